@@ -1,0 +1,23 @@
+package dev.sarissa;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The store never said whether a commit landed, and it may still land. Repeat the call on {@link Table#withKey} with
+ * {@link #key()}: it then applies exactly once.
+ */
+public final class CommitUnknownException extends StorageException {
+    private static final long serialVersionUID = 1;
+
+    private final String key;
+
+    public CommitUnknownException(String message, String key, @Nullable Throwable cause) {
+        super(message, cause);
+        this.key = key;
+    }
+
+    /** The key of the change whose outcome is unknown. */
+    public String key() {
+        return key;
+    }
+}

@@ -1,0 +1,48 @@
+package dev.sarissa;
+
+import java.io.Serializable;
+import java.util.Collection;
+import java.util.stream.Stream;
+
+/**
+ * Merges small fragments, drops deleted rows and folds patches. It is safe beside every other operation: deletes,
+ * updates and staged work follow their rows to the new fragments.
+ */
+public interface Compaction {
+    /** Streams the tasks. Planning reserves and changes nothing. */
+    Stream<Task> plan();
+
+    /** Commits results in one version. A result whose fragments another compaction has rewritten is dropped. */
+    Summary commit(Collection<Result> results);
+
+    /** Plans, executes on a thread pool, and commits. */
+    Summary run();
+
+    /** Fragments to rewrite together. A task carries all that a worker needs, so it reads no manifest. */
+    interface Task extends Serializable {
+        int sourceFragments();
+
+        long sourceRows();
+
+        long sourceBytes();
+
+        /** The number of fragments that replace the sources; 0 also for a task that only folds patches. */
+        int newFragments();
+
+        /** Whether the task replaces its sources, rather than folding patches in place. */
+        boolean movesRows();
+
+        Result execute(Session session);
+    }
+
+    /** What a task wrote. Its row map travels by reference. */
+    interface Result extends Serializable {}
+
+    /**
+     * What a compaction committed.
+     *
+     * @param version the version of its last commit; the latest one if there was nothing to do
+     * @param tasks the tasks that were committed, dropped ones aside
+     */
+    record Summary(long version, long tasks, long fragmentsRemoved, long fragmentsAdded) {}
+}

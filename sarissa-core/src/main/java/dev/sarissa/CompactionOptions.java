@@ -1,0 +1,109 @@
+package dev.sarissa;
+
+import java.io.Serializable;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Immutable settings of a {@link Compaction}. The source limits are hard, and bound a whole plan. */
+public final class CompactionOptions implements Serializable {
+    private static final long serialVersionUID = 1;
+
+    private int targetRows = 1 << 20;
+    private long targetBytes = 4L << 30;
+    private long maxSourceFragments = Long.MAX_VALUE;
+    private long maxSourceRows = Long.MAX_VALUE;
+    private long maxSourceBytes = Long.MAX_VALUE;
+    private int threads = Runtime.getRuntime().availableProcessors();
+    private int tasksPerCommit = Integer.MAX_VALUE;
+    private List<String> foldColumns = List.of();
+
+    private CompactionOptions() {}
+
+    /** Targets of 1,048,576 rows and 4 GiB, no limits, a thread for each processor, and one commit. */
+    public static CompactionOptions defaults() {
+        return new CompactionOptions();
+    }
+
+    /** The most rows in a new fragment. */
+    public CompactionOptions withTargetRows(long rows) {
+        return with(next -> next.targetRows = (int) Require.between("target_rows", rows, 1, Integer.MAX_VALUE));
+    }
+
+    /** The most bytes in a new fragment, judged by the size of its sources. */
+    public CompactionOptions withTargetBytes(long bytes) {
+        return with(next -> next.targetBytes = Require.positive("target_bytes", bytes));
+    }
+
+    public CompactionOptions withMaxSourceFragments(long fragments) {
+        return with(next -> next.maxSourceFragments = Require.positive("max_source_fragments", fragments));
+    }
+
+    public CompactionOptions withMaxSourceRows(long rows) {
+        return with(next -> next.maxSourceRows = Require.positive("max_source_rows", rows));
+    }
+
+    public CompactionOptions withMaxSourceBytes(long bytes) {
+        return with(next -> next.maxSourceBytes = Require.positive("max_source_bytes", bytes));
+    }
+
+    /** The number of threads on which {@link Compaction#run} executes tasks. */
+    public CompactionOptions withThreads(int count) {
+        return with(next -> next.threads = (int) Require.between("Threads", count, 1, 4096));
+    }
+
+    /** Makes {@link Compaction#run} commit after every so many tasks, so that a killed run keeps its finished work. */
+    public CompactionOptions withTasksPerCommit(int tasks) {
+        return with(next -> next.tasksPerCommit = (int) Require.positive("Tasks per commit", tasks));
+    }
+
+    /** Folds the patches of these columns alone. No row moves, and no other column is rewritten. */
+    public CompactionOptions withFoldColumns(List<String> columns) {
+        return with(next -> next.foldColumns = List.copyOf(columns));
+    }
+
+    public int targetRows() {
+        return targetRows;
+    }
+
+    public long targetBytes() {
+        return targetBytes;
+    }
+
+    public long maxSourceFragments() {
+        return maxSourceFragments;
+    }
+
+    public long maxSourceRows() {
+        return maxSourceRows;
+    }
+
+    public long maxSourceBytes() {
+        return maxSourceBytes;
+    }
+
+    public int threads() {
+        return threads;
+    }
+
+    public int tasksPerCommit() {
+        return tasksPerCommit;
+    }
+
+    public List<String> foldColumns() {
+        return foldColumns;
+    }
+
+    private CompactionOptions with(Consumer<CompactionOptions> edit) {
+        CompactionOptions next = new CompactionOptions();
+        next.targetRows = targetRows;
+        next.targetBytes = targetBytes;
+        next.maxSourceFragments = maxSourceFragments;
+        next.maxSourceRows = maxSourceRows;
+        next.maxSourceBytes = maxSourceBytes;
+        next.threads = threads;
+        next.tasksPerCommit = tasksPerCommit;
+        next.foldColumns = foldColumns;
+        edit.accept(next);
+        return next;
+    }
+}

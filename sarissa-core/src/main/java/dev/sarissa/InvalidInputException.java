@@ -1,0 +1,16 @@
+package dev.sarissa;
+
+import org.jspecify.annotations.Nullable;
+
+/** A wrong call or bad input. Nothing was changed, and the same call will fail again. */
+public class InvalidInputException extends SarissaException {
+    private static final long serialVersionUID = 1;
+
+    public InvalidInputException(String message) {
+        super(message, null);
+    }
+
+    public InvalidInputException(String message, @Nullable Throwable cause) {
+        super(message, cause);
+    }
+}

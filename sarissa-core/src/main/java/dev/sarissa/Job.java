@@ -1,0 +1,72 @@
+package dev.sarissa;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/**
+ * A durable, private staging area for column values. Any number of threads and processes can work on one job, and
+ * none of them waits for another.
+ */
+public interface Job {
+    String name();
+
+    String description();
+
+    /** The columns that tasks read. */
+    Schema inputs();
+
+    /** The columns that tasks write. */
+    Schema outputs();
+
+    /** Whether it computes every row, rather than the cells that were never written. */
+    boolean recomputes();
+
+    /** The version whose rows the job covers. */
+    long pinnedVersion();
+
+    /** Moves the pin to the latest version, which brings in the rows appended since. */
+    void refresh();
+
+    /** Streams tasks for the rows that are neither staged nor done, in fragment order, with their current inputs. */
+    Stream<JobTask> pending();
+
+    /** Records results durably, in one write that never contends. */
+    void stage(Collection<JobResult> results);
+
+    /** Records results durably. */
+    default void stage(JobResult... results) {
+        stage(List.of(results));
+    }
+
+    /** Computes and stages the pending rows with default options. */
+    default long run(BatchFunction function) {
+        return run(function, RunOptions.defaults());
+    }
+
+    /**
+     * Computes and stages the pending rows, and returns their number.
+     *
+     * @throws FunctionFailedException after the other fragments are staged, if the function failed on some
+     */
+    long run(BatchFunction function, RunOptions options);
+
+    /** Counts the job's rows by their state. It visits the metadata of every fragment. */
+    Progress progress();
+
+    /** Whether the job has neither finished nor been aborted. */
+    boolean isOpen();
+
+    /** Ends the job and gives up its unpublished work. */
+    Commit abort();
+
+    /**
+     * A job's rows.
+     *
+     * @param doneRows rows that are published, or that needed no work
+     * @param stagedRows rows that a publish would make visible
+     * @param pendingRows rows still to compute
+     */
+    record Progress(long doneRows, long stagedRows, long pendingRows) {}
+}

@@ -1,0 +1,33 @@
+package dev.sarissa;
+
+import org.apache.arrow.vector.types.pojo.Field;
+
+/** An immutable description of a job. Each method returns a new one. */
+public interface JobBuilder {
+    /** Adds input columns. Rows whose inputs change before they are published become pending again. */
+    JobBuilder reads(String... columns);
+
+    /**
+     * Takes the inputs that these jobs write from their staged work, before they publish. A row is handed out once they
+     * have staged it, and can be published with them or after them.
+     */
+    JobBuilder after(Job... upstream);
+
+    /** Adds output columns. A name that the table has must keep its type; a new one enters the schema at publish. */
+    JobBuilder writes(Field... columns);
+
+    /** Adds output columns that the table has. */
+    JobBuilder writes(String... columns);
+
+    /** Computes every row, instead of only the cells that were never written. */
+    JobBuilder recompute();
+
+    /** Records what is computed, such as a model's name, so that other work cannot resume the job by mistake. */
+    JobBuilder describedAs(String description);
+
+    /**
+     * Begins the job on the latest version, or resumes the open job of this name, whose definition must be the same.
+     * It makes no table version.
+     */
+    Job begin();
+}

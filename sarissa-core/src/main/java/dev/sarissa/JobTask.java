@@ -1,0 +1,20 @@
+package dev.sarissa;
+
+import java.io.Serializable;
+import org.apache.arrow.vector.ipc.ArrowReader;
+
+/** Pending rows of one fragment. A task carries all that a worker needs, so it reads no manifest. */
+public interface JobTask extends Serializable {
+    long fragmentId();
+
+    long rows();
+
+    /** Streams the job's input columns for these rows. The caller closes the reader. */
+    ArrowReader read(Session session);
+
+    /** Writes one output row for each of these rows, in order. Row counts and types are checked here. */
+    JobResult write(Session session, ArrowReader values);
+
+    /** Reads the inputs, applies {@code function} and writes what it returns. */
+    JobResult run(Session session, BatchFunction function);
+}

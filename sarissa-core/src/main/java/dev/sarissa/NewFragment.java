@@ -1,0 +1,8 @@
+package dev.sarissa;
+
+import java.io.Serializable;
+
+/** A fragment that is written but not yet committed. */
+public interface NewFragment extends Serializable {
+    long rows();
+}

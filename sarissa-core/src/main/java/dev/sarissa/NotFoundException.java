@@ -1,0 +1,10 @@
+package dev.sarissa;
+
+/** The named table, version, tag or job does not exist. */
+public final class NotFoundException extends InvalidInputException {
+    private static final long serialVersionUID = 1;
+
+    public NotFoundException(String message) {
+        super(message);
+    }
+}

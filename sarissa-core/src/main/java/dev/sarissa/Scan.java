@@ -1,0 +1,40 @@
+package dev.sarissa;
+
+import java.util.List;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/** An immutable description of rows and columns in one version. Each method returns a narrower scan. */
+public interface Scan {
+    /** The column of row ids. A row keeps its id for life. */
+    String ROW_ID = "_rowid";
+
+    /** The column of row addresses: the fragment id in the high 32 bits and the offset in the low. */
+    String ROW_ADDRESS = "_rowaddr";
+
+    /** Keeps these columns, in this order. {@link #ROW_ID} and {@link #ROW_ADDRESS} can be among them. */
+    Scan select(List<String> columns);
+
+    /** Keeps these columns, in this order. */
+    default Scan select(String... columns) {
+        return select(List.of(columns));
+    }
+
+    /** Keeps the rows for which an SQL predicate is true. Several calls are joined by AND. */
+    Scan where(String predicate);
+
+    /** Keeps the rows at these addresses, in scan order. An address that the version lacks is an error. */
+    Scan atAddresses(long... rowAddresses);
+
+    /** Keeps the first rows. */
+    Scan limit(long rows);
+
+    /** The columns that {@link #read} returns. */
+    Schema schema();
+
+    /** Streams the rows in fragment id order. The caller closes the reader. */
+    ArrowReader read();
+
+    /** Counts the rows. */
+    long count();
+}

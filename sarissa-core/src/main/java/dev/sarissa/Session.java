@@ -1,0 +1,56 @@
+package dev.sarissa;
+
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/**
+ * Owns store clients, caches, Arrow memory and I/O counters. A session is thread-safe; share one across a process, so
+ * that its commits are grouped and its caches serve every table.
+ *
+ * <p>A location is a local path or a URI such as {@code s3://bucket/prefix}.
+ */
+public interface Session extends AutoCloseable {
+    /** Starts a session with default options. */
+    static Session create() {
+        return create(SessionOptions.defaults());
+    }
+
+    /** Starts a session. */
+    static Session create(SessionOptions options) {
+        throw new UnsupportedOperationException();
+    }
+
+    /**
+     * Opens a table.
+     *
+     * @throws NotFoundException if there is none at the location
+     */
+    Table open(String location);
+
+    /** Whether there is a table at the location. */
+    boolean exists(String location);
+
+    /** Creates an empty table with default options. */
+    default Table createTable(String location, Schema schema) {
+        return createTable(location, schema, TableOptions.defaults());
+    }
+
+    /** Creates an empty table. The location must not hold one. */
+    Table createTable(String location, Schema schema, TableOptions options);
+
+    /** Creates a table whose first version holds {@code rows}. If reading them fails, no table is made. */
+    Table createTable(String location, ArrowReader rows, TableOptions options, WriteOptions writeOptions);
+
+    /** Deletes a table with all its versions and jobs. Its remaining writers are refused. */
+    void dropTable(String location);
+
+    /** The allocator behind every batch that this session returns. Closing the session fails if it has leaks. */
+    BufferAllocator allocator();
+
+    /** The metadata requests that this session has made so far. */
+    IoStats io();
+
+    @Override
+    void close();
+}

@@ -1,0 +1,37 @@
+package dev.sarissa;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/** One immutable version of a table. It is thread-safe and needs no closing. */
+public interface Snapshot {
+    long version();
+
+    /** When the version was committed. */
+    Instant time();
+
+    Schema schema();
+
+    /** The number of rows, deleted ones aside. It reads nothing. */
+    long rowCount();
+
+    /** The number of fragments. It reads nothing. */
+    long fragmentCount();
+
+    /** The fragments in id order, read as the stream advances. */
+    Stream<FragmentInfo> fragments();
+
+    /** The columns in schema order. */
+    List<ColumnInfo> columns();
+
+    /** Reads every node of the fragment tree and reports its shape. */
+    TreeReport fragmentTree();
+
+    /** Reads every node of a column's manifest and reports its shape. */
+    TreeReport columnTree(String column);
+
+    /** A scan of all rows and columns. */
+    Scan scan();
+}

@@ -1,0 +1,16 @@
+package dev.sarissa;
+
+import org.jspecify.annotations.Nullable;
+
+/** The store failed or refused a request. The call may succeed once the cause is gone. */
+public class StorageException extends SarissaException {
+    private static final long serialVersionUID = 1;
+
+    public StorageException(String message) {
+        super(message, null);
+    }
+
+    public StorageException(String message, @Nullable Throwable cause) {
+        super(message, cause);
+    }
+}

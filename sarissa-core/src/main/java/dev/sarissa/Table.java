@@ -1,0 +1,155 @@
+package dev.sarissa;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Field;
+
+/**
+ * A handle on a table. It is thread-safe, holds no version and needs no closing.
+ *
+ * <p>Every change is atomic, and is rebased over other writers' commits without help. It fails with a {@link
+ * ConflictException} only when it cannot be applied correctly. Readers that are passed in are read to their end and
+ * left for the caller to close.
+ */
+public interface Table {
+    /** Where the table lives, as an absolute path or a URI. */
+    String location();
+
+    /** The newest version. */
+    Snapshot latest();
+
+    /** A version by its number. The first is 1. */
+    Snapshot version(long version);
+
+    /** The newest version committed at or before {@code time}. */
+    Snapshot asOf(Instant time);
+
+    /** The version that a tag names. */
+    Snapshot tagged(String tag);
+
+    /** The retained versions, newest first, read as the stream advances. */
+    Stream<Version> history();
+
+    /**
+     * A view of this table whose change carries {@code key}. The first change with a key applies. A repeat, from any
+     * process, changes nothing and returns the first one's result, until cleanup expires the version it made.
+     */
+    Table withKey(String key);
+
+    /** Appends rows with default options. */
+    default Commit append(ArrowReader rows) {
+        return append(rows, WriteOptions.defaults());
+    }
+
+    /** Appends rows. Columns match by name, and nullable ones may be left out. */
+    Commit append(ArrowReader rows, WriteOptions options);
+
+    /** Appends fragments that {@link #writer} wrote. Committing the same fragments again changes nothing. */
+    Commit append(Collection<NewFragment> fragments);
+
+    /** Appends fragments that have rows but no files, for a table that jobs build column by column. */
+    Commit appendEmpty(long rows, WriteOptions options);
+
+    /** Replaces all rows, keeping the schema. */
+    Commit overwrite(ArrowReader rows, WriteOptions options);
+
+    /** Replaces all rows with fragments that {@link #writer} wrote. */
+    Commit overwrite(Collection<NewFragment> fragments);
+
+    /** A writer of fragments for the latest schema. It can be sent to other machines. */
+    FragmentWriter writer(WriteOptions options);
+
+    /** Adds a nullable column that reads as null. No data file is written. */
+    Commit addColumn(Field field);
+
+    /** Renames a column. Files and running jobs are not affected. */
+    Commit renameColumn(String name, String newName);
+
+    /** Drops a column. A later column of the same name is a different one. */
+    Commit dropColumn(String name);
+
+    /** Starts describing a job, or resuming the open job of this name. */
+    JobBuilder job(String name);
+
+    /**
+     * The open job of this name.
+     *
+     * @throws NotFoundException if there is none
+     */
+    Job openJob(String name);
+
+    /** The open jobs, by name. */
+    List<Job> jobs();
+
+    /** Publishes jobs, and fails if another job has published the same cells meanwhile. */
+    default Commit publish(Job... jobs) {
+        return publish(List.of(jobs), OnConflict.FAIL);
+    }
+
+    /**
+     * Makes what the jobs have staged so far visible, in one version, all or nothing. Rows whose inputs have changed
+     * since they were read are left pending. A job that has nothing left pending finishes.
+     */
+    Commit publish(List<Job> jobs, OnConflict onConflict);
+
+    /** The rows of the jobs' pinned version, with everything that they have staged. It can be read, not changed. */
+    Snapshot staged(Job... jobs);
+
+    /**
+     * Replaces a column in some fragments, in one commit.
+     *
+     * @param read the version that the values were made for
+     * @param values for each fragment id, one value for each of its rows in {@code read}, in scan order
+     */
+    Commit replaceColumn(Snapshot read, String column, Map<Long, ArrowReader> values);
+
+    /** Deletes the rows of the latest version that match an SQL predicate. */
+    default Commit delete(String predicate) {
+        return delete(latest().scan().where(predicate));
+    }
+
+    /** Deletes the rows of a scan. It conflicts if a column that the scan filters on has since changed in them. */
+    Commit delete(Scan rows);
+
+    /**
+     * Assigns {@code columns} in the rows of a scan, writing those cells alone. The function gets the scan's columns.
+     * It conflicts if a cell that was read or assigned has since changed.
+     */
+    Commit update(Scan rows, List<String> columns, BatchFunction function);
+
+    /** Prepares a compaction of the latest version. */
+    Compaction compaction(CompactionOptions options);
+
+    /** Translates the row addresses of {@code version} to those of the latest version. */
+    RowMap rowMap(long version);
+
+    /** The tags and the versions that they name. */
+    SortedMap<String, Long> tags();
+
+    /** Names a version, and keeps it from cleanup. */
+    Commit tag(String name, long version);
+
+    /** Removes a tag. */
+    Commit deleteTag(String name);
+
+    /** Commits a new version with the schema and rows of an earlier one. */
+    Commit restore(long version);
+
+    /**
+     * Expires the versions that were replaced more than {@code olderThan} ago, and deletes the files that nothing
+     * needs. Tagged versions and open jobs are kept. Other writes that began before that time are refused.
+     */
+    CleanupReport cleanup(Duration olderThan);
+
+    /** Reports what {@link #cleanup} would delete, and changes nothing. */
+    CleanupReport cleanupDryRun(Duration olderThan);
+
+    /** Reads every retained file, and checks every structure and checksum. */
+    VerifyReport verify();
+}

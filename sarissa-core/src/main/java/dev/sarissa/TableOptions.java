@@ -1,0 +1,69 @@
+package dev.sarissa;
+
+import java.io.Serializable;
+import java.util.List;
+
+/** Immutable settings that a table is created with, and stores. */
+public final class TableOptions implements Serializable {
+    private static final long serialVersionUID = 1;
+
+    private final int maxNodeBytes;
+    private final int maxChildrenPerNode;
+    private final List<String> clusterColumns;
+    private final List<String> summaryColumns;
+
+    private TableOptions(
+            int maxNodeBytes, int maxChildrenPerNode, List<String> clusterColumns, List<String> summaryColumns) {
+        this.maxNodeBytes = maxNodeBytes;
+        this.maxChildrenPerNode = maxChildrenPerNode;
+        this.clusterColumns = List.copyOf(clusterColumns);
+        this.summaryColumns = List.copyOf(summaryColumns);
+    }
+
+    /** Nodes of 64 KiB with 16 children, and no cluster columns. */
+    public static TableOptions defaults() {
+        return new TableOptions(64 << 10, 16, List.of(), List.of());
+    }
+
+    /** The size, before compression, at which a metadata leaf splits: 256 bytes to 64 MiB. */
+    public TableOptions withMaxNodeBytes(int bytes) {
+        Require.between("max_node_bytes", bytes, 256, 64 << 20);
+        return new TableOptions(bytes, maxChildrenPerNode, clusterColumns, summaryColumns);
+    }
+
+    /** The child count above which an inner metadata node splits: 4 to 4096. */
+    public TableOptions withMaxChildrenPerNode(int children) {
+        Require.between("max_children_per_node", children, 4, 4096);
+        return new TableOptions(maxNodeBytes, children, clusterColumns, summaryColumns);
+    }
+
+    /** Columns of which every fragment holds a single value. They can be renamed, but not written or dropped. */
+    public TableOptions withClusterColumns(List<String> columns) {
+        return new TableOptions(maxNodeBytes, maxChildrenPerNode, columns, summaryColumns);
+    }
+
+    /**
+     * Up to 16 columns whose bounds are kept for whole subtrees, so that a filter on them skips metadata as well as
+     * data. By default these are the cluster columns and the first four comparable ones.
+     */
+    public TableOptions withSummaryColumns(List<String> columns) {
+        Require.between("The number of summary columns", columns.size(), 0, 16);
+        return new TableOptions(maxNodeBytes, maxChildrenPerNode, clusterColumns, columns);
+    }
+
+    public int maxNodeBytes() {
+        return maxNodeBytes;
+    }
+
+    public int maxChildrenPerNode() {
+        return maxChildrenPerNode;
+    }
+
+    public List<String> clusterColumns() {
+        return clusterColumns;
+    }
+
+    public List<String> summaryColumns() {
+        return summaryColumns;
+    }
+}

@@ -1,0 +1,19 @@
+package dev.sarissa;
+
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * An entry of a table's history.
+ *
+ * @param changes what the version did, in order; concurrent changes from one session share a version
+ */
+public record Version(long number, Instant time, List<Change> changes) {
+    /**
+     * A summary of one change.
+     *
+     * @param operation such as {@code append} or {@code publish}
+     * @param detail the names involved, cut to a bounded length
+     */
+    public record Change(String operation, String detail, long rows, long fragments) {}
+}

@@ -1,0 +1,51 @@
+package dev.sarissa.internal.model;
+
+import java.io.Serializable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A fixed run of rows, as the fragment tree holds it under its id. */
+public record Fragment(int rows, List<BirthFile> files, RowSet deleted) implements Serializable {
+    /** Ids are unsigned 32-bit numbers. */
+    public static final long MAX_ID = 0xffff_ffffL;
+
+    public static long address(long fragmentId, int offset) {
+        return fragmentId << Integer.SIZE | offset;
+    }
+
+    public static long idOf(long rowAddress) {
+        return rowAddress >>> Integer.SIZE;
+    }
+
+    /** The offset in an address; negative if the address is beyond any fragment's rows. */
+    public static int offsetOf(long rowAddress) {
+        return (int) rowAddress;
+    }
+
+    public int liveRows() {
+        return rows - deleted.count();
+    }
+
+    public long bytes() {
+        long bytes = 0;
+        for (BirthFile file : files) {
+            bytes += file.file().bytes();
+        }
+        return bytes;
+    }
+
+    /** Where the fragment was born with a column, or null if it was born without. */
+    public @Nullable FileColumn birthColumn(int fieldId) {
+        for (BirthFile file : files) {
+            int position = file.fieldIds().indexOf(fieldId);
+            if (position >= 0) {
+                return file.content().column(position);
+            }
+        }
+        return null;
+    }
+
+    public Fragment withDeleted(RowSet rowSet) {
+        return new Fragment(rows, files, rowSet);
+    }
+}

@@ -1,0 +1,30 @@
+package dev.sarissa.internal.model;
+
+import dev.sarissa.internal.object.ObjectId;
+import java.io.Serializable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** A set of row offsets as metadata holds it. {@link RowSets} converts to and from bitmaps. */
+public sealed interface RowSet extends Serializable {
+    RowSet EMPTY = new Range(0, 0);
+
+    static RowSet all(int rows) {
+        return new Range(0, rows);
+    }
+
+    int count();
+
+    /** Consecutive rows, which need no bitmap. */
+    record Range(int start, int count) implements RowSet {}
+
+    /** A small bitmap, kept in its entry. It is never changed. */
+    record Inline(RoaringBitmap rows) implements RowSet {
+        @Override
+        public int count() {
+            return rows.getCardinality();
+        }
+    }
+
+    /** A large bitmap, kept in an object of its own. */
+    record Stored(ObjectId id, int count) implements RowSet {}
+}

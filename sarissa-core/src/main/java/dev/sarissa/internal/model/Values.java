@@ -1,0 +1,15 @@
+package dev.sarissa.internal.model;
+
+import java.io.Serializable;
+
+/**
+ * Values of one column for some rows of a fragment: the k-th of {@code fileRows} is the value of the k-th of {@code
+ * rows}.
+ */
+public record Values(FileColumn column, RowSet fileRows, RowSet rows) implements Serializable {
+    /** A file whose rows are the fragment's rows. */
+    public static Values whole(FileColumn column) {
+        RowSet all = RowSet.all(column.file().rows());
+        return new Values(column, all, all);
+    }
+}
