@@ -52,7 +52,8 @@ public final class Ranks {
         if (isRange(positions)) {
             return RoaringBitmap.and(set, RoaringBitmap.bitmapOfRange(first, set.select(positions.last()) + 1L));
         }
-        RoaringBitmapWriter<RoaringBitmap> members = RoaringBitmapWriter.writer().get();
+        RoaringBitmapWriter<RoaringBitmap> members =
+                RoaringBitmapWriter.writer().get();
         PeekableIntIterator candidates = set.getIntIterator();
         candidates.advanceIfNeeded(first);
         int position = positions.first();

@@ -14,7 +14,13 @@ public final class SystemEnvironment implements Environment {
 
     public SystemEnvironment(int threads) {
         pool = new ThreadPoolExecutor(
-                0, threads, 30, TimeUnit.SECONDS, new SynchronousQueue<>(), SystemEnvironment::daemon, (work, full) -> work.run());
+                0,
+                threads,
+                30,
+                TimeUnit.SECONDS,
+                new SynchronousQueue<>(),
+                SystemEnvironment::daemon,
+                (work, full) -> work.run());
     }
 
     private static Thread daemon(Runnable work) {

@@ -1,0 +1,75 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!DOCTYPE module PUBLIC "-//Checkstyle//DTD Checkstyle Configuration 1.3//EN"
+    "https://checkstyle.org/dtds/configuration_1_3.dtd">
+<!-- Layout is the formatter's job, so no rule here is about white space or line length. -->
+<module name="Checker">
+  <property name="charset" value="UTF-8"/>
+
+  <module name="FileLength">
+    <property name="max" value="450"/>
+  </module>
+  <module name="JavadocPackage"/>
+  <module name="SuppressionSingleFilter">
+    <property name="files" value="[\\/]src[\\/]test[\\/]"/>
+    <property name="checks" value="JavadocPackage|MissingJavadocType"/>
+  </module>
+
+  <module name="TreeWalker">
+    <!-- Imports -->
+    <module name="AvoidStarImport"/>
+    <module name="IllegalImport"/>
+    <module name="RedundantImport"/>
+    <module name="UnusedImports"/>
+
+    <!-- Names -->
+    <module name="ConstantName"/>
+    <module name="LambdaParameterName"/>
+    <module name="LocalFinalVariableName"/>
+    <module name="LocalVariableName"/>
+    <module name="MemberName"/>
+    <module name="MethodName"/>
+    <module name="OuterTypeFilename"/>
+    <module name="PackageName"/>
+    <module name="ParameterName"/>
+    <module name="PatternVariableName"/>
+    <module name="RecordComponentName"/>
+    <module name="StaticVariableName"/>
+    <module name="TypeName">
+      <property name="format" value="^(?!.*Utils?$)[A-Z][a-zA-Z0-9]*$"/>
+      <message key="name.invalidPattern" value="Name ''{0}'' after its job, in upper camel case."/>
+    </module>
+
+    <!-- Size and shape -->
+    <module name="MethodLength">
+      <property name="max" value="80"/>
+    </module>
+    <module name="NeedBraces"/>
+    <module name="OneStatementPerLine"/>
+    <module name="OneTopLevelClass"/>
+    <module name="ModifierOrder"/>
+    <module name="MultipleVariableDeclarations"/>
+    <module name="ArrayTypeStyle"/>
+    <module name="UpperEll"/>
+
+    <!-- Likely mistakes -->
+    <module name="CovariantEquals"/>
+    <module name="EmptyCatchBlock"/>
+    <module name="EmptyStatement"/>
+    <module name="EqualsHashCode"/>
+    <module name="FallThrough"/>
+    <module name="NoFinalizer"/>
+    <module name="SimplifyBooleanExpression"/>
+    <module name="SimplifyBooleanReturn"/>
+    <module name="StringLiteralEquality"/>
+    <module name="UnusedLocalVariable"/>
+    <module name="IllegalToken">
+      <property name="tokens" value="LITERAL_ASSERT"/>
+      <message key="illegal.token" value="Checks stay on in production: throw instead of using ''assert''."/>
+    </module>
+
+    <!-- Documentation -->
+    <module name="InvalidJavadocPosition"/>
+    <module name="MissingJavadocType"/>
+    <module name="NonEmptyAtclauseDescription"/>
+  </module>
+</module>
