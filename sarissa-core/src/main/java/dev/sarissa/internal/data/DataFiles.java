@@ -1,0 +1,39 @@
+package dev.sarissa.internal.data;
+
+import dev.sarissa.CorruptTableException;
+import dev.sarissa.internal.model.DataFile;
+import dev.sarissa.internal.object.ObjectId;
+import java.util.List;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.roaringbitmap.RoaringBitmap;
+
+/** One table's data files. It is thread-safe; the writers and readers that it makes are not. */
+public interface DataFiles {
+    /** The session's allocator, which is made on first use. */
+    BufferAllocator allocator();
+
+    /** Starts a file with these columns, whose types must be {@linkplain ColumnTypes#checkStorable storable}. */
+    DataFileWriter create(ObjectId id, List<Field> fields);
+
+    /**
+     * Reads some rows of some columns. Every batch but the last has exactly {@code batchRows} rows.
+     *
+     * @param positions the columns' positions in the file, in the order wanted
+     * @param as the field that labels each of them
+     * @param rows offsets in the file, which are read in ascending order; the bitmap is not modified
+     * @throws CorruptTableException if the file is missing or damaged
+     */
+    ArrowReader read(DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows, int batchRows);
+
+    /**
+     * Checks a file's size and the checksum of all its bytes.
+     *
+     * @throws CorruptTableException naming the file
+     */
+    void verify(DataFile file);
+
+    /** Tries to remove a file that was never committed. Cleanup takes what this leaves. */
+    void discard(DataFile file);
+}

@@ -1,0 +1,12 @@
+package dev.sarissa.internal.data;
+
+import dev.sarissa.internal.store.ObjectStore;
+
+/** A kind of data file, with whatever one session keeps open to read it. */
+public interface DataFormat extends AutoCloseable {
+    /** One table's data files. This is cheap and loads nothing. */
+    DataFiles files(ObjectStore store);
+
+    @Override
+    void close();
+}
