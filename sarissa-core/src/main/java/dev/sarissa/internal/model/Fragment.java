@@ -4,8 +4,12 @@ import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A fixed run of rows, as the fragment tree holds it under its id. */
-public record Fragment(int rows, List<BirthFile> files, RowSet deleted) implements Serializable {
+/**
+ * A fixed run of rows, as the fragment tree holds it under its id.
+ *
+ * @param cluster 32 hex digits that identify its value of the cluster columns; empty if the table has none
+ */
+public record Fragment(int rows, List<BirthFile> files, RowSet deleted, String cluster) implements Serializable {
     /** Ids are unsigned 32-bit numbers. */
     public static final long MAX_ID = 0xffff_ffffL;
 
@@ -46,6 +50,6 @@ public record Fragment(int rows, List<BirthFile> files, RowSet deleted) implemen
     }
 
     public Fragment withDeleted(RowSet rowSet) {
-        return new Fragment(rows, files, rowSet);
+        return new Fragment(rows, files, rowSet, cluster);
     }
 }
