@@ -1,0 +1,54 @@
+package dev.sarissa.internal.data;
+
+import dev.sarissa.internal.object.Bounds;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.pojo.Field;
+
+/** Gathers the bounds of a file's columns as its batches pass. */
+public final class BoundsCollector {
+    private final List<Extremes> columns;
+    private final boolean[] hasNull;
+
+    public BoundsCollector(List<Field> fields) {
+        columns = fields.stream().map(Extremes::of).toList();
+        hasNull = new boolean[fields.size()];
+    }
+
+    /** Takes in a batch, whose columns are the fields by position. */
+    public void add(VectorSchemaRoot batch) {
+        int rows = batch.getRowCount();
+        for (int i = 0; rows > 0 && i < hasNull.length; i++) {
+            FieldVector vector = batch.getVector(i);
+            int nulls = vector.getNullCount();
+            hasNull[i] |= nulls > 0;
+            if (nulls == 0) {
+                columns.get(i).add(vector, 0, rows);
+            } else if (nulls < rows) {
+                addRuns(columns.get(i), vector, rows);
+            }
+        }
+    }
+
+    /** The bounds of each column so far. */
+    public List<Bounds> bounds() {
+        return IntStream.range(0, hasNull.length)
+                .mapToObj(i -> columns.get(i).bounds().union(hasNull[i] ? Bounds.ALL_NULL : Bounds.NOTHING))
+                .toList();
+    }
+
+    private static void addRuns(Extremes extremes, FieldVector vector, int rows) {
+        byte[] bytes = new byte[(rows - 1) / Byte.SIZE + 1];
+        vector.getValidityBuffer().getBytes(0, bytes);
+        BitSet valid = BitSet.valueOf(bytes);
+        int start = valid.nextSetBit(0);
+        while (start >= 0 && start < rows) {
+            int end = Math.min(valid.nextClearBit(start), rows);
+            extremes.add(vector, start, end);
+            start = valid.nextSetBit(end);
+        }
+    }
+}

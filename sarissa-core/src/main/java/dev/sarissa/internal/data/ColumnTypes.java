@@ -1,0 +1,165 @@
+package dev.sarissa.internal.data;
+
+import dev.sarissa.InvalidInputException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.apache.arrow.vector.types.DateUnit;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
+
+/** Which Arrow types a column may have, and when two are the same. */
+public final class ColumnTypes {
+    private static final int NESTING_MAX = 32;
+
+    private ColumnTypes() {}
+
+    /** Refuses a column whose values would not come back from a data file as they went in. */
+    public static void checkStorable(Field field) {
+        String obstacle = obstacle(field, 0);
+        if (obstacle != null) {
+            throw new InvalidInputException(
+                    "Cannot store column '%s' of type %s: %s.".formatted(field.getName(), describe(field), obstacle));
+        }
+    }
+
+    /** Whether values of one field fit the other. Nullability, metadata and all names but struct fields' are ignored. */
+    public static boolean sameType(Field a, Field b) {
+        List<Field> left = a.getChildren();
+        List<Field> right = b.getChildren();
+        if (!a.getType().equals(b.getType())
+                || !Objects.equals(a.getDictionary(), b.getDictionary())
+                || left.size() != right.size()) {
+            return false;
+        }
+        boolean named = a.getType() instanceof ArrowType.Struct;
+        for (int i = 0; i < left.size(); i++) {
+            if (named && !Objects.equals(left.get(i).getName(), right.get(i).getName())) {
+                return false;
+            }
+            if (!sameType(left.get(i), right.get(i))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Whether a column's values have an order, and so have bounds. */
+    public static boolean isComparable(Field field) {
+        return field.getDictionary() == null
+                && switch (field.getType().getTypeID()) {
+                    case Int, FloatingPoint, Decimal, Bool, Date, Time, Timestamp, Duration -> true;
+                    case Utf8, LargeUtf8, Binary, LargeBinary, FixedSizeBinary -> true;
+                    default -> false;
+                };
+    }
+
+    /** A field's type for messages, such as {@code list<decimal(10, 2)>}. */
+    public static String describe(Field field) {
+        ArrowType type = field.getType();
+        if (field.getDictionary() != null) {
+            return "dictionary";
+        }
+        if (type instanceof ArrowType.ExtensionType extension) {
+            return "extension(" + extension.extensionName() + ")";
+        }
+        return switch (type.getTypeID()) {
+            case List -> "list" + children(field);
+            case LargeList -> "large_list" + children(field);
+            case ListView -> "list_view" + children(field);
+            case LargeListView -> "large_list_view" + children(field);
+            case FixedSizeList -> "fixed_list" + children(field) + "[" + ((ArrowType.FixedSizeList) type).getListSize() + "]";
+            case Struct -> "struct" + children(field);
+            case Map -> "map" + children(field);
+            case Union -> "union" + children(field);
+            case RunEndEncoded -> "run_end_encoded" + children(field);
+            default -> describeScalar(type);
+        };
+    }
+
+    private static String describeScalar(ArrowType type) {
+        if (type instanceof ArrowType.Int integer) {
+            return (integer.getIsSigned() ? "int" : "uint") + integer.getBitWidth();
+        } else if (type instanceof ArrowType.FloatingPoint number) {
+            return switch (number.getPrecision()) {
+                case HALF -> "float16";
+                case SINGLE -> "float32";
+                case DOUBLE -> "float64";
+            };
+        } else if (type instanceof ArrowType.Decimal decimal) {
+            String name = decimal.getBitWidth() == 128 ? "decimal" : "decimal" + decimal.getBitWidth();
+            return name + "(" + decimal.getPrecision() + ", " + decimal.getScale() + ")";
+        } else if (type instanceof ArrowType.Date date) {
+            return date.getUnit() == DateUnit.DAY ? "date" : "date(ms)";
+        } else if (type instanceof ArrowType.Time time) {
+            return "time(" + unit(time.getUnit()) + ")";
+        } else if (type instanceof ArrowType.Timestamp stamp) {
+            return "timestamp(" + unit(stamp.getUnit()) + (stamp.getTimezone() == null ? "" : ", " + stamp.getTimezone()) + ")";
+        } else if (type instanceof ArrowType.Duration duration) {
+            return "duration(" + unit(duration.getUnit()) + ")";
+        } else if (type instanceof ArrowType.FixedSizeBinary binary) {
+            return "binary(" + binary.getByteWidth() + ")";
+        }
+        return switch (type.getTypeID()) {
+            case Bool -> "boolean";
+            case Utf8 -> "string";
+            case LargeUtf8 -> "large_string";
+            case Utf8View -> "string_view";
+            case LargeBinary -> "large_binary";
+            case BinaryView -> "binary_view";
+            default -> type.getTypeID().name().toLowerCase(Locale.ROOT);
+        };
+    }
+
+    private static String unit(org.apache.arrow.vector.types.TimeUnit unit) {
+        return switch (unit) {
+            case SECOND -> "s";
+            case MILLISECOND -> "ms";
+            case MICROSECOND -> "us";
+            case NANOSECOND -> "ns";
+        };
+    }
+
+    private static String children(Field field) {
+        boolean named = field.getType() instanceof ArrowType.Struct;
+        return field.getChildren().stream()
+                .map(child -> (named ? child.getName() + ": " : "") + describe(child))
+                .collect(Collectors.joining(", ", "<", ">"));
+    }
+
+    /** Why a field cannot be stored and what to use instead, or null if it can. */
+    private static @Nullable String obstacle(Field field, int depth) {
+        if (depth > NESTING_MAX) {
+            return "it is nested more than " + NESTING_MAX + " deep. Flatten it";
+        }
+        String obstacle = ownObstacle(field);
+        for (Field child : field.getChildren()) {
+            obstacle = obstacle == null ? obstacle(child, depth + 1) : obstacle;
+        }
+        return obstacle;
+    }
+
+    private static @Nullable String ownObstacle(Field field) {
+        if (field.getDictionary() != null) {
+            return "dictionary encoding is not supported. Decode it; data files compress repeated values themselves";
+        }
+        if (field.getType() instanceof ArrowType.ExtensionType) {
+            return "extension types are not supported. Use its storage type, whose field metadata is kept";
+        }
+        return switch (field.getType().getTypeID()) {
+            case Null, Int, FloatingPoint, Bool, Date, Time, Timestamp, Duration, Decimal -> null;
+            case Utf8, LargeUtf8, Binary, LargeBinary, FixedSizeBinary -> null;
+            case List, LargeList, FixedSizeList, Struct -> null;
+            case Map -> "Lance 2.1 files hold no maps. Use a list of structs";
+            case Utf8View, BinaryView -> "Lance 2.1 files hold no views. Use string or binary";
+            case ListView, LargeListView -> "Lance 2.1 files hold no views. Use a list";
+            case Interval -> "Lance 2.1 files hold no intervals. Use a duration or a struct";
+            case Union -> "Lance 2.1 files hold no unions. Use a struct";
+            case RunEndEncoded, NONE -> "Lance 2.1 files do not hold that encoding. Use the type of its values";
+        };
+    }
+}

@@ -1,0 +1,122 @@
+package dev.sarissa.internal.data;
+
+import java.util.function.IntConsumer;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.BaseFixedWidthVector;
+import org.apache.arrow.vector.BitVector;
+import org.apache.arrow.vector.BitVectorHelper;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.NullVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.complex.FixedSizeListVector;
+import org.apache.arrow.vector.complex.LargeListVector;
+import org.apache.arrow.vector.complex.ListVector;
+import org.apache.arrow.vector.complex.StructVector;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/**
+ * Copies runs of rows between vectors of the same type, under any allocators. Arrow's own copying of nested values
+ * matches children by name and does not know every type.
+ */
+public final class RowCopier {
+    private RowCopier() {}
+
+    /** An empty batch that takes little memory until rows are copied into it. */
+    public static VectorSchemaRoot newBatch(Schema schema, BufferAllocator allocator) {
+        VectorSchemaRoot batch = VectorSchemaRoot.create(schema, allocator);
+        batch.getFieldVectors().forEach(vector -> vector.setInitialCapacity(Byte.SIZE));
+        return batch;
+    }
+
+    /**
+     * Copies {@code count} rows from {@code start} to the rows from {@code at}, column by column. Rows must be written
+     * in ascending order, and the caller sets the target's row count after the last of them.
+     */
+    public static void copy(VectorSchemaRoot from, int start, int count, VectorSchemaRoot to, int at) {
+        for (int i = 0; i < to.getFieldVectors().size(); i++) {
+            copy(from.getVector(i), start, count, to.getVector(i), at);
+        }
+    }
+
+    /** The same for one column. */
+    public static void copy(FieldVector from, int start, int count, FieldVector to, int at) {
+        if (count == 0 || to instanceof NullVector) {
+            return;
+        }
+        if (to instanceof BaseFixedWidthVector fixed && !(to instanceof BitVector)) {
+            copyValidity(from, start, count, to, at);
+            long width = fixed.getTypeWidth();
+            to.getDataBuffer().setBytes(at * width, from.getDataBuffer(), start * width, count * width);
+        } else if (to instanceof StructVector struct) {
+            for (int i = 0; i < struct.size(); i++) {
+                FieldVector child = (FieldVector) ((StructVector) from).getChildByOrdinal(i);
+                copy(child, start, count, (FieldVector) struct.getChildByOrdinal(i), at);
+            }
+            copyParentValidity(from, start, count, at, struct::setIndexDefined, struct::setNull);
+        } else if (to instanceof FixedSizeListVector list) {
+            int size = list.getListSize();
+            FieldVector items = ((FixedSizeListVector) from).getDataVector();
+            copy(items, start * size, count * size, list.getDataVector(), Math.multiplyExact(at, size));
+            copyParentValidity(from, start, count, at, list::setNotNull, list::setNull);
+        } else if (to instanceof ListVector list) {
+            copyLists((ListVector) from, start, count, list, at);
+        } else if (to instanceof LargeListVector list) {
+            copyLargeLists((LargeListVector) from, start, count, list, at);
+        } else {
+            for (int i = 0; i < count; i++) {
+                to.copyFromSafe(start + i, at + i, from);
+            }
+        }
+    }
+
+    private static void copyValidity(FieldVector from, int start, int count, FieldVector to, int at) {
+        while (to.getValueCapacity() < at + count) {
+            to.reAlloc();
+        }
+        ArrowBuf source = from.getValidityBuffer();
+        ArrowBuf target = to.getValidityBuffer();
+        int done = 0;
+        if (start % Byte.SIZE == 0 && at % Byte.SIZE == 0) {
+            target.setBytes(at / Byte.SIZE, source, start / Byte.SIZE, count / Byte.SIZE);
+            done = count - count % Byte.SIZE;
+        }
+        for (int i = done; i < count; i++) {
+            BitVectorHelper.setValidityBit(target, at + i, BitVectorHelper.get(source, start + i));
+        }
+    }
+
+    private static void copyParentValidity(
+            FieldVector from, int start, int count, int at, IntConsumer setValid, IntConsumer setNull) {
+        for (int i = 0; i < count; i++) {
+            (from.isNull(start + i) ? setNull : setValid).accept(at + i);
+        }
+    }
+
+    private static void copyLists(ListVector from, int start, int count, ListVector to, int at) {
+        for (int i = 0; i < count; i++) {
+            if (from.isNull(start + i)) {
+                to.setNull(at + i);
+            } else {
+                int first = from.getElementStartIndex(start + i);
+                int length = from.getElementEndIndex(start + i) - first;
+                copy(from.getDataVector(), first, length, to.getDataVector(), to.startNewValue(at + i));
+                to.endValue(at + i, length);
+            }
+        }
+    }
+
+    private static void copyLargeLists(LargeListVector from, int start, int count, LargeListVector to, int at) {
+        for (int i = 0; i < count; i++) {
+            if (from.isNull(start + i)) {
+                to.setNull(at + i);
+            } else {
+                int first = Math.toIntExact(from.getElementStartIndex(start + i));
+                int length = Math.toIntExact(from.getElementEndIndex(start + i) - first);
+                int target = Math.toIntExact(to.startNewValue(at + i));
+                copy(from.getDataVector(), first, length, to.getDataVector(), target);
+                to.endValue(at + i, length);
+            }
+        }
+    }
+}

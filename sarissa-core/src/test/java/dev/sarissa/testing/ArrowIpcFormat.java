@@ -1,0 +1,208 @@
+package dev.sarissa.testing;
+
+import dev.sarissa.StorageException;
+import dev.sarissa.internal.data.BoundsCollector;
+import dev.sarissa.internal.data.Checksums;
+import dev.sarissa.internal.data.ColumnTypes;
+import dev.sarissa.internal.data.DataFileWriter;
+import dev.sarissa.internal.data.DataFiles;
+import dev.sarissa.internal.data.DataFormat;
+import dev.sarissa.internal.data.RowCopier;
+import dev.sarissa.internal.model.DataFile;
+import dev.sarissa.internal.model.WrittenFile;
+import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.store.ObjectStore;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.Channels;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorLoader;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.VectorUnloader;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.ipc.ReadChannel;
+import org.apache.arrow.vector.ipc.WriteChannel;
+import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
+import org.apache.arrow.vector.ipc.message.MessageSerializer;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.roaringbitmap.IntIterator;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Data files in plain Java, for tests that need many small ones: deterministic, with no native library and no threads.
+ * A file is one Arrow IPC record batch for each column, and every call goes through the store.
+ */
+public final class ArrowIpcFormat implements DataFormat {
+    private final Supplier<BufferAllocator> allocator;
+
+    /** The allocator stays the caller's. */
+    public ArrowIpcFormat(Supplier<BufferAllocator> allocator) {
+        this.allocator = allocator;
+    }
+
+    @Override
+    public DataFiles files(ObjectStore store) {
+        return new IpcFiles(store, allocator);
+    }
+
+    @Override
+    public void close() {}
+
+    private record IpcFiles(ObjectStore store, Supplier<BufferAllocator> allocators) implements DataFiles {
+        @Override
+        public BufferAllocator allocator() {
+            return allocators.get();
+        }
+
+        @Override
+        public DataFileWriter create(ObjectId id, List<Field> fields) {
+            fields.forEach(ColumnTypes::checkStorable);
+            return new Writer(store, id, RowCopier.newBatch(new Schema(fields), allocator()));
+        }
+
+        @Override
+        public ArrowReader read(
+                DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows, int batchRows) {
+            if (!rows.isEmpty() && Integer.toUnsignedLong(rows.last()) >= file.rows()) {
+                throw new IllegalArgumentException(file.path() + " has no row " + rows.last());
+            }
+            ByteArrayOutputStream content = new ByteArrayOutputStream();
+            Checksums.readChecked(store, file, content::writeBytes);
+            VectorSchemaRoot all = VectorSchemaRoot.create(new Schema(as), allocator());
+            ReadChannel in = new ReadChannel(Channels.newChannel(new ByteArrayInputStream(content.toByteArray())));
+            int last = positions.stream().max(Comparator.naturalOrder()).orElse(-1);
+            for (int position = 0; position <= last; position++) {
+                try (ArrowRecordBatch column = MessageSerializer.deserializeRecordBatch(in, allocator())) {
+                    for (int i = 0; i < positions.size(); i++) {
+                        if (positions.get(i) == position) {
+                            new VectorLoader(VectorSchemaRoot.of(all.getVector(i))).load(column);
+                        }
+                    }
+                } catch (IOException e) {
+                    all.close();
+                    throw new UncheckedIOException(e);
+                }
+            }
+            return new Reader(allocator(), all, rows.getIntIterator(), batchRows);
+        }
+
+        @Override
+        public void verify(DataFile file) {
+            Checksums.readChecked(store, file, chunk -> {});
+        }
+
+        @Override
+        public void discard(DataFile file) {
+            try {
+                store.delete(List.of(file.path()));
+            } catch (StorageException ignored) {
+                // Cleanup takes it.
+            }
+        }
+    }
+
+    private static final class Writer implements DataFileWriter {
+        private final ObjectStore store;
+        private final ObjectId id;
+        private final VectorSchemaRoot all;
+        private final BoundsCollector bounds;
+        private int rows;
+        private long bytesInMemory;
+
+        Writer(ObjectStore store, ObjectId id, VectorSchemaRoot all) {
+            this.store = store;
+            this.id = id;
+            this.all = all;
+            this.bounds = new BoundsCollector(all.getSchema().getFields());
+        }
+
+        @Override
+        public void write(VectorSchemaRoot batch) {
+            RowCopier.copy(batch, 0, batch.getRowCount(), all, rows);
+            bounds.add(batch);
+            rows += batch.getRowCount();
+            batch.getFieldVectors().forEach(vector -> bytesInMemory += vector.getBufferSize());
+        }
+
+        @Override
+        public int rows() {
+            return rows;
+        }
+
+        @Override
+        public long bytesInMemory() {
+            return bytesInMemory;
+        }
+
+        @Override
+        public WrittenFile finish() {
+            all.setRowCount(rows);
+            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+            WriteChannel out = new WriteChannel(Channels.newChannel(bytes));
+            for (FieldVector vector : all.getFieldVectors()) {
+                try (ArrowRecordBatch column = new VectorUnloader(VectorSchemaRoot.of(vector)).getRecordBatch()) {
+                    MessageSerializer.serialize(out, column);
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+            }
+            all.close();
+            byte[] content = bytes.toByteArray();
+            store.put(DataFile.path(id), content);
+            return new WrittenFile(Checksums.describe(id, rows, content), bounds.bounds());
+        }
+
+        @Override
+        public void close() {
+            all.close();
+        }
+    }
+
+    private static final class Reader extends ArrowReader {
+        private final VectorSchemaRoot all;
+        private final IntIterator rows;
+        private final int batchRows;
+
+        Reader(BufferAllocator allocator, VectorSchemaRoot all, IntIterator rows, int batchRows) {
+            super(allocator);
+            this.all = all;
+            this.rows = rows;
+            this.batchRows = batchRows;
+        }
+
+        @Override
+        public boolean loadNextBatch() throws IOException {
+            VectorSchemaRoot batch = getVectorSchemaRoot();
+            batch.clear();
+            batch.getFieldVectors().forEach(vector -> vector.setInitialCapacity(Byte.SIZE));
+            int count = 0;
+            while (count < batchRows && rows.hasNext()) {
+                RowCopier.copy(all, rows.next(), 1, batch, count++);
+            }
+            batch.setRowCount(count);
+            return count > 0;
+        }
+
+        @Override
+        public long bytesRead() {
+            return 0;
+        }
+
+        @Override
+        protected void closeReadSource() {
+            all.close();
+        }
+
+        @Override
+        protected Schema readSchema() {
+            return all.getSchema();
+        }
+    }
+}
