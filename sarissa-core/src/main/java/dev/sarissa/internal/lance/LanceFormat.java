@@ -1,0 +1,117 @@
+package dev.sarissa.internal.lance;
+
+import dev.sarissa.StorageException;
+import dev.sarissa.internal.data.Checksums;
+import dev.sarissa.internal.data.ColumnTypes;
+import dev.sarissa.internal.data.DataFileWriter;
+import dev.sarissa.internal.data.DataFiles;
+import dev.sarissa.internal.data.DataFormat;
+import dev.sarissa.internal.model.DataFile;
+import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.store.ObjectStore;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.roaringbitmap.RoaringBitmap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reads and writes Lance 2.1 files on any store. Neither Lance's native library nor Arrow's allocator is loaded until a
+ * file is read or written.
+ */
+public final class LanceFormat implements DataFormat {
+    private static final Logger LOG = LoggerFactory.getLogger(LanceFormat.class);
+
+    private final Supplier<BufferAllocator> allocator;
+    private final ReaderPool readers;
+    private final Spool spool = new Spool();
+
+    /**
+     * Makes a format that holds nothing yet.
+     *
+     * @param allocator returns the same allocator each time; it stays the caller's, to close after the format
+     * @param cacheBytes about the most memory that files may hold while they are open and not being read
+     */
+    public LanceFormat(Supplier<BufferAllocator> allocator, long cacheBytes) {
+        this.allocator = allocator;
+        this.readers = new ReaderPool(cacheBytes);
+    }
+
+    @Override
+    public DataFiles files(ObjectStore store) {
+        return new TableFiles(store);
+    }
+
+    @Override
+    public void close() {
+        readers.close();
+        spool.close();
+    }
+
+    private final class TableFiles implements DataFiles {
+        private final ObjectStore store;
+
+        TableFiles(ObjectStore store) {
+            this.store = store;
+        }
+
+        @Override
+        public BufferAllocator allocator() {
+            NativeLibraries.checkArrow();
+            return allocator.get();
+        }
+
+        @Override
+        public DataFileWriter create(ObjectId id, List<Field> fields) {
+            if (fields.isEmpty()) {
+                throw new IllegalArgumentException("A data file needs a column");
+            }
+            fields.forEach(ColumnTypes::checkStorable);
+            BufferAllocator memory = allocator();
+            NativeLibraries.loadLance();
+            return new LanceWriter(Placement.of(store, spool), id, fields, memory);
+        }
+
+        @Override
+        public ArrowReader read(
+                DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows, int batchRows) {
+            if (positions.size() != as.size() || batchRows < 1) {
+                throw new IllegalArgumentException(
+                        "Cannot read positions %s as %s in batches of %s".formatted(positions, as, batchRows));
+            }
+            if (!rows.isEmpty() && Integer.toUnsignedLong(rows.last()) >= file.rows()) {
+                throw new IllegalArgumentException(file.path() + " has no row " + rows.last());
+            }
+            BufferAllocator memory = allocator();
+            LanceReader reader = new LanceReader(memory, as, rows.getCardinality(), batchRows);
+            if (!rows.isEmpty() && !positions.isEmpty()) {
+                NativeLibraries.loadLance();
+                OpenFile idle = readers.take(store, file);
+                reader.start(
+                        idle != null ? idle : OpenFile.open(Placement.of(store, spool), file, memory),
+                        readers,
+                        positions,
+                        rows);
+            }
+            return reader;
+        }
+
+        @Override
+        public void verify(DataFile file) {
+            Checksums.readChecked(store, file, chunk -> {});
+        }
+
+        @Override
+        public void discard(DataFile file) {
+            readers.evict(store, file);
+            try {
+                store.delete(List.of(file.path()));
+            } catch (StorageException e) {
+                LOG.debug("Left {} for cleanup", file.path(), e);
+            }
+        }
+    }
+}

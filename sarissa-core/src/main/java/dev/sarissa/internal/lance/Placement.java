@@ -1,0 +1,116 @@
+package dev.sarissa.internal.lance;
+
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.internal.data.Checksums;
+import dev.sarissa.internal.model.DataFile;
+import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.store.FileErrors;
+import dev.sarissa.internal.store.LocalStore;
+import dev.sarissa.internal.store.ObjectStore;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/**
+ * Decides where Lance finds the files of a store. Lance does its own I/O, so it works in place on a local store, and on
+ * temporary copies for any other.
+ */
+sealed interface Placement {
+    static Placement of(ObjectStore store, Spool spool) {
+        // Lance refuses paths with control characters.
+        return LocalStore.beneath(store)
+                .filter(local -> local.location().chars().noneMatch(Character::isISOControl))
+                .<Placement>map(InPlace::new)
+                .orElseGet(() -> new Spooled(store, spool));
+    }
+
+    ObjectStore store();
+
+    /** A temporary path at which Lance can write a new file. */
+    Path stage(ObjectId id);
+
+    /** Moves a staged file into the store, durably. */
+    DataFile publish(Path staged, ObjectId id, int rows) throws IOException;
+
+    /** Checks a file, and returns where Lance can read it. */
+    Source locate(DataFile file);
+
+    /**
+     * A file that Lance can open.
+     *
+     * @param isCopy whether the file is temporary, and so is deleted after use
+     */
+    record Source(Path path, boolean isCopy) {
+        void release() {
+            if (isCopy) {
+                Spool.delete(path);
+            }
+        }
+    }
+
+    /** Files that Lance reads and writes in the table's own directory. */
+    record InPlace(LocalStore store) implements Placement {
+        @Override
+        public Path stage(ObjectId id) {
+            return store.reserve(DataFile.path(id));
+        }
+
+        @Override
+        public DataFile publish(Path staged, ObjectId id, int rows) throws IOException {
+            DataFile file = Checksums.describe(id, rows, staged);
+            store.publish(staged, file.path());
+            return file;
+        }
+
+        @Override
+        public Source locate(DataFile file) {
+            Checksums.checkBeforeRead(store, file);
+            return new Source(store.resolve(file.path()), false);
+        }
+    }
+
+    /** Files that pass through the spool, whole. */
+    record Spooled(ObjectStore store, Spool spool) implements Placement {
+        private static final long PUT_BYTES_MAX = Integer.MAX_VALUE - Long.BYTES;
+
+        @Override
+        public Path stage(ObjectId id) {
+            return spool.next();
+        }
+
+        @Override
+        public DataFile publish(Path staged, ObjectId id, int rows) throws IOException {
+            if (Files.size(staged) > PUT_BYTES_MAX) {
+                throw new InvalidInputException(
+                        "A data file of %s bytes is too large for %s, which takes 2 GiB. Write smaller fragments."
+                                .formatted(Files.size(staged), store.location()));
+            }
+            byte[] content = Files.readAllBytes(staged);
+            store.put(DataFile.path(id), content);
+            Spool.delete(staged);
+            return Checksums.describe(id, rows, content);
+        }
+
+        @Override
+        public Source locate(DataFile file) {
+            Source copy = new Source(spool.next(), true);
+            try (OutputStream out = Files.newOutputStream(copy.path())) {
+                Checksums.readChecked(store, file, chunk -> {
+                    try {
+                        out.write(chunk);
+                    } catch (IOException e) {
+                        throw FileErrors.cannot("write", copy.path(), e);
+                    }
+                });
+                return copy;
+            } catch (IOException e) {
+                copy.release();
+                throw FileErrors.cannot("write", copy.path(), e);
+            } catch (RuntimeException e) {
+                copy.release();
+                throw e;
+            }
+        }
+    }
+}

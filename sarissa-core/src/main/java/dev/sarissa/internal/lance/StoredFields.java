@@ -1,0 +1,81 @@
+package dev.sarissa.internal.lance;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The fields as a Lance file holds them. The table's metadata has the real names, nullability and field metadata, so
+ * the file keeps only what Lance cannot misread.
+ */
+final class StoredFields {
+    private static final Pattern PLAIN_ZONE = Pattern.compile("[A-Za-z][A-Za-z0-9/_+-]*");
+
+    private StoredFields() {}
+
+    /**
+     * The fields to write. All are nullable, because Lance refuses a null in a required field even under a null parent.
+     * None has metadata, some of which makes Lance pick another encoding or type.
+     */
+    static List<Field> of(List<Field> fields) {
+        Set<String> taken = fields.stream().map(Field::getName).collect(Collectors.toCollection(HashSet::new));
+        Set<String> kept = new HashSet<>();
+        List<Field> stored = new ArrayList<>(fields.size());
+        for (Field field : fields) {
+            String name = field.getName();
+            if (!isPlain(name) || !kept.add(name)) {
+                name = "column_" + stored.size();
+                while (!taken.add(name)) {
+                    name += "_";
+                }
+            }
+            stored.add(new Field(name, FieldType.nullable(type(field.getType())), of(field.getChildren())));
+        }
+        return stored;
+    }
+
+    /** Whether a file's field can be read as a table's. */
+    static boolean holds(Field stored, Field field) {
+        List<Field> children = stored.getChildren();
+        boolean holds = type(stored.getType()).equals(type(field.getType()))
+                && children.size() == field.getChildren().size();
+        for (int i = 0; holds && i < children.size(); i++) {
+            holds = holds(children.get(i), field.getChildren().get(i));
+        }
+        return holds;
+    }
+
+    /** A column's name as a projection must give it. */
+    static String quote(String name) {
+        return name.contains(".") || name.contains("`") ? "`" + name.replace("`", "``") + "`" : name;
+    }
+
+    /** Lance aborts on a zone with a colon, such as +05:30. The values count from the epoch in UTC in any zone. */
+    private static ArrowType type(ArrowType type) {
+        if (type instanceof ArrowType.Timestamp stamp
+                && stamp.getTimezone() != null
+                && !PLAIN_ZONE.matcher(stamp.getTimezone()).matches()) {
+            return new ArrowType.Timestamp(stamp.getUnit(), "UTC");
+        }
+        return type;
+    }
+
+    /** Lance reads dots and backticks as a path, and takes names such as {@code _rowid} for its own columns. */
+    private static boolean isPlain(@Nullable String name) {
+        return name != null
+                && !name.isEmpty()
+                && !name.startsWith("_row")
+                && name.codePoints()
+                        .noneMatch(c -> c == '.'
+                                || c == '`'
+                                || Character.isISOControl(c)
+                                || Character.getType(c) == Character.SURROGATE);
+    }
+}

@@ -1,0 +1,87 @@
+package dev.sarissa.testing;
+
+import dev.sarissa.internal.data.ColumnTypes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.DateUnit;
+import org.apache.arrow.vector.types.FloatingPointPrecision;
+import org.apache.arrow.vector.types.TimeUnit;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+
+/** Fields of every type that a column may have. */
+public final class SampleFields {
+    public static final ArrowType INT = new ArrowType.Int(32, true);
+    public static final ArrowType LONG = new ArrowType.Int(64, true);
+    public static final ArrowType FLOAT = new ArrowType.FloatingPoint(FloatingPointPrecision.SINGLE);
+    public static final ArrowType STRING = ArrowType.Utf8.INSTANCE;
+
+    private SampleFields() {}
+
+    /** A nullable field of each comparable type. */
+    public static List<Field> scalars() {
+        List<ArrowType> types = new ArrayList<>();
+        for (int bits = 8; bits <= 64; bits *= 2) {
+            types.add(new ArrowType.Int(bits, true));
+            types.add(new ArrowType.Int(bits, false));
+        }
+        Stream.of(FloatingPointPrecision.values()).map(ArrowType.FloatingPoint::new).forEach(types::add);
+        Stream.of(DateUnit.values()).map(ArrowType.Date::new).forEach(types::add);
+        for (TimeUnit unit : TimeUnit.values()) {
+            types.add(new ArrowType.Time(unit, unit == TimeUnit.SECOND || unit == TimeUnit.MILLISECOND ? 32 : 64));
+            types.add(new ArrowType.Timestamp(unit, null));
+            types.add(new ArrowType.Duration(unit));
+        }
+        types.addAll(List.of(
+                new ArrowType.Timestamp(TimeUnit.SECOND, "UTC"),
+                new ArrowType.Timestamp(TimeUnit.MICROSECOND, "Europe/Berlin"),
+                new ArrowType.Timestamp(TimeUnit.NANOSECOND, "+05:30"),
+                new ArrowType.Decimal(10, 2, 128),
+                new ArrowType.Decimal(38, -3, 128),
+                new ArrowType.Decimal(76, 20, 256),
+                ArrowType.Bool.INSTANCE,
+                STRING,
+                ArrowType.LargeUtf8.INSTANCE,
+                ArrowType.Binary.INSTANCE,
+                ArrowType.LargeBinary.INSTANCE,
+                new ArrowType.FixedSizeBinary(3),
+                new ArrowType.FixedSizeBinary(300)));
+        return types.stream().map(SampleFields::of).toList();
+    }
+
+    /** A nullable field named after its type. */
+    public static Field of(ArrowType type, Field... children) {
+        Field field = new Field("", FieldType.nullable(type), List.of(children));
+        return named(ColumnTypes.describe(field), field);
+    }
+
+    public static Field named(String name, Field field) {
+        return new Field(name, field.getFieldType(), field.getChildren());
+    }
+
+    public static Field required(Field field) {
+        return new Field(field.getName(), FieldType.notNullable(field.getType()), field.getChildren());
+    }
+
+    public static Field list(Field item) {
+        return of(ArrowType.List.INSTANCE, named("item", item));
+    }
+
+    public static Field largeList(Field item) {
+        return of(ArrowType.LargeList.INSTANCE, named("item", item));
+    }
+
+    public static Field fixedList(Field item, int size) {
+        return of(new ArrowType.FixedSizeList(size), named("item", item));
+    }
+
+    /** A struct whose fields are named f0, f1 and so on. */
+    public static Field struct(Field... children) {
+        return of(
+                ArrowType.Struct.INSTANCE,
+                IntStream.range(0, children.length).mapToObj(i -> named("f" + i, children[i])).toArray(Field[]::new));
+    }
+}
