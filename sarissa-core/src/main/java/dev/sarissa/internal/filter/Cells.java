@@ -1,0 +1,98 @@
+package dev.sarissa.internal.filter;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sarissa.internal.model.Column;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.NullVector;
+
+/** The batch that a filter is evaluated on. What is worked out for a column is kept for its other uses. */
+final class Cells {
+    private final Map<Integer, FieldVector> vectors = new HashMap<>();
+    private final Map<Reference, BitSet> present = new HashMap<>();
+    private final Map<Reference, long[]> longs = new HashMap<>();
+    private final int rows;
+
+    Cells(List<Column> columns, List<FieldVector> vectors, int rows) {
+        this.rows = rows;
+        for (int i = 0; i < columns.size(); i++) {
+            this.vectors.put(columns.get(i).id(), vectors.get(i));
+        }
+    }
+
+    /** Clears the rows that fail a test. */
+    static void retain(BitSet rows, IntPredicate test) {
+        long[] words = rows.toLongArray();
+        for (int word = 0; word < words.length; word++) {
+            for (long left = words[word]; left != 0; left &= left - 1) {
+                if (!test.test(word * Long.SIZE + Long.numberOfTrailingZeros(left))) {
+                    words[word] ^= Long.lowestOneBit(left);
+                }
+            }
+        }
+        rows.and(BitSet.valueOf(words));
+    }
+
+    /** The rows where neither the value nor a struct around it is null. Callers must not change it. */
+    BitSet present(Reference column) {
+        return present.computeIfAbsent(column, key -> {
+            FieldVector vector = top(column);
+            BitSet valid = validity(vector);
+            for (int position : column.path()) {
+                vector = child(vector, position);
+                valid.and(validity(vector));
+            }
+            return valid;
+        });
+    }
+
+    long[] longs(Reference column) {
+        return longs.computeIfAbsent(column, key -> LongKeys.read(leaf(column), column.type(), rows));
+    }
+
+    ByteKeys bytes(Reference column) {
+        return new ByteKeys(leaf(column), column.type());
+    }
+
+    /** Exact values, at an object each, for the rare pairs of columns that have no common key. */
+    IntFunction<BigDecimal> decimals(Reference column) {
+        ValueType type = column.type();
+        if (type.layout() == ValueType.Layout.WIDE_DECIMAL) {
+            FieldVector vector = leaf(column);
+            return row -> (BigDecimal) vector.getObject(row);
+        }
+        long[] keys = longs(column);
+        BigInteger shift = BigInteger.valueOf(type.layout() == ValueType.Layout.UNSIGNED_64 ? Long.MIN_VALUE : 0);
+        return row -> new BigDecimal(BigInteger.valueOf(keys[row]).subtract(shift)).multiply(type.unit());
+    }
+
+    private BitSet validity(FieldVector vector) {
+        return vector instanceof NullVector
+                ? new BitSet()
+                : BitSet.valueOf(vector.getValidityBuffer().nioBuffer(0, (rows + 7) / Byte.SIZE));
+    }
+
+    private FieldVector leaf(Reference column) {
+        FieldVector vector = top(column);
+        for (int position : column.path()) {
+            vector = child(vector, position);
+        }
+        return vector;
+    }
+
+    private FieldVector top(Reference column) {
+        return requireNonNull(vectors.get(column.fieldId()));
+    }
+
+    private static FieldVector child(FieldVector struct, int position) {
+        return struct.getChildrenFromFields().get(position);
+    }
+}

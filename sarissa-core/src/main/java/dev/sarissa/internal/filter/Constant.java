@@ -1,0 +1,41 @@
+package dev.sarissa.internal.filter;
+
+import dev.sarissa.internal.object.Bounds;
+import java.util.BitSet;
+import java.util.Set;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** TRUE, FALSE or NULL. */
+final class Constant extends Expression {
+    static final Constant TRUE = new Constant(true);
+    static final Constant FALSE = new Constant(false);
+    static final Constant NULL = new Constant(null);
+
+    private static final long serialVersionUID = 1;
+
+    private final @Nullable Boolean value;
+
+    private Constant(@Nullable Boolean value) {
+        this.value = value;
+    }
+
+    private boolean is(boolean truth) {
+        return value != null && value == truth;
+    }
+
+    @Override
+    void keep(boolean truth, Cells cells, BitSet rows) {
+        if (!is(truth)) {
+            rows.clear();
+        }
+    }
+
+    @Override
+    boolean mayBe(boolean truth, IntFunction<Bounds> bounds) {
+        return is(truth);
+    }
+
+    @Override
+    void collectFieldIds(Set<Integer> ids) {}
+}

@@ -1,0 +1,26 @@
+package dev.sarissa.internal.filter;
+
+import dev.sarissa.internal.object.Bounds;
+import java.io.Serializable;
+import java.util.BitSet;
+import java.util.Set;
+import java.util.function.IntFunction;
+
+/**
+ * A typed condition that is TRUE, FALSE or NULL for each row. {@link Expressions} builds them.
+ *
+ * <p>Both questions below are asked about TRUE or about FALSE. NOT swaps the two, and NULL is whatever is neither.
+ */
+public abstract class Expression implements Serializable {
+    private static final long serialVersionUID = 1;
+
+    Expression() {}
+
+    /** Clears those of {@code rows} for which this condition does not have the value {@code truth}. */
+    abstract void keep(boolean truth, Cells cells, BitSet rows);
+
+    /** False only if no row within the bounds gives this condition the value {@code truth}. */
+    abstract boolean mayBe(boolean truth, IntFunction<Bounds> bounds);
+
+    abstract void collectFieldIds(Set<Integer> ids);
+}

@@ -1,0 +1,169 @@
+package dev.sarissa.internal.filter;
+
+import dev.sarissa.InvalidInputException;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/**
+ * Builds typed expressions, for the parser and for engines that have a predicate tree of their own. Each method throws
+ * {@link InvalidInputException} if its operands are of unlike types.
+ */
+public final class Expressions {
+    private Expressions() {}
+
+    public static Expression constant(boolean value) {
+        return value ? Constant.TRUE : Constant.FALSE;
+    }
+
+    public static Expression and(List<Expression> operands) {
+        return operands.size() == 1 ? operands.get(0) : new Junction(true, operands);
+    }
+
+    public static Expression or(List<Expression> operands) {
+        return operands.size() == 1 ? operands.get(0) : new Junction(false, operands);
+    }
+
+    public static Expression not(Expression operand) {
+        return new Not(operand);
+    }
+
+    public static Expression isNull(Operand operand) {
+        return operand instanceof Reference column ? new IsNull(column) : constant(operand instanceof Literal.Null);
+    }
+
+    public static Expression compare(Operand left, Comparison comparison, Operand right) {
+        if (isAlwaysNull(left) || isAlwaysNull(right)) {
+            return Constant.NULL;
+        }
+        if (left instanceof Reference column) {
+            return right instanceof Reference other
+                    ? compareColumns(column, comparison, other)
+                    : compareWithLiteral(column, comparison, (Literal) right);
+        }
+        return right instanceof Reference column
+                ? compareWithLiteral(column, comparison.mirrored(), (Literal) left)
+                : constant(comparison.holds(Literals.compare((Literal) left, (Literal) right)));
+    }
+
+    public static Expression between(Operand value, Operand low, Operand high) {
+        List<Operand> all = commonType(List.of(value, low, high));
+        return and(List.of(
+                compare(all.get(0), Comparison.AT_LEAST, all.get(1)),
+                compare(all.get(0), Comparison.AT_MOST, all.get(2))));
+    }
+
+    public static Expression in(Operand value, List<? extends Operand> list) {
+        List<Operand> all = new ArrayList<>(list);
+        all.add(value);
+        all = commonType(all);
+        Operand sought = all.get(list.size());
+        List<Literal> literals = new ArrayList<>();
+        List<Expression> alternatives = new ArrayList<>();
+        for (Operand item : all.subList(0, list.size())) {
+            if (sought instanceof Reference && item instanceof Literal literal && !isAlwaysNull(literal)) {
+                literals.add(literal);
+            } else {
+                alternatives.add(compare(sought, Comparison.EQUAL, item));
+            }
+        }
+        if (!literals.isEmpty()) {
+            alternatives.add(isAlwaysNull(sought) ? Constant.NULL : oneOf((Reference) sought, literals));
+        }
+        return or(alternatives);
+    }
+
+    /** In the pattern, {@code %} is any text and {@code _} any one character. {@code escape} may be empty. */
+    public static Expression like(Reference column, String pattern, String escape) {
+        if (isAlwaysNull(column)) {
+            return Constant.NULL;
+        }
+        ValueType.Family family = column.type().family();
+        if (family != ValueType.Family.TEXT) {
+            throw new InvalidInputException(
+                    "LIKE needs strings, but '" + column.name() + "' holds " + family.description() + ".");
+        }
+        return Like.of(column, pattern, escape);
+    }
+
+    private static boolean isAlwaysNull(Operand operand) {
+        return operand instanceof Literal.Null
+                || (operand instanceof Reference column && column.type().family() == ValueType.Family.NULL);
+    }
+
+    /** SQL gives all operands of IN or BETWEEN one type, so one DOUBLE among them makes every number a DOUBLE. */
+    private static List<Operand> commonType(List<Operand> operands) {
+        if (operands.stream().noneMatch(Expressions::isDouble)) {
+            return operands;
+        }
+        return operands.stream()
+                .map(operand ->
+                        operand instanceof Literal.Numeric number ? new Literal.Numeric(number.value(), true) : operand)
+                .toList();
+    }
+
+    private static boolean isDouble(Operand operand) {
+        return (operand instanceof Literal.Numeric number && number.isDouble())
+                || (operand instanceof Reference column && column.type().layout() == ValueType.Layout.DOUBLE);
+    }
+
+    private static Expression compareColumns(Reference left, Comparison comparison, Reference right) {
+        ValueType.Family family = right.type().family();
+        if (!left.type().family().isLike(family)) {
+            throw Literals.unlike(left, "'" + right.name() + "', which holds " + family.description());
+        }
+        return new ColumnComparison(left, comparison, right);
+    }
+
+    private static Expression compareWithLiteral(Reference column, Comparison comparison, Literal literal) {
+        return switch (comparison) {
+            case EQUAL -> oneOf(column, List.of(literal));
+            case NOT_EQUAL -> not(oneOf(column, List.of(literal)));
+            case AT_LEAST -> from(column, literal, true);
+            case LESS -> not(from(column, literal, true));
+            case GREATER -> from(column, literal, false);
+            case AT_MOST -> not(from(column, literal, false));
+        };
+    }
+
+    private static Expression from(Reference column, Literal literal, boolean inclusive) {
+        if (column.type().layout() == ValueType.Layout.BYTES) {
+            byte[] key = Literals.bytes(column, literal);
+            return new InKeySet(column, new KeySet(List.of(inclusive ? key : KeySet.successor(key))));
+        }
+        Literals.Place place = Literals.place(column, literal);
+        return withEdges(column, List.of(inclusive ? place.atLeast() : place.above()));
+    }
+
+    private static Expression oneOf(Reference column, List<Literal> literals) {
+        if (column.type().layout() == ValueType.Layout.BYTES) {
+            Set<byte[]> keys = new TreeSet<>(Arrays::compareUnsigned);
+            literals.forEach(literal -> keys.add(Literals.bytes(column, literal)));
+            return new InKeySet(
+                    column,
+                    new KeySet(keys.stream()
+                            .flatMap(key -> Stream.of(key, KeySet.successor(key)))
+                            .toList()));
+        }
+        List<BigInteger> edges = literals.stream()
+                .map(literal -> Literals.place(column, literal))
+                .filter(place -> !place.atLeast().equals(place.above()))
+                .map(Literals.Place::atLeast)
+                .sorted()
+                .distinct()
+                .flatMap(key -> Stream.of(key, key.add(BigInteger.ONE)))
+                .toList();
+        return withEdges(column, edges);
+    }
+
+    private static Expression withEdges(Reference column, List<BigInteger> edges) {
+        return column.type().hasLongKeys()
+                ? new InLongSet(column, LongKeys.edges(column.type(), edges))
+                : new InKeySet(
+                        column, new KeySet(edges.stream().map(ByteKeys::ofDecimal).toList()));
+    }
+}

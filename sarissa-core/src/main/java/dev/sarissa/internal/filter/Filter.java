@@ -1,0 +1,109 @@
+package dev.sarissa.internal.filter;
+
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.internal.model.Column;
+import dev.sarissa.internal.object.Bounds;
+import java.io.Serializable;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.roaringbitmap.BitSetUtil;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * A predicate that is bound to a table's columns. It is immutable and thread-safe.
+ *
+ * <p>Logic is three-valued. NaN equals itself and is above every other number, and -0.0 equals 0.0. Strings are ordered
+ * by their UTF-8 bytes. Literals are compared exactly with integers, decimals and times.
+ */
+public final class Filter implements Serializable {
+    private static final long serialVersionUID = 1;
+
+    private final transient Expression expression;
+    private final transient List<Column> columns;
+
+    private Filter(Expression expression, List<Column> columns) {
+        this.expression = expression;
+        this.columns = columns;
+    }
+
+    /**
+     * Reads an SQL predicate over these columns.
+     *
+     * @throws InvalidInputException pointing at the place that cannot be read, or that names an unknown column or
+     *     compares unlike types
+     */
+    public static Filter parse(String sql, List<Column> columns) {
+        return of(Parser.parse(sql, columns), columns);
+    }
+
+    /** A filter with no text, from {@link Expressions} over some of these columns. */
+    public static Filter of(Expression expression, List<Column> columns) {
+        Map<Integer, Column> byId = new HashMap<>();
+        columns.forEach(column -> byId.put(column.id(), column));
+        Set<Integer> ids = new LinkedHashSet<>();
+        expression.collectFieldIds(ids);
+        if (!byId.keySet().containsAll(ids)) {
+            throw new IllegalArgumentException("The expression reads fields " + ids + ", not all among " + columns);
+        }
+        return new Filter(expression, ids.stream().map(byId::get).toList());
+    }
+
+    public Filter and(Filter other) {
+        List<Column> both = new ArrayList<>(columns);
+        both.addAll(other.columns);
+        return of(Expressions.and(List.of(expression, other.expression)), both);
+    }
+
+    /** The distinct columns that it reads. */
+    public List<Column> columns() {
+        return columns;
+    }
+
+    /** The rows for which it is TRUE, given a vector for each of {@link #columns}. */
+    public RoaringBitmap matches(List<FieldVector> vectors, int rows) {
+        if (rows == 0) {
+            return new RoaringBitmap();
+        }
+        Cells cells = new Cells(columns, vectors, rows);
+        BitSet selected = new BitSet(rows);
+        selected.set(0, rows);
+        expression.keep(true, cells, selected);
+        return selected.cardinality() == rows
+                ? RoaringBitmap.bitmapOfRange(0, rows)
+                : BitSetUtil.bitmapOf(selected.toLongArray());
+    }
+
+    /** False only if it is TRUE for no row whose columns are within these bounds. */
+    public boolean mayMatch(IntFunction<Bounds> boundsByFieldId) {
+        return expression.mayBe(true, boundsByFieldId);
+    }
+
+    private Object writeReplace() {
+        Schema schema = new Schema(columns.stream().map(Column::field).toList());
+        return new Serialized(expression, columns.stream().map(Column::id).toList(), schema.serializeAsMessage());
+    }
+
+    /** Arrow's fields are not serializable, so they travel as a schema message. */
+    @SuppressWarnings("ArrayRecordComponent") // It lives only inside a stream.
+    private record Serialized(Expression expression, List<Integer> ids, byte[] schema) implements Serializable {
+        private Object readResolve() {
+            List<Field> fields = Schema.deserializeMessage(ByteBuffer.wrap(schema)).getFields();
+            return new Filter(
+                    expression,
+                    IntStream.range(0, ids.size())
+                            .mapToObj(i -> new Column(ids.get(i), fields.get(i)))
+                            .toList());
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package dev.sarissa.internal.filter;
+
+import dev.sarissa.internal.object.Bounds;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Set;
+import java.util.function.IntFunction;
+
+/** Whether a value that has a {@linkplain LongKeys 64-bit key} is in a set, given by edges as a {@link KeySet} is. */
+final class InLongSet extends Expression {
+    private static final long serialVersionUID = 1;
+
+    private final Reference column;
+    private final long[] edges;
+    private final KeySet sortKeys;
+
+    /** The edges must be strictly ascending. */
+    InLongSet(Reference column, long[] edges) {
+        this.column = column;
+        this.edges = edges;
+        ValueType type = column.type();
+        this.sortKeys = new KeySet(Arrays.stream(edges)
+                .filter(edge -> !type.isFloat() || edge != LongKeys.NAN)
+                .mapToObj(edge -> LongKeys.sortKey(type, edge))
+                .toList());
+    }
+
+    @Override
+    void keep(boolean truth, Cells cells, BitSet rows) {
+        rows.and(cells.present(column));
+        if (rows.isEmpty()) {
+            return;
+        }
+        long[] keys = cells.longs(column);
+        if (edges.length == 0 || edges.length > 2) {
+            Cells.retain(rows, row -> contains(keys[row]) == truth);
+            return;
+        }
+        BitSet members = between(keys, edges[0], edges.length == 2 ? edges[1] - 1 : Long.MAX_VALUE);
+        if (truth) {
+            rows.and(members);
+        } else {
+            rows.andNot(members);
+        }
+    }
+
+    /** Tests every key with one comparison, and so with no branch to mispredict. */
+    private static BitSet between(long[] keys, long low, long high) {
+        long[] words = new long[(keys.length + Long.SIZE - 1) / Long.SIZE];
+        long width = high - low;
+        for (int word = 0; word < words.length; word++) {
+            long outside = 0;
+            int end = Math.min(keys.length, (word + 1) * Long.SIZE);
+            for (int row = word * Long.SIZE; row < end; row++) {
+                long distance = keys[row] - low;
+                long borrow = (~width & distance) | (~(width ^ distance) & (width - distance));
+                outside |= borrow >>> (Long.SIZE - 1) << row;
+            }
+            words[word] = ~outside;
+        }
+        return BitSet.valueOf(words);
+    }
+
+    private boolean contains(long key) {
+        int found = Arrays.binarySearch(edges, key);
+        int edgesUpToKey = found >= 0 ? found + 1 : -found - 1;
+        return (edgesUpToKey & 1) == 1;
+    }
+
+    @Override
+    boolean mayBe(boolean truth, IntFunction<Bounds> bounds) {
+        Bounds known = column.bounds(bounds);
+        return sortKeys.mayHave(truth, known)
+                || (known.mayHaveNan() && column.type().isFloat() && contains(LongKeys.NAN) == truth);
+    }
+
+    @Override
+    void collectFieldIds(Set<Integer> ids) {
+        ids.add(column.fieldId());
+    }
+}

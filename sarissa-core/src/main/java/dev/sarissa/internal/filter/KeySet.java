@@ -1,0 +1,61 @@
+package dev.sarissa.internal.filter;
+
+import dev.sarissa.internal.object.Bounds;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * A set of byte strings, as the ascending edges at which it starts and stops. A string is a member if an odd number of
+ * edges are at or below it. One form thus serves comparisons, lists and prefixes.
+ */
+final class KeySet implements Serializable {
+    private static final long serialVersionUID = 1;
+
+    private final byte[][] edges;
+
+    KeySet(List<byte[]> edges) {
+        this.edges = edges.toArray(byte[][]::new);
+    }
+
+    /** The lowest string that is above {@code key}. */
+    static byte[] successor(byte[] key) {
+        return Arrays.copyOf(key, key.length + 1);
+    }
+
+    /** How much of a string decides whether it is a member. */
+    int decidingBytes() {
+        return Arrays.stream(edges).mapToInt(edge -> edge.length).max().orElse(0);
+    }
+
+    boolean contains(byte[] key, int length) {
+        return (edgesUpTo(key, length) & 1) == 1;
+    }
+
+    /** Whether the bounds admit a value, other than NaN, that is a member or, if not {@code member}, that is none. */
+    boolean mayHave(boolean member, Bounds bounds) {
+        if (!bounds.mayHaveValue()) {
+            return false;
+        }
+        int passed = edgesUpTo(bounds.min(), bounds.min().length);
+        if (((passed & 1) == 1) == member) {
+            return true;
+        }
+        byte[] max = bounds.max();
+        return passed < edges.length && (max == null || Arrays.compareUnsigned(edges[passed], max) <= 0);
+    }
+
+    private int edgesUpTo(byte[] key, int length) {
+        int low = 0;
+        int high = edges.length;
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            if (Arrays.compareUnsigned(edges[middle], 0, edges[middle].length, key, 0, length) <= 0) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
+    }
+}

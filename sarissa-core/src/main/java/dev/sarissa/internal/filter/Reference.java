@@ -1,0 +1,75 @@
+package dev.sarissa.internal.filter;
+
+import dev.sarissa.internal.model.Column;
+import dev.sarissa.internal.object.Bounds;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntFunction;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
+
+/** A column, or a field of a struct inside one. */
+public final class Reference implements Operand, Serializable {
+    private static final long serialVersionUID = 1;
+
+    private final int fieldId;
+    private final int[] path;
+    private final String name;
+    private final ValueType type;
+
+    private Reference(int fieldId, int[] path, String name, ValueType type) {
+        this.fieldId = fieldId;
+        this.path = path;
+        this.name = name;
+        this.type = type;
+    }
+
+    /** The column itself if {@code path} is empty; each of its elements picks a field of a struct by position. */
+    public static Reference to(Column column, List<Integer> path) {
+        Field field = column.field();
+        StringBuilder name = new StringBuilder(column.name());
+        for (int position : path) {
+            if (!(field.getType() instanceof ArrowType.Struct)) {
+                throw new IllegalArgumentException(name + " is not a struct");
+            }
+            field = field.getChildren().get(position);
+            name.append('.').append(field.getName());
+        }
+        ValueType type = ValueType.of(field.getType());
+        return new Reference(column.id(), path.stream().mapToInt(i -> i).toArray(), name.toString(), type);
+    }
+
+    int fieldId() {
+        return fieldId;
+    }
+
+    int[] path() {
+        return path;
+    }
+
+    String name() {
+        return name;
+    }
+
+    ValueType type() {
+        return type;
+    }
+
+    /** Only top-level columns have bounds. Of a struct's field they tell at most that it is always null. */
+    Bounds bounds(IntFunction<Bounds> boundsByFieldId) {
+        Bounds bounds = boundsByFieldId.apply(fieldId);
+        return path.length > 0 && bounds.mayHaveValue() ? Bounds.UNKNOWN : bounds;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Reference that && fieldId == that.fieldId && Arrays.equals(path, that.path);
+    }
+
+    @Override
+    public int hashCode() {
+        return 31 * fieldId + Arrays.hashCode(path);
+    }
+}

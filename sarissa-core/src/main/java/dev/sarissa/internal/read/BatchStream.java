@@ -1,0 +1,66 @@
+package dev.sarissa.internal.read;
+
+import java.io.IOException;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Presents the batches of a {@link ReadAhead} as an Arrow reader. */
+final class BatchStream extends ArrowReader {
+    private final Schema schema;
+    private final ReadAhead batches;
+    private @Nullable Throwable failure;
+    private boolean closed;
+
+    BatchStream(BufferAllocator allocator, Schema schema, ReadAhead batches) {
+        super(allocator);
+        this.schema = schema;
+        this.batches = batches;
+    }
+
+    @Override
+    public boolean loadNextBatch() throws IOException {
+        if (closed || failure != null) {
+            // Going on after a failure would silently leave rows out.
+            throw new IllegalStateException(
+                    closed ? "The reader is closed." : "The reader has failed. Start a new scan.", failure);
+        }
+        VectorSchemaRoot root = getVectorSchemaRoot();
+        root.clear();
+        try (Batch batch = batches.next()) {
+            if (batch == null) {
+                batches.close();
+                return false;
+            }
+            for (int i = 0; i < batch.vectors().size(); i++) {
+                Gather.share(batch.vectors().get(i), root.getVector(i));
+            }
+            root.setRowCount(batch.rows());
+            return true;
+        } catch (RuntimeException | Error e) {
+            failure = e;
+            root.clear();
+            batches.close();
+            throw e;
+        }
+    }
+
+    /** Not counted here: the session counts what the store transfers. */
+    @Override
+    public long bytesRead() {
+        return 0;
+    }
+
+    @Override
+    protected Schema readSchema() {
+        return schema;
+    }
+
+    @Override
+    protected void closeReadSource() {
+        closed = true;
+        batches.close();
+    }
+}

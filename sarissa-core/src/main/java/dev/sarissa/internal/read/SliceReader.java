@@ -1,0 +1,75 @@
+package dev.sarissa.internal.read;
+
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.internal.data.DataFiles;
+import dev.sarissa.internal.filter.Filter;
+import dev.sarissa.internal.model.Column;
+import dev.sarissa.internal.model.FragmentSlice;
+import dev.sarissa.internal.model.RowSets;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.Executor;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Reads the rows of {@link FragmentSlice}s. Thread-safe; each reader that it returns is for one thread at a time. */
+public final class SliceReader {
+    private final DataFiles files;
+    private final RowSets rowSets;
+    private final Executor executor;
+    private final ReadLimits limits;
+
+    /** The executor must run work on a free thread or else on the caller, and never queue it. */
+    public SliceReader(DataFiles files, RowSets rowSets, Executor executor) {
+        this(files, rowSets, executor, ReadLimits.DEFAULT);
+    }
+
+    SliceReader(DataFiles files, RowSets rowSets, Executor executor, ReadLimits limits) {
+        this.files = files;
+        this.rowSets = rowSets;
+        this.executor = executor;
+        this.limits = limits;
+    }
+
+    /**
+     * Streams the visible rows that match, in order. A batch is never empty and never spans fragments; where batches
+     * end within a fragment is unspecified.
+     *
+     * @param slices consumed as needed, on the thread that calls the reader
+     * @param columns what each slice's layers describe, in order, with no repeats; the filter's columns are among them
+     * @param output indexes into {@code columns}; if empty, batches have only a row count
+     * @param limit the most rows to return, or {@link Long#MAX_VALUE} for all
+     */
+    public ArrowReader read(
+            Iterator<FragmentSlice> slices,
+            List<Column> columns,
+            List<Integer> output,
+            @Nullable Filter filter,
+            long limit) {
+        if (limit < 0) {
+            throw new InvalidInputException("A limit cannot be negative, but it is " + limit + ".");
+        }
+        Query query = query(columns, output, filter);
+        return new BatchStream(
+                query.allocator(), query.schema(), new ReadAhead(slices, query, limit, executor, limits));
+    }
+
+    /** The offsets of the slice's visible rows that match. Reads only the filter's columns, and no file without one. */
+    public RoaringBitmap matching(FragmentSlice slice, List<Column> columns, @Nullable Filter filter) {
+        Query query = query(columns, List.of(), filter);
+        SliceRows visible = query.visibleRows(slice);
+        if (filter == null) {
+            return visible.take(Long.MAX_VALUE);
+        }
+        RoaringBitmap matches = new RoaringBitmap();
+        while (!visible.isEmpty()) {
+            matches.or(query.match(slice, visible.take(limits.rowsPerBatch(query.filterRowBytes(slice)))));
+        }
+        return matches;
+    }
+
+    private Query query(List<Column> columns, List<Integer> output, @Nullable Filter filter) {
+        return new Query(new CellReader(files, rowSets, executor, columns, limits), output, filter, limits);
+    }
+}
