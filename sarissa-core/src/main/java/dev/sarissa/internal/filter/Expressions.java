@@ -52,6 +52,16 @@ public final class Expressions {
 
     public static Expression between(Operand value, Operand low, Operand high) {
         List<Operand> all = commonType(List.of(value, low, high));
+        if (value instanceof Reference column
+                && column.type().hasLongKeys()
+                && all.get(1) instanceof Literal from
+                && all.get(2) instanceof Literal to
+                && !isAlwaysNull(from)
+                && !isAlwaysNull(to)) {
+            // One set takes one pass, and prunes where NaN meets the lower end and other values the upper.
+            BigInteger start = Literals.place(column, from).atLeast();
+            return withEdges(column, List.of(start, start.max(Literals.place(column, to).above())));
+        }
         return and(List.of(
                 compare(all.get(0), Comparison.AT_LEAST, all.get(1)),
                 compare(all.get(0), Comparison.AT_MOST, all.get(2))));

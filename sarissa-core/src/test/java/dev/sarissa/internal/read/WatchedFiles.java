@@ -1,0 +1,69 @@
+package dev.sarissa.internal.read;
+
+import dev.sarissa.internal.data.DataFileWriter;
+import dev.sarissa.internal.data.DataFiles;
+import dev.sarissa.internal.model.DataFile;
+import dev.sarissa.internal.object.ObjectId;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.UnaryOperator;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Records the reads of data files, and can spoil them. */
+final class WatchedFiles implements DataFiles {
+    record Read(DataFile file, List<Integer> positions, RoaringBitmap rows) {}
+
+    private final DataFiles files;
+    private final Queue<Read> reads = new ConcurrentLinkedQueue<>();
+    private volatile UnaryOperator<Read> fault = read -> read;
+
+    WatchedFiles(DataFiles files) {
+        this.files = files;
+    }
+
+    List<Read> reads() {
+        return List.copyOf(reads);
+    }
+
+    long rowsRead(int position) {
+        return reads.stream()
+                .filter(read -> read.positions().contains(position))
+                .mapToLong(read -> read.rows().getLongCardinality())
+                .sum();
+    }
+
+    void inject(UnaryOperator<Read> newFault) {
+        fault = newFault;
+    }
+
+    @Override
+    public ArrowReader read(DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows, int batchRows) {
+        Read read = fault.apply(new Read(file, List.copyOf(positions), rows.clone()));
+        reads.add(read);
+        return files.read(file, positions, as, read.rows(), batchRows);
+    }
+
+    @Override
+    public BufferAllocator allocator() {
+        return files.allocator();
+    }
+
+    @Override
+    public DataFileWriter create(ObjectId id, List<Field> fields) {
+        return files.create(id, fields);
+    }
+
+    @Override
+    public void verify(DataFile file) {
+        files.verify(file);
+    }
+
+    @Override
+    public void discard(DataFile file) {
+        files.discard(file);
+    }
+}
