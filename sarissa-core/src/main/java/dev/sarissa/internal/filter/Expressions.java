@@ -60,7 +60,8 @@ public final class Expressions {
                 && !isAlwaysNull(to)) {
             // One set takes one pass, and prunes where NaN meets the lower end and other values the upper.
             BigInteger start = Literals.place(column, from).atLeast();
-            return withEdges(column, List.of(start, start.max(Literals.place(column, to).above())));
+            return withEdges(
+                    column, List.of(start, start.max(Literals.place(column, to).above())));
         }
         return and(List.of(
                 compare(all.get(0), Comparison.AT_LEAST, all.get(1)),
@@ -174,6 +175,7 @@ public final class Expressions {
         return column.type().hasLongKeys()
                 ? new InLongSet(column, LongKeys.edges(column.type(), edges))
                 : new InKeySet(
-                        column, new KeySet(edges.stream().map(ByteKeys::ofDecimal).toList()));
+                        column,
+                        new KeySet(edges.stream().map(ByteKeys::ofDecimal).toList()));
     }
 }

@@ -98,7 +98,8 @@ public final class Filter implements Serializable {
     @SuppressWarnings("ArrayRecordComponent") // It lives only inside a stream.
     private record Serialized(Expression expression, List<Integer> ids, byte[] schema) implements Serializable {
         private Object readResolve() {
-            List<Field> fields = Schema.deserializeMessage(ByteBuffer.wrap(schema)).getFields();
+            List<Field> fields =
+                    Schema.deserializeMessage(ByteBuffer.wrap(schema)).getFields();
             return new Filter(
                     expression,
                     IntStream.range(0, ids.size())

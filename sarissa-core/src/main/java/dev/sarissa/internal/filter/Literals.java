@@ -70,8 +70,8 @@ final class Literals {
         BigDecimal x = exactValue(family, a);
         BigDecimal y = exactValue(family, b);
         if (x == null || y == null) {
-            throw new InvalidInputException(
-                    "Cannot compare " + family(a).description() + " with " + family(b).description() + ".");
+            throw new InvalidInputException("Cannot compare " + family(a).description() + " with "
+                    + family(b).description() + ".");
         }
         return x.compareTo(y);
     }
@@ -92,7 +92,8 @@ final class Literals {
         if (literal instanceof Literal.Numeric number) {
             return round(number.value(), column.type().layout() == ValueType.Layout.FLOAT && !number.isDouble());
         }
-        Literal typed = literal instanceof Literal.Text text ? nonFinite(text.value()).orElse(text) : literal;
+        Literal typed =
+                literal instanceof Literal.Text text ? nonFinite(text.value()).orElse(text) : literal;
         if (typed instanceof Literal.NonFinite special) {
             return special.value();
         }
@@ -175,7 +176,11 @@ final class Literals {
     }
 
     private static InvalidInputException unlike(Reference column, Literal literal) {
-        return unlike(column, literal instanceof Literal.NonFinite ? "NaN or an infinity" : family(literal).description());
+        return unlike(
+                column,
+                literal instanceof Literal.NonFinite
+                        ? "NaN or an infinity"
+                        : family(literal).description());
     }
 
     static InvalidInputException unlike(Reference column, String other) {

@@ -61,7 +61,8 @@ final class OperandParser {
             return new Literal.Bool(token.is("TRUE"));
         }
         if (RESERVED.stream().anyMatch(token::is)) {
-            throw lexer.error(token.start(), "Expected a column or a value. Put a keyword in double quotes to name one.");
+            throw lexer.error(
+                    token.start(), "Expected a column or a value. Put a keyword in double quotes to name one.");
         }
         if (lexer.peek().is("(")) {
             throw lexer.error(token.start(), "A predicate cannot call functions. Compare columns with values.");
@@ -85,12 +86,13 @@ final class OperandParser {
             return switch (type.text().toUpperCase(Locale.ROOT)) {
                 case "DATE" -> Times.date(string.text());
                 case "TIMESTAMP" -> Times.timestamp(string.text());
- case "TIMESTAMPTZ" -> Times.instant(string.text());
+                case "TIMESTAMPTZ" -> Times.instant(string.text());
                 case "TIME" -> Times.time(string.text());
                 case "X" -> hex(string.text());
-                default -> Literals.nonFinite(string.text())
-                        .orElseThrow(() -> new InvalidInputException(
-                                "Expected 'NaN', 'Infinity' or '-Infinity'. Write other numbers without quotes."));
+                default ->
+                    Literals.nonFinite(string.text())
+                            .orElseThrow(() -> new InvalidInputException(
+                                    "Expected 'NaN', 'Infinity' or '-Infinity'. Write other numbers without quotes."));
             };
         } catch (InvalidInputException e) {
             throw lexer.error(string.start(), String.valueOf(e.getMessage()));
@@ -109,7 +111,8 @@ final class OperandParser {
         int exponent = Math.max(text.indexOf('e'), text.indexOf('E'));
         if (text.length() > NUMBER_DIGITS_MAX
                 || (exponent >= 0 && Math.abs(Double.parseDouble(text.substring(exponent + 1))) > NUMBER_DIGITS_MAX)) {
-            throw lexer.error(token.start(), "A number's length and its exponent are at most " + NUMBER_DIGITS_MAX + ".");
+            throw lexer.error(
+                    token.start(), "A number's length and its exponent are at most " + NUMBER_DIGITS_MAX + ".");
         }
         BigDecimal value = new BigDecimal(text);
         boolean isDouble = exponent >= 0 || (text.contains(".") && text.length() - 1 > DECIMAL_DIGITS_MAX);

@@ -89,7 +89,8 @@ final class Parser {
     }
 
     /** A condition, or an operand with no test after it: only what follows tells whether that is a condition. */
-    private record Term(@Nullable Expression condition, @Nullable Operand operand) {}
+    private record Term(
+            @Nullable Expression condition, @Nullable Operand operand) {}
 
     private Term term() {
         int start = lexer.peek().start();
@@ -115,7 +116,8 @@ final class Parser {
 
     private void descend(int start) {
         if (++nesting > NESTING_MAX) {
-            throw lexer.error(start, "Parentheses and NOT nest at most " + NESTING_MAX + " deep. Use IN for a long list.");
+            throw lexer.error(
+                    start, "Parentheses and NOT nest at most " + NESTING_MAX + " deep. Use IN for a long list.");
         }
     }
 

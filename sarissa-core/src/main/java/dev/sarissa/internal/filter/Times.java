@@ -15,9 +15,8 @@ final class Times {
     private static final String TIME =
             "(?<hour>\\d{1,2}):(?<minute>\\d{2})(?::(?<second>\\d{2})(?:\\.(?<fraction>\\d{1,9}))?)?";
     private static final Pattern TIME_OF_DAY = Pattern.compile(TIME);
-    private static final Pattern TIMESTAMP = Pattern.compile(
-            "(?<year>-?\\d{4,7})-(?<month>\\d{1,2})-(?<day>\\d{1,2})"
-                    + "(?:[ T]" + TIME + " ?(?:Z|UTC|(?<offset>[+-]\\d{2}(?::?\\d{2})?))?)?");
+    private static final Pattern TIMESTAMP = Pattern.compile("(?<year>-?\\d{4,7})-(?<month>\\d{1,2})-(?<day>\\d{1,2})"
+            + "(?:[ T]" + TIME + " ?(?:Z|UTC|(?<offset>[+-]\\d{2}(?::?\\d{2})?))?)?");
 
     private Times() {}
 

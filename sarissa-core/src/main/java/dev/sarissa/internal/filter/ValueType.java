@@ -84,7 +84,8 @@ record ValueType(Family family, Layout layout, BigDecimal unit) implements Seria
                     ? new ValueType(Family.DATE, Layout.SIGNED, SECONDS_PER_DAY)
                     : timed(Family.DATE, TimeUnit.MILLISECOND);
         } else if (type instanceof ArrowType.Timestamp timestamp) {
-            return timed(timestamp.getTimezone() == null ? Family.TIMESTAMP : Family.ZONED_TIMESTAMP, timestamp.getUnit());
+            return timed(
+                    timestamp.getTimezone() == null ? Family.TIMESTAMP : Family.ZONED_TIMESTAMP, timestamp.getUnit());
         } else if (type instanceof ArrowType.Time time) {
             return timed(Family.TIME, time.getUnit());
         } else if (type instanceof ArrowType.Duration duration) {
@@ -104,13 +105,12 @@ record ValueType(Family family, Layout layout, BigDecimal unit) implements Seria
     }
 
     private static ValueType timed(Family family, TimeUnit unit) {
-        int digits =
-                switch (unit) {
-                    case SECOND -> 0;
-                    case MILLISECOND -> 3;
-                    case MICROSECOND -> 6;
-                    case NANOSECOND -> 9;
-                };
+        int digits = switch (unit) {
+            case SECOND -> 0;
+            case MILLISECOND -> 3;
+            case MICROSECOND -> 6;
+            case NANOSECOND -> 9;
+        };
         return new ValueType(family, Layout.SIGNED, BigDecimal.valueOf(1, digits));
     }
 

@@ -145,7 +145,9 @@ final class CellReader {
     private RoaringBitmap fileRows(Values layer, RoaringBitmap rows) {
         DataFile file = layer.column().file();
         if (layer.rows().count() != layer.fileRows().count()) {
-            throw misfit(file, layer.fileRows().count() + " of its rows to " + layer.rows().count() + " of a fragment");
+            throw misfit(
+                    file,
+                    layer.fileRows().count() + " of its rows to " + layer.rows().count() + " of a fragment");
         }
         RoaringBitmap fileRows = layer.rows().equals(layer.fileRows())
                 ? rows

@@ -143,7 +143,8 @@ final class Gather {
             if (items.source(run) == Runs.NULLS) {
                 data.setZero(at, bytes);
             } else {
-                data.setBytes(at, sources.get(items.source(run)).getDataBuffer(), (long) items.start(run) * width, bytes);
+                data.setBytes(
+                        at, sources.get(items.source(run)).getDataBuffer(), (long) items.start(run) * width, bytes);
             }
             at += bytes;
         }

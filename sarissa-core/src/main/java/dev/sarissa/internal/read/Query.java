@@ -39,7 +39,9 @@ final class Query {
         List<Integer> ids = cells.columns().stream().map(Column::id).toList();
         this.filterColumns = filter == null
                 ? List.of()
-                : filter.columns().stream().map(column -> ids.indexOf(column.id())).toList();
+                : filter.columns().stream()
+                        .map(column -> ids.indexOf(column.id()))
+                        .toList();
         if (filterColumns.contains(-1)) {
             throw new IllegalArgumentException("The filter reads a column that is not among " + cells.columns());
         }

@@ -36,14 +36,16 @@ class FilterAgainstDuckDbTest {
     private static final List<String> STRINGS = words("''|'a'|'ab'|'abc'|'b'|'A'|'a%'|'a_c'|'it''s'|'a\\c'|'\u00e9'"
             + "|'a\u00e9c'|'\uffee'|'\ud83d\ude00'|'a\ud83d\ude00c'|'abab'|'" + LONG_TEXT + "'|'" + LONG_TEXT + "b'|'"
             + LONG_TEXT + "c'");
-    private static final List<String> BLOBS = words("''|'a'|'\\x00'|'a\\x00'|'\\x7F'|'\\x80'|'\\xFF'|'\\xFF\\xFF'|'"
-            + "\\xFF".repeat(33) + "'");
+    private static final List<String> BLOBS =
+            words("''|'a'|'\\x00'|'a\\x00'|'\\x7F'|'\\x80'|'\\xFF'|'\\xFF\\xFF'|'" + "\\xFF".repeat(33) + "'");
     private static final List<String> DATES = words("'1970-01-01'|'1969-12-31'|'2024-02-29'|'2024-03-01'|'1700-01-01'");
     private static final List<String> SECONDS = words("'1970-01-01 00:00:00'|'1969-12-31 23:59:59'|'2024-02-29'"
             + "|'2024-02-29 12:30:00'|'2024-02-29T14:30:00+02:00'|'2024-03-01 00:00:00Z'");
-    private static final List<String> MICROS = both(SECONDS, words("'2024-02-29 12:30:00.000001'|'1969-12-31 23:59:59.5'"));
-    private static final List<String> TYPED_MOMENTS = words("DATE '2024-02-29'|DATE '1970-01-01'"
-            + "|TIMESTAMP '2024-02-29 12:30:00'|TIMESTAMP '1969-12-31 23:59:59.5'|TIMESTAMP '2024-02-29 12:30:00.000001'");
+    private static final List<String> MICROS =
+            both(SECONDS, words("'2024-02-29 12:30:00.000001'|'1969-12-31 23:59:59.5'"));
+    private static final List<String> TYPED_MOMENTS = words(
+            "DATE '2024-02-29'|DATE '1970-01-01'"
+                    + "|TIMESTAMP '2024-02-29 12:30:00'|TIMESTAMP '1969-12-31 23:59:59.5'|TIMESTAMP '2024-02-29 12:30:00.000001'");
     private static final List<String> TIMES = words("'00:00:00'|'12:30:00'|'12:30:00.5'|'23:59:59.999999'");
     private static final List<String> BOOLEANS = words("TRUE|FALSE");
 
@@ -80,9 +82,8 @@ class FilterAgainstDuckDbTest {
             new Spec("tz", "TIMESTAMPTZ", "zoned", MICROS, both(MICROS, words("TIMESTAMPTZ '2024-02-29 13:30:00+01'"))),
             new Spec("tm", "TIME", "time", TIMES, both(TIMES, words("TIME '12:30:00'"))));
 
-    private static final List<Spec> FIELDS = List.of(
-            new Spec("st.x", "", "number", NUMBERS),
-            new Spec("st.inner_.y", "", "text", STRINGS));
+    private static final List<Spec> FIELDS =
+            List.of(new Spec("st.x", "", "number", NUMBERS), new Spec("st.inner_.y", "", "text", STRINGS));
 
     private SplittableRandom random = new SplittableRandom(0);
 
@@ -189,9 +190,7 @@ class FilterAgainstDuckDbTest {
 
     private String pattern() {
         List<String> parts = words("%|%|%|_|_|a|a|b|c|ab|\u00e9|\ud83d\ude00|\\|!%|!_");
-        return Stream.generate(() -> pick(parts))
-                        .limit(random.nextInt(5))
-                        .collect(Collectors.joining("", "'", "'"))
+        return Stream.generate(() -> pick(parts)).limit(random.nextInt(5)).collect(Collectors.joining("", "'", "'"))
                 + (random.nextBoolean() ? " ESCAPE '!'" : "");
     }
 

@@ -119,7 +119,8 @@ class FilterTest {
     @Test
     void refusesWhatIsTooLongOrTooDeep() {
         int depth = Parser.NESTING_MAX;
-        assertThat(parse("(".repeat(depth) + "id = 1" + ")".repeat(depth)).columns()).hasSize(1);
+        assertThat(parse("(".repeat(depth) + "id = 1" + ")".repeat(depth)).columns())
+                .hasSize(1);
         assertThatThrownBy(() -> parse("(".repeat(1_000_000))).hasMessageContaining("at most 200 deep");
         assertThatThrownBy(() -> parse("id = " + "(".repeat(1_000_000))).hasMessageContaining("at most 200 deep");
         assertThatThrownBy(() -> parse("NOT ".repeat(depth + 1) + "TRUE")).hasMessageContaining("at most 200 deep");
@@ -129,25 +130,31 @@ class FilterTest {
 
     @Test
     void takesLongListsAndChains() {
-        List<String> evens = IntStream.range(0, 100_000).mapToObj(i -> "" + 2 * i).toList();
+        List<String> evens =
+                IntStream.range(0, 100_000).mapToObj(i -> "" + 2 * i).toList();
         String[] texts = {"0", "1", "199998", "200000"};
         long[] numbers = {0, 1, 199_998, 200_000};
-        assertThat(matches(parse("id IN (" + String.join(",", evens) + ")"), numbers)).containsExactly(0, 2);
-        assertThat(matches(parse("id = " + String.join(" OR id = ", evens)), numbers)).containsExactly(0, 2);
-        assertThat(matches(parse("title NOT IN ('" + String.join("','", evens) + "')"), texts)).containsExactly(1, 3);
+        assertThat(matches(parse("id IN (" + String.join(",", evens) + ")"), numbers))
+                .containsExactly(0, 2);
+        assertThat(matches(parse("id = " + String.join(" OR id = ", evens)), numbers))
+                .containsExactly(0, 2);
+        assertThat(matches(parse("title NOT IN ('" + String.join("','", evens) + "')"), texts))
+                .containsExactly(1, 3);
     }
 
     @Test
     void likeDoesNotBacktrackExponentially() {
         Filter filter = parse("title LIKE '" + "%a".repeat(100) + "%b'");
-        assertThat(matches(filter, "a".repeat(5000), "a".repeat(100) + "b", "a".repeat(99) + "b")).containsExactly(1);
+        assertThat(matches(filter, "a".repeat(5000), "a".repeat(100) + "b", "a".repeat(99) + "b"))
+                .containsExactly(1);
     }
 
     @Test
     void comparesIntegersExactly() {
         long[] values = {Long.MIN_VALUE, 1L << 53, (1L << 53) + 1, Long.MAX_VALUE};
         assertThat(matches(parse("id = 9007199254740993e0"), values)).containsExactly(2);
-        assertThat(matches(parse("id > -1e1000 AND id < 1e1000 AND id != 1e-1000"), values)).hasSize(4);
+        assertThat(matches(parse("id > -1e1000 AND id < 1e1000 AND id != 1e-1000"), values))
+                .hasSize(4);
     }
 
     @ParameterizedTest
@@ -182,11 +189,16 @@ class FilterTest {
     void prunesSharply(String sql, boolean mayMatch) {
         Bounds tenToTwenty = new Bounds(false, false, true, SortKeys.ofLong(10), SortKeys.ofLong(20));
         Map<Integer, Bounds> bounds = Map.of(
-                1, tenToTwenty,
-                2, new Bounds(true, false, true, "b".getBytes(UTF_8), "dz".getBytes(UTF_8)),
-                3, new Bounds(false, true, true, SortKeys.ofDouble(-0.0), SortKeys.ofDouble(1)),
-                4, tenToTwenty);
-        assertThat(parse(sql).mayMatch(id -> bounds.getOrDefault(id, Bounds.ALL_NULL))).isEqualTo(mayMatch);
+                1,
+                tenToTwenty,
+                2,
+                new Bounds(true, false, true, "b".getBytes(UTF_8), "dz".getBytes(UTF_8)),
+                3,
+                new Bounds(false, true, true, SortKeys.ofDouble(-0.0), SortKeys.ofDouble(1)),
+                4,
+                tenToTwenty);
+        assertThat(parse(sql).mayMatch(id -> bounds.getOrDefault(id, Bounds.ALL_NULL)))
+                .isEqualTo(mayMatch);
     }
 
     @Test
@@ -197,7 +209,10 @@ class FilterTest {
         assertThat(matches(copy(filter), new long[] {1, 2, 3, 4})).containsExactly(1, 3);
 
         Filter wide = filter.and(parse("title LIKE '%a_' OR meta.f0 = id OR tags IS NULL OR NULL"));
-        assertThat(copy(wide).columns()).isEqualTo(wide.columns()).extracting(Column::id).containsExactly(1, 2, 5, 10);
+        assertThat(copy(wide).columns())
+                .isEqualTo(wide.columns())
+                .extracting(Column::id)
+                .containsExactly(1, 2, 5, 10);
     }
 
     private static Filter copy(Filter filter) throws IOException, ClassNotFoundException {

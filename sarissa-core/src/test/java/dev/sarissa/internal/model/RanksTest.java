@@ -21,12 +21,18 @@ class RanksTest {
             RoaringBitmap rows = set(random);
             int[] sources = from.toArray();
             int[] targets = to.toArray();
-            int[] positions = IntStream.range(0, size).filter(k -> rows.contains(sources[k])).toArray();
+            int[] positions = IntStream.range(0, size)
+                    .filter(k -> rows.contains(sources[k]))
+                    .toArray();
             int[] expected = Arrays.stream(positions).map(k -> targets[k]).toArray();
 
             assertThat(Ranks.rank(from, rows).toArray()).as("seed %d", seed).isEqualTo(positions);
-            assertThat(Ranks.select(to, RoaringBitmap.bitmapOf(positions)).toArray()).as("seed %d", seed).isEqualTo(expected);
-            assertThat(Ranks.translate(rows, from, to).toArray()).as("seed %d", seed).isEqualTo(expected);
+            assertThat(Ranks.select(to, RoaringBitmap.bitmapOf(positions)).toArray())
+                    .as("seed %d", seed)
+                    .isEqualTo(expected);
+            assertThat(Ranks.translate(rows, from, to).toArray())
+                    .as("seed %d", seed)
+                    .isEqualTo(expected);
             assertThat(from.toArray()).isEqualTo(sources);
             assertThat(to.toArray()).isEqualTo(targets);
         }
@@ -38,7 +44,9 @@ class RanksTest {
         RoaringBitmap set = RoaringBitmap.bitmapOf(0, 70_000, Integer.MAX_VALUE - 1);
         assertThat(Ranks.translate(set, empty, empty).toArray()).isEmpty();
         assertThat(Ranks.translate(empty, set, set).toArray()).isEmpty();
-        assertThat(Ranks.rank(set, RoaringBitmap.bitmapOf(0, 5, Integer.MAX_VALUE - 1)).toArray()).containsExactly(0, 2);
+        assertThat(Ranks.rank(set, RoaringBitmap.bitmapOf(0, 5, Integer.MAX_VALUE - 1))
+                        .toArray())
+                .containsExactly(0, 2);
         assertThat(Ranks.select(set, RoaringBitmap.bitmapOf(0, 2)).toArray()).containsExactly(0, Integer.MAX_VALUE - 1);
     }
 

@@ -116,7 +116,8 @@ class SliceReaderModelTest {
 
     private void check(DataFiles files, long seed) throws IOException {
         random = new SplittableRandom(seed);
-        List<Column> columns = new ArrayList<>(List.of(new Column(1, named("k", FLAG)), Column.ROW_ID, Column.ROW_ADDRESS));
+        List<Column> columns =
+                new ArrayList<>(List.of(new Column(1, named("k", FLAG)), Column.ROW_ID, Column.ROW_ADDRESS));
         for (int id = 2; id < 5; id++) {
             columns.add(new Column(id, named("c" + id, pick(random.nextBoolean() ? NESTED : SampleFields.scalars()))));
         }
@@ -131,7 +132,8 @@ class SliceReaderModelTest {
         }
     }
 
-    private void query(SliceReader reader, List<Column> columns, List<Modelled> fragments, String seed) throws IOException {
+    private void query(SliceReader reader, List<Column> columns, List<Modelled> fragments, String seed)
+            throws IOException {
         Condition condition = pick(List.of(
                 new Condition(null, key -> true),
                 new Condition("k", Boolean.TRUE::equals),
@@ -139,16 +141,22 @@ class SliceReaderModelTest {
                 new Condition("c2 IS NULL OR c2 IS NOT NULL", key -> true),
                 new Condition("1 = 1", key -> true)));
         Filter filter = condition.sql() == null ? null : Filter.parse(condition.sql(), columns);
-        List<Integer> output = random.ints(random.nextInt(8), 0, columns.size()).boxed().toList();
+        List<Integer> output =
+                random.ints(random.nextInt(8), 0, columns.size()).boxed().toList();
         long limit = random.nextInt(3) == 0 ? random.nextInt(100) : Long.MAX_VALUE;
         List<List<Object>> expected = new ArrayList<>();
         for (Modelled fragment : fragments) {
             int[] rows = IntStream.range(0, fragment.slice().rows())
-                    .filter(row -> !fragment.hidden().contains(row) && condition.onKey().test(fragment.cells()[KEY][row]))
+                    .filter(row -> !fragment.hidden().contains(row)
+                            && condition.onKey().test(fragment.cells()[KEY][row]))
                     .toArray();
-            assertThat(reader.matching(fragment.slice(), columns, filter).toArray()).as(seed).isEqualTo(rows);
+            assertThat(reader.matching(fragment.slice(), columns, filter).toArray())
+                    .as(seed)
+                    .isEqualTo(rows);
             for (int row : rows) {
-                expected.add(output.stream().map(column -> fragment.cells()[column][row]).toList());
+                expected.add(output.stream()
+                        .map(column -> fragment.cells()[column][row])
+                        .toList());
             }
         }
         List<List<Object>> actual = new ArrayList<>();
@@ -161,7 +169,9 @@ class SliceReaderModelTest {
                 actual.addAll(rowsAfterTransport(root));
             }
             assertThat(root.getSchema().getFields())
-                    .isEqualTo(output.stream().map(column -> columns.get(column).field()).toList());
+                    .isEqualTo(output.stream()
+                            .map(column -> columns.get(column).field())
+                            .toList());
         }
         assertThat(actual).as(seed).isEqualTo(expected.stream().limit(limit).toList());
     }
@@ -194,16 +204,20 @@ class SliceReaderModelTest {
                 continue;
             }
             RoaringBitmap fileRows = spread(covered.getCardinality());
-            List<Field> fields = held.stream().map(column -> columns.get(column).field()).toList();
-            try (VectorSchemaRoot batch = new RandomBatches(random.nextLong()).next(fields, fileRows.last() + 1, allocator);
+            List<Field> fields =
+                    held.stream().map(column -> columns.get(column).field()).toList();
+            try (VectorSchemaRoot batch =
+                            new RandomBatches(random.nextLong()).next(fields, fileRows.last() + 1, allocator);
                     DataFileWriter writer = files.create(new ObjectId(0, nextId++), fields)) {
                 List<List<Object>> values = RandomBatches.rows(batch);
                 writer.write(batch);
                 WrittenFile file = writer.finish();
                 for (int position = 0; position < held.size(); position++) {
-                    layers.get(held.get(position)).add(new Values(file.column(position), rowSet(fileRows), rowSet(covered)));
+                    layers.get(held.get(position))
+                            .add(new Values(file.column(position), rowSet(fileRows), rowSet(covered)));
                     for (int k = 0; k < covered.getCardinality(); k++) {
-                        cells[held.get(position)][covered.select(k)] = values.get(fileRows.select(k)).get(position);
+                        cells[held.get(position)][covered.select(k)] =
+                                values.get(fileRows.select(k)).get(position);
                     }
                 }
             }
@@ -218,7 +232,10 @@ class SliceReaderModelTest {
         return switch (random.nextInt(4)) {
             case 0 -> RoaringBitmap.bitmapOfRange(0, rows);
             case 1 -> RoaringBitmap.bitmapOfRange(start, random.nextInt(start, rows + 1));
-            default -> RoaringBitmap.bitmapOf(IntStream.range(0, rows).filter(row -> random.nextDouble() < share).toArray());
+            default ->
+                RoaringBitmap.bitmapOf(IntStream.range(0, rows)
+                        .filter(row -> random.nextDouble() < share)
+                        .toArray());
         };
     }
 
@@ -226,7 +243,9 @@ class SliceReaderModelTest {
     private RoaringBitmap spread(int count) {
         int stepMax = random.nextInt(1, 4);
         int first = random.nextInt(2) * random.nextInt(20);
-        return RoaringBitmap.bitmapOf(IntStream.iterate(first, row -> row + 1 + random.nextInt(stepMax)).limit(count).toArray());
+        return RoaringBitmap.bitmapOf(IntStream.iterate(first, row -> row + 1 + random.nextInt(stepMax))
+                .limit(count)
+                .toArray());
     }
 
     private RowSet rowSet(RoaringBitmap rows) {
@@ -243,7 +262,9 @@ class SliceReaderModelTest {
     }
 
     private RoaringBitmap load(RowSet rows) {
-        return rows instanceof RowSet.Inline inline ? inline.rows() : requireNonNull(stored.get(((RowSet.Stored) rows).id()));
+        return rows instanceof RowSet.Inline inline
+                ? inline.rows()
+                : requireNonNull(stored.get(((RowSet.Stored) rows).id()));
     }
 
     private static String littleEndian(long value) {

@@ -51,7 +51,8 @@ class SliceReaderTest {
 
     private final BufferAllocator allocator = new RootAllocator();
     private final Environment environment = new SystemEnvironment(4);
-    private final WatchedFiles files = new WatchedFiles(new ArrowIpcFormat(() -> allocator).files(new MemoryStore("t")));
+    private final WatchedFiles files =
+            new WatchedFiles(new ArrowIpcFormat(() -> allocator).files(new MemoryStore("t")));
     private final AtomicInteger slicesTaken = new AtomicInteger();
     private long nextId;
 
@@ -70,7 +71,8 @@ class SliceReaderTest {
                 .toList();
         FragmentSlice slice = new FragmentSlice(0, 100, new RowSet.Range(10, 20), layers);
 
-        assertThat(RandomBatches.rows(serial().read(List.of(slice).iterator(), COLUMNS, BOTH, null, ALL))).hasSize(80);
+        assertThat(RandomBatches.rows(serial().read(List.of(slice).iterator(), COLUMNS, BOTH, null, ALL)))
+                .hasSize(80);
         assertThat(files.reads())
                 .containsExactly(new WatchedFiles.Read(
                         shown.file(), BOTH, RoaringBitmap.flip(RoaringBitmap.bitmapOfRange(10, 30), 0L, 100)));
@@ -78,16 +80,22 @@ class SliceReaderTest {
 
     @Test
     void readsDenseScatteredRowsAsOneRange() {
-        RoaringBitmap odd = RoaringBitmap.bitmapOf(IntStream.range(0, 500).map(i -> 2 * i + 1).toArray());
-        FragmentSlice slice = new FragmentSlice(0, 1000, new RowSet.Inline(odd), slice(write(1000, 1)).layers());
+        RoaringBitmap odd = RoaringBitmap.bitmapOf(
+                IntStream.range(0, 500).map(i -> 2 * i + 1).toArray());
+        FragmentSlice slice = new FragmentSlice(
+                0, 1000, new RowSet.Inline(odd), slice(write(1000, 1)).layers());
 
-        assertThat(RandomBatches.rows(serial().read(List.of(slice).iterator(), COLUMNS, List.of(0), null, ALL))).hasSize(500);
-        assertThat(files.reads()).extracting(WatchedFiles.Read::rows).containsExactly(RoaringBitmap.bitmapOfRange(0, 999));
+        assertThat(RandomBatches.rows(serial().read(List.of(slice).iterator(), COLUMNS, List.of(0), null, ALL)))
+                .hasSize(500);
+        assertThat(files.reads())
+                .extracting(WatchedFiles.Read::rows)
+                .containsExactly(RoaringBitmap.bitmapOfRange(0, 999));
     }
 
     @Test
     void readsOtherColumnsOnlyForMatches() {
-        assertThat(RandomBatches.rows(serial().read(repeat(write(1000, 1), 1), COLUMNS, BOTH, where("id IN (3, 700)"), ALL)))
+        assertThat(RandomBatches.rows(
+                        serial().read(repeat(write(1000, 1), 1), COLUMNS, BOTH, where("id IN (3, 700)"), ALL)))
                 .hasSize(2);
         assertThat(files.rowsRead(0)).isEqualTo(1000);
         assertThat(files.rowsRead(1)).isEqualTo(2);
@@ -98,20 +106,23 @@ class SliceReaderTest {
         FragmentSlice slice = slice(write(50, 1));
         assertThat(serial().matching(slice, COLUMNS, null).getCardinality()).isEqualTo(50);
         assertThat(files.reads()).isEmpty();
-        assertThat(serial().matching(slice, COLUMNS, where("id >= 48")).toArray()).containsExactly(48, 49);
+        assertThat(serial().matching(slice, COLUMNS, where("id >= 48")).toArray())
+                .containsExactly(48, 49);
         assertThat(files.rowsRead(1)).isZero();
     }
 
     @Test
     void aLimitReadsNoMoreThanItsRows() {
-        assertThat(RandomBatches.rows(parallel().read(repeat(write(16, 1), 1000), COLUMNS, BOTH, null, 40))).hasSize(40);
+        assertThat(RandomBatches.rows(parallel().read(repeat(write(16, 1), 1000), COLUMNS, BOTH, null, 40)))
+                .hasSize(40);
         assertThat(slicesTaken).hasValue(3);
         assertThat(files.rowsRead(1)).isEqualTo(40);
     }
 
     @Test
     void aLimitWithAFilterStopsEarly() {
-        assertThat(RandomBatches.rows(parallel().read(repeat(write(10_000, 1), 1000), COLUMNS, BOTH, where("id > 5"), 3)))
+        assertThat(RandomBatches.rows(
+                        parallel().read(repeat(write(10_000, 1), 1000), COLUMNS, BOTH, where("id > 5"), 3)))
                 .hasSize(3);
         assertThat(slicesTaken).hasValue(1);
         assertThat(files.rowsRead(0)).isLessThan(5000);
@@ -165,7 +176,9 @@ class SliceReaderTest {
             return read;
         });
         try (ArrowReader reader = parallel().read(repeat(write(16, 1), 1000), COLUMNS, BOTH, where(sql), ALL)) {
-            assertThatThrownBy(() -> drain(reader)).isInstanceOf(StorageException.class).hasMessage("The disk is gone.");
+            assertThatThrownBy(() -> drain(reader))
+                    .isInstanceOf(StorageException.class)
+                    .hasMessage("The disk is gone.");
             assertThat(allocator.getAllocatedMemory()).isZero();
             assertThatThrownBy(reader::loadNextBatch).hasMessageContaining("has failed");
         }
@@ -175,7 +188,8 @@ class SliceReaderTest {
     @ValueSource(ints = {0, 7, 9})
     void aFileWithAnotherRowCountIsCorrupt(int rowsGiven) {
         WrittenFile file = write(16, 1);
-        files.inject(read -> new WatchedFiles.Read(read.file(), read.positions(), RoaringBitmap.bitmapOfRange(0, rowsGiven)));
+        files.inject(read ->
+                new WatchedFiles.Read(read.file(), read.positions(), RoaringBitmap.bitmapOfRange(0, rowsGiven)));
         assertThatThrownBy(() -> RandomBatches.rows(serial().read(repeat(file, 1), COLUMNS, BOTH, null, 8)))
                 .isInstanceOf(CorruptTableException.class)
                 .hasMessageContaining(file.file().path() + " gave " + rowsGiven + " rows");
@@ -232,7 +246,9 @@ class SliceReaderTest {
     }
 
     private static FragmentSlice slice(WrittenFile file) {
-        List<List<Values>> layers = BOTH.stream().map(column -> List.of(Values.whole(file.column(column)))).toList();
+        List<List<Values>> layers = BOTH.stream()
+                .map(column -> List.of(Values.whole(file.column(column))))
+                .toList();
         return new FragmentSlice(0, file.file().rows(), RowSet.EMPTY, layers);
     }
 
@@ -242,7 +258,8 @@ class SliceReaderTest {
                 DataFileWriter writer = files.create(new ObjectId(0, nextId++), fields)) {
             for (int row = 0; row < rows; row++) {
                 ((BigIntVector) batch.getVector(0)).setSafe(row, row);
-                ((VarCharVector) batch.getVector(1)).setSafe(row, "x".repeat(textBytes).getBytes(UTF_8));
+                ((VarCharVector) batch.getVector(1))
+                        .setSafe(row, "x".repeat(textBytes).getBytes(UTF_8));
             }
             batch.setRowCount(rows);
             writer.write(batch);
