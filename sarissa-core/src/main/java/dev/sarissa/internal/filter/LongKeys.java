@@ -73,7 +73,7 @@ final class LongKeys {
         ByteBuffer data = vector.getDataBuffer().nioBuffer(0, bytes).order(ByteOrder.LITTLE_ENDIAN);
         if (type.layout() == ValueType.Layout.BIT) {
             for (int row = 0; row < rows; row++) {
-                keys[row] = data.get(row >>> 3) >>> (row & 7) & 1;
+                keys[row] = (long) data.get(row >>> 3) >>> (row & 7) & 1;
             }
         } else if (type.isFloat()) {
             readFloats(data, width, keys);

@@ -7,7 +7,7 @@ package dev.sarissa.internal.read;
  * @param bytesAhead no further batch is started once those add up to this
  */
 record ReadLimits(int batchRows, long batchBytes, int stepsAhead, long bytesAhead) {
-    static final ReadLimits DEFAULT = new ReadLimits(128 << 10, 8 << 20, 16, 32 << 20);
+    static final ReadLimits DEFAULT = new ReadLimits(256 << 10, 8 << 20, 16, 32 << 20);
 
     /** The rows in a batch whose rows are this wide: at least one. */
     int rowsPerBatch(long rowBytes) {

@@ -26,6 +26,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.BigIntVector;
@@ -76,6 +77,40 @@ class SliceReaderTest {
         assertThat(files.reads())
                 .containsExactly(new WatchedFiles.Read(
                         shown.file(), BOTH, RoaringBitmap.flip(RoaringBitmap.bitmapOfRange(10, 30), 0L, 100)));
+    }
+
+    @Test
+    void mergesAndFiltersAFragmentOfManyBatches() throws IOException {
+        int rows = 300_000;
+        WrittenFile file = write(rows, 1);
+        RowSet patched = new RowSet.Inline(multiples(1000, rows));
+        List<Values> ids =
+                List.of(Values.whole(file.column(0)), new Values(file.column(0), RowSet.all(patched.count()), patched));
+        FragmentSlice slice = new FragmentSlice(
+                0, rows, new RowSet.Inline(multiples(7, rows)), List.of(ids, List.of(Values.whole(file.column(1)))));
+        Filter filter = where("id NOT BETWEEN 200 AND 70000");
+
+        LongStream.Builder found = LongStream.builder();
+        try (ArrowReader reader = parallel().read(List.of(slice).iterator(), COLUMNS, BOTH, filter, ALL)) {
+            while (reader.loadNextBatch()) {
+                BigIntVector vector =
+                        (BigIntVector) reader.getVectorSchemaRoot().getVector(0);
+                IntStream.range(0, vector.getValueCount())
+                        .mapToLong(vector::get)
+                        .forEach(found);
+            }
+        }
+        assertThat(found.build().toArray())
+                .isEqualTo(LongStream.range(0, rows)
+                        .filter(row -> row % 7 != 0)
+                        .map(row -> row % 1000 == 0 ? row / 1000 : row)
+                        .filter(id -> id < 200 || id > 70_000)
+                        .toArray());
+    }
+
+    private static RoaringBitmap multiples(int step, int end) {
+        return RoaringBitmap.bitmapOf(
+                IntStream.iterate(0, row -> row < end, row -> row + step).toArray());
     }
 
     @Test
