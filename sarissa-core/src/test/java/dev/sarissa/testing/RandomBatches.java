@@ -3,7 +3,7 @@ package dev.sarissa.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sarissa.internal.data.RowCopier;
-import java.util.function.DoubleUnaryOperator;
+import java.util.function.IntToDoubleFunction;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
@@ -36,7 +36,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
 /** Seeded batches of any storable type, and their values in a form that compares exactly. */
 public final class RandomBatches {
     private final SplittableRandom random;
-    private final DoubleUnaryOperator nullShare;
+    private final IntToDoubleFunction nullShare;
     private final int lengthMax;
 
     /**
@@ -45,7 +45,7 @@ public final class RandomBatches {
      * @param nullShare the share of nulls in a nullable field, given its depth
      * @param lengthMax the longest list; strings are up to ten times as long
      */
-    public RandomBatches(long seed, DoubleUnaryOperator nullShare, int lengthMax) {
+    public RandomBatches(long seed, IntToDoubleFunction nullShare, int lengthMax) {
         this.random = new SplittableRandom(seed);
         this.nullShare = nullShare;
         this.lengthMax = lengthMax;
@@ -94,16 +94,29 @@ public final class RandomBatches {
         while (vector instanceof BaseFixedWidthVector && vector.getValueCapacity() <= slot) {
             vector.reAlloc();
         }
-        List<Field> children = field.getChildren();
-        if (field.isNullable() && random.nextDouble() < nullShare.applyAsDouble(depth)) {
+        boolean isNull = field.isNullable() && random.nextDouble() < nullShare.applyAsDouble(depth);
+        // Arrow allows anything beneath a null, so some nulls hide a value.
+        if (!isNull || random.nextInt(4) == 0) {
+            setValue(field, vector, slot, depth);
+        } else {
             vector.setNull(slot);
-        } else if (vector instanceof StructVector struct) {
+        }
+        if (isNull) {
+            BitVectorHelper.unsetBit(vector.getValidityBuffer(), slot);
+        }
+    }
+
+    private void setValue(Field field, FieldVector vector, int slot, int depth) {
+        List<Field> children = field.getChildren();
+        if (vector instanceof StructVector struct) {
             struct.setIndexDefined(slot);
             for (int i = 0; i < children.size(); i++) {
                 set(children.get(i), struct.getChildrenFromFields().get(i), slot, depth + 1);
             }
         } else if (vector instanceof FixedSizeListVector list) {
-            setItems(children.get(0), list.getDataVector(), list.startNewValue(slot), list.getListSize(), depth);
+            int first = list.startNewValue(slot);
+            setItems(children.get(0), list.getDataVector(), first, list.getListSize(), depth);
+            setScalar(list.getDataVector(), first + random.nextInt(list.getListSize())); // One item must not be null.
         } else if (vector instanceof ListVector list) {
             int length = random.nextInt(lengthMax + 1);
             setItems(children.get(0), list.getDataVector(), list.startNewValue(slot), length, depth);

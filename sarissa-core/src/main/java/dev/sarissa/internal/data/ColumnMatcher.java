@@ -13,14 +13,8 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.complex.FixedSizeListVector;
-import org.apache.arrow.vector.complex.LargeListVector;
-import org.apache.arrow.vector.complex.ListVector;
-import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
-import org.roaringbitmap.IntIterator;
-import org.roaringbitmap.RoaringBitmap;
 
 /** Matches the columns of incoming batches to target fields by name, and refuses what does not fit. */
 public final class ColumnMatcher {
@@ -84,9 +78,7 @@ public final class ColumnMatcher {
                         "Column '%s' has %s values in a batch of %s rows. Set the batch's row count after filling it."
                                 .formatted(wanted.getName(), vector.getValueCount(), rows));
             }
-            if (hasForbiddenNull(wanted, vector)) {
-                checkNulls(wanted.getName(), wanted, vector, RoaringBitmap.bitmapOfRange(0, rows));
-            }
+            NullRules.check(wanted, vector);
             vectors.add(vector);
         }
         return new VectorSchemaRoot(arranged, vectors, rows) {
@@ -135,43 +127,5 @@ public final class ColumnMatcher {
             throw new InvalidInputException("Column '%s' is %s, but the data has %s. Cast it first."
                     .formatted(wanted.getName(), ColumnTypes.describe(wanted), ColumnTypes.describe(given)));
         }
-    }
-
-    /** A quick test that also counts nulls beneath a null parent, which are allowed. */
-    private static boolean hasForbiddenNull(Field field, FieldVector vector) {
-        boolean found = !field.isNullable() && vector.getNullCount() > 0;
-        for (int i = 0; !found && i < field.getChildren().size(); i++) {
-            found = hasForbiddenNull(field.getChildren().get(i), vector.getChildrenFromFields().get(i));
-        }
-        return found;
-    }
-
-    /** Checks the slots of a vector that no null parent hides. */
-    private static void checkNulls(String path, Field field, FieldVector vector, RoaringBitmap visible) {
-        RoaringBitmap visibleChildren = new RoaringBitmap();
-        for (IntIterator slots = visible.getIntIterator(); slots.hasNext(); ) {
-            int slot = slots.next();
-            if (!vector.isNull(slot)) {
-                visibleChildren.add(firstChild(vector, slot), firstChild(vector, slot + 1));
-            } else if (!field.isNullable()) {
-                throw new InvalidInputException(
-                        "Column '%s' is NOT NULL, but the data has a null in it. Fill or drop those rows."
-                                .formatted(path));
-            }
-        }
-        for (int i = 0; i < field.getChildren().size(); i++) {
-            Field child = field.getChildren().get(i);
-            String childPath = field.getType() instanceof ArrowType.Struct ? path + "." + child.getName() : path + "[]";
-            checkNulls(childPath, child, vector.getChildrenFromFields().get(i), visibleChildren);
-        }
-    }
-
-    private static long firstChild(FieldVector vector, long slot) {
-        if (vector instanceof ListVector) {
-            return vector.getOffsetBuffer().getInt(slot * Integer.BYTES);
-        } else if (vector instanceof LargeListVector) {
-            return vector.getOffsetBuffer().getLong(slot * Long.BYTES);
-        }
-        return vector instanceof FixedSizeListVector list ? slot * list.getListSize() : slot;
     }
 }

@@ -2,12 +2,15 @@ package dev.sarissa.internal.data;
 
 import dev.sarissa.InvalidInputException;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.arrow.vector.types.DateUnit;
+import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Which Arrow types a column may have, and when two are the same. */
 public final class ColumnTypes {
     private static final int NESTING_MAX = 32;
+    private static final Map<Integer, Integer> DECIMAL_PRECISION_MAX = Map.of(128, 38, 256, 76);
 
     private ColumnTypes() {}
 
@@ -115,7 +119,7 @@ public final class ColumnTypes {
         };
     }
 
-    private static String unit(org.apache.arrow.vector.types.TimeUnit unit) {
+    private static String unit(TimeUnit unit) {
         return switch (unit) {
             case SECOND -> "s";
             case MILLISECOND -> "ms";
@@ -151,9 +155,12 @@ public final class ColumnTypes {
             return "extension types are not supported. Use its storage type, whose field metadata is kept";
         }
         return switch (field.getType().getTypeID()) {
-            case Null, Int, FloatingPoint, Bool, Date, Time, Timestamp, Duration, Decimal -> null;
-            case Utf8, LargeUtf8, Binary, LargeBinary, FixedSizeBinary -> null;
-            case List, LargeList, FixedSizeList, Struct -> null;
+            case Null, Int, FloatingPoint, Bool, Date, Time, Timestamp, Duration, Decimal, FixedSizeBinary ->
+                isWellFormed(field) ? null : "its width, unit or precision is not one that Arrow allows. Correct it";
+            case Utf8, LargeUtf8, Binary, LargeBinary -> null;
+            case List, LargeList -> field.getChildren().size() == 1 ? null : "a list needs one item type. Give it";
+            case FixedSizeList -> fixedListObstacle(field);
+            case Struct -> structObstacle(field);
             case Map -> "Lance 2.1 files hold no maps. Use a list of structs";
             case Utf8View, BinaryView -> "Lance 2.1 files hold no views. Use string or binary";
             case ListView, LargeListView -> "Lance 2.1 files hold no views. Use a list";
@@ -161,5 +168,51 @@ public final class ColumnTypes {
             case Union -> "Lance 2.1 files hold no unions. Use a struct";
             case RunEndEncoded, NONE -> "Lance 2.1 files do not hold that encoding. Use the type of its values";
         };
+    }
+
+    private static boolean isWellFormed(Field scalar) {
+        ArrowType type = scalar.getType();
+        if (type instanceof ArrowType.Int integer) {
+            return List.of(8, 16, 32, 64).contains(integer.getBitWidth());
+        } else if (type instanceof ArrowType.Decimal decimal) {
+            int precisionMax = DECIMAL_PRECISION_MAX.getOrDefault(decimal.getBitWidth(), 0);
+            return decimal.getPrecision() >= 1
+                    && decimal.getPrecision() <= precisionMax
+                    && decimal.getScale() <= decimal.getPrecision()
+                    && decimal.getScale() >= Byte.MIN_VALUE;
+        } else if (type instanceof ArrowType.Time time) {
+            boolean coarse = time.getUnit() == TimeUnit.SECOND || time.getUnit() == TimeUnit.MILLISECOND;
+            return time.getBitWidth() == (coarse ? Integer.SIZE : Long.SIZE);
+        }
+        return !(type instanceof ArrowType.FixedSizeBinary binary) || binary.getByteWidth() > 0;
+    }
+
+    private static @Nullable String fixedListObstacle(Field list) {
+        if (list.getChildren().size() != 1 || ((ArrowType.FixedSizeList) list.getType()).getListSize() < 1) {
+            return "a fixed-size list needs one item type and a size of at least 1. Use a list";
+        }
+        Field item = list.getChildren().get(0);
+        boolean fixedWidth = isComparable(item)
+                && switch (item.getType().getTypeID()) {
+                    case Utf8, LargeUtf8, Binary, LargeBinary -> false;
+                    default -> true;
+                };
+        return fixedWidth ? null : "in Lance 2.1 files a fixed-size list holds only fixed-width scalars. Use a list";
+    }
+
+    private static @Nullable String structObstacle(Field struct) {
+        if (struct.getChildren().isEmpty()) {
+            return "Lance 2.1 files lose the nulls of a struct with no fields. Give it a field";
+        }
+        Set<String> names = new HashSet<>();
+        for (Field child : struct.getChildren()) {
+            if (child.getName() == null || !names.add(child.getName())) {
+                return "the fields of a struct need distinct names. Rename them";
+            }
+            if (child.getType() instanceof ArrowType.Null) {
+                return "in Lance 2.1 files a struct holds no field of type null. Give '" + child.getName() + "' a type";
+            }
+        }
+        return null;
     }
 }

@@ -1,6 +1,5 @@
 package dev.sarissa.internal.data;
 
-import java.util.function.IntConsumer;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.BaseFixedWidthVector;
@@ -17,7 +16,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
 
 /**
  * Copies runs of rows between vectors of the same type, under any allocators. Arrow's own copying of nested values
- * matches children by name and does not know every type.
+ * matches children by name and does not know every type. What a null list or struct hides is not copied.
  */
 public final class RowCopier {
     private RowCopier() {}
@@ -49,16 +48,9 @@ public final class RowCopier {
             long width = fixed.getTypeWidth();
             to.getDataBuffer().setBytes(at * width, from.getDataBuffer(), start * width, count * width);
         } else if (to instanceof StructVector struct) {
-            for (int i = 0; i < struct.size(); i++) {
-                FieldVector child = (FieldVector) ((StructVector) from).getChildByOrdinal(i);
-                copy(child, start, count, (FieldVector) struct.getChildByOrdinal(i), at);
-            }
-            copyParentValidity(from, start, count, at, struct::setIndexDefined, struct::setNull);
+            copyStructs((StructVector) from, start, count, struct, at);
         } else if (to instanceof FixedSizeListVector list) {
-            int size = list.getListSize();
-            FieldVector items = ((FixedSizeListVector) from).getDataVector();
-            copy(items, start * size, count * size, list.getDataVector(), Math.multiplyExact(at, size));
-            copyParentValidity(from, start, count, at, list::setNotNull, list::setNull);
+            copyFixedLists((FixedSizeListVector) from, start, count, list, at);
         } else if (to instanceof ListVector list) {
             copyLists((ListVector) from, start, count, list, at);
         } else if (to instanceof LargeListVector list) {
@@ -86,10 +78,46 @@ public final class RowCopier {
         }
     }
 
-    private static void copyParentValidity(
-            FieldVector from, int start, int count, int at, IntConsumer setValid, IntConsumer setNull) {
+    private static void copyStructs(StructVector from, int start, int count, StructVector to, int at) {
+        int done = 0;
+        while (done < count) {
+            int run = 0;
+            while (done + run < count && !from.isNull(start + done + run)) {
+                to.setIndexDefined(at + done + run);
+                run++;
+            }
+            for (int i = 0; i < to.size(); i++) {
+                copy(child(from, i), start + done, run, child(to, i), at + done);
+            }
+            done += run;
+            if (done < count) {
+                setNull(to, at + done++);
+            }
+        }
+    }
+
+    private static void setNull(FieldVector vector, int slot) {
+        vector.setNull(slot);
+        if (vector instanceof StructVector struct) {
+            for (int i = 0; i < struct.size(); i++) {
+                setNull(child(struct, i), slot);
+            }
+        }
+    }
+
+    private static FieldVector child(StructVector struct, int index) {
+        return (FieldVector) struct.getChildByOrdinal(index);
+    }
+
+    private static void copyFixedLists(FixedSizeListVector from, int start, int count, FixedSizeListVector to, int at) {
+        int size = to.getListSize();
+        copy(from.getDataVector(), start * size, count * size, to.getDataVector(), Math.multiplyExact(at, size));
         for (int i = 0; i < count; i++) {
-            (from.isNull(start + i) ? setNull : setValid).accept(at + i);
+            if (from.isNull(start + i)) {
+                to.setNull(at + i);
+            } else {
+                to.setNotNull(at + i);
+            }
         }
     }
 

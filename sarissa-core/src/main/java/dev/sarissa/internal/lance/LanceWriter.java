@@ -5,6 +5,7 @@ import dev.sarissa.StorageException;
 import dev.sarissa.internal.data.BoundsCollector;
 import dev.sarissa.internal.data.ColumnTypes;
 import dev.sarissa.internal.data.DataFileWriter;
+import dev.sarissa.internal.data.NullRules;
 import dev.sarissa.internal.data.RowCopier;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.model.WrittenFile;
@@ -66,13 +67,16 @@ final class LanceWriter implements DataFileWriter {
             return;
         }
         int total = Math.addExact(rows, batch.getRowCount());
+        for (int i = 0; i < fields.size(); i++) {
+            NullRules.check(fields.get(i), batch.getVector(i));
+        }
         bounds.add(batch);
         List<FieldVector> vectors = new ArrayList<>(fields.size());
         try {
             for (FieldVector source : batch.getFieldVectors()) {
                 FieldVector vector = stored.getFields().get(vectors.size()).createVector(allocator);
                 vectors.add(vector);
-                SharedBuffers.share(source, vector);
+                load(source, vector);
                 bytesInMemory += source.getBufferSize();
             }
             // Lance copies whatever it keeps past the call.
@@ -128,6 +132,25 @@ final class LanceWriter implements DataFileWriter {
             LOG.debug("Abandoned {}", staged, e);
         }
         Spool.delete(staged);
+    }
+
+    private void load(FieldVector source, FieldVector target) {
+        if (!hasFlaggedNull(source)) {
+            SharedBuffers.share(source, target);
+            return;
+        }
+        // Lance will take what these nulls hide for values, and a copy hides nothing.
+        try (FieldVector copy = source.getField().createVector(allocator)) {
+            copy.setInitialCapacity(Byte.SIZE);
+            RowCopier.copy(source, 0, source.getValueCount(), copy, 0);
+            copy.setValueCount(source.getValueCount());
+            SharedBuffers.share(copy, target);
+        }
+    }
+
+    private static boolean hasFlaggedNull(FieldVector vector) {
+        return (StoredFields.needsFlag(vector.getField()) && vector.getNullCount() > 0)
+                || vector.getChildrenFromFields().stream().anyMatch(LanceWriter::hasFlaggedNull);
     }
 
     /** Lance learns a file's schema from its first batch. */

@@ -12,22 +12,39 @@ import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
 final class SharedBuffers {
     private SharedBuffers() {}
 
-    /** Makes a vector show the values of another of the same layout. Either may be closed first. */
+    /**
+     * Makes a vector show the values of another. Either may be closed first. Their types have the same layout, except
+     * that a struct of one may have a {@linkplain StoredFields#needsFlag flag} in place of its validity bits.
+     */
     static void share(FieldVector from, FieldVector to) {
-        List<ArrowBuf> buffers = new ArrayList<>(3);
-        try {
-            for (ArrowBuf buffer : from.getFieldBuffers()) {
-                buffers.add(retain(buffer, to));
-            }
-            // The null count matters only where there is no validity buffer, and a vector with values has one.
-            to.loadFieldBuffers(new ArrowFieldNode(from.getValueCount(), 0), buffers);
-        } finally {
-            buffers.forEach(ArrowBuf::close);
-        }
         List<FieldVector> sources = from.getChildrenFromFields();
         List<FieldVector> targets = to.getChildrenFromFields();
-        for (int i = 0; i < targets.size(); i++) {
+        int count = from.getValueCount();
+        int children = Math.min(sources.size(), targets.size());
+        if (targets.size() > children) {
+            ArrowBuf allValid = to.getAllocator().getEmpty();
+            load(to, count, List.of(allValid));
+            load(targets.get(children), count, List.of(allValid, from.getValidityBuffer()));
+        } else if (sources.size() > children) {
+            load(to, count, List.of(sources.get(children).getDataBuffer()));
+        } else {
+            load(to, count, from.getFieldBuffers());
+        }
+        for (int i = 0; i < children; i++) {
             share(sources.get(i), targets.get(i));
+        }
+    }
+
+    private static void load(FieldVector to, int count, List<ArrowBuf> buffers) {
+        List<ArrowBuf> retained = new ArrayList<>(buffers.size());
+        try {
+            for (ArrowBuf buffer : buffers) {
+                retained.add(retain(buffer, to));
+            }
+            // Arrow uses the null count only when the validity buffer is empty.
+            to.loadFieldBuffers(new ArrowFieldNode(count, 0), retained);
+        } finally {
+            retained.forEach(ArrowBuf::close);
         }
     }
 

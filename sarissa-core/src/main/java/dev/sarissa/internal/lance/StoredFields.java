@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * the file keeps only what Lance cannot misread.
  */
 final class StoredFields {
+    private static final String VALID_FLAG = "_sarissa_valid";
     private static final Pattern PLAIN_ZONE = Pattern.compile("[A-Za-z][A-Za-z0-9/_+-]*");
 
     private StoredFields() {}
@@ -36,17 +37,37 @@ final class StoredFields {
                     name += "_";
                 }
             }
-            stored.add(new Field(name, FieldType.nullable(type(field.getType())), of(field.getChildren())));
+            List<Field> children = new ArrayList<>(of(field.getChildren()));
+            if (needsFlag(field)) {
+                children.add(Field.nullable(VALID_FLAG, ArrowType.Bool.INSTANCE));
+            }
+            stored.add(new Field(name, FieldType.nullable(type(field.getType())), children));
         }
         return stored;
+    }
+
+    /**
+     * Whether a field is a struct with a list somewhere inside. Such a struct is never null in a file: a last field,
+     * {@value #VALID_FLAG}, is false where it should be. Lance 7 returns wrong values, or aborts, when it reads a null
+     * struct above a list from a page of wide or sparse values.
+     */
+    static boolean needsFlag(Field field) {
+        return field.getType() instanceof ArrowType.Struct && hasList(field);
+    }
+
+    private static boolean hasList(Field field) {
+        return field.getType() instanceof ArrowType.List
+                || field.getType() instanceof ArrowType.LargeList
+                || field.getChildren().stream().anyMatch(StoredFields::hasList);
     }
 
     /** Whether a file's field can be read as a table's. */
     static boolean holds(Field stored, Field field) {
         List<Field> children = stored.getChildren();
-        boolean holds = type(stored.getType()).equals(type(field.getType()))
-                && children.size() == field.getChildren().size();
-        for (int i = 0; holds && i < children.size(); i++) {
+        int count = field.getChildren().size();
+        boolean flagged = children.size() == count + 1 && children.get(count).getName().equals(VALID_FLAG);
+        boolean holds = type(stored.getType()).equals(type(field.getType())) && (flagged || children.size() == count);
+        for (int i = 0; holds && i < count; i++) {
             holds = holds(children.get(i), field.getChildren().get(i));
         }
         return holds;
@@ -72,6 +93,7 @@ final class StoredFields {
         return name != null
                 && !name.isEmpty()
                 && !name.startsWith("_row")
+                && !name.equals(VALID_FLAG)
                 && name.codePoints()
                         .noneMatch(c -> c == '.'
                                 || c == '`'
