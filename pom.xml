@@ -19,6 +19,7 @@
 
   <modules>
     <module>sarissa-core</module>
+    <module>sarissa-cli</module>
   </modules>
 
   <properties>

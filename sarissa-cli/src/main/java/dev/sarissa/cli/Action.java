@@ -1,0 +1,8 @@
+package dev.sarissa.cli;
+
+import java.io.IOException;
+
+/** A command, whose fields picocli has filled. It reports failure by throwing. */
+interface Action {
+    void run(Context context) throws IOException;
+}

@@ -1,0 +1,124 @@
+package dev.sarissa.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.sarissa.IoStats;
+import dev.sarissa.Session;
+import dev.sarissa.cli.output.Grid;
+import dev.sarissa.cli.value.Json;
+import dev.sarissa.cli.value.Texts;
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What a command works with: its session, and its output as either text or one JSON object. */
+final class Context implements AutoCloseable {
+    private final Console console;
+    private final boolean isJson;
+    private final Writer out;
+    private final Map<String, Object> fields = new LinkedHashMap<>();
+    private @Nullable JsonGenerator json;
+    private @Nullable Session session;
+
+    Context(Console console, boolean isJson) {
+        this.console = console;
+        this.isJson = isJson;
+        this.out = new BufferedWriter(new OutputStreamWriter(console.out(), UTF_8));
+    }
+
+    Console console() {
+        return console;
+    }
+
+    boolean isJson() {
+        return isJson;
+    }
+
+    Session session() {
+        if (session == null) {
+            session = Session.create();
+        }
+        return session;
+    }
+
+    /** Sets a field of the JSON result. */
+    Context field(String name, Object value) {
+        fields.put(name, value);
+        return this;
+    }
+
+    /** Prints a line of the text result, with control characters escaped. */
+    void say(String line) throws IOException {
+        if (!isJson) {
+            out.write(Texts.printable(line) + "\n");
+            out.flush();
+        }
+    }
+
+    /** Starts a table in the text result. */
+    Grid grid(String... headings) throws IOException {
+        return new Grid(isJson ? Writer.nullWriter() : out, List.of(headings));
+    }
+
+    /** Starts the JSON result, so that a member too large to hold can be streamed into it. */
+    JsonGenerator json() throws IOException {
+        if (json == null) {
+            json = Json.generator(out);
+            json.writeStartObject();
+        }
+        return json;
+    }
+
+    void warn(String warning) {
+        console.err().println("warning: " + Texts.printable(warning));
+    }
+
+    /** Completes the result of a command that did not throw. */
+    void finish() throws IOException {
+        if (isJson) {
+            IoStats io = session().io();
+            fields.put(
+                    "io",
+                    object(
+                            "reads",
+                            io.reads(),
+                            "writes",
+                            io.writes(),
+                            "bytes_read",
+                            io.bytesRead(),
+                            "bytes_written",
+                            io.bytesWritten(),
+                            "lists",
+                            io.lists(),
+                            "deletes",
+                            io.deletes()));
+            Json.writeMembers(json(), fields);
+            json().writeEndObject();
+            json().writeRaw('\n');
+            json().flush();
+        }
+        out.flush();
+    }
+
+    /** A JSON object from names and values in turn. */
+    static Map<String, Object> object(Object... namesAndValues) {
+        Map<String, Object> object = new LinkedHashMap<>();
+        for (int i = 0; i < namesAndValues.length; i += 2) {
+            object.put((String) namesAndValues[i], namesAndValues[i + 1]);
+        }
+        return object;
+    }
+
+    @Override
+    public void close() {
+        if (session != null) {
+            session.close();
+        }
+    }
+}

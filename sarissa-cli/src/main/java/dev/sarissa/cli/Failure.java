@@ -1,0 +1,83 @@
+package dev.sarissa.cli;
+
+import dev.sarissa.CommitUnknownException;
+import dev.sarissa.ConflictException;
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.SarissaException;
+import dev.sarissa.internal.data.NearNames;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
+import picocli.CommandLine;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** What the user is told about an exception. */
+record Failure(int status, String message) {
+    static final int STORAGE = 1;
+    static final int BAD_INPUT = 2;
+    static final int CONFLICT = 3;
+
+    static Failure of(Throwable error) {
+        String message = String.valueOf(error.getMessage());
+        if (error instanceof ParameterException wrongCall) {
+            return new Failure(BAD_INPUT, usage(wrongCall));
+        } else if (error instanceof InvalidInputException || error instanceof InvalidPathException) {
+            return new Failure(BAD_INPUT, message);
+        } else if (error instanceof ConflictException) {
+            return new Failure(CONFLICT, message);
+        } else if (error instanceof CommitUnknownException unknown) {
+            return new Failure(
+                    STORAGE,
+                    "%s 'sarissa history' shows whether it has landed; an append can be repeated safely with --key %s."
+                            .formatted(message, unknown.key()));
+        } else if (error instanceof SarissaException) {
+            return new Failure(STORAGE, message);
+        } else if (error instanceof OutOfMemoryError) {
+            return new Failure(STORAGE, "Out of memory. Allow more, as in SARISSA_JAVA_OPTS=-Xmx8g.");
+        } else if (error instanceof IOException || error instanceof UncheckedIOException) {
+            return io(error);
+        }
+        return new Failure(
+                STORAGE, "Unexpected %s. Run again with --verbose, and report the stack trace.".formatted(error));
+    }
+
+    private static Failure io(Throwable error) {
+        if (error.getCause() instanceof SarissaException || error.getCause() instanceof IOException) {
+            return of(error.getCause());
+        } else if ("Broken pipe".equals(error.getMessage())) {
+            // The reader has what it wanted.
+            return new Failure(0, "");
+        } else if (error instanceof AccessDeniedException denied) {
+            return new Failure(
+                    STORAGE,
+                    "Permission is denied for '%s'. Grant it, or choose another place.".formatted(denied.getFile()));
+        }
+        String reason = error instanceof NoSuchFileException missing
+                ? "there is no '" + missing.getFile() + "'"
+                : error.getMessage();
+        return new Failure(
+                STORAGE, "Input or output failed: %s. Check the disk and the path, and try again.".formatted(reason));
+    }
+
+    private static String usage(ParameterException error) {
+        String message = String.valueOf(error.getMessage()).replaceFirst("^Error: ", "");
+        CommandLine command = error.getCommandLine();
+        if (error instanceof UnmatchedArgumentException unmatched
+                && !unmatched.isUnknownOption()
+                && !command.getSubcommands().isEmpty()) {
+            String name = unmatched.getUnmatched().get(0);
+            message = "There is no command '%s'.%s"
+                    .formatted(
+                            name,
+                            NearNames.suggest(name, command.getSubcommands().keySet()));
+        }
+        return "%s%s See '%s --help'."
+                .formatted(
+                        message,
+                        message.matches("(?s).*[.?]") ? "" : ".",
+                        command.getCommandSpec().qualifiedName());
+    }
+}

@@ -1,0 +1,76 @@
+package dev.sarissa.cli;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.Table;
+import dev.sarissa.Version;
+import dev.sarissa.cli.output.Grid;
+import dev.sarissa.cli.value.Json;
+import java.io.IOException;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "history", description = "List the retained versions, newest first.")
+final class HistoryCommand extends TableAction {
+    @Option(names = "--limit", paramLabel = "N", description = "Show only the newest N versions.")
+    private long limit = Long.MAX_VALUE;
+
+    @Override
+    void run(Context context, Table table) throws IOException {
+        if (limit < 0) {
+            throw new InvalidInputException("--limit must be at least 0, but is %d.".formatted(limit));
+        }
+        context.field("version", table.latest().version());
+        try (Stream<Version> history = table.history()) {
+            Iterator<Version> versions = history.limit(limit).iterator();
+            if (context.isJson()) {
+                writeJson(context.json(), versions);
+            } else {
+                writeText(
+                        context.grid("version", "time", "operation", "rows", "fragments", "detail")
+                                .alignRight(0, 3, 4),
+                        versions);
+            }
+        }
+    }
+
+    private static void writeJson(JsonGenerator json, Iterator<Version> versions) throws IOException {
+        json.writeArrayFieldStart("versions");
+        while (versions.hasNext()) {
+            Version version = versions.next();
+            List<Map<String, Object>> changes = version.changes().stream()
+                    .map(change -> Context.object(
+                            "operation",
+                            change.operation(),
+                            "detail",
+                            change.detail(),
+                            "rows",
+                            change.rows(),
+                            "fragments",
+                            change.fragments()))
+                    .toList();
+            Json.write(json, Context.object("version", version.number(), "time", version.time(), "changes", changes));
+        }
+        json.writeEndArray();
+    }
+
+    private static void writeText(Grid grid, Iterator<Version> versions) throws IOException {
+        while (versions.hasNext()) {
+            Version version = versions.next();
+            for (Version.Change change : version.changes()) {
+                grid.row(
+                        Long.toString(version.number()),
+                        version.time().toString(),
+                        change.operation(),
+                        Units.number(change.rows()),
+                        Units.number(change.fragments()),
+                        change.detail());
+            }
+        }
+        grid.finish();
+    }
+}

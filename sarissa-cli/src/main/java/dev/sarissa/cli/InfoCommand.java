@@ -1,0 +1,160 @@
+package dev.sarissa.cli;
+
+import dev.sarissa.ColumnInfo;
+import dev.sarissa.FragmentInfo;
+import dev.sarissa.Snapshot;
+import dev.sarissa.Table;
+import dev.sarissa.TreeReport;
+import dev.sarissa.cli.output.Grid;
+import dev.sarissa.cli.value.SqlTypes;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Field;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "info", description = "Show the schema, sizes, column versions and tree shape.")
+final class InfoCommand extends TableAction {
+    /** Up to this many fragments, reading the whole fragment tree takes no time that a user would notice. */
+    private static final long FRAGMENTS_WALKED_MAX = 50_000;
+
+    @Mixin
+    private VersionOptions version = new VersionOptions();
+
+    @Option(
+            names = "--full",
+            description =
+                    "Read every metadata node: give data sizes and tree shapes however large the table is, and for each column.")
+    private boolean full;
+
+    @Override
+    void run(Context context, Table table) throws IOException {
+        Snapshot snapshot = version.snapshot(table);
+        SortedMap<String, Long> tags = table.tags();
+        context.field("location", table.location())
+                .field("version", snapshot.version())
+                .field("time", snapshot.time())
+                .field("rows", snapshot.rowCount())
+                .field("fragments", snapshot.fragmentCount())
+                .field("tags", tags);
+        Grid summary = context.grid("table", table.location());
+        summary.row("version", "%d, committed %s".formatted(snapshot.version(), snapshot.time()));
+        summary.row("rows", Units.number(snapshot.rowCount()));
+        summary.row("fragments", Units.number(snapshot.fragmentCount()));
+        if (!tags.isEmpty()) {
+            summary.row(
+                    "tags",
+                    tags.entrySet().stream()
+                            .map(tag -> "%s (%d)".formatted(tag.getKey(), tag.getValue()))
+                            .collect(Collectors.joining(", ")));
+        }
+        if (full || snapshot.fragmentCount() <= FRAGMENTS_WALKED_MAX) {
+            walk(context, snapshot, summary);
+        } else {
+            summary.row("sizes", "--full reads them, and the tree's shape");
+        }
+        summary.finish();
+        context.say("");
+        columns(context, snapshot);
+    }
+
+    private static void walk(Context context, Snapshot snapshot, Grid summary) throws IOException {
+        long bytes =
+                snapshot.columns().stream().mapToLong(ColumnInfo::patchBytes).sum();
+        long deleted = 0;
+        try (Stream<FragmentInfo> fragments = snapshot.fragments()) {
+            for (Iterator<FragmentInfo> each = fragments.iterator(); each.hasNext(); ) {
+                FragmentInfo fragment = each.next();
+                bytes += fragment.bytes();
+                deleted += fragment.deletedRows();
+            }
+        }
+        TreeReport tree = snapshot.fragmentTree();
+        context.field("deleted_rows", deleted).field("data_bytes", bytes).field("tree", describe(tree));
+        summary.row("deleted rows", Units.number(deleted));
+        summary.row("data", Units.bytes(bytes));
+        summary.row("fragment tree", shape(tree));
+    }
+
+    private void columns(Context context, Snapshot snapshot) throws IOException {
+        List<Map<String, Object>> columns = new ArrayList<>();
+        Grid grid = context.grid("column", "type", "id", "version", "patches", "patch size", full ? "manifest" : "")
+                .alignRight(2, 3, 4, 5);
+        for (ColumnInfo column : snapshot.columns()) {
+            Field field = column.field();
+            Map<String, Object> entry = Context.object(
+                    "name",
+                    field.getName(),
+                    "type",
+                    SqlTypes.name(field),
+                    "nullable",
+                    field.isNullable(),
+                    "field_id",
+                    column.fieldId(),
+                    "version",
+                    column.version(),
+                    "patches",
+                    column.patches(),
+                    "patch_bytes",
+                    column.patchBytes());
+            String manifest = "";
+            if (full && column.patches() > 0) {
+                TreeReport tree = snapshot.columnTree(field.getName());
+                entry.put("tree", describe(tree));
+                manifest = shape(tree);
+            }
+            columns.add(entry);
+            grid.row(
+                    field.getName(),
+                    SqlTypes.name(field) + (field.isNullable() ? "" : " NOT NULL"),
+                    Integer.toString(column.fieldId()),
+                    Long.toString(column.version()),
+                    Units.number(column.patches()),
+                    Units.bytes(column.patchBytes()),
+                    manifest);
+        }
+        grid.finish();
+        context.field("columns", columns);
+    }
+
+    private static String shape(TreeReport tree) {
+        String nodes =
+                tree.levels().stream().map(level -> Units.number(level.nodes())).collect(Collectors.joining(" / "));
+        return "%s, height %d, nodes by level %s, flush depth %d"
+                .formatted(Units.bytes(tree.bytes()), tree.height(), nodes, tree.flushDepth());
+    }
+
+    private static Map<String, Object> describe(TreeReport tree) {
+        List<Map<String, Object>> levels = tree.levels().stream()
+                .map(level -> Context.object(
+                        "nodes",
+                        level.nodes(),
+                        "bytes",
+                        level.bytes(),
+                        "min_node_bytes",
+                        level.minNodeBytes(),
+                        "max_node_bytes",
+                        level.maxNodeBytes(),
+                        "buffered_messages",
+                        level.bufferedMessages()))
+                .toList();
+        return Context.object(
+                "entries",
+                tree.entries(),
+                "height",
+                tree.height(),
+                "bytes",
+                tree.bytes(),
+                "flush_depth",
+                tree.flushDepth(),
+                "levels",
+                levels);
+    }
+}

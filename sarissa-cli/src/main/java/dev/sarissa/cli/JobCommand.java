@@ -1,0 +1,114 @@
+package dev.sarissa.cli;
+
+import dev.sarissa.Commit;
+import dev.sarissa.Job;
+import dev.sarissa.Table;
+import dev.sarissa.cli.output.Grid;
+import dev.sarissa.cli.value.Fields;
+import dev.sarissa.cli.value.SqlTypes;
+import dev.sarissa.cli.value.Texts;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "job",
+        description = "List, show or abort jobs.",
+        subcommands = {JobCommand.ListAll.class, JobCommand.Show.class, JobCommand.Abort.class})
+final class JobCommand {
+    private static Map<String, Object> describe(Job job, Job.Progress progress) {
+        return Context.object(
+                "name",
+                job.name(),
+                "description",
+                job.description(),
+                "inputs",
+                Fields.names(job.inputs()),
+                "outputs",
+                Fields.names(job.outputs()),
+                "recompute",
+                job.recomputes(),
+                "pinned_version",
+                job.pinnedVersion(),
+                "done_rows",
+                progress.doneRows(),
+                "staged_rows",
+                progress.stagedRows(),
+                "pending_rows",
+                progress.pendingRows());
+    }
+
+    @Command(name = "list", description = "List the open jobs and their progress.")
+    static final class ListAll extends TableAction {
+        @Override
+        void run(Context context, Table table) throws IOException {
+            List<Map<String, Object>> jobs = new ArrayList<>();
+            Grid grid = context.grid("job", "writes", "version", "done", "staged", "pending")
+                    .alignRight(2, 3, 4, 5);
+            for (Job job : table.jobs()) {
+                Job.Progress progress = job.progress();
+                jobs.add(describe(job, progress));
+                grid.row(
+                        job.name(),
+                        String.join(", ", Fields.names(job.outputs())),
+                        Long.toString(job.pinnedVersion()),
+                        Units.number(progress.doneRows()),
+                        Units.number(progress.stagedRows()),
+                        Units.number(progress.pendingRows()));
+            }
+            context.field("version", table.latest().version()).field("jobs", jobs);
+            if (jobs.isEmpty()) {
+                context.say("There are no open jobs.");
+            } else {
+                grid.finish();
+            }
+        }
+    }
+
+    @Command(name = "show", description = "Show a job's definition and progress.")
+    static final class Show extends TableAction {
+        @Parameters(index = "1", paramLabel = "JOB", description = "An open job.")
+        private String name = "";
+
+        @Override
+        void run(Context context, Table table) throws IOException {
+            Job job = table.openJob(name);
+            Job.Progress progress = job.progress();
+            context.field("version", table.latest().version());
+            describe(job, progress).forEach(context::field);
+            Grid grid = context.grid("job", job.name());
+            grid.row("computes", job.description());
+            grid.row("reads", String.join(", ", Fields.names(job.inputs())));
+            grid.row(
+                    "writes",
+                    job.outputs().getFields().stream()
+                            .map(field -> field.getName() + " " + SqlTypes.name(field))
+                            .collect(Collectors.joining(", ")));
+            grid.row(
+                    "covers",
+                    "%s of version %d"
+                            .formatted(job.recomputes() ? "every row" : "the unwritten cells", job.pinnedVersion()));
+            grid.row("done", Texts.count(progress.doneRows(), "row"));
+            grid.row("staged", Texts.count(progress.stagedRows(), "row"));
+            grid.row("pending", Texts.count(progress.pendingRows(), "row"));
+            grid.finish();
+        }
+    }
+
+    @Command(name = "abort", description = "End a job and give up its unpublished work.")
+    static final class Abort extends TableAction {
+        @Parameters(index = "1", paramLabel = "JOB", description = "An open job.")
+        private String name = "";
+
+        @Override
+        void run(Context context, Table table) throws IOException {
+            Commit commit = table.openJob(name).abort();
+            context.field("version", commit.version());
+            context.say("Aborted job '%s' in version %d.".formatted(name, commit.version()));
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package dev.sarissa.cli;
+
+import dev.sarissa.cli.value.Texts;
+import java.util.function.LongSupplier;
+
+/** One line on standard error that shows how far a job is. It draws nothing unless that is a terminal. */
+final class ProgressBar implements AutoCloseable {
+    private static final int WIDTH = 30;
+    private static final long REDRAW_NANOS = 100_000_000;
+
+    private final Console console;
+    private final long total;
+    private long done;
+    private long drawnAt = System.nanoTime();
+
+    /** Asks for the total only if it will be shown. */
+    ProgressBar(Console console, LongSupplier totalRows) {
+        this.console = console;
+        this.total = console.errIsTerminal() ? totalRows.getAsLong() : 0;
+    }
+
+    synchronized void advance(long rows) {
+        done += rows;
+        if (total > 0 && System.nanoTime() - drawnAt >= REDRAW_NANOS) {
+            drawnAt = System.nanoTime();
+            int filled = (int) (WIDTH * Math.min(1, (double) done / total));
+            console.err()
+                    .print("\r[%s%s] %s of %s"
+                            .formatted(
+                                    "#".repeat(filled),
+                                    " ".repeat(WIDTH - filled),
+                                    Units.number(done),
+                                    Texts.count(total, "row")));
+        }
+    }
+
+    @Override
+    public void close() {
+        if (total > 0) {
+            console.err().print("\r\u001b[K");
+        }
+    }
+}

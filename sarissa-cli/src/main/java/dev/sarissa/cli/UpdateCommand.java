@@ -1,0 +1,58 @@
+package dev.sarissa.cli;
+
+import dev.sarissa.Commit;
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.Scan;
+import dev.sarissa.Snapshot;
+import dev.sarissa.Table;
+import dev.sarissa.cli.sql.Assignment;
+import dev.sarissa.cli.sql.SqlFunction;
+import dev.sarissa.cli.value.Fields;
+import dev.sarissa.cli.value.Texts;
+import dev.sarissa.internal.data.NearNames;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "update", description = "Assign columns in some rows.")
+final class UpdateCommand extends TableAction {
+    @Option(
+            names = "--set",
+            required = true,
+            paramLabel = "'COL = SQL'",
+            description = "A column, and a DuckDB expression over the row. Can be repeated.")
+    private List<String> assignments = new ArrayList<>();
+
+    @Option(
+            names = "--where",
+            required = true,
+            paramLabel = "P",
+            description = "An SQL predicate for the rows to change.")
+    private String predicate = "";
+
+    @Override
+    void run(Context context, Table table) throws IOException {
+        Snapshot snapshot = table.latest();
+        List<Assignment> parsed = assignments.stream().map(Assignment::parse).toList();
+        List<String> columns = parsed.stream().map(Assignment::column).toList();
+        List<String> known = Fields.names(snapshot.schema());
+        for (String column : columns) {
+            if (!known.contains(column)) {
+                throw new InvalidInputException(
+                        "The table has no column '%s'.%s 'sarissa backfill' computes a new column."
+                                .formatted(column, NearNames.suggest(column, known)));
+            }
+        }
+        Scan rows = snapshot.scan().where(predicate);
+        Commit commit;
+        try (SqlFunction function =
+                SqlFunction.compile(parsed, snapshot.schema(), context.session().allocator())) {
+            commit = table.update(rows.select(function.inputs()), columns, function);
+        }
+        context.field("version", commit.version()).field("rows", commit.rows());
+        context.say("Updated %s. The table is at version %d."
+                .formatted(Texts.count(commit.rows(), "row"), commit.version()));
+    }
+}
