@@ -12,7 +12,6 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.arrow.compression.CommonsCompressionFactory;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -20,6 +19,7 @@ import org.apache.arrow.vector.ipc.ArrowFileReader;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.ipc.ArrowStreamReader;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
 
 /** A Parquet or Arrow file. */
 final class TypedSource implements Source {
@@ -36,14 +36,14 @@ final class TypedSource implements Source {
     }
 
     static TypedSource parquet(InputFile file, ParquetFiles parquet, Spelling spelling) throws IOException {
-        return new TypedSource(
-                file, parquet.schema(file.path()).getFields(), () -> parquet.read(file.path()), spelling);
+        Schema schema = parquet.schema(file.path());
+        return new TypedSource(file, schema.getFields(), () -> parquet.read(file.path(), schema), spelling);
     }
 
     static TypedSource arrow(InputFile file, BufferAllocator allocator, Spelling spelling) throws IOException {
         Opener opener = () -> file.isArrowFile()
-                ? new ArrowFileReader(FileChannel.open(file.path()), allocator, CommonsCompressionFactory.INSTANCE)
-                : new ArrowStreamReader(file.open(), allocator, CommonsCompressionFactory.INSTANCE);
+                ? new ArrowFileReader(FileChannel.open(file.path()), allocator, new ArrowCodecs())
+                : new ArrowStreamReader(file.open(), allocator, new ArrowCodecs());
         try (ArrowReader reader = opener.open()) {
             List<Field> fields = reader.getVectorSchemaRoot().getSchema().getFields().stream()
                     .map(field -> Fields.plain(field, reader))

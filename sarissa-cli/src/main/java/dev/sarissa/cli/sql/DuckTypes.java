@@ -35,6 +35,12 @@ final class DuckTypes {
         });
     }
 
+    /** Parquet has no durations, so Arrow's tools store their ticks as integers. */
+    static Field withTicks(Field field) {
+        return Fields.rewrite(
+                field, part -> Kind.of(part) == Kind.DURATION ? Fields.retyped(part, Fields.BIGINT, List.of()) : part);
+    }
+
     /** The type in which a table keeps a column that DuckDB gave, with the item names that Arrow's tools use. */
     static Field output(Field field, DictionaryProvider dictionaries) {
         return Fields.rewrite(Fields.plain(field, dictionaries), part -> {

@@ -14,6 +14,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -83,13 +84,13 @@ public final class ParquetFiles implements AutoCloseable {
 
     private static Field restored(Field found, Field recorded) {
         Field plain = Fields.rewrite(recorded, part -> Fields.retyped(part, part.getType(), part.getChildren()));
-        return Casts.isPlausible(found, plain)
+        return Casts.isPlausible(found, DuckTypes.withTicks(plain))
                 ? Fields.plain(plain, new DictionaryProvider.MapDictionaryProvider())
                 : Fields.named(recorded.getName(), found);
     }
 
-    /** Streams the file's rows, with columns in the order of {@link #schema}. One reader may be open at a time. */
-    public ArrowReader read(Path file) throws IOException {
+    /** Streams the file's rows under its {@link #schema}. One reader may be open at a time. */
+    public ArrowReader read(Path file, Schema schema) throws IOException {
         try {
             String rows = db.strings("SELECT num_rows FROM parquet_file_metadata(%s)".formatted(pattern(file)))
                     .get(0);
@@ -100,7 +101,7 @@ public final class ParquetFiles implements AutoCloseable {
                     .get(0);
             long rowBytes = Long.parseLong(bytes) / Math.max(1, Long.parseLong(rows)) + 1;
             long batchRows = Math.max(1, Math.min(BATCH_ROWS_MAX, BATCH_BYTES / rowBytes));
-            return new Rows(db.query(select(file), allocator, batchRows), Long.parseLong(rows), allocator);
+            return new Rows(db.query(select(file), allocator, batchRows), schema, Long.parseLong(rows), allocator);
         } catch (SQLException e) {
             throw new IOException(DuckDb.reason(e), e);
         }
@@ -120,7 +121,10 @@ public final class ParquetFiles implements AutoCloseable {
         Export export = new Export(rows);
         DuckDb.View view = db.view(
                 "source",
-                new Schema(schema.getFields().stream().map(DuckTypes::input).toList()),
+                new Schema(schema.getFields().stream()
+                        .map(DuckTypes::withTicks)
+                        .map(DuckTypes::input)
+                        .toList()),
                 allocator,
                 export);
         try (view) {
@@ -166,7 +170,12 @@ public final class ParquetFiles implements AutoCloseable {
                 }
                 VectorSchemaRoot batch = source.getVectorSchemaRoot();
                 for (int i = 0; i < batch.getFieldVectors().size(); i++) {
-                    Casts.copy(batch.getVector(i), CellReader.PLAIN, root.getVector(i), DuckTypes.WRITER);
+                    FieldVector column = batch.getVector(i);
+                    try (FieldVector ticks =
+                            DuckTypes.withTicks(column.getField()).createVector(column.getAllocator())) {
+                        Casts.share(column, ticks);
+                        Casts.copy(ticks, CellReader.PLAIN, root.getVector(i), DuckTypes.WRITER);
+                    }
                 }
                 root.setRowCount(batch.getRowCount());
                 rows += batch.getRowCount();
@@ -181,29 +190,43 @@ public final class ParquetFiles implements AutoCloseable {
     /** A query's rows, checked against the count in the file's footer. */
     private static final class Rows extends ArrowReader {
         private final DuckDb.Result result;
+        private final Schema schema;
         private long remaining;
 
-        Rows(DuckDb.Result result, long rows, BufferAllocator allocator) {
+        Rows(DuckDb.Result result, Schema schema, long rows, BufferAllocator allocator) {
             super(allocator);
             this.result = result;
+            this.schema = schema;
             this.remaining = rows;
         }
 
         @Override
-        public VectorSchemaRoot getVectorSchemaRoot() throws IOException {
-            return result.rows().getVectorSchemaRoot();
-        }
-
-        @Override
         public boolean loadNextBatch() throws IOException {
-            if (result.rows().loadNextBatch()) {
-                remaining -= getVectorSchemaRoot().getRowCount();
+            if (advance()) {
+                VectorSchemaRoot batch = result.rows().getVectorSchemaRoot();
+                for (int i = 0; i < schema.getFields().size(); i++) {
+                    try (FieldVector ticks =
+                            DuckTypes.withTicks(schema.getFields().get(i)).createVector(allocator)) {
+                        Casts.copy(batch.getVector(i), new CellReader(result.rows()), ticks, DuckTypes.WRITER);
+                        Casts.share(ticks, getVectorSchemaRoot().getVector(i));
+                    }
+                }
+                getVectorSchemaRoot().setRowCount(batch.getRowCount());
+                remaining -= batch.getRowCount();
                 return true;
             }
             if (remaining != 0) {
                 throw new IOException("it does not hold the number of rows that its footer gives");
             }
             return false;
+        }
+
+        private boolean advance() throws IOException {
+            try {
+                return result.rows().loadNextBatch();
+            } catch (IOException e) {
+                throw new IOException(DuckDb.reason(e).replaceFirst("}$", ""), e);
+            }
         }
 
         @Override
@@ -217,8 +240,8 @@ public final class ParquetFiles implements AutoCloseable {
         }
 
         @Override
-        protected Schema readSchema() throws IOException {
-            return getVectorSchemaRoot().getSchema();
+        protected Schema readSchema() {
+            return schema;
         }
     }
 }

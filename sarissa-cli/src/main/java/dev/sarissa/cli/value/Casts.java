@@ -40,10 +40,7 @@ public final class Casts {
         Field target = to.getField();
         int rows = from.getValueCount();
         if (canShare(from, target)) {
-            // The roots only borrow the vectors.
-            try (ArrowRecordBatch buffers = new VectorUnloader(VectorSchemaRoot.of(from)).getRecordBatch()) {
-                new VectorLoader(VectorSchemaRoot.of(to)).load(buffers);
-            }
+            share(from, to);
             return;
         }
         to.allocateNew();
@@ -51,6 +48,14 @@ public final class Casts {
             writer.set(to, target, row, reader.get(from, row));
         }
         to.setValueCount(rows);
+    }
+
+    /** Gives an empty vector the buffers of another whose layout is the same, whatever their types mean. */
+    public static void share(FieldVector from, FieldVector to) {
+        // The roots only borrow the vectors.
+        try (ArrowRecordBatch buffers = new VectorUnloader(VectorSchemaRoot.of(from)).getRecordBatch()) {
+            new VectorLoader(VectorSchemaRoot.of(to)).load(buffers);
+        }
     }
 
     private static boolean canShare(FieldVector from, Field to) {

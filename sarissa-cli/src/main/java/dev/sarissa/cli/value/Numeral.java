@@ -30,16 +30,16 @@ public record Numeral(String text) {
 
     /** Whether it is what someone would write for a double: reading it as one loses no digit that was meant. */
     public boolean fitsDouble() {
-        if (text.length() <= EXACT_DOUBLE_DIGITS && !hasExponent()) {
+        int point = text.indexOf('.');
+        boolean modest = (point < 0 ? text.length() : point) <= EXACT_DOUBLE_DIGITS && text.length() < 100;
+        if (modest && !hasExponent() && digits() <= PRINTED_DOUBLE_DIGITS) {
             return true;
         }
         double nearest = Double.parseDouble(text);
         if (!Double.isFinite(nearest)) {
             return false;
         }
-        if (nearest != 0 && Math.abs(nearest) < 0x1p52 && digits() <= PRINTED_DOUBLE_DIGITS) {
-            return true;
-        }
+
         try {
             BigDecimal written = exact();
             int digits = written.stripTrailingZeros().precision();

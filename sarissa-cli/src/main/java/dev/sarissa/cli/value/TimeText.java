@@ -31,6 +31,7 @@ public final class TimeText {
             pattern(WEEKDAY + "(?<month>[a-z]{3,9})\\.? (?<day>\\d\\d?)(?:st|nd|rd|th)?,? (?<year>\\d{4})" + REST);
     private static final List<Pattern> DMY_FORMS = List.of(YEAR_FIRST, DAY_FIRST, DAY_THEN_NAME, NAME_THEN_DAY);
     private static final List<Pattern> MDY_FORMS = List.of(YEAR_FIRST, MONTH_FIRST, DAY_THEN_NAME, NAME_THEN_DAY);
+    private static final String ISO_SHAPE = "0000-00-00T00:00:00.000000000";
     private static final int LENGTH_MAX = 64;
     private static final int FIRST_SHORT_YEAR_OF_1900S = 69;
 
@@ -54,6 +55,10 @@ public final class TimeText {
         if (text.length() < 6 || text.length() > LENGTH_MAX) {
             return null;
         }
+        Temporal iso = plainIso(text);
+        if (iso != null) {
+            return new Reading(iso, false, false);
+        }
         for (Pattern form : order == DateOrder.DMY ? DMY_FORMS : MDY_FORMS) {
             Matcher match = form.matcher(text);
             if (match.matches()) {
@@ -67,6 +72,37 @@ public final class TimeText {
             }
         }
         return null;
+    }
+
+    /** Reads the commonest spellings many times faster than a pattern can. */
+    private static @Nullable Temporal plainIso(String text) {
+        boolean utc = text.endsWith("Z");
+        int length = text.length() - (utc ? 1 : 0);
+        if ((length != 10 || utc) && (length < 19 || length == 20 || length > ISO_SHAPE.length())) {
+            return null;
+        }
+        for (int i = 0; i < length; i++) {
+            char c = text.charAt(i);
+            char shape = ISO_SHAPE.charAt(i);
+            if (shape == '0' ? c < '0' || c > '9' : c != shape && !(shape == 'T' && c == ' ')) {
+                return null;
+            }
+        }
+        try {
+            LocalDate date = LocalDate.of(digits(text, 0, 4), digits(text, 5, 7), digits(text, 8, 10));
+            if (length == 10) {
+                return date;
+            }
+            int nanos = length == 19 ? 0 : digits(text, 20, length) * (int) Math.pow(10, ISO_SHAPE.length() - length);
+            LocalDateTime time = date.atTime(digits(text, 11, 13), digits(text, 14, 16), digits(text, 17, 19), nanos);
+            return utc ? time.toInstant(ZoneOffset.UTC) : time;
+        } catch (DateTimeException noSuchDate) {
+            return null;
+        }
+    }
+
+    private static int digits(String text, int start, int end) {
+        return Integer.parseInt(text, start, end, 10);
     }
 
     static @Nullable LocalTime parseTime(String text) {

@@ -36,11 +36,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 class TypedInputTest {
     private static final String TYPES =
             "b BOOLEAN, i TINYINT, u UBIGINT, h FLOAT16, f FLOAT, d DECIMAL(10,2), s LARGE_VARCHAR, x BLOB, "
-                    + "day DATE, t TIME_MS, tn TIME_NS, at TIMESTAMP_S, ns TIMESTAMPTZ_NS, v FLOAT[2], l INTEGER[][], o STRUCT(a VARCHAR)";
+                    + "day DATE, t TIME_MS, tn TIME_NS, at TIMESTAMP_S, ns TIMESTAMPTZ_NS, v FLOAT[2], l INTEGER[][], o STRUCT(a VARCHAR, d DURATION_NS)";
     private static final String ROWS = """
             {"b": true, "i": -128, "u": 18446744073709551615, "h": 1.5, "f": 0.1, "d": 1.25, "s": "ü", "x": "AAE=", \
             "day": "1960-01-31", "t": "10:00:00.123", "tn": "10:00:00.123456789", "at": "2024-01-31T10:00:00", \
-            "ns": "2024-01-31T10:00:00.123456789Z", "v": [1, 2], "l": [[1], null, []], "o": {"a": "z"}}
+            "ns": "2024-01-31T10:00:00.123456789Z", "v": [1, 2], "l": [[1], null, []], "o": {"a": "z", "d": "PT0.000000001S"}}
             {}
             """;
 
