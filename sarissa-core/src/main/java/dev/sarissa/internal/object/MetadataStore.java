@@ -1,0 +1,85 @@
+package dev.sarissa.internal.object;
+
+import dev.sarissa.CorruptTableException;
+import dev.sarissa.internal.runtime.Environment;
+import dev.sarissa.internal.store.ObjectStore;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Reads and writes one table's metadata objects, in their envelopes. Those that have ids are cached. */
+public final class MetadataStore {
+    private final ObjectStore store;
+    private final String objectDirectory;
+    private final ObjectCache cache;
+    private final Environment environment;
+
+    public MetadataStore(ObjectStore store, String objectDirectory, ObjectCache cache, Environment environment) {
+        this.store = store;
+        this.objectDirectory = objectDirectory;
+        this.cache = cache;
+        this.environment = environment;
+    }
+
+    public ObjectStore store() {
+        return store;
+    }
+
+    public Environment environment() {
+        return environment;
+    }
+
+    public String path(ObjectId id) {
+        return objectDirectory + "/" + id;
+    }
+
+    /** An object that must exist. */
+    public <T> T read(ObjectId id, ObjectKind kind, Class<T> type, Function<Decoder, T> parse) {
+        Object cached = cache.find(id);
+        if (type.isInstance(cached)) {
+            return type.cast(cached);
+        }
+        return find(path(id), kind, in -> {
+                    int payloadBytes = in.remaining();
+                    T value = parse.apply(in);
+                    if (in.remaining() == 0) {
+                        cache.put(id, value, payloadBytes);
+                    }
+                    return value;
+                })
+                .orElseThrow(() -> missing(path(id)));
+    }
+
+    /** Writes an object durably, and caches {@code value} as its parsed form. */
+    public void write(ObjectId id, ObjectKind kind, Encoder payload, Object value) {
+        put(path(id), kind, payload);
+        cache.put(id, value, payload.length());
+    }
+
+    public <T> Optional<T> find(String path, ObjectKind kind, Function<Decoder, T> parse) {
+        return store.read(path).map(bytes -> Envelope.open(store.location(), path, kind, bytes, parse));
+    }
+
+    public void put(String path, ObjectKind kind, Encoder payload) {
+        store.put(path, Envelope.seal(path, kind, payload));
+    }
+
+    /** Writes an object that says nothing beyond its name. */
+    public void mark(String path) {
+        put(path, ObjectKind.MARK, new Encoder());
+    }
+
+    /** The names in a directory that is known to be small. */
+    public List<String> names(String directory) {
+        try (Stream<String> names = store.list(directory)) {
+            return names.sorted().toList();
+        }
+    }
+
+    public CorruptTableException missing(String path) {
+        return new CorruptTableException(
+                "The metadata file %s/%s is missing. If cleanup has expired this version, read a newer one."
+                        .formatted(store.location(), path));
+    }
+}

@@ -1,0 +1,35 @@
+package dev.sarissa.internal.object;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import org.jspecify.annotations.Nullable;
+
+/** Parsed metadata objects by id, bounded by an estimate of their size on the heap. Versions share its entries. */
+public final class ObjectCache {
+    /** How much larger an object is on the heap than its payload. */
+    private static final int EXPANSION = 8;
+
+    private static final int ENTRY_OVERHEAD_BYTES = 200;
+
+    private final Cache<ObjectId, Weighed> entries;
+
+    public ObjectCache(long maxBytes) {
+        entries = Caffeine.newBuilder()
+                .executor(Runnable::run)
+                .maximumWeight(maxBytes)
+                .<ObjectId, Weighed>weigher((id, entry) -> entry.bytes())
+                .build();
+    }
+
+    @Nullable Object find(ObjectId id) {
+        Weighed entry = entries.getIfPresent(id);
+        return entry == null ? null : entry.value();
+    }
+
+    void put(ObjectId id, Object value, int payloadBytes) {
+        long bytes = ENTRY_OVERHEAD_BYTES + (long) EXPANSION * payloadBytes;
+        entries.put(id, new Weighed(value, (int) Math.min(bytes, Integer.MAX_VALUE)));
+    }
+
+    private record Weighed(Object value, int bytes) {}
+}

@@ -1,0 +1,113 @@
+package dev.sarissa.internal.tree;
+
+import dev.sarissa.CorruptTableException;
+import dev.sarissa.internal.object.Bounds;
+import dev.sarissa.internal.object.Encoder;
+import dev.sarissa.internal.object.MetadataStore;
+import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.object.ObjectKind;
+import dev.sarissa.internal.tree.Node.Child;
+import dev.sarissa.internal.tree.Subtree.Unwritten;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Loads, summarizes and writes the nodes of one kind of tree. */
+public final class NodeStore<V> {
+    private final MetadataStore objects;
+    private final EntryCodec<V> codec;
+
+    public NodeStore(MetadataStore objects, EntryCodec<V> codec) {
+        this.objects = objects;
+        this.codec = codec;
+    }
+
+    EntryCodec<V> codec() {
+        return codec;
+    }
+
+    MetadataStore objects() {
+        return objects;
+    }
+
+    @SuppressWarnings("unchecked") // An id names one node, which belongs to one kind of tree.
+    Node<V> load(Subtree<V> subtree) {
+        Unwritten<V> unwritten = subtree.unwritten();
+        if (unwritten != null) {
+            return unwritten.node();
+        }
+        Node<V> node = objects.read(subtree.id(), ObjectKind.NODE, Node.class, in -> NodeCodec.read(in, codec));
+        if (node.level() != subtree.level()) {
+            throw damaged(subtree, "it is not at the level that its parent expects");
+        }
+        return node;
+    }
+
+    CorruptTableException damaged(Subtree<V> subtree, String reason) {
+        return new CorruptTableException("The metadata file %s/%s is damaged: %s."
+                .formatted(objects.store().location(), objects.path(subtree.id()), reason));
+    }
+
+    /** A reference to a new node, which {@link NodeBatch} writes later if it is still needed. */
+    Subtree<V> reference(Node<V> node, ObjectId id, List<Integer> summarized) {
+        return new Subtree<>(id, node.level(), fill(node), summarize(node, summarized), new Unwritten<>(node, this));
+    }
+
+    int fill(Node<V> node) {
+        return node.isLeaf()
+                ? (int) Math.min(Integer.MAX_VALUE, Message.weight(node.messages(), codec))
+                : node.children().size();
+    }
+
+    void write(ObjectId id, Node<V> node) {
+        Encoder payload = new Encoder();
+        NodeCodec.write(node, codec, payload);
+        objects.write(id, ObjectKind.NODE, payload, node);
+    }
+
+    Totals totals(Node<V> node) {
+        Totals totals = Totals.ZERO;
+        for (Child<V> child : node.children()) {
+            totals = totals.plus(child.subtree().summary().totals());
+        }
+        for (Message<V> message : node.messages()) {
+            totals = totals.plus(message.effect(codec));
+        }
+        return totals;
+    }
+
+    Summary summarize(Node<V> node, List<Integer> summarized) {
+        long first = Long.MAX_VALUE;
+        long last = 0;
+        for (Child<V> child : node.children()) {
+            first = Math.min(first, child.subtree().summary().firstKey());
+            last = Math.max(last, child.subtree().summary().lastKey());
+        }
+        if (!node.messages().isEmpty()) {
+            first = Math.min(first, node.messages().get(0).key());
+            last = Math.max(last, node.messages().get(node.messages().size() - 1).key());
+        }
+        Map<Integer, Bounds> bounds = new TreeMap<>();
+        for (int fieldId : summarized) {
+            Bounds union = bounds(node, fieldId);
+            if (!union.equals(Bounds.UNKNOWN)) {
+                bounds.put(fieldId, union);
+            }
+        }
+        return new Summary(totals(node), Math.min(first, last), last, bounds);
+    }
+
+    private Bounds bounds(Node<V> node, int fieldId) {
+        Bounds union = Bounds.NOTHING;
+        for (Child<V> child : node.children()) {
+            union = union.union(child.subtree().summary().bounds().getOrDefault(fieldId, Bounds.UNKNOWN));
+        }
+        for (Message<V> message : node.messages()) {
+            V value = message.value();
+            if (value != null) {
+                union = union.union(codec.bounds(value, fieldId));
+            }
+        }
+        return union;
+    }
+}

@@ -1,0 +1,16 @@
+package dev.sarissa.internal.tree;
+
+import dev.sarissa.internal.object.Bounds;
+import java.util.Map;
+
+/**
+ * What a subtree holds, its buffered messages included. The totals are exact. The key range and bounds may be wider
+ * than the truth until removals reach the leaves.
+ *
+ * @param bounds by field id; nothing is known about a field that is absent
+ */
+public record Summary(Totals totals, long firstKey, long lastKey, Map<Integer, Bounds> bounds) {
+    boolean overlaps(long from, long to) {
+        return firstKey <= to && from <= lastKey;
+    }
+}
