@@ -10,6 +10,7 @@ public final class CompactionOptions implements Serializable {
 
     private int targetRows = 1 << 20;
     private long targetBytes = 4L << 30;
+    private double minDeletedShare;
     private long maxSourceFragments = Long.MAX_VALUE;
     private long maxSourceRows = Long.MAX_VALUE;
     private long maxSourceBytes = Long.MAX_VALUE;
@@ -32,6 +33,14 @@ public final class CompactionOptions implements Serializable {
     /** The most bytes in a new fragment, judged by the size of its sources. */
     public CompactionOptions withTargetBytes(long bytes) {
         return with(next -> next.targetBytes = Require.positive("target_bytes", bytes));
+    }
+
+    /** Rewrites a large fragment only once this share of its rows is deleted. By default one row is enough. */
+    public CompactionOptions withMinDeletedShare(double share) {
+        if (!(share >= 0 && share <= 1)) {
+            throw new InvalidInputException("The share of deleted rows must be from 0 to 1, but is " + share + ".");
+        }
+        return with(next -> next.minDeletedShare = share);
     }
 
     public CompactionOptions withMaxSourceFragments(long fragments) {
@@ -69,6 +78,10 @@ public final class CompactionOptions implements Serializable {
         return targetBytes;
     }
 
+    public double minDeletedShare() {
+        return minDeletedShare;
+    }
+
     public long maxSourceFragments() {
         return maxSourceFragments;
     }
@@ -97,6 +110,7 @@ public final class CompactionOptions implements Serializable {
         CompactionOptions next = new CompactionOptions();
         next.targetRows = targetRows;
         next.targetBytes = targetBytes;
+        next.minDeletedShare = minDeletedShare;
         next.maxSourceFragments = maxSourceFragments;
         next.maxSourceRows = maxSourceRows;
         next.maxSourceBytes = maxSourceBytes;

@@ -1,5 +1,6 @@
 package dev.sarissa;
 
+import dev.sarissa.internal.engine.Engine;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -18,7 +19,7 @@ public interface Session extends AutoCloseable {
 
     /** Starts a session. */
     static Session create(SessionOptions options) {
-        throw new UnsupportedOperationException();
+        return Engine.create(options);
     }
 
     /**

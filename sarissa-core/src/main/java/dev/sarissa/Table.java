@@ -78,7 +78,7 @@ public interface Table {
     JobBuilder job(String name);
 
     /**
-     * The open job of this name.
+     * The open job of this name, or the one that last finished under it if cleanup has not removed it.
      *
      * @throws NotFoundException if there is none
      */

@@ -3,7 +3,6 @@ package dev.sarissa.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sarissa.internal.data.RowCopier;
-import java.util.function.IntToDoubleFunction;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
@@ -13,6 +12,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.arrow.memory.BufferAllocator;
@@ -159,7 +159,9 @@ public final class RandomBatches {
 
     private byte[] text(int length) {
         int[] alphabet = "ab \u00e9\u8a9e\ud83d\ude00".codePoints().toArray();
-        int[] text = random.ints(length / 2, 0, alphabet.length).map(i -> alphabet[i]).toArray();
+        int[] text = random.ints(length / 2, 0, alphabet.length)
+                .map(i -> alphabet[i])
+                .toArray();
         return new String(text, 0, text.length).getBytes(UTF_8);
     }
 

@@ -28,7 +28,9 @@ public final class SampleFields {
             types.add(new ArrowType.Int(bits, true));
             types.add(new ArrowType.Int(bits, false));
         }
-        Stream.of(FloatingPointPrecision.values()).map(ArrowType.FloatingPoint::new).forEach(types::add);
+        Stream.of(FloatingPointPrecision.values())
+                .map(ArrowType.FloatingPoint::new)
+                .forEach(types::add);
         Stream.of(DateUnit.values()).map(ArrowType.Date::new).forEach(types::add);
         for (TimeUnit unit : TimeUnit.values()) {
             types.add(new ArrowType.Time(unit, unit == TimeUnit.SECOND || unit == TimeUnit.MILLISECOND ? 32 : 64));
@@ -82,6 +84,8 @@ public final class SampleFields {
     public static Field struct(Field... children) {
         return of(
                 ArrowType.Struct.INSTANCE,
-                IntStream.range(0, children.length).mapToObj(i -> named("f" + i, children[i])).toArray(Field[]::new));
+                IntStream.range(0, children.length)
+                        .mapToObj(i -> named("f" + i, children[i]))
+                        .toArray(Field[]::new));
     }
 }

@@ -38,7 +38,9 @@ public final class ColumnMatcher {
             } else if (!mayBeAbsent.test(wanted)) {
                 throw new InvalidInputException("The data lacks column '%s' (%s%s). Add it."
                         .formatted(
-                                wanted.getName(), ColumnTypes.describe(wanted), wanted.isNullable() ? "" : " NOT NULL"));
+                                wanted.getName(),
+                                ColumnTypes.describe(wanted),
+                                wanted.isNullable() ? "" : " NOT NULL"));
             }
         }
         arranged = new Schema(present.stream().map(target::get).toList());
@@ -94,8 +96,9 @@ public final class ColumnMatcher {
             same = Objects.equals(fields.get(i).getName(), incoming.get(i).getName());
         }
         if (!same) {
-            throw new InvalidInputException("A batch has the columns %s, but %s were declared. Give every batch the same."
-                    .formatted(names(fields), names(incoming)));
+            throw new InvalidInputException(
+                    "A batch has the columns %s, but %s were declared. Give every batch the same."
+                            .formatted(names(fields), names(incoming)));
         }
     }
 

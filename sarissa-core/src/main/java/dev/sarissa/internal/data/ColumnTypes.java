@@ -76,7 +76,8 @@ public final class ColumnTypes {
             case LargeList -> "large_list" + children(field);
             case ListView -> "list_view" + children(field);
             case LargeListView -> "large_list_view" + children(field);
-            case FixedSizeList -> "fixed_list" + children(field) + "[" + ((ArrowType.FixedSizeList) type).getListSize() + "]";
+            case FixedSizeList ->
+                "fixed_list" + children(field) + "[" + ((ArrowType.FixedSizeList) type).getListSize() + "]";
             case Struct -> "struct" + children(field);
             case Map -> "map" + children(field);
             case Union -> "union" + children(field);
@@ -102,7 +103,8 @@ public final class ColumnTypes {
         } else if (type instanceof ArrowType.Time time) {
             return "time(" + unit(time.getUnit()) + ")";
         } else if (type instanceof ArrowType.Timestamp stamp) {
-            return "timestamp(" + unit(stamp.getUnit()) + (stamp.getTimezone() == null ? "" : ", " + stamp.getTimezone()) + ")";
+            return "timestamp(" + unit(stamp.getUnit())
+                    + (stamp.getTimezone() == null ? "" : ", " + stamp.getTimezone()) + ")";
         } else if (type instanceof ArrowType.Duration duration) {
             return "duration(" + unit(duration.getUnit()) + ")";
         } else if (type instanceof ArrowType.FixedSizeBinary binary) {

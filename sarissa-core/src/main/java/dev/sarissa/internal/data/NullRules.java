@@ -30,9 +30,11 @@ public final class NullRules {
     /** A quick test that also counts nulls beneath a null. */
     private static boolean mayBreakRule(Field field, FieldVector vector) {
         boolean suspect = (!field.isNullable() && vector.getNullCount() > 0)
-                || (vector instanceof FixedSizeListVector list && list.getDataVector().getNullCount() > 0);
+                || (vector instanceof FixedSizeListVector list
+                        && list.getDataVector().getNullCount() > 0);
         for (int i = 0; !suspect && i < field.getChildren().size(); i++) {
-            suspect = mayBreakRule(field.getChildren().get(i), vector.getChildrenFromFields().get(i));
+            suspect = mayBreakRule(
+                    field.getChildren().get(i), vector.getChildrenFromFields().get(i));
         }
         return suspect;
     }

@@ -35,9 +35,14 @@ final class LanceReader extends ArrowReader {
                 file.checkHolds(positions.get(i), schema.getFields().get(i));
             }
             // Lance returns each column once, in the file's order.
-            int[] sorted = positions.stream().mapToInt(Integer::intValue).sorted().distinct().toArray();
-            List<Integer> sources =
-                    positions.stream().map(position -> Arrays.binarySearch(sorted, position)).toList();
+            int[] sorted = positions.stream()
+                    .mapToInt(Integer::intValue)
+                    .sorted()
+                    .distinct()
+                    .toArray();
+            List<Integer> sources = positions.stream()
+                    .map(position -> Arrays.binarySearch(sorted, position))
+                    .toList();
             read = new Read(file, pool, file.read(sorted, rows, Math.min(batchRows, rowsLeft)), sources);
         } catch (RuntimeException e) {
             file.close();

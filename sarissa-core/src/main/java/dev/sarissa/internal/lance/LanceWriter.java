@@ -176,8 +176,8 @@ final class LanceWriter implements DataFileWriter {
                     && ColumnTypes.sameType(vectors.get(i).getField(), fields.get(i));
         }
         if (!fits) {
-            throw new IllegalArgumentException("A batch of %s is not %s rows of %s"
-                    .formatted(batch.getSchema(), batch.getRowCount(), fields));
+            throw new IllegalArgumentException(
+                    "A batch of %s is not %s rows of %s".formatted(batch.getSchema(), batch.getRowCount(), fields));
         }
     }
 

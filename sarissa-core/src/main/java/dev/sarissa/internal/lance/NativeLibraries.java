@@ -34,7 +34,8 @@ final class NativeLibraries {
             throw new StorageException(
                     ("Cannot load Lance's native library: %s. It is unpacked into java.io.tmpdir (%s), which needs"
                                     + " 200 MB free and must allow execution.")
-                            .formatted(Objects.requireNonNullElse(e.getCause(), e), System.getProperty("java.io.tmpdir")),
+                            .formatted(
+                                    Objects.requireNonNullElse(e.getCause(), e), System.getProperty("java.io.tmpdir")),
                     e);
         }
         loaded = true;

@@ -39,7 +39,8 @@ final class OpenFile implements AutoCloseable {
         ObjectStore store = placement.store();
         Placement.Source source = placement.locate(file);
         try {
-            return new OpenFile(store, file, source, LanceFileReader.open(source.path().toString(), allocator));
+            return new OpenFile(
+                    store, file, source, LanceFileReader.open(source.path().toString(), allocator));
         } catch (IOException | RuntimeException e) {
             source.release();
             throw explain(store, file, e);
@@ -65,8 +66,11 @@ final class OpenFile implements AutoCloseable {
     /** Refuses a file that does not hold what the table's metadata says it does. */
     void checkHolds(int position, Field expected) {
         if (position >= fields().size() || !StoredFields.holds(fields().get(position), expected)) {
-            throw Checksums.corrupt(store, file, "has no %s at position %s, where column '%s' should be"
-                    .formatted(ColumnTypes.describe(expected), position, expected.getName()));
+            throw Checksums.corrupt(
+                    store,
+                    file,
+                    "has no %s at position %s, where column '%s' should be"
+                            .formatted(ColumnTypes.describe(expected), position, expected.getName()));
         }
     }
 
@@ -75,7 +79,8 @@ final class OpenFile implements AutoCloseable {
         List<String> names = positions.length == fields().size()
                 ? null
                 : Arrays.stream(positions)
-                        .mapToObj(position -> StoredFields.quote(fields().get(position).getName()))
+                        .mapToObj(position ->
+                                StoredFields.quote(fields().get(position).getName()))
                         .toList();
         try {
             return lance.readAll(names, rows.getCardinality() == file.rows() ? null : ranges(rows), batchRows);

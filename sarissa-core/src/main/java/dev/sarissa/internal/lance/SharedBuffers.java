@@ -55,7 +55,9 @@ final class SharedBuffers {
             return allocator.getEmpty();
         }
         buffer.getReferenceManager().retain();
-        if (allocator.getRoot().equals(buffer.getReferenceManager().getAllocator().getRoot())) {
+        if (allocator
+                .getRoot()
+                .equals(buffer.getReferenceManager().getAllocator().getRoot())) {
             return buffer;
         }
         return allocator.wrapForeignAllocation(new ForeignAllocation(buffer.capacity(), buffer.memoryAddress()) {

@@ -65,7 +65,8 @@ final class StoredFields {
     static boolean holds(Field stored, Field field) {
         List<Field> children = stored.getChildren();
         int count = field.getChildren().size();
-        boolean flagged = children.size() == count + 1 && children.get(count).getName().equals(VALID_FLAG);
+        boolean flagged =
+                children.size() == count + 1 && children.get(count).getName().equals(VALID_FLAG);
         boolean holds = type(stored.getType()).equals(type(field.getType())) && (flagged || children.size() == count);
         for (int i = 0; holds && i < count; i++) {
             holds = holds(children.get(i), field.getChildren().get(i));

@@ -13,6 +13,10 @@ public record Column(int id, Field field) {
     public static final Column ROW_ADDRESS =
             new Column(-1, Field.notNullable(Scan.ROW_ADDRESS, new ArrowType.Int(64, true)));
 
+    public Column named(String name) {
+        return new Column(id, new Field(name, field.getFieldType(), field.getChildren()));
+    }
+
     public String name() {
         return field.getName();
     }

@@ -8,10 +8,17 @@ import org.jspecify.annotations.Nullable;
  * A fixed run of rows, as the fragment tree holds it under its id.
  *
  * @param cluster 32 hex digits that identify its value of the cluster columns; empty if the table has none
+ * @param mergedBytes the size of the files that compaction made it from, or 0. Planning judges it by this too, since
+ *     a merged file can be much smaller than its sources, and would otherwise be merged again at once
  */
-public record Fragment(int rows, List<BirthFile> files, RowSet deleted, String cluster) implements Serializable {
+public record Fragment(int rows, List<BirthFile> files, RowSet deleted, String cluster, long mergedBytes)
+        implements Serializable {
     /** Ids are unsigned 32-bit numbers. */
     public static final long MAX_ID = 0xffff_ffffL;
+
+    public Fragment(int rows, List<BirthFile> files, RowSet deleted, String cluster) {
+        this(rows, files, deleted, cluster, 0);
+    }
 
     public static long address(long fragmentId, int offset) {
         return fragmentId << Integer.SIZE | offset;
@@ -50,6 +57,6 @@ public record Fragment(int rows, List<BirthFile> files, RowSet deleted, String c
     }
 
     public Fragment withDeleted(RowSet rowSet) {
-        return new Fragment(rows, files, rowSet, cluster);
+        return new Fragment(rows, files, rowSet, cluster, mergedBytes);
     }
 }

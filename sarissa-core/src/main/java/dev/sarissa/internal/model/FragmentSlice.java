@@ -2,6 +2,7 @@ package dev.sarissa.internal.model;
 
 import java.io.Serializable;
 import java.util.List;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * All that is needed to read some columns of a fragment, with no further look at a manifest.
@@ -13,4 +14,9 @@ import java.util.List;
  *     Column#ROW_ADDRESS}, where it is the row's address
  */
 public record FragmentSlice(long fragmentId, int rows, RowSet hidden, List<List<Values>> layers)
-        implements Serializable {}
+        implements Serializable {
+    /** The same slice with all but these rows hidden. */
+    public FragmentSlice showing(RoaringBitmap visible) {
+        return new FragmentSlice(fragmentId, rows, RowSet.of(RoaringBitmap.flip(visible, 0L, rows)), layers);
+    }
+}

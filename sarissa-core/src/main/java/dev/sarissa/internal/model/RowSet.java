@@ -12,6 +12,14 @@ public sealed interface RowSet extends Serializable {
         return new Range(0, rows);
     }
 
+    /** A set that holds its bitmap in memory, however large. The bitmap must not change afterwards. */
+    static RowSet of(RoaringBitmap rows) {
+        if (rows.isEmpty()) {
+            return EMPTY;
+        }
+        return Ranks.isRange(rows) ? new Range(rows.first(), rows.getCardinality()) : new Inline(rows);
+    }
+
     int count();
 
     /** Consecutive rows, which need no bitmap. */

@@ -12,4 +12,10 @@ public record Values(FileColumn column, RowSet fileRows, RowSet rows) implements
         RowSet all = RowSet.all(column.file().rows());
         return new Values(column, all, all);
     }
+
+    /** These rows' share of the file's size, all its columns included. */
+    public long bytes() {
+        DataFile file = column.file();
+        return rows.count() == file.rows() ? file.bytes() : (long) ((double) file.bytes() * rows.count() / file.rows());
+    }
 }

@@ -73,6 +73,11 @@ public final class Encoder {
         return this;
     }
 
+    /** A list of numbers. */
+    public Encoder numbers(Collection<? extends Number> values) {
+        return list(values, value -> number(value.longValue()));
+    }
+
     /** A flag, then the value if there is one. */
     public <T> Encoder optional(@Nullable T value, Consumer<T> write) {
         flag(value != null);

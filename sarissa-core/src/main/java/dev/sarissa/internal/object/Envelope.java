@@ -25,8 +25,8 @@ public final class Envelope {
 
     public static byte[] seal(String path, ObjectKind kind, Encoder payload) {
         if (payload.length() > PAYLOAD_BYTES_MAX) {
-            throw new InvalidInputException("The metadata object %s would exceed 1 GiB. Make the change in smaller parts."
-                    .formatted(path));
+            throw new InvalidInputException(
+                    "The metadata object %s would exceed 1 GiB. Make the change in smaller parts.".formatted(path));
         }
         byte[] raw = payload.toByteArray();
         byte[] packed = raw.length < COMPRESS_FROM_BYTES ? raw : Zstd.compress(raw, COMPRESSION_LEVEL);

@@ -34,26 +34,54 @@ public final class MetadataStore {
         return objectDirectory + "/" + id;
     }
 
-    /** An object that must exist. */
+    /** An object in the table's object directory, which must exist. */
     public <T> T read(ObjectId id, ObjectKind kind, Class<T> type, Function<Decoder, T> parse) {
         Object cached = cache.find(id);
         if (type.isInstance(cached)) {
             return type.cast(cached);
         }
-        return find(path(id), kind, in -> {
-                    int payloadBytes = in.remaining();
-                    T value = parse.apply(in);
-                    if (in.remaining() == 0) {
-                        cache.put(id, value, payloadBytes);
-                    }
-                    return value;
-                })
-                .orElseThrow(() -> missing(path(id)));
+        return find(id, path(id), kind, type, parse).orElseThrow(() -> missing(path(id)));
+    }
+
+    /** An object that has an id, from the cache or from {@code path}. */
+    public <T> Optional<T> find(ObjectId id, String path, ObjectKind kind, Class<T> type, Function<Decoder, T> parse) {
+        Object cached = cache.find(id);
+        if (type.isInstance(cached)) {
+            return Optional.of(type.cast(cached));
+        }
+        return find(path, kind, in -> {
+            int payloadBytes = in.remaining();
+            T value = parse.apply(in);
+            if (in.remaining() == 0) {
+                cache.put(id, value, payloadBytes);
+            }
+            return value;
+        });
+    }
+
+    /** The parsed form of an object that is stored inside another. */
+    public <T> T parseInline(ObjectId id, byte[] payload, Class<T> type, Function<Decoder, T> parse) {
+        Object cached = cache.find(id);
+        if (type.isInstance(cached)) {
+            return type.cast(cached);
+        }
+        try {
+            T value = parse.apply(new Decoder(payload));
+            cache.put(id, value, payload.length);
+            return value;
+        } catch (MalformedException e) {
+            throw new CorruptTableException(
+                    "A root of %s is damaged: %s.".formatted(store.location(), e.getMessage()), e);
+        }
     }
 
     /** Writes an object durably, and caches {@code value} as its parsed form. */
     public void write(ObjectId id, ObjectKind kind, Encoder payload, Object value) {
-        put(path(id), kind, payload);
+        write(id, path(id), kind, payload, value);
+    }
+
+    public void write(ObjectId id, String path, ObjectKind kind, Encoder payload, Object value) {
+        put(path, kind, payload);
         cache.put(id, value, payload.length());
     }
 

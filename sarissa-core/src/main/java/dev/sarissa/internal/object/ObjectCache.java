@@ -21,7 +21,8 @@ public final class ObjectCache {
                 .build();
     }
 
-    @Nullable Object find(ObjectId id) {
+    @Nullable
+    Object find(ObjectId id) {
         Weighed entry = entries.getIfPresent(id);
         return entry == null ? null : entry.value();
     }

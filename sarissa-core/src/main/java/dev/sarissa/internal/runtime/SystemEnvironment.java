@@ -54,7 +54,7 @@ public final class SystemEnvironment implements Environment {
         return pool;
     }
 
-    /** Waits for background work, such as the removal of spent receipts. */
+    /** Waits for background work, so that none outlives the session. */
     @Override
     public void close() {
         pool.shutdown();

@@ -30,7 +30,8 @@ final class Cursor<V> {
     }
 
     /** The next message, or null at the end. */
-    @Nullable Message<V> next() {
+    @Nullable
+    Message<V> next() {
         Message<V> own = nextMessage < node.messages().size() ? node.messages().get(nextMessage) : null;
         if (own != null && own.key() > range.to) {
             own = null;
@@ -73,7 +74,8 @@ final class Cursor<V> {
             next = Parallel.join(readAhead.remove());
         }
         if (node.level() == 1) {
-            int affordable = READ_AHEAD_BYTES_MAX / Math.max(1, node.children().get(0).subtree().fill());
+            int affordable = READ_AHEAD_BYTES_MAX
+                    / Math.max(1, node.children().get(0).subtree().fill());
             int window = Math.min(Math.min(READ_AHEAD_NODES_MAX, affordable), range.leavesRead++ / 2);
             Executor executor = range.store.objects().environment().executor();
             while (readAhead.size() < window) {

@@ -66,7 +66,8 @@ final class NodeCodec {
             throw new MalformedException("its level does not agree with its children");
         }
         for (int i = 0; i < children.size(); i++) {
-            boolean ordered = i < 2 || children.get(i - 1).separator() < children.get(i).separator();
+            boolean ordered =
+                    i < 2 || children.get(i - 1).separator() < children.get(i).separator();
             if (!ordered || children.get(i).subtree().level() != level - 1) {
                 throw new MalformedException("its children are out of order");
             }
@@ -82,7 +83,10 @@ final class NodeCodec {
     }
 
     static void writeTotals(Totals totals, Encoder out) {
-        out.number(totals.entries()).number(totals.files()).number(totals.rows()).number(totals.bytes());
+        out.number(totals.entries())
+                .number(totals.files())
+                .number(totals.rows())
+                .number(totals.bytes());
     }
 
     static Totals readTotals(Decoder in) {

@@ -85,7 +85,8 @@ public final class NodeStore<V> {
         }
         if (!node.messages().isEmpty()) {
             first = Math.min(first, node.messages().get(0).key());
-            last = Math.max(last, node.messages().get(node.messages().size() - 1).key());
+            last = Math.max(
+                    last, node.messages().get(node.messages().size() - 1).key());
         }
         Map<Integer, Bounds> bounds = new TreeMap<>();
         for (int fieldId : summarized) {

@@ -80,7 +80,8 @@ final class Rewriter<V> {
         long buffered = 0;
         for (int i = 0; i < weights.length; i++) {
             Child<V> child = node.children().get(i);
-            if (2 * entriesAfter(child, runs.get(i)) < child.subtree().summary().totals().entries()) {
+            if (2 * entriesAfter(child, runs.get(i))
+                    < child.subtree().summary().totals().entries()) {
                 due.set(i);
             } else {
                 weights[i] = Message.weight(runs.get(i), codec);
@@ -139,12 +140,14 @@ final class Rewriter<V> {
         return flush(new Node<>(left.level(), children, messages), depth, true);
     }
 
-    /** Cuts a node into the fewest even parts that fit. A part with no entries is dropped. */
+    /** Cuts a node into the fewest even parts that fit. */
     private List<Child<V>> split(long separator, Node<V> node) {
         List<Child<V>> parts = new ArrayList<>();
         for (Node<V> part : node.isLeaf() ? splitLeaf(node) : splitInner(node)) {
             Subtree<V> subtree = store.reference(part, ids.get(), shape.summarized());
-            long lowest = part.isLeaf() ? subtree.summary().firstKey() : part.children().get(0).separator();
+            long lowest = part.isLeaf()
+                    ? subtree.summary().firstKey()
+                    : part.children().get(0).separator();
             parts.add(new Child<>(parts.isEmpty() ? separator : lowest, subtree));
         }
         return parts;

@@ -63,7 +63,8 @@ public final class Subtree<V> {
         return fill;
     }
 
-    @Nullable Unwritten<V> unwritten() {
+    @Nullable
+    Unwritten<V> unwritten() {
         return unwritten;
     }
 

@@ -64,7 +64,8 @@ public final class Tree<V> {
             if (index < node.messages().size() && node.messages().get(index).key() == key) {
                 return node.messages().get(index).value();
             }
-            Subtree<V> subtree = node.isLeaf() ? null : node.children().get(node.route(key)).subtree();
+            Subtree<V> subtree =
+                    node.isLeaf() ? null : node.children().get(node.route(key)).subtree();
             if (subtree == null || !subtree.summary().overlaps(key, key)) {
                 return null;
             }

@@ -29,7 +29,8 @@ final class TreeDiff<V> {
     }
 
     /** The next difference, or null at the end. */
-    @Nullable Difference<V> next() {
+    @Nullable
+    Difference<V> next() {
         while (nextBefore != null || nextAfter != null) {
             long key = Math.min(
                     nextBefore == null ? Long.MAX_VALUE : nextBefore.key(),
@@ -72,8 +73,9 @@ final class TreeDiff<V> {
     }
 
     private static <V> Set<Subtree<V>> childrenAt(Tree<V> tree, Set<Subtree<V>> parents, int level) {
-        Stream<Node<V>> nodes =
-                tree.top().level() == level ? Stream.of(tree.top()) : parents.stream().map(tree.store()::load);
+        Stream<Node<V>> nodes = tree.top().level() == level
+                ? Stream.of(tree.top())
+                : parents.stream().map(tree.store()::load);
         return nodes.flatMap(node -> node.children().stream())
                 .map(Child::subtree)
                 .collect(Collectors.toCollection(LinkedHashSet::new));

@@ -37,7 +37,10 @@ public final class TreeInspector {
     }
 
     private static <V> void checkBelow(
-            NodeStore<V> store, Node<V> node, Predicate<ObjectId> firstVisit, Consumer<CorruptTableException> problems) {
+            NodeStore<V> store,
+            Node<V> node,
+            Predicate<ObjectId> firstVisit,
+            Consumer<CorruptTableException> problems) {
         for (int i = 0; i < node.children().size(); i++) {
             Subtree<V> subtree = node.children().get(i).subtree();
             Summary claimed = subtree.summary();
@@ -47,7 +50,8 @@ public final class TreeInspector {
                 }
                 if (firstVisit.test(subtree.id())) {
                     Node<V> child = store.load(subtree);
-                    if (!claimed.equals(store.summarize(child, List.copyOf(claimed.bounds().keySet())))) {
+                    if (!claimed.equals(
+                            store.summarize(child, List.copyOf(claimed.bounds().keySet())))) {
                         throw store.damaged(subtree, "it does not match its parent's summary of it");
                     }
                     checkBelow(store, child, firstVisit, problems);
@@ -61,7 +65,8 @@ public final class TreeInspector {
     public static <V> TreeReport report(Tree<V> tree) {
         List<Tally> tallies = new ArrayList<>();
         tally(tree.store(), tree.top(), 0, tallies);
-        return new TreeReport(tree.totals().entries(), tallies.stream().map(Tally::toLevel).toList());
+        return new TreeReport(
+                tree.totals().entries(), tallies.stream().map(Tally::toLevel).toList());
     }
 
     private static <V> void tally(NodeStore<V> store, Node<V> node, int depth, List<Tally> tallies) {

@@ -41,7 +41,9 @@ public final class TreeWriter<V> {
         edits.put(key, new Edit<>(key, value));
         editBytes += 16 + (value == null ? 0 : tree.store().codec().weight(value));
         if (editBytes > Math.min(CHUNK_BYTES_MAX, (long) CHUNK_NODES * shape.maxNodeBytes())) {
-            new NodeBatch().add(tree()).write(tree.store().objects().environment().executor());
+            new NodeBatch()
+                    .add(tree())
+                    .write(tree.store().objects().environment().executor());
         }
     }
 
@@ -80,7 +82,10 @@ public final class TreeWriter<V> {
         for (Edit<V> edit : edits.values()) {
             V old = tree.get(edit.key());
             if (!Objects.equals(old, edit.value())) {
-                messages.add(new Message<>(edit.key(), edit.value(), old == null ? Totals.ZERO : store.codec().totals(old)));
+                messages.add(new Message<>(
+                        edit.key(),
+                        edit.value(),
+                        old == null ? Totals.ZERO : store.codec().totals(old)));
             }
         }
         if (!messages.isEmpty()) {

@@ -91,7 +91,8 @@ final class ClusterValue {
     private void start(int fieldId, int length) {
         int needed = 2 * Integer.BYTES + Math.max(length, 0);
         if (encoded.remaining() < needed) {
-            encoded = ByteBuffer.allocate(Math.addExact(encoded.capacity(), needed)).put(encoded.flip());
+            encoded = ByteBuffer.allocate(Math.addExact(encoded.capacity(), needed))
+                    .put(encoded.flip());
         }
         encoded.putInt(fieldId).putInt(length);
     }

@@ -97,7 +97,8 @@ final class Partitioner implements AutoCloseable {
     private void flush(VectorSchemaRoot full) {
         waiting.forEach((cluster, rows) -> {
             // A value with spilled rows must wait, or its rows would change order.
-            if (rows.getCardinality() > full.getRowCount() / 2 && !spill.clusters().contains(cluster)) {
+            if (rows.getCardinality() > full.getRowCount() / 2
+                    && !spill.clusters().contains(cluster)) {
                 current = cluster;
                 emit(cluster, full, rows, cutter::write);
             } else {
@@ -116,7 +117,8 @@ final class Partitioner implements AutoCloseable {
     }
 
     /** Passes on some rows of a batch, in pieces that are small beside a fragment. */
-    private void emit(String cluster, VectorSchemaRoot from, RoaringBitmap rows, BiConsumer<String, VectorSchemaRoot> to) {
+    private void emit(
+            String cluster, VectorSchemaRoot from, RoaringBitmap rows, BiConsumer<String, VectorSchemaRoot> to) {
         long bytes = Math.max(1, bytes(from));
         long pieceBytes = Math.min(PIECE_BYTES_MAX, cutter.bytesPerFragment());
         if (rows.getCardinality() == from.getRowCount() && (from != buffer || bytes <= pieceBytes)) {
@@ -149,6 +151,8 @@ final class Partitioner implements AutoCloseable {
     }
 
     private static long bytes(VectorSchemaRoot batch) {
-        return batch.getFieldVectors().stream().mapToLong(FieldVector::getBufferSize).sum();
+        return batch.getFieldVectors().stream()
+                .mapToLong(FieldVector::getBufferSize)
+                .sum();
     }
 }

@@ -69,8 +69,8 @@ final class SpillFile implements AutoCloseable {
             for (long offset : offsets(file, cluster)) {
                 ReadChannel in = new ReadChannel(file.position(offset + Long.BYTES));
                 try (VectorSchemaRoot batch = newBatch.get();
-                        ArrowRecordBatch message =
-                                MessageSerializer.deserializeRecordBatch(in, batch.getVector(0).getAllocator())) {
+                        ArrowRecordBatch message = MessageSerializer.deserializeRecordBatch(
+                                in, batch.getVector(0).getAllocator())) {
                     new VectorLoader(batch).load(message);
                     consumer.accept(batch);
                 }

@@ -1,0 +1,66 @@
+package dev.sarissa.internal.cleanup;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sarissa.internal.format.JobRecord;
+import dev.sarissa.internal.format.RootContent;
+import dev.sarissa.internal.format.Tag;
+import dev.sarissa.internal.job.JobCatalog;
+import dev.sarissa.internal.job.JobDefinition;
+import dev.sarissa.internal.job.Pin;
+import dev.sarissa.internal.job.StagingArea;
+import dev.sarissa.internal.table.TableContext;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/**
+ * What a table keeps at one moment.
+ *
+ * @param latest read after the jobs were listed, so that a job which is not listed has all its publishes in it
+ * @param pinned the versions below the floor that tags and open jobs keep, in order
+ */
+record Retained(
+        RootContent latest,
+        long floor,
+        List<Long> pinned,
+        List<JobDefinition> openJobs,
+        List<JobDefinition> endedJobs) {
+    static Retained find(TableContext table, LongUnaryOperator floorFor) {
+        List<JobDefinition> jobs = new JobCatalog(table.storage()).all();
+        RootContent known = table.content(table.log().known());
+        Map<Long, Pin> pins = new HashMap<>();
+        jobs.stream()
+                .filter(job -> JobRecord.isOpen(known.job(job.key())))
+                .forEach(job -> pins.put(job.key(), new StagingArea(table.storage(), job).pin()));
+        RootContent latest = table.latest();
+        Map<Boolean, List<JobDefinition>> byOpen = jobs.stream()
+                .collect(Collectors.partitioningBy(
+                        job -> pins.containsKey(job.key()) && JobRecord.isOpen(latest.job(job.key()))));
+        List<JobDefinition> open = requireNonNull(byOpen.get(true));
+        long floor = floorFor.applyAsLong(latest.root().retention().floor());
+        Stream<Long> jobVersions = open.stream()
+                .map(job -> requireNonNull(pins.get(job.key())))
+                .flatMap(pin -> Stream.of(pin.scope(), pin.read()));
+        List<Long> pinned = Stream.concat(Tag.all(latest.root().state().tags()).map(Tag::version), jobVersions)
+                .filter(version -> version < floor)
+                .distinct()
+                .sorted()
+                .toList();
+        return new Retained(latest, floor, pinned, open, requireNonNull(byOpen.get(false)));
+    }
+
+    LongStream versions() {
+        return LongStream.concat(
+                pinned.stream().mapToLong(Long::longValue),
+                LongStream.rangeClosed(floor, latest.root().version()));
+    }
+
+    boolean isTagged(long version) {
+        return Tag.all(latest.root().state().tags()).anyMatch(tag -> tag.version() == version);
+    }
+}

@@ -1,0 +1,37 @@
+package dev.sarissa.internal.commit;
+
+import dev.sarissa.internal.format.Effect;
+import java.util.function.Function;
+
+/** An intent with preconditions. It may be applied many times, to different states, and touches no data file. */
+public interface Change {
+    Operation operation();
+
+    /** The names involved, for history. */
+    default String detail() {
+        return "";
+    }
+
+    /** Checks the preconditions against the draft and edits it. If it throws, the draft is discarded. */
+    Effect applyTo(Draft draft);
+
+    /** A change that needs no class of its own. */
+    static Change of(Operation operation, String detail, Function<Draft, Effect> edit) {
+        return new Change() {
+            @Override
+            public Operation operation() {
+                return operation;
+            }
+
+            @Override
+            public String detail() {
+                return detail;
+            }
+
+            @Override
+            public Effect applyTo(Draft draft) {
+                return edit.apply(draft);
+            }
+        };
+    }
+}

@@ -1,0 +1,140 @@
+package dev.sarissa.internal.commit;
+
+import dev.sarissa.StorageException;
+import dev.sarissa.Version;
+import dev.sarissa.internal.format.Effect;
+import dev.sarissa.internal.format.KeyRecord;
+import dev.sarissa.internal.format.Root;
+import dev.sarissa.internal.format.State;
+import dev.sarissa.internal.format.TableStorage;
+import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.runtime.Environment;
+import dev.sarissa.internal.store.PutResult;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Lands a group of changes as one version: validate against the latest root, build the next, put it if absent. */
+final class CommitLoop {
+    private static final int ATTEMPTS_MAX = 200;
+    private static final int LOSSES_BEFORE_TURN = 3;
+    private static final int DETAIL_LENGTH_MAX = 200;
+
+    private final TableStorage storage;
+    private final Environment environment;
+    private final RootLog log;
+    private final Turns turns;
+    private long attemptMillis;
+
+    CommitLoop(TableStorage storage, RootLog log) {
+        this.storage = storage;
+        this.log = log;
+        environment = storage.environment();
+        turns = new Turns(log, storage);
+    }
+
+    /** Leaves each change with an outcome or a failure, or with neither if its caller should draft it again. */
+    void run(List<Pending> group) {
+        try {
+            for (int attempt = 0; attempt < ATTEMPTS_MAX; attempt++) {
+                boolean queued = attempt >= LOSSES_BEFORE_TURN
+                        || turns.othersAreWaiting()
+                        || group.stream().anyMatch(Pending::needsTurn);
+                if (queued) {
+                    turns.await(attemptMillis
+                            + group.stream()
+                                    .mapToLong(pending -> pending.draftMillis)
+                                    .sum());
+                }
+                if (attempt(group, queued || attempt > 0)) {
+                    return;
+                }
+            }
+            throw new StorageException("The commit to %s lost %d races to writers that do not take turns."
+                    .formatted(storage.location(), ATTEMPTS_MAX));
+        } catch (RuntimeException e) {
+            group.forEach(pending -> pending.fail(e));
+        } finally {
+            turns.release();
+        }
+    }
+
+    /** The first attempt trusts the root that the session has: a put that succeeds proves that it was the latest. */
+    private boolean attempt(List<Pending> group, boolean fresh) {
+        long start = environment.nowMillis();
+        Root base = fresh ? log.latest() : log.known();
+        Root next = build(base, group);
+        if (next.changes().isEmpty()) {
+            return fresh;
+        }
+        next.state().writeNodes(environment.executor());
+        PutResult sent = log.send(next);
+        attemptMillis = environment.nowMillis() - start;
+        for (Pending pending : group) {
+            if (pending.outcome != null && pending.outcome.version() == next.version()) {
+                pending.inDoubtSinceMillis = Math.max(1, next.timeMillis());
+            }
+        }
+        return switch (sent) {
+            case CREATED -> log.confirm(next) == RootLog.Verdict.LANDED;
+            case EXISTS -> false;
+            case UNKNOWN ->
+                throw new StorageException("The store never answered the write of version " + next.version() + ".");
+        };
+    }
+
+    /** The root after each change that can be applied. One that cannot fails alone. */
+    Root build(Root base, List<Pending> group) {
+        base.features().checkWritable(storage.location());
+        long version = base.version() + 1;
+        long timeMillis = Math.max(environment.nowMillis(), base.timeMillis());
+        State state = base.state();
+        List<Version.Change> changes = new ArrayList<>();
+        for (Pending pending : group) {
+            Operation operation = pending.change.operation();
+            pending.failure = null;
+            try {
+                pending.outcome = recall(pending, base, state);
+                Rebase applied = pending.outcome == null ? pending.applyTo(storage, state) : null;
+                if (applied != null && applied.changesNothing() && pending.key.generated()) {
+                    pending.outcome = new Outcome(changes.isEmpty() ? base.version() : version, applied.effect());
+                } else if (applied != null) {
+                    Outcome outcome = new Outcome(version, applied.effect());
+                    Supplier<ObjectId> ids = storage.ids(
+                            ObjectId.NO_OWNER, state.header().retention().cutoffMillis());
+                    state = pending.key.recordIn(applied.result(), operation, outcome, timeMillis, ids);
+                    pending.outcome = outcome;
+                    changes.add(summary(pending.change, applied.effect()));
+                }
+            } catch (RuntimeException e) {
+                pending.fail(e);
+            }
+        }
+        return new Root(version, timeMillis, List.copyOf(changes), base.features(), state);
+    }
+
+    /**
+     * The change's earlier result, if it has landed before. Otherwise any doubt is over: the base is past every root
+     * that was sent, and does not hold the key.
+     */
+    private static @Nullable Outcome recall(Pending pending, Root base, State state) {
+        Outcome earlier =
+                pending.key.outcomeIn(state, pending.change.operation()).orElse(null);
+        if (earlier == null && pending.inDoubtSinceMillis != 0) {
+            if (base.timeMillis() - pending.inDoubtSinceMillis >= KeyRecord.WINDOW.toMillis()) {
+                throw new StorageException("The writer stalled for longer than keys are kept; check the table first.");
+            }
+            pending.inDoubtSinceMillis = 0;
+        }
+        return earlier;
+    }
+
+    private static Version.Change summary(Change change, Effect effect) {
+        String detail = change.detail();
+        if (detail.codePointCount(0, detail.length()) > DETAIL_LENGTH_MAX) {
+            detail = detail.substring(0, detail.offsetByCodePoints(0, DETAIL_LENGTH_MAX - 1)) + "…";
+        }
+        return new Version.Change(change.operation().label(), detail, effect.rows(), effect.fragments());
+    }
+}

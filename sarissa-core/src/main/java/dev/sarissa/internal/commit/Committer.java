@@ -1,0 +1,161 @@
+package dev.sarissa.internal.commit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sarissa.CommitUnknownException;
+import dev.sarissa.StorageException;
+import dev.sarissa.internal.commit.Draft.IdRange;
+import dev.sarissa.internal.format.Effect;
+import dev.sarissa.internal.format.Features;
+import dev.sarissa.internal.format.Header;
+import dev.sarissa.internal.format.Root;
+import dev.sarissa.internal.format.State;
+import dev.sarissa.internal.format.TableStorage;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * Commits one session's changes to one table. Each caller drafts its own change, and then one of them leads: whatever
+ * has queued up while the last put was in flight goes into the next version, in arrival order.
+ */
+public final class Committer {
+    /** Bounds a root's summary of its changes. */
+    private static final int GROUP_SIZE_MAX = 1024;
+
+    private final TableStorage storage;
+    private final RootLog log;
+    private final CommitLoop loop;
+    private final ReentrantLock lock = new ReentrantLock();
+    private final Condition groupEnded = lock.newCondition();
+
+    /** It holds at most one change for each calling thread. */
+    private final Deque<Pending> queue = new ArrayDeque<>();
+
+    private boolean leading;
+
+    public Committer(TableStorage storage, RootLog log) {
+        this.storage = storage;
+        this.log = log;
+        loop = new CommitLoop(storage, log);
+    }
+
+    /** The first version of a table: {@code change} applied to nothing. Its nodes are written, and it is not. */
+    public Root firstRoot(Header header, Change change) {
+        Pending pending = new Pending(change, Key.random(storage.environment()));
+        Root nothing = new Root(0, 0, List.of(), Features.NONE, State.empty(header, storage));
+        Root root = loop.build(nothing, List.of(pending));
+        if (pending.failure != null) {
+            throw pending.failure;
+        }
+        root.state().writeNodes(storage.environment().executor());
+        return root;
+    }
+
+    /** Commits a change under a key of its own. */
+    public Outcome commit(Change change) {
+        return commit(change, Key.random(storage.environment()));
+    }
+
+    public Outcome commit(Change change, Key key) {
+        Pending pending = new Pending(change, key);
+        draftAhead(pending, log.known());
+        while (true) {
+            takePart(pending);
+            if (pending.failure != null) {
+                throw pending.failure;
+            }
+            if (pending.outcome != null) {
+                return pending.outcome;
+            }
+            redraft(pending);
+        }
+    }
+
+    /** Does a change's reading and a large one's writing on its own thread, where it holds up nobody. */
+    private void draftAhead(Pending pending, Root base) {
+        try {
+            if (pending.key.outcomeIn(base.state(), pending.change.operation()).isEmpty()
+                    && pending.draftOn(storage, base.state()).isLarge()) {
+                requireNonNull(pending.draft)
+                        .result()
+                        .writeNodes(storage.environment().executor());
+                log.latest();
+            }
+        } catch (RuntimeException e) {
+            pending.draft = null; // The base may be stale. The leader applies the change again, and has the last word.
+        }
+    }
+
+    /** A large change that lost its fragment ids to small appends would lose them for ever, so it reserves them. */
+    private void redraft(Pending pending) {
+        long ids = requireNonNull(pending.draft).idsTaken();
+        if (ids > 0 && pending.reserved.count() == 0) {
+            Change reserve = Change.of(
+                    Operation.RESERVE, ids + " fragment ids", draft -> new Effect(0, 0, 0, draft.newFragmentIds(ids)));
+            pending.reserved = new IdRange(commitUnseen(reserve).effect().count(), ids);
+        }
+        pending.redrafts++;
+        if (!pending.needsTurn()) {
+            draftAhead(pending, log.latest());
+        }
+    }
+
+    /** Commits a step of a larger change, whose caller has no use for the step's key. */
+    private Outcome commitUnseen(Change change) {
+        try {
+            return commit(change);
+        } catch (CommitUnknownException e) {
+            throw new StorageException("The store did not answer. Nothing was committed; try again.", e);
+        }
+    }
+
+    /** Queues a change, and leads groups until some leader has settled it. */
+    private void takePart(Pending pending) {
+        lock.lock();
+        try {
+            pending.settled = false;
+            queue.add(pending);
+            while (!pending.settled) {
+                if (leading) {
+                    groupEnded.awaitUninterruptibly();
+                } else {
+                    lead();
+                }
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Is called with the lock held, and releases it while the group commits. */
+    private void lead() {
+        List<Pending> group = new ArrayList<>();
+        while (!queue.isEmpty() && group.size() < GROUP_SIZE_MAX) {
+            group.add(queue.remove());
+        }
+        leading = true;
+        lock.unlock();
+        // An interrupt closes the channels that a thread uses, and must not fail the others' changes.
+        boolean interrupted = Thread.interrupted();
+        try {
+            loop.run(group);
+        } catch (Error e) {
+            for (Pending pending : group) {
+                pending.failure = pending.unknown("The committing thread died.", e);
+            }
+            throw e;
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+            lock.lock();
+            leading = false;
+            group.forEach(pending -> pending.settled = true);
+            groupEnded.signalAll();
+        }
+    }
+}

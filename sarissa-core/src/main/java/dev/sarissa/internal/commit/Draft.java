@@ -1,0 +1,258 @@
+package dev.sarissa.internal.commit;
+
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.internal.format.ColumnPointer;
+import dev.sarissa.internal.format.Content;
+import dev.sarissa.internal.format.Effect;
+import dev.sarissa.internal.format.Header;
+import dev.sarissa.internal.format.JobRecord;
+import dev.sarissa.internal.format.KeyRecord;
+import dev.sarissa.internal.format.Rewrite;
+import dev.sarissa.internal.format.SchemaRef;
+import dev.sarissa.internal.format.State;
+import dev.sarissa.internal.format.TableStorage;
+import dev.sarissa.internal.format.Tag;
+import dev.sarissa.internal.model.Fragment;
+import dev.sarissa.internal.model.Patch;
+import dev.sarissa.internal.model.RowSet;
+import dev.sarissa.internal.model.TableSchema;
+import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.tree.Entry;
+import dev.sarissa.internal.tree.Tree;
+import dev.sarissa.internal.tree.TreeWriter;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * The next state of a table, as one change edits it. It notes what the change looks at and writes, so that {@link
+ * Rebase} can move the result onto a later state without redoing the work. A draft is for one thread.
+ */
+public final class Draft implements Content {
+    private final TableStorage storage;
+    private final State base;
+    private final Supplier<ObjectId> ids;
+    private final Footprint footprint = new Footprint();
+    private final SortedMap<Integer, ManifestDraft> manifests = new TreeMap<>();
+    private final TreeWriter<JobRecord> jobs;
+    private final TreeWriter<List<Tag>> tags;
+    private final TreeWriter<List<KeyRecord>> keys;
+    private TreeWriter<Fragment> fragments;
+    private TreeWriter<ColumnPointer> columns;
+    private TreeWriter<Rewrite> rewrites;
+    private Header header;
+    private long nextFragmentId;
+    private long maxStamp;
+    private IdRange reserved;
+
+    /** Fragment ids that an earlier commit has set aside for one change. */
+    record IdRange(long first, long count) {
+        static final IdRange NONE = new IdRange(0, 0);
+    }
+
+    Draft(TableStorage storage, State base, IdRange reserved) {
+        this.storage = storage;
+        this.base = base;
+        this.reserved = reserved;
+        header = base.header();
+        nextFragmentId = base.nextFragmentId();
+        maxStamp = base.maxStamp();
+        ids = storage.ids(ObjectId.NO_OWNER, header.retention().cutoffMillis());
+        fragments = new TreeWriter<>(base.fragments(), header.config().fragmentShape(), ids);
+        columns = minorWriter(base.columns());
+        rewrites = minorWriter(base.rewrites());
+        jobs = minorWriter(base.jobs());
+        tags = minorWriter(base.tags());
+        keys = minorWriter(base.keys());
+    }
+
+    private <V> TreeWriter<V> minorWriter(Tree<V> tree) {
+        return new TreeWriter<>(tree, header.config().minorShape(), ids);
+    }
+
+    @Override
+    public TableStorage storage() {
+        return storage;
+    }
+
+    @Override
+    public Header header() {
+        return header;
+    }
+
+    public void setHeader(Header newHeader) {
+        header = newHeader;
+    }
+
+    public void setSchema(TableSchema schema, int nextFieldId) {
+        header = header.withSchema(SchemaRef.store(schema, ids.get(), storage.objects()), nextFieldId);
+    }
+
+    /** Starts a new epoch with another state's schema and rows. Counters, jobs, tags and keys stay. */
+    public void replaceContent(State content) {
+        footprint.everything = true;
+        header = header.withNextEpoch(maxStamp).withSchema(content.header().schema(), header.nextFieldId());
+        fragments = new TreeWriter<>(content.fragments(), header.config().fragmentShape(), ids);
+        columns = minorWriter(content.columns());
+        rewrites = minorWriter(content.rewrites());
+        manifests.clear();
+    }
+
+    /** A row set for an entry of this draft. */
+    public RowSet store(RoaringBitmap rows) {
+        return storage.store(rows, ids);
+    }
+
+    @Override
+    public @Nullable Fragment fragment(long fragmentId) {
+        footprint.add(fragmentId);
+        return fragments.get(fragmentId);
+    }
+
+    /** Fragments that others add later are not noticed by a rebase. */
+    @Override
+    public Stream<Entry<Fragment>> fragmentsFrom(long fragmentId) {
+        return fragments
+                .tree()
+                .scan(fragmentId, Long.MAX_VALUE, summary -> true)
+                .map(entry -> {
+                    footprint.add(entry.key());
+                    return entry;
+                });
+    }
+
+    /** Sets a fragment, or removes it if null. */
+    public void setFragment(long fragmentId, @Nullable Fragment fragment) {
+        footprint.add(fragmentId);
+        fragments.set(fragmentId, fragment);
+    }
+
+    /** The first of {@code count} consecutive ids that no fragment has ever had. */
+    public long newFragmentIds(long count) {
+        if (count <= reserved.count()) {
+            reserved = new IdRange(reserved.first() + count, reserved.count() - count);
+            return reserved.first() - count;
+        }
+        if (count > Fragment.MAX_ID + 1 - nextFragmentId) {
+            throw new InvalidInputException(
+                    "The table cannot take %d more fragments: it has used %d of its %d fragment ids. Copy it to a new table."
+                            .formatted(count, nextFragmentId, Fragment.MAX_ID + 1));
+        }
+        nextFragmentId += count;
+        return nextFragmentId - count;
+    }
+
+    @Override
+    public List<Patch> patches(int fieldId, long fragmentId) {
+        footprint.add(fragmentId);
+        return manifest(fieldId).patches(fragmentId);
+    }
+
+    /** Replaces a fragment's patches in one column. Only those that differ are written. */
+    public void setPatches(int fieldId, long fragmentId, List<Patch> patches) {
+        footprint.add(fragmentId);
+        manifest(fieldId).setPatches(fragmentId, patches);
+    }
+
+    /** Raises a column's version, and returns it as the stamp for new patches. */
+    public long newStamp(int fieldId) {
+        long stamp = manifest(fieldId).raiseVersion(header.stampBase());
+        maxStamp = Math.max(maxStamp, stamp);
+        return stamp;
+    }
+
+    /** The version of a column, before this change. */
+    public long columnVersion(int fieldId) {
+        footprint.fields.add(fieldId);
+        ColumnPointer pointer = columns.get(fieldId);
+        return pointer == null ? 0 : pointer.version();
+    }
+
+    /** The version of each column that has a manifest, before this change. */
+    public SortedMap<Integer, Long> columnVersions() {
+        footprint.allFields = true;
+        return ColumnPointer.versions(columns.tree());
+    }
+
+    public void dropManifest(int fieldId) {
+        footprint.everything = true;
+        manifests.remove(fieldId);
+        columns.set(fieldId, null);
+    }
+
+    private ManifestDraft manifest(int fieldId) {
+        ManifestDraft manifest = manifests.get(fieldId);
+        if (manifest == null) {
+            footprint.fields.add(fieldId);
+            manifest = new ManifestDraft(
+                    storage, columns.get(fieldId), header.config().manifestShape(fieldId), ids);
+            manifests.put(fieldId, manifest);
+        }
+        return manifest;
+    }
+
+    @Override
+    public @Nullable Rewrite successor(long fragmentId) {
+        return rewrites.get(Rewrite.sourceKey(fragmentId));
+    }
+
+    @Override
+    public @Nullable Rewrite origin(long fragmentId) {
+        return rewrites.get(Rewrite.outputKey(fragmentId));
+    }
+
+    /** Counts this change as a compaction that moves rows, and returns the count. */
+    public long newRewriteSequence() {
+        if (header.rewrites() == base.header().rewrites()) {
+            header = header.withNextRewrite();
+        }
+        return header.rewrites();
+    }
+
+    /** Forwarding entries. A change that edits them must change the header too, which is all that a rebase checks. */
+    public TreeWriter<Rewrite> rewrites() {
+        return rewrites;
+    }
+
+    @Override
+    public @Nullable JobRecord job(long jobKey) {
+        footprint.jobs.add(jobKey);
+        return jobs.get(jobKey);
+    }
+
+    public void setJob(long jobKey, @Nullable JobRecord record) {
+        footprint.jobs.add(jobKey);
+        jobs.set(jobKey, record);
+    }
+
+    public TreeWriter<List<Tag>> tags() {
+        footprint.everything = true;
+        return tags;
+    }
+
+    public TreeWriter<List<KeyRecord>> keys() {
+        footprint.everything = true;
+        return keys;
+    }
+
+    /** Applies a change, and returns what it made of the base. */
+    Rebase apply(Change change) {
+        Effect effect = change.applyTo(this);
+        manifests.forEach((fieldId, manifest) -> manifest.finish().ifPresent(pointer -> columns.set(fieldId, pointer)));
+        State result = new State(
+                header,
+                nextFragmentId,
+                maxStamp,
+                fragments.tree(),
+                columns.tree(),
+                rewrites.tree(),
+                jobs.tree(),
+                tags.tree(),
+                keys.tree());
+        return new Rebase(storage, base, result, effect, footprint);
+    }
+}

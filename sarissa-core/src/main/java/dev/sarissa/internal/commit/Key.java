@@ -1,0 +1,77 @@
+package dev.sarissa.internal.commit;
+
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.internal.format.Digest;
+import dev.sarissa.internal.format.KeyRecord;
+import dev.sarissa.internal.format.State;
+import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.runtime.Environment;
+import dev.sarissa.internal.tree.TreeWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/**
+ * The identity of a change. The table remembers it with the result, which is how a writer recognises its own commit
+ * after a lost reply, and why a repeat changes nothing.
+ *
+ * @param slot its place in the key tree. Generated keys lie in time order, so recording one rewrites few nodes
+ * @param generated whether Sarissa made it, rather than the caller
+ */
+public record Key(String text, long slot, long check, boolean generated) {
+    private static final int LENGTH_MAX = 1024;
+    private static final int DIGEST_BITS_IN_GENERATED_SLOT = 18;
+
+    /** A caller's key, or one that an error has reported. */
+    public static Key of(String text) {
+        if (text.isEmpty() || text.length() > LENGTH_MAX) {
+            throw new InvalidInputException(
+                    "A key must have 1 to %d characters, but has %d.".formatted(LENGTH_MAX, text.length()));
+        }
+        Digest digest = Digest.of(text);
+        Optional<ObjectId> id = text.startsWith("@") ? ObjectId.parse(text.substring(1)) : Optional.empty();
+        long slot = id.isPresent()
+                ? id.get().millis() << DIGEST_BITS_IN_GENERATED_SLOT
+                        | digest.high() >>> (Long.SIZE - DIGEST_BITS_IN_GENERATED_SLOT)
+                : 1L << 62 | digest.high() >>> 2;
+        return new Key(text, slot, digest.low(), id.isPresent());
+    }
+
+    public static Key generated(ObjectId id) {
+        return of("@" + id);
+    }
+
+    public static Key random(Environment environment) {
+        return generated(ObjectId.next(environment, ObjectId.NO_OWNER, 0));
+    }
+
+    /** The result of the change that had this key, if the table remembers one. */
+    public Optional<Outcome> outcomeIn(State state, Operation operation) {
+        for (KeyRecord record : bucket(state)) {
+            if (record.check() == check) {
+                if (!record.operation().equals(operation.label())) {
+                    throw new InvalidInputException(
+                            "The key '%s' belongs to the %s in version %d. Give each change a key of its own."
+                                    .formatted(text, record.operation(), record.version()));
+                }
+                return Optional.of(new Outcome(record.version(), record.effect()));
+            }
+        }
+        return Optional.empty();
+    }
+
+    State recordIn(State state, Operation operation, Outcome outcome, long timeMillis, Supplier<ObjectId> ids) {
+        List<KeyRecord> records = new ArrayList<>(bucket(state));
+        records.add(new KeyRecord(check, operation.label(), outcome.version(), timeMillis, outcome.effect()));
+        TreeWriter<List<KeyRecord>> keys =
+                new TreeWriter<>(state.keys(), state.header().config().minorShape(), ids);
+        keys.set(slot, List.copyOf(records));
+        return state.withKeys(keys.tree());
+    }
+
+    private List<KeyRecord> bucket(State state) {
+        return Objects.requireNonNullElse(state.keys().get(slot), List.of());
+    }
+}

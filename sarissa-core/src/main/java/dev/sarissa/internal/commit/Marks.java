@@ -1,0 +1,62 @@
+package dev.sarissa.internal.commit;
+
+import dev.sarissa.internal.format.Layout;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.LongStream;
+
+/**
+ * One listing of a table's marks directory. It shows that the table still exists, how far cleanup has gone, and who is
+ * waiting for a turn.
+ *
+ * @param floor cleanup deletes no root at or above this
+ * @param turns in the order in which they are served
+ */
+record Marks(long floor, List<Turn> turns) {
+    static final String FLOOR_PREFIX = "floor-";
+
+    /** The marks among these names, or nothing if they hold no floor. */
+    static Optional<Marks> parse(List<String> names) {
+        List<Turn> turns = names.stream()
+                .flatMap(name -> Turn.parse(name).stream())
+                .sorted(Turn.ORDER)
+                .toList();
+        OptionalLong floor = floors(names).max();
+        return floor.isPresent() ? Optional.of(new Marks(floor.getAsLong(), turns)) : Optional.empty();
+    }
+
+    static LongStream floors(List<String> names) {
+        return names.stream()
+                .filter(name -> name.startsWith(FLOOR_PREFIX))
+                .flatMapToLong(name -> Layout.number(name.substring(FLOOR_PREFIX.length())).stream());
+    }
+
+    /**
+     * A writer's place in the queue.
+     *
+     * @param leaseMillis how long the others wait for it once it is first
+     */
+    record Turn(long ticket, long writer, long leaseMillis) {
+        static final Comparator<Turn> ORDER =
+                Comparator.comparingLong(Turn::ticket).thenComparingLong(Turn::writer);
+
+        private static final Pattern NAME = Pattern.compile("turn-(\\d{1,18})-(\\d{1,18})-(\\d{1,9})");
+
+        static Optional<Turn> parse(String name) {
+            Matcher parts = NAME.matcher(name);
+            if (!parts.matches()) {
+                return Optional.empty();
+            }
+            return Optional.of(new Turn(
+                    Long.parseLong(parts.group(1)), Long.parseLong(parts.group(2)), Long.parseLong(parts.group(3))));
+        }
+
+        String name() {
+            return "turn-" + ticket + "-" + writer + "-" + leaseMillis;
+        }
+    }
+}

@@ -1,0 +1,27 @@
+package dev.sarissa.internal.commit;
+
+import java.util.Locale;
+
+/** The kinds of change, as history and keys name them. */
+public enum Operation {
+    CREATE,
+    APPEND,
+    OVERWRITE,
+    ADD_COLUMN,
+    RENAME_COLUMN,
+    DROP_COLUMN,
+    PUBLISH,
+    ABORT,
+    DELETE,
+    UPDATE,
+    COMPACT,
+    TAG,
+    DELETE_TAG,
+    RESTORE,
+    CLEANUP,
+    RESERVE;
+
+    public String label() {
+        return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    }
+}

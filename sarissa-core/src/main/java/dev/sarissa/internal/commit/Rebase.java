@@ -1,0 +1,130 @@
+package dev.sarissa.internal.commit;
+
+import dev.sarissa.internal.format.ColumnPointer;
+import dev.sarissa.internal.format.Config;
+import dev.sarissa.internal.format.Effect;
+import dev.sarissa.internal.format.State;
+import dev.sarissa.internal.format.TableStorage;
+import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.tree.Tree;
+import dev.sarissa.internal.tree.TreeShape;
+import dev.sarissa.internal.tree.TreeWriter;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A change as applied to one state. If a later state is the same in all that the change touched, the two are merged,
+ * and the nodes that the change wrote are used as they are.
+ */
+final class Rebase {
+    private final TableStorage storage;
+    private final State base;
+    private final State result;
+    private final Effect effect;
+    private final Footprint footprint;
+
+    Rebase(TableStorage storage, State base, State result, Effect effect, Footprint footprint) {
+        this.storage = storage;
+        this.base = base;
+        this.result = result;
+        this.effect = effect;
+        this.footprint = footprint;
+    }
+
+    State result() {
+        return result;
+    }
+
+    Effect effect() {
+        return effect;
+    }
+
+    boolean changesNothing() {
+        return result.equals(base);
+    }
+
+    boolean isLarge() {
+        return footprint.isLarge();
+    }
+
+    /** The fragment ids that it took from the table's counter. */
+    long idsTaken() {
+        return result.nextFragmentId() - base.nextFragmentId();
+    }
+
+    /** The same change applied to {@code current}, or null if it has to be applied anew. */
+    @Nullable
+    Rebase onto(State current) {
+        if (current.equals(base)) {
+            return this;
+        }
+        if (footprint.everything
+                || !current.header().equals(base.header())
+                || (idsTaken() > 0 && current.nextFragmentId() != base.nextFragmentId())
+                || !footprint.jobs.stream()
+                        .allMatch(key -> Objects.equals(
+                                base.jobs().get(key), current.jobs().get(key)))
+                || !sameWhereTouched(base.fragments(), current.fragments(), 0)
+                || !columnsAllow(current)) {
+            return null;
+        }
+        Config config = base.header().config();
+        State merged = new State(
+                result.header(),
+                current.nextFragmentId() + idsTaken(),
+                Math.max(current.maxStamp(), result.maxStamp()),
+                merge(State::fragments, current, config.fragmentShape()),
+                merge(State::columns, current, config.minorShape()),
+                merge(State::rewrites, current, config.minorShape()),
+                merge(State::jobs, current, config.minorShape()),
+                current.tags(),
+                current.keys());
+        return new Rebase(storage, current, merged, effect, footprint);
+    }
+
+    /** A column that the change wrote must be as it was, since its stamps follow the column's version. */
+    private boolean columnsAllow(State current) {
+        Stream<Integer> fields = footprint.allFields
+                ? base.columns().diff(current.columns()).map(difference -> (int) difference.key())
+                : footprint.fields.stream();
+        return fields.allMatch(fieldId -> {
+            ColumnPointer before = base.columns().get(fieldId);
+            ColumnPointer now = current.columns().get(fieldId);
+            return Objects.equals(before, now)
+                    || (Objects.equals(before, result.columns().get(fieldId))
+                            && sameWhereTouched(
+                                    storage.manifest(before), storage.manifest(now), ColumnPointer.SLOT_BITS));
+        });
+    }
+
+    /** A small change looks at its own fragments, and a large one at what the others changed. */
+    private <V> boolean sameWhereTouched(Tree<V> before, Tree<V> now, int slotBits) {
+        if (isLarge()) {
+            return before.diff(now).noneMatch(other -> footprint.fragments.contains((int) (other.key() >>> slotBits)));
+        }
+        return before.equals(now)
+                || footprint.fragments.stream().allMatch(id -> {
+                    long first = Integer.toUnsignedLong(id) << slotBits;
+                    long last = first | ((1L << slotBits) - 1);
+                    return before.range(first, last).equals(now.range(first, last));
+                });
+    }
+
+    /** Replays the smaller side's edits on the other side's tree. The two touch different keys. */
+    private <V> Tree<V> merge(Function<State, Tree<V>> tree, State current, TreeShape shape) {
+        Tree<V> before = tree.apply(base);
+        Tree<V> ours = tree.apply(result);
+        Tree<V> theirs = tree.apply(current);
+        if (ours.equals(before) || theirs.equals(before)) {
+            return ours.equals(before) ? theirs : ours;
+        }
+        Supplier<ObjectId> ids =
+                storage.ids(ObjectId.NO_OWNER, current.header().retention().cutoffMillis());
+        TreeWriter<V> writer = new TreeWriter<>(isLarge() ? ours : theirs, shape, ids);
+        before.diff(isLarge() ? theirs : ours).forEach(edit -> writer.set(edit.key(), edit.after()));
+        return writer.tree();
+    }
+}

@@ -1,0 +1,199 @@
+package dev.sarissa.internal.commit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sarissa.CorruptTableException;
+import dev.sarissa.NotFoundException;
+import dev.sarissa.SarissaException;
+import dev.sarissa.internal.format.Identity;
+import dev.sarissa.internal.format.Layout;
+import dev.sarissa.internal.format.Root;
+import dev.sarissa.internal.format.TableStorage;
+import dev.sarissa.internal.store.PutResult;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's roots, numbered without gaps from the retention floor to the latest.
+ *
+ * <p>Cleanup marks a new floor before it deletes a root below it. So a number that is at or above the floor afterwards
+ * was never deleted, and what was seen of it, present or absent, is the truth. That one check stands in for any hint.
+ */
+public final class RootLog {
+    private static final int LOOKUPS_MAX = 20;
+
+    private final TableStorage storage;
+    private final Layout layout;
+    private final AtomicReference<@Nullable Root> head = new AtomicReference<>();
+    private volatile Marks lastMarks = new Marks(1, List.of());
+
+    /** What became of a proposed root. */
+    enum Verdict {
+        LANDED,
+        /** The number was taken or expired, perhaps by this very root. The keys of the latest version tell. */
+        OVERTAKEN
+    }
+
+    public RootLog(TableStorage storage) {
+        this.storage = storage;
+        layout = storage.layout();
+    }
+
+    /** The newest root that this session has seen, which other processes may have passed. */
+    public Root known() {
+        Root known = head.get();
+        return known == null ? latest() : known;
+    }
+
+    /** A root that was the latest at some moment during the call. */
+    public Root latest() {
+        Root known = head.get();
+        Optional<Root> found = known == null ? newestListed() : newestAfter(known);
+        for (int lookups = 1; lookups < LOOKUPS_MAX; lookups++) {
+            long floor = marks().floor();
+            if (found.isPresent() && found.get().version() >= floor) {
+                return advance(found.get());
+            }
+            found = newestListed();
+        }
+        throw new CorruptTableException("The table at %s has no root under %s/. Restore its metadata from a backup."
+                .formatted(storage.location(), layout.versions()));
+    }
+
+    private Optional<Root> newestAfter(Root known) {
+        if (!exists(known.version() + 1)) {
+            return Optional.of(known);
+        }
+        return exists(known.version() + 2) ? newestListed() : storage.findRoot(known.version() + 1);
+    }
+
+    private boolean exists(long version) {
+        return storage.store().size(layout.root(version)).isPresent();
+    }
+
+    private Optional<Root> newestListed() {
+        long[] groups = numbers(layout.versions());
+        for (int i = groups.length - 1; i >= 0; i--) {
+            long[] versions = numbers(layout.group(groups[i]));
+            if (versions.length > 0) {
+                return storage.findRoot(versions[versions.length - 1]);
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** The numbers of the stored roots below {@code limit}, in order. */
+    public LongStream storedBelow(long limit) {
+        return Arrays.stream(numbers(layout.versions()))
+                .takeWhile(group -> group <= limit / Layout.VERSIONS_PER_GROUP)
+                .flatMap(group -> Arrays.stream(numbers(layout.group(group))))
+                .filter(version -> version < limit);
+    }
+
+    private long[] numbers(String directory) {
+        try (Stream<String> names = storage.store().list(directory)) {
+            return names.mapToLong(name -> Layout.number(name).orElse(-1))
+                    .filter(number -> number >= 0)
+                    .sorted()
+                    .toArray();
+        }
+    }
+
+    private Root advance(Root root) {
+        return requireNonNull(
+                head.updateAndGet(known -> known == null || known.version() < root.version() ? root : known));
+    }
+
+    /** A root that the caller knows to be retained or pinned. */
+    public Root read(long version) {
+        Root known = head.get();
+        if (known != null && known.version() == version) {
+            return known;
+        }
+        return storage.findRoot(version).orElseThrow(() -> storage.objects().missing(layout.root(version)));
+    }
+
+    /** The newest retained root at or before a time, if there is one. */
+    public Optional<Root> asOf(Root latest, long timeMillis) {
+        if (latest.timeMillis() <= timeMillis) {
+            return Optional.of(latest);
+        }
+        Root best = null;
+        for (long low = latest.retention().floor(), high = latest.version() - 1; low <= high; ) {
+            long middle = (low + high) >>> 1;
+            Root root = read(middle);
+            if (root.timeMillis() <= timeMillis) {
+                best = root;
+                low = middle + 1;
+            } else {
+                high = middle - 1;
+            }
+        }
+        return Optional.ofNullable(best);
+    }
+
+    /** Sends a root whose nodes are durable. If it throws, the root is not stored and never will be. */
+    PutResult send(Root root) {
+        return ConditionalPut.send(
+                storage.store(), storage.environment(), layout.root(root.version()), storage.seal(root));
+    }
+
+    /** Tells a root that was created as the latest from one that only refilled a number that cleanup had freed. */
+    Verdict confirm(Root created) {
+        if (marks().floor() > created.version()) {
+            return Verdict.OVERTAKEN;
+        }
+        advance(created);
+        return Verdict.LANDED;
+    }
+
+    /** Must be called before any root below {@code floor} is deleted. */
+    public void markFloor(long floor) {
+        storage.objects().mark(floorPath(floor));
+        // The one before stays too, so that a listing which races this call sees at least one of them.
+        storage.store()
+                .delete(Marks.floors(storage.objects().names(layout.marks()))
+                        .boxed()
+                        .sorted(Comparator.reverseOrder())
+                        .skip(2)
+                        .map(this::floorPath)
+                        .toList());
+    }
+
+    private String floorPath(long floor) {
+        return layout.marks() + "/" + Marks.FLOOR_PREFIX + floor;
+    }
+
+    Marks marks() {
+        Marks marks = Marks.parse(storage.objects().names(layout.marks())).orElseThrow(this::gone);
+        lastMarks = marks;
+        return marks;
+    }
+
+    Marks lastMarks() {
+        return lastMarks;
+    }
+
+    void forget(Marks.Turn turn) {
+        Marks marks = lastMarks;
+        lastMarks = new Marks(
+                marks.floor(),
+                marks.turns().stream().filter(other -> !other.equals(turn)).toList());
+    }
+
+    private SarissaException gone() {
+        if (Identity.read(storage.store()).equals(Optional.of(layout.tableId()))) {
+            return new CorruptTableException(
+                    "The table at %s has no floor mark under %s/. Finish dropping it, or restore its metadata from a backup."
+                            .formatted(storage.location(), layout.marks()));
+        }
+        return new NotFoundException("The table at %s has been dropped. If another was made there, open that one."
+                .formatted(storage.location()));
+    }
+}

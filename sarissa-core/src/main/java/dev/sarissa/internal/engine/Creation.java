@@ -1,0 +1,158 @@
+package dev.sarissa.internal.engine;
+
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.StorageException;
+import dev.sarissa.TableOptions;
+import dev.sarissa.WriteOptions;
+import dev.sarissa.internal.change.RowWriter;
+import dev.sarissa.internal.change.WrittenFragment;
+import dev.sarissa.internal.commit.ConditionalPut;
+import dev.sarissa.internal.commit.Operation;
+import dev.sarissa.internal.data.ColumnTypes;
+import dev.sarissa.internal.format.Config;
+import dev.sarissa.internal.format.Header;
+import dev.sarissa.internal.format.Identity;
+import dev.sarissa.internal.format.Layout;
+import dev.sarissa.internal.format.Retention;
+import dev.sarissa.internal.format.Root;
+import dev.sarissa.internal.format.SchemaRef;
+import dev.sarissa.internal.format.TableStorage;
+import dev.sarissa.internal.model.Column;
+import dev.sarissa.internal.model.TableSchema;
+import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.store.ObjectStore;
+import dev.sarissa.internal.store.PutResult;
+import dev.sarissa.internal.table.Names;
+import dev.sarissa.internal.table.TableContext;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/** Makes a table. Everything is written under its new id first, and the identity then makes it exist, whole. */
+final class Creation {
+    private static final int DEFAULT_SUMMARY_COLUMNS = 4;
+    private static final String FILE_VERSION = "2.1";
+
+    private final TableContext table;
+    private final TableStorage storage;
+    private final Header header;
+
+    Creation(TableContext table, Schema arrow, TableOptions options) {
+        this.table = table;
+        storage = table.storage();
+        TableSchema schema = numbered(arrow);
+        Config config = config(schema, options);
+        checkVacant();
+        SchemaRef stored =
+                SchemaRef.store(schema, storage.ids(ObjectId.NO_OWNER, 0).get(), storage.objects());
+        header = new Header(config, stored, schema.columns().size() + 1, 0, 0, 0, new Retention(1, 0, 0));
+    }
+
+    private static TableSchema numbered(Schema arrow) {
+        if (arrow.getFields().isEmpty()) {
+            throw new InvalidInputException("A table needs at least one column.");
+        }
+        Names.checkDistinct(arrow.getFields().stream()
+                .map(field -> Names.checkColumn(field.getName()))
+                .toList());
+        List<Column> columns = new ArrayList<>();
+        for (Field field : arrow.getFields()) {
+            ColumnTypes.checkStorable(field);
+            columns.add(new Column(columns.size() + 1, field));
+        }
+        return new TableSchema(columns, arrow.getCustomMetadata());
+    }
+
+    private static Config config(TableSchema schema, TableOptions options) {
+        List<Integer> cluster = comparable(schema, options.clusterColumns(), "cluster");
+        Stream<Integer> summarized = options.summaryColumns().isEmpty()
+                ? schema.columns().stream()
+                        .filter(column -> ColumnTypes.isComparable(column.field()))
+                        .limit(DEFAULT_SUMMARY_COLUMNS)
+                        .map(Column::id)
+                : comparable(schema, options.summaryColumns(), "summary").stream();
+        List<Integer> summary = Stream.of(Stream.of(Column.ROW_ID.id()), cluster.stream(), summarized)
+                .flatMap(ids -> ids)
+                .distinct()
+                .toList();
+        return new Config(
+                options.maxNodeBytes(),
+                options.maxChildrenPerNode(),
+                cluster,
+                summary,
+                Map.of("lance.file-version", FILE_VERSION));
+    }
+
+    private static List<Integer> comparable(TableSchema schema, List<String> names, String role) {
+        Names.checkDistinct(names);
+        for (String name : names) {
+            Field field = schema.require(name).field();
+            if (!ColumnTypes.isComparable(field)) {
+                throw new InvalidInputException("'%s' cannot be a %s column: values of %s have no order."
+                        .formatted(name, role, ColumnTypes.describe(field)));
+            }
+        }
+        return names.stream().map(name -> schema.require(name).id()).toList();
+    }
+
+    private void checkVacant() {
+        if (storage.store().size(Layout.IDENTITY).isPresent()) {
+            throw exists();
+        }
+        try (Stream<String> versions = storage.store().list("_versions")) {
+            if (versions.findAny().isPresent()) {
+                throw new InvalidInputException(
+                        "%s holds a Lance dataset, whose cleanup would delete the table's files. Choose another location."
+                                .formatted(storage.location()));
+            }
+        }
+    }
+
+    private InvalidInputException exists() {
+        return new InvalidInputException("There is already a table at %s. Append to it, or choose another location."
+                .formatted(storage.location()));
+    }
+
+    TableContext empty() {
+        return commit(List.of());
+    }
+
+    TableContext withRows(ArrowReader rows, WriteOptions options) {
+        return commit(RowWriter.of(table, header, options).write(table, rows));
+    }
+
+    private TableContext commit(List<WrittenFragment> fragments) {
+        ObjectStore store = storage.store();
+        ObjectId id = storage.layout().tableId();
+        PutResult result;
+        try {
+            Root root = table.committer().firstRoot(header, WrittenFragment.change(Operation.CREATE, fragments, 0));
+            store.put(storage.layout().root(root.version()), storage.seal(root));
+            table.log().markFloor(root.version());
+            result = ConditionalPut.send(store, storage.environment(), Layout.IDENTITY, Identity.seal(id));
+        } catch (RuntimeException e) {
+            discard(fragments);
+            throw e;
+        }
+        if (result == PutResult.UNKNOWN) {
+            throw new StorageException(
+                    "The store never said whether the table at %s was created. Check before you try again."
+                            .formatted(storage.location()));
+        }
+        if (result == PutResult.EXISTS && !Identity.read(store).equals(Optional.of(id))) {
+            discard(fragments);
+            throw exists();
+        }
+        return table;
+    }
+
+    private void discard(List<WrittenFragment> fragments) {
+        fragments.forEach(written ->
+                written.fragment().files().forEach(file -> table.files().discard(file.file())));
+    }
+}

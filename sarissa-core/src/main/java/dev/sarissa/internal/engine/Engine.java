@@ -1,0 +1,196 @@
+package dev.sarissa.internal.engine;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sarissa.IoStats;
+import dev.sarissa.NotFoundException;
+import dev.sarissa.Session;
+import dev.sarissa.SessionOptions;
+import dev.sarissa.Table;
+import dev.sarissa.TableOptions;
+import dev.sarissa.WriteOptions;
+import dev.sarissa.internal.cleanup.Drop;
+import dev.sarissa.internal.data.DataFormat;
+import dev.sarissa.internal.format.Identity;
+import dev.sarissa.internal.format.Layout;
+import dev.sarissa.internal.format.TableStorage;
+import dev.sarissa.internal.lance.LanceFormat;
+import dev.sarissa.internal.object.ObjectCache;
+import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.runtime.Environment;
+import dev.sarissa.internal.runtime.SystemEnvironment;
+import dev.sarissa.internal.store.CountingStore;
+import dev.sarissa.internal.store.IoCounters;
+import dev.sarissa.internal.store.ObjectStore;
+import dev.sarissa.internal.store.Stores;
+import dev.sarissa.internal.table.TableAddress;
+import dev.sarissa.internal.table.TableContext;
+import dev.sarissa.internal.write.Batches;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** A session. Tests and benchmarks build one with {@link #create(SessionOptions, Parts)} to replace its parts. */
+public final class Engine implements Session, TableAddress.Resolver {
+    private final SessionOptions options;
+    private final Environment environment;
+    private final Stores stores;
+    private final UnaryOperator<ObjectStore> decorator;
+    private final DataFormat format;
+    private final ObjectCache cache;
+    private final IoCounters counters = new IoCounters();
+
+    /** A table stays here for as long as some handle on it does. */
+    private final Cache<TableAddress, TableContext> tables =
+            Caffeine.newBuilder().executor(Runnable::run).weakValues().build();
+
+    private @Nullable BufferAllocator allocator;
+    private volatile boolean closed;
+
+    /**
+     * The replaceable parts of a session, which it owns and closes.
+     *
+     * @param stores wraps or replaces the store of each location
+     * @param format is given the session's allocator
+     */
+    public record Parts(
+            Environment environment,
+            UnaryOperator<ObjectStore> stores,
+            Function<Supplier<BufferAllocator>, DataFormat> format) {
+        public static Parts defaults(SessionOptions options) {
+            return new Parts(
+                    new SystemEnvironment(options.ioThreads()),
+                    UnaryOperator.identity(),
+                    allocator -> new LanceFormat(allocator, options.cacheBytes()));
+        }
+
+        public Parts withStores(UnaryOperator<ObjectStore> decorator) {
+            return new Parts(environment, decorator, format);
+        }
+    }
+
+    private Engine(SessionOptions options, Parts parts) {
+        this.options = options;
+        environment = parts.environment();
+        stores = new Stores(options.properties());
+        decorator = parts.stores();
+        format = parts.format().apply(this::allocator);
+        cache = new ObjectCache(options.cacheBytes());
+    }
+
+    public static Engine create(SessionOptions options, Parts parts) {
+        return new Engine(options, parts);
+    }
+
+    public static Session create(SessionOptions options) {
+        return create(options, Parts.defaults(options));
+    }
+
+    @Override
+    public Table open(String location) {
+        return new EngineTable(this, find(location), null);
+    }
+
+    @Override
+    public boolean exists(String location) {
+        return counted(store(location)).size(Layout.IDENTITY).isPresent();
+    }
+
+    private TableContext find(String location) {
+        ObjectStore store = store(location);
+        ObjectId id = Identity.read(counted(store))
+                .orElseThrow(() -> new NotFoundException(
+                        "There is no table at %s. Check the path, or create one.".formatted(store.location())));
+        return resolve(new TableAddress(store.location(), id));
+    }
+
+    @Override
+    public TableContext resolve(TableAddress address) {
+        checkOpen();
+        return tables.get(address, key -> context(key, cache));
+    }
+
+    /** The table with a cache of its own, so that everything is really read. */
+    TableContext uncached(TableAddress address) {
+        return context(address, new ObjectCache(options.cacheBytes()));
+    }
+
+    private TableContext context(TableAddress address, ObjectCache objects) {
+        ObjectStore store = store(address.location());
+        return TableContext.of(
+                new TableStorage(counted(store), address.id(), objects, environment), format.files(store));
+    }
+
+    private ObjectStore store(String location) {
+        checkOpen();
+        return decorator.apply(stores.open(location));
+    }
+
+    private ObjectStore counted(ObjectStore store) {
+        return new CountingStore(store, counters);
+    }
+
+    @Override
+    public Table createTable(String location, Schema schema, TableOptions tableOptions) {
+        return new EngineTable(this, creation(location, schema, tableOptions).empty(), null);
+    }
+
+    @Override
+    public Table createTable(String location, ArrowReader rows, TableOptions tableOptions, WriteOptions writeOptions) {
+        return new EngineTable(
+                this, creation(location, Batches.schema(rows), tableOptions).withRows(rows, writeOptions), null);
+    }
+
+    private Creation creation(String location, Schema schema, TableOptions tableOptions) {
+        ObjectId id = ObjectId.next(environment, ObjectId.NO_OWNER, 0);
+        return new Creation(resolve(new TableAddress(store(location).location(), id)), schema, tableOptions);
+    }
+
+    @Override
+    public void dropTable(String location) {
+        Drop.run(find(location).storage());
+    }
+
+    /** Made on first use, since metadata work needs none and Arrow is slow to load. */
+    @Override
+    public synchronized BufferAllocator allocator() {
+        checkOpen();
+        if (allocator == null) {
+            allocator = new RootAllocator();
+        }
+        return allocator;
+    }
+
+    @Override
+    public IoStats io() {
+        return counters.snapshot();
+    }
+
+    private void checkOpen() {
+        if (closed) {
+            throw new IllegalStateException("The session is closed.");
+        }
+    }
+
+    @Override
+    public void close() {
+        BufferAllocator memory;
+        synchronized (this) {
+            if (closed) {
+                return;
+            }
+            closed = true;
+            memory = allocator;
+        }
+        try (memory;
+                stores;
+                format) {
+            environment.close();
+        }
+    }
+}

@@ -1,0 +1,317 @@
+package dev.sarissa.internal.engine;
+
+import dev.sarissa.BatchFunction;
+import dev.sarissa.CleanupReport;
+import dev.sarissa.Commit;
+import dev.sarissa.Compaction;
+import dev.sarissa.CompactionOptions;
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.Job;
+import dev.sarissa.JobBuilder;
+import dev.sarissa.NewFragment;
+import dev.sarissa.NotFoundException;
+import dev.sarissa.OnConflict;
+import dev.sarissa.RowMap;
+import dev.sarissa.Scan;
+import dev.sarissa.Snapshot;
+import dev.sarissa.Table;
+import dev.sarissa.VerifyReport;
+import dev.sarissa.Version;
+import dev.sarissa.WriteOptions;
+import dev.sarissa.internal.change.Append;
+import dev.sarissa.internal.change.Delete;
+import dev.sarissa.internal.change.RowWriter;
+import dev.sarissa.internal.change.SchemaChanges;
+import dev.sarissa.internal.change.UpdateWriter;
+import dev.sarissa.internal.change.VersionChanges;
+import dev.sarissa.internal.change.WrittenFragment;
+import dev.sarissa.internal.cleanup.Cleanup;
+import dev.sarissa.internal.cleanup.Verification;
+import dev.sarissa.internal.commit.Change;
+import dev.sarissa.internal.commit.Key;
+import dev.sarissa.internal.commit.Operation;
+import dev.sarissa.internal.compaction.AddressMap;
+import dev.sarissa.internal.compaction.TableCompaction;
+import dev.sarissa.internal.format.Root;
+import dev.sarissa.internal.format.Tag;
+import dev.sarissa.internal.job.JobRequest;
+import dev.sarissa.internal.job.Jobs;
+import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.scan.TableScan;
+import dev.sarissa.internal.scan.TableSnapshot;
+import dev.sarissa.internal.table.Handles;
+import dev.sarissa.internal.table.TableContext;
+import dev.sarissa.internal.tree.Tree;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A handle on a table.
+ *
+ * @param key the caller's key for the handle's change, if it has one
+ */
+public record EngineTable(
+        Engine session, TableContext context, @Nullable Key key) implements Table {
+    @Override
+    public String location() {
+        return context.storage().location();
+    }
+
+    @Override
+    public Snapshot latest() {
+        return TableSnapshot.of(context, context.latest());
+    }
+
+    @Override
+    public Snapshot version(long version) {
+        return TableSnapshot.of(context, context.version(version));
+    }
+
+    @Override
+    public Snapshot asOf(Instant time) {
+        Root latest = context.log().latest();
+        long millis = time.isAfter(Instant.ofEpochMilli(latest.timeMillis()))
+                ? latest.timeMillis()
+                : time.isBefore(Instant.EPOCH) ? -1 : time.toEpochMilli();
+        Root root = context.log().asOf(latest, millis).orElseThrow(() -> {
+            Root oldest = context.log().read(latest.retention().floor());
+            return new NotFoundException(
+                    "The table has no version from %s or earlier. Its oldest, version %d, is from %s."
+                            .formatted(time, oldest.version(), Instant.ofEpochMilli(oldest.timeMillis())));
+        });
+        return TableSnapshot.of(context, context.content(root));
+    }
+
+    @Override
+    public Snapshot tagged(String name) {
+        Tree<List<Tag>> tags = context.log().latest().state().tags();
+        Tag tag = Objects.requireNonNullElse(tags.get(Tag.key(name)), List.<Tag>of()).stream()
+                .filter(candidate -> candidate.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> VersionChanges.noTag(name, tags));
+        return TableSnapshot.of(context, context.content(context.log().read(tag.version())));
+    }
+
+    @Override
+    public Stream<Version> history() {
+        Root latest = context.log().latest();
+        return LongStream.iterate(
+                        latest.version(),
+                        version -> version >= latest.retention().floor(),
+                        version -> version - 1)
+                .mapToObj(context.log()::read)
+                .map(root -> new Version(root.version(), Instant.ofEpochMilli(root.timeMillis()), root.changes()));
+    }
+
+    @Override
+    public Table withKey(String text) {
+        return new EngineTable(session, context, Key.of(text));
+    }
+
+    /** Prepares a change and commits it, unless the caller's key shows that it has been done. */
+    private Commit commit(Operation operation, Supplier<Change> prepare) {
+        if (key == null) {
+            return context.committer().commit(prepare.get()).toCommit();
+        }
+        return key.outcomeIn(context.log().latest().state(), operation)
+                .orElseGet(() -> context.committer().commit(prepare.get(), key))
+                .toCommit();
+    }
+
+    @Override
+    public Commit append(ArrowReader rows, WriteOptions options) {
+        return write(Operation.APPEND, rows, options);
+    }
+
+    @Override
+    public Commit overwrite(ArrowReader rows, WriteOptions options) {
+        return write(Operation.OVERWRITE, rows, options);
+    }
+
+    private Commit write(Operation operation, ArrowReader rows, WriteOptions options) {
+        return commit(operation, () -> {
+            RowWriter writer = writer(options);
+            return WrittenFragment.change(operation, writer.write(context, rows), writer.epoch());
+        });
+    }
+
+    @Override
+    public Commit append(Collection<NewFragment> fragments) {
+        return commitWritten(Operation.APPEND, fragments);
+    }
+
+    @Override
+    public Commit overwrite(Collection<NewFragment> fragments) {
+        return commitWritten(Operation.OVERWRITE, fragments);
+    }
+
+    /** Without a caller's key, the fragments' own ids make one, whatever their order. */
+    private Commit commitWritten(Operation operation, Collection<NewFragment> handles) {
+        List<WrittenFragment> fragments = handles.stream()
+                .map(handle -> Handles.unwrap(handle, WrittenFragment.class))
+                .toList();
+        if (fragments.isEmpty()) {
+            return commit(
+                    operation,
+                    () -> WrittenFragment.change(
+                            operation,
+                            fragments,
+                            context.log().latest().header().epoch()));
+        }
+        fragments.forEach(fragment -> context.checkOwns(fragment.table(), "fragment"));
+        ObjectId combined = fragments.stream()
+                .map(WrittenFragment::id)
+                .reduce((a, b) -> new ObjectId(Math.min(a.high(), b.high()), a.low() + b.low()))
+                .orElseThrow();
+        return context.committer()
+                .commit(WrittenFragment.change(operation, fragments, 0), key == null ? Key.generated(combined) : key)
+                .toCommit();
+    }
+
+    @Override
+    public Commit appendEmpty(long rows, WriteOptions options) {
+        return commit(Operation.APPEND, () -> Append.empty(context.latest(), rows, options.rowsPerFragment()));
+    }
+
+    @Override
+    public RowWriter writer(WriteOptions options) {
+        Root latest = context.log().latest();
+        latest.features().checkWritable(location());
+        return RowWriter.of(context, latest.header(), options);
+    }
+
+    @Override
+    public Commit addColumn(Field field) {
+        return commit(Operation.ADD_COLUMN, () -> SchemaChanges.add(context.latest(), field));
+    }
+
+    @Override
+    public Commit renameColumn(String name, String newName) {
+        return commit(Operation.RENAME_COLUMN, () -> SchemaChanges.rename(context.latest(), name, newName));
+    }
+
+    @Override
+    public Commit dropColumn(String name) {
+        return commit(Operation.DROP_COLUMN, () -> SchemaChanges.drop(context.latest(), name));
+    }
+
+    @Override
+    public JobBuilder job(String name) {
+        return JobRequest.named(context, name);
+    }
+
+    @Override
+    public Job openJob(String name) {
+        return new Jobs(context).open(name);
+    }
+
+    @Override
+    public List<Job> jobs() {
+        return new Jobs(context).list();
+    }
+
+    @Override
+    public Commit publish(List<Job> jobs, OnConflict onConflict) {
+        return new Jobs(context).publish(jobs, onConflict, key);
+    }
+
+    @Override
+    public Snapshot staged(Job... jobs) {
+        return new Jobs(context).staged(List.of(jobs));
+    }
+
+    @Override
+    public Commit replaceColumn(Snapshot read, String column, Map<Long, ArrowReader> values) {
+        return commit(
+                Operation.PUBLISH,
+                () -> new Jobs(context)
+                        .replacement(changeable(read.scan()).source().content(), column, values));
+    }
+
+    @Override
+    public Commit delete(Scan rows) {
+        return commit(Operation.DELETE, () -> Delete.of(changeable(rows)));
+    }
+
+    @Override
+    public Commit update(Scan rows, List<String> columns, BatchFunction function) {
+        return commit(Operation.UPDATE, () -> UpdateWriter.write(changeable(rows), columns, function));
+    }
+
+    private TableScan changeable(Scan rows) {
+        TableScan scan = Handles.unwrap(rows, TableScan.class);
+        context.checkOwns(scan.table().address(), "scan");
+        if (!scan.source().isCommitted()) {
+            throw new InvalidInputException("A staged view cannot be changed. Use a version of the table.");
+        }
+        return scan;
+    }
+
+    @Override
+    public Compaction compaction(CompactionOptions options) {
+        return new TableCompaction(context, context.latest(), options, key);
+    }
+
+    @Override
+    public RowMap rowMap(long version) {
+        return new AddressMap(context.version(version), context.latest());
+    }
+
+    @Override
+    public SortedMap<String, Long> tags() {
+        SortedMap<String, Long> tags = new TreeMap<>();
+        Tag.all(context.log().latest().state().tags()).forEach(tag -> tags.put(tag.name(), tag.version()));
+        return tags;
+    }
+
+    @Override
+    public Commit tag(String name, long version) {
+        return commit(
+                Operation.TAG,
+                () -> VersionChanges.tag(name, context.version(version).root().version()));
+    }
+
+    @Override
+    public Commit deleteTag(String name) {
+        return commit(Operation.DELETE_TAG, () -> VersionChanges.deleteTag(name));
+    }
+
+    @Override
+    public Commit restore(long version) {
+        return commit(
+                Operation.RESTORE,
+                () -> VersionChanges.restore(context.version(version).root()));
+    }
+
+    @Override
+    public CleanupReport cleanup(Duration olderThan) {
+        return new Cleanup(context, false).run(olderThan);
+    }
+
+    @Override
+    public CleanupReport cleanupDryRun(Duration olderThan) {
+        return new Cleanup(context, true).run(olderThan);
+    }
+
+    @Override
+    public VerifyReport verify() {
+        return new Verification(session.uncached(context.address())).run();
+    }
+
+    @Override
+    public String toString() {
+        return location();
+    }
+}

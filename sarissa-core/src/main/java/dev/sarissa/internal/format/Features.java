@@ -1,0 +1,41 @@
+package dev.sarissa.internal.format;
+
+import dev.sarissa.UnsupportedFeatureException;
+import dev.sarissa.internal.object.Decoder;
+import dev.sarissa.internal.object.Encoder;
+import java.util.List;
+import java.util.Set;
+
+/** The extensions of the format that a version uses. A program must refuse what it would misread or damage. */
+public record Features(List<String> reader, List<String> writer) {
+    public static final Features NONE = new Features(List.of(), List.of());
+
+    private static final Set<String> KNOWN = Set.of();
+
+    static Features read(Decoder in) {
+        return new Features(in.list(in::text), in.list(in::text));
+    }
+
+    void write(Encoder out) {
+        out.list(reader, out::text).list(writer, out::text);
+    }
+
+    void checkReadable(String location) {
+        check(reader, location, "read");
+    }
+
+    /** Cleanup counts as writing: it might not know every kind of file that an unknown feature refers to. */
+    public void checkWritable(String location) {
+        check(writer, location, "change");
+    }
+
+    private static void check(List<String> features, String location, String verb) {
+        List<String> unknown =
+                features.stream().filter(name -> !KNOWN.contains(name)).toList();
+        if (!unknown.isEmpty()) {
+            throw new UnsupportedFeatureException(
+                    "The table at %s uses the features %s, which this release does not know. Upgrade Sarissa to %s it."
+                            .formatted(location, unknown, verb));
+        }
+    }
+}

@@ -1,0 +1,151 @@
+package dev.sarissa.internal.format;
+
+import dev.sarissa.internal.model.DataFile;
+import dev.sarissa.internal.model.FileColumn;
+import dev.sarissa.internal.model.RowSet;
+import dev.sarissa.internal.model.WrittenFile;
+import dev.sarissa.internal.object.BlockReader;
+import dev.sarissa.internal.object.BlockWriter;
+import dev.sarissa.internal.object.Bounds;
+import dev.sarissa.internal.object.BoundsCodec;
+import dev.sarissa.internal.object.Decoder;
+import dev.sarissa.internal.object.Encoder;
+import dev.sarissa.internal.object.MalformedException;
+import dev.sarissa.internal.object.ObjectId;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.roaringbitmap.RoaringBitmap;
+
+/** The stored form of data files and row sets, which several kinds of entry share. They take a block's first columns. */
+public final class FileCodec {
+    /** The first block column that is free for an entry's own fields. */
+    public static final int FIRST_FREE_COLUMN = 8;
+
+    public static final int FILE_WEIGHT = 26;
+
+    private static final int FLAGS = 0;
+    private static final int ID_HIGH = 1;
+    private static final int ID_LOW = 2;
+    private static final int ROWS = 3;
+    private static final int BYTES = 4;
+    private static final int CHECKSUMS = 5;
+    private static final int BOUNDS = 6;
+    private static final int ROW_SETS = 7;
+
+    private static final int ONE_CHECKSUM = 1;
+
+    private static final int RANGE = 0;
+    private static final int INLINE = 1;
+    private static final int STORED = 2;
+
+    private FileCodec() {}
+
+    public static void writeFile(DataFile file, BlockWriter out) {
+        boolean oneChecksum = file.checksum() == file.footerChecksum();
+        out.column(FLAGS).number(oneChecksum ? ONE_CHECKSUM : 0);
+        out.column(ID_HIGH).delta(file.id().high());
+        out.column(ID_LOW).fixed64(file.id().low());
+        out.column(ROWS).delta(file.rows());
+        out.column(BYTES).delta(file.bytes());
+        out.column(CHECKSUMS).fixed32(file.checksum());
+        if (!oneChecksum) {
+            out.column(CHECKSUMS).fixed32(file.footerChecksum());
+        }
+    }
+
+    public static DataFile readFile(BlockReader in) {
+        int flags = in.column(FLAGS).count();
+        ObjectId id = new ObjectId(in.column(ID_HIGH).delta(), in.column(ID_LOW).fixed64());
+        long rows = in.column(ROWS).delta();
+        long bytes = in.column(BYTES).delta();
+        if ((flags & ~ONE_CHECKSUM) != 0 || rows < 0 || rows > Integer.MAX_VALUE || bytes < 0) {
+            throw new MalformedException("it describes an impossible data file");
+        }
+        int checksum = in.column(CHECKSUMS).fixed32();
+        int footerChecksum =
+                flags == ONE_CHECKSUM ? checksum : in.column(CHECKSUMS).fixed32();
+        return new DataFile(id, (int) rows, bytes, checksum, footerChecksum);
+    }
+
+    public static void writeWritten(WrittenFile written, BlockWriter out) {
+        writeFile(written.file(), out);
+        Encoder bounds = out.column(BOUNDS);
+        bounds.list(written.bounds(), column -> BoundsCodec.write(column, bounds));
+    }
+
+    public static WrittenFile readWritten(BlockReader in) {
+        Decoder bounds = in.column(BOUNDS);
+        return new WrittenFile(readFile(in), bounds.list(() -> BoundsCodec.read(bounds)));
+    }
+
+    public static void writeColumn(FileColumn column, BlockWriter out) {
+        writeFile(column.file(), out);
+        BoundsCodec.write(column.bounds(), out.column(BOUNDS).number(column.position()));
+    }
+
+    public static FileColumn readColumn(BlockReader in) {
+        return new FileColumn(readFile(in), in.column(BOUNDS).count(), BoundsCodec.read(in.column(BOUNDS)));
+    }
+
+    public static void writeRows(RowSet rows, BlockWriter out) {
+        out.shared(ROW_SETS, rows, FileCodec::writeRows);
+    }
+
+    public static RowSet readRows(BlockReader in) {
+        return in.shared(ROW_SETS, FileCodec::readRows);
+    }
+
+    static void writeRows(Encoder out, RowSet rows) {
+        if (rows instanceof RowSet.Range range) {
+            out.number(RANGE).number(range.start()).number(range.count());
+        } else if (rows instanceof RowSet.Inline inline) {
+            writeBitmap(inline.rows(), out.number(INLINE));
+        } else {
+            out.number(STORED).id(((RowSet.Stored) rows).id()).number(rows.count());
+        }
+    }
+
+    static RowSet readRows(Decoder in) {
+        return switch (in.count()) {
+            case RANGE -> new RowSet.Range(in.count(), in.count());
+            case INLINE -> new RowSet.Inline(readBitmap(in));
+            case STORED -> new RowSet.Stored(in.id(), in.count());
+            default -> throw new MalformedException("it holds an unknown kind of row set");
+        };
+    }
+
+    static Encoder writeBitmap(RoaringBitmap rows, Encoder out) {
+        ByteBuffer bytes = ByteBuffer.allocate(rows.serializedSizeInBytes());
+        rows.serialize(bytes);
+        return out.bytes(bytes.array());
+    }
+
+    static RoaringBitmap readBitmap(Decoder in) {
+        RoaringBitmap rows = new RoaringBitmap();
+        try {
+            rows.deserialize(ByteBuffer.wrap(in.bytes()));
+        } catch (IOException | RuntimeException e) {
+            throw new MalformedException("it holds a bitmap that does not parse", e);
+        }
+        return rows;
+    }
+
+    public static int weight(RowSet rows) {
+        if (rows instanceof RowSet.Inline inline) {
+            return inline.rows().serializedSizeInBytes();
+        }
+        return rows instanceof RowSet.Range ? 1 : 20;
+    }
+
+    public static int weight(WrittenFile written) {
+        int weight = FILE_WEIGHT;
+        for (Bounds bounds : written.bounds()) {
+            weight += weight(bounds);
+        }
+        return weight;
+    }
+
+    static int weight(Bounds bounds) {
+        return 2 + bounds.length();
+    }
+}

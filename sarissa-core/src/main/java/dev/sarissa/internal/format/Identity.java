@@ -1,0 +1,24 @@
+package dev.sarissa.internal.format;
+
+import dev.sarissa.internal.object.Decoder;
+import dev.sarissa.internal.object.Encoder;
+import dev.sarissa.internal.object.Envelope;
+import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.object.ObjectKind;
+import dev.sarissa.internal.store.ObjectStore;
+import java.util.Optional;
+
+/** The one object at a fixed path, which says which table lives at a location. */
+public final class Identity {
+    private Identity() {}
+
+    public static Optional<ObjectId> read(ObjectStore store) {
+        return store.read(Layout.IDENTITY)
+                .map(bytes ->
+                        Envelope.open(store.location(), Layout.IDENTITY, ObjectKind.IDENTITY, bytes, Decoder::id));
+    }
+
+    public static byte[] seal(ObjectId tableId) {
+        return Envelope.seal(Layout.IDENTITY, ObjectKind.IDENTITY, new Encoder().id(tableId));
+    }
+}

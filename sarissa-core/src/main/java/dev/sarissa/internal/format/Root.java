@@ -1,0 +1,46 @@
+package dev.sarissa.internal.format;
+
+import dev.sarissa.Version;
+import dev.sarissa.internal.object.Decoder;
+import dev.sarissa.internal.object.Encoder;
+import java.util.List;
+
+/**
+ * One version of a table.
+ *
+ * @param timeMillis never earlier than the previous version's
+ * @param changes a bounded summary, for history
+ */
+public record Root(long version, long timeMillis, List<Version.Change> changes, Features features, State state) {
+    static Root read(Decoder in, TableStorage storage) {
+        Features features = Features.read(in);
+        features.checkReadable(storage.location());
+        return new Root(
+                in.number(),
+                in.number(),
+                in.list(() -> new Version.Change(in.text(), in.text(), in.number(), in.number())),
+                features,
+                State.read(in, storage));
+    }
+
+    Encoder write(Encoder out) {
+        features.write(out);
+        out.number(version).number(timeMillis);
+        out.list(
+                changes,
+                change -> out.text(change.operation())
+                        .text(change.detail())
+                        .number(change.rows())
+                        .number(change.fragments()));
+        state.write(out);
+        return out;
+    }
+
+    public Header header() {
+        return state.header();
+    }
+
+    public Retention retention() {
+        return state.header().retention();
+    }
+}

@@ -1,0 +1,73 @@
+package dev.sarissa.internal.job;
+
+import dev.sarissa.internal.change.Placement;
+import dev.sarissa.internal.model.Patch;
+import dev.sarissa.internal.model.RowSets;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * A staged file as it stands in one fragment, after the rows that went stale on the way there were taken out.
+ *
+ * @param awaited by input, the file rows whose borrowed value has not been seen published
+ * @param contested by output, the file rows that another job has published since they were read
+ * @param rival a patch that contests some row, to name in an error
+ */
+record Candidate(
+        StagedFile file,
+        Placement placement,
+        Map<Integer, RoaringBitmap> awaited,
+        Map<Integer, RoaringBitmap> contested,
+        @Nullable Patch rival) {
+    /** Of two results for the same rows, the one that read later is kept. */
+    static final Comparator<Candidate> PREFERENCE = Comparator.<Candidate>comparingLong(
+                    candidate -> -candidate.file.reading().version())
+            .thenComparingLong(candidate -> candidate.file.tag());
+
+    static Candidate of(long fragmentId, StagedFile file, RowSets rowSets) {
+        RoaringBitmap fileRows = RoaringBitmap.bitmapOfRange(0, file.rows().count());
+        Map<Integer, RoaringBitmap> awaited = new HashMap<>();
+        List<Long> borrowed = file.reading().borrowed();
+        IntStream.range(0, borrowed.size())
+                .filter(input -> borrowed.get(input) != 0)
+                .forEach(input -> awaited.put(input, fileRows));
+        return new Candidate(
+                file, new Placement(fragmentId, rowSets.load(file.rows()), fileRows), awaited, Map.of(), null);
+    }
+
+    Candidate at(Placement moved) {
+        return new Candidate(file, moved, awaited, contested, rival);
+    }
+
+    /** Takes in a patch that another writer has laid on an input since it was read. */
+    Candidate afterInputChange(int input, Patch patch, RoaringBitmap rows) {
+        RoaringBitmap waiting = awaited.get(input);
+        if (waiting == null || patch.source() != file.reading().borrowed().get(input)) {
+            return at(placement.without(rows));
+        }
+        Map<Integer, RoaringBitmap> next = new HashMap<>(awaited);
+        next.put(input, RoaringBitmap.andNot(waiting, placement.fileRowsOf(rows)));
+        return new Candidate(file, placement, next, contested, rival);
+    }
+
+    /** Takes in a patch that another job has published on an output since it was read. */
+    Candidate afterRivalPublish(int output, Patch patch, RoaringBitmap rows) {
+        RoaringBitmap fileRows = placement.fileRowsOf(rows);
+        if (fileRows.isEmpty()) {
+            return this;
+        }
+        Map<Integer, RoaringBitmap> next = new HashMap<>(contested);
+        next.merge(output, fileRows, (a, b) -> RoaringBitmap.or(a, b));
+        return new Candidate(file, placement, awaited, next, patch);
+    }
+
+    RoaringBitmap contestedRows(int output) {
+        RoaringBitmap fileRows = contested.get(output);
+        return fileRows == null ? new RoaringBitmap() : placement.rowsOf(fileRows);
+    }
+}

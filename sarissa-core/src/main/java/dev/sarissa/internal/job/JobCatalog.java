@@ -1,0 +1,101 @@
+package dev.sarissa.internal.job;
+
+import dev.sarissa.StorageException;
+import dev.sarissa.internal.commit.ConditionalPut;
+import dev.sarissa.internal.format.Content;
+import dev.sarissa.internal.format.Digest;
+import dev.sarissa.internal.format.JobRecord;
+import dev.sarissa.internal.format.Layout;
+import dev.sarissa.internal.format.Retention;
+import dev.sarissa.internal.format.TableStorage;
+import dev.sarissa.internal.object.Encoder;
+import dev.sarissa.internal.object.Envelope;
+import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.object.ObjectKind;
+import dev.sarissa.internal.store.PutResult;
+import java.util.List;
+import java.util.Optional;
+
+/** The definitions of a table's jobs, by name. They are part of no version. */
+public final class JobCatalog {
+    /**
+     * A generation starts with the table's count of cleanups. So a cleanup that stalls before it deletes an ended job's
+     * definition cannot delete that of a new job of the same name.
+     */
+    private static final int CLEANUPS_SHIFT = 20;
+
+    private final TableStorage storage;
+
+    public JobCatalog(TableStorage storage) {
+        this.storage = storage;
+    }
+
+    /** Every definition, of open and of ended jobs. */
+    public List<JobDefinition> all() {
+        return storage.objects().names(storage.layout().jobs()).stream()
+                .filter(name -> name.endsWith("/"))
+                .flatMap(name ->
+                        inDirectory(storage.layout().jobs() + "/" + name.substring(0, name.length() - 1)).stream())
+                .toList();
+    }
+
+    /** The definitions that have had a name, oldest first. */
+    List<JobDefinition> named(String name) {
+        return inDirectory(directory(name));
+    }
+
+    private List<JobDefinition> inDirectory(String directory) {
+        return storage.objects().names(directory).stream()
+                .flatMapToLong(name -> Layout.number(name).stream())
+                .sorted()
+                .mapToObj(generation -> read(directory + "/" + generation))
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
+    static Optional<JobDefinition> firstOpen(List<JobDefinition> definitions, Content content) {
+        return definitions.stream()
+                .filter(job -> JobRecord.isOpen(content.job(job.key())))
+                .findFirst();
+    }
+
+    Optional<JobDefinition> find(String name, long generation, ObjectId id) {
+        return read(path(name, generation)).filter(job -> job.id().equals(id));
+    }
+
+    private Optional<JobDefinition> read(String path) {
+        return storage.objects().find(path, ObjectKind.JOB, JobDefinition::read);
+    }
+
+    static long nextGeneration(List<JobDefinition> earlier, Retention retention) {
+        long next = earlier.isEmpty() ? 0 : earlier.get(earlier.size() - 1).generation() + 1;
+        return Math.max(next, retention.cleanups() << CLEANUPS_SHIFT);
+    }
+
+    /** Whether the cleanup that committed this retention may delete a definition. */
+    public static boolean predates(JobDefinition job, Retention retention) {
+        return job.generation() >> CLEANUPS_SHIFT < retention.cleanups();
+    }
+
+    /** Stores a definition unless its generation is taken. The caller lists the name again to see who has it. */
+    void claim(JobDefinition job) {
+        String path = path(job);
+        byte[] content = Envelope.seal(path, ObjectKind.JOB, job.write(new Encoder()));
+        if (ConditionalPut.send(storage.store(), storage.environment(), path, content) == PutResult.UNKNOWN) {
+            throw new StorageException(
+                    "The store never answered while %s was begun. Begin it again.".formatted(job.title()));
+        }
+    }
+
+    public String path(JobDefinition job) {
+        return path(job.name(), job.generation());
+    }
+
+    private String path(String name, long generation) {
+        return directory(name) + "/" + generation;
+    }
+
+    private String directory(String name) {
+        return storage.layout().jobs() + "/" + Digest.of(name);
+    }
+}

@@ -1,0 +1,91 @@
+package dev.sarissa.internal.job;
+
+import dev.sarissa.internal.model.TableSchema;
+import dev.sarissa.internal.object.Decoder;
+import dev.sarissa.internal.object.Encoder;
+import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.table.Basis;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a job computes. It is written once, and claims the job's name.
+ *
+ * @param id its owner bits mark the job's files
+ * @param generation tells apart the jobs that have had this name
+ * @param basis the version on which the job began
+ * @param inputs a column that the table did not have yet has the id {@link #NEW}, here and in {@code outputs}
+ * @param loans the inputs that come from other jobs' staged work
+ */
+public record JobDefinition(
+        ObjectId id,
+        String name,
+        long generation,
+        String description,
+        boolean recompute,
+        Basis basis,
+        TableSchema inputs,
+        TableSchema outputs,
+        List<Loan> loans) {
+    public static final int NEW = -2;
+
+    /** An input that is an output of another job. */
+    public record Loan(int input, ObjectId jobId, String jobName, long generation, int output) {
+        public long jobKey() {
+            return key(jobId);
+        }
+    }
+
+    static JobDefinition read(Decoder in) {
+        return new JobDefinition(
+                in.id(),
+                in.text(),
+                in.number(),
+                in.text(),
+                in.flag(),
+                Basis.read(in),
+                TableSchema.read(in),
+                TableSchema.read(in),
+                in.list(() -> new Loan(in.count(), in.id(), in.text(), in.number(), in.count())));
+    }
+
+    Encoder write(Encoder out) {
+        basis.write(out.id(id).text(name).number(generation).text(description).flag(recompute));
+        inputs.write(out);
+        outputs.write(out);
+        return out.list(
+                loans,
+                loan -> out.number(loan.input())
+                        .id(loan.jobId())
+                        .text(loan.jobName())
+                        .number(loan.generation())
+                        .number(loan.output()));
+    }
+
+    /** The job's key in the root, and in its patches. It is never 0. */
+    public long key() {
+        return key(id);
+    }
+
+    private static long key(ObjectId id) {
+        return id.low() >>> 1 | 1;
+    }
+
+    int inputCount() {
+        return inputs.columns().size();
+    }
+
+    int outputCount() {
+        return outputs.columns().size();
+    }
+
+    @Nullable
+    Loan loan(int input) {
+        return loans.stream().filter(loan -> loan.input() == input).findFirst().orElse(null);
+    }
+
+    /** The job as a message calls it. A one-call column replacement has no name. */
+    String title() {
+        return name.isEmpty() ? "the column replacement" : "job '" + name + "'";
+    }
+}

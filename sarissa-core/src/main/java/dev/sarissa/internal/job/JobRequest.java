@@ -1,0 +1,217 @@
+package dev.sarissa.internal.job;
+
+import dev.sarissa.ConflictException;
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.Job;
+import dev.sarissa.JobBuilder;
+import dev.sarissa.internal.data.ColumnTypes;
+import dev.sarissa.internal.format.Content;
+import dev.sarissa.internal.format.JobRecord;
+import dev.sarissa.internal.format.RootContent;
+import dev.sarissa.internal.model.Column;
+import dev.sarissa.internal.model.TableSchema;
+import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.table.Basis;
+import dev.sarissa.internal.table.Names;
+import dev.sarissa.internal.table.TableContext;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
+
+/** A job as its author describes it, by column names. */
+public record JobRequest(
+        TableContext table,
+        String name,
+        String description,
+        boolean recomputes,
+        List<String> inputs,
+        List<Output> outputs,
+        List<TableJob> lenders)
+        implements JobBuilder {
+    private static final int DESCRIPTION_LENGTH_MAX = 1 << 20;
+    private static final int CLAIMS_MAX = 20;
+    private static final int OWNERS = (1 << 24) - 1;
+
+    /** An output column, with its type unless the table is to supply that. */
+    record Output(String name, @Nullable Field field) {}
+
+    public static JobRequest named(TableContext table, String name) {
+        return new JobRequest(table, Names.check("job", name), "", false, List.of(), List.of(), List.of());
+    }
+
+    private static <T> List<T> plus(List<T> items, Stream<T> more) {
+        return Stream.concat(items.stream(), more).toList();
+    }
+
+    @Override
+    public JobBuilder reads(String... columns) {
+        return new JobRequest(table, name, description, recomputes, plus(inputs, Stream.of(columns)), outputs, lenders);
+    }
+
+    @Override
+    public JobBuilder after(Job... upstream) {
+        List<TableJob> all = plus(lenders, Stream.of(upstream).map(job -> TableJob.of(table, job)));
+        return new JobRequest(table, name, description, recomputes, inputs, outputs, all);
+    }
+
+    @Override
+    public JobBuilder writes(Field... columns) {
+        return writing(Stream.of(columns).map(field -> new Output(field.getName(), field)));
+    }
+
+    @Override
+    public JobBuilder writes(String... columns) {
+        return writing(Stream.of(columns).map(column -> new Output(column, null)));
+    }
+
+    private JobBuilder writing(Stream<Output> more) {
+        return new JobRequest(table, name, description, recomputes, inputs, plus(outputs, more), lenders);
+    }
+
+    @Override
+    public JobBuilder recompute() {
+        return new JobRequest(table, name, description, true, inputs, outputs, lenders);
+    }
+
+    @Override
+    public JobBuilder describedAs(String text) {
+        if (text.length() > DESCRIPTION_LENGTH_MAX) {
+            throw new InvalidInputException(
+                    "A job's description can have at most %d characters.".formatted(DESCRIPTION_LENGTH_MAX));
+        }
+        return new JobRequest(table, name, text, recomputes, inputs, outputs, lenders);
+    }
+
+    @Override
+    public Job begin() {
+        if (outputs.isEmpty()) {
+            throw new InvalidInputException("Job '%s' writes no column. Name at least one.".formatted(name));
+        }
+        Names.checkDistinct(inputs);
+        Names.checkDistinct(outputs.stream().map(Output::name).toList());
+        JobCatalog catalog = new JobCatalog(table.storage());
+        JobDefinition claimed = null;
+        for (int claims = 0; claims < CLAIMS_MAX; claims++) {
+            RootContent latest = table.latest();
+            latest.root().features().checkWritable(table.storage().location());
+            List<JobDefinition> earlier = catalog.named(name);
+            Optional<JobDefinition> open = JobCatalog.firstOpen(earlier, latest);
+            if (open.isPresent()) {
+                return resume(catalog, open.get(), claimed, earlier, latest);
+            }
+            claimed = define(
+                    latest, JobCatalog.nextGeneration(earlier, latest.root().retention()));
+            catalog.claim(claimed);
+        }
+        throw new ConflictException(
+                "Jobs named '%s' keep ending as this one begins. Use another name.".formatted(name));
+    }
+
+    private Job resume(
+            JobCatalog catalog,
+            JobDefinition open,
+            @Nullable JobDefinition claimed,
+            List<JobDefinition> listed,
+            RootContent latest) {
+        if (claimed != null
+                && !claimed.id().equals(open.id())
+                && listed.stream().anyMatch(job -> job.id().equals(claimed.id()))) {
+            // A cleanup fell between two racing claims, so both succeeded. The older generation has the name.
+            table.storage().store().delete(List.of(catalog.path(claimed)));
+        }
+        if (!matches(open, latest)) {
+            throw new InvalidInputException(
+                    "Job '%s' is open with another definition: it %s %s from %s%s. Resume it as it was begun, abort it, or use another name."
+                            .formatted(
+                                    name,
+                                    open.recompute() ? "recomputes" : "fills",
+                                    open.outputs().fields(),
+                                    open.inputs().columns().stream()
+                                            .map(Column::name)
+                                            .toList(),
+                                    open.description().isEmpty() ? "" : ", described as " + open.description()));
+        }
+        TableJob job = new TableJob(table, open, latest.root());
+        if (claimed != null && latest.root().retention().floor() > open.basis().version()) {
+            job.refresh(); // A cleanup that listed the jobs before the claim has expired the version.
+        }
+        return job;
+    }
+
+    private boolean matches(JobDefinition open, Content latest) {
+        return open.recompute() == recomputes
+                && open.description().equals(description)
+                && open.inputCount() == inputs.size()
+                && open.outputCount() == outputs.size()
+                && inputs.stream().allMatch(input -> find(open.inputs(), input, latest) != null)
+                && outputs.stream().allMatch(output -> {
+                    Column column = find(open.outputs(), output.name(), latest);
+                    Field field = output.field();
+                    return column != null && (field == null || ColumnTypes.sameType(field, column.field()));
+                });
+    }
+
+    /** A job's column, by the name that it began with or by the one that it has now. */
+    private static @Nullable Column find(TableSchema columns, String name, Content latest) {
+        Column now = latest.schema().find(name);
+        Column renamed = now == null ? null : columns.find(now.id());
+        return renamed == null ? columns.find(name) : renamed;
+    }
+
+    private JobDefinition define(RootContent latest, long generation) {
+        List<JobDefinition.Loan> loans = new ArrayList<>();
+        List<Column> read = new ArrayList<>();
+        for (String input : inputs) {
+            read.add(input(latest, input, read.size(), loans));
+        }
+        int owner = 1 + Math.floorMod(table.environment().randomLong(), OWNERS);
+        return new JobDefinition(
+                ObjectId.next(table.environment(), owner, 0),
+                name,
+                generation,
+                description,
+                recomputes,
+                Basis.of(latest.root()),
+                new TableSchema(read),
+                new TableSchema(
+                        outputs.stream().map(output -> output(latest, output)).toList()),
+                loans);
+    }
+
+    private Column input(Content latest, String input, int index, List<JobDefinition.Loan> loans) {
+        for (TableJob lender : lenders) {
+            JobDefinition job = lender.definition();
+            Column column = find(job.outputs(), input, latest);
+            if (column != null && JobRecord.isOpen(latest.job(job.key()))) {
+                loans.add(new JobDefinition.Loan(
+                        index,
+                        job.id(),
+                        job.name(),
+                        job.generation(),
+                        job.outputs().columns().indexOf(column)));
+                return column.named(input);
+            }
+        }
+        return latest.schema().withRowColumns().require(input);
+    }
+
+    private static Column output(Content latest, Output output) {
+        Field field = output.field();
+        if (field != null && latest.schema().find(output.name()) == null) {
+            Names.checkAdded(field);
+            return new Column(JobDefinition.NEW, field);
+        }
+        Column column = Names.checkAssignable(
+                latest.schema().require(output.name()), latest.header().config());
+        if (field != null && !ColumnTypes.sameType(field, column.field())) {
+            throw new InvalidInputException(
+                    "The column '%s' is %s, but the job would write %s. Cast the values, or use a new column."
+                            .formatted(
+                                    output.name(), ColumnTypes.describe(column.field()), ColumnTypes.describe(field)));
+        }
+        return column;
+    }
+}

@@ -1,0 +1,85 @@
+package dev.sarissa.internal.job;
+
+import dev.sarissa.BatchFunction;
+import dev.sarissa.FunctionFailedException;
+import dev.sarissa.JobTask;
+import dev.sarissa.RunOptions;
+import dev.sarissa.internal.runtime.Workers;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a function over a job's pending rows, and stages each fragment as soon as it is done. */
+final class JobRunner {
+    /** A function that fails this often in a row is taken to be broken, rather than its input to be bad. */
+    private static final int FAILURES_IN_A_ROW_MAX = 16;
+
+    private final TableJob job;
+    private final BatchFunction function;
+    private final RunOptions options;
+    private long lastFragmentId = -1;
+    private long fragments;
+    private long stagedRows;
+    private long failures;
+    private int failuresInARow;
+    private @Nullable FunctionFailedException firstFailure;
+
+    JobRunner(TableJob job, BatchFunction function, RunOptions options) {
+        this.job = job;
+        this.function = function;
+        this.options = options;
+    }
+
+    long run() {
+        Workers.run(
+                options.threads(), job.pending().takeWhile(this::admit).iterator(), task -> runTask((ValueTask) task));
+        return result();
+    }
+
+    private synchronized boolean admit(JobTask task) {
+        if (task.fragmentId() != lastFragmentId) {
+            lastFragmentId = task.fragmentId();
+            fragments++;
+        }
+        return fragments <= options.maxFragments() && failuresInARow < FAILURES_IN_A_ROW_MAX;
+    }
+
+    private void runTask(ValueTask task) {
+        try {
+            job.stage(task.run(job.table(), function));
+        } catch (FunctionFailedException e) {
+            failed(e);
+            return;
+        }
+        staged(task.rows());
+        options.listener().accept(task.rows());
+    }
+
+    private synchronized void staged(long rows) {
+        stagedRows += rows;
+        failuresInARow = 0;
+    }
+
+    private synchronized void failed(FunctionFailedException failure) {
+        failures++;
+        failuresInARow++;
+        if (firstFailure == null || failure.fragmentId() < firstFailure.fragmentId()) {
+            firstFailure = failure;
+        }
+    }
+
+    private synchronized long result() {
+        if (firstFailure == null) {
+            return stagedRows;
+        }
+        String reason = String.valueOf(firstFailure.getMessage());
+        throw new FunctionFailedException(
+                "%s%s%s The %d rows computed for other fragments stay staged; run job '%s' again to do the rest."
+                        .formatted(
+                                reason,
+                                reason.endsWith(".") ? "" : ".",
+                                failures > 1 ? " It failed on " + (failures - 1) + " more." : "",
+                                stagedRows,
+                                job.name()),
+                firstFailure.fragmentId(),
+                firstFailure.getCause());
+    }
+}

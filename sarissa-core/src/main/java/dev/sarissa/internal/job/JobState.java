@@ -1,0 +1,38 @@
+package dev.sarissa.internal.job;
+
+import dev.sarissa.internal.format.Content;
+import dev.sarissa.internal.format.RootContent;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job's staged work and scope, with those of the open jobs that it borrows inputs from.
+ *
+ * @param scope the pinned version, or null if the job covers every row
+ * @param lenders by job key
+ */
+record JobState(
+        JobDefinition job,
+        StagingArea.Staged staged,
+        @Nullable RootContent scope,
+        Map<Long, JobState> lenders) {
+    /** The newest version that any of these jobs' results may have read. */
+    long readVersion() {
+        return lenders.values().stream()
+                .mapToLong(JobState::readVersion)
+                .reduce(staged.pin().read(), Math::max);
+    }
+
+    boolean anyHasPublished(Content content) {
+        return content.job(job.key()) != null
+                || lenders.values().stream().anyMatch(lender -> lender.anyHasPublished(content));
+    }
+
+    /** How many jobs lie upstream, at most, which orders lenders before their borrowers. */
+    int depth() {
+        return lenders.values().stream()
+                .mapToInt(lender -> lender.depth() + 1)
+                .max()
+                .orElse(0);
+    }
+}

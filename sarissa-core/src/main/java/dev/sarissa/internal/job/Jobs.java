@@ -1,0 +1,149 @@
+package dev.sarissa.internal.job;
+
+import dev.sarissa.Commit;
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.Job;
+import dev.sarissa.NotFoundException;
+import dev.sarissa.OnConflict;
+import dev.sarissa.Snapshot;
+import dev.sarissa.internal.commit.Change;
+import dev.sarissa.internal.commit.Key;
+import dev.sarissa.internal.commit.Operation;
+import dev.sarissa.internal.commit.Outcome;
+import dev.sarissa.internal.data.NearNames;
+import dev.sarissa.internal.format.JobRecord;
+import dev.sarissa.internal.format.RootContent;
+import dev.sarissa.internal.model.Column;
+import dev.sarissa.internal.model.Fragment;
+import dev.sarissa.internal.model.TableSchema;
+import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.runtime.Parallel;
+import dev.sarissa.internal.scan.TableSnapshot;
+import dev.sarissa.internal.table.Basis;
+import dev.sarissa.internal.table.Names;
+import dev.sarissa.internal.table.TableContext;
+import dev.sarissa.internal.tree.TreeWriter;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.jspecify.annotations.Nullable;
+
+/** The operations of a table that concern its jobs as a whole. */
+public final class Jobs {
+    private final TableContext table;
+    private final JobCatalog catalog;
+
+    public Jobs(TableContext table) {
+        this.table = table;
+        catalog = new JobCatalog(table.storage());
+    }
+
+    public Job open(String name) {
+        RootContent latest = table.latest();
+        List<JobDefinition> named = catalog.named(name);
+        Optional<JobDefinition> open = JobCatalog.firstOpen(named, latest);
+        if (open.isPresent()) {
+            return new TableJob(table, open.get(), latest.root());
+        }
+        JobRecord ended =
+                named.isEmpty() ? null : latest.job(named.get(named.size() - 1).key());
+        if (ended != null && ended.status() == JobRecord.Status.FINISHED) {
+            return new TableJob(table, named.get(named.size() - 1), latest.root());
+        }
+        throw new NotFoundException("The table has no open job '%s'.%s"
+                .formatted(
+                        name,
+                        ended != null
+                                ? " It was aborted."
+                                : NearNames.suggest(
+                                        name, list().stream().map(Job::name).toList())));
+    }
+
+    public List<Job> list() {
+        RootContent latest = table.latest();
+        return catalog.all().stream()
+                .filter(job -> JobRecord.isOpen(latest.job(job.key())))
+                .sorted(Comparator.comparing(JobDefinition::name))
+                .<Job>map(job -> new TableJob(table, job, latest.root()))
+                .toList();
+    }
+
+    private List<TableJob> distinct(List<Job> handles) {
+        if (handles.isEmpty()) {
+            throw new InvalidInputException("Name at least one job.");
+        }
+        Map<ObjectId, TableJob> jobs = new LinkedHashMap<>();
+        handles.stream()
+                .map(handle -> TableJob.of(table, handle))
+                .forEach(job -> jobs.putIfAbsent(job.definition().id(), job));
+        return List.copyOf(jobs.values());
+    }
+
+    /** A publish with a caller's key may be a repeat that applied nothing, so it leaves the receipts to a later one. */
+    public Commit publish(List<Job> handles, OnConflict onConflict, @Nullable Key key) {
+        List<TableJob> jobs = distinct(handles);
+        List<JobState> states = Parallel.map(table.environment().executor(), jobs, job -> job.load(false));
+        long readVersion =
+                states.stream().mapToLong(JobState::readVersion).max().orElseThrow();
+        if (table.log().known().version() < readVersion) {
+            table.log().latest();
+        }
+        Publish publish = new Publish(states, onConflict, header -> jobs.forEach(job -> job.checkDefined(header)));
+        Outcome outcome = table.committer().commit(publish, key == null ? Key.random(table.environment()) : key);
+        for (int i = 0; key == null && i < jobs.size(); i++) {
+            if (publish.usedUp(jobs.get(i).definition())) {
+                jobs.get(i).area().discard(states.get(i).staged().receipts());
+            }
+        }
+        return outcome.toCommit();
+    }
+
+    /** What a job has published is only in later versions than its pin, so its view then moves to the latest. */
+    public Snapshot staged(List<Job> handles) {
+        List<TableJob> jobs = distinct(handles);
+        List<JobState> states = jobs.stream().map(job -> job.load(true)).toList();
+        RootContent latest = table.latest();
+        jobs.forEach(job -> job.checkOpen(latest));
+        long readVersion =
+                states.stream().mapToLong(JobState::readVersion).max().orElseThrow();
+        RootContent base = states.stream().anyMatch(state -> state.anyHasPublished(latest))
+                ? latest
+                : table.storage().findRoot(readVersion).map(table::content).orElse(latest);
+        return new TableSnapshot(table, new StagedView(base, states));
+    }
+
+    /** The same path as a job's, with nothing stored: the files are an ordinary change's until they are committed. */
+    public Change replacement(RootContent read, String name, Map<Long, ArrowReader> values) {
+        Column column =
+                Names.checkAssignable(read.schema().require(name), read.header().config());
+        Basis basis = Basis.of(read.root());
+        long startMillis = basis.startMillis(table.environment());
+        ObjectId id = ObjectId.next(table.environment(), ObjectId.NO_OWNER, startMillis);
+        JobDefinition job = new JobDefinition(
+                id, "", 0, "", true, basis, new TableSchema(List.of()), new TableSchema(List.of(column)), List.of());
+        StagingArea area = new StagingArea(table.storage(), job);
+        Pin pin = new Pin(basis.version(), basis.version());
+        TaskPlanner planner = new TaskPlanner(
+                table.address(),
+                read,
+                new JobState(job, new StagingArea.Staged(pin, area.nothing(), List.of()), null, Map.of()));
+        TreeWriter<List<StagedFile>> files =
+                area.writer(area.nothing(), read.header().config(), startMillis);
+        new TreeMap<>(values).forEach((fragmentId, reader) -> {
+            Fragment fragment = fragmentId < 0 ? null : read.fragment(fragmentId);
+            if (fragment == null || fragment.liveRows() == 0) {
+                throw new InvalidInputException(
+                        "Version %d has no rows in a fragment %d.".formatted(basis.version(), fragmentId));
+            }
+            ValueTask task = planner.tasks(fragmentId, fragment).get(0);
+            files.set(fragmentId, List.of(task.write(table, reader).file()));
+        });
+        JobState state = new JobState(job, new StagingArea.Staged(pin, files.tree(), List.of()), null, Map.of());
+        return new Publish(
+                List.of(state), OnConflict.FAIL, header -> basis.check(header, Operation.PUBLISH, startMillis));
+    }
+}

@@ -1,0 +1,177 @@
+package dev.sarissa.internal.job;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sarissa.internal.format.Content;
+import dev.sarissa.internal.format.Rewrite;
+import dev.sarissa.internal.format.RewriteMap;
+import dev.sarissa.internal.format.RootContent;
+import dev.sarissa.internal.format.TableStorage;
+import dev.sarissa.internal.model.Column;
+import dev.sarissa.internal.model.Patch;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Gathers what a job has in a fragment, from the fragment and from all that it was compacted from since the job began.
+ * This is carry: only bitmaps move, and staleness is checked at every hop.
+ */
+final class Lineage {
+    private final Content content;
+    private final TableStorage storage;
+    private final JobState state;
+    private final JobDefinition job;
+    private final JobColumns columns;
+
+    /**
+     * A job's standing in one fragment, deleted rows included.
+     *
+     * @param scope the rows that descend from the pinned version
+     * @param settled by output, the rows that the job has published, or that an update has written since it began
+     */
+    record Standing(RoaringBitmap scope, List<RoaringBitmap> settled, List<Candidate> candidates) {}
+
+    Lineage(Content content, JobState state, JobColumns columns) {
+        this.content = content;
+        this.state = state;
+        this.columns = columns;
+        storage = content.storage();
+        job = state.job();
+    }
+
+    /** Sources have lower ids than their outputs, so going up by id meets each fragment after all of its sources. */
+    Standing of(long fragmentId, int rows) {
+        if (origin(fragmentId) == null) {
+            return visit(fragmentId, rows, Map.of());
+        }
+        Map<Long, Standing> standings = new HashMap<>();
+        ancestors(fragmentId, rows).forEach((id, size) -> standings.put(id, visit(id, size, standings)));
+        return requireNonNull(standings.get(fragmentId));
+    }
+
+    private SortedMap<Long, Integer> ancestors(long fragmentId, int rows) {
+        NavigableMap<Long, Integer> sizes = new TreeMap<>(Map.of(fragmentId, rows));
+        for (Long id = fragmentId; id != null; id = sizes.lowerKey(id)) {
+            Rewrite origin = origin(id);
+            if (origin != null) {
+                storage.rewriteMap(origin.map())
+                        .sourcesOf((int) (id - origin.firstOutputId()))
+                        .forEach(source -> sizes.put(source.fragmentId(), source.rows()));
+            }
+        }
+        return sizes;
+    }
+
+    private @Nullable Rewrite origin(long fragmentId) {
+        Rewrite origin = content.origin(fragmentId);
+        return origin != null && origin.sequence() > job.basis().rewrites() ? origin : null;
+    }
+
+    private Standing visit(long fragmentId, int rows, Map<Long, Standing> sources) {
+        Standing standing = new Standing(
+                new RoaringBitmap(),
+                Stream.generate(RoaringBitmap::new).limit(job.outputCount()).toList(),
+                new ArrayList<>());
+        Rewrite origin = sources.isEmpty() ? null : origin(fragmentId);
+        if (origin != null) {
+            inherit(standing, fragmentId, origin, sources);
+        }
+        if (isPinned(fragmentId)) {
+            standing.scope().add(0L, rows);
+        }
+        for (StagedFile file :
+                Objects.requireNonNullElse(state.staged().files().get(fragmentId), List.<StagedFile>of())) {
+            if (survivesRestore(fragmentId, file.reading())) {
+                standing.candidates().add(Candidate.of(fragmentId, file, storage));
+            }
+        }
+        for (int output = 0; output < job.outputCount(); output++) {
+            checkOutput(standing, fragmentId, output);
+        }
+        for (int input = 0; input < job.inputCount() && !standing.candidates().isEmpty(); input++) {
+            checkInput(standing.candidates(), fragmentId, input);
+        }
+        return standing;
+    }
+
+    /** After a restore or an overwrite, a job covers whatever rows the table has. */
+    private boolean isPinned(long fragmentId) {
+        RootContent pinned = state.scope();
+        return pinned == null
+                || pinned.header().epoch() != content.header().epoch()
+                || pinned.fragment(fragmentId) != null;
+    }
+
+    private void inherit(Standing standing, long fragmentId, Rewrite origin, Map<Long, Standing> sources) {
+        RewriteMap map = storage.rewriteMap(origin.map());
+        int index = (int) (fragmentId - origin.firstOutputId());
+        for (RewriteMap.Source source : map.sourcesOf(index)) {
+            Standing before = requireNonNull(sources.get(source.fragmentId()));
+            standing.scope().or(map.forward(source.fragmentId(), before.scope(), index, storage));
+            for (int output = 0; output < job.outputCount(); output++) {
+                standing.settled()
+                        .get(output)
+                        .or(map.forward(source.fragmentId(), before.settled().get(output), index, storage));
+            }
+            for (Candidate candidate : before.candidates()) {
+                candidate.placement().forward(map, origin.firstOutputId(), storage).stream()
+                        .filter(moved -> moved.fragmentId() == fragmentId)
+                        .forEach(moved -> standing.candidates().add(candidate.at(moved)));
+            }
+        }
+    }
+
+    /** Stamps are never reused, so if the newest patch that a task read is still there, so are all before it. */
+    private boolean survivesRestore(long fragmentId, Reading reading) {
+        return reading.epoch() == content.header().epoch()
+                || IntStream.range(0, job.inputCount()).allMatch(input -> {
+                    long seen = reading.stamps().get(input);
+                    return seen == 0
+                            || patches(columns.inputs().get(input), fragmentId).stream()
+                                    .anyMatch(patch -> patch.stamp() == seen);
+                });
+    }
+
+    private void checkOutput(Standing standing, long fragmentId, int output) {
+        int fieldId = columns.outputs().get(output);
+        for (Patch patch : patches(fieldId, fragmentId)) {
+            if (patch.job() == job.key()
+                    || (patch.cause() == Patch.Cause.UPDATE
+                            && patch.stamp() > job.basis().columnVersion(fieldId))) {
+                standing.settled().get(output).or(storage.load(patch.rows()));
+            } else if (patch.cause() == Patch.Cause.PUBLISH) {
+                standing.candidates()
+                        .replaceAll(candidate -> patch.stamp()
+                                        > candidate.file().reading().stamps().get(job.inputCount() + output)
+                                ? candidate.afterRivalPublish(output, patch, storage.load(patch.rows()))
+                                : candidate);
+            }
+        }
+    }
+
+    private void checkInput(List<Candidate> candidates, long fragmentId, int input) {
+        for (Patch patch : patches(columns.inputs().get(input), fragmentId)) {
+            if (patch.job() != job.key()) {
+                RoaringBitmap rows = storage.load(patch.rows());
+                candidates.replaceAll(candidate -> patch.changedCellsAfter(
+                                candidate.file().reading().stamps().get(input))
+                        ? candidate.afterInputChange(input, patch, rows)
+                        : candidate);
+            }
+        }
+    }
+
+    List<Patch> patches(int fieldId, long fragmentId) {
+        return fieldId > Column.ROW_ID.id() ? content.patches(fieldId, fragmentId) : List.of();
+    }
+}

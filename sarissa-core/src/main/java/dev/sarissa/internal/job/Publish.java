@@ -1,0 +1,230 @@
+package dev.sarissa.internal.job;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sarissa.ConflictException;
+import dev.sarissa.OnConflict;
+import dev.sarissa.internal.change.Patches;
+import dev.sarissa.internal.change.Placement;
+import dev.sarissa.internal.change.SchemaChanges;
+import dev.sarissa.internal.commit.Change;
+import dev.sarissa.internal.commit.Draft;
+import dev.sarissa.internal.commit.Operation;
+import dev.sarissa.internal.data.ColumnTypes;
+import dev.sarissa.internal.format.Effect;
+import dev.sarissa.internal.format.Header;
+import dev.sarissa.internal.format.JobRecord;
+import dev.sarissa.internal.job.FragmentWork.Choice;
+import dev.sarissa.internal.model.Column;
+import dev.sarissa.internal.model.Fragment;
+import dev.sarissa.internal.model.Patch;
+import dev.sarissa.internal.model.Values;
+import dev.sarissa.internal.table.Names;
+import dev.sarissa.internal.tree.Entry;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Makes staged work visible: merges it into the column manifests, and records the jobs' progress. */
+final class Publish implements Change {
+    private final List<JobState> jobs;
+    private final OnConflict onConflict;
+    private final Consumer<Header> precondition;
+    private final Set<Long> stillWaiting = new HashSet<>();
+
+    Publish(List<JobState> jobs, OnConflict onConflict, Consumer<Header> precondition) {
+        this.jobs =
+                jobs.stream().sorted(Comparator.comparingInt(JobState::depth)).toList();
+        this.onConflict = onConflict;
+        this.precondition = precondition;
+    }
+
+    @Override
+    public Operation operation() {
+        return Operation.PUBLISH;
+    }
+
+    @Override
+    public String detail() {
+        return jobs.stream()
+                .map(JobState::job)
+                .map(job ->
+                        job.name().isEmpty() ? job.outputs().columns().get(0).name() : job.name())
+                .collect(Collectors.joining(", "));
+    }
+
+    /** Whether everything that a job had staged is now published or stale, as of the last application. */
+    boolean usedUp(JobDefinition job) {
+        return !stillWaiting.contains(job.key());
+    }
+
+    @Override
+    public Effect applyTo(Draft draft) {
+        precondition.accept(draft.header());
+        stillWaiting.clear();
+        Effect effect = Effect.NONE;
+        for (JobState state : jobs) {
+            JobRecord record = draft.job(state.job().key());
+            if (JobRecord.isOpen(record)) {
+                effect = effect.plus(publish(draft, state));
+            } else if (requireNonNull(record).status() == JobRecord.Status.ABORTED) {
+                throw new ConflictException("Cannot publish %s: it was aborted. Begin it again."
+                        .formatted(state.job().title()));
+            }
+        }
+        return effect;
+    }
+
+    private Effect publish(Draft draft, JobState state) {
+        JobDefinition job = state.job();
+        if (!job.name().isEmpty()) {
+            enterColumns(draft, job);
+        }
+        Resolver resolver = new Resolver(draft, state);
+        Map<Integer, Long> stamps = new HashMap<>();
+        Effect effect = Effect.NONE;
+        for (int id : resolver.stagedFragments()) {
+            effect = effect.plus(publishFragment(draft, resolver, stamps, Integer.toUnsignedLong(id)));
+        }
+        if (effect.rows() == 0 && !usedUp(job)) {
+            throw new ConflictException(
+                    "Cannot publish %s: it was computed from staged values of job '%s'. Publish that job first, or both together."
+                            .formatted(job.title(), job.loans().get(0).jobName()));
+        }
+        if (!job.name().isEmpty()) {
+            recordProgress(draft, state, resolver);
+        }
+        return effect;
+    }
+
+    /** Adds the job's new columns to the schema, and records the ids of all its outputs. */
+    private void enterColumns(Draft draft, JobDefinition job) {
+        List<Integer> fieldIds = new ArrayList<>(JobColumns.in(draft, job).outputs());
+        for (int output = 0; output < fieldIds.size(); output++) {
+            if (fieldIds.get(output) == JobDefinition.NEW) {
+                fieldIds.set(
+                        output,
+                        enterColumn(
+                                draft, job, job.outputs().columns().get(output).field()));
+            }
+        }
+        JobRecord before = draft.job(job.key());
+        long epoch = draft.header().epoch();
+        if (before == null || before.epoch() != epoch) {
+            draft.setJob(
+                    job.key(), new JobRecord(job.name(), JobRecord.Status.OPEN, List.copyOf(fieldIds), epoch, 0, 0));
+        }
+    }
+
+    private int enterColumn(Draft draft, JobDefinition job, Field field) {
+        Column taken = draft.schema().find(field.getName());
+        if (taken == null) {
+            return SchemaChanges.add(draft, field);
+        }
+        if (onConflict == OnConflict.FAIL
+                || !taken.field().isNullable()
+                || !ColumnTypes.sameType(taken.field(), field)) {
+            throw new ConflictException(
+                    "Cannot publish %s: another change has made a column '%s' since it began. Rename or drop that column, or, if the types agree, say whose values to keep."
+                            .formatted(job.title(), field.getName()));
+        }
+        return Names.checkAssignable(taken, draft.header().config()).id();
+    }
+
+    private Effect publishFragment(Draft draft, Resolver resolver, Map<Integer, Long> stamps, long fragmentId) {
+        JobDefinition job = resolver.job();
+        Fragment fragment = requireNonNull(draft.fragment(fragmentId));
+        FragmentWork work = resolver.resolve(fragmentId, fragment);
+        RoaringBitmap published = new RoaringBitmap();
+        for (int output = 0; output < job.outputCount(); output++) {
+            int fieldId = resolver.columns().outputs().get(output);
+            LongSupplier stamp = () -> stamps.computeIfAbsent(fieldId, draft::newStamp);
+            List<Patch> patches = new ArrayList<>(1);
+            for (Choice choice : work.choices().get(output)) {
+                if (!choice.waiting().isEmpty()) {
+                    stillWaiting.add(job.key());
+                }
+                Placement placement = choice.placement().without(choice.waiting());
+                RoaringBitmap kept = settle(draft, job, output, choice, placement);
+                if (!kept.isEmpty()) {
+                    patches.add(Patch.keep(stamp.getAsLong(), job.key(), draft.store(kept)));
+                    placement = placement.without(kept);
+                }
+                if (!placement.isEmpty()) {
+                    patches.add(Patch.publish(
+                            stamp.getAsLong(), job.key(), values(draft, choice.file(), output, placement)));
+                    published.or(placement.rows());
+                }
+            }
+            if (!patches.isEmpty()) {
+                Patches.add(draft, fieldId, fragmentId, fragment, patches);
+            }
+        }
+        return new Effect(published.getCardinality(), published.isEmpty() ? 0 : 1);
+    }
+
+    /** Values that are published as they were staged use the row set that is already stored. */
+    private static Values values(Draft draft, StagedFile file, int output, Placement placement) {
+        RoaringBitmap staged = draft.storage().load(file.rows());
+        return placement.toValues(
+                file.content().column(output), rows -> rows.equals(staged) ? file.rows() : draft.store(rows));
+    }
+
+    /** The contested rows that keep the other job's values. */
+    private RoaringBitmap settle(Draft draft, JobDefinition job, int output, Choice choice, Placement placement) {
+        RoaringBitmap contested = RoaringBitmap.and(choice.contested(), placement.rows());
+        if (contested.isEmpty()) {
+            return contested;
+        }
+        return switch (onConflict) {
+            case KEEP_EXISTING -> contested;
+            case OVERWRITE -> new RoaringBitmap();
+            case FAIL ->
+                throw new ConflictException(
+                        "Cannot publish %s: %s has written '%s' in %d of the same rows of fragment %d since they were read. Nothing was changed. Publish again, saying whose values to keep."
+                                .formatted(
+                                        job.title(),
+                                        Patches.author(draft, requireNonNull(choice.rival())),
+                                        job.outputs().columns().get(output).name(),
+                                        contested.getCardinality(),
+                                        placement.fragmentId()));
+        };
+    }
+
+    /**
+     * Finishes the job if no row is left to do. Done rows stay done, and compaction moves rows only to higher ids, so
+     * each search starts where the last one stopped.
+     */
+    private static void recordProgress(Draft draft, JobState state, Resolver resolver) {
+        JobRecord record = requireNonNull(draft.job(state.job().key()));
+        long pinned = state.staged().pin().scope();
+        if (record.pinnedVersion() > pinned) {
+            return;
+        }
+        Optional<Entry<Fragment>> undone = draft.fragmentsFrom(
+                        record.pinnedVersion() == pinned ? record.doneBelow() : 0)
+                .filter(entry ->
+                        !resolver.resolve(entry.key(), entry.value()).undone().isEmpty())
+                .findFirst();
+        JobRecord.Status status = undone.isPresent() ? JobRecord.Status.OPEN : JobRecord.Status.FINISHED;
+        draft.setJob(
+                state.job().key(),
+                new JobRecord(
+                        record.name(),
+                        status,
+                        record.fieldIds(),
+                        record.epoch(),
+                        pinned,
+                        undone.map(Entry::key).orElse(0L)));
+    }
+}

@@ -1,0 +1,22 @@
+package dev.sarissa.internal.job;
+
+import dev.sarissa.internal.object.Decoder;
+import dev.sarissa.internal.object.Encoder;
+import java.io.Serializable;
+import java.util.List;
+
+/**
+ * What a task saw when it was handed out, which later decides whether its values still hold.
+ *
+ * @param stamps the newest stamp in the fragment of each input column and then of each output column
+ * @param borrowed for each input, the tag of the other job's staged file that it came from, or 0
+ */
+record Reading(long version, long epoch, List<Long> stamps, List<Long> borrowed) implements Serializable {
+    static Reading read(Decoder in) {
+        return new Reading(in.number(), in.number(), in.list(in::number), in.list(in::number));
+    }
+
+    void write(Encoder out) {
+        out.number(version).number(epoch).numbers(stamps).numbers(borrowed);
+    }
+}

@@ -1,0 +1,171 @@
+package dev.sarissa.internal.job;
+
+import dev.sarissa.ConflictException;
+import dev.sarissa.internal.format.Content;
+import dev.sarissa.internal.format.JobRecord;
+import dev.sarissa.internal.format.Rewrite;
+import dev.sarissa.internal.job.FragmentWork.Choice;
+import dev.sarissa.internal.model.Fragment;
+import dev.sarissa.internal.model.Patch;
+import dev.sarissa.internal.model.Values;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Decides, a fragment at a time, what a job has done, staged and pending in one state of the table. */
+final class Resolver {
+    private final Content content;
+    private final JobState state;
+    private final JobDefinition job;
+    private final JobColumns columns;
+    private final Lineage lineage;
+    private final Map<Integer, Resolver> lenders = new HashMap<>();
+
+    Resolver(Content content, JobState state) {
+        this.content = content;
+        this.state = state;
+        job = state.job();
+        columns = JobColumns.in(content, job);
+        lineage = new Lineage(content, state, columns);
+        for (JobDefinition.Loan loan : job.loans()) {
+            JobState lender = state.lenders().get(loan.jobKey());
+            if (lender != null && JobRecord.isOpen(content.job(loan.jobKey()))) {
+                lenders.put(loan.input(), new Resolver(content, lender));
+            } else if (columns.inputs().get(loan.input()) == JobDefinition.NEW) {
+                throw new ConflictException(
+                        "Job '%s' reads '%s' from job '%s', which has ended without it. Abort job '%s'."
+                                .formatted(
+                                        job.name(),
+                                        job.inputs().columns().get(loan.input()).name(),
+                                        loan.jobName(),
+                                        job.name()));
+            }
+        }
+    }
+
+    JobDefinition job() {
+        return job;
+    }
+
+    JobColumns columns() {
+        return columns;
+    }
+
+    /** The live fragments that hold rows for which something is staged. */
+    RoaringBitmap stagedFragments() {
+        RoaringBitmap live = new RoaringBitmap();
+        RoaringBitmap visited = new RoaringBitmap();
+        Deque<Long> moving = new ArrayDeque<>();
+        state.staged().files().scan().forEach(entry -> {
+            for (moving.add(entry.key()); !moving.isEmpty(); ) {
+                long id = moving.remove();
+                if (!visited.checkedAdd((int) id)) {
+                    continue;
+                }
+                Rewrite rewrite = content.successor(id);
+                if (rewrite != null) {
+                    content.storage()
+                            .rewriteMap(rewrite.map())
+                            .outputsOf(id)
+                            .forEach(output -> moving.add(rewrite.firstOutputId() + output));
+                } else if (content.fragment(id) != null) {
+                    live.add((int) id);
+                }
+            }
+        });
+        return live;
+    }
+
+    FragmentWork resolve(long fragmentId, Fragment fragment) {
+        Lineage.Standing standing = lineage.of(fragmentId, fragment.rows());
+        RoaringBitmap deleted = content.storage().load(fragment.deleted());
+        RoaringBitmap scope = RoaringBitmap.andNot(standing.scope(), deleted);
+        List<Candidate> candidates = withValidLoans(standing.candidates(), fragmentId, fragment);
+        RoaringBitmap undone = new RoaringBitmap();
+        List<List<Choice>> choices = new ArrayList<>(job.outputCount());
+        for (int output = 0; output < job.outputCount(); output++) {
+            RoaringBitmap open = RoaringBitmap.andNot(scope, standing.settled().get(output));
+            RoaringBitmap needed = open.clone();
+            if (!job.recompute()) {
+                layers(columns.outputs().get(output), fragmentId, fragment)
+                        .forEach(layer -> needed.andNot(content.storage().load(layer.rows())));
+            }
+            undone.or(needed);
+            choices.add(choose(candidates, output, open, needed));
+        }
+        return new FragmentWork(scope, undone, choices);
+    }
+
+    /** Gives each open row to the best candidate that has it. A fill takes a written cell only to contest it. */
+    private static List<Choice> choose(
+            List<Candidate> candidates, int output, RoaringBitmap open, RoaringBitmap needed) {
+        List<Choice> choices = new ArrayList<>(candidates.size());
+        for (Candidate candidate : candidates) {
+            RoaringBitmap rows = RoaringBitmap.and(candidate.placement().rows(), open);
+            open.andNot(rows);
+            RoaringBitmap contested = RoaringBitmap.and(candidate.contestedRows(output), rows);
+            rows.and(needed);
+            rows.or(contested);
+            if (!rows.isEmpty()) {
+                RoaringBitmap waiting = new RoaringBitmap();
+                candidate
+                        .awaited()
+                        .values()
+                        .forEach(fileRows -> waiting.or(candidate.placement().rowsOf(fileRows)));
+                waiting.and(rows);
+                choices.add(new Choice(
+                        candidate.file(), candidate.placement().within(rows), waiting, contested, candidate.rival()));
+            }
+        }
+        return choices;
+    }
+
+    /** Orders the candidates, and takes out rows whose borrowed input is neither published nor still going to be. */
+    private List<Candidate> withValidLoans(List<Candidate> candidates, long fragmentId, Fragment fragment) {
+        candidates.sort(Candidate.PREFERENCE);
+        for (JobDefinition.Loan loan : candidates.isEmpty() ? List.<JobDefinition.Loan>of() : job.loans()) {
+            Map<Long, RoaringBitmap> offered = new HashMap<>();
+            lent(loan, fragmentId, fragment)
+                    .ifPresent(work -> work.choices()
+                            .get(loan.output())
+                            .forEach(choice -> offered.merge(
+                                    choice.file().tag(), choice.placement().rows(), (a, b) -> RoaringBitmap.or(a, b))));
+            candidates.replaceAll(candidate -> {
+                RoaringBitmap awaited = candidate.awaited().get(loan.input());
+                if (awaited == null) {
+                    return candidate;
+                }
+                RoaringBitmap broken = candidate.placement().rowsOf(awaited);
+                broken.andNot(offered.getOrDefault(
+                        candidate.file().reading().borrowed().get(loan.input()), new RoaringBitmap()));
+                return candidate.at(candidate.placement().without(broken));
+            });
+        }
+        return candidates;
+    }
+
+    /** Where the job that lends an input stands, unless it has ended. */
+    Optional<FragmentWork> lent(JobDefinition.Loan loan, long fragmentId, Fragment fragment) {
+        return Optional.ofNullable(lenders.get(loan.input())).map(lender -> lender.resolve(fragmentId, fragment));
+    }
+
+    List<Values> layers(int fieldId, long fragmentId, Fragment fragment) {
+        return fieldId == JobDefinition.NEW ? List.of() : content.layers(fieldId, fragmentId, fragment);
+    }
+
+    /** The newest stamp in a fragment of each input column, and then of each output column. */
+    List<Long> stamps(long fragmentId) {
+        return Stream.concat(columns.inputs().stream(), columns.outputs().stream())
+                .map(fieldId -> lineage.patches(fieldId, fragmentId).stream()
+                        .mapToLong(Patch::stamp)
+                        .max()
+                        .orElse(0))
+                .toList();
+    }
+}

@@ -1,0 +1,221 @@
+package dev.sarissa.internal.job;
+
+import dev.sarissa.StorageException;
+import dev.sarissa.internal.format.Config;
+import dev.sarissa.internal.format.Header;
+import dev.sarissa.internal.format.Layout;
+import dev.sarissa.internal.format.TableStorage;
+import dev.sarissa.internal.object.Encoder;
+import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.object.ObjectKind;
+import dev.sarissa.internal.runtime.Parallel;
+import dev.sarissa.internal.tree.NodeBatch;
+import dev.sarissa.internal.tree.NodeStore;
+import dev.sarissa.internal.tree.Tree;
+import dev.sarissa.internal.tree.TreeWriter;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A job's directory of pins and receipts. Every write to it is unconditional and uniquely named, so writers never
+ * contend. A receipt is the top of a tree of staged files, and the job has staged the union of its receipts. Folding
+ * writes that union as one receipt and then deletes the others, which any number of processes may do at once.
+ */
+public final class StagingArea {
+    private static final Logger LOG = LoggerFactory.getLogger(StagingArea.class);
+
+    private static final String RECEIPT = "receipt-";
+    private static final String FOLDED = "folded-";
+
+    /** One staging call in this many folds, by chance, which needs no count that workers would have to share. */
+    private static final int FOLD_EVERY = 512;
+
+    private static final int FOLD_ON_READ_FROM = 32;
+    private static final int READ_BATCH = 256;
+    private static final int LISTINGS_MAX = 100;
+
+    private final TableStorage storage;
+    private final JobDefinition job;
+    private final NodeStore<List<StagedFile>> nodes;
+
+    /** A job's state at one moment, and the receipts that it was read from. */
+    public record Staged(Pin pin, Tree<List<StagedFile>> files, List<String> receipts) {}
+
+    public StagingArea(TableStorage storage, JobDefinition job) {
+        this.storage = storage;
+        this.job = job;
+        nodes = new NodeStore<>(storage.objects(), StagedFile.CODEC);
+    }
+
+    public static String directory(Layout layout, ObjectId jobId) {
+        return layout.staging() + "/" + jobId;
+    }
+
+    private String directory() {
+        return directory(storage.layout(), job.id());
+    }
+
+    public Pin pin() {
+        return pin(storage.objects().names(directory()));
+    }
+
+    private Pin pin(List<String> names) {
+        Pin initial = new Pin(job.basis().version(), job.basis().version());
+        return names.stream().flatMap(name -> Pin.parse(name).stream()).reduce(initial, Pin::max);
+    }
+
+    /** The pin before stays too, so that a listing which races this call sees at least one of them. */
+    void raisePin(Pin from, Pin to) {
+        storage.objects().mark(directory() + "/" + to.name());
+        delete(storage.objects().names(directory()).stream()
+                .filter(name -> Pin.parse(name)
+                        .filter(pin -> !pin.equals(from) && pin.max(from).equals(from))
+                        .isPresent())
+                .toList());
+    }
+
+    /** A writer of a tree of staged files. Its nodes belong to the job. */
+    TreeWriter<List<StagedFile>> writer(Tree<List<StagedFile>> base, Config config, long notBeforeMillis) {
+        return new TreeWriter<>(
+                base, config.stagingShape(), storage.ids(job.id().owner(), notBeforeMillis));
+    }
+
+    Tree<List<StagedFile>> nothing() {
+        return Tree.empty(nodes);
+    }
+
+    static void add(TreeWriter<List<StagedFile>> writer, long fragmentId, List<StagedFile> files) {
+        List<StagedFile> existing = writer.get(fragmentId);
+        writer.set(
+                fragmentId,
+                existing == null
+                        ? files
+                        : Stream.concat(existing.stream(), files.stream())
+                                .distinct()
+                                .toList());
+    }
+
+    /** Writes one receipt. */
+    void stage(Tree<List<StagedFile>> files, Header header) {
+        write(RECEIPT, files);
+        if (Math.floorMod(storage.environment().randomLong(), FOLD_EVERY) == 0) {
+            try {
+                loadAndFold(header);
+            } catch (StorageException e) {
+                LOG.debug("Could not fold the receipts of {}; a later call will.", job.title(), e);
+            }
+        }
+    }
+
+    private void write(String prefix, Tree<List<StagedFile>> files) {
+        new NodeBatch().add(files).write(storage.environment().executor());
+        ObjectId id = ObjectId.next(storage.environment(), job.id().owner(), 0);
+        Encoder payload = new Encoder();
+        files.writeInline(payload);
+        storage.objects().write(id, directory() + "/" + prefix + id, ObjectKind.RECEIPT, payload, files);
+    }
+
+    /** Loads the state, and folds the receipts if they are many and the store allows it. */
+    Staged loadAndFold(Header header) {
+        Staged staged = load(header);
+        if (staged.receipts().size() >= FOLD_ON_READ_FROM) {
+            try {
+                write(FOLDED, staged.files());
+                delete(staged.receipts());
+            } catch (StorageException e) {
+                LOG.debug("Could not fold the receipts of {}; a later call will.", job.title(), e);
+            }
+        }
+        return staged;
+    }
+
+    /**
+     * Reads every receipt that was staged before the call. A listing can miss both a receipt that is being folded away
+     * and the fold that replaces it, so it lists until nothing has vanished and no fold has appeared.
+     */
+    public Staged load(Header header) {
+        Set<String> read = new LinkedHashSet<>();
+        TreeWriter<List<StagedFile>> union =
+                writer(nothing(), header.config(), header.retention().cutoffMillis());
+        boolean complete = false;
+        for (int listings = 0; listings < LISTINGS_MAX; listings++) {
+            List<String> names = storage.objects().names(directory());
+            List<String> unread = names.stream()
+                    .filter(name -> id(name).isPresent() && !read.contains(name))
+                    .toList();
+            if (complete && unread.stream().noneMatch(name -> name.startsWith(FOLDED))) {
+                return new Staged(pin(names), union.tree(), List.copyOf(read));
+            }
+            complete = true;
+            for (int start = 0; start < unread.size(); start += READ_BATCH) {
+                List<String> batch = unread.subList(start, Math.min(unread.size(), start + READ_BATCH));
+                for (Optional<Tree<List<StagedFile>>> receipt :
+                        Parallel.map(storage.environment().executor(), batch, this::read)) {
+                    complete &= receipt.isPresent();
+                    union = receipt.isPresent() ? unite(union, receipt.get(), header) : union;
+                }
+            }
+            read.addAll(unread);
+        }
+        throw new StorageException(
+                "The receipts of %s kept changing while they were read. Try again.".formatted(job.title()));
+    }
+
+    /** Adds the smaller tree to the larger. Folds come first in a listing, and usually differ little. */
+    private TreeWriter<List<StagedFile>> unite(
+            TreeWriter<List<StagedFile>> union, Tree<List<StagedFile>> receipt, Header header) {
+        if (receipt.totals().entries() <= READ_BATCH
+                || receipt.totals().entries() <= union.tree().totals().entries()) {
+            receipt.scan().forEach(entry -> add(union, entry.key(), entry.value()));
+            return union;
+        }
+        TreeWriter<List<StagedFile>> larger =
+                writer(receipt, header.config(), header.retention().cutoffMillis());
+        receipt.diff(union.tree()).forEach(difference -> {
+            List<StagedFile> files = difference.after();
+            if (files != null) {
+                add(larger, difference.key(), files);
+            }
+        });
+        return larger;
+    }
+
+    @SuppressWarnings("unchecked") // A receipt's id names nothing else.
+    private Optional<Tree<List<StagedFile>>> read(String name) {
+        return storage.objects()
+                .find(
+                        id(name).orElseThrow(),
+                        directory() + "/" + name,
+                        ObjectKind.RECEIPT,
+                        Tree.class,
+                        in -> Tree.readInline(nodes, in))
+                .map(tree -> (Tree<List<StagedFile>>) tree);
+    }
+
+    private static Optional<ObjectId> id(String name) {
+        return name.startsWith(RECEIPT) || name.startsWith(FOLDED)
+                ? ObjectId.parse(name.substring(name.indexOf('-') + 1))
+                : Optional.empty();
+    }
+
+    /** Removes receipts that a publish has used up. It cannot fail the publish: using them again changes nothing. */
+    void discard(List<String> receipts) {
+        try {
+            delete(receipts);
+        } catch (StorageException e) {
+            LOG.debug("Could not remove the spent receipts of {}; a later publish will.", job.title(), e);
+        }
+    }
+
+    private void delete(List<String> names) {
+        if (!names.isEmpty()) {
+            storage.store()
+                    .delete(names.stream().map(name -> directory() + "/" + name).toList());
+        }
+    }
+}

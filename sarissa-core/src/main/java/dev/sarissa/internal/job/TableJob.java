@@ -1,0 +1,292 @@
+package dev.sarissa.internal.job;
+
+import dev.sarissa.BatchFunction;
+import dev.sarissa.Commit;
+import dev.sarissa.ConflictException;
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.Job;
+import dev.sarissa.JobResult;
+import dev.sarissa.JobTask;
+import dev.sarissa.NotFoundException;
+import dev.sarissa.RunOptions;
+import dev.sarissa.internal.commit.Change;
+import dev.sarissa.internal.commit.Operation;
+import dev.sarissa.internal.format.Content;
+import dev.sarissa.internal.format.Effect;
+import dev.sarissa.internal.format.Header;
+import dev.sarissa.internal.format.JobRecord;
+import dev.sarissa.internal.format.Root;
+import dev.sarissa.internal.format.RootContent;
+import dev.sarissa.internal.table.Handles;
+import dev.sarissa.internal.table.TableContext;
+import dev.sarissa.internal.tree.TreeWriter;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongFunction;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** A handle on a job. */
+public final class TableJob implements Job {
+    private static final int PIN_ATTEMPTS_MAX = 20;
+
+    private final TableContext table;
+    private final JobDefinition job;
+    private final StagingArea area;
+
+    /** The table's count of cleanups when the definition was last seen. Only a cleanup removes one. */
+    private volatile long seenAtCleanups;
+
+    private volatile @Nullable RootContent lastScope;
+
+    /** The definition must have been read after {@code root}. */
+    TableJob(TableContext table, JobDefinition job, Root root) {
+        this.table = table;
+        this.job = job;
+        area = new StagingArea(table.storage(), job);
+        seenAtCleanups = root.retention().cleanups();
+    }
+
+    static TableJob of(TableContext table, Job handle) {
+        TableJob job = Handles.unwrap(handle, TableJob.class);
+        table.checkOwns(job.table.address(), job.job.title());
+        return job;
+    }
+
+    public TableContext table() {
+        return table;
+    }
+
+    JobDefinition definition() {
+        return job;
+    }
+
+    StagingArea area() {
+        return area;
+    }
+
+    @Override
+    public String name() {
+        return job.name();
+    }
+
+    @Override
+    public String description() {
+        return job.description();
+    }
+
+    @Override
+    public Schema inputs() {
+        return job.inputs().arrow();
+    }
+
+    @Override
+    public Schema outputs() {
+        return job.outputs().arrow();
+    }
+
+    @Override
+    public boolean recomputes() {
+        return job.recompute();
+    }
+
+    @Override
+    public long pinnedVersion() {
+        return area.pin().scope();
+    }
+
+    @Override
+    public void refresh() {
+        Pin pin = area.pin();
+        RootContent latest = table.latest();
+        checkOpen(latest);
+        pinLatest(pin, latest, version -> new Pin(version, version));
+    }
+
+    /** A pin holds if the floor has not passed it once it is written: any later cleanup then lists it. */
+    private RootContent pinLatest(Pin current, RootContent latest, LongFunction<Pin> pinFor) {
+        RootContent content = latest;
+        for (int attempts = 0; attempts < PIN_ATTEMPTS_MAX; attempts++) {
+            Pin wanted = pinFor.apply(content.root().version());
+            if (wanted.equals(current)) {
+                return content;
+            }
+            area.raisePin(current, wanted);
+            RootContent after = table.latest();
+            if (after.root().retention().floor() <= content.root().version()) {
+                return content;
+            }
+            content = after;
+        }
+        throw new ConflictException(
+                "Cleanup keeps expiring the version that %s pins. Give it a longer age.".formatted(job.title()));
+    }
+
+    @Override
+    public Stream<JobTask> pending() {
+        JobState state = load(true);
+        RootContent latest = table.latest();
+        if (hasFinished(latest)) {
+            return Stream.empty();
+        }
+        Pin pin = state.staged().pin();
+        return new TaskPlanner(table.address(), pinLatest(pin, latest, version -> new Pin(pin.scope(), version)), state)
+                .tasks();
+    }
+
+    /** Read this before the root that it is judged against: a receipt that is gone by then has been published. */
+    JobState load(boolean fold) {
+        Root known = table.log().known();
+        StagingArea.Staged staged = fold ? area.loadAndFold(known.header()) : area.load(known.header());
+        Map<Long, JobState> lenders = new HashMap<>();
+        JobCatalog catalog = new JobCatalog(table.storage());
+        for (JobDefinition.Loan loan : job.loans()) {
+            if (!lenders.containsKey(loan.jobKey())
+                    && JobRecord.isOpen(table.content(known).job(loan.jobKey()))) {
+                catalog.find(loan.jobName(), loan.generation(), loan.jobId())
+                        .ifPresent(lender -> lenders.put(loan.jobKey(), new TableJob(table, lender, known).load(fold)));
+            }
+        }
+        return new JobState(job, staged, scope(staged.pin().scope()), lenders);
+    }
+
+    /** A version that cleanup removed before it could be pinned leaves the job covering every row. */
+    private @Nullable RootContent scope(long version) {
+        RootContent scope = lastScope;
+        if (scope == null || scope.root().version() != version) {
+            scope = table.storage().findRoot(version).map(table::content).orElse(null);
+            lastScope = scope;
+        }
+        return scope;
+    }
+
+    @Override
+    public void stage(Collection<JobResult> results) {
+        RootContent known = table.content(table.log().known());
+        if (results.isEmpty() || hasFinished(known)) {
+            return;
+        }
+        Header header = known.header();
+        TreeWriter<List<StagedFile>> receipt =
+                area.writer(area.nothing(), header.config(), header.retention().cutoffMillis());
+        for (JobResult handle : results) {
+            ValueTask.Result result = Handles.unwrap(handle, ValueTask.Result.class);
+            if (!result.jobId().equals(job.id())) {
+                throw new InvalidInputException("The result for fragment %d belongs to another job than this %s."
+                        .formatted(result.fragmentId(), job.title()));
+            }
+            StagingArea.add(receipt, result.fragmentId(), List.of(result.file()));
+        }
+        area.stage(receipt.tree(), header);
+    }
+
+    @Override
+    public long run(BatchFunction function, RunOptions options) {
+        return new JobRunner(this, function, options).run();
+    }
+
+    @Override
+    public Progress progress() {
+        JobState state = load(true);
+        RootContent latest = table.latest();
+        if (hasFinished(latest)) {
+            RootContent scope = state.scope();
+            return new Progress(
+                    (scope == null ? latest : scope)
+                            .root()
+                            .state()
+                            .fragments()
+                            .totals()
+                            .rows(),
+                    0,
+                    0);
+        }
+        Resolver resolver = new Resolver(latest, state);
+        return latest.fragmentsFrom(0)
+                .map(entry -> {
+                    FragmentWork work = resolver.resolve(entry.key(), entry.value());
+                    long staged = work.staged().getCardinality();
+                    long pending = work.pending().getCardinality();
+                    return new Progress(work.scope().getCardinality() - staged - pending, staged, pending);
+                })
+                .reduce(
+                        new Progress(0, 0, 0),
+                        (a, b) -> new Progress(
+                                a.doneRows() + b.doneRows(),
+                                a.stagedRows() + b.stagedRows(),
+                                a.pendingRows() + b.pendingRows()));
+    }
+
+    @Override
+    public boolean isOpen() {
+        RootContent latest = table.latest();
+        return JobRecord.isOpen(latest.job(job.key())) && isDefined(latest.header());
+    }
+
+    @Override
+    public Commit abort() {
+        return table.committer()
+                .commit(Change.of(Operation.ABORT, job.name(), draft -> {
+                    JobRecord record = draft.job(job.key());
+                    if (JobRecord.isOpen(record) && isDefined(draft.header())) {
+                        List<Integer> fieldIds = record == null ? List.of() : record.fieldIds();
+                        long epoch = record == null ? 0 : record.epoch();
+                        draft.setJob(
+                                job.key(), new JobRecord(job.name(), JobRecord.Status.ABORTED, fieldIds, epoch, 0, 0));
+                    } else if (record != null && record.status() == JobRecord.Status.FINISHED) {
+                        throw new InvalidInputException("Cannot abort %s: it has finished.".formatted(job.title()));
+                    }
+                    return Effect.NONE;
+                }))
+                .toCommit();
+    }
+
+    /** Cleanup deletes an ended job's definition before its record, so a job with neither is not taken for a new one. */
+    private boolean isDefined(Header header) {
+        long cleanups = header.retention().cleanups();
+        if (cleanups > seenAtCleanups) {
+            if (new JobCatalog(table.storage())
+                    .find(job.name(), job.generation(), job.id())
+                    .isEmpty()) {
+                return false;
+            }
+            seenAtCleanups = cleanups;
+        }
+        return true;
+    }
+
+    void checkDefined(Header header) {
+        if (!isDefined(header)) {
+            throw new NotFoundException("The %s has ended, and cleanup has removed it.".formatted(job.title()));
+        }
+    }
+
+    void checkOpen(Content content) {
+        if (hasFinished(content)) {
+            throw new InvalidInputException(
+                    "The %s has finished. Begin it again to compute more.".formatted(job.title()));
+        }
+    }
+
+    /** Refuses a job that was aborted. */
+    private boolean hasFinished(Content content) {
+        JobRecord record = content.job(job.key());
+        if (record == null) {
+            checkDefined(content.header());
+            return false;
+        }
+        return switch (record.status()) {
+            case OPEN -> false;
+            case FINISHED -> true;
+            case ABORTED -> throw new ConflictException("The %s was aborted. Begin it again.".formatted(job.title()));
+        };
+    }
+
+    @Override
+    public String toString() {
+        return job.title();
+    }
+}

@@ -1,0 +1,111 @@
+package dev.sarissa.internal.job;
+
+import dev.sarissa.JobTask;
+import dev.sarissa.internal.format.Header;
+import dev.sarissa.internal.format.RootContent;
+import dev.sarissa.internal.job.FragmentWork.Choice;
+import dev.sarissa.internal.model.Fragment;
+import dev.sarissa.internal.model.FragmentSlice;
+import dev.sarissa.internal.model.RowSet;
+import dev.sarissa.internal.model.Values;
+import dev.sarissa.internal.runtime.Pull;
+import dev.sarissa.internal.table.TableAddress;
+import dev.sarissa.internal.tree.Entry;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Turns a job's pending rows into tasks. */
+final class TaskPlanner {
+    private final TableAddress table;
+    private final RootContent content;
+    private final Resolver resolver;
+    private final JobDefinition job;
+
+    /** Rows whose borrowed inputs each come from a single staged file, by input. */
+    private record Share(RoaringBitmap rows, Map<Integer, Loaned> loaned) {}
+
+    private record Loaned(Choice choice, int output) {}
+
+    TaskPlanner(TableAddress table, RootContent content, JobState state) {
+        this.table = table;
+        this.content = content;
+        resolver = new Resolver(content, state);
+        job = state.job();
+    }
+
+    /** Streams the tasks. A fragment has one, unless its inputs are borrowed from several files. */
+    Stream<JobTask> tasks() {
+        Iterator<Entry<Fragment>> fragments = content.fragmentsFrom(0).iterator();
+        Deque<JobTask> ready = new ArrayDeque<>();
+        return Pull.stream(() -> {
+            while (ready.isEmpty() && fragments.hasNext()) {
+                Entry<Fragment> next = fragments.next();
+                ready.addAll(tasks(next.key(), next.value()));
+            }
+            return ready.poll();
+        });
+    }
+
+    List<ValueTask> tasks(long fragmentId, Fragment fragment) {
+        RoaringBitmap pending = resolver.resolve(fragmentId, fragment).pending();
+        if (pending.isEmpty()) {
+            return List.of();
+        }
+        List<Share> shares = List.of(new Share(pending, Map.of()));
+        for (JobDefinition.Loan loan : job.loans()) {
+            Optional<FragmentWork> lender = resolver.lent(loan, fragmentId, fragment);
+            if (lender.isPresent()) {
+                shares = shares.stream()
+                        .flatMap(share -> divide(share, loan, lender.get()))
+                        .toList();
+            }
+        }
+        return shares.stream().map(share -> task(fragmentId, fragment, share)).toList();
+    }
+
+    /** Rows that the lender has done are read from the table. Those that it has yet to stage or to cover must wait. */
+    private static Stream<Share> divide(Share share, JobDefinition.Loan loan, FragmentWork lender) {
+        List<Share> parts = new ArrayList<>();
+        RoaringBitmap fromTable = RoaringBitmap.and(share.rows(), lender.scope());
+        fromTable.andNot(lender.pending());
+        for (Choice choice : lender.choices().get(loan.output())) {
+            Map<Integer, Loaned> loaned = new HashMap<>(share.loaned());
+            loaned.put(loan.input(), new Loaned(choice, loan.output()));
+            parts.add(
+                    new Share(RoaringBitmap.and(share.rows(), choice.placement().rows()), loaned));
+            fromTable.andNot(choice.placement().rows());
+        }
+        parts.add(new Share(fromTable, share.loaned()));
+        return parts.stream().filter(part -> !part.rows().isEmpty());
+    }
+
+    private ValueTask task(long fragmentId, Fragment fragment, Share share) {
+        List<List<Values>> layers = new ArrayList<>(job.inputCount());
+        List<Long> borrowed = new ArrayList<>(job.inputCount());
+        for (int input = 0; input < job.inputCount(); input++) {
+            Loaned loaned = share.loaned().get(input);
+            layers.add(
+                    loaned == null
+                            ? resolver.layers(resolver.columns().inputs().get(input), fragmentId, fragment)
+                            : List.of(loaned.choice().toValues(loaned.output())));
+            borrowed.add(loaned == null ? 0 : loaned.choice().file().tag());
+        }
+        Header header = content.header();
+        return new ValueTask(
+                table,
+                job.id(),
+                Math.max(job.id().millis(), header.retention().cutoffMillis()),
+                job.inputs(),
+                job.outputs(),
+                new FragmentSlice(fragmentId, fragment.rows(), RowSet.EMPTY, layers).showing(share.rows()),
+                new Reading(content.root().version(), header.epoch(), resolver.stamps(fragmentId), borrowed));
+    }
+}

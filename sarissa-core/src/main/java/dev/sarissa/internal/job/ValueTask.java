@@ -1,0 +1,120 @@
+package dev.sarissa.internal.job;
+
+import dev.sarissa.BatchFunction;
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.JobResult;
+import dev.sarissa.JobTask;
+import dev.sarissa.Session;
+import dev.sarissa.internal.model.Column;
+import dev.sarissa.internal.model.FragmentSlice;
+import dev.sarissa.internal.model.TableSchema;
+import dev.sarissa.internal.model.WrittenFile;
+import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.table.TableAddress;
+import dev.sarissa.internal.table.TableContext;
+import dev.sarissa.internal.write.ValueWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * A job's task.
+ *
+ * @param slice shows the task's rows of the input columns
+ */
+public record ValueTask(
+        TableAddress table,
+        ObjectId jobId,
+        long notBeforeMillis,
+        TableSchema inputs,
+        TableSchema outputs,
+        FragmentSlice slice,
+        Reading reading)
+        implements JobTask {
+    /** A task's result. */
+    public record Result(ObjectId jobId, long fragmentId, StagedFile file) implements JobResult {
+        @Override
+        public long rows() {
+            return file.rows().count();
+        }
+    }
+
+    @Override
+    public long fragmentId() {
+        return slice.fragmentId();
+    }
+
+    @Override
+    public long rows() {
+        return slice.rows() - slice.hidden().count();
+    }
+
+    @Override
+    public ArrowReader read(Session session) {
+        return read(table.in(session));
+    }
+
+    private ArrowReader read(TableContext context) {
+        // The reader tells columns apart by id, and columns that are not in the table yet all have the same one.
+        List<Column> columns = new ArrayList<>();
+        for (Column column : inputs.columns()) {
+            columns.add(
+                    column.id() == JobDefinition.NEW
+                            ? new Column(Integer.MAX_VALUE - columns.size(), column.field())
+                            : column);
+        }
+        List<Integer> all = IntStream.range(0, columns.size()).boxed().toList();
+        return context.reader().read(List.of(slice).iterator(), columns, all, null, Long.MAX_VALUE);
+    }
+
+    @Override
+    public JobResult write(Session session, ArrowReader values) {
+        return write(table.in(session), values);
+    }
+
+    Result write(TableContext context, ArrowReader values) {
+        return writeFile(context, file -> file.copy(values, fragmentId(), (int) rows()));
+    }
+
+    @Override
+    public JobResult run(Session session, BatchFunction function) {
+        return run(table.in(session), function);
+    }
+
+    Result run(TableContext context, BatchFunction function) {
+        return writeFile(context, file -> file.compute(read(context), function, fragmentId()));
+    }
+
+    private Result writeFile(TableContext context, Consumer<ValueWriter> fill) {
+        try (ValueWriter file = new ValueWriter(context.files(), ids(context).get(), outputs.fields())) {
+            fill.accept(file);
+            return result(context, file.finish());
+        }
+    }
+
+    /** Ids for the task's files. They mark the files as the job's, so that cleanup keeps them before they are staged. */
+    public Supplier<ObjectId> ids(TableContext context) {
+        return context.storage().ids(jobId.owner(), notBeforeMillis);
+    }
+
+    /** The result for a file that holds the outputs, in order, for the task's rows. */
+    public Result result(TableContext context, WrittenFile file) {
+        if (file.file().rows() != rows()
+                || file.bounds().size() != outputs.columns().size()) {
+            throw new InvalidInputException("Fragment %d needs %d rows of %d columns, but its file has %d of %d."
+                    .formatted(
+                            fragmentId(),
+                            rows(),
+                            outputs.columns().size(),
+                            file.file().rows(),
+                            file.bounds().size()));
+        }
+        RoaringBitmap rows = RoaringBitmap.flip(context.storage().load(slice.hidden()), 0L, slice.rows());
+        return new Result(
+                jobId, fragmentId(), new StagedFile(context.storage().store(rows, ids(context)), file, reading));
+    }
+}

@@ -1,0 +1,126 @@
+package dev.sarissa.internal.model;
+
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.internal.data.NearNames;
+import dev.sarissa.internal.object.Decoder;
+import dev.sarissa.internal.object.Encoder;
+import dev.sarissa.internal.object.MalformedException;
+import java.io.Serializable;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Columns in order, with the schema's metadata. */
+public final class TableSchema implements Serializable {
+    private static final long serialVersionUID = 1;
+
+    private final transient List<Column> columns;
+    private final transient Map<String, String> metadata;
+    private final transient Map<String, Column> byName = new HashMap<>();
+    private final transient Map<Integer, Column> byId = new HashMap<>();
+
+    public TableSchema(List<Column> columns) {
+        this(columns, Map.of());
+    }
+
+    public TableSchema(List<Column> columns, Map<String, String> metadata) {
+        this.columns = List.copyOf(columns);
+        this.metadata = metadata;
+        for (Column column : columns) {
+            byName.put(column.name(), column);
+            byId.put(column.id(), column);
+        }
+    }
+
+    public static TableSchema read(Decoder in) {
+        List<Integer> ids = in.list(() -> (int) in.signed());
+        byte[] message = in.bytes();
+        Schema arrow;
+        try {
+            int length = new Decoder(Arrays.copyOfRange(message, 4, 8)).fixed32();
+            if (length < 0 || length > message.length) {
+                throw new MalformedException("its schema has the wrong length");
+            }
+            arrow = Schema.deserializeMessage(ByteBuffer.wrap(message));
+        } catch (RuntimeException e) {
+            throw new MalformedException("its schema is not an Arrow schema", e);
+        }
+        if (ids.size() != arrow.getFields().size()) {
+            throw new MalformedException("its schema has the wrong number of field ids");
+        }
+        List<Column> columns = IntStream.range(0, ids.size())
+                .mapToObj(i -> new Column(ids.get(i), arrow.getFields().get(i)))
+                .toList();
+        return new TableSchema(columns, arrow.getCustomMetadata());
+    }
+
+    public Encoder write(Encoder out) {
+        return out.list(columns, column -> out.signed(column.id())).bytes(arrow().serializeAsMessage());
+    }
+
+    public List<Column> columns() {
+        return columns;
+    }
+
+    public List<Field> fields() {
+        return columns.stream().map(Column::field).toList();
+    }
+
+    public Schema arrow() {
+        return new Schema(fields(), metadata);
+    }
+
+    public @Nullable Column find(String name) {
+        return byName.get(name);
+    }
+
+    public @Nullable Column find(int fieldId) {
+        return byId.get(fieldId);
+    }
+
+    public Column require(String name) {
+        Column column = byName.get(name);
+        if (column == null) {
+            List<String> names = columns.stream().map(Column::name).toList();
+            throw new InvalidInputException(
+                    "The table has no column '%s'.%s".formatted(name, NearNames.suggest(name, names)));
+        }
+        return column;
+    }
+
+    public TableSchema withColumns(List<Column> newColumns) {
+        return new TableSchema(newColumns, metadata);
+    }
+
+    /** These columns, then row ids and row addresses. */
+    public TableSchema withRowColumns() {
+        return withColumns(Stream.concat(columns.stream(), Stream.of(Column.ROW_ID, Column.ROW_ADDRESS))
+                .toList());
+    }
+
+    private Object writeReplace() {
+        return new Serialized(write(new Encoder()).toByteArray());
+    }
+
+    /** Arrow's fields are not serializable, so a schema travels in its stored form. */
+    private static final class Serialized implements Serializable {
+        private static final long serialVersionUID = 1;
+
+        private final byte[] bytes;
+
+        Serialized(byte[] bytes) {
+            this.bytes = bytes;
+        }
+
+        private Object readResolve() {
+            return read(new Decoder(bytes));
+        }
+    }
+}

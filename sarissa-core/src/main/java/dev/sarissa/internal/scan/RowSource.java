@@ -1,0 +1,42 @@
+package dev.sarissa.internal.scan;
+
+import dev.sarissa.internal.format.RootContent;
+import dev.sarissa.internal.model.Column;
+import dev.sarissa.internal.model.Fragment;
+import dev.sarissa.internal.model.FragmentSlice;
+import dev.sarissa.internal.model.TableSchema;
+import dev.sarissa.internal.model.Values;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The rows that a snapshot shows: those of a version, perhaps with staged work laid over them. */
+public interface RowSource {
+    RootContent content();
+
+    /** Whether the rows are exactly those of the version, so that its counts and bounds hold for them. */
+    boolean isCommitted();
+
+    TableSchema schema();
+
+    FragmentSlice slice(long fragmentId, Fragment fragment, List<Column> columns);
+
+    /** A version as it was committed. */
+    record Committed(RootContent content) implements RowSource {
+        @Override
+        public boolean isCommitted() {
+            return true;
+        }
+
+        @Override
+        public TableSchema schema() {
+            return content.schema();
+        }
+
+        @Override
+        public FragmentSlice slice(long fragmentId, Fragment fragment, List<Column> columns) {
+            List<List<Values>> layers = new ArrayList<>(columns.size());
+            columns.forEach(column -> layers.add(content.layers(column.id(), fragmentId, fragment)));
+            return new FragmentSlice(fragmentId, fragment.rows(), fragment.deleted(), layers);
+        }
+    }
+}

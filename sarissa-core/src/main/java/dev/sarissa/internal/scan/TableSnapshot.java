@@ -1,0 +1,98 @@
+package dev.sarissa.internal.scan;
+
+import dev.sarissa.ColumnInfo;
+import dev.sarissa.FragmentInfo;
+import dev.sarissa.Scan;
+import dev.sarissa.Snapshot;
+import dev.sarissa.TreeReport;
+import dev.sarissa.internal.format.ColumnPointer;
+import dev.sarissa.internal.format.Root;
+import dev.sarissa.internal.format.RootContent;
+import dev.sarissa.internal.model.Fragment;
+import dev.sarissa.internal.table.TableContext;
+import dev.sarissa.internal.tree.Totals;
+import dev.sarissa.internal.tree.TreeInspector;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/** A snapshot of one row source. */
+public record TableSnapshot(TableContext table, RowSource source) implements Snapshot {
+    public static TableSnapshot of(TableContext table, RootContent content) {
+        return new TableSnapshot(table, new RowSource.Committed(content));
+    }
+
+    private Root root() {
+        return source.content().root();
+    }
+
+    @Override
+    public long version() {
+        return root().version();
+    }
+
+    @Override
+    public Instant time() {
+        return Instant.ofEpochMilli(root().timeMillis());
+    }
+
+    @Override
+    public Schema schema() {
+        return source.schema().arrow();
+    }
+
+    @Override
+    public long rowCount() {
+        return scan().count();
+    }
+
+    @Override
+    public long fragmentCount() {
+        return root().state().fragments().totals().entries();
+    }
+
+    @Override
+    public Stream<FragmentInfo> fragments() {
+        return root().state().fragments().scan().map(entry -> {
+            Fragment fragment = entry.value();
+            return new FragmentInfo(
+                    entry.key(), fragment.rows(), fragment.deleted().count(), fragment.bytes());
+        });
+    }
+
+    @Override
+    public List<ColumnInfo> columns() {
+        return source.schema().columns().stream()
+                .map(column -> {
+                    ColumnPointer pointer = source.content().pointer(column.id());
+                    Totals totals = pointer == null
+                            ? Totals.ZERO
+                            : pointer.manifest().summary().totals();
+                    long version = pointer == null ? 0 : pointer.version();
+                    return new ColumnInfo(column.id(), column.field(), version, totals.files(), totals.bytes());
+                })
+                .toList();
+    }
+
+    @Override
+    public TreeReport fragmentTree() {
+        return TreeInspector.report(root().state().fragments());
+    }
+
+    @Override
+    public TreeReport columnTree(String column) {
+        return TreeInspector.report(
+                source.content().manifest(source.schema().require(column).id()));
+    }
+
+    @Override
+    public Scan scan() {
+        return TableScan.all(table, source);
+    }
+
+    @Override
+    public String toString() {
+        return "version %d of %s".formatted(version(), table.storage().location());
+    }
+}
