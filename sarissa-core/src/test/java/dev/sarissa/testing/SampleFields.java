@@ -54,6 +54,30 @@ public final class SampleFields {
         return types.stream().map(SampleFields::of).toList();
     }
 
+    /** Every scalar type, and every kind of nesting. */
+    public static List<Field> all() {
+        List<Field> fields = new ArrayList<>(scalars());
+        Field nothing = of(ArrowType.Null.INSTANCE);
+        Field flag = of(ArrowType.Bool.INSTANCE);
+        Field[] scalars = scalars().toArray(Field[]::new);
+        fields.addAll(List.of(
+                nothing,
+                list(nothing),
+                list(of(STRING)),
+                list(required(of(LONG))),
+                largeList(list(flag)),
+                fixedList(of(FLOAT), 128),
+                required(fixedList(required(of(FLOAT)), 4)),
+                fixedList(flag, 3),
+                fixedList(of(new ArrowType.Decimal(10, 2, 128)), 2),
+                list(fixedList(of(INT), 2)),
+                struct(required(of(INT)), struct(of(STRING), fixedList(of(FLOAT), 2))),
+                struct(list(of(STRING)), struct(largeList(of(INT)), flag)),
+                list(struct(list(of(INT)), of(STRING))),
+                named("every scalar", list(struct(scalars)))));
+        return fields;
+    }
+
     /** A nullable field named after its type. */
     public static Field of(ArrowType type, Field... children) {
         Field field = new Field("", FieldType.nullable(type), List.of(children));

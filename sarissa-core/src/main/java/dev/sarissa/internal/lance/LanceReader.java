@@ -1,7 +1,9 @@
 package dev.sarissa.internal.lance;
 
+import dev.sarissa.internal.data.RowCopier;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -11,7 +13,10 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Lance's batches under the caller's fields and in the caller's column order, with no value copied. */
+/**
+ * Lance's batches under the caller's fields and in the caller's column order. No value is copied, except in a batch
+ * that runs across one of the file's {@link PageBreaks}.
+ */
 final class LanceReader extends ArrowReader {
     private final Schema schema;
     private final int batchRows;
@@ -34,16 +39,7 @@ final class LanceReader extends ArrowReader {
             for (int i = 0; i < positions.size(); i++) {
                 file.checkHolds(positions.get(i), schema.getFields().get(i));
             }
-            // Lance returns each column once, in the file's order.
-            int[] sorted = positions.stream()
-                    .mapToInt(Integer::intValue)
-                    .sorted()
-                    .distinct()
-                    .toArray();
-            List<Integer> sources = positions.stream()
-                    .map(position -> Arrays.binarySearch(sorted, position))
-                    .toList();
-            read = new Read(file, pool, file.read(sorted, rows, Math.min(batchRows, rowsLeft)), sources);
+            read = new Read(file, pool, positions, rows);
         } catch (RuntimeException e) {
             file.close();
             throw e;
@@ -59,7 +55,7 @@ final class LanceReader extends ArrowReader {
         batch.clear();
         int rows = Math.min(batchRows, rowsLeft);
         if (read != null) {
-            read.next(rows, batch);
+            read.fill(batch, rows);
         }
         batch.setRowCount(rows);
         rowsLeft -= rows;
@@ -92,38 +88,85 @@ final class LanceReader extends ArrowReader {
             return;
         }
         try {
-            ended.batches().close();
+            ended.part.close();
         } finally {
             if (rowsLeft == 0) {
-                ended.pool().giveBack(ended.file());
+                ended.pool.giveBack(ended.file);
             } else {
                 // What Lance read ahead for an abandoned read would count against the next one.
-                ended.file().close();
+                ended.file.close();
             }
         }
     }
 
-    /**
-     * A read in progress.
-     *
-     * @param sources for each of our columns, its index in Lance's batches
-     */
-    private record Read(OpenFile file, ReaderPool pool, ArrowReader batches, List<Integer> sources) {
-        void next(int rows, VectorSchemaRoot into) {
+    /** A read in progress. */
+    private final class Read {
+        private final OpenFile file;
+        private final ReaderPool pool;
+
+        /** The positions asked of Lance, which returns each column once and in the file's order. */
+        private final int[] asked;
+
+        /** For each of our columns, its index in Lance's batches. */
+        private final int[] sources;
+
+        private final Iterator<RoaringBitmap> parts;
+        private ArrowReader part;
+
+        Read(OpenFile file, ReaderPool pool, List<Integer> positions, RoaringBitmap rows) {
+            this.file = file;
+            this.pool = pool;
+            this.asked = positions.stream().mapToInt(Integer::intValue).sorted().distinct().toArray();
+            this.sources = positions.stream().mapToInt(position -> Arrays.binarySearch(asked, position)).toArray();
+            this.parts = PageBreaks.split(rows, file.breaks(asked), batchRows).iterator();
+            this.part = file.read(asked, parts.next(), batchRows);
+        }
+
+        void fill(VectorSchemaRoot batch, int rows) {
+            int filled = next(batch, rows);
+            if (filled == rows) {
+                return;
+            }
+            try (VectorSchemaRoot joined = RowCopier.newBatch(schema, allocator)) {
+                RowCopier.copy(batch, 0, filled, joined, 0);
+                while (filled < rows) {
+                    int count = next(batch, rows - filled);
+                    RowCopier.copy(batch, 0, count, joined, filled);
+                    filled += count;
+                }
+                joined.setRowCount(rows);
+                for (int i = 0; i < sources.length; i++) {
+                    SharedBuffers.share(joined.getVector(i), batch.getVector(i));
+                }
+            }
+        }
+
+        /** Shows Lance's next batch in ours, and returns its row count. */
+        private int next(VectorSchemaRoot batch, int rowsMax) {
             VectorSchemaRoot loaded;
             try {
-                loaded = batches.getVectorSchemaRoot();
-                int found = batches.loadNextBatch() ? loaded.getRowCount() : 0;
-                if (found != rows) {
-                    throw new IOException("it gave " + found + " rows where " + rows + " were expected");
+                while (!part.loadNextBatch()) {
+                    if (!parts.hasNext()) {
+                        throw new IOException("it has fewer rows than were written");
+                    }
+                    ArrowReader ended = part;
+                    part = file.read(asked, parts.next(), batchRows);
+                    ended.close();
+                }
+                loaded = part.getVectorSchemaRoot();
+                if (loaded.getRowCount() > rowsMax) {
+                    throw new IOException("it has more rows than were written");
                 }
             } catch (IOException | IllegalArgumentException e) {
                 throw file.explain(e);
             }
-            for (int i = 0; i < sources.size(); i++) {
-                SharedBuffers.share(loaded.getVector(sources.get(i)), into.getVector(i));
+            int rows = loaded.getRowCount();
+            batch.clear();
+            for (int i = 0; i < sources.length; i++) {
+                SharedBuffers.share(loaded.getVector(sources[i]), batch.getVector(i));
             }
             loaded.clear();
+            return rows;
         }
     }
 }

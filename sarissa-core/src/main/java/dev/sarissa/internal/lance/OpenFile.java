@@ -13,6 +13,7 @@ import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
 import org.lance.file.LanceFileReader;
 import org.lance.util.Range;
 import org.roaringbitmap.RoaringBitmap;
@@ -27,6 +28,7 @@ final class OpenFile implements AutoCloseable {
     private final DataFile file;
     private final Placement.Source source;
     private final LanceFileReader lance;
+    private @Nullable RoaringBitmap breaks;
 
     private OpenFile(ObjectStore store, DataFile file, Placement.Source source, LanceFileReader lance) {
         this.store = store;
@@ -74,6 +76,21 @@ final class OpenFile implements AutoCloseable {
         }
     }
 
+    /** The rows that a batch of these columns must not run across. */
+    RoaringBitmap breaks(int[] positions) {
+        if (Arrays.stream(positions).allMatch(position -> StoredFields.listDepth(fields().get(position)) == 0)) {
+            return new RoaringBitmap();
+        }
+        if (breaks == null) {
+            try {
+                breaks = PageBreaks.of(source.path());
+            } catch (IOException | RuntimeException e) {
+                throw explain(e);
+            }
+        }
+        return breaks;
+    }
+
     /** Starts to read the columns at some ascending positions. */
     ArrowReader read(int[] positions, RoaringBitmap rows, int batchRows) {
         List<String> names = positions.length == fields().size()
@@ -83,7 +100,8 @@ final class OpenFile implements AutoCloseable {
                                 StoredFields.quote(fields().get(position).getName()))
                         .toList();
         try {
-            return lance.readAll(names, rows.getCardinality() == file.rows() ? null : ranges(rows), batchRows);
+            int count = rows.getCardinality();
+            return lance.readAll(names, count == file.rows() ? null : ranges(rows), Math.min(batchRows, count));
         } catch (IOException | RuntimeException e) {
             throw explain(e);
         }

@@ -30,7 +30,7 @@ sealed interface Placement {
     /** A temporary path at which Lance can write a new file. */
     Path stage(ObjectId id);
 
-    /** Moves a staged file into the store, durably. */
+    /** Puts a staged file into the store, durably. The caller deletes the staged file if it is still there. */
     DataFile publish(Path staged, ObjectId id, int rows) throws IOException;
 
     /** Checks a file, and returns where Lance can read it. */
@@ -88,7 +88,6 @@ sealed interface Placement {
             }
             byte[] content = Files.readAllBytes(staged);
             store.put(DataFile.path(id), content);
-            Spool.delete(staged);
             return Checksums.describe(id, rows, content);
         }
 

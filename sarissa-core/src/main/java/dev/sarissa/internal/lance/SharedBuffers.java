@@ -5,11 +5,14 @@ import java.util.List;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.ForeignAllocation;
+import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
 
 /** Gives values another field's names, and another allocator, without copying them. */
 final class SharedBuffers {
+    private static final int ALIGNMENT_MAX = 16;
+
     private SharedBuffers() {}
 
     /**
@@ -39,13 +42,31 @@ final class SharedBuffers {
         List<ArrowBuf> retained = new ArrayList<>(buffers.size());
         try {
             for (ArrowBuf buffer : buffers) {
-                retained.add(retain(buffer, to));
+                boolean aligned = retained.size() != 1 || buffer.memoryAddress() % alignment(to) == 0;
+                retained.add(aligned ? retain(buffer, to) : alignedCopy(buffer, to.getAllocator()));
             }
             // Arrow uses the null count only when the validity buffer is empty.
             to.loadFieldBuffers(new ArrowFieldNode(count, 0), retained);
         } finally {
             retained.forEach(ArrowBuf::close);
         }
+    }
+
+    /**
+     * What Lance needs of a vector's second buffer, which holds its values or offsets. It aborts on a decimal that is
+     * aligned only to 8 bytes, as those from an IPC stream can be.
+     */
+    private static int alignment(FieldVector vector) {
+        return vector instanceof BaseFixedWidthVector fixed
+                ? Math.max(1, Math.min(Integer.lowestOneBit(fixed.getTypeWidth()), ALIGNMENT_MAX))
+                : Long.BYTES;
+    }
+
+    private static ArrowBuf alignedCopy(ArrowBuf buffer, BufferAllocator allocator) {
+        ArrowBuf roomy = allocator.buffer(buffer.capacity() + ALIGNMENT_MAX);
+        ArrowBuf copy = roomy.slice(Math.floorMod(-roomy.memoryAddress(), ALIGNMENT_MAX), buffer.capacity());
+        copy.setBytes(0, buffer, 0, buffer.capacity());
+        return copy;
     }
 
     /** A new reference to a buffer's memory. Arrow lets a vector hold only what is under its own root allocator. */

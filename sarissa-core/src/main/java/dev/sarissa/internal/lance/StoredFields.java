@@ -3,6 +3,7 @@ package dev.sarissa.internal.lance;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -52,13 +53,25 @@ final class StoredFields {
      * struct above a list from a page of wide or sparse values.
      */
     static boolean needsFlag(Field field) {
-        return field.getType() instanceof ArrowType.Struct && hasList(field);
+        return field.getType() instanceof ArrowType.Struct && listDepth(field) > 0;
     }
 
-    private static boolean hasList(Field field) {
-        return field.getType() instanceof ArrowType.List
-                || field.getType() instanceof ArrowType.LargeList
-                || field.getChildren().stream().anyMatch(StoredFields::hasList);
+    /** The most lists of varying length on any path through a field. */
+    static int listDepth(Field field) {
+        boolean isList = field.getType() instanceof ArrowType.List || field.getType() instanceof ArrowType.LargeList;
+        int inner = 0;
+        for (Field child : field.getChildren()) {
+            inner = Math.max(inner, listDepth(child));
+        }
+        return isList ? inner + 1 : inner;
+    }
+
+    /** A stored column that Lance lays out value by value, which is larger than blocks but has no {@link ListGaps}. */
+    static Field unpacked(Field column) {
+        // Lance packs dictionary indexes in blocks whatever the layout, and the divisor rules dictionaries out.
+        Map<String, String> metadata = Map.of(
+                "lance-encoding:structural-encoding", "fullzip", "lance-encoding:dict-divisor", "1000000000000");
+        return new Field(column.getName(), new FieldType(true, column.getType(), null, metadata), column.getChildren());
     }
 
     /** Whether a file's field can be read as a table's. */
@@ -89,16 +102,12 @@ final class StoredFields {
         return type;
     }
 
-    /** Lance reads dots and backticks as a path, and takes names such as {@code _rowid} for its own columns. */
+    /** Lance reads dots and backticks as a path, takes names such as {@code _rowid} for its own columns, and cannot project a name with a character beyond 16 bits. */
     private static boolean isPlain(@Nullable String name) {
         return name != null
                 && !name.isEmpty()
                 && !name.startsWith("_row")
                 && !name.equals(VALID_FLAG)
-                && name.codePoints()
-                        .noneMatch(c -> c == '.'
-                                || c == '`'
-                                || Character.isISOControl(c)
-                                || Character.getType(c) == Character.SURROGATE);
+                && name.chars().noneMatch(c -> c == '.' || c == '`' || Character.isISOControl(c) || Character.isSurrogate((char) c));
     }
 }

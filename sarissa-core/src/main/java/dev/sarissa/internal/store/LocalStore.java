@@ -19,6 +19,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.PosixFilePermission;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.Optional;
@@ -31,6 +32,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -53,6 +55,9 @@ public final class LocalStore implements ObjectStore {
 
     /** Directories whose own entries we have synced. One that merely exists may be a rival's, and not synced yet. */
     private final Set<Path> durableDirectories = ConcurrentHashMap.newKeySet();
+
+    /** The mode of a new file under this process's umask. Lance replaces a reserved file with a private one. */
+    private volatile @Nullable Set<PosixFilePermission> usualMode;
 
     /** Touches nothing: the first write makes the directory. */
     public LocalStore(Path directory) {
@@ -146,6 +151,9 @@ public final class LocalStore implements ObjectStore {
         Path hidden = hiddenSibling(file);
         try {
             create(hidden).close();
+            if (usualMode == null) {
+                usualMode = Files.getPosixFilePermissions(hidden);
+            }
         } catch (IOException e) {
             throw FileErrors.cannot("write", file, e);
         }
@@ -156,6 +164,7 @@ public final class LocalStore implements ObjectStore {
     public void publish(Path reserved, String path) {
         Path file = resolve(path);
         try {
+            Files.setPosixFilePermissions(reserved, requireNonNull(usualMode));
             sync(reserved);
         } catch (IOException e) {
             discard(reserved);

@@ -1,0 +1,136 @@
+package dev.sarissa.internal.lance;
+
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Finds the rows of a file that one of Lance's batches must not run across.
+ *
+ * <p>Lance 7 miscounts the items of a page that holds lists of fixed-width values one by one. It then aborts the JVM if
+ * the same batch has null items from another page. Its Java API does not tell where pages begin, so this reads the
+ * column metadata of the file format.
+ */
+final class PageBreaks {
+    private static final int FOOTER_BYTES = 40;
+    private static final int FOOTER_COLUMN_TABLE = 8;
+    private static final int FOOTER_COLUMN_COUNT = 28;
+    private static final int COLUMN_ENTRY_BYTES = 16;
+
+    // Protobuf field numbers, from Lance's file2.proto and encodings_v2_1.proto.
+    private static final int COLUMN_PAGES = 2;
+    private static final int PAGE_ROWS = 3;
+    private static final List<Integer> PAGE_TO_FULL_ZIP_LAYOUT = List.of(4, 2, 1, 2, 3);
+    private static final int FULL_ZIP_REPETITION_BITS = 1;
+    private static final int FULL_ZIP_BITS_PER_VALUE = 3;
+
+    private PageBreaks() {}
+
+    /** The first row of each page but the first, in the columns that have such a page. The file must be sound. */
+    static RoaringBitmap of(Path path) throws IOException {
+        RoaringBitmap breaks = new RoaringBitmap();
+        try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r")) {
+            ByteBuffer footer = read(file, file.length() - FOOTER_BYTES, FOOTER_BYTES);
+            long tableBytes = (long) footer.getInt(FOOTER_COLUMN_COUNT) * COLUMN_ENTRY_BYTES;
+            ByteBuffer table = read(file, footer.getLong(FOOTER_COLUMN_TABLE), tableBytes);
+            while (table.hasRemaining()) {
+                List<ByteBuffer> pages = values(read(file, table.getLong(), table.getLong()), COLUMN_PAGES);
+                if (pages.size() > 1 && pages.stream().anyMatch(PageBreaks::isMiscounted)) {
+                    int row = 0;
+                    for (ByteBuffer page : pages.subList(0, pages.size() - 1)) {
+                        row = Math.addExact(row, Math.toIntExact(number(page, PAGE_ROWS)));
+                        breaks.add(row);
+                    }
+                }
+            }
+        }
+        return breaks;
+    }
+
+    /**
+     * Splits a read into parts that cross no break. Where a break falls inside a batch, that batch gets parts of its own,
+     * so that every other batch comes whole from one part.
+     */
+    static List<RoaringBitmap> split(RoaringBitmap rows, RoaringBitmap breaks, int batchRows) {
+        long total = rows.getCardinality();
+        SortedSet<Long> ends = new TreeSet<>();
+        for (int row : breaks) {
+            long before = rows.rankLong(row - 1);
+            if (before > 0 && before < total) {
+                long batchStart = before - before % batchRows;
+                ends.addAll(List.of(batchStart, before, batchStart == before ? before : batchStart + batchRows));
+            }
+        }
+        if (ends.isEmpty()) {
+            return List.of(rows);
+        }
+        List<RoaringBitmap> parts = new ArrayList<>();
+        long start = 0;
+        for (long end : ends.subSet(1L, total)) {
+            int next = rows.select((int) end);
+            parts.add(rows.selectRange(start, next));
+            start = next;
+        }
+        parts.add(rows.selectRange(start, rows.last() + 1L));
+        return parts;
+    }
+
+    private static boolean isMiscounted(ByteBuffer page) {
+        ByteBuffer layout = page;
+        for (int field : PAGE_TO_FULL_ZIP_LAYOUT) {
+            layout = values(layout, field).stream().findFirst().orElse(ByteBuffer.allocate(0));
+        }
+        return number(layout, FULL_ZIP_REPETITION_BITS) > 0 && number(layout, FULL_ZIP_BITS_PER_VALUE) > 0;
+    }
+
+    private static long number(ByteBuffer message, int field) {
+        return values(message, field).stream().mapToLong(PageBreaks::varint).findFirst().orElse(0);
+    }
+
+    /** The bytes of each value of a field. The messages read here have only varints and length-delimited fields. */
+    private static List<ByteBuffer> values(ByteBuffer message, int field) {
+        List<ByteBuffer> values = new ArrayList<>();
+        ByteBuffer rest = message.duplicate();
+        while (rest.hasRemaining()) {
+            long tag = varint(rest);
+            int start = rest.position();
+            long number = varint(rest);
+            if ((tag & 7) != 0) {
+                start = rest.position();
+                rest.position(start + Math.toIntExact(number));
+            }
+            if (tag >>> 3 == field) {
+                values.add(rest.slice(start, rest.position() - start));
+            }
+        }
+        return values;
+    }
+
+    private static long varint(ByteBuffer bytes) {
+        long value = 0;
+        for (int shift = 0; ; shift += 7) {
+            byte next = bytes.get();
+            value |= (next & 0x7fL) << shift;
+            if (next >= 0) {
+                return value;
+            }
+        }
+    }
+
+    private static ByteBuffer read(RandomAccessFile file, long offset, long length) throws IOException {
+        if (offset < 0 || length < 0 || length > file.length() - offset) {
+            throw new IOException("its column metadata lies outside it");
+        }
+        byte[] bytes = new byte[Math.toIntExact(length)];
+        file.seek(offset);
+        file.readFully(bytes);
+        return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    }
+}

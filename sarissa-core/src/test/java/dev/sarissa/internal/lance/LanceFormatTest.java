@@ -1,0 +1,251 @@
+package dev.sarissa.internal.lance;
+
+import static dev.sarissa.testing.SampleFields.INT;
+import static dev.sarissa.testing.SampleFields.STRING;
+import static dev.sarissa.testing.SampleFields.fixedList;
+import static dev.sarissa.testing.SampleFields.largeList;
+import static dev.sarissa.testing.SampleFields.list;
+import static dev.sarissa.testing.SampleFields.named;
+import static dev.sarissa.testing.SampleFields.of;
+import static dev.sarissa.testing.SampleFields.struct;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.roaringbitmap.RoaringBitmap.bitmapOfRange;
+
+import dev.sarissa.CorruptTableException;
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.internal.data.DataFileWriter;
+import dev.sarissa.internal.data.DataFormat;
+import dev.sarissa.internal.data.DataFormatContract;
+import dev.sarissa.internal.data.RowCopier;
+import dev.sarissa.internal.model.DataFile;
+import dev.sarissa.internal.store.LatencyStore;
+import dev.sarissa.internal.store.LocalStore;
+import dev.sarissa.internal.store.MemoryStore;
+import dev.sarissa.internal.store.ObjectStore;
+import dev.sarissa.testing.RandomBatches;
+import dev.sarissa.testing.SampleFields;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.complex.FixedSizeListVector;
+import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.lance.file.LanceFileReader;
+import org.roaringbitmap.RoaringBitmap;
+
+class LanceFormatTest extends DataFormatContract {
+    @TempDir
+    Path directory;
+
+    @Override
+    protected DataFormat newFormat(Supplier<BufferAllocator> memory) {
+        return new LanceFormat(memory, 1 << 20);
+    }
+
+    @Override
+    protected ObjectStore newStore() {
+        return new LatencyStore(new LocalStore(directory), Duration.ZERO);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"a b", "a#b", "50%", "a%20b%2F", "a?b=c", "'\"`", "語/é😀", "a\\b", "a:b", "~", "[*]{^}|<>", "a\nb", " a "})
+    void anyDirectoryWorks(String name) {
+        files = format.files(new LocalStore(directory.resolve(name)));
+        Sample sample = write(FIELDS, new RandomBatches(1), 16);
+
+        assertThat(read(sample, bitmapOfRange(0, 16))).isEqualTo(sample.rows());
+        assertThat(directory.toFile().list()).hasSize(1);
+        assertThat(directory.resolve(name).resolve("data").toFile().list()).containsExactly(sample.file().id() + ".lance");
+    }
+
+    @Test
+    void filesAreOrdinaryVersion21Files() throws Exception {
+        Sample sample = write(FIELDS, new RandomBatches(1), 16);
+        Path path = directory.resolve(sample.file().path());
+
+        assertThat(Files.readAllBytes(path)).endsWith(2, 0, 1, 0, 'L', 'A', 'N', 'C');
+        assertThat(Files.getPosixFilePermissions(path))
+                .isEqualTo(Files.getPosixFilePermissions(Files.createFile(directory.resolve("plain"))));
+        try (LanceFileReader lance = LanceFileReader.open(path.toString(), allocator)) {
+            assertThat(lance.schema().getFields()).extracting(Field::getName).containsExactly("id", "text", "vector");
+            assertThat(RandomBatches.rows(lance.readAll(null, null, 100))).isEqualTo(sample.rows());
+        }
+    }
+
+    @Test
+    void anAbandonedWriteLeavesNoHiddenFile() {
+        try (DataFileWriter writer = files.create(nextId(), FIELDS);
+                VectorSchemaRoot batch = new RandomBatches(1).next(FIELDS, 50, allocator)) {
+            writer.write(batch);
+        }
+        files.create(nextId(), FIELDS).close();
+        assertThat(directory.resolve("data")).isEmptyDirectory();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0.3, 60", "0.9, 3"})
+    void nullStructsAboveWideOrSparseListsComeBack(double nulls, int lengthMax) {
+        List<Field> fields = List.of(struct(list(of(STRING))), struct(struct(largeList(fixedList(of(INT), 70)))));
+        Sample sample = write(fields, new RandomBatches(1, depth -> nulls, lengthMax), 300);
+        assertThat(read(sample, bitmapOfRange(0, 300))).isEqualTo(sample.rows());
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aLongStretchOfEmptyListsComesBack(boolean first) {
+        List<Field> fields = List.of(list(of(INT)), list(of(STRING)), struct(list(list(of(ArrowType.Bool.INSTANCE)))), of(INT));
+        try (VectorSchemaRoot empty = new RandomBatches(1, depth -> 0.2, 0).next(fields, 100, allocator);
+                VectorSchemaRoot dense = new RandomBatches(1, depth -> 0, 12).next(fields, 100, allocator)) {
+            assertRepeatsComeBack(fields, first ? List.of(empty, dense) : List.of(dense, empty), 700);
+        }
+        assertThat(directory.resolve("data").toFile().list()).hasSize(1);
+    }
+
+    @Test
+    void aBatchMayRunAcrossPagesWithAndWithoutNullItems() {
+        List<Field> fields = List.of(list(fixedList(of(INT), 128)), of(STRING));
+        try (VectorSchemaRoot full = new RandomBatches(1, depth -> 0, 8).next(fields, 30, allocator);
+                VectorSchemaRoot holed = new RandomBatches(1, depth -> 0.2, 8).next(fields, 30, allocator)) {
+            assertRepeatsComeBack(fields, List.of(full, holed), 200);
+        }
+    }
+
+    /** Writes each pattern many times over as one batch, and reads the first and last copy of each. */
+    private void assertRepeatsComeBack(List<Field> fields, List<VectorSchemaRoot> patterns, int repeats) {
+        List<List<Object>> expected = new ArrayList<>();
+        RoaringBitmap ends = new RoaringBitmap();
+        try (DataFileWriter writer = files.create(nextId(), fields)) {
+            for (VectorSchemaRoot pattern : patterns) {
+                int rows = pattern.getRowCount();
+                ends.add((long) writer.rows(), (long) writer.rows() + rows);
+                try (VectorSchemaRoot batch = RowCopier.newBatch(new Schema(fields), allocator)) {
+                    IntStream.range(0, repeats).forEach(i -> RowCopier.copy(pattern, 0, rows, batch, i * rows));
+                    batch.setRowCount(repeats * rows);
+                    writer.write(batch);
+                }
+                ends.add((long) writer.rows() - rows, (long) writer.rows());
+                expected.addAll(RandomBatches.rows(pattern));
+                expected.addAll(RandomBatches.rows(pattern));
+            }
+            assertThat(read(new Sample(writer.finish().file(), fields, expected), ends)).isEqualTo(expected);
+        }
+    }
+
+    @Test
+    void randomNestedTypesComeBack() {
+        for (int seed = 0; seed < 60; seed++) {
+            SplittableRandom random = new SplittableRandom(seed);
+            List<Field> fields = Stream.generate(() -> nested(random, 3)).limit(4).toList();
+            double[] nulls = random.ints(5, 0, 4).mapToDouble(i -> List.of(0.0, 0.2, 0.9, 1.0).get(i)).toArray();
+            Sample sample = write(fields, new RandomBatches(seed, depth -> nulls[depth], 3), 1, 150);
+            RoaringBitmap some = RoaringBitmap.bitmapOf(random.ints(30, 0, 151).toArray());
+
+            assertThat(read(sample, bitmapOfRange(0, 151))).as("seed %s", seed).isEqualTo(sample.rows());
+            assertThat(read(sample, some)).as("seed %s", seed).isEqualTo(sample.rows(some));
+        }
+    }
+
+    @Test
+    void refusesAFixedSizeListOfOnlyNulls() {
+        List<Field> fields = List.of(named("pair", fixedList(of(INT), 2)));
+        try (DataFileWriter writer = files.create(nextId(), fields);
+                VectorSchemaRoot batch = VectorSchemaRoot.create(new Schema(fields), allocator)) {
+            ((FixedSizeListVector) batch.getVector(0)).setNotNull(0);
+            batch.setRowCount(1);
+            assertThatThrownBy(() -> writer.write(batch))
+                    .isInstanceOf(InvalidInputException.class)
+                    .hasMessageContainingAll("'pair'", "all null");
+        }
+    }
+
+    @Test
+    void takesBuffersThatAreSlicedOrLooselyAligned() {
+        List<Field> fields = List.of(of(STRING), list(of(STRING)), of(new ArrowType.Decimal(38, 0, 128)));
+        RandomBatches random = new RandomBatches(1, depth -> 0, 5);
+        try (DataFileWriter writer = files.create(nextId(), fields);
+                VectorSchemaRoot batch = random.next(fields, 20, allocator);
+                ArrowBuf spare = allocator.buffer(1024)) {
+            // Offsets that do not start at zero, as in a slice from another language, and decimals on 8-byte bounds.
+            ArrowBuf decimals = spare.slice(8, 20 * 16);
+            decimals.setBytes(0, batch.getVector(2).getDataBuffer(), 0, 20 * 16);
+            for (FieldVector vector : batch.getFieldVectors()) {
+                List<ArrowBuf> buffers = vector.getFieldBuffers();
+                buffers.set(1, vector == batch.getVector(2) ? decimals : buffers.get(1).slice(12, 18 * 4));
+                buffers.forEach(buffer -> buffer.getReferenceManager().retain());
+                vector.loadFieldBuffers(new ArrowFieldNode(17, 0), buffers);
+                buffers.forEach(ArrowBuf::close);
+            }
+            VectorSchemaRoot sliced = new VectorSchemaRoot(fields, batch.getFieldVectors(), 17);
+            writer.write(sliced);
+            Sample sample = new Sample(writer.finish().file(), fields, RandomBatches.rows(sliced));
+            assertThat(read(sample, bitmapOfRange(0, 17))).isEqualTo(sample.rows());
+        }
+    }
+
+    @Test
+    void refusesAFileWithOtherColumnsThanExpected() {
+        DataFile file = write(FIELDS, new RandomBatches(1), 16).file();
+        for (int position : List.of(1, 3)) {
+            assertThatThrownBy(() -> files.read(file, List.of(position), FIELDS.subList(0, 1), bitmapOfRange(0, 1), 1))
+                    .isInstanceOf(CorruptTableException.class)
+                    .hasMessageContainingAll(file.path(), "int32");
+        }
+    }
+
+    @Test
+    void explainsAnUnsupportedPlatform() {
+        assertThatThrownBy(() -> NativeLibraries.checkPlatform("Windows 11 amd64"))
+                .hasMessageContainingAll("Windows 11 amd64", "Linux");
+    }
+
+    @Test
+    void explainsAMissingAddOpens() throws Exception {
+        Process java = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        WithoutAddOpens.class.getName())
+                .redirectErrorStream(true)
+                .start();
+        assertThat(new String(java.getInputStream().readAllBytes(), UTF_8))
+                .contains("InvalidInputException", "--add-opens=java.base/java.nio=ALL-UNNAMED");
+        assertThat(java.waitFor()).isNotZero();
+    }
+
+    private static Field nested(SplittableRandom random, int depth) {
+        List<Field> scalars = SampleFields.scalars();
+        return switch (random.nextInt(depth == 0 ? 2 : 6)) {
+            case 0 -> scalars.get(random.nextInt(scalars.size()));
+            case 1 -> fixedList(of(INT), 1 + random.nextInt(3));
+            case 2 -> list(nested(random, depth - 1));
+            case 3 -> largeList(nested(random, depth - 1));
+            default -> struct(nested(random, depth - 1), nested(random, depth - 1));
+        };
+    }
+
+    static final class WithoutAddOpens {
+        public static void main(String[] arguments) {
+            new LanceFormat(RootAllocator::new, 0).files(new MemoryStore("memory://test")).allocator();
+        }
+    }
+}
