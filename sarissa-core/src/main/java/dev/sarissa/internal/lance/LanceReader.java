@@ -116,8 +116,14 @@ final class LanceReader extends ArrowReader {
         Read(OpenFile file, ReaderPool pool, List<Integer> positions, RoaringBitmap rows) {
             this.file = file;
             this.pool = pool;
-            this.asked = positions.stream().mapToInt(Integer::intValue).sorted().distinct().toArray();
-            this.sources = positions.stream().mapToInt(position -> Arrays.binarySearch(asked, position)).toArray();
+            this.asked = positions.stream()
+                    .mapToInt(Integer::intValue)
+                    .sorted()
+                    .distinct()
+                    .toArray();
+            this.sources = positions.stream()
+                    .mapToInt(position -> Arrays.binarySearch(asked, position))
+                    .toArray();
             this.parts = PageBreaks.split(rows, file.breaks(asked), batchRows).iterator();
             this.part = file.read(asked, parts.next(), batchRows);
         }

@@ -91,7 +91,10 @@ final class PageBreaks {
     }
 
     private static long number(ByteBuffer message, int field) {
-        return values(message, field).stream().mapToLong(PageBreaks::varint).findFirst().orElse(0);
+        return values(message, field).stream()
+                .mapToLong(PageBreaks::varint)
+                .findFirst()
+                .orElse(0);
     }
 
     /** The bytes of each value of a field. The messages read here have only varints and length-delimited fields. */

@@ -69,8 +69,8 @@ final class StoredFields {
     /** A stored column that Lance lays out value by value, which is larger than blocks but has no {@link ListGaps}. */
     static Field unpacked(Field column) {
         // Lance packs dictionary indexes in blocks whatever the layout, and the divisor rules dictionaries out.
-        Map<String, String> metadata = Map.of(
-                "lance-encoding:structural-encoding", "fullzip", "lance-encoding:dict-divisor", "1000000000000");
+        Map<String, String> metadata =
+                Map.of("lance-encoding:structural-encoding", "fullzip", "lance-encoding:dict-divisor", "1000000000000");
         return new Field(column.getName(), new FieldType(true, column.getType(), null, metadata), column.getChildren());
     }
 
@@ -108,6 +108,8 @@ final class StoredFields {
                 && !name.isEmpty()
                 && !name.startsWith("_row")
                 && !name.equals(VALID_FLAG)
-                && name.chars().noneMatch(c -> c == '.' || c == '`' || Character.isISOControl(c) || Character.isSurrogate((char) c));
+                && name.chars()
+                        .noneMatch(c ->
+                                c == '.' || c == '`' || Character.isISOControl(c) || Character.isSurrogate((char) c));
     }
 }

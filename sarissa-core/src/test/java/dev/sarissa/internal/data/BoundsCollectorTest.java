@@ -13,8 +13,8 @@ import java.util.Collections;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
-import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.BaseFixedWidthVector;
+import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.FloatingPointVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -42,7 +42,9 @@ class BoundsCollectorTest {
                 }
             }
             for (int i = 0; i < fields.size(); i++) {
-                assertThat(collector.bounds().get(i)).as("seed %s, %s", seed, fields.get(i)).isEqualTo(expected.get(i));
+                assertThat(collector.bounds().get(i))
+                        .as("seed %s, %s", seed, fields.get(i))
+                        .isEqualTo(expected.get(i));
             }
         }
     }
@@ -55,7 +57,9 @@ class BoundsCollectorTest {
             return new Bounds(false, false, true, new byte[0], null);
         } else if (vector instanceof FloatingPointVector floats) {
             double value = floats.getValueAsDouble(row);
-            return Double.isNaN(value) ? new Bounds(false, true, false, new byte[0], null) : just(SortKeys.ofDouble(value));
+            return Double.isNaN(value)
+                    ? new Bounds(false, true, false, new byte[0], null)
+                    : just(SortKeys.ofDouble(value));
         }
         return switch (vector.getField().getType().getTypeID()) {
             case Bool -> just(SortKeys.ofBoolean((Boolean) vector.getObject(row)));

@@ -58,7 +58,9 @@ class ColumnMatcherTest {
         assertRefused(() -> ColumnMatcher.subset(schema(TEXT), TARGET), "lacks column 'id'");
         assertRefused(() -> ColumnMatcher.subset(schema(ID, ID), TARGET), "two columns named 'id'");
         assertRefused(() -> ColumnMatcher.subset(schema(ID, named("txet", TEXT)), TARGET), "Did you mean 'text'?");
-        assertRefused(() -> ColumnMatcher.subset(schema(named("id", of(LONG))), TARGET), "'id' is int32, but the data has int64");
+        assertRefused(
+                () -> ColumnMatcher.subset(schema(named("id", of(LONG))), TARGET),
+                "'id' is int32, but the data has int64");
     }
 
     @Test
@@ -81,7 +83,10 @@ class ColumnMatcherTest {
                 VectorSchemaRoot visible = new RandomBatches(1).next(List.of(loose), 50, allocator)) {
             assertThat(matcher.arrange(hidden).getRowCount()).isEqualTo(50);
             assertRefused(() -> matcher.arrange(visible), "'c[].f0' is NOT NULL");
-            assertRefused(() -> ColumnMatcher.all(schema(loose), List.of(required(loose))).arrange(visible), "'c' is NOT NULL");
+            assertRefused(
+                    () -> ColumnMatcher.all(schema(loose), List.of(required(loose)))
+                            .arrange(visible),
+                    "'c' is NOT NULL");
         }
     }
 

@@ -72,7 +72,8 @@ class ColumnTypesTest {
         assertThat(ColumnTypes.sameType(list(of(INT)), renamed)).isTrue();
         assertThat(ColumnTypes.sameType(list(of(INT)), list(of(LONG)))).isFalse();
         assertThat(ColumnTypes.sameType(list(of(INT)), largeList(of(INT)))).isFalse();
-        assertThat(ColumnTypes.sameType(struct(of(INT)), of(ArrowType.Struct.INSTANCE, of(INT)))).isFalse();
+        assertThat(ColumnTypes.sameType(struct(of(INT)), of(ArrowType.Struct.INSTANCE, of(INT))))
+                .isFalse();
     }
 
     @Test

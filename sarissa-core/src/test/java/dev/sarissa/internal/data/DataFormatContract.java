@@ -48,8 +48,8 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** What every data format must do, on any store. Each test ends by checking that no Arrow memory is held. */
 public abstract class DataFormatContract {
-    protected static final List<Field> FIELDS =
-            List.of(named("id", required(of(INT))), named("text", of(STRING)), named("vector", fixedList(of(FLOAT), 4)));
+    protected static final List<Field> FIELDS = List.of(
+            named("id", required(of(INT))), named("text", of(STRING)), named("vector", fixedList(of(FLOAT), 4)));
 
     protected final BufferAllocator allocator = new RootAllocator();
     protected DataFormat format;
@@ -112,7 +112,9 @@ public abstract class DataFormatContract {
             assertThat(reader.loadNextBatch()).isTrue();
             assertThat(reader.getVectorSchemaRoot().getVector(1).getName()).isEqualTo("b");
             assertThat(RandomBatches.rows(reader.getVectorSchemaRoot()))
-                    .isEqualTo(sample.rows().stream().map(row -> List.of(row.get(1), row.get(0), row.get(1))).toList());
+                    .isEqualTo(sample.rows().stream()
+                            .map(row -> List.of(row.get(1), row.get(0), row.get(1)))
+                            .toList());
         }
     }
 
@@ -145,7 +147,21 @@ public abstract class DataFormatContract {
     @Test
     protected void anyNameWorksAtAnyDepth() {
         List<Field> leaves = Stream.of(
-                        "a.b", "a b", "`", "`a`", "語😀", "", "A", "a", "\"", "_rowid", "_rowaddr", "column_0", "a\0b", "*", "_sarissa_valid")
+                        "a.b",
+                        "a b",
+                        "`",
+                        "`a`",
+                        "語😀",
+                        "",
+                        "A",
+                        "a",
+                        "\"",
+                        "_rowid",
+                        "_rowaddr",
+                        "column_0",
+                        "a\0b",
+                        "*",
+                        "_sarissa_valid")
                 .map(name -> named(name, of(INT)))
                 .toList();
         List<Field> children = new ArrayList<>(leaves);
@@ -158,7 +174,9 @@ public abstract class DataFormatContract {
             int position = i;
             ArrowReader reader = files.read(sample.file(), List.of(i), List.of(fields.get(i)), bitmapOfRange(0, 10), 4);
             assertThat(RandomBatches.rows(reader))
-                    .isEqualTo(sample.rows().stream().map(row -> List.of(row.get(position))).toList());
+                    .isEqualTo(sample.rows().stream()
+                            .map(row -> List.of(row.get(position)))
+                            .toList());
         }
     }
 
@@ -187,7 +205,8 @@ public abstract class DataFormatContract {
             bounds.add(batch);
             assertThat(written.bounds()).isEqualTo(bounds.bounds());
             byte[] stored = store.read(written.file().path()).orElseThrow();
-            assertThat(written.file()).isEqualTo(Checksums.describe(written.file().id(), 100, stored));
+            assertThat(written.file())
+                    .isEqualTo(Checksums.describe(written.file().id(), 100, stored));
         }
     }
 
@@ -257,9 +276,12 @@ public abstract class DataFormatContract {
         RoaringBitmap all = bitmapOfRange(0, 200);
         try (ArrowReader paused = files.read(sample.file(), List.of(0), sample.fields(), all, 10)) {
             paused.loadNextBatch();
-            IntStream.range(0, 40).parallel().forEach(i -> assertThat(read(sample, all)).isEqualTo(sample.rows()));
+            IntStream.range(0, 40)
+                    .parallel()
+                    .forEach(i -> assertThat(read(sample, all)).isEqualTo(sample.rows()));
             paused.loadNextBatch();
-            assertThat(RandomBatches.rows(paused.getVectorSchemaRoot())).isEqualTo(sample.rows().subList(10, 20));
+            assertThat(RandomBatches.rows(paused.getVectorSchemaRoot()))
+                    .isEqualTo(sample.rows().subList(10, 20));
         }
         assertThat(read(sample, all)).isEqualTo(sample.rows());
     }
@@ -281,7 +303,8 @@ public abstract class DataFormatContract {
     }
 
     protected List<List<Object>> read(Sample sample, RoaringBitmap rows) {
-        List<Integer> positions = IntStream.range(0, sample.fields().size()).boxed().toList();
+        List<Integer> positions =
+                IntStream.range(0, sample.fields().size()).boxed().toList();
         return RandomBatches.rows(files.read(sample.file(), positions, sample.fields(), rows, 25));
     }
 

@@ -49,10 +49,20 @@ class SortKeysTest {
     @Test
     void floatsKeepTheirOrder() {
         Set<Double> values = new TreeSet<>(List.of(0.0));
-        for (double edge : List.of(Double.MIN_VALUE, 1.0, Math.nextUp(1.0), Math.nextDown(1.0), Double.MAX_VALUE, Double.POSITIVE_INFINITY)) {
+        for (double edge : List.of(
+                Double.MIN_VALUE,
+                1.0,
+                Math.nextUp(1.0),
+                Math.nextDown(1.0),
+                Double.MAX_VALUE,
+                Double.POSITIVE_INFINITY)) {
             values.addAll(List.of(edge, -edge));
         }
-        new Random(1).longs(1000).mapToDouble(Double::longBitsToDouble).filter(Double::isFinite).forEach(values::add);
+        new Random(1)
+                .longs(1000)
+                .mapToDouble(Double::longBitsToDouble)
+                .filter(Double::isFinite)
+                .forEach(values::add);
 
         assertAscending(values.stream().map(SortKeys::ofDouble).toList());
         assertThat(SortKeys.ofDouble(-0.0)).isEqualTo(SortKeys.ofDouble(0.0));

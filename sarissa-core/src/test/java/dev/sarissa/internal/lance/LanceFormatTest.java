@@ -68,14 +68,30 @@ class LanceFormatTest extends DataFormatContract {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"a b", "a#b", "50%", "a%20b%2F", "a?b=c", "'\"`", "語/é😀", "a\\b", "a:b", "~", "[*]{^}|<>", "a\nb", " a "})
+    @ValueSource(
+            strings = {
+                "a b",
+                "a#b",
+                "50%",
+                "a%20b%2F",
+                "a?b=c",
+                "'\"`",
+                "語/é😀",
+                "a\\b",
+                "a:b",
+                "~",
+                "[*]{^}|<>",
+                "a\nb",
+                " a "
+            })
     void anyDirectoryWorks(String name) {
         files = format.files(new LocalStore(directory.resolve(name)));
         Sample sample = write(FIELDS, new RandomBatches(1), 16);
 
         assertThat(read(sample, bitmapOfRange(0, 16))).isEqualTo(sample.rows());
         assertThat(directory.toFile().list()).hasSize(1);
-        assertThat(directory.resolve(name).resolve("data").toFile().list()).containsExactly(sample.file().id() + ".lance");
+        assertThat(directory.resolve(name).resolve("data").toFile().list())
+                .containsExactly(sample.file().id() + ".lance");
     }
 
     @Test
@@ -113,7 +129,8 @@ class LanceFormatTest extends DataFormatContract {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aLongStretchOfEmptyListsComesBack(boolean first) {
-        List<Field> fields = List.of(list(of(INT)), list(of(STRING)), struct(list(list(of(ArrowType.Bool.INSTANCE)))), of(INT));
+        List<Field> fields =
+                List.of(list(of(INT)), list(of(STRING)), struct(list(list(of(ArrowType.Bool.INSTANCE)))), of(INT));
         try (VectorSchemaRoot empty = new RandomBatches(1, depth -> 0.2, 0).next(fields, 100, allocator);
                 VectorSchemaRoot dense = new RandomBatches(1, depth -> 0, 12).next(fields, 100, allocator)) {
             assertRepeatsComeBack(fields, first ? List.of(empty, dense) : List.of(dense, empty), 700);
@@ -147,7 +164,8 @@ class LanceFormatTest extends DataFormatContract {
                 expected.addAll(RandomBatches.rows(pattern));
                 expected.addAll(RandomBatches.rows(pattern));
             }
-            assertThat(read(new Sample(writer.finish().file(), fields, expected), ends)).isEqualTo(expected);
+            assertThat(read(new Sample(writer.finish().file(), fields, expected), ends))
+                    .isEqualTo(expected);
         }
     }
 
@@ -155,8 +173,11 @@ class LanceFormatTest extends DataFormatContract {
     void randomNestedTypesComeBack() {
         for (int seed = 0; seed < 60; seed++) {
             SplittableRandom random = new SplittableRandom(seed);
-            List<Field> fields = Stream.generate(() -> nested(random, 3)).limit(4).toList();
-            double[] nulls = random.ints(5, 0, 4).mapToDouble(i -> List.of(0.0, 0.2, 0.9, 1.0).get(i)).toArray();
+            List<Field> fields =
+                    Stream.generate(() -> nested(random, 3)).limit(4).toList();
+            double[] nulls = random.ints(5, 0, 4)
+                    .mapToDouble(i -> List.of(0.0, 0.2, 0.9, 1.0).get(i))
+                    .toArray();
             Sample sample = write(fields, new RandomBatches(seed, depth -> nulls[depth], 3), 1, 150);
             RoaringBitmap some = RoaringBitmap.bitmapOf(random.ints(30, 0, 151).toArray());
 
@@ -190,7 +211,9 @@ class LanceFormatTest extends DataFormatContract {
             decimals.setBytes(0, batch.getVector(2).getDataBuffer(), 0, 20 * 16);
             for (FieldVector vector : batch.getFieldVectors()) {
                 List<ArrowBuf> buffers = vector.getFieldBuffers();
-                buffers.set(1, vector == batch.getVector(2) ? decimals : buffers.get(1).slice(12, 18 * 4));
+                buffers.set(
+                        1,
+                        vector == batch.getVector(2) ? decimals : buffers.get(1).slice(12, 18 * 4));
                 buffers.forEach(buffer -> buffer.getReferenceManager().retain());
                 vector.loadFieldBuffers(new ArrowFieldNode(17, 0), buffers);
                 buffers.forEach(ArrowBuf::close);
@@ -245,7 +268,9 @@ class LanceFormatTest extends DataFormatContract {
 
     static final class WithoutAddOpens {
         public static void main(String[] arguments) {
-            new LanceFormat(RootAllocator::new, 0).files(new MemoryStore("memory://test")).allocator();
+            new LanceFormat(RootAllocator::new, 0)
+                    .files(new MemoryStore("memory://test"))
+                    .allocator();
         }
     }
 }

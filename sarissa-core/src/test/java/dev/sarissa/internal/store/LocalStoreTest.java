@@ -48,7 +48,8 @@ class LocalStoreTest extends ObjectStoreContract {
 
     @Test
     void tidyKeepsALinkedDirectory() throws IOException {
-        Path link = Files.createSymbolicLink(directory.resolve("link"), Files.createDirectory(directory.resolve("real")));
+        Path link =
+                Files.createSymbolicLink(directory.resolve("link"), Files.createDirectory(directory.resolve("real")));
         LocalStore store = new LocalStore(link);
         store.put("a", new byte[1]);
         store.tidy("", Long.MAX_VALUE);

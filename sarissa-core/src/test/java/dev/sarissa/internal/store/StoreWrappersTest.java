@@ -87,7 +87,8 @@ class StoreWrappersTest extends ObjectStoreContract {
         memory.put("a", ONE);
         memory.put("b", ONE);
         ObjectStore store = new FaultyStore(
-                memory, (operation, path) -> operation == Operation.DELETE && path.equals("b") ? Fault.FAIL : Fault.NONE);
+                memory,
+                (operation, path) -> operation == Operation.DELETE && path.equals("b") ? Fault.FAIL : Fault.NONE);
         assertThatThrownBy(() -> store.delete(List.of("a", "b"))).isInstanceOf(StorageException.class);
         assertThat(names(store, "")).containsExactly("b");
     }

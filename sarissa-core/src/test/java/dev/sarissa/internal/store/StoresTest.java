@@ -21,7 +21,8 @@ class StoresTest {
         assertThat(stores.open(table + "/x/../").location()).isEqualTo(table.toString());
         assertThat(stores.open(table.toUri().toString()).location()).isEqualTo(table.toString());
         assertThat(stores.open("file:/t/語").location()).isEqualTo("/t/語");
-        assertThat(stores.open("t").location()).isEqualTo(Path.of("t").toAbsolutePath().toString());
+        assertThat(stores.open("t").location())
+                .isEqualTo(Path.of("t").toAbsolutePath().toString());
     }
 
     @Test

@@ -56,7 +56,9 @@ class FragmentSinkTest {
     private long ids;
     private long putsLeft = Long.MAX_VALUE;
     private final DataFiles files = new ArrowIpcFormat(() -> allocator)
-            .files(new FaultyStore(store, (operation, path) -> operation == Operation.PUT && putsLeft-- <= 0 ? Fault.FAIL : Fault.NONE));
+            .files(new FaultyStore(
+                    store,
+                    (operation, path) -> operation == Operation.PUT && putsLeft-- <= 0 ? Fault.FAIL : Fault.NONE));
 
     @AfterEach
     void close() {
@@ -98,7 +100,8 @@ class FragmentSinkTest {
     void shuffledInputMakesOneFragmentForEachValue(long bufferBytes) {
         Random keys = new Random(1);
         try (FragmentSink sink = sink(COLUMNS, List.of(1), DEFAULTS, bufferBytes)) {
-            IntStream.range(0, 20).forEach(i -> writeKeys(sink, keys.ints(200, 0, 100).toArray()));
+            IntStream.range(0, 20)
+                    .forEach(i -> writeKeys(sink, keys.ints(200, 0, 100).toArray()));
             List<Fragment> fragments = sink.finish();
 
             assertThat(fragments).hasSize(100);
@@ -110,7 +113,11 @@ class FragmentSinkTest {
     void longRunsAreWrittenAsTheyCome() {
         try (FragmentSink sink = sink(COLUMNS, List.of(1), DEFAULTS, 30_000)) {
             for (int batch = 0; batch < 100; batch++) {
-                writeKeys(sink, IntStream.range(batch * 70, batch * 70 + 70).map(row -> row / 1000).toArray());
+                writeKeys(
+                        sink,
+                        IntStream.range(batch * 70, batch * 70 + 70)
+                                .map(row -> row / 1000)
+                                .toArray());
             }
             assertThat(store.list(DataFile.DIRECTORY)).hasSizeGreaterThanOrEqualTo(5);
             List<Fragment> fragments = sink.finish();
@@ -128,7 +135,11 @@ class FragmentSinkTest {
             try (FragmentSink sink = sink(COLUMNS, List.of(1), DEFAULTS.withRowsPerFragment(90), 8_000)) {
                 for (int batch = 0; batch < 12; batch++) {
                     int common = keys.nextInt(6);
-                    writeKeys(sink, keys.ints(40, 0, 100).map(key -> key < 6 ? key : common).toArray());
+                    writeKeys(
+                            sink,
+                            keys.ints(40, 0, 100)
+                                    .map(key -> key < 6 ? key : common)
+                                    .toArray());
                 }
                 assertClustered(sink.finish(), COLUMNS, 0);
             }
@@ -164,7 +175,9 @@ class FragmentSinkTest {
             writeKeys(with, 7, 0);
             write(without, COLUMNS.subList(1, 3), 3, batch -> {});
 
-            assertThat(with.finish()).map(Fragment::cluster).containsExactly("43b19b0bf2e187fc621796e5dbd2d7b9", "102245a7156595b5282b6e88d1bb9545");
+            assertThat(with.finish())
+                    .map(Fragment::cluster)
+                    .containsExactly("43b19b0bf2e187fc621796e5dbd2d7b9", "102245a7156595b5282b6e88d1bb9545");
             assertThat(without.finish()).map(Fragment::cluster).containsExactly("102245a7156595b5282b6e88d1bb9545");
         }
     }
@@ -198,13 +211,16 @@ class FragmentSinkTest {
 
     /** Checks that fragments have one value each, named by their digest, and together hold its rows in order. */
     private void assertClustered(List<Fragment> fragments, List<Column> columns, int... positions) {
-        Function<List<Object>, List<Object>> value = row -> IntStream.of(positions).mapToObj(row::get).toList();
+        Function<List<Object>, List<Object>> value =
+                row -> IntStream.of(positions).mapToObj(row::get).toList();
         Map<String, List<List<Object>>> byDigest = new HashMap<>();
         for (Fragment fragment : fragments) {
-            byDigest.computeIfAbsent(fragment.cluster(), key -> new ArrayList<>()).addAll(rows(fragment, columns));
+            byDigest.computeIfAbsent(fragment.cluster(), key -> new ArrayList<>())
+                    .addAll(rows(fragment, columns));
         }
         assertThat(byDigest.values())
-                .containsExactlyInAnyOrderElementsOf(written.stream().collect(Collectors.groupingBy(value)).values());
+                .containsExactlyInAnyOrderElementsOf(
+                        written.stream().collect(Collectors.groupingBy(value)).values());
     }
 
     private FragmentSink sink(List<Column> columns, List<Integer> cluster, WriteOptions options, long bufferBytes) {
@@ -231,7 +247,9 @@ class FragmentSinkTest {
 
     private List<List<Object>> rows(Fragment fragment, List<Column> columns) {
         BirthFile birth = fragment.files().get(0);
-        List<Integer> positions = columns.stream().map(column -> birth.fieldIds().indexOf(column.id())).toList();
+        List<Integer> positions = columns.stream()
+                .map(column -> birth.fieldIds().indexOf(column.id()))
+                .toList();
         RoaringBitmap all = RoaringBitmap.bitmapOfRange(0, fragment.rows());
         return RandomBatches.rows(files.read(birth.file(), positions, fields(columns), all, 100));
     }
@@ -242,6 +260,8 @@ class FragmentSinkTest {
 
     private static List<Column> everyType() {
         List<Field> fields = SampleFields.all();
-        return IntStream.range(0, fields.size()).mapToObj(i -> new Column(i + 1, fields.get(i))).toList();
+        return IntStream.range(0, fields.size())
+                .mapToObj(i -> new Column(i + 1, fields.get(i)))
+                .toList();
     }
 }
