@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Which Arrow types a column may have, and when two are the same. */
 public final class ColumnTypes {
     private static final int NESTING_MAX = 32;
+    private static final int NARROW_BITS_MAX = 512;
     private static final Map<Integer, Integer> DECIMAL_PRECISION_MAX = Map.of(128, 38, 256, 76);
 
     private ColumnTypes() {}
@@ -25,6 +27,9 @@ public final class ColumnTypes {
     /** Refuses a column whose values would not come back from a data file as they went in. */
     public static void checkStorable(Field field) {
         String obstacle = obstacle(field, 0);
+        if (obstacle == null) {
+            obstacle = bitListObstacle(field);
+        }
         if (obstacle != null) {
             throw new InvalidInputException(
                     "Cannot store column '%s' of type %s: %s.".formatted(field.getName(), describe(field), obstacle));
@@ -200,6 +205,22 @@ public final class ColumnTypes {
                     default -> true;
                 };
         return fixedWidth ? null : "in Lance 2.1 files a fixed-size list holds only fixed-width scalars. Use a list";
+    }
+
+    /** Lance lays out wide values and sparse lists one by one, and then each value must be whole bytes. */
+    private static @Nullable String bitListObstacle(Field column) {
+        boolean hasList = parts(column)
+                .anyMatch(part -> part.getType() instanceof ArrowType.List || part.getType() instanceof ArrowType.LargeList);
+        boolean fits = parts(column)
+                .noneMatch(part -> part.getType() instanceof ArrowType.FixedSizeList list
+                        && part.getChildren().get(0).getType() instanceof ArrowType.Bool
+                        && list.getListSize() % Byte.SIZE != 0
+                        && (hasList || list.getListSize() > NARROW_BITS_MAX));
+        return fits ? null : "Lance 2.1 files hold this fixed-size list of booleans only if its size is a multiple of 8. Use a list";
+    }
+
+    private static Stream<Field> parts(Field field) {
+        return Stream.concat(Stream.of(field), field.getChildren().stream().flatMap(ColumnTypes::parts));
     }
 
     private static @Nullable String structObstacle(Field struct) {

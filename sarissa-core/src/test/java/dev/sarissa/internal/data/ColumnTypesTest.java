@@ -47,6 +47,8 @@ class ColumnTypesTest {
                 of(ArrowType.List.INSTANCE),
                 fixedList(of(INT), 0),
                 fixedList(of(STRING), 2),
+                fixedList(of(ArrowType.Bool.INSTANCE), 3001),
+                list(fixedList(of(ArrowType.Bool.INSTANCE), 3)),
                 fixedList(of(ArrowType.Null.INSTANCE), 2),
                 fixedList(fixedList(of(INT), 2), 2),
                 fixedList(struct(of(INT)), 2),
