@@ -210,13 +210,16 @@ public final class ColumnTypes {
     /** Lance lays out wide values and sparse lists one by one, and then each value must be whole bytes. */
     private static @Nullable String bitListObstacle(Field column) {
         boolean hasList = parts(column)
-                .anyMatch(part -> part.getType() instanceof ArrowType.List || part.getType() instanceof ArrowType.LargeList);
+                .anyMatch(part ->
+                        part.getType() instanceof ArrowType.List || part.getType() instanceof ArrowType.LargeList);
         boolean fits = parts(column)
                 .noneMatch(part -> part.getType() instanceof ArrowType.FixedSizeList list
                         && part.getChildren().get(0).getType() instanceof ArrowType.Bool
                         && list.getListSize() % Byte.SIZE != 0
                         && (hasList || list.getListSize() > NARROW_BITS_MAX));
-        return fits ? null : "Lance 2.1 files hold this fixed-size list of booleans only if its size is a multiple of 8. Use a list";
+        return fits
+                ? null
+                : "Lance 2.1 files hold this fixed-size list of booleans only if its size is a multiple of 8. Use a list";
     }
 
     private static Stream<Field> parts(Field field) {

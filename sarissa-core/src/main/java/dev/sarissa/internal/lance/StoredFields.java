@@ -71,7 +71,8 @@ final class StoredFields {
         // Lance packs dictionary indexes in blocks whatever the layout, and the divisor rules dictionaries out.
         Map<String, String> metadata =
                 Map.of("lance-encoding:structural-encoding", "fullzip", "lance-encoding:dict-divisor", "1000000000000");
-        List<Field> children = column.getChildren().stream().map(StoredFields::unpacked).toList();
+        List<Field> children =
+                column.getChildren().stream().map(StoredFields::unpacked).toList();
         return new Field(column.getName(), new FieldType(true, column.getType(), null, metadata), children);
     }
 
