@@ -10,11 +10,9 @@ import java.nio.file.Path;
  * The one call that Lance makes to load its library. The original copies all 180 MB to a temporary file on each start,
  * and a killed process leaves that behind. This one loads the copy that the launcher has unpacked.
  */
-public final class JarJniLoader {
-    private JarJniLoader() {}
-
+public interface JarJniLoader {
     /** Loads a library from the class path if it is still packed there, and else from the library path. */
-    public static void loadLib(Class<?> owner, String folder, String name) {
+    static void loadLib(Class<?> owner, String folder, String name) {
         String os = System.getProperty("os.name").startsWith("Mac") ? "darwin" : "linux";
         String arch = System.getProperty("os.arch").replaceFirst("amd64|x86_64", "x86-64");
         String resource = "%s/%s-%s/%s".formatted(folder, os, arch, System.mapLibraryName(name));
