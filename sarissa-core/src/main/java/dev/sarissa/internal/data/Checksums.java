@@ -5,8 +5,8 @@ import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.store.ObjectStore;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -31,17 +31,13 @@ public final class Checksums {
 
     /** Describes a local file. */
     public static DataFile describe(ObjectId id, int rows, Path file) throws IOException {
-        long size = Files.size(file);
-        long footerStart = size - footerLength(size);
-        CRC32C whole = new CRC32C();
-        byte[] chunk = new byte[footerLength(size)];
-        try (InputStream in = Files.newInputStream(file)) {
-            for (long offset = 0; offset < footerStart; offset += chunk.length) {
-                whole.update(chunk, 0, in.readNBytes(chunk, 0, (int) Math.min(chunk.length, footerStart - offset)));
-            }
-            whole.update(chunk, 0, in.readNBytes(chunk, 0, chunk.length));
+        try (FileChannel channel = FileChannel.open(file)) {
+            long size = channel.size();
+            int length = footerLength(size);
+            // A direct buffer spares a large file one copy, but costs a small one more than that.
+            ByteBuffer buffer = size > CHUNK_BYTES ? ByteBuffer.allocateDirect(length) : ByteBuffer.allocate(length);
+            return new DataFile(id, rows, size, checksum(channel, 0, buffer), checksum(channel, size - length, buffer));
         }
-        return new DataFile(id, rows, size, (int) whole.getValue(), checksum(chunk, 0));
     }
 
     /** Checks what is cheap to check: all of a small file, and the size and footer of a large one. */
@@ -98,6 +94,16 @@ public final class Checksums {
     private static int checksum(byte[] bytes, int start) {
         CRC32C crc = new CRC32C();
         crc.update(bytes, start, bytes.length - start);
+        return (int) crc.getValue();
+    }
+
+    private static int checksum(FileChannel channel, long start, ByteBuffer buffer) throws IOException {
+        CRC32C crc = new CRC32C();
+        long offset = start;
+        while (channel.read(buffer.clear(), offset) > 0) {
+            offset += buffer.position();
+            crc.update(buffer.flip());
+        }
         return (int) crc.getValue();
     }
 }
