@@ -2,6 +2,7 @@ package dev.sarissa.cli;
 
 import dev.sarissa.CommitUnknownException;
 import dev.sarissa.ConflictException;
+import dev.sarissa.FunctionFailedException;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.SarissaException;
 import dev.sarissa.internal.data.NearNames;
@@ -24,7 +25,9 @@ record Failure(int status, String message) {
         String message = String.valueOf(error.getMessage());
         if (error instanceof ParameterException wrongCall) {
             return new Failure(BAD_INPUT, usage(wrongCall));
-        } else if (error instanceof InvalidInputException || error instanceof InvalidPathException) {
+        } else if (error instanceof FunctionFailedException && message.contains("job '")) {
+return new Failure(BAD_INPUT, message + " 'sarissa job abort' gives it up.");
+} else if (error instanceof InvalidInputException || error instanceof InvalidPathException) {
             return new Failure(BAD_INPUT, message);
         } else if (error instanceof ConflictException) {
             return new Failure(CONFLICT, message);

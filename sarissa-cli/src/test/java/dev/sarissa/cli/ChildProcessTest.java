@@ -58,7 +58,7 @@ class ChildProcessTest {
         Path table = dir.resolve("table");
         text("create", table, csv(dir, 0, 300), "--rows-per-fragment", 1);
         Object[] backfill = {
-            "backfill", table, "--set", "a = id + 0 * length(sha256(repeat(name, 200000)))", "--threads", 1
+            "backfill", table, "--set", "a = id + 0 * length(sha256(repeat(name, 20000)))", "--threads", 1
         };
         Process process = child(List.of("-Djava.io.tmpdir=" + dir), backfill).start();
         try {

@@ -1,5 +1,6 @@
 package dev.sarissa.cli.sql;
 
+import dev.sarissa.InvalidInputException;
 import dev.sarissa.cli.value.Casts;
 import dev.sarissa.cli.value.CellReader;
 import dev.sarissa.cli.value.Fields;
@@ -11,7 +12,10 @@ import java.nio.channels.Channels;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Base64;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
@@ -110,7 +114,13 @@ public final class ParquetFiles implements AutoCloseable {
     /** Writes all of {@code rows} to a file, and returns their number. */
     public long write(ArrowReader rows, Path file) throws IOException {
         Schema schema = rows.getVectorSchemaRoot().getSchema();
-        ByteArrayOutputStream recorded = new ByteArrayOutputStream();
+        Set<String> names = new HashSet<>();
+for (String name : Fields.names(schema)) {
+ if (!names.add(name.toLowerCase(Locale.ROOT))) {
+  throw new InvalidInputException("Cannot write Parquet: the name of column '%s' differs from another only in case. Rename one, or use --format arrow.".formatted(name));
+ }
+}
+ByteArrayOutputStream recorded = new ByteArrayOutputStream();
         MessageSerializer.serialize(new WriteChannel(Channels.newChannel(recorded)), schema);
         String sql =
                 "COPY (FROM source) TO %s (FORMAT parquet, COMPRESSION zstd, USE_TMP_FILE false, KV_METADATA {%s: %s})"
