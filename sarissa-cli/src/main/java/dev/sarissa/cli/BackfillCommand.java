@@ -93,7 +93,7 @@ final class BackfillCommand extends TableAction {
             context.say("Job '%s' has %s pending. Run the same command to resume it."
                     .formatted(job.name(), Texts.count(pending, "row")));
         } else if (computed == 0 && commit.rows() == 0 && !recompute && !noPublish) {
-            context.say("Every cell has been written before. --recompute computes them again.");
+            context.say("No cell was left unwritten. --recompute computes all of them again.");
         }
     }
 

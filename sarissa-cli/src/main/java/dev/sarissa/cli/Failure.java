@@ -26,8 +26,8 @@ record Failure(int status, String message) {
         if (error instanceof ParameterException wrongCall) {
             return new Failure(BAD_INPUT, usage(wrongCall));
         } else if (error instanceof FunctionFailedException && message.contains("job '")) {
-return new Failure(BAD_INPUT, message + " 'sarissa job abort' gives it up.");
-} else if (error instanceof InvalidInputException || error instanceof InvalidPathException) {
+            return new Failure(BAD_INPUT, message + " 'sarissa job abort' gives it up.");
+        } else if (error instanceof InvalidInputException || error instanceof InvalidPathException) {
             return new Failure(BAD_INPUT, message);
         } else if (error instanceof ConflictException) {
             return new Failure(CONFLICT, message);

@@ -58,6 +58,9 @@ final class ScanCommand extends TableAction {
     void run(Context context, Table table) throws IOException {
         OutputFormat chosen =
                 format != null ? format : output != null ? OutputFormat.ofFile(output) : OutputFormat.TABLE;
+        if (output != null && List.of("-", "/dev/stdout").contains(output.toString())) {
+            output = null;
+        }
         boolean toTerminal = output == null && context.console().outIsTerminal();
         checkOutput(context, chosen, toTerminal);
         Snapshot snapshot = version.snapshot(table);

@@ -61,8 +61,7 @@ public final class RowWriter {
             throw new InvalidInputException(
                     "Cannot write '%s'. Give --output the name of a file in a folder that exists.".formatted(file));
         }
-        if (Files.exists(file)
-                && (!Files.isRegularFile(file) || file.startsWith("/dev/stdout") || file.startsWith("/dev/fd"))) {
+        if (Files.exists(file) && (!Files.isRegularFile(file) || file.startsWith("/dev/fd"))) {
             try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file, StandardOpenOption.APPEND))) {
                 return write(format, out, true);
             }

@@ -115,12 +115,14 @@ public final class ParquetFiles implements AutoCloseable {
     public long write(ArrowReader rows, Path file) throws IOException {
         Schema schema = rows.getVectorSchemaRoot().getSchema();
         Set<String> names = new HashSet<>();
-for (String name : Fields.names(schema)) {
- if (!names.add(name.toLowerCase(Locale.ROOT))) {
-  throw new InvalidInputException("Cannot write Parquet: the name of column '%s' differs from another only in case. Rename one, or use --format arrow.".formatted(name));
- }
-}
-ByteArrayOutputStream recorded = new ByteArrayOutputStream();
+        for (String name : Fields.names(schema)) {
+            if (!names.add(name.toLowerCase(Locale.ROOT))) {
+                throw new InvalidInputException(
+                        "Cannot write Parquet: the name of column '%s' differs from another only in case. Rename one, or use --format arrow."
+                                .formatted(name));
+            }
+        }
+        ByteArrayOutputStream recorded = new ByteArrayOutputStream();
         MessageSerializer.serialize(new WriteChannel(Channels.newChannel(recorded)), schema);
         String sql =
                 "COPY (FROM source) TO %s (FORMAT parquet, COMPRESSION zstd, USE_TMP_FILE false, KV_METADATA {%s: %s})"
