@@ -52,6 +52,10 @@ public final class Installer {
         }
         Files.writeString(build.resolve("classpath"), String.join(File.pathSeparator, classPath) + "\n");
         Files.writeString(build.resolve("librarypath"), String.join(File.pathSeparator, libraryPath) + "\n");
+        // Arrow's memory rests on Unsafe, of which newer JDKs warn at every start.
+        Files.writeString(
+                build.resolve("options"),
+                Runtime.version().feature() >= 23 ? "--sun-misc-unsafe-memory-access=allow\n" : "");
     }
 
     private static Path natives(Path jar) {
