@@ -20,6 +20,7 @@
   <modules>
     <module>sarissa-core</module>
     <module>sarissa-cli</module>
+    <module>sarissa-bench</module>
   </modules>
 
   <properties>

@@ -1,0 +1,50 @@
+package dev.sarissa.bench;
+
+import dev.sarissa.Session;
+import dev.sarissa.TableOptions;
+import dev.sarissa.bench.fixture.Synthetic;
+import dev.sarissa.bench.harness.Bench;
+import dev.sarissa.bench.harness.Disk;
+import dev.sarissa.bench.harness.Line;
+import dev.sarissa.bench.harness.Suite;
+import dev.sarissa.bench.harness.Text;
+import java.util.List;
+
+/** What metadata costs on a table of a million fragments. */
+final class Commits {
+    static final Suite SUITE = new Suite(
+            "commits", 6L << 30, List.of(new Suite.Row("open", Opening::open), new Suite.Row("list", Opening::list)));
+
+    private Commits() {}
+
+    static int large(Bench bench) {
+        return bench.scaled(1_000_000, 1000);
+    }
+
+    static int small(Bench bench) {
+        return bench.scaled(10_000, 100);
+    }
+
+    /** Names work on a synthetic table. */
+    static Line line(int fragments, String work) {
+        return new Line(Text.number(fragments) + " fragments, metadata only: " + work);
+    }
+
+    /** The location of the suite's synthetic table of this size, which has ten empty columns. Change only a copy. */
+    static String table(Bench bench, int fragments) {
+        TableOptions options = bench.tableOptions();
+        return bench.shared(
+                "sarissa " + fragments,
+                location -> bench.measure(256, () -> {
+                    try (Session session = Session.create()) {
+                        return Synthetic.create(session, location, options, fragments, 10)
+                                .location();
+                    }
+                }));
+    }
+
+    /** A copy of {@link #table} that lasts as long as the row. */
+    static String copy(Bench bench, int fragments) {
+        return Disk.link(table(bench, fragments), bench.scratch());
+    }
+}

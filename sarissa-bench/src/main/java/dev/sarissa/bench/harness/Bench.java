@@ -1,0 +1,107 @@
+package dev.sarissa.bench.harness;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sarissa.TableOptions;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** What a row works with: sizes, scratch directories and child JVMs. Closing it ends the JVMs and deletes the data. */
+public final class Bench implements AutoCloseable {
+    private static final int PEER_HEAP_MIB = 4096;
+    private static final int LIMIT_SECONDS = 600;
+
+    private final Settings settings;
+    private final Path root;
+    private final Map<String, Object> shared = new HashMap<>();
+    private final List<Child<?>> children = new ArrayList<>();
+    private int names;
+    private boolean closed;
+
+    Bench(Settings settings, Path root) {
+        this.settings = settings;
+        this.root = root;
+    }
+
+    /** A size at this run's scale. */
+    public int scaled(int full, int least) {
+        return Math.toIntExact(Math.max(least, Math.round(full * settings.scale())));
+    }
+
+    public TableOptions tableOptions() {
+        return settings.tableOptions();
+    }
+
+    /** An absolute path at which nothing exists yet. Whatever is put there is deleted when the row ends. */
+    public String scratch() {
+        return newPath("row");
+    }
+
+    /** Makes something at a new path the first time that a row of the suite asks for it. */
+    @SuppressWarnings("unchecked") // A key is always used with one type.
+    public <T> T shared(String key, Function<String, T> make) {
+        if (!shared.containsKey(key)) {
+            shared.put(key, make.apply(newPath("shared")));
+        }
+        return (T) requireNonNull(shared.get(key));
+    }
+
+    private synchronized String newPath(String lifetime) {
+        if (closed) {
+            throw new IllegalStateException("The run has ended.");
+        }
+        return Disk.makeDirectory(root.resolve(lifetime)).resolve("t" + names++).toString();
+    }
+
+    /** Runs a probe in a JVM with this heap, and throws if it fails. */
+    public <T> T measure(int heapMib, Probe<T> probe) {
+        if (settings.fork()) {
+            Disk.sync();
+            return start(heapMib, probe).outcome().require();
+        }
+        try {
+            return probe.run();
+        } catch (Exception e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** Runs a probe of Lance or Iceberg in a heap of 4 GiB, and ends it if one timed step exceeds the limit. */
+    public <T> Measured<T> peer(int limitSeconds, Probe<T> probe) {
+        if (!settings.peers()) {
+            return Measured.missing("not run");
+        }
+        Disk.sync();
+        return start(PEER_HEAP_MIB, limitSeconds, probe).outcome();
+    }
+
+    /** Starts a probe in a JVM that runs beside others, until it returns or the row ends. */
+    public <T> Child<T> start(int heapMib, Probe<T> probe) {
+        return start(heapMib, LIMIT_SECONDS, probe);
+    }
+
+    private synchronized <T> Child<T> start(int heapMib, int limitSeconds, Probe<T> probe) {
+        List<String> options = new ArrayList<>(settings.jvmOptions());
+        options.add("-Xmx" + heapMib + "m");
+        Child<T> child = new Child<>(Path.of(scratch()), options, limitSeconds, probe);
+        children.add(child);
+        return child;
+    }
+
+    synchronized void endRow() {
+        children.forEach(Child::kill);
+        children.clear();
+        Disk.delete(root.resolve("row"));
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        endRow();
+        Disk.delete(root);
+    }
+}

@@ -1,0 +1,84 @@
+package dev.sarissa.bench.harness;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.FileVisitResult;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Iterator;
+import java.util.stream.Stream;
+
+/** Whole directories. */
+public final class Disk {
+    private Disk() {}
+
+    public static Path makeDirectory(Path directory) {
+        try {
+            return Files.createDirectories(directory);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The total length of the files under a directory. */
+    public static long size(String directory) {
+        try (Stream<Path> files = Files.find(Path.of(directory), Integer.MAX_VALUE, (path, is) -> is.isRegularFile())) {
+            return files.mapToLong(file -> file.toFile().length()).sum();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Copies a table by hard links, which is safe because its files never change. Returns {@code to}. */
+    public static String link(String from, String to) {
+        Path source = Path.of(from);
+        try (Stream<Path> paths = Files.walk(source)) {
+            for (Iterator<Path> each = paths.iterator(); each.hasNext(); ) {
+                Path path = each.next();
+                Path copy = Path.of(to).resolve(source.relativize(path));
+                if (Files.isDirectory(path)) {
+                    Files.createDirectories(copy);
+                } else {
+                    Files.createLink(copy, path);
+                }
+            }
+            return to;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public static void delete(Path directory) {
+        if (!Files.exists(directory)) {
+            return;
+        }
+        try {
+            Files.walkFileTree(directory, new SimpleFileVisitor<>() {
+                @Override
+                public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) throws IOException {
+                    Files.delete(file);
+                    return FileVisitResult.CONTINUE;
+                }
+
+                @Override
+                public FileVisitResult postVisitDirectory(Path emptied, IOException failure) throws IOException {
+                    Files.delete(emptied);
+                    return FileVisitResult.CONTINUE;
+                }
+            });
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Flushes what earlier work left unsynced, so that the next measurement does not pay for it. */
+    static void sync() {
+        try {
+            new ProcessBuilder("sync").inheritIO().start().onExit().join();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package dev.sarissa.bench.harness;
+
+import com.sun.management.OperatingSystemMXBean;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The hardware, and this process's use of it. */
+public final class Machine {
+    private Machine() {}
+
+    public static String describe(Path directory) throws IOException {
+        OperatingSystemMXBean system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
+        return "%d × %s, %s of memory, %s, Java %s. Disk: %s, %s to write and sync 4 KiB. Load average at the start: %s."
+                .formatted(
+                        system.getAvailableProcessors(),
+                        field("/proc/cpuinfo", "model name").orElse(system.getArch()),
+                        Text.bytes(system.getTotalMemorySize()),
+                        system.getName(),
+                        System.getProperty("java.version"),
+                        Files.getFileStore(directory).type(),
+                        Text.seconds(syncSeconds(directory)),
+                        Text.number(system.getSystemLoadAverage()));
+    }
+
+    private static double syncSeconds(Path directory) throws IOException {
+        Path file = Files.createTempFile(directory, "sarissa-bench-", "");
+        try (FileChannel channel =
+                FileChannel.open(file, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE)) {
+            double[] seconds = new double[51];
+            for (int i = 0; i < seconds.length; i++) {
+                long start = System.nanoTime();
+                channel.write(ByteBuffer.allocate(4096));
+                channel.force(false);
+                seconds[i] = Stopwatch.secondsSince(start);
+            }
+            Arrays.sort(seconds);
+            return seconds[seconds.length / 2];
+        }
+    }
+
+    /** The most memory that this process has had resident, native memory included. Only Linux tells. */
+    public static String peakMemory() {
+        return field("/proc/self/status", "VmHWM")
+                .map(kib -> Text.bytes(1024.0 * Long.parseLong(kib.replace(" kB", ""))) + " resident")
+                .orElse("memory unknown");
+    }
+
+    private static Optional<String> field(String file, String name) {
+        try (Stream<String> lines = Files.lines(Path.of(file))) {
+            return lines.filter(line -> line.startsWith(name))
+                    .map(line -> line.substring(line.indexOf(':') + 1).strip())
+                    .findFirst();
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+}

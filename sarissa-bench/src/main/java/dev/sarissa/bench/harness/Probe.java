@@ -1,0 +1,9 @@
+package dev.sarissa.bench.harness;
+
+import java.io.Serializable;
+
+/** A measurement. It is sent to a child JVM, so all that it captures and returns must be serializable. */
+@FunctionalInterface
+public interface Probe<T> extends Serializable {
+    T run() throws Exception;
+}

@@ -1,0 +1,68 @@
+package dev.sarissa.bench.harness;
+
+import dev.sarissa.InvalidInputException;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Runs suites. A row that fails is reported as such, and the others go on. */
+public final class Runner {
+    /** Each JVM that loads Lance unpacks its library. */
+    private static final long LIBRARY_BYTES = 512L << 20;
+
+    private final Settings settings;
+    private final PrintStream progress;
+    private final List<String> failures = new ArrayList<>();
+
+    public Runner(Settings settings, PrintStream progress) {
+        this.settings = settings;
+        this.progress = progress;
+    }
+
+    public void checkDisk(Suite suite) throws IOException {
+        long needed = LIBRARY_BYTES + (long) (suite.diskBytes() * settings.scale());
+        long free = Files.getFileStore(Disk.makeDirectory(settings.directory())).getUsableSpace();
+        if (free < needed) {
+            throw new InvalidInputException(
+                    "The suite '%s' needs %s in %s, which has %s free. Choose another --dir, or a lower --scale."
+                            .formatted(suite.name(), Text.bytes(needed), settings.directory(), Text.bytes(free)));
+        }
+    }
+
+    /** Its data is deleted when it returns, throws or is interrupted by a signal. */
+    public List<Line> run(Suite suite) throws IOException {
+        Path root = Files.createTempDirectory(Disk.makeDirectory(settings.directory()), "sarissa-bench-");
+        try (Bench bench = new Bench(settings, root.toAbsolutePath())) {
+            Runtime.getRuntime().addShutdownHook(new Thread(bench::close));
+            List<Line> lines = new ArrayList<>();
+            suite.rows().forEach(row -> lines.addAll(run(row, bench)));
+            return lines;
+        }
+    }
+
+    private List<Line> run(Suite.Row row, Bench bench) {
+        long start = System.nanoTime();
+        progress.println("Running " + row.name());
+        List<Line> lines;
+        try {
+            lines = row.run().apply(bench);
+        } catch (RuntimeException e) {
+            e.printStackTrace(progress);
+            failures.add(row.name());
+            lines = List.of(new Line(row.name()).sarissa(e).target("runs", false));
+        } finally {
+            bench.endRow();
+        }
+        lines.forEach(line -> progress.println("  " + line));
+        progress.println("  took " + Text.seconds(Stopwatch.secondsSince(start)));
+        return lines;
+    }
+
+    /** The rows that have thrown. A missed target is not among them. */
+    public List<String> failures() {
+        return List.copyOf(failures);
+    }
+}
