@@ -1,0 +1,150 @@
+package dev.sarissa;
+
+import static dev.sarissa.testing.Longs.byId;
+import static dev.sarissa.testing.Longs.expected;
+import static dev.sarissa.testing.TableFixture.SMALL_FRAGMENTS;
+import static dev.sarissa.testing.TableFixture.compact;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sarissa.internal.store.Faults;
+import dev.sarissa.testing.Longs;
+import dev.sarissa.testing.TableFixture;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class CleanupTest {
+    @RegisterExtension
+    final TableFixture fixture = new TableFixture();
+
+    private Table tableWithGarbage() {
+        Table table = fixture.create(40);
+        table.publish(fixture.stageTenTimesX(table, "a"));
+        compact(table, 100);
+        return table;
+    }
+
+    @Test
+    void freesExactlyWhatItsDryRunReports() {
+        Table table = tableWithGarbage();
+        Map<String, Long> sizes = fixture.paths("").stream().collect(Collectors.toMap(path -> path, path -> fixture.store.size(path).orElseThrow()));
+        CleanupReport dryRun = table.cleanupDryRun(Duration.ZERO);
+        assertThat(fixture.paths("")).containsExactlyInAnyOrderElementsOf(sizes.keySet());
+
+        assertThat(table.cleanup(Duration.ZERO)).isEqualTo(dryRun);
+        fixture.paths("").forEach(sizes::remove);
+        assertThat(dryRun).isEqualTo(new CleanupReport(3, 2, sizes.size(), sizes.values().stream().mapToLong(size -> size).sum()));
+        assertThat(fixture.paths(".lance")).hasSize(1);
+        assertThat(byId(fixture.open().latest(), "a")).isEqualTo(expected(40, id -> 10 * id));
+        assertThat(table.latest().columnTree("a").entries()).as("dead entries").isZero();
+        assertThatThrownBy(() -> table.version(2)).isInstanceOf(NotFoundException.class).hasMessageContaining("expired");
+    }
+
+    @Test
+    void keepsTheVersionThatWasCurrentAtTheCutoff() {
+        Table table = fixture.create(4);
+        table.append(fixture.rows(4, 4));
+        fixture.advance(Duration.ofDays(10));
+        table.append(fixture.rows(8, 4));
+        assertThat(table.cleanup(Duration.ofDays(7)).oldestVersion()).isEqualTo(2);
+        assertThat(table.history().map(Version::number)).containsExactly(4L, 3L, 2L);
+        assertThat(table.cleanup(Duration.ofDays(70)).oldestVersion()).as("the floor never goes back").isEqualTo(2);
+    }
+
+    @Test
+    void aTagKeepsItsVersionForReadingAndRestoring() {
+        Table table = tableWithGarbage();
+        table.tag("filled", 2);
+        table.overwrite(fixture.rows(0, 1), SMALL_FRAGMENTS);
+        table.dropColumn("a");
+        table.cleanup(Duration.ZERO);
+        assertThat(byId(fixture.open().tagged("filled"), "a")).isEqualTo(expected(40, id -> 10 * id));
+        assertThatThrownBy(() -> table.tag("filled", 7)).hasMessageContaining("already names version 2");
+        assertThatThrownBy(() -> table.restore(3)).isInstanceOf(NotFoundException.class);
+
+        table.restore(2);
+        assertThat(table.tags()).isEqualTo(Map.of("filled", 2L));
+        table.deleteTag("filled");
+        table.cleanup(Duration.ZERO);
+        assertThat(byId(fixture.open().latest(), "a")).isEqualTo(expected(40, id -> 10 * id));
+        assertThatThrownBy(() -> table.tagged("filled")).isInstanceOf(NotFoundException.class);
+        table.append(fixture.rows(40, 1));
+        assertThat(table.latest().fragments().mapToLong(FragmentInfo::id).max()).as("ids never go back").hasValue(12);
+    }
+
+    @Test
+    void anOpenJobKeepsItsInputsAndEvenItsUnstagedFiles() {
+        Table table = fixture.create(8);
+        Job job = table.job("a").reads("x").writes(Longs.field("a")).begin();
+        List<JobTask> tasks = job.pending().toList();
+        JobResult early = tasks.get(0).run(fixture.session(), fixture.function(x -> 10 * x, "a"));
+        compact(table, 100);
+        fixture.advance(Duration.ofDays(30));
+        table.cleanup(Duration.ZERO);
+
+        job.stage(early, tasks.get(1).run(fixture.session(), fixture.function(x -> 10 * x, "a")));
+        table.publish(job);
+        assertThat(byId(fixture.open().latest(), "a")).isEqualTo(expected(8, id -> 10 * id));
+    }
+
+    @Test
+    void anotherWriteIsKeptWithinTheAgeAndRefusedBeyondIt() {
+        Table table = fixture.create(4);
+        List<NewFragment> old = table.writer(SMALL_FRAGMENTS).write(fixture.session(), fixture.rows(100, 4));
+        fixture.advance(Duration.ofDays(8));
+        List<NewFragment> recent = table.writer(SMALL_FRAGMENTS).write(fixture.session(), fixture.rows(4, 4));
+        table.cleanup(Duration.ofDays(7));
+        assertThatThrownBy(() -> table.append(old)).isInstanceOf(ConflictException.class).hasMessageContaining("cutoff");
+        table.append(recent);
+        assertThat(byId(table.latest(), "x")).isEqualTo(expected(8, id -> id));
+    }
+
+    @Test
+    void canBeKilledAtAnyCall() {
+        Table table = tableWithGarbage();
+        for (int calls = 1; ; calls++) {
+            AtomicInteger left = new AtomicInteger(calls);
+            try {
+                fixture.open((call, path) -> left.getAndDecrement() > 0 ? Faults.Fault.NONE : Faults.Fault.FAIL).cleanup(Duration.ZERO);
+                break;
+            } catch (StorageException e) {
+                assertThat(table.verify().problems()).isEmpty();
+            }
+        }
+        assertThat(fixture.paths(".lance")).hasSize(1);
+        assertThat(byId(fixture.open().latest(), "a")).isEqualTo(expected(40, id -> 10 * id));
+    }
+
+    @Test
+    void deletesNoDataWhenItCannotReadTheMetadata() {
+        Table table = fixture.create(400);
+        List<String> data = fixture.paths(".lance");
+        fixture.paths("/objects/").forEach(path -> fixture.store.put(path, new byte[3]));
+        assertThatThrownBy(() -> fixture.open().cleanup(Duration.ZERO)).isInstanceOf(CorruptTableException.class);
+        assertThat(fixture.paths(".lance")).isEqualTo(data);
+        assertThat(table.verify().isSound()).isFalse();
+    }
+
+    @Test
+    void readsEachSharedNodeOnce() {
+        Table table = fixture.create(2000);
+        IntStream.range(0, 200).forEach(i -> table.delete("_rowaddr = " + ((long) i * 2 << 32)));
+        Map<String, Integer> reads = new HashMap<>();
+        fixture.open((call, path) -> {
+                    if (call == Faults.Operation.READ && path.contains("/objects/")) {
+                        reads.merge(path, 1, Integer::sum);
+                    }
+                    return Faults.Fault.NONE;
+                })
+                .cleanup(Duration.ofDays(1));
+        assertThat(reads).hasSizeGreaterThan(100);
+        assertThat(reads.values()).containsOnly(1);
+    }
+}
