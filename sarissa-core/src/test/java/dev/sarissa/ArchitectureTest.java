@@ -14,36 +14,66 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
-    private static final JavaClasses CORE =
-            new ClassFileImporter().withImportOption(new ImportOption.DoNotIncludeTests()).importPackages("dev.sarissa");
+    private static final JavaClasses CORE = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("dev.sarissa");
 
     @Test
     void packagesDependOneWay() {
-        slices().matching("dev.sarissa.internal.(*)..").should().beFreeOfCycles().check(CORE);
+        slices().matching("dev.sarissa.internal.(*)..")
+                .should()
+                .beFreeOfCycles()
+                .check(CORE);
     }
 
     @Test
     void theApiReachesTheEngineOnlyToStartASession() {
-        noClasses().that().resideInAPackage("dev.sarissa").and().doNotBelongToAnyOf(Session.class)
-                .should().dependOnClassesThat().resideInAPackage("..internal..").check(CORE);
-        assertThat(CORE.get(Session.class).getMethods().stream().flatMap(method -> method.getAllInvolvedRawTypes().stream()).map(JavaClass::getName))
+        noClasses()
+                .that()
+                .resideInAPackage("dev.sarissa")
+                .and()
+                .doNotBelongToAnyOf(Session.class)
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("..internal..")
+                .check(CORE);
+        assertThat(CORE.get(Session.class).getMethods().stream()
+                        .flatMap(method -> method.getAllInvolvedRawTypes().stream())
+                        .map(JavaClass::getName))
                 .noneMatch(name -> name.contains(".internal."));
     }
 
     @Test
     void onePackageUsesLanceAndOnlyForFiles() {
-        noClasses().that().resideOutsideOfPackage("..internal.lance").should().dependOnClassesThat().resideInAPackage("org.lance..").check(CORE);
-        noClasses().should().dependOnClassesThat().haveFullyQualifiedName("org.lance.Dataset").check(CORE);
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("..internal.lance")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.lance..")
+                .check(CORE);
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .haveFullyQualifiedName("org.lance.Dataset")
+                .check(CORE);
     }
 
     @Test
     void timeAndRandomnessComeFromTheEnvironment() {
-        noClasses().that().resideOutsideOfPackages("..internal.runtime", "..internal.store")
-                .should().callMethod(System.class, "currentTimeMillis")
-                .orShould().callMethod(Instant.class, "now")
-                .orShould().callMethod(Thread.class, "sleep", long.class)
-                .orShould().callMethod(UUID.class, "randomUUID")
-                .orShould().callMethod(ThreadLocalRandom.class, "current")
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("..internal.runtime", "..internal.store")
+                .should()
+                .callMethod(System.class, "currentTimeMillis")
+                .orShould()
+                .callMethod(Instant.class, "now")
+                .orShould()
+                .callMethod(Thread.class, "sleep", long.class)
+                .orShould()
+                .callMethod(UUID.class, "randomUUID")
+                .orShould()
+                .callMethod(ThreadLocalRandom.class, "current")
                 .check(CORE);
     }
 }

@@ -57,7 +57,8 @@ class CarryTest {
         table.delete("id IN (2, 17)");
         assertThat(commit.get().fragmentsRemoved()).isEqualTo(6);
         table.cleanup(Duration.ZERO);
-        assertThat(byId(fixture.open().latest(), "a")).isEqualTo(expected(24, id -> id == 3 || id == 4 ? -1 : 10 * id, 1, 2, 17));
+        assertThat(byId(fixture.open().latest(), "a"))
+                .isEqualTo(expected(24, id -> id == 3 || id == 4 ? -1 : 10 * id, 1, 2, 17));
     }
 
     @Test
@@ -81,14 +82,23 @@ class CarryTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"update", "update compact", "compact update", "compact update compact", "update fold", "update fold compact"})
+    @ValueSource(
+            strings = {
+                "update",
+                "update compact",
+                "compact update",
+                "compact update compact",
+                "update fold",
+                "update fold compact"
+            })
     void onlyRowsWhoseInputChangedArePendingAgain(String steps) {
         Table table = fixture.create(12);
         Job job = fixture.stageTenTimesX(table, "a");
         for (String step : steps.split(" ")) {
             switch (step) {
                 case "update" -> fixture.set(table, "x", 100, "id = 6");
-                case "fold" -> assertThat(table.compaction(FOLD_X).run().tasks()).isEqualTo(1);
+                case "fold" ->
+                    assertThat(table.compaction(FOLD_X).run().tasks()).isEqualTo(1);
                 default -> compact(table, 100);
             }
             table.cleanup(Duration.ZERO);
@@ -119,7 +129,9 @@ class CarryTest {
         Job job = fixture.stageTenTimesX(table, "b");
         table.dropColumn("b");
         table.addColumn(field("b"));
-        assertThatThrownBy(() -> table.publish(job)).isInstanceOf(ConflictException.class).hasMessageContaining("dropped");
+        assertThatThrownBy(() -> table.publish(job))
+                .isInstanceOf(ConflictException.class)
+                .hasMessageContaining("dropped");
         assertThat(byId(table.latest(), "b")).isEqualTo(expected(4, id -> null));
 
         table.restore(2);
@@ -148,7 +160,9 @@ class CarryTest {
         assertThat(fold.get()).isEqualTo(new Compaction.Summary(4, 1, 0, 0));
 
         fixture.set(table, first, "x", 30, "id = 3");
-        assertThatThrownBy(() -> fixture.set(table, first, "x", 30, "id = 0")).isInstanceOf(ConflictException.class).hasMessageContainingAll("update", "'x'");
+        assertThatThrownBy(() -> fixture.set(table, first, "x", 30, "id = 0"))
+                .isInstanceOf(ConflictException.class)
+                .hasMessageContainingAll("update", "'x'");
         assertThat(Longs.values(table.latest().scan().select("x"))).containsExactly(10L, 20L, 2L, 30L);
     }
 
@@ -161,21 +175,33 @@ class CarryTest {
         table.delete("id = 20");
         compact(table, 100);
         assertThat(born).containsAllEntriesOf(byId(table.latest(), Scan.ROW_ID));
-        assertThat(Longs.values(table.latest().scan().where("_rowid = " + born.get(17L)))).containsExactly(17L);
+        assertThat(Longs.values(table.latest().scan().where("_rowid = " + born.get(17L))))
+                .containsExactly(17L);
 
         Map<Long, Long> now = byId(table.latest(), Scan.ROW_ADDRESS);
         RowMap map = fixture.open().rowMap(1);
         long[] ids = {29, 4, 0, 20, 29, 14};
         assertThat(map.translate(LongStream.of(ids).map(born::get).toArray()))
-                .isEqualTo(LongStream.of(ids).map(id -> now.getOrDefault(id, RowMap.DELETED)).toArray());
+                .isEqualTo(LongStream.of(ids)
+                        .map(id -> now.getOrDefault(id, RowMap.DELETED))
+                        .toArray());
         assertThat(map.translate(born.get(5L))).isEqualTo(now.get(5L));
     }
 
     @Test
     void largeBitmapsAreStoredApartAndCarriedToo() {
-        Table table = fixture.session().createTable(TableFixture.LOCATION, fixture.rows(0, 6000), TableOptions.defaults(), WriteOptions.defaults().withRowsPerFragment(3000));
+        Table table = fixture.session()
+                .createTable(
+                        TableFixture.LOCATION,
+                        fixture.rows(0, 6000),
+                        TableOptions.defaults(),
+                        WriteOptions.defaults().withRowsPerFragment(3000));
         long[] gone = LongStream.range(0, 6000).filter(id -> id % 3 == 0).toArray();
-        table.delete(table.latest().scan().atAddresses(LongStream.of(gone).map(id -> id / 3000 << 32 | id % 3000).toArray()));
+        table.delete(table.latest()
+                .scan()
+                .atAddresses(LongStream.of(gone)
+                        .map(id -> id / 3000 << 32 | id % 3000)
+                        .toArray()));
         Job job = fixture.stageTenTimesX(table, "a");
         compact(table, 1500);
         table.cleanup(Duration.ZERO);

@@ -24,8 +24,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Every ordered pair of changes that both read version 3 and meet in the same cells, as docs/format.md lists them. */
 class ChangePairsTest {
     /** Each row is the change that lands first. Y: the second lands too. C: it is a conflict. */
-    private static final String OUTCOMES =
-            """
+    private static final String OUTCOMES = """
                     APPEND DELETE UPDATE PUBLISH COMPACT ADD RENAME DROP OVERWRITE RESTORE TAG CLEANUP
             APPEND    Y      Y      Y      Y       Y      Y    Y     Y      Y         Y     Y    Y
             DELETE    Y      Y      Y      Y       Y      Y    Y     Y      Y         Y     Y    Y
@@ -65,9 +64,12 @@ class ChangePairsTest {
     private String name = "x";
 
     static Stream<Arguments> pairs() {
-        List<String[]> rows = OUTCOMES.lines().skip(1).map(line -> line.trim().split(" +")).toList();
-        return Stream.of(Kind.values()).flatMap(first -> Stream.of(Kind.values())
-                .map(second -> Arguments.of(first, second, rows.get(first.ordinal())[second.ordinal() + 1].equals("Y"))));
+        List<String[]> rows =
+                OUTCOMES.lines().skip(1).map(line -> line.trim().split(" +")).toList();
+        return Stream.of(Kind.values())
+                .flatMap(first -> Stream.of(Kind.values())
+                        .map(second -> Arguments.of(
+                                first, second, rows.get(first.ordinal())[second.ordinal() + 1].equals("Y"))));
     }
 
     @ParameterizedTest
@@ -108,7 +110,11 @@ class ChangePairsTest {
             case DELETE -> table.delete("x = 1");
             case UPDATE -> fixture.set(table, "x", value, "id IN (1, 2)");
             case PUBLISH -> {
-                Job job = table.job("job-" + value).reads("id").writes("x").recompute().begin();
+                Job job = table.job("job-" + value)
+                        .reads("id")
+                        .writes("x")
+                        .recompute()
+                        .begin();
                 job.run(fixture.function(id -> id - value, "x"));
                 table.publish(job);
             }
@@ -128,7 +134,8 @@ class ChangePairsTest {
             case APPEND -> model.put(value, value);
             case DELETE -> model.remove(1L);
             case UPDATE -> model.replaceAll((id, x) -> id == 1 || id == 2 ? value : x);
-            case PUBLISH -> model.replaceAll((id, x) -> id >= 8 || (after == Kind.UPDATE && (id == 1 || id == 2)) ? x : id - value);
+            case PUBLISH ->
+                model.replaceAll((id, x) -> id >= 8 || (after == Kind.UPDATE && (id == 1 || id == 2)) ? x : id - value);
             case RENAME -> name = "y";
             case DROP -> name = null;
             case OVERWRITE -> {

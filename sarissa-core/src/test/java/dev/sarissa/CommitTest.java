@@ -41,7 +41,9 @@ class CommitTest {
     /** Asks {@code fault} about each attempt to put a root, by its number from 1. */
     private static Faults onRootPut(IntFunction<Fault> fault) {
         AtomicInteger puts = new AtomicInteger();
-        return (call, path) -> call == Faults.Operation.PUT_IF_ABSENT && path.contains("/versions/") ? fault.apply(puts.incrementAndGet()) : Fault.NONE;
+        return (call, path) -> call == Faults.Operation.PUT_IF_ABSENT && path.contains("/versions/")
+                ? fault.apply(puts.incrementAndGet())
+                : Fault.NONE;
     }
 
     /** Lets another writer in just before each of the first puts of a root. */
@@ -55,7 +57,10 @@ class CommitTest {
     }
 
     private static List<String> operations(Table table) {
-        return table.history().flatMap(version -> version.changes().stream()).map(Version.Change::operation).toList();
+        return table.history()
+                .flatMap(version -> version.changes().stream())
+                .map(Version.Change::operation)
+                .toList();
     }
 
     @Test
@@ -80,9 +85,12 @@ class CommitTest {
         proceed.release();
 
         assertThat(calls.get(0).get().version()).isEqualTo(2);
-        assertThat(List.of(calls.get(1).get(), calls.get(2).get(), calls.get(4).get())).allMatch(commit -> commit.version() == 3);
+        assertThat(List.of(calls.get(1).get(), calls.get(2).get(), calls.get(4).get()))
+                .allMatch(commit -> commit.version() == 3);
         assertThatThrownBy(calls.get(3)::get).hasCauseInstanceOf(ConflictException.class);
-        assertThat(table.history().findFirst().orElseThrow().changes()).extracting(Version.Change::detail).containsExactly("b", "c", "d");
+        assertThat(table.history().findFirst().orElseThrow().changes())
+                .extracting(Version.Change::detail)
+                .containsExactly("b", "c", "d");
     }
 
     @Test
@@ -95,7 +103,8 @@ class CommitTest {
 
         assertThat(fixture.open().withKey("load-1").append(fixture.rows(4, 4))).isEqualTo(first);
         assertThat(fixture.paths("")).isEqualTo(files);
-        assertThatThrownBy(() -> table.withKey("load-1").dropColumn("x")).hasMessageContaining("belongs to the append in version 2");
+        assertThatThrownBy(() -> table.withKey("load-1").dropColumn("x"))
+                .hasMessageContaining("belongs to the append in version 2");
 
         fixture.advance(Duration.ofDays(8));
         table.cleanup(Duration.ZERO);
@@ -128,11 +137,13 @@ class CommitTest {
         fixture.create(4);
         FaultyStore store = new FaultyStore(fixture.store, onRootPut(put -> put == 1 ? Fault.LATE : Fault.FAIL));
         Table table = fixture.session(store).open(LOCATION);
-        CommitUnknownException unknown = org.junit.jupiter.api.Assertions.assertThrows(CommitUnknownException.class, () -> table.append(fixture.rows(4, 4)));
+        CommitUnknownException unknown = org.junit.jupiter.api.Assertions.assertThrows(
+                CommitUnknownException.class, () -> table.append(fixture.rows(4, 4)));
         assertThat(table.latest().version()).isEqualTo(1);
 
         assertThat(store.deliverLate()).isTrue();
-        assertThat(fixture.open().withKey(unknown.key()).append(fixture.rows(4, 4))).isEqualTo(new Commit(2, 4));
+        assertThat(fixture.open().withKey(unknown.key()).append(fixture.rows(4, 4)))
+                .isEqualTo(new Commit(2, 4));
         assertThat(byId(table.latest(), "x")).isEqualTo(expected(8, id -> id));
     }
 
@@ -166,7 +177,9 @@ class CommitTest {
         fixture.session().dropTable(LOCATION);
         Table successor = fixture.create(2);
 
-        assertThatThrownBy(() -> old.append(fragments)).isInstanceOf(NotFoundException.class).hasMessageContaining("dropped");
+        assertThatThrownBy(() -> old.append(fragments))
+                .isInstanceOf(NotFoundException.class)
+                .hasMessageContaining("dropped");
         assertThatThrownBy(() -> successor.append(fragments)).hasMessageContaining("another table");
         assertThat(fixture.open().latest().version()).isEqualTo(1);
     }
@@ -188,9 +201,14 @@ class CommitTest {
         table.appendEmpty(20_000, ONE_ROW);
 
         assertThat(operations(table)).containsOnlyOnce("reserve");
-        assertThat(table.latest().fragments().map(FragmentInfo::id).distinct().count()).isEqualTo(20_005);
-        long nodes = table.latest().fragmentTree().levels().stream().mapToLong(TreeReport.Level::nodes).sum();
-        assertThat(nodeWrites.get()).as("written before and after reserving, in five attempts").isLessThan((int) (nodes * 5 / 2));
+        assertThat(table.latest().fragments().map(FragmentInfo::id).distinct().count())
+                .isEqualTo(20_005);
+        long nodes = table.latest().fragmentTree().levels().stream()
+                .mapToLong(TreeReport.Level::nodes)
+                .sum();
+        assertThat(nodeWrites.get())
+                .as("written before and after reserving, in five attempts")
+                .isLessThan((int) (nodes * 5 / 2));
         assertThat(table.verify().problems()).isEmpty();
     }
 
@@ -256,9 +274,12 @@ class CommitTest {
         Table idle = fixture.open();
         idle.latest();
         // Only the directories and the last group are ever listed, so the other roots need not be there.
-        LongStream.concat(LongStream.range(0, 1000).map(group -> group * 1000 + 2), LongStream.rangeClosed(1_000_000, 1_000_500))
+        LongStream.concat(
+                        LongStream.range(0, 1000).map(group -> group * 1000 + 2),
+                        LongStream.rangeClosed(1_000_000, 1_000_500))
                 .forEach(version -> fixture.store.put(
-                        storage.layout().root(version), storage.seal(new Root(version, 0, List.of(), first.features(), first.state()))));
+                        storage.layout().root(version),
+                        storage.seal(new Root(version, 0, List.of(), first.features(), first.state()))));
         fixture.store.put(storage.layout().root(3), new byte[0]);
 
         Session session = fixture.session();
@@ -272,13 +293,21 @@ class CommitTest {
         TableContext context = ((EngineTable) fixture.create(4)).context();
         TableStorage storage = context.storage();
         State state = context.log().latest().state();
-        fixture.store.put(storage.layout().root(2), storage.seal(new Root(2, 0, List.of(), new Features(List.of(), List.of("wormholes")), state)));
+        fixture.store.put(
+                storage.layout().root(2),
+                storage.seal(new Root(2, 0, List.of(), new Features(List.of(), List.of("wormholes")), state)));
         Table table = fixture.open();
         assertThat(table.latest().rowCount()).isEqualTo(4);
         for (Runnable write : List.<Runnable>of(() -> table.dropColumn("x"), () -> table.cleanup(Duration.ZERO))) {
-            assertThatThrownBy(write::run).isInstanceOf(UnsupportedFeatureException.class).hasMessageContaining("wormholes");
+            assertThatThrownBy(write::run)
+                    .isInstanceOf(UnsupportedFeatureException.class)
+                    .hasMessageContaining("wormholes");
         }
-        fixture.store.put(storage.layout().root(3), storage.seal(new Root(3, 0, List.of(), new Features(List.of("time travel"), List.of()), state)));
-        assertThatThrownBy(table::latest).isInstanceOf(UnsupportedFeatureException.class).hasMessageContaining("time travel");
+        fixture.store.put(
+                storage.layout().root(3),
+                storage.seal(new Root(3, 0, List.of(), new Features(List.of("time travel"), List.of()), state)));
+        assertThatThrownBy(table::latest)
+                .isInstanceOf(UnsupportedFeatureException.class)
+                .hasMessageContaining("time travel");
     }
 }

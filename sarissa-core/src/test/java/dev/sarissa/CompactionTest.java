@@ -22,7 +22,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 class CompactionTest {
-    private static final CompactionOptions TO_SIXTEEN = CompactionOptions.defaults().withTargetRows(16);
+    private static final CompactionOptions TO_SIXTEEN =
+            CompactionOptions.defaults().withTargetRows(16);
 
     @RegisterExtension
     final TableFixture fixture = new TableFixture();
@@ -31,7 +32,8 @@ class CompactionTest {
     void manyTasksMakeOneVersionInOrderAndASecondRunDoesNothing() {
         Table table = fixture.create(160);
         assertThat(table.compaction(TO_SIXTEEN.withThreads(4)).run()).isEqualTo(new Summary(2, 10, 40, 10));
-        assertThat(Longs.values(table.latest().scan())).isEqualTo(LongStream.range(0, 160).boxed().toList());
+        assertThat(Longs.values(table.latest().scan()))
+                .isEqualTo(LongStream.range(0, 160).boxed().toList());
         assertThat(table.compaction(TO_SIXTEEN).run()).isEqualTo(new Summary(2, 0, 0, 0));
     }
 
@@ -41,11 +43,14 @@ class CompactionTest {
         Table table = fixture.create(1);
         for (int round = 0, rows = 1; round < 25; round++) {
             for (int i = random.nextInt(8); i > 0; i--) {
-                rows += (int) table.append(fixture.rows(rows, 1 + random.nextInt(30))).rows();
+                rows += (int)
+                        table.append(fixture.rows(rows, 1 + random.nextInt(30))).rows();
             }
             table.delete("id = " + random.nextInt(rows));
             fixture.set(table, "x", 0, "id = " + random.nextInt(rows));
-            CompactionOptions options = CompactionOptions.defaults().withTargetRows(5 + random.nextInt(80)).withTargetBytes(1000 + random.nextInt(5000));
+            CompactionOptions options = CompactionOptions.defaults()
+                    .withTargetRows(5 + random.nextInt(80))
+                    .withTargetBytes(1000 + random.nextInt(5000));
             Map<Long, Long> before = byId(table.latest(), "x");
             table.compaction(options).run();
             assertThat(table.compaction(options).plan()).as("round %d", round).isEmpty();
@@ -57,20 +62,26 @@ class CompactionTest {
     void theSourceLimitsAreHardAndBoundThePlansCost() {
         Table table = fixture.create(4000);
         long bytes = table.latest().fragments().findFirst().orElseThrow().bytes();
-        for (CompactionOptions limited : List.of(TO_SIXTEEN.withMaxSourceFragments(10), TO_SIXTEEN.withMaxSourceRows(43), TO_SIXTEEN.withMaxSourceBytes(10 * bytes + 1))) {
+        for (CompactionOptions limited : List.of(
+                TO_SIXTEEN.withMaxSourceFragments(10),
+                TO_SIXTEEN.withMaxSourceRows(43),
+                TO_SIXTEEN.withMaxSourceBytes(10 * bytes + 1))) {
             Session session = fixture.session();
-            assertThat(session.open(LOCATION).compaction(limited).plan().map(Compaction.Task::sourceFragments)).containsExactly(4, 4, 2);
+            assertThat(session.open(LOCATION).compaction(limited).plan().map(Compaction.Task::sourceFragments))
+                    .containsExactly(4, 4, 2);
             assertThat(session.io().reads()).isLessThan(20);
         }
         assertThat(table.compaction(TO_SIXTEEN.withMaxSourceRows(7)).plan()).isEmpty();
-        assertThatThrownBy(() -> TO_SIXTEEN.withMaxSourceRows(0)).hasMessageContaining("max_source_rows must be at least 1");
+        assertThatThrownBy(() -> TO_SIXTEEN.withMaxSourceRows(0))
+                .hasMessageContaining("max_source_rows must be at least 1");
     }
 
     @Test
     void theByteTargetBoundsAFragment() {
         Table table = fixture.create(48);
         long bytes = table.latest().fragments().findFirst().orElseThrow().bytes();
-        table.compaction(CompactionOptions.defaults().withTargetBytes(3 * bytes)).run();
+        table.compaction(CompactionOptions.defaults().withTargetBytes(3 * bytes))
+                .run();
         assertThat(table.latest().fragments().map(FragmentInfo::physicalRows)).containsExactly(12L, 12L, 12L, 12L);
     }
 
@@ -78,7 +89,10 @@ class CompactionTest {
     void purgesDeletedRowsAndATaskWithNoRowsLeftHasNoOutput() {
         Table table = fixture.create(12);
         assertThat(table.delete("id < 4 OR id = 9").rows()).isEqualTo(5);
-        assertThat(table.compaction(CompactionOptions.defaults().withTargetRows(4).withMinDeletedShare(0.5)).run()).isEqualTo(new Summary(3, 1, 1, 0));
+        assertThat(table.compaction(
+                                CompactionOptions.defaults().withTargetRows(4).withMinDeletedShare(0.5))
+                        .run())
+                .isEqualTo(new Summary(3, 1, 1, 0));
         compact(table, 4);
         assertThat(table.latest().fragments()).allMatch(fragment -> fragment.deletedRows() == 0);
         assertThat(byId(table.latest(), "x")).isEqualTo(expected(12, id -> id, 0, 1, 2, 3, 9));
@@ -92,12 +106,17 @@ class CompactionTest {
             table.append(i % 2 == 0 ? fixture.rows(first, 4) : fixture.reader(4, row -> (long) first + row, "id"));
         }
         compact(table, 16);
-        assertThat(table.job("x").writes("x").begin().pending().map(JobTask::rows)).containsExactly(16L);
+        assertThat(table.job("x").writes("x").begin().pending().map(JobTask::rows))
+                .containsExactly(16L);
     }
 
     @Test
     void neverMixesClusterValues() {
-        Table table = fixture.session().createTable(LOCATION, Longs.schema("id", "x"), TableOptions.defaults().withClusterColumns(List.of("x")));
+        Table table = fixture.session()
+                .createTable(
+                        LOCATION,
+                        Longs.schema("id", "x"),
+                        TableOptions.defaults().withClusterColumns(List.of("x")));
         IntStream.range(0, 4).forEach(i -> table.append(fixture.rows(0, 3)));
         assertThat(compact(table, 100)).isEqualTo(new Summary(6, 3, 12, 3));
         assertThat(Longs.values(table.latest().scan().select("x"))).isSorted();
@@ -109,7 +128,8 @@ class CompactionTest {
         Table table = fixture.create(8);
         LongStream.range(0, 3).forEach(id -> fixture.set(table, "x", -id, "id = " + id));
         Map<Long, Long> addresses = byId(table.latest(), Scan.ROW_ADDRESS);
-        table.compaction(CompactionOptions.defaults().withFoldColumns(List.of("x"))).run();
+        table.compaction(CompactionOptions.defaults().withFoldColumns(List.of("x")))
+                .run();
         assertThat(table.latest().columns()).extracting(ColumnInfo::patches).containsExactly(0L, 1L);
         assertThat(byId(table.latest(), Scan.ROW_ADDRESS)).isEqualTo(addresses);
         assertThat(byId(table.latest(), "x")).isEqualTo(expected(8, id -> id < 3 ? -id : id));
@@ -129,8 +149,12 @@ class CompactionTest {
     void aKilledRunKeepsTheGroupsThatItCommitted() {
         fixture.create(80);
         AtomicInteger files = new AtomicInteger();
-        Table dying = fixture.open((call, path) -> call == Faults.Operation.PUT && path.endsWith(".lance") && files.incrementAndGet() > 3 ? Faults.Fault.FAIL : Faults.Fault.NONE);
-        assertThatThrownBy(dying.compaction(TO_SIXTEEN.withThreads(1).withTasksPerCommit(2))::run).isInstanceOf(StorageException.class);
+        Table dying = fixture.open(
+                (call, path) -> call == Faults.Operation.PUT && path.endsWith(".lance") && files.incrementAndGet() > 3
+                        ? Faults.Fault.FAIL
+                        : Faults.Fault.NONE);
+        assertThatThrownBy(dying.compaction(TO_SIXTEEN.withThreads(1).withTasksPerCommit(2))::run)
+                .isInstanceOf(StorageException.class);
         assertThat(compact(fixture.open(), 16)).isEqualTo(new Summary(3, 3, 12, 3));
     }
 
@@ -139,7 +163,9 @@ class CompactionTest {
         Table table = fixture.create(8, TableOptions.defaults());
         Supplier<Summary> commit = fixture.executeCompaction(table, TO_SIXTEEN);
         fixture.store.delete(fixture.paths("/objects/"));
-        assertThatThrownBy(commit::get).isInstanceOf(InvalidInputException.class).hasMessageContaining("lacks its row map");
+        assertThatThrownBy(commit::get)
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContaining("lacks its row map");
         assertThat(table.latest().version()).isEqualTo(1);
     }
 }

@@ -78,7 +78,8 @@ class JobTest {
 
         job.refresh();
         assertThat(job.pinnedVersion()).isEqualTo(2);
-        assertThat(fixture.open().openJob("a").pending().map(JobTask::fragmentId)).containsExactly(1L, 2L);
+        assertThat(fixture.open().openJob("a").pending().map(JobTask::fragmentId))
+                .containsExactly(1L, 2L);
         table.publish(job);
         assertThat(job.isOpen()).isTrue();
     }
@@ -88,7 +89,9 @@ class JobTest {
         Table table = fixture.create(12);
         Job job = table.job("ab").reads("x").writes(field("a"), field("b")).begin();
         Session worker = fixture.session();
-        job.stage(job.pending().map(task -> copy(copy(task).run(worker, fixture.function(x -> -x, "b", "a")))).toList());
+        job.stage(job.pending()
+                .map(task -> copy(copy(task).run(worker, fixture.function(x -> -x, "b", "a"))))
+                .toList());
         assertThat(worker.io().reads()).isZero();
         assertThat(fixture.paths("receipt")).hasSize(1);
         table.publish(job);
@@ -98,9 +101,12 @@ class JobTest {
     @Test
     void tenJobsPublishInOneVersionAndTheirViewsCombine() {
         Table table = fixture.create(8);
-        Job[] jobs = IntStream.range(0, 10).mapToObj(i -> fixture.stageTenTimesX(table, "c" + i)).toArray(Job[]::new);
+        Job[] jobs = IntStream.range(0, 10)
+                .mapToObj(i -> fixture.stageTenTimesX(table, "c" + i))
+                .toArray(Job[]::new);
         List<List<Object>> preview = Longs.rows(table.staged(jobs).scan());
-        assertThat(table.staged(jobs).scan().where("c3 = 70 AND c9 > 0").count()).isEqualTo(1);
+        assertThat(table.staged(jobs).scan().where("c3 = 70 AND c9 > 0").count())
+                .isEqualTo(1);
         assertThat(table.publish(jobs)).isEqualTo(new Commit(2, 80));
         assertThat(Longs.rows(table.latest().scan())).isEqualTo(preview);
         assertThat(preview.get(1)).hasSize(12).endsWith(10L);
@@ -112,7 +118,9 @@ class JobTest {
         Job good = fixture.stageTenTimesX(table, "a");
         Job bad = fixture.stageTenTimesX(table, "b");
         table.addColumn(field("b"));
-        assertThatThrownBy(() -> table.publish(good, bad)).isInstanceOf(ConflictException.class).hasMessageContaining("job 'b'");
+        assertThatThrownBy(() -> table.publish(good, bad))
+                .isInstanceOf(ConflictException.class)
+                .hasMessageContaining("job 'b'");
         assertThat(table.latest().version()).isEqualTo(2);
 
         table.renameColumn("b", "other");
@@ -122,23 +130,33 @@ class JobTest {
     @Test
     void aWrongRowCountOrTypeIsRefusedAtStaging() {
         Table table = fixture.create(4);
-        JobTask task = table.job("a").writes(field("a")).begin().pending().findFirst().orElseThrow();
+        JobTask task =
+                table.job("a").writes(field("a")).begin().pending().findFirst().orElseThrow();
         for (int rows : List.of(3, 6)) {
             assertThatThrownBy(() -> task.write(fixture.session(), fixture.reader(rows, row -> 1L, "a")))
                     .hasMessageContaining("4 rows, but " + rows + " were given");
         }
-        assertThatThrownBy(() -> task.write(fixture.session(), fixture.reader(4, row -> 1L, "b"))).isInstanceOf(InvalidInputException.class);
+        assertThatThrownBy(() -> task.write(fixture.session(), fixture.reader(4, row -> 1L, "b")))
+                .isInstanceOf(InvalidInputException.class);
         assertThat(fixture.paths(".lance")).hasSize(1);
-        assertThatThrownBy(() -> table.job("x").writes(Field.nullable("x", ArrowType.Utf8.INSTANCE)).begin()).hasMessageContaining("The column 'x' is");
-        assertThatThrownBy(() -> table.job("a").writes(field("a")).recompute().begin()).hasMessageContaining("another definition");
+        assertThatThrownBy(() -> table.job("x")
+                        .writes(Field.nullable("x", ArrowType.Utf8.INSTANCE))
+                        .begin())
+                .hasMessageContaining("The column 'x' is");
+        assertThatThrownBy(() -> table.job("a").writes(field("a")).recompute().begin())
+                .hasMessageContaining("another definition");
     }
 
     @Test
     void aFailureOnOneFragmentLeavesTheOthersStaged() {
         Table table = fixture.create(40);
         Job job = table.job("a").reads("x").writes(field("a")).begin();
-        assertThatThrownBy(() -> job.run(fixture.function(x -> 100 / (x - 13), "a"), RunOptions.defaults().withThreads(3)))
-                .isInstanceOfSatisfying(FunctionFailedException.class, e -> assertThat(e.fragmentId()).isEqualTo(3))
+        assertThatThrownBy(() -> job.run(
+                        fixture.function(x -> 100 / (x - 13), "a"),
+                        RunOptions.defaults().withThreads(3)))
+                .isInstanceOfSatisfying(
+                        FunctionFailedException.class,
+                        e -> assertThat(e.fragmentId()).isEqualTo(3))
                 .hasMessageContaining("fragment 3")
                 .hasCauseInstanceOf(ArithmeticException.class);
         assertThat(job.progress()).isEqualTo(new Progress(0, 36, 4));
@@ -181,9 +199,12 @@ class JobTest {
         mine.run(fixture.function(x -> -x, "a"));
         table.publish(fixture.stageTenTimesX(table, "a", 1));
 
-        assertThatThrownBy(() -> table.publish(mine)).isInstanceOf(ConflictException.class).hasMessageContainingAll("job 'mine'", "job 'a'");
+        assertThatThrownBy(() -> table.publish(mine))
+                .isInstanceOf(ConflictException.class)
+                .hasMessageContainingAll("job 'mine'", "job 'a'");
         table.publish(List.of(mine), settle);
-        assertThat(byId(table.latest(), "a")).isEqualTo(expected(8, id -> id < 4 && settle == OnConflict.KEEP_EXISTING ? 10 * id : -id));
+        assertThat(byId(table.latest(), "a"))
+                .isEqualTo(expected(8, id -> id < 4 && settle == OnConflict.KEEP_EXISTING ? 10 * id : -id));
         assertThat(mine.isOpen()).isFalse();
     }
 
@@ -193,11 +214,15 @@ class JobTest {
         Job first = fixture.stageTenTimesX(table, "a", 2);
         Job second = table.job("b").after(first).reads("a").writes(field("b")).begin();
         assertThat(second.run(fixture.function(a -> a + 1, "b"))).isEqualTo(8);
-        assertThatThrownBy(() -> table.publish(second)).isInstanceOf(ConflictException.class).hasMessageContaining("Publish that job first");
+        assertThatThrownBy(() -> table.publish(second))
+                .isInstanceOf(ConflictException.class)
+                .hasMessageContaining("Publish that job first");
 
         TableFixture.compact(table, 100);
         fixture.set(table, "x", 100, "id = 1");
-        assertThat(table.publish(second, first).rows()).as("the row whose first input changed is in neither").isEqualTo(14);
+        assertThat(table.publish(second, first).rows())
+                .as("the row whose first input changed is in neither")
+                .isEqualTo(14);
         table.publish(fixture.stageTenTimesX(table, "a"));
         assertThat(second.run(fixture.function(a -> a + 1, "b"))).isEqualTo(5);
         table.publish(second);
@@ -210,7 +235,9 @@ class JobTest {
         Table table = fixture.create(8);
         Job job = fixture.stageTenTimesX(table, "a");
         fixture.open().openJob("a").abort();
-        assertThatThrownBy(() -> table.publish(job)).isInstanceOf(ConflictException.class).hasMessageContaining("aborted");
+        assertThatThrownBy(() -> table.publish(job))
+                .isInstanceOf(ConflictException.class)
+                .hasMessageContaining("aborted");
         table.cleanup(Duration.ZERO);
         table.cleanup(Duration.ZERO);
         assertThatThrownBy(() -> table.publish(job)).isInstanceOf(NotFoundException.class);
@@ -220,7 +247,8 @@ class JobTest {
 
     @Test
     void receiptsAreFoldedSoThatAReaderNeedsFew() {
-        fixture.stageTenTimesX(fixture.create(4000, TableOptions.defaults()), "a", 900).progress();
+        fixture.stageTenTimesX(fixture.create(4000, TableOptions.defaults()), "a", 900)
+                .progress();
         Session session = fixture.session();
         assertThat(session.open(LOCATION).openJob("a").progress()).isEqualTo(new Progress(0, 3600, 400));
         assertThat(session.io().reads()).isLessThan(45);
@@ -232,9 +260,12 @@ class JobTest {
         table.delete("id = 5");
         Snapshot read = table.latest();
         TableFixture.compact(table, 100);
-        assertThat(table.replaceColumn(read, "x", Map.of(1L, fixture.reader(3, row -> -1L, "x"))).rows()).isEqualTo(3);
+        assertThat(table.replaceColumn(read, "x", Map.of(1L, fixture.reader(3, row -> -1L, "x")))
+                        .rows())
+                .isEqualTo(3);
         assertThat(byId(table.latest(), "x")).isEqualTo(expected(12, id -> id / 4 == 1 ? -1 : id, 5));
         assertThat(table.jobs()).isEmpty();
-        assertThatThrownBy(() -> table.replaceColumn(read, "x", Map.of(1L, fixture.reader(3, row -> -2L, "x")))).isInstanceOf(ConflictException.class);
+        assertThatThrownBy(() -> table.replaceColumn(read, "x", Map.of(1L, fixture.reader(3, row -> -2L, "x"))))
+                .isInstanceOf(ConflictException.class);
     }
 }

@@ -44,7 +44,11 @@ class LanceTableTest {
 
     private Table create(VectorSchemaRoot batch, int rowsPerFragment) throws IOException {
         try (ArrowReader rows = Longs.reader(batch, session.allocator())) {
-            return session.createTable(location(), rows, TableOptions.defaults(), WriteOptions.defaults().withRowsPerFragment(rowsPerFragment));
+            return session.createTable(
+                    location(),
+                    rows,
+                    TableOptions.defaults(),
+                    WriteOptions.defaults().withRowsPerFragment(rowsPerFragment));
         }
     }
 
@@ -53,8 +57,13 @@ class LanceTableTest {
         List<Field> types = new ArrayList<>(SampleFields.scalars());
         Field text = SampleFields.of(SampleFields.STRING);
         Field vector = SampleFields.fixedList(SampleFields.of(SampleFields.FLOAT), 4);
-        types.addAll(List.of(vector, SampleFields.list(SampleFields.list(text)), SampleFields.largeList(SampleFields.struct(text, vector))));
-        List<Field> fields = IntStream.range(0, types.size()).mapToObj(i -> SampleFields.named("c." + i, types.get(i))).toList();
+        types.addAll(List.of(
+                vector,
+                SampleFields.list(SampleFields.list(text)),
+                SampleFields.largeList(SampleFields.struct(text, vector))));
+        List<Field> fields = IntStream.range(0, types.size())
+                .mapToObj(i -> SampleFields.named("c." + i, types.get(i)))
+                .toList();
         String[] names = fields.stream().map(Field::getName).toArray(String[]::new);
         VectorSchemaRoot batch = new RandomBatches(1).next(fields, 50, session.allocator());
         List<List<Object>> rows = new ArrayList<>(RandomBatches.rows(batch));
@@ -78,7 +87,8 @@ class LanceTableTest {
 
     @Test
     void anotherTypeIsRefusedBeforeAnythingIsWritten() {
-        Schema schema = new Schema(List.of(Field.nullable("span", new ArrowType.Interval(org.apache.arrow.vector.types.IntervalUnit.DAY_TIME))));
+        Schema schema = new Schema(List.of(
+                Field.nullable("span", new ArrowType.Interval(org.apache.arrow.vector.types.IntervalUnit.DAY_TIME))));
         assertThatThrownBy(() -> session.createTable(location(), schema))
                 .isInstanceOf(InvalidInputException.class)
                 .hasMessageContaining("span")
@@ -93,10 +103,17 @@ class LanceTableTest {
             try (Session own = Session.create()) {
                 Table table = own.open(location());
                 String column = "c" + writer;
-                Job job = table.job(column).reads("id").writes(Longs.field(column)).begin();
+                Job job = table.job(column)
+                        .reads("id")
+                        .writes(Longs.field(column))
+                        .begin();
                 while (job.isOpen()) {
                     job.run(
-                            input -> Longs.batch(own.allocator(), input.getRowCount(), row -> writer + (Long) input.getVector(0).getObject(row), column),
+                            input -> Longs.batch(
+                                    own.allocator(),
+                                    input.getRowCount(),
+                                    row -> writer + (Long) input.getVector(0).getObject(row),
+                                    column),
                             RunOptions.defaults().withThreads(1).withMaxFragments(2));
                     table.publish(job);
                 }
@@ -112,10 +129,14 @@ class LanceTableTest {
         Random random = new Random(1);
         Table table = create(Longs.batch(session.allocator(), 1_000_000, row -> random.nextLong(), "x"), 1_000_000);
         long before = size();
-        table.update(table.latest().scan().atAddresses(500_000), List.of("x"), input -> Longs.batch(session.allocator(), 1, row -> 7L, "x"));
+        table.update(
+                table.latest().scan().atAddresses(500_000),
+                List.of("x"),
+                input -> Longs.batch(session.allocator(), 1, row -> 7L, "x"));
         assertThat(before).isGreaterThan(7_000_000);
         assertThat(size() - before).isLessThan(2000);
-        assertThat(Longs.values(table.latest().scan().select(Scan.ROW_ID).where("x = 7"))).containsExactly(500_000L);
+        assertThat(Longs.values(table.latest().scan().select(Scan.ROW_ID).where("x = 7")))
+                .containsExactly(500_000L);
     }
 
     @Test
@@ -138,7 +159,9 @@ class LanceTableTest {
 
     private long size() throws IOException {
         try (Stream<Path> paths = Files.walk(directory)) {
-            return paths.filter(Files::isRegularFile).mapToLong(path -> path.toFile().length()).sum();
+            return paths.filter(Files::isRegularFile)
+                    .mapToLong(path -> path.toFile().length())
+                    .sum();
         }
     }
 }

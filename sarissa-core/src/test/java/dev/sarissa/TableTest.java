@@ -36,12 +36,19 @@ class TableTest {
         Snapshot latest = fixture.open().latest();
         assertThat(latest.rowCount()).isEqualTo(100);
         assertThat(latest.fragmentCount()).isEqualTo(26);
-        assertThat(latest.fragments().map(FragmentInfo::id)).isEqualTo(LongStream.range(0, 26).boxed().toList());
-        assertThat(values(latest.scan().select("x").where("id >= 47").where("id <> 48").limit(3))).containsExactly(47L, 49L, 50L);
+        assertThat(latest.fragments().map(FragmentInfo::id))
+                .isEqualTo(LongStream.range(0, 26).boxed().toList());
+        assertThat(values(latest.scan()
+                        .select("x")
+                        .where("id >= 47")
+                        .where("id <> 48")
+                        .limit(3)))
+                .containsExactly(47L, 49L, 50L);
         assertThat(latest.scan().where("x < 30").count()).isEqualTo(30);
         assertThat(latest.scan().limit(7).count()).isEqualTo(7);
         assertThat(values(latest.scan().atAddresses(1L << 32 | 2, 0))).containsExactly(0L, 6L);
-        assertThat(values(latest.scan().select(Scan.ROW_ADDRESS).where("id = 5"))).containsExactly(1L << 32 | 1);
+        assertThat(values(latest.scan().select(Scan.ROW_ADDRESS).where("id = 5")))
+                .containsExactly(1L << 32 | 1);
     }
 
     @Test
@@ -59,8 +66,11 @@ class TableTest {
         assertThat(table.asOf(Instant.MAX).version()).isEqualTo(3);
         assertThatThrownBy(() -> table.asOf(first.minusMillis(1))).isInstanceOf(NotFoundException.class);
         assertThatThrownBy(() -> table.version(4)).hasMessageContaining("Its latest is 3");
-        assertThat(table.history().map(version -> version.changes().get(0).operation())).containsExactly("overwrite", "append", "create");
-        assertThat(table.latest().fragments().map(FragmentInfo::id)).as("ids are never reused").containsExactly(2L);
+        assertThat(table.history().map(version -> version.changes().get(0).operation()))
+                .containsExactly("overwrite", "append", "create");
+        assertThat(table.latest().fragments().map(FragmentInfo::id))
+                .as("ids are never reused")
+                .containsExactly(2L);
     }
 
     @Test
@@ -96,14 +106,18 @@ class TableTest {
     void fragmentsWrittenElsewhereCommitOnce() {
         Table table = fixture.create(4);
         Session worker = fixture.session();
-        List<NewFragment> fragments = copy(table.writer(SMALL_FRAGMENTS)).write(worker, fixture.rows(4, 8)).stream().map(TableFixture::copy).toList();
+        List<NewFragment> fragments = copy(table.writer(SMALL_FRAGMENTS)).write(worker, fixture.rows(4, 8)).stream()
+                .map(TableFixture::copy)
+                .toList();
         assertThat(worker.io()).isEqualTo(new IoStats(0, 0, 0, 0, 0, 0));
         table.renameColumn("x", "y");
 
         assertThat(table.append(fragments)).isEqualTo(new Commit(3, 8));
-        assertThat(fixture.open().append(List.of(fragments.get(1), fragments.get(0)))).isEqualTo(new Commit(3, 8));
+        assertThat(fixture.open().append(List.of(fragments.get(1), fragments.get(0))))
+                .isEqualTo(new Commit(3, 8));
         assertThat(byId(table.latest(), "y")).isEqualTo(expected(12, id -> id));
-        assertThatThrownBy(() -> table.append(List.of(fragments.get(0), fragments.get(0)))).hasMessageContaining("twice");
+        assertThatThrownBy(() -> table.append(List.of(fragments.get(0), fragments.get(0))))
+                .hasMessageContaining("twice");
     }
 
     @Test
@@ -113,12 +127,15 @@ class TableTest {
         Job job = table.job("ids").reads(Scan.ROW_ADDRESS).writes("id").begin();
         job.run(fixture.function(address -> (address >> 32) * 4 + address.intValue(), "id"));
         table.publish(job);
-        assertThat(values(table.latest().scan())).isEqualTo(LongStream.range(0, 10).boxed().toList());
+        assertThat(values(table.latest().scan()))
+                .isEqualTo(LongStream.range(0, 10).boxed().toList());
     }
 
     @Test
     void badInputIsNamedAndChangesNothing() {
-        assertThatThrownBy(fixture::open).isInstanceOf(NotFoundException.class).hasMessageContaining("no table at " + LOCATION);
+        assertThatThrownBy(fixture::open)
+                .isInstanceOf(NotFoundException.class)
+                .hasMessageContaining("no table at " + LOCATION);
         Table table = fixture.create(4);
         List<String> files = fixture.paths("");
         Map<String, Runnable> calls = new LinkedHashMap<>();
@@ -135,7 +152,9 @@ class TableTest {
         calls.put("cannot be negative", () -> table.latest().scan().limit(-1));
         calls.put("Rows per fragment", () -> WriteOptions.defaults().withRowsPerFragment(0));
         calls.put("max_children_per_node", () -> TableOptions.defaults().withMaxChildrenPerNode(3));
-        calls.forEach((text, call) -> assertThatThrownBy(call::run).isInstanceOf(InvalidInputException.class).hasMessageContaining(text));
+        calls.forEach((text, call) -> assertThatThrownBy(call::run)
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContaining(text));
         assertThat(fixture.paths("")).isEqualTo(files);
     }
 
@@ -144,8 +163,11 @@ class TableTest {
         fixture.create(8);
         for (int allowed = 0; ; allowed++) {
             AtomicInteger left = new AtomicInteger(allowed);
-            Table table = fixture.open((call, path) ->
-                    (call == Faults.Operation.PUT || call == Faults.Operation.PUT_IF_ABSENT) && left.getAndDecrement() <= 0 ? Faults.Fault.FAIL : Faults.Fault.NONE);
+            Table table = fixture.open(
+                    (call, path) -> (call == Faults.Operation.PUT || call == Faults.Operation.PUT_IF_ABSENT)
+                                    && left.getAndDecrement() <= 0
+                            ? Faults.Fault.FAIL
+                            : Faults.Fault.NONE);
             try {
                 table.append(fixture.rows(8, 40), SMALL_FRAGMENTS);
                 assertThat(allowed).isGreaterThan(10);
@@ -166,7 +188,9 @@ class TableTest {
         table.compaction(CompactionOptions.defaults().withMaxSourceFragments(2)).run();
         fixture.stageTenTimesX(table, "b", 2);
         List<List<Object>> rows = Longs.rows(table.latest().scan());
-        for (String path : fixture.paths("").stream().filter(path -> !path.contains("/marks/") && !path.contains("/pin-") && !path.equals("_sarissa/table")).toList()) {
+        for (String path : fixture.paths("").stream()
+                .filter(path -> !path.contains("/marks/") && !path.contains("/pin-") && !path.equals("_sarissa/table"))
+                .toList()) {
             byte[] intact = fixture.store.read(path).orElseThrow();
             byte[] flipped = intact.clone();
             flipped[intact.length / 2] ^= 1;

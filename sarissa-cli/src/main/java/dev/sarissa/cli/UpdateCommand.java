@@ -9,7 +9,7 @@ import dev.sarissa.cli.sql.Assignment;
 import dev.sarissa.cli.sql.SqlFunction;
 import dev.sarissa.cli.value.Fields;
 import dev.sarissa.cli.value.Texts;
-import dev.sarissa.internal.data.NearNames;
+import dev.sarissa.internal.model.NearNames;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

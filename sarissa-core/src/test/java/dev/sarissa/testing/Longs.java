@@ -42,7 +42,8 @@ public final class Longs {
     }
 
     /** A batch in which every column holds {@code value(row)}. */
-    public static VectorSchemaRoot batch(BufferAllocator allocator, int rows, IntFunction<Long> value, String... names) {
+    public static VectorSchemaRoot batch(
+            BufferAllocator allocator, int rows, IntFunction<Long> value, String... names) {
         VectorSchemaRoot batch = VectorSchemaRoot.create(schema(names), allocator);
         for (FieldVector vector : batch.getFieldVectors()) {
             for (int row = 0; row < rows; row++) {
@@ -59,7 +60,8 @@ public final class Longs {
     /** A reader of a batch, which it closes. */
     public static ArrowReader reader(VectorSchemaRoot batch, BufferAllocator allocator) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (batch; ArrowStreamWriter writer = new ArrowStreamWriter(batch, null, bytes)) {
+        try (batch;
+                ArrowStreamWriter writer = new ArrowStreamWriter(batch, null, bytes)) {
             writer.writeBatch();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -74,8 +76,12 @@ public final class Longs {
 
     public static List<List<Object>> rows(Scan scan) {
         List<List<Object>> rows = new ArrayList<>();
-        Batches.drain(scan.read(), batch -> IntStream.range(0, batch.getRowCount())
-                .forEach(row -> rows.add(batch.getFieldVectors().stream().map(vector -> vector.getObject(row)).toList())));
+        Batches.drain(
+                scan.read(),
+                batch -> IntStream.range(0, batch.getRowCount())
+                        .forEach(row -> rows.add(batch.getFieldVectors().stream()
+                                .map(vector -> vector.getObject(row))
+                                .toList())));
         return rows;
     }
 

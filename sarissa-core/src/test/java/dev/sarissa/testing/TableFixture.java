@@ -50,7 +50,8 @@ public final class TableFixture implements AfterEachCallback {
     public static final String LOCATION = "memory://table";
     public static final int FRAGMENT_ROWS = 4;
     public static final WriteOptions SMALL_FRAGMENTS = WriteOptions.defaults().withRowsPerFragment(FRAGMENT_ROWS);
-    public static final TableOptions TINY_NODES = TableOptions.defaults().withMaxNodeBytes(256).withMaxChildrenPerNode(4);
+    public static final TableOptions TINY_NODES =
+            TableOptions.defaults().withMaxNodeBytes(256).withMaxChildrenPerNode(4);
 
     public final MemoryStore store = new MemoryStore(LOCATION);
 
@@ -72,7 +73,9 @@ public final class TableFixture implements AfterEachCallback {
     }
 
     public Session session(ObjectStore through) {
-        return keep(Engine.create(SessionOptions.defaults(), new Engine.Parts(new TickingEnvironment(), any -> through, ArrowIpcFormat::new)));
+        return keep(Engine.create(
+                SessionOptions.defaults(),
+                new Engine.Parts(new TickingEnvironment(), any -> through, ArrowIpcFormat::new)));
     }
 
     private synchronized <T extends AutoCloseable> T keep(T resource) {
@@ -119,7 +122,9 @@ public final class TableFixture implements AfterEachCallback {
     /** Begins a job that fills a column with ten times x, and stages some fragments of it. */
     public Job stageTenTimesX(Table table, String column, long fragments) {
         Job job = table.job(column).reads("x").writes(Longs.field(column)).begin();
-        job.run(function(x -> 10 * x, column), RunOptions.defaults().withThreads(1).withMaxFragments(fragments));
+        job.run(
+                function(x -> 10 * x, column),
+                RunOptions.defaults().withThreads(1).withMaxFragments(fragments));
         return job;
     }
 
@@ -139,14 +144,16 @@ public final class TableFixture implements AfterEachCallback {
     }
 
     public static Compaction.Summary compact(Table table, int targetRows) {
-        return table.compaction(CompactionOptions.defaults().withTargetRows(targetRows)).run();
+        return table.compaction(CompactionOptions.defaults().withTargetRows(targetRows))
+                .run();
     }
 
     /** Plans and executes a compaction now, and commits it when asked. */
     public Supplier<Compaction.Summary> executeCompaction(Table table, CompactionOptions options) {
         Compaction compaction = table.compaction(options);
         Session worker = session();
-        List<Compaction.Result> results = compaction.plan().map(task -> copy(copy(task).execute(worker))).toList();
+        List<Compaction.Result> results =
+                compaction.plan().map(task -> copy(copy(task).execute(worker))).toList();
         return () -> compaction.commit(results);
     }
 
@@ -169,12 +176,18 @@ public final class TableFixture implements AfterEachCallback {
 
     /** The paths of all stored objects that contain a text. */
     public List<String> paths(String containing) {
-        return Stream.of("data", "_sarissa").flatMap(this::below).filter(path -> path.contains(containing)).sorted().toList();
+        return Stream.of("data", "_sarissa")
+                .flatMap(this::below)
+                .filter(path -> path.contains(containing))
+                .sorted()
+                .toList();
     }
 
     private Stream<String> below(String directory) {
         return store.list(directory)
-                .flatMap(name -> name.endsWith("/") ? below(directory + "/" + name.replace("/", "")) : Stream.of(directory + "/" + name));
+                .flatMap(name -> name.endsWith("/")
+                        ? below(directory + "/" + name.replace("/", ""))
+                        : Stream.of(directory + "/" + name));
     }
 
     @Override

@@ -9,7 +9,7 @@ import dev.sarissa.cli.value.Fields;
 import dev.sarissa.cli.value.Kind;
 import dev.sarissa.cli.value.SqlTypes;
 import dev.sarissa.cli.value.Texts;
-import dev.sarissa.internal.data.NearNames;
+import dev.sarissa.internal.model.NearNames;
 import java.text.Normalizer;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,6 +1,7 @@
 package dev.sarissa.internal.data;
 
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.internal.model.NearNames;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;

@@ -1,10 +1,10 @@
 package dev.sarissa.internal.filter;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.data.NearNames;
 import dev.sarissa.internal.filter.Lexer.Kind;
 import dev.sarissa.internal.filter.Lexer.Token;
 import dev.sarissa.internal.model.Column;
+import dev.sarissa.internal.model.NearNames;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HexFormat;

@@ -19,7 +19,7 @@ import org.roaringbitmap.RoaringBitmap;
 /** The stored form of data files and row sets, which several kinds of entry share. They take a block's first columns. */
 public final class FileCodec {
     /** The first block column that is free for an entry's own fields. */
-    public static final int FIRST_FREE_COLUMN = 8;
+    public static final int FIRST_FREE_COLUMN = 10;
 
     public static final int FILE_WEIGHT = 26;
 
@@ -31,8 +31,11 @@ public final class FileCodec {
     private static final int CHECKSUMS = 5;
     private static final int BOUNDS = 6;
     private static final int ROW_SETS = 7;
+    private static final int BASES = 8;
+    private static final int PATHS = 9;
 
     private static final int ONE_CHECKSUM = 1;
+    private static final int FOREIGN = 2;
 
     private static final int RANGE = 0;
     private static final int INLINE = 1;
@@ -42,7 +45,12 @@ public final class FileCodec {
 
     public static void writeFile(DataFile file, BlockWriter out) {
         boolean oneChecksum = file.checksum() == file.footerChecksum();
-        out.column(FLAGS).number(oneChecksum ? ONE_CHECKSUM : 0);
+        DataFile.Foreign foreign = file.foreign();
+        out.column(FLAGS).number((oneChecksum ? ONE_CHECKSUM : 0) | (foreign != null ? FOREIGN : 0));
+        if (foreign != null) {
+            out.shared(BASES, foreign.base(), Encoder::text);
+            out.column(PATHS).text(foreign.path());
+        }
         out.column(ID_HIGH).delta(file.id().high());
         out.column(ID_LOW).fixed64(file.id().low());
         out.column(ROWS).delta(file.rows());
@@ -58,13 +66,17 @@ public final class FileCodec {
         ObjectId id = new ObjectId(in.column(ID_HIGH).delta(), in.column(ID_LOW).fixed64());
         long rows = in.column(ROWS).delta();
         long bytes = in.column(BYTES).delta();
-        if ((flags & ~ONE_CHECKSUM) != 0 || rows < 0 || rows > Integer.MAX_VALUE || bytes < 0) {
+        if ((flags & ~(ONE_CHECKSUM | FOREIGN)) != 0 || rows < 0 || rows > Integer.MAX_VALUE || bytes < 0) {
             throw new MalformedException("it describes an impossible data file");
         }
         int checksum = in.column(CHECKSUMS).fixed32();
         int footerChecksum =
-                flags == ONE_CHECKSUM ? checksum : in.column(CHECKSUMS).fixed32();
-        return new DataFile(id, (int) rows, bytes, checksum, footerChecksum);
+                (flags & ONE_CHECKSUM) != 0 ? checksum : in.column(CHECKSUMS).fixed32();
+        DataFile.Foreign foreign = (flags & FOREIGN) == 0
+                ? null
+                : new DataFile.Foreign(
+                        in.shared(BASES, Decoder::text), in.column(PATHS).text());
+        return new DataFile(id, (int) rows, bytes, checksum, footerChecksum, foreign);
     }
 
     public static void writeWritten(WrittenFile written, BlockWriter out) {
@@ -138,7 +150,8 @@ public final class FileCodec {
     }
 
     public static int weight(WrittenFile written) {
-        int weight = FILE_WEIGHT;
+        DataFile.Foreign foreign = written.file().foreign();
+        int weight = FILE_WEIGHT + (foreign == null ? 0 : foreign.path().length());
         for (Bounds bounds : written.bounds()) {
             weight += weight(bounds);
         }

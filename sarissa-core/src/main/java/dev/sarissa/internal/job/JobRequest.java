@@ -128,7 +128,9 @@ public record JobRequest(
                             .formatted(
                                     name,
                                     open.recompute() ? "recomputes" : "fills",
-                                    open.outputs().fields(),
+                                    open.outputs().columns().stream()
+                                            .map(column -> column.name() + " " + ColumnTypes.describe(column.field()))
+                                            .toList(),
                                     open.inputs().columns().stream()
                                             .map(Column::name)
                                             .toList(),

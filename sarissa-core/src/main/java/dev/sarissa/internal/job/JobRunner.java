@@ -72,7 +72,7 @@ final class JobRunner {
         }
         String reason = String.valueOf(firstFailure.getMessage());
         throw new FunctionFailedException(
-                "%s%s%s The %d rows computed for other fragments stay staged; run job '%s' again to do the rest."
+                "%s%s%s What was computed for other fragments (rows: %d) stays staged; run job '%s' again to do the rest."
                         .formatted(
                                 reason,
                                 reason.endsWith(".") ? "" : ".",

@@ -2,23 +2,40 @@ package dev.sarissa.internal.model;
 
 import dev.sarissa.internal.object.ObjectId;
 import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An immutable Lance file.
  *
  * @param checksum the CRC-32C of the whole file
  * @param footerChecksum the CRC-32C of its last {@link #FOOTER_BYTES} bytes, or of all of a shorter file
+ * @param foreign where the file is, if it belongs to a dataset that was imported. Such a file has no checksums, its
+ *     size is 0 if that is not known, and it is never deleted
  */
-public record DataFile(ObjectId id, int rows, long bytes, int checksum, int footerChecksum) implements Serializable {
+public record DataFile(
+        ObjectId id,
+        int rows,
+        long bytes,
+        int checksum,
+        int footerChecksum,
+        @Nullable Foreign foreign) implements Serializable {
     public static final String DIRECTORY = "data";
     public static final String EXTENSION = ".lance";
     public static final int FOOTER_BYTES = 64 << 10;
+
+    /** A path relative to a base location. It is spelled out, so that a task needs no root to find the file. */
+    public record Foreign(String base, String path) implements Serializable {}
+
+    public DataFile(ObjectId id, int rows, long bytes, int checksum, int footerChecksum) {
+        this(id, rows, bytes, checksum, footerChecksum, null);
+    }
 
     public static String path(ObjectId id) {
         return DIRECTORY + "/" + id + EXTENSION;
     }
 
+    /** The path under the table's location, or under its base if the file is foreign. */
     public String path() {
-        return path(id);
+        return foreign == null ? path(id) : foreign.path();
     }
 }

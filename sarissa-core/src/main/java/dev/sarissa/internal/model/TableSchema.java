@@ -1,7 +1,6 @@
 package dev.sarissa.internal.model;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.data.NearNames;
 import dev.sarissa.internal.object.Decoder;
 import dev.sarissa.internal.object.Encoder;
 import dev.sarissa.internal.object.MalformedException;

@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.internal.model.NearNames;
 import dev.sarissa.testing.RandomBatches;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;

@@ -66,17 +66,21 @@ class EnvelopeTest {
     void numbersRoundTripAtTheirEdges() {
         long[] edges = {0, 1, -1, 127, 128, Integer.MAX_VALUE, Long.MAX_VALUE, Long.MIN_VALUE};
         Encoder out = new Encoder();
-        LongStream.of(edges).forEach(value -> out.number(value).signed(value).delta(value).fixed64(value));
+        LongStream.of(edges)
+                .forEach(value -> out.number(value).signed(value).delta(value).fixed64(value));
         Decoder in = new Decoder(out.toByteArray());
         for (long value : edges) {
-            assertThat(List.of(in.number(), in.signed(), in.delta(), in.fixed64())).containsOnly(value);
+            assertThat(List.of(in.number(), in.signed(), in.delta(), in.fixed64()))
+                    .containsOnly(value);
         }
     }
 
     @Test
     void anIdKeepsItsTimeAndOwnerThroughItsName() {
         try (Environment environment = new SystemEnvironment(1)) {
-            ObjectId id = ObjectId.parse(ObjectId.next(environment, 0xabcdef, 1L << 43).toString()).orElseThrow();
+            ObjectId id = ObjectId.parse(
+                            ObjectId.next(environment, 0xabcdef, 1L << 43).toString())
+                    .orElseThrow();
             assertThat(id.millis()).isEqualTo(1L << 43);
             assertThat(id.owner()).isEqualTo(0xabcdef);
         }

@@ -77,7 +77,8 @@ class TreeTest {
     }
 
     private NodeStore<String> nodes(long cacheBytes) {
-        return new NodeStore<>(new MetadataStore(store, "nodes", new ObjectCache(cacheBytes), environment), new Texts());
+        return new NodeStore<>(
+                new MetadataStore(store, "nodes", new ObjectCache(cacheBytes), environment), new Texts());
     }
 
     private static TreeShape shape(int maxNodeBytes, int maxChildren) {
@@ -117,7 +118,8 @@ class TreeTest {
                     model.compute(key, (any, old) -> value);
                 });
                 long from = steps.nextInt(3000);
-                assertThat(Entry.values(writer.range(from, from + 20))).isEqualTo(List.copyOf(model.subMap(from, from + 21).values()));
+                assertThat(Entry.values(writer.range(from, from + 20)))
+                        .isEqualTo(List.copyOf(model.subMap(from, from + 21).values()));
                 tree = steps.nextInt(4) == 0 ? reopen(writer.tree()) : writer.tree();
                 String where = "seed %d, step %d".formatted(seed, step);
                 checkContent(tree, model, steps, where);
@@ -132,7 +134,10 @@ class TreeTest {
         switch (steps.nextInt(20)) {
             case 0 -> LongStream.range(start, start + 900).forEach(key -> set.accept(key, text(steps)));
             case 1, 2 -> LongStream.range(start, start + steps.nextInt(1200)).forEach(key -> set.accept(key, null));
-            case 3 -> LongStream.range(0, 4000).filter(key -> key % 500 != start % 1000).forEach(key -> set.accept(key, null));
+            case 3 ->
+                LongStream.range(0, 4000)
+                        .filter(key -> key % 500 != start % 1000)
+                        .forEach(key -> set.accept(key, null));
             case 4 -> set.accept(start, "z".repeat(700));
             case 5, 6, 7, 8 -> steps.longs(40, 0, 3000).forEach(key -> set.accept(key, null));
             default -> steps.longs(1 + steps.nextInt(30), 0, 3000).forEach(key -> set.accept(key, text(steps)));
@@ -144,18 +149,30 @@ class TreeTest {
     }
 
     private static void checkContent(Tree<String> tree, NavigableMap<Long, String> model, Random steps, String where) {
-        List<Entry<String>> entries = model.entrySet().stream().map(entry -> new Entry<>(entry.getKey(), entry.getValue())).toList();
+        List<Entry<String>> entries = model.entrySet().stream()
+                .map(entry -> new Entry<>(entry.getKey(), entry.getValue()))
+                .toList();
         assertThat(tree.scan().toList()).as(where).isEqualTo(entries);
-        assertThat(tree.totals()).as(where).isEqualTo(model.values().stream().map(new Texts()::totals).reduce(Totals.ZERO, Totals::plus));
+        assertThat(tree.totals())
+                .as(where)
+                .isEqualTo(model.values().stream().map(new Texts()::totals).reduce(Totals.ZERO, Totals::plus));
         assertThat(tree.isEmpty()).as(where).isEqualTo(model.isEmpty());
-        steps.longs(20, 0, 4000).forEach(key -> assertThat(tree.get(key)).as(where).isEqualTo(model.get(key)));
+        steps.longs(20, 0, 4000)
+                .forEach(key -> assertThat(tree.get(key)).as(where).isEqualTo(model.get(key)));
         long from = steps.nextInt(3000);
         long to = from + steps.nextInt(300);
-        List<Entry<String>> inRange = entries.stream().filter(entry -> entry.key() >= from && entry.key() <= to).toList();
+        List<Entry<String>> inRange = entries.stream()
+                .filter(entry -> entry.key() >= from && entry.key() <= to)
+                .toList();
         assertThat(tree.range(from, to)).as(where).isEqualTo(inRange);
         assertThat(tree.scan(from, to, summary -> true).toList()).as(where).isEqualTo(inRange);
         Predicate<Entry<String>> late = entry -> entry.value().charAt(0) >= 'y';
-        assertThat(tree.scan(0, Long.MAX_VALUE, summary -> summary.bounds().get(FIELD).max()[0] >= 'y').filter(late).toList())
+        assertThat(tree.scan(
+                                0,
+                                Long.MAX_VALUE,
+                                summary -> summary.bounds().get(FIELD).max()[0] >= 'y')
+                        .filter(late)
+                        .toList())
                 .as(where)
                 .isEqualTo(entries.stream().filter(late).toList());
         TreeInspector.check(tree, id -> true, problem -> {
@@ -163,7 +180,8 @@ class TreeTest {
         });
     }
 
-    private static void checkDiff(Tree<String> before, Map<Long, String> old, Tree<String> after, Map<Long, String> now, String where) {
+    private static void checkDiff(
+            Tree<String> before, Map<Long, String> old, Tree<String> after, Map<Long, String> now, String where) {
         List<Difference<String>> expected = Stream.concat(old.keySet().stream(), now.keySet().stream())
                 .distinct()
                 .sorted()

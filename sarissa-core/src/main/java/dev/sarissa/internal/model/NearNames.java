@@ -1,4 +1,4 @@
-package dev.sarissa.internal.data;
+package dev.sarissa.internal.model;
 
 import java.util.Arrays;
 import java.util.Collection;
