@@ -13,7 +13,18 @@ import java.util.List;
 /** What metadata costs on a table of a million fragments. */
 final class Commits {
     static final Suite SUITE = new Suite(
-            "commits", 6L << 30, List.of(new Suite.Row("open", Opening::open), new Suite.Row("list", Opening::list)));
+            "commits",
+            6L << 30,
+            List.of(
+                    new Suite.Row("adjacent", SmallCommits::adjacent),
+                    new Suite.Row("scattered", SmallCommits::scattered),
+                    new Suite.Row("append", SmallCommits::append),
+                    new Suite.Row("add-column", SmallCommits::addColumn),
+                    new Suite.Row("open", Opening::open),
+                    new Suite.Row("list", Opening::list),
+                    new Suite.Row("metadata-size", MetadataSize::run),
+                    new Suite.Row("ten-writers", ParallelColumns::contend),
+                    new Suite.Row("ten-jobs", ParallelColumns::publishTogether)));
 
     private Commits() {}
 

@@ -5,7 +5,9 @@ public final class Check {
     private Check() {}
 
     public static void equal(String what, long actual, long expected) {
-        that(actual == expected, "%s: expected %d, but found %d".formatted(what, expected, actual));
+        if (actual != expected) {
+            that(false, "%s: expected %d, but found %d".formatted(what, expected, actual));
+        }
     }
 
     public static void that(boolean holds, String otherwise) {

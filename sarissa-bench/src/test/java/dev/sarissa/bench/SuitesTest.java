@@ -1,0 +1,102 @@
+package dev.sarissa.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sarissa.Job;
+import dev.sarissa.Session;
+import dev.sarissa.Table;
+import dev.sarissa.TableOptions;
+import dev.sarissa.bench.fixture.Rows;
+import dev.sarissa.bench.fixture.Synthetic;
+import dev.sarissa.bench.harness.Line;
+import dev.sarissa.bench.harness.Runner;
+import dev.sarissa.bench.harness.Settings;
+import dev.sarissa.bench.harness.Suite;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import picocli.CommandLine;
+
+class SuitesTest {
+    @TempDir
+    Path directory;
+
+    /** Each row checks its own results. Targets that rest on time mean nothing at this scale. */
+    @ParameterizedTest
+    @ValueSource(strings = {"commits", "maintenance", "shapes"})
+    void rowsRunAndLeaveNothing(String name) throws IOException {
+        ByteArrayOutputStream progress = new ByteArrayOutputStream();
+        Runner runner = new Runner(
+                new Settings(0.0005, directory, TableOptions.defaults(), false, false, List.of()),
+                new PrintStream(progress, true, UTF_8));
+        Suite suite = Main.select(List.of(name)).get(0);
+
+        List<Line> lines = runner.run(suite);
+
+        assertThat(runner.failures()).as(progress.toString(UTF_8)).isEmpty();
+        assertThat(lines).hasSizeGreaterThanOrEqualTo(suite.rows().size());
+        assertThat(lines.stream().flatMap(line -> line.missed().stream()))
+                .allMatch(target -> target.matches(".*(the time|the bytes|worst wait).*"));
+        assertThat(directory).isEmptyDirectory();
+    }
+
+    @Test
+    void namesAreDistinctAndChecked() {
+        assertThat(Main.SUITES.stream()
+                        .flatMap(suite -> Stream.concat(
+                                Stream.of(suite.name()), suite.rows().stream().map(Suite.Row::name))))
+                .doesNotHaveDuplicates();
+        assertThat(Main.select(List.of("open")))
+                .singleElement()
+                .satisfies(suite -> assertThat(suite.rows()).hasSize(1));
+        assertThatThrownBy(() -> Main.select(List.of("opne"))).hasMessageContaining("'opne'");
+    }
+
+    @Test
+    void generatedTableCanBeScannedFilledAndVerified() {
+        String location = directory.resolve("table").toString();
+        assertThat(new CommandLine(new Main())
+                        .execute(
+                                "generate",
+                                location,
+                                "--fragments",
+                                "20",
+                                "--columns",
+                                "2",
+                                "--rows-per-fragment",
+                                "10"))
+                .isZero();
+
+        try (Session session = Session.create()) {
+            Table table = session.open(location);
+            assertThat(table.latest().rowCount()).isEqualTo(200);
+            assertThat(table.latest().scan().where("id = 3 AND c2 = 5").count()).isEqualTo(3);
+
+            Job job = table.job("fill")
+                    .reads("c1")
+                    .writes(Synthetic.intField("twice"))
+                    .begin();
+            job.run(input -> Rows.fill(
+                    VectorSchemaRoot.create(job.outputs(), session.allocator()),
+                    input.getRowCount(),
+                    row -> 2 * Rows.value(input, 0, row)));
+            table.publish(job);
+            table.cleanup(Duration.ZERO);
+
+            assertThat(table.latest().scan().where("id = 3 AND twice = 8").count())
+                    .isEqualTo(3);
+            assertThat(table.verify().problems()).isEmpty();
+        }
+    }
+}
