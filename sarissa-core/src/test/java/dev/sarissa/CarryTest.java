@@ -139,6 +139,27 @@ class CarryTest {
     }
 
     @Test
+    void aRebasedDeleteUndoesNeitherAColumnWriteNorADrop() {
+        Table table = fixture.create(8);
+        Scan rows = table.latest().scan().where("id = 1");
+        table.publish(fixture.stageTenTimesX(table, "a"));
+        table.dropColumn("x");
+        table.delete(rows);
+        assertThat(table.latest().schema()).isEqualTo(Longs.schema("id", "a"));
+        assertThat(byId(table.latest(), "a")).isEqualTo(expected(8, id -> 10 * id, 1));
+    }
+
+    @Test
+    void rowsThatWereMergedWithStagedOnesKeepTheirValues() {
+        Table table = fixture.create(12);
+        Job job = table.job("negate").reads("id").writes("x").recompute().begin();
+        job.run(fixture.function(id -> -id, "x"), RunOptions.defaults().withMaxFragments(1));
+        compact(table, 100);
+        table.publish(job);
+        assertThat(byId(table.latest(), "x")).isEqualTo(expected(12, id -> id < 4 ? -id : id));
+    }
+
+    @Test
     void aRestoreRevalidatesStagedWork() {
         Table table = fixture.create(8);
         fixture.set(table, "x", 100, "id = 6");

@@ -8,6 +8,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sarissa.Compaction.Summary;
+import dev.sarissa.internal.compaction.RewriteTask;
+import dev.sarissa.internal.engine.EngineTable;
+import dev.sarissa.internal.model.DataFile;
+import dev.sarissa.internal.model.WrittenFile;
+import dev.sarissa.internal.object.Bounds;
+import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.store.Faults;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.TableFixture;
@@ -156,6 +162,22 @@ class CompactionTest {
         assertThatThrownBy(dying.compaction(TO_SIXTEEN.withThreads(1).withTasksPerCommit(2))::run)
                 .isInstanceOf(StorageException.class);
         assertThat(compact(fixture.open(), 16)).isEqualTo(new Summary(3, 3, 12, 3));
+    }
+
+    @Test
+    void aBillionRowsNeedAFewKilobytesOfRowMap() {
+        Session session = fixture.session();
+        EngineTable table = (EngineTable) session.createTable(LOCATION, Longs.schema("id"));
+        table.appendEmpty(1_000_000_000, WriteOptions.defaults().withRowsPerFragment(1_000_000));
+        Compaction compaction = table.compaction(CompactionOptions.defaults().withTargetRows(1_000_000_000));
+        RewriteTask task = (RewriteTask) compaction.plan().findFirst().orElseThrow();
+        DataFile file = new DataFile(new ObjectId(1, 1), 1_000_000_000, 1, 0, 0);
+        IoStats before = session.io();
+        compaction.commit(List.of(
+                task.result(table.context(), 0, List.of(new WrittenFile(file, List.of(Bounds.UNKNOWN))))));
+
+        assertThat(session.io().since(before).bytesWritten()).isLessThan(16 << 10);
+        assertThat(table.rowMap(2).translate(999L << 32 | 7)).isEqualTo(1000L << 32 | 999_000_007);
     }
 
     @Test

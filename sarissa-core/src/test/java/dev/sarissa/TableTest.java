@@ -12,6 +12,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.sarissa.internal.store.Faults;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.TableFixture;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -20,8 +22,14 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.BigIntVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -118,6 +126,39 @@ class TableTest {
         assertThat(byId(table.latest(), "y")).isEqualTo(expected(12, id -> id));
         assertThatThrownBy(() -> table.append(List.of(fragments.get(0), fragments.get(0))))
                 .hasMessageContaining("twice");
+    }
+
+    @Test
+    void columnsInAnotherOrderAreMatchedByName() {
+        Table table = fixture.create(1);
+        try (BufferAllocator allocator = new RootAllocator()) {
+            VectorSchemaRoot batch = Longs.batch(allocator, 1, row -> 1L, "x", "id");
+            ((BigIntVector) batch.getVector("x")).set(0, 99);
+            try (ArrowReader rows = Longs.reader(batch, allocator)) {
+                table.append(rows);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+        assertThat(byId(table.latest(), "x")).isEqualTo(Map.of(0L, 0L, 1L, 99L));
+    }
+
+    @Test
+    void noWriterPutsANullInARequiredColumn() {
+        Schema schema = new Schema(List.of(Longs.field("id"), Field.notNullable("x", new ArrowType.Int(64, true))));
+        Table table = fixture.session().createTable(LOCATION, schema);
+        table.append(fixture.rows(0, 4));
+        BatchFunction nulls = fixture.function(id -> null, "x");
+        List<Runnable> writes = List.of(
+                () -> table.append(fixture.reader(1, row -> null, "id", "x")),
+                () -> table.append(fixture.reader(1, row -> 1L, "id")),
+                () -> table.appendEmpty(1, SMALL_FRAGMENTS),
+                () -> table.update(table.latest().scan(), List.of("x"), nulls),
+                () -> table.job("x").reads("id").writes("x").recompute().begin().run(nulls));
+        writes.forEach(write -> assertThatThrownBy(write::run)
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContaining("'x'"));
+        assertThat(table.latest().version()).isEqualTo(2);
     }
 
     @Test
