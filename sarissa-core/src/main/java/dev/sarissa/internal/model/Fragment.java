@@ -47,6 +47,9 @@ public record Fragment(int rows, List<BirthFile> files, RowSet deleted, String c
 
     /** Where the fragment was born with a column, or null if it was born without. */
     public @Nullable FileColumn birthColumn(int fieldId) {
+        if (fieldId == BirthFile.UNUSED) {
+            return null; // Row addresses have this id too, and are never stored.
+        }
         for (BirthFile file : files) {
             int position = file.fieldIds().indexOf(fieldId);
             if (position >= 0) {
