@@ -1,5 +1,6 @@
 package dev.sarissa;
 
+import java.util.Set;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /**
@@ -9,5 +10,7 @@ import org.apache.arrow.vector.types.pojo.Field;
  * @param version rises whenever an update or publish writes the column; 0 if none has
  * @param patches the patches in its manifest
  * @param patchBytes the size of the files that those patches read
+ * @param indexes the indexes that are declared on it
  */
-public record ColumnInfo(int fieldId, Field field, long version, long patches, long patchBytes) {}
+public record ColumnInfo(
+        int fieldId, Field field, long version, long patches, long patchBytes, Set<IndexType> indexes) {}

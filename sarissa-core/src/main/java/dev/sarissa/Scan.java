@@ -1,6 +1,7 @@
 package dev.sarissa;
 
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
 
@@ -37,4 +38,31 @@ public interface Scan {
 
     /** Counts the rows. */
     long count();
+
+    /** Reports what {@link #read} would read if there were no limit. It reads metadata and indexes, and no data. */
+    ScanPlan explain();
+
+    /**
+     * The scan as one task for each fragment that may have matching rows, in id order, planned as the stream advances.
+     * A limit applies to each task by itself.
+     */
+    Stream<ScanTask> tasks();
+
+    /**
+     * Streams the rows at these positions of the scan, in the order given and with repeats. The first row is at 0. A
+     * scan with a filter is run first, to count its rows. The caller closes the reader.
+     */
+    ArrowReader take(long... positions);
+
+    /** Like {@link #take}, by row address. A row that the scan lacks is an error, and so is a limit. */
+    ArrowReader takeByAddress(long... rowAddresses);
+
+    /** Like {@link #take}, by row id. A row that the scan lacks is an error, and so is a limit. */
+    ArrowReader takeById(long... rowIds);
+
+    /**
+     * Streams this many of the scan's rows, or all if it has fewer, chosen at random without repeats and in random
+     * order. One seed always gives the same rows of a version, and a larger sample starts with the smaller one.
+     */
+    ArrowReader sample(long rows, long seed);
 }

@@ -23,8 +23,14 @@ public interface Snapshot {
     /** The fragments in id order, read as the stream advances. */
     Stream<FragmentInfo> fragments();
 
+    /** The same sizes as {@link #fragments}, for engines that look at millions and want no object for each. */
+    FragmentCursor fragmentCursor();
+
     /** The columns in schema order. */
     List<ColumnInfo> columns();
+
+    /** Reads the fragment tree and every column's manifest, and reports what each column holds, in schema order. */
+    List<ColumnUsage> columnUsage();
 
     /** Reads every node of the fragment tree and reports its shape. */
     TreeReport fragmentTree();

@@ -74,6 +74,15 @@ public interface Table {
     /** Drops a column. A later column of the same name is a different one. */
     Commit dropColumn(String name);
 
+    /**
+     * Declares an index, which every new file of the column then gets, and builds it for the files that lack it. The
+     * build takes several commits, and the same call resumes it. Other writers and open jobs are not disturbed.
+     */
+    Commit createIndex(String column, IndexType type);
+
+    /** Drops an index, in several commits. Cleanup deletes its files once no retained version has it. */
+    Commit dropIndex(String column, IndexType type);
+
     /** Starts describing a job, or resuming the open job of this name. */
     JobBuilder job(String name);
 

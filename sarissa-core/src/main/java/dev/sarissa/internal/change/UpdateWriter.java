@@ -79,9 +79,9 @@ public final class UpdateWriter {
             return parts;
         } catch (RuntimeException e) {
             parts.stream()
-                    .map(part -> part.file().file())
+                    .map(Update.Part::file)
                     .distinct()
-                    .forEach(scan.table().files()::discard);
+                    .forEach(scan.table().files()::discardWithIndexes);
             throw e;
         } finally {
             if (openFile != null) {
@@ -95,10 +95,7 @@ public final class UpdateWriter {
             finishFile();
         }
         if (openFile == null) {
-            openFile = new ValueWriter(
-                    scan.table().files(),
-                    ids.get(),
-                    outputs.stream().map(Column::field).toList());
+            openFile = new ValueWriter(scan.table().files(), ids.get(), outputs);
         }
         return openFile;
     }

@@ -10,11 +10,13 @@ import dev.sarissa.internal.format.Root;
 import dev.sarissa.internal.format.SchemaRef;
 import dev.sarissa.internal.format.State;
 import dev.sarissa.internal.format.TableStorage;
+import dev.sarissa.internal.index.Indexes;
 import dev.sarissa.internal.job.JobDefinition;
 import dev.sarissa.internal.job.StagedFile;
 import dev.sarissa.internal.job.StagingArea;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.model.Fragment;
+import dev.sarissa.internal.model.IndexFile;
 import dev.sarissa.internal.model.Patch;
 import dev.sarissa.internal.model.RowSet;
 import dev.sarissa.internal.model.Values;
@@ -80,7 +82,7 @@ final class Reachability {
             visitor.tree(staged);
             staged.scan().flatMap(entry -> entry.value().stream()).forEach(file -> {
                 rows(file.rows());
-                visitor.dataFile(file.content().file());
+                file(file.content().file(), file.content().indexes());
             });
         });
     }
@@ -115,7 +117,7 @@ final class Reachability {
         }
         live.add((int) change.key());
         rows(fragment.deleted());
-        fragment.files().forEach(file -> visitor.dataFile(file.file()));
+        fragment.files().forEach(birth -> file(birth.file(), birth.content().indexes()));
     }
 
     private void rewrite(@Nullable Rewrite rewrite) {
@@ -140,10 +142,15 @@ final class Reachability {
                 Values values = patch.values();
                 if (values != null && live.contains((int) ColumnPointer.fragmentId(entry.key()))) {
                     rows(values.fileRows());
-                    visitor.dataFile(values.column().file());
+                    file(values.column().file(), values.column().indexes());
                 }
             }
         });
+    }
+
+    private void file(DataFile file, List<IndexFile> indexes) {
+        visitor.dataFile(file);
+        indexes.forEach(index -> Indexes.forEachPart(storage.objects(), file, index, visitor::object));
     }
 
     private void rows(RowSet rows) {

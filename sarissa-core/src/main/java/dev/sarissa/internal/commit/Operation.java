@@ -19,7 +19,9 @@ public enum Operation {
     DELETE_TAG,
     RESTORE,
     CLEANUP,
-    RESERVE;
+    RESERVE,
+    INDEX,
+    DROP_INDEX;
 
     public String label() {
         return name().toLowerCase(Locale.ROOT).replace('_', ' ');

@@ -23,6 +23,7 @@ final class OutputWriter implements AutoCloseable {
 
     private final DataFiles files;
     private final Supplier<ObjectId> ids;
+    private final List<Column> columns;
     private final List<Field> fields;
     private final List<Integer> sizes;
     private final List<WrittenFile> finished = new ArrayList<>();
@@ -36,6 +37,7 @@ final class OutputWriter implements AutoCloseable {
     OutputWriter(DataFiles files, Supplier<ObjectId> ids, List<Column> columns, List<Integer> sizes) {
         this.files = files;
         this.ids = ids;
+        this.columns = columns;
         this.sizes = sizes;
         fields = columns.stream().map(Column::field).toList();
     }
@@ -89,7 +91,7 @@ final class OutputWriter implements AutoCloseable {
 
     private DataFileWriter file() {
         if (file == null) {
-            file = files.create(ids.get(), fields);
+            file = files.createFor(ids.get(), columns);
         }
         return file;
     }
@@ -121,7 +123,7 @@ final class OutputWriter implements AutoCloseable {
             file.close();
         }
         if (!handedOver) {
-            finished.forEach(written -> files.discard(written.file()));
+            finished.forEach(files::discardWithIndexes);
         }
     }
 }

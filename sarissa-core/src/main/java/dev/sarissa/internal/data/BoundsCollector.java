@@ -28,7 +28,7 @@ public final class BoundsCollector {
             if (nulls == 0) {
                 columns.get(i).add(vector, 0, rows);
             } else if (nulls < rows) {
-                addRuns(columns.get(i), vector, rows);
+                addRuns(columns.get(i), vector, 0, rows);
             }
         }
     }
@@ -40,15 +40,27 @@ public final class BoundsCollector {
                 .toList();
     }
 
-    private static void addRuns(Extremes extremes, FieldVector vector, int rows) {
-        byte[] bytes = new byte[(rows - 1) / Byte.SIZE + 1];
-        vector.getValidityBuffer().getBytes(0, bytes);
+    /** The bounds of a vector's rows from {@code start} up to {@code end}, of which there is at least one. */
+    public static Bounds of(FieldVector vector, int start, int end) {
+        Extremes extremes = Extremes.of(vector.getField());
+        int values = addRuns(extremes, vector, start, end);
+        return extremes.bounds().union(values < end - start ? Bounds.ALL_NULL : Bounds.NOTHING);
+    }
+
+    /** Takes in the rows of a range that are not null, and counts them. */
+    private static int addRuns(Extremes extremes, FieldVector vector, int from, int to) {
+        int base = from - from % Byte.SIZE;
+        byte[] bytes = new byte[(to - base - 1) / Byte.SIZE + 1];
+        vector.getValidityBuffer().getBytes(base / Byte.SIZE, bytes);
         BitSet valid = BitSet.valueOf(bytes);
-        int start = valid.nextSetBit(0);
-        while (start >= 0 && start < rows) {
-            int end = Math.min(valid.nextClearBit(start), rows);
-            extremes.add(vector, start, end);
+        int values = 0;
+        int start = valid.nextSetBit(from - base);
+        while (start >= 0 && start < to - base) {
+            int end = Math.min(valid.nextClearBit(start), to - base);
+            extremes.add(vector, base + start, base + end);
+            values += end - start;
             start = valid.nextSetBit(end);
         }
+        return values;
     }
 }

@@ -1,7 +1,9 @@
 package dev.sarissa.internal.data;
 
 import dev.sarissa.CorruptTableException;
+import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.DataFile;
+import dev.sarissa.internal.model.WrittenFile;
 import dev.sarissa.internal.object.ObjectId;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
@@ -16,6 +18,11 @@ public interface DataFiles {
 
     /** Starts a file with these columns, whose types must be {@linkplain ColumnTypes#checkStorable storable}. */
     DataFileWriter create(ObjectId id, List<Field> fields);
+
+    /** Starts a file of a table's columns. A table's files write the columns' indexes too; a bare format's do not. */
+    default DataFileWriter createFor(ObjectId id, List<Column> columns) {
+        return create(id, columns.stream().map(Column::field).toList());
+    }
 
     /**
      * Reads some rows of some columns. Every batch but the last has exactly {@code batchRows} rows.
@@ -36,4 +43,9 @@ public interface DataFiles {
 
     /** Tries to remove a file that was never committed. Cleanup takes what this leaves. */
     void discard(DataFile file);
+
+    /** Tries to remove all that a writer made. */
+    default void discardWithIndexes(WrittenFile written) {
+        discard(written.file());
+    }
 }

@@ -5,6 +5,7 @@ import dev.sarissa.CleanupReport;
 import dev.sarissa.Commit;
 import dev.sarissa.Compaction;
 import dev.sarissa.CompactionOptions;
+import dev.sarissa.IndexType;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Job;
 import dev.sarissa.JobBuilder;
@@ -19,7 +20,9 @@ import dev.sarissa.VerifyReport;
 import dev.sarissa.Version;
 import dev.sarissa.WriteOptions;
 import dev.sarissa.internal.change.Append;
+import dev.sarissa.internal.change.ColumnIndex;
 import dev.sarissa.internal.change.Delete;
+import dev.sarissa.internal.change.IndexBuilder;
 import dev.sarissa.internal.change.RowWriter;
 import dev.sarissa.internal.change.SchemaChanges;
 import dev.sarissa.internal.change.UpdateWriter;
@@ -33,6 +36,7 @@ import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.compaction.AddressMap;
 import dev.sarissa.internal.compaction.TableCompaction;
 import dev.sarissa.internal.format.Root;
+import dev.sarissa.internal.format.RootContent;
 import dev.sarissa.internal.format.Tag;
 import dev.sarissa.internal.job.JobRequest;
 import dev.sarissa.internal.job.Jobs;
@@ -205,6 +209,25 @@ public record EngineTable(
     @Override
     public Commit dropColumn(String name) {
         return commit(Operation.DROP_COLUMN, () -> SchemaChanges.drop(context.latest(), name));
+    }
+
+    @Override
+    public Commit createIndex(String column, IndexType type) {
+        ColumnIndex index = ColumnIndex.of(context.latest(), column, type);
+        Commit declared = commit(Operation.INDEX, index::declare);
+        // A repeat under a key must not bring back, or fail on, an index that has been dropped since.
+        return key != null && !index.isDeclared(context.latest())
+                ? declared
+                : new IndexBuilder(context, index).run(declared);
+    }
+
+    @Override
+    public Commit dropIndex(String column, IndexType type) {
+        RootContent latest = context.latest();
+        ColumnIndex index = ColumnIndex.of(latest, column, type);
+        return index.detach(
+                context,
+                commit(Operation.DROP_INDEX, () -> index.requireIn(latest).undeclare()));
     }
 
     @Override

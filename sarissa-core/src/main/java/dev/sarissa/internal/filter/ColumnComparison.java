@@ -1,9 +1,9 @@
 package dev.sarissa.internal.filter;
 
-import dev.sarissa.internal.object.Bounds;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.function.IntToDoubleFunction;
@@ -86,10 +86,8 @@ final class ColumnComparison extends Expression {
     }
 
     @Override
-    boolean mayBe(boolean truth, IntFunction<Bounds> bounds) {
-        Bounds a = left.bounds(bounds);
-        Bounds b = right.bounds(bounds);
-        return (a.mayHaveValue() || a.mayHaveNan()) && (b.mayHaveValue() || b.mayHaveNan());
+    Condition condition(boolean truth) {
+        return new Condition.All(List.of(Probe.notNull(left), Probe.notNull(right)));
     }
 
     @Override

@@ -1,9 +1,8 @@
 package dev.sarissa.internal.filter;
 
-import dev.sarissa.internal.object.Bounds;
 import java.util.BitSet;
+import java.util.List;
 import java.util.Set;
-import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** TRUE, FALSE or NULL. */
@@ -32,8 +31,8 @@ final class Constant extends Expression {
     }
 
     @Override
-    boolean mayBe(boolean truth, IntFunction<Bounds> bounds) {
-        return is(truth);
+    Condition condition(boolean truth) {
+        return is(truth) ? new Condition.All(List.of()) : new Condition.Any(List.of());
     }
 
     @Override

@@ -1,10 +1,8 @@
 package dev.sarissa.internal.filter;
 
-import dev.sarissa.internal.object.Bounds;
 import java.io.Serializable;
 import java.util.BitSet;
 import java.util.Set;
-import java.util.function.IntFunction;
 
 /**
  * A typed condition that is TRUE, FALSE or NULL for each row. {@link Expressions} builds them.
@@ -19,8 +17,8 @@ public abstract class Expression implements Serializable {
     /** Clears those of {@code rows} for which this condition does not have the value {@code truth}. */
     abstract void keep(boolean truth, Cells cells, BitSet rows);
 
-    /** False only if no row within the bounds gives this condition the value {@code truth}. */
-    abstract boolean mayBe(boolean truth, IntFunction<Bounds> bounds);
+    /** What holds of every row that gives this expression the value {@code truth}. */
+    abstract Condition condition(boolean truth);
 
     abstract void collectFieldIds(Set<Integer> ids);
 }

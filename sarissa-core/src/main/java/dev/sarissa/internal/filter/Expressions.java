@@ -152,23 +152,31 @@ public final class Expressions {
 
     private static Expression oneOf(Reference column, List<Literal> literals) {
         if (column.type().layout() == ValueType.Layout.BYTES) {
-            Set<byte[]> keys = new TreeSet<>(Arrays::compareUnsigned);
-            literals.forEach(literal -> keys.add(Literals.bytes(column, literal)));
-            return new InKeySet(
-                    column,
-                    new KeySet(keys.stream()
-                            .flatMap(key -> Stream.of(key, KeySet.successor(key)))
-                            .toList()));
+            return oneOfKeys(column, literals.stream().map(literal -> Literals.bytes(column, literal)));
         }
-        List<BigInteger> edges = literals.stream()
+        Stream<BigInteger> values = literals.stream()
                 .map(literal -> Literals.place(column, literal))
                 .filter(place -> !place.atLeast().equals(place.above()))
-                .map(Literals.Place::atLeast)
-                .sorted()
-                .distinct()
-                .flatMap(key -> Stream.of(key, key.add(BigInteger.ONE)))
-                .toList();
-        return withEdges(column, edges);
+                .map(Literals.Place::atLeast);
+        if (!column.type().hasLongKeys()) {
+            return oneOfKeys(column, values.map(ByteKeys::ofDecimal));
+        }
+        return withEdges(
+                column,
+                values.sorted()
+                        .distinct()
+                        .flatMap(key -> Stream.of(key, key.add(BigInteger.ONE)))
+                        .toList());
+    }
+
+    private static Expression oneOfKeys(Reference column, Stream<byte[]> keys) {
+        Set<byte[]> sorted = new TreeSet<>(Arrays::compareUnsigned);
+        keys.forEach(sorted::add);
+        return new InKeySet(
+                column,
+                new KeySet(sorted.stream()
+                        .flatMap(key -> Stream.of(key, KeySet.successor(key)))
+                        .toList()));
     }
 
     private static Expression withEdges(Reference column, List<BigInteger> edges) {

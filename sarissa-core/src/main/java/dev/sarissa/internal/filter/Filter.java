@@ -31,10 +31,12 @@ public final class Filter implements Serializable {
 
     private final transient Expression expression;
     private final transient List<Column> columns;
+    private final transient Condition condition;
 
     private Filter(Expression expression, List<Column> columns) {
         this.expression = expression;
         this.columns = columns;
+        this.condition = expression.condition(true);
     }
 
     /**
@@ -86,7 +88,12 @@ public final class Filter implements Serializable {
 
     /** False only if it is TRUE for no row whose columns are within these bounds. */
     public boolean mayMatch(IntFunction<Bounds> boundsByFieldId) {
-        return expression.mayBe(true, boundsByFieldId);
+        return condition.mayHold(probe -> probe.admits(boundsByFieldId.apply(probe.fieldId())));
+    }
+
+    /** What statistics can check of it. */
+    public Condition condition() {
+        return condition;
     }
 
     private Object writeReplace() {

@@ -1,9 +1,7 @@
 package dev.sarissa.internal.filter;
 
-import dev.sarissa.internal.object.Bounds;
 import java.util.BitSet;
 import java.util.Set;
-import java.util.function.IntFunction;
 
 /** Whether a string, a binary or a wide decimal is in a set. */
 final class InKeySet extends Expression {
@@ -30,8 +28,8 @@ final class InKeySet extends Expression {
     }
 
     @Override
-    boolean mayBe(boolean truth, IntFunction<Bounds> bounds) {
-        return set.mayHave(truth, column.bounds(bounds));
+    Condition condition(boolean truth) {
+        return new Probe(column, bounds -> set.mayHave(truth, bounds), truth ? set.hashes() : null);
     }
 
     @Override

@@ -1,10 +1,10 @@
 package dev.sarissa.internal.filter;
 
-import dev.sarissa.internal.object.Bounds;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Set;
-import java.util.function.IntFunction;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** Whether a value that has a {@linkplain LongKeys 64-bit key} is in a set, given by edges as a {@link KeySet} is. */
 final class InLongSet extends Expression {
@@ -68,10 +68,30 @@ final class InLongSet extends Expression {
     }
 
     @Override
-    boolean mayBe(boolean truth, IntFunction<Bounds> bounds) {
-        Bounds known = column.bounds(bounds);
-        return sortKeys.mayHave(truth, known)
-                || (known.mayHaveNan() && column.type().isFloat() && contains(LongKeys.NAN) == truth);
+    Condition condition(boolean truth) {
+        boolean nanPasses = column.type().isFloat() && contains(LongKeys.NAN) == truth;
+        return new Probe(
+                column,
+                bounds -> sortKeys.mayHave(truth, bounds) || (nanPasses && bounds.mayHaveNan()),
+                truth ? hashes() : null);
+    }
+
+    /** The hashes of the members, if they are few. */
+    private long @Nullable [] hashes() {
+        long highest = column.type().isFloat() ? LongKeys.NAN : Long.MAX_VALUE;
+        LongStream.Builder hashes = LongStream.builder();
+        long room = Probe.HASHES_MAX;
+        for (int i = 0; i < edges.length; i += 2) {
+            long further = (i + 1 < edges.length ? edges[i + 1] - 1 : highest) - edges[i];
+            if (Long.compareUnsigned(further, room) >= 0) {
+                return null;
+            }
+            room -= further + 1;
+            for (long step = 0; step <= further; step++) {
+                hashes.add(XxHash64.of(edges[i] + step));
+            }
+        }
+        return hashes.build().toArray();
     }
 
     @Override

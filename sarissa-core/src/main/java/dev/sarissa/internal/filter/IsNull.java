@@ -3,7 +3,6 @@ package dev.sarissa.internal.filter;
 import dev.sarissa.internal.object.Bounds;
 import java.util.BitSet;
 import java.util.Set;
-import java.util.function.IntFunction;
 
 /** {@code IS NULL}, which is never NULL itself. */
 final class IsNull extends Expression {
@@ -25,9 +24,8 @@ final class IsNull extends Expression {
     }
 
     @Override
-    boolean mayBe(boolean truth, IntFunction<Bounds> bounds) {
-        Bounds known = column.bounds(bounds);
-        return truth ? known.mayHaveNull() : known.mayHaveValue() || known.mayHaveNan();
+    Condition condition(boolean truth) {
+        return truth ? new Probe(column, Bounds::mayHaveNull) : Probe.notNull(column);
     }
 
     @Override

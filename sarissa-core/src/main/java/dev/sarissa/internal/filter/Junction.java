@@ -1,11 +1,9 @@
 package dev.sarissa.internal.filter;
 
-import dev.sarissa.internal.object.Bounds;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.IntFunction;
 import java.util.stream.Stream;
 
 /** AND or OR, of any number of operands. An operand is evaluated only for the rows that are still undecided. */
@@ -44,14 +42,10 @@ final class Junction extends Expression {
     }
 
     @Override
-    boolean mayBe(boolean truth, IntFunction<Bounds> bounds) {
-        boolean needsAll = truth == unanimous;
-        for (Expression operand : operands) {
-            if (operand.mayBe(truth, bounds) != needsAll) {
-                return !needsAll;
-            }
-        }
-        return needsAll;
+    Condition condition(boolean truth) {
+        List<Condition> parts =
+                Arrays.stream(operands).map(operand -> operand.condition(truth)).toList();
+        return truth == unanimous ? new Condition.All(parts) : new Condition.Any(parts);
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.sarissa.internal.object.Bounds;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A set of byte strings, as the ascending edges at which it starts and stops. A string is a member if an odd number of
@@ -43,6 +44,22 @@ final class KeySet implements Serializable {
         }
         byte[] max = bounds.max();
         return passed < edges.length && (max == null || Arrays.compareUnsigned(edges[passed], max) <= 0);
+    }
+
+    /** The hashes of the members, if they are few. */
+    long @Nullable [] hashes() {
+        if (edges.length % 2 != 0 || edges.length / 2 > Probe.HASHES_MAX) {
+            return null;
+        }
+        long[] hashes = new long[edges.length / 2];
+        for (int i = 0; i < hashes.length; i++) {
+            byte[] member = edges[2 * i];
+            if (!Arrays.equals(successor(member), edges[2 * i + 1])) {
+                return null;
+            }
+            hashes[i] = XxHash64.of(member, member.length);
+        }
+        return hashes;
     }
 
     private int edgesUpTo(byte[] key, int length) {

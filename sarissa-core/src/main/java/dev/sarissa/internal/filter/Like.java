@@ -9,7 +9,6 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.PrimitiveIterator;
 import java.util.Set;
-import java.util.function.IntFunction;
 
 /** {@code LIKE}, on UTF-8 bytes. Its worst case is the length of the value times that of the pattern. */
 final class Like extends Expression {
@@ -142,9 +141,8 @@ final class Like extends Expression {
     }
 
     @Override
-    boolean mayBe(boolean truth, IntFunction<Bounds> bounds) {
-        Bounds known = column.bounds(bounds);
-        return truth ? candidates.mayHave(true, known) : known.mayHaveValue();
+    Condition condition(boolean truth) {
+        return new Probe(column, truth ? bounds -> candidates.mayHave(true, bounds) : Bounds::mayHaveValue);
     }
 
     @Override

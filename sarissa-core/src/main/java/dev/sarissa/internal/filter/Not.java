@@ -1,9 +1,7 @@
 package dev.sarissa.internal.filter;
 
-import dev.sarissa.internal.object.Bounds;
 import java.util.BitSet;
 import java.util.Set;
-import java.util.function.IntFunction;
 
 /** Swaps TRUE and FALSE, and leaves NULL. */
 final class Not extends Expression {
@@ -21,8 +19,8 @@ final class Not extends Expression {
     }
 
     @Override
-    boolean mayBe(boolean truth, IntFunction<Bounds> bounds) {
-        return operand.mayBe(!truth, bounds);
+    Condition condition(boolean truth) {
+        return operand.condition(!truth);
     }
 
     @Override

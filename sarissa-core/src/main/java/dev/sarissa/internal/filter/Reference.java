@@ -5,7 +5,6 @@ import dev.sarissa.internal.object.Bounds;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.IntFunction;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
@@ -58,8 +57,7 @@ public final class Reference implements Operand, Serializable {
     }
 
     /** Only top-level columns have bounds. Of a struct's field they tell at most that it is always null. */
-    Bounds bounds(IntFunction<Bounds> boundsByFieldId) {
-        Bounds bounds = boundsByFieldId.apply(fieldId);
+    Bounds within(Bounds bounds) {
         return path.length > 0 && bounds.mayHaveValue() ? Bounds.UNKNOWN : bounds;
     }
 

@@ -4,6 +4,7 @@ import dev.sarissa.internal.object.Decoder;
 import dev.sarissa.internal.object.Encoder;
 import dev.sarissa.internal.object.MalformedException;
 import dev.sarissa.internal.tree.TreeShape;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -49,7 +50,9 @@ public record Config(
     }
 
     public TreeShape fragmentShape() {
-        return new TreeShape(maxNodeBytes, maxChildren, FRAGMENTS_TOP_BYTES, summaryFields);
+        List<Integer> summarized = new ArrayList<>(summaryFields);
+        summarized.add(Births.HIGHEST_FIELD);
+        return new TreeShape(maxNodeBytes, maxChildren, FRAGMENTS_TOP_BYTES, summarized);
     }
 
     public TreeShape manifestShape(int fieldId) {

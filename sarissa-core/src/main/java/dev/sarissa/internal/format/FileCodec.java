@@ -1,7 +1,9 @@
 package dev.sarissa.internal.format;
 
+import dev.sarissa.IndexType;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.model.FileColumn;
+import dev.sarissa.internal.model.IndexFile;
 import dev.sarissa.internal.model.RowSet;
 import dev.sarissa.internal.model.WrittenFile;
 import dev.sarissa.internal.object.BlockReader;
@@ -14,6 +16,7 @@ import dev.sarissa.internal.object.MalformedException;
 import dev.sarissa.internal.object.ObjectId;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import org.roaringbitmap.RoaringBitmap;
 
 /** The stored form of data files and row sets, which several kinds of entry share. They take a block's first columns. */
@@ -34,8 +37,14 @@ public final class FileCodec {
     private static final int BASES = 8;
     private static final int PATHS = 9;
 
+    private static final int INDEX_WEIGHT = 18;
+
+    /** The order is part of the stored format. */
+    private static final List<IndexType> INDEX_TYPES = List.of(IndexType.ZONE_MAP, IndexType.BLOOM);
+
     private static final int ONE_CHECKSUM = 1;
     private static final int FOREIGN = 2;
+    private static final int INDEXED = 4;
 
     private static final int RANGE = 0;
     private static final int INLINE = 1;
@@ -43,10 +52,20 @@ public final class FileCodec {
 
     private FileCodec() {}
 
-    public static void writeFile(DataFile file, BlockWriter out) {
+    private static void writeFile(DataFile file, List<IndexFile> indexes, BlockWriter out) {
         boolean oneChecksum = file.checksum() == file.footerChecksum();
         DataFile.Foreign foreign = file.foreign();
-        out.column(FLAGS).number((oneChecksum ? ONE_CHECKSUM : 0) | (foreign != null ? FOREIGN : 0));
+        Encoder flags = out.column(FLAGS)
+                .number((oneChecksum ? ONE_CHECKSUM : 0)
+                        | (foreign != null ? FOREIGN : 0)
+                        | (indexes.isEmpty() ? 0 : INDEXED));
+        if (!indexes.isEmpty()) {
+            flags.list(
+                    indexes,
+                    index -> flags.number(index.position())
+                            .number(INDEX_TYPES.indexOf(index.type()))
+                            .id(index.id()));
+        }
         if (foreign != null) {
             out.shared(BASES, foreign.base(), Encoder::text);
             out.column(PATHS).text(foreign.path());
@@ -61,12 +80,17 @@ public final class FileCodec {
         }
     }
 
-    public static DataFile readFile(BlockReader in) {
-        int flags = in.column(FLAGS).count();
+    private static List<IndexFile> readIndexes(int flags, Decoder in) {
+        return (flags & INDEXED) == 0
+                ? List.of()
+                : in.list(() -> new IndexFile(in.count(), in.oneOf(INDEX_TYPES), in.id()));
+    }
+
+    private static DataFile readFile(int flags, BlockReader in) {
         ObjectId id = new ObjectId(in.column(ID_HIGH).delta(), in.column(ID_LOW).fixed64());
         long rows = in.column(ROWS).delta();
         long bytes = in.column(BYTES).delta();
-        if ((flags & ~(ONE_CHECKSUM | FOREIGN)) != 0 || rows < 0 || rows > Integer.MAX_VALUE || bytes < 0) {
+        if ((flags & ~(ONE_CHECKSUM | FOREIGN | INDEXED)) != 0 || rows < 0 || rows > Integer.MAX_VALUE || bytes < 0) {
             throw new MalformedException("it describes an impossible data file");
         }
         int checksum = in.column(CHECKSUMS).fixed32();
@@ -80,23 +104,30 @@ public final class FileCodec {
     }
 
     public static void writeWritten(WrittenFile written, BlockWriter out) {
-        writeFile(written.file(), out);
+        writeFile(written.file(), written.indexes(), out);
         Encoder bounds = out.column(BOUNDS);
         bounds.list(written.bounds(), column -> BoundsCodec.write(column, bounds));
     }
 
     public static WrittenFile readWritten(BlockReader in) {
         Decoder bounds = in.column(BOUNDS);
-        return new WrittenFile(readFile(in), bounds.list(() -> BoundsCodec.read(bounds)));
+        int flags = in.column(FLAGS).count();
+        return new WrittenFile(
+                readFile(flags, in), bounds.list(() -> BoundsCodec.read(bounds)), readIndexes(flags, in.column(FLAGS)));
     }
 
     public static void writeColumn(FileColumn column, BlockWriter out) {
-        writeFile(column.file(), out);
+        writeFile(column.file(), column.indexes(), out);
         BoundsCodec.write(column.bounds(), out.column(BOUNDS).number(column.position()));
     }
 
     public static FileColumn readColumn(BlockReader in) {
-        return new FileColumn(readFile(in), in.column(BOUNDS).count(), BoundsCodec.read(in.column(BOUNDS)));
+        int flags = in.column(FLAGS).count();
+        return new FileColumn(
+                readFile(flags, in),
+                in.column(BOUNDS).count(),
+                BoundsCodec.read(in.column(BOUNDS)),
+                readIndexes(flags, in.column(FLAGS)));
     }
 
     public static void writeRows(RowSet rows, BlockWriter out) {
@@ -158,7 +189,13 @@ public final class FileCodec {
         return weight;
     }
 
-    static int weight(Bounds bounds) {
+    static int weight(FileColumn column) {
+        return FILE_WEIGHT
+                + weight(column.bounds())
+                + INDEX_WEIGHT * column.indexes().size();
+    }
+
+    private static int weight(Bounds bounds) {
         return 2 + bounds.length();
     }
 }

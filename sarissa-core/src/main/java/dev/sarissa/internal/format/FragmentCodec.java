@@ -79,6 +79,9 @@ final class FragmentCodec implements EntryCodec<Fragment> {
 
     @Override
     public Bounds bounds(Fragment fragment, int fieldId) {
+        if (fieldId == Births.HIGHEST_FIELD) {
+            return Births.highestField(fragment);
+        }
         FileColumn column = fragment.birthColumn(fieldId);
         if (column != null) {
             return column.bounds();

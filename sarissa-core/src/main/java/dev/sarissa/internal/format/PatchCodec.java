@@ -65,10 +65,7 @@ final class PatchCodec implements EntryCodec<Patch> {
         if (values == null) {
             return weight + Long.BYTES;
         }
-        return weight
-                + FileCodec.FILE_WEIGHT
-                + FileCodec.weight(values.column().bounds())
-                + FileCodec.weight(values.fileRows());
+        return weight + FileCodec.weight(values.column()) + FileCodec.weight(values.fileRows());
     }
 
     @Override

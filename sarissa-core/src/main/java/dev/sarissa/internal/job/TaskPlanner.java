@@ -4,9 +4,11 @@ import dev.sarissa.JobTask;
 import dev.sarissa.internal.format.Header;
 import dev.sarissa.internal.format.RootContent;
 import dev.sarissa.internal.job.FragmentWork.Choice;
+import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.Fragment;
 import dev.sarissa.internal.model.FragmentSlice;
 import dev.sarissa.internal.model.RowSet;
+import dev.sarissa.internal.model.TableSchema;
 import dev.sarissa.internal.model.Values;
 import dev.sarissa.internal.runtime.Pull;
 import dev.sarissa.internal.table.TableAddress;
@@ -19,6 +21,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -28,6 +31,7 @@ final class TaskPlanner {
     private final RootContent content;
     private final Resolver resolver;
     private final JobDefinition job;
+    private final TableSchema outputs;
 
     /** Rows whose borrowed inputs each come from a single staged file, by input. */
     private record Share(RoaringBitmap rows, Map<Integer, Loaned> loaned) {}
@@ -39,6 +43,17 @@ final class TaskPlanner {
         this.content = content;
         resolver = new Resolver(content, state);
         job = state.job();
+        outputs = new TableSchema(
+                IntStream.range(0, job.outputCount()).mapToObj(this::output).toList());
+    }
+
+    /** An output column with the indexes that it has now, which need not be those that it had when the job began. */
+    private Column output(int output) {
+        Column now = content.schema().find(resolver.columns().outputs().get(output));
+        return job.outputs()
+                .columns()
+                .get(output)
+                .withIndexes(type -> now != null && now.indexes().contains(type));
     }
 
     /** Streams the tasks. A fragment has one, unless its inputs are borrowed from several files. */
@@ -104,7 +119,7 @@ final class TaskPlanner {
                 job.id(),
                 Math.max(job.id().millis(), header.retention().cutoffMillis()),
                 job.inputs(),
-                job.outputs(),
+                outputs,
                 new FragmentSlice(fragmentId, fragment.rows(), RowSet.EMPTY, layers).showing(share.rows()),
                 new Reading(content.root().version(), header.epoch(), resolver.stamps(fragmentId), borrowed));
     }

@@ -90,7 +90,7 @@ public record ValueTask(
     }
 
     private Result writeFile(TableContext context, Consumer<ValueWriter> fill) {
-        try (ValueWriter file = new ValueWriter(context.files(), ids(context).get(), outputs.fields())) {
+        try (ValueWriter file = new ValueWriter(context.files(), ids(context).get(), outputs.columns())) {
             fill.accept(file);
             return result(context, file.finish());
         }

@@ -62,4 +62,14 @@ public record Fragment(int rows, List<BirthFile> files, RowSet deleted, String c
     public Fragment withDeleted(RowSet rowSet) {
         return new Fragment(rows, files, rowSet, cluster, mergedBytes);
     }
+
+    /** The same fragment with the indexes that a column of one of its birth files has now. */
+    public Fragment withIndexesOf(FileColumn column) {
+        List<BirthFile> edited = files.stream()
+                .map(birth -> birth.file().equals(column.file())
+                        ? new BirthFile(birth.content().withIndexesOf(column), birth.fieldIds())
+                        : birth)
+                .toList();
+        return new Fragment(rows, edited, deleted, cluster, mergedBytes);
+    }
 }

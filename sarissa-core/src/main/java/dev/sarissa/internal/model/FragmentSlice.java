@@ -19,4 +19,8 @@ public record FragmentSlice(long fragmentId, int rows, RowSet hidden, List<List<
     public FragmentSlice showing(RoaringBitmap visible) {
         return new FragmentSlice(fragmentId, rows, RowSet.of(RoaringBitmap.flip(visible, 0L, rows)), layers);
     }
+
+    public int visibleRows() {
+        return rows - hidden.count();
+    }
 }

@@ -1,5 +1,6 @@
 package dev.sarissa.internal.model;
 
+import dev.sarissa.IndexType;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.object.Decoder;
 import dev.sarissa.internal.object.Encoder;
@@ -39,7 +40,7 @@ public final class TableSchema implements Serializable {
     }
 
     public static TableSchema read(Decoder in) {
-        List<Integer> ids = in.list(() -> (int) in.signed());
+        List<Long> ids = in.list(in::signed);
         byte[] message = in.bytes();
         Schema arrow;
         try {
@@ -55,13 +56,35 @@ public final class TableSchema implements Serializable {
             throw new MalformedException("its schema has the wrong number of field ids");
         }
         List<Column> columns = IntStream.range(0, ids.size())
-                .mapToObj(i -> new Column(ids.get(i), arrow.getFields().get(i)))
+                .mapToObj(i -> column(ids.get(i), arrow.getFields().get(i)))
                 .toList();
         return new TableSchema(columns, arrow.getCustomMetadata());
     }
 
+    private static Column column(long tag, Field field) {
+        Column column = new Column((int) tag, field);
+        Column indexed = tag == column.id() ? column : column.withIndexes(type -> (tag & indexBit(type)) != 0);
+        if (tag(indexed) != tag) {
+            throw new MalformedException("its schema declares an unknown kind of index");
+        }
+        return indexed;
+    }
+
+    /** A column's id, with a bit above it for each index. */
+    private static long tag(Column column) {
+        return column.id()
+                + column.indexes().stream().mapToLong(TableSchema::indexBit).sum();
+    }
+
+    private static long indexBit(IndexType type) {
+        return switch (type) {
+            case ZONE_MAP -> 1L << Integer.SIZE;
+            case BLOOM -> 2L << Integer.SIZE;
+        };
+    }
+
     public Encoder write(Encoder out) {
-        return out.list(columns, column -> out.signed(column.id())).bytes(arrow().serializeAsMessage());
+        return out.list(columns, column -> out.signed(tag(column))).bytes(arrow().serializeAsMessage());
     }
 
     public List<Column> columns() {

@@ -10,6 +10,7 @@ public enum ObjectKind {
     ROW_MAP('M'),
     JOB('J'),
     RECEIPT('C'),
+    ZONE_MAP('Z'),
     /** An object whose name is its message. */
     MARK('K');
 

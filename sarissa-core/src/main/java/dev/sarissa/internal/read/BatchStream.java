@@ -7,14 +7,14 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** Presents the batches of a {@link ReadAhead} as an Arrow reader. */
+/** Presents the batches of a {@link BatchSource} as an Arrow reader. */
 final class BatchStream extends ArrowReader {
     private final Schema schema;
-    private final ReadAhead batches;
+    private final BatchSource batches;
     private @Nullable Throwable failure;
     private boolean closed;
 
-    BatchStream(BufferAllocator allocator, Schema schema, ReadAhead batches) {
+    BatchStream(BufferAllocator allocator, Schema schema, BatchSource batches) {
         super(allocator);
         this.schema = schema;
         this.batches = batches;

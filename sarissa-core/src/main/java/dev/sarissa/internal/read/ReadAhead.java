@@ -18,7 +18,7 @@ import org.roaringbitmap.RoaringBitmap;
  * <p>A step opens its files, reads, and closes them, so nothing stays open between steps and steps never wait for each
  * other. All planning happens on the consumer's thread.
  */
-final class ReadAhead implements AutoCloseable {
+final class ReadAhead implements BatchSource {
     /** With a limit and a filter, the first step tests this many rows, and each further one twice as many. */
     private static final int FIRST_TESTED_ROWS = 4096;
 
@@ -54,9 +54,8 @@ final class ReadAhead implements AutoCloseable {
         this.testedRowsMax = limited ? FIRST_TESTED_ROWS : limits.batchRows();
     }
 
-    /** The next batch, which the caller closes, or null at the end. */
-    @Nullable
-    Batch next() {
+    @Override
+    public @Nullable Batch next() {
         while (true) {
             boolean more = true;
             while (more && reading.hasRoom()) {

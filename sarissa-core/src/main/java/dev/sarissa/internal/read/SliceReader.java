@@ -10,6 +10,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.Executor;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -53,6 +54,12 @@ public final class SliceReader {
         Query query = query(columns, output, filter);
         return new BatchStream(
                 query.allocator(), query.schema(), new ReadAhead(slices, query, limit, executor, limits));
+    }
+
+    /** Streams rows in the order picked, under {@code schema}. The picks' slices describe exactly {@code columns}. */
+    public ArrowReader take(Iterator<Picks> picks, Schema schema, List<Column> columns) {
+        CellReader cells = new CellReader(files, rowSets, executor, columns, limits);
+        return new BatchStream(cells.allocator(), schema, new Take(picks, cells, executor, limits));
     }
 
     /** The offsets of the slice's visible rows that match. Reads only the filter's columns, and no file without one. */

@@ -17,14 +17,18 @@ public final class Workers {
      * started, and the failure is thrown once those under way have ended.
      */
     public static <T> void run(int threads, Iterator<T> items, Consumer<T> work) {
+        run(task -> new Thread(task, "sarissa-worker").start(), threads, items, work);
+    }
+
+    /** The same on an executor's threads. */
+    public static <T> void run(Executor executor, int threads, Iterator<T> items, Consumer<T> work) {
         AtomicBoolean failed = new AtomicBoolean();
         Supplier<@Nullable T> next = () -> {
             synchronized (failed) {
                 return !failed.get() && items.hasNext() ? items.next() : null;
             }
         };
-        Executor ownThread = task -> new Thread(task, "sarissa-worker").start();
-        Parallel.forEach(ownThread, Collections.nCopies(threads, next), source -> {
+        Parallel.forEach(executor, Collections.nCopies(threads, next), source -> {
             try {
                 Pull.iterator(source).forEachRemaining(work);
             } catch (RuntimeException | Error e) {

@@ -1,62 +1,102 @@
 package dev.sarissa.internal.scan;
 
 import dev.sarissa.internal.data.SortKeys;
+import dev.sarissa.internal.filter.Condition;
 import dev.sarissa.internal.filter.Filter;
+import dev.sarissa.internal.filter.Probe;
+import dev.sarissa.internal.format.Births;
 import dev.sarissa.internal.format.ColumnPointer;
 import dev.sarissa.internal.model.Column;
+import dev.sarissa.internal.model.FileColumn;
 import dev.sarissa.internal.model.Fragment;
-import dev.sarissa.internal.model.FragmentSlice;
 import dev.sarissa.internal.model.Values;
 import dev.sarissa.internal.object.Bounds;
 import dev.sarissa.internal.tree.Summary;
-import java.util.List;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
-/** Uses bounds to skip subtrees and fragments in which no row can match a filter. */
+/**
+ * Uses bounds to skip subtrees and fragments in which no row can match a filter. A cell comes from a birth file or from
+ * a patch, so each comparison asks both the fragment tree and its column's manifest before AND and OR are applied. A
+ * pruner is for one thread.
+ */
 final class Pruner {
     private final RowSource source;
-    private final Filter filter;
-    private final List<Integer> fieldIds;
+    private final Condition condition;
+    private final Map<Integer, ColumnPointer> pointers = new HashMap<>();
 
-    /** Slices are given for {@code columns}. */
-    Pruner(RowSource source, Filter filter, List<Column> columns) {
+    Pruner(RowSource source, Filter filter) {
         this.source = source;
-        this.filter = filter;
-        fieldIds = columns.stream().map(Column::id).toList();
+        condition = filter.condition();
+        for (Column column : filter.columns()) {
+            ColumnPointer pointer =
+                    column.id() > Column.ROW_ID.id() ? source.content().pointer(column.id()) : null;
+            if (pointer != null) {
+                pointers.put(column.id(), pointer);
+            }
+        }
     }
 
     boolean mayMatch(Summary subtree) {
-        return !source.isCommitted() || filter.mayMatch(fieldId -> bounds(subtree, fieldId));
+        long first = subtree.firstKey();
+        long last = subtree.lastKey();
+        return mayMatch(first, last, probe -> {
+            int fieldId = probe.fieldId();
+            return (isComputed(fieldId) && probe.admits(addresses(first, last)))
+                    || (fieldId != Column.ROW_ADDRESS.id() && probe.admits(Births.bounds(subtree, fieldId)));
+        });
     }
 
-    boolean mayMatch(FragmentSlice slice) {
-        return filter.mayMatch(fieldId -> bounds(slice, fieldId));
+    boolean mayMatch(long fragmentId, Fragment fragment) {
+        return mayMatch(fragmentId, fragmentId, probe -> {
+            FileColumn birth = fragment.birthColumn(probe.fieldId());
+            return probe.admits(birth == null ? unwritten(probe.fieldId(), fragmentId) : birth.bounds());
+        });
     }
 
-    /** A cell comes from a birth file or from a patch, so the two sets of bounds are united before any comparison. */
-    private Bounds bounds(Summary subtree, int fieldId) {
-        if (fieldId == Column.ROW_ADDRESS.id()) {
-            return addresses(subtree.firstKey(), subtree.lastKey());
+    /** It first asks only what the root knows of each manifest, which often spares reading any of them. */
+    private boolean mayMatch(long firstId, long lastId, Predicate<Probe> bornWith) {
+        if (!source.isCommitted()) {
+            return true;
         }
-        Bounds born = subtree.bounds().getOrDefault(fieldId, Bounds.UNKNOWN);
-        if (fieldId == Column.ROW_ID.id()) {
-            return born.union(addresses(subtree.firstKey(), subtree.lastKey()));
-        }
-        ColumnPointer pointer = source.content().pointer(fieldId);
-        return pointer == null
-                ? born
-                : born.union(pointer.manifest().summary().bounds().getOrDefault(fieldId, Bounds.UNKNOWN));
+        return condition.mayHold(probe -> bornWith.test(probe) || patchedAnywhere(probe))
+                && (pointers.isEmpty()
+                        || condition.mayHold(probe -> bornWith.test(probe) || patched(probe, firstId, lastId)));
     }
 
-    private Bounds bounds(FragmentSlice slice, int fieldId) {
-        List<Values> layers = slice.layers().get(fieldIds.indexOf(fieldId));
-        Bounds uncovered = fieldId == Column.ROW_ID.id() || fieldId == Column.ROW_ADDRESS.id()
-                ? addresses(slice.fragmentId(), slice.fragmentId())
-                : Bounds.ALL_NULL;
-        Bounds union = !layers.isEmpty() && layers.get(0).rows().count() == slice.rows() ? Bounds.NOTHING : uncovered;
-        for (Values layer : layers) {
-            union = union.union(layer.column().bounds());
-        }
-        return union;
+    private boolean patchedAnywhere(Probe probe) {
+        ColumnPointer pointer = pointers.get(probe.fieldId());
+        return pointer != null && admits(probe, pointer.manifest().summary());
+    }
+
+    private boolean patched(Probe probe, long firstId, long lastId) {
+        return patchedAnywhere(probe)
+                && source.content()
+                        .manifest(probe.fieldId())
+                        .anyMatch(
+                                ColumnPointer.firstKey(firstId),
+                                ColumnPointer.lastKey(lastId),
+                                patches -> admits(probe, patches),
+                                patch -> admits(probe, patch.values()));
+    }
+
+    private static boolean admits(Probe probe, Summary patches) {
+        return probe.admits(patches.bounds().getOrDefault(probe.fieldId(), Bounds.UNKNOWN));
+    }
+
+    private static boolean admits(Probe probe, @Nullable Values values) {
+        return values != null && probe.admits(values.column().bounds());
+    }
+
+    /** The bounds of a column in the rows of a fragment that no file gives a value. */
+    static Bounds unwritten(int fieldId, long fragmentId) {
+        return isComputed(fieldId) ? addresses(fragmentId, fragmentId) : Bounds.ALL_NULL;
+    }
+
+    private static boolean isComputed(int fieldId) {
+        return fieldId == Column.ROW_ID.id() || fieldId == Column.ROW_ADDRESS.id();
     }
 
     private static Bounds addresses(long firstFragmentId, long lastFragmentId) {

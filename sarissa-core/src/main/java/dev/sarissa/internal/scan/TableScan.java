@@ -1,9 +1,9 @@
 package dev.sarissa.internal.scan;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Scan;
+import dev.sarissa.ScanPlan;
+import dev.sarissa.ScanTask;
 import dev.sarissa.internal.filter.Filter;
 import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.Fragment;
@@ -12,9 +12,7 @@ import dev.sarissa.internal.model.TableSchema;
 import dev.sarissa.internal.read.SliceReader;
 import dev.sarissa.internal.table.Names;
 import dev.sarissa.internal.table.TableContext;
-import dev.sarissa.internal.tree.Tree;
 import dev.sarissa.internal.write.Batches;
-import java.util.Iterator;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -43,6 +41,9 @@ public record TableScan(
         @Nullable SortedMap<Long, RoaringBitmap> addressed,
         long maxRows)
         implements Scan {
+    /** Each fragment that is being matched holds a batch of the filter's columns. */
+    private static final int MATCHES_AHEAD = 8;
+
     /** Rows of one fragment that a scan selects. */
     public record Match(FragmentSlice slice, RoaringBitmap rows) {}
 
@@ -59,8 +60,12 @@ public record TableScan(
     }
 
     @Override
-    public Scan where(String sql) {
-        Filter parsed = Filter.parse(sql, source.schema().withRowColumns().columns());
+    public TableScan where(String sql) {
+        return where(Filter.parse(sql, source.schema().withRowColumns().columns()), sql);
+    }
+
+    /** Adds a filter that is already bound to the source's columns. {@code sql} describes it in history. */
+    public TableScan where(Filter parsed, String sql) {
         return filter == null
                 ? new TableScan(table, source, output, parsed, sql, addressed, maxRows)
                 : new TableScan(
@@ -74,7 +79,7 @@ public record TableScan(
     }
 
     @Override
-    public Scan atAddresses(long... rowAddresses) {
+    public TableScan atAddresses(long... rowAddresses) {
         SortedMap<Long, RoaringBitmap> offsets = new TreeMap<>();
         for (long address : rowAddresses) {
             offsets.computeIfAbsent(Fragment.idOf(address), id -> new RoaringBitmap())
@@ -113,12 +118,12 @@ public record TableScan(
         List<Column> columns = columns();
         List<Integer> positions =
                 IntStream.range(0, outputColumns().size()).boxed().toList();
-        return table.reader().read(slices(columns).iterator(), columns, positions, filter, maxRows);
+        return table.reader().read(new ScanPlanner(this, columns).slices(), columns, positions, filter, maxRows);
     }
 
     @Override
     public long count() {
-        if (filter == null && addressed == null && source.isCommitted()) {
+        if (isWholeVersion()) {
             return Math.min(
                     maxRows,
                     source.content().root().state().fragments().totals().rows());
@@ -126,13 +131,52 @@ public record TableScan(
         if (filter == null) {
             return Math.min(
                     maxRows,
-                    slices(List.of())
-                            .mapToLong(slice -> slice.rows() - slice.hidden().count())
+                    new ScanPlanner(this, List.of())
+                            .candidates()
+                            .mapToLong(FragmentSlice::visibleRows)
                             .sum());
         }
         AtomicLong rows = new AtomicLong();
         Batches.drain(select(List.of()).read(), batch -> rows.addAndGet(batch.getRowCount()));
         return rows.get();
+    }
+
+    @Override
+    public ScanPlan explain() {
+        return new ScanPlanner(this, select(List.of()).columns()).explain();
+    }
+
+    @Override
+    public Stream<ScanTask> tasks() {
+        List<Column> columns = columns();
+        SliceTask.Shared shared = new SliceTask.Shared(
+                table.address(), new TableSchema(columns), outputColumns().size(), filter, maxRows);
+        return new ScanPlanner(this, columns).candidates().map(slice -> new SliceTask(shared, slice, 0, slice.rows()));
+    }
+
+    @Override
+    public ArrowReader take(long... positions) {
+        return new Lookup(this).atPositions(positions);
+    }
+
+    @Override
+    public ArrowReader takeByAddress(long... rowAddresses) {
+        return new Lookup(this).atAddresses(rowAddresses);
+    }
+
+    @Override
+    public ArrowReader takeById(long... rowIds) {
+        return new Lookup(this).withIds(rowIds);
+    }
+
+    @Override
+    public ArrowReader sample(long rows, long seed) {
+        return new Lookup(this).sample(rows, seed);
+    }
+
+    /** Whether it has every row of a version, its limit aside. */
+    boolean isWholeVersion() {
+        return filter == null && addressed == null && source.isCommitted();
     }
 
     public List<Column> outputColumns() {
@@ -152,34 +196,25 @@ public record TableScan(
     public void forEachMatch(Consumer<Match> action) {
         List<Column> columns = columns();
         SliceReader reader = table.reader();
-        long remaining = maxRows;
-        for (Iterator<FragmentSlice> slices = slices(columns).iterator(); remaining > 0 && slices.hasNext(); ) {
-            FragmentSlice slice = slices.next();
-            RoaringBitmap rows = reader.matching(slice, columns, filter);
-            if (!rows.isEmpty()) {
-                action.accept(new Match(slice, remaining < rows.getCardinality() ? rows.limit((int) remaining) : rows));
-                remaining -= rows.getCardinality();
+        ScanPlanner planner = new ScanPlanner(this, columns);
+        try (Ahead<FragmentSlice, Match> matches = new Ahead<>(
+                planner.candidates().iterator(),
+                slice -> filter != null,
+                slice -> new Match(slice, reader.matching(planner.narrow(slice), columns, filter)),
+                table.environment().executor(),
+                MATCHES_AHEAD)) {
+            long remaining = maxRows;
+            while (remaining > 0 && matches.hasNext()) {
+                Match match = matches.next();
+                int rows = match.rows().getCardinality();
+                if (rows > 0) {
+                    action.accept(
+                            remaining < rows
+                                    ? new Match(match.slice(), match.rows().limit((int) remaining))
+                                    : match);
+                    remaining -= rows;
+                }
             }
         }
-    }
-
-    private Stream<FragmentSlice> slices(List<Column> columns) {
-        Pruner pruner = filter == null ? null : new Pruner(source, filter, columns);
-        Tree<Fragment> fragments = source.content().root().state().fragments();
-        Stream<FragmentSlice> slices;
-        if (addressed == null) {
-            slices = fragments
-                    .scan(0, Long.MAX_VALUE, subtree -> pruner == null || pruner.mayMatch(subtree))
-                    .map(entry -> source.slice(entry.key(), entry.value(), columns));
-        } else {
-            slices = addressed.entrySet().stream().map(entry -> {
-                FragmentSlice slice =
-                        source.slice(entry.getKey(), requireNonNull(fragments.get(entry.getKey())), columns);
-                return slice.showing(
-                        RoaringBitmap.andNot(entry.getValue(), table.storage().load(slice.hidden())));
-            });
-        }
-        return slices.filter(
-                slice -> slice.hidden().count() < slice.rows() && (pruner == null || pruner.mayMatch(slice)));
     }
 }

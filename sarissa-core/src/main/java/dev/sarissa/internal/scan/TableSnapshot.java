@@ -1,6 +1,8 @@
 package dev.sarissa.internal.scan;
 
 import dev.sarissa.ColumnInfo;
+import dev.sarissa.ColumnUsage;
+import dev.sarissa.FragmentCursor;
 import dev.sarissa.FragmentInfo;
 import dev.sarissa.Scan;
 import dev.sarissa.Snapshot;
@@ -8,7 +10,9 @@ import dev.sarissa.TreeReport;
 import dev.sarissa.internal.format.ColumnPointer;
 import dev.sarissa.internal.format.Root;
 import dev.sarissa.internal.format.RootContent;
+import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.Fragment;
+import dev.sarissa.internal.model.FragmentSlice;
 import dev.sarissa.internal.table.TableContext;
 import dev.sarissa.internal.tree.Totals;
 import dev.sarissa.internal.tree.TreeInspector;
@@ -70,9 +74,30 @@ public record TableSnapshot(TableContext table, RowSource source) implements Sna
                             ? Totals.ZERO
                             : pointer.manifest().summary().totals();
                     long version = pointer == null ? 0 : pointer.version();
-                    return new ColumnInfo(column.id(), column.field(), version, totals.files(), totals.bytes());
+                    return new ColumnInfo(
+                            column.id(), column.field(), version, totals.files(), totals.bytes(), column.indexes());
                 })
                 .toList();
+    }
+
+    @Override
+    public List<ColumnUsage> columnUsage() {
+        List<Column> columns = source.schema().columns();
+        List<UsageTally> tallies = columns.stream()
+                .map(column -> new UsageTally(column, table.storage()))
+                .toList();
+        root().state().fragments().scan().forEach(entry -> {
+            FragmentSlice slice = source.slice(entry.key(), entry.value(), columns);
+            for (int i = 0; i < tallies.size(); i++) {
+                tallies.get(i).add(slice, slice.layers().get(i));
+            }
+        });
+        return tallies.stream().map(UsageTally::toUsage).toList();
+    }
+
+    @Override
+    public FragmentCursor fragmentCursor() {
+        return new SizeCursor(root().state().fragments().scan().iterator());
     }
 
     @Override

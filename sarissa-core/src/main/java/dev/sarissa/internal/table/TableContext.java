@@ -10,6 +10,7 @@ import dev.sarissa.internal.format.Root;
 import dev.sarissa.internal.format.RootContent;
 import dev.sarissa.internal.format.TableStorage;
 import dev.sarissa.internal.format.Tag;
+import dev.sarissa.internal.index.IndexingFiles;
 import dev.sarissa.internal.read.SliceReader;
 import dev.sarissa.internal.runtime.Environment;
 import dev.sarissa.internal.tree.Tree;
@@ -19,7 +20,7 @@ import java.util.List;
 public record TableContext(TableStorage storage, RootLog log, Committer committer, DataFiles files) {
     public static TableContext of(TableStorage storage, DataFiles files) {
         RootLog log = new RootLog(storage);
-        return new TableContext(storage, log, new Committer(storage, log), files);
+        return new TableContext(storage, log, new Committer(storage, log), new IndexingFiles(files, storage.objects()));
     }
 
     public TableAddress address() {

@@ -131,6 +131,18 @@ public final class Tree<V> {
         });
     }
 
+    /** Whether a value in an inclusive range passes a test. It reads no subtree whose summary is not {@code wanted}. */
+    public boolean anyMatch(long from, long to, Predicate<Summary> wanted, Predicate<V> test) {
+        Cursor<V> cursor = cursor(from, to, subtree -> wanted.test(subtree.summary()));
+        for (Message<V> message = cursor.next(); message != null; message = cursor.next()) {
+            V value = message.value();
+            if (value != null && test.test(value)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** Streams the keys on which {@code after} differs from this tree. It reads no node that they share. */
     public Stream<Difference<V>> diff(Tree<V> after) {
         return equals(after) ? Stream.empty() : Pull.stream(new TreeDiff<>(this, after)::next);

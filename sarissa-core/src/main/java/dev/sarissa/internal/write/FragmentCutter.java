@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Writes one file at a time, and starts the next when it is full or the cluster value changes. */
 final class FragmentCutter {
     private final DataFiles files;
+    private final List<Column> columns;
     private final Schema schema;
     private final List<Integer> fieldIds;
     private final WriteOptions options;
@@ -29,6 +30,7 @@ final class FragmentCutter {
 
     FragmentCutter(DataFiles files, List<Column> columns, WriteOptions options, Supplier<ObjectId> ids) {
         this.files = files;
+        this.columns = columns;
         this.schema = new Schema(columns.stream().map(Column::field).toList());
         this.fieldIds = columns.stream().map(Column::id).toList();
         this.options = options;
@@ -53,7 +55,7 @@ final class FragmentCutter {
         int done = 0;
         while (done < batch.getRowCount()) {
             if (writer == null) {
-                writer = files.create(ids.get(), schema.getFields());
+                writer = files.createFor(ids.get(), columns);
             }
             int count = Math.min(batch.getRowCount() - done, options.rowsPerFragment() - writer.rows());
             write(writer, batch, done, count);
@@ -75,7 +77,7 @@ final class FragmentCutter {
             writer.close();
             writer = null;
         }
-        fragments.forEach(fragment -> fragment.files().forEach(birth -> files.discard(birth.file())));
+        fragments.forEach(fragment -> fragment.files().forEach(birth -> files.discardWithIndexes(birth.content())));
         fragments.clear();
     }
 

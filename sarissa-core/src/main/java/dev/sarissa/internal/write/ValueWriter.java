@@ -9,6 +9,7 @@ import dev.sarissa.SarissaException;
 import dev.sarissa.internal.data.ColumnMatcher;
 import dev.sarissa.internal.data.DataFileWriter;
 import dev.sarissa.internal.data.DataFiles;
+import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.WrittenFile;
 import dev.sarissa.internal.object.ObjectId;
 import java.util.List;
@@ -24,9 +25,9 @@ public final class ValueWriter implements AutoCloseable {
     private final DataFileWriter file;
     private final List<Field> fields;
 
-    public ValueWriter(DataFiles files, ObjectId id, List<Field> fields) {
-        this.fields = fields;
-        file = files.create(id, fields);
+    public ValueWriter(DataFiles files, ObjectId id, List<Column> columns) {
+        fields = columns.stream().map(Column::field).toList();
+        file = files.createFor(id, columns);
     }
 
     public int rows() {

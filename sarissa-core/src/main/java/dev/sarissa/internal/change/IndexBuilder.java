@@ -1,0 +1,161 @@
+package dev.sarissa.internal.change;
+
+import dev.sarissa.Commit;
+import dev.sarissa.ConflictException;
+import dev.sarissa.internal.commit.Change;
+import dev.sarissa.internal.commit.Operation;
+import dev.sarissa.internal.commit.Outcome;
+import dev.sarissa.internal.format.Content;
+import dev.sarissa.internal.format.Effect;
+import dev.sarissa.internal.format.RootContent;
+import dev.sarissa.internal.index.Indexes;
+import dev.sarissa.internal.model.FileColumn;
+import dev.sarissa.internal.model.Fragment;
+import dev.sarissa.internal.model.FragmentSlice;
+import dev.sarissa.internal.model.IndexFile;
+import dev.sarissa.internal.model.RowSet;
+import dev.sarissa.internal.model.Values;
+import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.runtime.Workers;
+import dev.sarissa.internal.table.Basis;
+import dev.sarissa.internal.table.TableContext;
+import dev.sarissa.internal.tree.Entry;
+import dev.sarissa.internal.write.Batches;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
+
+/**
+ * Builds a declared index for the files that lack it, a group of fragments to each commit. What is left to do is read
+ * from the entries themselves, so a build that was stopped resumes, and it follows compactions to their new fragments.
+ */
+public final class IndexBuilder {
+    private static final int GROUP_FRAGMENTS = 1000;
+    private static final long GROUP_ROWS = 64L << 20;
+
+    private final TableContext table;
+    private final ColumnIndex index;
+
+    /** The last group's indexes. A file that serves many fragments serves near ones, and is so indexed only once. */
+    private Map<Source, IndexFile> built = Map.of();
+
+    private long nextFragmentId;
+
+    /** A column of a data file. */
+    private record Source(ObjectId file, int position) {
+        static Source of(FileColumn column) {
+            return new Source(column.file().id(), column.position());
+        }
+    }
+
+    private record Group(List<Long> fragmentIds, Map<Source, FileColumn> files, long rows) {}
+
+    public IndexBuilder(TableContext table, ColumnIndex index) {
+        this.table = table;
+        this.index = index;
+    }
+
+    /** Returns the last commit's version, and the rows that were indexed. */
+    public Commit run(Commit declared) {
+        Commit result = declared;
+        while (true) {
+            RootContent latest = table.latest();
+            checkDeclared(latest);
+            Group group = nextGroup(latest);
+            if (group.fragmentIds().isEmpty()) {
+                return result;
+            }
+            built = build(group, latest.header().retention().cutoffMillis());
+            Outcome outcome = table.committer()
+                    .commit(attach(group, built, latest.header().epoch()));
+            result = new Commit(outcome.version(), result.rows() + group.rows());
+        }
+    }
+
+    private Group nextGroup(Content content) {
+        List<Long> fragmentIds = new ArrayList<>();
+        Map<Source, FileColumn> files = new LinkedHashMap<>();
+        long rows = 0;
+        long rowsToRead = 0;
+        Iterator<Entry<Fragment>> entries =
+                content.fragmentsFrom(nextFragmentId).iterator();
+        while (fragmentIds.size() < GROUP_FRAGMENTS && rowsToRead < GROUP_ROWS && entries.hasNext()) {
+            Entry<Fragment> entry = entries.next();
+            nextFragmentId = entry.key() + 1;
+            long rowsBefore = rows;
+            for (Values layer : content.layers(index.column().id(), entry.key(), entry.value())) {
+                FileColumn file = layer.column();
+                if (file.lacks(index.type())) {
+                    rows += layer.rows().count();
+                    rowsToRead += files.put(Source.of(file), file) == null
+                            ? file.file().rows()
+                            : 0;
+                }
+            }
+            if (rows > rowsBefore) {
+                fragmentIds.add(entry.key());
+            }
+        }
+        return new Group(fragmentIds, files, rows);
+    }
+
+    private Map<Source, IndexFile> build(Group group, long cutoffMillis) {
+        Map<Source, IndexFile> indexes = new ConcurrentHashMap<>();
+        Workers.run(
+                table.environment().executor(),
+                Runtime.getRuntime().availableProcessors(),
+                group.files().values().iterator(),
+                file -> {
+                    IndexFile earlier = built.get(Source.of(file));
+                    boolean usable = earlier != null && earlier.id().millis() >= cutoffMillis;
+                    indexes.put(Source.of(file), usable ? earlier : build(file, cutoffMillis));
+                });
+        return indexes;
+    }
+
+    private IndexFile build(FileColumn file, long cutoffMillis) {
+        FragmentSlice all =
+                new FragmentSlice(0, file.file().rows(), RowSet.EMPTY, List.of(List.of(Values.whole(file))));
+        return Indexes.build(
+                table.storage().objects(),
+                file,
+                index.type(),
+                cutoffMillis,
+                action -> Batches.drain(
+                        table.reader()
+                                .read(
+                                        List.of(all).iterator(),
+                                        List.of(index.column()),
+                                        List.of(0),
+                                        null,
+                                        Long.MAX_VALUE),
+                        action));
+    }
+
+    /** An index goes only to entries that still name the file that it was built from. */
+    private Change attach(Group group, Map<Source, IndexFile> indexes, long epoch) {
+        long startMillis = indexes.values().stream()
+                .mapToLong(file -> file.id().millis())
+                .min()
+                .orElseThrow();
+        UnaryOperator<FileColumn> edit =
+                file -> file.lacks(index.type()) ? file.withIndex(index.type(), indexes.get(Source.of(file))) : file;
+        return Change.of(Operation.INDEX, index.detail(), draft -> {
+            Basis.checkFiles(draft.header(), Operation.INDEX, epoch, startMillis);
+            checkDeclared(draft);
+            group.fragmentIds().forEach(id -> index.edit(draft, id, edit));
+            return new Effect(group.rows(), group.fragmentIds().size());
+        });
+    }
+
+    private void checkDeclared(Content content) {
+        if (!index.isDeclared(content)) {
+            throw new ConflictException(
+                    "Another change has dropped the %s while it was being built.".formatted(index.detail()));
+        }
+    }
+}

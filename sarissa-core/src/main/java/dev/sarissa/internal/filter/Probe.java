@@ -1,0 +1,56 @@
+package dev.sarissa.internal.filter;
+
+import dev.sarissa.internal.object.Bounds;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** A test of one column's value, as bounds and bloom filters see it. */
+public final class Probe implements Condition {
+    /** With more values than this, most zones of a bloom filter would admit one of them by chance. */
+    static final int HASHES_MAX = 4096;
+
+    private final Reference column;
+    private final Predicate<Bounds> admits;
+    private final long @Nullable [] hashes;
+
+    Probe(Reference column, Predicate<Bounds> admits) {
+        this(column, admits, null);
+    }
+
+    Probe(Reference column, Predicate<Bounds> admits, long @Nullable [] hashes) {
+        this.column = column;
+        this.admits = admits;
+        this.hashes = column.path().length == 0 ? hashes : null;
+    }
+
+    /** Passed by any value other than null. */
+    static Probe notNull(Reference column) {
+        return new Probe(column, bounds -> bounds.mayHaveValue() || bounds.mayHaveNan());
+    }
+
+    public int fieldId() {
+        return column.fieldId();
+    }
+
+    /** False only if no value within these bounds of the top-level column passes. */
+    public boolean admits(Bounds bounds) {
+        return admits.test(column.within(bounds));
+    }
+
+    /** The {@linkplain ValueHashes hashes} of all values that pass, if they are few. Callers must not change them. */
+    public long @Nullable [] hashes() {
+        return hashes;
+    }
+
+    @Override
+    public boolean mayHold(Predicate<Probe> mayPass) {
+        return mayPass.test(this);
+    }
+
+    @Override
+    public RoaringBitmap narrow(RoaringBitmap rows, BiFunction<Probe, RoaringBitmap, RoaringBitmap> mayPass) {
+        return mayPass.apply(this, rows);
+    }
+}

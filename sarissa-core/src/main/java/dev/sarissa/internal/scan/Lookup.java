@@ -1,0 +1,171 @@
+package dev.sarissa.internal.scan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.Scan;
+import dev.sarissa.internal.filter.Expressions;
+import dev.sarissa.internal.filter.Filter;
+import dev.sarissa.internal.filter.Literal;
+import dev.sarissa.internal.filter.Reference;
+import dev.sarissa.internal.model.Column;
+import dev.sarissa.internal.model.Fragment;
+import dev.sarissa.internal.model.FragmentSlice;
+import dev.sarissa.internal.model.RowSet;
+import dev.sarissa.internal.read.Picks;
+import dev.sarissa.internal.write.Batches;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.function.LongPredicate;
+import java.util.stream.LongStream;
+import org.apache.arrow.vector.BigIntVector;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Reads chosen rows of a scan in the order asked. A row that the scan lacks is refused before any is returned. */
+record Lookup(TableScan scan) {
+    /** A sample is drawn this many rows at a time, so it can be as large as the table. */
+    private static final int SAMPLE_STEP_ROWS = 1 << 16;
+
+    ArrowReader atPositions(long[] positions) {
+        Positions rows = Positions.of(scan);
+        long size = rows.size();
+        for (long position : positions) {
+            if (position < 0 || position >= size) {
+                throw new InvalidInputException(
+                        "There is no row at position %d: the scan has %d rows, and the first is at 0."
+                                .formatted(position, size));
+            }
+        }
+        return read(List.of(picks(rows.addresses(positions))).iterator());
+    }
+
+    ArrowReader sample(long count, long seed) {
+        if (count < 0) {
+            throw new InvalidInputException("A sample cannot have a negative size, but has " + count + ".");
+        }
+        Positions rows = Positions.of(scan);
+        Permutation order = new Permutation(rows.size(), seed);
+        long end = Math.min(count, order.size());
+        return read(LongStream.iterate(0, start -> start < end, start -> start + SAMPLE_STEP_ROWS)
+                .mapToObj(start -> LongStream.range(start, Math.min(end, start + SAMPLE_STEP_ROWS))
+                        .map(order::at)
+                        .toArray())
+                .map(positions -> picks(rows.addresses(positions)))
+                .iterator());
+    }
+
+    ArrowReader atAddresses(long[] addresses) {
+        return readChecked(
+                addresses.clone(),
+                i -> "at offset %s of fragment %d"
+                        .formatted(
+                                Integer.toUnsignedString(Fragment.offsetOf(addresses[i])),
+                                Fragment.idOf(addresses[i])));
+    }
+
+    /** A row that has never moved is where its id says. The others are sought among the ids that compaction stored. */
+    ArrowReader withIds(long[] rowIds) {
+        Map<Long, Long> moved = addressesOf(Arrays.stream(rowIds)
+                .filter(id -> scan.source().content().fragment(Fragment.idOf(id)) == null)
+                .toArray());
+        long[] addresses = new long[rowIds.length];
+        for (int i = 0; i < rowIds.length; i++) {
+            Fragment home = scan.source().content().fragment(Fragment.idOf(rowIds[i]));
+            if (home == null ? !moved.containsKey(rowIds[i]) : home.birthColumn(Column.ROW_ID.id()) != null) {
+                throw noRow("with the id " + rowIds[i]);
+            }
+            addresses[i] = moved.getOrDefault(rowIds[i], rowIds[i]);
+        }
+        return readChecked(addresses, i -> "with the id " + rowIds[i]);
+    }
+
+    private Map<Long, Long> addressesOf(long[] rowIds) {
+        Map<Long, Long> addresses = new HashMap<>();
+        if (rowIds.length == 0) {
+            return addresses;
+        }
+        List<Literal> ids = Arrays.stream(rowIds)
+                .<Literal>mapToObj(id -> new Literal.Numeric(BigDecimal.valueOf(id), false))
+                .toList();
+        Filter filter = Filter.of(Expressions.in(Reference.to(Column.ROW_ID, List.of()), ids), List.of(Column.ROW_ID));
+        TableScan search = TableScan.all(scan.table(), scan.source())
+                .where(filter, "")
+                .select(List.of(Scan.ROW_ID, Scan.ROW_ADDRESS));
+        Batches.drain(search.read(), batch -> {
+            for (int row = 0; row < batch.getRowCount(); row++) {
+                addresses.put(
+                        ((BigIntVector) batch.getVector(0)).get(row), ((BigIntVector) batch.getVector(1)).get(row));
+            }
+        });
+        return addresses;
+    }
+
+    /** {@code described} names the row that the caller asked for at an index. */
+    private ArrowReader readChecked(long[] addresses, IntFunction<String> described) {
+        if (scan.maxRows() != Long.MAX_VALUE) {
+            throw new InvalidInputException("Rows cannot be taken by address or id from a scan that has a limit.");
+        }
+        for (int i = 0; i < addresses.length; i++) {
+            Fragment fragment = scan.source().content().fragment(Fragment.idOf(addresses[i]));
+            if (fragment == null || Integer.toUnsignedLong(Fragment.offsetOf(addresses[i])) >= fragment.rows()) {
+                throw noRow(described.apply(i));
+            }
+        }
+        Picks picks = picks(addresses);
+        LongPredicate isInScan = scan.isWholeVersion() ? address -> isVisible(picks, address) : matching(addresses);
+        for (int i = 0; i < addresses.length; i++) {
+            if (!isInScan.test(addresses[i])) {
+                throw noRow(described.apply(i));
+            }
+        }
+        return read(List.of(picks).iterator());
+    }
+
+    private boolean isVisible(Picks picks, long address) {
+        RowSet hidden =
+                requireNonNull(picks.slices().get(Fragment.idOf(address))).hidden();
+        return hidden.count() == 0 || !scan.table().storage().load(hidden).contains(Fragment.offsetOf(address));
+    }
+
+    private LongPredicate matching(long[] addresses) {
+        Map<Long, RoaringBitmap> matches = new HashMap<>();
+        scan.select(List.of())
+                .atAddresses(addresses)
+                .forEachMatch(match -> matches.put(match.slice().fragmentId(), match.rows()));
+        return address -> {
+            RoaringBitmap rows = matches.get(Fragment.idOf(address));
+            return rows != null && rows.contains(Fragment.offsetOf(address));
+        };
+    }
+
+    private InvalidInputException noRow(String described) {
+        return new InvalidInputException(
+                "This scan of version %d has no row %s. It was deleted, moved or filtered out, or belongs to another version."
+                        .formatted(scan.source().content().root().version(), described));
+    }
+
+    /** Fragments are looked up in id order, so each metadata leaf is read once however small the cache is. */
+    private Picks picks(long[] addresses) {
+        long[] ids = new long[addresses.length];
+        Arrays.setAll(ids, i -> Fragment.idOf(addresses[i]));
+        Arrays.sort(ids);
+        RowSource source = scan.source();
+        Map<Long, FragmentSlice> slices = new HashMap<>();
+        for (long fragmentId : ids) {
+            slices.computeIfAbsent(
+                    fragmentId,
+                    id -> source.slice(id, requireNonNull(source.content().fragment(id)), scan.outputColumns()));
+        }
+        return new Picks(addresses, slices);
+    }
+
+    private ArrowReader read(Iterator<Picks> picks) {
+        return scan.table().reader().take(picks, scan.schema(), scan.outputColumns());
+    }
+}

@@ -1,0 +1,118 @@
+package dev.sarissa.internal.scan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sarissa.ScanPlan;
+import dev.sarissa.internal.filter.Filter;
+import dev.sarissa.internal.model.Column;
+import dev.sarissa.internal.model.Fragment;
+import dev.sarissa.internal.model.FragmentSlice;
+import dev.sarissa.internal.tree.Entry;
+import dev.sarissa.internal.tree.Tree;
+import java.util.Iterator;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Finds the slices that a scan has to read. A planner makes one plan, on one thread. */
+final class ScanPlanner {
+    /** Index reads are short, and mostly wait for the store. */
+    private static final int INDEX_READS_AHEAD = 16;
+
+    private final TableScan scan;
+    private final RowSource source;
+    private final List<Column> columns;
+    private final @Nullable Pruner pruner;
+    private final @Nullable SlicePruner slicePruner;
+    private long entriesRead;
+
+    /** A slice, and the rows that it showed before indexes were asked. */
+    private record Narrowed(int rowsBefore, FragmentSlice slice) {}
+
+    /** The slices will describe {@code columns}, among which are the filter's. */
+    ScanPlanner(TableScan scan, List<Column> columns) {
+        this.scan = scan;
+        this.columns = columns;
+        source = scan.source();
+        Filter filter = scan.filter();
+        pruner = filter == null ? null : new Pruner(source, filter);
+        slicePruner = filter == null ? null : new SlicePruner(scan.table().storage(), filter, columns);
+    }
+
+    /** The slices that have rows, and whose bounds admit a match. No index is read. */
+    Stream<FragmentSlice> candidates() {
+        return entries()
+                .filter(entry -> {
+                    entriesRead++;
+                    return entry.value().liveRows() > 0
+                            && (pruner == null || pruner.mayMatch(entry.key(), entry.value()));
+                })
+                .map(this::slice)
+                .filter(slice -> slice.visibleRows() > 0 && (slicePruner == null || slicePruner.mayMatch(slice)));
+    }
+
+    private Stream<Entry<Fragment>> entries() {
+        Tree<Fragment> fragments = source.content().root().state().fragments();
+        SortedMap<Long, RoaringBitmap> addressed = scan.addressed();
+        return addressed == null
+                ? fragments.scan(0, Long.MAX_VALUE, subtree -> pruner == null || pruner.mayMatch(subtree))
+                : addressed.keySet().stream().map(id -> new Entry<>(id, requireNonNull(fragments.get(id))));
+    }
+
+    private FragmentSlice slice(Entry<Fragment> entry) {
+        FragmentSlice slice = source.slice(entry.key(), entry.value(), columns);
+        SortedMap<Long, RoaringBitmap> addressed = scan.addressed();
+        return addressed == null
+                ? slice
+                : slice.showing(RoaringBitmap.andNot(
+                        requireNonNull(addressed.get(entry.key())),
+                        scan.table().storage().load(slice.hidden())));
+    }
+
+    /** A candidate with the rows hidden that indexes exclude. Any thread may call it. */
+    FragmentSlice narrow(FragmentSlice candidate) {
+        return slicePruner == null ? candidate : slicePruner.narrow(candidate);
+    }
+
+    /** The candidates, narrowed. Some may show no rows. */
+    Iterator<FragmentSlice> slices() {
+        return narrowing(this::narrow);
+    }
+
+    private <R> Iterator<R> narrowing(Function<FragmentSlice, R> work) {
+        return new Ahead<>(
+                candidates().iterator(),
+                slice -> slicePruner != null && slicePruner.canNarrow(slice),
+                work,
+                scan.table().environment().executor(),
+                INDEX_READS_AHEAD);
+    }
+
+    ScanPlan explain() {
+        long candidates = 0;
+        long candidateRows = 0;
+        long scanned = 0;
+        long scannedRows = 0;
+        Iterator<Narrowed> slices = narrowing(slice -> new Narrowed(slice.visibleRows(), narrow(slice)));
+        while (slices.hasNext()) {
+            Narrowed next = slices.next();
+            candidates++;
+            candidateRows += next.rowsBefore();
+            scanned += next.slice().visibleRows() > 0 ? 1 : 0;
+            scannedRows += next.slice().visibleRows();
+        }
+        long fragments = source.content().root().state().fragments().totals().entries();
+        return new ScanPlan(
+                fragments,
+                fragments - entriesRead,
+                entriesRead - candidates,
+                candidates - scanned,
+                scanned,
+                TableScan.all(scan.table(), source).count(),
+                candidateRows - scannedRows,
+                scannedRows);
+    }
+}
