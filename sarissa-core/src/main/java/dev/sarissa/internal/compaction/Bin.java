@@ -3,7 +3,6 @@ package dev.sarissa.internal.compaction;
 import dev.sarissa.CompactionOptions;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.LongStream;
 
 /** Fragments that may be rewritten together. */
 final class Bin {
@@ -59,8 +58,10 @@ final class Bin {
         }
         long byRows = (liveRows - 1) / options.targetRows() + 1;
         long count = Math.min(liveRows, Math.max(byRows, (liveBytes - 1) / options.targetBytes() + 1));
-        return LongStream.range(0, count)
-                .mapToObj(i -> (int) (liveRows * (i + 1) / count - liveRows * i / count))
-                .toList();
+        List<Integer> sizes = new ArrayList<>((int) count);
+        for (long i = 0; i < count; i++) {
+            sizes.add((int) (liveRows * (i + 1) / count - liveRows * i / count));
+        }
+        return List.copyOf(sizes);
     }
 }

@@ -102,11 +102,17 @@ final class Planner {
     private Signature signature(Source source) {
         BitSet written = new BitSet();
         for (BirthFile file : source.fragment().files()) {
-            file.fieldIds().stream()
-                    .filter(id -> context.schema().find(id) != null)
-                    .forEach(written::set);
+            for (int fieldId : file.fieldIds()) {
+                if (context.schema().find(fieldId) != null) {
+                    written.set(fieldId);
+                }
+            }
         }
-        source.patched().keySet().stream().filter(source::isWhollyWritten).forEach(written::set);
+        for (Column column : foldable) {
+            if (source.isWhollyWritten(column.id())) {
+                written.set(column.id());
+            }
+        }
         return new Signature(source.fragment().cluster(), written);
     }
 
