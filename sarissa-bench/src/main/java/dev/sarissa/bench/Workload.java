@@ -43,7 +43,7 @@ enum Workload {
         } else {
             Job job = job(table, 1);
             backfill(table, job, tasks(table, job, commits), clock);
-            checkFilled(table, 1, commits * BATCH);
+            checkFilled(table, 1, (long) commits * BATCH);
         }
         Check.equal("New versions", table.latest().version() - version, commits);
         IoStats io = session.io().since(before);

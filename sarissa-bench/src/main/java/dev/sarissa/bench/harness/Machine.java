@@ -22,7 +22,7 @@ public final class Machine {
                 .formatted(
                         system.getAvailableProcessors(),
                         field("/proc/cpuinfo", "model name").orElse(system.getArch()),
-                        Text.bytes(system.getTotalMemorySize()),
+                        Text.bytes((double) system.getTotalMemorySize()),
                         system.getName(),
                         System.getProperty("java.version"),
                         Files.getFileStore(directory).type(),

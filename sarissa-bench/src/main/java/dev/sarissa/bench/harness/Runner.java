@@ -28,7 +28,9 @@ public final class Runner {
         if (free < needed) {
             throw new InvalidInputException(
                     "The suite '%s' needs %s in %s, which has %s free. Choose another --dir, or a lower --scale."
-                            .formatted(suite.name(), Text.bytes(needed), settings.directory(), Text.bytes(free)));
+                            .formatted(
+                                    suite.name(), Text.bytes((double) needed), settings.directory(), Text.bytes((double)
+                                            free)));
         }
     }
 
