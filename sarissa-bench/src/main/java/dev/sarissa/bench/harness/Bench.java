@@ -92,6 +92,10 @@ public final class Bench implements AutoCloseable {
         return child;
     }
 
+    synchronized boolean isClosed() {
+        return closed;
+    }
+
     synchronized void endRow() {
         children.forEach(Child::kill);
         children.clear();

@@ -50,7 +50,8 @@ public final class Disk {
         }
     }
 
-    public static void delete(Path directory) {
+    /** It is synchronized because a signal's handler may delete what a row is deleting. */
+    public static synchronized void delete(Path directory) {
         if (!Files.exists(directory)) {
             return;
         }

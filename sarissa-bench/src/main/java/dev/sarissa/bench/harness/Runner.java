@@ -40,7 +40,7 @@ public final class Runner {
         try (Bench bench = new Bench(settings, root.toAbsolutePath())) {
             Runtime.getRuntime().addShutdownHook(new Thread(bench::close));
             List<Line> lines = new ArrayList<>();
-            suite.rows().forEach(row -> lines.addAll(run(row, bench)));
+            suite.rows().stream().takeWhile(row -> !bench.isClosed()).forEach(row -> lines.addAll(run(row, bench)));
             return lines;
         }
     }
