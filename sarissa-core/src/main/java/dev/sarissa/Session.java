@@ -43,6 +43,14 @@ public interface Session extends AutoCloseable {
     /** Creates a table whose first version holds {@code rows}. If reading them fails, no table is made. */
     Table createTable(String location, ArrowReader rows, TableOptions options, WriteOptions writeOptions);
 
+    /**
+     * Creates a table from a version of a Lance dataset. Unless it is a copy, the table refers to the dataset's files
+     * and never changes or deletes them, and the version gets a Lance tag, which keeps it from Lance's cleanup.
+     *
+     * @throws UnsupportedFeatureException if the dataset has something that a table cannot carry
+     */
+    ImportReport importTable(String location, String dataset, ImportOptions options);
+
     /** Deletes a table with all its versions and jobs. Its remaining writers are refused. */
     void dropTable(String location);
 

@@ -147,6 +147,15 @@ public interface Table {
     /** Removes a tag. */
     Commit deleteTag(String name);
 
+    /**
+     * Writes a version as a Lance dataset, or as the next version of an earlier export of this table. Unless it is a
+     * copy, the dataset points at the table's files, and a tag that starts with {@code export:} pins the version.
+     */
+    ExportReport export(String dataset, ExportOptions options);
+
+    /** Removes the pins of all exports to a location. Cleanup may then delete files that the dataset points at. */
+    Commit unpinExport(String dataset);
+
     /** Commits a new version with the schema and rows of an earlier one. */
     Commit restore(long version);
 

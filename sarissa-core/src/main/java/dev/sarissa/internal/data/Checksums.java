@@ -40,8 +40,13 @@ public final class Checksums {
         }
     }
 
-    /** Checks what is cheap to check: all of a small file, and the size and footer of a large one. */
+    /** Checks what is cheap to check: all of a small file, and the size and footer of a large or foreign one. */
     public static void checkBeforeRead(ObjectStore store, DataFile file) {
+        if (file.foreign() != null) {
+            checkSize(store, file, store.size(file.path()));
+            Footer.read(store, file);
+            return;
+        }
         if (file.bytes() <= SMALL_FILE_BYTES) {
             readChecked(store, file, chunk -> {});
             return;
@@ -67,7 +72,9 @@ public final class Checksums {
                 sink.accept(store.read(file.path(), offset, (int) Math.min(CHUNK_BYTES, file.bytes() - offset)));
             }
         }
-        if ((int) whole.getValue() != file.checksum()) {
+        if (file.foreign() != null) {
+            Footer.read(store, file);
+        } else if ((int) whole.getValue() != file.checksum()) {
             throw corrupt(store, file, "is damaged: its bytes do not match its checksum");
         }
     }

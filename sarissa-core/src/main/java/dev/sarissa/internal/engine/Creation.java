@@ -1,11 +1,14 @@
 package dev.sarissa.internal.engine;
 
+import dev.sarissa.ImportReport;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.StorageException;
+import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
 import dev.sarissa.WriteOptions;
 import dev.sarissa.internal.change.RowWriter;
 import dev.sarissa.internal.change.WrittenFragment;
+import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.ConditionalPut;
 import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.data.ColumnTypes;
@@ -17,6 +20,7 @@ import dev.sarissa.internal.format.Retention;
 import dev.sarissa.internal.format.Root;
 import dev.sarissa.internal.format.SchemaRef;
 import dev.sarissa.internal.format.TableStorage;
+import dev.sarissa.internal.interchange.Import;
 import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.TableSchema;
 import dev.sarissa.internal.object.ObjectId;
@@ -28,6 +32,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -126,12 +131,22 @@ final class Creation {
         return commit(RowWriter.of(table, header, options).write(table, rows));
     }
 
+    ImportReport imported(Import source, Function<TableContext, Table> handle) {
+        List<Column> columns = header.schema().load(storage.objects()).columns();
+        return source.run(table, columns, change -> handle.apply(commit(change, List.of())));
+    }
+
     private TableContext commit(List<WrittenFragment> fragments) {
+        return commit(WrittenFragment.change(Operation.CREATE, fragments, 0), fragments);
+    }
+
+    /** If no table is made, the written fragments are discarded. */
+    private TableContext commit(Change change, List<WrittenFragment> fragments) {
         ObjectStore store = storage.store();
         ObjectId id = storage.layout().tableId();
         PutResult result;
         try {
-            Root root = table.committer().firstRoot(header, WrittenFragment.change(Operation.CREATE, fragments, 0));
+            Root root = table.committer().firstRoot(header, change);
             store.put(storage.layout().root(root.version()), storage.seal(root));
             table.log().markFloor(root.version());
             result = ConditionalPut.send(store, storage.environment(), Layout.IDENTITY, Identity.seal(id));

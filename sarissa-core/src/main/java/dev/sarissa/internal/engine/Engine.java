@@ -2,6 +2,10 @@ package dev.sarissa.internal.engine;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sarissa.ExportOptions;
+import dev.sarissa.ExportReport;
+import dev.sarissa.ImportOptions;
+import dev.sarissa.ImportReport;
 import dev.sarissa.IoStats;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.Session;
@@ -10,10 +14,14 @@ import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
 import dev.sarissa.WriteOptions;
 import dev.sarissa.internal.cleanup.Drop;
+import dev.sarissa.internal.data.DataFiles;
 import dev.sarissa.internal.data.DataFormat;
+import dev.sarissa.internal.data.RoutedFiles;
 import dev.sarissa.internal.format.Identity;
 import dev.sarissa.internal.format.Layout;
 import dev.sarissa.internal.format.TableStorage;
+import dev.sarissa.internal.interchange.Export;
+import dev.sarissa.internal.interchange.Import;
 import dev.sarissa.internal.lance.LanceFormat;
 import dev.sarissa.internal.object.ObjectCache;
 import dev.sarissa.internal.object.ObjectId;
@@ -122,11 +130,11 @@ public final class Engine implements Session, TableAddress.Resolver {
 
     private TableContext context(TableAddress address, ObjectCache objects) {
         ObjectStore store = store(address.location());
-        return TableContext.of(
-                new TableStorage(counted(store), address.id(), objects, environment), format.files(store));
+        DataFiles files = new RoutedFiles(format.files(store), base -> format.files(store(base)));
+        return TableContext.of(new TableStorage(counted(store), address.id(), objects, environment), files);
     }
 
-    private ObjectStore store(String location) {
+    ObjectStore store(String location) {
         checkOpen();
         return decorator.apply(stores.open(location));
     }
@@ -144,6 +152,17 @@ public final class Engine implements Session, TableAddress.Resolver {
     public Table createTable(String location, ArrowReader rows, TableOptions tableOptions, WriteOptions writeOptions) {
         return new EngineTable(
                 this, creation(location, Batches.schema(rows), tableOptions).withRows(rows, writeOptions), null);
+    }
+
+    @Override
+    public ImportReport importTable(String location, String dataset, ImportOptions importOptions) {
+        Import source = new Import(this::store, location, dataset, importOptions);
+        return creation(location, source.schema(), importOptions.tableOptions())
+                .imported(source, table -> new EngineTable(this, table, null));
+    }
+
+    ExportReport export(TableContext table, String dataset, ExportOptions exportOptions) {
+        return new Export(table, this::store, format, dataset, exportOptions).run();
     }
 
     private Creation creation(String location, Schema schema, TableOptions tableOptions) {

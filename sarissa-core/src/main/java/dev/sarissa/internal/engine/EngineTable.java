@@ -5,6 +5,8 @@ import dev.sarissa.CleanupReport;
 import dev.sarissa.Commit;
 import dev.sarissa.Compaction;
 import dev.sarissa.CompactionOptions;
+import dev.sarissa.ExportOptions;
+import dev.sarissa.ExportReport;
 import dev.sarissa.IndexType;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Job;
@@ -38,6 +40,7 @@ import dev.sarissa.internal.compaction.TableCompaction;
 import dev.sarissa.internal.format.Root;
 import dev.sarissa.internal.format.RootContent;
 import dev.sarissa.internal.format.Tag;
+import dev.sarissa.internal.interchange.ExportPins;
 import dev.sarissa.internal.job.JobRequest;
 import dev.sarissa.internal.job.Jobs;
 import dev.sarissa.internal.object.ObjectId;
@@ -303,12 +306,26 @@ public record EngineTable(
     public Commit tag(String name, long version) {
         return commit(
                 Operation.TAG,
-                () -> VersionChanges.tag(name, context.version(version).root().version()));
+                () -> VersionChanges.tag(
+                        ExportPins.checkNotPin(name),
+                        context.version(version).root().version()));
     }
 
     @Override
     public Commit deleteTag(String name) {
         return commit(Operation.DELETE_TAG, () -> VersionChanges.deleteTag(name));
+    }
+
+    @Override
+    public ExportReport export(String dataset, ExportOptions options) {
+        return session.export(context, dataset, options);
+    }
+
+    @Override
+    public Commit unpinExport(String dataset) {
+        return commit(
+                Operation.DELETE_TAG,
+                () -> ExportPins.removeAll(session.store(dataset).location()));
     }
 
     @Override

@@ -69,6 +69,7 @@ public final class FileCodec {
         if (foreign != null) {
             out.shared(BASES, foreign.base(), Encoder::text);
             out.column(PATHS).text(foreign.path());
+            out.shared(PATHS, foreign.shape(), FileCodec::writeShape);
         }
         out.column(ID_HIGH).delta(file.id().high());
         out.column(ID_LOW).fixed64(file.id().low());
@@ -99,7 +100,9 @@ public final class FileCodec {
         DataFile.Foreign foreign = (flags & FOREIGN) == 0
                 ? null
                 : new DataFile.Foreign(
-                        in.shared(BASES, Decoder::text), in.column(PATHS).text());
+                        in.shared(BASES, Decoder::text),
+                        in.column(PATHS).text(),
+                        in.shared(PATHS, FileCodec::readShape));
         return new DataFile(id, (int) rows, bytes, checksum, footerChecksum, foreign);
     }
 
@@ -128,6 +131,14 @@ public final class FileCodec {
                 in.column(BOUNDS).count(),
                 BoundsCodec.read(in.column(BOUNDS)),
                 readIndexes(flags, in.column(FLAGS)));
+    }
+
+    private static void writeShape(Encoder out, DataFile.Shape shape) {
+        out.number(shape.minorVersion()).list(shape.leaves(), leaves -> out.list(leaves, leaf -> out.signed(leaf)));
+    }
+
+    private static DataFile.Shape readShape(Decoder in) {
+        return new DataFile.Shape(in.count(), in.list(() -> in.list(() -> (int) in.signed())));
     }
 
     public static void writeRows(RowSet rows, BlockWriter out) {

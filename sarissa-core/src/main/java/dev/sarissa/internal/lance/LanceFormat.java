@@ -42,7 +42,12 @@ public final class LanceFormat implements DataFormat {
 
     @Override
     public DataFiles files(ObjectStore store) {
-        return new TableFiles(store);
+        return new TableFiles(store, true);
+    }
+
+    @Override
+    public DataFiles exportedFiles(ObjectStore store) {
+        return new TableFiles(store, false);
     }
 
     @Override
@@ -54,8 +59,12 @@ public final class LanceFormat implements DataFormat {
     private final class TableFiles implements DataFiles {
         private final ObjectStore store;
 
-        TableFiles(ObjectStore store) {
+        /** Whether new files have {@linkplain StoredFields#needsFlag flags}. */
+        private final boolean flags;
+
+        TableFiles(ObjectStore store, boolean flags) {
             this.store = store;
+            this.flags = flags;
         }
 
         @Override
@@ -72,7 +81,7 @@ public final class LanceFormat implements DataFormat {
             fields.forEach(ColumnTypes::checkStorable);
             BufferAllocator memory = allocator();
             NativeLibraries.loadLance();
-            return new LanceWriter(Placement.of(store, spool), id, fields, memory);
+            return new LanceWriter(Placement.of(store, spool), id, fields, flags, memory);
         }
 
         @Override
@@ -101,7 +110,11 @@ public final class LanceFormat implements DataFormat {
 
         @Override
         public void verify(DataFile file) {
-            Checksums.readChecked(store, file, chunk -> {});
+            if (file.foreign() == null) {
+                Checksums.readChecked(store, file, chunk -> {});
+            } else {
+                Checksums.checkBeforeRead(store, file);
+            }
         }
 
         @Override

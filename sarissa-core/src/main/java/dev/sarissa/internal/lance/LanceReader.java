@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -36,10 +37,11 @@ final class LanceReader extends ArrowReader {
     /** Takes over an open file, and has Lance start to read it. */
     void start(OpenFile file, ReaderPool pool, List<Integer> positions, RoaringBitmap rows) {
         try {
-            for (int i = 0; i < positions.size(); i++) {
-                file.checkHolds(positions.get(i), schema.getFields().get(i));
-            }
-            read = new Read(file, pool, positions, rows);
+            List<Pick> picks = IntStream.range(0, positions.size())
+                    .mapToObj(
+                            i -> file.pick(positions.get(i), schema.getFields().get(i)))
+                    .toList();
+            read = new Read(file, pool, picks, rows);
         } catch (RuntimeException e) {
             file.close();
             throw e;
@@ -103,6 +105,7 @@ final class LanceReader extends ArrowReader {
     private final class Read {
         private final OpenFile file;
         private final ReaderPool pool;
+        private final List<Pick> picks;
 
         /** The positions asked of Lance, which returns each column once and in the file's order. */
         private final int[] asked;
@@ -113,16 +116,13 @@ final class LanceReader extends ArrowReader {
         private final Iterator<RoaringBitmap> parts;
         private ArrowReader part;
 
-        Read(OpenFile file, ReaderPool pool, List<Integer> positions, RoaringBitmap rows) {
+        Read(OpenFile file, ReaderPool pool, List<Pick> picks, RoaringBitmap rows) {
             this.file = file;
             this.pool = pool;
-            this.asked = positions.stream()
-                    .mapToInt(Integer::intValue)
-                    .sorted()
-                    .distinct()
-                    .toArray();
-            this.sources = positions.stream()
-                    .mapToInt(position -> Arrays.binarySearch(asked, position))
+            this.picks = picks;
+            this.asked = file.askable(picks);
+            this.sources = picks.stream()
+                    .mapToInt(pick -> Arrays.binarySearch(asked, pick.index()))
                     .toArray();
             this.parts = PageBreaks.split(rows, file.breaks(asked), batchRows).iterator();
             this.part = file.read(asked, parts.next(), batchRows);
@@ -169,7 +169,7 @@ final class LanceReader extends ArrowReader {
             int rows = loaded.getRowCount();
             batch.clear();
             for (int i = 0; i < sources.length; i++) {
-                SharedBuffers.share(loaded.getVector(sources[i]), batch.getVector(i));
+                picks.get(i).share(loaded.getVector(sources[i]), batch.getVector(i));
             }
             loaded.clear();
             return rows;

@@ -30,14 +30,14 @@ final class LanceWriter implements DataFileWriter {
     private long bytesInMemory;
     private boolean closed;
 
-    LanceWriter(Placement placement, ObjectId id, List<Field> fields, BufferAllocator allocator) {
+    LanceWriter(Placement placement, ObjectId id, List<Field> fields, boolean flags, BufferAllocator allocator) {
         this.placement = placement;
         this.id = id;
         this.fields = fields;
         this.allocator = allocator;
         this.bounds = new BoundsCollector(fields);
         try {
-            this.staged = new StagedFile(() -> placement.stage(id), StoredFields.of(fields), allocator);
+            this.staged = new StagedFile(() -> placement.stage(id), StoredFields.of(fields, flags), allocator);
         } catch (IOException | IllegalArgumentException e) {
             throw failure(e);
         }

@@ -1,8 +1,10 @@
 package dev.sarissa.internal.lance;
 
 import dev.sarissa.StorageException;
+import dev.sarissa.UnsupportedFeatureException;
 import dev.sarissa.internal.data.Checksums;
 import dev.sarissa.internal.data.ColumnTypes;
+import dev.sarissa.internal.data.Footer;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.store.FileErrors;
 import dev.sarissa.internal.store.ObjectStore;
@@ -10,6 +12,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -29,6 +33,8 @@ final class OpenFile implements AutoCloseable {
     private final Placement.Source source;
     private final LanceFileReader lance;
     private @Nullable RoaringBitmap breaks;
+    private @Nullable PhysicalColumns physical;
+    private @Nullable RoaringBitmap misread;
 
     private OpenFile(ObjectStore store, DataFile file, Placement.Source source, LanceFileReader lance) {
         this.store = store;
@@ -65,15 +71,63 @@ final class OpenFile implements AutoCloseable {
         return lance.schema().getFields();
     }
 
-    /** Refuses a file that does not hold what the table's metadata says it does. */
-    void checkHolds(int position, Field expected) {
-        if (position >= fields().size() || !StoredFields.holds(fields().get(position), expected)) {
-            throw Checksums.corrupt(
-                    store,
-                    file,
-                    "has no %s at position %s, where column '%s' should be"
-                            .formatted(ColumnTypes.describe(expected), position, expected.getName()));
+    /** Finds a column, and refuses a file that does not hold what the table's metadata says it does. */
+    Pick pick(int position, Field expected) {
+        DataFile.Foreign foreign = file.foreign();
+        Optional<Pick> pick = foreign != null
+                ? pickForeign(foreign.shape(), position, expected)
+                : Optional.of(Pick.whole(position))
+                        .filter(whole ->
+                                position < fields().size() && StoredFields.holds(fields().get(position), expected));
+        return pick.orElseThrow(() -> Checksums.corrupt(
+                store,
+                file,
+                "has no %s at position %s, where column '%s' should be"
+                        .formatted(ColumnTypes.describe(expected), position, expected.getName())));
+    }
+
+    private Optional<Pick> pickForeign(DataFile.Shape shape, int position, Field expected) {
+        List<Integer> leaves = shape.leaves().get(position);
+        try {
+            if (physical == null) {
+                physical = checkForeign(new PhysicalColumns(fields(), shape.minorVersion() == 0));
+            }
+            if (shape.minorVersion() > 0 && StoredFields.lacksFlag(expected)) {
+                misread = misread == null ? PageBreaks.misreadColumns(source.path()) : misread;
+            }
+        } catch (IOException e) {
+            throw explain(e);
         }
+        if (misread != null && leaves.stream().anyMatch(misread::contains)) {
+            throw new UnsupportedFeatureException(
+                    ("Column '%s' of the imported file %s/%s has null structs around lists of wide or sparse values,"
+                                    + " which Lance 7 reads wrongly. Leave the column out, or load it from Parquet.")
+                            .formatted(expected.getName(), store.location(), file.path()));
+        }
+        return physical.pick(expected, leaves);
+    }
+
+    /** With no checksum to tell that this is the file that was imported, its counts have to. */
+    private PhysicalColumns checkForeign(PhysicalColumns columns) throws IOException {
+        if (lance.numRows() != file.rows()) {
+            throw Checksums.corrupt(store, file, "has %s rows instead of %s".formatted(lance.numRows(), file.rows()));
+        }
+        if (Footer.read(store, file).columns() != columns.count()) {
+            throw new UnsupportedFeatureException(
+                    "The imported file %s/%s lays out its fields in an unknown way. Rewrite it with Lance, and import again."
+                            .formatted(store.location(), file.path()));
+        }
+        return columns;
+    }
+
+    /** The positions to ask for: these in ascending order, or all if Lance cannot be asked for one by its name. */
+    int[] askable(List<Pick> picks) {
+        boolean byName = file.foreign() == null
+                || picks.stream()
+                        .allMatch(pick ->
+                                StoredFields.isPlain(fields().get(pick.index()).getName()));
+        return (byName ? picks.stream().mapToInt(Pick::index).sorted().distinct() : IntStream.range(0, fields().size()))
+                .toArray();
     }
 
     /** The rows that a batch of these columns must not run across. */

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.ObjIntConsumer;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -30,28 +31,47 @@ final class PageBreaks {
     private static final List<Integer> PAGE_TO_FULL_ZIP_LAYOUT = List.of(4, 2, 1, 2, 3);
     private static final int FULL_ZIP_REPETITION_BITS = 1;
     private static final int FULL_ZIP_BITS_PER_VALUE = 3;
+    private static final int FULL_ZIP_LAYERS = 8;
+    private static final int LAYER_VALID_ITEM = 1;
+    private static final int LAYER_NULLABLE_ITEM = 3;
 
     private PageBreaks() {}
 
     /** The first row of each page but the first, in the columns that have such a page. The file must be sound. */
     static RoaringBitmap of(Path path) throws IOException {
         RoaringBitmap breaks = new RoaringBitmap();
+        forEachColumn(path, (pages, column) -> {
+            if (pages.size() > 1 && pages.stream().anyMatch(PageBreaks::isMiscounted)) {
+                int row = 0;
+                for (ByteBuffer page : pages.subList(0, pages.size() - 1)) {
+                    row = Math.addExact(row, Math.toIntExact(number(page, PAGE_ROWS)));
+                    breaks.add(row);
+                }
+            }
+        });
+        return breaks;
+    }
+
+    /** The physical columns of a 2.1 or later file that no batch size helps: see {@link StoredFields#needsFlag}. */
+    static RoaringBitmap misreadColumns(Path path) throws IOException {
+        RoaringBitmap columns = new RoaringBitmap();
+        forEachColumn(path, (pages, column) -> {
+            if (pages.stream().anyMatch(PageBreaks::hasNullStructAboveList)) {
+                columns.add(column);
+            }
+        });
+        return columns;
+    }
+
+    private static void forEachColumn(Path path, ObjIntConsumer<List<ByteBuffer>> pages) throws IOException {
         try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r")) {
             ByteBuffer footer = read(file, file.length() - FOOTER_BYTES, FOOTER_BYTES);
             long tableBytes = (long) footer.getInt(FOOTER_COLUMN_COUNT) * COLUMN_ENTRY_BYTES;
             ByteBuffer table = read(file, footer.getLong(FOOTER_COLUMN_TABLE), tableBytes);
-            while (table.hasRemaining()) {
-                List<ByteBuffer> pages = values(read(file, table.getLong(), table.getLong()), COLUMN_PAGES);
-                if (pages.size() > 1 && pages.stream().anyMatch(PageBreaks::isMiscounted)) {
-                    int row = 0;
-                    for (ByteBuffer page : pages.subList(0, pages.size() - 1)) {
-                        row = Math.addExact(row, Math.toIntExact(number(page, PAGE_ROWS)));
-                        breaks.add(row);
-                    }
-                }
+            for (int column = 0; table.hasRemaining(); column++) {
+                pages.accept(values(read(file, table.getLong(), table.getLong()), COLUMN_PAGES), column);
             }
         }
-        return breaks;
     }
 
     /**
@@ -83,11 +103,32 @@ final class PageBreaks {
     }
 
     private static boolean isMiscounted(ByteBuffer page) {
+        ByteBuffer layout = fullZipLayout(page);
+        return number(layout, FULL_ZIP_REPETITION_BITS) > 0 && number(layout, FULL_ZIP_BITS_PER_VALUE) > 0;
+    }
+
+    /** A page lists its layers of nesting from the leaf outwards, each as one byte. */
+    private static boolean hasNullStructAboveList(ByteBuffer page) {
+        boolean aboveList = false;
+        for (ByteBuffer layers : values(fullZipLayout(page), FULL_ZIP_LAYERS)) {
+            while (layers.hasRemaining()) {
+                byte layer = layers.get();
+                if (aboveList && layer == LAYER_NULLABLE_ITEM) {
+                    return true;
+                }
+                aboveList |= layer != LAYER_VALID_ITEM && layer != LAYER_NULLABLE_ITEM;
+            }
+        }
+        return false;
+    }
+
+    /** The message of a page whose values lie one by one, and an empty one for any other page. */
+    private static ByteBuffer fullZipLayout(ByteBuffer page) {
         ByteBuffer layout = page;
         for (int field : PAGE_TO_FULL_ZIP_LAYOUT) {
             layout = values(layout, field).stream().findFirst().orElse(ByteBuffer.allocate(0));
         }
-        return number(layout, FULL_ZIP_REPETITION_BITS) > 0 && number(layout, FULL_ZIP_BITS_PER_VALUE) > 0;
+        return layout;
     }
 
     private static long number(ByteBuffer message, int field) {

@@ -38,6 +38,11 @@ final class SharedBuffers {
         }
     }
 
+    /** The same for the nulls and offsets of a struct or list, whose children are left to the caller. */
+    static void shareWithoutChildren(FieldVector from, FieldVector to) {
+        load(to, from.getValueCount(), from.getFieldBuffers());
+    }
+
     private static void load(FieldVector to, int count, List<ArrowBuf> buffers) {
         List<ArrowBuf> retained = new ArrayList<>(buffers.size());
         try {

@@ -1,5 +1,6 @@
 package dev.sarissa.internal.lance;
 
+import dev.sarissa.UnsupportedFeatureException;
 import dev.sarissa.internal.data.RowCopier;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -79,7 +80,21 @@ final class StagedFile implements AutoCloseable {
             }
         }
         lance.close();
+        if (fields.stream().anyMatch(StoredFields::lacksFlag)) {
+            checkReadable();
+        }
         return path;
+    }
+
+    private void checkReadable() throws IOException {
+        RoaringBitmap misread = PageBreaks.misreadColumns(path);
+        if (!misread.isEmpty()) {
+            Field column = fields.get(new PhysicalColumns(fields, false).position(misread.first()));
+            throw new UnsupportedFeatureException(
+                    ("Column '%s' has null structs around lists of wide or sparse values, which Lance's readers get"
+                                    + " wrong. Replace those nulls with structs of nulls, or drop the column.")
+                            .formatted(column.getName()));
+        }
     }
 
     /** Deletes whatever is still at the temporary path. */

@@ -25,8 +25,10 @@ final class StoredFields {
     /**
      * The fields to write. All are nullable, because Lance refuses a null in a required field even under a null parent.
      * None has metadata, some of which makes Lance pick another encoding or type.
+     *
+     * @param flags whether the structs that {@linkplain #needsFlag need a flag} get one
      */
-    static List<Field> of(List<Field> fields) {
+    static List<Field> of(List<Field> fields, boolean flags) {
         Set<String> taken = fields.stream().map(Field::getName).collect(Collectors.toCollection(HashSet::new));
         Set<String> kept = new HashSet<>();
         List<Field> stored = new ArrayList<>(fields.size());
@@ -38,8 +40,8 @@ final class StoredFields {
                     name += "_";
                 }
             }
-            List<Field> children = new ArrayList<>(of(field.getChildren()));
-            if (needsFlag(field)) {
+            List<Field> children = new ArrayList<>(of(field.getChildren(), flags));
+            if (flags && needsFlag(field)) {
                 children.add(Field.nullable(VALID_FLAG, ArrowType.Bool.INSTANCE));
             }
             stored.add(new Field(name, FieldType.nullable(type(field.getType())), children));
@@ -54,6 +56,14 @@ final class StoredFields {
      */
     static boolean needsFlag(Field field) {
         return field.getType() instanceof ArrowType.Struct && listDepth(field) > 0;
+    }
+
+    /** Whether a stored field has a struct that needs a flag and has none, as in files that are not a table's own. */
+    static boolean lacksFlag(Field stored) {
+        List<Field> children = stored.getChildren();
+        return (needsFlag(stored)
+                        && !children.get(children.size() - 1).getName().equals(VALID_FLAG))
+                || children.stream().anyMatch(StoredFields::lacksFlag);
     }
 
     /** The most lists of varying length on any path through a field. */
@@ -95,7 +105,7 @@ final class StoredFields {
     }
 
     /** Lance aborts on a zone with a colon, such as +05:30. The values count from the epoch in UTC in any zone. */
-    private static ArrowType type(ArrowType type) {
+    static ArrowType type(ArrowType type) {
         if (type instanceof ArrowType.Timestamp stamp
                 && stamp.getTimezone() != null
                 && !PLAIN_ZONE.matcher(stamp.getTimezone()).matches()) {
@@ -105,7 +115,7 @@ final class StoredFields {
     }
 
     /** Lance reads dots and backticks as a path, takes names such as {@code _rowid} for its own columns, and cannot project a name with a character beyond 16 bits. */
-    private static boolean isPlain(@Nullable String name) {
+    static boolean isPlain(@Nullable String name) {
         return name != null
                 && !name.isEmpty()
                 && !name.startsWith("_row")

@@ -1,0 +1,59 @@
+package dev.sarissa.internal.data;
+
+import dev.sarissa.internal.model.DataFile;
+import dev.sarissa.internal.store.ObjectStore;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/**
+ * The last bytes of a Lance 2.x file.
+ *
+ * @param bufferTable where the file lists its global buffers, of which the first holds its schema
+ * @param columns how many physical columns it has
+ */
+public record Footer(long bufferTable, int columns) {
+    private static final int BYTES = 40;
+    private static final int COLUMN_TABLE = 8;
+    private static final int BUFFER_TABLE = 16;
+    private static final int COLUMN_COUNT = 28;
+    private static final int MAGIC = 36;
+    private static final int TABLE_ENTRY_BYTES = 16;
+
+    /** The letters LANC, which end data files and manifests alike. */
+    public static final int LANCE_MAGIC = 0x434e414c;
+
+    /** Reads the footer of a file whose size has been checked, and refuses one that cannot be right. */
+    public static Footer read(ObjectStore store, DataFile file) {
+        if (file.bytes() < BYTES) {
+            throw Checksums.corrupt(store, file, "is too short to be a Lance file");
+        }
+        long start = file.bytes() - BYTES;
+        ByteBuffer bytes =
+                ByteBuffer.wrap(store.read(file.path(), start, BYTES)).order(ByteOrder.LITTLE_ENDIAN);
+        Footer footer = new Footer(bytes.getLong(BUFFER_TABLE), bytes.getInt(COLUMN_COUNT));
+        boolean isSound = bytes.getInt(MAGIC) == LANCE_MAGIC
+                && isWithin(bytes.getLong(0), 0, start)
+                && isWithin(bytes.getLong(COLUMN_TABLE), (long) footer.columns * TABLE_ENTRY_BYTES, start)
+                && isWithin(footer.bufferTable, TABLE_ENTRY_BYTES, start);
+        if (!isSound) {
+            throw Checksums.corrupt(store, file, "is damaged: it does not end as a Lance file does");
+        }
+        return footer;
+    }
+
+    /** The protobuf message that describes the file's fields. */
+    public byte[] descriptor(ObjectStore store, DataFile file) {
+        ByteBuffer entry = ByteBuffer.wrap(store.read(file.path(), bufferTable, TABLE_ENTRY_BYTES))
+                .order(ByteOrder.LITTLE_ENDIAN);
+        long offset = entry.getLong();
+        long length = entry.getLong();
+        if (!isWithin(offset, length, file.bytes()) || length > Integer.MAX_VALUE) {
+            throw Checksums.corrupt(store, file, "is damaged: its schema lies outside it");
+        }
+        return store.read(file.path(), offset, (int) length);
+    }
+
+    private static boolean isWithin(long offset, long length, long end) {
+        return offset >= 0 && length >= 0 && length <= end - offset;
+    }
+}

@@ -1,0 +1,67 @@
+package dev.sarissa.internal.interchange;
+
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.internal.commit.ConditionalPut;
+import dev.sarissa.internal.data.DataFiles;
+import dev.sarissa.internal.data.DataFormat;
+import dev.sarissa.internal.format.Layout;
+import dev.sarissa.internal.runtime.Environment;
+import dev.sarissa.internal.store.ObjectStore;
+import dev.sarissa.internal.store.PutResult;
+import dev.sarissa.internal.table.TableAddress;
+import java.util.Arrays;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A place that is free for a table's export, or holds its earlier ones.
+ *
+ * @param tableData the table's own store, whose reads of data files are not counted as metadata
+ * @param invertedNames how the dataset {@linkplain ManifestFile#path(long, boolean) names its manifests}
+ * @param latest the dataset's latest version, if it has one
+ */
+record ExportTarget(
+        ObjectStore store,
+        DataFiles files,
+        ObjectStore tableData,
+        long nextVersion,
+        boolean invertedNames,
+        @Nullable Manifest latest) {
+    /** The setting of a dataset that holds the id of the table that it was exported from. */
+    static final String TABLE_KEY = "sarissa.table";
+
+    static ExportTarget open(
+            TableAddress table, Function<String, ObjectStore> stores, DataFormat format, String dataset) {
+        ObjectStore store = stores.apply(dataset);
+        if (store.size(Layout.IDENTITY).isPresent()) {
+            throw new InvalidInputException(
+                    "%s holds a Sarissa table, whose files Lance's cleanup would delete. Export to another place."
+                            .formatted(store.location()));
+        }
+        Locations.checkApart(table.location(), store.location());
+        ObjectStore tableData = stores.apply(table.location());
+        DataFiles files = format.exportedFiles(store);
+        ManifestFile file = ManifestFile.latest(store).orElse(null);
+        if (file == null) {
+            return new ExportTarget(store, files, tableData, 1, true, null);
+        }
+        Manifest latest = file.manifest();
+        if (!table.id().toString().equals(latest.config().get(TABLE_KEY))) {
+            throw new InvalidInputException(
+                    "%s holds a Lance dataset that is not an export of this table. Export to another place."
+                            .formatted(store.location()));
+        }
+        return new ExportTarget(store, files, tableData, file.version() + 1, file.isInverted(), latest);
+    }
+
+    /** Makes the next version exist, and tells whether it is this one. */
+    PutResult commit(byte[] manifest, Environment environment) {
+        String path = ManifestFile.path(nextVersion, invertedNames);
+        PutResult result = ConditionalPut.send(store, environment, path, manifest);
+        boolean isOurs = result == PutResult.EXISTS
+                && store.read(path)
+                        .filter(found -> Arrays.equals(found, manifest))
+                        .isPresent();
+        return isOurs ? PutResult.CREATED : result;
+    }
+}

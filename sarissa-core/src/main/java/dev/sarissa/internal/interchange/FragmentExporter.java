@@ -1,0 +1,178 @@
+package dev.sarissa.internal.interchange;
+
+import dev.sarissa.internal.data.DataFiles;
+import dev.sarissa.internal.lance.PhysicalColumns;
+import dev.sarissa.internal.model.Column;
+import dev.sarissa.internal.model.DataFile;
+import dev.sarissa.internal.model.FileColumn;
+import dev.sarissa.internal.model.Fragment;
+import dev.sarissa.internal.model.FragmentSlice;
+import dev.sarissa.internal.model.RowSet;
+import dev.sarissa.internal.model.Values;
+import dev.sarissa.internal.store.ObjectStore;
+import dev.sarissa.internal.table.TableContext;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Describes a table's fragments as Lance's. In Lance a column of a fragment is one whole column of one file, in the
+ * dataset's file version. Any column that is not already so is written into the dataset. It is thread-safe.
+ */
+final class FragmentExporter {
+    static final int MINOR_VERSION = 1;
+
+    private final TableContext table;
+    private final List<Column> columns;
+    private final ExportedSchema schema;
+    private final OwnFiles ownFiles;
+    private final ObjectStore dataset;
+    private final DataFiles datasetFiles;
+    private final long readVersion;
+    private final boolean isCopy;
+
+    private final Map<String, Long> baseIds = new LinkedHashMap<>();
+    private final Queue<String> writtenPaths = new ConcurrentLinkedQueue<>();
+    private final LongAdder filesWritten = new LongAdder();
+    private final LongAdder bytesWritten = new LongAdder();
+
+    FragmentExporter(
+            TableContext table, List<Column> columns, ExportedSchema schema, ExportTarget target, boolean isCopy) {
+        this.table = table;
+        this.columns = columns;
+        this.schema = schema;
+        this.ownFiles = new OwnFiles(target.tableData(), columns);
+        this.dataset = target.store();
+        this.datasetFiles = target.files();
+        this.readVersion = target.nextVersion() - 1;
+        this.isCopy = isCopy;
+    }
+
+    /** A copy leaves out deleted rows. Otherwise they stay, so that all files of the fragment line up. */
+    LanceFragment export(Fragment fragment, FragmentSlice slice) {
+        Map<DataFile, LanceFragment.Contents> shared = new LinkedHashMap<>();
+        List<Integer> rewritten = new ArrayList<>();
+        for (int i = 0; i < columns.size(); i++) {
+            List<Values> layers = slice.layers().get(i);
+            List<Integer> leaves = isCopy || layers.size() != 1 ? List.of() : leaves(fragment, i, layers.get(0));
+            if (!leaves.isEmpty()) {
+                LanceFragment.Contents contents =
+                        shared.computeIfAbsent(layers.get(0).column().file(), file -> noContents());
+                contents.fieldIds().addAll(schema.leafIds(i));
+                contents.columns().addAll(leaves);
+            } else if (!layers.isEmpty()) {
+                rewritten.add(i);
+            }
+        }
+        if (shared.isEmpty() && rewritten.isEmpty()) {
+            rewritten.add(0); // Lance reads a column with no file as null, but refuses a fragment with none.
+        }
+        List<LanceFragment.File> files = new ArrayList<>();
+        shared.forEach((file, contents) -> files.add(share(file, contents)));
+        if (!rewritten.isEmpty()) {
+            files.add(rewrite(slice, rewritten));
+        }
+        return isCopy
+                ? new LanceFragment(slice.fragmentId(), fragment.liveRows(), files, null)
+                : new LanceFragment(slice.fragmentId(), fragment.rows(), files, writeDeletions(slice));
+    }
+
+    /** The physical columns of a column's leaves, or none if Lance would not read the right values from them. */
+    private List<Integer> leaves(Fragment fragment, int index, Values values) {
+        FileColumn stored = values.column();
+        if (values.rows().count() != fragment.rows() || stored.file().rows() != fragment.rows()) {
+            return List.of();
+        }
+        DataFile.Foreign foreign = stored.file().foreign();
+        if (foreign == null) {
+            Column column = columns.get(index);
+            return PhysicalColumns.mayHideNulls(column.field(), stored.bounds().mayHaveNull())
+                    ? List.of()
+                    : ownFiles.leaves(fragment, column.id(), stored);
+        }
+        List<Integer> leaves = foreign.shape().leaves().get(stored.position());
+        boolean fits =
+                foreign.shape().minorVersion() == MINOR_VERSION && schema.keepsLayout(index) && !leaves.contains(-1);
+        return fits ? leaves : List.of();
+    }
+
+    private LanceFragment.File share(DataFile file, LanceFragment.Contents contents) {
+        DataFile.Foreign foreign = file.foreign();
+        return foreign == null
+                ? new LanceFragment.File(
+                        name(file),
+                        baseId(table.storage().location() + "/" + DataFile.DIRECTORY),
+                        file.bytes(),
+                        contents)
+                : new LanceFragment.File(foreign.path(), baseId(foreign.base()), file.bytes(), contents);
+    }
+
+    private LanceFragment.File rewrite(FragmentSlice slice, List<Integer> indexes) {
+        FragmentSlice narrowed = new FragmentSlice(
+                slice.fragmentId(),
+                slice.rows(),
+                isCopy ? slice.hidden() : RowSet.EMPTY,
+                indexes.stream().map(slice.layers()::get).toList());
+        DataFile file = Rewrites.write(
+                        table, narrowed, indexes.stream().map(columns::get).toList(), datasetFiles)
+                .file();
+        writtenPaths.add(file.path());
+        filesWritten.increment();
+        bytesWritten.add(file.bytes());
+        LanceFragment.Contents contents = noContents();
+        indexes.forEach(index -> contents.fieldIds().addAll(schema.leafIds(index)));
+        IntStream.range(0, contents.fieldIds().size()).forEach(contents.columns()::add);
+        return new LanceFragment.File(name(file), LanceFragment.NO_BASE, file.bytes(), contents);
+    }
+
+    private LanceFragment.@Nullable Deletions writeDeletions(FragmentSlice slice) {
+        if (slice.hidden().count() == 0) {
+            return null;
+        }
+        long id = table.environment().randomLong() >>> 1;
+        LanceFragment.Deletions deletions = new LanceFragment.Deletions(
+                true, readVersion, id, slice.hidden().count(), LanceFragment.NO_BASE);
+        String path = LanceFragment.Deletions.DIRECTORY + "/" + deletions.name(slice.fragmentId());
+        writtenPaths.add(path);
+        dataset.put(path, DeletionFiles.bitmap(table.storage().load(slice.hidden())));
+        return deletions;
+    }
+
+    private static LanceFragment.Contents noContents() {
+        return new LanceFragment.Contents(2, MINOR_VERSION, new ArrayList<>(), new ArrayList<>());
+    }
+
+    private static String name(DataFile file) {
+        return file.id() + DataFile.EXTENSION;
+    }
+
+    /** Ids start at 1, because Lance takes 0 for a base that has not been given one yet. */
+    private synchronized long baseId(String directory) {
+        return baseIds.computeIfAbsent(directory, key -> baseIds.size() + 1L);
+    }
+
+    synchronized List<Manifest.Base> bases() {
+        return baseIds.entrySet().stream()
+                .map(base -> new Manifest.Base(base.getValue(), base.getKey(), false))
+                .toList();
+    }
+
+    long filesWritten() {
+        return filesWritten.sum();
+    }
+
+    long bytesWritten() {
+        return bytesWritten.sum();
+    }
+
+    /** Deletes all that was written into the dataset. */
+    void discard() {
+        dataset.delete(List.copyOf(writtenPaths));
+    }
+}

@@ -1,0 +1,220 @@
+package dev.sarissa.internal.interchange;
+
+import dev.sarissa.CorruptTableException;
+import dev.sarissa.ImportOptions;
+import dev.sarissa.ImportReport;
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.StorageException;
+import dev.sarissa.Table;
+import dev.sarissa.internal.commit.Change;
+import dev.sarissa.internal.commit.Operation;
+import dev.sarissa.internal.format.Effect;
+import dev.sarissa.internal.format.TableStorage;
+import dev.sarissa.internal.model.BirthFile;
+import dev.sarissa.internal.model.Column;
+import dev.sarissa.internal.model.DataFile;
+import dev.sarissa.internal.model.FileColumn;
+import dev.sarissa.internal.model.Fragment;
+import dev.sarissa.internal.model.FragmentSlice;
+import dev.sarissa.internal.model.RowSet;
+import dev.sarissa.internal.model.Values;
+import dev.sarissa.internal.model.WrittenFile;
+import dev.sarissa.internal.object.Bounds;
+import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.runtime.Parallel;
+import dev.sarissa.internal.runtime.Pull;
+import dev.sarissa.internal.store.ObjectStore;
+import dev.sarissa.internal.table.TableContext;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Makes a table's first version from a version of a Lance dataset. Fragments keep their ids and their deleted rows, so
+ * every row keeps its address.
+ */
+public final class Import {
+    /** How many fragments have their deletion files read at once. */
+    private static final int WINDOW_FRAGMENTS = 256;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Import.class);
+
+    private final SourceVersion source;
+    private final boolean isCopy;
+
+    /** Whether the first version was built, after which a storage failure may leave the table made. */
+    private boolean built;
+
+    /** Reads the version's manifest, and refuses what cannot be carried. Nothing is written yet. */
+    public Import(Function<String, ObjectStore> stores, String table, String dataset, ImportOptions options) {
+        ObjectStore store = stores.apply(dataset);
+        Locations.checkApart(stores.apply(table).location(), store.location());
+        source = new SourceVersion(stores, store, options);
+        isCopy = options.copy();
+    }
+
+    public Schema schema() {
+        return source.schema().arrow();
+    }
+
+    /**
+     * Makes the table.
+     *
+     * @param columns the table's columns, in the order of {@link #schema}
+     * @param create commits a change as the table's first version
+     */
+    public ImportReport run(TableContext table, List<Column> columns, Function<Change, Table> create) {
+        List<String> warnings = source.warnings(isCopy);
+        if (isCopy) {
+            return new ImportReport(copy(table, columns, create), source.version(), Optional.empty(), warnings);
+        }
+        String tag = "sarissa-" + table.address().id();
+        try {
+            source.tag(tag);
+            Table made = create.apply(change(() -> fragments(table, columns)));
+            return new ImportReport(made, source.version(), Optional.of(tag), warnings);
+        } catch (RuntimeException e) {
+            undo(e, () -> source.tags().delete(tag));
+            throw e;
+        }
+    }
+
+    private Table copy(TableContext table, List<Column> columns, Function<Change, Table> create) {
+        List<Numbered> copies = new ArrayList<>();
+        try {
+            fragments(table, columns).forEachRemaining(fragment -> copies.add(copy(table, columns, fragment)));
+            return create.apply(change(copies));
+        } catch (RuntimeException e) {
+            undo(
+                    e,
+                    () -> copies.stream()
+                            .flatMap(copy -> copy.fragment().files().stream())
+                            .forEach(file -> table.files().discard(file.file())));
+            throw e;
+        }
+    }
+
+    /** Takes back what was done for a table, unless that may exist after all. */
+    private void undo(RuntimeException failure, Runnable step) {
+        try {
+            if (!built || failure instanceof InvalidInputException) {
+                step.run();
+            }
+        } catch (StorageException e) {
+            LOG.debug("Cannot tidy up after a failed import", e);
+        }
+    }
+
+    private record Numbered(long id, Fragment fragment) {}
+
+    private Change change(Iterable<Numbered> fragments) {
+        String detail = "from version %d of a Lance dataset".formatted(source.version());
+        return Change.of(Operation.CREATE, detail, draft -> {
+            long firstId = draft.newFragmentIds(source.fragmentIdLimit());
+            long rows = 0;
+            long count = 0;
+            for (Numbered next : fragments) {
+                draft.setFragment(firstId + next.id(), next.fragment());
+                rows += next.fragment().liveRows();
+                count++;
+            }
+            built = true;
+            return new Effect(rows, count);
+        });
+    }
+
+    /** The fragments that have rows left, referring to the dataset's files. */
+    private Iterator<Numbered> fragments(TableContext table, List<Column> columns) {
+        Iterator<LanceFragment> listed = source.fragments();
+        Deque<Numbered> ready = new ArrayDeque<>();
+        return Pull.iterator(() -> {
+            while (ready.isEmpty() && listed.hasNext()) {
+                List<Supplier<Numbered>> window = new ArrayList<>();
+                boolean needsRequests = false;
+                while (window.size() < WINDOW_FRAGMENTS && listed.hasNext()) {
+                    LanceFragment fragment = listed.next();
+                    List<ImportedSchema.Placed> placed = source.schema().place(fragment);
+                    window.add(() -> convert(table.storage(), columns, fragment, placed));
+                    needsRequests |= fragment.deletions() != null
+                            || fragment.files().stream().anyMatch(file -> file.bytes() <= 0);
+                }
+                (needsRequests
+                                ? Parallel.map(table.environment().executor(), window, Supplier::get).stream()
+                                : window.stream().map(Supplier::get))
+                        .filter(next -> next.fragment().liveRows() > 0)
+                        .forEach(ready::add);
+            }
+            return ready.poll();
+        });
+    }
+
+    private Numbered convert(
+            TableStorage storage, List<Column> columns, LanceFragment fragment, List<ImportedSchema.Placed> placed) {
+        Supplier<ObjectId> ids = storage.ids(ObjectId.NO_OWNER, 0);
+        int rows = (int) fragment.rows();
+        List<BirthFile> files = new ArrayList<>(placed.size());
+        for (int i = 0; i < placed.size(); i++) {
+            List<Integer> fieldIds = placed.get(i).columns().stream()
+                    .map(index -> columns.get(index).id())
+                    .toList();
+            if (!fieldIds.isEmpty()) {
+                DataFile file = describe(
+                        ids.get(), rows, fragment.files().get(i), placed.get(i).shape());
+                files.add(new BirthFile(
+                        new WrittenFile(file, Collections.nCopies(fieldIds.size(), Bounds.UNKNOWN)), fieldIds));
+            }
+        }
+        LanceFragment.Deletions deletions = fragment.deletions();
+        RowSet deleted = deletions == null ? RowSet.EMPTY : storage.store(source.deletedRows(fragment, deletions), ids);
+        return new Numbered(fragment.id(), new Fragment(rows, List.copyOf(files), deleted, ""));
+    }
+
+    /** Early releases of Lance record no size, which planning needs, so the store is asked for it. */
+    private DataFile describe(ObjectId id, int rows, LanceFragment.File file, DataFile.Shape shape) {
+        ObjectStore directory = source.dataDirectory(file.baseId());
+        long bytes = file.bytes() > 0
+                ? file.bytes()
+                : directory
+                        .size(file.path())
+                        .orElseThrow(() -> new CorruptTableException(
+                                "The data file %s/%s is missing. Restore it, or import another version."
+                                        .formatted(directory.location(), file.path())));
+        return new DataFile(id, rows, bytes, 0, 0, new DataFile.Foreign(directory.location(), file.path(), shape));
+    }
+
+    private static Numbered copy(TableContext table, List<Column> columns, Numbered original) {
+        Fragment fragment = original.fragment();
+        List<Column> present = new ArrayList<>();
+        List<List<Values>> layers = new ArrayList<>();
+        for (Column column : columns) {
+            FileColumn values = fragment.birthColumn(column.id());
+            if (values != null) {
+                // A deleted row may be null in a column that became NOT NULL later.
+                FieldType nullable = FieldType.nullable(column.field().getType());
+                present.add(new Column(
+                        column.id(),
+                        new Field(column.name(), nullable, column.field().getChildren())));
+                layers.add(List.of(Values.whole(values)));
+            }
+        }
+        if (present.isEmpty()) {
+            return original;
+        }
+        FragmentSlice slice = new FragmentSlice(original.id(), fragment.rows(), RowSet.EMPTY, layers);
+        BirthFile file = new BirthFile(
+                Rewrites.write(table, slice, present, table.files()),
+                present.stream().map(Column::id).toList());
+        return new Numbered(original.id(), new Fragment(fragment.rows(), List.of(file), fragment.deleted(), ""));
+    }
+}

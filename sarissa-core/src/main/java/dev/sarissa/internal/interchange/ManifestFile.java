@@ -1,0 +1,184 @@
+package dev.sarissa.internal.interchange;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.CodedInputStream;
+import dev.sarissa.CorruptTableException;
+import dev.sarissa.internal.data.Footer;
+import dev.sarissa.internal.object.MalformedException;
+import dev.sarissa.internal.runtime.Pull;
+import dev.sarissa.internal.store.ObjectStore;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Comparator;
+import java.util.Enumeration;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/**
+ * The file of one version of a Lance dataset. It holds messages, each after its 32-bit length, and ends with the
+ * position of the manifest, two 16-bit version numbers and the letters LANC. It is read in pieces, however large.
+ */
+record ManifestFile(ObjectStore store, String path, long version, long bytes) {
+    private static final String DIRECTORY = "_versions";
+    private static final String EXTENSION = ".manifest";
+    private static final Pattern NAME = Pattern.compile("(\\d{1,18}|18\\d{18})\\.manifest");
+    private static final int INVERTED_DIGITS = 20;
+    private static final int TRAILER_BYTES = 16;
+    private static final short MINOR_VERSION = 2;
+    private static final int CHUNK_BYTES = 8 << 20;
+    private static final int BUFFER_BYTES = 64 << 10;
+    private static final int INDEX_NAME = 3;
+
+    static Optional<ManifestFile> latest(ObjectStore store) {
+        try (Stream<String> names = store.list(DIRECTORY)) {
+            return names.filter(name -> NAME.matcher(name).matches())
+                    .map(ManifestFile::version)
+                    .max(Comparator.naturalOrder())
+                    .flatMap(version -> find(store, version));
+        }
+    }
+
+    static Optional<ManifestFile> find(ObjectStore store, long version) {
+        for (String path : List.of(path(version, true), path(version, false))) {
+            OptionalLong size = store.size(path);
+            if (size.isPresent()) {
+                return Optional.of(new ManifestFile(store, path, version, size.getAsLong()));
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** A dataset names all its manifests by their versions, or all by 2^64 - 1 less those, so the latest lists first. */
+    static String path(long version, boolean inverted) {
+        return DIRECTORY + "/" + Long.toUnsignedString(inverted ? ~version : version) + EXTENSION;
+    }
+
+    private static long version(String name) {
+        int digits = name.length() - EXTENSION.length();
+        return digits == INVERTED_DIGITS
+                ? ~new BigInteger(name.substring(0, digits)).longValue()
+                : Long.parseLong(name, 0, digits, 10);
+    }
+
+    boolean isInverted() {
+        return path.equals(path(version, true));
+    }
+
+    /** The bytes of a file that holds this manifest alone. */
+    static byte[] seal(ByteString manifest) {
+        ByteBuffer file = ByteBuffer.allocate(Integer.BYTES + manifest.size() + TRAILER_BYTES)
+                .order(ByteOrder.LITTLE_ENDIAN);
+        manifest.copyTo(file.putInt(manifest.size()));
+        return file.putLong(0)
+                .putShort((short) 0)
+                .putShort(MINOR_VERSION)
+                .putInt(Footer.LANCE_MAGIC)
+                .array();
+    }
+
+    Manifest manifest() {
+        return parsing(() -> Manifest.read(message(manifestPosition())));
+    }
+
+    /** The fragments, read as the iterator advances. */
+    Iterator<LanceFragment> fragments() {
+        MessageReader in = parsing(() -> message(manifestPosition()));
+        return Pull.iterator(() -> {
+            try {
+                for (int field = in.next(); field != 0; field = in.next()) {
+                    if (field == Manifest.FRAGMENTS) {
+                        return LanceFragment.read(in.message());
+                    }
+                }
+                return null;
+            } catch (MalformedException e) {
+                throw damaged(e);
+            }
+        });
+    }
+
+    Set<String> indexNames(Manifest manifest) {
+        Set<String> names = new TreeSet<>();
+        return manifest.indexSection() < 0
+                ? names
+                : parsing(() -> {
+                    MessageReader indexes = message(manifest.indexSection());
+                    while (indexes.next() != 0) {
+                        MessageReader index = indexes.message();
+                        for (int field = index.next(); field != 0; field = index.next()) {
+                            if (field == INDEX_NAME) {
+                                names.add(index.text());
+                            }
+                        }
+                    }
+                    return names;
+                });
+    }
+
+    /** Runs work that may find the manifest malformed. */
+    <T> T parsing(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (MalformedException e) {
+            throw damaged(e);
+        }
+    }
+
+    private CorruptTableException damaged(MalformedException fault) {
+        return new CorruptTableException(
+                "The Lance manifest %s/%s is damaged: %s. Restore it, or use another version."
+                        .formatted(store.location(), path, fault.getMessage()),
+                fault);
+    }
+
+    private long manifestPosition() {
+        ByteBuffer trailer = read(bytes - TRAILER_BYTES, TRAILER_BYTES);
+        if (trailer.getInt(TRAILER_BYTES - Integer.BYTES) != Footer.LANCE_MAGIC) {
+            throw new MalformedException("it does not end as a manifest does");
+        }
+        return trailer.getLong();
+    }
+
+    private MessageReader message(long position) {
+        long length = Integer.toUnsignedLong(read(position, Integer.BYTES).getInt());
+        long start = position + Integer.BYTES;
+        if (length > bytes - TRAILER_BYTES - start) {
+            throw new MalformedException("it ends too early");
+        }
+        Iterator<InputStream> chunks = LongStream.iterate(0, done -> done < length, done -> done + CHUNK_BYTES)
+                .<InputStream>mapToObj(done -> new ByteArrayInputStream(
+                        store.read(path, start + done, (int) Math.min(CHUNK_BYTES, length - done))))
+                .iterator();
+        InputStream joined = new SequenceInputStream(new Enumeration<>() {
+            @Override
+            public boolean hasMoreElements() {
+                return chunks.hasNext();
+            }
+
+            @Override
+            public InputStream nextElement() {
+                return chunks.next();
+            }
+        });
+        return new MessageReader(CodedInputStream.newInstance(joined, BUFFER_BYTES));
+    }
+
+    private ByteBuffer read(long offset, int length) {
+        if (offset < 0 || offset > bytes - length) {
+            throw new MalformedException("it ends too early");
+        }
+        return ByteBuffer.wrap(store.read(path, offset, length)).order(ByteOrder.LITTLE_ENDIAN);
+    }
+}

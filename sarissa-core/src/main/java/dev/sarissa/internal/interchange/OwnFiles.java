@@ -1,0 +1,102 @@
+package dev.sarissa.internal.interchange;
+
+import static java.util.Objects.requireNonNull;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sarissa.internal.data.Checksums;
+import dev.sarissa.internal.data.Footer;
+import dev.sarissa.internal.lance.PhysicalColumns;
+import dev.sarissa.internal.model.BirthFile;
+import dev.sarissa.internal.model.Column;
+import dev.sarissa.internal.model.DataFile;
+import dev.sarissa.internal.model.FileColumn;
+import dev.sarissa.internal.model.Fragment;
+import dev.sarissa.internal.object.MalformedException;
+import dev.sarissa.internal.store.ObjectStore;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Finds the physical columns, by which a Lance manifest refers to fields, in the files that a table wrote. */
+final class OwnFiles {
+    private static final int FOOTERS_CACHED_MAX = 1024;
+    private static final int SCHEMA = 1;
+    private static final int FIELDS = 1;
+
+    private final ObjectStore store;
+
+    /** By field id, how many physical columns each column of the schema takes, and which of them are its leaves. */
+    private final Map<Integer, Integer> counts = new HashMap<>();
+
+    private final Map<Integer, List<Integer>> leaves = new HashMap<>();
+
+    private final Cache<DataFile, List<Integer>> starts = Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumSize(FOOTERS_CACHED_MAX)
+            .build();
+
+    OwnFiles(ObjectStore store, List<Column> columns) {
+        this.store = store;
+        for (Column column : columns) {
+            counts.put(column.id(), PhysicalColumns.count(column.field()));
+            leaves.put(column.id(), PhysicalColumns.leaves(column.field()));
+        }
+    }
+
+    /** The physical column of each leaf of a fragment's column. */
+    List<Integer> leaves(Fragment fragment, int fieldId, FileColumn values) {
+        int start = start(fragment, values);
+        return requireNonNull(leaves.get(fieldId)).stream()
+                .map(leaf -> start + leaf)
+                .toList();
+    }
+
+    /** The schema tells where a column starts if it has all those before it. Otherwise only the file does. */
+    private int start(Fragment fragment, FileColumn values) {
+        if (values.position() == 0) {
+            return 0;
+        }
+        for (BirthFile birth : fragment.files()) {
+            if (birth.file().equals(values.file())) {
+                List<Integer> before = birth.fieldIds().subList(0, values.position());
+                if (counts.keySet().containsAll(before)) {
+                    return before.stream().mapToInt(counts::get).sum();
+                }
+            }
+        }
+        return starts.get(values.file(), this::readStarts).get(values.position());
+    }
+
+    /** The first physical column at each position of a file. */
+    private List<Integer> readStarts(DataFile file) {
+        Checksums.checkBeforeRead(store, file);
+        List<LanceField> fields = new ArrayList<>();
+        try {
+            MessageReader descriptor =
+                    new MessageReader(Footer.read(store, file).descriptor(store, file));
+            if (descriptor.next() != SCHEMA) {
+                throw new MalformedException("it has no schema");
+            }
+            MessageReader schema = descriptor.message();
+            while (schema.next() == FIELDS) {
+                fields.add(LanceField.read(schema.message()));
+            }
+        } catch (MalformedException e) {
+            throw Checksums.corrupt(store, file, "is damaged: " + e.getMessage());
+        }
+        Set<Integer> parents = fields.stream().map(LanceField::parentId).collect(Collectors.toSet());
+        List<Integer> firsts = new ArrayList<>();
+        int physical = 0;
+        for (LanceField field : fields) {
+            if (field.parentId() == LanceField.NO_PARENT) {
+                firsts.add(physical);
+            }
+            physical += parents.contains(field.id()) ? 0 : 1;
+        }
+        return firsts;
+    }
+}

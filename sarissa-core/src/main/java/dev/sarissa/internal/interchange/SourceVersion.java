@@ -1,0 +1,220 @@
+package dev.sarissa.internal.interchange;
+
+import dev.sarissa.ConflictException;
+import dev.sarissa.ImportOptions;
+import dev.sarissa.NotFoundException;
+import dev.sarissa.StorageException;
+import dev.sarissa.UnsupportedFeatureException;
+import dev.sarissa.internal.model.DataFile;
+import dev.sarissa.internal.model.Fragment;
+import dev.sarissa.internal.object.MalformedException;
+import dev.sarissa.internal.store.ObjectPaths;
+import dev.sarissa.internal.store.ObjectStore;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.roaringbitmap.RoaringBitmap;
+
+/** One version of a Lance dataset, checked from end to end for whatever a table could not carry. */
+final class SourceVersion {
+    private static final String BRANCHES = "/tree/";
+
+    /** The flags below this one change nothing that an import does not handle. */
+    private static final int FIRST_REFUSED_FLAG = 6;
+
+    private static final Map<Integer, String> FLAG_NAMES = Map.of(
+            6, "data overlay files",
+            7, "covering indexes",
+            8, "mixed file versions",
+            9, "a fragment reuse index over stable row ids",
+            11, "row lineage in data files",
+            12, "a fragment tree",
+            13, "covering indexes");
+
+    private static final String WRITE_AHEAD_LOG = "__lance_mem_wal";
+
+    private final Function<String, ObjectStore> stores;
+    private final ManifestFile file;
+    private final Manifest manifest;
+    private final ImportedSchema schema;
+    private final Map<Long, ObjectStore> dataDirectories = new ConcurrentHashMap<>();
+    private final RoaringBitmap fragmentIds = new RoaringBitmap();
+
+    SourceVersion(Function<String, ObjectStore> stores, ObjectStore dataset, ImportOptions options) {
+        this.stores = stores;
+        file = choose(dataset, options);
+        manifest = file.manifest();
+        checkFeatures();
+        schema = file.parsing(() -> new ImportedSchema(manifest));
+        file.parsing(() -> {
+            file.fragments().forEachRemaining(this::check);
+            return fragmentIds;
+        });
+    }
+
+    private ManifestFile choose(ObjectStore dataset, ImportOptions options) {
+        if (options.tag().isPresent()) {
+            LanceTags.Target target = new LanceTags(dataset).read(options.tag().get());
+            return find(
+                    target.branch().isEmpty() ? dataset : stores.apply(dataset.location() + BRANCHES + target.branch()),
+                    target.version());
+        }
+        return options.version().isPresent() ? find(dataset, options.version().getAsLong()) : latest(dataset);
+    }
+
+    private static ManifestFile find(ObjectStore dataset, long version) {
+        return ManifestFile.find(dataset, version)
+                .orElseThrow(() -> new NotFoundException("The Lance dataset at %s has no version %d. Its latest is %d."
+                        .formatted(dataset.location(), version, latest(dataset).version())));
+    }
+
+    private static ManifestFile latest(ObjectStore dataset) {
+        return ManifestFile.latest(dataset)
+                .orElseThrow(() -> new NotFoundException(
+                        "There is no Lance dataset at %s. Give the directory that holds its _versions."
+                                .formatted(dataset.location())));
+    }
+
+    private void checkFeatures() {
+        List<String> features = new ArrayList<>();
+        for (int bit = FIRST_REFUSED_FLAG; bit < Long.SIZE; bit++) {
+            if ((manifest.readerFlags() >>> bit & 1) != 0) {
+                features.add("%s (flag %s)"
+                        .formatted(
+                                FLAG_NAMES.getOrDefault(bit, "an unknown feature"), Long.toUnsignedString(1L << bit)));
+            }
+        }
+        if (manifest.blobVersion() != 0) {
+            features.add("blob sidecar files");
+        }
+        if (!features.isEmpty()) {
+            throw new UnsupportedFeatureException(
+                    "Version %d of the Lance dataset at %s uses %s, which an import cannot carry. Write its rows to a plain dataset, and import that."
+                            .formatted(version(), location(), String.join(" and ", features)));
+        }
+    }
+
+    private void check(LanceFragment fragment) {
+        if (fragment.id() < 0 || fragment.id() > Fragment.MAX_ID || !fragmentIds.checkedAdd((int) fragment.id())) {
+            throw new MalformedException("the fragment id %d is repeated or too large".formatted(fragment.id()));
+        }
+        schema.place(fragment);
+        if (fragment.rows() < 0 || fragment.rows() > Integer.MAX_VALUE) {
+            throw new UnsupportedFeatureException(
+                    "Fragment %d has %d rows, more than a table's can. Write the dataset with smaller files."
+                            .formatted(fragment.id(), fragment.rows()));
+        }
+        for (LanceFragment.File data : fragment.files()) {
+            ObjectPaths.object(data.path());
+            dataDirectory(data.baseId());
+        }
+    }
+
+    String location() {
+        return file.store().location();
+    }
+
+    long version() {
+        return file.version();
+    }
+
+    ImportedSchema schema() {
+        return schema;
+    }
+
+    Iterator<LanceFragment> fragments() {
+        return file.fragments();
+    }
+
+    /** The id after the highest that a fragment has. */
+    long fragmentIdLimit() {
+        return fragmentIds.isEmpty() ? 0 : Integer.toUnsignedLong(fragmentIds.last()) + 1;
+    }
+
+    ObjectStore dataDirectory(long baseId) {
+        return dataDirectories.computeIfAbsent(baseId, id -> directory(id, DataFile.DIRECTORY));
+    }
+
+    RoaringBitmap deletedRows(LanceFragment fragment, LanceFragment.Deletions deletions) {
+        ObjectStore directory = file.parsing(() -> directory(deletions.baseId(), LanceFragment.Deletions.DIRECTORY));
+        return DeletionFiles.read(directory, fragment, deletions);
+    }
+
+    private ObjectStore directory(long baseId, String name) {
+        Manifest.Base base = baseId == LanceFragment.NO_BASE
+                ? new Manifest.Base(baseId, location(), true)
+                : manifest.bases().get(baseId);
+        if (base == null) {
+            throw new MalformedException("it lacks the base path " + baseId);
+        }
+        ObjectStore store = stores.apply(base.location());
+        return base.isDataset() ? stores.apply(store.location() + "/" + name) : store;
+    }
+
+    /** Keeps the version from Lance's cleanup. */
+    void tag(String name) {
+        try {
+            tags().create(name, new LanceTags.Target(manifest.branch(), version()), file.bytes());
+        } catch (StorageException e) {
+            throw new StorageException(
+                    "Cannot tag the Lance dataset, so its cleanup could delete the table's files. Import a copy (--copy) instead. "
+                            + e.getMessage(),
+                    e);
+        }
+        if (file.store().size(file.path()).isEmpty()) {
+            throw new ConflictException("Lance's cleanup has just removed version %d of %s. Import a later one."
+                    .formatted(version(), location()));
+        }
+    }
+
+    /** The tags of all branches lie in the main directory. */
+    LanceTags tags() {
+        String suffix = BRANCHES + manifest.branch();
+        return new LanceTags(
+                location().endsWith(suffix)
+                        ? stores.apply(location().substring(0, location().length() - suffix.length()))
+                        : file.store());
+    }
+
+    /** What a table made from this version will lack. */
+    List<String> warnings(boolean isCopy) {
+        List<String> warnings = new ArrayList<>();
+        Set<String> indexes = file.indexNames(manifest);
+        if (indexes.contains(WRITE_AHEAD_LOG)) {
+            warnings.add("Rows that are still in the dataset's write-ahead log are not imported.");
+        }
+        indexes.removeIf(name -> name.startsWith("__lance_"));
+        if (!indexes.isEmpty()) {
+            warnings.add("These Lance indexes are left behind: %s.".formatted(String.join(", ", indexes)));
+        }
+        if ((manifest.readerFlags() & Manifest.FLAG_STABLE_ROW_IDS) != 0) {
+            warnings.add(
+                    "Row ids change: the dataset's stable row ids are not carried, and each row's id is its address.");
+        }
+        Set<String> settings = new TreeSet<>(manifest.config().keySet());
+        settings.addAll(manifest.tableMetadata().keySet());
+        settings.removeIf(key -> key.startsWith("lance.auto_cleanup.") || key.startsWith("sarissa."));
+        if (!settings.isEmpty()) {
+            warnings.add("The dataset's own settings and table metadata are left behind: %s."
+                    .formatted(String.join(", ", settings)));
+        }
+        manifest.fields().stream()
+                .filter(field -> field.type().equals(LanceTypes.JSON))
+                .forEach(field -> warnings.add(
+                        "The JSON field '%s' reads as binary, in Lance's JSONB encoding.".formatted(field.name())));
+        String home = tags().dataset().location();
+        dataDirectories.values().stream()
+                .map(ObjectStore::location)
+                .filter(directory -> !isCopy && !Locations.isWithin(directory, home))
+                .sorted()
+                .forEach(directory -> warnings.add(
+                        "Some files lie outside the dataset, in %s. Its tag does not keep the owner of that directory from deleting them."
+                                .formatted(directory)));
+        return warnings;
+    }
+}

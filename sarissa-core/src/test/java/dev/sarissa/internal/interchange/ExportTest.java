@@ -1,0 +1,229 @@
+package dev.sarissa.internal.interchange;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sarissa.ConflictException;
+import dev.sarissa.ExportOptions;
+import dev.sarissa.ExportReport;
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.Job;
+import dev.sarissa.NotFoundException;
+import dev.sarissa.Table;
+import dev.sarissa.UnsupportedFeatureException;
+import dev.sarissa.WriteOptions;
+import dev.sarissa.internal.data.DataFormat;
+import dev.sarissa.internal.engine.Engine;
+import dev.sarissa.internal.engine.EngineTable;
+import dev.sarissa.internal.lance.LanceFormat;
+import dev.sarissa.internal.store.Stores;
+import dev.sarissa.testing.Longs;
+import dev.sarissa.testing.RandomBatches;
+import dev.sarissa.testing.SampleFields;
+import dev.sarissa.testing.TableFixture;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.lance.Dataset;
+
+class ExportTest {
+    @RegisterExtension
+    final Stock stock = new Stock();
+
+    @TempDir
+    Path directory;
+
+    private Path out() {
+        return directory.resolve("out #1.lance");
+    }
+
+    private Table create(VectorSchemaRoot batch) throws IOException {
+        return stock.create(directory.resolve("100% t\u00e5ble #1"), batch, 20);
+    }
+
+    private ExportReport export(Table table) {
+        ExportReport report = table.export(out().toString(), ExportOptions.defaults());
+        assertThat(Stock.rows(stock.open(out()))).isEqualTo(Stock.rows(table.latest()));
+        return report;
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void everyTypeReadsTheSameInLance(boolean copy) throws IOException {
+        List<Field> types = SampleFields.all();
+        List<Field> fields = IntStream.range(0, types.size() - 1)
+                .mapToObj(i -> SampleFields.named("c" + i, types.get(i)))
+                .toList();
+        Table table = create(new RandomBatches(1).next(fields, 50, stock.session.allocator()));
+        table.delete("_rowaddr = 2");
+
+        ExportReport report =
+                table.export(out().toString(), ExportOptions.defaults().withCopy(copy));
+
+        assertThat(Stock.rows(stock.open(out()))).isEqualTo(Stock.rows(table.latest()));
+        assertThat(report.warnings()).singleElement().asString().contains("UTC");
+        assertThat(report.pin().isEmpty()).isEqualTo(copy);
+    }
+
+    @Test
+    void onlyColumnsWithPartialPatchesAreRewritten() throws IOException {
+        Table table = create(stock.longs(60, "id", "gone", "x"));
+        Job job = table.job("fill")
+                .reads("id")
+                .writes(Longs.field("a"), Longs.field("b"))
+                .begin();
+        job.run(input -> stock.longs(input.getRowCount(), "a", "b"));
+        table.publish(job);
+        table.dropColumn("gone");
+        table.renameColumn("x", "y");
+        table.addColumn(Longs.field("empty"));
+        table.delete("id = 7");
+        assertThat(export(table).filesWritten()).isZero();
+
+        table.update(table.latest().scan().where("id = 30"), List.of("y"), input -> stock.longs(1, "y"));
+        ExportReport second = export(table);
+
+        assertThat(second.filesWritten()).isEqualTo(1);
+        assertThat(second.lanceVersion()).isEqualTo(2);
+        assertThat(second.rows()).isEqualTo(59);
+        assertThat(stock.open(out()).countRows("y = 0 AND empty IS NULL")).isEqualTo(2);
+    }
+
+    @Test
+    void cleanupKeepsAnExportUntilItIsUnpinned() throws IOException {
+        Table table = create(stock.longs(60, "id"));
+        ExportReport report = export(table);
+        table.export(out() + "#2", ExportOptions.defaults());
+        table.unpinExport(out() + "#2");
+        assertThat(table.tags()).containsOnly(Map.entry(report.pin().orElseThrow(), 1L));
+        TableFixture.compact(table, 100);
+        table.cleanup(Duration.ZERO);
+        assertThat(Stock.rows(stock.open(out()))).hasSize(60);
+        export(table);
+        Stock.cleanUp(stock.open(out()));
+        assertThat(table.verify().problems()).isEmpty();
+
+        table.unpinExport(out() + "/");
+        table.cleanup(Duration.ZERO);
+
+        assertThat(table.tags()).isEmpty();
+        assertThat(Path.of(table.location(), "data").toFile().list()).hasSize(1);
+        assertThatThrownBy(() -> table.unpinExport(out().toString())).isInstanceOf(NotFoundException.class);
+        assertThatThrownBy(() -> table.tag("export:mine", table.latest().version()))
+                .isInstanceOf(InvalidInputException.class);
+    }
+
+    @Test
+    void aCopyOutlivesTheTable() throws IOException {
+        Table table = create(stock.longs(30, "id"));
+        table.delete("id < 21");
+        List<List<Object>> rows = Stock.rows(table.latest());
+        table.delete("id < 25");
+
+        table.export(out().toString(), ExportOptions.defaults().withVersion(2).withCopy(true));
+
+        assertThat(table.latest().version()).isEqualTo(3);
+        stock.session.dropTable(table.location());
+        assertThat(Stock.rows(stock.open(out()))).isEqualTo(rows);
+    }
+
+    @Test
+    void lanceCanWriteToAnExportAndTheNextOneSaysSo() throws IOException {
+        Table table = stock.session.createTable(directory.resolve("t").toString(), Longs.schema("id"));
+        export(table);
+        table.appendEmpty(3, WriteOptions.defaults());
+        export(table);
+        Dataset appended = stock.append(out(), stock.longs(2, "id"));
+        assertThat(Stock.rows(appended)).hasSize(5);
+
+        ExportReport report = export(table);
+
+        assertThat(report.lanceVersion()).isEqualTo(4);
+        assertThat(report.warnings()).singleElement().asString().contains("Version 3");
+    }
+
+    @Test
+    void placesThatHoldSomethingElseAreRefused() throws IOException {
+        Table table = create(stock.longs(5, "id"));
+        Table other = stock.create(directory.resolve("other"), stock.longs(5, "id"), 5);
+        export(other);
+        stock.write(directory.resolve("plain"), stock.longs(5, "id"), settings -> settings);
+
+        Map.of(
+                        out().toString(),
+                        "not an export of this table",
+                        directory.resolve("plain").toString(),
+                        "not an export of this table",
+                        other.location(),
+                        "holds a Sarissa table",
+                        table.location(),
+                        "holds a Sarissa table",
+                        table.location() + "/data",
+                        "overlap",
+                        directory.toString(),
+                        "overlap")
+                .forEach((place, words) -> assertThatThrownBy(() -> table.export(place, ExportOptions.defaults()))
+                        .isInstanceOf(InvalidInputException.class)
+                        .hasMessageContaining(words));
+        assertThat(table.latest().version()).isEqualTo(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"a.b", "a`b", "_rowoffset"})
+    void namesThatLanceReservesAreRefusedUntilTheyAreChanged(String name) throws IOException {
+        Table table = create(stock.longs(5, name));
+        assertThatThrownBy(() -> export(table))
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContaining(name);
+
+        table.renameColumn(name, "plain");
+
+        assertThat(export(table).filesWritten()).isZero();
+    }
+
+    @Test
+    void nullsThatLanceWouldMisreadAreRefusedAndLeaveNothing() throws IOException {
+        Field wide = SampleFields.list(SampleFields.of(new ArrowType.FixedSizeBinary(300)));
+        Field struct = SampleFields.named("s", SampleFields.struct(wide));
+        Table table = create(stock.random(1, List.of(SampleFields.required(struct)), 0, 20));
+        table.addColumn(SampleFields.named("t", struct));
+        assertThat(export(table).filesWritten()).isZero();
+        List<Field> column = List.of(SampleFields.named("t", struct));
+        table.update(table.latest().scan(), List.of("t"), input -> stock.random(1, column, input.getRowCount()));
+
+        assertThatThrownBy(() -> export(table))
+                .isInstanceOf(UnsupportedFeatureException.class)
+                .hasMessageContaining("Column 't'");
+        assertThat(table.tags()).hasSize(1);
+        assertThat(stock.open(out()).version()).isEqualTo(1);
+    }
+
+    @Test
+    void theLoserOfARaceTakesBackItsPinAndFiles() throws IOException {
+        Table table = create(stock.longs(5, "id"));
+        table.delete("id = 1");
+        Engine engine = (Engine) stock.session;
+        try (Stores stores = new Stores(Map.of());
+                DataFormat format = new LanceFormat(engine::allocator, 0)) {
+            Export slow = new Export(
+                    ((EngineTable) table).context(), stores::open, format, out().toString(), ExportOptions.defaults());
+            String pin = export(table).pin().orElseThrow();
+
+            assertThatThrownBy(slow::run).isInstanceOf(ConflictException.class);
+
+            assertThat(table.tags()).containsOnlyKeys(pin);
+            assertThat(out().resolve("_deletions").toFile().list()).hasSize(1);
+        }
+    }
+}

@@ -1,0 +1,315 @@
+package dev.sarissa.internal.interchange;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.protobuf.ByteString;
+import dev.sarissa.CorruptTableException;
+import dev.sarissa.ExportOptions;
+import dev.sarissa.ImportOptions;
+import dev.sarissa.ImportReport;
+import dev.sarissa.NotFoundException;
+import dev.sarissa.SarissaException;
+import dev.sarissa.Scan;
+import dev.sarissa.Snapshot;
+import dev.sarissa.StorageException;
+import dev.sarissa.Table;
+import dev.sarissa.UnsupportedFeatureException;
+import dev.sarissa.internal.model.Fragment;
+import dev.sarissa.testing.Longs;
+import dev.sarissa.testing.RandomBatches;
+import dev.sarissa.testing.SampleFields;
+import dev.sarissa.testing.TableFixture;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.lance.BasePath;
+import org.lance.Dataset;
+import org.lance.Ref;
+import org.lance.WriteParams;
+
+class ImportTest {
+    @RegisterExtension
+    final Stock stock = new Stock();
+
+    @TempDir
+    Path directory;
+
+    private Path source() {
+        return directory.resolve("a dataset.lance");
+    }
+
+    private Path location() {
+        return directory.resolve("table");
+    }
+
+    private Dataset write(int rows) {
+        return stock.write(source(), stock.longs(rows, "id", "x"), settings -> settings);
+    }
+
+    private ImportReport run(ImportOptions options) {
+        return stock.session.importTable(location().toString(), source().toString(), options);
+    }
+
+    private ImportReport run() {
+        return run(ImportOptions.defaults());
+    }
+
+    private static List<Path> files(Path directory) throws IOException {
+        try (Stream<Path> files = Files.list(directory)) {
+            return files.sorted().toList();
+        }
+    }
+
+    @Test
+    void theTableOutlivesLancesCleanupAndTheDatasetOutlivesOurs() throws IOException {
+        Dataset dataset = write(50);
+        dataset.delete("id = 3");
+        List<List<Object>> rows = Stock.rows(dataset);
+        ImportReport report = run();
+        Table table = report.table();
+        assertThat(dataset.tags().getVersion(report.lanceTag().orElseThrow())).isEqualTo(2);
+        assertThat(report.warnings()).isEmpty();
+        assertThat(location().resolve("data")).doesNotExist();
+
+        Dataset replaced = stock.write(
+                source(), stock.longs(1, "other"), settings -> settings.mode(WriteParams.WriteMode.OVERWRITE));
+        assertThat(Stock.cleanUp(replaced)).isEqualTo(1);
+        assertThat(Stock.rows(table.latest())).isEqualTo(rows);
+
+        List<Path> files = files(source().resolve("data"));
+        TableFixture.compact(table, 100);
+        table.cleanup(Duration.ZERO);
+        assertThat(Stock.rows(table.latest())).isEqualTo(rows);
+        stock.session.dropTable(table.location());
+        assertThat(files(source().resolve("data"))).isEqualTo(files);
+        assertThat(Stock.rows(stock.keep(replaced.checkoutVersion(2)))).isEqualTo(rows);
+    }
+
+    @Test
+    void rowsKeepTheirAddressesWithEitherKindOfDeletionFile() throws IOException {
+        Dataset dataset = stock.write(source(), stock.longs(60_000, "id"), settings -> settings.maxRowsPerFile(20_000));
+        dataset.delete("id < 20000 OR (id < 40000 AND id % 2 = 0) OR id = 40000");
+        assertThat(files(source().resolve("_deletions")))
+                .extracting(path -> path.toString().replaceAll(".*\\.", ""))
+                .containsExactlyInAnyOrder("arrow", "bin");
+
+        Snapshot first = run().table().latest();
+
+        assertThat(Stock.rows(first)).isEqualTo(Stock.rows(dataset));
+        assertThat(Longs.values(first.scan().select(Scan.ROW_ID).where("id IN (20001, 40001)")))
+                .containsExactly(Fragment.address(1, 1), Fragment.address(2, 1));
+    }
+
+    @Test
+    void noDataFileIsOpenedAndDamageIsFoundBeforeLanceSeesIt() throws IOException {
+        write(60);
+        List<Path> files = files(source().resolve("data"));
+        Files.delete(files.get(0));
+        Files.write(files.get(1), new byte[(int) Files.size(files.get(1))]);
+        Files.write(files.get(2), new byte[1]);
+
+        Table table = run().table();
+
+        assertThat(table.latest().rowCount()).isEqualTo(60);
+        assertThat(String.join("\n", table.verify().problems()))
+                .contains(files.get(0) + " is missing", files.get(1) + " is damaged", files.get(2) + " has 1 bytes");
+        assertThatThrownBy(() -> Stock.rows(table.latest())).isInstanceOf(CorruptTableException.class);
+    }
+
+    @Test
+    void aCopyNeedsNothingOfTheDatasetAndLeavesNoTag() throws IOException {
+        Dataset dataset = write(50);
+        dataset.delete("id = 3");
+        List<List<Object>> rows = Stock.rows(dataset);
+
+        ImportReport report = run(ImportOptions.defaults().withCopy(true));
+
+        assertThat(report.lanceTag()).isEmpty();
+        assertThat(dataset.tags().list()).isEmpty();
+        Files.move(source(), directory.resolve("gone"));
+        assertThat(Stock.rows(report.table().latest())).isEqualTo(rows);
+    }
+
+    @Test
+    void aDatasetThatCannotBeTaggedPointsToACopy() throws IOException {
+        write(5);
+        Files.writeString(source().resolve("_refs"), "in the way");
+
+        assertThatThrownBy(this::run).isInstanceOf(StorageException.class).hasMessageContaining("--copy");
+        assertThat(run(ImportOptions.defaults().withCopy(true)).table().latest().rowCount())
+                .isEqualTo(5);
+    }
+
+    @Test
+    void tagsNameVersionsOnAnyBranch() {
+        Dataset dataset = write(30);
+        Dataset branch = stock.keep(dataset.createBranch("trial", Ref.ofMain(1)));
+        branch.delete("id < 5");
+        dataset.tags().create("tried", Ref.ofBranch("trial", branch.version()));
+
+        assertThatThrownBy(() -> run(ImportOptions.defaults().withTag("tired")))
+                .isInstanceOf(NotFoundException.class)
+                .hasMessageContaining("tried");
+        assertThatThrownBy(() -> run(ImportOptions.defaults().withVersion(9))).hasMessageContaining("latest is 1");
+        ImportReport report = run(ImportOptions.defaults().withTag("tried"));
+
+        assertThat(Stock.rows(report.table().latest()))
+                .hasSize(25)
+                .isEqualTo(Stock.rows(stock.open(source().resolve("tree/trial"))));
+        assertThat(stock.keep(dataset.checkoutTag(report.lanceTag().orElseThrow()))
+                        .countRows())
+                .isEqualTo(25);
+    }
+
+    @Test
+    void filesBehindBasePathsAreReadAndReported() {
+        String tier = directory.resolve("tier").toString();
+        Dataset original = stock.write(
+                directory.resolve("original"),
+                stock.longs(30, "id"),
+                settings -> settings.initialBases(List.of(new BasePath(1, Optional.of("cold"), tier, false)))
+                        .targetBases(List.of("cold")));
+        original.delete("id = 4");
+        stock.keep(original.shallowClone(source().toString(), Ref.ofMain(2)));
+        Dataset clone = stock.append(source(), stock.longs(3, "id"));
+
+        ImportReport report = run();
+
+        assertThat(Stock.rows(report.table().latest())).hasSize(32).isEqualTo(Stock.rows(clone));
+        assertThat(report.warnings()).singleElement().asString().contains(tier);
+    }
+
+    @Test
+    void aStructMayLackFieldsInSomeFiles() {
+        Field number = SampleFields.of(SampleFields.INT);
+        Field texts = SampleFields.list(SampleFields.of(SampleFields.STRING));
+        Field whole = SampleFields.required(SampleFields.named("s", SampleFields.struct(number, texts, number)));
+        VectorSchemaRoot first = stock.random(1, List.of(whole), 0, 9);
+        List<List<Object>> rows = new ArrayList<>(RandomBatches.rows(first));
+        stock.write(source(), first, settings -> settings);
+        Field part = SampleFields.required(SampleFields.named("s", SampleFields.struct(number)));
+        VectorSchemaRoot second = stock.random(2, List.of(part), 9, 9);
+        RandomBatches.rows(second)
+                .forEach(row -> rows.add(List.of(row.get(0), List.of(((List<?>) row.get(1)).get(0), "null", "null"))));
+        stock.append(source(), second);
+
+        Table table = run().table();
+
+        assertThat(Stock.rows(table.latest())).isEqualTo(rows);
+        table.export(directory.resolve("out").toString(), ExportOptions.defaults());
+        assertThat(Stock.rows(stock.open(directory.resolve("out")))).isEqualTo(rows);
+    }
+
+    @Test
+    void whatLanceWouldMisreadIsAnErrorInstead() {
+        Field vectors = SampleFields.list(SampleFields.of(new ArrowType.FixedSizeBinary(300)));
+        Field struct = SampleFields.named("s", SampleFields.struct(vectors));
+        stock.write(source(), stock.random(1, List.of(struct), 0, 20), settings -> settings);
+
+        Snapshot first = run().table().latest();
+
+        assertThatThrownBy(() -> Stock.rows(first))
+                .isInstanceOf(UnsupportedFeatureException.class)
+                .hasMessageContaining("Column 's'");
+        assertThat(Longs.values(first.scan().select("id"))).hasSize(20);
+    }
+
+    @Test
+    void legacyFilesAreRefused() {
+        stock.write(source(), stock.longs(5, "id"), settings -> settings.dataStorageVersion("0.1"));
+
+        assertRefused(UnsupportedFeatureException.class, "legacy format 0.1");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "9, 64, data overlay files",
+        "9, 4096, a fragment tree",
+        "9, 1073741824, unknown feature (flag 1073741824)",
+        "17, 1, blob sidecar"
+    })
+    void featuresAreRefusedByName(int field, long value, String name) throws IOException {
+        writeManifest(new MessageWriter().number(field, value));
+
+        assertRefused(UnsupportedFeatureException.class, name);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"map, ''", "dict:string:int32:false, ''", "timestamp:us:+05:30, ''", "struct, lance.blob.v2"})
+    void typesAreRefusedByName(String type, String extension) throws IOException {
+        LanceField field = new LanceField(0, -1, "odd", type, true, Map.of(LanceTypes.EXTENSION_KEY, extension));
+        writeManifest(new MessageWriter().message(Manifest.FIELDS, field.write()));
+
+        assertRefused(UnsupportedFeatureException.class, "Column 'odd'");
+    }
+
+    @Test
+    void aStructInSeveralFilesIsRefused() {
+        Field number = SampleFields.of(SampleFields.INT);
+        Field struct = SampleFields.named("s", SampleFields.struct(number));
+        Dataset dataset = stock.write(
+                source(), stock.random(1, List.of(struct), 0, 9), settings -> settings.dataStorageVersion("2.2"));
+        Field more = SampleFields.named("s", SampleFields.of(ArrowType.Struct.INSTANCE, number));
+        stock.addColumns(dataset, stock.random(2, List.of(more), 9));
+
+        assertRefused(UnsupportedFeatureException.class, "fields of column 's' lie in different files");
+    }
+
+    @Test
+    void aDamagedManifestOrDeletionFileMakesNoTableAndLeavesNoTag() throws IOException {
+        Dataset dataset = write(5);
+        dataset.delete("id = 1");
+        Files.writeString(files(source().resolve("_deletions")).get(0), "not an Arrow file");
+        assertRefused(CorruptTableException.class, "deletion file");
+        assertThat(dataset.tags().list()).isEmpty();
+
+        Path manifest = source().resolve(ManifestFile.path(2, true));
+        byte[] whole = Files.readAllBytes(manifest);
+        for (int length = 0; length < whole.length; length += 7) {
+            Files.write(manifest, Arrays.copyOf(whole, length));
+            assertRefused(CorruptTableException.class, manifest + " is damaged");
+        }
+    }
+
+    @Test
+    void theTableNeedsAFreePlaceOutsideTheDataset() {
+        assertRefused(NotFoundException.class, "no Lance dataset");
+        Dataset dataset = write(5);
+        for (Path inside : List.of(source(), source().resolve("data/t"))) {
+            assertThatThrownBy(() ->
+                            stock.session.importTable(inside.toString(), source().toString(), ImportOptions.defaults()))
+                    .hasMessageContaining("overlap");
+        }
+        run();
+        assertThatThrownBy(this::run).hasMessageContaining("already a table");
+        assertThat(dataset.tags().list()).hasSize(1);
+    }
+
+    private void writeManifest(MessageWriter manifest) throws IOException {
+        ByteString message = manifest.number(Manifest.VERSION, 1).finish();
+        Files.write(
+                Files.createDirectories(source().resolve("_versions")).resolve("1.manifest"),
+                ManifestFile.seal(message));
+    }
+
+    private void assertRefused(Class<? extends SarissaException> type, String words) {
+        assertThatThrownBy(this::run).isInstanceOf(type).hasMessageContaining(words);
+        assertThat(stock.session.exists(location().toString())).isFalse();
+    }
+}
