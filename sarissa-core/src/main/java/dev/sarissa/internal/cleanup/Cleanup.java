@@ -50,8 +50,13 @@ public final class Cleanup {
     }
 
     public CleanupReport run(Duration olderThan) {
-        Retention retention = expire(olderThan);
+        if (olderThan.isNegative()) {
+            throw new InvalidInputException("The age for cleanup cannot be negative, but is " + olderThan + ".");
+        }
+        Root latest = table.log().latest();
+        Retention retention = latest.retention();
         try {
+            retention = expire(latest, olderThan);
             return collect(retention);
         } catch (CorruptTableException e) {
             if (table.log().latest().retention().cleanups() > retention.cleanups()) {
@@ -61,11 +66,7 @@ public final class Cleanup {
         }
     }
 
-    private Retention expire(Duration olderThan) {
-        if (olderThan.isNegative()) {
-            throw new InvalidInputException("The age for cleanup cannot be negative, but is " + olderThan + ".");
-        }
-        Root latest = table.log().latest();
+    private Retention expire(Root latest, Duration olderThan) {
         latest.features().checkWritable(storage.location());
         long now = storage.environment().nowMillis();
         long cutoffMillis = olderThan.compareTo(Duration.ofMillis(now)) > 0 ? 0 : now - olderThan.toMillis();

@@ -125,6 +125,11 @@ public final class Draft implements Content {
                 });
     }
 
+    /** Makes the change depend on there being no further fragment, so that it is applied anew after any other. */
+    public void noteLastFragment() {
+        footprint.everything = true;
+    }
+
     /** Sets a fragment, or removes it if null. */
     public void setFragment(long fragmentId, @Nullable Fragment fragment) {
         footprint.add(fragmentId);

@@ -12,6 +12,7 @@ public enum Operation {
     DROP_COLUMN,
     PUBLISH,
     ABORT,
+    REFRESH,
     DELETE,
     UPDATE,
     COMPACT,

@@ -25,7 +25,13 @@ record JobState(
 
     boolean anyHasPublished(Content content) {
         return content.job(job.key()) != null
+                || job.loans().stream().anyMatch(loan -> content.job(loan.jobKey()) != null)
                 || lenders.values().stream().anyMatch(lender -> lender.anyHasPublished(content));
+    }
+
+    /** After a restore or an overwrite, a job covers whatever rows the table has. */
+    boolean coversEveryRow(Content content) {
+        return scope == null || scope.header().epoch() != content.header().epoch();
     }
 
     /** How many jobs lie upstream, at most, which orders lenders before their borrowers. */

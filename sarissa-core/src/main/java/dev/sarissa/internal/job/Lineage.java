@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.sarissa.internal.format.Content;
 import dev.sarissa.internal.format.Rewrite;
 import dev.sarissa.internal.format.RewriteMap;
-import dev.sarissa.internal.format.RootContent;
 import dev.sarissa.internal.format.TableStorage;
 import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.Patch;
@@ -104,12 +103,8 @@ final class Lineage {
         return standing;
     }
 
-    /** After a restore or an overwrite, a job covers whatever rows the table has. */
     private boolean isPinned(long fragmentId) {
-        RootContent pinned = state.scope();
-        return pinned == null
-                || pinned.header().epoch() != content.header().epoch()
-                || pinned.fragment(fragmentId) != null;
+        return state.coversEveryRow(content) || requireNonNull(state.scope()).fragment(fragmentId) != null;
     }
 
     private void inherit(Standing standing, long fragmentId, Rewrite origin, Map<Long, Standing> sources) {
@@ -163,12 +158,20 @@ final class Lineage {
         for (Patch patch : patches(columns.inputs().get(input), fragmentId)) {
             if (patch.job() != job.key()) {
                 RoaringBitmap rows = storage.load(patch.rows());
-                candidates.replaceAll(candidate -> patch.changedCellsAfter(
-                                candidate.file().reading().stamps().get(input))
+                candidates.replaceAll(candidate -> changedSince(candidate.file().reading(), input, patch)
                         ? candidate.afterInputChange(input, patch, rows)
                         : candidate);
             }
         }
+    }
+
+    /** A restore can bring back a fold of writes that the task never saw, and whose traces cleanup has purged. */
+    private boolean changedSince(Reading reading, int input, Patch patch) {
+        long seen = reading.stamps().get(input);
+        return patch.changedCellsAfter(seen)
+                || (patch.cause() == Patch.Cause.FOLD
+                        && patch.stamp() > seen
+                        && reading.epoch() != content.header().epoch());
     }
 
     List<Patch> patches(int fieldId, long fragmentId) {

@@ -120,9 +120,11 @@ final class Publish implements Change {
         }
         JobRecord before = draft.job(job.key());
         long epoch = draft.header().epoch();
-        if (before == null || before.epoch() != epoch) {
+        if (before == null || before.epoch() != epoch || before.fieldIds().isEmpty()) {
+            long pinned = before == null ? 0 : before.pinnedVersion();
             draft.setJob(
-                    job.key(), new JobRecord(job.name(), JobRecord.Status.OPEN, List.copyOf(fieldIds), epoch, 0, 0));
+                    job.key(),
+                    new JobRecord(job.name(), JobRecord.Status.OPEN, List.copyOf(fieldIds), epoch, pinned, 0));
         }
     }
 
@@ -216,7 +218,11 @@ final class Publish implements Change {
                 .filter(entry ->
                         !resolver.resolve(entry.key(), entry.value()).undone().isEmpty())
                 .findFirst();
-        JobRecord.Status status = undone.isPresent() ? JobRecord.Status.OPEN : JobRecord.Status.FINISHED;
+        boolean finished = undone.isEmpty() && new StagingArea(draft.storage(), state.job()).announceFinish(pinned);
+        if (finished && state.coversEveryRow(draft)) {
+            draft.noteLastFragment();
+        }
+        JobRecord.Status status = finished ? JobRecord.Status.FINISHED : JobRecord.Status.OPEN;
         draft.setJob(
                 state.job().key(),
                 new JobRecord(

@@ -11,7 +11,7 @@ import java.util.List;
  * @param stamps the newest stamp in the fragment of each input column and then of each output column
  * @param borrowed for each input, the tag of the other job's staged file that it came from, or 0
  */
-record Reading(long version, long epoch, List<Long> stamps, List<Long> borrowed) implements Serializable {
+public record Reading(long version, long epoch, List<Long> stamps, List<Long> borrowed) implements Serializable {
     static Reading read(Decoder in) {
         return new Reading(in.number(), in.number(), in.list(in::number), in.list(in::number));
     }

@@ -31,6 +31,7 @@ public final class StagingArea {
 
     private static final String RECEIPT = "receipt-";
     private static final String FOLDED = "folded-";
+    private static final String FINISHING = "finishing-";
 
     /** One staging call in this many folds, by chance, which needs no count that workers would have to share. */
     private static final int FOLD_EVERY = 512;
@@ -77,6 +78,20 @@ public final class StagingArea {
                         .filter(pin -> !pin.equals(from) && pin.max(from).equals(from))
                         .isPresent())
                 .toList());
+    }
+
+    /** Announces that a publish has found no work left under this pin, and tells whether it is still the pin. */
+    boolean announceFinish(long scope) {
+        storage.objects().mark(directory() + "/" + FINISHING + scope);
+        return pin().scope() <= scope;
+    }
+
+    /** Whether a publish has announced a finish under an earlier pin than this. */
+    boolean mayFinishBelow(long scope) {
+        return storage.objects().names(directory()).stream()
+                .filter(name -> name.startsWith(FINISHING))
+                .flatMapToLong(name -> Layout.number(name.substring(FINISHING.length())).stream())
+                .anyMatch(announced -> announced < scope);
     }
 
     /** A writer of a tree of staged files. Its nodes belong to the job. */

@@ -3,6 +3,7 @@ package dev.sarissa.internal.job;
 import dev.sarissa.BatchFunction;
 import dev.sarissa.Commit;
 import dev.sarissa.ConflictException;
+import dev.sarissa.CorruptTableException;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Job;
 import dev.sarissa.JobResult;
@@ -24,7 +25,9 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.LongFunction;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
@@ -103,7 +106,30 @@ public final class TableJob implements Job {
         Pin pin = area.pin();
         RootContent latest = table.latest();
         checkOpen(latest);
-        pinLatest(pin, latest, version -> new Pin(version, version));
+        holdOpen(pinLatest(pin, latest, version -> new Pin(version, version))
+                .root()
+                .version());
+        checkOpen(table.latest());
+    }
+
+    /**
+     * Keeps a publish that read an earlier pin from finishing the job, which would drop the work on the added rows. Such
+     * a publish leaves a mark and then looks at the pin, so one of the two sees the other. Only this race makes a commit.
+     */
+    private void holdOpen(long scope) {
+        if (scope == job.basis().version() || !area.mayFinishBelow(scope)) {
+            return;
+        }
+        table.committer().commit(Change.of(Operation.REFRESH, job.name(), draft -> {
+            JobRecord record = Objects.requireNonNullElse(
+                    draft.job(job.key()), new JobRecord(job.name(), JobRecord.Status.OPEN, List.of(), 0, 0, 0));
+            if (JobRecord.isOpen(record) && record.pinnedVersion() < scope && isDefined(draft.header())) {
+                draft.setJob(
+                        job.key(),
+                        new JobRecord(job.name(), JobRecord.Status.OPEN, record.fieldIds(), record.epoch(), scope, 0));
+            }
+            return Effect.NONE;
+        }));
     }
 
     /** A pin holds if the floor has not passed it once it is written: any later cleanup then lists it. */
@@ -128,11 +154,12 @@ public final class TableJob implements Job {
     @Override
     public Stream<JobTask> pending() {
         JobState state = load(true);
+        Pin pin = state.staged().pin();
+        holdOpen(pin.scope()); // The refresh that moved the pin may have died.
         RootContent latest = table.latest();
         if (hasFinished(latest)) {
             return Stream.empty();
         }
-        Pin pin = state.staged().pin();
         return new TaskPlanner(table.address(), pinLatest(pin, latest, version -> new Pin(pin.scope(), version)), state)
                 .tasks();
     }
@@ -145,12 +172,21 @@ public final class TableJob implements Job {
         JobCatalog catalog = new JobCatalog(table.storage());
         for (JobDefinition.Loan loan : job.loans()) {
             if (!lenders.containsKey(loan.jobKey())
-                    && JobRecord.isOpen(table.content(known).job(loan.jobKey()))) {
+                    && onKnownVersion(content -> JobRecord.isOpen(content.job(loan.jobKey())))) {
                 catalog.find(loan.jobName(), loan.generation(), loan.jobId())
                         .ifPresent(lender -> lenders.put(loan.jobKey(), new TableJob(table, lender, known).load(fold)));
             }
         }
         return new JobState(job, staged, scope(staged.pin().scope()), lenders);
+    }
+
+    /** Asks the version that the session knows, which costs no request, unless cleanup has removed that one. */
+    private boolean onKnownVersion(Predicate<Content> question) {
+        try {
+            return question.test(table.content(table.log().known()));
+        } catch (CorruptTableException e) {
+            return question.test(table.latest());
+        }
     }
 
     /** A version that cleanup removed before it could be pinned leaves the job covering every row. */
@@ -165,11 +201,10 @@ public final class TableJob implements Job {
 
     @Override
     public void stage(Collection<JobResult> results) {
-        RootContent known = table.content(table.log().known());
-        if (results.isEmpty() || hasFinished(known)) {
+        if (results.isEmpty() || onKnownVersion(this::hasFinished)) {
             return;
         }
-        Header header = known.header();
+        Header header = table.log().known().header();
         TreeWriter<List<StagedFile>> receipt =
                 area.writer(area.nothing(), header.config(), header.retention().cutoffMillis());
         for (JobResult handle : results) {

@@ -1,0 +1,42 @@
+package dev.sarissa.simulation;
+
+import java.util.function.Supplier;
+
+/** A change that an actor means to make, and what has become of it. */
+final class Intent {
+    static final long ANY_ROWS = -1;
+
+    final String operation;
+    final Rule rule;
+
+    /** The version that holds it; 0 until it lands. */
+    long version;
+
+    long rows;
+    boolean refused;
+
+    /** Whether it may land more than once, as the groups of a compaction do. */
+    boolean repeats;
+
+    /** For a begin, what to do once the job's definition is stored. */
+    Supplier<ModelJob> onDefined;
+
+    /** What a change must do to the model. */
+    @FunctionalInterface
+    interface Rule {
+        /** Edits {@code next}, throws if the change should have been refused, and returns the rows that it affects. */
+        long apply(ModelTable next, Sighting seen);
+    }
+
+    Intent(String operation, Rule rule) {
+        this.operation = operation;
+        this.rule = rule;
+    }
+
+    /** A change that no reader can notice. */
+    static Intent unseen(String operation) {
+        Intent intent = new Intent(operation, (next, seen) -> ANY_ROWS);
+        intent.repeats = true;
+        return intent;
+    }
+}

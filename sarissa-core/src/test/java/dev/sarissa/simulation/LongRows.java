@@ -1,0 +1,122 @@
+package dev.sarissa.simulation;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.BigIntVector;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/** Rows of nullable 64-bit integers, to and from Arrow. */
+public final class LongRows {
+    private LongRows() {}
+
+    public static Field field(String name) {
+        return Field.nullable(name, new ArrowType.Int(64, true));
+    }
+
+    private static Schema schema(List<String> columns) {
+        return new Schema(columns.stream().map(LongRows::field).toList());
+    }
+
+    public static VectorSchemaRoot batch(BufferAllocator allocator, List<String> columns, List<Long[]> rows) {
+        VectorSchemaRoot batch = VectorSchemaRoot.create(schema(columns), allocator);
+        fill(batch, rows);
+        return batch;
+    }
+
+    private static void fill(VectorSchemaRoot batch, List<Long[]> rows) {
+        for (int column = 0; column < batch.getFieldVectors().size(); column++) {
+            BigIntVector vector = (BigIntVector) batch.getVector(column);
+            vector.allocateNew(rows.size());
+            for (int row = 0; row < rows.size(); row++) {
+                if (rows.get(row)[column] != null) {
+                    vector.set(row, rows.get(row)[column]);
+                }
+            }
+        }
+        batch.setRowCount(rows.size());
+    }
+
+    /** A reader of one batch. It frees its memory when it is closed. */
+    public static Source reader(BufferAllocator allocator, List<String> columns, List<Long[]> rows) {
+        return new Source(allocator, schema(columns), rows);
+    }
+
+    public static List<Long[]> of(VectorSchemaRoot batch) {
+        List<FieldVector> vectors = batch.getFieldVectors();
+        List<Long[]> rows = new ArrayList<>(batch.getRowCount());
+        for (int row = 0; row < batch.getRowCount(); row++) {
+            Long[] values = new Long[vectors.size()];
+            for (int column = 0; column < values.length; column++) {
+                values[column] = ((BigIntVector) vectors.get(column)).getObject(row);
+            }
+            rows.add(values);
+        }
+        return rows;
+    }
+
+    /** Reads everything, and closes the reader. */
+    public static List<Long[]> drain(ArrowReader reader) {
+        try (reader) {
+            List<Long[]> rows = new ArrayList<>();
+            while (reader.loadNextBatch()) {
+                rows.addAll(of(reader.getVectorSchemaRoot()));
+            }
+            return rows;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** A reader whose closing throws no checked exception. */
+    public static final class Source extends ArrowReader {
+        private final Schema schema;
+        private final List<Long[]> rows;
+        private boolean loaded;
+
+        private Source(BufferAllocator allocator, Schema schema, List<Long[]> rows) {
+            super(allocator);
+            this.schema = schema;
+            this.rows = rows;
+        }
+
+        @Override
+        public boolean loadNextBatch() throws IOException {
+            if (loaded) {
+                return false;
+            }
+            loaded = true;
+            fill(getVectorSchemaRoot(), rows);
+            return true;
+        }
+
+        @Override
+        public long bytesRead() {
+            return 0;
+        }
+
+        @Override
+        protected void closeReadSource() {}
+
+        @Override
+        protected Schema readSchema() {
+            return schema;
+        }
+
+        @Override
+        public void close() {
+            try {
+                super.close();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+}

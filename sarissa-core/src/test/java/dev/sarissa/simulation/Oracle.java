@@ -1,0 +1,173 @@
+package dev.sarissa.simulation;
+
+import static dev.sarissa.simulation.Journal.check;
+
+import dev.sarissa.Commit;
+import dev.sarissa.Snapshot;
+import dev.sarissa.Table;
+import dev.sarissa.Version;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * Keeps the model in step with the table. At the very moment that a root is stored, it applies the intent behind it to
+ * the model, reads the new version through a session that has no faults, and compares the two.
+ */
+final class Oracle {
+    private final Journal journal;
+    private final Table table;
+    private final List<ModelTable> versions = new ArrayList<>();
+    private final Map<Long, Long> rowIds = new HashMap<>();
+    private final List<ModelJob> jobs = new ArrayList<>();
+    private Sighting lastSeen;
+    private long floor = 1;
+    private long cutoffMillis;
+    private long lastCleanup;
+
+    /** The table must be new, and empty. */
+    Oracle(Journal journal, Table table, List<String> columns) {
+        this.journal = journal;
+        this.table = table;
+        ModelTable first = new ModelTable(1);
+        columns.forEach(first::addColumn);
+        versions.add(first);
+    }
+
+    Table table() {
+        return table;
+    }
+
+    ModelTable latest() {
+        return versions.get(versions.size() - 1);
+    }
+
+    ModelTable at(long version) {
+        return versions.get((int) version - 1);
+    }
+
+    Stream<ModelTable> since(long version) {
+        return versions.subList((int) version - 1, versions.size()).stream();
+    }
+
+    /** Every job that there has been, oldest first. */
+    List<ModelJob> jobs() {
+        return jobs;
+    }
+
+    long floor() {
+        return floor;
+    }
+
+    /** No cleanup has had a later cutoff than this. */
+    long cutoffMillis() {
+        return cutoffMillis;
+    }
+
+    long lastCleanup() {
+        return lastCleanup;
+    }
+
+    /** Whether a version has been safe from cleanup all the time since another. */
+    boolean keptSince(long version, long since) {
+        return version >= floor || since(since).allMatch(model -> model.tags.containsValue(version));
+    }
+
+    /** Takes in a cleanup, which may expire only versions that were replaced by its cutoff. */
+    void cleaned(long version, long latestCutoffMillis) {
+        lastCleanup = version;
+        cutoffMillis = Math.max(cutoffMillis, latestCutoffMillis);
+        Version oldest = table.history().reduce((newer, older) -> older).orElseThrow();
+        check(oldest.number() >= floor, () -> "The floor went back");
+        check(
+                oldest.number() == floor || oldest.time().toEpochMilli() <= cutoffMillis,
+                () -> "Cleanup expired a version that is too young");
+        floor = oldest.number();
+    }
+
+    void rootStored(long version, Intent intent) {
+        if (version <= latest().version) {
+            check(version < floor, () -> "The retained version " + version + " was written twice");
+            journal.count("faults: a stalled writer refilled an expired version");
+            return;
+        }
+        ModelTable next = latest().next();
+        Version entry = table.history().findFirst().orElseThrow();
+        check(version == next.version && entry.number() == version, () -> "Version " + version + " is out of order");
+        String operation = entry.changes().get(0).operation();
+        journal.tell("    v" + version + " = " + operation);
+        journal.count("commits: " + operation);
+        lastSeen = Sighting.of(table.version(version));
+        if (!operation.equals("reserve")) {
+            check(operation.equals(intent.operation), () -> "A " + intent.operation + " landed as " + operation);
+            check(!intent.refused, () -> "A refused " + operation + " has landed");
+            check(intent.version == 0 || intent.repeats, () -> "The " + operation + " has landed twice");
+            intent.version = version;
+            intent.rows = intent.rule.apply(next, lastSeen);
+        }
+        lastSeen.addresses().forEach((key, address) -> {
+            Long before = next.addresses.get(key);
+            rowIds.putIfAbsent(key, address);
+            check(
+                    before == null || before.equals(address) || operation.equals("compact"),
+                    () -> "Row " + key + " was moved by " + operation);
+        });
+        next.addresses = lastSeen.addresses();
+        versions.add(next);
+        compare(next, lastSeen);
+    }
+
+    /** A change that was acknowledged is in the version named, or had nothing to do there. */
+    void acknowledged(Intent intent, Commit commit) {
+        if (intent.version != 0) {
+            check(
+                    commit.version() == intent.version
+                            && (intent.rows == Intent.ANY_ROWS || commit.rows() == intent.rows),
+                    () -> "%s was acknowledged for %d rows in v%d".formatted(commit, intent.rows, intent.version));
+            return;
+        }
+        check(commit.version() <= latest().version, () -> commit + " was acknowledged, and never landed");
+        ModelTable model = at(commit.version());
+        ModelTable next = model.next();
+        Sighting seen = asSighting(model);
+        long rows = intent.rule.apply(next, seen);
+        check(
+                rows <= 0 && commit.rows() == 0 && seen.difference(next).isEmpty() && next.tags.equals(model.tags),
+                () -> "The " + intent.operation + " was acknowledged as " + commit + ", and never landed");
+        intent.refused = true;
+        journal.count("commits: nothing to do");
+    }
+
+    private static Sighting asSighting(ModelTable model) {
+        Map<Long, Long[]> rows = new LinkedHashMap<>();
+        for (long key : model.rows.keySet()) {
+            rows.put(
+                    key,
+                    model.columns.stream()
+                            .map(column -> model.value(key, column.id()))
+                            .toArray(Long[]::new));
+        }
+        return new Sighting(
+                ModelTable.names(model.columns),
+                model.columns.stream().map(ModelTable.Col::id).toList(),
+                rows);
+    }
+
+    /** A version reads the same as when it was made. */
+    void compare(Snapshot snapshot) {
+        compare(at(snapshot.version()), Sighting.of(snapshot));
+    }
+
+    private void compare(ModelTable model, Sighting seen) {
+        seen.difference(model).ifPresent(difference -> {
+            throw new AssertionError("In version " + model.version + ", " + difference);
+        });
+        check(seen.addresses().equals(model.addresses), () -> "Addresses have changed in version " + model.version);
+        for (long key : model.rows.keySet()) {
+            check(seen.rowId(key) == rowIds.get(key), () -> "Row " + key + " has a new id in version " + model.version);
+        }
+    }
+}

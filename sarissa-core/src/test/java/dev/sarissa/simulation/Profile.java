@@ -1,0 +1,67 @@
+package dev.sarissa.simulation;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * The character of one history. Each leaves some actions out and favours others, which finds more than one even mix.
+ *
+ * @param deck the actions, each as often as its weight
+ * @param pauseChance how likely a store call is to let other actors go first
+ */
+record Profile(
+        Size size, int actors, int steps, List<Action> deck, double pauseChance, double faultChance, int skewMillis) {
+
+    /** The scale of the table. The rare ones reach code that a small table cannot. */
+    enum Size {
+        SMALL(10, 4, 1),
+        /** A small table with several times the steps. */
+        LONG(10, 4, 1),
+        /** Enough fragments for deep trees and for receipts to be folded. */
+        WIDE(50, 1, 4),
+        /** Enough rows in a fragment for bitmaps to be stored outside the tree. */
+        TALL(700, 400, 1),
+        /** Enough fragments in one change for it to reserve ids, rebase by difference and take turns. */
+        LARGE(1100, 1, 30);
+
+        final int rows;
+        final int rowsPerFragment;
+
+        /** How many times more store calls an action makes than on a small table. */
+        final int pace;
+
+        Size(int rows, int rowsPerFragment, int pace) {
+            this.rows = rows;
+            this.rowsPerFragment = rowsPerFragment;
+            this.pace = pace;
+        }
+
+        /** Consecutive seeds hold each size in a fixed share. */
+        static Size of(long seed) {
+            if (seed % 2000 == 0) {
+                return LARGE;
+            }
+            return switch (Math.floorMod(seed, 200)) {
+                case 1 -> WIDE;
+                case 2 -> TALL;
+                default -> seed % 25 == 3 ? LONG : SMALL;
+            };
+        }
+    }
+
+    static Profile draw(Size size, Dice dice) {
+        List<Action> deck = new ArrayList<>(List.of(Action.APPEND, Action.COMPACT, Action.WORK, Action.PUBLISH));
+        for (Action action : Action.values()) {
+            deck.addAll(Collections.nCopies(action.weight * dice.pick(List.of(0, 1, 1, 3)), action));
+        }
+        return new Profile(
+                size,
+                size == Size.LARGE ? 4 : dice.between(2, 4),
+                size == Size.LONG ? dice.between(15, 25) : dice.between(4, 7),
+                deck,
+                dice.pick(List.of(0.01, 0.04, 0.1)) / size.pace,
+                dice.pick(List.of(0.0, 0.004, 0.015)) / size.pace,
+                dice.pick(List.of(0, 0, 30, 3000)));
+    }
+}

@@ -1,0 +1,202 @@
+package dev.sarissa.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sarissa.BatchFunction;
+import dev.sarissa.CompactionOptions;
+import dev.sarissa.ConflictException;
+import dev.sarissa.Job;
+import dev.sarissa.JobResult;
+import dev.sarissa.Scan;
+import dev.sarissa.Session;
+import dev.sarissa.SessionOptions;
+import dev.sarissa.Table;
+import dev.sarissa.TableOptions;
+import dev.sarissa.internal.engine.Engine;
+import dev.sarissa.internal.runtime.SystemEnvironment;
+import dev.sarissa.internal.store.Faults;
+import dev.sarissa.internal.store.FaultyStore;
+import dev.sarissa.internal.store.MemoryStore;
+import dev.sarissa.testing.ArrowIpcFormat;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** The shortest histories of faults that the engine once had. */
+class RegressionTest {
+    private final MemoryStore store = new MemoryStore(Simulation.LOCATION);
+    private final Session session = session((operation, path) -> Faults.Fault.NONE);
+    private final Table table = session.createTable(
+            Simulation.LOCATION,
+            new Schema(Stream.of("id", "x", "y").map(LongRows::field).toList()),
+            TableOptions.defaults().withMaxNodeBytes(256).withMaxChildrenPerNode(4));
+
+    private Session session(Faults faults) {
+        return Engine.create(
+                SessionOptions.defaults().withCacheBytes(0),
+                new Engine.Parts(
+                        new SystemEnvironment(1), ignored -> new FaultyStore(store, faults), ArrowIpcFormat::new));
+    }
+
+    @AfterEach
+    void close() {
+        session.close();
+    }
+
+    private void append(long... ids) {
+        List<Long[]> rows = Arrays.stream(ids).mapToObj(id -> new Long[] {id}).toList();
+        try (LongRows.Source reader = LongRows.reader(session.allocator(), List.of("id"), rows)) {
+            table.append(reader);
+        }
+    }
+
+    /** Writes the first input, or -1 for a null. */
+    private BatchFunction copyTo(String output) {
+        return batch -> LongRows.batch(
+                session.allocator(),
+                List.of(output),
+                LongRows.of(batch).stream()
+                        .map(row -> new Long[] {Objects.requireNonNullElse(row[0], -1L)})
+                        .toList());
+    }
+
+    private void setXToId(String predicate) {
+        table.update(table.latest().scan().select("id").where(predicate), List.of("x"), copyTo("x"));
+    }
+
+    private List<Long> column(String name) {
+        return LongRows.drain(table.latest().scan().select(name).read()).stream()
+                .map(row -> row[0])
+                .toList();
+    }
+
+    /** Runs {@code slow} in another session, and {@code meanwhile} just before its first such store call. */
+    private void race(Faults.Operation at, String pathPart, Consumer<Table> slow, Runnable meanwhile) {
+        AtomicBoolean raced = new AtomicBoolean();
+        try (Session other = session((operation, path) -> {
+            if (operation == at && path.contains(pathPart) && !raced.getAndSet(true)) {
+                meanwhile.run();
+            }
+            return Faults.Fault.NONE;
+        })) {
+            slow.accept(other.open(Simulation.LOCATION));
+        }
+    }
+
+    @Test
+    void addressesAreNotReadFromAPartlyWrittenColumn() {
+        append(7);
+        append(8);
+        setXToId("id = 7");
+        table.compaction(CompactionOptions.defaults()).run();
+
+        assertThat(column(Scan.ROW_ADDRESS)).containsExactly(2L << 32, (2L << 32) + 1);
+    }
+
+    @Test
+    void aPublishDoesNotFinishAJobThatWasRefreshedMeanwhile() {
+        append(1);
+        Job job = table.job("copy").reads("id").writes("y").begin();
+        job.run(copyTo("y"));
+        append(2);
+        race(Faults.Operation.PUT_IF_ABSENT, "/versions/", other -> other.publish(other.openJob("copy")), () -> {
+            job.refresh();
+            job.run(copyTo("y"));
+        });
+        table.publish(job);
+
+        assertThat(column("y")).containsExactly(1L, 2L);
+        assertThat(job.isOpen()).isFalse();
+    }
+
+    @Test
+    void aPublishDoesNotFinishAJobWhoseRowsGrewAfterARestore() {
+        append(1);
+        Job job = table.job("copy").reads("id").writes("y").begin();
+        table.restore(table.latest().version());
+        job.run(copyTo("y"));
+        race(Faults.Operation.PUT_IF_ABSENT, "/versions/", other -> other.publish(other.openJob("copy")), () -> {
+            append(2);
+            job.run(copyTo("y"));
+        });
+        table.publish(job);
+
+        assertThat(column("y")).containsExactly(1L, 2L);
+    }
+
+    @Test
+    void aBorrowersViewOutlivesItsLender() {
+        append(1);
+        Job lender = table.job("lender").reads("id").writes(LongRows.field("z")).begin();
+        lender.run(copyTo("z"));
+        Job borrower = table.job("borrower").after(lender).reads("z").writes("y").begin();
+        borrower.run(copyTo("y"));
+        table.publish(lender);
+
+        assertThat(table.staged(borrower).scan().where("y = 1").count()).isEqualTo(1);
+    }
+
+    @Test
+    void aCleanupThatIsOvertakenAtOnceReportsNoDamage() {
+        LongStream.range(0, 4).forEach(this::append);
+
+        assertThatThrownBy(() -> race(
+                        Faults.Operation.READ,
+                        "/versions/0/2",
+                        other -> other.cleanup(Duration.ofDays(1)),
+                        () -> table.cleanup(Duration.ZERO)))
+                .isInstanceOf(ConflictException.class);
+    }
+
+    @Test
+    void aRestoredFoldMakesStagedValuesStale() {
+        append(1, 2, 3);
+        table.tag("unwritten", table.latest().version());
+        setXToId("id = 1");
+        setXToId("id = 2");
+        table.compaction(CompactionOptions.defaults().withFoldColumns(List.of("x")))
+                .run();
+        table.cleanup(Duration.ZERO);
+        long folded = table.latest().version();
+        table.restore(table.tags().get("unwritten"));
+        Job job = table.job("copy").reads("x").writes("y").begin();
+        job.run(copyTo("y"));
+        table.restore(folded);
+        job.run(copyTo("y"));
+        table.publish(job);
+
+        assertThat(column("y")).containsExactly(1L, 2L, -1L);
+    }
+
+    @Test
+    void aWorkerStagesThoughCleanupHasRemovedTheVersionThatItKnows() {
+        append(1);
+        IntStream.range(0, 40)
+                .forEach(i -> table.job("ended-" + i).writes("y").begin().abort());
+        Job job = table.job("copy").reads("id").writes("y").begin();
+        JobResult result = job.pending().findFirst().orElseThrow().run(session, copyTo("y"));
+        IntStream.range(40, 80)
+                .forEach(i -> table.job("ended-" + i).writes("y").begin().abort());
+        try (Session worker = session((operation, path) -> Faults.Fault.NONE)) {
+            Job handle = worker.open(Simulation.LOCATION).openJob("copy");
+            for (long id = 2; id < 4; id++) {
+                append(id);
+                table.cleanup(Duration.ZERO);
+            }
+            handle.stage(result);
+        }
+        table.publish(job);
+
+        assertThat(column("y")).containsExactly(1L, null, null);
+    }
+}

@@ -1,0 +1,152 @@
+package dev.sarissa.simulation;
+
+import static dev.sarissa.simulation.Journal.check;
+
+import dev.sarissa.Job;
+import dev.sarissa.OnConflict;
+import dev.sarissa.Session;
+import dev.sarissa.Table;
+import dev.sarissa.TableOptions;
+import dev.sarissa.VerifyReport;
+import dev.sarissa.internal.store.MemoryStore;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/** One history: actors use one table at once, under faults, and then the table is put to rest and examined. */
+final class Simulation {
+    static final String LOCATION = "memory://table";
+
+    private static final List<String> COLUMNS = List.of(ModelTable.KEY, "a", "b");
+    private static final long PAST_EVERY_WINDOW_MILLIS = Duration.ofDays(8).toMillis();
+
+    final Journal journal = new Journal();
+    final Scheduler scheduler = new Scheduler();
+    final MemoryStore store = new MemoryStore(LOCATION);
+    final Dice dice;
+    final Profile profile;
+    Oracle oracle;
+
+    private final Set<ByteBuffer> definitions = new HashSet<>();
+    private long serial;
+
+    private Simulation(long seed) {
+        dice = new Dice(seed);
+        profile = Profile.draw(Profile.Size.of(seed), dice);
+    }
+
+    /** Runs the history of a seed. The same seed always gives the same history. */
+    static Journal run(long seed) {
+        Simulation simulation = new Simulation(seed);
+        simulation.journal.guard(simulation::run);
+        return simulation.journal;
+    }
+
+    private void run() {
+        journal.count("histories: " + profile.size().name().toLowerCase(Locale.ROOT));
+        try (Session observer = new Machine(this, 0, true).session()) {
+            TableOptions options = TableOptions.defaults()
+                    .withMaxNodeBytes(dice.pick(List.of(256, 256, 1024)))
+                    .withMaxChildrenPerNode(4);
+            Schema schema = new Schema(COLUMNS.stream().map(LongRows::field).toList());
+            oracle = new Oracle(journal, observer.createTable(LOCATION, schema, options), COLUMNS);
+            if (profile.size() != Profile.Size.LARGE) {
+                try (Actor founder = new Actor(this, "founder", false)) {
+                    founder.step(actor -> new RowActions(actor).append(false, profile.size().rows));
+                }
+            }
+            scheduler.run(IntStream.range(0, profile.actors())
+                    .<Runnable>mapToObj(index -> () -> journal.guard(() -> act(index)))
+                    .toList());
+            journal.guard(this::examine);
+        }
+    }
+
+    private void act(int index) {
+        try (Actor actor = new Actor(this, "actor " + index, true)) {
+            if (profile.size() == Profile.Size.LARGE && index == 0) {
+                actor.step(Action.APPEND.body);
+            }
+            for (int step = 0; step < profile.steps() && journal.failure().isEmpty(); step++) {
+                actor.step(dice.pick(profile.deck()).body);
+                actor.machine().sleep(dice.magnitude(200) * profile.size().pace);
+            }
+        }
+    }
+
+    /** A number that no value, key or moment of this history has had. */
+    long serial() {
+        return ++serial;
+    }
+
+    /** A name that the table does not have. Several actors often choose the same one. */
+    String newColumnName() {
+        String name = "n" + dice.between(0, 2);
+        boolean used = oracle.latest().columns.stream()
+                .anyMatch(column -> column.firstName().equals(name));
+        return used ? "n" + serial() + "x" : name;
+    }
+
+    /** Is told the moment that a conditional put takes effect, however late that is. */
+    void created(String path, ByteBuffer content, Intent intent) {
+        journal.guard(() -> {
+            if (path.contains("/versions/")) {
+                oracle.rootStored(Long.parseLong(path.substring(path.lastIndexOf('/') + 1)), intent);
+            } else if (path.contains("/jobs/") && !definitions.add(content)) {
+                // A put that is late by a job's whole life and a cleanup would open the job again. That is a known limit.
+                store.delete(List.of(path));
+            } else if (path.contains("/jobs/")) {
+                oracle.jobs().add(intent.onDefined.get());
+            }
+        });
+    }
+
+    /** With a cold cache and no faults: old versions read the same, jobs can end, and cleanup leaves a sound table. */
+    private void examine() {
+        scheduler.advance(2L * profile.skewMillis() + 1);
+        try (Actor examiner = new Actor(this, "examiner", false)) {
+            Table table = examiner.table();
+            check(table.tags().equals(oracle.latest().tags), () -> "The tags are " + table.tags());
+            oracle.latest().tags.keySet().forEach(tag -> oracle.compare(table.tagged(tag)));
+            oracle.compare(table.version(dice.between((int) oracle.floor(), (int) oracle.latest().version)));
+            VerifyReport report = table.verify();
+            check(report.isSound(), () -> "Verify found " + report.problems());
+            boolean cleansFirst = dice.chance(0.3);
+            if (cleansFirst) {
+                examiner.step(actor -> new TableActions(actor).cleanup(0));
+            }
+            List<String> listed = table.jobs().stream().map(Job::description).toList();
+            for (ModelJob job : oracle.jobs()) {
+                if (job.isOpenAt(oracle.latest().version)
+                        && (job.acknowledged || listed.contains(job.spec.description()))) {
+                    examiner.step(actor -> finish(actor, job));
+                }
+            }
+            check(table.jobs().isEmpty(), () -> "These jobs cannot be ended: " + table.jobs());
+            if (!cleansFirst && dice.chance(0.3)) {
+                scheduler.advance(PAST_EVERY_WINDOW_MILLIS);
+                examiner.step(actor -> new TableActions(actor).cleanup(0));
+                examiner.step(Action.VERIFY.body);
+            }
+            oracle.compare(table.latest());
+        }
+    }
+
+    private void finish(Actor actor, ModelJob job) {
+        JobActions actions = new JobActions(actor);
+        if (job.isBroken(oracle.latest())) {
+            actions.abort(job);
+            return;
+        }
+        // The first publish may enter a column of which a rival has made the name, and make rows stale by that.
+        for (int round = 0; round < 2 && job.isOpenAt(oracle.latest().version); round++) {
+            actions.work(job, 1);
+            actions.publish(List.of(job), dice.chance(0.5) ? OnConflict.OVERWRITE : OnConflict.KEEP_EXISTING);
+        }
+    }
+}

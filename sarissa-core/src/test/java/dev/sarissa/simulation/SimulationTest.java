@@ -1,0 +1,60 @@
+package dev.sarissa.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.HashSet;
+import java.util.Set;
+import java.util.TreeSet;
+import org.junit.jupiter.api.Test;
+
+/** The quick set. {@code scripts/simulate} runs many more. */
+class SimulationTest {
+    @Test
+    void losesNothing() {
+        Simulate run = Simulate.run(1, 1000, Runtime.getRuntime().availableProcessors(), System.out);
+
+        assertThat(run.failures()).isEmpty();
+        assertThat(run.counts())
+                .containsKeys(
+                        "carried: deleted or updated rows, over a compaction",
+                        "carried: staged values, over a compaction",
+                        "carried: staged values, over a restore",
+                        "cleanup: files removed",
+                        "compaction: folds",
+                        "errors: CommitUnknownException",
+                        "errors: ConflictException",
+                        "faults: a stalled writer refilled an expired version",
+                        "faults: crash",
+                        "faults: late",
+                        "faults: lost reply",
+                        "jobs: receipt folds",
+                        "jobs: rival's values kept",
+                        "jobs: values published from another job's staged values",
+                        "keys: changes repeated under their key");
+    }
+
+    @Test
+    void largeChangesLandAmongSmallOnes() {
+        Set<String> happened = new TreeSet<>();
+        for (long seed = 2000; seed <= 20_000 && !happened.contains("commits: reserve"); seed += 2000) {
+            Journal journal = Simulation.run(seed);
+            assertThat(journal.failure()).as("seed %d", seed).isEmpty();
+            happened.addAll(journal.counts().keySet());
+        }
+        assertThat(happened).contains("histories: large", "commits: reserve");
+    }
+
+    @Test
+    void aSeedReplaysItsHistoryExactly() {
+        Set<Long> fingerprints = new HashSet<>();
+        for (long seed = 1; seed <= 30; seed++) {
+            Journal first = Simulation.run(seed);
+            Journal second = Simulation.run(seed);
+
+            assertThat(second.story()).isEqualTo(first.story());
+            assertThat(second.fingerprint()).isEqualTo(first.fingerprint());
+            fingerprints.add(first.fingerprint());
+        }
+        assertThat(fingerprints).hasSize(30);
+    }
+}
