@@ -184,7 +184,7 @@ final class JobActions {
         Set<Long> handedOut = new HashSet<>();
         List<Computation> computations = new ArrayList<>();
         List<JobResult> results = new ArrayList<>();
-        boolean together = dice.chance(0.4);
+        boolean together = dice.chance(0.4) && actor.simulation.profile.size() != Profile.Size.WIDE;
         for (JobTask task : tasks) {
             ModelTable read = oracle.at(((ValueTask) task).reading().version());
             List<Long> keys = new ArrayList<>();

@@ -19,7 +19,7 @@ record Profile(
         /** A small table with several times the steps. */
         LONG(10, 4, 1),
         /** Enough fragments for deep trees and for receipts to be folded. */
-        WIDE(50, 1, 4),
+        WIDE(70, 1, 4),
         /** Enough rows in a fragment for bitmaps to be stored outside the tree. */
         TALL(700, 400, 1),
         /** Enough fragments in one change for it to reserve ids, rebase by difference and take turns. */

@@ -139,7 +139,8 @@ class RegressionTest {
         append(1);
         Job lender = table.job("lender").reads("id").writes(LongRows.field("z")).begin();
         lender.run(copyTo("z"));
-        Job borrower = table.job("borrower").after(lender).reads("z").writes("y").begin();
+        Job borrower =
+                table.job("borrower").after(lender).reads("z").writes("y").begin();
         borrower.run(copyTo("y"));
         table.publish(lender);
 

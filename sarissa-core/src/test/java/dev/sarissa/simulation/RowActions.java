@@ -41,7 +41,7 @@ final class RowActions {
 
     void append(boolean overwrite) {
         Profile.Size size = actor.simulation.profile.size();
-        boolean bulk = size == Profile.Size.LARGE && oracle.latest().rows.size() < size.rows;
+        boolean bulk = size == Profile.Size.LARGE && actor.simulation.takeBulk();
         append(overwrite, bulk ? size.rows : dice.between(1, 5));
     }
 

@@ -34,6 +34,7 @@ final class Simulation {
 
     private final Set<ByteBuffer> definitions = new HashSet<>();
     private long serial;
+    private boolean bulkTaken;
 
     private Simulation(long seed) {
         dice = new Dice(seed);
@@ -71,6 +72,8 @@ final class Simulation {
         try (Actor actor = new Actor(this, "actor " + index, true)) {
             if (profile.size() == Profile.Size.LARGE && index == 0) {
                 actor.step(Action.APPEND.body);
+            } else if (profile.size() == Profile.Size.WIDE && index == 0) {
+                actor.step(Action.WORK.body);
             }
             for (int step = 0; step < profile.steps() && journal.failure().isEmpty(); step++) {
                 actor.step(dice.pick(profile.deck()).body);
@@ -82,6 +85,13 @@ final class Simulation {
     /** A number that no value, key or moment of this history has had. */
     long serial() {
         return ++serial;
+    }
+
+    /** Whether the one bulk append of a large history is still to be made. Small ones race it. */
+    boolean takeBulk() {
+        boolean first = !bulkTaken;
+        bulkTaken = true;
+        return first;
     }
 
     /** A name that the table does not have. Several actors often choose the same one. */
@@ -98,7 +108,8 @@ final class Simulation {
             if (path.contains("/versions/")) {
                 oracle.rootStored(Long.parseLong(path.substring(path.lastIndexOf('/') + 1)), intent);
             } else if (path.contains("/jobs/") && !definitions.add(content)) {
-                // A put that is late by a job's whole life and a cleanup would open the job again. That is a known limit.
+                // A put that is late by a job's whole life and a cleanup would open the job again. That is a known
+                // limit.
                 store.delete(List.of(path));
             } else if (path.contains("/jobs/")) {
                 oracle.jobs().add(intent.onDefined.get());

@@ -184,7 +184,9 @@ final class TableActions {
         });
         intent.repeats = true;
         machine.intent = intent;
-        actor.allow(ConflictException.class, () -> oracle.lastCleanup() > (commits.isEmpty() ? actor.startVersion() : commits.get(0)));
+        actor.allow(
+                ConflictException.class,
+                () -> oracle.lastCleanup() > (commits.isEmpty() ? actor.startVersion() : commits.get(0)));
         CleanupReport report = actor.table().cleanup(Duration.ofMillis(ageMillis));
         actor.tell("  " + report);
         actor.journal.count("cleanup: versions removed", report.versionsRemoved());
