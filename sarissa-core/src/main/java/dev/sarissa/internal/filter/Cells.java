@@ -16,6 +16,8 @@ import org.apache.arrow.vector.NullVector;
 
 /** The batch that a filter is evaluated on. What is worked out for a column is kept for its other uses. */
 final class Cells {
+    private static final int BLOCK_ROWS = 2048;
+
     private final Map<Integer, FieldVector> vectors = new HashMap<>();
     private final Map<Reference, BitSet> present = new HashMap<>();
     private final Map<Reference, long[]> longs = new HashMap<>();
@@ -56,6 +58,24 @@ final class Cells {
 
     long[] longs(Reference column) {
         return longs.computeIfAbsent(column, key -> LongKeys.read(leaf(column), column.type(), rows));
+    }
+
+    /** Tests a column's keys a block at a time, so that they stay in the processor's cache. */
+    BitSet test(Reference column, BlockTest test) {
+        long[] words = new long[(rows + Long.SIZE - 1) / Long.SIZE];
+        FieldVector vector = leaf(column);
+        long[] keys = new long[Math.min(rows, BLOCK_ROWS)];
+        for (int start = 0; start < rows; start += keys.length) {
+            keys = rows - start < keys.length ? new long[rows - start] : keys;
+            test.apply(LongKeys.read(vector, column.type(), start, keys), words, start / Long.SIZE);
+        }
+        return BitSet.valueOf(words);
+    }
+
+    /** Sets a bit for each key that passes, in the words from {@code firstWord} on. Further bits mean nothing. */
+    @FunctionalInterface
+    interface BlockTest {
+        void apply(long[] keys, long[] words, int firstWord);
     }
 
     ByteKeys bytes(Reference column) {

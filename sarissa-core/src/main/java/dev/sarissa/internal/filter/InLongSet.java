@@ -31,12 +31,12 @@ final class InLongSet extends Expression {
         if (rows.isEmpty()) {
             return;
         }
-        long[] keys = cells.longs(column);
         if (edges.length == 0 || edges.length > 2) {
+            long[] keys = cells.longs(column);
             Cells.retain(rows, row -> contains(keys[row]) == truth);
             return;
         }
-        BitSet members = between(keys, edges[0], edges.length == 2 ? edges[1] - 1 : Long.MAX_VALUE);
+        BitSet members = cells.test(column, this::between);
         if (truth) {
             rows.and(members);
         } else {
@@ -45,20 +45,19 @@ final class InLongSet extends Expression {
     }
 
     /** Tests every key with one comparison, and so with no branch to mispredict. */
-    private static BitSet between(long[] keys, long low, long high) {
-        long[] words = new long[(keys.length + Long.SIZE - 1) / Long.SIZE];
-        long width = high - low;
-        for (int word = 0; word < words.length; word++) {
+    private void between(long[] keys, long[] words, int firstWord) {
+        long low = edges[0];
+        long width = (edges.length == 2 ? edges[1] - 1 : Long.MAX_VALUE) - low;
+        for (int start = 0; start < keys.length; start += Long.SIZE) {
             long outside = 0;
-            int end = Math.min(keys.length, (word + 1) * Long.SIZE);
-            for (int row = word * Long.SIZE; row < end; row++) {
+            int end = Math.min(keys.length, start + Long.SIZE);
+            for (int row = start; row < end; row++) {
                 long distance = keys[row] - low;
                 long borrow = (~width & distance) | (~(width ^ distance) & (width - distance));
                 outside |= borrow >>> (Long.SIZE - 1) << row;
             }
-            words[word] = ~outside;
+            words[firstWord + start / Long.SIZE] = ~outside;
         }
-        return BitSet.valueOf(words);
     }
 
     private boolean contains(long key) {

@@ -67,10 +67,16 @@ final class LongKeys {
 
     /** The key of each row. Those of null rows mean nothing. */
     static long[] read(FieldVector vector, ValueType type, int rows) {
-        long[] keys = new long[rows];
+        return read(vector, type, 0, new long[rows]);
+    }
+
+    /** Fills {@code keys} from the rows that begin at {@code start}, which is a multiple of 8, and returns it. */
+    static long[] read(FieldVector vector, ValueType type, int start, long[] keys) {
+        int rows = keys.length;
         int width = ((BaseFixedWidthVector) vector).getTypeWidth();
         int bytes = type.layout() == ValueType.Layout.BIT ? (rows + 7) / Byte.SIZE : Math.multiplyExact(rows, width);
-        ByteBuffer data = vector.getDataBuffer().nioBuffer(0, bytes).order(ByteOrder.LITTLE_ENDIAN);
+        long offset = type.layout() == ValueType.Layout.BIT ? start / Byte.SIZE : (long) start * width;
+        ByteBuffer data = vector.getDataBuffer().nioBuffer(offset, bytes).order(ByteOrder.LITTLE_ENDIAN);
         if (type.layout() == ValueType.Layout.BIT) {
             for (int row = 0; row < rows; row++) {
                 keys[row] = (long) data.get(row >>> 3) >>> (row & 7) & 1;
@@ -107,11 +113,19 @@ final class LongKeys {
             data.asLongBuffer().get(keys);
             return;
         }
+        if (width == Integer.BYTES) {
+            int[] values = new int[keys.length];
+            data.asIntBuffer().get(values);
+            for (int row = 0; row < keys.length; row++) {
+                keys[row] = values[row];
+            }
+            return;
+        }
         for (int row = 0; row < keys.length; row++) {
             keys[row] = switch (width) {
                 case Byte.BYTES -> data.get(row);
                 case Short.BYTES -> data.getShort(row * Short.BYTES);
-                case Integer.BYTES -> data.getInt(row * Integer.BYTES);
+
                 default -> data.getLong(row * width);
             };
         }

@@ -45,6 +45,7 @@ public final class FileCodec {
     private static final int ONE_CHECKSUM = 1;
     private static final int FOREIGN = 2;
     private static final int INDEXED = 4;
+    private static final int WIDE = 8;
 
     private static final int RANGE = 0;
     private static final int INLINE = 1;
@@ -52,19 +53,23 @@ public final class FileCodec {
 
     private FileCodec() {}
 
-    private static void writeFile(DataFile file, List<IndexFile> indexes, BlockWriter out) {
+    private static void writeFile(DataFile file, List<IndexFile> indexes, List<Integer> rowBytes, BlockWriter out) {
         boolean oneChecksum = file.checksum() == file.footerChecksum();
         DataFile.Foreign foreign = file.foreign();
         Encoder flags = out.column(FLAGS)
                 .number((oneChecksum ? ONE_CHECKSUM : 0)
                         | (foreign != null ? FOREIGN : 0)
-                        | (indexes.isEmpty() ? 0 : INDEXED));
+                        | (indexes.isEmpty() ? 0 : INDEXED)
+                        | (rowBytes.isEmpty() ? 0 : WIDE));
         if (!indexes.isEmpty()) {
             flags.list(
                     indexes,
                     index -> flags.number(index.position())
                             .number(INDEX_TYPES.indexOf(index.type()))
                             .id(index.id()));
+        }
+        if (!rowBytes.isEmpty()) {
+            flags.numbers(rowBytes);
         }
         if (foreign != null) {
             out.shared(BASES, foreign.base(), Encoder::text);
@@ -87,11 +92,25 @@ public final class FileCodec {
                 : in.list(() -> new IndexFile(in.count(), in.oneOf(INDEX_TYPES), in.id()));
     }
 
+    private static List<Integer> readRowBytes(int flags, Decoder in, int columns) {
+        if ((flags & WIDE) == 0) {
+            return List.of();
+        }
+        List<Integer> rowBytes = in.list(in::count);
+        if (rowBytes.size() != columns) {
+            throw new MalformedException("it has the wrong number of widths for a data file");
+        }
+        return rowBytes;
+    }
+
     private static DataFile readFile(int flags, BlockReader in) {
         ObjectId id = new ObjectId(in.column(ID_HIGH).delta(), in.column(ID_LOW).fixed64());
         long rows = in.column(ROWS).delta();
         long bytes = in.column(BYTES).delta();
-        if ((flags & ~(ONE_CHECKSUM | FOREIGN | INDEXED)) != 0 || rows < 0 || rows > Integer.MAX_VALUE || bytes < 0) {
+        if ((flags & ~(ONE_CHECKSUM | FOREIGN | INDEXED | WIDE)) != 0
+                || rows < 0
+                || rows > Integer.MAX_VALUE
+                || bytes < 0) {
             throw new MalformedException("it describes an impossible data file");
         }
         int checksum = in.column(CHECKSUMS).fixed32();
@@ -107,30 +126,34 @@ public final class FileCodec {
     }
 
     public static void writeWritten(WrittenFile written, BlockWriter out) {
-        writeFile(written.file(), written.indexes(), out);
+        writeFile(written.file(), written.indexes(), written.rowBytes(), out);
         Encoder bounds = out.column(BOUNDS);
         bounds.list(written.bounds(), column -> BoundsCodec.write(column, bounds));
     }
 
     public static WrittenFile readWritten(BlockReader in) {
-        Decoder bounds = in.column(BOUNDS);
-        int flags = in.column(FLAGS).count();
+        Decoder extras = in.column(FLAGS);
+        int flags = extras.count();
+        List<Bounds> bounds = in.column(BOUNDS).list(() -> BoundsCodec.read(in.column(BOUNDS)));
         return new WrittenFile(
-                readFile(flags, in), bounds.list(() -> BoundsCodec.read(bounds)), readIndexes(flags, in.column(FLAGS)));
+                readFile(flags, in), bounds, readIndexes(flags, extras), readRowBytes(flags, extras, bounds.size()));
     }
 
     public static void writeColumn(FileColumn column, BlockWriter out) {
-        writeFile(column.file(), column.indexes(), out);
+        writeFile(
+                column.file(), column.indexes(), column.rowBytes() == 0 ? List.of() : List.of(column.rowBytes()), out);
         BoundsCodec.write(column.bounds(), out.column(BOUNDS).number(column.position()));
     }
 
     public static FileColumn readColumn(BlockReader in) {
-        int flags = in.column(FLAGS).count();
+        Decoder extras = in.column(FLAGS);
+        int flags = extras.count();
         return new FileColumn(
                 readFile(flags, in),
                 in.column(BOUNDS).count(),
                 BoundsCodec.read(in.column(BOUNDS)),
-                readIndexes(flags, in.column(FLAGS)));
+                readIndexes(flags, extras),
+                (flags & WIDE) == 0 ? 0 : readRowBytes(flags, extras, 1).get(0));
     }
 
     private static void writeShape(Encoder out, DataFile.Shape shape) {
@@ -194,6 +217,8 @@ public final class FileCodec {
     public static int weight(WrittenFile written) {
         DataFile.Foreign foreign = written.file().foreign();
         int weight = FILE_WEIGHT + (foreign == null ? 0 : foreign.path().length());
+        weight +=
+                INDEX_WEIGHT * written.indexes().size() + 2 * written.rowBytes().size();
         for (Bounds bounds : written.bounds()) {
             weight += weight(bounds);
         }

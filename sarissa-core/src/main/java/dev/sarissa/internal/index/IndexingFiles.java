@@ -3,6 +3,7 @@ package dev.sarissa.internal.index;
 import dev.sarissa.IndexType;
 import dev.sarissa.internal.data.DataFileWriter;
 import dev.sarissa.internal.data.DataFiles;
+import dev.sarissa.internal.data.WidthCollector;
 import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.model.IndexFile;
@@ -17,7 +18,7 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.roaringbitmap.RoaringBitmap;
 
-/** A table's data files, with the declared indexes written beside each new one. */
+/** A table's data files, which get the declared indexes, and a note of wide rows, as they are written. */
 public record IndexingFiles(DataFiles files, MetadataStore objects) implements DataFiles {
     @Override
     public BufferAllocator allocator() {
@@ -39,8 +40,7 @@ public record IndexingFiles(DataFiles files, MetadataStore objects) implements D
                 }
             }
         }
-        DataFileWriter file = files.createFor(id, columns);
-        return indexes.isEmpty() ? file : new Writer(file, indexes);
+        return new Writer(files.createFor(id, columns), indexes, new WidthCollector(columns.size()));
     }
 
     @Override
@@ -68,16 +68,19 @@ public record IndexingFiles(DataFiles files, MetadataStore objects) implements D
     private static final class Writer implements DataFileWriter {
         private final DataFileWriter file;
         private final List<IndexWriter> indexes;
+        private final WidthCollector widths;
         private boolean finished;
 
-        Writer(DataFileWriter file, List<IndexWriter> indexes) {
+        Writer(DataFileWriter file, List<IndexWriter> indexes, WidthCollector widths) {
             this.file = file;
+            this.widths = widths;
             this.indexes = indexes;
         }
 
         @Override
         public void write(VectorSchemaRoot batch) {
             file.write(batch);
+            widths.add(batch);
             indexes.forEach(index -> index.add(batch.getVector(index.position()), batch.getRowCount()));
         }
 
@@ -97,7 +100,7 @@ public record IndexingFiles(DataFiles files, MetadataStore objects) implements D
                     indexes.stream().flatMap(index -> index.finish().stream()).toList();
             WrittenFile written = file.finish();
             finished = true;
-            return new WrittenFile(written.file(), written.bounds(), built);
+            return new WrittenFile(written.file(), written.bounds(), built, widths.rowBytes());
         }
 
         @Override

@@ -152,7 +152,9 @@ final class ReadAhead implements BatchSource {
 
         /** Returns false if the step ran on this thread: with no thread free, going further ahead gains nothing. */
         boolean start(Supplier<Query.Found> work, long stepBytes) {
-            CompletableFuture<Query.Found> result = CompletableFuture.supplyAsync(work, executor);
+            // The consumer would only wait for a lone step, so it is spared the change of threads.
+            CompletableFuture<Query.Found> result =
+                    CompletableFuture.supplyAsync(work, depth == 1 ? Runnable::run : executor);
             steps.add(new Step(result, stepBytes));
             bytes += stepBytes;
             return !result.isDone();
