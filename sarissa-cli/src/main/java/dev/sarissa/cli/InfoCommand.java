@@ -1,14 +1,17 @@
 package dev.sarissa.cli;
 
 import dev.sarissa.ColumnInfo;
+import dev.sarissa.ColumnUsage;
 import dev.sarissa.FragmentInfo;
 import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
 import dev.sarissa.TreeReport;
 import dev.sarissa.cli.output.Grid;
 import dev.sarissa.cli.value.SqlTypes;
+import dev.sarissa.cli.value.Texts;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +27,9 @@ import picocli.CommandLine.Option;
 final class InfoCommand extends TableAction {
     /** Up to this many fragments, reading the whole fragment tree takes no time that a user would notice. */
     private static final long FRAGMENTS_WALKED_MAX = 50_000;
+
+    /** The same for reading every column's manifest, in fragments times columns. */
+    private static final long ENTRIES_WALKED_MAX = 500_000;
 
     @Mixin
     private VersionOptions version = new VersionOptions();
@@ -85,9 +91,28 @@ final class InfoCommand extends TableAction {
 
     private void columns(Context context, Snapshot snapshot) throws IOException {
         List<Map<String, Object>> columns = new ArrayList<>();
-        Grid grid = context.grid("column", "type", "id", "version", "patches", "patch size", full ? "manifest" : "")
-                .alignRight(2, 3, 4, 5);
-        for (ColumnInfo column : snapshot.columns()) {
+        List<ColumnInfo> infos = snapshot.columns();
+        boolean affordable =
+                snapshot.fragmentCount() <= Math.min(FRAGMENTS_WALKED_MAX, ENTRIES_WALKED_MAX / infos.size());
+        Iterator<ColumnUsage> usages =
+                full || affordable ? snapshot.columnUsage().iterator() : Collections.emptyIterator();
+        long rows = snapshot.rowCount();
+        Grid grid = context.grid(
+                        "column",
+                        "type",
+                        "id",
+                        "version",
+                        "written",
+                        "in files of",
+                        "patches",
+                        "patch size",
+                        "indexes",
+                        full ? "manifest" : "")
+                .alignRight(2, 3, 4, 5, 6, 7);
+        for (ColumnInfo column : infos) {
+            ColumnUsage usage = usages.hasNext() ? usages.next() : null;
+            List<String> indexes =
+                    column.indexes().stream().map(IndexCommand::name).toList();
             Field field = column.field();
             Map<String, Object> entry = Context.object(
                     "name",
@@ -103,7 +128,18 @@ final class InfoCommand extends TableAction {
                     "patches",
                     column.patches(),
                     "patch_bytes",
-                    column.patchBytes());
+                    column.patchBytes(),
+                    "indexes",
+                    indexes);
+            if (usage != null) {
+                entry.putAll(Context.object(
+                        "written_rows",
+                        usage.writtenRows(),
+                        "file_bytes",
+                        usage.fileBytes(),
+                        "unindexed_rows",
+                        usage.unindexedRows()));
+            }
             String manifest = "";
             if (full && column.patches() > 0) {
                 TreeReport tree = snapshot.columnTree(field.getName());
@@ -116,12 +152,23 @@ final class InfoCommand extends TableAction {
                     SqlTypes.name(field) + (field.isNullable() ? "" : " NOT NULL"),
                     Integer.toString(column.fieldId()),
                     Long.toString(column.version()),
+                    usage == null ? "?" : percent(usage.writtenRows(), rows),
+                    usage == null ? "?" : Units.bytes(usage.fileBytes()),
                     Units.number(column.patches()),
                     Units.bytes(column.patchBytes()),
+                    String.join(", ", indexes)
+                            + (usage == null || usage.unindexedRows() == 0
+                                    ? ""
+                                    : " (to build for " + Texts.count(usage.unindexedRows(), "row") + ")"),
                     manifest);
         }
         grid.finish();
         context.field("columns", columns);
+    }
+
+    /** Rounded down, so that 100% means every row. */
+    private static String percent(long part, long whole) {
+        return (part == whole ? 100 : Math.min(99, (int) (100.0 * part / whole))) + "%";
     }
 
     private static String shape(TreeReport tree) {

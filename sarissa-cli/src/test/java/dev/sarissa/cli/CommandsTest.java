@@ -53,6 +53,29 @@ class CommandsTest {
     }
 
     @Test
+    void indexesAndExplains() throws IOException {
+        String counts = "fragments_total fragments_scanned rows_scanned";
+        assertThat(fields(counts, "explain", table, "--where", "name = 'n4x'"))
+                .isEqualTo("fragments_total=4 fragments_scanned=1 rows_scanned=3");
+        assertThat(fields("version rows", "index", table, "name", "--type", "bloom"))
+                .isEqualTo("version=3 rows=10");
+        assertThat(fields(counts, "explain", table, "--where", "name = 'n4x'"))
+                .isEqualTo("fragments_total=4 fragments_scanned=0 rows_scanned=0");
+        assertThat(text("explain", table, "--where", "name = 'n4x'")).containsPattern("by indexes and patches +1 +3");
+
+        text("column", "add", table, "score", "BIGINT");
+        text("update", table, "--set", "score = 1", "--where", "id < 3");
+        assertThat(text("info", table)).containsPattern("name .* 100% .* bloom").containsPattern("score .* 30% ");
+
+        assertThat(Run.error(2, "index", table, "name", "--type", "btree")).contains("--type zonemap");
+        assertThat(Run.error(2, "index", table, "name")).contains("needs a type");
+        assertThat(Run.error(2, "index", table, "nme", "--drop")).contains("Did you mean 'name'");
+        assertThat(text("index", table, "name", "--drop")).contains("Dropped the bloom index");
+        assertThat(Run.error(2, "index", table, "name", "--drop")).contains("no index");
+        assertThat(text("info", table)).doesNotContain("bloom");
+    }
+
+    @Test
     void appendsOnceForAKey() throws IOException {
         Path more = csv(dir, 10, 12);
         assertThat(fields("version rows repeated", "append", table, more, "--key", "k"))

@@ -1,0 +1,77 @@
+package dev.sarissa.cli;
+
+import dev.sarissa.ColumnInfo;
+import dev.sarissa.Commit;
+import dev.sarissa.IndexType;
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.Snapshot;
+import dev.sarissa.Table;
+import dev.sarissa.cli.value.Texts;
+import java.io.IOException;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "index", description = "Declare an index and build it for existing files. Run it again to resume.")
+final class IndexCommand extends TableAction {
+    @Parameters(index = "1", paramLabel = "COL", description = "The column.")
+    private String column = "";
+
+    @Option(
+            names = "--type",
+            paramLabel = "zonemap|bloom",
+            description = "A zone map serves ranges where near rows have near values. A bloom filter serves = and IN.")
+    private @Nullable String typeName;
+
+    @Option(names = "--drop", description = "Drop the index, or without --type all indexes of the column.")
+    private boolean drop;
+
+    static String name(IndexType type) {
+        return switch (type) {
+            case ZONE_MAP -> "zonemap";
+            case BLOOM -> "bloom";
+        };
+    }
+
+    @Override
+    void run(Context context, Table table) throws IOException {
+        if (drop) {
+            for (IndexType type : typeName == null ? declared(table) : Set.of(type())) {
+                Commit commit = table.dropIndex(column, type);
+                context.field("version", commit.version());
+                context.say("Dropped the %s index of '%s'. The table is at version %d."
+                        .formatted(name(type), column, commit.version()));
+            }
+            return;
+        }
+        Commit commit = table.createIndex(column, type());
+        context.field("version", commit.version()).field("rows", commit.rows());
+        context.say("'%s' has a %s index, built now for %s. The table is at version %d."
+                .formatted(column, name(type()), Texts.count(commit.rows(), "row"), commit.version()));
+    }
+
+    private IndexType type() {
+        return Stream.of(IndexType.values())
+                .filter(type -> name(type).equalsIgnoreCase(typeName))
+                .findFirst()
+                .orElseThrow(() -> new InvalidInputException((typeName == null
+                                ? "An index needs a type."
+                                : "'%s' is not a type of index.".formatted(typeName))
+                        + " Give --type zonemap or --type bloom."));
+    }
+
+    private Set<IndexType> declared(Table table) {
+        Snapshot latest = table.latest();
+        latest.scan().select(column); // Refuses an unknown name, and suggests a near one.
+        return latest.columns().stream()
+                .filter(info ->
+                        info.field().getName().equals(column) && !info.indexes().isEmpty())
+                .map(ColumnInfo::indexes)
+                .findFirst()
+                .orElseThrow(
+                        () -> new InvalidInputException("The column '%s' has no index to drop.".formatted(column)));
+    }
+}
