@@ -23,6 +23,12 @@
       <groupId>dev.sarissa</groupId>
       <artifactId>sarissa-core</artifactId>
     </dependency>
+    <!-- Lance's scanner implements one of its interfaces. -->
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-dataset</artifactId>
+      <version>${arrow.version}</version>
+    </dependency>
     <dependency>
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-core</artifactId>
