@@ -5,21 +5,17 @@ import dev.sarissa.internal.format.TableStorage;
 import dev.sarissa.internal.model.BirthFile;
 import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.Fragment;
-import dev.sarissa.internal.model.FragmentSlice;
 import dev.sarissa.internal.model.RowSet;
 import dev.sarissa.internal.model.RowSets;
 import dev.sarissa.internal.model.Values;
 import dev.sarissa.internal.model.WrittenFile;
 import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.table.TableContext;
-import dev.sarissa.internal.write.Batches;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -69,14 +65,9 @@ public record RewriteTask(TaskContext context, List<Source> sources, List<Intege
         if (outputRows.isEmpty()) {
             return result(table, startMillis, List.of());
         }
-        Iterator<FragmentSlice> slices = sources.stream()
-                .filter(source -> source.fragment().liveRows() > 0)
-                .map(source -> source.slice(columns, source.fragment().deleted()))
-                .iterator();
-        List<Integer> all = IntStream.range(0, columns.size()).boxed().toList();
         try (OutputWriter writer = new OutputWriter(
                 table.files(), table.storage().ids(ObjectId.NO_OWNER, startMillis), columns, outputRows)) {
-            Batches.drain(table.reader().read(slices, columns, all, null, Long.MAX_VALUE), writer::write);
+            new SourceReader(table, columns, writer::write).read(sources);
             return result(table, startMillis, writer.finish());
         }
     }

@@ -6,6 +6,8 @@ import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.model.WrittenFile;
 import dev.sarissa.internal.object.ObjectId;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executor;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -33,6 +35,18 @@ public interface DataFiles {
      * @throws CorruptTableException if the file is missing or damaged
      */
     ArrowReader read(DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows, int batchRows);
+
+    /**
+     * Reads all rows of many small files as if they were one, or returns nothing if they must be read one by one. The
+     * files are held in memory together.
+     *
+     * @param executor overlaps the requests to the store
+     * @throws CorruptTableException if a file is missing or damaged
+     */
+    default Optional<ArrowReader> readJoined(
+            List<DataFile> files, List<Integer> positions, List<Field> as, int batchRows, Executor executor) {
+        return Optional.empty();
+    }
 
     /**
      * Checks a file's size and the checksum of all its bytes.

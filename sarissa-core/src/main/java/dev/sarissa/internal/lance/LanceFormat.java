@@ -8,9 +8,15 @@ import dev.sarissa.internal.data.DataFiles;
 import dev.sarissa.internal.data.DataFormat;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.runtime.Parallel;
+import dev.sarissa.internal.store.MemoryStore;
 import dev.sarissa.internal.store.ObjectStore;
+import java.io.ByteArrayOutputStream;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executor;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -24,6 +30,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class LanceFormat implements DataFormat {
     private static final Logger LOG = LoggerFactory.getLogger(LanceFormat.class);
+    private static final int FILES_PER_THREAD = 16;
 
     private final Supplier<BufferAllocator> allocator;
     private final ReaderPool readers;
@@ -106,6 +113,50 @@ public final class LanceFormat implements DataFormat {
                         rows);
             }
             return reader;
+        }
+
+        /** Nested columns are left out, as Lance misreads some batches that span their pages. */
+        @Override
+        public Optional<ArrowReader> readJoined(
+                List<DataFile> files, List<Integer> positions, List<Field> as, int batchRows, Executor executor) {
+            if (as.isEmpty()
+                    || as.stream().anyMatch(field -> !field.getChildren().isEmpty())) {
+                return Optional.empty();
+            }
+            List<List<DataFile>> shares = IntStream.iterate(
+                            0, start -> start < files.size(), start -> start + FILES_PER_THREAD)
+                    .mapToObj(start -> files.subList(start, Math.min(files.size(), start + FILES_PER_THREAD)))
+                    .toList();
+            List<byte[]> contents =
+                    Parallel.map(
+                                    executor,
+                                    shares,
+                                    share -> share.stream().map(this::content).toList())
+                            .stream()
+                            .flatMap(List::stream)
+                            .toList();
+            int rows = files.stream().mapToInt(DataFile::rows).sum();
+            return JoinedFile.of(contents).map(joined -> {
+                ObjectStore scratch = new MemoryStore(store.location());
+                DataFile file = Checksums.describe(files.get(0).id(), rows, joined);
+                scratch.put(file.path(), joined);
+                BufferAllocator memory = allocator();
+                NativeLibraries.loadLance();
+                LanceReader reader = new LanceReader(memory, as, rows, batchRows);
+                // A pool with no room closes the file, and so deletes it, once it has been read.
+                reader.start(
+                        OpenFile.open(Placement.of(scratch, spool), file, memory),
+                        new ReaderPool(0),
+                        positions,
+                        RoaringBitmap.bitmapOfRange(0, rows));
+                return reader;
+            });
+        }
+
+        private byte[] content(DataFile file) {
+            ByteArrayOutputStream content = new ByteArrayOutputStream();
+            Checksums.readChecked(store, file, content::writeBytes);
+            return content.toByteArray();
         }
 
         @Override

@@ -131,7 +131,7 @@ final class PageBreaks {
         return layout;
     }
 
-    private static long number(ByteBuffer message, int field) {
+    static long number(ByteBuffer message, int field) {
         return values(message, field).stream()
                 .mapToLong(PageBreaks::varint)
                 .findFirst()
@@ -139,7 +139,7 @@ final class PageBreaks {
     }
 
     /** The bytes of each value of a field. The messages read here have only varints and length-delimited fields. */
-    private static List<ByteBuffer> values(ByteBuffer message, int field) {
+    static List<ByteBuffer> values(ByteBuffer message, int field) {
         List<ByteBuffer> values = new ArrayList<>();
         ByteBuffer rest = message.duplicate();
         while (rest.hasRemaining()) {
@@ -157,7 +157,7 @@ final class PageBreaks {
         return values;
     }
 
-    private static long varint(ByteBuffer bytes) {
+    static long varint(ByteBuffer bytes) {
         long value = 0;
         for (int shift = 0; ; shift += 7) {
             byte next = bytes.get();
