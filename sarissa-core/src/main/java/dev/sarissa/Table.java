@@ -50,7 +50,7 @@ public interface Table {
     /** Appends rows. Columns match by name, and nullable ones may be left out. */
     Commit append(ArrowReader rows, WriteOptions options);
 
-    /** Appends fragments that {@link #writer} wrote. Committing the same fragments again changes nothing. */
+    /** Appends fragments that {@link #writer} wrote. Committing the same set again changes nothing; a set that merely overlaps an earlier one adds its rows twice. */
     Commit append(Collection<NewFragment> fragments);
 
     /** Appends fragments that have rows but no files, for a table that jobs build column by column. */

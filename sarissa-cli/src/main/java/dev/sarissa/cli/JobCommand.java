@@ -1,6 +1,8 @@
 package dev.sarissa.cli;
 
 import dev.sarissa.Commit;
+import dev.sarissa.ConflictException;
+import dev.sarissa.CorruptTableException;
 import dev.sarissa.Job;
 import dev.sarissa.Table;
 import dev.sarissa.cli.output.Grid;
@@ -50,7 +52,16 @@ final class JobCommand {
             Grid grid = context.grid("job", "writes", "version", "done", "staged", "pending")
                     .alignRight(2, 3, 4, 5);
             for (Job job : table.jobs()) {
-                Job.Progress progress = job.progress();
+                Job.Progress progress;
+                try {
+                    progress = job.progress();
+                } catch (ConflictException | CorruptTableException e) {
+                    // A job that is stuck must not hide the others.
+                    context.warn(String.valueOf(e.getMessage()));
+                    jobs.add(Context.object("name", job.name(), "error", String.valueOf(e.getMessage())));
+                    grid.row(job.name(), String.join(", ", Fields.names(job.outputs())), "?", "?", "?", "?");
+                    continue;
+                }
                 jobs.add(describe(job, progress));
                 grid.row(
                         job.name(),

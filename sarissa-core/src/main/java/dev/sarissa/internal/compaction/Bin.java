@@ -7,15 +7,16 @@ import java.util.List;
 /** Fragments that may be rewritten together. */
 final class Bin {
     /** Bounds the size of a task and of its row map. */
-    private static final int SOURCES_MAX = 1 << 16;
+ private static final int WEIGHT_MAX = 1 << 17;
 
     final List<Source> sources = new ArrayList<>();
     long rows;
     long bytes;
     long liveRows;
     long liveBytes;
+ long weight;
 
-    /** Whether rewriting it gains anything. Its sources count against the plan's limits from then on. */
+ /** Whether rewriting it gains anything. Its sources count against the plan's limits from then on. */
     boolean worthwhile;
 
     Bin(Source source, boolean worthwhile) {
@@ -25,6 +26,7 @@ final class Bin {
         bytes = source.bytes();
         liveRows = source.fragment().liveRows();
         liveBytes = source.liveBytes();
+ weight = source.weight();
     }
 
     String cluster() {
@@ -39,7 +41,7 @@ final class Bin {
     boolean canTake(Bin other, CompactionOptions options) {
         return liveRows + other.liveRows <= options.targetRows()
                 && liveBytes + other.liveBytes <= options.targetBytes()
-                && sources.size() + other.sources.size() <= SOURCES_MAX;
+                && weight + other.weight <= WEIGHT_MAX;
     }
 
     void take(Bin other) {
@@ -48,6 +50,7 @@ final class Bin {
         bytes += other.bytes;
         liveRows += other.liveRows;
         liveBytes += other.liveBytes;
+ weight += other.weight;
         worthwhile = true;
     }
 

@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
  * columns are packed first, and what is left over of one cluster value is then packed together.
  */
 final class Planner {
-    /** Beyond this many fragments in open bins, the oldest bin is closed. */
-    private static final int HELD_FRAGMENTS_MAX = 1 << 17;
+    /** Beyond this {@link Source#weight} in open bins, the oldest bin is closed. */
+ private static final int HELD_WEIGHT_MAX = 1 << 18;
 
     private final TaskContext context;
     private final RootContent content;
@@ -39,7 +39,7 @@ final class Planner {
     private final Map<Object, Bin> alike = new LinkedHashMap<>();
     private final Map<Object, Bin> leftovers = new LinkedHashMap<>();
     private final Deque<Compaction.Task> ready = new ArrayDeque<>();
-    private int heldFragments;
+    private long heldWeight;
 
     private record Signature(String cluster, BitSet whollyWritten) {}
 
@@ -59,7 +59,7 @@ final class Planner {
     /** The next task, or null at the end. */
     Compaction.@Nullable Task next() {
         while (ready.isEmpty()) {
-            if (heldFragments <= HELD_FRAGMENTS_MAX && !budget.isSpent() && fragments.hasNext()) {
+            if (heldWeight <= HELD_WEIGHT_MAX && !budget.isSpent() && fragments.hasNext()) {
                 consider(fragments.next());
             } else if (!alike.isEmpty()) {
                 Bin bin = removeOldest(alike);
@@ -126,7 +126,7 @@ final class Planner {
         if (current != null && current.canTake(bin, options)) {
             if (budget.take(current, bin)) {
                 current.take(bin);
-                heldFragments += bin.sources.size();
+                heldWeight += bin.weight;
                 return;
             }
             if (current.worthwhile || (!bin.worthwhile && current.bytes <= bin.bytes)) {
@@ -135,19 +135,19 @@ final class Planner {
             }
         }
         if (current != null) {
-            heldFragments -= current.sources.size();
+            heldWeight -= current.weight;
             open.remove(key);
             close(current);
         }
         open.put(key, bin);
-        heldFragments += bin.sources.size();
+        heldWeight += bin.weight;
     }
 
     private Bin removeOldest(Map<Object, Bin> open) {
         Iterator<Bin> bins = open.values().iterator();
         Bin oldest = bins.next();
         bins.remove();
-        heldFragments -= oldest.sources.size();
+        heldWeight -= oldest.weight;
         return oldest;
     }
 

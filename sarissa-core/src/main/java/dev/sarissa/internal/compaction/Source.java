@@ -1,5 +1,6 @@
 package dev.sarissa.internal.compaction;
 
+import dev.sarissa.internal.model.BirthFile;
 import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.FileColumn;
 import dev.sarissa.internal.model.Fragment;
@@ -61,6 +62,18 @@ record Source(long id, Fragment fragment, Map<Integer, List<Values>> patched) im
                 .forEach(layers -> layers.forEach(
                         layer -> shares.merge(layer.column().file().id(), layer.bytes(), Math::max)));
         return shares.values().stream().mapToLong(Long::longValue).sum();
+    }
+
+    /** About how much memory it takes, in units of one patch. */
+    long weight() {
+        long weight = 1;
+        for (BirthFile file : fragment.files()) {
+            weight += 1 + file.fieldIds().size() / 4;
+        }
+        for (List<Values> layers : patched.values()) {
+            weight += Math.max(1, layers.size());
+        }
+        return weight;
     }
 
     /** The bytes that it counts for against the target. */

@@ -2,6 +2,7 @@ package dev.sarissa.internal.compaction;
 
 import dev.sarissa.Compaction;
 import dev.sarissa.CompactionOptions;
+import dev.sarissa.CorruptTableException;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Key;
 import dev.sarissa.internal.commit.Operation;
@@ -73,7 +74,15 @@ public record TableCompaction(
         AtomicLong order = new AtomicLong();
         Iterator<Entry<Task>> tasks =
                 plan().map(task -> new Entry<>(order.getAndIncrement(), task)).iterator();
-        Workers.run(options.threads(), tasks, task -> run.add(task.key(), ((LocalTask) task.value()).execute(table)));
+        try {
+            Workers.run(options.threads(), tasks, task -> run.add(task.key(), ((LocalTask) task.value()).execute(table)));
+        } catch (CorruptTableException damage) {
+            // One damaged source would otherwise cost all the others' work, on every run.
+            if (key == null) {
+                run.finish();
+            }
+            throw damage;
+        }
         return run.finish();
     }
 

@@ -87,7 +87,9 @@ public final class Checksums {
 
     private static void checkSize(ObjectStore store, DataFile file, OptionalLong size) {
         if (size.isEmpty()) {
-            throw corrupt(store, file, "is missing");
+            throw new CorruptTableException(
+                    "Data file %s/%s is missing. If cleanup has expired the version being read, read a newer one; otherwise restore the file from a backup."
+                            .formatted(store.location(), file.path()));
         }
         if (size.getAsLong() != file.bytes()) {
             throw corrupt(store, file, "has %s bytes, but %s were written".formatted(size.getAsLong(), file.bytes()));

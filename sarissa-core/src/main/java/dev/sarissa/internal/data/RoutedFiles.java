@@ -3,6 +3,8 @@ package dev.sarissa.internal.data;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.object.ObjectId;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -24,6 +26,11 @@ public record RoutedFiles(DataFiles own, Function<String, DataFiles> bases) impl
     @Override
     public ArrowReader read(DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows, int batchRows) {
         return home(file).read(file, positions, as, rows, batchRows);
+    }
+
+    @Override
+    public Optional<ArrowReader> readJoined(List<DataFile> files, List<Integer> positions, List<Field> as, int batchRows, Executor executor) {
+        return files.stream().allMatch(file -> file.foreign() == null) ? own.readJoined(files, positions, as, batchRows, executor) : Optional.empty();
     }
 
     @Override

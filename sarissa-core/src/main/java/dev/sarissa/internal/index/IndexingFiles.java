@@ -12,6 +12,8 @@ import dev.sarissa.internal.object.MetadataStore;
 import dev.sarissa.internal.object.ObjectId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executor;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -46,6 +48,11 @@ public record IndexingFiles(DataFiles files, MetadataStore objects) implements D
     @Override
     public ArrowReader read(DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows, int batchRows) {
         return files.read(file, positions, as, rows, batchRows);
+    }
+
+    @Override
+    public Optional<ArrowReader> readJoined(List<DataFile> sources, List<Integer> positions, List<Field> as, int batchRows, Executor executor) {
+        return files.readJoined(sources, positions, as, batchRows, executor);
     }
 
     @Override

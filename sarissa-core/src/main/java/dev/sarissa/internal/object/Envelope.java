@@ -53,8 +53,7 @@ public final class Envelope {
             return value;
         } catch (MalformedException | ZstdException e) {
             throw new CorruptTableException(
-                    "The metadata file %s/%s is damaged: %s. Restore it from a backup, or read an earlier version."
-                            .formatted(location, path, e.getMessage()),
+                    "The metadata file %s/%s is damaged: %s. %s".formatted(location, path, e.getMessage(), kind.remedy()),
                     e);
         }
     }
