@@ -15,6 +15,7 @@ import dev.sarissa.testing.TableFixture;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -243,6 +244,59 @@ class JobTest {
         assertThatThrownBy(() -> table.publish(job)).isInstanceOf(NotFoundException.class);
         assertThat(fixture.paths(".lance")).hasSize(2);
         assertThat(table.job("a").writes(field("a")).begin().progress()).isEqualTo(new Progress(0, 0, 8));
+    }
+
+    @Test
+    void aRunStopsSoonAfterAnotherProcessAborts() {
+        Table table = fixture.create(40);
+        Job job = table.job("a").reads("x").writes(field("a")).begin();
+        RunOptions options = RunOptions.defaults().withThreads(1).withListener(rows -> {
+            fixture.open().openJob("a").abort();
+            fixture.advance(Duration.ofSeconds(10));
+        });
+        assertThatThrownBy(() -> job.run(fixture.function(x -> x, "a"), options)).isInstanceOf(ConflictException.class).hasMessageContaining("aborted");
+        assertThat(fixture.computedRows).hasValue(4);
+    }
+
+    @Test
+    void aRunPlansAgainWhenCleanupHasTakenItsInputs() {
+        Table table = fixture.create(12);
+        Job job = table.job("a").reads("x").writes(field("a")).begin();
+        AtomicBoolean once = new AtomicBoolean();
+        RunOptions options = RunOptions.defaults().withThreads(1).withListener(rows -> {
+            if (!once.getAndSet(true)) {
+                Table other = fixture.open();
+                TableFixture.compact(other, 100);
+                other.openJob("a").refresh();
+                other.cleanup(Duration.ZERO);
+            }
+        });
+        assertThat(job.run(fixture.function(x -> x, "a"), options)).isEqualTo(12);
+        assertThat(fixture.computedRows).hasValue(12);
+    }
+
+    @Test
+    void aJobResumesByTheNewNameOfItsColumnAndARepeatSurvivesCleanup() {
+        Table table = fixture.create(8);
+        table.publish(fixture.stageTenTimesX(table, "a", 1));
+        table.renameColumn("a", "b");
+        Job job = table.job("a").reads("x").writes("b").begin();
+        job.run(fixture.function(x -> 10 * x, "a"));
+        table.publish(job);
+        table.cleanup(Duration.ofDays(7));
+        assertThat(table.publish(job).rows()).isZero();
+        assertThat(byId(table.latest(), "b")).isEqualTo(expected(8, id -> 10 * id));
+    }
+
+    @Test
+    void workThatARestoreTookAwayIsKeptForTheNextRestore() {
+        Table table = fixture.create(8);
+        TableFixture.compact(table, 100);
+        Job job = fixture.stageTenTimesX(table, "a");
+        table.restore(1);
+        assertThat(table.publish(job).rows()).isZero();
+        table.restore(2);
+        assertThat(table.publish(job).rows()).isEqualTo(8);
     }
 
     @Test

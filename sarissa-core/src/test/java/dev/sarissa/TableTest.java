@@ -250,6 +250,14 @@ class TableTest {
     }
 
     @Test
+    void aTableThatLacksItsIdentityIsDamagedRatherThanAbsent() {
+        fixture.create(4);
+        fixture.store.delete(List.of("_sarissa/table"));
+        assertThatThrownBy(fixture::open).isInstanceOf(CorruptTableException.class).hasMessageContaining("_sarissa/table");
+        assertThatThrownBy(() -> fixture.create(4)).isInstanceOf(CorruptTableException.class);
+    }
+
+    @Test
     void aScanOpensOnlyTheManifestsOfItsColumns() {
         Table table = fixture.create(8, TableOptions.defaults());
         IntStream.range(0, 8).forEach(i -> table.publish(fixture.stageTenTimesX(table, "c" + i)));

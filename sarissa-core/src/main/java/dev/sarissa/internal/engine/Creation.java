@@ -109,7 +109,8 @@ final class Creation {
         if (storage.store().size(Layout.IDENTITY).isPresent()) {
             throw exists();
         }
-        try (Stream<String> versions = storage.store().list("_versions")) {
+        LostTables.check(storage.store());
+ try (Stream<String> versions = storage.store().list("_versions")) {
             if (versions.findAny().isPresent()) {
                 throw new InvalidInputException(
                         "%s holds a Lance dataset, whose cleanup would delete the table's files. Choose another location."
@@ -162,8 +163,9 @@ final class Creation {
         if (result == PutResult.EXISTS && !Identity.read(store).equals(Optional.of(id))) {
             discard(fragments);
             throw exists();
-        }
-        return table;
+ }
+ LostTables.markCreated(storage);
+ return table;
     }
 
     private void discard(List<WrittenFragment> fragments) {

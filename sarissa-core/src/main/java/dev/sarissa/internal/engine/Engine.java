@@ -7,7 +7,6 @@ import dev.sarissa.ExportReport;
 import dev.sarissa.ImportOptions;
 import dev.sarissa.ImportReport;
 import dev.sarissa.IoStats;
-import dev.sarissa.NotFoundException;
 import dev.sarissa.Session;
 import dev.sarissa.SessionOptions;
 import dev.sarissa.Table;
@@ -112,8 +111,7 @@ public final class Engine implements Session, TableAddress.Resolver {
     private TableContext find(String location) {
         ObjectStore store = store(location);
         ObjectId id = Identity.read(counted(store))
-                .orElseThrow(() -> new NotFoundException(
-                        "There is no table at %s. Check the path, or create one.".formatted(store.location())));
+                .orElseThrow(() -> LostTables.absent(counted(store)));
         return resolve(new TableAddress(store.location(), id));
     }
 

@@ -37,6 +37,11 @@ public record Layout(ObjectId tableId) {
         return directory() + "/marks";
     }
 
+    /** The mark of a table that has had its identity. */
+    public String created() {
+        return marks() + "/created";
+    }
+
     /** Holds tree nodes, large schemas, bitmaps and row maps. */
     public String objects() {
         return directory() + "/objects";

@@ -150,7 +150,7 @@ public record JobRequest(
                 && open.outputCount() == outputs.size()
                 && inputs.stream().allMatch(input -> find(open.inputs(), input, latest) != null)
                 && outputs.stream().allMatch(output -> {
-                    Column column = find(open.outputs(), output.name(), latest);
+                    Column column = findOutput(open, output.name(), latest);
                     Field field = output.field();
                     return column != null && (field == null || ColumnTypes.sameType(field, column.field()));
                 });
@@ -161,6 +161,14 @@ public record JobRequest(
         Column now = latest.schema().find(name);
         Column renamed = now == null ? null : columns.find(now.id());
         return renamed == null ? columns.find(name) : renamed;
+    }
+
+    /** A new column has an id, and so can be renamed, from its first publish. */
+    private static @Nullable Column findOutput(JobDefinition job, String name, Content latest) {
+        JobRecord record = latest.job(job.key());
+        Column now = latest.schema().find(name);
+        int output = record == null || now == null ? -1 : record.fieldIds().indexOf(now.id());
+        return output < 0 ? find(job.outputs(), name, latest) : job.outputs().columns().get(output);
     }
 
     private JobDefinition define(RootContent latest, long generation) {
@@ -186,7 +194,7 @@ public record JobRequest(
     private Column input(Content latest, String input, int index, List<JobDefinition.Loan> loans) {
         for (TableJob lender : lenders) {
             JobDefinition job = lender.definition();
-            Column column = find(job.outputs(), input, latest);
+            Column column = findOutput(job, input, latest);
             if (column != null && JobRecord.isOpen(latest.job(job.key()))) {
                 loans.add(new JobDefinition.Loan(
                         index,

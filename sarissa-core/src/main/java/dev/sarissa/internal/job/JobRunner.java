@@ -1,10 +1,12 @@
 package dev.sarissa.internal.job;
 
 import dev.sarissa.BatchFunction;
+import dev.sarissa.CorruptTableException;
 import dev.sarissa.FunctionFailedException;
 import dev.sarissa.JobTask;
 import dev.sarissa.RunOptions;
 import dev.sarissa.internal.runtime.Workers;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a function over a job's pending rows, and stages each fragment as soon as it is done. */
@@ -12,12 +14,17 @@ final class JobRunner {
     /** A function that fails this often in a row is taken to be broken, rather than its input to be bad. */
     private static final int FAILURES_IN_A_ROW_MAX = 16;
 
+    private static final long LOOK_EVERY_MILLIS = 5_000;
+    private static final int PLANS_MAX = 20;
+
     private final TableJob job;
     private final BatchFunction function;
     private final RunOptions options;
     private long lastFragmentId = -1;
     private long fragments;
-    private long stagedRows;
+ private long nextLookMillis;
+    private long stagedTasks;
+ private long stagedRows;
     private long failures;
     private int failuresInARow;
     private @Nullable FunctionFailedException firstFailure;
@@ -28,10 +35,29 @@ final class JobRunner {
         this.options = options;
     }
 
+    /** Cleanup keeps only the version that the job's newest tasks read, so a long run may have to plan again. */
     long run() {
-        Workers.run(
-                options.threads(), job.pending().takeWhile(this::admit).iterator(), task -> runTask((ValueTask) task));
-        return result();
+        for (int plans = 1; ; plans++) {
+            Stream<JobTask> tasks = job.pending();
+            long cleanups = job.table().log().known().retention().cleanups();
+            startPlan();
+            try {
+                Workers.run(options.threads(), tasks.takeWhile(this::admit).iterator(), task -> runTask((ValueTask) task));
+                return result();
+            } catch (CorruptTableException e) {
+                if (plans == PLANS_MAX || job.table().log().latest().retention().cleanups() == cleanups) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private synchronized void startPlan() {
+        nextLookMillis = job.table().environment().nowMillis() + LOOK_EVERY_MILLIS;
+        lastFragmentId = -1;
+        fragments = Math.min(fragments, stagedTasks);
+        failures = 0;
+        firstFailure = null;
     }
 
     private synchronized boolean admit(JobTask task) {
@@ -39,7 +65,17 @@ final class JobRunner {
             lastFragmentId = task.fragmentId();
             fragments++;
         }
-        return fragments <= options.maxFragments() && failuresInARow < FAILURES_IN_A_ROW_MAX;
+        return fragments <= options.maxFragments() && failuresInARow < FAILURES_IN_A_ROW_MAX && !hasEnded();
+    }
+
+    /** Looks now and then whether another process has finished the job, and throws if one has aborted it. */
+    private boolean hasEnded() {
+        long now = job.table().environment().nowMillis();
+        if (now < nextLookMillis) {
+            return false;
+        }
+        nextLookMillis = now + LOOK_EVERY_MILLIS;
+        return job.hasFinished(job.table().latest());
     }
 
     private void runTask(ValueTask task) {
@@ -54,7 +90,8 @@ final class JobRunner {
     }
 
     private synchronized void staged(long rows) {
-        stagedRows += rows;
+        stagedTasks++;
+ stagedRows += rows;
         failuresInARow = 0;
     }
 

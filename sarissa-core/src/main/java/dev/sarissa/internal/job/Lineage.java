@@ -2,6 +2,7 @@ package dev.sarissa.internal.job;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sarissa.internal.change.PatchIndex;
 import dev.sarissa.internal.format.Content;
 import dev.sarissa.internal.format.Rewrite;
 import dev.sarissa.internal.format.RewriteMap;
@@ -16,6 +17,7 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -139,30 +141,41 @@ final class Lineage {
 
     private void checkOutput(Standing standing, long fragmentId, int output) {
         int fieldId = columns.outputs().get(output);
+        List<Patch> rivals = new ArrayList<>();
         for (Patch patch : patches(fieldId, fragmentId)) {
             if (patch.job() == job.key()
-                    || (patch.cause() == Patch.Cause.UPDATE
-                            && patch.stamp() > job.basis().columnVersion(fieldId))) {
+                    || (patch.cause() == Patch.Cause.UPDATE && patch.stamp() > job.basis().columnVersion(fieldId))) {
                 standing.settled().get(output).or(storage.load(patch.rows()));
             } else if (patch.cause() == Patch.Cause.PUBLISH) {
-                standing.candidates()
-                        .replaceAll(candidate -> patch.stamp()
-                                        > candidate.file().reading().stamps().get(job.inputCount() + output)
-                                ? candidate.afterRivalPublish(output, patch, storage.load(patch.rows()))
-                                : candidate);
+                rivals.add(patch);
             }
         }
+        confront(standing.candidates(), rivals.stream(), (candidate, rival) ->
+                rival.patch().stamp() > candidate.file().reading().stamps().get(job.inputCount() + output)
+                        ? candidate.afterRivalPublish(output, rival.patch(), rival.rows())
+                        : candidate);
     }
 
     private void checkInput(List<Candidate> candidates, long fragmentId, int input) {
-        for (Patch patch : patches(columns.inputs().get(input), fragmentId)) {
-            if (patch.job() != job.key()) {
-                RoaringBitmap rows = storage.load(patch.rows());
-                candidates.replaceAll(candidate -> changedSince(candidate.file().reading(), input, patch)
-                        ? candidate.afterInputChange(input, patch, rows)
-                        : candidate);
-            }
+        Stream<Patch> others = patches(columns.inputs().get(input), fragmentId).stream().filter(patch -> patch.job() != job.key());
+        confront(candidates, others, (candidate, other) -> changedSince(candidate.file().reading(), input, other.patch())
+                ? candidate.afterInputChange(input, other.patch(), other.rows())
+                : candidate);
+    }
+
+    /** Lets each candidate take in the patches that touch its rows. */
+    private void confront(List<Candidate> candidates, Stream<Patch> patches, BiFunction<Candidate, PatchIndex.Loaded, Candidate> takeIn) {
+        if (candidates.isEmpty()) {
+            return;
         }
+        PatchIndex index = new PatchIndex(patches, storage);
+        candidates.replaceAll(candidate -> {
+            Candidate after = candidate;
+            for (PatchIndex.Loaded patch : index.touching(candidate.placement().rows())) {
+                after = takeIn.apply(after, patch);
+            }
+            return after;
+        });
     }
 
     /** A restore can bring back a fold of writes that the task never saw, and whose traces cleanup has purged. */

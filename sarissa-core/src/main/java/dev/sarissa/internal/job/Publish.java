@@ -41,6 +41,7 @@ final class Publish implements Change {
     private final OnConflict onConflict;
     private final Consumer<Header> precondition;
     private final Set<Long> stillWaiting = new HashSet<>();
+ private final Set<Long> stranded = new HashSet<>();
 
     Publish(List<JobState> jobs, OnConflict onConflict, Consumer<Header> precondition) {
         this.jobs =
@@ -65,13 +66,14 @@ final class Publish implements Change {
 
     /** Whether everything that a job had staged is now published or stale, as of the last application. */
     boolean usedUp(JobDefinition job) {
-        return !stillWaiting.contains(job.key());
+        return !stillWaiting.contains(job.key()) && !stranded.contains(job.key());
     }
 
     @Override
     public Effect applyTo(Draft draft) {
         precondition.accept(draft.header());
         stillWaiting.clear();
+ stranded.clear();
         Effect effect = Effect.NONE;
         for (JobState state : jobs) {
             JobRecord record = draft.job(state.job().key());
@@ -93,13 +95,13 @@ final class Publish implements Change {
         Resolver resolver = new Resolver(draft, state);
         Map<Integer, Long> stamps = new HashMap<>();
         Effect effect = Effect.NONE;
-        for (int id : resolver.stagedFragments()) {
+        for (int id : resolver.stagedFragments(() -> stranded.add(job.key()))) {
             effect = effect.plus(publishFragment(draft, resolver, stamps, Integer.toUnsignedLong(id)));
         }
-        if (effect.rows() == 0 && !usedUp(job)) {
+        if (effect.rows() == 0 && stillWaiting.contains(job.key())) {
             throw new ConflictException(
                     "Cannot publish %s: it was computed from staged values of job '%s'. Publish that job first, or both together."
-                            .formatted(job.title(), job.loans().get(0).jobName()));
+                            .formatted(job.title(), job.loans().stream().map(JobDefinition.Loan::jobName).distinct().collect(Collectors.joining("' or '"))));
         }
         if (!job.name().isEmpty()) {
             recordProgress(draft, state, resolver);

@@ -57,8 +57,12 @@ final class Resolver {
         return columns;
     }
 
-    /** The live fragments that hold rows for which something is staged. */
-    RoaringBitmap stagedFragments() {
+    /**
+     * The live fragments that hold rows for which something is staged.
+     *
+     * @param onStranded runs if something is staged for a fragment that a restore or an overwrite has taken away
+     */
+    RoaringBitmap stagedFragments(Runnable onStranded) {
         RoaringBitmap live = new RoaringBitmap();
         RoaringBitmap visited = new RoaringBitmap();
         Deque<Long> moving = new ArrayDeque<>();
@@ -76,7 +80,9 @@ final class Resolver {
                             .forEach(output -> moving.add(rewrite.firstOutputId() + output));
                 } else if (content.fragment(id) != null) {
                     live.add((int) id);
-                }
+ } else {
+ onStranded.run();
+ }
             }
         });
         return live;

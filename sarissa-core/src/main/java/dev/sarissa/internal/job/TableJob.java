@@ -307,7 +307,7 @@ public final class TableJob implements Job {
     }
 
     /** Refuses a job that was aborted. */
-    private boolean hasFinished(Content content) {
+    boolean hasFinished(Content content) {
         JobRecord record = content.job(job.key());
         if (record == null) {
             checkDefined(content.header());
