@@ -183,9 +183,18 @@ class CompactionTest {
     @Test
     void aDamagedSourceDoesNotCostTheFinishedTasks() {
         Table table = fixture.create(48);
-        String last = ((EngineTable) table).context().latest().fragment(11).files().get(0).file().path();
+        String last = ((EngineTable) table)
+                .context()
+                .latest()
+                .fragment(11)
+                .files()
+                .get(0)
+                .file()
+                .path();
         fixture.store.put(last, new byte[3]);
-        assertThatThrownBy(table.compaction(TO_SIXTEEN.withThreads(1))::run).isInstanceOf(CorruptTableException.class).hasMessageContaining(last);
+        assertThatThrownBy(table.compaction(TO_SIXTEEN.withThreads(1))::run)
+                .isInstanceOf(CorruptTableException.class)
+                .hasMessageContaining(last);
         assertThat(table.latest().fragmentCount()).isEqualTo(6);
     }
 

@@ -254,7 +254,9 @@ class JobTest {
             fixture.open().openJob("a").abort();
             fixture.advance(Duration.ofSeconds(10));
         });
-        assertThatThrownBy(() -> job.run(fixture.function(x -> x, "a"), options)).isInstanceOf(ConflictException.class).hasMessageContaining("aborted");
+        assertThatThrownBy(() -> job.run(fixture.function(x -> x, "a"), options))
+                .isInstanceOf(ConflictException.class)
+                .hasMessageContaining("aborted");
         assertThat(fixture.computedRows).hasValue(4);
     }
 

@@ -34,6 +34,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 class TableTest {
+    private static final String NAMES_WITHOUT_CONTENT = ".*/(marks/|pin-|finishing-).*";
+
     @RegisterExtension
     final TableFixture fixture = new TableFixture();
 
@@ -230,7 +232,7 @@ class TableTest {
         fixture.stageTenTimesX(table, "b", 2);
         List<List<Object>> rows = Longs.rows(table.latest().scan());
         for (String path : fixture.paths("").stream()
-                .filter(path -> !path.contains("/marks/") && !path.contains("/pin-") && !path.equals("_sarissa/table"))
+                .filter(path -> !path.matches(NAMES_WITHOUT_CONTENT) && !path.equals("_sarissa/table"))
                 .toList()) {
             byte[] intact = fixture.store.read(path).orElseThrow();
             byte[] flipped = intact.clone();
@@ -253,7 +255,9 @@ class TableTest {
     void aTableThatLacksItsIdentityIsDamagedRatherThanAbsent() {
         fixture.create(4);
         fixture.store.delete(List.of("_sarissa/table"));
-        assertThatThrownBy(fixture::open).isInstanceOf(CorruptTableException.class).hasMessageContaining("_sarissa/table");
+        assertThatThrownBy(fixture::open)
+                .isInstanceOf(CorruptTableException.class)
+                .hasMessageContaining("_sarissa/table");
         assertThatThrownBy(() -> fixture.create(4)).isInstanceOf(CorruptTableException.class);
     }
 

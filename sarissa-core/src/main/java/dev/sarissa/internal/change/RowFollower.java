@@ -60,7 +60,12 @@ final class RowFollower {
             if (!touching.isEmpty()) {
                 throw new ConflictException(
                         "The %s read version %d, and %s has since written '%s' in the same rows of fragment %d. Nothing was changed; run it again on the latest version."
-                                .formatted(operation.label(), basis.version(), Patches.author(draft, touching.get(0).patch()), changedColumns.get(i).name(), placement.fragmentId()));
+                                .formatted(
+                                        operation.label(),
+                                        basis.version(),
+                                        Patches.author(draft, touching.get(0).patch()),
+                                        changedColumns.get(i).name(),
+                                        placement.fragmentId()));
             }
         }
         if (recentHops.size() > RECENT_HOPS_MAX) {
@@ -71,7 +76,8 @@ final class RowFollower {
     private List<PatchIndex> changesIn(long fragmentId) {
         return changedColumns.stream()
                 .map(column -> new PatchIndex(
-                        draft.patches(column.id(), fragmentId).stream().filter(patch -> patch.changedCellsAfter(basis.columnVersion(column.id()))),
+                        draft.patches(column.id(), fragmentId).stream()
+                                .filter(patch -> patch.changedCellsAfter(basis.columnVersion(column.id()))),
                         draft.storage()))
                 .toList();
     }

@@ -7,16 +7,16 @@ import java.util.List;
 /** Fragments that may be rewritten together. */
 final class Bin {
     /** Bounds the size of a task and of its row map. */
- private static final int WEIGHT_MAX = 1 << 17;
+    private static final int WEIGHT_MAX = 1 << 17;
 
     final List<Source> sources = new ArrayList<>();
     long rows;
     long bytes;
     long liveRows;
     long liveBytes;
- long weight;
+    long weight;
 
- /** Whether rewriting it gains anything. Its sources count against the plan's limits from then on. */
+    /** Whether rewriting it gains anything. Its sources count against the plan's limits from then on. */
     boolean worthwhile;
 
     Bin(Source source, boolean worthwhile) {
@@ -26,7 +26,7 @@ final class Bin {
         bytes = source.bytes();
         liveRows = source.fragment().liveRows();
         liveBytes = source.liveBytes();
- weight = source.weight();
+        weight = source.weight();
     }
 
     String cluster() {
@@ -50,7 +50,7 @@ final class Bin {
         bytes += other.bytes;
         liveRows += other.liveRows;
         liveBytes += other.liveBytes;
- weight += other.weight;
+        weight += other.weight;
         worthwhile = true;
     }
 

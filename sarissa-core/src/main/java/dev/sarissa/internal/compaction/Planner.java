@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Planner {
     /** Beyond this {@link Source#weight} in open bins, the oldest bin is closed. */
- private static final int HELD_WEIGHT_MAX = 1 << 18;
+    private static final int HELD_WEIGHT_MAX = 1 << 18;
 
     private final TaskContext context;
     private final RootContent content;

@@ -71,7 +71,6 @@ final class SourceReader {
     private boolean isPlain(Source source) {
         Fragment fragment = source.fragment();
         if (fragment.files().size() != 1
- 
                 || fragment.deleted().count() > 0
                 || fragment.rows() > TINY_ROWS
                 || fragment.bytes() > TINY_BYTES) {

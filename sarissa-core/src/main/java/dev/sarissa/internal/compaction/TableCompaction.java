@@ -75,7 +75,8 @@ public record TableCompaction(
         Iterator<Entry<Task>> tasks =
                 plan().map(task -> new Entry<>(order.getAndIncrement(), task)).iterator();
         try {
-            Workers.run(options.threads(), tasks, task -> run.add(task.key(), ((LocalTask) task.value()).execute(table)));
+            Workers.run(
+                    options.threads(), tasks, task -> run.add(task.key(), ((LocalTask) task.value()).execute(table)));
         } catch (CorruptTableException damage) {
             // One damaged source would otherwise cost all the others' work, on every run.
             if (key == null) {

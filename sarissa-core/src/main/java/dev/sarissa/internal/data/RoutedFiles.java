@@ -29,8 +29,11 @@ public record RoutedFiles(DataFiles own, Function<String, DataFiles> bases) impl
     }
 
     @Override
-    public Optional<ArrowReader> readJoined(List<DataFile> files, List<Integer> positions, List<Field> as, int batchRows, Executor executor) {
-        return files.stream().allMatch(file -> file.foreign() == null) ? own.readJoined(files, positions, as, batchRows, executor) : Optional.empty();
+    public Optional<ArrowReader> readJoined(
+            List<DataFile> files, List<Integer> positions, List<Field> as, int batchRows, Executor executor) {
+        return files.stream().allMatch(file -> file.foreign() == null)
+                ? own.readJoined(files, positions, as, batchRows, executor)
+                : Optional.empty();
     }
 
     @Override

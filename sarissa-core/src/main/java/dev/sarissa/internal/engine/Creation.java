@@ -110,7 +110,7 @@ final class Creation {
             throw exists();
         }
         LostTables.check(storage.store());
- try (Stream<String> versions = storage.store().list("_versions")) {
+        try (Stream<String> versions = storage.store().list("_versions")) {
             if (versions.findAny().isPresent()) {
                 throw new InvalidInputException(
                         "%s holds a Lance dataset, whose cleanup would delete the table's files. Choose another location."
@@ -163,9 +163,9 @@ final class Creation {
         if (result == PutResult.EXISTS && !Identity.read(store).equals(Optional.of(id))) {
             discard(fragments);
             throw exists();
- }
- LostTables.markCreated(storage);
- return table;
+        }
+        LostTables.markCreated(storage);
+        return table;
     }
 
     private void discard(List<WrittenFragment> fragments) {

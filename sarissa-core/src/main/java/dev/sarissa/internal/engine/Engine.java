@@ -110,8 +110,7 @@ public final class Engine implements Session, TableAddress.Resolver {
 
     private TableContext find(String location) {
         ObjectStore store = store(location);
-        ObjectId id = Identity.read(counted(store))
-                .orElseThrow(() -> LostTables.absent(counted(store)));
+        ObjectId id = Identity.read(counted(store)).orElseThrow(() -> LostTables.absent(counted(store)));
         return resolve(new TableAddress(store.location(), id));
     }
 

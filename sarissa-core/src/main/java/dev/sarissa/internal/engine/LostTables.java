@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
 final class LostTables {
     private static final Logger LOG = LoggerFactory.getLogger(LostTables.class);
 
- private LostTables() {}
+    private LostTables() {}
 
     /** Marks a table as one that existed. A creation that failed leaves no such mark, and a drop removes it first. */
     static void markCreated(TableStorage storage) {
@@ -30,17 +30,20 @@ final class LostTables {
     /** The error for a location that was just seen to have no identity. */
     static NotFoundException absent(ObjectStore store) {
         check(store);
-        return new NotFoundException("There is no table at %s. Check the path, or create one.".formatted(store.location()));
+        return new NotFoundException(
+                "There is no table at %s. Check the path, or create one.".formatted(store.location()));
     }
 
     /** Refuses a location that was just seen to have no identity, if it has the rest of a table. */
     static void check(ObjectStore store) {
         List<ObjectId> ids;
         try (Stream<String> names = store.list(Layout.DIRECTORY)) {
-            ids = names.flatMap(name -> ObjectId.parse(name.replace("/", "")).stream()).toList();
+            ids = names.flatMap(name -> ObjectId.parse(name.replace("/", "")).stream())
+                    .toList();
         }
         for (ObjectId id : ids) {
-            if (store.size(new Layout(id).created()).isPresent() && store.size(Layout.IDENTITY).isEmpty()) {
+            if (store.size(new Layout(id).created()).isPresent()
+                    && store.size(Layout.IDENTITY).isEmpty()) {
                 throw new CorruptTableException(
                         "The table at %s lacks its file %s. Restore that from a backup, or delete the whole directory."
                                 .formatted(store.location(), Layout.IDENTITY));

@@ -51,7 +51,8 @@ public record IndexingFiles(DataFiles files, MetadataStore objects) implements D
     }
 
     @Override
-    public Optional<ArrowReader> readJoined(List<DataFile> sources, List<Integer> positions, List<Field> as, int batchRows, Executor executor) {
+    public Optional<ArrowReader> readJoined(
+            List<DataFile> sources, List<Integer> positions, List<Field> as, int batchRows, Executor executor) {
         return files.readJoined(sources, positions, as, batchRows, executor);
     }
 

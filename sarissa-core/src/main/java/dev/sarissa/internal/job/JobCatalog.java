@@ -74,7 +74,8 @@ public final class JobCatalog {
 
     /** Whether the cleanup that committed this retention may delete an ended job's definition. */
     public static boolean predates(JobDefinition job, Retention retention) {
-        return job.generation() >> CLEANUPS_SHIFT < retention.cleanups() && job.id().millis() < retention.cutoffMillis();
+        return job.generation() >> CLEANUPS_SHIFT < retention.cleanups()
+                && job.id().millis() < retention.cutoffMillis();
     }
 
     /** Stores a definition unless its generation is taken. The caller lists the name again to see who has it. */

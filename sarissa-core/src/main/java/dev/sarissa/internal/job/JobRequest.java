@@ -168,7 +168,9 @@ public record JobRequest(
         JobRecord record = latest.job(job.key());
         Column now = latest.schema().find(name);
         int output = record == null || now == null ? -1 : record.fieldIds().indexOf(now.id());
-        return output < 0 ? find(job.outputs(), name, latest) : job.outputs().columns().get(output);
+        return output < 0
+                ? find(job.outputs(), name, latest)
+                : job.outputs().columns().get(output);
     }
 
     private JobDefinition define(RootContent latest, long generation) {

@@ -22,9 +22,9 @@ final class JobRunner {
     private final RunOptions options;
     private long lastFragmentId = -1;
     private long fragments;
- private long nextLookMillis;
+    private long nextLookMillis;
     private long stagedTasks;
- private long stagedRows;
+    private long stagedRows;
     private long failures;
     private int failuresInARow;
     private @Nullable FunctionFailedException firstFailure;
@@ -42,7 +42,8 @@ final class JobRunner {
             long cleanups = job.table().log().known().retention().cleanups();
             startPlan();
             try {
-                Workers.run(options.threads(), tasks.takeWhile(this::admit).iterator(), task -> runTask((ValueTask) task));
+                Workers.run(
+                        options.threads(), tasks.takeWhile(this::admit).iterator(), task -> runTask((ValueTask) task));
                 return result();
             } catch (CorruptTableException e) {
                 if (plans == PLANS_MAX || job.table().log().latest().retention().cleanups() == cleanups) {
@@ -91,7 +92,7 @@ final class JobRunner {
 
     private synchronized void staged(long rows) {
         stagedTasks++;
- stagedRows += rows;
+        stagedRows += rows;
         failuresInARow = 0;
     }
 

@@ -144,27 +144,38 @@ final class Lineage {
         List<Patch> rivals = new ArrayList<>();
         for (Patch patch : patches(fieldId, fragmentId)) {
             if (patch.job() == job.key()
-                    || (patch.cause() == Patch.Cause.UPDATE && patch.stamp() > job.basis().columnVersion(fieldId))) {
+                    || (patch.cause() == Patch.Cause.UPDATE
+                            && patch.stamp() > job.basis().columnVersion(fieldId))) {
                 standing.settled().get(output).or(storage.load(patch.rows()));
             } else if (patch.cause() == Patch.Cause.PUBLISH) {
                 rivals.add(patch);
             }
         }
-        confront(standing.candidates(), rivals.stream(), (candidate, rival) ->
-                rival.patch().stamp() > candidate.file().reading().stamps().get(job.inputCount() + output)
+        confront(
+                standing.candidates(),
+                rivals.stream(),
+                (candidate, rival) -> rival.patch().stamp()
+                                > candidate.file().reading().stamps().get(job.inputCount() + output)
                         ? candidate.afterRivalPublish(output, rival.patch(), rival.rows())
                         : candidate);
     }
 
     private void checkInput(List<Candidate> candidates, long fragmentId, int input) {
-        Stream<Patch> others = patches(columns.inputs().get(input), fragmentId).stream().filter(patch -> patch.job() != job.key());
-        confront(candidates, others, (candidate, other) -> changedSince(candidate.file().reading(), input, other.patch())
-                ? candidate.afterInputChange(input, other.patch(), other.rows())
-                : candidate);
+        Stream<Patch> others =
+                patches(columns.inputs().get(input), fragmentId).stream().filter(patch -> patch.job() != job.key());
+        confront(
+                candidates,
+                others,
+                (candidate, other) -> changedSince(candidate.file().reading(), input, other.patch())
+                        ? candidate.afterInputChange(input, other.patch(), other.rows())
+                        : candidate);
     }
 
     /** Lets each candidate take in the patches that touch its rows. */
-    private void confront(List<Candidate> candidates, Stream<Patch> patches, BiFunction<Candidate, PatchIndex.Loaded, Candidate> takeIn) {
+    private void confront(
+            List<Candidate> candidates,
+            Stream<Patch> patches,
+            BiFunction<Candidate, PatchIndex.Loaded, Candidate> takeIn) {
         if (candidates.isEmpty()) {
             return;
         }

@@ -41,7 +41,7 @@ final class Publish implements Change {
     private final OnConflict onConflict;
     private final Consumer<Header> precondition;
     private final Set<Long> stillWaiting = new HashSet<>();
- private final Set<Long> stranded = new HashSet<>();
+    private final Set<Long> stranded = new HashSet<>();
 
     Publish(List<JobState> jobs, OnConflict onConflict, Consumer<Header> precondition) {
         this.jobs =
@@ -73,7 +73,7 @@ final class Publish implements Change {
     public Effect applyTo(Draft draft) {
         precondition.accept(draft.header());
         stillWaiting.clear();
- stranded.clear();
+        stranded.clear();
         Effect effect = Effect.NONE;
         for (JobState state : jobs) {
             JobRecord record = draft.job(state.job().key());
@@ -101,7 +101,12 @@ final class Publish implements Change {
         if (effect.rows() == 0 && stillWaiting.contains(job.key())) {
             throw new ConflictException(
                     "Cannot publish %s: it was computed from staged values of job '%s'. Publish that job first, or both together."
-                            .formatted(job.title(), job.loans().stream().map(JobDefinition.Loan::jobName).distinct().collect(Collectors.joining("' or '"))));
+                            .formatted(
+                                    job.title(),
+                                    job.loans().stream()
+                                            .map(JobDefinition.Loan::jobName)
+                                            .distinct()
+                                            .collect(Collectors.joining("' or '"))));
         }
         if (!job.name().isEmpty()) {
             recordProgress(draft, state, resolver);

@@ -80,9 +80,9 @@ final class Resolver {
                             .forEach(output -> moving.add(rewrite.firstOutputId() + output));
                 } else if (content.fragment(id) != null) {
                     live.add((int) id);
- } else {
- onStranded.run();
- }
+                } else {
+                    onStranded.run();
+                }
             }
         });
         return live;

@@ -53,7 +53,8 @@ public final class Envelope {
             return value;
         } catch (MalformedException | ZstdException e) {
             throw new CorruptTableException(
-                    "The metadata file %s/%s is damaged: %s. %s".formatted(location, path, e.getMessage(), kind.remedy()),
+                    "The metadata file %s/%s is damaged: %s. %s"
+                            .formatted(location, path, e.getMessage(), kind.remedy()),
                     e);
         }
     }

@@ -28,8 +28,9 @@ public enum ObjectKind {
     String remedy() {
         return switch (this) {
             case IDENTITY, MARK -> "Restore it from a backup.";
-            case ROOT -> "Restore it from a backup. If it is the newest version, moving it away while no writer runs takes the table back to the one before.";
-            case NODE, SCHEMA, BITMAP, ROW_MAP -> "Restore it from a backup, or read an earlier version.";
+            case ROOT ->
+                "Restore it from a backup. If it is the newest version, moving it away while no writer runs takes the table back to the one before.";
+            case NODE, SCHEMA, BITMAP, ROW_MAP, ZONE_MAP -> "Restore it from a backup, or read an earlier version.";
             case JOB -> "Restore it from a backup, or delete it to give up the job's unpublished work.";
             case RECEIPT -> "Restore it from a backup, or delete it: only its rows become pending again.";
         };
