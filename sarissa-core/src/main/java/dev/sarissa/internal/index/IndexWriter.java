@@ -46,16 +46,18 @@ final class IndexWriter {
 
     /** The index, which is durable, unless the file is too small to need one. */
     Optional<IndexFile> finish() {
-        if (!IndexFile.isWorthwhile(index.type(), rows)) {
-            return Optional.empty();
-        }
+        return IndexFile.isWorthwhile(index.type(), rows) ? Optional.of(complete()) : Optional.empty();
+    }
+
+    /** The index, which is durable, however small the file. */
+    IndexFile complete() {
         if (rows % IndexFile.ZONE_ROWS != 0) {
             builder.endZone(rows % IndexFile.ZONE_ROWS);
         }
         if (rows % IndexFile.PART_ROWS != 0) {
             builder.writePart(objects, index.partId(partsStarted++));
         }
-        return Optional.of(index);
+        return index;
     }
 
     /** Tries to remove what it has written. */

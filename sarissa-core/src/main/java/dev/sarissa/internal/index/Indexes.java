@@ -35,7 +35,7 @@ public final class Indexes {
             Consumer<Consumer<VectorSchemaRoot>> values) {
         IndexWriter writer = writer(objects, column.file().id(), column.position(), type, notBeforeMillis);
         values.accept(batch -> writer.add(batch.getVector(0), batch.getRowCount()));
-        return writer.finish().orElseThrow();
+        return writer.complete();
     }
 
     /** An index has its data file's owner and is no older, so cleanup spares it whenever it spares a new data file. */

@@ -25,9 +25,9 @@ public record FileColumn(DataFile file, int position, Bounds bounds, List<IndexF
         return null;
     }
 
-    /** Whether it should have an index of this type, and has none. */
+    /** Whether it should have an index of this type, and has none. An imported file has no bounds to do instead. */
     public boolean lacks(IndexType type) {
-        return IndexFile.isWorthwhile(type, file.rows()) && index(type) == null;
+        return (IndexFile.isWorthwhile(type, file.rows()) || file.foreign() != null) && index(type) == null;
     }
 
     /** The same column with its index of this type replaced, or removed if {@code index} is null. */
