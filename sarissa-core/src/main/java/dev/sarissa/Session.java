@@ -47,7 +47,7 @@ public interface Session extends AutoCloseable {
      * Creates a table from a version of a Lance dataset. Unless it is a copy, the table refers to the dataset's files
      * and never changes or deletes them, and the version gets a Lance tag, which keeps it from Lance's cleanup.
      *
-     * @throws UnsupportedFeatureException if the dataset has something that a table cannot carry
+     * @throws InvalidInputException if the dataset has something that a table cannot carry
      */
     ImportReport importTable(String location, String dataset, ImportOptions options);
 

@@ -1,6 +1,6 @@
 package dev.sarissa.internal.interchange;
 
-import dev.sarissa.UnsupportedFeatureException;
+import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.lance.PhysicalColumns;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.object.MalformedException;
@@ -8,8 +8,11 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 
@@ -55,8 +58,13 @@ final class ImportedSchema {
             throw new MalformedException("its fields nest without end");
         }
         if (field.metadata().getOrDefault(LanceTypes.EXTENSION_KEY, "").startsWith("lance.blob")) {
-            throw new UnsupportedFeatureException(
+            throw new InvalidInputException(
                     "Column '%s' keeps blobs in sidecar files, which a table cannot hold. Drop it with Lance first."
+                            .formatted(column));
+        }
+        if (field.type().equals("struct") && isPacked(field)) {
+            throw new InvalidInputException(
+                    "Column '%s' has a packed struct, after which Lance's file reader mistakes one column for another. Write the dataset without packing, and import that."
                             .formatted(column));
         }
         List<Integer> nestedLeaves = new ArrayList<>();
@@ -65,11 +73,17 @@ final class ImportedSchema {
             nested.add(convert(child, column, nestedLeaves, depth + 1));
         }
         Field converted = LanceTypes.toArrow(field, nested)
-                .orElseThrow(() -> new UnsupportedFeatureException(
+                .orElseThrow(() -> new InvalidInputException(
                         "Column '%s' has the Lance type '%s', which a table cannot hold. Cast or drop it with Lance first."
                                 .formatted(column, field.type())));
         leaves.addAll(PhysicalColumns.isLeaf(converted) ? List.of(field.id()) : nestedLeaves);
         return converted;
+    }
+
+    private static boolean isPacked(LanceField field) {
+        return Stream.of("packed", "lance-encoding:packed")
+                .map(key -> field.metadata().getOrDefault(key, "").toLowerCase(Locale.ROOT))
+                .anyMatch(Set.of("true", "1", "on", "yes", "y")::contains);
     }
 
     /** What each file of a fragment holds. It refuses a fragment that would not read as it does in Lance. */
@@ -83,7 +97,7 @@ final class ImportedSchema {
             Placed held = placed.computeIfAbsent(file.contents(), contents -> place(file));
             for (int column : held.columns()) {
                 if (found.get(column)) {
-                    throw new UnsupportedFeatureException(
+                    throw new InvalidInputException(
                             ("The fields of column '%s' lie in different files of fragment %d. Compact the dataset"
                                             + " with Lance, which joins them, and import it again.")
                                     .formatted(arrow.getFields().get(column).getName(), fragment.id()));
@@ -131,12 +145,12 @@ final class ImportedSchema {
         int major = file.contents().major();
         int minor = file.contents().minor();
         if (major == 0 && minor < 3) {
-            throw new UnsupportedFeatureException(
+            throw new InvalidInputException(
                     "The data file %s has Lance's legacy format 0.1. Write the dataset anew in version 2.1, and import that."
                             .formatted(file.path()));
         }
         if (major == 0 ? minor != 3 : major != 2 || minor < 0 || minor > MINOR_VERSION_MAX) {
-            throw new UnsupportedFeatureException(
+            throw new InvalidInputException(
                     "The data file %s has version %d.%d, and this release reads 2.0 to 2.%d. Write the dataset in one of those."
                             .formatted(file.path(), major, minor, MINOR_VERSION_MAX));
         }

@@ -19,8 +19,7 @@ final class Rewrites {
     static WrittenFile write(TableContext table, FragmentSlice slice, List<Column> columns, DataFiles to) {
         ObjectId id = ObjectId.next(table.environment(), ObjectId.NO_OWNER, 0);
         List<Integer> all = IntStream.range(0, columns.size()).boxed().toList();
-        try (DataFileWriter writer =
-                to.create(id, columns.stream().map(Column::field).toList())) {
+        try (DataFileWriter writer = to.createFor(id, columns)) {
             Batches.drain(
                     table.reader().read(List.of(slice).iterator(), columns, all, null, Long.MAX_VALUE), writer::write);
             return writer.finish();

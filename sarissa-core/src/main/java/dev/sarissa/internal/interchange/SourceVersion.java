@@ -2,9 +2,9 @@ package dev.sarissa.internal.interchange;
 
 import dev.sarissa.ConflictException;
 import dev.sarissa.ImportOptions;
+import dev.sarissa.InvalidInputException;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.StorageException;
-import dev.sarissa.UnsupportedFeatureException;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.model.Fragment;
 import dev.sarissa.internal.object.MalformedException;
@@ -93,7 +93,7 @@ final class SourceVersion {
             features.add("blob sidecar files");
         }
         if (!features.isEmpty()) {
-            throw new UnsupportedFeatureException(
+            throw new InvalidInputException(
                     "Version %d of the Lance dataset at %s uses %s, which an import cannot carry. Write its rows to a plain dataset, and import that."
                             .formatted(version(), location(), String.join(" and ", features)));
         }
@@ -105,7 +105,7 @@ final class SourceVersion {
         }
         schema.place(fragment);
         if (fragment.rows() < 0 || fragment.rows() > Integer.MAX_VALUE) {
-            throw new UnsupportedFeatureException(
+            throw new InvalidInputException(
                     "Fragment %d has %d rows, more than a table's can. Write the dataset with smaller files."
                             .formatted(fragment.id(), fragment.rows()));
         }

@@ -114,7 +114,7 @@ final class OpenFile implements AutoCloseable {
         }
         if (Footer.read(store, file).columns() != columns.count()) {
             throw new UnsupportedFeatureException(
-                    "The imported file %s/%s lays out its fields in an unknown way. Rewrite it with Lance, and import again."
+                    "The imported file %s/%s has a packed struct, or another layout that Lance's file reader gets wrong. Write the dataset anew, and import that."
                             .formatted(store.location(), file.path()));
         }
         return columns;

@@ -2,7 +2,6 @@ package dev.sarissa.internal.lance;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -15,8 +14,6 @@ import org.apache.arrow.vector.types.pojo.Field;
  * run depth first. In 2.0 every field has one; from 2.1 on, only leaves do.
  */
 public final class PhysicalColumns {
-    private static final List<String> PACKED_KEYS = List.of("lance-encoding:packed", "packed");
-
     private final List<Field> fields;
 
     /** For each number, the index of its top-level field, then that of each child on the way down. */
@@ -27,13 +24,8 @@ public final class PhysicalColumns {
         number(fields, List.of(), numbersParents);
     }
 
-    /** Whether a field is stored in one piece: a scalar, a vector of scalars, or a struct that Lance was told to pack. */
+    /** Whether a field is stored in one piece, as a scalar or a vector of scalars is. */
     public static boolean isLeaf(Field field) {
-        if (field.getType() instanceof ArrowType.Struct) {
-            return PACKED_KEYS.stream()
-                    .map(key -> field.getMetadata().getOrDefault(key, "").toLowerCase(Locale.ROOT))
-                    .anyMatch(Set.of("true", "1", "on", "yes", "y")::contains);
-        }
         return field.getChildren().isEmpty()
                 || (field.getType() instanceof ArrowType.FixedSizeList
                         && isLeaf(field.getChildren().get(0)));

@@ -1,6 +1,6 @@
 package dev.sarissa.internal.lance;
 
-import dev.sarissa.UnsupportedFeatureException;
+import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.data.RowCopier;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -90,7 +90,7 @@ final class StagedFile implements AutoCloseable {
         RoaringBitmap misread = PageBreaks.misreadColumns(path);
         if (!misread.isEmpty()) {
             Field column = fields.get(new PhysicalColumns(fields, false).position(misread.first()));
-            throw new UnsupportedFeatureException(
+            throw new InvalidInputException(
                     ("Column '%s' has null structs around lists of wide or sparse values, which Lance's readers get"
                                     + " wrong. Replace those nulls with structs of nulls, or drop the column.")
                             .formatted(column.getName()));

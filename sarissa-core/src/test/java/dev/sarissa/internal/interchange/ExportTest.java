@@ -10,7 +10,6 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.Job;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.Table;
-import dev.sarissa.UnsupportedFeatureException;
 import dev.sarissa.WriteOptions;
 import dev.sarissa.internal.data.DataFormat;
 import dev.sarissa.internal.engine.Engine;
@@ -203,7 +202,7 @@ class ExportTest {
         table.update(table.latest().scan(), List.of("t"), input -> stock.random(1, column, input.getRowCount()));
 
         assertThatThrownBy(() -> export(table))
-                .isInstanceOf(UnsupportedFeatureException.class)
+                .isInstanceOf(InvalidInputException.class)
                 .hasMessageContaining("Column 't'");
         assertThat(table.tags()).hasSize(1);
         assertThat(stock.open(out()).version()).isEqualTo(1);

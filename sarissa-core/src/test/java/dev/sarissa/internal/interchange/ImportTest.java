@@ -8,6 +8,8 @@ import dev.sarissa.CorruptTableException;
 import dev.sarissa.ExportOptions;
 import dev.sarissa.ImportOptions;
 import dev.sarissa.ImportReport;
+import dev.sarissa.IndexType;
+import dev.sarissa.InvalidInputException;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.SarissaException;
 import dev.sarissa.Scan;
@@ -33,11 +35,13 @@ import java.util.stream.Stream;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.lance.BasePath;
 import org.lance.Dataset;
 import org.lance.Ref;
@@ -230,11 +234,44 @@ class ImportTest {
         assertThat(Longs.values(first.scan().select("id"))).hasSize(20);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"2.0", "2.1"})
+    void aPackedStructIsRefusedEvenAfterItIsDropped(String fileVersion) {
+        Field x = Field.notNullable("x", SampleFields.LONG);
+        FieldType packed = new FieldType(false, ArrowType.Struct.INSTANCE, null, Map.of("packed", "true"));
+        List<Field> fields = List.of(
+                new Field("s", packed, List.of(x, SampleFields.named("y", x))), Longs.field("a"), Longs.field("b"));
+        Dataset dataset = stock.write(
+                source(), stock.random(1, fields, 0, 9), settings -> settings.dataStorageVersion(fileVersion));
+        assertRefused(InvalidInputException.class, "Column 's' has a packed struct");
+
+        dataset.dropColumns(List.of("s"));
+        Scan next = run().table().latest().scan().select("a");
+
+        assertThatThrownBy(() -> Longs.rows(next))
+                .isInstanceOf(UnsupportedFeatureException.class)
+                .hasMessageContaining("packed struct");
+    }
+
+    @Test
+    void anIndexPrunesImportedFiles() {
+        write(100);
+        Table table = run().table();
+        assertThat(table.latest().scan().where("x = 42").explain().fragmentsScanned())
+                .isEqualTo(5);
+
+        table.createIndex("x", IndexType.ZONE_MAP);
+
+        Scan scan = table.latest().scan().where("x = 42");
+        assertThat(scan.explain().fragmentsScanned()).isEqualTo(1);
+        assertThat(Longs.values(scan)).containsExactly(42L);
+    }
+
     @Test
     void legacyFilesAreRefused() {
         stock.write(source(), stock.longs(5, "id"), settings -> settings.dataStorageVersion("0.1"));
 
-        assertRefused(UnsupportedFeatureException.class, "legacy format 0.1");
+        assertRefused(InvalidInputException.class, "legacy format 0.1");
     }
 
     @ParameterizedTest
@@ -247,7 +284,7 @@ class ImportTest {
     void featuresAreRefusedByName(int field, long value, String name) throws IOException {
         writeManifest(new MessageWriter().number(field, value));
 
-        assertRefused(UnsupportedFeatureException.class, name);
+        assertRefused(InvalidInputException.class, name);
     }
 
     @ParameterizedTest
@@ -256,7 +293,7 @@ class ImportTest {
         LanceField field = new LanceField(0, -1, "odd", type, true, Map.of(LanceTypes.EXTENSION_KEY, extension));
         writeManifest(new MessageWriter().message(Manifest.FIELDS, field.write()));
 
-        assertRefused(UnsupportedFeatureException.class, "Column 'odd'");
+        assertRefused(InvalidInputException.class, "Column 'odd'");
     }
 
     @Test
@@ -268,7 +305,7 @@ class ImportTest {
         Field more = SampleFields.named("s", SampleFields.of(ArrowType.Struct.INSTANCE, number));
         stock.addColumns(dataset, stock.random(2, List.of(more), 9));
 
-        assertRefused(UnsupportedFeatureException.class, "fields of column 's' lie in different files");
+        assertRefused(InvalidInputException.class, "fields of column 's' lie in different files");
     }
 
     @Test
