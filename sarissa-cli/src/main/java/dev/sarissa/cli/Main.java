@@ -46,6 +46,8 @@ public final class Main {
             HistoryCommand.class,
             TagCommand.class,
             RestoreCommand.class,
+            ImportCommand.class,
+            ExportCommand.class,
             CleanupCommand.class,
             VerifyCommand.class);
 
