@@ -53,13 +53,7 @@ final class Opening {
                 snapshot -> snapshot.fragments()
                         .mapToLong(FragmentInfo::physicalRows)
                         .sum());
-        Measured<Cost> lance = lance(
-                bench,
-                fragments,
-                1,
-                table -> table.dataset().getFragments().stream()
-                        .mapToLong(fragment -> fragment.metadata().getPhysicalRows())
-                        .sum());
+        Measured<Cost> lance = lanceListing(bench, fragments);
         Measured<Cost> iceberg = iceberg(bench, fragments, table -> {
             long[] rows = {0};
             IcebergTable.plan(table.load(), Expressions.alwaysTrue(), file -> rows[0] += file.recordCount());
@@ -72,6 +66,16 @@ final class Opening {
                 .speed("Lance", lance.map(Cost::seconds), sarissa.seconds())
                 .speed("Iceberg", iceberg.map(Cost::seconds), sarissa.seconds(), 3)
                 .target("256 MiB heap", true));
+    }
+
+    static Measured<Cost> lanceListing(Bench bench, int fragments) {
+        return lance(
+                bench,
+                fragments,
+                1,
+                table -> table.dataset().getFragments().stream()
+                        .mapToLong(fragment -> fragment.metadata().getPhysicalRows())
+                        .sum());
     }
 
     /** Counts a table's rows in some way. */

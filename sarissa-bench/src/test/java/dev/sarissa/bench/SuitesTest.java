@@ -34,7 +34,7 @@ class SuitesTest {
 
     /** Each row checks its own results. Targets that rest on time mean nothing at this scale. */
     @ParameterizedTest
-    @ValueSource(strings = {"commits", "maintenance", "reads", "shapes"})
+    @ValueSource(strings = {"commits", "maintenance", "reads", "shapes", "interchange"})
     void rowsRunAndLeaveNothing(String name) throws IOException {
         ByteArrayOutputStream progress = new ByteArrayOutputStream();
         Runner runner = new Runner(
