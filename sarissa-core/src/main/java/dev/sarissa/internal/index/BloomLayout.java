@@ -41,12 +41,12 @@ record BloomLayout(int zones, int blocks) {
     }
 
     static int block(long hash, int blocks) {
-        return (int) ((hash >>> Integer.SIZE) * blocks >>> Integer.SIZE);
+        return (int) (((hash >>> Integer.SIZE) * blocks) >>> Integer.SIZE);
     }
 
     /** The one bit that a value sets in a word of its block. */
     static int bit(long hash, int word) {
-        return 1 << ((int) hash * SALTS[word] >>> 27);
+        return 1 << (((int) hash * SALTS[word]) >>> 27);
     }
 
     int stripeBytes() {

@@ -110,7 +110,9 @@ final class CellReader {
             if (covered.isEmpty()) {
                 continue;
             }
-            open = covered == open ? new RoaringBitmap() : RoaringBitmap.andNot(open, covered);
+            open = covered.getCardinality() == open.getCardinality()
+                    ? new RoaringBitmap()
+                    : RoaringBitmap.andNot(open, covered);
             FileColumn source = layer.column();
             FileRead read = request(
                     readsByFile.computeIfAbsent(source.file().id(), id -> new ArrayList<>(1)),

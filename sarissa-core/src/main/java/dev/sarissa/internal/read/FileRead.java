@@ -39,7 +39,7 @@ final class FileRead implements AutoCloseable {
 
     /** Whether a column of the same file can be read by this request too. */
     boolean canAdd(int position, RoaringBitmap rows) {
-        return !positions.contains(position) && (rows == wanted || rows.equals(wanted));
+        return !positions.contains(position) && rows.equals(wanted);
     }
 
     /** Adds a column, and returns its index for {@link #vector}. */
