@@ -160,8 +160,17 @@ public final class Import {
     }
 
     private Numbered convert(
-            TableStorage storage, List<Column> columns, LanceFragment fragment, List<ImportedSchema.Placed> placed) {
+            TableStorage storage, List<Column> columns, LanceFragment listed, List<ImportedSchema.Placed> placed) {
         Supplier<ObjectId> ids = storage.ids(ObjectId.NO_OWNER, 0);
+        LanceFragment fragment = listed.rows() > 0 || placed.isEmpty()
+                ? listed
+                : counted(
+                        listed,
+                        describe(
+                                ids.get(),
+                                0,
+                                listed.files().get(0),
+                                placed.get(0).shape()));
         int rows = (int) fragment.rows();
         List<BirthFile> files = new ArrayList<>(placed.size());
         for (int i = 0; i < placed.size(); i++) {
@@ -178,6 +187,13 @@ public final class Import {
         LanceFragment.Deletions deletions = fragment.deletions();
         RowSet deleted = deletions == null ? RowSet.EMPTY : storage.store(source.deletedRows(fragment, deletions), ids);
         return new Numbered(fragment.id(), new Fragment(rows, List.copyOf(files), deleted, ""));
+    }
+
+    /** A row count of 0 may mean that the manifest's writer did not know it. Only then is a data file asked. */
+    private LanceFragment counted(LanceFragment fragment, DataFile first) {
+        ObjectStore directory = source.dataDirectory(fragment.files().get(0).baseId());
+        long rows = Math.toIntExact(FileDescriptor.read(directory, first).rows());
+        return new LanceFragment(fragment.id(), rows, fragment.files(), fragment.deletions());
     }
 
     /** Early releases of Lance record no size, which planning needs, so the store is asked for it. */

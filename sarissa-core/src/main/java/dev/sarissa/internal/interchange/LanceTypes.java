@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.TimeUnit;
@@ -27,8 +28,8 @@ final class LanceTypes {
     private static final String BFLOAT16 = "lance.bfloat16";
     private static final String NO_ZONE = "-";
 
-    /** In the order of {@link TimeUnit}. */
-    private static final List<String> UNITS = List.of("s", "ms", "us", "ns");
+    private static final Map<String, TimeUnit> UNITS =
+            Stream.of(TimeUnit.values()).collect(Collectors.toMap(LanceTypes::name, unit -> unit));
 
     private static final Pattern FIXED_LIST = Pattern.compile("fixed_size_list:(.+):(\\d{1,9})");
     private static final Pattern FIXED_BINARY = Pattern.compile("fixed_size_binary:(\\d{1,9})");
@@ -107,7 +108,7 @@ final class LanceTypes {
                     Integer.parseInt(decimal.group(3)),
                     Integer.parseInt(decimal.group(1))));
         } else if (stamp.matches()) {
-            TimeUnit unit = TimeUnit.values()[UNITS.indexOf(stamp.group(1))];
+            TimeUnit unit = requireNonNull(UNITS.get(stamp.group(1)));
             return Optional.of(new ArrowType.Timestamp(unit, NO_ZONE.equals(stamp.group(2)) ? null : stamp.group(2)));
         }
         return Optional.ofNullable(
@@ -139,6 +140,11 @@ final class LanceTypes {
     }
 
     private static String name(TimeUnit unit) {
-        return UNITS.get(List.of(TimeUnit.values()).indexOf(unit));
+        return switch (unit) {
+            case SECOND -> "s";
+            case MILLISECOND -> "ms";
+            case MICROSECOND -> "us";
+            case NANOSECOND -> "ns";
+        };
     }
 }

@@ -7,14 +7,10 @@ import dev.sarissa.internal.data.Footer;
 import dev.sarissa.internal.object.MalformedException;
 import dev.sarissa.internal.runtime.Pull;
 import dev.sarissa.internal.store.ObjectStore;
-import java.io.ByteArrayInputStream;
-import java.io.InputStream;
-import java.io.SequenceInputStream;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Comparator;
-import java.util.Enumeration;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -23,7 +19,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -37,7 +32,6 @@ record ManifestFile(ObjectStore store, String path, long version, long bytes) {
     private static final int INVERTED_DIGITS = 20;
     private static final int TRAILER_BYTES = 16;
     private static final short MINOR_VERSION = 2;
-    private static final int CHUNK_BYTES = 8 << 20;
     private static final int BUFFER_BYTES = 64 << 10;
     private static final int INDEX_NAME = 3;
 
@@ -157,22 +151,8 @@ record ManifestFile(ObjectStore store, String path, long version, long bytes) {
         if (length > bytes - TRAILER_BYTES - start) {
             throw new MalformedException("it ends too early");
         }
-        Iterator<InputStream> chunks = LongStream.iterate(0, done -> done < length, done -> done + CHUNK_BYTES)
-                .<InputStream>mapToObj(done -> new ByteArrayInputStream(
-                        store.read(path, start + done, (int) Math.min(CHUNK_BYTES, length - done))))
-                .iterator();
-        InputStream joined = new SequenceInputStream(new Enumeration<>() {
-            @Override
-            public boolean hasMoreElements() {
-                return chunks.hasNext();
-            }
-
-            @Override
-            public InputStream nextElement() {
-                return chunks.next();
-            }
-        });
-        return new MessageReader(CodedInputStream.newInstance(joined, BUFFER_BYTES));
+        return new MessageReader(
+                CodedInputStream.newInstance(new RangeStream(store, path, start, length), BUFFER_BYTES));
     }
 
     private ByteBuffer read(long offset, int length) {

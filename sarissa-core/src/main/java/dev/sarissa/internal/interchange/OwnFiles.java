@@ -4,15 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.sarissa.internal.data.Checksums;
-import dev.sarissa.internal.data.Footer;
 import dev.sarissa.internal.lance.PhysicalColumns;
 import dev.sarissa.internal.model.BirthFile;
 import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.model.FileColumn;
 import dev.sarissa.internal.model.Fragment;
-import dev.sarissa.internal.object.MalformedException;
 import dev.sarissa.internal.store.ObjectStore;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,8 +21,6 @@ import java.util.stream.Collectors;
 /** Finds the physical columns, by which a Lance manifest refers to fields, in the files that a table wrote. */
 final class OwnFiles {
     private static final int FOOTERS_CACHED_MAX = 1024;
-    private static final int SCHEMA = 1;
-    private static final int FIELDS = 1;
 
     private final ObjectStore store;
 
@@ -73,21 +68,7 @@ final class OwnFiles {
 
     /** The first physical column at each position of a file. */
     private List<Integer> readStarts(DataFile file) {
-        Checksums.checkBeforeRead(store, file);
-        List<LanceField> fields = new ArrayList<>();
-        try {
-            MessageReader descriptor =
-                    new MessageReader(Footer.read(store, file).descriptor(store, file));
-            if (descriptor.next() != SCHEMA) {
-                throw new MalformedException("it has no schema");
-            }
-            MessageReader schema = descriptor.message();
-            while (schema.next() == FIELDS) {
-                fields.add(LanceField.read(schema.message()));
-            }
-        } catch (MalformedException e) {
-            throw Checksums.corrupt(store, file, "is damaged: " + e.getMessage());
-        }
+        List<LanceField> fields = FileDescriptor.read(store, file).fields();
         Set<Integer> parents = fields.stream().map(LanceField::parentId).collect(Collectors.toSet());
         List<Integer> firsts = new ArrayList<>();
         int physical = 0;

@@ -61,7 +61,7 @@ class ExportTest {
     @ValueSource(booleans = {false, true})
     void everyTypeReadsTheSameInLance(boolean copy) throws IOException {
         List<Field> types = SampleFields.all();
-        List<Field> fields = IntStream.range(0, types.size() - 1)
+        List<Field> fields = IntStream.range(0, types.size())
                 .mapToObj(i -> SampleFields.named("c" + i, types.get(i)))
                 .toList();
         Table table = create(new RandomBatches(1).next(fields, 50, stock.session.allocator()));
@@ -71,7 +71,7 @@ class ExportTest {
                 table.export(out().toString(), ExportOptions.defaults().withCopy(copy));
 
         assertThat(Stock.rows(stock.open(out()))).isEqualTo(Stock.rows(table.latest()));
-        assertThat(report.warnings()).singleElement().asString().contains("UTC");
+        assertThat(report.warnings()).hasSize(2).allMatch(warning -> warning.contains("UTC"));
         assertThat(report.pin().isEmpty()).isEqualTo(copy);
     }
 

@@ -18,6 +18,7 @@ import dev.sarissa.StorageException;
 import dev.sarissa.Table;
 import dev.sarissa.UnsupportedFeatureException;
 import dev.sarissa.internal.model.Fragment;
+import dev.sarissa.internal.store.LocalStore;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.RandomBatches;
 import dev.sarissa.testing.SampleFields;
@@ -134,6 +135,23 @@ class ImportTest {
         assertThat(String.join("\n", table.verify().problems()))
                 .contains(files.get(0) + " is missing", files.get(1) + " is damaged", files.get(2) + " has 1 bytes");
         assertThatThrownBy(() -> Stock.rows(table.latest())).isInstanceOf(CorruptTableException.class);
+    }
+
+    @Test
+    void sizesAndRowCountsThatAManifestLacksComeFromTheFiles() throws IOException {
+        List<List<Object>> rows = Stock.rows(write(30));
+        ManifestFile whole = ManifestFile.latest(new LocalStore(source())).orElseThrow();
+        MessageWriter sparse = new MessageWriter();
+        whole.manifest().fields().forEach(field -> sparse.message(Manifest.FIELDS, field.write()));
+        whole.fragments().forEachRemaining(fragment -> {
+            LanceFragment.File file = fragment.files().get(0);
+            LanceFragment.File unsized = new LanceFragment.File(file.path(), file.baseId(), 0, file.contents());
+            sparse.message(Manifest.FRAGMENTS, new LanceFragment(fragment.id(), 0, List.of(unsized), null).write());
+        });
+        Files.delete(source().resolve(whole.path()));
+        writeManifest(sparse);
+
+        assertThat(Stock.rows(run().table().latest())).isEqualTo(rows);
     }
 
     @Test
