@@ -19,6 +19,8 @@
 
   <modules>
     <module>sarissa-core</module>
+    <module>sarissa-s3</module>
+    <module>sarissa-postgres</module>
     <module>sarissa-cli</module>
     <module>sarissa-bench</module>
   </modules>

@@ -49,6 +49,19 @@
       <artifactId>slf4j-nop</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <!-- Last, so that no other class is looked for in their jars. -->
+    <dependency>
+      <groupId>dev.sarissa</groupId>
+      <artifactId>sarissa-s3</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.sarissa</groupId>
+      <artifactId>sarissa-postgres</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>

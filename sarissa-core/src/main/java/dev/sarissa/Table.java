@@ -168,6 +168,15 @@ public interface Table {
     /** Reports what {@link #cleanup} would delete, and changes nothing. */
     CleanupReport cleanupDryRun(Duration olderThan);
 
+    /** What orders the table's commits: {@code "storage"}, or a coordinator's URL without credentials. */
+    String coordinator();
+
+    /**
+     * Hands the table to {@code "storage"} or to a {@code postgresql://host:port/database} URL. Running writers follow,
+     * and lose no commit. This also makes a copy of a coordinated table writable.
+     */
+    Commit switchCoordinator(String coordinator);
+
     /** Reads every retained file, and checks every structure and checksum. */
     VerifyReport verify();
 }

@@ -33,8 +33,8 @@ import picocli.CommandLine.Parameters;
         subcommands = Generate.class,
         sortOptions = false)
 public final class Main implements Callable<Integer> {
-    static final List<Suite> SUITES =
-            List.of(Commits.SUITE, Maintenance.SUITE, Reads.SUITE, Shapes.SUITE, Interchange.SUITE);
+    static final List<Suite> SUITES = List.of(
+            Commits.SUITE, Maintenance.SUITE, Reads.SUITE, Shapes.SUITE, Interchange.SUITE, DistantWriters.SUITE);
 
     @Parameters(paramLabel = "SUITE|ROW", description = "What to run. Default: every suite.")
     List<String> names = new ArrayList<>();

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -34,6 +35,12 @@ final class CreateCommand implements Action {
     @Option(names = "--max-children-per-node", paramLabel = "N", description = "The fanout of the metadata trees.")
     private int maxChildrenPerNode = TableOptions.defaults().maxChildrenPerNode();
 
+    @Option(
+            names = "--coordinator",
+            paramLabel = "URL",
+            description = "Order commits through postgresql://host:port/database. Default: the store, if it can.")
+    private @Nullable String coordinator;
+
     @Override
     public void run(Context context) throws IOException {
         String location = load.location();
@@ -42,6 +49,9 @@ final class CreateCommand implements Action {
                 .withMaxNodeBytes((int) Math.min(maxNodeBytes, Integer.MAX_VALUE))
                 .withMaxChildrenPerNode(maxChildrenPerNode)
                 .withClusterColumns(clusterColumns);
+        if (coordinator != null) {
+            options = options.withCoordinator(coordinator);
+        }
         if (context.session().exists(location)) {
             throw new InvalidInputException(
                     "There is already a table at '%s'. Use 'sarissa append' or 'sarissa overwrite', or choose another place."

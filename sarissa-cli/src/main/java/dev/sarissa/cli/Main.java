@@ -48,6 +48,7 @@ public final class Main {
             RestoreCommand.class,
             ImportCommand.class,
             ExportCommand.class,
+            CoordinatorCommand.class,
             CleanupCommand.class,
             VerifyCommand.class);
 

@@ -187,7 +187,7 @@ final class JobRules {
     }
 
     private void checkEnd(ModelTable next, Set<Long> covered) {
-        if (job.observed.isOpen()) {
+        if (oracle.staysOpen(job.observed, next.version)) {
             boolean exact = pin() == pinned && oracle.floor() <= pinned.version && !job.pinnedLate;
             check(
                     !exact || !covered.stream().allMatch(key -> job.isDone(next, key)),

@@ -2,6 +2,7 @@ package dev.sarissa.simulation;
 
 import dev.sarissa.Session;
 import dev.sarissa.SessionOptions;
+import dev.sarissa.internal.coordinator.MemoryCoordinator;
 import dev.sarissa.internal.engine.Engine;
 import dev.sarissa.internal.runtime.Environment;
 import dev.sarissa.internal.store.Faults.Fault;
@@ -9,12 +10,11 @@ import dev.sarissa.internal.store.Faults.Operation;
 import dev.sarissa.internal.store.FaultyStore;
 import dev.sarissa.internal.store.ObjectStore;
 import dev.sarissa.testing.ArrowIpcFormat;
+import dev.sarissa.testing.DistantStore;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.concurrent.Executor;
 
 /**
@@ -28,7 +28,7 @@ final class Machine implements Environment {
     private final Simulation simulation;
     private final Dice dice;
     private final long skewMillis;
-    private final Map<ByteBuffer, Intent> sent = new HashMap<>();
+    private final MemoryCoordinator coordinator;
     private final FaultyStore store;
     private final Session session;
 
@@ -48,9 +48,11 @@ final class Machine implements Environment {
         dice = simulation.dice;
         store = new FaultyStore(new WatchedStore(simulation.store, (path, content) -> {}, this::created), this::choose);
         ObjectStore watched = new WatchedStore(store, this::sending, (path, content) -> {});
+        ObjectStore reached = simulation.setting == Simulation.Setting.NEAR_STORE ? watched : new DistantStore(watched);
+        coordinator = new MemoryCoordinator(simulation.coordinator, this::choose, content -> sending("", content));
         session = Engine.create(
                 SessionOptions.defaults().withCacheBytes(caches ? CACHE_BYTES : 0),
-                new Engine.Parts(this, ignored -> watched, ArrowIpcFormat::new));
+                new Engine.Parts(this, ignored -> reached, ArrowIpcFormat::new).withCoordinator(coordinator));
     }
 
     Session session() {
@@ -68,11 +70,15 @@ final class Machine implements Environment {
 
     private void sending(String path, byte[] content) {
         simulation.journal.trace(Arrays.hashCode(content));
-        sent.put(ByteBuffer.wrap(content), intent);
+        if (simulation.setting == Simulation.Setting.COORDINATOR) {
+            simulation.sent.putIfAbsent(ByteBuffer.wrap(content), intent);
+        } else {
+            simulation.sent.put(ByteBuffer.wrap(content), intent);
+        }
     }
 
     private void created(String path, byte[] content) {
-        simulation.created(path, ByteBuffer.wrap(content), sent.get(ByteBuffer.wrap(content)));
+        simulation.created(path, ByteBuffer.wrap(content), simulation.sent.get(ByteBuffer.wrap(content)));
     }
 
     private Fault choose(Operation operation, String path) {
@@ -96,7 +102,9 @@ final class Machine implements Environment {
             fault = draw(decisive);
         }
         if (fault == Fault.LATE) {
-            simulation.scheduler.after(dice.magnitude(STALL_MILLIS_MAX), store::deliverLate);
+            simulation.scheduler.after(
+                    dice.magnitude(STALL_MILLIS_MAX),
+                    path.equals(MemoryCoordinator.URL) ? coordinator::deliverLate : store::deliverLate);
         }
         if (fault == Fault.NONE && operation == Operation.PUT) {
             countPut(path);

@@ -3,9 +3,16 @@ package dev.sarissa.simulation;
 import static dev.sarissa.simulation.Journal.check;
 
 import dev.sarissa.Commit;
+import dev.sarissa.Job;
 import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
 import dev.sarissa.Version;
+import dev.sarissa.internal.commit.RootLog;
+import dev.sarissa.internal.engine.EngineTable;
+import dev.sarissa.internal.format.JobRecord;
+import dev.sarissa.internal.format.Root;
+import dev.sarissa.internal.tree.Difference;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -80,12 +87,36 @@ final class Oracle {
     void cleaned(long version, long latestCutoffMillis) {
         lastCleanup = version;
         cutoffMillis = Math.max(cutoffMillis, latestCutoffMillis);
-        Version oldest = table.history().reduce((newer, older) -> older).orElseThrow();
+        Version oldest = oldestAt(version);
         check(oldest.number() >= floor, () -> "The floor went back");
         check(
                 oldest.number() == floor || oldest.time().toEpochMilli() <= cutoffMillis,
                 () -> "Cleanup expired a version that is too young");
         floor = oldest.number();
+    }
+
+    /** Whether a job that was open before a version is open in it. Later versions may have appeared with that one. */
+    boolean staysOpen(Job job, long version) {
+        if (table.latest().version() == version) {
+            return job.isOpen();
+        }
+        RootLog log = ((EngineTable) table).context().log();
+        return log.read(version - 1)
+                .state()
+                .jobs()
+                .diff(log.read(version).state().jobs())
+                .map(Difference::after)
+                .noneMatch(record -> !JobRecord.isOpen(record) && record.name().equals(job.name()));
+    }
+
+    /** Under a coordinator several versions can appear at once, and history then shows the floor of the last. */
+    private Version oldestAt(long version) {
+        if (table.latest().version() == version) {
+            return table.history().reduce((newer, older) -> older).orElseThrow();
+        }
+        RootLog log = ((EngineTable) table).context().log();
+        Root root = log.read(log.read(version).retention().floor());
+        return new Version(root.version(), Instant.ofEpochMilli(root.timeMillis()), root.changes());
     }
 
     void rootStored(long version, Intent intent) {
@@ -95,7 +126,10 @@ final class Oracle {
             return;
         }
         ModelTable next = latest().next();
-        Version entry = table.history().findFirst().orElseThrow();
+        Version entry = table.history()
+                .dropWhile(later -> later.number() > version)
+                .findFirst()
+                .orElseThrow();
         check(version == next.version && entry.number() == version, () -> "Version " + version + " is out of order");
         String operation = entry.changes().get(0).operation();
         journal.tell("    v" + version + " = " + operation);

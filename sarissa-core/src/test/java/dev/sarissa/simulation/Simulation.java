@@ -8,12 +8,15 @@ import dev.sarissa.Session;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
 import dev.sarissa.VerifyReport;
+import dev.sarissa.internal.coordinator.MemoryCoordinator;
 import dev.sarissa.internal.store.MemoryStore;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -28,22 +31,41 @@ final class Simulation {
     final Journal journal = new Journal();
     final Scheduler scheduler = new Scheduler();
     final MemoryStore store = new MemoryStore(LOCATION);
+    final MemoryCoordinator coordinator = new MemoryCoordinator();
+
+    /** The change to which each root or definition belongs. Under a coordinator, any process may store it. */
+    final Map<ByteBuffer, Intent> sent = new HashMap<>();
+
+    final Setting setting;
     final Dice dice;
     final Profile profile;
     Oracle oracle;
 
     private final Set<ByteBuffer> definitions = new HashSet<>();
+    private final Map<Long, Intent> aboveGap = new HashMap<>();
     private long serial;
     private boolean bulkTaken;
 
-    private Simulation(long seed) {
+    /** How the table's commits are ordered. */
+    enum Setting {
+        NEAR_STORE,
+        DISTANT_STORE,
+        COORDINATOR
+    }
+
+    private Simulation(long seed, Setting setting) {
+        this.setting = setting;
         dice = new Dice(seed);
         profile = Profile.draw(Profile.Size.of(seed), dice);
     }
 
     /** Runs the history of a seed. The same seed always gives the same history. */
     static Journal run(long seed) {
-        Simulation simulation = new Simulation(seed);
+        return run(seed, Setting.NEAR_STORE);
+    }
+
+    static Journal run(long seed, Setting setting) {
+        Simulation simulation = new Simulation(seed, setting);
         simulation.journal.guard(simulation::run);
         return simulation.journal;
     }
@@ -54,6 +76,9 @@ final class Simulation {
             TableOptions options = TableOptions.defaults()
                     .withMaxNodeBytes(dice.pick(List.of(256, 256, 1024)))
                     .withMaxChildrenPerNode(4);
+            if (setting == Setting.COORDINATOR) {
+                options = options.withCoordinator(MemoryCoordinator.URL);
+            }
             Schema schema = new Schema(COLUMNS.stream().map(LongRows::field).toList());
             oracle = new Oracle(journal, observer.createTable(LOCATION, schema, options), COLUMNS);
             if (profile.size() != Profile.Size.LARGE) {
@@ -106,7 +131,7 @@ final class Simulation {
     void created(String path, ByteBuffer content, Intent intent) {
         journal.guard(() -> {
             if (path.contains("/versions/")) {
-                oracle.rootStored(Long.parseLong(path.substring(path.lastIndexOf('/') + 1)), intent);
+                rootStored(Long.parseLong(path.substring(path.lastIndexOf('/') + 1)), intent);
             } else if (path.contains("/jobs/") && !definitions.add(content)) {
                 // A put that is late by a job's whole life and a cleanup would open the job again. That is a known
                 // limit.
@@ -117,11 +142,27 @@ final class Simulation {
         });
     }
 
+    /** A coordinator's root counts once those below it are stored. */
+    private void rootStored(long version, Intent intent) {
+        if (setting == Setting.COORDINATOR && version > oracle.latest().version + 1) {
+            journal.count("commits: mirrored above a gap");
+            aboveGap.put(version, intent);
+            return;
+        }
+        oracle.rootStored(version, intent);
+        for (long next = oracle.latest().version + 1; aboveGap.containsKey(next); next++) {
+            oracle.rootStored(next, aboveGap.remove(next));
+        }
+    }
+
     /** With a cold cache and no faults: old versions read the same, jobs can end, and cleanup leaves a sound table. */
     private void examine() {
         scheduler.advance(2L * profile.skewMillis() + 1);
         try (Actor examiner = new Actor(this, "examiner", false)) {
             Table table = examiner.table();
+            if (setting == Setting.COORDINATOR) {
+                table.switchCoordinator(MemoryCoordinator.URL); // Changes nothing, but mirrors what dead writers left.
+            }
             check(table.tags().equals(oracle.latest().tags), () -> "The tags are " + table.tags());
             oracle.latest().tags.keySet().forEach(tag -> oracle.compare(table.tagged(tag)));
             oracle.compare(table.version(dice.between((int) oracle.floor(), (int) oracle.latest().version)));

@@ -2,6 +2,7 @@ package dev.sarissa.internal.commit;
 
 import dev.sarissa.StorageException;
 import dev.sarissa.Version;
+import dev.sarissa.internal.format.Binding;
 import dev.sarissa.internal.format.Effect;
 import dev.sarissa.internal.format.KeyRecord;
 import dev.sarissa.internal.format.Root;
@@ -12,6 +13,7 @@ import dev.sarissa.internal.runtime.Environment;
 import dev.sarissa.internal.store.PutResult;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -24,20 +26,30 @@ final class CommitLoop {
     private final TableStorage storage;
     private final Environment environment;
     private final RootLog log;
-    private final Turns turns;
+    private final Coordination coordination;
+    private final StoreArbiter store;
+    private Turns turns;
     private long attemptMillis;
 
-    CommitLoop(TableStorage storage, RootLog log) {
+    CommitLoop(TableStorage storage, RootLog log, Coordination coordination) {
         this.storage = storage;
         this.log = log;
+        this.coordination = coordination;
         environment = storage.environment();
-        turns = new Turns(log, storage);
+        store = new StoreArbiter(storage, log);
+        turns = new Turns(store, environment);
+    }
+
+    /** The root that the next group is likely to build on. Any thread may call this. */
+    Root likelyBase() {
+        return store.flushed(log.known());
     }
 
     /** Leaves each change with an outcome or a failure, or with neither if its caller should draft it again. */
     void run(List<Pending> group) {
         try {
             for (int attempt = 0; attempt < ATTEMPTS_MAX; attempt++) {
+                followArbiter();
                 boolean queued = attempt >= LOSSES_BEFORE_TURN
                         || turns.othersAreWaiting()
                         || group.stream().anyMatch(Pending::needsTurn);
@@ -60,16 +72,32 @@ final class CommitLoop {
         }
     }
 
-    /** The first attempt trusts the root that the session has: a put that succeeds proves that it was the latest. */
+    /** Each version names the arbiter of the next, so no writer can go around it. */
+    private void followArbiter() {
+        Binding binding = log.known().binding();
+        if (!Objects.equals(binding, turns.arbiter() instanceof LedgerArbiter ledger ? ledger.binding() : null)) {
+            turns.release();
+            turns = new Turns(
+                    binding == null ? store : new LedgerArbiter(storage, log, binding, coordination.open(binding)),
+                    environment);
+        }
+    }
+
+    /** The first attempt may trust the root that the session has: a put that succeeds proves that it was the latest. */
     private boolean attempt(List<Pending> group, boolean fresh) {
+        Arbiter arbiter = turns.arbiter();
         long start = environment.nowMillis();
-        Root base = fresh ? log.latest() : log.known();
+        Root base = arbiter.base(fresh);
+        if (base == null) {
+            return false;
+        }
         Root next = build(base, group);
         if (next.changes().isEmpty()) {
-            return fresh;
+            return arbiter.standBy(fresh);
         }
-        next.state().writeNodes(environment.executor());
-        PutResult sent = log.send(next);
+        coordination.enroll(next);
+        PutResult sent = arbiter.send(
+                base, next, group.stream().noneMatch(pending -> pending.draft != null && pending.draft.isLarge()));
         attemptMillis = environment.nowMillis() - start;
         for (Pending pending : group) {
             if (pending.outcome != null && pending.outcome.version() == next.version()) {
@@ -77,10 +105,13 @@ final class CommitLoop {
             }
         }
         return switch (sent) {
-            case CREATED -> log.confirm(next) == RootLog.Verdict.LANDED;
+            case CREATED -> {
+                turns.release();
+                yield arbiter.confirm();
+            }
             case EXISTS -> false;
             case UNKNOWN ->
-                throw new StorageException("The store never answered the write of version " + next.version() + ".");
+                throw new StorageException("The write of version " + next.version() + " was never answered.");
         };
     }
 
@@ -111,7 +142,14 @@ final class CommitLoop {
                 pending.fail(e);
             }
         }
-        return new Root(version, timeMillis, List.copyOf(changes), base.features(), state);
+        Binding binding = state.header().config().binding();
+        if (binding != null && binding.since() == 0) {
+            state = state.withHeader(state.header()
+                    .withBinding(
+                            new Binding(binding.address(), binding.location(), version, environment.randomLong())));
+        }
+        return new Root(
+                version, timeMillis, List.copyOf(changes), base.features().withCoordinator(binding != null), state);
     }
 
     /**

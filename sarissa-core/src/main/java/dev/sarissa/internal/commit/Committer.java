@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sarissa.CommitUnknownException;
 import dev.sarissa.StorageException;
 import dev.sarissa.internal.commit.Draft.IdRange;
+import dev.sarissa.internal.coordinator.Coordinators;
 import dev.sarissa.internal.format.Effect;
 import dev.sarissa.internal.format.Features;
 import dev.sarissa.internal.format.Header;
@@ -15,6 +16,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 
@@ -26,32 +28,58 @@ public final class Committer {
     /** Bounds a root's summary of its changes. */
     private static final int GROUP_SIZE_MAX = 1024;
 
+    private static final int GATHER_SHARE = 8;
+    private static final long GATHER_MILLIS_MAX = 50;
+
     private final TableStorage storage;
     private final RootLog log;
+    private final Coordination coordination;
     private final CommitLoop loop;
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition groupEnded = lock.newCondition();
+    private final Condition gathered = lock.newCondition();
 
     /** It holds at most one change for each calling thread. */
     private final Deque<Pending> queue = new ArrayDeque<>();
 
     private boolean leading;
 
-    public Committer(TableStorage storage, RootLog log) {
+    /** How many callers there were when the last group ended, and until when it is worth waiting for them all. */
+    private int callers;
+
+    private long gatherUntilMillis;
+
+    public Committer(TableStorage storage, RootLog log, Coordinators coordinators) {
         this.storage = storage;
         this.log = log;
-        loop = new CommitLoop(storage, log);
+        coordination = new Coordination(storage, coordinators);
+        loop = new CommitLoop(storage, log, coordination);
+    }
+
+    public Coordination coordination() {
+        return coordination;
+    }
+
+    /** Refuses, before any data is written, a table that cannot take a commit now. */
+    public void checkWritable(Root root) {
+        root.features().checkWritable(storage.location());
+        coordination.reach(root.binding());
     }
 
     /** The first version of a table: {@code change} applied to nothing. Its nodes are written, and it is not. */
     public Root firstRoot(Header header, Change change) {
+        return rootAfter(new Root(0, 0, List.of(), Features.NONE, State.empty(header, storage)), change);
+    }
+
+    /** A version that is ready for its caller to store. */
+    Root rootAfter(Root base, Change change) {
         Pending pending = new Pending(change, Key.random(storage.environment()));
-        Root nothing = new Root(0, 0, List.of(), Features.NONE, State.empty(header, storage));
-        Root root = loop.build(nothing, List.of(pending));
+        Root root = loop.build(base, List.of(pending));
         if (pending.failure != null) {
             throw pending.failure;
         }
         root.state().writeNodes(storage.environment().executor());
+        coordination.enroll(root);
         return root;
     }
 
@@ -62,7 +90,7 @@ public final class Committer {
 
     public Outcome commit(Change change, Key key) {
         Pending pending = new Pending(change, key);
-        draftAhead(pending, log.known());
+        draftAhead(pending, loop.likelyBase());
         while (true) {
             takePart(pending);
             if (pending.failure != null) {
@@ -119,6 +147,9 @@ public final class Committer {
         try {
             pending.settled = false;
             queue.add(pending);
+            if (queue.size() >= callers) {
+                gathered.signal();
+            }
             while (!pending.settled) {
                 if (leading) {
                     groupEnded.awaitUninterruptibly();
@@ -133,12 +164,14 @@ public final class Committer {
 
     /** Is called with the lock held, and releases it while the group commits. */
     private void lead() {
+        leading = true;
+        gather();
         List<Pending> group = new ArrayList<>();
         while (!queue.isEmpty() && group.size() < GROUP_SIZE_MAX) {
             group.add(queue.remove());
         }
-        leading = true;
         lock.unlock();
+        long start = storage.environment().nowMillis();
         // An interrupt closes the channels that a thread uses, and must not fail the others' changes.
         boolean interrupted = Thread.interrupted();
         try {
@@ -154,8 +187,28 @@ public final class Committer {
             }
             lock.lock();
             leading = false;
+            long end = storage.environment().nowMillis();
+            callers = Math.min(GROUP_SIZE_MAX, group.size() + queue.size());
+            gatherUntilMillis = end + (end - start) / GATHER_SHARE;
             group.forEach(pending -> pending.settled = true);
             groupEnded.signalAll();
+        }
+    }
+
+    /**
+     * The last group's callers usually come straight back. Without a short wait for them, callers split into two groups
+     * that take turns, and each commit takes twice as long.
+     */
+    private void gather() {
+        long millis = Math.min(
+                GATHER_MILLIS_MAX, gatherUntilMillis - storage.environment().nowMillis());
+        try {
+            for (long nanos = TimeUnit.MILLISECONDS.toNanos(millis);
+                    nanos > 0 && queue.size() < callers && storage.store().isDistant(); ) {
+                nanos = gathered.awaitNanos(nanos);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
         }
     }
 }

@@ -1,9 +1,11 @@
 package dev.sarissa.internal.commit;
 
 import dev.sarissa.StorageException;
+import dev.sarissa.UnsupportedFeatureException;
 import dev.sarissa.internal.runtime.Environment;
 import dev.sarissa.internal.store.ObjectStore;
 import dev.sarissa.internal.store.PutResult;
+import java.util.function.Supplier;
 
 /** A put-if-absent that resolves lost replies by sending the same bytes again. */
 public final class ConditionalPut {
@@ -14,11 +16,31 @@ public final class ConditionalPut {
 
     /** If it throws, nothing was created and nothing will be. {@code EXISTS} may be an earlier send of our own. */
     public static PutResult send(ObjectStore store, Environment environment, String path, byte[] content) {
-        PutResult result = store.putIfAbsent(path, content);
-        for (int sends = 1; result == PutResult.UNKNOWN && sends < SENDS_MAX; sends++) {
+        return send(environment, SENDS_MAX, () -> store.putIfAbsent(path, content));
+    }
+
+    /** Stores bytes that a coordinator has chosen, and returns false if the store says that the path is taken. */
+    static boolean sendIfPossible(ObjectStore store, Environment environment, String path, byte[] content) {
+        try {
+            return switch (send(store, environment, path, content)) {
+                case CREATED -> true;
+                case EXISTS -> false;
+                case UNKNOWN ->
+                    throw new StorageException(
+                            "The store never answered the write of %s/%s.".formatted(store.location(), path));
+            };
+        } catch (UnsupportedFeatureException e) {
+            store.put(path, content);
+            return true;
+        }
+    }
+
+    static PutResult send(Environment environment, int sendsMax, Supplier<PutResult> put) {
+        PutResult result = put.get();
+        for (int sends = 1; result == PutResult.UNKNOWN && sends < sendsMax; sends++) {
             try {
                 environment.sleep(FIRST_PAUSE_MILLIS << (sends - 1));
-                result = store.putIfAbsent(path, content);
+                result = put.get();
             } catch (StorageException e) {
                 result = PutResult.UNKNOWN; // This send failed, but the first may still land.
             }

@@ -21,12 +21,15 @@ record Marks(long floor, List<Turn> turns) {
 
     /** The marks among these names, or nothing if they hold no floor. */
     static Optional<Marks> parse(List<String> names) {
-        List<Turn> turns = names.stream()
+        OptionalLong floor = floors(names).max();
+        return floor.isPresent() ? Optional.of(new Marks(floor.getAsLong(), turns(names))) : Optional.empty();
+    }
+
+    static List<Turn> turns(List<String> names) {
+        return names.stream()
                 .flatMap(name -> Turn.parse(name).stream())
                 .sorted(Turn.ORDER)
                 .toList();
-        OptionalLong floor = floors(names).max();
-        return floor.isPresent() ? Optional.of(new Marks(floor.getAsLong(), turns)) : Optional.empty();
     }
 
     static LongStream floors(List<String> names) {

@@ -22,7 +22,8 @@ public enum Operation {
     CLEANUP,
     RESERVE,
     INDEX,
-    DROP_INDEX;
+    DROP_INDEX,
+    COORDINATOR;
 
     public String label() {
         return name().toLowerCase(Locale.ROOT).replace('_', ' ');

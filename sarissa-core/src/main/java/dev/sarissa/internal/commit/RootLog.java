@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.SarissaException;
+import dev.sarissa.internal.format.Binding;
 import dev.sarissa.internal.format.Identity;
 import dev.sarissa.internal.format.Layout;
 import dev.sarissa.internal.format.Root;
@@ -14,7 +15,9 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +29,9 @@ import org.jspecify.annotations.Nullable;
  * was never deleted, and what was seen of it, present or absent, is the truth. That one check stands in for any hint.
  */
 public final class RootLog {
+    /** A coordinator's versions are mirrored side by side, but none while one this far below it is missing. */
+    static final int MIRROR_LAG_MAX = 256;
+
     private static final int LOOKUPS_MAX = 20;
 
     private final TableStorage storage;
@@ -78,14 +84,62 @@ public final class RootLog {
     }
 
     private Optional<Root> newestListed() {
+        return listNewest().flatMap(listing -> {
+            long[] gaps = gaps(listing);
+            return gaps.length == 0 ? Optional.of(listing.highest()) : storage.findRoot(gaps[0] - 1);
+        });
+    }
+
+    /** The highest stored root, and the numbers in its group. */
+    private record Listing(Root highest, Set<Long> group) {}
+
+    private Optional<Listing> listNewest() {
         long[] groups = numbers(layout.versions());
         for (int i = groups.length - 1; i >= 0; i--) {
             long[] versions = numbers(layout.group(groups[i]));
             if (versions.length > 0) {
-                return storage.findRoot(versions[versions.length - 1]);
+                return storage.findRoot(versions[versions.length - 1])
+                        .map(root -> new Listing(root, root.binding() == null ? Set.of() : boxed(versions)));
             }
         }
         return Optional.empty();
+    }
+
+    private static Set<Long> boxed(long[] numbers) {
+        return Arrays.stream(numbers).boxed().collect(Collectors.toSet());
+    }
+
+    /** The versions that a coordinator has ratified and the store still lacks. No root above one of them counts yet. */
+    private long[] gaps(Listing listing) {
+        Root highest = listing.highest();
+        Binding binding = highest.binding();
+        if (binding == null) {
+            return new long[0];
+        }
+        long from = 1
+                + Math.max(
+                        highest.version() - MIRROR_LAG_MAX,
+                        Math.max(binding.since(), highest.retention().floor()));
+        long group = from / Layout.VERSIONS_PER_GROUP;
+        Set<Long> before =
+                group < highest.version() / Layout.VERSIONS_PER_GROUP ? boxed(numbers(layout.group(group))) : Set.of();
+        return LongStream.range(from, highest.version())
+                .filter(version -> !listing.group().contains(version) && !before.contains(version))
+                .toArray();
+    }
+
+    /**
+     * Repeats the version before each one that no coordinator will ever mirror, and returns the latest. Nobody saw those
+     * versions, and the roots above them hold their changes.
+     */
+    Root fillGaps() {
+        for (long gap : listNewest().map(this::gaps).orElse(new long[0])) {
+            Root before = read(gap - 1);
+            Root filler = new Root(gap, before.timeMillis(), List.of(), before.features(), before.state());
+            ConditionalPut.sendIfPossible(
+                    storage.store(), storage.environment(), layout.root(gap), storage.seal(filler));
+        }
+        return latest();
     }
 
     /** The numbers of the stored roots below {@code limit}, in order. */
@@ -105,7 +159,8 @@ public final class RootLog {
         }
     }
 
-    private Root advance(Root root) {
+    /** Notes a root that is in the store, as all before it are. */
+    Root advance(Root root) {
         return requireNonNull(
                 head.updateAndGet(known -> known == null || known.version() < root.version() ? root : known));
     }
@@ -178,13 +233,6 @@ public final class RootLog {
 
     Marks lastMarks() {
         return lastMarks;
-    }
-
-    void forget(Marks.Turn turn) {
-        Marks marks = lastMarks;
-        lastMarks = new Marks(
-                marks.floor(),
-                marks.turns().stream().filter(other -> !other.equals(turn)).toList());
     }
 
     private SarissaException gone() {

@@ -1,13 +1,9 @@
 package dev.sarissa.internal.commit;
 
-import dev.sarissa.StorageException;
 import dev.sarissa.internal.commit.Marks.Turn;
-import dev.sarissa.internal.format.TableStorage;
 import dev.sarissa.internal.runtime.Environment;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Keeps a writer that loses race after race from starving. It leaves a mark, which the others see in the listing that
@@ -15,37 +11,38 @@ import org.slf4j.LoggerFactory;
  * dead writer's mark is removed when its lease ends. One thread at a time uses an instance.
  */
 final class Turns {
-    private static final Logger LOG = LoggerFactory.getLogger(Turns.class);
-
     private static final long LEASE_MILLIS_MIN = 1_000;
     private static final long LEASE_MILLIS_MAX = 600_000;
     private static final long POLL_MILLIS_MAX = 250;
 
-    private final RootLog log;
-    private final TableStorage storage;
+    private final Arbiter arbiter;
+    private final Environment environment;
     private @Nullable Turn held;
 
-    Turns(RootLog log, TableStorage storage) {
-        this.log = log;
-        this.storage = storage;
+    Turns(Arbiter arbiter, Environment environment) {
+        this.arbiter = arbiter;
+        this.environment = environment;
+    }
+
+    Arbiter arbiter() {
+        return arbiter;
     }
 
     /** Whether the last listing showed a writer ahead of this one. */
     boolean othersAreWaiting() {
-        return held == null && !log.lastMarks().turns().isEmpty();
+        return held == null && !arbiter.lastTurns().isEmpty();
     }
 
     /** Joins the queue and waits to be first. The lease is a multiple of the time that an attempt is likely to take. */
     void await(long attemptMillis) {
-        Environment environment = storage.environment();
-        List<Turn> queue = log.marks().turns();
+        List<Turn> queue = arbiter.turns();
         Turn ours = held;
         if (ours == null || !queue.contains(ours)) {
             long ticket = queue.isEmpty() ? 0 : queue.get(queue.size() - 1).ticket() + 1;
             long lease = Math.min(LEASE_MILLIS_MAX, LEASE_MILLIS_MIN + 4 * Math.max(0, attemptMillis));
             ours = new Turn(ticket, environment.randomLong() >>> 8, lease);
             held = ours;
-            storage.objects().mark(path(ours));
+            arbiter.addTurn(ours);
         }
         while (!queue.isEmpty() && Turn.ORDER.compare(queue.get(0), ours) < 0) {
             queue = outlast(queue.get(0));
@@ -56,15 +53,16 @@ final class Turns {
     private List<Turn> outlast(Turn first) {
         for (long waited = 0; waited < Math.min(first.leaseMillis(), LEASE_MILLIS_MAX); ) {
             long pause = Math.min(POLL_MILLIS_MAX, 1 + waited / 4);
-            storage.environment().sleep(pause);
-            waited += pause;
-            List<Turn> queue = log.marks().turns();
+            long start = environment.nowMillis();
+            environment.sleep(pause);
+            List<Turn> queue = arbiter.turns();
             if (!queue.contains(first)) {
                 return queue;
             }
+            waited += Math.max(pause, environment.nowMillis() - start);
         }
-        storage.store().delete(List.of(path(first)));
-        return log.marks().turns();
+        arbiter.removeTurn(first);
+        return arbiter.turns();
     }
 
     /** Leaves the queue. It cannot fail a commit that has landed. */
@@ -72,16 +70,7 @@ final class Turns {
         Turn ours = held;
         if (ours != null) {
             held = null;
-            log.forget(ours);
-            try {
-                storage.store().delete(List.of(path(ours)));
-            } catch (StorageException e) {
-                LOG.debug("Could not remove {}; other writers will when its lease ends.", path(ours), e);
-            }
+            arbiter.removeTurn(ours);
         }
-    }
-
-    private String path(Turn turn) {
-        return storage.layout().marks() + "/" + turn.name();
     }
 }

@@ -9,9 +9,10 @@ import dev.sarissa.WriteOptions;
 import dev.sarissa.internal.change.RowWriter;
 import dev.sarissa.internal.change.WrittenFragment;
 import dev.sarissa.internal.commit.Change;
-import dev.sarissa.internal.commit.ConditionalPut;
+import dev.sarissa.internal.commit.Coordination;
 import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.data.ColumnTypes;
+import dev.sarissa.internal.format.Binding;
 import dev.sarissa.internal.format.Config;
 import dev.sarissa.internal.format.Header;
 import dev.sarissa.internal.format.Identity;
@@ -45,6 +46,7 @@ final class Creation {
 
     private final TableContext table;
     private final TableStorage storage;
+    private final Coordination coordination;
     private final Header header;
 
     Creation(TableContext table, Schema arrow, TableOptions options) {
@@ -53,9 +55,13 @@ final class Creation {
         TableSchema schema = numbered(arrow);
         Config config = config(schema, options);
         checkVacant();
+        coordination = table.committer().coordination();
+        Binding binding = coordination.choose(options.coordinator());
+        coordination.reach(binding);
         SchemaRef stored =
                 SchemaRef.store(schema, storage.ids(ObjectId.NO_OWNER, 0).get(), storage.objects());
-        header = new Header(config, stored, schema.columns().size() + 1, 0, 0, 0, new Retention(1, 0, 0));
+        header = new Header(
+                config.withBinding(binding), stored, schema.columns().size() + 1, 0, 0, 0, new Retention(1, 0, 0));
     }
 
     private static TableSchema numbered(Schema arrow) {
@@ -150,7 +156,7 @@ final class Creation {
             Root root = table.committer().firstRoot(header, change);
             store.put(storage.layout().root(root.version()), storage.seal(root));
             table.log().markFloor(root.version());
-            result = ConditionalPut.send(store, storage.environment(), Layout.IDENTITY, Identity.seal(id));
+            result = coordination.putIfAbsent(root.binding(), Layout.IDENTITY, Identity.seal(id), this::isWhole);
         } catch (RuntimeException e) {
             discard(fragments);
             throw e;
@@ -168,7 +174,15 @@ final class Creation {
         return table;
     }
 
+    /** A coordinator may still hold the claim of a table that has since been dropped. */
+    private boolean isWhole(byte[] identity) {
+        return !storage.objects()
+                .names(new Layout(Identity.open(storage.location(), identity)).marks())
+                .isEmpty();
+    }
+
     private void discard(List<WrittenFragment> fragments) {
+        coordination.retire(header.config().binding(), Long.MAX_VALUE);
         fragments.forEach(written ->
                 written.fragment().files().forEach(file -> table.files().discard(file.file())));
     }

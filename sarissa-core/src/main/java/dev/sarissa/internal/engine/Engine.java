@@ -2,6 +2,7 @@ package dev.sarissa.internal.engine;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sarissa.CorruptTableException;
 import dev.sarissa.ExportOptions;
 import dev.sarissa.ExportReport;
 import dev.sarissa.ImportOptions;
@@ -11,11 +12,15 @@ import dev.sarissa.Session;
 import dev.sarissa.SessionOptions;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
+import dev.sarissa.UnsupportedFeatureException;
 import dev.sarissa.WriteOptions;
 import dev.sarissa.internal.cleanup.Drop;
+import dev.sarissa.internal.coordinator.CoordinatorProvider;
+import dev.sarissa.internal.coordinator.Coordinators;
 import dev.sarissa.internal.data.DataFiles;
 import dev.sarissa.internal.data.DataFormat;
 import dev.sarissa.internal.data.RoutedFiles;
+import dev.sarissa.internal.format.Binding;
 import dev.sarissa.internal.format.Identity;
 import dev.sarissa.internal.format.Layout;
 import dev.sarissa.internal.format.TableStorage;
@@ -33,6 +38,7 @@ import dev.sarissa.internal.store.Stores;
 import dev.sarissa.internal.table.TableAddress;
 import dev.sarissa.internal.table.TableContext;
 import dev.sarissa.internal.write.Batches;
+import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -47,6 +53,7 @@ public final class Engine implements Session, TableAddress.Resolver {
     private final SessionOptions options;
     private final Environment environment;
     private final Stores stores;
+    private final Coordinators coordinators;
     private final UnaryOperator<ObjectStore> decorator;
     private final DataFormat format;
     private final ObjectCache cache;
@@ -68,7 +75,15 @@ public final class Engine implements Session, TableAddress.Resolver {
     public record Parts(
             Environment environment,
             UnaryOperator<ObjectStore> stores,
-            Function<Supplier<BufferAllocator>, DataFormat> format) {
+            Function<Supplier<BufferAllocator>, DataFormat> format,
+            Iterable<CoordinatorProvider> coordinators) {
+        public Parts(
+                Environment environment,
+                UnaryOperator<ObjectStore> stores,
+                Function<Supplier<BufferAllocator>, DataFormat> format) {
+            this(environment, stores, format, Coordinators.installed());
+        }
+
         public static Parts defaults(SessionOptions options) {
             return new Parts(
                     new SystemEnvironment(options.ioThreads()),
@@ -77,7 +92,11 @@ public final class Engine implements Session, TableAddress.Resolver {
         }
 
         public Parts withStores(UnaryOperator<ObjectStore> decorator) {
-            return new Parts(environment, decorator, format);
+            return new Parts(environment, decorator, format, coordinators);
+        }
+
+        public Parts withCoordinator(CoordinatorProvider provider) {
+            return new Parts(environment, stores, format, List.of(provider));
         }
     }
 
@@ -85,6 +104,7 @@ public final class Engine implements Session, TableAddress.Resolver {
         this.options = options;
         environment = parts.environment();
         stores = new Stores(options.properties());
+        coordinators = new Coordinators(options.properties(), parts.coordinators());
         decorator = parts.stores();
         format = parts.format().apply(this::allocator);
         cache = new ObjectCache(options.cacheBytes());
@@ -121,14 +141,15 @@ public final class Engine implements Session, TableAddress.Resolver {
     }
 
     /** The table with a cache of its own, so that everything is really read. */
-    TableContext uncached(TableAddress address) {
+    public TableContext uncached(TableAddress address) {
         return context(address, new ObjectCache(options.cacheBytes()));
     }
 
     private TableContext context(TableAddress address, ObjectCache objects) {
         ObjectStore store = store(address.location());
         DataFiles files = new RoutedFiles(format.files(store), base -> format.files(store(base)));
-        return TableContext.of(new TableStorage(counted(store), address.id(), objects, environment), files);
+        return TableContext.of(
+                new TableStorage(counted(store), address.id(), objects, environment), files, coordinators);
     }
 
     ObjectStore store(String location) {
@@ -169,7 +190,19 @@ public final class Engine implements Session, TableAddress.Resolver {
 
     @Override
     public void dropTable(String location) {
-        Drop.run(find(location).storage());
+        TableContext table = find(location);
+        Binding binding = lastBinding(table);
+        Drop.run(table.storage());
+        table.committer().coordination().retire(binding, Long.MAX_VALUE);
+    }
+
+    /** A table that is damaged or half dropped can still be dropped. */
+    private static @Nullable Binding lastBinding(TableContext table) {
+        try {
+            return table.log().latest().binding();
+        } catch (CorruptTableException | UnsupportedFeatureException e) {
+            return null;
+        }
     }
 
     /** Made on first use, since metadata work needs none and Arrow is slow to load. */
@@ -205,6 +238,7 @@ public final class Engine implements Session, TableAddress.Resolver {
         }
         try (memory;
                 stores;
+                coordinators;
                 format) {
             environment.close();
         }

@@ -33,6 +33,7 @@ import dev.sarissa.internal.change.WrittenFragment;
 import dev.sarissa.internal.cleanup.Cleanup;
 import dev.sarissa.internal.cleanup.Verification;
 import dev.sarissa.internal.commit.Change;
+import dev.sarissa.internal.commit.Handover;
 import dev.sarissa.internal.commit.Key;
 import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.compaction.AddressMap;
@@ -195,7 +196,7 @@ public record EngineTable(
     @Override
     public RowWriter writer(WriteOptions options) {
         Root latest = context.log().latest();
-        latest.features().checkWritable(location());
+        context.committer().checkWritable(latest);
         return RowWriter.of(context, latest.header(), options);
     }
 
@@ -333,6 +334,18 @@ public record EngineTable(
         return commit(
                 Operation.RESTORE,
                 () -> VersionChanges.restore(context.version(version).root()));
+    }
+
+    @Override
+    public String coordinator() {
+        return Handover.address(context.log().latest().binding());
+    }
+
+    @Override
+    public Commit switchCoordinator(String coordinator) {
+        return new Handover(context.storage(), context.log(), context.committer())
+                .to(coordinator, key == null ? Key.random(context.environment()) : key)
+                .toCommit();
     }
 
     @Override

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The settings that a table is created with.
@@ -39,7 +40,17 @@ public record Config(
         Map<String, String> properties = new TreeMap<>();
         in.list(() -> Map.entry(in.text(), in.text()))
                 .forEach(entry -> properties.put(entry.getKey(), entry.getValue()));
+        Binding.in(properties); // Refuses a malformed one.
         return new Config(maxNodeBytes, maxChildren, clusterFields, summaryFields, properties);
+    }
+
+    /** The table's coordinator, or null if the store orders its commits. */
+    public @Nullable Binding binding() {
+        return Binding.in(properties);
+    }
+
+    public Config withBinding(@Nullable Binding binding) {
+        return new Config(maxNodeBytes, maxChildren, clusterFields, summaryFields, Binding.set(properties, binding));
     }
 
     void write(Encoder out) {

@@ -5,12 +5,14 @@ import dev.sarissa.internal.object.Decoder;
 import dev.sarissa.internal.object.Encoder;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The extensions of the format that a version uses. A program must refuse what it would misread or damage. */
 public record Features(List<String> reader, List<String> writer) {
     public static final Features NONE = new Features(List.of(), List.of());
 
-    private static final Set<String> KNOWN = Set.of();
+    private static final String COORDINATOR = "coordinator";
+    private static final Set<String> KNOWN = Set.of(COORDINATOR);
 
     static Features read(Decoder in) {
         return new Features(in.list(in::text), in.list(in::text));
@@ -18,6 +20,17 @@ public record Features(List<String> reader, List<String> writer) {
 
     void write(Encoder out) {
         out.list(reader, out::text).list(writer, out::text);
+    }
+
+    /** These features, with or without that of a coordinator. */
+    public Features withCoordinator(boolean used) {
+        return new Features(with(reader, COORDINATOR, used), with(writer, COORDINATOR, used));
+    }
+
+    private static List<String> with(List<String> names, String name, boolean used) {
+        return Stream.concat(
+                        names.stream().filter(other -> !other.equals(name)), used ? Stream.of(name) : Stream.empty())
+                .toList();
     }
 
     void checkReadable(String location) {

@@ -2,6 +2,7 @@ package dev.sarissa.internal.format;
 
 import dev.sarissa.internal.object.Decoder;
 import dev.sarissa.internal.object.Encoder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The parts of a version that rarely change, and that any change may depend on.
@@ -55,5 +56,9 @@ public record Header(
                 Math.max(cutoffMillis, retention.cutoffMillis()),
                 retention.cleanups() + 1);
         return new Header(config, schema, nextFieldId, epoch, stampBase, rewrites, next);
+    }
+
+    public Header withBinding(@Nullable Binding binding) {
+        return new Header(config.withBinding(binding), schema, nextFieldId, epoch, stampBase, rewrites, retention);
     }
 }

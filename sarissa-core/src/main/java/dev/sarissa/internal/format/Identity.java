@@ -13,9 +13,11 @@ public final class Identity {
     private Identity() {}
 
     public static Optional<ObjectId> read(ObjectStore store) {
-        return store.read(Layout.IDENTITY)
-                .map(bytes ->
-                        Envelope.open(store.location(), Layout.IDENTITY, ObjectKind.IDENTITY, bytes, Decoder::id));
+        return store.read(Layout.IDENTITY).map(bytes -> open(store.location(), bytes));
+    }
+
+    public static ObjectId open(String location, byte[] bytes) {
+        return Envelope.open(location, Layout.IDENTITY, ObjectKind.IDENTITY, bytes, Decoder::id);
     }
 
     public static byte[] seal(ObjectId tableId) {

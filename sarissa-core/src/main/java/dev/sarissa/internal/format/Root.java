@@ -4,6 +4,7 @@ import dev.sarissa.Version;
 import dev.sarissa.internal.object.Decoder;
 import dev.sarissa.internal.object.Encoder;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One version of a table.
@@ -42,5 +43,24 @@ public record Root(long version, long timeMillis, List<Version.Change> changes, 
 
     public Retention retention() {
         return state.header().retention();
+    }
+
+    /** The coordinator that decides the next version, or null if the store does. */
+    public @Nullable Binding binding() {
+        return header().config().binding();
+    }
+
+    /**
+     * This version with no new nodes: the trees of {@code base}, with the edits left in their top buffers. It is null if
+     * there are no new nodes to avoid, or if they cannot be avoided within {@code buffered} messages a tree.
+     */
+    public @Nullable Root bufferedOn(Root base, int buffered) {
+        if (state.unwritten().isEmpty() || !header().equals(base.header())) {
+            return null;
+        }
+        State lean = state.withTrees(
+                base.state.fragments().buffering(state.fragments(), buffered),
+                base.state.keys().buffering(state.keys(), buffered));
+        return lean.unwritten().isEmpty() ? new Root(version, timeMillis, changes, features, lean) : null;
     }
 }

@@ -64,9 +64,21 @@ public record State(
 
     /** Makes every node durable, so that a root can refer to them. */
     public void writeNodes(Executor executor) {
+        unwritten().write(executor);
+    }
+
+    public NodeBatch unwritten() {
         NodeBatch batch = new NodeBatch();
         trees().forEach(batch::add);
-        batch.write(executor);
+        return batch;
+    }
+
+    public State withHeader(Header newHeader) {
+        return new State(newHeader, nextFragmentId, maxStamp, fragments, columns, rewrites, jobs, tags, keys);
+    }
+
+    State withTrees(Tree<Fragment> newFragments, Tree<List<KeyRecord>> newKeys) {
+        return new State(header, nextFragmentId, maxStamp, newFragments, columns, rewrites, jobs, tags, newKeys);
     }
 
     public State withKeys(Tree<List<KeyRecord>> newKeys) {

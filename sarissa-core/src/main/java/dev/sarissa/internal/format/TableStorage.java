@@ -74,8 +74,22 @@ public final class TableStorage implements RowSets {
         return () -> ObjectId.next(environment(), owner, notBeforeMillis);
     }
 
+    /** Does work that nothing waits for and that cannot fail: in the background if the store is distant. */
+    public void inBackground(Runnable work) {
+        if (store().isDistant()) {
+            environment().executor().execute(work);
+        } else {
+            work.run();
+        }
+    }
+
     public Optional<Root> findRoot(long version) {
-        return objects.find(layout.root(version), ObjectKind.ROOT, in -> {
+        return store().read(layout.root(version)).map(bytes -> openRoot(version, bytes));
+    }
+
+    /** A root from its stored bytes. */
+    public Root openRoot(long version, byte[] bytes) {
+        return Envelope.open(location(), layout.root(version), ObjectKind.ROOT, bytes, in -> {
             Root root = Root.read(in, this);
             if (root.version() != version) {
                 throw new MalformedException("it holds version " + root.version());

@@ -1,7 +1,8 @@
 package dev.sarissa.internal.job;
 
 import dev.sarissa.StorageException;
-import dev.sarissa.internal.commit.ConditionalPut;
+import dev.sarissa.internal.commit.Coordination;
+import dev.sarissa.internal.format.Binding;
 import dev.sarissa.internal.format.Content;
 import dev.sarissa.internal.format.Digest;
 import dev.sarissa.internal.format.JobRecord;
@@ -15,6 +16,7 @@ import dev.sarissa.internal.object.ObjectKind;
 import dev.sarissa.internal.store.PutResult;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The definitions of a table's jobs, by name. They are part of no version. */
 public final class JobCatalog {
@@ -79,10 +81,10 @@ public final class JobCatalog {
     }
 
     /** Stores a definition unless its generation is taken. The caller lists the name again to see who has it. */
-    void claim(JobDefinition job) {
+    void claim(JobDefinition job, Coordination coordination, @Nullable Binding binding) {
         String path = path(job);
         byte[] content = Envelope.seal(path, ObjectKind.JOB, job.write(new Encoder()));
-        if (ConditionalPut.send(storage.store(), storage.environment(), path, content) == PutResult.UNKNOWN) {
+        if (coordination.putIfAbsent(binding, path, content, rival -> true) == PutResult.UNKNOWN) {
             throw new StorageException(
                     "The store never answered while %s was begun. Begin it again.".formatted(job.title()));
         }

@@ -104,7 +104,8 @@ public record JobRequest(
             }
             claimed = define(
                     latest, JobCatalog.nextGeneration(earlier, latest.root().retention()));
-            catalog.claim(claimed);
+            catalog.claim(
+                    claimed, table.committer().coordination(), latest.root().binding());
         }
         throw new ConflictException(
                 "Jobs named '%s' keep ending as this one begins. Use another name.".formatted(name));

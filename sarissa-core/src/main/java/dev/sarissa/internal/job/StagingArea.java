@@ -17,6 +17,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -119,11 +121,13 @@ public final class StagingArea {
     void stage(Tree<List<StagedFile>> files, Header header) {
         write(RECEIPT, files);
         if (Math.floorMod(storage.environment().randomLong(), FOLD_EVERY) == 0) {
-            try {
-                loadAndFold(header);
-            } catch (StorageException e) {
-                LOG.debug("Could not fold the receipts of {}; a later call will.", job.title(), e);
-            }
+            storage.inBackground(() -> {
+                try {
+                    loadAndFold(header);
+                } catch (StorageException e) {
+                    LOG.debug("Could not fold the receipts of {}; a later call will.", job.title(), e);
+                }
+            });
         }
     }
 
@@ -158,8 +162,8 @@ public final class StagingArea {
         TreeWriter<List<StagedFile>> union =
                 writer(nothing(), header.config(), header.retention().cutoffMillis());
         boolean complete = false;
+        List<String> names = storage.objects().names(directory());
         for (int listings = 0; listings < LISTINGS_MAX; listings++) {
-            List<String> names = storage.objects().names(directory());
             List<String> unread = names.stream()
                     .filter(name -> id(name).isPresent() && !read.contains(name))
                     .toList();
@@ -167,6 +171,11 @@ public final class StagingArea {
                 return new Staged(pin(names), union.tree(), List.copyOf(read));
             }
             complete = true;
+            // On a distant store the next listing overlaps the reads. If one of them finds nothing, another follows.
+            Supplier<List<String>> list = () -> storage.objects().names(directory());
+            CompletableFuture<List<String>> early = storage.store().isDistant()
+                    ? CompletableFuture.supplyAsync(list, storage.environment().executor())
+                    : null;
             for (int start = 0; start < unread.size(); start += READ_BATCH) {
                 List<String> batch = unread.subList(start, Math.min(unread.size(), start + READ_BATCH));
                 for (Optional<Tree<List<StagedFile>>> receipt :
@@ -176,6 +185,7 @@ public final class StagingArea {
                 }
             }
             read.addAll(unread);
+            names = early != null && complete ? Parallel.join(early) : list.get();
         }
         throw new StorageException(
                 "The receipts of %s kept changing while they were read. Try again.".formatted(job.title()));
@@ -220,11 +230,13 @@ public final class StagingArea {
 
     /** Removes receipts that a publish has used up. It cannot fail the publish: using them again changes nothing. */
     void discard(List<String> receipts) {
-        try {
-            delete(receipts);
-        } catch (StorageException e) {
-            LOG.debug("Could not remove the spent receipts of {}; a later publish will.", job.title(), e);
-        }
+        storage.inBackground(() -> {
+            try {
+                delete(receipts);
+            } catch (StorageException e) {
+                LOG.debug("Could not remove the spent receipts of {}; a later publish will.", job.title(), e);
+            }
+        });
     }
 
     private void delete(List<String> names) {

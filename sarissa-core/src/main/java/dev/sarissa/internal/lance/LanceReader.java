@@ -37,6 +37,7 @@ final class LanceReader extends ArrowReader {
     /** Takes over an open file, and has Lance start to read it. */
     void start(OpenFile file, ReaderPool pool, List<Integer> positions, RoaringBitmap rows) {
         try {
+            file.renew();
             List<Pick> picks = IntStream.range(0, positions.size())
                     .mapToObj(
                             i -> file.pick(positions.get(i), schema.getFields().get(i)))
@@ -57,6 +58,7 @@ final class LanceReader extends ArrowReader {
         batch.clear();
         int rows = Math.min(batchRows, rowsLeft);
         if (read != null) {
+            read.outliveCredentials();
             read.fill(batch, rows);
         }
         batch.setRowCount(rows);
@@ -113,7 +115,8 @@ final class LanceReader extends ArrowReader {
         /** For each of our columns, its index in Lance's batches. */
         private final int[] sources;
 
-        private final Iterator<RoaringBitmap> parts;
+        private final RoaringBitmap wanted;
+        private Iterator<RoaringBitmap> parts;
         private ArrowReader part;
 
         Read(OpenFile file, ReaderPool pool, List<Pick> picks, RoaringBitmap rows) {
@@ -124,8 +127,21 @@ final class LanceReader extends ArrowReader {
             this.sources = picks.stream()
                     .mapToInt(pick -> Arrays.binarySearch(asked, pick.index()))
                     .toArray();
+            this.wanted = rows;
             this.parts = PageBreaks.split(rows, file.breaks(asked), batchRows).iterator();
             this.part = file.read(asked, parts.next(), batchRows);
+        }
+
+        /** Lance keeps the credentials that it was given, so a long read goes on in a new reader when they change. */
+        void outliveCredentials() throws IOException {
+            if (file.isStale()) {
+                part.close();
+                file.renew();
+                RoaringBitmap rest =
+                        wanted.selectRange(wanted.select(wanted.getCardinality() - rowsLeft), wanted.last() + 1L);
+                parts = PageBreaks.split(rest, file.breaks(asked), batchRows).iterator();
+                part = file.read(asked, parts.next(), batchRows);
+            }
         }
 
         void fill(VectorSchemaRoot batch, int rows) {

@@ -30,28 +30,45 @@ final class OpenFile implements AutoCloseable {
 
     private final ObjectStore store;
     private final DataFile file;
-    private final Placement.Source source;
-    private final LanceFileReader lance;
+    private final BufferAllocator allocator;
+    private Source source;
+    private LanceFileReader lance;
     private @Nullable RoaringBitmap breaks;
     private @Nullable PhysicalColumns physical;
     private @Nullable RoaringBitmap misread;
 
-    private OpenFile(ObjectStore store, DataFile file, Placement.Source source, LanceFileReader lance) {
+    private OpenFile(ObjectStore store, DataFile file, Source source, BufferAllocator allocator) {
         this.store = store;
         this.file = file;
         this.source = source;
-        this.lance = lance;
+        this.allocator = allocator;
+        try {
+            lance = source.open(allocator);
+        } catch (IOException | RuntimeException e) {
+            source.release();
+            throw explain(e);
+        }
     }
 
     static OpenFile open(Placement placement, DataFile file, BufferAllocator allocator) {
-        ObjectStore store = placement.store();
-        Placement.Source source = placement.locate(file);
-        try {
-            return new OpenFile(
-                    store, file, source, LanceFileReader.open(source.path().toString(), allocator));
-        } catch (IOException | RuntimeException e) {
-            source.release();
-            throw explain(store, file, e);
+        return new OpenFile(placement.store(), file, placement.locate(file), allocator);
+    }
+
+    /** Whether the store's credentials have been refreshed since Lance was given them. */
+    boolean isStale() {
+        return !source.current().equals(source);
+    }
+
+    /** Opens the file again if it is stale. No read may be under way. */
+    void renew() {
+        if (isStale()) {
+            close();
+            source = source.current();
+            try {
+                lance = source.open(allocator);
+            } catch (IOException | RuntimeException e) {
+                throw explain(e);
+            }
         }
     }
 
@@ -93,7 +110,7 @@ final class OpenFile implements AutoCloseable {
                 physical = checkForeign(new PhysicalColumns(fields(), shape.minorVersion() == 0));
             }
             if (shape.minorVersion() > 0 && StoredFields.lacksFlag(expected)) {
-                misread = misread == null ? PageBreaks.misreadColumns(source.path()) : misread;
+                misread = misread == null ? PageBreaks.misreadColumns(file.bytes(), source.ranges()) : misread;
             }
         } catch (IOException e) {
             throw explain(e);
@@ -137,7 +154,7 @@ final class OpenFile implements AutoCloseable {
         }
         if (breaks == null) {
             try {
-                breaks = PageBreaks.of(source.path());
+                breaks = PageBreaks.of(file.bytes(), source.ranges());
             } catch (IOException | RuntimeException e) {
                 throw explain(e);
             }
@@ -161,23 +178,19 @@ final class OpenFile implements AutoCloseable {
         }
     }
 
-    /** The error for a read that Lance failed. */
-    StorageException explain(Exception cause) {
-        return explain(store, file, cause);
-    }
-
     @Override
     public void close() {
         try {
             lance.close();
         } catch (Exception e) {
-            LOG.debug("Cannot close {}", source.path(), e);
+            LOG.debug("Cannot close {}", file.path(), source.redact(e));
         }
         source.release();
     }
 
     /** Lance's errors do not tell damage from a passing fault, but the checksum does. */
-    private static StorageException explain(ObjectStore store, DataFile file, Exception cause) {
+    StorageException explain(Exception failure) {
+        Exception cause = source.redact(failure);
         try {
             Checksums.readChecked(store, file, chunk -> {});
         } catch (StorageException found) {

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,6 +22,7 @@ import org.roaringbitmap.RoaringBitmap;
  */
 final class PageBreaks {
     private static final int FOOTER_BYTES = 40;
+    private static final int FOOTER_METADATA_START = 0;
     private static final int FOOTER_COLUMN_TABLE = 8;
     private static final int FOOTER_COLUMN_COUNT = 28;
     private static final int COLUMN_ENTRY_BYTES = 16;
@@ -39,8 +41,13 @@ final class PageBreaks {
 
     /** The first row of each page but the first, in the columns that have such a page. The file must be sound. */
     static RoaringBitmap of(Path path) throws IOException {
+        return of(Files.size(path), ranges(path));
+    }
+
+    /** The same for a file anywhere. */
+    static RoaringBitmap of(long size, Ranges file) throws IOException {
         RoaringBitmap breaks = new RoaringBitmap();
-        forEachColumn(path, (pages, column) -> {
+        forEachColumn(size, file, (pages, column) -> {
             if (pages.size() > 1 && pages.stream().anyMatch(PageBreaks::isMiscounted)) {
                 int row = 0;
                 for (ByteBuffer page : pages.subList(0, pages.size() - 1)) {
@@ -53,9 +60,9 @@ final class PageBreaks {
     }
 
     /** The physical columns of a 2.1 or later file that no batch size helps: see {@link StoredFields#needsFlag}. */
-    static RoaringBitmap misreadColumns(Path path) throws IOException {
+    static RoaringBitmap misreadColumns(long size, Ranges file) throws IOException {
         RoaringBitmap columns = new RoaringBitmap();
-        forEachColumn(path, (pages, column) -> {
+        forEachColumn(size, file, (pages, column) -> {
             if (pages.stream().anyMatch(PageBreaks::hasNullStructAboveList)) {
                 columns.add(column);
             }
@@ -63,14 +70,32 @@ final class PageBreaks {
         return columns;
     }
 
-    private static void forEachColumn(Path path, ObjIntConsumer<List<ByteBuffer>> pages) throws IOException {
-        try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r")) {
-            ByteBuffer footer = read(file, file.length() - FOOTER_BYTES, FOOTER_BYTES);
-            long tableBytes = (long) footer.getInt(FOOTER_COLUMN_COUNT) * COLUMN_ENTRY_BYTES;
-            ByteBuffer table = read(file, footer.getLong(FOOTER_COLUMN_TABLE), tableBytes);
-            for (int column = 0; table.hasRemaining(); column++) {
-                pages.accept(values(read(file, table.getLong(), table.getLong()), COLUMN_PAGES), column);
+    /** Reads ranges of a file. */
+    interface Ranges {
+        byte[] read(long offset, int length) throws IOException;
+    }
+
+    static Ranges ranges(Path path) {
+        return (offset, length) -> {
+            try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r")) {
+                byte[] bytes = new byte[length];
+                file.seek(offset);
+                file.readFully(bytes);
+                return bytes;
             }
+        };
+    }
+
+    /** All column metadata lies at a file's end, so two reads fetch it. */
+    private static void forEachColumn(long size, Ranges file, ObjIntConsumer<List<ByteBuffer>> pages)
+            throws IOException {
+        ByteBuffer footer = tail(file, size, size - FOOTER_BYTES);
+        long start = footer.getLong(FOOTER_METADATA_START);
+        ByteBuffer metadata = tail(file, size, start);
+        long tableBytes = (long) footer.getInt(FOOTER_COLUMN_COUNT) * COLUMN_ENTRY_BYTES;
+        ByteBuffer table = slice(metadata, footer.getLong(FOOTER_COLUMN_TABLE) - start, tableBytes);
+        for (int column = 0; table.hasRemaining(); column++) {
+            pages.accept(values(slice(metadata, table.getLong() - start, table.getLong()), COLUMN_PAGES), column);
         }
     }
 
@@ -168,13 +193,18 @@ final class PageBreaks {
         }
     }
 
-    private static ByteBuffer read(RandomAccessFile file, long offset, long length) throws IOException {
-        if (offset < 0 || length < 0 || length > file.length() - offset) {
+    private static ByteBuffer tail(Ranges file, long size, long offset) throws IOException {
+        if (offset < 0 || offset > size) {
             throw new IOException("its column metadata lies outside it");
         }
-        byte[] bytes = new byte[Math.toIntExact(length)];
-        file.seek(offset);
-        file.readFully(bytes);
-        return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+        return ByteBuffer.wrap(file.read(offset, Math.toIntExact(size - offset)))
+                .order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    private static ByteBuffer slice(ByteBuffer bytes, long offset, long length) throws IOException {
+        if (offset < 0 || length < 0 || length > bytes.limit() - offset) {
+            throw new IOException("its column metadata lies outside it");
+        }
+        return bytes.slice((int) offset, (int) length).order(ByteOrder.LITTLE_ENDIAN);
     }
 }

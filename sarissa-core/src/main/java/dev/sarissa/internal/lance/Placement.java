@@ -5,16 +5,18 @@ import dev.sarissa.internal.data.Checksums;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.store.FileErrors;
+import dev.sarissa.internal.store.LargeObjects;
 import dev.sarissa.internal.store.LocalStore;
 import dev.sarissa.internal.store.ObjectStore;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 
 /**
- * Decides where Lance finds the files of a store. Lance does its own I/O, so it works in place on a local store, and on
- * temporary copies for any other.
+ * Decides where Lance finds the files of a store. Lance does its own I/O, so it works in place on a local store and on
+ * the large files of a remote one, and on temporary copies otherwise.
  */
 sealed interface Placement {
     static Placement of(ObjectStore store, Spool spool) {
@@ -36,19 +38,6 @@ sealed interface Placement {
     /** Checks a file, and returns where Lance can read it. */
     Source locate(DataFile file);
 
-    /**
-     * A file that Lance can open.
-     *
-     * @param isCopy whether the file is temporary, and so is deleted after use
-     */
-    record Source(Path path, boolean isCopy) {
-        void release() {
-            if (isCopy) {
-                Spool.delete(path);
-            }
-        }
-    }
-
     /** Files that Lance reads and writes in the table's own directory. */
     record InPlace(LocalStore store) implements Placement {
         @Override
@@ -66,13 +55,16 @@ sealed interface Placement {
         @Override
         public Source locate(DataFile file) {
             Checksums.checkBeforeRead(store, file);
-            return new Source(store.resolve(file.path()), false);
+            return new Source.Local(store.resolve(file.path()), false);
         }
     }
 
-    /** Files that pass through the spool, whole. */
+    /** Files that are written in the spool, and read from a copy there unless Lance can fetch parts of them. */
     record Spooled(ObjectStore store, Spool spool) implements Placement {
         private static final long PUT_BYTES_MAX = Integer.MAX_VALUE - Long.BYTES;
+
+        /** Up to this size, one request for all of a file beats Lance's several for a part of it. */
+        private static final long SMALL_BYTES_MAX = 4 << 20;
 
         @Override
         public Path stage(ObjectId id) {
@@ -81,6 +73,11 @@ sealed interface Placement {
 
         @Override
         public DataFile publish(Path staged, ObjectId id, int rows) throws IOException {
+            Optional<LargeObjects> large = LargeObjects.beneath(store);
+            if (large.isPresent() && Files.size(staged) > SMALL_BYTES_MAX) {
+                large.get().upload(DataFile.path(id), staged);
+                return Checksums.describe(id, rows, staged);
+            }
             if (Files.size(staged) > PUT_BYTES_MAX) {
                 throw new InvalidInputException(
                         "A data file of %s bytes is too large for %s, which takes 2 GiB. Write smaller fragments."
@@ -93,7 +90,13 @@ sealed interface Placement {
 
         @Override
         public Source locate(DataFile file) {
-            Source copy = new Source(spool.next(), true);
+            Optional<LargeObjects> large =
+                    LargeObjects.beneath(store).filter(remote -> remote.lanceCanRead(file.path()));
+            if (large.isPresent() && file.bytes() > SMALL_BYTES_MAX) {
+                Checksums.checkBeforeRead(store, file);
+                return new Source.Remote(store, large.get(), file, large.get().access(file.path()));
+            }
+            Source.Local copy = new Source.Local(spool.next(), true);
             try (OutputStream out = Files.newOutputStream(copy.path())) {
                 Checksums.readChecked(store, file, chunk -> {
                     try {

@@ -3,6 +3,7 @@ package dev.sarissa.internal.lance;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.data.RowCopier;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -87,7 +88,7 @@ final class StagedFile implements AutoCloseable {
     }
 
     private void checkReadable() throws IOException {
-        RoaringBitmap misread = PageBreaks.misreadColumns(path);
+        RoaringBitmap misread = PageBreaks.misreadColumns(Files.size(path), PageBreaks.ranges(path));
         if (!misread.isEmpty()) {
             Field column = fields.get(new PhysicalColumns(fields, false).position(misread.first()));
             throw new InvalidInputException(

@@ -4,6 +4,7 @@ import dev.sarissa.CorruptTableException;
 import dev.sarissa.internal.runtime.Environment;
 import dev.sarissa.internal.store.ObjectStore;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -14,6 +15,7 @@ public final class MetadataStore {
     private final String objectDirectory;
     private final ObjectCache cache;
     private final Environment environment;
+    private volatile Map<ObjectId, byte[]> lent = Map.of();
 
     public MetadataStore(ObjectStore store, String objectDirectory, ObjectCache cache, Environment environment) {
         this.store = store;
@@ -49,14 +51,26 @@ public final class MetadataStore {
         if (type.isInstance(cached)) {
             return Optional.of(type.cast(cached));
         }
-        return find(path, kind, in -> {
+        Optional<byte[]> stored = Optional.ofNullable(lent.get(id)).or(() -> store.read(path));
+        return stored.map(bytes -> Envelope.open(store.location(), path, kind, bytes, in -> {
             int payloadBytes = in.remaining();
             T value = parse.apply(in);
             if (in.remaining() == 0) {
                 cache.put(id, value, payloadBytes);
             }
             return value;
-        });
+        }));
+    }
+
+    /** Supplies the stored bytes of some objects, in place of those lent before, so that reading them takes no request. */
+    public void lend(Map<ObjectId, byte[]> objects) {
+        lent = objects;
+    }
+
+    /** An object's bytes, for a caller that stores them. It caches {@code value} as their parsed form. */
+    public byte[] seal(ObjectId id, ObjectKind kind, Encoder payload, Object value) {
+        cache.put(id, value, payload.length());
+        return Envelope.seal(path(id), kind, payload);
     }
 
     /** The parsed form of an object that is stored inside another. */

@@ -24,6 +24,11 @@ public final class LatencyStore implements StoreWrapper {
     }
 
     @Override
+    public boolean isDistant() {
+        return true;
+    }
+
+    @Override
     public Optional<byte[]> read(String path) {
         return delayed().read(path);
     }

@@ -14,6 +14,11 @@ public interface ObjectStore {
     /** The table's location: an absolute path or a URI, with no trailing slash. */
     String location();
 
+    /** Whether a request takes so long that it pays to do more work in order to wait for fewer of them. */
+    default boolean isDistant() {
+        return false;
+    }
+
     /** The whole object, or nothing if it is absent. */
     Optional<byte[]> read(String path);
 
@@ -29,6 +34,8 @@ public interface ObjectStore {
     /**
      * Writes an object durably unless the path is taken. Of racing calls, at most one creates it. If the call throws,
      * this attempt has created nothing and never will.
+     *
+     * @throws dev.sarissa.UnsupportedFeatureException if the store says that it has no such put
      */
     PutResult putIfAbsent(String path, byte[] content);
 

@@ -8,4 +8,9 @@ public interface StoreWrapper extends ObjectStore {
     default String location() {
         return delegate().location();
     }
+
+    @Override
+    default boolean isDistant() {
+        return delegate().isDistant();
+    }
 }

@@ -4,6 +4,7 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.internal.commit.Committer;
 import dev.sarissa.internal.commit.RootLog;
+import dev.sarissa.internal.coordinator.Coordinators;
 import dev.sarissa.internal.data.DataFiles;
 import dev.sarissa.internal.format.Header;
 import dev.sarissa.internal.format.Root;
@@ -18,9 +19,10 @@ import java.util.List;
 
 /** One table in one session. All handles on the table share it, which is what groups their commits. */
 public record TableContext(TableStorage storage, RootLog log, Committer committer, DataFiles files) {
-    public static TableContext of(TableStorage storage, DataFiles files) {
+    public static TableContext of(TableStorage storage, DataFiles files, Coordinators coordinators) {
         RootLog log = new RootLog(storage);
-        return new TableContext(storage, log, new Committer(storage, log), new IndexingFiles(files, storage.objects()));
+        return new TableContext(
+                storage, log, new Committer(storage, log, coordinators), new IndexingFiles(files, storage.objects()));
     }
 
     public TableAddress address() {

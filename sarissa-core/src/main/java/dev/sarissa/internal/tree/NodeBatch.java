@@ -1,5 +1,6 @@
 package dev.sarissa.internal.tree;
 
+import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.runtime.Parallel;
 import dev.sarissa.internal.tree.Node.Child;
 import dev.sarissa.internal.tree.Subtree.Unwritten;
@@ -10,7 +11,7 @@ import java.util.concurrent.Executor;
 
 /** Gathers the unwritten nodes that some trees still refer to, and writes them side by side. */
 public final class NodeBatch {
-    private final Map<Subtree<?>, Runnable> writes = new LinkedHashMap<>();
+    private final Map<Subtree<?>, Unwritten<?>> writes = new LinkedHashMap<>();
 
     /** Adds everything below a tree's top node, which its owner stores inline. */
     public <V> NodeBatch add(Tree<V> tree) {
@@ -20,14 +21,40 @@ public final class NodeBatch {
 
     /** Returns when every node is durable. After a failure, all of them still count as unwritten. */
     public void write(Executor executor) {
-        Parallel.forEach(executor, List.copyOf(writes.values()), Runnable::run);
+        Parallel.forEach(
+                executor,
+                List.copyOf(writes.entrySet()),
+                node -> write(node.getKey().id(), node.getValue()));
+        markWritten();
+    }
+
+    public boolean isEmpty() {
+        return writes.isEmpty();
+    }
+
+    /** The nodes as the bytes to store, for a caller that stores them itself and then calls {@link #markWritten}. */
+    public Map<ObjectId, byte[]> seal() {
+        Map<ObjectId, byte[]> sealed = new LinkedHashMap<>();
+        writes.forEach((subtree, unwritten) -> sealed.put(subtree.id(), seal(subtree.id(), unwritten)));
+        return sealed;
+    }
+
+    public void markWritten() {
         writes.keySet().forEach(Subtree::markWritten);
+    }
+
+    private static <V> void write(ObjectId id, Unwritten<V> unwritten) {
+        unwritten.store().write(id, unwritten.node());
+    }
+
+    private static <V> byte[] seal(ObjectId id, Unwritten<V> unwritten) {
+        return unwritten.store().seal(id, unwritten.node());
     }
 
     private <V> void addSubtree(Subtree<V> subtree) {
         Unwritten<V> unwritten = subtree.unwritten();
         if (unwritten != null) {
-            writes.put(subtree, () -> unwritten.store().write(subtree.id(), unwritten.node()));
+            writes.put(subtree, unwritten);
             addBelow(unwritten.node(), unwritten.store().codec());
         }
     }

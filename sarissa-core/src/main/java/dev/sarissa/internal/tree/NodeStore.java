@@ -65,6 +65,12 @@ public final class NodeStore<V> {
         objects.write(id, ObjectKind.NODE, payload, node);
     }
 
+    byte[] seal(ObjectId id, Node<V> node) {
+        Encoder payload = new Encoder();
+        NodeCodec.write(node, codec, payload);
+        return objects.seal(id, ObjectKind.NODE, payload, node);
+    }
+
     Totals totals(Node<V> node) {
         Totals totals = Totals.ZERO;
         for (Child<V> child : node.children()) {

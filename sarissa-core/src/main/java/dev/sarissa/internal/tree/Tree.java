@@ -148,6 +148,30 @@ public final class Tree<V> {
         return equals(after) ? Stream.empty() : Pull.stream(new TreeDiff<>(this, after)::next);
     }
 
+    /**
+     * The content of {@code after} in this tree's nodes, with the differences in the top's buffer whatever its capacity.
+     * If the top would then hold more than {@code messagesMax}, it is {@code after} itself.
+     */
+    public Tree<V> buffering(Tree<V> after, int messagesMax) {
+        int room = messagesMax - top.messages().size();
+        if (room <= 0 || new NodeBatch().add(after).isEmpty()) {
+            return after;
+        }
+        List<Message<V>> edits = diff(after)
+                .limit(room + 1L)
+                .map(edit -> {
+                    V old = edit.before();
+                    return new Message<V>(
+                            edit.key(),
+                            edit.after(),
+                            old == null ? Totals.ZERO : store.codec().totals(old));
+                })
+                .toList();
+        return edits.size() > room
+                ? after
+                : new Tree<>(store, new Node<>(top.level(), top.children(), Message.merge(top.messages(), edits)));
+    }
+
     Cursor<V> cursor(long from, long to, Predicate<Subtree<V>> wanted) {
         return new Cursor<>(new Cursor.Range<>(store, from, to, wanted), top);
     }

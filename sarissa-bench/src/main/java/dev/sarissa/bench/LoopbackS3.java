@@ -1,0 +1,141 @@
+package dev.sarissa.bench;
+
+import dev.sarissa.Job;
+import dev.sarissa.JobResult;
+import dev.sarissa.OnConflict;
+import dev.sarissa.Session;
+import dev.sarissa.SessionOptions;
+import dev.sarissa.Table;
+import dev.sarissa.TableOptions;
+import dev.sarissa.bench.fixture.LanceTable;
+import dev.sarissa.bench.fixture.Server;
+import dev.sarissa.bench.fixture.Synthetic;
+import dev.sarissa.bench.harness.Bench;
+import dev.sarissa.bench.harness.Check;
+import dev.sarissa.bench.harness.Line;
+import dev.sarissa.bench.harness.Measured;
+import dev.sarissa.bench.harness.Stopwatch;
+import dev.sarissa.bench.harness.Text;
+import dev.sarissa.internal.engine.Engine;
+import dev.sarissa.internal.store.LargeObjects;
+import dev.sarissa.internal.store.Stores;
+import dev.sarissa.internal.table.TableAddress;
+import java.io.IOException;
+import java.io.Serializable;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/** A large table's metadata on a real S3 server, beside a Lance dataset on the same one. */
+final class LoopbackS3 {
+    private static final int BATCH = 10;
+    private static final int SAMPLES = 5;
+    private static final int WARM_UPS = 150;
+
+    private LoopbackS3() {}
+
+    private record Times(double commit, double open) implements Serializable {}
+
+    static List<Line> run(Bench bench) {
+        int fragments = bench.scaled(100_000, 2000);
+        int warmUps = bench.scaled(WARM_UPS, 10);
+        try (Server server = new Server("s3proxy")) {
+            String endpoint = "http://127.0.0.1:" + server.port();
+            SessionOptions options = SessionOptions.defaults()
+                    .withProperty("s3.endpoint", endpoint)
+                    .withProperty("s3.region", "us-east-1")
+                    .withProperty("s3.access-key-id", Server.USER)
+                    .withProperty("s3.secret-access-key", Server.SECRET);
+            Times sarissa = bench.measure(512, () -> sarissa(options, fragments, warmUps));
+            Measured<Times> lance = LanceTable.shared(bench, fragments)
+                    .then(local -> bench.peer(60, () -> lance(options.properties(), local, fragments)));
+            return List.of(
+                    line(
+                            fragments,
+                            "stage and publish a column for 10 fragments",
+                            lance.map(Times::commit),
+                            sarissa.commit()),
+                    line(fragments, "open and count with nothing cached", lance.map(Times::open), sarissa.open()));
+        }
+    }
+
+    private static Line line(int fragments, String work, Measured<Double> lance, double seconds) {
+        return Commits.line(fragments, work + ", on loopback S3")
+                .lance(lance.map(Text::seconds))
+                .sarissa(Text.seconds(seconds))
+                .speed("Lance", lance, seconds, 20);
+    }
+
+    /** The session that opens the table has warm connections, and no cache. */
+    private static Times sarissa(SessionOptions options, int fragments, int warmUps) {
+        String location = "s3://tables/sarissa";
+        try (Session cold = Session.create(options.withCacheBytes(0))) {
+            Stopwatch commits = new Stopwatch();
+            Stopwatch opens = new Stopwatch();
+            try (Session session = Session.create(options)) {
+                Table table = Synthetic.create(session, location, TableOptions.defaults(), fragments, 10);
+                Job job = table.job("c1").writes("c1").begin();
+                List<JobResult> results = job.pending()
+                        .limit((long) (warmUps + SAMPLES) * BATCH)
+                        .map(task -> Synthetic.result(table, task))
+                        .toList();
+                for (int round = 0; round < warmUps + SAMPLES; round++) {
+                    List<JobResult> batch = results.subList(round * BATCH, (round + 1) * BATCH);
+                    (round < warmUps ? new Stopwatch() : commits).run(() -> {
+                        job.stage(batch);
+                        Check.equal(
+                                "Rows",
+                                table.publish(List.of(job), OnConflict.FAIL).rows(),
+                                (long) BATCH * Synthetic.ROWS);
+                    });
+                }
+            }
+            for (int round = 0; round < warmUps + SAMPLES; round++) {
+                long rows = (round < warmUps ? new Stopwatch() : opens).time(() -> {
+                    TableAddress address =
+                            Synthetic.context(cold.open(location)).address();
+                    return ((Engine) cold)
+                            .uncached(address)
+                            .latest()
+                            .root()
+                            .state()
+                            .fragments()
+                            .totals()
+                            .rows();
+                });
+                Check.equal("Rows", rows, (long) fragments * Synthetic.ROWS);
+            }
+            return new Times(commits.median(), opens.median());
+        }
+    }
+
+    /** Uploads a local dataset. The first round loads the library, and is not counted. */
+    private static Times lance(Map<String, String> properties, String local, int fragments) throws IOException {
+        String location = "s3://tables/lance";
+        Map<String, String> storage;
+        try (Stores stores = new Stores(properties);
+                Stream<Path> files = Files.walk(Path.of(local))) {
+            LargeObjects store = LargeObjects.beneath(stores.open(location)).orElseThrow();
+            files.filter(Files::isRegularFile)
+                    .forEach(
+                            file -> store.upload(Path.of(local).relativize(file).toString(), file));
+            storage = store.access("any").options();
+        }
+        Stopwatch commits = new Stopwatch();
+        Stopwatch opens = new Stopwatch();
+        for (int round = 0; round <= SAMPLES; round++) {
+            try (LanceTable table = (round == 0 ? new Stopwatch() : opens).time(() -> {
+                LanceTable opened = new LanceTable(location, storage);
+                Check.equal("Rows", opened.dataset().countRows(), (long) fragments * Synthetic.ROWS);
+                return opened;
+            })) {
+                LongStream batch = LongStream.range((long) round * BATCH, (round + 1L) * BATCH);
+                (round == 0 ? new Stopwatch() : commits).run(() -> table.commit(LanceTable.backfill(1, batch)));
+            }
+        }
+        return new Times(commits.median(), opens.median());
+    }
+}

@@ -1,0 +1,40 @@
+package dev.sarissa.internal.commit;
+
+import dev.sarissa.internal.format.Root;
+import dev.sarissa.internal.store.PutResult;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Decides which root follows a version: the store, or a coordinator. One thread at a time uses an instance. */
+sealed interface Arbiter permits StoreArbiter, LedgerArbiter {
+    /**
+     * The root to build on, or null if the table has passed to another arbiter.
+     *
+     * @param fresh whether it must have been the latest during the call
+     */
+    @Nullable
+    Root base(boolean fresh);
+
+    /** Ends an attempt that had nothing to commit, and says whether what it found in the base can be reported. */
+    boolean standBy(boolean fresh);
+
+    /**
+     * Proposes the root after the base. If it throws, the root is not committed and never will be.
+     *
+     * @param small whether the root differs from the base by little, and none of its new nodes is written
+     */
+    PutResult send(Root base, Root next, boolean small);
+
+    /** Whether the root that was just created has landed, for every reader to see. */
+    boolean confirm();
+
+    /** The queue of starved writers, as it is now. */
+    List<Marks.Turn> turns();
+
+    /** The queue as it was last seen. It costs no request. */
+    List<Marks.Turn> lastTurns();
+
+    void addTurn(Marks.Turn turn);
+
+    void removeTurn(Marks.Turn turn);
+}

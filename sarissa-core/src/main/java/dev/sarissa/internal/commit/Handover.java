@@ -1,0 +1,85 @@
+package dev.sarissa.internal.commit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sarissa.StorageException;
+import dev.sarissa.internal.format.Binding;
+import dev.sarissa.internal.format.Effect;
+import dev.sarissa.internal.format.Header;
+import dev.sarissa.internal.format.Root;
+import dev.sarissa.internal.format.TableStorage;
+import dev.sarissa.internal.store.PutResult;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Gives a table another coordinator. */
+public final class Handover {
+    private static final int ADOPTIONS_MAX = 20;
+
+    private final TableStorage storage;
+    private final RootLog log;
+    private final Committer committer;
+    private final Coordination coordination;
+
+    public Handover(TableStorage storage, RootLog log, Committer committer) {
+        this.storage = storage;
+        this.log = log;
+        this.committer = committer;
+        coordination = committer.coordination();
+    }
+
+    /** The switch is a commit through the old coordinator, so every writer sees it before any later version. */
+    public Outcome to(String url, Key key) {
+        Binding target = coordination.draft(url);
+        coordination.reach(target);
+        Root latest = log.latest();
+        if (target == null && latest.binding() != null && !coordination.storeRefusesSecondPut()) {
+            throw coordination.unconditional();
+        }
+        for (int adoptions = 0; coordination.isOrphan(latest); adoptions++) {
+            if (adoptions == ADOPTIONS_MAX) {
+                throw new StorageException("The table at %s keeps losing its coordinator. Check the database."
+                        .formatted(storage.location()));
+            }
+            if (Objects.equals(log.latest().binding(), latest.binding())) {
+                adopt(requireNonNull(latest.binding()), target);
+            }
+            latest = log.latest();
+        }
+        Outcome outcome = committer.commit(change(target, false), key);
+        Binding now = log.known().binding();
+        if (now != null) {
+            coordination.retire(now, now.since()); // The terms of attempts that lost their race.
+        }
+        return outcome;
+    }
+
+    private static Change change(@Nullable Binding target, boolean always) {
+        return Change.of(Operation.COORDINATOR, address(target), draft -> {
+            Header header = draft.header();
+            if (always || !address(header.config().binding()).equals(address(target))) {
+                draft.setHeader(header.withBinding(target));
+            }
+            return Effect.NONE;
+        });
+    }
+
+    public static String address(@Nullable Binding binding) {
+        return binding == null ? Coordination.STORAGE : binding.address();
+    }
+
+    /** Nobody decides the next version of a copy, or of a table whose database was lost, so the new arbiter does. */
+    private void adopt(Binding old, @Nullable Binding target) {
+        Root base = log.fillGaps();
+        if (!old.equals(base.binding())) {
+            return;
+        }
+        coordination.retire(old, old.since() + 1);
+        Root next = committer.rootAfter(base, change(target, true));
+        String path = storage.layout().root(next.version());
+        if (coordination.putIfAbsent(next.binding(), path, storage.seal(next), rival -> true) == PutResult.UNKNOWN) {
+            throw new StorageException("It is not known whether the table at %s has its new coordinator. Set it again."
+                    .formatted(storage.location()));
+        }
+    }
+}

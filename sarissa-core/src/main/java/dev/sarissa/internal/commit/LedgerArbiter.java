@@ -1,0 +1,164 @@
+package dev.sarissa.internal.commit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sarissa.StorageException;
+import dev.sarissa.internal.coordinator.Coordinator;
+import dev.sarissa.internal.coordinator.Coordinator.Entry;
+import dev.sarissa.internal.coordinator.Coordinator.Ledger;
+import dev.sarissa.internal.format.Binding;
+import dev.sarissa.internal.format.Root;
+import dev.sarissa.internal.format.TableStorage;
+import dev.sarissa.internal.runtime.Parallel;
+import dev.sarissa.internal.store.PutResult;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Commits through a coordinator, for one term.
+ *
+ * <p>A root and its new nodes are ratified together, so the race for a version holds no request to the store. They are
+ * then mirrored, beside those of other writers. Nothing is reported until it and all before it are in the store, so
+ * readers need no coordinator, and losing one loses no acknowledged commit.
+ */
+final class LedgerArbiter implements Arbiter {
+    private static final Logger LOG = LoggerFactory.getLogger(LedgerArbiter.class);
+    private static final int SENDS_MAX = 3;
+    private static final int CARRIED_BYTES_MAX = 1 << 20;
+
+    /** Writers wait for each other's new nodes, so under contention a top buffer takes this many edits first. */
+    private static final int BUFFERED_MAX = 512;
+
+    private final TableStorage storage;
+    private final RootLog log;
+    private final Binding binding;
+    private final Coordinator coordinator;
+    private final Coordinator.Term term;
+    private final Mirror mirror;
+    private List<Marks.Turn> lastTurns = List.of();
+
+    /** The newest ratified root that is known here, and the entries up to it that may not be in the store. */
+    private @Nullable Root head;
+
+    private List<Entry> backlog = List.of();
+    private boolean contended;
+    private @Nullable Proposal sent;
+
+    private record Proposal(Root root, Entry entry) {}
+
+    LedgerArbiter(TableStorage storage, RootLog log, Binding binding, Coordinator coordinator) {
+        this.storage = storage;
+        this.log = log;
+        this.binding = binding;
+        this.coordinator = coordinator;
+        term = Coordination.term(storage, binding);
+        mirror = new Mirror(storage, coordinator, term);
+    }
+
+    Binding binding() {
+        return binding;
+    }
+
+    /** Asking the coordinator costs less than a lost race, so the root is always fresh. */
+    @Override
+    public @Nullable Root base(boolean fresh) {
+        Root known = log.known();
+        if (!binding.equals(known.binding())) {
+            return null;
+        }
+        Ledger ledger = coordinator.read(term, known.version()).orElse(null);
+        if (ledger == null || ledger.version() < known.version()) {
+            if (binding.equals(log.latest().binding())) {
+                throw Coordination.forgotten(storage, binding);
+            }
+            return null;
+        }
+        lastTurns = Marks.turns(ledger.turns());
+        List<Entry> entries = ledger.entries();
+        backlog = entries.stream().filter(entry -> !entry.mirrored()).toList();
+        contended = !entries.isEmpty();
+        mirror.lendNodes(entries);
+        Root root = entries.isEmpty()
+                ? known
+                : storage.openRoot(
+                        ledger.version(), entries.get(entries.size() - 1).root());
+        head = root;
+        if (!binding.equals(root.binding())
+                || (!backlog.isEmpty() && root.version() - backlog.get(0).version() >= RootLog.MIRROR_LAG_MAX - 1)) {
+            settle(root, null);
+            return null;
+        }
+        return root;
+    }
+
+    @Override
+    public boolean standBy(boolean fresh) {
+        settle(requireNonNull(head), null);
+        return true;
+    }
+
+    @Override
+    public PutResult send(Root base, Root next, boolean small) {
+        Root buffered = small && contended ? next.bufferedOn(base, BUFFERED_MAX) : null;
+        Root root = buffered == null ? next : buffered;
+        byte[] nodes = small ? Mirror.pack(root.state().unwritten().seal()) : null;
+        if (nodes == null || nodes.length > CARRIED_BYTES_MAX) {
+            root.state().writeNodes(storage.environment().executor());
+            nodes = Mirror.pack(Map.of());
+        }
+        Entry entry = new Entry(root.version(), false, storage.seal(root), nodes);
+        sent = new Proposal(root, entry);
+        return ConditionalPut.send(storage.environment(), SENDS_MAX, () -> coordinator.ratify(term, entry));
+    }
+
+    @Override
+    public boolean confirm() {
+        Proposal proposal = requireNonNull(sent);
+        settle(proposal.root(), proposal.entry());
+        return true;
+    }
+
+    /** Gets a ratified root and all before it into the store. The marks show that the table has not been dropped. */
+    private void settle(Root root, @Nullable Entry own) {
+        boolean endsTerm = !binding.equals(root.binding());
+        Parallel.forEach(
+                storage.environment().executor(),
+                List.<Runnable>of(log::marks, () -> mirror.write(backlog, own, endsTerm)),
+                Runnable::run);
+        root.state().unwritten().markWritten();
+        log.advance(root);
+        if (endsTerm) {
+            Coordination.retire(coordinator, storage, root.version());
+        }
+    }
+
+    @Override
+    public List<Marks.Turn> turns() {
+        lastTurns = Marks.turns(
+                coordinator.read(term, Long.MAX_VALUE).map(Ledger::turns).orElse(List.of()));
+        return lastTurns;
+    }
+
+    @Override
+    public List<Marks.Turn> lastTurns() {
+        return lastTurns;
+    }
+
+    @Override
+    public void addTurn(Marks.Turn turn) {
+        coordinator.addTurn(term, turn.name());
+    }
+
+    @Override
+    public void removeTurn(Marks.Turn turn) {
+        lastTurns = lastTurns.stream().filter(other -> !other.equals(turn)).toList();
+        try {
+            coordinator.removeTurn(term, turn.name());
+        } catch (StorageException e) {
+            LOG.debug("Could not remove {}; other writers will when its lease ends.", turn.name(), e);
+        }
+    }
+}

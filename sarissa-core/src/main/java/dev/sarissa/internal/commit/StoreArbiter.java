@@ -1,0 +1,149 @@
+package dev.sarissa.internal.commit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sarissa.StorageException;
+import dev.sarissa.internal.format.Root;
+import dev.sarissa.internal.format.TableStorage;
+import dev.sarissa.internal.store.PutResult;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Commits by the store's put-if-absent.
+ *
+ * <p>On a distant store a flush would cost a request before the put. So a root carries its edits in overfull top
+ * buffers, the flush is written beside it, and this session's next commit builds on the flushed trees.
+ */
+final class StoreArbiter implements Arbiter {
+    private static final Logger LOG = LoggerFactory.getLogger(StoreArbiter.class);
+    private static final int BUFFERED_MAX = 2048;
+    private static final int LOSSES_BEFORE_ADVICE = 20;
+
+    private final TableStorage storage;
+    private final RootLog log;
+    private final Set<Marks.Turn> left = new HashSet<>();
+    private volatile @Nullable Flush flush;
+    private @Nullable Root sent;
+    private long landedVersion;
+    private int contention;
+    private boolean advised;
+
+    /** A stored root, and its twin with the same content in flushed trees. The twin is of use once it is written. */
+    private record Flush(Root stored, Root twin, CompletableFuture<Void> written) {}
+
+    StoreArbiter(TableStorage storage, RootLog log) {
+        this.storage = storage;
+        this.log = log;
+    }
+
+    @Override
+    public @Nullable Root base(boolean fresh) {
+        Root base = fresh ? log.latest() : log.known();
+        Flush last = flush;
+        if (last != null && last.stored().version() == base.version()) {
+            last.written().exceptionally(failure -> null).join();
+        }
+        return base.binding() == null ? flushed(base) : null;
+    }
+
+    /** The root's twin, if it has one. Any thread may call this. */
+    Root flushed(Root root) {
+        Flush last = flush;
+        return last != null
+                        && last.written().isDone()
+                        && !last.written().isCompletedExceptionally()
+                        && last.stored().equals(root)
+                ? last.twin()
+                : root;
+    }
+
+    @Override
+    public boolean standBy(boolean fresh) {
+        return fresh;
+    }
+
+    @Override
+    public PutResult send(Root base, Root next, boolean small) {
+        Executor executor = storage.environment().executor();
+        // A twin is wasted unless this session commits next, which its having committed last makes likely.
+        Root buffered = small && storage.store().isDistant() && landedVersion == base.version()
+                ? next.bufferedOn(base, BUFFERED_MAX)
+                : null;
+        if (buffered == null) {
+            next.state().writeNodes(executor);
+        } else {
+            flush = new Flush(
+                    buffered,
+                    next,
+                    CompletableFuture.runAsync(() -> next.state().writeNodes(executor), executor));
+        }
+        Root root = buffered == null ? next : buffered;
+        sent = root;
+        PutResult result = log.send(root);
+        advise(result);
+        return result;
+    }
+
+    /** Contention builds up with each lost race or wait in the queue, and drains with each quiet commit. */
+    private void advise(PutResult result) {
+        boolean contended = result == PutResult.EXISTS || !lastTurns().isEmpty();
+        contention = contended ? Math.min(LOSSES_BEFORE_ADVICE, contention + 1) : Math.max(0, contention - 1);
+        if (contention == LOSSES_BEFORE_ADVICE && !advised && storage.store().isDistant()) {
+            advised = true;
+            LOG.warn(
+                    "Commits to {} keep waiting for other processes. Commit from one session, which groups them, or run: sarissa coordinator TABLE postgresql://host:port/database",
+                    storage.location());
+        }
+    }
+
+    @Override
+    public boolean confirm() {
+        Root root = requireNonNull(sent);
+        boolean landed = log.confirm(root) == RootLog.Verdict.LANDED;
+        landedVersion = landed ? root.version() : 0;
+        return landed;
+    }
+
+    @Override
+    public List<Marks.Turn> turns() {
+        log.marks();
+        return lastTurns();
+    }
+
+    @Override
+    public List<Marks.Turn> lastTurns() {
+        return log.lastMarks().turns().stream()
+                .filter(turn -> !left.contains(turn))
+                .toList();
+    }
+
+    @Override
+    public void addTurn(Marks.Turn turn) {
+        storage.objects().mark(path(turn));
+    }
+
+    /** On a distant store the mark goes in the background, so listings may show it for a little longer. */
+    @Override
+    public void removeTurn(Marks.Turn turn) {
+        left.retainAll(log.lastMarks().turns());
+        left.add(turn);
+        storage.inBackground(() -> {
+            try {
+                storage.store().delete(List.of(path(turn)));
+            } catch (StorageException e) {
+                LOG.debug("Could not remove {}; other writers will when its lease ends.", path(turn), e);
+            }
+        });
+    }
+
+    private String path(Marks.Turn turn) {
+        return storage.layout().marks() + "/" + turn.name();
+    }
+}

@@ -1,0 +1,105 @@
+package dev.sarissa;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sarissa.internal.engine.Engine;
+import dev.sarissa.internal.runtime.Environment;
+import dev.sarissa.internal.runtime.SystemEnvironment;
+import dev.sarissa.internal.store.Faults;
+import dev.sarissa.internal.store.FaultyStore;
+import dev.sarissa.internal.store.ObjectStore;
+import dev.sarissa.testing.ArrowIpcFormat;
+import dev.sarissa.testing.DistantStore;
+import dev.sarissa.testing.Longs;
+import dev.sarissa.testing.TableFixture;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Counts the requests that a call waits for one after another, on a clock that only requests move. */
+class RequestDepthTest {
+    @RegisterExtension
+    final TableFixture fixture = new TableFixture();
+
+    private final List<String> awaited = new ArrayList<>();
+    private boolean inBackground;
+
+    /** Background work runs at once. Of parallel requests, the one on the calling thread stands for them all. */
+    private Session session() {
+        Environment real = new SystemEnvironment(1);
+        Environment environment = new Environment() {
+            @Override
+            public long nowMillis() {
+                return 1_900_000_000_000L + awaited.size();
+            }
+
+            @Override
+            public long randomLong() {
+                return real.randomLong() | 1; // Never zero by any even modulus, so staging never folds by chance.
+            }
+
+            @Override
+            public void sleep(long millis) {}
+
+            @Override
+            public Executor executor() {
+                return work -> {
+                    boolean was = inBackground;
+                    inBackground = true;
+                    work.run();
+                    inBackground = was;
+                };
+            }
+
+            @Override
+            public void close() {
+                real.close();
+            }
+        };
+        ObjectStore store = new DistantStore(new FaultyStore(fixture.store, (operation, path) -> {
+            if (!inBackground) {
+                awaited.add(operation + " " + path);
+            }
+            return Faults.Fault.NONE;
+        }));
+        return Engine.create(
+                SessionOptions.defaults(), new Engine.Parts(environment, any -> store, ArrowIpcFormat::new));
+    }
+
+    @Test
+    void anAppendWaitsForTwoRequestsThoughBuffersFlush() {
+        try (Session session = session()) {
+            Table table = session.createTable(TableFixture.LOCATION, Longs.schema("id", "x"), TableFixture.TINY_NODES);
+            table.append(fixture.rows(0, 1), TableFixture.SMALL_FRAGMENTS);
+            FragmentWriter writer = table.writer(TableFixture.SMALL_FRAGMENTS);
+            for (int row = 1; row < 200; row++) {
+                List<NewFragment> written = writer.write(session, fixture.rows(row, 1));
+                awaited.clear();
+                table.append(written);
+                assertThat(awaited).hasSize(2);
+            }
+            assertThat(fixture.paths("/objects/")).hasSizeGreaterThan(50);
+            assertThat(table.verify().problems()).isEmpty();
+            table.cleanup(Duration.ZERO);
+        }
+        assertThat(Longs.byId(fixture.open().latest(), "x")).isEqualTo(Longs.expected(200, id -> id));
+    }
+
+    @Test
+    void aPublishOfOthersWorkWaitsForFiveRequests() {
+        Table table = fixture.create(40, TableOptions.defaults());
+        fixture.stageTenTimesX(table, "y", 3);
+        try (Session session = session()) {
+            Table publisher = session.open(TableFixture.LOCATION);
+            List<Job> job = List.of(publisher.openJob("y"));
+            publisher.publish(job, OnConflict.FAIL);
+            fixture.stageTenTimesX(table, "y", 3);
+            awaited.clear();
+            assertThat(publisher.publish(job, OnConflict.FAIL).rows()).isEqualTo(12);
+            assertThat(awaited).hasSizeLessThanOrEqualTo(5);
+        }
+    }
+}

@@ -1,0 +1,116 @@
+package dev.sarissa.internal.coordinator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sarissa.CorruptTableException;
+import dev.sarissa.StorageException;
+import dev.sarissa.Table;
+import dev.sarissa.internal.engine.EngineTable;
+import dev.sarissa.internal.format.Binding;
+import dev.sarissa.internal.format.Identity;
+import dev.sarissa.internal.format.Layout;
+import dev.sarissa.internal.store.Faults;
+import dev.sarissa.internal.store.Faults.Fault;
+import dev.sarissa.internal.store.FaultyStore;
+import dev.sarissa.testing.DistantStore;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class MemoryCoordinatorTest extends CoordinatorContract {
+    private final MemoryCoordinator coordinator = new MemoryCoordinator();
+
+    @Override
+    protected CoordinatorProvider newProvider() {
+        return coordinator;
+    }
+
+    @Override
+    protected String url() {
+        return MemoryCoordinator.URL;
+    }
+
+    @Test
+    void aTableWhoseRowsAreLostKeepsItsCommits() {
+        Table table = create();
+        append(table);
+        coordinator.retire(location, Identity.read(store).orElseThrow(), Long.MAX_VALUE);
+        assertThatThrownBy(() -> append(table)).hasMessageContaining("no current record");
+        table.switchCoordinator("storage");
+        append(table);
+        assertThat(table.latest().rowCount()).isEqualTo(2);
+    }
+
+    @Test
+    void theNextWriterNotesWhatWasMirroredUnnoted() {
+        Table table = create();
+        coordinator.inject((operation, path) -> operation == Faults.Operation.PUT ? Fault.FAIL : Fault.NONE);
+        append(table);
+        coordinator.inject((operation, path) -> Fault.NONE);
+        append(table);
+        Binding binding = ((EngineTable) table).context().log().latest().binding();
+        Coordinator.Term term =
+                new Coordinator.Term(location, Identity.read(store).orElseThrow(), binding.since(), binding.token());
+        assertThat(coordinator.markMirrored(term, List.of())).hasValue(3);
+    }
+
+    @Test
+    void aRootAboveAGapIsNotSeen() {
+        Table table = create();
+        IntStream.range(0, 4).forEach(i -> append(table));
+        store.delete(List.of(new Layout(Identity.read(store).orElseThrow()).root(3)));
+        Table copy = session(new DistantStore(store, location + "-copy", true)).open(location + "-copy");
+        assertThat(copy.latest().version()).isEqualTo(2);
+        copy.switchCoordinator("storage");
+        assertThat(copy.latest().rowCount()).isEqualTo(4);
+        assertThat(copy.verify().problems()).isEmpty();
+    }
+
+    /** Three sessions append, switch and clean up, while the store and the coordinator fail in every way. */
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2, 3, 4, 5, 6, 7, 8})
+    void everyKeyedChangeLandsOnceUnderFaults(long seed) {
+        Table table = create();
+        Random random = new Random(seed);
+        Faults faults =
+                (operation, path) -> random.nextInt(20) == 0 ? Fault.values()[1 + random.nextInt(3)] : Fault.NONE;
+        FaultyStore faulty = new FaultyStore(store, faults);
+        List<Table> writers = new ArrayList<>();
+        while (writers.size() < 3) {
+            attempt(() -> writers.add(session(new DistantStore(faulty)).open(location)));
+        }
+        coordinator.inject(faults);
+        for (int rows = 0; rows < 80; rows++) {
+            String key = "row " + rows;
+            boolean landed = false;
+            while (!landed) {
+                Table writer = writers.get(random.nextInt(3));
+                switch (random.nextInt(12)) {
+                    case 0 -> attempt(() -> writer.switchCoordinator(random.nextInt(3) > 0 ? url() : "storage"));
+                    case 1 -> attempt(() -> writer.cleanup(Duration.ZERO));
+                    case 2, 3 -> attempt(random.nextBoolean() ? faulty::deliverLate : coordinator::deliverLate);
+                    default -> landed = attempt(() -> append(writer.withKey(key)));
+                }
+            }
+            assertThat(session(store).open(location).latest().rowCount()).isEqualTo(rows + 1);
+        }
+        assertThat(table.verify().problems()).isEmpty();
+    }
+
+    private static boolean attempt(Runnable work) {
+        try {
+            work.run();
+            return true;
+        } catch (CorruptTableException e) {
+            throw e;
+        } catch (StorageException e) {
+            return false;
+        }
+    }
+}

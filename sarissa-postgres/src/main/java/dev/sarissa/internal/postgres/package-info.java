@@ -1,0 +1,5 @@
+/** A commit coordinator in PostgreSQL. */
+@NullMarked
+package dev.sarissa.internal.postgres;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,239 @@
+package dev.sarissa.internal.s3;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sarissa.Job;
+import dev.sarissa.OnConflict;
+import dev.sarissa.SarissaException;
+import dev.sarissa.Session;
+import dev.sarissa.SessionOptions;
+import dev.sarissa.Table;
+import dev.sarissa.TableOptions;
+import dev.sarissa.WriteOptions;
+import dev.sarissa.internal.engine.Engine;
+import dev.sarissa.internal.store.CountingStore;
+import dev.sarissa.internal.store.IoCounters;
+import dev.sarissa.internal.store.LargeObjects;
+import dev.sarissa.internal.store.ObjectStore;
+import dev.sarissa.internal.store.ObjectStoreContract;
+import dev.sarissa.internal.store.PutResult;
+import dev.sarissa.testing.Longs;
+import dev.sarissa.testing.Service;
+import dev.sarissa.testing.TableFixture;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.SplittableRandom;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.BigIntVector;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+
+/** The store's contract, and whole tables, on a real server. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class S3ServerContract extends ObjectStoreContract {
+    private static final int LARGE_ROWS = 2_200_000;
+
+    private final S3StoreProvider provider = new S3StoreProvider();
+    private Service server;
+
+    abstract String kind();
+
+    @BeforeAll
+    void start() {
+        server = new Service(kind());
+    }
+
+    @AfterAll
+    void stop() throws IOException {
+        provider.close();
+        server.close();
+    }
+
+    static SessionOptions options(int port) {
+        return SessionOptions.defaults()
+                .withProperty("s3.endpoint", "http://127.0.0.1:" + port)
+                .withProperty("s3.region", "us-east-1")
+                .withProperty("s3.access-key-id", Service.USER)
+                .withProperty("s3.secret-access-key", Service.SECRET);
+    }
+
+    private static String location() {
+        return "s3://tables/" + UUID.randomUUID();
+    }
+
+    @Override
+    protected ObjectStore newStore() {
+        return provider.open(location(), options(server.port()).properties());
+    }
+
+    private static ArrowReader rows(Session session, int count, IntFunction<Long> value) {
+        return Longs.reader(Longs.batch(session.allocator(), count, value, "id", "x"), session.allocator());
+    }
+
+    @Test
+    void aTableLivesAndDies() throws IOException {
+        String location = location();
+        try (Session session = Session.create(options(server.port()));
+                ArrowReader rows = rows(session, 12, row -> (long) row)) {
+            Table table = session.createTable(location, rows, TableFixture.TINY_NODES, TableFixture.SMALL_FRAGMENTS);
+            assertThat(table.coordinator()).isEqualTo("storage");
+            Job job = table.job("y").reads("x").writes(Longs.field("y")).begin();
+            job.run(input -> Longs.batch(
+                    session.allocator(),
+                    input.getRowCount(),
+                    row -> 10 * (Long) input.getVector(0).getObject(row),
+                    "y"));
+            table.publish(List.of(job), OnConflict.FAIL);
+            table.delete(table.latest().scan().where("id = 3"));
+            TableFixture.compact(table, 100);
+            assertThat(table.cleanup(Duration.ZERO).versionsRemoved()).isPositive();
+            assertThat(table.verify().problems()).isEmpty();
+            assertThat(Longs.byId(table.latest(), "y")).isEqualTo(Longs.expected(12, id -> 10 * id, 3));
+            session.dropTable(location);
+            assertThat(session.exists(location)).isFalse();
+        }
+    }
+
+    @Test
+    void aLargeFileGoesUpInPartsAndIsReadInPlaceAcrossARefresh() throws IOException {
+        String location = location();
+        AtomicInteger refreshes = new AtomicInteger();
+        AtomicLong fetched = new AtomicLong();
+        try (Session session = Session.create(options(server.port()));
+                ArrowReader rows = Longs.reader(
+                        Longs.batch(session.allocator(), LARGE_ROWS, S3ServerContract::noise, "x"),
+                        session.allocator())) {
+            session.createTable(
+                    location,
+                    rows,
+                    TableOptions.defaults(),
+                    WriteOptions.defaults().withRowsPerFragment(LARGE_ROWS));
+        }
+        IoCounters counters = new IoCounters();
+        SessionOptions options = options(server.port());
+        try (Session session = Engine.create(
+                        options,
+                        Engine.Parts.defaults(options)
+                                .withStores(store ->
+                                        new CountingStore(new Refreshing((S3Store) store, refreshes), counters)));
+                ArrowReader reader = session.open(location).latest().scan().read()) {
+            while (reader.loadNextBatch()) {
+                BigIntVector values =
+                        (BigIntVector) reader.getVectorSchemaRoot().getVector(0);
+                for (int row = 0; row < values.getValueCount(); row++) {
+                    if (values.get(row) != noise((int) fetched.getAndIncrement())) {
+                        throw new AssertionError("Row " + fetched + " is wrong");
+                    }
+                }
+                refreshes.compareAndSet(0, 1);
+            }
+        }
+        assertThat(fetched).hasValue(LARGE_ROWS);
+        assertThat(counters.snapshot().bytesRead()).isLessThan(1 << 20);
+    }
+
+    private static long noise(int row) {
+        return new SplittableRandom(row).nextLong();
+    }
+
+    /** Gives Lance other options once {@code refreshes} has changed. */
+    private record Refreshing(S3Store store, AtomicInteger refreshes) implements ObjectStore, LargeObjects {
+        @Override
+        public Access access(String path) {
+            Access access = store.access(path);
+            Map<String, String> options = new HashMap<>(access.options());
+            options.put("user_agent", "generation " + refreshes.get());
+            return new Access(access.uri(), options, access.secrets());
+        }
+
+        @Override
+        public boolean lanceCanRead(String path) {
+            return store.lanceCanRead(path);
+        }
+
+        @Override
+        public String location() {
+            return store.location();
+        }
+
+        @Override
+        public Optional<byte[]> read(String path) {
+            return store.read(path);
+        }
+
+        @Override
+        public byte[] read(String path, long offset, int length) {
+            return store.read(path, offset, length);
+        }
+
+        @Override
+        public OptionalLong size(String path) {
+            return store.size(path);
+        }
+
+        @Override
+        public Stream<String> list(String directory) {
+            return store.list(directory);
+        }
+
+        @Override
+        public void upload(String path, Path file) {
+            store.upload(path, file);
+        }
+
+        @Override
+        public void put(String path, byte[] content) {
+            store.put(path, content);
+        }
+
+        @Override
+        public PutResult putIfAbsent(String path, byte[] content) {
+            return store.putIfAbsent(path, content);
+        }
+
+        @Override
+        public void delete(Collection<String> paths) {
+            store.delete(paths);
+        }
+
+        @Override
+        public void tidy(String directory, long cutoffMillis) {
+            store.tidy(directory, cutoffMillis);
+        }
+    }
+
+    @Test
+    void aWrongBucketEndpointOrKeyNamesItsCause() {
+        SessionOptions right = options(server.port());
+        assertRefused(right, "s3://absent/table", "bucket does not exist");
+        assertRefused(options(Service.closedPort()), location(), "cannot reach");
+        assertRefused(right.withProperty("s3.access-key-id", "nobody"), location(), "access key");
+        assertRefused(right.withProperty("s3.secret-access-key", "wrong-secret"), location(), "secret key");
+        assertRefused(right, "s3://me:wrong-secret@tables/table", "s3://bucket/prefix");
+        assertRefused(right.withProperty("s3.endpoint", "http://me:wrong-secret@127.0.0.1:1"), location(), "endpoint");
+    }
+
+    private static void assertRefused(SessionOptions options, String location, String cause) {
+        try (Session session = Session.create(options)) {
+            assertThatThrownBy(() -> session.createTable(location, Longs.schema("x")))
+                    .isInstanceOf(SarissaException.class)
+                    .hasMessageContaining(cause)
+                    .hasMessageNotContaining("wrong-secret");
+        }
+    }
+}
