@@ -3,6 +3,9 @@ package dev.sarissa.internal.s3;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sarissa.ExportOptions;
+import dev.sarissa.ExportReport;
+import dev.sarissa.ImportOptions;
 import dev.sarissa.Job;
 import dev.sarissa.OnConflict;
 import dev.sarissa.SarissaException;
@@ -106,6 +109,30 @@ abstract class S3ServerContract extends ObjectStoreContract {
             assertThat(Longs.byId(table.latest(), "y")).isEqualTo(Longs.expected(12, id -> 10 * id, 3));
             session.dropTable(location);
             assertThat(session.exists(location)).isFalse();
+        }
+    }
+
+    @Test
+    void anExportCanBeImported() throws IOException {
+        String dataset = location();
+        try (Session session = Session.create(options(server.port()));
+                ArrowReader rows = rows(session, 12, row -> (long) row)) {
+            Table table = session.createTable(location(), rows, TableOptions.defaults(), TableFixture.SMALL_FRAGMENTS);
+            table.export(dataset, ExportOptions.defaults());
+            table.delete("id = 3");
+            table.update(
+                    table.latest().scan().where("id = 5"),
+                    List.of("x"),
+                    input -> Longs.batch(session.allocator(), 1, row -> -5L, "x"));
+
+            ExportReport second = table.export(dataset, ExportOptions.defaults());
+            Table back = session.importTable(location(), dataset, ImportOptions.defaults())
+                    .table();
+
+            assertThat(second.lanceVersion()).isEqualTo(2);
+            assertThat(second.filesWritten()).isEqualTo(1);
+            assertThat(Longs.byId(back.latest(), "x")).isEqualTo(Longs.expected(12, id -> id == 5 ? -5 : id, 3));
+            assertThat(back.verify().problems()).isEmpty();
         }
     }
 
