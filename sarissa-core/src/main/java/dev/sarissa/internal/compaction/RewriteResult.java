@@ -22,8 +22,8 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
-import java.util.SortedSet;
 import java.util.TreeSet;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -48,7 +48,7 @@ public record RewriteResult(TableAddress table, Basis basis, long startMillis, O
             draft.setFragment(source.fragmentId(), null);
             draft.rewrites().set(Rewrite.sourceKey(source.fragmentId()), rewrite);
         }
-        SortedSet<Integer> fieldIds = new TreeSet<>();
+        Set<Integer> fieldIds = new TreeSet<>();
         columnVersions.forEach((fieldId, version) -> {
             if (version > basis.columnVersion(fieldId)) {
                 fieldIds.add(fieldId);

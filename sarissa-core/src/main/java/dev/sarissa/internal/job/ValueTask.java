@@ -50,7 +50,7 @@ public record ValueTask(
 
     @Override
     public long rows() {
-        return slice.rows() - slice.hidden().count();
+        return (long) slice.rows() - slice.hidden().count();
     }
 
     @Override

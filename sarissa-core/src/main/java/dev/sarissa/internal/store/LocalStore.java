@@ -174,6 +174,7 @@ public final class LocalStore implements ObjectStore {
     }
 
     @Override
+    @SuppressWarnings("StreamResourceLeak") // Closing the returned stream closes the directory.
     public Stream<String> list(String directory) {
         Path folder = root.resolve(ObjectPaths.prefix(directory));
         DirectoryStream<Path> entries;

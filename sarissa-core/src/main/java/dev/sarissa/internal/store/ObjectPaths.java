@@ -15,7 +15,7 @@ public final class ObjectPaths {
         while (start <= path.length()) {
             int slash = path.indexOf('/', start);
             int end = slash < 0 ? path.length() : slash;
-            if (end == start || path.charAt(start) == '.' && isReserved(path.substring(start, end))) {
+            if (end == start || (path.charAt(start) == '.' && isReserved(path.substring(start, end)))) {
                 throw refused(path);
             }
             start = end + 1;
