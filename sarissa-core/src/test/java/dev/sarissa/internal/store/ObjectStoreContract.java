@@ -27,6 +27,11 @@ public abstract class ObjectStoreContract {
     /** A new, empty store. */
     protected abstract ObjectStore newStore();
 
+    /** Whether a listed name is a file that a test server keeps for itself while it takes a put. */
+    protected boolean isServerScratch(String name) {
+        return false;
+    }
+
     @Test
     public void readsWhatWasPut() {
         ObjectStore store = newStore();
@@ -179,7 +184,9 @@ public abstract class ObjectStoreContract {
         do {
             byte[] seen = store.read("d/key").orElseThrow();
             assertThat(seen).hasSize(100_000).endsWith(seen[0]);
-            assertThat(names(store, "d")).containsOnly("key");
+            assertThat(names(store, "d"))
+                    .filteredOn(name -> !isServerScratch(name))
+                    .containsOnly("key");
         } while (!writer.isDone());
         writer.join();
     }
