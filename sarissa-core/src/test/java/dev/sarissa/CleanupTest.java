@@ -122,6 +122,28 @@ class CleanupTest {
     }
 
     @Test
+    void aCommitThatCleanupOvertakesWhileItValidatesIsAConflictRatherThanDamage() {
+        Table table = fixture.create(8, TableOptions.defaults());
+        AtomicInteger reads = new AtomicInteger();
+        Compaction compaction = fixture.open((call, path) -> {
+                    if (call != Faults.Operation.READ || !path.contains("/objects/")) {
+                        return Faults.Fault.NONE;
+                    }
+                    // The first two drafts fail, so that the third, on a root just read, meets the cleanup.
+                    if (reads.incrementAndGet() == 3) {
+                        table.cleanup(Duration.ZERO);
+                    }
+                    return reads.get() < 3 ? Faults.Fault.FAIL : Faults.Fault.NONE;
+                })
+                .compaction(CompactionOptions.defaults());
+        List<Compaction.Result> results =
+                compaction.plan().map(task -> task.execute(fixture.session())).toList();
+        assertThatThrownBy(() -> compaction.commit(results))
+                .isInstanceOf(ConflictException.class)
+                .hasMessageContaining("cutoff");
+    }
+
+    @Test
     void canBeKilledAtAnyCall() {
         Table table = tableWithGarbage();
         for (int calls = 1; ; calls++) {

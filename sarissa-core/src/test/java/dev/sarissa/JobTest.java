@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sarissa.Job.Progress;
+import dev.sarissa.internal.store.Faults;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.TableFixture;
 import java.time.Duration;
@@ -288,6 +289,23 @@ class JobTest {
         table.cleanup(Duration.ofDays(7));
         assertThat(table.publish(job).rows()).isZero();
         assertThat(byId(table.latest(), "b")).isEqualTo(expected(8, id -> 10 * id));
+    }
+
+    @Test
+    void aJobThatEndsWhileAWorkerPinsHandsOutNothing() {
+        Table table = fixture.create(8);
+        Job job = fixture.stageTenTimesX(table, "a", 1);
+        table.addColumn(field("other"));
+        Table stalled = fixture.open((call, path) -> {
+            if (call == Faults.Operation.PUT && path.contains("/pin-") && job.isOpen()) {
+                table.publish(fixture.stageTenTimesX(table, "a"));
+                table.cleanup(Duration.ZERO);
+            }
+            return Faults.Fault.NONE;
+        });
+        assertThatThrownBy(stalled.openJob("a")::pending)
+                .isInstanceOf(NotFoundException.class)
+                .hasMessageContaining("has ended");
     }
 
     @Test

@@ -93,7 +93,7 @@ final class CommitLoop {
         }
         Root next = build(base, group);
         if (next.changes().isEmpty()) {
-            return arbiter.standBy(fresh);
+            return arbiter.standBy(fresh) && !wasSwept(base, group);
         }
         coordination.enroll(next);
         PutResult sent = arbiter.send(
@@ -113,6 +113,12 @@ final class CommitLoop {
             case UNKNOWN ->
                 throw new StorageException("The write of version " + next.version() + " was never answered.");
         };
+    }
+
+    /** Whether a change may have missed a file only because a cleanup has passed the base since it was read. */
+    private boolean wasSwept(Root base, List<Pending> group) {
+        return group.stream().anyMatch(Pending::missedAFile)
+                && log.latest().retention().cleanups() > base.retention().cleanups();
     }
 
     /** The root after each change that can be applied. One that cannot fails alone. */

@@ -71,6 +71,11 @@ final class Pending {
         }
     }
 
+    boolean missedAFile() {
+        return failure instanceof CorruptTableException
+                || (failure != null && failure.getCause() instanceof CorruptTableException);
+    }
+
     boolean needsTurn() {
         return redrafts >= REDRAFTS_MAX;
     }

@@ -160,8 +160,9 @@ public final class TableJob implements Job {
         if (hasFinished(latest)) {
             return Stream.empty();
         }
-        return new TaskPlanner(table.address(), pinLatest(pin, latest, version -> new Pin(pin.scope(), version)), state)
-                .tasks();
+        // Pinning can move on to a later version, in which the job may have ended.
+        RootContent pinned = pinLatest(pin, latest, version -> new Pin(pin.scope(), version));
+        return hasFinished(pinned) ? Stream.empty() : new TaskPlanner(table.address(), pinned, state).tasks();
     }
 
     /** Read this before the root that it is judged against: a receipt that is gone by then has been published. */
