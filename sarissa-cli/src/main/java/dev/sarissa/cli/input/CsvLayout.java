@@ -45,11 +45,11 @@ record CsvLayout(Dialect dialect, long headerLine, List<String> names) {
         if (options.delimiter != null || hint.matches()) {
             candidates = options.delimiter != null ? options.delimiter.toString() : hint.group(1);
         }
-        Sample sample = Sample.take(text, new Dialect(candidates.charAt(0), !options.noQuoting, false), start);
-        for (int i = 1; i < candidates.length(); i++) {
-            Sample other = Sample.take(text, new Dialect(candidates.charAt(i), !options.noQuoting, false), start);
-            sample = other.score() > sample.score() ? other : sample;
+        List<Sample> samples = new ArrayList<>();
+        for (int i = 0; i < candidates.length(); i++) {
+            samples.add(Sample.take(text, new Dialect(candidates.charAt(i), !options.noQuoting, false), start));
         }
+        Sample sample = best(text.file(), samples, tabs);
         sample.checkNotEmpty(text.file());
         if (given != null && given == 0) {
             return new CsvLayout(sample.dialect(), 0, Collections.nCopies(sample.width(), ""));
@@ -67,6 +67,27 @@ record CsvLayout(Dialect dialect, long headerLine, List<String> names) {
                 IntStream.range(0, header.fields().size())
                         .mapToObj(header::stripped)
                         .toList());
+    }
+
+    /** Of delimiters that split the rows equally well, only a tab in a TSV file is taken unasked. */
+    private static Sample best(InputFile file, List<Sample> samples, boolean tabs) {
+        double top = samples.stream().mapToDouble(Sample::score).max().orElseThrow();
+        List<Sample> tied =
+                samples.stream().filter(sample -> sample.score() >= top).toList();
+        Sample first = tied.get(0);
+        if (top == 0 || tied.size() == 1 || (tabs && first.dialect().delimiter() == '\t')) {
+            return first;
+        }
+        int width = first.width();
+        Row row = first.rows().stream()
+                .filter(split -> split.fields().size() == width)
+                .findFirst()
+                .orElseThrow();
+        String delimiters = tied.stream()
+                .map(sample -> sample.dialect().delimiter())
+                .map(delimiter -> delimiter == '\t' ? "a tab" : "'" + delimiter + "'")
+                .collect(Collectors.joining(" or "));
+        throw file.error(row.line(), "the delimiter could be %s. Name it with --delimiter".formatted(delimiters));
     }
 
     /** The header is the first row that is about as wide as the data. What stands above it must clearly be no data. */

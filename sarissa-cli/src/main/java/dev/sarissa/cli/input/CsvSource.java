@@ -29,14 +29,24 @@ final class CsvSource implements Source {
 
     private record Column(int position, String name, TextProfile profile) {}
 
-    /** Reads the whole file to learn its columns. Without a header, they take {@code defaultNames} in order. */
-    CsvSource(TextFile text, boolean tabs, List<String> defaultNames, InputOptions options, Consumer<String> warnings)
+    /**
+     * Reads the whole file to learn its columns. Without a header, they take {@code defaultNames} in order.
+     *
+     * @param omissions takes the warnings about rows that are left out
+     */
+    CsvSource(
+            TextFile text,
+            boolean tabs,
+            List<String> defaultNames,
+            InputOptions options,
+            Consumer<String> warnings,
+            Consumer<String> omissions)
             throws IOException {
         this.text = text;
-        this.layout = CsvLayout.detect(text, tabs, options, warnings);
+        this.layout = CsvLayout.detect(text, tabs, options, omissions);
         this.options = options;
         this.warnings = warnings;
-        List<TextProfile> profiles = profile();
+        List<TextProfile> profiles = profile(omissions);
         for (int i = 0; i < profiles.size(); i++) {
             String name = layout.names().get(i);
             if (layout.headerLine() == 0 && i < defaultNames.size()) {
@@ -51,7 +61,7 @@ final class CsvSource implements Source {
                 profiles.stream().map(TextProfile::numbers).toList());
     }
 
-    private List<TextProfile> profile() throws IOException {
+    private List<TextProfile> profile(Consumer<String> omissions) throws IOException {
         List<TextProfile> profiles = layout.names().stream()
                 .map(name -> TextProfile.ofFields(options))
                 .toList();
@@ -71,7 +81,7 @@ final class CsvSource implements Source {
                                 last.line(),
                                 "the last row looks like a total. Give --skip-footer 1 to leave it out, or --skip-footer 0 to load it");
             }
-            rows.reportEmptyRows(warnings);
+            rows.reportEmptyRows(omissions);
         }
         return profiles;
     }

@@ -91,7 +91,12 @@ public final class Inputs extends ArrowReader {
             return new JsonSource(text, options, this::warn);
         }
         return new CsvSource(
-                text, format == InputFormat.TSV, table == null ? List.of() : Fields.names(table), options, this::warn);
+                text,
+                format == InputFormat.TSV,
+                table == null ? List.of() : Fields.names(table),
+                options,
+                this::warn,
+                warnings);
     }
 
     private InputFile seekable(InputFile file) throws IOException {
@@ -142,6 +147,7 @@ public final class Inputs extends ArrowReader {
         }
     }
 
+    /** Warnings about rows that are left out do not come this way, so that the limit never hides one. */
     private void warn(String warning) {
         if (++warned <= WARNINGS_MAX) {
             warnings.accept(warning);

@@ -7,6 +7,7 @@ import dev.sarissa.cli.value.Texts;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
@@ -31,11 +32,11 @@ final class JsonShape {
     }
 
     void observe(@Nullable Object value, long line) {
-        if (value == null || misfit != null) {
+        if (value == null || hasTooManyMembers()) {
             return;
         }
         Kind found = absorb(value, line);
-        if (found == Kind.NULL) {
+        if (found == Kind.NULL || misfit != null) {
             return;
         }
         if ((kind != Kind.NULL && kind != found) || members.size() > MEMBERS_MAX) {
@@ -78,6 +79,20 @@ final class JsonShape {
 
     TextProfile strings() {
         return strings;
+    }
+
+    /** Visits the strings of each place, here or deeper, that {@code field} reads as numbers. */
+    void forEachNumeric(Field field, Consumer<TextProfile> action) {
+        Kind target = Kind.of(field);
+        if (target.isNumber()) {
+            action.accept(strings);
+        }
+        for (Field child : field.getChildren()) {
+            JsonShape shape = target == Kind.LIST ? items : members.get(child.getName());
+            if (shape != null) {
+                shape.forEachNumeric(child, action);
+            }
+        }
     }
 
     /** Whether this is an object with more keys than a table or struct should have fields. */

@@ -64,6 +64,7 @@ final class JsonSource implements Source {
         List<CellWriter> writers = new ArrayList<>();
         for (JsonShape column : shape.members().values()) {
             Target target = targets.get(writers.size());
+            column.forEachNumeric(target.field(), strings -> strings.checkDecimalMark(file(), target, MarkHint.NONE));
             writers.add(column.strings().writer(file(), target, MarkHint.NONE, warnings));
             Cell misfit = column.misfit();
             if (misfit != null && target.inferred()) {

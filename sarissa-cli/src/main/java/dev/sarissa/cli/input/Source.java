@@ -53,6 +53,10 @@ interface Source {
                     && String.valueOf(failure.getMessage()).endsWith("exactly")) {
                 next += ", or allow rounding with --type '%s=%s'".formatted(field.getName(), SqlTypes.name(field));
             }
+            if (!inferred && failure.isIdentifier()) {
+                next = "Load it into a text column, or allow that with --type '%s=%s'"
+                        .formatted(field.getName(), SqlTypes.name(field));
+            }
             return "in column '%s', %s. %s".formatted(field.getName(), failure.getMessage(), next);
         }
     }

@@ -61,6 +61,10 @@ final class TextProfile {
     }
 
     void observe(String field, long line) {
+        if (datesOnly) {
+            // A string makes no column numeric, but may go to one that is.
+            numbers.observe(Texts.strip(field), line);
+        }
         if (settledAsText) {
             return;
         }
@@ -130,14 +134,11 @@ final class TextProfile {
                 "%s, line %d: in column '%s', %s %s.".formatted(file.name(), cell.line(), name, cell.quoted(), note));
         String asText = target.inferred() ? ", or keep the text with --type '%s=VARCHAR'".formatted(name) : "";
         NumberProfile.Reading reading = numbers.reading(hint);
-        Cell number = kind.isNumber() ? numbers.ambiguity(hint) : null;
+        if (kind.isNumber()) {
+            checkDecimalMark(file, target, hint);
+        }
         Cell date = kind.hasDate() ? dates.ambiguity() : null;
-        if (number != null) {
-            throw file.error(
-                    number.line(),
-                    "in column '%s', %s can be read in two ways. Name the decimal mark with --decimal . or --decimal ,%s"
-                            .formatted(name, number.quoted(), asText.replaceFirst(",", "")));
-        } else if (date != null) {
+        if (date != null) {
             throw file.error(
                     date.line(),
                     "in column '%s', the order of day, month and year in %s is not clear. Give --date-order dmy or mdy%s"
@@ -159,6 +160,19 @@ final class TextProfile {
         }
         DateOrder order = kind.hasDate() ? dates.order() : options.dateOrder;
         return new CellWriter(new Spelling(reading.mark, order, options.zone), target.declared());
+    }
+
+    /** Refuses numbers whose value depends on a decimal mark that is not known. */
+    void checkDecimalMark(InputFile file, Target target, MarkHint hint) {
+        Cell number = numbers.ambiguity(hint);
+        if (number != null) {
+            String name = target.field().getName();
+            String asText = target.inferred() ? " or keep the text with --type '%s=VARCHAR'".formatted(name) : "";
+            throw file.error(
+                    number.line(),
+                    "in column '%s', %s can be read in two ways. Name the decimal mark with --decimal . or --decimal ,%s"
+                            .formatted(name, number.quoted(), asText));
+        }
     }
 
     /** The first value that keeps the column from having the type of most of its values. */

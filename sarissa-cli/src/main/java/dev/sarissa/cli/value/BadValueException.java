@@ -4,7 +4,19 @@ package dev.sarissa.cli.value;
 public final class BadValueException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
+    private final boolean isIdentifier;
+
     public BadValueException(String clause) {
+        this(clause, false);
+    }
+
+    BadValueException(String clause, boolean isIdentifier) {
         super(clause);
+        this.isIdentifier = isIdentifier;
+    }
+
+    /** Whether the value is a number but for its leading zero or plus. */
+    public boolean isIdentifier() {
+        return isIdentifier;
     }
 }

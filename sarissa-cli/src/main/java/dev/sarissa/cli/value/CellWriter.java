@@ -42,7 +42,7 @@ public final class CellWriter {
     private final Spelling spelling;
     private final boolean rounds;
 
-    /** Makes a writer, which rounds numbers to a floating-point column's precision only if {@code rounds}. */
+    /** Only if {@code rounds} may a number be rounded to a floating-point type, or lose a leading zero or plus. */
     public CellWriter(Spelling spelling, boolean rounds) {
         this.spelling = spelling;
         this.rounds = rounds;
@@ -63,6 +63,15 @@ public final class CellWriter {
         }
         Kind kind = Kind.of(field);
         Object parsed = value instanceof String text ? spelling.parse(text, kind) : value;
+        if (!rounds
+                && kind.isNumber()
+                && parsed != null
+                && value instanceof String text
+                && NumberText.isIdentifier(Texts.strip(text))) {
+            throw new BadValueException(
+                    "%s would lose its leading zero or plus as %s".formatted(Texts.quote(value), SqlTypes.name(field)),
+                    true);
+        }
         boolean written;
         try {
             written = parsed != null && write(vector, field, kind, row, parsed);

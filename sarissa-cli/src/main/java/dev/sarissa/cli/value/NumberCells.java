@@ -60,19 +60,18 @@ final class NumberCells {
     }
 
     /**
-     * A written fraction such as 0.1 means the nearest float, as no float equals it. Integers, and values that are
-     * already binary, must be held exactly.
+     * A written fraction such as 0.1 means the nearest float, as no float equals it, but that float must
+     * keep every digit. Integers, and values that are already binary, must be held exactly.
      */
     private static void writeFloat(FieldVector vector, int row, Object value, boolean rounds) {
         double number;
-        boolean mustBeExact = !rounds;
+        Numeral numeral = null;
         if (value instanceof Double || value instanceof Float) {
             number = ((Number) value).doubleValue();
         } else {
-            Numeral numeral = value instanceof Numeral written ? written : new Numeral(Texts.of(value));
+            numeral = value instanceof Numeral written ? written : new Numeral(Texts.of(value));
             number = Double.parseDouble(numeral.text());
             require(Double.isFinite(number) && (rounds || numeral.fitsDouble()));
-            mustBeExact &= numeral.isInteger();
         }
         double held;
         if (vector instanceof Float8Vector doubles) {
@@ -86,7 +85,9 @@ final class NumberCells {
             ((Float2Vector) vector).setSafe(row, half);
             held = Float16.toFloat(half);
         }
-        require(!Double.isFinite(number) || (mustBeExact ? held == number : Double.isFinite(held)));
+        if (Double.isFinite(number) && held != number) {
+            require(Double.isFinite(held) && (rounds || (numeral != null && numeral.isSpellingOf((float) held))));
+        }
     }
 
     private static BigDecimal exact(Object value) {

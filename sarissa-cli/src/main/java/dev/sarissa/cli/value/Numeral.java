@@ -3,6 +3,7 @@ package dev.sarissa.cli.value;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.MathContext;
+import java.math.RoundingMode;
 
 /**
  * A finite number as it was written, so that nothing is rounded before its column's type is known.
@@ -51,6 +52,19 @@ public record Numeral(String text) {
         } catch (BadValueException outOfRange) {
             return false;
         }
+    }
+
+    /** Whether it is what someone would write for this finite float, which does not equal it. */
+    boolean isSpellingOf(float held) {
+        if (isInteger()) {
+            return false;
+        }
+        BigDecimal written = exact().stripTrailingZeros();
+        if (written.scale() <= 0 && !hasExponent()) {
+            return false;
+        }
+        BigDecimal rounded = new BigDecimal(held).round(new MathContext(written.precision(), RoundingMode.HALF_EVEN));
+        return written.compareTo(rounded) == 0 || written.compareTo(new BigDecimal(Float.toString(held))) == 0;
     }
 
     /** Counts the digits from the first that is not zero. */

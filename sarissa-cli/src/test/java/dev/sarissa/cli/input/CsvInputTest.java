@@ -10,11 +10,14 @@ import dev.sarissa.InvalidInputException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -127,6 +130,7 @@ class CsvInputTest {
                 arguments("a,b\nx,\"1,234\"\n", 2, "--decimal", ".", "['x',1234]"),
                 arguments("a,b\nx,\"1,5\"\n", 2, "--type", "b=VARCHAR", "['x','1,5']"),
                 arguments("Who,,Sum,\na,b,c,d\nx,y,1,2\n", 1, "--header-line", "2", "['x','y',1,2]"),
+                arguments("Name;Preis, EUR\nApfel;1,50\nBirne;2,25\n", 1, "--delimiter", ";", "['Apfel',1.5]"),
                 arguments("1,2\n3,4\n", 1, "--header-line", "0", "[1,2]"),
                 arguments("a,b\nx,1\nTotal,1\n", 3, "--skip-footer", "1", "['x',1]"),
                 arguments(
@@ -188,5 +192,44 @@ class CsvInputTest {
         assertThatThrownBy(() -> Loading.into(table, "user_id\n3000000000\n"))
                 .hasMessageContaining("does not fit INTEGER");
         assertThatThrownBy(() -> Loading.into(table, "note,Note\na,b\n")).hasMessageContaining("both");
+    }
+
+    @Test
+    void theTsvFormatSettlesATieForTheTab() throws IOException {
+        String text = "Name\tPreis, EUR\nApfel\t1,50\n";
+        assertThatThrownBy(() -> Loading.text(text)).hasMessageContaining("',' or a tab");
+        assertThat(Loading.text(text, "--format", "tsv").rows()).containsExactly("['Apfel',1.5]");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"01234, 1234", "+4915112345678, 4915112345678"})
+    void anIdentifierBecomesANumberOnlyIfDeclared(String id, String number) throws IOException {
+        for (String text : List.of("n\n" + id + "\n", "\n{\"n\": \"" + id + "\"}")) {
+            assertThatThrownBy(() -> Loading.into("n BIGINT", text))
+                    .hasMessageContainingAll("line 2", id, "--type 'n=BIGINT'");
+            assertThat(Loading.into("n BIGINT", text, "--type", "n=BIGINT").rows())
+                    .containsExactly("[" + number + "]");
+        }
+    }
+
+    @Test
+    void aFloatMustKeepEveryWrittenDigit() throws IOException {
+        for (String number : List.of("16777217.0", "1234567.89", "0.123456789012", "1e-50")) {
+            assertThatThrownBy(() -> Loading.into("f FLOAT", "f\n" + number), number)
+                    .hasMessageContainingAll("line 2", "--type 'f=FLOAT'");
+        }
+        assertThat(Loading.into("f FLOAT", "f\n0.1\n0.100000001\n0.10000000149011612\n1.0e-1\n")
+                        .rows())
+                .containsExactly("[0.1]", "[0.1]", "[0.1]", "[0.1]");
+        assertThat(Loading.into("f FLOAT", "f\n16777217.0", "--type", "f=FLOAT").rows())
+                .isEqualTo(Loading.into("f FLOAT", "f\n16777216").rows());
+    }
+
+    @Test
+    void theLimitOnWarningsHidesNoRowsThatAreLeftOut(@TempDir Path folder) throws IOException {
+        for (int i = 0; i < 25; i++) {
+            Files.writeString(folder.resolve(i + ".csv"), "Title\n\na,b\n1,2\n,\n");
+        }
+        assertThat(Loading.files(folder).warnings()).hasSize(50).allMatch(warning -> warning.contains("left out 1 "));
     }
 }

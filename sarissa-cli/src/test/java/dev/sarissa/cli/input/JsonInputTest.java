@@ -62,4 +62,18 @@ class JsonInputTest {
         assertThatThrownBy(() -> Loading.into("s STRUCT(x INTEGER)", "{\"s\": {\"x\": 1, \"y\": 2}}"))
                 .hasMessageContaining("lacks");
     }
+
+    @Test
+    void aStringForANumericColumnNeedsAClearDecimalMark() throws IOException {
+        String text = "{\"x\": 1}\n" + "{\"x\": \"2\"}\n".repeat(60) + "{\"x\": \"1,500\"}";
+        assertThatThrownBy(() -> Loading.into("x DOUBLE", text)).hasMessageContainingAll("line 62", "--decimal");
+        assertThat(Loading.into("x DOUBLE", text, "--decimal", ",").rows())
+                .last()
+                .isEqualTo("[1.5]");
+        assertThat(Loading.into("x DOUBLE", text, "--decimal", ".").rows())
+                .last()
+                .isEqualTo("[1500.0]");
+        assertThatThrownBy(() -> Loading.into("s STRUCT(x DOUBLE[])", "{\"s\": {\"x\": [\"1,500\"]}}"))
+                .hasMessageContaining("--decimal");
+    }
 }

@@ -149,4 +149,15 @@ class TypedInputTest {
         assertThat(Loading.bytes(stream.toByteArray()))
                 .isEqualTo(new Loading("lang VARCHAR", List.of("[null]", "['de']"), List.of()));
     }
+
+    @Test
+    void aDecimalIsRoundedToAFloatOnlyIfDeclared() throws IOException {
+        Path file = write("a.arrow", "x DECIMAL(10,2)", "{\"x\": 1234567.89}");
+        InputStream none = InputStream.nullInputStream();
+        assertThatThrownBy(() -> Loading.of(Loading.schema("x FLOAT"), none, file))
+                .hasMessageContainingAll("1234567.89", "--type 'x=FLOAT'");
+        assertThat(Loading.of(Loading.schema("x FLOAT"), none, file, "--type", "x=FLOAT")
+                        .rows())
+                .containsExactly("[1234567.9]");
+    }
 }
