@@ -39,10 +39,12 @@ record ExportTarget(
                             .formatted(store.location()));
         }
         Locations.checkApart(table.location(), store.location());
+        Vacancy.checkNotInsideAnother(stores, store.location());
         ObjectStore tableData = stores.apply(table.location());
         DataFiles files = format.exportedFiles(store);
         ManifestFile file = ManifestFile.latest(store).orElse(null);
         if (file == null) {
+            Vacancy.checkEmpty(store);
             return new ExportTarget(store, files, tableData, 1, true, null);
         }
         Manifest latest = file.manifest();

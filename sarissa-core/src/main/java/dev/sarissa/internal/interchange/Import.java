@@ -34,8 +34,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -216,11 +214,7 @@ public final class Import {
         for (Column column : columns) {
             FileColumn values = fragment.birthColumn(column.id());
             if (values != null) {
-                // A deleted row may be null in a column that became NOT NULL later.
-                FieldType nullable = FieldType.nullable(column.field().getType());
-                present.add(new Column(
-                        column.id(),
-                        new Field(column.name(), nullable, column.field().getChildren())));
+                present.add(column);
                 layers.add(List.of(Values.whole(values)));
             }
         }

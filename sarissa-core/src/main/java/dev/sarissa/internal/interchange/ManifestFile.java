@@ -26,7 +26,7 @@ import java.util.stream.Stream;
  * position of the manifest, two 16-bit version numbers and the letters LANC. It is read in pieces, however large.
  */
 record ManifestFile(ObjectStore store, String path, long version, long bytes) {
-    private static final String DIRECTORY = "_versions";
+    static final String DIRECTORY = "_versions";
     private static final String EXTENSION = ".manifest";
     private static final Pattern NAME = Pattern.compile("(\\d{1,18}|18\\d{18})\\.manifest");
     private static final int INVERTED_DIGITS = 20;

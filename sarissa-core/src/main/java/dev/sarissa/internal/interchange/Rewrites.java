@@ -10,6 +10,8 @@ import dev.sarissa.internal.table.TableContext;
 import dev.sarissa.internal.write.Batches;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
 
 /** Writes rows anew where a file cannot be shared. */
 final class Rewrites {
@@ -19,10 +21,18 @@ final class Rewrites {
     static WrittenFile write(TableContext table, FragmentSlice slice, List<Column> columns, DataFiles to) {
         ObjectId id = ObjectId.next(table.environment(), ObjectId.NO_OWNER, 0);
         List<Integer> all = IntStream.range(0, columns.size()).boxed().toList();
-        try (DataFileWriter writer = to.createFor(id, columns)) {
+        List<Column> relaxed = columns.stream().map(Rewrites::nullable).toList();
+        try (DataFileWriter writer = to.createFor(id, relaxed)) {
             Batches.drain(
-                    table.reader().read(List.of(slice).iterator(), columns, all, null, Long.MAX_VALUE), writer::write);
+                    table.reader().read(List.of(slice).iterator(), relaxed, all, null, Long.MAX_VALUE), writer::write);
             return writer.finish();
         }
+    }
+
+    /** A deleted row may be null in a column that became NOT NULL later. */
+    private static Column nullable(Column column) {
+        Field field = column.field();
+        FieldType type = new FieldType(true, field.getType(), null, field.getMetadata());
+        return new Column(column.id(), new Field(column.name(), type, field.getChildren()));
     }
 }

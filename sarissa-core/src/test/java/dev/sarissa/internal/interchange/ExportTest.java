@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.sarissa.ConflictException;
 import dev.sarissa.ExportOptions;
 import dev.sarissa.ExportReport;
+import dev.sarissa.ImportOptions;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Job;
 import dev.sarissa.NotFoundException;
@@ -21,6 +22,7 @@ import dev.sarissa.testing.RandomBatches;
 import dev.sarissa.testing.SampleFields;
 import dev.sarissa.testing.TableFixture;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -35,6 +37,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.lance.Dataset;
+import org.lance.schema.ColumnAlteration;
 
 class ExportTest {
     @RegisterExtension
@@ -224,5 +227,85 @@ class ExportTest {
             assertThat(table.tags()).containsOnlyKeys(pin);
             assertThat(out().resolve("_deletions").toFile().list()).hasSize(1);
         }
+    }
+
+    private static void assertRefused(Table table, Path place, String words) {
+        assertThatThrownBy(() -> table.export(place.toString(), ExportOptions.defaults()))
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContaining(words);
+        assertThat(table.tags()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"part-0.parquet", "_delta_log/0.json", "data/part-0.parquet", "source.lance/data/a.lance"})
+    void anOccupiedPlaceWithNoManifestIsRefused(String name) throws IOException {
+        Files.createDirectories(out().resolve(name).resolve("..").normalize());
+        Files.writeString(out().resolve(name), "kept");
+
+        assertRefused(create(stock.longs(5, "id")), out(), "is not empty");
+    }
+
+    @Test
+    void theLeftoversOfAKilledExportAreNoObstacle() throws IOException {
+        Table table = create(stock.longs(5, "id"));
+        table.delete("id = 1");
+        table.update(table.latest().scan().where("id = 3"), List.of("id"), input -> stock.longs(1, "id"));
+        assertThat(export(table).filesWritten()).isEqualTo(1);
+        Files.delete(out().resolve(ManifestFile.path(1, true)));
+
+        assertThat(export(table).lanceVersion()).isEqualTo(1);
+    }
+
+    @Test
+    void theDataDirectoriesOfOthersAreRefused() throws IOException {
+        Table table = create(stock.longs(5, "id"));
+        stock.create(directory.resolve("other"), stock.longs(5, "id"), 5);
+        stock.write(directory.resolve("plain"), stock.longs(5, "id"), settings -> settings);
+
+        for (String place : List.of("other/data", "other/data/new", "plain/data", "plain/data/a/b")) {
+            assertRefused(table, directory.resolve(place), "is inside the table or dataset");
+        }
+        assertThat(table.export(directory.resolve("data/new").toString(), ExportOptions.defaults())
+                        .rows())
+                .isEqualTo(5);
+    }
+
+    @Test
+    void aSymbolicLinkHidesNoOverlap() throws IOException {
+        Table table = create(stock.longs(5, "id"));
+        Path toTable = Files.createSymbolicLink(directory.resolve("a"), Path.of(table.location()));
+        stock.write(out(), stock.longs(5, "id"), settings -> settings);
+        Path toDataset = Files.createSymbolicLink(directory.resolve("b"), out());
+
+        assertRefused(table, toTable.resolve("data/new"), "overlap");
+        assertThatThrownBy(() -> stock.session.importTable(
+                        toDataset.resolve("data/t").toString(), out().toString(), ImportOptions.defaults()))
+                .hasMessageContaining("overlap");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRequiredColumnIsRewrittenThoughItsDeletedRowsAreNull(boolean copy) {
+        Path source = directory.resolve("source");
+        VectorSchemaRoot batch = stock.longs(4, "id", "x");
+        batch.getVector("x").setNull(1);
+        Dataset dataset = stock.write(source, batch, settings -> settings);
+        dataset.delete("id = 1");
+        dataset.alterColumns(
+                List.of(new ColumnAlteration.Builder("x").nullable(false).build()));
+        Table table = stock.session
+                .importTable(
+                        directory.resolve("t").toString(),
+                        source.toString(),
+                        ImportOptions.defaults().withCopy(copy))
+                .table();
+        table.update(table.latest().scan().where("id = 3"), List.of("x"), input -> stock.longs(1, "x"));
+
+        ExportReport report = table.export(out().toString(), ExportOptions.defaults());
+
+        assertThat(report.filesWritten()).isEqualTo(1);
+        Dataset exported = stock.open(out());
+        assertThat(exported.getSchema().findField("x").isNullable()).isFalse();
+        assertThat(Stock.rows(exported)).hasSize(3).isEqualTo(Stock.rows(table.latest()));
     }
 }
