@@ -14,6 +14,7 @@ import dev.sarissa.testing.TableFixture;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -157,6 +158,30 @@ class CarryTest {
         compact(table, 100);
         table.publish(job);
         assertThat(byId(table.latest(), "x")).isEqualTo(expected(12, id -> id < 4 ? -id : id));
+    }
+
+    @Test
+    void workHandedOutAfterARestoreSurvivesARacingRefresh() {
+        Table table = fixture.create(4);
+        Job job = table.job("a").reads("x").writes(field("a")).begin();
+        table.restore(1);
+        AtomicBoolean listed = new AtomicBoolean();
+        AtomicBoolean armed = new AtomicBoolean();
+        Job worker = fixture.open((call, path) -> {
+                    if (armed.get() && listed.get() && path.contains("/versions/") && armed.getAndSet(false)) {
+                        job.refresh();
+                        table.append(fixture.rows(4, 4));
+                    }
+                    listed.compareAndSet(false, path.contains("/staging/"));
+                    return Faults.Fault.NONE;
+                })
+                .openJob("a");
+        armed.set(true);
+        assertThat(worker.run(
+                        fixture.function(x -> 10 * x, "a"),
+                        RunOptions.defaults().withThreads(1)))
+                .isEqualTo(8);
+        assertThat(table.publish(job).rows()).isEqualTo(8);
     }
 
     @Test

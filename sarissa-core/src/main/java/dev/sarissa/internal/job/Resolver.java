@@ -91,8 +91,11 @@ final class Resolver {
     FragmentWork resolve(long fragmentId, Fragment fragment) {
         Lineage.Standing standing = lineage.of(fragmentId, fragment.rows());
         RoaringBitmap deleted = content.storage().load(fragment.deleted());
-        RoaringBitmap scope = RoaringBitmap.andNot(standing.scope(), deleted);
         List<Candidate> candidates = withValidLoans(standing.candidates(), fragmentId, fragment);
+        // A refresh after a restore narrows the job to its pin again, which must not drop work on other rows.
+        RoaringBitmap scope = standing.scope().clone();
+        candidates.forEach(candidate -> scope.or(candidate.placement().rows()));
+        scope.andNot(deleted);
         RoaringBitmap undone = new RoaringBitmap();
         List<List<Choice>> choices = new ArrayList<>(job.outputCount());
         for (int output = 0; output < job.outputCount(); output++) {
