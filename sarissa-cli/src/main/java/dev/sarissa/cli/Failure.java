@@ -47,6 +47,11 @@ record Failure(int status, String message) {
                 STORAGE, "Unexpected %s. Run again with --verbose, and report the stack trace.".formatted(error));
     }
 
+    /** An error may quote an argument, and a URL may hold a password. */
+    static String withoutSecrets(String text) {
+        return text.replaceAll("(://[^\\s/:@]*):\\S*@", "$1:***@").replaceAll("(?i)(password=)[^\\s&']*", "$1***");
+    }
+
     private static Failure io(Throwable error) {
         if (error.getCause() instanceof SarissaException || error.getCause() instanceof IOException) {
             return of(error.getCause());

@@ -91,11 +91,11 @@ public final class Main {
         } catch (IOException | RuntimeException | LinkageError | OutOfMemoryError e) {
             Failure failure = Failure.of(e);
             if (failure.status() != 0) {
-                console.err().println("error: " + Texts.printable(failure.message()));
+                console.err().println("error: " + Texts.printable(Failure.withoutSecrets(failure.message())));
                 if (options.verbose) {
                     StringWriter trace = new StringWriter();
                     e.printStackTrace(new PrintWriter(trace));
-                    trace.toString()
+                    Failure.withoutSecrets(trace.toString())
                             .replace("\t", "    ")
                             .lines()
                             .map(Texts::printable)

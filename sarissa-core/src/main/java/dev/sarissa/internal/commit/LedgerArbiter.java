@@ -118,7 +118,12 @@ final class LedgerArbiter implements Arbiter {
     public boolean confirm() {
         Proposal proposal = requireNonNull(sent);
         settle(proposal.root(), proposal.entry());
-        return true;
+        if (log.lastMarks().floor() <= proposal.root().version()) {
+            return true;
+        }
+        // A database that went back in time can ratify a number that cleanup has freed. The latest root's keys tell.
+        log.latest();
+        return false;
     }
 
     /** Gets a ratified root and all before it into the store. The marks show that the table has not been dropped. */
