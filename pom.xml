@@ -21,7 +21,9 @@
     <module>sarissa-core</module>
     <module>sarissa-s3</module>
     <module>sarissa-postgres</module>
+    <module>sarissa-server</module>
     <module>sarissa-cli</module>
+    <module>sarissa-spark</module>
     <module>sarissa-bench</module>
   </modules>
 

@@ -52,6 +52,11 @@
     <!-- Last, so that no other class is looked for in their jars. -->
     <dependency>
       <groupId>dev.sarissa</groupId>
+      <artifactId>sarissa-server</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.sarissa</groupId>
       <artifactId>sarissa-s3</artifactId>
       <version>${project.version}</version>
       <scope>runtime</scope>

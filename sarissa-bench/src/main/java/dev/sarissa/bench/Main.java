@@ -34,7 +34,14 @@ import picocli.CommandLine.Parameters;
         sortOptions = false)
 public final class Main implements Callable<Integer> {
     static final List<Suite> SUITES = List.of(
-            Commits.SUITE, Maintenance.SUITE, Reads.SUITE, Shapes.SUITE, Interchange.SUITE, DistantWriters.SUITE);
+            Commits.SUITE,
+            Maintenance.SUITE,
+            Reads.SUITE,
+            Shapes.SUITE,
+            Interchange.SUITE,
+            DistantWriters.SUITE,
+            SparkSuite.SUITE,
+            ServerSuite.SUITE);
 
     @Parameters(paramLabel = "SUITE|ROW", description = "What to run. Default: every suite.")
     List<String> names = new ArrayList<>();
