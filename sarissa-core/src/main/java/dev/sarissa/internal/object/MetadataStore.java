@@ -45,6 +45,14 @@ public final class MetadataStore {
         return find(id, path(id), kind, type, parse).orElseThrow(() -> missing(path(id)));
     }
 
+    /** Like {@link #read}, for an object that is unlikely to be wanted again, and so is not added to the cache. */
+    public <T> T readOnce(ObjectId id, ObjectKind kind, Class<T> type, Function<Decoder, T> parse) {
+        if (cache.find(id) != null || lent.containsKey(id)) {
+            return read(id, kind, type, parse);
+        }
+        return find(path(id), kind, parse).orElseThrow(() -> missing(path(id)));
+    }
+
     /** An object that has an id, from the cache or from {@code path}. */
     public <T> Optional<T> find(ObjectId id, String path, ObjectKind kind, Class<T> type, Function<Decoder, T> parse) {
         Object cached = cache.find(id);

@@ -63,13 +63,14 @@ final class Cursor<V> {
 
     /** Reads further ahead the more leaves the scan has consumed, so that a short scan reads nothing in vain. */
     private @Nullable Node<V> loadNextChild() {
-        Node<V> next;
-        if (readAhead.isEmpty()) {
+        boolean keep = node.level() > 1 || range.leavesRead < range.leavesKept;
+ Node<V> next;
+ if (readAhead.isEmpty()) {
             Subtree<V> subtree = nextWanted();
             if (subtree == null) {
                 return null;
             }
-            next = range.store.load(subtree);
+            next = range.store.load(subtree, keep);
         } else {
             next = Parallel.join(readAhead.remove());
         }
@@ -83,7 +84,7 @@ final class Cursor<V> {
                 if (subtree == null) {
                     break;
                 }
-                readAhead.add(CompletableFuture.supplyAsync(() -> range.store.load(subtree), executor));
+                readAhead.add(CompletableFuture.supplyAsync(() -> range.store.load(subtree, keep), executor));
             }
         }
         return next;
@@ -108,9 +109,12 @@ final class Cursor<V> {
         private final long from;
         private final long to;
         private final Predicate<Subtree<V>> wanted;
+        private final int leavesKept;
         private int leavesRead;
 
-        Range(NodeStore<V> store, long from, long to, Predicate<Subtree<V>> wanted) {
+        /** Only the first {@code leavesKept} leaves are added to the cache. */
+        Range(NodeStore<V> store, long from, long to, Predicate<Subtree<V>> wanted, int leavesKept) {
+            this.leavesKept = leavesKept;
             this.store = store;
             this.from = from;
             this.to = to;

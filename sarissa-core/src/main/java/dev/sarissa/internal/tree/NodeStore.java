@@ -30,13 +30,19 @@ public final class NodeStore<V> {
         return objects;
     }
 
-    @SuppressWarnings("unchecked") // An id names one node, which belongs to one kind of tree.
     Node<V> load(Subtree<V> subtree) {
+        return load(subtree, true);
+    }
+
+    @SuppressWarnings("unchecked") // An id names one node, which belongs to one kind of tree.
+    Node<V> load(Subtree<V> subtree, boolean keep) {
         Unwritten<V> unwritten = subtree.unwritten();
         if (unwritten != null) {
             return unwritten.node();
         }
-        Node<V> node = objects.read(subtree.id(), ObjectKind.NODE, Node.class, in -> NodeCodec.read(in, codec));
+        Node<V> node = keep
+                ? objects.read(subtree.id(), ObjectKind.NODE, Node.class, in -> NodeCodec.read(in, codec))
+                : objects.readOnce(subtree.id(), ObjectKind.NODE, Node.class, in -> NodeCodec.read(in, codec));
         if (node.level() != subtree.level()) {
             throw damaged(subtree, "it is not at the level that its parent expects");
         }

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An immutable sorted map. Changing it, through a {@link TreeWriter}, gives a new tree that shares most nodes. */
 public final class Tree<V> {
+    /** A longer scan would push everything else out of the cache, and keep the collector busy copying its leaves. */
+    private static final int SCANNED_LEAVES_KEPT = 32;
+
     private final NodeStore<V> store;
     private final Node<V> top;
 
@@ -119,7 +122,7 @@ public final class Tree<V> {
 
     /** Streams an inclusive range in key order, and reads no subtree whose summary is not {@code wanted}. */
     public Stream<Entry<V>> scan(long from, long to, Predicate<Summary> wanted) {
-        Cursor<V> cursor = cursor(from, to, subtree -> wanted.test(subtree.summary()));
+        Cursor<V> cursor = new Cursor<>(new Cursor.Range<>(store, from, to, subtree -> wanted.test(subtree.summary()), SCANNED_LEAVES_KEPT), top);
         return Pull.stream(() -> {
             for (Message<V> message = cursor.next(); message != null; message = cursor.next()) {
                 V value = message.value();
@@ -173,7 +176,7 @@ public final class Tree<V> {
     }
 
     Cursor<V> cursor(long from, long to, Predicate<Subtree<V>> wanted) {
-        return new Cursor<>(new Cursor.Range<>(store, from, to, wanted), top);
+        return new Cursor<>(new Cursor.Range<>(store, from, to, wanted, Integer.MAX_VALUE), top);
     }
 
     NodeStore<V> store() {
