@@ -23,6 +23,7 @@ import dev.sarissa.internal.model.Values;
 import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.tree.Difference;
 import dev.sarissa.internal.tree.Tree;
+import dev.sarissa.internal.tree.TreeDelta;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -103,21 +104,10 @@ final class Reachability {
         SchemaRef schema = root.header().schema();
         schema.object().ifPresent(id -> visitor.object(id, () -> schema.load(storage.objects())));
         state.trees().forEach(tree -> guarded(() -> visitor.tree(tree)));
-        guarded(() -> before.fragments().diff(state.fragments()).forEach(this::fragment));
+        guarded(() -> TreeDelta.follow(before.fragments(), state.fragments(), new Fragments()));
         guarded(() ->
                 before.rewrites().diff(state.rewrites()).forEach(change -> guarded(() -> rewrite(change.after()))));
         guarded(() -> before.columns().diff(state.columns()).forEach(change -> guarded(() -> column(change))));
-    }
-
-    private void fragment(Difference<Fragment> change) {
-        Fragment fragment = change.after();
-        if (fragment == null) {
-            live.remove((int) change.key());
-            return;
-        }
-        live.add((int) change.key());
-        rows(fragment.deleted());
-        fragment.files().forEach(birth -> file(birth.file(), birth.content().indexes()));
     }
 
     private void rewrite(@Nullable Rewrite rewrite) {
@@ -135,17 +125,16 @@ final class Reachability {
         visitor.object(pointer.manifest().id(), () -> {});
         Tree<Patch> manifest = storage.manifest(pointer);
         visitor.tree(manifest);
-        storage.manifest(change.before()).diff(manifest).forEach(entry -> {
-            Patch patch = entry.after();
-            if (patch != null) {
-                rows(patch.rows());
-                Values values = patch.values();
-                if (values != null && live.contains((int) ColumnPointer.fragmentId(entry.key()))) {
-                    rows(values.fileRows());
-                    file(values.column().file(), values.column().indexes());
-                }
-            }
-        });
+        TreeDelta.follow(storage.manifest(change.before()), manifest, this::patch);
+    }
+
+    private void patch(long key, Patch patch) {
+        rows(patch.rows());
+        Values values = patch.values();
+        if (values != null && live.contains((int) ColumnPointer.fragmentId(key))) {
+            rows(values.fileRows());
+            file(values.column().file(), values.column().indexes());
+        }
     }
 
     private void file(DataFile file, List<IndexFile> indexes) {
@@ -164,6 +153,22 @@ final class Reachability {
             step.run();
         } catch (CorruptTableException e) {
             visitor.damaged(e);
+        }
+    }
+
+    private final class Fragments implements TreeDelta.Listener<Fragment> {
+        @Override
+        public void present(long id, Fragment fragment) {
+            live.add((int) id);
+            rows(fragment.deleted());
+            fragment.files().forEach(birth -> file(birth.file(), birth.content().indexes()));
+        }
+
+        @Override
+        public void absent(long from, long to) {
+            if (from <= Fragment.MAX_ID) {
+                live.remove(from, Math.min(to, Fragment.MAX_ID) + 1);
+            }
         }
     }
 }

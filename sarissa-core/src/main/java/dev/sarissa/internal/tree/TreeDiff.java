@@ -58,7 +58,7 @@ final class TreeDiff<V> {
     }
 
     /** Descends both trees level by level, and stops at each subtree that both hold. */
-    private static <V> Set<Subtree<V>> sharedSubtrees(Tree<V> first, Tree<V> second) {
+    static <V> Set<Subtree<V>> sharedSubtrees(Tree<V> first, Tree<V> second) {
         Set<Subtree<V>> shared = new HashSet<>();
         Set<Subtree<V>> left = new LinkedHashSet<>();
         Set<Subtree<V>> right = new LinkedHashSet<>();

@@ -189,6 +189,25 @@ class TreeTest {
                 .map(key -> new Difference<>(key, old.get(key), now.get(key)))
                 .toList();
         assertThat(before.diff(after).toList()).as(where).isEqualTo(expected);
+        checkDelta(before, old, after, now, where);
+        checkDelta(after, now, before, old, where);
+    }
+
+    private static void checkDelta(
+            Tree<String> before, Map<Long, String> old, Tree<String> after, Map<Long, String> now, String where) {
+        TreeMap<Long, String> followed = new TreeMap<>(old);
+        TreeDelta.follow(before, after, new TreeDelta.Listener<>() {
+            @Override
+            public void present(long key, String value) {
+                followed.put(key, value);
+            }
+
+            @Override
+            public void absent(long from, long to) {
+                followed.subMap(from, true, to, true).clear();
+            }
+        });
+        assertThat(followed).as(where).isEqualTo(now);
     }
 
     private static void checkShape(Tree<String> tree, Node<String> node, TreeShape shape, int depth) {
