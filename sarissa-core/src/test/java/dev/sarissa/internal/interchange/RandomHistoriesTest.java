@@ -118,7 +118,7 @@ class RandomHistoriesTest {
     void everyExportKeepsTheRowsOfItsVersion(long seed) throws IOException {
         Random random = new Random(seed * 104_729);
         RandomFields fields = new RandomFields(random);
-        Table table = stock.create(directory.resolve("my table"), rows(random, fields.columns(4)), 16);
+        Table table = createOrImport(seed, rows(random, fields.columns(4)));
         Path out = directory.resolve("out");
         List<List<List<Object>>> exported = new ArrayList<>();
         for (int step = 1; step <= STEPS; step++) {
@@ -144,6 +144,19 @@ class RandomHistoriesTest {
                 .importTable(directory.resolve("back").toString(), out.toString(), ImportOptions.defaults())
                 .table();
         assertThat(Stock.rows(back.latest())).isEqualTo(exported.get(exported.size() - 1));
+    }
+
+    private Table createOrImport(long seed, VectorSchemaRoot rows) throws IOException {
+        Path location = directory.resolve("my table");
+        if (seed % 2 == 0) {
+            return stock.create(location, rows, 16);
+        }
+        Path source = directory.resolve("source");
+        stock.write(source, rows, settings -> settings.dataStorageVersion("2." + seed % 3))
+                .delete("id % 7 = 3");
+        return stock.session
+                .importTable(location.toString(), source.toString(), ImportOptions.defaults())
+                .table();
     }
 
     private void change(Table table, Random random, RandomFields fields) throws IOException {
