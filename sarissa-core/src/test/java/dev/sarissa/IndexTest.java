@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -154,6 +155,34 @@ class IndexTest {
         assertThat(rewritten).isTrue();
         assertThat(rowsRead(table, "x = -5000", 5000)).isEqualTo(ZONE);
         assertThat(table.latest().scan().where("x = 5001").count()).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aBuildOutlivesACompactionOfTheFilesThatItReads(boolean cleaned) {
+        Table table = create(2);
+        table.delete("id < 100");
+        Supplier<Compaction.Summary> unindexed =
+                fixture.executeCompaction(table, CompactionOptions.defaults().withTargetRows(100_000));
+        AtomicBoolean compacted = new AtomicBoolean();
+        Table builder = fixture.open((operation, path) -> {
+            if (path.startsWith("data/") && !compacted.getAndSet(true)) {
+                assertThat(unindexed.get().fragmentsRemoved()).isEqualTo(2);
+                if (cleaned) {
+                    table.cleanup(Duration.ZERO);
+                }
+            }
+            return Faults.Fault.NONE;
+        });
+
+        builder.createIndex("x", IndexType.BLOOM);
+
+        assertThat(compacted).isTrue();
+        assertThat(table.latest().columnUsage()).allMatch(column -> column.unindexedRows() == 0);
+        assertThat(rowsRead(table, "x = 15000", 15_000)).isEqualTo(ZONE);
+        table.cleanup(Duration.ZERO);
+        assertThat(bloomFiles()).hasSize(1);
+        assertThat(table.verify().problems()).isEmpty();
     }
 
     @Test

@@ -3,11 +3,16 @@ package dev.sarissa;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.sun.management.ThreadMXBean;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.RandomBatches;
 import dev.sarissa.testing.TableFixture;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -98,15 +103,99 @@ class PlanningTest {
     }
 
     @Test
+    void aStagedViewSkipsSubtreesByTheColumnsThatAreNotStaged() {
+        Table table = fixture.create(4 * 200);
+        Job job = table.job("j").reads("id").writes("x").recompute().begin();
+        job.run(fixture.function(id -> -id, "x"), RunOptions.defaults().withThreads(1));
+        Scan staged = table.staged(job).scan().select("id");
+
+        assertThat(staged.where("id = 501 AND x < 0").explain().skippedBySummaries())
+                .isGreaterThan(180);
+        assertThat(Longs.values(staged.where("id = 501 AND x < 0"))).containsExactly(501L);
+        assertThat(Longs.values(staged.where("id = 3 OR x = -501"))).containsExactly(3L, 501L);
+        assertThat(staged.where("x = -501").explain().fragmentsScanned()).isEqualTo(1);
+    }
+
+    @Test
+    void aClusteredTableIsPrunedAsSharplyAfterCompaction() {
+        Table table = fixture.session()
+                .createTable(
+                        TableFixture.LOCATION,
+                        Longs.schema("id", "x"),
+                        TableFixture.TINY_NODES.withClusterColumns(List.of("x")));
+        for (int append = 0; append < 6; append++) {
+            table.append(fixture.reader(50, row -> row % 5L, "id", "x"), TableFixture.SMALL_FRAGMENTS);
+        }
+        ScanPlan before = table.latest().scan().where("x = 2").explain();
+
+        TableFixture.compact(table, 1000);
+
+        ScanPlan after = table.latest().scan().where("x = 2").explain();
+        assertThat(List.of(before.rowsScanned(), after.rowsScanned())).containsOnly(60L);
+        assertThat(List.of(before.fragmentsScanned(), after.fragmentsScanned())).containsExactly(18L, 1L);
+    }
+
+    @Test
+    void aLimitDoesNotWaitForTheRestOfThePlan() {
+        fixture.create(4 * FRAGMENTS, TableFixture.TINY_NODES.withSummaryColumns(List.of("id")))
+                .createIndex("x", IndexType.BLOOM);
+        // Only file bounds exclude the other fragments, and the first candidate has no match.
+        String predicate = "(x < 1 AND x > 2) OR x = 5";
+        long wholePlan = readsToPlan(predicate, 2, "id");
+        Session session = fixture.session();
+        Scan scan = session.open(TableFixture.LOCATION).latest().scan().select("id");
+
+        assertThat(Longs.values(scan.where(predicate).limit(1))).containsExactly(5L);
+        assertThat(session.io().reads()).isLessThan(wholePlan / 2);
+    }
+
+    @Test
+    void theCursorMakesNoObjectsForAFragment() {
+        int fragments = 3000;
+        fixture.create(4 * fragments, TableOptions.defaults().withMaxNodeBytes(32 << 10));
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        sizes(fixture.open().latest());
+        FragmentCursor cursor = fixture.open().latest().fragmentCursor();
+
+        long before = threads.getCurrentThreadAllocatedBytes();
+        long rows = 0;
+        while (cursor.next()) {
+            rows += cursor.physicalRows();
+        }
+        long allocated = threads.getCurrentThreadAllocatedBytes() - before;
+
+        assertThat(rows).isEqualTo(4 * fragments);
+        // An entry takes about 100 bytes as stored and decompressed, and 32 in the arrays. Its objects take over 400.
+        assertThat(allocated / fragments).isLessThan(200);
+    }
+
+    @Test
     void theCursorGivesTheSizesOfTheStream() {
-        Table table = fixture.create(50);
-        table.delete("id = 9");
-        FragmentCursor cursor = table.latest().fragmentCursor();
+        Table table = fixture.create(400);
+        table.append(fixture.rows(1000, 210_000), WriteOptions.defaults().withRowsPerFragment(70_000));
+        table.delete("id BETWEEN 2000 AND 2999 OR id BETWEEN 68000 AND 69000 OR id IN (71001, 71003, 140900)");
+        table.delete(LongStream.range(0, 5000)
+                .mapToObj(i -> "" + (150_000 + 3 * i))
+                .collect(Collectors.joining(", ", "id IN (", ")")));
+        SplittableRandom random = new SplittableRandom(1);
+        int flushDepth = 0;
+        for (int step = 0; step < 40; step++) {
+            long id = random.nextLong(400);
+            table.delete("id BETWEEN %d AND %d OR id = %d".formatted(id, id + random.nextInt(9), random.nextLong(400)));
+            Snapshot snapshot = table.latest();
+            flushDepth = Math.max(flushDepth, snapshot.fragmentTree().flushDepth());
+            assertThat(sizes(snapshot)).isEqualTo(snapshot.fragments().toList());
+        }
+        assertThat(flushDepth).isPositive();
+    }
+
+    private static List<FragmentInfo> sizes(Snapshot snapshot) {
+        FragmentCursor cursor = snapshot.fragmentCursor();
         List<FragmentInfo> sizes = new ArrayList<>();
         while (cursor.next()) {
             sizes.add(new FragmentInfo(cursor.id(), cursor.physicalRows(), cursor.deletedRows(), cursor.bytes()));
         }
-        assertThat(sizes).hasSize(13).isEqualTo(table.latest().fragments().toList());
         assertThatThrownBy(cursor::id).isInstanceOf(IllegalStateException.class);
+        return sizes;
     }
 }

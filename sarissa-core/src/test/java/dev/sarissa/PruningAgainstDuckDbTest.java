@@ -19,6 +19,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -72,6 +73,55 @@ class PruningAgainstDuckDbTest {
                 .hasSizeGreaterThan(plans.size() / 20);
     }
 
+    @Test
+    void returnsTheSameRowsOfClusteredStagedRenamedAndImportedTables(@TempDir Path directory)
+            throws SQLException, IOException {
+        TableOptions options = TableOptions.defaults().withMaxNodeBytes(2048).withMaxChildrenPerNode(4);
+        try (Session session = Session.create();
+                MirroredTable mirror = new MirroredTable(
+                        session,
+                        directory.resolve("table").toString(),
+                        options.withClusterColumns(List.of("b", "pair")))) {
+            Table table = mirror.table;
+            table.createIndex("s", IndexType.BLOOM);
+            for (int append = 0; append < 2; append++) {
+                mirror.append(
+                        1500,
+                        150,
+                        MirroredTable.COLUMNS.stream()
+                                .map(column -> new Fill(
+                                        column.name(), column.name().equals("pair") ? 400 : 90, random.nextInt(32)))
+                                .toList());
+            }
+            mirror.delete(within(mirror, 400, "i8 > 0"));
+            check(session, mirror, "pair");
+            assertThat(TableFixture.compact(table, 10_000).fragmentsRemoved()).isPositive();
+            check(session, mirror, "b");
+
+            Fill fill = new Fill("i64", 200, 3);
+            Job job = mirror.stage(fill);
+            mirror.assign(fill, "TRUE");
+            check(session, mirror, table.staged(job), "i64");
+            table.publish(job);
+
+            mirror.swapNames("s", "t");
+            mirror.swapNames("i64", "u8");
+            check(session, mirror, "t");
+
+            String dataset = directory.resolve("dataset").toString();
+            table.export(dataset, ExportOptions.defaults());
+            String copy = directory.resolve("copy").toString();
+            session.importTable(copy, dataset, ImportOptions.defaults().withTableOptions(options));
+            Table imported = session.open(copy);
+            List.of("id", "f16", "d76", "ls", "d_ms")
+                    .forEach(column -> imported.createIndex(column, IndexType.ZONE_MAP));
+            List.of("ls", "pair", "tm_s").forEach(column -> imported.createIndex(column, IndexType.BLOOM));
+            plans.clear();
+            check(session, mirror, imported.latest(), "ls");
+        }
+        assertThat(plans).anyMatch(plan -> plan.rowsSkippedByIndexes() > 0);
+    }
+
     private void change(Session session, MirroredTable mirror) throws SQLException {
         for (int i = 0; i < 3; i++) {
             Fill fill = fill(predicates.pick(RandomPredicates.SPECS).name());
@@ -119,9 +169,12 @@ class PruningAgainstDuckDbTest {
         return new Fill(column, predicates.pick(RUNS), random.nextInt(32));
     }
 
-    /** Half of the predicates start with the column that has just changed. */
     private void check(Session session, MirroredTable mirror, String changed) throws SQLException {
-        Snapshot snapshot = mirror.table.latest();
+        check(session, mirror, mirror.table.latest(), changed);
+    }
+
+    /** Half of the predicates start with the column that has just changed. */
+    private void check(Session session, MirroredTable mirror, Snapshot snapshot, String changed) throws SQLException {
         flushDepth = Math.max(flushDepth, snapshot.fragmentTree().flushDepth());
         for (int i = 0; i < QUERIES_PER_STEP; i++) {
             String sql = predicates.predicate(i % 5 / 2);

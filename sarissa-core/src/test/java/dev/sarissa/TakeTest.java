@@ -8,6 +8,7 @@ import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.RandomBatches;
 import dev.sarissa.testing.SampleFields;
 import dev.sarissa.testing.TableFixture;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -100,6 +101,22 @@ class TakeTest {
         assertThat(values(session.open(TableFixture.LOCATION).latest().scan().take(1234)))
                 .containsExactly(1234L);
         assertThat(session.io().reads()).isEqualTo(2 + height - 1);
+    }
+
+    @Test
+    void holdsTheMetadataOfABoundedNumberOfFragments() throws IOException {
+        int fragments = 5000;
+        Table table = fixture.create(4 * fragments, TableOptions.defaults());
+        long[] positions = LongStream.range(0, fragments)
+                .map(i -> i * 7 % fragments * 4 + i % 4)
+                .toArray();
+
+        assertThat(values(table.latest().scan().take(positions)))
+                .isEqualTo(LongStream.of(positions).boxed().toList());
+        try (ArrowReader reader = table.latest().scan().take(positions)) {
+            assertThat(reader.loadNextBatch()).isTrue();
+            assertThat(reader.getVectorSchemaRoot().getRowCount()).isLessThan(fragments);
+        }
     }
 
     @Test

@@ -1,14 +1,12 @@
 package dev.sarissa.cli;
 
-import dev.sarissa.ColumnInfo;
 import dev.sarissa.Commit;
 import dev.sarissa.IndexType;
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.Snapshot;
+import dev.sarissa.NotFoundException;
 import dev.sarissa.Table;
 import dev.sarissa.cli.value.Texts;
 import java.io.IOException;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -39,11 +37,10 @@ final class IndexCommand extends TableAction {
     @Override
     void run(Context context, Table table) throws IOException {
         if (drop) {
-            for (IndexType type : typeName == null ? declared(table) : Set.of(type())) {
-                Commit commit = table.dropIndex(column, type);
-                context.field("version", commit.version());
-                context.say("Dropped the %s index of '%s'. The table is at version %d."
-                        .formatted(name(type), column, commit.version()));
+            if (typeName == null) {
+                dropAll(context, table);
+            } else {
+                drop(context, table, type());
             }
             return;
         }
@@ -63,15 +60,26 @@ final class IndexCommand extends TableAction {
                         + " Give --type zonemap or --type bloom."));
     }
 
-    private Set<IndexType> declared(Table table) {
-        Snapshot latest = table.latest();
-        latest.scan().select(column); // Refuses an unknown name, and suggests a near one.
-        return latest.columns().stream()
-                .filter(info ->
-                        info.field().getName().equals(column) && !info.indexes().isEmpty())
-                .map(ColumnInfo::indexes)
-                .findFirst()
-                .orElseThrow(
-                        () -> new InvalidInputException("The column '%s' has no index to drop.".formatted(column)));
+    private void drop(Context context, Table table, IndexType type) throws IOException {
+        Commit commit = table.dropIndex(column, type);
+        context.field("version", commit.version());
+        context.say("Dropped the %s index of '%s'. The table is at version %d."
+                .formatted(name(type), column, commit.version()));
+    }
+
+    /** Every type is tried, since an interrupted drop leaves files of an index that is no longer declared. */
+    private void dropAll(Context context, Table table) throws IOException {
+        boolean dropped = false;
+        for (IndexType type : IndexType.values()) {
+            try {
+                drop(context, table, type);
+                dropped = true;
+            } catch (NotFoundException absent) {
+                table.latest().scan().select(column); // Fails too if it is the table or the column that is missing.
+            }
+        }
+        if (!dropped) {
+            throw new InvalidInputException("The column '%s' has no index to drop.".formatted(column));
+        }
     }
 }

@@ -8,6 +8,11 @@ import static dev.sarissa.cli.Run.of;
 import static dev.sarissa.cli.Run.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sarissa.IndexType;
+import dev.sarissa.Session;
+import dev.sarissa.internal.change.ColumnIndex;
+import dev.sarissa.internal.engine.EngineTable;
+import dev.sarissa.internal.table.TableContext;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -70,9 +75,25 @@ class CommandsTest {
         assertThat(Run.error(2, "index", table, "name", "--type", "btree")).contains("--type zonemap");
         assertThat(Run.error(2, "index", table, "name")).contains("needs a type");
         assertThat(Run.error(2, "index", table, "nme", "--drop")).contains("Did you mean 'name'");
-        assertThat(text("index", table, "name", "--drop")).contains("Dropped the bloom index");
+        text("index", table, "name", "--type", "zonemap");
+        assertThat(text("index", table, "name", "--drop"))
+                .contains("Dropped the bloom index", "Dropped the zonemap index");
         assertThat(Run.error(2, "index", table, "name", "--drop")).contains("no index");
         assertThat(text("info", table)).doesNotContain("bloom");
+    }
+
+    @Test
+    void finishesADropOfAnIndexThatWasInterrupted() {
+        text("index", table, "name", "--type", "bloom");
+        try (Session session = Session.create()) {
+            TableContext context = ((EngineTable) session.open(table.toString())).context();
+            context.committer()
+                    .commit(ColumnIndex.of(context.latest(), "name", IndexType.BLOOM)
+                            .undeclare());
+        }
+
+        assertThat(text("index", table, "name", "--drop")).contains("Dropped the bloom index");
+        assertThat(Run.error(2, "index", table, "name", "--drop")).contains("no index");
     }
 
     @Test

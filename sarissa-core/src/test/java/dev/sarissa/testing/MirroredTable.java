@@ -81,9 +81,7 @@ public final class MirroredTable implements AutoCloseable {
                                 .unwrap(DuckDBResultSet.class)
                                 .arrowExportStream(allocator, PALETTE_ROWS)) {
             reader.loadNextBatch();
-            palette = RowCopier.newBatch(reader.getVectorSchemaRoot().getSchema(), allocator);
-            RowCopier.copy(reader.getVectorSchemaRoot(), 0, PALETTE_ROWS, palette, 0);
-            palette.setRowCount(PALETTE_ROWS);
+            palette = StoredTypes.convert(reader.getVectorSchemaRoot(), allocator);
         }
         table = session.createTable(location, palette.getSchema(), options);
     }
@@ -144,7 +142,20 @@ public final class MirroredTable implements AutoCloseable {
         assign(fill, "TRUE");
     }
 
-    private void assign(Fill fill, String predicate) throws SQLException {
+    /** Exchanges the names of two columns. Neither may be filled afterwards. */
+    public void swapNames(String first, String second) throws SQLException {
+        rename(first, "spare");
+        rename(second, first);
+        rename("spare", second);
+    }
+
+    private void rename(String name, String newName) throws SQLException {
+        table.renameColumn(name, newName);
+        execute("ALTER TABLE mirror RENAME %s TO %s".formatted(name, newName));
+    }
+
+    /** Gives values to the rows in DuckDB alone. */
+    public void assign(Fill fill, String predicate) throws SQLException {
         execute("UPDATE mirror SET %s = %s WHERE (%s) IS TRUE".formatted(fill.column(), fill.sql(), predicate));
     }
 

@@ -29,6 +29,11 @@ public final class RandomPredicates {
             "DATE '2024-02-29'|DATE '1970-01-01'"
                     + "|TIMESTAMP '2024-02-29 12:30:00'|TIMESTAMP '1969-12-31 23:59:59.5'|TIMESTAMP '2024-02-29 12:30:00.000001'");
     private static final List<String> TIMES = words("'00:00:00'|'12:30:00'|'12:30:00.5'|'23:59:59.999999'");
+    private static final List<String> HALVES =
+            words("0|-0.0|1|-1|2.5|0.5|65504|-65504|5.9604644775390625e-8|'NaN'|'Infinity'|'-inf'");
+    private static final List<String> PAIRS = words("'ab'|'a\\x00'|'\\x00\\x00'|'\\x7F\\xFF'|'\\x80a'|'\\xFF\\xFF'");
+    private static final List<String> SPANS =
+            words("'0 seconds'|'1 millisecond'|'-1 millisecond'|'1500 milliseconds'|'100 hours'");
     private static final List<String> BOOLEANS = words("TRUE|FALSE");
 
     /** A column holds those of {@code values} that fit its type. Columns of one group are compared with each other. */
@@ -62,7 +67,17 @@ public final class RandomPredicates {
             new Spec("ts", "TIMESTAMP", "moment", MICROS, both(MICROS, TYPED_MOMENTS)),
             new Spec("ts_ns", "TIMESTAMP_NS", "moment", MICROS, both(MICROS, TYPED_MOMENTS)),
             new Spec("tz", "TIMESTAMPTZ", "zoned", MICROS, both(MICROS, words("TIMESTAMPTZ '2024-02-29 13:30:00+01'"))),
-            new Spec("tm", "TIME", "time", TIMES, both(TIMES, words("TIME '12:30:00'"))));
+            new Spec("tm", "TIME", "time", TIMES, both(TIMES, words("TIME '12:30:00'"))),
+            new Spec("f16", "FLOAT", "number", HALVES, both(HALVES, FLOATS)),
+            new Spec("d76", "DECIMAL(30, 4)", "number", NUMBERS),
+            new Spec("ls", "VARCHAR", "text", STRINGS),
+            new Spec("lbin", "BLOB", "blob", BLOBS),
+            new Spec("pair", "BLOB", "blob", PAIRS, both(PAIRS, BLOBS)),
+            new Spec("d_ms", "DATE", "moment", DATES, both(DATES, TYPED_MOMENTS)),
+            new Spec("tm_s", "TIME", "time", words("'00:00:00'|'12:30:00'|'23:59:59'"), TIMES),
+            new Spec("tm_ms", "TIME", "time", words("'00:00:00'|'12:30:00.5'|'23:59:59.999'"), TIMES),
+            new Spec("span_ms", "INTERVAL", "span", SPANS, words("NULL")),
+            new Spec("span_ns", "INTERVAL", "span", both(SPANS, words("'1 microsecond'")), words("NULL")));
 
     private static final List<Spec> FIELDS =
             List.of(new Spec("st.x", "", "number", NUMBERS), new Spec("st.inner_.y", "", "text", STRINGS));
@@ -113,7 +128,7 @@ public final class RandomPredicates {
                                         .filter(other -> other.group().equals(spec.group()))
                                         .toList())
                                 .name();
-            case 7 -> pick(words("s|st.inner_.y")) + not + " LIKE " + pattern();
+            case 7 -> pick(words("s|ls|st.inner_.y")) + not + " LIKE " + pattern();
             case 8 -> pick(words("b|(c)|TRUE|FALSE|NULL|b IS TRUE|c IS NOT FALSE|st IS NULL|1 < 2|2 IN (i8, u8)"));
             default -> spec.name() + " " + pick(OPERATORS) + " " + literal(spec.literals());
         };

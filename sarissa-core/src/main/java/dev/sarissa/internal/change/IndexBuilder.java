@@ -2,6 +2,7 @@ package dev.sarissa.internal.change;
 
 import dev.sarissa.Commit;
 import dev.sarissa.ConflictException;
+import dev.sarissa.StorageException;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.commit.Outcome;
@@ -37,6 +38,9 @@ public final class IndexBuilder {
     private static final int GROUP_FRAGMENTS = 1000;
     private static final long GROUP_ROWS = 64L << 20;
 
+    /** How often in a row a group is begun again after a cleanup. */
+    private static final int SETBACKS_MAX = 3;
+
     private final TableContext table;
     private final ColumnIndex index;
 
@@ -62,18 +66,33 @@ public final class IndexBuilder {
     /** Returns the last commit's version, and the rows that were indexed. */
     public Commit run(Commit declared) {
         Commit result = declared;
+        int setbacks = 0;
         while (true) {
             RootContent latest = table.latest();
             checkDeclared(latest);
-            Group group = nextGroup(latest);
-            if (group.fragmentIds().isEmpty()) {
-                return result;
+            long firstFragmentId = nextFragmentId;
+            try {
+                Group group = nextGroup(latest);
+                if (group.fragmentIds().isEmpty()) {
+                    return result;
+                }
+                built = build(group, latest.header().retention().cutoffMillis());
+                Outcome outcome = table.committer()
+                        .commit(attach(group, built, latest.header().epoch()));
+                result = new Commit(outcome.version(), result.rows() + group.rows());
+                setbacks = 0;
+            } catch (ConflictException | StorageException e) {
+                if (++setbacks > SETBACKS_MAX || !hasBeenCleanedSince(latest)) {
+                    throw e;
+                }
+                nextFragmentId = firstFragmentId;
             }
-            built = build(group, latest.header().retention().cutoffMillis());
-            Outcome outcome = table.committer()
-                    .commit(attach(group, built, latest.header().epoch()));
-            result = new Commit(outcome.version(), result.rows() + group.rows());
         }
+    }
+
+    /** A cleanup may have deleted the files that a group was reading, or the indexes that it had not yet committed. */
+    private boolean hasBeenCleanedSince(Content read) {
+        return !table.latest().header().retention().equals(read.header().retention());
     }
 
     private Group nextGroup(Content content) {

@@ -51,6 +51,8 @@ public final class FileCodec {
     private static final int INLINE = 1;
     private static final int STORED = 2;
 
+    private static final int ROARING_WITH_RUNS = 12_347;
+
     private FileCodec() {}
 
     private static void writeFile(DataFile file, List<IndexFile> indexes, List<Integer> rowBytes, BlockWriter out) {
@@ -125,6 +127,11 @@ public final class FileCodec {
         return new DataFile(id, (int) rows, bytes, checksum, footerChecksum, foreign);
     }
 
+    /** The size of the next file, for a reader who wants nothing else of any file. */
+    static long readBytes(BlockReader in) {
+        return in.column(BYTES).delta();
+    }
+
     public static void writeWritten(WrittenFile written, BlockWriter out) {
         writeFile(written.file(), written.indexes(), written.rowBytes(), out);
         Encoder bounds = out.column(BOUNDS);
@@ -170,6 +177,42 @@ public final class FileCodec {
 
     public static RowSet readRows(BlockReader in) {
         return in.shared(ROW_SETS, FileCodec::readRows);
+    }
+
+    /** The size of the next row set, with no object made. {@code last} is that of the one before, which it may repeat. */
+    static long readRowCount(BlockReader block, long last) {
+        Decoder in = block.column(ROW_SETS);
+        if (!in.flag()) {
+            return last;
+        }
+        switch (in.count()) {
+            case RANGE -> in.count();
+            case STORED -> in.skip(2 * Long.BYTES);
+            case INLINE -> {
+                return readCardinality(in);
+            }
+            default -> throw new MalformedException("it holds an unknown kind of row set");
+        }
+        return in.count();
+    }
+
+    /** A Roaring bitmap starts with a header that gives each container a 16-bit key, and its size less one. */
+    private static long readCardinality(Decoder in) {
+        int length = in.count();
+        int remainingAfter = in.remaining() - length;
+        int cookie = in.fixed32();
+        boolean hasRuns = (cookie & 0xffff) == ROARING_WITH_RUNS;
+        int containers = hasRuns ? (cookie >>> Short.SIZE) + 1 : in.fixed32();
+        in.skip(hasRuns ? (containers + Byte.SIZE - 1) / Byte.SIZE : 0);
+        long rows = 0;
+        for (int i = 0; i < containers; i++) {
+            rows += (in.fixed32() >>> Short.SIZE) + 1;
+        }
+        if (in.remaining() < remainingAfter) {
+            throw new MalformedException("it holds a bitmap that does not parse");
+        }
+        in.skip(in.remaining() - remainingAfter);
+        return rows;
     }
 
     static void writeRows(Encoder out, RowSet rows) {

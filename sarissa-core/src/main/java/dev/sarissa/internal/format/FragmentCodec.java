@@ -18,8 +18,8 @@ import java.util.List;
 
 /** Entries of the fragment tree. Its totals count birth files, rows that are not deleted, and birth bytes. */
 final class FragmentCodec implements EntryCodec<Fragment> {
-    private static final int ROWS = FileCodec.FIRST_FREE_COLUMN;
-    private static final int FILE_COUNT = ROWS + 1;
+    static final int ROWS = FileCodec.FIRST_FREE_COLUMN;
+    static final int FILE_COUNT = ROWS + 1;
     private static final int FIELD_IDS = ROWS + 2;
     private static final int CLUSTER = ROWS + 3;
     private static final int MERGED_BYTES = ROWS + 4;

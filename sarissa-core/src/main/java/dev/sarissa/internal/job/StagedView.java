@@ -63,6 +63,11 @@ final class StagedView implements RowSource {
     }
 
     @Override
+    public boolean isStaged(int fieldId) {
+        return outputIds.stream().anyMatch(ids -> ids.contains(fieldId));
+    }
+
+    @Override
     public TableSchema schema() {
         return schema;
     }

@@ -118,6 +118,10 @@ public final class Decoder {
         return new Decoder(bytes, start, start + length);
     }
 
+    public void skip(int length) {
+        take(length);
+    }
+
     public int remaining() {
         return end - position;
     }

@@ -70,6 +70,13 @@ public final class MetadataStore {
         }));
     }
 
+    /** Parses an object in another way than the cache holds it, and so from its bytes. */
+    public <T> T readUncached(ObjectId id, ObjectKind kind, Function<Decoder, T> parse) {
+        byte[] bytes =
+                Optional.ofNullable(lent.get(id)).or(() -> store.read(path(id))).orElseThrow(() -> missing(path(id)));
+        return Envelope.open(store.location(), path(id), kind, bytes, parse);
+    }
+
     /** Supplies the stored bytes of some objects, in place of those lent before, so that reading them takes no request. */
     public void lend(Map<ObjectId, byte[]> objects) {
         lent = objects;

@@ -89,7 +89,7 @@ final class ReadAhead implements BatchSource {
             return false;
         }
         if (!query.hasFilter()) {
-            matched = refill(matched);
+            matched = refill(matched, reading);
         }
         if (matched == null || matched.isEmpty()) {
             return false;
@@ -104,7 +104,7 @@ final class ReadAhead implements BatchSource {
     }
 
     private boolean startTesting() {
-        untested = refill(untested);
+        untested = refill(untested, testing);
         if (untested == null) {
             return false;
         }
@@ -121,16 +121,24 @@ final class ReadAhead implements BatchSource {
         return testing.start(() -> query.matchAndRead(slice, rows), Math.max(bytes, outputBytes));
     }
 
-    /** The same rows if any are left, else those of the next slice that has any, else null. */
-    private @Nullable SliceRows refill(@Nullable SliceRows current) {
-        SliceRows rows = current;
-        while (rows == null || rows.isEmpty()) {
-            if (!slices.hasNext()) {
-                return null;
-            }
-            rows = query.visibleRows(slices.next());
+    /**
+     * The same rows if any are left, else those of the next slice that has any, else null. The rest of the plan may be
+     * long and have none, so the search is also put off at an empty slice once the lane has a result to hand over.
+     */
+    private @Nullable SliceRows refill(@Nullable SliceRows current, Lane lane) {
+        if (current != null && !current.isEmpty()) {
+            return current;
         }
-        return rows;
+        while (slices.hasNext()) {
+            FragmentSlice slice = slices.next();
+            if (slice.visibleRows() > 0) {
+                return query.visibleRows(slice);
+            }
+            if (lane.hasResult()) {
+                break;
+            }
+        }
+        return null;
     }
 
     /** Waits for the steps in progress, so that no buffer outlives the reader. */
@@ -148,6 +156,10 @@ final class ReadAhead implements BatchSource {
 
         boolean hasRoom() {
             return steps.size() < depth && bytes < limits.bytesAhead();
+        }
+
+        boolean hasResult() {
+            return !steps.isEmpty() && steps.element().result().isDone();
         }
 
         /** Returns false if the step ran on this thread: with no thread free, going further ahead gains nothing. */

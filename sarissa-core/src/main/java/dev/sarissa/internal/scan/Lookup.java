@@ -10,9 +10,8 @@ import dev.sarissa.internal.filter.Literal;
 import dev.sarissa.internal.filter.Reference;
 import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.Fragment;
-import dev.sarissa.internal.model.FragmentSlice;
 import dev.sarissa.internal.model.RowSet;
-import dev.sarissa.internal.read.Picks;
+import dev.sarissa.internal.runtime.Pull;
 import dev.sarissa.internal.write.Batches;
 import java.math.BigDecimal;
 import java.util.Arrays;
@@ -22,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.function.LongPredicate;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -42,7 +42,7 @@ record Lookup(TableScan scan) {
                                 .formatted(position, size));
             }
         }
-        return read(List.of(picks(rows.addresses(positions))).iterator());
+        return read(List.of(rows.addresses(positions)).iterator());
     }
 
     ArrowReader sample(long count, long seed) {
@@ -56,7 +56,7 @@ record Lookup(TableScan scan) {
                 .mapToObj(start -> LongStream.range(start, Math.min(end, start + SAMPLE_STEP_ROWS))
                         .map(order::at)
                         .toArray())
-                .map(positions -> picks(rows.addresses(positions)))
+                .map(rows::addresses)
                 .iterator());
     }
 
@@ -111,26 +111,37 @@ record Lookup(TableScan scan) {
         if (scan.maxRows() != Long.MAX_VALUE) {
             throw new InvalidInputException("Rows cannot be taken by address or id from a scan that has a limit.");
         }
-        for (int i = 0; i < addresses.length; i++) {
-            Fragment fragment = scan.source().content().fragment(Fragment.idOf(addresses[i]));
-            if (fragment == null || Integer.toUnsignedLong(Fragment.offsetOf(addresses[i])) >= fragment.rows()) {
-                throw noRow(described.apply(i));
-            }
-        }
-        Picks picks = picks(addresses);
-        LongPredicate isInScan = scan.isWholeVersion() ? address -> isVisible(picks, address) : matching(addresses);
-        for (int i = 0; i < addresses.length; i++) {
-            if (!isInScan.test(addresses[i])) {
-                throw noRow(described.apply(i));
-            }
-        }
-        return read(List.of(picks).iterator());
+        check(addresses, this::exists, described);
+        check(addresses, scan.isWholeVersion() ? this::isLive : matching(addresses), described);
+        return read(List.of(addresses).iterator());
     }
 
-    private boolean isVisible(Picks picks, long address) {
-        RowSet hidden =
-                requireNonNull(picks.slices().get(Fragment.idOf(address))).hidden();
-        return hidden.count() == 0 || !scan.table().storage().load(hidden).contains(Fragment.offsetOf(address));
+    /** Rows are tested in the order of their addresses, so that each metadata leaf is read once. */
+    private void check(long[] addresses, LongPredicate test, IntFunction<String> described) {
+        long[] sorted = addresses.clone();
+        Arrays.sort(sorted);
+        for (long address : sorted) {
+            if (!test.test(address)) {
+                throw noRow(described.apply(IntStream.range(0, addresses.length)
+                        .filter(i -> addresses[i] == address)
+                        .findFirst()
+                        .orElseThrow()));
+            }
+        }
+    }
+
+    private boolean exists(long address) {
+        Fragment fragment = scan.source().content().fragment(Fragment.idOf(address));
+        return fragment != null && Integer.toUnsignedLong(Fragment.offsetOf(address)) < fragment.rows();
+    }
+
+    private boolean isLive(long address) {
+        RowSet deleted = fragment(Fragment.idOf(address)).deleted();
+        return deleted.count() == 0 || !scan.table().storage().load(deleted).contains(Fragment.offsetOf(address));
+    }
+
+    private Fragment fragment(long id) {
+        return requireNonNull(scan.source().content().fragment(id));
     }
 
     private LongPredicate matching(long[] addresses) {
@@ -150,22 +161,9 @@ record Lookup(TableScan scan) {
                         .formatted(scan.source().content().root().version(), described));
     }
 
-    /** Fragments are looked up in id order, so each metadata leaf is read once however small the cache is. */
-    private Picks picks(long[] addresses) {
-        long[] ids = new long[addresses.length];
-        Arrays.setAll(ids, i -> Fragment.idOf(addresses[i]));
-        Arrays.sort(ids);
-        RowSource source = scan.source();
-        Map<Long, FragmentSlice> slices = new HashMap<>();
-        for (long fragmentId : ids) {
-            slices.computeIfAbsent(
-                    fragmentId,
-                    id -> source.slice(id, requireNonNull(source.content().fragment(id)), scan.outputColumns()));
-        }
-        return new Picks(addresses, slices);
-    }
-
-    private ArrowReader read(Iterator<Picks> picks) {
-        return scan.table().reader().take(picks, scan.schema(), scan.outputColumns());
+    private ArrowReader read(Iterator<long[]> steps) {
+        return scan.table()
+                .reader()
+                .take(Pull.iterator(new Picker(scan, steps)::next), scan.schema(), scan.outputColumns());
     }
 }

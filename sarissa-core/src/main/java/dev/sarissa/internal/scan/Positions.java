@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.internal.model.Fragment;
 import dev.sarissa.internal.tree.Entry;
-import dev.sarissa.internal.tree.RowLocator;
+import dev.sarissa.internal.tree.RowSearch;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +46,7 @@ sealed interface Positions {
             long[] sorted = positions.clone();
             Arrays.sort(sorted);
             long[] found = new long[sorted.length];
-            RowLocator.locate(
+            RowSearch.locate(
                     scan.source().content().root().state().fragments(),
                     sorted,
                     (index, id, fragment, rank) -> found[index] = Fragment.address(id, liveRow(fragment, (int) rank)));

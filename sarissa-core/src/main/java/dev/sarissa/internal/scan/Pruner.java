@@ -13,7 +13,9 @@ import dev.sarissa.internal.model.Values;
 import dev.sarissa.internal.object.Bounds;
 import dev.sarissa.internal.tree.Summary;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -27,10 +29,16 @@ final class Pruner {
     private final Condition condition;
     private final Map<Integer, ColumnPointer> pointers = new HashMap<>();
 
+    /** Neither tree describes staged values, so a comparison of these columns may hold anywhere. */
+    private final Set<Integer> staged = new HashSet<>();
+
     Pruner(RowSource source, Filter filter) {
         this.source = source;
         condition = filter.condition();
         for (Column column : filter.columns()) {
+            if (source.isStaged(column.id())) {
+                staged.add(column.id());
+            }
             ColumnPointer pointer =
                     column.id() > Column.ROW_ID.id() ? source.content().pointer(column.id()) : null;
             if (pointer != null) {
@@ -58,12 +66,10 @@ final class Pruner {
 
     /** It first asks only what the root knows of each manifest, which often spares reading any of them. */
     private boolean mayMatch(long firstId, long lastId, Predicate<Probe> bornWith) {
-        if (!source.isCommitted()) {
-            return true;
-        }
-        return condition.mayHold(probe -> bornWith.test(probe) || patchedAnywhere(probe))
+        Predicate<Probe> unpatched = probe -> staged.contains(probe.fieldId()) || bornWith.test(probe);
+        return condition.mayHold(probe -> unpatched.test(probe) || patchedAnywhere(probe))
                 && (pointers.isEmpty()
-                        || condition.mayHold(probe -> bornWith.test(probe) || patched(probe, firstId, lastId)));
+                        || condition.mayHold(probe -> unpatched.test(probe) || patched(probe, firstId, lastId)));
     }
 
     private boolean patchedAnywhere(Probe probe) {

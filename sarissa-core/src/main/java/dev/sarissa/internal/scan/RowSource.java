@@ -13,8 +13,11 @@ import java.util.List;
 public interface RowSource {
     RootContent content();
 
-    /** Whether the rows are exactly those of the version, so that its counts and bounds hold for them. */
+    /** Whether the rows are exactly those of the version, so that its counts hold for them. */
     boolean isCommitted();
+
+    /** Whether a column may show values that the version lacks, and that its bounds therefore do not cover. */
+    boolean isStaged(int fieldId);
 
     TableSchema schema();
 
@@ -25,6 +28,11 @@ public interface RowSource {
         @Override
         public boolean isCommitted() {
             return true;
+        }
+
+        @Override
+        public boolean isStaged(int fieldId) {
+            return false;
         }
 
         @Override

@@ -7,8 +7,12 @@ import dev.sarissa.internal.filter.Filter;
 import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.Fragment;
 import dev.sarissa.internal.model.FragmentSlice;
+import dev.sarissa.internal.model.RowSet;
+import dev.sarissa.internal.runtime.Ahead;
+import dev.sarissa.internal.runtime.Pull;
 import dev.sarissa.internal.tree.Entry;
 import dev.sarissa.internal.tree.Tree;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.SortedMap;
@@ -21,6 +25,8 @@ import org.roaringbitmap.RoaringBitmap;
 final class ScanPlanner {
     /** Index reads are short, and mostly wait for the store. */
     private static final int INDEX_READS_AHEAD = 16;
+
+    private static final int EXCLUDED_PER_PAUSE = 64;
 
     private final TableScan scan;
     private final RowSource source;
@@ -44,14 +50,38 @@ final class ScanPlanner {
 
     /** The slices that have rows, and whose bounds admit a match. No index is read. */
     Stream<FragmentSlice> candidates() {
-        return entries()
-                .filter(entry -> {
-                    entriesRead++;
-                    return entry.value().liveRows() > 0
-                            && (pruner == null || pruner.mayMatch(entry.key(), entry.value()));
-                })
-                .map(this::slice)
-                .filter(slice -> slice.visibleRows() > 0 && (slicePruner == null || slicePruner.mayMatch(slice)));
+        return paced().filter(slice -> slice.visibleRows() > 0);
+    }
+
+    /**
+     * The candidates, with an empty slice now and then in a long run of excluded fragments. A consumer who looks ahead
+     * thus gets control back, and need not wait for a next candidate that may never come.
+     */
+    Stream<FragmentSlice> paced() {
+        Iterator<Entry<Fragment>> entries = entries().iterator();
+        return Pull.stream(() -> {
+            for (int excluded = 1; entries.hasNext(); excluded++) {
+                Entry<Fragment> entry = entries.next();
+                entriesRead++;
+                FragmentSlice candidate = candidate(entry);
+                if (candidate != null) {
+                    return candidate;
+                }
+                if (excluded == EXCLUDED_PER_PAUSE) {
+                    return new FragmentSlice(
+                            entry.key(), 0, RowSet.EMPTY, Collections.nCopies(columns.size(), List.of()));
+                }
+            }
+            return null;
+        });
+    }
+
+    private @Nullable FragmentSlice candidate(Entry<Fragment> entry) {
+        if (entry.value().liveRows() == 0 || (pruner != null && !pruner.mayMatch(entry.key(), entry.value()))) {
+            return null;
+        }
+        FragmentSlice slice = slice(entry);
+        return slice.visibleRows() > 0 && (slicePruner == null || slicePruner.mayMatch(slice)) ? slice : null;
     }
 
     private Stream<Entry<Fragment>> entries() {
@@ -79,12 +109,12 @@ final class ScanPlanner {
 
     /** The candidates, narrowed. Some may show no rows. */
     Iterator<FragmentSlice> slices() {
-        return narrowing(this::narrow);
+        return narrowing(paced(), this::narrow);
     }
 
-    private <R> Iterator<R> narrowing(Function<FragmentSlice, R> work) {
+    private <R> Iterator<R> narrowing(Stream<FragmentSlice> slices, Function<FragmentSlice, R> work) {
         return new Ahead<>(
-                candidates().iterator(),
+                slices.iterator(),
                 slice -> slicePruner != null && slicePruner.canNarrow(slice),
                 work,
                 scan.table().environment().executor(),
@@ -96,7 +126,7 @@ final class ScanPlanner {
         long candidateRows = 0;
         long scanned = 0;
         long scannedRows = 0;
-        Iterator<Narrowed> slices = narrowing(slice -> new Narrowed(slice.visibleRows(), narrow(slice)));
+        Iterator<Narrowed> slices = narrowing(candidates(), slice -> new Narrowed(slice.visibleRows(), narrow(slice)));
         while (slices.hasNext()) {
             Narrowed next = slices.next();
             candidates++;

@@ -1,24 +1,22 @@
 package dev.sarissa.internal.scan;
 
 import dev.sarissa.FragmentCursor;
+import dev.sarissa.internal.format.FragmentSizes;
 import dev.sarissa.internal.model.Fragment;
-import dev.sarissa.internal.tree.Entry;
-import java.util.Iterator;
-import org.jspecify.annotations.Nullable;
+import dev.sarissa.internal.tree.NumberCursor;
+import dev.sarissa.internal.tree.Tree;
 
-/** A cursor over entries of the fragment tree. */
+/** A cursor over the sizes in the fragment tree. */
 final class SizeCursor implements FragmentCursor {
-    private final Iterator<Entry<Fragment>> entries;
-    private @Nullable Entry<Fragment> current;
+    private final NumberCursor<Fragment> sizes;
 
-    SizeCursor(Iterator<Entry<Fragment>> entries) {
-        this.entries = entries;
+    SizeCursor(Tree<Fragment> fragments) {
+        sizes = new NumberCursor<>(fragments, new FragmentSizes());
     }
 
     @Override
     public boolean next() {
-        current = entries.hasNext() ? entries.next() : null;
-        return current != null;
+        return sizes.next();
     }
 
     @Override
@@ -28,23 +26,23 @@ final class SizeCursor implements FragmentCursor {
 
     @Override
     public long physicalRows() {
-        return current().value().rows();
+        return current().number(FragmentSizes.ROWS);
     }
 
     @Override
     public long deletedRows() {
-        return current().value().deleted().count();
+        return current().number(FragmentSizes.DELETED_ROWS);
     }
 
     @Override
     public long bytes() {
-        return current().value().bytes();
+        return current().number(FragmentSizes.BYTES);
     }
 
-    private Entry<Fragment> current() {
-        if (current == null) {
+    private NumberCursor<Fragment> current() {
+        if (!sizes.isOnEntry()) {
             throw new IllegalStateException("The cursor is on no fragment. Call next(), and check what it returns.");
         }
-        return current;
+        return sizes;
     }
 }

@@ -10,6 +10,7 @@ import dev.sarissa.internal.model.Fragment;
 import dev.sarissa.internal.model.FragmentSlice;
 import dev.sarissa.internal.model.TableSchema;
 import dev.sarissa.internal.read.SliceReader;
+import dev.sarissa.internal.runtime.Ahead;
 import dev.sarissa.internal.table.Names;
 import dev.sarissa.internal.table.TableContext;
 import dev.sarissa.internal.write.Batches;
@@ -198,8 +199,8 @@ public record TableScan(
         SliceReader reader = table.reader();
         ScanPlanner planner = new ScanPlanner(this, columns);
         try (Ahead<FragmentSlice, Match> matches = new Ahead<>(
-                planner.candidates().iterator(),
-                slice -> filter != null,
+                planner.paced().iterator(),
+                slice -> filter != null && slice.visibleRows() > 0,
                 slice -> new Match(slice, reader.matching(planner.narrow(slice), columns, filter)),
                 table.environment().executor(),
                 MATCHES_AHEAD)) {

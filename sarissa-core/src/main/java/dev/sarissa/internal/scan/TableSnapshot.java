@@ -97,7 +97,7 @@ public record TableSnapshot(TableContext table, RowSource source) implements Sna
 
     @Override
     public FragmentCursor fragmentCursor() {
-        return new SizeCursor(root().state().fragments().scan().iterator());
+        return new SizeCursor(root().state().fragments());
     }
 
     @Override

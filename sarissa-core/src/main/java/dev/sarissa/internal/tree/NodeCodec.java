@@ -14,6 +14,7 @@ final class NodeCodec {
     private static final int LEVEL_MAX = 63;
     private static final int HAS_VALUE = 1;
     private static final int DISPLACES = 2;
+    private static final int NUMBERS_IN_TOTALS = 4;
 
     private NodeCodec() {}
 
@@ -42,23 +43,51 @@ final class NodeCodec {
 
     static <V> Node<V> read(Decoder in, EntryCodec<V> codec) {
         int level = readLevel(in);
-        List<Child<V>> children = in.list(() -> new Child<V>(in.number(), Subtree.read(in)));
-        checkChildren(level, children);
+        List<Child<V>> children = readChildren(in, level);
         Decoder keys = in.nested();
         Decoder actions = in.nested();
         BlockReader values = new BlockReader(in);
         List<Message<V>> messages = new ArrayList<>(Math.min(keys.remaining(), 4096));
-        for (long last = -1; keys.remaining() > 0; ) {
-            long key = keys.delta();
-            if (key <= last) {
-                throw new MalformedException("its keys are out of order");
-            }
-            last = key;
+        for (long key = -1; keys.remaining() > 0; ) {
+            key = readKey(keys, key);
             int action = level == 0 ? HAS_VALUE : actions.count();
             Totals displaced = (action & DISPLACES) != 0 ? readTotals(actions) : Totals.ZERO;
             messages.add(new Message<>(key, (action & HAS_VALUE) != 0 ? codec.read(values) : null, displaced));
         }
         return new Node<>(level, children, messages);
+    }
+
+    /** Reads a node with no object made for a message. */
+    static <V> NumberNode<V> readNumbers(Decoder in, NumberCursor.Numbers<V> numbers) {
+        int level = readLevel(in);
+        List<Child<V>> children = readChildren(in, level);
+        Decoder keys = in.nested();
+        Decoder actions = in.nested();
+        BlockReader values = new BlockReader(in);
+        NumberNode<V> node = new NumberNode<>(level, children, numbers, keys.remaining());
+        for (long key = -1; keys.remaining() > 0; ) {
+            key = readKey(keys, key);
+            int action = level == 0 ? HAS_VALUE : actions.count();
+            for (int i = 0; (action & DISPLACES) != 0 && i < NUMBERS_IN_TOTALS; i++) {
+                actions.number();
+            }
+            node.read(key, (action & HAS_VALUE) != 0, values);
+        }
+        return node;
+    }
+
+    private static long readKey(Decoder keys, long last) {
+        long key = keys.delta();
+        if (key <= last) {
+            throw new MalformedException("its keys are out of order");
+        }
+        return key;
+    }
+
+    private static <V> List<Child<V>> readChildren(Decoder in, int level) {
+        List<Child<V>> children = in.list(() -> new Child<V>(in.number(), Subtree.read(in)));
+        checkChildren(level, children);
+        return children;
     }
 
     private static <V> void checkChildren(int level, List<Child<V>> children) {

@@ -3,6 +3,7 @@ package dev.sarissa.internal.filter;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sarissa.testing.RandomPredicates;
+import dev.sarissa.testing.StoredTypes;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -16,6 +17,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.duckdb.DuckDBResultSet;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -46,10 +48,12 @@ class FilterAgainstDuckDbTest {
                     .unwrap(DuckDBResultSet.class)
                     .arrowExportStream(allocator, ROWS)) {
                 assertThat(reader.loadNextBatch()).isTrue();
-                Sample sample = new Sample(reader.getVectorSchemaRoot(), allocator);
-                for (int i = 0; i < 1200; i++) {
-                    String sql = new RandomPredicates(random).predicate(i % 3);
-                    sample.check(sql, selectedBy(oracle, sql));
+                try (VectorSchemaRoot batch = StoredTypes.convert(reader.getVectorSchemaRoot(), allocator)) {
+                    Sample sample = new Sample(batch, allocator);
+                    for (int i = 0; i < 1200; i++) {
+                        String sql = new RandomPredicates(random).predicate(i % 3);
+                        sample.check(sql, selectedBy(oracle, sql));
+                    }
                 }
             }
         }

@@ -1,6 +1,5 @@
-package dev.sarissa.internal.scan;
+package dev.sarissa.internal.runtime;
 
-import dev.sarissa.internal.runtime.Parallel;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
@@ -13,7 +12,7 @@ import java.util.function.Predicate;
  * Maps items in order, working ahead of the consumer in the background. It starts with one item and doubles the
  * number for each slow one, so a consumer who wants little causes little work.
  */
-final class Ahead<T, R> implements Iterator<R>, AutoCloseable {
+public final class Ahead<T, R> implements Iterator<R>, AutoCloseable {
     private final Iterator<T> items;
     private final Predicate<T> isSlow;
     private final Function<T, R> work;
@@ -23,7 +22,7 @@ final class Ahead<T, R> implements Iterator<R>, AutoCloseable {
     private int window = 1;
 
     /** Items that are not slow are worked on by the consumer's thread. */
-    Ahead(Iterator<T> items, Predicate<T> isSlow, Function<T, R> work, Executor executor, int windowMax) {
+    public Ahead(Iterator<T> items, Predicate<T> isSlow, Function<T, R> work, Executor executor, int windowMax) {
         this.items = items;
         this.isSlow = isSlow;
         this.work = work;
