@@ -46,8 +46,13 @@
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-nop</artifactId>
-      <scope>runtime</scope>
+      <artifactId>slf4j-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.sarissa</groupId>
+      <artifactId>sarissa-core</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
     </dependency>
     <!-- Last, so that no other class is looked for in their jars. -->
     <dependency>

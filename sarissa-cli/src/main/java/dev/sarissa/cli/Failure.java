@@ -49,7 +49,9 @@ record Failure(int status, String message) {
 
     /** An error may quote an argument, and a URL may hold a password. */
     static String withoutSecrets(String text) {
-        return text.replaceAll("(://[^\\s/:@]*):\\S*@", "$1:***@").replaceAll("(?i)(password=)[^\\s&']*", "$1***");
+        // What follows the colon may hold spaces, unless it looks like a port.
+        return text.replaceAll("(://[^\\s/:\\[]*):(?:(?!\\d+\\b).*|\\S*)@", "$1:***@")
+                .replaceAll("(?i)(password=)(?:[^\\s&']|'(?=\\w))*+", "$1***");
     }
 
     private static Failure io(Throwable error) {

@@ -19,20 +19,28 @@ public final class ConditionalPut {
         return send(environment, SENDS_MAX, () -> store.putIfAbsent(path, content));
     }
 
-    /** Stores bytes that a coordinator has chosen, and returns false if the store says that the path is taken. */
-    static boolean sendIfPossible(ObjectStore store, Environment environment, String path, byte[] content) {
+    /**
+     * The same, but with a plain put on a store that has no other. Some stores ignore the condition without saying so,
+     * and so the caller must have seen that the path is free.
+     */
+    public static PutResult sendOrPut(ObjectStore store, Environment environment, String path, byte[] content) {
         try {
-            return switch (send(store, environment, path, content)) {
-                case CREATED -> true;
-                case EXISTS -> false;
-                case UNKNOWN ->
-                    throw new StorageException(
-                            "The store never answered the write of %s/%s.".formatted(store.location(), path));
-            };
+            return send(store, environment, path, content);
         } catch (UnsupportedFeatureException e) {
             store.put(path, content);
-            return true;
+            return PutResult.CREATED;
         }
+    }
+
+    /** Stores bytes that a coordinator has chosen, and returns false if the store says that the path is taken. */
+    static boolean sendIfPossible(ObjectStore store, Environment environment, String path, byte[] content) {
+        return switch (sendOrPut(store, environment, path, content)) {
+            case CREATED -> true;
+            case EXISTS -> false;
+            case UNKNOWN ->
+                throw new StorageException(
+                        "The store never answered the write of %s/%s.".formatted(store.location(), path));
+        };
     }
 
     static PutResult send(Environment environment, int sendsMax, Supplier<PutResult> put) {

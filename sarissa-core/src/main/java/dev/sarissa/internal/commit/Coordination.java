@@ -42,7 +42,7 @@ public final class Coordination {
         if (asked.isPresent() && !asked.get().equals(STORAGE)) {
             return draft(asked.get());
         }
-        if (!storage.store().isDistant() || storeRefusesSecondPut()) {
+        if (!storage.store().isDistant() || refusesSecondPut(storage)) {
             return null;
         }
         return draft(coordinators
@@ -58,7 +58,7 @@ public final class Coordination {
     }
 
     /** Some servers accept the condition and ignore it, so only a trial can tell. */
-    boolean storeRefusesSecondPut() {
+    static boolean refusesSecondPut(TableStorage storage) {
         ObjectStore store = storage.store();
         String path = storage.objects().path(storage.ids(ObjectId.NO_OWNER, 0).get());
         byte[] content = Envelope.seal(path, ObjectKind.MARK, new Encoder());
@@ -180,7 +180,7 @@ public final class Coordination {
         try {
             coordinator.release(name, winner);
         } catch (StorageException e) {
-            LOG.debug("Left the claim of {}; the next one will release it.", name, e);
+            LOG.debug("Left the claim of {} to expire.", name, e);
         }
         return PutResult.EXISTS;
     }

@@ -33,7 +33,7 @@ public final class Handover {
         Binding target = coordination.draft(url);
         coordination.reach(target);
         Root latest = log.latest();
-        if (target == null && latest.binding() != null && !coordination.storeRefusesSecondPut()) {
+        if (target == null && latest.binding() != null && !Coordination.refusesSecondPut(storage)) {
             throw coordination.unconditional();
         }
         for (int adoptions = 0; coordination.isOrphan(latest); adoptions++) {

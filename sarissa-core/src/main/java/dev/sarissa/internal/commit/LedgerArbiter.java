@@ -13,6 +13,7 @@ import dev.sarissa.internal.runtime.Parallel;
 import dev.sarissa.internal.store.PutResult;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,6 +46,10 @@ final class LedgerArbiter implements Arbiter {
 
     private List<Entry> backlog = List.of();
     private boolean contended;
+
+    /** The life of the database in which it was last compared with the store. */
+    private @Nullable String checkedLife;
+
     private @Nullable Proposal sent;
 
     private record Proposal(Root root, Entry entry) {}
@@ -76,6 +81,12 @@ final class LedgerArbiter implements Arbiter {
             }
             return null;
         }
+        if (!ledger.life().equals(checkedLife)) {
+            // It may have been restored from a backup, and a session that has been idle knows of no later version.
+            log.latest();
+            checkedLife = ledger.life();
+            return null;
+        }
         lastTurns = Marks.turns(ledger.turns());
         List<Entry> entries = ledger.entries();
         backlog = entries.stream().filter(entry -> !entry.mirrored()).toList();
@@ -96,8 +107,7 @@ final class LedgerArbiter implements Arbiter {
 
     @Override
     public boolean standBy(boolean fresh) {
-        settle(requireNonNull(head), null);
-        return true;
+        return settle(requireNonNull(head), null);
     }
 
     @Override
@@ -117,27 +127,31 @@ final class LedgerArbiter implements Arbiter {
     @Override
     public boolean confirm() {
         Proposal proposal = requireNonNull(sent);
-        settle(proposal.root(), proposal.entry());
-        if (log.lastMarks().floor() <= proposal.root().version()) {
-            return true;
-        }
-        // A database that went back in time can ratify a number that cleanup has freed. The latest root's keys tell.
-        log.latest();
-        return false;
+        return settle(proposal.root(), proposal.entry());
     }
 
-    /** Gets a ratified root and all before it into the store. The marks show that the table has not been dropped. */
-    private void settle(Root root, @Nullable Entry own) {
+    /**
+     * Gets a ratified root and all before it into the store, and says whether it can be reported. The marks show that
+     * the table has not been dropped.
+     */
+    private boolean settle(Root root, @Nullable Entry own) {
         boolean endsTerm = !binding.equals(root.binding());
+        AtomicLong floor = new AtomicLong();
         Parallel.forEach(
                 storage.environment().executor(),
-                List.<Runnable>of(log::marks, () -> mirror.write(backlog, own, endsTerm)),
+                List.<Runnable>of(() -> floor.set(log.marks().floor()), () -> mirror.write(backlog, own, endsTerm)),
                 Runnable::run);
+        if (floor.get() > root.version()) {
+            // A database that went back in time can ratify a number that cleanup has freed. The latest root tells.
+            log.latest();
+            return false;
+        }
         root.state().unwritten().markWritten();
         log.advance(root);
         if (endsTerm) {
             Coordination.retire(coordinator, storage, root.version());
         }
+        return true;
     }
 
     @Override

@@ -9,23 +9,38 @@ import dev.sarissa.internal.object.Encoder;
 import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.runtime.Environment;
 import dev.sarissa.internal.runtime.Parallel;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Copies ratified versions to the store. Any writer may copy any version, since all write the same bytes. */
+/**
+ * Copies ratified versions to the store. Any writer may copy any version, since all write the same bytes.
+ *
+ * <p>The exception is a database that has gone back in time, and so ratifies a version twice. The second must never
+ * replace the first: a root's path is read before it is written, until the store has proved that it refuses a second put.
+ */
 final class Mirror {
     private static final Logger LOG = LoggerFactory.getLogger(Mirror.class);
     private static final long POLL_MILLIS_MAX = 16;
 
+    /** A trial of the store costs three requests, which a session that commits once or twice would not win back. */
+    private static final int WRITES_BEFORE_TRIAL = 3;
+
     private final TableStorage storage;
     private final Coordinator coordinator;
     private final Coordinator.Term term;
+    private final AtomicInteger writesToTrial = new AtomicInteger(WRITES_BEFORE_TRIAL);
+    private volatile boolean refusesSecondPut;
 
     Mirror(TableStorage storage, Coordinator coordinator, Coordinator.Term term) {
         this.storage = storage;
@@ -67,16 +82,13 @@ final class Mirror {
         }
         Environment environment = storage.environment();
         long start = environment.nowMillis();
-        Parallel.forEach(
-                environment.executor(),
-                List.copyOf(nodesOf(all).entrySet()),
-                node -> storage.store().put(storage.objects().path(node.getKey()), node.getValue()));
+        Set<Long> taken = prepare(all);
         List<Entry> earlier = all.subList(0, all.size() - 1);
         Entry last = all.get(all.size() - 1);
         if (endsTerm) {
-            copy(earlier);
+            copy(earlier, taken);
         }
-        long through = copy(List.of(last));
+        long through = copy(List.of(last), taken);
         while (through >= 0 && through < all.get(0).version() - 1) {
             through = mark(List.of(through + 1)); // It is in the store, but its writer never said so.
         }
@@ -91,35 +103,74 @@ final class Mirror {
         }
         long mirrored = through;
         if (!endsTerm) {
-            copy(earlier.stream().filter(entry -> entry.version() > mirrored).toList());
+            copy(earlier.stream().filter(entry -> entry.version() > mirrored).toList(), taken);
         }
     }
 
-    private long copy(List<Entry> entries) {
+    /** Does all that must precede the put of any of these roots, and returns the versions that need none. */
+    private Set<Long> prepare(List<Entry> entries) {
+        if (writesToTrial.getAndUpdate(left -> Math.max(0, left - 1)) == 1) {
+            storage.inBackground(this::tryStore);
+        }
+        List<Runnable> requests = new ArrayList<>();
+        nodesOf(entries)
+                .forEach((id, node) ->
+                        requests.add(() -> storage.store().put(storage.objects().path(id), node)));
+        Set<Long> taken = ConcurrentHashMap.newKeySet();
+        for (Entry entry : refusesSecondPut ? List.<Entry>of() : entries) {
+            requests.add(() -> {
+                if (isTaken(entry)) {
+                    taken.add(entry.version());
+                }
+            });
+        }
+        Parallel.forEach(storage.environment().executor(), requests, Runnable::run);
+        return taken;
+    }
+
+    private void tryStore() {
+        try {
+            refusesSecondPut = Coordination.refusesSecondPut(storage);
+        } catch (StorageException e) {
+            LOG.debug("Could not try the conditional put of {}; a later commit will.", storage.location(), e);
+            writesToTrial.set(WRITES_BEFORE_TRIAL);
+        }
+    }
+
+    private long copy(List<Entry> entries, Set<Long> taken) {
         if (entries.isEmpty()) {
             return -1;
         }
-        Parallel.forEach(storage.environment().executor(), entries, this::putRoot);
+        Parallel.forEach(
+                storage.environment().executor(),
+                entries.stream()
+                        .filter(entry -> !taken.contains(entry.version()))
+                        .toList(),
+                this::putRoot);
         return mark(entries.stream().map(Entry::version).toList());
     }
 
-    /** A database that was restored from a backup ratifies a version twice, and must not replace the first. */
     private void putRoot(Entry entry) {
         String path = storage.layout().root(entry.version());
-        if (!ConditionalPut.sendIfPossible(storage.store(), storage.environment(), path, entry.root())
-                && storage.store()
-                        .read(path)
-                        .filter(stored -> !Arrays.equals(stored, entry.root()))
-                        .isPresent()) {
-            if (storage.objects().names(storage.layout().marks()).stream()
-                    .flatMapToLong(name -> Marks.floors(List.of(name)))
-                    .anyMatch(floor -> floor > entry.version())) {
-                return; // A stalled writer of an earlier arbiter has refilled an expired number.
-            }
-            coordinator.retire(term.location(), term.tableId(), term.since() + 1);
-            throw new StorageException("%s has lost commits of the table at %s, which is now read-only."
-                    .formatted(coordinator.address(), storage.location()));
+        if (!ConditionalPut.sendIfPossible(storage.store(), storage.environment(), path, entry.root())) {
+            isTaken(entry);
         }
+    }
+
+    /** Whether the store has a root of this version. If that is another, and not expired, it ends the term and throws. */
+    private boolean isTaken(Entry entry) {
+        Optional<byte[]> stored = storage.store().read(storage.layout().root(entry.version()));
+        // A stalled writer of an earlier arbiter may have refilled an expired number.
+        if (stored.isPresent()
+                && !Arrays.equals(stored.get(), entry.root())
+                && Marks.floors(storage.objects().names(storage.layout().marks()))
+                        .noneMatch(floor -> floor > entry.version())) {
+            coordinator.retire(term.location(), term.tableId(), term.since() + 1);
+            throw new StorageException(
+                    "%s has lost commits of the table at %s, which keeps them and is now read-only. Stop all writers and run: sarissa coordinator TABLE storage (or a URL)."
+                            .formatted(coordinator.address(), storage.location()));
+        }
+        return stored.isPresent();
     }
 
     /** The version up to which all are mirrored, or -1 if the coordinator cannot tell. That fails no commit. */

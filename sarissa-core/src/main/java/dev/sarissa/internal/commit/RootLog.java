@@ -10,12 +10,14 @@ import dev.sarissa.internal.format.Identity;
 import dev.sarissa.internal.format.Layout;
 import dev.sarissa.internal.format.Root;
 import dev.sarissa.internal.format.TableStorage;
+import dev.sarissa.internal.runtime.Parallel;
 import dev.sarissa.internal.store.PutResult;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
@@ -94,9 +96,18 @@ public final class RootLog {
     private record Listing(Root highest, Set<Long> group) {}
 
     private Optional<Listing> listNewest() {
+        // The group that is likely to be the highest is listed at once, and waited for only if it is.
+        Root known = head.get();
+        long likely = known == null ? 0 : known.version() / Layout.VERSIONS_PER_GROUP;
+        CompletableFuture<long[]> early = storage.store().isDistant()
+                ? CompletableFuture.supplyAsync(
+                        () -> numbers(layout.group(likely)),
+                        storage.environment().executor())
+                : null;
         long[] groups = numbers(layout.versions());
         for (int i = groups.length - 1; i >= 0; i--) {
-            long[] versions = numbers(layout.group(groups[i]));
+            long[] versions =
+                    early != null && groups[i] == likely ? Parallel.join(early) : numbers(layout.group(groups[i]));
             if (versions.length > 0) {
                 return storage.findRoot(versions[versions.length - 1])
                         .map(root -> new Listing(root, root.binding() == null ? Set.of() : boxed(versions)));

@@ -26,6 +26,9 @@ final class StoreArbiter implements Arbiter {
     private static final int BUFFERED_MAX = 2048;
     private static final int LOSSES_BEFORE_ADVICE = 20;
 
+    /** A process that commits once sees lasting contention only as a long queue. */
+    private static final int QUEUE_BEFORE_ADVICE = 4;
+
     private final TableStorage storage;
     private final RootLog log;
     private final Set<Marks.Turn> left = new HashSet<>();
@@ -87,15 +90,21 @@ final class StoreArbiter implements Arbiter {
         Root root = buffered == null ? next : buffered;
         sent = root;
         PutResult result = log.send(root);
-        advise(result);
+        noteContention(result);
         return result;
     }
 
     /** Contention builds up with each lost race or wait in the queue, and drains with each quiet commit. */
-    private void advise(PutResult result) {
+    private void noteContention(PutResult result) {
         boolean contended = result == PutResult.EXISTS || !lastTurns().isEmpty();
         contention = contended ? Math.min(LOSSES_BEFORE_ADVICE, contention + 1) : Math.max(0, contention - 1);
-        if (contention == LOSSES_BEFORE_ADVICE && !advised && storage.store().isDistant()) {
+        if (contention == LOSSES_BEFORE_ADVICE) {
+            advise();
+        }
+    }
+
+    private void advise() {
+        if (!advised && storage.store().isDistant()) {
             advised = true;
             LOG.warn(
                     "Commits to {} keep waiting for other processes. Commit from one session, which groups them, or run: sarissa coordinator TABLE postgresql://host:port/database",
@@ -114,7 +123,11 @@ final class StoreArbiter implements Arbiter {
     @Override
     public List<Marks.Turn> turns() {
         log.marks();
-        return lastTurns();
+        List<Marks.Turn> queue = lastTurns();
+        if (queue.size() >= QUEUE_BEFORE_ADVICE) {
+            advise();
+        }
+        return queue;
     }
 
     @Override

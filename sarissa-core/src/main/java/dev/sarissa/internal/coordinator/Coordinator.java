@@ -40,7 +40,10 @@ public interface Coordinator {
     /** Forgets a table's terms that began before a version. */
     void retire(String location, ObjectId tableId, long before);
 
-    /** Durably gives a name to {@code content} unless it is taken, and returns the content that has it. */
+    /**
+     * Durably gives a name to {@code content} unless it is taken, and returns the content that has it. A claim that
+     * nobody releases may be forgotten after a week.
+     */
     byte[] claim(String name, byte[] content);
 
     /** Frees a name if this content has it. */
@@ -54,8 +57,12 @@ public interface Coordinator {
      */
     record Term(String location, ObjectId tableId, long since, long token) {}
 
-    /** A term's latest version, the writers waiting for a turn, and entries in version order. */
-    record Ledger(long version, List<String> turns, List<Entry> entries) {}
+    /**
+     * A term's latest version, the writers waiting for a turn, and entries in version order.
+     *
+     * @param life changes when the service may have been restored from a backup
+     */
+    record Ledger(String life, long version, List<String> turns, List<Entry> entries) {}
 
     /**
      * A ratified version.

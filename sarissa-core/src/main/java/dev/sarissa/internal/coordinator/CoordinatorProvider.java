@@ -11,7 +11,10 @@ public interface CoordinatorProvider extends AutoCloseable {
     /** Whether it knows a scheme, which is given in lower case. */
     boolean handles(String scheme);
 
-    /** The coordinator at a URL, without contacting it. Several threads may call this at once. */
+    /**
+     * The coordinator at a URL. It is contacted only to try a login that the URL gives, which serves the session from
+     * then on if it works. Several threads may call this at once.
+     */
     Coordinator open(String url, Map<String, String> properties);
 
     @Override

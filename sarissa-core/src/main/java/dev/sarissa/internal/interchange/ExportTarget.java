@@ -56,10 +56,15 @@ record ExportTarget(
         return new ExportTarget(store, files, tableData, file.version() + 1, file.isInverted(), latest);
     }
 
-    /** Makes the next version exist, and tells whether it is this one. */
+    /**
+     * Makes the next version exist, and tells whether it is this one. A remote store may have no conditional put, so a
+     * version that appeared while the files were written is looked for first.
+     */
     PutResult commit(byte[] manifest, Environment environment) {
         String path = ManifestFile.path(nextVersion, invertedNames);
-        PutResult result = ConditionalPut.send(store, environment, path, manifest);
+        PutResult result = store.isDistant() && store.size(path).isPresent()
+                ? PutResult.EXISTS
+                : ConditionalPut.sendOrPut(store, environment, path, manifest);
         boolean isOurs = result == PutResult.EXISTS
                 && store.read(path)
                         .filter(found -> Arrays.equals(found, manifest))

@@ -34,6 +34,7 @@ public final class MemoryCoordinator implements Coordinator, CoordinatorProvider
         private final NavigableMap<Long, Entry> entries = new TreeMap<>();
         private final Set<String> turns = new LinkedHashSet<>();
         private long version;
+        private String life = "";
 
         Row(long version) {
             this.version = version;
@@ -56,6 +57,17 @@ public final class MemoryCoordinator implements Coordinator, CoordinatorProvider
 
     public void inject(Faults newFaults) {
         faults = newFaults;
+    }
+
+    /** Forgets every version above one, as restoring a backup does. An empty {@code life} hides that it happened. */
+    public void rollBack(long version, String life) {
+        synchronized (terms) {
+            for (Row row : terms.values()) {
+                row.entries.tailMap(version, false).clear();
+                row.version = version;
+                row.life = life;
+            }
+        }
     }
 
     /** Lets the oldest late swap take effect. */
@@ -96,6 +108,7 @@ public final class MemoryCoordinator implements Coordinator, CoordinatorProvider
                 Faults.Operation.READ,
                 () -> Optional.ofNullable(terms.get(term))
                         .map(row -> new Ledger(
+                                row.life,
                                 row.version,
                                 List.copyOf(row.turns),
                                 row.entries.tailMap(after, false).values().stream()

@@ -3,6 +3,8 @@ package dev.sarissa.internal.coordinator;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.params.provider.CsvSource;
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.StorageException;
 import dev.sarissa.Table;
@@ -45,6 +47,68 @@ class MemoryCoordinatorTest extends CoordinatorContract {
         table.switchCoordinator("storage");
         append(table);
         assertThat(table.latest().rowCount()).isEqualTo(2);
+    }
+
+    /** A session that has made {@code commits} appends, and then stays idle. */
+    private Table idleWriter(boolean conditional, int commits) {
+        Table idle = session(new DistantStore(store, location, conditional)).open(location);
+        IntStream.range(0, commits).forEach(i -> append(idle));
+        return idle;
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false, 1, ''", "false, 8, ''", "true, 1, ''", "true, 8, ''", "false, 1, restored"})
+    void aDatabaseThatWentBackInTimeReplacesNoRoot(boolean conditional, int commits, String life) {
+        Table table = create();
+        Table idle = idleWriter(conditional, commits);
+        long lost = append(table).version();
+        String path = new Layout(Identity.read(store).orElseThrow()).root(lost);
+        byte[] acknowledged = store.read(path).orElseThrow();
+        coordinator.rollBack(lost - 1, life);
+
+        assertThatThrownBy(() -> append(idle)).hasMessageContaining("read-only");
+
+        assertThat(store.read(path)).hasValueSatisfying(root -> assertThat(root).isEqualTo(acknowledged));
+        table.switchCoordinator(url());
+        append(table);
+        assertThat(table.latest().rowCount()).isEqualTo(commits + 2);
+        assertThat(table.verify().problems()).isEmpty();
+    }
+
+    @Test
+    void aNumberThatCleanupHasFreedIsNotAcknowledgedAgain() {
+        Table table = create();
+        Table idle = idleWriter(true, 1);
+        IntStream.range(0, 3).forEach(i -> append(table));
+        table.cleanup(Duration.ZERO);
+        coordinator.rollBack(2, "");
+
+        assertThatThrownBy(() -> append(idle)).hasMessageContaining("no current record");
+
+        assertThat(session(store).open(location).latest().rowCount()).isEqualTo(4);
+    }
+
+    @Test
+    void aCommitThatCleanupOvertakesIsReportedOnce() {
+        Table table = create();
+        AtomicInteger listings = new AtomicInteger();
+        Table other = session(store).open(location);
+        // An append lists the marks a second time after its swap, so the others go on from the ratified version.
+        Table overtaken = session(new FaultyStore(store, (operation, path) -> {
+                    if (path.endsWith("/marks") && listings.decrementAndGet() == 0) {
+                        append(other);
+                        other.cleanup(Duration.ZERO);
+                    }
+                    return Fault.NONE;
+                }))
+                .open(location);
+        long before = append(overtaken).version();
+        listings.set(2);
+
+        assertThat(append(overtaken).version()).isEqualTo(before + 1);
+
+        assertThat(listings).hasNegativeValue();
+        assertThat(table.latest().rowCount()).isEqualTo(3);
     }
 
     @Test

@@ -22,7 +22,7 @@ final class Database implements AutoCloseable {
     private static final int CONNECT_SECONDS = 3;
     private static final int ANSWER_SECONDS = 30;
 
-    private Address address;
+    private volatile Address address;
     private @Nullable HikariDataSource pool;
 
     /** Reads one row. */
@@ -43,15 +43,22 @@ final class Database implements AutoCloseable {
         this.address = address;
     }
 
-    synchronized Address address() {
+    Address address() {
         return address;
     }
 
-    /** Takes up the credentials of a URL, unless others have already worked. */
-    synchronized void prefer(Address other) {
-        if (pool == null && other.explicit()) {
-            address = other;
+    /** Takes up another login if it works, and otherwise throws and keeps the one that it had. */
+    void logIn(Address other) {
+        if (other.equals(address)) {
+            return;
         }
+        try {
+            open(other).close();
+        } catch (SQLException e) {
+            throw new StorageException(explain(other, e), e);
+        }
+        address = other;
+        evictIdle();
     }
 
     /** Returns no rows for a statement that has none. */
@@ -74,9 +81,9 @@ final class Database implements AutoCloseable {
             // Only an error in the statement itself proves that its transaction was rolled back.
             if (List.of("22", "23", "25", "40", "42").stream().noneMatch(state(e)::startsWith)) {
                 evictIdle();
-                throw new NoAnswerException(explain(e), e);
+                throw new NoAnswerException(explain(address, e), e);
             }
-            throw new StorageException(explain(e), e);
+            throw new StorageException(explain(address, e), e);
         }
     }
 
@@ -89,7 +96,7 @@ final class Database implements AutoCloseable {
             return pool().getConnection();
         } catch (SQLException | HikariPool.PoolInitializationException e) {
             Throwable cause = e.getCause() instanceof SQLException inner ? inner : e;
-            throw new StorageException(explain(cause), cause);
+            throw new StorageException(explain(address, cause), cause);
         }
     }
 
@@ -100,21 +107,10 @@ final class Database implements AutoCloseable {
         }
     }
 
-    private synchronized HikariDataSource pool() throws SQLException {
+    private synchronized HikariDataSource pool() {
         if (pool == null) {
-            PGSimpleDataSource source = new PGSimpleDataSource();
-            source.setServerNames(new String[] {address.host()});
-            source.setPortNumbers(new int[] {address.port()});
-            source.setDatabaseName(address.database());
-            source.setApplicationName("sarissa");
-            source.setConnectTimeout(CONNECT_SECONDS);
-            source.setLoginTimeout(CONNECT_SECONDS);
-            source.setSocketTimeout(ANSWER_SECONDS);
-            for (Map.Entry<String, String> setting : address.settings().entrySet()) {
-                source.setProperty(setting.getKey(), setting.getValue());
-            }
             HikariConfig config = new HikariConfig();
-            config.setDataSource(source);
+            config.setDataSource(new CurrentLogin());
             config.setPoolName("sarissa-postgres");
             config.setMaximumPoolSize(CONNECTIONS_MAX);
             config.setMinimumIdle(1);
@@ -130,16 +126,43 @@ final class Database implements AutoCloseable {
         return pool;
     }
 
+    private static Connection open(Address address) throws SQLException {
+        PGSimpleDataSource source = new PGSimpleDataSource();
+        source.setServerNames(new String[] {address.host()});
+        source.setPortNumbers(new int[] {address.port()});
+        source.setDatabaseName(address.database());
+        source.setApplicationName("sarissa");
+        source.setConnectTimeout(CONNECT_SECONDS);
+        source.setLoginTimeout(CONNECT_SECONDS);
+        source.setSocketTimeout(ANSWER_SECONDS);
+        for (Map.Entry<String, String> setting : address.settings().entrySet()) {
+            source.setProperty(setting.getKey(), setting.getValue());
+        }
+        return source.getConnection();
+    }
+
+    /** Gives the pool each new connection with the login of that moment. */
+    private final class CurrentLogin extends PGSimpleDataSource {
+        private static final long serialVersionUID = 1;
+
+        @Override
+        public Connection getConnection() throws SQLException {
+            return open(address);
+        }
+    }
+
     private static String state(Throwable failure) {
         return failure instanceof SQLException sql ? Objects.requireNonNullElse(sql.getSQLState(), "") : "";
     }
 
-    private String explain(Throwable failure) {
+    private static String explain(Address address, Throwable failure) {
         String state = state(failure);
         String reason = String.valueOf(failure.getMessage()).lines().findFirst().orElse("");
         String advice;
         if (state.startsWith("28") || state.equals("08004")) {
-            advice = "Check PGUSER and PGPASSWORD.";
+            advice = address.explicit()
+                    ? "Check the login in the URL, or leave it out and set PGUSER and PGPASSWORD."
+                    : "Check PGUSER and PGPASSWORD.";
         } else if (state.equals("3D000")) {
             advice = "Check the database's name, or create it.";
         } else if (state.equals("42501")) {
@@ -147,7 +170,7 @@ final class Database implements AutoCloseable {
         } else {
             advice = "Writes fail until the database answers; reads do not need it.";
         }
-        return "Cannot use the coordinator %s: %s. %s".formatted(address(), reason.replaceFirst("\\.$", ""), advice);
+        return "Cannot use the coordinator %s: %s. %s".formatted(address, reason.replaceFirst("\\.$", ""), advice);
     }
 
     @Override

@@ -25,16 +25,19 @@ record PostgresCoordinator(Database database) implements Coordinator {
                 term bigint REFERENCES sarissa_terms ON DELETE CASCADE, version bigint,
                 mirrored boolean NOT NULL DEFAULT false, root bytea NOT NULL, nodes bytea NOT NULL,
                 PRIMARY KEY (term, version));
-              CREATE TABLE IF NOT EXISTS sarissa_claims (name text PRIMARY KEY, content bytea NOT NULL);
+              CREATE TABLE IF NOT EXISTS sarissa_claims (
+                name text PRIMARY KEY, content bytea NOT NULL, claimed timestamptz NOT NULL DEFAULT now());
             END $$""";
 
     /** The first four parameters of every statement about a term. */
     private static final String TERM =
             "WITH term AS (SELECT * FROM sarissa_terms WHERE location = ? AND table_id = ? AND since = ? AND token = ?) ";
 
+    /** A restore or a failover brings another server process, or other files for the table. */
     private static final String READ = TERM + """
             SELECT term.version, term.turns, v.version, v.mirrored,
-              CASE WHEN v.mirrored AND v.version < term.version THEN ''::bytea ELSE v.root END, v.nodes
+              CASE WHEN v.mirrored AND v.version < term.version THEN ''::bytea ELSE v.root END, v.nodes,
+              extract(epoch FROM pg_postmaster_start_time()) || ' ' || pg_relation_filenode('sarissa_terms')
             FROM term LEFT JOIN sarissa_versions v ON v.term = term.id AND v.version > ? ORDER BY v.version""";
 
     private static final String RATIFY = TERM + """
@@ -55,6 +58,9 @@ record PostgresCoordinator(Database database) implements Coordinator {
               SELECT min(v.version) - 1 FROM sarissa_versions v
               WHERE v.term = term.id AND NOT v.mirrored AND v.version <> ALL (?)), term.version)
             FROM term""";
+
+    /** A writer that died leaves its claim, and its name may never be asked for again. */
+    private static final String EXPIRE_CLAIMS = "DELETE FROM sarissa_claims WHERE claimed < now() - interval '7 days'";
 
     private static final Database.Row<Boolean> ANY = row -> true;
 
@@ -82,6 +88,7 @@ record PostgresCoordinator(Database database) implements Coordinator {
                                         new Entry(row.getLong(3), row.getBoolean(4), row.getBytes(5), row.getBytes(6)));
                             }
                             return new Ledger(
+                                    row.getString(7),
                                     row.getLong(1),
                                     List.of((String[]) row.getArray(2).getArray()),
                                     entries);
@@ -140,12 +147,14 @@ record PostgresCoordinator(Database database) implements Coordinator {
                 location,
                 tableId.toString(),
                 before);
+        run(EXPIRE_CLAIMS, ANY);
     }
 
     @Override
     public byte[] claim(String name, byte[] content) {
+        run(EXPIRE_CLAIMS, ANY);
         return run(
-                        "INSERT INTO sarissa_claims AS c VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET content = c.content RETURNING content",
+                        "INSERT INTO sarissa_claims VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET claimed = now() RETURNING content",
                         row -> row.getBytes(1),
                         name,
                         content)

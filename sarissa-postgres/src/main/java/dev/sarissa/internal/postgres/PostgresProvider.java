@@ -18,11 +18,12 @@ public final class PostgresProvider implements CoordinatorProvider {
     @Override
     public Coordinator open(String url, Map<String, String> properties) {
         Address address = Address.parse(url, properties, System.getenv());
-        return new PostgresCoordinator(databases.compute(address.toString(), (name, known) -> {
-            Database database = known == null ? new Database(address) : known;
-            database.prefer(address);
-            return database;
-        }));
+        Database database = databases.computeIfAbsent(
+                address.toString(), bare -> new Database(Address.parse(bare, properties, System.getenv())));
+        if (address.explicit()) {
+            database.logIn(address);
+        }
+        return new PostgresCoordinator(database);
     }
 
     @Override

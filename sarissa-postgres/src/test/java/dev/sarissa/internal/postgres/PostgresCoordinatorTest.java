@@ -3,6 +3,11 @@ package dev.sarissa.internal.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.List;
+import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.coordinator.Coordinator.Term;
+import dev.sarissa.internal.coordinator.Coordinator;
+import dev.sarissa.InvalidInputException;
 import dev.sarissa.StorageException;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
@@ -109,7 +114,7 @@ class PostgresCoordinatorTest extends CoordinatorContract {
         Map<String, String> causes = Map.of(
                 url() + "_absent",
                 "does not exist",
-                url().replace("://", "://sarissa:wrong-secret@"),
+                urlWith("wrong-secret"),
                 "PGPASSWORD",
                 "postgresql://127.0.0.1:" + Service.closedPort() + "/postgres",
                 "refused",
@@ -132,10 +137,67 @@ class PostgresCoordinatorTest extends CoordinatorContract {
                         location,
                         Longs.schema("x"),
                         TableOptions.defaults()
-                                .withCoordinator(url().replace("://", "://sarissa:" + Service.SECRET + "@")));
+                                .withCoordinator(urlWith(Service.SECRET)));
         assertThat(table.coordinator()).isEqualTo(url());
         assertThat(((EngineTable) table).context().log().latest().toString())
                 .contains(url())
                 .doesNotContain(Service.SECRET);
+    }
+
+    private String urlWith(String password) {
+        return url().replace("://", "://sarissa:" + password + "@");
+    }
+
+    @Test
+    void aMistypedLoginIsForgottenAndALaterOneIsUsed() {
+        Term term = new Term(location, new ObjectId(1, 2), 1, 1);
+        try (PostgresProvider provider = new PostgresProvider()) {
+            assertThatThrownBy(() -> provider.open(urlWith("wrong-secret"), properties()))
+                    .hasMessageContaining("login in the URL");
+            Coordinator coordinator = provider.open(url(), properties());
+            coordinator.enroll(term);
+            assertThatThrownBy(() -> provider.open(url() + "?sslmode=require", properties()))
+                    .hasMessageContaining("SSL");
+            assertThat(coordinator.read(term, 0)).isPresent();
+
+            sql(coordinator, "CREATE ROLE guest LOGIN PASSWORD 'other'");
+            provider.open(url() + "?user=guest&password=other", properties());
+            assertThatThrownBy(() -> coordinator.read(term, 0)).hasMessageContaining("permission denied");
+        }
+    }
+
+    private static List<String> sql(Coordinator coordinator, String statement) {
+        return ((PostgresCoordinator) coordinator).database().run(statement, row -> row.getString(1));
+    }
+
+    @Test
+    void claimsGoWhenTheyAreDoneOrAbandoned() {
+        create().job("y").writes(Longs.field("y")).begin();
+        try (PostgresProvider provider = new PostgresProvider()) {
+            Coordinator coordinator = provider.open(url(), properties());
+            String names = "SELECT name FROM sarissa_claims WHERE name LIKE '" + location + "%'";
+            assertThat(sql(coordinator, names)).isEmpty();
+            coordinator.claim(location + "/old", new byte[1]);
+            sql(coordinator, "UPDATE sarissa_claims SET claimed = claimed - interval '8 days'");
+            coordinator.claim(location + "/new", new byte[1]);
+            assertThat(sql(coordinator, names)).containsExactly(location + "/new");
+        }
+    }
+
+    @Test
+    void aRestoredBackupIsNoticedBeforeAnythingIsWritten() {
+        Table idle = create();
+        append(idle);
+        try (PostgresProvider provider = new PostgresProvider()) {
+            Coordinator coordinator = provider.open(url(), properties());
+            sql(coordinator, "CREATE TABLE backup AS TABLE sarissa_terms");
+            append(session(store).open(location));
+            sql(coordinator, "TRUNCATE sarissa_terms CASCADE");
+            sql(coordinator, "INSERT INTO sarissa_terms OVERRIDING SYSTEM VALUE TABLE backup");
+        }
+        assertThatThrownBy(() -> append(idle))
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContaining("lost or restored");
+        assertThat(idle.latest().rowCount()).isEqualTo(2);
     }
 }

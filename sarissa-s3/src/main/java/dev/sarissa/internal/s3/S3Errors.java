@@ -51,7 +51,8 @@ final class S3Errors {
             return neverSent(failure)
                     ? "cannot reach %s (%s). Check the endpoint (AWS_ENDPOINT_URL) and the network."
                             .formatted(settings.server(), reason)
-                    : "%s did not answer (%s). Try again.".formatted(settings.server(), reason);
+                    : "%s did not answer (%s). Check the endpoint (AWS_ENDPOINT_URL), or try again."
+                            .formatted(settings.server(), reason);
         }
         String code = code(reply);
         String region =

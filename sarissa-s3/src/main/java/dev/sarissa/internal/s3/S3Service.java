@@ -30,6 +30,7 @@ import software.amazon.awssdk.utils.SdkAutoCloseable;
 final class S3Service implements AutoCloseable {
     private static final int CONNECTIONS_MAX = 256;
     private static final int ATTEMPTS_MAX = 6;
+    private static final Duration FIRST_ANSWER = Duration.ofSeconds(8);
 
     private final S3Settings settings;
     private final SdkHttpClient http;
@@ -38,16 +39,21 @@ final class S3Service implements AutoCloseable {
     private @Nullable S3Client singleShot;
     private volatile @Nullable AwsCredentials lastCredentials;
 
-    @SuppressWarnings("deprecation") // The newer Apache client clashes with the version that Lance brings.
     S3Service(S3Settings settings) {
+        this(settings, FIRST_ANSWER);
+    }
+
+    @SuppressWarnings("deprecation") // The newer Apache client clashes with the version that Lance brings.
+    S3Service(S3Settings settings, Duration firstAnswer) {
         this.settings = settings;
-        http = ApacheHttpClient.builder()
+        SdkHttpClient apache = ApacheHttpClient.builder()
                 .maxConnections(CONNECTIONS_MAX)
                 .connectionTimeout(Duration.ofMillis(1500))
                 .connectionAcquisitionTimeout(Duration.ofMinutes(2))
                 .connectionMaxIdleTime(Duration.ofSeconds(5))
                 .expectContinueEnabled(false)
                 .build();
+        http = new FirstContact(apache, firstAnswer);
         client = build(AwsRetryStrategy.standardRetryStrategy().toBuilder()
                 .maxAttempts(ATTEMPTS_MAX)
                 .backoffStrategy(BackoffStrategy.exponentialDelay(Duration.ofMillis(25), Duration.ofMillis(400)))

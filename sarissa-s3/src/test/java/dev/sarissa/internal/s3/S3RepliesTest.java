@@ -4,6 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import org.junit.jupiter.api.io.TempDir;
+import java.util.Map;
+import java.time.Duration;
+import java.nio.file.Path;
+import java.nio.file.Files;
+import java.net.SocketTimeoutException;
+import java.net.ServerSocket;
+import dev.sarissa.internal.store.LargeObjects;
 import com.sun.net.httpserver.HttpServer;
 import dev.sarissa.UnsupportedFeatureException;
 import dev.sarissa.internal.store.ObjectStore;
@@ -26,9 +34,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 class S3RepliesTest {
     private final Queue<Reply> script = new ConcurrentLinkedQueue<>();
     private final Queue<String> bodies = new ConcurrentLinkedQueue<>();
+    private final Queue<String> requests = new ConcurrentLinkedQueue<>();
     private final S3StoreProvider provider = new S3StoreProvider();
     private HttpServer server;
     private ObjectStore store;
+
+    /** Parts go up side by side, so their replies are not in the script. */
+    private volatile int partStatus = 200;
 
     /** A status of 0 drops the connection. */
     private record Reply(int status, String body) {}
@@ -39,8 +51,13 @@ class S3RepliesTest {
         server.createContext("/", exchange -> {
             try (exchange) {
                 bodies.add(new String(exchange.getRequestBody().readAllBytes(), UTF_8));
-                Reply reply = script.remove();
-                if (reply.status() != 0) {
+                String request = exchange.getRequestMethod() + " " + exchange.getRequestURI();
+                requests.add(request);
+                Reply reply = request.contains("partNumber") ? new Reply(partStatus, "") : script.remove();
+                if (request.startsWith("HEAD")) {
+                    exchange.getResponseHeaders().add("Content-Length", String.valueOf(reply.body().length()));
+                    exchange.sendResponseHeaders(reply.status(), -1);
+                } else if (reply.status() != 0) {
                     byte[] body = reply.body().getBytes(UTF_8);
                     exchange.sendResponseHeaders(reply.status(), body.length == 0 ? -1 : body.length);
                     exchange.getResponseBody().write(body);
@@ -76,7 +93,7 @@ class S3RepliesTest {
 
     @Test
     void aRefusalIsAFailureAndShowsNoSecret() {
-        script.add(new Reply(400, "<Error><Code>Odd</Code><Message>got " + Service.SECRET + "</Message></Error>"));
+        script.add(error(400, "Odd"));
         assertThatThrownBy(() -> store.putIfAbsent("a", new byte[1]))
                 .hasMessageContaining("Odd (got ***)")
                 .hasNoCause();
@@ -105,5 +122,64 @@ class S3RepliesTest {
                 .hasMessageContaining("1 of 2")
                 .hasMessageContaining("t/b");
         assertThat(List.copyOf(bodies).get(1)).contains("t/b").doesNotContain("t/a");
+    }
+
+    private static Reply error(int status, String code) {
+        return new Reply(
+                status, "<Error><Code>%s</Code><Message>got %s</Message></Error>".formatted(code, Service.SECRET));
+    }
+
+    /** Uploads a file of two parts. These replies follow the parts'. */
+    private void upload(Path directory, Reply... replies) throws IOException {
+        script.add(new Reply(
+                200, "<InitiateMultipartUploadResult><UploadId>u</UploadId></InitiateMultipartUploadResult>"));
+        script.addAll(List.of(replies));
+        Path file = Files.write(directory.resolve("file"), new byte[(int) Upload.PART_BYTES_MIN + 1]);
+        ((LargeObjects) store).upload("a", file);
+    }
+
+    @Test
+    void anUploadThatLosesAPartIsAborted(@TempDir Path directory) {
+        partStatus = 403;
+        assertThatThrownBy(() -> upload(directory, new Reply(204, ""))).hasMessageContaining("Cannot write");
+        assertThat(requests).last().isEqualTo("DELETE /tables/t/a?uploadId=u");
+        assertThat(requests).doesNotContain("POST /tables/t/a?uploadId=u");
+    }
+
+    @Test
+    void anUploadWhoseLastReplyIsLostCountsOnlyIfTheObjectIsWhole(@TempDir Path directory) throws IOException {
+        Reply lost = new Reply(0, "");
+        Reply ended = error(404, "NoSuchUpload");
+        upload(directory, lost, ended, new Reply(200, " ".repeat((int) Upload.PART_BYTES_MIN + 1)));
+        assertThat(requests).last().isEqualTo("HEAD /tables/t/a");
+
+        assertThatThrownBy(() -> upload(directory, lost, ended, new Reply(200, "short"), ended))
+                .hasMessageContaining("NoSuchUpload");
+    }
+
+    @Test
+    void aSecretThatTheServerEchoesReachesNoLog() throws IOException {
+        script.add(error(500, "Unclear"));
+        assertThat(store.putIfAbsent("a", new byte[1])).isEqualTo(PutResult.UNKNOWN);
+        script.add(error(400, "Unlisted"));
+        store.tidy("data", 0);
+        assertThat(Files.readString(Path.of("target/test.log")))
+                .contains("Unclear (got ***)", "Unlisted (got ***)")
+                .doesNotContain(Service.SECRET);
+    }
+
+    @Test
+    void anEndpointThatAcceptsAndStaysSilentIsTriedOnce() throws IOException {
+        try (ServerSocket silent = new ServerSocket(0, 8, InetAddress.getLoopbackAddress());
+                S3Service service = new S3Service(
+                        S3Settings.of(S3ServerContract.options(silent.getLocalPort()).properties(), Map.of()),
+                        Duration.ofSeconds(1))) {
+            assertThatThrownBy(() -> new S3Store(service, "s3://tables/t", "tables", "t/").size("a"))
+                    .hasMessageContaining("did not answer (it was silent for 1 s")
+                    .hasMessageContaining("AWS_ENDPOINT_URL");
+            silent.setSoTimeout(50);
+            silent.accept().close();
+            assertThatThrownBy(silent::accept).isInstanceOf(SocketTimeoutException.class);
+        }
     }
 }

@@ -3,6 +3,9 @@ package dev.sarissa.internal.s3;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import org.lance.ipc.LanceScanner;
+import org.lance.ReadOptions;
+import org.lance.Dataset;
 import dev.sarissa.ExportOptions;
 import dev.sarissa.ExportReport;
 import dev.sarissa.ImportOptions;
@@ -52,7 +55,7 @@ abstract class S3ServerContract extends ObjectStoreContract {
     private static final int LARGE_ROWS = 2_200_000;
 
     private final S3StoreProvider provider = new S3StoreProvider();
-    private Service server;
+    Service server;
 
     abstract String kind();
 
@@ -75,7 +78,7 @@ abstract class S3ServerContract extends ObjectStoreContract {
                 .withProperty("s3.secret-access-key", Service.SECRET);
     }
 
-    private static String location() {
+    static String location() {
         return "s3://tables/" + UUID.randomUUID();
     }
 
@@ -137,6 +140,38 @@ abstract class S3ServerContract extends ObjectStoreContract {
     }
 
     @Test
+    void stockLanceReadsAnExportAndWritesADatasetThatIsImported() throws Exception {
+        String export = location();
+        String dataset = location();
+        Map<String, String> storage = ((LargeObjects) newStore()).access("any").options();
+        try (Session session = Session.create(options(server.port()));
+                ArrowReader rows = rows(session, 12, row -> (long) row)) {
+            Table table = session.createTable(location(), rows, TableOptions.defaults(), TableFixture.SMALL_FRAGMENTS);
+            table.delete("id = 3");
+            table.export(export, ExportOptions.defaults());
+
+            try (Dataset exported = Dataset.open()
+                            .allocator(session.allocator())
+                            .uri(export)
+                            .readOptions(new ReadOptions.Builder().setStorageOptions(storage).build())
+                            .build();
+                    LanceScanner scanner = exported.newScan()) {
+                Dataset.write()
+                        .allocator(session.allocator())
+                        .reader(scanner.scanBatches())
+                        .uri(dataset)
+                        .storageOptions(storage)
+                        .execute()
+                        .close();
+            }
+
+            Table back = session.importTable(location(), dataset, ImportOptions.defaults()).table();
+            assertThat(Longs.byId(back.latest(), "x")).isEqualTo(Longs.expected(12, id -> id, 3));
+            assertThat(back.verify().problems()).isEmpty();
+        }
+    }
+
+    @Test
     void aLargeFileGoesUpInPartsAndIsReadInPlaceAcrossARefresh() throws IOException {
         String location = location();
         AtomicInteger refreshes = new AtomicInteger();
@@ -174,7 +209,7 @@ abstract class S3ServerContract extends ObjectStoreContract {
         assertThat(counters.snapshot().bytesRead()).isLessThan(1 << 20);
     }
 
-    private static long noise(int row) {
+    static long noise(int row) {
         return new SplittableRandom(row).nextLong();
     }
 
