@@ -221,27 +221,44 @@ final class DistantWriters {
     private static List<Line> depth(Bench bench) {
         int calls = bench.scaled(40, 20);
         List<Long> depths = bench.measure(HEAP_MIB, () -> {
-            try (Session session = distant(new MemoryStore(LOCATION))) {
+            MemoryStore store = new MemoryStore(LOCATION);
+            try (Session session = distant(store);
+                    Session cold = distant(store)) {
                 Table table = Synthetic.create(session, LOCATION, TableOptions.defaults(), 100, 1);
                 Job job = table.job("c1").writes("c1").begin();
+                List<JobResult> results =
+                        job.pending().map(task -> Synthetic.result(table, task)).toList();
+                int last = results.size() - 1;
                 Stopwatch publishes = new Stopwatch();
-                for (JobTask task : job.pending().limit(calls / 4).toList()) {
-                    job.stage(Synthetic.result(table, task));
-                    (task.fragmentId() == 0 ? new Stopwatch() : publishes)
-                            .run(() -> table.publish(List.of(job), OnConflict.FAIL));
-                }
+                Stopwatch finish = new Stopwatch();
+                publish(table, job, results.subList(calls / 4, last), new Stopwatch());
+                results.subList(0, calls / 4).forEach(result -> publish(table, job, List.of(result), publishes));
+                publish(table, job, List.of(results.get(last)), finish);
+                Check.equal("Open jobs", table.jobs().size(), 0);
                 Runnable append = appenders(table, 1).get(0);
                 append.run();
                 Stopwatch appends = new Stopwatch();
                 IntStream.range(0, calls).forEach(call -> appends.run(append));
-                return Stream.of(appends, publishes)
+                Stopwatch open = new Stopwatch();
+                open.run(() -> cold.open(LOCATION).latest().rowCount());
+                return Stream.of(appends, publishes, finish, open)
                         .map(clock -> (long) (clock.max() * 1000 / LATENCY.toMillis()))
                         .toList();
             }
         });
-        return List.of(new Line(SIMULATED + "requests one after another in a warm session, at worst")
-                .sarissa("append %d, publish %d".formatted(depths.get(0), depths.get(1)))
-                .target("append ≤ 2", depths.get(0) <= 2)
-                .target("publish ≤ 5", depths.get(1) <= 5));
+        return List.of(
+                requests("an append, at worst", depths.get(0)).target("≤ 2", depths.get(0) <= 2),
+                requests("a publish, at worst", depths.get(1)).target("≤ 5", depths.get(1) <= 5),
+                requests("the publish that finishes a job", depths.get(2)).target("≤ 5", depths.get(2) <= 5),
+                requests("open and count in a new session", depths.get(3)));
+    }
+
+    private static void publish(Table table, Job job, List<JobResult> results, Stopwatch clock) {
+        job.stage(results);
+        clock.run(() -> table.publish(List.of(job), OnConflict.FAIL));
+    }
+
+    private static Line requests(String work, long count) {
+        return new Line(SIMULATED + "requests one after another: " + work).sarissa(Long.toString(count));
     }
 }

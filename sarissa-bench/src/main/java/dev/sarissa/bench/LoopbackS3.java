@@ -69,47 +69,49 @@ final class LoopbackS3 {
                 .speed("Lance", lance, seconds, 20);
     }
 
-    /** The session that opens the table has warm connections, and no cache. */
+    /**
+     * A small table warms the JVM and the server, so that the large one has as few versions to list as Lance's. The
+     * session that opens a table has warm connections, and no cache.
+     */
     private static Times sarissa(SessionOptions options, int fragments, int warmUps) {
-        String location = "s3://tables/sarissa";
-        try (Session cold = Session.create(options.withCacheBytes(0))) {
-            Stopwatch commits = new Stopwatch();
-            Stopwatch opens = new Stopwatch();
-            try (Session session = Session.create(options)) {
-                Table table = Synthetic.create(session, location, TableOptions.defaults(), fragments, 10);
-                Job job = table.job("c1").writes("c1").begin();
-                List<JobResult> results = job.pending()
-                        .limit((long) (warmUps + SAMPLES) * BATCH)
-                        .map(task -> Synthetic.result(table, task))
-                        .toList();
-                for (int round = 0; round < warmUps + SAMPLES; round++) {
-                    List<JobResult> batch = results.subList(round * BATCH, (round + 1) * BATCH);
-                    (round < warmUps ? new Stopwatch() : commits).run(() -> {
-                        job.stage(batch);
-                        Check.equal(
-                                "Rows",
-                                table.publish(List.of(job), OnConflict.FAIL).rows(),
-                                (long) BATCH * Synthetic.ROWS);
-                    });
-                }
-            }
-            for (int round = 0; round < warmUps + SAMPLES; round++) {
-                long rows = (round < warmUps ? new Stopwatch() : opens).time(() -> {
-                    TableAddress address =
-                            Synthetic.context(cold.open(location)).address();
-                    return ((Engine) cold)
-                            .uncached(address)
-                            .latest()
-                            .root()
-                            .state()
-                            .fragments()
-                            .totals()
-                            .rows();
-                });
-                Check.equal("Rows", rows, (long) fragments * Synthetic.ROWS);
-            }
-            return new Times(commits.median(), opens.median());
+        try (Session session = Session.create(options);
+                Session cold = Session.create(options.withCacheBytes(0))) {
+            rounds(session, cold, "s3://tables/warm-up", 2 * warmUps * BATCH, warmUps);
+            return rounds(session, cold, "s3://tables/sarissa", fragments, SAMPLES);
         }
+    }
+
+    /** Each round commits and then opens. One more comes first, and is not counted. */
+    private static Times rounds(Session session, Session cold, String location, int fragments, int rounds) {
+        Table table = Synthetic.create(session, location, TableOptions.defaults(), fragments, 10);
+        Job job = table.job("c1").writes("c1").begin();
+        List<JobResult> results = job.pending()
+                .limit((rounds + 1L) * BATCH)
+                .map(task -> Synthetic.result(table, task))
+                .toList();
+        Stopwatch commits = new Stopwatch();
+        Stopwatch opens = new Stopwatch();
+        for (int round = 0; round <= rounds; round++) {
+            List<JobResult> batch = results.subList(round * BATCH, (round + 1) * BATCH);
+            long published = (round == 0 ? new Stopwatch() : commits).time(() -> {
+                job.stage(batch);
+                return table.publish(List.of(job), OnConflict.FAIL).rows();
+            });
+            Check.equal("Rows", published, (long) BATCH * Synthetic.ROWS);
+            long rows = (round == 0 ? new Stopwatch() : opens).time(() -> {
+                TableAddress address = Synthetic.context(cold.open(location)).address();
+                return ((Engine) cold)
+                        .uncached(address)
+                        .latest()
+                        .root()
+                        .state()
+                        .fragments()
+                        .totals()
+                        .rows();
+            });
+            Check.equal("Rows", rows, (long) fragments * Synthetic.ROWS);
+        }
+        return new Times(commits.median(), opens.median());
     }
 
     /** Uploads a local dataset. The first round loads the library, and is not counted. */

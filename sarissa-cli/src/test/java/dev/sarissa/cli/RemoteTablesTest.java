@@ -47,19 +47,31 @@ class RemoteTablesTest {
         String endpoint = "http://127.0.0.1:" + s3.port();
         database = "postgresql://127.0.0.1:" + postgres.port() + "/postgres";
         shell = new Shell(Map.of(
-                "AWS_ENDPOINT_URL", endpoint,
-                "AWS_ACCESS_KEY_ID", Service.USER,
-                "AWS_SECRET_ACCESS_KEY", Service.SECRET,
-                "AWS_CONFIG_FILE", dir.resolve("none").toString(),
-                "AWS_SHARED_CREDENTIALS_FILE", dir.resolve("none").toString(),
-                "AWS_EC2_METADATA_DISABLED", "true",
-                "PGUSER", Service.USER,
-                "PGPASSWORD", Service.SECRET));
+                "AWS_ENDPOINT_URL",
+                endpoint,
+                "AWS_ACCESS_KEY_ID",
+                Service.USER,
+                "AWS_SECRET_ACCESS_KEY",
+                Service.SECRET,
+                "AWS_CONFIG_FILE",
+                dir.resolve("none").toString(),
+                "AWS_SHARED_CREDENTIALS_FILE",
+                dir.resolve("none").toString(),
+                "AWS_EC2_METADATA_DISABLED",
+                "true",
+                "PGUSER",
+                Service.USER,
+                "PGPASSWORD",
+                Service.SECRET));
         stores = new Stores(Map.of(
-                "s3.endpoint", endpoint,
-                "s3.region", "us-east-1",
-                "s3.access-key-id", Service.USER,
-                "s3.secret-access-key", Service.SECRET));
+                "s3.endpoint",
+                endpoint,
+                "s3.region",
+                "us-east-1",
+                "s3.access-key-id",
+                Service.USER,
+                "s3.secret-access-key",
+                Service.SECRET));
     }
 
     private static String text(Object... arguments) throws IOException {

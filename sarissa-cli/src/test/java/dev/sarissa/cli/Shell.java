@@ -27,7 +27,9 @@ final class Shell implements AutoCloseable {
     }
 
     Run run(Object... arguments) throws IOException {
-        process.outputWriter(UTF_8).write(JSON.writeValueAsString(Stream.of(arguments).map(String::valueOf).toList()) + "\n");
+        process.outputWriter(UTF_8)
+                .write(JSON.writeValueAsString(
+                                Stream.of(arguments).map(String::valueOf).toList()) + "\n");
         process.outputWriter(UTF_8).flush();
         return JSON.readValue(process.inputReader(UTF_8).readLine(), Run.class);
     }

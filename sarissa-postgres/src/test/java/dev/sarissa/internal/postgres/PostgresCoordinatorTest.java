@@ -3,21 +3,21 @@ package dev.sarissa.internal.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.util.List;
-import dev.sarissa.internal.object.ObjectId;
-import dev.sarissa.internal.coordinator.Coordinator.Term;
-import dev.sarissa.internal.coordinator.Coordinator;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.StorageException;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
+import dev.sarissa.internal.coordinator.Coordinator;
+import dev.sarissa.internal.coordinator.Coordinator.Term;
 import dev.sarissa.internal.coordinator.CoordinatorContract;
 import dev.sarissa.internal.coordinator.CoordinatorProvider;
 import dev.sarissa.internal.engine.EngineTable;
+import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.Service;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -134,10 +134,7 @@ class PostgresCoordinatorTest extends CoordinatorContract {
     void theTableRecordsNoCredentials() {
         Table table = session(store)
                 .createTable(
-                        location,
-                        Longs.schema("x"),
-                        TableOptions.defaults()
-                                .withCoordinator(urlWith(Service.SECRET)));
+                        location, Longs.schema("x"), TableOptions.defaults().withCoordinator(urlWith(Service.SECRET)));
         assertThat(table.coordinator()).isEqualTo(url());
         assertThat(((EngineTable) table).context().log().latest().toString())
                 .contains(url())

@@ -43,11 +43,16 @@ class S3ProxyTest extends S3ServerContract {
             for (String token : List.of("first", "second")) {
                 System.setProperty("aws.sessionToken", token);
                 gate.seen.clear();
-                assertThat(table.latest().scan().where("x = " + noise(count - 1)).count()).isEqualTo(1);
+                assertThat(table.latest()
+                                .scan()
+                                .where("x = " + noise(count - 1))
+                                .count())
+                        .isEqualTo(1);
                 assertThat(gate.seen).containsExactlyInAnyOrder("sdk " + token, "lance " + token);
             }
         } finally {
-            List.of("aws.accessKeyId", "aws.secretAccessKey", "aws.sessionToken").forEach(System::clearProperty);
+            List.of("aws.accessKeyId", "aws.secretAccessKey", "aws.sessionToken")
+                    .forEach(System::clearProperty);
         }
     }
 }

@@ -4,29 +4,29 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import org.junit.jupiter.api.io.TempDir;
-import java.util.Map;
-import java.time.Duration;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.net.SocketTimeoutException;
-import java.net.ServerSocket;
-import dev.sarissa.internal.store.LargeObjects;
 import com.sun.net.httpserver.HttpServer;
 import dev.sarissa.UnsupportedFeatureException;
+import dev.sarissa.internal.store.LargeObjects;
 import dev.sarissa.internal.store.ObjectStore;
 import dev.sarissa.internal.store.PutResult;
 import dev.sarissa.testing.Service;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.SocketTimeoutException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -55,7 +55,8 @@ class S3RepliesTest {
                 requests.add(request);
                 Reply reply = request.contains("partNumber") ? new Reply(partStatus, "") : script.remove();
                 if (request.startsWith("HEAD")) {
-                    exchange.getResponseHeaders().add("Content-Length", String.valueOf(reply.body().length()));
+                    exchange.getResponseHeaders()
+                            .add("Content-Length", String.valueOf(reply.body().length()));
                     exchange.sendResponseHeaders(reply.status(), -1);
                 } else if (reply.status() != 0) {
                     byte[] body = reply.body().getBytes(UTF_8);
@@ -172,7 +173,8 @@ class S3RepliesTest {
     void anEndpointThatAcceptsAndStaysSilentIsTriedOnce() throws IOException {
         try (ServerSocket silent = new ServerSocket(0, 8, InetAddress.getLoopbackAddress());
                 S3Service service = new S3Service(
-                        S3Settings.of(S3ServerContract.options(silent.getLocalPort()).properties(), Map.of()),
+                        S3Settings.of(
+                                S3ServerContract.options(silent.getLocalPort()).properties(), Map.of()),
                         Duration.ofSeconds(1))) {
             assertThatThrownBy(() -> new S3Store(service, "s3://tables/t", "tables", "t/").size("a"))
                     .hasMessageContaining("did not answer (it was silent for 1 s")

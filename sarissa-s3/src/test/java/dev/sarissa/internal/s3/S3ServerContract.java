@@ -3,9 +3,6 @@ package dev.sarissa.internal.s3;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import org.lance.ipc.LanceScanner;
-import org.lance.ReadOptions;
-import org.lance.Dataset;
 import dev.sarissa.ExportOptions;
 import dev.sarissa.ExportReport;
 import dev.sarissa.ImportOptions;
@@ -48,6 +45,9 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.lance.Dataset;
+import org.lance.ReadOptions;
+import org.lance.ipc.LanceScanner;
 
 /** The store's contract, and whole tables, on a real server. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -153,7 +153,9 @@ abstract class S3ServerContract extends ObjectStoreContract {
             try (Dataset exported = Dataset.open()
                             .allocator(session.allocator())
                             .uri(export)
-                            .readOptions(new ReadOptions.Builder().setStorageOptions(storage).build())
+                            .readOptions(new ReadOptions.Builder()
+                                    .setStorageOptions(storage)
+                                    .build())
                             .build();
                     LanceScanner scanner = exported.newScan()) {
                 Dataset.write()
@@ -165,7 +167,8 @@ abstract class S3ServerContract extends ObjectStoreContract {
                         .close();
             }
 
-            Table back = session.importTable(location(), dataset, ImportOptions.defaults()).table();
+            Table back = session.importTable(location(), dataset, ImportOptions.defaults())
+                    .table();
             assertThat(Longs.byId(back.latest(), "x")).isEqualTo(Longs.expected(12, id -> id, 3));
             assertThat(back.verify().problems()).isEmpty();
         }
