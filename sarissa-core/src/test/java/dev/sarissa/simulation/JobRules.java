@@ -173,6 +173,7 @@ final class JobRules {
         boolean due = covered
                 && newestSafe > 0
                 && !job.mayBeSettled(next, cell)
+                && eligible.stream().noneMatch(computation -> wasFilled(computation, output))
                 && eligible.stream().noneMatch(computation -> computation.borrows() && !computation.isFresh(next));
         boolean allContested = eligible.stream().allMatch(computation -> computation.isContested(cell));
         if (onConflict == OnConflict.KEEP_EXISTING
@@ -184,6 +185,11 @@ final class JobRules {
         check(
                 !due || (job.isFilled(cell) && !allContested),
                 () -> job + " lost a staged value: " + eligible + ", with the cell at " + cell);
+    }
+
+    /** A fill computes all outputs of a row, also those that it found written and so has no use for. */
+    private boolean wasFilled(Computation computation, int output) {
+        return job.isFilled(computation.read.cell(computation.key, job.outputField(computation.read, output)));
     }
 
     private void checkEnd(ModelTable next, Set<Long> covered) {

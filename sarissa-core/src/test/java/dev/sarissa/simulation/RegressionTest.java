@@ -8,6 +8,7 @@ import dev.sarissa.CompactionOptions;
 import dev.sarissa.ConflictException;
 import dev.sarissa.Job;
 import dev.sarissa.JobResult;
+import dev.sarissa.OnConflict;
 import dev.sarissa.Scan;
 import dev.sarissa.Session;
 import dev.sarissa.SessionOptions;
@@ -24,6 +25,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -199,5 +201,58 @@ class RegressionTest {
         table.publish(job);
 
         assertThat(column("y")).containsExactly(1L, null, null);
+    }
+
+    @Test
+    void aJobDoesNotBorrowFromOneThatCleanupHasRemoved() {
+        append(1);
+        Job first = table.job("first").reads("id").writes(LongRows.field("z")).begin();
+        first.run(copyTo("z"));
+        table.publish(first);
+        IntStream.range(0, 2).forEach(i -> cleanUpLater());
+        Job second = table.job("second").after(first).reads("z").writes("y").begin();
+        second.run(copyTo("y"));
+        table.publish(second);
+
+        assertThat(column("y")).containsExactly(1L);
+    }
+
+    private void cleanUpLater() {
+        LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
+        table.cleanup(Duration.ZERO);
+    }
+
+    @Test
+    void borrowedValuesHoldIfTheLenderOverwritesARival() {
+        append(1, 2);
+        Job lender = table.job("lender").reads("id").writes("x").recompute().begin();
+        Job rival = table.job("rival").reads("y").writes("x").begin();
+        lender.run(copyTo("x"));
+        Job borrower =
+                table.job("borrower").after(lender).reads("x").writes("y").begin();
+        borrower.run(copyTo("y"));
+        rival.run(copyTo("x"));
+        table.publish(rival);
+        table.publish(List.of(lender, borrower), OnConflict.OVERWRITE);
+
+        assertThat(column("y")).containsExactly(1L, 2L);
+    }
+
+    @Test
+    void borrowedValuesAreStaleIfARivalOverwritesTheLender() {
+        append(1, 2);
+        Job lender = table.job("lender").reads("id").writes("x").begin();
+        Job rival = table.job("rival").reads("y").writes("x").recompute().begin();
+        lender.run(copyTo("x"));
+        Job borrower =
+                table.job("borrower").after(lender).reads("x").writes("y").begin();
+        borrower.run(copyTo("y"));
+        table.publish(lender);
+        rival.run(copyTo("x"));
+        table.publish(rival);
+        borrower.run(copyTo("y"));
+        table.publish(borrower);
+
+        assertThat(column("y")).containsExactly(-1L, -1L);
     }
 }

@@ -44,14 +44,19 @@ record Candidate(
         return new Candidate(file, moved, awaited, contested, rival);
     }
 
-    /** Takes in a patch that another writer has laid on an input since it was read. */
+    /**
+     * Takes in a patch that another writer has laid on an input since it was read, in the order of their stamps. A
+     * borrowed value that some other has replaced is awaited again, since its job may yet publish over that.
+     */
     Candidate afterInputChange(int input, Patch patch, RoaringBitmap rows) {
         RoaringBitmap waiting = awaited.get(input);
-        if (waiting == null || patch.source() != file.reading().borrowed().get(input)) {
+        if (waiting == null) {
             return at(placement.without(rows));
         }
         Map<Integer, RoaringBitmap> next = new HashMap<>(awaited);
-        next.put(input, RoaringBitmap.andNot(waiting, placement.fileRowsOf(rows)));
+        RoaringBitmap fileRows = placement.fileRowsOf(rows);
+        boolean isBorrowed = patch.source() == file.reading().borrowed().get(input);
+        next.put(input, isBorrowed ? RoaringBitmap.andNot(waiting, fileRows) : RoaringBitmap.or(waiting, fileRows));
         return new Candidate(file, placement, next, contested, rival);
     }
 

@@ -198,7 +198,7 @@ public record JobRequest(
         for (TableJob lender : lenders) {
             JobDefinition job = lender.definition();
             Column column = findOutput(job, input, latest);
-            if (column != null && JobRecord.isOpen(latest.job(job.key()))) {
+            if (column != null && lender.isOpenIn(latest)) {
                 loans.add(new JobDefinition.Loan(
                         index,
                         job.id(),

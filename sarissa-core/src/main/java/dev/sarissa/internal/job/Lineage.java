@@ -10,6 +10,7 @@ import dev.sarissa.internal.format.TableStorage;
 import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.Patch;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -171,7 +172,7 @@ final class Lineage {
                         : candidate);
     }
 
-    /** Lets each candidate take in the patches that touch its rows. */
+    /** Lets each candidate take in the patches that touch its rows, oldest first. */
     private void confront(
             List<Candidate> candidates,
             Stream<Patch> patches,
@@ -182,7 +183,10 @@ final class Lineage {
         PatchIndex index = new PatchIndex(patches, storage);
         candidates.replaceAll(candidate -> {
             Candidate after = candidate;
-            for (PatchIndex.Loaded patch : index.touching(candidate.placement().rows())) {
+            List<PatchIndex.Loaded> touching =
+                    index.touching(candidate.placement().rows());
+            touching.sort(Comparator.comparingLong(loaded -> loaded.patch().stamp()));
+            for (PatchIndex.Loaded patch : touching) {
                 after = takeIn.apply(after, patch);
             }
             return after;

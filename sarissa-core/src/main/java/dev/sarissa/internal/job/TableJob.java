@@ -258,8 +258,12 @@ public final class TableJob implements Job {
 
     @Override
     public boolean isOpen() {
-        RootContent latest = table.latest();
-        return JobRecord.isOpen(latest.job(job.key())) && isDefined(latest.header());
+        return isOpenIn(table.latest());
+    }
+
+    /** A job has no record before its first publish, and none again once cleanup has removed it. */
+    boolean isOpenIn(Content content) {
+        return JobRecord.isOpen(content.job(job.key())) && isDefined(content.header());
     }
 
     @Override
