@@ -39,6 +39,9 @@ final class LoopbackS3 {
 
     private record Times(double commit, double open) implements Serializable {}
 
+    /** Sarissa's times, and that of the least request, which is a floor under each of theirs. */
+    private record Own(Times times, double request) implements Serializable {}
+
     static List<Line> run(Bench bench) {
         int fragments = bench.scaled(100_000, 2000);
         int warmUps = bench.scaled(WARM_UPS, 10);
@@ -49,7 +52,8 @@ final class LoopbackS3 {
                     .withProperty("s3.region", "us-east-1")
                     .withProperty("s3.access-key-id", Server.USER)
                     .withProperty("s3.secret-access-key", Server.SECRET);
-            Times sarissa = bench.measure(512, () -> sarissa(options, fragments, warmUps));
+            Own own = bench.measure(512, () -> sarissa(options, fragments, warmUps));
+            Times sarissa = own.times();
             Measured<Times> lance = LanceTable.shared(bench, fragments)
                     .then(local -> bench.peer(60, () -> lance(options.properties(), local, fragments)));
             return List.of(
@@ -58,7 +62,8 @@ final class LoopbackS3 {
                             "stage and publish a column for 10 fragments",
                             lance.map(Times::commit),
                             sarissa.commit()),
-                    line(fragments, "open and count with nothing cached", lance.map(Times::open), sarissa.open()));
+                    line(fragments, "open and count with nothing cached", lance.map(Times::open), sarissa.open()),
+                    new Line("one read of a tiny object, on loopback S3").sarissa(Text.seconds(own.request())));
         }
     }
 
@@ -73,11 +78,16 @@ final class LoopbackS3 {
      * A small table warms the JVM and the server, so that the large one has as few versions to list as Lance's. The
      * session that opens a table has warm connections, and no cache.
      */
-    private static Times sarissa(SessionOptions options, int fragments, int warmUps) {
+    private static Own sarissa(SessionOptions options, int fragments, int warmUps) {
         try (Session session = Session.create(options);
                 Session cold = Session.create(options.withCacheBytes(0))) {
             rounds(session, cold, "s3://tables/warm-up", 2 * warmUps * BATCH, warmUps);
-            return rounds(session, cold, "s3://tables/sarissa", fragments, SAMPLES);
+            Times times = rounds(session, cold, "s3://tables/sarissa", fragments, SAMPLES);
+            Stopwatch identities = new Stopwatch();
+            for (int round = 0; round < warmUps; round++) {
+                identities.run(() -> cold.open("s3://tables/sarissa"));
+            }
+            return new Own(times, identities.median());
         }
     }
 
