@@ -25,6 +25,7 @@ final class Context implements AutoCloseable {
     private final Map<String, Object> fields = new LinkedHashMap<>();
     private @Nullable JsonGenerator json;
     private @Nullable Session session;
+    private boolean finished;
 
     Context(Console console, boolean isJson) {
         this.console = console;
@@ -79,9 +80,10 @@ final class Context implements AutoCloseable {
         console.err().println("warning: " + Texts.printable(warning));
     }
 
-    /** Completes the result of a command that did not throw. */
+    /** Completes the result of a command that did not throw. A second call does nothing. */
     void finish() throws IOException {
-        if (isJson) {
+        if (isJson && !finished) {
+            finished = true;
             IoStats io = session().io();
             fields.put(
                     "io",

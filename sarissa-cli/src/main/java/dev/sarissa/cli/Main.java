@@ -49,6 +49,7 @@ public final class Main {
             ImportCommand.class,
             ExportCommand.class,
             CoordinatorCommand.class,
+            ServeCommand.class,
             CleanupCommand.class,
             VerifyCommand.class);
 

@@ -43,17 +43,20 @@ final class TaskPlanner {
         this.content = content;
         resolver = new Resolver(content, state);
         job = state.job();
-        outputs = new TableSchema(
-                IntStream.range(0, job.outputCount()).mapToObj(this::output).toList());
+        outputs = outputs(content, job, resolver.columns());
     }
 
-    /** An output column with the indexes that it has now, which need not be those that it had when the job began. */
-    private Column output(int output) {
-        Column now = content.schema().find(resolver.columns().outputs().get(output));
-        return job.outputs()
-                .columns()
-                .get(output)
-                .withIndexes(type -> now != null && now.indexes().contains(type));
+    /** The output columns with the indexes that they have now, which need not be those they had when the job began. */
+    static TableSchema outputs(RootContent content, JobDefinition job, JobColumns columns) {
+        return new TableSchema(IntStream.range(0, job.outputCount())
+                .mapToObj(output -> {
+                    Column now = content.schema().find(columns.outputs().get(output));
+                    return job.outputs()
+                            .columns()
+                            .get(output)
+                            .withIndexes(type -> now != null && now.indexes().contains(type));
+                })
+                .toList());
     }
 
     /** Streams the tasks. A fragment has one, unless its inputs are borrowed from several files. */

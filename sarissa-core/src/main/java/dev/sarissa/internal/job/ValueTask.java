@@ -59,6 +59,11 @@ public record ValueTask(
     }
 
     private ArrowReader read(TableContext context) {
+        return read(context, inputs, List.of(slice));
+    }
+
+    /** Reads the slices of some tasks of one job in turn. */
+    static ArrowReader read(TableContext context, TableSchema inputs, List<FragmentSlice> slices) {
         // The reader tells columns apart by id, and columns that are not in the table yet all have the same one.
         List<Column> columns = new ArrayList<>();
         for (Column column : inputs.columns()) {
@@ -68,7 +73,7 @@ public record ValueTask(
                             : column);
         }
         List<Integer> all = IntStream.range(0, columns.size()).boxed().toList();
-        return context.reader().read(List.of(slice).iterator(), columns, all, null, Long.MAX_VALUE);
+        return context.reader().read(slices.iterator(), columns, all, null, Long.MAX_VALUE);
     }
 
     @Override

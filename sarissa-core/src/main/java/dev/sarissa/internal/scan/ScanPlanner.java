@@ -33,6 +33,8 @@ final class ScanPlanner {
     private final List<Column> columns;
     private final @Nullable Pruner pruner;
     private final @Nullable SlicePruner slicePruner;
+    private final long firstId;
+    private final long lastId;
     private long entriesRead;
 
     /** A slice, and the rows that it showed before indexes were asked. */
@@ -40,6 +42,13 @@ final class ScanPlanner {
 
     /** The slices will describe {@code columns}, among which are the filter's. */
     ScanPlanner(TableScan scan, List<Column> columns) {
+        this(scan, columns, 0, Long.MAX_VALUE);
+    }
+
+    /** Plans only the fragments of an inclusive range of ids. The scan must not be one of addresses. */
+    ScanPlanner(TableScan scan, List<Column> columns, long firstId, long lastId) {
+        this.firstId = firstId;
+        this.lastId = lastId;
         this.scan = scan;
         this.columns = columns;
         source = scan.source();
@@ -88,7 +97,7 @@ final class ScanPlanner {
         Tree<Fragment> fragments = source.content().root().state().fragments();
         SortedMap<Long, RoaringBitmap> addressed = scan.addressed();
         return addressed == null
-                ? fragments.scan(0, Long.MAX_VALUE, subtree -> pruner == null || pruner.mayMatch(subtree))
+                ? fragments.scan(firstId, lastId, subtree -> pruner == null || pruner.mayMatch(subtree))
                 : addressed.keySet().stream().map(id -> new Entry<>(id, requireNonNull(fragments.get(id))));
     }
 

@@ -1,0 +1,208 @@
+"""The Flight calls, with their retries."""
+
+import base64
+import contextlib
+import json
+import random
+import threading
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+import pyarrow as pa
+import pyarrow.flight as flight
+
+from . import _batches
+from ._errors import BusyError, CommitUnknownError, InvalidInputError, UnavailableError, UnsupportedError, from_flight
+
+Request = dict[str, Any]
+T = TypeVar("T")
+
+_PROTOCOL = 1
+_HELLO_SECONDS = 20.0
+_TRANSIENT = (UnavailableError, CommitUnknownError)
+_GRPC_OPTIONS = [
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 1000),
+    # A server whose machine has vanished would otherwise be waited for without end.
+    ("grpc.keepalive_time_ms", 60_000),
+    ("grpc.keepalive_timeout_ms", 60_000),
+    ("grpc.http2.max_pings_without_data", 0),
+]
+
+
+def encode_schema(schema: pa.Schema) -> str:
+    return base64.b64encode(schema.serialize().to_pybytes()).decode()
+
+
+def decode_schema(text: str) -> pa.Schema:
+    return pa.ipc.read_schema(pa.py_buffer(base64.b64decode(text)))
+
+
+def _plain(value: Any) -> Any:
+    """Numbers of NumPy and Arrow, which JSON does not know."""
+    if hasattr(value, "__index__"):
+        return value.__index__()
+    raise InvalidInputError(f"Expected a string or a whole number, but got {value!r}.")
+
+
+class Channel:
+    """A client of one server. It is thread-safe, and a pickled copy connects anew."""
+
+    def __init__(self, uri: str, token: str | None, tls_root_certs: bytes | None, retry_for: float) -> None:
+        self.uri = uri
+        self.token = token
+        self._tls_root_certs = tls_root_certs
+        self._retry_for = retry_for
+        self._headers = [] if token is None else [(b"authorization", f"Bearer {token}".encode())]
+        self._options = flight.FlightCallOptions(headers=self._headers)
+        self._lock = threading.Lock()
+        self._client: flight.FlightClient | None = None
+        self._closed = False
+        self._max_message_bytes = 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        arguments = (self.uri, self.token, self._tls_root_certs, self._retry_for)
+        return Channel, arguments, {"_max_message_bytes": self._max_message_bytes}
+
+    def greet(self) -> None:
+        """Checks the server and learns its limit. A wrong address is not worth a wait, so only a busy one gets one."""
+        options = flight.FlightCallOptions(headers=self._headers, timeout=_HELLO_SECONDS)
+        hello = self._retrying(lambda: self._act("hello", b"", options), (BusyError,))
+        if hello["protocol"] != _PROTOCOL:
+            raise UnsupportedError(
+                f"The server at {self.uri} speaks protocol {hello['protocol']}, and this package {_PROTOCOL}. "
+                "Use the same release of both."
+            )
+        self._max_message_bytes = hello["max_message_bytes"]
+
+    def close(self) -> None:
+        # Calls that are running keep the client, which closes with the last of them.
+        with self._lock:
+            self._closed = True
+            self._client = None
+
+    def action(self, name: str, request: Request) -> Request:
+        body = self._encode(request)
+        return self._retrying(lambda: self._act(name, body, self._options), _TRANSIENT)
+
+    def _act(self, name: str, body: bytes, options: flight.FlightCallOptions) -> Request:
+        with self._translated():
+            results = list(self._connected().do_action(flight.Action(name, body), options))
+        reply: Request = json.loads(results[0].body.to_pybytes())
+        return reply
+
+    def plan(self, request: Request) -> list[Request]:
+        descriptor = flight.FlightDescriptor.for_command(self._encode(request))
+
+        def call() -> list[Request]:
+            with self._translated():
+                info = self._connected().get_flight_info(descriptor, self._options)
+            return [json.loads(endpoint.ticket.ticket) for endpoint in info.endpoints]
+
+        return self._retrying(call, _TRANSIENT)
+
+    def get(self, request: Request) -> tuple[pa.Schema, Generator[pa.RecordBatch, None, None]]:
+        """Starts a stream. Once it has begun it is not retried. Closing or dropping the batches cancels it."""
+        ticket = flight.Ticket(self._encode(request))
+
+        def call() -> tuple[pa.Schema, Generator[pa.RecordBatch, None, None]]:
+            client = self._connected()
+            with self._translated():
+                stream = client.do_get(ticket, self._options)
+                schema = stream.schema
+            batches = self._read(client, stream)
+            next(batches)
+            return schema, batches
+
+        return self._retrying(call, _TRANSIENT)
+
+    def _read(self, client: flight.FlightClient, stream: Any) -> Generator[pa.RecordBatch, None, None]:
+        """Yields None first, as a generator that has not started would not cancel. It keeps `client` alive."""
+        try:
+            yield None
+            while True:
+                with self._translated():
+                    try:
+                        batch = stream.read_chunk().data
+                    except StopIteration:
+                        return
+                yield _batches.aligned(batch)
+        finally:
+            stream.cancel()
+
+    def reader(self, request: Request) -> pa.RecordBatchReader:
+        return pa.RecordBatchReader.from_batches(*self.get(request))
+
+    def put(self, request: Request, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Request:
+        """Sends rows. It is retried only if they are a list, and the request can be repeated safely."""
+        descriptor = flight.FlightDescriptor.for_command(self._encode(request))
+        transient = (BusyError,) if request["op"] == "create" else _TRANSIENT
+        return self._retrying(
+            lambda: self._send(descriptor, schema, batches), transient if isinstance(batches, list) else ()
+        )
+
+    def _send(self, descriptor: Any, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Request:
+        client = self._connected()
+        with self._translated():
+            writer, replies = client.do_put(descriptor, schema, self._options)
+        try:
+            # What the caller's own batches raise is passed on as it is.
+            for batch in _batches.messages(batches, self._max_message_bytes):
+                if not batch.schema.equals(schema):
+                    raise InvalidInputError("A batch has other columns than its stream. Give every batch the same.")
+                with self._translated():
+                    writer.write_batch(batch)
+            empty = pa.RecordBatch.from_arrays([pa.nulls(0, field.type) for field in schema], schema=schema)
+            with self._translated():
+                writer.write_with_metadata(empty, b"end")
+                writer.done_writing()
+                result = replies.read()
+                writer.close()
+        except BaseException:
+            # The server commits nothing of a stream that lacks its end.
+            with contextlib.suppress(pa.ArrowException, OSError):
+                writer.close()
+            raise
+        reply: Request = json.loads(result.to_pybytes())
+        return reply
+
+    def _encode(self, request: Request) -> bytes:
+        body = json.dumps({name: value for name, value in request.items() if value is not None}, default=_plain)
+        if len(body) + 1024 > self._max_message_bytes:
+            raise InvalidInputError(
+                f"The request takes {len(body):,} bytes, and the server accepts {self._max_message_bytes:,}. "
+                "Split it, or start the server with a higher --max-message-size."
+            )
+        return body.encode()
+
+    def _connected(self) -> flight.FlightClient:
+        with self._lock:
+            if self._closed:
+                raise InvalidInputError("The connection is closed. Connect again.")
+            if self._client is None:
+                is_local = urlsplit(self.uri).hostname in ("127.0.0.1", "::1", "localhost")
+                options = _GRPC_OPTIONS + ([("grpc.enable_http_proxy", 0)] if is_local else [])
+                self._client = flight.connect(self.uri, tls_root_certs=self._tls_root_certs, generic_options=options)
+            return self._client
+
+    @contextlib.contextmanager
+    def _translated(self) -> Iterator[None]:
+        try:
+            yield
+        except (pa.ArrowException, OSError) as error:
+            raise from_flight(error, self.uri) from None
+
+    def _retrying(self, call: Callable[[], T], transient: tuple[type[Exception], ...]) -> T:
+        deadline = None
+        pause = 0.05
+        while True:
+            try:
+                return call()
+            except transient:
+                deadline = deadline or time.monotonic() + self._retry_for
+                if time.monotonic() + pause > deadline:
+                    raise
+            time.sleep(pause * random.uniform(0.5, 1))
+            pause = min(pause * 2, 1.0)

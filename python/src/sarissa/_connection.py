@@ -1,0 +1,123 @@
+"""Connections to a server."""
+
+import atexit
+import os
+import re
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import urlsplit
+
+import pyarrow as pa
+
+from . import _rows
+from ._channel import Channel
+from ._errors import InvalidInputError
+from ._job import names
+from ._local import LocalServer
+from ._table import Table
+
+_SCHEMES = ("grpc", "grpc+tcp", "grpc+tls")
+
+
+def connect(
+    uri: str | os.PathLike[str],
+    *,
+    token: str | None = None,
+    tls_root_certs: bytes | None = None,
+    retry_for: float = 60.0,
+) -> "Connection":
+    """Reaches a server, or starts one.
+
+    Args:
+        uri: `grpc://host:port` or `grpc+tls://host:port`. Anything else is a root, such as a directory, for which the
+            `sarissa` command on PATH is started. That server stops when the connection is closed or Python exits.
+        token: The server's token. By default, the variable SARISSA_TOKEN.
+        tls_root_certs: PEM certificates to trust instead of the system's.
+        retry_for: For how many seconds a call is repeated while the server is away or busy.
+    """
+    location = os.fspath(uri)
+    if not location:
+        raise InvalidInputError("The address is empty. Give grpc://host:port, or a directory of tables.")
+    if re.match(r"(grpc[+\w]*|https?)://", location):
+        _check_address(location)
+        token = os.environ.get("SARISSA_TOKEN") if token is None else token
+        if token is not None and not re.fullmatch(r"[!-~]*", token):
+            raise InvalidInputError("The token has a space or a character beyond ASCII. Strip it, and check it.")
+        connection = Connection(Channel(location, token, tls_root_certs, retry_for), None)
+    else:
+        is_uri = re.match(r"[A-Za-z][\w+.-]*://", location)
+        server = LocalServer(location if is_uri else os.path.abspath(os.path.expanduser(location)))
+        connection = Connection(Channel(server.uri, server.token, None, retry_for), server)
+    try:
+        connection._channel.greet()
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def _check_address(uri: str) -> None:
+    try:
+        parts = urlsplit(uri)
+        if parts.scheme in _SCHEMES and parts.hostname and parts.port and not (parts.username or parts.path.strip("/")):
+            return
+    except ValueError:
+        pass
+    raise InvalidInputError("A server's address must be grpc://host:port or grpc+tls://host:port.")
+
+
+class Connection:
+    """A server's tables. It is thread-safe. It, its tables and its jobs can be pickled, with the token, for workers."""
+
+    def __init__(self, channel: Channel, server: LocalServer | None) -> None:
+        self._channel = channel
+        self._server = server
+        if server is not None:
+            atexit.register(server.stop)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Connection, (self._channel, None)
+
+    def __repr__(self) -> str:
+        return f"Connection({self.uri!r})"
+
+    def __enter__(self) -> "Connection":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def uri(self) -> str:
+        """The server's address."""
+        return self._channel.uri
+
+    @property
+    def token(self) -> str | None:
+        """The token that calls carry. A server that `connect` started has a random one."""
+        return self._channel.token
+
+    def tables(self) -> list[str]:
+        """The names of the tables, in order."""
+        return list(self._channel.action("tables", {})["tables"])
+
+    def table(self, name: str) -> Table:
+        """Opens a table, or raises `NotFoundError`."""
+        self._channel.action("describe", {"table": name, "columns": []})
+        return Table(self._channel, name)
+
+    def create_table(
+        self, name: str, data: Any, *, rows_per_fragment: int | None = None, cluster_by: Sequence[str] = ()
+    ) -> Table:
+        """Makes a table from rows, as `Table.append` takes them, or an empty one from a `pyarrow.Schema`."""
+        schema, batches = (data, []) if isinstance(data, pa.Schema) else _rows.source(data, lambda: pa.schema([]))
+        request = {"op": "create", "table": name, "rows_per_fragment": rows_per_fragment}
+        self._channel.put({**request, "cluster_by": names(cluster_by)}, schema, batches)
+        return Table(self._channel, name)
+
+    def close(self) -> None:
+        """Ends the connection, and stops the server if `connect` started it."""
+        self._channel.close()
+        if self._server is not None:
+            self._server.stop()
+            atexit.unregister(self._server.stop)

@@ -1,0 +1,75 @@
+"""Keeps a backfill's workers loaded, and replaces those that are lost."""
+
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass
+from typing import Any
+
+from ._executors import Ray, Seat, Threads
+from ._job import Task
+from ._worker import Failure, Outcome
+
+
+@dataclass(frozen=True)
+class Report:
+    """The end of a call: its outcome, or why its worker was lost."""
+
+    tasks: list[Task]
+    outcome: Outcome | None
+    loss: str = ""
+
+
+class Crew:
+    """No worker starts before there is work, and none is given any before it has loaded."""
+
+    def __init__(self, executor: Threads | Ray, function: Callable[..., Any], batch_size: int, retries: int) -> None:
+        self._executor = executor
+        self._arguments = (function, batch_size, retries)
+        self._size = executor._count(function)
+        self._lost_loads_max = self._size * retries
+        self._lost_loads = 0
+        self._idle: list[Seat] = []
+        self._loading: dict[Future[Outcome], Seat] = {}
+        self._working: dict[Future[Outcome], tuple[Seat, list[Task]]] = {}
+
+    def is_working(self) -> bool:
+        return bool(self._working)
+
+    def has_idle(self) -> bool:
+        while len(self._idle) + len(self._loading) + len(self._working) < self._size:
+            seat = self._executor._seat(*self._arguments)
+            self._loading[seat.call("load")] = seat
+        return bool(self._idle)
+
+    def submit(self, tasks: list[Task], method: str, *arguments: Any) -> None:
+        """Calls the worker that was last to finish a call."""
+        seat = self._idle.pop()
+        self._working[seat.call(method, *arguments)] = seat, tasks
+
+    def wait(self, seconds: float) -> list[Report]:
+        """Waits for a worker to load or a call to end. It raises `Failure` if the function cannot be loaded."""
+        done, _ = wait([*self._loading, *self._working], seconds, FIRST_COMPLETED)
+        for future in done & self._loading.keys():
+            self._loaded(self._end(future, self._loading.pop(future), []))
+        return [self._end(future, *self._working.pop(future)) for future in done & self._working.keys()]
+
+    def _end(self, future: Future[Outcome], seat: Seat, tasks: list[Task]) -> Report:
+        try:
+            outcome = future.result()
+        except Exception as error:
+            seat.close()
+            return Report(tasks, None, str(error).strip())
+        self._idle.append(seat)
+        return Report(tasks, outcome)
+
+    def _loaded(self, report: Report) -> None:
+        if report.outcome is None:
+            self._lost_loads += 1
+            if self._lost_loads > self._lost_loads_max:
+                raise Failure(None, f"lost its worker: {report.loss}")
+        elif report.outcome.failures:
+            raise report.outcome.failures[0]
+
+    def close(self) -> None:
+        for seat in [*self._idle, *self._loading.values(), *(seat for seat, _ in self._working.values())]:
+            seat.close()

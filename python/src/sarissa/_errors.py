@@ -1,0 +1,88 @@
+"""The exceptions, and how they are read from a Flight error."""
+
+import json
+import re
+
+
+class SarissaError(Exception):
+    """The root of Sarissa's errors. Each message gives the cause and the next step."""
+
+
+class InvalidInputError(SarissaError, ValueError):
+    """A wrong call or bad input. Nothing was changed, and the same call will fail again."""
+
+
+class NotFoundError(InvalidInputError, LookupError):
+    """The named table, version, tag or job does not exist."""
+
+
+class ExpiredTaskError(InvalidInputError):
+    """What a task was to read is gone. Its rows are still pending, and `Job.pending` has them."""
+
+
+class FunctionError(InvalidInputError):
+    """A backfill's function raised, returned the wrong length or type, or killed its worker. Other work stays staged.
+
+    `fragment_id` is the first fragment on which it failed, or None if it could not be loaded.
+    """
+
+    def __init__(self, message: str, fragment_id: int | None = None) -> None:
+        super().__init__(message)
+        self.fragment_id = fragment_id
+
+
+class ConflictError(SarissaError):
+    """Another change got there first. The table and all staged work are as they were."""
+
+
+class StorageError(SarissaError):
+    """The server's store failed or refused a request. The call may succeed once the cause is gone."""
+
+
+class CommitUnknownError(StorageError):
+    """The store never said whether a commit landed. A repeat with the same key applies exactly once."""
+
+
+class CorruptTableError(StorageError):
+    """A file of the table is missing or damaged. The message names it."""
+
+
+class UnsupportedError(SarissaError):
+    """The table, or this client, needs another release of the server."""
+
+
+class AuthenticationError(SarissaError):
+    """The server wants a token, or another one."""
+
+
+class UnavailableError(SarissaError, ConnectionError):
+    """The server could not be reached, or went away during the call."""
+
+
+class BusyError(UnavailableError):
+    """The server is at its limit of streams or of memory."""
+
+
+_KINDS: dict[str, type[SarissaError]] = {
+    "invalid_input": InvalidInputError,
+    "not_found": NotFoundError,
+    "expired_task": ExpiredTaskError,
+    "conflict": ConflictError,
+    "storage": StorageError,
+    "commit_unknown": CommitUnknownError,
+    "corrupt_table": CorruptTableError,
+    "unsupported": UnsupportedError,
+    "unauthenticated": AuthenticationError,
+    "busy": BusyError,
+}
+
+
+def from_flight(error: Exception, uri: str) -> SarissaError:
+    """The server's own error, which pyarrow wraps in words of its own, or else a failure of the connection."""
+    text = str(error.args[0]) if len(error.args) == 1 else str(error)
+    start = text.find('{"error":')
+    if start >= 0:
+        report, _ = json.JSONDecoder().raw_decode(text, start)
+        return _KINDS.get(report["error"], SarissaError)(report["message"])
+    reason = re.sub(r"^Flight returned .*? with message: |\. (gRPC client debug context|Detail): .*", "", text)
+    return UnavailableError(f"Cannot reach the server at {uri}: {reason}. Check the address, and that it is running.")

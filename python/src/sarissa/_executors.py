@@ -1,0 +1,121 @@
+"""Where a backfill's workers run."""
+
+import functools
+import os
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, Protocol
+
+from ._errors import InvalidInputError
+from ._worker import Outcome, Worker
+
+
+class Seat(Protocol):
+    """One worker, which does one call at a time."""
+
+    def call(self, method: str, *arguments: Any) -> Future[Outcome]: ...
+
+    def close(self) -> None: ...
+
+
+def positive(name: str, value: float | None) -> None:
+    if value is not None and not value > 0:
+        raise InvalidInputError(f"{name} must be above 0, but is {value}.")
+
+
+class Threads:
+    """Runs the function on threads of this process.
+
+    By default a function gets a thread for each processor, and a class gets one, since each thread loads its own.
+    """
+
+    def __init__(self, workers: int | None = None) -> None:
+        positive("workers", workers)
+        self._workers = workers
+
+    def _count(self, function: Callable[..., Any]) -> int:
+        return self._workers or (1 if isinstance(function, type) else os.cpu_count() or 1)
+
+    def _seat(self, *arguments: Any) -> Seat:
+        return _Thread(Worker(*arguments))
+
+
+class _Thread:
+    def __init__(self, worker: Worker) -> None:
+        self._worker = worker
+        self._thread = ThreadPoolExecutor(1, "sarissa-worker")
+
+    def call(self, method: str, *arguments: Any) -> Future[Outcome]:
+        return self._thread.submit(getattr(self._worker, method), *arguments)
+
+    def close(self) -> None:
+        """A batch that is being computed is not waited for."""
+        self._worker.stop()
+        self._thread.shutdown(wait=False)
+
+
+class Ray:
+    """Runs the function on Ray actors, in the cluster that `ray.init` has joined.
+
+    Args:
+        workers: The number of actors. By default, as many as the cluster's resources hold. Work starts with the
+            first, and goes to the others as Ray places them.
+        options: What each actor gets, as Ray's `options` takes it: `num_cpus` (1 by default), `num_gpus`, `memory`,
+            `resources`, `runtime_env` and so on.
+    """
+
+    def __init__(self, workers: int | None = None, **options: Any) -> None:
+        positive("workers", workers)
+        self._workers = workers
+        # The backfill replaces a lost actor itself, and knows better than Ray which of its work is left to do.
+        self._options = {"num_cpus": 1, **options, "max_restarts": 0, "max_task_retries": 0}
+
+    def _count(self, function: Callable[..., Any]) -> int:
+        cluster = _ray().cluster_resources()
+        needs = {
+            "CPU": self._options["num_cpus"],
+            "GPU": self._options.get("num_gpus"),
+            "memory": self._options.get("memory"),
+            **(self._options.get("resources") or {}),
+        }
+        room = [int(cluster.get(name, 0) / amount) for name, amount in needs.items() if amount]
+        if self._workers is None and 0 in room:
+            wanted = {name: amount for name, amount in needs.items() if amount}
+            raise InvalidInputError(
+                f"The Ray cluster has no room for an actor with {wanted}. "
+                "Ask for less, or give the number of workers to wait until the cluster grows."
+            )
+        return self._workers or min(room, default=1)
+
+    def _seat(self, *arguments: Any) -> Seat:
+        try:
+            return _Actor(_actor_class().options(**self._options).remote(*arguments))
+        except (TypeError, ValueError) as error:
+            raise InvalidInputError(f"Ray cannot start a worker: {error}") from error
+
+
+def _ray() -> Any:
+    try:
+        import ray
+    except ImportError as error:
+        raise InvalidInputError("Ray is not installed. Install sarissa[ray].") from error
+    if not ray.is_initialized():
+        raise InvalidInputError("Ray has not been started. Call ray.init() first.")
+    return ray
+
+
+@functools.cache
+def _actor_class() -> Any:
+    return _ray().remote(Worker)
+
+
+class _Actor:
+    def __init__(self, handle: Any) -> None:
+        self._handle = handle
+
+    def call(self, method: str, *arguments: Any) -> Future[Outcome]:
+        future: Future[Outcome] = getattr(self._handle, method).remote(*arguments).future()
+        return future
+
+    def close(self) -> None:
+        _ray().kill(self._handle)

@@ -1,0 +1,120 @@
+"""Jobs: durable staging areas for column values."""
+
+import contextlib
+from collections.abc import Generator, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import pyarrow as pa
+
+from . import _rows
+from ._channel import Channel, Request, decode_schema
+
+OnConflict = Literal["fail", "keep_existing", "overwrite"]
+
+
+@dataclass(frozen=True)
+class Commit:
+    """A change: the version that holds it, and the rows that it added, deleted or published."""
+
+    version: int
+    rows: int
+
+
+@dataclass(frozen=True)
+class Progress:
+    """A job's rows: those that are published or needed no work, those that a publish would show, and the rest."""
+
+    done_rows: int
+    staged_rows: int
+    pending_rows: int
+
+
+@dataclass(frozen=True)
+class Task:
+    """Pending rows of one fragment. It names no file, and works on every server of the same root."""
+
+    token: str
+    fragment_id: int
+    rows: int
+
+
+def names(given: str | Iterable[str]) -> list[str]:
+    """One name is not taken for a list of letters."""
+    return [given] if isinstance(given, str) else list(given)
+
+
+class Job:
+    """A job, for those who hand out its work themselves. `Table.backfill` does it all in one call."""
+
+    def __init__(self, channel: Channel, table: str, definition: Request) -> None:
+        self.name: str = definition["job"]
+        self.id: str = definition["job_id"]
+        self.description: str = definition["description"]
+        self.inputs: pa.Schema = decode_schema(definition["inputs"])
+        self.outputs: pa.Schema = decode_schema(definition["outputs"])
+        self._channel = channel
+        self._request = {"table": table, "job": self.name, "job_id": self.id}
+
+    def __repr__(self) -> str:
+        return f"Job({self.name!r})"
+
+    def pending(self, *, task_rows: int | None = None) -> Generator[Task, None, None]:
+        """Streams tasks for the rows that are neither staged nor done: one a fragment, or cut to `task_rows` rows."""
+        _, batches = self._channel.get({**self._request, "op": "pending", "task_rows": task_rows})
+        with contextlib.closing(batches):
+            for batch in batches:
+                yield from map(Task, *(column.to_pylist() for column in batch.columns))
+
+    def read(self, tasks: Task | Sequence[Task]) -> pa.RecordBatchReader:
+        """Streams the inputs of up to 1,024 tasks, one after another."""
+        return pa.RecordBatchReader.from_batches(self.inputs, self._inputs(tasks))
+
+    def _inputs(self, tasks: Task | Sequence[Task]) -> Generator[pa.RecordBatch, None, None]:
+        return self._channel.get(self._about("inputs", tasks))[1]
+
+    def stage(self, tasks: Task | Sequence[Task], values: Any) -> None:
+        """Durably records one output row for each row of the tasks, in order: all of them, or none.
+
+        `values` are rows as `Table.append` takes them.
+        """
+        self._stage(tasks, *_rows.source(values, lambda: self.outputs))
+
+    def _stage(self, tasks: Task | Sequence[Task], schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
+        self._channel.put(self._about("stage", tasks), schema, batches)
+
+    def _about(self, operation: str, tasks: Task | Sequence[Task]) -> Request:
+        tokens = [tasks.token] if isinstance(tasks, Task) else [task.token for task in tasks]
+        return {**self._request, "op": operation, "tasks": tokens}
+
+    def progress(self) -> Progress:
+        """Counts the job's rows by their state. It visits the metadata of every fragment."""
+        reply = self._channel.action("job.progress", self._request)
+        return Progress(reply["done_rows"], reply["staged_rows"], reply["pending_rows"])
+
+    def is_open(self) -> bool:
+        """Whether it has yet to finish. An aborted job raises `NotFoundError`, as from every other call."""
+        return bool(self._channel.action("job.describe", self._request)["open"])
+
+    def refresh(self) -> None:
+        """Brings in the rows that were appended since the job began."""
+        self._channel.action("job.refresh", self._request)
+
+    def publish(self, *, on_conflict: OnConflict = "fail") -> Commit:
+        """Makes what is staged so far visible. The publish that leaves nothing pending finishes the job."""
+        return publish(self._channel, self._request["table"], [self], on_conflict)
+
+    def abort(self) -> None:
+        """Ends the job, and gives up its unpublished work."""
+        self._channel.action("job.abort", self._request)
+
+
+def job_names(jobs: str | Job | Iterable[str | Job]) -> list[str]:
+    return [job if isinstance(job, str) else job.name for job in ([jobs] if isinstance(jobs, str | Job) else jobs)]
+
+
+def publish(channel: Channel, table: str, jobs: Sequence[str | Job], on_conflict: OnConflict) -> Commit:
+    ids = ["" if isinstance(job, str) else job.id for job in jobs]
+    request = {"table": table, "jobs": job_names(jobs), "job_ids": ids, "on_conflict": on_conflict}
+    reply = channel.action("publish", request)
+    return Commit(reply["version"], reply["rows"])

@@ -1,0 +1,97 @@
+"""A server that this process starts for itself."""
+
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import tempfile
+import threading
+from urllib.parse import urlsplit
+
+from ._errors import InvalidInputError, SarissaError, UnavailableError
+
+_RESTARTS_MAX = 5
+_STOP_SECONDS = 30
+_LOG_BYTES_SHOWN = 4000
+_BAD_INPUT_STATUS = 2
+
+
+class LocalServer:
+    """Runs `sarissa serve` on loopback, and starts it again on the same port if it dies.
+
+    It ends when its standard input closes, so it never outlives this process, however that ends. Its token keeps out
+    the machine's other users.
+    """
+
+    def __init__(self, root: str) -> None:
+        command = shutil.which("sarissa")
+        if command is None:
+            raise UnavailableError(
+                f"To serve {root}, the sarissa command must be on PATH. Put it there, or connect to a grpc:// address."
+            )
+        self.token = secrets.token_hex(16)
+        self._command = [os.path.abspath(command), "serve", root, "--json", "--until-stdin-closes", "--grace", "2s"]
+        self._owner = os.getpid()
+        self._lock = threading.Lock()
+        self._stopped = False
+        self._process, self.uri = self._start(0)
+        threading.Thread(target=self._supervise, name="sarissa-server", daemon=True).start()
+
+    def _start(self, port: int) -> tuple["subprocess.Popen[bytes]", str]:
+        with tempfile.TemporaryFile() as log:
+            # In a session of its own it misses a Ctrl-C, after which this process may still have work for it.
+            process = subprocess.Popen(
+                [*self._command, "--port", str(port)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                env={**os.environ, "SARISSA_TOKEN": self.token},
+                start_new_session=True,
+            )
+            try:
+                for line in process.stdout or ():
+                    if line.startswith(b"{"):
+                        return process, json.loads(line)["uri"]
+            except BaseException:
+                process.kill()
+                _end(process)
+                raise
+            _end(process)
+            log.seek(max(0, log.seek(0, os.SEEK_END) - _LOG_BYTES_SHOWN))
+            reason = log.read().decode(errors="replace").strip().rpartition("error: ")[2]
+        if process.returncode == _BAD_INPUT_STATUS:
+            raise InvalidInputError(reason)
+        raise UnavailableError(f"The server ended with status {process.returncode} as it started: {reason}")
+
+    def _supervise(self) -> None:
+        for _ in range(_RESTARTS_MAX):
+            self._process.wait()
+            with self._lock:
+                if self._stopped:
+                    return
+                _end(self._process)
+                try:
+                    self._process, _uri = self._start(urlsplit(self.uri).port or 0)
+                except (SarissaError, OSError):
+                    return  # Calls then report that the server cannot be reached.
+
+    def stop(self) -> None:
+        if os.getpid() == self._owner:
+            with self._lock:
+                self._stopped = True
+                # A forked child may hold its input open too.
+                self._process.terminate()
+                _end(self._process)
+
+
+def _end(process: "subprocess.Popen[bytes]") -> None:
+    if process.stdin:
+        process.stdin.close()
+    try:
+        process.wait(_STOP_SECONDS)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        process.wait()
+    if process.stdout:
+        process.stdout.close()

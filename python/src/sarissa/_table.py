@@ -1,0 +1,314 @@
+"""Tables."""
+
+import contextlib
+import sys
+import uuid
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import pyarrow as pa
+
+from . import _job, _rows
+from ._backfill import Backfill, BackfillResult, Settings, function_error, infer_outputs
+from ._channel import Channel, Request, decode_schema, encode_schema
+from ._crew import Crew
+from ._errors import InvalidInputError, NotFoundError
+from ._executors import Ray, Threads, positive
+from ._job import Commit, Job, OnConflict, Progress, job_names, names
+from ._progress import ProgressLine
+from ._worker import Failure
+
+Jobs: TypeAlias = str | Job | Iterable[str | Job]
+Columns: TypeAlias = str | pa.Field | pa.Schema | Iterable[str | pa.Field]
+
+
+@dataclass(frozen=True)
+class ScanPart:
+    """A share of a planned scan. It names no file, and works on every server of the same root."""
+
+    ticket: Request
+
+
+@dataclass(frozen=True)
+class CompactionResult:
+    version: int
+    fragments_removed: int
+    fragments_added: int
+
+
+class Table:
+    """A handle on a table. It holds no version, so each call sees the latest unless it is told otherwise."""
+
+    def __init__(self, channel: Channel, name: str) -> None:
+        self.name = name
+        self._channel = channel
+
+    def __repr__(self) -> str:
+        return f"Table({self.name!r}, {self._channel.uri!r})"
+
+    def _action(self, action: str, **fields: Any) -> Request:
+        return self._channel.action(action, {"table": self.name, **fields})
+
+    @property
+    def schema(self) -> pa.Schema:
+        return decode_schema(self._action("describe")["schema"])
+
+    @property
+    def version(self) -> int:
+        return int(self._action("describe", columns=[])["version"])
+
+    @property
+    def fragment_count(self) -> int:
+        return int(self._action("describe", columns=[])["fragments"])
+
+    def _query(self, columns: Sequence[str] | None, where: str | None, version: int | str | None) -> Request:
+        which = {"tag": version} if isinstance(version, str) else {"version": version}
+        return {"table": self.name, "columns": None if columns is None else names(columns), "where": where, **which}
+
+    def scan(
+        self,
+        columns: Sequence[str] | None = None,
+        where: str | None = None,
+        *,
+        limit: int | None = None,
+        version: int | str | None = None,
+        staged: Jobs = (),
+    ) -> pa.RecordBatchReader:
+        """Streams the rows of one version.
+
+        Args:
+            columns: The columns to return, `_rowid` and `_rowaddr` among them if they are wanted. By default, all.
+            where: An SQL predicate.
+            limit: The most rows to return.
+            version: A version's number, or a tag.
+            staged: Jobs whose unpublished values to lay over the rows.
+        """
+        query = self._query(columns, where, version)
+        return self._channel.reader({**query, "limit": limit, "staged": job_names(staged) or None})
+
+    def count(self, where: str | None = None, *, version: int | str | None = None) -> int:
+        """Counts the rows that match an SQL predicate, or all of them."""
+        return int(self._channel.action("count", self._query([], where, version))["rows"])
+
+    def take(
+        self,
+        positions: Iterable[int] | None = None,
+        columns: Sequence[str] | None = None,
+        *,
+        row_ids: Iterable[int] | None = None,
+        where: str | None = None,
+        version: int | str | None = None,
+    ) -> pa.Table:
+        """The rows at these positions of a scan, or with these `_rowid`s, in the order given and with repeats."""
+        request = {"op": "take", "positions": _numbers(positions), "row_ids": _numbers(row_ids)}
+        return self._channel.reader({**self._query(columns, where, version), **request}).read_all()
+
+    def plan(
+        self,
+        columns: Sequence[str] | None = None,
+        where: str | None = None,
+        *,
+        version: int | str | None = None,
+        part_rows: int | None = None,
+    ) -> list[ScanPart]:
+        """Cuts a scan of one version into at most 4,096 parts of whole fragments, for workers to `read`."""
+        tickets = self._channel.plan({**self._query(columns, where, version), "part_rows": part_rows})
+        return [ScanPart(ticket) for ticket in tickets]
+
+    def read(self, part: ScanPart) -> pa.RecordBatchReader:
+        """Streams a part of a planned scan."""
+        return self._channel.reader({**part.ticket, "table": self.name})
+
+    def append(self, data: Any, *, key: str | None = None, rows_per_fragment: int | None = None) -> Commit:
+        """Adds rows, all or none. Columns match by name, and nullable ones may be left out.
+
+        Args:
+            data: An Arrow table, batch or reader, a data frame, a dict of columns, or a list of dicts. All but a reader
+                are sent again if the server goes away, and are still added only once.
+            key: A repeat with the same key, from any process, changes nothing.
+            rows_per_fragment: The most rows in a fragment. By default, 1,048,576.
+        """
+        request = {"op": "append", "table": self.name, "rows_per_fragment": rows_per_fragment}
+        reply = self._channel.put({**request, "key": _key(key)}, *_rows.source(data, lambda: self.schema))
+        return Commit(reply["version"], reply["rows"])
+
+    def delete(self, where: str) -> Commit:
+        """Deletes the rows that match an SQL predicate."""
+        reply = self._action("delete", where=where, key=_key(None))
+        return Commit(reply["version"], reply["rows"])
+
+    def compact(self, *, target_rows: int | None = None, max_source_fragments: int | None = None) -> CompactionResult:
+        """Merges small fragments, drops deleted rows and folds patches, on the server. Running jobs lose nothing."""
+        reply = self._action("compact", target_rows=target_rows, max_source_fragments=max_source_fragments)
+        return CompactionResult(reply["version"], reply["fragments_removed"], reply["fragments_added"])
+
+    def jobs(self) -> list[Job]:
+        """The open jobs, by name."""
+        return [Job(self._channel, self.name, definition) for definition in self._action("jobs")["jobs"]]
+
+    def job(self, name: str) -> Job:
+        """The open job of this name, or the one that last finished under it."""
+        return Job(self._channel, self.name, self._action("job.describe", job=name))
+
+    def begin(
+        self,
+        job: str,
+        columns: Columns,
+        *,
+        inputs: Sequence[str] = (),
+        after: Jobs = (),
+        recompute: bool = False,
+        description: str = "",
+    ) -> Job:
+        """Begins a job, or resumes the open one of this name. The arguments are those of `backfill`."""
+        types = self._output_types(job, columns)
+        unknown = [name for name, kind in types.items() if kind is None]
+        if unknown:
+            raise InvalidInputError(f"The table has no columns {unknown}. Give each as pyarrow.field(name, type).")
+        fields = {field.name: field for field in _listed(columns) if isinstance(field, pa.Field)}
+        outputs = pa.schema([fields[name] if name in fields else (name, kind) for name, kind in types.items()])
+        definition = self._action(
+            "job.begin",
+            job=job,
+            inputs=names(inputs),
+            outputs=encode_schema(outputs),
+            after=job_names(after),
+            recompute=recompute,
+            description=description,
+        )
+        return Job(self._channel, self.name, definition)
+
+    def publish(self, *jobs: str | Job, on_conflict: OnConflict = "fail") -> Commit:
+        """Makes what the jobs have staged so far visible, in one version, all or nothing."""
+        return _job.publish(self._channel, self.name, jobs, on_conflict)
+
+    def backfill(
+        self,
+        columns: Columns,
+        fn: Callable[..., Any],
+        *,
+        inputs: Sequence[str] = (),
+        job: str | None = None,
+        executor: Threads | Ray | None = None,
+        batch_size: int = 1024,
+        task_rows: int | None = None,
+        retries: int = 2,
+        publish: bool = True,
+        publish_every: float | None = None,
+        on_conflict: OnConflict = "fail",
+        recompute: bool = False,
+        after: Jobs = (),
+        description: str = "",
+        progress: bool | Callable[[Progress], None] | None = None,
+    ) -> BackfillResult:
+        """Computes columns as a job. After a failure or a kill, the same call does only the work that is not staged.
+
+        Args:
+            columns: What to write: one or several names, or `pyarrow.field`s. A new column that has only a name takes
+                the type of the first values.
+            fn: Maps a `pyarrow.RecordBatch` of `inputs` to an array, or to several columns as a dict, batch or tuple.
+                A class is called once by each worker with no arguments, and its instance with each batch.
+            inputs: The columns that `fn` reads. Rows in which they change meanwhile are computed again.
+            job: The name to resume it by. By default, "backfill" and the columns' names.
+            executor: `Threads(...)`, the default, or `Ray(...)`.
+            batch_size: The most rows in a batch. A batch never spans fragments.
+            task_rows: Cuts larger fragments into tasks of this many rows, which are shared out and staged apart.
+            retries: How often a batch is tried again if `fn` raises, and a task if its worker is lost.
+            publish: Whether to publish. If not, `Table.publish` does it later.
+            publish_every: Seconds after which what is staged so far is published, besides at the end.
+            on_conflict: What a publish does with cells that another job has published meanwhile.
+            recompute: Whether to compute every row, rather than the cells that were never written.
+            after: Open jobs whose staged values to read as `inputs`, before they are published.
+            description: What is computed, such as a model's name. A job is resumed only with the same one.
+            progress: Whether to show progress (by default, on a terminal), or a function to call with it.
+
+        Raises:
+            FunctionError: After the other fragments are staged, if `fn` failed on some.
+        """
+        _check_backfill(fn, batch_size, task_rows, retries, publish, publish_every, on_conflict)
+        columns, inputs, after = _listed(columns), names(inputs), job_names(after)
+        job = "backfill " + ", ".join(_name(column) for column in columns) if job is None else job
+        types = self._output_types(job, columns)
+        with contextlib.ExitStack() as stack:
+            crew = stack.enter_context(contextlib.closing(Crew(executor or Threads(), fn, batch_size, retries)))
+            if progress is True or (progress is None and sys.stderr is not None and sys.stderr.isatty()):
+                progress = stack.enter_context(contextlib.closing(ProgressLine(job)))
+            try:
+                if any(kind is None for kind in types.values()):
+                    first = {
+                        "table": self.name,
+                        "staged": after or None,
+                        "limit": min(batch_size, task_rows or 1 << 31),
+                    }
+                    found = infer_outputs(crew, self._channel, first, inputs, types, retries)
+                    columns = [found.field(column) if isinstance(column, str) else column for column in columns]
+                opened = self.begin(
+                    job, columns, inputs=inputs, after=after, recompute=recompute, description=description
+                )
+                opened.refresh()
+                settings = Settings(task_rows, retries, publish, publish_every, on_conflict, progress or None)
+                return Backfill(opened, crew, settings).run()
+            except Failure as failure:
+                error = function_error(failure, "What was staged is kept.")
+        raise error
+
+    def _output_types(self, job: str, columns: Columns) -> dict[str, pa.DataType | None]:
+        """Each column's type as it is given, or as the table or the open job of this name has it."""
+        listed = _listed(columns)
+        types = {_name(column): None if isinstance(column, str) else column.type for column in listed}
+        if not types or len(types) != len(listed):
+            raise InvalidInputError(f"Name at least one column, and none twice. These are {list(map(_name, listed))}.")
+        if any(kind is None for kind in types.values()):
+            known = {}
+            with contextlib.suppress(NotFoundError):
+                definition = self._action("job.describe", job=job)
+                if definition["open"]:
+                    known = {field.name: field.type for field in decode_schema(definition["outputs"])}
+            known |= {field.name: field.type for field in self.schema}
+            types = {name: known.get(name) if kind is None else kind for name, kind in types.items()}
+        return types
+
+
+def _listed(columns: Columns) -> list[str | pa.Field]:
+    listed = [columns] if isinstance(columns, str | pa.Field | dict) else list(columns)
+    if not all(isinstance(column, str | pa.Field) for column in listed):
+        raise InvalidInputError("Give each column as a name, or as pyarrow.field(name, type).")
+    return listed
+
+
+def _name(column: str | pa.Field) -> str:
+    return column if isinstance(column, str) else column.name
+
+
+def _key(key: str | None) -> str:
+    return uuid.uuid4().hex if key is None else key
+
+
+def _numbers(values: Any) -> list[int] | None:
+    if isinstance(values, pa.Array | pa.ChunkedArray):
+        return list(values.to_pylist())
+    return None if values is None else list(values)
+
+
+def _check_backfill(
+    fn: object,
+    batch_size: int,
+    task_rows: int | None,
+    retries: int,
+    publish: bool,
+    publish_every: float | None,
+    on_conflict: str,
+) -> None:
+    """Finds what would otherwise show only after hours of work."""
+    if not callable(fn):
+        raise InvalidInputError(f"fn must be a function or a class, but is a {type(fn).__name__}.")
+    positive("batch_size", batch_size)
+    positive("task_rows", task_rows)
+    positive("publish_every", publish_every)
+    if retries < 0:
+        raise InvalidInputError(f"retries cannot be negative, but is {retries}.")
+    if publish_every is not None and not publish:
+        raise InvalidInputError("publish_every needs publish=True.")
+    if on_conflict not in ("fail", "keep_existing", "overwrite"):
+        raise InvalidInputError(f"on_conflict must be fail, keep_existing or overwrite, but is {on_conflict!r}.")

@@ -1,0 +1,126 @@
+package dev.sarissa.cli;
+
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.server.SarissaServer;
+import dev.sarissa.server.ServerOptions;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "serve",
+        description = "Serve the tables under a root over Arrow Flight, for Python and other clients.",
+        sortOptions = false)
+final class ServeCommand implements Action {
+    private static final String TOKEN_VARIABLE = "SARISSA_TOKEN";
+
+    @Parameters(paramLabel = "ROOT", description = "A directory or a URI whose subdirectories are tables.")
+    private String root = "";
+
+    @Option(
+            names = "--host",
+            paramLabel = "HOST",
+            description = "The address to listen on. Default: 127.0.0.1. Any but loopback needs a token, and TLS or"
+                    + " --allow-plaintext.")
+    private @Nullable String host;
+
+    @Option(names = "--port", paramLabel = "N", description = "Default: 8815. 0 takes any that is free.")
+    private int port = ServerOptions.DEFAULT_PORT;
+
+    @Option(
+            names = "--token-file",
+            paramLabel = "FILE",
+            description = "Holds the token that clients must give. Default: the variable " + TOKEN_VARIABLE + ".")
+    private @Nullable Path tokenFile;
+
+    @Option(names = "--tls-cert", paramLabel = "FILE", description = "Serve TLS with this PEM certificate chain.")
+    private @Nullable Path certificates;
+
+    @Option(names = "--tls-key", paramLabel = "FILE", description = "Its unencrypted PKCS #8 key.")
+    private @Nullable Path key;
+
+    @Option(names = "--allow-plaintext", description = "Do without TLS beyond loopback, on a network that you trust.")
+    private boolean allowPlaintext;
+
+    @Option(
+            names = "--max-message-size",
+            paramLabel = "SIZE",
+            converter = Units.Size.class,
+            description = "The largest message that a client may send. Default: 64MiB.")
+    private @Nullable Long maxMessageBytes;
+
+    @Option(names = "--max-streams", paramLabel = "N", description = "The most calls at once. Default: 256.")
+    private @Nullable Integer maxStreams;
+
+    @Option(
+            names = "--grace",
+            paramLabel = "TIME",
+            converter = Units.Span.class,
+            description = "How long running calls may go on at shutdown. Default: 10s.")
+    private @Nullable Duration grace;
+
+    @Option(
+            names = "--until-stdin-closes",
+            description = "Also stop at the end of standard input, and so never outlive the process that holds it.")
+    private boolean untilInputCloses;
+
+    @Override
+    public void run(Context context) throws IOException {
+        try (SarissaServer server = SarissaServer.start(context.session(), root, options())) {
+            Thread hook = new Thread(() -> stop(server, context));
+            Runtime.getRuntime().addShutdownHook(hook);
+            try {
+                context.say("Serving %s at %s".formatted(Failure.withoutSecrets(root), server.uri()));
+                // Whoever started it needs the address now, not at the end.
+                context.field("uri", server.uri()).finish();
+                if (untilInputCloses) {
+                    context.console().in().transferTo(OutputStream.nullOutputStream());
+                } else {
+                    new CompletableFuture<Void>().join();
+                }
+            } finally {
+                Runtime.getRuntime().removeShutdownHook(hook);
+            }
+        }
+    }
+
+    /** A signal is how a server is meant to end, so it is no failure. */
+    private static void stop(SarissaServer server, Context context) {
+        server.close();
+        context.close();
+        Runtime.getRuntime().halt(0);
+    }
+
+    private ServerOptions options() throws IOException {
+        if ((certificates == null) != (key == null)) {
+            throw new InvalidInputException("Give --tls-cert and --tls-key together.");
+        }
+        String token = token();
+        ServerOptions options = ServerOptions.defaults().withPort(port);
+        options = host == null ? options : options.withHost(host);
+        options = token == null ? options : options.withToken(token);
+        options = certificates == null || key == null ? options : options.withTls(certificates, key);
+        options = allowPlaintext ? options.withPlaintextAllowed() : options;
+        options = maxMessageBytes == null ? options : options.withMaxMessageBytes(maxMessageBytes);
+        options = maxStreams == null ? options : options.withMaxStreams(maxStreams);
+        return grace == null ? options : options.withGrace(grace);
+    }
+
+    /** It is never an argument, which other users of the machine could read. */
+    private @Nullable String token() throws IOException {
+        if (tokenFile == null) {
+            return System.getenv(TOKEN_VARIABLE);
+        }
+        if (!Files.isReadable(tokenFile) || Files.isDirectory(tokenFile)) {
+            throw new InvalidInputException("Cannot read the token file '%s'. Check the path.".formatted(tokenFile));
+        }
+        return Files.readString(tokenFile).strip();
+    }
+}

@@ -1,0 +1,156 @@
+package dev.sarissa.server;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.Session;
+import dev.sarissa.server.internal.Catalog;
+import dev.sarissa.server.internal.Gate;
+import dev.sarissa.server.internal.Limits;
+import dev.sarissa.server.internal.Service;
+import io.grpc.Server;
+import io.grpc.ServerInterceptors;
+import io.grpc.netty.NettyServerBuilder;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.util.Objects;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.apache.arrow.flight.FlightGrpcUtils;
+import org.apache.arrow.flight.auth.ServerAuthHandler;
+import org.apache.arrow.memory.BufferAllocator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Serves the tables under one root over Arrow Flight. All state is in the store, so any number of servers can share a
+ * root, and one that is killed loses nothing. Its clients' commits are grouped, as those of any one session are.
+ */
+public final class SarissaServer implements AutoCloseable {
+    /** A peer that has vanished would otherwise hold its streams for ever. */
+    private static final long KEEPALIVE_SECONDS = 60;
+
+    private static final long CANCELLED_CALLS_SECONDS = 60;
+
+    private final ServerOptions options;
+    private final BufferAllocator allocator;
+    private final ExecutorService threads;
+    private final Server server;
+    private final String uri;
+    private boolean closed;
+
+    private SarissaServer(Session session, Catalog catalog, InetAddress address, ServerOptions options) {
+        this.options = options;
+        NettyServerBuilder builder = NettyServerBuilder.forAddress(new InetSocketAddress(address, options.port()))
+                .maxInboundMessageSize(options.maxMessageBytes())
+                .keepAliveTime(KEEPALIVE_SECONDS, SECONDS)
+                .keepAliveTimeout(KEEPALIVE_SECONDS, SECONDS)
+                .permitKeepAliveTime(KEEPALIVE_SECONDS / 6, SECONDS);
+        secure(builder, options.tls());
+        allocator = session.allocator().newChildAllocator("flight", 0, Long.MAX_VALUE);
+        // The limit on streams is what bounds these threads.
+        threads = Executors.newCachedThreadPool(SarissaServer::daemon);
+        Service service = new Service(catalog, allocator, threads, new Limits(options.maxMessageBytes(), options.maxStreams()));
+        server = builder.executor(threads)
+                .addService(ServerInterceptors.intercept(
+                        FlightGrpcUtils.createFlightService(allocator, service, ServerAuthHandler.NO_OP, threads),
+                        new Gate(options.token())))
+                .build();
+        String host = options.host().matches("[^\\[]*:.*") ? "[" + options.host() + "]" : options.host();
+        try {
+            server.start();
+        } catch (IOException e) {
+            close();
+            throw new InvalidInputException(
+                    "Cannot listen on %s:%d: %s. Choose another address or port."
+                            .formatted(host, options.port(), reason(e)),
+                    e);
+        }
+        uri = "%s://%s:%d".formatted(options.tls() == null ? "grpc" : "grpc+tls", host, server.getPort());
+    }
+
+    /**
+     * Starts listening. The session stays the caller's, to close after the server.
+     *
+     * @param root a directory or a URI, whose subdirectories are tables. It need not exist yet
+     * @throws InvalidInputException if the options would expose the tables, or the address cannot be had
+     */
+    public static SarissaServer start(Session session, String root, ServerOptions options) {
+        InetAddress address = resolve(options.host());
+        if (!address.isLoopbackAddress()) {
+            if (options.token() == null) {
+                throw new InvalidInputException(
+                        "Other machines can reach %s, so it needs a token. Give one, or listen on loopback."
+                                .formatted(options.host()));
+            }
+            if (options.tls() == null && !options.plaintextAllowed()) {
+                throw new InvalidInputException(
+                        "Other machines can reach %s, so it needs TLS. Give a certificate and its key, or allow plain text on a network that you trust."
+                                .formatted(options.host()));
+            }
+        }
+        return new SarissaServer(session, new Catalog(session, root), address, options);
+    }
+
+    private static InetAddress resolve(String host) {
+        try {
+            return InetAddress.getByName(host);
+        } catch (UnknownHostException e) {
+            throw new InvalidInputException(
+                    "The host '%s' has no address. Give a name or an address of this machine.".formatted(host), e);
+        }
+    }
+
+    private static void secure(NettyServerBuilder builder, ServerOptions.@Nullable Tls tls) {
+        if (tls == null) {
+            return;
+        }
+        try {
+            builder.useTransportSecurity(tls.certificates().toFile(), tls.key().toFile());
+        } catch (RuntimeException e) {
+            throw new InvalidInputException(
+                    "Cannot serve TLS with %s and %s: %s. Give a PEM certificate chain and its unencrypted PKCS #8 key."
+                            .formatted(tls.certificates(), tls.key(), reason(e)),
+                    e);
+        }
+    }
+
+    private static String reason(Exception error) {
+        return String.valueOf(
+                Objects.requireNonNullElse(error.getCause(), error).getMessage());
+    }
+
+    private static Thread daemon(Runnable work) {
+        Thread thread = new Thread(work, "sarissa-call");
+        thread.setDaemon(true);
+        return thread;
+    }
+
+    /** Where it listens, such as {@code grpc://127.0.0.1:8815}. */
+    public String uri() {
+        return uri;
+    }
+
+    /** Refuses new calls, lets running ones end within the grace time, and cancels the rest. */
+    @Override
+    public synchronized void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        try {
+            server.shutdown().awaitTermination(options.grace().toMillis(), MILLISECONDS);
+            server.shutdownNow().awaitTermination(CANCELLED_CALLS_SECONDS, SECONDS);
+            // Calls are not interrupted: one that is committing goes on to a known result.
+            threads.shutdown();
+            threads.awaitTermination(CANCELLED_CALLS_SECONDS, SECONDS);
+        } catch (InterruptedException e) {
+            server.shutdownNow();
+            Thread.currentThread().interrupt();
+            return;
+        }
+        allocator.close();
+    }
+}

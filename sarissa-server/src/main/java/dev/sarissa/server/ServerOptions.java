@@ -1,0 +1,140 @@
+package dev.sarissa.server;
+
+import dev.sarissa.InvalidInputException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Immutable settings of a {@link SarissaServer}. */
+public final class ServerOptions {
+    /** The port of {@link #defaults}. */
+    public static final int DEFAULT_PORT = 8815;
+
+    private static final int TOKEN_LENGTH_MIN = 16;
+    private static final int TOKEN_LENGTH_MAX = 1024;
+
+    private String host = "127.0.0.1";
+    private int port = DEFAULT_PORT;
+    private @Nullable String token;
+    private @Nullable Tls tls;
+    private boolean plaintextAllowed;
+    private int maxMessageBytes = 64 << 20;
+    private int maxStreams = 256;
+    private Duration grace = Duration.ofSeconds(10);
+
+    record Tls(Path certificates, Path key) {}
+
+    private ServerOptions() {}
+
+    /** Port 8815 of loopback, messages of up to 64 MiB, 256 calls at once, and 10 s for them to end at shutdown. */
+    public static ServerOptions defaults() {
+        return new ServerOptions();
+    }
+
+    /** The address to listen on. Any but a loopback address needs a token, and TLS or {@link #withPlaintextAllowed}. */
+    public ServerOptions withHost(String name) {
+        if (name.isBlank()) {
+            throw new InvalidInputException("The host is empty. Give a name or an address, such as 127.0.0.1.");
+        }
+        return with(next -> next.host = name);
+    }
+
+    /** The port to listen on, or 0 for any that is free. */
+    public ServerOptions withPort(int number) {
+        return with(next -> next.port = between("The port", number, 0, 65_535));
+    }
+
+    /** A secret that every call must carry as a bearer token: 16 to 1,024 visible ASCII characters. */
+    public ServerOptions withToken(String secret) {
+        if (!secret.matches("[!-~]{%d,%d}".formatted(TOKEN_LENGTH_MIN, TOKEN_LENGTH_MAX))) {
+            throw new InvalidInputException(
+                    "A token must have %d to %d ASCII characters and no space. 'openssl rand -hex 16' makes one."
+                            .formatted(TOKEN_LENGTH_MIN, TOKEN_LENGTH_MAX));
+        }
+        return with(next -> next.token = secret);
+    }
+
+    /** Serves TLS with a PEM certificate chain and its unencrypted PKCS #8 key. */
+    public ServerOptions withTls(Path certificates, Path key) {
+        return with(next -> next.tls = new Tls(certificates, key));
+    }
+
+    /** Waives TLS beyond loopback. The token and the rows then cross the network in the clear. */
+    public ServerOptions withPlaintextAllowed() {
+        return with(next -> next.plaintextAllowed = true);
+    }
+
+    /** The largest message that a client may send: 64 KiB to 2 GiB. */
+    public ServerOptions withMaxMessageBytes(long bytes) {
+        return with(next -> next.maxMessageBytes = between("The message size", bytes, 64 << 10, Integer.MAX_VALUE));
+    }
+
+    /** The most calls at once, over all connections. A further one is refused, not queued. */
+    public ServerOptions withMaxStreams(int calls) {
+        return with(next -> next.maxStreams = between("The number of streams", calls, 1, 65_536));
+    }
+
+    /** How long {@link SarissaServer#close} lets running calls go on before it cancels them. */
+    public ServerOptions withGrace(Duration time) {
+        if (time.isNegative()) {
+            throw new InvalidInputException("The time for calls to end cannot be negative.");
+        }
+        return with(next -> next.grace = time);
+    }
+
+    String host() {
+        return host;
+    }
+
+    int port() {
+        return port;
+    }
+
+    @Nullable
+    String token() {
+        return token;
+    }
+
+    @Nullable
+    Tls tls() {
+        return tls;
+    }
+
+    boolean plaintextAllowed() {
+        return plaintextAllowed;
+    }
+
+    int maxMessageBytes() {
+        return maxMessageBytes;
+    }
+
+    int maxStreams() {
+        return maxStreams;
+    }
+
+    Duration grace() {
+        return grace;
+    }
+
+    private static int between(String name, long value, int min, int max) {
+        if (value < min || value > max) {
+            throw new InvalidInputException("%s must be from %d to %d, but is %d.".formatted(name, min, max, value));
+        }
+        return (int) value;
+    }
+
+    private ServerOptions with(Consumer<ServerOptions> edit) {
+        ServerOptions next = new ServerOptions();
+        next.host = host;
+        next.port = port;
+        next.token = token;
+        next.tls = tls;
+        next.plaintextAllowed = plaintextAllowed;
+        next.maxMessageBytes = maxMessageBytes;
+        next.maxStreams = maxStreams;
+        next.grace = grace;
+        edit.accept(next);
+        return next;
+    }
+}

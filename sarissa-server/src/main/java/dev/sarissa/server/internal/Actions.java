@@ -1,0 +1,208 @@
+package dev.sarissa.server.internal;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sarissa.Compaction;
+import dev.sarissa.CompactionOptions;
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.Job;
+import dev.sarissa.JobBuilder;
+import dev.sarissa.OnConflict;
+import dev.sarissa.Table;
+import dev.sarissa.internal.job.RemoteTasks;
+import dev.sarissa.internal.model.NearNames;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.arrow.flight.ActionType;
+import org.apache.arrow.vector.types.pojo.Field;
+
+/** The calls that move no rows. Each takes one JSON object and returns one. */
+final class Actions {
+    static final List<String> JOB_FIELDS = List.of("table", "job", "job_id");
+
+    /** Rises when a change would break a client. */
+    private static final int PROTOCOL = 1;
+
+    private final Catalog catalog;
+    private final Map<String, Handler> handlers = new LinkedHashMap<>();
+
+    private record Handler(String description, Function<Request, ObjectNode> run) {}
+
+    Actions(Catalog catalog, Limits limits) {
+        this.catalog = catalog;
+        add("hello", "Gives the protocol's number and the server's limits.", request -> hello(limits));
+        add("tables", "Lists the tables.", this::tables);
+        add("describe", "Gives a version's schema and sizes.", this::describe);
+        add("count", "Counts the rows of a scan.", this::count);
+        add("delete", "Deletes the rows that match a predicate.", this::delete);
+        add("compact", "Merges fragments, drops deleted rows and folds patches.", this::compact);
+        add("jobs", "Lists a table's open jobs.", this::jobs);
+        add("job.begin", "Begins a job, or resumes the open one of its name.", this::begin);
+        add("job.describe", "Gives a job's definition.", request -> definition(job(request)));
+        add("job.progress", "Counts a job's rows by their state.", this::progress);
+        add("job.refresh", "Brings the rows appended since it began into a job.", this::refresh);
+        add("job.abort", "Ends a job and gives up its unpublished work.", this::abort);
+        add("publish", "Makes the staged work of jobs visible, in one version.", this::publish);
+    }
+
+    private void add(String type, String description, Function<Request, ObjectNode> run) {
+        handlers.put(type, new Handler(description, run));
+    }
+
+    List<ActionType> types() {
+        return handlers.entrySet().stream()
+                .map(entry -> new ActionType(entry.getKey(), entry.getValue().description()))
+                .toList();
+    }
+
+    ObjectNode run(String type, Request request) {
+        Handler handler = handlers.get(type);
+        if (handler == null) {
+            throw new InvalidInputException(
+                    "There is no action '%s'.%s".formatted(type, NearNames.suggest(type, handlers.keySet())));
+        }
+        return handler.run().apply(request);
+    }
+
+    private static ObjectNode hello(Limits limits) {
+        return Json.object()
+                .put("protocol", PROTOCOL)
+                .put("max_message_bytes", limits.messageBytes())
+                .put("max_streams", limits.streams());
+    }
+
+    private ObjectNode tables(Request request) {
+        request.allow();
+        ObjectNode reply = Json.object();
+        catalog.names().forEach(reply.putArray("tables")::add);
+        return reply;
+    }
+
+    private ObjectNode describe(Request request) {
+        Query query = Query.of(catalog, request.allow(Query.FIELDS));
+        return Json.object()
+                .put("version", query.snapshot().version())
+                .put("fragments", query.snapshot().fragmentCount())
+                .put("schema", query.scan().schema().serializeAsMessage());
+    }
+
+    private ObjectNode count(Request request) {
+        Query query = Query.of(catalog, request.allow(Query.FIELDS));
+        return Json.object()
+                .put("version", query.snapshot().version())
+                .put("rows", query.scan().count());
+    }
+
+    private ObjectNode delete(Request request) {
+        return Json.of(keyed(request.allow("table", "where", "key")).delete(request.text("where")));
+    }
+
+    private Table keyed(Request request) {
+        Table table = catalog.open(request.text("table"));
+        return request.optionalText("key").map(table::withKey).orElse(table);
+    }
+
+    private ObjectNode compact(Request request) {
+        request.allow("table", "target_rows", "max_source_fragments");
+        CompactionOptions options = CompactionOptions.defaults();
+        options = request.number("target_rows").map(options::withTargetRows).orElse(options);
+        options = request.number("max_source_fragments")
+                .map(options::withMaxSourceFragments)
+                .orElse(options);
+        Compaction.Summary summary =
+                catalog.open(request.text("table")).compaction(options).run();
+        return Json.object()
+                .put("version", summary.version())
+                .put("fragments_removed", summary.fragmentsRemoved())
+                .put("fragments_added", summary.fragmentsAdded());
+    }
+
+    private ObjectNode jobs(Request request) {
+        ObjectNode reply = Json.object();
+        ArrayNode jobs = reply.putArray("jobs");
+        catalog.open(request.allow("table").text("table"))
+                .jobs()
+                .forEach(job -> jobs.add(definition(new RemoteTasks(job))));
+        return reply;
+    }
+
+    private ObjectNode begin(Request request) {
+        request.allow("table", "job", "inputs", "outputs", "after", "recompute", "description");
+        Table table = catalog.open(request.text("table"));
+        List<Field> outputs = request.schema("outputs")
+                .orElseThrow(() -> Request.missing("outputs"))
+                .getFields();
+        if (outputs.stream().anyMatch(field -> field.getName() == null)) {
+            throw new InvalidInputException("An output column has no name.");
+        }
+        JobBuilder job = table.job(request.text("job"))
+                .after(Catalog.jobs(table, request.texts("after")))
+                .reads(request.texts("inputs").toArray(String[]::new))
+                .writes(outputs.toArray(Field[]::new))
+                .describedAs(request.optionalText("description").orElse(""));
+        return definition(new RemoteTasks((request.flag("recompute") ? job.recompute() : job).begin()));
+    }
+
+    private RemoteTasks job(Request request) {
+        return catalog.job(request.allow(JOB_FIELDS));
+    }
+
+    private static ObjectNode definition(RemoteTasks tasks) {
+        Job job = tasks.job();
+        return Json.object()
+                .put("job", job.name())
+                .put("job_id", tasks.id())
+                .put("inputs", job.inputs().serializeAsMessage())
+                .put("outputs", job.outputs().serializeAsMessage())
+                .put("recompute", job.recomputes())
+                .put("description", job.description())
+                .put("open", job.isOpen());
+    }
+
+    private ObjectNode progress(Request request) {
+        Job.Progress progress = job(request).job().progress();
+        return Json.object()
+                .put("done_rows", progress.doneRows())
+                .put("staged_rows", progress.stagedRows())
+                .put("pending_rows", progress.pendingRows());
+    }
+
+    private ObjectNode refresh(Request request) {
+        Job job = job(request).job();
+        job.refresh();
+        return Json.object().put("version", job.pinnedVersion());
+    }
+
+    private ObjectNode abort(Request request) {
+        return Json.of(job(request).job().abort());
+    }
+
+    private ObjectNode publish(Request request) {
+        request.allow("table", "jobs", "job_ids", "on_conflict");
+        Table table = catalog.open(request.text("table"));
+        List<String> names = request.texts("jobs");
+        List<String> ids = request.texts("job_ids");
+        if (!ids.isEmpty() && ids.size() != names.size()) {
+            throw new InvalidInputException("The field 'job_ids' must have one entry for each job.");
+        }
+        List<Job> jobs = IntStream.range(0, names.size())
+                .mapToObj(i -> Catalog.job(table, names.get(i), ids.isEmpty() ? "" : ids.get(i))
+                        .job())
+                .toList();
+        return Json.of(table.publish(
+                jobs, onConflict(request.optionalText("on_conflict").orElse("fail"))));
+    }
+
+    private static OnConflict onConflict(String rule) {
+        return Arrays.stream(OnConflict.values())
+                .filter(value -> value.name().toLowerCase(Locale.ROOT).equals(rule))
+                .findFirst()
+                .orElseThrow(() -> new InvalidInputException(
+                        "on_conflict must be fail, keep_existing or overwrite, but is '%s'.".formatted(rule)));
+    }
+}

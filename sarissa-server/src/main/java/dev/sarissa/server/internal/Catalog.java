@@ -1,0 +1,163 @@
+package dev.sarissa.server.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sarissa.ConflictException;
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.Job;
+import dev.sarissa.NotFoundException;
+import dev.sarissa.Session;
+import dev.sarissa.Table;
+import dev.sarissa.internal.engine.Internals;
+import dev.sarissa.internal.job.RemoteTasks;
+import dev.sarissa.internal.model.NearNames;
+import dev.sarissa.internal.store.LocalStore;
+import dev.sarissa.internal.store.ObjectStore;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The tables under the root. This is the only place where a client's text becomes a location. */
+public final class Catalog {
+    /** One directory's name, which means the same in a path and in a URI. */
+    private static final Pattern NAME = Pattern.compile("[^._\\p{C}/\\\\%?#][^\\p{C}/\\\\%?#]*");
+
+    private static final int NAME_BYTES_MAX = 255;
+    private static final int HANDLES_MAX = 1024;
+    private static final Duration TABLE_IDLE_MAX = Duration.ofSeconds(30);
+
+    /** How long a job may go on taking work here after another process has aborted it. */
+    private static final Duration JOB_LIFETIME = Duration.ofSeconds(2);
+
+    private final Session session;
+    private final ObjectStore root;
+    private final boolean isLocal;
+
+    /** A session remembers a table's latest version for as long as some handle on it lives. */
+    private final Cache<String, Table> tables = Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumSize(HANDLES_MAX)
+            .expireAfterAccess(TABLE_IDLE_MAX)
+            .build();
+
+    private final Cache<List<String>, RemoteTasks> jobs = Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumSize(HANDLES_MAX)
+            .expireAfterWrite(JOB_LIFETIME)
+            .build();
+
+    public Catalog(Session session, String location) {
+        this.session = session;
+        root = Internals.store(session, location);
+        isLocal = LocalStore.beneath(root).isPresent();
+        if (isLocal && Files.isRegularFile(Path.of(root.location()))) {
+            throw new InvalidInputException("The root %s is a file. Give a directory.".formatted(root.location()));
+        }
+        if (session.exists(root.location())) {
+            throw new InvalidInputException(
+                    "%s is a table. Serve the directory that holds it.".formatted(root.location()));
+        }
+    }
+
+    Session session() {
+        return session;
+    }
+
+    /** The names of the tables, in order. */
+    List<String> names() {
+        return directories().stream()
+                .filter(name -> session.exists(location(name)))
+                .toList();
+    }
+
+    private List<String> directories() {
+        try (Stream<String> entries = root.list("")) {
+            return entries.filter(entry -> entry.endsWith("/"))
+                    .map(entry -> entry.substring(0, entry.length() - 1))
+                    .filter(name -> isName(name) && !isLink(name))
+                    .sorted()
+                    .toList();
+        }
+    }
+
+    String location(String name) {
+        if (!isName(name)) {
+            throw new InvalidInputException(
+                    "'%s' is not a table's name. That is the name of one directory under the root: 1 to %d bytes, with none of / \\ %% ? # and no . or _ at its start."
+                            .formatted(name.replaceAll("\\p{C}", "?"), NAME_BYTES_MAX));
+        }
+        if (isLink(name)) {
+            throw new InvalidInputException(
+                    "'%s' is a symbolic link, which the server does not follow. Serve the directory that holds the table."
+                            .formatted(name));
+        }
+        return root.location().replaceFirst("/$", "") + "/" + name;
+    }
+
+    private static boolean isName(String name) {
+        return name.getBytes(UTF_8).length <= NAME_BYTES_MAX
+                && NAME.matcher(name).matches();
+    }
+
+    private boolean isLink(String name) {
+        return isLocal && Files.isSymbolicLink(Path.of(root.location(), name));
+    }
+
+    /** The table that has this name now. */
+    Table open(String name) {
+        try {
+            Table table = session.open(location(name));
+            remember(name, table);
+            return table;
+        } catch (NotFoundException e) {
+            tables.invalidate(name);
+            throw new NotFoundException("The server has no table '%s'.%s"
+                    .formatted(name, NearNames.suggest(name, directories().stream().filter(other -> !other.equals(name)).toList())));
+        }
+    }
+
+    void remember(String name, Table table) {
+        tables.put(name, table);
+    }
+
+    /** The table that last had this name, with no request. It may have been dropped since. */
+    Table remembered(String name) {
+        Table table = tables.getIfPresent(name);
+        return table == null || isLink(name) ? open(name) : table;
+    }
+
+    /** The job that a request names by {@code table}, {@code job} and, if it is given, {@code job_id}. */
+    RemoteTasks job(Request request) {
+        return job(open(request.text("table")), request.text("job"), request.optionalText("job_id").orElse(""));
+    }
+
+    /** The same for the many calls of workers, which share one handle for a short while. */
+    RemoteTasks recentJob(Request request) {
+        List<String> key = List.of(request.text("table"), request.text("job"), request.text("job_id"));
+        RemoteTasks job = jobs.getIfPresent(key);
+        if (job == null) {
+            job = job(request);
+            jobs.put(key, job);
+        }
+        return job;
+    }
+
+    /** An empty id stands for whichever job has the name. */
+    static RemoteTasks job(Table table, String name, String id) {
+        RemoteTasks job = new RemoteTasks(table.openJob(name));
+        if (!id.isEmpty() && !id.equals(job.id())) {
+            throw new ConflictException(
+                    "Job '%s' has ended, and another has its name now. Begin or open it again.".formatted(name));
+        }
+        return job;
+    }
+
+    static Job[] jobs(Table table, List<String> names) {
+        return names.stream().map(table::openJob).toArray(Job[]::new);
+    }
+}

@@ -1,0 +1,45 @@
+package dev.sarissa.server.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sarissa.Commit;
+import dev.sarissa.InvalidInputException;
+import java.io.IOException;
+
+/** Requests and replies as trees. No class is ever chosen by what a client sends. */
+final class Json {
+    private static final ObjectMapper MAPPER = new ObjectMapper()
+            .enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
+            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
+    private Json() {}
+
+    static ObjectNode object() {
+        return MAPPER.createObjectNode();
+    }
+
+    static ObjectNode of(Commit commit) {
+        return object().put("version", commit.version()).put("rows", commit.rows());
+    }
+
+    static byte[] bytes(JsonNode node) {
+        return node.toString().getBytes(UTF_8);
+    }
+
+    /** An empty body is an object with no fields. */
+    static ObjectNode parse(byte[] body) {
+        try {
+            if ((body.length == 0 ? object() : MAPPER.readTree(body)) instanceof ObjectNode object) {
+                return object;
+            }
+            throw new InvalidInputException("The request must be a JSON object.");
+        } catch (IOException e) {
+            throw new InvalidInputException("The request is not valid JSON. Send one object, in UTF-8.", e);
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package dev.sarissa.server.internal;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.sarissa.internal.job.RemoteTasks.Offer;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.BigIntVector;
+import org.apache.arrow.vector.VarCharVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/** Pending tasks as rows, planned as the client takes them. */
+final class Offers extends RowStream {
+    private static final int BATCH_ROWS = 512;
+    private static final int BATCH_BYTES = 1 << 20;
+    private static final Schema SCHEMA = new Schema(List.of(
+            Field.notNullable("task", ArrowType.Utf8.INSTANCE),
+            Field.notNullable("fragment_id", new ArrowType.Int(64, true)),
+            Field.notNullable("rows", new ArrowType.Int(64, true))));
+
+    private final Iterator<Offer> offers;
+    private final VectorSchemaRoot batch;
+
+    Offers(Iterator<Offer> offers, BufferAllocator allocator) {
+        super(allocator);
+        this.offers = offers;
+        batch = VectorSchemaRoot.create(SCHEMA, allocator);
+    }
+
+    @Override
+    public VectorSchemaRoot getVectorSchemaRoot() {
+        return batch;
+    }
+
+    @Override
+    public boolean loadNextBatch() {
+        // The last batch's buffers may still be on their way to the client.
+        batch.allocateNew();
+        int row = 0;
+        for (long bytes = 0; row < BATCH_ROWS && bytes < BATCH_BYTES && offers.hasNext(); row++) {
+            Offer offer = offers.next();
+            ((VarCharVector) batch.getVector(0)).setSafe(row, offer.token().getBytes(US_ASCII));
+            ((BigIntVector) batch.getVector(1)).setSafe(row, offer.fragmentId());
+            ((BigIntVector) batch.getVector(2)).setSafe(row, offer.rows());
+            bytes += offer.token().length();
+        }
+        batch.setRowCount(row);
+        return row > 0;
+    }
+
+    @Override
+    public void close() {
+        batch.close();
+    }
+}

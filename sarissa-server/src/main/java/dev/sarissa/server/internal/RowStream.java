@@ -1,0 +1,36 @@
+package dev.sarissa.server.internal;
+
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/** A reader that shows batches which it need not own, so that they pass through with no copy. */
+abstract class RowStream extends ArrowReader {
+    RowStream(BufferAllocator allocator) {
+        super(allocator);
+    }
+
+    /** The current batch, or before the first any batch of the same schema. */
+    @Override
+    public abstract VectorSchemaRoot getVectorSchemaRoot();
+
+    @Override
+    public abstract boolean loadNextBatch();
+
+    @Override
+    protected final Schema readSchema() {
+        return getVectorSchemaRoot().getSchema();
+    }
+
+    @Override
+    public final long bytesRead() {
+        return 0;
+    }
+
+    @Override
+    protected final void closeReadSource() {}
+
+    @Override
+    public void close() {}
+}

@@ -1,0 +1,86 @@
+package dev.sarissa.server.internal;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sarissa.Commit;
+import dev.sarissa.CorruptTableException;
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.Table;
+import dev.sarissa.TableOptions;
+import dev.sarissa.WriteOptions;
+import dev.sarissa.internal.change.BlindAppend;
+import dev.sarissa.internal.commit.Key;
+import dev.sarissa.internal.engine.Internals;
+import dev.sarissa.internal.job.RemoteTasks;
+import dev.sarissa.internal.job.TaskToken;
+import dev.sarissa.internal.table.TableContext;
+import java.util.List;
+import java.util.Optional;
+import org.apache.arrow.memory.BufferAllocator;
+
+/** The calls that take rows. */
+record Writes(Catalog catalog, BufferAllocator allocator) {
+    ObjectNode run(Upload rows) {
+        Request request = Request.of(rows.descriptor());
+        String operation = request.optionalText("op").orElse("append");
+        if (rows.descriptor().isCommand() && !operation.equals("stage")) {
+            rows.requireEnd();
+        }
+        return switch (operation) {
+            case "create" -> create(request.allow("op", "table", "rows_per_fragment", "cluster_by"), rows);
+            case "append" -> Json.of(append(request.allow("op", "table", "rows_per_fragment", "key"), rows));
+            case "stage" -> stage(request.allow(Actions.JOB_FIELDS, "op", "tasks"), rows);
+            default ->
+                throw new InvalidInputException(
+                        "The op of a put must be create, append or stage, but is '%s'.".formatted(operation));
+        };
+    }
+
+    private static WriteOptions options(Request request) {
+        return request.number("rows_per_fragment")
+                .map(WriteOptions.defaults()::withRowsPerFragment)
+                .orElse(WriteOptions.defaults());
+    }
+
+    private ObjectNode create(Request request, Upload rows) {
+        Table table = catalog.session()
+                .createTable(
+                        catalog.location(request.text("table")),
+                        rows,
+                        TableOptions.defaults().withClusterColumns(request.texts("cluster_by")),
+                        options(request));
+        catalog.remember(request.text("table"), table);
+        return Json.of(new Commit(1, table.version(1).rowCount()));
+    }
+
+    /** A short append goes by what the server last saw of the table, and looks again only if that is refused. */
+    private Commit append(Request request, Upload upload) {
+        String name = request.text("table");
+        WriteOptions options = options(request);
+        TableContext remembered = Internals.context(catalog.remembered(name));
+        Key key = request.optionalText("key").map(Key::of).orElseGet(() -> Key.random(remembered.environment()));
+        try (Rewindable rows = new Rewindable(upload, allocator)) {
+            if (rows.holdWhole()) {
+                Optional<Commit> commit = BlindAppend.attempt(remembered, rows, options, key);
+                if (commit.isPresent()) {
+                    return commit.get();
+                }
+                rows.rewind();
+            }
+            return catalog.open(name).withKey(key.text()).append(rows, options);
+        }
+    }
+
+    private ObjectNode stage(Request request, Upload upload) {
+        List<TaskToken> tokens = Reads.tokens(request);
+        long total =
+                tokens.stream().mapToLong(token -> token.rows().getCardinality()).sum();
+        RemoteTasks job = catalog.recentJob(request);
+        try (Portions values = new Portions(upload, total, allocator)) {
+            job.stage(tokens, values::next);
+        } catch (CorruptTableException e) {
+            job.checkRetained(tokens);
+            throw e;
+        }
+        return Json.object().put("rows", total);
+    }
+}
