@@ -2,6 +2,7 @@
 
 import datetime
 import decimal
+import os
 import random
 
 import lance
@@ -55,6 +56,55 @@ def random_rows(r, count=100):
 def assert_same(actual, expected):
     assert actual.schema.remove_metadata().equals(expected.schema.remove_metadata(), check_metadata=True)
     assert actual.to_pylist() == expected.to_pylist()
+
+
+def change_at_random(r, dataset, name):
+    """One step of a history that pylance makes. It keeps `id`, and returns the new version."""
+    column = r.choice(dataset.schema.names[1:])
+    match r.randrange(7):
+        case 0:
+            fields = list(dataset.schema)[1:]
+            rows = [{"id": r.getrandbits(40), **{f.name: random_value(r, f.type) for f in fields}} for _ in range(40)]
+            lance.write_dataset(pa.Table.from_pylist(rows, dataset.schema), dataset.uri, mode="append")
+        case 1:
+            dataset.delete(f"id % 11 = {r.randrange(11)}")
+        case 2:
+            kind = random_type(r)
+            values = [random_value(r, kind) for _ in range(dataset.count_rows())]
+            dataset.add_columns(pa.table({name: pa.array(values, kind)}))
+        case 3:
+            dataset.alter_columns({"path": column, "name": name})
+        case 4:
+            dataset.drop_columns([column])
+        case 5:
+            dataset.update({"id": "id + 1000"}, where=f"id % 5 = {r.randrange(5)}")
+        case _:
+            dataset.optimize.compact_files(target_rows_per_fragment=70)
+    return lance.dataset(dataset.uri)
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 2))))
+def test_random_histories_on_both_sides_keep_their_rows(sarissa, tmp_path, seed):
+    r = random.Random(seed)
+    source, table, out = tmp_path / "source.lance", tmp_path / "table", tmp_path / "out.lance"
+    dataset = lance.write_dataset(random_rows(r), source, max_rows_per_file=30, data_storage_version="2.0")
+    for step in range(10):
+        dataset = change_at_random(r, dataset, f"step{step}")
+    sarissa("import", table, source)
+    assert_same(sarissa.scan(table), dataset.to_table())
+
+    some = f"id BETWEEN {r.randrange(50)} AND {r.randrange(50, 100)}"
+    steps = [
+        ["backfill", table, "--set", "twice = id * 2"],
+        ["delete", table, "--where", f"id < {r.randrange(40)}"],
+        ["update", table, "--set", "id = -id", "--where", some],
+        ["compact", table, "--target-rows", r.randrange(40, 200)],
+        ["column", "rename", table, r.choice(dataset.schema.names[1:]), "renamed"],
+    ]
+    for step in r.sample(steps, 3):
+        sarissa(*step)
+    sarissa("export", table, out)
+    assert_same(lance.dataset(out).to_table(), sarissa.scan(table))
 
 
 @pytest.mark.parametrize(("seed", "file_version", "new_names"), [(1, "2.0", False), (2, "2.1", True)])

@@ -26,12 +26,16 @@ import java.util.concurrent.ConcurrentHashMap;
 final class Cleaning {
     private Cleaning() {}
 
-    private record Run(double seconds, long versionsRemoved, long bytesFreed, int nodes, int readsMax)
+    private record Run(double seconds, long versionsRemoved, long bytesFreed, int nodes, long reads)
             implements Serializable {
         @Override
         public String toString() {
-            return "%s, frees %s, reads %s nodes, most reads of one: %d"
-                    .formatted(Text.seconds(seconds), Text.bytes((double) bytesFreed), Text.number(nodes), readsMax);
+            return "%s, frees %s, %s reads of %s nodes"
+                    .formatted(
+                            Text.seconds(seconds),
+                            Text.bytes((double) bytesFreed),
+                            Text.number(reads),
+                            Text.number(nodes));
         }
     }
 
@@ -51,7 +55,7 @@ final class Cleaning {
 
     private static Line judge(Line line, Run run) {
         return line.sarissa(run)
-                .target("each node read once", run.readsMax() <= 1)
+                .target("each node read once", run.reads() == run.nodes())
                 .target("512 MiB heap", true);
     }
 
@@ -85,8 +89,8 @@ final class Cleaning {
             CleanupReport report = clock.time(() -> table.cleanup(age));
             String nodes = Synthetic.context(table).storage().layout().objects();
             reads.keySet().removeIf(path -> !path.startsWith(nodes));
-            int readsMax = reads.values().stream().max(Integer::compare).orElse(0);
-            run = new Run(clock.total(), report.versionsRemoved(), report.bytesFreed(), reads.size(), readsMax);
+            long total = reads.values().stream().mapToLong(Integer::longValue).sum();
+            run = new Run(clock.total(), report.versionsRemoved(), report.bytesFreed(), reads.size(), total);
         }
         try (Session session = Session.create()) {
             long left = session.open(location)

@@ -2,6 +2,7 @@ package dev.sarissa.bench.harness;
 
 import com.sun.management.OperatingSystemMXBean;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -48,9 +49,14 @@ public final class Machine {
 
     /** The most memory that this process has had resident, native memory included. Only Linux tells. */
     public static String peakMemory() {
-        return field("/proc/self/status", "VmHWM")
-                .map(kib -> Text.bytes(1024.0 * Long.parseLong(kib.replace(" kB", ""))) + " resident")
+        return peakBytes(ProcessHandle.current().pid())
+                .map(bytes -> Text.bytes(bytes.doubleValue()) + " resident")
                 .orElse("memory unknown");
+    }
+
+    /** The same for any process, while it lives. */
+    public static Optional<Long> peakBytes(long pid) {
+        return field("/proc/" + pid + "/status", "VmHWM").map(kib -> 1024 * Long.parseLong(kib.replace(" kB", "")));
     }
 
     private static Optional<String> field(String file, String name) {
@@ -58,7 +64,7 @@ public final class Machine {
             return lines.filter(line -> line.startsWith(name))
                     .map(line -> line.substring(line.indexOf(':') + 1).strip())
                     .findFirst();
-        } catch (IOException e) {
+        } catch (IOException | UncheckedIOException e) {
             return Optional.empty();
         }
     }
