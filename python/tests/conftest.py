@@ -1,13 +1,20 @@
-"""Runs the sarissa command as a user would."""
+"""Runs the sarissa command as a user would, and one server and one Ray for the tests to share."""
 
 import json
+import os
+import socket
 import subprocess
+import uuid
 from pathlib import Path
 
 import pyarrow as pa
 import pytest
 
+from sarissa import connect
+
 LAUNCHER = Path(__file__).resolve().parents[2] / "sarissa"
+SOURCES = Path(__file__).resolve().parents[1] / "src"
+TOKEN = "the-token-of-the-tests"
 
 
 class Command:
@@ -31,3 +38,80 @@ class Command:
 @pytest.fixture
 def sarissa():
     return Command()
+
+
+class Server:
+    """A real server process on loopback. It ends with the tests, however they end."""
+
+    # These JVMs end before the optimizing compiler would pay for itself.
+    environment = {"SARISSA_JAVA_OPTS": "-XX:TieredStopAtLevel=1", "SARISSA_TOKEN": TOKEN}
+
+    def __init__(self, root, *options):
+        self.root = root
+        self.command = [LAUNCHER, "serve", root, "--json", "--until-stdin-closes", *map(str, options)]
+        self.start(0)
+
+    def start(self, port):
+        self.process = subprocess.Popen(
+            [*self.command, "--port", str(port)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, **self.environment},
+        )
+        self.uri = json.loads(self.process.stdout.readline())["uri"]
+
+    def kill_and_restart(self):
+        self.process.kill()
+        self.process.communicate()
+        self.start(self.uri.rpartition(":")[2])
+
+    def stop(self):
+        """Its exit status is not 0 if it has leaked Arrow memory."""
+        self.process.communicate(timeout=60)
+        assert self.process.returncode == 0
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    running = Server(tmp_path_factory.mktemp("root"), "--max-message-size", "4MiB")
+    yield running
+    running.stop()
+
+
+@pytest.fixture
+def connection(server):
+    with connect(server.uri, token=TOKEN) as connected:
+        yield connected
+
+
+@pytest.fixture
+def make_table(connection):
+    """Makes a table whose ids count from 0, in fragments of ten."""
+
+    def make(rows=50, rows_per_fragment=10):
+        data = pa.table({"id": pa.array(range(rows), pa.int64()), "text": [f"row {i}" for i in range(rows)]})
+        return connection.create_table(uuid.uuid4().hex, data, rows_per_fragment=rows_per_fragment)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """Ray, with one GPU that exists only as a resource."""
+    if not hasattr(socket, "if_nameindex") or [name for _, name in socket.if_nameindex()] != ["lo"]:
+        if "RAY_TMPDIR" in os.environ:
+            pytest.fail("scripts/offline has left a network other than loopback.")
+        pytest.skip("Ray contacts outside addresses, so it is started only under scripts/offline.")
+    import ray
+
+    os.environ["PYTHONPATH"] = str(SOURCES)
+    ray.init(
+        address="local",
+        include_dashboard=False,
+        _node_ip_address="127.0.0.1",
+        num_cpus=2,
+        num_gpus=1,
+        object_store_memory=80 << 20,
+    )
+    yield ray
+    ray.shutdown()

@@ -80,18 +80,17 @@ class LocalServer:
         if os.getpid() == self._owner:
             with self._lock:
                 self._stopped = True
-                # A forked child may hold its input open too.
+                # Closing its input would not do, as a forked child may hold that too.
                 self._process.terminate()
                 _end(self._process)
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:
-    if process.stdin:
-        process.stdin.close()
     try:
         process.wait(_STOP_SECONDS)
     except subprocess.TimeoutExpired:
         process.kill()
         process.wait()
-    if process.stdout:
-        process.stdout.close()
+    for pipe in (process.stdin, process.stdout):
+        if pipe:
+            pipe.close()

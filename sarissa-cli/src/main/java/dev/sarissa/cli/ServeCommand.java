@@ -5,10 +5,13 @@ import dev.sarissa.server.SarissaServer;
 import dev.sarissa.server.ServerOptions;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.lang.ref.Reference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -73,22 +76,37 @@ final class ServeCommand implements Action {
 
     @Override
     public void run(Context context) throws IOException {
-        try (SarissaServer server = SarissaServer.start(context.session(), root, options())) {
-            Thread hook = new Thread(() -> stop(server, context));
-            Runtime.getRuntime().addShutdownHook(hook);
-            try {
-                context.say("Serving %s at %s".formatted(Failure.withoutSecrets(root), server.uri()));
-                // Whoever started it needs the address now, not at the end.
-                context.field("uri", server.uri()).finish();
-                if (untilInputCloses) {
-                    context.console().in().transferTo(OutputStream.nullOutputStream());
-                } else {
-                    new CompletableFuture<Void>().join();
-                }
-            } finally {
-                Runtime.getRuntime().removeShutdownHook(hook);
+        // gRPC warns, with a stack trace, of every stream that a client leaves early.
+        Logger grpc = Logger.getLogger("io.grpc");
+        grpc.setLevel(Level.SEVERE);
+        SarissaServer server = SarissaServer.start(context.session(), root, options());
+        Thread hook = new Thread(() -> stop(server, context));
+        Runtime.getRuntime().addShutdownHook(hook);
+        try (server) {
+            context.say("Serving %s at %s".formatted(Failure.withoutSecrets(root), server.uri()));
+            // Whoever started it needs the address now, not at the end.
+            context.field("uri", server.uri()).finish();
+            if (untilInputCloses) {
+                context.console().in().transferTo(OutputStream.nullOutputStream());
+            } else {
+                awaitHalt();
             }
+        } finally {
+            Reference.reachabilityFence(grpc);
+            withdraw(hook);
         }
+    }
+
+    private static void withdraw(Thread hook) {
+        try {
+            Runtime.getRuntime().removeShutdownHook(hook);
+        } catch (IllegalStateException isRunning) {
+            awaitHalt();
+        }
+    }
+
+    private static void awaitHalt() {
+        new Semaphore(0).acquireUninterruptibly();
     }
 
     /** A signal is how a server is meant to end, so it is no failure. */

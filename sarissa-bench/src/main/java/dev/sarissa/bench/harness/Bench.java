@@ -32,6 +32,11 @@ public final class Bench implements AutoCloseable {
         return Math.toIntExact(Math.max(least, Math.round(full * settings.scale())));
     }
 
+    /** Whether peers are to be measured, for a row that runs one outside a JVM. */
+    public boolean hasPeers() {
+        return settings.peers();
+    }
+
     public TableOptions tableOptions() {
         return settings.tableOptions();
     }

@@ -14,11 +14,10 @@ import dev.sarissa.internal.job.ExpiredTaskException;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
+import java.lang.System.Logger;
 import java.util.Locale;
 import org.apache.arrow.flight.FlightRuntimeException;
 import org.apache.arrow.memory.OutOfMemoryException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The kinds of error that a client is told of. Flight's clients drop most of a status, so its description is a JSON
@@ -37,7 +36,7 @@ enum Failure {
     BUSY(Status.RESOURCE_EXHAUSTED),
     INTERNAL(Status.INTERNAL);
 
-    private static final Logger LOG = LoggerFactory.getLogger(Failure.class);
+    private static final Logger LOG = System.getLogger(Failure.class.getName());
 
     /** Clients accept 8 KiB of trailers, and escaping can make a byte of text take six. */
     private static final int MESSAGE_BYTES_MAX = 1200;
@@ -74,7 +73,7 @@ enum Failure {
             return BUSY.status("The server is out of memory. Try again, or start it with more or with fewer streams.")
                     .asRuntimeException();
         }
-        LOG.error("A call failed unexpectedly.", error);
+        LOG.log(Logger.Level.ERROR, "A call failed unexpectedly.", error);
         return INTERNAL.status("Unexpected %s on the server. Please report it.".formatted(error))
                 .asRuntimeException();
     }

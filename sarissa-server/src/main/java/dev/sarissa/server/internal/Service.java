@@ -1,6 +1,7 @@
 package dev.sarissa.server.internal;
 
 import dev.sarissa.SarissaException;
+import java.lang.System.Logger;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
@@ -18,12 +19,10 @@ import org.apache.arrow.flight.SchemaResult;
 import org.apache.arrow.flight.Ticket;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Admits Flight calls up to a limit, hands them on, and turns their failures into statuses. */
 public final class Service implements FlightProducer {
-    private static final Logger LOG = LoggerFactory.getLogger(Service.class);
+    private static final Logger LOG = System.getLogger(Service.class.getName());
 
     private final Catalog catalog;
     private final BufferAllocator allocator;
@@ -105,7 +104,7 @@ public final class Service implements FlightProducer {
                 try {
                     listener.onNext(Query.of(catalog, Request.of(path)).whole(path));
                 } catch (SarissaException e) {
-                    LOG.warn("The table '{}' cannot be read, and is not listed.", name, e);
+                    LOG.log(Logger.Level.WARNING, "The table {0} is not listed: {1}", name, e.getMessage());
                 }
             }
             return listener;

@@ -12,7 +12,6 @@ import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.util.ValueVectorUtility;
 
 /** The batches that a client sends, each checked before native code can see it. */
 final class Upload extends RowStream {
@@ -108,7 +107,7 @@ final class Upload extends RowStream {
 
     private static void validate(VectorSchemaRoot batch) {
         try {
-            ValueVectorUtility.validateFull(batch);
+            BatchCheck.check(batch);
         } catch (OutOfMemoryException e) {
             throw e;
         } catch (RuntimeException e) {

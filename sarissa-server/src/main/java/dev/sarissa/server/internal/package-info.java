@@ -1,4 +1,4 @@
-/** The Flight calls, which docs/flight.md specifies. */
+/** The Flight calls, which docs/python.md specifies. */
 @NullMarked
 package dev.sarissa.server.internal;
 

@@ -1,0 +1,127 @@
+"""Backfills on real Ray actors, and the examples. Functions are local, so that Ray sends them by value."""
+
+import os
+import runpy
+import signal
+import sys
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pytest
+from conftest import SOURCES, TOKEN
+
+import sarissa
+
+pytestmark = pytest.mark.usefixtures("cluster")
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def test_an_actor_gets_its_gpu_and_loads_its_model_once(make_table):
+    table = make_table()
+
+    class Model:
+        def __init__(self):
+            self.where = f"GPU {os.environ['CUDA_VISIBLE_DEVICES']}, model {time.monotonic_ns()}"
+
+        def __call__(self, batch):
+            return [self.where] * batch.num_rows
+
+    # The second actor is never placed, and must not be given work.
+    table.backfill("place", Model, executor=sarissa.Ray(2, num_gpus=1))
+
+    [place] = table.scan().read_all()["place"].unique().to_pylist()
+    assert place.startswith("GPU 0,")
+    with pytest.raises(sarissa.InvalidInputError, match="no room"):
+        table.backfill("other", Model, executor=sarissa.Ray(num_gpus=2))
+
+
+def test_fragments_that_raise_or_kill_their_worker_are_named(make_table):
+    table = make_table()
+
+    def fn(batch):
+        first = batch["id"][0].as_py()
+        if first == 40:
+            os._exit(1)
+        return [100 // (first - 10)] * batch.num_rows
+
+    with pytest.raises(sarissa.FunctionError, match="fragment 1: it raised ZeroDivisionError.*1 more") as raised:
+        table.backfill("n", fn, inputs=["id"], job="j", executor=sarissa.Ray(1), retries=0)
+
+    assert "100 // (first - 10)" in str(raised.value.__cause__)
+    assert [task.fragment_id for task in table.job("j").pending()] == [1, 4]
+
+
+def test_killing_a_worker_and_the_server_during_a_compaction_redoes_only_unstaged_work(server, make_table, tmp_path):
+    table = make_table(1200)
+    log, gate = tmp_path / "log", tmp_path / "gate"
+    log.touch()
+
+    def fn(batch):
+        ids = batch["id"].to_pylist()
+        if ids[0] >= 300 and not gate.exists():
+            (tmp_path / f"waiting-{os.getpid()}").touch()
+            while not gate.exists():
+                time.sleep(0.02)
+        with log.open("a") as file:
+            file.write("".join(f"{i}\n" for i in ids))
+        return pc.multiply(batch["id"], 2)
+
+    with ThreadPoolExecutor() as threads:
+        backfill = threads.submit(table.backfill, "n", fn, inputs=["id"], job="j", executor=sarissa.Ray(2))
+        try:
+            wait_until(lambda: backfill.done() or len(list(tmp_path.glob("waiting-*"))) == 2)
+            staged = table.scan(["id"], "n IS NOT NULL", staged="j").read_all()["id"].to_pylist()
+            files = len(list((server.root / table.name / "data").rglob("*")))
+            compaction = threads.submit(table.compact, target_rows=30)
+            wait_until(lambda: len(list((server.root / table.name / "data").rglob("*"))) > files)
+            os.kill(int(next(tmp_path.glob("waiting-*")).name.partition("-")[2]), signal.SIGKILL)
+            server.kill_and_restart()
+        finally:
+            gate.touch()
+        compaction.result()
+        assert backfill.result().pending_rows == 0
+
+    rows = table.scan().read_all().sort_by("id")
+    assert rows["n"].to_pylist() == list(range(0, 2400, 2))
+    assert table.fragment_count == 40
+    computed = Counter(map(int, log.read_text().split()))
+    assert staged
+    assert {computed[i] for i in staged} == {1}
+    assert max(computed.values()) <= 2
+
+
+@pytest.fixture
+def example(server, monkeypatch, capsys):
+    def run(name):
+        monkeypatch.setenv("SARISSA_TOKEN", TOKEN)
+        monkeypatch.setattr(sys, "argv", [name, server.uri])
+        runpy.run_path(str(SOURCES.parent / "examples" / name), run_name="__main__")
+        return capsys.readouterr().out
+
+    return run
+
+
+def test_ten_columns(example, connection):
+    assert example("ten_columns.py").count("is readable") == 10
+
+    table = connection.table("ten_columns")
+    rows = table.scan().read_all()
+    assert all(rows[f"score_{n}"] == pc.multiply(rows["id"], n) for n in range(10))
+    assert (rows.num_rows, table.jobs()) == (10_000, [])
+
+
+def test_two_stages(example, connection):
+    assert "Readable: ['text', 'embedding', 'vowels']. Still running: ['label']." in example("two_stages.py")
+
+    rows = connection.table("two_stages").take([1])
+    assert rows.schema.field("embedding").type == pa.list_(pa.float32(), 4)
+    assert rows.to_pylist() == [{"text": "document ai", "embedding": [1] * 4, "vowels": 4, "label": "DOCUMENT AI"}]

@@ -1,0 +1,192 @@
+"""Reading and writing rows through a server."""
+
+import datetime
+import decimal
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.flight as flight
+import pytest
+from conftest import TOKEN
+
+import sarissa
+
+
+def ids(rows):
+    return (rows.read_all() if isinstance(rows, pa.RecordBatchReader) else rows)["id"].to_pylist()
+
+
+def test_scan_selects_rows_columns_and_versions(make_table):
+    table = make_table()
+    assert table.delete("id >= 10 AND id < 45") == sarissa.Commit(2, 35)
+
+    rows = table.scan(columns=["text", "id"], where="id > 7")
+
+    assert isinstance(rows, pa.RecordBatchReader)
+    assert rows.read_all().to_pylist() == [{"text": f"row {i}", "id": i} for i in (8, 9, 45, 46, 47, 48, 49)]
+    assert ids(table.scan(limit=3)) == [0, 1, 2]
+    assert ids(table.scan(version=1)) == list(range(50))
+    assert (table.count(), table.count("id < 3"), table.count(version=1), table.version) == (15, 3, 50, 2)
+    assert table.scan(where="id < 0").read_all().schema == table.schema
+
+
+def test_scan_crosses_the_c_stream_interface_with_aligned_buffers(make_table):
+    """That interface is how pandas, Polars and DuckDB take a reader."""
+    table = make_table(300_000, 99_999)
+
+    batches = list(pa.RecordBatchReader.from_stream(table.scan()))
+
+    assert ids(pa.Table.from_batches(batches)) == list(range(300_000))
+    buffers = [buffer for batch in batches for column in batch.columns for buffer in column.buffers() if buffer]
+    assert {buffer.address % 8 for buffer in buffers} == {0}
+
+
+def test_take_by_position_and_by_row_id(make_table):
+    table = make_table()
+    row_ids = table.take([40, 2], columns=["_rowid"])["_rowid"]
+    assert table.compact() == sarissa.CompactionResult(2, 5, 1)
+
+    assert ids(table.take(np.array([7, 49, 7]))) == [7, 49, 7]
+    assert ids(table.take(row_ids=row_ids)) == [40, 2]
+    assert ids(table.take([1], where="id >= 30")) == [31]
+    with pytest.raises(sarissa.InvalidInputError, match="50"):
+        table.take([50])
+
+
+def test_planned_parts_read_one_version_from_a_pickled_table(make_table):
+    table = make_table()
+    parts = table.plan(columns=["id"], where="id >= 15", part_rows=20)
+    table.delete("id = 20")
+
+    copy, parts = pickle.loads(pickle.dumps((table, parts)))
+
+    assert [ids(copy.read(part)) for part in parts] == [list(range(15, 30)), list(range(30, 50))]
+
+
+def test_types_come_back_as_they_went_in(connection):
+    rows = pa.table(
+        {
+            'naïve "name"': ["é語", None, ""],
+            "when": pa.array([datetime.datetime(2026, 1, 31), None, None], pa.timestamp("us", "UTC")),
+            "price": pa.array([decimal.Decimal("1.50"), None, None], pa.decimal128(9, 2)),
+            "vector": pa.array([[1, 2], None, [3, 4]], pa.list_(pa.float32(), 2)),
+            "nested": [{"tags": ["a"]}, None, {"tags": []}],
+            "nothing": pa.nulls(3),
+        }
+    )
+    table = connection.create_table("types é 1", rows.schema)
+    table.append(rows)
+    table.append(rows.slice(1))
+
+    assert table.scan().read_all().to_pylist() == rows.to_pylist() + rows.slice(1).to_pylist()
+    assert table.schema == rows.schema
+    assert "types é 1" in connection.tables()
+
+
+def test_append_takes_rows_in_many_shapes(connection):
+    table = connection.create_table("shapes", pa.schema([("id", pa.int32()), ("text", pa.string())]))
+    batch = pa.record_batch({"text": ["b"], "id": pa.array([1], pa.int32())})
+
+    table.append({"id": [0]})
+    table.append(batch)
+    table.append([{"id": 2}, {"id": 3, "text": "d"}])
+    table.append(pa.RecordBatchReader.from_batches(batch.schema, iter([batch])))
+    table.append(pa.table({"text": pa.array(["f"]).dictionary_encode()}))
+
+    assert table.append([]).rows == 0
+    assert table.scan().read_all().to_pydict() == {
+        "id": [0, 1, 2, 3, 1, None],
+        "text": [None, "b", None, "d", "b", "f"],
+    }
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ({"idd": [1]}, "unknown column 'idd'"),
+        ({"id": [1.5]}, "Round them"),
+        ({"id": ["1"]}, "'id'"),
+        ({"id": [1], "text": []}, "Cannot read rows"),
+        (pa.table({"id": [1.0]}), "Column 'id' is int64"),
+        (pa.table({"text": pa.array([b"\xff"]).view(pa.string())}), "not valid Arrow data"),
+        (pa.table({"text": ["x" * (5 << 20)]}), "--max-message-size"),
+        (7, "Cannot read rows from this int"),
+    ],
+)
+def test_bad_rows_are_refused_and_change_nothing(make_table, rows, message):
+    table = make_table(1)
+    with pytest.raises(sarissa.InvalidInputError, match=message):
+        table.append(rows)
+    assert table.version == 1
+
+
+def test_a_batch_above_the_message_limit_is_cut(make_table):
+    table = make_table(1)
+    assert table.append({"text": ["x" * 1000] * 10_000}).rows == 10_000
+    with pytest.raises(sarissa.InvalidInputError, match="Column 'text' is string"):
+        table.append(pa.table({"text": [b"x" * 1000] * 50_000}))
+
+
+def test_a_reader_that_fails_halfway_commits_nothing(make_table):
+    table = make_table(1)
+    batch = pa.record_batch({"id": np.arange(400_000)})
+
+    def batches():
+        yield batch
+        yield batch
+        raise OSError("the source broke")
+
+    with pytest.raises(OSError, match="the source broke") as raised:
+        table.append(pa.RecordBatchReader.from_batches(batch.schema, batches()))
+    assert not isinstance(raised.value, sarissa.SarissaError)
+    assert table.count() == 1
+
+
+def test_concurrent_appends_land_once_each(make_table):
+    table = make_table(1)
+    with ThreadPoolExecutor(16) as threads:
+        commits = list(threads.map(lambda i: table.append({"id": [1 + i // 2]}, key=f"k{i // 2}"), range(40)))
+
+    assert commits[::2] == commits[1::2]
+    assert sorted(ids(table.scan())) == list(range(21))
+
+
+def test_errors_are_typed_and_carry_the_servers_message(connection, make_table):
+    table = make_table(1)
+    with pytest.raises(sarissa.NotFoundError, match=r"^The server has no table 'absent'\.$"):
+        connection.table("absent")
+    with pytest.raises(sarissa.NotFoundError, match="has no version 9"):
+        table.scan(version=9)
+    with pytest.raises(sarissa.InvalidInputError, match="Did you mean 'text'"):
+        table.scan(columns=["txet"])
+    with pytest.raises(sarissa.InvalidInputError, match="語語"):
+        table.scan(columns=["語" * 50_000])
+    with pytest.raises(sarissa.InvalidInputError, match="not a table's name"):
+        connection.table("../" + table.name)
+    with pytest.raises(sarissa.InvalidInputError, match="already"):
+        connection.create_table(table.name, {"id": [1]})
+
+
+def test_damage_is_raised_from_the_middle_of_a_scan(server, make_table):
+    table = make_table()
+    for file in (server.root / table.name / "data").rglob("*.lance"):
+        file.unlink()
+    with pytest.raises(sarissa.CorruptTableError, match=r"\.lance"):
+        table.scan().read_all()
+
+
+def test_a_stock_flight_client_needs_only_a_tables_name(server, make_table):
+    table = make_table(3)
+    client = flight.connect(server.uri)
+    options = flight.FlightCallOptions(headers=[(b"authorization", f"Bearer {TOKEN}".encode())])
+    path = flight.FlightDescriptor.for_path(table.name)
+
+    writer, _ = client.do_put(path, table.schema, options)
+    with writer:
+        writer.write_table(pa.table({"id": [3], "text": ["row 3"]}))
+    info = client.get_flight_info(path, options)
+
+    assert info.total_records == 4
+    assert ids(client.do_get(info.endpoints[0].ticket, options).read_all()) == [0, 1, 2, 3]
