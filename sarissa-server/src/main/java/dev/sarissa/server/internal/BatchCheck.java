@@ -50,9 +50,7 @@ final class BatchCheck {
             return;
         }
         requireBits(vector.getValidityBuffer(), count);
-        if (vector instanceof BaseFixedWidthVector fixed) {
-            fixed.validateScalars();
-        } else if (vector instanceof BaseVariableWidthVector text) {
+        if (vector instanceof BaseVariableWidthVector text) {
             text.validateScalars();
         } else if (vector instanceof BaseLargeVariableWidthVector text) {
             text.validateScalars();
