@@ -12,9 +12,11 @@ import dev.sarissa.SessionOptions;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
 import dev.sarissa.WriteOptions;
+import dev.sarissa.internal.change.Append;
 import dev.sarissa.internal.coordinator.Coordinator.Entry;
 import dev.sarissa.internal.coordinator.Coordinator.Term;
 import dev.sarissa.internal.engine.Engine;
+import dev.sarissa.internal.engine.EngineTable;
 import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.runtime.SystemEnvironment;
 import dev.sarissa.internal.runtime.Workers;
@@ -23,6 +25,7 @@ import dev.sarissa.internal.store.FaultyStore;
 import dev.sarissa.internal.store.MemoryStore;
 import dev.sarissa.internal.store.ObjectStore;
 import dev.sarissa.internal.store.PutResult;
+import dev.sarissa.internal.table.TableContext;
 import dev.sarissa.testing.ArrowIpcFormat;
 import dev.sarissa.testing.DistantStore;
 import dev.sarissa.testing.Longs;
@@ -79,6 +82,12 @@ public abstract class CoordinatorContract {
 
     protected static Commit append(Table table) {
         return table.appendEmpty(1, WriteOptions.defaults());
+    }
+
+    /** Appends without first looking for later versions, as a commit of written fragments does. */
+    protected static void appendBlindly(Table table) {
+        TableContext context = ((EngineTable) table).context();
+        context.committer().commit(Append.empty(context.content(context.log().known()), 1, 1));
     }
 
     private static Entry entry(long version, int content) {

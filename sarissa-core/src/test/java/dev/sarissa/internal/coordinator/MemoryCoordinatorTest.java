@@ -66,7 +66,7 @@ class MemoryCoordinatorTest extends CoordinatorContract {
         byte[] acknowledged = store.read(path).orElseThrow();
         coordinator.rollBack(lost - 1, life);
 
-        assertThatThrownBy(() -> append(idle)).hasMessageContaining("read-only");
+        assertThatThrownBy(() -> appendBlindly(idle)).hasMessageContaining("read-only");
 
         assertThat(store.read(path)).hasValueSatisfying(root -> assertThat(root).isEqualTo(acknowledged));
         table.switchCoordinator(url());
@@ -83,7 +83,7 @@ class MemoryCoordinatorTest extends CoordinatorContract {
         table.cleanup(Duration.ZERO);
         coordinator.rollBack(2, "");
 
-        assertThatThrownBy(() -> append(idle)).hasMessageContaining("no current record");
+        assertThatThrownBy(() -> appendBlindly(idle)).hasMessageContaining("no current record");
 
         assertThat(session(store).open(location).latest().rowCount()).isEqualTo(4);
     }

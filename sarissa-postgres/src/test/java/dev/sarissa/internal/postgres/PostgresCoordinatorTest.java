@@ -192,7 +192,7 @@ class PostgresCoordinatorTest extends CoordinatorContract {
             sql(coordinator, "TRUNCATE sarissa_terms CASCADE");
             sql(coordinator, "INSERT INTO sarissa_terms OVERRIDING SYSTEM VALUE TABLE backup");
         }
-        assertThatThrownBy(() -> append(idle))
+        assertThatThrownBy(() -> appendBlindly(idle))
                 .isInstanceOf(InvalidInputException.class)
                 .hasMessageContaining("lost or restored");
         assertThat(idle.latest().rowCount()).isEqualTo(2);
