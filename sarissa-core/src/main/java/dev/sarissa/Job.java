@@ -32,6 +32,18 @@ public interface Job {
     /** Streams tasks for the rows that are neither staged nor done, in fragment order, with their current inputs. */
     Stream<JobTask> pending();
 
+    /** The latest version, less the rows that are staged or done. It can be read, not changed. */
+    Snapshot remaining();
+
+    /**
+     * A stager of values that are computed from {@code read}, whose row addresses they have. The version must be no
+     * older than the one that the job began on, and the job must take no inputs from other jobs.
+     */
+    JobStager stager(Snapshot read);
+
+    /** Folds the receipts that stagers have written, if they are many. Call it now and then while they run. */
+    void foldReceipts();
+
     /** Records results durably, in one write that never contends. */
     void stage(Collection<JobResult> results);
 

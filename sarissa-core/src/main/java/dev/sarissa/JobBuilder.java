@@ -25,6 +25,9 @@ public interface JobBuilder {
     /** Records what is computed, such as a model's name, so that other work cannot resume the job by mistake. */
     JobBuilder describedAs(String description);
 
+    /** Begins a new job on this version instead of the latest, so that values computed from it can be staged. */
+    JobBuilder on(Snapshot version);
+
     /**
      * Begins the job on the latest version, or resumes the open job of this name, whose definition must be the same.
      * It makes no table version.

@@ -43,6 +43,9 @@ public interface Session extends AutoCloseable {
     /** Creates a table whose first version holds {@code rows}. If reading them fails, no table is made. */
     Table createTable(String location, ArrowReader rows, TableOptions options, WriteOptions writeOptions);
 
+    /** Prepares a table whose first rows other machines write. The location must not hold one. */
+    NewTable prepareTable(String location, Schema schema, TableOptions options);
+
     /**
      * Creates a table from a version of a Lance dataset. Unless it is a copy, the table refers to the dataset's files
      * and never changes or deletes them, and the version gets a Lance tag, which keeps it from Lance's cleanup.

@@ -9,6 +9,7 @@ import java.util.SortedMap;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
 
 /**
  * A handle on a table. It is thread-safe, holds no version and needs no closing.
@@ -65,6 +66,12 @@ public interface Table {
     /** A writer of fragments for the latest schema. It can be sent to other machines. */
     FragmentWriter writer(WriteOptions options);
 
+    /**
+     * Prepares an overwrite that also replaces the schema, and the cluster and summary columns. All its columns are new
+     * ones, whatever their names. History, node sizes and the coordinator stay.
+     */
+    NewTable prepareReplacement(Schema schema, TableOptions options);
+
     /** Adds a nullable column that reads as null. No data file is written. */
     Commit addColumn(Field field);
 
@@ -79,6 +86,9 @@ public interface Table {
      * build takes several commits, and the same call resumes it. Other writers and open jobs are not disturbed.
      */
     Commit createIndex(String column, IndexType type);
+
+    /** The same, with the index files built by other machines. */
+    Commit createIndex(String column, IndexType type, IndexWorkers workers);
 
     /** Drops an index, in several commits. Cleanup deletes its files once no retained version has it. */
     Commit dropIndex(String column, IndexType type);
@@ -131,6 +141,19 @@ public interface Table {
      * It conflicts if a cell that was read or assigned has since changed.
      */
     Commit update(Scan rows, List<String> columns, BatchFunction function);
+
+    /** An editor of the rows of a version. It can be sent to other machines. */
+    RowEditor editor(Snapshot read);
+
+    /**
+     * Commits an {@link #editor}'s deletions and assignments together with new rows. It conflicts if a cell that was
+     * read or assigned has since changed in an edited row. New rows may stand for deleted ones, so an edit that adds
+     * rows also conflicts if another change has deleted a row that it deletes.
+     *
+     * @param inputs the columns that chose the rows or fed the new values
+     */
+    Commit edit(
+            Snapshot read, List<String> inputs, Collection<RowEditor.Result> edits, Collection<NewFragment> inserted);
 
     /** Prepares a compaction of the latest version. */
     Compaction compaction(CompactionOptions options);

@@ -2,6 +2,8 @@ package dev.sarissa.internal.change;
 
 import dev.sarissa.Commit;
 import dev.sarissa.ConflictException;
+import dev.sarissa.IndexWorkers;
+import dev.sarissa.InvalidInputException;
 import dev.sarissa.StorageException;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Operation;
@@ -9,25 +11,22 @@ import dev.sarissa.internal.commit.Outcome;
 import dev.sarissa.internal.format.Content;
 import dev.sarissa.internal.format.Effect;
 import dev.sarissa.internal.format.RootContent;
-import dev.sarissa.internal.index.Indexes;
 import dev.sarissa.internal.model.FileColumn;
 import dev.sarissa.internal.model.Fragment;
-import dev.sarissa.internal.model.FragmentSlice;
 import dev.sarissa.internal.model.IndexFile;
-import dev.sarissa.internal.model.RowSet;
+import dev.sarissa.internal.model.TableSchema;
 import dev.sarissa.internal.model.Values;
 import dev.sarissa.internal.object.ObjectId;
-import dev.sarissa.internal.runtime.Workers;
 import dev.sarissa.internal.table.Basis;
+import dev.sarissa.internal.table.Handles;
 import dev.sarissa.internal.table.TableContext;
 import dev.sarissa.internal.tree.Entry;
-import dev.sarissa.internal.write.Batches;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 
 /**
@@ -38,11 +37,18 @@ public final class IndexBuilder {
     private static final int GROUP_FRAGMENTS = 1000;
     private static final long GROUP_ROWS = 64L << 20;
 
+    /** A group grows with the workers, so that each has several files to do. */
+    private static final int WORKERS_PER_GROUP = 16;
+
+    private static final int GROUP_SCALE_MAX = 100;
+
     /** How often in a row a group is begun again after a cleanup. */
     private static final int SETBACKS_MAX = 3;
 
     private final TableContext table;
     private final ColumnIndex index;
+    private final IndexWorkers workers;
+    private final int groupScale;
 
     /** The last group's indexes. A file that serves many fragments serves near ones, and is so indexed only once. */
     private Map<Source, IndexFile> built = Map.of();
@@ -58,9 +64,16 @@ public final class IndexBuilder {
 
     private record Group(List<Long> fragmentIds, Map<Source, FileColumn> files, long rows) {}
 
-    public IndexBuilder(TableContext table, ColumnIndex index) {
+    public IndexBuilder(TableContext table, ColumnIndex index, IndexWorkers workers) {
         this.table = table;
         this.index = index;
+        this.workers = workers;
+        groupScale = Math.max(1, Math.min(GROUP_SCALE_MAX, workers.parallelism() / WORKERS_PER_GROUP));
+    }
+
+    /** The threads of this process, as workers. */
+    public static IndexWorkers threadsOf(TableContext table) {
+        return new IndexTask.Local(table);
     }
 
     /** Returns the last commit's version, and the rows that were indexed. */
@@ -102,7 +115,9 @@ public final class IndexBuilder {
         long rowsToRead = 0;
         Iterator<Entry<Fragment>> entries =
                 content.fragmentsFrom(nextFragmentId).iterator();
-        while (fragmentIds.size() < GROUP_FRAGMENTS && rowsToRead < GROUP_ROWS && entries.hasNext()) {
+        while (fragmentIds.size() < GROUP_FRAGMENTS * groupScale
+                && rowsToRead < GROUP_ROWS * groupScale
+                && entries.hasNext()) {
             Entry<Fragment> entry = entries.next();
             nextFragmentId = entry.key() + 1;
             long rowsBefore = rows;
@@ -123,36 +138,28 @@ public final class IndexBuilder {
     }
 
     private Map<Source, IndexFile> build(Group group, long cutoffMillis) {
-        Map<Source, IndexFile> indexes = new ConcurrentHashMap<>();
-        Workers.run(
-                table.environment().executor(),
-                Runtime.getRuntime().availableProcessors(),
-                group.files().values().iterator(),
-                file -> {
-                    IndexFile earlier = built.get(Source.of(file));
-                    boolean usable = earlier != null && earlier.id().millis() >= cutoffMillis;
-                    indexes.put(Source.of(file), usable ? earlier : build(file, cutoffMillis));
-                });
+        Map<Source, IndexFile> indexes = new HashMap<>();
+        List<IndexWorkers.Task> tasks = new ArrayList<>();
+        TableSchema column = new TableSchema(List.of(index.column()));
+        group.files().forEach((source, file) -> {
+            IndexFile earlier = built.get(source);
+            if (earlier != null && earlier.id().millis() >= cutoffMillis) {
+                indexes.put(source, earlier);
+            } else {
+                tasks.add(new IndexTask(table.address(), column, index.type(), file, cutoffMillis));
+            }
+        });
+        for (IndexWorkers.Result handle : workers.execute(tasks)) {
+            IndexTask.Built result = Handles.unwrap(handle, IndexTask.Built.class);
+            if (result.index().type() == index.type()) {
+                indexes.put(new Source(result.dataFile(), result.index().position()), result.index());
+            }
+        }
+        if (!indexes.keySet().equals(group.files().keySet())) {
+            throw new InvalidInputException("The workers must return one result for each task of the %s, and no other."
+                    .formatted(index.detail()));
+        }
         return indexes;
-    }
-
-    private IndexFile build(FileColumn file, long cutoffMillis) {
-        FragmentSlice all =
-                new FragmentSlice(0, file.file().rows(), RowSet.EMPTY, List.of(List.of(Values.whole(file))));
-        return Indexes.build(
-                table.storage().objects(),
-                file,
-                index.type(),
-                cutoffMillis,
-                action -> Batches.drain(
-                        table.reader()
-                                .read(
-                                        List.of(all).iterator(),
-                                        List.of(index.column()),
-                                        List.of(0),
-                                        null,
-                                        Long.MAX_VALUE),
-                        action));
     }
 
     /** An index goes only to entries that still name the file that it was built from. */

@@ -16,9 +16,12 @@ import dev.sarissa.internal.table.TableAddress;
 import dev.sarissa.internal.table.TableContext;
 import dev.sarissa.internal.write.Batches;
 import dev.sarissa.internal.write.FragmentSink;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.Supplier;
+import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Schema;
 
 /** Writes new fragments for the schema that a table had when the writer was made. */
 public record RowWriter(
@@ -29,10 +32,16 @@ public record RowWriter(
         long cutoffMillis,
         WriteOptions options)
         implements FragmentWriter {
+
     public static RowWriter of(TableContext table, Header header, WriteOptions options) {
+        return of(table, header, header.schema().load(table.storage().objects()), options);
+    }
+
+    /** A writer for a schema that the header does not have yet. */
+    static RowWriter of(TableContext table, Header header, TableSchema schema, WriteOptions options) {
         return new RowWriter(
                 table.address(),
-                header.schema().load(table.storage().objects()),
+                schema,
                 header.config().clusterFields(),
                 header.epoch(),
                 header.retention().cutoffMillis(),
@@ -45,7 +54,19 @@ public record RowWriter(
     }
 
     public List<WrittenFragment> write(TableContext context, ArrowReader rows) {
-        ColumnMatcher matcher = ColumnMatcher.subset(Batches.schema(rows), schema.fields());
+        try (Output output = open(context, Batches.schema(rows))) {
+            Batches.forEach(rows, output::write);
+            return output.written();
+        }
+    }
+
+    @Override
+    public Sink open(Session session, Schema incoming) {
+        return open(table.in(session), incoming);
+    }
+
+    private Output open(TableContext context, Schema incoming) {
+        ColumnMatcher matcher = ColumnMatcher.subset(incoming, schema.fields());
         List<Column> columns =
                 matcher.present().stream().map(schema.columns()::get).toList();
         if (columns.isEmpty()) {
@@ -58,11 +79,35 @@ public record RowWriter(
             }
         }
         Supplier<ObjectId> ids = context.storage().ids(ObjectId.NO_OWNER, cutoffMillis);
-        try (FragmentSink sink = new FragmentSink(context.files(), columns, clusterFields, options, ids)) {
-            Batches.forEach(rows, batch -> sink.write(matcher.arrange(batch)));
+        return new Output(this, matcher, new FragmentSink(context.files(), columns, clusterFields, options, ids));
+    }
+
+    @Override
+    public void discard(Session session, Collection<NewFragment> fragments) {
+        TableContext context = table.in(session);
+        WrittenFragment.of(context, fragments).forEach(fragment -> fragment.discard(context));
+    }
+
+    private record Output(RowWriter writer, ColumnMatcher matcher, FragmentSink sink) implements Sink {
+        @Override
+        public void write(VectorSchemaRoot batch) {
+            sink.write(matcher.arrange(batch));
+        }
+
+        @Override
+        public List<NewFragment> finish() {
+            return List.copyOf(written());
+        }
+
+        List<WrittenFragment> written() {
             return sink.finish().stream()
-                    .map(fragment -> new WrittenFragment(table, epoch, fragment))
+                    .map(fragment -> new WrittenFragment(writer.table, writer.epoch, fragment))
                     .toList();
+        }
+
+        @Override
+        public void close() {
+            sink.close();
         }
     }
 }

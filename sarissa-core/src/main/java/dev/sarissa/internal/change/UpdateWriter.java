@@ -90,8 +90,12 @@ public final class UpdateWriter {
         }
     }
 
+    static boolean isFull(ValueWriter file, int moreRows) {
+        return moreRows > FILE_ROWS - file.rows() || file.bytesInMemory() > FILE_BYTES;
+    }
+
     private ValueWriter fileFor(int rows) {
-        if (openFile != null && (rows > FILE_ROWS - openFile.rows() || openFile.bytesInMemory() > FILE_BYTES)) {
+        if (openFile != null && isFull(openFile, rows)) {
             finishFile();
         }
         if (openFile == null) {
@@ -107,11 +111,7 @@ public final class UpdateWriter {
         WrittenFile file = openFile.finish();
         openFile.close();
         openFile = null;
-        int firstRow = 0;
-        for (Entry<RowSet> rows : inOpenFile) {
-            parts.add(new Update.Part(rows.key(), rows.value(), file, firstRow));
-            firstRow += rows.value().count();
-        }
+        parts.addAll(Update.Part.consecutive(file, inOpenFile));
         inOpenFile.clear();
     }
 }

@@ -63,6 +63,8 @@ public final class VersionChanges {
         return Change.of(Operation.RESTORE, "version " + target.version(), draft -> {
             TableContext.checkRetained(
                     target.version(), draft.header(), draft.tags().tree());
+            draft.setHeader(
+                    Replace.withColumnRoles(draft.header(), target.header().config()));
             draft.replaceContent(target.state());
             Totals totals = target.state().fragments().totals();
             return new Effect(totals.rows(), totals.entries());

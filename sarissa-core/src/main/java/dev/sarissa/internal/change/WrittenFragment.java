@@ -5,7 +5,10 @@ import dev.sarissa.NewFragment;
 import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.model.Fragment;
 import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.table.Handles;
 import dev.sarissa.internal.table.TableAddress;
+import dev.sarissa.internal.table.TableContext;
+import java.util.Collection;
 import java.util.List;
 
 /** A fragment whose files are durable, for the table and epoch that its writer knew. */
@@ -18,6 +21,20 @@ public record WrittenFragment(TableAddress table, long epoch, Fragment fragment)
     /** The id of its file, which no other fragment has. */
     public ObjectId id() {
         return fragment.files().get(0).file().id();
+    }
+
+    /** Removes its files, which no commit may ever have named. */
+    public void discard(TableContext context) {
+        fragment.files().forEach(birth -> context.files().discardWithIndexes(birth.content()));
+    }
+
+    /** The fragments behind a caller's handles, which must have been written for this table. */
+    public static List<WrittenFragment> of(TableContext context, Collection<NewFragment> handles) {
+        List<WrittenFragment> fragments = handles.stream()
+                .map(handle -> Handles.unwrap(handle, WrittenFragment.class))
+                .toList();
+        fragments.forEach(fragment -> context.checkOwns(fragment.table(), "fragment"));
+        return fragments;
     }
 
     /** The change that commits fragments. */

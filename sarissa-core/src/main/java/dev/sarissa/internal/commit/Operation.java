@@ -23,7 +23,8 @@ public enum Operation {
     RESERVE,
     INDEX,
     DROP_INDEX,
-    COORDINATOR;
+    COORDINATOR,
+    MERGE;
 
     public String label() {
         return name().toLowerCase(Locale.ROOT).replace('_', ' ');

@@ -1,7 +1,10 @@
 package dev.sarissa.internal.engine;
 
+import dev.sarissa.Commit;
 import dev.sarissa.ImportReport;
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.NewFragment;
+import dev.sarissa.NewTable;
 import dev.sarissa.StorageException;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
@@ -30,9 +33,11 @@ import dev.sarissa.internal.store.PutResult;
 import dev.sarissa.internal.table.Names;
 import dev.sarissa.internal.table.TableContext;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -40,7 +45,7 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /** Makes a table. Everything is written under its new id first, and the identity then makes it exist, whole. */
-final class Creation {
+final class Creation implements NewTable {
     private static final int DEFAULT_SUMMARY_COLUMNS = 4;
     private static final String FILE_VERSION = "2.1";
 
@@ -48,11 +53,12 @@ final class Creation {
     private final TableStorage storage;
     private final Coordination coordination;
     private final Header header;
+    private final AtomicBoolean attempted = new AtomicBoolean();
 
     Creation(TableContext table, Schema arrow, TableOptions options) {
         this.table = table;
         storage = table.storage();
-        TableSchema schema = numbered(arrow);
+        TableSchema schema = numbered(arrow, 1);
         Config config = config(schema, options);
         checkVacant();
         coordination = table.committer().coordination();
@@ -64,7 +70,7 @@ final class Creation {
                 config.withBinding(binding), stored, schema.columns().size() + 1, 0, 0, 0, new Retention(1, 0, 0));
     }
 
-    private static TableSchema numbered(Schema arrow) {
+    static TableSchema numbered(Schema arrow, int firstId) {
         if (arrow.getFields().isEmpty()) {
             throw new InvalidInputException("A table needs at least one column.");
         }
@@ -74,12 +80,12 @@ final class Creation {
         List<Column> columns = new ArrayList<>();
         for (Field field : arrow.getFields()) {
             ColumnTypes.checkStorable(field);
-            columns.add(new Column(columns.size() + 1, field));
+            columns.add(new Column(firstId + columns.size(), field));
         }
         return new TableSchema(columns, arrow.getCustomMetadata());
     }
 
-    private static Config config(TableSchema schema, TableOptions options) {
+    static Config config(TableSchema schema, TableOptions options) {
         List<Integer> cluster = comparable(schema, options.clusterColumns(), "cluster");
         Stream<Integer> summarized = options.summaryColumns().isEmpty()
                 ? schema.columns().stream()
@@ -131,11 +137,26 @@ final class Creation {
     }
 
     TableContext empty() {
-        return commit(List.of());
+        return create(List.of());
     }
 
     TableContext withRows(ArrowReader rows, WriteOptions options) {
-        return commit(RowWriter.of(table, header, options).write(table, rows));
+        return create(writer(options).write(table, rows));
+    }
+
+    @Override
+    public RowWriter writer(WriteOptions options) {
+        return RowWriter.of(table, header, options);
+    }
+
+    @Override
+    public Commit commit(Collection<NewFragment> fragments) {
+        List<WrittenFragment> written = WrittenFragment.of(table, fragments);
+        if (attempted.getAndSet(true)) {
+            throw new InvalidInputException("A new table can be committed once. Open it, or prepare it again.");
+        }
+        create(written);
+        return new Commit(1, written.stream().mapToLong(WrittenFragment::rows).sum());
     }
 
     ImportReport imported(Import source, Function<TableContext, Table> handle) {
@@ -143,7 +164,7 @@ final class Creation {
         return source.run(table, columns, change -> handle.apply(commit(change, List.of())));
     }
 
-    private TableContext commit(List<WrittenFragment> fragments) {
+    private TableContext create(List<WrittenFragment> fragments) {
         return commit(WrittenFragment.change(Operation.CREATE, fragments, 0), fragments);
     }
 
@@ -183,7 +204,6 @@ final class Creation {
 
     private void discard(List<WrittenFragment> fragments) {
         coordination.retire(header.config().binding(), Long.MAX_VALUE);
-        fragments.forEach(written ->
-                written.fragment().files().forEach(file -> table.files().discard(file.file())));
+        fragments.forEach(written -> written.discard(table));
     }
 }

@@ -8,6 +8,7 @@ import dev.sarissa.ExportReport;
 import dev.sarissa.ImportOptions;
 import dev.sarissa.ImportReport;
 import dev.sarissa.IoStats;
+import dev.sarissa.NewTable;
 import dev.sarissa.Session;
 import dev.sarissa.SessionOptions;
 import dev.sarissa.Table;
@@ -152,7 +153,8 @@ public final class Engine implements Session, TableAddress.Resolver {
                 new TableStorage(counted(store), address.id(), objects, environment), files, coordinators);
     }
 
-    ObjectStore store(String location) {
+    /** The objects under a location, whether or not it holds a table. */
+    public ObjectStore store(String location) {
         checkOpen();
         return decorator.apply(stores.open(location));
     }
@@ -170,6 +172,11 @@ public final class Engine implements Session, TableAddress.Resolver {
     public Table createTable(String location, ArrowReader rows, TableOptions tableOptions, WriteOptions writeOptions) {
         return new EngineTable(
                 this, creation(location, Batches.schema(rows), tableOptions).withRows(rows, writeOptions), null);
+    }
+
+    @Override
+    public NewTable prepareTable(String location, Schema schema, TableOptions tableOptions) {
+        return creation(location, schema, tableOptions);
     }
 
     @Override

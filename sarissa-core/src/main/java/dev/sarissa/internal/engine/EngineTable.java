@@ -8,25 +8,31 @@ import dev.sarissa.CompactionOptions;
 import dev.sarissa.ExportOptions;
 import dev.sarissa.ExportReport;
 import dev.sarissa.IndexType;
-import dev.sarissa.InvalidInputException;
+import dev.sarissa.IndexWorkers;
 import dev.sarissa.Job;
 import dev.sarissa.JobBuilder;
 import dev.sarissa.NewFragment;
+import dev.sarissa.NewTable;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.OnConflict;
+import dev.sarissa.RowEditor;
 import dev.sarissa.RowMap;
 import dev.sarissa.Scan;
 import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
+import dev.sarissa.TableOptions;
 import dev.sarissa.VerifyReport;
 import dev.sarissa.Version;
 import dev.sarissa.WriteOptions;
 import dev.sarissa.internal.change.Append;
 import dev.sarissa.internal.change.ColumnIndex;
+import dev.sarissa.internal.change.Committed;
 import dev.sarissa.internal.change.Delete;
+import dev.sarissa.internal.change.Edit;
 import dev.sarissa.internal.change.IndexBuilder;
 import dev.sarissa.internal.change.RowWriter;
 import dev.sarissa.internal.change.SchemaChanges;
+import dev.sarissa.internal.change.TableEditor;
 import dev.sarissa.internal.change.UpdateWriter;
 import dev.sarissa.internal.change.VersionChanges;
 import dev.sarissa.internal.change.WrittenFragment;
@@ -45,9 +51,7 @@ import dev.sarissa.internal.interchange.ExportPins;
 import dev.sarissa.internal.job.JobRequest;
 import dev.sarissa.internal.job.Jobs;
 import dev.sarissa.internal.object.ObjectId;
-import dev.sarissa.internal.scan.TableScan;
 import dev.sarissa.internal.scan.TableSnapshot;
-import dev.sarissa.internal.table.Handles;
 import dev.sarissa.internal.table.TableContext;
 import dev.sarissa.internal.tree.Tree;
 import java.time.Duration;
@@ -63,6 +67,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -129,7 +134,7 @@ public record EngineTable(
     }
 
     /** Prepares a change and commits it, unless the caller's key shows that it has been done. */
-    private Commit commit(Operation operation, Supplier<Change> prepare) {
+    Commit commit(Operation operation, Supplier<Change> prepare) {
         if (key == null) {
             return context.committer().commit(prepare.get()).toCommit();
         }
@@ -167,9 +172,7 @@ public record EngineTable(
 
     /** Without a caller's key, the fragments' own ids make one, whatever their order. */
     private Commit commitWritten(Operation operation, Collection<NewFragment> handles) {
-        List<WrittenFragment> fragments = handles.stream()
-                .map(handle -> Handles.unwrap(handle, WrittenFragment.class))
-                .toList();
+        List<WrittenFragment> fragments = WrittenFragment.of(context, handles);
         if (fragments.isEmpty()) {
             return commit(
                     operation,
@@ -178,7 +181,7 @@ public record EngineTable(
                             fragments,
                             context.log().latest().header().epoch()));
         }
-        fragments.forEach(fragment -> context.checkOwns(fragment.table(), "fragment"));
+
         ObjectId combined = fragments.stream()
                 .map(WrittenFragment::id)
                 .reduce((a, b) -> new ObjectId(Math.min(a.high(), b.high()), a.low() + b.low()))
@@ -201,6 +204,11 @@ public record EngineTable(
     }
 
     @Override
+    public NewTable prepareReplacement(Schema schema, TableOptions options) {
+        return Replacement.of(this, schema, options);
+    }
+
+    @Override
     public Commit addColumn(Field field) {
         return commit(Operation.ADD_COLUMN, () -> SchemaChanges.add(context.latest(), field));
     }
@@ -217,12 +225,17 @@ public record EngineTable(
 
     @Override
     public Commit createIndex(String column, IndexType type) {
+        return createIndex(column, type, IndexBuilder.threadsOf(context));
+    }
+
+    @Override
+    public Commit createIndex(String column, IndexType type, IndexWorkers workers) {
         ColumnIndex index = ColumnIndex.of(context.latest(), column, type);
         Commit declared = commit(Operation.INDEX, index::declare);
         // A repeat under a key must not bring back, or fail on, an index that has been dropped since.
         return key != null && !index.isDeclared(context.latest())
                 ? declared
-                : new IndexBuilder(context, index).run(declared);
+                : new IndexBuilder(context, index, workers).run(declared);
     }
 
     @Override
@@ -263,27 +276,30 @@ public record EngineTable(
     public Commit replaceColumn(Snapshot read, String column, Map<Long, ArrowReader> values) {
         return commit(
                 Operation.PUBLISH,
-                () -> new Jobs(context)
-                        .replacement(changeable(read.scan()).source().content(), column, values));
+                () -> new Jobs(context).replacement(Committed.content(context, read), column, values));
     }
 
     @Override
     public Commit delete(Scan rows) {
-        return commit(Operation.DELETE, () -> Delete.of(changeable(rows)));
+        return commit(Operation.DELETE, () -> Delete.of(Committed.scan(context, rows)));
     }
 
     @Override
     public Commit update(Scan rows, List<String> columns, BatchFunction function) {
-        return commit(Operation.UPDATE, () -> UpdateWriter.write(changeable(rows), columns, function));
+        return commit(Operation.UPDATE, () -> UpdateWriter.write(Committed.scan(context, rows), columns, function));
     }
 
-    private TableScan changeable(Scan rows) {
-        TableScan scan = Handles.unwrap(rows, TableScan.class);
-        context.checkOwns(scan.table().address(), "scan");
-        if (!scan.source().isCommitted()) {
-            throw new InvalidInputException("A staged view cannot be changed. Use a version of the table.");
-        }
-        return scan;
+    @Override
+    public RowEditor editor(Snapshot read) {
+        return TableEditor.of(context, Committed.content(context, read));
+    }
+
+    @Override
+    public Commit edit(
+            Snapshot read, List<String> inputs, Collection<RowEditor.Result> edits, Collection<NewFragment> inserted) {
+        Edit edit = Edit.of(
+                context, Committed.content(context, read), inputs, edits, WrittenFragment.of(context, inserted));
+        return commit(edit.operation(), () -> edit);
     }
 
     @Override

@@ -4,6 +4,8 @@ import dev.sarissa.ConflictException;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Job;
 import dev.sarissa.JobBuilder;
+import dev.sarissa.Snapshot;
+import dev.sarissa.internal.change.Committed;
 import dev.sarissa.internal.data.ColumnTypes;
 import dev.sarissa.internal.format.Content;
 import dev.sarissa.internal.format.JobRecord;
@@ -29,7 +31,8 @@ public record JobRequest(
         boolean recomputes,
         List<String> inputs,
         List<Output> outputs,
-        List<TableJob> lenders)
+        List<TableJob> lenders,
+        @Nullable RootContent start)
         implements JobBuilder {
     private static final int DESCRIPTION_LENGTH_MAX = 1 << 20;
     private static final int CLAIMS_MAX = 20;
@@ -39,7 +42,7 @@ public record JobRequest(
     record Output(String name, @Nullable Field field) {}
 
     public static JobRequest named(TableContext table, String name) {
-        return new JobRequest(table, Names.check("job", name), "", false, List.of(), List.of(), List.of());
+        return new JobRequest(table, Names.check("job", name), "", false, List.of(), List.of(), List.of(), null);
     }
 
     private static <T> List<T> plus(List<T> items, Stream<T> more) {
@@ -48,13 +51,14 @@ public record JobRequest(
 
     @Override
     public JobBuilder reads(String... columns) {
-        return new JobRequest(table, name, description, recomputes, plus(inputs, Stream.of(columns)), outputs, lenders);
+        return new JobRequest(
+                table, name, description, recomputes, plus(inputs, Stream.of(columns)), outputs, lenders, start);
     }
 
     @Override
     public JobBuilder after(Job... upstream) {
         List<TableJob> all = plus(lenders, Stream.of(upstream).map(job -> TableJob.of(table, job)));
-        return new JobRequest(table, name, description, recomputes, inputs, outputs, all);
+        return new JobRequest(table, name, description, recomputes, inputs, outputs, all, start);
     }
 
     @Override
@@ -68,12 +72,12 @@ public record JobRequest(
     }
 
     private JobBuilder writing(Stream<Output> more) {
-        return new JobRequest(table, name, description, recomputes, inputs, plus(outputs, more), lenders);
+        return new JobRequest(table, name, description, recomputes, inputs, plus(outputs, more), lenders, start);
     }
 
     @Override
     public JobBuilder recompute() {
-        return new JobRequest(table, name, description, true, inputs, outputs, lenders);
+        return new JobRequest(table, name, description, true, inputs, outputs, lenders, start);
     }
 
     @Override
@@ -82,7 +86,13 @@ public record JobRequest(
             throw new InvalidInputException(
                     "A job's description can have at most %d characters.".formatted(DESCRIPTION_LENGTH_MAX));
         }
-        return new JobRequest(table, name, text, recomputes, inputs, outputs, lenders);
+        return new JobRequest(table, name, text, recomputes, inputs, outputs, lenders, start);
+    }
+
+    @Override
+    public JobBuilder on(Snapshot version) {
+        RootContent content = Committed.content(table, version);
+        return new JobRequest(table, name, description, recomputes, inputs, outputs, lenders, content);
     }
 
     @Override
@@ -102,8 +112,15 @@ public record JobRequest(
             if (open.isPresent()) {
                 return resume(catalog, open.get(), claimed, earlier, latest);
             }
+            if (start != null
+                    && start.root().version() < latest.root().retention().floor()) {
+                throw new ConflictException(
+                        "Job '%s' cannot begin on version %d, which cleanup has expired. Read a later one."
+                                .formatted(name, start.root().version()));
+            }
             claimed = define(
-                    latest, JobCatalog.nextGeneration(earlier, latest.root().retention()));
+                    start == null ? latest : start,
+                    JobCatalog.nextGeneration(earlier, latest.root().retention()));
             catalog.claim(
                     claimed, table.committer().coordination(), latest.root().binding());
         }

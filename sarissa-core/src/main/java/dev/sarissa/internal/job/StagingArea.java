@@ -117,9 +117,13 @@ public final class StagingArea {
                                 .toList());
     }
 
-    /** Writes one receipt. */
-    void stage(Tree<List<StagedFile>> files, Header header) {
+    void writeReceipt(Tree<List<StagedFile>> files) {
         write(RECEIPT, files);
+    }
+
+    /** Writes one receipt, and now and then folds them. */
+    void stage(Tree<List<StagedFile>> files, Header header) {
+        writeReceipt(files);
         if (Math.floorMod(storage.environment().randomLong(), FOLD_EVERY) == 0) {
             storage.inBackground(() -> {
                 try {

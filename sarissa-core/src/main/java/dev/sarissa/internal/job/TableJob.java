@@ -7,9 +7,12 @@ import dev.sarissa.CorruptTableException;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Job;
 import dev.sarissa.JobResult;
+import dev.sarissa.JobStager;
 import dev.sarissa.JobTask;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.RunOptions;
+import dev.sarissa.Snapshot;
+import dev.sarissa.internal.change.Committed;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.format.Content;
@@ -18,6 +21,7 @@ import dev.sarissa.internal.format.Header;
 import dev.sarissa.internal.format.JobRecord;
 import dev.sarissa.internal.format.Root;
 import dev.sarissa.internal.format.RootContent;
+import dev.sarissa.internal.scan.TableSnapshot;
 import dev.sarissa.internal.table.Handles;
 import dev.sarissa.internal.table.TableContext;
 import dev.sarissa.internal.tree.TreeWriter;
@@ -163,6 +167,47 @@ public final class TableJob implements Job {
         // Pinning can move on to a later version, in which the job may have ended.
         RootContent pinned = pinLatest(pin, latest, version -> new Pin(pin.scope(), version));
         return hasFinished(pinned) ? Stream.empty() : new TaskPlanner(table.address(), pinned, state).tasks();
+    }
+
+    @Override
+    public Snapshot remaining() {
+        JobState state = load(true);
+        RootContent latest = table.latest();
+        checkOpen(latest);
+        return new TableSnapshot(table, new RemainingView(latest, new Resolver(latest, state)));
+    }
+
+    @Override
+    public JobStager stager(Snapshot read) {
+        RootContent content = Committed.content(table, read);
+        long version = content.root().version();
+        if (!job.loans().isEmpty()) {
+            throw new InvalidInputException(
+                    "The %s takes inputs from another job, which only its own tasks can read. Use those."
+                            .formatted(job.title()));
+        }
+        if (version < job.basis().version()) {
+            throw new InvalidInputException(
+                    "The %s began on version %d, so it cannot take values for version %d. Read a later one, or use another job."
+                            .formatted(job.title(), job.basis().version(), version));
+        }
+        JobState state = load(true);
+        Pin pin = state.staged().pin();
+        if (version > pin.read()) {
+            area.raisePin(pin, new Pin(pin.scope(), version));
+        }
+        RootContent latest = table.latest();
+        checkOpen(latest);
+        if (version != pin.read()) {
+            TableContext.checkRetained(
+                    version, latest.header(), latest.root().state().tags());
+        }
+        return new AddressStager(table.address(), content, state);
+    }
+
+    @Override
+    public void foldReceipts() {
+        area.loadAndFold(table.log().known().header());
     }
 
     /** Read this before the root that it is judged against: a receipt that is gone by then has been published. */

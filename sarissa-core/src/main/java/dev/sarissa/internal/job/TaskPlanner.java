@@ -1,7 +1,6 @@
 package dev.sarissa.internal.job;
 
 import dev.sarissa.JobTask;
-import dev.sarissa.internal.format.Header;
 import dev.sarissa.internal.format.RootContent;
 import dev.sarissa.internal.job.FragmentWork.Choice;
 import dev.sarissa.internal.model.Column;
@@ -116,14 +115,26 @@ final class TaskPlanner {
                             : List.of(loaned.choice().toValues(loaned.output())));
             borrowed.add(loaned == null ? 0 : loaned.choice().file().tag());
         }
-        Header header = content.header();
+
         return new ValueTask(
                 table,
                 job.id(),
-                Math.max(job.id().millis(), header.retention().cutoffMillis()),
+                notBeforeMillis(),
                 job.inputs(),
                 outputs,
                 new FragmentSlice(fragmentId, fragment.rows(), RowSet.EMPTY, layers).showing(share.rows()),
-                new Reading(content.root().version(), header.epoch(), resolver.stamps(fragmentId), borrowed));
+                reading(fragmentId, borrowed));
+    }
+
+    TableSchema outputs() {
+        return outputs;
+    }
+
+    long notBeforeMillis() {
+        return Math.max(job.id().millis(), content.header().retention().cutoffMillis());
+    }
+
+    Reading reading(long fragmentId, List<Long> borrowed) {
+        return new Reading(content.root().version(), content.header().epoch(), resolver.stamps(fragmentId), borrowed);
     }
 }

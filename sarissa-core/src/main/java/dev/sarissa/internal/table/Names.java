@@ -45,7 +45,11 @@ public final class Names {
 
     /** Checks that rows may be given new values of a column. */
     public static Column checkAssignable(Column column, Config config) {
-        if (config.clusterFields().contains(column.id())) {
+        return checkAssignable(column, config.clusterFields());
+    }
+
+    public static Column checkAssignable(Column column, List<Integer> clusterFields) {
+        if (clusterFields.contains(column.id())) {
             throw new InvalidInputException(
                     "'%s' is a cluster column, and cannot be assigned. Delete the rows and append them anew."
                             .formatted(column.name()));

@@ -38,6 +38,11 @@ public final class ValueWriter implements AutoCloseable {
         return file.bytesInMemory();
     }
 
+    /** Writes a batch that has the columns by name. */
+    public void write(VectorSchemaRoot batch) {
+        file.write(ColumnMatcher.all(batch.getSchema(), fields).arrange(batch));
+    }
+
     /** Writes the values for {@code rows} rows of a fragment. */
     public void copy(ArrowReader values, long fragmentId, int rows) {
         ColumnMatcher matcher = ColumnMatcher.all(Batches.schema(values), fields);

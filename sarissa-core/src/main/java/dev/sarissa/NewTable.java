@@ -1,0 +1,15 @@
+package dev.sarissa;
+
+import java.util.Collection;
+
+/**
+ * A table, or a replacement for one, that does not exist until it is committed. Other machines can write its rows
+ * meanwhile.
+ */
+public interface NewTable {
+    /** A writer of fragments for the new schema. */
+    FragmentWriter writer(WriteOptions options);
+
+    /** Makes the table, with these fragments as its rows. It can be called once. */
+    Commit commit(Collection<NewFragment> fragments);
+}

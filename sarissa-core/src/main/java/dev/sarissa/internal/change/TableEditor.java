@@ -1,0 +1,106 @@
+package dev.sarissa.internal.change;
+
+import dev.sarissa.RowEditor;
+import dev.sarissa.Session;
+import dev.sarissa.internal.format.Header;
+import dev.sarissa.internal.format.RootContent;
+import dev.sarissa.internal.model.Column;
+import dev.sarissa.internal.model.Fragment;
+import dev.sarissa.internal.model.TableSchema;
+import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.table.Names;
+import dev.sarissa.internal.table.TableAddress;
+import dev.sarissa.internal.table.TableContext;
+import dev.sarissa.internal.write.AddressRuns;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.apache.arrow.vector.FieldVector;
+import org.roaringbitmap.RoaringBitmap;
+
+/** An editor of one version. */
+public record TableEditor(
+        TableAddress table, long version, long cutoffMillis, TableSchema schema, List<Integer> clusterFields)
+        implements RowEditor {
+
+    public static TableEditor of(TableContext table, RootContent read) {
+        Header header = read.header();
+        return new TableEditor(
+                table.address(),
+                read.root().version(),
+                header.retention().cutoffMillis(),
+                read.schema(),
+                header.config().clusterFields());
+    }
+
+    @Override
+    public Sink open(Session session) {
+        return new Output(this, table.in(session));
+    }
+
+    private static final class Output implements Sink {
+        private final TableEditor editor;
+        private final TableContext table;
+        private final long startMillis;
+        private final Supplier<ObjectId> ids;
+        private final SortedMap<Long, RoaringBitmap> deleted = new TreeMap<>();
+        private final SortedMap<Long, RoaringBitmap> updated = new TreeMap<>();
+        private final Map<Integer, CellWriter> columns = new TreeMap<>();
+        private boolean finished;
+
+        Output(TableEditor editor, TableContext table) {
+            this.editor = editor;
+            this.table = table;
+            startMillis = Math.max(table.environment().nowMillis(), editor.cutoffMillis);
+            ids = table.storage().ids(ObjectId.NO_OWNER, startMillis);
+        }
+
+        @Override
+        public void delete(long rowAddress) {
+            add(deleted, rowAddress);
+        }
+
+        private static void add(SortedMap<Long, RoaringBitmap> rows, long address) {
+            rows.computeIfAbsent(Fragment.idOf(address), id -> new RoaringBitmap())
+                    .add(Fragment.offsetOf(address));
+        }
+
+        @Override
+        public void assign(long[] rowAddresses, FieldVector values) {
+            Column column = Names.checkAssignable(editor.schema.require(values.getName()), editor.clusterFields);
+            if (AddressRuns.checkCount(rowAddresses, values.getValueCount()) > 0) {
+                columns.computeIfAbsent(column.id(), id -> new CellWriter(table, column, ids))
+                        .write(rowAddresses, values);
+                Arrays.stream(rowAddresses).forEach(address -> add(updated, address));
+            }
+        }
+
+        @Override
+        public Result finish() {
+            Map<Integer, List<Update.Part>> assigned = new TreeMap<>();
+            columns.forEach((fieldId, writer) -> assigned.put(fieldId, writer.finish()));
+            EditShare share =
+                    new EditShare(editor.table, editor.version, startMillis, store(deleted), store(updated), assigned);
+            finished = true;
+            return share;
+        }
+
+        private List<EditShare.Rows> store(SortedMap<Long, RoaringBitmap> rows) {
+            return rows.entrySet().stream()
+                    .map(entry ->
+                            new EditShare.Rows(entry.getKey(), table.storage().store(entry.getValue(), ids)))
+                    .toList();
+        }
+
+        @Override
+        public void close() {
+            if (!finished) {
+                columns.values().forEach(CellWriter::discard);
+            }
+            columns.clear();
+        }
+    }
+}

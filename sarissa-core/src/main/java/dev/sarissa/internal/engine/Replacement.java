@@ -1,0 +1,35 @@
+package dev.sarissa.internal.engine;
+
+import dev.sarissa.Commit;
+import dev.sarissa.FragmentWriter;
+import dev.sarissa.NewFragment;
+import dev.sarissa.NewTable;
+import dev.sarissa.TableOptions;
+import dev.sarissa.WriteOptions;
+import dev.sarissa.internal.change.Replace;
+import dev.sarissa.internal.change.WrittenFragment;
+import dev.sarissa.internal.commit.Operation;
+import dev.sarissa.internal.format.Root;
+import dev.sarissa.internal.model.TableSchema;
+import java.util.Collection;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/** A table's next schema and rows, until they are committed. */
+record Replacement(EngineTable table, Replace change) implements NewTable {
+    static Replacement of(EngineTable table, Schema arrow, TableOptions options) {
+        Root latest = table.context().log().latest();
+        table.context().committer().checkWritable(latest);
+        TableSchema schema = Creation.numbered(arrow, latest.header().nextFieldId());
+        return new Replacement(table, new Replace(latest.header(), schema, Creation.config(schema, options)));
+    }
+
+    @Override
+    public FragmentWriter writer(WriteOptions options) {
+        return change.writer(table.context(), options);
+    }
+
+    @Override
+    public Commit commit(Collection<NewFragment> fragments) {
+        return table.commit(Operation.OVERWRITE, () -> change.with(WrittenFragment.of(table.context(), fragments)));
+    }
+}

@@ -1,0 +1,158 @@
+package dev.sarissa.internal.job;
+
+import dev.sarissa.JobStager;
+import dev.sarissa.Session;
+import dev.sarissa.internal.data.RowCopier;
+import dev.sarissa.internal.format.Config;
+import dev.sarissa.internal.format.RootContent;
+import dev.sarissa.internal.model.Fragment;
+import dev.sarissa.internal.model.TableSchema;
+import dev.sarissa.internal.object.Decoder;
+import dev.sarissa.internal.object.Encoder;
+import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.table.TableAddress;
+import dev.sarissa.internal.table.TableContext;
+import dev.sarissa.internal.tree.Entry;
+import dev.sarissa.internal.tree.TreeWriter;
+import dev.sarissa.internal.write.AddressRuns;
+import dev.sarissa.internal.write.ValueWriter;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Stages values for the addresses of one version. It carries what a task would have been told of each fragment, in 16
+ * bytes apiece.
+ */
+final class AddressStager implements JobStager {
+    private static final long serialVersionUID = 1;
+
+    private final TableAddress table;
+    private final long version;
+    private final byte[] definition;
+    private final TableSchema outputs;
+    private final long notBeforeMillis;
+    private final int maxNodeBytes;
+    private final int maxChildren;
+    private final long[] fragmentIds;
+    private final int[] fragmentRows;
+    private final int[] readingIndexes;
+    private final List<Reading> readings;
+
+    AddressStager(TableAddress table, RootContent read, JobState state) {
+        JobDefinition job = state.job();
+        TaskPlanner planner = new TaskPlanner(table, read, state);
+        this.table = table;
+        version = read.root().version();
+        definition = job.write(new Encoder()).toByteArray();
+        outputs = planner.outputs();
+        notBeforeMillis = planner.notBeforeMillis();
+        maxNodeBytes = read.header().config().maxNodeBytes();
+        maxChildren = read.header().config().maxChildren();
+        int count = Math.toIntExact(read.root().state().fragments().totals().entries());
+        fragmentIds = new long[count];
+        fragmentRows = new int[count];
+        readingIndexes = new int[count];
+        List<Long> borrowed = Collections.nCopies(job.inputCount(), 0L);
+        Map<Reading, Integer> distinct = new LinkedHashMap<>();
+        Iterator<Entry<Fragment>> fragments = read.fragmentsFrom(0).iterator();
+        for (int i = 0; i < count; i++) {
+            Entry<Fragment> fragment = fragments.next();
+            fragmentIds[i] = fragment.key();
+            fragmentRows[i] = fragment.value().rows();
+            readingIndexes[i] =
+                    distinct.computeIfAbsent(planner.reading(fragment.key(), borrowed), reading -> distinct.size());
+        }
+        readings = List.copyOf(distinct.keySet());
+    }
+
+    @Override
+    public Sink open(Session session) {
+        return new Output(table.in(session), JobDefinition.read(new Decoder(definition)));
+    }
+
+    private final class Output implements Sink {
+        private final TableContext context;
+        private final StagingArea area;
+        private final Supplier<ObjectId> ids;
+        private final AddressRuns runs = new AddressRuns();
+        private @Nullable ValueWriter file;
+
+        Output(TableContext context, JobDefinition job) {
+            this.context = context;
+            area = new StagingArea(context.storage(), job);
+            ids = context.storage().ids(job.id().owner(), notBeforeMillis);
+        }
+
+        @Override
+        public void write(long[] rowAddresses, VectorSchemaRoot values) {
+            int count = AddressRuns.checkCount(rowAddresses, values.getRowCount());
+            try {
+                for (int start = 0; start < count; ) {
+                    int end = runs.extend(rowAddresses, start);
+                    writeRun(values, start, end - start);
+                    if (end < count) {
+                        flush();
+                    }
+                    start = end;
+                }
+            } catch (RuntimeException e) {
+                close(); // The run has addresses whose values were not written.
+                throw e;
+            }
+        }
+
+        private void writeRun(VectorSchemaRoot values, int start, int count) {
+            int fragment = Arrays.binarySearch(fragmentIds, runs.current().key());
+            AddressRuns.checkWithin(version, runs.current(), fragment < 0 ? 0 : fragmentRows[fragment]);
+            if (file == null) {
+                file = new ValueWriter(context.files(), ids.get(), outputs.columns());
+            }
+            if (count == values.getRowCount()) {
+                file.write(values);
+            } else if (count > 0) {
+                try (VectorSchemaRoot part =
+                        RowCopier.newBatch(values.getSchema(), context.files().allocator())) {
+                    RowCopier.copy(values, start, count, part, 0);
+                    part.setRowCount(count);
+                    file.write(part);
+                }
+            }
+        }
+
+        @Override
+        public void flush() {
+            Entry<RoaringBitmap> run = runs.cut();
+            try (ValueWriter full = file) {
+                file = null;
+                if (full != null) {
+                    Reading reading = readings.get(readingIndexes[Arrays.binarySearch(fragmentIds, run.key())]);
+                    stage(run.key(), new StagedFile(context.storage().store(run.value(), ids), full.finish(), reading));
+                }
+            }
+        }
+
+        private void stage(long fragmentId, StagedFile staged) {
+            Config shape = new Config(maxNodeBytes, maxChildren, List.of(), List.of(), Map.of());
+            TreeWriter<List<StagedFile>> receipt = area.writer(area.nothing(), shape, notBeforeMillis);
+            receipt.set(fragmentId, List.of(staged));
+            area.writeReceipt(receipt.tree());
+        }
+
+        @Override
+        public void close() {
+            runs.cut();
+            if (file != null) {
+                file.close();
+                file = null;
+            }
+        }
+    }
+}

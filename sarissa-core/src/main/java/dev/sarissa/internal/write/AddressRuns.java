@@ -1,0 +1,61 @@
+package dev.sarissa.internal.write;
+
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.internal.model.Fragment;
+import dev.sarissa.internal.tree.Entry;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Cuts a sequence of row addresses into runs, each of which ascends within one fragment and so can be one patch. */
+public final class AddressRuns {
+    private long fragmentId = -1;
+    private int lastOffset;
+    private RoaringBitmap rows = new RoaringBitmap();
+
+    /** Refuses values that are not one for each address, and returns their number. */
+    public static int checkCount(long[] addresses, int values) {
+        if (addresses.length != values) {
+            throw new InvalidInputException("There are %d row addresses, but %d values. Give one for each."
+                    .formatted(addresses.length, values));
+        }
+        return values;
+    }
+
+    /** Adds addresses from {@code start} on for as long as they continue the run, and returns where that ends. */
+    public int extend(long[] addresses, int start) {
+        int next = start;
+        for (; next < addresses.length; next++) {
+            long id = Fragment.idOf(addresses[next]);
+            int offset = Fragment.offsetOf(addresses[next]);
+            if (fragmentId >= 0 && (id != fragmentId || offset <= lastOffset)) {
+                break;
+            }
+            fragmentId = id;
+            lastOffset = offset;
+            rows.add(offset);
+        }
+        return next;
+    }
+
+    /** The run so far, by its fragment's id. */
+    public Entry<RoaringBitmap> current() {
+        return new Entry<>(fragmentId, rows);
+    }
+
+    /** Returns the run so far, and starts the next. */
+    public Entry<RoaringBitmap> cut() {
+        Entry<RoaringBitmap> run = current();
+        fragmentId = -1;
+        rows = new RoaringBitmap();
+        return run;
+    }
+
+    /** Refuses rows that a version lacks. {@code fragmentRows} is 0 if it lacks their fragment. */
+    public static void checkWithin(long version, Entry<RoaringBitmap> run, int fragmentRows) {
+        long last = Integer.toUnsignedLong(run.value().last());
+        if (last >= fragmentRows) {
+            throw new InvalidInputException(
+                    "Version %d has no row at offset %d of fragment %d. Use the version that the addresses came from."
+                            .formatted(version, last, run.key()));
+        }
+    }
+}
