@@ -1,0 +1,83 @@
+package dev.sarissa.spark;
+
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.spark.internal.backfill.BackfillRun;
+import dev.sarissa.spark.internal.backfill.Request;
+import dev.sarissa.spark.internal.table.SarissaTable;
+import java.util.List;
+import java.util.OptionalLong;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+
+/**
+ * An immutable description of a job that Spark computes. Executors stage their values as they go, so a call that was
+ * killed resumes where it stopped. The procedure {@code backfill} does the same from SQL and Python.
+ */
+public final class Backfill {
+    private final Dataset<Row> table;
+    private final Request request;
+
+    private Backfill(Dataset<Row> table, Request request) {
+        this.table = table;
+        this.request = request;
+    }
+
+    /** A backfill of the table that {@code spark.table} or {@code load} returned. */
+    public static Backfill of(Dataset<Row> table) {
+        return new Backfill(table, Request.DEFAULT);
+    }
+
+    /** Names the job. Values from a DataFrame need a name; expressions get one from their text. */
+    public Backfill named(String job) {
+        return new Backfill(table, request.named(job));
+    }
+
+    /** Computes every row, instead of only the cells that were never written. */
+    public Backfill recompute() {
+        return new Backfill(table, request.recomputing(true));
+    }
+
+    /** Leaves the values staged, for a later publish. */
+    public Backfill stageOnly() {
+        return new Backfill(table, request.publishing(false));
+    }
+
+    /** Stores the new array columns as vectors of this size. */
+    public Backfill vectorSize(int size) {
+        return new Backfill(table, request.withVectorSize(size));
+    }
+
+    /** Computes columns from each pending row. Each is named after the column that it fills, which may be new. */
+    public BackfillResult compute(Column... columns) {
+        return run().compute(List.of(columns));
+    }
+
+    /** Stages rows that have {@code _rowaddr} and the columns to fill, from a query that reads the table. */
+    public BackfillResult from(Dataset<Row> values) {
+        return run().from(values, OptionalLong.empty());
+    }
+
+    /** The same for addresses that were read from a version at another time, such as those saved in a file. */
+    public BackfillResult from(Dataset<Row> values, long version) {
+        return run().from(values, OptionalLong.of(version));
+    }
+
+    private BackfillRun run() {
+        LogicalPlan plan = table.queryExecution().analyzed();
+        while (plan instanceof SubqueryAlias alias) {
+            plan = alias.child();
+        }
+        if (plan instanceof DataSourceV2Relation relation && relation.table() instanceof SarissaTable sarissa) {
+            return new BackfillRun(
+                    table.sparkSession(),
+                    sarissa.source().settings(),
+                    sarissa.source().table(),
+                    request);
+        }
+        throw new InvalidInputException("A backfill needs a whole Sarissa table, as spark.table or load returns it.");
+    }
+}

@@ -1,0 +1,10 @@
+package dev.sarissa.spark;
+
+/** Spark could not finish a backfill. What it computed stays staged, and the same call resumes the job. */
+public final class BackfillFailedException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    public BackfillFailedException(String message, Throwable cause) {
+        super(message, cause);
+    }
+}

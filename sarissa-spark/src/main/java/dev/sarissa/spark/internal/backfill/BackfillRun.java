@@ -1,0 +1,175 @@
+package dev.sarissa.spark.internal.backfill;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sarissa.Commit;
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.Job;
+import dev.sarissa.JobBuilder;
+import dev.sarissa.Scan;
+import dev.sarissa.Table;
+import dev.sarissa.internal.table.Names;
+import dev.sarissa.spark.BackfillResult;
+import dev.sarissa.spark.internal.read.BatchScan;
+import dev.sarissa.spark.internal.read.Source;
+import dev.sarissa.spark.internal.session.Settings;
+import dev.sarissa.spark.internal.table.Frames;
+import dev.sarissa.spark.internal.table.SarissaTable;
+import dev.sarissa.spark.internal.types.ArrowTypes;
+import dev.sarissa.spark.internal.types.SparkTypes;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+
+/** Begins or resumes a job, stages a query's values into it, and publishes them. */
+public record BackfillRun(SparkSession spark, Settings settings, Table table, Request request) {
+    private static final int NAME_DIGITS = 8;
+    private static final int NAME_LENGTH_MAX = 100;
+
+    /** A query of row addresses and values, with the columns that the values are for. */
+    private record Query(Dataset<Row> rows, List<Field> outputs) {}
+
+    /** The expressions are first planned over the whole table, to learn their types and the columns that they read. */
+    public BackfillResult compute(List<Column> columns) {
+        Source latest = Source.of(settings, table, table.latest());
+        Query whole = query(latest, computed(latest, columns));
+        String description = "Spark: " + columns.stream().map(Column::toString).collect(Collectors.joining("; "));
+        String name = request.job().isEmpty() ? defaultName(whole.outputs(), description) : request.job();
+        Job job = begin(name, description, latest, whole, inputs(scans(latest, whole)));
+        job.refresh();
+        Source remaining = latest.showing(job.remaining());
+        return finish(remaining, job, query(latest, computed(remaining, columns)));
+    }
+
+    private Dataset<Row> computed(Source source, List<Column> columns) {
+        return Frames.read(
+                        spark,
+                        new SarissaTable(table.location(), source),
+                        Map.of(SarissaTable.SPLIT_ROWS, Integer.toString(request.rowsPerTask())))
+                .select(Stream.concat(Stream.of(column(Scan.ROW_ADDRESS)), columns.stream())
+                        .toArray(Column[]::new));
+    }
+
+    private String defaultName(List<Field> outputs, String description) {
+        String first = outputs.get(0).getName();
+        UUID digest = UUID.nameUUIDFromBytes((request.recompute() + description).getBytes(UTF_8));
+        return (first.length() > NAME_LENGTH_MAX ? "backfill" : first) + "-"
+                + digest.toString().substring(0, NAME_DIGITS);
+    }
+
+    /** Unless a version is given, the addresses are those of the version that the query reads. */
+    public BackfillResult from(Dataset<Row> values, OptionalLong version) {
+        if (request.job().isEmpty()) {
+            throw new InvalidInputException("Name the job, so that a later run can resume it.");
+        }
+        Source latest = Source.of(settings, table, table.latest());
+        Query query = query(latest, values);
+        List<BatchScan> scans = scans(latest, query);
+        Set<Long> versions = new TreeSet<>();
+        version.ifPresent(versions::add);
+        for (BatchScan scan : scans) {
+            if (scan.source().showsStagedValues()) {
+                throw new InvalidInputException(
+                        "The values are computed from another job's staged ones. Publish that job first.");
+            }
+            versions.add(scan.source().snapshot().version());
+        }
+        if (versions.size() != 1) {
+            throw new InvalidInputException(
+                    versions.isEmpty()
+                            ? "The query does not read the table itself, so give the version that its addresses came from."
+                            : "The values come from the versions %s of the table. Use one.".formatted(versions));
+        }
+        Source read =
+                Source.of(settings, table, table.version(versions.iterator().next()));
+        Job job = begin(request.job(), "Spark: values by row address", read, query, inputs(scans));
+        return finish(read, job, query);
+    }
+
+    private static List<BatchScan> scans(Source source, Query query) {
+        return Plans.scansOf(source.id(), query.rows().queryExecution());
+    }
+
+    private static String[] inputs(List<BatchScan> scans) {
+        return scans.stream()
+                .flatMap(scan -> scan.columnsRead().stream())
+                .distinct()
+                .toArray(String[]::new);
+    }
+
+    /** Puts the address first, and casts the values for existing columns to their types. */
+    private Query query(Source source, Dataset<Row> values) {
+        List<String> names = List.of(values.columns());
+        if (!names.contains(Scan.ROW_ADDRESS) || names.size() < 2) {
+            throw new InvalidInputException(
+                    "A backfill needs the column _rowaddr and at least one to fill, but has %s.".formatted(names));
+        }
+        Names.checkDistinct(names);
+        List<Column> columns = new ArrayList<>(
+                List.of(column(Scan.ROW_ADDRESS).cast(DataTypes.LongType).as(Scan.ROW_ADDRESS)));
+        List<Field> outputs = new ArrayList<>();
+        for (StructField given : values.schema().asNullable().fields()) {
+            if (!given.name().equals(Scan.ROW_ADDRESS)) {
+                Field output = existing(source, given.name()).orElseGet(() -> added(given));
+                outputs.add(output);
+                columns.add(column(given.name())
+                        .cast(SparkTypes.require(output).dataType().asNullable())
+                        .as(output.getName()));
+            }
+        }
+        return new Query(values.select(columns.toArray(Column[]::new)), outputs);
+    }
+
+    /** Names ignore case unless Spark is told otherwise, so a new column could not be told from such a one. */
+    private Optional<Field> existing(Source source, String name) {
+        boolean exact = spark.sessionState().conf().caseSensitiveAnalysis();
+        return source.snapshot().schema().getFields().stream()
+                .filter(field ->
+                        exact ? field.getName().equals(name) : field.getName().equalsIgnoreCase(name))
+                .min(Comparator.comparing(field -> !field.getName().equals(name)));
+    }
+
+    private Field added(StructField column) {
+        boolean vector = request.vectorSize() != 0 && column.dataType() instanceof ArrayType;
+        return ArrowTypes.field(vector ? ArrowTypes.asVector(column, request.vectorSize()) : column);
+    }
+
+    private static Column column(String name) {
+        return functions.col(QuotingUtils.quoteIdentifier(name));
+    }
+
+    private Job begin(String name, String description, Source read, Query query, String[] inputs) {
+        JobBuilder builder = table.job(name)
+                .on(read.snapshot())
+                .describedAs(description)
+                .reads(inputs)
+                .writes(query.outputs().toArray(Field[]::new));
+        return (request.recompute() ? builder.recompute() : builder).begin();
+    }
+
+    private BackfillResult finish(Source read, Job job, Query query) {
+        long staged = new Staging(read, job).run(query.rows(), query.outputs());
+        Commit commit = request.publish()
+                ? table.publish(job)
+                : new Commit(table.latest().version(), 0);
+        return new BackfillResult(job.name(), staged, commit.rows(), commit.version(), !job.isOpen());
+    }
+}

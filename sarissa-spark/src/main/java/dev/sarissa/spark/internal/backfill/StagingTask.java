@@ -1,0 +1,72 @@
+package dev.sarissa.spark.internal.backfill;
+
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.JobStager;
+import dev.sarissa.Session;
+import dev.sarissa.internal.model.Fragment;
+import dev.sarissa.internal.model.TableSchema;
+import dev.sarissa.spark.internal.session.Settings;
+import dev.sarissa.spark.internal.types.RowBuffer;
+import dev.sarissa.spark.internal.write.WriteSettings;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.spark.api.java.function.FlatMapFunction;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.jspecify.annotations.Nullable;
+
+/** Stages a partition whose rows are an address and the job's outputs, and returns their number. */
+record StagingTask(Settings settings, Broadcast<JobStager> stager, TableSchema outputs)
+        implements FlatMapFunction<Iterator<InternalRow>, Long> {
+
+    /** A slow function's work on one fragment is staged this often, which bounds what a killed executor loses. */
+    private static final long STAGE_EVERY_NANOS = Duration.ofMinutes(2).toNanos();
+
+    @Override
+    public Iterator<Long> call(Iterator<InternalRow> rows) {
+        Session session = settings.taskSession();
+        try (JobStager.Sink sink = stager.value().open(session);
+                RowBuffer buffer = new RowBuffer(outputs.fields(), 1, session.allocator())) {
+            Runnable stage = () -> {
+                buffer.drain(sink::write);
+                sink.flush();
+            };
+            long count = 0;
+            long fragmentId = -1;
+            long due = 0;
+            for (InternalRow row = next(rows, stage); row != null; row = next(rows, stage)) {
+                if (row.isNullAt(0)) {
+                    throw new InvalidInputException("A row has no _rowaddr. Filter out the rows that the table lacks.");
+                }
+                long address = row.getLong(0);
+                if (Fragment.idOf(address) != fragmentId || System.nanoTime() - due > 0) {
+                    stage.run();
+                    fragmentId = Fragment.idOf(address);
+                    due = System.nanoTime() + STAGE_EVERY_NANOS;
+                }
+                buffer.add(address, row);
+                if (buffer.isFull(WriteSettings.BUFFER_BYTES)) {
+                    buffer.drain(sink::write);
+                }
+                count++;
+            }
+            stage.run();
+            return List.of(count).iterator();
+        }
+    }
+
+    /** The next row, or null at the end. If computing it fails, the rows before it are staged first. */
+    private static @Nullable InternalRow next(Iterator<InternalRow> rows, Runnable stage) {
+        try {
+            return rows.hasNext() ? rows.next() : null;
+        } catch (Exception failure) { // Scala throws checked exceptions without declaring them.
+            try {
+                stage.run();
+            } catch (RuntimeException e) {
+                failure.addSuppressed(e);
+            }
+            throw failure;
+        }
+    }
+}

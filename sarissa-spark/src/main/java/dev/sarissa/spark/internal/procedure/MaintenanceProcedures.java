@@ -1,0 +1,139 @@
+package dev.sarissa.spark.internal.procedure;
+
+import static dev.sarissa.spark.internal.procedure.JobProcedures.COMMIT;
+import static dev.sarissa.spark.internal.procedure.JobProcedures.row;
+import static dev.sarissa.spark.internal.procedure.Signature.optional;
+import static dev.sarissa.spark.internal.procedure.Signature.required;
+
+import dev.sarissa.CleanupReport;
+import dev.sarissa.Compaction;
+import dev.sarissa.CompactionOptions;
+import dev.sarissa.IndexType;
+import dev.sarissa.IndexWorkers;
+import dev.sarissa.Table;
+import dev.sarissa.spark.internal.session.Cluster;
+import dev.sarissa.spark.internal.session.Settings;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+
+/** Compaction, indexes, tags, restores and cleanup. */
+final class MaintenanceProcedures {
+    static final List<Signature> ALL = List.of(
+            Signature.of(
+                    "compact",
+                    "Merges small fragments, drops deleted rows and folds patches, on executors.",
+                    "version BIGINT, tasks BIGINT, fragments_removed BIGINT, fragments_added BIGINT",
+                    MaintenanceProcedures::compact,
+                    optional("target_rows", "BIGINT"),
+                    optional("target_bytes", "BIGINT"),
+                    optional("min_deleted_share", "DOUBLE"),
+                    optional("max_source_fragments", "BIGINT"),
+                    optional("max_source_rows", "BIGINT"),
+                    optional("max_source_bytes", "BIGINT"),
+                    optional("fold_columns", "ARRAY<STRING>"),
+                    optional("tasks_per_commit", "INT")),
+            Signature.of(
+                    "index",
+                    "Declares an index, and builds it on executors.",
+                    COMMIT,
+                    arguments -> row(arguments
+                            .table()
+                            .createIndex(
+                                    arguments.text("column"),
+                                    arguments.choice("type", IndexType.class),
+                                    new Executors(arguments.warehouse().settings()))),
+                    required("column", "STRING"),
+                    optional("type", "STRING", "'zone_map'")),
+            Signature.of(
+                    "drop_index",
+                    "Drops an index.",
+                    COMMIT,
+                    arguments -> row(arguments
+                            .table()
+                            .dropIndex(arguments.text("column"), arguments.choice("type", IndexType.class))),
+                    required("column", "STRING"),
+                    optional("type", "STRING", "'zone_map'")),
+            Signature.of(
+                    "tag",
+                    "Names a version, and keeps it from cleanup.",
+                    COMMIT,
+                    MaintenanceProcedures::tag,
+                    required("name", "STRING"),
+                    optional("version", "BIGINT")),
+            Signature.of(
+                    "delete_tag",
+                    "Removes a tag.",
+                    COMMIT,
+                    arguments -> row(arguments.table().deleteTag(arguments.text("name"))),
+                    required("name", "STRING")),
+            Signature.of(
+                    "restore",
+                    "Commits a new version with the schema and rows of an earlier one.",
+                    COMMIT,
+                    arguments -> row(arguments.table().restore(arguments.number("version"))),
+                    required("version", "BIGINT")),
+            Signature.of(
+                    "cleanup",
+                    "Expires old versions, and deletes the files that nothing needs.",
+                    "oldest_version BIGINT, versions_removed BIGINT, files_removed BIGINT, bytes_freed BIGINT",
+                    MaintenanceProcedures::cleanup,
+                    optional("older_than", "INTERVAL DAY TO SECOND", "INTERVAL '7' DAY"),
+                    optional("dry_run", "BOOLEAN", "false")));
+
+    private MaintenanceProcedures() {}
+
+    private static Row compact(Arguments arguments) {
+        CompactionOptions usual = CompactionOptions.defaults();
+        CompactionOptions options = usual.withTargetRows(
+                        arguments.optionalNumber("target_rows").orElse((long) usual.targetRows()))
+                .withTargetBytes(arguments.optionalNumber("target_bytes").orElse(usual.targetBytes()))
+                .withMinDeletedShare(arguments.share("min_deleted_share").orElse(usual.minDeletedShare()))
+                .withMaxSourceFragments(
+                        arguments.optionalNumber("max_source_fragments").orElse(usual.maxSourceFragments()))
+                .withMaxSourceRows(arguments.optionalNumber("max_source_rows").orElse(usual.maxSourceRows()))
+                .withMaxSourceBytes(arguments.optionalNumber("max_source_bytes").orElse(usual.maxSourceBytes()))
+                .withFoldColumns(arguments.texts("fold_columns"));
+        Settings settings = arguments.warehouse().settings();
+        Compaction.Summary summary = Waves.run(
+                arguments.table().compaction(options),
+                arguments.count("tasks_per_commit", Waves.TASKS_MAX),
+                task -> task.execute(settings.taskSession()));
+        return RowFactory.create(
+                summary.version(), summary.tasks(), summary.fragmentsRemoved(), summary.fragmentsAdded());
+    }
+
+    private record Executors(Settings settings) implements IndexWorkers {
+        @Override
+        public int parallelism() {
+            return Cluster.parallelism();
+        }
+
+        @Override
+        public List<Result> execute(List<Task> tasks) {
+            Settings shipped = settings;
+            return Cluster.context()
+                    .parallelize(tasks, Math.max(1, Math.min(tasks.size(), 4 * parallelism())))
+                    .map(task -> task.execute(shipped.taskSession()))
+                    .collect();
+        }
+    }
+
+    private static Row tag(Arguments arguments) {
+        Table table = arguments.table();
+        long version = arguments
+                .optionalNumber("version")
+                .orElseGet(() -> table.latest().version());
+        return row(table.tag(arguments.text("name"), version));
+    }
+
+    private static Row cleanup(Arguments arguments) {
+        Duration age = Duration.of(arguments.number("older_than"), ChronoUnit.MICROS);
+        Table table = arguments.table();
+        CleanupReport report = arguments.flag("dry_run") ? table.cleanupDryRun(age) : table.cleanup(age);
+        return RowFactory.create(
+                report.oldestVersion(), report.versionsRemoved(), report.filesRemoved(), report.bytesFreed());
+    }
+}

@@ -1,0 +1,60 @@
+package dev.sarissa.spark.internal.table;
+
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.Table;
+import dev.sarissa.internal.table.Names;
+import dev.sarissa.spark.internal.types.ArrowTypes;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+
+/** Applies an {@code ALTER TABLE}. Each change is a commit, and none is made unless all are of a kind that can be. */
+public final class Alterations {
+    private Alterations() {}
+
+    public static void apply(Table table, List<TableChange> changes) {
+        changes.stream().map(Alterations::prepare).toList().forEach(step -> step.accept(table));
+    }
+
+    private static Consumer<Table> prepare(TableChange change) {
+        if (change instanceof TableChange.AddColumn add) {
+            if (add.position() != null) {
+                throw new InvalidInputException("A new column goes last. Leave out FIRST and AFTER.");
+            }
+            StructField column = DataTypes.createStructField(name(add), add.dataType(), add.isNullable());
+            Field field = ArrowTypes.field(add.comment() == null ? column : column.withComment(add.comment()));
+            Names.checkAdded(field);
+            return table -> table.addColumn(field);
+        } else if (change instanceof TableChange.RenameColumn rename) {
+            String name = name(rename);
+            return table -> table.renameColumn(name, rename.newName());
+        } else if (change instanceof TableChange.DeleteColumn drop) {
+            String name = name(drop);
+            return table -> {
+                if (!drop.ifExists()
+                        || table.latest().schema().getFields().stream()
+                                .anyMatch(field -> field.getName().equals(name))) {
+                    table.dropColumn(name);
+                }
+            };
+        }
+        throw new InvalidInputException(
+                "A table can add, rename and drop columns, but cannot %s. To change a type, backfill a new column; for the rest, use REPLACE TABLE."
+                        .formatted(change.getClass()
+                                .getSimpleName()
+                                .replaceAll("(?<=.)(?=[A-Z])", " ")
+                                .toLowerCase(Locale.ROOT)));
+    }
+
+    private static String name(TableChange.ColumnChange change) {
+        if (change.fieldNames().length > 1) {
+            throw new InvalidInputException("Cannot alter the nested field '%s'. Backfill a new column instead."
+                    .formatted(String.join(".", change.fieldNames())));
+        }
+        return change.fieldNames()[0];
+    }
+}

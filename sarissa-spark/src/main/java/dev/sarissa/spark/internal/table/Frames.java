@@ -1,0 +1,46 @@
+package dev.sarissa.spark.internal.table;
+
+import dev.sarissa.InvalidInputException;
+import java.util.Map;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.AppendData;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.connector.catalog.SupportsRead;
+import org.apache.spark.sql.connector.catalog.SupportsWrite;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import scala.Option;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** Reads and writes table objects, which Spark's public API reaches only by their names. */
+public final class Frames {
+    private Frames() {}
+
+    /** The session behind the API, which a Spark Connect client does not have. */
+    public static org.apache.spark.sql.classic.SparkSession classic(SparkSession spark) {
+        if (spark instanceof org.apache.spark.sql.classic.SparkSession classic) {
+            return classic;
+        }
+        throw new InvalidInputException("This call needs the driver's own session. Use the procedure of its name.");
+    }
+
+    public static Dataset<Row> read(SparkSession spark, SupportsRead table, Map<String, String> options) {
+        return org.apache.spark.sql.classic.Dataset.ofRows(classic(spark), relation(table, options));
+    }
+
+    public static void append(Dataset<Row> rows, SupportsWrite table, Map<String, String> options) {
+        LogicalPlan write = AppendData.byPosition(
+                relation(table, Map.of()),
+                rows.queryExecution().analyzed(),
+                scala.collection.immutable.Map.from(CollectionConverters.asScala(options)));
+        org.apache.spark.sql.classic.Dataset.ofRows(classic(rows.sparkSession()), write);
+    }
+
+    private static DataSourceV2Relation relation(
+            org.apache.spark.sql.connector.catalog.Table table, Map<String, String> options) {
+        return DataSourceV2Relation.create(
+                table, Option.empty(), Option.empty(), new CaseInsensitiveStringMap(options), Option.empty());
+    }
+}

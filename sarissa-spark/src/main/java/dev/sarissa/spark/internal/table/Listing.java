@@ -1,0 +1,107 @@
+package dev.sarissa.spark.internal.table;
+
+import dev.sarissa.Job;
+import dev.sarissa.Snapshot;
+import dev.sarissa.Table;
+import dev.sarissa.Version;
+import dev.sarissa.spark.internal.read.FragmentScan;
+import dev.sarissa.spark.internal.read.LocalRows;
+import java.util.EnumSet;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.connector.catalog.Column;
+import org.apache.spark.sql.connector.catalog.SupportsRead;
+import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.read.LocalScan;
+import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.connector.read.SupportsPushDownLimit;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+
+/** A table's history, fragments, jobs or tags, as a table. */
+public record Listing(String name, StructType readSchema, Supplier<ScanBuilder> scans) implements SupportsRead {
+
+    /** The listing of this kind, if there is such a kind. */
+    public static Optional<Listing> of(String name, String kind, Table table, Supplier<Snapshot> version) {
+        return Optional.ofNullable(
+                switch (kind.toLowerCase(Locale.ROOT)) {
+                    case "history" ->
+                        local(
+                                name,
+                                "version BIGINT, time TIMESTAMP, operation STRING, detail STRING, rows BIGINT, fragments BIGINT",
+                                () -> table.history().flatMap(Listing::changes));
+                    case "jobs" ->
+                        local(
+                                name,
+                                "name STRING, description STRING, done_rows BIGINT, staged_rows BIGINT, pending_rows BIGINT",
+                                () -> table.jobs().stream().map(Listing::job));
+                    case "tags" ->
+                        local(
+                                name,
+                                "name STRING, version BIGINT",
+                                () -> table.tags().entrySet().stream()
+                                        .map(tag -> RowFactory.create(tag.getKey(), tag.getValue())));
+                    case "fragments" -> {
+                        FragmentScan scan = new FragmentScan(version.get());
+                        yield new Listing(name, scan.readSchema(), () -> () -> scan);
+                    }
+                    default -> null;
+                });
+    }
+
+    private static Stream<Row> changes(Version version) {
+        return version.changes().stream()
+                .map(change -> RowFactory.create(
+                        version.number(),
+                        version.time(),
+                        change.operation(),
+                        change.detail(),
+                        change.rows(),
+                        change.fragments()));
+    }
+
+    private static Row job(Job job) {
+        Job.Progress progress = job.progress();
+        return RowFactory.create(
+                job.name(), job.description(), progress.doneRows(), progress.stagedRows(), progress.pendingRows());
+    }
+
+    /** A limit is pushed down, since each version of the history costs a request. */
+    private static Listing local(String name, String columns, Supplier<Stream<Row>> rows) {
+        StructType schema = StructType.fromDDL(columns);
+        return new Listing(name, schema, () -> new SupportsPushDownLimit() {
+            private long limit = Long.MAX_VALUE;
+
+            @Override
+            public boolean pushLimit(int count) {
+                limit = count;
+                return true;
+            }
+
+            @Override
+            public LocalScan build() {
+                return new LocalRows(schema, rows.get().limit(limit));
+            }
+        });
+    }
+
+    @Override
+    public Column[] columns() {
+        return SarissaTable.columns(readSchema);
+    }
+
+    @Override
+    public Set<TableCapability> capabilities() {
+        return EnumSet.of(TableCapability.BATCH_READ);
+    }
+
+    @Override
+    public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
+        return scans.get();
+    }
+}

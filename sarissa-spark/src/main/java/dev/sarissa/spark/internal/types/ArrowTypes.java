@@ -1,0 +1,135 @@
+package dev.sarissa.spark.internal.types;
+
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.internal.data.ColumnTypes;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.arrow.vector.types.DateUnit;
+import org.apache.arrow.vector.types.FloatingPointPrecision;
+import org.apache.arrow.vector.types.TimeUnit;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.BinaryType;
+import org.apache.spark.sql.types.BooleanType;
+import org.apache.spark.sql.types.ByteType;
+import org.apache.spark.sql.types.CharType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.types.DayTimeIntervalType;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.FloatType;
+import org.apache.spark.sql.types.IntegerType;
+import org.apache.spark.sql.types.LongType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.MetadataBuilder;
+import org.apache.spark.sql.types.NullType;
+import org.apache.spark.sql.types.ShortType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.TimestampNTZType;
+import org.apache.spark.sql.types.TimestampType;
+import org.apache.spark.sql.types.VarcharType;
+import org.apache.spark.sql.types.YearMonthIntervalType;
+import org.jspecify.annotations.Nullable;
+
+/** The Arrow types in which new Spark columns are stored. */
+public final class ArrowTypes {
+    private ArrowTypes() {}
+
+    /** Refuses a column that a table cannot store. */
+    public static Field field(StructField column) {
+        Field field = nested(column, column.name());
+        ColumnTypes.checkStorable(field);
+        return field;
+    }
+
+    /** The same column as a vector of a fixed size. */
+    public static StructField asVector(StructField column, int size) {
+        Metadata metadata = new MetadataBuilder()
+                .withMetadata(column.metadata())
+                .putLong(SparkTypes.VECTOR_SIZE, size)
+                .build();
+        if (!(column.dataType() instanceof ArrayType)) {
+            throw new InvalidInputException("The column '%s' is %s, so it cannot have a vector size. Make it an array."
+                    .formatted(column.name(), column.dataType().sql()));
+        }
+        return new StructField(column.name(), column.dataType(), column.nullable(), metadata);
+    }
+
+    private static Field nested(StructField field, String column) {
+        Map<String, String> metadata = new HashMap<>();
+        if (field.getComment().isDefined()) {
+            metadata.put(SparkTypes.COMMENT, field.getComment().get());
+        }
+        DataType type = field.dataType();
+        List<StructField> children = List.of();
+        ArrowType arrow;
+        if (type instanceof StructType struct) {
+            arrow = ArrowType.Struct.INSTANCE;
+            children = List.of(struct.fields());
+        } else if (type instanceof ArrayType array) {
+            arrow = field.metadata().contains(SparkTypes.VECTOR_SIZE)
+                    ? new ArrowType.FixedSizeList(
+                            Math.toIntExact(field.metadata().getLong(SparkTypes.VECTOR_SIZE)))
+                    : ArrowType.List.INSTANCE;
+            children = List.of(DataTypes.createStructField("item", array.elementType(), array.containsNull()));
+        } else if (type instanceof MapType map) {
+            arrow = ArrowType.List.INSTANCE;
+            StructType entry = new StructType()
+                    .add("key", map.keyType(), false)
+                    .add("value", map.valueType(), map.valueContainsNull());
+            children = List.of(DataTypes.createStructField("item", entry, false));
+            metadata.put(SparkTypes.DECLARED, SparkTypes.MAP);
+        } else {
+            arrow = scalar(type);
+            if (arrow == null) {
+                throw new InvalidInputException(
+                        "Cannot store the %s in column '%s'. Cast it to a plain type, such as an array, a struct or a string."
+                                .formatted(type.simpleString(), column));
+            }
+            if (!(type instanceof CharType || type instanceof VarcharType || type.equals(SparkTypes.scalar(arrow)))) {
+                metadata.put(SparkTypes.DECLARED, type.sql());
+            }
+        }
+        return new Field(
+                field.name(),
+                new FieldType(field.nullable(), arrow, null, metadata),
+                children.stream().map(child -> nested(child, column)).toList());
+    }
+
+    static @Nullable ArrowType scalar(DataType type) {
+        if (type instanceof BooleanType) {
+            return ArrowType.Bool.INSTANCE;
+        } else if (type instanceof ByteType
+                || type instanceof ShortType
+                || type instanceof IntegerType
+                || type instanceof LongType
+                || type instanceof YearMonthIntervalType) {
+            return new ArrowType.Int(type.defaultSize() * Byte.SIZE, true);
+        } else if (type instanceof FloatType) {
+            return new ArrowType.FloatingPoint(FloatingPointPrecision.SINGLE);
+        } else if (type instanceof DoubleType) {
+            return new ArrowType.FloatingPoint(FloatingPointPrecision.DOUBLE);
+        } else if (type instanceof DecimalType decimal && decimal.scale() >= 0) {
+            return new ArrowType.Decimal(decimal.precision(), decimal.scale(), 128);
+        } else if (type instanceof StringType) {
+            return ArrowType.Utf8.INSTANCE;
+        } else if (type instanceof BinaryType) {
+            return ArrowType.Binary.INSTANCE;
+        } else if (type instanceof DateType) {
+            return new ArrowType.Date(DateUnit.DAY);
+        } else if (type instanceof TimestampType || type instanceof TimestampNTZType) {
+            return new ArrowType.Timestamp(TimeUnit.MICROSECOND, type instanceof TimestampType ? "UTC" : null);
+        } else if (type instanceof DayTimeIntervalType) {
+            return new ArrowType.Duration(TimeUnit.MICROSECOND);
+        }
+        return type instanceof NullType ? ArrowType.Null.INSTANCE : null;
+    }
+}

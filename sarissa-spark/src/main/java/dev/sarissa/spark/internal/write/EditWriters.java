@@ -1,0 +1,128 @@
+package dev.sarissa.spark.internal.write;
+
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.RowEditor;
+import dev.sarissa.Session;
+import dev.sarissa.spark.internal.types.Cells;
+import dev.sarissa.spark.internal.types.RowBuffer;
+import dev.sarissa.spark.internal.types.SparkTypes;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.write.DeltaWriter;
+import org.apache.spark.sql.connector.write.DeltaWriterFactory;
+import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes each task's writer of deletions, changed cells and new rows.
+ *
+ * @param hidesColumns whether the table has columns that Spark's rows lack
+ */
+record EditWriters(RowEditor editor, RowWriters inserts, List<String> clusterColumns, boolean hidesColumns)
+        implements DeltaWriterFactory {
+
+    @Override
+    public DeltaWriter<InternalRow> createWriter(int partitionId, long taskId) {
+        return new Task(this, inserts.settings().taskSession(), () -> inserts.createWriter(partitionId, taskId));
+    }
+
+    private static final class Task implements DeltaWriter<InternalRow> {
+        private final EditWriters factory;
+        private final RowEditor.Sink edits;
+        private final Supplier<RowWriters.Task> startInserts;
+        private final DataType[] types;
+        private final int[] clusterOrdinals;
+        private final RowBuffer[] changed;
+        private long bufferedBytes;
+        private RowWriters.@Nullable Task inserts;
+
+        Task(EditWriters factory, Session session, Supplier<RowWriters.Task> startInserts) {
+            this.factory = factory;
+            this.startInserts = startInserts;
+            edits = factory.editor.open(session);
+            List<Field> fields = factory.inserts.columns().fields();
+            types = fields.stream()
+                    .map(field -> SparkTypes.require(field).dataType())
+                    .toArray(DataType[]::new);
+            clusterOrdinals = IntStream.range(0, fields.size())
+                    .filter(i -> factory.clusterColumns.contains(fields.get(i).getName()))
+                    .toArray();
+            changed = new RowBuffer[fields.size()];
+            Arrays.setAll(changed, i -> new RowBuffer(List.of(fields.get(i)), i, session.allocator()));
+        }
+
+        @Override
+        public void delete(InternalRow metadata, InternalRow id) {
+            edits.delete(id.getLong(0));
+        }
+
+        @Override
+        public void update(InternalRow metadata, InternalRow id, InternalRow row) {
+            InternalRow original = metadata.getStruct(0, types.length);
+            for (int ordinal : clusterOrdinals) {
+                if (!Cells.same(types[ordinal], original, row, ordinal)) {
+                    move(metadata, id, row);
+                    return;
+                }
+            }
+            for (int i = 0; i < types.length; i++) {
+                if (!Cells.same(types[i], original, row, i)) {
+                    bufferedBytes += changed[i].add(id.getLong(0), row);
+                }
+            }
+            if (bufferedBytes >= factory.inserts.bufferBytes()) {
+                flush();
+            }
+        }
+
+        /** A row that changes its cluster value belongs in another fragment. */
+        private void move(InternalRow metadata, InternalRow id, InternalRow row) {
+            if (factory.hidesColumns) {
+                throw new InvalidInputException(
+                        "Cannot change a cluster column: the row would move, and lose the columns that Spark cannot hold.");
+            }
+            delete(metadata, id);
+            insert(row);
+        }
+
+        @Override
+        public void insert(InternalRow row) {
+            if (inserts == null) {
+                inserts = startInserts.get();
+            }
+            inserts.write(row);
+        }
+
+        private void flush() {
+            for (RowBuffer column : changed) {
+                column.drain((addresses, batch) -> edits.assign(addresses, batch.getVector(0)));
+            }
+            bufferedBytes = 0;
+        }
+
+        @Override
+        public Written commit() {
+            flush();
+            return new Written(inserts == null ? List.of() : inserts.commit().fragments(), edits.finish());
+        }
+
+        @Override
+        public void abort() {
+            close();
+        }
+
+        @Override
+        public void close() {
+            RowWriters.Task rows = inserts;
+            try (edits;
+                    rows) {
+                Stream.of(changed).forEach(RowBuffer::close);
+            }
+        }
+    }
+}

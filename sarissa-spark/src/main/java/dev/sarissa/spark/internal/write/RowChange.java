@@ -1,0 +1,131 @@
+package dev.sarissa.spark.internal.write;
+
+import dev.sarissa.FragmentWriter;
+import dev.sarissa.Scan;
+import dev.sarissa.internal.change.RowWriter;
+import dev.sarissa.internal.scan.TableScan;
+import dev.sarissa.spark.internal.read.Pushdown;
+import dev.sarissa.spark.internal.read.Source;
+import dev.sarissa.spark.internal.read.SplitPlan;
+import dev.sarissa.spark.internal.session.Options;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.spark.sql.connector.expressions.NamedReference;
+import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.connector.write.DeltaBatchWrite;
+import org.apache.spark.sql.connector.write.DeltaWrite;
+import org.apache.spark.sql.connector.write.DeltaWriteBuilder;
+import org.apache.spark.sql.connector.write.DeltaWriterFactory;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
+import org.apache.spark.sql.connector.write.SupportsDelta;
+import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+
+/**
+ * A {@code DELETE}, {@code UPDATE} or {@code MERGE INTO}. Spark hands over whole rows, so the scan repeats each row in a
+ * metadata column, and tasks write the cells that differ from it.
+ */
+public final class RowChange implements SupportsDelta {
+    private final Source source;
+    private final Command command;
+    private final Set<String> inputs = ConcurrentHashMap.newKeySet();
+
+    public RowChange(Source source, Command command) {
+        this.source = source;
+        this.command = command;
+    }
+
+    @Override
+    public Command command() {
+        return command;
+    }
+
+    @Override
+    public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
+        return new Pushdown(source, SplitPlan.Limits.DEFAULT, scan -> inputs.addAll(scan.columnsRead()));
+    }
+
+    @Override
+    public NamedReference[] rowId() {
+        return new NamedReference[] {Arrangement.column(Scan.ROW_ADDRESS)};
+    }
+
+    @Override
+    public NamedReference[] requiredMetadataAttributes() {
+        NamedReference fragment = Arrangement.column(source.fragmentColumn());
+        return command == Command.DELETE
+                ? new NamedReference[] {fragment}
+                : new NamedReference[] {Arrangement.column(source.originalColumn()), fragment};
+    }
+
+    @Override
+    public DeltaWriteBuilder newWriteBuilder(LogicalWriteInfo info) {
+        WriteSettings options = WriteSettings.of(new Options(info.options()).only("write option", WriteSettings.NAMES));
+        return new DeltaWriteBuilder() {
+            @Override
+            public DeltaWrite build() {
+                return new Edits(info.schema(), options);
+            }
+        };
+    }
+
+    private final class Edits implements DeltaWrite, Arrangement.Required {
+        private final StructType rows;
+        private final WriteSettings options;
+
+        Edits(StructType rows, WriteSettings options) {
+            this.rows = rows;
+            this.options = options;
+        }
+
+        @Override
+        public Arrangement arrangement() {
+            return Arrangement.ofEdits(command, source, options);
+        }
+
+        @Override
+        public DeltaBatchWrite toBatch() {
+            return new DeltaBatchWrite() {
+                @Override
+                public DeltaWriterFactory createBatchWriterFactory(PhysicalWriteInfo physical) {
+                    return writers();
+                }
+
+                @Override
+                public void commit(WriterCommitMessage[] messages) {
+                    source.table()
+                            .edit(
+                                    source.snapshot(),
+                                    List.copyOf(inputs),
+                                    Written.edits(messages),
+                                    Written.fragments(messages));
+                }
+
+                /** The files are left to cleanup. */
+                @Override
+                public void abort(WriterCommitMessage[] messages) {}
+
+                @Override
+                public boolean useCommitCoordinator() {
+                    return false;
+                }
+            };
+        }
+
+        /** New rows are written for the version that was read, as the edits are. */
+        private EditWriters writers() {
+            TableScan read = source.scan();
+            FragmentWriter writer =
+                    RowWriter.of(read.table(), read.source().content().header(), options.fragments());
+            return new EditWriters(
+                    source.table().editor(source.snapshot()),
+                    RowWriters.of(source.settings(), writer, rows, options.bufferBytes()),
+                    source.clusterColumns(),
+                    source.schema().size()
+                            < source.snapshot().schema().getFields().size());
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package dev.sarissa.spark.internal.write;
+
+import dev.sarissa.FragmentWriter;
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.Session;
+import dev.sarissa.internal.change.RowWriter;
+import dev.sarissa.internal.model.Column;
+import dev.sarissa.internal.model.TableSchema;
+import dev.sarissa.spark.internal.session.Settings;
+import dev.sarissa.spark.internal.types.RowBuffer;
+import dev.sarissa.spark.internal.types.SparkTypes;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.write.DataWriter;
+import org.apache.spark.sql.connector.write.DataWriterFactory;
+import org.apache.spark.sql.connector.write.streaming.StreamingDataWriterFactory;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Makes each task's writer of new rows.
+ *
+ * @param columns the table's columns, in the order in which Spark's rows have them
+ */
+record RowWriters(Settings settings, FragmentWriter writer, TableSchema columns, long bufferBytes)
+        implements DataWriterFactory, StreamingDataWriterFactory {
+
+    /** A table's schema can have changed since Spark resolved the query, so the types are checked again. */
+    static RowWriters of(Settings settings, FragmentWriter writer, StructType rows, long bufferBytes) {
+        TableSchema table = ((RowWriter) writer).schema();
+        List<Column> columns = new ArrayList<>();
+        for (StructField field : rows.fields()) {
+            Column column = table.require(field.name());
+            DataType type = SparkTypes.require(column.field()).dataType();
+            if (!DataType.equalsIgnoreCaseAndNullability(type, field.dataType())) {
+                throw new InvalidInputException("The column '%s' is %s, but the rows have %s. Cast it first."
+                        .formatted(field.name(), type.sql(), field.dataType().sql()));
+            }
+            columns.add(column);
+        }
+        return new RowWriters(settings, writer, new TableSchema(columns), bufferBytes);
+    }
+
+    @Override
+    public Task createWriter(int partitionId, long taskId) {
+        return new Task(this, settings.taskSession());
+    }
+
+    @Override
+    public Task createWriter(int partitionId, long taskId, long epochId) {
+        return createWriter(partitionId, taskId);
+    }
+
+    /** Writes one attempt's rows, to files whose names no other attempt has. */
+    static final class Task implements DataWriter<InternalRow> {
+        private final long bufferBytes;
+        private final RowBuffer buffer;
+        private final FragmentWriter.Sink sink;
+
+        private Task(RowWriters factory, Session session) {
+            bufferBytes = factory.bufferBytes;
+            buffer = new RowBuffer(factory.columns.fields(), 0, session.allocator());
+            sink = factory.writer.open(session, factory.columns.arrow());
+        }
+
+        @Override
+        public void write(InternalRow row) {
+            buffer.add(row);
+            if (buffer.isFull(bufferBytes)) {
+                flush();
+            }
+        }
+
+        private void flush() {
+            buffer.drain((addresses, batch) -> sink.write(batch));
+        }
+
+        @Override
+        public Written commit() {
+            flush();
+            return new Written(sink.finish(), null);
+        }
+
+        @Override
+        public void abort() {
+            close();
+        }
+
+        @Override
+        public void close() {
+            try (sink) {
+                buffer.close();
+            }
+        }
+    }
+}

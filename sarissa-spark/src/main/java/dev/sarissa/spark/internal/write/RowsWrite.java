@@ -1,0 +1,101 @@
+package dev.sarissa.spark.internal.write;
+
+import dev.sarissa.spark.internal.session.Settings;
+import java.util.List;
+import org.apache.spark.sql.connector.write.BatchWrite;
+import org.apache.spark.sql.connector.write.DataWriterFactory;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
+import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.apache.spark.sql.connector.write.streaming.StreamingDataWriterFactory;
+import org.apache.spark.sql.connector.write.streaming.StreamingWrite;
+import org.jspecify.annotations.Nullable;
+
+/** A write of new rows: one commit for a batch, or one for each epoch of a stream. */
+public final class RowsWrite implements Arrangement.Required {
+    private final Settings settings;
+    private final Destination destination;
+    private final LogicalWriteInfo info;
+    private final WriteSettings options;
+    private final Arrangement arrangement;
+
+    public RowsWrite(
+            Settings settings,
+            Destination destination,
+            List<String> clusterColumns,
+            LogicalWriteInfo info,
+            WriteSettings options) {
+        this.settings = settings;
+        this.destination = destination;
+        this.info = info;
+        this.options = options;
+        arrangement = Arrangement.ofNewRows(info.schema(), clusterColumns, options);
+    }
+
+    @Override
+    public Arrangement arrangement() {
+        return arrangement;
+    }
+
+    private RowWriters writers() {
+        return RowWriters.of(settings, destination.writer(options.fragments()), info.schema(), options.bufferBytes());
+    }
+
+    @Override
+    public BatchWrite toBatch() {
+        return new BatchWrite() {
+            /** Null once a commit has been tried, since one that failed may yet land. */
+            private @Nullable RowWriters uncommitted;
+
+            @Override
+            public DataWriterFactory createBatchWriterFactory(PhysicalWriteInfo physical) {
+                uncommitted = writers();
+                return uncommitted;
+            }
+
+            @Override
+            public void commit(WriterCommitMessage[] messages) {
+                uncommitted = null;
+                destination.commit(Written.fragments(messages));
+            }
+
+            @Override
+            public void abort(WriterCommitMessage[] messages) {
+                if (uncommitted != null) {
+                    uncommitted.writer().discard(settings.driverSession(), Written.fragments(messages));
+                }
+            }
+
+            /** Attempts write files of their own, so Spark need not choose one before they finish. */
+            @Override
+            public boolean useCommitCoordinator() {
+                return false;
+            }
+        };
+    }
+
+    @Override
+    public StreamingWrite toStreaming() {
+        return new StreamingWrite() {
+            @Override
+            public StreamingDataWriterFactory createStreamingWriterFactory(PhysicalWriteInfo physical) {
+                return writers();
+            }
+
+            /** A query keeps its id in its checkpoint, so an epoch that is replayed has the same key. */
+            @Override
+            public void commit(long epochId, WriterCommitMessage[] messages) {
+                destination.commitOnce("spark:" + info.queryId() + ":" + epochId, Written.fragments(messages));
+            }
+
+            /** The files are left to cleanup. */
+            @Override
+            public void abort(long epochId, WriterCommitMessage[] messages) {}
+
+            @Override
+            public boolean useCommitCoordinator() {
+                return false;
+            }
+        };
+    }
+}

@@ -1,0 +1,55 @@
+package dev.sarissa.spark.internal.write;
+
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.spark.internal.read.Predicates;
+import dev.sarissa.spark.internal.read.Source;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.sql.connector.expressions.filter.Predicate;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.SupportsOverwriteV2;
+import org.apache.spark.sql.connector.write.Write;
+import org.apache.spark.sql.connector.write.WriteBuilder;
+
+/** Learns from Spark whether a write appends, or which rows it replaces. */
+public final class WriteModes implements SupportsOverwriteV2 {
+    private final Source source;
+    private final LogicalWriteInfo info;
+    private final WriteSettings options;
+    private Destination destination;
+
+    public WriteModes(Source source, LogicalWriteInfo info, WriteSettings options) {
+        this.source = source;
+        this.info = info;
+        this.options = options;
+        destination = new Destination.Whole(source.table(), false);
+    }
+
+    @Override
+    public WriteBuilder truncate() {
+        destination = new Destination.Whole(source.table(), true);
+        return this;
+    }
+
+    @Override
+    public WriteBuilder overwrite(Predicate[] predicates) {
+        if (Stream.of(predicates).allMatch(predicate -> predicate.name().equals("ALWAYS_TRUE"))) {
+            return truncate();
+        }
+        Predicates translator = new Predicates(source);
+        for (Predicate predicate : predicates) {
+            if (translator.translate(predicate).isEmpty()) {
+                throw new InvalidInputException(
+                        "Cannot overwrite the rows where %s. Compare plain columns with constants, or use MERGE INTO."
+                                .formatted(predicate));
+            }
+        }
+        destination = new Destination.Matching(source, translator.apply(source.scan(), List.of(predicates)));
+        return this;
+    }
+
+    @Override
+    public Write build() {
+        return new RowsWrite(source.settings(), destination, source.clusterColumns(), info, options);
+    }
+}

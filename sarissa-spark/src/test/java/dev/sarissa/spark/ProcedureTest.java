@@ -1,0 +1,77 @@
+package dev.sarissa.spark;
+
+import static dev.sarissa.spark.SparkFixture.SETTINGS;
+import static dev.sarissa.spark.SparkFixture.assertRefused;
+import static dev.sarissa.spark.SparkFixture.call;
+import static dev.sarissa.spark.SparkFixture.numbers;
+import static dev.sarissa.spark.SparkFixture.path;
+import static dev.sarissa.spark.SparkFixture.sql;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sarissa.IoStats;
+import dev.sarissa.Table;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class ProcedureTest {
+    @RegisterExtension
+    final SparkFixture fixture = new SparkFixture();
+
+    @Test
+    void compactsIndexesAndCleansUp() {
+        Table table = numbers("t", 12, 2);
+        table.delete("id = 3");
+        assertThat(call("compact", "t", "target_rows => 4, tasks_per_commit => 2")
+                        .mkString(","))
+                .isEqualTo("4,3,6,3");
+        assertThat(call("compact", "t", "target_rows => 4").getLong(1)).isZero();
+
+        assertThat(call("index", "t", "column => 'x', type => 'bloom'").getLong(1))
+                .isEqualTo(11);
+        assertThat(table.latest().scan().where("x = 55").explain().skippedByIndexes())
+                .isEqualTo(1);
+        assertThat(sql("SELECT id FROM t WHERE x IN (50, 55)")).containsExactly("5");
+        assertRefused(() -> call("index", "t", "column => 'x', type => 'btree'"), "one of [zone_map, bloom]");
+        call("drop_index", "t", "column => 'x', type => 'bloom'");
+
+        assertThat(call("cleanup", "t", "").getLong(1)).isZero();
+        assertThat(call("cleanup", "t", "older_than => INTERVAL '0' SECOND").getLong(1))
+                .isPositive();
+        assertThat(Path.of(path("t"), "data").toFile().list()).hasSize(3);
+        assertThat(table.verify().problems()).isEmpty();
+    }
+
+    @Test
+    void exportsAndImports() {
+        numbers("t", 5, 2).delete("id = 0");
+        String dataset = "dataset => '%s'".formatted(path("t.lance"));
+        assertThat(call("export", "t", dataset + ", copy => true").<Long>getAs("rows"))
+                .isEqualTo(4);
+        assertThat(call("import", "back", dataset).<Long>getAs("rows")).isEqualTo(4);
+        assertThat(sql("SELECT * FROM back WHERE id < 4")).containsExactly("1,10", "2,20", "3,30");
+    }
+
+    /** The table has no large bitmap and no index yet, which are the only metadata that a task may read. */
+    @Test
+    void tasksReadNoRootOrManifest() {
+        Table table = numbers("t", 600, 2);
+        assertThat(table.latest().fragmentTree().height()).isGreaterThan(1);
+        IoStats before = SETTINGS.taskSession().io();
+        for (Runnable work : List.<Runnable>of(
+                () -> sql("INSERT INTO t SELECT id + 600, x FROM t WHERE id < 10"),
+                () -> sql("UPDATE t SET x = 1 WHERE id < 20"),
+                () -> sql("DELETE FROM t WHERE id = 30"),
+                () -> call("compact", "t", ""),
+                () -> call("backfill", "t", "column => 'y', expression => 'x + 1'"),
+                () -> assertThat(sql("SELECT count(*), sum(y - x) FROM t")).containsExactly("609,609"),
+                () -> call("index", "t", "column => 'y', type => 'bloom'"))) {
+            work.run();
+            IoStats tasks = SETTINGS.taskSession().io().since(before);
+            assertThat(tasks.reads() + tasks.lists()).isZero();
+        }
+        // A row map, a receipt and an index, which shows that the work was done in this session.
+        assertThat(SETTINGS.taskSession().io().since(before).writes()).isEqualTo(3);
+    }
+}

@@ -1,0 +1,140 @@
+package dev.sarissa.spark;
+
+import static dev.sarissa.spark.SparkFixture.SPARK;
+import static dev.sarissa.spark.SparkFixture.assertRefused;
+import static dev.sarissa.spark.SparkFixture.call;
+import static dev.sarissa.spark.SparkFixture.name;
+import static dev.sarissa.spark.SparkFixture.numbers;
+import static dev.sarissa.spark.SparkFixture.path;
+import static dev.sarissa.spark.SparkFixture.session;
+import static dev.sarissa.spark.SparkFixture.sql;
+import static dev.sarissa.spark.SparkFixture.table;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sarissa.CompactionOptions;
+import dev.sarissa.Table;
+import dev.sarissa.Version;
+import dev.sarissa.internal.scan.SliceTask;
+import dev.sarissa.internal.scan.TableScan;
+import dev.sarissa.testing.Longs;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.arrow.vector.BigIntVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.types.DataTypes;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class RowChangeTest {
+    /** What the function {@code meanwhile} does once, in the middle of a statement. */
+    private static volatile Runnable rival = () -> {};
+
+    @RegisterExtension
+    final SparkFixture fixture = new SparkFixture();
+
+    private static void meanwhile(Runnable change) {
+        AtomicBoolean done = new AtomicBoolean();
+        rival = () -> {
+            if (!done.getAndSet(true)) {
+                change.run();
+            }
+        };
+        UDF1<Long, Long> function = value -> {
+            rival.run();
+            return value;
+        };
+        SPARK.udf().register("meanwhile", function, DataTypes.LongType);
+    }
+
+    private static List<String> patchedRows(Table table, String column) {
+        return ((TableScan) table.latest().scan().select(column))
+                .tasks()
+                .flatMap(task -> ((SliceTask) task)
+                        .slice().layers().get(0).stream()
+                                .skip(1)
+                                .map(layer ->
+                                        task.fragmentId() + ":" + layer.rows().count()))
+                .toList();
+    }
+
+    @Test
+    void deletesWithDeletionVectors() {
+        Table table = numbers("t", 10, 4);
+        sql("DELETE FROM t WHERE id % 3 = 0 OR id IN (SELECT 4)");
+        assertThat(sql("SELECT id FROM t")).containsExactly("1", "2", "5", "7", "8");
+        assertThat(Path.of(path("t"), "data").toFile().list()).hasSize(3);
+        assertThat(table.history().findFirst().orElseThrow().changes())
+                .containsExactly(new Version.Change("delete", "", 5, 3));
+        sql("DELETE FROM t");
+        assertThat(table.latest().rowCount()).isZero();
+    }
+
+    @Test
+    void updatesOnlyTheCellsThatChangeAndKeepsStagedValues() {
+        Table table = numbers("t", 8, 4);
+        call("backfill", "t", "column => 'y', expression => 'id + 1', job => 'ids', publish => false");
+        call("backfill", "t", "column => 'z', expression => 'x + 1', job => 'xs', publish => false");
+        sql("UPDATE t SET id = id, x = IF(id = 2, 20, -x) WHERE id BETWEEN 1 AND 4");
+
+        assertThat(Longs.values(table.latest().scan().select("x")))
+                .containsExactly(0L, -10L, 20L, -30L, -40L, 50L, 60L, 70L);
+        assertThat(patchedRows(table, "id")).isEmpty();
+        assertThat(patchedRows(table, "x")).containsExactly("0:2", "1:1");
+        assertThat(sql("SELECT name, staged_rows, pending_rows FROM lake.%s.jobs".formatted(name("t"))))
+                .containsExactly("ids,8,0", "xs,5,3");
+    }
+
+    @Test
+    void mergesInOneVersion() {
+        Table table = numbers("t", 6, 3);
+        sql("""
+                MERGE INTO t USING (FROM VALUES (1, NULL), (2, 20), (3, 33), (4, -1), (9, 99) v(id, x) SELECT *) s ON t.id = s.id
+                WHEN MATCHED AND s.x < 0 THEN DELETE
+                WHEN MATCHED THEN UPDATE SET *
+                WHEN NOT MATCHED THEN INSERT *
+                WHEN NOT MATCHED BY SOURCE AND t.id = 5 THEN UPDATE SET x = 55""");
+        assertThat(sql("SELECT * FROM t")).containsExactly("0,0", "1,null", "2,20", "3,33", "5,55", "9,99");
+        assertThat(table.latest().version()).isEqualTo(2);
+        assertThat(patchedRows(table, "id")).isEmpty();
+        assertThat(patchedRows(table, "x")).containsExactly("0:1", "1:2");
+        assertThat(table.verify().problems()).isEmpty();
+    }
+
+    @Test
+    void movesARowWhoseClusterValueChanges() {
+        sql("CREATE TABLE t PARTITIONED BY (part) AS SELECT id, id % 2 AS part, 'a' AS _original FROM range(4)");
+        sql("UPDATE t SET part = IF(id = 0, 1, part), _original = 'b' WHERE id < 2");
+        assertThat(sql("SELECT * FROM t")).containsExactly("0,1,b", "1,1,b", "2,0,a", "3,1,a");
+        assertThat(table("t").latest().fragmentCount()).isEqualTo(3);
+
+        meanwhile(() -> table("t").delete("id = 2"));
+        assertRefused("UPDATE t SET part = meanwhile(id) WHERE id = 2", "were deleted after version 2");
+        assertThat(sql("SELECT id FROM t")).containsExactly("0", "1", "3");
+    }
+
+    @Test
+    void followsACompactionAndConflictsWithAnUpdate() {
+        Table table = numbers("t", 6, 2);
+        meanwhile(() -> {
+            table.delete("id = 0");
+            table.compaction(CompactionOptions.defaults()).run();
+        });
+        sql("UPDATE t SET x = meanwhile(-id) WHERE id < 4");
+        assertThat(sql("SELECT * FROM t")).containsExactly("1,-1", "2,-2", "3,-3", "4,40", "5,50");
+
+        meanwhile(() ->
+                table.update(table.latest().scan().where("id = 4"), List.of("x"), input -> seven(input.getRowCount())));
+        assertRefused("DELETE FROM t WHERE x > 0 AND meanwhile(id) = 4", "has since written 'x'");
+        assertThat(sql("SELECT x FROM t WHERE id = 4")).containsExactly("7");
+    }
+
+    private static VectorSchemaRoot seven(int rows) {
+        VectorSchemaRoot batch =
+                VectorSchemaRoot.create(Longs.schema("x"), session().allocator());
+        ((BigIntVector) batch.getVector(0)).setSafe(0, 7);
+        batch.setRowCount(rows);
+        return batch;
+    }
+}
