@@ -101,6 +101,10 @@ class IndexTest {
                 .isBetween(1L, 2L * ZONE);
         assertThat(session.io().since(before).reads()).isEqualTo(2);
         assertThat(session.io().since(before).bytesRead()).isLessThan(10_000);
+        assertThat(all.where("id = " + scattered.apply(rows - 1)).count()).isEqualTo(1);
+        assertThat(session.io().since(before).reads())
+                .as("reads after a repeat")
+                .isEqualTo(2);
 
         String listed = IntStream.of(0, 1, 2, 3, 4, 5, 6, 7, 8, (1 << 20) - 1, 1 << 20)
                 .mapToObj(row -> scattered.apply(row).toString())

@@ -52,7 +52,7 @@ final class Lookups {
 
     static List<Line> bloom(Bench bench) {
         long rows = Payload.KEYS.rows(bench);
-        int samples = bench.scaled(500, 3);
+        int samples = bench.scaled(3000, 3);
         String location = Reads.table(bench, Payload.KEYS);
         Pruned sarissa = bench.measure(Reads.HEAP_MIB, () -> {
             try (Session session = Session.create()) {
@@ -112,7 +112,7 @@ final class Lookups {
 
     static List<Line> take(Bench bench) {
         long rows = Payload.TEXT.rows(bench);
-        int singles = bench.scaled(3000, 100);
+        int singles = bench.scaled(10_000, 100);
         String location = Reads.table(bench, Payload.TEXT);
         List<Double> sarissa = bench.measure(Reads.HEAP_MIB, () -> take(location, singles));
         Measured<List<Double>> lance = Reads.dataset(bench, Payload.TEXT)
@@ -155,7 +155,7 @@ final class Lookups {
     private static List<Double> takeShared(Bench bench, int fragments) {
         String location = bench.scratch();
         TableOptions options = bench.tableOptions();
-        int singles = bench.scaled(3000, 100);
+        int singles = bench.scaled(10_000, 100);
         return bench.measure(Reads.HEAP_MIB, () -> {
             Schema schema = Synthetic.schema(0);
             try (Session session = Session.create();

@@ -44,7 +44,7 @@ final class ScanPlanning {
     static List<Line> point(Bench bench) {
         int fragments = Commits.large(bench);
         String location = filled(bench, fragments, 2);
-        int samples = bench.scaled(200, 3);
+        int samples = bench.scaled(2000, 3);
         List<Plan> plans = bench.measure(
                 256,
                 () -> List.of(
@@ -80,7 +80,7 @@ final class ScanPlanning {
                 compare(
                         Commits.line(
                                 fragments,
-                                "plan all rows of 2 of %d backfilled columns; the others cover %d fragments each"
+                                "plan all rows of 2 of %d backfilled columns (the other manifests, never opened, hold only %d entries each)"
                                         .formatted(COLUMNS, UNUSED_MANIFEST_FRAGMENTS)),
                         plans.get(2),
                         plans.get(0)),
@@ -90,7 +90,8 @@ final class ScanPlanning {
     private static Line compare(Line line, Plan wide, Plan narrow) {
         double ratio = (double) wide.bytes() / narrow.bytes();
         return line.sarissa(wide)
-                .ratio(Text.times(ratio) + " the bytes for a table of just those 2")
+                .ratio("%s the bytes for a table of just those 2, which takes %d reads"
+                        .formatted(Text.times(ratio), narrow.reads()))
                 .target("≤ 1.5× the bytes", ratio <= 1.5);
     }
 

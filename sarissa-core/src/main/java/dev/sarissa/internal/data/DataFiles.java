@@ -36,6 +36,11 @@ public interface DataFiles {
      */
     ArrowReader read(DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows, int batchRows);
 
+    /** Whether {@link #read} gives scattered rows of these columns sooner than the whole span that they lie in. */
+    default boolean seeksCheaply(DataFile file, List<Integer> positions, List<Field> as) {
+        return false;
+    }
+
     /**
      * Reads all rows of many small files as if they were one, or returns nothing if they must be read one by one. The
      * files are held in memory together.

@@ -29,6 +29,11 @@ public record RoutedFiles(DataFiles own, Function<String, DataFiles> bases) impl
     }
 
     @Override
+    public boolean seeksCheaply(DataFile file, List<Integer> positions, List<Field> as) {
+        return home(file).seeksCheaply(file, positions, as);
+    }
+
+    @Override
     public Optional<ArrowReader> readJoined(
             List<DataFile> files, List<Integer> positions, List<Field> as, int batchRows, Executor executor) {
         return files.stream().allMatch(file -> file.foreign() == null)

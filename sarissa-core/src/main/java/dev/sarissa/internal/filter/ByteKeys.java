@@ -2,6 +2,7 @@ package dev.sarissa.internal.filter;
 
 import dev.sarissa.internal.data.SortKeys;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.BaseLargeVariableWidthVector;
@@ -55,6 +56,21 @@ final class ByteKeys {
         }
         data.getBytes(start, bytes, 0, length);
         return length;
+    }
+
+    /** The first 8 bytes of a row's key, big-endian and padded with zeros. */
+    long prefix(long row) {
+        long start = decimal ? 0 : start(row);
+        long length;
+        long word;
+        if (decimal || start + Long.BYTES > data.capacity()) {
+            length = load(row, Long.BYTES);
+            word = ByteBuffer.wrap(bytes).getLong();
+        } else {
+            length = start(row + 1) - start;
+            word = Long.reverseBytes(data.getLong(start));
+        }
+        return length >= Long.BYTES ? word : word & ~(-1L >>> (length * Byte.SIZE));
     }
 
     private long start(long row) {

@@ -22,6 +22,10 @@ final class InKeySet extends Expression {
         rows.and(cells.present(column));
         ByteKeys keys = cells.bytes(column);
         Cells.retain(rows, row -> {
+            int passed = set.edgesUpToPrefix(keys.prefix(row));
+            if (passed >= 0) {
+                return ((passed & 1) == 1) == truth;
+            }
             int length = keys.load(row, decidingBytes);
             return set.contains(keys.bytes(), length) == truth;
         });

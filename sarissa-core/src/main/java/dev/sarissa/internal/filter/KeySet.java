@@ -2,6 +2,7 @@ package dev.sarissa.internal.filter;
 
 import dev.sarissa.internal.object.Bounds;
 import java.io.Serializable;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,9 +15,22 @@ final class KeySet implements Serializable {
     private static final long serialVersionUID = 1;
 
     private final byte[][] edges;
+    private final long[] prefixes;
 
     KeySet(List<byte[]> edges) {
         this.edges = edges.toArray(byte[][]::new);
+        prefixes = edges.stream()
+                .mapToLong(
+                        edge -> ByteBuffer.wrap(Arrays.copyOf(edge, Long.BYTES)).getLong() + Long.MIN_VALUE)
+                .toArray();
+    }
+
+    /**
+     * The number of edges at or below a string, given its first 8 bytes, big-endian and padded with zeros. It is negative
+     * if an edge starts alike, so that the rest of the string decides.
+     */
+    int edgesUpToPrefix(long prefix) {
+        return -Arrays.binarySearch(prefixes, prefix + Long.MIN_VALUE) - 1;
     }
 
     /** The lowest string that is above {@code key}. */

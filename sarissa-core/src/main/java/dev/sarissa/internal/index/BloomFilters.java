@@ -18,6 +18,7 @@ final class BloomFilters {
     private final String path;
     private final BloomLayout layout;
     private int stripeReads;
+    private boolean fetched;
     private @Nullable ByteBuffer whole;
 
     BloomFilters(MetadataStore objects, ObjectId id, BloomLayout layout) {
@@ -29,6 +30,11 @@ final class BloomFilters {
 
     ObjectId id() {
         return id;
+    }
+
+    /** Whether it has had to ask the store. */
+    boolean hasFetched() {
+        return fetched;
     }
 
     /** Clears the zones that hold none of the values with these hashes. */
@@ -60,10 +66,11 @@ final class BloomFilters {
 
     /** Reads and checks every stripe. */
     void readWhole() {
+        fetched = true;
         byte[] bytes = objects.store().read(path).orElseThrow(() -> objects.missing(path));
         checkSize(bytes.length);
         for (int block = 0; block < layout.blocks(); block++) {
-            checked(block, bytes, block * layout.stripeBytes());
+            check(block, bytes, block * layout.stripeBytes());
         }
         whole = ByteBuffer.wrap(bytes);
     }
@@ -74,14 +81,20 @@ final class BloomFilters {
             return whole.slice(start, layout.stripeBytes()).order(ByteOrder.LITTLE_ENDIAN);
         }
         stripeReads++;
+        return ByteBuffer.wrap(objects.range(id, start, () -> fetch(block))).order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    private byte[] fetch(int block) {
+        fetched = true;
         byte[] bytes;
         try {
-            bytes = objects.store().read(path, start, layout.stripeBytes());
+            bytes = objects.store().read(path, (long) block * layout.stripeBytes(), layout.stripeBytes());
         } catch (StorageException e) {
             checkSize(objects.store().size(path).orElseThrow(() -> objects.missing(path)));
             throw e;
         }
-        return checked(block, bytes, 0);
+        check(block, bytes, 0);
+        return bytes;
     }
 
     private void checkSize(long bytes) {
@@ -90,7 +103,7 @@ final class BloomFilters {
         }
     }
 
-    private ByteBuffer checked(int block, byte[] bytes, int start) {
+    private void check(int block, byte[] bytes, int start) {
         ByteBuffer stripe =
                 ByteBuffer.wrap(bytes).slice(start, layout.stripeBytes()).order(ByteOrder.LITTLE_ENDIAN);
         if (stripe.getInt(layout.stripeBytes() - Integer.BYTES) != layout.checksum(path, block, bytes, start)) {
@@ -99,7 +112,6 @@ final class BloomFilters {
         if (stripe.getInt(0) != BloomLayout.MAGIC || stripe.getInt(Integer.BYTES) != BloomLayout.FORMAT_VERSION) {
             throw damaged("it is not a bloom filter of format version " + BloomLayout.FORMAT_VERSION);
         }
-        return stripe;
     }
 
     private CorruptTableException damaged(String reason) {

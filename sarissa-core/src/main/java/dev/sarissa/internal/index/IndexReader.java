@@ -16,6 +16,7 @@ import org.roaringbitmap.RoaringBitmap;
 public final class IndexReader {
     private final MetadataStore objects;
     private @Nullable BloomFilters lastBloom;
+    private boolean fetched;
 
     public IndexReader(MetadataStore objects) {
         this.objects = objects;
@@ -32,6 +33,11 @@ public final class IndexReader {
 
     private static @Nullable IndexFile bloom(FileColumn column, Set<IndexType> types, Probe probe) {
         return types.contains(IndexType.BLOOM) && probe.hashes() != null ? column.index(IndexType.BLOOM) : null;
+    }
+
+    /** Whether it has needed something that was not in the cache. */
+    public boolean hasFetched() {
+        return fetched;
     }
 
     /** Those of some rows of a file that may pass. It reads only the parts that have some of the rows. */
@@ -59,6 +65,7 @@ public final class IndexReader {
         int rows = column.file().rows();
         IndexFile zoneMap = zoneMap(column, types);
         if (zoneMap != null) {
+            fetched |= !objects.isCached(zoneMap.partId(part));
             ZoneMap.load(objects, zoneMap.partId(part), IndexFile.zones(rows, part))
                     .retain(probe, zones);
         }
@@ -68,6 +75,7 @@ public final class IndexReader {
                 lastBloom = new BloomFilters(objects, bloom.partId(part), BloomLayout.of(rows, part));
             }
             lastBloom.retain(requireNonNull(probe.hashes()), zones);
+            fetched |= lastBloom.hasFetched();
         }
     }
 }

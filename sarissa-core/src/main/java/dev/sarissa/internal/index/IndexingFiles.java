@@ -51,6 +51,11 @@ public record IndexingFiles(DataFiles files, MetadataStore objects) implements D
     }
 
     @Override
+    public boolean seeksCheaply(DataFile file, List<Integer> positions, List<Field> as) {
+        return files.seeksCheaply(file, positions, as);
+    }
+
+    @Override
     public Optional<ArrowReader> readJoined(
             List<DataFile> sources, List<Integer> positions, List<Field> as, int batchRows, Executor executor) {
         return files.readJoined(sources, positions, as, batchRows, executor);

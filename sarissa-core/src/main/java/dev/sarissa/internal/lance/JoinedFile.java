@@ -1,5 +1,6 @@
 package dev.sarissa.internal.lance;
 
+import dev.sarissa.internal.lance.page.Proto;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -62,28 +63,28 @@ final class JoinedFile {
         for (int i = 0; i < columns.size(); i++) {
             ByteBuffer column = file.columns().get(i);
             if (!same(column, first.columns().get(i), COLUMN_ENCODING)
-                    || !PageBreaks.values(column, COLUMN_BUFFER_OFFSETS).isEmpty()
+                    || !Proto.values(column, COLUMN_BUFFER_OFFSETS).isEmpty()
                     || !addPages(file, column, columns.get(i))) {
                 return false;
             }
         }
-        rows += PageBreaks.number(file.descriptor(), DESCRIPTOR_ROWS);
+        rows += Proto.number(file.descriptor(), DESCRIPTOR_ROWS);
         return true;
     }
 
     private static boolean same(ByteBuffer one, ByteBuffer other, int field) {
-        return PageBreaks.values(one, field).equals(PageBreaks.values(other, field));
+        return Proto.values(one, field).equals(Proto.values(other, field));
     }
 
     private boolean addPages(Parsed file, ByteBuffer column, Output metadata) {
         long row = rows;
-        for (ByteBuffer page : PageBreaks.values(column, COLUMN_PAGES)) {
-            for (ByteBuffer encoding : PageBreaks.values(page, PAGE_ENCODING)) {
-                if (!PageBreaks.values(encoding, ENCODING_ELSEWHERE).isEmpty()) {
+        for (ByteBuffer page : Proto.values(column, COLUMN_PAGES)) {
+            for (ByteBuffer encoding : Proto.values(page, PAGE_ENCODING)) {
+                if (!Proto.values(encoding, ENCODING_ELSEWHERE).isEmpty()) {
                     return false;
                 }
             }
-            long count = PageBreaks.number(page, PAGE_ROWS);
+            long count = Proto.number(page, PAGE_ROWS);
             Output moved = new Output();
             moved.field(PAGE_BUFFER_OFFSETS, copyBuffers(file, page).buffer());
             moved.copy(page, PAGE_BUFFER_SIZES);
@@ -93,17 +94,17 @@ final class JoinedFile {
             metadata.field(COLUMN_PAGES, moved.buffer());
             row += count;
         }
-        return row - rows == PageBreaks.number(file.descriptor(), DESCRIPTOR_ROWS);
+        return row - rows == Proto.number(file.descriptor(), DESCRIPTOR_ROWS);
     }
 
     /** Returns the buffers' new offsets, packed. */
     private Output copyBuffers(Parsed file, ByteBuffer page) {
         Output moved = new Output();
-        for (ByteBuffer offsets : PageBreaks.values(page, PAGE_BUFFER_OFFSETS)) {
-            ByteBuffer sizes = PageBreaks.values(page, PAGE_BUFFER_SIZES).get(0);
+        for (ByteBuffer offsets : Proto.values(page, PAGE_BUFFER_OFFSETS)) {
+            ByteBuffer sizes = Proto.values(page, PAGE_BUFFER_SIZES).get(0);
             while (offsets.hasRemaining()) {
                 moved.varint(out.align());
-                out.bytes(file.all().slice((int) PageBreaks.varint(offsets), (int) PageBreaks.varint(sizes)));
+                out.bytes(file.all().slice((int) Proto.varint(offsets), (int) Proto.varint(sizes)));
             }
         }
         return moved;
@@ -181,7 +182,7 @@ final class JoinedFile {
 
         /** Copies a length-delimited field of another message. */
         void copy(ByteBuffer message, int field) {
-            PageBreaks.values(message, field).forEach(value -> field(field, value));
+            Proto.values(message, field).forEach(value -> field(field, value));
         }
 
         ByteBuffer buffer() {

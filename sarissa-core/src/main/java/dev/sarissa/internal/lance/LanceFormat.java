@@ -6,6 +6,7 @@ import dev.sarissa.internal.data.ColumnTypes;
 import dev.sarissa.internal.data.DataFileWriter;
 import dev.sarissa.internal.data.DataFiles;
 import dev.sarissa.internal.data.DataFormat;
+import dev.sarissa.internal.lance.page.ColumnPages;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.runtime.Parallel;
@@ -20,6 +21,7 @@ import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -102,17 +104,44 @@ public final class LanceFormat implements DataFormat {
                 throw new IllegalArgumentException(file.path() + " has no row " + rows.last());
             }
             BufferAllocator memory = allocator();
-            LanceReader reader = new LanceReader(memory, as, rows.getCardinality(), batchRows);
-            if (!rows.isEmpty() && !positions.isEmpty()) {
-                NativeLibraries.loadLance();
-                OpenFile idle = readers.take(store, file);
-                reader.start(
-                        idle != null ? idle : OpenFile.open(Placement.of(store, spool), file, memory),
-                        readers,
-                        positions,
-                        rows);
+            if (rows.isEmpty() || positions.isEmpty()) {
+                return new LanceReader(memory, as, rows.getCardinality(), batchRows);
             }
+            OpenFile open = open(file);
+            List<ColumnPages> pages = pages(open, positions, as);
+            if (pages != null) {
+                return new PageReader(memory, as, pages, open, readers, rows, batchRows);
+            }
+            LanceReader reader = new LanceReader(memory, as, rows.getCardinality(), batchRows);
+            reader.start(open, readers, positions, rows);
             return reader;
+        }
+
+        @Override
+        public boolean seeksCheaply(DataFile file, List<Integer> positions, List<Field> as) {
+            OpenFile open = open(file);
+            boolean hasPages = pages(open, positions, as) != null;
+            readers.giveBack(open);
+            return hasPages;
+        }
+
+        private OpenFile open(DataFile file) {
+            OpenFile idle = readers.take(store, file);
+            if (idle != null) {
+                return idle;
+            }
+            BufferAllocator memory = allocator();
+            NativeLibraries.loadLance();
+            return OpenFile.open(Placement.of(store, spool), file, memory);
+        }
+
+        private static @Nullable List<ColumnPages> pages(OpenFile open, List<Integer> positions, List<Field> as) {
+            try {
+                return open.pages(positions, as);
+            } catch (RuntimeException e) {
+                open.close();
+                throw e;
+            }
         }
 
         /** Nested columns are left out, as Lance misreads some batches that span their pages. */

@@ -5,13 +5,17 @@ import dev.sarissa.UnsupportedFeatureException;
 import dev.sarissa.internal.data.Checksums;
 import dev.sarissa.internal.data.ColumnTypes;
 import dev.sarissa.internal.data.Footer;
+import dev.sarissa.internal.lance.page.ColumnPages;
+import dev.sarissa.internal.lance.page.FileWindow;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.store.FileErrors;
 import dev.sarissa.internal.store.ObjectStore;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
@@ -36,6 +40,9 @@ final class OpenFile implements AutoCloseable {
     private @Nullable RoaringBitmap breaks;
     private @Nullable PhysicalColumns physical;
     private @Nullable RoaringBitmap misread;
+
+    /** By position, for the columns that have been asked for. */
+    private final Map<Integer, Optional<ColumnPages>> pages = new HashMap<>();
 
     private OpenFile(ObjectStore store, DataFile file, Source source, BufferAllocator allocator) {
         this.store = store;
@@ -86,6 +93,51 @@ final class OpenFile implements AutoCloseable {
 
     List<Field> fields() {
         return lance.schema().getFields();
+    }
+
+    /** The pages of some columns, or null unless all can be decoded without Lance. Those of imported files cannot. */
+    @Nullable
+    List<ColumnPages> pages(List<Integer> positions, List<Field> expected) {
+        if (file.foreign() != null || !(source instanceof Source.Local)) {
+            return null;
+        }
+        List<ColumnPages> columns = new ArrayList<>(positions.size());
+        for (int i = 0; i < positions.size(); i++) {
+            int position = pick(positions.get(i), expected.get(i)).index();
+            Optional<ColumnPages> column = pages.computeIfAbsent(position, this::openPages);
+            if (column.isEmpty()) {
+                return null;
+            }
+            columns.add(column.get());
+        }
+        return columns;
+    }
+
+    private Optional<ColumnPages> openPages(int position) {
+        Field field = fields().get(position);
+        if (!ColumnPages.isFlat(field)) {
+            return Optional.empty();
+        }
+        physical = physical == null ? new PhysicalColumns(fields(), false) : physical;
+        try (FileWindow window = window()) {
+            return ColumnPages.open(window, physical.number(position), physical.count(), field, file.rows());
+        } catch (IOException | RuntimeException e) {
+            throw explain(e);
+        }
+    }
+
+    /** Opens a file that has {@link #pages}. It is not kept open, so that an idle file costs one descriptor at most. */
+    FileWindow window() throws IOException {
+        return new FileWindow(((Source.Local) source).path(), file.bytes());
+    }
+
+    /** The memory that the indexes of its pages hold. It changes only during a read. */
+    long pageBytes() {
+        long bytes = 0;
+        for (Optional<ColumnPages> column : pages.values()) {
+            bytes += column.isPresent() ? column.get().heldBytes() : 0;
+        }
+        return bytes;
     }
 
     /** Finds a column, and refuses a file that does not hold what the table's metadata says it does. */

@@ -1,5 +1,6 @@
 package dev.sarissa.internal.lance;
 
+import dev.sarissa.internal.lance.page.Proto;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
@@ -51,7 +52,7 @@ final class PageBreaks {
             if (pages.size() > 1 && pages.stream().anyMatch(PageBreaks::isMiscounted)) {
                 int row = 0;
                 for (ByteBuffer page : pages.subList(0, pages.size() - 1)) {
-                    row = Math.addExact(row, Math.toIntExact(number(page, PAGE_ROWS)));
+                    row = Math.addExact(row, Math.toIntExact(Proto.number(page, PAGE_ROWS)));
                     breaks.add(row);
                 }
             }
@@ -95,7 +96,7 @@ final class PageBreaks {
         long tableBytes = (long) footer.getInt(FOOTER_COLUMN_COUNT) * COLUMN_ENTRY_BYTES;
         ByteBuffer table = slice(metadata, footer.getLong(FOOTER_COLUMN_TABLE) - start, tableBytes);
         for (int column = 0; table.hasRemaining(); column++) {
-            pages.accept(values(slice(metadata, table.getLong() - start, table.getLong()), COLUMN_PAGES), column);
+            pages.accept(Proto.values(slice(metadata, table.getLong() - start, table.getLong()), COLUMN_PAGES), column);
         }
     }
 
@@ -129,13 +130,13 @@ final class PageBreaks {
 
     private static boolean isMiscounted(ByteBuffer page) {
         ByteBuffer layout = fullZipLayout(page);
-        return number(layout, FULL_ZIP_REPETITION_BITS) > 0 && number(layout, FULL_ZIP_BITS_PER_VALUE) > 0;
+        return Proto.number(layout, FULL_ZIP_REPETITION_BITS) > 0 && Proto.number(layout, FULL_ZIP_BITS_PER_VALUE) > 0;
     }
 
     /** A page lists its layers of nesting from the leaf outwards, each as one byte. */
     private static boolean hasNullStructAboveList(ByteBuffer page) {
         boolean aboveList = false;
-        for (ByteBuffer layers : values(fullZipLayout(page), FULL_ZIP_LAYERS)) {
+        for (ByteBuffer layers : Proto.values(fullZipLayout(page), FULL_ZIP_LAYERS)) {
             while (layers.hasRemaining()) {
                 byte layer = layers.get();
                 if (aboveList && layer == LAYER_NULLABLE_ITEM) {
@@ -151,46 +152,9 @@ final class PageBreaks {
     private static ByteBuffer fullZipLayout(ByteBuffer page) {
         ByteBuffer layout = page;
         for (int field : PAGE_TO_FULL_ZIP_LAYOUT) {
-            layout = values(layout, field).stream().findFirst().orElse(ByteBuffer.allocate(0));
+            layout = Proto.values(layout, field).stream().findFirst().orElse(ByteBuffer.allocate(0));
         }
         return layout;
-    }
-
-    static long number(ByteBuffer message, int field) {
-        return values(message, field).stream()
-                .mapToLong(PageBreaks::varint)
-                .findFirst()
-                .orElse(0);
-    }
-
-    /** The bytes of each value of a field. The messages read here have only varints and length-delimited fields. */
-    static List<ByteBuffer> values(ByteBuffer message, int field) {
-        List<ByteBuffer> values = new ArrayList<>();
-        ByteBuffer rest = message.duplicate();
-        while (rest.hasRemaining()) {
-            long tag = varint(rest);
-            int start = rest.position();
-            long number = varint(rest);
-            if ((tag & 7) != 0) {
-                start = rest.position();
-                rest.position(start + Math.toIntExact(number));
-            }
-            if (tag >>> 3 == field) {
-                values.add(rest.slice(start, rest.position() - start));
-            }
-        }
-        return values;
-    }
-
-    static long varint(ByteBuffer bytes) {
-        long value = 0;
-        for (int shift = 0; ; shift += 7) {
-            byte next = bytes.get();
-            value |= (next & 0x7fL) << shift;
-            if (next >= 0) {
-                return value;
-            }
-        }
     }
 
     private static ByteBuffer tail(Ranges file, long size, long offset) throws IOException {

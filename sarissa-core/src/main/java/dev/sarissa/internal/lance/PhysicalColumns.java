@@ -72,6 +72,11 @@ public final class PhysicalColumns {
         return paths.size();
     }
 
+    /** The number of a top-level field that is stored in one piece. */
+    int number(int position) {
+        return paths.indexOf(List.of(position));
+    }
+
     /** The index of the top-level field that a number belongs to. */
     int position(int number) {
         return paths.get(number).get(0);

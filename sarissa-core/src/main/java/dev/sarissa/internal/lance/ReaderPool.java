@@ -91,7 +91,11 @@ final class ReaderPool implements AutoCloseable {
 
     private void account(OpenFile file, int sign) {
         long bytes = file.file().bytes();
-        memoryBytes += sign * (BYTES_PER_FILE + BYTES_PER_COLUMN * file.fields().size() + bytes / FILE_BYTES_PER_BYTE);
+        memoryBytes += sign
+                * (BYTES_PER_FILE
+                        + BYTES_PER_COLUMN * file.fields().size()
+                        + bytes / FILE_BYTES_PER_BYTE
+                        + file.pageBytes());
         copiedBytes += file.isCopy() ? sign * bytes : 0;
     }
 

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Reads and writes one table's metadata objects, in their envelopes. Those that have ids are cached. */
@@ -68,6 +69,20 @@ public final class MetadataStore {
             }
             return value;
         }));
+    }
+
+    public boolean isCached(ObjectId id) {
+        return cache.find(id) != null;
+    }
+
+    /** The part of an object that starts at {@code offset}, from the cache or else from {@code read}, which checks it. */
+    public byte[] range(ObjectId id, long offset, Supplier<byte[]> read) {
+        byte[] bytes = cache.findRange(id, offset);
+        if (bytes == null) {
+            bytes = read.get();
+            cache.putRange(id, offset, bytes);
+        }
+        return bytes;
     }
 
     /** Parses an object in another way than the cache holds it, and so from its bytes. */

@@ -11,13 +11,13 @@ public final class ObjectCache {
 
     private static final int ENTRY_OVERHEAD_BYTES = 200;
 
-    private final Cache<ObjectId, Weighed> entries;
+    private final Cache<Object, Weighed> entries;
 
     public ObjectCache(long maxBytes) {
         entries = Caffeine.newBuilder()
                 .executor(Runnable::run)
                 .maximumWeight(maxBytes)
-                .<ObjectId, Weighed>weigher((id, entry) -> entry.bytes())
+                .<Object, Weighed>weigher((id, entry) -> entry.bytes())
                 .build();
     }
 
@@ -31,6 +31,17 @@ public final class ObjectCache {
         long bytes = ENTRY_OVERHEAD_BYTES + (long) EXPANSION * payloadBytes;
         entries.put(id, new Weighed(value, (int) Math.min(bytes, Integer.MAX_VALUE)));
     }
+
+    byte @Nullable [] findRange(ObjectId id, long offset) {
+        Weighed entry = entries.getIfPresent(new Range(id, offset));
+        return entry == null ? null : (byte[]) entry.value();
+    }
+
+    void putRange(ObjectId id, long offset, byte[] bytes) {
+        entries.put(new Range(id, offset), new Weighed(bytes, ENTRY_OVERHEAD_BYTES + bytes.length));
+    }
+
+    private record Range(ObjectId id, long offset) {}
 
     private record Weighed(Object value, int bytes) {}
 }

@@ -52,7 +52,7 @@ final class FileRead implements AutoCloseable {
 
     /** Reads the rows. If they are dense and scattered, the gaps between them are read as well. */
     void run(DataFiles files, long spanBytesMax) {
-        readsGaps = isWorthReadingGaps(spanBytesMax);
+        readsGaps = isWorthReadingGaps(spanBytesMax) && !files.seeksCheaply(file, positions, fields);
         RoaringBitmap rows = readsGaps ? RoaringBitmap.bitmapOfRange(wanted.first(), wanted.last() + 1L) : wanted;
         int count = rows.getCardinality();
         Batch result = new Batch(files.allocator(), count);

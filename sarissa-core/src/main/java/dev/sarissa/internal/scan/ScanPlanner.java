@@ -124,7 +124,7 @@ final class ScanPlanner {
     private <R> Iterator<R> narrowing(Stream<FragmentSlice> slices, Function<FragmentSlice, R> work) {
         return new Ahead<>(
                 slices.iterator(),
-                slice -> slicePruner != null && slicePruner.canNarrow(slice),
+                slice -> slicePruner != null && slicePruner.mayWait(slice),
                 work,
                 scan.table().environment().executor(),
                 INDEX_READS_AHEAD);

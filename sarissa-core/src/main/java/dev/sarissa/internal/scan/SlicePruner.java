@@ -11,11 +11,13 @@ import dev.sarissa.internal.index.IndexReader;
 import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.FragmentSlice;
 import dev.sarissa.internal.model.Ranks;
+import dev.sarissa.internal.model.RowSet;
 import dev.sarissa.internal.model.Values;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Excludes rows of a slice by the bounds and indexes of the files that their cells are in. Thread-safe. */
@@ -24,6 +26,7 @@ final class SlicePruner {
     private final Condition condition;
     private final List<Column> columns;
     private final Map<Integer, Integer> positions = new HashMap<>();
+    private volatile boolean fetched;
 
     /** Slices are given for {@code columns}. */
     SlicePruner(TableStorage storage, Filter filter, List<Column> columns) {
@@ -48,12 +51,25 @@ final class SlicePruner {
         });
     }
 
+    /** Whether narrowing a slice may wait for the store. While the cache has had every index, it probably will not. */
+    boolean mayWait(FragmentSlice slice) {
+        return canNarrow(slice) && (fetched || slice.hidden() instanceof RowSet.Stored || hasPatches(slice));
+    }
+
     /** Whether something may tell a slice's rows apart: an index, or a patch of only some of them. */
-    boolean canNarrow(FragmentSlice slice) {
+    private boolean canNarrow(FragmentSlice slice) {
+        return hasPatches(slice)
+                || anyLayer(slice, layer -> !layer.column().indexes().isEmpty());
+    }
+
+    private boolean hasPatches(FragmentSlice slice) {
+        return anyLayer(slice, layer -> layer.rows().count() < slice.rows());
+    }
+
+    private boolean anyLayer(FragmentSlice slice, Predicate<Values> test) {
         for (int position : positions.values()) {
             for (Values layer : slice.layers().get(position)) {
-                if (layer.rows().count() < slice.rows()
-                        || !layer.column().indexes().isEmpty()) {
+                if (test.test(layer)) {
                     return true;
                 }
             }
@@ -69,6 +85,9 @@ final class SlicePruner {
         RoaringBitmap visible = RoaringBitmap.flip(storage.load(slice.hidden()), 0L, slice.rows());
         IndexReader indexes = new IndexReader(storage.objects());
         RoaringBitmap left = condition.narrow(visible, (probe, rows) -> mayPass(slice, probe, rows, indexes));
+        if (indexes.hasFetched()) {
+            fetched = true;
+        }
         return left.getCardinality() == visible.getCardinality() ? slice : slice.showing(left);
     }
 

@@ -64,8 +64,8 @@ final class Cursor<V> {
     /** Reads further ahead the more leaves the scan has consumed, so that a short scan reads nothing in vain. */
     private @Nullable Node<V> loadNextChild() {
         boolean keep = node.level() > 1 || range.leavesRead < range.leavesKept;
- Node<V> next;
- if (readAhead.isEmpty()) {
+        Node<V> next;
+        if (readAhead.isEmpty()) {
             Subtree<V> subtree = nextWanted();
             if (subtree == null) {
                 return null;

@@ -122,7 +122,9 @@ public final class Tree<V> {
 
     /** Streams an inclusive range in key order, and reads no subtree whose summary is not {@code wanted}. */
     public Stream<Entry<V>> scan(long from, long to, Predicate<Summary> wanted) {
-        Cursor<V> cursor = new Cursor<>(new Cursor.Range<>(store, from, to, subtree -> wanted.test(subtree.summary()), SCANNED_LEAVES_KEPT), top);
+        Cursor<V> cursor = new Cursor<>(
+                new Cursor.Range<>(store, from, to, subtree -> wanted.test(subtree.summary()), SCANNED_LEAVES_KEPT),
+                top);
         return Pull.stream(() -> {
             for (Message<V> message = cursor.next(); message != null; message = cursor.next()) {
                 V value = message.value();

@@ -1,0 +1,201 @@
+package dev.sarissa.internal.lance.page;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Lance's mini-block layout, for narrow values: an index, chunks of a few KiB, and perhaps a dictionary. */
+final class ChunkedPage implements Page {
+    private static final int LEVEL_ENCODING = 2;
+    private static final int VALUE_ENCODING = 3;
+    private static final int DICTIONARY_ENCODING = 4;
+    private static final int DICTIONARY_ITEMS = 5;
+    private static final int LAYERS = 6;
+    private static final int VALUE_BUFFERS = 7;
+    private static final int ITEMS = 9;
+
+    private static final int INDEX = 0;
+    private static final int CHUNKS = 1;
+    private static final int DICTIONARY = 2;
+
+    /** No chunk has more, since an index entry gives the logarithm of the count in four bits. */
+    private static final int CHUNK_ROWS_MAX = 1 << 15;
+
+    private final Extents buffers;
+    private final int rows;
+    private final @Nullable Numbers levels;
+    private final int valueBuffers;
+    private final Values values;
+    private int[] firstRows = {};
+    private int[] offsets = {};
+    private byte[] dictionary = {};
+
+    /** Puts some of a chunk's values. */
+    private interface Values {
+        void put(Chunk.Part in, int from, int to, byte[] dictionary, VectorSink out);
+    }
+
+    private ChunkedPage(Extents buffers, int rows, @Nullable Numbers levels, int valueBuffers, Values values) {
+        this.buffers = buffers;
+        this.rows = rows;
+        this.levels = levels;
+        this.valueBuffers = valueBuffers;
+        this.values = values;
+    }
+
+    static @Nullable Page of(Proto layout, Extents buffers, int rows, Shape shape) {
+        boolean nullable = layout.has(LEVEL_ENCODING);
+        Numbers levels = nullable ? Encodings.numbers(layout.child(LEVEL_ENCODING)) : null;
+        Numbers numbers = Encodings.numbers(layout.child(VALUE_ENCODING));
+        int valueBuffers = numbers == null ? 1 : numbers.buffers();
+        boolean hasDictionary = layout.has(DICTIONARY_ENCODING);
+        boolean known = layout.hasOnly(
+                        LEVEL_ENCODING,
+                        VALUE_ENCODING,
+                        DICTIONARY_ENCODING,
+                        DICTIONARY_ITEMS,
+                        LAYERS,
+                        VALUE_BUFFERS,
+                        ITEMS)
+                && Encodings.isOneLayer(layout.numbers(LAYERS), nullable)
+                && (!nullable || (levels != null && levels.buffers() == 1 && levels.bits() == Short.SIZE))
+                && layout.number(ITEMS) == rows
+                && layout.number(VALUE_BUFFERS) == valueBuffers
+                && buffers.count() == (hasDictionary ? DICTIONARY : CHUNKS) + 1;
+        if (!known || (hasDictionary && numbers == null)) {
+            return null;
+        }
+        Values values = hasDictionary
+                ? lookedUp(requireNonNull(numbers), layout.child(DICTIONARY_ENCODING), shape)
+                : stored(layout.child(VALUE_ENCODING), numbers, shape);
+        return values == null ? null : new ChunkedPage(buffers, rows, levels, valueBuffers, values);
+    }
+
+    private static @Nullable Values stored(Proto encoding, @Nullable Numbers numbers, Shape shape) {
+        if (shape.varies()) {
+            Encodings.Varying varying = Encodings.varying(encoding);
+            return varying == null ? null : (in, from, to, none, out) -> putVarying(varying, in, from, to, out);
+        }
+        if (shape.bytes() > 0 && Encodings.flatBits(encoding) == shape.bits()) {
+            return (in, from, to, none, out) -> out.putFixed(in.bytes(), in.start() + from * shape.bytes(), to - from);
+        }
+        return numbers == null || numbers.bits() != shape.bits()
+                ? null
+                : (in, from, to, none, out) -> out.putNumbers(in.numbers(numbers, from, to), from, to);
+    }
+
+    /** The buffer starts with the offset of each value within it, and of the last one's end. */
+    private static void putVarying(Encodings.Varying varying, Chunk.Part in, int from, int to, VectorSink out) {
+        int width = varying.offsetBytes();
+        int start = Words.getInt(in.bytes(), in.start() + from * width, width);
+        for (int row = from; row < to; row++) {
+            int end = Words.getInt(in.bytes(), in.start() + (row + 1) * width, width);
+            varying.symbols().expand(in.bytes(), in.start() + start, in.start() + end, out);
+            start = end;
+        }
+    }
+
+    private static @Nullable Values lookedUp(Numbers indexes, Proto encoding, Shape shape) {
+        Encodings.Varying varying = shape.varies() ? Encodings.varying(encoding) : null;
+        if (varying == null && (shape.bytes() == 0 || Encodings.flatBits(encoding) != shape.bits())) {
+            return null;
+        }
+        return (in, from, to, dictionary, out) -> {
+            long[] items = in.numbers(indexes, from, to);
+            for (int row = from; row < to; row++) {
+                if (varying == null) {
+                    out.putFixed(dictionary, Math.toIntExact(items[row] * shape.bytes()), 1);
+                } else {
+                    putItem(varying, dictionary, items[row], out);
+                }
+            }
+        };
+    }
+
+    /** A dictionary starts with the bits of an offset and the start of the items, from which their offsets count. */
+    private static void putItem(Encodings.Varying varying, byte[] dictionary, long item, VectorSink out) {
+        int width = varying.offsetBytes();
+        int items = Words.getInt(dictionary, width, width);
+        int at = Math.toIntExact((2 + item) * width);
+        if (at + 2 * width > items || Words.get(dictionary, 0, width) != (long) width * Byte.SIZE) {
+            throw new IllegalArgumentException("a dictionary lacks an item");
+        }
+        varying.symbols()
+                .expand(
+                        dictionary,
+                        items + Words.getInt(dictionary, at, width),
+                        items + Words.getInt(dictionary, at + width, width),
+                        out);
+    }
+
+    /** An entry has a chunk's size in words of 8 bytes, less one, above the logarithm of its row count. */
+    @Override
+    public void load(FileWindow file) throws IOException {
+        if (firstRows.length > 0) {
+            return;
+        }
+        byte[] index = buffers.read(file, INDEX);
+        int chunks = index.length / Short.BYTES;
+        int[] starts = new int[chunks + 1];
+        offsets = new int[chunks + 1];
+        for (int i = 0; i < chunks; i++) {
+            int entry = Words.getInt(index, i * Short.BYTES, Short.BYTES);
+            offsets[i + 1] = Math.addExact(offsets[i], ((entry >>> 4) + 1) * Long.BYTES);
+            starts[i + 1] = i + 1 == chunks ? rows : Math.addExact(starts[i], 1 << (entry & 0xf));
+        }
+        if (chunks == 0
+                || starts[chunks - 1] >= rows
+                || rows - starts[chunks - 1] > CHUNK_ROWS_MAX
+                || offsets[chunks] > buffers.sizes()[CHUNKS]) {
+            throw new IOException("the index of a page does not fit the page");
+        }
+        dictionary = buffers.count() > DICTIONARY ? buffers.read(file, DICTIONARY) : dictionary;
+        firstRows = starts;
+    }
+
+    @Override
+    public long heldBytes() {
+        return Symbols.HELD_BYTES + 2L * Integer.BYTES * offsets.length + dictionary.length;
+    }
+
+    @Override
+    public int blockOf(int row) {
+        // In most pages all chunks have as many rows as the first.
+        int guess = Math.min(row / firstRows[1], firstRows.length - 2);
+        if (firstRows[guess] <= row && row < firstRows[guess + 1]) {
+            return guess;
+        }
+        int found = Arrays.binarySearch(firstRows, row);
+        return found >= 0 ? found : -found - 2;
+    }
+
+    @Override
+    public int firstRow(int block) {
+        return firstRows[block];
+    }
+
+    @Override
+    public long offset(int block) {
+        return buffers.offsets()[CHUNKS] + offsets[block];
+    }
+
+    @Override
+    public void enter(byte[] bytes, int start, int block, Chunk chunk) {
+        chunk.enter(bytes, start, firstRows[block + 1] - firstRows[block], levels != null, valueBuffers);
+    }
+
+    @Override
+    public void decode(byte[] bytes, int start, Chunk chunk, int from, int to, VectorSink out) {
+        if (levels != null) {
+            long[] marks = chunk.levels().numbers(levels, from, to);
+            for (int row = from; row < to; row++) {
+                if (marks[row] != 0) {
+                    out.markNull(row - from);
+                }
+            }
+        }
+        values.put(chunk.values(), from, to, dictionary, out);
+    }
+}

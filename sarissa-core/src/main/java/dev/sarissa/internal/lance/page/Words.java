@@ -1,0 +1,52 @@
+package dev.sarissa.internal.lance.page;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
+/** Unsigned little-endian integers of 1, 2, 4 or 8 bytes, in arrays. */
+final class Words {
+    private static final VarHandle SHORTS =
+            MethodHandles.byteArrayViewVarHandle(short[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+    private Words() {}
+
+    static boolean isWidth(long bytes) {
+        return bytes == Byte.BYTES || bytes == Short.BYTES || bytes == Integer.BYTES || bytes == Long.BYTES;
+    }
+
+    static long get(byte[] bytes, int at, int width) {
+        if (width == Long.BYTES) {
+            return (long) LONGS.get(bytes, at);
+        }
+        if (width == Integer.BYTES) {
+            return Integer.toUnsignedLong((int) INTS.get(bytes, at));
+        }
+        return width == Short.BYTES
+                ? Short.toUnsignedLong((short) SHORTS.get(bytes, at))
+                : Byte.toUnsignedLong(bytes[at]);
+    }
+
+    /** A size or an offset. */
+    static int getInt(byte[] bytes, int at, int width) {
+        return Math.toIntExact(get(bytes, at, width));
+    }
+
+    static void setLong(byte[] bytes, int at, long value) {
+        LONGS.set(bytes, at, value);
+    }
+
+    static void set(byte[] bytes, int at, int width, long value) {
+        if (width == Long.BYTES) {
+            LONGS.set(bytes, at, value);
+        } else if (width == Integer.BYTES) {
+            INTS.set(bytes, at, (int) value);
+        } else if (width == Short.BYTES) {
+            SHORTS.set(bytes, at, (short) value);
+        } else {
+            bytes[at] = (byte) value;
+        }
+    }
+}
