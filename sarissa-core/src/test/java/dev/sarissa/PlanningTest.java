@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.management.ThreadMXBean;
+import dev.sarissa.internal.engine.Engine;
+import dev.sarissa.internal.runtime.Environment;
+import dev.sarissa.testing.ArrowIpcFormat;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.RandomBatches;
 import dev.sarissa.testing.TableFixture;
@@ -11,6 +14,10 @@ import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -137,16 +144,46 @@ class PlanningTest {
 
     @Test
     void aLimitDoesNotWaitForTheRestOfThePlan() {
-        fixture.create(4 * FRAGMENTS, TableFixture.TINY_NODES.withSummaryColumns(List.of("id")))
-                .createIndex("x", IndexType.BLOOM);
+        fixture.create(4 * FRAGMENTS, TableFixture.TINY_NODES.withSummaryColumns(List.of("id")));
         // Only file bounds exclude the other fragments, and the first candidate has no match.
         String predicate = "(x < 1 AND x > 2) OR x = 5";
         long wholePlan = readsToPlan(predicate, 2, "id");
-        Session session = fixture.session();
-        Scan scan = session.open(TableFixture.LOCATION).latest().scan().select("id");
+        Engine.Parts parts = new Engine.Parts(new InTurn(), any -> fixture.store, ArrowIpcFormat::new);
+        try (Session session = Engine.create(SessionOptions.defaults(), parts)) {
+            Scan scan = session.open(TableFixture.LOCATION).latest().scan().select("id");
 
-        assertThat(Longs.values(scan.where(predicate).limit(1))).containsExactly(5L);
-        assertThat(session.io().reads()).isLessThan(wholePlan / 2);
+            assertThat(Longs.values(scan.where(predicate).limit(1))).containsExactly(5L);
+            assertThat(session.io().reads()).isLessThan(wholePlan / 2);
+        }
+    }
+
+    /** Runs background work a little later and in order, so a step is under way while the plan goes on. */
+    private static final class InTurn implements Environment {
+        private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor();
+
+        @Override
+        public long nowMillis() {
+            return 0;
+        }
+
+        @Override
+        public long randomLong() {
+            return 0;
+        }
+
+        @Override
+        public void sleep(long millis) {}
+
+        @Override
+        @SuppressWarnings("FutureReturnValueIgnored") // The work reports its own outcome.
+        public Executor executor() {
+            return work -> thread.schedule(work, 5, TimeUnit.MILLISECONDS);
+        }
+
+        @Override
+        public void close() {
+            thread.shutdown();
+        }
     }
 
     @Test

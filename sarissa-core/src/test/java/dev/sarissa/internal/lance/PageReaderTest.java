@@ -34,6 +34,7 @@ import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.BaseIntVector;
+import org.apache.arrow.vector.BitVectorHelper;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VariableWidthFieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -126,6 +127,17 @@ class PageReaderTest {
     })
     void decodesText(int rows, int wordsMax, double nullShare) {
         try (VectorSchemaRoot batch = text(rows, wordsMax, nullShare)) {
+            check(batch, 0);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {3, 128})
+    void decodesNullVectorsThatHaveItems(int size) {
+        List<Field> fields = List.of(fixedList(of(FLOAT), size));
+        try (VectorSchemaRoot batch = new RandomBatches(1, depth -> 0, 5).next(fields, 1500, allocator)) {
+            random.ints(300, 0, 1500)
+                    .forEach(row -> BitVectorHelper.unsetBit(batch.getVector(0).getValidityBuffer(), row));
             check(batch, 0);
         }
     }
