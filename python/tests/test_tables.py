@@ -43,6 +43,15 @@ def test_scan_crosses_the_c_stream_interface_with_aligned_buffers(make_table):
     assert {buffer.address % 8 for buffer in buffers} == {0}
 
 
+def test_large_batches_arrive_aligned_and_need_no_copy(server, make_table):
+    options = flight.FlightCallOptions(headers=[(b"authorization", f"Bearer {TOKEN}".encode())])
+    ticket = flight.Ticket(f'{{"table": "{make_table(400_000, 200_000).name}", "columns": ["text"]}}')
+
+    batches = [chunk.data for chunk in flight.connect(server.uri).do_get(ticket, options)]
+
+    assert {batch[0].buffers()[1].address % 8 for batch in batches if batch.nbytes > 1 << 20} == {0}
+
+
 def test_take_by_position_and_by_row_id(make_table):
     table = make_table()
     row_ids = table.take([40, 2], columns=["_rowid"])["_rowid"]

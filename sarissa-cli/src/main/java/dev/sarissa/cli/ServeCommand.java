@@ -76,9 +76,9 @@ final class ServeCommand implements Action {
 
     @Override
     public void run(Context context) throws IOException {
-        // gRPC warns, with a stack trace, of every stream that a client leaves early.
-        Logger grpc = Logger.getLogger("io.grpc");
-        grpc.setLevel(Level.SEVERE);
+        // gRPC and Netty warn, with a stack trace, of every stream that a client leaves early.
+        Logger transport = Logger.getLogger("io");
+        transport.setLevel(Level.SEVERE);
         SarissaServer server = SarissaServer.start(context.session(), root, options());
         Thread hook = new Thread(() -> stop(server, context));
         Runtime.getRuntime().addShutdownHook(hook);
@@ -92,7 +92,7 @@ final class ServeCommand implements Action {
                 awaitHalt();
             }
         } finally {
-            Reference.reachabilityFence(grpc);
+            Reference.reachabilityFence(transport);
             withdraw(hook);
         }
     }

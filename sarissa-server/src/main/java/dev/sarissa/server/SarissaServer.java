@@ -12,6 +12,8 @@ import dev.sarissa.server.internal.Service;
 import io.grpc.Server;
 import io.grpc.ServerInterceptors;
 import io.grpc.netty.NettyServerBuilder;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.WriteBufferWaterMark;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -34,6 +36,9 @@ public final class SarissaServer implements AutoCloseable {
 
     private static final long CANCELLED_CALLS_SECONDS = 60;
 
+    /** Netty's default cuts a batch into writes of 64 KiB. */
+    private static final WriteBufferWaterMark SOCKET_WRITES = new WriteBufferWaterMark(1 << 20, 2 << 20);
+
     private final ServerOptions options;
     private final BufferAllocator allocator;
     private final ExecutorService threads;
@@ -45,6 +50,7 @@ public final class SarissaServer implements AutoCloseable {
         this.options = options;
         NettyServerBuilder builder = NettyServerBuilder.forAddress(new InetSocketAddress(address, options.port()))
                 .maxInboundMessageSize(options.maxMessageBytes())
+                .withChildOption(ChannelOption.WRITE_BUFFER_WATER_MARK, SOCKET_WRITES)
                 .keepAliveTime(KEEPALIVE_SECONDS, SECONDS)
                 .keepAliveTimeout(KEEPALIVE_SECONDS, SECONDS)
                 .permitKeepAliveTime(KEEPALIVE_SECONDS / 6, SECONDS);

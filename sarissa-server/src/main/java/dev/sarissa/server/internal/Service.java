@@ -59,7 +59,7 @@ public final class Service implements FlightProducer {
 
     @Override
     public void getStream(CallContext context, Ticket ticket, ServerStreamListener listener) {
-        Download out = new Download(listener);
+        Download out = new Download(listener, allocator);
         threads.execute(() -> {
             try {
                 admit(() -> {
