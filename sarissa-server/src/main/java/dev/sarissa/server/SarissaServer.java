@@ -58,7 +58,8 @@ public final class SarissaServer implements AutoCloseable {
         allocator = session.allocator().newChildAllocator("flight", 0, Long.MAX_VALUE);
         // The limit on streams is what bounds these threads.
         threads = Executors.newCachedThreadPool(SarissaServer::daemon);
-        Service service = new Service(catalog, allocator, threads, new Limits(options.maxMessageBytes(), options.maxStreams()));
+        Service service =
+                new Service(catalog, allocator, threads, new Limits(options.maxMessageBytes(), options.maxStreams()));
         server = builder.executor(threads)
                 .addService(ServerInterceptors.intercept(
                         FlightGrpcUtils.createFlightService(allocator, service, ServerAuthHandler.NO_OP, threads),

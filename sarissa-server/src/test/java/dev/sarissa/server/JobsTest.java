@@ -50,7 +50,8 @@ class JobsTest {
     private Map<String, Object> begin(String name, String input, String output, List<String> after) {
         Map<String, Object> named = Map.of("table", "docs", "job", name);
         byte[] outputs = Longs.schema(output).serializeAsMessage();
-        String id = served.action("job.begin", with(named, "inputs", List.of(input), "outputs", outputs, "after", after))
+        String id = served.action(
+                        "job.begin", with(named, "inputs", List.of(input), "outputs", outputs, "after", after))
                 .path("job_id")
                 .asText();
         return with(named, "job_id", id);
@@ -189,7 +190,10 @@ class JobsTest {
                 new TaskToken(real.jobKey(), 0, real.reading(), RoaringBitmap.bitmapOf(10)),
                 new TaskToken(real.jobKey(), 0, shortReading, real.rows()))) {
             List<String> tasks = List.of(wrong.text());
-            assertRefused("invalid_input", "exactly", () -> stage(served, tasks, wrong.rows().getCardinality(), 0));
+            assertRefused(
+                    "invalid_input",
+                    "exactly",
+                    () -> stage(served, tasks, wrong.rows().getCardinality(), 0));
         }
 
         Random random = new Random(8);

@@ -52,7 +52,8 @@ class LimitsTest {
 
     /** A scan whose rows take no disk: they are their own addresses, and 8 bytes each. */
     private static FlightStream longScan(Served served, long rows) {
-        served.session.createTable(served.root.resolve("long").toString(), Longs.schema("id"))
+        served.session
+                .createTable(served.root.resolve("long").toString(), Longs.schema("id"))
                 .appendEmpty(rows, WriteOptions.defaults());
         return served.client.getStream(new Ticket(json(Map.of("table", "long", "columns", List.of("_rowaddr")))));
     }
@@ -212,7 +213,8 @@ class LimitsTest {
             }
 
             assertThat(Longs.values(table.latest().scan()))
-                    .containsExactlyInAnyOrderElementsOf(LongStream.range(0, 41).boxed().toList());
+                    .containsExactlyInAnyOrderElementsOf(
+                            LongStream.range(0, 41).boxed().toList());
             assertThat(table.latest().version()).isLessThan(30);
         } finally {
             threads.shutdown();

@@ -115,11 +115,13 @@ final class Served implements AutoCloseable {
     }
 
     List<List<Object>> get(Ticket ticket) throws Exception {
-        return get(ticket, batch -> IntStream.range(0, batch.getRowCount())
-                .mapToObj(row -> batch.getFieldVectors().stream()
-                        .map(vector -> vector.getObject(row))
-                        .toList())
-                .toList());
+        return get(
+                ticket,
+                batch -> IntStream.range(0, batch.getRowCount())
+                        .mapToObj(row -> batch.getFieldVectors().stream()
+                                .map(vector -> vector.getObject(row))
+                                .toList())
+                        .toList());
     }
 
     List<List<Object>> get(Ticket ticket, Function<VectorSchemaRoot, List<List<Object>>> values) throws Exception {

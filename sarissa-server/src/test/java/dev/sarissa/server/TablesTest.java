@@ -122,7 +122,8 @@ class TablesTest {
 
         served.put(Map.of("op", "create", "table", "types"), batch);
 
-        assertThat(served.get(new Ticket(json(Map.of("table", "types"))), RandomBatches::rows)).isEqualTo(expected);
+        assertThat(served.get(new Ticket(json(Map.of("table", "types"))), RandomBatches::rows))
+                .isEqualTo(expected);
     }
 
     @Test

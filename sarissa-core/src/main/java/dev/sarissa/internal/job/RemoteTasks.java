@@ -138,8 +138,9 @@ public final class RemoteTasks {
                         .choices()
                         .get(loan.output());
         return choices.stream()
-                .filter(choice -> choice.file().tag() == token.reading().borrowed().get(loan.input())
-                        && choice.placement().rows().contains(token.rows()))
+                .filter(choice ->
+                        choice.file().tag() == token.reading().borrowed().get(loan.input())
+                                && choice.placement().rows().contains(token.rows()))
                 .findFirst()
                 .orElseThrow(() -> new ExpiredTaskException(
                         token.fragmentId(), "job '%s' no longer has its inputs staged".formatted(loan.jobName())))
@@ -233,7 +234,8 @@ public final class RemoteTasks {
         }
         Plan plan = lastPlan;
         if (plan == null || plan.content().root().version() != version) {
-            RootContent content = table.content(table.storage().findRoot(version).orElseThrow(() -> cleanedUp(token)));
+            RootContent content =
+                    table.content(table.storage().findRoot(version).orElseThrow(() -> cleanedUp(token)));
             JobColumns columns = JobColumns.in(content, job);
             plan = new Plan(content, columns, TaskPlanner.outputs(content, job, columns));
             lastPlan = plan;

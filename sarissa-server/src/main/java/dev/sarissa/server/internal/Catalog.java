@@ -117,7 +117,13 @@ public final class Catalog {
         } catch (NotFoundException e) {
             tables.invalidate(name);
             throw new NotFoundException("The server has no table '%s'.%s"
-                    .formatted(name, NearNames.suggest(name, directories().stream().filter(other -> !other.equals(name)).toList())));
+                    .formatted(
+                            name,
+                            NearNames.suggest(
+                                    name,
+                                    directories().stream()
+                                            .filter(other -> !other.equals(name))
+                                            .toList())));
         }
     }
 
@@ -133,7 +139,10 @@ public final class Catalog {
 
     /** The job that a request names by {@code table}, {@code job} and, if it is given, {@code job_id}. */
     RemoteTasks job(Request request) {
-        return job(open(request.text("table")), request.text("job"), request.optionalText("job_id").orElse(""));
+        return job(
+                open(request.text("table")),
+                request.text("job"),
+                request.optionalText("job_id").orElse(""));
     }
 
     /** The same for the many calls of workers, which share one handle for a short while. */

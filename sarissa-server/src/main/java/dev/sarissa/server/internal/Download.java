@@ -47,8 +47,8 @@ final class Download {
     /** Metadata of a length that starts the body at a multiple of 8, so that a client can use it with no copy. */
     private ArrowBuf padding(VectorSchemaRoot root) {
         try (ArrowRecordBatch batch = new VectorUnloader(root).getRecordBatch()) {
-            int header =
-                    MessageSerializer.serializeMetadata(batch, IpcOption.DEFAULT).remaining();
+            int header = MessageSerializer.serializeMetadata(batch, IpcOption.DEFAULT)
+                    .remaining();
             int before = FRAMING_BYTES
                     + CodedOutputStream.computeUInt32SizeNoTag(header)
                     + header

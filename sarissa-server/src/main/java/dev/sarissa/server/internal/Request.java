@@ -47,8 +47,7 @@ final class Request {
 
     /** Refuses any other field, since one that is misspelt and ignored could widen a delete. */
     Request allow(List<String> shared, String... own) {
-        List<String> known =
-                Stream.concat(shared.stream(), Arrays.stream(own)).toList();
+        List<String> known = Stream.concat(shared.stream(), Arrays.stream(own)).toList();
         fields.properties().forEach(field -> {
             if (!known.contains(field.getKey()) && !field.getValue().isNull()) {
                 throw new InvalidInputException("The request has an unknown field '%s'. This call takes %s.%s"

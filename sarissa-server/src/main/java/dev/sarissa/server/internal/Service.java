@@ -87,7 +87,8 @@ public final class Service implements FlightProducer {
 
     @Override
     public void doAction(CallContext context, Action action, StreamListener<Result> listener) {
-        Result result = new Result(Json.bytes(admit(() -> actions.run(action.getType(), Request.parse(action.getBody())))));
+        Result result =
+                new Result(Json.bytes(admit(() -> actions.run(action.getType(), Request.parse(action.getBody())))));
         reply(List.of(result), listener);
     }
 

@@ -72,8 +72,9 @@ record Writes(Catalog catalog, BufferAllocator allocator) {
 
     private ObjectNode stage(Request request, Upload upload) {
         List<TaskToken> tokens = Reads.tokens(request);
-        long total =
-                tokens.stream().mapToLong(token -> token.rows().getCardinality()).sum();
+        long total = tokens.stream()
+                .mapToLong(token -> token.rows().getCardinality())
+                .sum();
         RemoteTasks job = catalog.recentJob(request);
         try (Portions values = new Portions(upload, total, allocator)) {
             job.stage(tokens, values::next);
