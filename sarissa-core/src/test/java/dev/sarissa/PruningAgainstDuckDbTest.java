@@ -86,11 +86,11 @@ class PruningAgainstDuckDbTest {
             table.createIndex("s", IndexType.BLOOM);
             for (int append = 0; append < 2; append++) {
                 mirror.append(
-                        1500,
-                        150,
+                        600,
+                        300,
                         MirroredTable.COLUMNS.stream()
                                 .map(column -> new Fill(
-                                        column.name(), column.name().equals("pair") ? 400 : 90, random.nextInt(32)))
+                                        column.name(), column.name().equals("pair") ? 300 : 60, random.nextInt(32)))
                                 .toList());
             }
             mirror.delete(within(mirror, 400, "i8 > 0"));
