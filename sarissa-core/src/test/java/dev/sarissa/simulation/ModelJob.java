@@ -37,6 +37,9 @@ final class ModelJob {
     /** Whether cleanup may have passed its first version before it could pin that. */
     boolean pinnedLate;
 
+    /** Later updates surely came after it began. Cleanup may have purged the traces of those that raced a late pin. */
+    long surelyBegunIn;
+
     private final List<Col> outputs = new ArrayList<>();
     private final Map<Long, List<Computation>> offered = new HashMap<>();
 
@@ -153,7 +156,7 @@ final class ModelJob {
     /** The job has published or kept the cell, or someone has updated it since the job began. */
     boolean isSettled(ModelTable model, Cell cell) {
         return cell.any(write -> write.job() == this && write.cause() != Cause.MAYBE_KEEP)
-                || cell.had(Cause.UPDATE, Math.max(begun.version, model.epoch));
+                || cell.had(Cause.UPDATE, Math.max(surelyBegunIn, model.epoch));
     }
 
     /** A restore can bring back updates that are neither before nor after the job's beginning. */

@@ -8,6 +8,7 @@ import dev.sarissa.CompactionOptions;
 import dev.sarissa.ConflictException;
 import dev.sarissa.Job;
 import dev.sarissa.JobResult;
+import dev.sarissa.NotFoundException;
 import dev.sarissa.OnConflict;
 import dev.sarissa.Scan;
 import dev.sarissa.Session;
@@ -24,6 +25,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -209,7 +211,7 @@ class RegressionTest {
         Job first = table.job("first").reads("id").writes(LongRows.field("z")).begin();
         first.run(copyTo("z"));
         table.publish(first);
-        IntStream.range(0, 2).forEach(i -> cleanUpLater());
+        IntStream.range(0, 2).forEach(i -> cleanUpLater(table));
         Job second = table.job("second").after(first).reads("z").writes("y").begin();
         second.run(copyTo("y"));
         table.publish(second);
@@ -217,9 +219,50 @@ class RegressionTest {
         assertThat(column("y")).containsExactly(1L);
     }
 
-    private void cleanUpLater() {
+    /** Cleanup spares what was made in the same millisecond. */
+    private static void cleanUpLater(Table table) {
         LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
         table.cleanup(Duration.ZERO);
+    }
+
+    @Test
+    void aSlowCleanupSparesAJobWhoseLateClaimTookAFreedName() {
+        append(1);
+        CompletableFuture<Void> claiming = new CompletableFuture<>();
+        CompletableFuture<Void> freed = new CompletableFuture<>();
+        CompletableFuture<Void> begun = CompletableFuture.runAsync(() -> race(
+                Faults.Operation.PUT_IF_ABSENT,
+                "/jobs/",
+                slow -> slow.job("copy").writes("y").begin(),
+                () -> {
+                    claiming.complete(null);
+                    freed.join();
+                }));
+        claiming.join();
+        table.job("copy").writes("x").begin().abort();
+        assertThatThrownBy(() -> race(Faults.Operation.DELETE, "/versions/", RegressionTest::cleanUpLater, () -> {
+                    cleanUpLater(table);
+                    freed.complete(null);
+                    begun.join();
+                }))
+                .hasMessageContaining("overtaken");
+
+        assertThat(table.openJob("copy").outputs().getFields()).containsExactly(LongRows.field("y"));
+    }
+
+    @Test
+    void aPublishLearnsThatCleanupHasRemovedItsJob() {
+        LongStream.range(0, 30).forEach(this::append);
+        Job job = table.job("copy").reads("id").writes("y").begin();
+        job.stage(job.pending().map(task -> task.run(session, copyTo("y"))).toList());
+
+        assertThatThrownBy(() ->
+                        race(Faults.Operation.READ, "/objects/", slow -> slow.publish(slow.openJob("copy")), () -> {
+                            table.publish(job);
+                            cleanUpLater(table);
+                        }))
+                .isInstanceOf(NotFoundException.class)
+                .hasMessageContaining("cleanup has removed it");
     }
 
     @Test

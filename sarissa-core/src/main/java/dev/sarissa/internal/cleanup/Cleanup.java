@@ -150,7 +150,7 @@ public final class Cleanup {
                 .forEach(id -> sweeper.sweep(StagingArea.directory(layout, id), name -> true));
         JobCatalog catalog = new JobCatalog(storage);
         sweeper.delete(retained.endedJobs().stream()
-                .filter(job -> JobCatalog.predates(job, retention))
+                .filter(job -> JobCatalog.predates(job, retention) && catalog.holds(job))
                 .map(catalog::path));
         return catalog.all().stream().map(JobDefinition::key).collect(Collectors.toSet());
     }

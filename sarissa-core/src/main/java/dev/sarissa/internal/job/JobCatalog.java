@@ -61,6 +61,11 @@ public final class JobCatalog {
                 .findFirst();
     }
 
+    /** Whether its path still holds this definition, and not that of a rival whose claim arrived late. */
+    public boolean holds(JobDefinition job) {
+        return find(job.name(), job.generation(), job.id()).isPresent();
+    }
+
     Optional<JobDefinition> find(String name, long generation, ObjectId id) {
         return read(path(name, generation)).filter(job -> job.id().equals(id));
     }

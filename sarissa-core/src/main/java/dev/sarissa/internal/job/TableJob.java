@@ -213,7 +213,7 @@ public final class TableJob implements Job {
     /** Read this before the root that it is judged against: a receipt that is gone by then has been published. */
     JobState load(boolean fold) {
         Root known = table.log().known();
-        StagingArea.Staged staged = fold ? area.loadAndFold(known.header()) : area.load(known.header());
+        StagingArea.Staged staged = staged(fold, known.header());
         Map<Long, JobState> lenders = new HashMap<>();
         JobCatalog catalog = new JobCatalog(table.storage());
         for (JobDefinition.Loan loan : job.loans()) {
@@ -224,6 +224,18 @@ public final class TableJob implements Job {
             }
         }
         return new JobState(job, staged, scope(staged.pin().scope()), lenders);
+    }
+
+    /** Cleanup may delete an ended job's receipts while they are read. Such a job has nothing left to publish. */
+    private StagingArea.Staged staged(boolean fold, Header header) {
+        try {
+            return fold ? area.loadAndFold(header) : area.load(header);
+        } catch (CorruptTableException e) {
+            if (isOpen()) {
+                throw e;
+            }
+            return new StagingArea.Staged(area.pin(), area.nothing(), List.of());
+        }
     }
 
     /** Asks the version that the session knows, which costs no request, unless cleanup has removed that one. */
@@ -333,9 +345,7 @@ public final class TableJob implements Job {
     private boolean isDefined(Header header) {
         long cleanups = header.retention().cleanups();
         if (cleanups > seenAtCleanups) {
-            if (new JobCatalog(table.storage())
-                    .find(job.name(), job.generation(), job.id())
-                    .isEmpty()) {
+            if (!new JobCatalog(table.storage()).holds(job)) {
                 return false;
             }
             seenAtCleanups = cleanups;
