@@ -209,6 +209,26 @@ class IndexTest {
     }
 
     @Test
+    void aDroppedColumnsIndexesGoWithTheLastVersionThatHasIt() {
+        Table table = create(2);
+        table.createIndex("id", IndexType.BLOOM);
+        long indexed = table.createIndex("x", IndexType.BLOOM).version();
+        table.dropColumn("x");
+
+        table.cleanup(Duration.ofDays(1));
+        table.restore(indexed);
+        table.cleanup(Duration.ZERO);
+        assertThat(bloomFiles()).hasSize(4);
+        assertThat(rowsRead(fixture.open(), "x = 5000", 5000)).isEqualTo(ZONE);
+
+        table.dropColumn("x");
+        table.cleanup(Duration.ZERO);
+        assertThat(bloomFiles()).hasSize(2);
+        assertThat(table.verify().problems()).isEmpty();
+        assertThat(rowsRead(fixture.open(), "id = 5000", 5000)).isEqualTo(ZONE);
+    }
+
+    @Test
     void anOpenJobsIndexesSurviveCleanup() {
         Table table = create(1);
         table.createIndex("x", IndexType.BLOOM);

@@ -15,13 +15,17 @@ import dev.sarissa.Session;
 import dev.sarissa.SessionOptions;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
+import dev.sarissa.Version;
 import dev.sarissa.internal.engine.Engine;
+import dev.sarissa.internal.engine.EngineTable;
 import dev.sarissa.internal.runtime.SystemEnvironment;
 import dev.sarissa.internal.store.Faults;
 import dev.sarissa.internal.store.FaultyStore;
 import dev.sarissa.internal.store.MemoryStore;
+import dev.sarissa.internal.store.PutResult;
 import dev.sarissa.testing.ArrowIpcFormat;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -35,6 +39,8 @@ import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The shortest histories of faults that the engine once had. */
 class RegressionTest {
@@ -297,5 +303,38 @@ class RegressionTest {
         table.publish(borrower);
 
         assertThat(column("y")).containsExactly(-1L, -1L);
+    }
+
+    /** Expires version 2, and stores there what a writer would that has stalled since version 1. */
+    private Runnable refillingVersion2(String path, byte[] neverCommitted) {
+        return () -> {
+            cleanUpLater(table);
+            assertThat(store.putIfAbsent(path, neverCommitted)).isEqualTo(PutResult.CREATED);
+        };
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"version", "asOf", "history"})
+    void aRootThatRefilledAnExpiredNumberIsNeverShown(String way) {
+        append(1);
+        Instant then = table.history().findFirst().orElseThrow().time();
+        LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
+        append(2);
+        String path = ((EngineTable) table).context().storage().layout().root(2);
+        Runnable refill = refillingVersion2(path, store.read(path).orElseThrow());
+
+        race(
+                Faults.Operation.READ,
+                path,
+                slow -> {
+                    switch (way) {
+                        case "version" ->
+                            assertThatThrownBy(() -> slow.version(2)).hasMessageContaining("expired");
+                        case "asOf" -> assertThatThrownBy(() -> slow.asOf(then)).hasMessageContaining("expired");
+                        default ->
+                            assertThat(slow.history().map(Version::number)).containsExactly(3L);
+                    }
+                },
+                refill);
     }
 }

@@ -8,6 +8,7 @@ import dev.sarissa.internal.format.Effect;
 import dev.sarissa.internal.format.JobRecord;
 import dev.sarissa.internal.format.KeyRecord;
 import dev.sarissa.internal.format.Rewrite;
+import dev.sarissa.internal.format.Root;
 import dev.sarissa.internal.format.RootContent;
 import dev.sarissa.internal.format.State;
 import dev.sarissa.internal.job.JobDefinition;
@@ -30,6 +31,7 @@ final class Purge {
     private final TableContext table;
     private final Retained retained;
     private final RootContent latest;
+    private final Root oldest;
 
     /** Every intent that can still commit read one of these versions or a later one. */
     private final List<Basis> horizon = new ArrayList<>();
@@ -44,11 +46,15 @@ final class Purge {
                 .forEach(version ->
                         table.storage().findRoot(version).map(Basis::of).ifPresent(horizon::add));
         retained.openJobs().forEach(job -> horizon.add(job.basis()));
-        horizon.add(Basis.of(table.log().read(retained.floor())));
+        oldest = table.log().read(retained.floor());
+        horizon.add(Basis.of(oldest));
     }
 
     /** An ended job's record stays while its key is among {@code definedJobs}, or it would look open again. */
     void run(Set<Long> definedJobs) {
+        if (!table.log().isAboveFloor(oldest)) {
+            return; // A later cleanup has taken over, and the root that was read may not be the real one.
+        }
         State state = latest.root().state();
         long rewrites = horizon.stream().mapToLong(Basis::rewrites).min().orElseThrow();
         ColumnPointer.versions(state.columns()).keySet().forEach(fieldId -> purgePatches(fieldId, rewrites));

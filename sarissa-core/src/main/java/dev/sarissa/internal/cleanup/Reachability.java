@@ -14,11 +14,13 @@ import dev.sarissa.internal.index.Indexes;
 import dev.sarissa.internal.job.JobDefinition;
 import dev.sarissa.internal.job.StagedFile;
 import dev.sarissa.internal.job.StagingArea;
+import dev.sarissa.internal.model.BirthFile;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.model.Fragment;
 import dev.sarissa.internal.model.IndexFile;
 import dev.sarissa.internal.model.Patch;
 import dev.sarissa.internal.model.RowSet;
+import dev.sarissa.internal.model.TableSchema;
 import dev.sarissa.internal.model.Values;
 import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.tree.Difference;
@@ -104,7 +106,8 @@ final class Reachability {
         SchemaRef schema = root.header().schema();
         schema.object().ifPresent(id -> visitor.object(id, () -> schema.load(storage.objects())));
         state.trees().forEach(tree -> guarded(() -> visitor.tree(tree)));
-        guarded(() -> TreeDelta.follow(before.fragments(), state.fragments(), new Fragments()));
+        guarded(() ->
+                TreeDelta.follow(before.fragments(), state.fragments(), new Fragments(schema.load(storage.objects()))));
         guarded(() ->
                 before.rewrites().diff(state.rewrites()).forEach(change -> guarded(() -> rewrite(change.after()))));
         guarded(() -> before.columns().diff(state.columns()).forEach(change -> guarded(() -> column(change))));
@@ -157,11 +160,23 @@ final class Reachability {
     }
 
     private final class Fragments implements TreeDelta.Listener<Fragment> {
+        private final TableSchema schema;
+
+        Fragments(TableSchema schema) {
+            this.schema = schema;
+        }
+
+        /** A dropped column's indexes are not needed: only a restore brings it back, and then all is visited anew. */
         @Override
         public void present(long id, Fragment fragment) {
             live.add((int) id);
             rows(fragment.deleted());
-            fragment.files().forEach(birth -> file(birth.file(), birth.content().indexes()));
+            for (BirthFile birth : fragment.files()) {
+                List<IndexFile> needed = birth.content().indexes().stream()
+                        .filter(index -> schema.find(birth.fieldIds().get(index.position())) != null)
+                        .toList();
+                file(birth.file(), needed);
+            }
         }
 
         @Override

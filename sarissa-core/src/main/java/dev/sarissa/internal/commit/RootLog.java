@@ -35,6 +35,7 @@ public final class RootLog {
     static final int MIRROR_LAG_MAX = 256;
 
     private static final int LOOKUPS_MAX = 20;
+    private static final int HISTORY_PAGE = 16;
 
     private final TableStorage storage;
     private final Layout layout;
@@ -174,6 +175,37 @@ public final class RootLog {
     Root advance(Root root) {
         return requireNonNull(
                 head.updateAndGet(known -> known == null || known.version() < root.version() ? root : known));
+    }
+
+    /** Whether cleanup has never freed the number of a root that was read before the call. */
+    public boolean isAboveFloor(Root root) {
+        return root.version() >= marks().floor();
+    }
+
+    /** The retained roots, newest first. It ends early if cleanup expires the rest meanwhile. */
+    public Stream<Root> history() {
+        Root latest = latest();
+        long floor = latest.retention().floor();
+        Stream<Optional<Root>> earlier = LongStream.iterate(
+                        latest.version() - 1, first -> first >= floor, first -> first - HISTORY_PAGE)
+                .boxed()
+                .flatMap(first -> readDown(first, Math.max(floor, first - HISTORY_PAGE + 1)));
+        return Stream.concat(
+                Stream.of(latest), earlier.takeWhile(Optional::isPresent).flatMap(Optional::stream));
+    }
+
+    /** Is empty for each version that has expired. */
+    private Stream<Optional<Root>> readDown(long first, long last) {
+        List<Long> versions = LongStream.iterate(first, version -> version >= last, version -> version - 1)
+                .boxed()
+                .toList();
+        List<Optional<Root>> roots = Parallel.map(storage.environment().executor(), versions, storage::findRoot);
+        long floor = marks().floor();
+        return versions.stream()
+                .map(version -> version < floor
+                        ? Optional.empty()
+                        : Optional.of(roots.get((int) (first - version))
+                                .orElseThrow(() -> storage.objects().missing(layout.root(version)))));
     }
 
     /** A root that the caller knows to be retained or pinned. */

@@ -63,7 +63,6 @@ import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -104,7 +103,7 @@ public record EngineTable(
                     "The table has no version from %s or earlier. Its oldest, version %d, is from %s."
                             .formatted(time, oldest.version(), Instant.ofEpochMilli(oldest.timeMillis())));
         });
-        return TableSnapshot.of(context, context.content(root));
+        return TableSnapshot.of(context, context.stillRetained(root));
     }
 
     @Override
@@ -114,17 +113,13 @@ public record EngineTable(
                 .filter(candidate -> candidate.name().equals(name))
                 .findFirst()
                 .orElseThrow(() -> VersionChanges.noTag(name, tags));
-        return TableSnapshot.of(context, context.content(context.log().read(tag.version())));
+        return TableSnapshot.of(context, context.stillRetained(context.log().read(tag.version())));
     }
 
     @Override
     public Stream<Version> history() {
-        Root latest = context.log().latest();
-        return LongStream.iterate(
-                        latest.version(),
-                        version -> version >= latest.retention().floor(),
-                        version -> version - 1)
-                .mapToObj(context.log()::read)
+        return context.log()
+                .history()
                 .map(root -> new Version(root.version(), Instant.ofEpochMilli(root.timeMillis()), root.changes()));
     }
 

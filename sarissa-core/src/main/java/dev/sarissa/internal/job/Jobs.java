@@ -106,13 +106,13 @@ public final class Jobs {
     public Snapshot staged(List<Job> handles) {
         List<TableJob> jobs = distinct(handles);
         List<JobState> states = jobs.stream().map(job -> job.load(true)).toList();
-        RootContent latest = table.latest();
-        jobs.forEach(job -> job.checkOpen(latest));
         long readVersion =
                 states.stream().mapToLong(JobState::readVersion).max().orElseThrow();
-        RootContent base = states.stream().anyMatch(state -> state.anyHasPublished(latest))
-                ? latest
-                : table.storage().findRoot(readVersion).map(table::content).orElse(latest);
+        Optional<RootContent> read = table.storage().findRoot(readVersion).map(table::content);
+        RootContent latest = table.latest();
+        jobs.forEach(job -> job.checkOpen(latest));
+        RootContent base =
+                states.stream().anyMatch(state -> state.anyHasPublished(latest)) ? latest : read.orElse(latest);
         return new TableSnapshot(table, new StagedView(base, states));
     }
 

@@ -236,6 +236,7 @@ public final class RemoteTasks {
         if (plan == null || plan.content().root().version() != version) {
             RootContent content =
                     table.content(table.storage().findRoot(version).orElseThrow(() -> cleanedUp(token)));
+            checkRetained(List.of(token));
             JobColumns columns = JobColumns.in(content, job);
             plan = new Plan(content, columns, TaskPlanner.outputs(content, job, columns));
             lastPlan = plan;

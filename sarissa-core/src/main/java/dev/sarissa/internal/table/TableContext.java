@@ -53,7 +53,19 @@ public record TableContext(TableStorage storage, RootLog log, Committer committe
                     .formatted(storage.location(), version, latest.version()));
         }
         checkRetained(version, latest.header(), latest.state().tags());
-        return content(log.read(version));
+        return stillRetained(log.read(version));
+    }
+
+    /**
+     * Checks a root that was read by its number. A stalled writer can refill a number that cleanup has freed with a root
+     * that was never committed, so only a version that is retained afterwards is known to be the real one.
+     */
+    public RootContent stillRetained(Root root) {
+        if (!log.isAboveFloor(root)) {
+            Root latest = log.latest();
+            checkRetained(root.version(), latest.header(), latest.state().tags());
+        }
+        return content(root);
     }
 
     public static void checkRetained(long version, Header header, Tree<List<Tag>> tags) {
