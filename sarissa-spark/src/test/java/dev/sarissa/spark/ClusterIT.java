@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sarissa.testing.Service;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -15,6 +16,7 @@ import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
+import java.util.stream.Stream;
 import org.apache.spark.launcher.JavaModuleOptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -62,6 +64,7 @@ class ClusterIT {
                 "driver.host", "127.0.0.1",
                 "driver.bindAddress", "127.0.0.1",
                 "ui.enabled", "false",
+                "task.maxFailures", "2",
                 "executor.extraClassPath", spark,
                 "executor.extraJavaOptions", jvm,
                 "sql.shuffle.partitions", "2",
@@ -73,7 +76,7 @@ class ClusterIT {
 
         Files.createDirectory(directory.resolve("jars"));
         Files.createFile(directory.resolve("RELEASE"));
-        Path log = directory.resolve("log");
+        Path log = directory.resolve("stderr");
         ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(directory.toFile())
                 .redirectErrorStream(true)
@@ -88,12 +91,25 @@ class ClusterIT {
         try {
             boolean ended = driver.waitFor(8, TimeUnit.MINUTES);
             assertThat(ended && driver.exitValue() == 0)
-                    .as(Files.readString(log).replaceAll("(?m)^\\S+ \\S+ INFO .*\n", ""))
+                    .as(this::logs)
                     .isTrue();
         } finally {
             driver.descendants().forEach(ProcessHandle::destroyForcibly);
             driver.destroyForcibly();
         }
+    }
+
+    /** What the driver and the executors have logged, above the level of information. */
+    private String logs() {
+        StringBuilder logs = new StringBuilder();
+        try (Stream<Path> files = Files.walk(directory)) {
+            for (Path log : files.filter(file -> file.endsWith("stderr")).toList()) {
+                logs.append(Files.readString(log).replaceAll("(?m)^(\\S+ \\S+ INFO |Spark Executor Command).*\n", ""));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return logs.toString();
     }
 
     private static String sparkClassPath() throws IOException, InterruptedException {

@@ -19,6 +19,7 @@ final class Sessions {
     private final Map<Map<String, String>, Session> byProperties = new LinkedHashMap<>(SESSIONS_MAX, 0.75f, true);
 
     static {
+        LanceDispatcher.letDie();
         Runtime.getRuntime().addShutdownHook(new Thread(Sessions::closeAll, "sarissa-close"));
     }
 
