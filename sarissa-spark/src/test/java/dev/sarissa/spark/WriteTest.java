@@ -143,6 +143,26 @@ class WriteTest {
         assertThat(table("t").latest().version()).isEqualTo(3);
     }
 
+    @Test
+    void aCompleteStreamReplacesACatalogsTable(@TempDir Path directory) throws Exception {
+        Path input = Files.createDirectory(directory.resolve("input"));
+        Files.writeString(input.resolve("1"), "a\nb");
+        Files.writeString(input.resolve("2"), "a");
+        SPARK.readStream()
+                .option("maxFilesPerTrigger", 1)
+                .text(input.toString())
+                .groupBy("value")
+                .count()
+                .writeStream()
+                .format("sarissa")
+                .outputMode("complete")
+                .option("checkpointLocation", directory.resolve("checkpoint").toString())
+                .trigger(Trigger.AvailableNow())
+                .toTable("lake." + SparkFixture.name("t"))
+                .awaitTermination();
+        assertThat(sql("SELECT * FROM t")).containsExactly("a,2", "b,1");
+    }
+
     private static void stream(Path input, Path checkpoint) throws Exception {
         SPARK.readStream()
                 .text(input.toString())
