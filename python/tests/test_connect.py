@@ -70,6 +70,13 @@ def test_roots_and_addresses_that_cannot_be_served_are_explained(on_path, server
         connect(server.root)
 
 
+def test_the_command_refuses_to_expose_tables(sarissa, tmp_path, monkeypatch):
+    monkeypatch.setenv("SARISSA_TOKEN", TOKEN)
+    assert "needs TLS" in sarissa.error("serve", tmp_path, "--host", "0.0.0.0")
+    monkeypatch.delenv("SARISSA_TOKEN")
+    assert "needs a token" in sarissa.error("serve", tmp_path, "--host", "0.0.0.0", "--allow-plaintext")
+
+
 def test_tls_a_token_file_and_a_clean_end_on_a_signal(tmp_path):
     certificate, key, token = tmp_path / "cert.pem", tmp_path / "key.pem", tmp_path / "token"
     openssl = shutil.which("openssl", path=f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
