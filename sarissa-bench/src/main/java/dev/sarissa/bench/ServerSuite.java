@@ -24,7 +24,7 @@ final class ServerSuite {
                     new Suite.Row("flight-scan", ServerSuite::scan),
                     new Suite.Row("flight-append", ServerSuite::append)));
 
-    private static final int SARISSA_SECONDS = 120;
+    private static final int SARISSA_SECONDS = 60;
     private static final int LANCE_SECONDS = 30;
     private static final List<Payload> PAYLOADS = List.of(Payload.IDS, Payload.TEXT, Payload.VECTORS);
 
