@@ -34,7 +34,7 @@ final class Cleaning {
                     .formatted(
                             Text.seconds(seconds),
                             Text.bytes((double) bytesFreed),
-                            Text.number(reads),
+                            Text.number((double) reads),
                             Text.number(nodes));
         }
     }

@@ -158,6 +158,8 @@ final class JobActions {
                 .orElseThrow(() -> new AssertionError(spec + " is stored, and not open"));
         ModelJob job = new ModelJob(spec, oracle.at(observed.pinnedVersion()), observed);
         job.pinnedLate = oracle.floor() > job.begun.version;
+        job.mayMissLender =
+                oracle.lastCleanup() > 0 && job.lender().filter(this::hasEnded).isPresent();
         job.surelyBegunIn = Math.max(job.begun.version, oracle.floor());
         actor.journal.tell("    " + job + " is open at v" + job.begun.version);
         actor.journal.count("jobs: begun");

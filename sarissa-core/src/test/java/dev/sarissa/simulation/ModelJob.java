@@ -34,6 +34,9 @@ final class ModelJob {
     /** Whether its beginning was acknowledged. Until then it may yet yield its name to a rival. */
     boolean acknowledged;
 
+    /** Whether its lender ended while its claim was on the way, so that a cleanup may have removed that. */
+    boolean mayMissLender;
+
     /** Whether cleanup may have passed its first version before it could pin that. */
     boolean pinnedLate;
 
@@ -122,7 +125,7 @@ final class ModelJob {
             ModelJob lender = inputs.get(i).lender();
             boolean lends = lender != null && lender.isOpenAt(model.version);
             if ((id == ABSENT ? !lends : !model.has(id))
-                    || (lends ? lender.isBroken(model) : lender != null && pinnedLate)) {
+                    || (lends ? lender.isBroken(model) : lender != null && mayMissLender)) {
                 return true;
             }
         }

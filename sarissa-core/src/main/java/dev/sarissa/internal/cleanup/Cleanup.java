@@ -28,6 +28,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Deletes what nothing needs. It first commits a floor and a cutoff. From then on a commit can only add files that are
@@ -101,13 +102,13 @@ public final class Cleanup {
                 retained.openJobs().stream().map(job -> job.id().owner()).collect(Collectors.toSet());
         Predicate<ObjectId> unwanted = id ->
                 id.millis() < retention.cutoffMillis() && !marked.contains(id) && !openOwners.contains(id.owner());
-        Set<Long> definedJobs = removeEndedJobs(retained, retention, stagingDirectories);
+        Set<Long> neededJobs = removeEndedJobs(retained, retention, stagingDirectories);
         sweeper.sweep(
                 layout.objects(), name -> ObjectId.parse(name).filter(unwanted).isPresent());
         sweeper.sweepData(unwanted);
         sweepAbandonedTables(retention.cutoffMillis());
         if (!dryRun) {
-            new Purge(table, retained).run(definedJobs);
+            new Purge(table, retained).run(neededJobs);
             storage.store().tidy(Layout.DIRECTORY, retention.cutoffMillis());
             storage.store().tidy(DataFile.DIRECTORY, retention.cutoffMillis());
         }
@@ -141,7 +142,7 @@ public final class Cleanup {
         return marked;
     }
 
-    /** Returns the keys of the jobs whose records must stay, since their definitions may still exist. */
+    /** Returns the keys of the jobs whose records must stay: those that are still defined, and their lenders. */
     private Set<Long> removeEndedJobs(Retained retained, Retention retention, List<String> stagingDirectories) {
         Set<ObjectId> open = retained.openJobs().stream().map(JobDefinition::id).collect(Collectors.toSet());
         stagingDirectories.stream()
@@ -152,7 +153,10 @@ public final class Cleanup {
         sweeper.delete(retained.endedJobs().stream()
                 .filter(job -> JobCatalog.predates(job, retention) && catalog.holds(job))
                 .map(catalog::path));
-        return catalog.all().stream().map(JobDefinition::key).collect(Collectors.toSet());
+        return catalog.all().stream()
+                .flatMap(job ->
+                        Stream.concat(Stream.of(job.key()), job.loans().stream().map(JobDefinition.Loan::jobKey)))
+                .collect(Collectors.toSet());
     }
 
     /** A creation that failed, or a writer of a dropped table, leaves metadata under another table id. */

@@ -11,7 +11,6 @@ import dev.sarissa.internal.format.Rewrite;
 import dev.sarissa.internal.format.Root;
 import dev.sarissa.internal.format.RootContent;
 import dev.sarissa.internal.format.State;
-import dev.sarissa.internal.job.JobDefinition;
 import dev.sarissa.internal.model.Patch;
 import dev.sarissa.internal.table.Basis;
 import dev.sarissa.internal.table.TableContext;
@@ -22,7 +21,6 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 
 /** Removes entries that no change, job or pinned version can need any more, in bounded commits. */
 final class Purge {
@@ -50,8 +48,8 @@ final class Purge {
         horizon.add(Basis.of(oldest));
     }
 
-    /** An ended job's record stays while its key is among {@code definedJobs}, or it would look open again. */
-    void run(Set<Long> definedJobs) {
+    /** An ended job's record stays while its key is among {@code neededJobs}. Without it, it would look open. */
+    void run(Set<Long> neededJobs) {
         if (!table.log().isAboveFloor(oldest)) {
             return; // A later cleanup has taken over, and the root that was read may not be the real one.
         }
@@ -62,15 +60,9 @@ final class Purge {
                 .scan()
                 .filter(entry -> entry.value().sequence() <= rewrites)
                 .forEach(entry -> add(draft -> draft.rewrites().set(entry.key(), null)));
-        Set<Long> lenders = retained.openJobs().stream()
-                .flatMap(job -> job.loans().stream())
-                .map(JobDefinition.Loan::jobKey)
-                .collect(Collectors.toSet());
         state.jobs()
                 .scan()
-                .filter(entry -> !JobRecord.isOpen(entry.value())
-                        && !definedJobs.contains(entry.key())
-                        && !lenders.contains(entry.key()))
+                .filter(entry -> !JobRecord.isOpen(entry.value()) && !neededJobs.contains(entry.key()))
                 .forEach(entry -> add(draft -> draft.setJob(entry.key(), null)));
         state.keys()
                 .scan()
