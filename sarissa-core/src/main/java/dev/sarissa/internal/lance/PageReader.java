@@ -23,7 +23,7 @@ final class PageReader extends ArrowReader {
     private int rowsRead;
     private boolean closed;
 
-    /** Null once it is back in the pool. */
+    /** Null once it is back in the pool, or has failed. */
     private @Nullable OpenFile file;
 
     /** Takes over the file, which the columns belong to. There must be a row to read. */
@@ -66,6 +66,10 @@ final class PageReader extends ArrowReader {
                 columns.get(i).read(window, runs, batch.getVector(i));
             }
         } catch (IOException | IndexOutOfBoundsException | IllegalArgumentException | ArithmeticException e) {
+            // What it keeps of the pages may be damaged, and must not outlast a file that is then restored.
+            file = null;
+            closed = true;
+            open.close();
             throw open.explain(e);
         }
         batch.setRowCount(rows);

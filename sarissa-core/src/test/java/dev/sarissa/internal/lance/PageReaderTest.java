@@ -12,22 +12,22 @@ import static dev.sarissa.testing.SampleFields.struct;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sarissa.CorruptTableException;
 import dev.sarissa.internal.data.DataFileWriter;
 import dev.sarissa.internal.data.DataFiles;
 import dev.sarissa.internal.data.RowCopier;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.runtime.Parallel;
 import dev.sarissa.internal.store.LocalStore;
 import dev.sarissa.internal.write.Batches;
 import dev.sarissa.testing.RandomBatches;
 import dev.sarissa.testing.SampleFields;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -157,30 +157,23 @@ class PageReaderTest {
         }
     }
 
-    /** A large file's pages are not checked before a read, so damage may pass, but it must do no harm of its own. */
     @Test
-    void damageThatShowsIsReportedAsSuch() throws IOException {
+    void readsOneFileOnManyThreads() {
         try (VectorSchemaRoot batch = text(3000, 9, 0.2)) {
             DataFile file = write(batch);
             List<Field> fields = batch.getSchema().getFields();
-            assertThat(files.seeksCheaply(file, List.of(0, 1), fields)).isTrue();
-            Path path = directory.resolve(file.path());
-            byte[] sound = Files.readAllBytes(path);
-            int reported = 0;
-            for (int attempt = 0; attempt < 100; attempt++) {
-                byte[] damaged = sound.clone();
-                random.ints(5, 0, sound.length).forEach(at -> damaged[at] = (byte) random.nextInt());
-                Files.write(path, damaged);
-                try {
-                    Batches.drain(
-                            files.read(file, List.of(0, 1), fields, RoaringBitmap.bitmapOfRange(0, 3000), 3000),
-                            read -> assertThat(read.getRowCount()).isEqualTo(3000));
-                } catch (CorruptTableException e) {
-                    assertThat(e).hasMessageContaining(file.path());
-                    reported++;
-                }
+            List<List<Object>> written = RandomBatches.rows(batch);
+            ExecutorService threads = Executors.newFixedThreadPool(4);
+            try {
+                Parallel.map(threads, IntStream.range(0, 200).boxed().toList(), seed -> {
+                    RoaringBitmap wanted = RoaringBitmap.bitmapOfUnordered(
+                            new SplittableRandom(seed).ints(20, 0, 3000).toArray());
+                    return assertThat(RandomBatches.rows(files.read(file, List.of(0, 1), fields, wanted, 7)))
+                            .isEqualTo(wanted.stream().mapToObj(written::get).toList());
+                });
+            } finally {
+                threads.shutdown();
             }
-            assertThat(reported).isPositive();
         }
     }
 

@@ -16,7 +16,7 @@ final class Chunk {
     }
 
     /** A chunk starts with its count of levels, and then the size of each of its buffers. */
-    void enter(byte[] bytes, int start, int count, boolean hasLevels, int valueBuffers) {
+    void enter(byte[] bytes, int start, int size, int count, boolean hasLevels, int valueBuffers) {
         int sizes = start + Short.BYTES;
         int at = start + padded(Short.BYTES * (1 + (hasLevels ? 1 : 0) + valueBuffers));
         if (hasLevels) {
@@ -28,6 +28,12 @@ final class Chunk {
             sizes += Short.BYTES;
         }
         values.point(bytes, at, Words.getInt(bytes, sizes, Short.BYTES), count);
+        for (int buffer = 0; buffer < valueBuffers; buffer++) {
+            at += padded(Words.getInt(bytes, sizes + buffer * Short.BYTES, Short.BYTES));
+        }
+        if (at - start > size) {
+            throw new IllegalArgumentException("a chunk is smaller than its buffers");
+        }
     }
 
     /** Lance's definition levels: 0 for a value, and 1 for a null. */
@@ -72,6 +78,13 @@ final class Chunk {
 
         int count() {
             return count;
+        }
+
+        /** Refuses to go on unless it has this many bytes. What follows it belongs to other rows. */
+        void require(long length) {
+            if (length > size) {
+                throw new IllegalArgumentException("a value lies outside its chunk");
+            }
         }
 
         /** An array in which at least these of the buffer's integers are in their places. */

@@ -28,21 +28,28 @@ final class ChunkedPage implements Page {
     private final @Nullable Numbers levels;
     private final int valueBuffers;
     private final Values values;
+    private final @Nullable Dictionary dictionary;
     private int[] firstRows = {};
     private int[] offsets = {};
-    private byte[] dictionary = {};
 
     /** Puts some of a chunk's values. */
     private interface Values {
-        void put(Chunk.Part in, int from, int to, byte[] dictionary, VectorSink out);
+        void put(Chunk.Part in, int from, int to, VectorSink out);
     }
 
-    private ChunkedPage(Extents buffers, int rows, @Nullable Numbers levels, int valueBuffers, Values values) {
+    private ChunkedPage(
+            Extents buffers,
+            int rows,
+            @Nullable Numbers levels,
+            int valueBuffers,
+            Values values,
+            @Nullable Dictionary dictionary) {
         this.buffers = buffers;
         this.rows = rows;
         this.levels = levels;
         this.valueBuffers = valueBuffers;
         this.values = values;
+        this.dictionary = dictionary;
     }
 
     static @Nullable Page of(Proto layout, Extents buffers, int rows, Shape shape) {
@@ -63,71 +70,58 @@ final class ChunkedPage implements Page {
                 && (!nullable || (levels != null && levels.buffers() == 1 && levels.bits() == Short.SIZE))
                 && layout.number(ITEMS) == rows
                 && layout.number(VALUE_BUFFERS) == valueBuffers
-                && buffers.count() == (hasDictionary ? DICTIONARY : CHUNKS) + 1;
-        if (!known || (hasDictionary && numbers == null)) {
+                && buffers.count() == (hasDictionary ? DICTIONARY : CHUNKS) + 1
+                && buffers.sizes()[INDEX] <= (long) rows * Short.BYTES;
+        Dictionary dictionary = hasDictionary
+                ? Dictionary.of(layout.child(DICTIONARY_ENCODING), layout.number(DICTIONARY_ITEMS), shape)
+                : null;
+        if (!known || (hasDictionary && (numbers == null || dictionary == null))) {
             return null;
         }
-        Values values = hasDictionary
-                ? lookedUp(requireNonNull(numbers), layout.child(DICTIONARY_ENCODING), shape)
+        Values values = dictionary != null
+                ? lookedUp(requireNonNull(numbers), dictionary)
                 : stored(layout.child(VALUE_ENCODING), numbers, shape);
-        return values == null ? null : new ChunkedPage(buffers, rows, levels, valueBuffers, values);
+        return values == null ? null : new ChunkedPage(buffers, rows, levels, valueBuffers, values, dictionary);
     }
 
     private static @Nullable Values stored(Proto encoding, @Nullable Numbers numbers, Shape shape) {
         if (shape.varies()) {
             Encodings.Varying varying = Encodings.varying(encoding);
-            return varying == null ? null : (in, from, to, none, out) -> putVarying(varying, in, from, to, out);
+            return varying == null ? null : (in, from, to, out) -> putVarying(varying, in, from, to, out);
         }
         if (shape.bytes() > 0 && Encodings.flatBits(encoding) == shape.bits()) {
-            return (in, from, to, none, out) -> out.putFixed(in.bytes(), in.start() + from * shape.bytes(), to - from);
+            return (in, from, to, out) -> {
+                in.require((long) in.count() * shape.bytes());
+                out.putFixed(in.bytes(), in.start() + from * shape.bytes(), to - from);
+            };
         }
         return numbers == null || numbers.bits() != shape.bits()
                 ? null
-                : (in, from, to, none, out) -> out.putNumbers(in.numbers(numbers, from, to), from, to);
+                : (in, from, to, out) -> out.putNumbers(in.numbers(numbers, from, to), from, to);
     }
 
     /** The buffer starts with the offset of each value within it, and of the last one's end. */
     private static void putVarying(Encodings.Varying varying, Chunk.Part in, int from, int to, VectorSink out) {
         int width = varying.offsetBytes();
         int start = Words.getInt(in.bytes(), in.start() + from * width, width);
+        if (start < (in.count() + 1L) * width) {
+            throw new IllegalArgumentException("a value lies among the offsets of its chunk");
+        }
         for (int row = from; row < to; row++) {
             int end = Words.getInt(in.bytes(), in.start() + (row + 1) * width, width);
+            in.require(end);
             varying.symbols().expand(in.bytes(), in.start() + start, in.start() + end, out);
             start = end;
         }
     }
 
-    private static @Nullable Values lookedUp(Numbers indexes, Proto encoding, Shape shape) {
-        Encodings.Varying varying = shape.varies() ? Encodings.varying(encoding) : null;
-        if (varying == null && (shape.bytes() == 0 || Encodings.flatBits(encoding) != shape.bits())) {
-            return null;
-        }
-        return (in, from, to, dictionary, out) -> {
+    private static Values lookedUp(Numbers indexes, Dictionary dictionary) {
+        return (in, from, to, out) -> {
             long[] items = in.numbers(indexes, from, to);
             for (int row = from; row < to; row++) {
-                if (varying == null) {
-                    out.putFixed(dictionary, Math.toIntExact(items[row] * shape.bytes()), 1);
-                } else {
-                    putItem(varying, dictionary, items[row], out);
-                }
+                dictionary.put(items[row], out);
             }
         };
-    }
-
-    /** A dictionary starts with the bits of an offset and the start of the items, from which their offsets count. */
-    private static void putItem(Encodings.Varying varying, byte[] dictionary, long item, VectorSink out) {
-        int width = varying.offsetBytes();
-        int items = Words.getInt(dictionary, width, width);
-        int at = Math.toIntExact((2 + item) * width);
-        if (at + 2 * width > items || Words.get(dictionary, 0, width) != (long) width * Byte.SIZE) {
-            throw new IllegalArgumentException("a dictionary lacks an item");
-        }
-        varying.symbols()
-                .expand(
-                        dictionary,
-                        items + Words.getInt(dictionary, at, width),
-                        items + Words.getInt(dictionary, at + width, width),
-                        out);
     }
 
     /** An entry has a chunk's size in words of 8 bytes, less one, above the logarithm of its row count. */
@@ -139,25 +133,30 @@ final class ChunkedPage implements Page {
         byte[] index = buffers.read(file, INDEX);
         int chunks = index.length / Short.BYTES;
         int[] starts = new int[chunks + 1];
-        offsets = new int[chunks + 1];
+        int[] places = new int[chunks + 1];
         for (int i = 0; i < chunks; i++) {
             int entry = Words.getInt(index, i * Short.BYTES, Short.BYTES);
-            offsets[i + 1] = Math.addExact(offsets[i], ((entry >>> 4) + 1) * Long.BYTES);
+            places[i + 1] = Math.addExact(places[i], ((entry >>> 4) + 1) * Long.BYTES);
             starts[i + 1] = i + 1 == chunks ? rows : Math.addExact(starts[i], 1 << (entry & 0xf));
         }
         if (chunks == 0
                 || starts[chunks - 1] >= rows
                 || rows - starts[chunks - 1] > CHUNK_ROWS_MAX
-                || offsets[chunks] > buffers.sizes()[CHUNKS]) {
+                || places[chunks] != buffers.sizes()[CHUNKS]) {
             throw new IOException("the index of a page does not fit the page");
         }
-        dictionary = buffers.count() > DICTIONARY ? buffers.read(file, DICTIONARY) : dictionary;
+        if (dictionary != null) {
+            dictionary.load(buffers.read(file, DICTIONARY));
+        }
+        offsets = places;
         firstRows = starts;
     }
 
     @Override
     public long heldBytes() {
-        return Symbols.HELD_BYTES + 2L * Integer.BYTES * offsets.length + dictionary.length;
+        return Symbols.HELD_BYTES
+                + 2L * Integer.BYTES * offsets.length
+                + (dictionary == null ? 0 : dictionary.heldBytes());
     }
 
     @Override
@@ -183,7 +182,13 @@ final class ChunkedPage implements Page {
 
     @Override
     public void enter(byte[] bytes, int start, int block, Chunk chunk) {
-        chunk.enter(bytes, start, firstRows[block + 1] - firstRows[block], levels != null, valueBuffers);
+        chunk.enter(
+                bytes,
+                start,
+                offsets[block + 1] - offsets[block],
+                firstRows[block + 1] - firstRows[block],
+                levels != null,
+                valueBuffers);
     }
 
     @Override
@@ -196,6 +201,6 @@ final class ChunkedPage implements Page {
                 }
             }
         }
-        values.put(chunk.values(), from, to, dictionary, out);
+        values.put(chunk.values(), from, to, out);
     }
 }

@@ -83,6 +83,9 @@ public final class ColumnPages {
     private static @Nullable Page page(Proto description, int rows, Shape shape) {
         Extents buffers = new Extents(description.numbers(PAGE_BUFFER_OFFSETS), description.numbers(PAGE_BUFFER_SIZES));
         Proto layout = description.child(PAGE_TO_LAYOUT);
+        if (!layout.hasOnly(MINI_BLOCK, ALL_NULL, FULL_ZIP)) {
+            return null;
+        }
         if (layout.has(MINI_BLOCK)) {
             return ChunkedPage.of(layout.child(MINI_BLOCK), buffers, rows, shape);
         }

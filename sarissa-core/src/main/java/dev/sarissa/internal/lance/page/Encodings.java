@@ -35,13 +35,16 @@ final class Encodings {
     }
 
     static @Nullable Varying varying(Proto encoding) {
-        if (is(encoding, FSST, 1, 2)) {
-            Varying inner = is(encoding.child(FSST, 2), VARIABLE, 1) ? varying(encoding.child(FSST, 2)) : null;
-            Symbols symbols = Symbols.of(encoding.child(FSST, 1).bytes());
-            return inner == null || symbols == null ? null : new Varying(inner.offsetBytes(), symbols);
-        }
+        boolean hasSymbols = is(encoding, FSST, 1, 2);
+        int offsetBytes = offsetBytes(hasSymbols ? encoding.child(FSST, 2) : encoding);
+        Symbols symbols = hasSymbols ? Symbols.of(encoding.child(FSST, 1).bytes()) : Symbols.NONE;
+        return offsetBytes == 0 || symbols == null ? null : new Varying(offsetBytes, symbols);
+    }
+
+    /** The size of each offset if values of varying size are stored as they are, and otherwise 0. */
+    static int offsetBytes(Proto encoding) {
         long bits = is(encoding, VARIABLE, 1) ? flatBits(encoding.child(VARIABLE, 1)) : 0;
-        return bits == Integer.SIZE || bits == Long.SIZE ? new Varying((int) bits / Byte.SIZE, Symbols.NONE) : null;
+        return bits == Integer.SIZE || bits == Long.SIZE ? (int) bits / Byte.SIZE : 0;
     }
 
     static @Nullable Numbers numbers(Proto encoding) {

@@ -33,6 +33,7 @@ sealed interface Numbers {
     record Flat(int bits) implements Seekable {
         @Override
         public long get(Chunk.Part in, int index) {
+            in.require(((index + 1L) * bits + Byte.SIZE - 1) / Byte.SIZE);
             return bits == 1
                     ? in.bytes()[in.start() + index / Byte.SIZE] >>> (index % Byte.SIZE) & 1
                     : Words.get(in.bytes(), in.start() + index * (bits / Byte.SIZE), bits / Byte.SIZE);
@@ -53,7 +54,8 @@ sealed interface Numbers {
 
         private int packedBits(Chunk.Part in) {
             int packedBits = Words.getInt(in.bytes(), in.start(), bits / Byte.SIZE);
-            if (packedBits > bits
+            if (packedBits < 0
+                    || packedBits > bits
                     || in.count() > BLOCK_VALUES
                     || in.size() != bits / Byte.SIZE + FastLanes.blockBytes(packedBits)) {
                 throw new IllegalArgumentException("a packed block has the wrong size");

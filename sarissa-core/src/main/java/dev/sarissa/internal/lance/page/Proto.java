@@ -7,9 +7,14 @@ import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** A protobuf message that has only varints and length-delimited fields. An absent field reads as empty, or as zero. */
+/** A protobuf message. An absent field reads as empty, or as zero. */
 public final class Proto {
     private static final Proto EMPTY = new Proto(ByteBuffer.allocate(0));
+
+    private static final int VARINT = 0;
+    private static final int FIXED_64 = 1;
+    private static final int DELIMITED = 2;
+    private static final int FIXED_32 = 5;
 
     private final ByteBuffer bytes;
 
@@ -72,17 +77,33 @@ public final class Proto {
         List<ByteBuffer> values = new ArrayList<>();
         for (ByteBuffer rest = message.duplicate(); rest.hasRemaining(); ) {
             long tag = varint(rest);
-            int start = rest.position();
-            long number = varint(rest);
-            if ((tag & 7) != 0) {
-                start = rest.position();
-                rest.position(start + Math.toIntExact(number));
+            long length = valueBytes((int) tag & 7, rest);
+            if (length < 0 || length > rest.remaining()) {
+                throw new IllegalArgumentException("a field lies outside its message");
             }
             if (fields.test(tag >>> 3)) {
-                values.add(rest.slice(start, rest.position() - start));
+                values.add(rest.slice(rest.position(), (int) length));
             }
+            rest.position(rest.position() + (int) length);
         }
         return values;
+    }
+
+    /** Moves to the start of a value, and returns its size. */
+    private static long valueBytes(int wireType, ByteBuffer rest) {
+        return switch (wireType) {
+            case VARINT -> {
+                int start = rest.position();
+                varint(rest);
+                int length = rest.position() - start;
+                rest.position(start);
+                yield length;
+            }
+            case FIXED_64 -> Long.BYTES;
+            case DELIMITED -> varint(rest);
+            case FIXED_32 -> Integer.BYTES;
+            default -> throw new IllegalArgumentException("a field has an unknown wire type");
+        };
     }
 
     public static long varint(ByteBuffer bytes) {

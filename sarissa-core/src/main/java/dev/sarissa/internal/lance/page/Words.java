@@ -34,6 +34,19 @@ final class Words {
         return Math.toIntExact(get(bytes, at, width));
     }
 
+    /** Whether {@code count} offsets, the first of them at {@code at}, go from 0 to at most {@code limit} and never back. */
+    static boolean ascend(byte[] bytes, int at, int width, int count, long limit) {
+        long last = 0;
+        for (int i = 0; i < count; i++) {
+            long offset = get(bytes, at + i * width, width);
+            if (offset < last) {
+                return false;
+            }
+            last = offset;
+        }
+        return get(bytes, at, width) == 0 && last <= limit;
+    }
+
     static void setLong(byte[] bytes, int at, long value) {
         LONGS.set(bytes, at, value);
     }

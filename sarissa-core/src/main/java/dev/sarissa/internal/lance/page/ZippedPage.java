@@ -59,8 +59,12 @@ final class ZippedPage implements Page {
     @Override
     public void load(FileWindow file) throws IOException {
         if (varying != null && index.length == 0) {
-            index = buffers.read(file, INDEX);
-            entryBytes = index.length / (rows + 1);
+            byte[] read = buffers.read(file, INDEX);
+            entryBytes = read.length / (rows + 1);
+            if (!Words.ascend(read, 0, entryBytes, rows + 1, buffers.sizes()[ROWS])) {
+                throw new IOException("the index of a page does not fit the page");
+            }
+            index = read;
         }
     }
 
@@ -93,9 +97,23 @@ final class ZippedPage implements Page {
     }
 
     @Override
+    public void enter(byte[] bytes, int start, int block, Chunk chunk) {
+        if (varying != null && !isNull(bytes, start)) {
+            int width = varying.offsetBytes();
+            if (markBytes + width + Words.get(bytes, start + markBytes, width) != offset(block + 1) - offset(block)) {
+                throw new IllegalArgumentException("a value's length is not that in the index of its page");
+            }
+        }
+    }
+
+    private boolean isNull(byte[] bytes, int start) {
+        return markBytes > 0 && bytes[start] != 0;
+    }
+
+    @Override
     public void decode(byte[] bytes, int start, Chunk chunk, int from, int to, VectorSink out) {
         int at = start + markBytes;
-        if (markBytes > 0 && bytes[start] != 0) {
+        if (isNull(bytes, start)) {
             out.putNulls(1);
         } else if (varying == null) {
             out.putFixed(bytes, at, 1);
