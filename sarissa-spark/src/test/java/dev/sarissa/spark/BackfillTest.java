@@ -103,8 +103,8 @@ class BackfillTest {
     @Test
     void stagesAShuffledQueryWithAFileForEachFragment() {
         Table table = numbers("t", 20, 10);
-        sql("CREATE OR REPLACE TEMP VIEW ranks AS SELECT rank() OVER (ORDER BY x DESC) AS r, _rowaddr FROM t");
-        assertThat(call("backfill", "t", "source => 'ranks', job => 'ranks'").mkString(","))
+        sql("CREATE OR REPLACE TEMP VIEW ranked AS SELECT rank() OVER (ORDER BY x DESC) AS r, _rowaddr FROM t");
+        assertThat(call("backfill", "t", "source => 'ranked', job => 'ranks'").mkString(","))
                 .isEqualTo("ranks,20,20,2,true");
         assertThat(sql("SELECT count(*) FROM t WHERE r = 20 - id")).containsExactly("20");
         assertThat(table.latest().columns().get(2).patches()).isEqualTo(2);
