@@ -15,10 +15,12 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Eight writers, a compactor and a cleaner share real Lance files, and are killed at random. */
+@Tag("alone")
 class KilledProcessesTest {
     private static final Duration LENGTH = Duration.ofSeconds(Long.getLong("sarissa.crash.seconds", 50));
     private static final Duration PATIENCE = Duration.ofMinutes(10);
