@@ -6,18 +6,26 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Session;
 import dev.sarissa.server.internal.Catalog;
+import dev.sarissa.server.internal.DirectWrites;
 import dev.sarissa.server.internal.Gate;
+import dev.sarissa.server.internal.KeyPairCheck;
 import dev.sarissa.server.internal.Limits;
 import dev.sarissa.server.internal.Service;
 import io.grpc.Server;
 import io.grpc.ServerInterceptors;
 import io.grpc.netty.NettyServerBuilder;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
 import io.netty.channel.WriteBufferWaterMark;
+import io.netty.channel.nio.NioEventLoopGroup;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.concurrent.Future;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.security.GeneralSecurityException;
+import java.security.InvalidKeyException;
 import java.util.Objects;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -42,6 +50,7 @@ public final class SarissaServer implements AutoCloseable {
     private final ServerOptions options;
     private final BufferAllocator allocator;
     private final ExecutorService threads;
+    private final EventLoopGroup sockets;
     private final Server server;
     private final String uri;
     private boolean closed;
@@ -60,7 +69,11 @@ public final class SarissaServer implements AutoCloseable {
         threads = Executors.newCachedThreadPool(SarissaServer::daemon);
         Service service =
                 new Service(catalog, allocator, threads, new Limits(options.maxMessageBytes(), options.maxStreams()));
+        sockets = new NioEventLoopGroup(0, new DefaultThreadFactory("sarissa-socket", true));
         server = builder.executor(threads)
+                .channelFactory(DirectWrites::listener)
+                .bossEventLoopGroup(sockets)
+                .workerEventLoopGroup(sockets)
                 .addService(ServerInterceptors.intercept(
                         FlightGrpcUtils.createFlightService(allocator, service, ServerAuthHandler.NO_OP, threads),
                         new Gate(options.token())))
@@ -116,7 +129,10 @@ public final class SarissaServer implements AutoCloseable {
         }
         try {
             builder.useTransportSecurity(tls.certificates().toFile(), tls.key().toFile());
-        } catch (RuntimeException e) {
+            if (KeyPairCheck.mismatched(tls.certificates(), tls.key())) {
+                throw new InvalidKeyException("the key is not that of the first certificate");
+            }
+        } catch (IOException | GeneralSecurityException | RuntimeException e) {
             throw new InvalidInputException(
                     "Cannot serve TLS with %s and %s: %s. Give a PEM certificate chain and its unencrypted PKCS #8 key."
                             .formatted(tls.certificates(), tls.key(), reason(e)),
@@ -153,11 +169,17 @@ public final class SarissaServer implements AutoCloseable {
             // Calls are not interrupted: one that is committing goes on to a known result.
             threads.shutdown();
             threads.awaitTermination(CANCELLED_CALLS_SECONDS, SECONDS);
+            stopSockets().await(CANCELLED_CALLS_SECONDS, SECONDS);
         } catch (InterruptedException e) {
             server.shutdownNow();
+            stopSockets().awaitUninterruptibly(CANCELLED_CALLS_SECONDS, SECONDS);
             Thread.currentThread().interrupt();
             return;
         }
         allocator.close();
+    }
+
+    private Future<?> stopSockets() {
+        return sockets.shutdownGracefully(0, CANCELLED_CALLS_SECONDS, SECONDS);
     }
 }

@@ -14,6 +14,7 @@ import dev.sarissa.testing.Longs;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -195,6 +196,10 @@ class JobsTest {
                     "exactly",
                     () -> stage(served, tasks, wrong.rows().getCardinality(), 0));
         }
+
+        RoaringBitmap all = RoaringBitmap.bitmapOfRange(0, Integer.MAX_VALUE);
+        String vast = new TaskToken(real.jobKey(), 0, real.reading(), all).text();
+        assertRefused("invalid_input", "Give fewer", () -> inputs(served, job, Collections.nCopies(1024, vast)));
 
         Random random = new Random(8);
         for (int round = 0; round < 200; round++) {

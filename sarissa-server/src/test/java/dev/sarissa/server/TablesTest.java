@@ -231,6 +231,8 @@ class TablesTest {
         for (String body : List.of("[]", "{", "{} {}", "{\"table\":\"a\",\"table\":\"b\"}", "[".repeat(100_000))) {
             assertRefused("invalid_input", "JSON", () -> served.get(new Ticket(body.getBytes(UTF_8))));
         }
+        byte[] huge = ("{\"positions\":[" + "0,".repeat(1 << 22) + "0]}").getBytes(UTF_8);
+        assertRefused("invalid_input", "Split the request", () -> served.get(new Ticket(huge)));
         assertRefused("invalid_input", "Did you mean 'tables'", () -> served.action("tabels", Map.of()));
         assertRefused("invalid_input", "lacks the field 'where'", () -> served.action("delete", DOCS));
         assertRefused(

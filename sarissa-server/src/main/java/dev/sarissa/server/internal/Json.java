@@ -2,7 +2,10 @@ package dev.sarissa.server.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -13,7 +16,14 @@ import java.io.IOException;
 
 /** Requests and replies as trees. No class is ever chosen by what a client sends. */
 final class Json {
-    private static final ObjectMapper MAPPER = new ObjectMapper()
+    /** A tree takes dozens of times the memory of its text, so the limit on a message's size is not enough. */
+    private static final int TOKENS_MAX = 1 << 22;
+
+    private static final ObjectMapper MAPPER = new ObjectMapper(JsonFactory.builder()
+                    .streamReadConstraints(StreamReadConstraints.builder()
+                            .maxTokenCount(TOKENS_MAX)
+                            .build())
+                    .build())
             .enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
@@ -38,6 +48,11 @@ final class Json {
                 return object;
             }
             throw new InvalidInputException("The request must be a JSON object.");
+        } catch (StreamConstraintsException e) {
+            throw new InvalidInputException(
+                    "The request's JSON has over %d values, or one that is too long or too deep. Split the request."
+                            .formatted(TOKENS_MAX),
+                    e);
         } catch (IOException e) {
             throw new InvalidInputException("The request is not valid JSON. Send one object, in UTF-8.", e);
         }

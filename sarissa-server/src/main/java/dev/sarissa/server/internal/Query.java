@@ -31,8 +31,9 @@ record Query(Request request, Table table, Snapshot snapshot, Scan scan) {
     static Query of(Catalog catalog, Request request) {
         Table table = catalog.open(request.text("table"));
         if (!request.optionalText("table_id").orElse(id(table)).equals(id(table))) {
-            throw new NotFoundException("The table '%s' has been dropped and made anew. Plan the scan again."
-                    .formatted(request.text("table")));
+            throw new NotFoundException(
+                    "The ticket is another table's, or '%s' has been dropped and made anew. Plan the scan again."
+                            .formatted(request.text("table")));
         }
         Snapshot snapshot = snapshot(table, request);
         Scan scan = snapshot.scan();

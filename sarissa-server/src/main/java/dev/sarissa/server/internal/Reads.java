@@ -5,12 +5,16 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.job.RemoteTasks;
 import dev.sarissa.internal.job.TaskToken;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 
 /** The calls that return rows. */
 record Reads(Catalog catalog, BufferAllocator allocator) {
     private static final int TASKS_MAX = 1024;
+
+    /** A few bytes of a task can name many rows, and their set takes memory. */
+    private static final long TASK_ROWS_MAX = 1L << 32;
 
     void run(Request request, Download out) throws IOException {
         String operation = request.optionalText("op").orElse("scan");
@@ -51,6 +55,17 @@ record Reads(Catalog catalog, BufferAllocator allocator) {
             throw new InvalidInputException(
                     "A call takes 1 to %d tasks, but has %d.".formatted(TASKS_MAX, tasks.size()));
         }
-        return tasks.stream().map(TaskToken::parse).toList();
+        List<TaskToken> tokens = new ArrayList<>(tasks.size());
+        long rows = 0;
+        for (String task : tasks) {
+            TaskToken token = TaskToken.parse(task);
+            rows += token.rows().getLongCardinality();
+            if (rows > TASK_ROWS_MAX) {
+                throw new InvalidInputException(
+                        "The tasks of a call may have %d rows in all. Give fewer.".formatted(TASK_ROWS_MAX));
+            }
+            tokens.add(token);
+        }
+        return tokens;
     }
 }
