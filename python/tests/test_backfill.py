@@ -264,6 +264,20 @@ def test_rival_jobs_conflict_until_one_is_told_to_win(make_table):
     assert column(table, "n") == doubled(range(10))
 
 
+def test_a_series_that_has_been_sorted_is_not_put_on_the_wrong_rows(make_table):
+    class Index(list):
+        is_monotonic_increasing = False
+
+    class Series(list):
+        """What is used of a pandas series."""
+
+        iloc = None
+        index = Index([2, 0, 1])
+
+    with pytest.raises(sarissa.FunctionError, match="fragment 0.*sort_index"):
+        make_table(3).backfill(NUMBER, lambda batch: Series([4, 0, 2]), inputs=["id"])
+
+
 def test_a_job_by_hand(make_table):
     table = make_table(30)
     job = table.begin("j", NUMBER, inputs=["id"], description="v1")

@@ -3,6 +3,8 @@
 import datetime
 import decimal
 import pickle
+import time
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -129,6 +131,53 @@ def test_bad_rows_are_refused_and_change_nothing(make_table, rows, message):
     with pytest.raises(sarissa.InvalidInputError, match=message):
         table.append(rows)
     assert table.version == 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "message"),
+    [
+        (pa.list_(pa.string()), "abc", "Put each in a list"),
+        (pa.struct([("a", pa.string())]), {"a": "x", "b": "y"}, "the key 'b'"),
+        (pa.list_(pa.int64()), [decimal.Decimal("1.5")], "Round them"),
+    ],
+)
+def test_python_values_are_not_changed_to_fit(connection, kind, value, message):
+    table = connection.create_table(uuid.uuid4().hex, pa.schema([("x", kind)]))
+    with pytest.raises(sarissa.InvalidInputError, match=message):
+        table.append({"x": [value]})
+
+
+def test_a_struct_may_be_given_as_a_tuple(connection):
+    table = connection.create_table("tuples", pa.schema([("x", pa.struct([("a", pa.string()), ("b", pa.float64())]))]))
+    table.append({"x": [("y", 0.5)]})
+    assert table.scan().read_all().to_pylist() == [{"x": {"a": "y", "b": 0.5}}]
+
+
+@pytest.mark.parametrize(("call", "change"), [("_send", "append"), ("_act", "delete")])
+def test_a_change_whose_reply_is_lost_names_the_key_that_makes_a_repeat_safe(
+    server, make_table, monkeypatch, call, change
+):
+    table = sarissa.connect(server.uri, token=TOKEN, retry_for=0).table(make_table(3).name)
+    run, real = getattr(table, change), getattr(table._channel, call)
+    argument = pa.table({"id": [7]}) if change == "append" else "id = 1"
+
+    def lose_reply(*arguments):
+        real(*arguments)
+        raise sarissa.UnavailableError("Socket closed")
+
+    with monkeypatch.context() as patch, pytest.raises(sarissa.CommitUnknownError, match="key=") as raised:
+        patch.setattr(table._channel, call, lose_reply)
+        run(argument)
+
+    assert run(argument, key=raised.value.key) == sarissa.Commit(2, 1)
+    assert table.version == 2
+
+
+def test_batches_that_wait_for_a_slow_reader_keep_their_values(connection):
+    values = np.random.default_rng(1).integers(1 << 62, size=2_000_000)
+    reader = connection.create_table("slow", {"n": values}).scan()
+    time.sleep(0.2)
+    assert np.array_equal(reader.read_all()["n"].to_numpy(), values)
 
 
 def test_a_batch_above_the_message_limit_is_cut(make_table):

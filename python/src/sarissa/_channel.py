@@ -3,9 +3,11 @@
 import base64
 import contextlib
 import json
+import os
 import random
 import threading
 import time
+import weakref
 from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -13,8 +15,8 @@ from urllib.parse import urlsplit
 import pyarrow as pa
 import pyarrow.flight as flight
 
-from . import _batches
-from ._errors import BusyError, CommitUnknownError, InvalidInputError, UnavailableError, UnsupportedError, from_flight
+from . import _batches, _errors
+from ._errors import BusyError, CommitUnknownError, InvalidInputError, UnavailableError, UnsupportedError
 
 Request = dict[str, Any]
 T = TypeVar("T")
@@ -30,6 +32,29 @@ _GRPC_OPTIONS = [
     ("grpc.keepalive_timeout_ms", 60_000),
     ("grpc.http2.max_pings_without_data", 0),
 ]
+
+
+class _Forks:
+    """A forked child has gRPC's sockets and not its threads. Its calls would hang, and break the parent's."""
+
+    def __init__(self) -> None:
+        self.open: weakref.WeakSet[Channel] = weakref.WeakSet()
+        self._broken = False
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self._note)
+
+    def _note(self) -> None:
+        self._broken = self._broken or bool(self.open)
+
+    def check(self) -> None:
+        if self._broken:
+            raise InvalidInputError(
+                "This process was forked while a connection was open, which gRPC does not survive. "
+                'Start workers with the "spawn" or "forkserver" method, or connect only after the fork.'
+            )
+
+
+_forks = _Forks()
 
 
 def encode_schema(schema: pa.Schema) -> str:
@@ -82,10 +107,11 @@ class Channel:
         with self._lock:
             self._closed = True
             self._client = None
+            _forks.open.discard(self)
 
     def action(self, name: str, request: Request) -> Request:
         body = self._encode(request)
-        return self._retrying(lambda: self._act(name, body, self._options), _TRANSIENT)
+        return self._retrying(lambda: self._act(name, body, self._options), _TRANSIENT, request.get("key"))
 
     def _act(self, name: str, body: bytes, options: flight.FlightCallOptions) -> Request:
         with self._translated():
@@ -139,9 +165,8 @@ class Channel:
         """Sends rows. It is retried only if they are a list, and the request can be repeated safely."""
         descriptor = flight.FlightDescriptor.for_command(self._encode(request))
         transient = (BusyError,) if request["op"] == "create" else _TRANSIENT
-        return self._retrying(
-            lambda: self._send(descriptor, schema, batches), transient if isinstance(batches, list) else ()
-        )
+        repeated = transient if isinstance(batches, list) else ()
+        return self._retrying(lambda: self._send(descriptor, schema, batches), repeated, request.get("key"))
 
     def _send(self, descriptor: Any, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Request:
         client = self._connected()
@@ -178,6 +203,7 @@ class Channel:
         return body.encode()
 
     def _connected(self) -> flight.FlightClient:
+        _forks.check()
         with self._lock:
             if self._closed:
                 raise InvalidInputError("The connection is closed. Connect again.")
@@ -185,6 +211,7 @@ class Channel:
                 is_local = urlsplit(self.uri).hostname in ("127.0.0.1", "::1", "localhost")
                 options = _GRPC_OPTIONS + ([("grpc.enable_http_proxy", 0)] if is_local else [])
                 self._client = flight.connect(self.uri, tls_root_certs=self._tls_root_certs, generic_options=options)
+                _forks.open.add(self)
             return self._client
 
     @contextlib.contextmanager
@@ -192,17 +219,22 @@ class Channel:
         try:
             yield
         except (pa.ArrowException, OSError) as error:
-            raise from_flight(error, self.uri) from None
+            raise _errors.from_flight(error, self.uri) from None
 
-    def _retrying(self, call: Callable[[], T], transient: tuple[type[Exception], ...]) -> T:
+    def _retrying(self, call: Callable[[], T], transient: tuple[type[Exception], ...], key: str | None = None) -> T:
+        """If it gives up on a change that any try may have made, it says so, since a plain repeat would double it."""
         deadline = None
+        unsure = False
         pause = 0.05
         while True:
             try:
                 return call()
-            except transient:
+            except _errors.SarissaError as error:
+                unsure = unsure or _errors.may_have_committed(error)
                 deadline = deadline or time.monotonic() + self._retry_for
-                if time.monotonic() + pause > deadline:
+                if not isinstance(error, transient) or time.monotonic() + pause > deadline:
+                    if unsure and key is not None:
+                        raise _errors.commit_unknown(key, error) from error
                     raise
             time.sleep(pause * random.uniform(0.5, 1))
             pause = min(pause * 2, 1.0)

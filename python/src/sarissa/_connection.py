@@ -40,11 +40,14 @@ def connect(
         raise InvalidInputError("The address is empty. Give grpc://host:port, or a directory of tables.")
     if re.match(r"(grpc[+\w]*|https?)://", location):
         _check_address(location)
+        _check_certificates(location, tls_root_certs)
         token = os.environ.get("SARISSA_TOKEN") if token is None else token
         if token is not None and not re.fullmatch(r"[!-~]*", token):
             raise InvalidInputError("The token has a space or a character beyond ASCII. Strip it, and check it.")
         connection = Connection(Channel(location, token, tls_root_certs, retry_for), None)
     else:
+        if re.fullmatch(r"([\w.-]+|\[[\w:]+\]):\d+", location) and not os.path.isdir(location):
+            raise InvalidInputError(f"For a server, write grpc://{location}. For a new directory, write ./{location}.")
         is_uri = re.match(r"[A-Za-z][\w+.-]*://", location)
         server = LocalServer(location if is_uri else os.path.abspath(os.path.expanduser(location)))
         connection = Connection(Channel(server.uri, server.token, None, retry_for), server)
@@ -64,6 +67,15 @@ def _check_address(uri: str) -> None:
     except ValueError:
         pass
     raise InvalidInputError("A server's address must be grpc://host:port or grpc+tls://host:port.")
+
+
+def _check_certificates(uri: str, certificates: object) -> None:
+    if certificates is None:
+        return
+    if not uri.startswith("grpc+tls://"):
+        raise InvalidInputError(f"tls_root_certs is given, but {uri} has no TLS. Write grpc+tls://host:port.")
+    if not isinstance(certificates, bytes) or b"-----BEGIN" not in certificates:
+        raise InvalidInputError("tls_root_certs must be the bytes of a PEM file. Give Path(file).read_bytes().")
 
 
 class Connection:

@@ -40,7 +40,12 @@ class StorageError(SarissaError):
 
 
 class CommitUnknownError(StorageError):
-    """The store never said whether a commit landed. A repeat with the same key applies exactly once."""
+    """The store or the server never said whether a commit landed. A repeat with the same key applies exactly once.
+
+    `key` is that of an append or a delete, whether it was given or made.
+    """
+
+    key: str | None = None
 
 
 class CorruptTableError(StorageError):
@@ -85,4 +90,22 @@ def from_flight(error: Exception, uri: str) -> SarissaError:
         report, _ = json.JSONDecoder().raw_decode(text, start)
         return _KINDS.get(report["error"], SarissaError)(report["message"])
     reason = re.sub(r"^Flight returned .*? with message: |\. (gRPC client debug context|Detail): .*", "", text)
-    return UnavailableError(f"Cannot reach the server at {uri}: {reason}. Check the address, and that it is running.")
+    tls = "that tls_root_certs has its authority" if uri.startswith("grpc+tls") else "that it does not need grpc+tls://"
+    return UnavailableError(
+        f"Cannot reach the server at {uri}: {reason}. Check the address, that it is running, and {tls}."
+    )
+
+
+def may_have_committed(error: Exception) -> bool:
+    """Whether a call that ended so may have made its change."""
+    if type(error) is UnavailableError:
+        return "failed to connect to all addresses" not in str(error)
+    return isinstance(error, CommitUnknownError)
+
+
+def commit_unknown(key: str, cause: Exception) -> CommitUnknownError:
+    error = CommitUnknownError(
+        f"The change may have been committed. Repeat it with key={key!r}, and it applies only once. The cause: {cause}"
+    )
+    error.key = key
+    return error

@@ -7,11 +7,13 @@ import shutil
 import subprocess
 import tempfile
 import threading
+import time
 from urllib.parse import urlsplit
 
 from ._errors import InvalidInputError, SarissaError, UnavailableError
 
-_RESTARTS_MAX = 5
+_EARLY_DEATHS_MAX = 5
+_EARLY_SECONDS = 60
 _STOP_SECONDS = 30
 _LOG_BYTES_SHOWN = 4000
 _BAD_INPUT_STATUS = 2
@@ -65,10 +67,13 @@ class LocalServer:
         raise UnavailableError(f"The server ended with status {process.returncode} as it started: {reason}")
 
     def _supervise(self) -> None:
-        for _ in range(_RESTARTS_MAX):
+        early_deaths = 0
+        while True:
+            started = time.monotonic()
             self._process.wait()
+            early_deaths = early_deaths + 1 if time.monotonic() - started < _EARLY_SECONDS else 0
             with self._lock:
-                if self._stopped:
+                if self._stopped or early_deaths > _EARLY_DEATHS_MAX:
                     return
                 _end(self._process)
                 try:

@@ -133,9 +133,9 @@ class Table:
         reply = self._channel.put({**request, "key": _key(key)}, *_rows.source(data, lambda: self.schema))
         return Commit(reply["version"], reply["rows"])
 
-    def delete(self, where: str) -> Commit:
-        """Deletes the rows that match an SQL predicate."""
-        reply = self._action("delete", where=where, key=_key(None))
+    def delete(self, where: str, *, key: str | None = None) -> Commit:
+        """Deletes the rows that match an SQL predicate. A repeat with the same `key` changes nothing."""
+        reply = self._action("delete", where=where, key=_key(key))
         return Commit(reply["version"], reply["rows"])
 
     def compact(self, *, target_rows: int | None = None, max_source_fragments: int | None = None) -> CompactionResult:

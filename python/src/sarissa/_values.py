@@ -17,7 +17,16 @@ def to_columns(result: Any, types: Types, rows: int) -> list[pa.Array]:
     columns = _by_name(result, types)
     if columns.keys() != types.keys():
         raise WrongValues(f"the columns {list(columns)}, but the job writes {list(types)}")
+    for name in types:
+        _check_order(name, columns[name])
     return [to_array(name, columns[name], kind, rows) for name, kind in types.items()]
+
+
+def _check_order(name: str, values: Any) -> None:
+    """Values go by position, whereas pandas would put those of a sorted or grouped series back on their rows."""
+    if hasattr(values, "iloc") and not values.index.is_monotonic_increasing:
+        if set(values.index) == set(range(len(values))):
+            raise WrongValues(f"a series for '{name}' whose rows are out of order. Call sort_index() on it")
 
 
 def _by_name(result: Any, types: Types) -> Mapping[str, Any]:
@@ -67,10 +76,15 @@ def _array(values: Any, wanted: pa.DataType | None) -> pa.Array:
         return pa.FixedSizeListArray.from_arrays(pa.array(values.reshape(-1)), values.shape[1])
     if getattr(values, "dtype", object) != object:  # noqa: E721 (NumPy's types compare equal to Python's)
         return pa.array(values)
-    # Python's objects have no width, so they take the column's. pyarrow would cut a float to an integer unseen.
+    # Python's objects have no width, so they take the column's.
     values = values if hasattr(values, "__len__") else list(values)
-    if wanted is not None and _has_integers(wanted) and _truncates(pa.infer_type(values, from_pandas=True), wanted):
-        raise WrongValues(f"floats for a column of {wanted}. Round them")
+    if wanted is not None and (pa.types.is_integer(wanted) or wanted.num_fields):
+        try:
+            _check_fit(pa.infer_type(values, from_pandas=True), wanted)
+        except pa.ArrowException:
+            # Tuples of mixed types have no type of their own, and could hide a float.
+            if _has_integers(wanted):
+                raise
     return pa.array(values, wanted)
 
 
@@ -103,13 +117,20 @@ def _has_integers(kind: pa.DataType) -> bool:
     return pa.types.is_integer(kind) or any(_has_integers(kind.field(i).type) for i in range(kind.num_fields))
 
 
-def _truncates(given: pa.DataType, wanted: pa.DataType) -> bool:
+def _check_fit(given: pa.DataType, wanted: pa.DataType) -> None:
+    """Refuses the Python values that pyarrow would cut, drop or take apart unseen."""
     if _is_list(given) and _is_list(wanted):
-        return _truncates(given.value_type, wanted.value_type)
-    if pa.types.is_struct(given) and pa.types.is_struct(wanted):
-        types = {field.name: field.type for field in given}
-        return any(_truncates(types[field.name], field.type) for field in wanted if field.name in types)
-    return bool(pa.types.is_floating(given) and pa.types.is_integer(wanted))
+        _check_fit(given.value_type, wanted.value_type)
+    elif pa.types.is_struct(given) and pa.types.is_struct(wanted):
+        types = {field.name: field.type for field in wanted}
+        for field in given:
+            if field.name not in types:
+                raise WrongValues(f"the key '{field.name}', which {wanted} lacks")
+            _check_fit(field.type, types[field.name])
+    elif pa.types.is_integer(wanted) and (pa.types.is_floating(given) or pa.types.is_decimal(given)):
+        raise WrongValues(f"floats or decimals for values of {wanted}. Round them")
+    elif _is_list(wanted) and pa.types.is_string(given):
+        raise WrongValues(f"strings for values of {wanted}. Put each in a list")
 
 
 def _same_values(given: pa.DataType, wanted: pa.DataType) -> bool:
