@@ -148,7 +148,7 @@ public interface Table {
     /**
      * Commits an {@link #editor}'s deletions and assignments together with new rows. It conflicts if a cell that was
      * read or assigned has since changed in an edited row. New rows may stand for deleted ones, so an edit that adds
-     * rows also conflicts if another change has deleted a row that it deletes.
+     * rows also conflicts if another change has deleted a row that it deletes, or written a new column in it.
      *
      * @param inputs the columns that chose the rows or fed the new values
      */

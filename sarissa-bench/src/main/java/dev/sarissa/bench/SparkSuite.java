@@ -63,7 +63,8 @@ final class SparkSuite {
                         .sarissa(
                                 "%s for %s splits".formatted(Text.seconds(figures.get(0)), Text.number(figures.get(2))))
                         .target("≤ 5 s in a 1 GiB driver", figures.get(0) <= 5),
-                new Line("the same for `id = x` on sorted data, Spark's own planning included")
+                new Line(
+                                "the same for `id = x` on sorted data, pruned by fragments' bounds (the driver reads no zone map), Spark's own planning included")
                         .sarissa(Text.seconds(figures.get(1)))
                         .ratio(Text.times(ratio) + " as fast")
                         .target("≥ 20× as fast", ratio >= 20));

@@ -3,6 +3,7 @@ package dev.sarissa.spark;
 import static dev.sarissa.spark.SparkFixture.SPARK;
 import static dev.sarissa.spark.SparkFixture.assertRefused;
 import static dev.sarissa.spark.SparkFixture.call;
+import static dev.sarissa.spark.SparkFixture.callIn;
 import static dev.sarissa.spark.SparkFixture.numbers;
 import static dev.sarissa.spark.SparkFixture.path;
 import static dev.sarissa.spark.SparkFixture.rows;
@@ -12,6 +13,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sarissa.CompactionOptions;
 import dev.sarissa.Job;
 import dev.sarissa.Table;
+import dev.sarissa.spark.internal.session.Settings;
+import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -22,6 +25,7 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
@@ -39,7 +43,11 @@ class BackfillTest {
     private static void registerTwice(long failAt) {
         COMPUTED.clear();
         FAIL_AT.set(failAt);
-        UDF1<Long, Long> twice = id -> {
+        SPARK.udf().register("twice", twice(), DataTypes.LongType);
+    }
+
+    private static UDF1<Long, Long> twice() {
+        return id -> {
             if (id == FAIL_AT.get()) {
                 throw new IllegalStateException("The model is down");
             }
@@ -49,11 +57,10 @@ class BackfillTest {
             }
             return 2 * id;
         };
-        SPARK.udf().register("twice", twice, DataTypes.LongType);
     }
 
     @Test
-    void resumesAfterAFailureAndACompactionWithoutRecomputing() {
+    void resumesInAnotherSessionAfterAFailureAndACompactionWithoutRecomputing() {
         Table table = numbers("t", 12, 4);
         registerTwice(6);
         String arguments = "column => 'y', expression => 'twice(id)'";
@@ -65,10 +72,43 @@ class BackfillTest {
         table.compaction(CompactionOptions.defaults()).run();
         sql("INSERT INTO t VALUES (12, 120)");
         FAIL_AT.set(-1);
-        Row result = call("backfill", "t", arguments);
+        SparkSession second = SPARK.newSession();
+        second.conf().set(Settings.PREFIX + "cache-bytes", "1m"); // Other settings make a session that knows nothing.
+        second.udf().register("twice", twice(), DataTypes.LongType);
+        Row result = callIn(second, "backfill", "t", arguments);
         assertThat(result.mkString(",")).matches("y-\\w{8},7,12,5,true");
         assertThat(sql("SELECT count(*) FROM t WHERE y = 2 * id")).containsExactly("12");
         assertThat(call("backfill", "t", arguments).<Long>getAs("staged_rows")).isZero();
+    }
+
+    @Test
+    void fillsTheColumnsThatAnInsertOmitted() {
+        numbers("t", 1, 1);
+        sql("INSERT INTO t (id) VALUES (1)");
+        sql("INSERT INTO t WITH ('omit_columns' = 'x') (id) VALUES (2)");
+        assertRefused("INSERT INTO t WITH ('omit_columns' = 'x') VALUES (3, 3)", "have values for 'x'");
+        assertRefused("INSERT INTO t WITH ('omit_columns' = 'xx') VALUES (3, NULL)", "'xx'");
+        call("backfill", "t", "column => 'x', expression => '-id'");
+        assertThat(sql("SELECT * FROM t")).containsExactly("0,0", "1,null", "2,-2");
+    }
+
+    @Test
+    void refusesTwoValuesForOneRow() {
+        Table table = numbers("t", 2, 2);
+        Dataset<Row> values = SPARK.sql("SELECT _rowaddr, explode(array(id, x)) AS y FROM t");
+        assertRefused(() -> Backfill.of(SPARK.table("t")).named("job").from(values), "more than one row");
+        assertThat(table.latest().version()).isEqualTo(1);
+    }
+
+    @Test
+    void valuesStagedBeforeAReplacementNeverReachTheNewRows() {
+        Table table = numbers("t", 4, 2);
+        call("backfill", "t", "column => 'y', expression => 'x + 1', job => 'old', publish => false");
+        sql("REPLACE TABLE t AS SELECT id, -id AS x FROM range(0, 2, 1, 1)");
+        assertRefused(() -> call("publish", "t", "jobs => array('old')"), "'old'");
+        table.cleanup(Duration.ZERO);
+        assertThat(sql("SELECT * FROM t")).containsExactly("0,0", "1,-1");
+        assertThat(table.verify().problems()).isEmpty();
     }
 
     @Test

@@ -112,6 +112,13 @@ class RowChangeTest {
         meanwhile(() -> table("t").delete("id = 2"));
         assertRefused("UPDATE t SET part = meanwhile(id) WHERE id = 2", "were deleted after version 2");
         assertThat(sql("SELECT id FROM t")).containsExactly("0", "1", "3");
+
+        meanwhile(() -> {
+            Table table = table("t");
+            table.addColumn(Longs.schema("x").findField("x"));
+            table.update(table.latest().scan().where("id = 3"), List.of("x"), input -> seven(input.getRowCount()));
+        });
+        assertRefused("UPDATE t SET part = meanwhile(id) WHERE id = 3", "has since written 'x'");
     }
 
     @Test

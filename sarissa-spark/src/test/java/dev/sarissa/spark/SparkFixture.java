@@ -137,7 +137,11 @@ final class SparkFixture implements BeforeEachCallback, AfterEachCallback {
     }
 
     static Row call(String procedure, String table, String arguments) {
-        return SPARK.sql("CALL lake.system.%s(table => '%s'%s)"
+        return callIn(SPARK, procedure, table, arguments);
+    }
+
+    static Row callIn(SparkSession spark, String procedure, String table, String arguments) {
+        return spark.sql("CALL lake.system.%s(table => '%s'%s)"
                         .formatted(procedure, name(table), arguments.isEmpty() ? "" : ", " + arguments))
                 .first();
     }

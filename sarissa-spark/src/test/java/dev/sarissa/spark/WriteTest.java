@@ -10,18 +10,29 @@ import static dev.sarissa.spark.SparkFixture.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sarissa.Table;
+import dev.sarissa.spark.internal.read.Source;
+import dev.sarissa.spark.internal.table.SarissaTable;
 import dev.sarissa.testing.Longs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.stream.LongStream;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.connector.write.BatchWrite;
+import org.apache.spark.sql.connector.write.DataWriter;
+import org.apache.spark.sql.connector.write.DataWriterFactory;
+import org.apache.spark.sql.connector.write.LogicalWriteInfoImpl;
+import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.streaming.Trigger;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -93,6 +104,63 @@ class WriteTest {
         assertRefused(
                 () -> SPARK.table("t").writeTo("t").overwrite(functions.expr("id % 2 = 0")),
                 "Cannot overwrite the rows");
+
+        SPARK.conf().set("spark.sql.sources.partitionOverwriteMode", "dynamic");
+        try {
+            assertRefused(
+                    () -> SPARK.table("t")
+                            .limit(1)
+                            .write()
+                            .format("sarissa")
+                            .mode("overwrite")
+                            .save(path("t")),
+                    "no dynamic partition overwrite");
+        } finally {
+            SPARK.conf().unset("spark.sql.sources.partitionOverwriteMode");
+        }
+    }
+
+    /** Local mode never speculates, so this plays Spark's part: both attempts finish, and the driver hears of one. */
+    @Test
+    void twoAttemptsThatBothFinishAddTheirRowsOnce() throws IOException {
+        Table table = numbers("t", 0, 1);
+        Source source = Source.of(SparkFixture.SETTINGS, table, table.latest());
+        BatchWrite write = new SarissaTable("t", source)
+                .newWriteBuilder(new LogicalWriteInfoImpl(
+                        "query", source.schema(), CaseInsensitiveStringMap.empty(), Optional.empty(), Optional.empty()))
+                .build()
+                .toBatch();
+        DataWriterFactory writers = write.createBatchWriterFactory(() -> 1);
+        try (DataWriter<InternalRow> slow = writers.createWriter(0, 1);
+                DataWriter<InternalRow> fast = writers.createWriter(0, 2)) {
+            slow.write(new GenericInternalRow(new Object[] {1L, 10L}));
+            fast.write(new GenericInternalRow(new Object[] {1L, 11L}));
+            WriterCommitMessage chosen = fast.commit();
+            slow.commit();
+            write.commit(new WriterCommitMessage[] {chosen});
+            slow.abort();
+            fast.abort();
+        }
+        assertThat(sql("SELECT * FROM t")).containsExactly("1,11");
+        assertThat(table.verify().problems()).isEmpty();
+    }
+
+    /** The fixture finds the leaks. */
+    @Test
+    void interruptedTasksFreeTheirMemory() {
+        Table table = numbers("t", 20_000, 1000);
+        UDF1<Long, Long> interrupt = id -> {
+            if (id % 10_000 == 2500) {
+                Thread.currentThread().interrupt();
+                throw new InterruptedException("The task was killed");
+            }
+            return -id;
+        };
+        SPARK.udf().register("interrupt", interrupt, DataTypes.LongType);
+        assertRefused("INSERT INTO t WITH ('write_buffer_bytes' = '4k') SELECT id, interrupt(id) FROM t", "was killed");
+        assertRefused("UPDATE t SET x = interrupt(id)", "was killed");
+        assertRefused("CALL lake.system.backfill('%s', 'y', 'interrupt(id)')".formatted(path("t")), "was killed");
+        assertThat(table.latest().version()).isEqualTo(1);
     }
 
     @Test

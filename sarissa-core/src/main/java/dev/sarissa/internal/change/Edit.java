@@ -34,12 +34,14 @@ import org.roaringbitmap.RoaringBitmap;
 /**
  * Deletions, assignments and new rows from many workers, as one change.
  *
+ * @param nextFieldId the first id of the columns that were added after the read
  * @param inputs the columns that chose the rows or fed the new values
  * @param updates one for each column that is assigned
  */
 public record Edit(
         Basis basis,
         long startMillis,
+        int nextFieldId,
         List<Column> inputs,
         List<Entry<RowSet>> deleted,
         List<Entry<RowSet>> updated,
@@ -80,6 +82,7 @@ public record Edit(
         return new Edit(
                 basis,
                 startMillis,
+                read.header().nextFieldId(),
                 inputs.stream().map(read.schema().withRowColumns()::require).toList(),
                 checked(read, shares.stream().flatMap(share -> share.deleted().stream())),
                 checked(read, shares.stream().flatMap(share -> share.updated().stream())),
@@ -128,8 +131,15 @@ public record Edit(
         for (Entry<RowSet> rows : updated) {
             effect = effect.plus(new Effect(liveRows(draft, follower, rows), 1));
         }
+        if (inserted.count() > 0) {
+            // A new row that stands for a deleted one lacks the columns that were added meanwhile.
+            draft.schema().columns().stream()
+                    .filter(column -> column.id() >= nextFieldId)
+                    .forEach(used::add);
+        }
+        RowFollower replaced = new RowFollower(draft, operation(), basis, used);
         for (Entry<RowSet> rows : deleted) {
-            if (liveRows(draft, follower, rows) < rows.value().count() && inserted.count() > 0) {
+            if (liveRows(draft, replaced, rows) < rows.value().count() && inserted.count() > 0) {
                 throw new ConflictException(
                         "The %s replaces rows of fragment %d that were deleted after version %d. Nothing was changed; run it again on the latest version."
                                 .formatted(operation().label(), rows.key(), basis.version()));

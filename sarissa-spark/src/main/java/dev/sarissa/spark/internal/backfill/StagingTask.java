@@ -35,11 +35,18 @@ record StagingTask(Settings settings, Broadcast<JobStager> stager, TableSchema o
             long count = 0;
             long fragmentId = -1;
             long due = 0;
+            long previous = -1;
             for (InternalRow row = next(rows, stage); row != null; row = next(rows, stage)) {
                 if (row.isNullAt(0)) {
                     throw new InvalidInputException("A row has no _rowaddr. Filter out the rows that the table lacks.");
                 }
                 long address = row.getLong(0);
+                if (address == previous && count > 0) {
+                    throw new InvalidInputException(
+                            "The query has more than one row for the _rowaddr %d. Keep one for each."
+                                    .formatted(address));
+                }
+                previous = address;
                 if (Fragment.idOf(address) != fragmentId || System.nanoTime() - due > 0) {
                     stage.run();
                     fragmentId = Fragment.idOf(address);

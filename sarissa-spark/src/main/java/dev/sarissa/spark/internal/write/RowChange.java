@@ -122,7 +122,7 @@ public final class RowChange implements SupportsDelta {
                     RowWriter.of(read.table(), read.source().content().header(), options.fragments());
             return new EditWriters(
                     source.table().editor(source.snapshot()),
-                    RowWriters.of(source.settings(), writer, rows, options.bufferBytes()),
+                    RowWriters.of(source.settings(), writer, rows, options),
                     source.clusterColumns(),
                     source.schema().size()
                             < source.snapshot().schema().getFields().size());

@@ -11,6 +11,10 @@ import dev.sarissa.spark.internal.types.RowBuffer;
 import dev.sarissa.spark.internal.types.SparkTypes;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.write.DataWriter;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
@@ -23,12 +27,13 @@ import org.apache.spark.sql.types.StructType;
  * Makes each task's writer of new rows.
  *
  * @param columns the table's columns, in the order in which Spark's rows have them
+ * @param omitted those that are left unwritten
  */
-record RowWriters(Settings settings, FragmentWriter writer, TableSchema columns, long bufferBytes)
+record RowWriters(Settings settings, FragmentWriter writer, TableSchema columns, List<String> omitted, long bufferBytes)
         implements DataWriterFactory, StreamingDataWriterFactory {
 
     /** A table's schema can have changed since Spark resolved the query, so the types are checked again. */
-    static RowWriters of(Settings settings, FragmentWriter writer, StructType rows, long bufferBytes) {
+    static RowWriters of(Settings settings, FragmentWriter writer, StructType rows, WriteSettings options) {
         TableSchema table = ((RowWriter) writer).schema();
         List<Column> columns = new ArrayList<>();
         for (StructField field : rows.fields()) {
@@ -40,7 +45,8 @@ record RowWriters(Settings settings, FragmentWriter writer, TableSchema columns,
             }
             columns.add(column);
         }
-        return new RowWriters(settings, writer, new TableSchema(columns), bufferBytes);
+        options.omitted().forEach(table::require);
+        return new RowWriters(settings, writer, new TableSchema(columns), options.omitted(), options.bufferBytes());
     }
 
     @Override
@@ -56,13 +62,18 @@ record RowWriters(Settings settings, FragmentWriter writer, TableSchema columns,
     /** Writes one attempt's rows, to files whose names no other attempt has. */
     static final class Task implements DataWriter<InternalRow> {
         private final long bufferBytes;
+        private final List<String> omitted;
         private final RowBuffer buffer;
         private final FragmentWriter.Sink sink;
 
         private Task(RowWriters factory, Session session) {
             bufferBytes = factory.bufferBytes;
             buffer = new RowBuffer(factory.columns.fields(), 0, session.allocator());
-            sink = factory.writer.open(session, factory.columns.arrow());
+            omitted = factory.omitted;
+            List<Field> written = factory.columns.fields().stream()
+                    .filter(field -> !omitted.contains(field.getName()))
+                    .toList();
+            sink = factory.writer.open(session, new Schema(written));
         }
 
         @Override
@@ -74,7 +85,24 @@ record RowWriters(Settings settings, FragmentWriter writer, TableSchema columns,
         }
 
         private void flush() {
-            buffer.drain((addresses, batch) -> sink.write(batch));
+            buffer.drain((addresses, batch) -> sink.write(withoutOmitted(batch)));
+        }
+
+        private VectorSchemaRoot withoutOmitted(VectorSchemaRoot batch) {
+            List<Field> fields = new ArrayList<>();
+            List<FieldVector> vectors = new ArrayList<>();
+            for (int i = 0; i < batch.getFieldVectors().size(); i++) {
+                Field field = batch.getSchema().getFields().get(i);
+                if (!omitted.contains(field.getName())) {
+                    fields.add(field);
+                    vectors.add(batch.getVector(i));
+                } else if (batch.getVector(i).getNullCount() < batch.getRowCount()) {
+                    throw new InvalidInputException(
+                            "The rows have values for '%s'. Take it out of omit_columns, or make them null."
+                                    .formatted(field.getName()));
+                }
+            }
+            return new VectorSchemaRoot(fields, vectors, batch.getRowCount());
         }
 
         @Override

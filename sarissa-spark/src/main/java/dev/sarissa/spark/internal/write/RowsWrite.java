@@ -38,7 +38,7 @@ public final class RowsWrite implements Arrangement.Required {
     }
 
     private RowWriters writers() {
-        return RowWriters.of(settings, destination.writer(options.fragments()), info.schema(), options.bufferBytes());
+        return RowWriters.of(settings, destination.writer(options.fragments()), info.schema(), options);
     }
 
     @Override

@@ -10,9 +10,12 @@ import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.SupportsOverwriteV2;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.spark.sql.internal.SQLConf;
 
 /** Learns from Spark whether a write appends, or which rows it replaces. */
 public final class WriteModes implements SupportsOverwriteV2 {
+    private static final String OVERWRITE_MODE = "spark.sql.sources.partitionOverwriteMode";
+
     private final Source source;
     private final LogicalWriteInfo info;
     private final WriteSettings options;
@@ -27,6 +30,14 @@ public final class WriteModes implements SupportsOverwriteV2 {
 
     @Override
     public WriteBuilder truncate() {
+        // Spark refuses this for a name, but for a path it ignores the setting and asks to replace every row.
+        if (info.options().containsKey("path")
+                && !source.clusterColumns().isEmpty()
+                && SQLConf.get().getConfString(OVERWRITE_MODE, "static").equalsIgnoreCase("dynamic")) {
+            throw new InvalidInputException(
+                    "There is no dynamic partition overwrite. Use writeTo(table).overwrite(condition), or set %s to static to replace all rows."
+                            .formatted(OVERWRITE_MODE));
+        }
         destination = new Destination.Whole(source.table(), true);
         return this;
     }
