@@ -90,9 +90,7 @@ class ClusterIT {
         Process driver = builder.start();
         try {
             boolean ended = driver.waitFor(8, TimeUnit.MINUTES);
-            assertThat(ended && driver.exitValue() == 0)
-                    .as(this::logs)
-                    .isTrue();
+            assertThat(ended && driver.exitValue() == 0).as(this::logs).isTrue();
         } finally {
             driver.descendants().forEach(ProcessHandle::destroyForcibly);
             driver.destroyForcibly();
