@@ -22,11 +22,8 @@ import java.util.List;
 final class Interchange {
     static final Suite SUITE = new Suite(
             "interchange",
-            4L << 30,
-            List.of(
-                    new Suite.Row("import", Interchange::importing),
-                    new Suite.Row("export", Interchange::exporting),
-                    new Suite.Row("load", Loading::run)));
+            1L << 30,
+            List.of(new Suite.Row("import", Interchange::importing), new Suite.Row("export", Interchange::exporting)));
 
     private static final int HEAP_MIB = 512;
 

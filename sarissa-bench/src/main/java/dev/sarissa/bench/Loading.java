@@ -7,6 +7,7 @@ import dev.sarissa.bench.harness.Disk;
 import dev.sarissa.bench.harness.Line;
 import dev.sarissa.bench.harness.Machine;
 import dev.sarissa.bench.harness.Stopwatch;
+import dev.sarissa.bench.harness.Suite;
 import dev.sarissa.bench.harness.Text;
 import java.io.BufferedWriter;
 import java.io.IOException;
@@ -24,6 +25,8 @@ import java.util.concurrent.TimeUnit;
 
 /** The memory that {@code sarissa create} takes for a file, and for one of ten times the size. */
 final class Loading {
+    static final Suite SUITE = new Suite("files", 4L << 30, List.of(new Suite.Row("load", Loading::run)));
+
     private static final List<String> FORMATS = List.of("csv", "jsonl", "parquet", "arrow");
 
     private Loading() {}
@@ -35,7 +38,7 @@ final class Loading {
         }
     }
 
-    static List<Line> run(Bench bench) {
+    private static List<Line> run(Bench bench) {
         int rows = bench.scaled(1_000_000, 100);
         sarissa("--version");
         Map<String, Run> small = loadEachFormat(bench, rows);

@@ -39,6 +39,7 @@ public final class Main implements Callable<Integer> {
             Reads.SUITE,
             Shapes.SUITE,
             Interchange.SUITE,
+            Loading.SUITE,
             DistantWriters.SUITE,
             SparkSuite.SUITE,
             ServerSuite.SUITE);

@@ -337,4 +337,18 @@ class RegressionTest {
                 },
                 refill);
     }
+
+    @Test
+    void verifyDoesNotBlameTheTableForAVersionThatLostItsTag() {
+        append(1);
+        table.tag("old", 2);
+        cleanUpLater(table);
+        String path = ((EngineTable) table).context().storage().layout().root(2);
+
+        assertThatThrownBy(() -> race(Faults.Operation.READ, path, Table::verify, () -> {
+                    table.deleteTag("old");
+                    store.delete(List.of(path)); // As a cleanup does that has committed, and lists the tags only now.
+                }))
+                .isInstanceOf(ConflictException.class);
+    }
 }

@@ -144,7 +144,7 @@ public final class Cleanup {
 
     /** Returns the keys of the jobs whose records must stay: those that are still defined, and their lenders. */
     private Set<Long> removeEndedJobs(Retained retained, Retention retention, List<String> stagingDirectories) {
-        Set<ObjectId> open = retained.openJobs().stream().map(JobDefinition::id).collect(Collectors.toSet());
+        Set<ObjectId> open = retained.openJobIds();
         stagingDirectories.stream()
                 .flatMap(name -> ObjectId.parse(name.replace("/", "")).stream())
                 .filter(id -> !open.contains(id))

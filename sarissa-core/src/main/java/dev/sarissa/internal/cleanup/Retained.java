@@ -9,10 +9,12 @@ import dev.sarissa.internal.job.JobCatalog;
 import dev.sarissa.internal.job.JobDefinition;
 import dev.sarissa.internal.job.Pin;
 import dev.sarissa.internal.job.StagingArea;
+import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.table.TableContext;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
@@ -58,6 +60,18 @@ record Retained(
         return LongStream.concat(
                 pinned.stream().mapToLong(Long::longValue),
                 LongStream.rangeClosed(floor, latest.root().version()));
+    }
+
+    /** Whether a cleanup may since have deleted some of this: a new one, or a running one that found a pin gone. */
+    boolean mayHaveLostFiles(Retained now) {
+        long cleanups = now.latest.root().retention().cleanups();
+        return cleanups != latest.root().retention().cleanups()
+                || (cleanups > 0
+                        && !(now.pinned.containsAll(pinned) && now.openJobIds().containsAll(openJobIds())));
+    }
+
+    Set<ObjectId> openJobIds() {
+        return openJobs.stream().map(JobDefinition::id).collect(Collectors.toSet());
     }
 
     boolean isTagged(long version) {

@@ -41,9 +41,7 @@ public final class Verification {
                             reachability.visitStaged(job, retained.latest().header()));
             checkDataFiles();
             versions = retained.versions().count();
-            if (!problems.isEmpty()
-                    && table.log().latest().retention().cleanups()
-                            != retained.latest().root().retention().cleanups()) {
+            if (!problems.isEmpty() && retained.mayHaveLostFiles(Retained.find(table, floor -> floor))) {
                 throw new ConflictException("A cleanup removed versions while they were verified. Verify again.");
             }
         } catch (CorruptTableException e) {
