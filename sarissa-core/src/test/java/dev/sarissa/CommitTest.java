@@ -279,7 +279,7 @@ class CommitTest {
                         LongStream.rangeClosed(1_000_000, 1_000_500))
                 .forEach(version -> fixture.store.put(
                         storage.layout().root(version),
-                        storage.seal(new Root(version, 0, List.of(), first.features(), first.state()))));
+                        storage.seal(new Root(version, 0, 0, List.of(), first.features(), first.state()))));
         fixture.store.put(storage.layout().root(3), new byte[0]);
 
         Session session = fixture.session();
@@ -295,7 +295,7 @@ class CommitTest {
         State state = context.log().latest().state();
         fixture.store.put(
                 storage.layout().root(2),
-                storage.seal(new Root(2, 0, List.of(), new Features(List.of(), List.of("wormholes")), state)));
+                storage.seal(new Root(2, 0, 0, List.of(), new Features(List.of(), List.of("wormholes")), state)));
         Table table = fixture.open();
         assertThat(table.latest().rowCount()).isEqualTo(4);
         for (Runnable write : List.<Runnable>of(() -> table.dropColumn("x"), () -> table.cleanup(Duration.ZERO))) {
@@ -305,7 +305,7 @@ class CommitTest {
         }
         fixture.store.put(
                 storage.layout().root(3),
-                storage.seal(new Root(3, 0, List.of(), new Features(List.of("time travel"), List.of()), state)));
+                storage.seal(new Root(3, 0, 0, List.of(), new Features(List.of("time travel"), List.of()), state)));
         assertThatThrownBy(table::latest)
                 .isInstanceOf(UnsupportedFeatureException.class)
                 .hasMessageContaining("time travel");

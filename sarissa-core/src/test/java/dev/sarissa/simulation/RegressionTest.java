@@ -18,6 +18,8 @@ import dev.sarissa.TableOptions;
 import dev.sarissa.Version;
 import dev.sarissa.internal.engine.Engine;
 import dev.sarissa.internal.engine.EngineTable;
+import dev.sarissa.internal.format.Root;
+import dev.sarissa.internal.format.TableStorage;
 import dev.sarissa.internal.runtime.SystemEnvironment;
 import dev.sarissa.internal.store.Faults;
 import dev.sarissa.internal.store.FaultyStore;
@@ -350,5 +352,26 @@ class RegressionTest {
                     store.delete(List.of(path)); // As a cleanup does that has committed, and lists the tags only now.
                 }))
                 .isInstanceOf(ConflictException.class);
+    }
+
+    @Test
+    void aLatePinDoesNotKeepARootThatWasNeverCommitted() {
+        append(1);
+        table.job("copy").reads("id").writes("y").begin();
+        TableStorage storage = ((EngineTable) table).context().storage();
+        String path = storage.layout().root(2);
+        Root first = storage.findRoot(1).orElseThrow();
+        append(2);
+        cleanUpLater(table);
+        // As if cleanup had not seen the job, and a stalled writer had then stored an empty table as version 2.
+        store.put(
+                path,
+                storage.seal(
+                        new Root(2, first.nonce(), first.timeMillis(), List.of(), first.features(), first.state())));
+
+        Job job = table.openJob("copy");
+        job.run(copyTo("y"));
+        table.publish(job);
+        assertThat(column("y")).containsExactly(1L, 2L);
     }
 }

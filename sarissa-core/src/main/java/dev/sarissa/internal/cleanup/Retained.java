@@ -2,8 +2,10 @@ package dev.sarissa.internal.cleanup;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sarissa.CorruptTableException;
 import dev.sarissa.internal.format.JobRecord;
 import dev.sarissa.internal.format.RootContent;
+import dev.sarissa.internal.format.RootId;
 import dev.sarissa.internal.format.Tag;
 import dev.sarissa.internal.job.JobCatalog;
 import dev.sarissa.internal.job.JobDefinition;
@@ -47,13 +49,25 @@ record Retained(
         long floor = floorFor.applyAsLong(latest.root().retention().floor());
         Stream<Long> jobVersions = open.stream()
                 .map(job -> requireNonNull(pins.get(job.key())))
-                .flatMap(pin -> Stream.of(pin.scope(), pin.read()));
+                .flatMap(pin -> Stream.of(pin.scopeRoot(), pin.readRoot()))
+                .distinct()
+                .filter(id -> id.version() < floor && mayBeStored(table, id))
+                .map(RootId::version);
         List<Long> pinned = Stream.concat(Tag.all(latest.root().state().tags()).map(Tag::version), jobVersions)
                 .filter(version -> version < floor)
                 .distinct()
                 .sorted()
                 .toList();
         return new Retained(latest, floor, pinned, open, requireNonNull(byOpen.get(false)));
+    }
+
+    /** A root that cannot be read is kept, and is reported when it is visited. */
+    private static boolean mayBeStored(TableContext table, RootId id) {
+        try {
+            return table.storage().findRoot(id).isPresent();
+        } catch (CorruptTableException e) {
+            return true;
+        }
     }
 
     LongStream versions() {

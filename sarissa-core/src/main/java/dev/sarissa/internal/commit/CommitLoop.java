@@ -155,7 +155,12 @@ final class CommitLoop {
                             new Binding(binding.address(), binding.location(), version, environment.randomLong())));
         }
         return new Root(
-                version, timeMillis, List.copyOf(changes), base.features().withCoordinator(binding != null), state);
+                version,
+                environment.randomLong() >>> Byte.SIZE,
+                timeMillis,
+                List.copyOf(changes),
+                base.features().withCoordinator(binding != null),
+                state);
     }
 
     /**

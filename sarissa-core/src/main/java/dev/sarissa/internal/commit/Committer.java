@@ -68,7 +68,7 @@ public final class Committer {
 
     /** The first version of a table: {@code change} applied to nothing. Its nodes are written, and it is not. */
     public Root firstRoot(Header header, Change change) {
-        return rootAfter(new Root(0, 0, List.of(), Features.NONE, State.empty(header, storage)), change);
+        return rootAfter(new Root(0, 0, 0, List.of(), Features.NONE, State.empty(header, storage)), change);
     }
 
     /** A version that is ready for its caller to store. */

@@ -147,7 +147,8 @@ public final class RootLog {
     Root fillGaps() {
         for (long gap : listNewest().map(this::gaps).orElse(new long[0])) {
             Root before = read(gap - 1);
-            Root filler = new Root(gap, before.timeMillis(), List.of(), before.features(), before.state());
+            Root filler =
+                    new Root(gap, before.nonce(), before.timeMillis(), List.of(), before.features(), before.state());
             ConditionalPut.sendIfPossible(
                     storage.store(), storage.environment(), layout.root(gap), storage.seal(filler));
         }

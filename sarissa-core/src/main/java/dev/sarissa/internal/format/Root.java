@@ -9,14 +9,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * One version of a table.
  *
+ * @param nonce random, and not negative
  * @param timeMillis never earlier than the previous version's
  * @param changes a bounded summary, for history
  */
-public record Root(long version, long timeMillis, List<Version.Change> changes, Features features, State state) {
+public record Root(
+        long version, long nonce, long timeMillis, List<Version.Change> changes, Features features, State state) {
     static Root read(Decoder in, TableStorage storage) {
         Features features = Features.read(in);
         features.checkReadable(storage.location());
         return new Root(
+                in.number(),
                 in.number(),
                 in.number(),
                 in.list(() -> new Version.Change(in.text(), in.text(), in.number(), in.number())),
@@ -26,7 +29,7 @@ public record Root(long version, long timeMillis, List<Version.Change> changes, 
 
     Encoder write(Encoder out) {
         features.write(out);
-        out.number(version).number(timeMillis);
+        out.number(version).number(nonce).number(timeMillis);
         out.list(
                 changes,
                 change -> out.text(change.operation())
@@ -35,6 +38,10 @@ public record Root(long version, long timeMillis, List<Version.Change> changes, 
                         .number(change.fragments()));
         state.write(out);
         return out;
+    }
+
+    public RootId id() {
+        return new RootId(version, nonce);
     }
 
     public Header header() {
@@ -61,6 +68,6 @@ public record Root(long version, long timeMillis, List<Version.Change> changes, 
         State lean = state.withTrees(
                 base.state.fragments().buffering(state.fragments(), buffered),
                 base.state.keys().buffering(state.keys(), buffered));
-        return lean.unwritten().isEmpty() ? new Root(version, timeMillis, changes, features, lean) : null;
+        return lean.unwritten().isEmpty() ? new Root(version, nonce, timeMillis, changes, features, lean) : null;
     }
 }

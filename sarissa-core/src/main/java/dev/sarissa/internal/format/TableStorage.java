@@ -87,6 +87,11 @@ public final class TableStorage implements RowSets {
         return store().read(layout.root(version)).map(bytes -> openRoot(version, bytes));
     }
 
+    /** The root, unless cleanup has removed it. */
+    public Optional<Root> findRoot(RootId id) {
+        return findRoot(id.version()).filter(root -> root.id().equals(id));
+    }
+
     /** A root from its stored bytes. */
     public Root openRoot(long version, byte[] bytes) {
         return Envelope.open(location(), layout.root(version), ObjectKind.ROOT, bytes, in -> {

@@ -1,5 +1,6 @@
 package dev.sarissa.internal.job;
 
+import dev.sarissa.internal.format.RootId;
 import dev.sarissa.internal.model.TableSchema;
 import dev.sarissa.internal.object.Decoder;
 import dev.sarissa.internal.object.Encoder;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param id its owner bits mark the job's files
  * @param generation tells apart the jobs that have had this name
  * @param basis the version on which the job began
+ * @param nonce that of the root of that version
  * @param inputs a column that the table did not have yet has the id {@link #NEW}, here and in {@code outputs}
  * @param loans the inputs that come from other jobs' staged work
  */
@@ -24,6 +26,7 @@ public record JobDefinition(
         String description,
         boolean recompute,
         Basis basis,
+        long nonce,
         TableSchema inputs,
         TableSchema outputs,
         List<Loan> loans) {
@@ -44,6 +47,7 @@ public record JobDefinition(
                 in.text(),
                 in.flag(),
                 Basis.read(in),
+                in.number(),
                 TableSchema.read(in),
                 TableSchema.read(in),
                 in.list(() -> new Loan(in.count(), in.id(), in.text(), in.number(), in.count())));
@@ -51,7 +55,7 @@ public record JobDefinition(
 
     Encoder write(Encoder out) {
         basis.write(out.id(id).text(name).number(generation).text(description).flag(recompute));
-        inputs.write(out);
+        inputs.write(out.number(nonce));
         outputs.write(out);
         return out.list(
                 loans,
@@ -69,6 +73,10 @@ public record JobDefinition(
 
     private static long key(ObjectId id) {
         return id.low() >>> 1 | 1;
+    }
+
+    Pin firstPin() {
+        return Pin.at(new RootId(basis.version(), nonce));
     }
 
     int inputCount() {

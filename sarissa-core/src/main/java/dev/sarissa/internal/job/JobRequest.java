@@ -205,6 +205,7 @@ public record JobRequest(
                 description,
                 recomputes,
                 Basis.of(latest.root()),
+                latest.root().nonce(),
                 new TableSchema(read),
                 new TableSchema(
                         outputs.stream().map(output -> output(latest, output)).toList()),

@@ -2,6 +2,8 @@ package dev.sarissa.internal.job;
 
 import dev.sarissa.internal.format.Content;
 import dev.sarissa.internal.format.RootContent;
+import dev.sarissa.internal.format.RootId;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -17,10 +19,14 @@ record JobState(
         @Nullable RootContent scope,
         Map<Long, JobState> lenders) {
     /** The newest version that any of these jobs' results may have read. */
-    long readVersion() {
+    static RootId newestRead(List<JobState> jobs) {
+        return jobs.stream().map(JobState::readRoot).reduce(RootId::later).orElseThrow();
+    }
+
+    private RootId readRoot() {
         return lenders.values().stream()
-                .mapToLong(JobState::readVersion)
-                .reduce(staged.pin().read(), Math::max);
+                .map(JobState::readRoot)
+                .reduce(staged.pin().readRoot(), RootId::later);
     }
 
     boolean anyHasPublished(Content content) {

@@ -87,9 +87,7 @@ public final class Jobs {
     public Commit publish(List<Job> handles, OnConflict onConflict, @Nullable Key key) {
         List<TableJob> jobs = distinct(handles);
         List<JobState> states = Parallel.map(table.environment().executor(), jobs, job -> job.load(false));
-        long readVersion =
-                states.stream().mapToLong(JobState::readVersion).max().orElseThrow();
-        if (table.log().known().version() < readVersion) {
+        if (table.log().known().version() < JobState.newestRead(states).version()) {
             table.log().latest();
         }
         Publish publish = new Publish(states, onConflict, header -> jobs.forEach(job -> job.checkDefined(header)));
@@ -106,9 +104,8 @@ public final class Jobs {
     public Snapshot staged(List<Job> handles) {
         List<TableJob> jobs = distinct(handles);
         List<JobState> states = jobs.stream().map(job -> job.load(true)).toList();
-        long readVersion =
-                states.stream().mapToLong(JobState::readVersion).max().orElseThrow();
-        Optional<RootContent> read = table.storage().findRoot(readVersion).map(table::content);
+        Optional<RootContent> read =
+                table.storage().findRoot(JobState.newestRead(states)).map(table::content);
         RootContent latest = table.latest();
         jobs.forEach(job -> job.checkOpen(latest));
         RootContent base =
@@ -124,9 +121,18 @@ public final class Jobs {
         long startMillis = basis.startMillis(table.environment());
         ObjectId id = ObjectId.next(table.environment(), ObjectId.NO_OWNER, startMillis);
         JobDefinition job = new JobDefinition(
-                id, "", 0, "", true, basis, new TableSchema(List.of()), new TableSchema(List.of(column)), List.of());
+                id,
+                "",
+                0,
+                "",
+                true,
+                basis,
+                read.root().nonce(),
+                new TableSchema(List.of()),
+                new TableSchema(List.of(column)),
+                List.of());
         StagingArea area = new StagingArea(table.storage(), job);
-        Pin pin = new Pin(basis.version(), basis.version());
+        Pin pin = job.firstPin();
         TaskPlanner planner = new TaskPlanner(
                 table.address(),
                 read,

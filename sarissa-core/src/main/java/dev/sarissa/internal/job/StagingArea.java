@@ -68,8 +68,7 @@ public final class StagingArea {
     }
 
     private Pin pin(List<String> names) {
-        Pin initial = new Pin(job.basis().version(), job.basis().version());
-        return names.stream().flatMap(name -> Pin.parse(name).stream()).reduce(initial, Pin::max);
+        return names.stream().flatMap(name -> Pin.parse(name).stream()).reduce(job.firstPin(), Pin::max);
     }
 
     /** The pin before stays too, so that a listing which races this call sees at least one of them. */

@@ -21,6 +21,7 @@ import dev.sarissa.internal.format.Header;
 import dev.sarissa.internal.format.JobRecord;
 import dev.sarissa.internal.format.Root;
 import dev.sarissa.internal.format.RootContent;
+import dev.sarissa.internal.format.RootId;
 import dev.sarissa.internal.scan.TableSnapshot;
 import dev.sarissa.internal.table.Handles;
 import dev.sarissa.internal.table.TableContext;
@@ -30,7 +31,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.LongFunction;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -110,9 +111,7 @@ public final class TableJob implements Job {
         Pin pin = area.pin();
         RootContent latest = table.latest();
         checkOpen(latest);
-        holdOpen(pinLatest(pin, latest, version -> new Pin(version, version))
-                .root()
-                .version());
+        holdOpen(pinLatest(pin, latest, Pin::at).root().version());
         checkOpen(table.latest());
     }
 
@@ -137,10 +136,10 @@ public final class TableJob implements Job {
     }
 
     /** A pin holds if the floor has not passed it once it is written: any later cleanup then lists it. */
-    private RootContent pinLatest(Pin current, RootContent latest, LongFunction<Pin> pinFor) {
+    private RootContent pinLatest(Pin current, RootContent latest, Function<RootId, Pin> pinFor) {
         RootContent content = latest;
         for (int attempts = 0; attempts < PIN_ATTEMPTS_MAX; attempts++) {
-            Pin wanted = pinFor.apply(content.root().version());
+            Pin wanted = pinFor.apply(content.root().id());
             if (wanted.equals(current)) {
                 return content;
             }
@@ -165,7 +164,7 @@ public final class TableJob implements Job {
             return Stream.empty();
         }
         // Pinning can move on to a later version, in which the job may have ended.
-        RootContent pinned = pinLatest(pin, latest, version -> new Pin(pin.scope(), version));
+        RootContent pinned = pinLatest(pin, latest, pin::reading);
         return hasFinished(pinned) ? Stream.empty() : new TaskPlanner(table.address(), pinned, state).tasks();
     }
 
@@ -194,7 +193,7 @@ public final class TableJob implements Job {
         JobState state = load(true);
         Pin pin = state.staged().pin();
         if (version > pin.read()) {
-            area.raisePin(pin, new Pin(pin.scope(), version));
+            area.raisePin(pin, pin.reading(content.root().id()));
         }
         RootContent latest = table.latest();
         checkOpen(latest);
@@ -223,7 +222,7 @@ public final class TableJob implements Job {
                         .ifPresent(lender -> lenders.put(loan.jobKey(), new TableJob(table, lender, known).load(fold)));
             }
         }
-        return new JobState(job, staged, scope(staged.pin().scope()), lenders);
+        return new JobState(job, staged, scope(staged.pin().scopeRoot()), lenders);
     }
 
     /** Cleanup may delete an ended job's receipts while they are read. Such a job has nothing left to publish. */
@@ -248,10 +247,10 @@ public final class TableJob implements Job {
     }
 
     /** A version that cleanup removed before it could be pinned leaves the job covering every row. */
-    private @Nullable RootContent scope(long version) {
+    private @Nullable RootContent scope(RootId id) {
         RootContent scope = lastScope;
-        if (scope == null || scope.root().version() != version) {
-            scope = table.storage().findRoot(version).map(table::content).orElse(null);
+        if (scope == null || !scope.root().id().equals(id)) {
+            scope = table.storage().findRoot(id).map(table::content).orElse(null);
             lastScope = scope;
         }
         return scope;
