@@ -190,6 +190,13 @@ final class JobActions {
         boolean together = dice.chance(0.4) && actor.simulation.profile.size() != Profile.Size.WIDE;
         for (JobTask task : tasks) {
             ModelTable read = oracle.at(((ValueTask) task).reading().version());
+            // A borrowed file that its job ended without publishing is cleanup's to remove.
+            actor.allow(
+                    CorruptTableException.class,
+                    () -> job.lender()
+                            .filter(lender ->
+                                    lender.isOpenAt(read.version) && hasEnded(lender) && oracle.lastCleanup() > 0)
+                            .isPresent());
             List<Long> keys = new ArrayList<>();
             if (dice.chance(share)) {
                 int before = computations.size();

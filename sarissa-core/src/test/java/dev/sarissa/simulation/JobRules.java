@@ -46,7 +46,7 @@ final class JobRules {
 
     /** Work on a row that the job does not cover is allowed only if the pin has expired, and need not be kept. */
     boolean covers(ModelTable read, long key) {
-        long pin = pin().version;
+        long pin = Math.max(pin().version, pinned.version); // Cleanup removes the pins of a job that has ended.
         boolean covered = pinned.epoch != read.epoch
                 || oracle.since(pinned.version).anyMatch(model -> model.version <= pin && model.rows.containsKey(key));
         check(covered || oracle.floor() > pinned.version, () -> job + " handed out row " + key + " beyond its pin");
