@@ -374,4 +374,25 @@ class RegressionTest {
         table.publish(job);
         assertThat(column("y")).containsExactly(1L, 2L);
     }
+
+    @Test
+    void newColumnsEnterInTheOrderOfTheirJobsWithLendersFirst() {
+        append(1);
+        Job outside = table.job("outside").writes("x").begin();
+        Job first = table.job("first")
+                .after(outside)
+                .reads("x")
+                .writes(LongRows.field("a"))
+                .begin();
+        Job lender = table.job("lender").writes(LongRows.field("b")).begin();
+        Job borrower = table.job("borrower")
+                .after(lender)
+                .reads("b")
+                .writes(LongRows.field("c"))
+                .begin();
+        table.publish(first, borrower, lender);
+
+        assertThat(table.latest().schema().getFields().stream().map(field -> field.getName()))
+                .containsExactly("id", "x", "y", "a", "b", "c");
+    }
 }

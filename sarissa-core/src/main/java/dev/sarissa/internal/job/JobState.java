@@ -3,6 +3,7 @@ package dev.sarissa.internal.job;
 import dev.sarissa.internal.format.Content;
 import dev.sarissa.internal.format.RootContent;
 import dev.sarissa.internal.format.RootId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -40,11 +41,22 @@ record JobState(
         return scope == null || scope.header().epoch() != content.header().epoch();
     }
 
-    /** How many jobs lie upstream, at most, which orders lenders before their borrowers. */
-    int depth() {
-        return lenders.values().stream()
-                .mapToInt(lender -> lender.depth() + 1)
-                .max()
-                .orElse(0);
+    /** The jobs in the order given, except that each comes after those of them that lie upstream of it. */
+    static List<JobState> lendersFirst(List<JobState> jobs) {
+        List<JobState> left = new ArrayList<>(jobs);
+        List<JobState> ordered = new ArrayList<>();
+        while (!left.isEmpty()) {
+            int ready = 0;
+            while (left.stream().anyMatch(left.get(ready)::isDownstreamOf)) {
+                ready++;
+            }
+            ordered.add(left.remove(ready));
+        }
+        return ordered;
+    }
+
+    private boolean isDownstreamOf(JobState other) {
+        return lenders.containsKey(other.job.key())
+                || lenders.values().stream().anyMatch(lender -> lender.isDownstreamOf(other));
     }
 }

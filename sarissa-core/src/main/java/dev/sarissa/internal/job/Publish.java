@@ -22,7 +22,6 @@ import dev.sarissa.internal.model.Values;
 import dev.sarissa.internal.table.Names;
 import dev.sarissa.internal.tree.Entry;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -44,8 +43,7 @@ final class Publish implements Change {
     private final Set<Long> stranded = new HashSet<>();
 
     Publish(List<JobState> jobs, OnConflict onConflict, Consumer<Header> precondition) {
-        this.jobs =
-                jobs.stream().sorted(Comparator.comparingInt(JobState::depth)).toList();
+        this.jobs = JobState.lendersFirst(jobs);
         this.onConflict = onConflict;
         this.precondition = precondition;
     }
