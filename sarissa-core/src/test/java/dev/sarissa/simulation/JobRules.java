@@ -25,15 +25,16 @@ final class JobRules {
         oracle = actor.oracle;
         journal = actor.journal;
         time = actor.simulation.serial();
-        pinned = pin();
+        pinned = oracle.at(job.observed.pinnedVersion());
     }
 
     ModelJob job() {
         return job;
     }
 
+    /** The newest pin. Cleanup removes the pins of a job that has ended, but the call has seen its own. */
     private ModelTable pin() {
-        return oracle.at(job.observed.pinnedVersion());
+        return oracle.at(Math.max(job.observed.pinnedVersion(), pinned.version));
     }
 
     /** The rows that the job covers, whichever pin the call has read. After a restore those are all rows. */
@@ -46,7 +47,7 @@ final class JobRules {
 
     /** Work on a row that the job does not cover is allowed only if the pin has expired, and need not be kept. */
     boolean covers(ModelTable read, long key) {
-        long pin = Math.max(pin().version, pinned.version); // Cleanup removes the pins of a job that has ended.
+        long pin = pin().version;
         boolean covered = pinned.epoch != read.epoch
                 || oracle.since(pinned.version).anyMatch(model -> model.version <= pin && model.rows.containsKey(key));
         check(covered || oracle.floor() > pinned.version, () -> job + " handed out row " + key + " beyond its pin");
