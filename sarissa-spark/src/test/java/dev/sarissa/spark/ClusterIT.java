@@ -1,6 +1,5 @@
 package dev.sarissa.spark;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sarissa.testing.Service;
@@ -13,7 +12,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.TimeUnit;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 import java.util.stream.Stream;
@@ -23,8 +21,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Submits an application as a user would: the bundle in {@code --jars}, executors in JVMs of their own, and S3. */
 class ClusterIT {
-    private static final String QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
-
     @TempDir
     Path directory;
 
@@ -51,8 +47,8 @@ class ClusterIT {
     }
 
     private void submit(Map<String, String> store) throws IOException, InterruptedException {
-        String spark = sparkClassPath();
-        String jvm = QUICK_JVM + " -Djava.io.tmpdir=" + directory;
+        String spark = Children.script("spark-classpath");
+        String jvm = Children.QUICK_JVM + " -Djava.io.tmpdir=" + directory;
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(List.of(JavaModuleOptions.defaultModuleOptionArray()));
@@ -87,14 +83,7 @@ class ClusterIT {
                         "SPARK_SCALA_VERSION", "2.13",
                         "SPARK_LOCAL_IP", "127.0.0.1",
                         "AWS_EC2_METADATA_DISABLED", "true"));
-        Process driver = builder.start();
-        try {
-            boolean ended = driver.waitFor(8, TimeUnit.MINUTES);
-            assertThat(ended && driver.exitValue() == 0).as(this::logs).isTrue();
-        } finally {
-            driver.descendants().forEach(ProcessHandle::destroyForcibly);
-            driver.destroyForcibly();
-        }
+        assertThat(Children.succeeds(builder)).as(this::logs).isTrue();
     }
 
     /** What the driver and the executors have logged, above the level of information. */
@@ -108,16 +97,6 @@ class ClusterIT {
             throw new UncheckedIOException(e);
         }
         return logs.toString();
-    }
-
-    private static String sparkClassPath() throws IOException, InterruptedException {
-        Process script = new ProcessBuilder(
-                        Path.of("../scripts/spark-classpath").toAbsolutePath().toString())
-                .redirectError(ProcessBuilder.Redirect.INHERIT)
-                .start();
-        String classPath = new String(script.getInputStream().readAllBytes(), UTF_8);
-        assertThat(script.waitFor()).isZero();
-        return classPath.strip();
     }
 
     private Path applicationJar() throws IOException {

@@ -18,7 +18,7 @@ import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Runs the examples of docs/spark.md. */
+/** Runs the SQL and Java examples of docs/spark.md. */
 class DocsTest {
     private static final Path PAGE = Path.of("../docs/spark.md");
     private static final Path SOURCE = Path.of("src/test/java/dev/sarissa/spark/DocsTest.java");
@@ -29,7 +29,7 @@ class DocsTest {
     @RegisterExtension
     final SparkFixture fixture = new SparkFixture();
 
-    private static List<String> examples(String language) throws IOException {
+    static List<String> examples(String language) throws IOException {
         return Pattern.compile("```" + language + "\n(.*?)```", Pattern.DOTALL)
                 .matcher(Files.readString(PAGE))
                 .results()
