@@ -24,7 +24,7 @@ import org.lance.ipc.ScanOptions;
 final class Reads {
     static final Suite SUITE = new Suite(
             "reads",
-            6L << 30,
+            20L << 30,
             List.of(
                     new Suite.Row("plan-scan", ScanPlanning::point),
                     new Suite.Row("plan-wide", ScanPlanning::wide),

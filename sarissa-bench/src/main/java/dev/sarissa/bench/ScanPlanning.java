@@ -29,9 +29,6 @@ import org.apache.iceberg.expressions.Expressions;
 final class ScanPlanning {
     private static final int COLUMNS = 300;
 
-    /** The size of the manifests that a plan must not open. Filling them all would take a quarter of an hour. */
-    private static final int UNUSED_MANIFEST_FRAGMENTS = 100;
-
     private ScanPlanning() {}
 
     private record Plan(double seconds, long reads, long bytes) implements Serializable {
@@ -78,10 +75,7 @@ final class ScanPlanning {
                         .toList());
         return List.of(
                 compare(
-                        Commits.line(
-                                fragments,
-                                "plan all rows of 2 of %d backfilled columns (the other manifests, never opened, hold only %d entries each)"
-                                        .formatted(COLUMNS, UNUSED_MANIFEST_FRAGMENTS)),
+                        Commits.line(fragments, "plan all rows of 2 of %d backfilled columns".formatted(COLUMNS)),
                         plans.get(2),
                         plans.get(0)),
                 compare(new Line("the same for `id = x`"), plans.get(3), plans.get(1)));
@@ -95,7 +89,7 @@ final class ScanPlanning {
                 .target("≤ 1.5× the bytes", ratio <= 1.5);
     }
 
-    /** A synthetic table whose first two backfilled columns are complete, and sorted as its ids are. */
+    /** A synthetic table whose backfilled columns are complete, and sorted as its ids are. */
     private static String filled(Bench bench, int fragments, int columns) {
         TableOptions options = bench.tableOptions();
         return bench.shared(
@@ -104,12 +98,11 @@ final class ScanPlanning {
                     try (Session session = UnsyncedStore.session()) {
                         Table table = Synthetic.create(session, location, options, fragments, columns);
                         for (int column = 1; column <= columns; column++) {
-                            int covered = column <= 2 ? fragments : UNUSED_MANIFEST_FRAGMENTS;
-                            Supplier<ObjectId> ids = Synthetic.pastIds(column, System.currentTimeMillis(), covered);
+                            Supplier<ObjectId> ids = Synthetic.pastIds(column, System.currentTimeMillis(), fragments);
                             Synthetic.fill(
                                     table,
                                     Synthetic.column(column),
-                                    covered,
+                                    fragments,
                                     id -> Synthetic.file(
                                             ids.get(),
                                             Synthetic.ROWS,

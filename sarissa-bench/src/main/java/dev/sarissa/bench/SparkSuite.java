@@ -1,5 +1,6 @@
 package dev.sarissa.bench;
 
+import dev.sarissa.IndexType;
 import dev.sarissa.Session;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
@@ -41,12 +42,15 @@ final class SparkSuite {
                         .target("none", counts.get(3) == 0));
     }
 
-    private static String synthetic(Bench bench, int fragments, int rows) {
+    private static String synthetic(Bench bench, int fragments, int rows, IndexType... indexes) {
         String location = bench.scratch();
         TableOptions options = bench.tableOptions();
         return bench.measure(512, () -> {
             try (Session session = UnsyncedStore.session()) {
                 Table table = session.createTable(location, Synthetic.schema(1), options);
+                for (IndexType index : indexes) {
+                    table.createIndex("id", index);
+                }
                 Synthetic.load(table, fragments, rows, id -> Synthetic.idBounds(id, rows));
                 return location;
             }
@@ -55,16 +59,15 @@ final class SparkSuite {
 
     private static List<Line> plan(Bench bench) {
         int fragments = bench.scaled(1_000_000, 200);
-        List<Double> figures =
-                SparkJvm.run(bench, 1024, "plan", synthetic(bench, fragments, Synthetic.ROWS), fragments);
+        List<Double> figures = SparkJvm.run(
+                bench, 1024, "plan", synthetic(bench, fragments, Synthetic.ROWS, IndexType.ZONE_MAP), fragments);
         double ratio = figures.get(0) / figures.get(1);
         return List.of(
                 Commits.line(fragments, "plan the splits of all rows, in a new session (no data files)")
                         .sarissa(
                                 "%s for %s splits".formatted(Text.seconds(figures.get(0)), Text.number(figures.get(2))))
                         .target("≤ 5 s in a 1 GiB driver", figures.get(0) <= 5),
-                new Line(
-                                "the same for `id = x` on sorted data, pruned by fragments' bounds (the driver reads no zone map), Spark's own planning included")
+                new Line("the same for `id = x` on a sorted column with zone maps, Spark's own planning included")
                         .sarissa(Text.seconds(figures.get(1)))
                         .ratio(Text.times(ratio) + " as fast")
                         .target("≥ 20× as fast", ratio >= 20));
