@@ -44,5 +44,14 @@ public interface Compaction {
      * @param version the version of its last commit; the latest one if there was nothing to do
      * @param tasks the tasks that were committed, dropped ones aside
      */
-    record Summary(long version, long tasks, long fragmentsRemoved, long fragmentsAdded) {}
+    record Summary(long version, long tasks, long fragmentsRemoved, long fragmentsAdded) {
+        /** The total of this and a later commit. */
+        public Summary plus(Summary later) {
+            return new Summary(
+                    later.version,
+                    tasks + later.tasks,
+                    fragmentsRemoved + later.fragmentsRemoved,
+                    fragmentsAdded + later.fragmentsAdded);
+        }
+    }
 }

@@ -94,8 +94,7 @@ final class Loading {
     /** The launcher replaces itself with the JVM, so its process is the one to watch. */
     private static Run sarissa(String... arguments) {
         List<String> command = new ArrayList<>(List.of(arguments));
-        command.add(
-                0, Path.of(System.getProperty("sarissa.home", "."), "sarissa").toString());
+        command.add(0, Machine.HOME.resolve("sarissa").toString());
         try {
             long start = System.nanoTime();
             Process process = new ProcessBuilder(command)

@@ -1,9 +1,8 @@
 package dev.sarissa.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.sarissa.bench.harness.Bench;
 import dev.sarissa.bench.harness.Disk;
+import dev.sarissa.bench.harness.Machine;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -26,8 +25,7 @@ final class SparkJvm {
         Path log = directory.resolve("log");
         try {
             ProcessBuilder builder = new ProcessBuilder(
-                            Path.of(System.getProperty("java.home"), "bin", "java")
-                                    .toString(),
+                            Machine.JAVA,
                             "-Xmx" + heapMib + "m",
                             "-XX:+ExitOnOutOfMemoryError",
                             "--add-opens=java.base/java.nio=ALL-UNNAMED",
@@ -60,17 +58,10 @@ final class SparkJvm {
         }
     }
 
-    private static String classPath() throws IOException, InterruptedException {
-        Path home = Path.of(System.getProperty("sarissa.home", ""));
-        Process script = new ProcessBuilder(
-                        home.resolve("scripts/spark-classpath").toString())
-                .redirectError(ProcessBuilder.Redirect.INHERIT)
-                .start();
-        String spark = new String(script.getInputStream().readAllBytes(), UTF_8).strip();
-        if (script.waitFor() != 0) {
-            throw new IllegalStateException("Could not fetch Spark's jars.");
-        }
-        try (Stream<Path> built = Files.list(home.resolve("sarissa-spark/target"))) {
+    private static String classPath() throws IOException {
+        String spark = Machine.output(new ProcessBuilder(
+                Machine.HOME.resolve("scripts/spark-classpath").toString()));
+        try (Stream<Path> built = Files.list(Machine.HOME.resolve("sarissa-spark/target"))) {
             Path bundle = built.filter(file -> file.toString().endsWith("-bundle.jar"))
                     .findFirst()
                     .orElseThrow(() -> new IllegalStateException("The bundle jar is missing. Use scripts/bench."));
@@ -78,7 +69,9 @@ final class SparkJvm {
                     File.pathSeparator,
                     spark,
                     bundle.toString(),
-                    home.resolve("sarissa-bench/target/sarissa-bench.jar").toString());
+                    Machine.HOME
+                            .resolve("sarissa-bench/target/sarissa-bench.jar")
+                            .toString());
         }
     }
 }

@@ -26,7 +26,7 @@ public final class Child<T> {
     Child(Path directory, List<String> jvmOptions, int limitSeconds, Probe<T> probe) {
         this.directory = Disk.makeDirectory(directory);
         List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.add(Machine.JAVA);
         command.addAll(jvmOptions);
         command.addAll(List.of(
                 "--add-opens=java.base/java.nio=ALL-UNNAMED",

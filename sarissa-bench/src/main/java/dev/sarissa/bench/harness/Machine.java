@@ -6,6 +6,7 @@ import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -15,7 +16,24 @@ import java.util.stream.Stream;
 
 /** The hardware, and this process's use of it. */
 public final class Machine {
+    /** The project's directory. */
+    public static final Path HOME = Path.of(System.getProperty("sarissa.home", "."));
+
+    /** The command that starts a JVM like this one. */
+    public static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
     private Machine() {}
+
+    /** Runs a command to its end, and returns what it printed. */
+    public static String output(ProcessBuilder command) throws IOException {
+        Process process = command.redirectError(ProcessBuilder.Redirect.INHERIT).start();
+        String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8).strip();
+        if (process.onExit().join().exitValue() != 0) {
+            throw new IOException("%s ended with status %d.".formatted(command.command(), process.exitValue()));
+        }
+        return output;
+    }
 
     public static String describe(Path directory) throws IOException {
         OperatingSystemMXBean system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);

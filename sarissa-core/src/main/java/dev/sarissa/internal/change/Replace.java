@@ -20,19 +20,8 @@ public record Replace(Header read, TableSchema schema, Config config) {
     /** The header with the cluster and summary columns of another, which go with that one's schema. */
     static Header withColumnRoles(Header header, Config roles) {
         Config own = header.config();
-        return new Header(
-                new Config(
-                        own.maxNodeBytes(),
-                        own.maxChildren(),
-                        roles.clusterFields(),
-                        roles.summaryFields(),
-                        own.properties()),
-                header.schema(),
-                header.nextFieldId(),
-                header.epoch(),
-                header.stampBase(),
-                header.rewrites(),
-                header.retention());
+        return header.withConfig(new Config(
+                own.maxNodeBytes(), own.maxChildren(), roles.clusterFields(), roles.summaryFields(), own.properties()));
     }
 
     public RowWriter writer(TableContext table, WriteOptions options) {

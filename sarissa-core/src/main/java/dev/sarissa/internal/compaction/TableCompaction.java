@@ -112,13 +112,7 @@ public record TableCompaction(
             List<Result> results = List.copyOf(uncommitted.values());
             uncommitted.clear();
             Summary last = commit(results);
-            total = total == null
-                    ? last
-                    : new Summary(
-                            last.version(),
-                            total.tasks() + last.tasks(),
-                            total.fragmentsRemoved() + last.fragmentsRemoved(),
-                            total.fragmentsAdded() + last.fragmentsAdded());
+            total = total == null ? last : total.plus(last);
             return total;
         }
     }

@@ -154,7 +154,7 @@ public final class Engine implements Session, TableAddress.Resolver {
     }
 
     /** The objects under a location, whether or not it holds a table. */
-    public ObjectStore store(String location) {
+    ObjectStore store(String location) {
         checkOpen();
         return decorator.apply(stores.open(location));
     }

@@ -59,6 +59,10 @@ public record Header(
     }
 
     public Header withBinding(@Nullable Binding binding) {
-        return new Header(config.withBinding(binding), schema, nextFieldId, epoch, stampBase, rewrites, retention);
+        return withConfig(config.withBinding(binding));
+    }
+
+    public Header withConfig(Config newConfig) {
+        return new Header(newConfig, schema, nextFieldId, epoch, stampBase, rewrites, retention);
     }
 }

@@ -53,7 +53,7 @@ final class AddressStager implements JobStager {
         version = read.root().version();
         definition = job.write(new Encoder()).toByteArray();
         outputs = planner.outputs();
-        notBeforeMillis = planner.notBeforeMillis();
+        notBeforeMillis = job.notBeforeMillis(read.header());
         maxNodeBytes = read.header().config().maxNodeBytes();
         maxChildren = read.header().config().maxChildren();
         int count = Math.toIntExact(read.root().state().fragments().totals().entries());

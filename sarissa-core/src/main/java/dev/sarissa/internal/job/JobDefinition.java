@@ -1,5 +1,6 @@
 package dev.sarissa.internal.job;
 
+import dev.sarissa.internal.format.Header;
 import dev.sarissa.internal.format.RootId;
 import dev.sarissa.internal.model.TableSchema;
 import dev.sarissa.internal.object.Decoder;
@@ -77,6 +78,11 @@ public record JobDefinition(
 
     Pin firstPin() {
         return Pin.at(new RootId(basis.version(), nonce));
+    }
+
+    /** The earliest time that a new file of the job may bear. */
+    long notBeforeMillis(Header header) {
+        return Math.max(id.millis(), header.retention().cutoffMillis());
     }
 
     int inputCount() {

@@ -5,7 +5,6 @@ import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.Fragment;
 import dev.sarissa.internal.model.FragmentSlice;
 import dev.sarissa.internal.model.RowSet;
-import dev.sarissa.internal.model.TableSchema;
 import dev.sarissa.internal.scan.RowSource;
 import java.util.List;
 import org.roaringbitmap.RoaringBitmap;
@@ -20,11 +19,6 @@ record RemainingView(RootContent content, Resolver resolver) implements RowSourc
     @Override
     public boolean isStaged(int fieldId) {
         return false;
-    }
-
-    @Override
-    public TableSchema schema() {
-        return content.schema();
     }
 
     @Override

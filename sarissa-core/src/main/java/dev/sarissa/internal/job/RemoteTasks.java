@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.Job;
 import dev.sarissa.JobResult;
-import dev.sarissa.internal.format.Header;
 import dev.sarissa.internal.format.RootContent;
 import dev.sarissa.internal.job.FragmentWork.Choice;
 import dev.sarissa.internal.model.Fragment;
@@ -192,11 +191,10 @@ public final class RemoteTasks {
     /** A task that can be written but not read. Its values hold even if what it borrowed has been published since. */
     private ValueTask writable(TaskToken token) {
         Plan plan = plan(token);
-        Header header = plan.content().header();
         return new ValueTask(
                 table.address(),
                 job.id(),
-                Math.max(job.id().millis(), header.retention().cutoffMillis()),
+                job.notBeforeMillis(plan.content().header()),
                 job.inputs(),
                 plan.outputs(),
                 slice(token, List.of()),

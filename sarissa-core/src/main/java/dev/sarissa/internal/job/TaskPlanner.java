@@ -119,7 +119,7 @@ final class TaskPlanner {
         return new ValueTask(
                 table,
                 job.id(),
-                notBeforeMillis(),
+                job.notBeforeMillis(content.header()),
                 job.inputs(),
                 outputs,
                 new FragmentSlice(fragmentId, fragment.rows(), RowSet.EMPTY, layers).showing(share.rows()),
@@ -128,10 +128,6 @@ final class TaskPlanner {
 
     TableSchema outputs() {
         return outputs;
-    }
-
-    long notBeforeMillis() {
-        return Math.max(job.id().millis(), content.header().retention().cutoffMillis());
     }
 
     Reading reading(long fragmentId, List<Long> borrowed) {

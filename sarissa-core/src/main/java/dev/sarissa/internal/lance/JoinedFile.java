@@ -1,5 +1,23 @@
 package dev.sarissa.internal.lance;
 
+import static dev.sarissa.internal.lance.page.FileLayout.COLUMN_BUFFER_OFFSETS;
+import static dev.sarissa.internal.lance.page.FileLayout.COLUMN_ENCODING;
+import static dev.sarissa.internal.lance.page.FileLayout.COLUMN_PAGES;
+import static dev.sarissa.internal.lance.page.FileLayout.DESCRIPTOR_ROWS;
+import static dev.sarissa.internal.lance.page.FileLayout.DESCRIPTOR_SCHEMA;
+import static dev.sarissa.internal.lance.page.FileLayout.ENCODING_ELSEWHERE;
+import static dev.sarissa.internal.lance.page.FileLayout.ENTRY_BYTES;
+import static dev.sarissa.internal.lance.page.FileLayout.FOOTER_BUFFER_COUNT;
+import static dev.sarissa.internal.lance.page.FileLayout.FOOTER_BUFFER_TABLE;
+import static dev.sarissa.internal.lance.page.FileLayout.FOOTER_BYTES;
+import static dev.sarissa.internal.lance.page.FileLayout.FOOTER_COLUMN_COUNT;
+import static dev.sarissa.internal.lance.page.FileLayout.FOOTER_COLUMN_TABLE;
+import static dev.sarissa.internal.lance.page.FileLayout.PAGE_BUFFER_OFFSETS;
+import static dev.sarissa.internal.lance.page.FileLayout.PAGE_BUFFER_SIZES;
+import static dev.sarissa.internal.lance.page.FileLayout.PAGE_ENCODING;
+import static dev.sarissa.internal.lance.page.FileLayout.PAGE_FIRST_ROW;
+import static dev.sarissa.internal.lance.page.FileLayout.PAGE_ROWS;
+
 import dev.sarissa.internal.lance.page.Proto;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
@@ -14,25 +32,6 @@ import java.util.Optional;
  */
 final class JoinedFile {
     private static final int ALIGNMENT = 64;
-    private static final int FOOTER_BYTES = 40;
-    private static final int FOOTER_COLUMN_TABLE = 8;
-    private static final int FOOTER_BUFFER_TABLE = 16;
-    private static final int FOOTER_BUFFER_COUNT = 24;
-    private static final int FOOTER_COLUMN_COUNT = 28;
-    private static final int ENTRY_BYTES = 16;
-
-    // Protobuf field numbers, from Lance's file.proto and file2.proto.
-    private static final int DESCRIPTOR_SCHEMA = 1;
-    private static final int DESCRIPTOR_ROWS = 2;
-    private static final int COLUMN_ENCODING = 1;
-    private static final int COLUMN_PAGES = 2;
-    private static final int COLUMN_BUFFER_OFFSETS = 3;
-    private static final int PAGE_BUFFER_OFFSETS = 1;
-    private static final int PAGE_BUFFER_SIZES = 2;
-    private static final int PAGE_ROWS = 3;
-    private static final int PAGE_ENCODING = 4;
-    private static final int PAGE_FIRST_ROW = 5;
-    private static final int ENCODING_ELSEWHERE = 1;
 
     private final Output out = new Output();
     private final List<Output> columns = new ArrayList<>();

@@ -1,5 +1,6 @@
 package dev.sarissa.internal.lance;
 
+import dev.sarissa.internal.data.KnownSchemaReader;
 import dev.sarissa.internal.data.RowCopier;
 import java.io.IOException;
 import java.util.Arrays;
@@ -18,8 +19,7 @@ import org.roaringbitmap.RoaringBitmap;
  * Lance's batches under the caller's fields and in the caller's column order. No value is copied, except in a batch
  * that runs across one of the file's {@link PageBreaks}.
  */
-final class LanceReader extends ArrowReader {
-    private final Schema schema;
+final class LanceReader extends KnownSchemaReader {
     private final int batchRows;
     private int rowsLeft;
     private boolean closed;
@@ -28,8 +28,7 @@ final class LanceReader extends ArrowReader {
     private @Nullable Read read;
 
     LanceReader(BufferAllocator allocator, List<Field> fields, int rows, int batchRows) {
-        super(allocator);
-        this.schema = new Schema(fields);
+        super(allocator, new Schema(fields));
         this.rowsLeft = rows;
         this.batchRows = batchRows;
     }
@@ -39,8 +38,8 @@ final class LanceReader extends ArrowReader {
         try {
             file.renew();
             List<Pick> picks = IntStream.range(0, positions.size())
-                    .mapToObj(
-                            i -> file.pick(positions.get(i), schema.getFields().get(i)))
+                    .mapToObj(i ->
+                            file.pick(positions.get(i), readSchema().getFields().get(i)))
                     .toList();
             read = new Read(file, pool, picks, rows);
         } catch (RuntimeException e) {
@@ -67,16 +66,6 @@ final class LanceReader extends ArrowReader {
             release();
         }
         return rows > 0;
-    }
-
-    @Override
-    public long bytesRead() {
-        return 0;
-    }
-
-    @Override
-    protected Schema readSchema() {
-        return schema;
     }
 
     @Override
@@ -149,7 +138,7 @@ final class LanceReader extends ArrowReader {
             if (filled == rows) {
                 return;
             }
-            try (VectorSchemaRoot joined = RowCopier.newBatch(schema, allocator)) {
+            try (VectorSchemaRoot joined = RowCopier.newBatch(readSchema(), allocator)) {
                 RowCopier.copy(batch, 0, filled, joined, 0);
                 while (filled < rows) {
                     int count = next(batch, rows - filled);

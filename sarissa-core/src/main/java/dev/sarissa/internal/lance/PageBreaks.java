@@ -1,5 +1,13 @@
 package dev.sarissa.internal.lance;
 
+import static dev.sarissa.internal.lance.page.FileLayout.COLUMN_PAGES;
+import static dev.sarissa.internal.lance.page.FileLayout.ENTRY_BYTES;
+import static dev.sarissa.internal.lance.page.FileLayout.FOOTER_BYTES;
+import static dev.sarissa.internal.lance.page.FileLayout.FOOTER_COLUMN_COUNT;
+import static dev.sarissa.internal.lance.page.FileLayout.FOOTER_COLUMN_TABLE;
+import static dev.sarissa.internal.lance.page.FileLayout.FOOTER_METADATA_START;
+import static dev.sarissa.internal.lance.page.FileLayout.PAGE_ROWS;
+
 import dev.sarissa.internal.lance.page.Proto;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -22,15 +30,7 @@ import org.roaringbitmap.RoaringBitmap;
  * column metadata of the file format.
  */
 final class PageBreaks {
-    private static final int FOOTER_BYTES = 40;
-    private static final int FOOTER_METADATA_START = 0;
-    private static final int FOOTER_COLUMN_TABLE = 8;
-    private static final int FOOTER_COLUMN_COUNT = 28;
-    private static final int COLUMN_ENTRY_BYTES = 16;
-
     // Protobuf field numbers, from Lance's file2.proto and encodings_v2_1.proto.
-    private static final int COLUMN_PAGES = 2;
-    private static final int PAGE_ROWS = 3;
     private static final List<Integer> PAGE_TO_FULL_ZIP_LAYOUT = List.of(4, 2, 1, 2, 3);
     private static final int FULL_ZIP_REPETITION_BITS = 1;
     private static final int FULL_ZIP_BITS_PER_VALUE = 3;
@@ -93,7 +93,7 @@ final class PageBreaks {
         ByteBuffer footer = tail(file, size, size - FOOTER_BYTES);
         long start = footer.getLong(FOOTER_METADATA_START);
         ByteBuffer metadata = tail(file, size, start);
-        long tableBytes = (long) footer.getInt(FOOTER_COLUMN_COUNT) * COLUMN_ENTRY_BYTES;
+        long tableBytes = (long) footer.getInt(FOOTER_COLUMN_COUNT) * ENTRY_BYTES;
         ByteBuffer table = slice(metadata, footer.getLong(FOOTER_COLUMN_TABLE) - start, tableBytes);
         for (int column = 0; table.hasRemaining(); column++) {
             pages.accept(Proto.values(slice(metadata, table.getLong() - start, table.getLong()), COLUMN_PAGES), column);

@@ -1,5 +1,6 @@
 package dev.sarissa.internal.lance;
 
+import dev.sarissa.internal.data.KnownSchemaReader;
 import dev.sarissa.internal.lance.page.ColumnPages;
 import dev.sarissa.internal.lance.page.FileWindow;
 import dev.sarissa.internal.lance.page.RowRuns;
@@ -7,15 +8,13 @@ import java.io.IOException;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Batches that are decoded from a local file's pages, on the caller's thread and with no call to Lance. */
-final class PageReader extends ArrowReader {
-    private final Schema schema;
+final class PageReader extends KnownSchemaReader {
     private final List<ColumnPages> columns;
     private final ReaderPool pool;
     private final RoaringBitmap wanted;
@@ -35,8 +34,7 @@ final class PageReader extends ArrowReader {
             ReaderPool pool,
             RoaringBitmap rows,
             int batchRows) {
-        super(allocator);
-        this.schema = new Schema(fields);
+        super(allocator, new Schema(fields));
         this.columns = columns;
         this.file = file;
         this.pool = pool;
@@ -78,16 +76,6 @@ final class PageReader extends ArrowReader {
             release();
         }
         return true;
-    }
-
-    @Override
-    public long bytesRead() {
-        return 0;
-    }
-
-    @Override
-    protected Schema readSchema() {
-        return schema;
     }
 
     @Override

@@ -51,7 +51,7 @@ public final class MetadataStore {
         if (cache.find(id) != null || lent.containsKey(id)) {
             return read(id, kind, type, parse);
         }
-        return find(path(id), kind, parse).orElseThrow(() -> missing(path(id)));
+        return readUncached(id, kind, parse);
     }
 
     /** An object that has an id, from the cache or from {@code path}. */

@@ -1,22 +1,20 @@
 package dev.sarissa.internal.read;
 
+import dev.sarissa.internal.data.KnownSchemaReader;
 import java.io.IOException;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Presents the batches of a {@link BatchSource} as an Arrow reader. */
-final class BatchStream extends ArrowReader {
-    private final Schema schema;
+final class BatchStream extends KnownSchemaReader {
     private final BatchSource batches;
     private @Nullable Throwable failure;
     private boolean closed;
 
     BatchStream(BufferAllocator allocator, Schema schema, BatchSource batches) {
-        super(allocator);
-        this.schema = schema;
+        super(allocator, schema);
         this.batches = batches;
     }
 
@@ -45,17 +43,6 @@ final class BatchStream extends ArrowReader {
             batches.close();
             throw e;
         }
-    }
-
-    /** Not counted here: the session counts what the store transfers. */
-    @Override
-    public long bytesRead() {
-        return 0;
-    }
-
-    @Override
-    protected Schema readSchema() {
-        return schema;
     }
 
     @Override

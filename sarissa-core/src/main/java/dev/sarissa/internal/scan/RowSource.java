@@ -19,7 +19,9 @@ public interface RowSource {
     /** Whether a column may show values that the version lacks, and that its bounds therefore do not cover. */
     boolean isStaged(int fieldId);
 
-    TableSchema schema();
+    default TableSchema schema() {
+        return content().schema();
+    }
 
     FragmentSlice slice(long fragmentId, Fragment fragment, List<Column> columns);
 
@@ -33,11 +35,6 @@ public interface RowSource {
         @Override
         public boolean isStaged(int fieldId) {
             return false;
-        }
-
-        @Override
-        public TableSchema schema() {
-            return content.schema();
         }
 
         @Override

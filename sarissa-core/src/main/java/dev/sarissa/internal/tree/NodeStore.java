@@ -43,10 +43,26 @@ public final class NodeStore<V> {
         Node<V> node = keep
                 ? objects.read(subtree.id(), ObjectKind.NODE, Node.class, in -> NodeCodec.read(in, codec))
                 : objects.readOnce(subtree.id(), ObjectKind.NODE, Node.class, in -> NodeCodec.read(in, codec));
-        if (node.level() != subtree.level()) {
+        checkLevel(subtree, node.level());
+        return node;
+    }
+
+    /** A node cut down to some numbers of each value. It does not use the cache. */
+    NumberNode<V> loadNumbers(Subtree<V> subtree, NumberCursor.Numbers<V> numbers) {
+        Unwritten<V> unwritten = subtree.unwritten();
+        if (unwritten != null) {
+            return NumberNode.of(unwritten.node(), numbers);
+        }
+        NumberNode<V> node =
+                objects.readUncached(subtree.id(), ObjectKind.NODE, in -> NodeCodec.readNumbers(in, numbers));
+        checkLevel(subtree, node.level());
+        return node;
+    }
+
+    private void checkLevel(Subtree<V> subtree, int level) {
+        if (level != subtree.level()) {
             throw damaged(subtree, "it is not at the level that its parent expects");
         }
-        return node;
     }
 
     CorruptTableException damaged(Subtree<V> subtree, String reason) {

@@ -3,10 +3,7 @@ package dev.sarissa.internal.tree;
 import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.internal.object.BlockReader;
-import dev.sarissa.internal.object.ObjectKind;
 import dev.sarissa.internal.runtime.Ahead;
-import dev.sarissa.internal.tree.Node.Child;
-import dev.sarissa.internal.tree.Subtree.Unwritten;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
@@ -61,20 +58,6 @@ public final class NumberCursor<V> {
         return walk.node.number(walk.index, which);
     }
 
-    private NumberNode<V> load(Child<V> child) {
-        Subtree<V> subtree = child.subtree();
-        Unwritten<V> unwritten = subtree.unwritten();
-        if (unwritten != null) {
-            return NumberNode.of(unwritten.node(), numbers);
-        }
-        NumberNode<V> node =
-                store.objects().readUncached(subtree.id(), ObjectKind.NODE, in -> NodeCodec.readNumbers(in, numbers));
-        if (node.level() != subtree.level()) {
-            throw store.damaged(subtree, "it is not at the level that its parent expects");
-        }
-        return node;
-    }
-
     /** Walks the newest message of each key in one node's subtree, removals included. */
     private final class Walk {
         private final NumberNode<V> node;
@@ -92,7 +75,7 @@ public final class NumberCursor<V> {
             children = new Ahead<>(
                     node.children().iterator(),
                     any -> true,
-                    NumberCursor.this::load,
+                    next -> store.loadNumbers(next.subtree(), numbers),
                     store.objects().environment().executor(),
                     Math.max(1, Math.min(READ_AHEAD_LEAVES_MAX, READ_AHEAD_BYTES_MAX / Math.max(1, leafBytes))));
         }

@@ -1,5 +1,15 @@
 package dev.sarissa.internal.lance.page;
 
+import static dev.sarissa.internal.lance.page.FileLayout.COLUMN_PAGES;
+import static dev.sarissa.internal.lance.page.FileLayout.ENTRY_BYTES;
+import static dev.sarissa.internal.lance.page.FileLayout.FOOTER_BYTES;
+import static dev.sarissa.internal.lance.page.FileLayout.FOOTER_COLUMN_COUNT;
+import static dev.sarissa.internal.lance.page.FileLayout.FOOTER_COLUMN_TABLE;
+import static dev.sarissa.internal.lance.page.FileLayout.FOOTER_VERSION;
+import static dev.sarissa.internal.lance.page.FileLayout.PAGE_BUFFER_OFFSETS;
+import static dev.sarissa.internal.lance.page.FileLayout.PAGE_BUFFER_SIZES;
+import static dev.sarissa.internal.lance.page.FileLayout.PAGE_ROWS;
+
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -15,17 +25,8 @@ import org.jspecify.annotations.Nullable;
  * unchecked exception, if it shows: pages have no checksums.
  */
 public final class ColumnPages {
-    private static final int FOOTER_BYTES = 40;
-    private static final int FOOTER_COLUMN_TABLE = 8;
-    private static final int FOOTER_COLUMN_COUNT = 28;
-    private static final int FOOTER_VERSION = 32;
     private static final int VERSION_2_1 = 2 | 1 << Short.SIZE;
-    private static final int COLUMN_ENTRY_BYTES = 16;
 
-    private static final int COLUMN_PAGES = 2;
-    private static final int PAGE_BUFFER_OFFSETS = 1;
-    private static final int PAGE_BUFFER_SIZES = 2;
-    private static final int PAGE_ROWS = 3;
     private static final int[] PAGE_TO_LAYOUT = {4, 2, 1, 2};
     private static final int MINI_BLOCK = 1;
     private static final int ALL_NULL = 2;
@@ -58,9 +59,8 @@ public final class ColumnPages {
                 || Words.get(footer, FOOTER_COLUMN_COUNT, Integer.BYTES) != count) {
             return Optional.empty();
         }
-        byte[] entry = file.copy(
-                Words.get(footer, FOOTER_COLUMN_TABLE, Long.BYTES) + (long) index * COLUMN_ENTRY_BYTES,
-                COLUMN_ENTRY_BYTES);
+        byte[] entry =
+                file.copy(Words.get(footer, FOOTER_COLUMN_TABLE, Long.BYTES) + (long) index * ENTRY_BYTES, ENTRY_BYTES);
         List<Proto> described = new Proto(ByteBuffer.wrap(
                         file.copy(Words.get(entry, 0, Long.BYTES), Words.get(entry, Long.BYTES, Long.BYTES))))
                 .all(COLUMN_PAGES);

@@ -22,12 +22,7 @@ public final class Waves {
         Iterator<Compaction.Task> plan = compaction.plan().iterator();
         Compaction.Summary total = new Compaction.Summary(0, 0, 0, 0);
         do {
-            Compaction.Summary last = compaction.commit(Cluster.map(nextWave(plan, tasksPerCommit), execute));
-            total = new Compaction.Summary(
-                    last.version(),
-                    total.tasks() + last.tasks(),
-                    total.fragmentsRemoved() + last.fragmentsRemoved(),
-                    total.fragmentsAdded() + last.fragmentsAdded());
+            total = total.plus(compaction.commit(Cluster.map(nextWave(plan, tasksPerCommit), execute)));
         } while (plan.hasNext());
         return total;
     }

@@ -2,7 +2,7 @@ package dev.sarissa.spark.internal.table;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Session;
-import dev.sarissa.internal.engine.Engine;
+import dev.sarissa.internal.engine.Internals;
 import dev.sarissa.internal.store.ObjectStore;
 import dev.sarissa.spark.internal.session.Settings;
 import java.util.List;
@@ -132,6 +132,6 @@ public record Warehouse(String catalog, @Nullable String root, Settings settings
     }
 
     private ObjectStore store(List<String> names) {
-        return ((Engine) session()).store(location(names));
+        return Internals.store(session(), location(names));
     }
 }
