@@ -4,9 +4,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The store never said whether a commit landed, and it may still land. Repeat the call on {@link Table#withKey} with
- * {@link #key()}: it then applies exactly once.
+ * {@link #key()}: it then applies exactly once. It is no {@link StorageException}, since a plain repeat could apply
+ * the change twice.
  */
-public final class CommitUnknownException extends StorageException {
+public final class CommitUnknownException extends SarissaException {
     private static final long serialVersionUID = 1;
 
     private final String key;

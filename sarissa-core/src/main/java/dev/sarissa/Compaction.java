@@ -13,10 +13,10 @@ public interface Compaction {
     Stream<Task> plan();
 
     /** Commits results in one version. A result whose fragments another compaction has rewritten is dropped. */
-    Summary commit(Collection<Result> results);
+    CompactionReport commit(Collection<Result> results);
 
     /** Plans, executes on a thread pool, and commits. */
-    Summary run();
+    CompactionReport run();
 
     /** Fragments to rewrite together. A task carries all that a worker needs, so it reads no manifest. */
     interface Task extends Serializable {
@@ -37,21 +37,4 @@ public interface Compaction {
 
     /** What a task wrote. Its row map travels by reference. */
     interface Result extends Serializable {}
-
-    /**
-     * What a compaction committed.
-     *
-     * @param version the version of its last commit; the latest one if there was nothing to do
-     * @param tasks the tasks that were committed, dropped ones aside
-     */
-    record Summary(long version, long tasks, long fragmentsRemoved, long fragmentsAdded) {
-        /** The total of this and a later commit. */
-        public Summary plus(Summary later) {
-            return new Summary(
-                    later.version,
-                    tasks + later.tasks,
-                    fragmentsRemoved + later.fragmentsRemoved,
-                    fragmentsAdded + later.fragmentsAdded);
-        }
-    }
 }

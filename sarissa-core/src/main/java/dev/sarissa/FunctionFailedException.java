@@ -3,7 +3,7 @@ package dev.sarissa;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link BatchFunction} threw, or returned the wrong rows or types. Work on other fragments stays staged. */
-public final class FunctionFailedException extends InvalidInputException {
+public final class FunctionFailedException extends SarissaException {
     private static final long serialVersionUID = 1;
 
     private final long fragmentId;

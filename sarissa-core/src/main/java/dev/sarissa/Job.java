@@ -41,9 +41,6 @@ public interface Job {
      */
     JobStager stager(Snapshot read);
 
-    /** Folds the receipts that stagers have written, if they are many. Call it now and then while they run. */
-    void foldReceipts();
-
     /** Records results durably, in one write that never contends. */
     void stage(Collection<JobResult> results);
 

@@ -40,6 +40,11 @@ public interface Session extends AutoCloseable {
     /** Creates an empty table. The location must not hold one. */
     Table createTable(String location, Schema schema, TableOptions options);
 
+    /** Creates a table from rows, with default options. */
+    default Table createTable(String location, ArrowReader rows) {
+        return createTable(location, rows, TableOptions.defaults(), WriteOptions.defaults());
+    }
+
     /** Creates a table whose first version holds {@code rows}. If reading them fails, no table is made. */
     Table createTable(String location, ArrowReader rows, TableOptions options, WriteOptions writeOptions);
 

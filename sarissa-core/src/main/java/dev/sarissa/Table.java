@@ -57,6 +57,11 @@ public interface Table {
     /** Appends fragments that have rows but no files, for a table that jobs build column by column. */
     Commit appendEmpty(long rows, WriteOptions options);
 
+    /** Replaces all rows, with default options. */
+    default Commit overwrite(ArrowReader rows) {
+        return overwrite(rows, WriteOptions.defaults());
+    }
+
     /** Replaces all rows, keeping the schema. */
     Commit overwrite(ArrowReader rows, WriteOptions options);
 
@@ -154,6 +159,11 @@ public interface Table {
      */
     Commit edit(
             Snapshot read, List<String> inputs, Collection<RowEditor.Result> edits, Collection<NewFragment> inserted);
+
+    /** Compacts the table on this machine, with default options. */
+    default CompactionReport compact() {
+        return compaction(CompactionOptions.defaults()).run();
+    }
 
     /** Prepares a compaction of the latest version. */
     Compaction compaction(CompactionOptions options);

@@ -52,7 +52,7 @@ class CarryTest {
     void aCompactionThatCommitsLastKeepsThePublishTheUpdateAndTheDelete() {
         Table table = fixture.create(24);
         table.delete("id = 1");
-        Supplier<Compaction.Summary> commit = fixture.executeCompaction(table, MERGE);
+        Supplier<CompactionReport> commit = fixture.executeCompaction(table, MERGE);
         table.publish(fixture.stageTenTimesX(table, "a"));
         fixture.set(table, "a", -1, "id IN (3, 4)");
         table.delete("id IN (2, 17)");
@@ -201,9 +201,9 @@ class CarryTest {
         Table table = fixture.create(4);
         Snapshot first = table.latest();
         fixture.set(table, "x", 10, "id < 2");
-        Supplier<Compaction.Summary> fold = fixture.executeCompaction(table, FOLD_X);
+        Supplier<CompactionReport> fold = fixture.executeCompaction(table, FOLD_X);
         fixture.set(table, "x", 20, "id = 1");
-        assertThat(fold.get()).isEqualTo(new Compaction.Summary(4, 1, 0, 0));
+        assertThat(fold.get()).isEqualTo(new CompactionReport(4, 1, 0, 0));
 
         fixture.set(table, first, "x", 30, "id = 3");
         assertThatThrownBy(() -> fixture.set(table, first, "x", 30, "id = 0"))

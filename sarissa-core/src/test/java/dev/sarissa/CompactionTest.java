@@ -7,7 +7,6 @@ import static dev.sarissa.testing.TableFixture.compact;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sarissa.Compaction.Summary;
 import dev.sarissa.internal.compaction.RewriteTask;
 import dev.sarissa.internal.engine.EngineTable;
 import dev.sarissa.internal.model.DataFile;
@@ -37,10 +36,10 @@ class CompactionTest {
     @Test
     void manyTasksMakeOneVersionInOrderAndASecondRunDoesNothing() {
         Table table = fixture.create(160);
-        assertThat(table.compaction(TO_SIXTEEN.withThreads(4)).run()).isEqualTo(new Summary(2, 10, 40, 10));
+        assertThat(table.compaction(TO_SIXTEEN.withThreads(4)).run()).isEqualTo(new CompactionReport(2, 10, 40, 10));
         assertThat(Longs.values(table.latest().scan()))
                 .isEqualTo(LongStream.range(0, 160).boxed().toList());
-        assertThat(table.compaction(TO_SIXTEEN).run()).isEqualTo(new Summary(2, 0, 0, 0));
+        assertThat(table.compaction(TO_SIXTEEN).run()).isEqualTo(new CompactionReport(2, 0, 0, 0));
     }
 
     @Test
@@ -98,7 +97,7 @@ class CompactionTest {
         assertThat(table.compaction(
                                 CompactionOptions.defaults().withTargetRows(4).withMinDeletedShare(0.5))
                         .run())
-                .isEqualTo(new Summary(3, 1, 1, 0));
+                .isEqualTo(new CompactionReport(3, 1, 1, 0));
         compact(table, 4);
         assertThat(table.latest().fragments()).allMatch(fragment -> fragment.deletedRows() == 0);
         assertThat(byId(table.latest(), "x")).isEqualTo(expected(12, id -> id, 0, 1, 2, 3, 9));
@@ -124,7 +123,7 @@ class CompactionTest {
                         Longs.schema("id", "x"),
                         TableOptions.defaults().withClusterColumns(List.of("x")));
         IntStream.range(0, 4).forEach(i -> table.append(fixture.rows(0, 3)));
-        assertThat(compact(table, 100)).isEqualTo(new Summary(6, 3, 12, 3));
+        assertThat(compact(table, 100)).isEqualTo(new CompactionReport(6, 3, 12, 3));
         assertThat(Longs.values(table.latest().scan().select("x"))).isSorted();
         assertThatThrownBy(() -> fixture.set(table, "x", 1, "id = 0")).hasMessageContaining("cluster column");
     }
@@ -144,10 +143,10 @@ class CompactionTest {
     @Test
     void ofTwoCompactionsOfAFragmentTheLaterTaskIsDropped() {
         Table table = fixture.create(32);
-        Supplier<Summary> later = fixture.executeCompaction(table, TO_SIXTEEN);
+        Supplier<CompactionReport> later = fixture.executeCompaction(table, TO_SIXTEEN);
         table.compaction(TO_SIXTEEN.withMaxSourceFragments(2)).run();
-        assertThat(later.get()).isEqualTo(new Summary(3, 1, 4, 1));
-        assertThat(later.get()).as("a repeat").isEqualTo(new Summary(3, 0, 0, 0));
+        assertThat(later.get()).isEqualTo(new CompactionReport(3, 1, 4, 1));
+        assertThat(later.get()).as("a repeat").isEqualTo(new CompactionReport(3, 0, 0, 0));
         assertThat(byId(table.latest(), "x")).isEqualTo(expected(32, id -> id));
     }
 
@@ -161,7 +160,7 @@ class CompactionTest {
                         : Faults.Fault.NONE);
         assertThatThrownBy(dying.compaction(TO_SIXTEEN.withThreads(1).withTasksPerCommit(2))::run)
                 .isInstanceOf(StorageException.class);
-        assertThat(compact(fixture.open(), 16)).isEqualTo(new Summary(3, 3, 12, 3));
+        assertThat(compact(fixture.open(), 16)).isEqualTo(new CompactionReport(3, 3, 12, 3));
     }
 
     @Test
@@ -201,7 +200,7 @@ class CompactionTest {
     @Test
     void aResultThatLacksItsRowMapIsAnError() {
         Table table = fixture.create(8, TableOptions.defaults());
-        Supplier<Summary> commit = fixture.executeCompaction(table, TO_SIXTEEN);
+        Supplier<CompactionReport> commit = fixture.executeCompaction(table, TO_SIXTEEN);
         fixture.store.delete(fixture.paths("/objects/"));
         assertThatThrownBy(commit::get)
                 .isInstanceOf(InvalidInputException.class)

@@ -166,7 +166,7 @@ class IndexTest {
     void aBuildOutlivesACompactionOfTheFilesThatItReads(boolean cleaned) {
         Table table = create(2);
         table.delete("id < 100");
-        Supplier<Compaction.Summary> unindexed =
+        Supplier<CompactionReport> unindexed =
                 fixture.executeCompaction(table, CompactionOptions.defaults().withTargetRows(100_000));
         AtomicBoolean compacted = new AtomicBoolean();
         Table builder = fixture.open((operation, path) -> {

@@ -216,7 +216,6 @@ class TableTest {
                 assertThat(allowed).isGreaterThan(10);
                 break;
             } catch (StorageException e) {
-                assertThat(e).isNotInstanceOf(CommitUnknownException.class);
                 assertThat(fixture.open().latest().version()).isEqualTo(1);
             }
         }

@@ -169,7 +169,6 @@ class WorkersTest {
         }
         assertThat(worker.io().reads() + worker.io().lists()).isZero();
 
-        job.foldReceipts();
         assertThat(Longs.values(job.remaining().scan().select("id"))).containsExactly(0L, 5L, 6L, 7L, 8L, 10L, 11L);
         assertThat(table.publish(job).rows()).isEqualTo(5);
         Set<Long> staged = Set.of(1L, 2L, 3L, 4L, 9L);

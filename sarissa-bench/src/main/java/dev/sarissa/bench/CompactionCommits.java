@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.Compaction;
 import dev.sarissa.CompactionOptions;
+import dev.sarissa.CompactionReport;
 import dev.sarissa.IoStats;
 import dev.sarissa.RowMap;
 import dev.sarissa.Session;
@@ -71,7 +72,7 @@ final class CompactionCommits {
         table.delete(WideChanges.oneRowOfEach(table, 1));
         IoStats before = session.io();
         Stopwatch clock = new Stopwatch();
-        Compaction.Summary summary = clock.time(() -> compaction.commit(execute(table, compaction)));
+        CompactionReport summary = clock.time(() -> compaction.commit(execute(table, compaction)));
         Cost cost = Cost.mean(clock, session.io().since(before).bytesWritten());
         Check.equal("Fragments removed", summary.fragmentsRemoved(), fragments);
         Check.equal("Rows", table.latest().rowCount(), (long) fragments * (ROWS - 2));
@@ -127,7 +128,7 @@ final class CompactionCommits {
             List<Compaction.Result> results = execute(table, compaction);
             long version = table.latest().version();
             Stopwatch clock = new Stopwatch();
-            Compaction.Summary summary = clock.time(() -> compaction.commit(results));
+            CompactionReport summary = clock.time(() -> compaction.commit(results));
             Files.createFile(signals.toPath().resolve("stop"));
             Check.equal("Fragments removed", summary.fragmentsRemoved(), fragments);
             return new Landing(clock.total(), summary.version() - version - 1);

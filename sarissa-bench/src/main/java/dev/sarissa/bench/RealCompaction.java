@@ -1,8 +1,8 @@
 package dev.sarissa.bench;
 
 import dev.sarissa.BatchFunction;
-import dev.sarissa.Compaction;
 import dev.sarissa.CompactionOptions;
+import dev.sarissa.CompactionReport;
 import dev.sarissa.FragmentWriter;
 import dev.sarissa.Job;
 import dev.sarissa.NewFragment;
@@ -113,7 +113,7 @@ final class RealCompaction {
             Table table = session.open(location);
             long version = table.latest().version();
             Stopwatch clock = new Stopwatch();
-            Compaction.Summary summary = clock.time(
+            CompactionReport summary = clock.time(
                     () -> table.compaction(CompactionOptions.defaults()).run());
             Run run =
                     new Run(clock.total(), Machine.peakMemory(), table.latest().version() - version);

@@ -1,7 +1,7 @@
 package dev.sarissa.bench;
 
-import dev.sarissa.Compaction;
 import dev.sarissa.CompactionOptions;
+import dev.sarissa.CompactionReport;
 import dev.sarissa.IoStats;
 import dev.sarissa.Table;
 import dev.sarissa.bench.fixture.Synthetic;
@@ -148,7 +148,7 @@ final class SparkProbes {
                         .toArray()));
         long rows = opened.latest().rowCount();
         Stopwatch clock = new Stopwatch();
-        Compaction.Summary summary = clock.time(() -> Waves.run(
+        CompactionReport summary = clock.time(() -> Waves.run(
                 opened.compaction(CompactionOptions.defaults()),
                 Waves.TASKS_MAX,
                 task -> Synthetic.result(settings.taskSession().open(path), task)));

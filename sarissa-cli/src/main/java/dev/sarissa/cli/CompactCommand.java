@@ -2,6 +2,7 @@ package dev.sarissa.cli;
 
 import dev.sarissa.Compaction;
 import dev.sarissa.CompactionOptions;
+import dev.sarissa.CompactionReport;
 import dev.sarissa.Table;
 import dev.sarissa.cli.value.Texts;
 import java.io.IOException;
@@ -70,7 +71,7 @@ final class CompactCommand extends TableAction {
                 .withFoldColumns(foldColumns)
                 .withTasksPerCommit(tasksPerCommit)
                 .withThreads(threads));
-        Compaction.Summary summary = dryRun ? planned(compaction, table.latest().version()) : compaction.run();
+        CompactionReport summary = dryRun ? planned(compaction, table.latest().version()) : compaction.run();
         context.field("version", summary.version())
                 .field("tasks", summary.tasks())
                 .field("fragments_removed", summary.fragmentsRemoved())
@@ -88,7 +89,7 @@ final class CompactCommand extends TableAction {
                                         summary.version()));
     }
 
-    private static Compaction.Summary planned(Compaction compaction, long version) {
+    private static CompactionReport planned(Compaction compaction, long version) {
         long tasks = 0;
         long removed = 0;
         long added = 0;
@@ -99,6 +100,6 @@ final class CompactCommand extends TableAction {
                 added += task.newFragments();
             }
         }
-        return new Compaction.Summary(version, tasks, removed, added);
+        return new CompactionReport(version, tasks, removed, added);
     }
 }

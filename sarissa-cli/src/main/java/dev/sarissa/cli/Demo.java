@@ -2,8 +2,8 @@ package dev.sarissa.cli;
 
 import dev.sarissa.BatchFunction;
 import dev.sarissa.Commit;
-import dev.sarissa.Compaction;
 import dev.sarissa.CompactionOptions;
+import dev.sarissa.CompactionReport;
 import dev.sarissa.IoStats;
 import dev.sarissa.Job;
 import dev.sarissa.RunOptions;
@@ -112,7 +112,7 @@ final class Demo {
             inParallel(threads, writers, writer -> writer.stage(fragments / 2));
             say("They have staged %s, half of their work, and published nothing."
                     .formatted(Texts.count(computed.sum(), "value")));
-            Compaction.Summary compaction = table.compaction(
+            CompactionReport compaction = table.compaction(
                             CompactionOptions.defaults().withTargetRows(rows / 4 + 1))
                     .run();
             say("A compaction rewrites the table under them: %s become %d in version %d."

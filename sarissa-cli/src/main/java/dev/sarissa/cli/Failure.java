@@ -25,8 +25,9 @@ record Failure(int status, String message) {
         String message = String.valueOf(error.getMessage());
         if (error instanceof ParameterException wrongCall) {
             return new Failure(BAD_INPUT, usage(wrongCall));
-        } else if (error instanceof FunctionFailedException && message.contains("job '")) {
-            return new Failure(BAD_INPUT, message + " 'sarissa job abort' gives it up.");
+        } else if (error instanceof FunctionFailedException) {
+            return new Failure(
+                    BAD_INPUT, message.contains("job '") ? message + " 'sarissa job abort' gives it up." : message);
         } else if (error instanceof InvalidInputException || error instanceof InvalidPathException) {
             return new Failure(BAD_INPUT, message);
         } else if (error instanceof ConflictException) {

@@ -1,5 +1,6 @@
 package dev.sarissa.crash;
 
+import dev.sarissa.CommitUnknownException;
 import dev.sarissa.CompactionOptions;
 import dev.sarissa.ConflictException;
 import dev.sarissa.Session;
@@ -60,7 +61,7 @@ public final class Child {
                 default -> new Script(number).perform(step, session, table);
             }
             return true;
-        } catch (ConflictException | StorageException e) {
+        } catch (ConflictException | StorageException | CommitUnknownException e) {
             if (Duration.ofNanos(System.nanoTime() - startNanos).compareTo(CLEANUP_AGE) < 0) {
                 throw new IllegalStateException("Step " + step + " failed, having read version " + version, e);
             }

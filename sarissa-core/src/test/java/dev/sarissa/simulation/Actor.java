@@ -146,7 +146,7 @@ final class Actor implements AutoCloseable {
     private void explain(SarissaException error) {
         tell("  " + error.getClass().getSimpleName() + ": " + error.getMessage());
         boolean injected = machine.faults > faultsBefore
-                && error instanceof StorageException
+                && (error instanceof StorageException || error instanceof CommitUnknownException)
                 && !(error instanceof CorruptTableException);
         if (!injected && excuses.stream().noneMatch(excuse -> excuse.test(error))) {
             throw new AssertionError("Nothing explains " + error, error);

@@ -6,6 +6,7 @@ import dev.sarissa.CleanupReport;
 import dev.sarissa.Commit;
 import dev.sarissa.Compaction;
 import dev.sarissa.CompactionOptions;
+import dev.sarissa.CompactionReport;
 import dev.sarissa.ConflictException;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.NotFoundException;
@@ -70,7 +71,7 @@ final class TableActions {
                 tasks.stream().filter(task -> !task.movesRows()).count());
         actor.maybePause();
         actor.commit(new Intent("compact", (next, seen) -> Intent.ANY_ROWS), table -> {
-            Compaction.Summary summary =
+            CompactionReport summary =
                     table.compaction(CompactionOptions.defaults()).commit(results);
             actor.journal.count("compaction: tasks dropped for a rival's", tasks.size() - summary.tasks());
             return new Commit(summary.version(), 0);

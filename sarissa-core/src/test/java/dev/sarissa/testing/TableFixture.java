@@ -4,6 +4,7 @@ import dev.sarissa.BatchFunction;
 import dev.sarissa.Commit;
 import dev.sarissa.Compaction;
 import dev.sarissa.CompactionOptions;
+import dev.sarissa.CompactionReport;
 import dev.sarissa.Job;
 import dev.sarissa.RunOptions;
 import dev.sarissa.Session;
@@ -143,13 +144,13 @@ public final class TableFixture implements AfterEachCallback {
         return set(table, table.latest(), column, value, predicate);
     }
 
-    public static Compaction.Summary compact(Table table, int targetRows) {
+    public static CompactionReport compact(Table table, int targetRows) {
         return table.compaction(CompactionOptions.defaults().withTargetRows(targetRows))
                 .run();
     }
 
     /** Plans and executes a compaction now, and commits it when asked. */
-    public Supplier<Compaction.Summary> executeCompaction(Table table, CompactionOptions options) {
+    public Supplier<CompactionReport> executeCompaction(Table table, CompactionOptions options) {
         Compaction compaction = table.compaction(options);
         Session worker = session();
         List<Compaction.Result> results =

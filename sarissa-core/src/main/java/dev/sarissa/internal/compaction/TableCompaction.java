@@ -2,6 +2,7 @@ package dev.sarissa.internal.compaction;
 
 import dev.sarissa.Compaction;
 import dev.sarissa.CompactionOptions;
+import dev.sarissa.CompactionReport;
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Key;
@@ -14,7 +15,6 @@ import dev.sarissa.internal.runtime.Workers;
 import dev.sarissa.internal.table.Handles;
 import dev.sarissa.internal.table.TableContext;
 import dev.sarissa.internal.tree.Entry;
-import dev.sarissa.internal.tree.Summary;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
@@ -41,7 +41,7 @@ public record TableCompaction(
     }
 
     @Override
-    public Summary commit(Collection<Result> handles) {
+    public CompactionReport commit(Collection<Result> handles) {
         List<TaskResult> results = handles.stream()
                 .map(handle -> Handles.unwrap(handle, TaskResult.class))
                 .toList();
@@ -58,13 +58,13 @@ public record TableCompaction(
         return summary(table.committer().commit(change, key == null ? Key.random(table.environment()) : key));
     }
 
-    private static Summary summary(Outcome outcome) {
+    private static CompactionReport summary(Outcome outcome) {
         Effect effect = outcome.effect();
-        return new Summary(outcome.version(), effect.count(), effect.fragmentsRemoved(), effect.fragments());
+        return new CompactionReport(outcome.version(), effect.count(), effect.fragmentsRemoved(), effect.fragments());
     }
 
     @Override
-    public Summary run() {
+    public CompactionReport run() {
         Optional<Outcome> earlier =
                 key == null ? Optional.empty() : key.outcomeIn(content.root().state(), Operation.COMPACT);
         if (earlier.isPresent()) {
@@ -91,7 +91,7 @@ public record TableCompaction(
     private final class Run {
         private final int tasksPerCommit;
         private final SortedMap<Long, Result> uncommitted = new TreeMap<>();
-        private @Nullable Summary total;
+        private @Nullable CompactionReport total;
 
         Run(int tasksPerCommit) {
             this.tasksPerCommit = tasksPerCommit;
@@ -104,14 +104,14 @@ public record TableCompaction(
             }
         }
 
-        synchronized Summary finish() {
+        synchronized CompactionReport finish() {
             return total == null || !uncommitted.isEmpty() ? commitAll() : total;
         }
 
-        private Summary commitAll() {
+        private CompactionReport commitAll() {
             List<Result> results = List.copyOf(uncommitted.values());
             uncommitted.clear();
-            Summary last = commit(results);
+            CompactionReport last = commit(results);
             total = total == null ? last : total.plus(last);
             return total;
         }

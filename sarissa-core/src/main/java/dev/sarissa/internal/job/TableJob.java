@@ -204,7 +204,7 @@ public final class TableJob implements Job {
         return new AddressStager(table.address(), content, state);
     }
 
-    @Override
+    /** Folds the receipts, if they are many. Stagers read nothing, so their driver calls this now and then. */
     public void foldReceipts() {
         area.loadAndFold(table.log().known().header());
     }

@@ -3,6 +3,7 @@ package dev.sarissa.internal.coordinator;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sarissa.CommitUnknownException;
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.StorageException;
 import dev.sarissa.Table;
@@ -173,7 +174,7 @@ class MemoryCoordinatorTest extends CoordinatorContract {
             return true;
         } catch (CorruptTableException e) {
             throw e;
-        } catch (StorageException e) {
+        } catch (StorageException | CommitUnknownException e) {
             return false;
         }
     }

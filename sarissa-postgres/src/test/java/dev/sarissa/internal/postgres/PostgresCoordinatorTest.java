@@ -3,6 +3,7 @@ package dev.sarissa.internal.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sarissa.CommitUnknownException;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.StorageException;
 import dev.sarissa.Table;
@@ -82,7 +83,7 @@ class PostgresCoordinatorTest extends CoordinatorContract {
                     appended.incrementAndGet();
                     busy.countDown();
                     after += restarted.get() ? 1 : 0;
-                } catch (StorageException e) {
+                } catch (StorageException | CommitUnknownException e) {
                     assertThat(e.getMessage()).containsAnyOf("coordinator", "not known");
                 }
             }

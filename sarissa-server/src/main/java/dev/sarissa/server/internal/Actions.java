@@ -2,8 +2,8 @@ package dev.sarissa.server.internal;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.sarissa.Compaction;
 import dev.sarissa.CompactionOptions;
+import dev.sarissa.CompactionReport;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Job;
 import dev.sarissa.JobBuilder;
@@ -114,7 +114,7 @@ final class Actions {
         options = request.number("max_source_fragments")
                 .map(options::withMaxSourceFragments)
                 .orElse(options);
-        Compaction.Summary summary =
+        CompactionReport summary =
                 catalog.open(request.text("table")).compaction(options).run();
         return Json.object()
                 .put("version", summary.version())

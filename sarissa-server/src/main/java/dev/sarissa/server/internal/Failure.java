@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sarissa.CommitUnknownException;
 import dev.sarissa.ConflictException;
 import dev.sarissa.CorruptTableException;
+import dev.sarissa.FunctionFailedException;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.SarissaException;
@@ -83,7 +84,7 @@ enum Failure {
             return EXPIRED_TASK;
         } else if (error instanceof NotFoundException) {
             return NOT_FOUND;
-        } else if (error instanceof InvalidInputException) {
+        } else if (error instanceof InvalidInputException || error instanceof FunctionFailedException) {
             return INVALID_INPUT;
         } else if (error instanceof ConflictException) {
             return CONFLICT;

@@ -6,7 +6,9 @@ import dev.sarissa.JobStager;
 import dev.sarissa.SarissaException;
 import dev.sarissa.Scan;
 import dev.sarissa.StorageException;
+import dev.sarissa.internal.job.TableJob;
 import dev.sarissa.internal.model.TableSchema;
+import dev.sarissa.internal.table.Handles;
 import dev.sarissa.spark.BackfillFailedException;
 import dev.sarissa.spark.internal.read.Source;
 import dev.sarissa.spark.internal.session.Cluster;
@@ -99,7 +101,7 @@ record Staging(Source read, Job job) {
                         "Another process has finished or aborted job '%s', so its tasks were stopped."
                                 .formatted(job.name()));
             }
-            job.foldReceipts();
+            Handles.unwrap(job, TableJob.class).foldReceipts();
         } catch (StorageException e) {
             LoggerFactory.getLogger(Staging.class).warn("Could not look at job '{}'.", job.name(), e);
         }

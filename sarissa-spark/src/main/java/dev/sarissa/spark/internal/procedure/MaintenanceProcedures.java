@@ -6,8 +6,8 @@ import static dev.sarissa.spark.internal.procedure.Signature.optional;
 import static dev.sarissa.spark.internal.procedure.Signature.required;
 
 import dev.sarissa.CleanupReport;
-import dev.sarissa.Compaction;
 import dev.sarissa.CompactionOptions;
+import dev.sarissa.CompactionReport;
 import dev.sarissa.IndexType;
 import dev.sarissa.IndexWorkers;
 import dev.sarissa.Table;
@@ -97,7 +97,7 @@ final class MaintenanceProcedures {
                 .withMaxSourceBytes(arguments.optionalNumber("max_source_bytes").orElse(usual.maxSourceBytes()))
                 .withFoldColumns(arguments.texts("fold_columns"));
         Settings settings = arguments.warehouse().settings();
-        Compaction.Summary summary = Waves.run(
+        CompactionReport summary = Waves.run(
                 arguments.table().compaction(options),
                 arguments.count("tasks_per_commit", Waves.TASKS_MAX),
                 task -> task.execute(settings.taskSession()));

@@ -1,6 +1,7 @@
 package dev.sarissa.spark.internal.procedure;
 
 import dev.sarissa.Compaction;
+import dev.sarissa.CompactionReport;
 import dev.sarissa.spark.internal.session.Cluster;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -17,10 +18,10 @@ public final class Waves {
 
     private Waves() {}
 
-    public static Compaction.Summary run(
+    public static CompactionReport run(
             Compaction compaction, int tasksPerCommit, Function<Compaction.Task, Compaction.Result> execute) {
         Iterator<Compaction.Task> plan = compaction.plan().iterator();
-        Compaction.Summary total = new Compaction.Summary(0, 0, 0, 0);
+        CompactionReport total = new CompactionReport(0, 0, 0, 0);
         do {
             total = total.plus(compaction.commit(Cluster.map(nextWave(plan, tasksPerCommit), execute)));
         } while (plan.hasNext());
