@@ -152,7 +152,7 @@ class CleanupTest {
                 fixture.open((call, path) -> left.getAndDecrement() > 0 ? Faults.Fault.NONE : Faults.Fault.FAIL)
                         .cleanup(Duration.ZERO);
                 break;
-            } catch (StorageException e) {
+            } catch (StorageException | CommitUnknownException e) {
                 assertThat(table.verify().problems()).isEmpty();
             }
         }

@@ -102,4 +102,19 @@ class RequestDepthTest {
             assertThat(awaited).hasSizeLessThanOrEqualTo(5);
         }
     }
+
+    @Test
+    void soDoesThePublishThatFinishesAJobWhoseTasksItGaveOut() {
+        fixture.create(40, TableOptions.defaults());
+        try (Session session = session()) {
+            Table table = session.open(TableFixture.LOCATION);
+            Job job = fixture.stageTenTimesX(table, "y");
+            awaited.clear();
+
+            assertThat(table.publish(job).rows()).isEqualTo(40);
+
+            assertThat(awaited).hasSizeLessThanOrEqualTo(5);
+            assertThat(job.isOpen()).isFalse();
+        }
+    }
 }

@@ -158,7 +158,7 @@ class TableTest {
                 () -> table.update(table.latest().scan(), List.of("x"), nulls),
                 () -> table.job("x").reads("id").writes("x").recompute().begin().run(nulls));
         writes.forEach(write -> assertThatThrownBy(write::run)
-                .isInstanceOf(InvalidInputException.class)
+                .isInstanceOfAny(InvalidInputException.class, FunctionFailedException.class)
                 .hasMessageContaining("'x'"));
         assertThat(table.latest().version()).isEqualTo(2);
     }

@@ -134,7 +134,9 @@ final class AddressStager implements JobStager {
                 file = null;
                 if (full != null) {
                     Reading reading = readings.get(readingIndexes[Arrays.binarySearch(fragmentIds, run.key())]);
-                    stage(run.key(), new StagedFile(context.storage().store(run.value(), ids), full.finish(), reading));
+                    stage(
+                            run.key(),
+                            new StagedFile(context.storage().store(run.value(), ids), full.finish(), 0, reading));
                 }
             }
         }

@@ -30,7 +30,8 @@ record Candidate(
             .thenComparingLong(candidate -> candidate.file.tag());
 
     static Candidate of(long fragmentId, StagedFile file, RowSets rowSets) {
-        RoaringBitmap fileRows = RoaringBitmap.bitmapOfRange(0, file.rows().count());
+        RoaringBitmap fileRows = RoaringBitmap.bitmapOfRange(
+                file.firstRow(), (long) file.firstRow() + file.rows().count());
         Map<Integer, RoaringBitmap> awaited = new HashMap<>();
         List<Long> borrowed = file.reading().borrowed();
         IntStream.range(0, borrowed.size())

@@ -86,7 +86,7 @@ public final class Jobs {
     /** A publish with a caller's key may be a repeat that applied nothing, so it leaves the receipts to a later one. */
     public Commit publish(List<Job> handles, OnConflict onConflict, @Nullable Key key) {
         List<TableJob> jobs = distinct(handles);
-        List<JobState> states = Parallel.map(table.environment().executor(), jobs, job -> job.load(false));
+        List<JobState> states = Parallel.map(table.environment().executor(), jobs, TableJob::loadToPublish);
         if (table.log().known().version() < JobState.newestRead(states).version()) {
             table.log().latest();
         }
@@ -134,9 +134,7 @@ public final class Jobs {
         StagingArea area = new StagingArea(table.storage(), job);
         Pin pin = job.firstPin();
         TaskPlanner planner = new TaskPlanner(
-                table.address(),
-                read,
-                new JobState(job, new StagingArea.Staged(pin, area.nothing(), List.of()), null, Map.of()));
+                table.address(), read, new JobState(job, new StagingArea.Staged(pin, area.nothing()), null, Map.of()));
         TreeWriter<List<StagedFile>> files =
                 area.writer(area.nothing(), read.header().config(), startMillis);
         new TreeMap<>(values).forEach((fragmentId, reader) -> {
@@ -148,7 +146,7 @@ public final class Jobs {
             ValueTask task = planner.tasks(fragmentId, fragment).get(0);
             files.set(fragmentId, List.of(task.write(table, reader).file()));
         });
-        JobState state = new JobState(job, new StagingArea.Staged(pin, files.tree(), List.of()), null, Map.of());
+        JobState state = new JobState(job, new StagingArea.Staged(pin, files.tree()), null, Map.of());
         return new Publish(
                 List.of(state), OnConflict.FAIL, header -> basis.check(header, Operation.PUBLISH, startMillis));
     }

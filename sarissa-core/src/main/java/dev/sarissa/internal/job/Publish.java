@@ -223,7 +223,8 @@ final class Publish implements Change {
                 .filter(entry ->
                         !resolver.resolve(entry.key(), entry.value()).undone().isEmpty())
                 .findFirst();
-        boolean finished = undone.isEmpty() && new StagingArea(draft.storage(), state.job()).announceFinish(pinned);
+        boolean finished = undone.isEmpty()
+                && (state.staged().announced() || new StagingArea(draft.storage(), state.job()).announceFinish(pinned));
         if (finished && state.coversEveryRow(draft)) {
             draft.noteLastFragment();
         }

@@ -3,7 +3,6 @@ package dev.sarissa.internal.job;
 import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.Job;
-import dev.sarissa.JobResult;
 import dev.sarissa.internal.format.RootContent;
 import dev.sarissa.internal.job.FragmentWork.Choice;
 import dev.sarissa.internal.model.Fragment;
@@ -11,18 +10,13 @@ import dev.sarissa.internal.model.FragmentSlice;
 import dev.sarissa.internal.model.RowSet;
 import dev.sarissa.internal.model.TableSchema;
 import dev.sarissa.internal.model.Values;
-import dev.sarissa.internal.runtime.Parallel;
 import dev.sarissa.internal.runtime.Pull;
 import dev.sarissa.internal.table.Handles;
 import dev.sarissa.internal.table.TableContext;
-import dev.sarissa.internal.write.ValueWriter;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -35,9 +29,6 @@ import org.roaringbitmap.RoaringBitmap;
  * token, since all that it needs is in the version that the token names. It is thread-safe.
  */
 public final class RemoteTasks {
-    /** Finishing a file mostly waits for the store. */
-    private static final int FILES_FINISHING_MAX = 8;
-
     private final TableJob handle;
     private final TableContext table;
     private final JobDefinition job;
@@ -153,39 +144,10 @@ public final class RemoteTasks {
      */
     public void stage(List<TaskToken> tokens, IntFunction<ArrowReader> values) {
         List<ValueTask> tasks = tokens.stream().map(this::writable).toList();
-        List<JobResult> results = new ArrayList<>(tasks.size());
-        Deque<CompletableFuture<JobResult>> finishing = new ArrayDeque<>();
-        try {
-            for (ValueTask task : tasks) {
-                if (finishing.size() == FILES_FINISHING_MAX) {
-                    results.add(Parallel.join(finishing.remove()));
-                }
-                finishing.add(write(task, values.apply((int) task.rows())));
-            }
-            finishing.forEach(result -> results.add(Parallel.join(result)));
-        } finally {
-            // No write outlives the call.
-            finishing.forEach(result -> result.handle((done, failure) -> true).join());
+        try (ResultWriter files = new ResultWriter(table)) {
+            tasks.forEach(task -> files.write(task, values.apply((int) task.rows())));
+            handle.stage(files.finish());
         }
-        handle.stage(results);
-    }
-
-    private CompletableFuture<JobResult> write(ValueTask task, ArrowReader values) {
-        ValueWriter file = new ValueWriter(
-                table.files(), task.ids(table).get(), task.outputs().columns());
-        try {
-            file.copy(values, task.fragmentId(), (int) task.rows());
-        } catch (RuntimeException | Error e) {
-            file.close();
-            throw e;
-        }
-        return CompletableFuture.supplyAsync(
-                () -> {
-                    try (file) {
-                        return task.result(table, file.finish());
-                    }
-                },
-                table.environment().executor());
     }
 
     /** A task that can be written but not read. Its values hold even if what it borrowed has been published since. */

@@ -46,8 +46,16 @@ public final class StagingArea {
     private final JobDefinition job;
     private final NodeStore<List<StagedFile>> nodes;
 
-    /** A job's state at one moment, and the receipts that it was read from. */
-    public record Staged(Pin pin, Tree<List<StagedFile>> files, List<String> receipts) {}
+    /**
+     * A job's state at one moment, and the receipts that it was read from.
+     *
+     * @param announced whether a finish under this pin was announced before the pin was read
+     */
+    public record Staged(Pin pin, Tree<List<StagedFile>> files, List<String> receipts, boolean announced) {
+        Staged(Pin pin, Tree<List<StagedFile>> files) {
+            this(pin, files, List.of(), false);
+        }
+    }
 
     public StagingArea(TableStorage storage, JobDefinition job) {
         this.storage = storage;
@@ -83,8 +91,25 @@ public final class StagingArea {
 
     /** Announces that a publish has found no work left under this pin, and tells whether it is still the pin. */
     boolean announceFinish(long scope) {
-        storage.objects().mark(directory() + "/" + FINISHING + scope);
+        markFinishing(scope);
         return pin().scope() <= scope;
+    }
+
+    private void markFinishing(long scope) {
+        storage.objects().mark(directory() + "/" + FINISHING + scope);
+    }
+
+    /**
+     * Loads the state for a publish that is likely to finish the job. Loading lists twice, so an announcement beside
+     * the first listing costs no time, and spares that publish two requests.
+     */
+    Staged loadToFinish(Header header, long scope) {
+        CompletableFuture<Void> announcing = CompletableFuture.runAsync(
+                () -> markFinishing(scope), storage.environment().executor());
+        List<String> names = storage.objects().names(directory());
+        Parallel.join(announcing);
+        Staged staged = load(header, names);
+        return new Staged(staged.pin, staged.files, staged.receipts, staged.pin.scope() == scope);
     }
 
     /** Whether a publish has announced a finish under an earlier pin than this. */
@@ -161,17 +186,22 @@ public final class StagingArea {
      * and the fold that replaces it, so it lists until nothing has vanished and no fold has appeared.
      */
     public Staged load(Header header) {
+        return load(header, storage.objects().names(directory()));
+    }
+
+    /** The pin comes from a later listing than the first. */
+    private Staged load(Header header, List<String> firstListing) {
         Set<String> read = new LinkedHashSet<>();
         TreeWriter<List<StagedFile>> union =
                 writer(nothing(), header.config(), header.retention().cutoffMillis());
         boolean complete = false;
-        List<String> names = storage.objects().names(directory());
+        List<String> names = firstListing;
         for (int listings = 0; listings < LISTINGS_MAX; listings++) {
             List<String> unread = names.stream()
                     .filter(name -> id(name).isPresent() && !read.contains(name))
                     .toList();
             if (complete && unread.stream().noneMatch(name -> name.startsWith(FOLDED))) {
-                return new Staged(pin(names), union.tree(), List.copyOf(read));
+                return new Staged(pin(names), union.tree(), List.copyOf(read), false);
             }
             complete = true;
             // On a distant store the next listing overlaps the reads. If one of them finds nothing, another follows.

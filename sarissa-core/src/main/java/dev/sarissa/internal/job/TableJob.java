@@ -22,12 +22,14 @@ import dev.sarissa.internal.format.JobRecord;
 import dev.sarissa.internal.format.Root;
 import dev.sarissa.internal.format.RootContent;
 import dev.sarissa.internal.format.RootId;
+import dev.sarissa.internal.runtime.Pull;
 import dev.sarissa.internal.scan.TableSnapshot;
 import dev.sarissa.internal.table.Handles;
 import dev.sarissa.internal.table.TableContext;
 import dev.sarissa.internal.tree.TreeWriter;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -49,6 +51,9 @@ public final class TableJob implements Job {
     private volatile long seenAtCleanups;
 
     private volatile @Nullable RootContent lastScope;
+
+    /** The pinned version whose every task this handle has given out, or 0. */
+    private volatile long handedOutScope;
 
     /** The definition must have been read after {@code root}. */
     TableJob(TableContext table, JobDefinition job, Root root) {
@@ -165,7 +170,18 @@ public final class TableJob implements Job {
         }
         // Pinning can move on to a later version, in which the job may have ended.
         RootContent pinned = pinLatest(pin, latest, pin::reading);
-        return hasFinished(pinned) ? Stream.empty() : new TaskPlanner(table.address(), pinned, state).tasks();
+        if (hasFinished(pinned)) {
+            return Stream.empty();
+        }
+        Iterator<JobTask> tasks =
+                new TaskPlanner(table.address(), pinned, state).tasks().iterator();
+        return Pull.stream(() -> {
+            if (tasks.hasNext()) {
+                return tasks.next();
+            }
+            handedOutScope = pin.scope();
+            return null;
+        });
     }
 
     @Override
@@ -211,29 +227,42 @@ public final class TableJob implements Job {
 
     /** Read this before the root that it is judged against: a receipt that is gone by then has been published. */
     JobState load(boolean fold) {
+        return load(fold ? area::loadAndFold : area::load, fold);
+    }
+
+    /** An early announcement makes the next refresh a commit, so it is only for where requests are slow. */
+    JobState loadToPublish() {
+        long scope = handedOutScope;
+        return scope != 0 && table.storage().store().isDistant()
+                ? load(header -> area.loadToFinish(header, scope), false)
+                : load(false);
+    }
+
+    private JobState load(Function<Header, StagingArea.Staged> loader, boolean foldLenders) {
         Root known = table.log().known();
-        StagingArea.Staged staged = staged(fold, known.header());
+        StagingArea.Staged staged = staged(loader, known.header());
         Map<Long, JobState> lenders = new HashMap<>();
         JobCatalog catalog = new JobCatalog(table.storage());
         for (JobDefinition.Loan loan : job.loans()) {
             if (!lenders.containsKey(loan.jobKey())
                     && onKnownVersion(content -> JobRecord.isOpen(content.job(loan.jobKey())))) {
                 catalog.find(loan.jobName(), loan.generation(), loan.jobId())
-                        .ifPresent(lender -> lenders.put(loan.jobKey(), new TableJob(table, lender, known).load(fold)));
+                        .ifPresent(lender ->
+                                lenders.put(loan.jobKey(), new TableJob(table, lender, known).load(foldLenders)));
             }
         }
         return new JobState(job, staged, scope(staged.pin().scopeRoot()), lenders);
     }
 
     /** Cleanup may delete an ended job's receipts while they are read. Such a job has nothing left to publish. */
-    private StagingArea.Staged staged(boolean fold, Header header) {
+    private StagingArea.Staged staged(Function<Header, StagingArea.Staged> loader, Header header) {
         try {
-            return fold ? area.loadAndFold(header) : area.load(header);
+            return loader.apply(header);
         } catch (CorruptTableException e) {
             if (isOpen()) {
                 throw e;
             }
-            return new StagingArea.Staged(area.pin(), area.nothing(), List.of());
+            return new StagingArea.Staged(area.pin(), area.nothing());
         }
     }
 

@@ -118,8 +118,15 @@ public record ValueTask(
                             file.file().rows(),
                             file.bounds().size()));
         }
+        return result(context, file, 0);
+    }
+
+    /** The result for a file that holds the task's rows from {@code firstRow} on, among those of other tasks. */
+    Result result(TableContext context, WrittenFile file, int firstRow) {
         RoaringBitmap rows = RoaringBitmap.flip(context.storage().load(slice.hidden()), 0L, slice.rows());
         return new Result(
-                jobId, fragmentId(), new StagedFile(context.storage().store(rows, ids(context)), file, reading));
+                jobId,
+                fragmentId(),
+                new StagedFile(context.storage().store(rows, ids(context)), file, firstRow, reading));
     }
 }

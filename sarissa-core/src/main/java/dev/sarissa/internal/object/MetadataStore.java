@@ -71,6 +71,11 @@ public final class MetadataStore {
         }));
     }
 
+    /** Frees the cache's room for an object that is no longer wanted. */
+    public void forget(ObjectId id) {
+        cache.remove(id);
+    }
+
     public boolean isCached(ObjectId id) {
         return cache.find(id) != null;
     }

@@ -32,6 +32,10 @@ public final class ObjectCache {
         entries.put(id, new Weighed(value, (int) Math.min(bytes, Integer.MAX_VALUE)));
     }
 
+    void remove(ObjectId id) {
+        entries.invalidate(id);
+    }
+
     byte @Nullable [] findRange(ObjectId id, long offset) {
         Weighed entry = entries.getIfPresent(new Range(id, offset));
         return entry == null ? null : (byte[]) entry.value();

@@ -1,5 +1,6 @@
 package dev.sarissa.internal.tree;
 
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -42,10 +43,14 @@ public final class TreeDelta<V> {
         }
         Set<Subtree<V>> shared = TreeDiff.sharedSubtrees(before, after);
         // Only a buffered message can have hidden an entry of a shared subtree, so the old leaves have nothing to add.
-        Cursor<V> buffers = before.cursor(0, Long.MAX_VALUE, node -> node.level() > 0 && !shared.contains(node));
+        List<Subtree<V>> replaced = new ArrayList<>();
+        Cursor<V> buffers = before.cursor(
+                0, Long.MAX_VALUE, node -> node.level() > 0 && !shared.contains(node) && replaced.add(node));
         Cursor<V> changed = new Cursor<>(
                 new Cursor.Range<>(after.store(), 0, Long.MAX_VALUE, node -> !shared.contains(node), 0), after.top());
         new TreeDelta<>(after, shared, listener).merge(buffers, changed);
+        // They were used often, so the cache would keep them in place of the nodes that later versions need.
+        replaced.forEach(node -> before.store().objects().forget(node.id()));
     }
 
     private void merge(Cursor<V> buffers, Cursor<V> changed) {

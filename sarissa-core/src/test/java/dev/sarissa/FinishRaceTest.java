@@ -1,0 +1,65 @@
+package dev.sarissa;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sarissa.internal.store.Faults;
+import dev.sarissa.internal.store.FaultyStore;
+import dev.sarissa.testing.DistantStore;
+import dev.sarissa.testing.Longs;
+import dev.sarissa.testing.TableFixture;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** On a distant store a publish announces a finish early. A refresh must win or be refused, wherever it falls. */
+class FinishRaceTest {
+    @RegisterExtension
+    final TableFixture fixture = new TableFixture();
+
+    @Test
+    void aRefreshBeforeAnyRequestOfAFinishingPublishLosesNoWork() {
+        Table table = fixture.create(4);
+        int refreshed = 0;
+        int refused = 0;
+        for (int request = 0; refused == 0; request++) {
+            String column = "y" + request;
+            AtomicInteger untilRefresh = new AtomicInteger(-1);
+            boolean[] won = {false};
+            Faults race = (operation, path) -> {
+                if (untilRefresh.getAndDecrement() == 0) {
+                    won[0] = refreshAndStage(table.openJob(column), column);
+                }
+                return Faults.Fault.NONE;
+            };
+            Table distant = fixture.session(new DistantStore(new FaultyStore(fixture.store, race)))
+                    .open(TableFixture.LOCATION);
+            Job job = fixture.stageTenTimesX(distant, column);
+            int rows = (int) table.latest().rowCount();
+            table.append(fixture.rows(rows, 1));
+
+            untilRefresh.set(request);
+            distant.publish(job);
+            assertThat(untilRefresh.get()).isNegative();
+            table.publish(table.openJob(column));
+
+            int covered = won[0] ? rows + 1 : rows;
+            assertThat(Longs.byId(table.latest(), column))
+                    .isEqualTo(Longs.expected(rows + 1, id -> id < covered ? (Long) (10 * id) : null));
+            assertThat(job.isOpen()).isFalse();
+            refreshed += won[0] ? 1 : 0;
+            refused += won[0] ? 0 : 1;
+        }
+        assertThat(refreshed).isGreaterThan(4);
+    }
+
+    private boolean refreshAndStage(Job job, String column) {
+        try {
+            job.refresh();
+        } catch (InvalidInputException e) {
+            assertThat(e).hasMessageContaining("has finished");
+            return false;
+        }
+        assertThat(job.run(fixture.function(x -> 10 * x, column))).isEqualTo(1);
+        return true;
+    }
+}

@@ -1,0 +1,121 @@
+package dev.sarissa.internal.job;
+
+import static dev.sarissa.testing.Longs.byId;
+import static dev.sarissa.testing.Longs.expected;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.Job;
+import dev.sarissa.Table;
+import dev.sarissa.TableOptions;
+import dev.sarissa.WriteOptions;
+import dev.sarissa.testing.Longs;
+import dev.sarissa.testing.TableFixture;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Small tasks that are staged in one call share a data file. */
+class SharedFileTest {
+    @RegisterExtension
+    final TableFixture fixture = new TableFixture();
+
+    private static RemoteTasks begin(Table table) {
+        return new RemoteTasks(
+                table.job("y").reads("x").writes(Longs.field("y")).begin());
+    }
+
+    private static List<TaskToken> pending(RemoteTasks tasks, int maxRows) {
+        return tasks.pending(maxRows)
+                .map(offer -> TaskToken.parse(offer.token()))
+                .toList();
+    }
+
+    /** Stages ten times the id, for fragments that were born with this many rows, and returns the files written. */
+    private int stage(RemoteTasks tasks, List<TaskToken> tokens, int fragmentRows) {
+        int before = fixture.paths("data/").size();
+        Iterator<TaskToken> next = tokens.iterator();
+        tasks.stage(tokens, rows -> {
+            TaskToken token = next.next();
+            return fixture.reader(
+                    rows,
+                    row -> 10
+                            * (token.fragmentId() * fragmentRows + token.rows().select(row)),
+                    "y");
+        });
+        return fixture.paths("data/").size() - before;
+    }
+
+    @Test
+    void sharedValuesSurviveCompactionCleanupAndBorrowing() {
+        Table table = fixture.create(40);
+        table.delete("id = 5");
+        RemoteTasks tasks = begin(table);
+        assertThat(stage(tasks, pending(tasks, 100), TableFixture.FRAGMENT_ROWS))
+                .isEqualTo(1);
+
+        Job downstream = table.job("z")
+                .after(tasks.job())
+                .reads("y")
+                .writes(Longs.field("z"))
+                .begin();
+        downstream.run(fixture.function(y -> y + 1, "z"));
+        table.delete("id = 6");
+        TableFixture.compact(table, 7);
+        table.cleanup(Duration.ZERO);
+        assertThat(table.publish(tasks.job(), downstream).rows()).isEqualTo(2 * 38);
+        table.cleanup(Duration.ZERO);
+
+        assertThat(byId(table.latest(), "y"))
+                .hasSize(38)
+                .allSatisfy((id, y) -> assertThat(y).isEqualTo(10 * id));
+        assertThat(byId(table.latest(), "z"))
+                .allSatisfy((id, z) -> assertThat(z).isEqualTo(10 * id + 1));
+        assertThat(table.jobs()).isEmpty();
+        assertThat(table.verify().problems()).isEmpty();
+    }
+
+    @Test
+    void aFileIsSharedUpToOneZone() {
+        WriteOptions fragments = WriteOptions.defaults().withRowsPerFragment(2048);
+        Table table = fixture.session()
+                .createTable(TableFixture.LOCATION, fixture.rows(0, 5 * 2048), TableOptions.defaults(), fragments);
+        RemoteTasks tasks = begin(table);
+
+        assertThat(stage(tasks, pending(tasks, 10_000), 2048)).isEqualTo(3);
+
+        table.publish(tasks.job());
+        assertThat(byId(table.latest(), "y")).isEqualTo(expected(5 * 2048, id -> 10 * id));
+    }
+
+    @Test
+    void aFileNeverHoldsARowTwice() {
+        Table table = fixture.create(8);
+        RemoteTasks tasks = begin(table);
+        List<TaskToken> tokens = pending(tasks, 100);
+        List<TaskToken> twice = Stream.concat(tokens.stream(), tokens.stream()).toList();
+
+        assertThat(stage(tasks, twice, TableFixture.FRAGMENT_ROWS)).isEqualTo(2);
+
+        table.publish(tasks.job());
+        assertThat(byId(table.latest(), "y")).isEqualTo(expected(8, id -> 10 * id));
+    }
+
+    @Test
+    void aTaskWithTooFewValuesStagesNothing() {
+        Table table = fixture.create(12);
+        RemoteTasks tasks = begin(table);
+        Iterator<Integer> given = List.of(4, 3, 5).iterator();
+
+        assertThatThrownBy(() -> tasks.stage(pending(tasks, 100), rows -> fixture.reader(given.next(), row -> 0L, "y")))
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContaining("Fragment 1 needs values for 4 rows");
+
+        assertThat(tasks.job().progress().pendingRows()).isEqualTo(12);
+        assertThat(fixture.paths("data/")).hasSize(3);
+    }
+}
