@@ -30,7 +30,10 @@ public final class Installer {
 
     private Installer() {}
 
-    /** Takes a build folder to fill, and a folder for the libraries that builds share. Installs its own class path. */
+    /**
+     * Takes a build folder to fill, and a folder for the libraries that builds share. Installs its own class path, and
+     * lists it relative to the build folder, so that the folders can be moved.
+     */
     public static void main(String[] arguments) throws IOException {
         Path build = Files.createDirectories(Path.of(arguments[0]));
         Path shared = Files.createDirectories(Path.of(arguments[1]));
@@ -43,19 +46,16 @@ public final class Installer {
             String name = jar.getFileName().toString();
             Path copy = (name.startsWith("sarissa-") ? build : shared).resolve(name);
             if (NATIVE_JAR.matcher(name).matches()) {
-                libraryPath.add(Files.createDirectories(natives(copy)).toString());
+                Files.createDirectories(natives(copy));
+                libraryPath.add(build.relativize(natives(copy)).toString());
             }
             if (name.startsWith("sarissa-") || !Files.exists(copy)) {
                 install(jar, copy);
             }
-            classPath.add(copy.toString());
+            classPath.add(build.relativize(copy).toString());
         }
-        Files.writeString(build.resolve("classpath"), String.join(File.pathSeparator, classPath) + "\n");
-        Files.writeString(build.resolve("librarypath"), String.join(File.pathSeparator, libraryPath) + "\n");
-        // Arrow's memory rests on Unsafe, of which newer JDKs warn at every start.
-        Files.writeString(
-                build.resolve("options"),
-                Runtime.version().feature() >= 23 ? "--sun-misc-unsafe-memory-access=allow\n" : "");
+        Files.write(build.resolve("classpath"), classPath);
+        Files.write(build.resolve("librarypath"), libraryPath);
     }
 
     private static Path natives(Path jar) {
