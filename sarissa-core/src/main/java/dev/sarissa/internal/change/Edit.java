@@ -10,14 +10,13 @@ import dev.sarissa.internal.commit.Draft;
 import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.format.Effect;
 import dev.sarissa.internal.format.RootContent;
+import dev.sarissa.internal.model.Addresses;
 import dev.sarissa.internal.model.Column;
-import dev.sarissa.internal.model.Fragment;
 import dev.sarissa.internal.model.RowSet;
 import dev.sarissa.internal.table.Basis;
 import dev.sarissa.internal.table.Handles;
 import dev.sarissa.internal.table.TableContext;
 import dev.sarissa.internal.tree.Entry;
-import dev.sarissa.internal.write.AddressRuns;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -95,11 +94,8 @@ public record Edit(
                 .map(rows -> new Entry<>(rows.fragmentId(), rows.rows()))
                 .toList();
         for (Entry<RowSet> entry : entries) {
-            Fragment fragment = read.fragment(entry.key());
-            AddressRuns.checkWithin(
-                    read.root().version(),
-                    new Entry<>(entry.key(), read.storage().load(entry.value())),
-                    fragment == null ? 0 : fragment.rows());
+            Addresses.check(
+                    read.root().version(), entry.key(), read.storage().load(entry.value()), read.fragment(entry.key()));
         }
         return entries;
     }

@@ -39,10 +39,7 @@ record IndexTask(TableAddress table, TableSchema column, IndexType type, FileCol
                 file,
                 type,
                 cutoffMillis,
-                action -> Batches.drain(
-                        context.reader()
-                                .read(List.of(all).iterator(), column.columns(), List.of(0), null, Long.MAX_VALUE),
-                        action));
+                action -> Batches.drain(context.reader().readAll(List.of(all).iterator(), column.columns()), action));
         return new Built(file.file().id(), index);
     }
 

@@ -4,8 +4,8 @@ import dev.sarissa.RowEditor;
 import dev.sarissa.Session;
 import dev.sarissa.internal.format.Header;
 import dev.sarissa.internal.format.RootContent;
+import dev.sarissa.internal.model.Addresses;
 import dev.sarissa.internal.model.Column;
-import dev.sarissa.internal.model.Fragment;
 import dev.sarissa.internal.model.TableSchema;
 import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.table.Names;
@@ -60,12 +60,7 @@ public record TableEditor(
 
         @Override
         public void delete(long rowAddress) {
-            add(deleted, rowAddress);
-        }
-
-        private static void add(SortedMap<Long, RoaringBitmap> rows, long address) {
-            rows.computeIfAbsent(Fragment.idOf(address), id -> new RoaringBitmap())
-                    .add(Fragment.offsetOf(address));
+            Addresses.add(deleted, rowAddress);
         }
 
         @Override
@@ -74,7 +69,7 @@ public record TableEditor(
             if (AddressRuns.checkCount(rowAddresses, values.getValueCount()) > 0) {
                 columns.computeIfAbsent(column.id(), id -> new CellWriter(table, column, ids))
                         .write(rowAddresses, values);
-                Arrays.stream(rowAddresses).forEach(address -> add(updated, address));
+                Arrays.stream(rowAddresses).forEach(address -> Addresses.add(updated, address));
             }
         }
 

@@ -14,7 +14,6 @@ import dev.sarissa.internal.model.RowSet;
 import dev.sarissa.internal.model.Values;
 import dev.sarissa.internal.model.WrittenFile;
 import dev.sarissa.internal.table.Basis;
-import dev.sarissa.internal.tree.Entry;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -35,18 +34,7 @@ import org.roaringbitmap.RoaringBitmap;
 public record Update(Basis basis, long startMillis, List<Column> inputs, List<Column> outputs, List<Part> parts)
         implements Change {
     /** The new values for rows of one fragment: consecutive rows of a file that has the outputs in order. */
-    public record Part(long fragmentId, RowSet rows, WrittenFile file, int firstFileRow) implements Serializable {
-        /** The parts of a file that holds these rows, one set after another. */
-        static List<Part> consecutive(WrittenFile file, List<Entry<RowSet>> rowSets) {
-            List<Part> parts = new ArrayList<>(rowSets.size());
-            int firstRow = 0;
-            for (Entry<RowSet> rows : rowSets) {
-                parts.add(new Part(rows.key(), rows.value(), file, firstRow));
-                firstRow += rows.value().count();
-            }
-            return parts;
-        }
-    }
+    public record Part(long fragmentId, RowSet rows, WrittenFile file, int firstFileRow) implements Serializable {}
 
     private record Arrival(WrittenFile file, Placement placement) {}
 

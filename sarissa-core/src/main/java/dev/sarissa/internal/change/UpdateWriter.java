@@ -1,42 +1,45 @@
 package dev.sarissa.internal.change;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sarissa.BatchFunction;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.format.RootContent;
 import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.FragmentSlice;
-import dev.sarissa.internal.model.RowSet;
-import dev.sarissa.internal.model.WrittenFile;
 import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.runtime.Pull;
+import dev.sarissa.internal.scan.Matches;
 import dev.sarissa.internal.scan.TableScan;
+import dev.sarissa.internal.scan.TableScan.Match;
 import dev.sarissa.internal.table.Basis;
 import dev.sarissa.internal.table.Names;
-import dev.sarissa.internal.tree.Entry;
+import dev.sarissa.internal.write.Batches;
 import dev.sarissa.internal.write.ValueWriter;
-import java.util.ArrayList;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
-import java.util.function.Supplier;
-import java.util.stream.IntStream;
+import org.apache.arrow.vector.VectorSchemaRoot;
 import org.jspecify.annotations.Nullable;
 
-/** Computes an update's values and writes them, with the rows of many fragments in one file. */
+/** Computes an update's values and writes them. One reader serves all fragments, and so reads ahead across them. */
 public final class UpdateWriter {
-    private static final int FILE_ROWS = 1 << 20;
-    private static final long FILE_BYTES = 1L << 30;
-
     private final TableScan scan;
-    private final List<Column> outputs;
     private final BatchFunction function;
-    private final Supplier<ObjectId> ids;
-    private final List<Update.Part> parts = new ArrayList<>();
-    private final List<Entry<RowSet>> inOpenFile = new ArrayList<>();
-    private @Nullable ValueWriter openFile;
+    private final PartWriter parts;
+
+    /** The matches that the reader has taken, and of which it has returned no row yet. */
+    private final Deque<Match> ahead = new ArrayDeque<>();
+
+    private @Nullable ValueWriter file;
+    private long fragmentId;
+    private int rowsLeftInFragment;
 
     private UpdateWriter(TableScan scan, List<Column> outputs, BatchFunction function, long startMillis) {
         this.scan = scan;
-        this.outputs = outputs;
         this.function = function;
-        ids = scan.table().storage().ids(ObjectId.NO_OWNER, startMillis);
+        parts = new PartWriter(scan.table(), outputs, scan.table().storage().ids(ObjectId.NO_OWNER, startMillis));
     }
 
     /** If it fails, it removes the files that it wrote. */
@@ -61,57 +64,37 @@ public final class UpdateWriter {
     }
 
     private List<Update.Part> writeAll() {
-        List<Column> columns = scan.columns();
-        List<Integer> inputs =
-                IntStream.range(0, scan.outputColumns().size()).boxed().toList();
-        try {
-            scan.forEachMatch(match -> {
-                FragmentSlice slice = match.slice().showing(match.rows());
-                ValueWriter file = fileFor(match.rows().getCardinality());
-                file.compute(
-                        scan.table().reader().read(List.of(slice).iterator(), columns, inputs, null, Long.MAX_VALUE),
-                        function,
-                        slice.fragmentId());
-                inOpenFile.add(
-                        new Entry<>(slice.fragmentId(), scan.table().storage().store(match.rows(), ids)));
-            });
-            finishFile();
-            return parts;
-        } catch (RuntimeException e) {
-            parts.stream()
-                    .map(Update.Part::file)
-                    .distinct()
-                    .forEach(scan.table().files()::discardWithIndexes);
+        try (Matches matches = new Matches(scan)) {
+            Iterator<FragmentSlice> slices = Pull.iterator(() -> nextSlice(matches));
+            Batches.drain(
+                    scan.table().reader().read(slices, scan.columns(), scan.outputPositions(), null, Long.MAX_VALUE),
+                    this::compute);
+            return parts.finish();
+        } catch (RuntimeException | Error e) {
+            parts.discard();
             throw e;
-        } finally {
-            if (openFile != null) {
-                openFile.close();
-            }
         }
     }
 
-    static boolean isFull(ValueWriter file, int moreRows) {
-        return moreRows > FILE_ROWS - file.rows() || file.bytesInMemory() > FILE_BYTES;
+    private @Nullable FragmentSlice nextSlice(Matches matches) {
+        Match match = matches.next();
+        if (match == null) {
+            return null;
+        }
+        ahead.add(match);
+        return match.slice().showing(match.rows());
     }
 
-    private ValueWriter fileFor(int rows) {
-        if (openFile != null && isFull(openFile, rows)) {
-            finishFile();
+    /** A batch never spans fragments, so counting rows tells which one it is of. */
+    private void compute(VectorSchemaRoot input) {
+        if (rowsLeftInFragment == 0) {
+            Match match = ahead.remove();
+            fragmentId = match.slice().fragmentId();
+            rowsLeftInFragment = match.rows().getCardinality();
+            file = parts.fileFor(rowsLeftInFragment);
+            parts.place(fragmentId, match.rows());
         }
-        if (openFile == null) {
-            openFile = new ValueWriter(scan.table().files(), ids.get(), outputs);
-        }
-        return openFile;
-    }
-
-    private void finishFile() {
-        if (openFile == null) {
-            return;
-        }
-        WrittenFile file = openFile.finish();
-        openFile.close();
-        openFile = null;
-        parts.addAll(Update.Part.consecutive(file, inOpenFile));
-        inOpenFile.clear();
+        rowsLeftInFragment -= input.getRowCount();
+        requireNonNull(file).compute(input, function, fragmentId);
     }
 }

@@ -3,16 +3,14 @@ package dev.sarissa.internal.compaction;
 import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.ConflictException;
-import dev.sarissa.InvalidInputException;
 import dev.sarissa.RowMap;
 import dev.sarissa.internal.change.Placement;
 import dev.sarissa.internal.format.RootContent;
+import dev.sarissa.internal.model.Addresses;
 import dev.sarissa.internal.model.Fragment;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -43,14 +41,8 @@ public final class AddressMap implements RowMap {
 
     @Override
     public long[] translate(long[] rowAddresses) {
-        SortedMap<Long, RoaringBitmap> byFragment = new TreeMap<>();
-        for (long address : rowAddresses) {
-            byFragment
-                    .computeIfAbsent(Fragment.idOf(address), id -> new RoaringBitmap())
-                    .add(Fragment.offsetOf(address));
-        }
         Map<Long, Translation> translations = new HashMap<>();
-        byFragment.forEach((id, offsets) -> translations.put(id, translate(id, offsets)));
+        Addresses.byFragment(rowAddresses).forEach((id, offsets) -> translations.put(id, translate(id, offsets)));
         return Arrays.stream(rowAddresses)
                 .map(address ->
                         requireNonNull(translations.get(Fragment.idOf(address))).of(Fragment.offsetOf(address)))
@@ -74,11 +66,7 @@ public final class AddressMap implements RowMap {
     }
 
     private Translation translate(long fragmentId, RoaringBitmap offsets) {
-        Fragment read = source.fragment(fragmentId);
-        if (read == null || Integer.toUnsignedLong(offsets.last()) >= read.rows()) {
-            throw new InvalidInputException("Version %d has no row at offset %s of fragment %d."
-                    .formatted(source.root().version(), Integer.toUnsignedString(offsets.last()), fragmentId));
-        }
+        Addresses.check(source.root().version(), fragmentId, offsets, source.fragment(fragmentId));
         Translation translation = new Translation(offsets);
         Placement all =
                 new Placement(fragmentId, offsets, RoaringBitmap.bitmapOfRange(0, offsets.getLongCardinality()));

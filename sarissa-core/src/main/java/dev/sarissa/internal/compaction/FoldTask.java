@@ -53,9 +53,7 @@ record FoldTask(TaskContext context, Source source, List<Integer> fieldIds) impl
             FragmentSlice slice = source.slice(column, RowSet.EMPTY).showing(rows);
             int count = rows.getCardinality();
             try (OutputWriter writer = new OutputWriter(table.files(), ids, column, List.of(count))) {
-                Batches.drain(
-                        table.reader().read(List.of(slice).iterator(), column, List.of(0), null, Long.MAX_VALUE),
-                        writer::write);
+                Batches.drain(table.reader().readAll(List.of(slice).iterator(), column), writer::write);
                 folded.put(
                         fieldId,
                         new Values(

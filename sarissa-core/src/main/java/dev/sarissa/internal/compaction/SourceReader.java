@@ -92,8 +92,7 @@ final class SourceReader {
                 .filter(source -> source.fragment().liveRows() > 0)
                 .map(source -> source.slice(columns, source.fragment().deleted()))
                 .iterator();
-        List<Integer> all = IntStream.range(0, columns.size()).boxed().toList();
-        Batches.drain(table.reader().read(slices, columns, all, null, Long.MAX_VALUE), batches);
+        Batches.drain(table.reader().readAll(slices, columns), batches);
     }
 
     private boolean readJoined(List<Source> run) {

@@ -124,7 +124,7 @@ public final class TableStorage implements RowSets {
     @Override
     public RoaringBitmap load(RowSet rows) {
         if (rows instanceof RowSet.Range range) {
-            return RoaringBitmap.bitmapOfRange(range.start(), (long) range.start() + range.count());
+            return range.bitmap();
         }
         if (rows instanceof RowSet.Inline inline) {
             return inline.rows();

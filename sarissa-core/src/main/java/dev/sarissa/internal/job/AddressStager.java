@@ -5,6 +5,7 @@ import dev.sarissa.Session;
 import dev.sarissa.internal.data.RowCopier;
 import dev.sarissa.internal.format.Config;
 import dev.sarissa.internal.format.RootContent;
+import dev.sarissa.internal.model.Addresses;
 import dev.sarissa.internal.model.Fragment;
 import dev.sarissa.internal.model.TableSchema;
 import dev.sarissa.internal.object.Decoder;
@@ -111,7 +112,8 @@ final class AddressStager implements JobStager {
 
         private void writeRun(VectorSchemaRoot values, int start, int count) {
             int fragment = Arrays.binarySearch(fragmentIds, runs.current().key());
-            AddressRuns.checkWithin(version, runs.current(), fragment < 0 ? 0 : fragmentRows[fragment]);
+            Addresses.check(
+                    version, runs.current().key(), runs.current().value(), fragment < 0 ? 0 : fragmentRows[fragment]);
             if (file == null) {
                 file = new ValueWriter(context.files(), ids.get(), outputs.columns());
             }

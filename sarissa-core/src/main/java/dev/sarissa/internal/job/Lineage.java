@@ -154,7 +154,7 @@ final class Lineage {
         }
         confront(
                 standing.candidates(),
-                rivals.stream(),
+                rivals,
                 (candidate, rival) -> rival.patch().stamp()
                                 > candidate.file().reading().stamps().get(job.inputCount() + output)
                         ? candidate.afterRivalPublish(output, rival.patch(), rival.rows())
@@ -162,8 +162,9 @@ final class Lineage {
     }
 
     private void checkInput(List<Candidate> candidates, long fragmentId, int input) {
-        Stream<Patch> others =
-                patches(columns.inputs().get(input), fragmentId).stream().filter(patch -> patch.job() != job.key());
+        List<Patch> others = patches(columns.inputs().get(input), fragmentId).stream()
+                .filter(patch -> patch.job() != job.key())
+                .toList();
         confront(
                 candidates,
                 others,
@@ -175,12 +176,12 @@ final class Lineage {
     /** Lets each candidate take in the patches that touch its rows, oldest first. */
     private void confront(
             List<Candidate> candidates,
-            Stream<Patch> patches,
+            List<Patch> patches,
             BiFunction<Candidate, PatchIndex.Loaded, Candidate> takeIn) {
-        if (candidates.isEmpty()) {
+        if (candidates.isEmpty() || patches.isEmpty()) {
             return;
         }
-        PatchIndex index = new PatchIndex(patches, storage);
+        PatchIndex index = new PatchIndex(patches.stream(), storage);
         candidates.replaceAll(candidate -> {
             Candidate after = candidate;
             List<PatchIndex.Loaded> touching =

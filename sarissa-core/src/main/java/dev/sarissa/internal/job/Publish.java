@@ -92,9 +92,10 @@ final class Publish implements Change {
         }
         Resolver resolver = new Resolver(draft, state);
         Map<Integer, Long> stamps = new HashMap<>();
+        RoaringBitmap completed = new RoaringBitmap();
         Effect effect = Effect.NONE;
         for (int id : resolver.stagedFragments(() -> stranded.add(job.key()))) {
-            effect = effect.plus(publishFragment(draft, resolver, stamps, Integer.toUnsignedLong(id)));
+            effect = effect.plus(publishFragment(draft, resolver, stamps, Integer.toUnsignedLong(id), completed));
         }
         if (effect.rows() == 0 && stillWaiting.contains(job.key())) {
             throw new ConflictException(
@@ -107,7 +108,7 @@ final class Publish implements Change {
                                             .collect(Collectors.joining("' or '"))));
         }
         if (!job.name().isEmpty()) {
-            recordProgress(draft, state, resolver);
+            recordProgress(draft, state, resolver, completed);
         }
         return effect;
     }
@@ -148,11 +149,14 @@ final class Publish implements Change {
         return Names.checkAssignable(taken, draft.header().config()).id();
     }
 
-    private Effect publishFragment(Draft draft, Resolver resolver, Map<Integer, Long> stamps, long fragmentId) {
+    /** Adds the fragment to {@code completed} if this plainly leaves the job nothing to do in it. */
+    private Effect publishFragment(
+            Draft draft, Resolver resolver, Map<Integer, Long> stamps, long fragmentId, RoaringBitmap completed) {
         JobDefinition job = resolver.job();
         Fragment fragment = requireNonNull(draft.fragment(fragmentId));
         FragmentWork work = resolver.resolve(fragmentId, fragment);
         RoaringBitmap published = new RoaringBitmap();
+        boolean whole = true;
         for (int output = 0; output < job.outputCount(); output++) {
             int fieldId = resolver.columns().outputs().get(output);
             LongSupplier stamp = () -> stamps.computeIfAbsent(fieldId, draft::newStamp);
@@ -176,6 +180,11 @@ final class Publish implements Change {
             if (!patches.isEmpty()) {
                 Patches.add(draft, fieldId, fragmentId, fragment, patches);
             }
+            // An output's patches share no row, and have no deleted one.
+            whole &= patches.stream().mapToInt(patch -> patch.rows().count()).sum() == fragment.liveRows();
+        }
+        if (whole) {
+            completed.add((int) fragmentId);
         }
         return new Effect(published.getCardinality(), published.isEmpty() ? 0 : 1);
     }
@@ -212,7 +221,7 @@ final class Publish implements Change {
      * Finishes the job if no row is left to do. Done rows stay done, and compaction moves rows only to higher ids, so
      * each search starts where the last one stopped.
      */
-    private static void recordProgress(Draft draft, JobState state, Resolver resolver) {
+    private static void recordProgress(Draft draft, JobState state, Resolver resolver, RoaringBitmap completed) {
         JobRecord record = requireNonNull(draft.job(state.job().key()));
         long pinned = state.staged().pin().scope();
         if (record.pinnedVersion() > pinned) {
@@ -220,6 +229,7 @@ final class Publish implements Change {
         }
         Optional<Entry<Fragment>> undone = draft.fragmentsFrom(
                         record.pinnedVersion() == pinned ? record.doneBelow() : 0)
+                .filter(entry -> !completed.contains((int) entry.key()))
                 .filter(entry ->
                         !resolver.resolve(entry.key(), entry.value()).undone().isEmpty())
                 .findFirst();

@@ -50,7 +50,7 @@ public record ValueTask(
 
     @Override
     public long rows() {
-        return (long) slice.rows() - slice.hidden().count();
+        return slice.visibleRows();
     }
 
     @Override
@@ -123,7 +123,7 @@ public record ValueTask(
 
     /** The result for a file that holds the task's rows from {@code firstRow} on, among those of other tasks. */
     Result result(TableContext context, WrittenFile file, int firstRow) {
-        RoaringBitmap rows = RoaringBitmap.flip(context.storage().load(slice.hidden()), 0L, slice.rows());
+        RoaringBitmap rows = slice.visible(context.storage());
         return new Result(
                 jobId,
                 fragmentId(),

@@ -107,13 +107,24 @@ public final class LanceFormat implements DataFormat {
             if (rows.isEmpty() || positions.isEmpty()) {
                 return new LanceReader(memory, as, rows.getCardinality(), batchRows);
             }
-            OpenFile open = open(file);
+            return read(open(file), readers, positions, as, rows, batchRows);
+        }
+
+        /** The reader gives the file to the pool when it is done. */
+        private ArrowReader read(
+                OpenFile open,
+                ReaderPool pool,
+                List<Integer> positions,
+                List<Field> as,
+                RoaringBitmap rows,
+                int batchRows) {
+            BufferAllocator memory = allocator();
             List<ColumnPages> pages = pages(open, positions, as);
             if (pages != null) {
-                return new PageReader(memory, as, pages, open, readers, rows, batchRows);
+                return new PageReader(memory, as, pages, open, pool, rows, batchRows);
             }
             LanceReader reader = new LanceReader(memory, as, rows.getCardinality(), batchRows);
-            reader.start(open, readers, positions, rows);
+            reader.start(open, pool, positions, rows);
             return reader;
         }
 
@@ -171,14 +182,15 @@ public final class LanceFormat implements DataFormat {
                 scratch.put(file.path(), joined);
                 BufferAllocator memory = allocator();
                 NativeLibraries.loadLance();
-                LanceReader reader = new LanceReader(memory, as, rows, batchRows);
+
                 // A pool with no room closes the file, and so deletes it, once it has been read.
-                reader.start(
+                return read(
                         OpenFile.open(Placement.of(scratch, spool), file, memory),
                         new ReaderPool(0),
                         positions,
-                        RoaringBitmap.bitmapOfRange(0, rows));
-                return reader;
+                        as,
+                        RoaringBitmap.bitmapOfRange(0, rows),
+                        batchRows);
             });
         }
 

@@ -23,7 +23,11 @@ public sealed interface RowSet extends Serializable {
     int count();
 
     /** Consecutive rows, which need no bitmap. */
-    record Range(int start, int count) implements RowSet {}
+    record Range(int start, int count) implements RowSet {
+        public RoaringBitmap bitmap() {
+            return RoaringBitmap.bitmapOfRange(start, (long) start + count);
+        }
+    }
 
     /** A small bitmap, kept in its entry. It is never changed. */
     record Inline(RoaringBitmap rows) implements RowSet {

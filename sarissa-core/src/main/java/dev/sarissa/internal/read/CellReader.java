@@ -54,11 +54,7 @@ final class CellReader {
     }
 
     RoaringBitmap visibleRows(FragmentSlice slice) {
-        RoaringBitmap rows = RoaringBitmap.bitmapOfRange(0, slice.rows());
-        if (slice.hidden().count() > 0) {
-            rows.andNot(bitmap(slice.hidden()));
-        }
-        return rows;
+        return slice.visible(rowSets);
     }
 
     /** About how many bytes a row of these columns takes in memory. */
@@ -141,7 +137,7 @@ final class CellReader {
                 && rows.last() - range.start() < range.count()) {
             return rows;
         }
-        return RoaringBitmap.and(rows, bitmap(layerRows));
+        return RoaringBitmap.and(rows, rowSets.load(layerRows));
     }
 
     private RoaringBitmap fileRows(Values layer, RoaringBitmap rows) {
@@ -153,7 +149,7 @@ final class CellReader {
         }
         RoaringBitmap fileRows = layer.rows().equals(layer.fileRows())
                 ? rows
-                : Ranks.translate(rows, bitmap(layer.rows()), bitmap(layer.fileRows()));
+                : Ranks.translate(rows, rowSets.load(layer.rows()), rowSets.load(layer.fileRows()));
         if (fileRows.last() >= file.rows()) {
             throw misfit(file, "its row " + fileRows.last() + " to a fragment, but it has " + file.rows() + " rows");
         }
@@ -163,12 +159,6 @@ final class CellReader {
     private static CorruptTableException misfit(DataFile file, String mapping) {
         return new CorruptTableException("The metadata of the data file " + file.path() + " maps " + mapping
                 + ". Run verify, and restore an earlier version.");
-    }
-
-    private RoaringBitmap bitmap(RowSet rows) {
-        return rows instanceof RowSet.Range range
-                ? RoaringBitmap.bitmapOfRange(range.start(), (long) range.start() + range.count())
-                : rowSets.load(rows);
     }
 
     private void merge(FragmentSlice slice, Column column, RoaringBitmap rows, List<Piece> pieces, FieldVector target) {

@@ -68,6 +68,11 @@ final class Query {
         return new SliceRows(slice, cells.visibleRows(slice));
     }
 
+    /** Whether some output column has a file in the slice. */
+    boolean outputReadsFiles(FragmentSlice slice) {
+        return output.stream().anyMatch(column -> !slice.layers().get(column).isEmpty());
+    }
+
     long outputRowBytes(FragmentSlice slice) {
         return cells.rowBytes(slice, output);
     }

@@ -100,7 +100,8 @@ final class ReadAhead implements BatchSource {
         if (limited) {
             rowsLeft -= rows.getCardinality();
         }
-        return reading.start(() -> query.read(slice, rows), rowBytes * rows.getCardinality());
+        long bytes = rowBytes * rows.getCardinality();
+        return reading.start(() -> query.read(slice, rows), bytes, query.outputReadsFiles(slice));
     }
 
     private boolean startTesting() {
@@ -115,10 +116,11 @@ final class ReadAhead implements BatchSource {
         long bytes = rowBytes * rows.getCardinality();
         if (limited) {
             // Whether these rows are within the limit is known only in order, so their output has to wait.
-            return testing.start(() -> new Query.Found(null, new SliceRows(slice, query.match(slice, rows))), bytes);
+            return testing.start(
+                    () -> new Query.Found(null, new SliceRows(slice, query.match(slice, rows))), bytes, true);
         }
         long outputBytes = Math.min(limits.batchBytes(), query.outputRowBytes(slice) * rows.getCardinality());
-        return testing.start(() -> query.matchAndRead(slice, rows), Math.max(bytes, outputBytes));
+        return testing.start(() -> query.matchAndRead(slice, rows), Math.max(bytes, outputBytes), true);
     }
 
     /**
@@ -163,10 +165,10 @@ final class ReadAhead implements BatchSource {
         }
 
         /** Returns false if the step ran on this thread: with no thread free, going further ahead gains nothing. */
-        boolean start(Supplier<Query.Found> work, long stepBytes) {
-            // The consumer would only wait for a lone step, so it is spared the change of threads.
+        boolean start(Supplier<Query.Found> work, long stepBytes, boolean slow) {
+            // The consumer would only wait for a lone step or a quick one, so it is spared the change of threads.
             CompletableFuture<Query.Found> result =
-                    CompletableFuture.supplyAsync(work, depth == 1 ? Runnable::run : executor);
+                    CompletableFuture.supplyAsync(work, slow && depth > 1 ? executor : Runnable::run);
             steps.add(new Step(result, stepBytes));
             bytes += stepBytes;
             return !result.isDone();

@@ -9,6 +9,7 @@ import dev.sarissa.internal.model.RowSets;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.stream.IntStream;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +57,11 @@ public final class SliceReader {
                 query.allocator(), query.schema(), new ReadAhead(slices, query, limit, executor, limits));
     }
 
+    /** Streams every column of all visible rows. */
+    public ArrowReader readAll(Iterator<FragmentSlice> slices, List<Column> columns) {
+        return read(slices, columns, IntStream.range(0, columns.size()).boxed().toList(), null, Long.MAX_VALUE);
+    }
+
     /** Streams rows in the order picked, under {@code schema}. The picks' slices describe exactly {@code columns}. */
     public ArrowReader take(Iterator<Picks> picks, Schema schema, List<Column> columns) {
         CellReader cells = new CellReader(files, rowSets, executor, columns, limits);
@@ -64,11 +70,11 @@ public final class SliceReader {
 
     /** The offsets of the slice's visible rows that match. Reads only the filter's columns, and no file without one. */
     public RoaringBitmap matching(FragmentSlice slice, List<Column> columns, @Nullable Filter filter) {
+        if (filter == null) {
+            return slice.visible(rowSets);
+        }
         Query query = query(columns, List.of(), filter);
         SliceRows visible = query.visibleRows(slice);
-        if (filter == null) {
-            return visible.take(Long.MAX_VALUE);
-        }
         RoaringBitmap matches = new RoaringBitmap();
         while (!visible.isEmpty()) {
             matches.or(query.match(slice, visible.take(limits.rowsPerBatch(query.filterRowBytes(slice)))));

@@ -53,7 +53,7 @@ final class SlicePruner {
 
     /** Whether narrowing a slice may wait for the store. While the cache has had every index, it probably will not. */
     boolean mayWait(FragmentSlice slice) {
-        return canNarrow(slice) && (fetched || slice.hidden() instanceof RowSet.Stored || hasPatches(slice));
+        return canNarrow(slice) && (fetched || slice.listed() instanceof RowSet.Stored || hasPatches(slice));
     }
 
     /** Whether something may tell a slice's rows apart: an index, or a patch of only some of them. */
@@ -82,7 +82,7 @@ final class SlicePruner {
         if (!canNarrow(slice)) {
             return slice;
         }
-        RoaringBitmap visible = RoaringBitmap.flip(storage.load(slice.hidden()), 0L, slice.rows());
+        RoaringBitmap visible = slice.visible(storage);
         IndexReader indexes = new IndexReader(storage.objects());
         RoaringBitmap left = condition.narrow(visible, (probe, rows) -> mayPass(slice, probe, rows, indexes));
         if (indexes.hasFetched()) {

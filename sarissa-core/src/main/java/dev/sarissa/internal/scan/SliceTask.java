@@ -101,7 +101,6 @@ public record SliceTask(Shared shared, FragmentSlice slice, int start, int end) 
     private FragmentSlice covered(RowSets rowSets) {
         return end - start == slice.rows()
                 ? slice
-                : slice.showing(
-                        RoaringBitmap.andNot(RoaringBitmap.bitmapOfRange(start, end), rowSets.load(slice.hidden())));
+                : slice.showing(RoaringBitmap.and(RoaringBitmap.bitmapOfRange(start, end), slice.visible(rowSets)));
     }
 }

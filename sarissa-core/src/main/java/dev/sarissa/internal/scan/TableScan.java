@@ -5,18 +5,16 @@ import dev.sarissa.Scan;
 import dev.sarissa.ScanPlan;
 import dev.sarissa.ScanTask;
 import dev.sarissa.internal.filter.Filter;
+import dev.sarissa.internal.model.Addresses;
 import dev.sarissa.internal.model.Column;
-import dev.sarissa.internal.model.Fragment;
 import dev.sarissa.internal.model.FragmentSlice;
 import dev.sarissa.internal.model.TableSchema;
-import dev.sarissa.internal.read.SliceReader;
-import dev.sarissa.internal.runtime.Ahead;
+import dev.sarissa.internal.runtime.Pull;
 import dev.sarissa.internal.table.Names;
 import dev.sarissa.internal.table.TableContext;
 import dev.sarissa.internal.write.Batches;
 import java.util.List;
 import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -42,9 +40,6 @@ public record TableScan(
         @Nullable SortedMap<Long, RoaringBitmap> addressed,
         long maxRows)
         implements Scan {
-    /** Each fragment that is being matched holds a batch of the filter's columns. */
-    private static final int MATCHES_AHEAD = 8;
-
     /** Rows of one fragment that a scan selects. */
     public record Match(FragmentSlice slice, RoaringBitmap rows) {}
 
@@ -81,19 +76,13 @@ public record TableScan(
 
     @Override
     public TableScan atAddresses(long... rowAddresses) {
-        SortedMap<Long, RoaringBitmap> offsets = new TreeMap<>();
-        for (long address : rowAddresses) {
-            offsets.computeIfAbsent(Fragment.idOf(address), id -> new RoaringBitmap())
-                    .add(Fragment.offsetOf(address));
-        }
+        SortedMap<Long, RoaringBitmap> offsets = Addresses.byFragment(rowAddresses);
         offsets.forEach((id, rows) -> {
-            Fragment fragment = source.content().fragment(id);
-            if (fragment == null || Integer.toUnsignedLong(rows.last()) >= fragment.rows()) {
-                throw new InvalidInputException(
-                        "Version %d has no row at offset %s of fragment %d. Use the version that the addresses came from."
-                                .formatted(
-                                        source.content().root().version(), Integer.toUnsignedString(rows.last()), id));
-            }
+            Addresses.check(
+                    source.content().root().version(),
+                    id,
+                    rows,
+                    source.content().fragment(id));
             if (addressed != null) {
                 rows.and(addressed.getOrDefault(id, new RoaringBitmap()));
             }
@@ -116,10 +105,24 @@ public record TableScan(
 
     @Override
     public ArrowReader read() {
+        return read(0, Long.MAX_VALUE);
+    }
+
+    /** Reads the fragments of an inclusive range of ids. */
+    ArrowReader read(long firstId, long lastId) {
         List<Column> columns = columns();
-        List<Integer> positions =
-                IntStream.range(0, outputColumns().size()).boxed().toList();
-        return table.reader().read(new ScanPlanner(this, columns).slices(), columns, positions, filter, maxRows);
+        return table.reader()
+                .read(
+                        new ScanPlanner(this, columns, firstId, lastId).slices(),
+                        columns,
+                        outputPositions(),
+                        filter,
+                        maxRows);
+    }
+
+    /** Where the returned columns are among {@link #columns}. */
+    public List<Integer> outputPositions() {
+        return IntStream.range(0, outputColumns().size()).boxed().toList();
     }
 
     @Override
@@ -195,27 +198,8 @@ public record TableScan(
 
     /** The selected rows of each fragment that has any. Their slices describe {@link #columns}. */
     public void forEachMatch(Consumer<Match> action) {
-        List<Column> columns = columns();
-        SliceReader reader = table.reader();
-        ScanPlanner planner = new ScanPlanner(this, columns);
-        try (Ahead<FragmentSlice, Match> matches = new Ahead<>(
-                planner.paced().iterator(),
-                slice -> filter != null && slice.visibleRows() > 0,
-                slice -> new Match(slice, reader.matching(planner.narrow(slice), columns, filter)),
-                table.environment().executor(),
-                MATCHES_AHEAD)) {
-            long remaining = maxRows;
-            while (remaining > 0 && matches.hasNext()) {
-                Match match = matches.next();
-                int rows = match.rows().getCardinality();
-                if (rows > 0) {
-                    action.accept(
-                            remaining < rows
-                                    ? new Match(match.slice(), match.rows().limit((int) remaining))
-                                    : match);
-                    remaining -= rows;
-                }
-            }
+        try (Matches matches = new Matches(this)) {
+            Pull.iterator(matches::next).forEachRemaining(action);
         }
     }
 }

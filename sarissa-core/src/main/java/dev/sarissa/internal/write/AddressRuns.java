@@ -48,14 +48,4 @@ public final class AddressRuns {
         rows = new RoaringBitmap();
         return run;
     }
-
-    /** Refuses rows that a version lacks. {@code fragmentRows} is 0 if it lacks their fragment. */
-    public static void checkWithin(long version, Entry<RoaringBitmap> run, int fragmentRows) {
-        long last = Integer.toUnsignedLong(run.value().last());
-        if (last >= fragmentRows) {
-            throw new InvalidInputException(
-                    "Version %d has no row at offset %d of fragment %d. Use the version that the addresses came from."
-                            .formatted(version, last, run.key()));
-        }
-    }
 }

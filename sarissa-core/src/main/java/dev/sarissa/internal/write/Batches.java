@@ -5,6 +5,7 @@ import dev.sarissa.SarissaException;
 import dev.sarissa.StorageException;
 import java.io.IOException;
 import java.util.function.Consumer;
+import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -19,6 +20,15 @@ public final class Batches {
         } catch (IOException e) {
             throw unreadable(e);
         }
+    }
+
+    /** The size of a batch's values in memory. */
+    static long bytes(VectorSchemaRoot batch) {
+        long bytes = 0;
+        for (FieldVector vector : batch.getFieldVectors()) {
+            bytes += vector.getBufferSize();
+        }
+        return bytes;
     }
 
     /** Passes on each batch that has rows. A batch is valid only during the call. */

@@ -25,7 +25,7 @@ final class FragmentCutter {
     private final WriteOptions options;
     private final Supplier<ObjectId> ids;
     private final List<Fragment> fragments = new ArrayList<>();
-    private @Nullable DataFileWriter writer;
+    private @Nullable JoiningWriter writer;
     private String cluster = "";
 
     FragmentCutter(DataFiles files, List<Column> columns, WriteOptions options, Supplier<ObjectId> ids) {
@@ -55,10 +55,10 @@ final class FragmentCutter {
         int done = 0;
         while (done < batch.getRowCount()) {
             if (writer == null) {
-                writer = files.createFor(ids.get(), columns);
+                writer = new JoiningWriter(files, ids.get(), columns);
             }
             int count = Math.min(batch.getRowCount() - done, options.rowsPerFragment() - writer.rows());
-            write(writer, batch, done, count);
+            writer.write(batch, done, count);
             done += count;
             if (writer.rows() == options.rowsPerFragment() || writer.bytesInMemory() >= options.bytesPerFragment()) {
                 cut();
@@ -79,18 +79,6 @@ final class FragmentCutter {
         }
         fragments.forEach(fragment -> fragment.files().forEach(birth -> files.discardWithIndexes(birth.content())));
         fragments.clear();
-    }
-
-    private void write(DataFileWriter to, VectorSchemaRoot batch, int start, int count) {
-        if (count == batch.getRowCount()) {
-            to.write(batch);
-            return;
-        }
-        try (VectorSchemaRoot part = newBatch()) {
-            RowCopier.copy(batch, start, count, part, 0);
-            part.setRowCount(count);
-            to.write(part);
-        }
     }
 
     private void cut() {

@@ -8,7 +8,6 @@ import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.PeekableIntIterator;
@@ -46,7 +45,8 @@ final class Partitioner implements AutoCloseable {
 
     void write(VectorSchemaRoot batch) {
         if (buffer != null
-                && (bytes(buffer) + bytes(batch) > bufferBytesMax || buffer.getRowCount() > BUFFER_ROWS_MAX)) {
+                && (Batches.bytes(buffer) + Batches.bytes(batch) > bufferBytesMax
+                        || buffer.getRowCount() > BUFFER_ROWS_MAX)) {
             flush(buffer);
         }
         int rows = batch.getRowCount();
@@ -119,7 +119,7 @@ final class Partitioner implements AutoCloseable {
     /** Passes on some rows of a batch, in pieces that are small beside a fragment. */
     private void emit(
             String cluster, VectorSchemaRoot from, RoaringBitmap rows, BiConsumer<String, VectorSchemaRoot> to) {
-        long bytes = Math.max(1, bytes(from));
+        long bytes = Math.max(1, Batches.bytes(from));
         long pieceBytes = Math.min(PIECE_BYTES_MAX, cutter.bytesPerFragment());
         if (rows.getCardinality() == from.getRowCount() && (from != buffer || bytes <= pieceBytes)) {
             to.accept(cluster, from);
@@ -148,11 +148,5 @@ final class Partitioner implements AutoCloseable {
             copied += count;
         }
         to.setRowCount(to.getRowCount() + copied);
-    }
-
-    private static long bytes(VectorSchemaRoot batch) {
-        return batch.getFieldVectors().stream()
-                .mapToLong(FieldVector::getBufferSize)
-                .sum();
     }
 }

@@ -18,16 +18,19 @@ import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Writes new values of some columns to one data file, checking names, types and row counts on the way. */
 public final class ValueWriter implements AutoCloseable {
     private final DataFileWriter file;
     private final List<Field> fields;
+    private @Nullable Schema lastSchema;
+    private @Nullable ColumnMatcher lastMatcher;
 
     public ValueWriter(DataFiles files, ObjectId id, List<Column> columns) {
         fields = columns.stream().map(Column::field).toList();
-        file = files.createFor(id, columns);
+        file = new JoiningWriter(files, id, columns);
     }
 
     public int rows() {
@@ -40,7 +43,15 @@ public final class ValueWriter implements AutoCloseable {
 
     /** Writes a batch that has the columns by name. */
     public void write(VectorSchemaRoot batch) {
-        file.write(ColumnMatcher.all(batch.getSchema(), fields).arrange(batch));
+        file.write(arrange(batch));
+    }
+
+    private VectorSchemaRoot arrange(VectorSchemaRoot batch) {
+        if (lastMatcher == null || !batch.getSchema().equals(lastSchema)) {
+            lastMatcher = ColumnMatcher.all(batch.getSchema(), fields);
+            lastSchema = batch.getSchema();
+        }
+        return lastMatcher.arrange(batch);
     }
 
     /** Writes the values for {@code rows} rows of a fragment. */
@@ -61,12 +72,15 @@ public final class ValueWriter implements AutoCloseable {
 
     /** Writes what a function makes of a fragment's inputs, and closes them. */
     public void compute(ArrowReader inputs, BatchFunction function, long fragmentId) {
-        Batches.drain(inputs, input -> {
-            int rows = input.getRowCount();
-            try (VectorSchemaRoot output = call(function, input, fragmentId)) {
-                file.write(checked(output, rows, fragmentId));
-            }
-        });
+        Batches.drain(inputs, input -> compute(input, function, fragmentId));
+    }
+
+    /** Writes what a function makes of one batch of a fragment's inputs. */
+    public void compute(VectorSchemaRoot input, BatchFunction function, long fragmentId) {
+        int rows = input.getRowCount();
+        try (VectorSchemaRoot output = call(function, input, fragmentId)) {
+            file.write(checked(output, rows, fragmentId));
+        }
     }
 
     private static VectorSchemaRoot call(BatchFunction function, VectorSchemaRoot input, long fragmentId) {
@@ -90,7 +104,7 @@ public final class ValueWriter implements AutoCloseable {
             throw failed(fragmentId, "it returned %d rows for a batch of %d.".formatted(returned, rows), null);
         }
         try {
-            return ColumnMatcher.all(output.getSchema(), fields).arrange(output);
+            return arrange(output);
         } catch (InvalidInputException e) {
             throw failed(fragmentId, e.getMessage(), e);
         }
@@ -101,6 +115,7 @@ public final class ValueWriter implements AutoCloseable {
                 "The function failed on fragment %d: %s".formatted(fragmentId, reason), fragmentId, cause);
     }
 
+    /** Completes the file, and closes the writer. */
     public WrittenFile finish() {
         return file.finish();
     }

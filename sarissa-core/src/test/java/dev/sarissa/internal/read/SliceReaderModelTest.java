@@ -262,6 +262,9 @@ class SliceReaderModelTest {
     }
 
     private RoaringBitmap load(RowSet rows) {
+        if (rows instanceof RowSet.Range range) {
+            return range.bitmap();
+        }
         return rows instanceof RowSet.Inline inline
                 ? inline.rows()
                 : requireNonNull(stored.get(((RowSet.Stored) rows).id()));

@@ -257,7 +257,7 @@ class SliceReaderTest {
     }
 
     private RoaringBitmap load(RowSet rows) {
-        return ((RowSet.Inline) rows).rows();
+        return rows instanceof RowSet.Range range ? range.bitmap() : ((RowSet.Inline) rows).rows();
     }
 
     private static @Nullable Filter where(String sql) {
