@@ -12,6 +12,7 @@ public final class CommitUnknownException extends SarissaException {
 
     private final String key;
 
+    /** An error about the change that carries {@code key}. */
     public CommitUnknownException(String message, String key, @Nullable Throwable cause) {
         super(message, cause);
         this.key = key;

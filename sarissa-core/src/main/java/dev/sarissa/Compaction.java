@@ -20,10 +20,13 @@ public interface Compaction {
 
     /** Fragments to rewrite together. A task carries all that a worker needs, so it reads no manifest. */
     interface Task extends Serializable {
+        /** The number of fragments that it reads. */
         int sourceFragments();
 
+        /** Their rows, deleted ones included. */
         long sourceRows();
 
+        /** The size of their files. */
         long sourceBytes();
 
         /** The number of fragments that replace the sources; 0 also for a task that only folds patches. */
@@ -32,6 +35,7 @@ public interface Compaction {
         /** Whether the task replaces its sources, rather than folding patches in place. */
         boolean movesRows();
 
+        /** Writes the new files. The table does not change until the result is committed. */
         Result execute(Session session);
     }
 

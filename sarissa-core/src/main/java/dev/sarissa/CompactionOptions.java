@@ -43,14 +43,17 @@ public final class CompactionOptions implements Serializable {
         return with(next -> next.minDeletedShare = share);
     }
 
+    /** The most fragments that a plan reads. */
     public CompactionOptions withMaxSourceFragments(long fragments) {
         return with(next -> next.maxSourceFragments = Require.positive("max_source_fragments", fragments));
     }
 
+    /** The most rows that a plan reads. */
     public CompactionOptions withMaxSourceRows(long rows) {
         return with(next -> next.maxSourceRows = Require.positive("max_source_rows", rows));
     }
 
+    /** The most bytes that a plan reads. */
     public CompactionOptions withMaxSourceBytes(long bytes) {
         return with(next -> next.maxSourceBytes = Require.positive("max_source_bytes", bytes));
     }
@@ -70,38 +73,47 @@ public final class CompactionOptions implements Serializable {
         return with(next -> next.foldColumns = List.copyOf(columns));
     }
 
+    /** See {@link #withTargetRows}. */
     public int targetRows() {
         return targetRows;
     }
 
+    /** See {@link #withTargetBytes}. */
     public long targetBytes() {
         return targetBytes;
     }
 
+    /** See {@link #withMinDeletedShare}. */
     public double minDeletedShare() {
         return minDeletedShare;
     }
 
+    /** See {@link #withMaxSourceFragments}. */
     public long maxSourceFragments() {
         return maxSourceFragments;
     }
 
+    /** See {@link #withMaxSourceRows}. */
     public long maxSourceRows() {
         return maxSourceRows;
     }
 
+    /** See {@link #withMaxSourceBytes}. */
     public long maxSourceBytes() {
         return maxSourceBytes;
     }
 
+    /** See {@link #withThreads}. */
     public int threads() {
         return threads;
     }
 
+    /** See {@link #withTasksPerCommit}. */
     public int tasksPerCommit() {
         return tasksPerCommit;
     }
 
+    /** See {@link #withFoldColumns}. */
     public List<String> foldColumns() {
         return foldColumns;
     }

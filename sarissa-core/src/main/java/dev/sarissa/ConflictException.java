@@ -4,6 +4,7 @@ package dev.sarissa;
 public final class ConflictException extends SarissaException {
     private static final long serialVersionUID = 1;
 
+    /** An error with this message. */
     public ConflictException(String message) {
         super(message, null);
     }

@@ -19,7 +19,7 @@ public final class ExportOptions {
 
     /** Exports this version of the table. */
     public ExportOptions withVersion(long number) {
-        return new ExportOptions(OptionalLong.of(number), copy);
+        return new ExportOptions(OptionalLong.of(Require.positive("The version", number)), copy);
     }
 
     /** Whether to write all rows into the dataset, which then needs neither the table nor a pin. */
@@ -27,10 +27,12 @@ public final class ExportOptions {
         return new ExportOptions(version, copies);
     }
 
+    /** See {@link #withVersion}. */
     public OptionalLong version() {
         return version;
     }
 
+    /** See {@link #withCopy}. */
     public boolean copy() {
         return copy;
     }

@@ -5,11 +5,13 @@ public interface FragmentCursor {
     /** Moves to the next fragment, if there is one. A cursor starts before the first. */
     boolean next();
 
+    /** The fragment's id. */
     long id();
 
     /** The fragment's rows, deleted ones included. */
     long physicalRows();
 
+    /** Those of its rows that are deleted. */
     long deletedRows();
 
     /** The size of the files that the fragment was born with. */

@@ -8,6 +8,7 @@ public final class FunctionFailedException extends SarissaException {
 
     private final long fragmentId;
 
+    /** An error about one fragment. The cause is what the function threw. */
     public FunctionFailedException(String message, long fragmentId, @Nullable Throwable cause) {
         super(message, cause);
         this.fragmentId = fragmentId;

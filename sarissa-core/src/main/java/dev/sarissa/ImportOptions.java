@@ -47,18 +47,22 @@ public final class ImportOptions {
         return new ImportOptions(version, tag, copy, options);
     }
 
+    /** See {@link #withVersion}. */
     public OptionalLong version() {
         return version;
     }
 
+    /** See {@link #withTag}. */
     public Optional<String> tag() {
         return tag;
     }
 
+    /** See {@link #withCopy}. */
     public boolean copy() {
         return copy;
     }
 
+    /** See {@link #withTableOptions}. */
     public TableOptions tableOptions() {
         return tableOptions;
     }

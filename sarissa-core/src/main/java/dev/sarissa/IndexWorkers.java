@@ -13,6 +13,7 @@ public interface IndexWorkers {
 
     /** Indexes one column of one data file. A task carries all that a worker needs, so it reads no manifest. */
     interface Task extends Serializable {
+        /** Reads the column and writes its index. */
         Result execute(Session session);
     }
 

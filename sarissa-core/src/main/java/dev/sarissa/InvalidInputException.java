@@ -6,10 +6,12 @@ import org.jspecify.annotations.Nullable;
 public class InvalidInputException extends SarissaException {
     private static final long serialVersionUID = 1;
 
+    /** An error with this message. */
     public InvalidInputException(String message) {
         super(message, null);
     }
 
+    /** An error with this message and cause. */
     public InvalidInputException(String message, @Nullable Throwable cause) {
         super(message, cause);
     }

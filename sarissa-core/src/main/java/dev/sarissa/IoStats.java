@@ -7,6 +7,8 @@ package dev.sarissa;
  * @param lists directory listings
  * @param writes puts, accepted or not
  * @param deletes objects deleted
+ * @param bytesRead the bytes that reads returned
+ * @param bytesWritten the bytes of all puts
  */
 public record IoStats(long reads, long lists, long writes, long deletes, long bytesRead, long bytesWritten) {
     /** The requests made since {@code earlier} was taken. */

@@ -10,8 +10,10 @@ import org.apache.arrow.vector.types.pojo.Schema;
  * none of them waits for another.
  */
 public interface Job {
+    /** The name under which it can be resumed. */
     String name();
 
+    /** What {@link JobBuilder#describedAs} recorded, or an empty text. */
     String description();
 
     /** The columns that tasks read. */

@@ -5,8 +5,10 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 
 /** Pending rows of one fragment. A task carries all that a worker needs, so it reads no manifest. */
 public interface JobTask extends Serializable {
+    /** The fragment that holds the rows. */
     long fragmentId();
 
+    /** The number of rows to compute. */
     long rows();
 
     /** Streams the job's input columns for these rows. The caller closes the reader. */

@@ -4,6 +4,7 @@ package dev.sarissa;
 public final class NotFoundException extends InvalidInputException {
     private static final long serialVersionUID = 1;
 
+    /** An error with this message. */
     public NotFoundException(String message) {
         super(message);
     }

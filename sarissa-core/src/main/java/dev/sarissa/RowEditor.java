@@ -10,6 +10,7 @@ public interface RowEditor extends Serializable {
 
     /** Takes edits by their row addresses in the version that was read. It is for one thread. */
     interface Sink extends AutoCloseable {
+        /** Deletes one row. */
         void delete(long rowAddress);
 
         /**

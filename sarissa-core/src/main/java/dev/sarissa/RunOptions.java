@@ -34,14 +34,17 @@ public final class RunOptions {
         return new RunOptions(threads, maxFragments, stagedRows);
     }
 
+    /** See {@link #withThreads}. */
     public int threads() {
         return threads;
     }
 
+    /** See {@link #withMaxFragments}. */
     public long maxFragments() {
         return maxFragments;
     }
 
+    /** See {@link #withListener}. */
     public LongConsumer listener() {
         return listener;
     }

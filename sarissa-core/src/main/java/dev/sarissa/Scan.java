@@ -10,7 +10,7 @@ public interface Scan {
     /** The column of row ids. A row keeps its id for life. */
     String ROW_ID = "_rowid";
 
-    /** The column of row addresses: the fragment id in the high 32 bits and the offset in the low. */
+    /** The column of row addresses: the unsigned fragment id in the high 32 bits and the offset in the low. */
     String ROW_ADDRESS = "_rowaddr";
 
     /** Keeps these columns, in this order. {@link #ROW_ID} and {@link #ROW_ADDRESS} can be among them. */

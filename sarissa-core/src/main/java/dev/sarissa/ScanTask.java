@@ -6,6 +6,7 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 
 /** A scan's share of one fragment. A task carries all that a worker needs, so it reads no manifest. */
 public interface ScanTask extends Serializable {
+    /** The fragment that it reads. */
     long fragmentId();
 
     /** The rows that it covers, before the filter. It is exact unless the task was split. */

@@ -68,6 +68,7 @@ public interface Session extends AutoCloseable {
     /** The metadata requests that this session has made so far. */
     IoStats io();
 
+    /** Waits for background work, and releases clients and memory. Its tables cannot be used afterwards. */
     @Override
     void close();
 }

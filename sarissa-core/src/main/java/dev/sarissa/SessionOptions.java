@@ -40,14 +40,17 @@ public final class SessionOptions implements Serializable {
         return new SessionOptions(cacheBytes, ioThreads, next);
     }
 
+    /** See {@link #withCacheBytes}. */
     public long cacheBytes() {
         return cacheBytes;
     }
 
+    /** See {@link #withIoThreads}. */
     public int ioThreads() {
         return ioThreads;
     }
 
+    /** See {@link #withProperty}. */
     public Map<String, String> properties() {
         return properties;
     }

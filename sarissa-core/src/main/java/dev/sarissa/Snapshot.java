@@ -7,11 +7,13 @@ import org.apache.arrow.vector.types.pojo.Schema;
 
 /** One immutable version of a table. It is thread-safe and needs no closing. */
 public interface Snapshot {
+    /** The version's number. */
     long version();
 
     /** When the version was committed. */
     Instant time();
 
+    /** The columns, as Arrow describes them. */
     Schema schema();
 
     /** The number of rows, deleted ones aside. It reads nothing. */

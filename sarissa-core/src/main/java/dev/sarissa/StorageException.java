@@ -6,10 +6,12 @@ import org.jspecify.annotations.Nullable;
 public class StorageException extends SarissaException {
     private static final long serialVersionUID = 1;
 
+    /** An error with this message. */
     public StorageException(String message) {
         super(message, null);
     }
 
+    /** An error with this message and cause. */
     public StorageException(String message, @Nullable Throwable cause) {
         super(message, cause);
     }

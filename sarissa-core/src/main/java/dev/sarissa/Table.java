@@ -38,8 +38,8 @@ public interface Table {
     Stream<Version> history();
 
     /**
-     * A view of this table whose change carries {@code key}. The first change with a key applies. A repeat, from any
-     * process, changes nothing and returns the first one's result, until cleanup expires the version it made.
+     * A view of this table whose change carries an idempotency key. The first change with a key applies. A repeat, from
+     * any process, changes nothing and returns the first one's result, until cleanup expires the version it made.
      */
     Table withKey(String key);
 
@@ -51,7 +51,10 @@ public interface Table {
     /** Appends rows. Columns match by name, and nullable ones may be left out. */
     Commit append(ArrowReader rows, WriteOptions options);
 
-    /** Appends fragments that {@link #writer} wrote. Committing the same set again changes nothing; a set that merely overlaps an earlier one adds its rows twice. */
+    /**
+     * Appends fragments that {@link #writer} wrote. Committing the same set again changes nothing. A fragment must not
+     * be part of two different sets, or its rows may be added twice.
+     */
     Commit append(Collection<NewFragment> fragments);
 
     /** Appends fragments that have rows but no files, for a table that jobs build column by column. */
@@ -129,6 +132,7 @@ public interface Table {
      * Replaces a column in some fragments, in one commit.
      *
      * @param read the version that the values were made for
+     * @param column a column of that version
      * @param values for each fragment id, one value for each of its rows in {@code read}, in scan order
      */
     Commit replaceColumn(Snapshot read, String column, Map<Long, ArrowReader> values);
@@ -155,7 +159,10 @@ public interface Table {
      * read or assigned has since changed in an edited row. New rows may stand for deleted ones, so an edit that adds
      * rows also conflicts if another change has deleted a row that it deletes, or written a new column in it.
      *
+     * @param read the version that the editor was made for
      * @param inputs the columns that chose the rows or fed the new values
+     * @param edits what the editor's sinks returned
+     * @param inserted fragments that {@link #writer} wrote
      */
     Commit edit(
             Snapshot read, List<String> inputs, Collection<RowEditor.Result> edits, Collection<NewFragment> inserted);

@@ -67,22 +67,27 @@ public final class TableOptions implements Serializable {
         return new TableOptions(maxNodeBytes, maxChildrenPerNode, clusterColumns, summaryColumns, url);
     }
 
+    /** See {@link #withCoordinator}. */
     public Optional<String> coordinator() {
         return Optional.ofNullable(coordinator);
     }
 
+    /** See {@link #withMaxNodeBytes}. */
     public int maxNodeBytes() {
         return maxNodeBytes;
     }
 
+    /** See {@link #withMaxChildrenPerNode}. */
     public int maxChildrenPerNode() {
         return maxChildrenPerNode;
     }
 
+    /** See {@link #withClusterColumns}. */
     public List<String> clusterColumns() {
         return clusterColumns;
     }
 
+    /** See {@link #withSummaryColumns}. */
     public List<String> summaryColumns() {
         return summaryColumns;
     }

@@ -3,11 +3,13 @@ package dev.sarissa;
 import java.util.List;
 
 /**
- * The shape of a metadata tree.
+ * The shape of a metadata tree, for diagnosis. It says nothing about the rows.
  *
+ * @param entries the entries that it maps
  * @param levels its levels from the top down; the last holds the leaves
  */
 public record TreeReport(long entries, List<Level> levels) {
+    /** The number of levels. */
     public int height() {
         return levels.size();
     }
@@ -26,6 +28,14 @@ public record TreeReport(long entries, List<Level> levels) {
         return depth;
     }
 
-    /** The nodes at one depth, with their sizes as stored. */
+    /**
+     * The nodes at one depth, with their sizes as stored.
+     *
+     * @param nodes their number
+     * @param bytes their total size
+     * @param minNodeBytes the size of the smallest
+     * @param maxNodeBytes the size of the largest
+     * @param bufferedMessages the changes that wait in them to be flushed further down
+     */
     public record Level(long nodes, long bytes, long minNodeBytes, long maxNodeBytes, long bufferedMessages) {}
 }

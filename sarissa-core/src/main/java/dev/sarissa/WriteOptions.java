@@ -30,10 +30,12 @@ public final class WriteOptions implements Serializable {
         return new WriteOptions(rowsPerFragment, Require.positive("Bytes per fragment", bytes));
     }
 
+    /** See {@link #withRowsPerFragment}. */
     public int rowsPerFragment() {
         return rowsPerFragment;
     }
 
+    /** See {@link #withBytesPerFragment}. */
     public long bytesPerFragment() {
         return bytesPerFragment;
     }

@@ -1,7 +1,16 @@
 /**
  * Sarissa's public API. Start at {@link dev.sarissa.Session}.
  *
- * <p>The interfaces here, apart from the functional ones, are for calling, not for implementing.
+ * <p>A program that is written against this package keeps working in later releases, within these rules:
+ *
+ * <ul>
+ *   <li>Interfaces may gain methods. Implement only {@link dev.sarissa.BatchFunction} and {@link
+ *       dev.sarissa.IndexWorkers}.
+ *   <li>Records are results, and may gain components. Read them through their accessors.
+ *   <li>Enums may gain constants, and exceptions subclasses.
+ *   <li>What is {@link java.io.Serializable} travels between processes of one release. It is no storage format.
+ *   <li>All Sarissa jars on a class path are of one release. Packages named {@code internal} are no API.
+ * </ul>
  */
 @NullMarked
 package dev.sarissa;
