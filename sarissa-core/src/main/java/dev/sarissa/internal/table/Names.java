@@ -16,6 +16,9 @@ import org.apache.arrow.vector.types.pojo.Field;
 public final class Names {
     private static final int LENGTH_MAX = 1024;
 
+    /** Kept free for columns that later releases may add. */
+    private static final String RESERVED_PREFIX = "_sarissa";
+
     private Names() {}
 
     public static String check(String kind, String name) {
@@ -27,7 +30,7 @@ public final class Names {
     }
 
     public static String checkColumn(String name) {
-        if (name.equals(Scan.ROW_ID) || name.equals(Scan.ROW_ADDRESS)) {
+        if (name.equals(Scan.ROW_ID) || name.equals(Scan.ROW_ADDRESS) || name.startsWith(RESERVED_PREFIX)) {
             throw new InvalidInputException("The column name '%s' is reserved. Choose another.".formatted(name));
         }
         return check("column", name);
