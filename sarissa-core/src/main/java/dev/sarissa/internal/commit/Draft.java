@@ -33,6 +33,9 @@ import org.roaringbitmap.RoaringBitmap;
  * Rebase} can move the result onto a later state without redoing the work. A draft is for one thread.
  */
 public final class Draft implements Content {
+    /** The ids above this are left for columns that are not in the table, such as a job's new ones. */
+    private static final int FIELD_ID_MAX = 1 << 30;
+
     private final TableStorage storage;
     private final State base;
     private final Supplier<ObjectId> ids;
@@ -89,6 +92,11 @@ public final class Draft implements Content {
     }
 
     public void setSchema(TableSchema schema, int nextFieldId) {
+        if (nextFieldId > FIELD_ID_MAX + 1) {
+            throw new InvalidInputException(
+                    "The table cannot take these columns: it would use more than all of its %d field ids. Copy it to a new table."
+                            .formatted(FIELD_ID_MAX));
+        }
         header = header.withSchema(SchemaRef.store(schema, ids.get(), storage.objects()), nextFieldId);
     }
 

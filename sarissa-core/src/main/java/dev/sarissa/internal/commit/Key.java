@@ -1,5 +1,7 @@
 package dev.sarissa.internal.commit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.format.Digest;
 import dev.sarissa.internal.format.KeyRecord;
@@ -29,6 +31,9 @@ public record Key(String text, long slot, long check, boolean generated) {
         if (text.isEmpty() || text.length() > LENGTH_MAX) {
             throw new InvalidInputException(
                     "A key must have 1 to %d characters, but has %d.".formatted(LENGTH_MAX, text.length()));
+        }
+        if (!UTF_8.newEncoder().canEncode(text)) {
+            throw new InvalidInputException("A key must be valid Unicode, but has half of a surrogate pair.");
         }
         Digest digest = Digest.of(text);
         Optional<ObjectId> id = text.startsWith("@") ? ObjectId.parse(text.substring(1)) : Optional.empty();

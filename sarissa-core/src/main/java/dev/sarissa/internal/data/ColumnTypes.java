@@ -10,6 +10,8 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.BufferLayout;
+import org.apache.arrow.vector.TypeLayout;
 import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -19,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 /** Which Arrow types a column may have, and when two are the same. */
 public final class ColumnTypes {
     private static final int NESTING_MAX = 32;
+    /** Arrow counts a fixed width in bits, in an int, and even a null takes the whole width in memory. */
+    private static final long FIXED_BYTES_MAX = 64 << 20;
+
     private static final int NARROW_BITS_MAX = 512;
     private static final Map<Integer, Integer> DECIMAL_PRECISION_MAX = Map.of(128, 38, 256, 76);
 
@@ -26,9 +31,16 @@ public final class ColumnTypes {
 
     /** Refuses a column whose values would not come back from a data file as they went in. */
     public static void checkStorable(Field field) {
-        String obstacle = obstacle(field, 0);
+        if (isDeeper(field, NESTING_MAX)) {
+            throw new InvalidInputException("Cannot store column '%s': it is nested more than %d deep. Flatten it."
+                    .formatted(field.getName(), NESTING_MAX));
+        }
+        String obstacle = obstacle(field);
         if (obstacle == null) {
             obstacle = bitListObstacle(field);
+        }
+        if (obstacle == null && parts(field).anyMatch(part -> fixedBytes(part) > FIXED_BYTES_MAX)) {
+            obstacle = "a value of a fixed size has at most " + FIXED_BYTES_MAX + " bytes. Use a list or a binary";
         }
         if (obstacle != null) {
             throw new InvalidInputException(
@@ -142,14 +154,16 @@ public final class ColumnTypes {
                 .collect(Collectors.joining(", ", "<", ">"));
     }
 
+    /** Looks no deeper than it must, so that no type overflows the stack. */
+    private static boolean isDeeper(Field field, int levels) {
+        return levels < 0 || field.getChildren().stream().anyMatch(child -> isDeeper(child, levels - 1));
+    }
+
     /** Why a field cannot be stored and what to use instead, or null if it can. */
-    private static @Nullable String obstacle(Field field, int depth) {
-        if (depth > NESTING_MAX) {
-            return "it is nested more than " + NESTING_MAX + " deep. Flatten it";
-        }
+    private static @Nullable String obstacle(Field field) {
         String obstacle = ownObstacle(field);
         for (Field child : field.getChildren()) {
-            obstacle = obstacle == null ? obstacle(child, depth + 1) : obstacle;
+            obstacle = obstacle == null ? obstacle(child) : obstacle;
         }
         return obstacle;
     }
@@ -220,6 +234,20 @@ public final class ColumnTypes {
         return fits
                 ? null
                 : "Lance 2.1 files hold this fixed-size list of booleans only if its size is a multiple of 8. Use a list";
+    }
+
+    /** The width of a fixed-size list or binary that has no other obstacle, and 0 for any other field. */
+    private static long fixedBytes(Field field) {
+        if (!(field.getType() instanceof ArrowType.FixedSizeList list)) {
+            return field.getType() instanceof ArrowType.FixedSizeBinary binary ? binary.getByteWidth() : 0;
+        }
+        Field item = field.getChildren().get(0);
+        if (item.getType() instanceof ArrowType.FixedSizeBinary) {
+            return list.getListSize() * fixedBytes(item);
+        }
+        BufferLayout values =
+                TypeLayout.getTypeLayout(item.getType()).getBufferLayouts().get(1);
+        return ((long) list.getListSize() * values.getTypeBitWidth() + Byte.SIZE - 1) / Byte.SIZE;
     }
 
     private static Stream<Field> parts(Field field) {

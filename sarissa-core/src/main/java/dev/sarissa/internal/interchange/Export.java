@@ -173,7 +173,11 @@ public final class Export {
             flags |= fragment.deletions() == null ? 0 : Manifest.FLAG_DELETIONS;
         }
         window.clear();
-        if (manifest.size() > MANIFEST_BYTES_MAX) {
+        checkManifestSize(manifest.size());
+    }
+
+    static void checkManifestSize(long bytes) {
+        if (bytes > MANIFEST_BYTES_MAX) {
             throw new InvalidInputException(
                     "The table has too many files for a Lance manifest of 2 GiB. Compact it, and export again.");
         }

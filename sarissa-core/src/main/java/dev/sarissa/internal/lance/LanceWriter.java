@@ -6,6 +6,7 @@ import dev.sarissa.internal.data.ColumnTypes;
 import dev.sarissa.internal.data.DataFileWriter;
 import dev.sarissa.internal.data.NullRules;
 import dev.sarissa.internal.data.RowCopier;
+import dev.sarissa.internal.data.ValueSizes;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.model.WrittenFile;
 import dev.sarissa.internal.object.ObjectId;
@@ -53,6 +54,7 @@ final class LanceWriter implements DataFileWriter {
         int total = Math.addExact(rows, batch.getRowCount());
         for (int i = 0; i < fields.size(); i++) {
             NullRules.check(fields.get(i), batch.getVector(i));
+            ValueSizes.check(fields.get(i).getName(), batch.getVector(i));
         }
         bounds.add(batch);
         List<FieldVector> columns = new ArrayList<>(batch.getFieldVectors());

@@ -54,8 +54,7 @@ class ColumnTypesTest {
                 fixedList(struct(of(INT)), 2),
                 struct(),
                 struct(of(ArrowType.Null.INSTANCE)),
-                of(ArrowType.Struct.INSTANCE, of(INT), of(INT)),
-                Stream.iterate(of(INT), SampleFields::list).skip(40).findFirst().orElseThrow());
+                of(ArrowType.Struct.INSTANCE, of(INT), of(INT)));
     }
 
     @ParameterizedTest

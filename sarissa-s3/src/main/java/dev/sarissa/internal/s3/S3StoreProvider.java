@@ -1,5 +1,7 @@
 package dev.sarissa.internal.s3;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.store.ObjectPaths;
 import dev.sarissa.internal.store.ObjectStore;
@@ -13,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 /** Opens {@code s3://bucket/prefix}. The SDK is not loaded until then. */
 public final class S3StoreProvider implements StoreProvider {
     private static final Pattern LOCATION = Pattern.compile("s3://([A-Za-z0-9._-]{3,255})(?:/(.*))?", Pattern.DOTALL);
+
+    /** A key has at most 1,024 bytes, and a table whose longest names do not fit would fail only once it has a job. */
+    private static final int PREFIX_BYTES_MAX = 800;
 
     private @Nullable S3Service service;
 
@@ -30,6 +35,11 @@ public final class S3StoreProvider implements StoreProvider {
                     "An S3 location is s3://bucket/prefix, with a bucket name of at least three letters, digits, dots or hyphens. Give credentials and endpoints in AWS_* variables or the session's properties.");
         }
         String prefix = ObjectPaths.prefix(Objects.requireNonNullElse(parts.group(2), ""));
+        if (Objects.requireNonNullElse(parts.group(2), "").getBytes(UTF_8).length > PREFIX_BYTES_MAX) {
+            throw new InvalidInputException(
+                    "The prefix of an S3 location can have at most %d bytes. Choose a shorter one."
+                            .formatted(PREFIX_BYTES_MAX));
+        }
         return new S3Store(service(properties), location, parts.group(1), prefix);
     }
 
