@@ -40,7 +40,7 @@ def main(uri: str) -> None:
     with sarissa.connect(uri) as connection, ThreadPoolExecutor() as background:
         texts = [f"document {'ai' * (number % 5)}" for number in range(2000)]
         docs = connection.create_table("two_stages", {"text": texts}, rows_per_fragment=250)
-        docs.begin("label", pa.field("label", pa.string()), inputs=["text"])
+        docs.begin_job("label", pa.field("label", pa.string()), inputs=["text"])
         slow = background.submit(docs.backfill, "label", slow_label, inputs=["text"], job="label")
         try:
             embedding = pa.field("embedding", pa.list_(pa.float32(), 4))

@@ -73,7 +73,7 @@ class Server:
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    running = Server(tmp_path_factory.mktemp("root"), "--max-message-size", "4MiB")
+    running = Server(tmp_path_factory.mktemp("root"), "--max-message-bytes", "4MiB")
     yield running
     running.stop()
 

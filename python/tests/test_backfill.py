@@ -122,7 +122,7 @@ def test_a_class_that_cannot_load_fails_at_once(make_table):
         def __init__(self):
             raise FileNotFoundError("weights.bin")
 
-    with pytest.raises(sarissa.FunctionError, match="could not be loaded.*weights.bin") as raised:
+    with pytest.raises(sarissa.FunctionFailedError, match="could not be loaded.*weights.bin") as raised:
         make_table().backfill("n", Model)
     assert isinstance(raised.value.__cause__, FileNotFoundError)
 
@@ -145,7 +145,7 @@ def test_a_bad_result_names_its_fragment_and_the_rest_stays_staged(make_table, b
     def fn(batch):
         return bad(batch.num_rows) if batch["id"][0].as_py() == bad_fragment * 10 else good(batch)
 
-    with pytest.raises(sarissa.FunctionError, match=f"fragment {bad_fragment}: it {message}.*job 'j'") as raised:
+    with pytest.raises(sarissa.FunctionFailedError, match=f"fragment {bad_fragment}: it {message}.*job 'j'") as raised:
         table.backfill(NUMBER, fn, inputs=["id"], job="j", batch_size=5, retries=0, executor=ONE)
 
     assert raised.value.fragment_id == bad_fragment
@@ -157,7 +157,7 @@ def test_a_bad_result_names_its_fragment_and_the_rest_stays_staged(make_table, b
 
 def test_a_failure_on_the_first_fragment_does_not_stop_the_search_for_a_type(make_table):
     table = make_table()
-    with pytest.raises(sarissa.FunctionError, match="fragment 0"):
+    with pytest.raises(sarissa.FunctionFailedError, match="fragment 0"):
         table.backfill("n", Doubler(lambda ids: 1 / ids[0]), inputs=["id"], job="j", retries=0)
     assert table.job("j").progress().staged_rows == 40
 
@@ -168,7 +168,7 @@ def test_values_that_the_server_refuses_name_their_fragment(make_table):
     def fn(batch):
         return pa.array([b"\xff" if i == 42 else b"ok" for i in batch["id"].to_pylist()]).view(pa.string())
 
-    with pytest.raises(sarissa.FunctionError, match="fragment 4: it returned values that the table refuses"):
+    with pytest.raises(sarissa.FunctionFailedError, match="fragment 4: it returned values that the table refuses"):
         table.backfill("s", fn, inputs=["id"], job="j", executor=ONE)
     assert table.job("j").progress().staged_rows == 90
 
@@ -181,7 +181,7 @@ def test_a_passing_fault_is_retried_and_a_broken_function_is_given_up(make_table
         assert ids[0] != 7 or calls[7] > 2
 
     assert table.backfill("n", Doubler(fail_twice), inputs=["id"]).published_rows == 40
-    with pytest.raises(sarissa.FunctionError, match="fragment 0.*failed on 15 more"):
+    with pytest.raises(sarissa.FunctionFailedError, match="fragment 0.*failed on 15 more"):
         table.backfill(pa.field("m", pa.int64()), lambda batch: 1 / 0, retries=0, executor=ONE)
 
 
@@ -189,7 +189,7 @@ def test_large_results_are_streamed(make_table, monkeypatch):
     monkeypatch.setattr(_worker, "_HELD_BYTES_MAX", 100)
     table = make_table(300, 100)
 
-    with pytest.raises(sarissa.FunctionError, match="fragment 1"):
+    with pytest.raises(sarissa.FunctionFailedError, match="fragment 1"):
         table.backfill("n", Doubler(lambda ids: 1 / (ids[0] - 150)), inputs=["id"], batch_size=10, retries=0)
 
     assert table.backfill("n", Doubler(), inputs=["id"], batch_size=10).computed_rows == 100
@@ -200,7 +200,7 @@ def test_task_rows_stage_a_fragment_in_parts_around_its_deleted_rows(make_table)
     table = make_table(30, 30)
     table.delete("id IN (0, 7, 8)")
 
-    with pytest.raises(sarissa.FunctionError):
+    with pytest.raises(sarissa.FunctionFailedError):
         table.backfill("n", Doubler(lambda ids: 1 / (29 not in ids)), inputs=["id"], task_rows=10, retries=0)
 
     assert table.backfill("n", Doubler(), inputs=["id"]).computed_rows == 7
@@ -274,20 +274,20 @@ def test_a_series_that_has_been_sorted_is_not_put_on_the_wrong_rows(make_table):
         iloc = None
         index = Index([2, 0, 1])
 
-    with pytest.raises(sarissa.FunctionError, match="fragment 0.*sort_index"):
+    with pytest.raises(sarissa.FunctionFailedError, match="fragment 0.*sort_index"):
         make_table(3).backfill(NUMBER, lambda batch: Series([4, 0, 2]), inputs=["id"])
 
 
 def test_a_job_by_hand(make_table):
     table = make_table(30)
-    job = table.begin("j", NUMBER, inputs=["id"], description="v1")
+    job = table.begin_job("j", NUMBER, inputs=["id"], description="v1")
     first, second, third = job.pending()
 
     job.stage([third, first], {"n": pc.multiply(job.read([third, first]).read_all()["id"], 2)})
     with pytest.raises(sarissa.InvalidInputError, match="Fragment 1 needs values for 10 rows, but 9"):
         job.stage(second, {"n": range(9)})
     with pytest.raises(sarissa.InvalidInputError, match="described as v1"):
-        table.begin("j", "n", inputs=["id"], description="v2")
+        table.begin_job("j", "n", inputs=["id"], description="v2")
 
     assert [task.fragment_id for task in table.job("j").pending()] == [1]
     assert job.publish().rows == 20

@@ -53,7 +53,7 @@ def test_fragments_that_raise_or_kill_their_worker_are_named(make_table):
             os._exit(1)
         return [100 // (first - 10)] * batch.num_rows
 
-    with pytest.raises(sarissa.FunctionError, match="fragment 1: it raised ZeroDivisionError.*1 more") as raised:
+    with pytest.raises(sarissa.FunctionFailedError, match="fragment 1: it raised ZeroDivisionError.*1 more") as raised:
         table.backfill("n", fn, inputs=["id"], job="j", executor=sarissa.Ray(1), retries=0)
 
     assert "100 // (first - 10)" in str(raised.value.__cause__)
@@ -79,7 +79,7 @@ def test_killing_a_worker_and_the_server_during_a_compaction_redoes_only_unstage
         backfill = threads.submit(table.backfill, "n", fn, inputs=["id"], job="j", executor=sarissa.Ray(2))
         try:
             wait_until(lambda: backfill.done() or len(list(tmp_path.glob("waiting-*"))) == 2)
-            staged = table.scan(["id"], "n IS NOT NULL", staged="j").read_all()["id"].to_pylist()
+            staged = table.scan(["id"], where="n IS NOT NULL", staged="j").read_all()["id"].to_pylist()
             files = len(list((server.root / table.name / "data").rglob("*")))
             compaction = threads.submit(table.compact, target_rows=30)
             wait_until(lambda: len(list((server.root / table.name / "data").rglob("*"))) > files)

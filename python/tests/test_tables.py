@@ -54,10 +54,26 @@ def test_large_batches_arrive_aligned_and_need_no_copy(server, make_table):
     assert {batch[0].buffers()[1].address % 8 for batch in batches if batch.nbytes > 1 << 20} == {0}
 
 
+@pytest.mark.parametrize(
+    ("limits", "removed", "added"),
+    [
+        ({"target_rows": 20}, 4, 2),
+        ({"max_source_fragments": 3}, 3, 1),
+        ({"max_source_rows": 20}, 2, 1),
+        ({"max_source_bytes": 1}, 0, 0),
+        ({"target_bytes": 1}, 0, 0),
+    ],
+)
+def test_a_compaction_keeps_to_its_limits(make_table, limits, removed, added):
+    result = make_table(40).compact(**limits)
+
+    assert (result.fragments_removed, result.fragments_added) == (removed, added)
+
+
 def test_take_by_position_and_by_row_id(make_table):
     table = make_table()
     row_ids = table.take([40, 2], columns=["_rowid"])["_rowid"]
-    assert table.compact() == sarissa.CompactionResult(2, 5, 1)
+    assert table.compact() == sarissa.CompactionReport(2, 5, 1)
 
     assert ids(table.take(np.array([7, 49, 7]))) == [7, 49, 7]
     assert ids(table.take(row_ids=row_ids)) == [40, 2]
@@ -122,7 +138,7 @@ def test_append_takes_rows_in_many_shapes(connection):
         ({"id": [1], "text": []}, "Cannot read rows"),
         (pa.table({"id": [1.0]}), "Column 'id' is int64"),
         (pa.table({"text": pa.array([b"\xff"]).view(pa.string())}), "not valid Arrow data"),
-        (pa.table({"text": ["x" * (5 << 20)]}), "--max-message-size"),
+        (pa.table({"text": ["x" * (5 << 20)]}), "--max-message-bytes"),
         (7, "Cannot read rows from this int"),
     ],
 )
@@ -169,6 +185,7 @@ def test_a_change_whose_reply_is_lost_names_the_key_that_makes_a_repeat_safe(
         patch.setattr(table._channel, call, lose_reply)
         run(argument)
 
+    assert not isinstance(raised.value, sarissa.StorageError | sarissa.UnavailableError)
     assert run(argument, key=raised.value.key) == sarissa.Commit(2, 1)
     assert table.version == 2
 

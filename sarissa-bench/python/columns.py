@@ -37,7 +37,7 @@ class SarissaWorker:
 
     def fill(self, deadline: float) -> tuple[int, int]:
         """The files that it committed, and its failed commits. Here one would raise."""
-        job = self.table.begin(f"job {self.number}", field(self.number), inputs=["id"])
+        job = self.table.begin_job(f"job {self.number}", field(self.number), inputs=["id"])
         files = 0
         with contextlib.closing(job.pending()) as pending:
             while time.time() < deadline and (tasks := list(itertools.islice(pending, FRAGMENTS_PER_COMMIT))):

@@ -4,6 +4,9 @@ with sarissa.connect("corpus") as connection:
     docs = connection.table("docs")
     docs.backfill("embedding", embed, inputs=["text"], job="embed-v2")
     rows = docs.scan(columns=["id", "embedding"], where="lang = 'de'").read_all()
+
+The names in `__all__` are the API. Only the package makes connections, tables, jobs, tasks and results, so their
+constructors are no part of it, and results may gain attributes.
 """
 
 from ._backfill import BackfillResult
@@ -15,17 +18,17 @@ from ._errors import (
     ConflictError,
     CorruptTableError,
     ExpiredTaskError,
-    FunctionError,
+    FunctionFailedError,
     InvalidInputError,
     NotFoundError,
     SarissaError,
     StorageError,
     UnavailableError,
-    UnsupportedError,
+    UnsupportedFeatureError,
 )
 from ._executors import Ray, Threads
-from ._job import Commit, Job, Progress, Task
-from ._table import CompactionResult, ScanPart, Table
+from ._job import Commit, Job, OnConflict, Progress, Task
+from ._table import CompactionReport, ScanPart, Table
 
 __all__ = [
     "AuthenticationError",
@@ -33,15 +36,16 @@ __all__ = [
     "BusyError",
     "Commit",
     "CommitUnknownError",
-    "CompactionResult",
+    "CompactionReport",
     "ConflictError",
     "Connection",
     "CorruptTableError",
     "ExpiredTaskError",
-    "FunctionError",
+    "FunctionFailedError",
     "InvalidInputError",
     "Job",
     "NotFoundError",
+    "OnConflict",
     "Progress",
     "Ray",
     "SarissaError",
@@ -51,6 +55,16 @@ __all__ = [
     "Task",
     "Threads",
     "UnavailableError",
-    "UnsupportedError",
+    "UnsupportedFeatureError",
     "connect",
 ]
+
+
+def _hide_modules() -> None:
+    """Tracebacks and pickles name a class by its module, and the private ones may change."""
+    for name in __all__:
+        if isinstance(exported := globals()[name], type):
+            exported.__module__ = __name__
+
+
+_hide_modules()

@@ -16,8 +16,10 @@ import pyarrow as pa
 from ._channel import Channel, Request
 from ._crew import Crew, Report
 from ._errors import (
+    CommitUnknownError,
+    CorruptTableError,
     ExpiredTaskError,
-    FunctionError,
+    FunctionFailedError,
     InvalidInputError,
     SarissaError,
     StorageError,
@@ -39,8 +41,12 @@ _PUBLISHING_PASSES_MAX = 20
 class BackfillResult:
     """What one call of `Table.backfill` did.
 
-    `version` is that of its last publish, if it made one. `pending_rows` is 0 unless inputs kept changing, or are
-    still to be staged by a job named in `after`.
+    Attributes:
+        job: The job that it began or resumed.
+        computed_rows: The rows that this call computed and staged.
+        published_rows: The rows that this call made visible, those that earlier calls staged included.
+        pending_rows: 0, unless inputs kept changing or are still to be staged by a job named in `after`.
+        version: That of its last publish, if it made one.
     """
 
     job: Job
@@ -64,9 +70,10 @@ class _WorkerTraceback(Exception):
     """Shows where an exception was raised in another process."""
 
 
-def function_error(failure: Failure, more: str) -> FunctionError:
+def function_error(failure: Failure, more: str) -> FunctionFailedError:
     where = "could not be loaded" if failure.fragment_id is None else f"failed on fragment {failure.fragment_id}"
-    error = FunctionError(f"The function {where}: it {failure.reason.rstrip('.')}. {more}", failure.fragment_id)
+    message = f"The function {where}: it {failure.reason.rstrip('.')}. {more}"
+    error = FunctionFailedError(message, fragment_id=failure.fragment_id)
     error.__cause__ = failure.__cause__ or (_WorkerTraceback(failure.trace) if failure.trace else None)
     return error
 
@@ -244,8 +251,9 @@ class Backfill:
 
 
 def _may_pass(error: Exception) -> bool:
-    """A file that is missing may be one that cleanup took from under an old plan."""
-    return isinstance(error, UnavailableError | ExpiredTaskError | StorageError)
+    """A file that is missing may be one that cleanup took from under an old plan. A publish can be repeated."""
+    passing = UnavailableError | ExpiredTaskError | StorageError | CorruptTableError | CommitUnknownError
+    return isinstance(error, passing)
 
 
 class _Queue:
@@ -269,7 +277,7 @@ class _Queue:
         token_bytes = 0
         while (task := self.head) is not None:
             rows -= task.rows
-            token_bytes += len(task.token)
+            token_bytes += len(task._token)
             is_full = rows < 0 or len(tasks) == _CALL_TASKS_MAX or token_bytes > _CALL_TOKEN_BYTES_MAX
             if tasks and (is_full or task.fragment_id in alone or tasks[0].fragment_id in alone):
                 break

@@ -38,7 +38,7 @@ def _cut(batch: pa.RecordBatch, target: int, limit: int) -> Iterator[tuple[pa.Re
     elif size > target and pa.ipc.get_record_batch_size(batch) + 64 > limit:
         raise InvalidInputError(
             f"A row takes {size:,} bytes, and the server accepts messages of {limit:,}. "
-            "Start it with a higher --max-message-size."
+            "Start it with a higher --max-message-bytes."
         )
     elif batch.num_rows > 0:
         yield batch, max(size, 1)

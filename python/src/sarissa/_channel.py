@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.flight as flight
 
 from . import _batches, _errors
-from ._errors import BusyError, CommitUnknownError, InvalidInputError, UnavailableError, UnsupportedError
+from ._errors import BusyError, CommitUnknownError, InvalidInputError, UnavailableError, UnsupportedFeatureError
 
 Request = dict[str, Any]
 T = TypeVar("T")
@@ -96,7 +96,7 @@ class Channel:
         options = flight.FlightCallOptions(headers=self._headers, timeout=_HELLO_SECONDS)
         hello = self._retrying(lambda: self._act("hello", b"", options), (BusyError,))
         if hello["protocol"] != _PROTOCOL:
-            raise UnsupportedError(
+            raise UnsupportedFeatureError(
                 f"The server at {self.uri} speaks protocol {hello['protocol']}, and this package {_PROTOCOL}. "
                 "Use the same release of both."
             )
@@ -198,7 +198,7 @@ class Channel:
         if len(body) + 1024 > self._max_message_bytes:
             raise InvalidInputError(
                 f"The request takes {len(body):,} bytes, and the server accepts {self._max_message_bytes:,}. "
-                "Split it, or start the server with a higher --max-message-size."
+                "Split it, or start the server with a higher --max-message-bytes."
             )
         return body.encode()
 

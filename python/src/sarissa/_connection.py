@@ -79,7 +79,10 @@ def _check_certificates(uri: str, certificates: object) -> None:
 
 
 class Connection:
-    """A server's tables. It is thread-safe. It, its tables and its jobs can be pickled, with the token, for workers."""
+    """A server's tables, from `connect`. Leaving a `with` block closes it.
+
+    It, its tables and its jobs are thread-safe, and can be pickled for workers. The token goes with them.
+    """
 
     def __init__(self, channel: Channel, server: LocalServer | None) -> None:
         self._channel = channel
@@ -121,7 +124,14 @@ class Connection:
     def create_table(
         self, name: str, data: Any, *, rows_per_fragment: int | None = None, cluster_by: Sequence[str] = ()
     ) -> Table:
-        """Makes a table from rows, as `Table.append` takes them, or an empty one from a `pyarrow.Schema`."""
+        """Makes a table.
+
+        Args:
+            name: Its directory under the server's root, which must not hold a table yet.
+            data: Rows as `Table.append` takes them, or a `pyarrow.Schema` for an empty table.
+            rows_per_fragment: The most rows in a fragment of `data`. By default, 1,048,576.
+            cluster_by: Columns of which each fragment is to hold one value.
+        """
         schema, batches = (data, []) if isinstance(data, pa.Schema) else _rows.source(data, lambda: pa.schema([]))
         request = {"op": "create", "table": name, "rows_per_fragment": rows_per_fragment}
         self._channel.put({**request, "cluster_by": names(cluster_by)}, schema, batches)

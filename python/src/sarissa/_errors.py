@@ -5,7 +5,10 @@ import re
 
 
 class SarissaError(Exception):
-    """The root of Sarissa's errors. Each message gives the cause and the next step."""
+    """The root of Sarissa's errors. Each message gives the cause and the next step.
+
+    The classes are API, and the words of the messages are not.
+    """
 
 
 class InvalidInputError(SarissaError, ValueError):
@@ -20,13 +23,14 @@ class ExpiredTaskError(InvalidInputError):
     """What a task was to read is gone. Its rows are still pending, and `Job.pending` has them."""
 
 
-class FunctionError(InvalidInputError):
+class FunctionFailedError(SarissaError):
     """A backfill's function raised, returned the wrong length or type, or killed its worker. Other work stays staged.
 
-    `fragment_id` is the first fragment on which it failed, or None if it could not be loaded.
+    Attributes:
+        fragment_id: The first fragment on which it failed, or None if it could not be loaded.
     """
 
-    def __init__(self, message: str, fragment_id: int | None = None) -> None:
+    def __init__(self, message: str, *, fragment_id: int | None = None) -> None:
         super().__init__(message)
         self.fragment_id = fragment_id
 
@@ -39,20 +43,25 @@ class StorageError(SarissaError):
     """The server's store failed or refused a request. The call may succeed once the cause is gone."""
 
 
-class CommitUnknownError(StorageError):
+class CommitUnknownError(SarissaError):
     """The store or the server never said whether a commit landed. A repeat with the same key applies exactly once.
 
-    `key` is that of an append or a delete, whether it was given or made.
+    It is no `StorageError`, since a repeat without the key could apply the change twice.
+
+    Attributes:
+        key: That of an append or a delete, whether it was given or made. Other calls need none.
     """
 
-    key: str | None = None
+    def __init__(self, message: str, *, key: str | None = None) -> None:
+        super().__init__(message)
+        self.key = key
 
 
 class CorruptTableError(StorageError):
     """A file of the table is missing or damaged. The message names it."""
 
 
-class UnsupportedError(SarissaError):
+class UnsupportedFeatureError(SarissaError):
     """The table, or this client, needs another release of the server."""
 
 
@@ -76,7 +85,7 @@ _KINDS: dict[str, type[SarissaError]] = {
     "storage": StorageError,
     "commit_unknown": CommitUnknownError,
     "corrupt_table": CorruptTableError,
-    "unsupported": UnsupportedError,
+    "unsupported": UnsupportedFeatureError,
     "unauthenticated": AuthenticationError,
     "busy": BusyError,
 }
@@ -104,8 +113,7 @@ def may_have_committed(error: Exception) -> bool:
 
 
 def commit_unknown(key: str, cause: Exception) -> CommitUnknownError:
-    error = CommitUnknownError(
-        f"The change may have been committed. Repeat it with key={key!r}, and it applies only once. The cause: {cause}"
+    return CommitUnknownError(
+        f"The change may have been committed. Repeat it with key={key!r}, and it applies only once. The cause: {cause}",
+        key=key,
     )
-    error.key = key
-    return error

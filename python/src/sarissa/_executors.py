@@ -26,7 +26,9 @@ def positive(name: str, value: float | None) -> None:
 class Threads:
     """Runs the function on threads of this process.
 
-    By default a function gets a thread for each processor, and a class gets one, since each thread loads its own.
+    Args:
+        workers: The number of threads. By default a function gets one for each processor, and a class gets one in
+            all, since each thread loads its own.
     """
 
     def __init__(self, workers: int | None = None) -> None:

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Generator, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import pyarrow as pa
@@ -15,7 +15,12 @@ OnConflict = Literal["fail", "keep_existing", "overwrite"]
 
 @dataclass(frozen=True)
 class Commit:
-    """A change: the version that holds it, and the rows that it added, deleted or published."""
+    """A change that has landed.
+
+    Attributes:
+        version: The version that holds it.
+        rows: The rows that it added, deleted or published.
+    """
 
     version: int
     rows: int
@@ -23,7 +28,13 @@ class Commit:
 
 @dataclass(frozen=True)
 class Progress:
-    """A job's rows: those that are published or needed no work, those that a publish would show, and the rest."""
+    """A job's rows, by their state.
+
+    Attributes:
+        done_rows: Those that are published, or needed no work.
+        staged_rows: Those that a publish would show.
+        pending_rows: Those that are still to be computed.
+    """
 
     done_rows: int
     staged_rows: int
@@ -32,9 +43,14 @@ class Progress:
 
 @dataclass(frozen=True)
 class Task:
-    """Pending rows of one fragment. It names no file, and works on every server of the same root."""
+    """Pending rows of one fragment. It can be pickled, names no file, and works on every server of the same root.
 
-    token: str
+    Attributes:
+        fragment_id: The fragment that holds the rows.
+        rows: How many there are.
+    """
+
+    _token: str = field(repr=False)
     fragment_id: int
     rows: int
 
@@ -45,19 +61,42 @@ def names(given: str | Iterable[str]) -> list[str]:
 
 
 class Job:
-    """A job, for those who hand out its work themselves. `Table.backfill` does it all in one call."""
+    """A job, for those who hand out its work themselves. `Table.backfill` does it all in one call.
+
+    It comes from `Table.begin_job`, `Table.job` or `Table.jobs`.
+    """
 
     def __init__(self, channel: Channel, table: str, definition: Request) -> None:
-        self.name: str = definition["job"]
-        self.id: str = definition["job_id"]
-        self.description: str = definition["description"]
-        self.inputs: pa.Schema = decode_schema(definition["inputs"])
-        self.outputs: pa.Schema = decode_schema(definition["outputs"])
+        self._name: str = definition["job"]
+        self._id: str = definition["job_id"]
+        self._description: str = definition["description"]
+        self._input_schema = decode_schema(definition["inputs"])
+        self._output_schema = decode_schema(definition["outputs"])
         self._channel = channel
-        self._request = {"table": table, "job": self.name, "job_id": self.id}
+        self._request = {"table": table, "job": self._name, "job_id": self._id}
 
     def __repr__(self) -> str:
         return f"Job({self.name!r})"
+
+    @property
+    def name(self) -> str:
+        """The name that it is resumed by. A later job can have the same one."""
+        return self._name
+
+    @property
+    def description(self) -> str:
+        """What it computes, in the words of whoever began it."""
+        return self._description
+
+    @property
+    def inputs(self) -> pa.Schema:
+        """The columns that `read` gives."""
+        return self._input_schema
+
+    @property
+    def outputs(self) -> pa.Schema:
+        """The columns that `stage` takes."""
+        return self._output_schema
 
     def pending(self, *, task_rows: int | None = None) -> Generator[Task, None, None]:
         """Streams tasks for the rows that are neither staged nor done: one a fragment, or cut to `task_rows` rows."""
@@ -84,7 +123,7 @@ class Job:
         self._channel.put(self._about("stage", tasks), schema, batches)
 
     def _about(self, operation: str, tasks: Task | Sequence[Task]) -> Request:
-        tokens = [tasks.token] if isinstance(tasks, Task) else [task.token for task in tasks]
+        tokens = [tasks._token] if isinstance(tasks, Task) else [task._token for task in tasks]
         return {**self._request, "op": operation, "tasks": tokens}
 
     def progress(self) -> Progress:
@@ -101,7 +140,10 @@ class Job:
         self._channel.action("job.refresh", self._request)
 
     def publish(self, *, on_conflict: OnConflict = "fail") -> Commit:
-        """Makes what is staged so far visible. The publish that leaves nothing pending finishes the job."""
+        """Makes what is staged so far visible. The publish that leaves nothing pending finishes the job.
+
+        `on_conflict` says what to do with cells that another job has published meanwhile.
+        """
         return publish(self._channel, self._request["table"], [self], on_conflict)
 
     def abort(self) -> None:
@@ -114,7 +156,7 @@ def job_names(jobs: str | Job | Iterable[str | Job]) -> list[str]:
 
 
 def publish(channel: Channel, table: str, jobs: Sequence[str | Job], on_conflict: OnConflict) -> Commit:
-    ids = ["" if isinstance(job, str) else job.id for job in jobs]
+    ids = ["" if isinstance(job, str) else job._id for job in jobs]
     request = {"table": table, "jobs": job_names(jobs), "job_ids": ids, "on_conflict": on_conflict}
     reply = channel.action("publish", request)
     return Commit(reply["version"], reply["rows"])

@@ -4,7 +4,7 @@ import contextlib
 import sys
 import uuid
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import pyarrow as pa
@@ -25,23 +25,34 @@ Columns: TypeAlias = str | pa.Field | pa.Schema | Iterable[str | pa.Field]
 
 @dataclass(frozen=True)
 class ScanPart:
-    """A share of a planned scan. It names no file, and works on every server of the same root."""
+    """A share of a planned scan. It can be pickled, names no file, and works on every server of the same root."""
 
-    ticket: Request
+    _ticket: Request = field(repr=False, hash=False)
 
 
 @dataclass(frozen=True)
-class CompactionResult:
+class CompactionReport:
+    """What one call of `Table.compact` did.
+
+    Attributes:
+        version: The table's version afterwards.
+        fragments_removed: The fragments that it replaced.
+        fragments_added: The fragments that it wrote in their place.
+    """
+
     version: int
     fragments_removed: int
     fragments_added: int
 
 
 class Table:
-    """A handle on a table. It holds no version, so each call sees the latest unless it is told otherwise."""
+    """A handle on a table, from `Connection.table` or `Connection.create_table`.
+
+    It holds no version, so each call sees the latest unless it is told otherwise.
+    """
 
     def __init__(self, channel: Channel, name: str) -> None:
-        self.name = name
+        self._name = name
         self._channel = channel
 
     def __repr__(self) -> str:
@@ -51,15 +62,23 @@ class Table:
         return self._channel.action(action, {"table": self.name, **fields})
 
     @property
+    def name(self) -> str:
+        """The table's directory under the server's root."""
+        return self._name
+
+    @property
     def schema(self) -> pa.Schema:
+        """The columns of the latest version. Each use asks the server."""
         return decode_schema(self._action("describe")["schema"])
 
     @property
     def version(self) -> int:
+        """The number of the latest version. Each use asks the server."""
         return int(self._action("describe", columns=[])["version"])
 
     @property
     def fragment_count(self) -> int:
+        """How many fragments the latest version has. Each use asks the server."""
         return int(self._action("describe", columns=[])["fragments"])
 
     def _query(self, columns: Sequence[str] | None, where: str | None, version: int | str | None) -> Request:
@@ -69,8 +88,8 @@ class Table:
     def scan(
         self,
         columns: Sequence[str] | None = None,
-        where: str | None = None,
         *,
+        where: str | None = None,
         limit: int | None = None,
         version: int | str | None = None,
         staged: Jobs = (),
@@ -88,37 +107,43 @@ class Table:
         return self._channel.reader({**query, "limit": limit, "staged": job_names(staged) or None})
 
     def count(self, where: str | None = None, *, version: int | str | None = None) -> int:
-        """Counts the rows that match an SQL predicate, or all of them."""
+        """Counts the rows that match an SQL predicate, or all of them. `version` is a number or a tag."""
         return int(self._channel.action("count", self._query([], where, version))["rows"])
 
     def take(
         self,
         positions: Iterable[int] | None = None,
-        columns: Sequence[str] | None = None,
         *,
         row_ids: Iterable[int] | None = None,
+        columns: Sequence[str] | None = None,
         where: str | None = None,
         version: int | str | None = None,
     ) -> pa.Table:
-        """The rows at these positions of a scan, or with these `_rowid`s, in the order given and with repeats."""
+        """The rows at these positions of a scan, or with these `_rowid`s, in the order given and with repeats.
+
+        Give either `positions` or `row_ids`. The other arguments are those of `scan`.
+        """
         request = {"op": "take", "positions": _numbers(positions), "row_ids": _numbers(row_ids)}
         return self._channel.reader({**self._query(columns, where, version), **request}).read_all()
 
     def plan(
         self,
         columns: Sequence[str] | None = None,
-        where: str | None = None,
         *,
+        where: str | None = None,
         version: int | str | None = None,
         part_rows: int | None = None,
     ) -> list[ScanPart]:
-        """Cuts a scan of one version into at most 4,096 parts of whole fragments, for workers to `read`."""
+        """Cuts a scan of one version into at most 4,096 parts of whole fragments, for workers to `read`.
+
+        A part has `part_rows` rows or more: by default, 1,048,576. The other arguments are those of `scan`.
+        """
         tickets = self._channel.plan({**self._query(columns, where, version), "part_rows": part_rows})
         return [ScanPart(ticket) for ticket in tickets]
 
     def read(self, part: ScanPart) -> pa.RecordBatchReader:
         """Streams a part of a planned scan."""
-        return self._channel.reader({**part.ticket, "table": self.name})
+        return self._channel.reader({**part._ticket, "table": self.name})
 
     def append(self, data: Any, *, key: str | None = None, rows_per_fragment: int | None = None) -> Commit:
         """Adds rows, all or none. Columns match by name, and nullable ones may be left out.
@@ -138,10 +163,33 @@ class Table:
         reply = self._action("delete", where=where, key=_key(key))
         return Commit(reply["version"], reply["rows"])
 
-    def compact(self, *, target_rows: int | None = None, max_source_fragments: int | None = None) -> CompactionResult:
-        """Merges small fragments, drops deleted rows and folds patches, on the server. Running jobs lose nothing."""
-        reply = self._action("compact", target_rows=target_rows, max_source_fragments=max_source_fragments)
-        return CompactionResult(reply["version"], reply["fragments_removed"], reply["fragments_added"])
+    def compact(
+        self,
+        *,
+        target_rows: int | None = None,
+        target_bytes: int | None = None,
+        max_source_fragments: int | None = None,
+        max_source_rows: int | None = None,
+        max_source_bytes: int | None = None,
+    ) -> CompactionReport:
+        """Merges small fragments, drops deleted rows and folds patches, on the server. Running jobs lose nothing.
+
+        Args:
+            target_rows: The most rows in a new fragment. By default, 1,048,576.
+            target_bytes: The most bytes in a new fragment. By default, 4 GiB.
+            max_source_fragments: The most fragments to rewrite.
+            max_source_rows: The most rows to rewrite.
+            max_source_bytes: The most bytes to rewrite.
+        """
+        reply = self._action(
+            "compact",
+            target_rows=target_rows,
+            target_bytes=target_bytes,
+            max_source_fragments=max_source_fragments,
+            max_source_rows=max_source_rows,
+            max_source_bytes=max_source_bytes,
+        )
+        return CompactionReport(reply["version"], reply["fragments_removed"], reply["fragments_added"])
 
     def jobs(self) -> list[Job]:
         """The open jobs, by name."""
@@ -151,9 +199,9 @@ class Table:
         """The open job of this name, or the one that last finished under it."""
         return Job(self._channel, self.name, self._action("job.describe", job=name))
 
-    def begin(
+    def begin_job(
         self,
-        job: str,
+        name: str,
         columns: Columns,
         *,
         inputs: Sequence[str] = (),
@@ -161,16 +209,16 @@ class Table:
         recompute: bool = False,
         description: str = "",
     ) -> Job:
-        """Begins a job, or resumes the open one of this name. The arguments are those of `backfill`."""
-        types = self._output_types(job, columns)
-        unknown = [name for name, kind in types.items() if kind is None]
+        """Begins a job, or resumes the open one of this name. The other arguments are those of `backfill`."""
+        listed = _listed(columns)
+        types = self._output_types(name, listed)
+        unknown = [column for column, kind in types.items() if kind is None]
         if unknown:
             raise InvalidInputError(f"The table has no columns {unknown}. Give each as pyarrow.field(name, type).")
-        fields = {field.name: field for field in _listed(columns) if isinstance(field, pa.Field)}
-        outputs = pa.schema([fields[name] if name in fields else (name, kind) for name, kind in types.items()])
+        outputs = pa.schema([(item, types[item]) if isinstance(item, str) else item for item in listed])
         definition = self._action(
             "job.begin",
-            job=job,
+            job=name,
             inputs=names(inputs),
             outputs=encode_schema(outputs),
             after=job_names(after),
@@ -180,7 +228,10 @@ class Table:
         return Job(self._channel, self.name, definition)
 
     def publish(self, *jobs: str | Job, on_conflict: OnConflict = "fail") -> Commit:
-        """Makes what the jobs have staged so far visible, in one version, all or nothing."""
+        """Makes what the jobs have staged so far visible, in one version, all or nothing.
+
+        `on_conflict` says what to do with cells that another job has published meanwhile.
+        """
         return _job.publish(self._channel, self.name, jobs, on_conflict)
 
     def backfill(
@@ -210,7 +261,7 @@ class Table:
             fn: Maps a `pyarrow.RecordBatch` of `inputs` to an array, or to several columns as a dict, batch or tuple.
                 A class is called once by each worker with no arguments, and its instance with each batch.
             inputs: The columns that `fn` reads. Rows in which they change meanwhile are computed again.
-            job: The name to resume it by. By default, "backfill" and the columns' names.
+            job: The name to resume it by. By default, one such as "backfill-a-b" for the columns a and b.
             executor: `Threads(...)`, the default, or `Ray(...)`.
             batch_size: The most rows in a batch. A batch never spans fragments.
             task_rows: Cuts larger fragments into tasks of this many rows, which are shared out and staged apart.
@@ -224,11 +275,11 @@ class Table:
             progress: Whether to show progress (by default, on a terminal), or a function to call with it.
 
         Raises:
-            FunctionError: After the other fragments are staged, if `fn` failed on some.
+            FunctionFailedError: After the other fragments are staged, if `fn` failed on some.
         """
         _check_backfill(fn, batch_size, task_rows, retries, publish, publish_every, on_conflict)
         columns, inputs, after = _listed(columns), names(inputs), job_names(after)
-        job = "backfill " + ", ".join(_name(column) for column in columns) if job is None else job
+        job = "-".join(["backfill", *map(_name, columns)]) if job is None else job
         types = self._output_types(job, columns)
         with contextlib.ExitStack() as stack:
             crew = stack.enter_context(contextlib.closing(Crew(executor or Threads(), fn, batch_size, retries)))
@@ -243,7 +294,7 @@ class Table:
                     }
                     found = infer_outputs(crew, self._channel, first, inputs, types, retries)
                     columns = [found.field(column) if isinstance(column, str) else column for column in columns]
-                opened = self.begin(
+                opened = self.begin_job(
                     job, columns, inputs=inputs, after=after, recompute=recompute, description=description
                 )
                 opened.refresh()
@@ -264,8 +315,8 @@ class Table:
             with contextlib.suppress(NotFoundError):
                 definition = self._action("job.describe", job=job)
                 if definition["open"]:
-                    known = {field.name: field.type for field in decode_schema(definition["outputs"])}
-            known |= {field.name: field.type for field in self.schema}
+                    known = {column.name: column.type for column in decode_schema(definition["outputs"])}
+            known |= {column.name: column.type for column in self.schema}
             types = {name: known.get(name) if kind is None else kind for name, kind in types.items()}
         return types
 

@@ -109,7 +109,7 @@ class Worker:
 
     def run(self, job: Job, tasks: list[Task]) -> Outcome:
         """Computes and stages the tasks. One that fails does not hold up the others."""
-        if self._job is None or self._job.id != job.id:
+        if self._job is None or self._job._id != job._id:
             self._job = job  # Each copy that Ray delivers would make a connection of its own.
         start = time.monotonic()
         outcome = Outcome()

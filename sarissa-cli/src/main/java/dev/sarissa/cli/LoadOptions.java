@@ -1,8 +1,8 @@
 package dev.sarissa.cli;
 
 import dev.sarissa.WriteOptions;
-import dev.sarissa.cli.input.InputOptions;
-import dev.sarissa.cli.input.Inputs;
+import dev.sarissa.cli.internal.input.InputOptions;
+import dev.sarissa.cli.internal.input.Inputs;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

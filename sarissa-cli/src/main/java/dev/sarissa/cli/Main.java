@@ -2,7 +2,7 @@ package dev.sarissa.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sarissa.cli.value.Texts;
+import dev.sarissa.cli.internal.value.Texts;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -80,6 +80,7 @@ public final class Main {
 
     private Main() {}
 
+    /** Runs one command line, and ends the process with its exit status. */
     public static void main(String[] arguments) {
         System.exit(run(Console.system(), arguments));
     }

@@ -1,6 +1,6 @@
 package dev.sarissa.cli;
 
-import dev.sarissa.cli.value.Texts;
+import dev.sarissa.cli.internal.value.Texts;
 import java.util.function.LongSupplier;
 
 /** One line on standard error that shows how far a job is. It draws nothing unless that is a terminal. */

@@ -5,7 +5,7 @@ import dev.sarissa.ConflictException;
 import dev.sarissa.Job;
 import dev.sarissa.OnConflict;
 import dev.sarissa.Table;
-import dev.sarissa.cli.value.Texts;
+import dev.sarissa.cli.internal.value.Texts;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -70,7 +70,7 @@ final class PublishCommand extends TableAction {
         public OnConflict convert(String text) {
             return switch (text.toLowerCase(Locale.ROOT)) {
                 case "fail" -> OnConflict.FAIL;
-                case "keep-existing", "keep" -> OnConflict.KEEP_EXISTING;
+                case "keep-existing", "keep_existing" -> OnConflict.KEEP_EXISTING;
                 case "overwrite" -> OnConflict.OVERWRITE;
                 default -> throw new TypeConversionException("expected fail, keep-existing or overwrite");
             };

@@ -53,7 +53,7 @@ final class ServeCommand implements Action {
     private boolean allowPlaintext;
 
     @Option(
-            names = "--max-message-size",
+            names = "--max-message-bytes",
             paramLabel = "SIZE",
             converter = Units.Size.class,
             description = "The largest message that a client may send. Default: 64MiB.")

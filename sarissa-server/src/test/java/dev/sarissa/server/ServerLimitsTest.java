@@ -20,7 +20,7 @@ class ServerLimitsTest {
     @Test
     void options() {
         ServerOptions options = ServerOptions.defaults();
-        assertRange("Range of `--max-message-size`", options::withMaxMessageBytes);
+        assertRange("Range of `--max-message-bytes`", options::withMaxMessageBytes);
         assertRange("Range of `--max-streams`", calls -> options.withMaxStreams((int) calls));
         assertRange("Token", length -> options.withToken("t".repeat((int) length)));
     }

@@ -51,18 +51,31 @@ public final class Backfill {
         return new Backfill(table, request.withVectorSize(size));
     }
 
-    /** Computes columns from each pending row. Each is named after the column that it fills, which may be new. */
+    /** The most rows in a task of {@link #compute}, which is what Spark repeats when it loses one: 1,048,576. */
+    public Backfill taskRows(int rows) {
+        return new Backfill(table, request.withTaskRows(rows));
+    }
+
+    /**
+     * Computes columns from each pending row. Each is named after the column that it fills, which may be new.
+     *
+     * @throws BackfillFailedException if the Spark job fails
+     */
     public BackfillResult compute(Column... columns) {
         return run().compute(List.of(columns));
     }
 
-    /** Stages rows that have {@code _rowaddr} and the columns to fill, from a query that reads the table. */
-    public BackfillResult from(Dataset<Row> values) {
+    /**
+     * Fills columns from rows that have {@code _rowaddr} and their values, from a query that reads the table.
+     *
+     * @throws BackfillFailedException if the Spark job fails
+     */
+    public BackfillResult fillFrom(Dataset<Row> values) {
         return run().from(values, OptionalLong.empty());
     }
 
-    /** The same for addresses that were read from a version at another time, such as those saved in a file. */
-    public BackfillResult from(Dataset<Row> values, long version) {
+    /** As {@link #fillFrom(Dataset)}, for addresses that were read from this version earlier and saved, as in a file. */
+    public BackfillResult fillFrom(Dataset<Row> values, long version) {
         return run().from(values, OptionalLong.of(version));
     }
 

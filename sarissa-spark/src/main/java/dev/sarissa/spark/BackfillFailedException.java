@@ -4,6 +4,7 @@ package dev.sarissa.spark;
 public final class BackfillFailedException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
+    /** Makes one with the failure of the Spark job as its cause. */
     public BackfillFailedException(String message, Throwable cause) {
         super(message, cause);
     }

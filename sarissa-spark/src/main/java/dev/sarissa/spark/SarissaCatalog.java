@@ -47,6 +47,9 @@ public final class SarissaCatalog implements StagingTableCatalog, SupportsNamesp
     private String name = "";
     private Map<String, String> options = Map.of();
 
+    /** Spark makes one for each catalog that its settings name. */
+    public SarissaCatalog() {}
+
     @Override
     public void initialize(String catalogName, CaseInsensitiveStringMap given) {
         name = catalogName;

@@ -39,6 +39,8 @@ import scala.jdk.javaapi.CollectionConverters;
 
 /** The data source behind {@code format("sarissa")}, which names tables by their locations. */
 public final class SarissaSource implements TableProvider, DataSourceRegister, CreatableRelationProvider {
+    /** Spark makes one when a read or a write names the format. */
+    public SarissaSource() {}
 
     @Override
     public String shortName() {

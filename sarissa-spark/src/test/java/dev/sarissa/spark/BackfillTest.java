@@ -76,9 +76,10 @@ class BackfillTest {
         second.conf().set(Settings.PREFIX + "cache-bytes", "1m"); // Other settings make a session that knows nothing.
         second.udf().register("twice", twice(), DataTypes.LongType);
         Row result = callIn(second, "backfill", "t", arguments);
-        assertThat(result.mkString(",")).matches("y-\\w{8},7,12,5,true");
+        assertThat(result.mkString(",")).matches("backfill-y-\\w{8},7,12,5,true");
         assertThat(sql("SELECT count(*) FROM t WHERE y = 2 * id")).containsExactly("12");
-        assertThat(call("backfill", "t", arguments).<Long>getAs("staged_rows")).isZero();
+        assertThat(call("backfill", "t", arguments).<Long>getAs("computed_rows"))
+                .isZero();
     }
 
     @Test
@@ -96,7 +97,7 @@ class BackfillTest {
     void refusesTwoValuesForOneRow() {
         Table table = numbers("t", 2, 2);
         Dataset<Row> values = SPARK.sql("SELECT _rowaddr, explode(array(id, x)) AS y FROM t");
-        assertRefused(() -> Backfill.of(SPARK.table("t")).named("job").from(values), "more than one row");
+        assertRefused(() -> Backfill.of(SPARK.table("t")).named("job").fillFrom(values), "more than one row");
         assertThat(table.latest().version()).isEqualTo(1);
     }
 
@@ -118,6 +119,7 @@ class BackfillTest {
         Stream.of(
                         CompletableFuture.runAsync(() -> backfill.named("v")
                                 .vectorSize(2)
+                                .taskRows(1)
                                 .compute(functions
                                         .expr("array(FLOAT(id), FLOAT(x))")
                                         .as("v"))),
@@ -132,7 +134,8 @@ class BackfillTest {
                 SPARK.read().format("sarissa").option("staged", "v, x").load(path("t"));
         assertThat(rows(staged.where("x = 3").selectExpr("v[1]", "`a.b`"))).containsExactly("20.0,k");
         assertRefused(
-                () -> backfill.named("w").from(staged.selectExpr("_rowaddr", "v AS w")), "another job's staged ones");
+                () -> backfill.named("w").fillFrom(staged.selectExpr("_rowaddr", "v AS w")),
+                "another job's staged ones");
 
         assertThat(call("publish", "t", "jobs => array('v', 'x')").getLong(0)).isEqualTo(2);
         assertThat(sql("SELECT x, v[0], `a.b` FROM t WHERE id = 5")).containsExactly("6,5.0,k");
@@ -161,8 +164,8 @@ class BackfillTest {
         sql("UPDATE t SET x = 11 WHERE id = 1");
         table.compaction(CompactionOptions.defaults()).run();
 
-        assertThat(backfill.from(some)).isEqualTo(new BackfillResult("job", 5, 4, 4, false));
-        assertThat(backfill.from(pending.get().selectExpr("_rowaddr", "twice(x) AS y")))
+        assertThat(backfill.fillFrom(some)).isEqualTo(new BackfillResult("job", 5, 4, 4, false));
+        assertThat(backfill.fillFrom(pending.get().selectExpr("_rowaddr", "twice(x) AS y")))
                 .isEqualTo(new BackfillResult("job", 4, 4, 5, true));
         assertThat(sql("SELECT count(*) FROM t WHERE y = 2 * x")).containsExactly("8");
     }
@@ -175,13 +178,13 @@ class BackfillTest {
         Dataset<Row> labels =
                 SPARK.sql("VALUES (4294967297, 'three'), (0, 'zero')").toDF("_rowaddr", "label");
 
-        assertRefused(() -> backfill.from(labels), "give the version");
-        assertRefused(() -> backfill.from(labels.drop("_rowaddr"), 1), "needs the column _rowaddr");
-        assertRefused(() -> backfill.named("wrong").from(labels, 2), "Version 2 has no row at offset");
-        assertRefused(() -> backfill.named("wrong").from(labels, 1), "began on version 2");
-        assertThat(backfill.from(labels, 1).finished()).isFalse();
+        assertRefused(() -> backfill.fillFrom(labels), "give the version");
+        assertRefused(() -> backfill.fillFrom(labels.drop("_rowaddr"), 1), "needs the column _rowaddr");
+        assertRefused(() -> backfill.named("wrong").fillFrom(labels, 2), "Version 2 has no row at offset");
+        assertRefused(() -> backfill.named("wrong").fillFrom(labels, 1), "began on version 2");
+        assertThat(backfill.fillFrom(labels, 1).finished()).isFalse();
         assertThat(sql("SELECT id, label FROM t")).containsExactly("0,zero", "1,null", "2,null", "3,three");
-        call("abort", "t", "job => 'labels'");
+        call("abort_job", "t", "job => 'labels'");
         assertThat(table.jobs()).extracting(Job::name).containsExactly("wrong");
         assertRefused(() -> call("backfill", "t", "column => 'y'"), "Give either");
     }

@@ -41,7 +41,7 @@ public final class ClusterApplication {
                 .tableProperty("vector_size.v", "2")
                 .option("rows_per_fragment", FRAGMENT_ROWS)
                 .create();
-        spark.sql("CALL lake.system.backfill('t', 'y', 'square(id)', rows_per_task => %d)".formatted(FRAGMENT_ROWS));
+        spark.sql("CALL lake.system.backfill('t', 'y', 'square(id)', task_rows => %d)".formatted(FRAGMENT_ROWS));
         spark.sql("UPDATE lake.t SET y = -1 WHERE id = 7");
         spark.sql("CALL lake.system.compact('t')");
         String result = spark.sql("SELECT count_if(y = id * id AND v[0] = id), min(y) FROM lake.t")

@@ -33,7 +33,7 @@ class ProcedureTest {
         assertThat(table.latest().scan().where("x = 55").explain().skippedByIndexes())
                 .isEqualTo(1);
         assertThat(sql("SELECT id FROM t WHERE x IN (50, 55)")).containsExactly("5");
-        assertRefused(() -> call("index", "t", "column => 'x', type => 'btree'"), "one of [zone_map, bloom]");
+        assertRefused(() -> call("index", "t", "column => 'x', type => 'btree'"), "one of [bloom, zonemap]");
         call("drop_index", "t", "column => 'x', type => 'bloom'");
 
         assertThat(call("cleanup", "t", "").getLong(1)).isZero();

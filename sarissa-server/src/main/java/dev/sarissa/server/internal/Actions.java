@@ -108,11 +108,19 @@ final class Actions {
     }
 
     private ObjectNode compact(Request request) {
-        request.allow("table", "target_rows", "max_source_fragments");
+        request.allow(
+                "table", "target_rows", "target_bytes", "max_source_fragments", "max_source_rows", "max_source_bytes");
         CompactionOptions options = CompactionOptions.defaults();
         options = request.number("target_rows").map(options::withTargetRows).orElse(options);
         options = request.number("max_source_fragments")
                 .map(options::withMaxSourceFragments)
+                .orElse(options);
+        options = request.number("target_bytes").map(options::withTargetBytes).orElse(options);
+        options = request.number("max_source_rows")
+                .map(options::withMaxSourceRows)
+                .orElse(options);
+        options = request.number("max_source_bytes")
+                .map(options::withMaxSourceBytes)
                 .orElse(options);
         CompactionReport summary =
                 catalog.open(request.text("table")).compaction(options).run();

@@ -63,7 +63,7 @@ public record BackfillRun(SparkSession spark, Settings settings, Table table, Re
         return Frames.read(
                         spark,
                         new SarissaTable(table.location(), source),
-                        Map.of(SarissaTable.SPLIT_ROWS, Integer.toString(request.rowsPerTask())))
+                        Map.of(SarissaTable.SPLIT_ROWS, Integer.toString(request.taskRows())))
                 .select(Stream.concat(Stream.of(column(Scan.ROW_ADDRESS)), columns.stream())
                         .toArray(Column[]::new));
     }
@@ -71,7 +71,7 @@ public record BackfillRun(SparkSession spark, Settings settings, Table table, Re
     private String defaultName(List<Field> outputs, String description) {
         String first = outputs.get(0).getName();
         UUID digest = UUID.nameUUIDFromBytes((request.recompute() + description).getBytes(UTF_8));
-        return (first.length() > NAME_LENGTH_MAX ? "backfill" : first) + "-"
+        return "backfill-" + (first.length() > NAME_LENGTH_MAX ? "" : first + "-")
                 + digest.toString().substring(0, NAME_DIGITS);
     }
 

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
@@ -73,16 +74,13 @@ record Arguments(Warehouse warehouse, List<ProcedureParameter> parameters, Inter
                 .toList();
     }
 
-    <E extends Enum<E>> E choice(String name, Class<E> type) {
-        List<E> constants = List.of(type.getEnumConstants());
-        List<String> labels = constants.stream()
-                .map(constant -> constant.name().toLowerCase(Locale.ROOT))
-                .toList();
-        int position = labels.indexOf(text(name).toLowerCase(Locale.ROOT));
-        if (position < 0) {
-            throw new InvalidInputException("'%s' must be one of %s, but is '%s'.".formatted(name, labels, text(name)));
+    <T> T choice(String name, Map<String, T> choices) {
+        T chosen = choices.get(text(name).toLowerCase(Locale.ROOT));
+        if (chosen == null) {
+            throw new InvalidInputException("'%s' must be one of %s, but is '%s'."
+                    .formatted(name, new TreeSet<>(choices.keySet()), text(name)));
         }
-        return constants.get(position);
+        return chosen;
     }
 
     /** The argument {@code table}: a location, or a name in this catalog, with or without the catalog's own. */

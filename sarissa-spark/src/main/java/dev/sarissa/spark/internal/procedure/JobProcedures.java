@@ -12,6 +12,7 @@ import dev.sarissa.spark.BackfillResult;
 import dev.sarissa.spark.internal.backfill.BackfillRun;
 import dev.sarissa.spark.internal.backfill.Request;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
@@ -24,11 +25,14 @@ import org.apache.spark.sql.functions;
 final class JobProcedures {
     static final String COMMIT = "version BIGINT, rows BIGINT";
 
+    private static final Map<String, OnConflict> RULES = Map.of(
+            "fail", OnConflict.FAIL, "keep_existing", OnConflict.KEEP_EXISTING, "overwrite", OnConflict.OVERWRITE);
+
     static final List<Signature> ALL = List.of(
             Signature.of(
                     "backfill",
                     "Computes a column from an expression, or columns from a view keyed by _rowaddr, as a job.",
-                    "job STRING, staged_rows BIGINT, published_rows BIGINT, version BIGINT, finished BOOLEAN",
+                    "job STRING, computed_rows BIGINT, published_rows BIGINT, version BIGINT, finished BOOLEAN",
                     JobProcedures::backfill,
                     optional("column", "STRING"),
                     optional("expression", "STRING"),
@@ -38,7 +42,7 @@ final class JobProcedures {
                     optional("recompute", "BOOLEAN", "false"),
                     optional("publish", "BOOLEAN", "true"),
                     optional("vector_size", "INT"),
-                    optional("rows_per_task", "INT")),
+                    optional("task_rows", "INT")),
             Signature.of(
                     "publish",
                     "Makes what some jobs have staged visible, in one version.",
@@ -47,7 +51,7 @@ final class JobProcedures {
                     required("jobs", "ARRAY<STRING>"),
                     optional("on_conflict", "STRING", "'fail'")),
             Signature.of(
-                    "abort",
+                    "abort_job",
                     "Ends a job, and gives up its unpublished work.",
                     COMMIT,
                     arguments ->
@@ -75,7 +79,7 @@ final class JobProcedures {
                 arguments.flag("recompute"),
                 arguments.flag("publish"),
                 arguments.count("vector_size", 0),
-                arguments.count("rows_per_task", Request.DEFAULT.rowsPerTask()));
+                arguments.count("task_rows", Request.DEFAULT.taskRows()));
         SparkSession spark = SparkSession.active();
         BackfillRun run = new BackfillRun(spark, arguments.warehouse().settings(), arguments.table(), request);
         BackfillResult result = source.isPresent()
@@ -84,12 +88,12 @@ final class JobProcedures {
                 : run.compute(
                         List.of(functions.expr(arguments.text("expression")).as(arguments.text("column"))));
         return RowFactory.create(
-                result.job(), result.stagedRows(), result.publishedRows(), result.version(), result.finished());
+                result.job(), result.computedRows(), result.publishedRows(), result.version(), result.finished());
     }
 
     private static Row publish(Arguments arguments) {
         Table table = arguments.table();
         List<Job> jobs = arguments.texts("jobs").stream().map(table::openJob).toList();
-        return row(table.publish(jobs, arguments.choice("on_conflict", OnConflict.class)));
+        return row(table.publish(jobs, arguments.choice("on_conflict", RULES)));
     }
 }

@@ -26,7 +26,7 @@ final class LanceProcedures {
             Signature.of(
                     "export",
                     "Writes a version as a Lance dataset.",
-                    "version BIGINT, lance_version BIGINT, rows BIGINT, files_written BIGINT, pin STRING, warnings ARRAY<STRING>",
+                    "exported_version BIGINT, lance_version BIGINT, rows BIGINT, files_written BIGINT, pin STRING, warnings ARRAY<STRING>",
                     LanceProcedures::export,
                     required("dataset", "STRING"),
                     optional("version", "BIGINT"),

@@ -16,6 +16,7 @@ import dev.sarissa.spark.internal.session.Settings;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 
@@ -43,19 +44,17 @@ final class MaintenanceProcedures {
                             .table()
                             .createIndex(
                                     arguments.text("column"),
-                                    arguments.choice("type", IndexType.class),
+                                    indexType(arguments),
                                     new Executors(arguments.warehouse().settings()))),
                     required("column", "STRING"),
-                    optional("type", "STRING", "'zone_map'")),
+                    required("type", "STRING")),
             Signature.of(
                     "drop_index",
                     "Drops an index.",
                     COMMIT,
-                    arguments -> row(arguments
-                            .table()
-                            .dropIndex(arguments.text("column"), arguments.choice("type", IndexType.class))),
+                    arguments -> row(arguments.table().dropIndex(arguments.text("column"), indexType(arguments))),
                     required("column", "STRING"),
-                    optional("type", "STRING", "'zone_map'")),
+                    required("type", "STRING")),
             Signature.of(
                     "tag",
                     "Names a version, and keeps it from cleanup.",
@@ -84,6 +83,10 @@ final class MaintenanceProcedures {
                     optional("dry_run", "BOOLEAN", "false")));
 
     private MaintenanceProcedures() {}
+
+    private static IndexType indexType(Arguments arguments) {
+        return arguments.choice("type", Map.of("zonemap", IndexType.ZONE_MAP, "bloom", IndexType.BLOOM));
+    }
 
     private static Row compact(Arguments arguments) {
         CompactionOptions usual = CompactionOptions.defaults();

@@ -1,0 +1,77 @@
+package dev.sarissa.cli.internal.value;
+
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.apache.arrow.vector.dictionary.DictionaryProvider;
+import org.apache.arrow.vector.types.DateUnit;
+import org.apache.arrow.vector.types.FloatingPointPrecision;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/** Makes and rewrites Arrow fields. */
+public final class Fields {
+    public static final ArrowType BIGINT = new ArrowType.Int(64, true);
+    public static final ArrowType DOUBLE = new ArrowType.FloatingPoint(FloatingPointPrecision.DOUBLE);
+    public static final ArrowType FLOAT = new ArrowType.FloatingPoint(FloatingPointPrecision.SINGLE);
+    public static final ArrowType DATE = new ArrowType.Date(DateUnit.DAY);
+    public static final String ITEM = "item";
+    public static final String UTC = "UTC";
+    public static final int DECIMAL_DIGITS_MAX = 38;
+
+    private Fields() {}
+
+    /** A nullable field. */
+    public static Field of(String name, ArrowType type, List<Field> children) {
+        return new Field(name, FieldType.nullable(type), children);
+    }
+
+    public static Field named(String name, Field field) {
+        return new Field(name, field.getFieldType(), field.getChildren());
+    }
+
+    /** The same field with another type. */
+    public static Field retyped(Field field, ArrowType type, List<Field> children) {
+        return new Field(field.getName(), new FieldType(field.isNullable(), type, null, field.getMetadata()), children);
+    }
+
+    /** Applies {@code rule} to a field and to each of its descendants, children first. */
+    public static Field rewrite(Field field, UnaryOperator<Field> rule) {
+        List<Field> children =
+                field.getChildren().stream().map(child -> rewrite(child, rule)).toList();
+        return rule.apply(new Field(field.getName(), field.getFieldType(), children));
+    }
+
+    /** Whether a field or any of its descendants is of this kind. */
+    public static boolean contains(Field field, Kind kind) {
+        return Kind.of(field) == kind || field.getChildren().stream().anyMatch(child -> contains(child, kind));
+    }
+
+    /** The type in which a table keeps these values: with no dictionary or view, and maps as lists of entries. */
+    public static Field plain(Field field, DictionaryProvider dictionaries) {
+        return rewrite(field, part -> {
+            Field values = part.getDictionary() == null
+                    ? part
+                    : plain(
+                            dictionaries
+                                    .lookup(part.getDictionary().getId())
+                                    .getVector()
+                                    .getField(),
+                            dictionaries);
+            ArrowType type = switch (values.getType().getTypeID()) {
+                case Utf8View -> ArrowType.Utf8.INSTANCE;
+                case BinaryView -> ArrowType.Binary.INSTANCE;
+                case Map -> ArrowType.List.INSTANCE;
+                default -> values.getType();
+            };
+            return retyped(part, type, values.getChildren());
+        });
+    }
+
+    /** The names of a schema's columns. */
+    public static List<String> names(Schema schema) {
+        return schema.getFields().stream().map(Field::getName).toList();
+    }
+}
