@@ -7,11 +7,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sarissa.internal.model.Fragment;
+import dev.sarissa.internal.store.Faults;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.TableFixture;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.stream.LongStream;
 import org.apache.arrow.vector.BigIntVector;
@@ -107,6 +109,50 @@ class WorkersTest {
         assertThatThrownBy(() -> table.edit(read, List.of(), beyond, List.of()))
                 .hasMessageContaining("no row at offset 0 of fragment 2");
         assertThat(table.edit(read, List.of("id"), edits, List.of()).rows()).isEqualTo(1);
+    }
+
+    @Test
+    void anEditorThatHasLostAddressesTakesNothingMore() {
+        Table table = fixture.create(1);
+        AtomicBoolean diskFull = new AtomicBoolean(true);
+        Session worker = fixture.session((operation, path) -> diskFull.get() ? Faults.Fault.FAIL : Faults.Fault.NONE);
+        // The first run is too scattered to be inline, and the last address ends it.
+        long[] addresses = LongStream.concat(LongStream.range(0, 500).map(i -> 3 * i), LongStream.of(1))
+                .toArray();
+        try (RowEditor.Sink sink = table.editor(table.latest()).open(worker);
+                VectorSchemaRoot values = negated(worker, "x", addresses)) {
+            assertThatThrownBy(() -> sink.assign(addresses, values.getVector(0)))
+                    .isInstanceOf(StorageException.class);
+            diskFull.set(false);
+
+            assertThatThrownBy(() -> sink.assign(addresses, values.getVector(0)))
+                    .isInstanceOf(IllegalStateException.class);
+            assertThatThrownBy(sink::finish).isInstanceOf(IllegalStateException.class);
+        }
+        assertThat(fixture.paths("data/")).hasSize(1);
+    }
+
+    @Test
+    void anEditorRefusesImpossibleAddressesAndEditsAfterItsFinish() {
+        Table table = fixture.create(4);
+        Session worker = fixture.session();
+        Snapshot read = table.latest();
+        try (RowEditor.Sink sink = table.editor(read).open(worker);
+                VectorSchemaRoot values = negated(worker, "x", 1)) {
+            assertThatThrownBy(() -> sink.delete(RowMap.DELETED))
+                    .isInstanceOf(InvalidInputException.class)
+                    .hasMessageContaining("no row at offset 4294967295");
+            assertThatThrownBy(() -> sink.assign(new long[] {1L << 31}, values.getVector(0)))
+                    .isInstanceOf(InvalidInputException.class);
+            sink.delete(address(2));
+            RowEditor.Result result = sink.finish();
+
+            assertThatThrownBy(() -> sink.delete(address(3))).isInstanceOf(IllegalStateException.class);
+            assertThatThrownBy(() -> sink.assign(addresses(1), values.getVector(0)))
+                    .isInstanceOf(IllegalStateException.class);
+            assertThat(table.edit(read, List.of(), List.of(result), List.of()).rows())
+                    .isEqualTo(1);
+        }
     }
 
     @Test

@@ -6,6 +6,7 @@ import dev.sarissa.internal.format.Header;
 import dev.sarissa.internal.format.RootContent;
 import dev.sarissa.internal.model.Addresses;
 import dev.sarissa.internal.model.Column;
+import dev.sarissa.internal.model.Fragment;
 import dev.sarissa.internal.model.TableSchema;
 import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.table.Names;
@@ -49,6 +50,7 @@ public record TableEditor(
         private final SortedMap<Long, RoaringBitmap> deleted = new TreeMap<>();
         private final SortedMap<Long, RoaringBitmap> updated = new TreeMap<>();
         private final Map<Integer, CellWriter> columns = new TreeMap<>();
+        private boolean open = true;
         private boolean finished;
 
         Output(TableEditor editor, TableContext table) {
@@ -60,21 +62,42 @@ public record TableEditor(
 
         @Override
         public void delete(long rowAddress) {
+            checkOpen();
+            checkOffset(rowAddress);
             Addresses.add(deleted, rowAddress);
+        }
+
+        /** No fragment has such a row, and no row set can hold it until the commit checks the rest. */
+        private void checkOffset(long address) {
+            if (Fragment.offsetOf(address) < 0) {
+                throw Addresses.noRow(editor.version, Fragment.idOf(address), Fragment.offsetOf(address));
+            }
+        }
+
+        private void checkOpen() {
+            if (!open) {
+                throw new IllegalStateException("The sink is finished, closed or has failed");
+            }
         }
 
         @Override
         public void assign(long[] rowAddresses, FieldVector values) {
+            checkOpen();
+            Arrays.stream(rowAddresses).forEach(this::checkOffset);
             Column column = Names.checkAssignable(editor.schema.require(values.getName()), editor.clusterFields);
             if (AddressRuns.checkCount(rowAddresses, values.getValueCount()) > 0) {
+                open = false; // A failure may leave values without their addresses, so nothing can follow it.
                 columns.computeIfAbsent(column.id(), id -> new CellWriter(table, column, ids))
                         .write(rowAddresses, values);
                 Arrays.stream(rowAddresses).forEach(address -> Addresses.add(updated, address));
+                open = true;
             }
         }
 
         @Override
         public Result finish() {
+            checkOpen();
+            open = false;
             Map<Integer, List<Update.Part>> assigned = new TreeMap<>();
             columns.forEach((fieldId, writer) -> assigned.put(fieldId, writer.finish()));
             EditShare share =
@@ -92,6 +115,7 @@ public record TableEditor(
 
         @Override
         public void close() {
+            open = false;
             if (!finished) {
                 columns.values().forEach(CellWriter::discard);
             }

@@ -31,11 +31,14 @@ public final class Addresses {
 
     /** The same for a caller that knows only a fragment's size. */
     public static void check(long version, long fragmentId, RoaringBitmap offsets, int fragmentRows) {
-        long last = Integer.toUnsignedLong(offsets.last());
-        if (last >= fragmentRows) {
-            throw new InvalidInputException(
-                    "Version %d has no row at offset %d of fragment %d. Use the version that the addresses came from."
-                            .formatted(version, last, fragmentId));
+        if (Integer.toUnsignedLong(offsets.last()) >= fragmentRows) {
+            throw noRow(version, fragmentId, offsets.last());
         }
+    }
+
+    public static InvalidInputException noRow(long version, long fragmentId, int offset) {
+        return new InvalidInputException(
+                "Version %d has no row at offset %d of fragment %d. Use the version that the addresses came from."
+                        .formatted(version, Integer.toUnsignedLong(offset), fragmentId));
     }
 }
