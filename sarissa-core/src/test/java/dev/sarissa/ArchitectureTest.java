@@ -1,7 +1,6 @@
 package dev.sarissa;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
@@ -13,18 +12,11 @@ import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import org.junit.jupiter.api.Test;
 
+/** What core's classes may use. {@link PackageOrderTest} has the order of packages. */
 class ArchitectureTest {
     private static final JavaClasses CORE = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("dev.sarissa");
-
-    @Test
-    void packagesDependOneWay() {
-        slices().matching("dev.sarissa.internal.(*)..")
-                .should()
-                .beFreeOfCycles()
-                .check(CORE);
-    }
 
     @Test
     void theApiReachesTheEngineOnlyToStartASession() {

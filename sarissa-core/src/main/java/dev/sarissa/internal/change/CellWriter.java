@@ -3,13 +3,11 @@ package dev.sarissa.internal.change;
 import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.table.TableContext;
-import dev.sarissa.internal.tree.Entry;
 import dev.sarissa.internal.write.AddressRuns;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
-import org.roaringbitmap.RoaringBitmap;
 
 /** Writes new values of one column by row address. */
 final class CellWriter {
@@ -31,9 +29,9 @@ final class CellWriter {
     }
 
     private void cutRun() {
-        Entry<RoaringBitmap> run = runs.cut();
-        if (!run.value().isEmpty()) {
-            parts.place(run.key(), run.value());
+        AddressRuns.Run run = runs.cut();
+        if (!run.rows().isEmpty()) {
+            parts.place(run.fragmentId(), run.rows());
         }
     }
 

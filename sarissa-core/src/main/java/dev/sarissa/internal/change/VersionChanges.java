@@ -16,6 +16,8 @@ import dev.sarissa.internal.tree.Tree;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Changes that refer to an earlier version: tagging it, and restoring it. */
 public final class VersionChanges {
@@ -26,12 +28,9 @@ public final class VersionChanges {
         Names.check("tag", name);
         return Change.of(Operation.TAG, name, draft -> {
             TableContext.checkRetained(version, draft.header(), draft.tags().tree());
-            List<Tag> bucket = bucket(draft, name);
-            Tag existing = bucket.stream()
-                    .filter(tag -> tag.name().equals(name))
-                    .findFirst()
-                    .orElse(null);
+            Tag existing = find(name, draft.tags().tree()).orElse(null);
             if (existing == null) {
+                List<Tag> bucket = bucket(draft, name);
                 bucket.add(new Tag(name, version));
                 draft.tags().set(Tag.key(name), List.copyOf(bucket));
             } else if (existing.version() != version) {
@@ -54,7 +53,19 @@ public final class VersionChanges {
         });
     }
 
-    public static NotFoundException noTag(String name, Tree<List<Tag>> tags) {
+    /** The version that a tag names. */
+    public static long tagged(String name, Tree<List<Tag>> tags) {
+        return find(name, tags).orElseThrow(() -> noTag(name, tags)).version();
+    }
+
+    private static Optional<Tag> find(String name, Tree<List<Tag>> tags) {
+        return Stream.ofNullable(tags.get(Tag.key(name)))
+                .flatMap(List::stream)
+                .filter(tag -> tag.name().equals(name))
+                .findFirst();
+    }
+
+    private static NotFoundException noTag(String name, Tree<List<Tag>> tags) {
         List<String> known = Tag.all(tags).map(Tag::name).limit(1000).toList();
         return new NotFoundException("The table has no tag '%s'.%s".formatted(name, NearNames.suggest(name, known)));
     }

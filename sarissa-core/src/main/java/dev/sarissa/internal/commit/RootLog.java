@@ -42,13 +42,6 @@ public final class RootLog {
     private final AtomicReference<@Nullable Root> head = new AtomicReference<>();
     private volatile Marks lastMarks = new Marks(1, List.of());
 
-    /** What became of a proposed root. */
-    enum Verdict {
-        LANDED,
-        /** The number was taken or expired, perhaps by this very root. The keys of the latest version tell. */
-        OVERTAKEN
-    }
-
     public RootLog(TableStorage storage) {
         this.storage = storage;
         layout = storage.layout();
@@ -243,13 +236,16 @@ public final class RootLog {
                 storage.store(), storage.environment(), layout.root(root.version()), storage.seal(root));
     }
 
-    /** Tells a root that was created as the latest from one that only refilled a number that cleanup had freed. */
-    Verdict confirm(Root created) {
-        if (marks().floor() > created.version()) {
-            return Verdict.OVERTAKEN;
+    /**
+     * Whether a root that was created is the latest. If not, it may only have refilled a number that cleanup had freed,
+     * and the keys of the latest version tell.
+     */
+    boolean confirm(Root created) {
+        boolean landed = isAboveFloor(created);
+        if (landed) {
+            advance(created);
         }
-        advance(created);
-        return Verdict.LANDED;
+        return landed;
     }
 
     /** Must be called before any root below {@code floor} is deleted. */

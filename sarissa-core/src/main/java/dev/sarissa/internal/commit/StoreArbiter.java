@@ -115,7 +115,7 @@ final class StoreArbiter implements Arbiter {
     @Override
     public boolean confirm() {
         Root root = requireNonNull(sent);
-        boolean landed = log.confirm(root) == RootLog.Verdict.LANDED;
+        boolean landed = log.confirm(root);
         landedVersion = landed ? root.version() : 0;
         return landed;
     }

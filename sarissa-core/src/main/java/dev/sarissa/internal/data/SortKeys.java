@@ -1,6 +1,5 @@
 package dev.sarissa.internal.data;
 
-import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -58,11 +57,6 @@ public final class SortKeys {
         return key;
     }
 
-    /** The key of a decimal that has the column's scale. */
-    public static byte[] ofDecimal(BigDecimal value) {
-        return ofBigInteger(value.unscaledValue());
-    }
-
     /** The key of a float of any width, which must not be NaN. */
     public static byte[] ofDouble(double value) {
         if (Double.isNaN(value)) {
@@ -76,11 +70,6 @@ public final class SortKeys {
 
     public static byte[] ofBoolean(boolean value) {
         return new byte[] {(byte) (value ? 1 : 0)};
-    }
-
-    /** The exact key of a string or binary value, which is what a predicate compares with bounds. */
-    public static byte[] ofBytes(byte[] value) {
-        return value.clone();
     }
 
     /** A short key that is not above a string or binary value. */

@@ -53,13 +53,11 @@ import dev.sarissa.internal.job.Jobs;
 import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.scan.TableSnapshot;
 import dev.sarissa.internal.table.TableContext;
-import dev.sarissa.internal.tree.Tree;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -108,12 +106,9 @@ public record EngineTable(
 
     @Override
     public Snapshot tagged(String name) {
-        Tree<List<Tag>> tags = context.log().latest().state().tags();
-        Tag tag = Objects.requireNonNullElse(tags.get(Tag.key(name)), List.<Tag>of()).stream()
-                .filter(candidate -> candidate.name().equals(name))
-                .findFirst()
-                .orElseThrow(() -> VersionChanges.noTag(name, tags));
-        return TableSnapshot.of(context, context.stillRetained(context.log().read(tag.version())));
+        long version =
+                VersionChanges.tagged(name, context.log().latest().state().tags());
+        return TableSnapshot.of(context, context.stillRetained(context.log().read(version)));
     }
 
     @Override

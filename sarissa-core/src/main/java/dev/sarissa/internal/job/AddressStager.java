@@ -26,7 +26,6 @@ import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.jspecify.annotations.Nullable;
-import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Stages values for the addresses of one version. It carries what a task would have been told of each fragment, in 16
@@ -111,9 +110,12 @@ final class AddressStager implements JobStager {
         }
 
         private void writeRun(VectorSchemaRoot values, int start, int count) {
-            int fragment = Arrays.binarySearch(fragmentIds, runs.current().key());
+            int fragment = Arrays.binarySearch(fragmentIds, runs.current().fragmentId());
             Addresses.check(
-                    version, runs.current().key(), runs.current().value(), fragment < 0 ? 0 : fragmentRows[fragment]);
+                    version,
+                    runs.current().fragmentId(),
+                    runs.current().rows(),
+                    fragment < 0 ? 0 : fragmentRows[fragment]);
             if (file == null) {
                 file = new ValueWriter(context.files(), ids.get(), outputs.columns());
             }
@@ -131,14 +133,14 @@ final class AddressStager implements JobStager {
 
         @Override
         public void flush() {
-            Entry<RoaringBitmap> run = runs.cut();
+            AddressRuns.Run run = runs.cut();
             try (ValueWriter full = file) {
                 file = null;
                 if (full != null) {
-                    Reading reading = readings.get(readingIndexes[Arrays.binarySearch(fragmentIds, run.key())]);
+                    Reading reading = readings.get(readingIndexes[Arrays.binarySearch(fragmentIds, run.fragmentId())]);
                     stage(
-                            run.key(),
-                            new StagedFile(context.storage().store(run.value(), ids), full.finish(), 0, reading));
+                            run.fragmentId(),
+                            new StagedFile(context.storage().store(run.rows(), ids), full.finish(), 0, reading));
                 }
             }
         }

@@ -65,9 +65,4 @@ public final class CountingStore implements StoreWrapper {
         counters.countDeletes(paths.size());
         delegate.delete(paths);
     }
-
-    @Override
-    public void tidy(String directory, long cutoffMillis) {
-        delegate.tidy(directory, cutoffMillis);
-    }
 }

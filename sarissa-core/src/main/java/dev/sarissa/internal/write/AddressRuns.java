@@ -2,7 +2,6 @@ package dev.sarissa.internal.write;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.model.Fragment;
-import dev.sarissa.internal.tree.Entry;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Cuts a sequence of row addresses into runs, each of which ascends within one fragment and so can be one patch. */
@@ -10,6 +9,9 @@ public final class AddressRuns {
     private long fragmentId = -1;
     private int lastOffset;
     private RoaringBitmap rows = new RoaringBitmap();
+
+    /** Rows of one fragment. */
+    public record Run(long fragmentId, RoaringBitmap rows) {}
 
     /** Refuses values that are not one for each address, and returns their number. */
     public static int checkCount(long[] addresses, int values) {
@@ -36,14 +38,14 @@ public final class AddressRuns {
         return next;
     }
 
-    /** The run so far, by its fragment's id. */
-    public Entry<RoaringBitmap> current() {
-        return new Entry<>(fragmentId, rows);
+    /** The run so far. */
+    public Run current() {
+        return new Run(fragmentId, rows);
     }
 
     /** Returns the run so far, and starts the next. */
-    public Entry<RoaringBitmap> cut() {
-        Entry<RoaringBitmap> run = current();
+    public Run cut() {
+        Run run = current();
         fragmentId = -1;
         rows = new RoaringBitmap();
         return run;

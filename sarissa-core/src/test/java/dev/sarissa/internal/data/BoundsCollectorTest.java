@@ -63,7 +63,7 @@ class BoundsCollectorTest {
         }
         return switch (vector.getField().getType().getTypeID()) {
             case Bool -> just(SortKeys.ofBoolean((Boolean) vector.getObject(row)));
-            case Decimal -> just(SortKeys.ofDecimal((BigDecimal) vector.getObject(row)));
+            case Decimal -> just(SortKeys.ofBigInteger(((BigDecimal) vector.getObject(row)).unscaledValue()));
             case Utf8, LargeUtf8 -> rounded(vector.getObject(row).toString().getBytes(UTF_8));
             case Binary, LargeBinary, FixedSizeBinary -> rounded((byte[]) vector.getObject(row));
             default -> just(SortKeys.ofBigInteger(integer((BaseFixedWidthVector) vector, row)));

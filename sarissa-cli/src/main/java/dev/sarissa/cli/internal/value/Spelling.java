@@ -16,9 +16,6 @@ public record Spelling(
         char decimalMark,
         @Nullable DateOrder dateOrder,
         @Nullable ZoneId zone) {
-    /** Decimal points, dates that need no order, and no zone. */
-    public static final Spelling STANDARD = new Spelling('.', null, null);
-
     /** Returns the value of {@code kind} that the text spells, or null if it spells none. */
     @Nullable
     Object parse(String raw, Kind kind) {
