@@ -1,4 +1,4 @@
-"""Ten Ray actors fill a column each: they read ten fragments, write a file for each, commit, and go on.
+"""Ten Ray actors fill a column each: they read ten fragments, write their values, commit, and go on.
 
 Arguments: sarissa or lance, a directory, the number of fragments, and the seconds after which no commit is begun.
 """
@@ -36,7 +36,7 @@ class SarissaWorker:
         self.table, self.number = table, number
 
     def fill(self, deadline: float) -> tuple[int, int]:
-        """The files that it committed, and its failed commits. Here one would raise."""
+        """The fragments that it committed, and its failed commits. Here one would raise."""
         job = self.table.begin_job(f"job {self.number}", field(self.number), inputs=["id"])
         files = 0
         with contextlib.closing(job.pending()) as pending:

@@ -8,7 +8,10 @@ public interface RowEditor extends Serializable {
     /** Starts one worker's share of an edit. */
     Sink open(Session session);
 
-    /** Takes edits by their row addresses in the version that was read. It is for one thread. */
+    /**
+     * Takes edits by their row addresses in the version that was read. It is for one thread. Once it is finished, or a
+     * write has failed, it can only be closed.
+     */
     interface Sink extends AutoCloseable {
         /** Deletes one row. */
         void delete(long rowAddress);

@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 public abstract class SarissaException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    SarissaException(String message, @Nullable Throwable cause) {
+    /** For the errors of Sarissa's other modules. */
+    protected SarissaException(String message, @Nullable Throwable cause) {
         super(message, cause);
     }
 }

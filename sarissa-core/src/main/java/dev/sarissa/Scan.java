@@ -5,7 +5,7 @@ import java.util.stream.Stream;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
 
-/** An immutable description of rows and columns in one version. Each method returns a narrower scan. */
+/** An immutable description of rows and columns in one version. Each method that narrows it returns a new scan. */
 public interface Scan {
     /** The column of row ids. A row keeps its id for life. */
     String ROW_ID = "_rowid";
@@ -27,7 +27,7 @@ public interface Scan {
     /** Keeps the rows at these addresses, in scan order. An address that the version lacks is an error. */
     Scan atAddresses(long... rowAddresses);
 
-    /** Keeps the first rows. */
+    /** Keeps the first rows of those that pass all filters, even filters that are added later. */
     Scan limit(long rows);
 
     /** The columns that {@link #read} returns. */
