@@ -13,6 +13,11 @@
     <property name="files" value="[\\/]src[\\/]test[\\/]"/>
     <property name="checks" value="JavadocPackage|MissingJavadocType"/>
   </module>
+  <!-- Members need Javadoc only in the public API: dev.sarissa, dev.sarissa.server and dev.sarissa.spark. -->
+  <module name="SuppressionSingleFilter">
+    <property name="files" value="^(?!.*[\\/]src[\\/]main[\\/]java[\\/]dev[\\/]sarissa[\\/]((server|spark)[\\/])?[^\\/]+$)"/>
+    <property name="checks" value="MissingJavadocMethod|JavadocVariable"/>
+  </module>
 
   <module name="TreeWalker">
     <!-- Imports -->
@@ -69,6 +74,13 @@
 
     <!-- Documentation -->
     <module name="InvalidJavadocPosition"/>
+    <module name="JavadocVariable">
+      <property name="accessModifiers" value="public, protected"/>
+    </module>
+    <module name="MissingJavadocMethod">
+      <property name="scope" value="protected"/>
+      <property name="tokens" value="METHOD_DEF, CTOR_DEF, ANNOTATION_FIELD_DEF"/>
+    </module>
     <module name="MissingJavadocType"/>
     <module name="NonEmptyAtclauseDescription"/>
   </module>

@@ -26,7 +26,7 @@ import picocli.CommandLine.ScopeType;
             "Exit status: 0 done; 1 a storage failure or damaged table; 2 a wrong call or bad input; 3 a conflict."
         })
 public final class Main {
-    private static final List<Class<?>> COMMANDS = List.of(
+    static final List<Class<?>> COMMANDS = List.of(
             DemoCommand.class,
             CreateCommand.class,
             AppendCommand.class,

@@ -1,0 +1,96 @@
+package dev.sarissa.server;
+
+import static dev.sarissa.server.Served.json;
+import static dev.sarissa.server.Served.with;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.sarissa.testing.Longs;
+import dev.sarissa.testing.api.Baseline;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.arrow.flight.FlightDescriptor;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The Flight calls are listed as a running server shows them: by its replies, and by refusing an unknown field. */
+class CompatibilityTest {
+    private static final Pattern TAKES = Pattern.compile("This call takes \\[(.*?)]");
+    private static final Map<String, Object> TABLE = Map.of("table", "t");
+    private static final Map<String, Object> UNKNOWN = Map.of("table", "t", "unheard_of", 1);
+
+    private final List<String> lines = new ArrayList<>();
+
+    @Test
+    void theJavaApiKeepsWhatWasReleased() throws IOException {
+        Baseline.checkJava("java-server", SarissaServer.class);
+    }
+
+    @Test
+    void theFlightCallsKeepWhatWasReleased(@TempDir Path root) throws Exception {
+        try (Served served = new Served(root)) {
+            reply("DoPut create", served.put(with(TABLE, "op", "create"), served.batch("id", 3, 0)));
+            reply("DoPut append", served.put(with(TABLE, "op", "append"), served.batch("id", 3, 3)));
+            for (String op : List.of("create", "append", "stage")) {
+                request("DoPut " + op, () -> served.put(with(UNKNOWN, "op", op), served.batch("id", 1, 0)));
+            }
+            for (String op : List.of("scan", "take", "pending", "inputs")) {
+                request("DoGet " + op, () -> served.get(with(UNKNOWN, "op", op)));
+            }
+            request("GetFlightInfo", () -> served.client.getInfo(FlightDescriptor.command(json(UNKNOWN))));
+            request("GetSchema", () -> served.client.getSchema(FlightDescriptor.command(json(UNKNOWN))));
+            actions(served);
+        }
+        Baseline.checkLines("flight", lines);
+    }
+
+    private void actions(Served served) {
+        Map<String, Object> job = with(TABLE, "job", "j");
+        Map<String, Object> begin = with(job, "outputs", Longs.schema("x").serializeAsMessage());
+        reply("DoAction hello", served.action("hello", Map.of()));
+        action(served, "tables", Map.of());
+        List.of("describe", "count", "compact", "jobs").forEach(type -> action(served, type, TABLE));
+        action(served, "delete", with(TABLE, "where", "id = 0"));
+        action(served, "job.begin", begin);
+        List.of("job.describe", "job.progress", "job.refresh").forEach(type -> action(served, type, job));
+        action(served, "publish", with(TABLE, "jobs", List.of("j")));
+        action(served, "job.abort", job);
+        assertThat(served.client.listActions())
+                .as("actions, each of which this test must call")
+                .allMatch(action -> lines.contains("DoAction " + action.getType()));
+    }
+
+    private void action(Served served, String type, Map<String, Object> fields) {
+        request("DoAction " + type, () -> served.action(type, with(fields, "unheard_of", 1)));
+        reply("DoAction " + type, served.action(type, fields));
+    }
+
+    private void request(String call, ThrowingCallable withUnknownField) {
+        String refusal = String.valueOf(catchThrowable(withUnknownField));
+        Matcher known = TAKES.matcher(refusal);
+        assertThat(known.find()).as("%s: %s", call, refusal).isTrue();
+        lines.add(call);
+        Pattern.compile("\\w+")
+                .matcher(known.group(1))
+                .results()
+                .forEach(field -> lines.add(call + " takes " + field.group()));
+    }
+
+    private void reply(String call, JsonNode reply) {
+        lines.add(call);
+        reply.properties()
+                .forEach(field -> lines.add("%s gives %s: %s"
+                        .formatted(
+                                call,
+                                field.getKey(),
+                                field.getValue().getNodeType().name().toLowerCase(Locale.ROOT))));
+    }
+}
