@@ -1,0 +1,95 @@
+import dev.sarissa.*;
+import java.io.IOException;
+import java.nio.file.*;
+import java.time.*;
+import java.util.*;
+import java.util.function.*;
+import java.util.stream.*;
+import org.apache.arrow.vector.*;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.*;
+
+/**
+ * What the docs' fragments of Java take for granted, as fields, which a fragment's own variables may hide. Each fragment
+ * gets fresh tables, and must leave them sound and leak no memory. test_user_docs.py puts the fragments into main.
+ */
+public abstract class Example {
+    static final Field embeddingField = Field.nullable("embedding", new ArrowType.Int(64, true));
+    static final Field scoreField = Field.nullable("score", new ArrowType.Int(64, true));
+
+    final Session session = Session.create();
+    final Session workerSession = Session.create();
+    final String location = "corpus/docs";
+    final Example model = this;
+    final BatchFunction function = this::embed;
+    final BatchFunction scorer = batch -> ones(scoreField, batch);
+    final BatchFunction fixTypos = batch -> batch.slice(0);
+    Table table;
+    Scan scan;
+    Job job;
+    Job embed;
+    JobTask task;
+
+    abstract void example() throws Exception;
+
+    VectorSchemaRoot embed(VectorSchemaRoot batch) {
+        return ones(embeddingField, batch);
+    }
+
+    void send(JobTask sent) {
+        task = sent;
+    }
+
+    void use(VectorSchemaRoot batch) {
+        batch.contentToTSVString();
+    }
+
+    private VectorSchemaRoot ones(Field field, VectorSchemaRoot batch) {
+        BigIntVector values = new BigIntVector(field, session.allocator());
+        IntStream.range(0, batch.getRowCount()).forEach(row -> values.setSafe(row, 1));
+        values.setValueCount(batch.getRowCount());
+        return VectorSchemaRoot.of(values);
+    }
+
+    /** The page on reading finds the columns filled. The others find the job that fills the first one staged in part. */
+    private void prepare(String page) {
+        table = session.importTable(location, "corpus.lance", ImportOptions.defaults()).table();
+        scan = table.latest().scan();
+        job = table.job("embed-v2").reads("text").writes(embeddingField).begin();
+        embed = job;
+        JobTask first = job.pending().findFirst().orElseThrow();
+        job.stage(first.run(session, function));
+        if (page.startsWith("reading.md")) {
+            job.run(function);
+            table.publish(job);
+            Job scores = table.job("score").reads("text").writes(scoreField).begin();
+            scores.run(scorer);
+            table.publish(scores);
+        }
+    }
+
+    static void run(String name, Example example) throws IOException {
+        try (Session session = example.session;
+                Session worker = example.workerSession) {
+            example.prepare(name);
+            example.example();
+            VerifyReport report = example.table.verify();
+            if (!report.isSound()) {
+                throw new IllegalStateException(report.toString());
+            }
+        } catch (Exception e) {
+            throw new AssertionError(name, e);
+        }
+        Path done = Files.createTempDirectory(Path.of("."), "done");
+        for (String made : List.of("corpus", "docs", "docs.lance")) {
+            if (Files.exists(Path.of(made))) {
+                Files.move(Path.of(made), done.resolve(made));
+            }
+        }
+        System.out.println(name);
+    }
+
+    public static void main(String[] ignored) throws IOException {
+        // FRAGMENTS
+    }
+}
