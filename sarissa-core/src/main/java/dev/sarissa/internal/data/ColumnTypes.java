@@ -175,6 +175,9 @@ public final class ColumnTypes {
         if (field.getType() instanceof ArrowType.ExtensionType) {
             return "extension types are not supported. Use its storage type, whose field metadata is kept";
         }
+        if (!field.getType().isComplex() && !field.getChildren().isEmpty()) {
+            return "only a list or a struct has child fields. Remove them";
+        }
         return switch (field.getType().getTypeID()) {
             case Null, Int, FloatingPoint, Bool, Date, Time, Timestamp, Duration, Decimal, FixedSizeBinary ->
                 isWellFormed(field) ? null : "its width, unit or precision is not one that Arrow allows. Correct it";

@@ -6,6 +6,7 @@ import dev.sarissa.internal.model.FileColumn;
 import dev.sarissa.internal.model.IndexFile;
 import dev.sarissa.internal.model.RowSet;
 import dev.sarissa.internal.model.WrittenFile;
+import dev.sarissa.internal.object.Bitmaps;
 import dev.sarissa.internal.object.BlockReader;
 import dev.sarissa.internal.object.BlockWriter;
 import dev.sarissa.internal.object.Bounds;
@@ -14,8 +15,6 @@ import dev.sarissa.internal.object.Decoder;
 import dev.sarissa.internal.object.Encoder;
 import dev.sarissa.internal.object.MalformedException;
 import dev.sarissa.internal.object.ObjectId;
-import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.List;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -50,8 +49,6 @@ public final class FileCodec {
     private static final int RANGE = 0;
     private static final int INLINE = 1;
     private static final int STORED = 2;
-
-    private static final int ROARING_WITH_RUNS = 12_347;
 
     private FileCodec() {}
 
@@ -189,30 +186,11 @@ public final class FileCodec {
             case RANGE -> in.count();
             case STORED -> in.skip(2 * Long.BYTES);
             case INLINE -> {
-                return readCardinality(in);
+                return Bitmaps.cardinality(in, in.count());
             }
             default -> throw new MalformedException("it holds an unknown kind of row set");
         }
         return in.count();
-    }
-
-    /** A Roaring bitmap starts with a header that gives each container a 16-bit key, and its size less one. */
-    private static long readCardinality(Decoder in) {
-        int length = in.count();
-        int remainingAfter = in.remaining() - length;
-        int cookie = in.fixed32();
-        boolean hasRuns = (cookie & 0xffff) == ROARING_WITH_RUNS;
-        int containers = hasRuns ? (cookie >>> Short.SIZE) + 1 : in.fixed32();
-        in.skip(hasRuns ? (containers + Byte.SIZE - 1) / Byte.SIZE : 0);
-        long rows = 0;
-        for (int i = 0; i < containers; i++) {
-            rows += (in.fixed32() >>> Short.SIZE) + 1;
-        }
-        if (in.remaining() < remainingAfter) {
-            throw new MalformedException("it holds a bitmap that does not parse");
-        }
-        in.skip(in.remaining() - remainingAfter);
-        return rows;
     }
 
     static void writeRows(Encoder out, RowSet rows) {
@@ -227,27 +205,35 @@ public final class FileCodec {
 
     static RowSet readRows(Decoder in) {
         return switch (in.count()) {
-            case RANGE -> new RowSet.Range(in.count(), in.count());
+            case RANGE -> readRange(in);
             case INLINE -> new RowSet.Inline(readBitmap(in));
             case STORED -> new RowSet.Stored(in.id(), in.count());
             default -> throw new MalformedException("it holds an unknown kind of row set");
         };
     }
 
+    private static RowSet readRange(Decoder in) {
+        RowSet range = new RowSet.Range(in.count(), in.count());
+        if (!isWithin(range, Integer.MAX_VALUE)) {
+            throw new MalformedException("it holds rows beyond any fragment's");
+        }
+        return range;
+    }
+
     static Encoder writeBitmap(RoaringBitmap rows, Encoder out) {
-        ByteBuffer bytes = ByteBuffer.allocate(rows.serializedSizeInBytes());
-        rows.serialize(bytes);
-        return out.bytes(bytes.array());
+        return out.bytes(Bitmaps.toBytes(rows));
     }
 
     static RoaringBitmap readBitmap(Decoder in) {
-        RoaringBitmap rows = new RoaringBitmap();
-        try {
-            rows.deserialize(ByteBuffer.wrap(in.bytes()));
-        } catch (IOException | RuntimeException e) {
-            throw new MalformedException("it holds a bitmap that does not parse", e);
+        return Bitmaps.parse(in.bytes());
+    }
+
+    /** Whether a set has only offsets below {@code rows}, as far as its entry shows. */
+    static boolean isWithin(RowSet set, long rows) {
+        if (set instanceof RowSet.Inline inline) {
+            return inline.rows().isEmpty() ? rows >= 0 : inline.rows().last() < rows;
         }
-        return rows;
+        return (set instanceof RowSet.Range range ? range.start() : 0L) + set.count() <= rows;
     }
 
     public static int weight(RowSet rows) {

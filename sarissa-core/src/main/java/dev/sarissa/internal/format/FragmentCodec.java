@@ -18,11 +18,15 @@ import java.util.List;
 
 /** Entries of the fragment tree. Its totals count birth files, rows that are not deleted, and birth bytes. */
 final class FragmentCodec implements EntryCodec<Fragment> {
+    static final FragmentCodec INSTANCE = new FragmentCodec();
+
     static final int ROWS = FileCodec.FIRST_FREE_COLUMN;
     static final int FILE_COUNT = ROWS + 1;
     private static final int FIELD_IDS = ROWS + 2;
     private static final int CLUSTER = ROWS + 3;
     private static final int MERGED_BYTES = ROWS + 4;
+
+    private FragmentCodec() {}
 
     @Override
     public void write(Fragment fragment, BlockWriter out) {
@@ -41,7 +45,7 @@ final class FragmentCodec implements EntryCodec<Fragment> {
         long rows = in.column(ROWS).delta();
         List<BirthFile> files = in.column(FILE_COUNT).list(() -> readBirthFile(in, rows));
         RowSet deleted = FileCodec.readRows(in);
-        if (rows < deleted.count() || rows > Integer.MAX_VALUE) {
+        if (!FileCodec.isWithin(deleted, rows) || rows > Integer.MAX_VALUE) {
             throw new MalformedException("a fragment has an impossible row count");
         }
         return new Fragment(

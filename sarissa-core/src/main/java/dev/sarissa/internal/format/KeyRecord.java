@@ -33,14 +33,17 @@ public record KeyRecord(long check, String operation, long version, long timeMil
 
         @Override
         public List<KeyRecord> read(BlockReader in) {
-            Decoder effects = in.column(5);
             return in.column(0)
                     .list(() -> new KeyRecord(
                             in.column(1).fixed64(),
                             in.shared(2, Decoder::text),
                             in.column(3).delta(),
                             in.column(4).delta(),
-                            new Effect(effects.number(), effects.number(), effects.number(), effects.number())));
+                            readEffect(in.column(5))));
+        }
+
+        private Effect readEffect(Decoder in) {
+            return new Effect(in.number(), in.number(), in.number(), in.number());
         }
 
         @Override

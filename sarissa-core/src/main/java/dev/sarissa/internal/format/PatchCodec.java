@@ -16,6 +16,8 @@ import java.util.List;
 
 /** Entries of a column manifest. Its totals count the patches that have values, with their rows and bytes. */
 final class PatchCodec implements EntryCodec<Patch> {
+    static final PatchCodec INSTANCE = new PatchCodec();
+
     private static final List<Patch.Cause> CAUSES = List.of(Patch.Cause.values());
 
     private static final int CAUSE = FileCodec.FIRST_FREE_COLUMN;
@@ -23,6 +25,8 @@ final class PatchCodec implements EntryCodec<Patch> {
     private static final int STAMP = CAUSE + 2;
     private static final int JOB = CAUSE + 3;
     private static final int SOURCE = CAUSE + 4;
+
+    private PatchCodec() {}
 
     @Override
     public void write(Patch patch, BlockWriter out) {
@@ -52,7 +56,7 @@ final class PatchCodec implements EntryCodec<Patch> {
         }
         Values values = new Values(FileCodec.readColumn(in), FileCodec.readRows(in), rows);
         DataFile file = values.column().file();
-        if (values.fileRows().count() != rows.count() || rows.count() > file.rows()) {
+        if (values.fileRows().count() != rows.count() || !FileCodec.isWithin(values.fileRows(), file.rows())) {
             throw new MalformedException("the file %s does not fit its patch".formatted(file.path()));
         }
         return new Patch(cause, stamp, job, published ? Patch.tag(file) : 0, rows, values);

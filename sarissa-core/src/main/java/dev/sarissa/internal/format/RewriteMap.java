@@ -1,6 +1,7 @@
 package dev.sarissa.internal.format;
 
 import dev.sarissa.CorruptTableException;
+import dev.sarissa.internal.model.Fragment;
 import dev.sarissa.internal.model.Ranks;
 import dev.sarissa.internal.model.RowSet;
 import dev.sarissa.internal.model.RowSets;
@@ -52,8 +53,21 @@ public final class RewriteMap {
     }
 
     static RewriteMap read(Decoder in) {
-        return new RewriteMap(
-                in.list(() -> new Source(in.delta(), in.count(), FileCodec.readRows(in))), in.list(in::count));
+        List<Source> sources = in.list(() -> new Source(in.delta(), in.count(), FileCodec.readRows(in)));
+        long lastId = -1;
+        for (Source source : sources) {
+            if (source.fragmentId() <= lastId
+                    || source.fragmentId() > Fragment.MAX_ID
+                    || !FileCodec.isWithin(source.deleted(), source.rows())) {
+                throw new MalformedException("a row map has an impossible source");
+            }
+            lastId = source.fragmentId();
+        }
+        List<Integer> outputRows = in.list(in::count);
+        if (outputRows.contains(0)) {
+            throw new MalformedException("a row map has an empty output");
+        }
+        return new RewriteMap(sources, outputRows);
     }
 
     Encoder write(Encoder out) {

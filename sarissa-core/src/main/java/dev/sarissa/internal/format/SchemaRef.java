@@ -40,8 +40,8 @@ public final class SchemaRef {
 
     public TableSchema load(MetadataStore objects) {
         return inline == null
-                ? objects.read(id, ObjectKind.SCHEMA, TableSchema.class, TableSchema::read)
-                : objects.parseInline(id, inline, TableSchema.class, TableSchema::read);
+                ? objects.read(id, ObjectKind.SCHEMA, TableSchema.class, StoredSchema::readTable)
+                : objects.parseInline(id, inline, TableSchema.class, StoredSchema::readTable);
     }
 
     /** The object that holds the schema, unless it is inline. */

@@ -33,20 +33,20 @@ public final class TableStorage implements RowSets {
     final NodeStore<JobRecord> jobNodes;
     final NodeStore<List<Tag>> tagNodes;
     final NodeStore<List<KeyRecord>> keyNodes;
-    private final NodeStore<Patch> patchNodes;
+    final NodeStore<Patch> patchNodes;
     private final Layout layout;
     private final MetadataStore objects;
 
     public TableStorage(ObjectStore store, ObjectId tableId, ObjectCache cache, Environment environment) {
         layout = new Layout(tableId);
         objects = new MetadataStore(store, layout.objects(), cache, environment);
-        fragmentNodes = new NodeStore<>(objects, new FragmentCodec());
+        fragmentNodes = new NodeStore<>(objects, FragmentCodec.INSTANCE);
         pointerNodes = new NodeStore<>(objects, ColumnPointer.CODEC);
         rewriteNodes = new NodeStore<>(objects, Rewrite.CODEC);
         jobNodes = new NodeStore<>(objects, JobRecord.CODEC);
         tagNodes = new NodeStore<>(objects, Tag.CODEC);
         keyNodes = new NodeStore<>(objects, KeyRecord.CODEC);
-        patchNodes = new NodeStore<>(objects, new PatchCodec());
+        patchNodes = new NodeStore<>(objects, PatchCodec.INSTANCE);
     }
 
     public Layout layout() {

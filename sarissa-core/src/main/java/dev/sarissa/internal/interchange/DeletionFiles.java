@@ -1,9 +1,10 @@
 package dev.sarissa.internal.interchange;
 
-import com.github.luben.zstd.Zstd;
 import dev.sarissa.CorruptTableException;
+import dev.sarissa.internal.object.Bitmaps;
+import dev.sarissa.internal.object.MalformedException;
+import dev.sarissa.internal.object.ZstdFrames;
 import dev.sarissa.internal.store.ObjectStore;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.apache.arrow.flatbuf.Block;
@@ -21,24 +22,23 @@ final class DeletionFiles {
 
     private static final int CONTINUATION = -1;
     private static final long NOT_COMPRESSED = -1;
+    private static final int PADDING_BYTES_MAX = 64;
 
     private DeletionFiles() {}
 
     static RoaringBitmap read(ObjectStore directory, LanceFragment fragment, LanceFragment.Deletions file) {
         String name = file.name(fragment.id());
         String subject = "The deletion file %s/%s".formatted(directory.location(), name);
-        ByteBuffer bytes = ByteBuffer.wrap(directory
-                        .read(name)
-                        .orElseThrow(() -> new CorruptTableException(subject + " is missing. Import another version.")))
-                .order(ByteOrder.LITTLE_ENDIAN);
-        RoaringBitmap rows = new RoaringBitmap();
+        byte[] bytes = directory
+                .read(name)
+                .orElseThrow(() -> new CorruptTableException(subject + " is missing. Import another version."));
+        RoaringBitmap rows;
         try {
-            if (file.isBitmap()) {
-                rows.deserialize(bytes);
-            } else {
-                readArrow(bytes, fragment.rows(), rows);
-            }
-        } catch (IOException | RuntimeException e) {
+            rows = file.isBitmap()
+                    ? Bitmaps.parse(bytes)
+                    : readArrow(ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN), fragment.rows());
+        } catch (MalformedException | IndexOutOfBoundsException e) {
+            // FlatBuffers follows offsets unchecked, so its only bounds are those of the buffer.
             throw new CorruptTableException(subject + " is damaged. Restore it, or import another version.", e);
         }
         if ((file.rows() != 0 && file.rows() != rows.getLongCardinality())
@@ -49,53 +49,69 @@ final class DeletionFiles {
     }
 
     /** Reads the buffers in place, which spares an import the start of Arrow's allocator. */
-    private static void readArrow(ByteBuffer file, long rowsMax, RoaringBitmap rows) throws IOException {
+    private static RoaringBitmap readArrow(ByteBuffer file, long rowsMax) {
         int footerEnd = file.limit() - ARROW_TRAILER_BYTES;
         Footer footer = Footer.getRootAsFooter(from(file, footerEnd - file.getInt(footerEnd)));
+        RoaringBitmap rows = new RoaringBitmap();
+        long end = 0;
         for (int i = 0; i < footer.recordBatchesLength(); i++) {
             Block block = footer.recordBatches(i);
-            int prefix = file.getInt(Math.toIntExact(block.offset())) == CONTINUATION ? Long.BYTES : Integer.BYTES;
+            require(block.offset() >= end && block.metaDataLength() > 0);
+            ByteBuffer message = from(file, block.offset());
+            ByteBuffer body = part(file, block.offset() + block.metaDataLength(), block.bodyLength());
+            end = block.offset() + block.metaDataLength() + block.bodyLength();
+            int prefix = message.getInt(0) == CONTINUATION ? Long.BYTES : Integer.BYTES;
             RecordBatch batch = new RecordBatch();
-            Message.getRootAsMessage(from(file, block.offset() + prefix)).header(batch);
-            if (batch.buffersLength() != 2 || batch.length() > rowsMax) {
-                throw new IOException("It is not one column of row offsets");
-            }
+            require(Message.getRootAsMessage(from(message, prefix)).header(batch) != null);
+            require(batch.buffersLength() == 2 && batch.length() >= 0 && batch.length() <= rowsMax);
             if (batch.length() > 0) {
-                ByteBuffer offsets = values(batch, from(file, block.offset() + block.metaDataLength()));
-                for (long row = 0; row < batch.length(); row++) {
+                ByteBuffer offsets = part(values(batch, body), 0, batch.length() * Integer.BYTES);
+                while (offsets.hasRemaining()) {
                     rows.add(offsets.getInt());
                 }
             }
         }
+        return rows;
     }
 
-    private static ByteBuffer values(RecordBatch batch, ByteBuffer body) throws IOException {
+    /** In a compressed batch, each buffer starts with the length of its content. */
+    private static ByteBuffer values(RecordBatch batch, ByteBuffer body) {
         Buffer place = batch.buffers(1);
-        ByteBuffer stored = from(body, place.offset()).limit(Math.toIntExact(place.length()));
-        long length = batch.compression() == null ? NOT_COMPRESSED : stored.getLong();
-        if (length == NOT_COMPRESSED) {
+        ByteBuffer stored = part(body, place.offset(), place.length());
+        if (batch.compression() == null) {
             return stored;
         }
-        if (batch.compression().codec() != CompressionType.ZSTD || length > (batch.length() + 16) * Integer.BYTES) {
-            throw new IOException("It is not compressed as Lance does it");
+        ByteBuffer content = from(stored, Long.BYTES);
+        long length = stored.getLong(0);
+        if (length == NOT_COMPRESSED) {
+            return content;
         }
-        byte[] compressed = new byte[stored.remaining()];
-        stored.get(compressed);
-        return ByteBuffer.wrap(Zstd.decompress(compressed, Math.toIntExact(length)))
-                .order(ByteOrder.LITTLE_ENDIAN);
+        require(batch.compression().codec() == CompressionType.ZSTD
+                && length >= 0
+                && length <= Math.min(Integer.MAX_VALUE, batch.length() * Integer.BYTES + PADDING_BYTES_MAX));
+        return ByteBuffer.wrap(
+                ZstdFrames.expand(content.array(), content.arrayOffset(), content.limit(), (int) length));
     }
 
     private static ByteBuffer from(ByteBuffer bytes, long offset) {
-        int start = Math.toIntExact(offset);
-        return bytes.slice(start, bytes.limit() - start).order(ByteOrder.LITTLE_ENDIAN);
+        return part(bytes, offset, bytes.limit() - offset);
+    }
+
+    private static ByteBuffer part(ByteBuffer bytes, long offset, long length) {
+        require(offset >= 0 && length >= 0 && length <= bytes.limit() - offset);
+        return bytes.slice((int) offset, (int) length).order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    private static void require(boolean holds) {
+        if (!holds) {
+            throw new MalformedException("it is not one column of row offsets, as Lance writes them");
+        }
     }
 
     /** A bitmap without runs, which every release of Lance can read. */
     static byte[] bitmap(RoaringBitmap rows) {
         RoaringBitmap plain = rows.clone();
         plain.removeRunCompression();
-        ByteBuffer bytes = ByteBuffer.allocate(plain.serializedSizeInBytes());
-        plain.serialize(bytes);
-        return bytes.array();
+        return Bitmaps.toBytes(plain);
     }
 }

@@ -30,6 +30,9 @@ record FileDescriptor(List<LanceField> fields, long rows) {
                     }
                 }
             }
+            if (rows < 0 || rows > Integer.MAX_VALUE) {
+                throw new MalformedException("it claims more rows than a fragment can have");
+            }
         } catch (MalformedException e) {
             throw Checksums.corrupt(store, file, "is damaged: " + e.getMessage());
         }

@@ -190,7 +190,7 @@ public final class Import {
     /** A row count of 0 may mean that the manifest's writer did not know it. Only then is a data file asked. */
     private LanceFragment counted(LanceFragment fragment, DataFile first) {
         ObjectStore directory = source.dataDirectory(fragment.files().get(0).baseId());
-        long rows = Math.toIntExact(FileDescriptor.read(directory, first).rows());
+        long rows = FileDescriptor.read(directory, first).rows();
         return new LanceFragment(fragment.id(), rows, fragment.files(), fragment.deletions());
     }
 

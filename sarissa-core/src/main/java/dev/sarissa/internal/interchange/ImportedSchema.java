@@ -7,6 +7,7 @@ import dev.sarissa.internal.object.MalformedException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -39,6 +40,7 @@ final class ImportedSchema {
     record Placed(List<Integer> columns, DataFile.Shape shape) {}
 
     ImportedSchema(Manifest manifest) {
+        checkTree(manifest.fields());
         children = manifest.fields().stream().collect(Collectors.groupingBy(LanceField::parentId));
         List<Field> columns = new ArrayList<>();
         for (LanceField column : children.getOrDefault(LanceField.NO_PARENT, List.of())) {
@@ -49,13 +51,24 @@ final class ImportedSchema {
         arrow = new Schema(columns, manifest.schemaMetadata());
     }
 
+    /** A field with no parent would be dropped unseen, and one that shares its id would get another's values. */
+    private static void checkTree(List<LanceField> fields) {
+        Set<Integer> ids = new HashSet<>(Set.of(LanceField.NO_PARENT));
+        for (LanceField field : fields) {
+            if (!ids.contains(field.parentId()) || !ids.add(field.id())) {
+                throw new MalformedException(
+                        "its field '%s' follows no parent, or has the id of another".formatted(field.name()));
+            }
+        }
+    }
+
     Schema arrow() {
         return arrow;
     }
 
     private Field convert(LanceField field, String column, List<Integer> leaves, int depth) {
         if (depth > DEPTH_MAX) {
-            throw new MalformedException("its fields nest without end");
+            throw new MalformedException("its fields are nested more than " + DEPTH_MAX + " deep");
         }
         if (field.metadata().getOrDefault(LanceTypes.EXTENSION_KEY, "").startsWith("lance.blob")) {
             throw new InvalidInputException(

@@ -7,8 +7,10 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sarissa.CorruptTableException;
+import dev.sarissa.InvalidInputException;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.internal.model.NearNames;
+import dev.sarissa.internal.store.ObjectPaths;
 import dev.sarissa.internal.store.ObjectStore;
 import java.io.IOException;
 import java.util.List;
@@ -29,14 +31,21 @@ record LanceTags(ObjectStore dataset) {
     record Target(String branch, long version) {}
 
     Target read(String name) {
-        Optional<byte[]> content = name.contains("/") ? Optional.empty() : dataset.read(path(name));
+        Optional<byte[]> found = name.contains("/") ? Optional.empty() : dataset.read(path(name));
+        byte[] content = found.orElseThrow(() -> noTag(name));
         try {
-            JsonNode tag = new ObjectMapper().readTree(content.orElseThrow(() -> noTag(name)));
-            if (!tag.path("version").isIntegralNumber()) {
+            JsonNode tag = new ObjectMapper().readTree(content);
+            JsonNode version = tag.path("version");
+            if (!version.isIntegralNumber() || !version.canConvertToLong() || version.longValue() < 0) {
                 throw new IOException("It names no version");
             }
-            return new Target(tag.path("branch").asText(""), tag.path("version").asLong());
-        } catch (IOException e) {
+            if (tag.hasNonNull("branch") && !tag.path("branch").isTextual()) {
+                throw new IOException("It names no branch");
+            }
+            // A branch is a directory of the dataset, and must not lead out of it.
+            String branch = tag.path("branch").asText("");
+            return new Target(branch.isEmpty() ? branch : ObjectPaths.object(branch), version.longValue());
+        } catch (IOException | InvalidInputException e) {
             throw new CorruptTableException(
                     "The Lance tag %s/%s is damaged. Give the version by its number."
                             .formatted(dataset.location(), path(name)),

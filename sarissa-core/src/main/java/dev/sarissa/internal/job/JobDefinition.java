@@ -2,9 +2,11 @@ package dev.sarissa.internal.job;
 
 import dev.sarissa.internal.format.Header;
 import dev.sarissa.internal.format.RootId;
+import dev.sarissa.internal.format.StoredSchema;
 import dev.sarissa.internal.model.TableSchema;
 import dev.sarissa.internal.object.Decoder;
 import dev.sarissa.internal.object.Encoder;
+import dev.sarissa.internal.object.MalformedException;
 import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.table.Basis;
 import java.util.List;
@@ -41,7 +43,7 @@ public record JobDefinition(
     }
 
     static JobDefinition read(Decoder in) {
-        return new JobDefinition(
+        JobDefinition job = new JobDefinition(
                 in.id(),
                 in.text(),
                 in.number(),
@@ -49,9 +51,13 @@ public record JobDefinition(
                 in.flag(),
                 Basis.read(in),
                 in.number(),
-                TableSchema.read(in),
-                TableSchema.read(in),
+                StoredSchema.read(in),
+                StoredSchema.read(in),
                 in.list(() -> new Loan(in.count(), in.id(), in.text(), in.number(), in.count())));
+        if (job.outputCount() == 0 || job.loans.stream().anyMatch(loan -> loan.input() >= job.inputCount())) {
+            throw new MalformedException("it has no output, or borrows an input that it lacks");
+        }
+        return job;
     }
 
     Encoder write(Encoder out) {

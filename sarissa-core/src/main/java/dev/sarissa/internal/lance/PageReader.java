@@ -4,6 +4,7 @@ import dev.sarissa.internal.data.KnownSchemaReader;
 import dev.sarissa.internal.lance.page.ColumnPages;
 import dev.sarissa.internal.lance.page.FileWindow;
 import dev.sarissa.internal.lance.page.RowRuns;
+import dev.sarissa.internal.object.MalformedException;
 import java.io.IOException;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
@@ -63,7 +64,7 @@ final class PageReader extends KnownSchemaReader {
             for (int i = 0; i < columns.size(); i++) {
                 columns.get(i).read(window, runs, batch.getVector(i));
             }
-        } catch (IOException | IndexOutOfBoundsException | IllegalArgumentException | ArithmeticException e) {
+        } catch (IOException | MalformedException e) {
             // What it keeps of the pages may be damaged, and must not outlast a file that is then restored.
             file = null;
             closed = true;

@@ -6,8 +6,6 @@ import dev.sarissa.internal.object.Decoder;
 import dev.sarissa.internal.object.Encoder;
 import dev.sarissa.internal.object.MalformedException;
 import java.io.Serializable;
-import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,17 +39,7 @@ public final class TableSchema implements Serializable {
 
     public static TableSchema read(Decoder in) {
         List<Long> ids = in.list(in::signed);
-        byte[] message = in.bytes();
-        Schema arrow;
-        try {
-            int length = new Decoder(Arrays.copyOfRange(message, 4, 8)).fixed32();
-            if (length < 0 || length > message.length) {
-                throw new MalformedException("its schema has the wrong length");
-            }
-            arrow = Schema.deserializeMessage(ByteBuffer.wrap(message));
-        } catch (RuntimeException e) {
-            throw new MalformedException("its schema is not an Arrow schema", e);
-        }
+        Schema arrow = SchemaMessage.parse(in.bytes());
         if (ids.size() != arrow.getFields().size()) {
             throw new MalformedException("its schema has the wrong number of field ids");
         }

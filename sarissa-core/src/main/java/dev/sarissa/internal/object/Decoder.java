@@ -85,7 +85,10 @@ public final class Decoder {
     }
 
     public byte[] bytes() {
-        int length = count();
+        return raw(count());
+    }
+
+    byte[] raw(int length) {
         int start = take(length);
         return length == 0 ? NO_BYTES : Arrays.copyOfRange(bytes, start, start + length);
     }

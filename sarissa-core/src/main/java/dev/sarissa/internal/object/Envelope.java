@@ -3,7 +3,6 @@ package dev.sarissa.internal.object;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.luben.zstd.Zstd;
-import com.github.luben.zstd.ZstdException;
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.UnsupportedFeatureException;
@@ -51,7 +50,7 @@ public final class Envelope {
                 throw new MalformedException("it has bytes after its end");
             }
             return value;
-        } catch (MalformedException | ZstdException e) {
+        } catch (MalformedException e) {
             throw new CorruptTableException(
                     "The metadata file %s/%s is damaged: %s. %s"
                             .formatted(location, path, e.getMessage(), kind.remedy()),
@@ -82,18 +81,7 @@ public final class Envelope {
         if (length > PAYLOAD_BYTES_MAX || (!compressed && length != in.remaining())) {
             throw new MalformedException("its length is wrong");
         }
-        return compressed ? decompress(bytes, end - in.remaining(), in.remaining(), length) : in;
-    }
-
-    private static Decoder decompress(byte[] bytes, int start, int packedLength, int length) {
-        if (Zstd.getFrameContentSize(bytes, start, packedLength) != length) {
-            throw new MalformedException("its length is wrong");
-        }
-        byte[] raw = new byte[length];
-        if (Zstd.decompressByteArray(raw, 0, length, bytes, start, packedLength) != length) {
-            throw new MalformedException("it does not decompress");
-        }
-        return new Decoder(raw);
+        return compressed ? new Decoder(ZstdFrames.expand(bytes, end - in.remaining(), in.remaining(), length)) : in;
     }
 
     private static int checksum(String path, byte[] bytes, int length) {

@@ -95,8 +95,12 @@ final class NodeCodec {
             throw new MalformedException("its level does not agree with its children");
         }
         for (int i = 0; i < children.size(); i++) {
-            boolean ordered =
-                    i < 2 || children.get(i - 1).separator() < children.get(i).separator();
+            Summary summary = children.get(i).subtree().summary();
+            boolean ordered = summary.firstKey()
+                            >= (i == 0 ? 0 : Math.max(0, children.get(i).separator()))
+                    && summary.firstKey() <= summary.lastKey()
+                    && (i + 1 == children.size()
+                            || summary.lastKey() < children.get(i + 1).separator());
             if (!ordered || children.get(i).subtree().level() != level - 1) {
                 throw new MalformedException("its children are out of order");
             }

@@ -2,6 +2,7 @@ package dev.sarissa.internal.tree;
 
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.internal.object.Bounds;
+import dev.sarissa.internal.object.Decoder;
 import dev.sarissa.internal.object.Encoder;
 import dev.sarissa.internal.object.MetadataStore;
 import dev.sarissa.internal.object.ObjectId;
@@ -11,6 +12,8 @@ import dev.sarissa.internal.tree.Subtree.Unwritten;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.IntToLongFunction;
 
 /** Loads, summarizes and writes the nodes of one kind of tree. */
 public final class NodeStore<V> {
@@ -34,18 +37,32 @@ public final class NodeStore<V> {
         return load(subtree, true);
     }
 
-    @SuppressWarnings("unchecked") // An id names one node, which belongs to one kind of tree.
+    @SuppressWarnings("unchecked") // The codec decides the type.
     Node<V> load(Subtree<V> subtree, boolean keep) {
         Unwritten<V> unwritten = subtree.unwritten();
         if (unwritten != null) {
             return unwritten.node();
         }
-        Node<V> node = keep
-                ? objects.read(subtree.id(), ObjectKind.NODE, Node.class, in -> NodeCodec.read(in, codec))
-                : objects.readOnce(subtree.id(), ObjectKind.NODE, Node.class, in -> NodeCodec.read(in, codec));
-        checkLevel(subtree, node.level());
+        Function<Decoder, Cached> parse = in -> new Cached(codec, NodeCodec.read(in, codec));
+        Cached found = keep
+                ? objects.read(subtree.id(), ObjectKind.NODE, Cached.class, parse)
+                : objects.readOnce(subtree.id(), ObjectKind.NODE, Cached.class, parse);
+        if (!found.codec().equals(codec)) {
+            found = objects.readUncached(subtree.id(), ObjectKind.NODE, parse);
+        }
+        Node<V> node = (Node<V>) found.node();
+        List<Message<V>> messages = node.messages();
+        check(
+                subtree,
+                node.level(),
+                node.children(),
+                messages.size(),
+                i -> messages.get(i).key());
         return node;
     }
+
+    /** A node with the codec that made its values, since a damaged reference may lead into another kind of tree. */
+    private record Cached(EntryCodec<?> codec, Node<?> node) {}
 
     /** A node cut down to some numbers of each value. It does not use the cache. */
     NumberNode<V> loadNumbers(Subtree<V> subtree, NumberCursor.Numbers<V> numbers) {
@@ -55,13 +72,23 @@ public final class NodeStore<V> {
         }
         NumberNode<V> node =
                 objects.readUncached(subtree.id(), ObjectKind.NODE, in -> NodeCodec.readNumbers(in, numbers));
-        checkLevel(subtree, node.level());
+        check(subtree, node.level(), node.children(), node.size(), node::key);
         return node;
     }
 
-    private void checkLevel(Subtree<V> subtree, int level) {
+    /** Levels that fall and key ranges that nest keep every walk finite and in order. */
+    private void check(Subtree<V> subtree, int level, List<Child<V>> children, int messages, IntToLongFunction key) {
         if (level != subtree.level()) {
             throw damaged(subtree, "it is not at the level that its parent expects");
+        }
+        Summary expected = subtree.summary();
+        boolean messagesFit = messages == 0 || expected.covers(key.applyAsLong(0), key.applyAsLong(messages - 1));
+        boolean childrenFit = children.isEmpty()
+                || expected.covers(
+                        children.get(0).subtree().summary().firstKey(),
+                        children.get(children.size() - 1).subtree().summary().lastKey());
+        if (!messagesFit || !childrenFit) {
+            throw damaged(subtree, "it holds keys that its parent does not expect");
         }
     }
 
@@ -84,13 +111,13 @@ public final class NodeStore<V> {
     void write(ObjectId id, Node<V> node) {
         Encoder payload = new Encoder();
         NodeCodec.write(node, codec, payload);
-        objects.write(id, ObjectKind.NODE, payload, node);
+        objects.write(id, ObjectKind.NODE, payload, new Cached(codec, node));
     }
 
     byte[] seal(ObjectId id, Node<V> node) {
         Encoder payload = new Encoder();
         NodeCodec.write(node, codec, payload);
-        return objects.seal(id, ObjectKind.NODE, payload, node);
+        return objects.seal(id, ObjectKind.NODE, payload, new Cached(codec, node));
     }
 
     Totals totals(Node<V> node) {

@@ -10,6 +10,10 @@ import java.util.Map;
  * @param bounds by field id; nothing is known about a field that is absent
  */
 public record Summary(Totals totals, long firstKey, long lastKey, Map<Integer, Bounds> bounds) {
+    boolean covers(long from, long to) {
+        return firstKey <= from && to <= lastKey;
+    }
+
     boolean overlaps(long from, long to) {
         return firstKey <= to && from <= lastKey;
     }

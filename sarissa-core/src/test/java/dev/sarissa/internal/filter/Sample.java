@@ -41,15 +41,21 @@ final class Sample {
         }
     }
 
-    /** Checks that a predicate selects exactly these rows, and that no zone that has one of them is pruned. */
-    void check(String sql, RoaringBitmap expected) {
-        Filter filter = Filter.parse(sql, columns);
+    Filter parse(String sql) {
+        return Filter.parse(sql, columns);
+    }
+
+    RoaringBitmap matches(Filter filter) {
         List<FieldVector> vectors = filter.columns().stream()
                 .map(column -> batch.getVector(column.id() - 1))
                 .toList();
-        assertThat(filter.matches(vectors, batch.getRowCount()).toArray())
-                .as("%s", sql)
-                .isEqualTo(expected.toArray());
+        return filter.matches(vectors, batch.getRowCount());
+    }
+
+    /** Checks that a predicate selects exactly these rows, and that no zone that has one of them is pruned. */
+    void check(String sql, RoaringBitmap expected) {
+        Filter filter = parse(sql);
+        assertThat(matches(filter).toArray()).as("%s", sql).isEqualTo(expected.toArray());
         List<Zone> lost = zones.stream()
                 .filter(zone -> expected.intersects(zone.start(), zone.end()))
                 .filter(zone -> !filter.mayMatch(id -> zone.bounds().get(id - 1)))

@@ -12,6 +12,7 @@ import dev.sarissa.internal.data.DataFiles;
 import dev.sarissa.internal.data.RowCopier;
 import dev.sarissa.internal.lance.page.Proto;
 import dev.sarissa.internal.model.DataFile;
+import dev.sarissa.internal.object.MalformedException;
 import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.store.LocalStore;
 import dev.sarissa.internal.write.Batches;
@@ -138,7 +139,7 @@ class PageDamageTest {
     void refusesADescriptionThatPointsBackAtItself() {
         ByteBuffer lengthMinusEleven = ByteBuffer.wrap(HexFormat.of().parseHex("0af5ffffffffffffffff01"));
 
-        assertThatThrownBy(() -> Proto.values(lengthMinusEleven, 2)).isInstanceOf(IllegalArgumentException.class);
+        assertThatThrownBy(() -> Proto.values(lengthMinusEleven, 2)).isInstanceOf(MalformedException.class);
     }
 
     @Test

@@ -4,11 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.model.NearNames;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.channels.Channels;
+import dev.sarissa.internal.model.SchemaMessage;
+import dev.sarissa.internal.object.MalformedException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
@@ -18,8 +15,6 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.arrow.flight.FlightDescriptor;
-import org.apache.arrow.vector.ipc.ReadChannel;
-import org.apache.arrow.vector.ipc.message.MessageSerializer;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /** The fields of a request. A null field is an absent one. */
@@ -115,15 +110,8 @@ final class Request {
     Optional<Schema> schema(String name) {
         return optionalText(name).map(text -> {
             try {
-                byte[] bytes = Base64.getDecoder().decode(text);
-                // Arrow allocates what the prefix asks for before it reads.
-                ByteBuffer prefix = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
-                if (prefix.getInt() != MessageSerializer.IPC_CONTINUATION_TOKEN || prefix.getInt() > bytes.length) {
-                    throw new IOException("It has no IPC prefix.");
-                }
-                return MessageSerializer.deserializeSchema(
-                        new ReadChannel(Channels.newChannel(new ByteArrayInputStream(bytes))));
-            } catch (IOException | RuntimeException | StackOverflowError e) {
+                return SchemaMessage.parse(Base64.getDecoder().decode(text));
+            } catch (IllegalArgumentException | MalformedException e) {
                 throw new InvalidInputException(
                         "The field '%s' must be an Arrow IPC schema message in Base64.".formatted(name), e);
             }

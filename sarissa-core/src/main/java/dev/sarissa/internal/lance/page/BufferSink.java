@@ -34,8 +34,8 @@ final class BufferSink implements AutoCloseable {
                 flush();
             }
             if (bytes > stage.length - staged) {
-                byte[] larger =
-                        new byte[Math.max(Math.addExact(staged, bytes), Math.min(4 * stage.length, STAGE_BYTES_MAX))];
+                byte[] larger = new byte
+                        [Math.max(Words.size((long) staged + bytes), Math.min(4 * stage.length, STAGE_BYTES_MAX))];
                 System.arraycopy(stage, 0, larger, 0, staged);
                 stage = larger;
             }

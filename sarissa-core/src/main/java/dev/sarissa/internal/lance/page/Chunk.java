@@ -1,5 +1,7 @@
 package dev.sarissa.internal.lance.page;
 
+import dev.sarissa.internal.object.MalformedException;
+
 /** The chunk of a {@link ChunkedPage} that a read is in. It keeps what it has decoded, for the next rows of the read. */
 final class Chunk {
     private static final int ALIGNMENT = 8;
@@ -21,18 +23,19 @@ final class Chunk {
         int at = start + padded(Short.BYTES * (1 + (hasLevels ? 1 : 0) + valueBuffers));
         if (hasLevels) {
             if (Words.getInt(bytes, start, Short.BYTES) != count) {
-                throw new IllegalArgumentException("a chunk does not mark each of its values");
+                throw new MalformedException("a chunk does not mark each of its values");
             }
             levels.point(bytes, at, Words.getInt(bytes, sizes, Short.BYTES), count);
             at += padded(levels.size());
             sizes += Short.BYTES;
         }
         values.point(bytes, at, Words.getInt(bytes, sizes, Short.BYTES), count);
+        values.nextSize = valueBuffers > 1 ? Words.getInt(bytes, sizes + Short.BYTES, Short.BYTES) : 0;
         for (int buffer = 0; buffer < valueBuffers; buffer++) {
             at += padded(Words.getInt(bytes, sizes + buffer * Short.BYTES, Short.BYTES));
         }
         if (at - start > size) {
-            throw new IllegalArgumentException("a chunk is smaller than its buffers");
+            throw new MalformedException("a chunk is smaller than its buffers");
         }
     }
 
@@ -50,6 +53,7 @@ final class Chunk {
         private byte[] bytes = {};
         private int start;
         private int size;
+        private int nextSize;
         private int count;
         private long[] numbers = {};
         private int sought;
@@ -76,6 +80,11 @@ final class Chunk {
             return size;
         }
 
+        /** The size of the buffer after it, if the values take two. */
+        int nextSize() {
+            return nextSize;
+        }
+
         int count() {
             return count;
         }
@@ -83,7 +92,7 @@ final class Chunk {
         /** Refuses to go on unless it has this many bytes. What follows it belongs to other rows. */
         void require(long length) {
             if (length > size) {
-                throw new IllegalArgumentException("a value lies outside its chunk");
+                throw new MalformedException("a value lies outside its chunk");
             }
         }
 

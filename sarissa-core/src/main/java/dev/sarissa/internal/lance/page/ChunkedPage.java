@@ -2,6 +2,7 @@ package dev.sarissa.internal.lance.page;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sarissa.internal.object.MalformedException;
 import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -103,9 +104,10 @@ final class ChunkedPage implements Page {
     /** The buffer starts with the offset of each value within it, and of the last one's end. */
     private static void putVarying(Encodings.Varying varying, Chunk.Part in, int from, int to, VectorSink out) {
         int width = varying.offsetBytes();
+        in.require((in.count() + 1L) * width);
         int start = Words.getInt(in.bytes(), in.start() + from * width, width);
         if (start < (in.count() + 1L) * width) {
-            throw new IllegalArgumentException("a value lies among the offsets of its chunk");
+            throw new MalformedException("a value lies among the offsets of its chunk");
         }
         for (int row = from; row < to; row++) {
             int end = Words.getInt(in.bytes(), in.start() + (row + 1) * width, width);
@@ -136,14 +138,14 @@ final class ChunkedPage implements Page {
         int[] places = new int[chunks + 1];
         for (int i = 0; i < chunks; i++) {
             int entry = Words.getInt(index, i * Short.BYTES, Short.BYTES);
-            places[i + 1] = Math.addExact(places[i], ((entry >>> 4) + 1) * Long.BYTES);
-            starts[i + 1] = i + 1 == chunks ? rows : Math.addExact(starts[i], 1 << (entry & 0xf));
+            places[i + 1] = Words.size(places[i] + ((entry >>> 4) + 1L) * Long.BYTES);
+            starts[i + 1] = i + 1 == chunks ? rows : Words.size((long) starts[i] + (1 << (entry & 0xf)));
         }
         if (chunks == 0
                 || starts[chunks - 1] >= rows
                 || rows - starts[chunks - 1] > CHUNK_ROWS_MAX
                 || places[chunks] != buffers.sizes()[CHUNKS]) {
-            throw new IOException("the index of a page does not fit the page");
+            throw new MalformedException("the index of a page does not fit the page");
         }
         if (dictionary != null) {
             dictionary.load(buffers.read(file, DICTIONARY));

@@ -10,6 +10,7 @@ import static dev.sarissa.internal.lance.page.FileLayout.PAGE_BUFFER_OFFSETS;
 import static dev.sarissa.internal.lance.page.FileLayout.PAGE_BUFFER_SIZES;
 import static dev.sarissa.internal.lance.page.FileLayout.PAGE_ROWS;
 
+import dev.sarissa.internal.object.MalformedException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -21,8 +22,8 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The pages of one column of a file. It serves one read at a time. Damage shows as an {@link IOException} or an
- * unchecked exception, if it shows: pages have no checksums.
+ * The pages of one column of a file. It serves one read at a time. Damage shows as a {@link
+ * MalformedException}, if it shows: pages have no checksums.
  */
 public final class ColumnPages {
     private static final int VERSION_2_1 = 2 | 1 << Short.SIZE;
@@ -67,21 +68,23 @@ public final class ColumnPages {
         List<Page> pages = new ArrayList<>();
         int[] firstRows = new int[described.size() + 1];
         for (Proto description : described) {
-            int pageRows = Math.toIntExact(description.number(PAGE_ROWS));
-            Page page = pageRows > 0 ? page(description, pageRows, shape) : null;
+            int pageRows = Words.size(description.number(PAGE_ROWS));
+            Page page = pageRows > 0 ? page(file, description, pageRows, shape) : null;
             if (page == null) {
                 return Optional.empty();
             }
-            firstRows[pages.size() + 1] = Math.addExact(firstRows[pages.size()], pageRows);
+            firstRows[pages.size() + 1] = Words.size((long) firstRows[pages.size()] + pageRows);
             pages.add(page);
         }
-        return firstRows[pages.size()] == rows
-                ? Optional.of(new ColumnPages(shape, pages, firstRows))
-                : Optional.empty();
+        if (firstRows[pages.size()] != rows) {
+            throw new MalformedException("the pages of a column do not add up to its rows");
+        }
+        return Optional.of(new ColumnPages(shape, pages, firstRows));
     }
 
-    private static @Nullable Page page(Proto description, int rows, Shape shape) {
-        Extents buffers = new Extents(description.numbers(PAGE_BUFFER_OFFSETS), description.numbers(PAGE_BUFFER_SIZES));
+    private static @Nullable Page page(FileWindow file, Proto description, int rows, Shape shape) {
+        Extents buffers =
+                Extents.within(file, description.numbers(PAGE_BUFFER_OFFSETS), description.numbers(PAGE_BUFFER_SIZES));
         Proto layout = description.child(PAGE_TO_LAYOUT);
         if (!layout.hasOnly(MINI_BLOCK, ALL_NULL, FULL_ZIP)) {
             return null;

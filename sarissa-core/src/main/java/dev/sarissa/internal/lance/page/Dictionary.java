@@ -1,6 +1,6 @@
 package dev.sarissa.internal.lance.page;
 
-import java.io.IOException;
+import dev.sarissa.internal.object.MalformedException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,21 +29,22 @@ final class Dictionary {
     static @Nullable Dictionary of(Proto encoding, long items, Shape shape) {
         int offsetBytes = shape.varies() ? Encodings.offsetBytes(encoding) : 0;
         boolean known = offsetBytes > 0 || (shape.bytes() > 0 && Encodings.flatBits(encoding) == shape.bits());
-        return known ? new Dictionary(Math.toIntExact(items), shape.bytes(), offsetBytes) : null;
+        return known ? new Dictionary(Words.size(items), shape.bytes(), offsetBytes) : null;
     }
 
     /** Every offset is checked, since an item that damage has made long would be copied for each of its rows. */
-    void load(byte[] stored) throws IOException {
-        boolean fits = stored.length >= (long) items * itemBytes;
-        if (offsetBytes > 0) {
+    void load(byte[] stored) {
+        boolean fits = stored.length >= (long) items * itemBytes + (long) HEADER_WORDS * offsetBytes;
+        if (fits && offsetBytes > 0) {
             itemsStart = Words.getInt(stored, offsetBytes, offsetBytes);
             fits = Words.get(stored, 0, offsetBytes) == (long) offsetBytes * Byte.SIZE
                     && itemsStart >= (HEADER_WORDS + 1L + items) * offsetBytes
+                    && itemsStart <= stored.length
                     && Words.ascend(
                             stored, HEADER_WORDS * offsetBytes, offsetBytes, items + 1, stored.length - itemsStart);
         }
         if (!fits) {
-            throw new IOException("the items of a dictionary do not fit it");
+            throw new MalformedException("the items of a dictionary do not fit it");
         }
         bytes = stored;
     }
@@ -54,7 +55,7 @@ final class Dictionary {
 
     void put(long item, VectorSink out) {
         if (item < 0 || item >= items) {
-            throw new IllegalArgumentException("a dictionary lacks an item");
+            throw new MalformedException("a dictionary lacks an item");
         }
         if (offsetBytes == 0) {
             out.putFixed(bytes, (int) item * itemBytes, 1);

@@ -29,8 +29,12 @@ final class Encodings {
     static long flatBits(Proto encoding) {
         if (is(encoding, FIXED_SIZE_LIST, 1, 2)) {
             Proto list = encoding.child(FIXED_SIZE_LIST);
-            return list.number(1) * flatBits(list.child(2));
+            return list.number(1) * itemBits(list.child(2));
         }
+        return itemBits(encoding);
+    }
+
+    private static long itemBits(Proto encoding) {
         return is(encoding, FLAT, 1) ? encoding.child(FLAT).number(1) : 0;
     }
 
@@ -63,7 +67,7 @@ final class Encodings {
             long bits = flatBits(encoding.child(RLE, 1));
             return isWord(bits) && flatBits(encoding.child(RLE, 2)) == Byte.SIZE ? new Numbers.Runs((int) bits) : null;
         }
-        long bits = is(encoding, FLAT, 1) ? flatBits(encoding) : 0;
+        long bits = itemBits(encoding);
         return bits == 1 || isWord(bits) ? new Numbers.Flat((int) bits) : null;
     }
 

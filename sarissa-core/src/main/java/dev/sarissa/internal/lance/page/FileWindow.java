@@ -1,5 +1,6 @@
 package dev.sarissa.internal.lance.page;
 
+import dev.sarissa.internal.object.MalformedException;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -61,11 +62,15 @@ public final class FileWindow implements AutoCloseable {
         }
     }
 
-    private int checkedLength(long offset, long length) throws IOException {
+    private int checkedLength(long offset, long length) {
+        checkHolds(offset, length);
+        return Words.size(length);
+    }
+
+    void checkHolds(long offset, long length) {
         if (offset < 0 || length < 0 || length > size - offset) {
-            throw new IOException("one of its pages lies outside it");
+            throw new MalformedException("one of its pages lies outside it");
         }
-        return Math.toIntExact(length);
     }
 
     @Override

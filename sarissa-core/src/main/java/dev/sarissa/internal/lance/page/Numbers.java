@@ -2,6 +2,7 @@ package dev.sarissa.internal.lance.page;
 
 import static dev.sarissa.internal.lance.page.FastLanes.BLOCK_VALUES;
 
+import dev.sarissa.internal.object.MalformedException;
 import java.util.Arrays;
 
 /** An encoding of a chunk's integers, which are values, dictionary indexes or the marks of nulls. */
@@ -53,12 +54,12 @@ sealed interface Numbers {
         }
 
         private int packedBits(Chunk.Part in) {
+            in.require(bits / Byte.SIZE);
             int packedBits = Words.getInt(in.bytes(), in.start(), bits / Byte.SIZE);
-            if (packedBits < 0
-                    || packedBits > bits
+            if (packedBits > bits
                     || in.count() > BLOCK_VALUES
                     || in.size() != bits / Byte.SIZE + FastLanes.blockBytes(packedBits)) {
-                throw new IllegalArgumentException("a packed block has the wrong size");
+                throw new MalformedException("a packed block has the wrong size");
             }
             return packedBits;
         }
@@ -71,14 +72,17 @@ sealed interface Numbers {
             int width = bits / Byte.SIZE;
             int before = index / BLOCK_VALUES * FastLanes.blockBytes(packedBits);
             boolean isLast = index / BLOCK_VALUES == in.count() / BLOCK_VALUES;
-            return isLast && in.size() - before == in.count() % BLOCK_VALUES * width
-                    ? Words.get(in.bytes(), in.start() + before + index % BLOCK_VALUES * width, width)
-                    : FastLanes.get(in.bytes(), in.start() + before, bits, packedBits, index % BLOCK_VALUES);
+            if (isLast && in.size() - before == in.count() % BLOCK_VALUES * width) {
+                return Words.get(in.bytes(), in.start() + before + index % BLOCK_VALUES * width, width);
+            }
+            in.require(before + FastLanes.blockBytes(packedBits));
+            return FastLanes.get(in.bytes(), in.start() + before, bits, packedBits, index % BLOCK_VALUES);
         }
 
         @Override
         public void decode(Chunk.Part in, long[] out) {
             int blocks = in.count() / BLOCK_VALUES;
+            in.require((long) blocks * FastLanes.blockBytes(packedBits));
             for (int block = 0; block < blocks; block++) {
                 int start = in.start() + block * FastLanes.blockBytes(packedBits);
                 FastLanes.unpack(in.bytes(), start, bits, packedBits, out, block * BLOCK_VALUES);
@@ -100,14 +104,15 @@ sealed interface Numbers {
         public void decode(Chunk.Part in, long[] out) {
             int width = bits / Byte.SIZE;
             int lengths = in.start() + Chunk.padded(in.size());
+            int runs = Math.min(in.size() / width, in.nextSize());
             int at = 0;
-            for (int run = 0; run < in.size() / width && at < in.count(); run++) {
+            for (int run = 0; run < runs && at < in.count(); run++) {
                 int end = Math.min(in.count(), at + Byte.toUnsignedInt(in.bytes()[lengths + run]));
                 Arrays.fill(out, at, end, Words.get(in.bytes(), in.start() + run * width, width));
                 at = end;
             }
             if (at != in.count()) {
-                throw new IllegalArgumentException("a chunk's runs are too short");
+                throw new MalformedException("a chunk's runs are too short");
             }
         }
     }

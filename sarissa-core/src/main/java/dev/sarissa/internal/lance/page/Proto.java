@@ -1,5 +1,6 @@
 package dev.sarissa.internal.lance.page;
 
+import dev.sarissa.internal.object.MalformedException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -79,7 +80,7 @@ public final class Proto {
             long tag = varint(rest);
             long length = valueBytes((int) tag & 7, rest);
             if (length < 0 || length > rest.remaining()) {
-                throw new IllegalArgumentException("a field lies outside its message");
+                throw new MalformedException("a field lies outside its message");
             }
             if (fields.test(tag >>> 3)) {
                 values.add(rest.slice(rest.position(), (int) length));
@@ -102,18 +103,19 @@ public final class Proto {
             case FIXED_64 -> Long.BYTES;
             case DELIMITED -> varint(rest);
             case FIXED_32 -> Integer.BYTES;
-            default -> throw new IllegalArgumentException("a field has an unknown wire type");
+            default -> throw new MalformedException("a field has an unknown wire type");
         };
     }
 
     public static long varint(ByteBuffer bytes) {
         long value = 0;
-        for (int shift = 0; ; shift += 7) {
+        for (int shift = 0; shift < Long.SIZE && bytes.hasRemaining(); shift += 7) {
             byte next = bytes.get();
             value |= (next & 0x7fL) << shift;
             if (next >= 0) {
                 return value;
             }
         }
+        throw new MalformedException("a number has no end");
     }
 }

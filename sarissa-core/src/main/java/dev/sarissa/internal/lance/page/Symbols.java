@@ -1,5 +1,6 @@
 package dev.sarissa.internal.lance.page;
 
+import dev.sarissa.internal.object.MalformedException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.stream.IntStream;
@@ -46,14 +47,14 @@ final class Symbols {
     /** Puts the value whose stored bytes are at {@code start}. */
     void expand(byte[] from, int start, int end, VectorSink out) {
         if (start > end || end > from.length) {
-            throw new IllegalArgumentException("a value lies outside its page");
+            throw new MalformedException("a value lies outside its page");
         }
         if (symbols.length == 0) {
             out.putValue(from, start, end - start);
             return;
         }
         BufferSink data = out.data();
-        byte[] to = data.reserve(Math.multiplyExact(end - start, Long.BYTES));
+        byte[] to = data.reserve(Words.size((long) (end - start) * Long.BYTES));
         int at = data.position();
         // Locals, and an inner loop with a plain counter, let the compiler unroll it and drop most range checks.
         long[] words = symbols;
@@ -64,7 +65,9 @@ final class Symbols {
                 Words.setLong(to, at, words[code]);
                 at += sizes[code];
             }
-            if (i < end) {
+            if (i + 1 == end) {
+                throw new MalformedException("a value ends within an escape");
+            } else if (i < end) {
                 to[at++] = from[i + 1];
             }
         }

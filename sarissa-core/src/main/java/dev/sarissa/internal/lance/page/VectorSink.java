@@ -1,5 +1,6 @@
 package dev.sarissa.internal.lance.page;
 
+import dev.sarissa.internal.object.MalformedException;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
 import java.util.List;
@@ -93,7 +94,7 @@ final class VectorSink implements AutoCloseable {
     /** The place of the next values of a fixed size, which the caller must fill. */
     ByteBuffer claimFixed(int count) {
         rows += count;
-        return data.claim(Math.multiplyExact(count, shape.bytes()));
+        return data.claim(Words.size((long) count * shape.bytes()));
     }
 
     void putValue(byte[] from, int start, int length) {
@@ -115,13 +116,13 @@ final class VectorSink implements AutoCloseable {
 
     void loadInto(FieldVector vector) {
         if (rows != total || (shape.offsetBytes() == Integer.BYTES && data.size() > Integer.MAX_VALUE)) {
-            throw new IllegalArgumentException(
+            throw new MalformedException(
                     "%d values of %d bytes are no batch of %d".formatted(rows, data.size(), total));
         }
         ArrowFieldNode node = new ArrowFieldNode(total, nulls.cardinality());
         try (ArrowBuf valid = complement(nulls, total)) {
             if (vector instanceof FixedSizeListVector list) {
-                int items = Math.multiplyExact(total, list.getListSize());
+                int items = Words.size((long) total * list.getListSize());
                 list.loadFieldBuffers(node, List.of(valid));
                 try (ArrowBuf allValid = complement(new BitSet(), items)) {
                     list.getDataVector()

@@ -1,5 +1,6 @@
 package dev.sarissa.internal.lance.page;
 
+import dev.sarissa.internal.object.MalformedException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -31,7 +32,15 @@ final class Words {
 
     /** A size or an offset. */
     static int getInt(byte[] bytes, int at, int width) {
-        return Math.toIntExact(get(bytes, at, width));
+        return size(get(bytes, at, width));
+    }
+
+    /** A size or a count that comes from a file, and must be one that an array can have. */
+    static int size(long value) {
+        if (value < 0 || value > Integer.MAX_VALUE) {
+            throw new MalformedException("a size is out of range");
+        }
+        return (int) value;
     }
 
     /** Whether {@code count} offsets, the first of them at {@code at}, go from 0 to at most {@code limit} and never back. */

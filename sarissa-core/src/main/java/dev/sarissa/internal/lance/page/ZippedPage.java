@@ -1,5 +1,6 @@
 package dev.sarissa.internal.lance.page;
 
+import dev.sarissa.internal.object.MalformedException;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -62,7 +63,7 @@ final class ZippedPage implements Page {
             byte[] read = buffers.read(file, INDEX);
             entryBytes = read.length / (rows + 1);
             if (!Words.ascend(read, 0, entryBytes, rows + 1, buffers.sizes()[ROWS])) {
-                throw new IOException("the index of a page does not fit the page");
+                throw new MalformedException("the index of a page does not fit the page");
             }
             index = read;
         }
@@ -98,11 +99,15 @@ final class ZippedPage implements Page {
 
     @Override
     public void enter(byte[] bytes, int start, int block, Chunk chunk) {
-        if (varying != null && !isNull(bytes, start)) {
-            int width = varying.offsetBytes();
-            if (markBytes + width + Words.get(bytes, start + markBytes, width) != offset(block + 1) - offset(block)) {
-                throw new IllegalArgumentException("a value's length is not that in the index of its page");
-            }
+        if (varying == null) {
+            return;
+        }
+        long size = offset(block + 1) - offset(block) - markBytes;
+        int width = varying.offsetBytes();
+        if (size < 0
+                || (!isNull(bytes, start)
+                        && (size < width || Words.get(bytes, start + markBytes, width) != size - width))) {
+            throw new MalformedException("a value's length is not that in the index of its page");
         }
     }
 

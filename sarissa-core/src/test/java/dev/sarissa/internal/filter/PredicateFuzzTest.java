@@ -1,9 +1,13 @@
 package dev.sarissa.internal.filter;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
+import dev.sarissa.fuzz.Fuzz;
+import dev.sarissa.fuzz.Mutator;
 import dev.sarissa.testing.RandomPredicates;
 import dev.sarissa.testing.StoredTypes;
+import dev.sarissa.testing.TableFixture;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -20,20 +24,58 @@ import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.duckdb.DuckDBResultSet;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.api.Test;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Random predicates over edge values must select the rows that DuckDB selects, and never prune one of them. */
-class FilterAgainstDuckDbTest {
+class PredicateFuzzTest {
     private static final int ROWS = 150;
 
-    private SplittableRandom random = new SplittableRandom(0);
+    private static final List<String> WORDS = List.of(
+            ("AND OR NOT IN IS LIKE BETWEEN ESCAPE NULL TRUE DATE TIME TIMESTAMP X :: ( ) , . - ' \" ` % _ \\ = < 1e1100"
+                            + " 1e-1100 9999999-12-31 24:00 +18:01 \ud83d st inner_ s bin d76 f16 tz tm span_ns")
+                    .split(" "));
 
-    @ParameterizedTest
-    @ValueSource(longs = {1, 2})
-    void selectsTheSameRows(long seed) throws SQLException, IOException {
-        random = new SplittableRandom(seed);
+    private interface Check {
+        void run(Sample sample, Statement oracle) throws SQLException, IOException;
+    }
+
+    @Test
+    void selectsTheSameRows() throws SQLException, IOException {
+        withSample(
+                1,
+                (one, oneOracle) -> withSample(
+                        2,
+                        (other, otherOracle) -> Fuzz.run(2400, mutator -> {
+                            String sql = predicate(mutator);
+                            boolean first = mutator.oneIn(2);
+                            RoaringBitmap expected = selectedBy(first ? oneOracle : otherOracle, sql);
+                            assertThatCode(() -> (first ? one : other).check(sql, expected))
+                                    .as("%s", sql)
+                                    .doesNotThrowAnyException();
+                        })));
+    }
+
+    /** DuckDB casts where Sarissa refuses or is exact, so an edited predicate is checked against its own negation. */
+    @Test
+    void editedPredicates() throws SQLException, IOException {
+        withSample(
+                1,
+                (sample, oracle) -> Fuzz.run(2000, mutator -> {
+                    String sql = mutator.edit(predicate(mutator), WORDS);
+                    Filter filter = Fuzz.parse(sql.length(), () -> sample.parse(sql));
+                    RoaringBitmap selected = sample.matches(TableFixture.copy(filter));
+                    sample.check(sql, selected);
+                    sample.check("(" + sql + ") AND NOT (" + sql + ")", new RoaringBitmap());
+                    sample.check("NOT (NOT (" + sql + ") OR FALSE)", selected);
+                }));
+    }
+
+    private static String predicate(Mutator mutator) {
+        return new RandomPredicates(mutator.random()).predicate(mutator.random().nextInt(3));
+    }
+
+    private static void withSample(long seed, Check check) throws SQLException, IOException {
         Properties settings = new Properties();
         settings.put("autoinstall_known_extensions", "false");
         settings.put("autoload_known_extensions", "false");
@@ -43,17 +85,13 @@ class FilterAgainstDuckDbTest {
                 Statement export = duck.createStatement();
                 Statement oracle = duck.createStatement()) {
             oracle.execute("SET TimeZone = 'UTC'");
-            oracle.execute(tableSql());
+            oracle.execute(tableSql(new SplittableRandom(seed)));
             try (ArrowReader reader = (ArrowReader) export.executeQuery("FROM sample ORDER BY id")
                     .unwrap(DuckDBResultSet.class)
                     .arrowExportStream(allocator, ROWS)) {
                 assertThat(reader.loadNextBatch()).isTrue();
                 try (VectorSchemaRoot batch = StoredTypes.convert(reader.getVectorSchemaRoot(), allocator)) {
-                    Sample sample = new Sample(batch, allocator);
-                    for (int i = 0; i < 1200; i++) {
-                        String sql = new RandomPredicates(random).predicate(i % 3);
-                        sample.check(sql, selectedBy(oracle, sql));
-                    }
+                    check.run(new Sample(batch, allocator), oracle);
                 }
             }
         }
@@ -71,16 +109,16 @@ class FilterAgainstDuckDbTest {
         return rows;
     }
 
-    private String tableSql() {
+    private static String tableSql(SplittableRandom random) {
         String columns = RandomPredicates.SPECS.stream()
-                .map(spec -> "TRY_CAST(" + cells(spec.values()) + " AS " + spec.type() + ") AS " + spec.name())
+                .map(spec -> "TRY_CAST(" + cells(spec.values(), random) + " AS " + spec.type() + ") AS " + spec.name())
                 .collect(Collectors.joining(", "));
         return "CREATE TABLE sample AS SELECT *, CASE WHEN id % 7 > 0 THEN"
                 + " {'x': i16, 'inner_': CASE WHEN id % 5 > 0 THEN {'y': t} END} END AS st"
                 + " FROM (SELECT range::INTEGER AS id, " + columns + " FROM range(" + ROWS + "))";
     }
 
-    private String cells(List<String> values) {
+    private static String cells(List<String> values, SplittableRandom random) {
         return IntStream.range(0, ROWS)
                 .mapToObj(row -> values.get(random.nextInt(values.size())).replace("::DOUBLE", ""))
                 .map(value -> random.nextInt(8) == 0 ? "NULL" : value.startsWith("'") ? value : "'" + value + "'")

@@ -1,0 +1,65 @@
+package dev.sarissa.internal.interchange;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sarissa.CorruptTableException;
+import dev.sarissa.internal.object.Bitmaps;
+import dev.sarissa.internal.object.MalformedException;
+import dev.sarissa.internal.store.MemoryStore;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.roaringbitmap.RoaringBitmap;
+
+class MalformedDatasetTest {
+    private final MemoryStore store = new MemoryStore("memory://dataset");
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{'version': 18446744073709551618}",
+                "{'version': -1}",
+                "{'version': 2, 'branch': ['trial']}",
+                "{'version': 2, 'branch': '../../other'}"
+            })
+    void aTagNamesARealVersionWithinItsDataset(String json) {
+        store.put("_refs/tags/t.json", json.replace('\'', '"').getBytes(StandardCharsets.UTF_8));
+
+        assertThatThrownBy(() -> new LanceTags(store).read("t"))
+                .isInstanceOf(CorruptTableException.class)
+                .hasMessageContaining("t.json");
+    }
+
+    @Test
+    void everyFieldHasAParentAndItsOwnId() {
+        assertThat(schemaWith(1, LanceField.NO_PARENT).arrow().getFields()).hasSize(2);
+
+        assertThatThrownBy(() -> schemaWith(0, LanceField.NO_PARENT)).isInstanceOf(MalformedException.class);
+        assertThatThrownBy(() -> schemaWith(1, 5)).isInstanceOf(MalformedException.class);
+        assertThatThrownBy(() -> schemaWith(1, 1)).isInstanceOf(MalformedException.class);
+    }
+
+    private static ImportedSchema schemaWith(int id, int parentId) {
+        List<LanceField> fields = List.of(
+                new LanceField(0, LanceField.NO_PARENT, "a", "int64", true, Map.of()),
+                new LanceField(id, parentId, "b", "int64", true, Map.of()));
+        return new ImportedSchema(new Manifest(1, fields, Map.of(), Map.of(), Map.of(), Map.of(), 0, 0, -1, 0, "", ""));
+    }
+
+    @Test
+    void deletedRowsAreInOrder() {
+        LanceFragment.Deletions file = new LanceFragment.Deletions(true, 1, 1, 2, LanceFragment.NO_BASE);
+        LanceFragment fragment = new LanceFragment(0, 10, List.of(), file);
+        byte[] bytes = Bitmaps.toBytes(RoaringBitmap.bitmapOf(3, 5));
+        bytes[bytes.length - 2 * Short.BYTES] = 99;
+        store.put(file.name(0), bytes);
+
+        assertThatThrownBy(() -> DeletionFiles.read(store, fragment, file))
+                .isInstanceOf(CorruptTableException.class)
+                .hasMessageContaining(file.name(0));
+    }
+}

@@ -1,0 +1,81 @@
+package dev.sarissa.internal.job;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sarissa.fuzz.Fuzz;
+import dev.sarissa.fuzz.SampleTable;
+import dev.sarissa.internal.format.RootId;
+import dev.sarissa.internal.object.Decoder;
+import dev.sarissa.internal.object.Encoder;
+import dev.sarissa.internal.object.ObjectKind;
+import dev.sarissa.internal.tree.NodeStore;
+import dev.sarissa.internal.tree.Tree;
+import java.util.Base64;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.roaringbitmap.RoaringBitmap;
+
+class JobFuzzTest {
+    @Test
+    void definitions() {
+        Fuzz.run(1500, mutator -> {
+            JobDefinition job = mutator.pick(SampleTable.objects(ObjectKind.JOB))
+                    .edited(mutator)
+                    .open(JobDefinition::read);
+            JobDefinition again =
+                    JobDefinition.read(new Decoder(job.write(new Encoder()).toByteArray()));
+            assertThat(parts(again)).isEqualTo(parts(job));
+            assertThat(job.loans()).allMatch(loan -> loan.input() < job.inputCount());
+        });
+    }
+
+    private static List<Object> parts(JobDefinition job) {
+        return List.of(
+                job.id(),
+                job.name(),
+                job.generation(),
+                job.description(),
+                job.recompute(),
+                job.basis(),
+                job.nonce(),
+                job.inputs().columns(),
+                job.outputs().columns(),
+                job.loans());
+    }
+
+    @Test
+    void receipts() {
+        NodeStore<List<StagedFile>> nodes =
+                new NodeStore<>(SampleTable.storage().objects(), StagedFile.CODEC);
+        Fuzz.run(
+                3000,
+                mutator -> mutator.pick(SampleTable.objects(ObjectKind.RECEIPT))
+                        .fuzz(mutator, in -> Tree.readInline(nodes, in), Tree::writeInline));
+    }
+
+    /** A name is read as the pin that it spells, or is passed over. */
+    @Test
+    void pins() {
+        String sound = new Pin(new RootId(3, 999_999_999_999_999_999L), new RootId(70_000, 0)).name();
+        Fuzz.run(1000, mutator -> {
+            String name = mutator.edit(sound, List.of("pin", "-", "007", "\u0663", "9999999999999999999", "/"));
+            Pin.parse(name).ifPresent(pin -> assertThat(pin.name()).isEqualTo(name.replaceAll("-0+(?=\\d)", "-")));
+        });
+    }
+
+    @Test
+    void taskTokens() {
+        Reading reading = new Reading(300, 1, List.of(0L, 17L, 4L), List.of(0L, -5L));
+        TaskToken sound = new TaskToken(0x1234_5678_9abcL, 70_000, reading, RoaringBitmap.bitmapOf(0, 1, 2, 9, 70_000));
+        assertThat(TaskToken.parse(sound.text())).isEqualTo(sound);
+        Fuzz.run(2000, mutator -> {
+            String text = mutator.oneIn(5)
+                    ? new String(mutator.edit(sound.text().getBytes(UTF_8)), UTF_8)
+                    : Base64.getUrlEncoder()
+                            .encodeToString(mutator.edit(Base64.getUrlDecoder().decode(sound.text())));
+            TaskToken token = Fuzz.parse(text.length(), () -> TaskToken.parse(text));
+            assertThat(TaskToken.parse(token.text()).equals(token)).isTrue();
+        });
+    }
+}
