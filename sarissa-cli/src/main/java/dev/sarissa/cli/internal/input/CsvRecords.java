@@ -48,6 +48,15 @@ final class CsvRecords implements Closeable {
                     .count();
         }
 
+        /** Roughly the size that its cells take. */
+        long chars() {
+            long chars = (long) Long.BYTES * fields.size();
+            for (String field : fields) {
+                chars += field == null ? 0 : field.length();
+            }
+            return chars;
+        }
+
         boolean isBlank() {
             return stripped(0).isEmpty() && filled() == 0;
         }
@@ -89,9 +98,7 @@ final class CsvRecords implements Closeable {
         field.setLength(0);
         while (peek() != END) {
             int start = position;
-            while (position < limit && !endsField(buffer[position])) {
-                position++;
-            }
+            position = find(dialect.delimiter());
             if (position < limit && field.isEmpty()) {
                 return position == start ? null : new String(buffer, start, position - start);
             }
@@ -108,7 +115,7 @@ final class CsvRecords implements Closeable {
         long start = line;
         field.setLength(0);
         read();
-        for (int c = read(); c != '"' || peek() == '"'; c = read()) {
+        for (int c = readPastText(); c != '"' || peek() == '"'; c = readPastText()) {
             if (c == END) {
                 throw file.error(
                         start, "a quote opens here and is never closed. Complete the line, or give --no-quoting");
@@ -120,6 +127,7 @@ final class CsvRecords implements Closeable {
             field.append((char) c);
             checkLength(start);
         }
+        checkLength(start);
         while (peek() == ' ' && dialect.delimiter() != ' ') {
             read();
         }
@@ -129,6 +137,25 @@ final class CsvRecords implements Closeable {
                     "text follows the closing quote of a field. Double each quote inside a field, or give --no-quoting");
         }
         return field.toString();
+    }
+
+    /** Adds the buffer's next run of ordinary characters to a quoted field, and reads what follows it. */
+    private int readPastText() throws IOException {
+        int end = find('"');
+        field.append(buffer, position, end - position);
+        position = end;
+        return read();
+    }
+
+    /** The position of the next such mark or line ending in the buffer, or else its limit. */
+    private int find(char mark) {
+        for (int i = position; i < limit; i++) {
+            char c = buffer[i];
+            if (c == mark || c == '\n' || c == '\r') {
+                return i;
+            }
+        }
+        return limit;
     }
 
     private void checkLength(long start) {

@@ -2,7 +2,6 @@ package dev.sarissa.cli.internal.input;
 
 import dev.sarissa.cli.internal.input.CsvRecords.Row;
 import dev.sarissa.cli.internal.value.Texts;
-import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -11,7 +10,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The data rows of a CSV file: each as wide as the header, with blank rows and the footer left out. */
-final class CsvRows implements Closeable {
+final class CsvRows implements ReadAhead.Parser<Row> {
     private final InputFile file;
     private final CsvRecords records;
     private final int width;
@@ -39,8 +38,8 @@ final class CsvRows implements Closeable {
         }
     }
 
-    @Nullable
-    Row next() throws IOException {
+    @Override
+    public @Nullable Row next() throws IOException {
         int footer = options.footerRows == null ? 0 : options.footerRows;
         while (ahead.size() <= footer) {
             Row row = records.next();

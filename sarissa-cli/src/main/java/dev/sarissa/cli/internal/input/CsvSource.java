@@ -65,7 +65,8 @@ final class CsvSource implements Source {
         List<TextProfile> profiles = layout.names().stream()
                 .map(name -> TextProfile.ofFields(options))
                 .toList();
-        try (CsvRows rows = new CsvRows(text, layout, options)) {
+        CsvRows parser = new CsvRows(text, layout, options);
+        try (ReadAhead<Row> rows = new ReadAhead<>(parser, Row::chars)) {
             Row last = null;
             for (Row row = rows.next(); row != null; row = rows.next()) {
                 for (int i = 0; i < profiles.size(); i++) {
@@ -81,7 +82,7 @@ final class CsvSource implements Source {
                                 last.line(),
                                 "the last row looks like a total. Give --skip-footer 1 to leave it out, or --skip-footer 0 to load it");
             }
-            rows.reportEmptyRows(omissions);
+            parser.reportEmptyRows(omissions);
         }
         return profiles;
     }
@@ -126,7 +127,7 @@ final class CsvSource implements Source {
         for (int i = 0; i < targets.size(); i++) {
             writers.add(columns.get(i).profile().writer(file(), targets.get(i), hint, warnings));
         }
-        CsvRows rows = new CsvRows(text, layout, options);
+        ReadAhead<Row> rows = new ReadAhead<>(new CsvRows(text, layout, options), Row::chars);
         return new Batches() {
             @Override
             public int next() throws IOException {
@@ -137,8 +138,9 @@ final class CsvSource implements Source {
                         break;
                     }
                     for (int i = 0; i < targets.size(); i++) {
-                        chars += write(row, columns.get(i), writers.get(i), targets.get(i), count);
+                        write(row, columns.get(i), writers.get(i), targets.get(i), count);
                     }
+                    chars += row.chars();
                 }
                 return count;
             }
@@ -150,10 +152,9 @@ final class CsvSource implements Source {
         };
     }
 
-    /** Returns roughly the size that the cell takes. */
-    private int write(Row row, Column column, CellWriter writer, Target target, int index) {
+    private void write(Row row, Column column, CellWriter writer, Target target, int index) {
         String field = field(row, column.position());
-        if (field != null && Kind.of(target.field()) != Kind.TEXT && TextProfile.isMissing(Texts.strip(field))) {
+        if (field != null && TextProfile.isMissing(Texts.strip(field)) && Kind.of(target.field()) != Kind.TEXT) {
             field = null;
         }
         try {
@@ -161,6 +162,5 @@ final class CsvSource implements Source {
         } catch (BadValueException e) {
             throw file().error(row.line(), target.explain(e));
         }
-        return Long.BYTES + (field == null ? 0 : field.length());
     }
 }

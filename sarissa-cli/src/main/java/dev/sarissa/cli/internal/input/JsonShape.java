@@ -60,17 +60,21 @@ final class JsonShape {
                 return Kind.NULL;
             }
             return Kind.TEXT;
-        } else if (value instanceof List<?> list) {
-            JsonShape shape = items != null ? items : new JsonShape(options);
-            list.forEach(item -> shape.observe(item, line));
-            items = shape;
-            return Kind.LIST;
+        } else if (value instanceof Boolean) {
+            return Kind.BOOLEAN;
         } else if (value instanceof Map<?, ?> object) {
-            object.forEach((name, member) -> members.computeIfAbsent((String) name, key -> new JsonShape(options))
-                    .observe(member, line));
+            object.forEach((name, member) -> member((String) name).observe(member, line));
             return Kind.STRUCT;
         }
-        return Kind.BOOLEAN;
+        JsonShape shape = items != null ? items : new JsonShape(options);
+        ((List<?>) value).forEach(item -> shape.observe(item, line));
+        items = shape;
+        return Kind.LIST;
+    }
+
+    private JsonShape member(String name) {
+        JsonShape known = members.get(name);
+        return known != null ? known : members.computeIfAbsent(name, key -> new JsonShape(options));
     }
 
     Map<String, JsonShape> members() {

@@ -1,12 +1,12 @@
 package dev.sarissa.cli.internal.input;
 
+import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.sarissa.cli.internal.value.BadValueException;
 import dev.sarissa.cli.internal.value.CellWriter;
 import dev.sarissa.cli.internal.value.Json;
-import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,17 +21,20 @@ final class JsonSource implements Source {
     private final JsonShape shape;
     private final Consumer<String> warnings;
 
+    /** An object, the line on which it starts, and roughly its size. */
+    private record Row(long line, Map<?, ?> members, long chars) {}
+
     /** Reads the whole file to learn its columns. */
     JsonSource(TextFile text, InputOptions options, Consumer<String> warnings) throws IOException {
         this.text = text;
         this.shape = new JsonShape(options);
         this.warnings = warnings;
-        try (Records records = new Records()) {
-            for (Map<?, ?> record = records.next(); record != null; record = records.next()) {
-                shape.observe(record, records.line);
+        try (ReadAhead<Row> rows = rows()) {
+            for (Row row = rows.next(); row != null; row = rows.next()) {
+                shape.observe(row.members(), row.line());
                 if (shape.hasTooManyMembers()) {
                     throw file().error(
-                                    records.line,
+                                    row.line(),
                                     "the objects have over 10,000 different keys. Each object must be one row");
                 }
             }
@@ -77,23 +80,28 @@ final class JsonSource implements Source {
                                         misfit.quoted()));
             }
         }
-        Records records = new Records();
+        ReadAhead<Row> rows = rows();
         return new Batches() {
             @Override
             public int next() throws IOException {
-                long end = records.offset() + BATCH_CHARS;
                 int count = 0;
-                for (; count < BATCH_ROWS && records.offset() < end; count++) {
-                    Map<?, ?> record = records.next();
-                    if (record == null) {
+                for (long chars = 0; count < BATCH_ROWS && chars < BATCH_CHARS; count++) {
+                    Row row = rows.next();
+                    if (row == null) {
                         break;
                     }
+                    chars += row.chars();
                     for (int i = 0; i < targets.size(); i++) {
                         Target target = targets.get(i);
                         try {
-                            writers.get(i).set(target.vector(), target.field(), count, record.get(keys.get(i)));
+                            writers.get(i)
+                                    .set(
+                                            target.vector(),
+                                            target.field(),
+                                            count,
+                                            row.members().get(keys.get(i)));
                         } catch (BadValueException e) {
-                            throw file().error(records.line, target.explain(e));
+                            throw file().error(row.line(), target.explain(e));
                         }
                     }
                 }
@@ -102,13 +110,17 @@ final class JsonSource implements Source {
 
             @Override
             public void close() throws IOException {
-                records.close();
+                rows.close();
             }
         };
     }
 
+    private ReadAhead<Row> rows() throws IOException {
+        return new ReadAhead<>(new Records(), Row::chars);
+    }
+
     /** One pass over the objects. */
-    private final class Records implements Closeable {
+    private final class Records implements ReadAhead.Parser<Row> {
         private final JsonParser parser;
         private long line = 1;
 
@@ -116,8 +128,8 @@ final class JsonSource implements Source {
             parser = Json.parser(text.open());
         }
 
-        @Nullable
-        Map<?, ?> next() throws IOException {
+        @Override
+        public @Nullable Row next() throws IOException {
             boolean inRecord = false;
             try {
                 JsonToken token = parser.nextToken();
@@ -129,10 +141,14 @@ final class JsonSource implements Source {
                 if (token == null) {
                     return null;
                 }
-                line = parser.currentTokenLocation().getLineNr();
+                JsonLocation start = parser.currentTokenLocation();
+                line = start.getLineNr();
                 inRecord = true;
-                if (Json.read(parser) instanceof Map<?, ?> record) {
-                    return record;
+                if (Json.read(parser) instanceof Map<?, ?> members) {
+                    return new Row(
+                            line,
+                            members,
+                            Long.BYTES + parser.currentLocation().getCharOffset() - start.getCharOffset());
                 }
                 throw file().error(line, "this is not a JSON object. Each row must be one, such as {\"id\": 1}");
             } catch (JsonProcessingException e) {
@@ -145,10 +161,6 @@ final class JsonSource implements Source {
                                 inRecord ? line : parser.currentLocation().getLineNr(),
                                 "this is not valid JSON: %s. Correct or remove it".formatted(reason));
             }
-        }
-
-        long offset() {
-            return parser.currentLocation().getCharOffset();
         }
 
         @Override

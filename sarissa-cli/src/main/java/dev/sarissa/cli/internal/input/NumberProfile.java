@@ -54,7 +54,9 @@ final class NumberProfile {
             point.observe(withPoint, text, line);
             return true;
         }
-        Numeral withComma = NumberText.parse(text, ',');
+        boolean hasNoMark =
+                withPoint != null && withPoint.isInteger() && withPoint.text().equals(text);
+        Numeral withComma = hasNoMark ? withPoint : NumberText.parse(text, ',');
         if (withPoint == null && withComma == null) {
             if (NumberText.parseNonFinite(text) == null) {
                 return false;

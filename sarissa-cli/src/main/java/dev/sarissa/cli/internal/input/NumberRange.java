@@ -15,7 +15,7 @@ final class NumberRange {
 
     void observe(Numeral number) {
         String text = number.text();
-        int point = text.indexOf('.');
+        int point = number.point();
         longs = longs && number.fitsLong();
         integers = integers && number.isInteger();
         doubles = doubles && number.fitsDouble();

@@ -25,18 +25,19 @@ record TextFile(InputFile file, Charset charset) {
     /** Finds the character set, unless it is given, and checks the whole file against it. */
     static TextFile of(InputFile file, @Nullable Charset given, Consumer<String> warnings) throws IOException {
         Charset charset = given != null ? given : byFirstBytes(file);
-        Fault fault = findFault(file, charset);
-        if (fault == null) {
+        if (decodes(file, charset, chars -> {})) {
             return new TextFile(file, charset);
         }
-        if (given == null && charset.equals(UTF_8) && fault.asciiBefore() && findFault(file, WINDOWS_1252) == null) {
+        Fault fault = new Fault();
+        decodes(file, charset, fault::pass);
+        if (given == null && charset.equals(UTF_8) && fault.asciiBefore && decodes(file, WINDOWS_1252, chars -> {})) {
             warnings.accept(
                     "%s is not UTF-8 (line %d), so it is read as Windows-1252. --encoding names another character set."
-                            .formatted(file.name(), fault.line()));
+                            .formatted(file.name(), fault.line));
             return new TextFile(file, WINDOWS_1252);
         }
         throw file.error(
-                fault.line(),
+                fault.line,
                 "it is not valid %s. Repair the line, or name the character set with --encoding".formatted(charset));
     }
 
@@ -71,29 +72,36 @@ record TextFile(InputFile file, Charset charset) {
         }
     }
 
-    private static @Nullable Fault findFault(InputFile file, Charset charset) throws IOException {
+    /** Whether all of the file decodes. {@code text} is shown what does, up to the first fault. */
+    private static boolean decodes(InputFile file, Charset charset, Consumer<CharBuffer> text) throws IOException {
         CharsetDecoder decoder = charset.newDecoder();
         ByteBuffer bytes = ByteBuffer.allocate(BUFFER_LENGTH);
         CharBuffer chars = CharBuffer.allocate(2 * BUFFER_LENGTH);
-        long line = 1;
-        int seenBits = 0;
         try (InputStream content = file.open()) {
             for (int read = 0; read >= 0; bytes.compact()) {
                 read = content.read(bytes.array(), bytes.position(), bytes.remaining());
                 bytes.position(bytes.position() + Math.max(0, read)).flip();
                 CoderResult result = decoder.decode(bytes, chars.clear(), read < 0);
-                char[] decoded = chars.array();
-                for (int i = 0; i < chars.position(); i++) {
-                    line += decoded[i] == '\n' ? 1 : 0;
-                    seenBits |= decoded[i];
-                }
+                text.accept(chars.flip());
                 if (result.isError()) {
-                    return new Fault(line, seenBits < 0x80);
+                    return false;
                 }
             }
         }
-        return null;
+        return true;
     }
 
-    private record Fault(long line, boolean asciiBefore) {}
+    /** Where decoding stopped. */
+    private static final class Fault {
+        private long line = 1;
+        private boolean asciiBefore = true;
+
+        void pass(CharBuffer text) {
+            while (text.hasRemaining()) {
+                char c = text.get();
+                line += c == '\n' ? 1 : 0;
+                asciiBefore &= c < 0x80;
+            }
+        }
+    }
 }

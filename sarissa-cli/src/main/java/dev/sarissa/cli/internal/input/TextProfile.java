@@ -57,7 +57,9 @@ final class TextProfile {
 
     /** Whether stripped text means null in a column that is not text. */
     static boolean isMissing(String text) {
-        return text.length() <= 4 && MISSING.contains(text.toLowerCase(Locale.ROOT));
+        return text.length() <= 4
+                && !NumberText.startsWithDigit(text)
+                && MISSING.contains(text.toLowerCase(Locale.ROOT));
     }
 
     void observe(String field, long line) {

@@ -157,6 +157,10 @@ public final class CellWriter {
     }
 
     private boolean writeMoment(FieldVector vector, ArrowType type, int row, Object value) {
+        if (value instanceof LocalDate date && vector instanceof DateDayVector days) {
+            days.setSafe(row, Math.toIntExact(date.toEpochDay()));
+            return true;
+        }
         Object moment = value instanceof LocalDate date ? date.atStartOfDay() : value;
         boolean zoned = type instanceof ArrowType.Timestamp timestamp && timestamp.getTimezone() != null;
         Instant time;

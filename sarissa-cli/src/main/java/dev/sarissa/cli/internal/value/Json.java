@@ -3,11 +3,11 @@ package dev.sarissa.cli.internal.value;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.SerializableString;
 import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.io.CharacterEscapes;
 import com.fasterxml.jackson.core.io.SerializedString;
@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 /** Values to and from JSON. Numbers keep their digits, and what is written is safe for a terminal. */
 public final class Json {
     private static final JsonFactory FACTORY = new JsonFactoryBuilder()
-            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .enable(JsonReadFeature.ALLOW_TRAILING_COMMA)
             .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS)
@@ -59,7 +58,12 @@ public final class Json {
                 while (parser.nextToken() == JsonToken.FIELD_NAME) {
                     String name = parser.currentName();
                     parser.nextToken();
+                    int before = members.size();
                     members.put(name, read(parser));
+                    // The parser's own check would build a second set of the names.
+                    if (members.size() == before) {
+                        throw new JsonParseException(parser, "Duplicate field '%s'".formatted(name));
+                    }
                 }
                 return members;
             }
@@ -71,8 +75,9 @@ public final class Json {
                 return items;
             }
             case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> {
-                Double nonFinite = NumberText.parseNonFinite(parser.getText());
-                return nonFinite != null ? nonFinite : new Numeral(parser.getText());
+                String text = parser.getText();
+                Double nonFinite = NumberText.parseNonFinite(text);
+                return nonFinite != null ? nonFinite : new Numeral(text);
             }
             case VALUE_TRUE, VALUE_FALSE -> {
                 return parser.getBooleanValue();

@@ -70,7 +70,7 @@ final class NumberCells {
             number = ((Number) value).doubleValue();
         } else {
             numeral = value instanceof Numeral written ? written : new Numeral(Texts.of(value));
-            number = Double.parseDouble(numeral.text());
+            number = numeral.nearestDouble();
             require(Double.isFinite(number) && (rounds || numeral.fitsDouble()));
         }
         double held;

@@ -43,7 +43,10 @@ public final class NumberText {
         if (isPlain(digits, 0, decimalMark)) {
             return new Numeral(sign + digits.replace(decimalMark, '.'));
         }
-        if (!(decimalMark == '.' ? POINT_GROUPS : COMMA_GROUPS).matcher(digits).matches()) {
+        if (!hasOnlyDigitsAndMarks(digits)
+                || !(decimalMark == '.' ? POINT_GROUPS : COMMA_GROUPS)
+                        .matcher(digits)
+                        .matches()) {
             return null;
         }
         StringBuilder plain = new StringBuilder(sign);
@@ -76,6 +79,21 @@ public final class NumberText {
         }
         return text.charAt(0) == '0'
                 || (text.charAt(0) == '+' && text.length() > 7 && text.indexOf('.') < 0 && text.indexOf(',') < 0);
+    }
+
+    public static boolean startsWithDigit(String text) {
+        return !text.isEmpty() && isDigit(text.charAt(0));
+    }
+
+    /** Spares words and dates the patterns, which are slow to refuse them. */
+    private static boolean hasOnlyDigitsAndMarks(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            if (!isDigit(c) && c != '.' && c != ',' && GROUP_MARKS.indexOf(c) < 0) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private static boolean isPlain(String text, int start, char decimalMark) {

@@ -19,7 +19,9 @@ public final class Texts {
 
     /** Spells a value so that reading the text back into the same type gives the same value. */
     public static String of(Object value) {
-        if (value instanceof Double number) {
+        if (value instanceof String text) {
+            return text;
+        } else if (value instanceof Double number) {
             return withoutNeedlessExponent(NumberOutput.toString(number, true));
         } else if (value instanceof Float number) {
             return withoutNeedlessExponent(NumberOutput.toString(number, true));

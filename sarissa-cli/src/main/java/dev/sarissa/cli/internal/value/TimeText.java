@@ -102,7 +102,11 @@ public final class TimeText {
     }
 
     private static int digits(String text, int start, int end) {
-        return Integer.parseInt(text, start, end, 10);
+        int value = 0;
+        for (int i = start; i < end; i++) {
+            value = 10 * value + text.charAt(i) - '0';
+        }
+        return value;
     }
 
     static @Nullable LocalTime parseTime(String text) {
