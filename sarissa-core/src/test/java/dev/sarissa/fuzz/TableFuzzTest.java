@@ -2,10 +2,12 @@ package dev.sarissa.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sarissa.CompactionOptions;
 import dev.sarissa.Job;
 import dev.sarissa.SarissaException;
 import dev.sarissa.Scan;
 import dev.sarissa.Table;
+import dev.sarissa.WriteOptions;
 import dev.sarissa.fuzz.SampleTable.Stored;
 import dev.sarissa.internal.format.Root;
 import dev.sarissa.internal.format.TableStorage;
@@ -17,6 +19,7 @@ import dev.sarissa.internal.tree.Entry;
 import dev.sarissa.internal.tree.Tree;
 import dev.sarissa.internal.tree.TreeInspector;
 import dev.sarissa.internal.write.Batches;
+import dev.sarissa.testing.Longs;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -68,6 +71,17 @@ class TableFuzzTest {
             table -> assertThat(table.verify().problems()).allMatch(Fuzz::isClear),
             table -> table.cleanupDryRun(Duration.ZERO));
 
+    private static final List<Consumer<Table>> CHANGES = List.of(
+            table -> table.delete("id IN (2, 21, 4600)"),
+            table -> table.appendEmpty(3, WriteOptions.defaults()),
+            table -> table.addColumn(Longs.field("new")),
+            table -> table.publish(table.jobs().toArray(Job[]::new)),
+            table -> table.compaction(CompactionOptions.defaults().withMaxSourceFragments(4))
+                    .run(),
+            table -> table.dropColumn("x"),
+            table -> table.restore(5),
+            table -> table.cleanup(Duration.ZERO));
+
     private static void read(Scan scan) {
         Batches.drain(scan.limit(ROWS_MAX).read(), batch -> {});
     }
@@ -78,6 +92,7 @@ class TableFuzzTest {
             Table table = sandbox.session().open(SampleTable.LOCATION);
             USES.forEach(use -> use.accept(table));
             assertThat(table.verify().problems()).isEmpty();
+            CHANGES.forEach(change -> change.accept(table));
         }
     }
 
@@ -91,7 +106,10 @@ class TableFuzzTest {
             SarissaException refusal = null;
             try (Sandbox sandbox = new Sandbox(files)) {
                 Table table = sandbox.session().open(SampleTable.LOCATION);
-                for (Consumer<Table> use : USES) {
+                List<Consumer<Table>> uses = new ArrayList<>(USES);
+                uses.add(mutator.pick(CHANGES));
+                uses.add(changed -> read(changed.latest().scan().select("id")));
+                for (Consumer<Table> use : uses) {
                     try {
                         Fuzz.within(HEAP_BYTES, Executors.callable(() -> use.accept(table)));
                     } catch (SarissaException e) {

@@ -72,7 +72,7 @@ public record Placement(long fragmentId, RoaringBitmap rows, RoaringBitmap fileR
                             "Fragment %d is gone and has no forwarding entry. Run verify.".formatted(hop.fragmentId));
                 }
                 atEachHop.accept(hop);
-                moving.addAll(hop.forward(storage.rewriteMap(rewrite.map()), rewrite.firstOutputId(), storage));
+                moving.addAll(hop.forward(storage.rewriteMap(rewrite), rewrite.firstOutputId(), storage));
             } else {
                 Placement live = hop.without(storage.load(fragment.deleted()));
                 if (!live.isEmpty()) {

@@ -1,11 +1,13 @@
 package dev.sarissa.internal.commit;
 
+import dev.sarissa.CorruptTableException;
 import dev.sarissa.StorageException;
 import dev.sarissa.internal.coordinator.Coordinator;
 import dev.sarissa.internal.coordinator.Coordinator.Entry;
 import dev.sarissa.internal.format.TableStorage;
 import dev.sarissa.internal.object.Decoder;
 import dev.sarissa.internal.object.Encoder;
+import dev.sarissa.internal.object.MalformedException;
 import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.runtime.Environment;
 import dev.sarissa.internal.runtime.Parallel;
@@ -54,11 +56,22 @@ final class Mirror {
                 .toByteArray();
     }
 
+    static List<Map.Entry<ObjectId, byte[]>> unpack(byte[] nodes, long version) {
+        Decoder in = new Decoder(nodes);
+        try {
+            return in.list(() -> Map.entry(in.id(), in.bytes()));
+        } catch (MalformedException e) {
+            throw new CorruptTableException(
+                    "The coordinator's copy of version %d is damaged: %s. Restore its database."
+                            .formatted(version, e.getMessage()),
+                    e);
+        }
+    }
+
     private static Map<ObjectId, byte[]> nodesOf(List<Entry> entries) {
         Map<ObjectId, byte[]> nodes = new LinkedHashMap<>();
         for (Entry entry : entries) {
-            Decoder in = new Decoder(entry.nodes());
-            in.list(() -> Map.entry(in.id(), in.bytes())).forEach(node -> nodes.put(node.getKey(), node.getValue()));
+            unpack(entry.nodes(), entry.version()).forEach(node -> nodes.put(node.getKey(), node.getValue()));
         }
         return nodes;
     }

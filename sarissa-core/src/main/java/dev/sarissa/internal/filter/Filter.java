@@ -2,9 +2,9 @@ package dev.sarissa.internal.filter;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.model.Column;
+import dev.sarissa.internal.model.TableSchema;
 import dev.sarissa.internal.object.Bounds;
 import java.io.Serializable;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -13,10 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import org.apache.arrow.vector.FieldVector;
-import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.arrow.vector.types.pojo.Schema;
 import org.roaringbitmap.BitSetUtil;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -97,21 +94,13 @@ public final class Filter implements Serializable {
     }
 
     private Object writeReplace() {
-        Schema schema = new Schema(columns.stream().map(Column::field).toList());
-        return new Serialized(expression, columns.stream().map(Column::id).toList(), schema.serializeAsMessage());
+        return new Serialized(expression, new TableSchema(columns));
     }
 
-    /** Arrow's fields are not serializable, so they travel as a schema message. */
-    @SuppressWarnings("ArrayRecordComponent") // It lives only inside a stream.
-    private record Serialized(Expression expression, List<Integer> ids, byte[] schema) implements Serializable {
+    /** Arrow's fields are not serializable, so the columns travel as a schema. */
+    private record Serialized(Expression expression, TableSchema schema) implements Serializable {
         private Object readResolve() {
-            List<Field> fields =
-                    Schema.deserializeMessage(ByteBuffer.wrap(schema)).getFields();
-            return new Filter(
-                    expression,
-                    IntStream.range(0, ids.size())
-                            .mapToObj(i -> new Column(ids.get(i), fields.get(i)))
-                            .toList());
+            return new Filter(expression, schema.columns());
         }
     }
 }

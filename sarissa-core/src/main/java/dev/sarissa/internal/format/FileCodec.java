@@ -139,8 +139,13 @@ public final class FileCodec {
         Decoder extras = in.column(FLAGS);
         int flags = extras.count();
         List<Bounds> bounds = in.column(BOUNDS).list(() -> BoundsCodec.read(in.column(BOUNDS)));
-        return new WrittenFile(
-                readFile(flags, in), bounds, readIndexes(flags, extras), readRowBytes(flags, extras, bounds.size()));
+        List<IndexFile> indexes = readIndexes(flags, extras);
+        for (IndexFile index : indexes) {
+            if (index.position() >= bounds.size()) {
+                throw new MalformedException("it has an index of a column that its data file lacks");
+            }
+        }
+        return new WrittenFile(readFile(flags, in), bounds, indexes, readRowBytes(flags, extras, bounds.size()));
     }
 
     public static void writeColumn(FileColumn column, BlockWriter out) {

@@ -87,6 +87,9 @@ public final class RewriteMap {
 
     /** The sources that may have given rows to an output. */
     public List<Source> sourcesOf(int output) {
+        if (output < 0 || output >= outputRows.size()) {
+            throw new CorruptTableException("A fragment is said to come from a row map that did not make it.");
+        }
         return sources.subList(
                 lastAtMost(sourceStarts, outputStarts[output]),
                 lastAtMost(sourceStarts, outputStarts[output + 1] - 1) + 1);

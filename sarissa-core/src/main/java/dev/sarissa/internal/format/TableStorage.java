@@ -113,6 +113,19 @@ public final class TableStorage implements RowSets {
         return pointer == null ? Tree.empty(patchNodes) : Tree.open(patchNodes, pointer.manifest());
     }
 
+    /** The map of a forwarding entry. Its outputs come after its sources, so following rows always comes to an end. */
+    public RewriteMap rewriteMap(Rewrite rewrite) {
+        RewriteMap map = rewriteMap(rewrite.map());
+        List<RewriteMap.Source> sources = map.sources();
+        int outputs = map.outputRows().size();
+        if (outputs > 0
+                && (sources.get(sources.size() - 1).fragmentId() >= rewrite.firstOutputId()
+                        || rewrite.firstOutputId() > Fragment.MAX_ID + 1 - outputs)) {
+            throw objects.damaged(rewrite.map(), "it does not fit the compaction that refers to it");
+        }
+        return map;
+    }
+
     public RewriteMap rewriteMap(ObjectId id) {
         return objects.read(id, ObjectKind.ROW_MAP, RewriteMap.class, RewriteMap::read);
     }

@@ -1,6 +1,5 @@
 package dev.sarissa.internal.index;
 
-import dev.sarissa.CorruptTableException;
 import dev.sarissa.StorageException;
 import dev.sarissa.internal.object.MetadataStore;
 import dev.sarissa.internal.object.ObjectId;
@@ -99,7 +98,7 @@ final class BloomFilters {
 
     private void checkSize(long bytes) {
         if (bytes != layout.bytes()) {
-            throw damaged("it has %d bytes, not %d".formatted(bytes, layout.bytes()));
+            throw objects.damaged(id, "it has %d bytes, not %d".formatted(bytes, layout.bytes()));
         }
     }
 
@@ -107,15 +106,10 @@ final class BloomFilters {
         ByteBuffer stripe =
                 ByteBuffer.wrap(bytes).slice(start, layout.stripeBytes()).order(ByteOrder.LITTLE_ENDIAN);
         if (stripe.getInt(layout.stripeBytes() - Integer.BYTES) != layout.checksum(path, block, bytes, start)) {
-            throw damaged("its checksum does not match");
+            throw objects.damaged(id, "its checksum does not match");
         }
         if (stripe.getInt(0) != BloomLayout.MAGIC || stripe.getInt(Integer.BYTES) != BloomLayout.FORMAT_VERSION) {
-            throw damaged("it is not a bloom filter of format version " + BloomLayout.FORMAT_VERSION);
+            throw objects.damaged(id, "it is not a bloom filter of format version " + BloomLayout.FORMAT_VERSION);
         }
-    }
-
-    private CorruptTableException damaged(String reason) {
-        return new CorruptTableException("The metadata file %s/%s is damaged: %s."
-                .formatted(objects.store().location(), path, reason));
     }
 }

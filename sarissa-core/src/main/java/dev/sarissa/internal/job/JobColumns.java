@@ -1,6 +1,7 @@
 package dev.sarissa.internal.job;
 
 import dev.sarissa.ConflictException;
+import dev.sarissa.CorruptTableException;
 import dev.sarissa.internal.format.Content;
 import dev.sarissa.internal.format.JobRecord;
 import dev.sarissa.internal.model.Column;
@@ -41,6 +42,11 @@ record JobColumns(List<Integer> inputs, List<Integer> outputs) {
         if (id == JobDefinition.NEW) {
             if (maker == null || maker.fieldIds().isEmpty()) {
                 return JobDefinition.NEW;
+            }
+            if (output >= maker.fieldIds().size()) {
+                throw new CorruptTableException(
+                        "The definition of %s names a column that job '%s' never published. Abort the job."
+                                .formatted(job.title(), maker.name()));
             }
             id = maker.fieldIds().get(output);
             if (content.schema().find(id) == null

@@ -1,5 +1,6 @@
 package dev.sarissa.internal.job;
 
+import dev.sarissa.CorruptTableException;
 import dev.sarissa.internal.format.Header;
 import dev.sarissa.internal.format.RootId;
 import dev.sarissa.internal.format.StoredSchema;
@@ -39,6 +40,14 @@ public record JobDefinition(
     public record Loan(int input, ObjectId jobId, String jobName, long generation, int output) {
         public long jobKey() {
             return key(jobId);
+        }
+
+        void checkLender(int outputs) {
+            if (output >= outputs) {
+                throw new CorruptTableException(
+                        "A job reads an output that job '%s' lacks, so the definition of one is damaged. Abort the job that reads."
+                                .formatted(jobName));
+            }
         }
     }
 

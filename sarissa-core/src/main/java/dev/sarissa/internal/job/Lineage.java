@@ -66,7 +66,7 @@ final class Lineage {
         for (Long id = fragmentId; id != null; id = sizes.lowerKey(id)) {
             Rewrite origin = origin(id);
             if (origin != null) {
-                storage.rewriteMap(origin.map())
+                storage.rewriteMap(origin)
                         .sourcesOf((int) (id - origin.firstOutputId()))
                         .forEach(source -> sizes.put(source.fragmentId(), source.rows()));
             }
@@ -111,7 +111,7 @@ final class Lineage {
     }
 
     private void inherit(Standing standing, long fragmentId, Rewrite origin, Map<Long, Standing> sources) {
-        RewriteMap map = storage.rewriteMap(origin.map());
+        RewriteMap map = storage.rewriteMap(origin);
         int index = (int) (fragmentId - origin.firstOutputId());
         for (RewriteMap.Source source : map.sourcesOf(index)) {
             Standing before = requireNonNull(sources.get(source.fragmentId()));

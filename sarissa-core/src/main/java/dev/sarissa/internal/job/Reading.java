@@ -16,6 +16,10 @@ public record Reading(long version, long epoch, List<Long> stamps, List<Long> bo
         return new Reading(in.number(), in.number(), in.list(in::number), in.list(in::number));
     }
 
+    boolean fits(int inputs, int outputs) {
+        return stamps.size() == inputs + outputs && borrowed.size() == inputs;
+    }
+
     void write(Encoder out) {
         out.number(version).number(epoch).numbers(stamps).numbers(borrowed);
     }

@@ -177,8 +177,7 @@ public final class RemoteTasks {
                 || token.rows().last() >= fragment.rows()
                 || RoaringBitmap.intersects(token.rows(), table.storage().load(fragment.deleted()))
                 || reading.epoch() != plan.content().header().epoch()
-                || reading.stamps().size() != job.inputCount() + job.outputCount()
-                || reading.borrowed().size() != job.inputCount()
+                || !reading.fits(job.inputCount(), job.outputCount())
                 || IntStream.range(0, job.inputCount())
                         .anyMatch(input ->
                                 job.loan(input) == null && reading.borrowed().get(input) != 0)) {

@@ -75,7 +75,7 @@ final class Resolver {
                 Rewrite rewrite = content.successor(id);
                 if (rewrite != null) {
                     content.storage()
-                            .rewriteMap(rewrite.map())
+                            .rewriteMap(rewrite)
                             .outputsOf(id)
                             .forEach(output -> moving.add(rewrite.firstOutputId() + output));
                 } else if (content.fragment(id) != null) {

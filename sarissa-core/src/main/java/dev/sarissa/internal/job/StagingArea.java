@@ -60,7 +60,7 @@ public final class StagingArea {
     public StagingArea(TableStorage storage, JobDefinition job) {
         this.storage = storage;
         this.job = job;
-        nodes = new NodeStore<>(storage.objects(), StagedFile.CODEC);
+        nodes = new NodeStore<>(storage.objects(), new JobFilesCodec(job.inputCount(), job.outputCount()));
     }
 
     public static String directory(Layout layout, ObjectId jobId) {

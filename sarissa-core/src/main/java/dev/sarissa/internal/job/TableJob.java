@@ -250,6 +250,10 @@ public final class TableJob implements Job {
                         .ifPresent(lender ->
                                 lenders.put(loan.jobKey(), new TableJob(table, lender, known).load(foldLenders)));
             }
+            JobState lent = lenders.get(loan.jobKey());
+            if (lent != null) {
+                loan.checkLender(lent.job().outputCount());
+            }
         }
         return new JobState(job, staged, scope(staged.pin().scopeRoot()), lenders);
     }

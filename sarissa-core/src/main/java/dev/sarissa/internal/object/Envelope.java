@@ -8,6 +8,7 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.UnsupportedFeatureException;
 import java.util.function.Function;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The frame around every metadata object: magic number, format version, kind, compression and checksum. The checksum
@@ -51,11 +52,12 @@ public final class Envelope {
             }
             return value;
         } catch (MalformedException e) {
-            throw new CorruptTableException(
-                    "The metadata file %s/%s is damaged: %s. %s"
-                            .formatted(location, path, e.getMessage(), kind.remedy()),
-                    e);
+            throw new CorruptTableException(damage(location, path, e.getMessage()) + " " + kind.remedy(), e);
         }
+    }
+
+    static String damage(String location, String path, @Nullable String reason) {
+        return "The metadata file %s/%s is damaged: %s.".formatted(location, path, reason);
     }
 
     private static Decoder payload(String location, String path, ObjectKind kind, byte[] bytes) {

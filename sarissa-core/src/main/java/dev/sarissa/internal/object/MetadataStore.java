@@ -154,6 +154,11 @@ public final class MetadataStore {
         }
     }
 
+    /** For an object that parses by itself, or has no envelope, but is not what its reader was told to expect. */
+    public CorruptTableException damaged(ObjectId id, String reason) {
+        return new CorruptTableException(Envelope.damage(store.location(), path(id), reason));
+    }
+
     public CorruptTableException missing(String path) {
         return new CorruptTableException(
                 "The metadata file %s/%s is missing. If cleanup has expired this version, read a newer one."

@@ -93,8 +93,7 @@ public final class NodeStore<V> {
     }
 
     CorruptTableException damaged(Subtree<V> subtree, String reason) {
-        return new CorruptTableException("The metadata file %s/%s is damaged: %s."
-                .formatted(objects.store().location(), objects.path(subtree.id()), reason));
+        return objects.damaged(subtree.id(), reason);
     }
 
     /** A reference to a new node, which {@link NodeBatch} writes later if it is still needed. */

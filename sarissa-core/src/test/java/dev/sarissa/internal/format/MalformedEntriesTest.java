@@ -3,15 +3,21 @@ package dev.sarissa.internal.format;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sarissa.CorruptTableException;
+import dev.sarissa.IndexType;
+import dev.sarissa.fuzz.SampleTable;
 import dev.sarissa.internal.format.RewriteMap.Source;
+import dev.sarissa.internal.model.BirthFile;
 import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.model.FileColumn;
 import dev.sarissa.internal.model.Fragment;
+import dev.sarissa.internal.model.IndexFile;
 import dev.sarissa.internal.model.Patch;
 import dev.sarissa.internal.model.RowSet;
 import dev.sarissa.internal.model.TableSchema;
 import dev.sarissa.internal.model.Values;
+import dev.sarissa.internal.model.WrittenFile;
 import dev.sarissa.internal.object.BlockReader;
 import dev.sarissa.internal.object.BlockWriter;
 import dev.sarissa.internal.object.Bounds;
@@ -92,6 +98,29 @@ class MalformedEntriesTest {
         assertRefused(() -> reread(List.of(4), second, first));
         assertRefused(() -> reread(List.of(4), first, first));
         assertRefused(() -> reread(List.of(0, 4), first, second));
+    }
+
+    @Test
+    void rowsAreForwardedToLaterFragmentsThatTheMapMade() {
+        TableStorage storage = SampleTable.storage();
+        ObjectId id = new ObjectId(1, 1);
+        storage.write(id, new RewriteMap(List.of(new Source(5, 2, RowSet.EMPTY)), List.of(2)));
+        RewriteMap map = storage.rewriteMap(new Rewrite(id, 1, 6));
+
+        assertThatThrownBy(() -> map.sourcesOf(1)).isInstanceOf(CorruptTableException.class);
+        assertThatThrownBy(() -> storage.rewriteMap(new Rewrite(id, 1, 5))).isInstanceOf(CorruptTableException.class);
+    }
+
+    @Test
+    void anIndexIsOfAColumnThatItsFileHas() {
+        WrittenFile file = new WrittenFile(
+                new DataFile(new ObjectId(1, 1), 2, 1, 0, 0),
+                List.of(Bounds.UNKNOWN),
+                List.of(new IndexFile(1, IndexType.BLOOM, new ObjectId(1, 2))),
+                List.of());
+
+        assertRefused(() -> reread(
+                FragmentCodec.INSTANCE, new Fragment(2, List.of(new BirthFile(file, List.of(1))), RowSet.EMPTY, "")));
     }
 
     @Test
