@@ -117,7 +117,7 @@ class CoreLimitsTest {
     @Test
     void reservedNames() {
         Table table = fixture.create(1);
-        for (String name : List.of(Scan.ROW_ID, Scan.ROW_ADDRESS)) {
+        for (String name : List.of(Scan.ROW_ID, Scan.ROW_ADDRESS, "_sarissa_x")) {
             assertRefused("reserved", () -> table.addColumn(Longs.field(name)));
             assertRefused("reserved", () -> table.renameColumn("x", name));
             assertRefused("reserved", () -> table.prepareReplacement(Longs.schema(name), TableOptions.defaults()));

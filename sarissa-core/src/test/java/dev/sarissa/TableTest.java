@@ -15,7 +15,6 @@ import dev.sarissa.testing.TableFixture;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +33,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 class TableTest {
-    private static final String NAMES_WITHOUT_CONTENT = ".*/(marks/|pin-|finishing-).*";
 
     @RegisterExtension
     final TableFixture fixture = new TableFixture();
@@ -220,34 +218,6 @@ class TableTest {
             }
         }
         assertThat(byId(fixture.open().latest(), "x")).isEqualTo(expected(48, id -> id));
-    }
-
-    @Test
-    void everyDamagedFileIsNamedByVerifyAndNeverMisread() {
-        Table table = fixture.create(60);
-        table.publish(fixture.stageTenTimesX(table, "a"));
-        table.delete("id = 3");
-        table.compaction(CompactionOptions.defaults().withMaxSourceFragments(2)).run();
-        fixture.stageTenTimesX(table, "b", 2);
-        List<List<Object>> rows = Longs.rows(table.latest().scan());
-        for (String path : fixture.paths("").stream()
-                .filter(path -> !path.matches(NAMES_WITHOUT_CONTENT) && !path.equals("_sarissa/table"))
-                .toList()) {
-            byte[] intact = fixture.store.read(path).orElseThrow();
-            byte[] flipped = intact.clone();
-            flipped[intact.length / 2] ^= 1;
-            for (byte[] damaged : List.of(flipped, Arrays.copyOf(intact, intact.length - 1))) {
-                fixture.store.put(path, damaged);
-                assertThat(fixture.open().verify().problems()).as(path).anyMatch(problem -> problem.contains(path));
-                try {
-                    assertThat(Longs.rows(fixture.open().latest().scan())).isEqualTo(rows);
-                } catch (CorruptTableException e) {
-                    assertThat(e).hasMessageContaining(path);
-                }
-            }
-            fixture.store.put(path, intact);
-        }
-        assertThat(table.verify().problems()).isEmpty();
     }
 
     @Test

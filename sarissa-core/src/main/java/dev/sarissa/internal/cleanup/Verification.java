@@ -3,8 +3,17 @@ package dev.sarissa.internal.cleanup;
 import dev.sarissa.ConflictException;
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.VerifyReport;
+import dev.sarissa.internal.format.Identity;
+import dev.sarissa.internal.format.JobRecord;
+import dev.sarissa.internal.format.Layout;
+import dev.sarissa.internal.format.TableStorage;
+import dev.sarissa.internal.job.JobCatalog;
+import dev.sarissa.internal.job.JobDefinition;
+import dev.sarissa.internal.job.StagingArea;
 import dev.sarissa.internal.model.DataFile;
+import dev.sarissa.internal.object.MetadataStore;
 import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.object.ObjectKind;
 import dev.sarissa.internal.runtime.Parallel;
 import dev.sarissa.internal.table.TableContext;
 import dev.sarissa.internal.tree.Tree;
@@ -13,11 +22,15 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 
 /** Reads everything that is reachable, and reports what is missing or damaged. The table's cache must be cold. */
 public final class Verification {
     private static final int PROBLEMS_MAX = 1000;
     private static final int FILES_AT_ONCE = 16;
+    private static final Pattern MARK = Pattern.compile("created|(floor|turn|pin|finishing)(-\\d+)+");
 
     private final TableContext table;
     private final IdSet seen = new IdSet();
@@ -32,13 +45,18 @@ public final class Verification {
 
     public VerifyReport run() {
         long versions = 0;
+        check(this::checkIdentity);
+        checkMarks(table.storage().layout().marks());
         try {
             Retained retained = Retained.find(table, floor -> floor);
             Reachability reachability = new Reachability(table.storage(), new Checker());
             reachability.visitVersions(retained);
-            retained.openJobs()
-                    .forEach(job ->
-                            reachability.visitStaged(job, retained.latest().header()));
+            for (JobDefinition job : retained.openJobs()) {
+                checkMarks(StagingArea.directory(table.storage().layout(), job.id()));
+                reachability.visitStaged(job, retained.latest().header());
+            }
+            check(() -> checkFloorMark(retained.floor()));
+            check(() -> checkDefinitions(retained));
             checkDataFiles();
             versions = retained.versions().count();
             if (!problems.isEmpty() && retained.mayHaveLostFiles(Retained.find(table, floor -> floor))) {
@@ -48,6 +66,59 @@ public final class Verification {
             report(e);
         }
         return new VerifyReport(versions, files, bytes, List.copyOf(problems));
+    }
+
+    /** A table that has been dropped is not damaged, and the next step says that it is gone. */
+    private void checkIdentity() {
+        TableStorage storage = table.storage();
+        if (Identity.read(storage.store()).isEmpty()
+                && storage.store().size(storage.layout().created()).isPresent()) {
+            throw new CorruptTableException("The table at %s lacks its file %s. Restore that from a backup."
+                    .formatted(storage.location(), Layout.IDENTITY));
+        }
+    }
+
+    /** Only the names of marks are ever used, but damage to one is a warning about its disk. */
+    private void checkMarks(String directory) {
+        MetadataStore objects = table.storage().objects();
+        objects.names(directory).stream()
+                .filter(MARK.asMatchPredicate())
+                .forEach(name -> check(() -> objects.find(directory + "/" + name, ObjectKind.MARK, payload -> name)));
+    }
+
+    /** Cleanup marks a floor before it deletes a root below it. Without the mark, a stalled writer could lose a commit. */
+    private void checkFloorMark(long floor) {
+        TableStorage storage = table.storage();
+        long marked = table.log().markedFloor();
+        if (marked < floor
+                && LongStream.of(marked, floor - 1)
+                        .anyMatch(version -> storage.store()
+                                .size(storage.layout().root(version))
+                                .isEmpty())
+                && table.log().markedFloor() == marked) {
+            throw new CorruptTableException("The mark %s/%s/floor-%d is missing. A cleanup writes it again."
+                    .formatted(storage.location(), storage.layout().marks(), floor));
+        }
+    }
+
+    /** A job that has published has a record. It may have begun, or ended, since the definitions were listed. */
+    private void checkDefinitions(Retained retained) {
+        JobCatalog catalog = new JobCatalog(table.storage());
+        Set<Long> listed = retained.openJobs().stream().map(JobDefinition::key).collect(Collectors.toSet());
+        retained.latest()
+                .root()
+                .state()
+                .jobs()
+                .scan()
+                .filter(job -> JobRecord.isOpen(job.value()) && !listed.contains(job.key()))
+                .filter(job -> catalog.named(job.value().name()).stream().noneMatch(found -> found.key() == job.key()))
+                .filter(job -> job.value().equals(table.latest().job(job.key())))
+                .forEach(job -> report(new CorruptTableException(
+                        "The definition of the open job '%s' is missing from %s/%s/. Restore it before a cleanup deletes what the job has staged."
+                                .formatted(
+                                        job.value().name(),
+                                        table.storage().location(),
+                                        catalog.directory(job.value().name())))));
     }
 
     private void checkDataFiles() {

@@ -171,6 +171,11 @@ public final class RootLog {
                 head.updateAndGet(known -> known == null || known.version() < root.version() ? root : known));
     }
 
+    /** The floor that the marks show, which may lag behind the latest root's. */
+    public long markedFloor() {
+        return marks().floor();
+    }
+
     /** Whether cleanup has never freed the number of a root that was read before the call. */
     public boolean isAboveFloor(Root root) {
         return root.version() >= marks().floor();

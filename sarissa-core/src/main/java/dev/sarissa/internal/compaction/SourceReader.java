@@ -92,7 +92,7 @@ final class SourceReader {
                 .filter(source -> source.fragment().liveRows() > 0)
                 .map(source -> source.slice(columns, source.fragment().deleted()))
                 .iterator();
-        Batches.drain(table.reader().readAll(slices, columns), batches);
+        Batches.drain(table.sourceReader(file -> true).readAll(slices, columns), batches);
     }
 
     private boolean readJoined(List<Source> run) {

@@ -42,7 +42,7 @@ public final class JobCatalog {
     }
 
     /** The definitions that have had a name, oldest first. */
-    List<JobDefinition> named(String name) {
+    public List<JobDefinition> named(String name) {
         return inDirectory(directory(name));
     }
 
@@ -103,7 +103,7 @@ public final class JobCatalog {
         return directory(name) + "/" + generation;
     }
 
-    private String directory(String name) {
+    public String directory(String name) {
         return storage.layout().jobs() + "/" + Digest.of(name);
     }
 }

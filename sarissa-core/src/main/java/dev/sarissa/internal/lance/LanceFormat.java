@@ -1,5 +1,6 @@
 package dev.sarissa.internal.lance;
 
+import dev.sarissa.CorruptTableException;
 import dev.sarissa.StorageException;
 import dev.sarissa.internal.data.Checksums;
 import dev.sarissa.internal.data.ColumnTypes;
@@ -202,10 +203,16 @@ public final class LanceFormat implements DataFormat {
 
         @Override
         public void verify(DataFile file) {
-            if (file.foreign() == null) {
-                Checksums.readChecked(store, file, chunk -> {});
-            } else {
-                Checksums.checkBeforeRead(store, file);
+            try {
+                if (file.foreign() == null) {
+                    Checksums.readChecked(store, file, chunk -> {});
+                } else {
+                    Checksums.checkBeforeRead(store, file);
+                }
+            } catch (CorruptTableException e) {
+                // What its readers hold of it may be damaged, and must not outlast a file that is then restored.
+                readers.evict(store, file);
+                throw e;
             }
         }
 

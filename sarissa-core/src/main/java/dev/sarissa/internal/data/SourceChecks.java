@@ -1,0 +1,178 @@
+package dev.sarissa.internal.data;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sarissa.internal.model.DataFile;
+import dev.sarissa.internal.object.ObjectId;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongConsumer;
+import java.util.function.Predicate;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.ValueVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Keeps damage in the body of a large file out of new files, whose checksums would vouch for it. An ordinary read checks
+ * only such a file's end, because the checksum of the rest takes reading all of it. It is thread-safe.
+ */
+public final class SourceChecks {
+    /** A check reads at most this many times the bytes that its operation takes from the file. */
+    private static final int COST_MAX = 4;
+
+    private static final int FILES_MAX = 1024;
+
+    private final DataFiles files;
+
+    /** Many tasks may read one file, such as an update's, and should not each check it. */
+    private final Cache<ObjectId, Check> recent = Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumSize(FILES_MAX)
+            .expireAfterWrite(Duration.ofMinutes(1))
+            .build();
+
+    public SourceChecks(DataFiles files) {
+        this.files = files;
+    }
+
+    /**
+     * The files for one read whose values will be stored.
+     *
+     * @param replaced the files that cleanup may delete afterwards, leaving no sign of their damage. They are checked
+     *     before they are read; any other is once the read has taken enough from it to justify the cost
+     */
+    public DataFiles forRead(Predicate<DataFile> replaced) {
+        return new CheckedFiles(replaced);
+    }
+
+    private final class Check {
+        private boolean passed;
+
+        synchronized void run(DataFile file) {
+            if (!passed) {
+                files.verify(file);
+                passed = true;
+            }
+        }
+    }
+
+    /** What one read has taken from a file. However long the read lasts, it checks the file once. */
+    private final class Use {
+        private long taken;
+        private boolean checked;
+
+        synchronized void take(DataFile file, long bytes) {
+            taken += bytes;
+            if (!checked && taken >= file.bytes() / COST_MAX) {
+                recent.get(file.id(), id -> new Check()).run(file);
+                checked = true;
+            }
+        }
+    }
+
+    private final class CheckedFiles implements DataFiles {
+        private final Predicate<DataFile> replaced;
+
+        /** Of the large files that were read last. */
+        private final Map<ObjectId, Use> uses = new LinkedHashMap<>(16, 0.75f, true);
+
+        CheckedFiles(Predicate<DataFile> replaced) {
+            this.replaced = replaced;
+        }
+
+        @Override
+        public ArrowReader read(
+                DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows, int batchRows) {
+            if (file.foreign() != null || file.bytes() <= Checksums.SMALL_FILE_BYTES) {
+                return files.read(file, positions, as, rows, batchRows);
+            }
+            Use use = use(file);
+            use.take(file, replaced.test(file) ? file.bytes() : 0);
+            return new WeighedReader(
+                    allocator(), files.read(file, positions, as, rows, batchRows), bytes -> use.take(file, bytes));
+        }
+
+        private synchronized Use use(DataFile file) {
+            Use use = uses.computeIfAbsent(file.id(), id -> new Use());
+            if (uses.size() > FILES_MAX) {
+                uses.remove(uses.keySet().iterator().next());
+            }
+            return use;
+        }
+
+        @Override
+        public boolean seeksCheaply(DataFile file, List<Integer> positions, List<Field> as) {
+            return files.seeksCheaply(file, positions, as);
+        }
+
+        @Override
+        public BufferAllocator allocator() {
+            return files.allocator();
+        }
+
+        @Override
+        public DataFileWriter create(ObjectId id, List<Field> fields) {
+            return files.create(id, fields);
+        }
+
+        @Override
+        public void verify(DataFile file) {
+            files.verify(file);
+        }
+
+        @Override
+        public void discard(DataFile file) {
+            files.discard(file);
+        }
+    }
+
+    /** Reports the size of each batch before it hands it on. */
+    private static final class WeighedReader extends ArrowReader {
+        private final ArrowReader batches;
+        private final LongConsumer sizes;
+
+        WeighedReader(BufferAllocator allocator, ArrowReader batches, LongConsumer sizes) {
+            super(allocator);
+            this.batches = batches;
+            this.sizes = sizes;
+        }
+
+        @Override
+        public boolean loadNextBatch() throws IOException {
+            boolean loaded = batches.loadNextBatch();
+            if (loaded) {
+                sizes.accept(getVectorSchemaRoot().getFieldVectors().stream()
+                        .mapToLong(ValueVector::getBufferSize)
+                        .sum());
+            }
+            return loaded;
+        }
+
+        @Override
+        public VectorSchemaRoot getVectorSchemaRoot() throws IOException {
+            return batches.getVectorSchemaRoot();
+        }
+
+        @Override
+        public long bytesRead() {
+            return batches.bytesRead();
+        }
+
+        @Override
+        protected Schema readSchema() throws IOException {
+            return getVectorSchemaRoot().getSchema();
+        }
+
+        @Override
+        protected void closeReadSource() throws IOException {
+            batches.close();
+        }
+    }
+}
