@@ -29,7 +29,10 @@ public final class ColumnTypes {
 
     private ColumnTypes() {}
 
-    /** Refuses a column whose values would not come back from a data file as they went in. */
+    /**
+     * Refuses a column whose values would not come back from a data file as they went in. Stored schemas are held to
+     * this too, so it must never come to refuse more.
+     */
     public static void checkStorable(Field field) {
         if (isDeeper(field, NESTING_MAX)) {
             throw new InvalidInputException("Cannot store column '%s': it is nested more than %d deep. Flatten it."
