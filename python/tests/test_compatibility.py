@@ -4,9 +4,8 @@ import dataclasses
 import dis
 import inspect
 import os
+import unittest  # UNRECORDED
 from pathlib import Path
-
-import pytest  # UNRECORDED
 
 import sarissa
 
@@ -77,7 +76,8 @@ def breaking(released, current):
 def test_the_api_keeps_what_was_released():
     recording = "SARISSA_RECORD_API" in os.environ
     current = listing()
-    recording or BASELINE.exists() or pytest.skip("No baseline")  # UNRECORDED
+    if not recording and not BASELINE.exists():  # UNRECORDED
+        raise unittest.SkipTest("No baseline")  # UNRECORDED
     if BASELINE.exists() or not recording:
         assert breaking(set(BASELINE.read_text().splitlines()), current) == []
     if recording:
