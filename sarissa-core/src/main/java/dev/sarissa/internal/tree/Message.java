@@ -9,15 +9,22 @@ import org.jspecify.annotations.Nullable;
  *
  * @param value null for a removal
  * @param displaced the totals of the key's value in the subtree below; zero in a leaf
+ * @param valueWeight the value's weight if it is known, or 0. A bulk load asks for it at every level
  */
-record Message<V>(long key, @Nullable V value, Totals displaced) {
+record Message<V>(long key, @Nullable V value, Totals displaced, int valueWeight) {
+    Message(long key, @Nullable V value, Totals displaced) {
+        this(key, value, displaced, 0);
+    }
+
     /** What the message adds to the totals below it. */
     Totals effect(EntryCodec<V> codec) {
         return (value == null ? Totals.ZERO : codec.totals(value)).minus(displaced);
     }
 
     int weight(EntryCodec<V> codec) {
-        return 2 + (displaced.entries() == 0 ? 0 : 6) + (value == null ? 0 : codec.weight(value));
+        return 2
+                + (displaced.entries() == 0 ? 0 : 6)
+                + (value == null || valueWeight > 0 ? valueWeight : codec.weight(value));
     }
 
     static <V> long weight(List<Message<V>> messages, EntryCodec<V> codec) {
@@ -53,7 +60,7 @@ record Message<V>(long key, @Nullable V value, Totals displaced) {
             }
             Message<V> kept = message;
             if (next < older.size() && older.get(next).key == message.key) {
-                kept = new Message<>(message.key, message.value, older.get(next++).displaced);
+                kept = new Message<>(message.key, message.value, older.get(next++).displaced, message.valueWeight);
             }
             if (kept.value != null || kept.displaced.entries() != 0) {
                 merged.add(kept);

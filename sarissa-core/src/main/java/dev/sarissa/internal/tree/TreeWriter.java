@@ -23,7 +23,7 @@ public final class TreeWriter<V> {
 
     private final TreeShape shape;
     private final Supplier<ObjectId> ids;
-    private final NavigableMap<Long, Edit<V>> edits = new TreeMap<>();
+    private final NavigableMap<Long, Message<V>> edits = new TreeMap<>();
     private Tree<V> tree;
     private long editBytes;
 
@@ -38,8 +38,9 @@ public final class TreeWriter<V> {
         if (key < 0) {
             throw new IllegalArgumentException("A tree key is negative: " + key);
         }
-        edits.put(key, new Edit<>(key, value));
-        editBytes += 16 + (value == null ? 0 : tree.store().codec().weight(value));
+        int weight = value == null ? 0 : tree.store().codec().weight(value);
+        edits.put(key, new Message<>(key, value, Totals.ZERO, weight));
+        editBytes += 16 + weight;
         if (editBytes > Math.min(CHUNK_BYTES_MAX, (long) CHUNK_NODES * shape.maxNodeBytes())) {
             new NodeBatch()
                     .add(tree())
@@ -49,7 +50,7 @@ public final class TreeWriter<V> {
 
     /** A key's value, with the edits so far. */
     public @Nullable V get(long key) {
-        Edit<V> edit = edits.get(key);
+        Message<V> edit = edits.get(key);
         return edit == null ? tree.get(key) : edit.value();
     }
 
@@ -61,7 +62,7 @@ public final class TreeWriter<V> {
         }
         SortedMap<Long, Entry<V>> entries = new TreeMap<>();
         tree.range(from, to).forEach(entry -> entries.put(entry.key(), entry));
-        for (Edit<V> edit : edits.subMap(from, true, to, true).values()) {
+        for (Message<V> edit : edits.subMap(from, true, to, true).values()) {
             V value = edit.value();
             if (value == null) {
                 entries.remove(edit.key());
@@ -79,13 +80,14 @@ public final class TreeWriter<V> {
         }
         NodeStore<V> store = tree.store();
         List<Message<V>> messages = new ArrayList<>(edits.size());
-        for (Edit<V> edit : edits.values()) {
+        for (Message<V> edit : edits.values()) {
             V old = tree.get(edit.key());
             if (!Objects.equals(old, edit.value())) {
-                messages.add(new Message<>(
-                        edit.key(),
-                        edit.value(),
-                        old == null ? Totals.ZERO : store.codec().totals(old)));
+                messages.add(
+                        old == null
+                                ? edit
+                                : new Message<>(
+                                        edit.key(), edit.value(), store.codec().totals(old), edit.valueWeight()));
             }
         }
         if (!messages.isEmpty()) {
