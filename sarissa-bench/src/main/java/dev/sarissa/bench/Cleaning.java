@@ -43,7 +43,7 @@ final class Cleaning {
         int fragments = Commits.large(bench);
         int versions = bench.scaled(100_000, 100);
         String location = Commits.copy(bench, fragments);
-        long rows = bench.measure(1024, () -> makeHistory(location, fragments, versions));
+        long rows = bench.prepare(4096, () -> makeHistory(location, fragments, versions));
         Run keeping = bench.measure(512, () -> clean(location, Duration.ofDays(30), rows));
         Run expiring = bench.measure(512, () -> clean(location, Duration.ZERO, rows));
         Check.equal("Versions removed", keeping.versionsRemoved(), 0);

@@ -3,6 +3,7 @@ package dev.sarissa.bench;
 import dev.sarissa.Session;
 import dev.sarissa.TableOptions;
 import dev.sarissa.bench.fixture.Synthetic;
+import dev.sarissa.bench.fixture.UnsyncedStore;
 import dev.sarissa.bench.harness.Bench;
 import dev.sarissa.bench.harness.Disk;
 import dev.sarissa.bench.harness.Line;
@@ -19,6 +20,7 @@ final class Commits {
                     new Suite.Row("adjacent", SmallCommits::adjacent),
                     new Suite.Row("scattered", SmallCommits::scattered),
                     new Suite.Row("append", SmallCommits::append),
+                    Growth.ROW,
                     new Suite.Row("add-column", SmallCommits::addColumn),
                     new Suite.Row("open", Opening::open),
                     new Suite.Row("list", Opening::list),
@@ -41,13 +43,13 @@ final class Commits {
         return new Line(Text.number(fragments) + " fragments, metadata only: " + work);
     }
 
-    /** The location of the suite's synthetic table of this size, which has ten empty columns. Change only a copy. */
+    /** The location of the run's synthetic table of this size, which has ten empty columns. Change only a copy. */
     static String table(Bench bench, int fragments) {
         TableOptions options = bench.tableOptions();
         return bench.shared(
                 "sarissa " + fragments,
-                location -> bench.measure(256, () -> {
-                    try (Session session = Session.create()) {
+                location -> bench.prepare(1024, () -> {
+                    try (Session session = UnsyncedStore.session()) {
                         return Synthetic.create(session, location, options, fragments, 10)
                                 .location();
                     }

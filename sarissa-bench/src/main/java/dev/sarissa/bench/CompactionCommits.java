@@ -12,6 +12,7 @@ import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
 import dev.sarissa.bench.fixture.Synthetic;
+import dev.sarissa.bench.fixture.UnsyncedStore;
 import dev.sarissa.bench.harness.Bench;
 import dev.sarissa.bench.harness.Check;
 import dev.sarissa.bench.harness.Child;
@@ -90,8 +91,8 @@ final class CompactionCommits {
         int rivalCount = Math.min(RIVALS, bench.scaled(RIVALS * 10, 2));
         String location = bench.scratch();
         TableOptions options = bench.tableOptions();
-        bench.measure(256, () -> {
-            try (Session session = Session.create()) {
+        bench.prepare(256, () -> {
+            try (Session session = UnsyncedStore.session()) {
                 return create(session, location, options, fragments).location();
             }
         });

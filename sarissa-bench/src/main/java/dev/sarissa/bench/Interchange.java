@@ -70,9 +70,8 @@ final class Interchange {
         return List.of(Commits.line(fragments, "export").sarissa(Text.seconds(seconds)));
     }
 
-    /** The pin is the only change to the shared table, and no row of this suite minds it. */
     private static double export(Bench bench, int fragments, String dataset) {
-        String location = Commits.table(bench, fragments);
+        String location = Commits.copy(bench, fragments);
         return bench.measure(HEAP_MIB, () -> {
             Stopwatch clock = new Stopwatch();
             try (Session session = Session.create()) {

@@ -6,13 +6,13 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.SarissaException;
 import dev.sarissa.TableOptions;
 import dev.sarissa.bench.harness.Machine;
-import dev.sarissa.bench.harness.Report;
 import dev.sarissa.bench.harness.Runner;
 import dev.sarissa.bench.harness.Settings;
 import dev.sarissa.bench.harness.Suite;
 import dev.sarissa.bench.harness.Text;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -34,6 +35,7 @@ import picocli.CommandLine.Parameters;
         sortOptions = false)
 public final class Main implements Callable<Integer> {
     static final List<Suite> SUITES = List.of(
+            Backfill.SUITE,
             Commits.SUITE,
             Maintenance.SUITE,
             Reads.SUITE,
@@ -42,7 +44,8 @@ public final class Main implements Callable<Integer> {
             Loading.SUITE,
             DistantWriters.SUITE,
             SparkSuite.SUITE,
-            ServerSuite.SUITE);
+            ServerSuite.SUITE,
+            WideTable.SUITE);
 
     @Parameters(paramLabel = "SUITE|ROW", description = "What to run. Default: every suite.")
     List<String> names = new ArrayList<>();
@@ -50,8 +53,18 @@ public final class Main implements Callable<Integer> {
     @Option(names = "--scale", paramLabel = "S", description = "Multiplies every size. The targets are for 1.")
     double scale = 1;
 
+    @Option(
+            names = "--columns",
+            paramLabel = "N",
+            description = "The column manifests of 'billion'. Default: ${DEFAULT-VALUE}.")
+    int columns = 100;
+
     @Option(names = "--dir", paramLabel = "DIR", description = "Where to put the data. Default: ${DEFAULT-VALUE}.")
     Path directory = Path.of(System.getProperty("java.io.tmpdir"));
+
+    @Option(names = "--chart", paramLabel = "FILE", description = "Draws the figures of 'growth' in an SVG file.")
+    @Nullable
+    Path chart;
 
     @Option(names = "--no-peers", description = "Measures Sarissa alone.")
     boolean noPeers;
@@ -94,11 +107,18 @@ public final class Main implements Callable<Integer> {
         if (!(scale > 0 && scale <= 100)) {
             throw new InvalidInputException("The scale must be above 0 and at most 100, but is " + scale + ".");
         }
+        if (columns < 2) {
+            throw new InvalidInputException(
+                    "The wide table needs at least 2 columns, but --columns is " + columns + ".");
+        }
         TableOptions options = shape.tableOptions();
         Runner runner = new Runner(
-                new Settings(scale, directory, options, !noPeers, true, jvmOptions),
+                new Settings(scale, columns, directory, chart, options, !noPeers, true, jvmOptions),
                 new PrintStream(System.err, true, UTF_8));
         List<Suite> suites = select(names);
+        if (chart != null) {
+            checkChart(chart, suites);
+        }
         for (Suite suite : suites) {
             runner.checkDisk(suite);
         }
@@ -109,10 +129,17 @@ public final class Main implements Callable<Integer> {
                 scale == 1 ? "" : ", so the targets are only a guide",
                 Text.bytes(options.maxNodeBytes()),
                 options.maxChildrenPerNode());
-        for (Suite suite : suites) {
-            out.printf("%n### %s%n%n%s", suite.name(), Report.table(runner.run(suite)));
-        }
+        runner.run(suites, out);
         return runner.failures().isEmpty() ? 0 : 1;
+    }
+
+    private static void checkChart(Path file, List<Suite> suites) {
+        if (suites.stream().flatMap(suite -> suite.rows().stream()).noneMatch(Growth.ROW::equals)) {
+            throw new InvalidInputException("--chart draws the row 'growth', so run that too.");
+        }
+        if (Files.isDirectory(file) || !Files.isDirectory(file.toAbsolutePath().resolveSibling("."))) {
+            throw new InvalidInputException("--chart needs a file in a directory that exists, but is " + file + ".");
+        }
     }
 
     /** The suites, cut down to what is named. */

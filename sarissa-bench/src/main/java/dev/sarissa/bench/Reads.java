@@ -27,7 +27,6 @@ final class Reads {
             20L << 30,
             List.of(
                     new Suite.Row("plan-scan", ScanPlanning::point),
-                    new Suite.Row("plan-wide", ScanPlanning::wide),
                     new Suite.Row("bloom", Lookups::bloom),
                     new Suite.Row("write", Scans::write),
                     new Suite.Row("scan", Scans::scan),
@@ -39,13 +38,13 @@ final class Reads {
 
     private Reads() {}
 
-    /** The location of the suite's table of some payload. */
+    /** The location of the run's table of some payload. */
     static String table(Bench bench, Payload payload) {
         long rows = payload.rows(bench);
         TableOptions options = bench.tableOptions();
         return bench.shared(
                 "sarissa " + payload,
-                location -> bench.measure(HEAP_MIB, () -> {
+                location -> bench.prepare(HEAP_MIB, () -> {
                     try (Session session = Session.create();
                             ArrowReader input = payload.open(session.allocator(), rows)) {
                         return session.createTable(location, input, options, WriteOptions.defaults())
@@ -54,7 +53,7 @@ final class Reads {
                 }));
     }
 
-    /** The location of the suite's Lance dataset of some payload. */
+    /** The location of the run's Lance dataset of some payload. */
     static Measured<String> dataset(Bench bench, Payload payload) {
         long rows = payload.rows(bench);
         return bench.shared(

@@ -80,7 +80,7 @@ final class RealCompaction {
     private static String create(Bench bench, int fragments, int rows) {
         String location = bench.scratch();
         TableOptions options = bench.tableOptions();
-        return bench.measure(1024, () -> {
+        return bench.prepare(1024, () -> {
             try (Session session = UnsyncedStore.session()) {
                 Table table = session.createTable(location, schema(), options);
                 FragmentWriter writer = table.writer(WriteOptions.defaults().withRowsPerFragment(rows));

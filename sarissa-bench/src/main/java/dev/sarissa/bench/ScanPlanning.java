@@ -3,8 +3,7 @@ package dev.sarissa.bench;
 import dev.sarissa.IoStats;
 import dev.sarissa.Scan;
 import dev.sarissa.Session;
-import dev.sarissa.Table;
-import dev.sarissa.TableOptions;
+import dev.sarissa.Snapshot;
 import dev.sarissa.bench.fixture.IcebergTable;
 import dev.sarissa.bench.fixture.Synthetic;
 import dev.sarissa.bench.fixture.UnsyncedStore;
@@ -20,27 +19,29 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.function.BiFunction;
+import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.iceberg.expressions.Expressions;
 
 /** Planning scans in a new session, in a JVM that has done so before. */
 final class ScanPlanning {
-    private static final int COLUMNS = 300;
-
     private ScanPlanning() {}
 
-    private record Plan(double seconds, long reads, long bytes) implements Serializable {
+    /** The median time, the most reads of any run, and the mean of their bytes. */
+    record Plan(double seconds, long reads, long bytes) implements Serializable {
+        String requests() {
+            return "%s reads, %s".formatted(Text.number((double) reads), Text.bytes((double) bytes));
+        }
+
         @Override
         public String toString() {
-            return "%s, %d reads, %s".formatted(Text.seconds(seconds), reads, Text.bytes((double) bytes));
+            return Text.seconds(seconds) + ", " + requests();
         }
     }
 
     static List<Line> point(Bench bench) {
         int fragments = Commits.large(bench);
-        String location = filled(bench, fragments, 2);
+        String location = sorted(bench, fragments);
         int samples = bench.scaled(2000, 3);
         List<Plan> plans = bench.measure(
                 256,
@@ -62,76 +63,49 @@ final class ScanPlanning {
                 new Line("the same on a sorted column that was backfilled").sarissa(plans.get(1)));
     }
 
-    static List<Line> wide(Bench bench) {
-        int fragments = Commits.large(bench);
-        String narrow = filled(bench, fragments, 2);
-        String wide = filled(bench, fragments, COLUMNS);
-        List<Plan> plans = bench.measure(
-                256,
-                () -> Stream.of(narrow, wide)
-                        .flatMap(location -> Stream.of(
-                                plan(location, 1, fragments, (scan, run) -> scan.select("c1", "c2")),
-                                planPoint(location, "id", fragments, 20, "c1", "c2")))
-                        .toList());
-        return List.of(
-                compare(
-                        Commits.line(fragments, "plan all rows of 2 of %d backfilled columns".formatted(COLUMNS)),
-                        plans.get(2),
-                        plans.get(0)),
-                compare(new Line("the same for `id = x`"), plans.get(3), plans.get(1)));
+    /** A synthetic table with a backfilled column that is complete, and sorted as its ids are. */
+    private static String sorted(Bench bench, int fragments) {
+        String location = Commits.copy(bench, fragments);
+        return bench.prepare(1024, () -> {
+            try (Session session = UnsyncedStore.session()) {
+                Supplier<ObjectId> ids = Synthetic.pastIds(1, System.currentTimeMillis(), fragments);
+                Synthetic.fill(
+                        session.open(location),
+                        Synthetic.column(1),
+                        fragments,
+                        id -> Synthetic.file(
+                                ids.get(), Synthetic.ROWS, List.of(Synthetic.idBounds(id, Synthetic.ROWS))));
+                return location;
+            }
+        });
     }
 
-    private static Line compare(Line line, Plan wide, Plan narrow) {
-        double ratio = (double) wide.bytes() / narrow.bytes();
-        return line.sarissa(wide)
-                .ratio("%s the bytes for a table of just those 2, which takes %d reads"
-                        .formatted(Text.times(ratio), narrow.reads()))
-                .target("≤ 1.5× the bytes", ratio <= 1.5);
-    }
-
-    /** A synthetic table whose backfilled columns are complete, and sorted as its ids are. */
-    private static String filled(Bench bench, int fragments, int columns) {
-        TableOptions options = bench.tableOptions();
-        return bench.shared(
-                "filled " + columns,
-                location -> bench.measure(Reads.HEAP_MIB, () -> {
-                    try (Session session = UnsyncedStore.session()) {
-                        Table table = Synthetic.create(session, location, options, fragments, columns);
-                        for (int column = 1; column <= columns; column++) {
-                            Supplier<ObjectId> ids = Synthetic.pastIds(column, System.currentTimeMillis(), fragments);
-                            Synthetic.fill(
-                                    table,
-                                    Synthetic.column(column),
-                                    fragments,
-                                    id -> Synthetic.file(
-                                            ids.get(),
-                                            Synthetic.ROWS,
-                                            List.of(Synthetic.idBounds(id, Synthetic.ROWS))));
-                        }
-                        return location;
-                    }
-                }));
-    }
-
-    private static Plan planPoint(String location, String column, int fragments, int samples, String... selected) {
-        return plan(
+    static Plan planPoint(String location, String column, int fragments, int samples, String... selected) {
+        return cold(
                 location,
                 samples,
-                1,
-                (scan, run) -> scan.select(selected).where(column + " = " + point(run, fragments)));
+                (latest, run) ->
+                        checkTasks(latest.scan().select(selected).where(column + " = " + point(run, fragments)), 1));
+    }
+
+    static Plan planAll(String location, int fragments, String... selected) {
+        return cold(location, 1, (latest, run) -> checkTasks(latest.scan().select(selected), fragments));
+    }
+
+    private static void checkTasks(Scan scan, long tasks) {
+        Check.equal("Tasks", scan.tasks().count(), tasks);
     }
 
     private static long point(int run, int fragments) {
         return new SplittableRandom(run).nextLong((long) fragments * Synthetic.ROWS);
     }
 
-    /** Gives the most reads of any run, and the mean of their bytes. */
-    private static Plan plan(String location, int samples, long tasks, BiFunction<Scan, Integer, Scan> narrow) {
+    /** Opens the table in a new session for each run of some work, which is told the number of its run. */
+    static Plan cold(String location, int samples, ObjIntConsumer<Snapshot> work) {
         List<IoStats> runs = new ArrayList<>();
         double seconds = Reads.median(samples, run -> {
             try (Session session = Session.create()) {
-                Scan scan = narrow.apply(session.open(location).latest().scan(), run);
-                Check.equal("Tasks", scan.tasks().count(), tasks);
+                work.accept(session.open(location).latest(), run);
                 runs.add(session.io());
             }
         });

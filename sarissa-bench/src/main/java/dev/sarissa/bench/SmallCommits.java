@@ -12,6 +12,7 @@ import dev.sarissa.bench.harness.Cost;
 import dev.sarissa.bench.harness.Disk;
 import dev.sarissa.bench.harness.Line;
 import dev.sarissa.bench.harness.Measured;
+import dev.sarissa.bench.harness.Probe;
 import dev.sarissa.bench.harness.Stopwatch;
 import dev.sarissa.bench.harness.Text;
 import java.io.IOException;
@@ -32,8 +33,8 @@ final class SmallCommits {
 
     static List<Line> adjacent(Bench bench) {
         Cost cost = large(bench, Workload.ADJACENT);
-        Measured<Cost> lance = lance(bench, Workload.ADJACENT);
-        Measured<Cost> iceberg = iceberg(bench, Workload.ADJACENT, 3);
+        Measured<Cost> lance = lance(bench, Workload.ADJACENT, Commits.large(bench));
+        Measured<Cost> iceberg = iceberg(bench, Workload.ADJACENT, Commits.large(bench));
         return List.of(
                 line(bench, "stage and publish a column for 10 adjacent fragments", cost, 16)
                         .lance(lance)
@@ -45,7 +46,7 @@ final class SmallCommits {
 
     static List<Line> scattered(Bench bench) {
         Cost cost = large(bench, Workload.SCATTERED);
-        Measured<Cost> iceberg = iceberg(bench, Workload.SCATTERED, 3);
+        Measured<Cost> iceberg = iceberg(bench, Workload.SCATTERED, Commits.large(bench));
         return List.of(line(bench, "stage and publish a column for 10 scattered fragments", cost, 32)
                 .iceberg(iceberg)
                 .speed("Iceberg", iceberg.map(Cost::seconds), cost.seconds()));
@@ -53,8 +54,8 @@ final class SmallCommits {
 
     static List<Line> append(Bench bench) {
         Cost cost = large(bench, Workload.APPEND);
-        Measured<Cost> lance = lance(bench, Workload.APPEND);
-        Measured<Cost> iceberg = iceberg(bench, Workload.APPEND, 25);
+        Measured<Cost> lance = lance(bench, Workload.APPEND, Commits.large(bench));
+        Measured<Cost> iceberg = iceberg(bench, Workload.APPEND, Commits.large(bench));
         return List.of(
                 line(bench, "append one fragment", cost, 12)
                         .lance(lance)
@@ -75,15 +76,12 @@ final class SmallCommits {
     }
 
     private static Cost large(Bench bench, Workload workload) {
-        return sarissa(bench, workload, Commits.large(bench), commits(bench), 1);
+        return sarissa(bench, workload, Commits.large(bench));
     }
 
-    /** A column of the small table is soon full, so that run is repeated on new copies. */
     private static Line growth(Bench bench, Workload workload, Cost large) {
         int fragments = Commits.small(bench);
-        Cost small = workload == Workload.APPEND
-                ? sarissa(bench, workload, fragments, commits(bench), 1)
-                : sarissa(bench, workload, fragments, fragments / Workload.BATCH, 5);
+        Cost small = sarissa(bench, workload, fragments);
         double time = large.seconds() / small.seconds();
         double bytes = large.bytes() / small.bytes();
         return new Line("the same on " + Text.number(fragments) + " fragments")
@@ -94,40 +92,50 @@ final class SmallCommits {
                 .target("≤ 2× the bytes", bytes <= 2);
     }
 
-    private static Cost sarissa(Bench bench, Workload workload, int fragments, int commits, int rounds) {
-        List<String> warmUps =
-                List.of(Commits.copy(bench, Commits.small(bench)), Commits.copy(bench, Commits.small(bench)));
-        int warmUpCommits = Commits.small(bench) / Workload.BATCH;
+    /** The mean on a table of some size, which a run measures once. A whole backfill starts with the same commits. */
+    static Cost sarissa(Bench bench, Workload workload, int fragments) {
+        return bench.shared(
+                "commits %s %d".formatted(workload, fragments),
+                unused -> Backfill.start(bench, workload, fragments)
+                        .orElseGet(() -> measure(bench, workload, fragments)));
+    }
+
+    /** A column of a small table is soon full, so that run is repeated on new copies. */
+    private static Cost measure(Bench bench, Workload workload, int fragments) {
+        int commits =
+                workload == Workload.APPEND ? commits(bench) : Math.min(commits(bench), fragments / Workload.BATCH);
         List<String> tables = Stream.generate(() -> Commits.copy(bench, fragments))
-                .limit(rounds)
+                .limit(Math.max(1, commits(bench) / 4 / commits))
                 .toList();
+        return measureWarm(bench, workload, () -> mean(workload, tables, commits));
+    }
+
+    /** Runs a probe in a JVM that has made such commits to two small tables. */
+    static <T> T measureWarm(Bench bench, Workload workload, Probe<T> probe) {
+        int small = Commits.small(bench);
+        List<String> warmUps = List.of(Commits.copy(bench, small), Commits.copy(bench, small));
         return bench.measure(HEAP_MIB, () -> {
-            mean(workload, warmUps, warmUpCommits);
-            return mean(workload, tables, commits);
+            mean(workload, warmUps, small / Workload.BATCH);
+            return probe.run();
         });
     }
 
     private static Cost mean(Workload workload, List<String> tables, int commits) {
-        double seconds = 0;
-        double bytes = 0;
-        for (String location : tables) {
-            try (Session session = Session.create()) {
-                Cost cost = workload.run(session, location, commits);
-                seconds += cost.seconds();
-                bytes += cost.bytes();
-            }
-        }
-        return new Cost(seconds / tables.size(), bytes / tables.size());
+        return Cost.mean(tables.stream()
+                .map(location -> workload.run(location, 1, commits))
+                .toList());
     }
 
-    private static Measured<Cost> lance(Bench bench, Workload workload) {
-        return LanceTable.shared(bench, Commits.large(bench)).then(shared -> {
-            String location = Disk.link(shared, bench.scratch());
-            return bench.peer(60, () -> {
-                lance(LanceTable.tiny(), workload, 50);
-                return lance(location, workload, 3);
-            });
-        });
+    static Measured<Cost> lance(Bench bench, Workload workload, int fragments) {
+        return bench.shared(
+                "lance commits %s %d".formatted(workload, fragments),
+                unused -> LanceTable.shared(bench, fragments).then(shared -> {
+                    String location = Disk.link(shared, bench.scratch());
+                    return bench.peer(60, () -> {
+                        lance(LanceTable.tiny(), workload, 50);
+                        return lance(location, workload, 3);
+                    });
+                }));
     }
 
     private static Cost lance(String location, Workload workload, int commits) {
@@ -153,12 +161,15 @@ final class SmallCommits {
         return Cost.median(clock, Disk.size(location) - size);
     }
 
-    private static Measured<Cost> iceberg(Bench bench, Workload workload, int commits) {
-        return IcebergTable.shared(bench, Commits.large(bench))
-                .then(made -> bench.peer(60, () -> {
-                    iceberg(IcebergTable.tiny(), workload, 50);
-                    return iceberg(made, workload, commits);
-                }));
+    static Measured<Cost> iceberg(Bench bench, Workload workload, int files) {
+        int commits = workload == Workload.APPEND ? 25 : 3;
+        return bench.shared(
+                "iceberg commits %s %d".formatted(workload, files),
+                unused -> IcebergTable.shared(bench, files)
+                        .then(made -> bench.peer(60, () -> {
+                            iceberg(IcebergTable.tiny(), workload, 50);
+                            return iceberg(made, workload, commits);
+                        })));
     }
 
     /** The first commit is left out, since a first rewrite also merges the manifests of the load. */

@@ -45,7 +45,7 @@ final class SparkSuite {
     private static String synthetic(Bench bench, int fragments, int rows, IndexType... indexes) {
         String location = bench.scratch();
         TableOptions options = bench.tableOptions();
-        return bench.measure(512, () -> {
+        return bench.prepare(1024, () -> {
             try (Session session = UnsyncedStore.session()) {
                 Table table = session.createTable(location, Synthetic.schema(1), options);
                 for (IndexType index : indexes) {

@@ -1,26 +1,19 @@
 package dev.sarissa.bench;
 
 import dev.sarissa.Commit;
-import dev.sarissa.IoStats;
 import dev.sarissa.Job;
 import dev.sarissa.JobResult;
 import dev.sarissa.JobTask;
-import dev.sarissa.NewFragment;
 import dev.sarissa.Session;
 import dev.sarissa.Table;
 import dev.sarissa.bench.fixture.Synthetic;
 import dev.sarissa.bench.harness.Check;
 import dev.sarissa.bench.harness.Cost;
-import dev.sarissa.bench.harness.Disk;
 import dev.sarissa.bench.harness.Stopwatch;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.Random;
-import java.util.stream.Collectors;
-import org.roaringbitmap.RoaringBitmap;
+import java.util.Locale;
 
-/** A run of small commits to a {@link Synthetic} table. */
+/** A kind of small commit to a {@link Synthetic} table. */
 enum Workload {
     /** Fills a column ten fragments at a time, in order. */
     ADJACENT,
@@ -31,53 +24,18 @@ enum Workload {
 
     static final int BATCH = 10;
 
-    /** Makes the commits and checks them. The bytes are checked too, against the growth of the table's directory. */
-    Cost run(Session session, String location, int commits) {
-        Table table = session.open(location);
-        long version = table.latest().version();
-        long size = Disk.size(location);
-        IoStats before = session.io();
-        Stopwatch clock = new Stopwatch();
-        if (this == APPEND) {
-            append(table, commits, clock);
-        } else {
-            Job job = job(table, 1);
-            backfill(table, job, tasks(table, job, commits), clock);
-            checkFilled(table, 1, (long) commits * BATCH);
-        }
-        Check.equal("New versions", table.latest().version() - version, commits);
-        IoStats io = session.io().since(before);
-        long growth = Disk.size(location) - size;
-        Check.that(
-                io.deletes() == 0 ? io.bytesWritten() == growth : io.bytesWritten() >= growth,
-                "%d bytes were counted, but the directory grew by %d".formatted(io.bytesWritten(), growth));
-        return Cost.mean(clock, io.bytesWritten());
+    String label() {
+        return name().toLowerCase(Locale.ROOT);
     }
 
-    private static void append(Table table, int commits, Stopwatch clock) {
-        long fragments = table.latest().fragmentCount();
-        for (int i = 0; i < commits; i++) {
-            List<NewFragment> fragment = List.of(Synthetic.next(table, fragments + i));
-            clock.time(() -> table.append(fragment));
+    /** Makes the commits in a new session, checks them, and gives their mean. */
+    Cost run(String location, int column, int commits) {
+        try (Session session = Session.create()) {
+            CommitSeries series = new CommitSeries(this, session, location, column);
+            Cost cost = series.run(commits).cost();
+            series.check();
+            return cost;
         }
-        Check.equal("Rows", table.latest().rowCount(), (fragments + commits) * Synthetic.ROWS);
-    }
-
-    private List<JobTask> tasks(Table table, Job job, int commits) {
-        if (this == ADJACENT) {
-            return job.pending().limit((long) commits * BATCH).toList();
-        }
-        Random random = new Random(1);
-        RoaringBitmap chosen =
-                RoaringBitmap.bitmapOf(random.ints(0, (int) table.latest().fragmentCount())
-                        .distinct()
-                        .limit((long) commits * BATCH)
-                        .toArray());
-        List<JobTask> tasks = job.pending()
-                .filter(task -> chosen.contains((int) task.fragmentId()))
-                .collect(Collectors.toCollection(ArrayList::new));
-        Collections.shuffle(tasks, random);
-        return tasks;
     }
 
     static Job job(Table table, int column) {
@@ -99,7 +57,11 @@ enum Workload {
         }
     }
 
+    static long files(Table table, int column) {
+        return table.latest().columns().get(column).patches();
+    }
+
     static void checkFilled(Table table, int column, long fragments) {
-        Check.equal("Files in the column", table.latest().columns().get(column).patches(), fragments);
+        Check.equal("Files in the column", files(table, column), fragments);
     }
 }

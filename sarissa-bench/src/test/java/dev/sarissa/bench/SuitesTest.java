@@ -34,20 +34,20 @@ class SuitesTest {
 
     /** Each row checks its own results. Targets that rest on time mean nothing at this scale. */
     @ParameterizedTest
-    @ValueSource(strings = {"commits", "maintenance", "reads", "shapes", "interchange"})
+    @ValueSource(strings = {"backfill", "commits", "maintenance", "reads", "shapes", "interchange", "width"})
     void rowsRunAndLeaveNothing(String name) throws IOException {
         ByteArrayOutputStream progress = new ByteArrayOutputStream();
         Runner runner = new Runner(
-                new Settings(0.0005, directory, TableOptions.defaults(), false, false, List.of()),
+                new Settings(0.0005, 20, directory, null, TableOptions.defaults(), false, false, List.of()),
                 new PrintStream(progress, true, UTF_8));
         Suite suite = Main.select(List.of(name)).get(0);
 
-        List<Line> lines = runner.run(suite);
+        List<Line> lines = runner.run(List.of(suite), new PrintStream(progress, true, UTF_8));
 
         assertThat(runner.failures()).as(progress.toString(UTF_8)).isEmpty();
         assertThat(lines).hasSizeGreaterThanOrEqualTo(suite.rows().size());
         assertThat(lines.stream().flatMap(line -> line.missed().stream()))
-                .allMatch(target -> target.matches(".*(the time|the bytes|worst wait).*"));
+                .allMatch(target -> target.matches(".*(the time|the bytes|worst wait|the heap).*"));
         assertThat(directory).isEmptyDirectory();
     }
 

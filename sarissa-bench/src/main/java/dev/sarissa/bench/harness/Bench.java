@@ -1,26 +1,32 @@
 package dev.sarissa.bench.harness;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sarissa.TableOptions;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
 /** What a row works with: sizes, scratch directories and child JVMs. Closing it ends the JVMs and deletes the data. */
 public final class Bench implements AutoCloseable {
     private static final int PEER_HEAP_MIB = 4096;
     private static final int LIMIT_SECONDS = 600;
+    private static final List<String> PREPARING = List.of(
+            "-XX:+UseParallelGC", "-XX:NewRatio=1", "-XX:+IgnoreUnrecognizedVMOptions", "-XX:+UseTransparentHugePages");
 
     private final Settings settings;
     private final Path root;
-    private final Map<String, Object> shared = new HashMap<>();
+    private final Map<String, Shared> shared = new HashMap<>();
+    private final Set<String> usedByRow = new HashSet<>();
     private final List<Child<?>> children = new ArrayList<>();
     private int names;
     private boolean closed;
+
+    private record Shared(String location, Object value) {}
 
     Bench(Settings settings, Path root) {
         this.settings = settings;
@@ -37,6 +43,21 @@ public final class Bench implements AutoCloseable {
         return settings.peers();
     }
 
+    /** The column manifests of the wide table. */
+    public int columns() {
+        return settings.columns();
+    }
+
+    /** Where to draw the chart, if anywhere. */
+    public Optional<Path> chart() {
+        return Optional.ofNullable(settings.chart());
+    }
+
+    /** Throws unless the disk has room for so many more bytes. */
+    public void requireDisk(long bytes) {
+        Disk.require("The row", bytes, settings.directory());
+    }
+
     public TableOptions tableOptions() {
         return settings.tableOptions();
     }
@@ -46,13 +67,24 @@ public final class Bench implements AutoCloseable {
         return newPath("row");
     }
 
-    /** Makes something at a new path the first time that a row of the suite asks for it. */
+    /** Makes something at a new path the first time that the run asks for it. Later rows find it in the page cache. */
     @SuppressWarnings("unchecked") // A key is always used with one type.
     public <T> T shared(String key, Function<String, T> make) {
-        if (!shared.containsKey(key)) {
-            shared.put(key, make.apply(newPath("shared")));
+        boolean first = usedByRow.add(key);
+        Shared made = shared.get(key);
+        if (made == null) {
+            String location = newPath("shared");
+            made = new Shared(location, make.apply(location));
+            shared.put(key, made);
+        } else if (first) {
+            Disk.warm(Path.of(made.location()));
         }
-        return (T) requireNonNull(shared.get(key));
+        return (T) made.value();
+    }
+
+    /** Whether a row has already asked for something {@link #shared}. */
+    public boolean hasShared(String key) {
+        return shared.containsKey(key);
     }
 
     private synchronized String newPath(String lifetime) {
@@ -64,10 +96,21 @@ public final class Bench implements AutoCloseable {
 
     /** Runs a probe in a JVM with this heap, and throws if it fails. */
     public <T> T measure(int heapMib, Probe<T> probe) {
-        if (settings.fork()) {
-            Disk.sync();
-            return start(heapMib, probe).outcome().require();
+        if (!settings.fork()) {
+            return runHere(probe);
         }
+        Disk.sync();
+        return start(heapMib, probe).outcome().require();
+    }
+
+    /** The same for set-up, which need not wait for a quiet disk, and gets the collector with the most throughput. */
+    public <T> T prepare(int heapMib, Probe<T> probe) {
+        return settings.fork()
+                ? start(PREPARING, heapMib, LIMIT_SECONDS, probe).outcome().require()
+                : runHere(probe);
+    }
+
+    private static <T> T runHere(Probe<T> probe) {
         try {
             return probe.run();
         } catch (Exception e) {
@@ -81,16 +124,16 @@ public final class Bench implements AutoCloseable {
             return Measured.missing("not run");
         }
         Disk.sync();
-        return start(PEER_HEAP_MIB, limitSeconds, probe).outcome();
+        return start(settings.jvmOptions(), PEER_HEAP_MIB, limitSeconds, probe).outcome();
     }
 
     /** Starts a probe in a JVM that runs beside others, until it returns or the row ends. */
     public <T> Child<T> start(int heapMib, Probe<T> probe) {
-        return start(heapMib, LIMIT_SECONDS, probe);
+        return start(settings.jvmOptions(), heapMib, LIMIT_SECONDS, probe);
     }
 
-    private synchronized <T> Child<T> start(int heapMib, int limitSeconds, Probe<T> probe) {
-        List<String> options = new ArrayList<>(settings.jvmOptions());
+    private synchronized <T> Child<T> start(List<String> jvmOptions, int heapMib, int limitSeconds, Probe<T> probe) {
+        List<String> options = new ArrayList<>(jvmOptions);
         options.add("-Xmx" + heapMib + "m");
         Child<T> child = new Child<>(Path.of(scratch()), options, limitSeconds, probe);
         children.add(child);
@@ -104,6 +147,7 @@ public final class Bench implements AutoCloseable {
     synchronized void endRow() {
         children.forEach(Child::kill);
         children.clear();
+        usedByRow.clear();
         Disk.delete(root.resolve("row"));
     }
 

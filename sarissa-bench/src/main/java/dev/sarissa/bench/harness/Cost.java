@@ -1,6 +1,7 @@
 package dev.sarissa.bench.harness;
 
 import java.io.Serializable;
+import java.util.List;
 
 /**
  * What one operation takes.
@@ -11,6 +12,13 @@ public record Cost(double seconds, double bytes) implements Serializable {
     /** The mean of the steps, which together wrote so many bytes. */
     public static Cost mean(Stopwatch steps, long totalBytes) {
         return new Cost(steps.mean(), (double) totalBytes / steps.count());
+    }
+
+    /** The mean of means of equally many steps. */
+    public static Cost mean(List<Cost> costs) {
+        return new Cost(
+                costs.stream().mapToDouble(Cost::seconds).average().orElseThrow(),
+                costs.stream().mapToDouble(Cost::bytes).average().orElseThrow());
     }
 
     /** The median time and the mean size of the steps. */

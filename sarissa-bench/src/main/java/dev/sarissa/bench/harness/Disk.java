@@ -1,6 +1,8 @@
 package dev.sarissa.bench.harness;
 
+import dev.sarissa.InvalidInputException;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
@@ -8,6 +10,7 @@ import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Iterator;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 
 /** Whole directories. */
@@ -24,8 +27,45 @@ public final class Disk {
 
     /** The total length of the files under a directory. */
     public static long size(String directory) {
-        try (Stream<Path> files = Files.find(Path.of(directory), Integer.MAX_VALUE, (path, is) -> is.isRegularFile())) {
-            return files.mapToLong(file -> file.toFile().length()).sum();
+        LongAdder bytes = new LongAdder();
+        forEachFile(Path.of(directory), (file, size) -> bytes.add(size));
+        return bytes.sum();
+    }
+
+    /** Reads the files under a directory, so that they are in the page cache. */
+    static void warm(Path directory) {
+        if (Files.exists(directory)) {
+            forEachFile(directory, (file, size) -> Files.copy(file, OutputStream.nullOutputStream()));
+        }
+    }
+
+    private interface FileAction {
+        void accept(Path file, long size) throws IOException;
+    }
+
+    private static void forEachFile(Path directory, FileAction action) {
+        try {
+            Files.walkFileTree(directory, new SimpleFileVisitor<>() {
+                @Override
+                public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) throws IOException {
+                    action.accept(file, attributes.size());
+                    return FileVisitResult.CONTINUE;
+                }
+            });
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Refuses a directory whose disk has less room than something needs. */
+    static void require(String what, long bytes, Path directory) {
+        try {
+            long free = Files.getFileStore(makeDirectory(directory)).getUsableSpace();
+            if (free < bytes) {
+                throw new InvalidInputException(
+                        "%s needs %s in %s, which has %s free. Choose another --dir, or a lower --scale."
+                                .formatted(what, Text.bytes((double) bytes), directory, Text.bytes((double) free)));
+            }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,12 +1,18 @@
 package dev.sarissa.bench.harness;
 
+import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 
 /** One line of a report: the figures for some work, and how they stand against its targets. */
-public final class Line {
+public final class Line implements Serializable {
+    private static final long serialVersionUID = 1;
+
     private final String work;
+    private final Map<String, String> figures = new LinkedHashMap<>();
     private final List<String> ratios = new ArrayList<>();
     private final List<String> targets = new ArrayList<>();
     private final List<String> missed = new ArrayList<>();
@@ -31,6 +37,12 @@ public final class Line {
 
     public Line sarissa(Object figure) {
         sarissa = figure.toString();
+        return this;
+    }
+
+    /** Shows a figure in a column of its own. */
+    public Line figure(String heading, Object figure) {
+        figures.put(heading, figure.toString());
         return this;
     }
 
@@ -76,9 +88,18 @@ public final class Line {
         return List.copyOf(missed);
     }
 
-    /** The cells under {@link Report#HEADINGS}. */
+    List<String> headings() {
+        List<String> headings =
+                new ArrayList<>(List.of("Work", "Lance", "Iceberg", "Sarissa", "Ratio", "Target", "Result"));
+        headings.addAll(1, figures.keySet());
+        return headings;
+    }
+
     List<String> cells() {
-        return List.of(work, lance, iceberg, sarissa, String.join("; ", ratios), String.join("; ", targets), verdict());
+        List<String> cells = new ArrayList<>(List.of(
+                work, lance, iceberg, sarissa, String.join("; ", ratios), String.join("; ", targets), verdict()));
+        cells.addAll(1, figures.values());
+        return cells;
     }
 
     private String verdict() {

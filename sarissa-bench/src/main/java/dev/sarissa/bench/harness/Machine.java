@@ -23,6 +23,9 @@ public final class Machine {
     public static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
+    private static final OperatingSystemMXBean SYSTEM =
+            ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
+
     private Machine() {}
 
     /** Runs a command to its end, and returns what it printed. */
@@ -36,17 +39,16 @@ public final class Machine {
     }
 
     public static String describe(Path directory) throws IOException {
-        OperatingSystemMXBean system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
         return "%d × %s, %s of memory, %s, Java %s. Disk: %s, %s to write and sync 4 KiB. Load average at the start: %s."
                 .formatted(
-                        system.getAvailableProcessors(),
-                        field("/proc/cpuinfo", "model name").orElse(system.getArch()),
-                        Text.bytes((double) system.getTotalMemorySize()),
-                        system.getName(),
+                        SYSTEM.getAvailableProcessors(),
+                        field("/proc/cpuinfo", "model name").orElse(SYSTEM.getArch()),
+                        Text.bytes((double) SYSTEM.getTotalMemorySize()),
+                        SYSTEM.getName(),
                         System.getProperty("java.version"),
                         Files.getFileStore(directory).type(),
                         Text.seconds(syncSeconds(directory)),
-                        Text.number(system.getSystemLoadAverage()));
+                        Text.number(SYSTEM.getSystemLoadAverage()));
     }
 
     private static double syncSeconds(Path directory) throws IOException {
@@ -63,6 +65,17 @@ public final class Machine {
             Arrays.sort(seconds);
             return seconds[seconds.length / 2];
         }
+    }
+
+    /** The CPU time that this process has used, on all its threads. */
+    public static double cpuSeconds() {
+        return SYSTEM.getProcessCpuTime() / 1e9;
+    }
+
+    /** The heap in use after a full collection. */
+    public static long liveHeapBytes() {
+        ManagementFactory.getMemoryMXBean().gc();
+        return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
     }
 
     /** The most memory that this process has had resident, native memory included. Only Linux tells. */

@@ -1,6 +1,5 @@
 package dev.sarissa.bench.harness;
 
-import dev.sarissa.InvalidInputException;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
@@ -22,26 +21,25 @@ public final class Runner {
         this.progress = progress;
     }
 
-    public void checkDisk(Suite suite) throws IOException {
+    public void checkDisk(Suite suite) {
         long needed = LIBRARY_BYTES + (long) (suite.diskBytes() * settings.scale());
-        long free = Files.getFileStore(Disk.makeDirectory(settings.directory())).getUsableSpace();
-        if (free < needed) {
-            throw new InvalidInputException(
-                    "The suite '%s' needs %s in %s, which has %s free. Choose another --dir, or a lower --scale."
-                            .formatted(
-                                    suite.name(), Text.bytes((double) needed), settings.directory(), Text.bytes((double)
-                                            free)));
-        }
+        Disk.require("The suite '" + suite.name() + "'", needed, settings.directory());
     }
 
-    /** Its data is deleted when it returns, throws or is interrupted by a signal. */
-    public List<Line> run(Suite suite) throws IOException {
+    /** Prints a table as each suite ends. The data is deleted when it returns, throws or is interrupted by a signal. */
+    public List<Line> run(List<Suite> suites, PrintStream out) throws IOException {
         Path root = Files.createTempDirectory(Disk.makeDirectory(settings.directory()), "sarissa-bench-");
         try (Bench bench = new Bench(settings, root.toAbsolutePath())) {
             Runtime.getRuntime().addShutdownHook(new Thread(bench::close));
-            List<Line> lines = new ArrayList<>();
-            suite.rows().stream().takeWhile(row -> !bench.isClosed()).forEach(row -> lines.addAll(run(row, bench)));
-            return lines;
+            List<Line> all = new ArrayList<>();
+            for (Suite suite : suites) {
+                checkDisk(suite);
+                List<Line> lines = new ArrayList<>();
+                suite.rows().stream().takeWhile(row -> !bench.isClosed()).forEach(row -> lines.addAll(run(row, bench)));
+                out.printf("%n### %s%n%n%s", suite.name(), Report.table(lines));
+                all.addAll(lines);
+            }
+            return all;
         }
     }
 
@@ -58,8 +56,8 @@ public final class Runner {
         } finally {
             bench.endRow();
         }
-        lines.forEach(line -> progress.println("  " + line));
-        progress.println("  took " + Text.seconds(Stopwatch.secondsSince(start)));
+        progress.print(Report.table(lines));
+        progress.println(row.name() + " took " + Text.seconds(Stopwatch.secondsSince(start)));
         return lines;
     }
 

@@ -16,6 +16,13 @@ public final class Stopwatch {
 
     private final List<Double> samples = new ArrayList<>();
 
+    /** The steps of several stopwatches that have stopped. */
+    public static Stopwatch of(List<Stopwatch> parts) {
+        Stopwatch whole = new Stopwatch();
+        parts.forEach(part -> whole.samples.addAll(part.samples));
+        return whole;
+    }
+
     public <T> T time(Supplier<T> step) {
         long start = System.nanoTime();
         RUNNING.put(Thread.currentThread(), start);
@@ -55,6 +62,11 @@ public final class Stopwatch {
     public synchronized double median() {
         List<Double> sorted = samples.stream().sorted().toList();
         return (sorted.get(sorted.size() / 2) + sorted.get((sorted.size() - 1) / 2)) / 2;
+    }
+
+    /** The time that this share of the steps did not exceed. */
+    public synchronized double quantile(double share) {
+        return samples.stream().sorted().toList().get((int) Math.ceil(share * samples.size()) - 1);
     }
 
     public synchronized double max() {

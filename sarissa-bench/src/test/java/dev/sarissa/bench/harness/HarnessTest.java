@@ -20,30 +20,33 @@ class HarnessTest {
 
     private Runner runner() {
         return new Runner(
-                new Settings(1, directory, TableOptions.defaults(), true, true, List.of()),
+                new Settings(1, 2, directory, null, TableOptions.defaults(), true, true, List.of()),
                 new PrintStream(OutputStream.nullOutputStream()));
     }
 
     @Test
     void failedRowsAreReportedAndTheirDataIsDeleted() throws IOException {
         Runner runner = runner();
-        List<Line> lines = runner.run(new Suite(
-                "suite",
-                0,
-                List.of(
-                        new Suite.Row(
-                                "heap",
-                                bench -> List.of(new Line("heap")
-                                        .sarissa(bench.measure(16, () -> new byte[64 << 20].length)))),
-                        new Suite.Row(
-                                "hang",
-                                bench -> List.of(new Line("hang")
-                                        .lance(bench.peer(
-                                                1,
-                                                () -> new Stopwatch()
-                                                        .time(() -> new CompletableFuture<String>().join()))))),
-                        new Suite.Row(
-                                "sum", bench -> List.of(new Line("sum").sarissa(bench.measure(16, () -> 1 + 2)))))));
+        List<Line> lines = runner.run(
+                List.of(new Suite(
+                        "suite",
+                        0,
+                        List.of(
+                                new Suite.Row(
+                                        "heap",
+                                        bench -> List.of(new Line("heap")
+                                                .sarissa(bench.measure(16, () -> new byte[64 << 20].length)))),
+                                new Suite.Row(
+                                        "hang",
+                                        bench -> List.of(new Line("hang")
+                                                .lance(bench.peer(
+                                                        1,
+                                                        () -> new Stopwatch()
+                                                                .time(() -> new CompletableFuture<String>().join()))))),
+                                new Suite.Row(
+                                        "sum",
+                                        bench -> List.of(new Line("sum").sarissa(bench.measure(16, () -> 1 + 2))))))),
+                new PrintStream(OutputStream.nullOutputStream()));
 
         assertThat(runner.failures()).containsExactly("heap");
         assertThat(Report.table(lines)).contains("OutOfMemoryError", "| hang | over 1 s |", "| sum |  | 3 |");
