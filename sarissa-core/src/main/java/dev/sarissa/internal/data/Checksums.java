@@ -40,25 +40,20 @@ public final class Checksums {
         }
     }
 
-    /** Checks what is cheap to check: all of a small file, and the size and footer of a large or foreign one. */
+    /** Checks what is cheap to check: all of a small file, and the size and footer of a large one. It must not be foreign. */
     public static void checkBeforeRead(ObjectStore store, DataFile file) {
-        if (file.foreign() != null) {
-            checkSize(store, file, store.size(file.path()));
-            Footer.read(store, file);
-            return;
-        }
         if (file.bytes() <= SMALL_FILE_BYTES) {
             readChecked(store, file, chunk -> {});
             return;
         }
-        checkSize(store, file, store.size(file.path()));
+        checkSize(store, file);
         int length = footerLength(file.bytes());
         if (checksum(store.read(file.path(), file.bytes() - length, length), 0) != file.footerChecksum()) {
             throw corrupt(store, file, "is damaged: its footer does not match its checksum");
         }
     }
 
-    /** Passes a file's bytes on in order, and throws at the end unless they were what was written. */
+    /** Passes a file's bytes on in order, and throws at the end unless they were what was written. Of a foreign file only the size is known. */
     public static void readChecked(ObjectStore store, DataFile file, Consumer<byte[]> chunks) {
         CRC32C whole = new CRC32C();
         Consumer<byte[]> sink = chunks.andThen(whole::update);
@@ -67,14 +62,12 @@ public final class Checksums {
             checkSize(store, file, content.isPresent() ? OptionalLong.of(content.get().length) : OptionalLong.empty());
             content.ifPresent(sink);
         } else {
-            checkSize(store, file, store.size(file.path()));
+            checkSize(store, file);
             for (long offset = 0; offset < file.bytes(); offset += CHUNK_BYTES) {
                 sink.accept(store.read(file.path(), offset, (int) Math.min(CHUNK_BYTES, file.bytes() - offset)));
             }
         }
-        if (file.foreign() != null) {
-            Footer.read(store, file);
-        } else if ((int) whole.getValue() != file.checksum()) {
+        if (file.foreign() == null && (int) whole.getValue() != file.checksum()) {
             throw corrupt(store, file, "is damaged: its bytes do not match its checksum");
         }
     }
@@ -83,6 +76,10 @@ public final class Checksums {
     public static CorruptTableException corrupt(ObjectStore store, DataFile file, String fault) {
         return new CorruptTableException("Data file %s/%s %s. Restore it from a backup, or read a version without it."
                 .formatted(store.location(), file.path(), fault));
+    }
+
+    public static void checkSize(ObjectStore store, DataFile file) {
+        checkSize(store, file, store.size(file.path()));
     }
 
     private static void checkSize(ObjectStore store, DataFile file, OptionalLong size) {

@@ -1,7 +1,8 @@
 package dev.sarissa.internal.interchange;
 
 import dev.sarissa.internal.data.Checksums;
-import dev.sarissa.internal.data.Footer;
+import dev.sarissa.internal.lance.FileChecks;
+import dev.sarissa.internal.lance.Footer;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.object.MalformedException;
 import dev.sarissa.internal.store.ObjectStore;
@@ -15,7 +16,7 @@ record FileDescriptor(List<LanceField> fields, long rows) {
     private static final int SCHEMA_FIELDS = 1;
 
     static FileDescriptor read(ObjectStore store, DataFile file) {
-        Checksums.checkBeforeRead(store, file);
+        FileChecks.beforeRead(store, file);
         MessageReader in = new MessageReader(Footer.read(store, file).descriptor(store, file));
         List<LanceField> fields = new ArrayList<>();
         long rows = 0;

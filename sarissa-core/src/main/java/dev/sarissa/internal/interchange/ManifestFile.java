@@ -3,7 +3,7 @@ package dev.sarissa.internal.interchange;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedInputStream;
 import dev.sarissa.CorruptTableException;
-import dev.sarissa.internal.data.Footer;
+import dev.sarissa.internal.lance.Footer;
 import dev.sarissa.internal.object.MalformedException;
 import dev.sarissa.internal.runtime.Pull;
 import dev.sarissa.internal.store.ObjectStore;

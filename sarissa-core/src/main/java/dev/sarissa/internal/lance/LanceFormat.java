@@ -204,11 +204,7 @@ public final class LanceFormat implements DataFormat {
         @Override
         public void verify(DataFile file) {
             try {
-                if (file.foreign() == null) {
-                    Checksums.readChecked(store, file, chunk -> {});
-                } else {
-                    Checksums.checkBeforeRead(store, file);
-                }
+                FileChecks.all(store, file);
             } catch (CorruptTableException e) {
                 // What its readers hold of it may be damaged, and must not outlast a file that is then restored.
                 readers.evict(store, file);

@@ -4,7 +4,6 @@ import dev.sarissa.StorageException;
 import dev.sarissa.UnsupportedFeatureException;
 import dev.sarissa.internal.data.Checksums;
 import dev.sarissa.internal.data.ColumnTypes;
-import dev.sarissa.internal.data.Footer;
 import dev.sarissa.internal.lance.page.ColumnPages;
 import dev.sarissa.internal.lance.page.FileWindow;
 import dev.sarissa.internal.model.DataFile;
@@ -244,7 +243,7 @@ final class OpenFile implements AutoCloseable {
     StorageException explain(Exception failure) {
         Exception cause = source.redact(failure);
         try {
-            Checksums.readChecked(store, file, chunk -> {});
+            FileChecks.all(store, file);
         } catch (StorageException found) {
             found.addSuppressed(cause);
             return found;

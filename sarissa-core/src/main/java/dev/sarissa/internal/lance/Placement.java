@@ -54,7 +54,7 @@ sealed interface Placement {
 
         @Override
         public Source locate(DataFile file) {
-            Checksums.checkBeforeRead(store, file);
+            FileChecks.beforeRead(store, file);
             return new Source.Local(store.resolve(file.path()), false);
         }
     }
@@ -93,12 +93,12 @@ sealed interface Placement {
             Optional<LargeObjects> large =
                     LargeObjects.beneath(store).filter(remote -> remote.lanceCanRead(file.path()));
             if (large.isPresent() && file.bytes() > SMALL_BYTES_MAX) {
-                Checksums.checkBeforeRead(store, file);
+                FileChecks.beforeRead(store, file);
                 return new Source.Remote(store, large.get(), file, large.get().access(file.path()));
             }
             Source.Local copy = new Source.Local(spool.next(), true);
             try (OutputStream out = Files.newOutputStream(copy.path())) {
-                Checksums.readChecked(store, file, chunk -> {
+                FileChecks.copy(store, file, chunk -> {
                     try {
                         out.write(chunk);
                     } catch (IOException e) {

@@ -1,5 +1,12 @@
-package dev.sarissa.internal.data;
+package dev.sarissa.internal.lance;
 
+import static dev.sarissa.internal.lance.page.FileLayout.ENTRY_BYTES;
+import static dev.sarissa.internal.lance.page.FileLayout.FOOTER_BUFFER_TABLE;
+import static dev.sarissa.internal.lance.page.FileLayout.FOOTER_BYTES;
+import static dev.sarissa.internal.lance.page.FileLayout.FOOTER_COLUMN_COUNT;
+import static dev.sarissa.internal.lance.page.FileLayout.FOOTER_COLUMN_TABLE;
+
+import dev.sarissa.internal.data.Checksums;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.store.ObjectStore;
 import java.nio.ByteBuffer;
@@ -12,29 +19,24 @@ import java.nio.ByteOrder;
  * @param columns how many physical columns it has
  */
 public record Footer(long bufferTable, int columns) {
-    private static final int BYTES = 40;
-    private static final int COLUMN_TABLE = 8;
-    private static final int BUFFER_TABLE = 16;
-    private static final int COLUMN_COUNT = 28;
     private static final int MAGIC = 36;
-    private static final int TABLE_ENTRY_BYTES = 16;
 
     /** The letters LANC, which end data files and manifests alike. */
     public static final int LANCE_MAGIC = 0x434e414c;
 
     /** Reads the footer of a file whose size has been checked, and refuses one that cannot be right. */
     public static Footer read(ObjectStore store, DataFile file) {
-        if (file.bytes() < BYTES) {
+        if (file.bytes() < FOOTER_BYTES) {
             throw Checksums.corrupt(store, file, "is too short to be a Lance file");
         }
-        long start = file.bytes() - BYTES;
+        long start = file.bytes() - FOOTER_BYTES;
         ByteBuffer bytes =
-                ByteBuffer.wrap(store.read(file.path(), start, BYTES)).order(ByteOrder.LITTLE_ENDIAN);
-        Footer footer = new Footer(bytes.getLong(BUFFER_TABLE), bytes.getInt(COLUMN_COUNT));
+                ByteBuffer.wrap(store.read(file.path(), start, FOOTER_BYTES)).order(ByteOrder.LITTLE_ENDIAN);
+        Footer footer = new Footer(bytes.getLong(FOOTER_BUFFER_TABLE), bytes.getInt(FOOTER_COLUMN_COUNT));
         boolean isSound = bytes.getInt(MAGIC) == LANCE_MAGIC
                 && isWithin(bytes.getLong(0), 0, start)
-                && isWithin(bytes.getLong(COLUMN_TABLE), (long) footer.columns * TABLE_ENTRY_BYTES, start)
-                && isWithin(footer.bufferTable, TABLE_ENTRY_BYTES, start);
+                && isWithin(bytes.getLong(FOOTER_COLUMN_TABLE), (long) footer.columns * ENTRY_BYTES, start)
+                && isWithin(footer.bufferTable, ENTRY_BYTES, start);
         if (!isSound) {
             throw Checksums.corrupt(store, file, "is damaged: it does not end as a Lance file does");
         }
@@ -43,7 +45,7 @@ public record Footer(long bufferTable, int columns) {
 
     /** The protobuf message that describes the file's fields. */
     public byte[] descriptor(ObjectStore store, DataFile file) {
-        ByteBuffer entry = ByteBuffer.wrap(store.read(file.path(), bufferTable, TABLE_ENTRY_BYTES))
+        ByteBuffer entry = ByteBuffer.wrap(store.read(file.path(), bufferTable, ENTRY_BYTES))
                 .order(ByteOrder.LITTLE_ENDIAN);
         long offset = entry.getLong();
         long length = entry.getLong();
