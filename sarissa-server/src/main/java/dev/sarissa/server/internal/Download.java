@@ -46,7 +46,8 @@ final class Download {
 
     /** Metadata of a length that starts the body at a multiple of 8, so that a client can use it with no copy. */
     private ArrowBuf padding(VectorSchemaRoot root) {
-        try (ArrowRecordBatch batch = new VectorUnloader(root).getRecordBatch()) {
+        // Counts of nulls take as many bytes whatever they are, so they are not worked out twice.
+        try (ArrowRecordBatch batch = new VectorUnloader(root, false, true).getRecordBatch()) {
             int header = MessageSerializer.serializeMetadata(batch, IpcOption.DEFAULT)
                     .remaining();
             int before = FRAMING_BYTES

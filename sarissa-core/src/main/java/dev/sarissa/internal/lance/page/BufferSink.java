@@ -89,8 +89,8 @@ final class BufferSink implements AutoCloseable {
 
     private void grow(long bytes) {
         if (bytes > buffer.capacity()) {
-            ArrowBuf larger =
-                    allocator.buffer(Math.max(Math.max(bytes, flushed + flushed / 2), capacity.applyAsLong(bytes)));
+            ArrowBuf larger = LargeBuffers.SHARED.allocate(
+                    allocator, Math.max(Math.max(bytes, flushed + flushed / 2), capacity.applyAsLong(bytes)));
             larger.setBytes(0, buffer, 0, flushed);
             buffer.close();
             buffer = larger;
