@@ -131,6 +131,28 @@ class PageReaderTest {
         }
     }
 
+    /** Items of up to 16 bytes are copied another way than longer ones. */
+    @ParameterizedTest
+    @ValueSource(ints = {1, 8, 16, 17})
+    void decodesDictionariesOfShortText(int bytesMax) {
+        try (VectorSchemaRoot batch =
+                RowCopier.newBatch(new Schema(List.of(of(STRING), of(ArrowType.LargeUtf8.INSTANCE))), allocator)) {
+            int rows = 20_000;
+            for (int row = 0; row < rows; row++) {
+                byte[] text = "abcdefghijklmnopq"
+                        .substring(17 - random.nextInt(bytesMax + 1))
+                        .getBytes(UTF_8);
+                for (FieldVector vector : batch.getFieldVectors()) {
+                    if (random.nextInt(10) > 0) {
+                        ((VariableWidthFieldVector) vector).setSafe(row, text);
+                    }
+                }
+            }
+            batch.setRowCount(rows);
+            check(batch, 0);
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(ints = {3, 128})
     void decodesNullVectorsThatHaveItems(int size) {

@@ -118,12 +118,7 @@ final class ChunkedPage implements Page {
     }
 
     private static Values lookedUp(Numbers indexes, Dictionary dictionary) {
-        return (in, from, to, out) -> {
-            long[] items = in.numbers(indexes, from, to);
-            for (int row = from; row < to; row++) {
-                dictionary.put(items[row], out);
-            }
-        };
+        return (in, from, to, out) -> dictionary.put(in.numbers(indexes, from, to), from, to, out);
     }
 
     /** An entry has a chunk's size in words of 8 bytes, less one, above the logarithm of its row count. */

@@ -1,6 +1,8 @@
 package dev.sarissa.internal.lance.page;
 
 import dev.sarissa.internal.object.MalformedException;
+import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Dictionary {
     private static final int HEADER_WORDS = 2;
+    private static final int SHORT_BYTES = 2 * Long.BYTES;
 
     private final int items;
     private final int itemBytes;
@@ -18,6 +21,9 @@ final class Dictionary {
 
     private byte[] bytes = {};
     private int itemsStart;
+
+    /** Whether the items vary in size and each fits two words. Then {@link #bytes} has two words to spare at its end. */
+    private boolean isShort;
 
     private Dictionary(int items, int itemBytes, int offsetBytes) {
         this.items = items;
@@ -47,22 +53,56 @@ final class Dictionary {
             throw new MalformedException("the items of a dictionary do not fit it");
         }
         bytes = stored;
+        isShort = offsetBytes > 0 && IntStream.range(0, items).allMatch(i -> start(i + 1) - start(i) <= SHORT_BYTES);
+        if (isShort) {
+            bytes = Arrays.copyOf(stored, stored.length + SHORT_BYTES);
+        }
+    }
+
+    private int start(int item) {
+        return itemsStart + (int) Words.get(bytes, (HEADER_WORDS + item) * offsetBytes, offsetBytes);
     }
 
     int heldBytes() {
         return bytes.length;
     }
 
-    void put(long item, VectorSink out) {
+    /** Puts the items that some of these indexes name. */
+    void put(long[] indexes, int from, int to, VectorSink out) {
+        if (isShort) {
+            putShort(indexes, from, to, out);
+            return;
+        }
+        for (int row = from; row < to; row++) {
+            int item = checked(indexes[row]);
+            if (offsetBytes == 0) {
+                out.putFixed(bytes, item * itemBytes, 1);
+            } else {
+                out.putValue(bytes, start(item), start(item + 1) - start(item));
+            }
+        }
+    }
+
+    /** Two words are far quicker to copy than a run of unknown length. The next item overwrites what is too much. */
+    private void putShort(long[] indexes, int from, int to, VectorSink out) {
+        BufferSink data = out.data();
+        byte[] stage = data.reserve((to - from) * SHORT_BYTES);
+        int at = data.position();
+        for (int row = from; row < to; row++) {
+            int item = checked(indexes[row]);
+            int start = start(item);
+            Words.setLong(stage, at, Words.get(bytes, start, Long.BYTES));
+            Words.setLong(stage, at + Long.BYTES, Words.get(bytes, start + Long.BYTES, Long.BYTES));
+            at += start(item + 1) - start;
+            data.advanceTo(at);
+            out.endValue();
+        }
+    }
+
+    private int checked(long item) {
         if (item < 0 || item >= items) {
             throw new MalformedException("a dictionary lacks an item");
         }
-        if (offsetBytes == 0) {
-            out.putFixed(bytes, (int) item * itemBytes, 1);
-        } else {
-            int at = (HEADER_WORDS + (int) item) * offsetBytes;
-            int start = Words.getInt(bytes, at, offsetBytes);
-            out.putValue(bytes, itemsStart + start, Words.getInt(bytes, at + offsetBytes, offsetBytes) - start);
-        }
+        return (int) item;
     }
 }

@@ -237,22 +237,48 @@ public final class Columns {
     }
 
     private static final class Bytes extends Ranges {
+        /** Fewer rows would not repay the table of their strings. */
+        private static final int SHARING_ROWS_MIN = 8192;
+
         private final long data;
+        private final long lastSharedStart;
+        private @Nullable ShortStrings shared;
 
         Bytes(DataType type, FieldVector vector) {
             super(type, vector);
             data = vector.getDataBuffer().memoryAddress();
+            lastSharedStart = vector.getDataBuffer().capacity() - ShortStrings.READ_BYTES;
+            int rows = vector.getValueCount();
+            if (type instanceof StringType
+                    && rows - numNulls() >= SHARING_ROWS_MIN
+                    && start(rows) / rows < ShortStrings.BYTES_MAX) {
+                shared = new ShortStrings();
+            }
         }
 
         @Override
         public @Nullable UTF8String getUTF8String(int row) {
-            return isNullAt(row) ? null : UTF8String.fromAddress(null, data + start(row), length(row));
+            if (isNullAt(row)) {
+                return null;
+            }
+            long start = start(row);
+            int length = length(row);
+            if (shared != null && length <= ShortStrings.BYTES_MAX && start <= lastSharedStart) {
+                UTF8String string = shared.find(data + start, length);
+                if (string != null) {
+                    return string;
+                }
+                shared = null;
+            }
+            return UTF8String.fromAddress(null, data + start, length);
         }
 
         @Override
         public byte @Nullable [] getBinary(int row) {
-            UTF8String bytes = getUTF8String(row);
-            return bytes == null ? null : bytes.getBytes();
+            return isNullAt(row)
+                    ? null
+                    : UTF8String.fromAddress(null, data + start(row), length(row))
+                            .getBytes();
         }
     }
 

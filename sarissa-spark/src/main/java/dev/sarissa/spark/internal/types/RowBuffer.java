@@ -32,9 +32,7 @@ public final class RowBuffer implements AutoCloseable {
         this.firstOrdinal = firstOrdinal;
         this.allocator = allocator;
         schema = new Schema(fields);
-        types = fields.stream()
-                .map(field -> SparkTypes.require(field).dataType())
-                .toArray(DataType[]::new);
+        types = SparkTypes.requireAll(fields);
         setters = new Setters.Setter[types.length];
     }
 

@@ -48,6 +48,11 @@ public final class SparkTypes {
                 .map(type -> new StructField(field.getName(), type, field.isNullable(), metadata.build()));
     }
 
+    /** The types of columns that Spark must be able to hold. */
+    public static DataType[] requireAll(List<Field> fields) {
+        return fields.stream().map(field -> require(field).dataType()).toArray(DataType[]::new);
+    }
+
     public static StructField require(Field field) {
         return field(field)
                 .orElseThrow(() -> new InvalidInputException(

@@ -46,9 +46,7 @@ record EditWriters(RowEditor editor, RowWriters inserts, List<String> clusterCol
             this.startInserts = startInserts;
             edits = factory.editor.open(session);
             List<Field> fields = factory.inserts.columns().fields();
-            types = fields.stream()
-                    .map(field -> SparkTypes.require(field).dataType())
-                    .toArray(DataType[]::new);
+            types = SparkTypes.requireAll(fields);
             clusterOrdinals = IntStream.range(0, fields.size())
                     .filter(i -> factory.clusterColumns.contains(fields.get(i).getName()))
                     .toArray();
