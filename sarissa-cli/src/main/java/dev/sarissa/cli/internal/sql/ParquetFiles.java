@@ -4,10 +4,10 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.cli.internal.value.Casts;
 import dev.sarissa.cli.internal.value.CellReader;
 import dev.sarissa.cli.internal.value.Fields;
-import java.io.ByteArrayInputStream;
+import dev.sarissa.internal.model.SchemaMessage;
+import dev.sarissa.internal.object.MalformedException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.channels.Channels;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -22,7 +22,6 @@ import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowReader;
-import org.apache.arrow.vector.ipc.ReadChannel;
 import org.apache.arrow.vector.ipc.WriteChannel;
 import org.apache.arrow.vector.ipc.message.MessageSerializer;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -77,10 +76,9 @@ public final class ParquetFiles implements AutoCloseable {
             return List.of();
         }
         try {
-            InputStream bytes = new ByteArrayInputStream(Base64.getMimeDecoder().decode(values.get(0)));
-            return MessageSerializer.deserializeSchema(new ReadChannel(Channels.newChannel(bytes)))
+            return SchemaMessage.parse(Base64.getMimeDecoder().decode(values.get(0)))
                     .getFields();
-        } catch (IOException | RuntimeException unreadable) {
+        } catch (IllegalArgumentException | MalformedException unreadable) {
             // The record is only a hint: the Parquet types hold every value.
             return List.of();
         }

@@ -1,5 +1,6 @@
 package dev.sarissa.cli.internal.input;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -71,6 +72,16 @@ class TypedInputTest {
         Path file = write(name, TYPES, ROWS);
         assertThat(Loading.files(file)).isEqualTo(Loading.into(TYPES, ROWS));
         assertThat(Loading.bytes(Files.readAllBytes(file))).isEqualTo(Loading.into(TYPES, ROWS));
+    }
+
+    @Test
+    void aParquetFileLoadsWhenTheArrowTypesInItsFooterClaimGigabytes() throws IOException {
+        Path file = write("a.parquet", "s LARGE_VARCHAR", "{\"s\": \"x\"}");
+        String sound = Files.readString(file, ISO_8859_1);
+        // The Base64 of a message's mark, and then of a length of 2^31 - 1.
+        Files.writeString(file, sound.replaceFirst("/////.{7}", "/////////38A"), ISO_8859_1);
+
+        assertThat(Loading.files(file)).isEqualTo(Loading.into("s VARCHAR", "{\"s\": \"x\"}"));
     }
 
     @ParameterizedTest
