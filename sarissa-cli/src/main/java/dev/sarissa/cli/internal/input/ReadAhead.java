@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ReadAhead<T> implements Closeable {
     /** Two chunks are held at a time. Each ends with the record that takes it beyond this. */
-    static final long CHUNK_CHARS = 1 << 19;
+    static final long CHUNK_CHARS = 1 << 17;
 
     private static final Executor THREADS = Executors.newCachedThreadPool(work -> {
         Thread thread = new Thread(work, "sarissa-parser");
