@@ -8,13 +8,12 @@ import dev.sarissa.internal.model.FragmentSlice;
 import dev.sarissa.internal.model.Values;
 import dev.sarissa.internal.table.TableContext;
 import dev.sarissa.internal.write.Batches;
+import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.util.PrimitiveIterator;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -116,16 +115,21 @@ final class SourceReader {
 
     /** A fragment that stores no row ids has its addresses as ids. */
     private Consumer<VectorSchemaRoot> withAddresses(List<Source> run) {
-        PrimitiveIterator.OfLong addresses = run.stream()
-                .flatMapToLong(source -> IntStream.range(0, source.fragment().rows())
-                        .mapToLong(offset -> Fragment.address(source.id(), offset)))
-                .iterator();
+        long[] all = new long
+                [run.stream().mapToInt(source -> source.fragment().rows()).sum()];
+        int next = 0;
+        for (Source source : run) {
+            for (int offset = 0; offset < source.fragment().rows(); offset++) {
+                all[next++] = Fragment.address(source.id(), offset);
+            }
+        }
+        LongBuffer addresses = LongBuffer.wrap(all);
         return batch -> {
             try (BigIntVector ids =
                     new BigIntVector(Column.ROW_ID.field(), table.files().allocator())) {
                 ids.allocateNew(batch.getRowCount());
                 for (int row = 0; row < batch.getRowCount(); row++) {
-                    ids.set(row, addresses.nextLong());
+                    ids.set(row, addresses.get());
                 }
                 ids.setValueCount(batch.getRowCount());
                 List<FieldVector> vectors = new ArrayList<>(batch.getFieldVectors());

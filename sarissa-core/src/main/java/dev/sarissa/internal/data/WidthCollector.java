@@ -61,8 +61,8 @@ public final class WidthCollector {
         return (int) Math.min(Integer.MAX_VALUE, bytes / Math.max(1, rows) + 1);
     }
 
-    /** {@code getBufferSize} is an int, which large types overflow. */
-    private static long bytes(FieldVector vector) {
+    /** A vector's size in memory. {@code getBufferSize} is an int, which large types overflow. */
+    public static long bytes(FieldVector vector) {
         long bytes = 0;
         for (ArrowBuf buffer : vector.getFieldBuffers()) {
             bytes += buffer.readableBytes();

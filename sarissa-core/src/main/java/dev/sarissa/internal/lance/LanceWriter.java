@@ -7,6 +7,7 @@ import dev.sarissa.internal.data.DataFileWriter;
 import dev.sarissa.internal.data.NullRules;
 import dev.sarissa.internal.data.RowCopier;
 import dev.sarissa.internal.data.ValueSizes;
+import dev.sarissa.internal.data.WidthCollector;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.model.WrittenFile;
 import dev.sarissa.internal.object.ObjectId;
@@ -62,7 +63,7 @@ final class LanceWriter implements DataFileWriter {
         try {
             for (int i = 0; i < columns.size(); i++) {
                 FieldVector source = columns.get(i);
-                bytesInMemory += source.getBufferSize();
+                bytesInMemory += WidthCollector.bytes(source);
                 if (hasFlaggedNull(source)) {
                     // Lance will take what these nulls hide for values, and a copy hides nothing.
                     FieldVector copy = fields.get(i).createVector(allocator);

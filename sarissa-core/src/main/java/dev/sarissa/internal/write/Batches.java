@@ -3,6 +3,7 @@ package dev.sarissa.internal.write;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.SarissaException;
 import dev.sarissa.StorageException;
+import dev.sarissa.internal.data.WidthCollector;
 import java.io.IOException;
 import java.util.function.Consumer;
 import org.apache.arrow.vector.FieldVector;
@@ -26,7 +27,7 @@ public final class Batches {
     static long bytes(VectorSchemaRoot batch) {
         long bytes = 0;
         for (FieldVector vector : batch.getFieldVectors()) {
-            bytes += vector.getBufferSize();
+            bytes += WidthCollector.bytes(vector);
         }
         return bytes;
     }
