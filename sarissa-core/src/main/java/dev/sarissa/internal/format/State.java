@@ -3,6 +3,7 @@ package dev.sarissa.internal.format;
 import dev.sarissa.internal.model.Fragment;
 import dev.sarissa.internal.object.Decoder;
 import dev.sarissa.internal.object.Encoder;
+import dev.sarissa.internal.object.MalformedException;
 import dev.sarissa.internal.tree.NodeBatch;
 import dev.sarissa.internal.tree.Tree;
 import java.util.List;
@@ -39,7 +40,7 @@ public record State(
     }
 
     static State read(Decoder in, TableStorage storage) {
-        return new State(
+        State state = new State(
                 Header.read(in),
                 in.number(),
                 in.number(),
@@ -49,6 +50,10 @@ public record State(
                 Tree.readInline(storage.jobNodes, in),
                 Tree.readInline(storage.tagNodes, in),
                 Tree.readInline(storage.keyNodes, in));
+        if (state.fragments.keyBound() > Fragment.MAX_ID) {
+            throw new MalformedException("it has a fragment whose id does not fit a row address");
+        }
+        return state;
     }
 
     void write(Encoder out) {

@@ -1,9 +1,8 @@
 package dev.sarissa.internal.tree;
 
-import static java.util.Objects.requireNonNull;
-
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sarissa.CorruptTableException;
 import dev.sarissa.internal.tree.Node.Child;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -45,6 +44,9 @@ public final class RowSearch<V> {
         RowSearch<V> search = new RowSearch<>(tree.store(), positions, found);
         search.descend(tree.top(), 0, 0, Long.MAX_VALUE);
         if (search.next < positions.length) {
+            if (positions[search.next] < tree.totals().rows()) {
+                throw search.miscounted();
+            }
             throw new IllegalArgumentException("The tree has no row " + positions[search.next]);
         }
     }
@@ -86,12 +88,24 @@ public final class RowSearch<V> {
                     high = middle - 1;
                 }
             }
-            V value = requireNonNull(newest(key));
+            V value = newest(key);
             long first = left + addedBelow(key);
-            for (long after = left + addedBelow(key + 1); next < positions.length && positions[next] < after; next++) {
+            long after = left + addedBelow(key + 1);
+            if (value == null
+                    || positions[next] < first
+                    || positions[next] >= after
+                    || after - first != store.codec().totals(value).rows()) {
+                throw miscounted();
+            }
+            for (; next < positions.length && positions[next] < after; next++) {
                 found.at(next, key, value, positions[next] - first);
             }
         }
+    }
+
+    private CorruptTableException miscounted() {
+        return new CorruptTableException("The metadata of %s counts rows that it does not hold. Verify the table."
+                .formatted(store.objects().store().location()));
     }
 
     private long addedBelow(long key) {

@@ -57,6 +57,21 @@ public final class Tree<V> {
         return store.totals(top);
     }
 
+    /** No key is above this. It reads no node. */
+    public long keyBound() {
+        List<Message<V>> messages = top.messages();
+        long own = messages.isEmpty() ? 0 : messages.get(messages.size() - 1).key();
+        return top.isLeaf()
+                ? own
+                : Math.max(
+                        own,
+                        top.children()
+                                .get(top.children().size() - 1)
+                                .subtree()
+                                .summary()
+                                .lastKey());
+    }
+
     public boolean isEmpty() {
         return top.isLeaf() && top.messages().isEmpty();
     }

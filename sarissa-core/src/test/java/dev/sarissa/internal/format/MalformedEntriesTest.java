@@ -26,6 +26,7 @@ import dev.sarissa.internal.object.Encoder;
 import dev.sarissa.internal.object.MalformedException;
 import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.tree.EntryCodec;
+import dev.sarissa.internal.tree.TreeWriter;
 import dev.sarissa.testing.Longs;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -121,6 +122,19 @@ class MalformedEntriesTest {
 
         assertRefused(() -> reread(
                 FragmentCodec.INSTANCE, new Fragment(2, List.of(new BirthFile(file, List.of(1))), RowSet.EMPTY, "")));
+    }
+
+    @Test
+    void aFragmentIdFitsARowAddress() {
+        TableStorage storage = SampleTable.storage();
+        State state = storage.findRoot(1).orElseThrow().state();
+        TreeWriter<Fragment> writer =
+                new TreeWriter<>(state.fragments(), state.header().config().fragmentShape(), storage.ids(0, 0));
+        writer.set(Fragment.MAX_ID + 1, new Fragment(1, List.of(), RowSet.EMPTY, ""));
+        Encoder out = new Encoder();
+        state.withTrees(writer.tree(), state.keys()).write(out);
+
+        assertRefused(() -> State.read(new Decoder(out.toByteArray()), storage));
     }
 
     @Test

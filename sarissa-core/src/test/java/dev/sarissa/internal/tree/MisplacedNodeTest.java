@@ -88,6 +88,26 @@ class MisplacedNodeTest {
     }
 
     @Test
+    void refusesToFindRowsThatAreOnlyCounted() {
+        Subtree<Long> right = leaf(3, 4);
+        Summary claim =
+                new Summary(new Totals(2, 0, 5, 0), 3, 4, right.summary().bounds());
+        Tree<Long> tree = above(leaf(1, 2), 3, new Subtree<>(right.id(), 0, 1, claim, null));
+
+        assertThatThrownBy(() -> RowSearch.locate(tree, new long[] {0}, (index, key, value, rank) -> {}))
+                .isInstanceOf(CorruptTableException.class);
+    }
+
+    @Test
+    void refusesARankBeyondTheRowsOfItsEntry() {
+        Message<Long> inflated = new Message<>(1, 1L, new Totals(1, 0, -5, 0));
+        Tree<Long> tree = new Tree<>(numbers, new Node<>(1, List.of(new Child<>(0, leaf(1))), List.of(inflated)));
+
+        assertThatThrownBy(() -> RowSearch.locate(tree, new long[] {3}, (index, key, value, rank) -> {}))
+                .isInstanceOf(CorruptTableException.class);
+    }
+
+    @Test
     void theCacheGivesNoValuesOfAnotherKindOfTree() {
         Subtree<Long> leaf = leaf(7);
         NodeStore<String> texts = new NodeStore<>(objects, new Codec<>(Long::toString));
