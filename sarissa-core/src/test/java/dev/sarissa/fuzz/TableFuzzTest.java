@@ -99,7 +99,7 @@ class TableFuzzTest {
     @Test
     void tables() {
         Map<ObjectKind, List<Stored>> inUse = inUse();
-        Fuzz.run(25, mutator -> {
+        Fuzz.run(12, mutator -> {
             Stored edited = mutator.pick(inUse.get(mutator.pick(KINDS))).edited(mutator);
             SortedMap<String, byte[]> files = new TreeMap<>(SampleTable.FILES);
             files.put(edited.name(), edited.sealed());

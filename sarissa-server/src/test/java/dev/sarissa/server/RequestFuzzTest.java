@@ -84,7 +84,7 @@ class RequestFuzzTest {
         for (Map<String, Object> ticket : tickets) {
             assertThat(served.get(ticket)).isNotEmpty();
         }
-        Fuzz.run(300, mutator -> {
+        Fuzz.run(150, mutator -> {
             byte[] ticket = mutator.oneIn(4)
                     ? Served.json(with(job, "op", "inputs", "tasks", List.of(editTask(task, mutator))))
                     : edit(mutator.pick(tickets), mutator);

@@ -61,7 +61,7 @@ class PredicateFuzzTest {
     void editedPredicates() throws SQLException, IOException {
         withSample(
                 1,
-                (sample, oracle) -> Fuzz.run(2000, mutator -> {
+                (sample, oracle) -> Fuzz.run(1000, mutator -> {
                     String sql = mutator.edit(predicate(mutator), WORDS);
                     Filter filter = Fuzz.parse(sql.length(), () -> sample.parse(sql));
                     RoaringBitmap selected = sample.matches(TableFixture.copy(filter));

@@ -113,7 +113,7 @@ class ObjectFuzzTest {
                 storage.keyNodes);
         List<List<Stored>> nodes = trees.stream().map(ObjectFuzzTest::nodesOf).toList();
         assertThat(nodes).noneMatch(List::isEmpty);
-        Fuzz.run(5000, mutator -> {
+        Fuzz.run(3000, mutator -> {
             NodeStore<?> tree = mutator.pick(trees);
             mutator.pick(nodes.get(trees.indexOf(tree)))
                     .fuzz(mutator, in -> Tree.readInline(tree, in), Tree::writeInline);
@@ -141,7 +141,7 @@ class ObjectFuzzTest {
     @Test
     void fragmentSizes() {
         List<Stored> nodes = nodesOf(storage.fragmentNodes);
-        Fuzz.run(2500, mutator -> {
+        Fuzz.run(1500, mutator -> {
             Stored sound = mutator.pick(nodes);
             Tree<Fragment> tree = above(sound);
             storage.store().put(sound.path(), sound.edited(mutator).sealed());

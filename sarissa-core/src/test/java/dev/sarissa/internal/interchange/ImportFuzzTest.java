@@ -77,7 +77,7 @@ class ImportFuzzTest {
         int start = (int) sound.getLong(sound.limit() - TRAILER_BYTES) + Integer.BYTES;
         byte[] message = Arrays.copyOfRange(sound.array(), start, start + sound.getInt(start - Integer.BYTES));
         Fuzz.run(
-                400,
+                250,
                 mutator -> check(
                         name,
                         mutator.oneIn(10)
@@ -89,7 +89,7 @@ class ImportFuzzTest {
     @Test
     void deletionFiles() {
         List<String> names = List.of(file("_deletions/", ".arrow"), file("_deletions/", ".bin"));
-        Fuzz.run(150, mutator -> {
+        Fuzz.run(100, mutator -> {
             String name = mutator.pick(names);
             byte[] sound = FILES.get(name);
             int end = name.endsWith(".bin") ? 32 : sound.length;

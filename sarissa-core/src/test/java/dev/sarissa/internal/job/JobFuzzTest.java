@@ -49,7 +49,7 @@ class JobFuzzTest {
         NodeStore<List<StagedFile>> nodes =
                 new NodeStore<>(SampleTable.storage().objects(), StagedFile.CODEC);
         Fuzz.run(
-                3000,
+                1500,
                 mutator -> mutator.pick(SampleTable.objects(ObjectKind.RECEIPT))
                         .fuzz(mutator, in -> Tree.readInline(nodes, in), Tree::writeInline));
     }

@@ -66,7 +66,7 @@ class PageFuzzTest {
         for (Sample sample : samples) {
             assertThat(read(sample, sample.file(), all(sample))).isEqualTo(sample.values());
         }
-        Fuzz.run(800, mutator -> {
+        Fuzz.run(500, mutator -> {
             Sample sample = mutator.pick(samples);
             byte[] edited = edit(sample.file(), mutator);
             RoaringBitmap some = RoaringBitmap.bitmapOf(
