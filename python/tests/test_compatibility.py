@@ -4,7 +4,6 @@ import dataclasses
 import dis
 import inspect
 import os
-import unittest  # UNRECORDED
 from pathlib import Path
 
 import sarissa
@@ -76,8 +75,6 @@ def breaking(released, current):
 def test_the_api_keeps_what_was_released():
     recording = "SARISSA_RECORD_API" in os.environ
     current = listing()
-    if not recording and not BASELINE.exists():  # UNRECORDED
-        raise unittest.SkipTest("No baseline")  # UNRECORDED
     if BASELINE.exists() or not recording:
         assert breaking(set(BASELINE.read_text().splitlines()), current) == []
     if recording:

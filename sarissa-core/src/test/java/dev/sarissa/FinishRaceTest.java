@@ -1,6 +1,7 @@
 package dev.sarissa;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sarissa.internal.store.Faults;
 import dev.sarissa.internal.store.FaultyStore;
@@ -50,6 +51,29 @@ class FinishRaceTest {
             refused += won[0] ? 0 : 1;
         }
         assertThat(refreshed).isGreaterThan(4);
+    }
+
+    @Test
+    void workByAddressAfterARefreshThatDiedKeepsTheJobOpen() {
+        Table table = fixture.create(4);
+        fixture.stageTenTimesX(table, "y");
+        table.append(fixture.rows(4, 1));
+        Table dying = fixture.open((operation, path) ->
+                operation == Faults.Operation.PUT_IF_ABSENT ? Faults.Fault.FAIL : Faults.Fault.NONE);
+        AtomicInteger commits = new AtomicInteger();
+        Table publisher = fixture.open((operation, path) -> {
+            if (operation == Faults.Operation.PUT_IF_ABSENT
+                    && path.contains("/versions/")
+                    && commits.getAndIncrement() == 0) {
+                assertThatThrownBy(dying.openJob("y")::refresh).isInstanceOf(SarissaException.class);
+                assertThat(table.openJob("y").remaining().scan().count()).isEqualTo(1);
+            }
+            return Faults.Fault.NONE;
+        });
+
+        publisher.publish(publisher.openJob("y"));
+
+        assertThat(table.openJob("y").isOpen()).isTrue();
     }
 
     private boolean refreshAndStage(Job job, String column) {

@@ -96,11 +96,12 @@ final class Shapes {
             double count = stretch.clock().count();
             line.figure(
                     "Commit, " + workload.label(),
-                    "%s in %s puts, %s"
+                    "%s in %s puts, %s%s"
                             .formatted(
                                     Text.bytes(stretch.cost().bytes()),
                                     Text.number(stretch.puts() / count),
-                                    Text.seconds(stretch.cpuSeconds() / count)));
+                                    Text.seconds(stretch.cpuSeconds() / count),
+                                    count < commits ? " (%s commits)".formatted(Text.number(count)) : ""));
             if (workload == Workload.SCATTERED) {
                 series = series.moveTo(cold);
                 CommitSeries.Stretch first = series.run(UNCACHED_COMMITS, CPU_SECONDS_MAX);

@@ -47,7 +47,8 @@ class SuitesTest {
         assertThat(runner.failures()).as(progress.toString(UTF_8)).isEmpty();
         assertThat(lines).hasSizeGreaterThanOrEqualTo(suite.rows().size());
         assertThat(lines.stream().flatMap(line -> line.missed().stream()))
-                .allMatch(target -> target.matches(".*(the time|the bytes|worst wait|the heap).*"));
+                .allMatch(target -> target.matches(".*(the time|the bytes|worst wait|the heap).*"))
+                .doesNotContain("≤ 3× the bytes");
         assertThat(directory).isEmptyDirectory();
     }
 

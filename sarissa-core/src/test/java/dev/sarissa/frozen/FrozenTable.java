@@ -7,6 +7,7 @@ import dev.sarissa.SessionOptions;
 import dev.sarissa.Table;
 import dev.sarissa.internal.engine.Engine;
 import dev.sarissa.internal.store.LocalStore;
+import dev.sarissa.internal.store.ObjectStore;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -30,7 +31,7 @@ final class FrozenTable implements AutoCloseable {
     private static final String SHA_256 = "ef25ea40adf9e1e19e60019e09d75cf4774b81d8f80663728ef433eec4ad26e7";
 
     /** Imported files are named by their absolute place, which is redirected to the copy. */
-    private static final String DATASET_AS_IMPORTED = "/tmp/sarissa-sample/dataset";
+    private static final String DATASET_AS_IMPORTED = "/tmp/sarissa-sample/dataset/data";
 
     final Path directory;
     final Session session;
@@ -40,13 +41,16 @@ final class FrozenTable implements AutoCloseable {
         this.directory = directory;
         unpack();
         SessionOptions options = SessionOptions.defaults();
-        session = Engine.create(
-                options,
-                Engine.Parts.defaults(options)
-                        .withStores(store -> store.location().endsWith(DATASET_AS_IMPORTED)
-                                ? new LocalStore(directory.resolve("dataset"))
-                                : store));
+        session = Engine.create(options, Engine.Parts.defaults(options).withStores(this::inCopy));
         table = session.open(directory.resolve("table").toString());
+    }
+
+    private ObjectStore inCopy(ObjectStore store) {
+        if (store.location().endsWith(DATASET_AS_IMPORTED)) {
+            return new LocalStore(directory.resolve("dataset/data"));
+        }
+        assertThat(store.location()).endsWith(directory.getFileName() + "/table");
+        return store;
     }
 
     private void unpack() throws IOException, NoSuchAlgorithmException {

@@ -59,6 +59,7 @@ public final class SourceChecks {
             if (!passed) {
                 files.verify(file);
                 passed = true;
+                recent.put(file.id(), this); // The minute counts from the end of a long check.
             }
         }
     }

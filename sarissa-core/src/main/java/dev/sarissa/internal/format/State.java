@@ -53,6 +53,9 @@ public record State(
         if (state.fragments.keyBound() > Fragment.MAX_ID) {
             throw new MalformedException("it has a fragment whose id does not fit a row address");
         }
+        if (!state.fragments.isEmpty() && state.fragments.keyBound() >= state.nextFragmentId) {
+            throw new MalformedException("it would give out the id of a fragment that it has");
+        }
         return state;
     }
 

@@ -161,9 +161,8 @@ public final class TableJob implements Job {
 
     @Override
     public Stream<JobTask> pending() {
-        JobState state = load(true);
+        JobState state = loadToWork();
         Pin pin = state.staged().pin();
-        holdOpen(pin.scope()); // The refresh that moved the pin may have died.
         RootContent latest = table.latest();
         if (hasFinished(latest)) {
             return Stream.empty();
@@ -186,7 +185,7 @@ public final class TableJob implements Job {
 
     @Override
     public Snapshot remaining() {
-        JobState state = load(true);
+        JobState state = loadToWork();
         RootContent latest = table.latest();
         checkOpen(latest);
         return new TableSnapshot(table, new RemainingView(latest, new Resolver(latest, state)));
@@ -206,7 +205,7 @@ public final class TableJob implements Job {
                     "The %s began on version %d, so it cannot take values for version %d. Read a later one, or use another job."
                             .formatted(job.title(), job.basis().version(), version));
         }
-        JobState state = load(true);
+        JobState state = loadToWork();
         Pin pin = state.staged().pin();
         if (version > pin.read()) {
             area.raisePin(pin, pin.reading(content.root().id()));
@@ -228,6 +227,13 @@ public final class TableJob implements Job {
     /** Read this before the root that it is judged against: a receipt that is gone by then has been published. */
     JobState load(boolean fold) {
         return load(fold ? area::loadAndFold : area::load, fold);
+    }
+
+    /** Loads the state from which work is given out. The refresh that moved the pin may have died halfway. */
+    private JobState loadToWork() {
+        JobState state = load(true);
+        holdOpen(state.staged().pin().scope());
+        return state;
     }
 
     /** An early announcement makes the next refresh a commit, so it is only for where requests are slow. */

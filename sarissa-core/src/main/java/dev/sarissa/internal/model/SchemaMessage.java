@@ -51,7 +51,7 @@ public final class SchemaMessage {
                 throw new MalformedException("its schema is another kind of Arrow message");
             }
             new SchemaMessage(bytes.length).walk(schema);
-            return org.apache.arrow.vector.types.pojo.Schema.convertSchema(schema);
+            return StorageTypes.of(org.apache.arrow.vector.types.pojo.Schema.convertSchema(schema));
         } catch (MalformedException e) {
             throw e;
         } catch (RuntimeException e) {

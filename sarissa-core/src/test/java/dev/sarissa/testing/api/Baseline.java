@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.BiFunction;
-import org.junit.jupiter.api.Assumptions; // UNRECORDED
 
 /** Holds a promised surface to its listing in config/api. Under scripts/record-api it then writes the listing anew. */
 public final class Baseline {
@@ -46,7 +45,6 @@ public final class Baseline {
         assertThat(current).isNotEmpty();
         Path file = Path.of("../config/api", name + ".txt");
         boolean recording = System.getenv("SARISSA_RECORD_API") != null;
-        Assumptions.assumeTrue(recording || Files.exists(file)); // UNRECORDED
         if (!recording || Files.exists(file)) {
             assertThat(file).as("the baseline, which scripts/record-api writes").exists();
             assertThat(breaking.apply(Files.readAllLines(file), current))
