@@ -157,7 +157,7 @@ public final class SampleTable {
         MemoryStore store = new MemoryStore(LOCATION);
         FILES.subMap(FOLDER + "_", FOLDER + "d")
                 .forEach((name, bytes) -> store.put(name.substring(FOLDER.length()), bytes));
-        return new TableStorage(store, Identity.read(store).orElseThrow(), new ObjectCache(0), new Sandbox.Seeded(0));
+        return new TableStorage(store, Identity.read(store).orElseThrow(), new ObjectCache(0), Sandbox.environment(0));
     }
 
     private static SortedMap<String, byte[]> build() {

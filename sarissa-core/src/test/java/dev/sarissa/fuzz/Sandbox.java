@@ -8,6 +8,7 @@ import dev.sarissa.internal.runtime.Environment;
 import dev.sarissa.internal.store.MemoryStore;
 import dev.sarissa.internal.store.ObjectStore;
 import dev.sarissa.internal.store.PutResult;
+import dev.sarissa.testing.SeededEnvironment;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -15,7 +16,6 @@ import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
-import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 
 /**
@@ -34,7 +34,7 @@ public final class Sandbox implements AutoCloseable {
         session = Engine.create(
                 SessionOptions.defaults(),
                 new Engine.Parts(
-                        new Seeded(files.size()),
+                        environment(files.size()),
                         store -> new Folder(all, store.location()),
                         allocator -> new LanceFormat(allocator, 1 << 24),
                         List.of()));
@@ -111,36 +111,7 @@ public final class Sandbox implements AutoCloseable {
     }
 
     /** A sandbox that starts with more files starts later, and makes other ids. */
-    static final class Seeded implements Environment {
-        private final SplittableRandom random;
-        private long millis;
-
-        Seeded(int files) {
-            random = new SplittableRandom(files);
-            millis = 1_800_000_000_000L + 1000L * files;
-        }
-
-        @Override
-        public long nowMillis() {
-            return ++millis;
-        }
-
-        @Override
-        public long randomLong() {
-            return random.nextLong();
-        }
-
-        @Override
-        public void sleep(long duration) {
-            millis += duration;
-        }
-
-        @Override
-        public Executor executor() {
-            return Runnable::run;
-        }
-
-        @Override
-        public void close() {}
+    static Environment environment(int files) {
+        return new SeededEnvironment(new SplittableRandom(files), 1_800_000_000_000L + 1000L * files);
     }
 }

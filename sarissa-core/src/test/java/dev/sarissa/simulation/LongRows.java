@@ -1,5 +1,6 @@
 package dev.sarissa.simulation;
 
+import dev.sarissa.internal.data.KnownSchemaReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -76,14 +77,12 @@ public final class LongRows {
     }
 
     /** A reader whose closing throws no checked exception. */
-    public static final class Source extends ArrowReader {
-        private final Schema schema;
+    public static final class Source extends KnownSchemaReader {
         private final List<Long[]> rows;
         private boolean loaded;
 
         private Source(BufferAllocator allocator, Schema schema, List<Long[]> rows) {
-            super(allocator);
-            this.schema = schema;
+            super(allocator, schema);
             this.rows = rows;
         }
 
@@ -95,19 +94,6 @@ public final class LongRows {
             loaded = true;
             fill(getVectorSchemaRoot(), rows);
             return true;
-        }
-
-        @Override
-        public long bytesRead() {
-            return 0;
-        }
-
-        @Override
-        protected void closeReadSource() {}
-
-        @Override
-        protected Schema readSchema() {
-            return schema;
         }
 
         @Override

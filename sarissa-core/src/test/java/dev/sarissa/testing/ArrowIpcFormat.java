@@ -7,6 +7,7 @@ import dev.sarissa.internal.data.ColumnTypes;
 import dev.sarissa.internal.data.DataFileWriter;
 import dev.sarissa.internal.data.DataFiles;
 import dev.sarissa.internal.data.DataFormat;
+import dev.sarissa.internal.data.KnownSchemaReader;
 import dev.sarissa.internal.data.RowCopier;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.model.WrittenFile;
@@ -165,13 +166,13 @@ public final class ArrowIpcFormat implements DataFormat {
         }
     }
 
-    private static final class Reader extends ArrowReader {
+    private static final class Reader extends KnownSchemaReader {
         private final VectorSchemaRoot all;
         private final IntIterator rows;
         private final int batchRows;
 
         Reader(BufferAllocator allocator, VectorSchemaRoot all, IntIterator rows, int batchRows) {
-            super(allocator);
+            super(allocator, all.getSchema());
             this.all = all;
             this.rows = rows;
             this.batchRows = batchRows;
@@ -191,18 +192,8 @@ public final class ArrowIpcFormat implements DataFormat {
         }
 
         @Override
-        public long bytesRead() {
-            return 0;
-        }
-
-        @Override
         protected void closeReadSource() {
             all.close();
-        }
-
-        @Override
-        protected Schema readSchema() {
-            return all.getSchema();
         }
     }
 }

@@ -30,7 +30,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Random;
-import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
@@ -59,8 +58,7 @@ public final class TableFixture implements AfterEachCallback {
     /** The rows that functions from {@link #function} have been given. */
     public final AtomicLong computedRows = new AtomicLong();
 
-    private final AtomicLong clock = new AtomicLong(1_800_000_000_000L);
-    private final Random random = new Random(7);
+    private final Environment environment = new SeededEnvironment(new Random(7), 1_800_000_000_000L);
     private final BufferAllocator allocator = new RootAllocator();
     private final Deque<AutoCloseable> resources = new ArrayDeque<>();
 
@@ -75,8 +73,7 @@ public final class TableFixture implements AfterEachCallback {
 
     public Session session(ObjectStore through) {
         return keep(Engine.create(
-                SessionOptions.defaults(),
-                new Engine.Parts(new TickingEnvironment(), any -> through, ArrowIpcFormat::new)));
+                SessionOptions.defaults(), new Engine.Parts(environment, any -> through, ArrowIpcFormat::new)));
     }
 
     private synchronized <T extends AutoCloseable> T keep(T resource) {
@@ -172,7 +169,7 @@ public final class TableFixture implements AfterEachCallback {
     }
 
     public void advance(Duration time) {
-        clock.addAndGet(time.toMillis());
+        environment.sleep(time.toMillis());
     }
 
     /** The paths of all stored objects that contain a text. */
@@ -197,30 +194,5 @@ public final class TableFixture implements AfterEachCallback {
             resources.pop().close();
         }
         allocator.close();
-    }
-
-    private final class TickingEnvironment implements Environment {
-        @Override
-        public long nowMillis() {
-            return clock.incrementAndGet();
-        }
-
-        @Override
-        public long randomLong() {
-            return random.nextLong();
-        }
-
-        @Override
-        public void sleep(long millis) {
-            clock.addAndGet(millis);
-        }
-
-        @Override
-        public Executor executor() {
-            return Runnable::run;
-        }
-
-        @Override
-        public void close() {}
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.BatchFunction;
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.internal.data.Batches;
 import dev.sarissa.internal.format.RootContent;
 import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.FragmentSlice;
@@ -14,7 +15,6 @@ import dev.sarissa.internal.scan.TableScan;
 import dev.sarissa.internal.scan.TableScan.Match;
 import dev.sarissa.internal.table.Basis;
 import dev.sarissa.internal.table.Names;
-import dev.sarissa.internal.write.Batches;
 import dev.sarissa.internal.write.ValueWriter;
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -2,6 +2,7 @@ package dev.sarissa.internal.compaction;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sarissa.internal.data.Batches;
 import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.model.FragmentSlice;
@@ -9,7 +10,6 @@ import dev.sarissa.internal.model.RowSet;
 import dev.sarissa.internal.model.Values;
 import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.table.TableContext;
-import dev.sarissa.internal.write.Batches;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;

@@ -1,5 +1,6 @@
 package dev.sarissa.internal.compaction;
 
+import dev.sarissa.internal.data.Batches;
 import dev.sarissa.internal.model.BirthFile;
 import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.FileColumn;
@@ -7,7 +8,6 @@ import dev.sarissa.internal.model.Fragment;
 import dev.sarissa.internal.model.FragmentSlice;
 import dev.sarissa.internal.model.Values;
 import dev.sarissa.internal.table.TableContext;
-import dev.sarissa.internal.write.Batches;
 import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.Iterator;

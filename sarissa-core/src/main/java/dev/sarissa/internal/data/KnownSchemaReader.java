@@ -1,5 +1,6 @@
 package dev.sarissa.internal.data;
 
+import java.io.IOException;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -23,4 +24,7 @@ public abstract class KnownSchemaReader extends ArrowReader {
     protected final Schema readSchema() {
         return schema;
     }
+
+    @Override
+    protected void closeReadSource() throws IOException {}
 }

@@ -78,13 +78,14 @@ public final class SourceChecks {
         }
     }
 
-    private final class CheckedFiles implements DataFiles {
+    private final class CheckedFiles extends ForwardingFiles {
         private final Predicate<DataFile> replaced;
 
         /** Of the large files that were read last. */
         private final Map<ObjectId, Use> uses = new LinkedHashMap<>(16, 0.75f, true);
 
         CheckedFiles(Predicate<DataFile> replaced) {
+            super(files);
             this.replaced = replaced;
         }
 
@@ -92,12 +93,12 @@ public final class SourceChecks {
         public ArrowReader read(
                 DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows, int batchRows) {
             if (file.foreign() != null || file.bytes() <= Checksums.SMALL_FILE_BYTES) {
-                return files.read(file, positions, as, rows, batchRows);
+                return super.read(file, positions, as, rows, batchRows);
             }
             Use use = use(file);
             use.take(file, replaced.test(file) ? file.bytes() : 0);
             return new WeighedReader(
-                    allocator(), files.read(file, positions, as, rows, batchRows), bytes -> use.take(file, bytes));
+                    allocator(), super.read(file, positions, as, rows, batchRows), bytes -> use.take(file, bytes));
         }
 
         private synchronized Use use(DataFile file) {
@@ -106,31 +107,6 @@ public final class SourceChecks {
                 uses.remove(uses.keySet().iterator().next());
             }
             return use;
-        }
-
-        @Override
-        public boolean seeksCheaply(DataFile file, List<Integer> positions, List<Field> as) {
-            return files.seeksCheaply(file, positions, as);
-        }
-
-        @Override
-        public BufferAllocator allocator() {
-            return files.allocator();
-        }
-
-        @Override
-        public DataFileWriter create(ObjectId id, List<Field> fields) {
-            return files.create(id, fields);
-        }
-
-        @Override
-        public void verify(DataFile file) {
-            files.verify(file);
-        }
-
-        @Override
-        public void discard(DataFile file) {
-            files.discard(file);
         }
     }
 

@@ -3,7 +3,6 @@ package dev.sarissa.internal.filter;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.TableSchema;
-import dev.sarissa.internal.object.Bounds;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -12,7 +11,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.IntFunction;
 import org.apache.arrow.vector.FieldVector;
 import org.roaringbitmap.BitSetUtil;
 import org.roaringbitmap.RoaringBitmap;
@@ -81,11 +79,6 @@ public final class Filter implements Serializable {
         return selected.cardinality() == rows
                 ? RoaringBitmap.bitmapOfRange(0, rows)
                 : BitSetUtil.bitmapOf(selected.toLongArray());
-    }
-
-    /** False only if it is TRUE for no row whose columns are within these bounds. */
-    public boolean mayMatch(IntFunction<Bounds> boundsByFieldId) {
-        return condition.mayHold(probe -> probe.admits(boundsByFieldId.apply(probe.fieldId())));
     }
 
     /** What statistics can check of it. */

@@ -3,33 +3,24 @@ package dev.sarissa.internal.index;
 import dev.sarissa.IndexType;
 import dev.sarissa.internal.data.DataFileWriter;
 import dev.sarissa.internal.data.DataFiles;
+import dev.sarissa.internal.data.ForwardingFiles;
 import dev.sarissa.internal.data.WidthCollector;
 import dev.sarissa.internal.model.Column;
-import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.model.IndexFile;
 import dev.sarissa.internal.model.WrittenFile;
 import dev.sarissa.internal.object.MetadataStore;
 import dev.sarissa.internal.object.ObjectId;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.Executor;
-import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.ipc.ArrowReader;
-import org.apache.arrow.vector.types.pojo.Field;
-import org.roaringbitmap.RoaringBitmap;
 
 /** A table's data files, which get the declared indexes, and a note of wide rows, as they are written. */
-public record IndexingFiles(DataFiles files, MetadataStore objects) implements DataFiles {
-    @Override
-    public BufferAllocator allocator() {
-        return files.allocator();
-    }
+public final class IndexingFiles extends ForwardingFiles {
+    private final MetadataStore objects;
 
-    @Override
-    public DataFileWriter create(ObjectId id, List<Field> fields) {
-        return files.create(id, fields);
+    public IndexingFiles(DataFiles files, MetadataStore objects) {
+        super(files);
+        this.objects = objects;
     }
 
     @Override
@@ -42,38 +33,12 @@ public record IndexingFiles(DataFiles files, MetadataStore objects) implements D
                 }
             }
         }
-        return new Writer(files.createFor(id, columns), indexes, new WidthCollector(columns.size()));
-    }
-
-    @Override
-    public ArrowReader read(DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows, int batchRows) {
-        return files.read(file, positions, as, rows, batchRows);
-    }
-
-    @Override
-    public boolean seeksCheaply(DataFile file, List<Integer> positions, List<Field> as) {
-        return files.seeksCheaply(file, positions, as);
-    }
-
-    @Override
-    public Optional<ArrowReader> readJoined(
-            List<DataFile> sources, List<Integer> positions, List<Field> as, int batchRows, Executor executor) {
-        return files.readJoined(sources, positions, as, batchRows, executor);
-    }
-
-    @Override
-    public void verify(DataFile file) {
-        files.verify(file);
-    }
-
-    @Override
-    public void discard(DataFile file) {
-        files.discard(file);
+        return new Writer(super.createFor(id, columns), indexes, new WidthCollector(columns.size()));
     }
 
     @Override
     public void discardWithIndexes(WrittenFile written) {
-        files.discard(written.file());
+        discard(written.file());
         int parts = IndexFile.parts(written.file().rows());
         written.indexes().forEach(index -> Indexes.discard(objects, index, parts));
     }

@@ -1,5 +1,6 @@
 package dev.sarissa.internal.interchange;
 
+import dev.sarissa.internal.data.Batches;
 import dev.sarissa.internal.data.DataFileWriter;
 import dev.sarissa.internal.data.DataFiles;
 import dev.sarissa.internal.model.Column;
@@ -7,7 +8,6 @@ import dev.sarissa.internal.model.FragmentSlice;
 import dev.sarissa.internal.model.WrittenFile;
 import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.table.TableContext;
-import dev.sarissa.internal.write.Batches;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Field;

@@ -1,5 +1,8 @@
 package dev.sarissa.internal.job;
 
+import dev.sarissa.internal.format.FileCodec;
+import dev.sarissa.internal.model.RowSet;
+import dev.sarissa.internal.model.WrittenFile;
 import dev.sarissa.internal.object.BlockReader;
 import dev.sarissa.internal.object.BlockWriter;
 import dev.sarissa.internal.object.MalformedException;
@@ -8,24 +11,44 @@ import java.util.List;
 
 /** The staged files of a job with this many inputs and outputs. It refuses those that were made for other columns. */
 record JobFilesCodec(int inputs, int outputs) implements EntryCodec<List<StagedFile>> {
+    private static final int COUNT = FileCodec.FIRST_FREE_COLUMN;
+    private static final int READING = COUNT + 1;
+    private static final int FIRST_ROW = COUNT + 2;
+
     @Override
     public void write(List<StagedFile> files, BlockWriter out) {
-        StagedFile.CODEC.write(files, out);
+        out.column(COUNT).list(files, file -> {
+            FileCodec.writeRows(file.rows(), out);
+            FileCodec.writeWritten(file.content(), out);
+            out.shared(READING, file.reading(), (to, reading) -> reading.write(to));
+            out.column(FIRST_ROW).number(file.firstRow());
+        });
     }
 
     @Override
     public List<StagedFile> read(BlockReader in) {
-        List<StagedFile> files = StagedFile.CODEC.read(in);
-        for (StagedFile file : files) {
-            if (!file.reading().fits(inputs, outputs) || file.content().bounds().size() < outputs) {
-                throw new MalformedException("it holds a file with other columns than its job's");
-            }
+        return in.column(COUNT).list(() -> readFile(in));
+    }
+
+    private StagedFile readFile(BlockReader in) {
+        RowSet rows = FileCodec.readRows(in);
+        WrittenFile content = FileCodec.readWritten(in);
+        Reading reading = in.shared(READING, Reading::read);
+        long firstRow = in.column(FIRST_ROW).number();
+        if (firstRow < 0 || firstRow > (long) content.file().rows() - rows.count()) {
+            throw new MalformedException("the file %s does not fit its receipt"
+                    .formatted(content.file().path()));
         }
-        return files;
+        if (!reading.fits(inputs, outputs) || content.bounds().size() < outputs) {
+            throw new MalformedException("it holds a file with other columns than its job's");
+        }
+        return new StagedFile(rows, content, (int) firstRow, reading);
     }
 
     @Override
     public int weight(List<StagedFile> files) {
-        return StagedFile.CODEC.weight(files);
+        return files.stream()
+                .mapToInt(file -> 5 + FileCodec.weight(file.rows()) + FileCodec.weight(file.content()))
+                .sum();
     }
 }

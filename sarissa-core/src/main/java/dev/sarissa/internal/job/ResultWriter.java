@@ -1,6 +1,7 @@
 package dev.sarissa.internal.job;
 
 import dev.sarissa.JobResult;
+import dev.sarissa.internal.model.IndexFile;
 import dev.sarissa.internal.model.WrittenFile;
 import dev.sarissa.internal.runtime.Parallel;
 import dev.sarissa.internal.table.TableContext;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ResultWriter implements AutoCloseable {
     /** One zone, so that sharing makes pruning no coarser than it is within any file. */
-    private static final int SHARED_ROWS_MAX = 4096;
+    private static final int SHARED_ROWS_MAX = IndexFile.ZONE_ROWS;
 
     private static final long SHARED_BYTES_MAX = 256 << 10;
 

@@ -1,15 +1,9 @@
 package dev.sarissa.internal.job;
 
-import dev.sarissa.internal.format.FileCodec;
 import dev.sarissa.internal.model.Patch;
 import dev.sarissa.internal.model.RowSet;
 import dev.sarissa.internal.model.WrittenFile;
-import dev.sarissa.internal.object.BlockReader;
-import dev.sarissa.internal.object.BlockWriter;
-import dev.sarissa.internal.object.MalformedException;
-import dev.sarissa.internal.tree.EntryCodec;
 import java.io.Serializable;
-import java.util.List;
 
 /**
  * Output values for some rows of a fragment, in order.
@@ -17,44 +11,6 @@ import java.util.List;
  * @param firstRow where they start in the file, which small fragments may share
  */
 public record StagedFile(RowSet rows, WrittenFile content, int firstRow, Reading reading) implements Serializable {
-    static final EntryCodec<List<StagedFile>> CODEC = new EntryCodec<>() {
-        private static final int COUNT = FileCodec.FIRST_FREE_COLUMN;
-        private static final int READING = COUNT + 1;
-        private static final int FIRST_ROW = COUNT + 2;
-
-        @Override
-        public void write(List<StagedFile> files, BlockWriter out) {
-            out.column(COUNT).list(files, file -> {
-                FileCodec.writeRows(file.rows, out);
-                FileCodec.writeWritten(file.content, out);
-                out.shared(READING, file.reading, (to, reading) -> reading.write(to));
-                out.column(FIRST_ROW).number(file.firstRow);
-            });
-        }
-
-        @Override
-        public List<StagedFile> read(BlockReader in) {
-            return in.column(COUNT).list(() -> {
-                RowSet rows = FileCodec.readRows(in);
-                WrittenFile content = FileCodec.readWritten(in);
-                Reading reading = in.shared(READING, Reading::read);
-                long firstRow = in.column(FIRST_ROW).number();
-                if (firstRow < 0 || firstRow > (long) content.file().rows() - rows.count()) {
-                    throw new MalformedException("the file %s does not fit its receipt"
-                            .formatted(content.file().path()));
-                }
-                return new StagedFile(rows, content, (int) firstRow, reading);
-            });
-        }
-
-        @Override
-        public int weight(List<StagedFile> files) {
-            return files.stream()
-                    .mapToInt(file -> 5 + FileCodec.weight(file.rows) + FileCodec.weight(file.content))
-                    .sum();
-        }
-    };
-
     long tag() {
         return Patch.tag(content.file());
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Scan;
+import dev.sarissa.internal.data.Batches;
 import dev.sarissa.internal.filter.Expressions;
 import dev.sarissa.internal.filter.Filter;
 import dev.sarissa.internal.filter.Literal;
@@ -12,7 +13,6 @@ import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.Fragment;
 import dev.sarissa.internal.model.RowSet;
 import dev.sarissa.internal.runtime.Pull;
-import dev.sarissa.internal.write.Batches;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.HashMap;

@@ -1,5 +1,6 @@
 package dev.sarissa.internal.write;
 
+import dev.sarissa.internal.data.Batches;
 import dev.sarissa.internal.data.DataFileWriter;
 import dev.sarissa.internal.data.DataFiles;
 import dev.sarissa.internal.data.RowCopier;

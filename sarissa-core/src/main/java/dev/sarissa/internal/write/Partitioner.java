@@ -2,6 +2,7 @@ package dev.sarissa.internal.write;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sarissa.internal.data.Batches;
 import dev.sarissa.internal.data.RowCopier;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

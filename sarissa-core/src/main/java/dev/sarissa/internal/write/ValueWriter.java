@@ -6,6 +6,7 @@ import dev.sarissa.BatchFunction;
 import dev.sarissa.FunctionFailedException;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.SarissaException;
+import dev.sarissa.internal.data.Batches;
 import dev.sarissa.internal.data.ColumnMatcher;
 import dev.sarissa.internal.data.DataFileWriter;
 import dev.sarissa.internal.data.DataFiles;

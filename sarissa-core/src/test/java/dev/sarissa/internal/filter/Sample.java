@@ -8,6 +8,7 @@ import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.object.Bounds;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
@@ -52,13 +53,17 @@ final class Sample {
         return filter.matches(vectors, batch.getRowCount());
     }
 
+    static boolean mayMatch(Filter filter, IntFunction<Bounds> boundsByFieldId) {
+        return filter.condition().mayHold(probe -> probe.admits(boundsByFieldId.apply(probe.fieldId())));
+    }
+
     /** Checks that a predicate selects exactly these rows, and that no zone that has one of them is pruned. */
     void check(String sql, RoaringBitmap expected) {
         Filter filter = parse(sql);
         assertThat(matches(filter).toArray()).as("%s", sql).isEqualTo(expected.toArray());
         List<Zone> lost = zones.stream()
                 .filter(zone -> expected.intersects(zone.start(), zone.end()))
-                .filter(zone -> !filter.mayMatch(id -> zone.bounds().get(id - 1)))
+                .filter(zone -> !mayMatch(filter, id -> zone.bounds().get(id - 1)))
                 .toList();
         assertThat(lost).as("zones wrongly pruned by %s", sql).isEmpty();
     }

@@ -5,6 +5,7 @@ import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
 import dev.sarissa.WriteOptions;
+import dev.sarissa.internal.data.KnownSchemaReader;
 import dev.sarissa.internal.data.RowCopier;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.RandomBatches;
@@ -25,7 +26,6 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.VectorUnloader;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.lance.Dataset;
@@ -133,12 +133,12 @@ final class Stock implements AfterEachCallback {
     }
 
     /** Keeps a batch's buffers as they are. Those of an IPC stream may not be aligned as Lance needs. */
-    private final class OneBatch extends ArrowReader {
+    private final class OneBatch extends KnownSchemaReader {
         private final VectorSchemaRoot batch;
         private boolean loaded;
 
         OneBatch(VectorSchemaRoot batch) {
-            super(Stock.this.allocator);
+            super(Stock.this.allocator, batch.getSchema());
             this.batch = batch;
         }
 
@@ -154,18 +154,8 @@ final class Stock implements AfterEachCallback {
         }
 
         @Override
-        public long bytesRead() {
-            return 0;
-        }
-
-        @Override
         protected void closeReadSource() {
             batch.close();
-        }
-
-        @Override
-        protected Schema readSchema() {
-            return batch.getSchema();
         }
     }
 

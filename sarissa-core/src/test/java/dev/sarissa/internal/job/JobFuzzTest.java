@@ -8,11 +8,15 @@ import dev.sarissa.fuzz.SampleTable;
 import dev.sarissa.internal.format.RootId;
 import dev.sarissa.internal.object.Decoder;
 import dev.sarissa.internal.object.Encoder;
+import dev.sarissa.internal.object.MetadataStore;
 import dev.sarissa.internal.object.ObjectKind;
 import dev.sarissa.internal.tree.NodeStore;
 import dev.sarissa.internal.tree.Tree;
+import java.nio.file.Path;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -45,13 +49,21 @@ class JobFuzzTest {
     }
 
     @Test
-    void receipts() {
-        NodeStore<List<StagedFile>> nodes =
-                new NodeStore<>(SampleTable.storage().objects(), StagedFile.CODEC);
-        Fuzz.run(
-                1500,
-                mutator -> mutator.pick(SampleTable.objects(ObjectKind.RECEIPT))
-                        .fuzz(mutator, in -> Tree.readInline(nodes, in), Tree::writeInline));
+    void receipts() throws Exception {
+        MetadataStore objects = SampleTable.storage().objects();
+        Map<String, NodeStore<List<StagedFile>>> nodesByJob = new HashMap<>();
+        for (SampleTable.Stored stored : SampleTable.objects(ObjectKind.JOB)) {
+            JobDefinition job = stored.open(JobDefinition::read);
+            nodesByJob.put(
+                    job.id().toString(),
+                    new NodeStore<>(objects, new JobFilesCodec(job.inputCount(), job.outputCount())));
+        }
+        Fuzz.run(1500, mutator -> {
+            SampleTable.Stored receipt = mutator.pick(SampleTable.objects(ObjectKind.RECEIPT));
+            NodeStore<List<StagedFile>> nodes = nodesByJob.get(
+                    Path.of(receipt.path()).getParent().getFileName().toString());
+            receipt.fuzz(mutator, in -> Tree.readInline(nodes, in), Tree::writeInline);
+        });
     }
 
     /** A name is read as the pin that it spells, or is passed over. */

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sarissa.CorruptTableException;
+import dev.sarissa.internal.data.Batches;
 import dev.sarissa.internal.data.DataFileWriter;
 import dev.sarissa.internal.data.DataFiles;
 import dev.sarissa.internal.data.RowCopier;
@@ -15,7 +16,6 @@ import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.object.MalformedException;
 import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.store.LocalStore;
-import dev.sarissa.internal.write.Batches;
 import dev.sarissa.testing.RandomBatches;
 import java.io.IOException;
 import java.nio.ByteBuffer;

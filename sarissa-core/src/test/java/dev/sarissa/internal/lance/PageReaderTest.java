@@ -12,6 +12,7 @@ import static dev.sarissa.testing.SampleFields.struct;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sarissa.internal.data.Batches;
 import dev.sarissa.internal.data.DataFileWriter;
 import dev.sarissa.internal.data.DataFiles;
 import dev.sarissa.internal.data.RowCopier;
@@ -19,7 +20,6 @@ import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.runtime.Parallel;
 import dev.sarissa.internal.store.LocalStore;
-import dev.sarissa.internal.write.Batches;
 import dev.sarissa.testing.RandomBatches;
 import dev.sarissa.testing.SampleFields;
 import java.nio.file.Path;

@@ -1,28 +1,25 @@
 package dev.sarissa.internal.read;
 
-import dev.sarissa.internal.data.DataFileWriter;
 import dev.sarissa.internal.data.DataFiles;
+import dev.sarissa.internal.data.ForwardingFiles;
 import dev.sarissa.internal.model.DataFile;
-import dev.sarissa.internal.object.ObjectId;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.UnaryOperator;
-import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Records the reads of data files, and can spoil them. */
-final class WatchedFiles implements DataFiles {
+final class WatchedFiles extends ForwardingFiles {
     record Read(DataFile file, List<Integer> positions, RoaringBitmap rows) {}
 
-    private final DataFiles files;
     private final Queue<Read> reads = new ConcurrentLinkedQueue<>();
     private volatile UnaryOperator<Read> fault = read -> read;
 
     WatchedFiles(DataFiles files) {
-        this.files = files;
+        super(files);
     }
 
     List<Read> reads() {
@@ -44,26 +41,6 @@ final class WatchedFiles implements DataFiles {
     public ArrowReader read(DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows, int batchRows) {
         Read read = fault.apply(new Read(file, List.copyOf(positions), rows.clone()));
         reads.add(read);
-        return files.read(file, positions, as, read.rows(), batchRows);
-    }
-
-    @Override
-    public BufferAllocator allocator() {
-        return files.allocator();
-    }
-
-    @Override
-    public DataFileWriter create(ObjectId id, List<Field> fields) {
-        return files.create(id, fields);
-    }
-
-    @Override
-    public void verify(DataFile file) {
-        files.verify(file);
-    }
-
-    @Override
-    public void discard(DataFile file) {
-        files.discard(file);
+        return super.read(file, positions, as, read.rows(), batchRows);
     }
 }

@@ -127,29 +127,11 @@ final class CsvSource implements Source {
         for (int i = 0; i < targets.size(); i++) {
             writers.add(columns.get(i).profile().writer(file(), targets.get(i), hint, warnings));
         }
-        ReadAhead<Row> rows = new ReadAhead<>(new CsvRows(text, layout, options), Row::chars);
-        return new Batches() {
-            @Override
-            public int next() throws IOException {
-                int count = 0;
-                for (long chars = 0; count < BATCH_ROWS && chars < BATCH_CHARS; count++) {
-                    Row row = rows.next();
-                    if (row == null) {
-                        break;
-                    }
-                    for (int i = 0; i < targets.size(); i++) {
-                        write(row, columns.get(i), writers.get(i), targets.get(i), count);
-                    }
-                    chars += row.chars();
-                }
-                return count;
+        return new TextBatches<>(new CsvRows(text, layout, options), Row::chars, (row, index) -> {
+            for (int i = 0; i < targets.size(); i++) {
+                write(row, columns.get(i), writers.get(i), targets.get(i), index);
             }
-
-            @Override
-            public void close() throws IOException {
-                rows.close();
-            }
-        };
+        });
     }
 
     private void write(Row row, Column column, CellWriter writer, Target target, int index) {

@@ -29,7 +29,7 @@ final class JsonSource implements Source {
         this.text = text;
         this.shape = new JsonShape(options);
         this.warnings = warnings;
-        try (ReadAhead<Row> rows = rows()) {
+        try (ReadAhead<Row> rows = new ReadAhead<>(new Records(), Row::chars)) {
             for (Row row = rows.next(); row != null; row = rows.next()) {
                 shape.observe(row.members(), row.line());
                 if (shape.hasTooManyMembers()) {
@@ -80,43 +80,21 @@ final class JsonSource implements Source {
                                         misfit.quoted()));
             }
         }
-        ReadAhead<Row> rows = rows();
-        return new Batches() {
-            @Override
-            public int next() throws IOException {
-                int count = 0;
-                for (long chars = 0; count < BATCH_ROWS && chars < BATCH_CHARS; count++) {
-                    Row row = rows.next();
-                    if (row == null) {
-                        break;
-                    }
-                    chars += row.chars();
-                    for (int i = 0; i < targets.size(); i++) {
-                        Target target = targets.get(i);
-                        try {
-                            writers.get(i)
-                                    .set(
-                                            target.vector(),
-                                            target.field(),
-                                            count,
-                                            row.members().get(keys.get(i)));
-                        } catch (BadValueException e) {
-                            throw file().error(row.line(), target.explain(e));
-                        }
-                    }
+        return new TextBatches<>(new Records(), Row::chars, (row, index) -> {
+            for (int i = 0; i < targets.size(); i++) {
+                Target target = targets.get(i);
+                try {
+                    writers.get(i)
+                            .set(
+                                    target.vector(),
+                                    target.field(),
+                                    index,
+                                    row.members().get(keys.get(i)));
+                } catch (BadValueException e) {
+                    throw file().error(row.line(), target.explain(e));
                 }
-                return count;
             }
-
-            @Override
-            public void close() throws IOException {
-                rows.close();
-            }
-        };
-    }
-
-    private ReadAhead<Row> rows() throws IOException {
-        return new ReadAhead<>(new Records(), Row::chars);
+        });
     }
 
     /** One pass over the objects. */

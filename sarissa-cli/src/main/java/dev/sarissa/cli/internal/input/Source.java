@@ -12,12 +12,6 @@ import org.apache.arrow.vector.types.pojo.Field;
 
 /** One input file whose columns are known. */
 interface Source {
-    /** The most rows in a batch made from text. */
-    int BATCH_ROWS = 16_384;
-
-    /** The number of characters after which a batch made from text takes no further row. */
-    long BATCH_CHARS = 16 << 20;
-
     InputFile file();
 
     /** The file's columns. One that holds no value has the null type. */

@@ -1,5 +1,6 @@
 package dev.sarissa.cli.internal.sql;
 
+import dev.sarissa.internal.data.KnownSchemaReader;
 import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -153,32 +154,17 @@ final class DuckDb implements AutoCloseable {
         }
     }
 
-    private static final class Feed extends ArrowReader {
-        private final Schema schema;
+    private static final class Feed extends KnownSchemaReader {
         private final Batches batches;
 
         Feed(BufferAllocator allocator, Schema schema, Batches batches) {
-            super(allocator);
-            this.schema = schema;
+            super(allocator, schema);
             this.batches = batches;
         }
 
         @Override
         public boolean loadNextBatch() throws IOException {
             return batches.next(getVectorSchemaRoot());
-        }
-
-        @Override
-        public long bytesRead() {
-            return 0;
-        }
-
-        @Override
-        protected void closeReadSource() {}
-
-        @Override
-        protected Schema readSchema() {
-            return schema;
         }
     }
 }

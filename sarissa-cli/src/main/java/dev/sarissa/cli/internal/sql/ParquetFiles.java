@@ -4,6 +4,7 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.cli.internal.value.Casts;
 import dev.sarissa.cli.internal.value.CellReader;
 import dev.sarissa.cli.internal.value.Fields;
+import dev.sarissa.internal.data.KnownSchemaReader;
 import dev.sarissa.internal.model.SchemaMessage;
 import dev.sarissa.internal.object.MalformedException;
 import java.io.ByteArrayOutputStream;
@@ -198,13 +199,13 @@ public final class ParquetFiles implements AutoCloseable {
     }
 
     /** A query's rows, checked against the count in the file's footer. */
-    private static final class Rows extends ArrowReader {
+    private static final class Rows extends KnownSchemaReader {
         private final DuckDb.Result result;
         private final Schema schema;
         private long remaining;
 
         Rows(DuckDb.Result result, Schema schema, long rows, BufferAllocator allocator) {
-            super(allocator);
+            super(allocator, schema);
             this.result = result;
             this.schema = schema;
             this.remaining = rows;
@@ -240,18 +241,8 @@ public final class ParquetFiles implements AutoCloseable {
         }
 
         @Override
-        public long bytesRead() {
-            return 0;
-        }
-
-        @Override
         protected void closeReadSource() throws IOException {
             result.close();
-        }
-
-        @Override
-        protected Schema readSchema() {
-            return schema;
         }
     }
 }

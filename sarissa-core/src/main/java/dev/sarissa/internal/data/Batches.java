@@ -1,9 +1,8 @@
-package dev.sarissa.internal.write;
+package dev.sarissa.internal.data;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.SarissaException;
 import dev.sarissa.StorageException;
-import dev.sarissa.internal.data.WidthCollector;
 import java.io.IOException;
 import java.util.function.Consumer;
 import org.apache.arrow.vector.FieldVector;
@@ -24,7 +23,7 @@ public final class Batches {
     }
 
     /** The size of a batch's values in memory. */
-    static long bytes(VectorSchemaRoot batch) {
+    public static long bytes(VectorSchemaRoot batch) {
         long bytes = 0;
         for (FieldVector vector : batch.getFieldVectors()) {
             bytes += WidthCollector.bytes(vector);
