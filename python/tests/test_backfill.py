@@ -253,6 +253,35 @@ def test_a_second_stage_reads_staged_values_and_both_publish_together(make_table
     assert column(table, "m") == {i: 2 * i + 1 for i in range(50)}
 
 
+def test_a_resume_cannot_put_a_tuple_or_a_batch_in_another_order(make_table):
+    table = make_table()
+    low, high = pa.field("low", pa.int64()), pa.field("high", pa.int64())
+    table.begin_job("j", [low, high], inputs=["id", "text"])
+
+    def fn(batch):
+        return batch.column(0), pc.multiply(batch.column(0), 2)
+
+    with pytest.raises(sarissa.InvalidInputError, match=r"begun with the columns \['low', 'high'\]"):
+        table.backfill([high, low], fn, inputs=["id", "text"], job="j")
+    with pytest.raises(sarissa.InvalidInputError, match=r"from \[id, text\] in that order"):
+        table.backfill([low, high], fn, inputs=["text", "id"], job="j")
+    table.backfill([low, high], fn, inputs=["id", "text"], job="j")
+    assert column(table, "high") == doubled(range(50))
+
+
+def test_a_handle_does_not_stand_for_a_later_job_of_its_name(make_table):
+    table = make_table()
+    old = table.begin_job("j", NUMBER)
+    old.abort()
+    new = table.backfill("n", Doubler(), inputs=["id"], job="j", publish=False).job
+
+    with pytest.raises(sarissa.ConflictError, match="another has its name"):
+        table.scan(staged=old)
+    with pytest.raises(sarissa.ConflictError, match="another has its name"):
+        table.begin_job("k", pa.field("m", pa.int64()), inputs=["n"], after=old)
+    assert table.publish([new]).rows == 50
+
+
 def test_rival_jobs_conflict_until_one_is_told_to_win(make_table):
     table = make_table(10)
     late = table.backfill("n", Doubler(), inputs=["id"], job="late", publish=False).job

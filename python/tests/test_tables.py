@@ -80,6 +80,8 @@ def test_take_by_position_and_by_row_id(make_table):
     assert ids(table.take([1], where="id >= 30")) == [31]
     with pytest.raises(sarissa.InvalidInputError, match="50"):
         table.take([50])
+    with pytest.raises(sarissa.InvalidInputError, match="whole number"):
+        table.take(np.array([False, True]))
 
 
 def test_planned_parts_read_one_version_from_a_pickled_table(make_table):
@@ -155,12 +157,33 @@ def test_bad_rows_are_refused_and_change_nothing(make_table, rows, message):
         (pa.list_(pa.string()), "abc", "Put each in a list"),
         (pa.struct([("a", pa.string())]), {"a": "x", "b": "y"}, "the key 'b'"),
         (pa.list_(pa.int64()), [decimal.Decimal("1.5")], "Round them"),
+        (pa.date32(), datetime.datetime(2024, 1, 1, 23, 5), "has a time of day"),
+        (pa.timestamp("s"), datetime.datetime(2024, 1, 1, 0, 0, 1, 900_000), "finer parts of a second"),
+        (pa.time32("ms"), datetime.time(0, 0, 1, 5), "finer parts of a second"),
+        (pa.duration("s"), datetime.timedelta(milliseconds=1900), "finer parts of a second"),
+        (pa.timestamp("us", "Europe/Oslo"), datetime.datetime(2024, 1, 1), "has no time zone"),
+        (pa.timestamp("us"), datetime.datetime(2024, 1, 1, tzinfo=datetime.timezone.utc), "has a time zone"),
+        (pa.float32(), 1e300, "too large"),
+        (pa.list_(pa.float32(), 2), [1.0, -1e39], "too large"),
+        (pa.struct([("a", pa.list_(pa.date32()))]), {"a": [datetime.datetime(2024, 1, 1, 1)]}, "has a time of day"),
     ],
 )
 def test_python_values_are_not_changed_to_fit(connection, kind, value, message):
     table = connection.create_table(uuid.uuid4().hex, pa.schema([("x", kind)]))
     with pytest.raises(sarissa.InvalidInputError, match=message):
         table.append({"x": [value]})
+
+
+def test_python_values_that_fit_are_taken(connection):
+    midnight = datetime.datetime(2024, 1, 1)
+    zoned = midnight.replace(tzinfo=datetime.timezone.utc)
+    schema = pa.schema({"day": pa.date32(), "at": pa.timestamp("s", "UTC"), "x": pa.list_(pa.float32())})
+    table = connection.create_table(uuid.uuid4().hex, schema)
+    table.append([{"day": midnight, "at": zoned, "x": [float("inf"), 0.5, None]}, {}])
+    assert table.scan().read_all().to_pylist() == [
+        {"day": midnight.date(), "at": zoned, "x": [float("inf"), 0.5, None]},
+        dict.fromkeys(schema.names),
+    ]
 
 
 def test_a_struct_may_be_given_as_a_tuple(connection):

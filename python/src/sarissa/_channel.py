@@ -67,7 +67,8 @@ def decode_schema(text: str) -> pa.Schema:
 
 def _plain(value: Any) -> Any:
     """Numbers of NumPy and Arrow, which JSON does not know."""
-    if hasattr(value, "__index__"):
+    # NumPy's truth values pass for 0 and 1, so a mask would be taken for positions.
+    if hasattr(value, "__index__") and getattr(getattr(value, "dtype", None), "kind", "") != "b":
         return value.__index__()
     raise InvalidInputError(f"Expected a string or a whole number, but got {value!r}.")
 

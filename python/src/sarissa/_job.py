@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from . import _rows
 from ._channel import Channel, Request, decode_schema
+from ._errors import InvalidInputError
 
 OnConflict = Literal["fail", "keep_existing", "overwrite"]
 
@@ -151,12 +152,28 @@ class Job:
         self._channel.action("job.abort", self._request)
 
 
+def listed_jobs(jobs: str | Job | Iterable[str | Job]) -> list[str | Job]:
+    listed = [jobs] if isinstance(jobs, str | Job) or not isinstance(jobs, Iterable) else list(jobs)
+    if not all(isinstance(job, str | Job) for job in listed):
+        raise InvalidInputError("Give each job as a name, or as a Job.")
+    return listed
+
+
 def job_names(jobs: str | Job | Iterable[str | Job]) -> list[str]:
-    return [job if isinstance(job, str) else job.name for job in ([jobs] if isinstance(jobs, str | Job) else jobs)]
+    """A handle is refused if a later job has taken its name."""
+    listed = listed_jobs(jobs)
+    for job in listed:
+        if isinstance(job, Job):
+            job.is_open()
+    return [_name(job) for job in listed]
+
+
+def _name(job: str | Job) -> str:
+    return job if isinstance(job, str) else job.name
 
 
 def publish(channel: Channel, table: str, jobs: Sequence[str | Job], on_conflict: OnConflict) -> Commit:
     ids = ["" if isinstance(job, str) else job._id for job in jobs]
-    request = {"table": table, "jobs": job_names(jobs), "job_ids": ids, "on_conflict": on_conflict}
+    request = {"table": table, "jobs": list(map(_name, jobs)), "job_ids": ids, "on_conflict": on_conflict}
     reply = channel.action("publish", request)
     return Commit(reply["version"], reply["rows"])

@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from ._errors import InvalidInputError
-from ._values import WrongValues, storable_field, to_array
+from ._values import WrongValues, frame_columns, storable_field, to_array
 
 Source = tuple[pa.Schema, Iterable[pa.RecordBatch]]
 
@@ -46,7 +46,7 @@ def _given(data: Any, target: Callable[[], pa.Schema]) -> Source:
     elif hasattr(data, "iloc") or hasattr(data, "get_column"):
         # A frame of pandas or of Polars. An index that has no name only numbers the rows.
         frame = data.reset_index() if hasattr(data, "iloc") and any(data.index.names) else data
-        data = {name: frame[name] for name in frame.columns}
+        data = frame_columns(frame)
     if isinstance(data, Mapping):
         types = {field.name: field.type for field in target()}
         columns = {name: to_array(name, values, types.get(name), None) for name, values in data.items()}

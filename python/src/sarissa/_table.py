@@ -227,12 +227,13 @@ class Table:
         )
         return Job(self._channel, self.name, definition)
 
-    def publish(self, *jobs: str | Job, on_conflict: OnConflict = "fail") -> Commit:
+    def publish(self, *jobs: Jobs, on_conflict: OnConflict = "fail") -> Commit:
         """Makes what the jobs have staged so far visible, in one version, all or nothing.
 
         `on_conflict` says what to do with cells that another job has published meanwhile.
         """
-        return _job.publish(self._channel, self.name, jobs, on_conflict)
+        listed = [job for given in jobs for job in _job.listed_jobs(given)]
+        return _job.publish(self._channel, self.name, listed, on_conflict)
 
     def backfill(
         self,
@@ -297,6 +298,7 @@ class Table:
                 opened = self.begin_job(
                     job, columns, inputs=inputs, after=after, recompute=recompute, description=description
                 )
+                _check_resumed(opened, list(types), inputs)
                 opened.refresh()
                 settings = Settings(task_rows, retries, publish, publish_every, on_conflict, progress or None)
                 return Backfill(opened, crew, settings).run()
@@ -340,6 +342,15 @@ def _numbers(values: Any) -> list[int] | None:
     if isinstance(values, pa.Array | pa.ChunkedArray):
         return list(values.to_pylist())
     return None if values is None else list(values)
+
+
+def _check_resumed(job: Job, columns: list[str], inputs: list[str]) -> None:
+    """The function's batches and tuples follow the job's definition, which may be older than this call."""
+    if job.inputs.names != inputs or (len(columns) > 1 and job.outputs.names != columns):
+        raise InvalidInputError(
+            f"Job '{job.name}' was begun with the columns {job.outputs.names} and the inputs {job.inputs.names}. "
+            "Resume it with those names in that order, abort it, or use another name."
+        )
 
 
 def _check_backfill(

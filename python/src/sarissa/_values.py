@@ -5,6 +5,8 @@ from typing import Any
 
 import pyarrow as pa
 
+from . import _exact
+
 Types = Mapping[str, pa.DataType | None]
 
 
@@ -33,17 +35,24 @@ def _by_name(result: Any, types: Types) -> Mapping[str, Any]:
     if isinstance(result, Mapping):
         return result
     if isinstance(result, pa.RecordBatch | pa.Table):
-        names = result.schema.names
-        if len(set(names)) != len(names):
-            raise WrongValues(f"the columns {names}, with a name twice")
-        return dict(zip(names, result.columns, strict=True))
+        return dict(zip(_distinct(result.schema.names), result.columns, strict=True))
     if hasattr(result, "columns"):
-        return {name: result[name] for name in result.columns}
+        return frame_columns(result)
     if len(types) == 1:
         return dict.fromkeys(types, result)
     if isinstance(result, tuple) and len(result) == len(types):
         return dict(zip(types, result, strict=True))
     raise WrongValues(f"a {type(result).__name__}, but {list(types)} take a dict, a batch or a tuple")
+
+
+def frame_columns(frame: Any) -> dict[str, Any]:
+    return {name: frame[name] for name in _distinct(list(frame.columns))}
+
+
+def _distinct(names: list[str]) -> list[str]:
+    if len(set(names)) != len(names):
+        raise WrongValues(f"the columns {names}, with a name twice")
+    return names
 
 
 def to_array(name: str, values: Any, wanted: pa.DataType | None, rows: int | None) -> pa.Array:
@@ -85,7 +94,10 @@ def _array(values: Any, wanted: pa.DataType | None) -> pa.Array:
             # Tuples of mixed types have no type of their own, and could hide a float.
             if _has_integers(wanted):
                 raise
-    return pa.array(values, wanted)
+    array = pa.array(values, wanted)
+    if wanted is not None:
+        _exact.check(values, array)
+    return array
 
 
 def storable(kind: pa.DataType) -> pa.DataType:

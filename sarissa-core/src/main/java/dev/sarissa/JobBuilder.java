@@ -29,8 +29,8 @@ public interface JobBuilder {
     JobBuilder on(Snapshot version);
 
     /**
-     * Begins the job on the latest version, or resumes the open job of this name, whose definition must be the same.
-     * It makes no table version.
+     * Begins the job on the latest version, or resumes the open job of this name, whose definition must be the same,
+     * with its inputs in the same order. It makes no table version.
      */
     Job begin();
 }

@@ -11,7 +11,10 @@ public interface JobTask extends Serializable {
     /** The number of rows to compute. */
     long rows();
 
-    /** Streams the job's input columns for these rows. The caller closes the reader. */
+    /**
+     * Streams the job's input columns for these rows. The caller closes the reader. If cleanup has removed them, it fails
+     * with an {@link ExpiredTaskException}, as {@link #run} does.
+     */
     ArrowReader read(Session session);
 
     /** Writes one output row for each of these rows, in order. Row counts and types are checked here. */

@@ -279,6 +279,60 @@ class JobTest {
     }
 
     @Test
+    void aTaskWhoseInputsCleanupHasTakenSaysThatItHasExpired() {
+        Table table = fixture.create(12);
+        Job job = table.job("a").reads("x").writes(field("a")).begin();
+        JobTask old = job.pending().findFirst().orElseThrow();
+        TableFixture.compact(table, 100);
+        job.refresh();
+        table.cleanup(Duration.ZERO);
+
+        assertThatThrownBy(() -> old.run(fixture.session(), fixture.function(x -> x, "a")))
+                .isInstanceOf(ExpiredTaskException.class)
+                .hasMessageContaining("Ask for the pending tasks again");
+
+        JobTask fresh = job.pending().findFirst().orElseThrow();
+        fixture.store.delete(fixture.paths(".lance"));
+        assertThatThrownBy(() -> fresh.run(fixture.session(), fixture.function(x -> x, "a")))
+                .isInstanceOf(CorruptTableException.class);
+    }
+
+    @Test
+    void aJobDoesNotResumeWithItsInputsInAnotherOrder() {
+        Table table = fixture.create(4);
+        JobBuilder job = table.job("a").writes(field("a"));
+        job.reads("id", "x").begin();
+        assertThatThrownBy(() -> job.reads("x", "id").begin()).hasMessageContaining("from [id, x] in that order");
+
+        table.renameColumn("id", "key");
+        assertThat(job.reads("key", "x").begin().inputs().getFields())
+                .extracting(Field::getName)
+                .containsExactly("id", "x");
+
+        table.renameColumn("x", "id");
+        table.renameColumn("key", "x");
+        assertThatThrownBy(() -> job.reads("x", "id").begin()).hasMessageContaining("another definition");
+        assertThat(job.reads("id", "x").begin().isOpen()).isTrue();
+    }
+
+    @Test
+    void aJobDoesNotResumeAfterAJobThatItWasNotBegunAfter() {
+        Table table = fixture.create(4);
+        Job up = table.job("up").reads("x").writes("x").recompute().begin();
+        JobBuilder plain = table.job("plain").reads("x").writes(field("a"));
+        JobBuilder chained = table.job("chained").reads("x").writes(field("b"));
+        plain.begin();
+        chained.after(up).begin();
+
+        assertThatThrownBy(() -> plain.after(up).begin()).hasMessageContaining("after no other job");
+        assertThat(chained.after(up).begin().isOpen()).isTrue();
+        up.run(fixture.function(x -> 7L, "x"));
+        table.publish(up);
+        assertThat(chained.after(up).begin().isOpen()).isTrue();
+        assertThat(plain.after(up).begin().isOpen()).isTrue();
+    }
+
+    @Test
     void aJobResumesByTheNewNameOfItsColumnAndARepeatSurvivesCleanup() {
         Table table = fixture.create(8);
         table.publish(fixture.stageTenTimesX(table, "a", 1));

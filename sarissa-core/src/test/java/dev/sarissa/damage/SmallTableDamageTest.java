@@ -171,6 +171,25 @@ class SmallTableDamageTest {
                         Kind.KEYS_NODE, Kind.PIN, Kind.FINISHING, Kind.FLOOR, Kind.OLD_FLOOR, Kind.CREATED, Kind.TURN);
     }
 
+    @Test
+    void aDamagedDefinitionHidesNoOtherDamage() throws IOException {
+        Map<Path, byte[]> sound = new HashMap<>();
+        try {
+            for (Path file : files.keySet()) {
+                if (files.get(file).name().endsWith("DEFINITION") || files.get(file) == Kind.ROW_MAP) {
+                    sound.put(file, Files.readAllBytes(file));
+                    Files.write(file, new byte[] {1});
+                }
+            }
+            assertThat(String.join("\n", table.verify().problems()))
+                    .contains(sound.keySet().stream().map(Path::toString).toList());
+        } finally {
+            for (Path file : sound.keySet()) {
+                Files.write(file, sound.get(file));
+            }
+        }
+    }
+
     @ParameterizedTest
     @EnumSource
     void everyDamageIsNamedAndNothingIsMisread(Kind kind) throws IOException {

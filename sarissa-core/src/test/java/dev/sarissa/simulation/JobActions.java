@@ -4,6 +4,7 @@ import static dev.sarissa.simulation.Journal.check;
 
 import dev.sarissa.ConflictException;
 import dev.sarissa.CorruptTableException;
+import dev.sarissa.ExpiredTaskException;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Job;
 import dev.sarissa.JobBuilder;
@@ -190,9 +191,10 @@ final class JobActions {
         boolean together = dice.chance(0.4) && actor.simulation.profile.size() != Profile.Size.WIDE;
         for (JobTask task : tasks) {
             ModelTable read = oracle.at(((ValueTask) task).reading().version());
+            actor.allow(ExpiredTaskException.class, () -> !oracle.keptSince(read.version, actor.startVersion()));
             // A borrowed file that its job ended without publishing is cleanup's to remove.
             actor.allow(
-                    CorruptTableException.class,
+                    ExpiredTaskException.class,
                     () -> job.lender()
                             .filter(lender ->
                                     lender.isOpenAt(read.version) && hasEnded(lender) && oracle.lastCleanup() > 0)

@@ -90,7 +90,8 @@ public final class Cleanup {
     private CleanupReport collect(Retention retention) {
         // A staging directory is made after its job's definition, so one that is listed first and has none is dead.
         List<String> stagingDirectories = storage.objects().names(layout.staging());
-        Retained retained = Retained.find(table, latestFloor -> retention.floor());
+        Retained retained =
+                Retained.find(table, new JobCatalog(table.storage()).all(), latestFloor -> retention.floor());
         IdSet marked = mark(retained);
         Set<Long> pinned = Set.copyOf(retained.pinned());
         sweeper.delete(table.log()

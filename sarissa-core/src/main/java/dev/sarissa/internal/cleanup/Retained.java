@@ -7,7 +7,6 @@ import dev.sarissa.internal.format.JobRecord;
 import dev.sarissa.internal.format.RootContent;
 import dev.sarissa.internal.format.RootId;
 import dev.sarissa.internal.format.Tag;
-import dev.sarissa.internal.job.JobCatalog;
 import dev.sarissa.internal.job.JobDefinition;
 import dev.sarissa.internal.job.Pin;
 import dev.sarissa.internal.job.StagingArea;
@@ -34,8 +33,8 @@ record Retained(
         List<Long> pinned,
         List<JobDefinition> openJobs,
         List<JobDefinition> endedJobs) {
-    static Retained find(TableContext table, LongUnaryOperator floorFor) {
-        List<JobDefinition> jobs = new JobCatalog(table.storage()).all();
+    /** The jobs must have been listed just before the call. */
+    static Retained find(TableContext table, List<JobDefinition> jobs, LongUnaryOperator floorFor) {
         RootContent known = table.content(table.log().known());
         Map<Long, Pin> pins = new HashMap<>();
         jobs.stream()

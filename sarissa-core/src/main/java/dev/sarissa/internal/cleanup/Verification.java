@@ -48,7 +48,7 @@ public final class Verification {
         check(this::checkIdentity);
         checkMarks(table.storage().layout().marks());
         try {
-            Retained retained = Retained.find(table, floor -> floor);
+            Retained retained = retained();
             Reachability reachability = new Reachability(table.storage(), new Checker());
             reachability.visitVersions(retained);
             for (JobDefinition job : retained.openJobs()) {
@@ -59,13 +59,17 @@ public final class Verification {
             check(() -> checkDefinitions(retained));
             checkDataFiles();
             versions = retained.versions().count();
-            if (!problems.isEmpty() && retained.mayHaveLostFiles(Retained.find(table, floor -> floor))) {
+            if (!problems.isEmpty() && retained.mayHaveLostFiles(retained())) {
                 throw new ConflictException("A cleanup removed versions while they were verified. Verify again.");
             }
         } catch (CorruptTableException e) {
             report(e);
         }
         return new VerifyReport(versions, files, bytes, List.copyOf(problems));
+    }
+
+    private Retained retained() {
+        return Retained.find(table, new JobCatalog(table.storage()).all(this::report), floor -> floor);
     }
 
     /** A table that has been dropped is not damaged, and the next step says that it is gone. */

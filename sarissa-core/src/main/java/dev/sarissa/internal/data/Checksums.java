@@ -84,9 +84,11 @@ public final class Checksums {
 
     private static void checkSize(ObjectStore store, DataFile file, OptionalLong size) {
         if (size.isEmpty()) {
+            String advice = file.foreign() == null
+                    ? "If cleanup has expired the version being read, read a newer one; otherwise restore the file from a backup."
+                    : "It was imported without a copy, so its dataset must stay in that place. Put it back.";
             throw new CorruptTableException(
-                    "Data file %s/%s is missing. If cleanup has expired the version being read, read a newer one; otherwise restore the file from a backup."
-                            .formatted(store.location(), file.path()));
+                    "Data file %s/%s is missing. %s".formatted(store.location(), file.path(), advice));
         }
         if (size.getAsLong() != file.bytes()) {
             throw corrupt(store, file, "has %s bytes, but %s were written".formatted(size.getAsLong(), file.bytes()));

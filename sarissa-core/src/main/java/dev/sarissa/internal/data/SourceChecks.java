@@ -13,10 +13,8 @@ import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ValueVector;
-import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.arrow.vector.types.pojo.Schema;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -111,45 +109,23 @@ public final class SourceChecks {
     }
 
     /** Reports the size of each batch before it hands it on. */
-    private static final class WeighedReader extends ArrowReader {
-        private final ArrowReader batches;
+    private static final class WeighedReader extends ForwardingReader {
         private final LongConsumer sizes;
 
         WeighedReader(BufferAllocator allocator, ArrowReader batches, LongConsumer sizes) {
-            super(allocator);
-            this.batches = batches;
+            super(allocator, batches);
             this.sizes = sizes;
         }
 
         @Override
         public boolean loadNextBatch() throws IOException {
-            boolean loaded = batches.loadNextBatch();
+            boolean loaded = super.loadNextBatch();
             if (loaded) {
                 sizes.accept(getVectorSchemaRoot().getFieldVectors().stream()
                         .mapToLong(ValueVector::getBufferSize)
                         .sum());
             }
             return loaded;
-        }
-
-        @Override
-        public VectorSchemaRoot getVectorSchemaRoot() throws IOException {
-            return batches.getVectorSchemaRoot();
-        }
-
-        @Override
-        public long bytesRead() {
-            return batches.bytesRead();
-        }
-
-        @Override
-        protected Schema readSchema() throws IOException {
-            return getVectorSchemaRoot().getSchema();
-        }
-
-        @Override
-        protected void closeReadSource() throws IOException {
-            batches.close();
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.sarissa.internal.job;
 
+import dev.sarissa.CorruptTableException;
 import dev.sarissa.StorageException;
 import dev.sarissa.internal.commit.Coordination;
 import dev.sarissa.internal.format.Binding;
@@ -14,8 +15,11 @@ import dev.sarissa.internal.object.Envelope;
 import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.object.ObjectKind;
 import dev.sarissa.internal.store.PutResult;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The definitions of a table's jobs, by name. They are part of no version. */
@@ -34,25 +38,37 @@ public final class JobCatalog {
 
     /** Every definition, of open and of ended jobs. */
     public List<JobDefinition> all() {
-        return storage.objects().names(storage.layout().jobs()).stream()
+        return all(damage -> {
+            throw damage;
+        });
+    }
+
+    /** The same, without those that cannot be read. */
+    public List<JobDefinition> all(Consumer<CorruptTableException> onDamage) {
+        List<JobDefinition> found = new ArrayList<>();
+        storage.objects().names(storage.layout().jobs()).stream()
                 .filter(name -> name.endsWith("/"))
-                .flatMap(name ->
-                        inDirectory(storage.layout().jobs() + "/" + name.substring(0, name.length() - 1)).stream())
-                .toList();
+                .flatMap(name -> paths(storage.layout().jobs() + "/" + name.substring(0, name.length() - 1)))
+                .forEach(path -> {
+                    try {
+                        read(path).ifPresent(found::add);
+                    } catch (CorruptTableException e) {
+                        onDamage.accept(e);
+                    }
+                });
+        return found;
     }
 
     /** The definitions that have had a name, oldest first. */
     public List<JobDefinition> named(String name) {
-        return inDirectory(directory(name));
+        return paths(directory(name)).map(this::read).flatMap(Optional::stream).toList();
     }
 
-    private List<JobDefinition> inDirectory(String directory) {
+    private Stream<String> paths(String directory) {
         return storage.objects().names(directory).stream()
                 .flatMapToLong(name -> Layout.number(name).stream())
                 .sorted()
-                .mapToObj(generation -> read(directory + "/" + generation))
-                .flatMap(Optional::stream)
-                .toList();
+                .mapToObj(generation -> directory + "/" + generation);
     }
 
     static Optional<JobDefinition> firstOpen(List<JobDefinition> definitions, Content content) {

@@ -1,5 +1,7 @@
 package dev.sarissa.internal.job;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sarissa.ConflictException;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Job;
@@ -19,6 +21,7 @@ import dev.sarissa.internal.table.TableContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
@@ -142,7 +145,7 @@ public record JobRequest(
         }
         if (!matches(open, latest)) {
             throw new InvalidInputException(
-                    "Job '%s' is open with another definition: it %s %s from %s%s. Resume it as it was begun, abort it, or use another name."
+                    "Job '%s' is open with another definition: it %s %s from %s in that order, after %s%s. Resume it as it was begun, abort it, or use another name."
                             .formatted(
                                     name,
                                     open.recompute() ? "recomputes" : "fills",
@@ -152,6 +155,12 @@ public record JobRequest(
                                     open.inputs().columns().stream()
                                             .map(Column::name)
                                             .toList(),
+                                    open.loans().isEmpty()
+                                            ? "no other job"
+                                            : open.loans().stream()
+                                                    .map(JobDefinition.Loan::jobName)
+                                                    .distinct()
+                                                    .toList(),
                                     open.description().isEmpty() ? "" : ", described as " + open.description()));
         }
         TableJob job = new TableJob(table, open, latest.root());
@@ -166,12 +175,32 @@ public record JobRequest(
                 && open.description().equals(description)
                 && open.inputCount() == inputs.size()
                 && open.outputCount() == outputs.size()
-                && inputs.stream().allMatch(input -> find(open.inputs(), input, latest) != null)
+                && IntStream.range(0, inputs.size()).allMatch(input -> readsAlike(open, input, latest))
                 && outputs.stream().allMatch(output -> {
                     Column column = findOutput(open, output.name(), latest);
                     Field field = output.field();
                     return column != null && (field == null || ColumnTypes.sameType(field, column.field()));
                 });
+    }
+
+    /** A function may take its inputs by position, and gets them under the names that the job began with. */
+    private boolean readsAlike(JobDefinition open, int position, Content latest) {
+        String input = inputs.get(position);
+        Column begun = open.inputs().find(input);
+        Column column = begun != null ? begun : find(open.inputs(), input, latest);
+        JobDefinition.Loan loan = open.loan(position);
+        return open.inputs().columns().get(position).equals(column)
+                && lender(input, latest)
+                        .map(lender -> loan != null && loan.jobName().equals(lender.name()))
+                        .orElse(true);
+    }
+
+    /** The first open job, of those that this one comes after, that writes a column. */
+    private Optional<JobDefinition> lender(String input, Content latest) {
+        return lenders.stream()
+                .filter(lender -> findOutput(lender.definition(), input, latest) != null && lender.isOpenIn(latest))
+                .map(TableJob::definition)
+                .findFirst();
     }
 
     /** A job's column, by the name that it began with or by the one that it has now. */
@@ -213,20 +242,18 @@ public record JobRequest(
     }
 
     private Column input(Content latest, String input, int index, List<JobDefinition.Loan> loans) {
-        for (TableJob lender : lenders) {
-            JobDefinition job = lender.definition();
-            Column column = findOutput(job, input, latest);
-            if (column != null && lender.isOpenIn(latest)) {
-                loans.add(new JobDefinition.Loan(
-                        index,
-                        job.id(),
-                        job.name(),
-                        job.generation(),
-                        job.outputs().columns().indexOf(column)));
-                return column.named(input);
-            }
+        JobDefinition job = lender(input, latest).orElse(null);
+        if (job == null) {
+            return latest.schema().withRowColumns().require(input);
         }
-        return latest.schema().withRowColumns().require(input);
+        Column column = requireNonNull(findOutput(job, input, latest));
+        loans.add(new JobDefinition.Loan(
+                index,
+                job.id(),
+                job.name(),
+                job.generation(),
+                job.outputs().columns().indexOf(column)));
+        return column.named(input);
     }
 
     private static Column output(Content latest, Output output) {

@@ -2,6 +2,7 @@ package dev.sarissa.internal.job;
 
 import dev.sarissa.BatchFunction;
 import dev.sarissa.CorruptTableException;
+import dev.sarissa.ExpiredTaskException;
 import dev.sarissa.FunctionFailedException;
 import dev.sarissa.JobTask;
 import dev.sarissa.RunOptions;
@@ -45,6 +46,10 @@ final class JobRunner {
                 Workers.run(
                         options.threads(), tasks.takeWhile(this::admit).iterator(), task -> runTask((ValueTask) task));
                 return result();
+            } catch (ExpiredTaskException e) {
+                if (plans == PLANS_MAX) {
+                    throw e;
+                }
             } catch (CorruptTableException e) {
                 if (plans == PLANS_MAX || job.table().log().latest().retention().cleanups() == cleanups) {
                     throw e;

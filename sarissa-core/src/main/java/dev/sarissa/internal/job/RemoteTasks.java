@@ -2,6 +2,7 @@ package dev.sarissa.internal.job;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sarissa.ExpiredTaskException;
 import dev.sarissa.Job;
 import dev.sarissa.internal.format.RootContent;
 import dev.sarissa.internal.job.FragmentWork.Choice;
@@ -133,7 +134,7 @@ public final class RemoteTasks {
                                 && choice.placement().rows().contains(token.rows()))
                 .findFirst()
                 .orElseThrow(() -> new ExpiredTaskException(
-                        token.fragmentId(), "job '%s' no longer has its inputs staged".formatted(loan.jobName())))
+                        token.fragmentId(), "job '%s' no longer has its inputs staged".formatted(loan.jobName()), null))
                 .toValues(loan.output());
     }
 
@@ -217,6 +218,7 @@ public final class RemoteTasks {
     private static ExpiredTaskException cleanedUp(TaskToken token) {
         return new ExpiredTaskException(
                 token.fragmentId(),
-                "the table no longer has its version " + token.reading().version());
+                "the table no longer has its version " + token.reading().version(),
+                null);
     }
 }

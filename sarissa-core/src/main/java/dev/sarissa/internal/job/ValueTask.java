@@ -1,10 +1,15 @@
 package dev.sarissa.internal.job;
 
 import dev.sarissa.BatchFunction;
+import dev.sarissa.CorruptTableException;
+import dev.sarissa.ExpiredTaskException;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.JobResult;
 import dev.sarissa.JobTask;
+import dev.sarissa.SarissaException;
 import dev.sarissa.Session;
+import dev.sarissa.internal.data.ForwardingReader;
+import dev.sarissa.internal.format.Root;
 import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.FragmentSlice;
 import dev.sarissa.internal.model.TableSchema;
@@ -13,6 +18,7 @@ import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.table.TableAddress;
 import dev.sarissa.internal.table.TableContext;
 import dev.sarissa.internal.write.ValueWriter;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -59,7 +65,32 @@ public record ValueTask(
     }
 
     private ArrowReader read(TableContext context) {
-        return read(context, inputs, List.of(slice));
+        return new ForwardingReader(context.files().allocator(), read(context, inputs, List.of(slice))) {
+            @Override
+            public boolean loadNextBatch() throws IOException {
+                try {
+                    return super.loadNextBatch();
+                } catch (CorruptTableException e) {
+                    throw explain(context, e);
+                }
+            }
+        };
+    }
+
+    /** A new task reads the latest version, so damage that is taken for expiry here shows as such in that one. */
+    private SarissaException explain(TableContext context, CorruptTableException failure) {
+        Root latest = context.log().latest();
+        if (reading.version() < latest.retention().floor()) {
+            return new ExpiredTaskException(
+                    fragmentId(), "the table no longer has its version " + reading.version(), failure);
+        }
+        boolean lenderMayBeGone = reading.borrowed().stream().anyMatch(tag -> tag != 0)
+                && reading.version() < latest.version()
+                && latest.retention().cleanups() > 0;
+        return lenderMayBeGone
+                ? new ExpiredTaskException(
+                        fragmentId(), "the job that it comes after no longer has its inputs", failure)
+                : failure;
     }
 
     /** Reads the slices of some tasks of one job in turn. */

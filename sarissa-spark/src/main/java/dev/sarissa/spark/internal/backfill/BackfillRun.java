@@ -108,10 +108,12 @@ public record BackfillRun(SparkSession spark, Settings settings, Table table, Re
         return Plans.scansOf(source.id(), query.rows().queryExecution());
     }
 
+    /** Sorted, since a job is resumed only with its inputs in the same order. */
     private static String[] inputs(List<BatchScan> scans) {
         return scans.stream()
                 .flatMap(scan -> scan.columnsRead().stream())
                 .distinct()
+                .sorted()
                 .toArray(String[]::new);
     }
 
