@@ -72,7 +72,7 @@ final class ServerSuite {
     }
 
     private static List<Line> scan(Bench bench) {
-        int samples = bench.scaled(5, 1);
+        int samples = bench.scaled(15, 1);
         List<Object> arguments = new ArrayList<>(List.of(samples));
         List<Double> java = new ArrayList<>();
         for (Payload payload : PAYLOADS) {
@@ -98,11 +98,12 @@ final class ServerSuite {
         Check.equal("Rows", result.path("rows").asLong(), rows);
         return new Line("scan %s rows of %s into pyarrow over loopback"
                         .formatted(Text.number((double) rows), payload.label()))
-                .sarissa("%s, %s/s; in Java %s"
+                .sarissa("%s, %s/s; in Java %s; Flight alone %s"
                         .formatted(
                                 Text.seconds(seconds),
                                 Text.bytes(result.path("bytes").asDouble() / seconds),
-                                Text.seconds(javaSeconds)))
+                                Text.seconds(javaSeconds),
+                                Text.seconds(result.path("transport_seconds").asDouble())))
                 .ratio(Text.times(javaSeconds / seconds) + " the Java scan's speed")
                 .target("≥ 0.5× the Java scan's speed", seconds <= 2 * javaSeconds);
     }
