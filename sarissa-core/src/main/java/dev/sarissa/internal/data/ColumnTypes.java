@@ -24,7 +24,6 @@ public final class ColumnTypes {
     /** Arrow counts a fixed width in bits, in an int, and even a null takes the whole width in memory. */
     private static final long FIXED_BYTES_MAX = 64 << 20;
 
-    private static final int NARROW_BITS_MAX = 512;
     private static final Map<Integer, Integer> DECIMAL_PRECISION_MAX = Map.of(128, 38, 256, 76);
 
     private ColumnTypes() {}
@@ -39,10 +38,7 @@ public final class ColumnTypes {
                     .formatted(field.getName(), NESTING_MAX));
         }
         String obstacle = obstacle(field);
-        if (obstacle == null) {
-            obstacle = bitListObstacle(field);
-        }
-        if (obstacle == null && parts(field).anyMatch(part -> fixedBytes(part) > FIXED_BYTES_MAX)) {
+        if (obstacle == null && parts(field).anyMatch(ColumnTypes::isTooWide)) {
             obstacle = "a value of a fixed size has at most " + FIXED_BYTES_MAX + " bytes. Use a list or a binary";
         }
         if (obstacle != null) {
@@ -99,7 +95,7 @@ public final class ColumnTypes {
             case FixedSizeList ->
                 "fixed_list" + children(field) + "[" + ((ArrowType.FixedSizeList) type).getListSize() + "]";
             case Struct -> "struct" + children(field);
-            case Map -> "map" + children(field);
+            case Map -> "map" + entries(field);
             case Union -> "union" + children(field);
             case RunEndEncoded -> "run_end_encoded" + children(field);
             default -> describeScalar(type);
@@ -157,6 +153,13 @@ public final class ColumnTypes {
                 .collect(Collectors.joining(", ", "<", ">"));
     }
 
+    private static String entries(Field map) {
+        return map.getChildren().stream()
+                .flatMap(entry -> entry.getChildren().stream())
+                .map(ColumnTypes::describe)
+                .collect(Collectors.joining(", ", "<", ">"));
+    }
+
     /** Looks no deeper than it must, so that no type overflows the stack. */
     private static boolean isDeeper(Field field, int levels) {
         return levels < 0 || field.getChildren().stream().anyMatch(child -> isDeeper(child, levels - 1));
@@ -188,7 +191,7 @@ public final class ColumnTypes {
             case List, LargeList -> field.getChildren().size() == 1 ? null : "a list needs one item type. Give it";
             case FixedSizeList -> fixedListObstacle(field);
             case Struct -> structObstacle(field);
-            case Map -> "Lance 2.1 files hold no maps. Use a list of structs";
+            case Map -> mapObstacle(field);
             case Utf8View, BinaryView -> "Lance 2.1 files hold no views. Use string or binary";
             case ListView, LargeListView -> "Lance 2.1 files hold no views. Use a list";
             case Interval -> "Lance 2.1 files hold no intervals. Use a duration or a struct";
@@ -215,45 +218,39 @@ public final class ColumnTypes {
     }
 
     private static @Nullable String fixedListObstacle(Field list) {
-        if (list.getChildren().size() != 1 || ((ArrowType.FixedSizeList) list.getType()).getListSize() < 1) {
-            return "a fixed-size list needs one item type and a size of at least 1. Use a list";
-        }
-        Field item = list.getChildren().get(0);
-        boolean fixedWidth = isComparable(item)
-                && switch (item.getType().getTypeID()) {
-                    case Utf8, LargeUtf8, Binary, LargeBinary -> false;
-                    default -> true;
-                };
-        return fixedWidth ? null : "in Lance 2.1 files a fixed-size list holds only fixed-width scalars. Use a list";
-    }
-
-    /** Lance lays out wide values and sparse lists one by one, and then each value must be whole bytes. */
-    private static @Nullable String bitListObstacle(Field column) {
-        boolean hasList = parts(column)
-                .anyMatch(part ->
-                        part.getType() instanceof ArrowType.List || part.getType() instanceof ArrowType.LargeList);
-        boolean fits = parts(column)
-                .noneMatch(part -> part.getType() instanceof ArrowType.FixedSizeList list
-                        && part.getChildren().get(0).getType() instanceof ArrowType.Bool
-                        && list.getListSize() % Byte.SIZE != 0
-                        && (hasList || list.getListSize() > NARROW_BITS_MAX));
-        return fits
+        return list.getChildren().size() == 1 && ((ArrowType.FixedSizeList) list.getType()).getListSize() >= 1
                 ? null
-                : "Lance 2.1 files hold this fixed-size list of booleans only if its size is a multiple of 8. Use a list";
+                : "a fixed-size list needs one item type and a size of at least 1. Use a list";
     }
 
-    /** The width of a fixed-size list or binary that has no other obstacle, and 0 for any other field. */
-    private static long fixedBytes(Field field) {
-        if (!(field.getType() instanceof ArrowType.FixedSizeList list)) {
-            return field.getType() instanceof ArrowType.FixedSizeBinary binary ? binary.getByteWidth() : 0;
+    private static @Nullable String mapObstacle(Field map) {
+        Field entries = map.getChildren().size() == 1 ? map.getChildren().get(0) : null;
+        boolean wellFormed = entries != null
+                && entries.getType() instanceof ArrowType.Struct
+                && !entries.isNullable()
+                && entries.getChildren().size() == 2
+                && !entries.getChildren().get(0).isNullable();
+        return wellFormed ? null : "a map needs NOT NULL entries, each a struct of a NOT NULL key and a value. Give them";
+    }
+
+    private static boolean isTooWide(Field field) {
+        return (field.getType() instanceof ArrowType.FixedSizeList
+                        || field.getType() instanceof ArrowType.FixedSizeBinary)
+                && nullBits(field) > FIXED_BYTES_MAX * Byte.SIZE;
+    }
+
+    /** The memory that even a null of a well-formed field takes. Nested sizes multiply past what a long holds. */
+    private static double nullBits(Field field) {
+        ArrowType type = field.getType();
+        if (type instanceof ArrowType.FixedSizeList list) {
+            return list.getListSize() * nullBits(field.getChildren().get(0));
+        } else if (type instanceof ArrowType.FixedSizeBinary binary) {
+            return (double) binary.getByteWidth() * Byte.SIZE;
+        } else if (type instanceof ArrowType.Struct) {
+            return field.getChildren().stream().mapToDouble(ColumnTypes::nullBits).sum();
         }
-        Field item = field.getChildren().get(0);
-        if (item.getType() instanceof ArrowType.FixedSizeBinary) {
-            return list.getListSize() * fixedBytes(item);
-        }
-        BufferLayout values =
-                TypeLayout.getTypeLayout(item.getType()).getBufferLayouts().get(1);
-        return ((long) list.getListSize() * values.getTypeBitWidth() + Byte.SIZE - 1) / Byte.SIZE;
+        List<BufferLayout> buffers = TypeLayout.getTypeLayout(type).getBufferLayouts();
+        return buffers.isEmpty() ? 1 : buffers.get(1).getTypeBitWidth();
     }
 
     private static Stream<Field> parts(Field field) {
@@ -268,9 +265,6 @@ public final class ColumnTypes {
         for (Field child : struct.getChildren()) {
             if (child.getName() == null || !names.add(child.getName())) {
                 return "the fields of a struct need distinct names. Rename them";
-            }
-            if (child.getType() instanceof ArrowType.Null) {
-                return "in Lance 2.1 files a struct holds no field of type null. Give '" + child.getName() + "' a type";
             }
         }
         return null;

@@ -46,14 +46,8 @@ class ColumnTypesTest {
                 of(new ArrowType.FixedSizeBinary(0)),
                 of(ArrowType.List.INSTANCE),
                 fixedList(of(INT), 0),
-                fixedList(of(STRING), 2),
-                fixedList(of(ArrowType.Bool.INSTANCE), 3001),
-                list(fixedList(of(ArrowType.Bool.INSTANCE), 3)),
-                fixedList(of(ArrowType.Null.INSTANCE), 2),
-                fixedList(fixedList(of(INT), 2), 2),
-                fixedList(struct(of(INT)), 2),
+                fixedList(fixedList(fixedList(of(INT), 1 << 22), 1 << 22), 1 << 22),
                 struct(),
-                struct(of(ArrowType.Null.INSTANCE)),
                 of(ArrowType.Struct.INSTANCE, of(INT), of(INT)));
     }
 
