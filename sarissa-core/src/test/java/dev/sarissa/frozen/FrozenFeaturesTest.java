@@ -85,7 +85,7 @@ class FrozenFeaturesTest {
             seen.add(
                     file.foreign() != null
                             ? "foreign file"
-                            : file.checksum() == file.footerChecksum() ? "one checksum" : "two checksums");
+                            : file.checksum() == file.tailChecksum() ? "one checksum" : "two checksums");
             note("row ids", birth.fieldIds().contains(0));
             note("row widths", !birth.content().rowBytes().isEmpty());
             birth.content().indexes().forEach(index -> seen.add(index.type().name()));

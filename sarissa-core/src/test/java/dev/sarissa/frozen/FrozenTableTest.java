@@ -10,6 +10,8 @@ import dev.sarissa.Scan;
 import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
 import dev.sarissa.Version;
+import dev.sarissa.internal.commit.RootLog;
+import dev.sarissa.internal.engine.EngineTable;
 import dev.sarissa.testing.Longs;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -91,6 +93,21 @@ class FrozenTableTest {
         assertThat(byId(table.latest(), "c"))
                 .allSatisfy((id, c) -> assertThat(c).isEqualTo(10 * id + 1));
         assertThat(table.jobs()).isEmpty();
+    }
+
+    /** The first release would take the new receipts for damage, unless the root tells it to upgrade. */
+    @Test
+    void stagingListsTheFeatureOfNewFilesOnce() {
+        RootLog log = ((EngineTable) table).context().log();
+        Job job = table.openJob("b");
+        assertThat(job.pending()).hasSizeGreaterThan(1);
+        assertThat(log.latest().features().reader()).doesNotContain("block-checksums");
+
+        job.run(compute("b", id -> 10 * id));
+
+        assertThat(log.latest().version()).isEqualTo(LATEST + 1);
+        assertThat(log.latest().features().reader()).contains("block-checksums");
+        assertThat(log.latest().features().writer()).contains("block-checksums");
     }
 
     @Test

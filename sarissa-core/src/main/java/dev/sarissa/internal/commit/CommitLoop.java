@@ -4,6 +4,7 @@ import dev.sarissa.StorageException;
 import dev.sarissa.Version;
 import dev.sarissa.internal.format.Binding;
 import dev.sarissa.internal.format.Effect;
+import dev.sarissa.internal.format.Features;
 import dev.sarissa.internal.format.KeyRecord;
 import dev.sarissa.internal.format.Root;
 import dev.sarissa.internal.format.State;
@@ -126,6 +127,7 @@ final class CommitLoop {
         base.features().checkWritable(storage.location());
         long version = base.version() + 1;
         long timeMillis = Math.max(environment.nowMillis(), base.timeMillis());
+        Features features = base.features().withBlockChecksums();
         State state = base.state();
         List<Version.Change> changes = new ArrayList<>();
         for (Pending pending : group) {
@@ -134,7 +136,8 @@ final class CommitLoop {
             try {
                 pending.outcome = recall(pending, base, state);
                 Rebase applied = pending.outcome == null ? pending.applyTo(storage, state) : null;
-                if (applied != null && applied.changesNothing() && pending.key.generated()) {
+                boolean upgrades = operation == Operation.UPGRADE && !features.equals(base.features());
+                if (applied != null && applied.changesNothing() && pending.key.generated() && !upgrades) {
                     pending.outcome = new Outcome(changes.isEmpty() ? base.version() : version, applied.effect());
                 } else if (applied != null) {
                     Outcome outcome = new Outcome(version, applied.effect());
@@ -159,7 +162,7 @@ final class CommitLoop {
                 environment.randomLong() >>> Byte.SIZE,
                 timeMillis,
                 List.copyOf(changes),
-                base.features().withCoordinator(binding != null),
+                features.withCoordinator(binding != null),
                 state);
     }
 

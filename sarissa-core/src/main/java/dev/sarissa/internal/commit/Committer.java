@@ -66,6 +66,16 @@ public final class Committer {
         coordination.reach(root.binding());
     }
 
+    /**
+     * Makes sure that the table lists the features of what this release writes. Every commit does that, so this is for
+     * a writer of what no version holds, such as a job's receipts, which an earlier release would take for damage.
+     */
+    public void upgrade() {
+        if (!log.known().features().hasBlockChecksums()) {
+            commitUnseen(Change.of(Operation.UPGRADE, "block checksums", draft -> Effect.NONE));
+        }
+    }
+
     /** The first version of a table: {@code change} applied to nothing. Its nodes are written, and it is not. */
     public Root firstRoot(Header header, Change change) {
         return rootAfter(new Root(0, 0, 0, List.of(), Features.NONE, State.empty(header, storage)), change);

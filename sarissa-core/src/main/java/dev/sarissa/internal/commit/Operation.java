@@ -24,7 +24,8 @@ public enum Operation {
     INDEX,
     DROP_INDEX,
     COORDINATOR,
-    MERGE;
+    MERGE,
+    UPGRADE;
 
     public String label() {
         return name().toLowerCase(Locale.ROOT).replace('_', ' ');

@@ -48,7 +48,7 @@ public final class Checksums {
         }
         checkSize(store, file);
         int length = footerLength(file.bytes());
-        if (checksum(store.read(file.path(), file.bytes() - length, length), 0) != file.footerChecksum()) {
+        if (checksum(store.read(file.path(), file.bytes() - length, length), 0) != file.tailChecksum()) {
             throw corrupt(store, file, "is damaged: its footer does not match its checksum");
         }
     }

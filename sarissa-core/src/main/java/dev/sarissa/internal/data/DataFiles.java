@@ -60,6 +60,18 @@ public interface DataFiles {
      */
     void verify(DataFile file);
 
+    /**
+     * Reads all of a file that has no block checksums inside it, checks it against its whole checksum if it has one,
+     * and durably writes its block checksums to the table's own store, in place of any that are there. The object at
+     * {@link DataFile#checksumsPath()} is written last, so where it exists, those of the file's sidecars do too.
+     *
+     * @return the file with its block checksums {@linkplain DataFile.Blocks#BESIDE beside} it, and otherwise unchanged
+     * @throws CorruptTableException if the file is missing or damaged
+     */
+    default DataFile recordChecksums(DataFile file) {
+        throw new UnsupportedOperationException("These data files take no block checksums.");
+    }
+
     /** Tries to remove a file that was never committed. Cleanup takes what this leaves. */
     void discard(DataFile file);
 

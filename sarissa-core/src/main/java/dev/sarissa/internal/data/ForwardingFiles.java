@@ -57,6 +57,11 @@ public abstract class ForwardingFiles implements DataFiles {
     }
 
     @Override
+    public DataFile recordChecksums(DataFile file) {
+        return files.recordChecksums(file);
+    }
+
+    @Override
     public void discard(DataFile file) {
         files.discard(file);
     }

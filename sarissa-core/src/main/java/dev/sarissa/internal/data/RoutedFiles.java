@@ -47,6 +47,11 @@ public record RoutedFiles(DataFiles own, Function<String, DataFiles> bases) impl
     }
 
     @Override
+    public DataFile recordChecksums(DataFile file) {
+        return home(file).recordChecksums(file);
+    }
+
+    @Override
     public void discard(DataFile file) {
         if (file.foreign() == null) {
             own.discard(file);

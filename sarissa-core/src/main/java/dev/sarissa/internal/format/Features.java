@@ -12,7 +12,8 @@ public record Features(List<String> reader, List<String> writer) {
     public static final Features NONE = new Features(List.of(), List.of());
 
     private static final String COORDINATOR = "coordinator";
-    private static final Set<String> KNOWN = Set.of(COORDINATOR);
+    private static final String BLOCK_CHECKSUMS = "block-checksums";
+    private static final Set<String> KNOWN = Set.of(COORDINATOR, BLOCK_CHECKSUMS);
 
     static Features read(Decoder in) {
         return new Features(in.list(in::text), in.list(in::text));
@@ -25,6 +26,17 @@ public record Features(List<String> reader, List<String> writer) {
     /** These features, with or without that of a coordinator. */
     public Features withCoordinator(boolean used) {
         return new Features(with(reader, COORDINATOR, used), with(writer, COORDINATOR, used));
+    }
+
+    /** These features, and that of block checksums, which every new data file has. */
+    public Features withBlockChecksums() {
+        return hasBlockChecksums()
+                ? this
+                : new Features(with(reader, BLOCK_CHECKSUMS, true), with(writer, BLOCK_CHECKSUMS, true));
+    }
+
+    public boolean hasBlockChecksums() {
+        return reader.contains(BLOCK_CHECKSUMS);
     }
 
     private static List<String> with(List<String> names, String name, boolean used) {

@@ -36,6 +36,9 @@ public final class FileCodec {
     private static final int BASES = 8;
     private static final int PATHS = 9;
 
+    /** A file that has a stored tail is never foreign, so the two share a column. */
+    private static final int TAILS = BASES;
+
     private static final int INDEX_WEIGHT = 18;
 
     /** The order is part of the stored format. */
@@ -45,6 +48,9 @@ public final class FileCodec {
     private static final int FOREIGN = 2;
     private static final int INDEXED = 4;
     private static final int WIDE = 8;
+    private static final int BLOCKS_INSIDE = 16;
+    private static final int BLOCKS_BESIDE = 32;
+    private static final int KNOWN_FLAGS = ONE_CHECKSUM | FOREIGN | INDEXED | WIDE | BLOCKS_INSIDE | BLOCKS_BESIDE;
 
     private static final int RANGE = 0;
     private static final int INLINE = 1;
@@ -53,13 +59,15 @@ public final class FileCodec {
     private FileCodec() {}
 
     private static void writeFile(DataFile file, List<IndexFile> indexes, List<Integer> rowBytes, BlockWriter out) {
-        boolean oneChecksum = file.checksum() == file.footerChecksum();
+        boolean inside = file.blocks() == DataFile.Blocks.INSIDE;
+        boolean oneChecksum = file.checksum() == file.tailChecksum() && (!inside || file.tailBytes() == file.bytes());
         DataFile.Foreign foreign = file.foreign();
         Encoder flags = out.column(FLAGS)
                 .number((oneChecksum ? ONE_CHECKSUM : 0)
                         | (foreign != null ? FOREIGN : 0)
                         | (indexes.isEmpty() ? 0 : INDEXED)
-                        | (rowBytes.isEmpty() ? 0 : WIDE));
+                        | (rowBytes.isEmpty() ? 0 : WIDE)
+                        | flag(file.blocks()));
         if (!indexes.isEmpty()) {
             flags.list(
                     indexes,
@@ -81,8 +89,19 @@ public final class FileCodec {
         out.column(BYTES).delta(file.bytes());
         out.column(CHECKSUMS).fixed32(file.checksum());
         if (!oneChecksum) {
-            out.column(CHECKSUMS).fixed32(file.footerChecksum());
+            out.column(CHECKSUMS).fixed32(file.tailChecksum());
+            if (inside) {
+                out.column(TAILS).delta(file.tailBytes());
+            }
         }
+    }
+
+    private static int flag(DataFile.Blocks blocks) {
+        return switch (blocks) {
+            case UNCHECKED -> 0;
+            case INSIDE -> BLOCKS_INSIDE;
+            case BESIDE -> BLOCKS_BESIDE;
+        };
     }
 
     private static List<IndexFile> readIndexes(int flags, Decoder in) {
@@ -106,14 +125,22 @@ public final class FileCodec {
         ObjectId id = new ObjectId(in.column(ID_HIGH).delta(), in.column(ID_LOW).fixed64());
         long rows = in.column(ROWS).delta();
         long bytes = in.column(BYTES).delta();
-        if ((flags & ~(ONE_CHECKSUM | FOREIGN | INDEXED | WIDE)) != 0
+        DataFile.Blocks blocks = (flags & BLOCKS_INSIDE) != 0
+                ? DataFile.Blocks.INSIDE
+                : (flags & BLOCKS_BESIDE) != 0 ? DataFile.Blocks.BESIDE : DataFile.Blocks.UNCHECKED;
+        long tailBytes = blocks != DataFile.Blocks.INSIDE
+                ? DataFile.defaultTailBytes(bytes)
+                : (flags & ONE_CHECKSUM) != 0 ? bytes : in.column(TAILS).delta();
+        if ((flags & ~KNOWN_FLAGS) != 0
+                || (blocks == DataFile.Blocks.INSIDE && (flags & (FOREIGN | BLOCKS_BESIDE)) != 0)
                 || rows < 0
                 || rows > Integer.MAX_VALUE
-                || bytes < 0) {
+                || tailBytes < 0
+                || tailBytes > Math.min(bytes, Integer.MAX_VALUE)) {
             throw new MalformedException("it describes an impossible data file");
         }
         int checksum = in.column(CHECKSUMS).fixed32();
-        int footerChecksum =
+        int tailChecksum =
                 (flags & ONE_CHECKSUM) != 0 ? checksum : in.column(CHECKSUMS).fixed32();
         DataFile.Foreign foreign = (flags & FOREIGN) == 0
                 ? null
@@ -121,7 +148,7 @@ public final class FileCodec {
                         in.shared(BASES, Decoder::text),
                         in.column(PATHS).text(),
                         in.shared(PATHS, FileCodec::readShape));
-        return new DataFile(id, (int) rows, bytes, checksum, footerChecksum, foreign);
+        return new DataFile(id, (int) rows, bytes, checksum, tailChecksum, (int) tailBytes, blocks, foreign);
     }
 
     /** The size of the next file, for a reader who wants nothing else of any file. */

@@ -204,7 +204,7 @@ public final class Import {
                         .orElseThrow(() -> new CorruptTableException(
                                 "The data file %s/%s is missing. Restore it, or import another version."
                                         .formatted(directory.location(), file.path())));
-        return new DataFile(id, rows, bytes, 0, 0, new DataFile.Foreign(directory.location(), file.path(), shape));
+        return new DataFile(id, rows, bytes, new DataFile.Foreign(directory.location(), file.path(), shape));
     }
 
     private static Numbered copy(TableContext table, List<Column> columns, Numbered original) {

@@ -216,6 +216,7 @@ public final class TableJob implements Job {
             TableContext.checkRetained(
                     version, latest.header(), latest.root().state().tags());
         }
+        table.committer().upgrade();
         return new AddressStager(table.address(), content, state);
     }
 
@@ -311,6 +312,7 @@ public final class TableJob implements Job {
             }
             StagingArea.add(receipt, result.fragmentId(), List.of(result.file()));
         }
+        table.committer().upgrade();
         area.stage(receipt.tree(), header);
     }
 
