@@ -16,6 +16,7 @@ import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -107,7 +108,7 @@ public final class Sandbox implements AutoCloseable {
         }
 
         @Override
-        public void tidy(String directory, long cutoffMillis) {}
+        public void tidy(String directory, long cutoffMillis, Predicate<String> needed) {}
     }
 
     /** A sandbox that starts with more files starts later, and makes other ids. */

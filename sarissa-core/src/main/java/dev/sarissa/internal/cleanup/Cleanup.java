@@ -110,8 +110,11 @@ public final class Cleanup {
         sweepAbandonedTables(retention.cutoffMillis());
         if (!dryRun) {
             new Purge(table, retained).run(neededJobs);
-            storage.store().tidy(Layout.DIRECTORY, retention.cutoffMillis());
-            storage.store().tidy(DataFile.DIRECTORY, retention.cutoffMillis());
+            // A file that would be kept once it is whole is kept while it is written, however long that takes.
+            Predicate<String> needed =
+                    path -> DataFile.idOf(path).filter(unwanted.negate()).isPresent();
+            storage.store().tidy(Layout.DIRECTORY, retention.cutoffMillis(), needed);
+            storage.store().tidy(DataFile.DIRECTORY, retention.cutoffMillis(), needed);
         }
         return new CleanupReport(retention.floor(), versionsRemoved, sweeper.files(), sweeper.bytes());
     }

@@ -16,7 +16,7 @@ public final class Drop {
         sweeper.sweepData(id -> true);
         sweeper.sweepTree(storage.layout().directory());
         storage.store().delete(List.of(Layout.IDENTITY));
-        storage.store().tidy(Layout.DIRECTORY, Long.MAX_VALUE);
-        storage.store().tidy(DataFile.DIRECTORY, Long.MAX_VALUE);
+        storage.store().tidy(Layout.DIRECTORY, Long.MAX_VALUE, path -> false);
+        storage.store().tidy(DataFile.DIRECTORY, Long.MAX_VALUE, path -> false);
     }
 }

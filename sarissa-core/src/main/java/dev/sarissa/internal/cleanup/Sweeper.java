@@ -40,14 +40,16 @@ final class Sweeper {
         }
     }
 
-    /** Deletes the data files whose ids are {@code unwanted}. A file that Sarissa did not name is left alone. */
+    /**
+     * Deletes the data files whose ids are {@code unwanted}, with the block checksums beside them. A file that Sarissa
+     * did not name is left alone.
+     */
     void sweepData(Predicate<ObjectId> unwanted) {
         sweep(
                 DataFile.DIRECTORY,
-                name -> name.endsWith(DataFile.EXTENSION)
-                        && ObjectId.parse(name.substring(0, name.length() - DataFile.EXTENSION.length()))
-                                .filter(unwanted)
-                                .isPresent());
+                name -> DataFile.idOf(DataFile.DIRECTORY + "/" + name)
+                        .filter(unwanted)
+                        .isPresent());
     }
 
     /** Deletes everything in and below a directory. */

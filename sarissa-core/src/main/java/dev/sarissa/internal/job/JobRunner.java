@@ -6,6 +6,7 @@ import dev.sarissa.ExpiredTaskException;
 import dev.sarissa.FunctionFailedException;
 import dev.sarissa.JobTask;
 import dev.sarissa.RunOptions;
+import dev.sarissa.StorageException;
 import dev.sarissa.internal.runtime.Workers;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -54,7 +55,21 @@ final class JobRunner {
                 if (plans == PLANS_MAX || job.table().log().latest().retention().cleanups() == cleanups) {
                     throw e;
                 }
+            } catch (StorageException e) {
+                if (hasEndedBefore(e)) {
+                    return result();
+                }
+                throw e;
             }
+        }
+    }
+
+    /** Once another process has ended the job, cleanup may delete a file that a task is still writing. */
+    private boolean hasEndedBefore(StorageException failure) {
+        try {
+            return job.hasFinished(job.table().latest());
+        } catch (StorageException e) {
+            throw failure;
         }
     }
 

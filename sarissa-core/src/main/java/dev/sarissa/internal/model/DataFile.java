@@ -3,6 +3,9 @@ package dev.sarissa.internal.model;
 import dev.sarissa.internal.object.ObjectId;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +32,8 @@ public record DataFile(
     public static final int FOOTER_BYTES = 64 << 10;
 
     private static final String CHECKSUMS_EXTENSION = ".checksums";
+    private static final Pattern OWN_PATH =
+            Pattern.compile("%s/(\\w+)(?:\\%s|(?:-\\d+)?\\%s)".formatted(DIRECTORY, EXTENSION, CHECKSUMS_EXTENSION));
 
     /** Where the checksums of a file's blocks are. */
     public enum Blocks {
@@ -78,6 +83,12 @@ public record DataFile(
 
     public static String path(ObjectId id) {
         return DIRECTORY + "/" + id + EXTENSION;
+    }
+
+    /** The data file that a path under the table's location belongs to, as the file itself or as its block checksums. */
+    public static Optional<ObjectId> idOf(String path) {
+        Matcher matcher = OWN_PATH.matcher(path);
+        return matcher.matches() ? ObjectId.parse(matcher.group(1)) : Optional.empty();
     }
 
     /** The path under the table's location, or under its base if the file is foreign. */

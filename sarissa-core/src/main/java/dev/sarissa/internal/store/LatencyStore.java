@@ -6,6 +6,7 @@ import java.util.Collection;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Delays every request, as a distant store would. Requests from different threads wait side by side. */
@@ -64,8 +65,8 @@ public final class LatencyStore implements StoreWrapper {
     }
 
     @Override
-    public void tidy(String directory, long cutoffMillis) {
-        delayed().tidy(directory, cutoffMillis);
+    public void tidy(String directory, long cutoffMillis, Predicate<String> needed) {
+        delayed().tidy(directory, cutoffMillis, needed);
     }
 
     private ObjectStore delayed() {

@@ -20,16 +20,18 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.Spliterator;
 import java.util.Spliterators;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
@@ -123,15 +125,14 @@ public final class LocalStore implements ObjectStore {
 
     @Override
     public void put(String path, byte[] content) {
-        Path file = resolve(path);
-        rename(writeHidden(file, content), file);
+        place(resolve(path), content, this::rename);
     }
 
     @Override
     public PutResult putIfAbsent(String path, byte[] content) {
         Path file = resolve(path);
         // Looking first spares the loser of a race a write and a sync.
-        boolean created = !Files.exists(file) && link(writeHidden(file, content), file);
+        boolean created = !Files.exists(file) && place(file, content, LocalStore::link);
         try {
             // A rival that took the path may not have synced it yet, and our caller will build on it.
             syncEntry(file);
@@ -148,7 +149,7 @@ public final class LocalStore implements ObjectStore {
      */
     public Path reserve(String path) {
         Path file = resolve(path);
-        Path hidden = hiddenSibling(file);
+        Path hidden = PartialWrites.reservation(file);
         try {
             create(hidden).close();
             if (usualMode == null) {
@@ -166,11 +167,11 @@ public final class LocalStore implements ObjectStore {
         try {
             Files.setPosixFilePermissions(reserved, requireNonNull(usualMode));
             sync(reserved);
+            rename(reserved, file);
         } catch (IOException e) {
             discard(reserved);
             throw FileErrors.cannot("write", file, e);
         }
-        rename(reserved, file);
     }
 
     @Override
@@ -179,7 +180,7 @@ public final class LocalStore implements ObjectStore {
         Path folder = root.resolve(ObjectPaths.prefix(directory));
         DirectoryStream<Path> entries;
         try {
-            entries = Files.newDirectoryStream(folder, entry -> !isHidden(entry));
+            entries = Files.newDirectoryStream(folder, entry -> !PartialWrites.isHidden(entry));
         } catch (NoSuchFileException absent) {
             return Stream.empty();
         } catch (IOException e) {
@@ -208,23 +209,27 @@ public final class LocalStore implements ObjectStore {
     }
 
     @Override
-    public void tidy(String directory, long cutoffMillis) {
+    public void tidy(String directory, long cutoffMillis, Predicate<String> needed) {
         Path folder = root.resolve(ObjectPaths.prefix(directory));
         try {
-            tidy(folder, cutoffMillis);
+            tidy(folder, ObjectPaths.prefix(directory), cutoffMillis, needed);
         } catch (IOException | DirectoryIteratorException e) {
             throw FileErrors.cannot("tidy", folder, e);
         }
     }
 
-    private void tidy(Path folder, long cutoffMillis) throws IOException {
+    private void tidy(Path folder, String prefix, long cutoffMillis, Predicate<String> needed) throws IOException {
+        List<Path> hidden = new ArrayList<>();
         try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder)) {
             for (Path entry : entries) {
-                if (isHidden(entry)) {
-                    deleteIfOlder(entry, cutoffMillis);
+                if (PartialWrites.isHidden(entry)) {
+                    hidden.add(entry);
                 } else if (Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {
-                    tidy(entry, cutoffMillis);
+                    tidy(entry, prefix + name(entry) + "/", cutoffMillis, needed);
                 }
+            }
+            if (!hidden.isEmpty()) {
+                PartialWrites.remove(folder, hidden, cutoffMillis, name -> needed.test(prefix + name));
             }
             // Deleting a link to a directory would succeed however much the directory held.
             if (!Files.isSymbolicLink(folder)) {
@@ -236,18 +241,31 @@ public final class LocalStore implements ObjectStore {
         }
     }
 
-    private static void deleteIfOlder(Path hidden, long cutoffMillis) throws IOException {
-        try {
-            if (Files.getLastModifiedTime(hidden).toMillis() < cutoffMillis) {
-                Files.delete(hidden);
+    /**
+     * Writes a hidden file and gives it its real name. Nothing tells a put's hidden file from a dead writer's, so {@link
+     * #tidy} may remove it, and then it is written again.
+     */
+    private boolean place(Path file, byte[] content, Naming naming) {
+        for (int attempt = 0; ; attempt++) {
+            Path hidden = writeHidden(file, content);
+            try {
+                return naming.give(hidden, file);
+            } catch (IOException e) {
+                discard(hidden);
+                if (!(e instanceof NoSuchFileException) || attempt == CREATE_ATTEMPTS_MAX) {
+                    throw FileErrors.cannot("write", file, e);
+                }
             }
-        } catch (NoSuchFileException e) {
-            LOG.trace("{} was finished meanwhile", hidden, e);
         }
     }
 
+    private interface Naming {
+        /** Whether the hidden file got the name. */
+        boolean give(Path hidden, Path file) throws IOException;
+    }
+
     private Path writeHidden(Path file, byte[] content) {
-        Path hidden = hiddenSibling(file);
+        Path hidden = PartialWrites.nameless(file);
         try (FileChannel channel = create(hidden)) {
             int done = 0;
             while (done < content.length) {
@@ -294,18 +312,18 @@ public final class LocalStore implements ObjectStore {
         }
     }
 
-    private void rename(Path hidden, Path file) {
+    private boolean rename(Path hidden, Path file) throws IOException {
+        Files.move(hidden, file, StandardCopyOption.ATOMIC_MOVE);
         try {
-            Files.move(hidden, file, StandardCopyOption.ATOMIC_MOVE);
             syncEntry(file);
-        } catch (IOException e) {
-            discard(hidden);
-            throw FileErrors.cannot("write", file, e);
+        } catch (NoSuchFileException e) {
+            LOG.trace("{} has already been deleted, and its directory too", file, e);
         }
+        return true;
     }
 
     /** Whether the link was made. The hidden name is gone either way. */
-    private static boolean link(Path hidden, Path file) {
+    private static boolean link(Path hidden, Path file) throws NoSuchFileException {
         try {
             Files.createLink(file, hidden);
             return true;
@@ -315,6 +333,9 @@ public final class LocalStore implements ObjectStore {
             // A network file system can make the link and lose the reply. The caller then finds its own bytes.
             if (Files.exists(file)) {
                 return false;
+            }
+            if (e instanceof NoSuchFileException tidied) {
+                throw tidied;
             }
             throw FileErrors.cannot("make the hard link", file, e);
         } finally {
@@ -361,15 +382,6 @@ public final class LocalStore implements ObjectStore {
             done += count;
         }
         return content;
-    }
-
-    private static Path hiddenSibling(Path file) {
-        long name = ThreadLocalRandom.current().nextLong();
-        return file.resolveSibling(ObjectPaths.TEMPORARY_PREFIX + Long.toHexString(name));
-    }
-
-    private static boolean isHidden(Path entry) {
-        return name(entry).startsWith(ObjectPaths.TEMPORARY_PREFIX);
     }
 
     private static String name(Path entry) {

@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -90,7 +91,7 @@ public final class MemoryStore implements ObjectStore {
     }
 
     @Override
-    public void tidy(String directory, long cutoffMillis) {
+    public void tidy(String directory, long cutoffMillis, Predicate<String> needed) {
         // There are no directories or partial writes to remove.
     }
 }

@@ -4,6 +4,7 @@ import dev.sarissa.StorageException;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -49,6 +50,11 @@ public interface ObjectStore {
     /** Deletes objects, and ignores absent ones. A failure may leave some of them. */
     void delete(Collection<String> paths);
 
-    /** Removes what is left of a directory whose objects are deleted, and partial writes older than the cutoff. */
-    void tidy(String directory, long cutoffMillis);
+    /**
+     * Removes what is left of a directory whose objects are deleted, and partial writes older than the cutoff. It fails
+     * no put, and no other write of an object that is needed.
+     *
+     * @param needed is given the path of an object that is partly written
+     */
+    void tidy(String directory, long cutoffMillis, Predicate<String> needed);
 }

@@ -3,6 +3,7 @@ package dev.sarissa.internal.store;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** A store that passes its calls on to another. */
@@ -55,7 +56,7 @@ public interface StoreWrapper extends ObjectStore {
     }
 
     @Override
-    default void tidy(String directory, long cutoffMillis) {
-        delegate().tidy(directory, cutoffMillis);
+    default void tidy(String directory, long cutoffMillis, Predicate<String> needed) {
+        delegate().tidy(directory, cutoffMillis, needed);
     }
 }

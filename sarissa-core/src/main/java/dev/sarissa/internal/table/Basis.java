@@ -67,9 +67,13 @@ public record Basis(long version, long epoch, long rewrites, long cutoffMillis, 
                     .formatted(operation.label()));
         }
         if (startMillis < header.retention().cutoffMillis()) {
-            throw new ConflictException(
-                    "This %s began before the cutoff of a cleanup, which may have deleted its files. Run it again, and give cleanup a longer age."
-                            .formatted(operation.label()));
+            throw beganBeforeCutoff(operation.label());
         }
+    }
+
+    static ConflictException beganBeforeCutoff(String what) {
+        return new ConflictException(
+                "This %s began before the cutoff of a cleanup, which may have deleted its files. Run it again, and give cleanup a longer age."
+                        .formatted(what));
     }
 }

@@ -29,7 +29,7 @@ public record TableContext(
                 storage,
                 log,
                 new Committer(storage, log, coordinators),
-                new IndexingFiles(files, storage.objects()),
+                new CutoffFiles(new IndexingFiles(files, storage.objects()), log),
                 new SourceChecks(files));
     }
 

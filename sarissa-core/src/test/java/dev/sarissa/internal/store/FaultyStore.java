@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Makes calls fail in the ways that real stores do. */
@@ -92,8 +93,8 @@ public final class FaultyStore implements StoreWrapper {
     }
 
     @Override
-    public void tidy(String directory, long cutoffMillis) {
-        change(Operation.TIDY, directory, () -> delegate.tidy(directory, cutoffMillis));
+    public void tidy(String directory, long cutoffMillis, Predicate<String> needed) {
+        change(Operation.TIDY, directory, () -> delegate.tidy(directory, cutoffMillis, needed));
     }
 
     private void admit(Operation operation, String path) {

@@ -9,6 +9,7 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -38,7 +39,7 @@ class LocalStoreTest extends ObjectStoreContract {
         Files.setLastModifiedTime(fresh, FileTime.fromMillis(3_000));
         assertThat(names(store, "data")).isEmpty();
 
-        store.tidy("", 2_000);
+        store.tidy("", 2_000, path -> false);
 
         assertThat(stale).doesNotExist();
         Files.write(fresh, new byte[] {7});
@@ -47,12 +48,52 @@ class LocalStoreTest extends ObjectStoreContract {
     }
 
     @Test
+    void tidyKeepsANeededReservationAndWhatALibraryWritesBesideIt() throws IOException {
+        LocalStore store = newStore();
+        long day = Duration.ofDays(1).toMillis();
+        Path needed = dated(store.reserve("data/deep/a"), 10 * day);
+        Path abandoned = dated(store.reserve("data/deep/b"), 10 * day);
+        Path beside = dated(Files.createFile(needed.resolveSibling(".tmpAb3xYz")), 10 * day);
+        Path earlier = dated(Files.createFile(needed.resolveSibling(".tmpQr5sTu")), 8 * day);
+
+        store.tidy("data", 20 * day, "data/deep/a"::equals);
+
+        assertThat(List.of(needed, abandoned, beside, earlier))
+                .filteredOn(Files::exists)
+                .containsExactly(needed, beside);
+        store.tidy("data", 20 * day, path -> false);
+        assertThat(store.resolve("data")).doesNotExist();
+    }
+
+    private static Path dated(Path file, long millis) throws IOException {
+        return Files.setLastModifiedTime(file, FileTime.fromMillis(millis));
+    }
+
+    @Test
+    void putsSucceedThoughTheirHiddenFilesAreRemoved() {
+        LocalStore store = newStore();
+        byte[] content = new byte[1 << 20];
+        CompletableFuture<Void> writer = CompletableFuture.runAsync(() -> {
+            for (int i = 0; i < 20; i++) {
+                store.put("objects/" + i, content);
+                assertThat(store.putIfAbsent("versions/" + i, content)).isEqualTo(PutResult.CREATED);
+            }
+        });
+        for (int tidied = 0; tidied < 500 && !writer.isDone(); tidied++) {
+            store.tidy("", Long.MAX_VALUE, path -> false);
+        }
+        writer.join();
+        assertThat(names(store, "objects")).hasSize(20);
+        assertThat(store.read("versions/0")).hasValue(content);
+    }
+
+    @Test
     void tidyKeepsALinkedDirectory() throws IOException {
         Path link =
                 Files.createSymbolicLink(directory.resolve("link"), Files.createDirectory(directory.resolve("real")));
         LocalStore store = new LocalStore(link);
         store.put("a", new byte[1]);
-        store.tidy("", Long.MAX_VALUE);
+        store.tidy("", Long.MAX_VALUE, path -> false);
         assertThat(store.read("a")).isPresent();
     }
 
@@ -66,7 +107,7 @@ class LocalStoreTest extends ObjectStoreContract {
             }
         });
         while (!writer.isDone()) {
-            store.tidy("jobs", 0);
+            store.tidy("jobs", 0, path -> false);
         }
         writer.join();
     }

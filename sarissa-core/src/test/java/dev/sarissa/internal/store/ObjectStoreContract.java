@@ -128,8 +128,8 @@ public abstract class ObjectStoreContract {
         store.put("jobs/kept/1", new byte[1]);
         store.put("jobs/gone/deep/1", new byte[1]);
         store.delete(List.of("jobs/gone/deep/1"));
-        store.tidy("jobs", Long.MAX_VALUE);
-        store.tidy("absent", Long.MAX_VALUE);
+        store.tidy("jobs", Long.MAX_VALUE, path -> false);
+        store.tidy("absent", Long.MAX_VALUE, path -> false);
 
         assertThat(names(store, "jobs")).containsExactly("kept/");
         assertThat(store.read("jobs/kept/1")).isPresent();

@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -260,13 +261,15 @@ final class S3Store implements ObjectStore, LargeObjects {
 
     /** Abandoned multipart uploads are billed until they are aborted. A role that may not list them leaves them. */
     @Override
-    public void tidy(String directory, long cutoffMillis) {
+    public void tidy(String directory, long cutoffMillis, Predicate<String> needed) {
         String start = prefix + ObjectPaths.prefix(directory);
         try {
             for (MultipartUpload upload : service.client()
                     .listMultipartUploadsPaginator(list -> list.bucket(bucket).prefix(start))
                     .uploads()) {
-                if (upload.key().startsWith(start) && upload.initiated().toEpochMilli() < cutoffMillis) {
+                if (upload.key().startsWith(start)
+                        && upload.initiated().toEpochMilli() < cutoffMillis
+                        && !needed.test(upload.key().substring(prefix.length()))) {
                     Upload.abort(service.client(), bucket, upload.key(), upload.uploadId());
                 }
             }

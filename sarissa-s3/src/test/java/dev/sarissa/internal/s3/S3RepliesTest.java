@@ -18,6 +18,7 @@ import java.net.SocketTimeoutException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -159,11 +160,31 @@ class S3RepliesTest {
     }
 
     @Test
+    void tidyAbortsOnlyOldUploadsThatAreNotNeeded() {
+        String upload =
+                "<Upload><Key>t/data/%s</Key><UploadId>u</UploadId><Initiated>%d-01-01T00:00:00Z</Initiated></Upload>";
+        script.add(new Reply(
+                200,
+                "<ListMultipartUploadsResult>%s%s%s</ListMultipartUploadsResult>"
+                        .formatted(
+                                upload.formatted("needed", 2020),
+                                upload.formatted("abandoned", 2020),
+                                upload.formatted("recent", 2022))));
+        script.add(new Reply(204, ""));
+
+        store.tidy("data", Instant.parse("2021-01-01T00:00:00Z").toEpochMilli(), "data/needed"::equals);
+
+        assertThat(requests)
+                .filteredOn(request -> request.startsWith("DELETE"))
+                .containsExactly("DELETE /tables/t/data/abandoned?uploadId=u");
+    }
+
+    @Test
     void aSecretThatTheServerEchoesReachesNoLog() throws IOException {
         script.add(error(500, "Unclear"));
         assertThat(store.putIfAbsent("a", new byte[1])).isEqualTo(PutResult.UNKNOWN);
         script.add(error(400, "Unlisted"));
-        store.tidy("data", 0);
+        store.tidy("data", 0, path -> false);
         assertThat(Files.readString(Path.of("target/test.log")))
                 .contains("Unclear (got ***)", "Unlisted (got ***)")
                 .doesNotContain(Service.SECRET);

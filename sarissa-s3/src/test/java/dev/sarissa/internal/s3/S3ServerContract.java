@@ -38,6 +38,7 @@ import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -277,8 +278,8 @@ abstract class S3ServerContract extends ObjectStoreContract {
         }
 
         @Override
-        public void tidy(String directory, long cutoffMillis) {
-            store.tidy(directory, cutoffMillis);
+        public void tidy(String directory, long cutoffMillis, Predicate<String> needed) {
+            store.tidy(directory, cutoffMillis, needed);
         }
     }
 
