@@ -35,6 +35,14 @@ class Command:
         return pa.ipc.open_stream(self.run("scan", table, "--format", "arrow").stdout).read_all()
 
 
+@pytest.fixture(scope="session", autouse=True)
+def token_directory(tmp_path_factory):
+    """Keeps the tokens that servers make out of the home directory."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SARISSA_TOKEN_DIR", str(directory := tmp_path_factory.mktemp("tokens")))
+        yield directory
+
+
 @pytest.fixture
 def sarissa():
     return Command()
@@ -58,7 +66,8 @@ class Server:
             stdout=subprocess.PIPE,
             env={**os.environ, **self.environment},
         )
-        self.uri = json.loads(self.process.stdout.readline())["uri"]
+        self.announcement = json.loads(self.process.stdout.readline())
+        self.uri = self.announcement["uri"]
 
     def kill_and_restart(self):
         self.process.kill()
@@ -76,6 +85,12 @@ def server(tmp_path_factory):
     running = Server(tmp_path_factory.mktemp("root"), "--max-message-bytes", "4MiB")
     yield running
     running.stop()
+
+
+@pytest.fixture
+def on_path(monkeypatch):
+    monkeypatch.setenv("PATH", f"{LAUNCHER.parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("SARISSA_JAVA_OPTS", Server.environment["SARISSA_JAVA_OPTS"])
 
 
 @pytest.fixture

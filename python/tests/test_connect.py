@@ -1,6 +1,7 @@
 """Starting servers, reaching them, and installing the package."""
 
 import os
+import pickle
 import shutil
 import signal
 import subprocess
@@ -8,15 +9,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import LAUNCHER, SOURCES, TOKEN, Server
+from conftest import SOURCES, TOKEN, Server
 
 from sarissa import AuthenticationError, InvalidInputError, UnavailableError, connect
-
-
-@pytest.fixture
-def on_path(monkeypatch):
-    monkeypatch.setenv("PATH", f"{LAUNCHER.parent}{os.pathsep}{os.environ['PATH']}")
-    monkeypatch.setenv("SARISSA_JAVA_OPTS", Server.environment["SARISSA_JAVA_OPTS"])
 
 
 def test_a_local_root_gets_a_server_that_comes_back_and_stops_on_close(on_path, server, make_table):
@@ -25,8 +20,9 @@ def test_a_local_root_gets_a_server_that_comes_back_and_stops_on_close(on_path, 
         table = connection.table(name)
         with pytest.raises(AuthenticationError):
             connect(connection.uri, token=TOKEN)
+        copy = pickle.loads(pickle.dumps(table))
         connection._server._process.kill()
-        assert table.count() == 3
+        assert table.count() == copy.count() == 3
 
     assert connection._server._process.returncode == 0
     with pytest.raises(InvalidInputError, match="closed"):
@@ -50,7 +46,9 @@ def test_an_installed_package_serves_a_root_until_its_process_is_killed(on_path,
         print(sarissa.connect("root").tables(), "ray" in sys.modules, sarissa.__file__, flush=True)
         os.kill(os.getpid(), 9)"""
 
-    environment = {**os.environ, "PYTHONPATH": str(tmp_path / "site")}
+    # It has nowhere to keep a token, as in a container with no home directory.
+    homeless = {"SARISSA_TOKEN_DIR": str(project / "pyproject.toml/tokens"), "TMPDIR": str(tmp_path)}
+    environment = {**os.environ, **homeless, "PYTHONPATH": str(tmp_path / "site")}
     done = subprocess.run(
         [sys.executable, "-c", script], cwd=tmp_path, env=environment, stdout=subprocess.PIPE, text=True, timeout=120
     )

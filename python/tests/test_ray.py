@@ -44,6 +44,13 @@ def test_an_actor_gets_its_gpu_and_loads_its_model_once(make_table):
         table.backfill("other", Model, executor=sarissa.Ray(num_gpus=2))
 
 
+def test_an_actor_finds_the_token_that_the_server_made(on_path, tmp_path):
+    with sarissa.connect(tmp_path) as connection:
+        table = connection.create_table("t", pa.table({"id": [1, 2]}))
+        table.backfill("n", lambda batch: pc.negate(batch["id"]), inputs=["id"], executor=sarissa.Ray(1))
+        assert table.scan().read_all()["n"].to_pylist() == [-1, -2]
+
+
 def test_fragments_that_raise_or_kill_their_worker_are_named(make_table):
     table = make_table()
 

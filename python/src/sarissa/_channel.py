@@ -17,6 +17,7 @@ import pyarrow.flight as flight
 
 from . import _batches, _errors
 from ._errors import BusyError, CommitUnknownError, InvalidInputError, UnavailableError, UnsupportedFeatureError
+from ._tokens import MadeToken
 
 Request = dict[str, Any]
 T = TypeVar("T")
@@ -76,26 +77,38 @@ def _plain(value: Any) -> Any:
 class Channel:
     """A client of one server. It is thread-safe, and a pickled copy connects anew."""
 
-    def __init__(self, uri: str, token: str | None, tls_root_certs: bytes | None, retry_for: float) -> None:
+    def __init__(self, uri: str, token: str | MadeToken | None, tls_root_certs: bytes | None, retry_for: float) -> None:
         self.uri = uri
-        self.token = token
+        self._token = token
+        self.finds_token = isinstance(token, MadeToken)
         self._tls_root_certs = tls_root_certs
         self._retry_for = retry_for
-        self._headers = [] if token is None else [(b"authorization", f"Bearer {token}".encode())]
-        self._options = flight.FlightCallOptions(headers=self._headers)
         self._lock = threading.Lock()
         self._client: flight.FlightClient | None = None
         self._closed = False
         self._max_message_bytes = 0
 
     def __reduce__(self) -> tuple[Any, ...]:
-        arguments = (self.uri, self.token, self._tls_root_certs, self._retry_for)
+        arguments = (self.uri, self._token, self._tls_root_certs, self._retry_for)
         return Channel, arguments, {"_max_message_bytes": self._max_message_bytes}
+
+    @property
+    def token(self) -> str | None:
+        return self._token.read() if isinstance(self._token, MadeToken) else self._token
+
+    def _options(self, timeout: float | None = None) -> flight.FlightCallOptions:
+        token = self.token
+        if token is None and self.finds_token:
+            raise _errors.NotSentError(
+                f"Cannot reach the server at {self.uri}: this user is not running it on this machine. Start it, or "
+                "give a token that both it and this connection are to use."
+            )
+        headers = [] if token is None else [(b"authorization", f"Bearer {token}".encode())]
+        return flight.FlightCallOptions(headers=headers, timeout=timeout)
 
     def greet(self) -> None:
         """Checks the server and learns its limit. A wrong address is not worth a wait, so only a busy one gets one."""
-        options = flight.FlightCallOptions(headers=self._headers, timeout=_HELLO_SECONDS)
-        hello = self._retrying(lambda: self._act("hello", b"", options), (BusyError,))
+        hello = self._retrying(lambda: self._act("hello", b"", _HELLO_SECONDS), (BusyError,))
         if hello["protocol"] != _PROTOCOL:
             raise UnsupportedFeatureError(
                 f"The server at {self.uri} speaks protocol {hello['protocol']}, and this package {_PROTOCOL}. "
@@ -112,11 +125,11 @@ class Channel:
 
     def action(self, name: str, request: Request) -> Request:
         body = self._encode(request)
-        return self._retrying(lambda: self._act(name, body, self._options), _TRANSIENT, request.get("key"))
+        return self._retrying(lambda: self._act(name, body), _TRANSIENT, request.get("key"))
 
-    def _act(self, name: str, body: bytes, options: flight.FlightCallOptions) -> Request:
+    def _act(self, name: str, body: bytes, timeout: float | None = None) -> Request:
         with self._translated():
-            results = list(self._connected().do_action(flight.Action(name, body), options))
+            results = list(self._connected().do_action(flight.Action(name, body), self._options(timeout)))
         reply: Request = json.loads(results[0].body.to_pybytes())
         return reply
 
@@ -125,7 +138,7 @@ class Channel:
 
         def call() -> list[Request]:
             with self._translated():
-                info = self._connected().get_flight_info(descriptor, self._options)
+                info = self._connected().get_flight_info(descriptor, self._options())
             return [json.loads(endpoint.ticket.ticket) for endpoint in info.endpoints]
 
         return self._retrying(call, _TRANSIENT)
@@ -137,7 +150,7 @@ class Channel:
         def call() -> tuple[pa.Schema, Generator[pa.RecordBatch, None, None]]:
             client = self._connected()
             with self._translated():
-                stream = client.do_get(ticket, self._options)
+                stream = client.do_get(ticket, self._options())
                 schema = stream.schema
             batches = self._read(client, stream)
             next(batches)
@@ -172,7 +185,7 @@ class Channel:
     def _send(self, descriptor: Any, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Request:
         client = self._connected()
         with self._translated():
-            writer, replies = client.do_put(descriptor, schema, self._options)
+            writer, replies = client.do_put(descriptor, schema, self._options())
         try:
             # What the caller's own batches raise is passed on as it is.
             for batch in _batches.messages(batches, self._max_message_bytes):
@@ -209,16 +222,28 @@ class Channel:
             if self._closed:
                 raise InvalidInputError("The connection is closed. Connect again.")
             if self._client is None:
-                is_local = urlsplit(self.uri).hostname in ("127.0.0.1", "::1", "localhost")
-                options = _GRPC_OPTIONS + ([("grpc.enable_http_proxy", 0)] if is_local else [])
-                self._client = flight.connect(self.uri, tls_root_certs=self._tls_root_certs, generic_options=options)
+                self._client = self._connect()
                 _forks.open.add(self)
             return self._client
+
+    def _connect(self) -> flight.FlightClient:
+        """A token that was found goes to the very address that it was made for, and through no proxy."""
+        parts = urlsplit(self.uri)
+        made = self._token if isinstance(self._token, MadeToken) else None
+        is_local = made or parts.hostname in ("127.0.0.1", "::1", "localhost")
+        return flight.connect(
+            f"{parts.scheme}://{made.authority}" if made else self.uri,
+            tls_root_certs=self._tls_root_certs,
+            override_hostname=parts.hostname if made and parts.hostname != made.address else None,
+            generic_options=_GRPC_OPTIONS + ([("grpc.enable_http_proxy", 0)] if is_local else []),
+        )
 
     @contextlib.contextmanager
     def _translated(self) -> Iterator[None]:
         try:
             yield
+        except _errors.SarissaError:
+            raise
         except (pa.ArrowException, OSError) as error:
             raise _errors.from_flight(error, self.uri) from None
 

@@ -11,10 +11,11 @@ import pyarrow as pa
 
 from . import _rows
 from ._channel import Channel
-from ._errors import InvalidInputError
+from ._errors import AuthenticationError, InvalidInputError
 from ._job import names
 from ._local import LocalServer
 from ._table import Table
+from ._tokens import MadeToken
 
 _SCHEMES = ("grpc", "grpc+tcp", "grpc+tls")
 
@@ -31,7 +32,8 @@ def connect(
     Args:
         uri: `grpc://host:port` or `grpc+tls://host:port`. Anything else is a root, such as a directory, for which the
             `sarissa` command on PATH is started. That server stops when the connection is closed or Python exits.
-        token: The server's token. By default, the variable SARISSA_TOKEN.
+        token: The server's token. By default, the one that it made for itself, if this user runs it on this machine,
+            and otherwise the variable SARISSA_TOKEN.
         tls_root_certs: PEM certificates to trust instead of the system's.
         retry_for: For how many seconds a call is repeated while the server is away or busy.
     """
@@ -41,10 +43,7 @@ def connect(
     if re.match(r"(grpc[+\w]*|https?)://", location):
         _check_address(location)
         _check_certificates(location, tls_root_certs)
-        token = os.environ.get("SARISSA_TOKEN") if token is None else token
-        if token is not None and not re.fullmatch(r"[!-~]*", token):
-            raise InvalidInputError("The token has a space or a character beyond ASCII. Strip it, and check it.")
-        connection = Connection(Channel(location, token, tls_root_certs, retry_for), None)
+        connection = Connection(Channel(location, _choose_token(location, token), tls_root_certs, retry_for), None)
     else:
         if re.fullmatch(r"([\w.-]+|\[[\w:]+\]):\d+", location) and not os.path.isdir(location):
             raise InvalidInputError(f"For a server, write grpc://{location}. For a new directory, write ./{location}.")
@@ -53,10 +52,23 @@ def connect(
         connection = Connection(Channel(server.uri, server.token, None, retry_for), server)
     try:
         connection._channel.greet()
-    except BaseException:
+    except BaseException as error:
         connection.close()
+        # A server listens a moment before it writes its token, and a script may be polling for it.
+        if isinstance(error, AuthenticationError) and token is None and not connection._channel.finds_token:
+            if MadeToken.find(location):
+                return connect(location, tls_root_certs=tls_root_certs, retry_for=retry_for)
         raise
     return connection
+
+
+def _choose_token(uri: str, given: str | None) -> str | MadeToken | None:
+    if given is None and (made := MadeToken.find(uri)):
+        return made
+    token = os.environ.get("SARISSA_TOKEN") if given is None else given
+    if token is not None and not re.fullmatch(r"[!-~]*", token):
+        raise InvalidInputError("The token has a space or a character beyond ASCII. Strip it, and check it.")
+    return token
 
 
 def _check_address(uri: str) -> None:
@@ -81,7 +93,8 @@ def _check_certificates(uri: str, certificates: object) -> None:
 class Connection:
     """A server's tables, from `connect`. Leaving a `with` block closes it.
 
-    It, its tables and its jobs are thread-safe, and can be pickled for workers. The token goes with them.
+    It, its tables and its jobs are thread-safe, and can be pickled for workers. A token that was given goes with them.
+    One that the server made does not: a worker of the same user finds it on its own machine.
     """
 
     def __init__(self, channel: Channel, server: LocalServer | None) -> None:
@@ -109,7 +122,7 @@ class Connection:
 
     @property
     def token(self) -> str | None:
-        """The token that calls carry. A server that `connect` started has a random one."""
+        """The token that calls carry. A server that was given none makes a new one each time it starts."""
         return self._channel.token
 
     def tables(self) -> list[str]:

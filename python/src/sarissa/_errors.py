@@ -77,6 +77,10 @@ class BusyError(UnavailableError):
     """The server is at its limit of streams or of memory."""
 
 
+class NotSentError(UnavailableError):
+    """The server that made the connection's token is gone, so nothing was sent to its address."""
+
+
 _KINDS: dict[str, type[SarissaError]] = {
     "invalid_input": InvalidInputError,
     "not_found": NotFoundError,

@@ -2,7 +2,6 @@
 
 import json
 import os
-import secrets
 import shutil
 import subprocess
 import tempfile
@@ -11,6 +10,7 @@ import time
 from urllib.parse import urlsplit
 
 from ._errors import InvalidInputError, SarissaError, UnavailableError
+from ._tokens import DIRECTORY_VARIABLE, MadeToken, default_directory, is_usable
 
 _EARLY_DEATHS_MAX = 5
 _EARLY_SECONDS = 60
@@ -22,8 +22,8 @@ _BAD_INPUT_STATUS = 2
 class LocalServer:
     """Runs `sarissa serve` on loopback, and starts it again on the same port if it dies.
 
-    It ends when its standard input closes, so it never outlives this process, however that ends. Its token keeps out
-    the machine's other users.
+    It ends when its standard input closes, so it never outlives this process, however that ends. It makes a token at
+    each start, which keeps out the machine's other users.
     """
 
     def __init__(self, root: str) -> None:
@@ -32,12 +32,21 @@ class LocalServer:
             raise UnavailableError(
                 f"To serve {root}, the sarissa command must be on PATH. Put it there, or connect to a grpc:// address."
             )
-        self.token = secrets.token_hex(16)
+        # Serving a directory must work with no home directory to write to, as in many containers.
+        self._scratch = None if is_usable(default_directory()) else tempfile.mkdtemp(prefix="sarissa-")
+        tokens = self._scratch or default_directory()
+        self._environment = {**os.environ, DIRECTORY_VARIABLE: tokens}
+        self._environment.pop("SARISSA_TOKEN", None)
         self._command = [os.path.abspath(command), "serve", root, "--json", "--until-stdin-closes", "--grace", "2s"]
         self._owner = os.getpid()
         self._lock = threading.Lock()
         self._stopped = False
-        self._process, self.uri = self._start(0)
+        try:
+            self._process, self.uri = self._start(0)
+        except BaseException:
+            self._remove_scratch()
+            raise
+        self.token = MadeToken("127.0.0.1", urlsplit(self.uri).port or 0, tokens)
         threading.Thread(target=self._supervise, name="sarissa-server", daemon=True).start()
 
     def _start(self, port: int) -> tuple["subprocess.Popen[bytes]", str]:
@@ -48,7 +57,7 @@ class LocalServer:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
-                env={**os.environ, "SARISSA_TOKEN": self.token},
+                env=self._environment,
                 start_new_session=True,
             )
             try:
@@ -77,7 +86,7 @@ class LocalServer:
                     return
                 _end(self._process)
                 try:
-                    self._process, _uri = self._start(urlsplit(self.uri).port or 0)
+                    self._process, _uri = self._start(self.token.port)
                 except (SarissaError, OSError):
                     return  # Calls then report that the server cannot be reached.
 
@@ -88,6 +97,11 @@ class LocalServer:
                 # Closing its input would not do, as a forked child may hold that too.
                 self._process.terminate()
                 _end(self._process)
+                self._remove_scratch()
+
+    def _remove_scratch(self) -> None:
+        if self._scratch is not None:
+            shutil.rmtree(self._scratch, ignore_errors=True)
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:

@@ -9,6 +9,7 @@ import java.lang.ref.Reference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -30,8 +31,9 @@ final class ServeCommand implements Action {
     @Option(
             names = "--host",
             paramLabel = "HOST",
-            description = "The address to listen on. Default: 127.0.0.1. Any but loopback needs a token, and TLS or"
-                    + " --allow-plaintext.")
+            description =
+                    "The address to listen on. Default: 127.0.0.1. Any but loopback needs a token of yours, and TLS or"
+                            + " --allow-plaintext.")
     private @Nullable String host;
 
     @Option(names = "--port", paramLabel = "N", description = "Default: 8815. 0 takes any that is free.")
@@ -40,7 +42,8 @@ final class ServeCommand implements Action {
     @Option(
             names = "--token-file",
             paramLabel = "FILE",
-            description = "Holds the token that clients must give. Default: the variable " + TOKEN_VARIABLE + ".")
+            description = "Holds the token that clients must give. Default: the variable " + TOKEN_VARIABLE
+                    + ", or else a random one, in a file that only you can read and that your Python finds.")
     private @Nullable Path tokenFile;
 
     @Option(names = "--tls-cert", paramLabel = "FILE", description = "Serve TLS with this PEM certificate chain.")
@@ -84,6 +87,11 @@ final class ServeCommand implements Action {
         Runtime.getRuntime().addShutdownHook(hook);
         try (server) {
             context.say("Serving %s at %s".formatted(Failure.withoutSecrets(root), server.uri()));
+            Optional<Path> made = server.tokenFile();
+            if (made.isPresent()) {
+                context.say("Clients need the token in %s. This user's Python finds it there.".formatted(made.get()));
+                context.field("token_file", made.get().toString());
+            }
             // Whoever started it needs the address now, not at the end.
             context.field("uri", server.uri()).finish();
             if (untilInputCloses) {

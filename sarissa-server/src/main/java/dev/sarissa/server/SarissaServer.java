@@ -11,6 +11,7 @@ import dev.sarissa.server.internal.Gate;
 import dev.sarissa.server.internal.KeyPairCheck;
 import dev.sarissa.server.internal.Limits;
 import dev.sarissa.server.internal.Service;
+import dev.sarissa.server.internal.TokenFile;
 import io.grpc.Server;
 import io.grpc.ServerInterceptors;
 import io.grpc.netty.NettyServerBuilder;
@@ -24,9 +25,11 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.InvalidKeyException;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.apache.arrow.flight.FlightGrpcUtils;
@@ -53,10 +56,13 @@ public final class SarissaServer implements AutoCloseable {
     private final EventLoopGroup sockets;
     private final Server server;
     private final String uri;
+    private final String token;
+    private final @Nullable TokenFile tokenFile;
     private boolean closed;
 
     private SarissaServer(Session session, Catalog catalog, InetAddress address, ServerOptions options) {
         this.options = options;
+        token = Objects.requireNonNullElseGet(options.token(), TokenFile::newToken);
         NettyServerBuilder builder = NettyServerBuilder.forAddress(new InetSocketAddress(address, options.port()))
                 .maxInboundMessageSize(options.maxMessageBytes())
                 .withChildOption(ChannelOption.WRITE_BUFFER_WATER_MARK, SOCKET_WRITES)
@@ -76,7 +82,7 @@ public final class SarissaServer implements AutoCloseable {
                 .workerEventLoopGroup(sockets)
                 .addService(ServerInterceptors.intercept(
                         FlightGrpcUtils.createFlightService(allocator, service, ServerAuthHandler.NO_OP, threads),
-                        new Gate(options.token())))
+                        new Gate(token)))
                 .build();
         String host = options.host().matches("[^\\[]*:.*") ? "[" + options.host() + "]" : options.host();
         try {
@@ -89,20 +95,28 @@ public final class SarissaServer implements AutoCloseable {
                     e);
         }
         uri = "%s://%s:%d".formatted(options.tls() == null ? "grpc" : "grpc+tls", host, server.getPort());
+        try {
+            tokenFile = options.token() == null
+                    ? TokenFile.write(options.tokenDirectory(), address, server.getPort(), token)
+                    : null;
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
     }
 
     /**
      * Starts listening. The session stays the caller's, to close after the server.
      *
      * @param root a directory or a URI, whose subdirectories are tables. It need not exist yet
-     * @throws InvalidInputException if the options would expose the tables, or the address cannot be had
+     * @throws InvalidInputException if the options would expose the tables, the address cannot be had, or a token that the server made cannot be kept from other users
      */
     public static SarissaServer start(Session session, String root, ServerOptions options) {
         InetAddress address = resolve(options.host());
         if (!address.isLoopbackAddress()) {
             if (options.token() == null) {
                 throw new InvalidInputException(
-                        "Other machines can reach %s, so it needs a token. Give one, or listen on loopback."
+                        "Other machines can reach %s, so it needs a token that their clients know. Give one, or listen on loopback."
                                 .formatted(options.host()));
             }
             if (options.tls() == null && !options.plaintextAllowed()) {
@@ -156,6 +170,19 @@ public final class SarissaServer implements AutoCloseable {
         return uri;
     }
 
+    /** The secret that every call must carry: the one in the options, or else one that was made for this server. */
+    public String token() {
+        return token;
+    }
+
+    /**
+     * The file that holds the token while the server runs, if the server made it. Only this user can read it, and this
+     * user's Python finds it there.
+     */
+    public Optional<Path> tokenFile() {
+        return Optional.ofNullable(tokenFile).map(TokenFile::path);
+    }
+
     /** Refuses new calls, lets running ones end within the grace time, and cancels the rest. */
     @Override
     public synchronized void close() {
@@ -163,6 +190,9 @@ public final class SarissaServer implements AutoCloseable {
             return;
         }
         closed = true;
+        if (tokenFile != null) {
+            tokenFile.close();
+        }
         try {
             server.shutdown().awaitTermination(options.grace().toMillis(), MILLISECONDS);
             server.shutdownNow().awaitTermination(CANCELLED_CALLS_SECONDS, SECONDS);

@@ -1,6 +1,7 @@
 package dev.sarissa.server;
 
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.server.internal.TokenFile;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -17,6 +18,7 @@ public final class ServerOptions {
     private String host = "127.0.0.1";
     private int port = DEFAULT_PORT;
     private @Nullable String token;
+    private @Nullable Path tokenDirectory;
     private @Nullable Tls tls;
     private boolean plaintextAllowed;
     private int maxMessageBytes = 64 << 20;
@@ -27,12 +29,15 @@ public final class ServerOptions {
 
     private ServerOptions() {}
 
-    /** Port 8815 of loopback, messages of up to 64 MiB, 256 calls at once, and 10 s for them to end at shutdown. */
+    /**
+     * Port 8815 of loopback, a random {@linkplain SarissaServer#token token}, messages of up to 64 MiB, 256 calls at
+     * once, and 10 s for them to end at shutdown.
+     */
     public static ServerOptions defaults() {
         return new ServerOptions();
     }
 
-    /** The address to listen on. Any but a loopback address needs a token, and TLS or {@link #withPlaintextAllowed}. */
+    /** The address to listen on. Any but a loopback address needs {@link #withToken}, and TLS or {@link #withPlaintextAllowed}. */
     public ServerOptions withHost(String name) {
         if (name.isBlank()) {
             throw new InvalidInputException("The host is empty. Give a name or an address, such as 127.0.0.1.");
@@ -53,6 +58,14 @@ public final class ServerOptions {
                             .formatted(TOKEN_LENGTH_MIN, TOKEN_LENGTH_MAX));
         }
         return with(next -> next.token = secret);
+    }
+
+    /**
+     * Where a server that is given no token writes its own. The default, where Python looks, is the variable {@code
+     * SARISSA_TOKEN_DIR}, or else {@code ~/.sarissa/tokens}.
+     */
+    public ServerOptions withTokenDirectory(Path directory) {
+        return with(next -> next.tokenDirectory = directory);
     }
 
     /** Serves TLS with a PEM certificate chain and its unencrypted PKCS #8 key. */
@@ -96,6 +109,10 @@ public final class ServerOptions {
         return token;
     }
 
+    Path tokenDirectory() {
+        return tokenDirectory == null ? TokenFile.defaultDirectory() : tokenDirectory;
+    }
+
     @Nullable
     Tls tls() {
         return tls;
@@ -129,6 +146,7 @@ public final class ServerOptions {
         next.host = host;
         next.port = port;
         next.token = token;
+        next.tokenDirectory = tokenDirectory;
         next.tls = tls;
         next.plaintextAllowed = plaintextAllowed;
         next.maxMessageBytes = maxMessageBytes;

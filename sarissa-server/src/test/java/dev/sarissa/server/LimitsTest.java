@@ -12,11 +12,15 @@ import dev.sarissa.WriteOptions;
 import dev.sarissa.internal.store.LatencyStore;
 import dev.sarissa.testing.Longs;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -39,7 +43,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 @Timeout(120)
 class LimitsTest {
-    private static final String TOKEN = "the-token-of-the-tests";
+    private static final String TOKEN = Served.TOKEN;
     private static final Map<String, Object> DOCS = Map.of("table", "docs");
     private static final ServerOptions DEFAULTS = ServerOptions.defaults();
 
@@ -102,7 +106,8 @@ class LimitsTest {
 
     @Test
     void everyKindOfCallNeedsTheToken() throws Exception {
-        try (Served served = serve(DEFAULTS.withToken(TOKEN))) {
+        try (Served served = new Served(root, DEFAULTS.withToken(TOKEN), UnaryOperator.identity(), null)) {
+            assertThat(served.server.tokenFile()).isEmpty();
             served.create("docs", 1, 1);
             FlightDescriptor docs = FlightDescriptor.path("docs");
 
@@ -112,6 +117,50 @@ class LimitsTest {
             assertRefused("unauthenticated", "wrong", () -> served.client.getInfo(docs, bearer(TOKEN + "x")));
             assertThat(served.client.getInfo(docs, bearer(TOKEN)).getRecords()).isEqualTo(1);
         }
+    }
+
+    @Test
+    void aServerWithNoTokenMakesOneInAPrivateFileThatEndsWithIt(@TempDir Path home) throws Exception {
+        Path tokens = home.resolve("new/tokens");
+        Set<String> made = new HashSet<>();
+        for (int start = 0; start < 2; start++) {
+            try (Served served =
+                    new Served(root, DEFAULTS.withTokenDirectory(tokens), UnaryOperator.identity(), null)) {
+                served.create("docs" + start, 1, 1);
+                FlightDescriptor docs = FlightDescriptor.path("docs0");
+                Path file = served.server.tokenFile().orElseThrow();
+                String token = Files.readString(file).strip();
+
+                assertRefused("unauthenticated", "needs a token", () -> served.client.getInfo(docs));
+                assertThat(served.client.getInfo(docs, bearer(token)).getRecords())
+                        .isEqualTo(1);
+                assertThat(token).isEqualTo(served.server.token()).hasSize(32);
+                assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                        .isEqualTo("rw-------");
+                assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(tokens)))
+                        .isEqualTo("rwx------");
+                made.add(token);
+            }
+            assertThat(tokens).isEmptyDirectory();
+        }
+        assertThat(made).hasSize(2);
+    }
+
+    @Test
+    void aServerDoesNotStartUnlessItCanKeepItsTokenPrivate(@TempDir Path home) throws Exception {
+        Path shared = Files.setPosixFilePermissions(
+                Files.createDirectory(home.resolve("shared")), PosixFilePermissions.fromString("rwxrwxrwx"));
+        Path belowAFile = Files.createFile(home.resolve("file")).resolve("tokens");
+        try (Session session = Session.create()) {
+            Map.of(shared, "rwxrwxrwx", belowAFile, "Cannot write the server's token")
+                    .forEach((directory, words) -> assertThatThrownBy(() -> SarissaServer.start(
+                                    session,
+                                    root.toString(),
+                                    DEFAULTS.withPort(0).withTokenDirectory(directory)))
+                            .isInstanceOf(InvalidInputException.class)
+                            .hasMessageContainingAll(words, "Set SARISSA_TOKEN_DIR"));
+        }
+        assertThat(shared).isEmptyDirectory();
     }
 
     private static CredentialCallOption bearer(String token) {

@@ -26,8 +26,11 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.arrow.flight.Action;
+import org.apache.arrow.flight.CallHeaders;
+import org.apache.arrow.flight.CallStatus;
 import org.apache.arrow.flight.FlightClient;
 import org.apache.arrow.flight.FlightClient.ClientStreamListener;
+import org.apache.arrow.flight.FlightClientMiddleware;
 import org.apache.arrow.flight.FlightDescriptor;
 import org.apache.arrow.flight.FlightRuntimeException;
 import org.apache.arrow.flight.FlightStream;
@@ -45,6 +48,7 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 /** A server with a session of its own, and a client that knows only the documented protocol. Closing finds leaks. */
 final class Served implements AutoCloseable {
     static final ObjectMapper JSON = new ObjectMapper();
+    static final String TOKEN = "the-token-of-the-tests";
 
     final Path root;
     final Session session;
@@ -57,13 +61,34 @@ final class Served implements AutoCloseable {
     }
 
     Served(Path root, ServerOptions options, UnaryOperator<ObjectStore> stores) {
+        this(root, options.withToken(TOKEN), stores, TOKEN);
+    }
+
+    /** The client's calls carry {@code token}, unless it is null. */
+    Served(Path root, ServerOptions options, UnaryOperator<ObjectStore> stores, String token) {
         this.root = root;
         SessionOptions defaults = SessionOptions.defaults();
         session = Engine.create(defaults, Engine.Parts.defaults(defaults).withStores(stores));
         server = SarissaServer.start(session, root.toString(), options.withPort(0));
         URI uri = URI.create(server.uri());
         client = FlightClient.builder(allocator, Location.forGrpcInsecure(uri.getHost(), uri.getPort()))
+                .intercept(call -> new Bearer(token))
                 .build();
+    }
+
+    private record Bearer(String token) implements FlightClientMiddleware {
+        @Override
+        public void onBeforeSendingHeaders(CallHeaders headers) {
+            if (token != null) {
+                headers.insert("authorization", "Bearer " + token);
+            }
+        }
+
+        @Override
+        public void onHeadersReceived(CallHeaders headers) {}
+
+        @Override
+        public void onCallCompleted(CallStatus status) {}
     }
 
     /** A table whose column {@code id} counts from 0. */

@@ -8,7 +8,6 @@ import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
 import java.security.MessageDigest;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** Lets a call in if it has the token, before any of its messages is read. */
 public final class Gate implements ServerInterceptor {
@@ -18,20 +17,21 @@ public final class Gate implements ServerInterceptor {
     /** A stream takes its next batch once less than this is unsent. */
     private static final int UNSENT_BYTES_MAX = 4 << 20;
 
-    private final byte @Nullable [] expected;
+    private static final String ADVICE =
+            "Give the one that the server was started with. If it had none, it named a file with its own, which only its user can read.";
 
-    public Gate(@Nullable String token) {
-        expected = token == null ? null : ("Bearer " + token).getBytes(UTF_8);
+    private final byte[] expected;
+
+    public Gate(String token) {
+        expected = ("Bearer " + token).getBytes(UTF_8);
     }
 
     @Override
     public <Q, R> ServerCall.Listener<Q> interceptCall(
             ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
         String given = Objects.requireNonNullElse(headers.get(AUTHORIZATION), "");
-        if (expected != null && !MessageDigest.isEqual(given.getBytes(UTF_8), expected)) {
-            String message = given.isEmpty()
-                    ? "This server needs a token. Give the one that it was started with."
-                    : "The token is wrong. Give the one that the server was started with.";
+        if (!MessageDigest.isEqual(given.getBytes(UTF_8), expected)) {
+            String message = given.isEmpty() ? "This server needs a token. " + ADVICE : "The token is wrong. " + ADVICE;
             call.close(Failure.UNAUTHENTICATED.status(message), new Metadata());
             return new ServerCall.Listener<>() {};
         }
