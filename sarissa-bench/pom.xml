@@ -51,11 +51,6 @@
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
     </dependency>
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-nop</artifactId>
-      <scope>runtime</scope>
-    </dependency>
     <!-- Last, so that no other class is looked for in their jars. -->
     <dependency>
       <groupId>dev.sarissa</groupId>
@@ -73,6 +68,22 @@
       <artifactId>sarissa-postgres</artifactId>
       <version>${project.version}</version>
       <scope>runtime</scope>
+    </dependency>
+    <!-- For the corpus, for DuckDB, which writes Parquet, and for a log of only Sarissa's warnings. -->
+    <dependency>
+      <groupId>dev.sarissa</groupId>
+      <artifactId>sarissa-cli</artifactId>
+      <version>${project.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.arrow</groupId>
+          <artifactId>arrow-compression</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.apache.commons</groupId>
+          <artifactId>commons-compress</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <!-- Only to compile against. They bring no library, so that the other suites run on the versions that they ask for. -->
     <dependency>

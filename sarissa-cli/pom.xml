@@ -78,6 +78,30 @@
     <finalName>sarissa-cli</finalName>
     <plugins>
       <plugin>
+        <artifactId>maven-resources-plugin</artifactId>
+        <executions>
+          <!-- The demo cuts its texts from the manual. -->
+          <execution>
+            <id>manual</id>
+            <phase>process-resources</phase>
+            <goals>
+              <goal>copy-resources</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.outputDirectory}/dev/sarissa/cli/internal/corpus</outputDirectory>
+              <resources>
+                <resource>
+                  <directory>../docs</directory>
+                  <includes>
+                    <include>*.md</include>
+                  </includes>
+                </resource>
+              </resources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <archive>

@@ -5,11 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.SarissaException;
 import dev.sarissa.TableOptions;
+import dev.sarissa.bench.corpus.CorpusSuite;
 import dev.sarissa.bench.harness.Machine;
 import dev.sarissa.bench.harness.Runner;
 import dev.sarissa.bench.harness.Settings;
 import dev.sarissa.bench.harness.Suite;
 import dev.sarissa.bench.harness.Text;
+import dev.sarissa.cli.internal.corpus.CorpusColumn;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
@@ -39,6 +41,7 @@ public final class Main implements Callable<Integer> {
             Commits.SUITE,
             Maintenance.SUITE,
             Reads.SUITE,
+            CorpusSuite.SUITE,
             Shapes.SUITE,
             Interchange.SUITE,
             Loading.SUITE,
@@ -58,6 +61,17 @@ public final class Main implements Callable<Integer> {
             paramLabel = "N",
             description = "The column manifests of 'billion'. Default: ${DEFAULT-VALUE}.")
     int columns = 100;
+
+    @Option(
+            names = "--corpus-columns",
+            paramLabel = "NAME",
+            split = ",",
+            description = "The columns that 'corpus' measures. Default: text,tokens,embedding,multivector,meta,image.")
+    List<CorpusColumn> corpusColumns = new ArrayList<>();
+
+    @Option(names = "--lancedb", paramLabel = "DIR", description = "Where npm has installed LanceDB.")
+    @Nullable
+    Path lanceDb;
 
     @Option(names = "--dir", paramLabel = "DIR", description = "Where to put the data. Default: ${DEFAULT-VALUE}.")
     Path directory = Path.of(System.getProperty("java.io.tmpdir"));
@@ -87,6 +101,7 @@ public final class Main implements Callable<Integer> {
 
     public static void main(String[] args) {
         System.exit(new CommandLine(new Main())
+                .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExecutionExceptionHandler((failure, command, parsed) -> {
                     command.getErr()
                             .println(
@@ -113,7 +128,17 @@ public final class Main implements Callable<Integer> {
         }
         TableOptions options = shape.tableOptions();
         Runner runner = new Runner(
-                new Settings(scale, columns, directory, chart, options, !noPeers, true, jvmOptions),
+                new Settings(
+                        scale,
+                        columns,
+                        corpusColumns.stream().distinct().toList(),
+                        lanceDb,
+                        directory,
+                        chart,
+                        options,
+                        !noPeers,
+                        true,
+                        jvmOptions),
                 new PrintStream(System.err, true, UTF_8));
         List<Suite> suites = select(names);
         if (chart != null) {

@@ -14,9 +14,6 @@ import dev.sarissa.bench.harness.Stopwatch;
 import dev.sarissa.bench.harness.Text;
 import java.io.IOException;
 import java.io.Serializable;
-import java.io.UncheckedIOException;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.LongSupplier;
@@ -129,7 +126,7 @@ final class Scans {
                 try (ArrowReader input = payload.open(allocator, rows)) {
                     clock.run(() -> Reads.writeDataset(location, input, allocator));
                 }
-                syncs.run(() -> sync(Path.of(location)));
+                syncs.run(() -> Disk.syncFiles(Path.of(location)));
                 try (LanceTable table = new LanceTable(location)) {
                     Check.equal("Rows", table.dataset().countRows(), rows);
                 }
@@ -137,17 +134,5 @@ final class Scans {
             }
         }
         return new Written(clock.median(), syncs.median());
-    }
-
-    private static void sync(Path directory) {
-        try (Stream<Path> paths = Files.walk(directory)) {
-            for (Path path : paths.toList()) {
-                try (FileChannel channel = FileChannel.open(path)) {
-                    channel.force(false);
-                }
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }

@@ -38,7 +38,8 @@ class SuitesTest {
     void rowsRunAndLeaveNothing(String name) throws IOException {
         ByteArrayOutputStream progress = new ByteArrayOutputStream();
         Runner runner = new Runner(
-                new Settings(0.0005, 20, directory, null, TableOptions.defaults(), false, false, List.of()),
+                new Settings(
+                        0.0005, 20, List.of(), null, directory, null, TableOptions.defaults(), false, false, List.of()),
                 new PrintStream(progress, true, UTF_8));
         Suite suite = Main.select(List.of(name)).get(0);
 
@@ -50,6 +51,23 @@ class SuitesTest {
                 .allMatch(target -> target.matches(".*(the time|the bytes|worst wait|the heap).*"))
                 .doesNotContain("≤ 3× the bytes");
         assertThat(directory).isEmptyDirectory();
+    }
+
+    /** The suite's other rows need an S3 server, or a JVM for each measurement. */
+    @Test
+    void localRowsOfTheCorpusRunForEachColumn() throws IOException {
+        ByteArrayOutputStream progress = new ByteArrayOutputStream();
+        PrintStream out = new PrintStream(progress, true, UTF_8);
+        Runner runner = new Runner(
+                new Settings(
+                        0.0005, 2, List.of(), null, directory, null, TableOptions.defaults(), false, false, List.of()),
+                out);
+
+        List<Line> lines =
+                runner.run(Main.select(List.of("corpus-scan", "corpus-take", "corpus-size", "corpus-append")), out);
+
+        assertThat(runner.failures()).as(progress.toString(UTF_8)).isEmpty();
+        assertThat(lines).hasSize(6 * 5);
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.sarissa.bench.harness;
 
 import dev.sarissa.TableOptions;
+import dev.sarissa.cli.internal.corpus.CorpusColumn;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -46,6 +47,16 @@ public final class Bench implements AutoCloseable {
     /** The column manifests of the wide table. */
     public int columns() {
         return settings.columns();
+    }
+
+    /** The columns of the corpus that were asked for, if any. */
+    public List<CorpusColumn> corpusColumns() {
+        return settings.corpusColumns();
+    }
+
+    /** The folder in which npm has installed LanceDB, if one was given. */
+    public Optional<Path> lanceDb() {
+        return Optional.ofNullable(settings.lanceDb());
     }
 
     /** Where to draw the chart, if anywhere. */

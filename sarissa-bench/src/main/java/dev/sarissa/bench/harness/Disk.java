@@ -4,6 +4,7 @@ import dev.sarissa.InvalidInputException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -109,6 +110,19 @@ public final class Disk {
                     return FileVisitResult.CONTINUE;
                 }
             });
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Syncs the files and folders under a directory, as Lance does not. */
+    public static void syncFiles(Path directory) {
+        try (Stream<Path> paths = Files.walk(directory)) {
+            for (Path path : paths.toList()) {
+                try (FileChannel channel = FileChannel.open(path)) {
+                    channel.force(false);
+                }
+            }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -90,6 +90,12 @@ public final class Machine {
         return field("/proc/" + pid + "/status", "VmHWM").map(kib -> 1024 * Long.parseLong(kib.replace(" kB", "")));
     }
 
+    /** The bytes that this process has read by system calls, from the page cache too. Only Linux tells. */
+    public static long bytesRead() {
+        return Long.parseLong(field("/proc/self/io", "rchar")
+                .orElseThrow(() -> new IllegalStateException("This system does not count the bytes of reads.")));
+    }
+
     private static Optional<String> field(String file, String name) {
         try (Stream<String> lines = Files.lines(Path.of(file))) {
             return lines.filter(line -> line.startsWith(name))

@@ -1,6 +1,7 @@
 package dev.sarissa.bench.harness;
 
 import dev.sarissa.TableOptions;
+import dev.sarissa.cli.internal.corpus.CorpusColumn;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param scale multiplies every size; the targets are meant for 1
  * @param columns the column manifests of the wide table
+ * @param corpusColumns the columns that the suite {@code corpus} measures, or none for its usual ones
+ * @param lanceDb the folder in which npm has installed LanceDB
  * @param chart the file to draw the cost of commits in
  * @param peers whether Lance and Iceberg are measured
  * @param fork whether each measurement gets a JVM of its own, which is what enforces its heap
@@ -17,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 public record Settings(
         double scale,
         int columns,
+        List<CorpusColumn> corpusColumns,
+        @Nullable Path lanceDb,
         Path directory,
         @Nullable Path chart,
         TableOptions tableOptions,
