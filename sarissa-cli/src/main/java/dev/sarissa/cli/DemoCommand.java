@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -16,11 +15,14 @@ final class DemoCommand implements Action {
     @Parameters(
             arity = "0..1",
             paramLabel = "DIR",
-            description = "Where to keep the file and the table. Default: a temporary folder, which is removed.")
+            description = "Where to keep the table. Default: a temporary folder, which is removed.")
     private @Nullable Path directory;
 
-    @Option(names = "--rows", paramLabel = "N", description = "The size of the table. Default: 1000000.")
-    private int rows = 1_000_000;
+    @Option(
+            names = "--rows",
+            paramLabel = "N",
+            description = "The size of the table, at about 55 KB a row. Default: 2000.")
+    private int rows = 2000;
 
     @Override
     public void run(Context context) throws IOException {
@@ -43,11 +45,9 @@ final class DemoCommand implements Action {
         if (Files.exists(directory) && !Files.isDirectory(directory)) {
             throw new InvalidInputException("'%s' is a file. Give the demo a folder.".formatted(directory));
         }
-        for (String name : List.of(Demo.FILE, Demo.TABLE)) {
-            if (Files.exists(directory.resolve(name), LinkOption.NOFOLLOW_LINKS)) {
-                throw new InvalidInputException("'%s' exists, and the demo overwrites nothing. Give it another folder."
-                        .formatted(directory.resolve(name)));
-            }
+        if (Files.exists(directory.resolve(Demo.TABLE), LinkOption.NOFOLLOW_LINKS)) {
+            throw new InvalidInputException("'%s' exists, and the demo overwrites nothing. Give it another folder."
+                    .formatted(directory.resolve(Demo.TABLE)));
         }
         return directory;
     }

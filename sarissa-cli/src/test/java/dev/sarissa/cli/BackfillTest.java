@@ -100,10 +100,10 @@ class BackfillTest {
 
     @Test
     void theDemoComputesNothingTwiceAndOverwritesNothing() throws IOException {
-        assertThat(fields("computed_values recomputed_values", "demo", dir, "--rows", 2000))
-                .isEqualTo("computed_values=20000 recomputed_values=0");
+        assertThat(fields("computed_values recomputed_values", "demo", dir, "--rows", 200))
+                .isEqualTo("computed_values=2000 recomputed_values=0");
         assertThat(error(2, "demo", dir)).contains("exists");
         assertThat(text("count", dir.resolve("docs"), "--where", "score IS NOT NULL"))
-                .isEqualTo("2000\n");
+                .isEqualTo("200\n");
     }
 }

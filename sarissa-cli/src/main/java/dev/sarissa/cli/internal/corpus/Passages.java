@@ -110,11 +110,6 @@ public final class Passages implements Serializable {
         return String.valueOf(path.getFileName()).matches(pattern);
     }
 
-    /** The characters after which the text recurs. */
-    public int period() {
-        return length;
-    }
-
     String get(long number) {
         Cut cut = cuts.get((int) (number % cuts.size()));
         int start = (int) ((cut.start() + number / cuts.size() * SHIFT_CHARS) % length);

@@ -38,13 +38,12 @@ public final class TenWriters {
 
     /** Is told of each step as it ends. The writers call it from their own threads. */
     public interface Listener {
-        default void loaded(Table table) {}
-
         /** Every writer has staged half of its column, and so many of them have published that half. */
         default void halfway(long computedValues, int publishers) {}
 
         default void compacted(CompactionReport report) {}
 
+        /** A writer has published the last of its column. */
         default void published(CorpusColumn column, Commit commit, Duration time, long metadataBytes) {}
     }
 
@@ -63,9 +62,7 @@ public final class TenWriters {
         WriteOptions small =
                 WriteOptions.defaults().withRowsPerFragment(Math.max(ROWS_PER_FRAGMENT_MIN, rows / FRAGMENTS));
         try (ArrowReader input = corpus.read(session.allocator(), CorpusColumn.SOURCES, rows)) {
-            Table table = session.createTable(location, input, TableOptions.defaults(), small);
-            listener.loaded(table);
-            return table;
+            return session.createTable(location, input, TableOptions.defaults(), small);
         }
     }
 
