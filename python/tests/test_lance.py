@@ -190,14 +190,8 @@ def test_blobs_and_odd_names_are_carried(sarissa, tmp_path):
     assert "Row ids change" in report["warnings"][0]
     assert sarissa.scan(tmp_path / "table").to_pylist() == rows.to_pylist()
     assert sarissa("count", tmp_path / "table", "--where", "\"😀\" = 'a'")["rows"] == 1
-    assert "Column 'image'" in sarissa("export", tmp_path / "table", tmp_path / "out")["warnings"][0]
-    assert lance.dataset(tmp_path / "out").to_table().to_pylist() == rows.to_pylist()
-
-
-def test_what_cannot_be_carried_is_refused_by_name(sarissa, tmp_path):
-    lance.write_dataset(pa.table({"id": [1]}), tmp_path / "legacy", data_storage_version="legacy")
-    lance.write_dataset(pa.table({"kind": pa.array(["a"]).dictionary_encode()}), tmp_path / "dictionary")
-
-    assert "legacy format 0.1" in sarissa.error("import", tmp_path / "table", tmp_path / "legacy")
-    assert "Column 'kind'" in sarissa.error("import", tmp_path / "table", tmp_path / "dictionary")
-    assert not (tmp_path / "table").exists()
+    assert sarissa("export", tmp_path / "table", tmp_path / "out")["files_written"] == 0
+    assert [blob.read() for blob in lance.dataset(tmp_path / "out").take_blobs("image", indices=[0, 1])] == [
+        b"png",
+        b"jpeg",
+    ]

@@ -1,5 +1,7 @@
 package dev.sarissa;
 
+import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -7,35 +9,54 @@ import java.util.OptionalLong;
 public final class ImportOptions {
     private final OptionalLong version;
     private final Optional<String> tag;
+    private final List<String> columns;
     private final boolean copy;
     private final TableOptions tableOptions;
 
-    private ImportOptions(OptionalLong version, Optional<String> tag, boolean copy, TableOptions tableOptions) {
+    private ImportOptions(
+            OptionalLong version, Optional<String> tag, List<String> columns, boolean copy, TableOptions tableOptions) {
         this.version = version;
         this.tag = tag;
+        this.columns = columns;
         this.copy = copy;
         this.tableOptions = tableOptions;
     }
 
-    /** The dataset's latest version, with no data copied. */
+    /** All columns of the dataset's latest version, with no data copied. */
     public static ImportOptions defaults() {
-        return new ImportOptions(OptionalLong.empty(), Optional.empty(), false, TableOptions.defaults());
+        return new ImportOptions(OptionalLong.empty(), Optional.empty(), List.of(), false, TableOptions.defaults());
     }
 
     /** Imports this version of the dataset, in place of any tag. */
     public ImportOptions withVersion(long number) {
         return new ImportOptions(
-                OptionalLong.of(Require.positive("The version", number)), Optional.empty(), copy, tableOptions);
+                OptionalLong.of(Require.positive("The version", number)),
+                Optional.empty(),
+                columns,
+                copy,
+                tableOptions);
     }
 
     /** Imports the version that a tag of the dataset names, in place of any number. */
     public ImportOptions withTag(String name) {
-        return new ImportOptions(OptionalLong.empty(), Optional.of(name), copy, tableOptions);
+        return new ImportOptions(OptionalLong.empty(), Optional.of(name), columns, copy, tableOptions);
     }
 
-    /** Whether to write the rows into files of the table's own. The dataset is then only read, and may go. */
+    /** Imports only these columns, in this order. The others may be of kinds that a table cannot hold. */
+    public ImportOptions withColumns(List<String> names) {
+        if (names.isEmpty() || new HashSet<>(names).size() < names.size()) {
+            throw new InvalidInputException(
+                    "Cannot import the columns %s. Name at least one, and each only once.".formatted(names));
+        }
+        return new ImportOptions(version, tag, List.copyOf(names), copy, tableOptions);
+    }
+
+    /**
+     * Whether to write the rows into files of the table's own. The dataset is then only read, and may go. A dataset in
+     * Lance's legacy format can only be copied.
+     */
     public ImportOptions withCopy(boolean copies) {
-        return new ImportOptions(version, tag, copies, tableOptions);
+        return new ImportOptions(version, tag, columns, copies, tableOptions);
     }
 
     /** The settings of the new table, which cannot have cluster columns. */
@@ -44,7 +65,7 @@ public final class ImportOptions {
             throw new InvalidInputException(
                     "An imported table keeps the dataset's fragments, so it cannot have cluster columns.");
         }
-        return new ImportOptions(version, tag, copy, options);
+        return new ImportOptions(version, tag, columns, copy, options);
     }
 
     /** See {@link #withVersion}. */
@@ -55,6 +76,11 @@ public final class ImportOptions {
     /** See {@link #withTag}. */
     public Optional<String> tag() {
         return tag;
+    }
+
+    /** See {@link #withColumns}. It is empty for all columns. */
+    public List<String> columns() {
+        return columns;
     }
 
     /** See {@link #withCopy}. */

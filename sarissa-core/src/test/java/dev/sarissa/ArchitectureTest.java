@@ -45,6 +45,8 @@ class ArchitectureTest {
                 .resideInAPackage("org.lance..")
                 .check(CORE);
         noClasses()
+                .that()
+                .doNotHaveSimpleName("LegacyDataset")
                 .should()
                 .dependOnClassesThat()
                 .haveFullyQualifiedName("org.lance.Dataset")

@@ -6,6 +6,8 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.Snapshot;
 import dev.sarissa.cli.internal.value.Texts;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -24,6 +26,9 @@ final class ImportCommand implements Action {
 
     @Option(names = "--tag", paramLabel = "TAG", description = "Import the version that a Lance tag names.")
     private @Nullable String tag;
+
+    @Option(names = "--columns", paramLabel = "A,B", description = "The columns to import. Default: all.")
+    private List<String> columns = new ArrayList<>();
 
     @Option(names = "--copy", description = "Copy the rows. The dataset is then not tagged, and may be deleted.")
     private boolean copy;
@@ -54,6 +59,9 @@ final class ImportCommand implements Action {
 
     private ImportOptions options() {
         ImportOptions options = ImportOptions.defaults().withCopy(copy);
+        if (!columns.isEmpty()) {
+            options = options.withColumns(ColumnLists.names(columns, List.of()));
+        }
         if (version != null && tag != null) {
             throw new InvalidInputException("--version and --tag each choose what to import. Give only one.");
         } else if (version != null) {

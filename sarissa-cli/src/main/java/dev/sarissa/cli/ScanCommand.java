@@ -7,13 +7,11 @@ import dev.sarissa.Table;
 import dev.sarissa.cli.internal.output.OutputFormat;
 import dev.sarissa.cli.internal.output.RowWriter;
 import dev.sarissa.cli.internal.value.Fields;
-import dev.sarissa.cli.internal.value.SqlTypes;
 import dev.sarissa.cli.internal.value.Texts;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -100,30 +98,8 @@ final class ScanCommand extends TableAction {
         }
         if (!columns.isEmpty()) {
             List<String> known = Fields.names(snapshot.schema());
-            scan = scan.select(
-                    columns.stream().flatMap(list -> split(list, known)).toList());
+            scan = scan.select(ColumnLists.names(columns, known));
         }
         return limit == null ? scan : scan.limit(limit);
-    }
-
-    /** Splits at commas that are outside double quotes. Text that is exactly a column's name stays whole. */
-    private static Stream<String> split(String list, List<String> known) {
-        if (known.contains(list)) {
-            return Stream.of(list);
-        }
-        List<String> names = new ArrayList<>();
-        boolean quoted = false;
-        int start = 0;
-        for (int i = 0; i <= list.length(); i++) {
-            if (i == list.length() || (list.charAt(i) == ',' && !quoted)) {
-                String name = list.substring(start, i);
-                names.add(known.contains(name) ? name : SqlTypes.unquoted(name.strip()));
-                start = i + 1;
-            } else if (list.charAt(i) == '"'
-                    && (quoted || list.substring(start).stripLeading().startsWith("\""))) {
-                quoted = !quoted;
-            }
-        }
-        return names.stream();
     }
 }

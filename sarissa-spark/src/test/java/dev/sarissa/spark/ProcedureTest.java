@@ -51,6 +51,8 @@ class ProcedureTest {
                 .isEqualTo(4);
         assertThat(call("import", "back", dataset).<Long>getAs("rows")).isEqualTo(4);
         assertThat(sql("SELECT * FROM back WHERE id < 4")).containsExactly("1,10", "2,20", "3,30");
+        call("import", "narrow", dataset + ", columns => array('x')");
+        assertThat(sql("SELECT * FROM narrow WHERE x < 30")).containsExactly("10", "20");
     }
 
     /** The table has no large bitmap and no index yet, which are the only metadata that a task may read. */

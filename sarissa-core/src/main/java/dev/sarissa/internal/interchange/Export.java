@@ -18,11 +18,13 @@ import dev.sarissa.internal.store.PutResult;
 import dev.sarissa.internal.table.TableContext;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,10 +46,14 @@ public final class Export {
     private final TableContext table;
     private final RootContent content;
     private final ExportTarget target;
-    private final ExportedSchema schema;
-    private final FragmentExporter fragments;
+    private final ImportedFiles importedFiles;
+    private final boolean isCopy;
     private final @Nullable String pin;
     private final MessageWriter manifest = new MessageWriter();
+
+    /** The x of each version 2.x that a listed file has. */
+    private final BitSet versions = new BitSet();
+
     private long maxFragmentId;
     private long flags;
 
@@ -62,26 +68,36 @@ public final class Export {
         content =
                 options.version().isPresent() ? table.version(options.version().getAsLong()) : table.latest();
         target = ExportTarget.open(table.address(), stores, format, dataset);
-        schema = new ExportedSchema(content.schema().columns());
-        fragments = new FragmentExporter(table, content.schema().columns(), schema, target, options.copy());
+        content.schema().columns().forEach(ExportedSchema::checkName);
+        importedFiles = new ImportedFiles(stores);
+        isCopy = options.copy();
         pin = options.copy() ? null : ExportPins.next(target.store().location(), table.environment());
         maxFragmentId = target.latest() == null ? -1 : target.latest().maxFragmentId();
+        // Lance requires this flag to stay set in all later versions.
+        flags = target.latest() == null ? 0 : target.latest().readerFlags() & Manifest.FLAG_MIXED_VERSIONS;
     }
 
     public ExportReport run() {
         long version = content.root().version();
+        List<Column> columns = content.schema().columns();
+        ExportPlan plan = new ExportPlan(columns, importedSlices(), importedFiles, isCopy);
+        FragmentExporter fragments = new FragmentExporter(table, columns, plan, importedFiles, target, isCopy);
         if (pin != null) {
             table.committer().commit(VersionChanges.tag(pin, version));
         }
         byte[] file;
         try {
-            file = buildManifest();
+            file = buildManifest(plan.schema(), fragments);
         } catch (RuntimeException e) {
-            undo();
+            undo(fragments);
             throw e;
         }
-        commit(file);
-        List<String> warnings = new ArrayList<>(schema.warnings());
+        commit(file, fragments);
+        List<String> warnings = new ArrayList<>(plan.warnings());
+        if ((flags & Manifest.FLAG_MIXED_VERSIONS) != 0) {
+            warnings.add("The dataset is marked as having files of several versions, which Lance 7 and older refuse."
+                    + " They read a copy (--copy) that is exported to a new place.");
+        }
         Manifest replaced = target.latest();
         if (replaced != null && !replaced.writer().equals(WRITER)) {
             warnings.add(
@@ -98,7 +114,23 @@ public final class Export {
                 warnings);
     }
 
-    private void commit(byte[] file) {
+    /** All fragments if the export may point at imported files, which the plan must then know of. Otherwise none. */
+    private Stream<FragmentSlice> importedSlices() {
+        boolean hasImports = !isCopy
+                && content.fragmentsFrom(0)
+                        .anyMatch(entry -> entry.value().files().stream()
+                                .anyMatch(birth -> birth.file().foreign() != null));
+        if (!hasImports) {
+            return Stream.empty();
+        }
+        RowSource source = new RowSource.Committed(content);
+        return content.fragmentsFrom(0)
+                .filter(entry -> entry.value().liveRows() > 0)
+                .map(entry -> source.slice(
+                        entry.key(), entry.value(), content.schema().columns()));
+    }
+
+    private void commit(byte[] file, FragmentExporter fragments) {
         PutResult result = target.commit(file, table.environment());
         String subject = "version %d of %s"
                 .formatted(target.nextVersion(), target.store().location());
@@ -106,12 +138,12 @@ public final class Export {
             throw new StorageException("The store never said whether it wrote %s. Export again.".formatted(subject));
         }
         if (result == PutResult.EXISTS) {
-            undo();
+            undo(fragments);
             throw new ConflictException("Another writer has just made %s. Export again.".formatted(subject));
         }
     }
 
-    private void undo() {
+    private void undo(FragmentExporter fragments) {
         try {
             if (pin != null) {
                 table.committer().commit(VersionChanges.deleteTag(pin));
@@ -122,12 +154,14 @@ public final class Export {
         }
     }
 
-    private byte[] buildManifest() {
+    private byte[] buildManifest(ExportedSchema schema, FragmentExporter fragments) {
         schema.fields().forEach(field -> manifest.message(Manifest.FIELDS, field.write()));
-        addFragments();
+        addFragments(fragments);
         List<Manifest.Base> bases = fragments.bases();
         bases.forEach(base -> manifest.message(Manifest.BASES, base.write()));
         flags |= bases.isEmpty() ? 0 : Manifest.FLAG_BASES;
+        flags |= versions.cardinality() > 1 ? Manifest.FLAG_MIXED_VERSIONS : 0;
+        int version = versions.isEmpty() ? ExportPlan.OWN_VERSION : versions.length() - 1;
         if (maxFragmentId >= 0) {
             manifest.number(Manifest.MAX_FRAGMENT_ID, maxFragmentId);
         }
@@ -147,12 +181,12 @@ public final class Export {
                 .message(Manifest.WRITER, new MessageWriter().text(1, WRITER).text(2, WRITER_VERSION))
                 .message(
                         Manifest.DATA_FORMAT,
-                        new MessageWriter().text(1, "lance").text(2, "2." + FragmentExporter.MINOR_VERSION))
+                        new MessageWriter().text(1, "lance").text(2, "2." + version))
                 .map(Manifest.CONFIG, config);
         return ManifestFile.seal(manifest.finish());
     }
 
-    private void addFragments() {
+    private void addFragments(FragmentExporter fragments) {
         RowSource source = new RowSource.Committed(content);
         List<Column> columns = content.schema().columns();
         List<Supplier<LanceFragment>> window = new ArrayList<>();
@@ -170,6 +204,7 @@ public final class Export {
         for (LanceFragment fragment : Parallel.map(table.environment().executor(), window, Supplier::get)) {
             manifest.message(Manifest.FRAGMENTS, fragment.write());
             maxFragmentId = Math.max(maxFragmentId, fragment.id());
+            fragment.files().forEach(file -> versions.set(file.contents().minor()));
             flags |= fragment.deletions() == null ? 0 : Manifest.FLAG_DELETIONS;
         }
         window.clear();

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 record ExportTarget(
         ObjectStore store,
-        DataFiles files,
+        DataFormat format,
         ObjectStore tableData,
         long nextVersion,
         boolean invertedNames,
@@ -41,11 +41,10 @@ record ExportTarget(
         Locations.checkApart(table.location(), store.location());
         Vacancy.checkNotInsideAnother(stores, store.location());
         ObjectStore tableData = stores.apply(table.location());
-        DataFiles files = format.exportedFiles(store);
         ManifestFile file = ManifestFile.latest(store).orElse(null);
         if (file == null) {
             Vacancy.checkEmpty(store);
-            return new ExportTarget(store, files, tableData, 1, true, null);
+            return new ExportTarget(store, format, tableData, 1, true, null);
         }
         Manifest latest = file.manifest();
         if (!table.id().toString().equals(latest.config().get(TABLE_KEY))) {
@@ -53,7 +52,12 @@ record ExportTarget(
                     "%s holds a Lance dataset that is not an export of this table. Export to another place."
                             .formatted(store.location()));
         }
-        return new ExportTarget(store, files, tableData, file.version() + 1, file.isInverted(), latest);
+        return new ExportTarget(store, format, tableData, file.version() + 1, file.isInverted(), latest);
+    }
+
+    /** Writes data files of version 2.x into the dataset. */
+    DataFiles files(int minorVersion) {
+        return format.exportedFiles(store);
     }
 
     /**

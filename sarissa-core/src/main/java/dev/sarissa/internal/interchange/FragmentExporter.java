@@ -1,14 +1,12 @@
 package dev.sarissa.internal.interchange;
 
 import dev.sarissa.internal.data.DataFiles;
-import dev.sarissa.internal.lance.PhysicalColumns;
 import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.model.FileColumn;
 import dev.sarissa.internal.model.Fragment;
 import dev.sarissa.internal.model.FragmentSlice;
 import dev.sarissa.internal.model.RowSet;
-import dev.sarissa.internal.model.Values;
 import dev.sarissa.internal.store.ObjectStore;
 import dev.sarissa.internal.table.TableContext;
 import java.util.ArrayList;
@@ -21,16 +19,13 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Describes a table's fragments as Lance's. In Lance a column of a fragment is one whole column of one file, in the
- * dataset's file version. Any column that is not already so is written into the dataset. It is thread-safe.
- */
+/** Describes a table's fragments as Lance's, and writes the columns that the plan cannot share. It is thread-safe. */
 final class FragmentExporter {
-    static final int MINOR_VERSION = 1;
-
     private final TableContext table;
     private final List<Column> columns;
+    private final ExportPlan plan;
     private final ExportedSchema schema;
+    private final ImportedFiles importedFiles;
     private final OwnFiles ownFiles;
     private final ObjectStore dataset;
     private final DataFiles datasetFiles;
@@ -43,13 +38,20 @@ final class FragmentExporter {
     private final LongAdder bytesWritten = new LongAdder();
 
     FragmentExporter(
-            TableContext table, List<Column> columns, ExportedSchema schema, ExportTarget target, boolean isCopy) {
+            TableContext table,
+            List<Column> columns,
+            ExportPlan plan,
+            ImportedFiles importedFiles,
+            ExportTarget target,
+            boolean isCopy) {
         this.table = table;
         this.columns = columns;
-        this.schema = schema;
+        this.plan = plan;
+        this.schema = plan.schema();
+        this.importedFiles = importedFiles;
         this.ownFiles = new OwnFiles(target.tableData(), columns);
         this.dataset = target.store();
-        this.datasetFiles = target.files();
+        this.datasetFiles = target.files(plan.writtenVersion());
         this.readVersion = target.nextVersion() - 1;
         this.isCopy = isCopy;
     }
@@ -59,19 +61,23 @@ final class FragmentExporter {
         Map<DataFile, LanceFragment.Contents> shared = new LinkedHashMap<>();
         List<Integer> rewritten = new ArrayList<>();
         for (int i = 0; i < columns.size(); i++) {
-            List<Values> layers = slice.layers().get(i);
-            List<Integer> leaves = isCopy || layers.size() != 1 ? List.of() : leaves(fragment, i, layers.get(0));
-            if (!leaves.isEmpty()) {
+            FileColumn values = plan.shared(slice, i);
+            if (values != null) {
                 LanceFragment.Contents contents =
-                        shared.computeIfAbsent(layers.get(0).column().file(), file -> noContents());
-                contents.fieldIds().addAll(schema.leafIds(i));
-                contents.columns().addAll(leaves);
-            } else if (!layers.isEmpty()) {
+                        shared.computeIfAbsent(values.file(), file -> noContents(minorVersion(file)));
+                contents.fieldIds().addAll(schema.storedIds(i, contents.minor()));
+                contents.columns()
+                        .addAll(
+                                values.file().foreign() == null
+                                        ? ownFiles.leaves(
+                                                fragment, columns.get(i).id(), values)
+                                        : importedFiles.columns(schema.column(i), values));
+            } else if (!slice.layers().get(i).isEmpty()) {
                 rewritten.add(i);
             }
         }
-        if (shared.isEmpty() && rewritten.isEmpty()) {
-            rewritten.add(0); // Lance reads a column with no file as null, but refuses a fragment with none.
+        if (ExportPlan.isEmpty(slice)) {
+            rewritten.add(0);
         }
         List<LanceFragment.File> files = new ArrayList<>();
         shared.forEach((file, contents) -> files.add(share(file, contents)));
@@ -83,23 +89,9 @@ final class FragmentExporter {
                 : new LanceFragment(slice.fragmentId(), fragment.rows(), files, writeDeletions(slice));
     }
 
-    /** The physical columns of a column's leaves, or none if Lance would not read the right values from them. */
-    private List<Integer> leaves(Fragment fragment, int index, Values values) {
-        FileColumn stored = values.column();
-        if (values.rows().count() != fragment.rows() || stored.file().rows() != fragment.rows()) {
-            return List.of();
-        }
-        DataFile.Foreign foreign = stored.file().foreign();
-        if (foreign == null) {
-            Column column = columns.get(index);
-            return PhysicalColumns.mayHideNulls(column.field(), stored.bounds().mayHaveNull())
-                    ? List.of()
-                    : ownFiles.leaves(fragment, column.id(), stored);
-        }
-        List<Integer> leaves = foreign.shape().leaves().get(stored.position());
-        boolean fits =
-                foreign.shape().minorVersion() == MINOR_VERSION && schema.keepsLayout(index) && !leaves.contains(-1);
-        return fits ? leaves : List.of();
+    private static int minorVersion(DataFile file) {
+        DataFile.Foreign foreign = file.foreign();
+        return foreign == null ? ExportPlan.OWN_VERSION : foreign.shape().minorVersion();
     }
 
     private LanceFragment.File share(DataFile file, LanceFragment.Contents contents) {
@@ -125,8 +117,8 @@ final class FragmentExporter {
         writtenPaths.add(file.path());
         filesWritten.increment();
         bytesWritten.add(file.bytes());
-        LanceFragment.Contents contents = noContents();
-        indexes.forEach(index -> contents.fieldIds().addAll(schema.leafIds(index)));
+        LanceFragment.Contents contents = noContents(plan.writtenVersion());
+        indexes.forEach(index -> contents.fieldIds().addAll(schema.storedIds(index, contents.minor())));
         IntStream.range(0, contents.fieldIds().size()).forEach(contents.columns()::add);
         return new LanceFragment.File(name(file), LanceFragment.NO_BASE, file.bytes(), contents);
     }
@@ -144,8 +136,8 @@ final class FragmentExporter {
         return deletions;
     }
 
-    private static LanceFragment.Contents noContents() {
-        return new LanceFragment.Contents(2, MINOR_VERSION, new ArrayList<>(), new ArrayList<>());
+    private static LanceFragment.Contents noContents(int minorVersion) {
+        return new LanceFragment.Contents(2, minorVersion, new ArrayList<>(), new ArrayList<>());
     }
 
     private static String name(DataFile file) {

@@ -1,6 +1,5 @@
 package dev.sarissa.internal.interchange;
 
-import dev.sarissa.CorruptTableException;
 import dev.sarissa.ImportOptions;
 import dev.sarissa.ImportReport;
 import dev.sarissa.InvalidInputException;
@@ -73,7 +72,7 @@ public final class Import {
      * @param create commits a change as the table's first version
      */
     public ImportReport run(TableContext table, List<Column> columns, Function<Change, Table> create) {
-        List<String> warnings = source.warnings(isCopy);
+        List<String> warnings = source.warnings();
         if (isCopy) {
             return new ImportReport(copy(table, columns, create), source.version(), Optional.empty(), warnings);
         }
@@ -90,8 +89,13 @@ public final class Import {
 
     private Table copy(TableContext table, List<Column> columns, Function<Change, Table> create) {
         List<Numbered> copies = new ArrayList<>();
-        try {
+        try (LegacyCopier legacy = new LegacyCopier(source, table, columns)) {
             fragments(table, columns).forEachRemaining(fragment -> copies.add(copy(table, columns, fragment)));
+            source.fragments().forEachRemaining(listed -> {
+                if (listed.isLegacy()) {
+                    legacy.copy(listed).ifPresent(file -> addLegacy(table, listed, file, copies));
+                }
+            });
             return create.apply(change(copies));
         } catch (RuntimeException e) {
             undo(
@@ -100,6 +104,20 @@ public final class Import {
                             .flatMap(copy -> copy.fragment().files().stream())
                             .forEach(file -> table.files().discard(file.file())));
             throw e;
+        }
+    }
+
+    private void addLegacy(TableContext table, LanceFragment listed, BirthFile file, List<Numbered> copies) {
+        int rows = file.file().rows();
+        Fragment whole = new Fragment(rows, List.of(file), RowSet.EMPTY, "");
+        // It is listed at once, so that its file is discarded if its deletion file proves damaged.
+        copies.add(new Numbered(listed.id(), whole));
+        Fragment fragment = whole.withDeleted(deleted(table.storage(), listed.withRows(rows)));
+        copies.remove(copies.size() - 1);
+        if (fragment.liveRows() > 0) {
+            copies.add(new Numbered(listed.id(), fragment));
+        } else {
+            table.files().discard(file.file());
         }
     }
 
@@ -132,7 +150,7 @@ public final class Import {
         });
     }
 
-    /** The fragments that have rows left, referring to the dataset's files. */
+    /** The fragments that have rows left, referring to the dataset's files. Legacy ones are left out. */
     private Iterator<Numbered> fragments(TableContext table, List<Column> columns) {
         Iterator<LanceFragment> listed = source.fragments();
         Deque<Numbered> ready = new ArrayDeque<>();
@@ -142,6 +160,9 @@ public final class Import {
                 boolean needsRequests = false;
                 while (window.size() < WINDOW_FRAGMENTS && listed.hasNext()) {
                     LanceFragment fragment = listed.next();
+                    if (fragment.isLegacy()) {
+                        continue;
+                    }
                     List<ImportedSchema.Placed> placed = source.schema().place(fragment);
                     window.add(() -> convert(table.storage(), columns, fragment, placed));
                     needsRequests |= fragment.deletions() != null
@@ -182,28 +203,26 @@ public final class Import {
                         new WrittenFile(file, Collections.nCopies(fieldIds.size(), Bounds.UNKNOWN)), fieldIds));
             }
         }
+        return new Numbered(fragment.id(), new Fragment(rows, List.copyOf(files), deleted(storage, fragment), ""));
+    }
+
+    private RowSet deleted(TableStorage storage, LanceFragment fragment) {
         LanceFragment.Deletions deletions = fragment.deletions();
-        RowSet deleted = deletions == null ? RowSet.EMPTY : storage.store(source.deletedRows(fragment, deletions), ids);
-        return new Numbered(fragment.id(), new Fragment(rows, List.copyOf(files), deleted, ""));
+        return deletions == null
+                ? RowSet.EMPTY
+                : storage.store(source.deletedRows(fragment, deletions), storage.ids(ObjectId.NO_OWNER, 0));
     }
 
     /** A row count of 0 may mean that the manifest's writer did not know it. Only then is a data file asked. */
     private LanceFragment counted(LanceFragment fragment, DataFile first) {
         ObjectStore directory = source.dataDirectory(fragment.files().get(0).baseId());
-        long rows = FileDescriptor.read(directory, first).rows();
-        return new LanceFragment(fragment.id(), rows, fragment.files(), fragment.deletions());
+        return fragment.withRows(FileDescriptor.read(directory, first).rows());
     }
 
     /** Early releases of Lance record no size, which planning needs, so the store is asked for it. */
     private DataFile describe(ObjectId id, int rows, LanceFragment.File file, DataFile.Shape shape) {
         ObjectStore directory = source.dataDirectory(file.baseId());
-        long bytes = file.bytes() > 0
-                ? file.bytes()
-                : directory
-                        .size(file.path())
-                        .orElseThrow(() -> new CorruptTableException(
-                                "The data file %s/%s is missing. Restore it, or import another version."
-                                        .formatted(directory.location(), file.path())));
+        long bytes = file.bytes() > 0 ? file.bytes() : source.storedSize(file);
         return new DataFile(id, rows, bytes, new DataFile.Foreign(directory.location(), file.path(), shape));
     }
 

@@ -1,33 +1,26 @@
 package dev.sarissa.internal.interchange;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.lance.PhysicalColumns;
 import dev.sarissa.internal.model.DataFile;
+import dev.sarissa.internal.model.NearNames;
 import dev.sarissa.internal.object.MalformedException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 
-/** A Lance dataset's schema as a table's, and where the dataset's files keep each of its columns. */
+/** Some or all of a Lance dataset's columns as a table's schema, and where the dataset's files keep each of them. */
 final class ImportedSchema {
     private static final int CONTENTS_CACHED_MAX = 1024;
-    private static final int DEPTH_MAX = 64;
     private static final int MINOR_VERSION_MAX = 2;
 
-    private final Map<Integer, List<LanceField>> children;
+    private final List<FieldTree> columns;
     private final Schema arrow;
-
-    /** For each column, the ids of its leaf fields. */
-    private final List<List<Integer>> leafIds = new ArrayList<>();
 
     /** Most files of a dataset list the same fields. */
     private final Map<LanceFragment.Contents, Placed> placed = new HashMap<>();
@@ -37,66 +30,50 @@ final class ImportedSchema {
      *
      * @param columns for each position of the shape, the column's index in the schema
      */
-    record Placed(List<Integer> columns, DataFile.Shape shape) {}
-
-    ImportedSchema(Manifest manifest) {
-        checkTree(manifest.fields());
-        children = manifest.fields().stream().collect(Collectors.groupingBy(LanceField::parentId));
-        List<Field> columns = new ArrayList<>();
-        for (LanceField column : children.getOrDefault(LanceField.NO_PARENT, List.of())) {
-            List<Integer> leaves = new ArrayList<>();
-            columns.add(convert(column, column.name(), leaves, 0));
-            leafIds.add(leaves);
-        }
-        arrow = new Schema(columns, manifest.schemaMetadata());
+    record Placed(List<Integer> columns, DataFile.Shape shape) {
+        static final Placed NOTHING = new Placed(List.of(), new DataFile.Shape(0, List.of()));
     }
 
-    /** A field with no parent would be dropped unseen, and one that shares its id would get another's values. */
-    private static void checkTree(List<LanceField> fields) {
-        Set<Integer> ids = new HashSet<>(Set.of(LanceField.NO_PARENT));
-        for (LanceField field : fields) {
-            if (!ids.contains(field.parentId()) || !ids.add(field.id())) {
-                throw new MalformedException(
-                        "its field '%s' follows no parent, or has the id of another".formatted(field.name()));
+    /** Takes the named columns in that order, or all if none is named. The others may have any type. */
+    ImportedSchema(Manifest manifest, List<String> names) {
+        List<FieldTree> all = FieldTree.columns(manifest.fields());
+        columns = names.isEmpty() ? all : choose(all, names);
+        arrow = new Schema(columns.stream().map(ImportedSchema::convert).toList(), manifest.schemaMetadata());
+    }
+
+    private static List<FieldTree> choose(List<FieldTree> all, List<String> names) {
+        Map<String, FieldTree> byName = new LinkedHashMap<>();
+        all.forEach(column -> byName.put(column.field().name(), column));
+        List<FieldTree> chosen = new ArrayList<>();
+        for (String name : names) {
+            FieldTree column = byName.get(name);
+            if (column == null) {
+                throw new InvalidInputException("The Lance dataset has no column '%s'.%s"
+                        .formatted(name, NearNames.suggest(name, byName.keySet())));
             }
+            chosen.add(column);
         }
+        return chosen;
+    }
+
+    private static Field convert(FieldTree column) {
+        return LanceTypes.toArrow(column).orElseThrow(() -> {
+            FieldTree innermost = column.all()
+                    .filter(part -> LanceTypes.toArrow(part).isEmpty())
+                    .reduce(column, (outer, inner) -> inner);
+            return new InvalidInputException(
+                    "Column '%s' has the Lance type '%s', which a table cannot hold. Import the other columns (--columns)."
+                            .formatted(column.field().name(), innermost.field().type()));
+        });
     }
 
     Schema arrow() {
         return arrow;
     }
 
-    private Field convert(LanceField field, String column, List<Integer> leaves, int depth) {
-        if (depth > DEPTH_MAX) {
-            throw new MalformedException("its fields are nested more than " + DEPTH_MAX + " deep");
-        }
-        if (field.metadata().getOrDefault(LanceTypes.EXTENSION_KEY, "").startsWith("lance.blob")) {
-            throw new InvalidInputException(
-                    "Column '%s' keeps blobs in sidecar files, which a table cannot hold. Drop it with Lance first."
-                            .formatted(column));
-        }
-        if (field.type().equals("struct") && isPacked(field)) {
-            throw new InvalidInputException(
-                    "Column '%s' has a packed struct, after which Lance's file reader mistakes one column for another. Write the dataset without packing, and import that."
-                            .formatted(column));
-        }
-        List<Integer> nestedLeaves = new ArrayList<>();
-        List<Field> nested = new ArrayList<>();
-        for (LanceField child : children.getOrDefault(field.id(), List.of())) {
-            nested.add(convert(child, column, nestedLeaves, depth + 1));
-        }
-        Field converted = LanceTypes.toArrow(field, nested)
-                .orElseThrow(() -> new InvalidInputException(
-                        "Column '%s' has the Lance type '%s', which a table cannot hold. Cast or drop it with Lance first."
-                                .formatted(column, field.type())));
-        leaves.addAll(PhysicalColumns.isLeaf(converted) ? List.of(field.id()) : nestedLeaves);
-        return converted;
-    }
-
-    private static boolean isPacked(LanceField field) {
-        return Stream.of("packed", "lance-encoding:packed")
-                .map(key -> field.metadata().getOrDefault(key, "").toLowerCase(Locale.ROOT))
-                .anyMatch(Set.of("true", "1", "on", "yes", "y")::contains);
+    /** The columns as the dataset has them. */
+    List<FieldTree> columns() {
+        return columns;
     }
 
     /** What each file of a fragment holds. It refuses a fragment that would not read as it does in Lance. */
@@ -119,7 +96,7 @@ final class ImportedSchema {
             }
             files.add(held);
         }
-        for (int column = found.nextClearBit(0); column < leafIds.size(); column = found.nextClearBit(column + 1)) {
+        for (int column = found.nextClearBit(0); column < columns.size(); column = found.nextClearBit(column + 1)) {
             Field field = arrow.getFields().get(column);
             if (!field.isNullable()) {
                 throw new MalformedException("fragment %d has no values for the NOT NULL column '%s'"
@@ -131,7 +108,6 @@ final class ImportedSchema {
 
     private Placed place(LanceFragment.File file) {
         LanceFragment.Contents contents = file.contents();
-        int minorVersion = minorVersion(file);
         if (contents.fieldIds().size() != contents.columns().size()) {
             throw new MalformedException("it does not say where %s keeps its fields".formatted(file.path()));
         }
@@ -139,32 +115,45 @@ final class ImportedSchema {
         for (int i = 0; i < contents.fieldIds().size(); i++) {
             physical.put(contents.fieldIds().get(i), contents.columns().get(i));
         }
-        List<Integer> columns = new ArrayList<>();
+        List<Integer> held = new ArrayList<>();
         List<List<Integer>> leaves = new ArrayList<>();
-        for (int column = 0; column < leafIds.size(); column++) {
-            List<Integer> numbers = leafIds.get(column).stream()
-                    .map(id -> physical.getOrDefault(id, -1))
-                    .toList();
+        for (int column = 0; column < columns.size(); column++) {
+            List<Integer> numbers = leaves(columns.get(column), physical, -1).toList();
             if (numbers.stream().anyMatch(number -> number >= 0)) {
-                columns.add(column);
+                held.add(column);
                 leaves.add(numbers);
             }
         }
-        return new Placed(List.copyOf(columns), new DataFile.Shape(minorVersion, List.copyOf(leaves)));
+        return held.isEmpty()
+                ? Placed.NOTHING
+                : new Placed(List.copyOf(held), new DataFile.Shape(minorVersion(file), List.copyOf(leaves)));
+    }
+
+    /**
+     * The physical column of each leaf that the table has for a field, or -1.
+     *
+     * @param packed the physical column of a packed struct around the field, or -1
+     */
+    private static Stream<Integer> leaves(FieldTree tree, Map<Integer, Integer> physical, int packed) {
+        int own = packed >= 0 ? packed : physical.getOrDefault(tree.field().id(), -1);
+        if (tree.children().isEmpty() || tree.isBlobV2()) {
+            return Stream.of(own);
+        }
+        // A mark that was set after a file was written says nothing about that file, which then lists the leaves.
+        boolean isPacked = tree.isPacked()
+                && tree.all()
+                        .skip(1)
+                        .allMatch(part -> physical.getOrDefault(part.field().id(), -1) < 0);
+        return tree.children().stream().flatMap(child -> leaves(child, physical, isPacked ? own : packed));
     }
 
     /** Early 2.0 files are recorded as 0.3. */
     private static int minorVersion(LanceFragment.File file) {
         int major = file.contents().major();
         int minor = file.contents().minor();
-        if (major == 0 && minor < 3) {
-            throw new InvalidInputException(
-                    "The data file %s has Lance's legacy format 0.1. Write the dataset anew in version 2.1, and import that."
-                            .formatted(file.path()));
-        }
         if (major == 0 ? minor != 3 : major != 2 || minor < 0 || minor > MINOR_VERSION_MAX) {
             throw new InvalidInputException(
-                    "The data file %s has version %d.%d, and this release reads 2.0 to 2.%d. Write the dataset in one of those."
+                    "The data file %s has Lance's file version %d.%d, and this release reads 2.0 to 2.%d. Write the dataset in one of those."
                             .formatted(file.path(), major, minor, MINOR_VERSION_MAX));
         }
         return major == 0 ? 0 : minor;

@@ -42,6 +42,11 @@ record LanceField(int id, int parentId, String name, String type, boolean nullab
         return new LanceField(id, parentId, name, type, nullable, metadata);
     }
 
+    /** The name of its Arrow extension type, or an empty one. */
+    String extension() {
+        return metadata.getOrDefault(LanceTypes.EXTENSION_KEY, "");
+    }
+
     MessageWriter write() {
         return new MessageWriter()
                 .text(NAME, name)

@@ -32,6 +32,17 @@ record LanceFragment(
         return new LanceFragment(id, rows, files, deletions);
     }
 
+    LanceFragment withRows(long count) {
+        return new LanceFragment(id, count, files, deletions);
+    }
+
+    /** Whether it has files in the format that came before 2.0, which only Lance's own scanner reads. */
+    boolean isLegacy() {
+        return files.stream()
+                .anyMatch(
+                        file -> file.contents().major() == 0 && file.contents().minor() < 3);
+    }
+
     MessageWriter write() {
         MessageWriter out = new MessageWriter().number(ID, id);
         files.forEach(file -> out.message(FILES, file.write()));

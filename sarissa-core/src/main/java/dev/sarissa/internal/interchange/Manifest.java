@@ -48,6 +48,7 @@ record Manifest(
     static final long FLAG_STABLE_ROW_IDS = 2;
     static final long FLAG_CONFIG = 8;
     static final long FLAG_BASES = 16;
+    static final long FLAG_MIXED_VERSIONS = 256;
 
     static Manifest read(MessageReader in) {
         List<LanceField> fields = new ArrayList<>();

@@ -10,6 +10,7 @@ import dev.sarissa.internal.store.ObjectStore;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
@@ -33,6 +34,7 @@ record ManifestFile(ObjectStore store, String path, long version, long bytes) {
     private static final int TRAILER_BYTES = 16;
     private static final short MINOR_VERSION = 2;
     private static final int BUFFER_BYTES = 64 << 10;
+    private static final int PRELUDE_BYTES_MAX = 1 << 30;
     private static final int INDEX_NAME = 3;
 
     static Optional<ManifestFile> latest(ObjectStore store) {
@@ -72,10 +74,15 @@ record ManifestFile(ObjectStore store, String path, long version, long bytes) {
 
     /** The bytes of a file that holds this manifest alone. */
     static byte[] seal(ByteString manifest) {
-        ByteBuffer file = ByteBuffer.allocate(Integer.BYTES + manifest.size() + TRAILER_BYTES)
+        return seal(new byte[0], manifest);
+    }
+
+    /** The bytes of a file in which a manifest follows other bytes. */
+    static byte[] seal(byte[] prelude, ByteString manifest) {
+        ByteBuffer file = ByteBuffer.allocate(prelude.length + Integer.BYTES + manifest.size() + TRAILER_BYTES)
                 .order(ByteOrder.LITTLE_ENDIAN);
-        manifest.copyTo(file.putInt(manifest.size()));
-        return file.putLong(0)
+        manifest.copyTo(file.put(prelude).putInt(manifest.size()));
+        return file.putLong(prelude.length)
                 .putShort((short) 0)
                 .putShort(MINOR_VERSION)
                 .putInt(Footer.LANCE_MAGIC)
@@ -84,6 +91,31 @@ record ManifestFile(ObjectStore store, String path, long version, long bytes) {
 
     Manifest manifest() {
         return parsing(() -> Manifest.read(message(manifestPosition())));
+    }
+
+    /** All that comes before the manifest. */
+    byte[] prelude() {
+        return parsing(() -> {
+            long length = manifestPosition();
+            if (length > PRELUDE_BYTES_MAX) {
+                throw new MalformedException("it has %d bytes before its fields".formatted(length));
+            }
+            return length == 0 ? new byte[0] : read(0, (int) length).array();
+        });
+    }
+
+    /** The fields as they are stored, with what {@link LanceField} leaves out. */
+    List<byte[]> fieldMessages() {
+        return parsing(() -> {
+            List<byte[]> fields = new ArrayList<>();
+            MessageReader in = message(manifestPosition());
+            for (int field = in.next(); field != 0; field = in.next()) {
+                if (field == Manifest.FIELDS) {
+                    fields.add(in.bytes());
+                }
+            }
+            return fields;
+        });
     }
 
     /** The fragments, read as the iterator advances. */

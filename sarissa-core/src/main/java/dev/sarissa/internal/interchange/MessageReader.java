@@ -49,8 +49,12 @@ final class MessageReader {
         return read(WireFormat.WIRETYPE_LENGTH_DELIMITED, CodedInputStream::readString);
     }
 
+    byte[] bytes() {
+        return read(WireFormat.WIRETYPE_LENGTH_DELIMITED, CodedInputStream::readByteArray);
+    }
+
     MessageReader message() {
-        return new MessageReader(read(WireFormat.WIRETYPE_LENGTH_DELIMITED, CodedInputStream::readByteArray));
+        return new MessageReader(bytes());
     }
 
     /** Adds the values of a repeated 32-bit field, packed or not. */

@@ -27,6 +27,10 @@ final class MessageWriter {
         return write(() -> out.writeString(field, value));
     }
 
+    MessageWriter bytes(int field, byte[] value) {
+        return write(() -> out.writeByteArray(field, value));
+    }
+
     MessageWriter message(int field, MessageWriter value) {
         return write(() -> out.writeBytes(field, value.finish()));
     }

@@ -11,12 +11,9 @@ import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.model.FileColumn;
 import dev.sarissa.internal.model.Fragment;
 import dev.sarissa.internal.store.ObjectStore;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
 
 /** Finds the physical columns, by which a Lance manifest refers to fields, in the files that a table wrote. */
 final class OwnFiles {
@@ -63,21 +60,8 @@ final class OwnFiles {
                 }
             }
         }
-        return starts.get(values.file(), this::readStarts).get(values.position());
-    }
-
-    /** The first physical column at each position of a file. */
-    private List<Integer> readStarts(DataFile file) {
-        List<LanceField> fields = FileDescriptor.read(store, file).fields();
-        Set<Integer> parents = fields.stream().map(LanceField::parentId).collect(Collectors.toSet());
-        List<Integer> firsts = new ArrayList<>();
-        int physical = 0;
-        for (LanceField field : fields) {
-            if (field.parentId() == LanceField.NO_PARENT) {
-                firsts.add(physical);
-            }
-            physical += parents.contains(field.id()) ? 0 : 1;
-        }
-        return firsts;
+        return starts.get(
+                        values.file(), file -> FileDescriptor.read(store, file).starts())
+                .get(values.position());
     }
 }

@@ -31,7 +31,7 @@ final class Rewrites {
     }
 
     /** A deleted row may be null in a column that became NOT NULL later. */
-    private static Column nullable(Column column) {
+    static Column nullable(Column column) {
         Field field = column.field();
         FieldType type = new FieldType(true, field.getType(), null, field.getMetadata());
         return new Column(column.id(), new Field(column.name(), type, field.getChildren()));

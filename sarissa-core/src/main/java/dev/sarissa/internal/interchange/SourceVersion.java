@@ -1,6 +1,7 @@
 package dev.sarissa.internal.interchange;
 
 import dev.sarissa.ConflictException;
+import dev.sarissa.CorruptTableException;
 import dev.sarissa.ImportOptions;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.NotFoundException;
@@ -24,18 +25,6 @@ import org.roaringbitmap.RoaringBitmap;
 final class SourceVersion {
     private static final String BRANCHES = "/tree/";
 
-    /** The flags below this one change nothing that an import does not handle. */
-    private static final int FIRST_REFUSED_FLAG = 6;
-
-    private static final Map<Integer, String> FLAG_NAMES = Map.of(
-            6, "data overlay files",
-            7, "covering indexes",
-            8, "mixed file versions",
-            9, "a fragment reuse index over stable row ids",
-            11, "row lineage in data files",
-            12, "a fragment tree",
-            13, "covering indexes");
-
     private static final String WRITE_AHEAD_LOG = "__lance_mem_wal";
 
     private final Function<String, ObjectStore> stores;
@@ -44,13 +33,15 @@ final class SourceVersion {
     private final ImportedSchema schema;
     private final Map<Long, ObjectStore> dataDirectories = new ConcurrentHashMap<>();
     private final RoaringBitmap fragmentIds = new RoaringBitmap();
+    private final boolean isCopy;
 
     SourceVersion(Function<String, ObjectStore> stores, ObjectStore dataset, ImportOptions options) {
         this.stores = stores;
         file = choose(dataset, options);
         manifest = file.manifest();
+        isCopy = options.copy();
+        schema = file.parsing(() -> new ImportedSchema(manifest, options.columns()));
         checkFeatures();
-        schema = file.parsing(() -> new ImportedSchema(manifest));
         file.parsing(() -> {
             file.fragments().forEachRemaining(this::check);
             return fragmentIds;
@@ -81,17 +72,7 @@ final class SourceVersion {
     }
 
     private void checkFeatures() {
-        List<String> features = new ArrayList<>();
-        for (int bit = FIRST_REFUSED_FLAG; bit < Long.SIZE; bit++) {
-            if ((manifest.readerFlags() >>> bit & 1) != 0) {
-                features.add("%s (flag %s)"
-                        .formatted(
-                                FLAG_NAMES.getOrDefault(bit, "an unknown feature"), Long.toUnsignedString(1L << bit)));
-            }
-        }
-        if (manifest.blobVersion() != 0) {
-            features.add("blob sidecar files");
-        }
+        List<String> features = ReaderFlags.obstacles(manifest, schema.columns());
         if (!features.isEmpty()) {
             throw new InvalidInputException(
                     "Version %d of the Lance dataset at %s uses %s, which an import cannot carry. Write its rows to a plain dataset, and import that."
@@ -103,7 +84,11 @@ final class SourceVersion {
         if (fragment.id() < 0 || fragment.id() > Fragment.MAX_ID || !fragmentIds.checkedAdd((int) fragment.id())) {
             throw new MalformedException("the fragment id %d is repeated or too large".formatted(fragment.id()));
         }
-        schema.place(fragment);
+        if (fragment.isLegacy()) {
+            checkLegacy(fragment);
+        } else {
+            schema.place(fragment);
+        }
         if (fragment.rows() < 0 || fragment.rows() > Integer.MAX_VALUE) {
             throw new InvalidInputException(
                     "Fragment %d has %d rows, more than a table's can. Write the dataset with smaller files."
@@ -113,6 +98,27 @@ final class SourceVersion {
             ObjectPaths.object(data.path());
             dataDirectory(data.baseId());
         }
+    }
+
+    private void checkLegacy(LanceFragment fragment) {
+        if (!isCopy) {
+            throw new InvalidInputException(
+                    "Fragment %d of the dataset at %s has Lance's legacy format 0.1, which a table cannot read in place. Import a copy (--copy)."
+                            .formatted(fragment.id(), location()));
+        }
+        for (FieldTree column : schema.columns()) {
+            if (column.all()
+                    .anyMatch(part ->
+                            LanceTypes.ZONE_OFFSET.matcher(part.field().type()).find())) {
+                throw new InvalidInputException(
+                        "Column '%s' has an offset as its time zone, on which Lance's reader of legacy files aborts. Import the other columns (--columns)."
+                                .formatted(column.field().name()));
+            }
+        }
+    }
+
+    ManifestFile manifestFile() {
+        return file;
     }
 
     String location() {
@@ -138,6 +144,16 @@ final class SourceVersion {
 
     ObjectStore dataDirectory(long baseId) {
         return dataDirectories.computeIfAbsent(baseId, id -> directory(id, DataFile.DIRECTORY));
+    }
+
+    /** The size of a data file, as its store has it. */
+    long storedSize(LanceFragment.File data) {
+        ObjectStore directory = dataDirectory(data.baseId());
+        return directory
+                .size(data.path())
+                .orElseThrow(() -> new CorruptTableException(
+                        "The data file %s/%s is missing. Restore it, or import another version."
+                                .formatted(directory.location(), data.path())));
     }
 
     RoaringBitmap deletedRows(LanceFragment fragment, LanceFragment.Deletions deletions) {
@@ -182,7 +198,7 @@ final class SourceVersion {
     }
 
     /** What a table made from this version will lack. */
-    List<String> warnings(boolean isCopy) {
+    List<String> warnings() {
         List<String> warnings = new ArrayList<>();
         Set<String> indexes = file.indexNames(manifest);
         if (indexes.contains(WRITE_AHEAD_LOG)) {
@@ -203,10 +219,6 @@ final class SourceVersion {
             warnings.add("The dataset's own settings and table metadata are left behind: %s."
                     .formatted(String.join(", ", settings)));
         }
-        manifest.fields().stream()
-                .filter(field -> field.type().equals(LanceTypes.JSON))
-                .forEach(field -> warnings.add(
-                        "The JSON field '%s' reads as binary, in Lance's JSONB encoding.".formatted(field.name())));
         String home = tags().dataset().location();
         dataDirectories.values().stream()
                 .map(ObjectStore::location)

@@ -33,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -261,8 +262,6 @@ class ImportTest {
                 new Field("s", packed, List.of(x, SampleFields.named("y", x))), Longs.field("a"), Longs.field("b"));
         Dataset dataset = stock.write(
                 source(), stock.random(1, fields, 0, 9), settings -> settings.dataStorageVersion(fileVersion));
-        assertRefused(InvalidInputException.class, "Column 's' has a packed struct");
-
         dataset.dropColumns(List.of("s"));
         Scan next = run().table().latest().scan().select("a");
 
@@ -286,18 +285,93 @@ class ImportTest {
     }
 
     @Test
-    void legacyFilesAreRefused() {
-        stock.write(source(), stock.longs(5, "id"), settings -> settings.dataStorageVersion("0.1"));
+    void legacyFilesAreOnlyCopied() throws IOException {
+        Dataset dataset = stock.write(
+                source(), stock.longs(50, "id", "gone", "a b"), settings -> settings.dataStorageVersion("0.1"));
+        dataset.dropColumns(List.of("gone"));
+        dataset.delete("id = 3 OR id BETWEEN 20 AND 40");
+        List<List<Object>> rows = Stock.rows(dataset);
+        assertRefused(InvalidInputException.class, "legacy format 0.1, which a table cannot read in place");
 
-        assertRefused(InvalidInputException.class, "legacy format 0.1");
+        Table table = run(ImportOptions.defaults().withCopy(true)).table();
+
+        Files.move(source(), directory.resolve("moved"));
+        assertThat(Stock.rows(table.latest())).hasSize(28).isEqualTo(rows);
+        assertThat(Longs.values(table.latest().scan().select(Scan.ROW_ID).where("id IN (4, 41)")))
+                .containsExactly(Fragment.address(0, 4), Fragment.address(2, 1));
+        assertThat(table.verify().problems()).isEmpty();
+    }
+
+    @Test
+    void aDamagedLegacyFileIsNamedAndLeavesNothing() throws IOException {
+        stock.write(source(), stock.longs(60, "id"), settings -> settings.dataStorageVersion("0.1"));
+        List<LanceFragment> fragments = new ArrayList<>();
+        ManifestFile.latest(new LocalStore(source())).orElseThrow().fragments().forEachRemaining(fragments::add);
+        Path last =
+                source().resolve("data").resolve(fragments.get(2).files().get(0).path());
+        Files.write(last, Arrays.copyOf(Files.readAllBytes(last), 100));
+
+        assertThatThrownBy(() -> run(ImportOptions.defaults().withCopy(true)))
+                .isInstanceOf(CorruptTableException.class)
+                .hasMessageContaining(last + " is damaged");
+        assertThat(files(location().resolve("data"))).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2.1, false", "2.1, true", "0.1, true"})
+    void onlyTheChosenColumnsAreImported(String fileVersion, boolean copy) {
+        VectorSchemaRoot batch = stock.longs(30, "a", "b", "c");
+        ((BigIntVector) batch.getVector("c")).set(0, -1);
+        stock.write(source(), batch, settings -> settings.dataStorageVersion(fileVersion));
+        ImportOptions options = ImportOptions.defaults().withCopy(copy);
+        assertThatThrownBy(() -> run(options.withColumns(List.of("a", "C"))))
+                .hasMessage("The Lance dataset has no column 'C'. Did you mean 'c'?");
+        assertThatThrownBy(() -> options.withColumns(List.of("a", "a"))).isInstanceOf(InvalidInputException.class);
+        assertThatThrownBy(() -> options.withColumns(List.of())).isInstanceOf(InvalidInputException.class);
+
+        Snapshot first = run(options.withColumns(List.of("c", "a"))).table().latest();
+
+        assertThat(first.schema().getFields()).extracting(Field::getName).containsExactly("c", "a");
+        assertThat(Longs.rows(first.scan())).hasSize(30).startsWith(List.of(-1L, 0L), List.of(1L, 1L));
+    }
+
+    @Test
+    void aColumnThatIsLeftOutIsNoObstacle() throws IOException {
+        List<List<Object>> rows = Stock.rows(write(30));
+        LanceField union = new LanceField(7, -1, "odd", "union", true, Map.of());
+        LanceField blob = new LanceField(8, -1, "b", "struct", true, Map.of(LanceTypes.EXTENSION_KEY, "lance.blob.v2"));
+        Stock.amendManifests(
+                source(),
+                new MessageWriter()
+                        .message(Manifest.FIELDS, union.write())
+                        .message(Manifest.FIELDS, blob.write())
+                        .number(Manifest.READER_FLAGS, 1 << 14));
+        assertRefused(InvalidInputException.class, "Column 'odd' has the Lance type 'union'");
+        assertThatThrownBy(() -> run(ImportOptions.defaults().withColumns(List.of("id", "b"))))
+                .hasMessageContaining("managed blobs");
+
+        Table table =
+                run(ImportOptions.defaults().withColumns(List.of("id", "x"))).table();
+
+        assertThat(Stock.rows(table.latest())).isEqualTo(rows);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {7, 8, 9, 10, 11, 13, 16})
+    void flagsThatConcernOnlyIndexesLineageOrFileVersionsAreCarried(int bit) throws IOException {
+        List<List<Object>> rows = Stock.rows(write(30));
+        Stock.amendManifests(source(), new MessageWriter().number(Manifest.READER_FLAGS, 1L << bit));
+
+        assertThat(Stock.rows(run().table().latest())).isEqualTo(rows);
     }
 
     @ParameterizedTest
     @CsvSource({
         "9, 64, data overlay files",
         "9, 4096, a fragment tree",
+        "9, 524288, inline deletions",
         "9, 1073741824, unknown feature (flag 1073741824)",
-        "17, 1, blob sidecar"
+        "17, 1, a second dataset for blobs"
     })
     void featuresAreRefusedByName(int field, long value, String name) throws IOException {
         writeManifest(new MessageWriter().number(field, value));
@@ -305,13 +379,25 @@ class ImportTest {
         assertRefused(InvalidInputException.class, name);
     }
 
+    @Test
+    void laterFileVersionsAreRefusedByName() throws IOException {
+        write(5);
+        LanceFragment.Contents contents = new LanceFragment.Contents(2, 3, List.of(0, 1), List.of(0, 1));
+        LanceFragment.File file = new LanceFragment.File("new.lance", LanceFragment.NO_BASE, 100, contents);
+        Stock.amendManifests(
+                source(),
+                new MessageWriter().message(Manifest.FRAGMENTS, new LanceFragment(1, 5, List.of(file), null).write()));
+
+        assertRefused(InvalidInputException.class, "new.lance has Lance's file version 2.3");
+    }
+
     @ParameterizedTest
-    @CsvSource({"map, ''", "dict:string:int32:false, ''", "timestamp:us:+05:30, ''", "struct, lance.blob.v2"})
-    void typesAreRefusedByName(String type, String extension) throws IOException {
-        LanceField field = new LanceField(0, -1, "odd", type, true, Map.of(LanceTypes.EXTENSION_KEY, extension));
+    @ValueSource(strings = {"union", "dict:interval:int32:false", "fixed_size_list:decimal:64:9:2:4", "map", "list"})
+    void typesAreRefusedByName(String type) throws IOException {
+        LanceField field = new LanceField(0, -1, "odd", type, true, Map.of());
         writeManifest(new MessageWriter().message(Manifest.FIELDS, field.write()));
 
-        assertRefused(InvalidInputException.class, "Column 'odd'");
+        assertRefused(InvalidInputException.class, "olumn 'odd'");
     }
 
     @Test

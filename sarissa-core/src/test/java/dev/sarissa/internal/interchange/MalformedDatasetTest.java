@@ -47,7 +47,8 @@ class MalformedDatasetTest {
         List<LanceField> fields = List.of(
                 new LanceField(0, LanceField.NO_PARENT, "a", "int64", true, Map.of()),
                 new LanceField(id, parentId, "b", "int64", true, Map.of()));
-        return new ImportedSchema(new Manifest(1, fields, Map.of(), Map.of(), Map.of(), Map.of(), 0, 0, -1, 0, "", ""));
+        return new ImportedSchema(
+                new Manifest(1, fields, Map.of(), Map.of(), Map.of(), Map.of(), 0, 0, -1, 0, "", ""), List.of());
     }
 
     @Test

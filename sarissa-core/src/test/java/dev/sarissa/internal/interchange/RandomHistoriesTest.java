@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sarissa.BatchFunction;
 import dev.sarissa.ExportOptions;
+import dev.sarissa.ExportReport;
 import dev.sarissa.ImportOptions;
 import dev.sarissa.Job;
 import dev.sarissa.RunOptions;
@@ -76,7 +77,11 @@ class RandomHistoriesTest {
         assertThat(table.latest().schema()).isEqualTo(chosen.getSchema());
         assertThat(Stock.rows(table.latest())).isEqualTo(expected);
         assertThat(table.verify().problems()).isEmpty();
-        table.export(directory.resolve("out").toString(), ExportOptions.defaults());
+        ExportReport report = table.export(directory.resolve("out").toString(), ExportOptions.defaults());
+        assertThat(report.warnings()).isEmpty();
+        if (seed % 5 != 4) {
+            assertThat(report.filesWritten()).isZero();
+        }
         assertThat(Stock.rows(stock.open(directory.resolve("out")))).isEqualTo(expected);
         TableFixture.compact(table, 1000);
         assertThat(Stock.rows(table.latest())).containsExactlyInAnyOrderElementsOf(expected);
@@ -133,7 +138,8 @@ class RandomHistoriesTest {
         TableFixture.compact(table, 1000);
         table.cleanup(Duration.ZERO);
 
-        Dataset dataset = stock.open(out);
+        boolean isOfNewFiles = seed % 2 == 1 && seed % 3 == 2;
+        Dataset dataset = isOfNewFiles ? stock.openMixed(out) : stock.open(out);
         assertThat(dataset.getSchema()).isEqualTo(schema);
         for (int version = 1; version <= exported.size(); version++) {
             assertThat(Stock.rows(stock.keep(dataset.checkoutVersion(version))))

@@ -1,5 +1,6 @@
 package dev.sarissa.internal.interchange;
 
+import com.google.protobuf.ByteString;
 import dev.sarissa.Session;
 import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
@@ -11,8 +12,12 @@ import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.RandomBatches;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -120,6 +125,31 @@ final class Stock implements AfterEachCallback {
 
     static List<List<Object>> rows(Snapshot snapshot) {
         return Longs.exactRows(snapshot.scan());
+    }
+
+    /** Appends fields to each manifest of a dataset. A number replaces the one that is there, and a message is added. */
+    static void amendManifests(Path location, MessageWriter more) throws IOException {
+        try (Stream<Path> files = Files.list(location.resolve(ManifestFile.DIRECTORY))) {
+            for (Path file :
+                    files.filter(path -> path.toString().endsWith(".manifest")).toList()) {
+                ByteBuffer bytes = ByteBuffer.wrap(Files.readAllBytes(file)).order(ByteOrder.LITTLE_ENDIAN);
+                int position = (int) bytes.getLong(bytes.limit() - 2 * Long.BYTES);
+                ByteString manifest =
+                        ByteString.copyFrom(bytes.array(), position + Integer.BYTES, bytes.getInt(position));
+                Files.write(
+                        file,
+                        ManifestFile.seal(Arrays.copyOf(bytes.array(), position), manifest.concat(more.finish())));
+            }
+        }
+    }
+
+    /** Lance 7 decodes files of several versions, but refuses the flag that says that a dataset has them. */
+    Dataset openMixed(Path location) throws IOException {
+        long flags = Manifest.FLAG_DELETIONS | Manifest.FLAG_BASES;
+        amendManifests(
+                location,
+                new MessageWriter().number(Manifest.READER_FLAGS, flags).number(Manifest.WRITER_FLAGS, flags));
+        return open(location);
     }
 
     /** Lance's most thorough cleanup, which returns how many versions it removed. */

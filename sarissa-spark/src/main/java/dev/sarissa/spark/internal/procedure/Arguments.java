@@ -32,6 +32,10 @@ record Arguments(Warehouse warehouse, List<ProcedureParameter> parameters, Inter
         return new InvalidInputException("The argument '%s' cannot be NULL.".formatted(name));
     }
 
+    boolean has(String name) {
+        return find(name, Object.class).isPresent();
+    }
+
     Optional<String> optionalText(String name) {
         return find(name, UTF8String.class).map(UTF8String::toString);
     }

@@ -22,7 +22,8 @@ final class LanceProcedures {
                     LanceProcedures::importTable,
                     required("dataset", "STRING"),
                     optional("version", "BIGINT"),
-                    optional("copy", "BOOLEAN", "false")),
+                    optional("copy", "BOOLEAN", "false"),
+                    optional("columns", "ARRAY<STRING>")),
             Signature.of(
                     "export",
                     "Writes a version as a Lance dataset.",
@@ -35,7 +36,8 @@ final class LanceProcedures {
     private LanceProcedures() {}
 
     private static Row importTable(Arguments arguments) {
-        ImportOptions options = ImportOptions.defaults().withCopy(arguments.flag("copy"));
+        ImportOptions all = ImportOptions.defaults().withCopy(arguments.flag("copy"));
+        ImportOptions options = arguments.has("columns") ? all.withColumns(arguments.texts("columns")) : all;
         Warehouse warehouse = arguments.warehouse();
         ImportReport report = warehouse
                 .session()

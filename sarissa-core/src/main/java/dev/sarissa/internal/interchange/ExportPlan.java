@@ -1,0 +1,185 @@
+package dev.sarissa.internal.interchange;
+
+import dev.sarissa.internal.lance.PhysicalColumns;
+import dev.sarissa.internal.model.Column;
+import dev.sarissa.internal.model.DataFile;
+import dev.sarissa.internal.model.FileColumn;
+import dev.sarissa.internal.model.FragmentSlice;
+import dev.sarissa.internal.model.Values;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which values an export can point at, and how it describes them. Lance has three rules:
+ *
+ * <ol>
+ *   <li>A column of a fragment is one whole column of one file.
+ *   <li>A column has one layout in all files. So it stays a blob, a dictionary, JSONB, a map or packed only while all
+ *       its values are imported ones. Otherwise it gets the plain layout, in which a table writes.
+ *   <li>A dataset has files of one version, unless it sets a flag that only recent releases know. The flag is used for
+ *       imported 2.2 files, and where the import had several versions. Beside imported 2.0 files, which the oldest
+ *       releases read, the smaller part is rewritten in the version of the larger.
+ * </ol>
+ */
+final class ExportPlan {
+    /** The x of the version 2.x of a table's own files. */
+    static final int OWN_VERSION = 1;
+
+    private final List<Column> columns;
+    private final boolean isCopy;
+
+    /** By column index, one imported file's values. A dataset's files all lay out a column in the same way. */
+    private final Map<Integer, FileColumn> samples = new HashMap<>();
+
+    /** The columns that have values other than whole imported ones. */
+    private final BitSet changed = new BitSet();
+
+    /** The columns whose imported values fit the exported schema. */
+    private final BitSet fitting = new BitSet();
+
+    private final BitSet importedVersions = new BitSet();
+    private long importedBytes;
+    private long ownBytes;
+
+    private final Set<String> warnings = new LinkedHashSet<>();
+    private final int writtenVersion;
+    private final ExportedSchema schema;
+
+    /**
+     * Makes the plan, for which it reads the footer of one file of each imported column.
+     *
+     * @param slices all fragments, or none if the export points at no imported file
+     */
+    ExportPlan(List<Column> columns, Stream<FragmentSlice> slices, ImportedFiles imported, boolean isCopy) {
+        this.columns = columns;
+        this.isCopy = isCopy;
+        slices.forEachOrdered(this::survey);
+        boolean isOld = importedVersions.length() == 1;
+        boolean staysOld = isOld
+                && changed.isEmpty()
+                && importedBytes >= ownBytes
+                && changed.stream()
+                        .noneMatch(i -> hasNullableStruct(columns.get(i).field()));
+        if (isOld && !staysOld) {
+            changed.set(0, columns.size());
+        }
+        writtenVersion = staysOld ? 0 : OWN_VERSION;
+        List<FieldTree> described = new ArrayList<>();
+        for (int i = 0; i < columns.size(); i++) {
+            described.add(describe(i, imported));
+        }
+        if (isOld && !staysOld) {
+            fitting.clear();
+        }
+        schema = new ExportedSchema(described);
+    }
+
+    private void survey(FragmentSlice slice) {
+        Set<DataFile> files = new HashSet<>();
+        for (int i = 0; i < columns.size(); i++) {
+            FileColumn values = whole(slice, i);
+            DataFile.Foreign foreign = values == null ? null : values.file().foreign();
+            if (values != null && foreign != null) {
+                samples.putIfAbsent(i, values);
+                importedVersions.set(foreign.shape().minorVersion());
+                importedBytes += files.add(values.file()) ? values.file().bytes() : 0;
+            } else if (!slice.layers().get(i).isEmpty()) {
+                changed.set(i);
+                ownBytes += values != null && files.add(values.file())
+                        ? values.file().bytes()
+                        : 0;
+            }
+        }
+        if (isEmpty(slice)) {
+            changed.set(0);
+        }
+    }
+
+    /** Lance reads a column with no file as null, but refuses a fragment with none. So its first column is written. */
+    static boolean isEmpty(FragmentSlice slice) {
+        return slice.layers().stream().allMatch(List::isEmpty);
+    }
+
+    /** Version 2.0 has no way to say that a struct is null. */
+    private static boolean hasNullableStruct(Field field) {
+        return (field.getType() instanceof ArrowType.Struct && field.isNullable())
+                || field.getChildren().stream().anyMatch(ExportPlan::hasNullableStruct);
+    }
+
+    private FieldTree describe(int index, ImportedFiles imported) {
+        Column column = columns.get(index);
+        List<String> differences = new ArrayList<>();
+        FieldTree plain = ExportedFields.plain(column.field(), differences::add);
+        FileColumn sample = samples.get(index);
+        if (sample != null) {
+            FieldTree original = imported.describe(column, sample);
+            if (!changed.get(index) && original.all().noneMatch(ExportPlan::isMisread)) {
+                fitting.set(index);
+                return original;
+            }
+            fitting.set(index, original.hasLayoutOf(plain));
+            if (!fitting.get(index) && differences.isEmpty()) {
+                differences.add(
+                        "is rewritten in Lance's plain layout, as some of its values are not in an imported file");
+            }
+        }
+        differences.forEach(difference -> warnings.add("Column '%s' %s.".formatted(column.name(), difference)));
+        return plain;
+    }
+
+    /** Lance 13 writes a fixed-size list of structs, and then takes its items for rows when it scans it. */
+    private static boolean isMisread(FieldTree part) {
+        return part.field().type().startsWith("fixed_size_list:")
+                && !part.children().isEmpty();
+    }
+
+    /** The file column that has all of a fragment's values of the column at an index, as Lance would read them. */
+    private @Nullable FileColumn whole(FragmentSlice slice, int index) {
+        List<Values> layers = slice.layers().get(index);
+        if (layers.size() != 1) {
+            return null;
+        }
+        FileColumn values = layers.get(0).column();
+        if (layers.get(0).rows().count() != slice.rows() || values.file().rows() != slice.rows()) {
+            return null;
+        }
+        boolean isComplete = values.file().foreign() == null
+                ? !PhysicalColumns.mayHideNulls(
+                        columns.get(index).field(), values.bounds().mayHaveNull())
+                : !ImportedFiles.leaves(values).contains(-1);
+        return isComplete ? values : null;
+    }
+
+    /** The values that the export points at for the column at an index, or null if it must write them. */
+    @Nullable
+    FileColumn shared(FragmentSlice slice, int index) {
+        FileColumn values = isCopy ? null : whole(slice, index);
+        if (values == null) {
+            return null;
+        }
+        return (values.file().foreign() == null ? writtenVersion == OWN_VERSION : fitting.get(index)) ? values : null;
+    }
+
+    /** The x of the version 2.x of the files that the export writes. */
+    int writtenVersion() {
+        return writtenVersion;
+    }
+
+    ExportedSchema schema() {
+        return schema;
+    }
+
+    Set<String> warnings() {
+        return warnings;
+    }
+}

@@ -1,0 +1,197 @@
+package dev.sarissa.internal.interchange;
+
+import dev.sarissa.CorruptTableException;
+import dev.sarissa.internal.data.Batches;
+import dev.sarissa.internal.data.ColumnMatcher;
+import dev.sarissa.internal.data.DataFileWriter;
+import dev.sarissa.internal.lance.LegacyDataset;
+import dev.sarissa.internal.model.BirthFile;
+import dev.sarissa.internal.model.Column;
+import dev.sarissa.internal.model.DataFile;
+import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.store.FileErrors;
+import dev.sarissa.internal.store.LocalStore;
+import dev.sarissa.internal.store.ObjectStore;
+import dev.sarissa.internal.table.TableContext;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Copies fragments in Lance's legacy format into a table's own files. Lance reads them from a temporary dataset, which
+ * has the files of one fragment at a time. So Lance needs no credentials, and any store will do.
+ */
+final class LegacyCopier implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(LegacyCopier.class);
+
+    private static final int BATCH_ROWS_MAX = 8192;
+    private static final long BATCH_BYTES = 16 << 20;
+
+    private final SourceVersion source;
+    private final TableContext table;
+    private final List<Column> columns;
+    private @Nullable Path directory;
+    private @Nullable LegacyDataset dataset;
+
+    /** Makes a copier that holds nothing, and loads nothing, until its first fragment. */
+    LegacyCopier(SourceVersion source, TableContext table, List<Column> columns) {
+        this.source = source;
+        this.table = table;
+        this.columns = columns.stream().map(Rewrites::nullable).toList();
+    }
+
+    /** Copies all rows of a fragment, the deleted ones too. It gives nothing for a fragment with no rows. */
+    Optional<BirthFile> copy(LanceFragment fragment) {
+        List<Path> staged = new ArrayList<>();
+        ObjectId id = ObjectId.next(table.environment(), ObjectId.NO_OWNER, 0);
+        try (DataFileWriter writer = table.files().createFor(id, columns)) {
+            long bytes = 0;
+            int rows = 0;
+            for (LanceFragment.File file : fragment.files()) {
+                ObjectStore store = source.dataDirectory(file.baseId());
+                long size = source.storedSize(file);
+                rows = Math.max(rows, LegacyFooter.rows(store, file.path(), size));
+                bytes += size;
+                Path path = directory().resolve(DataFile.DIRECTORY).resolve(file.path());
+                staged.add(path);
+                stage(store, file.path(), size, path);
+            }
+            // Legacy files are not compressed, so their size tells that of the values.
+            int step = (int) Math.max(1, Math.min(BATCH_ROWS_MAX, BATCH_BYTES * rows / Math.max(1, bytes)));
+            for (long start = 0; start < rows; start += step) {
+                write(fragment, (int) start, (int) Math.min(rows, start + step), writer);
+            }
+            if (writer.rows() != rows) {
+                throw new CorruptTableException(
+                        "Lance read %d of the %d rows of fragment %d of %s. Import another version."
+                                .formatted(writer.rows(), rows, fragment.id(), source.location()));
+            }
+            return rows == 0
+                    ? Optional.empty()
+                    : Optional.of(new BirthFile(
+                            writer.finish(), columns.stream().map(Column::id).toList()));
+        } finally {
+            staged.forEach(LegacyCopier::delete);
+        }
+    }
+
+    private void write(LanceFragment fragment, int start, int end, DataFileWriter writer) {
+        List<Field> fields = columns.stream().map(Column::field).toList();
+        ArrowReader rows = dataset()
+                .read(
+                        fragment.id(),
+                        start,
+                        end,
+                        columns.stream().map(Column::name).toList());
+        Batches.drain(
+                rows,
+                batch -> writer.write(
+                        ColumnMatcher.all(batch.getSchema(), fields).arrange(batch)));
+    }
+
+    private LegacyDataset dataset() {
+        if (dataset == null) {
+            Path manifest = directory().resolve(ManifestFile.path(1, false));
+            try {
+                Files.createDirectories(directory().resolve(ManifestFile.DIRECTORY));
+                Files.write(manifest, manifest());
+            } catch (IOException e) {
+                throw FileErrors.cannot("write", manifest, e);
+            }
+            dataset = new LegacyDataset(
+                    directory(), source.location(), table.files().allocator());
+        }
+        return dataset;
+    }
+
+    /**
+     * A manifest of the chosen columns and the legacy fragments, with nothing deleted. It names no writer, so Lance
+     * counts rows in the files, and does not trust the counts that some early releases got wrong.
+     */
+    private byte[] manifest() {
+        Set<Integer> chosen = source.schema().columns().stream()
+                .flatMap(FieldTree::all)
+                .map(tree -> tree.field().id())
+                .collect(Collectors.toSet());
+        ManifestFile original = source.manifestFile();
+        MessageWriter out = new MessageWriter().number(Manifest.VERSION, 1);
+        for (byte[] field : original.fieldMessages()) {
+            if (chosen.contains(LanceField.read(new MessageReader(field)).id())) {
+                out.bytes(Manifest.FIELDS, field);
+            }
+        }
+        source.fragments().forEachRemaining(fragment -> {
+            if (fragment.isLegacy()) {
+                List<LanceFragment.File> files = fragment.files().stream()
+                        .map(file -> new LanceFragment.File(file.path(), LanceFragment.NO_BASE, 0, file.contents()))
+                        .toList();
+                out.message(Manifest.FRAGMENTS, new LanceFragment(fragment.id(), 0, files, null).write());
+            }
+        });
+        // The values of dictionaries lie before the manifest, where its fields point.
+        return ManifestFile.seal(original.prelude(), out.finish());
+    }
+
+    private Path directory() {
+        if (directory == null) {
+            try {
+                directory = Files.createTempDirectory("sarissa-legacy-").toAbsolutePath();
+            } catch (IOException e) {
+                throw FileErrors.cannot("make a directory in", System.getProperty("java.io.tmpdir"), e);
+            }
+        }
+        return directory;
+    }
+
+    /** Links to a local file, or downloads a remote one. */
+    private static void stage(ObjectStore store, String path, long bytes, Path staged) {
+        try {
+            Files.createDirectories(staged.resolve("..").normalize());
+            Optional<LocalStore> local = LocalStore.beneath(store);
+            if (local.isPresent()) {
+                Files.createSymbolicLink(staged, local.get().resolve(path));
+            } else {
+                try (InputStream content = new RangeStream(store, path, 0, bytes)) {
+                    Files.copy(content, staged);
+                }
+            }
+        } catch (IOException e) {
+            throw FileErrors.cannot("write", staged, e);
+        }
+    }
+
+    @Override
+    public void close() {
+        if (dataset != null) {
+            dataset.close();
+        }
+        if (directory != null) {
+            try (Stream<Path> left = Files.walk(directory)) {
+                left.sorted(Comparator.reverseOrder()).forEach(LegacyCopier::delete);
+            } catch (IOException e) {
+                LOG.debug("Cannot list {}", directory, e);
+            }
+        }
+    }
+
+    private static void delete(Path file) {
+        try {
+            Files.deleteIfExists(file);
+        } catch (IOException e) {
+            LOG.debug("Cannot delete {}", file, e);
+        }
+    }
+}
