@@ -190,8 +190,5 @@ def test_blobs_and_odd_names_are_carried(sarissa, tmp_path):
     assert "Row ids change" in report["warnings"][0]
     assert sarissa.scan(tmp_path / "table").to_pylist() == rows.to_pylist()
     assert sarissa("count", tmp_path / "table", "--where", "\"😀\" = 'a'")["rows"] == 1
-    assert sarissa("export", tmp_path / "table", tmp_path / "out")["files_written"] == 0
-    assert [blob.read() for blob in lance.dataset(tmp_path / "out").take_blobs("image", indices=[0, 1])] == [
-        b"png",
-        b"jpeg",
-    ]
+    assert "Column 'image'" in sarissa("export", tmp_path / "table", tmp_path / "out")["warnings"][0]
+    assert lance.dataset(tmp_path / "out").to_table().to_pylist() == rows.to_pylist()

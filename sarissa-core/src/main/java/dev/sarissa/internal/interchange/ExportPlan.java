@@ -41,7 +41,7 @@ final class ExportPlan {
     /** By column index, one imported file's values. A dataset's files all lay out a column in the same way. */
     private final Map<Integer, FileColumn> samples = new HashMap<>();
 
-    /** The columns that have values other than whole imported ones. */
+    /** The columns that have values other than whole imported ones that Lance can read in place. */
     private final BitSet changed = new BitSet();
 
     /** The columns whose imported values fit the exported schema. */
@@ -64,22 +64,23 @@ final class ExportPlan {
         this.columns = columns;
         this.isCopy = isCopy;
         slices.forEachOrdered(this::survey);
-        boolean isOld = importedVersions.length() == 1;
-        boolean staysOld = isOld
+        Map<Integer, FieldTree> originals = new HashMap<>();
+        samples.forEach((index, sample) -> {
+            FieldTree original = imported.describe(columns.get(index), sample);
+            originals.put(index, original);
+            changed.set(index, changed.get(index) || !isShareable(original));
+        });
+        boolean hasOnlyOldImports = importedVersions.length() == 1;
+        boolean staysOld = hasOnlyOldImports
                 && changed.isEmpty()
                 && importedBytes >= ownBytes
                 && changed.stream()
                         .noneMatch(i -> hasNullableStruct(columns.get(i).field()));
-        if (isOld && !staysOld) {
-            changed.set(0, columns.size());
-        }
         writtenVersion = staysOld ? 0 : OWN_VERSION;
+        boolean sharesImports = staysOld || !hasOnlyOldImports;
         List<FieldTree> described = new ArrayList<>();
         for (int i = 0; i < columns.size(); i++) {
-            described.add(describe(i, imported));
-        }
-        if (isOld && !staysOld) {
-            fitting.clear();
+            described.add(describe(i, originals.get(i), sharesImports));
         }
         schema = new ExportedSchema(described);
     }
@@ -116,31 +117,33 @@ final class ExportPlan {
                 || field.getChildren().stream().anyMatch(ExportPlan::hasNullableStruct);
     }
 
-    private FieldTree describe(int index, ImportedFiles imported) {
+    /** Describes a column as its imported files have it if no other file need hold it, and otherwise as plain. */
+    private FieldTree describe(int index, @Nullable FieldTree original, boolean sharesImports) {
+        if (original != null && sharesImports && !changed.get(index)) {
+            fitting.set(index);
+            return original;
+        }
         Column column = columns.get(index);
         List<String> differences = new ArrayList<>();
         FieldTree plain = ExportedFields.plain(column.field(), differences::add);
-        FileColumn sample = samples.get(index);
-        if (sample != null) {
-            FieldTree original = imported.describe(column, sample);
-            if (!changed.get(index) && original.all().noneMatch(ExportPlan::isMisread)) {
-                fitting.set(index);
-                return original;
-            }
-            fitting.set(index, original.hasLayoutOf(plain));
-            if (!fitting.get(index) && differences.isEmpty()) {
-                differences.add(
-                        "is rewritten in Lance's plain layout, as some of its values are not in an imported file");
-            }
+        if (original != null && original.hasLayoutOf(plain)) {
+            fitting.set(index, sharesImports);
+        } else if (original != null && differences.isEmpty()) {
+            differences.add("is rewritten in Lance's plain layout, and no longer has the one that it was imported in");
         }
         differences.forEach(difference -> warnings.add("Column '%s' %s.".formatted(column.name(), difference)));
         return plain;
     }
 
-    /** Lance 13 writes a fixed-size list of structs, and then takes its items for rows when it scans it. */
-    private static boolean isMisread(FieldTree part) {
-        return part.field().type().startsWith("fixed_size_list:")
-                && !part.children().isEmpty();
+    /**
+     * Lance cannot read two layouts back from an export. It seeks the bytes of a blob from before version 2.2 only in
+     * the dataset's own directory, and its scan takes the items of a fixed-size list of structs for rows.
+     */
+    private static boolean isShareable(FieldTree column) {
+        return column.all()
+                .noneMatch(part -> part.isMarked(LanceTypes.BLOB_KEY)
+                        || (part.field().type().startsWith("fixed_size_list:")
+                                && !part.children().isEmpty()));
     }
 
     /** The file column that has all of a fragment's values of the column at an index, as Lance would read them. */

@@ -199,6 +199,9 @@ public final class Import {
             if (!fieldIds.isEmpty()) {
                 DataFile file = describe(
                         ids.get(), rows, fragment.files().get(i), placed.get(i).shape());
+                ObjectStore directory =
+                        source.dataDirectory(fragment.files().get(i).baseId());
+                source.schema().checkPacked(placed.get(i), () -> FileDescriptor.read(directory, file));
                 files.add(new BirthFile(
                         new WrittenFile(file, Collections.nCopies(fieldIds.size(), Bounds.UNKNOWN)), fieldIds));
             }

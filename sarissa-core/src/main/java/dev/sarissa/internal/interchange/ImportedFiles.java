@@ -52,7 +52,7 @@ final class ImportedFiles {
         try {
             return describe(column.field(), descriptor(values), new ArrayDeque<>(leaves(values)), 0);
         } catch (MalformedException e) {
-            throw mismatch(values, e.getMessage());
+            throw mismatch(values, String.valueOf(e.getMessage()));
         }
     }
 

@@ -6,10 +6,14 @@ import dev.sarissa.internal.model.NearNames;
 import dev.sarissa.internal.object.MalformedException;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -21,6 +25,8 @@ final class ImportedSchema {
 
     private final List<FieldTree> columns;
     private final Schema arrow;
+    private final boolean hasPacked;
+    private final Set<Placed> checked = ConcurrentHashMap.newKeySet();
 
     /** Most files of a dataset list the same fields. */
     private final Map<LanceFragment.Contents, Placed> placed = new HashMap<>();
@@ -39,6 +45,7 @@ final class ImportedSchema {
         List<FieldTree> all = FieldTree.columns(manifest.fields());
         columns = names.isEmpty() ? all : choose(all, names);
         arrow = new Schema(columns.stream().map(ImportedSchema::convert).toList(), manifest.schemaMetadata());
+        hasPacked = columns.stream().flatMap(FieldTree::all).anyMatch(FieldTree::isPacked);
     }
 
     private static List<FieldTree> choose(List<FieldTree> all, List<String> names) {
@@ -74,6 +81,37 @@ final class ImportedSchema {
     /** The columns as the dataset has them. */
     List<FieldTree> columns() {
         return columns;
+    }
+
+    /**
+     * Refuses a packed struct that has lost fields since a file was written, as a read matches its fields by position.
+     * Only the first file of each shape is opened, and only if the schema has a packed struct. This is thread-safe.
+     */
+    void checkPacked(Placed file, Supplier<FileDescriptor> opener) {
+        if (!hasPacked || !checked.add(file)) {
+            return;
+        }
+        FileDescriptor descriptor = opener.get();
+        for (int position = 0; position < file.columns().size(); position++) {
+            List<Integer> leaves = file.shape().leaves().get(position);
+            for (int leaf : Set.copyOf(leaves)) {
+                List<FileDescriptor.Step> path = descriptor.path(leaf);
+                FieldTree stored =
+                        path.isEmpty() ? null : path.get(path.size() - 1).tree();
+                if (stored != null
+                        && stored.isPacked()
+                        && stored.all()
+                                        .filter(part -> part.children().isEmpty())
+                                        .count()
+                                != Collections.frequency(leaves, leaf)) {
+                    throw new InvalidInputException(
+                            "Column '%s' has a packed struct from which fields were dropped. Import the other columns (--columns)."
+                                    .formatted(columns.get(file.columns().get(position))
+                                            .field()
+                                            .name()));
+                }
+            }
+        }
     }
 
     /** What each file of a fragment holds. It refuses a fragment that would not read as it does in Lance. */

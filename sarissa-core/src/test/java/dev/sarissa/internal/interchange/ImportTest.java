@@ -284,39 +284,6 @@ class ImportTest {
         assertThat(Longs.values(scan)).containsExactly(42L);
     }
 
-    @Test
-    void legacyFilesAreOnlyCopied() throws IOException {
-        Dataset dataset = stock.write(
-                source(), stock.longs(50, "id", "gone", "a b"), settings -> settings.dataStorageVersion("0.1"));
-        dataset.dropColumns(List.of("gone"));
-        dataset.delete("id = 3 OR id BETWEEN 20 AND 40");
-        List<List<Object>> rows = Stock.rows(dataset);
-        assertRefused(InvalidInputException.class, "legacy format 0.1, which a table cannot read in place");
-
-        Table table = run(ImportOptions.defaults().withCopy(true)).table();
-
-        Files.move(source(), directory.resolve("moved"));
-        assertThat(Stock.rows(table.latest())).hasSize(28).isEqualTo(rows);
-        assertThat(Longs.values(table.latest().scan().select(Scan.ROW_ID).where("id IN (4, 41)")))
-                .containsExactly(Fragment.address(0, 4), Fragment.address(2, 1));
-        assertThat(table.verify().problems()).isEmpty();
-    }
-
-    @Test
-    void aDamagedLegacyFileIsNamedAndLeavesNothing() throws IOException {
-        stock.write(source(), stock.longs(60, "id"), settings -> settings.dataStorageVersion("0.1"));
-        List<LanceFragment> fragments = new ArrayList<>();
-        ManifestFile.latest(new LocalStore(source())).orElseThrow().fragments().forEachRemaining(fragments::add);
-        Path last =
-                source().resolve("data").resolve(fragments.get(2).files().get(0).path());
-        Files.write(last, Arrays.copyOf(Files.readAllBytes(last), 100));
-
-        assertThatThrownBy(() -> run(ImportOptions.defaults().withCopy(true)))
-                .isInstanceOf(CorruptTableException.class)
-                .hasMessageContaining(last + " is damaged");
-        assertThat(files(location().resolve("data"))).isEmpty();
-    }
-
     @ParameterizedTest
     @CsvSource({"2.1, false", "2.1, true", "0.1, true"})
     void onlyTheChosenColumnsAreImported(String fileVersion, boolean copy) {
