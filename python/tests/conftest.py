@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pyarrow as pa
 import pytest
+from writers import LanceDb
 
 from sarissa import connect
 
@@ -108,6 +109,13 @@ def make_table(connection):
         return connection.create_table(uuid.uuid4().hex, data, rows_per_fragment=rows_per_fragment)
 
     return make
+
+
+@pytest.fixture(scope="session")
+def lancedb():
+    started = LanceDb()
+    yield started
+    started.close()
 
 
 @pytest.fixture(scope="session")
