@@ -133,8 +133,8 @@ def test_a_class_that_cannot_load_fails_at_once(make_table):
     [
         (lambda rows: 1 / 0, "raised ZeroDivisionError"),
         (lambda rows: [1] * (rows - 1), "returned 4 values of 'n' for a batch of 5 rows"),
-        (lambda rows: pa.array(["1"] * rows), "returned string for 'n', which is int64"),
-        (lambda rows: [0.5] * rows, "returned floats"),
+        (lambda rows: pa.array(["1"] * rows), "returned .* 'n' is int64, but the data has string"),
+        (lambda rows: [0.5] * rows, r"returned .* cannot hold 0.5 exactly, in row 0"),
         (lambda rows: None, "returned NoneType"),
         (lambda rows: {"m": [1] * rows}, r"returned the columns \['m'\]"),
     ],
@@ -327,7 +327,14 @@ def test_a_job_by_hand(make_table):
 
 
 @pytest.mark.parametrize(
-    "options", [{"batch_size": 0}, {"retries": -1}, {"on_conflict": "x"}, {"publish": False, "publish_every": 1}]
+    "options",
+    [
+        {"batch_size": 0},
+        {"batch_bytes": 0},
+        {"retries": -1},
+        {"on_conflict": "x"},
+        {"publish": False, "publish_every": 1},
+    ],
 )
 def test_wrong_options_are_refused_before_any_work(make_table, options):
     table = make_table(1)

@@ -16,6 +16,7 @@ import pyarrow as pa
 import pyarrow.flight as flight
 
 from . import _batches, _errors
+from ._encodings import decoded_schema
 from ._errors import BusyError, CommitUnknownError, InvalidInputError, UnavailableError, UnsupportedFeatureError
 from ._tokens import MadeToken
 
@@ -178,22 +179,27 @@ class Channel:
     def put(self, request: Request, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Request:
         """Sends rows. It is retried only if they are a list, and the request can be repeated safely."""
         descriptor = flight.FlightDescriptor.for_command(self._encode(request))
+        sent, mixed = decoded_schema(schema), request["op"] == "stage"
         transient = (BusyError,) if request["op"] == "create" else _TRANSIENT
         repeated = transient if isinstance(batches, list) else ()
-        return self._retrying(lambda: self._send(descriptor, schema, batches), repeated, request.get("key"))
+        return self._retrying(lambda: self._send(descriptor, sent, batches, mixed), repeated, request.get("key"))
 
-    def _send(self, descriptor: Any, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Request:
+    def _send(self, descriptor: Any, schema: pa.Schema, batches: Iterable[pa.RecordBatch], mixed: bool) -> Request:
+        """If the batches are `mixed`, one with other types than the stream travels whole in a message's metadata."""
+        empty = pa.RecordBatch.from_arrays([pa.nulls(0, field.type) for field in schema], schema=schema)
         client = self._connected()
         with self._translated():
             writer, replies = client.do_put(descriptor, schema, self._options())
         try:
             # What the caller's own batches raise is passed on as it is.
             for batch in _batches.messages(batches, self._max_message_bytes):
-                if not batch.schema.equals(schema):
+                if not (mixed or batch.schema.equals(schema)):
                     raise InvalidInputError("A batch has other columns than its stream. Give every batch the same.")
                 with self._translated():
-                    writer.write_batch(batch)
-            empty = pa.RecordBatch.from_arrays([pa.nulls(0, field.type) for field in schema], schema=schema)
+                    if batch.schema.equals(schema):
+                        writer.write_batch(batch)
+                    else:
+                        writer.write_with_metadata(empty, b"".join([batch.schema.serialize(), batch.serialize()]))
             with self._translated():
                 writer.write_with_metadata(empty, b"end")
                 writer.done_writing()

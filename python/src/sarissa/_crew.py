@@ -5,6 +5,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from typing import Any
 
+from ._batches import BatchLimits
 from ._executors import Ray, Seat, Threads
 from ._job import Task
 from ._worker import Failure, Outcome
@@ -22,9 +23,11 @@ class Report:
 class Crew:
     """No worker starts before there is work, and none is given any before it has loaded."""
 
-    def __init__(self, executor: Threads | Ray, function: Callable[..., Any], batch_size: int, retries: int) -> None:
+    def __init__(
+        self, executor: Threads | Ray, function: Callable[..., Any], limits: BatchLimits, retries: int
+    ) -> None:
         self._executor = executor
-        self._arguments = (function, batch_size, retries)
+        self._arguments = (function, limits, retries)
         self._size = executor._count(function)
         self._lost_loads_max = self._size * retries
         self._lost_loads = 0

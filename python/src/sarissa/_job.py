@@ -123,6 +123,9 @@ class Job:
     def _stage(self, tasks: Task | Sequence[Task], schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
         self._channel.put(self._about("stage", tasks), schema, batches)
 
+    def _check(self, values: pa.RecordBatch) -> None:
+        self._channel.put({**self._request, "op": "check"}, values.schema, [values])
+
     def _about(self, operation: str, tasks: Task | Sequence[Task]) -> Request:
         tokens = [tasks._token] if isinstance(tasks, Task) else [task._token for task in tasks]
         return {**self._request, "op": operation, "tasks": tokens}

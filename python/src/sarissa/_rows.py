@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from ._errors import InvalidInputError
-from ._values import WrongValues, frame_columns, storable_field, to_array
+from ._values import WrongValues, frame_columns, to_array
 
 Source = tuple[pa.Schema, Iterable[pa.RecordBatch]]
 
@@ -17,7 +17,7 @@ def source(data: Any, target: Callable[[], pa.Schema]) -> Source:
     `target` is asked for the columns' types only if the rows are not Arrow's already.
     """
     try:
-        given, batches = _given(data, target)
+        return _given(data, target)
     except WrongValues as wrong:
         raise InvalidInputError(f"The rows have {wrong}.") from None
     except (pa.ArrowException, TypeError) as error:
@@ -25,11 +25,6 @@ def source(data: Any, target: Callable[[], pa.Schema]) -> Source:
             f"Cannot read rows from this {type(data).__name__}: {error}. "
             "Give an Arrow table, batch or reader, a data frame, a dict of columns or a list of dicts."
         ) from error
-    schema = pa.schema([storable_field(field) for field in given], given.metadata)
-    if schema.equals(given):
-        return given, batches
-    decoded = (batch.cast(schema) for batch in batches)
-    return schema, list(decoded) if isinstance(batches, list) else decoded
 
 
 def _given(data: Any, target: Callable[[], pa.Schema]) -> Source:

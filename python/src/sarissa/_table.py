@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from . import _job, _rows
 from ._backfill import Backfill, BackfillResult, Settings, function_error, infer_outputs
+from ._batches import BatchLimits
 from ._channel import Channel, Request, decode_schema, encode_schema
 from ._crew import Crew
 from ._errors import InvalidInputError, NotFoundError
@@ -244,6 +245,7 @@ class Table:
         job: str | None = None,
         executor: Threads | Ray | None = None,
         batch_size: int = 1024,
+        batch_bytes: int = 64 << 20,
         task_rows: int | None = None,
         retries: int = 2,
         publish: bool = True,
@@ -265,6 +267,7 @@ class Table:
             job: The name to resume it by. By default, one such as "backfill-a-b" for the columns a and b.
             executor: `Threads(...)`, the default, or `Ray(...)`.
             batch_size: The most rows in a batch. A batch never spans fragments.
+            batch_bytes: The most bytes in a batch of several rows. Batches also shrink so that results stay within it.
             task_rows: Cuts larger fragments into tasks of this many rows, which are shared out and staged apart.
             retries: How often a batch is tried again if `fn` raises, and a task if its worker is lost.
             publish: Whether to publish. If not, `Table.publish` does it later.
@@ -279,11 +282,13 @@ class Table:
             FunctionFailedError: After the other fragments are staged, if `fn` failed on some.
         """
         _check_backfill(fn, batch_size, task_rows, retries, publish, publish_every, on_conflict)
+        positive("batch_bytes", batch_bytes)
+        limits = BatchLimits(batch_size, batch_bytes)
         columns, inputs, after = _listed(columns), names(inputs), job_names(after)
         job = "-".join(["backfill", *map(_name, columns)]) if job is None else job
         types = self._output_types(job, columns)
         with contextlib.ExitStack() as stack:
-            crew = stack.enter_context(contextlib.closing(Crew(executor or Threads(), fn, batch_size, retries)))
+            crew = stack.enter_context(contextlib.closing(Crew(executor or Threads(), fn, limits, retries)))
             if progress is True or (progress is None and sys.stderr is not None and sys.stderr.isatty()):
                 progress = stack.enter_context(contextlib.closing(ProgressLine(job)))
             try:

@@ -4,16 +4,18 @@ import contextlib
 import itertools
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import pyarrow as pa
 
 from . import _values
-from ._batches import Rows
+from ._batches import BatchLimits, Rows, size_of
 from ._channel import Channel, Request
-from ._errors import InvalidInputError
+from ._encodings import decoded, decoded_schema
+from ._errors import InvalidInputError, UnavailableError
 from ._job import Job, Task
 
 FAILURES_IN_A_ROW_MAX = 16
@@ -22,6 +24,7 @@ FAILURES_IN_A_ROW_MAX = 16
 _HELD_BYTES_MAX = 64 << 20
 _HELD_SECONDS_MAX = 1.0
 _RETRIED_FAILURES_MAX = 4
+_ACCEPTED_SCHEMAS_MAX = 16
 _LAST_FRAGMENT_ID = (1 << 32) - 1
 
 
@@ -46,6 +49,16 @@ def _raised(fragment_id: int | None, error: Exception) -> Failure:
     return failure
 
 
+@contextlib.contextmanager
+def _refusal_fails(task: Task) -> Iterator[None]:
+    try:
+        yield
+    except InvalidInputError as error:
+        if type(error) is not InvalidInputError:
+            raise
+        raise Failure(task.fragment_id, f"returned values that the table refuses: {error}") from None
+
+
 @dataclass
 class Outcome:
     """What a call did. `error` is what ended it early, and was no fault of the function."""
@@ -60,12 +73,14 @@ class Outcome:
 class Worker:
     """Its calls report failure in their outcome, so one that raises means that the worker is lost."""
 
-    def __init__(self, function: Callable[..., Any], batch_size: int, retries: int) -> None:
+    def __init__(self, function: Callable[..., Any], limits: BatchLimits, retries: int) -> None:
         self._function = function
-        self._batch_size = batch_size
+        self._limits = limits
+        self._rows_max = limits.rows
         self._retries = retries
         self._job: Job | None = None
-        self._probed: tuple[int, pa.RecordBatch, list[pa.Array]] | None = None
+        self._probed: tuple[int, pa.RecordBatch, pa.Table] | None = None
+        self._accepted: deque[pa.Schema] = deque(maxlen=_ACCEPTED_SCHEMAS_MAX)
         self._stopped = False
 
     def stop(self) -> None:
@@ -80,32 +95,41 @@ class Worker:
         return Outcome()
 
     def probe(self, channel: Channel, scan: Request, inputs: list[str], types: _values.Types) -> Outcome:
-        """Finds the outputs' types from the first batch of the first fragment that shows them, and keeps its result."""
+        """Finds the outputs' types from the first rows of the first fragment that shows them, and keeps that result."""
         outcome = Outcome()
         first_id = 0
         request = {**scan, "columns": list(dict.fromkeys([*inputs, "_rowaddr"]))}
         try:
             for _ in range(FAILURES_IN_A_ROW_MAX):
-                rows = channel.reader({**request, "fragments": [first_id, _LAST_FRAGMENT_ID]}).read_all()
-                ids = [address >> 32 & _LAST_FRAGMENT_ID for address in rows["_rowaddr"].to_pylist()]
-                if not ids:
-                    break
-                batch = rows.slice(0, ids.count(ids[0])).combine_chunks().to_batches()[0].select(inputs)
-                first_id = ids[0] + 1
-                try:
-                    columns = self._call(batch, ids[0], types, self._retries_after(outcome))
-                except Failure as failure:
-                    outcome.failures.append(failure)
-                    continue
-                if all(
-                    kind is not None or _values.is_settled(column.type)
-                    for kind, column in zip(types.values(), columns, strict=True)
-                ):
-                    self._probed = ids[0], batch, columns
-                    return Outcome(schema=pa.schema(zip(types, [column.type for column in columns], strict=True)))
+                _, stream = channel.get({**request, "fragments": [first_id, _LAST_FRAGMENT_ID]})
+                with contextlib.closing(stream):
+                    first = next((batch for batch in stream if batch.num_rows), None)
+                    if first is None:
+                        break
+                    fragment_id = _fragment_ids(first)[0]
+                    first_id = fragment_id + 1
+                    rows = Rows(_of_fragment(itertools.chain([first], stream), fragment_id, inputs))
+                    try:
+                        schema = self._infer(rows, fragment_id, types, self._retries_after(outcome))
+                    except Failure as failure:
+                        outcome.failures.append(failure)
+                        continue
+                if schema is not None:
+                    return Outcome(schema=schema)
         except Exception as error:
             outcome.error = error
         return outcome
+
+    def _infer(self, rows: Rows, fragment_id: int, types: _values.Types, retries: int) -> pa.Schema | None:
+        while (batch := rows.next(self._limits.rows, self._limits.bytes)) is not None:
+            result = self._call(batch, fragment_id, types, retries)
+            if all(kind is not None or _values.is_settled(result[name].type) for name, kind in types.items()):
+                self._probed = fragment_id, batch, result
+                found = decoded_schema(result.schema)
+                return pa.schema(
+                    (name, found.field(name).type if kind is None else kind) for name, kind in types.items()
+                )
+        return None
 
     def run(self, job: Job, tasks: list[Task]) -> Outcome:
         """Computes and stages the tasks. One that fails does not hold up the others."""
@@ -129,13 +153,21 @@ class Worker:
             inputs = Rows(batches)
             types = dict(zip(job.outputs.names, job.outputs.types, strict=True))
             for task in tasks:
-                portion = inputs.take(task.rows, self._batch_size)
+                portion = self._portion(inputs, task.rows)
                 try:
                     staging.add(task, self._results(job, task, portion, types, self._retries_after(outcome)))
                 except Failure as failure:
                     outcome.failures.append(failure)
                     for _ in () if task is tasks[-1] else portion:
                         pass
+
+    def _portion(self, inputs: Rows, rows: int) -> Iterator[pa.RecordBatch]:
+        while rows > 0:
+            batch = inputs.next(min(rows, self._rows_max), self._limits.bytes)
+            if batch is None:
+                raise UnavailableError("The server ended a task's inputs early.")
+            rows -= batch.num_rows
+            yield batch
 
     def _retries_after(self, outcome: Outcome) -> int:
         """A function that keeps failing is not worth the pauses."""
@@ -147,16 +179,28 @@ class Worker:
         for batch in batches:
             probed, self._probed = self._probed, None
             if probed is not None and probed[0] == task.fragment_id and probed[1].equals(batch):
-                columns = probed[2]
+                result = probed[2]
             else:
-                columns = self._call(batch, task.fragment_id, types, retries)
-            yield pa.RecordBatch.from_arrays(columns, schema=job.outputs)
+                result = self._call(batch, task.fragment_id, types, retries)
+            size = 0
+            for piece in (plain for chunk in result.to_batches() for plain in decoded(chunk)):
+                self._check(job, task, piece)
+                size += size_of(piece)
+                yield piece
+            self._rows_max = max(1, min(self._limits.rows, self._limits.bytes * batch.num_rows // max(1, size)))
 
-    def _call(self, batch: pa.RecordBatch, fragment_id: int, types: _values.Types, retries: int) -> list[pa.Array]:
+    def _check(self, job: Job, task: Task, values: pa.RecordBatch) -> None:
+        """Tries the first values of each other type on the server, so that a wrong type does not cost a whole task."""
+        if values.schema.types != job.outputs.types and values.schema not in self._accepted:
+            with _refusal_fails(task):
+                job._check(values)
+            self._accepted.append(values.schema)
+
+    def _call(self, batch: pa.RecordBatch, fragment_id: int, types: _values.Types, retries: int) -> pa.Table:
         attempt = 0
         while not self._stopped:
             try:
-                return _values.to_columns(self._function(batch), types, batch.num_rows)
+                return _values.to_table(self._function(batch), types, batch.num_rows)
             except _values.WrongValues as wrong:
                 raise Failure(fragment_id, f"returned {wrong}") from None
             except Exception as error:
@@ -165,6 +209,19 @@ class Worker:
             time.sleep(min(0.1 * 2**attempt, 10.0))
             attempt += 1
         raise _Stopped
+
+
+def _fragment_ids(batch: pa.RecordBatch) -> list[int]:
+    return [address >> 32 & _LAST_FRAGMENT_ID for address in batch["_rowaddr"].to_pylist()]
+
+
+def _of_fragment(batches: Iterator[pa.RecordBatch], fragment_id: int, columns: list[str]) -> Iterator[pa.RecordBatch]:
+    """The rows with which a scan begins, for as long as they are of one fragment."""
+    for batch in batches:
+        count = _fragment_ids(batch).count(fragment_id)
+        yield batch.slice(0, count).select(columns)
+        if count < batch.num_rows:
+            return
 
 
 class _Staging:
@@ -186,7 +243,9 @@ class _Staging:
             size += batches[-1].get_total_buffer_size()
             if size > _HELD_BYTES_MAX:
                 self.flush()
-                self._send([task], itertools.chain(batches, (pa.concat_batches([rest]) for rest in results)))
+                self._send(
+                    [task], batches[0].schema, itertools.chain(batches, (pa.concat_batches([rest]) for rest in results))
+                )
                 return
         self._held.append((task, batches))
         self._bytes += size
@@ -201,7 +260,8 @@ class _Staging:
 
     def _send_held(self, held: list[tuple[Task, list[pa.RecordBatch]]]) -> None:
         try:
-            self._send([task for task, _ in held], [batch for _, batches in held for batch in batches])
+            values = [batch for _, batches in held for batch in batches]
+            self._send([task for task, _ in held], values[0].schema, values)
         except Failure as failure:
             if len(held) == 1:
                 self._outcome.failures.append(failure)
@@ -209,11 +269,7 @@ class _Staging:
                 self._send_held(held[: len(held) // 2])
                 self._send_held(held[len(held) // 2 :])
 
-    def _send(self, tasks: list[Task], batches: Iterator[pa.RecordBatch] | list[pa.RecordBatch]) -> None:
-        try:
-            self._job._stage(tasks, self._job.outputs, batches)
-        except InvalidInputError as error:
-            if type(error) is not InvalidInputError:
-                raise
-            raise Failure(tasks[0].fragment_id, f"returned values that the table refuses: {error}") from None
+    def _send(self, tasks: list[Task], schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
+        with _refusal_fails(tasks[0]):
+            self._job._stage(tasks, schema, batches)
         self._outcome.staged_rows += sum(task.rows for task in tasks)

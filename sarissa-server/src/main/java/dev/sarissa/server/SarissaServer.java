@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Session;
 import dev.sarissa.server.internal.Catalog;
+import dev.sarissa.server.internal.DeltaDictionaries;
 import dev.sarissa.server.internal.DirectWrites;
 import dev.sarissa.server.internal.Gate;
 import dev.sarissa.server.internal.KeyPairCheck;
@@ -82,6 +83,7 @@ public final class SarissaServer implements AutoCloseable {
                 .workerEventLoopGroup(sockets)
                 .addService(ServerInterceptors.intercept(
                         FlightGrpcUtils.createFlightService(allocator, service, ServerAuthHandler.NO_OP, threads),
+                        new DeltaDictionaries(),
                         new Gate(token)))
                 .build();
         String host = options.host().matches("[^\\[]*:.*") ? "[" + options.host() + "]" : options.host();

@@ -14,6 +14,7 @@ import dev.sarissa.Table;
 import dev.sarissa.spark.internal.read.BatchScan;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.TimeUnit;
@@ -144,11 +145,45 @@ class ReadTest {
                         "{255, 65535, 4294967295, 18446744073709551615, -1.25, 1969-12-31, 2020-01-01 00:00:01,"
                                 + " INTERVAL '0 00:00:01.5' DAY TO SECOND, é, null, [0.5, -2.0], [1.0], 00FF}",
                         "{" + "null, ".repeat(12) + "null}");
-        assertRefused("INSERT INTO t (u8) VALUES (256)", "'u8' cannot hold 256, as it is uint8");
-        assertRefused("INSERT INTO t (at) VALUES (TIMESTAMP '2020-01-01 00:00:00.5')", "finer than its unit");
-        assertRefused("INSERT INTO t (halves) VALUES (array(1))", "an array of 1 items, as its vectors have 2");
+        assertRefused("INSERT INTO t (u8) VALUES (256)", "'u8' is uint8, and cannot hold 256 exactly, in row 0");
+        assertRefused(
+                "INSERT INTO t (at) VALUES (TIMESTAMP '2020-01-01 00:00:00.5')", "cannot hold 2020-01-01T00:00:00.500");
+        assertRefused("INSERT INTO t (halves) VALUES (array(1))", "cannot hold a list of 1 item");
+        assertRefused("INSERT INTO t (halves) VALUES (array(1, 70000))", "cannot hold 70000.0");
         assertRefused("INSERT INTO t (text) VALUES (STRING(X'C3'))", "not valid UTF-8");
         assertThat(table.latest().rowCount()).isEqualTo(2);
+    }
+
+    @Test
+    void mapsAreArrowsOwnAndMarkedListsStillRead() {
+        sql("CREATE TABLE t AS SELECT 1 AS id, map('a', array(1), 'b', NULL) AS m");
+        Table table = session().open(path("t"));
+        Field map = table.latest().schema().findField("m");
+        assertThat(map.getType()).isEqualTo(new ArrowType.Map(false));
+        table.addColumn(new Field(
+                "marked",
+                new FieldType(true, ArrowType.List.INSTANCE, null, Map.of("spark.type", "map")),
+                map.getChildren()));
+
+        sql("INSERT INTO t VALUES (2, map(), NULL), (3, NULL, NULL)");
+        sql("UPDATE t SET marked = m, m = map('c', array(id)) WHERE id < 3");
+
+        assertThat(sql("SELECT STRING(struct(m, marked)) FROM t ORDER BY id"))
+                .containsExactly("{{c -> [1]}, {a -> [1], b -> null}}", "{{c -> [2]}, {}}", "{null, null}");
+    }
+
+    @Test
+    void aColumnOfAnExtensionTypeIsReadAndWrittenAsItsStorage() {
+        Map<String, String> uuid = Map.of("ARROW:extension:name", "arrow.uuid", "ARROW:extension:metadata", "");
+        Field id = new Field("id", new FieldType(true, new ArrowType.FixedSizeBinary(16), null, uuid), List.of());
+        Field at = Field.nullable("at", new ArrowType.Timestamp(TimeUnit.MICROSECOND, "+05:30"));
+        Table table = session().createTable(path("t"), new Schema(List.of(id, at)));
+
+        sql("INSERT INTO t VALUES (unhex(repeat('AB', 16)), timestamp_seconds(7))");
+
+        assertThat(sql("SELECT hex(id) || unix_seconds(at) FROM t")).containsExactly("AB".repeat(16) + 7);
+        assertRefused("INSERT INTO t (id) VALUES (X'00')", "cannot hold X'00'");
+        assertThat(table.latest().schema().getFields()).containsExactly(id, at);
     }
 
     @Test

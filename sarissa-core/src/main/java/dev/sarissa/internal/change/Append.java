@@ -5,6 +5,7 @@ import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Draft;
 import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.data.ColumnMatcher;
+import dev.sarissa.internal.data.PlainTypes;
 import dev.sarissa.internal.format.Effect;
 import dev.sarissa.internal.format.RootContent;
 import dev.sarissa.internal.format.State;
@@ -31,7 +32,8 @@ public record Append(Operation operation, long epoch, long startMillis, long cou
         if (!read.header().config().clusterFields().isEmpty()) {
             throw new InvalidInputException("Rows of a clustered table need values for its cluster columns.");
         }
-        ColumnMatcher.subset(new Schema(List.of()), read.schema().fields());
+        ColumnMatcher.subset(
+                new Schema(List.of()), PlainTypes.NO_DICTIONARIES, read.schema().fields());
         long count = rows / rowsPerFragment + Long.signum(rows % rowsPerFragment);
         Iterable<Fragment> fragments = () -> LongStream.range(0, count)
                 .mapToObj(i -> new Fragment(

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.pojo.Field;
 
 /** Writes new values of one column by row address. */
 final class CellWriter {
@@ -19,10 +20,14 @@ final class CellWriter {
     }
 
     void write(long[] addresses, FieldVector values) {
+        // A vector of an extension type may give the field of its storage, under any name.
+        Field given = values.getField();
+        Field named = new Field(values.getName(), given.getFieldType(), given.getChildren());
         if (parts.isFull(addresses.length)) {
             cutRun();
         }
-        parts.fileFor(addresses.length).write(VectorSchemaRoot.of(values));
+        parts.fileFor(addresses.length)
+                .write(new VectorSchemaRoot(List.of(named), List.of(values), values.getValueCount()));
         for (int next = runs.extend(addresses, 0); next < addresses.length; next = runs.extend(addresses, next)) {
             cutRun();
         }

@@ -9,6 +9,8 @@ import dev.sarissa.Session;
 import dev.sarissa.WriteOptions;
 import dev.sarissa.internal.data.Batches;
 import dev.sarissa.internal.data.ColumnMatcher;
+import dev.sarissa.internal.data.DataFiles;
+import dev.sarissa.internal.data.PlainTypes;
 import dev.sarissa.internal.format.Header;
 import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.TableSchema;
@@ -20,6 +22,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
 
@@ -54,7 +57,7 @@ public record RowWriter(
     }
 
     public List<WrittenFragment> write(TableContext context, ArrowReader rows) {
-        try (Output output = open(context, Batches.schema(rows))) {
+        try (Output output = open(context, Batches.schema(rows), rows)) {
             Batches.forEach(rows, output::write);
             return output.written();
         }
@@ -62,11 +65,11 @@ public record RowWriter(
 
     @Override
     public Sink open(Session session, Schema incoming) {
-        return open(table.in(session), incoming);
+        return open(table.in(session), incoming, PlainTypes.NO_DICTIONARIES);
     }
 
-    private Output open(TableContext context, Schema incoming) {
-        ColumnMatcher matcher = ColumnMatcher.subset(incoming, schema.fields());
+    private Output open(TableContext context, Schema incoming, DictionaryProvider dictionaries) {
+        ColumnMatcher matcher = ColumnMatcher.subset(incoming, dictionaries, schema.fields());
         List<Column> columns =
                 matcher.present().stream().map(schema.columns()::get).toList();
         if (columns.isEmpty()) {
@@ -79,7 +82,11 @@ public record RowWriter(
             }
         }
         Supplier<ObjectId> ids = context.storage().ids(ObjectId.NO_OWNER, cutoffMillis);
-        return new Output(this, matcher, new FragmentSink(context.files(), columns, clusterFields, options, ids));
+        return new Output(
+                this,
+                matcher,
+                context.files(),
+                new FragmentSink(context.files(), columns, clusterFields, options, ids));
     }
 
     @Override
@@ -88,10 +95,34 @@ public record RowWriter(
         WrittenFragment.of(context, fragments).forEach(fragment -> fragment.discard(context));
     }
 
-    private record Output(RowWriter writer, ColumnMatcher matcher, FragmentSink sink) implements Sink {
+    private static final class Output implements Sink {
+        private final RowWriter writer;
+        private final ColumnMatcher matcher;
+        private final DataFiles files;
+        private final FragmentSink sink;
+        private long rows;
+
+        Output(RowWriter writer, ColumnMatcher matcher, DataFiles files, FragmentSink sink) {
+            this.writer = writer;
+            this.matcher = matcher;
+            this.files = files;
+            this.sink = sink;
+        }
+
         @Override
         public void write(VectorSchemaRoot batch) {
-            sink.write(matcher.arrange(batch));
+            long before = rows;
+            try {
+                matcher.arrange(batch, before, files.allocator(), piece -> {
+                    sink.write(piece);
+                    rows += piece.getRowCount();
+                });
+            } catch (RuntimeException e) {
+                if (rows > before) {
+                    sink.close(); // Part of a refused batch must never be committed.
+                }
+                throw e;
+            }
         }
 
         @Override

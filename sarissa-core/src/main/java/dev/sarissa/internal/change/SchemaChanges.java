@@ -5,6 +5,7 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Draft;
 import dev.sarissa.internal.commit.Operation;
+import dev.sarissa.internal.data.PlainTypes;
 import dev.sarissa.internal.format.Content;
 import dev.sarissa.internal.format.Effect;
 import dev.sarissa.internal.model.Column;
@@ -18,7 +19,8 @@ import org.apache.arrow.vector.types.pojo.Field;
 public final class SchemaChanges {
     private SchemaChanges() {}
 
-    public static Change add(Content read, Field field) {
+    public static Change add(Content read, Field given) {
+        Field field = PlainTypes.of(given);
         Names.checkAdded(field);
         boolean wasFree = read.schema().find(field.getName()) == null;
         return Change.of(Operation.ADD_COLUMN, field.getName(), draft -> {

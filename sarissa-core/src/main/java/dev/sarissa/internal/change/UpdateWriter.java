@@ -15,6 +15,7 @@ import dev.sarissa.internal.scan.TableScan;
 import dev.sarissa.internal.scan.TableScan.Match;
 import dev.sarissa.internal.table.Basis;
 import dev.sarissa.internal.table.Names;
+import dev.sarissa.internal.write.FunctionBatches;
 import dev.sarissa.internal.write.ValueWriter;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** Computes an update's values and writes them. One reader serves all fragments, and so reads ahead across them. */
 public final class UpdateWriter {
     private final TableScan scan;
-    private final BatchFunction function;
+    private final FunctionBatches function;
     private final PartWriter parts;
 
     /** The matches that the reader has taken, and of which it has returned no row yet. */
@@ -38,7 +39,8 @@ public final class UpdateWriter {
 
     private UpdateWriter(TableScan scan, List<Column> outputs, BatchFunction function, long startMillis) {
         this.scan = scan;
-        this.function = function;
+        this.function = new FunctionBatches(
+                function, outputs.stream().map(Column::field).toList());
         parts = new PartWriter(scan.table(), outputs, scan.table().storage().ids(ObjectId.NO_OWNER, startMillis));
     }
 

@@ -10,14 +10,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 
-/** Matches the columns of incoming batches to target fields by name, and refuses what does not fit. */
+/**
+ * The way by which every given row enters a table. It matches columns to target fields by name, checks that batches are
+ * valid Arrow data, and {@linkplain Casts casts} their values exactly.
+ */
 public final class ColumnMatcher {
     private static final int NAMES_SHOWN_MAX = 12;
 
@@ -25,8 +31,11 @@ public final class ColumnMatcher {
     private final List<Integer> present = new ArrayList<>();
     private final List<Integer> sources = new ArrayList<>();
     private final Schema arranged;
+    private final DictionaryProvider dictionaries;
 
-    private ColumnMatcher(Schema schema, List<Field> target, Predicate<Field> mayBeAbsent) {
+    private ColumnMatcher(
+            Schema schema, DictionaryProvider dictionaries, List<Field> target, Predicate<Field> mayBeAbsent) {
+        this.dictionaries = dictionaries;
         incoming = schema.getFields();
         Map<String, Integer> positions = positions(incoming, target);
         for (int i = 0; i < target.size(); i++) {
@@ -48,13 +57,13 @@ public final class ColumnMatcher {
     }
 
     /** A matcher for data that must have every target column. */
-    public static ColumnMatcher all(Schema incoming, List<Field> target) {
-        return new ColumnMatcher(incoming, target, field -> false);
+    public static ColumnMatcher all(Schema incoming, DictionaryProvider dictionaries, List<Field> target) {
+        return new ColumnMatcher(incoming, dictionaries, target, field -> false);
     }
 
     /** A matcher for data that may leave out nullable target columns. */
-    public static ColumnMatcher subset(Schema incoming, List<Field> target) {
-        return new ColumnMatcher(incoming, target, Field::isNullable);
+    public static ColumnMatcher subset(Schema incoming, DictionaryProvider dictionaries, List<Field> target) {
+        return new ColumnMatcher(incoming, dictionaries, target, Field::isNullable);
     }
 
     /** The indexes of the target fields that the data has, ascending. */
@@ -63,31 +72,67 @@ public final class ColumnMatcher {
     }
 
     /**
-     * The batch's own vectors in target order. The view owns nothing, so closing it does nothing.
+     * Passes on a batch's rows with the target's columns. If no value needs a cast, they are the batch's own vectors.
+     * Otherwise they come in pieces of bounded size, as a small batch may decode to a huge one. A piece is valid only
+     * during the call.
      *
-     * @throws InvalidInputException if the batch departs from the incoming schema, or has a null where the target
-     *     allows none
+     * @param firstRow the number that messages give to the batch's first row
+     * @throws InvalidInputException if the batch departs from the incoming columns, is not valid, or has a value that its
+     *     column cannot hold. Earlier pieces may have been passed on
      */
-    public VectorSchemaRoot arrange(VectorSchemaRoot batch) {
+    public void arrange(
+            VectorSchemaRoot batch, long firstRow, BufferAllocator allocator, Consumer<VectorSchemaRoot> pieces) {
         checkSameColumns(batch);
-        int rows = batch.getRowCount();
+        List<Field> fields = arranged.getFields();
         List<FieldVector> vectors = new ArrayList<>(sources.size());
+        boolean fits = true;
         for (int i = 0; i < sources.size(); i++) {
-            Field wanted = arranged.getFields().get(i);
-            FieldVector vector = batch.getVector(sources.get(i));
-            checkType(vector.getField(), wanted);
-            if (vector.getValueCount() != rows) {
-                throw new InvalidInputException(
-                        "Column '%s' has %s values in a batch of %s rows. Set the batch's row count after filling it."
-                                .formatted(wanted.getName(), vector.getValueCount(), rows));
-            }
-            NullRules.check(wanted, vector);
+            FieldVector vector = Layouts.storage(batch.getVector(sources.get(i)));
             vectors.add(vector);
+            if (!Casts.fitsAsItIs(vector, fields.get(i))) {
+                checkType(vector.getField(), fields.get(i));
+                fits = false;
+            }
         }
-        return new VectorSchemaRoot(arranged, vectors, rows) {
-            @Override
-            public void close() {}
-        };
+        BatchCheck.check(batch, dictionaries);
+        int rows = batch.getRowCount();
+        if (fits) {
+            pieces.accept(new VectorSchemaRoot(arranged, vectors, rows));
+            return;
+        }
+        RowBytes sizes = new RowBytes(
+                vectors,
+                dictionaries,
+                fields.stream().mapToLong(ColumnTypes::fixedBytes).sum());
+        for (int start = 0; start < rows; ) {
+            int count = sizes.rowsWithin(start, rows - start, RowBytes.BATCH_BYTES);
+            try {
+                cast(vectors, start, count, allocator, pieces);
+            } catch (MisfitException e) {
+                throw e.refusal(firstRow);
+            }
+            start += count;
+        }
+    }
+
+    private void cast(
+            List<FieldVector> vectors,
+            int start,
+            int count,
+            BufferAllocator allocator,
+            Consumer<VectorSchemaRoot> pieces) {
+        try (VectorSchemaRoot made = RowCopier.newBatch(arranged, allocator)) {
+            List<FieldVector> columns = new ArrayList<>(vectors);
+            for (int i = 0; i < columns.size(); i++) {
+                FieldVector given = vectors.get(i);
+                Field field = arranged.getFields().get(i);
+                if (count < given.getValueCount() || !Casts.fitsAsItIs(given, field)) {
+                    columns.set(i, made.getVector(i));
+                    new VectorCast(dictionaries, Casts.Floats.EXACT).copy(given, start, count, columns.get(i), field);
+                }
+            }
+            pieces.accept(new VectorSchemaRoot(arranged, columns, count));
+        }
     }
 
     private void checkSameColumns(VectorSchemaRoot batch) {
@@ -126,10 +171,7 @@ public final class ColumnMatcher {
                 .collect(Collectors.joining(", ", "[", fields.size() > NAMES_SHOWN_MAX ? ", ...]" : "]"));
     }
 
-    private static void checkType(Field given, Field wanted) {
-        if (!ColumnTypes.sameType(given, wanted)) {
-            throw new InvalidInputException("Column '%s' is %s, but the data has %s. Cast it first."
-                    .formatted(wanted.getName(), ColumnTypes.describe(wanted), ColumnTypes.describe(given)));
-        }
+    private void checkType(Field given, Field wanted) {
+        Casts.checkPossible(PlainTypes.of(given, dictionaries), wanted);
     }
 }

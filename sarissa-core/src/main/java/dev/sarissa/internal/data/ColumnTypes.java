@@ -24,18 +24,18 @@ public final class ColumnTypes {
     /** Arrow counts a fixed width in bits, in an int, and even a null takes the whole width in memory. */
     private static final long FIXED_BYTES_MAX = 64 << 20;
 
+    private static final String NOT_PLAIN = "a table holds only plain values. Use the type of its values";
     private static final Map<Integer, Integer> DECIMAL_PRECISION_MAX = Map.of(128, 38, 256, 76);
 
     private ColumnTypes() {}
 
     /**
-     * Refuses a column whose values would not come back from a data file as they went in. Stored schemas are held to
-     * this too, so it must never come to refuse more.
+     * Refuses a column whose values would not come back from a data file as they went in. What users give is first made
+     * {@linkplain PlainTypes plain}. Stored schemas are held to this too, so it must never come to refuse more.
      */
     public static void checkStorable(Field field) {
         if (isDeeper(field, NESTING_MAX)) {
-            throw new InvalidInputException("Cannot store column '%s': it is nested more than %d deep. Flatten it."
-                    .formatted(field.getName(), NESTING_MAX));
+            throw tooDeep(field.getName());
         }
         String obstacle = obstacle(field);
         if (obstacle == null && parts(field).anyMatch(ColumnTypes::isTooWide)) {
@@ -45,6 +45,24 @@ public final class ColumnTypes {
             throw new InvalidInputException(
                     "Cannot store column '%s' of type %s: %s.".formatted(field.getName(), describe(field), obstacle));
         }
+    }
+
+    static InvalidInputException tooDeep(String column) {
+        return new InvalidInputException(
+                "Cannot store column '%s': it is nested more than %d deep. Flatten it.".formatted(column, NESTING_MAX));
+    }
+
+    /** The bytes that every value of a storable column takes in memory, even a null. */
+    public static long fixedBytes(Field field) {
+        return (long) Math.ceil(nullBits(field) / Byte.SIZE);
+    }
+
+    /** Whether a storable column's values can take more than their {@link #fixedBytes}. */
+    public static boolean variesInSize(Field field) {
+        return parts(field).anyMatch(part -> switch (part.getType().getTypeID()) {
+            case Utf8, LargeUtf8, Binary, LargeBinary, List, LargeList, Map -> true;
+            default -> false;
+        });
     }
 
     /** Whether values of one field fit the other. Nullability, metadata and all names but struct fields' are ignored. */
@@ -175,11 +193,8 @@ public final class ColumnTypes {
     }
 
     private static @Nullable String ownObstacle(Field field) {
-        if (field.getDictionary() != null) {
-            return "dictionary encoding is not supported. Decode it; data files compress repeated values themselves";
-        }
-        if (field.getType() instanceof ArrowType.ExtensionType) {
-            return "extension types are not supported. Use its storage type, whose field metadata is kept";
+        if (field.getDictionary() != null || field.getType() instanceof ArrowType.ExtensionType) {
+            return NOT_PLAIN;
         }
         if (!field.getType().isComplex() && !field.getChildren().isEmpty()) {
             return "only a list or a struct has child fields. Remove them";
@@ -192,11 +207,9 @@ public final class ColumnTypes {
             case FixedSizeList -> fixedListObstacle(field);
             case Struct -> structObstacle(field);
             case Map -> mapObstacle(field);
-            case Utf8View, BinaryView -> "Lance 2.1 files hold no views. Use string or binary";
-            case ListView, LargeListView -> "Lance 2.1 files hold no views. Use a list";
             case Interval -> "Lance 2.1 files hold no intervals. Use a duration or a struct";
             case Union -> "Lance 2.1 files hold no unions. Use a struct";
-            case RunEndEncoded, NONE -> "Lance 2.1 files do not hold that encoding. Use the type of its values";
+            case Utf8View, BinaryView, ListView, LargeListView, RunEndEncoded, NONE -> NOT_PLAIN;
         };
     }
 
@@ -230,7 +243,9 @@ public final class ColumnTypes {
                 && !entries.isNullable()
                 && entries.getChildren().size() == 2
                 && !entries.getChildren().get(0).isNullable();
-        return wellFormed ? null : "a map needs NOT NULL entries, each a struct of a NOT NULL key and a value. Give them";
+        return wellFormed
+                ? null
+                : "a map needs NOT NULL entries, each a struct of a NOT NULL key and a value. Give them";
     }
 
     private static boolean isTooWide(Field field) {
@@ -247,7 +262,9 @@ public final class ColumnTypes {
         } else if (type instanceof ArrowType.FixedSizeBinary binary) {
             return (double) binary.getByteWidth() * Byte.SIZE;
         } else if (type instanceof ArrowType.Struct) {
-            return field.getChildren().stream().mapToDouble(ColumnTypes::nullBits).sum();
+            return field.getChildren().stream()
+                    .mapToDouble(ColumnTypes::nullBits)
+                    .sum();
         }
         List<BufferLayout> buffers = TypeLayout.getTypeLayout(type).getBufferLayouts();
         return buffers.isEmpty() ? 1 : buffers.get(1).getTypeBitWidth();

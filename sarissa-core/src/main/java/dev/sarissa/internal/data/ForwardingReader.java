@@ -3,6 +3,7 @@ package dev.sarissa.internal.data;
 import java.io.IOException;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.dictionary.Dictionary;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
 
@@ -23,6 +24,11 @@ public abstract class ForwardingReader extends ArrowReader {
     @Override
     public final VectorSchemaRoot getVectorSchemaRoot() throws IOException {
         return batches.getVectorSchemaRoot();
+    }
+
+    @Override
+    public final Dictionary lookup(long id) {
+        return batches.lookup(id);
     }
 
     @Override

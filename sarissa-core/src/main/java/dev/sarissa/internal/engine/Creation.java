@@ -15,6 +15,7 @@ import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Coordination;
 import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.data.ColumnTypes;
+import dev.sarissa.internal.data.PlainTypes;
 import dev.sarissa.internal.format.Binding;
 import dev.sarissa.internal.format.Config;
 import dev.sarissa.internal.format.Header;
@@ -78,7 +79,7 @@ final class Creation implements NewTable {
                 .map(field -> Names.checkColumn(field.getName()))
                 .toList());
         List<Column> columns = new ArrayList<>();
-        for (Field field : arrow.getFields()) {
+        for (Field field : PlainTypes.of(arrow, PlainTypes.NO_DICTIONARIES).getFields()) {
             ColumnTypes.checkStorable(field);
             columns.add(new Column(firstId + columns.size(), field));
         }

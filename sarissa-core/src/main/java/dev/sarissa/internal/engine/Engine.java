@@ -21,6 +21,7 @@ import dev.sarissa.internal.coordinator.Coordinators;
 import dev.sarissa.internal.data.Batches;
 import dev.sarissa.internal.data.DataFiles;
 import dev.sarissa.internal.data.DataFormat;
+import dev.sarissa.internal.data.PlainTypes;
 import dev.sarissa.internal.data.RoutedFiles;
 import dev.sarissa.internal.format.Binding;
 import dev.sarissa.internal.format.Identity;
@@ -171,7 +172,10 @@ public final class Engine implements Session, TableAddress.Resolver {
     @Override
     public Table createTable(String location, ArrowReader rows, TableOptions tableOptions, WriteOptions writeOptions) {
         return new EngineTable(
-                this, creation(location, Batches.schema(rows), tableOptions).withRows(rows, writeOptions), null);
+                this,
+                creation(location, PlainTypes.of(Batches.schema(rows), rows), tableOptions)
+                        .withRows(rows, writeOptions),
+                null);
     }
 
     @Override

@@ -98,8 +98,8 @@ final class LegacyCopier implements AutoCloseable {
                         columns.stream().map(Column::name).toList());
         Batches.drain(
                 rows,
-                batch -> writer.write(
-                        ColumnMatcher.all(batch.getSchema(), fields).arrange(batch)));
+                batch -> ColumnMatcher.all(batch.getSchema(), rows, fields)
+                        .arrange(batch, writer.rows(), table.files().allocator(), writer::write));
     }
 
     private LegacyDataset dataset() {

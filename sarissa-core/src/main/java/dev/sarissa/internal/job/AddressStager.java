@@ -2,7 +2,8 @@ package dev.sarissa.internal.job;
 
 import dev.sarissa.JobStager;
 import dev.sarissa.Session;
-import dev.sarissa.internal.data.RowCopier;
+import dev.sarissa.internal.data.ColumnMatcher;
+import dev.sarissa.internal.data.PlainTypes;
 import dev.sarissa.internal.format.Config;
 import dev.sarissa.internal.format.RootContent;
 import dev.sarissa.internal.model.Addresses;
@@ -17,6 +18,7 @@ import dev.sarissa.internal.tree.Entry;
 import dev.sarissa.internal.tree.TreeWriter;
 import dev.sarissa.internal.write.AddressRuns;
 import dev.sarissa.internal.write.ValueWriter;
+import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
@@ -84,6 +86,7 @@ final class AddressStager implements JobStager {
         private final Supplier<ObjectId> ids;
         private final AddressRuns runs = new AddressRuns();
         private @Nullable ValueWriter file;
+        private long givenRows;
 
         Output(TableContext context, JobDefinition job) {
             this.context = context;
@@ -93,19 +96,30 @@ final class AddressStager implements JobStager {
 
         @Override
         public void write(long[] rowAddresses, VectorSchemaRoot values) {
-            int count = AddressRuns.checkCount(rowAddresses, values.getRowCount());
+            AddressRuns.checkCount(rowAddresses, values.getRowCount());
+            LongBuffer left = LongBuffer.wrap(rowAddresses);
             try {
-                for (int start = 0; start < count; ) {
-                    int end = runs.extend(rowAddresses, start);
-                    writeRun(values, start, end - start);
-                    if (end < count) {
-                        flush();
-                    }
-                    start = end;
-                }
+                ColumnMatcher.all(values.getSchema(), PlainTypes.NO_DICTIONARIES, outputs.fields())
+                        .arrange(values, givenRows, context.files().allocator(), piece -> {
+                            long[] addresses = new long[piece.getRowCount()];
+                            left.get(addresses);
+                            writeRuns(addresses, piece);
+                        });
+                givenRows += rowAddresses.length;
             } catch (RuntimeException e) {
                 close(); // The run has addresses whose values were not written.
                 throw e;
+            }
+        }
+
+        private void writeRuns(long[] addresses, VectorSchemaRoot values) {
+            for (int start = 0; start < addresses.length; ) {
+                int end = runs.extend(addresses, start);
+                writeRun(values, start, end - start);
+                if (end < addresses.length) {
+                    flush();
+                }
+                start = end;
             }
         }
 
@@ -119,15 +133,8 @@ final class AddressStager implements JobStager {
             if (file == null) {
                 file = new ValueWriter(context.files(), ids.get(), outputs.columns());
             }
-            if (count == values.getRowCount()) {
-                file.write(values);
-            } else if (count > 0) {
-                try (VectorSchemaRoot part =
-                        RowCopier.newBatch(values.getSchema(), context.files().allocator())) {
-                    RowCopier.copy(values, start, count, part, 0);
-                    part.setRowCount(count);
-                    file.write(part);
-                }
+            if (count > 0) {
+                file.writeArranged(values, start, count);
             }
         }
 

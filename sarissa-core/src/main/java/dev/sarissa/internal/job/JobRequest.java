@@ -8,7 +8,9 @@ import dev.sarissa.Job;
 import dev.sarissa.JobBuilder;
 import dev.sarissa.Snapshot;
 import dev.sarissa.internal.change.Committed;
+import dev.sarissa.internal.data.Casts;
 import dev.sarissa.internal.data.ColumnTypes;
+import dev.sarissa.internal.data.PlainTypes;
 import dev.sarissa.internal.format.Content;
 import dev.sarissa.internal.format.JobRecord;
 import dev.sarissa.internal.format.RootContent;
@@ -66,7 +68,7 @@ public record JobRequest(
 
     @Override
     public JobBuilder writes(Field... columns) {
-        return writing(Stream.of(columns).map(field -> new Output(field.getName(), field)));
+        return writing(Stream.of(columns).map(field -> new Output(field.getName(), PlainTypes.of(field))));
     }
 
     @Override
@@ -179,8 +181,15 @@ public record JobRequest(
                 && outputs.stream().allMatch(output -> {
                     Column column = findOutput(open, output.name(), latest);
                     Field field = output.field();
-                    return column != null && (field == null || ColumnTypes.sameType(field, column.field()));
+                    return column != null && (field == null || suits(field, column));
                 });
+    }
+
+    /** Values are cast to a column that the table has. A new column has the type that the job gave it. */
+    private static boolean suits(Field field, Column column) {
+        return column.id() == JobDefinition.NEW
+                ? ColumnTypes.sameType(field, column.field())
+                : Casts.isPossible(field, column.field());
     }
 
     /** A function may take its inputs by position, and gets them under the names that the job began with. */
@@ -264,7 +273,7 @@ public record JobRequest(
         }
         Column column = Names.checkAssignable(
                 latest.schema().require(output.name()), latest.header().config());
-        if (field != null && !ColumnTypes.sameType(field, column.field())) {
+        if (field != null && !suits(field, column)) {
             throw new InvalidInputException(
                     "The column '%s' is %s, but the job would write %s. Cast the values, or use a new column."
                             .formatted(

@@ -8,6 +8,7 @@ import dev.sarissa.JobTask;
 import dev.sarissa.RunOptions;
 import dev.sarissa.StorageException;
 import dev.sarissa.internal.runtime.Workers;
+import dev.sarissa.internal.write.FunctionBatches;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +21,7 @@ final class JobRunner {
     private static final int PLANS_MAX = 20;
 
     private final TableJob job;
-    private final BatchFunction function;
+    private final FunctionBatches function;
     private final RunOptions options;
     private long lastFragmentId = -1;
     private long fragments;
@@ -33,7 +34,7 @@ final class JobRunner {
 
     JobRunner(TableJob job, BatchFunction function, RunOptions options) {
         this.job = job;
-        this.function = function;
+        this.function = new FunctionBatches(function, job.definition().outputs().fields());
         this.options = options;
     }
 

@@ -17,6 +17,7 @@ import dev.sarissa.internal.model.WrittenFile;
 import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.table.TableAddress;
 import dev.sarissa.internal.table.TableContext;
+import dev.sarissa.internal.write.FunctionBatches;
 import dev.sarissa.internal.write.ValueWriter;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -118,10 +119,10 @@ public record ValueTask(
 
     @Override
     public JobResult run(Session session, BatchFunction function) {
-        return run(table.in(session), function);
+        return run(table.in(session), new FunctionBatches(function, outputs.fields()));
     }
 
-    Result run(TableContext context, BatchFunction function) {
+    Result run(TableContext context, FunctionBatches function) {
         return writeFile(context, file -> file.compute(read(context), function, fragmentId()));
     }
 

@@ -3,6 +3,7 @@ package dev.sarissa.internal.write;
 import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.internal.data.Batches;
+import dev.sarissa.internal.data.RowBytes;
 import dev.sarissa.internal.data.RowCopier;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -26,6 +27,7 @@ final class Partitioner implements AutoCloseable {
     private static final int BUFFER_ROWS_MAX = 1 << 22;
 
     private static final long PIECE_BYTES_MAX = 8L << 20;
+    private static final int RUN_ROWS_MAX = 4096;
 
     private final FragmentCutter cutter;
     private final ClusterValue value;
@@ -68,7 +70,7 @@ final class Partitioner implements AutoCloseable {
             if (buffer == null) {
                 buffer = cutter.newBatch();
             }
-            append(batch, RoaringBitmap.flip(direct, 0L, rows).getIntIterator(), rows, buffer);
+            append(batch, RoaringBitmap.flip(direct, 0L, rows).getIntIterator(), Long.MAX_VALUE, buffer);
         }
         if (current != null) {
             emit(current, batch, direct, cutter::write);
@@ -120,31 +122,34 @@ final class Partitioner implements AutoCloseable {
     /** Passes on some rows of a batch, in pieces that are small beside a fragment. */
     private void emit(
             String cluster, VectorSchemaRoot from, RoaringBitmap rows, BiConsumer<String, VectorSchemaRoot> to) {
-        long bytes = Math.max(1, Batches.bytes(from));
+        long bytes = Batches.bytes(from);
         long pieceBytes = Math.min(PIECE_BYTES_MAX, cutter.bytesPerFragment());
         if (rows.getCardinality() == from.getRowCount() && (from != buffer || bytes <= pieceBytes)) {
             to.accept(cluster, from);
             return;
         }
-        long pieceRows = Math.max(1, pieceBytes * from.getRowCount() / bytes);
         for (PeekableIntIterator left = rows.getIntIterator(); left.hasNext(); ) {
             try (VectorSchemaRoot piece = cutter.newBatch()) {
-                append(from, left, pieceRows, piece);
+                append(from, left, pieceBytes, piece);
                 to.accept(cluster, piece);
             }
         }
     }
 
-    /** Appends up to {@code limit} of the next rows, copying consecutive ones together. */
-    private static void append(VectorSchemaRoot from, PeekableIntIterator rows, long limit, VectorSchemaRoot to) {
+    /** Appends the next rows until they reach a size, copying consecutive ones together. */
+    private static void append(VectorSchemaRoot from, PeekableIntIterator rows, long bytesMax, VectorSchemaRoot to) {
+        RowBytes sizes = new RowBytes(from);
         int copied = 0;
-        while (copied < limit && rows.hasNext()) {
-            int start = rows.next();
-            int count = 1;
-            while (copied + count < limit && rows.hasNext() && rows.peekNext() == start + count) {
-                rows.next();
-                count++;
+        for (long bytes = 0; bytes < bytesMax && rows.hasNext(); ) {
+            int start = rows.peekNext();
+            PeekableIntIterator ahead = rows.clone();
+            int run = 0;
+            while (run < RUN_ROWS_MAX && ahead.hasNext() && ahead.next() == start + run) {
+                run++;
             }
+            int count = sizes.rowsWithin(start, run, bytesMax - bytes);
+            rows.advanceIfNeeded(start + count);
+            bytes += sizes.of(start, count);
             RowCopier.copy(from, start, count, to, to.getRowCount() + copied);
             copied += count;
         }

@@ -2,14 +2,14 @@ package dev.sarissa.internal.write;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sarissa.BatchFunction;
 import dev.sarissa.FunctionFailedException;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.SarissaException;
 import dev.sarissa.internal.data.Batches;
 import dev.sarissa.internal.data.ColumnMatcher;
-import dev.sarissa.internal.data.DataFileWriter;
 import dev.sarissa.internal.data.DataFiles;
+import dev.sarissa.internal.data.PlainTypes;
+import dev.sarissa.internal.data.RowCopier;
 import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.WrittenFile;
 import dev.sarissa.internal.object.ObjectId;
@@ -22,14 +22,20 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** Writes new values of some columns to one data file, checking names, types and row counts on the way. */
+/** Writes new values of some columns to one data file, checking and casting them on the way. */
 public final class ValueWriter implements AutoCloseable {
-    private final DataFileWriter file;
+    private final JoiningWriter file;
+    private final DataFiles files;
     private final List<Field> fields;
     private @Nullable Schema lastSchema;
     private @Nullable ColumnMatcher lastMatcher;
+    /** The fragment that the function last saw, and how many of its rows. */
+    private long computedFragmentId = -1;
+
+    private long computedRows;
 
     public ValueWriter(DataFiles files, ObjectId id, List<Column> columns) {
+        this.files = files;
         fields = columns.stream().map(Column::field).toList();
         file = new JoiningWriter(files, id, columns);
     }
@@ -42,26 +48,32 @@ public final class ValueWriter implements AutoCloseable {
         return file.bytesInMemory();
     }
 
-    /** Writes a batch that has the columns by name. */
+    /** Writes a batch that has the columns by name. After a failure, the writer can only be closed. */
     public void write(VectorSchemaRoot batch) {
-        file.write(arrange(batch));
+        matcherFor(batch).arrange(batch, rows(), files.allocator(), file::write);
     }
 
-    private VectorSchemaRoot arrange(VectorSchemaRoot batch) {
+    /** Writes some rows of a batch that a {@link ColumnMatcher} has arranged. */
+    public void writeArranged(VectorSchemaRoot batch, int start, int count) {
+        file.write(batch, start, count);
+    }
+
+    private ColumnMatcher matcherFor(VectorSchemaRoot batch) {
         if (lastMatcher == null || !batch.getSchema().equals(lastSchema)) {
-            lastMatcher = ColumnMatcher.all(batch.getSchema(), fields);
+            lastMatcher = ColumnMatcher.all(batch.getSchema(), PlainTypes.NO_DICTIONARIES, fields);
             lastSchema = batch.getSchema();
         }
-        return lastMatcher.arrange(batch);
+        return lastMatcher;
     }
 
     /** Writes the values for {@code rows} rows of a fragment. */
     public void copy(ArrowReader values, long fragmentId, int rows) {
-        ColumnMatcher matcher = ColumnMatcher.all(Batches.schema(values), fields);
+        ColumnMatcher matcher = ColumnMatcher.all(Batches.schema(values), values, fields);
         AtomicLong given = new AtomicLong();
         Batches.forEach(values, batch -> {
-            if (given.addAndGet(batch.getRowCount()) <= rows) {
-                file.write(matcher.arrange(batch));
+            long firstRow = given.getAndAdd(batch.getRowCount());
+            if (given.get() <= rows) {
+                matcher.arrange(batch, firstRow, files.allocator(), file::write);
             }
         });
         if (given.get() != rows) {
@@ -72,19 +84,50 @@ public final class ValueWriter implements AutoCloseable {
     }
 
     /** Writes what a function makes of a fragment's inputs, and closes them. */
-    public void compute(ArrowReader inputs, BatchFunction function, long fragmentId) {
+    public void compute(ArrowReader inputs, FunctionBatches function, long fragmentId) {
         Batches.drain(inputs, input -> compute(input, function, fragmentId));
     }
 
     /** Writes what a function makes of one batch of a fragment's inputs. */
-    public void compute(VectorSchemaRoot input, BatchFunction function, long fragmentId) {
-        int rows = input.getRowCount();
-        try (VectorSchemaRoot output = call(function, input, fragmentId)) {
-            file.write(checked(output, rows, fragmentId));
+    public void compute(VectorSchemaRoot input, FunctionBatches function, long fragmentId) {
+        if (fragmentId != computedFragmentId) {
+            computedFragmentId = fragmentId;
+            computedRows = 0;
+        }
+        for (int start = 0; start < input.getRowCount(); ) {
+            int count = Math.min(input.getRowCount() - start, function.rowsMax());
+            if (count == input.getRowCount()) {
+                computeWhole(input, function, fragmentId);
+                return;
+            }
+            try (VectorSchemaRoot part = RowCopier.newBatch(input.getSchema(), files.allocator())) {
+                RowCopier.copy(input, start, count, part, 0);
+                part.setRowCount(count);
+                computeWhole(part, function, fragmentId);
+            }
+            start += count;
         }
     }
 
-    private static VectorSchemaRoot call(BatchFunction function, VectorSchemaRoot input, long fragmentId) {
+    private void computeWhole(VectorSchemaRoot input, FunctionBatches function, long fragmentId) {
+        int rows = input.getRowCount();
+        try (VectorSchemaRoot output = call(function, input, fragmentId)) {
+            checkRowCount(output, rows, fragmentId);
+            AtomicLong bytes = new AtomicLong();
+            try {
+                matcherFor(output).arrange(output, computedRows, files.allocator(), piece -> {
+                    bytes.addAndGet(Batches.bytes(piece));
+                    file.write(piece);
+                });
+            } catch (InvalidInputException e) {
+                throw failed(fragmentId, e.getMessage(), e);
+            }
+            function.saw(rows, bytes.get());
+        }
+        computedRows += rows;
+    }
+
+    private static VectorSchemaRoot call(FunctionBatches function, VectorSchemaRoot input, long fragmentId) {
         try {
             return requireNonNull(function.apply(input), "it returned null");
         } catch (Exception e) {
@@ -95,7 +138,7 @@ public final class ValueWriter implements AutoCloseable {
         }
     }
 
-    private VectorSchemaRoot checked(VectorSchemaRoot output, int rows, long fragmentId) {
+    private static void checkRowCount(VectorSchemaRoot output, int rows, long fragmentId) {
         int returned = output.getFieldVectors().stream()
                 .mapToInt(FieldVector::getValueCount)
                 .filter(count -> count != rows)
@@ -103,11 +146,6 @@ public final class ValueWriter implements AutoCloseable {
                 .orElse(output.getRowCount());
         if (returned != rows) {
             throw failed(fragmentId, "it returned %d rows for a batch of %d.".formatted(returned, rows), null);
-        }
-        try {
-            return arrange(output);
-        } catch (InvalidInputException e) {
-            throw failed(fragmentId, e.getMessage(), e);
         }
     }
 

@@ -1,7 +1,6 @@
 package dev.sarissa.internal.data;
 
 import static dev.sarissa.testing.SampleFields.INT;
-import static dev.sarissa.testing.SampleFields.LONG;
 import static dev.sarissa.testing.SampleFields.STRING;
 import static dev.sarissa.testing.SampleFields.list;
 import static dev.sarissa.testing.SampleFields.named;
@@ -15,6 +14,7 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.model.NearNames;
 import dev.sarissa.testing.RandomBatches;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -42,12 +42,12 @@ class ColumnMatcherTest {
     @Test
     void arrangesByNameWithoutOwning() {
         try (VectorSchemaRoot batch = new RandomBatches(1).next(List.of(SCORE, ID), 5, allocator)) {
-            ColumnMatcher matcher = ColumnMatcher.subset(batch.getSchema(), TARGET);
-            try (VectorSchemaRoot view = matcher.arrange(batch)) {
+            ColumnMatcher matcher = subset(batch.getSchema(), TARGET);
+            matcher.arrange(batch, 0, allocator, view -> {
                 assertThat(view.getSchema().getFields()).containsExactly(ID, SCORE);
                 assertThat(view.getVector(0)).isSameAs(batch.getVector(1));
                 assertThat(view.getRowCount()).isEqualTo(5);
-            }
+            });
             assertThat(matcher.present()).containsExactly(0, 2);
             assertThat(batch.getVector(0).getValueCount()).isEqualTo(5);
         }
@@ -55,23 +55,21 @@ class ColumnMatcherTest {
 
     @Test
     void refusesASchemaThatDoesNotFit() {
-        assertRefused(() -> ColumnMatcher.all(schema(ID, TEXT), TARGET), "lacks column 'score'");
-        assertRefused(() -> ColumnMatcher.subset(schema(TEXT), TARGET), "lacks column 'id'");
-        assertRefused(() -> ColumnMatcher.subset(schema(ID, ID), TARGET), "two columns named 'id'");
-        assertRefused(() -> ColumnMatcher.subset(schema(ID, named("txet", TEXT)), TARGET), "Did you mean 'text'?");
-        assertRefused(
-                () -> ColumnMatcher.subset(schema(named("id", of(LONG))), TARGET),
-                "'id' is int32, but the data has int64");
+        assertRefused(() -> all(schema(ID, TEXT), TARGET), "lacks column 'score'");
+        assertRefused(() -> subset(schema(TEXT), TARGET), "lacks column 'id'");
+        assertRefused(() -> subset(schema(ID, ID), TARGET), "two columns named 'id'");
+        assertRefused(() -> subset(schema(ID, named("txet", TEXT)), TARGET), "Did you mean 'text'?");
+        assertRefused(() -> subset(schema(named("id", of(STRING))), TARGET), "'id' is int32, but the data has string");
     }
 
     @Test
     void refusesABatchThatDepartsFromItsSchema() {
-        ColumnMatcher matcher = ColumnMatcher.subset(schema(ID, SCORE), TARGET);
+        ColumnMatcher matcher = subset(schema(ID, SCORE), TARGET);
         try (VectorSchemaRoot swapped = new RandomBatches(1).next(List.of(SCORE, ID), 5, allocator);
                 VectorSchemaRoot ragged = new RandomBatches(1).next(List.of(ID, SCORE), 5, allocator)) {
             ragged.getVector(1).setValueCount(4);
-            assertRefused(() -> matcher.arrange(swapped), "['score', 'id']");
-            assertRefused(() -> matcher.arrange(ragged), "'score' has 4 values in a batch of 5 rows");
+            assertRefused(() -> rows(matcher, swapped), "['score', 'id']");
+            assertRefused(() -> rows(matcher, ragged), "'score' has 4 values in a batch of 5 rows");
         }
     }
 
@@ -79,15 +77,12 @@ class ColumnMatcherTest {
     void refusesANullAtAnyDepthUnlessANullHidesIt() {
         Field strict = named("c", list(struct(required(of(INT)))));
         Field loose = named("c", list(struct(of(INT))));
-        ColumnMatcher matcher = ColumnMatcher.all(schema(loose), List.of(strict));
+        ColumnMatcher matcher = all(schema(loose), List.of(strict));
         try (VectorSchemaRoot hidden = new RandomBatches(1).next(List.of(strict), 50, allocator);
                 VectorSchemaRoot visible = new RandomBatches(1).next(List.of(loose), 50, allocator)) {
-            assertThat(matcher.arrange(hidden).getRowCount()).isEqualTo(50);
-            assertRefused(() -> matcher.arrange(visible), "'c[].f0' is NOT NULL");
-            assertRefused(
-                    () -> ColumnMatcher.all(schema(loose), List.of(required(loose)))
-                            .arrange(visible),
-                    "'c' is NOT NULL");
+            assertThat(rows(matcher, hidden)).isEqualTo(50);
+            assertRefused(() -> rows(matcher, visible), "'c[].f0' is NOT NULL");
+            assertRefused(() -> rows(all(schema(loose), List.of(required(loose))), visible), "'c' is NOT NULL");
         }
     }
 
@@ -104,5 +99,19 @@ class ColumnMatcherTest {
 
     private static void assertRefused(ThrowingCallable call, String message) {
         assertThatThrownBy(call).isInstanceOf(InvalidInputException.class).hasMessageContaining(message);
+    }
+
+    private static ColumnMatcher all(Schema incoming, List<Field> target) {
+        return ColumnMatcher.all(incoming, PlainTypes.NO_DICTIONARIES, target);
+    }
+
+    private static ColumnMatcher subset(Schema incoming, List<Field> target) {
+        return ColumnMatcher.subset(incoming, PlainTypes.NO_DICTIONARIES, target);
+    }
+
+    private int rows(ColumnMatcher matcher, VectorSchemaRoot batch) {
+        AtomicInteger rows = new AtomicInteger();
+        matcher.arrange(batch, 0, allocator, piece -> rows.addAndGet(piece.getRowCount()));
+        return rows.get();
     }
 }

@@ -9,6 +9,7 @@ import dev.sarissa.Job;
 import dev.sarissa.JobBuilder;
 import dev.sarissa.OnConflict;
 import dev.sarissa.Table;
+import dev.sarissa.internal.data.PlainTypes;
 import dev.sarissa.internal.job.RemoteTasks;
 import dev.sarissa.internal.model.NearNames;
 import java.util.Arrays;
@@ -151,7 +152,7 @@ final class Actions {
         JobBuilder job = table.job(request.text("job"))
                 .after(Catalog.jobs(table, request.texts("after")))
                 .reads(request.texts("inputs").toArray(String[]::new))
-                .writes(outputs.toArray(Field[]::new))
+                .writes(outputs.stream().map(PlainTypes::ofSerialized).toArray(Field[]::new))
                 .describedAs(request.optionalText("description").orElse(""));
         return definition(new RemoteTasks((request.flag("recompute") ? job.recompute() : job).begin()));
     }

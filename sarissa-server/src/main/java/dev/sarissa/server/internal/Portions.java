@@ -1,9 +1,17 @@
 package dev.sarissa.server.internal;
 
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.internal.data.BatchCheck;
+import dev.sarissa.internal.data.Casts;
+import dev.sarissa.internal.data.ColumnTypes;
+import dev.sarissa.internal.data.MisfitException;
+import dev.sarissa.internal.data.PlainTypes;
+import dev.sarissa.internal.data.RowBytes;
 import dev.sarissa.internal.data.RowCopier;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.dictionary.Dictionary;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one stream as the values of several tasks in turn, wherever its batches happen to end. */
@@ -37,6 +45,11 @@ final class Portions extends RowStream {
     }
 
     @Override
+    public @Nullable Dictionary lookup(long id) {
+        return source.lookup(id);
+    }
+
+    @Override
     public boolean loadNextBatch() {
         close();
         if (wanted == 0) {
@@ -57,15 +70,33 @@ final class Portions extends RowStream {
         }
         int rows = Math.min(wanted, available - offset);
         if (rows < available) {
-            VectorSchemaRoot batch = source.getVectorSchemaRoot();
-            copy = RowCopier.newBatch(batch.getSchema(), allocator);
-            RowCopier.copy(batch, offset, rows, copy, 0);
-            copy.setRowCount(rows);
+            rows = cut(rows);
         }
         offset += rows;
         taken += rows;
         wanted -= rows;
         return true;
+    }
+
+    /** Copies the plain values of the source's next rows, as many as a batch should hold, and returns their number. */
+    private int cut(int rowsMax) {
+        VectorSchemaRoot batch = source.getVectorSchemaRoot();
+        Schema plain = PlainTypes.of(batch.getSchema(), source);
+        if (offset == 0) {
+            plain.getFields().forEach(ColumnTypes::checkStorable);
+            BatchCheck.check(batch, source);
+        }
+        int rows = new RowBytes(batch.getFieldVectors(), source, 0).rowsWithin(offset, rowsMax, RowBytes.BATCH_BYTES);
+        copy = RowCopier.newBatch(plain, allocator);
+        try {
+            for (int i = 0; i < plain.getFields().size(); i++) {
+                Casts.copy(batch.getVector(i), offset, rows, source, copy.getVector(i), Casts.Floats.EXACT);
+            }
+        } catch (MisfitException e) {
+            throw e.refusal(taken - offset);
+        }
+        copy.setRowCount(rows);
+        return rows;
     }
 
     @Override

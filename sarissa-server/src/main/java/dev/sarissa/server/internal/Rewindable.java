@@ -6,7 +6,10 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorLoader;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.VectorUnloader;
+import org.apache.arrow.vector.dictionary.Dictionary;
 import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
+import org.apache.arrow.vector.util.DictionaryUtility;
+import org.jspecify.annotations.Nullable;
 
 /** Holds the start of a stream, so that a short one can be read twice. */
 final class Rewindable extends RowStream {
@@ -25,6 +28,11 @@ final class Rewindable extends RowStream {
 
     /** Reads ahead, and tells whether that reached the end of a stream with rows. Only then can it be rewound. */
     boolean holdWhole() {
+        // A later message may replace the dictionary of a batch that is held.
+        if (getVectorSchemaRoot().getSchema().getFields().stream()
+                .anyMatch(DictionaryUtility::needConvertToMessageFormat)) {
+            return false;
+        }
         for (long bytes = 0; bytes < BYTES_MAX && held.size() < BATCHES_MAX; ) {
             if (!source.loadNextBatch()) {
                 whole = true;
@@ -44,6 +52,11 @@ final class Rewindable extends RowStream {
     @Override
     public VectorSchemaRoot getVectorSchemaRoot() {
         return source.getVectorSchemaRoot();
+    }
+
+    @Override
+    public @Nullable Dictionary lookup(long id) {
+        return source.lookup(id);
     }
 
     @Override

@@ -2,8 +2,10 @@ package dev.sarissa.server.internal;
 
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.dictionary.Dictionary;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 
 /** A reader that shows batches which it need not own, so that they pass through with no copy. */
 abstract class RowStream extends ArrowReader {
@@ -17,6 +19,12 @@ abstract class RowStream extends ArrowReader {
 
     @Override
     public abstract boolean loadNextBatch();
+
+    /** A stream that passes on a client's batches must give their dictionaries. */
+    @Override
+    public @Nullable Dictionary lookup(long id) {
+        return null;
+    }
 
     @Override
     protected final Schema readSchema() {

@@ -12,8 +12,10 @@ import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.dictionary.Dictionary;
+import org.jspecify.annotations.Nullable;
 
-/** The batches that a client sends, each checked before native code can see it. */
+/** The batches that a client sends, which the core checks before it writes them. */
 final class Upload extends RowStream {
     private static final ByteBuffer END = ByteBuffer.wrap("end".getBytes(UTF_8));
 
@@ -25,6 +27,8 @@ final class Upload extends RowStream {
 
     private boolean needsEnd;
     private boolean sawEnd;
+    private boolean takesEnclosed;
+    private @Nullable VectorSchemaRoot enclosed;
 
     /** Waits for the first message after the schema. Flight's own calls would wait for ever on a stream with none. */
     Upload(FlightStream stream, BufferAllocator allocator) {
@@ -71,22 +75,47 @@ final class Upload extends RowStream {
         needsEnd = true;
     }
 
+    /** Lets a message with no rows carry an {@link EnclosedBatch}. The stream must then be closed. */
+    void takeEnclosed() {
+        takesEnclosed = true;
+    }
+
     @Override
     public VectorSchemaRoot getVectorSchemaRoot() {
-        return stream.getRoot();
+        return enclosed == null ? stream.getRoot() : enclosed;
+    }
+
+    @Override
+    public Dictionary lookup(long id) {
+        return stream.getDictionaryProvider().lookup(id);
+    }
+
+    @Override
+    public void close() {
+        if (enclosed != null) {
+            enclosed.close();
+            enclosed = null;
+        }
     }
 
     @Override
     public boolean loadNextBatch() {
+        close();
         while (waiting || advance()) {
             waiting = false;
             ArrowBuf metadata = stream.getLatestMetadata();
-            sawEnd = metadata != null
-                    && metadata.nioBuffer(0, (int) metadata.writerIndex()).equals(END);
-            if (getVectorSchemaRoot().getRowCount() != 0) {
-                validate(getVectorSchemaRoot());
+            ByteBuffer note =
+                    metadata == null ? ByteBuffer.allocate(0) : metadata.nioBuffer(0, (int) metadata.writerIndex());
+            sawEnd = note.equals(END);
+            if (takesEnclosed && stream.getRoot().getRowCount() == 0 && EnclosedBatch.isIn(note)) {
+                enclosed = EnclosedBatch.read(note, allocator);
+            }
+            if (getVectorSchemaRoot().getRowCount() < 0) {
+                throw invalid(new IllegalArgumentException("its row count is negative"));
+            } else if (getVectorSchemaRoot().getRowCount() > 0) {
                 return true;
             }
+            close();
         }
         if (needsEnd && !sawEnd) {
             throw new InvalidInputException(
@@ -97,25 +126,17 @@ final class Upload extends RowStream {
 
     private boolean advance() {
         try {
-            return stream.next();
-        } catch (FlightRuntimeException | OutOfMemoryException e) {
+            boolean more = stream.next();
+            DeltaDictionaries.checkNone();
+            return more;
+        } catch (FlightRuntimeException | OutOfMemoryException | InvalidInputException e) {
             throw e;
         } catch (RuntimeException e) {
             throw invalid(e);
         }
     }
 
-    private static void validate(VectorSchemaRoot batch) {
-        try {
-            BatchCheck.check(batch);
-        } catch (OutOfMemoryException e) {
-            throw e;
-        } catch (RuntimeException e) {
-            throw invalid(e);
-        }
-    }
-
-    private static InvalidInputException invalid(RuntimeException cause) {
+    static InvalidInputException invalid(Exception cause) {
         return new InvalidInputException(
                 "A batch is not valid Arrow data, so nothing was written: " + cause.getMessage(), cause);
     }

@@ -9,6 +9,8 @@ import dev.sarissa.TableOptions;
 import dev.sarissa.WriteOptions;
 import dev.sarissa.internal.change.BlindAppend;
 import dev.sarissa.internal.commit.Key;
+import dev.sarissa.internal.data.Batches;
+import dev.sarissa.internal.data.ColumnMatcher;
 import dev.sarissa.internal.engine.Internals;
 import dev.sarissa.internal.job.RemoteTasks;
 import dev.sarissa.internal.job.TaskToken;
@@ -16,22 +18,24 @@ import dev.sarissa.internal.table.TableContext;
 import java.util.List;
 import java.util.Optional;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.types.pojo.Field;
 
 /** The calls that take rows. */
 record Writes(Catalog catalog, BufferAllocator allocator) {
     ObjectNode run(Upload rows) {
         Request request = Request.of(rows.descriptor());
         String operation = request.optionalText("op").orElse("append");
-        if (rows.descriptor().isCommand() && !operation.equals("stage")) {
+        if (rows.descriptor().isCommand() && !operation.equals("stage") && !operation.equals("check")) {
             rows.requireEnd();
         }
         return switch (operation) {
             case "create" -> create(request.allow("op", "table", "rows_per_fragment", "cluster_by"), rows);
             case "append" -> Json.of(append(request.allow("op", "table", "rows_per_fragment", "key"), rows));
             case "stage" -> stage(request.allow(Actions.JOB_FIELDS, "op", "tasks"), rows);
+            case "check" -> check(request.allow(Actions.JOB_FIELDS, "op"), rows);
             default ->
                 throw new InvalidInputException(
-                        "The op of a put must be create, append or stage, but is '%s'.".formatted(operation));
+                        "The op of a put must be create, append, stage or check, but is '%s'.".formatted(operation));
         };
     }
 
@@ -76,12 +80,26 @@ record Writes(Catalog catalog, BufferAllocator allocator) {
                 .mapToLong(token -> token.rows().getCardinality())
                 .sum();
         RemoteTasks job = catalog.recentJob(request);
-        try (Portions values = new Portions(upload, total, allocator)) {
+        upload.takeEnclosed();
+        try (upload;
+                Portions values = new Portions(upload, total, allocator)) {
             job.stage(tokens, values::next);
         } catch (CorruptTableException e) {
             job.checkRetained(tokens);
             throw e;
         }
         return Json.object().put("rows", total);
+    }
+
+    /** Lets a worker learn from its first values, rather than at the end of a long task, that they would be refused. */
+    private ObjectNode check(Request request, Upload values) {
+        List<Field> outputs = catalog.recentJob(request).job().outputs().getFields();
+        ColumnMatcher matcher = ColumnMatcher.all(Batches.schema(values), values, outputs);
+        long rows = 0;
+        while (values.loadNextBatch()) {
+            matcher.arrange(values.getVectorSchemaRoot(), rows, allocator, piece -> {});
+            rows += values.getVectorSchemaRoot().getRowCount();
+        }
+        return Json.object().put("rows", rows);
     }
 }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.cli.internal.input.Source.Target;
-import dev.sarissa.cli.internal.value.Casts;
+import dev.sarissa.cli.internal.value.Conversions;
 import dev.sarissa.cli.internal.value.Fields;
 import dev.sarissa.cli.internal.value.Kind;
 import dev.sarissa.cli.internal.value.SqlTypes;
@@ -67,7 +67,7 @@ final class ColumnPlan {
                             .error("it has no column '%s', which allows no nulls. Add the column"
                                     .formatted(field.getName()));
                 }
-                column.field = Fields.of(field.getName(), field.getType(), field.getChildren());
+                column.field = Fields.withNulls(field, true);
             }
             if (!tableExists && !column.typed) {
                 column.field = Fields.rewrite(
@@ -173,7 +173,7 @@ final class ColumnPlan {
             return;
         }
         if (tableExists) {
-            if (source.isTyped() && !Casts.isPlausible(field, column.field)) {
+            if (source.isTyped() && !Conversions.isPlausible(field, column.field)) {
                 throw source.file()
                         .error(
                                 "column '%s' is %s here, but %s in the table. Change the file, or convert each value with --type '%1$s=%3$s'"

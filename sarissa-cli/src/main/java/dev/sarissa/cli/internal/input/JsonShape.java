@@ -91,8 +91,12 @@ final class JsonShape {
         if (target.isNumber()) {
             action.accept(strings);
         }
+        if (target == Kind.MAP) {
+            Field value = field.getChildren().get(0).getChildren().get(1);
+            members.values().forEach(member -> member.forEachNumeric(value, action));
+        }
         for (Field child : field.getChildren()) {
-            JsonShape shape = target == Kind.LIST ? items : members.get(child.getName());
+            JsonShape shape = target == Kind.LIST || target == Kind.MAP ? items : members.get(child.getName());
             if (shape != null) {
                 shape.forEachNumeric(child, action);
             }

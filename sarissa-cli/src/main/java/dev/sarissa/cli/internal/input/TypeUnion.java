@@ -2,6 +2,7 @@ package dev.sarissa.cli.internal.input;
 
 import dev.sarissa.cli.internal.value.Fields;
 import dev.sarissa.cli.internal.value.Kind;
+import dev.sarissa.internal.data.Extensions;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,15 +23,21 @@ final class TypeUnion {
         Kind right = Kind.of(b);
         if (left == Kind.NULL || right == Kind.NULL) {
             Field known = left == Kind.NULL ? b : a;
-            return Fields.of(a.getName(), known.getType(), known.getChildren());
+            return Fields.withNulls(Fields.named(a.getName(), known), true);
         }
         ArrowType type = type(a, b);
-        List<Field> children = left == right ? children(a, b) : List.of();
+        List<Field> children = left != right
+                ? List.of()
+                : left == Kind.MAP ? children(Fields.mapLike(a), Fields.mapLike(b)) : children(a, b);
         if (type == null || children == null) {
             return null;
         }
+        // An extension type holds only for its own storage type.
+        boolean retyped = Extensions.name(a) != null && !type.equals(a.getType());
         return new Field(
-                a.getName(), new FieldType(a.isNullable() || b.isNullable(), type, null, a.getMetadata()), children);
+                a.getName(),
+                new FieldType(a.isNullable() || b.isNullable(), type, null, retyped ? null : a.getMetadata()),
+                children);
     }
 
     private static @Nullable ArrowType type(Field a, Field b) {

@@ -2,19 +2,17 @@ package dev.sarissa.cli.internal.input;
 
 import dev.sarissa.cli.internal.sql.ParquetFiles;
 import dev.sarissa.cli.internal.value.BadValueException;
-import dev.sarissa.cli.internal.value.Casts;
-import dev.sarissa.cli.internal.value.CellReader;
 import dev.sarissa.cli.internal.value.CellWriter;
-import dev.sarissa.cli.internal.value.Fields;
+import dev.sarissa.cli.internal.value.Pieces;
 import dev.sarissa.cli.internal.value.Spelling;
+import dev.sarissa.internal.data.Batches;
+import dev.sarissa.internal.data.PlainTypes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.vector.FieldVector;
-import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowFileReader;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.ipc.ArrowStreamReader;
@@ -46,7 +44,7 @@ final class TypedSource implements Source {
                 : new ArrowStreamReader(file.open(), allocator, new ArrowCodecs());
         try (ArrowReader reader = opener.open()) {
             List<Field> fields = reader.getVectorSchemaRoot().getSchema().getFields().stream()
-                    .map(field -> Fields.plain(field, reader))
+                    .map(field -> PlainTypes.of(field, reader))
                     .toList();
             if (reader instanceof ArrowStreamReader) {
                 checkEnd(file);
@@ -85,19 +83,15 @@ final class TypedSource implements Source {
     @Override
     public Batches open(List<Target> targets) throws IOException {
         ArrowReader reader = opener.open();
+        Pieces pieces = new Pieces(reader);
         return new Batches() {
             @Override
             public int next() throws IOException {
-                VectorSchemaRoot batch = reader.getVectorSchemaRoot();
-                while (reader.loadNextBatch()) {
-                    if (batch.getRowCount() > 0) {
-                        for (int i = 0; i < targets.size(); i++) {
-                            copy(batch.getVector(i), new CellReader(reader), targets.get(i));
-                        }
-                        return batch.getRowCount();
-                    }
+                int rows = pieces.next();
+                for (int i = 0; rows > 0 && i < targets.size(); i++) {
+                    copy(pieces, i, targets.get(i));
                 }
-                return 0;
+                return rows;
             }
 
             @Override
@@ -107,11 +101,11 @@ final class TypedSource implements Source {
         };
     }
 
-    private void copy(FieldVector column, CellReader reader, Target target) {
+    private void copy(Pieces pieces, int column, Target target) throws IOException {
         try {
-            Casts.copy(column, reader, target.vector(), new CellWriter(spelling, target.declared()));
+            pieces.copy(column, target.vector(), new CellWriter(spelling, target.declared()));
         } catch (BadValueException e) {
-            throw file.error(target.explain(e));
+            throw file.error("in row %d (counting from 0), %s".formatted(pieces.rowOf(e), target.explain(e)));
         }
     }
 

@@ -94,7 +94,7 @@ public final class RowWriter {
 
     /** Writes each row as an object in an array that the caller has started. */
     public long toJson(JsonGenerator json) throws IOException {
-        return forEachRow((vectors, row) -> Json.write(json, CellReader.PLAIN.members(vectors, row)));
+        return forEachRow((vectors, row) -> Json.write(json, CellReader.members(vectors, row)));
     }
 
     private long write(OutputFormat format, OutputStream out, boolean isFile) throws IOException {
@@ -120,7 +120,7 @@ public final class RowWriter {
         long count = forEachRow((vectors, row) -> {
             List<String> cells = new ArrayList<>();
             for (FieldVector vector : vectors) {
-                Object value = CellReader.PLAIN.get(vector, row);
+                Object value = CellReader.get(vector, row);
                 String text = value == null ? "NULL" : Texts.of(value);
                 cells.add(toTerminal ? Texts.shorten(text, TERMINAL_CELL_MAX) : text);
             }
@@ -136,7 +136,7 @@ public final class RowWriter {
                 .collect(Collectors.joining(",", "", "\n")));
         return forEachRow((vectors, row) -> {
             for (int i = 0; i < vectors.size(); i++) {
-                Object value = CellReader.PLAIN.get(vectors.get(i), row);
+                Object value = CellReader.get(vectors.get(i), row);
                 // A row of one empty field would be a blank line, which readers skip.
                 out.write(value != null ? csvField(value) : vectors.size() == 1 ? "\"\"" : "");
                 out.write(i + 1 < vectors.size() ? ',' : '\n');
@@ -170,7 +170,7 @@ public final class RowWriter {
     private long jsonLines(Writer out) throws IOException {
         try (JsonGenerator json = Json.generator(out)) {
             return forEachRow((vectors, row) -> {
-                Json.write(json, CellReader.PLAIN.members(vectors, row));
+                Json.write(json, CellReader.members(vectors, row));
                 json.writeRaw('\n');
             });
         }

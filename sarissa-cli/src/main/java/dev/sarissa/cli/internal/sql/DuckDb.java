@@ -49,7 +49,10 @@ final class DuckDb implements AutoCloseable {
             DuckDb db = new DuckDb((DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", settings));
             db.execute("SET GLOBAL TimeZone = 'UTC'");
             db.execute("SET enable_external_file_cache = false");
-            if (!fileAccess) {
+            if (fileAccess) {
+                // A file's batches are read by rows, so their offsets must not overflow before they are cut by size.
+                db.execute("SET GLOBAL arrow_large_buffer_size = true");
+            } else {
                 db.execute("SET enable_external_access = false");
             }
             db.execute("SET lock_configuration = true");

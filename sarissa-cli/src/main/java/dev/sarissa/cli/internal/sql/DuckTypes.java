@@ -4,6 +4,7 @@ import dev.sarissa.cli.internal.value.CellWriter;
 import dev.sarissa.cli.internal.value.Fields;
 import dev.sarissa.cli.internal.value.Kind;
 import dev.sarissa.cli.internal.value.Spelling;
+import dev.sarissa.internal.data.PlainTypes;
 import java.time.ZoneOffset;
 import java.util.List;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
@@ -31,7 +32,9 @@ final class DuckTypes {
                         ? new ArrowType.Decimal(decimal.getPrecision(), decimal.getScale(), 128)
                         : ArrowType.Utf8.INSTANCE;
             }
-            return Fields.of(part.getName(), type, part.getChildren());
+            return Kind.of(part) == Kind.MAP
+                    ? Fields.mapLike(part)
+                    : Fields.of(part.getName(), type, part.getChildren());
         });
     }
 
@@ -43,11 +46,23 @@ final class DuckTypes {
 
     /** The type in which a table keeps a column that DuckDB gave, with the item names that Arrow's tools use. */
     static Field output(Field field, DictionaryProvider dictionaries) {
-        return Fields.rewrite(Fields.plain(field, dictionaries), part -> {
+        return Fields.rewrite(PlainTypes.of(field, dictionaries), part -> {
+            if (Kind.of(part) == Kind.MAP) {
+                return Fields.mapLike(part);
+            }
             boolean list = Kind.of(part) == Kind.LIST;
             List<Field> children =
                     list ? List.of(Fields.named(Fields.ITEM, part.getChildren().get(0))) : part.getChildren();
-            return new Field(part.getName(), new FieldType(part.isNullable(), part.getType(), null), children);
+            return new Field(part.getName(), new FieldType(part.isNullable(), narrow(part.getType()), null), children);
         });
+    }
+
+    private static ArrowType narrow(ArrowType type) {
+        return switch (type.getTypeID()) {
+            case LargeUtf8 -> ArrowType.Utf8.INSTANCE;
+            case LargeBinary -> ArrowType.Binary.INSTANCE;
+            case LargeList -> ArrowType.List.INSTANCE;
+            default -> type;
+        };
     }
 }

@@ -1,10 +1,13 @@
 package dev.sarissa.cli.internal.sql;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.cli.internal.value.Casts;
-import dev.sarissa.cli.internal.value.CellReader;
+import dev.sarissa.cli.internal.value.Conversions;
 import dev.sarissa.cli.internal.value.Fields;
+import dev.sarissa.cli.internal.value.Kind;
+import dev.sarissa.cli.internal.value.Pieces;
+import dev.sarissa.internal.data.Casts;
 import dev.sarissa.internal.data.KnownSchemaReader;
+import dev.sarissa.internal.data.PlainTypes;
 import dev.sarissa.internal.model.SchemaMessage;
 import dev.sarissa.internal.object.MalformedException;
 import java.io.ByteArrayOutputStream;
@@ -21,7 +24,6 @@ import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.ipc.WriteChannel;
 import org.apache.arrow.vector.ipc.message.MessageSerializer;
@@ -86,9 +88,10 @@ public final class ParquetFiles implements AutoCloseable {
     }
 
     private static Field restored(Field found, Field recorded) {
-        Field plain = Fields.rewrite(recorded, part -> Fields.retyped(part, part.getType(), part.getChildren()));
-        return Casts.isPlausible(found, DuckTypes.withTicks(plain))
-                ? Fields.plain(plain, new DictionaryProvider.MapDictionaryProvider())
+        Field plain = PlainTypes.ofSerialized(recorded);
+        return Conversions.isPlausible(found, DuckTypes.withTicks(plain))
+                        || (Kind.of(found) == Kind.TEXT && Kind.of(plain) == Kind.UUID)
+                ? plain
                 : Fields.named(recorded.getName(), found);
     }
 
@@ -98,11 +101,12 @@ public final class ParquetFiles implements AutoCloseable {
             String rows = db.strings("SELECT num_rows FROM parquet_file_metadata(%s)".formatted(pattern(file)))
                     .get(0);
             // Dictionaries make a file much smaller than its values, so each value counts for at least 8 bytes.
-            String bytes = db.strings(
-                            "SELECT coalesce(sum(greatest(total_uncompressed_size, 8 * num_values)), 0) FROM parquet_metadata(%s)"
-                                    .formatted(pattern(file)))
-                    .get(0);
-            long rowBytes = Long.parseLong(bytes) / Math.max(1, Long.parseLong(rows)) + 1;
+            String widest = """
+                    SELECT coalesce(max(bytes), 0)::BIGINT FROM (
+                      SELECT sum(greatest(total_uncompressed_size, 8 * num_values)) // max(row_group_num_rows) AS bytes
+                      FROM parquet_metadata(%s) GROUP BY row_group_id)""";
+            long rowBytes =
+                    Long.parseLong(db.strings(widest.formatted(pattern(file))).get(0)) + 1;
             long batchRows = Math.max(1, Math.min(BATCH_ROWS_MAX, BATCH_BYTES / rowBytes));
             return new Rows(db.query(select(file), allocator, batchRows), schema, Long.parseLong(rows), allocator);
         } catch (SQLException e) {
@@ -185,7 +189,7 @@ public final class ParquetFiles implements AutoCloseable {
                     try (FieldVector ticks =
                             DuckTypes.withTicks(column.getField()).createVector(column.getAllocator())) {
                         Casts.share(column, ticks);
-                        Casts.copy(ticks, CellReader.PLAIN, root.getVector(i), DuckTypes.WRITER);
+                        Conversions.copy(ticks, root.getVector(i), DuckTypes.WRITER);
                     }
                 }
                 root.setRowCount(batch.getRowCount());
@@ -201,29 +205,31 @@ public final class ParquetFiles implements AutoCloseable {
     /** A query's rows, checked against the count in the file's footer. */
     private static final class Rows extends KnownSchemaReader {
         private final DuckDb.Result result;
+        private final Pieces pieces;
         private final Schema schema;
         private long remaining;
 
         Rows(DuckDb.Result result, Schema schema, long rows, BufferAllocator allocator) {
             super(allocator, schema);
             this.result = result;
+            this.pieces = new Pieces(result.rows());
             this.schema = schema;
             this.remaining = rows;
         }
 
         @Override
         public boolean loadNextBatch() throws IOException {
-            if (advance()) {
-                VectorSchemaRoot batch = result.rows().getVectorSchemaRoot();
+            int rows = advance();
+            if (rows > 0) {
                 for (int i = 0; i < schema.getFields().size(); i++) {
                     try (FieldVector ticks =
                             DuckTypes.withTicks(schema.getFields().get(i)).createVector(allocator)) {
-                        Casts.copy(batch.getVector(i), new CellReader(result.rows()), ticks, DuckTypes.WRITER);
+                        pieces.copy(i, ticks, DuckTypes.WRITER);
                         Casts.share(ticks, getVectorSchemaRoot().getVector(i));
                     }
                 }
-                getVectorSchemaRoot().setRowCount(batch.getRowCount());
-                remaining -= batch.getRowCount();
+                getVectorSchemaRoot().setRowCount(rows);
+                remaining -= rows;
                 return true;
             }
             if (remaining != 0) {
@@ -232,9 +238,9 @@ public final class ParquetFiles implements AutoCloseable {
             return false;
         }
 
-        private boolean advance() throws IOException {
+        private int advance() throws IOException {
             try {
-                return result.rows().loadNextBatch();
+                return pieces.next();
             } catch (IOException e) {
                 throw new IOException(DuckDb.reason(e).replaceFirst("}$", ""), e);
             }

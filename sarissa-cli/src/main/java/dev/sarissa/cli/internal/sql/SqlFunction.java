@@ -3,8 +3,7 @@ package dev.sarissa.cli.internal.sql;
 import dev.sarissa.BatchFunction;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.cli.internal.value.BadValueException;
-import dev.sarissa.cli.internal.value.Casts;
-import dev.sarissa.cli.internal.value.CellReader;
+import dev.sarissa.cli.internal.value.Conversions;
 import dev.sarissa.cli.internal.value.Fields;
 import dev.sarissa.cli.internal.value.Kind;
 import dev.sarissa.cli.internal.value.SqlTypes;
@@ -153,7 +152,7 @@ public final class SqlFunction implements BatchFunction, AutoCloseable {
         boolean byValue = Fields.contains(computed, Kind.TEXT)
                 || Kind.of(column) == Kind.TEXT
                 || Kind.of(column) == Kind.DURATION;
-        if (!byValue && !Casts.isPlausible(computed, column)) {
+        if (!byValue && !Conversions.isPlausible(computed, column)) {
             throw assignment.refused(
                     "that is %s, but the column is %s. Cast it, or assign a new column"
                             .formatted(SqlTypes.name(computed), SqlTypes.name(column)),
@@ -204,7 +203,7 @@ public final class SqlFunction implements BatchFunction, AutoCloseable {
 
     private boolean offer(VectorSchemaRoot input, VectorSchemaRoot root) {
         for (int i = 0; i < inputs.size(); i++) {
-            Casts.copy(input.getVector(inputs.get(i)), CellReader.PLAIN, root.getVector(i), DuckTypes.WRITER);
+            Conversions.copy(input.getVector(inputs.get(i)), root.getVector(i), DuckTypes.WRITER);
         }
         BigIntVector positions = (BigIntVector) root.getVector(inputs.size());
         positions.allocateNew(input.getRowCount());
@@ -225,7 +224,8 @@ public final class SqlFunction implements BatchFunction, AutoCloseable {
         VectorSchemaRoot result = VectorSchemaRoot.create(outputs, allocator);
         for (int i = 0; i < assignments.size(); i++) {
             try {
-                Casts.copy(batch.getVector(i), new CellReader(computed), result.getVector(i), DuckTypes.WRITER);
+                Conversions.copy(
+                        batch.getVector(i), 0, batch.getRowCount(), computed, result.getVector(i), DuckTypes.WRITER);
             } catch (BadValueException e) {
                 result.close();
                 throw assignments

@@ -1,8 +1,10 @@
 package dev.sarissa.cli.internal.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -13,11 +15,12 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.DateDayVector;
 import org.apache.arrow.vector.DateMilliVector;
-import org.apache.arrow.vector.ExtensionTypeVector;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.FixedSizeBinaryVector;
 import org.apache.arrow.vector.Float2Vector;
 import org.apache.arrow.vector.TimeMicroVector;
 import org.apache.arrow.vector.TimeMilliVector;
@@ -29,35 +32,32 @@ import org.apache.arrow.vector.VariableWidthFieldVector;
 import org.apache.arrow.vector.complex.FixedSizeListVector;
 import org.apache.arrow.vector.complex.LargeListVector;
 import org.apache.arrow.vector.complex.ListVector;
+import org.apache.arrow.vector.complex.MapVector;
 import org.apache.arrow.vector.complex.StructVector;
-import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
-import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
 import org.jspecify.annotations.Nullable;
 
-/** Reads values out of Arrow vectors. */
+/** Reads values out of Arrow vectors of plain types. */
 public final class CellReader {
-    /** A reader for vectors that use no dictionary. */
-    public static final CellReader PLAIN = new CellReader(new DictionaryProvider.MapDictionaryProvider());
-
     private static final long NANOS_PER_SECOND = 1_000_000_000;
 
-    private final DictionaryProvider dictionaries;
+    private CellReader() {}
 
-    public CellReader(DictionaryProvider dictionaries) {
-        this.dictionaries = dictionaries;
-    }
-
-    public @Nullable Object get(FieldVector vector, int row) {
+    public static @Nullable Object get(FieldVector vector, int row) {
         if (vector.isNull(row)) {
             return null;
         } else if (vector instanceof BaseIntVector integers) {
-            return integer(integers, vector.getField().getDictionary(), row);
+            return integer(integers, row);
         } else if (vector instanceof VariableWidthFieldVector bytes) {
             return Kind.of(vector.getField()) == Kind.TEXT ? new String(bytes.get(row), UTF_8) : bytes.get(row);
         } else if (vector instanceof Float2Vector halves) {
             return halves.getValueAsFloat(row);
+        } else if (vector instanceof FixedSizeBinaryVector bytes && Kind.of(vector.getField()) == Kind.UUID) {
+            ByteBuffer id = ByteBuffer.wrap(bytes.get(row));
+            return new UUID(id.getLong(), id.getLong());
+        } else if (vector instanceof MapVector map) {
+            return entries(map, row);
         } else if (vector instanceof ListVector list) {
             return items(list.getDataVector(), list.getElementStartIndex(row), list.getElementEndIndex(row));
         } else if (vector instanceof LargeListVector list) {
@@ -66,14 +66,12 @@ public final class CellReader {
             return items(list.getDataVector(), list.getElementStartIndex(row), list.getElementEndIndex(row));
         } else if (vector instanceof StructVector struct) {
             return members(struct.getChildrenFromFields(), row);
-        } else if (vector instanceof ExtensionTypeVector<?> extension) {
-            return get((FieldVector) extension.getUnderlyingVector(), row);
         }
         return timeOrObject(vector, row);
     }
 
     /** One row of several vectors, by their names. */
-    public Map<String, @Nullable Object> members(List<FieldVector> vectors, int row) {
+    public static Map<String, @Nullable Object> members(List<FieldVector> vectors, int row) {
         Map<String, @Nullable Object> members = new LinkedHashMap<>();
         for (FieldVector vector : vectors) {
             members.put(vector.getName(), get(vector, row));
@@ -81,18 +79,35 @@ public final class CellReader {
         return members;
     }
 
-    private @Nullable Object integer(BaseIntVector vector, @Nullable DictionaryEncoding encoding, int row) {
-        long value = vector.getValueAsLong(row);
-        if (encoding != null) {
-            return get(dictionaries.lookup(encoding.getId()).getVector(), Math.toIntExact(value));
+    /** A map as an object, unless a key repeats or is nested: then as a list of keys and values. */
+    private static Object entries(MapVector map, int row) {
+        List<FieldVector> parts = map.getDataVector().getChildrenFromFields();
+        Map<String, @Nullable Object> object = new LinkedHashMap<>();
+        List<Object> pairs = new ArrayList<>();
+        for (int i = map.getElementStartIndex(row); i < map.getElementEndIndex(row); i++) {
+            Object key = requireNonNull(get(parts.get(0), i));
+            Object value = get(parts.get(1), i);
+            object.put(Texts.of(key), value);
+            Map<String, @Nullable Object> pair = new LinkedHashMap<>();
+            pair.put(Fields.KEY, key);
+            pair.put(Fields.VALUE, value);
+            pairs.add(pair);
         }
+        return object.size() == pairs.size()
+                        && parts.get(0).getChildrenFromFields().isEmpty()
+                ? object
+                : pairs;
+    }
+
+    private static Object integer(BaseIntVector vector, int row) {
+        long value = vector.getValueAsLong(row);
         if (value < 0 && vector instanceof UInt8Vector) {
             return new BigDecimal(Long.toUnsignedString(value));
         }
         return value;
     }
 
-    private List<@Nullable Object> items(FieldVector items, long start, long end) {
+    private static List<@Nullable Object> items(FieldVector items, long start, long end) {
         List<@Nullable Object> values = new ArrayList<>();
         for (long i = start; i < end; i++) {
             values.add(get(items, Math.toIntExact(i)));

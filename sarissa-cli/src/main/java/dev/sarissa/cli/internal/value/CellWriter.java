@@ -2,6 +2,8 @@ package dev.sarissa.cli.internal.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sarissa.internal.data.Casts;
+import java.nio.ByteBuffer;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -11,8 +13,12 @@ import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.DateDayVector;
 import org.apache.arrow.vector.DateMilliVector;
@@ -29,6 +35,7 @@ import org.apache.arrow.vector.VariableWidthFieldVector;
 import org.apache.arrow.vector.complex.FixedSizeListVector;
 import org.apache.arrow.vector.complex.LargeListVector;
 import org.apache.arrow.vector.complex.ListVector;
+import org.apache.arrow.vector.complex.MapVector;
 import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -48,6 +55,10 @@ public final class CellWriter {
         this.rounds = rounds;
     }
 
+    Casts.Floats floats() {
+        return rounds ? Casts.Floats.ROUNDED : Casts.Floats.EXACT;
+    }
+
     /**
      * Writes one value to a vector whose type is that of {@code field}.
      *
@@ -56,7 +67,7 @@ public final class CellWriter {
     public void set(FieldVector vector, Field field, int row, @Nullable Object value) {
         if (value == null) {
             if (!field.isNullable()) {
-                throw new BadValueException("a value is missing, and the column allows no nulls");
+                throw BadValueException.missing();
             }
             vector.setNull(row);
             return;
@@ -76,8 +87,7 @@ public final class CellWriter {
         try {
             written = parsed != null && write(vector, field, kind, row, parsed);
         } catch (ArithmeticException | DateTimeException inexact) {
-            throw new BadValueException(
-                    "%s does not fit %s exactly".formatted(Texts.quote(value), SqlTypes.name(field)));
+            throw BadValueException.inexact(Texts.quote(value), field);
         }
         if (!written) {
             throw new BadValueException("%s is not of type %s".formatted(Texts.quote(value), SqlTypes.name(field)));
@@ -97,8 +107,9 @@ public final class CellWriter {
                 }
                 ((BitVector) vector).setSafe(row, flag ? 1 : 0);
             }
-            case BINARY -> {
-                return value instanceof byte[] bytes && writeBytes(vector, row, bytes);
+            case BINARY, UUID -> {
+                Object stored = value instanceof UUID id ? bytes(id) : value;
+                return stored instanceof byte[] bytes && writeBytes(vector, row, bytes);
             }
             case DATE, TIMESTAMP -> {
                 return writeMoment(vector, field.getType(), row, value);
@@ -117,6 +128,9 @@ public final class CellWriter {
                     return false;
                 }
                 writeList(vector, field, row, items);
+            }
+            case MAP -> {
+                return writeMap((MapVector) vector, field, row, value);
             }
             case STRUCT -> {
                 if (!(value instanceof Map<?, ?> members)) {
@@ -142,6 +156,13 @@ public final class CellWriter {
             }
         }
         return text.getBytes(UTF_8);
+    }
+
+    private static byte[] bytes(UUID id) {
+        return ByteBuffer.allocate(2 * Long.BYTES)
+                .putLong(id.getMostSignificantBits())
+                .putLong(id.getLeastSignificantBits())
+                .array();
     }
 
     private static boolean writeBytes(FieldVector vector, int row, byte[] bytes) {
@@ -255,6 +276,34 @@ public final class CellWriter {
             writeItems(list.getDataVector(), item, list.startNewValue(row), items);
             list.endValue(row, items.size());
         }
+    }
+
+    /** Takes an object, or a list of objects that each have a key and a value. */
+    private boolean writeMap(MapVector vector, Field field, int row, Object value) {
+        List<Field> parts = field.getChildren().get(0).getChildren();
+        List<Object> entries = new ArrayList<>();
+        if (value instanceof Map<?, ?> object) {
+            object.forEach((key, member) -> entries.add(entry(parts, key, member)));
+        } else if (value instanceof List<?> pairs) {
+            for (Object item : pairs) {
+                if (!(item instanceof Map<?, ?> pair
+                        && Set.of(Fields.KEY, Fields.VALUE).containsAll(pair.keySet()))) {
+                    return false;
+                }
+                entries.add(entry(parts, pair.get(Fields.KEY), pair.get(Fields.VALUE)));
+            }
+        } else {
+            return false;
+        }
+        writeList(vector, field, row, entries);
+        return true;
+    }
+
+    private static Object entry(List<Field> parts, @Nullable Object key, @Nullable Object value) {
+        Map<String, @Nullable Object> entry = new HashMap<>();
+        entry.put(parts.get(0).getName(), key);
+        entry.put(parts.get(1).getName(), value);
+        return entry;
     }
 
     private void writeItems(FieldVector vector, Field item, int start, List<?> items) {

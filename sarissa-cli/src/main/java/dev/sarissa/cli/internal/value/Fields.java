@@ -1,9 +1,7 @@
 package dev.sarissa.cli.internal.value;
 
 import java.util.List;
-import java.util.Map;
 import java.util.function.UnaryOperator;
-import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -17,7 +15,10 @@ public final class Fields {
     public static final ArrowType DOUBLE = new ArrowType.FloatingPoint(FloatingPointPrecision.DOUBLE);
     public static final ArrowType FLOAT = new ArrowType.FloatingPoint(FloatingPointPrecision.SINGLE);
     public static final ArrowType DATE = new ArrowType.Date(DateUnit.DAY);
+    public static final ArrowType UUID = new ArrowType.FixedSizeBinary(16);
     public static final String ITEM = "item";
+    public static final String KEY = "key";
+    public static final String VALUE = "value";
     public static final String UTC = "UTC";
     public static final int DECIMAL_DIGITS_MAX = 38;
 
@@ -49,25 +50,24 @@ public final class Fields {
         return Kind.of(field) == kind || field.getChildren().stream().anyMatch(child -> contains(child, kind));
     }
 
-    /** The type in which a table keeps these values: with no dictionary or view, and maps as lists of entries. */
-    public static Field plain(Field field, DictionaryProvider dictionaries) {
-        return rewrite(field, part -> {
-            Field values = part.getDictionary() == null
-                    ? part
-                    : plain(
-                            dictionaries
-                                    .lookup(part.getDictionary().getId())
-                                    .getVector()
-                                    .getField(),
-                            dictionaries);
-            ArrowType type = switch (values.getType().getTypeID()) {
-                case Utf8View -> ArrowType.Utf8.INSTANCE;
-                case BinaryView -> ArrowType.Binary.INSTANCE;
-                case Map -> ArrowType.List.INSTANCE;
-                default -> values.getType();
-            };
-            return retyped(part, type, values.getChildren());
-        });
+    /** A nullable map, with the names and nullability that Arrow asks of its parts. */
+    public static Field map(String name, Field key, Field value) {
+        List<Field> parts = List.of(withNulls(named(KEY, key), false), named(VALUE, value));
+        Field entries = new Field("entries", FieldType.notNullable(ArrowType.Struct.INSTANCE), parts);
+        return of(name, new ArrowType.Map(false), List.of(entries));
+    }
+
+    /** The same as {@link #map}, from the key and value of another. */
+    public static Field mapLike(Field map) {
+        List<Field> parts = map.getChildren().get(0).getChildren();
+        return map(map.getName(), parts.get(0), parts.get(1));
+    }
+
+    public static Field withNulls(Field field, boolean nullable) {
+        return new Field(
+                field.getName(),
+                new FieldType(nullable, field.getType(), null, field.getMetadata()),
+                field.getChildren());
     }
 
     /** The names of a schema's columns. */

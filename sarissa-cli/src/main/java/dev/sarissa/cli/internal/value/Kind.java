@@ -1,8 +1,10 @@
 package dev.sarissa.cli.internal.value;
 
+import dev.sarissa.internal.data.Extensions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /** Families of Arrow types that hold the same sort of value. */
@@ -18,7 +20,9 @@ public enum Kind {
     TIME,
     TIMESTAMP,
     DURATION,
+    UUID,
     LIST,
+    MAP,
     STRUCT,
     OTHER;
 
@@ -29,13 +33,19 @@ public enum Kind {
             case Int -> INTEGER;
             case FloatingPoint -> FLOAT;
             case Decimal -> DECIMAL;
-            case Utf8, LargeUtf8, Utf8View -> TEXT;
-            case Binary, LargeBinary, BinaryView, FixedSizeBinary -> BINARY;
+            case Utf8, LargeUtf8 -> TEXT;
+            case Binary, LargeBinary -> BINARY;
+            case FixedSizeBinary ->
+                Extensions.UUID.equals(Extensions.name(field))
+                                && field.getType().equals(Fields.UUID)
+                        ? UUID
+                        : BINARY;
             case Date -> DATE;
             case Time -> TIME;
             case Timestamp -> TIMESTAMP;
             case Duration -> DURATION;
-            case List, LargeList, FixedSizeList, Map -> LIST;
+            case List, LargeList, FixedSizeList -> LIST;
+            case Map -> MAP;
             case Struct -> STRUCT;
             default -> OTHER;
         };

@@ -1,6 +1,7 @@
 package dev.sarissa.cli.internal.value;
 
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.internal.data.Extensions;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -15,6 +16,7 @@ import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
 
 /** SQL names for Arrow types, spelled as in DuckDB where it has the type. Loads no native library. */
 public final class SqlTypes {
@@ -86,7 +88,13 @@ public final class SqlTypes {
     public static String name(Field field) {
         ArrowType type = field.getType();
         List<Field> children = field.getChildren();
-        if (type instanceof ArrowType.Decimal decimal) {
+        if (Kind.of(field) == Kind.UUID) {
+            return "UUID";
+        } else if (Kind.of(field) == Kind.MAP) {
+            return children.get(0).getChildren().stream()
+                    .map(SqlTypes::name)
+                    .collect(Collectors.joining(", ", "MAP(", ")"));
+        } else if (type instanceof ArrowType.Decimal decimal) {
             return "DECIMAL(%d,%d)".formatted(decimal.getPrecision(), decimal.getScale());
         } else if (type instanceof ArrowType.Timestamp timestamp && timestamp.getTimezone() != null) {
             return "TIMESTAMPTZ" + suffix(timestamp.getUnit());
@@ -138,6 +146,14 @@ public final class SqlTypes {
             words.add(tokens.remove().toUpperCase(Locale.ROOT));
         }
         String name = String.join(" ", words);
+        if (name.equals("UUID")) {
+            return new Field(
+                    Fields.ITEM,
+                    new FieldType(true, Fields.UUID, null, Extensions.metadata(Extensions.UUID)),
+                    List.of());
+        } else if (name.equals("MAP")) {
+            return map();
+        }
         List<Field> children = new ArrayList<>();
         ArrowType type = BY_NAME.get(name);
         if (take("(")) {
@@ -164,6 +180,15 @@ public final class SqlTypes {
             throw unknown();
         }
         return Fields.of(Fields.ITEM, type, children);
+    }
+
+    private Field map() {
+        require(take("("));
+        Field key = field(Fields.KEY);
+        require(take(","));
+        Field value = field(Fields.VALUE);
+        require(take(")"));
+        return Fields.map(Fields.ITEM, key, value);
     }
 
     private ArrowType decimal() {
@@ -193,6 +218,6 @@ public final class SqlTypes {
     private InvalidInputException unknown() {
         return new InvalidInputException(
                 Texts.quote(text) + " is not a column type. Use one such as BOOLEAN, INTEGER, BIGINT, DOUBLE, "
-                        + "DECIMAL(18,2), VARCHAR, BLOB, DATE, TIMESTAMP, TIMESTAMPTZ, VARCHAR[], FLOAT[768] or STRUCT(a INTEGER).");
+                        + "DECIMAL(18,2), VARCHAR, BLOB, DATE, TIMESTAMP, TIMESTAMPTZ, VARCHAR[], FLOAT[768], MAP(VARCHAR, INTEGER) or STRUCT(a INTEGER).");
     }
 }

@@ -38,8 +38,7 @@ record Loading(String types, List<String> rows, List<String> warnings) {
             List<String> rows = new ArrayList<>();
             while (reader.loadNextBatch()) {
                 for (int row = 0; row < batch.getRowCount(); row++) {
-                    rows.add(Json.text(new ArrayList<>(CellReader.PLAIN
-                                    .members(batch.getFieldVectors(), row)
+                    rows.add(Json.text(new ArrayList<>(CellReader.members(batch.getFieldVectors(), row)
                                     .values()))
                             .replace('"', '\''));
                 }

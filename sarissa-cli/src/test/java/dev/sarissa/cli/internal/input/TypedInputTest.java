@@ -37,11 +37,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 class TypedInputTest {
     private static final String TYPES =
             "b BOOLEAN, i TINYINT, u UBIGINT, h FLOAT16, f FLOAT, d DECIMAL(10,2), s LARGE_VARCHAR, x BLOB, "
-                    + "day DATE, t TIME_MS, tn TIME_NS, at TIMESTAMP_S, ns TIMESTAMPTZ_NS, v FLOAT[2], l INTEGER[][], o STRUCT(a VARCHAR, d DURATION_NS)";
+                    + "day DATE, t TIME_MS, tn TIME_NS, at TIMESTAMP_S, ns TIMESTAMPTZ_NS, v FLOAT[2], l INTEGER[][], o STRUCT(a VARCHAR, d DURATION_NS), "
+                    + "m MAP(VARCHAR, INTEGER[]), by_day MAP(DATE, DURATION), id UUID";
     private static final String ROWS = """
             {"b": true, "i": -128, "u": 18446744073709551615, "h": 1.5, "f": 0.1, "d": 1.25, "s": "ü", "x": "AAE=", \
             "day": "1960-01-31", "t": "10:00:00.123", "tn": "10:00:00.123456789", "at": "2024-01-31T10:00:00", \
-            "ns": "2024-01-31T10:00:00.123456789Z", "v": [1, 2], "l": [[1], null, []], "o": {"a": "z", "d": "PT0.000000001S"}}
+            "ns": "2024-01-31T10:00:00.123456789Z", "v": [1, 2], "l": [[1], null, []], "o": {"a": "z", "d": "PT0.000000001S"}, \
+            "m": {"a": [1], "b": null}, "by_day": {"2024-01-31": "PT1S"}, "id": "00112233-4455-6677-8899-aabbccddeeff"}
             {}
             """;
 
@@ -170,5 +172,28 @@ class TypedInputTest {
         assertThat(Loading.of(Loading.schema("x FLOAT"), none, file, "--type", "x=FLOAT")
                         .rows())
                 .containsExactly("[1234567.9]");
+    }
+
+    @Test
+    void aMapIsAnObjectUnlessThatWouldLoseEntries() throws IOException {
+        String rows = """
+                {"m": {"1": "a", "2": null}}
+                {"m": [{"key": 1, "value": "a"}, {"key": 1, "value": "b"}]}
+                """;
+        assertThat(Files.readString(write("a.jsonl", "m MAP(INTEGER, VARCHAR)", rows)))
+                .isEqualTo(rows.replace(" ", ""));
+        assertThatThrownBy(() -> Loading.into("m MAP(INTEGER, VARCHAR)", "{\"m\": {\"x\": \"a\"}}"))
+                .hasMessageContaining("'x' is not of type INTEGER");
+    }
+
+    @Test
+    void mapsStillLoadIntoListsOfKeysAndValues() throws IOException {
+        Path file = write("a.parquet", "m MAP(VARCHAR, BIGINT)", "{\"m\": {\"a\": 1}}\n{\"m\": {\"b\": 300}}");
+        InputStream none = InputStream.nullInputStream();
+        assertThat(Loading.of(Loading.schema("m STRUCT(key VARCHAR, value INTEGER)[]"), none, file)
+                        .rows())
+                .containsExactly("[[{'key':'a','value':1}]]", "[[{'key':'b','value':300}]]");
+        assertThatThrownBy(() -> Loading.of(Loading.schema("m MAP(VARCHAR, TINYINT)"), none, file))
+                .hasMessageContainingAll("row 1", "column 'm'", "300 does not fit TINYINT");
     }
 }

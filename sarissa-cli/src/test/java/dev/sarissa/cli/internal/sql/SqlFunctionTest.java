@@ -50,7 +50,7 @@ class SqlFunctionTest {
             try (VectorSchemaRoot output = function.apply(input)) {
                 assertThat(output.getSchema()).isEqualTo(function.outputs());
                 return IntStream.range(0, output.getRowCount())
-                        .mapToObj(row -> CellReader.PLAIN.get(output.getVector(0), row))
+                        .mapToObj(row -> CellReader.get(output.getVector(0), row))
                         .toList();
             }
         }
@@ -67,6 +67,7 @@ class SqlFunctionTest {
             text -> 'a'                               | [text]       | VARCHAR
             "it's ""odd""\" * 2                       | [it's "odd"] | DOUBLE
             {'text': x}                               | [x]          | STRUCT(text INTEGER)
+            map([text], [x])                          | [x, text]    | MAP(VARCHAR, INTEGER)
             [f, 1]::FLOAT[2]                          | [f]          | FLOAT[2]
             """)
     void readsOnlyTheColumnsThatItUses(String expression, String inputs, String type) {

@@ -1,5 +1,7 @@
 package dev.sarissa.spark.internal.types;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.data.ColumnTypes;
 import java.util.HashMap;
@@ -81,12 +83,11 @@ public final class ArrowTypes {
                     : ArrowType.List.INSTANCE;
             children = List.of(DataTypes.createStructField("item", array.elementType(), array.containsNull()));
         } else if (type instanceof MapType map) {
-            arrow = ArrowType.List.INSTANCE;
+            arrow = new ArrowType.Map(false);
             StructType entry = new StructType()
                     .add("key", map.keyType(), false)
                     .add("value", map.valueType(), map.valueContainsNull());
-            children = List.of(DataTypes.createStructField("item", entry, false));
-            metadata.put(SparkTypes.DECLARED, SparkTypes.MAP);
+            children = List.of(DataTypes.createStructField("entries", entry, false));
         } else {
             arrow = scalar(type);
             if (arrow == null) {
@@ -102,6 +103,29 @@ public final class ArrowTypes {
                 field.name(),
                 new FieldType(field.nullable(), arrow, null, metadata),
                 children.stream().map(child -> nested(child, column)).toList());
+    }
+
+    /** The type in which Spark's values of a column go to the core, which casts them exactly to the column's own. */
+    static Field carrier(Field field) {
+        ArrowType type = field.getType();
+        DataType spark = SparkTypes.scalar(type);
+        if (type instanceof ArrowType.FixedSizeList) {
+            type = ArrowType.List.INSTANCE;
+        } else if (spark != null && !isCarriedAsItIs(type)) {
+            type = requireNonNull(scalar(spark));
+        }
+        return new Field(
+                field.getName(),
+                new FieldType(field.isNullable(), type, null, field.getMetadata()),
+                field.getChildren().stream().map(ArrowTypes::carrier).toList());
+    }
+
+    /** Half floats are rounded here, as Spark has no type in which a user could. The rest need no cast. */
+    private static boolean isCarriedAsItIs(ArrowType type) {
+        return switch (type.getTypeID()) {
+            case FloatingPoint, LargeUtf8, LargeBinary -> true;
+            default -> type instanceof ArrowType.Timestamp stamp && stamp.getUnit() == TimeUnit.MICROSECOND;
+        };
     }
 
     static @Nullable ArrowType scalar(DataType type) {

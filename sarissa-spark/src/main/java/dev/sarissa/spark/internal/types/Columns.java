@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Shows Arrow vectors to Spark without copying them. */
 public final class Columns {
-    static final long MILLIS_PER_DAY = 86_400_000;
+    private static final long MILLIS_PER_DAY = 86_400_000;
 
     private Columns() {}
 

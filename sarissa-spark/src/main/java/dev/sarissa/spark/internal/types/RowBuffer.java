@@ -12,7 +12,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers some columns of Spark's rows into an Arrow batch. Its owner decides when the batch is full. */
+/** Gathers some columns of Spark's rows into an Arrow batch, for the core to cast. Its owner decides when the batch is full. */
 public final class RowBuffer implements AutoCloseable {
     /** Narrow rows cost more in bookkeeping than in values. */
     private static final int ROWS_MAX = 1 << 16;
@@ -31,7 +31,7 @@ public final class RowBuffer implements AutoCloseable {
     public RowBuffer(List<Field> fields, int firstOrdinal, BufferAllocator allocator) {
         this.firstOrdinal = firstOrdinal;
         this.allocator = allocator;
-        schema = new Schema(fields);
+        schema = new Schema(fields.stream().map(ArrowTypes::carrier).toList());
         types = SparkTypes.requireAll(fields);
         setters = new Setters.Setter[types.length];
     }

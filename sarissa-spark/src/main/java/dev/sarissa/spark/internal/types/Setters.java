@@ -1,31 +1,24 @@
 package dev.sarissa.spark.internal.types;
 
 import dev.sarissa.InvalidInputException;
-import java.math.BigDecimal;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.util.Float16;
 import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.DateDayVector;
-import org.apache.arrow.vector.DateMilliVector;
-import org.apache.arrow.vector.Decimal256Vector;
 import org.apache.arrow.vector.DecimalVector;
 import org.apache.arrow.vector.DurationVector;
 import org.apache.arrow.vector.FieldVector;
-import org.apache.arrow.vector.FixedSizeBinaryVector;
 import org.apache.arrow.vector.Float2Vector;
 import org.apache.arrow.vector.Float4Vector;
 import org.apache.arrow.vector.Float8Vector;
 import org.apache.arrow.vector.NullVector;
 import org.apache.arrow.vector.TimeStampVector;
-import org.apache.arrow.vector.UInt8Vector;
 import org.apache.arrow.vector.VariableWidthFieldVector;
-import org.apache.arrow.vector.complex.FixedSizeListVector;
 import org.apache.arrow.vector.complex.LargeListVector;
 import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.complex.StructVector;
-import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.util.ArrayData;
@@ -40,7 +33,7 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.types.UTF8String;
 
-/** Copies Spark's values into Arrow vectors. A value that its column cannot hold is refused; only floats are rounded. */
+/** Copies Spark's values into vectors of their {@linkplain ArrowTypes#carrier carrier} types. */
 final class Setters {
     private final String column;
     private byte[] scratch = new byte[0];
@@ -64,13 +57,10 @@ final class Setters {
             return (slot, row, ordinal) -> 0;
         }
         Setter present = present(type, vector);
-        long nullBytes = vector instanceof FixedSizeListVector list
-                ? (long) list.getListSize() * ((ArrayType) type).elementType().defaultSize()
-                : Long.BYTES;
         return (slot, row, ordinal) -> {
             if (row.isNullAt(ordinal)) {
                 vector.setNull(slot);
-                return nullBytes;
+                return Long.BYTES;
             }
             return present.set(slot, row, ordinal);
         };
@@ -133,13 +123,8 @@ final class Setters {
     }
 
     /** Gives a list its length, and returns the slot of its first item. */
-    private int startList(FieldVector vector, int slot, int length) {
-        if (vector instanceof FixedSizeListVector fixed) {
-            if (length != fixed.getListSize()) {
-                throw refused("an array of %d items, as its vectors have %d".formatted(length, fixed.getListSize()));
-            }
-            return fixed.startNewValue(slot);
-        } else if (vector instanceof LargeListVector large) {
+    private static int startList(FieldVector vector, int slot, int length) {
+        if (vector instanceof LargeListVector large) {
             int start = Math.toIntExact(large.startNewValue(slot));
             large.endValue(slot, length);
             return start;
@@ -152,9 +137,6 @@ final class Setters {
     private Setter text(VariableWidthFieldVector vector) {
         return (slot, row, ordinal) -> {
             UTF8String text = row.getUTF8String(ordinal);
-            if (!text.isValid()) {
-                throw refused("a string that is not valid UTF-8");
-            }
             if (scratch.length < text.numBytes()) {
                 scratch = new byte[Math.max(text.numBytes(), 2 * scratch.length)];
             }
@@ -176,42 +158,29 @@ final class Setters {
         if (vector instanceof BitVector bits) {
             return (slot, row, i) -> bits.setSafe(slot, row.getBoolean(i) ? 1 : 0);
         } else if (vector instanceof Float2Vector halves) {
-            return (slot, row, i) -> halves.setSafe(slot, Float16.toFloat16(row.getFloat(i)));
+            return (slot, row, i) -> halves.setSafe(slot, half(row.getFloat(i)));
         } else if (vector instanceof Float4Vector floats) {
             return (slot, row, i) -> floats.setSafe(slot, row.getFloat(i));
         } else if (vector instanceof Float8Vector doubles) {
             return (slot, row, i) -> doubles.setSafe(slot, row.getDouble(i));
         } else if (type instanceof DecimalType decimal) {
-            return decimal(decimal, vector);
+            return (slot, row, i) -> ((DecimalVector) vector)
+                    .setSafe(
+                            slot,
+                            row.getDecimal(i, decimal.precision(), decimal.scale())
+                                    .toJavaBigDecimal()
+                                    .setScale(decimal.scale()));
         } else if (vector instanceof BaseIntVector integers) {
-            return integer(type, integers, (ArrowType.Int) vector.getField().getType());
+            return integer(type, integers);
         } else if (vector instanceof DateDayVector days) {
             return (slot, row, i) -> days.setSafe(slot, row.getInt(i));
-        } else if (vector instanceof DateMilliVector days) {
-            return (slot, row, i) -> days.setSafe(slot, row.getInt(i) * Columns.MILLIS_PER_DAY);
-        } else if (vector instanceof FixedSizeBinaryVector binary) {
-            return (slot, row, i) -> {
-                byte[] value = row.getBinary(i);
-                if (value.length != binary.getByteWidth()) {
-                    throw refused("%d bytes, as its values have %d".formatted(value.length, binary.getByteWidth()));
-                }
-                binary.setSafe(slot, value);
-            };
         }
-        long unit = SparkTypes.micros(vector.getField().getType());
         return vector instanceof TimeStampVector stamps
-                ? (slot, row, i) -> stamps.setSafe(slot, inUnits(row.getLong(i), unit))
-                : (slot, row, i) -> ((DurationVector) vector).setSafe(slot, inUnits(row.getLong(i), unit));
+                ? (slot, row, i) -> stamps.setSafe(slot, row.getLong(i))
+                : (slot, row, i) -> ((DurationVector) vector).setSafe(slot, row.getLong(i));
     }
 
-    private long inUnits(long micros, long unit) {
-        if (unit > 1 && micros % unit != 0) {
-            throw refused("a time that is finer than its unit of %d microseconds".formatted(unit));
-        }
-        return micros / unit;
-    }
-
-    private Fixed integer(DataType type, BaseIntVector vector, ArrowType.Int arrow) {
+    private static Fixed integer(DataType type, BaseIntVector vector) {
         int width = type.defaultSize();
         return (slot, row, i) -> {
             long value = switch (width) {
@@ -220,31 +189,16 @@ final class Setters {
                 case Integer.BYTES -> row.getInt(i);
                 default -> row.getLong(i);
             };
-            if (!arrow.getIsSigned() && value >>> arrow.getBitWidth() != 0) {
-                throw refused("%d, as it is uint%d".formatted(value, arrow.getBitWidth()));
-            }
             vector.setWithPossibleTruncate(slot, value);
         };
     }
 
-    private Fixed decimal(DecimalType type, FieldVector vector) {
-        return (slot, row, i) -> {
-            BigDecimal value = row.getDecimal(i, type.precision(), type.scale())
-                    .toJavaBigDecimal()
-                    .setScale(type.scale());
-            if (vector instanceof DecimalVector narrow) {
-                narrow.setSafe(slot, value);
-            } else if (vector instanceof Decimal256Vector wide) {
-                wide.setSafe(slot, value);
-            } else if (value.signum() < 0 || value.unscaledValue().bitLength() > Long.SIZE) {
-                throw refused(value + ", as it is uint64");
-            } else {
-                ((UInt8Vector) vector).setSafe(slot, value.longValue());
-            }
-        };
-    }
-
-    private InvalidInputException refused(String value) {
-        return new InvalidInputException("The column '%s' cannot hold %s. Correct the value.".formatted(column, value));
+    private short half(float value) {
+        short half = Float16.toFloat16(value);
+        if (Float.isFinite(value) && !Float.isFinite(Float16.toFloat(half))) {
+            throw new InvalidInputException(
+                    "Column '%s' is of float16, and cannot hold %s. Correct the value.".formatted(column, value));
+        }
+        return half;
     }
 }

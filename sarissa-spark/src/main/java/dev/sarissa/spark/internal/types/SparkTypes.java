@@ -24,7 +24,9 @@ public final class SparkTypes {
     /** Field metadata for a Spark type that Arrow's does not imply: {@link #MAP}, or a scalar type's SQL. */
     static final String DECLARED = "spark.type";
 
+    /** Marks a list of keys and values as a map. Only stored tables have it: a new map column is Arrow's own. */
     static final String MAP = "map";
+
     static final String COMMENT = "comment";
 
     /** Spark field metadata that makes an array a fixed-size list. */
@@ -68,6 +70,7 @@ public final class SparkTypes {
         return switch (field.getType().getTypeID()) {
             case Struct -> struct(field);
             case List, LargeList, FixedSizeList -> list(field.getChildren().get(0), MAP.equals(declared));
+            case Map -> list(field.getChildren().get(0), true);
             default -> {
                 DataType type = declared == null ? null : DataType.fromDDL(declared);
                 yield type != null && field.getType().equals(ArrowTypes.scalar(type)) ? type : scalar(field.getType());
