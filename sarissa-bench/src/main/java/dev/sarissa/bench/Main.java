@@ -69,10 +69,6 @@ public final class Main implements Callable<Integer> {
             description = "The columns that 'corpus' measures. Default: text,tokens,embedding,multivector,meta,image.")
     List<CorpusColumn> corpusColumns = new ArrayList<>();
 
-    @Option(names = "--lancedb", paramLabel = "DIR", description = "Where npm has installed LanceDB.")
-    @Nullable
-    Path lanceDb;
-
     @Option(names = "--dir", paramLabel = "DIR", description = "Where to put the data. Default: ${DEFAULT-VALUE}.")
     Path directory = Path.of(System.getProperty("java.io.tmpdir"));
 
@@ -132,7 +128,6 @@ public final class Main implements Callable<Integer> {
                         scale,
                         columns,
                         corpusColumns.stream().distinct().toList(),
-                        lanceDb,
                         directory,
                         chart,
                         options,

@@ -38,8 +38,7 @@ class SuitesTest {
     void rowsRunAndLeaveNothing(String name) throws IOException {
         ByteArrayOutputStream progress = new ByteArrayOutputStream();
         Runner runner = new Runner(
-                new Settings(
-                        0.0005, 20, List.of(), null, directory, null, TableOptions.defaults(), false, false, List.of()),
+                new Settings(0.0005, 20, List.of(), directory, null, TableOptions.defaults(), false, false, List.of()),
                 new PrintStream(progress, true, UTF_8));
         Suite suite = Main.select(List.of(name)).get(0);
 
@@ -59,8 +58,7 @@ class SuitesTest {
         ByteArrayOutputStream progress = new ByteArrayOutputStream();
         PrintStream out = new PrintStream(progress, true, UTF_8);
         Runner runner = new Runner(
-                new Settings(
-                        0.0005, 2, List.of(), null, directory, null, TableOptions.defaults(), false, false, List.of()),
+                new Settings(0.0005, 2, List.of(), directory, null, TableOptions.defaults(), false, false, List.of()),
                 out);
 
         List<Line> lines =

@@ -51,12 +51,12 @@ final class Sizes {
             }
             return bytes;
         });
-        Optional<Path> lanceDb = bench.lanceDb().filter(unused -> bench.hasPeers());
         List<Line> lines = new ArrayList<>();
         for (Sample sample : samples) {
             Measured<Long> inParquet = parquet.map(all -> all.get(lines.size()));
-            Optional<Long> inLanceDb =
-                    lanceDb.map(modules -> writeLanceDb(modules, arrowFile(folder, sample), sample.rows()));
+            Optional<Long> inLanceDb = bench.hasPeers()
+                    ? Optional.of(writeLanceDb(arrowFile(folder, sample), sample.rows()))
+                    : Optional.empty();
             String dataset = Side.LANCE.location(tables, sample.name());
             long own = Disk.size(Side.SARISSA.location(tables, sample.name()));
             Line line = new Line("size on disk of " + sample)
@@ -114,16 +114,15 @@ final class Sizes {
         return Files.size(file);
     }
 
-    private static long writeLanceDb(Path modules, Path arrow, int rows) {
+    private static long writeLanceDb(Path arrow, int rows) {
         String database = arrow + ".lancedb";
-        ProcessBuilder node = new ProcessBuilder(
-                "node", Machine.HOME.resolve("sarissa-bench/node/write.cjs").toString(), arrow.toString(), database);
-        node.environment()
-                .put(
-                        "NODE_PATH",
-                        modules.resolve("node_modules").toAbsolutePath().toString());
-        node.environment().remove("LANCE_LOG");
         try {
+            String installed = Machine.output(new ProcessBuilder(
+                    Machine.HOME.resolve("scripts/lancedb-env").toString()));
+            String script = Machine.HOME.resolve("sarissa-bench/node/write.cjs").toString();
+            ProcessBuilder node = new ProcessBuilder(installed + "/node", script, arrow.toString(), database);
+            node.environment().put("NODE_PATH", installed + "/node_modules");
+            node.environment().remove("LANCE_LOG");
             Check.equal("Rows", Long.parseLong(Machine.output(node)), rows);
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -54,11 +54,6 @@ public final class Bench implements AutoCloseable {
         return settings.corpusColumns();
     }
 
-    /** The folder in which npm has installed LanceDB, if one was given. */
-    public Optional<Path> lanceDb() {
-        return Optional.ofNullable(settings.lanceDb());
-    }
-
     /** Where to draw the chart, if anywhere. */
     public Optional<Path> chart() {
         return Optional.ofNullable(settings.chart());

@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
  * @param scale multiplies every size; the targets are meant for 1
  * @param columns the column manifests of the wide table
  * @param corpusColumns the columns that the suite {@code corpus} measures, or none for its usual ones
- * @param lanceDb the folder in which npm has installed LanceDB
  * @param chart the file to draw the cost of commits in
  * @param peers whether Lance and Iceberg are measured
  * @param fork whether each measurement gets a JVM of its own, which is what enforces its heap
@@ -21,7 +20,6 @@ public record Settings(
         double scale,
         int columns,
         List<CorpusColumn> corpusColumns,
-        @Nullable Path lanceDb,
         Path directory,
         @Nullable Path chart,
         TableOptions tableOptions,
