@@ -18,9 +18,9 @@ public final class SessionOptions implements Serializable {
         this.properties = Map.copyOf(properties);
     }
 
-    /** A metadata cache of an eighth of the heap, at most 512 MiB, and 32 I/O threads. */
+    /** A metadata cache of an eighth of the heap, at most 512 MiB, and 128 I/O threads. */
     public static SessionOptions defaults() {
-        return new SessionOptions(Math.min(512L << 20, Runtime.getRuntime().maxMemory() / 8), 32, Map.of());
+        return new SessionOptions(Math.min(512L << 20, Runtime.getRuntime().maxMemory() / 8), 128, Map.of());
     }
 
     /** Bounds the heap that cached metadata takes. */

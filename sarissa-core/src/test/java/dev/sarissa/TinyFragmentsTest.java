@@ -26,7 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Compaction reads runs of tiny Lance files as one file. */
+/** Compaction of many tiny Lance files, each with a layout of its own. */
 class TinyFragmentsTest {
     @TempDir
     Path directory;
@@ -85,7 +85,7 @@ class TinyFragmentsTest {
     }
 
     @Test
-    void filesOfOneSchemaAreJoinedAndChecked() throws IOException {
+    void eachFileIsChecked() throws IOException {
         List<Field> fields = List.of(SampleFields.of(SampleFields.INT), SampleFields.of(SampleFields.STRING));
         Table table = create(fields);
         TableContext context = ((EngineTable) table).context();
@@ -93,11 +93,6 @@ class TinyFragmentsTest {
                 .fragmentsFrom(0)
                 .map(entry -> entry.value().files().get(0).file())
                 .toList();
-
-        assertThat(RandomBatches.rows(context.files()
-                        .readJoined(files, List.of(0, 1), fields, 100, Runnable::run)
-                        .orElseThrow()))
-                .isEqualTo(Longs.exactRows(table.latest().scan()));
 
         Files.write(
                 directory.resolve(files.get(5).path()),

@@ -54,8 +54,9 @@ final class LoopbackS3 {
                     .withProperty("s3.secret-access-key", Server.SECRET);
             Own own = bench.measure(512, () -> sarissa(options, fragments, warmUps));
             Times sarissa = own.times();
+            Map<String, String> storage = Server.lanceOptions(server.port());
             Measured<Times> lance = LanceTable.shared(bench, fragments)
-                    .then(local -> bench.peer(60, () -> lance(options.properties(), local, fragments)));
+                    .then(local -> bench.peer(60, () -> lance(options.properties(), storage, local, fragments)));
             return List.of(
                     line(
                             fragments,
@@ -125,16 +126,15 @@ final class LoopbackS3 {
     }
 
     /** Uploads a local dataset. The first round loads the library, and is not counted. */
-    private static Times lance(Map<String, String> properties, String local, int fragments) throws IOException {
+    private static Times lance(Map<String, String> properties, Map<String, String> storage, String local, int fragments)
+            throws IOException {
         String location = "s3://tables/lance";
-        Map<String, String> storage;
         try (Stores stores = new Stores(properties);
                 Stream<Path> files = Files.walk(Path.of(local))) {
             LargeObjects store = LargeObjects.beneath(stores.open(location)).orElseThrow();
             files.filter(Files::isRegularFile)
                     .forEach(
                             file -> store.upload(Path.of(local).relativize(file).toString(), file));
-            storage = store.access("any").options();
         }
         Stopwatch commits = new Stopwatch();
         Stopwatch opens = new Stopwatch();

@@ -1,11 +1,16 @@
 package dev.sarissa.damage;
 
+import static dev.sarissa.testing.SampleFields.INT;
+import static dev.sarissa.testing.SampleFields.LONG;
+import static dev.sarissa.testing.SampleFields.list;
+import static dev.sarissa.testing.SampleFields.named;
+import static dev.sarissa.testing.SampleFields.of;
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sarissa.BatchFunction;
-import dev.sarissa.CompactionOptions;
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.ExportOptions;
 import dev.sarissa.IndexType;
@@ -16,18 +21,17 @@ import dev.sarissa.SessionOptions;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
 import dev.sarissa.WriteOptions;
-import dev.sarissa.internal.data.Checksums;
+import dev.sarissa.internal.data.Batches;
 import dev.sarissa.internal.engine.Engine;
-import dev.sarissa.internal.store.CountingStore;
-import dev.sarissa.internal.store.IoCounters;
+import dev.sarissa.internal.lance.decode.FileFooter;
+import dev.sarissa.internal.store.LatencyStore;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.RandomBatches;
-import dev.sarissa.testing.SampleFields;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -41,19 +45,18 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** One value in the body of a large data file is changed. A plain read cannot tell, but nothing may store it anew. */
+/** A read of a large data file checks just the blocks that it uses, and damage to any of those must stop it. */
 class LargeFileDamageTest {
     private static final int ROWS = 150_000;
     private static final int DAMAGED_ROW = 1000;
-    private static final String[] NARROW_COLUMNS =
-            IntStream.range(0, 10).mapToObj(i -> "c" + i).toArray(String[]::new);
 
     @TempDir
     Path directory;
 
-    private final Session session = Session.create();
+    private Session session = Session.create();
     private Table table;
     private Path file;
     private byte[] sound;
@@ -63,34 +66,69 @@ class LargeFileDamageTest {
         session.close();
     }
 
-    @Test
-    void aScanMayReturnItButVerifyNamesTheFile() throws IOException {
-        create(ROWS, "x");
-        damage();
-
-        assertThat(Longs.values(table.latest().scan()).get(DAMAGED_ROW)).isNotEqualTo(value(DAMAGED_ROW));
-        assertThat(table.verify().problems()).singleElement().asString().contains(file.toString());
+    /** The first flips are in the index of a page, and the last in the table of checksums and the metadata. */
+    @ParameterizedTest
+    @CsvSource({"false, false", "true, false", "true, true"})
+    void noFlippedByteGivesAWrongValue(boolean lists, boolean distant) throws IOException {
+        Field column = named("x", lists ? list(of(INT)) : of(LONG));
+        create(new RandomBatches(1, depth -> 0, 8).next(List.of(column), ROWS, session.allocator()));
+        IntStream flips = IntStream.concat(
+                IntStream.of(35, sound.length - 1, sound.length - 700, sound.length - 1000),
+                new SplittableRandom(1).ints(16, 0, sound.length));
+        for (int at : flips.toArray()) {
+            flip(at);
+            reopen(distant);
+            assertRefused(() -> Batches.drain(table.latest().scan().read(), batch -> {}));
+            assertThat(table.verify().problems()).singleElement().asString().contains(file.toString());
+        }
     }
 
-    /** Sarissa decodes numbers itself, and Lance decodes lists. */
-    @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void aFileThatIsCutShortWhileItIsOpenGivesAnError(boolean lists) throws IOException {
-        Field number = Longs.field("x");
-        Field column = lists ? SampleFields.named("x", SampleFields.list(number)) : number;
-        create(new RandomBatches(1, depth -> 0, 5).next(List.of(column), 2 * ROWS, session.allocator()));
+    @Test
+    void aReadChecksWhatItUsesEachTimeAndNoMore() throws IOException {
+        create(ROWS, "x");
         Scan scan = table.latest().scan();
-        List<List<Object>> rows = RandomBatches.rows(scan.take(ROWS));
+        List<List<Object>> damaged = RandomBatches.rows(scan.take(DAMAGED_ROW));
+        List<List<Object>> other = RandomBatches.rows(scan.take(ROWS / 2));
 
-        Files.write(file, Arrays.copyOf(sound, sound.length / 4));
-        assertRefused(() -> RandomBatches.rows(scan.take(ROWS)));
+        damage();
+        assertRefused(() -> RandomBatches.rows(scan.take(DAMAGED_ROW)));
+        assertThat(RandomBatches.rows(scan.take(ROWS / 2))).isEqualTo(other);
 
         Files.write(file, sound);
-        assertThat(RandomBatches.rows(scan.take(ROWS))).isEqualTo(rows);
+        assertThat(RandomBatches.rows(scan.take(DAMAGED_ROW))).isEqualTo(damaged);
+    }
+
+    /** Its table of checksums is too large for its tail, and is read in parts. */
+    @Test
+    void damageToATableOfChecksumsFailsItsBlockUntilTheFileIsRestored() throws IOException {
+        create(16 * ROWS, "a", "b", "c");
+        ByteBuffer bytes = ByteBuffer.wrap(sound).order(LITTLE_ENDIAN);
+        long entry = FileFooter.parse(bytes, sound.length).bufferTable() + FileFooter.ENTRY_BYTES;
+        flip((int) bytes.getLong((int) entry));
+
+        assertRefused(() -> RandomBatches.rows(table.latest().scan().take(0)));
+        Files.write(file, sound);
+        assertThat(RandomBatches.rows(table.latest().scan().take(0))).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aFileThatIsCutShortOrRemovedAfterItWasReadGivesAnError(boolean distant) throws IOException {
+        create(ROWS, "x");
+        reopen(distant);
+        Scan scan = table.latest().scan();
+        List<List<Object>> rows = RandomBatches.rows(scan.take(ROWS / 2));
+
+        Files.write(file, Arrays.copyOf(sound, sound.length / 4));
+        assertRefused(() -> RandomBatches.rows(scan.take(ROWS / 2)));
+        Files.write(file, sound);
+        assertThat(RandomBatches.rows(scan.take(ROWS / 2))).isEqualTo(rows);
+        Files.delete(file);
+        assertRefused(() -> RandomBatches.rows(scan.take(ROWS / 2)));
     }
 
     @Test
-    void whateverReadsMuchOfTheFileToWriteIsRefusedUntilItIsRestored() throws IOException {
+    void whateverStoresWhatItReadsIsRefusedUntilTheFileIsRestored() throws IOException {
         create(ROWS, "x");
         table.addColumn(Longs.field("y"));
         table.delete("_rowaddr = 0");
@@ -98,8 +136,10 @@ class LargeFileDamageTest {
         long version = table.latest().version();
         damage();
 
+        Scan one = table.latest().scan().where("_rowaddr = " + DAMAGED_ROW).select("x");
         assertRefused(table::compact);
-        assertRefused(() -> table.update(table.latest().scan().select("x"), List.of("y"), copyTo("y")));
+        assertRefused(() -> table.update(one, List.of("y"), copyTo("y")));
+        assertRefused(() -> table.delete("x = 7"));
         assertRefused(() -> job.run(copyTo("z")));
         assertRefused(() -> table.export(
                 directory.resolve("copy").toString(), ExportOptions.defaults().withCopy(true)));
@@ -118,60 +158,16 @@ class LargeFileDamageTest {
     }
 
     @Test
-    void compactionChecksAFileThatItReplacesHoweverLittleItTakes() throws IOException {
+    void compactionSavesTheRowsThatTheDamageDoesNotTouch() throws IOException {
         create(ROWS, "x");
-        table.delete("_rowaddr <> " + DAMAGED_ROW);
         damage();
+        table.delete("_rowaddr < 4096");
+        table.compact();
 
-        assertRefused(table::compact);
-    }
-
-    @Test
-    void aFoldChecksThePatchesThatItReplaces() throws IOException {
-        table = session.createTable(directory.resolve("table").toString(), Longs.schema(NARROW_COLUMNS));
-        table.appendEmpty(ROWS / 10, WriteOptions.defaults());
-        fill();
-        table.update(table.latest().scan().where("_rowaddr = 0").select("c0"), List.of("c0"), copyTo("c0"));
-        damage();
-
-        assertRefused(table::compact);
-    }
-
-    @Test
-    void tasksThatShareAFileCheckItOnce() throws IOException {
-        table = session.createTable(directory.resolve("table").toString(), Longs.schema(NARROW_COLUMNS));
-        table.appendEmpty(ROWS / 10, WriteOptions.defaults().withRowsPerFragment(ROWS / 100));
-        fill();
-        IoCounters counters = new IoCounters();
-        SessionOptions options = SessionOptions.defaults();
-
-        try (Session counted = Engine.create(
-                options, Engine.Parts.defaults(options).withStores(store -> new CountingStore(store, counters)))) {
-            assertThat(counted.open(table.location())
-                            .compaction(CompactionOptions.defaults()
-                                    .withTargetRows(ROWS / 50)
-                                    .withThreads(1))
-                            .run()
-                            .tasks())
-                    .isEqualTo(5);
-        }
-
-        // The values themselves are read in place, past the store.
-        assertThat(counters.snapshot().bytesRead()).isBetween((long) sound.length, 2L * sound.length);
-    }
-
-    /** This is what docs/operations.md says remains possible. */
-    @Test
-    void aNarrowColumnOfAWideFileIsNotWorthTheCheck() throws IOException {
-        create(ROWS / 10, NARROW_COLUMNS);
-        Job job = table.job("z").reads("c0").writes(Longs.field("z")).begin();
-        damage();
-
-        job.run(copyTo("z"));
-        table.update(table.latest().scan().where("_rowaddr = 0").select("c0"), List.of("c0"), copyTo("c0"));
-        assertThat(table.compact().tasks()).isOne();
-
-        assertThat(table.verify().problems()).singleElement().asString().contains(file.toString());
+        assertThat(Longs.values(table.latest().scan()))
+                .isEqualTo(IntStream.range(4096, ROWS)
+                        .mapToObj(LargeFileDamageTest::value)
+                        .toList());
     }
 
     /** Random in all their bits, so that files hold them as they are. */
@@ -186,36 +182,39 @@ class LargeFileDamageTest {
     private void create(VectorSchemaRoot batch) throws IOException {
         try (ArrowReader values = Longs.reader(batch, session.allocator())) {
             table = session.createTable(
-                    directory.resolve("table").toString(), values, TableOptions.defaults(), WriteOptions.defaults());
+                    directory.resolve("table").toString(),
+                    values,
+                    TableOptions.defaults(),
+                    WriteOptions.defaults().withRowsPerFragment(16 * ROWS));
         }
-        findFile();
-    }
-
-    /** Writes all columns of a table of empty rows into one patch file. */
-    private void fill() throws IOException {
-        table.update(
-                table.latest().scan().select(),
-                List.of(NARROW_COLUMNS),
-                input -> Longs.batch(
-                        session.allocator(), input.getRowCount(), LargeFileDamageTest::value, NARROW_COLUMNS));
-        findFile();
-    }
-
-    private void findFile() throws IOException {
         try (Stream<Path> files = Files.list(directory.resolve("table/data"))) {
             file = files.findFirst().orElseThrow();
         }
         sound = Files.readAllBytes(file);
-        assertThat(sound.length).isGreaterThan(Checksums.SMALL_FILE_BYTES);
+        assertThat(sound.length).isGreaterThan(1 << 20);
+    }
+
+    private void reopen(boolean distant) {
+        session.close();
+        SessionOptions options = SessionOptions.defaults();
+        session = Engine.create(
+                options,
+                Engine.Parts.defaults(options)
+                        .withStores(store -> distant ? new LatencyStore(store, Duration.ZERO) : store));
+        table = session.open(directory.resolve("table").toString());
     }
 
     private void damage() throws IOException {
         byte[] stored = ByteBuffer.allocate(Long.BYTES)
-                .order(ByteOrder.LITTLE_ENDIAN)
+                .order(LITTLE_ENDIAN)
                 .putLong(value(DAMAGED_ROW))
                 .array();
+        flip(new String(sound, ISO_8859_1).indexOf(new String(stored, ISO_8859_1)));
+    }
+
+    private void flip(int at) throws IOException {
         byte[] damaged = sound.clone();
-        damaged[new String(sound, ISO_8859_1).indexOf(new String(stored, ISO_8859_1))] ^= 1;
+        damaged[at] ^= 1;
         Files.write(file, damaged);
     }
 

@@ -37,7 +37,7 @@ public final class Sandbox implements AutoCloseable {
                 new Engine.Parts(
                         environment(files.size()),
                         store -> new Folder(all, store.location()),
-                        allocator -> new LanceFormat(allocator, 1 << 24),
+                        allocator -> new LanceFormat(allocator, 1 << 24, Runnable::run),
                         List.of()));
         session.allocator().setLimit(ARROW_BYTES);
     }

@@ -1,13 +1,14 @@
 package dev.sarissa.testing;
 
 import dev.sarissa.StorageException;
+import dev.sarissa.internal.data.Batches;
 import dev.sarissa.internal.data.BoundsCollector;
+import dev.sarissa.internal.data.ByteBudget;
 import dev.sarissa.internal.data.Checksums;
 import dev.sarissa.internal.data.ColumnTypes;
 import dev.sarissa.internal.data.DataFileWriter;
 import dev.sarissa.internal.data.DataFiles;
 import dev.sarissa.internal.data.DataFormat;
-import dev.sarissa.internal.data.KnownSchemaReader;
 import dev.sarissa.internal.data.RowCopier;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.model.WrittenFile;
@@ -26,14 +27,12 @@ import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorLoader;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.VectorUnloader;
-import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.ipc.ReadChannel;
 import org.apache.arrow.vector.ipc.WriteChannel;
 import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
 import org.apache.arrow.vector.ipc.message.MessageSerializer;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
-import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -69,13 +68,13 @@ public final class ArrowIpcFormat implements DataFormat {
         }
 
         @Override
-        public ArrowReader read(
-                DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows, int batchRows) {
+        public List<FieldVector> read(
+                DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows, ByteBudget budget) {
             if (!rows.isEmpty() && Integer.toUnsignedLong(rows.last()) >= file.rows()) {
                 throw new IllegalArgumentException(file.path() + " has no row " + rows.last());
             }
             ByteArrayOutputStream content = new ByteArrayOutputStream();
-            Checksums.readChecked(store, file, content::writeBytes);
+            Checksums.readChecked(store, file, Runnable::run, content::writeBytes);
             VectorSchemaRoot all = VectorSchemaRoot.create(new Schema(as), allocator());
             ReadChannel in = new ReadChannel(Channels.newChannel(new ByteArrayInputStream(content.toByteArray())));
             int last = positions.stream().max(Comparator.naturalOrder()).orElse(-1);
@@ -91,12 +90,35 @@ public final class ArrowIpcFormat implements DataFormat {
                     throw new UncheckedIOException(e);
                 }
             }
-            return new Reader(allocator(), all, rows.getIntIterator(), batchRows);
+            VectorSchemaRoot batch = RowCopier.newBatch(all.getSchema(), allocator());
+            try (all) {
+                int count = 0;
+                for (int row : rows) {
+                    RowCopier.copy(all, row, 1, batch, count++);
+                }
+                batch.setRowCount(count);
+                budget.spend(Batches.bytes(batch));
+                return batch.getFieldVectors();
+            } catch (RuntimeException e) {
+                batch.close();
+                throw e;
+            }
+        }
+
+        /** A file has no index, so its rows are taken to be alike. */
+        @Override
+        public long measure(DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows) {
+            return file.bytes() * rows.getCardinality() / file.rows();
+        }
+
+        @Override
+        public boolean isDistant(DataFile file) {
+            return store.isDistant();
         }
 
         @Override
         public void verify(DataFile file) {
-            Checksums.readChecked(store, file, chunk -> {});
+            Checksums.readChecked(store, file, Runnable::run, chunk -> {});
         }
 
         @Override
@@ -162,37 +184,6 @@ public final class ArrowIpcFormat implements DataFormat {
 
         @Override
         public void close() {
-            all.close();
-        }
-    }
-
-    private static final class Reader extends KnownSchemaReader {
-        private final VectorSchemaRoot all;
-        private final IntIterator rows;
-        private final int batchRows;
-
-        Reader(BufferAllocator allocator, VectorSchemaRoot all, IntIterator rows, int batchRows) {
-            super(allocator, all.getSchema());
-            this.all = all;
-            this.rows = rows;
-            this.batchRows = batchRows;
-        }
-
-        @Override
-        public boolean loadNextBatch() throws IOException {
-            VectorSchemaRoot batch = getVectorSchemaRoot();
-            batch.clear();
-            batch.getFieldVectors().forEach(vector -> vector.setInitialCapacity(Byte.SIZE));
-            int count = 0;
-            while (count < batchRows && rows.hasNext()) {
-                RowCopier.copy(all, rows.next(), 1, batch, count++);
-            }
-            batch.setRowCount(count);
-            return count > 0;
-        }
-
-        @Override
-        protected void closeReadSource() {
             all.close();
         }
     }

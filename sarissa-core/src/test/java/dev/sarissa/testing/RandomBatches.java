@@ -116,7 +116,6 @@ public final class RandomBatches {
         } else if (vector instanceof FixedSizeListVector list) {
             int first = list.startNewValue(slot);
             setItems(children.get(0), list.getDataVector(), first, list.getListSize(), depth);
-            setScalar(list.getDataVector(), first + random.nextInt(list.getListSize())); // One item must not be null.
         } else if (vector instanceof ListVector list) {
             int length = random.nextInt(lengthMax + 1);
             setItems(children.get(0), list.getDataVector(), list.startNewValue(slot), length, depth);
@@ -181,7 +180,8 @@ public final class RandomBatches {
         return vectors.stream().map(vector -> value(vector, slot)).toList();
     }
 
-    private static Object value(FieldVector vector, int slot) {
+    /** One value in that form. */
+    public static Object value(FieldVector vector, int slot) {
         if (vector.isNull(slot)) {
             return "null";
         } else if (vector instanceof StructVector) {

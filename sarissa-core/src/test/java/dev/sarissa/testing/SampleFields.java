@@ -3,6 +3,8 @@ package dev.sarissa.testing;
 import dev.sarissa.internal.data.ColumnTypes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.DateUnit;
@@ -71,11 +73,43 @@ public final class SampleFields {
                 fixedList(flag, 3),
                 fixedList(of(new ArrowType.Decimal(10, 2, 128)), 2),
                 list(fixedList(of(INT), 2)),
+                fixedList(fixedList(of(FLOAT), 3), 2),
+                fixedList(struct(of(STRING), list(of(INT))), 2),
+                list(fixedList(flag, 3)),
+                map(of(STRING), list(of(INT))),
+                struct(nothing, map(of(INT), fixedList(of(STRING), 2))),
                 struct(required(of(INT)), struct(of(STRING), fixedList(of(FLOAT), 2))),
                 struct(list(of(STRING)), struct(largeList(of(INT)), flag)),
                 list(struct(list(of(INT)), of(STRING))),
                 named("every scalar", list(struct(scalars)))));
         return fields;
+    }
+
+    /**
+     * A field of a random type.
+     *
+     * @param any whether it may be any that a table stores, rather than only one that Lance itself takes
+     */
+    public static Field random(SplittableRandom random, int depth, boolean any) {
+        List<Field> scalars = scalars().stream()
+                .filter(field -> any || !field.getName().contains("+"))
+                .toList();
+        Supplier<Field> inner = () -> random(random, depth - 1, any);
+        Field field = switch (random.nextInt(depth == 0 ? 4 : any ? 12 : 9)) {
+            case 0, 1 -> scalars.get(random.nextInt(scalars.size()));
+            case 2 ->
+                of(List.of(STRING, INT, any ? ArrowType.Null.INSTANCE : LONG).get(random.nextInt(3)));
+            case 3 ->
+                fixedList(
+                        of(any && random.nextInt(3) == 0 ? ArrowType.Bool.INSTANCE : FLOAT),
+                        List.of(1, 3, 8, 70, any ? 600 : 128).get(random.nextInt(5)));
+            case 4, 5 -> list(inner.get());
+            case 6 -> largeList(inner.get());
+            case 7, 8 -> struct(inner.get(), inner.get());
+            case 9 -> map(of(STRING), inner.get());
+            default -> fixedList(inner.get(), 1 + random.nextInt(3));
+        };
+        return random.nextInt(5) == 0 && !(field.getType() instanceof ArrowType.Null) ? required(field) : field;
     }
 
     /** A nullable field named after its type. */
@@ -102,6 +136,11 @@ public final class SampleFields {
 
     public static Field fixedList(Field item, int size) {
         return of(new ArrowType.FixedSizeList(size), named("item", item));
+    }
+
+    public static Field map(Field key, Field value) {
+        Field entries = of(ArrowType.Struct.INSTANCE, named("key", required(key)), named("value", value));
+        return of(new ArrowType.Map(false), named("entries", required(entries)));
     }
 
     /** A struct whose fields are named f0, f1 and so on. */

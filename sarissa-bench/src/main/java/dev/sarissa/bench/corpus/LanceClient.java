@@ -1,6 +1,5 @@
 package dev.sarissa.bench.corpus;
 
-import dev.sarissa.bench.fixture.Server;
 import dev.sarissa.bench.harness.Disk;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -26,22 +25,6 @@ final class LanceClient implements Client {
 
     LanceClient(Map<String, String> storage) {
         this.storage = storage;
-    }
-
-    static Map<String, String> onS3(int port) {
-        return Map.of(
-                "aws_endpoint",
-                "http://127.0.0.1:" + port,
-                "aws_region",
-                "us-east-1",
-                "aws_access_key_id",
-                Server.USER,
-                "aws_secret_access_key",
-                Server.SECRET,
-                "aws_virtual_hosted_style_request",
-                "false",
-                "allow_http",
-                "true");
     }
 
     @Override

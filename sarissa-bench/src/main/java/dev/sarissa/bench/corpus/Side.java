@@ -1,6 +1,7 @@
 package dev.sarissa.bench.corpus;
 
 import dev.sarissa.SessionOptions;
+import dev.sarissa.bench.fixture.Server;
 import java.util.Locale;
 import java.util.Map;
 
@@ -21,7 +22,7 @@ enum Side {
     Client onS3(int port) {
         return switch (this) {
             case SARISSA -> new SarissaClient(SarissaClient.onS3(port));
-            case LANCE -> new LanceClient(LanceClient.onS3(port));
+            case LANCE -> new LanceClient(Server.lanceOptions(port));
         };
     }
 

@@ -39,8 +39,7 @@ record IndexTask(TableAddress table, TableSchema column, IndexType type, FileCol
                 file,
                 type,
                 cutoffMillis,
-                action -> Batches.drain(
-                        context.sourceReader().readAll(List.of(all).iterator(), column.columns()), action));
+                action -> Batches.drain(context.reader().readAll(List.of(all).iterator(), column.columns()), action));
         return new Built(file.file().id(), index);
     }
 

@@ -69,9 +69,7 @@ public final class UpdateWriter {
         try (Matches matches = new Matches(scan)) {
             Iterator<FragmentSlice> slices = Pull.iterator(() -> nextSlice(matches));
             Batches.drain(
-                    scan.table()
-                            .sourceReader()
-                            .read(slices, scan.columns(), scan.outputPositions(), null, Long.MAX_VALUE),
+                    scan.table().reader().read(slices, scan.columns(), scan.outputPositions(), null, Long.MAX_VALUE),
                     this::compute);
             return parts.finish();
         } catch (RuntimeException | Error e) {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.internal.data.Batches;
 import dev.sarissa.internal.model.Column;
-import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.model.FragmentSlice;
 import dev.sarissa.internal.model.RowSet;
 import dev.sarissa.internal.model.Values;
@@ -54,10 +53,7 @@ record FoldTask(TaskContext context, Source source, List<Integer> fieldIds) impl
             FragmentSlice slice = source.slice(column, RowSet.EMPTY).showing(rows);
             int count = rows.getCardinality();
             try (OutputWriter writer = new OutputWriter(table.files(), ids, column, List.of(count))) {
-                Batches.drain(
-                        table.sourceReader(this::isPatchFile)
-                                .readAll(List.of(slice).iterator(), column),
-                        writer::write);
+                Batches.drain(table.reader().readAll(List.of(slice).iterator(), column), writer::write);
                 folded.put(
                         fieldId,
                         new Values(
@@ -67,10 +63,5 @@ record FoldTask(TaskContext context, Source source, List<Integer> fieldIds) impl
             }
         }
         return new FoldResult(context.table(), context.basis(), startMillis, source.id(), folded);
-    }
-
-    private boolean isPatchFile(DataFile file) {
-        return source.fragment().files().stream()
-                .noneMatch(birth -> birth.file().equals(file));
     }
 }

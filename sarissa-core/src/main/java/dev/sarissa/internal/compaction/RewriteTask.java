@@ -1,10 +1,12 @@
 package dev.sarissa.internal.compaction;
 
+import dev.sarissa.internal.data.Batches;
 import dev.sarissa.internal.format.RewriteMap;
 import dev.sarissa.internal.format.TableStorage;
 import dev.sarissa.internal.model.BirthFile;
 import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.Fragment;
+import dev.sarissa.internal.model.FragmentSlice;
 import dev.sarissa.internal.model.RowSet;
 import dev.sarissa.internal.model.RowSets;
 import dev.sarissa.internal.model.Values;
@@ -12,6 +14,7 @@ import dev.sarissa.internal.model.WrittenFile;
 import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.table.TableContext;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -67,7 +70,11 @@ public record RewriteTask(TaskContext context, List<Source> sources, List<Intege
         }
         try (OutputWriter writer = new OutputWriter(
                 table.files(), table.storage().ids(ObjectId.NO_OWNER, startMillis), columns, outputRows)) {
-            new SourceReader(table, columns, writer::write).read(sources);
+            Iterator<FragmentSlice> slices = sources.stream()
+                    .filter(source -> source.fragment().liveRows() > 0)
+                    .map(source -> source.slice(columns, source.fragment().deleted()))
+                    .iterator();
+            Batches.drain(table.reader().readAll(slices, columns), writer::write);
             return result(table, startMillis, writer.finish());
         }
     }

@@ -5,6 +5,7 @@ import dev.sarissa.SarissaException;
 import dev.sarissa.StorageException;
 import java.io.IOException;
 import java.util.function.Consumer;
+import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -26,7 +27,19 @@ public final class Batches {
     public static long bytes(VectorSchemaRoot batch) {
         long bytes = 0;
         for (FieldVector vector : batch.getFieldVectors()) {
-            bytes += WidthCollector.bytes(vector);
+            bytes += bytes(vector);
+        }
+        return bytes;
+    }
+
+    /** A vector's size in memory. {@code getBufferSize} is an int, which large types overflow. */
+    public static long bytes(FieldVector vector) {
+        long bytes = 0;
+        for (ArrowBuf buffer : vector.getFieldBuffers()) {
+            bytes += buffer.readableBytes();
+        }
+        for (FieldVector child : vector.getChildrenFromFields()) {
+            bytes += bytes(child);
         }
         return bytes;
     }

@@ -5,11 +5,10 @@ import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.model.WrittenFile;
 import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.store.ObjectStore;
 import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.Executor;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -27,31 +26,24 @@ public interface DataFiles {
     }
 
     /**
-     * Reads some rows of some columns. Every batch but the last has exactly {@code batchRows} rows.
+     * Reads some rows of some columns as one batch. Every byte is checked before it is decoded, if the file has
+     * checksums.
      *
      * @param positions the columns' positions in the file, in the order wanted
      * @param as the field that labels each of them
      * @param rows offsets in the file, which are read in ascending order; the bitmap is not modified
+     * @return a vector for each column, which the caller closes
      * @throws CorruptTableException if the file is missing or damaged
+     * @throws ByteBudget.ExceededException if the values take more than the budget has left
      */
-    ArrowReader read(DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows, int batchRows);
+    List<FieldVector> read(
+            DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows, ByteBudget budget);
 
-    /** Whether {@link #read} gives scattered rows of these columns sooner than the whole span that they lie in. */
-    default boolean seeksCheaply(DataFile file, List<Integer> positions, List<Field> as) {
-        return false;
-    }
+    /** What {@link #read} would give, in bytes, as far as the file's indexes tell. It fetches no values. */
+    long measure(DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows);
 
-    /**
-     * Reads all rows of many small files as if they were one, or returns nothing if they must be read one by one. The
-     * files are held in memory together.
-     *
-     * @param executor overlaps the requests to the store
-     * @throws CorruptTableException if a file is missing or damaged
-     */
-    default Optional<ArrowReader> readJoined(
-            List<DataFile> files, List<Integer> positions, List<Field> as, int batchRows, Executor executor) {
-        return Optional.empty();
-    }
+    /** Whether a file is in a {@linkplain ObjectStore#isDistant distant} store. */
+    boolean isDistant(DataFile file);
 
     /**
      * Checks a file's size and the checksum of all its bytes.
@@ -70,6 +62,11 @@ public interface DataFiles {
      */
     default DataFile recordChecksums(DataFile file) {
         throw new UnsupportedOperationException("These data files take no block checksums.");
+    }
+
+    /** Whether the objects that {@link #recordChecksums} writes are there, and pass a check of their own. */
+    default boolean hasChecksumsBeside(DataFile file) {
+        return false;
     }
 
     /** Tries to remove a file that was never committed. Cleanup takes what this leaves. */

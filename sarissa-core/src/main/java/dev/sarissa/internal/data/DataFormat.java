@@ -7,6 +7,11 @@ public interface DataFormat extends AutoCloseable {
     /** One table's data files. This is cheap and loads nothing. */
     DataFiles files(ObjectStore store);
 
+    /** The files that a table has imported from some place. Their block checksums are in the table's own store. */
+    default DataFiles importedFiles(ObjectStore base, ObjectStore table) {
+        return files(base);
+    }
+
     /** The files of an export, which are written so that other programs see the same values with no help. */
     default DataFiles exportedFiles(ObjectStore store) {
         return files(store);

@@ -5,10 +5,8 @@ import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.model.WrittenFile;
 import dev.sarissa.internal.object.ObjectId;
 import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.Executor;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -36,19 +34,24 @@ public abstract class ForwardingFiles implements DataFiles {
     }
 
     @Override
-    public ArrowReader read(DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows, int batchRows) {
-        return files.read(file, positions, as, rows, batchRows);
+    public List<FieldVector> read(
+            DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows, ByteBudget budget) {
+        return files.read(file, positions, as, rows, budget);
     }
 
     @Override
-    public boolean seeksCheaply(DataFile file, List<Integer> positions, List<Field> as) {
-        return files.seeksCheaply(file, positions, as);
+    public long measure(DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows) {
+        return files.measure(file, positions, as, rows);
     }
 
     @Override
-    public Optional<ArrowReader> readJoined(
-            List<DataFile> sources, List<Integer> positions, List<Field> as, int batchRows, Executor executor) {
-        return files.readJoined(sources, positions, as, batchRows, executor);
+    public boolean isDistant(DataFile file) {
+        return files.isDistant(file);
+    }
+
+    @Override
+    public boolean hasChecksumsBeside(DataFile file) {
+        return files.hasChecksumsBeside(file);
     }
 
     @Override

@@ -11,11 +11,7 @@ import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Where a column may hold nulls, at any depth. Whatever lies beneath a null is ignored.
- *
- * <p>A field that is not nullable holds none. A fixed-size list holds at least one item that is not null, because Lance
- * cannot read back a page of lists that have none. The rule is by row, so rows that were stored once can always be
- * stored again, however compaction groups them.
+ * Refuses a null in a field that is not nullable, at any depth. Whatever lies beneath a null is ignored.
  */
 public final class NullRules {
     private NullRules() {}
@@ -29,9 +25,7 @@ public final class NullRules {
 
     /** A quick test that also counts nulls beneath a null. */
     private static boolean mayBreakRule(Field field, FieldVector vector) {
-        boolean suspect = (!field.isNullable() && vector.getNullCount() > 0)
-                || (vector instanceof FixedSizeListVector list
-                        && list.getDataVector().getNullCount() > 0);
+        boolean suspect = !field.isNullable() && vector.getNullCount() > 0;
         for (int i = 0; !suspect && i < field.getChildren().size(); i++) {
             suspect = mayBreakRule(
                     field.getChildren().get(i), vector.getChildrenFromFields().get(i));
@@ -44,7 +38,6 @@ public final class NullRules {
         for (IntIterator slots = visible.getIntIterator(); slots.hasNext(); ) {
             int slot = slots.next();
             if (!vector.isNull(slot)) {
-                checkHasItem(path, vector, slot);
                 visibleChildren.add(firstChild(vector, slot), firstChild(vector, slot + 1L));
             } else if (!field.isNullable()) {
                 throw new InvalidInputException(
@@ -60,21 +53,6 @@ public final class NullRules {
                 check(path + step, child, values, visibleChildren);
             }
         }
-    }
-
-    private static void checkHasItem(String path, FieldVector vector, int slot) {
-        if (!(vector instanceof FixedSizeListVector list)) {
-            return;
-        }
-        for (int item = list.getElementStartIndex(slot); item < list.getElementEndIndex(slot); item++) {
-            if (!list.getDataVector().isNull(item)) {
-                return;
-            }
-        }
-        throw new InvalidInputException(
-                ("Column '%s' has a fixed-size list whose items are all null, which Lance 2.1 files cannot hold."
-                                + " Make the list itself null.")
-                        .formatted(path));
     }
 
     private static long firstChild(FieldVector vector, long slot) {

@@ -3,11 +3,9 @@ package dev.sarissa.internal.data;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.object.ObjectId;
 import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -24,21 +22,24 @@ public record RoutedFiles(DataFiles own, Function<String, DataFiles> bases) impl
     }
 
     @Override
-    public ArrowReader read(DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows, int batchRows) {
-        return home(file).read(file, positions, as, rows, batchRows);
+    public List<FieldVector> read(
+            DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows, ByteBudget budget) {
+        return home(file).read(file, positions, as, rows, budget);
     }
 
     @Override
-    public boolean seeksCheaply(DataFile file, List<Integer> positions, List<Field> as) {
-        return home(file).seeksCheaply(file, positions, as);
+    public long measure(DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows) {
+        return home(file).measure(file, positions, as, rows);
     }
 
     @Override
-    public Optional<ArrowReader> readJoined(
-            List<DataFile> files, List<Integer> positions, List<Field> as, int batchRows, Executor executor) {
-        return files.stream().allMatch(file -> file.foreign() == null)
-                ? own.readJoined(files, positions, as, batchRows, executor)
-                : Optional.empty();
+    public boolean isDistant(DataFile file) {
+        return home(file).isDistant(file);
+    }
+
+    @Override
+    public boolean hasChecksumsBeside(DataFile file) {
+        return home(file).hasChecksumsBeside(file);
     }
 
     @Override

@@ -87,10 +87,11 @@ public final class Engine implements Session, TableAddress.Resolver {
         }
 
         public static Parts defaults(SessionOptions options) {
+            Environment environment = new SystemEnvironment(options.ioThreads());
             return new Parts(
-                    new SystemEnvironment(options.ioThreads()),
+                    environment,
                     UnaryOperator.identity(),
-                    allocator -> new LanceFormat(allocator, options.cacheBytes()));
+                    allocator -> new LanceFormat(allocator, options.cacheBytes(), environment.executor()));
         }
 
         public Parts withStores(UnaryOperator<ObjectStore> decorator) {
@@ -149,7 +150,7 @@ public final class Engine implements Session, TableAddress.Resolver {
 
     private TableContext context(TableAddress address, ObjectCache objects) {
         ObjectStore store = store(address.location());
-        DataFiles files = new RoutedFiles(format.files(store), base -> format.files(store(base)));
+        DataFiles files = new RoutedFiles(format.files(store), base -> format.importedFiles(store(base), store));
         return TableContext.of(
                 new TableStorage(counted(store), address.id(), objects, environment), files, coordinators);
     }

@@ -4,7 +4,6 @@ import dev.sarissa.IndexType;
 import dev.sarissa.internal.data.DataFileWriter;
 import dev.sarissa.internal.data.DataFiles;
 import dev.sarissa.internal.data.ForwardingFiles;
-import dev.sarissa.internal.data.WidthCollector;
 import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.IndexFile;
 import dev.sarissa.internal.model.WrittenFile;
@@ -14,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
-/** A table's data files, which get the declared indexes, and a note of wide rows, as they are written. */
+/** A table's data files, which get the declared indexes as they are written. */
 public final class IndexingFiles extends ForwardingFiles {
     private final MetadataStore objects;
 
@@ -33,7 +32,7 @@ public final class IndexingFiles extends ForwardingFiles {
                 }
             }
         }
-        return new Writer(super.createFor(id, columns), indexes, new WidthCollector(columns.size()));
+        return new Writer(super.createFor(id, columns), indexes);
     }
 
     @Override
@@ -46,19 +45,16 @@ public final class IndexingFiles extends ForwardingFiles {
     private static final class Writer implements DataFileWriter {
         private final DataFileWriter file;
         private final List<IndexWriter> indexes;
-        private final WidthCollector widths;
         private boolean finished;
 
-        Writer(DataFileWriter file, List<IndexWriter> indexes, WidthCollector widths) {
+        Writer(DataFileWriter file, List<IndexWriter> indexes) {
             this.file = file;
-            this.widths = widths;
             this.indexes = indexes;
         }
 
         @Override
         public void write(VectorSchemaRoot batch) {
             file.write(batch);
-            widths.add(batch);
             indexes.forEach(index -> index.add(batch.getVector(index.position()), batch.getRowCount()));
         }
 
@@ -78,7 +74,7 @@ public final class IndexingFiles extends ForwardingFiles {
                     indexes.stream().flatMap(index -> index.finish().stream()).toList();
             WrittenFile written = file.finish();
             finished = true;
-            return new WrittenFile(written.file(), written.bounds(), built, widths.rowBytes());
+            return new WrittenFile(written.file(), written.bounds(), built, List.of());
         }
 
         @Override

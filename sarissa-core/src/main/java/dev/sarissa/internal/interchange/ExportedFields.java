@@ -10,7 +10,6 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.arrow.vector.types.pojo.FieldType;
 
 /** Describes a table's fields to Lance in the plain layout, which the table's own files and an export's have. */
 final class ExportedFields {
@@ -22,13 +21,7 @@ final class ExportedFields {
 
     /** A column as written files hold it. Each way in which Lance then shows it otherwise is reported. */
     static FieldTree plain(Field column, Consumer<String> differences) {
-        return plain(column, stored(column), differences);
-    }
-
-    private static Field stored(Field field) {
-        List<Field> children =
-                field.getChildren().stream().map(ExportedFields::stored).toList();
-        return new Field(field.getName(), FieldType.nullable(PhysicalColumns.storedType(field.getType())), children);
+        return plain(column, PhysicalColumns.stored(column), differences);
     }
 
     private static FieldTree plain(Field field, Field stored, Consumer<String> differences) {

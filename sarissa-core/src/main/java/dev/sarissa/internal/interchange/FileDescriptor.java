@@ -1,7 +1,6 @@
 package dev.sarissa.internal.interchange;
 
-import dev.sarissa.internal.data.Checksums;
-import dev.sarissa.internal.lance.FileChecks;
+import dev.sarissa.internal.data.StoredFile;
 import dev.sarissa.internal.lance.Footer;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.object.MalformedException;
@@ -31,8 +30,7 @@ record FileDescriptor(long rows, List<List<Step>> paths) {
     record Step(FieldTree tree, int firstColumn) {}
 
     static FileDescriptor read(ObjectStore store, DataFile file) {
-        FileChecks.beforeRead(store, file);
-        MessageReader in = new MessageReader(Footer.read(store, file).descriptor(store, file));
+        MessageReader in = new MessageReader(Footer.descriptor(store, file));
         List<LanceField> fields = new ArrayList<>();
         long rows = 0;
         try {
@@ -59,7 +57,7 @@ record FileDescriptor(long rows, List<List<Step>> paths) {
                     paths);
             return new FileDescriptor(rows, paths);
         } catch (MalformedException e) {
-            throw Checksums.corrupt(store, file, "is damaged: " + e.getMessage());
+            throw StoredFile.of(store, file).corrupt("is damaged: " + e.getMessage());
         }
     }
 

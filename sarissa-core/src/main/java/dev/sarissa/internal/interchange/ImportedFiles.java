@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.sarissa.internal.data.Checksums;
+import dev.sarissa.internal.data.StoredFile;
 import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.model.FileColumn;
@@ -140,7 +140,7 @@ final class ImportedFiles {
     }
 
     private RuntimeException mismatch(FileColumn values, String fault) {
-        return Checksums.corrupt(store(values), values.file(), "is not what its dataset's manifest said: " + fault);
+        return StoredFile.of(store(values), values.file()).corrupt("is not what its dataset's manifest said: " + fault);
     }
 
     private ObjectStore store(FileColumn values) {

@@ -2,7 +2,7 @@ package dev.sarissa.internal.interchange;
 
 import com.google.protobuf.CodedInputStream;
 import dev.sarissa.CorruptTableException;
-import dev.sarissa.internal.lance.Footer;
+import dev.sarissa.internal.lance.decode.FileFooter;
 import dev.sarissa.internal.object.MalformedException;
 import dev.sarissa.internal.store.ObjectStore;
 import java.nio.ByteBuffer;
@@ -30,7 +30,7 @@ final class LegacyFooter {
             ByteBuffer trailer =
                     ByteBuffer.wrap(store.read(path, end, TRAILER_BYTES)).order(ByteOrder.LITTLE_ENDIAN);
             long position = trailer.getLong(0);
-            require(trailer.getInt(TRAILER_BYTES - Integer.BYTES) == Footer.LANCE_MAGIC
+            require(trailer.getInt(TRAILER_BYTES - Integer.BYTES) == FileFooter.MAGIC
                     && position >= 0
                     && position <= end - Integer.BYTES);
             long start = position + Integer.BYTES;

@@ -3,7 +3,7 @@ package dev.sarissa.internal.interchange;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedInputStream;
 import dev.sarissa.CorruptTableException;
-import dev.sarissa.internal.lance.Footer;
+import dev.sarissa.internal.lance.decode.FileFooter;
 import dev.sarissa.internal.object.MalformedException;
 import dev.sarissa.internal.runtime.Pull;
 import dev.sarissa.internal.store.ObjectStore;
@@ -85,7 +85,7 @@ record ManifestFile(ObjectStore store, String path, long version, long bytes) {
         return file.putLong(prelude.length)
                 .putShort((short) 0)
                 .putShort(MINOR_VERSION)
-                .putInt(Footer.LANCE_MAGIC)
+                .putInt(FileFooter.MAGIC)
                 .array();
     }
 
@@ -171,7 +171,7 @@ record ManifestFile(ObjectStore store, String path, long version, long bytes) {
 
     private long manifestPosition() {
         ByteBuffer trailer = read(bytes - TRAILER_BYTES, TRAILER_BYTES);
-        if (trailer.getInt(TRAILER_BYTES - Integer.BYTES) != Footer.LANCE_MAGIC) {
+        if (trailer.getInt(TRAILER_BYTES - Integer.BYTES) != FileFooter.MAGIC) {
             throw new MalformedException("it does not end as a manifest does");
         }
         return trailer.getLong();

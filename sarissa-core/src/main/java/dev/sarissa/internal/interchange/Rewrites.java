@@ -24,8 +24,7 @@ final class Rewrites {
         List<Column> relaxed = columns.stream().map(Rewrites::nullable).toList();
         try (DataFileWriter writer = to.createFor(id, relaxed)) {
             Batches.drain(
-                    table.sourceReader().read(List.of(slice).iterator(), relaxed, all, null, Long.MAX_VALUE),
-                    writer::write);
+                    table.reader().read(List.of(slice).iterator(), relaxed, all, null, Long.MAX_VALUE), writer::write);
             return writer.finish();
         }
     }

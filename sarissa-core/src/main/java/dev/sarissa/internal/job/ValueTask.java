@@ -105,7 +105,7 @@ public record ValueTask(
                             : column);
         }
         List<Integer> all = IntStream.range(0, columns.size()).boxed().toList();
-        return context.sourceReader().read(slices.iterator(), columns, all, null, Long.MAX_VALUE);
+        return context.reader().read(slices.iterator(), columns, all, null, Long.MAX_VALUE);
     }
 
     @Override

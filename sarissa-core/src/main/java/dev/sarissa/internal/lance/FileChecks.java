@@ -1,38 +1,169 @@
 package dev.sarissa.internal.lance;
 
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
+import dev.sarissa.CorruptTableException;
 import dev.sarissa.internal.data.Checksums;
+import dev.sarissa.internal.data.StoredFile;
+import dev.sarissa.internal.lance.range.BlockChecksums;
+import dev.sarissa.internal.lance.range.FileCache;
+import dev.sarissa.internal.lance.range.RangeSource;
 import dev.sarissa.internal.model.DataFile;
-import dev.sarissa.internal.store.ObjectStore;
-import java.util.function.Consumer;
+import dev.sarissa.internal.runtime.Parallel;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Checks a data file by its checksums, or by its size and {@link Footer} if it was imported and so has none. */
-public final class FileChecks {
-    private FileChecks() {}
+/** Gives each kind of data file a source of checked bytes, and checks files as a whole. It is thread-safe. */
+final class FileChecks {
+    private static final Logger LOG = LoggerFactory.getLogger(FileChecks.class);
 
-    /** Checks what is cheap to check. */
-    public static void beforeRead(ObjectStore store, DataFile file) {
-        if (file.foreign() == null) {
-            Checksums.checkBeforeRead(store, file);
-        } else {
-            Checksums.checkSize(store, file);
-            Footer.read(store, file);
+    /** Up to this size, one request for all of a distant file beats several in sequence for a part of it. */
+    private static final int DISTANT_WHOLE_BYTES_MAX = 256 << 10;
+
+    /** The tables that stand in for those that old files lack describe a thousand times this. */
+    private static final long COMPUTED_BYTES_MIN = 64 << 20;
+
+    private static final String REPAIR = "Run 'sarissa checksum --repair' on the table.";
+
+    private final FileCache cache;
+    private final Executor executor;
+
+    /** Apart from the other cache, since making an entry again takes reading a whole file. */
+    private final FileCache computed;
+
+    private final AtomicBoolean warned = new AtomicBoolean();
+
+    FileChecks(FileCache cache, long cacheBytes, Executor executor) {
+        this.cache = cache;
+        this.executor = executor;
+        computed = new FileCache(Math.max(COMPUTED_BYTES_MIN, cacheBytes));
+    }
+
+    /** A source that holds the file's end. */
+    RangeSource open(FileStores stores, DataFile file) {
+        StoredFile stored = stores.stored(file);
+        boolean isOwn = file.foreign() == null;
+        long wholeBytesMax = stores.data().isDistant() ? DISTANT_WHOLE_BYTES_MAX : file.tailBytes();
+        if (isOwn && file.bytes() <= Math.max(wholeBytesMax, file.tailBytes())) {
+            List<byte[]> content = new ArrayList<>(1);
+            Checksums.readChecked(stores.data(), file, executor, content::add);
+            if (content.size() == 1) {
+                return new RangeSource(stored, null, content.get(0), executor);
+            }
         }
+        if (file.blocks() == DataFile.Blocks.INSIDE) {
+            return withChecksumsInside(stored, file);
+        }
+        BlockChecksums checksums = file.blocks() == DataFile.Blocks.BESIDE
+                ? BlockChecksums.beside(file.bytes(), tableFile(stores, file.checksumsPath(), file.bytes()), cache)
+                : isOwn ? BlockChecksums.held(file.bytes(), computedTable(stores, file)) : null;
+        RangeSource source = new RangeSource(stored, checksums, new byte[0], executor);
+        if (checksums != null) {
+            return source.holding(file.bytes() - file.tailBytes());
+        }
+        // With no checksum to tell that this is the file that was imported, its size has to.
+        List<Supplier<RangeSource>> requests = List.of(
+                () -> {
+                    stored.checkSize();
+                    return source;
+                },
+                () -> source.holding(file.bytes() - file.tailBytes()));
+        return Parallel.map(stores.data().isDistant() ? executor : Runnable::run, requests, Supplier::get)
+                .get(1);
+    }
+
+    private RangeSource withChecksumsInside(StoredFile stored, DataFile file) {
+        long tailStart = file.bytes() - file.tailBytes();
+        byte[] tail = Footer.checkedTail(stored, file);
+        long covered = Seal.coveredBytes(tail, file.bytes());
+        BlockChecksums checksums = covered < tailStart
+                ? BlockChecksums.inside(stored, covered, cache)
+                : BlockChecksums.held(covered, Arrays.copyOf(tail, (int) BlockChecksums.tableBytes(covered)));
+        return new RangeSource(stored, checksums, tail, executor);
+    }
+
+    /** Checks a file that has only a checksum of the whole, and notes those of its blocks for the reads that follow. */
+    private byte[] computedTable(FileStores stores, DataFile file) {
+        Object key = stores.key(file);
+        byte[] table = computed.get(key, byte[].class);
+        if (table == null) {
+            if (!warned.getAndSet(true)) {
+                LOG.warn(
+                        "The table at {} has data files without block checksums, so each is read whole before it is"
+                                + " used. Run 'sarissa checksum' on the table once to avoid that.",
+                        stores.table().location());
+            }
+            table = table(stores, file);
+            computed.put(key, table, table.length);
+        }
+        return table;
+    }
+
+    private byte[] table(FileStores stores, DataFile file) {
+        BlockChecksums.Builder table = new BlockChecksums.Builder();
+        Checksums.readChecked(stores.data(), file, executor, chunk -> table.add(ByteBuffer.wrap(chunk)));
+        return table.finish();
     }
 
     /** Checks all that can be. */
-    static void all(ObjectStore store, DataFile file) {
-        if (file.foreign() == null) {
-            Checksums.readChecked(store, file, chunk -> {});
+    void verify(FileStores stores, DataFile file) {
+        if (file.blocks() == DataFile.Blocks.BESIDE) {
+            byte[] recorded = recordedTable(stores, file.checksumsPath(), file.bytes());
+            int word = Arrays.mismatch(recorded, table(stores, file));
+            if (word >= 0) {
+                throw stores.stored(file)
+                        .corrupt("is damaged: its block at byte %d does not match its checksum"
+                                .formatted((long) word / Integer.BYTES * BlockChecksums.BLOCK_BYTES));
+            }
+        } else if (file.foreign() == null) {
+            Checksums.readChecked(stores.data(), file, executor, chunk -> {});
         } else {
-            beforeRead(store, file);
+            Footer.read(stores.data(), file);
         }
     }
 
-    /** Passes a file's bytes on in order, and throws at the end if it is damaged. */
-    static void copy(ObjectStore store, DataFile file, Consumer<byte[]> chunks) {
-        Checksums.readChecked(store, file, chunks);
+    /** Stores a file's table beside it. A CRC-32C of the table follows it there, to tell which of the two is damaged. */
+    void record(FileStores stores, DataFile file) {
         if (file.foreign() != null) {
-            Footer.read(store, file);
+            Footer.read(stores.data(), file);
         }
+        byte[] table = table(stores, file);
+        ByteBuffer object = ByteBuffer.allocate(table.length + Integer.BYTES).order(LITTLE_ENDIAN);
+        stores.table()
+                .put(
+                        file.checksumsPath(),
+                        object.put(table).putInt(Checksums.checksum(table, 0)).array());
+    }
+
+    private byte[] recordedTable(FileStores stores, String path, long coveredBytes) {
+        StoredFile stored = tableFile(stores, path, coveredBytes);
+        ByteBuffer object = ByteBuffer.allocate(Math.toIntExact(stored.bytes())).order(LITTLE_ENDIAN);
+        Checksums.readAll(stored, executor, object::put);
+        byte[] table = Arrays.copyOf(object.array(), object.capacity() - Integer.BYTES);
+        if (object.getInt(table.length) != Checksums.checksum(table, 0)) {
+            throw stored.corrupt("is damaged: its bytes do not match its checksum");
+        }
+        return table;
+    }
+
+    boolean hasRecord(FileStores stores, DataFile file) {
+        try {
+            recordedTable(stores, file.checksumsPath(), file.bytes());
+            return true;
+        } catch (CorruptTableException e) {
+            return false;
+        }
+    }
+
+    private static StoredFile tableFile(FileStores stores, String path, long coveredBytes) {
+        return new StoredFile(
+                stores.table(), path, BlockChecksums.tableBytes(coveredBytes) + Integer.BYTES, REPAIR, REPAIR);
     }
 }

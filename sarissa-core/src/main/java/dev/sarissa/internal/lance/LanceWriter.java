@@ -1,20 +1,22 @@
 package dev.sarissa.internal.lance;
 
 import dev.sarissa.SarissaException;
+import dev.sarissa.internal.data.Batches;
 import dev.sarissa.internal.data.BoundsCollector;
 import dev.sarissa.internal.data.ColumnTypes;
 import dev.sarissa.internal.data.DataFileWriter;
 import dev.sarissa.internal.data.NullRules;
 import dev.sarissa.internal.data.RowCopier;
 import dev.sarissa.internal.data.ValueSizes;
-import dev.sarissa.internal.data.WidthCollector;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.model.WrittenFile;
 import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.store.FileErrors;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -25,6 +27,7 @@ final class LanceWriter implements DataFileWriter {
     private final Placement placement;
     private final ObjectId id;
     private final List<Field> fields;
+    private final List<Field> stored;
     private final BufferAllocator allocator;
     private final BoundsCollector bounds;
     private final StagedFile staged;
@@ -36,10 +39,11 @@ final class LanceWriter implements DataFileWriter {
         this.placement = placement;
         this.id = id;
         this.fields = fields;
+        this.stored = StoredFields.of(fields, flags);
         this.allocator = allocator;
         this.bounds = new BoundsCollector(fields);
         try {
-            this.staged = new StagedFile(() -> placement.stage(id), StoredFields.of(fields, flags), allocator);
+            this.staged = new StagedFile(() -> placement.stage(id), stored, allocator);
         } catch (IOException | IllegalArgumentException e) {
             throw failure(e);
         }
@@ -63,8 +67,8 @@ final class LanceWriter implements DataFileWriter {
         try {
             for (int i = 0; i < columns.size(); i++) {
                 FieldVector source = columns.get(i);
-                bytesInMemory += WidthCollector.bytes(source);
-                if (hasFlaggedNull(source)) {
+                bytesInMemory += Batches.bytes(source);
+                if (hasFlaggedNull(stored.get(i), source)) {
                     // Lance will take what these nulls hide for values, and a copy hides nothing.
                     FieldVector copy = fields.get(i).createVector(allocator);
                     copies.add(copy);
@@ -98,7 +102,10 @@ final class LanceWriter implements DataFileWriter {
     public WrittenFile finish() {
         checkOpen();
         try {
-            return new WrittenFile(placement.publish(staged.finish(), id, rows), bounds.bounds());
+            Path path = staged.finish();
+            DataFile file = Seal.apply(path, id, rows);
+            placement.publish(path, file);
+            return new WrittenFile(file, bounds.bounds());
         } catch (Exception e) {
             throw failure(e);
         } finally {
@@ -112,9 +119,11 @@ final class LanceWriter implements DataFileWriter {
         staged.close();
     }
 
-    private static boolean hasFlaggedNull(FieldVector vector) {
-        return (StoredFields.needsFlag(vector.getField()) && vector.getNullCount() > 0)
-                || vector.getChildrenFromFields().stream().anyMatch(LanceWriter::hasFlaggedNull);
+    private static boolean hasFlaggedNull(Field stored, FieldVector vector) {
+        List<FieldVector> children = vector.getChildrenFromFields();
+        return (StoredFields.needsFlag(stored) && vector.getNullCount() > 0)
+                || IntStream.range(0, children.size())
+                        .anyMatch(i -> hasFlaggedNull(stored.getChildren().get(i), children.get(i)));
     }
 
     private void checkOpen() {

@@ -7,6 +7,8 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.ForeignAllocation;
 import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.complex.FixedSizeListVector;
+import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
 
 /** Gives values another field's names, and another allocator, without copying them. */
@@ -17,30 +19,30 @@ final class SharedBuffers {
 
     /**
      * Makes a vector show the values of another. Either may be closed first. Their types have the same layout, except
-     * that a struct of one may have a {@linkplain StoredFields#needsFlag flag} in place of its validity bits.
+     * that the target may be a list for a fixed-size one, or a struct with a {@linkplain StoredFields#needsFlag flag}.
      */
     static void share(FieldVector from, FieldVector to) {
         List<FieldVector> sources = from.getChildrenFromFields();
         List<FieldVector> targets = to.getChildrenFromFields();
         int count = from.getValueCount();
-        int children = Math.min(sources.size(), targets.size());
+        int children = sources.size();
         if (targets.size() > children) {
             ArrowBuf allValid = to.getAllocator().getEmpty();
             load(to, count, List.of(allValid));
             load(targets.get(children), count, List.of(allValid, from.getValidityBuffer()));
-        } else if (sources.size() > children) {
-            load(to, count, List.of(sources.get(children).getDataBuffer()));
+        } else if (from instanceof FixedSizeListVector list && to instanceof ListVector) {
+            try (ArrowBuf offsets = to.getAllocator().buffer((count + 1L) * Integer.BYTES)) {
+                for (int slot = 0; slot <= count; slot++) {
+                    offsets.writeInt(Math.multiplyExact(slot, list.getListSize()));
+                }
+                load(to, count, List.of(from.getValidityBuffer(), offsets));
+            }
         } else {
             load(to, count, from.getFieldBuffers());
         }
         for (int i = 0; i < children; i++) {
             share(sources.get(i), targets.get(i));
         }
-    }
-
-    /** The same for the nulls and offsets of a struct or list, whose children are left to the caller. */
-    static void shareWithoutChildren(FieldVector from, FieldVector to) {
-        load(to, from.getValueCount(), from.getFieldBuffers());
     }
 
     private static void load(FieldVector to, int count, List<ArrowBuf> buffers) {

@@ -1,7 +1,18 @@
 package dev.sarissa.internal.lance;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.internal.data.ByteBudget;
 import dev.sarissa.internal.data.RowCopier;
+import dev.sarissa.internal.data.StoredFile;
+import dev.sarissa.internal.lance.decode.FileField;
+import dev.sarissa.internal.lance.decode.FileFooter;
+import dev.sarissa.internal.lance.decode.FileMetadata;
+import dev.sarissa.internal.lance.decode.RowRuns;
+import dev.sarissa.internal.lance.range.FileCache;
+import dev.sarissa.internal.lance.range.RangeSource;
+import dev.sarissa.internal.store.LocalStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,16 +22,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
-import org.lance.file.LanceFileReader;
 import org.lance.file.LanceFileWriter;
-import org.lance.util.Range;
-import org.roaringbitmap.RoaringBitmap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,7 +36,8 @@ import org.slf4j.LoggerFactory;
 final class StagedFile implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(StagedFile.class);
     private static final String FILE_VERSION = "2.1";
-    private static final int REWRITE_BATCH_ROWS = 1024;
+    private static final int REWRITE_BATCH_ROWS = 64 << 10;
+    private static final long REWRITE_BATCH_BYTES = 32 << 20;
 
     private final Supplier<Path> paths;
     private final BufferAllocator allocator;
@@ -39,7 +48,7 @@ final class StagedFile implements AutoCloseable {
 
     private Path path;
     private LanceFileWriter lance;
-    private boolean started;
+    private int rowsWritten;
 
     /** Opens a file of {@linkplain StoredFields stored fields} at the next of the paths. */
     StagedFile(Supplier<Path> paths, List<Field> fields, BufferAllocator allocator) throws IOException {
@@ -57,15 +66,20 @@ final class StagedFile implements AutoCloseable {
 
     /** Appends values that fit the stored fields. Lance copies whatever it keeps past the call. */
     void write(List<FieldVector> columns, int rows) throws Exception {
-        List<Integer> sparse = watched.entrySet().stream()
-                .filter(column -> column.getValue().overflow(columns.get(column.getKey())))
-                .map(Map.Entry::getKey)
-                .toList();
+        List<Integer> sparse = new ArrayList<>();
+        for (Map.Entry<Integer, ListGaps> column : watched.entrySet()) {
+            try (FieldVector stored = fields.get(column.getKey()).createVector(allocator)) {
+                SharedBuffers.share(columns.get(column.getKey()), stored);
+                if (column.getValue().overflow(stored)) {
+                    sparse.add(column.getKey());
+                }
+            }
+        }
         for (int position : sparse) {
             watched.remove(position);
             fields.set(position, StoredFields.unpacked(fields.get(position)));
         }
-        if (started && !sparse.isEmpty()) {
+        if (rowsWritten > 0 && !sparse.isEmpty()) {
             rewrite();
         }
         append(columns, rows);
@@ -73,7 +87,7 @@ final class StagedFile implements AutoCloseable {
 
     /** Completes the file, which is not yet synced, and returns its path. */
     Path finish() throws Exception {
-        if (!started) {
+        if (rowsWritten == 0) {
             // Lance learns a file's schema from its first batch.
             try (VectorSchemaRoot empty = RowCopier.newBatch(new Schema(fields), allocator)) {
                 empty.allocateNew();
@@ -88,14 +102,27 @@ final class StagedFile implements AutoCloseable {
     }
 
     private void checkReadable() throws IOException {
-        RoaringBitmap misread = PageBreaks.misreadColumns(Files.size(path), PageBreaks.ranges(path));
-        if (!misread.isEmpty()) {
-            Field column = fields.get(new PhysicalColumns(fields, false).position(misread.first()));
-            throw new InvalidInputException(
-                    ("Column '%s' has null structs around lists of wide or sparse values, which Lance's readers get"
-                                    + " wrong. Replace those nulls with structs of nulls, or drop the column.")
-                            .formatted(column.getName()));
+        FileMetadata file = FileMetadata.read(source(path));
+        for (FileField column : file.fields()) {
+            if (StockReaders.misread(file, column)) {
+                throw new InvalidInputException(
+                        ("Column '%s' has null structs around lists of wide or sparse values, which Lance's readers get"
+                                        + " wrong. Replace those nulls with structs of nulls, or drop the column.")
+                                .formatted(column.name()));
+            }
         }
+    }
+
+    /** A file that was written a moment ago, and has no checksums yet. */
+    private static RangeSource source(Path path) throws IOException {
+        String advice = "Write the rows again.";
+        StoredFile file = new StoredFile(
+                new LocalStore(requireNonNull(path.getParent())),
+                String.valueOf(path.getFileName()),
+                Files.size(path),
+                advice,
+                advice);
+        return RangeSource.local(file, path).holding(file.bytes() - FileFooter.BYTES);
     }
 
     /** Deletes whatever is still at the temporary path. */
@@ -117,26 +144,37 @@ final class StagedFile implements AutoCloseable {
             batch.setRowCount(rows);
             lance.write(batch);
         }
-        started = true;
+        rowsWritten += rows;
     }
 
     /** Starts over with the rows so far, since a column's layout is fixed by a file's first batch. */
     private void rewrite() throws Exception {
         Path old = finish();
-        try (LanceFileReader reader = LanceFileReader.open(old.toString(), allocator)) {
+        try {
+            int rows = rowsWritten;
+            OpenFile file = new OpenFile(source(old), rows, null, new FileCache(REWRITE_BATCH_BYTES));
+            List<Integer> all = IntStream.range(0, fields.size()).boxed().toList();
             path = paths.get();
             lance = open(path, allocator);
-            RoaringBitmap ends = PageBreaks.of(old);
-            ends.add(Math.toIntExact(reader.numRows()));
-            int start = 0;
-            for (int end : ends) {
-                try (ArrowReader batches = reader.readAll(null, List.of(new Range(start, end)), REWRITE_BATCH_ROWS)) {
-                    VectorSchemaRoot batch = batches.getVectorSchemaRoot();
-                    while (batches.loadNextBatch()) {
-                        append(batch.getFieldVectors(), batch.getRowCount());
-                    }
+            rowsWritten = 0;
+            while (rowsWritten < rows) {
+                int count = Math.min(rows - rowsWritten, REWRITE_BATCH_ROWS);
+                while (count > 1
+                        && file.measure(all, fields, RowRuns.range(rowsWritten, rowsWritten + count))
+                                > REWRITE_BATCH_BYTES) {
+                    count /= 2;
                 }
-                start = end;
+                List<FieldVector> columns = file.read(
+                        all,
+                        fields,
+                        RowRuns.range(rowsWritten, rowsWritten + count),
+                        allocator,
+                        ByteBudget.unlimited());
+                try {
+                    append(columns, count);
+                } finally {
+                    columns.forEach(FieldVector::close);
+                }
             }
         } finally {
             Spool.delete(old);

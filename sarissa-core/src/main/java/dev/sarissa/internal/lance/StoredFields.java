@@ -1,5 +1,7 @@
 package dev.sarissa.internal.lance;
 
+import dev.sarissa.internal.lance.decode.StoredPart;
+import dev.sarissa.internal.lance.decode.ValueShape;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * the file keeps only what Lance cannot misread.
  */
 final class StoredFields {
-    private static final String VALID_FLAG = "_sarissa_valid";
+    private static final int NARROW_BITS_MAX = 512;
     private static final Pattern PLAIN_ZONE = Pattern.compile("[A-Za-z][A-Za-z0-9/_+-]*");
 
     private StoredFields() {}
@@ -28,7 +30,11 @@ final class StoredFields {
      *
      * @param flags whether the structs that {@linkplain #needsFlag need a flag} get one
      */
-    static List<Field> of(List<Field> fields, boolean flags) {
+    static List<Field> of(List<Field> columns, boolean flags) {
+        return of(columns, flags, null);
+    }
+
+    private static List<Field> of(List<Field> fields, boolean flags, @Nullable Field column) {
         Set<String> taken = fields.stream().map(Field::getName).collect(Collectors.toCollection(HashSet::new));
         Set<String> kept = new HashSet<>();
         List<Field> stored = new ArrayList<>(fields.size());
@@ -40,19 +46,48 @@ final class StoredFields {
                     name += "_";
                 }
             }
-            List<Field> children = new ArrayList<>(of(field.getChildren(), flags));
-            if (flags && needsFlag(field)) {
-                children.add(Field.nullable(VALID_FLAG, ArrowType.Bool.INSTANCE));
+            Field top = column == null ? field : column;
+            ArrowType type = isStoredAsList(field, top) ? ArrowType.List.INSTANCE : type(field.getType());
+            List<Field> children = new ArrayList<>(of(field.getChildren(), flags, top));
+            if (flags && needsFlag(new Field(name, FieldType.nullable(type), children))) {
+                children.add(Field.nullable(StoredPart.FLAG, ArrowType.Bool.INSTANCE));
             }
-            stored.add(new Field(name, FieldType.nullable(type(field.getType())), children));
+            stored.add(new Field(name, FieldType.nullable(type), children));
         }
         return stored;
     }
 
     /**
-     * Whether a field is a struct with a list somewhere inside. Such a struct is never null in a file: a last field,
-     * {@value #VALID_FLAG}, is false where it should be. Lance 7 returns wrong values, or aborts, when it reads a null
-     * struct above a list from a page of wide or sparse values.
+     * Lance 2.1 has no maps, and fixed-size lists only of fixed-width scalars. It lays out wide values and sparse lists
+     * one by one, and then each must be whole bytes, which a list of booleans may not be.
+     */
+    private static boolean isStoredAsList(Field field, Field column) {
+        if (!(field.getType() instanceof ArrowType.FixedSizeList list)) {
+            return field.getType() instanceof ArrowType.Map;
+        }
+        ValueShape shape = ValueShape.of(field);
+        if (shape == null || shape.sizes().size() > 1) {
+            return true;
+        }
+        return shape.bits() == 1
+                && list.getListSize() % Byte.SIZE != 0
+                && (list.getListSize() > NARROW_BITS_MAX || hasList(column));
+    }
+
+    /** Whether a table's field has a list of varying length, or something other than booleans that is stored as one. */
+    private static boolean hasList(Field field) {
+        ValueShape shape = ValueShape.of(field);
+        return shape == null
+                ? !(field.getType() instanceof ArrowType.Struct)
+                        || field.getChildren().stream().anyMatch(StoredFields::hasList)
+                : shape.sizes().size() > 1
+                        || (shape.bits() == 1 && shape.scalars() > NARROW_BITS_MAX && shape.scalars() % Byte.SIZE != 0);
+    }
+
+    /**
+     * Whether a stored field is a struct with a list somewhere inside. Such a struct is never null in a table's file: a
+     * last field, {@value StoredPart#FLAG}, is false where it should be. So a table has no page that {@linkplain
+     * StockReaders Lance's own readers get wrong}.
      */
     static boolean needsFlag(Field field) {
         return field.getType() instanceof ArrowType.Struct && listDepth(field) > 0;
@@ -62,7 +97,7 @@ final class StoredFields {
     static boolean lacksFlag(Field stored) {
         List<Field> children = stored.getChildren();
         return (needsFlag(stored)
-                        && !children.get(children.size() - 1).getName().equals(VALID_FLAG))
+                        && !children.get(children.size() - 1).getName().equals(StoredPart.FLAG))
                 || children.stream().anyMatch(StoredFields::lacksFlag);
     }
 
@@ -86,26 +121,8 @@ final class StoredFields {
         return new Field(column.getName(), new FieldType(true, column.getType(), null, metadata), children);
     }
 
-    /** Whether a file's field can be read as a table's. */
-    static boolean holds(Field stored, Field field) {
-        List<Field> children = stored.getChildren();
-        int count = field.getChildren().size();
-        boolean flagged =
-                children.size() == count + 1 && children.get(count).getName().equals(VALID_FLAG);
-        boolean holds = type(stored.getType()).equals(type(field.getType())) && (flagged || children.size() == count);
-        for (int i = 0; holds && i < count; i++) {
-            holds = holds(children.get(i), field.getChildren().get(i));
-        }
-        return holds;
-    }
-
-    /** A column's name as a projection must give it. */
-    static String quote(String name) {
-        return name.contains(".") || name.contains("`") ? "`" + name.replace("`", "``") + "`" : name;
-    }
-
     /** Lance aborts on a zone with a colon, such as +05:30. The values count from the epoch in UTC in any zone. */
-    static ArrowType type(ArrowType type) {
+    private static ArrowType type(ArrowType type) {
         if (type instanceof ArrowType.Timestamp stamp
                 && stamp.getTimezone() != null
                 && !PLAIN_ZONE.matcher(stamp.getTimezone()).matches()) {
@@ -115,11 +132,11 @@ final class StoredFields {
     }
 
     /** Lance reads dots and backticks as a path, takes names such as {@code _rowid} for its own columns, and cannot project a name with a character beyond 16 bits. */
-    static boolean isPlain(@Nullable String name) {
+    private static boolean isPlain(@Nullable String name) {
         return name != null
                 && !name.isEmpty()
                 && !name.startsWith("_row")
-                && !name.equals(VALID_FLAG)
+                && !name.equals(StoredPart.FLAG)
                 && name.chars()
                         .noneMatch(c ->
                                 c == '.' || c == '`' || Character.isISOControl(c) || Character.isSurrogate((char) c));

@@ -1,5 +1,6 @@
 package dev.sarissa.internal.read;
 
+import dev.sarissa.internal.data.Batches;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
@@ -23,6 +24,10 @@ final class Batch implements AutoCloseable {
 
     List<FieldVector> vectors() {
         return vectors;
+    }
+
+    long bytes() {
+        return vectors.stream().mapToLong(Batches::bytes).sum();
     }
 
     /** Adds an empty vector, for the caller to fill. */

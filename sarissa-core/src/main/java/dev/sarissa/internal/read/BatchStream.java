@@ -1,5 +1,6 @@
 package dev.sarissa.internal.read;
 
+import dev.sarissa.internal.data.Gather;
 import dev.sarissa.internal.data.KnownSchemaReader;
 import java.io.IOException;
 import org.apache.arrow.memory.BufferAllocator;

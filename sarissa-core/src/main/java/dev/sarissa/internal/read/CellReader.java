@@ -1,7 +1,10 @@
 package dev.sarissa.internal.read;
 
 import dev.sarissa.CorruptTableException;
+import dev.sarissa.internal.data.ByteBudget;
 import dev.sarissa.internal.data.DataFiles;
+import dev.sarissa.internal.data.Gather;
+import dev.sarissa.internal.data.Runs;
 import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.model.FileColumn;
@@ -30,19 +33,15 @@ final class CellReader {
     private final RowSets rowSets;
     private final Executor executor;
     private final List<Column> columns;
-    private final long spanBytesMax;
-    private final RowWidths widths;
 
     /** What one layer gives to a batch: the cells of {@code rows}, in a column of a request. */
     private record Piece(RoaringBitmap rows, FileRead read, int index) {}
 
-    CellReader(DataFiles files, RowSets rowSets, Executor executor, List<Column> columns, ReadLimits limits) {
+    CellReader(DataFiles files, RowSets rowSets, Executor executor, List<Column> columns) {
         this.files = files;
         this.rowSets = rowSets;
         this.executor = executor;
         this.columns = List.copyOf(columns);
-        this.spanBytesMax = 2 * limits.batchBytes();
-        this.widths = new RowWidths(columns);
     }
 
     BufferAllocator allocator() {
@@ -57,17 +56,41 @@ final class CellReader {
         return slice.visible(rowSets);
     }
 
-    /** About how many bytes a row of these columns takes in memory. */
-    long rowBytes(FragmentSlice slice, List<Integer> wanted) {
+    /** The size of the files that hold some columns of a slice. They may hold much else. */
+    long fileBytes(FragmentSlice slice, List<Integer> wanted) {
         long bytes = 0;
+        DataFile last = null;
         for (int column : wanted) {
-            bytes += widths.of(column, slice.layers().get(column));
+            for (Values layer : slice.layers().get(column)) {
+                DataFile file = layer.column().file();
+                bytes += last != null && last.id().equals(file.id()) ? 0 : file.bytes();
+                last = file;
+            }
         }
         return bytes;
     }
 
+    boolean readsDistantFiles(FragmentSlice slice, List<Integer> wanted) {
+        return wanted.stream()
+                .map(slice.layers()::get)
+                .anyMatch(layers -> !layers.isEmpty()
+                        && files.isDistant(layers.get(0).column().file()));
+    }
+
+    /** What the files' indexes say that some cells take in memory. */
+    long measure(FragmentSlice slice, List<Integer> wanted, RoaringBitmap rows) {
+        Map<ObjectId, List<FileRead>> readsByFile = new LinkedHashMap<>();
+        wanted.forEach(column -> plan(column, slice.layers().get(column), rows, readsByFile));
+        List<FileRead> reads =
+                readsByFile.values().stream().flatMap(List::stream).toList();
+        boolean isDistant = reads.stream().anyMatch(read -> files.isDistant(read.file()));
+        return Parallel.map(isDistant ? executor : Runnable::run, reads, read -> read.measure(files)).stream()
+                .mapToLong(bytes -> bytes)
+                .sum();
+    }
+
     /** One vector for each wanted column, with the cells of {@code rows}, which must not be empty. */
-    Batch read(FragmentSlice slice, List<Integer> wanted, RoaringBitmap rows) {
+    Batch read(FragmentSlice slice, List<Integer> wanted, RoaringBitmap rows, ByteBudget budget) {
         Map<ObjectId, List<FileRead>> readsByFile = new LinkedHashMap<>();
         List<List<Piece>> pieces = new ArrayList<>(wanted.size());
         for (int column : wanted) {
@@ -77,14 +100,11 @@ final class CellReader {
         readsByFile.values().forEach(reads::addAll);
         Batch batch = new Batch(files.allocator(), rows.getCardinality());
         try {
-            Parallel.forEach(executor, reads, read -> read.run(files, spanBytesMax));
+            Parallel.forEach(executor, reads, read -> read.run(files, budget));
             for (int i = 0; i < wanted.size(); i++) {
                 Column column = columns.get(wanted.get(i));
                 FieldVector vector = batch.add(column.field());
                 merge(slice, column, rows, pieces.get(i), vector);
-                if (!pieces.get(i).isEmpty()) {
-                    widths.observe(wanted.get(i), vector);
-                }
             }
             return batch;
         } catch (RuntimeException | Error e) {
@@ -114,7 +134,7 @@ final class CellReader {
                     readsByFile.computeIfAbsent(source.file().id(), id -> new ArrayList<>(1)),
                     source,
                     fileRows(layer, covered));
-            int index = read.add(source.position(), columns.get(column).field(), widths.of(column, List.of(layer)));
+            int index = read.add(source.position(), columns.get(column).field());
             pieces.add(new Piece(covered, read, index));
         }
         return pieces;
@@ -169,7 +189,7 @@ final class CellReader {
             sources.add(piece.read().vector(piece.index()));
             covered += piece.rows().getCardinality();
         }
-        if (covered == count && pieces.size() == 1 && !pieces.get(0).read().readsGaps()) {
+        if (covered == count && pieces.size() == 1) {
             Gather.share(sources.get(0), target);
             return;
         }
@@ -201,10 +221,9 @@ final class CellReader {
         Arrays.setAll(indexes, position -> position);
         for (int source = 0; source < pieces.size(); source++) {
             int[] positions = Ranks.rank(rows, pieces.get(source).rows()).toArray();
-            int[] found = pieces.get(source).read().indexes().toArray();
             for (int i = 0; i < positions.length; i++) {
                 sources[positions[i]] = source;
-                indexes[positions[i]] = found[i];
+                indexes[positions[i]] = i;
             }
         }
         for (int position = 0; position < count; position++) {

@@ -2,6 +2,8 @@ package dev.sarissa.internal.read;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sarissa.internal.data.Gather;
+import dev.sarissa.internal.data.Runs;
 import dev.sarissa.internal.filter.Filter;
 import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.FragmentSlice;
@@ -14,28 +16,21 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
-/** What a read asks of every slice, and the two kinds of step that answer it. Thread-safe. */
+/** What a read asks of every slice, and the kinds of step that answer it. Thread-safe. */
 final class Query {
     private final CellReader cells;
-    private final List<Integer> output;
+    private final List<Integer> outputColumns;
     private final @Nullable Filter filter;
     private final List<Integer> filterColumns;
     private final List<Integer> otherColumns;
-    private final ReadLimits limits;
+    private final Batcher output;
+    private final Batcher tested;
+    private final Batcher others;
 
-    /**
-     * What a step found.
-     *
-     * @param batch output for its first matching rows, if it read any
-     * @param rest matching rows whose output is still to be read, if there are any
-     */
-    record Found(@Nullable Batch batch, @Nullable SliceRows rest) {}
-
-    Query(CellReader cells, List<Integer> output, @Nullable Filter filter, ReadLimits limits) {
+    Query(CellReader cells, List<Integer> outputColumns, @Nullable Filter filter, ReadLimits limits) {
         this.cells = cells;
-        this.output = List.copyOf(output);
+        this.outputColumns = List.copyOf(outputColumns);
         this.filter = filter;
-        this.limits = limits;
         List<Integer> ids = cells.columns().stream().map(Column::id).toList();
         this.filterColumns = filter == null
                 ? List.of()
@@ -45,10 +40,13 @@ final class Query {
         if (filterColumns.contains(-1)) {
             throw new IllegalArgumentException("The filter reads a column that is not among " + cells.columns());
         }
-        this.otherColumns = output.stream()
+        this.otherColumns = outputColumns.stream()
                 .filter(column -> !filterColumns.contains(column))
                 .distinct()
                 .toList();
+        output = new Batcher(cells, this.outputColumns, limits);
+        tested = filter == null ? output : new Batcher(cells, filterColumns, limits);
+        others = filter == null ? output : new Batcher(cells, otherColumns, limits);
     }
 
     BufferAllocator allocator() {
@@ -56,8 +54,9 @@ final class Query {
     }
 
     Schema schema() {
-        return new Schema(
-                output.stream().map(index -> cells.columns().get(index).field()).toList());
+        return new Schema(outputColumns.stream()
+                .map(index -> cells.columns().get(index).field())
+                .toList());
     }
 
     boolean hasFilter() {
@@ -68,63 +67,79 @@ final class Query {
         return new SliceRows(slice, cells.visibleRows(slice));
     }
 
-    /** Whether some output column has a file in the slice. */
-    boolean outputReadsFiles(FragmentSlice slice) {
-        return output.stream().anyMatch(column -> !slice.layers().get(column).isEmpty());
-    }
-
-    long outputRowBytes(FragmentSlice slice) {
-        return cells.rowBytes(slice, output);
-    }
-
-    long filterRowBytes(FragmentSlice slice) {
-        return cells.rowBytes(slice, filterColumns);
-    }
-
     /** Reads the output of rows that are known to match. */
-    Found read(FragmentSlice slice, RoaringBitmap rows) {
-        return new Found(cells.read(slice, output, rows), null);
+    Batcher output() {
+        return output;
     }
 
-    /** Those of {@code rows} that match. */
-    RoaringBitmap match(FragmentSlice slice, RoaringBitmap rows) {
-        try (Batch tested = cells.read(slice, filterColumns, rows)) {
-            return Ranks.select(rows, requireNonNull(filter).matches(tested.vectors(), tested.rows()));
+    /** Reads what is first needed of a slice: the filter's columns, or with no filter the output. */
+    Batcher tested() {
+        return tested;
+    }
+
+    /** Those of a cut's rows that match. */
+    RoaringBitmap match(Batcher.Cut cut) {
+        return match(cut, tested.read(cut));
+    }
+
+    private RoaringBitmap match(Batcher.Cut cut, Batcher.Found first) {
+        RoaringBitmap matches = matches(cut, first);
+        for (SliceRows rest = first.rest(); rest != null && !rest.isEmpty(); ) {
+            Batcher.Cut next = tested.cut(rest, Long.MAX_VALUE);
+            Batcher.Found found = tested.read(next);
+            matches.or(matches(next, found));
+            if (found.rest() != null) {
+                rest.putBack(found.rest());
+            }
+        }
+        return matches;
+    }
+
+    private RoaringBitmap matches(Batcher.Cut cut, Batcher.Found found) {
+        try (Batch values = requireNonNull(found.batch())) {
+            return Ranks.select(cut.rows(), requireNonNull(filter).matches(values.vectors(), values.rows()));
         }
     }
 
-    /** Tests {@code rows}, and reads one batch of output while the filter's columns are at hand. */
-    Found matchAndRead(FragmentSlice slice, RoaringBitmap rows) {
-        try (Batch tested = cells.read(slice, filterColumns, rows)) {
-            RoaringBitmap positions = requireNonNull(filter).matches(tested.vectors(), tested.rows());
+    /** Tests a cut's rows, and reads one batch of output while the filter's columns are at hand. */
+    Batcher.Found matchAndRead(Batcher.Cut cut) {
+        Batcher.Found first = tested.read(cut);
+        if (first.rest() != null) {
+            return new Batcher.Found(null, new SliceRows(cut.slice(), match(cut, first)));
+        }
+        try (Batch values = requireNonNull(first.batch())) {
+            RoaringBitmap positions = requireNonNull(filter).matches(values.vectors(), values.rows());
             if (positions.isEmpty()) {
-                return new Found(null, null);
+                return new Batcher.Found(null, null);
             }
-            SliceRows matches = new SliceRows(slice, Ranks.select(rows, positions));
-            RoaringBitmap first = matches.take(limits.rowsPerBatch(cells.rowBytes(slice, otherColumns)));
-            try (Batch others = cells.read(slice, otherColumns, first)) {
-                return new Found(combine(tested, positions, others), matches);
+            SliceRows matches = new SliceRows(cut.slice(), Ranks.select(cut.rows(), positions));
+            Batcher.Found found = others.read(others.cut(matches, Long.MAX_VALUE));
+            try (Batch rest = requireNonNull(found.batch())) {
+                if (found.rest() != null) {
+                    matches.putBack(found.rest());
+                }
+                return new Batcher.Found(combine(values, positions, rest), matches);
             }
         }
     }
 
-    private Batch combine(Batch tested, RoaringBitmap positions, Batch others) {
+    private Batch combine(Batch values, RoaringBitmap positions, Batch rest) {
         Runs kept = new Runs();
         IntIterator position = positions.getIntIterator();
-        for (int i = 0; i < others.rows(); i++) {
+        for (int i = 0; i < rest.rows(); i++) {
             kept.add(0, position.next(), 1);
         }
-        Batch batch = new Batch(cells.allocator(), others.rows());
+        Batch batch = new Batch(cells.allocator(), rest.rows());
         try {
-            for (int column : output) {
+            for (int column : outputColumns) {
                 FieldVector target = batch.add(cells.columns().get(column).field());
                 int index = filterColumns.indexOf(column);
                 if (index < 0) {
-                    Gather.share(others.vectors().get(otherColumns.indexOf(column)), target);
-                } else if (others.rows() == tested.rows()) {
-                    Gather.share(tested.vectors().get(index), target);
+                    Gather.share(rest.vectors().get(otherColumns.indexOf(column)), target);
+                } else if (rest.rows() == values.rows()) {
+                    Gather.share(values.vectors().get(index), target);
                 } else {
-                    Gather.copy(List.of(tested.vectors().get(index)), kept, target);
+                    Gather.copy(List.of(values.vectors().get(index)), kept, target);
                 }
             }
             return batch;

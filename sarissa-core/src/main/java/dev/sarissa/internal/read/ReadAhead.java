@@ -1,6 +1,7 @@
 package dev.sarissa.internal.read;
 
 import dev.sarissa.internal.model.FragmentSlice;
+import dev.sarissa.internal.runtime.Ahead;
 import dev.sarissa.internal.runtime.Parallel;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -9,23 +10,24 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Cuts slices into steps of at most one batch, runs a bounded number of them ahead of the consumer, and hands their
  * results over in order.
  *
  * <p>A step opens its files, reads, and closes them, so nothing stays open between steps and steps never wait for each
- * other. All planning happens on the consumer's thread.
+ * other. The consumer's thread cuts the steps. Where that takes the indexes of distant files, those of the next
+ * slices are fetched in the background.
  */
 final class ReadAhead implements BatchSource {
     /** With a limit and a filter, the first step tests this many rows, and each further one twice as many. */
     private static final int FIRST_TESTED_ROWS = 4096;
 
-    private final Iterator<FragmentSlice> slices;
+    private final Ahead<FragmentSlice, FragmentSlice> slices;
     private final Query query;
     private final Executor executor;
-    private final ReadLimits limits;
+    private final ReadLimits nearLimits;
+    private ReadLimits limits;
     private final boolean limited;
 
     /** Steps that read the output of {@link #matched}. Their rows come before those of {@link #testing}. */
@@ -33,6 +35,9 @@ final class ReadAhead implements BatchSource {
 
     /** Steps that apply the filter. */
     private final Lane testing = new Lane();
+
+    /** What a step of {@link #reading} could not read within its budget. Those rows come before all others. */
+    private @Nullable SliceRows overflow;
 
     private @Nullable SliceRows matched;
     private @Nullable SliceRows untested;
@@ -42,20 +47,42 @@ final class ReadAhead implements BatchSource {
     /** Starts at one and doubles, so that a consumer who wants little causes little to be read. */
     private int depth = 1;
 
-    private record Step(CompletableFuture<Query.Found> result, long bytes) {}
+    private record Step(CompletableFuture<Batcher.Found> result, long bytes) {}
 
     ReadAhead(Iterator<FragmentSlice> slices, Query query, long limit, Executor executor, ReadLimits limits) {
-        this.slices = slices;
+        this.slices = new Ahead<>(slices, this::waitsForIndexes, this::fetchIndexes, executor, limits.stepsAhead());
         this.query = query;
         this.executor = executor;
+        this.nearLimits = limits;
         this.limits = limits;
         this.limited = limit != Long.MAX_VALUE;
         this.rowsLeft = limit;
         this.testedRowsMax = limited ? FIRST_TESTED_ROWS : limits.batchRows();
     }
 
+    private boolean waitsForIndexes(FragmentSlice slice) {
+        return !limited
+                && slice.visibleRows() > 0
+                && query.tested().readsDistantFiles(slice)
+                && query.tested().measures(slice);
+    }
+
+    private FragmentSlice fetchIndexes(FragmentSlice slice) {
+        if (waitsForIndexes(slice)) {
+            query.tested().peek(query.visibleRows(slice), Long.MAX_VALUE);
+        }
+        return slice;
+    }
+
     @Override
     public @Nullable Batch next() {
+        if (overflow != null && !overflow.isEmpty()) {
+            Batcher.Found found = query.output().read(query.output().cut(overflow, Long.MAX_VALUE));
+            if (found.rest() != null) {
+                overflow.putBack(found.rest());
+            }
+            return found.batch();
+        }
         while (true) {
             boolean more = true;
             while (more && reading.hasRoom()) {
@@ -72,9 +99,11 @@ final class ReadAhead implements BatchSource {
                 }
                 lane = testing;
             }
-            Query.Found found = lane.take();
+            Batcher.Found found = lane.take();
             depth = Math.min(2 * depth, limits.stepsAhead());
-            if (found.rest() != null) {
+            if (lane == reading) {
+                overflow = found.rest();
+            } else if (found.rest() != null) {
                 matched = found.rest();
             }
             if (found.batch() != null) {
@@ -94,14 +123,12 @@ final class ReadAhead implements BatchSource {
         if (matched == null || matched.isEmpty()) {
             return false;
         }
-        FragmentSlice slice = matched.slice();
-        long rowBytes = query.outputRowBytes(slice);
-        RoaringBitmap rows = matched.take(Math.min(rowsLeft, limits.rowsPerBatch(rowBytes)));
+        Batcher output = query.output();
+        Batcher.Cut cut = output.cut(matched, rowsLeft);
         if (limited) {
-            rowsLeft -= rows.getCardinality();
+            rowsLeft -= cut.rows().getCardinality();
         }
-        long bytes = rowBytes * rows.getCardinality();
-        return reading.start(() -> query.read(slice, rows), bytes, query.outputReadsFiles(slice));
+        return reading.start(() -> output.read(cut), output.bytes(cut), output.readsFiles(cut.slice()));
     }
 
     private boolean startTesting() {
@@ -109,18 +136,16 @@ final class ReadAhead implements BatchSource {
         if (untested == null) {
             return false;
         }
-        FragmentSlice slice = untested.slice();
-        long rowBytes = query.filterRowBytes(slice);
-        RoaringBitmap rows = untested.take(Math.min(testedRowsMax, limits.rowsPerBatch(rowBytes)));
+        Batcher.Cut cut = query.tested().cut(untested, testedRowsMax);
         testedRowsMax = Math.min(2 * testedRowsMax, limits.batchRows());
-        long bytes = rowBytes * rows.getCardinality();
+        long bytes = query.tested().bytes(cut);
         if (limited) {
             // Whether these rows are within the limit is known only in order, so their output has to wait.
             return testing.start(
-                    () -> new Query.Found(null, new SliceRows(slice, query.match(slice, rows))), bytes, true);
+                    () -> new Batcher.Found(null, new SliceRows(cut.slice(), query.match(cut))), bytes, true);
         }
-        long outputBytes = Math.min(limits.batchBytes(), query.outputRowBytes(slice) * rows.getCardinality());
-        return testing.start(() -> query.matchAndRead(slice, rows), Math.max(bytes, outputBytes), true);
+        return testing.start(
+                () -> query.matchAndRead(cut), Math.max(bytes, query.output().bytesAtMost(cut)), true);
     }
 
     /**
@@ -134,6 +159,11 @@ final class ReadAhead implements BatchSource {
         while (slices.hasNext()) {
             FragmentSlice slice = slices.next();
             if (slice.visibleRows() > 0) {
+                if (!limited && limits.equals(nearLimits) && query.tested().readsDistantFiles(slice)) {
+                    // Each doubling of the depth would cost a wait for the store.
+                    limits = nearLimits.distant();
+                    depth = limits.stepsAhead();
+                }
                 return query.visibleRows(slice);
             }
             if (lane.hasResult()) {
@@ -147,6 +177,8 @@ final class ReadAhead implements BatchSource {
     @Override
     public void close() {
         rowsLeft = 0;
+        overflow = null;
+        slices.close();
         reading.discard();
         testing.discard();
     }
@@ -165,16 +197,16 @@ final class ReadAhead implements BatchSource {
         }
 
         /** Returns false if the step ran on this thread: with no thread free, going further ahead gains nothing. */
-        boolean start(Supplier<Query.Found> work, long stepBytes, boolean slow) {
+        boolean start(Supplier<Batcher.Found> work, long stepBytes, boolean slow) {
             // The consumer would only wait for a lone step or a quick one, so it is spared the change of threads.
-            CompletableFuture<Query.Found> result =
+            CompletableFuture<Batcher.Found> result =
                     CompletableFuture.supplyAsync(work, slow && depth > 1 ? executor : Runnable::run);
             steps.add(new Step(result, stepBytes));
             bytes += stepBytes;
             return !result.isDone();
         }
 
-        Query.Found take() {
+        Batcher.Found take() {
             Step step = steps.remove();
             bytes -= step.bytes();
             return Parallel.join(step.result());
@@ -183,9 +215,9 @@ final class ReadAhead implements BatchSource {
         /** A failure of a step whose rows nobody asked for is not reported. */
         void discard() {
             while (!steps.isEmpty()) {
-                Query.Found found = steps.remove()
+                Batcher.Found found = steps.remove()
                         .result()
-                        .exceptionally(failure -> new Query.Found(null, null))
+                        .exceptionally(failure -> new Batcher.Found(null, null))
                         .join();
                 if (found.batch() != null) {
                     found.batch().close();

@@ -64,7 +64,7 @@ public final class SliceReader {
 
     /** Streams rows in the order picked, under {@code schema}. The picks' slices describe exactly {@code columns}. */
     public ArrowReader take(Iterator<Picks> picks, Schema schema, List<Column> columns) {
-        CellReader cells = new CellReader(files, rowSets, executor, columns, limits);
+        CellReader cells = new CellReader(files, rowSets, executor, columns);
         return new BatchStream(cells.allocator(), schema, new Take(picks, cells, executor, limits));
     }
 
@@ -77,12 +77,12 @@ public final class SliceReader {
         SliceRows visible = query.visibleRows(slice);
         RoaringBitmap matches = new RoaringBitmap();
         while (!visible.isEmpty()) {
-            matches.or(query.match(slice, visible.take(limits.rowsPerBatch(query.filterRowBytes(slice)))));
+            matches.or(query.match(query.tested().cut(visible, Long.MAX_VALUE)));
         }
         return matches;
     }
 
     private Query query(List<Column> columns, List<Integer> output, @Nullable Filter filter) {
-        return new Query(new CellReader(files, rowSets, executor, columns, limits), output, filter, limits);
+        return new Query(new CellReader(files, rowSets, executor, columns), output, filter, limits);
     }
 }

@@ -6,7 +6,7 @@ import org.roaringbitmap.RoaringBitmap;
 /** Rows of one slice that are still to be read, handed out from the front. */
 final class SliceRows {
     private final FragmentSlice slice;
-    private final RoaringBitmap rows;
+    private RoaringBitmap rows;
     private int count;
 
     /** Takes over {@code rows}, and changes it. */
@@ -28,16 +28,28 @@ final class SliceRows {
         return count == 0;
     }
 
-    /** Removes and returns the first rows: at most {@code rowsMax}, and at least one. */
-    RoaringBitmap take(long rowsMax) {
-        if (count <= rowsMax) {
-            count = 0;
-            return rows;
+    /** The first rows, which must not be changed. */
+    RoaringBitmap first(int rowCount) {
+        return rowCount >= count
+                ? rows
+                : RoaringBitmap.and(rows, RoaringBitmap.bitmapOfRange(rows.first(), rows.select(rowCount)));
+    }
+
+    /** Removes and returns the first rows. */
+    RoaringBitmap take(int rowCount) {
+        RoaringBitmap first = first(rowCount);
+        if (rowCount >= count) {
+            rows = new RoaringBitmap();
+        } else {
+            rows.remove(0L, first.last() + 1L);
         }
-        long end = rows.select((int) rowsMax);
-        RoaringBitmap first = RoaringBitmap.and(rows, RoaringBitmap.bitmapOfRange(rows.first(), end));
-        rows.remove(0L, end);
-        count -= (int) rowsMax;
+        count = Math.max(0, count - rowCount);
         return first;
+    }
+
+    /** Takes back rows that were taken and not read. */
+    void putBack(SliceRows unread) {
+        rows.or(unread.rows);
+        count += unread.count;
     }
 }

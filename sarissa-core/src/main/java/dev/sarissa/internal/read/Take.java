@@ -2,29 +2,46 @@ package dev.sarissa.internal.read;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sarissa.internal.data.ByteBudget;
+import dev.sarissa.internal.data.Gather;
+import dev.sarissa.internal.data.PlainTypes;
+import dev.sarissa.internal.data.RowBytes;
+import dev.sarissa.internal.data.RowWidths;
+import dev.sarissa.internal.data.Runs;
 import dev.sarissa.internal.model.Fragment;
 import dev.sarissa.internal.model.FragmentSlice;
 import dev.sarissa.internal.runtime.Workers;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.FieldVector;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Reads picked rows a batch at a time: each fragment's in one request and in their own order, and then rearranged. */
+/**
+ * Reads picked rows a batch at a time: each fragment's in one request and in their own order, and then rearranged.
+ *
+ * <p>Measuring scattered rows would cost as much as reading them. So a batch tries as many picks as the last one bore
+ * out, and fewer if they exceed its budget, which the page indexes show before any value is fetched.
+ */
 final class Take implements BatchSource {
+    private static final int FIRST_ROWS = 4096;
+
     private final Iterator<Picks> source;
     private final CellReader cells;
     private final Executor executor;
     private final ReadLimits limits;
     private final List<Integer> allColumns;
     private Picks picks = new Picks(new long[0], Map.of());
+    private final long rowsMax;
+    private long rowsToTry = FIRST_ROWS;
     private int next;
     private boolean closed;
 
@@ -32,16 +49,14 @@ final class Take implements BatchSource {
     private static final class Share {
         final FragmentSlice slice;
         final int index;
-        final long rowBytes;
         final RoaringBitmap rows = new RoaringBitmap();
 
         @Nullable
         Batch batch;
 
-        Share(FragmentSlice slice, int index, long rowBytes) {
+        Share(FragmentSlice slice, int index) {
             this.slice = slice;
             this.index = index;
-            this.rowBytes = rowBytes;
         }
     }
 
@@ -51,6 +66,10 @@ final class Take implements BatchSource {
         this.executor = executor;
         this.limits = limits;
         allColumns = IntStream.range(0, cells.columns().size()).boxed().toList();
+        long rowBytes = cells.columns().stream()
+                .mapToLong(column -> RowWidths.leastBytes(column.field()))
+                .sum();
+        rowsMax = Math.min(limits.batchRows(), limits.bytesAhead() / Math.max(1, rowBytes));
     }
 
     @Override
@@ -62,15 +81,32 @@ final class Take implements BatchSource {
         if (closed || next == picks.addresses().length) {
             return null;
         }
-        int start = next;
-        Map<Long, Share> shares = claim();
+        while (true) {
+            int count = (int) Math.max(1, Math.min(Math.min(rowsToTry, rowsMax), picks.addresses().length - next));
+            try {
+                Batch batch = read(next + count);
+                next += count;
+                rowsToTry = count * limits.bytesAhead() / Math.max(1, batch.bytes());
+                return batch;
+            } catch (ByteBudget.ExceededException e) {
+                rowsToTry = count / 2;
+            }
+        }
+    }
+
+    private Batch read(int end) {
+        Map<Long, Share> shares = share(end);
+        ByteBudget budget = ReadLimits.budget(end - next, limits.bytesAhead());
+        boolean isDistant = shares.size() > limits.stepsAhead()
+                && cells.readsDistantFiles(shares.values().iterator().next().slice, allColumns);
         try {
             Workers.run(
                     executor,
-                    Math.min(shares.size(), limits.stepsAhead()),
+                    Math.min(shares.size(), (isDistant ? limits.distant() : limits).stepsAhead()),
                     shares.values().iterator(),
-                    share -> share.batch = cells.read(share.slice, allColumns, share.rows));
-            return arrange(shares, start);
+                    share -> share.batch = cells.read(share.slice, allColumns, share.rows, budget));
+            spendOnRepeats(shares, end, budget);
+            return arrange(shares, end);
         } finally {
             shares.values().stream()
                     .map(share -> share.batch)
@@ -79,27 +115,43 @@ final class Take implements BatchSource {
         }
     }
 
-    /** Moves past as many picks as fit a batch, and shares them out by fragment id. */
-    private Map<Long, Share> claim() {
+    /** Shares the next picks out by fragment id. */
+    private Map<Long, Share> share(int end) {
         Map<Long, Share> shares = new LinkedHashMap<>();
-        int end = next + Math.min(picks.addresses().length - next, limits.batchRows());
-        for (long bytes = 0; next < end && bytes < limits.bytesAhead(); next++) {
-            long address = picks.addresses()[next];
+        for (int i = next; i < end; i++) {
+            long address = picks.addresses()[i];
             Share share = shares.get(Fragment.idOf(address));
             if (share == null) {
-                FragmentSlice slice = requireNonNull(picks.slices().get(Fragment.idOf(address)));
-                share = new Share(slice, shares.size(), cells.rowBytes(slice, allColumns));
-                shares.put(slice.fragmentId(), share);
+                share = new Share(requireNonNull(picks.slices().get(Fragment.idOf(address))), shares.size());
+                shares.put(share.slice.fragmentId(), share);
             }
             share.rows.add(Fragment.offsetOf(address));
-            bytes += share.rowBytes;
         }
         return shares;
     }
 
-    private Batch arrange(Map<Long, Share> shares, int start) {
+    /** A row that is picked many times is read once, and copied each time. */
+    private void spendOnRepeats(Map<Long, Share> shares, int end, ByteBudget budget) {
+        if (shares.values().stream()
+                        .mapToInt(share -> share.rows.getCardinality())
+                        .sum()
+                == end - next) {
+            return;
+        }
+        Set<Long> seen = new HashSet<>();
+        for (int i = next; i < end; i++) {
+            long address = picks.addresses()[i];
+            if (!seen.add(address)) {
+                Share share = requireNonNull(shares.get(Fragment.idOf(address)));
+                RowBytes rows = new RowBytes(requireNonNull(share.batch).vectors(), PlainTypes.NO_DICTIONARIES, 0);
+                budget.spend(rows.of(share.rows.rank(Fragment.offsetOf(address)) - 1, 1));
+            }
+        }
+    }
+
+    private Batch arrange(Map<Long, Share> shares, int end) {
         Runs runs = new Runs();
-        for (int i = start; i < next; i++) {
+        for (int i = next; i < end; i++) {
             long address = picks.addresses()[i];
             Share share = requireNonNull(shares.get(Fragment.idOf(address)));
             runs.add(share.index, share.rows.rank(Fragment.offsetOf(address)) - 1, 1);

@@ -6,31 +6,26 @@ import dev.sarissa.internal.commit.Committer;
 import dev.sarissa.internal.commit.RootLog;
 import dev.sarissa.internal.coordinator.Coordinators;
 import dev.sarissa.internal.data.DataFiles;
-import dev.sarissa.internal.data.SourceChecks;
 import dev.sarissa.internal.format.Header;
 import dev.sarissa.internal.format.Root;
 import dev.sarissa.internal.format.RootContent;
 import dev.sarissa.internal.format.TableStorage;
 import dev.sarissa.internal.format.Tag;
 import dev.sarissa.internal.index.IndexingFiles;
-import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.read.SliceReader;
 import dev.sarissa.internal.runtime.Environment;
 import dev.sarissa.internal.tree.Tree;
 import java.util.List;
-import java.util.function.Predicate;
 
 /** One table in one session. All handles on the table share it, which is what groups their commits. */
-public record TableContext(
-        TableStorage storage, RootLog log, Committer committer, DataFiles files, SourceChecks checks) {
+public record TableContext(TableStorage storage, RootLog log, Committer committer, DataFiles files) {
     public static TableContext of(TableStorage storage, DataFiles files, Coordinators coordinators) {
         RootLog log = new RootLog(storage);
         return new TableContext(
                 storage,
                 log,
                 new Committer(storage, log, coordinators),
-                new CutoffFiles(new IndexingFiles(files, storage.objects()), log),
-                new SourceChecks(files));
+                new CutoffFiles(new IndexingFiles(files, storage.objects()), log));
     }
 
     public TableAddress address() {
@@ -43,16 +38,6 @@ public record TableContext(
 
     public SliceReader reader() {
         return new SliceReader(files, storage, environment().executor());
-    }
-
-    /** A reader for one read whose values, or what is computed from them, will be stored. */
-    public SliceReader sourceReader() {
-        return sourceReader(file -> false);
-    }
-
-    /** The same, if they will take the place of some {@linkplain SourceChecks#forRead files}. */
-    public SliceReader sourceReader(Predicate<DataFile> replaced) {
-        return new SliceReader(checks.forRead(replaced), storage, environment().executor());
     }
 
     public RootContent latest() {

@@ -19,9 +19,9 @@ import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.model.WrittenFile;
 import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.store.ObjectStore;
+import dev.sarissa.testing.FileReads;
 import dev.sarissa.testing.RandomBatches;
 import dev.sarissa.testing.SampleFields;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -34,7 +34,6 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
@@ -43,7 +42,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.roaringbitmap.RoaringBitmap;
 
 /** What every data format must do, on any store. Each test ends by checking that no Arrow memory is held. */
@@ -103,38 +101,39 @@ public abstract class DataFormatContract {
     }
 
     @Test
-    protected void readsColumnsByPositionUnderNewNames() throws IOException {
+    protected void readsColumnsByPositionUnderNewNames() {
         Sample sample = write(FIELDS, new RandomBatches(1), 10);
         List<Field> as = List.of(named("id", FIELDS.get(1)), named("b", FIELDS.get(0)), named("c", FIELDS.get(1)));
 
-        try (ArrowReader reader = files.read(sample.file(), List.of(1, 0, 1), as, bitmapOfRange(0, 10), 100)) {
-            assertThat(reader.getVectorSchemaRoot().getSchema().getFields()).isEqualTo(as);
-            assertThat(reader.loadNextBatch()).isTrue();
-            assertThat(reader.getVectorSchemaRoot().getVector(1).getName()).isEqualTo("b");
-            assertThat(RandomBatches.rows(reader.getVectorSchemaRoot()))
+        try (VectorSchemaRoot batch =
+                FileReads.batch(files, sample.file(), List.of(1, 0, 1), as, bitmapOfRange(0, 10))) {
+            assertThat(batch.getFieldVectors())
+                    .extracting(FieldVector::getField)
+                    .isEqualTo(as);
+            assertThat(RandomBatches.rows(batch))
                     .isEqualTo(sample.rows().stream()
                             .map(row -> List.of(row.get(1), row.get(0), row.get(1)))
                             .toList());
         }
     }
 
-    @ParameterizedTest
-    @ValueSource(ints = {0, 1})
-    protected void everyBatchButTheLastIsFull(int columns) throws IOException {
+    @Test
+    protected void aReadKeepsToItsBudget() {
         Sample sample = write(FIELDS, new RandomBatches(1), 700, 300);
         RoaringBitmap rows = bitmapOfRange(3, 1000);
         rows.remove(100L, 500L);
         RoaringBitmap asked = rows.clone();
-
-        List<Integer> sizes = new ArrayList<>();
-        try (ArrowReader reader =
-                files.read(sample.file(), List.of(0).subList(0, columns), FIELDS.subList(0, columns), rows, 250)) {
-            while (reader.loadNextBatch()) {
-                sizes.add(reader.getVectorSchemaRoot().getRowCount());
-            }
-            assertThat(reader.loadNextBatch()).isFalse();
+        List<Integer> all = List.of(0, 1, 2);
+        long bytes;
+        try (VectorSchemaRoot batch = FileReads.batch(files, sample.file(), all, FIELDS, rows)) {
+            bytes = Batches.bytes(batch);
         }
-        assertThat(sizes).containsExactly(250, 250, 97);
+
+        assertThat(files.measure(sample.file(), all, FIELDS, rows)).isBetween(bytes * 3 / 4, bytes * 4 / 3);
+        files.read(sample.file(), all, FIELDS, rows, new ByteBudget(bytes * 4 / 3))
+                .forEach(FieldVector::close);
+        assertThatThrownBy(() -> files.read(sample.file(), all, FIELDS, rows, new ByteBudget(bytes * 3 / 4)))
+                .isInstanceOf(ByteBudget.ExceededException.class);
         assertThat(rows).isEqualTo(asked);
     }
 
@@ -172,8 +171,7 @@ public abstract class DataFormatContract {
 
         for (int i = 0; i < fields.size(); i++) {
             int position = i;
-            ArrowReader reader = files.read(sample.file(), List.of(i), List.of(fields.get(i)), bitmapOfRange(0, 10), 4);
-            assertThat(RandomBatches.rows(reader))
+            assertThat(FileReads.rows(files, sample.file(), List.of(i), List.of(fields.get(i)), bitmapOfRange(0, 10)))
                     .isEqualTo(sample.rows().stream()
                             .map(row -> List.of(row.get(position)))
                             .toList());
@@ -228,7 +226,7 @@ public abstract class DataFormatContract {
 
     @Test
     protected void refusesATypeBeforeWriting() {
-        assertThatThrownBy(() -> files.create(nextId(), List.of(named("tags", fixedList(of(STRING), 2)))))
+        assertThatThrownBy(() -> files.create(nextId(), List.of(named("tags", fixedList(of(STRING), 0)))))
                 .isInstanceOf(InvalidInputException.class)
                 .hasMessageContaining("'tags'");
         try (Stream<String> names = store.list("")) {
@@ -257,33 +255,27 @@ public abstract class DataFormatContract {
     protected void damageToALargeFileIsFound() {
         Sample sample = write(List.of(of(new ArrowType.FixedSizeBinary(4096))), new RandomBatches(1), 600);
         byte[] whole = store.read(sample.file().path()).orElseThrow();
-        assertThat(whole.length).isGreaterThan(Checksums.SMALL_FILE_BYTES);
-        assertThat(sample.file()).isEqualTo(Checksums.describe(sample.file().id(), 600, whole));
+        assertThat(sample.file().checksum()).isEqualTo(Checksums.checksum(whole, 0));
 
-        whole[whole.length - 50] ^= 1;
-        store.put(sample.file().path(), whole);
-        assertCorrupt(sample, "checksum");
-
-        whole[whole.length - 50] ^= 1;
-        whole[50] ^= 1;
-        store.put(sample.file().path(), whole);
-        assertThatThrownBy(() -> files.verify(sample.file())).isInstanceOf(CorruptTableException.class);
+        for (int at : new int[] {whole.length - 50, 50, whole.length / 2}) {
+            whole[at] ^= 1;
+            store.put(sample.file().path(), whole);
+            assertCorrupt(sample, "checksum");
+            whole[at] ^= 1;
+        }
     }
 
     @Test
-    protected void readsOfOneFileAreIndependent() throws IOException {
+    protected void readsOfOneFileAreIndependent() {
         Sample sample = write(List.of(struct(list(of(STRING)), of(INT))), new RandomBatches(1), 200);
         RoaringBitmap all = bitmapOfRange(0, 200);
-        try (ArrowReader paused = files.read(sample.file(), List.of(0), sample.fields(), all, 10)) {
-            paused.loadNextBatch();
+
+        try (VectorSchemaRoot held = FileReads.batch(files, sample.file(), List.of(0), sample.fields(), all)) {
             IntStream.range(0, 40)
                     .parallel()
                     .forEach(i -> assertThat(read(sample, all)).isEqualTo(sample.rows()));
-            paused.loadNextBatch();
-            assertThat(RandomBatches.rows(paused.getVectorSchemaRoot()))
-                    .isEqualTo(sample.rows().subList(10, 20));
+            assertThat(RandomBatches.rows(held)).isEqualTo(sample.rows());
         }
-        assertThat(read(sample, all)).isEqualTo(sample.rows());
     }
 
     /** Writes a file from batches that each have their own root allocator, and are overwritten and freed at once. */
@@ -303,9 +295,7 @@ public abstract class DataFormatContract {
     }
 
     protected List<List<Object>> read(Sample sample, RoaringBitmap rows) {
-        List<Integer> positions =
-                IntStream.range(0, sample.fields().size()).boxed().toList();
-        return RandomBatches.rows(files.read(sample.file(), positions, sample.fields(), rows, 25));
+        return FileReads.rows(files, sample.file(), sample.fields(), rows);
     }
 
     protected ObjectId nextId() {

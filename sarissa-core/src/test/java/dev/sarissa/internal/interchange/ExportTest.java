@@ -217,7 +217,7 @@ class ExportTest {
         table.delete("id = 1");
         Engine engine = (Engine) stock.session;
         try (Stores stores = new Stores(Map.of());
-                DataFormat format = new LanceFormat(engine::allocator, 0)) {
+                DataFormat format = new LanceFormat(engine::allocator, 0, Runnable::run)) {
             Export slow = new Export(
                     ((EngineTable) table).context(), stores::open, format, out().toString(), ExportOptions.defaults());
             String pin = export(table).pin().orElseThrow();

@@ -14,7 +14,7 @@ import org.apache.arrow.vector.types.pojo.Field;
 /** Seeded columns of nested types that Lance's dataset layer can write. */
 final class RandomFields {
     private static final List<Field> SCALARS = SampleFields.scalars().stream()
-            .filter(field -> PhysicalColumns.storedType(field.getType()).equals(field.getType()))
+            .filter(field -> PhysicalColumns.stored(field).getType().equals(field.getType()))
             .filter(field -> !field.getType().equals(new ArrowType.FixedSizeBinary(300)))
             .toList();
 

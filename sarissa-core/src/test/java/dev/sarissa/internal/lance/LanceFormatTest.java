@@ -5,7 +5,6 @@ import static dev.sarissa.testing.SampleFields.STRING;
 import static dev.sarissa.testing.SampleFields.fixedList;
 import static dev.sarissa.testing.SampleFields.largeList;
 import static dev.sarissa.testing.SampleFields.list;
-import static dev.sarissa.testing.SampleFields.named;
 import static dev.sarissa.testing.SampleFields.of;
 import static dev.sarissa.testing.SampleFields.struct;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -14,33 +13,27 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.roaringbitmap.RoaringBitmap.bitmapOfRange;
 
 import dev.sarissa.CorruptTableException;
-import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.data.DataFileWriter;
 import dev.sarissa.internal.data.DataFormat;
 import dev.sarissa.internal.data.DataFormatContract;
 import dev.sarissa.internal.data.RowCopier;
 import dev.sarissa.internal.model.DataFile;
-import dev.sarissa.internal.store.LatencyStore;
 import dev.sarissa.internal.store.LocalStore;
 import dev.sarissa.internal.store.MemoryStore;
 import dev.sarissa.internal.store.ObjectStore;
+import dev.sarissa.testing.FileReads;
 import dev.sarissa.testing.RandomBatches;
-import dev.sarissa.testing.SampleFields;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.SplittableRandom;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.complex.FixedSizeListVector;
 import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -59,12 +52,12 @@ class LanceFormatTest extends DataFormatContract {
 
     @Override
     protected DataFormat newFormat(Supplier<BufferAllocator> memory) {
-        return new LanceFormat(memory, 1 << 20);
+        return new LanceFormat(memory, 1 << 20, Runnable::run);
     }
 
     @Override
     protected ObjectStore newStore() {
-        return new LatencyStore(new LocalStore(directory), Duration.ZERO);
+        return new LocalStore(directory);
     }
 
     @ParameterizedTest
@@ -94,9 +87,12 @@ class LanceFormatTest extends DataFormatContract {
                 .containsExactly(sample.file().id() + ".lance");
     }
 
-    @Test
-    void filesAreOrdinaryVersion21Files() throws Exception {
-        Sample sample = write(FIELDS, new RandomBatches(1), 16);
+    /** The larger file holds block checksums. */
+    @ParameterizedTest
+    @ValueSource(ints = {16, 5000})
+    void filesAreOrdinaryVersion21Files(int rows) throws Exception {
+        Sample sample = write(FIELDS, new RandomBatches(1), rows);
+        assertThat(sample.file().blocks()).isEqualTo(rows > 16 ? DataFile.Blocks.INSIDE : DataFile.Blocks.UNCHECKED);
         Path path = directory.resolve(sample.file().path());
 
         assertThat(Files.readAllBytes(path)).endsWith(2, 0, 1, 0, 'L', 'A', 'N', 'C');
@@ -169,33 +165,19 @@ class LanceFormatTest extends DataFormatContract {
         }
     }
 
-    @Test
-    void randomNestedTypesComeBack() {
-        for (int seed = 0; seed < 60; seed++) {
-            SplittableRandom random = new SplittableRandom(seed);
-            List<Field> fields =
-                    Stream.generate(() -> nested(random, 3)).limit(4).toList();
-            double[] nulls = random.ints(5, 0, 4)
-                    .mapToDouble(i -> List.of(0.0, 0.2, 0.9, 1.0).get(i))
-                    .toArray();
-            Sample sample = write(fields, new RandomBatches(seed, depth -> nulls[depth], 3), 1, 150);
-            RoaringBitmap some = RoaringBitmap.bitmapOf(random.ints(30, 0, 151).toArray());
-
-            assertThat(read(sample, bitmapOfRange(0, 151))).as("seed %s", seed).isEqualTo(sample.rows());
-            assertThat(read(sample, some)).as("seed %s", seed).isEqualTo(sample.rows(some));
-        }
-    }
-
-    @Test
-    void refusesAFixedSizeListOfOnlyNulls() {
-        List<Field> fields = List.of(named("pair", fixedList(of(INT), 2)));
-        try (DataFileWriter writer = files.create(nextId(), fields);
-                VectorSchemaRoot batch = VectorSchemaRoot.create(new Schema(fields), allocator)) {
-            ((FixedSizeListVector) batch.getVector(0)).setNotNull(0);
-            batch.setRowCount(1);
-            assertThatThrownBy(() -> writer.write(batch))
-                    .isInstanceOf(InvalidInputException.class)
-                    .hasMessageContainingAll("'pair'", "all null");
+    /** Lance has a layout for each of these sizes, and another for a page in which no item has a value. */
+    @ParameterizedTest
+    @ValueSource(ints = {2, 3, 128, 600})
+    void fixedSizeListsOfOnlyNullsComeBack(int size) {
+        for (ArrowType item : List.of(INT, ArrowType.Bool.INSTANCE)) {
+            List<Field> fields = List.of(fixedList(of(item), size), list(fixedList(of(item), size)));
+            for (double nullLists : new double[] {0, 0.3}) {
+                Sample sample =
+                        write(fields.subList(0, 1), new RandomBatches(1, depth -> depth > 0 ? 1 : nullLists, 3), 40);
+                assertThat(read(sample, bitmapOfRange(0, 40))).isEqualTo(sample.rows());
+                sample = write(fields.subList(1, 2), new RandomBatches(1, depth -> depth > 1 ? 1 : nullLists, 3), 40);
+                assertThat(read(sample, bitmapOfRange(0, 40))).isEqualTo(sample.rows());
+            }
         }
     }
 
@@ -229,9 +211,10 @@ class LanceFormatTest extends DataFormatContract {
     void refusesAFileWithOtherColumnsThanExpected() {
         DataFile file = write(FIELDS, new RandomBatches(1), 16).file();
         for (int position : List.of(1, 3)) {
-            assertThatThrownBy(() -> files.read(file, List.of(position), FIELDS.subList(0, 1), bitmapOfRange(0, 1), 1))
+            assertThatThrownBy(() ->
+                            FileReads.rows(files, file, List.of(position), FIELDS.subList(0, 1), bitmapOfRange(0, 1)))
                     .isInstanceOf(CorruptTableException.class)
-                    .hasMessageContainingAll(file.path(), "int32");
+                    .hasMessageContainingAll(file.path(), "int32", "'id'");
         }
     }
 
@@ -255,20 +238,9 @@ class LanceFormatTest extends DataFormatContract {
         assertThat(java.waitFor()).isNotZero();
     }
 
-    private static Field nested(SplittableRandom random, int depth) {
-        List<Field> scalars = SampleFields.scalars();
-        return switch (random.nextInt(depth == 0 ? 2 : 6)) {
-            case 0 -> scalars.get(random.nextInt(scalars.size()));
-            case 1 -> fixedList(of(INT), 1 + random.nextInt(3));
-            case 2 -> list(nested(random, depth - 1));
-            case 3 -> largeList(nested(random, depth - 1));
-            default -> struct(nested(random, depth - 1), nested(random, depth - 1));
-        };
-    }
-
     static final class WithoutAddOpens {
         public static void main(String[] arguments) {
-            new LanceFormat(RootAllocator::new, 0)
+            new LanceFormat(RootAllocator::new, 0, Runnable::run)
                     .files(new MemoryStore("memory://test"))
                     .allocator();
         }

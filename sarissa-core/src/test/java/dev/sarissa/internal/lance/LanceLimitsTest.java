@@ -6,10 +6,12 @@ import static dev.sarissa.testing.LimitsPage.value;
 import dev.sarissa.internal.data.DataFileWriter;
 import dev.sarissa.internal.data.DataFiles;
 import dev.sarissa.internal.data.ValueSizes;
+import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.store.MemoryStore;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
@@ -27,7 +29,7 @@ class LanceLimitsTest {
     void valueSize() {
         long max = value("String or binary value");
         try (BufferAllocator allocator = new RootAllocator();
-                LanceFormat format = new LanceFormat(() -> allocator, 0);
+                LanceFormat format = new LanceFormat(() -> allocator, 0, Runnable::run);
                 VarCharVector text = new VarCharVector("text", allocator);
                 LargeVarBinaryVector blob = new LargeVarBinaryVector("blob", allocator)) {
             text.setSafe(1, new byte[1]);
@@ -58,7 +60,7 @@ class LanceLimitsTest {
             try (RandomAccessFile sparse = new RandomAccessFile(staged.toFile(), "rw")) {
                 sparse.setLength(value("Data file in a `memory:` table"));
             }
-            assertRefused("2 GiB", () -> placement.publish(staged, id, 1));
+            assertRefused("2 GiB", () -> placement.publish(staged, new DataFile(id, 1, Files.size(staged), 0, 0)));
         }
     }
 }

@@ -7,22 +7,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sarissa.CorruptTableException;
-import dev.sarissa.internal.data.Batches;
+import dev.sarissa.UnsupportedFeatureException;
 import dev.sarissa.internal.data.DataFileWriter;
 import dev.sarissa.internal.data.DataFiles;
 import dev.sarissa.internal.data.RowCopier;
-import dev.sarissa.internal.lance.page.Proto;
 import dev.sarissa.internal.model.DataFile;
-import dev.sarissa.internal.object.MalformedException;
 import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.store.LocalStore;
-import dev.sarissa.testing.RandomBatches;
+import dev.sarissa.testing.FileReads;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.IntFunction;
@@ -30,22 +27,17 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.VarCharVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.roaringbitmap.RoaringBitmap;
 
-/**
- * A large file's pages are not checked before a read, so damage may pass, but it must do no harm of its own. These files
- * are small, so they are damaged once they are open.
- */
+/** An imported file is read before it has checksums, so damage may pass, but it must do no harm of its own. */
 class PageDamageTest {
     private static final List<Field> FIELDS = List.of(of(STRING));
 
@@ -53,7 +45,7 @@ class PageDamageTest {
     Path directory;
 
     private final BufferAllocator allocator = new RootAllocator(8 << 20);
-    private final LanceFormat format = new LanceFormat(() -> allocator, 1 << 24);
+    private final LanceFormat format = new LanceFormat(() -> allocator, 1 << 24, Runnable::run);
     private DataFiles files;
     private DataFile file;
     private byte[] sound;
@@ -79,10 +71,10 @@ class PageDamageTest {
         for (int attempt = 0; attempt < 25; attempt++) {
             byte[] damaged = sound.clone();
             random.ints(20, 0, sound.length).forEach(at -> damaged[at] = (byte) random.nextInt());
-            openAndStore(damaged);
+            store(damaged);
             try {
-                Batches.drain(read(), batch -> assertThat(batch.getRowCount()).isEqualTo(rows));
-            } catch (CorruptTableException e) {
+                assertThat(read()).hasSize(rows);
+            } catch (CorruptTableException | UnsupportedFeatureException e) {
                 assertThat(e).hasMessageContaining(file.path());
                 reported++;
             }
@@ -123,30 +115,15 @@ class PageDamageTest {
     @Test
     void forgetsADamagedIndexOnceTheFileIsRestored() throws IOException {
         write(1000, row -> "row %10d".formatted(row));
-        List<List<Object>> written = RandomBatches.rows(read());
+        List<List<Object>> written = read();
         byte[] damaged = sound.clone();
         damaged[0]--;
-        openAndStore(damaged);
+        store(damaged);
         assertCorrupt();
 
         Files.write(directory.resolve(file.path()), sound);
 
-        assertThat(RandomBatches.rows(read())).isEqualTo(written);
-    }
-
-    @Test
-    @Timeout(value = 10, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
-    void refusesADescriptionThatPointsBackAtItself() {
-        ByteBuffer lengthMinusEleven = ByteBuffer.wrap(HexFormat.of().parseHex("0af5ffffffffffffffff01"));
-
-        assertThatThrownBy(() -> Proto.values(lengthMinusEleven, 2)).isInstanceOf(MalformedException.class);
-    }
-
-    @Test
-    void passesOverFieldsOfFixedSizeInADescription() {
-        ByteBuffer message = ByteBuffer.wrap(HexFormat.of().parseHex("090018010000000000" + "1500180200" + "1807"));
-
-        assertThat(Proto.number(message, 3)).isEqualTo(7);
+        assertThat(read()).isEqualTo(written);
     }
 
     private void write(int rows, IntFunction<String> value) throws IOException {
@@ -168,27 +145,24 @@ class PageDamageTest {
     }
 
     private void damage(int at, int value) throws IOException {
-        openAndStore(ByteBuffer.wrap(sound.clone())
+        store(ByteBuffer.wrap(sound.clone())
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .putInt(at, value)
                 .array());
     }
 
-    /** Leaves the file open with none of its pages loaded, and with this content. */
-    private void openAndStore(byte[] content) throws IOException {
-        Path path = directory.resolve(file.path());
-        files.discard(file);
-        Files.write(path, sound);
-        assertThat(files.seeksCheaply(file, List.of(0), FIELDS)).isTrue();
-        Files.write(path, content);
+    /** Makes the file an imported one with this content, of which nothing is cached. */
+    private void store(byte[] content) throws IOException {
+        Path path = Files.write(directory.resolve("imported.lance"), content);
+        file = StockFiles.describe(path, file.rows(), content.length, new DataFile.Shape(1, List.of(List.of(0))));
     }
 
-    private ArrowReader read() {
-        return files.read(file, List.of(0), FIELDS, RoaringBitmap.bitmapOfRange(0, file.rows()), file.rows());
+    private List<List<Object>> read() {
+        return FileReads.rows(files, file, FIELDS, RoaringBitmap.bitmapOfRange(0, file.rows()));
     }
 
     private void assertCorrupt() {
-        assertThatThrownBy(() -> RandomBatches.rows(read()))
+        assertThatThrownBy(() -> read())
                 .isInstanceOf(CorruptTableException.class)
                 .hasMessageContaining(file.path());
     }

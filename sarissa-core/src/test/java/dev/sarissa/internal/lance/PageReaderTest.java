@@ -1,18 +1,14 @@
 package dev.sarissa.internal.lance;
 
 import static dev.sarissa.testing.SampleFields.FLOAT;
-import static dev.sarissa.testing.SampleFields.LONG;
 import static dev.sarissa.testing.SampleFields.STRING;
 import static dev.sarissa.testing.SampleFields.fixedList;
-import static dev.sarissa.testing.SampleFields.list;
 import static dev.sarissa.testing.SampleFields.named;
 import static dev.sarissa.testing.SampleFields.of;
 import static dev.sarissa.testing.SampleFields.required;
-import static dev.sarissa.testing.SampleFields.struct;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sarissa.internal.data.Batches;
 import dev.sarissa.internal.data.DataFileWriter;
 import dev.sarissa.internal.data.DataFiles;
 import dev.sarissa.internal.data.RowCopier;
@@ -20,6 +16,7 @@ import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.runtime.Parallel;
 import dev.sarissa.internal.store.LocalStore;
+import dev.sarissa.testing.FileReads;
 import dev.sarissa.testing.RandomBatches;
 import dev.sarissa.testing.SampleFields;
 import java.nio.file.Path;
@@ -59,7 +56,7 @@ class PageReaderTest {
 
     private final SplittableRandom random = new SplittableRandom(1);
     private final BufferAllocator allocator = new RootAllocator();
-    private final LanceFormat format = new LanceFormat(() -> allocator, 1 << 24);
+    private final LanceFormat format = new LanceFormat(() -> allocator, 1 << 24, Runnable::run);
     private DataFiles files;
 
     @BeforeEach
@@ -84,14 +81,14 @@ class PageReaderTest {
         "9, 9, 1, 1"
     })
     void decodesEveryFlatType(int rows, int distinct, int run, double nullShare) {
-        List<Field> fields = new ArrayList<>(List.of(struct(of(LONG), list(of(STRING)))));
+        List<Field> fields = new ArrayList<>();
         fields.addAll(SampleFields.scalars());
         fields.add(required(fixedList(required(of(FLOAT)), 3)));
         fields.add(required(fixedList(required(of(FLOAT)), 128)));
         try (VectorSchemaRoot palette =
                         new RandomBatches(rows, depth -> nullShare, 5).next(fields, distinct, allocator);
                 VectorSchemaRoot batch = spread(palette, rows, row -> row / run * 7 % distinct)) {
-            check(batch, 1);
+            check(batch);
         }
     }
 
@@ -110,7 +107,7 @@ class PageReaderTest {
                 }
             }
             batch.setRowCount(rows);
-            check(batch, 0);
+            check(batch);
         }
     }
 
@@ -127,7 +124,7 @@ class PageReaderTest {
     })
     void decodesText(int rows, int wordsMax, double nullShare) {
         try (VectorSchemaRoot batch = text(rows, wordsMax, nullShare)) {
-            check(batch, 0);
+            check(batch);
         }
     }
 
@@ -149,7 +146,7 @@ class PageReaderTest {
                 }
             }
             batch.setRowCount(rows);
-            check(batch, 0);
+            check(batch);
         }
     }
 
@@ -160,22 +157,7 @@ class PageReaderTest {
         try (VectorSchemaRoot batch = new RandomBatches(1, depth -> 0, 5).next(fields, 1500, allocator)) {
             random.ints(300, 0, 1500)
                     .forEach(row -> BitVectorHelper.unsetBit(batch.getVector(0).getValidityBuffer(), row));
-            check(batch, 0);
-        }
-    }
-
-    @Test
-    void leavesOtherLayoutsToLance() {
-        List<Field> fields = List.of(of(LONG), list(of(LONG)), fixedList(of(FLOAT), 128));
-        try (VectorSchemaRoot batch = new RandomBatches(1).next(fields, 50, allocator)) {
-            DataFile file = write(batch);
-
-            assertThat(IntStream.range(0, 3)
-                            .mapToObj(i -> files.seeksCheaply(file, List.of(i), List.of(fields.get(i)))))
-                    .containsExactly(true, false, false);
-            assertThat(RandomBatches.rows(
-                            files.read(file, List.of(0, 1, 2), fields, RoaringBitmap.bitmapOfRange(0, 50), 50)))
-                    .isEqualTo(RandomBatches.rows(batch));
+            check(batch);
         }
     }
 
@@ -190,7 +172,7 @@ class PageReaderTest {
                 Parallel.map(threads, IntStream.range(0, 200).boxed().toList(), seed -> {
                     RoaringBitmap wanted = RoaringBitmap.bitmapOfUnordered(
                             new SplittableRandom(seed).ints(20, 0, 3000).toArray());
-                    return assertThat(RandomBatches.rows(files.read(file, List.of(0, 1), fields, wanted, 7)))
+                    return assertThat(FileReads.rows(files, file, fields, wanted))
                             .isEqualTo(wanted.stream().mapToObj(written::get).toList());
                 });
             } finally {
@@ -241,7 +223,7 @@ class PageReaderTest {
         }
     }
 
-    private void check(VectorSchemaRoot batch, int firstFlat) {
+    private void check(VectorSchemaRoot batch) {
         DataFile file = write(batch);
         int rows = batch.getRowCount();
         List<RoaringBitmap> choices = List.of(
@@ -252,23 +234,19 @@ class PageReaderTest {
                         random.ints(1 + rows / 100, 0, rows).toArray()),
                 RoaringBitmap.bitmapOfUnordered(
                         random.ints(1 + rows / 2, 0, rows).toArray()));
-        for (int position = firstFlat; position < batch.getFieldVectors().size(); position++) {
+        for (int position = 0; position < batch.getFieldVectors().size(); position++) {
             FieldVector written = batch.getVector(position);
             List<Field> field = List.of(written.getField());
-            assertThat(files.seeksCheaply(file, List.of(position), field))
-                    .as("%s is decoded here", field)
-                    .isTrue();
             for (RoaringBitmap wanted : choices) {
                 var row = wanted.getIntIterator();
-                Batches.drain(
-                        files.read(file, List.of(position), field, wanted, 1 + random.nextInt(2 * rows)), read -> {
-                            RangeEqualsVisitor equality = new RangeEqualsVisitor(read.getVector(0), written, null);
-                            assertThat(IntStream.range(0, read.getRowCount())
-                                            .filter(i -> !equality.rangeEquals(new Range(i, row.next(), 1)))
-                                            .findFirst())
-                                    .as("the first difference in %s", field)
-                                    .isEmpty();
-                        });
+                try (VectorSchemaRoot read = FileReads.batch(files, file, List.of(position), field, wanted)) {
+                    RangeEqualsVisitor equality = new RangeEqualsVisitor(read.getVector(0), written, null);
+                    assertThat(IntStream.range(0, read.getRowCount())
+                                    .filter(i -> !equality.rangeEquals(new Range(i, row.next(), 1)))
+                                    .findFirst())
+                            .as("the first difference in %s", field)
+                            .isEmpty();
+                }
                 assertThat(row.hasNext()).isFalse();
             }
         }

@@ -17,10 +17,8 @@ import dev.sarissa.testing.RandomBatches;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.function.Supplier;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.vector.ipc.ArrowReader;
 import org.junit.jupiter.api.Test;
 
 class SpooledLanceFormatTest extends DataFormatContract {
@@ -28,7 +26,7 @@ class SpooledLanceFormatTest extends DataFormatContract {
 
     @Override
     protected DataFormat newFormat(Supplier<BufferAllocator> memory) {
-        return new LanceFormat(memory, 100 << 10);
+        return new LanceFormat(memory, 40 << 10, Runnable::run);
     }
 
     @Override
@@ -37,29 +35,22 @@ class SpooledLanceFormatTest extends DataFormatContract {
     }
 
     @Test
-    void aFileIsFetchedOnceWhileItStaysOpen() {
+    void aSmallFileIsFetchedOnceWhileItIsCached() {
         Sample sample = write(FIELDS, new RandomBatches(1), 16);
         read(sample, bitmapOfRange(0, 16));
         read(sample, bitmapOfRange(3, 4));
         assertThat(counters.snapshot().reads()).isEqualTo(1);
-
-        for (int i = 0; i < 10; i++) {
-            read(write(FIELDS, new RandomBatches(i), 16), bitmapOfRange(0, 16));
-        }
-        assertThat(read(sample, bitmapOfRange(0, 16))).isEqualTo(sample.rows());
-        assertThat(counters.snapshot().reads()).isEqualTo(12);
     }
 
     @Test
-    void evictionSparesAFileInUse() throws IOException {
-        Sample sample = write(FIELDS, new RandomBatches(1), 16);
-        read(sample, bitmapOfRange(0, 16));
-        ArrowReader reader = files.read(sample.file(), List.of(0, 1, 2), FIELDS, bitmapOfRange(0, 16), 4);
-        reader.loadNextBatch();
-        for (int i = 0; i < 10; i++) {
-            read(write(FIELDS, new RandomBatches(i), 16), bitmapOfRange(0, 16));
+    void filesAreReadWithNoCacheAtAll() {
+        Sample sample = write(FIELDS, new RandomBatches(1), 5000);
+        try (DataFormat uncached = new LanceFormat(() -> allocator, 0, Runnable::run)) {
+            files = uncached.files(store);
+            assertThat(read(sample, bitmapOfRange(0, 5000))).isEqualTo(sample.rows());
+            assertThat(read(sample, bitmapOfRange(70, 71)))
+                    .isEqualTo(sample.rows().subList(70, 71));
         }
-        assertThat(RandomBatches.rows(reader)).isEqualTo(sample.rows().subList(4, 16));
     }
 
     @Test

@@ -106,7 +106,7 @@ class SliceReaderModelTest {
 
     @Test
     void readsLanceFilesAlike(@TempDir Path directory) throws IOException {
-        try (DataFormat format = new LanceFormat(() -> allocator, 16 << 20)) {
+        try (DataFormat format = new LanceFormat(() -> allocator, 16 << 20, Runnable::run)) {
             DataFiles files = format.files(new LocalStore(directory));
             for (long seed = 1000; seed < 1080; seed++) {
                 check(files, seed);

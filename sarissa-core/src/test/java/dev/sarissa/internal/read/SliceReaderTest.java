@@ -114,20 +114,6 @@ class SliceReaderTest {
     }
 
     @Test
-    void readsDenseScatteredRowsAsOneRange() {
-        RoaringBitmap odd = RoaringBitmap.bitmapOf(
-                IntStream.range(0, 500).map(i -> 2 * i + 1).toArray());
-        FragmentSlice slice = new FragmentSlice(
-                0, 1000, new RowSet.Inline(odd), slice(write(1000, 1)).layers());
-
-        assertThat(RandomBatches.rows(serial().read(List.of(slice).iterator(), COLUMNS, List.of(0), null, ALL)))
-                .hasSize(500);
-        assertThat(files.reads())
-                .extracting(WatchedFiles.Read::rows)
-                .containsExactly(RoaringBitmap.bitmapOfRange(0, 999));
-    }
-
-    @Test
     void readsOtherColumnsOnlyForMatches() {
         assertThat(RandomBatches.rows(
                         serial().read(repeat(write(1000, 1), 1), COLUMNS, BOTH, where("id IN (3, 700)"), ALL)))

@@ -1,5 +1,6 @@
 package dev.sarissa.internal.read;
 
+import dev.sarissa.internal.data.ByteBudget;
 import dev.sarissa.internal.data.DataFiles;
 import dev.sarissa.internal.data.ForwardingFiles;
 import dev.sarissa.internal.model.DataFile;
@@ -7,7 +8,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.UnaryOperator;
-import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -38,9 +39,10 @@ final class WatchedFiles extends ForwardingFiles {
     }
 
     @Override
-    public ArrowReader read(DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows, int batchRows) {
+    public List<FieldVector> read(
+            DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows, ByteBudget budget) {
         Read read = fault.apply(new Read(file, List.copyOf(positions), rows.clone()));
         reads.add(read);
-        return super.read(file, positions, as, read.rows(), batchRows);
+        return super.read(file, positions, as, read.rows(), budget);
     }
 }

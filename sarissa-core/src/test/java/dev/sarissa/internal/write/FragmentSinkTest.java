@@ -21,6 +21,7 @@ import dev.sarissa.internal.store.Faults.Operation;
 import dev.sarissa.internal.store.FaultyStore;
 import dev.sarissa.internal.store.MemoryStore;
 import dev.sarissa.testing.ArrowIpcFormat;
+import dev.sarissa.testing.FileReads;
 import dev.sarissa.testing.RandomBatches;
 import dev.sarissa.testing.SampleFields;
 import java.util.ArrayList;
@@ -251,7 +252,7 @@ class FragmentSinkTest {
                 .map(column -> birth.fieldIds().indexOf(column.id()))
                 .toList();
         RoaringBitmap all = RoaringBitmap.bitmapOfRange(0, fragment.rows());
-        return RandomBatches.rows(files.read(birth.file(), positions, fields(columns), all, 100));
+        return FileReads.rows(files, birth.file(), positions, fields(columns), all);
     }
 
     private static List<Field> fields(List<Column> columns) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sarissa.StorageException;
+import dev.sarissa.internal.data.ByteBudget;
 import dev.sarissa.internal.data.DataFileWriter;
 import dev.sarissa.internal.data.DataFiles;
 import dev.sarissa.internal.model.Column;
@@ -17,8 +18,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -111,7 +112,18 @@ class JoiningWriterTest {
         }
 
         @Override
-        public ArrowReader read(DataFile file, List<Integer> at, List<Field> as, RoaringBitmap rows, int batchRows) {
+        public long measure(DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows) {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public boolean isDistant(DataFile file) {
+            return false;
+        }
+
+        @Override
+        public List<FieldVector> read(
+                DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows, ByteBudget budget) {
             throw new UnsupportedOperationException();
         }
 

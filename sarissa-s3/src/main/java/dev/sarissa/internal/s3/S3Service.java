@@ -1,12 +1,8 @@
 package dev.sarissa.internal.s3;
 
 import dev.sarissa.StorageException;
-import dev.sarissa.internal.store.LargeObjects.Access;
-import java.net.URI;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -125,26 +121,6 @@ final class S3Service implements AutoCloseable {
         return credentials instanceof AwsSessionCredentials session
                 ? List.of(session.sessionToken(), session.secretAccessKey())
                 : List.of(credentials.secretAccessKey());
-    }
-
-    Access access(String bucket, String key) {
-        AwsCredentials credentials = credentials();
-        Map<String, String> options = new HashMap<>();
-        options.put("aws_access_key_id", credentials.accessKeyId());
-        options.put("aws_secret_access_key", credentials.secretAccessKey());
-        if (credentials instanceof AwsSessionCredentials session) {
-            options.put("aws_session_token", session.sessionToken());
-        }
-        options.put("aws_region", settings.region());
-        options.put("aws_virtual_hosted_style_request", String.valueOf(!settings.pathStyle()));
-        URI endpoint = settings.endpoint();
-        if (endpoint != null) {
-            String host = settings.pathStyle() ? "://" : "://" + bucket + ".";
-            options.put(
-                    "aws_endpoint", endpoint.getScheme() + host + endpoint.getRawAuthority() + endpoint.getRawPath());
-            options.put("allow_http", String.valueOf(endpoint.getScheme().equals("http")));
-        }
-        return new Access("s3://" + bucket + "/" + key, options, secrets(credentials));
     }
 
     @Override

@@ -7,7 +7,9 @@ import dev.sarissa.internal.store.LargeObjects;
 import dev.sarissa.internal.store.ObjectPaths;
 import dev.sarissa.internal.store.ObjectStore;
 import dev.sarissa.internal.store.PutResult;
+import java.io.DataInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -18,14 +20,15 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import software.amazon.awssdk.core.exception.RetryableException;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.model.CommonPrefix;
+import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.MultipartUpload;
 import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
@@ -40,9 +43,6 @@ final class S3Store implements ObjectStore, LargeObjects {
     private static final int SENDS_MAX = 6;
     private static final long FIRST_PAUSE_MILLIS = 25;
     private static final Set<String> PASSING_CODES = Set.of("InternalError", "SlowDown", "ServiceUnavailable");
-
-    /** A key that Lance's URI parser leaves as it is. */
-    private static final Pattern PLAIN_KEY = Pattern.compile("[A-Za-z0-9/._=+-]*");
 
     private final S3Service service;
     private final String location;
@@ -88,8 +88,7 @@ final class S3Store implements ObjectStore, LargeObjects {
         Optional<byte[]> content;
         try {
             content = Optional.of(service.client()
-                    .getObjectAsBytes(get -> get.bucket(bucket).key(key).range(range))
-                    .asByteArrayUnsafe());
+                    .getObject(get -> get.bucket(bucket).key(key).range(range), S3Store::body));
         } catch (SdkException e) {
             String code = e instanceof S3Exception reply ? S3Errors.code(reply) : "";
             if (!code.equals("NoSuchKey") && !code.equals("InvalidRange")) {
@@ -99,6 +98,20 @@ final class S3Store implements ObjectStore, LargeObjects {
         }
         service.bucketsSeen().add(bucket);
         return content;
+    }
+
+    /** The SDK's own way copies a body several times as its array grows. A body that is cut short is asked for again. */
+    private static byte[] body(GetObjectResponse reply, InputStream in) {
+        try {
+            if (reply.contentLength() == null) {
+                return in.readAllBytes();
+            }
+            byte[] body = new byte[Math.toIntExact(reply.contentLength())];
+            new DataInputStream(in).readFully(body);
+            return body;
+        } catch (IOException e) {
+            throw RetryableException.create("Failed to read response.", e);
+        }
     }
 
     @Override
@@ -285,16 +298,6 @@ final class S3Store implements ObjectStore, LargeObjects {
         } catch (SdkException | IOException | UncheckedIOException e) {
             throw cannot("write", path, e);
         }
-    }
-
-    @Override
-    public boolean lanceCanRead(String path) {
-        return PLAIN_KEY.matcher(key(path)).matches();
-    }
-
-    @Override
-    public Access access(String path) {
-        return service.access(bucket, key(path));
     }
 
     private String key(String path) {

@@ -17,29 +17,19 @@ import dev.sarissa.WriteOptions;
 import dev.sarissa.internal.engine.Engine;
 import dev.sarissa.internal.store.CountingStore;
 import dev.sarissa.internal.store.IoCounters;
-import dev.sarissa.internal.store.LargeObjects;
 import dev.sarissa.internal.store.ObjectStore;
 import dev.sarissa.internal.store.ObjectStoreContract;
-import dev.sarissa.internal.store.PutResult;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.Service;
 import dev.sarissa.testing.TableFixture;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.SplittableRandom;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.junit.jupiter.api.AfterAll;
@@ -144,7 +134,19 @@ abstract class S3ServerContract extends ObjectStoreContract {
     void stockLanceReadsAnExportAndWritesADatasetThatIsImported() throws Exception {
         String export = location();
         String dataset = location();
-        Map<String, String> storage = ((LargeObjects) newStore()).access("any").options();
+        Map<String, String> storage = Map.of(
+                "aws_endpoint",
+                "http://127.0.0.1:" + server.port(),
+                "aws_region",
+                "us-east-1",
+                "aws_access_key_id",
+                Service.USER,
+                "aws_secret_access_key",
+                Service.SECRET,
+                "aws_virtual_hosted_style_request",
+                "false",
+                "allow_http",
+                "true");
         try (Session session = Session.create(options(server.port()));
                 ArrowReader rows = rows(session, 12, row -> (long) row)) {
             Table table = session.createTable(location(), rows, TableOptions.defaults(), TableFixture.SMALL_FRAGMENTS);
@@ -176,9 +178,8 @@ abstract class S3ServerContract extends ObjectStoreContract {
     }
 
     @Test
-    void aLargeFileGoesUpInPartsAndIsReadInPlaceAcrossARefresh() throws IOException {
+    void aLargeFileGoesUpInPartsAndIsReadByRanges() throws IOException {
         String location = location();
-        AtomicInteger refreshes = new AtomicInteger();
         AtomicLong fetched = new AtomicLong();
         try (Session session = Session.create(options(server.port()));
                 ArrowReader rows = Longs.reader(
@@ -194,9 +195,7 @@ abstract class S3ServerContract extends ObjectStoreContract {
         SessionOptions options = options(server.port());
         try (Session session = Engine.create(
                         options,
-                        Engine.Parts.defaults(options)
-                                .withStores(store ->
-                                        new CountingStore(new Refreshing((S3Store) store, refreshes), counters)));
+                        Engine.Parts.defaults(options).withStores(store -> new CountingStore(store, counters)));
                 ArrowReader reader = session.open(location).latest().scan().read()) {
             while (reader.loadNextBatch()) {
                 BigIntVector values =
@@ -206,81 +205,14 @@ abstract class S3ServerContract extends ObjectStoreContract {
                         throw new AssertionError("Row " + fetched + " is wrong");
                     }
                 }
-                refreshes.compareAndSet(0, 1);
             }
         }
         assertThat(fetched).hasValue(LARGE_ROWS);
-        assertThat(counters.snapshot().bytesRead()).isLessThan(1 << 20);
+        assertThat(counters.snapshot().bytesRead()).isBetween(8L * LARGE_ROWS, 8L * LARGE_ROWS * 21 / 20);
     }
 
     static long noise(int row) {
         return new SplittableRandom(row).nextLong();
-    }
-
-    /** Gives Lance other options once {@code refreshes} has changed. */
-    private record Refreshing(S3Store store, AtomicInteger refreshes) implements ObjectStore, LargeObjects {
-        @Override
-        public Access access(String path) {
-            Access access = store.access(path);
-            Map<String, String> options = new HashMap<>(access.options());
-            options.put("user_agent", "generation " + refreshes.get());
-            return new Access(access.uri(), options, access.secrets());
-        }
-
-        @Override
-        public boolean lanceCanRead(String path) {
-            return store.lanceCanRead(path);
-        }
-
-        @Override
-        public String location() {
-            return store.location();
-        }
-
-        @Override
-        public Optional<byte[]> read(String path) {
-            return store.read(path);
-        }
-
-        @Override
-        public byte[] read(String path, long offset, int length) {
-            return store.read(path, offset, length);
-        }
-
-        @Override
-        public OptionalLong size(String path) {
-            return store.size(path);
-        }
-
-        @Override
-        public Stream<String> list(String directory) {
-            return store.list(directory);
-        }
-
-        @Override
-        public void upload(String path, Path file) {
-            store.upload(path, file);
-        }
-
-        @Override
-        public void put(String path, byte[] content) {
-            store.put(path, content);
-        }
-
-        @Override
-        public PutResult putIfAbsent(String path, byte[] content) {
-            return store.putIfAbsent(path, content);
-        }
-
-        @Override
-        public void delete(Collection<String> paths) {
-            store.delete(paths);
-        }
-
-        @Override
-        public void tidy(String directory, long cutoffMillis, Predicate<String> needed) {
-            store.tidy(directory, cutoffMillis, needed);
-        }
     }
 
     @Test

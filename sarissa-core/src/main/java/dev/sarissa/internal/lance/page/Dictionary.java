@@ -1,108 +1,106 @@
 package dev.sarissa.internal.lance.page;
 
+import dev.sarissa.internal.lance.decode.BufferSink;
+import dev.sarissa.internal.lance.decode.Slice;
+import dev.sarissa.internal.lance.decode.ValueShape;
+import dev.sarissa.internal.lance.decode.ValueSink;
+import dev.sarissa.internal.lance.decode.Words;
 import dev.sarissa.internal.object.MalformedException;
-import java.util.Arrays;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
-/**
- * The distinct values of a {@link ChunkedPage}. If they vary in size, it starts with the bits of an offset and the start
- * of the items, from which their offsets count.
- */
+/** The distinct values of a {@link MiniBlockPage}, whose chunks then hold indexes of them. */
 final class Dictionary {
-    private static final int HEADER_WORDS = 2;
     private static final int SHORT_BYTES = 2 * Long.BYTES;
+    private static final int SHORT_VALUES_AT_ONCE = 512;
 
-    private final int items;
-    private final int itemBytes;
+    private final Block items;
+    private final int count;
+    private final long bytes;
 
-    /** It is 0 for items of a fixed size. */
-    private final int offsetBytes;
+    /** If the items vary in size and all are short: each in two words, and its length. Otherwise they are empty. */
+    private final long[] shortWords;
 
-    private byte[] bytes = {};
-    private int itemsStart;
+    private final byte[] shortLengths;
 
-    /** Whether the items vary in size and each fits two words. Then {@link #bytes} has two words to spare at its end. */
-    private boolean isShort;
-
-    private Dictionary(int items, int itemBytes, int offsetBytes) {
+    Dictionary(Block items, int count, ValueShape shape) {
         this.items = items;
-        this.itemBytes = itemBytes;
-        this.offsetBytes = offsetBytes;
-    }
-
-    /** Null unless the items are stored as they are. */
-    static @Nullable Dictionary of(Proto encoding, long items, Shape shape) {
-        int offsetBytes = shape.varies() ? Encodings.offsetBytes(encoding) : 0;
-        boolean known = offsetBytes > 0 || (shape.bytes() > 0 && Encodings.flatBits(encoding) == shape.bits());
-        return known ? new Dictionary(Words.size(items), shape.bytes(), offsetBytes) : null;
-    }
-
-    /** Every offset is checked, since an item that damage has made long would be copied for each of its rows. */
-    void load(byte[] stored) {
-        boolean fits = stored.length >= (long) items * itemBytes + (long) HEADER_WORDS * offsetBytes;
-        if (fits && offsetBytes > 0) {
-            itemsStart = Words.getInt(stored, offsetBytes, offsetBytes);
-            fits = Words.get(stored, 0, offsetBytes) == (long) offsetBytes * Byte.SIZE
-                    && itemsStart >= (HEADER_WORDS + 1L + items) * offsetBytes
-                    && itemsStart <= stored.length
-                    && Words.ascend(
-                            stored, HEADER_WORDS * offsetBytes, offsetBytes, items + 1, stored.length - itemsStart);
+        this.count = count;
+        int longest = Integer.MAX_VALUE;
+        if (items instanceof Block.Varying varying) {
+            longest = varying.symbols() == null ? 0 : longest;
+            for (int item = 0; item < count; item++) {
+                longest = Math.max(longest, length(varying, item));
+            }
+            bytes = varying.offset(count) - varying.offset(0);
+        } else {
+            bytes = count * shape.fixedBytes();
         }
-        if (!fits) {
-            throw new MalformedException("the items of a dictionary do not fit it");
-        }
-        bytes = stored;
-        isShort = offsetBytes > 0 && IntStream.range(0, items).allMatch(i -> start(i + 1) - start(i) <= SHORT_BYTES);
-        if (isShort) {
-            bytes = Arrays.copyOf(stored, stored.length + SHORT_BYTES);
+        shortLengths = new byte[longest <= SHORT_BYTES ? count : 0];
+        shortWords = new long[2 * shortLengths.length];
+        for (int item = 0; item < shortLengths.length; item++) {
+            Block.Varying varying = (Block.Varying) items;
+            int start = varying.data().start() + varying.offset(item);
+            byte[] padded = new byte[SHORT_BYTES];
+            shortLengths[item] = (byte) length(varying, item);
+            System.arraycopy(varying.data().bytes(), start, padded, 0, shortLengths[item]);
+            shortWords[2 * item] = Words.getLong(padded, 0);
+            shortWords[2 * item + 1] = Words.getLong(padded, Long.BYTES);
         }
     }
 
-    private int start(int item) {
-        return itemsStart + (int) Words.get(bytes, (HEADER_WORDS + item) * offsetBytes, offsetBytes);
+    private static int length(Block.Varying items, int item) {
+        return Words.size((long) items.offset(item + 1) - items.offset(item));
     }
 
-    int heldBytes() {
-        return bytes.length;
+    long heldBytes() {
+        return bytes + (long) count * Long.BYTES + shortLengths.length * (SHORT_BYTES + 1L);
     }
 
-    /** Puts the items that some of these indexes name. */
-    void put(long[] indexes, int from, int to, VectorSink out) {
-        if (isShort) {
-            putShort(indexes, from, to, out);
-            return;
-        }
-        for (int row = from; row < to; row++) {
-            int item = checked(indexes[row]);
-            if (offsetBytes == 0) {
-                out.putFixed(bytes, item * itemBytes, 1);
-            } else {
-                out.putValue(bytes, start(item), start(item + 1) - start(item));
+    double meanBytes() {
+        return (double) bytes / Math.max(1, count);
+    }
+
+    /** Puts the items that some of these indexes name. The nesting has their levels already. */
+    void put(Slice indexes, int width, int from, int to, Nesting nesting, ValueSink out) {
+        indexes.require(0, (long) to * width);
+        for (int next = from; next < to; ) {
+            if (shortLengths.length > 0) {
+                next = putShort(indexes, width, next, Math.min(to, next + SHORT_VALUES_AT_ONCE), out);
+            }
+            if (next < to) {
+                long item = Words.get(indexes.bytes(), indexes.start() + next++ * width, width);
+                // The index under a null may be anything, and its item may be large.
+                if (nesting.isNull(out.count())) {
+                    out.putBlanks(out.shape().scalars());
+                } else if (item >= 0 && item < count) {
+                    items.put((int) item, (int) item + 1, out);
+                } else {
+                    throw new MalformedException("a dictionary lacks an item");
+                }
             }
         }
     }
 
-    /** Two words are far quicker to copy than a run of unknown length. The next item overwrites what is too much. */
-    private void putShort(long[] indexes, int from, int to, VectorSink out) {
+    /**
+     * Two words are far quicker to copy than a run of unknown length, and the next item overwrites what is too much.
+     * It stops at an index that names no item, and returns where it stopped.
+     */
+    private int putShort(Slice indexes, int width, int from, int to, ValueSink out) {
         BufferSink data = out.data();
         byte[] stage = data.reserve((to - from) * SHORT_BYTES);
         int at = data.position();
-        for (int row = from; row < to; row++) {
-            int item = checked(indexes[row]);
-            int start = start(item);
-            Words.setLong(stage, at, Words.get(bytes, start, Long.BYTES));
-            Words.setLong(stage, at + Long.BYTES, Words.get(bytes, start + Long.BYTES, Long.BYTES));
-            at += start(item + 1) - start;
-            data.advanceTo(at);
-            out.endValue();
+        long shift = data.size() - at;
+        int next = from;
+        for (; next < to; next++) {
+            long item = Words.get(indexes.bytes(), indexes.start() + next * width, width);
+            if (item < 0 || item >= count) {
+                break;
+            }
+            Words.setLong(stage, at, shortWords[2 * (int) item]);
+            Words.setLong(stage, at + Long.BYTES, shortWords[2 * (int) item + 1]);
+            at += shortLengths[(int) item];
+            out.endValueAt(shift + at);
         }
-    }
-
-    private int checked(long item) {
-        if (item < 0 || item >= items) {
-            throw new MalformedException("a dictionary lacks an item");
-        }
-        return (int) item;
+        data.advanceTo(at);
+        return next;
     }
 }

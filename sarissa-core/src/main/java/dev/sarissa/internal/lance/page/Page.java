@@ -1,31 +1,86 @@
 package dev.sarissa.internal.lance.page;
 
-import java.io.IOException;
+import static dev.sarissa.internal.lance.decode.UnknownEncodingException.known;
 
-/** Consecutive rows of a column, stored as blocks that lie side by side and are decoded each by itself. */
+import dev.sarissa.internal.lance.decode.FileMetadata;
+import dev.sarissa.internal.lance.decode.RowRuns;
+import dev.sarissa.internal.lance.decode.Scratch;
+import dev.sarissa.internal.lance.decode.UnknownEncodingException;
+import dev.sarissa.internal.lance.decode.ValueSink;
+import dev.sarissa.internal.lance.proto.FileProtos.PageMetadata;
+import dev.sarissa.internal.lance.proto.PageProtos.PageLayout;
+import dev.sarissa.internal.lance.range.FileBytes;
+import dev.sarissa.internal.lance.range.Rounds;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Consecutive rows of a leaf, as the file's metadata describes them. It is immutable. */
 interface Page {
-    /** Reads the page's index, unless it has it. The other methods need it. */
-    void load(FileWindow file) throws IOException;
-
-    /** About how much memory it holds. */
-    long heldBytes();
-
-    int blockOf(int row);
-
-    /** For the block after the last, this is the page's row count. */
-    int firstRow(int block);
-
-    /** Where a block starts in the file. For the block after the last, this is where that one ends. */
-    long offset(int block);
-
-    /** Whether each block is one value, just as Arrow holds it. */
-    default boolean isVerbatim() {
-        return false;
+    static Page of(PageMetadata metadata, Leaf leaf) {
+        return of(FileMetadata.encoding(metadata.getEncoding(), PageLayout.parser()), metadata, leaf);
     }
 
-    /** Is told of a block, which starts at {@code start}, before its rows are decoded. */
-    default void enter(byte[] bytes, int start, int block, Chunk chunk) {}
+    static Page of(PageLayout layout, PageMetadata metadata, Leaf leaf) {
+        PageBuffers buffers = new PageBuffers(metadata);
+        return switch (known(layout).getLayoutCase()) {
+            case MINI_BLOCK -> new MiniBlockPage(known(layout.getMiniBlock()), buffers, leaf);
+            case FULL_ZIP -> new FullZipPage(known(layout.getFullZip()), buffers, leaf);
+            case CONSTANT -> new ConstantPage(known(layout.getConstant()), buffers, leaf);
+            case BLOB, SPARSE, LAYOUT_NOT_SET ->
+                throw new UnknownEncodingException(
+                        "the page layout " + layout.getLayoutCase().name().toLowerCase(Locale.ROOT));
+        };
+    }
 
-    /** Puts some rows of the block last entered, counted from its first. */
-    void decode(byte[] bytes, int start, Chunk chunk, int from, int to, VectorSink out);
+    PageBuffers buffers();
+
+    /** The size of all its rows, or null if only its index tells. */
+    @Nullable
+    Size size();
+
+    /** Whether all that its rows need lies in its buffers. */
+    default boolean isSelfContained() {
+        return true;
+    }
+
+    /** Whether {@link #index} reads anything. */
+    default boolean hasIndex() {
+        return true;
+    }
+
+    /** Asks for what {@link #index} reads. */
+    void wantIndex(Rounds rounds);
+
+    Index index(FileBytes in);
+
+    /** The page with what it takes to find any row in it. It is immutable, and is cached. */
+    interface Index {
+        long heldBytes();
+
+        /** About what a run of rows takes. */
+        Size size(int from, int to);
+
+        /** Asks for what {@link #decode} reads. */
+        void want(RowRuns rows, Rounds rounds);
+
+        void decode(RowRuns rows, FileBytes in, Nesting nesting, ValueSink out, Scratch scratch);
+    }
+
+    /**
+     * What some rows take once they are decoded.
+     *
+     * @param values the leaf's slots
+     * @param varyingBytes their bytes if those vary, and otherwise anything
+     */
+    record Size(double values, double varyingBytes) {
+        static final Size NONE = new Size(0, 0);
+
+        Size plus(Size other) {
+            return new Size(values + other.values, varyingBytes + other.varyingBytes);
+        }
+
+        Size times(double factor) {
+            return new Size(values * factor, varyingBytes * factor);
+        }
+    }
 }

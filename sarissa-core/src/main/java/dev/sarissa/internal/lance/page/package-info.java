@@ -1,11 +1,10 @@
 /**
- * Decodes the flat columns of Lance 2.1 files that a table has written.
+ * Decodes the pages of Lance 2.1 and 2.2 files.
  *
- * <p>Lance's Java file reader keeps nothing between reads: each one loads the index of every page of its columns again,
- * and changes threads several times. That costs more than a small read's own work. This package keeps the indexes, and
- * decodes only the values that are asked for. It accepts a closed list of layouts, and leaves a column to Lance if any
- * of its pages has a field that is not on the list. Field numbers are those of Lance's {@code file2.proto} and
- * {@code encodings_v2_1.proto}.
+ * <p>Each leaf of a column is a physical column of its own. Beside its values it records the lists and structs around
+ * them, as two levels for each entry. The <em>repetition</em> level says how many lists, from the innermost, begin
+ * there. The <em>definition</em> level is 0 for a value, and otherwise names the layer that is null or empty. An entry
+ * is <em>visible</em> if it has a place among the leaf's values, as a null has unless a list around it is null or empty.
  */
 @NullMarked
 package dev.sarissa.internal.lance.page;

@@ -1,0 +1,26 @@
+package dev.sarissa.internal.lance;
+
+import dev.sarissa.internal.lance.decode.FileField;
+import dev.sarissa.internal.lance.decode.FileMetadata;
+import dev.sarissa.internal.lance.proto.PageProtos.Layer;
+import dev.sarissa.internal.lance.proto.PageProtos.PageLayout;
+import java.util.stream.IntStream;
+
+/** Finds what Lance's own readers get wrong in a sound file, and so must not be exported. */
+final class StockReaders {
+    private StockReaders() {}
+
+    /**
+     * Up to Lance 7 they return wrong values, or abort, for a null struct above a list in a page of wide or sparse
+     * values.
+     */
+    static boolean misread(FileMetadata file, FileField column) {
+        return IntStream.range(column.column(), column.column() + column.columns())
+                .mapToObj(file::column)
+                .flatMap(pages -> pages.getPagesList().stream())
+                .map(page -> FileMetadata.encoding(page.getEncoding(), PageLayout.parser()))
+                .anyMatch(layout -> layout.getFullZip().getLayersList().stream()
+                        .dropWhile(layer -> layer == Layer.VALID_ITEM || layer == Layer.NULLABLE_ITEM)
+                        .anyMatch(layer -> layer == Layer.NULLABLE_ITEM));
+    }
+}

@@ -1,0 +1,98 @@
+package dev.sarissa.internal.lance.page;
+
+import dev.sarissa.internal.lance.decode.BufferSink;
+import dev.sarissa.internal.lance.decode.Slice;
+import dev.sarissa.internal.lance.decode.Symbols;
+import dev.sarissa.internal.lance.decode.ValueSink;
+import dev.sarissa.internal.object.MalformedException;
+import org.jspecify.annotations.Nullable;
+
+/** Consecutive values, decompressed as far as it takes to get at any one of them. */
+sealed interface Block {
+    void put(int from, int to, ValueSink out);
+
+    /** Values of a fixed size, side by side. */
+    record Fixed(Slice data) implements Block {
+        @Override
+        public void put(int from, int to, ValueSink out) {
+            out.putScalars(data, from, to - from);
+        }
+    }
+
+    /** Booleans that take a byte each, as they must where each value is stored by itself. */
+    record ByteBooleans(Slice data) implements Block {
+        @Override
+        public void put(int from, int to, ValueSink out) {
+            for (int value = from; value < to; value++) {
+                out.putScalars(data, (long) value * Byte.SIZE, 1);
+            }
+        }
+    }
+
+    /** Values of any size. Each lies in {@code data} from its offset to the next. */
+    record Varying(
+            Slice offsets, int width, Slice data, @Nullable Symbols symbols) implements Block {
+        @Override
+        public void put(int from, int to, ValueSink out) {
+            BufferSink sink = out.data();
+            int first = offset(from);
+            long shift = sink.size() - first;
+            int start = first;
+            for (int value = from; value < to; value++) {
+                int end = offset(value + 1);
+                if (end < start) {
+                    throw new MalformedException("the offsets of a buffer are out of order");
+                }
+                if (symbols == null) {
+                    out.endValueAt(shift + end);
+                } else {
+                    symbols.expand(data.bytes(), data.start() + start, data.start() + end, sink);
+                    out.endValue();
+                }
+                start = end;
+            }
+            if (symbols == null) {
+                sink.put(data.bytes(), data.start() + first, start - first);
+            }
+        }
+
+        int offset(int value) {
+            long offset = offsets.word((long) value * width, width);
+            data.require(offset, 0);
+            return (int) offset;
+        }
+    }
+
+    /** Fixed-size lists, at some depth within a value. Without {@code validity}, no item is null. */
+    record Lists(int depth, int size, @Nullable Slice validity, Block items) implements Block {
+        @Override
+        public void put(int from, int to, ValueSink out) {
+            if (validity != null) {
+                out.markNullItems(depth, validity, (long) from * size, (long) (to - from) * size);
+            }
+            items.put(Math.multiplyExact(from, size), Math.multiplyExact(to, size), out);
+        }
+    }
+
+    /** Items of the fixed-size lists at some depth, all null. Each stands for this many scalars. */
+    record NullItems(int depth, long scalars) implements Block {
+        @Override
+        public void put(int from, int to, ValueSink out) {
+            out.markNullItems(depth, null, 0, to - from);
+            out.putBlanks((to - from) * scalars);
+        }
+    }
+
+    /** One field of packed structs, which starts at some byte of each. */
+    record PackedField(Slice structs, int structBytes, int start, int bytes) implements Block {
+        @Override
+        public void put(int from, int to, ValueSink out) {
+            for (int value = from; value < to; value++) {
+                out.putScalars(
+                        structs.slice((long) value * structBytes + start, bytes),
+                        0,
+                        out.shape().scalars());
+            }
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package dev.sarissa.internal.lance.page;
+
+import dev.sarissa.internal.lance.decode.Slice;
+import dev.sarissa.internal.lance.decode.Words;
+import dev.sarissa.internal.object.MalformedException;
+import org.jspecify.annotations.Nullable;
+
+/** The levels of some consecutive entries, as 16-bit words. A kind of level that a page lacks is 0 throughout. */
+record Levels(
+        LevelKey key, @Nullable Slice repetition, @Nullable Slice definition, int count) {
+    private static final int PER_LONG = Long.BYTES / Short.BYTES;
+
+    Levels {
+        if ((repetition != null) != (key.rowLevel() > 0)) {
+            throw new MalformedException("a page has repetition levels without lists, or lists without them");
+        }
+        if (repetition != null) {
+            repetition.require(0, (long) count * Short.BYTES);
+        }
+        if (definition != null) {
+            definition.require(0, (long) count * Short.BYTES);
+        }
+    }
+
+    int repetition(int entry) {
+        return level(repetition, entry);
+    }
+
+    int definition(int entry) {
+        return level(definition, entry);
+    }
+
+    private static int level(@Nullable Slice levels, int entry) {
+        return levels == null ? 0 : (int) Words.get(levels.bytes(), levels.start() + entry * Short.BYTES, Short.BYTES);
+    }
+
+    /** The first entry from one on that begins a list, or else {@code end}. */
+    int nextRepeated(int from, int end) {
+        return nextNonZero(repetition, from, end);
+    }
+
+    /** The first entry from one on that is no value, or else {@code end}. */
+    int nextUndefined(int from, int end) {
+        return nextNonZero(definition, from, end);
+    }
+
+    private static int nextNonZero(@Nullable Slice levels, int from, int end) {
+        if (levels == null) {
+            return end;
+        }
+        byte[] bytes = levels.bytes();
+        int start = levels.start();
+        int entry = from;
+        for (; entry <= end - PER_LONG; entry += PER_LONG) {
+            long some = Words.getLong(bytes, start + entry * Short.BYTES);
+            if (some != 0) {
+                return entry + Long.numberOfTrailingZeros(some) / Short.SIZE;
+            }
+        }
+        while (entry < end && level(levels, entry) == 0) {
+            entry++;
+        }
+        return entry;
+    }
+
+    /** Where a row begins, after so many others that begin at or after an entry. It is {@link #count} if none does. */
+    int rowStart(int from, int skipped) {
+        if (repetition == null) {
+            return Math.min(count, from + skipped);
+        }
+        int left = skipped;
+        for (int entry = nextRepeated(from, count); entry < count; entry = nextRepeated(entry + 1, count)) {
+            if (repetition(entry) == key.rowLevel() && left-- == 0) {
+                return entry;
+            }
+        }
+        return count;
+    }
+
+    /** How many rows begin here. */
+    int countRows() {
+        int rows = repetition == null ? count : 0;
+        for (int entry = nextRepeated(0, count); entry < count; entry = nextRepeated(entry + 1, count)) {
+            rows += repetition(entry) == key.rowLevel() ? 1 : 0;
+        }
+        return rows;
+    }
+
+    int countVisible(int from, int to) {
+        int visible = to - from;
+        if (repetition != null) {
+            for (int entry = nextUndefined(from, to); entry < to; entry = nextUndefined(entry + 1, to)) {
+                visible -= key.isVisible(definition(entry)) ? 0 : 1;
+            }
+        }
+        return visible;
+    }
+}

@@ -1,0 +1,59 @@
+package dev.sarissa.internal.lance.range;
+
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
+import dev.sarissa.internal.runtime.Workers;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+
+/** Ranges of an object, which are all requested at once and held in memory. */
+final class FetchedBytes extends FileBytes {
+    /** Transferring this much more takes far less time than another request. */
+    private static final int GAP_BYTES_MAX = 64 << 10;
+
+    /** Gaps may add this much to a fetch, or as much as it wants if that is more. */
+    private static final int GAPS_BYTES_MAX = 16 << 20;
+
+    /** One connection is slow, so a longer range is fetched over several. */
+    private static final int REQUEST_BYTES_MAX = 4 << 20;
+
+    private final Ranges parts;
+    private final ByteBuffer[] fetched;
+
+    FetchedBytes(RangeSource source, Ranges wanted, Executor executor) {
+        super(source.file().bytes(), source.tail());
+        parts = joined(wanted, source.bodyBytes()).split(REQUEST_BYTES_MAX);
+        fetched = new ByteBuffer[parts.count()];
+        BlockChecksums.Checker checker = source.checker();
+        List<Runnable> requests = checker == null ? new ArrayList<>() : checker.requests(parts);
+        for (int i = 0; i < fetched.length; i++) {
+            int part = i;
+            requests.add(() -> fetched[part] = ByteBuffer.wrap(
+                            source.file().read(parts.start(part), (int) (parts.end(part) - parts.start(part))))
+                    .order(LITTLE_ENDIAN));
+        }
+        int threads = source.file().store().isDistant() ? RangeSource.REQUESTS_MAX : 1;
+        Workers.run(executor, Math.min(requests.size(), threads), requests.iterator(), Runnable::run);
+        for (int i = 0; checker != null && i < fetched.length; i++) {
+            checker.check(parts.start(i), fetched[i]);
+        }
+    }
+
+    private static Ranges joined(Ranges wanted, long limit) {
+        long needed = wanted.blocks(limit, 0).bytes();
+        for (int gap = GAP_BYTES_MAX; ; gap /= 2) {
+            Ranges joined = wanted.blocks(limit, gap);
+            if (joined.bytes() - needed <= Math.max(needed, GAPS_BYTES_MAX)) {
+                return joined;
+            }
+        }
+    }
+
+    @Override
+    void moveTo(long offset) {
+        int part = parts.find(offset);
+        show(parts.start(part), fetched[part]);
+    }
+}
