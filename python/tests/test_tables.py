@@ -167,6 +167,7 @@ def test_bad_rows_are_refused_and_change_nothing(make_table, rows, message):
             datetime.datetime(2024, 1, 1, tzinfo=datetime.timezone.utc),
             r"the data has timestamp\(us, UTC\)",
         ),
+        (pa.duration("s"), 1.5, "a float is not a time"),
         (pa.float32(), 1e300, "cannot hold 1.0E300"),
         (pa.list_(pa.float32(), 2), [1.0, -1e39], "cannot hold -1.0E39"),
         (

@@ -102,6 +102,12 @@ def test_maps_and_extension_types_come_back_as_they_went_in(connection):
         table.count("counts = 1")
 
 
+def test_metadata_that_is_not_text_is_refused_by_its_column(connection):
+    item = pa.field("item", pa.int8(), metadata={"pickled": b"\x80\x04"})
+    with pytest.raises(sarissa.InvalidInputError, match="metadata of column 'x' is not UTF-8"):
+        create(connection, pa.schema([("x", pa.list_(item))]))
+
+
 def test_encodings_are_stored_as_their_values(connection):
     given, plain = encoded()
     table = create(connection, given)

@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import itertools
 import json
 import os
 import random
@@ -59,8 +60,35 @@ class _Forks:
 _forks = _Forks()
 
 
+def _check_text(owner: str, metadata: Iterable[bytes]) -> None:
+    """Arrow's Java library fails on such a schema before the server can answer."""
+    try:
+        for text in metadata:
+            text.decode()
+    except UnicodeDecodeError:
+        raise InvalidInputError(
+            f"The metadata of {owner} is not UTF-8, which Arrow asks for. Store it as text, such as JSON or Base64."
+        ) from None
+
+
+def _check_field(column: str, field: pa.Field) -> None:
+    kind = field.type
+    serialized = [kind.__arrow_ext_serialize__()] if isinstance(kind, pa.ExtensionType) else []
+    _check_text(f"column '{column}'", itertools.chain(serialized, *(field.metadata or {}).items()))
+    kind = getattr(kind, "storage_type", kind)
+    for i in range(kind.num_fields):
+        _check_field(column, kind.field(i))
+
+
+def _checked(schema: pa.Schema) -> pa.Schema:
+    _check_text("the schema", itertools.chain(*(schema.metadata or {}).items()))
+    for field in schema:
+        _check_field(field.name, field)
+    return schema
+
+
 def encode_schema(schema: pa.Schema) -> str:
-    return base64.b64encode(schema.serialize().to_pybytes()).decode()
+    return base64.b64encode(_checked(schema).serialize().to_pybytes()).decode()
 
 
 def decode_schema(text: str) -> pa.Schema:
@@ -179,14 +207,13 @@ class Channel:
     def put(self, request: Request, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Request:
         """Sends rows. It is retried only if they are a list, and the request can be repeated safely."""
         descriptor = flight.FlightDescriptor.for_command(self._encode(request))
-        sent, mixed = decoded_schema(schema), request["op"] == "stage"
+        sent, mixed = _checked(decoded_schema(schema)), request["op"] == "stage"
         transient = (BusyError,) if request["op"] == "create" else _TRANSIENT
         repeated = transient if isinstance(batches, list) else ()
         return self._retrying(lambda: self._send(descriptor, sent, batches, mixed), repeated, request.get("key"))
 
     def _send(self, descriptor: Any, schema: pa.Schema, batches: Iterable[pa.RecordBatch], mixed: bool) -> Request:
         """If the batches are `mixed`, one with other types than the stream travels whole in a message's metadata."""
-        empty = pa.RecordBatch.from_arrays([pa.nulls(0, field.type) for field in schema], schema=schema)
         client = self._connected()
         with self._translated():
             writer, replies = client.do_put(descriptor, schema, self._options())
@@ -199,9 +226,9 @@ class Channel:
                     if batch.schema.equals(schema):
                         writer.write_batch(batch)
                     else:
-                        writer.write_with_metadata(empty, b"".join([batch.schema.serialize(), batch.serialize()]))
+                        writer.write_metadata(b"".join([batch.schema.serialize(), batch.serialize()]))
             with self._translated():
-                writer.write_with_metadata(empty, b"end")
+                writer.write_metadata(b"end")
                 writer.done_writing()
                 result = replies.read()
                 writer.close()

@@ -96,6 +96,8 @@ def _is_typed(row: Any) -> bool:
 def _scalars(values: Sequence[Any], wanted: pa.DataType, nan_is_null: bool) -> pa.Array:
     if pa.types.is_temporal(wanted) and any(isinstance(value, _CLOCKS) for value in values):
         return _times(values, nan_is_null)
+    if pa.types.is_temporal(wanted) and any(isinstance(value, float) and value == value for value in values):
+        raise ValueError("a float is not a time")
     # pyarrow would cut a fraction to fit an integer, so numbers first get their own type.
     is_number = pa.types.is_integer(wanted) or pa.types.is_floating(wanted)
     first, second = (None, wanted) if is_number else (wanted, None)

@@ -20,7 +20,7 @@ public interface FragmentWriter extends Serializable {
 
     /** Fragments that are being written, by one thread. */
     interface Sink extends AutoCloseable {
-        /** Adds rows. The batch stays the caller's. */
+        /** Adds rows, cast exactly to the columns' types. The batch stays the caller's, and can have no dictionary. */
         void write(VectorSchemaRoot batch);
 
         /** Syncs the files, and describes them. */

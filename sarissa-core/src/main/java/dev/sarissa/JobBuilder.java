@@ -13,7 +13,10 @@ public interface JobBuilder {
      */
     JobBuilder after(Job... upstream);
 
-    /** Adds output columns. A name that the table has must keep its type; a new one enters the schema at publish. */
+    /**
+     * Adds output columns. One that the table has keeps its type, to which values are cast. A new one enters the schema at
+     * publish.
+     */
     JobBuilder writes(Field... columns);
 
     /** Adds output columns that the table has. */

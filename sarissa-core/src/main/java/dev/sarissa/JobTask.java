@@ -17,7 +17,7 @@ public interface JobTask extends Serializable {
      */
     ArrowReader read(Session session);
 
-    /** Writes one output row for each of these rows, in order. Row counts and types are checked here. */
+    /** Writes one output row for each of these rows, in order. Row counts are checked here, and values cast exactly. */
     JobResult write(Session session, ArrowReader values);
 
     /** Reads the inputs, applies {@code function} and writes what it returns. */

@@ -48,7 +48,10 @@ public interface Table {
         return append(rows, WriteOptions.defaults());
     }
 
-    /** Appends rows. Columns match by name, and nullable ones may be left out. */
+    /**
+     * Appends rows. Columns and the fields of structs match by name, and nullable ones may be left out. Values are cast to
+     * their column's type, and the write is refused if that would change one.
+     */
     Commit append(ArrowReader rows, WriteOptions options);
 
     /**

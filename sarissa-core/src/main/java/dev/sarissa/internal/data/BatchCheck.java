@@ -5,6 +5,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.List;
 import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.util.MemoryUtil;
 import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.BaseVariableWidthViewVector;
@@ -119,11 +120,15 @@ public final class BatchCheck {
         int count = vector.getValueCount();
         long first = Layouts.start(vector, 0);
         long end = Layouts.start(vector, count);
-        boolean valid = Utf8.isValid(data, first, end - first);
-        ArrowBuf offsets = vector.getOffsetBuffer();
+        long asciiEnd = first + Utf8.asciiBytes(data, first, end - first);
+        boolean valid = Utf8.isValid(data, asciiEnd, end - asciiEnd);
+        long offsets = vector.getOffsetBuffer().memoryAddress();
         int width = Layouts.offsetBytes(vector);
-        for (int slot = 1; valid && slot < count; slot++) {
-            long start = Layouts.number(offsets, slot, width);
+        for (int slot = count - 1; valid && slot > 0; slot--) {
+            long start = offset(offsets, slot, width);
+            if (start < asciiEnd) {
+                break;
+            }
             valid = start == end || !Utf8.isContinuation(data.getByte(start));
         }
         for (int slot = 0; !valid && slot < count; slot++) {
@@ -197,13 +202,21 @@ public final class BatchCheck {
         int width = Layouts.offsetBytes(vector);
         long count = vector.getValueCount() + 1L;
         requireBits(offsets, count * width * Byte.SIZE);
+        long address = offsets.memoryAddress();
         long last = 0;
         for (long i = 0; i < count; i++) {
-            long offset = Layouts.number(offsets, i, width);
+            long offset = offset(address, i, width);
             require(offset >= last, "its offsets do not rise");
             last = offset;
         }
         return last;
+    }
+
+    /** Every write reads every offset, so the buffer's size is checked once and not for each. */
+    private static long offset(long address, long index, int width) {
+        return width == Integer.BYTES
+                ? MemoryUtil.getInt(address + index * Integer.BYTES)
+                : MemoryUtil.getLong(address + index * Long.BYTES);
     }
 
     private void requireText(ArrowBuf data, long start, long length, int slot) {

@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 /** Reads the field metadata that marks an extension type. */
 public final class Extensions {
     public static final String UUID = "arrow.uuid";
-    public static final String JSON = "arrow.json";
 
     private static final String TENSOR = "arrow.fixed_shape_tensor";
     private static final Pattern SHAPE = Pattern.compile("\"shape\":\\[([0-9,]*)]");

@@ -6,6 +6,7 @@ import org.apache.arrow.memory.util.MemoryUtil;
 /** Checks UTF-8 in place. Arrow's own check copies each value, and takes longer than writing it. */
 final class Utf8 {
     private static final long HIGH_BITS = 0x8080808080808080L;
+    private static final int STEP_BYTES = 2 * Long.BYTES;
 
     private Utf8() {}
 
@@ -14,12 +15,11 @@ final class Utf8 {
         long at = buffer.memoryAddress() + start;
         long end = at + length;
         while (at < end) {
-            if (end - at >= 2 * Long.BYTES
-                    && ((MemoryUtil.getLong(at) | MemoryUtil.getLong(at + Long.BYTES)) & HIGH_BITS) == 0) {
-                at += 2 * Long.BYTES;
+            if (end - at >= STEP_BYTES && isAscii(at)) {
+                at += STEP_BYTES;
                 continue;
             }
-            for (long stop = Math.min(end, at + 2 * Long.BYTES); at < stop; ) {
+            for (long stop = Math.min(end, at + STEP_BYTES); at < stop; ) {
                 int bytes = MemoryUtil.getByte(at) >= 0 ? 1 : sequenceBytes(at, end);
                 if (bytes == 0) {
                     return false;
@@ -28,6 +28,20 @@ final class Utf8 {
             }
         }
         return true;
+    }
+
+    /** How many bytes at the start of a range are surely ASCII. Up to 15 more may be. */
+    static long asciiBytes(ArrowBuf buffer, long start, long length) {
+        long address = buffer.memoryAddress() + start;
+        long done = 0;
+        while (length - done >= STEP_BYTES && isAscii(address + done)) {
+            done += STEP_BYTES;
+        }
+        return done;
+    }
+
+    private static boolean isAscii(long step) {
+        return ((MemoryUtil.getLong(step) | MemoryUtil.getLong(step + Long.BYTES)) & HIGH_BITS) == 0;
     }
 
     /** Whether a byte continues a character. */
