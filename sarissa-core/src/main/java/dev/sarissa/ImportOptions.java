@@ -12,19 +12,27 @@ public final class ImportOptions {
     private final List<String> columns;
     private final boolean copy;
     private final TableOptions tableOptions;
+    private final long maxChecksumBytes;
 
     private ImportOptions(
-            OptionalLong version, Optional<String> tag, List<String> columns, boolean copy, TableOptions tableOptions) {
+            OptionalLong version,
+            Optional<String> tag,
+            List<String> columns,
+            boolean copy,
+            TableOptions tableOptions,
+            long maxChecksumBytes) {
         this.version = version;
         this.tag = tag;
         this.columns = columns;
         this.copy = copy;
         this.tableOptions = tableOptions;
+        this.maxChecksumBytes = maxChecksumBytes;
     }
 
-    /** All columns of the dataset's latest version, with no data copied. */
+    /** All columns of the dataset's latest version, with no data copied, and block checksums for up to 16 GiB. */
     public static ImportOptions defaults() {
-        return new ImportOptions(OptionalLong.empty(), Optional.empty(), List.of(), false, TableOptions.defaults());
+        return new ImportOptions(
+                OptionalLong.empty(), Optional.empty(), List.of(), false, TableOptions.defaults(), 16L << 30);
     }
 
     /** Imports this version of the dataset, in place of any tag. */
@@ -34,12 +42,14 @@ public final class ImportOptions {
                 Optional.empty(),
                 columns,
                 copy,
-                tableOptions);
+                tableOptions,
+                maxChecksumBytes);
     }
 
     /** Imports the version that a tag of the dataset names, in place of any number. */
     public ImportOptions withTag(String name) {
-        return new ImportOptions(OptionalLong.empty(), Optional.of(name), columns, copy, tableOptions);
+        return new ImportOptions(
+                OptionalLong.empty(), Optional.of(name), columns, copy, tableOptions, maxChecksumBytes);
     }
 
     /** Imports only these columns, in this order. The others may be of kinds that a table cannot hold. */
@@ -48,7 +58,7 @@ public final class ImportOptions {
             throw new InvalidInputException(
                     "Cannot import the columns %s. Name at least one, and each only once.".formatted(names));
         }
-        return new ImportOptions(version, tag, List.copyOf(names), copy, tableOptions);
+        return new ImportOptions(version, tag, List.copyOf(names), copy, tableOptions, maxChecksumBytes);
     }
 
     /**
@@ -56,7 +66,7 @@ public final class ImportOptions {
      * Lance's legacy format can only be copied.
      */
     public ImportOptions withCopy(boolean copies) {
-        return new ImportOptions(version, tag, columns, copies, tableOptions);
+        return new ImportOptions(version, tag, columns, copies, tableOptions, maxChecksumBytes);
     }
 
     /** The settings of the new table, which cannot have cluster columns. */
@@ -65,7 +75,16 @@ public final class ImportOptions {
             throw new InvalidInputException(
                     "An imported table keeps the dataset's fragments, so it cannot have cluster columns.");
         }
-        return new ImportOptions(version, tag, columns, copy, options);
+        return new ImportOptions(version, tag, columns, copy, options, maxChecksumBytes);
+    }
+
+    /**
+     * If the dataset's files have at most this many bytes, the import reads them all and records their block checksums.
+     * Otherwise it reads none, and warns that {@link Table#checksum} is still to do.
+     */
+    public ImportOptions withMaxChecksumBytes(long bytes) {
+        long checked = Require.between("The bytes to checksum", bytes, 0, Long.MAX_VALUE);
+        return new ImportOptions(version, tag, columns, copy, tableOptions, checked);
     }
 
     /** See {@link #withVersion}. */
@@ -91,5 +110,10 @@ public final class ImportOptions {
     /** See {@link #withTableOptions}. */
     public TableOptions tableOptions() {
         return tableOptions;
+    }
+
+    /** See {@link #withMaxChecksumBytes}. */
+    public long maxChecksumBytes() {
+        return maxChecksumBytes;
     }
 }

@@ -34,6 +34,12 @@ public interface Snapshot {
     /** Reads the fragment tree and every column's manifest, and reports what each column holds, in schema order. */
     List<ColumnUsage> columnUsage();
 
+    /**
+     * Reads the fragment tree and every column's manifest, and adds up the sizes of the files that lack block checksums.
+     * {@link Table#checksum} records them.
+     */
+    long uncheckedBytes();
+
     /** Reads every node of the fragment tree and reports its shape. */
     TreeReport fragmentTree();
 

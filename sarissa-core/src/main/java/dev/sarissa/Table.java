@@ -220,6 +220,20 @@ public interface Table {
      */
     Commit switchCoordinator(String coordinator);
 
+    /** Records block checksums, on the threads of this process. */
+    default ChecksumReport checksum() {
+        return checksum(ChecksumOptions.defaults());
+    }
+
+    /**
+     * Records block checksums for each file of the latest version that lacks them: those that were imported, or written
+     * before files held their own. Reads then check what they fetch from it. This commits as it goes, conflicts with
+     * nothing, and resumes if it is called again. With nothing to do it makes no version.
+     *
+     * @throws CorruptTableException if a file is missing or damaged, once all the others are done
+     */
+    ChecksumReport checksum(ChecksumOptions options);
+
     /** Reads every retained file, and checks every structure and checksum. */
     VerifyReport verify();
 }

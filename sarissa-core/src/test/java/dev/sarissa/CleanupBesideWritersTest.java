@@ -5,14 +5,7 @@ import static dev.sarissa.testing.Longs.expected;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sarissa.internal.data.DataFileWriter;
-import dev.sarissa.internal.data.DataFiles;
-import dev.sarissa.internal.data.DataFormat;
-import dev.sarissa.internal.data.ForwardingFiles;
-import dev.sarissa.internal.engine.Engine;
-import dev.sarissa.internal.model.WrittenFile;
-import dev.sarissa.internal.object.ObjectId;
-import dev.sarissa.internal.store.ObjectStore;
+import dev.sarissa.testing.FinishingFormat;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.SeededEnvironment;
 import dev.sarissa.testing.TableFixture;
@@ -25,7 +18,6 @@ import java.util.Random;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
-import org.apache.arrow.vector.types.pojo.Field;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -48,13 +40,10 @@ class CleanupBesideWritersTest {
 
     @BeforeEach
     void create() throws IOException {
-        Engine.Parts real = Engine.Parts.defaults(SessionOptions.defaults());
-        session = Engine.create(
-                SessionOptions.defaults(),
-                new Engine.Parts(
-                        environment,
-                        store -> store,
-                        allocator -> new Pausing(real.format().apply(allocator))));
+        session = FinishingFormat.session(environment, (store, file) -> {
+            beforeFinish.run();
+            return file.finish();
+        });
         try (ArrowReader rows = rows()) {
             table = session.createTable(
                     directory.toString(), rows, TableOptions.defaults(), TableFixture.SMALL_FRAGMENTS);
@@ -164,63 +153,5 @@ class CleanupBesideWritersTest {
         assertThat(table.compact().version()).as("after a cleanup").isGreaterThanOrEqualTo(3);
 
         assertThat(table.latest().fragments()).hasSize(1);
-    }
-
-    /** Real files, with a step of the test's between a file's last rows and its end. */
-    private final class Pausing implements DataFormat {
-        private final DataFormat format;
-
-        Pausing(DataFormat format) {
-            this.format = format;
-        }
-
-        @Override
-        public DataFiles files(ObjectStore store) {
-            return new ForwardingFiles(format.files(store)) {
-                @Override
-                public DataFileWriter create(ObjectId id, List<Field> fields) {
-                    return new PausingWriter(super.create(id, fields));
-                }
-            };
-        }
-
-        @Override
-        public void close() {
-            format.close();
-        }
-    }
-
-    private final class PausingWriter implements DataFileWriter {
-        private final DataFileWriter file;
-
-        PausingWriter(DataFileWriter file) {
-            this.file = file;
-        }
-
-        @Override
-        public void write(VectorSchemaRoot batch) {
-            file.write(batch);
-        }
-
-        @Override
-        public int rows() {
-            return file.rows();
-        }
-
-        @Override
-        public long bytesInMemory() {
-            return file.bytesInMemory();
-        }
-
-        @Override
-        public WrittenFile finish() {
-            beforeFinish.run();
-            return file.finish();
-        }
-
-        @Override
-        public void close() {
-            file.close();
-        }
     }
 }

@@ -38,7 +38,9 @@ final class Interchange {
         double seconds = bench.measure(HEAP_MIB, () -> {
             Stopwatch clock = new Stopwatch();
             try (Session session = Session.create()) {
-                ImportOptions latest = ImportOptions.defaults().withTableOptions(options);
+                // The dataset has metadata alone.
+                ImportOptions latest =
+                        ImportOptions.defaults().withTableOptions(options).withMaxChecksumBytes(0);
                 Snapshot first = clock.time(() -> session.importTable(location, dataset, latest))
                         .table()
                         .latest();

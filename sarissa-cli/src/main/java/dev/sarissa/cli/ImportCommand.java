@@ -33,6 +33,14 @@ final class ImportCommand implements Action {
     @Option(names = "--copy", description = "Copy the rows. The dataset is then not tagged, and may be deleted.")
     private boolean copy;
 
+    @Option(
+            names = "--max-checksum-bytes",
+            paramLabel = "SIZE",
+            converter = Units.Size.class,
+            description =
+                    "Read the files and record their block checksums if they have at most this size. Default: 16GiB.")
+    private @Nullable Long maxChecksumBytes;
+
     @Override
     public void run(Context context) throws IOException {
         ImportReport report = context.session().importTable(location, dataset, options());
@@ -61,6 +69,9 @@ final class ImportCommand implements Action {
         ImportOptions options = ImportOptions.defaults().withCopy(copy);
         if (!columns.isEmpty()) {
             options = options.withColumns(ColumnLists.names(columns, List.of()));
+        }
+        if (maxChecksumBytes != null) {
+            options = options.withMaxChecksumBytes(maxChecksumBytes);
         }
         if (version != null && tag != null) {
             throw new InvalidInputException("--version and --tag each choose what to import. Give only one.");

@@ -66,6 +66,9 @@ final class InfoCommand extends TableAction {
         } else {
             summary.row("sizes", "--full reads them, and the tree's shape");
         }
+        if (full || areManifestsAffordable(snapshot)) {
+            countUnchecked(context, snapshot, summary);
+        }
         summary.finish();
         context.say("");
         columns(context, snapshot);
@@ -89,13 +92,25 @@ final class InfoCommand extends TableAction {
         summary.row("fragment tree", shape(tree));
     }
 
+    private static boolean areManifestsAffordable(Snapshot snapshot) {
+        int columns = snapshot.schema().getFields().size();
+        return snapshot.fragmentCount() <= Math.min(FRAGMENTS_WALKED_MAX, ENTRIES_WALKED_MAX / columns);
+    }
+
+    private static void countUnchecked(Context context, Snapshot snapshot, Grid summary) throws IOException {
+        long bytes = snapshot.uncheckedBytes();
+        context.field("unchecked_bytes", bytes);
+        if (bytes > 0) {
+            summary.row("unchecked", Units.bytes(bytes) + " with no block checksums; 'sarissa checksum' records them");
+        }
+    }
+
     private void columns(Context context, Snapshot snapshot) throws IOException {
         List<Map<String, Object>> columns = new ArrayList<>();
         List<ColumnInfo> infos = snapshot.columns();
-        boolean affordable =
-                snapshot.fragmentCount() <= Math.min(FRAGMENTS_WALKED_MAX, ENTRIES_WALKED_MAX / infos.size());
-        Iterator<ColumnUsage> usages =
-                full || affordable ? snapshot.columnUsage().iterator() : Collections.emptyIterator();
+        Iterator<ColumnUsage> usages = full || areManifestsAffordable(snapshot)
+                ? snapshot.columnUsage().iterator()
+                : Collections.emptyIterator();
         long rows = snapshot.rowCount();
         Grid grid = context.grid(
                         "column",

@@ -51,6 +51,7 @@ public final class Main {
             CoordinatorCommand.class,
             ServeCommand.class,
             CleanupCommand.class,
+            ChecksumCommand.class,
             VerifyCommand.class);
 
     @Option(

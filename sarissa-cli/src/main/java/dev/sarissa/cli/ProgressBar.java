@@ -1,6 +1,7 @@
 package dev.sarissa.cli;
 
 import dev.sarissa.cli.internal.value.Texts;
+import java.util.function.BiFunction;
 import java.util.function.LongSupplier;
 
 /** One line on standard error that shows how far a job is. It draws nothing unless that is a terminal. */
@@ -10,27 +11,34 @@ final class ProgressBar implements AutoCloseable {
 
     private final Console console;
     private final long total;
+    private final BiFunction<Long, Long, String> caption;
     private long done;
     private long drawnAt = System.nanoTime();
 
     /** Asks for the total only if it will be shown. */
     ProgressBar(Console console, LongSupplier totalRows) {
-        this.console = console;
-        this.total = console.errIsTerminal() ? totalRows.getAsLong() : 0;
+        this(console, totalRows, (done, total) -> Units.number(done) + " of " + Texts.count(total, "row"));
     }
 
-    synchronized void advance(long rows) {
-        done += rows;
+    private ProgressBar(Console console, LongSupplier total, BiFunction<Long, Long, String> caption) {
+        this.console = console;
+        this.total = console.errIsTerminal() ? total.getAsLong() : 0;
+        this.caption = caption;
+    }
+
+    static ProgressBar ofBytes(Console console, LongSupplier totalBytes) {
+        return new ProgressBar(
+                console, totalBytes, (done, total) -> Units.bytes(done) + " of " + Units.bytes(total) + "\u001b[K");
+    }
+
+    synchronized void advance(long amount) {
+        done += amount;
         if (total > 0 && System.nanoTime() - drawnAt >= REDRAW_NANOS) {
             drawnAt = System.nanoTime();
             int filled = (int) (WIDTH * Math.min(1, (double) done / total));
             console.err()
-                    .print("\r[%s%s] %s of %s"
-                            .formatted(
-                                    "#".repeat(filled),
-                                    " ".repeat(WIDTH - filled),
-                                    Units.number(done),
-                                    Texts.count(total, "row")));
+                    .print("\r[%s%s] %s"
+                            .formatted("#".repeat(filled), " ".repeat(WIDTH - filled), caption.apply(done, total)));
         }
     }
 

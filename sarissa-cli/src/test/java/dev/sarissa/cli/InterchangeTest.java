@@ -34,6 +34,25 @@ class InterchangeTest {
     }
 
     @Test
+    void checksumDoesWhatAnImportLeft() throws IOException {
+        Path table = directory.resolve("table");
+        Path dataset = directory.resolve("out.lance");
+        Path back = directory.resolve("back");
+        Run.text("create", table, Run.csv(directory, 0, 10), "--rows-per-fragment", 4);
+        Run.text("export", table, dataset, "--copy");
+
+        assertThat(Run.of("import", back, dataset, "--max-checksum-bytes", 0).err())
+                .contains("run 'sarissa checksum %s'".formatted(back));
+        assertThat(Run.text("info", back)).contains("with no block checksums");
+        String unchecked = Run.fields("unchecked_bytes", "info", back).replace("unchecked_", "");
+
+        assertThat(Run.fields("version files bytes", "checksum", back)).isEqualTo("version=2 files=3 " + unchecked);
+        assertThat(Run.fields("version files", "checksum", back, "--repair")).isEqualTo("version=2 files=0");
+        assertThat(Run.fields("unchecked_bytes", "info", back)).isEqualTo("unchecked_bytes=0");
+        assertThat(Run.text("scan", back)).isEqualTo(Run.text("scan", table));
+    }
+
+    @Test
     void wrongCallsAreExplained() throws IOException {
         Path table = directory.resolve("table");
         Path dataset = directory.resolve("out.lance");

@@ -50,6 +50,7 @@ final class FileKinds {
         PATCH_FILE,
         STAGED_FILE,
         IMPORTED_FILE,
+        BLOCK_CHECKSUMS,
         /** Of an open job that has published. */
         DEFINITION,
         UNPUBLISHED_DEFINITION,
@@ -150,6 +151,9 @@ final class FileKinds {
     }
 
     private void noteData(DataFile file, Kind kind) {
+        if (file.blocks() == DataFile.Blocks.BESIDE) {
+            note(file.checksumsPath(), Kind.BLOCK_CHECKSUMS);
+        }
         if (file.foreign() == null) {
             note(file.path(), kind);
         } else {

@@ -200,8 +200,7 @@ class SmallTableDamageTest {
         for (Path file : ofKind) {
             byte[] sound = Files.readAllBytes(file);
             try {
-                for (Map.Entry<String, byte[]> damage :
-                        damages(kind, sound, random).entrySet()) {
+                for (Map.Entry<String, byte[]> damage : damages(sound, random).entrySet()) {
                     Files.write(file, damage.getValue());
                     assertNamedAndNotMisread(file.toString(), damage.getKey());
                 }
@@ -213,11 +212,10 @@ class SmallTableDamageTest {
         }
     }
 
-    /** An imported file has no checksum, so only the last bytes of its footer are known. */
-    private static Map<String, byte[]> damages(Kind kind, byte[] sound, SplittableRandom random) {
+    private static Map<String, byte[]> damages(byte[] sound, SplittableRandom random) {
         Map<String, byte[]> damages = new LinkedHashMap<>();
         for (int flip = 0; flip < FLIPS; flip++) {
-            int at = random.nextInt(kind == Kind.IMPORTED_FILE ? sound.length - 4 : 0, sound.length);
+            int at = random.nextInt(sound.length);
             byte[] flipped = sound.clone();
             flipped[at] ^= (byte) random.nextInt(1, 256);
             damages.put("byte " + at + " set to " + flipped[at], flipped);

@@ -55,6 +55,20 @@ class ProcedureTest {
         assertThat(sql("SELECT * FROM narrow WHERE x < 30")).containsExactly("10", "20");
     }
 
+    @Test
+    void executorsRecordTheChecksumsThatAnImportLeft() {
+        numbers("t", 5, 2);
+        String dataset = "dataset => '%s'".formatted(path("t.lance"));
+        call("export", "t", dataset + ", copy => true");
+        assertThat(call("import", "back", dataset + ", max_checksum_bytes => 0").toString())
+                .contains("sarissa checksum");
+
+        assertThat(call("checksum", "back", "").<Long>getAs("files")).isEqualTo(3);
+
+        assertThat(call("checksum", "back", "repair => true").mkString(",")).isEqualTo("2,0,0");
+        assertThat(sql("SELECT sum(x) FROM back")).containsExactly("100");
+    }
+
     /** The table has no large bitmap and no index yet, which are the only metadata that a task may read. */
     @Test
     void tasksReadNoRootOrManifest() {

@@ -15,7 +15,6 @@ import dev.sarissa.internal.format.RootContent;
 import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.FileColumn;
 import dev.sarissa.internal.model.Fragment;
-import dev.sarissa.internal.model.Patch;
 import dev.sarissa.internal.model.TableSchema;
 import dev.sarissa.internal.model.Values;
 import dev.sarissa.internal.table.TableContext;
@@ -123,18 +122,7 @@ public record ColumnIndex(Column column, IndexType type) {
         if (birth != null && !edit.apply(birth).equals(birth)) {
             draft.setFragment(fragmentId, fragment.withIndexesOf(edit.apply(birth)));
         }
-        List<Patch> patches = draft.patches(column.id(), fragmentId);
-        List<Patch> edited = patches.stream().map(patch -> edited(patch, edit)).toList();
-        if (!edited.equals(patches)) {
-            draft.setPatches(column.id(), fragmentId, edited);
-        }
-    }
-
-    private static Patch edited(Patch patch, UnaryOperator<FileColumn> edit) {
-        Values values = patch.values();
-        return values == null
-                ? patch
-                : patch.moved(patch.rows(), new Values(edit.apply(values.column()), values.fileRows(), values.rows()));
+        Patches.editFiles(draft, column.id(), fragmentId, edit);
     }
 
     String label() {

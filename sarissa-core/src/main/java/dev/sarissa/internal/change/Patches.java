@@ -3,14 +3,17 @@ package dev.sarissa.internal.change;
 import dev.sarissa.internal.commit.Draft;
 import dev.sarissa.internal.format.Content;
 import dev.sarissa.internal.format.JobRecord;
+import dev.sarissa.internal.model.FileColumn;
 import dev.sarissa.internal.model.Fragment;
 import dev.sarissa.internal.model.Patch;
 import dev.sarissa.internal.model.RowSets;
+import dev.sarissa.internal.model.Values;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Adds patches to a column of a fragment. */
+/** Edits the patches of a column of a fragment. */
 public final class Patches {
     private Patches() {}
 
@@ -39,6 +42,22 @@ public final class Patches {
         }
         patches.addAll(added);
         draft.setPatches(fieldId, fragmentId, patches);
+    }
+
+    /** Changes what a fragment's patches in one column say of their files. Their rows, stamps and order stay. */
+    static void editFiles(Draft draft, int fieldId, long fragmentId, UnaryOperator<FileColumn> edit) {
+        List<Patch> patches = draft.patches(fieldId, fragmentId);
+        List<Patch> edited = patches.stream().map(patch -> edited(patch, edit)).toList();
+        if (!edited.equals(patches)) {
+            draft.setPatches(fieldId, fragmentId, edited);
+        }
+    }
+
+    private static Patch edited(Patch patch, UnaryOperator<FileColumn> edit) {
+        Values values = patch.values();
+        return values == null
+                ? patch
+                : patch.moved(patch.rows(), new Values(edit.apply(values.column()), values.fileRows(), values.rows()));
     }
 
     /** Names the change that wrote a patch, for an error. */

@@ -34,6 +34,10 @@ public final class Verification {
 
     private final TableContext table;
     private final IdSet seen = new IdSet();
+
+    /** The files that were checked against the block checksums beside them, which only some entries may mention. */
+    private final IdSet checkedBeside = new IdSet();
+
     private final Set<String> problems = new LinkedHashSet<>();
     private final List<DataFile> unchecked = new ArrayList<>();
     private long files;
@@ -126,11 +130,22 @@ public final class Verification {
     }
 
     private void checkDataFiles() {
-        Parallel.forEach(
-                table.environment().executor(),
-                unchecked,
-                file -> check(() -> table.files().verify(file)));
+        Parallel.forEach(table.environment().executor(), unchecked, file -> check(() -> checkDataFile(file)));
         unchecked.clear();
+    }
+
+    /** Versions are visited in order, so a file is met first without the checksums that it got later. It is read once. */
+    private void checkDataFile(DataFile file) {
+        if (file.blocks() != DataFile.Blocks.BESIDE
+                && !(file.lacksBlockChecksums() && table.files().hasChecksumsBeside(file))) {
+            table.files().verify(file);
+        } else if (isFirstBeside(file)) {
+            table.files().verify(file.withBlocks(DataFile.Blocks.BESIDE));
+        }
+    }
+
+    private synchronized boolean isFirstBeside(DataFile file) {
+        return checkedBeside.add(file.id());
     }
 
     private void check(Runnable read) {
@@ -170,6 +185,8 @@ public final class Verification {
         public void dataFile(DataFile file) {
             if (isNew(file.id())) {
                 bytes += file.bytes();
+                unchecked.add(file);
+            } else if (file.blocks() == DataFile.Blocks.BESIDE) {
                 unchecked.add(file);
             }
             if (unchecked.size() == FILES_AT_ONCE) {

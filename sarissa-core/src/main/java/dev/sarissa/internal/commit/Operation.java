@@ -25,6 +25,7 @@ public enum Operation {
     DROP_INDEX,
     COORDINATOR,
     MERGE,
+    CHECKSUM,
     UPGRADE;
 
     public String label() {

@@ -160,9 +160,11 @@ final class Creation implements NewTable {
         return new Commit(1, written.stream().mapToLong(WrittenFragment::rows).sum());
     }
 
-    ImportReport imported(Import source, Function<TableContext, Table> handle) {
+    ImportReport imported(Import source, long checksumBytesMax, Function<TableContext, Table> handle) {
         List<Column> columns = header.schema().load(storage.objects()).columns();
-        return source.run(table, columns, change -> handle.apply(commit(change, List.of())));
+        ImportChecksums checksums = new ImportChecksums(table, checksumBytesMax);
+        return checksums.addTo(
+                source.run(table, columns, change -> handle.apply(commit(checksums.addTo(change), List.of()))));
     }
 
     private TableContext create(List<WrittenFragment> fragments) {

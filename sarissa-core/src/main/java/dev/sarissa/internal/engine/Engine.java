@@ -188,7 +188,7 @@ public final class Engine implements Session, TableAddress.Resolver {
     public ImportReport importTable(String location, String dataset, ImportOptions importOptions) {
         Import source = new Import(this::store, location, dataset, importOptions);
         return creation(location, source.schema(), importOptions.tableOptions())
-                .imported(source, table -> new EngineTable(this, table, null));
+                .imported(source, importOptions.maxChecksumBytes(), table -> new EngineTable(this, table, null));
     }
 
     ExportReport export(TableContext table, String dataset, ExportOptions exportOptions) {

@@ -1,6 +1,8 @@
 package dev.sarissa.internal.engine;
 
 import dev.sarissa.BatchFunction;
+import dev.sarissa.ChecksumOptions;
+import dev.sarissa.ChecksumReport;
 import dev.sarissa.CleanupReport;
 import dev.sarissa.Commit;
 import dev.sarissa.Compaction;
@@ -25,6 +27,7 @@ import dev.sarissa.VerifyReport;
 import dev.sarissa.Version;
 import dev.sarissa.WriteOptions;
 import dev.sarissa.internal.change.Append;
+import dev.sarissa.internal.change.Checksummer;
 import dev.sarissa.internal.change.ColumnIndex;
 import dev.sarissa.internal.change.Committed;
 import dev.sarissa.internal.change.Delete;
@@ -36,6 +39,7 @@ import dev.sarissa.internal.change.TableEditor;
 import dev.sarissa.internal.change.UpdateWriter;
 import dev.sarissa.internal.change.VersionChanges;
 import dev.sarissa.internal.change.WrittenFragment;
+import dev.sarissa.internal.cleanup.BesideFiles;
 import dev.sarissa.internal.cleanup.Cleanup;
 import dev.sarissa.internal.cleanup.Verification;
 import dev.sarissa.internal.commit.Change;
@@ -362,6 +366,15 @@ public record EngineTable(
     @Override
     public CleanupReport cleanupDryRun(Duration olderThan) {
         return new Cleanup(context, true).run(olderThan);
+    }
+
+    @Override
+    public ChecksumReport checksum(ChecksumOptions options) {
+        Checksummer checksummer = new Checksummer(context, options);
+        if (options.repair()) {
+            BesideFiles.visit(context, checksummer::repair);
+        }
+        return checksummer.run();
     }
 
     @Override

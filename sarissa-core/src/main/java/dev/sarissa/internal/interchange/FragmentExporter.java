@@ -7,9 +7,11 @@ import dev.sarissa.internal.model.FileColumn;
 import dev.sarissa.internal.model.Fragment;
 import dev.sarissa.internal.model.FragmentSlice;
 import dev.sarissa.internal.model.RowSet;
+import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.store.ObjectStore;
 import dev.sarissa.internal.table.TableContext;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,12 +61,13 @@ final class FragmentExporter {
     /** A copy leaves out deleted rows. Otherwise they stay, so that all files of the fragment line up. */
     LanceFragment export(Fragment fragment, FragmentSlice slice) {
         Map<DataFile, LanceFragment.Contents> shared = new LinkedHashMap<>();
+        Map<ObjectId, DataFile> firstEntries = new HashMap<>();
         List<Integer> rewritten = new ArrayList<>();
         for (int i = 0; i < columns.size(); i++) {
             FileColumn values = plan.shared(slice, i);
             if (values != null) {
-                LanceFragment.Contents contents =
-                        shared.computeIfAbsent(values.file(), file -> noContents(minorVersion(file)));
+                DataFile first = firstEntries.computeIfAbsent(values.file().id(), id -> values.file());
+                LanceFragment.Contents contents = shared.computeIfAbsent(first, file -> noContents(minorVersion(file)));
                 contents.fieldIds().addAll(schema.storedIds(i, contents.minor()));
                 contents.columns()
                         .addAll(

@@ -53,7 +53,7 @@ final class OwnFiles {
             return 0;
         }
         for (BirthFile birth : fragment.files()) {
-            if (birth.file().equals(values.file())) {
+            if (birth.file().id().equals(values.file().id())) {
                 List<Integer> before = birth.fieldIds().subList(0, values.position());
                 if (counts.keySet().containsAll(before)) {
                     return before.stream().mapToInt(counts::get).sum();

@@ -9,7 +9,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An immutable Lance file.
+ * An immutable Lance file. Two entries name the same file if their ids are equal: one of them may know of block
+ * checksums that the other does not.
  *
  * @param checksum the CRC-32C of the whole file
  * @param tailChecksum the CRC-32C of its last {@code tailBytes} bytes

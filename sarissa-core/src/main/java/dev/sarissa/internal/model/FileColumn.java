@@ -30,6 +30,10 @@ public record FileColumn(DataFile file, int position, Bounds bounds, List<IndexF
         return (IndexFile.isWorthwhile(type, file.rows()) || file.foreign() != null) && index(type) == null;
     }
 
+    public FileColumn withFile(DataFile described) {
+        return new FileColumn(described, position, bounds, indexes, rowBytes);
+    }
+
     /** The same column with its index of this type replaced, or removed if {@code index} is null. */
     public FileColumn withIndex(IndexType type, @Nullable IndexFile index) {
         Stream<IndexFile> others = indexes.stream().filter(other -> other.type() != type);

@@ -2,6 +2,7 @@ package dev.sarissa.internal.model;
 
 import java.io.Serializable;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,10 +64,18 @@ public record Fragment(int rows, List<BirthFile> files, RowSet deleted, String c
         return new Fragment(rows, files, rowSet, cluster, mergedBytes);
     }
 
+    /** The same fragment with its birth files described anew. */
+    public Fragment withFiles(UnaryOperator<DataFile> edit) {
+        List<BirthFile> edited = files.stream()
+                .map(birth -> new BirthFile(birth.content().withFile(edit.apply(birth.file())), birth.fieldIds()))
+                .toList();
+        return new Fragment(rows, edited, deleted, cluster, mergedBytes);
+    }
+
     /** The same fragment with the indexes that a column of one of its birth files has now. */
     public Fragment withIndexesOf(FileColumn column) {
         List<BirthFile> edited = files.stream()
-                .map(birth -> birth.file().equals(column.file())
+                .map(birth -> birth.file().id().equals(column.file().id())
                         ? new BirthFile(birth.content().withIndexesOf(column), birth.fieldIds())
                         : birth)
                 .toList();

@@ -26,6 +26,10 @@ public record WrittenFile(DataFile file, List<Bounds> bounds, List<IndexFile> in
                 file, position, bounds.get(position), own, rowBytes.isEmpty() ? 0 : rowBytes.get(position));
     }
 
+    public WrittenFile withFile(DataFile described) {
+        return new WrittenFile(described, bounds, indexes, rowBytes);
+    }
+
     /** The same file with the indexes that one of its columns has now. */
     public WrittenFile withIndexesOf(FileColumn column) {
         Stream<IndexFile> others = indexes.stream().filter(index -> index.position() != column.position());

@@ -10,6 +10,7 @@ import dev.sarissa.TreeReport;
 import dev.sarissa.internal.format.ColumnPointer;
 import dev.sarissa.internal.format.Root;
 import dev.sarissa.internal.format.RootContent;
+import dev.sarissa.internal.format.UncheckedFiles;
 import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.model.Fragment;
 import dev.sarissa.internal.model.FragmentSlice;
@@ -93,6 +94,11 @@ public record TableSnapshot(TableContext table, RowSource source) implements Sna
             }
         });
         return tallies.stream().map(UsageTally::toUsage).toList();
+    }
+
+    @Override
+    public long uncheckedBytes() {
+        return UncheckedFiles.bytes(source.content(), Long.MAX_VALUE);
     }
 
     @Override

@@ -91,7 +91,7 @@ class ImportTest {
         Table table = report.table();
         assertThat(dataset.tags().getVersion(report.lanceTag().orElseThrow())).isEqualTo(2);
         assertThat(report.warnings()).isEmpty();
-        assertThat(location().resolve("data")).doesNotExist();
+        assertThat(location().resolve("data")).isDirectoryNotContaining("glob:**.lance");
 
         Dataset replaced = stock.write(
                 source(), stock.longs(1, "other"), settings -> settings.mode(WriteParams.WriteMode.OVERWRITE));

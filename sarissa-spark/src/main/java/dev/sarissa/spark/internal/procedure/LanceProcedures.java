@@ -23,7 +23,8 @@ final class LanceProcedures {
                     required("dataset", "STRING"),
                     optional("version", "BIGINT"),
                     optional("copy", "BOOLEAN", "false"),
-                    optional("columns", "ARRAY<STRING>")),
+                    optional("columns", "ARRAY<STRING>"),
+                    optional("max_checksum_bytes", "BIGINT")),
             Signature.of(
                     "export",
                     "Writes a version as a Lance dataset.",
@@ -36,7 +37,10 @@ final class LanceProcedures {
     private LanceProcedures() {}
 
     private static Row importTable(Arguments arguments) {
-        ImportOptions all = ImportOptions.defaults().withCopy(arguments.flag("copy"));
+        ImportOptions usual = ImportOptions.defaults();
+        ImportOptions all = usual.withCopy(arguments.flag("copy"))
+                .withMaxChecksumBytes(
+                        arguments.optionalNumber("max_checksum_bytes").orElse(usual.maxChecksumBytes()));
         ImportOptions options = arguments.has("columns") ? all.withColumns(arguments.texts("columns")) : all;
         Warehouse warehouse = arguments.warehouse();
         ImportReport report = warehouse

@@ -5,6 +5,8 @@ import static dev.sarissa.spark.internal.procedure.JobProcedures.row;
 import static dev.sarissa.spark.internal.procedure.Signature.optional;
 import static dev.sarissa.spark.internal.procedure.Signature.required;
 
+import dev.sarissa.ChecksumOptions;
+import dev.sarissa.ChecksumReport;
 import dev.sarissa.CleanupReport;
 import dev.sarissa.CompactionOptions;
 import dev.sarissa.CompactionReport;
@@ -20,7 +22,7 @@ import java.util.Map;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 
-/** Compaction, indexes, tags, restores and cleanup. */
+/** Compaction, indexes, checksums, tags, restores and cleanup. */
 final class MaintenanceProcedures {
     static final List<Signature> ALL = List.of(
             Signature.of(
@@ -55,6 +57,12 @@ final class MaintenanceProcedures {
                     arguments -> row(arguments.table().dropIndex(arguments.text("column"), indexType(arguments))),
                     required("column", "STRING"),
                     required("type", "STRING")),
+            Signature.of(
+                    "checksum",
+                    "Records block checksums for imported and old files, on executors.",
+                    "version BIGINT, files BIGINT, bytes BIGINT",
+                    MaintenanceProcedures::checksum,
+                    optional("repair", "BOOLEAN", "false")),
             Signature.of(
                     "tag",
                     "Names a version, and keeps it from cleanup.",
@@ -106,6 +114,15 @@ final class MaintenanceProcedures {
                 task -> task.execute(settings.taskSession()));
         return RowFactory.create(
                 summary.version(), summary.tasks(), summary.fragmentsRemoved(), summary.fragmentsAdded());
+    }
+
+    private static Row checksum(Arguments arguments) {
+        ChecksumReport report = arguments
+                .table()
+                .checksum(ChecksumOptions.defaults()
+                        .withRepair(arguments.flag("repair"))
+                        .withWorkers(new Executors(arguments.warehouse().settings())));
+        return RowFactory.create(report.version(), report.files(), report.bytes());
     }
 
     private record Executors(Settings settings) implements IndexWorkers {

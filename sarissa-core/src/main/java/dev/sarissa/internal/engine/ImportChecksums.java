@@ -1,0 +1,62 @@
+package dev.sarissa.internal.engine;
+
+import dev.sarissa.ChecksumOptions;
+import dev.sarissa.ImportReport;
+import dev.sarissa.SarissaException;
+import dev.sarissa.internal.change.Checksummer;
+import dev.sarissa.internal.commit.Change;
+import dev.sarissa.internal.commit.Draft;
+import dev.sarissa.internal.format.Effect;
+import dev.sarissa.internal.format.UncheckedFiles;
+import dev.sarissa.internal.table.TableContext;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Gives an import's files their block checksums in the table's first version, if that is affordable. */
+final class ImportChecksums {
+    private final TableContext table;
+    private final long bytesMax;
+    private final List<String> warnings = new ArrayList<>();
+
+    ImportChecksums(TableContext table, long bytesMax) {
+        this.table = table;
+        this.bytesMax = bytesMax;
+    }
+
+    /** A first version has no rival, so its change is applied once, and may take its time. */
+    Change addTo(Change creation) {
+        return Change.of(creation.operation(), creation.detail(), draft -> {
+            Effect effect = creation.applyTo(draft);
+            record(draft);
+            return effect;
+        });
+    }
+
+    /** One bad file should not keep the other rows out of a table, and a later run does only what this one leaves. */
+    private void record(Draft draft) {
+        if (UncheckedFiles.bytes(draft, bytesMax) > bytesMax) {
+            warn("An import reads at most %,d bytes to record block checksums, and these files have more."
+                    .formatted(bytesMax));
+            return;
+        }
+        try {
+            new Checksummer(table, ChecksumOptions.defaults()).runIn(draft);
+        } catch (SarissaException e) {
+            warn("Some files have no block checksums. " + e.getMessage());
+        }
+    }
+
+    private void warn(String reason) {
+        warnings.add("%s Reads cannot find all damage in them until you run 'sarissa checksum %s'."
+                .formatted(reason, table.storage().location()));
+    }
+
+    ImportReport addTo(ImportReport report) {
+        return new ImportReport(
+                report.table(),
+                report.lanceVersion(),
+                report.lanceTag(),
+                Stream.concat(report.warnings().stream(), warnings.stream()).toList());
+    }
+}
