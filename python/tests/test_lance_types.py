@@ -103,7 +103,9 @@ def test_blobs_maps_dictionaries_offsets_and_json_go_there_and_back(sarissa, lan
     assert_exported_as_imported()
 
     table.backfill(
-        {"twice": pa.int64()}, lambda batch: {"twice": [2 * i for i in batch["id"].to_pylist()]}, inputs=["id"]
+        [pa.field("twice", pa.int64())],
+        lambda batch: {"twice": [2 * i for i in batch["id"].to_pylist()]},
+        inputs=["id"],
     )
     backfilled = sarissa("export", location, out)
     assert backfilled["files_written"] == 0
@@ -127,7 +129,7 @@ def as_exported(values):
 
 def test_every_type_of_a_table_is_read_from_its_export_or_warned_of(sarissa, lancedb, connection, location, out):
     tensor = pa.fixed_shape_tensor(pa.float32(), [1, 2])
-    flags = pa.fixed_shape_tensor(pa.bool_(), [1, 2])
+    flags = pa.fixed_shape_tensor(pa.bool_(), [25, 25])
     unchanged = {"tensor": pa.ExtensionArray.from_storage(tensor, pa.array([[1, 2], None, [3, 4]], VECTOR))}
     changed = {
         "map": MAPS,
@@ -135,7 +137,7 @@ def test_every_type_of_a_table_is_read_from_its_export_or_warned_of(sarissa, lan
         "pairs": pa.array([["a", None], None, ["c", "d"]], pa.list_(pa.string(), 2)),
         "points": pa.array([[{"x": 1}], None, [None]], pa.list_(pa.struct([("x", pa.int8())]), 1)),
         "mask": pa.ExtensionArray.from_storage(
-            flags, pa.array([[True, False], None, [True, True]], flags.storage_type)
+            flags, pa.array([[True] * 625, None, [False] * 625], flags.storage_type)
         ),
         "vectors": COLUMNS["vectors"].expected,
     }
@@ -152,7 +154,9 @@ def test_every_type_of_a_table_is_read_from_its_export_or_warned_of(sarissa, lan
 
 def test_a_column_beside_2_0_files_is_written_in_that_version(sarissa, lancedb, imported, location, source, out):
     lance.write_dataset(given_table({"image": plain(IMAGES)}), source, data_storage_version="2.0")
-    imported().backfill({"ids": pa.list_(pa.int64())}, lambda batch: {"ids": [[], None, [1, None]]}, inputs=["id"])
+    imported().backfill(
+        [pa.field("ids", pa.list_(pa.int64()))], lambda batch: {"ids": [[], None, [1, None]]}, inputs=["id"]
+    )
 
     report = sarissa("export", location, out)
 

@@ -12,8 +12,12 @@ public interface DataFormat extends AutoCloseable {
         return files(base);
     }
 
-    /** The files of an export, which are written so that other programs see the same values with no help. */
-    default DataFiles exportedFiles(ObjectStore store) {
+    /**
+     * The files of an export, which are written so that other programs see the same values with no help.
+     *
+     * @param minorVersion the x of their version 2.x: 1, or 0 if no struct is null
+     */
+    default DataFiles exportedFiles(ObjectStore store, int minorVersion) {
         return files(store);
     }
 

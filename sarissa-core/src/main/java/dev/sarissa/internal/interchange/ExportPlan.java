@@ -72,7 +72,6 @@ final class ExportPlan {
         });
         boolean hasOnlyOldImports = importedVersions.length() == 1;
         boolean staysOld = hasOnlyOldImports
-                && changed.isEmpty()
                 && importedBytes >= ownBytes
                 && changed.stream()
                         .noneMatch(i -> hasNullableStruct(columns.get(i).field()));

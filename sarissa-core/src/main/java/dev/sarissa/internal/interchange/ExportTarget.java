@@ -57,7 +57,7 @@ record ExportTarget(
 
     /** Writes data files of version 2.x into the dataset. */
     DataFiles files(int minorVersion) {
-        return format.exportedFiles(store);
+        return format.exportedFiles(store, minorVersion);
     }
 
     /**

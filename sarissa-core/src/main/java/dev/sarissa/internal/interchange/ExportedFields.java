@@ -39,7 +39,7 @@ final class ExportedFields {
             differences.accept(
                     field.getType() instanceof ArrowType.Map
                             ? "has each map as a list of its entries, since the files that a table writes hold no maps"
-                            : "has a list in place of a fixed-size list, whose items are no plain numbers or bytes");
+                            : "has a list in place of a fixed-size list, as the files that a table writes hold none of such items");
         }
         boolean isVector = stored.getType() instanceof ArrowType.FixedSizeList;
         List<FieldTree> children = new ArrayList<>();

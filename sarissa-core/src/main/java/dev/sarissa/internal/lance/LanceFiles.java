@@ -27,19 +27,17 @@ final class LanceFiles implements DataFiles {
 
     private final LanceFormat format;
     private final FileStores stores;
-
-    /** Whether new files have {@linkplain StoredFields#needsFlag flags}. */
-    private final boolean flags;
+    private final FileStyle style;
 
     /** The cache's entry for a file. Reads that find it unopened wait for the one that opens it. */
     private static final class Slot {
         private @Nullable OpenFile file;
     }
 
-    LanceFiles(LanceFormat format, FileStores stores, boolean flags) {
+    LanceFiles(LanceFormat format, FileStores stores, FileStyle style) {
         this.format = format;
         this.stores = stores;
-        this.flags = flags;
+        this.style = style;
     }
 
     @Override
@@ -55,7 +53,7 @@ final class LanceFiles implements DataFiles {
         fields.forEach(ColumnTypes::checkStorable);
         BufferAllocator memory = allocator();
         NativeLibraries.loadLance();
-        return new LanceWriter(Placement.of(stores.data(), format.spool()), id, fields, flags, memory);
+        return new LanceWriter(Placement.of(stores.data(), format.spool()), id, fields, style, memory);
     }
 
     @Override

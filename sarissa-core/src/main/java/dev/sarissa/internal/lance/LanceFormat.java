@@ -34,17 +34,17 @@ public final class LanceFormat implements DataFormat {
 
     @Override
     public DataFiles files(ObjectStore store) {
-        return new LanceFiles(this, new FileStores(store, store), true);
+        return new LanceFiles(this, new FileStores(store, store), FileStyle.TABLE);
     }
 
     @Override
     public DataFiles importedFiles(ObjectStore base, ObjectStore table) {
-        return new LanceFiles(this, new FileStores(base, table), true);
+        return new LanceFiles(this, new FileStores(base, table), FileStyle.TABLE);
     }
 
     @Override
-    public DataFiles exportedFiles(ObjectStore store) {
-        return new LanceFiles(this, new FileStores(store, store), false);
+    public DataFiles exportedFiles(ObjectStore store, int minorVersion) {
+        return new LanceFiles(this, new FileStores(store, store), FileStyle.exported(minorVersion));
     }
 
     BufferAllocator allocator() {

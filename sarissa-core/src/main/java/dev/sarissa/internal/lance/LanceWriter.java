@@ -35,15 +35,15 @@ final class LanceWriter implements DataFileWriter {
     private long bytesInMemory;
     private boolean closed;
 
-    LanceWriter(Placement placement, ObjectId id, List<Field> fields, boolean flags, BufferAllocator allocator) {
+    LanceWriter(Placement placement, ObjectId id, List<Field> fields, FileStyle style, BufferAllocator allocator) {
         this.placement = placement;
         this.id = id;
         this.fields = fields;
-        this.stored = StoredFields.of(fields, flags);
+        this.stored = StoredFields.of(fields, style.flags());
         this.allocator = allocator;
         this.bounds = new BoundsCollector(fields);
         try {
-            this.staged = new StagedFile(() -> placement.stage(id), stored, allocator);
+            this.staged = new StagedFile(() -> placement.stage(id), stored, style, allocator);
         } catch (IOException | IllegalArgumentException e) {
             throw failure(e);
         }

@@ -35,11 +35,11 @@ import org.slf4j.LoggerFactory;
 /** A Lance file being written under a temporary name, with each column in a layout that can hold its values. */
 final class StagedFile implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(StagedFile.class);
-    private static final String FILE_VERSION = "2.1";
     private static final int REWRITE_BATCH_ROWS = 64 << 10;
     private static final long REWRITE_BATCH_BYTES = 32 << 20;
 
     private final Supplier<Path> paths;
+    private final FileStyle style;
     private final BufferAllocator allocator;
     private final List<Field> fields;
 
@@ -51,17 +51,19 @@ final class StagedFile implements AutoCloseable {
     private int rowsWritten;
 
     /** Opens a file of {@linkplain StoredFields stored fields} at the next of the paths. */
-    StagedFile(Supplier<Path> paths, List<Field> fields, BufferAllocator allocator) throws IOException {
+    StagedFile(Supplier<Path> paths, List<Field> fields, FileStyle style, BufferAllocator allocator)
+            throws IOException {
         this.paths = paths;
+        this.style = style;
         this.allocator = allocator;
         this.fields = new ArrayList<>(fields);
         for (int i = 0; i < fields.size(); i++) {
-            if (StoredFields.listDepth(fields.get(i)) > 0) {
+            if (style.hasLevels() && StoredFields.listDepth(fields.get(i)) > 0) {
                 watched.put(i, new ListGaps(fields.get(i)));
             }
         }
         this.path = paths.get();
-        this.lance = open(path, allocator);
+        this.lance = open(path, style, allocator);
     }
 
     /** Appends values that fit the stored fields. Lance copies whatever it keeps past the call. */
@@ -95,7 +97,7 @@ final class StagedFile implements AutoCloseable {
             }
         }
         lance.close();
-        if (fields.stream().anyMatch(StoredFields::lacksFlag)) {
+        if (style.hasLevels() && fields.stream().anyMatch(StoredFields::lacksFlag)) {
             checkReadable();
         }
         return path;
@@ -155,7 +157,7 @@ final class StagedFile implements AutoCloseable {
             OpenFile file = new OpenFile(source(old), rows, null, new FileCache(REWRITE_BATCH_BYTES));
             List<Integer> all = IntStream.range(0, fields.size()).boxed().toList();
             path = paths.get();
-            lance = open(path, allocator);
+            lance = open(path, style, allocator);
             rowsWritten = 0;
             while (rowsWritten < rows) {
                 int count = Math.min(rows - rowsWritten, REWRITE_BATCH_ROWS);
@@ -181,9 +183,10 @@ final class StagedFile implements AutoCloseable {
         }
     }
 
-    private static LanceFileWriter open(Path path, BufferAllocator allocator) throws IOException {
+    private static LanceFileWriter open(Path path, FileStyle style, BufferAllocator allocator) throws IOException {
         try {
-            return LanceFileWriter.open(path.toString(), allocator, null, Optional.of(FILE_VERSION), Map.of());
+            return LanceFileWriter.open(
+                    path.toString(), allocator, null, Optional.of("2." + style.minorVersion()), Map.of());
         } catch (IOException | RuntimeException e) {
             Spool.delete(path);
             throw e;

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -113,6 +114,26 @@ class ExportOfImportTest {
         assertThat(isMixed()).isTrue();
         assertThat(Stock.rows(stock.keep(stock.openMixed(out()).checkoutVersion(1))))
                 .isEqualTo(Stock.rows(table.latest()));
+    }
+
+    @Test
+    void theSmallerPartIsRewrittenBesideOlderFiles() throws IOException {
+        Table table = imported("2.0");
+        backfill(table, Longs.field("n"));
+
+        assertThat(export(table).filesWritten()).isEqualTo(2);
+        assertThat(fileVersions()).containsExactly("2.0");
+        assertThat(Stock.rows(stock.open(out()))).isEqualTo(Stock.rows(table.latest()));
+
+        List<Field> columns = table.latest().schema().getFields();
+        try (ArrowReader rows = Longs.reader(stock.random(4, columns, 2000), stock.session.allocator())) {
+            table.append(rows);
+        }
+
+        assertThat(export(table).filesWritten()).isEqualTo(2);
+        assertThat(fileVersions()).containsExactly("2.1");
+        assertThat(isMixed()).isFalse();
+        assertThat(Stock.rows(stock.open(out()))).isEqualTo(Stock.rows(table.latest()));
     }
 
     @Test

@@ -16,7 +16,6 @@ import dev.sarissa.Scan;
 import dev.sarissa.Snapshot;
 import dev.sarissa.StorageException;
 import dev.sarissa.Table;
-import dev.sarissa.UnsupportedFeatureException;
 import dev.sarissa.internal.model.Fragment;
 import dev.sarissa.internal.store.LocalStore;
 import dev.sarissa.testing.Longs;
@@ -240,22 +239,19 @@ class ImportTest {
     }
 
     @Test
-    void whatLanceWouldMisreadIsAnErrorInstead() {
+    void aNullStructAroundWideListsIsReadThoughLanceMisreadsIt() {
         Field vectors = SampleFields.list(SampleFields.of(new ArrowType.FixedSizeBinary(300)));
         Field struct = SampleFields.named("s", SampleFields.struct(vectors));
-        stock.write(source(), stock.random(1, List.of(struct), 0, 20), settings -> settings);
+        VectorSchemaRoot batch = stock.random(1, List.of(struct), 0, 20);
+        List<List<Object>> rows = RandomBatches.rows(batch);
+        stock.write(source(), batch, settings -> settings);
 
-        Snapshot first = run().table().latest();
-
-        assertThatThrownBy(() -> Stock.rows(first))
-                .isInstanceOf(UnsupportedFeatureException.class)
-                .hasMessageContaining("Column 's'");
-        assertThat(Longs.values(first.scan().select("id"))).hasSize(20);
+        assertThat(Stock.rows(run().table().latest())).isEqualTo(rows);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"2.0", "2.1"})
-    void aPackedStructIsRefusedEvenAfterItIsDropped(String fileVersion) {
+    void aPackedStructIsReadAndSoAreTheColumnsAfterItOnceItIsDropped(String fileVersion) {
         Field x = Field.notNullable("x", SampleFields.LONG);
         FieldType packed = new FieldType(false, ArrowType.Struct.INSTANCE, null, Map.of("packed", "true"));
         List<Field> fields = List.of(
@@ -263,11 +259,11 @@ class ImportTest {
         Dataset dataset = stock.write(
                 source(), stock.random(1, fields, 0, 9), settings -> settings.dataStorageVersion(fileVersion));
         dataset.dropColumns(List.of("s"));
-        Scan next = run().table().latest().scan().select("a");
 
-        assertThatThrownBy(() -> Longs.rows(next))
-                .isInstanceOf(UnsupportedFeatureException.class)
-                .hasMessageContaining("packed struct");
+        Table whole = run(ImportOptions.defaults().withVersion(1)).table();
+        assertThat(Stock.rows(whole.latest())).isEqualTo(Stock.rows(stock.keep(dataset.checkoutVersion(1))));
+        stock.session.dropTable(whole.location());
+        assertThat(Stock.rows(run().table().latest())).isEqualTo(Stock.rows(dataset));
     }
 
     @Test
