@@ -5,6 +5,7 @@ import dev.sarissa.UnsupportedFeatureException;
 import dev.sarissa.internal.data.ByteBudget;
 import dev.sarissa.internal.data.ColumnTypes;
 import dev.sarissa.internal.data.StoredFile;
+import dev.sarissa.internal.lance.array.ArrayColumn;
 import dev.sarissa.internal.lance.decode.ColumnDecoder;
 import dev.sarissa.internal.lance.decode.Decoding;
 import dev.sarissa.internal.lance.decode.FileMetadata;
@@ -123,10 +124,9 @@ final class OpenFile {
         StoredPart column = shape == null
                 ? StoredPart.byPosition(field, metadata.fields().get(position))
                 : StoredPart.byColumns(field, shape.leaves().get(position), metadata.fields());
-        if (metadata.minorVersion() == 0) {
-            throw new UnknownEncodingException("version 2.0 of Lance's format");
-        }
-        return new LeveledColumn(column, metadata, cache);
+        return metadata.minorVersion() == 0
+                ? new ArrayColumn(column, metadata, cache)
+                : new LeveledColumn(column, metadata, cache);
     }
 
     /** Runs a use of a file, and reports a fault in its bytes with the file's name. */

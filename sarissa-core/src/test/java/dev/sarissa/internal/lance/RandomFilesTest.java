@@ -92,6 +92,20 @@ class RandomFilesTest {
         }
     }
 
+    /** Version 2.0 has no null structs. */
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void aFileOfVersion20(long seed) throws Exception {
+        SplittableRandom random = new SplittableRandom(seed);
+        Field field = StockFiles.encoded(
+                StockFiles.withoutNullStructs(SampleFields.random(random, 3, false)),
+                ENCODINGS.get(random.nextInt(ENCODINGS.size())));
+        try (Written written = new Written(field, random, List.of(0.0, 0.0, 0.2, 0.97, 1.0), seed % 4 == 0)) {
+            DataFile file = StockFiles.write(directory, 0, written.batches, allocator);
+            written.check(format.files(store(random)), file, random);
+        }
+    }
+
     /** A wrapped store is read as an object store is. */
     private ObjectStore store(SplittableRandom random) {
         LocalStore local = new LocalStore(directory);

@@ -13,6 +13,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 import org.lance.file.LanceFileWriter;
@@ -62,6 +63,14 @@ final class StockFiles {
             next.addAndGet(minorVersion == 0 ? 1 : 0);
             field.getChildren().forEach(child -> number(child, minorVersion, next, leaves));
         }
+    }
+
+    static Field withoutNullStructs(Field field) {
+        boolean isNullable = field.isNullable() && !(field.getType() instanceof ArrowType.Struct);
+        return new Field(
+                field.getName(),
+                new FieldType(isNullable, field.getType(), null, field.getMetadata()),
+                field.getChildren().stream().map(StockFiles::withoutNullStructs).toList());
     }
 
     /** A field whose leaves ask Lance for an encoding. */
