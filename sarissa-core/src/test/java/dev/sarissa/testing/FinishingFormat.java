@@ -47,8 +47,8 @@ public record FinishingFormat(DataFormat format, BiFunction<ObjectStore, DataFil
     }
 
     @Override
-    public DataFiles exportedFiles(ObjectStore store) {
-        return format.exportedFiles(store);
+    public DataFiles exportedFiles(ObjectStore store, int minorVersion) {
+        return format.exportedFiles(store, minorVersion);
     }
 
     @Override
