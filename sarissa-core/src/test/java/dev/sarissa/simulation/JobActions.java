@@ -96,7 +96,10 @@ final class JobActions {
             String name = columns.isEmpty() || dice.chance(0.35)
                     ? actor.simulation.newColumnName()
                     : dice.pick(columns).name();
-            outputs.add(lender != null && lender.writes(name) ? "n" + actor.simulation.serial() : name);
+            outputs.add(
+                    lender != null && lender.writes(name)
+                            ? actor.simulation.columnName("n" + actor.simulation.serial())
+                            : name);
         }
         Set<String> inputs = new LinkedHashSet<>(ModelTable.names(dice.some(columns, dice.between(0, 2))));
         if (lender != null) {

@@ -6,20 +6,18 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
-import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 
-/** Rows of nullable 64-bit integers, to and from Arrow. */
+/** Rows of nullable 64-bit integers, to and from Arrow. Each column holds them in the {@link Shape} of its name. */
 public final class LongRows {
     private LongRows() {}
 
     public static Field field(String name) {
-        return Field.nullable(name, new ArrowType.Int(64, true));
+        return Shape.of(name).field(name);
     }
 
     private static Schema schema(List<String> columns) {
@@ -34,12 +32,12 @@ public final class LongRows {
 
     private static void fill(VectorSchemaRoot batch, List<Long[]> rows) {
         for (int column = 0; column < batch.getFieldVectors().size(); column++) {
-            BigIntVector vector = (BigIntVector) batch.getVector(column);
-            vector.allocateNew(rows.size());
+            FieldVector vector = batch.getVector(column);
+            Shape shape = Shape.of(vector.getName());
+            vector.setInitialCapacity(rows.size());
+            vector.allocateNew();
             for (int row = 0; row < rows.size(); row++) {
-                if (rows.get(row)[column] != null) {
-                    vector.set(row, rows.get(row)[column]);
-                }
+                shape.write(vector, row, rows.get(row)[column]);
             }
         }
         batch.setRowCount(rows.size());
@@ -56,7 +54,7 @@ public final class LongRows {
         for (int row = 0; row < batch.getRowCount(); row++) {
             Long[] values = new Long[vectors.size()];
             for (int column = 0; column < values.length; column++) {
-                values[column] = ((BigIntVector) vectors.get(column)).getObject(row);
+                values[column] = Shape.of(vectors.get(column).getName()).read(vectors.get(column), row);
             }
             rows.add(values);
         }

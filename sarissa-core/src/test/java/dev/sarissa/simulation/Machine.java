@@ -3,7 +3,9 @@ package dev.sarissa.simulation;
 import dev.sarissa.Session;
 import dev.sarissa.SessionOptions;
 import dev.sarissa.internal.coordinator.MemoryCoordinator;
+import dev.sarissa.internal.data.DataFormat;
 import dev.sarissa.internal.engine.Engine;
+import dev.sarissa.internal.lance.LanceFormat;
 import dev.sarissa.internal.runtime.Environment;
 import dev.sarissa.internal.store.Faults.Fault;
 import dev.sarissa.internal.store.Faults.Operation;
@@ -16,6 +18,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+import org.apache.arrow.memory.BufferAllocator;
 
 /**
  * One simulated process: a session with its own clock, whose store calls pause and fail. To the store, a process whose
@@ -50,9 +54,17 @@ final class Machine implements Environment {
         ObjectStore watched = new WatchedStore(store, this::sending, (path, content) -> {});
         ObjectStore reached = simulation.setting == Simulation.Setting.NEAR_STORE ? watched : new DistantStore(watched);
         coordinator = new MemoryCoordinator(simulation.coordinator, this::choose, content -> sending("", content));
+        long cacheBytes = caches ? CACHE_BYTES : 0;
         session = Engine.create(
-                SessionOptions.defaults().withCacheBytes(caches ? CACHE_BYTES : 0),
-                new Engine.Parts(this, ignored -> reached, ArrowIpcFormat::new).withCoordinator(coordinator));
+                SessionOptions.defaults().withCacheBytes(cacheBytes),
+                new Engine.Parts(this, ignored -> reached, allocator -> format(allocator, cacheBytes))
+                        .withCoordinator(coordinator));
+    }
+
+    private DataFormat format(Supplier<BufferAllocator> allocator, long cacheBytes) {
+        return simulation.realFiles
+                ? new LanceFormat(allocator, cacheBytes, executor())
+                : new ArrowIpcFormat(allocator);
     }
 
     Session session() {

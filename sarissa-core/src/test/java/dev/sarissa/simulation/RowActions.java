@@ -115,8 +115,11 @@ final class RowActions {
     private record Selection(List<Long> keys, List<Col> inputs, UnaryOperator<Scan> narrow) {}
 
     private Selection select(ModelTable read, double share) {
-        if (!read.values().isEmpty() && dice.chance(0.3)) {
-            Col column = dice.pick(read.values());
+        List<Col> ordered = read.values().stream()
+                .filter(column -> Shape.of(column.name()).isOrdered())
+                .toList();
+        if (!ordered.isEmpty() && dice.chance(0.3)) {
+            Col column = dice.pick(ordered);
             List<Long> values = read.rows.keySet().stream()
                     .map(key -> read.value(key, column.id()))
                     .filter(Objects::nonNull)
@@ -127,7 +130,9 @@ final class RowActions {
                     .filter(key -> read.value(key, column.id()) != null)
                     .filter(key -> read.value(key, column.id()) >= low && read.value(key, column.id()) < high)
                     .toList();
-            String predicate = column.name() + " >= " + low + " AND " + column.name() + " < " + high;
+            Shape shape = Shape.of(column.name());
+            String predicate =
+                    "%1$s >= %2$s AND %1$s < %3$s".formatted(column.name(), shape.literal(low), shape.literal(high));
             return new Selection(keys, List.of(column), scan -> scan.where(predicate));
         }
         List<Long> keys =

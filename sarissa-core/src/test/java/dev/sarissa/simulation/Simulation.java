@@ -25,7 +25,6 @@ import org.apache.arrow.vector.types.pojo.Schema;
 final class Simulation {
     static final String LOCATION = "memory://table";
 
-    private static final List<String> COLUMNS = List.of(ModelTable.KEY, "a", "b");
     private static final long PAST_EVERY_WINDOW_MILLIS = Duration.ofDays(8).toMillis();
 
     final Journal journal = new Journal();
@@ -39,10 +38,15 @@ final class Simulation {
     final Setting setting;
     final Dice dice;
     final Profile profile;
+
+    /** Whether the data files are Lance's, and the columns of every {@link Shape}. */
+    final boolean realFiles;
+
     Oracle oracle;
 
     private final Set<ByteBuffer> definitions = new HashSet<>();
     private final Map<Long, Intent> aboveGap = new HashMap<>();
+    private final long seed;
     private long serial;
     private boolean bulkTaken;
 
@@ -54,9 +58,16 @@ final class Simulation {
     }
 
     private Simulation(long seed, Setting setting) {
+        this.seed = seed;
         this.setting = setting;
+        realFiles = hasRealFiles(seed);
         dice = new Dice(seed);
         profile = Profile.draw(Profile.Size.of(seed), dice);
+    }
+
+    /** One small history in twenty has them, and one long one in eight. They take several times as long. */
+    static boolean hasRealFiles(long seed) {
+        return seed % 20 == 7 || seed % 200 == 3;
     }
 
     /** Runs the history of a seed. The same seed always gives the same history. */
@@ -72,6 +83,7 @@ final class Simulation {
 
     private void run() {
         journal.count("histories: " + profile.size().name().toLowerCase(Locale.ROOT));
+        journal.count("histories: with Lance files and nested types", realFiles ? 1 : 0);
         try (Session observer = new Machine(this, 0, true).session()) {
             TableOptions options = TableOptions.defaults()
                     .withMaxNodeBytes(dice.pick(List.of(256, 256, 1024)))
@@ -79,8 +91,9 @@ final class Simulation {
             if (setting == Setting.COORDINATOR) {
                 options = options.withCoordinator(MemoryCoordinator.URL);
             }
-            Schema schema = new Schema(COLUMNS.stream().map(LongRows::field).toList());
-            oracle = new Oracle(journal, observer.createTable(LOCATION, schema, options), COLUMNS);
+            List<String> columns = List.of(ModelTable.KEY, columnName("a"), columnName("b"));
+            Schema schema = new Schema(columns.stream().map(LongRows::field).toList());
+            oracle = new Oracle(journal, observer.createTable(LOCATION, schema, options), columns);
             if (profile.size() != Profile.Size.LARGE) {
                 try (Actor founder = new Actor(this, "founder", false)) {
                     founder.step(actor -> new RowActions(actor).append(false, profile.size().rows));
@@ -121,10 +134,16 @@ final class Simulation {
 
     /** A name that the table does not have. Several actors often choose the same one. */
     String newColumnName() {
-        String name = "n" + dice.between(0, 2);
+        String name = columnName("n" + dice.between(0, 2));
         boolean used = oracle.latest().columns.stream()
                 .anyMatch(column -> column.firstName().equals(name));
-        return used ? "n" + serial() + "x" : name;
+        return used ? columnName("n" + serial() + "x") : name;
+    }
+
+    /** Gives a name its shape, which is always the same within a history. */
+    String columnName(String stem) {
+        List<Shape> shapes = realFiles ? List.of(Shape.values()) : List.of(Shape.NUMBER);
+        return new Dice(31 * seed + stem.hashCode()).pick(shapes).column(stem);
     }
 
     /** Is told the moment that a conditional put takes effect, however late that is. */

@@ -27,6 +27,7 @@ class SimulationTest {
                         "faults: crash",
                         "faults: late",
                         "faults: lost reply",
+                        "histories: with Lance files and nested types",
                         "jobs: receipt folds",
                         "jobs: rival's values kept",
                         "jobs: values published from another job's staged values",

@@ -95,7 +95,7 @@ final class TableActions {
             change("drop column", next -> next.columns.remove(position(next, name)), table -> table.dropColumn(name));
             return;
         }
-        String newName = "r" + actor.simulation.serial();
+        String newName = Shape.of(name).column("r" + actor.simulation.serial());
         actor.tell("rename column " + name + " to " + newName);
         change(
                 "rename column",
