@@ -29,7 +29,7 @@ class FrozenFeaturesTest {
                             + "floor, created, turn, pin, finishing, receipt, folded, "
                             + "inline schema, schema object, cluster value, coordinator, rewrites, keys, tags, flushed buffer, "
                             + "job OPEN, job FINISHED, job ABORTED, Range, Inline, Stored, no birth file, several birth files, "
-                            + "row ids, merged bytes, foreign file, one checksum, two checksums, row widths, ZONE_MAP, BLOOM, "
+                            + "row ids, merged bytes, foreign file, one checksum, two checksums, ZONE_MAP, BLOOM, "
                             + "UPDATE patch, UPDATE trace, PUBLISH patch, PUBLISH trace, FOLD patch, KEEP trace, shared file")
                     .split(", "));
 
@@ -87,7 +87,6 @@ class FrozenFeaturesTest {
                             ? "foreign file"
                             : file.checksum() == file.tailChecksum() ? "one checksum" : "two checksums");
             note("row ids", birth.fieldIds().contains(0));
-            note("row widths", !birth.content().rowBytes().isEmpty());
             birth.content().indexes().forEach(index -> seen.add(index.type().name()));
         }
     }

@@ -77,7 +77,7 @@ public final class SampleFields {
                 fixedList(struct(of(STRING), list(of(INT))), 2),
                 list(fixedList(flag, 3)),
                 map(of(STRING), list(of(INT))),
-                struct(nothing, map(of(INT), fixedList(of(STRING), 2))),
+                required(struct(nothing, map(of(INT), fixedList(of(STRING), 2)))),
                 struct(required(of(INT)), struct(of(STRING), fixedList(of(FLOAT), 2))),
                 struct(list(of(STRING)), struct(largeList(of(INT)), flag)),
                 list(struct(list(of(INT)), of(STRING))),

@@ -97,6 +97,12 @@ public final class RowCopier {
     }
 
     private static void setNull(FieldVector vector, int slot) {
+        if (vector instanceof LargeListVector list) {
+            // Its own setNull walks back over all the nulls before this one.
+            list.startNewValue(slot);
+            BitVectorHelper.unsetBit(list.getValidityBuffer(), slot);
+            return;
+        }
         vector.setNull(slot);
         if (vector instanceof StructVector struct) {
             for (int i = 0; i < struct.size(); i++) {
@@ -137,7 +143,7 @@ public final class RowCopier {
     private static void copyLargeLists(LargeListVector from, int start, int count, LargeListVector to, int at) {
         for (int i = 0; i < count; i++) {
             if (from.isNull(start + i)) {
-                to.setNull(at + i);
+                setNull(to, at + i);
             } else {
                 int first = Math.toIntExact(from.getElementStartIndex(start + i));
                 int length = Math.toIntExact(from.getElementEndIndex(start + i) - first);

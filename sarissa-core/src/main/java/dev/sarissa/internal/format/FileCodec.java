@@ -58,7 +58,7 @@ public final class FileCodec {
 
     private FileCodec() {}
 
-    private static void writeFile(DataFile file, List<IndexFile> indexes, List<Integer> rowBytes, BlockWriter out) {
+    private static void writeFile(DataFile file, List<IndexFile> indexes, BlockWriter out) {
         boolean inside = file.blocks() == DataFile.Blocks.INSIDE;
         boolean oneChecksum = file.checksum() == file.tailChecksum() && (!inside || file.tailBytes() == file.bytes());
         DataFile.Foreign foreign = file.foreign();
@@ -66,7 +66,6 @@ public final class FileCodec {
                 .number((oneChecksum ? ONE_CHECKSUM : 0)
                         | (foreign != null ? FOREIGN : 0)
                         | (indexes.isEmpty() ? 0 : INDEXED)
-                        | (rowBytes.isEmpty() ? 0 : WIDE)
                         | flag(file.blocks()));
         if (!indexes.isEmpty()) {
             flags.list(
@@ -74,9 +73,6 @@ public final class FileCodec {
                     index -> flags.number(index.position())
                             .number(INDEX_TYPES.indexOf(index.type()))
                             .id(index.id()));
-        }
-        if (!rowBytes.isEmpty()) {
-            flags.numbers(rowBytes);
         }
         if (foreign != null) {
             out.shared(BASES, foreign.base(), Encoder::text);
@@ -110,15 +106,11 @@ public final class FileCodec {
                 : in.list(() -> new IndexFile(in.count(), in.oneOf(INDEX_TYPES), in.id()));
     }
 
-    private static List<Integer> readRowBytes(int flags, Decoder in, int columns) {
-        if ((flags & WIDE) == 0) {
-            return List.of();
-        }
-        List<Integer> rowBytes = in.list(in::count);
-        if (rowBytes.size() != columns) {
+    /** Format 1 recorded how wide some columns are. Page indexes tell that better. */
+    private static void skipWidths(int flags, Decoder in, int columns) {
+        if ((flags & WIDE) != 0 && in.list(in::count).size() != columns) {
             throw new MalformedException("it has the wrong number of widths for a data file");
         }
-        return rowBytes;
     }
 
     private static DataFile readFile(int flags, BlockReader in) {
@@ -157,7 +149,7 @@ public final class FileCodec {
     }
 
     public static void writeWritten(WrittenFile written, BlockWriter out) {
-        writeFile(written.file(), written.indexes(), written.rowBytes(), out);
+        writeFile(written.file(), written.indexes(), out);
         Encoder bounds = out.column(BOUNDS);
         bounds.list(written.bounds(), column -> BoundsCodec.write(column, bounds));
     }
@@ -172,24 +164,22 @@ public final class FileCodec {
                 throw new MalformedException("it has an index of a column that its data file lacks");
             }
         }
-        return new WrittenFile(readFile(flags, in), bounds, indexes, readRowBytes(flags, extras, bounds.size()));
+        skipWidths(flags, extras, bounds.size());
+        return new WrittenFile(readFile(flags, in), bounds, indexes);
     }
 
     public static void writeColumn(FileColumn column, BlockWriter out) {
-        writeFile(
-                column.file(), column.indexes(), column.rowBytes() == 0 ? List.of() : List.of(column.rowBytes()), out);
+        writeFile(column.file(), column.indexes(), out);
         BoundsCodec.write(column.bounds(), out.column(BOUNDS).number(column.position()));
     }
 
     public static FileColumn readColumn(BlockReader in) {
         Decoder extras = in.column(FLAGS);
         int flags = extras.count();
+        List<IndexFile> indexes = readIndexes(flags, extras);
+        skipWidths(flags, extras, 1);
         return new FileColumn(
-                readFile(flags, in),
-                in.column(BOUNDS).count(),
-                BoundsCodec.read(in.column(BOUNDS)),
-                readIndexes(flags, extras),
-                (flags & WIDE) == 0 ? 0 : readRowBytes(flags, extras, 1).get(0));
+                readFile(flags, in), in.column(BOUNDS).count(), BoundsCodec.read(in.column(BOUNDS)), indexes);
     }
 
     private static void writeShape(Encoder out, DataFile.Shape shape) {
@@ -278,8 +268,7 @@ public final class FileCodec {
     public static int weight(WrittenFile written) {
         DataFile.Foreign foreign = written.file().foreign();
         int weight = FILE_WEIGHT + (foreign == null ? 0 : foreign.path().length());
-        weight +=
-                INDEX_WEIGHT * written.indexes().size() + 2 * written.rowBytes().size();
+        weight += INDEX_WEIGHT * written.indexes().size();
         for (Bounds bounds : written.bounds()) {
             weight += weight(bounds);
         }

@@ -74,7 +74,7 @@ public final class IndexingFiles extends ForwardingFiles {
                     indexes.stream().flatMap(index -> index.finish().stream()).toList();
             WrittenFile written = file.finish();
             finished = true;
-            return new WrittenFile(written.file(), written.bounds(), built, List.of());
+            return new WrittenFile(written.file(), written.bounds(), built);
         }
 
         @Override

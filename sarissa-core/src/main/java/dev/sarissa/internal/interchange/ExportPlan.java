@@ -156,7 +156,7 @@ final class ExportPlan {
             return null;
         }
         boolean isComplete = values.file().foreign() == null
-                ? !PhysicalColumns.mayHideNulls(
+                ? PhysicalColumns.isAsExported(
                         columns.get(index).field(), values.bounds().mayHaveNull())
                 : !ImportedFiles.leaves(values).contains(-1);
         return isComplete ? values : null;

@@ -34,7 +34,9 @@ final class OwnFiles {
     OwnFiles(ObjectStore store, List<Column> columns) {
         this.store = store;
         for (Column column : columns) {
-            counts.put(column.id(), PhysicalColumns.count(column.field()));
+            if (!PhysicalColumns.variesByFile(column.field())) {
+                counts.put(column.id(), PhysicalColumns.count(column.field()));
+            }
             leaves.put(column.id(), PhysicalColumns.leaves(column.field()));
         }
     }

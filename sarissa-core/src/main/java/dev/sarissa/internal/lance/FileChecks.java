@@ -153,6 +153,13 @@ final class FileChecks {
         return table;
     }
 
+    /** A block that fails may be sound. This throws if the table beside its file is what is damaged. */
+    void blameRecord(FileStores stores, DataFile file) {
+        if (file.blocks() == DataFile.Blocks.BESIDE) {
+            recordedTable(stores, file.checksumsPath(), file.bytes());
+        }
+    }
+
     boolean hasRecord(FileStores stores, DataFile file) {
         try {
             recordedTable(stores, file.checksumsPath(), file.bytes());

@@ -87,6 +87,7 @@ final class LanceFiles implements DataFiles {
         } catch (CorruptTableException | UnsupportedFeatureException e) {
             // What is cached of it may be damaged, and must not outlast a file that is then restored.
             format.cache().remove(key);
+            format.checks().blameRecord(stores, file);
             throw e;
         }
     }

@@ -1,11 +1,11 @@
 package dev.sarissa.internal.lance;
 
+import dev.sarissa.InvalidInputException;
 import dev.sarissa.SarissaException;
 import dev.sarissa.internal.data.Batches;
 import dev.sarissa.internal.data.BoundsCollector;
 import dev.sarissa.internal.data.ColumnTypes;
 import dev.sarissa.internal.data.DataFileWriter;
-import dev.sarissa.internal.data.NullRules;
 import dev.sarissa.internal.data.RowCopier;
 import dev.sarissa.internal.data.ValueSizes;
 import dev.sarissa.internal.model.DataFile;
@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
@@ -28,6 +29,7 @@ final class LanceWriter implements DataFileWriter {
     private final ObjectId id;
     private final List<Field> fields;
     private final List<Field> stored;
+    private final boolean flags;
     private final BufferAllocator allocator;
     private final BoundsCollector bounds;
     private final StagedFile staged;
@@ -39,6 +41,7 @@ final class LanceWriter implements DataFileWriter {
         this.placement = placement;
         this.id = id;
         this.fields = fields;
+        this.flags = style.flags();
         this.stored = StoredFields.of(fields, style.flags());
         this.allocator = allocator;
         this.bounds = new BoundsCollector(fields);
@@ -58,7 +61,6 @@ final class LanceWriter implements DataFileWriter {
         }
         int total = Math.addExact(rows, batch.getRowCount());
         for (int i = 0; i < fields.size(); i++) {
-            NullRules.check(fields.get(i), batch.getVector(i));
             ValueSizes.check(fields.get(i).getName(), batch.getVector(i));
         }
         bounds.add(batch);
@@ -68,7 +70,13 @@ final class LanceWriter implements DataFileWriter {
             for (int i = 0; i < columns.size(); i++) {
                 FieldVector source = columns.get(i);
                 bytesInMemory += Batches.bytes(source);
-                if (hasFlaggedNull(stored.get(i), source)) {
+                if (!flags && hasNull(stored.get(i), source, StoredFields::hasNullField)) {
+                    throw new InvalidInputException(
+                            ("Column '%s' has null structs with a field of type null, which Lance cannot hold. Give that"
+                                            + " field a type, or drop the column.")
+                                    .formatted(fields.get(i).getName()));
+                }
+                if (hasNull(stored.get(i), source, StoredFields::needsFlag)) {
                     // Lance will take what these nulls hide for values, and a copy hides nothing.
                     FieldVector copy = fields.get(i).createVector(allocator);
                     copies.add(copy);
@@ -119,11 +127,12 @@ final class LanceWriter implements DataFileWriter {
         staged.close();
     }
 
-    private static boolean hasFlaggedNull(Field stored, FieldVector vector) {
+    /** Whether a column has a null in one of some of its parts. */
+    private static boolean hasNull(Field stored, FieldVector vector, Predicate<Field> parts) {
         List<FieldVector> children = vector.getChildrenFromFields();
-        return (StoredFields.needsFlag(stored) && vector.getNullCount() > 0)
+        return (parts.test(stored) && vector.getNullCount() > 0)
                 || IntStream.range(0, children.size())
-                        .anyMatch(i -> hasFlaggedNull(stored.getChildren().get(i), children.get(i)));
+                        .anyMatch(i -> hasNull(stored.getChildren().get(i), children.get(i), parts));
     }
 
     private void checkOpen() {

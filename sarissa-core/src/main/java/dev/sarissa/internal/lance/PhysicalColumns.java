@@ -47,9 +47,17 @@ public final class PhysicalColumns {
                 : stored.getChildren().stream().flatMap(PhysicalColumns::storedLeaves);
     }
 
-    /** Whether such a file may record a null struct of this column by a flag, which other programs would not see. */
-    public static boolean mayHideNulls(Field column, boolean mayBeNull) {
-        return mayHideNulls(column, stored(column), mayBeNull);
+    /** Whether only a file itself tells how it has a column, so that {@link #count} and {@link #leaves} may be wrong. */
+    public static boolean variesByFile(Field column) {
+        return StoredFields.variesByFile(column);
+    }
+
+    /**
+     * Whether other programs read a column of such a file as they do that of an exported one. They would not see a null
+     * struct that is recorded by a flag.
+     */
+    public static boolean isAsExported(Field column, boolean mayBeNull) {
+        return !variesByFile(column) && !mayHideNulls(column, stored(column), mayBeNull);
     }
 
     private static boolean mayHideNulls(Field field, Field stored, boolean mayBeNull) {

@@ -58,39 +58,52 @@ final class StoredFields {
     }
 
     /**
-     * Lance 2.1 has no maps, and fixed-size lists only of fixed-width scalars. It lays out wide values and sparse lists
-     * one by one, and then each must be whole bytes, which a list of booleans may not be.
+     * Lance 2.1 has no maps, and fixed-size lists only of fixed-width scalars. Its writer aborts on one of booleans that
+     * it lays out value by value, which it does with wide values and sparse lists.
      */
     private static boolean isStoredAsList(Field field, Field column) {
-        if (!(field.getType() instanceof ArrowType.FixedSizeList list)) {
+        if (!(field.getType() instanceof ArrowType.FixedSizeList)) {
             return field.getType() instanceof ArrowType.Map;
         }
         ValueShape shape = ValueShape.of(field);
-        if (shape == null || shape.sizes().size() > 1) {
-            return true;
-        }
-        return shape.bits() == 1
-                && list.getListSize() % Byte.SIZE != 0
-                && (list.getListSize() > NARROW_BITS_MAX || hasList(column));
+        return shape == null || shape.sizes().size() > 1 || (shape.bits() == 1 && hasList(column));
     }
 
-    /** Whether a table's field has a list of varying length, or something other than booleans that is stored as one. */
+    /** Whether a table's field has a part that is stored as a list, whatever its other parts are. */
     private static boolean hasList(Field field) {
         ValueShape shape = ValueShape.of(field);
         return shape == null
                 ? !(field.getType() instanceof ArrowType.Struct)
                         || field.getChildren().stream().anyMatch(StoredFields::hasList)
-                : shape.sizes().size() > 1
-                        || (shape.bits() == 1 && shape.scalars() > NARROW_BITS_MAX && shape.scalars() % Byte.SIZE != 0);
+                : shape.sizes().size() > 1 || (shape.bits() == 1 && shape.scalars() > NARROW_BITS_MAX);
+    }
+
+    /** Whether a column has a fixed-size list of booleans that is stored as a list. Format 1 stored some as they are. */
+    static boolean variesByFile(Field column) {
+        return hasList(column) && hasFixedBooleans(column);
+    }
+
+    private static boolean hasFixedBooleans(Field field) {
+        return field.getChildren().stream()
+                .anyMatch(child -> (field.getType() instanceof ArrowType.FixedSizeList
+                                && child.getType() instanceof ArrowType.Bool)
+                        || hasFixedBooleans(child));
     }
 
     /**
-     * Whether a stored field is a struct with a list somewhere inside. Such a struct is never null in a table's file: a
-     * last field, {@value StoredPart#FLAG}, is false where it should be. So a table has no page that {@linkplain
-     * StockReaders Lance's own readers get wrong}.
+     * Whether a stored field is a struct that is never null in a table's file. A last field, {@value StoredPart#FLAG},
+     * is false where it should be. That is so for one with a list somewhere inside, so that a table has no page that
+     * {@linkplain StockReaders Lance's own readers get wrong}, and for one that Lance cannot write as null.
      */
     static boolean needsFlag(Field field) {
-        return field.getType() instanceof ArrowType.Struct && listDepth(field) > 0;
+        return field.getType() instanceof ArrowType.Struct && (listDepth(field) > 0 || hasNullField(field));
+    }
+
+    /** Lance passes a struct's nulls down to its fields, and fails on one of type null. */
+    static boolean hasNullField(Field field) {
+        return field.getType() instanceof ArrowType.Struct
+                && field.getChildren().stream()
+                        .anyMatch(child -> child.getType() instanceof ArrowType.Null || hasNullField(child));
     }
 
     /** Whether a stored field has a struct that needs a flag and has none, as in files that are not a table's own. */

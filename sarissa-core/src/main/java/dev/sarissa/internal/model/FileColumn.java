@@ -12,10 +12,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param position its index among the file's columns; names inside the file carry no meaning
  * @param indexes at most one of each type
- * @param rowBytes what a row takes in memory where the rows are widest, or 0 if that was not recorded
  */
-public record FileColumn(DataFile file, int position, Bounds bounds, List<IndexFile> indexes, int rowBytes)
-        implements Serializable {
+public record FileColumn(DataFile file, int position, Bounds bounds, List<IndexFile> indexes) implements Serializable {
     public @Nullable IndexFile index(IndexType type) {
         for (IndexFile index : indexes) {
             if (index.type() == type) {
@@ -31,7 +29,7 @@ public record FileColumn(DataFile file, int position, Bounds bounds, List<IndexF
     }
 
     public FileColumn withFile(DataFile described) {
-        return new FileColumn(described, position, bounds, indexes, rowBytes);
+        return new FileColumn(described, position, bounds, indexes);
     }
 
     /** The same column with its index of this type replaced, or removed if {@code index} is null. */
@@ -41,7 +39,6 @@ public record FileColumn(DataFile file, int position, Bounds bounds, List<IndexF
                 file,
                 position,
                 bounds,
-                Stream.concat(others, Stream.ofNullable(index)).toList(),
-                rowBytes);
+                Stream.concat(others, Stream.ofNullable(index)).toList());
     }
 }

@@ -10,30 +10,27 @@ import java.util.stream.Stream;
  *
  * @param bounds one for each column of the file, by position
  * @param indexes those of all its columns
- * @param rowBytes each column's {@link FileColumn#rowBytes}, or empty unless some column is wide
  */
-public record WrittenFile(DataFile file, List<Bounds> bounds, List<IndexFile> indexes, List<Integer> rowBytes)
-        implements Serializable {
+public record WrittenFile(DataFile file, List<Bounds> bounds, List<IndexFile> indexes) implements Serializable {
     public WrittenFile(DataFile file, List<Bounds> bounds) {
-        this(file, bounds, List.of(), List.of());
+        this(file, bounds, List.of());
     }
 
     public FileColumn column(int position) {
         List<IndexFile> own = indexes.isEmpty()
                 ? indexes
                 : indexes.stream().filter(index -> index.position() == position).toList();
-        return new FileColumn(
-                file, position, bounds.get(position), own, rowBytes.isEmpty() ? 0 : rowBytes.get(position));
+        return new FileColumn(file, position, bounds.get(position), own);
     }
 
     public WrittenFile withFile(DataFile described) {
-        return new WrittenFile(described, bounds, indexes, rowBytes);
+        return new WrittenFile(described, bounds, indexes);
     }
 
     /** The same file with the indexes that one of its columns has now. */
     public WrittenFile withIndexesOf(FileColumn column) {
         Stream<IndexFile> others = indexes.stream().filter(index -> index.position() != column.position());
         return new WrittenFile(
-                file, bounds, Stream.concat(others, column.indexes().stream()).toList(), rowBytes);
+                file, bounds, Stream.concat(others, column.indexes().stream()).toList());
     }
 }

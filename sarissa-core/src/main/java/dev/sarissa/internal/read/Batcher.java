@@ -39,8 +39,11 @@ final class Batcher {
 
     private volatile double expansion = 1;
 
-    /** Rows of a slice, and what the indexes say that they take. */
-    record Cut(FragmentSlice slice, RoaringBitmap rows, long bytes) {}
+    /** Whether even small files have proved to hold more than a batch. */
+    private volatile boolean hasOverflowed;
+
+    /** Rows of a slice, and what the indexes say that they take; or, if they were not measured, their files' size. */
+    record Cut(FragmentSlice slice, RoaringBitmap rows, long bytes, boolean isMeasured) {}
 
     /**
      * What a step found.
@@ -82,13 +85,13 @@ final class Batcher {
 
     /** Whether cutting a slice takes its files' indexes. */
     boolean measures(FragmentSlice slice) {
-        return cells.fileBytes(slice, varying) * expansion > batchBytes / 4.0;
+        return cells.fileBytes(slice, varying) > (hasOverflowed ? 0 : batchBytes / 4);
     }
 
     /** Takes the next batch's rows: at least one. */
     Cut cut(SliceRows from, long rowsMax) {
         Cut cut = peek(from, rowsMax);
-        return new Cut(cut.slice(), from.take(cut.rows().getCardinality()), cut.bytes());
+        return new Cut(cut.slice(), from.take(cut.rows().getCardinality()), cut.bytes(), cut.isMeasured());
     }
 
     /** Finds those rows, and leaves them where they are. */
@@ -97,7 +100,7 @@ final class Batcher {
         int limit = (int) Math.min(Math.min(rowsMax, batchRows), from.count());
         if (!measures(slice)) {
             int rows = limit == batchRows && limit < from.count() ? round(limit) : limit;
-            return new Cut(slice, from.first(rows), rows * leastRowBytes + cells.fileBytes(slice, varying));
+            return new Cut(slice, from.first(rows), rows * leastRowBytes + cells.fileBytes(slice, varying), false);
         }
         // The most rows that are known to fit, and the fewest that are known not to.
         int low = 0;
@@ -131,7 +134,7 @@ final class Batcher {
         if (low < limit) {
             lastRows = Math.max(1, low);
         }
-        return new Cut(slice, from.first(Math.max(1, low)), low > 0 ? lowBytes : highBytes / high);
+        return new Cut(slice, from.first(Math.max(1, low)), low > 0 ? lowBytes : highBytes / high, true);
     }
 
     private static int round(int rows) {
@@ -157,12 +160,15 @@ final class Batcher {
         for (int count = all; ; ) {
             try {
                 Batch batch = cells.read(cut.slice(), columns, rows, ReadLimits.budget(count, batchBytes));
-                observe(batch, (double) cut.bytes() * count / all);
+                if (cut.isMeasured()) {
+                    observe(batch, (double) cut.bytes() * count / all);
+                }
                 if (rest != null) {
                     rest.take(count);
                 }
                 return new Found(batch, rest);
             } catch (ByteBudget.ExceededException e) {
+                hasOverflowed = true;
                 rest = rest != null
                         ? rest
                         : new SliceRows(cut.slice(), cut.rows().clone());
@@ -174,9 +180,6 @@ final class Batcher {
 
     /** The expansion rises at once and falls by halves. A small batch tells too little of it. */
     private void observe(Batch batch, double measuredBytes) {
-        if (varying.isEmpty()) {
-            return;
-        }
         long bytes = batch.bytes();
         if (bytes > batchBytes / 16 || expansion > 1) {
             expansion = Math.max(Math.max(1, expansion / 2), bytes / Math.max(1, measuredBytes));

@@ -86,8 +86,7 @@ class MalformedEntriesTest {
 
     private static Patch patch(int rowsInFile, RowSet fileRows) {
         DataFile file = new DataFile(new ObjectId(1, 1), rowsInFile, 1, 0, 0);
-        return Patch.update(
-                1, new Values(new FileColumn(file, 0, Bounds.UNKNOWN, List.of(), 0), fileRows, RowSet.all(2)));
+        return Patch.update(1, new Values(new FileColumn(file, 0, Bounds.UNKNOWN, List.of()), fileRows, RowSet.all(2)));
     }
 
     @Test
@@ -117,8 +116,7 @@ class MalformedEntriesTest {
         WrittenFile file = new WrittenFile(
                 new DataFile(new ObjectId(1, 1), 2, 1, 0, 0),
                 List.of(Bounds.UNKNOWN),
-                List.of(new IndexFile(1, IndexType.BLOOM, new ObjectId(1, 2))),
-                List.of());
+                List.of(new IndexFile(1, IndexType.BLOOM, new ObjectId(1, 2))));
 
         assertRefused(() -> reread(
                 FragmentCodec.INSTANCE, new Fragment(2, List.of(new BirthFile(file, List.of(1))), RowSet.EMPTY, "")));

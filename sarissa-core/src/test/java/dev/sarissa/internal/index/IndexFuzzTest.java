@@ -89,7 +89,7 @@ class IndexFuzzTest {
 
     private FileColumn indexed(IndexType type) {
         DataFile file = new DataFile(new ObjectId(1, 16), ROWS, 1, 0, 0);
-        FileColumn column = new FileColumn(file, 0, Bounds.UNKNOWN, List.of(), 0);
+        FileColumn column = new FileColumn(file, 0, Bounds.UNKNOWN, List.of());
         try (BufferAllocator allocator = new RootAllocator();
                 VectorSchemaRoot batch = Longs.batch(allocator, ROWS, row -> (long) row, "x")) {
             return column.withIndex(type, Indexes.build(objects, column, type, 0, each -> each.accept(batch)));

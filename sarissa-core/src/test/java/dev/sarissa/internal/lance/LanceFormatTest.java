@@ -181,6 +181,16 @@ class LanceFormatTest extends DataFormatContract {
         }
     }
 
+    /** Lance's writer aborts on the first, and fails on the second, if they are given to it as they are. */
+    @Test
+    void nullsAmongManyBooleansAndAroundAFieldOfTypeNullComeBack() {
+        List<Field> fields = List.of(
+                fixedList(of(ArrowType.Bool.INSTANCE), 4096), struct(struct(of(ArrowType.Null.INSTANCE), of(INT))));
+        Sample sample = write(fields, new RandomBatches(1), 40);
+
+        assertThat(read(sample, bitmapOfRange(0, 40))).isEqualTo(sample.rows());
+    }
+
     @Test
     void takesBuffersThatAreSlicedOrLooselyAligned() {
         List<Field> fields = List.of(of(STRING), list(of(STRING)), of(new ArrowType.Decimal(38, 0, 128)));

@@ -44,11 +44,16 @@ public final class ArrayColumn implements ColumnDecoder {
             throw new UnknownEncodingException("a layout of '%s' that version 2.0 lacks".formatted(stored.name()));
         } else if (stored.isList()) {
             int offsetBytes = type instanceof ArrowType.LargeList ? Long.BYTES : Integer.BYTES;
-            return new ListPart(column(stored, rows), offsetBytes, items -> part(part.children().get(0), items), cache);
+            return new ListPart(
+                    column(stored, rows),
+                    offsetBytes,
+                    items -> part(part.children().get(0), items),
+                    cache);
         } else if (stored.isPacked()) {
             return packed(part.children(), column(stored, rows));
         }
-        return new Part.Struct(part.children().stream().map(child -> part(child, rows)).toList());
+        return new Part.Struct(
+                part.children().stream().map(child -> part(child, rows)).toList());
     }
 
     private Part leaf(FileField stored, ValueShape shape, long rows) {

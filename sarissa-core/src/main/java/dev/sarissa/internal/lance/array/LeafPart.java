@@ -35,7 +35,8 @@ record LeafPart(PhysicalColumn column, ValueShape shape, Function<PageArrays, Va
             runs.forEach(run -> run.page().want(run.from(), run.to()));
             Output out = new Output(new ValueSink(shape, count, (long) (varying * SLACK), decoding), new BitSet(0));
             result.set(out);
-            fetch.thenDecode(decoding.scratch(), () -> runs.forEach(run -> run.page().put(run.from(), run.to(), out)));
+            fetch.thenDecode(
+                    decoding.scratch(), () -> runs.forEach(run -> run.page().put(run.from(), run.to(), out)));
         });
         return target -> {
             Output out = requireNonNull(result.get());

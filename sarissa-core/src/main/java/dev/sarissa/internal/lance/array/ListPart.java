@@ -36,8 +36,8 @@ final class ListPart implements Part {
         this.cache = cache;
         firstItems = new long[column.pageCount() + 1];
         for (int page = 0; page < column.pageCount(); page++) {
-            firstItems[page + 1] =
-                    Math.addExact(firstItems[page], PageArrays.lists(column.page(page)).getItems());
+            firstItems[page + 1] = Math.addExact(
+                    firstItems[page], PageArrays.lists(column.page(page)).getItems());
         }
         this.items = items.apply(firstItems[column.pageCount()]);
     }
@@ -58,7 +58,8 @@ final class ListPart implements Part {
         return target -> {
             target.loadFieldBuffers(
                     new ArrowFieldNode(count, 0), List.of(decoding.allBut(nulls, count), offsets.finish()));
-            requireNonNull(fillItems.get()).accept(target.getChildrenFromFields().get(0));
+            requireNonNull(fillItems.get())
+                    .accept(target.getChildrenFromFields().get(0));
         };
     }
 
@@ -72,8 +73,8 @@ final class ListPart implements Part {
     }
 
     private List<PhysicalColumn.Run<Lists>> locate(Spans rows, Fetch fetch) {
-        List<PhysicalColumn.Run<Lists>> runs = column.runs(
-                rows, page -> new Lists(new PageArrays(page, fetch).listEnds(), firstItems[page.number()]));
+        List<PhysicalColumn.Run<Lists>> runs =
+                column.runs(rows, page -> new Lists(new PageArrays(page, fetch).listEnds(), firstItems[page.number()]));
         runs.forEach(run -> run.page().ends().want(run.from(), run.to()));
         return runs;
     }

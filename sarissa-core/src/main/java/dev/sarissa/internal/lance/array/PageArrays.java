@@ -108,7 +108,8 @@ final class PageArrays {
         ArrayProtos.Binary binary = known(encoding.getBinary());
         Scalars bytes = scalars(binary.getBytes(), Use.VALUES);
         require(shape.varies() && bytes.bits() == Byte.SIZE);
-        Ends ends = ends(binary.getEnds(), binary.getNullAdjustment(), bytes.bytes().size());
+        Ends ends =
+                ends(binary.getEnds(), binary.getNullAdjustment(), bytes.bytes().size());
         return new Values.Binary(ends, bytes.bytes(), symbols, symbols == null ? 1 : symbols.expansion());
     }
 
@@ -189,13 +190,21 @@ final class PageArrays {
         } else if (encoding.hasBitStream()) {
             ArrayProtos.BitStream stream = known(encoding.getBitStream());
             int bits = wordBits(stream.getBits());
-            return packed(stream, stream.getBuffer(), stream.getPackedBits(), bits, bytes ->
-                    BitPacking.unpackStream(bytes, (int) stream.getPackedBits(), bits, stream.getSigned()));
+            return packed(
+                    stream,
+                    stream.getBuffer(),
+                    stream.getPackedBits(),
+                    bits,
+                    bytes -> BitPacking.unpackStream(bytes, (int) stream.getPackedBits(), bits, stream.getSigned()));
         } else if (encoding.hasBitLanes()) {
             ArrayProtos.BitLanes lanes = known(encoding.getBitLanes());
             int bits = wordBits(lanes.getBits());
-            return packed(lanes, lanes.getBuffer(), lanes.getPackedBits(), bits, bytes ->
-                    BitPacking.unpackLanes(bytes, (int) lanes.getPackedBits(), bits));
+            return packed(
+                    lanes,
+                    lanes.getBuffer(),
+                    lanes.getPackedBits(),
+                    bits,
+                    bytes -> BitPacking.unpackLanes(bytes, (int) lanes.getPackedBits(), bits));
         }
         require(encoding.hasFlat());
         ArrayProtos.Flat flat = known(encoding.getFlat());
@@ -211,7 +220,8 @@ final class PageArrays {
             Object encoding, ArrayProtos.Buffer buffer, long packedBits, int bits, UnaryOperator<Slice> unpack) {
         require(0 <= packedBits && packedBits <= bits);
         return new Scalars(
-                packedBits == 0 ? new PageBytes.Repeated(Slice.of(new byte[1])) : whole(encoding, buffer, unpack), bits);
+                packedBits == 0 ? new PageBytes.Repeated(Slice.of(new byte[1])) : whole(encoding, buffer, unpack),
+                bits);
     }
 
     private static @Nullable Decompressor decompressor(ArrayProtos.Compressor compressor) {

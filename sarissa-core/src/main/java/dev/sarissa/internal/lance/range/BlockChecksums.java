@@ -29,41 +29,33 @@ public final class BlockChecksums {
     private final int pageBytes;
     private final IntFunction<byte[]> cachedPages;
     private final IntFunction<byte[]> pages;
-    private final String suspects;
 
     private record PageKey(Object table, int page) {}
 
     private BlockChecksums(
-            long coveredBytes,
-            int pageBytes,
-            IntFunction<byte[]> cachedPages,
-            IntFunction<byte[]> pages,
-            String suspects) {
+            long coveredBytes, int pageBytes, IntFunction<byte[]> cachedPages, IntFunction<byte[]> pages) {
         this.coveredBytes = coveredBytes;
         this.pageBytes = pageBytes;
         this.cachedPages = cachedPages;
         this.pages = pages;
-        this.suspects = suspects;
     }
 
     /** A table that is at hand. */
     public static BlockChecksums held(long coveredBytes, byte[] table) {
-        return new BlockChecksums(
-                coveredBytes, Math.max(Integer.BYTES, table.length), page -> table, page -> table, "");
+        return new BlockChecksums(coveredBytes, Math.max(Integer.BYTES, table.length), page -> table, page -> table);
     }
 
     /** A table in the file that it describes. It follows the bytes that it covers. */
     public static BlockChecksums inside(StoredFile file, long coveredBytes, FileCache cache) {
-        return stored(coveredBytes, file, coveredBytes, cache, "");
+        return stored(coveredBytes, file, coveredBytes, cache);
     }
 
     /** A table that is an object of its own. */
     public static BlockChecksums beside(long coveredBytes, StoredFile table, FileCache cache) {
-        return stored(coveredBytes, table, 0, cache, " in " + table.name());
+        return stored(coveredBytes, table, 0, cache);
     }
 
-    private static BlockChecksums stored(
-            long coveredBytes, StoredFile holder, long offset, FileCache cache, String suspects) {
+    private static BlockChecksums stored(long coveredBytes, StoredFile holder, long offset, FileCache cache) {
         int pageBytes = holder.store().isDistant() ? DISTANT_PAGE_BYTES : NEAR_PAGE_BYTES;
         Object table = new Object();
         IntFunction<byte[]> fetch = page -> {
@@ -74,7 +66,7 @@ public final class BlockChecksums {
         };
         IntFunction<byte[]> cached =
                 page -> Objects.requireNonNullElse(cache.get(new PageKey(table, page), byte[].class), Checker.ABSENT);
-        return new BlockChecksums(coveredBytes, pageBytes, cached, fetch, suspects);
+        return new BlockChecksums(coveredBytes, pageBytes, cached, fetch);
     }
 
     public static long tableBytes(long coveredBytes) {
@@ -177,8 +169,7 @@ public final class BlockChecksums {
                 crc.reset();
                 crc.update(block.limit(Math.min(bytes.limit(), block.position() + BLOCK_BYTES)));
                 if ((int) crc.getValue() != expected.getInt()) {
-                    throw file.corrupt("is damaged: its block at byte %d does not match its checksum%s"
-                            .formatted(at, table.suspects));
+                    throw file.corrupt("is damaged: its block at byte %d does not match its checksum".formatted(at));
                 }
             }
         }

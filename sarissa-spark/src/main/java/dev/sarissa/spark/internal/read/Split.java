@@ -63,12 +63,7 @@ public final class Split implements InputPartition {
             return FileCodec.readColumn(in);
         }
         DataFile file = in.shared(FILE, flags -> FileCodec.readColumn(in).file());
-        return new FileColumn(
-                file,
-                in.column(LAYERS).count(),
-                Bounds.UNKNOWN,
-                List.of(),
-                in.column(LAYERS).count());
+        return new FileColumn(file, in.column(LAYERS).count(), Bounds.UNKNOWN, List.of());
     }
 
     /** For each column that is read, whether the filter uses it. */
@@ -117,8 +112,8 @@ public final class Split implements InputPartition {
             out.shared(
                     FILE,
                     column.file(),
-                    (flags, file) -> FileCodec.writeColumn(new FileColumn(file, 0, Bounds.UNKNOWN, List.of(), 0), out));
-            out.column(LAYERS).number(column.position()).number(column.rowBytes());
+                    (flags, file) -> FileCodec.writeColumn(new FileColumn(file, 0, Bounds.UNKNOWN, List.of()), out));
+            out.column(LAYERS).number(column.position());
         }
 
         boolean isEmpty() {
