@@ -54,7 +54,7 @@ public record StoredFile(ObjectStore store, String path, long bytes, String ifMi
         checkSize(store.size(path));
     }
 
-    void checkSize(OptionalLong found) {
+    public void checkSize(OptionalLong found) {
         if (found.isEmpty()) {
             throw new CorruptTableException("Data file %s is missing. %s".formatted(name(), ifMissing));
         }

@@ -1,22 +1,27 @@
 package dev.sarissa.internal.lance;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.internal.data.Checksums;
 import dev.sarissa.internal.data.StoredFile;
+import dev.sarissa.internal.lance.page.SidecarUse;
 import dev.sarissa.internal.lance.range.BlockChecksums;
 import dev.sarissa.internal.lance.range.FileCache;
 import dev.sarissa.internal.lance.range.RangeSource;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.runtime.Parallel;
+import dev.sarissa.internal.runtime.Workers;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import org.apache.arrow.memory.BufferAllocator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,19 +35,27 @@ final class FileChecks {
     /** The tables that stand in for those that old files lack describe a thousand times this. */
     private static final long COMPUTED_BYTES_MIN = 64 << 20;
 
+    /** The x of the first version 2.x that has sidecar files. */
+    private static final int SIDECARS_MINOR_VERSION = 2;
+
+    /** How many sidecar files are read whole at once, from a distant store. */
+    private static final int SIDECARS_AT_ONCE = 8;
+
     private static final String REPAIR = "Run 'sarissa checksum --repair' on the table.";
 
     private final FileCache cache;
     private final Executor executor;
+    private final Supplier<BufferAllocator> allocator;
 
     /** Apart from the other cache, since making an entry again takes reading a whole file. */
     private final FileCache computed;
 
     private final AtomicBoolean warned = new AtomicBoolean();
 
-    FileChecks(FileCache cache, long cacheBytes, Executor executor) {
+    FileChecks(FileCache cache, long cacheBytes, Executor executor, Supplier<BufferAllocator> allocator) {
         this.cache = cache;
         this.executor = executor;
+        this.allocator = allocator;
         computed = new FileCache(Math.max(COMPUTED_BYTES_MIN, cacheBytes));
     }
 
@@ -112,34 +125,91 @@ final class FileChecks {
         return table.finish();
     }
 
+    private byte[] table(StoredFile sidecar) {
+        BlockChecksums.Builder table = new BlockChecksums.Builder();
+        Checksums.readAll(sidecar, executor, chunk -> table.add(ByteBuffer.wrap(chunk)));
+        return table.finish();
+    }
+
+    /** An imported file's sidecars, which have checksums if it has. */
+    SidecarFiles sidecars(FileStores stores, DataFile file) {
+        return new SidecarFiles(stores.stored(file), cache, (number, sidecar) -> {
+            StoredFile table = tableFile(stores, file.checksumsPath(number), sidecar.bytes());
+            BlockChecksums checksums = file.blocks() == DataFile.Blocks.BESIDE
+                    ? BlockChecksums.beside(sidecar.bytes(), table, cache)
+                    : null;
+            return new RangeSource(sidecar, checksums, new byte[0], executor);
+        });
+    }
+
+    private static boolean mayHaveSidecars(DataFile file) {
+        return file.foreign() != null && file.foreign().shape().minorVersion() >= SIDECARS_MINOR_VERSION;
+    }
+
+    /** Hands over each sidecar that a file refers to, with the path of its checksums, once its size is checked. */
+    private void forEachSidecar(FileStores stores, DataFile file, BiConsumer<StoredFile, String> use) {
+        if (!mayHaveSidecars(file)) {
+            return;
+        }
+        DataFile.Shape shape = requireNonNull(file.foreign()).shape();
+        SidecarFiles sidecars = sidecars(stores, file);
+        List<SidecarUse> uses = OpenFile.naming(stores.stored(file), () ->
+                new OpenFile(open(stores, file), file.rows(), shape, cache, sidecars).sidecarUses(allocator.get()));
+        Workers.run(
+                executor,
+                Math.min(uses.size(), stores.data().isDistant() ? SIDECARS_AT_ONCE : 1),
+                uses.iterator(),
+                each -> use.accept(sidecars.found(each), file.checksumsPath(each.number())));
+    }
+
     /** Checks all that can be. */
     void verify(FileStores stores, DataFile file) {
         if (file.blocks() == DataFile.Blocks.BESIDE) {
-            byte[] recorded = recordedTable(stores, file.checksumsPath(), file.bytes());
-            int word = Arrays.mismatch(recorded, table(stores, file));
-            if (word >= 0) {
-                throw stores.stored(file)
-                        .corrupt("is damaged: its block at byte %d does not match its checksum"
-                                .formatted((long) word / Integer.BYTES * BlockChecksums.BLOCK_BYTES));
-            }
+            compare(stores.stored(file), recordedTable(stores, file.checksumsPath(), file.bytes()), table(stores, file));
+            forEachSidecar(stores, file, (sidecar, path) ->
+                    compare(sidecar, recordedTable(stores, path, sidecar.bytes()), table(sidecar)));
         } else if (file.foreign() == null) {
             Checksums.readChecked(stores.data(), file, executor, chunk -> {});
         } else {
             Footer.read(stores.data(), file);
+            forEachSidecar(stores, file, (sidecar, path) -> {});
         }
     }
 
-    /** Stores a file's table beside it. A CRC-32C of the table follows it there, to tell which of the two is damaged. */
+    private static void compare(StoredFile file, byte[] recorded, byte[] found) {
+        int word = Arrays.mismatch(recorded, found);
+        if (word >= 0) {
+            throw file.corrupt("is damaged: its block at byte %d does not match its checksum"
+                    .formatted((long) word / Integer.BYTES * BlockChecksums.BLOCK_BYTES));
+        }
+    }
+
+    /**
+     * Stores the tables of a file's sidecars, and then its own. Where one of several is repaired the sound ones stay, since
+     * new ones would vouch for any damage that their files have suffered.
+     */
     void record(FileStores stores, DataFile file) {
         if (file.foreign() != null) {
             Footer.read(stores.data(), file);
         }
-        byte[] table = table(stores, file);
+        boolean isKept = mayHaveSidecars(file) && isSound(stores, file.checksumsPath(), file.bytes());
+        DataFile readable = mayHaveSidecars(file)
+                ? file.withBlocks(isKept ? DataFile.Blocks.BESIDE : DataFile.Blocks.UNCHECKED)
+                : file;
+        forEachSidecar(stores, readable, (sidecar, path) -> {
+            if (!isSound(stores, path, sidecar.bytes())) {
+                put(stores, path, table(sidecar));
+            }
+        });
+        if (!isKept) {
+            put(stores, file.checksumsPath(), table(stores, file));
+        }
+    }
+
+    /** A CRC-32C of the table follows it, to tell whether it or its file is damaged. */
+    private static void put(FileStores stores, String path, byte[] table) {
         ByteBuffer object = ByteBuffer.allocate(table.length + Integer.BYTES).order(LITTLE_ENDIAN);
-        stores.table()
-                .put(
-                        file.checksumsPath(),
-                        object.put(table).putInt(Checksums.checksum(table, 0)).array());
+        stores.table().put(path, object.put(table).putInt(Checksums.checksum(table, 0)).array());
     }
 
     private byte[] recordedTable(FileStores stores, String path, long coveredBytes) {
@@ -160,9 +230,22 @@ final class FileChecks {
         }
     }
 
+    /** It throws if the file is too damaged to tell its sidecars, or one of them is missing or cut short. */
     boolean hasRecord(FileStores stores, DataFile file) {
+        AtomicBoolean isWhole = new AtomicBoolean(isSound(stores, file.checksumsPath(), file.bytes()));
+        if (isWhole.get() && mayHaveSidecars(file)) {
+            forEachSidecar(stores, file.withBlocks(DataFile.Blocks.BESIDE), (sidecar, path) -> {
+                if (!isSound(stores, path, sidecar.bytes())) {
+                    isWhole.set(false);
+                }
+            });
+        }
+        return isWhole.get();
+    }
+
+    private boolean isSound(FileStores stores, String path, long coveredBytes) {
         try {
-            recordedTable(stores, file.checksumsPath(), file.bytes());
+            recordedTable(stores, path, coveredBytes);
             return true;
         } catch (CorruptTableException e) {
             return false;

@@ -8,6 +8,7 @@ import dev.sarissa.internal.data.ColumnTypes;
 import dev.sarissa.internal.data.DataFileWriter;
 import dev.sarissa.internal.data.DataFiles;
 import dev.sarissa.internal.lance.decode.RowRuns;
+import dev.sarissa.internal.lance.decode.Sidecars;
 import dev.sarissa.internal.lance.range.FileCache;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.object.ObjectId;
@@ -67,7 +68,7 @@ final class LanceFiles implements DataFiles {
     @Override
     public long measure(DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows) {
         RowRuns runs = runs(file, positions, as, rows);
-        return use(file, open -> open.measure(positions, as, runs));
+        return use(file, open -> open.measure(positions, as, runs, allocator()));
     }
 
     private static RowRuns runs(DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows) {
@@ -102,7 +103,8 @@ final class LanceFiles implements DataFiles {
                         format.checks().open(stores, file),
                         file.rows(),
                         foreign == null ? null : foreign.shape(),
-                        cache);
+                        cache,
+                        foreign == null ? Sidecars.NONE : format.checks().sidecars(stores, file));
                 cache.put(key, slot, slot.file.heldBytes());
             }
             return slot.file;

@@ -29,7 +29,7 @@ public final class LanceFormat implements DataFormat {
     public LanceFormat(Supplier<BufferAllocator> allocator, long cacheBytes, Executor executor) {
         this.allocator = allocator;
         cache = new FileCache(cacheBytes);
-        checks = new FileChecks(cache, cacheBytes, executor);
+        checks = new FileChecks(cache, cacheBytes, executor, this::allocator);
     }
 
     @Override

@@ -10,9 +10,12 @@ import dev.sarissa.internal.lance.decode.ColumnDecoder;
 import dev.sarissa.internal.lance.decode.Decoding;
 import dev.sarissa.internal.lance.decode.FileMetadata;
 import dev.sarissa.internal.lance.decode.RowRuns;
+import dev.sarissa.internal.lance.decode.Sidecars;
 import dev.sarissa.internal.lance.decode.StoredPart;
 import dev.sarissa.internal.lance.decode.UnknownEncodingException;
+import dev.sarissa.internal.lance.json.JsonColumn;
 import dev.sarissa.internal.lance.page.LeveledColumn;
+import dev.sarissa.internal.lance.page.SidecarUse;
 import dev.sarissa.internal.lance.range.FileCache;
 import dev.sarissa.internal.lance.range.RangeSource;
 import dev.sarissa.internal.lance.range.Rounds;
@@ -43,15 +46,17 @@ final class OpenFile {
     private final FileMetadata metadata;
     private final DataFile.@Nullable Shape shape;
     private final FileCache cache;
+    private final Sidecars sidecars;
     private final Map<Integer, Bound> columns = new ConcurrentHashMap<>(2);
 
     private record Bound(Field field, ColumnDecoder decoder) {}
 
     /** {@code shape} is that of an imported file, and null for one of the table's own. */
-    OpenFile(RangeSource source, long rows, DataFile.@Nullable Shape shape, FileCache cache) {
+    OpenFile(RangeSource source, long rows, DataFile.@Nullable Shape shape, FileCache cache, Sidecars sidecars) {
         this.metadata = FileMetadata.read(source);
         this.shape = shape;
         this.cache = cache;
+        this.sidecars = sidecars;
         if (metadata.rows() != rows) {
             throw source.file().corrupt("has %s rows instead of %s".formatted(metadata.rows(), rows));
         }
@@ -97,14 +102,25 @@ final class OpenFile {
                         .toList();
     }
 
-    long measure(List<Integer> positions, List<Field> fields, RowRuns rows) {
+    long measure(List<Integer> positions, List<Field> fields, RowRuns rows, BufferAllocator allocator) {
         Rounds rounds = new Rounds(metadata.source());
         AtomicLong bytes = new AtomicLong();
-        for (int i : byPosition(positions)) {
-            decoder(positions.get(i), fields.get(i)).measure(rows, rounds, bytes::addAndGet);
+        try (Decoding decoding = new Decoding(rounds, allocator, ByteBudget.unlimited())) {
+            for (int i : byPosition(positions)) {
+                decoder(positions.get(i), fields.get(i)).measure(rows, decoding, bytes::addAndGet);
+            }
+            rounds.run();
         }
-        rounds.run();
         return bytes.get();
+    }
+
+    /** The sidecar files that the table's columns refer to. */
+    List<SidecarUse> sidecarUses(BufferAllocator allocator) {
+        return SidecarUse.list(
+                metadata,
+                column -> shape != null && shape.leaves().stream().anyMatch(leaves -> leaves.contains(column)),
+                cache,
+                allocator);
     }
 
     private ColumnDecoder decoder(int position, Field field) {
@@ -124,9 +140,11 @@ final class OpenFile {
         StoredPart column = shape == null
                 ? StoredPart.byPosition(field, metadata.fields().get(position))
                 : StoredPart.byColumns(field, shape.leaves().get(position), metadata.fields());
-        return metadata.minorVersion() == 0
-                ? new ArrayColumn(column, metadata, cache)
-                : new LeveledColumn(column, metadata, cache);
+        return JsonColumn.around(
+                column,
+                metadata.minorVersion() == 0
+                        ? new ArrayColumn(column, metadata, cache)
+                        : new LeveledColumn(column, metadata, cache, sidecars));
     }
 
     /** Runs a use of a file, and reports a fault in its bytes with the file's name. */

@@ -10,6 +10,7 @@ import dev.sarissa.internal.lance.decode.FileField;
 import dev.sarissa.internal.lance.decode.FileFooter;
 import dev.sarissa.internal.lance.decode.FileMetadata;
 import dev.sarissa.internal.lance.decode.RowRuns;
+import dev.sarissa.internal.lance.decode.Sidecars;
 import dev.sarissa.internal.lance.range.FileCache;
 import dev.sarissa.internal.lance.range.RangeSource;
 import dev.sarissa.internal.store.LocalStore;
@@ -154,7 +155,7 @@ final class StagedFile implements AutoCloseable {
         Path old = finish();
         try {
             int rows = rowsWritten;
-            OpenFile file = new OpenFile(source(old), rows, null, new FileCache(REWRITE_BATCH_BYTES));
+            OpenFile file = new OpenFile(source(old), rows, null, new FileCache(REWRITE_BATCH_BYTES), Sidecars.NONE);
             List<Integer> all = IntStream.range(0, fields.size()).boxed().toList();
             path = paths.get();
             lance = open(path, style, allocator);
@@ -162,7 +163,7 @@ final class StagedFile implements AutoCloseable {
             while (rowsWritten < rows) {
                 int count = Math.min(rows - rowsWritten, REWRITE_BATCH_ROWS);
                 while (count > 1
-                        && file.measure(all, fields, RowRuns.range(rowsWritten, rowsWritten + count))
+                        && file.measure(all, fields, RowRuns.range(rowsWritten, rowsWritten + count), allocator)
                                 > REWRITE_BATCH_BYTES) {
                     count /= 2;
                 }

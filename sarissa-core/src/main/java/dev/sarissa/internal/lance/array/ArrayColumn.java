@@ -10,7 +10,6 @@ import dev.sarissa.internal.lance.decode.StoredPart;
 import dev.sarissa.internal.lance.decode.UnknownEncodingException;
 import dev.sarissa.internal.lance.decode.ValueShape;
 import dev.sarissa.internal.lance.range.FileCache;
-import dev.sarissa.internal.lance.range.Rounds;
 import dev.sarissa.internal.object.MalformedException;
 import java.util.ArrayList;
 import java.util.List;
@@ -91,7 +90,7 @@ public final class ArrayColumn implements ColumnDecoder {
     }
 
     @Override
-    public void measure(RowRuns rows, Rounds rounds, LongConsumer bytes) {
-        root.measure(Spans.of(rows), rounds, bytes);
+    public void measure(RowRuns rows, Decoding decoding, LongConsumer bytes) {
+        root.measure(Spans.of(rows), decoding.rounds(), bytes);
     }
 }

@@ -1,6 +1,5 @@
 package dev.sarissa.internal.lance.decode;
 
-import dev.sarissa.internal.lance.range.Rounds;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.apache.arrow.vector.FieldVector;
@@ -15,5 +14,5 @@ public interface ColumnDecoder {
     Consumer<FieldVector> read(RowRuns rows, Decoding decoding);
 
     /** Starts to find what some rows take in memory, without fetching them. It reports that in any number of parts. */
-    void measure(RowRuns rows, Rounds rounds, LongConsumer bytes);
+    void measure(RowRuns rows, Decoding decoding, LongConsumer bytes);
 }

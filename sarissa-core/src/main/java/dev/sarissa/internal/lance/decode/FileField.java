@@ -75,6 +75,11 @@ public record FileField(SchemaField declared, int column, int columns, List<File
         return isBlob(declared);
     }
 
+    /** Whether it is a blob of the second version, which is stored as a struct that describes it. */
+    public boolean mayHaveSidecars() {
+        return isBlob() && type().equals(TypeNames.STRUCT);
+    }
+
     boolean holds(int number) {
         return column <= number && number < column + columns;
     }

@@ -16,6 +16,11 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 record Leaf(List<StoredPart> layers, ValueShape shape, int packedField) {
     static final int NOT_PACKED = -1;
 
+    boolean describesBlobs() {
+        return packedField != NOT_PACKED
+                && requireNonNull(layers.get(layers.size() - 1).stored()).isBlob();
+    }
+
     boolean isList(int layer) {
         return layer < layers.size() - 1
                 && requireNonNull(layers.get(layer).stored()).isList();

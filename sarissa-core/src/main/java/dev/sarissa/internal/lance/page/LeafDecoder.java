@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads rows of one physical column, in a round for the indexes that are not cached and one for the rows. Thread-safe. */
-final class LeafDecoder {
+final class LeafDecoder implements LeafReader {
     /** With more runs than this in a page, their size is taken to be in proportion to that of the span that they lie in. */
     private static final int MEASURED_RUNS_MAX = 256;
 
@@ -43,6 +43,15 @@ final class LeafDecoder {
     static final class Decoded {
         private @Nullable Nesting nesting;
         private @Nullable ValueSink values;
+
+        void set(Nesting newNesting, ValueSink newValues) {
+            nesting = newNesting;
+            values = newValues;
+        }
+
+        boolean isThere() {
+            return values != null;
+        }
 
         Nesting nesting() {
             return requireNonNull(nesting);
@@ -77,7 +86,8 @@ final class LeafDecoder {
         return pages.get(number);
     }
 
-    Decoded read(RowRuns rows, Decoding decoding) {
+    @Override
+    public Decoded read(RowRuns rows, Decoding decoding) {
         Rounds rounds = decoding.rounds();
         List<Part> parts = parts(rows);
         Decoded decoded = new Decoded();
@@ -95,7 +105,9 @@ final class LeafDecoder {
         return decoded;
     }
 
-    void measure(RowRuns rows, Rounds rounds, LongConsumer bytes) {
+    @Override
+    public void measure(RowRuns rows, Decoding decoding, LongConsumer bytes) {
+        Rounds rounds = decoding.rounds();
         List<Part> parts = parts(rows);
         int last = -1;
         for (Part part : parts) {
@@ -182,7 +194,7 @@ final class LeafDecoder {
         /** Whether the index is best fetched along with all the page's rows. */
         boolean needsNoRoundForIndex(Rounds rounds) {
             boolean isSmall = page.buffers().end() - page.buffers().start() <= FileBytes.FOCUS_BYTES_MAX;
-            return page.isSelfContained() && (rounds.isDistant() ? isSmall || isWhole() : isSmall && isWhole());
+            return rounds.isDistant() ? isSmall || isWhole() : isSmall && isWhole();
         }
 
         void fetchIndex(Rounds rounds) {

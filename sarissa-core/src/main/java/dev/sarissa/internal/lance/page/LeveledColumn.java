@@ -10,11 +10,11 @@ import dev.sarissa.internal.lance.decode.Decoding;
 import dev.sarissa.internal.lance.decode.FileField;
 import dev.sarissa.internal.lance.decode.FileMetadata;
 import dev.sarissa.internal.lance.decode.RowRuns;
+import dev.sarissa.internal.lance.decode.Sidecars;
 import dev.sarissa.internal.lance.decode.StoredPart;
 import dev.sarissa.internal.lance.decode.UnknownEncodingException;
 import dev.sarissa.internal.lance.decode.ValueShape;
 import dev.sarissa.internal.lance.range.FileCache;
-import dev.sarissa.internal.lance.range.Rounds;
 import dev.sarissa.internal.object.MalformedException;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -32,7 +32,8 @@ import org.jspecify.annotations.Nullable;
 public final class LeveledColumn implements ColumnDecoder {
     private final FileMetadata file;
     private final FileCache cache;
-    private final List<LeafDecoder> leaves = new ArrayList<>();
+    private final Sidecars sidecars;
+    private final List<LeafReader> leaves = new ArrayList<>();
     private final Node root;
 
     /**
@@ -48,9 +49,10 @@ public final class LeveledColumn implements ColumnDecoder {
             List<Node> children,
             @Nullable Node flag) {}
 
-    public LeveledColumn(StoredPart column, FileMetadata file, FileCache cache) {
+    public LeveledColumn(StoredPart column, FileMetadata file, FileCache cache, Sidecars sidecars) {
         this.file = file;
         this.cache = cache;
+        this.sidecars = sidecars;
         root = node(column, List.of(), Leaf.NOT_PACKED);
     }
 
@@ -66,7 +68,11 @@ public final class LeveledColumn implements ColumnDecoder {
         ValueShape shape = ValueShape.of(part.field());
         if (part.children().isEmpty() && shape != null) {
             int column = requireNonNull(layers.get(layers.size() - 1).stored()).column();
-            leaves.add(new LeafDecoder(new Leaf(layers, shape, packedField), file.column(column), file.rows(), cache));
+            Leaf leaf = new Leaf(layers, shape, packedField);
+            leaves.add(
+                    packedField == Leaf.NOT_PACKED && BlobDescriptions.areIn(stored, file)
+                            ? new BlobReader(leaf, file, cache, sidecars)
+                            : new LeafDecoder(leaf, file.column(column), file.rows(), cache));
             return new Node(part, first, layers.size() - 1, List.of(), null);
         }
         if (packedField != Leaf.NOT_PACKED) {
@@ -81,8 +87,8 @@ public final class LeveledColumn implements ColumnDecoder {
     }
 
     @Override
-    public void measure(RowRuns rows, Rounds rounds, LongConsumer bytes) {
-        leaves.forEach(leaf -> leaf.measure(rows, rounds, bytes));
+    public void measure(RowRuns rows, Decoding decoding, LongConsumer bytes) {
+        leaves.forEach(leaf -> leaf.measure(rows, decoding, bytes));
     }
 
     @Override

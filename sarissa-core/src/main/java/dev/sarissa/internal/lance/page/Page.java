@@ -11,6 +11,7 @@ import dev.sarissa.internal.lance.proto.FileProtos.PageMetadata;
 import dev.sarissa.internal.lance.proto.PageProtos.PageLayout;
 import dev.sarissa.internal.lance.range.FileBytes;
 import dev.sarissa.internal.lance.range.Rounds;
+import dev.sarissa.internal.object.MalformedException;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +27,13 @@ interface Page {
             case MINI_BLOCK -> new MiniBlockPage(known(layout.getMiniBlock()), buffers, leaf);
             case FULL_ZIP -> new FullZipPage(known(layout.getFullZip()), buffers, leaf);
             case CONSTANT -> new ConstantPage(known(layout.getConstant()), buffers, leaf);
-            case BLOB, SPARSE, LAYOUT_NOT_SET ->
+            case BLOB -> {
+                if (!leaf.describesBlobs()) {
+                    throw new MalformedException("a column has blobs where it should have values");
+                }
+                yield of(known(layout.getBlob()).getDescriptions(), metadata, leaf);
+            }
+            case SPARSE, LAYOUT_NOT_SET ->
                 throw new UnknownEncodingException(
                         "the page layout " + layout.getLayoutCase().name().toLowerCase(Locale.ROOT));
         };
@@ -37,11 +44,6 @@ interface Page {
     /** The size of all its rows, or null if only its index tells. */
     @Nullable
     Size size();
-
-    /** Whether all that its rows need lies in its buffers. */
-    default boolean isSelfContained() {
-        return true;
-    }
 
     /** Whether {@link #index} reads anything. */
     default boolean hasIndex() {

@@ -69,6 +69,10 @@ public final class RangeSource {
         return file;
     }
 
+    Executor executor() {
+        return executor;
+    }
+
     public long tailStart() {
         return file.bytes() - tail.length;
     }

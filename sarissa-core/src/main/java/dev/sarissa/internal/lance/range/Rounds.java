@@ -1,5 +1,6 @@
 package dev.sarissa.internal.lance.range;
 
+import dev.sarissa.internal.runtime.Workers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -10,9 +11,13 @@ import java.util.function.Consumer;
  * thread.
  */
 public final class Rounds {
+    /** How many other files are read at once from a distant store. */
+    private static final int FILES_MAX = 64;
+
     private final RangeSource source;
     private Ranges wanted = new Ranges();
     private List<Consumer<FileBytes>> steps = new ArrayList<>();
+    private final List<Runnable> others = new ArrayList<>(0);
 
     public Rounds(RangeSource source) {
         this.source = source;
@@ -34,16 +39,33 @@ public final class Rounds {
         steps.add(step);
     }
 
+    /** Has the next round also wait for a read of another file. That may run on any thread, beside the steps. */
+    public void alongside(Runnable read) {
+        others.add(read);
+    }
+
     /** Runs rounds until no step is left. */
     public void run() {
-        while (!steps.isEmpty()) {
+        while (!steps.isEmpty() || !others.isEmpty()) {
             Ranges ranges = wanted;
             List<Consumer<FileBytes>> due = steps;
             wanted = new Ranges();
             steps = new ArrayList<>();
-            try (FileBytes bytes = source.fetch(ranges)) {
-                due.forEach(step -> step.accept(bytes));
+            if (others.isEmpty()) {
+                run(ranges, due);
+            } else {
+                List<Runnable> reads = new ArrayList<>(others);
+                others.clear();
+                reads.add(0, () -> run(ranges, due));
+                int threads = isDistant() ? Math.min(reads.size(), FILES_MAX) : 1;
+                Workers.run(source.executor(), threads, reads.iterator(), Runnable::run);
             }
+        }
+    }
+
+    private void run(Ranges ranges, List<Consumer<FileBytes>> due) {
+        try (FileBytes bytes = source.fetch(ranges)) {
+            due.forEach(step -> step.accept(bytes));
         }
     }
 }
