@@ -48,6 +48,7 @@ def kept():
             "counts": pa.array([[("a", 1), ("b", None)], None, []], COUNTS),
             "deep": pa.array([[[(1, ["x"])]], [None], []], pa.list_(pa.map_(pa.int8(), pa.list_(pa.string())))),
             "tensor": extended(TENSOR, [[0.0, 1, 2, 3, 4, 5], [1] * 6, [0.5] * 6]),
+            "vectors": pa.array([[[1, 2]], None, [[3, None]]], pa.list_(pa.list_(pa.int8(), 2), 1)),
             "uuid": ids,
             "ids": pa.ListArray.from_arrays([0, 2, 2, 3], ids),
             "json": extended(pa.json_(), ['{"a": 1}', None, "[]"]),
@@ -78,6 +79,7 @@ def encoded():
         pa.ListArray.from_arrays(offsets, pa.StructArray.from_arrays([values], ["word"]))
         for values in columns["dictionary"]
     )
+    columns["in_vector"] = tuple(pa.FixedSizeListArray.from_arrays(values, 1) for values in columns["dictionary"])
     columns["in_map"] = tuple(
         pa.MapArray.from_arrays(offsets, pa.array([1, 2, 3]), values) for values in columns["dictionary"]
     )

@@ -16,8 +16,10 @@ import dev.sarissa.internal.data.ColumnMatcher;
 import dev.sarissa.internal.data.ColumnTypes;
 import dev.sarissa.internal.data.PlainTypes;
 import dev.sarissa.internal.data.RowBytes;
+import dev.sarissa.internal.data.RowCopier;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.RandomBatches;
+import dev.sarissa.testing.SampleFields;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -25,6 +27,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
@@ -52,6 +55,8 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the ways of writing accept, and what comes back. */
 class TypesTest {
@@ -209,11 +214,26 @@ class TypesTest {
         assertThat(table.latest().schema().findField("label").getMetadata()).isEqualTo(field.getMetadata());
     }
 
-    @Test
-    void mapsSurviveClusteringUpdatesAndCompaction() throws IOException {
-        Field entries = named("entries", required(struct(required(of(STRING)), list(of(INT)))));
-        Field map = named("m", of(new ArrowType.Map(false), entries));
-        List<Field> columns = List.of(named("flag", of(ArrowType.Bool.INSTANCE)), map, named("ms", list(map)));
+    private static Field randomType(SplittableRandom random, int depth) {
+        List<Field> scalars = SampleFields.scalars();
+        return switch (random.nextInt(depth == 0 ? 5 : 0, 8)) {
+            case 0 -> list(randomType(random, depth - 1));
+            case 1 -> SampleFields.largeList(randomType(random, depth - 1));
+            case 2 -> SampleFields.fixedList(randomType(random, depth - 1), random.nextInt(1, 4));
+            case 3 -> struct(randomType(random, depth - 1), randomType(random, depth - 1));
+            case 4 -> of(new ArrowType.Map(false), named("entries", required(struct(required(of(STRING)), randomType(random, depth - 1)))));
+            case 5 -> of(random.nextBoolean() ? ArrowType.Null.INSTANCE : STRING);
+            default -> scalars.get(random.nextInt(scalars.size()));
+        };
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20})
+    void everyTypeSurvivesClusteringUpdatesAndCompaction(int typeSeed) throws IOException {
+        SplittableRandom random = new SplittableRandom(typeSeed);
+        List<String> names = IntStream.range(0, 30).mapToObj(i -> "c" + i).toList();
+        List<Field> columns = new ArrayList<>(List.of(named("flag", of(ArrowType.Bool.INSTANCE))));
+        names.forEach(name -> columns.add(named(name, randomType(random, 3))));
         Table table = session.createTable(
                 directory.toString(),
                 new Schema(columns),
@@ -224,7 +244,12 @@ class TypesTest {
             written.addAll(RandomBatches.rows(batch));
             append(table, batch.getFieldVectors().toArray(FieldVector[]::new));
         }
-        table.update(table.latest().scan().select("m").where("flag"), List.of("m"), input -> input.slice(0));
+        table.update(table.latest().scan().where("flag"), names, input -> {
+            VectorSchemaRoot same = RowCopier.newBatch(new Schema(columns.subList(1, columns.size())), allocator);
+            names.forEach(name -> RowCopier.copy(input.getVector(name), 0, input.getRowCount(), same.getVector(name), 0));
+            same.setRowCount(input.getRowCount());
+            return same;
+        });
         table.compact();
 
         assertThat(Longs.exactRows(table.latest().scan())).containsExactlyInAnyOrderElementsOf(written);
