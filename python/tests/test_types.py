@@ -48,7 +48,7 @@ def kept():
             "counts": pa.array([[("a", 1), ("b", None)], None, []], COUNTS),
             "deep": pa.array([[[(1, ["x"])]], [None], []], pa.list_(pa.map_(pa.int8(), pa.list_(pa.string())))),
             "tensor": extended(TENSOR, [[0.0, 1, 2, 3, 4, 5], [1] * 6, [0.5] * 6]),
-            "vectors": pa.array([[[1, 2]], None, [[3, None]]], pa.list_(pa.list_(pa.int8(), 2), 1)),
+            "vectors": pa.array([[[1, 2]], [[None, None]], [[3, None]]], pa.list_(pa.list_(pa.int8(), 2), 1)),
             "uuid": ids,
             "ids": pa.ListArray.from_arrays([0, 2, 2, 3], ids),
             "json": extended(pa.json_(), ['{"a": 1}', None, "[]"]),
@@ -100,8 +100,10 @@ def test_maps_and_extension_types_come_back_as_they_went_in(connection):
     assert table.scan(kept().column_names).read_all().equals(both)
     assert table.scan(["counts2", "tensor2"]).read_all().columns == [both["counts"], both["tensor"]]
     assert table.count("counts IS NULL") == 2
-    with pytest.raises(sarissa.InvalidInputError, match="counts"):
-        table.count("counts = 1")
+    assert table.count(f"uuid = '{ID}'") == table.count(f"uuid IN ('{str(ID).upper()}', X'00')") == 2
+    for wrong, message in [("counts = 1", "values with no order"), ("uuid = '0011'", "holds UUIDs")]:
+        with pytest.raises(sarissa.InvalidInputError, match=message):
+            table.count(wrong)
 
 
 def test_metadata_that_is_not_text_is_refused_by_its_column(connection):
@@ -166,6 +168,13 @@ def test_the_command_keeps_these_types_in_files(sarissa, tmp_path):
 
     assert sarissa.scan(tmp_path / "a").columns == kept().columns + plain.columns
     assert sarissa.scan(tmp_path / "p").columns == [*kept().columns, plain["dictionary"]]
+
+    sarissa("update", tmp_path / "a", "--set", "counts = map(['hour'], [hour(\"at\") + id])", "--where", "id = 0")
+    assert sarissa.scan(tmp_path / "a")["counts"].to_pylist() == [[("hour", 0)], None, []]
+    refused = sarissa.run(
+        "update", tmp_path / "a", "--set", "counts = map(['x'], [id / 4])", "--where", "true", status=2
+    )
+    assert b"0.25 does not fit INTEGER exactly" in refused.stderr and b"in row 1" in refused.stderr
 
 
 def test_typed_values_are_cast_exactly_or_refused_with_their_row(connection):

@@ -221,14 +221,17 @@ class TypesTest {
             case 1 -> SampleFields.largeList(randomType(random, depth - 1));
             case 2 -> SampleFields.fixedList(randomType(random, depth - 1), random.nextInt(1, 4));
             case 3 -> struct(randomType(random, depth - 1), randomType(random, depth - 1));
-            case 4 -> of(new ArrowType.Map(false), named("entries", required(struct(required(of(STRING)), randomType(random, depth - 1)))));
+            case 4 ->
+                of(
+                        new ArrowType.Map(false),
+                        named("entries", required(struct(required(of(STRING)), randomType(random, depth - 1)))));
             case 5 -> of(random.nextBoolean() ? ArrowType.Null.INSTANCE : STRING);
             default -> scalars.get(random.nextInt(scalars.size()));
         };
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {1, 2, 3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20})
+    @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20})
     void everyTypeSurvivesClusteringUpdatesAndCompaction(int typeSeed) throws IOException {
         SplittableRandom random = new SplittableRandom(typeSeed);
         List<String> names = IntStream.range(0, 30).mapToObj(i -> "c" + i).toList();
@@ -246,7 +249,8 @@ class TypesTest {
         }
         table.update(table.latest().scan().where("flag"), names, input -> {
             VectorSchemaRoot same = RowCopier.newBatch(new Schema(columns.subList(1, columns.size())), allocator);
-            names.forEach(name -> RowCopier.copy(input.getVector(name), 0, input.getRowCount(), same.getVector(name), 0));
+            names.forEach(
+                    name -> RowCopier.copy(input.getVector(name), 0, input.getRowCount(), same.getVector(name), 0));
             same.setRowCount(input.getRowCount());
             return same;
         });

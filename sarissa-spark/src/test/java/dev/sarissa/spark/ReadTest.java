@@ -168,8 +168,8 @@ class ReadTest {
         sql("INSERT INTO t VALUES (2, map(), NULL), (3, NULL, NULL)");
         sql("UPDATE t SET marked = m, m = map('c', array(id)) WHERE id < 3");
 
-        assertThat(sql("SELECT STRING(struct(m, marked)) FROM t ORDER BY id"))
-                .containsExactly("{{c -> [1]}, {a -> [1], b -> null}}", "{{c -> [2]}, {}}", "{null, null}");
+        assertThat(sql("SELECT STRING(struct(m, marked)) FROM t"))
+                .containsExactlyInAnyOrder("{{c -> [1]}, {a -> [1], b -> null}}", "{{c -> [2]}, {}}", "{null, null}");
     }
 
     @Test

@@ -1,6 +1,8 @@
 package dev.sarissa.internal.data;
 
+import java.util.HexFormat;
 import java.util.Map;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -11,8 +13,10 @@ import org.jspecify.annotations.Nullable;
 /** Reads the field metadata that marks an extension type. */
 public final class Extensions {
     public static final String UUID = "arrow.uuid";
+    public static final ArrowType UUID_STORAGE = new ArrowType.FixedSizeBinary(16);
 
     private static final String TENSOR = "arrow.fixed_shape_tensor";
+    private static final Pattern UUID_TEXT = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
     private static final Pattern SHAPE = Pattern.compile("\"shape\":\\[([0-9,]*)]");
     private static final Pattern PERMUTATION = Pattern.compile("\"permutation\":\\[([0-9,]*)]");
 
@@ -21,6 +25,15 @@ public final class Extensions {
     /** The name of a field's extension type, or null if it has none. */
     public static @Nullable String name(Field field) {
         return field.getMetadata().get(ArrowType.ExtensionType.EXTENSION_METADATA_KEY_NAME);
+    }
+
+    public static boolean isUuid(Field field) {
+        return UUID.equals(name(field)) && field.getType().equals(UUID_STORAGE);
+    }
+
+    /** The bytes of a UUID in its usual spelling, or null for any other text. */
+    public static byte @Nullable [] uuidBytes(String text) {
+        return UUID_TEXT.matcher(text).matches() ? HexFormat.of().parseHex(text.replace("-", "")) : null;
     }
 
     /** The metadata of an extension type that has no parameters. */

@@ -1,12 +1,16 @@
 package dev.sarissa.internal.data;
 
 import dev.sarissa.InvalidInputException;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /** A value that a cast would change. A front end with its own names for types can word it anew from its parts. */
 public final class MisfitException extends RuntimeException {
     private static final long serialVersionUID = 1;
+    private static final int CAUSES_MAX = 8;
 
     private final String path;
     private final transient Field target;
@@ -42,9 +46,23 @@ public final class MisfitException extends RuntimeException {
         return slot;
     }
 
+    /** The misfit that caused a failure, if one did. */
+    public static Optional<MisfitException> behind(Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+                .limit(CAUSES_MAX)
+                .filter(MisfitException.class::isInstance)
+                .map(MisfitException.class::cast)
+                .findFirst();
+    }
+
+    /** Names the value's row in a write in which this batch begins at {@code firstRow}. */
+    public String place(long firstRow) {
+        return "row %d (counting from 0)".formatted(firstRow + slot);
+    }
+
     /** The refusal of a write in which this batch begins at {@code firstRow}. */
     public InvalidInputException refusal(long firstRow) {
-        String row = "row %d (counting from 0)".formatted(firstRow + slot);
+        String row = place(firstRow);
         return new InvalidInputException(
                 value == null
                         ? "Column '%s' is NOT NULL, but the data has a null in it, in %s. Fill or drop those rows."

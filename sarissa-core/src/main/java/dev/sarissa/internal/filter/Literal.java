@@ -25,7 +25,7 @@ public sealed interface Literal extends Operand {
     /** NaN or an infinity, which only floats are compared with. */
     record NonFinite(double value) implements Literal {}
 
-    /** A string. It is read as a date, a timestamp, a time, bytes, NaN or an infinity if the column calls for that. */
+    /** A string. It is read as a date, a timestamp, a time, bytes, a UUID, NaN or an infinity to suit the column. */
     record Text(String value) implements Literal {}
 
     /** Bytes, which are never changed. */

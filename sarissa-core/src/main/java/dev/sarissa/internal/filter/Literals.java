@@ -3,6 +3,7 @@ package dev.sarissa.internal.filter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.internal.data.Extensions;
 import java.io.ByteArrayOutputStream;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -50,6 +51,9 @@ final class Literals {
     static byte[] bytes(Reference column, Literal literal) {
         boolean binary = column.type().family() == ValueType.Family.BINARY;
         if (literal instanceof Literal.Text text) {
+            if (column.isUuid()) {
+                return uuid(column, text.value());
+            }
             return binary ? unescape(text.value()) : utf8(text.value());
         }
         if (binary && literal instanceof Literal.Binary bytes) {
@@ -151,6 +155,17 @@ final class Literals {
             return ValueType.Family.TIMESTAMP;
         }
         return literal instanceof Literal.Time ? ValueType.Family.TIME : ValueType.Family.NULL;
+    }
+
+    private static byte[] uuid(Reference column, String text) {
+        byte[] spelled = Extensions.uuidBytes(text);
+        byte[] bytes = spelled != null ? spelled : unescape(text);
+        if (bytes.length != 2 * Long.BYTES) {
+            throw new InvalidInputException(
+                    "'%s' holds UUIDs, and this string is none. Write one like '123e4567-e89b-12d3-a456-426614174000'."
+                            .formatted(column.name()));
+        }
+        return bytes;
     }
 
     /** A string as bytes, where {@code \xff} stands for one byte, as in DuckDB. */

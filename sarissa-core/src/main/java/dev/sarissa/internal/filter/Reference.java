@@ -1,5 +1,6 @@
 package dev.sarissa.internal.filter;
 
+import dev.sarissa.internal.data.Extensions;
 import dev.sarissa.internal.model.Column;
 import dev.sarissa.internal.object.Bounds;
 import java.io.Serializable;
@@ -17,12 +18,14 @@ public final class Reference implements Operand, Serializable {
     private final int[] path;
     private final String name;
     private final ValueType type;
+    private final boolean isUuid;
 
-    private Reference(int fieldId, int[] path, String name, ValueType type) {
+    private Reference(int fieldId, int[] path, String name, Field field) {
         this.fieldId = fieldId;
         this.path = path;
         this.name = name;
-        this.type = type;
+        type = ValueType.of(field.getType());
+        isUuid = Extensions.isUuid(field);
     }
 
     /** The column itself if {@code path} is empty; each of its elements picks a field of a struct by position. */
@@ -36,8 +39,7 @@ public final class Reference implements Operand, Serializable {
             field = field.getChildren().get(position);
             name.append('.').append(field.getName());
         }
-        ValueType type = ValueType.of(field.getType());
-        return new Reference(column.id(), path.stream().mapToInt(i -> i).toArray(), name.toString(), type);
+        return new Reference(column.id(), path.stream().mapToInt(i -> i).toArray(), name.toString(), field);
     }
 
     int fieldId() {
@@ -54,6 +56,10 @@ public final class Reference implements Operand, Serializable {
 
     ValueType type() {
         return type;
+    }
+
+    boolean isUuid() {
+        return isUuid;
     }
 
     /** Only top-level columns have bounds. Of a struct's field they tell at most that it is always null. */

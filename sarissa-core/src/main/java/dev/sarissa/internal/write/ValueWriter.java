@@ -8,6 +8,7 @@ import dev.sarissa.SarissaException;
 import dev.sarissa.internal.data.Batches;
 import dev.sarissa.internal.data.ColumnMatcher;
 import dev.sarissa.internal.data.DataFiles;
+import dev.sarissa.internal.data.MisfitException;
 import dev.sarissa.internal.data.PlainTypes;
 import dev.sarissa.internal.data.RowCopier;
 import dev.sarissa.internal.model.Column;
@@ -127,14 +128,18 @@ public final class ValueWriter implements AutoCloseable {
         computedRows += rows;
     }
 
-    private static VectorSchemaRoot call(FunctionBatches function, VectorSchemaRoot input, long fragmentId) {
+    private VectorSchemaRoot call(FunctionBatches function, VectorSchemaRoot input, long fragmentId) {
         try {
             return requireNonNull(function.apply(input), "it returned null");
         } catch (Exception e) {
             if (e instanceof InterruptedException) {
                 Thread.currentThread().interrupt();
             }
-            throw failed(fragmentId, e instanceof SarissaException ? e.getMessage() : e.toString(), e);
+            // A function that casts its own results knows only the row in its batch.
+            String row = MisfitException.behind(e)
+                    .map(misfit -> " The value is in " + misfit.place(computedRows) + ".")
+                    .orElse("");
+            throw failed(fragmentId, (e instanceof SarissaException ? e.getMessage() : e.toString()) + row, e);
         }
     }
 

@@ -172,6 +172,9 @@ class CastsTest {
     }
 
     private static Field widened(Field field) {
+        if (field.getType() instanceof ArrowType.Map) {
+            return named(field.getName(), largeList(widened(field.getChildren().get(0))));
+        }
         List<Field> children = new ArrayList<>(
                 field.getChildren().stream().map(CastsTest::widened).toList());
         ArrowType type = switch (field.getType().getTypeID()) {

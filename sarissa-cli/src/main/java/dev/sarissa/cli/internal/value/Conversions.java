@@ -78,8 +78,10 @@ public final class Conversions {
             Casts.copy(from, start, count, dictionaries, to, floats);
         } catch (MisfitException e) {
             String value = e.value();
-            throw (value == null ? BadValueException.missing() : BadValueException.inexact(value, e.target()))
-                    .at(e.row());
+            BadValueException bad =
+                    value == null ? BadValueException.missing() : BadValueException.inexact(value, e.target());
+            bad.initCause(e);
+            throw bad.at(e.row());
         }
     }
 }

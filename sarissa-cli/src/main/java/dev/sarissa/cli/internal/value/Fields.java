@@ -15,7 +15,6 @@ public final class Fields {
     public static final ArrowType DOUBLE = new ArrowType.FloatingPoint(FloatingPointPrecision.DOUBLE);
     public static final ArrowType FLOAT = new ArrowType.FloatingPoint(FloatingPointPrecision.SINGLE);
     public static final ArrowType DATE = new ArrowType.Date(DateUnit.DAY);
-    public static final ArrowType UUID = new ArrowType.FixedSizeBinary(16);
     public static final String ITEM = "item";
     public static final String KEY = "key";
     public static final String VALUE = "value";

@@ -35,11 +35,7 @@ public enum Kind {
             case Decimal -> DECIMAL;
             case Utf8, LargeUtf8 -> TEXT;
             case Binary, LargeBinary -> BINARY;
-            case FixedSizeBinary ->
-                Extensions.UUID.equals(Extensions.name(field))
-                                && field.getType().equals(Fields.UUID)
-                        ? UUID
-                        : BINARY;
+            case FixedSizeBinary -> Extensions.isUuid(field) ? UUID : BINARY;
             case Date -> DATE;
             case Time -> TIME;
             case Timestamp -> TIMESTAMP;

@@ -1,12 +1,11 @@
 package dev.sarissa.cli.internal.value;
 
+import dev.sarissa.internal.data.Extensions;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.Base64;
 import java.util.Locale;
-import java.util.UUID;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,8 +17,6 @@ public record Spelling(
         char decimalMark,
         @Nullable DateOrder dateOrder,
         @Nullable ZoneId zone) {
-    private static final Pattern CANONICAL_UUID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
-
     /** Returns the value of {@code kind} that the text spells, or null if it spells none. */
     @Nullable
     Object parse(String raw, Kind kind) {
@@ -34,7 +31,10 @@ public record Spelling(
             case TIME -> TimeText.parseTime(text);
             case DURATION -> parseDuration(text);
             case BINARY -> parseBase64(text);
-            case UUID -> CANONICAL_UUID.matcher(text).matches() ? UUID.fromString(text) : parseBase64(text);
+            case UUID -> {
+                byte[] bytes = Extensions.uuidBytes(text);
+                yield bytes != null ? bytes : parseBase64(text);
+            }
             case LIST, MAP, STRUCT -> Json.parse(text);
             case TEXT -> raw;
             case NULL, OTHER -> null;

@@ -149,7 +149,7 @@ public final class SqlTypes {
         if (name.equals("UUID")) {
             return new Field(
                     Fields.ITEM,
-                    new FieldType(true, Fields.UUID, null, Extensions.metadata(Extensions.UUID)),
+                    new FieldType(true, Extensions.UUID_STORAGE, null, Extensions.metadata(Extensions.UUID)),
                     List.of());
         } else if (name.equals("MAP")) {
             return map();
