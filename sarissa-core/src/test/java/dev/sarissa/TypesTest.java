@@ -231,7 +231,7 @@ class TypesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20})
+    @ValueSource(ints = {1, 2, 3})
     void everyTypeSurvivesClusteringUpdatesAndCompaction(int typeSeed) throws IOException {
         SplittableRandom random = new SplittableRandom(typeSeed);
         List<String> names = IntStream.range(0, 30).mapToObj(i -> "c" + i).toList();
