@@ -111,6 +111,19 @@ class FrozenTableTest {
     }
 
     @Test
+    void itsImportedFilesTakeBlockChecksums() {
+        List<String> imported = lines(table.tagged("imported"));
+        table.restore(table.tagged("imported").version());
+        long unchecked = table.latest().uncheckedBytes();
+
+        assertThat(table.checksum().bytes()).isPositive().isEqualTo(unchecked);
+
+        assertThat(table.latest().uncheckedBytes()).isZero();
+        assertThat(lines(table.latest())).isEqualTo(imported);
+        assertThat(table.verify().problems()).isEmpty();
+    }
+
+    @Test
     void itTakesEveryKindOfChange() throws IOException {
         SortedMap<Long, Long> x = byId(table.latest(), "x");
         assertThat(x).hasSize(ROWS).containsAllEntriesOf(Map.of(4L, 4L, 5L, -2L, 7L, -1L, 100L, -1L));
