@@ -21,7 +21,7 @@ TOKEN = "the-token-of-the-tests"
 class Command:
     def run(self, *arguments, status=0):
         done = subprocess.run([LAUNCHER, *map(str, arguments)], capture_output=True, check=False)
-        assert done.returncode == status, done.stderr.decode()
+        assert status in (None, done.returncode), done.stderr.decode()
         return done
 
     def __call__(self, *arguments):

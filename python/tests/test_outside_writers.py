@@ -5,6 +5,7 @@ does not read back is reported as a warning if we do not either, since the file 
 """
 
 import os
+import re
 import shutil
 import uuid
 import warnings
@@ -25,6 +26,7 @@ SHAPES = [(40_000, 300), (2_000, 6_000), (300_000, 24)]
 COLUMNS = 6
 BATCHES = 16
 FIRST_SEED = int(os.environ.get("FIRST_SEED", 0))
+SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("SEEDS", 4)))
 
 
 def write(writer, columns, dataset, version):
@@ -104,7 +106,7 @@ def fault(table, name, expected, random):
     return None
 
 
-@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + int(os.environ.get("SEEDS", 4))))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_a_random_dataset_reads_as_it_was_written_and_exports_as_it_is(
     sarissa, server, connection, lancedb, tmp_path, seed
 ):
@@ -139,3 +141,21 @@ def test_a_random_dataset_reads_as_it_was_written_and_exports_as_it_is(
                 warnings.warn(f"{library} does not read back its own {version} file either. {found}", stacklevel=1)
     assert not faults, "\n".join(faults)
     shutil.rmtree(source)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_lancedb_reads_the_export_of_a_random_table(sarissa, server, connection, lancedb, tmp_path, seed):
+    generator = RandomColumns(seed, "2.2")
+    rows = pa.table({f"c{i}": generator.column(200, 400).expected for i in range(3 * COLUMNS)})
+    table = connection.create_table(name := uuid.uuid4().hex, rows, rows_per_fragment=120)
+
+    while (done := sarissa.run("export", server.root / name, tmp_path / "out.lance", status=None)).returncode:
+        refusal = re.search(r"Column '(\w+)' has null structs around lists", done.stderr.decode())
+        assert refusal, done.stderr.decode()
+        sarissa("column", "drop", server.root / name, refusal[1])
+
+    for column in table.schema.names:
+        assert not difference(table.scan([column]).read_all()[column], rows[column])
+        exported = lancedb.read(tmp_path / "out.lance", column)
+        assert not difference(exported, rows[column].cast(exported.type)), f"{column} of {exported.type}"
+        assert exported.type == rows[column].type or f"Column '{column}'" in done.stderr.decode()
