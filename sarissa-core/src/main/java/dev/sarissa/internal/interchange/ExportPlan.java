@@ -156,8 +156,7 @@ final class ExportPlan {
             return null;
         }
         boolean isComplete = values.file().foreign() == null
-                ? PhysicalColumns.isAsExported(
-                        columns.get(index).field(), values.bounds().mayHaveNull())
+                ? PhysicalColumns.isAsExported(columns.get(index).field(), values.bounds())
                 : !ImportedFiles.leaves(values).contains(-1);
         return isComplete ? values : null;
     }

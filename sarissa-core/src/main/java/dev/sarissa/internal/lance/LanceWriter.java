@@ -10,6 +10,7 @@ import dev.sarissa.internal.data.RowCopier;
 import dev.sarissa.internal.data.ValueSizes;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.model.WrittenFile;
+import dev.sarissa.internal.object.Bounds;
 import dev.sarissa.internal.object.ObjectId;
 import dev.sarissa.internal.store.FileErrors;
 import java.io.IOException;
@@ -41,8 +42,8 @@ final class LanceWriter implements DataFileWriter {
         this.placement = placement;
         this.id = id;
         this.fields = fields;
-        this.flags = style.flags();
-        this.stored = StoredFields.of(fields, style.flags());
+        this.flags = !style.isExported();
+        this.stored = StoredFields.of(fields, !style.isExported());
         this.allocator = allocator;
         this.bounds = new BoundsCollector(fields);
         try {
@@ -111,9 +112,12 @@ final class LanceWriter implements DataFileWriter {
         checkOpen();
         try {
             Path path = staged.finish();
+            List<Bounds> known = new ArrayList<>(bounds.bounds());
+            // An export points at no vectors whose bounds are unknown, so it need not open files to find these.
+            staged.misreadColumns().stream().forEach(position -> known.set(position, Bounds.UNKNOWN));
             DataFile file = Seal.apply(path, id, rows);
             placement.publish(path, file);
-            return new WrittenFile(file, bounds.bounds());
+            return new WrittenFile(file, List.copyOf(known));
         } catch (Exception e) {
             throw failure(e);
         } finally {

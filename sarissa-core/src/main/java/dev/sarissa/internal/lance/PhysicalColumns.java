@@ -1,6 +1,7 @@
 package dev.sarissa.internal.lance;
 
 import dev.sarissa.internal.lance.decode.StoredPart;
+import dev.sarissa.internal.object.Bounds;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -54,10 +55,13 @@ public final class PhysicalColumns {
 
     /**
      * Whether other programs read a column of such a file as they do that of an exported one. They would not see a null
-     * struct that is recorded by a flag.
+     * struct that is recorded by a flag. Vectors that they {@linkplain StockReaders#misreadVectors misread} have unknown bounds.
      */
-    public static boolean isAsExported(Field column, boolean mayBeNull) {
-        return !variesByFile(column) && !mayHideNulls(column, stored(column), mayBeNull);
+    public static boolean isAsExported(Field column, Bounds bounds) {
+        Field stored = stored(column);
+        return !variesByFile(column)
+                && !mayHideNulls(column, stored, bounds.mayHaveNull())
+                && !(StoredFields.hasVectors(stored) && bounds.equals(Bounds.UNKNOWN));
     }
 
     private static boolean mayHideNulls(Field field, Field stored, boolean mayBeNull) {

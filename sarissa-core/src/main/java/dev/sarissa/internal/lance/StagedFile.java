@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -98,22 +99,39 @@ final class StagedFile implements AutoCloseable {
             }
         }
         lance.close();
-        if (style.hasLevels() && fields.stream().anyMatch(StoredFields::lacksFlag)) {
-            checkReadable();
-        }
         return path;
     }
 
-    private void checkReadable() throws IOException {
+    /**
+     * The positions of the finished file's columns that Lance's own readers would get wrong.
+     *
+     * @throws InvalidInputException if there is one, and the file is for an export
+     */
+    BitSet misreadColumns() throws IOException {
+        BitSet misread = new BitSet();
+        if (!style.hasLevels()
+                || fields.stream()
+                        .noneMatch(field -> StoredFields.lacksFlag(field) || StoredFields.hasVectors(field))) {
+            return misread;
+        }
         FileMetadata file = FileMetadata.read(source(path));
-        for (FileField column : file.fields()) {
-            if (StockReaders.misread(file, column)) {
+        for (int i = 0; i < fields.size(); i++) {
+            FileField column = file.fields().get(i);
+            if (StoredFields.lacksFlag(fields.get(i)) && StockReaders.misreadStructs(file, column)) {
                 throw new InvalidInputException(
                         ("Column '%s' has null structs around lists of wide or sparse values, which Lance's readers get"
                                         + " wrong. Replace those nulls with structs of nulls, or drop the column.")
                                 .formatted(column.name()));
             }
+            misread.set(i, StoredFields.hasVectors(fields.get(i)) && StockReaders.misreadVectors(file, column));
+            if (misread.get(i) && style.isExported()) {
+                throw new InvalidInputException(
+                        ("Column '%s' has a stretch of fixed-size lists whose items are all null, which Lance's readers get"
+                                        + " wrong. Make those lists themselves null, or drop the column.")
+                                .formatted(column.name()));
+            }
         }
+        return misread;
     }
 
     /** A file that was written a moment ago, and has no checksums yet. */

@@ -114,6 +114,12 @@ final class StoredFields {
                 || children.stream().anyMatch(StoredFields::lacksFlag);
     }
 
+    /** Whether a stored field has a fixed-size list anywhere. */
+    static boolean hasVectors(Field stored) {
+        return stored.getType() instanceof ArrowType.FixedSizeList
+                || stored.getChildren().stream().anyMatch(StoredFields::hasVectors);
+    }
+
     /** The most lists of varying length on any path through a field. */
     static int listDepth(Field field) {
         boolean isList = field.getType() instanceof ArrowType.List || field.getType() instanceof ArrowType.LargeList;

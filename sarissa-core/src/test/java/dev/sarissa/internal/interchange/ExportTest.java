@@ -12,6 +12,7 @@ import dev.sarissa.Job;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.Table;
 import dev.sarissa.WriteOptions;
+import dev.sarissa.internal.data.ColumnTypes;
 import dev.sarissa.internal.data.DataFormat;
 import dev.sarissa.internal.engine.Engine;
 import dev.sarissa.internal.engine.EngineTable;
@@ -29,8 +30,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.complex.FixedSizeListVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -74,7 +77,15 @@ class ExportTest {
                 table.export(out().toString(), ExportOptions.defaults().withCopy(copy));
 
         assertThat(Stock.rows(stock.open(out()))).isEqualTo(Stock.rows(table.latest()));
-        assertThat(report.warnings()).hasSize(2).allMatch(warning -> warning.contains("UTC"));
+        Schema exported = stock.open(out()).getSchema();
+        assertThat(report.warnings().stream()
+                        .map(warning -> warning.split("'", -1)[1])
+                        .distinct())
+                .isNotEmpty()
+                .containsExactlyElementsOf(fields.stream()
+                        .filter(field -> !ColumnTypes.sameType(field, exported.findField(field.getName())))
+                        .map(Field::getName)
+                        .toList());
         assertThat(report.pin().isEmpty()).isEqualTo(copy);
     }
 
@@ -209,6 +220,22 @@ class ExportTest {
                 .hasMessageContaining("Column 't'");
         assertThat(table.tags()).hasSize(1);
         assertThat(stock.open(out()).version()).isEqualTo(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {4, 128})
+    void vectorsOfNullItemsAreRefusedOnlyWhereTheyFillAPage(int size) throws IOException {
+        Field vector = SampleFields.named("v", SampleFields.fixedList(SampleFields.of(SampleFields.FLOAT), size));
+        VectorSchemaRoot batch = stock.random(1, List.of(vector), 0, 40);
+        FixedSizeListVector vectors = (FixedSizeListVector) batch.getVector("v");
+        IntStream.range(19, 40).forEach(vectors::setNotNull);
+        IntStream.range(19 * size, 40 * size).forEach(vectors.getDataVector()::setNull);
+        Table table = create(batch);
+
+        assertRefused(table, out(), "Column 'v' has a stretch of fixed-size lists whose items are all null");
+
+        table.delete("id >= 20");
+        assertThat(export(table).filesWritten()).isZero();
     }
 
     @Test
