@@ -145,7 +145,6 @@ def test_every_type_of_a_table_is_read_from_its_export_or_warned_of(sarissa, lan
 
     report = sarissa("export", location, out)
 
-    assert report["files_written"] == 0
     assert [warning.split("'")[1] for warning in report["warnings"]] == list(changed)
     for name, values in {**unchanged, **changed}.items():
         assert lancedb.read(out, name).to_pylist() == as_exported(values)

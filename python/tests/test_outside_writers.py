@@ -150,7 +150,7 @@ def test_lancedb_reads_the_export_of_a_random_table(sarissa, server, connection,
     table = connection.create_table(name := uuid.uuid4().hex, rows, rows_per_fragment=120)
 
     while (done := sarissa.run("export", server.root / name, tmp_path / "out.lance", status=None)).returncode:
-        refusal = re.search(r"Column '(\w+)' has .*, which Lance's readers get wrong", done.stderr.decode())
+        refusal = re.search(r"Column '(\w+)' has .*(null structs?|all null)", done.stderr.decode())
         assert refusal, done.stderr.decode()
         sarissa("column", "drop", server.root / name, refusal[1])
 
