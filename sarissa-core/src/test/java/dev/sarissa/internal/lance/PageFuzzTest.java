@@ -32,6 +32,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.apache.arrow.memory.BufferAllocator;
@@ -66,7 +67,7 @@ class PageFuzzTest {
         for (Sample sample : samples) {
             assertThat(read(sample, sample.file(), all(sample))).isEqualTo(sample.values());
         }
-        Fuzz.run(1500, mutator -> {
+        Fuzz.run(2000, mutator -> {
             Sample sample = mutator.pick(samples);
             byte[] edited = edit(sample.file(), mutator);
             RoaringBitmap some = RoaringBitmap.bitmapOf(
@@ -113,7 +114,7 @@ class PageFuzzTest {
     }
 
     private List<List<Object>> read(Sample sample, byte[] content, RoaringBitmap rows) throws Exception {
-        Path path = Files.write(directory.resolve("edited"), content);
+        Path path = Files.write(directory.resolve("edited.lance"), content);
         DataFile file = StockFiles.describe(
                 path,
                 sample.values().size(),
@@ -167,6 +168,46 @@ class PageFuzzTest {
             }
             samples.add(sample(of(LONG), minorVersion, 1, 4, 100, 1));
             samples.add(sample(list(of(LONG)), minorVersion, 0.5, 0, 1000, 1));
+        }
+        samples.add(sample(packed, 0, 0, 3, 300, 1));
+        samples.addAll(samplesOfVersion20());
+        samples.addAll(samplesOfBlobs());
+        return samples;
+    }
+
+    private List<Sample> samplesOfVersion20() throws Exception {
+        List<Sample> samples = new ArrayList<>();
+        for (double nulls : new double[] {0, 0.2, 1}) {
+            for (Field field : List.of(
+                    of(LONG),
+                    of(ArrowType.Bool.INSTANCE),
+                    of(STRING),
+                    required(struct(list(list(of(INT))), of(STRING))),
+                    list(fixedList(of(INT), 3)))) {
+                samples.add(sample(field, 0, nulls, 4, 600, 1));
+            }
+            samples.add(sample(list(of(STRING)), 0, nulls, 4, 9, 50));
+        }
+        for (String scheme : List.of("zstd", "lz4", "fsst")) {
+            Field compressed = StockFiles.encoded(of(STRING), Map.of("lance-encoding:compression", scheme));
+            samples.add(sample(compressed, 0, 0.1, 30, 400, 1));
+        }
+        return samples;
+    }
+
+    private List<Sample> samplesOfBlobs() throws Exception {
+        List<Sample> samples = new ArrayList<>();
+        Field blob = StockFiles.encoded(SidecarBlobs.FIELD, StockFiles.BLOB);
+        for (int minorVersion = 0; minorVersion <= 1; minorVersion++) {
+            samples.add(sample(blob, minorVersion, 0.2, 4, 30, 1));
+            samples.add(sample(required(struct(blob)), minorVersion, 0.2, 4, 30, 1));
+        }
+        List<byte[]> values = SidecarBlobs.values(200, 7000, -1, 3, 0, 300, 8000, 9);
+        try (BufferAllocator allocator = new RootAllocator()) {
+            DataFile file = SidecarBlobs.write(directory.resolve("edited"), values, allocator);
+            byte[] content = Files.readAllBytes(directory.resolve(file.path()));
+            samples.addAll(
+                    Collections.nCopies(4, new Sample(SidecarBlobs.FIELD, file, content, SidecarBlobs.rows(values))));
         }
         return samples;
     }

@@ -20,6 +20,8 @@ import org.lance.file.LanceFileWriter;
 
 /** Files as lance-core writes them when it is left to itself, described as an import would. They have no checksums. */
 final class StockFiles {
+    static final Map<String, String> BLOB = Map.of("lance-encoding:blob", "true");
+
     private static final AtomicLong IDS = new AtomicLong();
 
     private StockFiles() {}

@@ -74,7 +74,7 @@ final class JsonbNumbers {
         BigDecimal digits = new BigDecimal(shortest).stripTrailingZeros();
         int exponent = digits.precision() - digits.scale() - 1;
         return exponent < PLAIN_EXPONENT_MIN || exponent > PLAIN_EXPONENT_MAX
-                ? digits.scaleByPowerOfTen(-exponent).toPlainString() + "e" + exponent
+                ? digits.scaleByPowerOfTen(-exponent).toPlainString() + (exponent < 0 ? "e" : "e+") + exponent
                 : digits.setScale(Math.max(1, digits.scale())).toPlainString();
     }
 }

@@ -104,8 +104,8 @@ final class BlobReader implements LeafReader {
 
     private void copyFromSidecar(List<Placed> blobs, ArrowBuf target) {
         Blob first = blobs.get(0).blob();
-        RangeSource source = sidecars.open(
-                first.sidecar(), first.kind() == Kind.DEDICATED ? OptionalLong.of(first.size()) : OptionalLong.empty());
+        boolean isWholeFile = blobs.size() == 1 && first.kind() == Kind.DEDICATED;
+        RangeSource source = sidecars.open(first.sidecar(), isWholeFile ? OptionalLong.of(first.size()) : OptionalLong.empty());
         blobs.forEach(placed -> checkHolds(source, placed.blob()));
         Rounds rounds = new Rounds(source);
         copy(blobs, rounds, target);
