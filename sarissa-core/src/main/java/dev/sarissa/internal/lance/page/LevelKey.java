@@ -16,8 +16,11 @@ final class LevelKey {
 
     private final boolean[] empty;
 
-    LevelKey(List<Layer> stored, Leaf leaf) {
+    LevelKey(List<Layer> listed, Leaf leaf) {
         int count = leaf.layers().size();
+        // Lance 7 lists a blob's description as a layer within the blob's own. It is never null, so it takes no level.
+        boolean hasSpare = leaf.describesBlobs() && listed.size() == count + 1 && listed.get(0) == Layer.VALID_ITEM;
+        List<Layer> stored = hasSpare ? listed.subList(1, listed.size()) : listed;
         if (stored.size() != count) {
             throw new MalformedException("a page is not nested as its column is");
         }
