@@ -153,8 +153,10 @@ final class FileChecks {
         }
         DataFile.Shape shape = requireNonNull(file.foreign()).shape();
         SidecarFiles sidecars = sidecars(stores, file);
-        List<SidecarUse> uses = OpenFile.naming(stores.stored(file), () ->
-                new OpenFile(open(stores, file), file.rows(), shape, cache, sidecars).sidecarUses(allocator.get()));
+        List<SidecarUse> uses = OpenFile.naming(
+                stores.stored(file),
+                () -> new OpenFile(open(stores, file), file.rows(), shape, cache, sidecars)
+                        .sidecarUses(allocator.get()));
         Workers.run(
                 executor,
                 Math.min(uses.size(), stores.data().isDistant() ? SIDECARS_AT_ONCE : 1),
@@ -165,9 +167,14 @@ final class FileChecks {
     /** Checks all that can be. */
     void verify(FileStores stores, DataFile file) {
         if (file.blocks() == DataFile.Blocks.BESIDE) {
-            compare(stores.stored(file), recordedTable(stores, file.checksumsPath(), file.bytes()), table(stores, file));
-            forEachSidecar(stores, file, (sidecar, path) ->
-                    compare(sidecar, recordedTable(stores, path, sidecar.bytes()), table(sidecar)));
+            compare(
+                    stores.stored(file),
+                    recordedTable(stores, file.checksumsPath(), file.bytes()),
+                    table(stores, file));
+            forEachSidecar(
+                    stores,
+                    file,
+                    (sidecar, path) -> compare(sidecar, recordedTable(stores, path, sidecar.bytes()), table(sidecar)));
         } else if (file.foreign() == null) {
             Checksums.readChecked(stores.data(), file, executor, chunk -> {});
         } else {
@@ -209,7 +216,10 @@ final class FileChecks {
     /** A CRC-32C of the table follows it, to tell whether it or its file is damaged. */
     private static void put(FileStores stores, String path, byte[] table) {
         ByteBuffer object = ByteBuffer.allocate(table.length + Integer.BYTES).order(LITTLE_ENDIAN);
-        stores.table().put(path, object.put(table).putInt(Checksums.checksum(table, 0)).array());
+        stores.table()
+                .put(
+                        path,
+                        object.put(table).putInt(Checksums.checksum(table, 0)).array());
     }
 
     private byte[] recordedTable(FileStores stores, String path, long coveredBytes) {

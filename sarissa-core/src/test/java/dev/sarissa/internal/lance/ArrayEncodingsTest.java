@@ -107,7 +107,11 @@ class ArrayEncodingsTest {
     @Test
     void stringsOfOneLengthInAColumnWithZones() throws Exception {
         ArrayEncoding.Builder page = ArrayEncoding.newBuilder();
-        page.getFixedSizeBinaryBuilder().setWidth(2).getBytesBuilder().getFlatBuilder().setBits(16);
+        page.getFixedSizeBinaryBuilder()
+                .setWidth(2)
+                .getBytesBuilder()
+                .getFlatBuilder()
+                .setBits(16);
         ColumnEncoding.Builder zoned = ColumnEncoding.newBuilder();
         zoned.getZoneIndexBuilder().setZoneRows(2).setInner(PLAIN);
 
@@ -208,7 +212,10 @@ class ArrayEncodingsTest {
         Words.setLong(edited, entry, end + (long) buffer.length);
         Words.setLong(edited, entry + Long.BYTES, description.length);
         DataFile described = StockFiles.describe(
-                Files.write(path, edited), rows, edited.length, written.foreign().shape());
+                Files.write(path, edited),
+                rows,
+                edited.length,
+                written.foreign().shape());
         DataFiles files = format.files(new LocalStore(directory));
         return FileReads.rows(files, described, List.of(field), RoaringBitmap.bitmapOfRange(0, rows)).stream()
                 .map(row -> row.get(0))

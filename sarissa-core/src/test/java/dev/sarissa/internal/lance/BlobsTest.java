@@ -1,6 +1,5 @@
 package dev.sarissa.internal.lance;
 
-import static dev.sarissa.testing.SampleFields.of;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

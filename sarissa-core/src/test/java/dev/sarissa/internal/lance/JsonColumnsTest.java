@@ -63,8 +63,10 @@ class JsonColumnsTest {
                 byte[] value = leaf.equals(binary) ? JsonbSamples.DOCUMENT : JsonbSamples.TEXT.getBytes(UTF_8);
                 List<Field> fields = List.of(around(leaf));
                 assertThat(FileReads.rows(files, file, fields, RoaringBitmap.bitmapOf(0, 1)))
-                        .hasToString("[[null], [[[null], [%s]]]]".formatted(HexFormat.of().formatHex(value)));
-                assertThat(FileReads.rows(files, file, fields, RoaringBitmap.bitmapOf(0))).hasToString("[[null]]");
+                        .hasToString("[[null], [[[null], [%s]]]]"
+                                .formatted(HexFormat.of().formatHex(value)));
+                assertThat(FileReads.rows(files, file, fields, RoaringBitmap.bitmapOf(0)))
+                        .hasToString("[[null]]");
             }
         }
     }

@@ -105,7 +105,8 @@ class PageFuzzTest {
         }
         int buffer = mutator.pick(buffers).intValue();
         return mutator.oneIn(3)
-                ? mutator.overwrite(file, mutator.oneIn(5) ? (int) footer.metadataStart() - 200 : 0, file.length)
+                ? mutator.overwrite(
+                        file, mutator.oneIn(5) ? Math.max(0, (int) footer.metadataStart() - 200) : 0, file.length)
                 : mutator.overwrite(file, buffer, buffer + 24);
     }
 

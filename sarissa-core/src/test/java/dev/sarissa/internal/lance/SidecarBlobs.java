@@ -1,7 +1,6 @@
 package dev.sarissa.internal.lance;
 
 import static dev.sarissa.testing.SampleFields.STRING;
-import static dev.sarissa.testing.SampleFields.of;
 
 import dev.sarissa.internal.model.DataFile;
 import java.io.ByteArrayOutputStream;
@@ -66,7 +65,8 @@ final class SidecarBlobs {
     /** The values in the form of {@link RandomBatches#rows}. */
     static List<List<Object>> rows(List<byte[]> values) {
         return values.stream()
-                .map(value -> List.<Object>of(value == null ? "null" : HexFormat.of().formatHex(value)))
+                .map(value ->
+                        List.<Object>of(value == null ? "null" : HexFormat.of().formatHex(value)))
                 .toList();
     }
 
@@ -90,7 +90,8 @@ final class SidecarBlobs {
                 } else if (value.length == EXTERNAL_BYTES) {
                     describe(blobs, row, 3, 0, 0, value.length);
                     Path outside = Files.write(sidecars.resolveSibling("outside"), value);
-                    blobs.getChild("uri", VarCharVector.class).setSafe(row, new Text(outside.toUri().toString()));
+                    blobs.getChild("uri", VarCharVector.class)
+                            .setSafe(row, new Text(outside.toUri().toString()));
                 } else if (value.length <= PACKED_BYTES_MAX) {
                     describe(blobs, row, 1, PACK, pack.size(), value.length);
                     pack.writeBytes(value);
@@ -103,8 +104,10 @@ final class SidecarBlobs {
             Files.write(sidecar(sidecars, PACK), pack.toByteArray());
             DataFile written = StockFiles.write(sidecars.getParent(), 2, List.of(batch), allocator);
             Path path = Files.move(
-                    sidecars.resolveSibling(written.path()), sidecars.resolveSibling(sidecars.getFileName() + ".lance"));
-            return StockFiles.describe(path, values.size(), written.bytes(), new DataFile.Shape(2, List.of(List.of(0))));
+                    sidecars.resolveSibling(written.path()),
+                    sidecars.resolveSibling(sidecars.getFileName() + ".lance"));
+            return StockFiles.describe(
+                    path, values.size(), written.bytes(), new DataFile.Shape(2, List.of(List.of(0))));
         }
     }
 
@@ -116,6 +119,8 @@ final class SidecarBlobs {
     }
 
     static Path sidecar(Path sidecars, int number) {
-        return sidecars.resolve("%32s.blob".formatted(Integer.toBinaryString(Integer.reverse(number))).replace(' ', '0'));
+        return sidecars.resolve("%32s.blob"
+                .formatted(Integer.toBinaryString(Integer.reverse(number)))
+                .replace(' ', '0'));
     }
 }

@@ -143,14 +143,18 @@ final class Jsonb {
         }
         out.put(bytes, plain, end - plain);
         put('"');
-        if (!isAscii && !UnsafeByteOperations.unsafeWrap(bytes, text.start(), text.length()).isValidUtf8()) {
+        if (!isAscii
+                && !UnsafeByteOperations.unsafeWrap(bytes, text.start(), text.length())
+                        .isValidUtf8()) {
             throw malformed();
         }
     }
 
     private static String escaped(byte character) {
         int place = "\"\\\b\f\n\r\t".indexOf(character);
-        return place >= 0 ? "\\" + "\"\\bfnrt".charAt(place) : "\\u00" + HexFormat.of().toHexDigits(character);
+        return place >= 0
+                ? "\\" + "\"\\bfnrt".charAt(place)
+                : "\\u00" + HexFormat.of().toHexDigits(character);
     }
 
     private void put(char ascii) {

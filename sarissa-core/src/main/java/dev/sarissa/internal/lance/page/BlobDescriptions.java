@@ -72,7 +72,9 @@ final class BlobDescriptions {
         ColumnMetadata column = file.column(stored.column());
         pages = new PageList(column);
         isFirstVersion = !stored.mayHaveSidecars();
-        if (isFirstVersion && (leaf.entriesPerSlot(0) > 1 || IntStream.range(0, layers.size()).anyMatch(leaf::isList))) {
+        if (isFirstVersion
+                && (leaf.entriesPerSlot(0) > 1
+                        || IntStream.range(0, layers.size()).anyMatch(leaf::isList))) {
             // Lance keeps the levels of the wrong entries for these.
             throw new UnknownEncodingException("blobs of the first version within a list");
         }
@@ -97,14 +99,19 @@ final class BlobDescriptions {
 
     /** Hands over the levels of some rows and a blob for each of the leaf's slots, as soon as they are fetched. */
     void read(RowRuns rows, Decoding decoding, BiConsumer<Nesting, List<Blob>> use) {
-        List<LeafDecoder.Decoded> decoded = fields.stream().map(field -> field.read(rows, decoding)).toList();
+        List<LeafDecoder.Decoded> decoded =
+                fields.stream().map(field -> field.read(rows, decoding)).toList();
         whenDone(decoded, decoding.rounds(), () -> {
-            List<ArrowBuf> words = decoded.stream().map(field -> field.values().data().finish()).toList();
+            List<ArrowBuf> words = decoded.stream()
+                    .map(field -> field.values().data().finish())
+                    .toList();
             int count = Words.size(decoded.get(0).values().count());
             if (decoded.stream().anyMatch(field -> field.values().count() != count)) {
                 throw new MalformedException("the descriptions of blobs are incomplete");
             }
-            Nesting nesting = isFirstVersion ? nesting(rows, words, count, decoding) : decoded.get(0).nesting();
+            Nesting nesting = isFirstVersion
+                    ? nesting(rows, words, count, decoding)
+                    : decoded.get(0).nesting();
             List<Blob> blobs = new ArrayList<>(count);
             for (int slot = 0; slot < count; slot++) {
                 blobs.add(nesting.isNull(slot) ? Blob.NONE : blob(words, slot));

@@ -76,7 +76,9 @@ final class BlobReader implements LeafReader {
         for (Blob blob : blobs) {
             checkReadable(blob);
             if (blob.isInSidecar()) {
-                bySidecar.computeIfAbsent(blob.sidecar(), number -> new ArrayList<>()).add(new Placed(blob, end));
+                bySidecar
+                        .computeIfAbsent(blob.sidecar(), number -> new ArrayList<>())
+                        .add(new Placed(blob, end));
             } else if (blob.size() > 0) {
                 inline.add(new Placed(blob, end));
             }
@@ -105,7 +107,8 @@ final class BlobReader implements LeafReader {
     private void copyFromSidecar(List<Placed> blobs, ArrowBuf target) {
         Blob first = blobs.get(0).blob();
         boolean isWholeFile = blobs.size() == 1 && first.kind() == Kind.DEDICATED;
-        RangeSource source = sidecars.open(first.sidecar(), isWholeFile ? OptionalLong.of(first.size()) : OptionalLong.empty());
+        RangeSource source =
+                sidecars.open(first.sidecar(), isWholeFile ? OptionalLong.of(first.size()) : OptionalLong.empty());
         blobs.forEach(placed -> checkHolds(source, placed.blob()));
         Rounds rounds = new Rounds(source);
         copy(blobs, rounds, target);
@@ -121,8 +124,9 @@ final class BlobReader implements LeafReader {
     }
 
     private static void copy(List<Placed> blobs, Rounds rounds, ArrowBuf target) {
-        blobs.forEach(placed -> rounds.want(placed.blob().position(), placed.blob().size()));
-        rounds.then(in ->
-                blobs.forEach(placed -> in.copy(placed.blob().position(), placed.blob().size(), target, placed.at())));
+        blobs.forEach(
+                placed -> rounds.want(placed.blob().position(), placed.blob().size()));
+        rounds.then(in -> blobs.forEach(
+                placed -> in.copy(placed.blob().position(), placed.blob().size(), target, placed.at())));
     }
 }

@@ -59,7 +59,8 @@ public record SidecarUse(long number, long bytes, boolean isDedicated) {
 
     private static Stream<Leaf> blobLeaves(List<FileField> fields, List<FileField> parents, IntPredicate columns) {
         return fields.stream().flatMap(field -> {
-            List<FileField> path = Stream.concat(parents.stream(), Stream.of(field)).toList();
+            List<FileField> path =
+                    Stream.concat(parents.stream(), Stream.of(field)).toList();
             if (!field.mayHaveSidecars()) {
                 return blobLeaves(field.children(), path, columns);
             }

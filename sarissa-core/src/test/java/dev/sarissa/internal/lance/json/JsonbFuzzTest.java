@@ -1,6 +1,5 @@
 package dev.sarissa.internal.lance.json;
 
-import static dev.sarissa.testing.SampleFields.of;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -33,7 +32,10 @@ class JsonbFuzzTest {
             } catch (MalformedException | UnknownEncodingException e) {
                 throw new InvalidInputException(e.getMessage());
             }
-            assertThat(parser.readTree(UTF_8.newDecoder().decode(ByteBuffer.wrap(text)).toString()).isMissingNode())
+            assertThat(parser.readTree(UTF_8.newDecoder()
+                                    .decode(ByteBuffer.wrap(text))
+                                    .toString())
+                            .isMissingNode())
                     .isFalse();
         });
     }

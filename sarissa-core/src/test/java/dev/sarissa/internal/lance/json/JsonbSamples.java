@@ -1,7 +1,5 @@
 package dev.sarissa.internal.lance.json;
 
-import static dev.sarissa.testing.SampleFields.of;
-
 import dev.sarissa.internal.data.ByteBudget;
 import dev.sarissa.internal.lance.decode.BufferSink;
 import dev.sarissa.internal.lance.decode.Decoding;
@@ -15,11 +13,13 @@ import org.apache.arrow.memory.RootAllocator;
 /** Spells JSONB by hand, and prints it. */
 public final class JsonbSamples {
     /** What Lance stores for {@link #TEXT}. */
-    public static final byte[] DOCUMENT = HexFormat.of().parseHex("400000041000000110000001100000011000000120000003500000275000000d500000046162636550563280"
- + "0000052000000220000009000000004000000010000004500160c004000000000000c3a9220a400000011000"
- + "0001300000006480000000");
+    public static final byte[] DOCUMENT = HexFormat.of()
+            .parseHex("400000041000000110000001100000011000000120000003500000275000000d500000046162636550563280"
+                    + "0000052000000220000009000000004000000010000004500160c004000000000000c3a9220a400000011000"
+                    + "0001300000006480000000");
 
-    public static final String TEXT = "{\"a\":22066,\"b\":[1,-2.5,null,true,\"é\\\"\\n\"],\"c\":{\"d\":false},\"e\":[]}";
+    public static final String TEXT =
+            "{\"a\":22066,\"b\":[1,-2.5,null,true,\"é\\\"\\n\"],\"c\":{\"d\":false},\"e\":[]}";
 
     private JsonbSamples() {}
 

@@ -45,7 +45,17 @@ class JsonbTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"-0.0", "1.0", "0.00001", "1e-6", "12345678.5", "1000000000000000.0", "1e+16", "2e+23", "-1.5e+300"})
+            strings = {
+                "-0.0",
+                "1.0",
+                "0.00001",
+                "1e-6",
+                "12345678.5",
+                "1000000000000000.0",
+                "1e+16",
+                "2e+23",
+                "-1.5e+300"
+            })
     void floatsAreSpelledAsLanceSpellsThem(String number) {
         assertThat(text(Double.parseDouble(number))).isEqualTo(number);
     }
