@@ -19,7 +19,7 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a slot's values in each of Arrow's layouts, for which its own vectors share no interface. */
-final class Layouts {
+public final class Layouts {
     private Layouts() {}
 
     /** The vector that holds the values of an extension type, or else the vector itself. */
@@ -78,7 +78,7 @@ final class Layouts {
     }
 
     /** Where a slot's items or packed bytes start. */
-    static long start(FieldVector vector, int slot) {
+    public static long start(FieldVector vector, int slot) {
         return vector instanceof FixedSizeListVector list
                 ? (long) slot * list.getListSize()
                 : number(vector.getOffsetBuffer(), slot, offsetBytes(vector));

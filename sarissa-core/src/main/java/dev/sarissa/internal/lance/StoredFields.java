@@ -3,6 +3,7 @@ package dev.sarissa.internal.lance;
 import dev.sarissa.internal.lance.decode.StoredPart;
 import dev.sarissa.internal.lance.decode.ValueShape;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -137,7 +138,14 @@ final class StoredFields {
                 Map.of("lance-encoding:structural-encoding", "fullzip", "lance-encoding:dict-divisor", "1000000000000");
         List<Field> children =
                 column.getChildren().stream().map(StoredFields::unpacked).toList();
-        return new Field(column.getName(), new FieldType(true, column.getType(), null, metadata), children);
+        return with(new Field(column.getName(), column.getFieldType(), children), metadata);
+    }
+
+    /** A stored field with further wishes to Lance's writer. */
+    static Field with(Field stored, Map<String, String> wishes) {
+        Map<String, String> metadata = new HashMap<>(stored.getMetadata());
+        metadata.putAll(wishes);
+        return new Field(stored.getName(), new FieldType(true, stored.getType(), null, metadata), stored.getChildren());
     }
 
     /** Lance aborts on a zone with a colon, such as +05:30. The values count from the epoch in UTC in any zone. */

@@ -143,13 +143,13 @@ final class Batcher {
 
     /** About what a cut takes once it is read. */
     long bytes(Cut cut) {
-        return (long) Math.min(cut.bytes() * expansion, Math.max(cut.bytes(), batchBytes));
+        return (long) Math.min(cut.bytes() * expansion, (double) Math.max(cut.bytes(), batchBytes));
     }
 
     /** A bound, found with no request, of the first batch of these columns among the rows of another's cut. */
     long bytesAtMost(Cut cut) {
-        double bytes = cut.rows().getCardinality() * leastRowBytes + cells.fileBytes(cut.slice(), varying) * expansion;
-        return (long) Math.min(batchBytes, bytes);
+        long varyingBytes = (long) (cells.fileBytes(cut.slice(), varying) * expansion);
+        return Math.min(batchBytes, cut.rows().getCardinality() * leastRowBytes + varyingBytes);
     }
 
     /** Reads a cut's rows, or as many of the first as its budget allows. */

@@ -27,12 +27,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VarBinaryVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -189,6 +191,29 @@ class LanceFormatTest extends DataFormatContract {
         Sample sample = write(fields, new RandomBatches(1), 40);
 
         assertThat(read(sample, bitmapOfRange(0, 40))).isEqualTo(sample.rows());
+    }
+
+    /** FSST would make the first of these files half as large again. */
+    @ParameterizedTest
+    @CsvSource({"256, 1000, 1.01", "256, 100000, 1.01", "4, 1000, 0.6", "4, 100000, 0.6"})
+    void binariesAreCompressedOnlyIfThatPays(int distinctBytes, int valueBytes, double shareMax) {
+        List<Field> fields = List.of(of(ArrowType.Binary.INSTANCE));
+        SplittableRandom random = new SplittableRandom(1);
+        try (DataFileWriter writer = files.create(nextId(), fields);
+                VectorSchemaRoot batch = VectorSchemaRoot.create(new Schema(fields), allocator)) {
+            int rows = 1_000_000 / valueBytes;
+            for (int row = 0; row < rows; row++) {
+                byte[] value = new byte[valueBytes];
+                IntStream.range(0, valueBytes).forEach(i -> value[i] = (byte) random.nextInt(distinctBytes));
+                ((VarBinaryVector) batch.getVector(0)).setSafe(row, value);
+            }
+            batch.setRowCount(rows);
+            writer.write(batch);
+            Sample sample = new Sample(writer.finish().file(), fields, RandomBatches.rows(batch));
+
+            assertThat(sample.file().bytes()).isLessThan((long) (1_005_000 * shareMax));
+            assertThat(read(sample, bitmapOfRange(0, rows))).isEqualTo(sample.rows());
+        }
     }
 
     @Test
