@@ -43,7 +43,7 @@ final class NativeLibraries {
 
     static void checkPlatform(String platform) {
         if (!PLATFORMS.contains(platform)) {
-            throw new InvalidInputException("Cannot read or write rows on " + platform
+            throw new InvalidInputException("Cannot write rows on " + platform
                     + ": Lance's library is built for Linux on x86-64 and arm64, and for macOS on arm64."
                     + " Use one of those.");
         }
