@@ -99,7 +99,7 @@ public final class Gather {
     }
 
     private ArrowBuf allocate(long bytes) {
-        ArrowBuf buffer = target.getAllocator().buffer(bytes);
+        ArrowBuf buffer = LargeBuffers.SHARED.allocate(target.getAllocator(), bytes);
         buffers.add(buffer);
         return buffer.writerIndex(bytes);
     }

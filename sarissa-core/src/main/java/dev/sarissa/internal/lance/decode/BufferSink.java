@@ -1,6 +1,7 @@
 package dev.sarissa.internal.lance.decode;
 
 import dev.sarissa.internal.data.ByteBudget;
+import dev.sarissa.internal.data.LargeBuffers;
 import dev.sarissa.internal.lance.range.FileBytes;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;

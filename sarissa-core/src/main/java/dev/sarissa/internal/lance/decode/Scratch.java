@@ -4,10 +4,13 @@ import dev.sarissa.internal.lance.range.FileBytes;
 
 /** Memory for what a decoder needs briefly. Using the same again keeps it in the processor's cache. */
 public final class Scratch {
+    public static final int INTS = 256;
+
     private static final int KEPT_BYTES = 128 << 10;
     private static final ThreadLocal<Scratch> IDLE = new ThreadLocal<>();
 
     private final byte[] kept;
+    private final int[] ints = new int[INTS];
     private int used;
 
     private Scratch(int bytes) {
@@ -28,6 +31,11 @@ public final class Scratch {
     void giveBack() {
         reset();
         IDLE.set(this);
+    }
+
+    /** An array of {@link #INTS} numbers, for use within one call. */
+    public int[] ints() {
+        return ints;
     }
 
     /** Ends the use of all slices so far. */

@@ -23,6 +23,7 @@ public final class ValueSink {
 
     private final int width;
     private final int offsetBytes;
+    private final long scalarsPerValue;
     private long scalars;
 
     /** Makes a sink for about this many values, of about this many bytes in all if their sizes vary. */
@@ -31,7 +32,8 @@ public final class ValueSink {
         this.decoding = decoding;
         width = shape.bits() / Byte.SIZE;
         offsetBytes = shape.offsetBytes();
-        data = decoding.sink(shape.varies() ? likelyBytes : likelyValues * shape.scalars() * width);
+        scalarsPerValue = shape.scalars();
+        data = decoding.sink(shape.varies() ? likelyBytes : likelyValues * scalarsPerValue * width);
         offsets = decoding.sink((likelyValues + 1) * offsetBytes);
         nullItems = new BitSet[shape.sizes().size()];
         Arrays.setAll(nullItems, depth -> new BitSet(0));
@@ -46,7 +48,7 @@ public final class ValueSink {
 
     /** How many whole values it has. */
     public long count() {
-        return scalars / shape.scalars();
+        return scalarsPerValue == 1 ? scalars : scalars / scalarsPerValue;
     }
 
     /** Puts scalars of a fixed size, from the {@code first} of those in a slice on. Booleans are packed in bits. */
@@ -106,11 +108,20 @@ public final class ValueSink {
     private static void markZeros(BitSet marks, long at, Slice bits, long first, long count) {
         bits.require(0, (first + count + Byte.SIZE - 1) / Byte.SIZE);
         int shift = Words.size(at + count) - (int) count;
-        for (int i = 0; i < count; i++) {
-            if ((bits.bytes()[bits.start() + (int) ((first + i) >>> 3)] >>> ((first + i) & 7) & 1) == 0) {
-                marks.set(shift + i);
+        for (int i = 0; i < count; ) {
+            int bit = (int) ((first + i) & 7);
+            int taken = (int) Math.min(Byte.SIZE - bit, count - i);
+            int zeros = ~bits.bytes()[bits.start() + (int) ((first + i) >>> 3)] >>> bit & ((1 << taken) - 1);
+            for (; zeros != 0; zeros &= zeros - 1) {
+                marks.set(shift + i + Integer.numberOfTrailingZeros(zeros));
             }
+            i += taken;
         }
+    }
+
+    /** An array for {@link #endValuesAt}. */
+    public int[] ends() {
+        return decoding.scratch().ints();
     }
 
     /** Where bytes go that the caller then counts, by {@link #endValue} or {@link #endScalars}. */
@@ -129,13 +140,30 @@ public final class ValueSink {
         scalars++;
     }
 
+    /** Ends many such values, each at its number in an array plus a shift. */
+    public void endValuesAt(int[] ends, int count, long shift) {
+        byte[] stage = offsets.reserve(count * offsetBytes);
+        int at = offsets.position();
+        if (offsetBytes == Integer.BYTES) {
+            for (int i = 0; i < count; i++) {
+                Words.set(stage, at + i * Integer.BYTES, Integer.BYTES, ends[i] + shift);
+            }
+        } else {
+            for (int i = 0; i < count; i++) {
+                Words.setLong(stage, at + i * Long.BYTES, ends[i] + shift);
+            }
+        }
+        offsets.advanceTo(at + count * offsetBytes);
+        scalars += count;
+    }
+
     public void endScalars(int count) {
         scalars += count;
     }
 
     /** Makes an empty vector hold the values, of which those with a bit in {@code validity} are not null. */
     public void loadInto(FieldVector vector, int count, ArrowBuf validity) {
-        if (scalars != count * shape.scalars() || (offsetBytes == Integer.BYTES && data.size() > Integer.MAX_VALUE)) {
+        if (scalars != count * scalarsPerValue || (offsetBytes == Integer.BYTES && data.size() > Integer.MAX_VALUE)) {
             throw new MalformedException("a column has the wrong number of values for its rows");
         }
         FieldVector target = vector;

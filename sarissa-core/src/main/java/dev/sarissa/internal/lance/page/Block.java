@@ -4,6 +4,7 @@ import dev.sarissa.internal.lance.decode.BufferSink;
 import dev.sarissa.internal.lance.decode.Slice;
 import dev.sarissa.internal.lance.decode.Symbols;
 import dev.sarissa.internal.lance.decode.ValueSink;
+import dev.sarissa.internal.lance.decode.Words;
 import dev.sarissa.internal.object.MalformedException;
 import org.jspecify.annotations.Nullable;
 
@@ -34,26 +35,41 @@ sealed interface Block {
             Slice offsets, int width, Slice data, @Nullable Symbols symbols) implements Block {
         @Override
         public void put(int from, int to, ValueSink out) {
-            BufferSink sink = out.data();
-            int first = offset(from);
-            long shift = sink.size() - first;
-            int start = first;
-            for (int value = from; value < to; value++) {
-                int end = offset(value + 1);
-                if (end < start) {
+            int[] ends = out.ends();
+            for (int first = from; first < to; first += ends.length) {
+                int count = Math.min(to - first, ends.length);
+                int start = readEnds(first, count, ends);
+                BufferSink sink = out.data();
+                if (symbols == null) {
+                    out.endValuesAt(ends, count, sink.size() - start);
+                    sink.put(data.bytes(), data.start() + start, ends[count - 1] - start);
+                    continue;
+                }
+                long shift = sink.size();
+                for (int i = 0; i < count; i++) {
+                    symbols.expand(data.bytes(), data.start() + start, data.start() + ends[i], sink);
+                    start = ends[i];
+                    ends[i] = (int) (sink.size() - shift);
+                }
+                out.endValuesAt(ends, count, shift);
+            }
+        }
+
+        /** Reads where some values end, and returns where the first starts. */
+        private int readEnds(int first, int count, int[] ends) {
+            Slice words = offsets.slice((first + 1L) * width, (long) count * width);
+            int start = offset(first);
+            long last = start;
+            for (int i = 0; i < count; i++) {
+                long end = Words.get(words.bytes(), words.start() + i * width, width);
+                if (end < last) {
                     throw new MalformedException("the offsets of a buffer are out of order");
                 }
-                if (symbols == null) {
-                    out.endValueAt(shift + end);
-                } else {
-                    symbols.expand(data.bytes(), data.start() + start, data.start() + end, sink);
-                    out.endValue();
-                }
-                start = end;
+                ends[i] = (int) end;
+                last = end;
             }
-            if (symbols == null) {
-                sink.put(data.bytes(), data.start() + first, start - first);
-            }
+            data.require(last, 0);
+            return start;
         }
 
         int offset(int value) {

@@ -6,17 +6,19 @@ import dev.sarissa.internal.lance.decode.ValueShape;
 import dev.sarissa.internal.lance.decode.ValueSink;
 import dev.sarissa.internal.lance.decode.Words;
 import dev.sarissa.internal.object.MalformedException;
+import java.util.function.IntUnaryOperator;
 
 /** The distinct values of a {@link MiniBlockPage}, whose chunks then hold indexes of them. */
 final class Dictionary {
+    /** An item of up to this size is copied as two words, and the next one overwrites what is too much. */
     private static final int SHORT_BYTES = 2 * Long.BYTES;
-    private static final int SHORT_VALUES_AT_ONCE = 512;
 
     private final Block items;
     private final int count;
     private final long bytes;
+    private final boolean varies;
 
-    /** If the items vary in size and all are short: each in two words, and its length. Otherwise they are empty. */
+    /** For each item that is short: its two words, and its length. That of any other is -1. */
     private final long[] shortWords;
 
     private final byte[] shortLengths;
@@ -24,31 +26,33 @@ final class Dictionary {
     Dictionary(Block items, int count, ValueShape shape) {
         this.items = items;
         this.count = count;
-        int longest = Integer.MAX_VALUE;
+        varies = shape.varies();
+        Slice plain = null;
+        IntUnaryOperator start = item -> 0;
         if (items instanceof Block.Varying varying) {
-            longest = varying.symbols() == null ? 0 : longest;
-            for (int item = 0; item < count; item++) {
-                longest = Math.max(longest, length(varying, item));
-            }
             bytes = varying.offset(count) - varying.offset(0);
+            plain = varying.symbols() == null ? varying.data() : null;
+            start = varying::offset;
         } else {
             bytes = count * shape.fixedBytes();
+            if (items instanceof Block.Fixed fixed
+                    && shape.bits() > 1
+                    && shape.sizes().isEmpty()) {
+                plain = fixed.data().slice(0, bytes);
+                start = item -> item * (int) shape.fixedBytes();
+            }
         }
-        shortLengths = new byte[longest <= SHORT_BYTES ? count : 0];
+        shortLengths = new byte[plain == null ? 0 : count];
         shortWords = new long[2 * shortLengths.length];
-        for (int item = 0; item < shortLengths.length; item++) {
-            Block.Varying varying = (Block.Varying) items;
-            int start = varying.data().start() + varying.offset(item);
-            byte[] padded = new byte[SHORT_BYTES];
-            shortLengths[item] = (byte) length(varying, item);
-            System.arraycopy(varying.data().bytes(), start, padded, 0, shortLengths[item]);
+        byte[] padded = new byte[SHORT_BYTES];
+        for (int item = 0; plain != null && item < count; item++) {
+            int offset = start.applyAsInt(item);
+            Slice value = plain.slice(offset, (long) start.applyAsInt(item + 1) - offset);
+            shortLengths[item] = (byte) (value.length() <= SHORT_BYTES ? value.length() : -1);
+            System.arraycopy(value.bytes(), value.start(), padded, 0, Math.max(0, shortLengths[item]));
             shortWords[2 * item] = Words.getLong(padded, 0);
             shortWords[2 * item + 1] = Words.getLong(padded, Long.BYTES);
         }
-    }
-
-    private static int length(Block.Varying items, int item) {
-        return Words.size((long) items.offset(item + 1) - items.offset(item));
     }
 
     long heldBytes() {
@@ -63,44 +67,54 @@ final class Dictionary {
     void put(Slice indexes, int width, int from, int to, Nesting nesting, ValueSink out) {
         indexes.require(0, (long) to * width);
         for (int next = from; next < to; ) {
-            if (shortLengths.length > 0) {
-                next = putShort(indexes, width, next, Math.min(to, next + SHORT_VALUES_AT_ONCE), out);
+            long item = Words.get(indexes.bytes(), indexes.start() + next * width, width);
+            if (isShort(item)) {
+                next = putShort(indexes, width, next, to, out);
+                continue;
             }
-            if (next < to) {
-                long item = Words.get(indexes.bytes(), indexes.start() + next++ * width, width);
-                // The index under a null may be anything, and its item may be large.
-                if (nesting.isNull(out.count())) {
-                    out.putBlanks(out.shape().scalars());
-                } else if (item >= 0 && item < count) {
-                    items.put((int) item, (int) item + 1, out);
-                } else {
-                    throw new MalformedException("a dictionary lacks an item");
-                }
+            // The index under a null may be anything, and its item may be large.
+            if (nesting.isNull(out.count())) {
+                out.putBlanks(out.shape().scalars());
+            } else if (item >= 0 && item < count) {
+                items.put((int) item, (int) item + 1, out);
+            } else {
+                throw new MalformedException("a dictionary lacks an item");
             }
+            next++;
         }
     }
 
-    /**
-     * Two words are far quicker to copy than a run of unknown length, and the next item overwrites what is too much.
-     * It stops at an index that names no item, and returns where it stopped.
-     */
+    private boolean isShort(long item) {
+        return item >= 0 && item < shortLengths.length && shortLengths[(int) item] >= 0;
+    }
+
+    /** Puts a run of short items, and returns where it stopped. */
     private int putShort(Slice indexes, int width, int from, int to, ValueSink out) {
+        int[] ends = out.ends();
+        int limit = Math.min(to - from, ends.length);
         BufferSink data = out.data();
-        byte[] stage = data.reserve((to - from) * SHORT_BYTES);
+        byte[] stage = data.reserve(limit * SHORT_BYTES);
         int at = data.position();
         long shift = data.size() - at;
-        int next = from;
-        for (; next < to; next++) {
-            long item = Words.get(indexes.bytes(), indexes.start() + next * width, width);
-            if (item < 0 || item >= count) {
+        byte[] words = indexes.bytes();
+        int first = indexes.start() + from * width;
+        int done = 0;
+        for (; done < limit; done++) {
+            long item = Words.get(words, first + done * width, width);
+            if (!isShort(item)) {
                 break;
             }
             Words.setLong(stage, at, shortWords[2 * (int) item]);
             Words.setLong(stage, at + Long.BYTES, shortWords[2 * (int) item + 1]);
             at += shortLengths[(int) item];
-            out.endValueAt(shift + at);
+            ends[done] = at;
         }
         data.advanceTo(at);
-        return next;
+        if (varies) {
+            out.endValuesAt(ends, done, shift);
+        } else {
+            out.endScalars(done);
+        }
+        return from + done;
     }
 }

@@ -1,4 +1,4 @@
-package dev.sarissa.internal.lance.decode;
+package dev.sarissa.internal.data;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

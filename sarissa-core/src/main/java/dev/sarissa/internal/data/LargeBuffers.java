@@ -1,4 +1,4 @@
-package dev.sarissa.internal.lance.decode;
+package dev.sarissa.internal.data;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -14,12 +14,12 @@ import org.jspecify.annotations.Nullable;
  * Uses the memory of a scan's batches again. Arrow's allocator returns blocks of this size to the system, and getting and
  * clearing the next one can cost more than the read that fills it.
  */
-final class LargeBuffers {
+public final class LargeBuffers {
     static final long BYTES_MIN = 1 << 20;
     static final long BYTES_MAX = 16 << 20;
 
     /** The process's own, which keeps what one scan has in flight. */
-    static final LargeBuffers SHARED = new LargeBuffers(new RootAllocator(), 64 << 20);
+    public static final LargeBuffers SHARED = new LargeBuffers(new RootAllocator(), 64 << 20);
 
     private final BufferAllocator blocks;
     private final long idleBytesMax;
@@ -35,7 +35,7 @@ final class LargeBuffers {
     }
 
     /** As {@code owner.buffer(bytes)}: it counts against the owner until it is closed, and its bytes are undefined. */
-    ArrowBuf allocate(BufferAllocator owner, long bytes) {
+    public ArrowBuf allocate(BufferAllocator owner, long bytes) {
         if (bytes < BYTES_MIN || bytes > BYTES_MAX) {
             return owner.buffer(bytes);
         }
