@@ -11,8 +11,7 @@ import org.apache.arrow.vector.types.pojo.Field;
 
 /**
  * Spares binaries that are compressed already, as images and audio are, a second compression. Lance would run zstd over
- * every long one and FSST over the short ones. That saves nothing, slows each write and read, and FSST makes such
- * bytes larger.
+ * every long one, which saves nothing, and slows each write and read.
  */
 final class Compressibility {
     private static final int SAMPLES = 16;

@@ -7,6 +7,7 @@ import static dev.sarissa.testing.SampleFields.largeList;
 import static dev.sarissa.testing.SampleFields.list;
 import static dev.sarissa.testing.SampleFields.of;
 import static dev.sarissa.testing.SampleFields.struct;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -26,6 +27,7 @@ import dev.sarissa.testing.RandomBatches;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Supplier;
@@ -193,10 +195,10 @@ class LanceFormatTest extends DataFormatContract {
         assertThat(read(sample, bitmapOfRange(0, 40))).isEqualTo(sample.rows());
     }
 
-    /** FSST would make the first of these files half as large again. */
     @ParameterizedTest
-    @CsvSource({"256, 1000, 1.01", "256, 100000, 1.01", "4, 1000, 0.6", "4, 100000, 0.6"})
-    void binariesAreCompressedOnlyIfThatPays(int distinctBytes, int valueBytes, double shareMax) {
+    @CsvSource({"256, false", "4, true"})
+    void binariesAreCompressedOnlyIfThatPays(int distinctBytes, boolean compressed) {
+        int valueBytes = 100_000;
         List<Field> fields = List.of(of(ArrowType.Binary.INSTANCE));
         SplittableRandom random = new SplittableRandom(1);
         try (DataFileWriter writer = files.create(nextId(), fields);
@@ -211,7 +213,9 @@ class LanceFormatTest extends DataFormatContract {
             writer.write(batch);
             Sample sample = new Sample(writer.finish().file(), fields, RandomBatches.rows(batch));
 
-            assertThat(sample.file().bytes()).isLessThan((long) (1_005_000 * shareMax));
+            String content = new String(store.read(sample.file().path()).orElseThrow(), ISO_8859_1);
+            String zstdMagic = new String(HexFormat.of().parseHex("28b52ffd"), ISO_8859_1);
+            assertThat(content.contains(zstdMagic)).isEqualTo(compressed);
             assertThat(read(sample, bitmapOfRange(0, rows))).isEqualTo(sample.rows());
         }
     }
