@@ -40,7 +40,7 @@ final class BlobDescriptions {
     private final boolean isFirstVersion;
     private final List<LeafDecoder> fields = new ArrayList<>();
 
-    /** Where a blob lies. The order is that of Lance's numbers. */
+    /** Where a blob lies. */
     enum Kind {
         INLINE,
         /** In a sidecar file, with others. */
@@ -140,10 +140,13 @@ final class BlobDescriptions {
             return new Blob(Kind.INLINE, 0, position, size);
         }
         int number = Byte.toUnsignedInt(words.get(2).getByte(slot));
-        if (number > Kind.EXTERNAL.ordinal()) {
-            throw new UnknownEncodingException("blobs of the kind " + number);
-        }
-        Kind kind = Kind.values()[number];
+        Kind kind = switch (number) {
+            case 0 -> Kind.INLINE;
+            case 1 -> Kind.PACKED;
+            case 2 -> Kind.DEDICATED;
+            case 3 -> Kind.EXTERNAL;
+            default -> throw new UnknownEncodingException("blobs of the kind " + number);
+        };
         if (kind == Kind.DEDICATED && position != 0) {
             throw new MalformedException("a blob does not start where its sidecar file does");
         }
