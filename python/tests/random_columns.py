@@ -69,6 +69,7 @@ class RandomColumns:
     def __init__(self, seed, version):
         self.random = np.random.default_rng(seed)
         self.version = version
+        self.open_lists = 0
 
     def pick(self, *choices):
         return choices[self.random.integers(len(choices))]
@@ -192,7 +193,8 @@ class RandomColumns:
                 return plain(pa.StructArray.from_arrays(parts, [f"p{i}" for i in range(len(parts))]), PACKED)
             case "blob" if self.version == "2.2":
                 return blobs_v2(self.texts(pa.large_binary(), mask, size), self.pick({}, SMALL_SIDECARS))
-            case "blob":
+            # In a list, the writers of 2.1 record the nulls and lengths of the wrong blobs.
+            case "blob" if self.version == "2.0" or not self.open_lists:
                 return plain(self.texts(pa.large_binary(), mask & (self.version != "2.0"), size), BLOB_V1)
             case _:
                 return plain(pa.nulls(count))
@@ -217,7 +219,9 @@ class RandomColumns:
         if count > 2_000_000:
             return self.fixed(count, size)
         offsets, mask, size = self.offsets(count, size)
+        self.open_lists += 1
         items = self.column(int(offsets[-1]), size, depth)
+        self.open_lists -= 1
         kind, array = self.pick((pa.list_, pa.ListArray), (pa.list_, pa.ListArray), (pa.large_list, pa.LargeListArray))
         return Column(
             array.from_arrays(offsets, items.given, kind(items.field("item")), mask=mask),

@@ -119,6 +119,10 @@ def test_blobs_maps_dictionaries_offsets_and_json_go_there_and_back(sarissa, lan
     for name, column in COLUMNS.items():
         assert lancedb.read(out, name).to_pylist() == 2 * as_exported(column.expected)
 
+    lancedb.call(out, "delete", "id = 1")
+    lancedb.call(out, "optimize")
+    assert lancedb.read(out, "blob").to_pylist() == 2 * IMAGES.take([0, 2]).to_pylist()
+
 
 def as_exported(values):
     """Only a map's values look different."""

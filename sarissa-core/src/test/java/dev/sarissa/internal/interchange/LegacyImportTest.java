@@ -9,6 +9,7 @@ import dev.sarissa.ImportReport;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Scan;
 import dev.sarissa.Table;
+import dev.sarissa.fuzz.Sandbox;
 import dev.sarissa.internal.model.Fragment;
 import dev.sarissa.internal.store.LocalStore;
 import dev.sarissa.testing.Longs;
@@ -18,6 +19,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -67,6 +70,28 @@ class LegacyImportTest {
         assertThat(Longs.values(table.latest().scan().select(Scan.ROW_ID).where("id IN (4, 41)")))
                 .containsExactly(Fragment.address(0, 4), Fragment.address(2, 1));
         assertThat(table.verify().problems()).isEmpty();
+    }
+
+    @Test
+    void aDatasetThatLanceCannotReachIsDownloadedForIt() throws IOException {
+        Dataset dataset = stock.write(source(), stock.longs(50, "id"), settings -> settings.dataStorageVersion("0.1"));
+        dataset.delete("id = 3");
+        SortedMap<String, byte[]> objects = new TreeMap<>();
+        try (Stream<Path> paths = Files.walk(source())) {
+            for (Path file : paths.filter(Files::isRegularFile).toList()) {
+                objects.put("dataset/" + source().relativize(file), Files.readAllBytes(file));
+            }
+        }
+
+        try (Sandbox remote = new Sandbox(objects)) {
+            ImportReport report = remote.session()
+                    .importTable(
+                            "memory://table",
+                            "memory://dataset",
+                            ImportOptions.defaults().withCopy(true));
+
+            assertThat(Stock.rows(report.table().latest())).hasSize(49).isEqualTo(Stock.rows(dataset));
+        }
     }
 
     @Test
