@@ -16,7 +16,8 @@ import java.util.HexFormat;
  * a container of its own kind. Headers and entries are big-endian words of 32 bits.
  */
 final class Jsonb {
-    static final int NESTING_MAX = 1000;
+    /** Printing recurses, and must fit any thread's stack. */
+    static final int NESTING_MAX = 128;
 
     private static final int COUNT_BITS = 29;
     private static final int SCALAR = 1;
