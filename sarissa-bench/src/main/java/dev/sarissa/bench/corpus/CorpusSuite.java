@@ -12,6 +12,7 @@ public final class CorpusSuite {
                     new Suite.Row("corpus-scan", LocalReads::scan),
                     new Suite.Row("corpus-take", LocalReads::take),
                     new Suite.Row("corpus-size", Sizes::run),
+                    new Suite.Row("corpus-compression", Compressions::run),
                     new Suite.Row("corpus-append", Appends::run),
                     new Suite.Row("corpus-s3", DistantReads::run),
                     new Suite.Row("corpus-wide", WideReads::run),

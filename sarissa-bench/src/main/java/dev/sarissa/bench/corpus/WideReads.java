@@ -38,15 +38,20 @@ final class WideReads {
 
     private WideReads() {}
 
-    private record Pass(double seconds, long bytesRead, long fileBytes) implements Serializable {
+    /** {@code bytesReadBack} are those of a new file, which Sarissa reads once more to make its checksums. */
+    private record Pass(double seconds, long bytesRead, long bytesReadBack, long fileBytes) implements Serializable {
         double share() {
-            return (double) bytesRead / fileBytes;
+            return (double) (bytesRead - bytesReadBack) / fileBytes;
         }
 
         @Override
         public String toString() {
-            return "reads %s of %s in %s"
-                    .formatted(Text.bytes((double) bytesRead), Text.bytes((double) fileBytes), Text.seconds(seconds));
+            return "reads %s of %s%s in %s"
+                    .formatted(
+                            Text.bytes((double) (bytesRead - bytesReadBack)),
+                            Text.bytes((double) fileBytes),
+                            bytesReadBack == 0 ? "" : ", and its new file of " + Text.bytes((double) bytesReadBack) + ",",
+                            Text.seconds(seconds));
         }
     }
 
@@ -78,6 +83,10 @@ final class WideReads {
         write(side::local, local, rows);
         long fileBytes = Disk.size(local);
         List<Pass> all = new ArrayList<>(passes(side::local, local, rows, Machine::bytesRead, fileBytes));
+        if (side == Side.SARISSA) {
+            Pass compaction = all.remove(1);
+            all.add(new Pass(compaction.seconds(), compaction.bytesRead(), Disk.size(local) - fileBytes, fileBytes));
+        }
 
         String remote = side.location("s3://tables", "wide");
         write(() -> side.onS3(port), remote, rows);
@@ -103,7 +112,7 @@ final class WideReads {
                         compact
                                 ? () -> Check.equal("Fragments", table.compact(), 1)
                                 : () -> Sample.drain(table.scan(), (long) FRAGMENTS * rows));
-                Pass pass = new Pass(clock.total(), bytesRead.getAsLong() - before, fileBytes);
+                Pass pass = new Pass(clock.total(), bytesRead.getAsLong() - before, 0, fileBytes);
                 Check.that(pass.bytesRead() >= 4L * NAMES.size() * FRAGMENTS * rows * 0.9, "Reads went uncounted");
                 passes.add(pass);
                 check(client.open(location), FRAGMENTS * rows);
