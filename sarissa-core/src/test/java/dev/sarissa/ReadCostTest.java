@@ -155,6 +155,24 @@ class ReadCostTest {
     }
 
     @Test
+    void scatteredRowsOfManyColumnsAreNotAllFetchedAtOnce() throws IOException {
+        String[] names = IntStream.range(0, 50).mapToObj(i -> "c" + i).toArray(String[]::new);
+        Table table = create(Longs.batch(session.allocator(), 320_000, ReadCostTest::noise, names), 320_000);
+        long[] rows = LongStream.range(0, 640).map(i -> 500 * i).toArray();
+        List<Long> fetched = new ArrayList<>();
+        List<Long> values = new ArrayList<>();
+
+        Batches.drain(table.latest().scan().take(rows), batch -> {
+            fetched.add(bytes.getAndSet(0));
+            IntStream.range(0, batch.getRowCount())
+                    .forEach(row -> values.add(((BigIntVector) batch.getVector(0)).get(row)));
+        });
+
+        assertThat(values).isEqualTo(LongStream.of(rows).mapToObj(row -> noise((int) row)).toList());
+        assertThat(fetched).hasSize(2).allMatch(batch -> batch <= 96 << 20);
+    }
+
+    @Test
     void aThousandColumnsAreReadAboutOnce() throws IOException {
         String[] names = IntStream.range(0, 1000).mapToObj(i -> "c" + i).toArray(String[]::new);
         Table table = create(Longs.batch(session.allocator(), 6000, ReadCostTest::noise, names), 3000);

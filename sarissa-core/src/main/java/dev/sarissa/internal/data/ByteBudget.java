@@ -4,6 +4,8 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** The memory that the values of one batch may take. The reads that fill the batch share it, on any threads. */
 public final class ByteBudget {
+    private static final long FETCH_BYTES_MAX = 96 << 20;
+
     private final long bytesMax;
     private final AtomicLong foreseen = new AtomicLong();
     private final AtomicLong spent = new AtomicLong();
@@ -33,6 +35,13 @@ public final class ByteBudget {
     /** Counts values as they are decoded. No index tells how far a compressed one expands. */
     public void spend(long bytes) {
         add(spent, bytes);
+    }
+
+    /** Checks what one file's requests would bring at once. A scattered value brings its whole chunk with it. */
+    public void checkFetch(long bytes) {
+        if (bytes > Math.max(bytesMax, FETCH_BYTES_MAX)) {
+            throw new ExceededException();
+        }
     }
 
     private void add(AtomicLong total, long bytes) {

@@ -81,7 +81,7 @@ final class OpenFile {
             for (int i : byPosition(positions)) {
                 results.set(i, decoder(positions.get(i), fields.get(i)).read(rows, decoding));
             }
-            rounds.run();
+            rounds.run(budget);
             for (int i = 0; i < fields.size(); i++) {
                 vectors.add(fields.get(i).createVector(allocator));
                 results.get(i).accept(vectors.get(i));

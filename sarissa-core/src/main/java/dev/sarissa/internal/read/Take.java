@@ -43,6 +43,7 @@ final class Take implements BatchSource {
     private final long rowsMax;
     private long rowsToTry = FIRST_ROWS;
     private int next;
+    private boolean hasOverflowed;
     private boolean closed;
 
     /** What one fragment gives to a batch. */
@@ -87,8 +88,11 @@ final class Take implements BatchSource {
                 Batch batch = read(next + count);
                 next += count;
                 rowsToTry = count * limits.bytesAhead() / Math.max(1, batch.bytes());
+                // The values' size does not tell what their chunks take, so only a gentle rise is likely to fit.
+                rowsToTry = hasOverflowed ? Math.min(rowsToTry, count + count / 4 + 1) : rowsToTry;
                 return batch;
             } catch (ByteBudget.ExceededException e) {
+                hasOverflowed = true;
                 rowsToTry = count / 2;
             }
         }

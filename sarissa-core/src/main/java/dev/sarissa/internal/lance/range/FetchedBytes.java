@@ -22,9 +22,9 @@ final class FetchedBytes extends FileBytes {
     private final Ranges parts;
     private final ByteBuffer[] fetched;
 
-    FetchedBytes(RangeSource source, Ranges wanted, Executor executor) {
+    FetchedBytes(RangeSource source, Ranges parts, Executor executor) {
         super(source.file().bytes(), source.tail());
-        parts = joined(wanted, source.bodyBytes()).split(REQUEST_BYTES_MAX);
+        this.parts = parts;
         fetched = new ByteBuffer[parts.count()];
         BlockChecksums.Checker checker = source.checker();
         List<Runnable> requests = checker == null ? new ArrayList<>() : checker.requests(parts);
@@ -41,12 +41,13 @@ final class FetchedBytes extends FileBytes {
         }
     }
 
-    private static Ranges joined(Ranges wanted, long limit) {
+    /** The requests that fetch some ranges. */
+    static Ranges parts(Ranges wanted, long limit) {
         long needed = wanted.blocks(limit, 0).bytes();
         for (int gap = GAP_BYTES_MAX; ; gap /= 2) {
             Ranges joined = wanted.blocks(limit, gap);
             if (joined.bytes() - needed <= Math.max(needed, GAPS_BYTES_MAX)) {
-                return joined;
+                return joined.split(REQUEST_BYTES_MAX);
             }
         }
     }

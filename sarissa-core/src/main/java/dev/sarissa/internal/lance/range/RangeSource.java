@@ -60,7 +60,9 @@ public final class RangeSource {
         }
         Ranges wanted = new Ranges();
         wanted.add(start, tailStart() - start);
-        try (FileBytes bytes = fetch(wanted)) {
+        try (FileBytes bytes = local != null
+                ? new LocalBytes(this, local, wanted)
+                : new FetchedBytes(this, FetchedBytes.parts(wanted, bodyBytes()), executor)) {
             return new RangeSource(file, checksums, bytes.copy(start, file.bytes() - start), executor, local);
         }
     }
@@ -97,7 +99,16 @@ public final class RangeSource {
         return checksums == null ? null : checksums.checker(file);
     }
 
-    FileBytes fetch(Ranges wanted) {
-        return local != null ? new LocalBytes(this, local, wanted) : new FetchedBytes(this, wanted, executor);
+    /** Lends ranges to a use. Those of a local file pass through a small window, and any others are held whole. */
+    void fetch(Ranges wanted, ByteBudget budget, Consumer<FileBytes> use) {
+        if (local != null) {
+            try (FileBytes bytes = new LocalBytes(this, local, wanted)) {
+                use.accept(bytes);
+            }
+        } else {
+            Ranges parts = FetchedBytes.parts(wanted, bodyBytes());
+            budget.checkFetch(parts.bytes());
+            FetchRoom.hold(parts.bytes(), () -> use.accept(new FetchedBytes(this, parts, executor)));
+        }
     }
 }

@@ -46,26 +46,29 @@ public final class Rounds {
 
     /** Runs rounds until no step is left. */
     public void run() {
+        run(ByteBudget.unlimited());
+    }
+
+    /** The same, but a round that would fetch too much for a budget is not begun. */
+    public void run(ByteBudget budget) {
         while (!steps.isEmpty() || !others.isEmpty()) {
             Ranges ranges = wanted;
             List<Consumer<FileBytes>> due = steps;
             wanted = new Ranges();
             steps = new ArrayList<>();
             if (others.isEmpty()) {
-                run(ranges, due);
+                run(ranges, due, budget);
             } else {
                 List<Runnable> reads = new ArrayList<>(others);
                 others.clear();
-                reads.add(0, () -> run(ranges, due));
+                reads.add(0, () -> run(ranges, due, budget));
                 int threads = isDistant() ? Math.min(reads.size(), FILES_MAX) : 1;
                 Workers.run(source.executor(), threads, reads.iterator(), Runnable::run);
             }
         }
     }
 
-    private void run(Ranges ranges, List<Consumer<FileBytes>> due) {
-        try (FileBytes bytes = source.fetch(ranges)) {
-            due.forEach(step -> step.accept(bytes));
-        }
+    private void run(Ranges ranges, List<Consumer<FileBytes>> due, ByteBudget budget) {
+        source.fetch(ranges, budget, bytes -> due.forEach(step -> step.accept(bytes)));
     }
 }
