@@ -26,12 +26,15 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -168,7 +171,8 @@ class ReadCostTest {
                     .forEach(row -> values.add(((BigIntVector) batch.getVector(0)).get(row)));
         });
 
-        assertThat(values).isEqualTo(LongStream.of(rows).mapToObj(row -> noise((int) row)).toList());
+        assertThat(values)
+                .isEqualTo(LongStream.of(rows).mapToObj(row -> noise((int) row)).toList());
         assertThat(fetched).hasSize(2).allMatch(batch -> batch <= 96 << 20);
     }
 

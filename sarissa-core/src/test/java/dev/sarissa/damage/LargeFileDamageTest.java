@@ -161,6 +161,11 @@ class LargeFileDamageTest {
     void compactionSavesTheRowsThatTheDamageDoesNotTouch() throws IOException {
         create(ROWS, "x");
         damage();
+        assertThatThrownBy(() -> Longs.values(table.latest().scan()))
+                .hasMessageEndingWith("rows with _rowaddr BETWEEN 0 AND 149999.");
+        assertThatThrownBy(() -> Longs.values(
+                        table.latest().scan().where("_rowaddr < 4096").select("x")))
+                .hasMessageEndingWith("rows with _rowaddr BETWEEN 0 AND 4095.");
         table.delete("_rowaddr < 4096");
         table.compact();
 

@@ -111,7 +111,9 @@ final class Compressions {
         public boolean loadNextBatch() throws IOException {
             boolean loaded = rows.loadNextBatch();
             if (loaded) {
-                Gather.share(rows.getVectorSchemaRoot().getVector(0), getVectorSchemaRoot().getVector(0));
+                Gather.share(
+                        rows.getVectorSchemaRoot().getVector(0),
+                        getVectorSchemaRoot().getVector(0));
                 getVectorSchemaRoot().setRowCount(rows.getVectorSchemaRoot().getRowCount());
             }
             return loaded;

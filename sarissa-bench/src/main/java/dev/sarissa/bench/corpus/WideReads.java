@@ -50,7 +50,9 @@ final class WideReads {
                     .formatted(
                             Text.bytes((double) (bytesRead - bytesReadBack)),
                             Text.bytes((double) fileBytes),
-                            bytesReadBack == 0 ? "" : ", and its new file of " + Text.bytes((double) bytesReadBack) + ",",
+                            bytesReadBack == 0
+                                    ? ""
+                                    : ", and its new file of " + Text.bytes((double) bytesReadBack) + ",",
                             Text.seconds(seconds));
         }
     }

@@ -84,9 +84,24 @@ final class CellReader {
         List<FileRead> reads =
                 readsByFile.values().stream().flatMap(List::stream).toList();
         boolean isDistant = reads.stream().anyMatch(read -> files.isDistant(read.file()));
-        return Parallel.map(isDistant ? executor : Runnable::run, reads, read -> read.measure(files)).stream()
-                .mapToLong(bytes -> bytes)
-                .sum();
+        try {
+            return Parallel.map(isDistant ? executor : Runnable::run, reads, read -> read.measure(files)).stream()
+                    .mapToLong(bytes -> bytes)
+                    .sum();
+        } catch (CorruptTableException e) {
+            throw among(slice, rows, e);
+        }
+    }
+
+    /** Without a backup, the way on is to delete the damaged rows, so the error has to say where they are. */
+    private static CorruptTableException among(FragmentSlice slice, RoaringBitmap rows, CorruptTableException damage) {
+        return new CorruptTableException(
+                "%s The read was of rows with _rowaddr BETWEEN %d AND %d."
+                        .formatted(
+                                damage.getMessage(),
+                                Fragment.address(slice.fragmentId(), rows.first()),
+                                Fragment.address(slice.fragmentId(), rows.last())),
+                damage);
     }
 
     /** One vector for each wanted column, with the cells of {@code rows}, which must not be empty. */
@@ -109,6 +124,9 @@ final class CellReader {
             return batch;
         } catch (RuntimeException | Error e) {
             batch.close();
+            if (e instanceof CorruptTableException damage) {
+                throw among(slice, rows, damage);
+            }
             throw e;
         } finally {
             reads.forEach(FileRead::close);

@@ -145,7 +145,7 @@ public final class TypeNames {
     private static boolean isAlike(Field stored, Field field) {
         ArrowType one = stored.getType();
         ArrowType other = field.getType();
-        boolean same = one instanceof ArrowType.Timestamp stamp && other instanceof ArrowType.Timestamp wanted
+        boolean same = (one instanceof ArrowType.Timestamp stamp && other instanceof ArrowType.Timestamp wanted)
                 ? stamp.getUnit() == wanted.getUnit()
                 : one.equals(other) || (one instanceof ArrowType.Utf8 && other instanceof ArrowType.LargeUtf8);
         return same

@@ -132,7 +132,8 @@ final class ConstantPage implements Page {
             for (int row = 1; levels != null && row < starts.length; row++) {
                 starts[row] = levels.rowStart(starts[row - 1], 1);
             }
-            if (starts.length > 0
+            if (levels != null
+                    && starts.length > 0
                     && (levels.repetition(0) != key.rowLevel()
                             || starts[rows] != levels.count()
                             || starts[rows - 1] == levels.count())) {

@@ -30,7 +30,7 @@ final class Dictionary {
         Slice plain = null;
         IntUnaryOperator start = item -> 0;
         if (items instanceof Block.Varying varying) {
-            bytes = varying.offset(count) - varying.offset(0);
+            bytes = (long) varying.offset(count) - varying.offset(0);
             plain = varying.symbols() == null ? varying.data() : null;
             start = varying::offset;
         } else {

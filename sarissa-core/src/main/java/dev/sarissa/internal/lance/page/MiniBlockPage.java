@@ -170,7 +170,7 @@ final class MiniBlockPage implements Page {
                 long offset = chunks.offset(number);
                 Slice bytes = scratch.copy(in, buffers.offset(CHUNKS) + offset, chunks.offset(number + 1) - offset);
                 int levelBuffers = (repetition == null ? 0 : 1) + (definition == null ? 0 : 1);
-                long count = levelBuffers + Words.size(layout.getValueBuffers());
+                long count = (long) levelBuffers + Words.size(layout.getValueBuffers());
                 long sizeAt = Short.BYTES;
                 long at = sizeAt + (long) levelBuffers * Short.BYTES + (count - levelBuffers) * sizeBytes;
                 List<Slice> parts = new ArrayList<>(4);

@@ -2,12 +2,14 @@ package dev.sarissa.internal.lance.range;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
+import dev.sarissa.internal.data.ByteBudget;
 import dev.sarissa.internal.data.StoredFile;
 import dev.sarissa.internal.object.MalformedException;
 import dev.sarissa.internal.store.LocalStore;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A file whose bytes can be fetched and checked. It holds nothing open, and is thread-safe. */

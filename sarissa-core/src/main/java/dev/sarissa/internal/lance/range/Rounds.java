@@ -1,5 +1,6 @@
 package dev.sarissa.internal.lance.range;
 
+import dev.sarissa.internal.data.ByteBudget;
 import dev.sarissa.internal.runtime.Workers;
 import java.util.ArrayList;
 import java.util.List;
