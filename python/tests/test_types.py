@@ -241,6 +241,20 @@ def test_each_batch_of_a_function_may_have_its_own_types(make_table):
     assert table.scan(["n"]).read_all()["n"].to_pylist() == [None if i in (4, 5) else i for i in range(20)]
 
 
+def test_long_lists_of_lists_come_back_and_survive_a_compaction(connection):
+    items = np.random.default_rng(1).random(2000 * 4 * 768, dtype=np.float32)
+    vectors = pa.ListArray.from_arrays(range(0, len(items) + 1, 768), items)
+    rows = pa.table({"id": range(2000), "patches": pa.ListArray.from_arrays(range(0, len(vectors) + 1, 4), vectors)})
+    assert create(connection, rows).scan().read_all().equals(rows)
+
+    table = create(connection, rows.schema)
+    for batch in rows.to_batches(100):
+        table.append(batch)
+
+    assert table.compact().fragments_removed == 20
+    assert table.scan().read_all().sort_by("id").equals(rows)
+
+
 def test_a_function_gets_batches_bounded_by_their_bytes(connection):
     lengths = [300_000 if i % 50 == 7 else 10 * i for i in range(200)]
     table = create(connection, pa.table({"image": [b"x" * length for length in lengths]}))
