@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * gives the same. Struct fields match by name, and nullable ones may be absent.
  */
 public final class Casts {
+    private static final String CAST_FIRST = "Cast it first.";
+
     private enum Family {
         NUMBER,
         TEXT,
@@ -132,14 +134,15 @@ public final class Casts {
         if (from.getType() instanceof ArrowType.Null) {
             return null;
         } else if (Extensions.clash(from, to)) {
-            return mismatch(path, Extensions.meaning(to), Extensions.meaning(from));
+            return mismatch(path, Extensions.meaning(to), Extensions.meaning(from), CAST_FIRST);
         }
         Family family = family(from.getType());
         boolean alike = family == family(to.getType())
                 && (family != Family.OTHER || from.getType().equals(to.getType()))
                 && (family != Family.LIST || from.getChildren().size() == 1);
         if (!alike) {
-            return mismatch(path, ColumnTypes.describe(to), ColumnTypes.describe(from));
+            return mismatch(
+                    path, ColumnTypes.describe(to), ColumnTypes.describe(from), remedy(family, family(to.getType())));
         } else if (family == Family.LIST) {
             boolean isMap = from.getType() instanceof ArrowType.Map || to.getType() instanceof ArrowType.Map;
             return obstacle(from.getChildren().get(0), to.getChildren().get(0), path + "[]", isMap);
@@ -147,8 +150,18 @@ public final class Casts {
         return family == Family.STRUCT ? structObstacle(from, to, path, isMapEntry) : null;
     }
 
-    private static String mismatch(String path, String wanted, String given) {
-        return "Column '%s' is %s, but the data has %s. Cast it first.".formatted(path, wanted, given);
+    private static String mismatch(String path, String wanted, String given, String remedy) {
+        return "Column '%s' is %s, but the data has %s. %s".formatted(path, wanted, given, remedy);
+    }
+
+    /** Arrow's own cast takes a local time for one in UTC, so advising it would shift the values with no word. */
+    private static String remedy(Family from, Family to) {
+        if (from == Family.LOCAL_TIME && to == Family.INSTANT) {
+            return "Give the values the time zone that they are in.";
+        } else if (from == Family.INSTANT && to == Family.LOCAL_TIME) {
+            return "Convert the values to local times in the zone that the column stands for.";
+        }
+        return CAST_FIRST;
     }
 
     private static @Nullable String structObstacle(Field from, Field to, String path, boolean isMapEntry) {

@@ -207,7 +207,8 @@ class CastsTest {
     void typesOfAnotherSortAreRefusedByTheirPath() {
         Field local = of(new ArrowType.Timestamp(TimeUnit.SECOND, null));
         Field zoned = of(new ArrowType.Timestamp(TimeUnit.SECOND, "+05:30"));
-        assertRefused(local, zoned, "is timestamp(s, +05:30), but the data has timestamp(s)");
+        assertRefused(local, zoned, "is timestamp(s, +05:30), but the data has timestamp(s). Give the values the time");
+        assertRefused(zoned, local, "has timestamp(s, +05:30). Convert the values to local times");
         assertRefused(
                 list(struct(of(STRING))), largeList(struct(of(INT))), "'c[].f0' is int32, but the data has string");
         assertRefused(struct(of(INT), of(INT)), struct(of(INT)), "no place for the field 'f1'");
