@@ -150,6 +150,7 @@ def test_every_type_of_a_table_is_read_from_its_export_or_warned_of(sarissa, lan
     report = sarissa("export", location, out)
 
     assert [warning.split("'")[1] for warning in report["warnings"]] == list(changed)
+    assert "JSON as plain strings" in report["warnings"][1]
     for name, values in {**unchanged, **changed}.items():
         assert lancedb.read(out, name).to_pylist() == as_exported(values)
         assert lance.dataset(out).to_table([name])[name].to_pylist() == as_exported(values)

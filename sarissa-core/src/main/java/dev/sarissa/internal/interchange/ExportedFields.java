@@ -32,7 +32,10 @@ final class ExportedFields {
         if (isJsonb) {
             metadata.putAll(LanceTypes.JSONB_METADATA);
         } else if (!metadata.keySet().containsAll(field.getMetadata().keySet())) {
-            differences.accept("has Lance's plain layout, without the metadata that marks it as blobs, JSON or packed");
+            differences.accept(
+                    extension.equals(LanceTypes.JSON_TEXT_EXTENSION)
+                            ? "has its JSON as plain strings, since Lance expects JSONB in a column of that type"
+                            : "has Lance's plain layout, without the metadata that marks it as blobs, JSON or packed");
         }
         if (field.getType().getTypeID() != stored.getType().getTypeID()) {
             metadata.keySet().removeAll(LanceTypes.EXTENSION_KEYS);
