@@ -90,7 +90,7 @@
         <artifactId>maven-shade-plugin</artifactId>
         <version>3.6.1</version>
         <executions>
-          <!-- Arrow, zstd, Jackson and SLF4J are Spark's own. What JNI binds by name keeps its name. -->
+          <!-- Arrow, zstd, LZ4, Jackson and SLF4J are Spark's own. What JNI binds by name keeps its name. -->
           <execution>
             <phase>package</phase>
             <goals>

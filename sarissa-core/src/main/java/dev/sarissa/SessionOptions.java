@@ -23,7 +23,7 @@ public final class SessionOptions implements Serializable {
         return new SessionOptions(Math.min(512L << 20, Runtime.getRuntime().maxMemory() / 8), 128, Map.of());
     }
 
-    /** Bounds the heap that cached metadata takes. */
+    /** Bounds the heap that cached table metadata takes, and apart from it that of data files' footers and indexes. */
     public SessionOptions withCacheBytes(long bytes) {
         return new SessionOptions(Require.between("The cache size", bytes, 0, Long.MAX_VALUE), ioThreads, properties);
     }

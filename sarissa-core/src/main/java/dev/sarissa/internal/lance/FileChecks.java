@@ -47,8 +47,7 @@ final class FileChecks {
     private final Executor executor;
     private final Supplier<BufferAllocator> allocator;
 
-    /** Apart from the other cache, since making an entry again takes reading a whole file. */
-    private final FileCache computed;
+    private final ComputedTables computed;
 
     private final AtomicBoolean warned = new AtomicBoolean();
 
@@ -56,7 +55,7 @@ final class FileChecks {
         this.cache = cache;
         this.executor = executor;
         this.allocator = allocator;
-        computed = new FileCache(Math.max(COMPUTED_BYTES_MIN, cacheBytes));
+        computed = new ComputedTables(Math.max(COMPUTED_BYTES_MIN, cacheBytes));
     }
 
     /** A source that holds the file's end. */
@@ -92,6 +91,11 @@ final class FileChecks {
                 .get(1);
     }
 
+    /** What a file's source holds beside its tail. */
+    static long heldBytes(DataFile file) {
+        return file.foreign() == null && file.lacksBlockChecksums() ? BlockChecksums.tableBytes(file.bytes()) : 0;
+    }
+
     private RangeSource withChecksumsInside(StoredFile stored, DataFile file) {
         long tailStart = file.bytes() - file.tailBytes();
         byte[] tail = Footer.checkedTail(stored, file);
@@ -105,7 +109,7 @@ final class FileChecks {
     /** Checks a file that has only a checksum of the whole, and notes those of its blocks for the reads that follow. */
     private byte[] computedTable(FileStores stores, DataFile file) {
         Object key = stores.key(file);
-        byte[] table = computed.get(key, byte[].class);
+        byte[] table = computed.get(key);
         if (table == null) {
             if (!warned.getAndSet(true)) {
                 LOG.warn(
@@ -114,7 +118,7 @@ final class FileChecks {
                         stores.table().location());
             }
             table = table(stores, file);
-            computed.put(key, table, table.length);
+            computed.put(key, table);
         }
         return table;
     }

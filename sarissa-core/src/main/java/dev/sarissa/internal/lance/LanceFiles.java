@@ -105,7 +105,7 @@ final class LanceFiles implements DataFiles {
                         foreign == null ? null : foreign.shape(),
                         cache,
                         foreign == null ? Sidecars.NONE : format.checks().sidecars(stores, file));
-                cache.put(key, slot, slot.file.heldBytes());
+                cache.put(key, slot, slot.file.heldBytes() + FileChecks.heldBytes(file));
             }
             return slot.file;
         }

@@ -126,7 +126,7 @@ public final class BufferSink implements AutoCloseable {
     }
 
     /** Paying only when the buffer must grow keeps the shared budget off the path of each value. */
-    private void makeRoom(long bytes) {
+    void makeRoom(long bytes) {
         if (bytes > buffer.capacity()) {
             budget.spend(bytes - paid);
             paid = bytes;

@@ -1,8 +1,6 @@
 package dev.sarissa.internal.lance.decode;
 
-import com.github.luben.zstd.Zstd;
-import com.github.luben.zstd.ZstdDecompressCtx;
-import com.github.luben.zstd.ZstdException;
+import dev.sarissa.internal.lance.range.FileBytes;
 import dev.sarissa.internal.object.MalformedException;
 import net.jpountz.lz4.LZ4Exception;
 import net.jpountz.lz4.LZ4Factory;
@@ -38,50 +36,31 @@ public enum Decompressor {
 
     /** A frame, after its size as 8 bytes. Early writers left the size out. */
     ZSTD {
-        private static final int MAGIC = 0xFD2FB528;
-
-        /** A size is believed up to this ratio. Beyond it, the frame has to bear it out step by step. */
-        private static final int LIKELY_RATIO = 256;
-
         @Override
         public Slice decompress(Slice in, Scratch scratch) {
-            if (in.length() == 0) {
-                return in;
-            }
-            boolean isSized = in.length() >= Long.BYTES && (int) in.word(0, Integer.BYTES) != MAGIC;
-            Slice frame = isSized ? in.from(Long.BYTES) : in;
-            long size = isSized ? Words.size(in.word(0, Long.BYTES)) : Integer.MAX_VALUE - Long.BYTES;
-            for (long room = (long) in.length() * (isSized ? LIKELY_RATIO : 4); ; room *= 4) {
-                Slice out = scratch.take(Math.min(size, room));
-                try {
-                    int found = CONTEXT.get()
-                            .decompressByteArray(
-                                    out.bytes(),
-                                    out.start(),
-                                    out.length(),
-                                    frame.bytes(),
-                                    frame.start(),
-                                    frame.length());
-                    if (isSized && found != size) {
-                        throw misfit();
-                    }
-                    return out.slice(0, found);
-                } catch (ZstdException e) {
-                    if (e.getErrorCode() != Zstd.errDstSizeTooSmall() || room >= size) {
-                        throw new MalformedException("a buffer cannot be decompressed", e);
-                    }
-                }
+            return ZstdBuffers.decompress(in, scratch);
+        }
+
+        @Override
+        public void append(FileBytes in, long offset, long length, BufferSink out, Scratch scratch) {
+            if (ZstdBuffers.isLarge(in, offset, length)) {
+                ZstdBuffers.stream(in, offset, length, out, scratch);
+            } else {
+                super.append(in, offset, length, out, scratch);
             }
         }
     };
 
-    /** Making a context costs more than decompressing a short value. Its memory is freed once its thread has ended. */
-    private static final ThreadLocal<ZstdDecompressCtx> CONTEXT = ThreadLocal.withInitial(ZstdDecompressCtx::new);
-
     /** The content of a compressed buffer, in a slice of the scratch. */
     public abstract Slice decompress(Slice in, Scratch scratch);
 
-    private static MalformedException misfit() {
+    /** Puts the content of a value that is compressed by itself. */
+    public void append(FileBytes in, long offset, long length, BufferSink out, Scratch scratch) {
+        Slice value = decompress(scratch.copy(in, offset, length), scratch);
+        out.put(value.bytes(), value.start(), value.length());
+    }
+
+    static MalformedException misfit() {
         return new MalformedException("a compressed buffer does not have the size that it claims");
     }
 }

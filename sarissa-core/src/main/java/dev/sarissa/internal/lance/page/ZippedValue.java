@@ -126,8 +126,7 @@ interface ZippedValue {
         @Override
         public void put(FileBytes in, long offset, long length, ValueSink out, Scratch scratch) {
             scratch.reset();
-            Slice value = decompressor.decompress(scratch.copy(in, offset, length), scratch);
-            out.data().put(value.bytes(), value.start(), value.length());
+            decompressor.append(in, offset, length, out.data(), scratch);
             out.endValue();
         }
     }
