@@ -66,7 +66,7 @@ public final class Layouts {
     }
 
     /** Whether a vector has strings or binaries one after another, with offsets. */
-    static boolean isPackedBytes(FieldVector vector) {
+    public static boolean isPackedBytes(FieldVector vector) {
         return vector instanceof BaseVariableWidthVector || vector instanceof BaseLargeVariableWidthVector;
     }
 

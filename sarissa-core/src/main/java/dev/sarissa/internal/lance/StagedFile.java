@@ -72,6 +72,7 @@ final class StagedFile implements AutoCloseable {
     void write(List<FieldVector> columns, int rows) throws Exception {
         for (int i = 0; rowsWritten == 0 && i < fields.size(); i++) {
             fields.set(i, Compressibility.judge(fields.get(i), columns.get(i)));
+            fields.set(i, DictionarySizes.bound(fields.get(i), columns.get(i)));
         }
         List<Integer> sparse = new ArrayList<>();
         for (Map.Entry<Integer, ListGaps> column : watched.entrySet()) {
