@@ -26,13 +26,18 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Reads picked rows a batch at a time: each fragment's in one request and in their own order, and then rearranged.
+ * Reads picked rows a batch at a time: each fragment's together and in their own order, and then rearranged.
  *
  * <p>Measuring scattered rows would cost as much as reading them. So a batch tries as many picks as the last one bore
  * out, and fewer if they exceed its budget, which the page indexes show before any value is fetched.
  */
 final class Take implements BatchSource {
     private static final int FIRST_ROWS = 4096;
+
+    /** Reading this many scattered rows takes longer than handing them to another thread. */
+    private static final int SHARE_ROWS_MIN = 32;
+
+    private static final int PROCESSORS = Runtime.getRuntime().availableProcessors();
 
     private final Iterator<Picks> source;
     private final CellReader cells;
@@ -46,7 +51,7 @@ final class Take implements BatchSource {
     private boolean hasOverflowed;
     private boolean closed;
 
-    /** What one fragment gives to a batch. */
+    /** What one fragment, or one stretch of it, gives to a batch. */
     private static final class Share {
         final FragmentSlice slice;
         final int index;
@@ -58,6 +63,11 @@ final class Take implements BatchSource {
         Share(FragmentSlice slice, int index) {
             this.slice = slice;
             this.index = index;
+        }
+
+        /** Where a picked row is in the share's batch. */
+        int rowOf(long address) {
+            return rows.rank(Fragment.offsetOf(address)) - 1;
         }
     }
 
@@ -99,74 +109,75 @@ final class Take implements BatchSource {
     }
 
     private Batch read(int end) {
-        Map<Long, Share> shares = share(end);
+        FragmentSlice first = slice(picks.addresses()[next]);
+        boolean isDistant = end - next > limits.stepsAhead() && cells.readsDistantFiles(first, allColumns);
+        Share[] shareOfPick = new Share[end - next];
+        List<Share> shares = share(shareOfPick, isDistant ? 1 : stretches(end - next));
         ByteBudget budget = ReadLimits.budget(end - next, limits.bytesAhead());
-        boolean isDistant = shares.size() > limits.stepsAhead()
-                && cells.readsDistantFiles(shares.values().iterator().next().slice, allColumns);
         try {
             Workers.run(
                     executor,
                     Math.min(shares.size(), (isDistant ? limits.distant() : limits).stepsAhead()),
-                    shares.values().iterator(),
+                    shares.iterator(),
                     share -> share.batch = cells.read(share.slice, allColumns, share.rows, budget));
-            spendOnRepeats(shares, end, budget);
-            return arrange(shares, end);
+            spendOnRepeats(shares, shareOfPick, budget);
+            return arrange(shares, shareOfPick);
         } finally {
-            shares.values().stream()
-                    .map(share -> share.batch)
-                    .filter(Objects::nonNull)
-                    .forEach(Batch::close);
+            shares.stream().map(share -> share.batch).filter(Objects::nonNull).forEach(Batch::close);
         }
     }
 
-    /** Shares the next picks out by fragment id. */
-    private Map<Long, Share> share(int end) {
+    private FragmentSlice slice(long address) {
+        return requireNonNull(picks.slices().get(Fragment.idOf(address)));
+    }
+
+    /** Into how many stretches a local fragment is cut, so that a take from few fragments uses every processor. */
+    private int stretches(int rows) {
+        return Math.max(
+                1, Math.min(PROCESSORS, rows / SHARE_ROWS_MIN) / picks.slices().size());
+    }
+
+    /** Shares the next picks out, and notes the share of each. */
+    private List<Share> share(Share[] shareOfPick, int stretches) {
         Map<Long, Share> shares = new LinkedHashMap<>();
-        for (int i = next; i < end; i++) {
-            long address = picks.addresses()[i];
-            Share share = shares.get(Fragment.idOf(address));
-            if (share == null) {
-                share = new Share(requireNonNull(picks.slices().get(Fragment.idOf(address))), shares.size());
-                shares.put(share.slice.fragmentId(), share);
-            }
-            share.rows.add(Fragment.offsetOf(address));
+        for (int i = 0; i < shareOfPick.length; i++) {
+            long address = picks.addresses()[next + i];
+            FragmentSlice slice = slice(address);
+            int offset = Fragment.offsetOf(address);
+            long stretch = slice.fragmentId() * stretches + (long) offset * stretches / slice.rows();
+            shareOfPick[i] = shares.computeIfAbsent(stretch, key -> new Share(slice, shares.size()));
+            shareOfPick[i].rows.add(offset);
         }
-        return shares;
+        return List.copyOf(shares.values());
     }
 
     /** A row that is picked many times is read once, and copied each time. */
-    private void spendOnRepeats(Map<Long, Share> shares, int end, ByteBudget budget) {
-        if (shares.values().stream()
-                        .mapToInt(share -> share.rows.getCardinality())
-                        .sum()
-                == end - next) {
+    private void spendOnRepeats(List<Share> shares, Share[] shareOfPick, ByteBudget budget) {
+        if (shares.stream().mapToInt(share -> share.rows.getCardinality()).sum() == shareOfPick.length) {
             return;
         }
         Set<Long> seen = new HashSet<>();
-        for (int i = next; i < end; i++) {
-            long address = picks.addresses()[i];
+        for (int i = 0; i < shareOfPick.length; i++) {
+            long address = picks.addresses()[next + i];
             if (!seen.add(address)) {
-                Share share = requireNonNull(shares.get(Fragment.idOf(address)));
+                Share share = shareOfPick[i];
                 RowBytes rows = new RowBytes(requireNonNull(share.batch).vectors(), PlainTypes.NO_DICTIONARIES, 0);
-                budget.spend(rows.of(share.rows.rank(Fragment.offsetOf(address)) - 1, 1));
+                budget.spend(rows.of(share.rowOf(address), 1));
             }
         }
     }
 
-    private Batch arrange(Map<Long, Share> shares, int end) {
+    private Batch arrange(List<Share> shares, Share[] shareOfPick) {
         Runs runs = new Runs();
-        for (int i = next; i < end; i++) {
-            long address = picks.addresses()[i];
-            Share share = requireNonNull(shares.get(Fragment.idOf(address)));
-            runs.add(share.index, share.rows.rank(Fragment.offsetOf(address)) - 1, 1);
+        for (int i = 0; i < shareOfPick.length; i++) {
+            runs.add(shareOfPick[i].index, shareOfPick[i].rowOf(picks.addresses()[next + i]), 1);
         }
         Batch batch = new Batch(cells.allocator(), runs.values());
         try {
             for (int column : allColumns) {
                 List<FieldVector> sources = new ArrayList<>(shares.size());
-                shares.values()
-                        .forEach(share -> sources.add(
-                                requireNonNull(share.batch).vectors().get(column)));
+                shares.forEach(share ->
+                        sources.add(requireNonNull(share.batch).vectors().get(column)));
                 FieldVector target = batch.add(cells.columns().get(column).field());
                 if (runs.size() == 1) {
                     Gather.share(sources.get(0), target);
