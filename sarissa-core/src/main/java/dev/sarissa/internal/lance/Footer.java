@@ -5,6 +5,7 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import dev.sarissa.internal.data.Checksums;
 import dev.sarissa.internal.data.StoredFile;
 import dev.sarissa.internal.lance.decode.FileFooter;
+import dev.sarissa.internal.lance.decode.FileMetadata;
 import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.store.ObjectStore;
 import java.nio.ByteBuffer;
@@ -40,7 +41,7 @@ public final class Footer {
                 .order(LITTLE_ENDIAN);
         long offset = entry.getLong();
         long length = entry.getLong();
-        if (!FileFooter.isWithin(offset, length, file.bytes()) || length > Integer.MAX_VALUE) {
+        if (!FileFooter.isWithin(offset, length, file.bytes()) || length > FileMetadata.BYTES_MAX) {
             throw stored.corrupt("is damaged: its schema lies outside it");
         }
         return stored.read(offset, (int) length);

@@ -71,8 +71,7 @@ final class StagedFile implements AutoCloseable {
     /** Appends values that fit the stored fields. Lance copies whatever it keeps past the call. */
     void write(List<FieldVector> columns, int rows) throws Exception {
         for (int i = 0; rowsWritten == 0 && i < fields.size(); i++) {
-            fields.set(i, Compressibility.judge(fields.get(i), columns.get(i)));
-            fields.set(i, DictionarySizes.bound(fields.get(i), columns.get(i)));
+            fields.set(i, EncodingHints.apply(fields.get(i), columns.get(i)));
         }
         List<Integer> sparse = new ArrayList<>();
         for (Map.Entry<Integer, ListGaps> column : watched.entrySet()) {

@@ -13,6 +13,8 @@ import java.util.Objects;
 
 /** What a Lance file says of itself, at its end. It is thread-safe. */
 public final class FileMetadata {
+    public static final int BYTES_MAX = 256 << 20;
+
     private final RangeSource source;
     private final FileFooter footer;
     private final long rows;
@@ -36,17 +38,23 @@ public final class FileMetadata {
         FileFooter footer = FileFooter.parse(end.tail(), end.file().bytes());
         footer.minorVersion();
         RangeSource source = end;
+        checkNearEnd(end, footer.metadataStart());
         if (footer.metadataStart() < source.tailStart()) {
             // The descriptor lies just before the columns' metadata, and is smaller. Taking it along saves a round.
             long metadataBytes = source.file().bytes() - footer.metadataStart();
             source = source.holding(footer.metadataStart() - metadataBytes);
         }
         long descriptorStart = source.tail().getLong((int) (footer.bufferTable() - source.tailStart()));
-        if (descriptorStart < 0) {
-            throw new MalformedException("its schema lies outside it");
-        }
+        checkNearEnd(end, descriptorStart);
         return new FileMetadata(
                 descriptorStart < source.tailStart() ? source.holding(descriptorStart) : source, footer);
+    }
+
+    /** All that follows the offset is held on the heap, and in a file without checksums the offset may be damaged. */
+    private static void checkNearEnd(RangeSource source, long offset) {
+        if (offset < 0 || (offset < source.tailStart() && source.file().bytes() - offset > BYTES_MAX)) {
+            throw new MalformedException("its metadata does not lie within its last %d MiB".formatted(BYTES_MAX >> 20));
+        }
     }
 
     /** The bytes that an entry of one of the footer's tables points to. */
