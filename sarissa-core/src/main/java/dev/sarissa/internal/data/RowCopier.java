@@ -3,6 +3,7 @@ package dev.sarissa.internal.data;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.BaseFixedWidthVector;
+import org.apache.arrow.vector.BaseVariableWidthVector;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.BitVectorHelper;
 import org.apache.arrow.vector.FieldVector;
@@ -47,6 +48,8 @@ public final class RowCopier {
             copyValidity(from, start, count, to, at);
             long width = fixed.getTypeWidth();
             to.getDataBuffer().setBytes(at * width, from.getDataBuffer(), start * width, count * width);
+        } else if (to instanceof BaseVariableWidthVector bytes) {
+            copyBytes((BaseVariableWidthVector) from, start, count, bytes, at);
         } else if (to instanceof StructVector struct) {
             copyStructs((StructVector) from, start, count, struct, at);
         } else if (to instanceof FixedSizeListVector list) {
@@ -76,6 +79,50 @@ public final class RowCopier {
         for (int i = done; i < count; i++) {
             BitVectorHelper.setValidityBit(target, at + i, BitVectorHelper.get(source, start + i));
         }
+    }
+
+    /** How many slots from {@code start} on are not null, up to {@code count}. */
+    private static int validRun(FieldVector vector, int start, int count) {
+        ArrowBuf validity = vector.getValidityBuffer();
+        int run = 0;
+        while (run < count && BitVectorHelper.get(validity, start + run) == 1) {
+            run++;
+        }
+        return run;
+    }
+
+    private static void copyBytes(
+            BaseVariableWidthVector from, int start, int count, BaseVariableWidthVector to, int at) {
+        for (int done = 0; done < count; ) {
+            int run = validRun(from, start + done, count - done);
+            if (run == 0) {
+                to.copyFromSafe(start + done, at + done, from);
+            } else {
+                copyValidBytes(from, start + done, run, to, at + done);
+            }
+            done += Math.max(1, run);
+        }
+    }
+
+    private static void copyValidBytes(
+            BaseVariableWidthVector from, int start, int count, BaseVariableWidthVector to, int at) {
+        while (to.getValueCapacity() < at + count) {
+            to.reallocValidityAndOffsetBuffers();
+        }
+        to.fillEmpties(at);
+        int first = from.getStartOffset(start);
+        int bytes = from.getStartOffset(start + count) - first;
+        int target = to.getStartOffset(at);
+        while (to.getDataBuffer().capacity() < (long) target + bytes) {
+            to.reallocDataBuffer();
+        }
+        to.getDataBuffer().setBytes(target, from.getDataBuffer(), first, bytes);
+        for (int i = 1; i <= count; i++) {
+            int end = Math.addExact(target, from.getStartOffset(start + i) - first);
+            to.getOffsetBuffer().setInt((long) (at + i) * Integer.BYTES, end);
+        }
+        copyValidity(from, start, count, to, at);
+        to.setLastSet(at + count - 1);
     }
 
     private static void copyStructs(StructVector from, int start, int count, StructVector to, int at) {
@@ -128,14 +175,18 @@ public final class RowCopier {
     }
 
     private static void copyLists(ListVector from, int start, int count, ListVector to, int at) {
-        for (int i = 0; i < count; i++) {
-            if (from.isNull(start + i)) {
-                to.setNull(at + i);
-            } else {
-                int first = from.getElementStartIndex(start + i);
-                int length = from.getElementEndIndex(start + i) - first;
-                copy(from.getDataVector(), first, length, to.getDataVector(), to.startNewValue(at + i));
-                to.endValue(at + i, length);
+        for (int done = 0; done < count; ) {
+            int run = validRun(from, start + done, count - done);
+            if (run == 0) {
+                to.setNull(at + done++);
+                continue;
+            }
+            int first = from.getElementStartIndex(start + done);
+            int items = from.getElementEndIndex(start + done + run - 1) - first;
+            copy(from.getDataVector(), first, items, to.getDataVector(), to.startNewValue(at + done));
+            for (int end = done + run; done < end; done++) {
+                to.startNewValue(at + done);
+                to.endValue(at + done, from.getElementEndIndex(start + done) - from.getElementStartIndex(start + done));
             }
         }
     }

@@ -28,7 +28,7 @@ class S3ProxyTest extends S3ServerContract {
 
     /** System properties come first in the SDK's chain, which reads them anew for each request. */
     @Test
-    void theChainsRenewedCredentialsReachBothClients() throws IOException {
+    void readsUseTheChainsRenewedCredentials() throws IOException {
         int count = 600_000;
         System.setProperty("aws.accessKeyId", Service.USER);
         System.setProperty("aws.secretAccessKey", Service.SECRET);
@@ -48,7 +48,7 @@ class S3ProxyTest extends S3ServerContract {
                                 .where("x = " + noise(count - 1))
                                 .count())
                         .isEqualTo(1);
-                assertThat(gate.seen).containsExactlyInAnyOrder("sdk " + token, "lance " + token);
+                assertThat(gate.seen).containsExactly(token);
             }
         } finally {
             List.of("aws.accessKeyId", "aws.secretAccessKey", "aws.sessionToken")

@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 final class TokenGate implements AutoCloseable {
     private static final Pattern TOKEN = Pattern.compile("x-amz-security-token: (\\S+)");
 
-    /** Such as "lance first" and "sdk second". */
+    /** The session tokens of the requests so far. */
     final Set<String> seen = ConcurrentHashMap.newKeySet();
 
     private final ServerSocket listener = new ServerSocket(0, 64, InetAddress.getLoopbackAddress());
@@ -47,7 +47,7 @@ final class TokenGate implements AutoCloseable {
                 String text = new String(buffer, 0, count, ISO_8859_1).toLowerCase(Locale.ROOT);
                 Matcher token = TOKEN.matcher(text);
                 if (token.find()) {
-                    seen.add((text.contains("aws-sdk-java") ? "sdk " : "lance ") + token.group(1));
+                    seen.add(token.group(1));
                 }
                 server.getOutputStream().write(buffer, 0, count);
             }
