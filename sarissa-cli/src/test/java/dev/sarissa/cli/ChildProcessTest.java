@@ -23,7 +23,7 @@ class ChildProcessTest {
     Path dir;
 
     @Test
-    void metadataCommandsLoadNeitherLanceNorDuckDb() throws Exception {
+    void metadataCommandsAndScansLoadNeitherLanceNorDuckDb() throws Exception {
         Path table = dir.resolve("table");
         text("create", table, csv(dir, 0, 10));
         text("backfill", table, "--set", "a = id", "--job", "j", "--no-publish");
@@ -33,15 +33,16 @@ class ChildProcessTest {
                 List.of("info", table),
                 List.of("history", table),
                 List.of("count", table),
+                List.of("scan", table),
                 List.of("column", "add", table, "b", "BIGINT"));
         for (List<Object> command : commands) {
             assertThat(classesLoadedBy(command.toArray()))
                     .as("%s", command)
                     .noneMatch(name -> name.matches(".* org\\.(lance|duckdb)\\..*"));
         }
-        assertThat(classesLoadedBy("scan", table))
+        assertThat(classesLoadedBy("backfill", table, "--set", "c = id"))
                 .anyMatch(name -> name.contains(" org.lance."))
-                .noneMatch(name -> name.contains(" org.duckdb."));
+                .anyMatch(name -> name.contains(" org.duckdb."));
     }
 
     private List<String> classesLoadedBy(Object... arguments) throws Exception {

@@ -15,7 +15,7 @@ import java.util.concurrent.Executors;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Relays connections to a loopback server, and notes who sends which session token. s3proxy itself ignores tokens. */
+/** Relays connections to a loopback server, and notes the session tokens. s3proxy itself ignores tokens. */
 final class TokenGate implements AutoCloseable {
     private static final Pattern TOKEN = Pattern.compile("x-amz-security-token: (\\S+)");
 
