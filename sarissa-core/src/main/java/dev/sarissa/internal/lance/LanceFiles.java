@@ -54,7 +54,7 @@ final class LanceFiles implements DataFiles {
         fields.forEach(ColumnTypes::checkStorable);
         BufferAllocator memory = allocator();
         NativeLibraries.loadLance();
-        return new LanceWriter(Placement.of(stores.data(), format.spool()), id, fields, style, memory);
+        return new LanceWriter(Placement.of(stores.data(), format.spool()), id, fields, style, memory, format.executor());
     }
 
     @Override

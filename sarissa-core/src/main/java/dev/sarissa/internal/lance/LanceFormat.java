@@ -16,6 +16,7 @@ public final class LanceFormat implements DataFormat {
     private final Supplier<BufferAllocator> allocator;
     private final FileCache cache;
     private final FileChecks checks;
+    private final Executor executor;
     private final Spool spool = new Spool();
     private volatile boolean closed;
 
@@ -29,6 +30,7 @@ public final class LanceFormat implements DataFormat {
     public LanceFormat(Supplier<BufferAllocator> allocator, long cacheBytes, Executor executor) {
         this.allocator = allocator;
         cache = new FileCache(cacheBytes);
+        this.executor = executor;
         checks = new FileChecks(cache, cacheBytes, executor, this::allocator);
     }
 
@@ -57,6 +59,10 @@ public final class LanceFormat implements DataFormat {
             throw new IllegalStateException("The session is closed");
         }
         return cache;
+    }
+
+    Executor executor() {
+        return executor;
     }
 
     FileChecks checks() {

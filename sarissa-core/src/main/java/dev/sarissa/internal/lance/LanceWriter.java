@@ -12,12 +12,16 @@ import dev.sarissa.internal.model.DataFile;
 import dev.sarissa.internal.model.WrittenFile;
 import dev.sarissa.internal.object.Bounds;
 import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.runtime.Parallel;
 import dev.sarissa.internal.store.FileErrors;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Predicate;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
@@ -26,6 +30,10 @@ import org.apache.arrow.vector.types.pojo.Field;
 
 /** Writes one Lance file under a temporary name, and gives it its real one when it is whole. */
 final class LanceWriter implements DataFileWriter {
+    /** From this size on, syncing a file and making its checksums take long enough to do them side by side. */
+    private static final long OVERLAP_BYTES_MIN = 8 << 20;
+
+    private final Executor executor;
     private final Placement placement;
     private final ObjectId id;
     private final List<Field> fields;
@@ -38,7 +46,8 @@ final class LanceWriter implements DataFileWriter {
     private long bytesInMemory;
     private boolean closed;
 
-    LanceWriter(Placement placement, ObjectId id, List<Field> fields, FileStyle style, BufferAllocator allocator) {
+    LanceWriter(Placement placement, ObjectId id, List<Field> fields, FileStyle style, BufferAllocator allocator, Executor executor) {
+        this.executor = executor;
         this.placement = placement;
         this.id = id;
         this.fields = fields;
@@ -71,13 +80,13 @@ final class LanceWriter implements DataFileWriter {
             for (int i = 0; i < columns.size(); i++) {
                 FieldVector source = columns.get(i);
                 bytesInMemory += Batches.bytes(source);
-                if (!flags && hasNull(stored.get(i), source, StoredFields::hasNullField)) {
+                if (!flags && anyPart(stored.get(i), source, LanceWriter::isNullAroundNullType)) {
                     throw new InvalidInputException(
                             ("Column '%s' has null structs with a field of type null, which Lance cannot hold. Give that"
                                             + " field a type, or drop the column.")
                                     .formatted(fields.get(i).getName()));
                 }
-                if (hasNull(stored.get(i), source, StoredFields::needsFlag)) {
+                if (anyPart(stored.get(i), source, LanceWriter::hidesValues)) {
                     // Lance will take what these nulls hide for values, and a copy hides nothing.
                     FieldVector copy = fields.get(i).createVector(allocator);
                     copies.add(copy);
@@ -115,7 +124,11 @@ final class LanceWriter implements DataFileWriter {
             List<Bounds> known = new ArrayList<>(bounds.bounds());
             // An export points at no vectors whose bounds are unknown, so it need not open files to find these.
             staged.misreadColumns().stream().forEach(position -> known.set(position, Bounds.UNKNOWN));
+            CompletableFuture<Void> prepared = Files.size(path) < OVERLAP_BYTES_MIN
+                    ? CompletableFuture.completedFuture(null)
+                    : CompletableFuture.runAsync(() -> placement.prepare(path), executor);
             DataFile file = Seal.apply(path, id, rows);
+            Parallel.join(prepared);
             placement.publish(path, file);
             return new WrittenFile(file, List.copyOf(known));
         } catch (Exception e) {
@@ -131,12 +144,26 @@ final class LanceWriter implements DataFileWriter {
         staged.close();
     }
 
-    /** Whether a column has a null in one of some of its parts. */
-    private static boolean hasNull(Field stored, FieldVector vector, Predicate<Field> parts) {
+    /** Whether a test holds for a column, or for a vector at any depth within it. */
+    private static boolean anyPart(Field stored, FieldVector vector, BiPredicate<Field, FieldVector> test) {
         List<FieldVector> children = vector.getChildrenFromFields();
-        return (parts.test(stored) && vector.getNullCount() > 0)
+        return test.test(stored, vector)
                 || IntStream.range(0, children.size())
-                        .anyMatch(i -> hasNull(stored.getChildren().get(i), children.get(i), parts));
+                        .anyMatch(i -> anyPart(stored.getChildren().get(i), children.get(i), test));
+    }
+
+    private static boolean isNullAroundNullType(Field stored, FieldVector vector) {
+        return StoredFields.hasNullField(stored) && vector.getNullCount() > 0;
+    }
+
+    /** Whether a struct that is stored with a flag is null somewhere, and one of its fields is not. */
+    private static boolean hidesValues(Field stored, FieldVector vector) {
+        if (!StoredFields.needsFlag(stored) || vector.getNullCount() == 0) {
+            return false;
+        }
+        List<FieldVector> fields = vector.getChildrenFromFields();
+        return IntStream.range(0, vector.getValueCount())
+                .anyMatch(slot -> vector.isNull(slot) && fields.stream().anyMatch(field -> !field.isNull(slot)));
     }
 
     private void checkOpen() {

@@ -29,6 +29,9 @@ sealed interface Placement {
     /** A temporary path at which Lance can write a new file. */
     Path stage(ObjectId id);
 
+    /** Does what it can of {@link #publish} for a staged file whose end is yet to change. */
+    default void prepare(Path staged) {}
+
     /** Puts a staged file into the store, durably. The caller deletes the staged file if it is still there. */
     void publish(Path staged, DataFile file) throws IOException;
 
@@ -37,6 +40,11 @@ sealed interface Placement {
         @Override
         public Path stage(ObjectId id) {
             return store.reserve(DataFile.path(id));
+        }
+
+        @Override
+        public void prepare(Path staged) {
+            store.flush(staged);
         }
 
         @Override

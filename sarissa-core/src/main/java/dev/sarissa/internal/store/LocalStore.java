@@ -174,6 +174,15 @@ public final class LocalStore implements ObjectStore {
         }
     }
 
+    /** Syncs what a reserved file holds so far, which leaves less for {@link #publish} to wait for. */
+    public void flush(Path reserved) {
+        try {
+            sync(reserved);
+        } catch (IOException e) {
+            throw FileErrors.cannot("write", reserved, e);
+        }
+    }
+
     @Override
     @SuppressWarnings("StreamResourceLeak") // Closing the returned stream closes the directory.
     public Stream<String> list(String directory) {

@@ -56,6 +56,25 @@ public final class BufferSink implements AutoCloseable {
         staged = position;
     }
 
+    /**
+     * The address of the buffer's end, with room for this many bytes after it. Writes there are not checked, so the
+     * caller's bound must hold whatever a file says.
+     */
+    public long reserveMemory(int bytes) {
+        flush();
+        if (flushed + bytes > buffer.capacity()) {
+            budget.spend(flushed - paid);
+            paid = flushed;
+            grow(Math.max(likelyBytes, flushed + flushed / 2) + bytes);
+        }
+        return buffer.memoryAddress() + flushed;
+    }
+
+    /** Keeps what has been written in the reserved memory, up to this address. */
+    public void advanceMemoryTo(long address) {
+        flushed = address - buffer.memoryAddress();
+    }
+
     public void put(byte[] from, int start, int length) {
         if (length <= STAGED_PIECE_BYTES_MAX) {
             byte[] to = reserve(length);

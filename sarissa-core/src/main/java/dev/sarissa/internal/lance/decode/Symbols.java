@@ -1,5 +1,6 @@
 package dev.sarissa.internal.lance.decode;
 
+import org.apache.arrow.memory.util.MemoryUtil;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import com.google.protobuf.ByteString;
@@ -9,24 +10,29 @@ import org.jspecify.annotations.Nullable;
 
 /** An FSST table. Each byte of a compressed value stands for up to 8 bytes, or announces one that stands for itself. */
 public final class Symbols {
-    public static final int HELD_BYTES = 256 * (Long.BYTES + 1);
-
     private static final int MAGIC = 0x46535354;
     private static final int IS_COMPRESSED = 1 << 24;
-    private static final int ESCAPE = 255;
+    private static final int CODES = 256;
 
-    /** A long value is expanded in parts of this many codes, so that each fits the sink's array. */
-    private static final int PART_CODES = 1 << 10;
+    /** A long value is expanded in parts of this many codes, since each needs room for the longest symbol. */
+    private static final int PART_CODES = 1 << 9;
 
-    private final long[] symbols = new long[256];
-    private final byte[] lengths = new byte[256];
+    /** By code. The last code is the escape, which is empty. The byte after it is looked up in the upper half. */
+    private final long[] symbols = new long[2 * CODES];
 
-    private Symbols() {}
+    private final byte[] lengths = new byte[2 * CODES];
+
+    private Symbols() {
+        for (int literal = 0; literal < CODES; literal++) {
+            symbols[CODES + literal] = literal;
+            lengths[CODES + literal] = 1;
+        }
+    }
 
     /** Null if the table says that the values are stored as they are. */
     public static @Nullable Symbols of(ByteString stored) {
         ByteBuffer table = stored.asReadOnlyByteBuffer().slice().order(LITTLE_ENDIAN);
-        if (table.remaining() != Long.BYTES + HELD_BYTES || table.getInt(Integer.BYTES) != MAGIC) {
+        if (table.remaining() != Long.BYTES + CODES * (Long.BYTES + 1) || table.getInt(Integer.BYTES) != MAGIC) {
             throw new UnknownEncodingException("an FSST table of an unknown kind");
         }
         int header = (int) table.getLong();
@@ -49,7 +55,8 @@ public final class Symbols {
     public double expansion() {
         double codes = 0;
         double bytes = 0;
-        for (byte length : lengths) {
+        for (int code = 0; code < CODES; code++) {
+            int length = lengths[code];
             codes += length == 0 ? 0 : 1 / Math.sqrt(length);
             bytes += Math.sqrt(length);
         }
@@ -58,28 +65,23 @@ public final class Symbols {
 
     /** Appends the value whose stored bytes are from {@code start} to {@code end}. */
     public void expand(byte[] from, int start, int end, BufferSink out) {
-        // Locals, and an inner loop with a plain counter, let the compiler unroll it and drop most range checks.
+        // Locals, masks and a loop without branches let the compiler unroll it and drop its range checks.
         long[] words = symbols;
         byte[] sizes = lengths;
-        for (int i = start; i < end; ) {
-            int stop = Math.min(end, i + PART_CODES);
-            byte[] to = out.reserve((stop - i) * Long.BYTES);
-            int at = out.position();
-            while (i < stop) {
-                for (; i < stop && from[i] != (byte) ESCAPE; i++) {
-                    int code = from[i] & 0xff;
-                    Words.setLong(to, at, words[code]);
-                    at += sizes[code];
-                }
-                if (i < stop) {
-                    if (i + 1 == end) {
-                        throw new MalformedException("a value ends within an escape");
-                    }
-                    to[at++] = from[i + 1];
-                    i += 2;
-                }
+        int half = 0;
+        for (int first = start; first < end; first += Math.min(PART_CODES, end - first)) {
+            int stop = first + Math.min(PART_CODES, end - first);
+            long at = out.reserveMemory((stop - first) * Long.BYTES);
+            for (int i = first; i < stop; i++) {
+                int code = (from[i] & 0xff) | half;
+                MemoryUtil.putLong(at, words[code & (words.length - 1)]);
+                at += sizes[code & (sizes.length - 1)];
+                half = (code + 1) & CODES & ~half;
             }
-            out.advanceTo(at);
+            out.advanceMemoryTo(at);
+        }
+        if (half != 0) {
+            throw new MalformedException("a value ends within an escape");
         }
     }
 }

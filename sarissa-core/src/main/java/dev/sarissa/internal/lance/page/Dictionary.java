@@ -1,5 +1,6 @@
 package dev.sarissa.internal.lance.page;
 
+import org.apache.arrow.memory.util.MemoryUtil;
 import dev.sarissa.internal.lance.decode.BufferSink;
 import dev.sarissa.internal.lance.decode.Slice;
 import dev.sarissa.internal.lance.decode.ValueShape;
@@ -93,9 +94,9 @@ final class Dictionary {
         int[] ends = out.ends();
         int limit = Math.min(to - from, ends.length);
         BufferSink data = out.data();
-        byte[] stage = data.reserve(limit * SHORT_BYTES);
-        int at = data.position();
-        long shift = data.size() - at;
+        long start = data.reserveMemory(limit * SHORT_BYTES);
+        long shift = data.size();
+        int at = 0;
         byte[] words = indexes.bytes();
         int first = indexes.start() + from * width;
         int done = 0;
@@ -104,12 +105,12 @@ final class Dictionary {
             if (!isShort(item)) {
                 break;
             }
-            Words.setLong(stage, at, shortWords[2 * (int) item]);
-            Words.setLong(stage, at + Long.BYTES, shortWords[2 * (int) item + 1]);
+            MemoryUtil.putLong(start + at, shortWords[2 * (int) item]);
+            MemoryUtil.putLong(start + at + Long.BYTES, shortWords[2 * (int) item + 1]);
             at += shortLengths[(int) item];
             ends[done] = at;
         }
-        data.advanceTo(at);
+        data.advanceMemoryTo(start + at);
         if (varies) {
             out.endValuesAt(ends, done, shift);
         } else {

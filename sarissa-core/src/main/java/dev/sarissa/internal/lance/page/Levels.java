@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 record Levels(
         LevelKey key, @Nullable Slice repetition, @Nullable Slice definition, int count) {
     private static final int PER_LONG = Long.BYTES / Short.BYTES;
+    private static final long EACH_WORD = 0x0001_0001_0001_0001L;
+    private static final long LOW_BITS = 0x7fff * EACH_WORD;
 
     Levels {
         if ((repetition != null) != (key.rowLevel() > 0)) {
@@ -69,7 +71,15 @@ record Levels(
             return Math.min(count, from + skipped);
         }
         int left = skipped;
-        for (int entry = nextRepeated(from, count); entry < count; entry = nextRepeated(entry + 1, count)) {
+        int entry = from;
+        for (; entry <= count - PER_LONG; entry += PER_LONG) {
+            int rows = rowsAmongFour(repetition, entry);
+            if (rows > left) {
+                break;
+            }
+            left -= rows;
+        }
+        for (; entry < count; entry++) {
             if (repetition(entry) == key.rowLevel() && left-- == 0) {
                 return entry;
             }
@@ -79,11 +89,25 @@ record Levels(
 
     /** How many rows begin here. */
     int countRows() {
-        int rows = repetition == null ? count : 0;
-        for (int entry = nextRepeated(0, count); entry < count; entry = nextRepeated(entry + 1, count)) {
+        if (repetition == null) {
+            return count;
+        }
+        int rows = 0;
+        int entry = 0;
+        for (; entry <= count - PER_LONG; entry += PER_LONG) {
+            rows += rowsAmongFour(repetition, entry);
+        }
+        for (; entry < count; entry++) {
             rows += repetition(entry) == key.rowLevel() ? 1 : 0;
         }
         return rows;
+    }
+
+    /** Counts without a branch: the sum carries into a word's top bit unless the word equals the rows' level. */
+    private int rowsAmongFour(Slice levels, int entry) {
+        long differences =
+                Words.getLong(levels.bytes(), levels.start() + entry * Short.BYTES) ^ (key.rowLevel() * EACH_WORD);
+        return Long.bitCount(~(((differences & LOW_BITS) + LOW_BITS) | differences | LOW_BITS));
     }
 
     int countVisible(int from, int to) {

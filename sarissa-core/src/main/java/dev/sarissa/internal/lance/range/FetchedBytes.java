@@ -13,6 +13,11 @@ final class FetchedBytes extends FileBytes {
     /** Transferring this much more takes far less time than another request. */
     private static final int GAP_BYTES_MAX = 64 << 10;
 
+    /** Each request also takes the client about as much work as this many bytes do. That tells once there are many. */
+    private static final int CROWDED_GAP_BYTES_MAX = 512 << 10;
+
+    private static final int CROWDED_REQUESTS = 32;
+
     /** Gaps may add this much to a fetch, or as much as it wants if that is more. */
     private static final int GAPS_BYTES_MAX = 16 << 20;
 
@@ -44,7 +49,11 @@ final class FetchedBytes extends FileBytes {
     /** The requests that fetch some ranges. */
     static Ranges parts(Ranges wanted, long limit) {
         long needed = wanted.blocks(limit, 0).bytes();
-        for (int gap = GAP_BYTES_MAX; ; gap /= 2) {
+        int gap = GAP_BYTES_MAX;
+        while (gap < CROWDED_GAP_BYTES_MAX && wanted.blocks(limit, gap).count() > CROWDED_REQUESTS) {
+            gap *= 2;
+        }
+        for (; ; gap /= 2) {
             Ranges joined = wanted.blocks(limit, gap);
             if (joined.bytes() - needed <= Math.max(needed, GAPS_BYTES_MAX)) {
                 return joined.split(REQUEST_BYTES_MAX);
