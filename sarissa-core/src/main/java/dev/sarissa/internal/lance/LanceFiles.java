@@ -54,7 +54,8 @@ final class LanceFiles implements DataFiles {
         fields.forEach(ColumnTypes::checkStorable);
         BufferAllocator memory = allocator();
         NativeLibraries.loadLance();
-        return new LanceWriter(Placement.of(stores.data(), format.spool()), id, fields, style, memory, format.executor());
+        return new LanceWriter(
+                Placement.of(stores.data(), format.spool()), id, fields, style, memory, format.executor());
     }
 
     @Override

@@ -46,7 +46,13 @@ final class LanceWriter implements DataFileWriter {
     private long bytesInMemory;
     private boolean closed;
 
-    LanceWriter(Placement placement, ObjectId id, List<Field> fields, FileStyle style, BufferAllocator allocator, Executor executor) {
+    LanceWriter(
+            Placement placement,
+            ObjectId id,
+            List<Field> fields,
+            FileStyle style,
+            BufferAllocator allocator,
+            Executor executor) {
         this.executor = executor;
         this.placement = placement;
         this.id = id;

@@ -127,6 +127,9 @@ final class ReadAhead implements BatchSource {
         Batcher.Cut cut = output.cut(matched, rowsLeft);
         if (limited) {
             rowsLeft -= cut.rows().getCardinality();
+        } else if (!matched.isEmpty()) {
+            // A long first step would leave the other processors idle.
+            depth = Math.max(depth, Math.min(2, limits.stepsAhead()));
         }
         return reading.start(() -> output.read(cut), output.bytes(cut), output.readsFiles(cut.slice()));
     }

@@ -1,11 +1,11 @@
 package dev.sarissa.internal.lance.decode;
 
-import org.apache.arrow.memory.util.MemoryUtil;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import com.google.protobuf.ByteString;
 import dev.sarissa.internal.object.MalformedException;
 import java.nio.ByteBuffer;
+import org.apache.arrow.memory.util.MemoryUtil;
 import org.jspecify.annotations.Nullable;
 
 /** An FSST table. Each byte of a compressed value stands for up to 8 bytes, or announces one that stands for itself. */

@@ -1,6 +1,5 @@
 package dev.sarissa.internal.lance.page;
 
-import org.apache.arrow.memory.util.MemoryUtil;
 import dev.sarissa.internal.lance.decode.BufferSink;
 import dev.sarissa.internal.lance.decode.Slice;
 import dev.sarissa.internal.lance.decode.ValueShape;
@@ -8,6 +7,7 @@ import dev.sarissa.internal.lance.decode.ValueSink;
 import dev.sarissa.internal.lance.decode.Words;
 import dev.sarissa.internal.object.MalformedException;
 import java.util.function.IntUnaryOperator;
+import org.apache.arrow.memory.util.MemoryUtil;
 
 /** The distinct values of a {@link MiniBlockPage}, whose chunks then hold indexes of them. */
 final class Dictionary {
