@@ -38,7 +38,7 @@ final class LocalReads {
     }
 
     static List<Line> scan(Bench bench) {
-        int runs = bench.scaled(7, 1);
+        int runs = bench.scaled(15, 1);
         int tries = bench.scaled(4, 1);
         return race(bench, List.of("scan"), 1.5, (sample, table) -> {
             Read scan = sample.fastestScan(table, tries);
@@ -52,7 +52,7 @@ final class LocalReads {
 
     static List<Line> take(Bench bench) {
         int singles = bench.scaled(2000, 2);
-        int batches = bench.scaled(40, 1);
+        int batches = bench.scaled(300, 1);
         return race(
                 bench,
                 List.of("take 1 at random from", "take 256 at random from"),
