@@ -22,6 +22,7 @@ final class Batcher {
 
     private static final double AIMED_SHARE = (LEAST_SHARE + 1) / 2;
     private static final int MEASURES_MAX = 24;
+    private static final int QUICK_FILE_BYTES_MAX = 4 << 10;
 
     /** Chunks of narrow values end at multiples of this, so batches that do too decode none twice. */
     private static final int ROUND_ROWS = 1024;
@@ -75,8 +76,9 @@ final class Batcher {
         batchRows = (int) Math.max(1, Math.min(limits.batchRows(), batchBytes / leastRowBytes));
     }
 
-    boolean readsFiles(FragmentSlice slice) {
-        return columns.stream().anyMatch(column -> !slice.layers().get(column).isEmpty());
+    /** Whether reading a slice takes longer than handing it to another thread. */
+    boolean isSlow(FragmentSlice slice) {
+        return cells.fileBytes(slice, columns) > QUICK_FILE_BYTES_MAX || readsDistantFiles(slice);
     }
 
     boolean readsDistantFiles(FragmentSlice slice) {

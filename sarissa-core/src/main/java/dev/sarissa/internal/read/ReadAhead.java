@@ -131,7 +131,7 @@ final class ReadAhead implements BatchSource {
             // A long first step would leave the other processors idle.
             depth = Math.max(depth, Math.min(2, limits.stepsAhead()));
         }
-        return reading.start(() -> output.read(cut), output.bytes(cut), output.readsFiles(cut.slice()));
+        return reading.start(() -> output.read(cut), output.bytes(cut), output.isSlow(cut.slice()));
     }
 
     private boolean startTesting() {
