@@ -4,6 +4,7 @@ import dev.sarissa.bench.harness.Bench;
 import dev.sarissa.bench.harness.Disk;
 import dev.sarissa.bench.harness.Line;
 import dev.sarissa.bench.harness.Stopwatch;
+import dev.sarissa.internal.data.KnownSchemaReader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -75,7 +76,7 @@ final class Appends {
 
         ArrowReader replay() {
             Iterator<ArrowRecordBatch> rest = batches.iterator();
-            return new ArrowReader(memory) {
+            return new KnownSchemaReader(memory, schema) {
                 @Override
                 public boolean loadNextBatch() throws IOException {
                     if (!rest.hasNext()) {
@@ -83,19 +84,6 @@ final class Appends {
                     }
                     new VectorLoader(getVectorSchemaRoot()).load(rest.next());
                     return true;
-                }
-
-                @Override
-                public long bytesRead() {
-                    return 0;
-                }
-
-                @Override
-                protected void closeReadSource() {}
-
-                @Override
-                protected Schema readSchema() {
-                    return schema;
                 }
             };
         }

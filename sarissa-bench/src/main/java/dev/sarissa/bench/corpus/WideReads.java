@@ -10,6 +10,7 @@ import dev.sarissa.bench.harness.Line;
 import dev.sarissa.bench.harness.Machine;
 import dev.sarissa.bench.harness.Stopwatch;
 import dev.sarissa.bench.harness.Text;
+import dev.sarissa.internal.data.KnownSchemaReader;
 import java.io.IOException;
 import java.io.Serializable;
 import java.time.Duration;
@@ -152,12 +153,16 @@ final class WideReads {
     }
 
     /** A batch for each fragment. */
-    private static final class WideRows extends ArrowReader {
+    private static final class WideRows extends KnownSchemaReader {
         private final int rows;
         private int first;
 
         WideRows(BufferAllocator allocator, int rows) {
-            super(allocator);
+            super(
+                    allocator,
+                    new Schema(NAMES.stream()
+                            .map(name -> Field.nullable(name, new ArrowType.Int(32, true)))
+                            .toList()));
             this.rows = rows;
         }
 
@@ -177,21 +182,6 @@ final class WideReads {
             batch.setRowCount(rows);
             first += rows;
             return true;
-        }
-
-        @Override
-        public long bytesRead() {
-            return 0;
-        }
-
-        @Override
-        protected void closeReadSource() {}
-
-        @Override
-        protected Schema readSchema() {
-            return new Schema(NAMES.stream()
-                    .map(name -> Field.nullable(name, new ArrowType.Int(32, true)))
-                    .toList());
         }
     }
 }

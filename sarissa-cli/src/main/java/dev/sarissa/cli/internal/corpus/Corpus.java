@@ -1,5 +1,6 @@
 package dev.sarissa.cli.internal.corpus;
 
+import dev.sarissa.internal.data.KnownSchemaReader;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
@@ -10,7 +11,6 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
-import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Rows like a training table's. Every value follows from the row's number, so any read can be checked. */
@@ -27,7 +27,7 @@ public record Corpus(Passages passages) implements Serializable {
 
     /** Streams the first rows, in batches of about 8 MiB. */
     public ArrowReader read(BufferAllocator allocator, List<CorpusColumn> columns, long rows) {
-        return new ArrowReader(allocator) {
+        return new KnownSchemaReader(allocator, CorpusColumn.schema(columns)) {
             private long next;
 
             @Override
@@ -37,19 +37,6 @@ public record Corpus(Passages passages) implements Serializable {
                 }
                 next += fill(getVectorSchemaRoot(), columns, next, (int) Math.min(BATCH_ROWS_MAX, rows - next));
                 return true;
-            }
-
-            @Override
-            public long bytesRead() {
-                return 0;
-            }
-
-            @Override
-            protected void closeReadSource() {}
-
-            @Override
-            protected Schema readSchema() {
-                return CorpusColumn.schema(columns);
             }
         };
     }
