@@ -39,7 +39,7 @@ class ArchitectureTest {
     void onePackageUsesLanceAndOnlyForFiles() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage("..internal.lance")
+                .resideOutsideOfPackage("..internal.file.lance")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.lance..")
@@ -57,7 +57,7 @@ class ArchitectureTest {
     void timeAndRandomnessComeFromTheEnvironment() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages("..internal.runtime", "..internal.store")
+                .resideOutsideOfPackages("..internal.storage.runtime", "..internal.storage")
                 .should()
                 .callMethod(System.class, "currentTimeMillis")
                 .orShould()

@@ -7,7 +7,7 @@ import static dev.sarissa.testing.TableFixture.compact;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sarissa.internal.store.Faults;
+import dev.sarissa.internal.storage.Faults;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.TableFixture;
 import java.time.Duration;

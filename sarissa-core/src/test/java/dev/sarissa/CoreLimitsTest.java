@@ -7,11 +7,11 @@ import static dev.sarissa.testing.LimitsPage.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sarissa.internal.object.Encoder;
-import dev.sarissa.internal.object.Envelope;
-import dev.sarissa.internal.object.ObjectKind;
-import dev.sarissa.internal.store.Faults.Fault;
-import dev.sarissa.internal.store.Faults.Operation;
+import dev.sarissa.internal.storage.Faults.Fault;
+import dev.sarissa.internal.storage.Faults.Operation;
+import dev.sarissa.internal.storage.object.Encoder;
+import dev.sarissa.internal.storage.object.Envelope;
+import dev.sarissa.internal.storage.object.ObjectKind;
 import dev.sarissa.testing.LimitsPage;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.SampleFields;

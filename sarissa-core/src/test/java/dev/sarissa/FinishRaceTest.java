@@ -3,8 +3,8 @@ package dev.sarissa;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sarissa.internal.store.Faults;
-import dev.sarissa.internal.store.FaultyStore;
+import dev.sarissa.internal.storage.Faults;
+import dev.sarissa.internal.storage.FaultyStore;
 import dev.sarissa.testing.DistantStore;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.TableFixture;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sarissa.internal.engine.EngineTable;
-import dev.sarissa.internal.store.Faults;
+import dev.sarissa.internal.storage.Faults;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.SampleFields;
 import dev.sarissa.testing.TableFixture;

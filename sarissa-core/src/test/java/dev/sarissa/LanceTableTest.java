@@ -3,7 +3,7 @@ package dev.sarissa;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sarissa.internal.runtime.Workers;
+import dev.sarissa.internal.storage.runtime.Workers;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.RandomBatches;
 import dev.sarissa.testing.SampleFields;

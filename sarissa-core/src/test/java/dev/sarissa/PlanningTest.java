@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.management.ThreadMXBean;
 import dev.sarissa.internal.engine.Engine;
-import dev.sarissa.internal.runtime.Environment;
+import dev.sarissa.internal.storage.runtime.Environment;
 import dev.sarissa.testing.ArrowIpcFormat;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.RandomBatches;

@@ -2,7 +2,7 @@ package dev.sarissa;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sarissa.internal.data.Batches;
+import dev.sarissa.internal.file.Batches;
 import dev.sarissa.testing.MirroredTable;
 import dev.sarissa.testing.MirroredTable.Fill;
 import dev.sarissa.testing.RandomPredicates;

@@ -3,11 +3,11 @@ package dev.sarissa;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sarissa.internal.engine.Engine;
-import dev.sarissa.internal.runtime.Environment;
-import dev.sarissa.internal.runtime.SystemEnvironment;
-import dev.sarissa.internal.store.Faults;
-import dev.sarissa.internal.store.FaultyStore;
-import dev.sarissa.internal.store.ObjectStore;
+import dev.sarissa.internal.storage.Faults;
+import dev.sarissa.internal.storage.FaultyStore;
+import dev.sarissa.internal.storage.ObjectStore;
+import dev.sarissa.internal.storage.runtime.Environment;
+import dev.sarissa.internal.storage.runtime.SystemEnvironment;
 import dev.sarissa.testing.ArrowIpcFormat;
 import dev.sarissa.testing.DistantStore;
 import dev.sarissa.testing.Longs;

@@ -3,9 +3,9 @@ package dev.sarissa;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.engine.EngineTable;
-import dev.sarissa.internal.model.DataFile;
-import dev.sarissa.internal.table.TableContext;
+import dev.sarissa.internal.metadata.model.DataFile;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.RandomBatches;
 import dev.sarissa.testing.SampleFields;

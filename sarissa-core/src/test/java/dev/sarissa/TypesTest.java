@@ -11,12 +11,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sarissa.internal.data.Batches;
-import dev.sarissa.internal.data.ColumnMatcher;
-import dev.sarissa.internal.data.ColumnTypes;
-import dev.sarissa.internal.data.PlainTypes;
-import dev.sarissa.internal.data.RowBytes;
-import dev.sarissa.internal.data.RowCopier;
+import dev.sarissa.internal.file.Batches;
+import dev.sarissa.internal.file.ColumnMatcher;
+import dev.sarissa.internal.file.ColumnTypes;
+import dev.sarissa.internal.file.PlainTypes;
+import dev.sarissa.internal.file.RowBytes;
+import dev.sarissa.internal.file.RowCopier;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.RandomBatches;
 import dev.sarissa.testing.SampleFields;

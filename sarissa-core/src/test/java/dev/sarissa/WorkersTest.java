@@ -6,8 +6,8 @@ import static dev.sarissa.testing.TableFixture.copy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sarissa.internal.model.Fragment;
-import dev.sarissa.internal.store.Faults;
+import dev.sarissa.internal.metadata.model.Fragment;
+import dev.sarissa.internal.storage.Faults;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.TableFixture;
 import java.io.IOException;

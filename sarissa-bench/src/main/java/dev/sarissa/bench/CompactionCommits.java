@@ -21,7 +21,7 @@ import dev.sarissa.bench.harness.Disk;
 import dev.sarissa.bench.harness.Line;
 import dev.sarissa.bench.harness.Stopwatch;
 import dev.sarissa.bench.harness.Text;
-import dev.sarissa.internal.model.Fragment;
+import dev.sarissa.internal.metadata.model.Fragment;
 import java.io.File;
 import java.io.IOException;
 import java.io.Serializable;

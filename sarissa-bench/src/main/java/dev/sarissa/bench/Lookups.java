@@ -18,7 +18,7 @@ import dev.sarissa.bench.harness.Line;
 import dev.sarissa.bench.harness.Measured;
 import dev.sarissa.bench.harness.Stopwatch;
 import dev.sarissa.bench.harness.Text;
-import dev.sarissa.internal.model.Fragment;
+import dev.sarissa.internal.metadata.model.Fragment;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;

@@ -13,7 +13,7 @@ import dev.sarissa.bench.harness.Line;
 import dev.sarissa.bench.harness.Measured;
 import dev.sarissa.bench.harness.Stopwatch;
 import dev.sarissa.bench.harness.Text;
-import dev.sarissa.internal.runtime.Workers;
+import dev.sarissa.internal.storage.runtime.Workers;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;

@@ -13,7 +13,7 @@ import dev.sarissa.bench.harness.Cost;
 import dev.sarissa.bench.harness.Line;
 import dev.sarissa.bench.harness.Measured;
 import dev.sarissa.bench.harness.Text;
-import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.storage.object.ObjectId;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;

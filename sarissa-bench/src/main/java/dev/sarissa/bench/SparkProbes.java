@@ -7,7 +7,7 @@ import dev.sarissa.Table;
 import dev.sarissa.bench.fixture.Synthetic;
 import dev.sarissa.bench.harness.Check;
 import dev.sarissa.bench.harness.Stopwatch;
-import dev.sarissa.internal.model.Fragment;
+import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.spark.SarissaCatalog;
 import dev.sarissa.spark.internal.procedure.Waves;
 import dev.sarissa.spark.internal.session.Settings;

@@ -14,7 +14,7 @@ import dev.sarissa.bench.harness.Disk;
 import dev.sarissa.bench.harness.Line;
 import dev.sarissa.bench.harness.Stopwatch;
 import dev.sarissa.bench.harness.Text;
-import dev.sarissa.internal.model.Fragment;
+import dev.sarissa.internal.metadata.model.Fragment;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.LongStream;

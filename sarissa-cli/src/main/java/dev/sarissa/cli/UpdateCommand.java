@@ -9,7 +9,7 @@ import dev.sarissa.cli.internal.sql.Assignment;
 import dev.sarissa.cli.internal.sql.SqlFunction;
 import dev.sarissa.cli.internal.value.Fields;
 import dev.sarissa.cli.internal.value.Texts;
-import dev.sarissa.internal.model.NearNames;
+import dev.sarissa.internal.metadata.model.NearNames;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -10,9 +10,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sarissa.IndexType;
 import dev.sarissa.Session;
-import dev.sarissa.internal.change.ColumnIndex;
+import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.engine.EngineTable;
-import dev.sarissa.internal.table.TableContext;
+import dev.sarissa.internal.write.ColumnIndex;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.luben.zstd.Zstd;
-import dev.sarissa.internal.format.Identity;
-import dev.sarissa.internal.format.Layout;
-import dev.sarissa.internal.store.ObjectStore;
-import dev.sarissa.internal.store.Stores;
+import dev.sarissa.internal.metadata.Identity;
+import dev.sarissa.internal.metadata.Layout;
+import dev.sarissa.internal.storage.ObjectStore;
+import dev.sarissa.internal.storage.Stores;
 import dev.sarissa.testing.Service;
 import java.io.IOException;
 import java.nio.file.Path;

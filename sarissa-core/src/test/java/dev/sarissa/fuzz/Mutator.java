@@ -1,7 +1,7 @@
 package dev.sarissa.fuzz;
 
-import dev.sarissa.internal.object.Decoder;
-import dev.sarissa.internal.object.Encoder;
+import dev.sarissa.internal.storage.object.Decoder;
+import dev.sarissa.internal.storage.object.Encoder;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;

@@ -1,8 +1,8 @@
 package dev.sarissa.fuzz;
 
-import dev.sarissa.internal.object.Decoder;
-import dev.sarissa.internal.object.MalformedException;
-import dev.sarissa.internal.tree.Subtree;
+import dev.sarissa.internal.metadata.tree.Subtree;
+import dev.sarissa.internal.storage.object.Decoder;
+import dev.sarissa.internal.storage.object.MalformedException;
 import java.util.ArrayList;
 import java.util.List;
 

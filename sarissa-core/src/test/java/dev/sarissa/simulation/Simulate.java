@@ -1,6 +1,6 @@
 package dev.sarissa.simulation;
 
-import dev.sarissa.internal.runtime.Workers;
+import dev.sarissa.internal.storage.runtime.Workers;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.HashMap;

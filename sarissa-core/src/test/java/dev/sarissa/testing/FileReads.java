@@ -1,8 +1,8 @@
 package dev.sarissa.testing;
 
-import dev.sarissa.internal.data.ByteBudget;
-import dev.sarissa.internal.data.DataFiles;
-import dev.sarissa.internal.model.DataFile;
+import dev.sarissa.internal.file.ByteBudget;
+import dev.sarissa.internal.file.DataFiles;
+import dev.sarissa.internal.metadata.model.DataFile;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.VectorSchemaRoot;

@@ -1,10 +1,10 @@
 package dev.sarissa.testing;
 
 import dev.sarissa.Session;
-import dev.sarissa.internal.model.DataFile;
-import dev.sarissa.internal.model.WrittenFile;
-import dev.sarissa.internal.runtime.SystemEnvironment;
-import dev.sarissa.internal.store.ObjectStore;
+import dev.sarissa.internal.metadata.model.DataFile;
+import dev.sarissa.internal.metadata.model.WrittenFile;
+import dev.sarissa.internal.storage.ObjectStore;
+import dev.sarissa.internal.storage.runtime.SystemEnvironment;
 import java.util.zip.CRC32C;
 
 /** Describes real files as the first release did, with no block checksums. */

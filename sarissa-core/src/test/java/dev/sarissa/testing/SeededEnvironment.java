@@ -1,6 +1,6 @@
 package dev.sarissa.testing;
 
-import dev.sarissa.internal.runtime.Environment;
+import dev.sarissa.internal.storage.runtime.Environment;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.random.RandomGenerator;

@@ -9,7 +9,7 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.Session;
 import dev.sarissa.Table;
 import dev.sarissa.WriteOptions;
-import dev.sarissa.internal.store.LatencyStore;
+import dev.sarissa.internal.storage.LatencyStore;
 import dev.sarissa.testing.Longs;
 import java.net.URI;
 import java.nio.file.Files;

@@ -1,6 +1,6 @@
 package dev.sarissa.internal.commit;
 
-import dev.sarissa.internal.format.Effect;
+import dev.sarissa.internal.metadata.Effect;
 import java.util.function.Function;
 
 /** An intent with preconditions. It may be applied many times, to different states, and touches no data file. */

@@ -3,12 +3,12 @@ package dev.sarissa.internal.commit;
 import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.StorageException;
-import dev.sarissa.internal.format.Binding;
-import dev.sarissa.internal.format.Effect;
-import dev.sarissa.internal.format.Header;
-import dev.sarissa.internal.format.Root;
-import dev.sarissa.internal.format.TableStorage;
-import dev.sarissa.internal.store.PutResult;
+import dev.sarissa.internal.metadata.Binding;
+import dev.sarissa.internal.metadata.Effect;
+import dev.sarissa.internal.metadata.Header;
+import dev.sarissa.internal.metadata.Root;
+import dev.sarissa.internal.metadata.TableStorage;
+import dev.sarissa.internal.storage.PutResult;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

@@ -3,12 +3,12 @@ package dev.sarissa.internal.commit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.format.Digest;
-import dev.sarissa.internal.format.KeyRecord;
-import dev.sarissa.internal.format.State;
-import dev.sarissa.internal.object.ObjectId;
-import dev.sarissa.internal.runtime.Environment;
-import dev.sarissa.internal.tree.TreeWriter;
+import dev.sarissa.internal.metadata.Digest;
+import dev.sarissa.internal.metadata.KeyRecord;
+import dev.sarissa.internal.metadata.State;
+import dev.sarissa.internal.metadata.tree.TreeWriter;
+import dev.sarissa.internal.storage.object.ObjectId;
+import dev.sarissa.internal.storage.runtime.Environment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

@@ -1,14 +1,14 @@
 package dev.sarissa.internal.commit;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.format.ColumnPointer;
-import dev.sarissa.internal.format.TableStorage;
-import dev.sarissa.internal.model.Patch;
-import dev.sarissa.internal.object.ObjectId;
-import dev.sarissa.internal.tree.Entry;
-import dev.sarissa.internal.tree.Tree;
-import dev.sarissa.internal.tree.TreeShape;
-import dev.sarissa.internal.tree.TreeWriter;
+import dev.sarissa.internal.metadata.ColumnPointer;
+import dev.sarissa.internal.metadata.TableStorage;
+import dev.sarissa.internal.metadata.model.Patch;
+import dev.sarissa.internal.metadata.tree.Entry;
+import dev.sarissa.internal.metadata.tree.Tree;
+import dev.sarissa.internal.metadata.tree.TreeShape;
+import dev.sarissa.internal.metadata.tree.TreeWriter;
+import dev.sarissa.internal.storage.object.ObjectId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.sarissa.internal.commit;
 
-import dev.sarissa.internal.format.Layout;
+import dev.sarissa.internal.metadata.Layout;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package dev.sarissa.internal.commit;
 
 import dev.sarissa.Commit;
-import dev.sarissa.internal.format.Effect;
+import dev.sarissa.internal.metadata.Effect;
 
 /** What a change did, and the version that holds it. */
 public record Outcome(long version, Effect effect) {

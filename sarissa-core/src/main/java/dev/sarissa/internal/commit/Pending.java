@@ -4,8 +4,8 @@ import dev.sarissa.CommitUnknownException;
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.internal.commit.Draft.IdRange;
-import dev.sarissa.internal.format.State;
-import dev.sarissa.internal.format.TableStorage;
+import dev.sarissa.internal.metadata.State;
+import dev.sarissa.internal.metadata.TableStorage;
 import org.jspecify.annotations.Nullable;
 
 /** A change on its way through the commit loop. Its caller and the group's leader use it in turn, never at once. */

@@ -1,14 +1,14 @@
 package dev.sarissa.internal.commit;
 
-import dev.sarissa.internal.format.ColumnPointer;
-import dev.sarissa.internal.format.Config;
-import dev.sarissa.internal.format.Effect;
-import dev.sarissa.internal.format.State;
-import dev.sarissa.internal.format.TableStorage;
-import dev.sarissa.internal.object.ObjectId;
-import dev.sarissa.internal.tree.Tree;
-import dev.sarissa.internal.tree.TreeShape;
-import dev.sarissa.internal.tree.TreeWriter;
+import dev.sarissa.internal.metadata.ColumnPointer;
+import dev.sarissa.internal.metadata.Config;
+import dev.sarissa.internal.metadata.Effect;
+import dev.sarissa.internal.metadata.State;
+import dev.sarissa.internal.metadata.TableStorage;
+import dev.sarissa.internal.metadata.tree.Tree;
+import dev.sarissa.internal.metadata.tree.TreeShape;
+import dev.sarissa.internal.metadata.tree.TreeWriter;
+import dev.sarissa.internal.storage.object.ObjectId;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Supplier;

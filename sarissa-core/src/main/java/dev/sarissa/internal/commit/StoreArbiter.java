@@ -3,9 +3,9 @@ package dev.sarissa.internal.commit;
 import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.StorageException;
-import dev.sarissa.internal.format.Root;
-import dev.sarissa.internal.format.TableStorage;
-import dev.sarissa.internal.store.PutResult;
+import dev.sarissa.internal.metadata.Root;
+import dev.sarissa.internal.metadata.TableStorage;
+import dev.sarissa.internal.storage.PutResult;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

@@ -1,7 +1,7 @@
 package dev.sarissa.internal.commit;
 
 import dev.sarissa.internal.commit.Marks.Turn;
-import dev.sarissa.internal.runtime.Environment;
+import dev.sarissa.internal.storage.runtime.Environment;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

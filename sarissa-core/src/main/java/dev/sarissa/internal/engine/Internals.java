@@ -2,9 +2,9 @@ package dev.sarissa.internal.engine;
 
 import dev.sarissa.Session;
 import dev.sarissa.Table;
-import dev.sarissa.internal.store.ObjectStore;
-import dev.sarissa.internal.table.Handles;
-import dev.sarissa.internal.table.TableContext;
+import dev.sarissa.internal.context.Handles;
+import dev.sarissa.internal.context.TableContext;
+import dev.sarissa.internal.storage.ObjectStore;
 
 /** What Sarissa's own services need of a session, beyond the API. */
 public final class Internals {

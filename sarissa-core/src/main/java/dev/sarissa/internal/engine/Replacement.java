@@ -6,11 +6,11 @@ import dev.sarissa.NewFragment;
 import dev.sarissa.NewTable;
 import dev.sarissa.TableOptions;
 import dev.sarissa.WriteOptions;
-import dev.sarissa.internal.change.Replace;
-import dev.sarissa.internal.change.WrittenFragment;
 import dev.sarissa.internal.commit.Operation;
-import dev.sarissa.internal.format.Root;
-import dev.sarissa.internal.model.TableSchema;
+import dev.sarissa.internal.metadata.Root;
+import dev.sarissa.internal.metadata.model.TableSchema;
+import dev.sarissa.internal.write.Replace;
+import dev.sarissa.internal.write.WrittenFragment;
 import java.util.Collection;
 import org.apache.arrow.vector.types.pojo.Schema;
 

@@ -1,6 +1,6 @@
 package dev.sarissa.internal.filter;
 
-import dev.sarissa.internal.data.SortKeys;
+import dev.sarissa.internal.file.SortKeys;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import org.apache.arrow.memory.ArrowBuf;

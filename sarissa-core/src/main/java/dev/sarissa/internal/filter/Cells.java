@@ -2,7 +2,7 @@ package dev.sarissa.internal.filter;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sarissa.internal.model.Column;
+import dev.sarissa.internal.metadata.model.Column;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.BitSet;

@@ -1,8 +1,8 @@
 package dev.sarissa.internal.filter;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.model.Column;
-import dev.sarissa.internal.model.TableSchema;
+import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.metadata.model.TableSchema;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.BitSet;

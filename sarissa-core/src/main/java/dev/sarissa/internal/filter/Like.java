@@ -1,7 +1,7 @@
 package dev.sarissa.internal.filter;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.object.Bounds;
+import dev.sarissa.internal.storage.object.Bounds;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.filter.Lexer.Kind;
 import dev.sarissa.internal.filter.Lexer.Token;
-import dev.sarissa.internal.model.Column;
+import dev.sarissa.internal.metadata.model.Column;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

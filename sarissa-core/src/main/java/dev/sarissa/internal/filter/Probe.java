@@ -1,6 +1,6 @@
 package dev.sarissa.internal.filter;
 
-import dev.sarissa.internal.object.Bounds;
+import dev.sarissa.internal.storage.object.Bounds;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;

@@ -2,12 +2,12 @@ package dev.sarissa.internal.interchange;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.NotFoundException;
-import dev.sarissa.internal.change.VersionChanges;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Operation;
-import dev.sarissa.internal.format.Effect;
-import dev.sarissa.internal.format.Tag;
-import dev.sarissa.internal.runtime.Environment;
+import dev.sarissa.internal.metadata.Effect;
+import dev.sarissa.internal.metadata.Tag;
+import dev.sarissa.internal.storage.runtime.Environment;
+import dev.sarissa.internal.write.VersionChanges;
 import java.util.HexFormat;
 import java.util.List;
 

@@ -1,11 +1,11 @@
 package dev.sarissa.internal.interchange;
 
-import dev.sarissa.internal.lance.PhysicalColumns;
-import dev.sarissa.internal.model.Column;
-import dev.sarissa.internal.model.DataFile;
-import dev.sarissa.internal.model.FileColumn;
-import dev.sarissa.internal.model.FragmentSlice;
-import dev.sarissa.internal.model.Values;
+import dev.sarissa.internal.file.lance.PhysicalColumns;
+import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.metadata.model.DataFile;
+import dev.sarissa.internal.metadata.model.FileColumn;
+import dev.sarissa.internal.metadata.model.FragmentSlice;
+import dev.sarissa.internal.metadata.model.Values;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package dev.sarissa.internal.interchange;
 
-import dev.sarissa.internal.lance.PhysicalColumns;
+import dev.sarissa.internal.file.lance.PhysicalColumns;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

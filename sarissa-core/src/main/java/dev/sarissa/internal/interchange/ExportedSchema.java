@@ -1,7 +1,7 @@
 package dev.sarissa.internal.interchange;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.model.Column;
+import dev.sarissa.internal.metadata.model.Column;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

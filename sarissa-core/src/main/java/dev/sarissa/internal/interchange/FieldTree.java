@@ -1,6 +1,6 @@
 package dev.sarissa.internal.interchange;
 
-import dev.sarissa.internal.object.MalformedException;
+import dev.sarissa.internal.storage.object.MalformedException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

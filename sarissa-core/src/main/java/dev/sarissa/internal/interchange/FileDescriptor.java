@@ -1,10 +1,10 @@
 package dev.sarissa.internal.interchange;
 
-import dev.sarissa.internal.data.StoredFile;
-import dev.sarissa.internal.lance.Footer;
-import dev.sarissa.internal.model.DataFile;
-import dev.sarissa.internal.object.MalformedException;
-import dev.sarissa.internal.store.ObjectStore;
+import dev.sarissa.internal.file.StoredFile;
+import dev.sarissa.internal.file.lance.Footer;
+import dev.sarissa.internal.metadata.model.DataFile;
+import dev.sarissa.internal.storage.ObjectStore;
+import dev.sarissa.internal.storage.object.MalformedException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

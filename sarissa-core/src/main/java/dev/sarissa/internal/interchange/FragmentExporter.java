@@ -1,15 +1,15 @@
 package dev.sarissa.internal.interchange;
 
-import dev.sarissa.internal.data.DataFiles;
-import dev.sarissa.internal.model.Column;
-import dev.sarissa.internal.model.DataFile;
-import dev.sarissa.internal.model.FileColumn;
-import dev.sarissa.internal.model.Fragment;
-import dev.sarissa.internal.model.FragmentSlice;
-import dev.sarissa.internal.model.RowSet;
-import dev.sarissa.internal.object.ObjectId;
-import dev.sarissa.internal.store.ObjectStore;
-import dev.sarissa.internal.table.TableContext;
+import dev.sarissa.internal.context.TableContext;
+import dev.sarissa.internal.file.DataFiles;
+import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.metadata.model.DataFile;
+import dev.sarissa.internal.metadata.model.FileColumn;
+import dev.sarissa.internal.metadata.model.Fragment;
+import dev.sarissa.internal.metadata.model.FragmentSlice;
+import dev.sarissa.internal.metadata.model.RowSet;
+import dev.sarissa.internal.storage.ObjectStore;
+import dev.sarissa.internal.storage.object.ObjectId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.sarissa.internal.data.StoredFile;
-import dev.sarissa.internal.model.Column;
-import dev.sarissa.internal.model.DataFile;
-import dev.sarissa.internal.model.FileColumn;
-import dev.sarissa.internal.object.MalformedException;
-import dev.sarissa.internal.store.ObjectStore;
+import dev.sarissa.internal.file.StoredFile;
+import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.metadata.model.DataFile;
+import dev.sarissa.internal.metadata.model.FileColumn;
+import dev.sarissa.internal.storage.ObjectStore;
+import dev.sarissa.internal.storage.object.MalformedException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

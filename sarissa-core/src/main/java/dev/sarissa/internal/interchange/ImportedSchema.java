@@ -1,9 +1,9 @@
 package dev.sarissa.internal.interchange;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.model.DataFile;
-import dev.sarissa.internal.model.NearNames;
-import dev.sarissa.internal.object.MalformedException;
+import dev.sarissa.internal.metadata.model.DataFile;
+import dev.sarissa.internal.metadata.model.NearNames;
+import dev.sarissa.internal.storage.object.MalformedException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;

@@ -1,6 +1,6 @@
 package dev.sarissa.internal.interchange;
 
-import dev.sarissa.internal.lance.decode.TypeNames;
+import dev.sarissa.internal.file.lance.decode.TypeNames;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -2,9 +2,9 @@ package dev.sarissa.internal.interchange;
 
 import com.google.protobuf.CodedInputStream;
 import dev.sarissa.CorruptTableException;
-import dev.sarissa.internal.lance.decode.FileFooter;
-import dev.sarissa.internal.object.MalformedException;
-import dev.sarissa.internal.store.ObjectStore;
+import dev.sarissa.internal.file.lance.decode.FileFooter;
+import dev.sarissa.internal.storage.ObjectStore;
+import dev.sarissa.internal.storage.object.MalformedException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;

@@ -2,8 +2,8 @@ package dev.sarissa.internal.interchange;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.StorageException;
-import dev.sarissa.internal.format.Layout;
-import dev.sarissa.internal.model.DataFile;
+import dev.sarissa.internal.metadata.Layout;
+import dev.sarissa.internal.metadata.model.DataFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package dev.sarissa.internal.interchange;
 
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.WireFormat;
-import dev.sarissa.internal.object.MalformedException;
+import dev.sarissa.internal.storage.object.MalformedException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

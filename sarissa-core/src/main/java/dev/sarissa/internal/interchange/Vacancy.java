@@ -2,9 +2,9 @@ package dev.sarissa.internal.interchange;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.StorageException;
-import dev.sarissa.internal.format.Layout;
-import dev.sarissa.internal.model.DataFile;
-import dev.sarissa.internal.store.ObjectStore;
+import dev.sarissa.internal.metadata.Layout;
+import dev.sarissa.internal.metadata.model.DataFile;
+import dev.sarissa.internal.storage.ObjectStore;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;

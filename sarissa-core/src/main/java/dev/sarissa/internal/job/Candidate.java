@@ -1,8 +1,8 @@
 package dev.sarissa.internal.job;
 
-import dev.sarissa.internal.change.Placement;
-import dev.sarissa.internal.model.Patch;
-import dev.sarissa.internal.model.RowSets;
+import dev.sarissa.internal.metadata.model.Patch;
+import dev.sarissa.internal.metadata.model.RowSets;
+import dev.sarissa.internal.write.Placement;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.sarissa.internal.job;
 
-import dev.sarissa.internal.change.Placement;
-import dev.sarissa.internal.model.Patch;
-import dev.sarissa.internal.model.RowSet;
-import dev.sarissa.internal.model.Values;
+import dev.sarissa.internal.metadata.model.Patch;
+import dev.sarissa.internal.metadata.model.RowSet;
+import dev.sarissa.internal.metadata.model.Values;
+import dev.sarissa.internal.write.Placement;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;

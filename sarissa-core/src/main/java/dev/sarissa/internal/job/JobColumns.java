@@ -2,9 +2,9 @@ package dev.sarissa.internal.job;
 
 import dev.sarissa.ConflictException;
 import dev.sarissa.CorruptTableException;
-import dev.sarissa.internal.format.Content;
-import dev.sarissa.internal.format.JobRecord;
-import dev.sarissa.internal.model.Column;
+import dev.sarissa.internal.metadata.Content;
+import dev.sarissa.internal.metadata.JobRecord;
+import dev.sarissa.internal.metadata.model.Column;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,15 +1,15 @@
 package dev.sarissa.internal.job;
 
 import dev.sarissa.CorruptTableException;
-import dev.sarissa.internal.format.Header;
-import dev.sarissa.internal.format.RootId;
-import dev.sarissa.internal.format.StoredSchema;
-import dev.sarissa.internal.model.TableSchema;
-import dev.sarissa.internal.object.Decoder;
-import dev.sarissa.internal.object.Encoder;
-import dev.sarissa.internal.object.MalformedException;
-import dev.sarissa.internal.object.ObjectId;
-import dev.sarissa.internal.table.Basis;
+import dev.sarissa.internal.context.Basis;
+import dev.sarissa.internal.metadata.Header;
+import dev.sarissa.internal.metadata.RootId;
+import dev.sarissa.internal.metadata.StoredSchema;
+import dev.sarissa.internal.metadata.model.TableSchema;
+import dev.sarissa.internal.storage.object.Decoder;
+import dev.sarissa.internal.storage.object.Encoder;
+import dev.sarissa.internal.storage.object.MalformedException;
+import dev.sarissa.internal.storage.object.ObjectId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

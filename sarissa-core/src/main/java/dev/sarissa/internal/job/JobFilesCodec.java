@@ -1,12 +1,12 @@
 package dev.sarissa.internal.job;
 
-import dev.sarissa.internal.format.FileCodec;
-import dev.sarissa.internal.model.RowSet;
-import dev.sarissa.internal.model.WrittenFile;
-import dev.sarissa.internal.object.BlockReader;
-import dev.sarissa.internal.object.BlockWriter;
-import dev.sarissa.internal.object.MalformedException;
-import dev.sarissa.internal.tree.EntryCodec;
+import dev.sarissa.internal.metadata.FileCodec;
+import dev.sarissa.internal.metadata.model.RowSet;
+import dev.sarissa.internal.metadata.model.WrittenFile;
+import dev.sarissa.internal.metadata.tree.EntryCodec;
+import dev.sarissa.internal.storage.object.BlockReader;
+import dev.sarissa.internal.storage.object.BlockWriter;
+import dev.sarissa.internal.storage.object.MalformedException;
 import java.util.List;
 
 /** The staged files of a job with this many inputs and outputs. It refuses those that were made for other columns. */

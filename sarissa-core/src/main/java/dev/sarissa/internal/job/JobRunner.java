@@ -7,8 +7,8 @@ import dev.sarissa.FunctionFailedException;
 import dev.sarissa.JobTask;
 import dev.sarissa.RunOptions;
 import dev.sarissa.StorageException;
-import dev.sarissa.internal.runtime.Workers;
-import dev.sarissa.internal.write.FunctionBatches;
+import dev.sarissa.internal.storage.runtime.Workers;
+import dev.sarissa.internal.write.sink.FunctionBatches;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 

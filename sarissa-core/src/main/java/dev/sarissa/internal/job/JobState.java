@@ -1,8 +1,8 @@
 package dev.sarissa.internal.job;
 
-import dev.sarissa.internal.format.Content;
-import dev.sarissa.internal.format.RootContent;
-import dev.sarissa.internal.format.RootId;
+import dev.sarissa.internal.metadata.Content;
+import dev.sarissa.internal.metadata.RootContent;
+import dev.sarissa.internal.metadata.RootId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -2,13 +2,13 @@ package dev.sarissa.internal.job;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sarissa.internal.change.PatchIndex;
-import dev.sarissa.internal.format.Content;
-import dev.sarissa.internal.format.Rewrite;
-import dev.sarissa.internal.format.RewriteMap;
-import dev.sarissa.internal.format.TableStorage;
-import dev.sarissa.internal.model.Column;
-import dev.sarissa.internal.model.Patch;
+import dev.sarissa.internal.metadata.Content;
+import dev.sarissa.internal.metadata.Rewrite;
+import dev.sarissa.internal.metadata.RewriteMap;
+import dev.sarissa.internal.metadata.TableStorage;
+import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.metadata.model.Patch;
+import dev.sarissa.internal.write.PatchIndex;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package dev.sarissa.internal.job;
 
-import dev.sarissa.internal.format.RootId;
+import dev.sarissa.internal.metadata.RootId;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

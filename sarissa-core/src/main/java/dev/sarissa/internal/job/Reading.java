@@ -1,7 +1,7 @@
 package dev.sarissa.internal.job;
 
-import dev.sarissa.internal.object.Decoder;
-import dev.sarissa.internal.object.Encoder;
+import dev.sarissa.internal.storage.object.Decoder;
+import dev.sarissa.internal.storage.object.Encoder;
 import java.io.Serializable;
 import java.util.List;
 

@@ -1,10 +1,10 @@
 package dev.sarissa.internal.job;
 
-import dev.sarissa.internal.format.RootContent;
-import dev.sarissa.internal.model.Column;
-import dev.sarissa.internal.model.Fragment;
-import dev.sarissa.internal.model.FragmentSlice;
-import dev.sarissa.internal.model.RowSet;
+import dev.sarissa.internal.metadata.RootContent;
+import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.metadata.model.Fragment;
+import dev.sarissa.internal.metadata.model.FragmentSlice;
+import dev.sarissa.internal.metadata.model.RowSet;
 import dev.sarissa.internal.scan.RowSource;
 import java.util.List;
 import org.roaringbitmap.RoaringBitmap;

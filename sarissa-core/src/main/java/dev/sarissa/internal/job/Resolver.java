@@ -1,13 +1,13 @@
 package dev.sarissa.internal.job;
 
 import dev.sarissa.ConflictException;
-import dev.sarissa.internal.format.Content;
-import dev.sarissa.internal.format.JobRecord;
-import dev.sarissa.internal.format.Rewrite;
 import dev.sarissa.internal.job.FragmentWork.Choice;
-import dev.sarissa.internal.model.Fragment;
-import dev.sarissa.internal.model.Patch;
-import dev.sarissa.internal.model.Values;
+import dev.sarissa.internal.metadata.Content;
+import dev.sarissa.internal.metadata.JobRecord;
+import dev.sarissa.internal.metadata.Rewrite;
+import dev.sarissa.internal.metadata.model.Fragment;
+import dev.sarissa.internal.metadata.model.Patch;
+import dev.sarissa.internal.metadata.model.Values;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

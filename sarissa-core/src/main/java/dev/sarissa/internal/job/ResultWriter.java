@@ -1,11 +1,11 @@
 package dev.sarissa.internal.job;
 
 import dev.sarissa.JobResult;
-import dev.sarissa.internal.model.IndexFile;
-import dev.sarissa.internal.model.WrittenFile;
-import dev.sarissa.internal.runtime.Parallel;
-import dev.sarissa.internal.table.TableContext;
-import dev.sarissa.internal.write.ValueWriter;
+import dev.sarissa.internal.context.TableContext;
+import dev.sarissa.internal.metadata.model.IndexFile;
+import dev.sarissa.internal.metadata.model.WrittenFile;
+import dev.sarissa.internal.storage.runtime.Parallel;
+import dev.sarissa.internal.write.sink.ValueWriter;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

@@ -1,8 +1,8 @@
 package dev.sarissa.internal.job;
 
-import dev.sarissa.internal.model.Patch;
-import dev.sarissa.internal.model.RowSet;
-import dev.sarissa.internal.model.WrittenFile;
+import dev.sarissa.internal.metadata.model.Patch;
+import dev.sarissa.internal.metadata.model.RowSet;
+import dev.sarissa.internal.metadata.model.WrittenFile;
 import java.io.Serializable;
 
 /**

@@ -1,13 +1,13 @@
 package dev.sarissa.internal.job;
 
 import dev.sarissa.ConflictException;
-import dev.sarissa.internal.format.RootContent;
-import dev.sarissa.internal.model.Column;
-import dev.sarissa.internal.model.Fragment;
-import dev.sarissa.internal.model.FragmentSlice;
-import dev.sarissa.internal.model.RowSet;
-import dev.sarissa.internal.model.TableSchema;
-import dev.sarissa.internal.model.Values;
+import dev.sarissa.internal.metadata.RootContent;
+import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.metadata.model.Fragment;
+import dev.sarissa.internal.metadata.model.FragmentSlice;
+import dev.sarissa.internal.metadata.model.RowSet;
+import dev.sarissa.internal.metadata.model.TableSchema;
+import dev.sarissa.internal.metadata.model.Values;
 import dev.sarissa.internal.scan.RowSource;
 import java.util.ArrayList;
 import java.util.List;

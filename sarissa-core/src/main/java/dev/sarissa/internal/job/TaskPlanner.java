@@ -1,17 +1,17 @@
 package dev.sarissa.internal.job;
 
 import dev.sarissa.JobTask;
-import dev.sarissa.internal.format.RootContent;
+import dev.sarissa.internal.context.TableAddress;
 import dev.sarissa.internal.job.FragmentWork.Choice;
-import dev.sarissa.internal.model.Column;
-import dev.sarissa.internal.model.Fragment;
-import dev.sarissa.internal.model.FragmentSlice;
-import dev.sarissa.internal.model.RowSet;
-import dev.sarissa.internal.model.TableSchema;
-import dev.sarissa.internal.model.Values;
-import dev.sarissa.internal.runtime.Pull;
-import dev.sarissa.internal.table.TableAddress;
-import dev.sarissa.internal.tree.Entry;
+import dev.sarissa.internal.metadata.RootContent;
+import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.metadata.model.Fragment;
+import dev.sarissa.internal.metadata.model.FragmentSlice;
+import dev.sarissa.internal.metadata.model.RowSet;
+import dev.sarissa.internal.metadata.model.TableSchema;
+import dev.sarissa.internal.metadata.model.Values;
+import dev.sarissa.internal.metadata.tree.Entry;
+import dev.sarissa.internal.storage.runtime.Pull;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

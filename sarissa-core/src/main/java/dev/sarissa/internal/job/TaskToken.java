@@ -1,10 +1,10 @@
 package dev.sarissa.internal.job;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.model.Fragment;
-import dev.sarissa.internal.object.Decoder;
-import dev.sarissa.internal.object.Encoder;
-import dev.sarissa.internal.object.MalformedException;
+import dev.sarissa.internal.metadata.model.Fragment;
+import dev.sarissa.internal.storage.object.Decoder;
+import dev.sarissa.internal.storage.object.Encoder;
+import dev.sarissa.internal.storage.object.MalformedException;
 import java.util.Base64;
 import org.roaringbitmap.RoaringBitmap;
 

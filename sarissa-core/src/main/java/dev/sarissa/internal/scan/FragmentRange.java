@@ -1,7 +1,7 @@
 package dev.sarissa.internal.scan;
 
 import dev.sarissa.Scan;
-import dev.sarissa.internal.table.Handles;
+import dev.sarissa.internal.context.Handles;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
 /** An inclusive range of fragment ids. With a version, it names a share of a scan without naming a file. */

@@ -1,11 +1,11 @@
 package dev.sarissa.internal.scan;
 
 import dev.sarissa.internal.filter.Filter;
-import dev.sarissa.internal.model.Column;
-import dev.sarissa.internal.model.FragmentSlice;
-import dev.sarissa.internal.read.SliceReader;
-import dev.sarissa.internal.runtime.Ahead;
+import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.metadata.model.FragmentSlice;
 import dev.sarissa.internal.scan.TableScan.Match;
+import dev.sarissa.internal.scan.batch.SliceReader;
+import dev.sarissa.internal.storage.runtime.Ahead;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;

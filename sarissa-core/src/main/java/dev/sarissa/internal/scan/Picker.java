@@ -2,10 +2,10 @@ package dev.sarissa.internal.scan;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sarissa.internal.model.Column;
-import dev.sarissa.internal.model.Fragment;
-import dev.sarissa.internal.model.FragmentSlice;
-import dev.sarissa.internal.read.Picks;
+import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.metadata.model.Fragment;
+import dev.sarissa.internal.metadata.model.FragmentSlice;
+import dev.sarissa.internal.scan.batch.Picks;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Iterator;

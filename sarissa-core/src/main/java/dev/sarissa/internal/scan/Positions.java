@@ -2,9 +2,9 @@ package dev.sarissa.internal.scan;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sarissa.internal.model.Fragment;
-import dev.sarissa.internal.tree.Entry;
-import dev.sarissa.internal.tree.RowSearch;
+import dev.sarissa.internal.metadata.model.Fragment;
+import dev.sarissa.internal.metadata.tree.Entry;
+import dev.sarissa.internal.metadata.tree.RowSearch;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

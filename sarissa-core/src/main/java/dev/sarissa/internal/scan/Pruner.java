@@ -1,17 +1,17 @@
 package dev.sarissa.internal.scan;
 
-import dev.sarissa.internal.data.SortKeys;
+import dev.sarissa.internal.file.SortKeys;
 import dev.sarissa.internal.filter.Condition;
 import dev.sarissa.internal.filter.Filter;
 import dev.sarissa.internal.filter.Probe;
-import dev.sarissa.internal.format.Births;
-import dev.sarissa.internal.format.ColumnPointer;
-import dev.sarissa.internal.model.Column;
-import dev.sarissa.internal.model.FileColumn;
-import dev.sarissa.internal.model.Fragment;
-import dev.sarissa.internal.model.Values;
-import dev.sarissa.internal.object.Bounds;
-import dev.sarissa.internal.tree.Summary;
+import dev.sarissa.internal.metadata.Births;
+import dev.sarissa.internal.metadata.ColumnPointer;
+import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.metadata.model.FileColumn;
+import dev.sarissa.internal.metadata.model.Fragment;
+import dev.sarissa.internal.metadata.model.Values;
+import dev.sarissa.internal.metadata.tree.Summary;
+import dev.sarissa.internal.storage.object.Bounds;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;

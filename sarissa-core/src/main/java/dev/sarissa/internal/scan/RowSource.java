@@ -1,11 +1,11 @@
 package dev.sarissa.internal.scan;
 
-import dev.sarissa.internal.format.RootContent;
-import dev.sarissa.internal.model.Column;
-import dev.sarissa.internal.model.Fragment;
-import dev.sarissa.internal.model.FragmentSlice;
-import dev.sarissa.internal.model.TableSchema;
-import dev.sarissa.internal.model.Values;
+import dev.sarissa.internal.metadata.RootContent;
+import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.metadata.model.Fragment;
+import dev.sarissa.internal.metadata.model.FragmentSlice;
+import dev.sarissa.internal.metadata.model.TableSchema;
+import dev.sarissa.internal.metadata.model.Values;
 import java.util.ArrayList;
 import java.util.List;
 

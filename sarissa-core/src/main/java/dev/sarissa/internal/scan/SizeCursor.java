@@ -1,10 +1,10 @@
 package dev.sarissa.internal.scan;
 
 import dev.sarissa.FragmentCursor;
-import dev.sarissa.internal.format.FragmentSizes;
-import dev.sarissa.internal.model.Fragment;
-import dev.sarissa.internal.tree.NumberCursor;
-import dev.sarissa.internal.tree.Tree;
+import dev.sarissa.internal.metadata.FragmentSizes;
+import dev.sarissa.internal.metadata.model.Fragment;
+import dev.sarissa.internal.metadata.tree.NumberCursor;
+import dev.sarissa.internal.metadata.tree.Tree;
 
 /** A cursor over the sizes in the fragment tree. */
 final class SizeCursor implements FragmentCursor {

@@ -1,10 +1,10 @@
 package dev.sarissa.internal.scan;
 
 import dev.sarissa.ColumnUsage;
-import dev.sarissa.internal.model.Column;
-import dev.sarissa.internal.model.FragmentSlice;
-import dev.sarissa.internal.model.RowSets;
-import dev.sarissa.internal.model.Values;
+import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.metadata.model.FragmentSlice;
+import dev.sarissa.internal.metadata.model.RowSets;
+import dev.sarissa.internal.metadata.model.Values;
 import java.util.List;
 import org.roaringbitmap.RoaringBitmap;
 

@@ -1,4 +1,4 @@
-/** Turns a stream of batches into fragments. */
+/** Changes to rows, columns and tags, and the rules that carry them over other writers' commits. */
 @NullMarked
 package dev.sarissa.internal.write;
 

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.fuzz.Fuzz;
-import dev.sarissa.internal.object.ObjectId;
+import dev.sarissa.internal.storage.object.ObjectId;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

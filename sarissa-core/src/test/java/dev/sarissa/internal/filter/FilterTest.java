@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.data.SortKeys;
-import dev.sarissa.internal.model.Column;
-import dev.sarissa.internal.object.Bounds;
+import dev.sarissa.internal.file.SortKeys;
+import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.storage.object.Bounds;
 import dev.sarissa.testing.SampleFields;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

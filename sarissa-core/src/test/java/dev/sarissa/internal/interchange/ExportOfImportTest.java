@@ -7,7 +7,7 @@ import dev.sarissa.ExportReport;
 import dev.sarissa.ImportOptions;
 import dev.sarissa.Job;
 import dev.sarissa.Table;
-import dev.sarissa.internal.store.LocalStore;
+import dev.sarissa.internal.storage.LocalStore;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.SampleFields;
 import java.io.IOException;

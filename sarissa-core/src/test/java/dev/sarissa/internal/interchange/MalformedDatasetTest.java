@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sarissa.CorruptTableException;
-import dev.sarissa.internal.object.Bitmaps;
-import dev.sarissa.internal.object.MalformedException;
-import dev.sarissa.internal.store.MemoryStore;
+import dev.sarissa.internal.storage.MemoryStore;
+import dev.sarissa.internal.storage.object.Bitmaps;
+import dev.sarissa.internal.storage.object.MalformedException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;

@@ -3,7 +3,7 @@ package dev.sarissa.internal.interchange;
 import static dev.sarissa.testing.SampleFields.fixedList;
 import static dev.sarissa.testing.SampleFields.named;
 
-import dev.sarissa.internal.lance.PhysicalColumns;
+import dev.sarissa.internal.file.lance.PhysicalColumns;
 import dev.sarissa.testing.SampleFields;
 import java.util.List;
 import java.util.Random;

@@ -1,13 +1,13 @@
 package dev.sarissa.server.internal;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.data.BatchCheck;
-import dev.sarissa.internal.data.Casts;
-import dev.sarissa.internal.data.ColumnTypes;
-import dev.sarissa.internal.data.MisfitException;
-import dev.sarissa.internal.data.PlainTypes;
-import dev.sarissa.internal.data.RowBytes;
-import dev.sarissa.internal.data.RowCopier;
+import dev.sarissa.internal.file.BatchCheck;
+import dev.sarissa.internal.file.Casts;
+import dev.sarissa.internal.file.ColumnTypes;
+import dev.sarissa.internal.file.MisfitException;
+import dev.sarissa.internal.file.PlainTypes;
+import dev.sarissa.internal.file.RowBytes;
+import dev.sarissa.internal.file.RowCopier;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.Dictionary;

@@ -9,7 +9,7 @@ import static java.nio.file.attribute.PosixFilePermission.OTHERS_READ;
 import static java.nio.file.attribute.PosixFilePermission.OTHERS_WRITE;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.store.FileErrors;
+import dev.sarissa.internal.storage.FileErrors;
 import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetAddress;

@@ -9,7 +9,7 @@ import dev.sarissa.cli.internal.value.Fields;
 import dev.sarissa.cli.internal.value.Kind;
 import dev.sarissa.cli.internal.value.SqlTypes;
 import dev.sarissa.cli.internal.value.Texts;
-import dev.sarissa.internal.model.NearNames;
+import dev.sarissa.internal.metadata.model.NearNames;
 import java.text.Normalizer;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -2,7 +2,7 @@ package dev.sarissa.cli.internal.input;
 
 import dev.sarissa.cli.internal.value.Fields;
 import dev.sarissa.cli.internal.value.Kind;
-import dev.sarissa.internal.data.Extensions;
+import dev.sarissa.internal.file.Extensions;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.sarissa.cli.internal.sql;
 
-import dev.sarissa.internal.data.KnownSchemaReader;
+import dev.sarissa.internal.file.KnownSchemaReader;
 import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -4,7 +4,7 @@ import dev.sarissa.cli.internal.value.CellWriter;
 import dev.sarissa.cli.internal.value.Fields;
 import dev.sarissa.cli.internal.value.Kind;
 import dev.sarissa.cli.internal.value.Spelling;
-import dev.sarissa.internal.data.PlainTypes;
+import dev.sarissa.internal.file.PlainTypes;
 import java.time.ZoneOffset;
 import java.util.List;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;

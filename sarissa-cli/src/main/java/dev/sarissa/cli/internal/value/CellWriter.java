@@ -2,7 +2,7 @@ package dev.sarissa.cli.internal.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sarissa.internal.data.Casts;
+import dev.sarissa.internal.file.Casts;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;
 import java.time.Duration;

@@ -1,8 +1,8 @@
 package dev.sarissa.cli.internal.value;
 
-import dev.sarissa.internal.data.Casts;
-import dev.sarissa.internal.data.MisfitException;
-import dev.sarissa.internal.data.PlainTypes;
+import dev.sarissa.internal.file.Casts;
+import dev.sarissa.internal.file.MisfitException;
+import dev.sarissa.internal.file.PlainTypes;
 import java.util.List;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;

@@ -1,6 +1,6 @@
 package dev.sarissa.cli.internal.value;
 
-import dev.sarissa.internal.data.Extensions;
+import dev.sarissa.internal.file.Extensions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

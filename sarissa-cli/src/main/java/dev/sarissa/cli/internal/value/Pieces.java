@@ -3,8 +3,8 @@ package dev.sarissa.cli.internal.value;
 import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.data.BatchCheck;
-import dev.sarissa.internal.data.RowBytes;
+import dev.sarissa.internal.file.BatchCheck;
+import dev.sarissa.internal.file.RowBytes;
 import java.io.IOException;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;

@@ -1,7 +1,7 @@
 package dev.sarissa.cli.internal.value;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.data.Extensions;
+import dev.sarissa.internal.file.Extensions;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

@@ -8,7 +8,7 @@ import dev.sarissa.Job;
 import dev.sarissa.JobBuilder;
 import dev.sarissa.Scan;
 import dev.sarissa.Table;
-import dev.sarissa.internal.table.Names;
+import dev.sarissa.internal.context.Names;
 import dev.sarissa.spark.BackfillResult;
 import dev.sarissa.spark.internal.read.BatchScan;
 import dev.sarissa.spark.internal.read.Source;

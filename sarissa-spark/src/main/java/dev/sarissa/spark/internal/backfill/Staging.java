@@ -6,9 +6,9 @@ import dev.sarissa.JobStager;
 import dev.sarissa.SarissaException;
 import dev.sarissa.Scan;
 import dev.sarissa.StorageException;
+import dev.sarissa.internal.context.Handles;
 import dev.sarissa.internal.job.TableJob;
-import dev.sarissa.internal.model.TableSchema;
-import dev.sarissa.internal.table.Handles;
+import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.spark.BackfillFailedException;
 import dev.sarissa.spark.internal.read.Source;
 import dev.sarissa.spark.internal.session.Cluster;
@@ -43,7 +43,7 @@ record Staging(Source read, Job job) {
         Broadcast<JobStager> stager = Cluster.context()
                 .broadcast(job.stager(read.table().version(read.snapshot().version())));
         TableSchema columns = new TableSchema(IntStream.range(0, outputs.size())
-                .mapToObj(i -> new dev.sarissa.internal.model.Column(i + 1, outputs.get(i)))
+                .mapToObj(i -> new dev.sarissa.internal.metadata.model.Column(i + 1, outputs.get(i)))
                 .toList());
         StagingTask task = new StagingTask(read.settings(), stager, columns);
         try {

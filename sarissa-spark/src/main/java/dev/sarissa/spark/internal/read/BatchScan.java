@@ -1,6 +1,6 @@
 package dev.sarissa.spark.internal.read;
 
-import dev.sarissa.internal.model.Column;
+import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.scan.TableScan;
 import java.util.List;
 import java.util.Objects;

@@ -2,8 +2,8 @@ package dev.sarissa.spark.internal.read;
 
 import dev.sarissa.FragmentCursor;
 import dev.sarissa.Snapshot;
-import dev.sarissa.internal.object.Decoder;
-import dev.sarissa.internal.object.Encoder;
+import dev.sarissa.internal.storage.object.Decoder;
+import dev.sarissa.internal.storage.object.Encoder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

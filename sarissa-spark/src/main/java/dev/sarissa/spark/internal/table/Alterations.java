@@ -2,7 +2,7 @@ package dev.sarissa.spark.internal.table;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Table;
-import dev.sarissa.internal.table.Names;
+import dev.sarissa.internal.context.Names;
 import dev.sarissa.spark.internal.types.ArrowTypes;
 import java.util.List;
 import java.util.Locale;

@@ -2,7 +2,7 @@ package dev.sarissa.spark.internal.table;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.TableOptions;
-import dev.sarissa.internal.model.NearNames;
+import dev.sarissa.internal.metadata.model.NearNames;
 import dev.sarissa.spark.internal.session.Options;
 import dev.sarissa.spark.internal.types.ArrowTypes;
 import dev.sarissa.spark.internal.types.SparkTypes;

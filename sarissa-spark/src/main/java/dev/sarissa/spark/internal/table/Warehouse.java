@@ -3,7 +3,7 @@ package dev.sarissa.spark.internal.table;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Session;
 import dev.sarissa.internal.engine.Internals;
-import dev.sarissa.internal.store.ObjectStore;
+import dev.sarissa.internal.storage.ObjectStore;
 import dev.sarissa.spark.internal.session.Settings;
 import java.util.List;
 import java.util.regex.Pattern;

@@ -1,6 +1,6 @@
 package dev.sarissa.spark.internal.types;
 
-import dev.sarissa.internal.model.Fragment;
+import dev.sarissa.internal.metadata.model.Fragment;
 import java.math.BigDecimal;
 import java.util.function.IntFunction;
 import java.util.function.IntToLongFunction;

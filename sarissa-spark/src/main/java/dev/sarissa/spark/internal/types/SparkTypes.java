@@ -1,7 +1,7 @@
 package dev.sarissa.spark.internal.types;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.data.ColumnTypes;
+import dev.sarissa.internal.file.ColumnTypes;
 import dev.sarissa.spark.internal.session.Settings;
 import java.util.List;
 import java.util.Optional;

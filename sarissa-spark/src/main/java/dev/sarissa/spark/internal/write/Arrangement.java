@@ -2,7 +2,7 @@ package dev.sarissa.spark.internal.write;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Scan;
-import dev.sarissa.internal.model.NearNames;
+import dev.sarissa.internal.metadata.model.NearNames;
 import dev.sarissa.spark.internal.read.Source;
 import java.util.List;
 import java.util.stream.Stream;

@@ -10,7 +10,7 @@ import dev.sarissa.Scan;
 import dev.sarissa.Session;
 import dev.sarissa.Table;
 import dev.sarissa.WriteOptions;
-import dev.sarissa.internal.data.Batches;
+import dev.sarissa.internal.file.Batches;
 import dev.sarissa.internal.scan.SliceTask;
 import dev.sarissa.internal.scan.TableScan;
 import dev.sarissa.spark.internal.read.Source;

@@ -2,8 +2,8 @@ package dev.sarissa.spark.internal.write;
 
 import dev.sarissa.FragmentWriter;
 import dev.sarissa.Scan;
-import dev.sarissa.internal.change.RowWriter;
 import dev.sarissa.internal.scan.TableScan;
+import dev.sarissa.internal.write.RowWriter;
 import dev.sarissa.spark.internal.read.Pushdown;
 import dev.sarissa.spark.internal.read.Source;
 import dev.sarissa.spark.internal.read.SplitPlan;

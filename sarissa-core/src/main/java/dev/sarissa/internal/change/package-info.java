@@ -1,5 +1,0 @@
-/** Changes to rows, columns and tags, and the rules that carry them over other writers' commits. */
-@NullMarked
-package dev.sarissa.internal.change;
-
-import org.jspecify.annotations.NullMarked;

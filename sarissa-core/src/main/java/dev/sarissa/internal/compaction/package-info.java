@@ -1,5 +1,0 @@
-/** Compaction: planning, rewriting and folding, and committing the results over whatever happened meanwhile. */
-@NullMarked
-package dev.sarissa.internal.compaction;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,89 @@
+package dev.sarissa.internal.context;
+
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.NotFoundException;
+import dev.sarissa.internal.commit.Committer;
+import dev.sarissa.internal.commit.RootLog;
+import dev.sarissa.internal.commit.coordinator.Coordinators;
+import dev.sarissa.internal.file.DataFiles;
+import dev.sarissa.internal.file.index.IndexingFiles;
+import dev.sarissa.internal.metadata.Header;
+import dev.sarissa.internal.metadata.Root;
+import dev.sarissa.internal.metadata.RootContent;
+import dev.sarissa.internal.metadata.TableStorage;
+import dev.sarissa.internal.metadata.Tag;
+import dev.sarissa.internal.metadata.tree.Tree;
+import dev.sarissa.internal.scan.batch.SliceReader;
+import dev.sarissa.internal.storage.runtime.Environment;
+import java.util.List;
+
+/** One table in one session. All handles on the table share it, which is what groups their commits. */
+public record TableContext(TableStorage storage, RootLog log, Committer committer, DataFiles files) {
+    public static TableContext of(TableStorage storage, DataFiles files, Coordinators coordinators) {
+        RootLog log = new RootLog(storage);
+        return new TableContext(
+                storage,
+                log,
+                new Committer(storage, log, coordinators),
+                new CutoffFiles(new IndexingFiles(files, storage.objects()), log));
+    }
+
+    public TableAddress address() {
+        return new TableAddress(storage.location(), storage.layout().tableId());
+    }
+
+    public Environment environment() {
+        return storage.environment();
+    }
+
+    public SliceReader reader() {
+        return new SliceReader(files, storage, environment().executor());
+    }
+
+    public RootContent latest() {
+        return content(log.latest());
+    }
+
+    public RootContent content(Root root) {
+        return new RootContent(storage, root);
+    }
+
+    /** A version that is retained, or tagged. */
+    public RootContent version(long version) {
+        Root latest = log.latest();
+        if (version < 1 || version > latest.version()) {
+            throw new NotFoundException("The table at %s has no version %d. Its latest is %d."
+                    .formatted(storage.location(), version, latest.version()));
+        }
+        checkRetained(version, latest.header(), latest.state().tags());
+        return stillRetained(log.read(version));
+    }
+
+    /**
+     * Checks a root that was read by its number. A stalled writer can refill a number that cleanup has freed with a root
+     * that was never committed, so only a version that is retained afterwards is known to be the real one.
+     */
+    public RootContent stillRetained(Root root) {
+        if (!log.isAboveFloor(root)) {
+            Root latest = log.latest();
+            checkRetained(root.version(), latest.header(), latest.state().tags());
+        }
+        return content(root);
+    }
+
+    public static void checkRetained(long version, Header header, Tree<List<Tag>> tags) {
+        long floor = header.retention().floor();
+        if (version < floor && Tag.all(tags).noneMatch(tag -> tag.version() == version)) {
+            throw new NotFoundException(
+                    "Version %d has been expired by cleanup. The oldest version is %d.".formatted(version, floor));
+        }
+    }
+
+    /** Checks that something which was made for a table belongs to this one. */
+    public void checkOwns(TableAddress other, String what) {
+        if (!other.id().equals(storage.layout().tableId())) {
+            throw new InvalidInputException("The %s was made for another table (at %s), not for the one now at %s."
+                    .formatted(what, other.location(), storage.location()));
+        }
+    }
+}

@@ -1,5 +1,0 @@
-/** The seam between the engine and its data files: column types, bounds, and the interfaces that a format implements. */
-@NullMarked
-package dev.sarissa.internal.data;
-
-import org.jspecify.annotations.NullMarked;

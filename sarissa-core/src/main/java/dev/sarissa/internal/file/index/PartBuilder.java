@@ -1,0 +1,31 @@
+package dev.sarissa.internal.file.index;
+
+import dev.sarissa.IndexType;
+import dev.sarissa.internal.storage.object.MetadataStore;
+import dev.sarissa.internal.storage.object.ObjectId;
+import org.apache.arrow.vector.FieldVector;
+
+/** Gathers the parts of one index, a zone at a time. */
+interface PartBuilder {
+    /** Takes in rows of one zone. */
+    @FunctionalInterface
+    interface Rows {
+        void add(int start, int end);
+    }
+
+    static PartBuilder of(IndexType type) {
+        return switch (type) {
+            case ZONE_MAP -> new ZoneMap.Builder();
+            case BLOOM -> new BloomBuilder();
+        };
+    }
+
+    /** Adds runs of a batch's rows to whichever zone is open. */
+    Rows from(FieldVector vector, int rows);
+
+    /** Closes the open zone, which has this many rows. */
+    void endZone(int rows);
+
+    /** Writes the closed zones as a part, and forgets them. */
+    void writePart(MetadataStore objects, ObjectId id);
+}

@@ -1,0 +1,82 @@
+package dev.sarissa.internal.file.lance;
+
+import dev.sarissa.internal.file.DataFiles;
+import dev.sarissa.internal.file.DataFormat;
+import dev.sarissa.internal.file.lance.range.FileCache;
+import dev.sarissa.internal.storage.ObjectStore;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+import org.apache.arrow.memory.BufferAllocator;
+
+/**
+ * Reads Lance 2.0 to 2.2 files, and writes 2.1 files, on any store. Arrow's allocator is not loaded until rows are read
+ * or written, and Lance's native library not until they are written.
+ */
+public final class LanceFormat implements DataFormat {
+    private final Supplier<BufferAllocator> allocator;
+    private final FileCache cache;
+    private final FileChecks checks;
+    private final Executor executor;
+    private final Spool spool = new Spool();
+    private volatile boolean closed;
+
+    /**
+     * Makes a format that holds nothing yet.
+     *
+     * @param allocator returns the same allocator each time; it stays the caller's, to close after the format
+     * @param cacheBytes about the most heap that the footers, page indexes and checksums of files may take
+     * @param executor overlaps requests to a distant store. It must run work on a free thread or else on the caller
+     */
+    public LanceFormat(Supplier<BufferAllocator> allocator, long cacheBytes, Executor executor) {
+        this.allocator = allocator;
+        cache = new FileCache(cacheBytes);
+        this.executor = executor;
+        checks = new FileChecks(cache, cacheBytes, executor, this::allocator);
+    }
+
+    @Override
+    public DataFiles files(ObjectStore store) {
+        return new LanceFiles(this, new FileStores(store, store), FileStyle.TABLE);
+    }
+
+    @Override
+    public DataFiles importedFiles(ObjectStore base, ObjectStore table) {
+        return new LanceFiles(this, new FileStores(base, table), FileStyle.TABLE);
+    }
+
+    @Override
+    public DataFiles exportedFiles(ObjectStore store, int minorVersion) {
+        return new LanceFiles(this, new FileStores(store, store), FileStyle.exported(minorVersion));
+    }
+
+    BufferAllocator allocator() {
+        NativeLibraries.checkArrow();
+        return allocator.get();
+    }
+
+    FileCache cache() {
+        if (closed) {
+            throw new IllegalStateException("The session is closed");
+        }
+        return cache;
+    }
+
+    Executor executor() {
+        return executor;
+    }
+
+    FileChecks checks() {
+        return checks;
+    }
+
+    Spool spool() {
+        return spool;
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        cache.clear();
+        spool.close();
+    }
+}

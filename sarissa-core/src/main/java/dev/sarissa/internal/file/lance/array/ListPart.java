@@ -1,0 +1,111 @@
+package dev.sarissa.internal.file.lance.array;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sarissa.internal.file.lance.decode.BufferSink;
+import dev.sarissa.internal.file.lance.decode.Decoding;
+import dev.sarissa.internal.file.lance.decode.Words;
+import dev.sarissa.internal.file.lance.range.FileCache;
+import dev.sarissa.internal.file.lance.range.Rounds;
+import java.util.BitSet;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.function.LongFunction;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
+
+/** A list. Its items are read once its ends have told which they are. */
+final class ListPart implements Part {
+    private final PhysicalColumn column;
+    private final int offsetBytes;
+    private final FileCache cache;
+
+    /** By page, and then in all: how many items the pages before it have. */
+    private final long[] firstItems;
+
+    private final Part items;
+
+    private record Lists(Ends ends, long firstItem) {}
+
+    /** {@code items} makes the part for the items, given how many there are. */
+    ListPart(PhysicalColumn column, int offsetBytes, LongFunction<Part> items, FileCache cache) {
+        this.column = column;
+        this.offsetBytes = offsetBytes;
+        this.cache = cache;
+        firstItems = new long[column.pageCount() + 1];
+        for (int page = 0; page < column.pageCount(); page++) {
+            firstItems[page + 1] = Math.addExact(
+                    firstItems[page], PageArrays.lists(column.page(page)).getItems());
+        }
+        this.items = items.apply(firstItems[column.pageCount()]);
+    }
+
+    @Override
+    public Consumer<FieldVector> read(Spans rows, Decoding decoding) {
+        decoding.budget().foresee(rows.rows() * offsetBytes);
+        int count = Words.size(rows.rows());
+        Fetch fetch = new Fetch(decoding.rounds(), cache);
+        List<PhysicalColumn.Run<Lists>> runs = locate(rows, fetch);
+        BufferSink offsets = decoding.sink((count + 1L) * offsetBytes);
+        BitSet nulls = new BitSet(0);
+        AtomicReference<Consumer<FieldVector>> fillItems = new AtomicReference<>();
+        fetch.whenLoaded(() -> {
+            putOffsets(runs, offsets, nulls);
+            fillItems.set(items.read(itemsOf(runs), decoding));
+        });
+        return target -> {
+            target.loadFieldBuffers(
+                    new ArrowFieldNode(count, 0), List.of(decoding.allBut(nulls, count), offsets.finish()));
+            requireNonNull(fillItems.get())
+                    .accept(target.getChildrenFromFields().get(0));
+        };
+    }
+
+    @Override
+    public void measure(Spans rows, Rounds rounds, LongConsumer bytes) {
+        bytes.accept(rows.rows() * offsetBytes);
+        Fetch fetch = new Fetch(rounds, cache);
+        List<PhysicalColumn.Run<Lists>> runs = locate(rows, fetch);
+        locate(column.ahead(rows, fetch), fetch);
+        fetch.whenLoaded(() -> items.measure(itemsOf(runs), rounds, bytes));
+    }
+
+    private List<PhysicalColumn.Run<Lists>> locate(Spans rows, Fetch fetch) {
+        List<PhysicalColumn.Run<Lists>> runs =
+                column.runs(rows, page -> new Lists(new PageArrays(page, fetch).listEnds(), firstItems[page.number()]));
+        runs.forEach(run -> run.page().ends().want(run.from(), run.to()));
+        return runs;
+    }
+
+    private static Spans itemsOf(List<PhysicalColumn.Run<Lists>> runs) {
+        Spans spans = new Spans();
+        for (PhysicalColumn.Run<Lists> run : runs) {
+            Ends ends = run.page().ends();
+            long start = run.page().firstItem() + ends.start(run.from());
+            spans.add(start, start + ends.length(run.from(), run.to()));
+        }
+        return spans;
+    }
+
+    private void putOffsets(List<PhysicalColumn.Run<Lists>> runs, BufferSink offsets, BitSet nulls) {
+        long offset = 0;
+        int slot = 0;
+        offsets.putWord(offset, offsetBytes);
+        for (PhysicalColumn.Run<Lists> run : runs) {
+            Ends ends = run.page().ends();
+            long start = ends.start(run.from());
+            for (long row = run.from(); row < run.to(); row++, slot++) {
+                long stored = ends.stored(row);
+                long end = ends.end(stored, start);
+                if (ends.isNull(stored)) {
+                    nulls.set(slot);
+                }
+                offset += end - start;
+                offsets.putWord(offset, offsetBytes);
+                start = end;
+            }
+        }
+    }
+}

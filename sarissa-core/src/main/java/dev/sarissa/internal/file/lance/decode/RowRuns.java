@@ -1,0 +1,64 @@
+package dev.sarissa.internal.file.lance.decode;
+
+import dev.sarissa.internal.metadata.model.Ranks;
+import java.util.Arrays;
+import org.roaringbitmap.BatchIterator;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Ascending runs of rows that do not touch. */
+public final class RowRuns {
+    private int[] edges = new int[2];
+    private int size;
+    private int rows;
+
+    public static RowRuns of(RoaringBitmap set) {
+        if (!set.isEmpty() && Ranks.isRange(set)) {
+            return range(set.first(), set.last() + 1);
+        }
+        RowRuns runs = new RowRuns();
+        int[] some = new int[Math.min(256, set.getCardinality())];
+        for (BatchIterator each = set.getBatchIterator(); each.hasNext(); ) {
+            int count = each.nextBatch(some);
+            for (int i = 0; i < count; i++) {
+                runs.add(some[i], some[i] + 1);
+            }
+        }
+        return runs;
+    }
+
+    public static RowRuns range(int start, int end) {
+        RowRuns runs = new RowRuns();
+        runs.add(start, end);
+        return runs;
+    }
+
+    /** Appends rows that follow all so far. */
+    public void add(int start, int end) {
+        if (start == end) {
+            return;
+        }
+        if (size == 0 || edges[size - 1] != start) {
+            edges = size == edges.length ? Arrays.copyOf(edges, 2 * size) : edges;
+            edges[size] = start;
+            size += 2;
+        }
+        edges[size - 1] = end;
+        rows += end - start;
+    }
+
+    public int rows() {
+        return rows;
+    }
+
+    public int count() {
+        return size / 2;
+    }
+
+    public int start(int run) {
+        return edges[2 * run];
+    }
+
+    public int end(int run) {
+        return edges[2 * run + 1];
+    }
+}

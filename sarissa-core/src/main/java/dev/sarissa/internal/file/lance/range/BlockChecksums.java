@@ -1,0 +1,187 @@
+package dev.sarissa.internal.file.lance.range;
+
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
+import dev.sarissa.internal.file.StoredFile;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntFunction;
+import java.util.zip.CRC32C;
+
+/**
+ * A table with the CRC-32C of each block of a file, as little-endian words. The last block may be short.
+ *
+ * <p>The table has no checksum of its own. Damage to it fails the blocks that it describes, and so can never pass a
+ * wrong value. That lets a read fetch just the part that it needs, beside the blocks themselves.
+ */
+public final class BlockChecksums {
+    public static final int BLOCK_BYTES = 4 << 10;
+
+    private static final int NEAR_PAGE_BYTES = 4 << 10;
+    private static final int DISTANT_PAGE_BYTES = 32 << 10;
+
+    private final long coveredBytes;
+    private final int pageBytes;
+    private final IntFunction<byte[]> cachedPages;
+    private final IntFunction<byte[]> pages;
+
+    private record PageKey(Object table, int page) {}
+
+    private BlockChecksums(
+            long coveredBytes, int pageBytes, IntFunction<byte[]> cachedPages, IntFunction<byte[]> pages) {
+        this.coveredBytes = coveredBytes;
+        this.pageBytes = pageBytes;
+        this.cachedPages = cachedPages;
+        this.pages = pages;
+    }
+
+    /** A table that is at hand. */
+    public static BlockChecksums held(long coveredBytes, byte[] table) {
+        return new BlockChecksums(coveredBytes, Math.max(Integer.BYTES, table.length), page -> table, page -> table);
+    }
+
+    /** A table in the file that it describes. It follows the bytes that it covers. */
+    public static BlockChecksums inside(StoredFile file, long coveredBytes, FileCache cache) {
+        return stored(coveredBytes, file, coveredBytes, cache);
+    }
+
+    /** A table that is an object of its own. */
+    public static BlockChecksums beside(long coveredBytes, StoredFile table, FileCache cache) {
+        return stored(coveredBytes, table, 0, cache);
+    }
+
+    private static BlockChecksums stored(long coveredBytes, StoredFile holder, long offset, FileCache cache) {
+        int pageBytes = holder.store().isDistant() ? DISTANT_PAGE_BYTES : NEAR_PAGE_BYTES;
+        Object table = new Object();
+        IntFunction<byte[]> fetch = page -> {
+            long start = (long) page * pageBytes;
+            byte[] bytes = holder.read(offset + start, (int) Math.min(pageBytes, tableBytes(coveredBytes) - start));
+            cache.put(new PageKey(table, page), bytes, bytes.length);
+            return bytes;
+        };
+        IntFunction<byte[]> cached =
+                page -> Objects.requireNonNullElse(cache.get(new PageKey(table, page), byte[].class), Checker.ABSENT);
+        return new BlockChecksums(coveredBytes, pageBytes, cached, fetch);
+    }
+
+    public static long tableBytes(long coveredBytes) {
+        return (coveredBytes + BLOCK_BYTES - 1) / BLOCK_BYTES * Integer.BYTES;
+    }
+
+    static long blockStart(long offset) {
+        return offset & -BLOCK_BYTES;
+    }
+
+    /** How many of the file's first bytes it describes. */
+    long coveredBytes() {
+        return coveredBytes;
+    }
+
+    /** Makes the table of a file's bytes, which it is given in order. */
+    public static final class Builder {
+        private final ByteArrayOutputStream table = new ByteArrayOutputStream();
+        private final ByteBuffer word = ByteBuffer.allocate(Integer.BYTES).order(LITTLE_ENDIAN);
+        private final CRC32C block = new CRC32C();
+        private int filled;
+
+        /** Consumes the bytes. */
+        public void add(ByteBuffer bytes) {
+            int end = bytes.limit();
+            while (bytes.position() < end) {
+                int length = Math.min(BLOCK_BYTES - filled, end - bytes.position());
+                block.update(bytes.limit(bytes.position() + length));
+                filled += length;
+                if (filled == BLOCK_BYTES) {
+                    endBlock();
+                }
+            }
+        }
+
+        private void endBlock() {
+            table.writeBytes(word.putInt(0, (int) block.getValue()).array());
+            block.reset();
+            filled = 0;
+        }
+
+        public byte[] finish() {
+            if (filled > 0) {
+                endBlock();
+            }
+            return table.toByteArray();
+        }
+    }
+
+    Checker checker(StoredFile file) {
+        return new Checker(this, file);
+    }
+
+    /** Checks the blocks of one fetch. It holds the pages of the table that it has used, whatever the cache drops. */
+    static final class Checker {
+        private static final byte[] ABSENT = {};
+
+        private final BlockChecksums table;
+        private final StoredFile file;
+        private final Map<Integer, byte[]> held = new ConcurrentHashMap<>(2);
+
+        private Checker(BlockChecksums table, StoredFile file) {
+            this.table = table;
+            this.file = file;
+        }
+
+        /** The requests for those parts of the table that these ordered blocks need, and that are not at hand. */
+        List<Runnable> requests(Ranges blocks) {
+            List<Runnable> requests = new ArrayList<>();
+            int next = 0;
+            for (int i = 0; i < blocks.count(); i++) {
+                for (next = Math.max(next, pageOf(blocks.start(i))); next <= pageOf(blocks.end(i) - 1); next++) {
+                    int page = next;
+                    byte[] cached = table.cachedPages.apply(page);
+                    if (cached.length > 0) {
+                        held.put(page, cached);
+                    } else {
+                        requests.add(() -> held.put(page, table.pages.apply(page)));
+                    }
+                }
+            }
+            return requests;
+        }
+
+        private int pageOf(long offset) {
+            return (int) (offset / BLOCK_BYTES * Integer.BYTES / table.pageBytes);
+        }
+
+        /** Checks the remaining bytes of a buffer, which are whole blocks from {@code offset} on. */
+        void check(long offset, ByteBuffer bytes) {
+            CRC32C crc = new CRC32C();
+            ByteBuffer block = bytes.duplicate();
+            ByteBuffer expected = ByteBuffer.wrap(ABSENT);
+            for (long at = offset; block.position() < bytes.limit(); at += BLOCK_BYTES) {
+                if (!expected.hasRemaining()) {
+                    expected = ByteBuffer.wrap(page(pageOf(at)))
+                            .order(LITTLE_ENDIAN)
+                            .position((int) (at / BLOCK_BYTES * Integer.BYTES % table.pageBytes));
+                }
+                crc.reset();
+                crc.update(block.limit(Math.min(bytes.limit(), block.position() + BLOCK_BYTES)));
+                if ((int) crc.getValue() != expected.getInt()) {
+                    throw file.corrupt("is damaged: its block at byte %d does not match its checksum".formatted(at));
+                }
+            }
+        }
+
+        private byte[] page(int page) {
+            byte[] bytes = held.get(page);
+            if (bytes == null) {
+                bytes = table.cachedPages.apply(page);
+                bytes = bytes.length > 0 ? bytes : table.pages.apply(page);
+                held.put(page, bytes);
+            }
+            return bytes;
+        }
+    }
+}

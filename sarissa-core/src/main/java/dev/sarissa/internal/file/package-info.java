@@ -1,0 +1,5 @@
+/** The seam between the engine and its data files: column types, bounds, and the interfaces that a format implements. */
+@NullMarked
+package dev.sarissa.internal.file;
+
+import org.jspecify.annotations.NullMarked;

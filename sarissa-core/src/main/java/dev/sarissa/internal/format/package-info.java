@@ -1,5 +1,0 @@
-/** The stored format: where objects live, what a root holds, and how entries are encoded. */
-@NullMarked
-package dev.sarissa.internal.format;
-
-import org.jspecify.annotations.NullMarked;

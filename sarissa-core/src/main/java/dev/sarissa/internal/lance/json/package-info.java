@@ -1,5 +1,0 @@
-/** Turns the JSONB that Lance stores for a JSON column into text, in files of any version. */
-@NullMarked
-package dev.sarissa.internal.lance.json;
-
-import org.jspecify.annotations.NullMarked;

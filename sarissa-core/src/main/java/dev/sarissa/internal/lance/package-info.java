@@ -1,5 +1,0 @@
-/** Data files as Lance files. No other package uses Lance's library. */
-@NullMarked
-package dev.sarissa.internal.lance;
-
-import org.jspecify.annotations.NullMarked;

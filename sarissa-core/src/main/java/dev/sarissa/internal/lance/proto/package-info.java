@@ -1,2 +1,0 @@
-/** The classes that the build generates from {@code src/main/protobuf}. */
-package dev.sarissa.internal.lance.proto;

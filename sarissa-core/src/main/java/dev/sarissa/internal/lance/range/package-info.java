@@ -1,8 +1,0 @@
-/**
- * Fetches ranges of a file from any store, and checks every byte before it hands it on. It knows nothing of what the
- * bytes mean.
- */
-@NullMarked
-package dev.sarissa.internal.lance.range;
-
-import org.jspecify.annotations.NullMarked;

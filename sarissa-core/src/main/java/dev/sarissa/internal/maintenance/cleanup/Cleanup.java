@@ -1,0 +1,173 @@
+package dev.sarissa.internal.maintenance.cleanup;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sarissa.CleanupReport;
+import dev.sarissa.ConflictException;
+import dev.sarissa.CorruptTableException;
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.internal.commit.Change;
+import dev.sarissa.internal.commit.Operation;
+import dev.sarissa.internal.context.TableContext;
+import dev.sarissa.internal.job.JobCatalog;
+import dev.sarissa.internal.job.JobDefinition;
+import dev.sarissa.internal.job.StagingArea;
+import dev.sarissa.internal.metadata.Effect;
+import dev.sarissa.internal.metadata.Layout;
+import dev.sarissa.internal.metadata.Retention;
+import dev.sarissa.internal.metadata.Root;
+import dev.sarissa.internal.metadata.TableStorage;
+import dev.sarissa.internal.metadata.model.DataFile;
+import dev.sarissa.internal.metadata.tree.Tree;
+import dev.sarissa.internal.metadata.tree.TreeInspector;
+import dev.sarissa.internal.storage.object.ObjectId;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Deletes what nothing needs. It first commits a floor and a cutoff. From then on a commit can only add files that are
+ * newer than the cutoff, that belong to an open job, or that a retained version already has, so marking and sweeping
+ * are safe beside any writer and any other cleanup, and can be killed at any point.
+ */
+public final class Cleanup {
+    private final TableContext table;
+    private final TableStorage storage;
+    private final Layout layout;
+    private final boolean dryRun;
+    private final Sweeper sweeper;
+
+    public Cleanup(TableContext table, boolean dryRun) {
+        this.table = table;
+        this.dryRun = dryRun;
+        storage = table.storage();
+        layout = storage.layout();
+        sweeper = new Sweeper(storage, dryRun);
+    }
+
+    public CleanupReport run(Duration olderThan) {
+        if (olderThan.isNegative()) {
+            throw new InvalidInputException("The age for cleanup cannot be negative, but is " + olderThan + ".");
+        }
+        Root latest = table.log().latest();
+        Retention retention = latest.retention();
+        try {
+            retention = expire(latest, olderThan);
+            return collect(retention);
+        } catch (CorruptTableException e) {
+            if (table.log().latest().retention().cleanups() > retention.cleanups()) {
+                throw new ConflictException("Another cleanup has overtaken this one, and will finish its work.");
+            }
+            throw e;
+        }
+    }
+
+    private Retention expire(Root latest, Duration olderThan) {
+        latest.features().checkWritable(storage.location());
+        long now = storage.environment().nowMillis();
+        long cutoffMillis = olderThan.compareTo(Duration.ofMillis(now)) > 0 ? 0 : now - olderThan.toMillis();
+        long floor = table.log().asOf(latest, cutoffMillis).map(Root::version).orElse(0L);
+        if (dryRun) {
+            return latest.header().withCleanup(floor, cutoffMillis).retention();
+        }
+        AtomicReference<Retention> committed = new AtomicReference<>();
+        table.committer()
+                .commit(Change.of(Operation.CLEANUP, "versions before " + Instant.ofEpochMilli(cutoffMillis), draft -> {
+                    draft.setHeader(draft.header().withCleanup(floor, cutoffMillis));
+                    committed.set(draft.header().retention());
+                    return Effect.NONE;
+                }));
+        Retention retention = requireNonNull(committed.get());
+        table.log().markFloor(retention.floor());
+        return retention;
+    }
+
+    private CleanupReport collect(Retention retention) {
+        // A staging directory is made after its job's definition, so one that is listed first and has none is dead.
+        List<String> stagingDirectories = storage.objects().names(layout.staging());
+        Retained retained =
+                Retained.find(table, new JobCatalog(table.storage()).all(), latestFloor -> retention.floor());
+        IdSet marked = mark(retained);
+        Set<Long> pinned = Set.copyOf(retained.pinned());
+        sweeper.delete(table.log()
+                .storedBelow(retention.floor())
+                .filter(version -> !pinned.contains(version))
+                .mapToObj(layout::root));
+        long versionsRemoved = sweeper.files();
+        Set<Integer> openOwners =
+                retained.openJobs().stream().map(job -> job.id().owner()).collect(Collectors.toSet());
+        Predicate<ObjectId> unwanted = id ->
+                id.millis() < retention.cutoffMillis() && !marked.contains(id) && !openOwners.contains(id.owner());
+        Set<Long> neededJobs = removeEndedJobs(retained, retention, stagingDirectories);
+        sweeper.sweep(
+                layout.objects(), name -> ObjectId.parse(name).filter(unwanted).isPresent());
+        sweeper.sweepData(unwanted);
+        sweepAbandonedTables(retention.cutoffMillis());
+        if (!dryRun) {
+            new Purge(table, retained).run(neededJobs);
+            // A file that would be kept once it is whole is kept while it is written, however long that takes.
+            Predicate<String> needed =
+                    path -> DataFile.idOf(path).filter(unwanted.negate()).isPresent();
+            storage.store().tidy(Layout.DIRECTORY, retention.cutoffMillis(), needed);
+            storage.store().tidy(DataFile.DIRECTORY, retention.cutoffMillis(), needed);
+        }
+        return new CleanupReport(retention.floor(), versionsRemoved, sweeper.files(), sweeper.bytes());
+    }
+
+    private IdSet mark(Retained retained) {
+        IdSet marked = new IdSet();
+        new Reachability(storage, new Reachability.Visitor() {
+                    @Override
+                    public void tree(Tree<?> tree) {
+                        TreeInspector.visitNodes(tree, marked::add);
+                    }
+
+                    @Override
+                    public void object(ObjectId id, Runnable read) {
+                        marked.add(id);
+                    }
+
+                    @Override
+                    public void dataFile(DataFile file) {
+                        marked.add(file.id());
+                    }
+
+                    @Override
+                    public void damaged(CorruptTableException damage) {
+                        throw damage;
+                    }
+                })
+                .visitVersions(retained);
+        return marked;
+    }
+
+    /** Returns the keys of the jobs whose records must stay: those that are still defined, and their lenders. */
+    private Set<Long> removeEndedJobs(Retained retained, Retention retention, List<String> stagingDirectories) {
+        Set<ObjectId> open = retained.openJobIds();
+        stagingDirectories.stream()
+                .flatMap(name -> ObjectId.parse(name.replace("/", "")).stream())
+                .filter(id -> !open.contains(id))
+                .forEach(id -> sweeper.sweep(StagingArea.directory(layout, id), name -> true));
+        JobCatalog catalog = new JobCatalog(storage);
+        sweeper.delete(retained.endedJobs().stream()
+                .filter(job -> JobCatalog.predates(job, retention) && catalog.holds(job))
+                .map(catalog::path));
+        return catalog.all().stream()
+                .flatMap(job ->
+                        Stream.concat(Stream.of(job.key()), job.loans().stream().map(JobDefinition.Loan::jobKey)))
+                .collect(Collectors.toSet());
+    }
+
+    /** A creation that failed, or a writer of a dropped table, leaves metadata under another table id. */
+    private void sweepAbandonedTables(long cutoffMillis) {
+        storage.objects().names(Layout.DIRECTORY).stream()
+                .flatMap(name -> ObjectId.parse(name.replace("/", "")).stream())
+                .filter(id -> !id.equals(layout.tableId()) && id.millis() < cutoffMillis)
+                .forEach(id -> sweeper.sweepTree(new Layout(id).directory()));
+    }
+}

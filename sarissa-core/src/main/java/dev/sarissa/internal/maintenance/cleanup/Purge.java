@@ -1,0 +1,135 @@
+package dev.sarissa.internal.maintenance.cleanup;
+
+import dev.sarissa.internal.commit.Change;
+import dev.sarissa.internal.commit.Draft;
+import dev.sarissa.internal.commit.Operation;
+import dev.sarissa.internal.context.Basis;
+import dev.sarissa.internal.context.TableContext;
+import dev.sarissa.internal.metadata.ColumnPointer;
+import dev.sarissa.internal.metadata.Effect;
+import dev.sarissa.internal.metadata.JobRecord;
+import dev.sarissa.internal.metadata.KeyRecord;
+import dev.sarissa.internal.metadata.Rewrite;
+import dev.sarissa.internal.metadata.Root;
+import dev.sarissa.internal.metadata.RootContent;
+import dev.sarissa.internal.metadata.State;
+import dev.sarissa.internal.metadata.model.Patch;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/** Removes entries that no change, job or pinned version can need any more, in bounded commits. */
+final class Purge {
+    private static final int ENTRIES_PER_COMMIT = 1000;
+
+    private final TableContext table;
+    private final Retained retained;
+    private final RootContent latest;
+    private final Root oldest;
+
+    /** Every intent that can still commit read one of these versions or a later one. */
+    private final List<Basis> horizon = new ArrayList<>();
+
+    private final List<Consumer<Draft>> steps = new ArrayList<>();
+
+    Purge(TableContext table, Retained retained) {
+        this.table = table;
+        this.retained = retained;
+        latest = retained.latest();
+        retained.pinned()
+                .forEach(version ->
+                        table.storage().findRoot(version).map(Basis::of).ifPresent(horizon::add));
+        retained.openJobs().forEach(job -> horizon.add(job.basis()));
+        oldest = table.log().read(retained.floor());
+        horizon.add(Basis.of(oldest));
+    }
+
+    /** An ended job's record stays while its key is among {@code neededJobs}. Without it, it would look open. */
+    void run(Set<Long> neededJobs) {
+        if (!table.log().isAboveFloor(oldest)) {
+            return; // A later cleanup has taken over, and the root that was read may not be the real one.
+        }
+        State state = latest.root().state();
+        long rewrites = horizon.stream().mapToLong(Basis::rewrites).min().orElseThrow();
+        ColumnPointer.versions(state.columns()).keySet().forEach(fieldId -> purgePatches(fieldId, rewrites));
+        state.rewrites()
+                .scan()
+                .filter(entry -> entry.value().sequence() <= rewrites)
+                .forEach(entry -> add(draft -> draft.rewrites().set(entry.key(), null)));
+        state.jobs()
+                .scan()
+                .filter(entry -> !JobRecord.isOpen(entry.value()) && !neededJobs.contains(entry.key()))
+                .forEach(entry -> add(draft -> draft.setJob(entry.key(), null)));
+        state.keys()
+                .scan()
+                .filter(entry -> entry.value().stream().anyMatch(this::isExpired))
+                .forEach(entry -> add(draft -> purgeKeys(draft, entry.key())));
+        commit();
+    }
+
+    private void purgePatches(int fieldId, long rewrites) {
+        long seenByAll = horizon.stream()
+                .mapToLong(basis -> basis.columnVersion(fieldId))
+                .min()
+                .orElseThrow();
+        AtomicLong last = new AtomicLong(-1);
+        latest.manifest(fieldId).scan().forEach(entry -> {
+            long fragmentId = ColumnPointer.fragmentId(entry.key());
+            Predicate<Patch> isDead = isForgotten(fragmentId, rewrites)
+                    ? patch -> true
+                    : patch -> patch.values() == null && patch.stamp() <= seenByAll;
+            if (isDead.test(entry.value()) && last.getAndSet(fragmentId) != fragmentId) {
+                add(draft -> draft.setPatches(
+                        fieldId,
+                        fragmentId,
+                        draft.patches(fieldId, fragmentId).stream()
+                                .filter(isDead.negate())
+                                .toList()));
+            }
+        });
+    }
+
+    private boolean isForgotten(long fragmentId, long rewrites) {
+        Rewrite successor = latest.successor(fragmentId);
+        return successor == null ? latest.fragment(fragmentId) == null : successor.sequence() <= rewrites;
+    }
+
+    private boolean isExpired(KeyRecord record) {
+        return record.version() < retained.floor()
+                && latest.root().timeMillis() - record.timeMillis() > KeyRecord.WINDOW.toMillis();
+    }
+
+    private void purgeKeys(Draft draft, long slot) {
+        List<KeyRecord> kept = Objects.requireNonNullElse(draft.keys().get(slot), List.<KeyRecord>of()).stream()
+                .filter(record -> !isExpired(record))
+                .toList();
+        draft.keys().set(slot, kept.isEmpty() ? null : kept);
+    }
+
+    private void add(Consumer<Draft> step) {
+        steps.add(step);
+        if (steps.size() == ENTRIES_PER_COMMIT) {
+            commit();
+        }
+    }
+
+    /** After a restore, what was dead may be alive, so the rest is left to the next cleanup. */
+    private void commit() {
+        List<Consumer<Draft>> batch = List.copyOf(steps);
+        steps.clear();
+        if (batch.isEmpty()) {
+            return;
+        }
+        table.committer().commit(Change.of(Operation.CLEANUP, "dead entries", draft -> {
+            if (draft.header().epoch() == latest.header().epoch()) {
+                draft.setHeader(draft.header().withCleanup(0, 0));
+                batch.forEach(step -> step.accept(draft));
+            }
+            return Effect.NONE;
+        }));
+    }
+}

@@ -1,0 +1,93 @@
+package dev.sarissa.internal.maintenance.cleanup;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sarissa.CorruptTableException;
+import dev.sarissa.internal.context.TableContext;
+import dev.sarissa.internal.job.JobDefinition;
+import dev.sarissa.internal.job.Pin;
+import dev.sarissa.internal.job.StagingArea;
+import dev.sarissa.internal.metadata.JobRecord;
+import dev.sarissa.internal.metadata.RootContent;
+import dev.sarissa.internal.metadata.RootId;
+import dev.sarissa.internal.metadata.Tag;
+import dev.sarissa.internal.storage.object.ObjectId;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/**
+ * What a table keeps at one moment.
+ *
+ * @param latest read after the jobs were listed, so that a job which is not listed has all its publishes in it
+ * @param pinned the versions below the floor that tags and open jobs keep, in order
+ */
+record Retained(
+        RootContent latest,
+        long floor,
+        List<Long> pinned,
+        List<JobDefinition> openJobs,
+        List<JobDefinition> endedJobs) {
+    /** The jobs must have been listed just before the call. */
+    static Retained find(TableContext table, List<JobDefinition> jobs, LongUnaryOperator floorFor) {
+        RootContent known = table.content(table.log().known());
+        Map<Long, Pin> pins = new HashMap<>();
+        jobs.stream()
+                .filter(job -> JobRecord.isOpen(known.job(job.key())))
+                .forEach(job -> pins.put(job.key(), new StagingArea(table.storage(), job).pin()));
+        RootContent latest = table.latest();
+        Map<Boolean, List<JobDefinition>> byOpen = jobs.stream()
+                .collect(Collectors.partitioningBy(
+                        job -> pins.containsKey(job.key()) && JobRecord.isOpen(latest.job(job.key()))));
+        List<JobDefinition> open = requireNonNull(byOpen.get(true));
+        long floor = floorFor.applyAsLong(latest.root().retention().floor());
+        Stream<Long> jobVersions = open.stream()
+                .map(job -> requireNonNull(pins.get(job.key())))
+                .flatMap(pin -> Stream.of(pin.scopeRoot(), pin.readRoot()))
+                .distinct()
+                .filter(id -> id.version() < floor && mayBeStored(table, id))
+                .map(RootId::version);
+        List<Long> pinned = Stream.concat(Tag.all(latest.root().state().tags()).map(Tag::version), jobVersions)
+                .filter(version -> version < floor)
+                .distinct()
+                .sorted()
+                .toList();
+        return new Retained(latest, floor, pinned, open, requireNonNull(byOpen.get(false)));
+    }
+
+    /** A root that cannot be read is kept, and is reported when it is visited. */
+    private static boolean mayBeStored(TableContext table, RootId id) {
+        try {
+            return table.storage().findRoot(id).isPresent();
+        } catch (CorruptTableException e) {
+            return true;
+        }
+    }
+
+    LongStream versions() {
+        return LongStream.concat(
+                pinned.stream().mapToLong(Long::longValue),
+                LongStream.rangeClosed(floor, latest.root().version()));
+    }
+
+    /** Whether a cleanup may since have deleted some of this: a new one, or a running one that found a pin gone. */
+    boolean mayHaveLostFiles(Retained now) {
+        long cleanups = now.latest.root().retention().cleanups();
+        return cleanups != latest.root().retention().cleanups()
+                || (cleanups > 0
+                        && !(now.pinned.containsAll(pinned) && now.openJobIds().containsAll(openJobIds())));
+    }
+
+    Set<ObjectId> openJobIds() {
+        return openJobs.stream().map(JobDefinition::id).collect(Collectors.toSet());
+    }
+
+    boolean isTagged(long version) {
+        return Tag.all(latest.root().state().tags()).anyMatch(tag -> tag.version() == version);
+    }
+}

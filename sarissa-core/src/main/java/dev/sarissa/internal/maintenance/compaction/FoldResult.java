@@ -1,0 +1,51 @@
+package dev.sarissa.internal.maintenance.compaction;
+
+import dev.sarissa.internal.commit.Draft;
+import dev.sarissa.internal.context.Basis;
+import dev.sarissa.internal.context.TableAddress;
+import dev.sarissa.internal.metadata.Effect;
+import dev.sarissa.internal.metadata.model.Patch;
+import dev.sarissa.internal.metadata.model.Values;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+
+/** The values that some columns of a fragment had in the basis, by field id. */
+record FoldResult(TableAddress table, Basis basis, long startMillis, long fragmentId, SortedMap<Integer, Values> folded)
+        implements TaskResult {
+    @Override
+    public Effect applyTo(Draft draft, SortedMap<Integer, Long> columnVersions) {
+        if (draft.fragment(fragmentId) == null) {
+            return Effect.NONE;
+        }
+        int rows = 0;
+        for (Map.Entry<Integer, Values> column : folded.entrySet()) {
+            if (columnVersions.containsKey(column.getKey()) && replace(draft, column.getKey(), column.getValue())) {
+                rows = Math.max(rows, column.getValue().rows().count());
+            }
+        }
+        return rows == 0 ? Effect.NONE : new Effect(rows, 0, 0, 1);
+    }
+
+    /** The patches that the task read become traces, and the fold goes beneath all that came after them. */
+    private boolean replace(Draft draft, int fieldId, Values values) {
+        long read = basis.columnVersion(fieldId);
+        long newestReplaced = -1;
+        List<Patch> patches = new ArrayList<>();
+        for (Patch patch : draft.patches(fieldId, fragmentId)) {
+            if (patch.values() == null || patch.stamp() > read) {
+                patches.add(patch);
+            } else {
+                patch.trace().ifPresent(patches::add);
+                newestReplaced = Math.max(newestReplaced, patch.stamp());
+            }
+        }
+        if (newestReplaced < 0) {
+            return false;
+        }
+        patches.add(0, Patch.fold(newestReplaced, values));
+        draft.setPatches(fieldId, fragmentId, patches);
+        return true;
+    }
+}

@@ -1,0 +1,67 @@
+package dev.sarissa.internal.maintenance.compaction;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sarissa.internal.context.TableContext;
+import dev.sarissa.internal.file.Batches;
+import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.metadata.model.FragmentSlice;
+import dev.sarissa.internal.metadata.model.RowSet;
+import dev.sarissa.internal.metadata.model.Values;
+import dev.sarissa.internal.storage.object.ObjectId;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Rewrites some columns of one fragment, each as a single patch. No row moves. */
+record FoldTask(TaskContext context, Source source, List<Integer> fieldIds) implements LocalTask {
+    @Override
+    public int sourceFragments() {
+        return 1;
+    }
+
+    @Override
+    public long sourceRows() {
+        return source.fragment().rows();
+    }
+
+    @Override
+    public long sourceBytes() {
+        return source.bytes();
+    }
+
+    @Override
+    public int newFragments() {
+        return 0;
+    }
+
+    @Override
+    public boolean movesRows() {
+        return false;
+    }
+
+    @Override
+    public TaskResult execute(TableContext table) {
+        long startMillis = context.basis().startMillis(table.environment());
+        Supplier<ObjectId> ids = table.storage().ids(ObjectId.NO_OWNER, startMillis);
+        SortedMap<Integer, Values> folded = new TreeMap<>();
+        for (int fieldId : fieldIds) {
+            List<Column> column = List.of(requireNonNull(context.schema().find(fieldId)));
+            RoaringBitmap rows = source.written(fieldId, table.storage());
+            FragmentSlice slice = source.slice(column, RowSet.EMPTY).showing(rows);
+            int count = rows.getCardinality();
+            try (OutputWriter writer = new OutputWriter(table.files(), ids, column, List.of(count))) {
+                Batches.drain(table.reader().readAll(List.of(slice).iterator(), column), writer::write);
+                folded.put(
+                        fieldId,
+                        new Values(
+                                writer.finish().get(0).column(0),
+                                RowSet.all(count),
+                                table.storage().store(rows, ids)));
+            }
+        }
+        return new FoldResult(context.table(), context.basis(), startMillis, source.id(), folded);
+    }
+}

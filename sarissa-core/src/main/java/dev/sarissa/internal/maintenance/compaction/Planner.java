@@ -1,0 +1,175 @@
+package dev.sarissa.internal.maintenance.compaction;
+
+import dev.sarissa.Compaction;
+import dev.sarissa.CompactionOptions;
+import dev.sarissa.internal.context.Basis;
+import dev.sarissa.internal.context.TableAddress;
+import dev.sarissa.internal.metadata.RootContent;
+import dev.sarissa.internal.metadata.model.BirthFile;
+import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.metadata.model.Fragment;
+import dev.sarissa.internal.metadata.model.Values;
+import dev.sarissa.internal.metadata.tree.Entry;
+import java.util.ArrayDeque;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Streams the fragment tree and packs small fragments into tasks, in bounded memory. Fragments that lack the same
+ * columns are packed first, and what is left over of one cluster value is then packed together.
+ */
+final class Planner {
+    /** Beyond this {@link Source#weight} in open bins, the oldest bin is closed. */
+    private static final int HELD_WEIGHT_MAX = 1 << 18;
+
+    private final TaskContext context;
+    private final RootContent content;
+    private final CompactionOptions options;
+    private final Budget budget;
+    private final List<Column> foldable;
+    private final Iterator<Entry<Fragment>> fragments;
+    private final Map<Object, Bin> alike = new LinkedHashMap<>();
+    private final Map<Object, Bin> leftovers = new LinkedHashMap<>();
+    private final Deque<Compaction.Task> ready = new ArrayDeque<>();
+    private long heldWeight;
+
+    private record Signature(String cluster, BitSet whollyWritten) {}
+
+    Planner(TableAddress table, RootContent content, CompactionOptions options) {
+        this.content = content;
+        this.options = options;
+        context = new TaskContext(table, Basis.of(content.root()), content.schema());
+        budget = new Budget(options);
+        Stream<Column> columns = options.foldColumns().isEmpty()
+                ? context.schema().columns().stream()
+                : options.foldColumns().stream().distinct().map(context.schema()::require);
+        foldable =
+                columns.filter(column -> content.pointer(column.id()) != null).toList();
+        fragments = content.fragmentsFrom(0).iterator();
+    }
+
+    /** The next task, or null at the end. */
+    Compaction.@Nullable Task next() {
+        while (ready.isEmpty()) {
+            if (heldWeight <= HELD_WEIGHT_MAX && !budget.isSpent() && fragments.hasNext()) {
+                consider(fragments.next());
+            } else if (!alike.isEmpty()) {
+                Bin bin = removeOldest(alike);
+                pack(leftovers, bin.cluster(), bin);
+            } else if (!leftovers.isEmpty()) {
+                close(removeOldest(leftovers));
+            } else {
+                return null;
+            }
+        }
+        return ready.remove();
+    }
+
+    private void consider(Entry<Fragment> entry) {
+        Source source = source(entry.key(), entry.value());
+        if (!options.foldColumns().isEmpty()) {
+            fold(source);
+            return;
+        }
+        Fragment fragment = source.fragment();
+        int deleted = fragment.deleted().count();
+        Bin bin = new Bin(source, false);
+        if (deleted > 0 && deleted >= options.minDeletedShare() * fragment.rows()) {
+            bin.worthwhile = budget.take(bin);
+            if (!bin.worthwhile) {
+                return;
+            }
+        }
+        pack(alike, signature(source), bin);
+    }
+
+    private Source source(long id, Fragment fragment) {
+        Map<Integer, List<Values>> patched = foldable.isEmpty() ? Map.of() : new HashMap<>();
+        for (Column column : foldable) {
+            patched.put(column.id(), content.layers(column.id(), id, fragment));
+        }
+        return new Source(id, fragment, patched);
+    }
+
+    private Signature signature(Source source) {
+        BitSet written = new BitSet();
+        for (BirthFile file : source.fragment().files()) {
+            for (int fieldId : file.fieldIds()) {
+                if (context.schema().find(fieldId) != null) {
+                    written.set(fieldId);
+                }
+            }
+        }
+        for (Column column : foldable) {
+            if (source.isWhollyWritten(column.id())) {
+                written.set(column.id());
+            }
+        }
+        return new Signature(source.fragment().cluster(), written);
+    }
+
+    /** Adds a small bin to the open one under its key. A bin that is not small is complete as it is. */
+    private void pack(Map<Object, Bin> open, Object key, Bin bin) {
+        if (!bin.isSmall(options)) {
+            close(bin);
+            return;
+        }
+        Bin current = open.get(key);
+        if (current != null && current.canTake(bin, options)) {
+            if (budget.take(current, bin)) {
+                current.take(bin);
+                heldWeight += bin.weight;
+                return;
+            }
+            if (current.worthwhile || (!bin.worthwhile && current.bytes <= bin.bytes)) {
+                close(bin);
+                return;
+            }
+        }
+        if (current != null) {
+            heldWeight -= current.weight;
+            open.remove(key);
+            close(current);
+        }
+        open.put(key, bin);
+        heldWeight += bin.weight;
+    }
+
+    private Bin removeOldest(Map<Object, Bin> open) {
+        Iterator<Bin> bins = open.values().iterator();
+        Bin oldest = bins.next();
+        bins.remove();
+        heldWeight -= oldest.weight;
+        return oldest;
+    }
+
+    private void close(Bin bin) {
+        if (bin.worthwhile) {
+            bin.sources.sort(Comparator.comparingLong(Source::id));
+            ready.add(new RewriteTask(context, bin.sources, bin.outputRows(options)));
+        } else {
+            fold(bin.sources.get(0));
+        }
+    }
+
+    private void fold(Source source) {
+        List<Integer> fieldIds = foldable.stream()
+                .map(Column::id)
+                .filter(id -> source.layers(id).size() > 1)
+                .toList();
+        if (!fieldIds.isEmpty()) {
+            FoldTask task = new FoldTask(context, source, fieldIds);
+            if (budget.take(1, task.sourceRows(), task.sourceBytes())) {
+                ready.add(task);
+            }
+        }
+    }
+}

@@ -1,0 +1,119 @@
+package dev.sarissa.internal.maintenance.compaction;
+
+import dev.sarissa.Compaction;
+import dev.sarissa.CompactionOptions;
+import dev.sarissa.CompactionReport;
+import dev.sarissa.CorruptTableException;
+import dev.sarissa.internal.commit.Change;
+import dev.sarissa.internal.commit.Key;
+import dev.sarissa.internal.commit.Operation;
+import dev.sarissa.internal.commit.Outcome;
+import dev.sarissa.internal.context.Handles;
+import dev.sarissa.internal.context.TableContext;
+import dev.sarissa.internal.metadata.Effect;
+import dev.sarissa.internal.metadata.RootContent;
+import dev.sarissa.internal.metadata.tree.Entry;
+import dev.sarissa.internal.storage.runtime.Pull;
+import dev.sarissa.internal.storage.runtime.Workers;
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A compaction of one version.
+ *
+ * @param key the caller's key, which makes a single commit of all results
+ */
+public record TableCompaction(
+        TableContext table,
+        RootContent content,
+        CompactionOptions options,
+        @Nullable Key key) implements Compaction {
+    @Override
+    public Stream<Task> plan() {
+        return Pull.stream(new Planner(table.address(), content, options)::next);
+    }
+
+    @Override
+    public CompactionReport commit(Collection<Result> handles) {
+        List<TaskResult> results = handles.stream()
+                .map(handle -> Handles.unwrap(handle, TaskResult.class))
+                .toList();
+        results.forEach(result -> table.checkOwns(result.table(), "compaction result"));
+        Change change = Change.of(Operation.COMPACT, "", draft -> {
+            SortedMap<Integer, Long> columnVersions = draft.columnVersions();
+            Effect effect = Effect.NONE;
+            for (TaskResult result : results) {
+                result.basis().check(draft.header(), Operation.COMPACT, result.startMillis());
+                effect = effect.plus(result.applyTo(draft, columnVersions));
+            }
+            return effect;
+        });
+        return summary(table.committer().commit(change, key == null ? Key.random(table.environment()) : key));
+    }
+
+    private static CompactionReport summary(Outcome outcome) {
+        Effect effect = outcome.effect();
+        return new CompactionReport(outcome.version(), effect.count(), effect.fragmentsRemoved(), effect.fragments());
+    }
+
+    @Override
+    public CompactionReport run() {
+        Optional<Outcome> earlier =
+                key == null ? Optional.empty() : key.outcomeIn(content.root().state(), Operation.COMPACT);
+        if (earlier.isPresent()) {
+            return summary(earlier.get());
+        }
+        Run run = new Run(key == null ? options.tasksPerCommit() : Integer.MAX_VALUE);
+        AtomicLong order = new AtomicLong();
+        Iterator<Entry<Task>> tasks =
+                plan().map(task -> new Entry<>(order.getAndIncrement(), task)).iterator();
+        try {
+            Workers.run(
+                    options.threads(), tasks, task -> run.add(task.key(), ((LocalTask) task.value()).execute(table)));
+        } catch (CorruptTableException damage) {
+            // One damaged source would otherwise cost all the others' work, on every run.
+            if (key == null) {
+                run.finish();
+            }
+            throw damage;
+        }
+        return run.finish();
+    }
+
+    /** Gathers results, and commits them in plan order, so that rows keep their order however the threads ran. */
+    private final class Run {
+        private final int tasksPerCommit;
+        private final SortedMap<Long, Result> uncommitted = new TreeMap<>();
+        private @Nullable CompactionReport total;
+
+        Run(int tasksPerCommit) {
+            this.tasksPerCommit = tasksPerCommit;
+        }
+
+        synchronized void add(long order, Result result) {
+            uncommitted.put(order, result);
+            if (uncommitted.size() >= tasksPerCommit) {
+                commitAll();
+            }
+        }
+
+        synchronized CompactionReport finish() {
+            return total == null || !uncommitted.isEmpty() ? commitAll() : total;
+        }
+
+        private CompactionReport commitAll() {
+            List<Result> results = List.copyOf(uncommitted.values());
+            uncommitted.clear();
+            CompactionReport last = commit(results);
+            total = total == null ? last : total.plus(last);
+            return total;
+        }
+    }
+}

@@ -1,0 +1,22 @@
+package dev.sarissa.internal.metadata;
+
+/**
+ * The size of a change, as its caller is told and its key remembers.
+ *
+ * @param count the tasks of a compaction, or the first id of a reservation
+ */
+public record Effect(long rows, long fragments, long fragmentsRemoved, long count) {
+    public static final Effect NONE = new Effect(0, 0);
+
+    public Effect(long rows, long fragments) {
+        this(rows, fragments, 0, 0);
+    }
+
+    public Effect plus(Effect other) {
+        return new Effect(
+                rows + other.rows,
+                fragments + other.fragments,
+                fragmentsRemoved + other.fragmentsRemoved,
+                count + other.count);
+    }
+}

@@ -1,0 +1,68 @@
+package dev.sarissa.internal.metadata;
+
+import dev.sarissa.internal.storage.object.Decoder;
+import dev.sarissa.internal.storage.object.Encoder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The parts of a version that rarely change, and that any change may depend on.
+ *
+ * @param epoch the number of restores and overwrites
+ * @param stampBase stamps in this epoch are above it, so none is ever used twice
+ * @param rewrites the number of compactions that moved rows
+ */
+public record Header(
+        Config config,
+        SchemaRef schema,
+        int nextFieldId,
+        long epoch,
+        long stampBase,
+        long rewrites,
+        Retention retention) {
+    static Header read(Decoder in) {
+        return new Header(
+                Config.read(in),
+                SchemaRef.read(in),
+                in.count(),
+                in.number(),
+                in.number(),
+                in.number(),
+                new Retention(in.number(), in.number(), in.number()));
+    }
+
+    void write(Encoder out) {
+        config.write(out);
+        schema.write(out);
+        out.number(nextFieldId).number(epoch).number(stampBase).number(rewrites);
+        out.number(retention.floor()).number(retention.cutoffMillis()).number(retention.cleanups());
+    }
+
+    public Header withSchema(SchemaRef newSchema, int newNextFieldId) {
+        return new Header(config, newSchema, newNextFieldId, epoch, stampBase, rewrites, retention);
+    }
+
+    public Header withNextEpoch(long maxStamp) {
+        return new Header(config, schema, nextFieldId, epoch + 1, maxStamp, rewrites, retention);
+    }
+
+    public Header withNextRewrite() {
+        return new Header(config, schema, nextFieldId, epoch, stampBase, rewrites + 1, retention);
+    }
+
+    /** Raises the floor and the cutoff to at least these, and counts a cleanup. */
+    public Header withCleanup(long floor, long cutoffMillis) {
+        Retention next = new Retention(
+                Math.max(floor, retention.floor()),
+                Math.max(cutoffMillis, retention.cutoffMillis()),
+                retention.cleanups() + 1);
+        return new Header(config, schema, nextFieldId, epoch, stampBase, rewrites, next);
+    }
+
+    public Header withBinding(@Nullable Binding binding) {
+        return withConfig(config.withBinding(binding));
+    }
+
+    public Header withConfig(Config newConfig) {
+        return new Header(newConfig, schema, nextFieldId, epoch, stampBase, rewrites, retention);
+    }
+}

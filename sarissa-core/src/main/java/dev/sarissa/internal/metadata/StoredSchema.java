@@ -1,0 +1,42 @@
+package dev.sarissa.internal.metadata;
+
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.internal.file.ColumnTypes;
+import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.metadata.model.TableSchema;
+import dev.sarissa.internal.storage.object.Decoder;
+import dev.sarissa.internal.storage.object.MalformedException;
+
+/** Reads schemas from storage, and refuses those that no writer can have made. */
+public final class StoredSchema {
+    private StoredSchema() {}
+
+    /** Columns that have names, and types that a data file can hold. */
+    public static TableSchema read(Decoder in) {
+        TableSchema schema = TableSchema.read(in);
+        for (Column column : schema.columns()) {
+            if (column.field().getName() == null) {
+                throw new MalformedException("one of its columns has no name");
+            }
+            try {
+                ColumnTypes.checkStorable(column.field());
+            } catch (InvalidInputException e) {
+                throw new MalformedException("its column '%s' has an impossible type".formatted(column.name()), e);
+            }
+        }
+        return schema;
+    }
+
+    /** A table's columns, each of which also has a name and an id of its own. */
+    static TableSchema readTable(Decoder in) {
+        TableSchema schema = read(in);
+        for (Column column : schema.columns()) {
+            if (column.id() <= Column.ROW_ID.id()
+                    || !column.equals(schema.find(column.id()))
+                    || !column.equals(schema.find(column.name()))) {
+                throw new MalformedException("its column '%s' has the name or id of another".formatted(column.name()));
+            }
+        }
+        return schema;
+    }
+}

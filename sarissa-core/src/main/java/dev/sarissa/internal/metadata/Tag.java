@@ -1,0 +1,20 @@
+package dev.sarissa.internal.metadata;
+
+import dev.sarissa.internal.metadata.tree.EntryCodec;
+import dev.sarissa.internal.metadata.tree.Tree;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A name that pins a version. */
+public record Tag(String name, long version) {
+    static final EntryCodec<List<Tag>> CODEC = PlainCodec.buckets(
+            (tag, out) -> out.text(tag.name).number(tag.version), in -> new Tag(in.text(), in.number()));
+
+    public static Stream<Tag> all(Tree<List<Tag>> tags) {
+        return tags.scan().flatMap(bucket -> bucket.value().stream());
+    }
+
+    public static long key(String name) {
+        return Digest.of(name).high() >>> 1;
+    }
+}

@@ -1,0 +1,136 @@
+package dev.sarissa.internal.metadata.model;
+
+import dev.sarissa.IndexType;
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.internal.storage.object.Decoder;
+import dev.sarissa.internal.storage.object.Encoder;
+import dev.sarissa.internal.storage.object.MalformedException;
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Columns in order, with the schema's metadata. */
+public final class TableSchema implements Serializable {
+    private static final long serialVersionUID = 1;
+
+    private final transient List<Column> columns;
+    private final transient Map<String, String> metadata;
+    private final transient Map<String, Column> byName = new HashMap<>();
+    private final transient Map<Integer, Column> byId = new HashMap<>();
+
+    public TableSchema(List<Column> columns) {
+        this(columns, Map.of());
+    }
+
+    public TableSchema(List<Column> columns, Map<String, String> metadata) {
+        this.columns = List.copyOf(columns);
+        this.metadata = metadata;
+        for (Column column : columns) {
+            byName.put(column.name(), column);
+            byId.put(column.id(), column);
+        }
+    }
+
+    public static TableSchema read(Decoder in) {
+        List<Long> ids = in.list(in::signed);
+        Schema arrow = SchemaMessage.parse(in.bytes());
+        if (ids.size() != arrow.getFields().size()) {
+            throw new MalformedException("its schema has the wrong number of field ids");
+        }
+        List<Column> columns = IntStream.range(0, ids.size())
+                .mapToObj(i -> column(ids.get(i), arrow.getFields().get(i)))
+                .toList();
+        return new TableSchema(columns, arrow.getCustomMetadata());
+    }
+
+    private static Column column(long tag, Field field) {
+        Column column = new Column((int) tag, field);
+        Column indexed = tag == column.id() ? column : column.withIndexes(type -> (tag & indexBit(type)) != 0);
+        if (tag(indexed) != tag) {
+            throw new MalformedException("its schema declares an unknown kind of index");
+        }
+        return indexed;
+    }
+
+    /** A column's id, with a bit above it for each index. */
+    private static long tag(Column column) {
+        return column.id()
+                + column.indexes().stream().mapToLong(TableSchema::indexBit).sum();
+    }
+
+    private static long indexBit(IndexType type) {
+        return switch (type) {
+            case ZONE_MAP -> 1L << Integer.SIZE;
+            case BLOOM -> 2L << Integer.SIZE;
+        };
+    }
+
+    public Encoder write(Encoder out) {
+        return out.list(columns, column -> out.signed(tag(column))).bytes(arrow().serializeAsMessage());
+    }
+
+    public List<Column> columns() {
+        return columns;
+    }
+
+    public List<Field> fields() {
+        return columns.stream().map(Column::field).toList();
+    }
+
+    public Schema arrow() {
+        return new Schema(fields(), metadata);
+    }
+
+    public @Nullable Column find(String name) {
+        return byName.get(name);
+    }
+
+    public @Nullable Column find(int fieldId) {
+        return byId.get(fieldId);
+    }
+
+    public Column require(String name) {
+        Column column = byName.get(name);
+        if (column == null) {
+            List<String> names = columns.stream().map(Column::name).toList();
+            throw new InvalidInputException(
+                    "The table has no column '%s'.%s".formatted(name, NearNames.suggest(name, names)));
+        }
+        return column;
+    }
+
+    public TableSchema withColumns(List<Column> newColumns) {
+        return new TableSchema(newColumns, metadata);
+    }
+
+    /** These columns, then row ids and row addresses. */
+    public TableSchema withRowColumns() {
+        return withColumns(Stream.concat(columns.stream(), Stream.of(Column.ROW_ID, Column.ROW_ADDRESS))
+                .toList());
+    }
+
+    private Object writeReplace() {
+        return new Serialized(write(new Encoder()).toByteArray());
+    }
+
+    /** Arrow's fields are not serializable, so a schema travels in its stored form. */
+    private static final class Serialized implements Serializable {
+        private static final long serialVersionUID = 1;
+
+        private final byte[] bytes;
+
+        Serialized(byte[] bytes) {
+            this.bytes = bytes;
+        }
+
+        private Object readResolve() {
+            return read(new Decoder(bytes));
+        }
+    }
+}

@@ -1,0 +1,31 @@
+package dev.sarissa.internal.metadata.tree;
+
+import dev.sarissa.internal.storage.object.BlockReader;
+import dev.sarissa.internal.storage.object.BlockWriter;
+import dev.sarissa.internal.storage.object.Bounds;
+import org.jspecify.annotations.Nullable;
+
+/** How a tree stores, weighs and sums its values. Values are immutable, and equal when their content is. */
+public interface EntryCodec<V> {
+    void write(V value, BlockWriter out);
+
+    V read(BlockReader in);
+
+    /** About how many bytes the value takes before compression. */
+    int weight(V value);
+
+    /** The value's share of the totals, in which it counts as one entry. */
+    default Totals totals(V value) {
+        return Totals.ONE_ENTRY;
+    }
+
+    /** The bounds of one of the tree's summarized fields. */
+    default Bounds bounds(V value, int fieldId) {
+        return Bounds.UNKNOWN;
+    }
+
+    /** The subtree that a value points at, if any, so that it is written no later than the value. */
+    default @Nullable Subtree<?> nested(V value) {
+        return null;
+    }
+}

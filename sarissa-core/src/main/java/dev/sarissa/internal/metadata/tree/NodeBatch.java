@@ -1,0 +1,74 @@
+package dev.sarissa.internal.metadata.tree;
+
+import dev.sarissa.internal.metadata.tree.Node.Child;
+import dev.sarissa.internal.metadata.tree.Subtree.Unwritten;
+import dev.sarissa.internal.storage.object.ObjectId;
+import dev.sarissa.internal.storage.runtime.Parallel;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executor;
+
+/** Gathers the unwritten nodes that some trees still refer to, and writes them side by side. */
+public final class NodeBatch {
+    private final Map<Subtree<?>, Unwritten<?>> writes = new LinkedHashMap<>();
+
+    /** Adds everything below a tree's top node, which its owner stores inline. */
+    public <V> NodeBatch add(Tree<V> tree) {
+        addBelow(tree.top(), tree.store().codec());
+        return this;
+    }
+
+    /** Returns when every node is durable. After a failure, all of them still count as unwritten. */
+    public void write(Executor executor) {
+        Parallel.forEach(
+                executor,
+                List.copyOf(writes.entrySet()),
+                node -> write(node.getKey().id(), node.getValue()));
+        markWritten();
+    }
+
+    public boolean isEmpty() {
+        return writes.isEmpty();
+    }
+
+    /** The nodes as the bytes to store, for a caller that stores them itself and then calls {@link #markWritten}. */
+    public Map<ObjectId, byte[]> seal() {
+        Map<ObjectId, byte[]> sealed = new LinkedHashMap<>();
+        writes.forEach((subtree, unwritten) -> sealed.put(subtree.id(), seal(subtree.id(), unwritten)));
+        return sealed;
+    }
+
+    public void markWritten() {
+        writes.keySet().forEach(Subtree::markWritten);
+    }
+
+    private static <V> void write(ObjectId id, Unwritten<V> unwritten) {
+        unwritten.store().write(id, unwritten.node());
+    }
+
+    private static <V> byte[] seal(ObjectId id, Unwritten<V> unwritten) {
+        return unwritten.store().seal(id, unwritten.node());
+    }
+
+    private <V> void addSubtree(Subtree<V> subtree) {
+        Unwritten<V> unwritten = subtree.unwritten();
+        if (unwritten != null) {
+            writes.put(subtree, unwritten);
+            addBelow(unwritten.node(), unwritten.store().codec());
+        }
+    }
+
+    private <V> void addBelow(Node<V> node, EntryCodec<V> codec) {
+        for (Child<V> child : node.children()) {
+            addSubtree(child.subtree());
+        }
+        for (Message<V> message : node.messages()) {
+            V value = message.value();
+            Subtree<?> nested = value == null ? null : codec.nested(value);
+            if (nested != null) {
+                addSubtree(nested);
+            }
+        }
+    }
+}

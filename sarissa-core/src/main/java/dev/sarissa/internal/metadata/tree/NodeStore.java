@@ -1,0 +1,168 @@
+package dev.sarissa.internal.metadata.tree;
+
+import dev.sarissa.CorruptTableException;
+import dev.sarissa.internal.metadata.tree.Node.Child;
+import dev.sarissa.internal.metadata.tree.Subtree.Unwritten;
+import dev.sarissa.internal.storage.object.Bounds;
+import dev.sarissa.internal.storage.object.Decoder;
+import dev.sarissa.internal.storage.object.Encoder;
+import dev.sarissa.internal.storage.object.MetadataStore;
+import dev.sarissa.internal.storage.object.ObjectId;
+import dev.sarissa.internal.storage.object.ObjectKind;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.IntToLongFunction;
+
+/** Loads, summarizes and writes the nodes of one kind of tree. */
+public final class NodeStore<V> {
+    private final MetadataStore objects;
+    private final EntryCodec<V> codec;
+
+    public NodeStore(MetadataStore objects, EntryCodec<V> codec) {
+        this.objects = objects;
+        this.codec = codec;
+    }
+
+    EntryCodec<V> codec() {
+        return codec;
+    }
+
+    MetadataStore objects() {
+        return objects;
+    }
+
+    Node<V> load(Subtree<V> subtree) {
+        return load(subtree, true);
+    }
+
+    @SuppressWarnings("unchecked") // The codec decides the type.
+    Node<V> load(Subtree<V> subtree, boolean keep) {
+        Unwritten<V> unwritten = subtree.unwritten();
+        if (unwritten != null) {
+            return unwritten.node();
+        }
+        Function<Decoder, Cached> parse = in -> new Cached(codec, NodeCodec.read(in, codec));
+        Cached found = keep
+                ? objects.read(subtree.id(), ObjectKind.NODE, Cached.class, parse)
+                : objects.readOnce(subtree.id(), ObjectKind.NODE, Cached.class, parse);
+        if (!found.codec().equals(codec)) {
+            found = objects.readUncached(subtree.id(), ObjectKind.NODE, parse);
+        }
+        Node<V> node = (Node<V>) found.node();
+        List<Message<V>> messages = node.messages();
+        check(
+                subtree,
+                node.level(),
+                node.children(),
+                messages.size(),
+                i -> messages.get(i).key());
+        return node;
+    }
+
+    /** A node with the codec that made its values, since a damaged reference may lead into another kind of tree. */
+    private record Cached(EntryCodec<?> codec, Node<?> node) {}
+
+    /** A node cut down to some numbers of each value. It does not use the cache. */
+    NumberNode<V> loadNumbers(Subtree<V> subtree, NumberCursor.Numbers<V> numbers) {
+        Unwritten<V> unwritten = subtree.unwritten();
+        if (unwritten != null) {
+            return NumberNode.of(unwritten.node(), numbers);
+        }
+        NumberNode<V> node =
+                objects.readUncached(subtree.id(), ObjectKind.NODE, in -> NodeCodec.readNumbers(in, numbers));
+        check(subtree, node.level(), node.children(), node.size(), node::key);
+        return node;
+    }
+
+    /** Levels that fall and key ranges that nest keep every walk finite and in order. */
+    private void check(Subtree<V> subtree, int level, List<Child<V>> children, int messages, IntToLongFunction key) {
+        if (level != subtree.level()) {
+            throw damaged(subtree, "it is not at the level that its parent expects");
+        }
+        Summary expected = subtree.summary();
+        boolean messagesFit = messages == 0 || expected.covers(key.applyAsLong(0), key.applyAsLong(messages - 1));
+        boolean childrenFit = children.isEmpty()
+                || expected.covers(
+                        children.get(0).subtree().summary().firstKey(),
+                        children.get(children.size() - 1).subtree().summary().lastKey());
+        if (!messagesFit || !childrenFit) {
+            throw damaged(subtree, "it holds keys that its parent does not expect");
+        }
+    }
+
+    CorruptTableException damaged(Subtree<V> subtree, String reason) {
+        return objects.damaged(subtree.id(), reason);
+    }
+
+    /** A reference to a new node, which {@link NodeBatch} writes later if it is still needed. */
+    Subtree<V> reference(Node<V> node, ObjectId id, List<Integer> summarized) {
+        return new Subtree<>(id, node.level(), fill(node), summarize(node, summarized), new Unwritten<>(node, this));
+    }
+
+    int fill(Node<V> node) {
+        return node.isLeaf()
+                ? (int) Math.min(Integer.MAX_VALUE, Message.weight(node.messages(), codec))
+                : node.children().size();
+    }
+
+    void write(ObjectId id, Node<V> node) {
+        Encoder payload = new Encoder();
+        NodeCodec.write(node, codec, payload);
+        objects.write(id, ObjectKind.NODE, payload, new Cached(codec, node));
+    }
+
+    byte[] seal(ObjectId id, Node<V> node) {
+        Encoder payload = new Encoder();
+        NodeCodec.write(node, codec, payload);
+        return objects.seal(id, ObjectKind.NODE, payload, new Cached(codec, node));
+    }
+
+    Totals totals(Node<V> node) {
+        Totals totals = Totals.ZERO;
+        for (Child<V> child : node.children()) {
+            totals = totals.plus(child.subtree().summary().totals());
+        }
+        for (Message<V> message : node.messages()) {
+            totals = totals.plus(message.effect(codec));
+        }
+        return totals;
+    }
+
+    Summary summarize(Node<V> node, List<Integer> summarized) {
+        long first = Long.MAX_VALUE;
+        long last = 0;
+        for (Child<V> child : node.children()) {
+            first = Math.min(first, child.subtree().summary().firstKey());
+            last = Math.max(last, child.subtree().summary().lastKey());
+        }
+        if (!node.messages().isEmpty()) {
+            first = Math.min(first, node.messages().get(0).key());
+            last = Math.max(
+                    last, node.messages().get(node.messages().size() - 1).key());
+        }
+        Map<Integer, Bounds> bounds = new TreeMap<>();
+        for (int fieldId : summarized) {
+            Bounds union = bounds(node, fieldId);
+            if (!union.equals(Bounds.UNKNOWN)) {
+                bounds.put(fieldId, union);
+            }
+        }
+        return new Summary(totals(node), Math.min(first, last), last, bounds);
+    }
+
+    private Bounds bounds(Node<V> node, int fieldId) {
+        Bounds union = Bounds.NOTHING;
+        for (Child<V> child : node.children()) {
+            union = union.union(child.subtree().summary().bounds().getOrDefault(fieldId, Bounds.UNKNOWN));
+        }
+        for (Message<V> message : node.messages()) {
+            V value = message.value();
+            if (value != null) {
+                union = union.union(codec.bounds(value, fieldId));
+            }
+        }
+        return union;
+    }
+}

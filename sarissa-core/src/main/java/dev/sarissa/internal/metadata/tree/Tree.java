@@ -1,0 +1,208 @@
+package dev.sarissa.internal.metadata.tree;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sarissa.internal.storage.object.Decoder;
+import dev.sarissa.internal.storage.object.Encoder;
+import dev.sarissa.internal.storage.object.ObjectId;
+import dev.sarissa.internal.storage.runtime.Pull;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** An immutable sorted map. Changing it, through a {@link TreeWriter}, gives a new tree that shares most nodes. */
+public final class Tree<V> {
+    /** A longer scan would push everything else out of the cache, and keep the collector busy copying its leaves. */
+    private static final int SCANNED_LEAVES_KEPT = 32;
+
+    private final NodeStore<V> store;
+    private final Node<V> top;
+
+    /** The leaf last looked into. Runs of nearby look-ups then stay cheap however small the cache is. */
+    private volatile @Nullable Finger<V> finger;
+
+    Tree(NodeStore<V> store, Node<V> top) {
+        this.store = store;
+        this.top = top;
+    }
+
+    public static <V> Tree<V> empty(NodeStore<V> store) {
+        return new Tree<>(store, Node.leaf(List.of()));
+    }
+
+    /** A tree whose top node is an object of its own. */
+    public static <V> Tree<V> open(NodeStore<V> store, Subtree<V> top) {
+        return new Tree<>(store, store.load(top));
+    }
+
+    /** A tree whose top node is stored inside another object. */
+    public static <V> Tree<V> readInline(NodeStore<V> store, Decoder in) {
+        return new Tree<>(store, NodeCodec.read(in, store.codec()));
+    }
+
+    /** Writes the top node alone. A {@link NodeBatch} writes those below it. */
+    public void writeInline(Encoder out) {
+        NodeCodec.write(top, store.codec(), out);
+    }
+
+    /** Makes the top node an object of its own, to be written with whatever tree holds the reference. */
+    public Subtree<V> toSubtree(ObjectId id, TreeShape shape) {
+        return store.reference(top, id, shape.summarized());
+    }
+
+    /** The exact totals. It reads no node. */
+    public Totals totals() {
+        return store.totals(top);
+    }
+
+    /** No key is above this. It reads no node. */
+    public long keyBound() {
+        List<Message<V>> messages = top.messages();
+        long own = messages.isEmpty() ? 0 : messages.get(messages.size() - 1).key();
+        return top.isLeaf()
+                ? own
+                : Math.max(
+                        own,
+                        top.children()
+                                .get(top.children().size() - 1)
+                                .subtree()
+                                .summary()
+                                .lastKey());
+    }
+
+    public boolean isEmpty() {
+        return top.isLeaf() && top.messages().isEmpty();
+    }
+
+    public @Nullable V get(long key) {
+        for (Node<V> node = top; ; ) {
+            int index = Message.lowerBound(node.messages(), key);
+            if (index < node.messages().size() && node.messages().get(index).key() == key) {
+                return node.messages().get(index).value();
+            }
+            Subtree<V> subtree =
+                    node.isLeaf() ? null : node.children().get(node.route(key)).subtree();
+            if (subtree == null || !subtree.summary().overlaps(key, key)) {
+                return null;
+            }
+            node = load(subtree);
+        }
+    }
+
+    /** The entries of a short range, whose ends are inclusive. */
+    public List<Entry<V>> range(long from, long to) {
+        List<Message<V>> messages = collect(top, from, to);
+        List<Entry<V>> entries = new ArrayList<>(messages.size());
+        for (Message<V> message : messages) {
+            entries.add(new Entry<>(message.key(), requireNonNull(message.value())));
+        }
+        return entries;
+    }
+
+    private List<Message<V>> collect(Node<V> node, long from, long to) {
+        List<Message<V>> below = List.of();
+        for (int i = node.route(from), last = node.route(to); !node.isLeaf() && i <= last; i++) {
+            Subtree<V> subtree = node.children().get(i).subtree();
+            if (subtree.summary().overlaps(from, to)) {
+                List<Message<V>> part = collect(load(subtree), from, to);
+                below = below.isEmpty() ? part : Message.merge(below, part);
+            }
+        }
+        int start = Message.lowerBound(node.messages(), from);
+        int end = start;
+        while (end < node.messages().size() && node.messages().get(end).key() <= to) {
+            end++;
+        }
+        return start == end ? below : Message.merge(below, node.messages().subList(start, end));
+    }
+
+    private Node<V> load(Subtree<V> subtree) {
+        if (subtree.level() > 0) {
+            return store.load(subtree);
+        }
+        Finger<V> last = finger;
+        if (last == null || !last.id().equals(subtree.id())) {
+            last = new Finger<>(subtree.id(), store.load(subtree));
+            finger = last;
+        }
+        return last.leaf();
+    }
+
+    /** Streams every entry in key order. */
+    public Stream<Entry<V>> scan() {
+        return scan(0, Long.MAX_VALUE, summary -> true);
+    }
+
+    /** Streams an inclusive range in key order, and reads no subtree whose summary is not {@code wanted}. */
+    public Stream<Entry<V>> scan(long from, long to, Predicate<Summary> wanted) {
+        Cursor<V> cursor = new Cursor<>(
+                new Cursor.Range<>(store, from, to, subtree -> wanted.test(subtree.summary()), SCANNED_LEAVES_KEPT),
+                top);
+        return Pull.stream(() -> {
+            for (Message<V> message = cursor.next(); message != null; message = cursor.next()) {
+                V value = message.value();
+                if (value != null) {
+                    return new Entry<>(message.key(), value);
+                }
+            }
+            return null;
+        });
+    }
+
+    /** Whether a value in an inclusive range passes a test. It reads no subtree whose summary is not {@code wanted}. */
+    public boolean anyMatch(long from, long to, Predicate<Summary> wanted, Predicate<V> test) {
+        Cursor<V> cursor = cursor(from, to, subtree -> wanted.test(subtree.summary()));
+        for (Message<V> message = cursor.next(); message != null; message = cursor.next()) {
+            V value = message.value();
+            if (value != null && test.test(value)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Streams the keys on which {@code after} differs from this tree. It reads no node that they share. */
+    public Stream<Difference<V>> diff(Tree<V> after) {
+        return equals(after) ? Stream.empty() : Pull.stream(new TreeDiff<>(this, after)::next);
+    }
+
+    /**
+     * The content of {@code after} in this tree's nodes, with the differences in the top's buffer whatever its capacity.
+     * If the top would then hold more than {@code messagesMax}, it is {@code after} itself.
+     */
+    public Tree<V> buffering(Tree<V> after, int messagesMax) {
+        int room = messagesMax - top.messages().size();
+        if (room <= 0 || new NodeBatch().add(after).isEmpty()) {
+            return after;
+        }
+        List<Message<V>> edits = diff(after)
+                .limit(room + 1L)
+                .map(edit -> {
+                    V old = edit.before();
+                    return new Message<V>(
+                            edit.key(),
+                            edit.after(),
+                            old == null ? Totals.ZERO : store.codec().totals(old));
+                })
+                .toList();
+        return edits.size() > room
+                ? after
+                : new Tree<>(store, new Node<>(top.level(), top.children(), Message.merge(top.messages(), edits)));
+    }
+
+    Cursor<V> cursor(long from, long to, Predicate<Subtree<V>> wanted) {
+        return new Cursor<>(new Cursor.Range<>(store, from, to, wanted, Integer.MAX_VALUE), top);
+    }
+
+    NodeStore<V> store() {
+        return store;
+    }
+
+    Node<V> top() {
+        return top;
+    }
+
+    private record Finger<V>(ObjectId id, Node<V> leaf) {}
+}

@@ -1,5 +1,0 @@
-/** The values that a table's metadata is made of: columns, files, fragments, patches and sets of rows. */
-@NullMarked
-package dev.sarissa.internal.model;
-
-import org.jspecify.annotations.NullMarked;

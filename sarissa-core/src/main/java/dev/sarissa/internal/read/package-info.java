@@ -1,5 +1,0 @@
-/** Turns slices of fragments into Arrow batches: merges layers, leaves out hidden rows and applies a filter. */
-@NullMarked
-package dev.sarissa.internal.read;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Time, randomness and threads, passed in so that a simulation can replace them. */
-@NullMarked
-package dev.sarissa.internal.runtime;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,45 @@
+package dev.sarissa.internal.scan.batch;
+
+import dev.sarissa.internal.file.Batches;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.types.pojo.Field;
+
+/** Vectors of equal length, which it owns until it is closed. */
+final class Batch implements AutoCloseable {
+    private final BufferAllocator allocator;
+    private final int rows;
+    private final List<FieldVector> vectors = new ArrayList<>();
+
+    Batch(BufferAllocator allocator, int rows) {
+        this.allocator = allocator;
+        this.rows = rows;
+    }
+
+    int rows() {
+        return rows;
+    }
+
+    List<FieldVector> vectors() {
+        return vectors;
+    }
+
+    long bytes() {
+        return vectors.stream().mapToLong(Batches::bytes).sum();
+    }
+
+    /** Adds an empty vector, for the caller to fill. */
+    FieldVector add(Field field) {
+        FieldVector vector = field.createVector(allocator);
+        vectors.add(vector);
+        return vector;
+    }
+
+    @Override
+    public void close() {
+        vectors.forEach(FieldVector::close);
+        vectors.clear();
+    }
+}

@@ -1,0 +1,199 @@
+package dev.sarissa.internal.scan.batch;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sarissa.internal.file.ByteBudget;
+import dev.sarissa.internal.file.Gather;
+import dev.sarissa.internal.file.PlainTypes;
+import dev.sarissa.internal.file.RowBytes;
+import dev.sarissa.internal.file.RowWidths;
+import dev.sarissa.internal.file.Runs;
+import dev.sarissa.internal.metadata.model.Fragment;
+import dev.sarissa.internal.metadata.model.FragmentSlice;
+import dev.sarissa.internal.storage.runtime.Workers;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.FieldVector;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Reads picked rows a batch at a time: each fragment's together and in their own order, and then rearranged.
+ *
+ * <p>Measuring scattered rows would cost as much as reading them. So a batch tries as many picks as the last one bore
+ * out, and fewer if they exceed its budget, which the page indexes show before any value is fetched.
+ */
+final class Take implements BatchSource {
+    private static final int FIRST_ROWS = 4096;
+
+    /** Reading this many scattered rows takes longer than handing them to another thread. */
+    private static final int SHARE_ROWS_MIN = 32;
+
+    private static final int PROCESSORS = Runtime.getRuntime().availableProcessors();
+
+    private final Iterator<Picks> source;
+    private final CellReader cells;
+    private final Executor executor;
+    private final ReadLimits limits;
+    private final List<Integer> allColumns;
+    private Picks picks = new Picks(new long[0], Map.of());
+    private final long rowsMax;
+    private long rowsToTry = FIRST_ROWS;
+    private int next;
+    private boolean hasOverflowed;
+    private boolean closed;
+
+    /** What one fragment, or one stretch of it, gives to a batch. */
+    private static final class Share {
+        final FragmentSlice slice;
+        final int index;
+        final RoaringBitmap rows = new RoaringBitmap();
+
+        @Nullable
+        Batch batch;
+
+        Share(FragmentSlice slice, int index) {
+            this.slice = slice;
+            this.index = index;
+        }
+
+        /** Where a picked row is in the share's batch. */
+        int rowOf(long address) {
+            return rows.rank(Fragment.offsetOf(address)) - 1;
+        }
+    }
+
+    Take(Iterator<Picks> source, CellReader cells, Executor executor, ReadLimits limits) {
+        this.source = source;
+        this.cells = cells;
+        this.executor = executor;
+        this.limits = limits;
+        allColumns = IntStream.range(0, cells.columns().size()).boxed().toList();
+        long rowBytes = cells.columns().stream()
+                .mapToLong(column -> RowWidths.leastBytes(column.field()))
+                .sum();
+        rowsMax = Math.min(limits.batchRows(), limits.bytesAhead() / Math.max(1, rowBytes));
+    }
+
+    @Override
+    public @Nullable Batch next() {
+        while (!closed && next == picks.addresses().length && source.hasNext()) {
+            picks = source.next();
+            next = 0;
+        }
+        if (closed || next == picks.addresses().length) {
+            return null;
+        }
+        while (true) {
+            int count = (int) Math.max(1, Math.min(Math.min(rowsToTry, rowsMax), picks.addresses().length - next));
+            try {
+                Batch batch = read(next + count);
+                next += count;
+                rowsToTry = count * limits.bytesAhead() / Math.max(1, batch.bytes());
+                // The values' size does not tell what their chunks take, so only a gentle rise is likely to fit.
+                rowsToTry = hasOverflowed ? Math.min(rowsToTry, count + count / 4 + 1) : rowsToTry;
+                return batch;
+            } catch (ByteBudget.ExceededException e) {
+                hasOverflowed = true;
+                rowsToTry = count / 2;
+            }
+        }
+    }
+
+    private Batch read(int end) {
+        FragmentSlice first = slice(picks.addresses()[next]);
+        boolean isDistant = end - next > limits.stepsAhead() && cells.readsDistantFiles(first, allColumns);
+        Share[] shareOfPick = new Share[end - next];
+        List<Share> shares = share(shareOfPick, isDistant ? 1 : stretches(end - next));
+        ByteBudget budget = ReadLimits.budget(end - next, limits.bytesAhead());
+        try {
+            Workers.run(
+                    executor,
+                    Math.min(shares.size(), (isDistant ? limits.distant() : limits).stepsAhead()),
+                    shares.iterator(),
+                    share -> share.batch = cells.read(share.slice, allColumns, share.rows, budget));
+            spendOnRepeats(shares, shareOfPick, budget);
+            return arrange(shares, shareOfPick);
+        } finally {
+            shares.stream().map(share -> share.batch).filter(Objects::nonNull).forEach(Batch::close);
+        }
+    }
+
+    private FragmentSlice slice(long address) {
+        return requireNonNull(picks.slices().get(Fragment.idOf(address)));
+    }
+
+    /** Into how many stretches a local fragment is cut, so that a take from few fragments uses every processor. */
+    private int stretches(int rows) {
+        return Math.max(
+                1, Math.min(PROCESSORS, rows / SHARE_ROWS_MIN) / picks.slices().size());
+    }
+
+    /** Shares the next picks out, and notes the share of each. */
+    private List<Share> share(Share[] shareOfPick, int stretches) {
+        Map<Long, Share> shares = new LinkedHashMap<>();
+        for (int i = 0; i < shareOfPick.length; i++) {
+            long address = picks.addresses()[next + i];
+            FragmentSlice slice = slice(address);
+            int offset = Fragment.offsetOf(address);
+            long stretch = slice.fragmentId() * stretches + (long) offset * stretches / slice.rows();
+            shareOfPick[i] = shares.computeIfAbsent(stretch, key -> new Share(slice, shares.size()));
+            shareOfPick[i].rows.add(offset);
+        }
+        return List.copyOf(shares.values());
+    }
+
+    /** A row that is picked many times is read once, and copied each time. */
+    private void spendOnRepeats(List<Share> shares, Share[] shareOfPick, ByteBudget budget) {
+        if (shares.stream().mapToInt(share -> share.rows.getCardinality()).sum() == shareOfPick.length) {
+            return;
+        }
+        Set<Long> seen = new HashSet<>();
+        for (int i = 0; i < shareOfPick.length; i++) {
+            long address = picks.addresses()[next + i];
+            if (!seen.add(address)) {
+                Share share = shareOfPick[i];
+                RowBytes rows = new RowBytes(requireNonNull(share.batch).vectors(), PlainTypes.NO_DICTIONARIES, 0);
+                budget.spend(rows.of(share.rowOf(address), 1));
+            }
+        }
+    }
+
+    private Batch arrange(List<Share> shares, Share[] shareOfPick) {
+        Runs runs = new Runs();
+        for (int i = 0; i < shareOfPick.length; i++) {
+            runs.add(shareOfPick[i].index, shareOfPick[i].rowOf(picks.addresses()[next + i]), 1);
+        }
+        Batch batch = new Batch(cells.allocator(), runs.values());
+        try {
+            for (int column : allColumns) {
+                List<FieldVector> sources = new ArrayList<>(shares.size());
+                shares.forEach(share ->
+                        sources.add(requireNonNull(share.batch).vectors().get(column)));
+                FieldVector target = batch.add(cells.columns().get(column).field());
+                if (runs.size() == 1) {
+                    Gather.share(sources.get(0), target);
+                } else {
+                    Gather.copy(sources, runs, target);
+                }
+            }
+            return batch;
+        } catch (RuntimeException | Error e) {
+            batch.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+    }
+}

@@ -1,0 +1,429 @@
+package dev.sarissa.internal.storage;
+
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryNotEmptyException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.PosixFilePermission;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.Spliterator;
+import java.util.Spliterators;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A directory of a local file system that has hard links.
+ *
+ * <p>An object is written under a hidden name and synced. A link or a rename then gives it its real name, and the
+ * directory is synced. So a crash leaves the whole object or a hidden file, which {@link #tidy} removes.
+ */
+public final class LocalStore implements ObjectStore {
+    private static final Logger LOG = LoggerFactory.getLogger(LocalStore.class);
+
+    /** The JDK copies through a direct buffer of the request's size, and keeps that buffer for the thread. */
+    private static final int TRANSFER_BYTES_MAX = 1 << 20;
+
+    private static final int CREATE_ATTEMPTS_MAX = 1000;
+    private static final int DURABLE_DIRECTORIES_MAX = 1024;
+
+    private final Path root;
+
+    /** Directories whose own entries we have synced. One that merely exists may be a rival's, and not synced yet. */
+    private final Set<Path> durableDirectories = ConcurrentHashMap.newKeySet();
+
+    /** The mode of a new file under this process's umask. Lance replaces a reserved file with a private one. */
+    private volatile @Nullable Set<PosixFilePermission> usualMode;
+
+    /** Touches nothing: the first write makes the directory. */
+    public LocalStore(Path directory) {
+        this.root = directory.toAbsolutePath().normalize();
+    }
+
+    /** The local store that a store is or wraps, if any. */
+    public static Optional<LocalStore> beneath(ObjectStore store) {
+        if (store instanceof StoreWrapper wrapper) {
+            return beneath(wrapper.delegate());
+        }
+        return store instanceof LocalStore local ? Optional.of(local) : Optional.empty();
+    }
+
+    /** The file that holds an object. */
+    public Path resolve(String path) {
+        return root.resolve(ObjectPaths.object(path));
+    }
+
+    @Override
+    public String location() {
+        return root.toString();
+    }
+
+    @Override
+    public Optional<byte[]> read(String path) {
+        Path file = resolve(path);
+        try (FileChannel channel = FileChannel.open(file, READ)) {
+            long size = channel.size();
+            if (size >= Integer.MAX_VALUE - Long.BYTES) {
+                throw new IOException("its " + size + " bytes are too many to read at once");
+            }
+            return Optional.of(readFully(channel, 0, (int) size));
+        } catch (NoSuchFileException absent) {
+            return Optional.empty();
+        } catch (IOException e) {
+            throw FileErrors.cannot("read", file, e);
+        }
+    }
+
+    @Override
+    public byte[] read(String path, long offset, int length) {
+        Path file = resolve(path);
+        try (FileChannel channel = FileChannel.open(file, READ)) {
+            return readFully(channel, offset, length);
+        } catch (IOException e) {
+            throw FileErrors.cannot("read", file, e);
+        }
+    }
+
+    @Override
+    public OptionalLong size(String path) {
+        Path file = resolve(path);
+        try {
+            BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
+            return attributes.isDirectory() ? OptionalLong.empty() : OptionalLong.of(attributes.size());
+        } catch (NoSuchFileException absent) {
+            return OptionalLong.empty();
+        } catch (IOException e) {
+            throw FileErrors.cannot("read", file, e);
+        }
+    }
+
+    @Override
+    public void put(String path, byte[] content) {
+        place(resolve(path), content, this::rename);
+    }
+
+    @Override
+    public PutResult putIfAbsent(String path, byte[] content) {
+        Path file = resolve(path);
+        // Looking first spares the loser of a race a write and a sync.
+        boolean created = !Files.exists(file) && place(file, content, LocalStore::link);
+        try {
+            // A rival that took the path may not have synced it yet, and our caller will build on it.
+            syncEntry(file);
+        } catch (IOException e) {
+            LOG.warn("Cannot sync the directory of {}", file, e);
+            return PutResult.UNKNOWN;
+        }
+        return created ? PutResult.CREATED : PutResult.EXISTS;
+    }
+
+    /**
+     * Makes an empty hidden file beside an object's place, for another library to fill or replace. The caller either
+     * {@linkplain #publish publishes} it or deletes it.
+     */
+    public Path reserve(String path) {
+        Path file = resolve(path);
+        Path hidden = PartialWrites.reservation(file);
+        try {
+            create(hidden).close();
+            if (usualMode == null) {
+                usualMode = Files.getPosixFilePermissions(hidden);
+            }
+        } catch (IOException e) {
+            throw FileErrors.cannot("write", file, e);
+        }
+        return hidden;
+    }
+
+    /** Syncs a {@linkplain #reserve reserved} file and makes it the object at a path, as durably as {@link #put}. */
+    public void publish(Path reserved, String path) {
+        Path file = resolve(path);
+        try {
+            Files.setPosixFilePermissions(reserved, requireNonNull(usualMode));
+            sync(reserved);
+            rename(reserved, file);
+        } catch (IOException e) {
+            discard(reserved);
+            throw FileErrors.cannot("write", file, e);
+        }
+    }
+
+    /** Syncs what a reserved file holds so far, which leaves less for {@link #publish} to wait for. */
+    public void flush(Path reserved) {
+        try {
+            sync(reserved);
+        } catch (IOException e) {
+            throw FileErrors.cannot("write", reserved, e);
+        }
+    }
+
+    @Override
+    @SuppressWarnings("StreamResourceLeak") // Closing the returned stream closes the directory.
+    public Stream<String> list(String directory) {
+        Path folder = root.resolve(ObjectPaths.prefix(directory));
+        DirectoryStream<Path> entries;
+        try {
+            entries = Files.newDirectoryStream(folder, entry -> !PartialWrites.isHidden(entry));
+        } catch (NoSuchFileException absent) {
+            return Stream.empty();
+        } catch (IOException e) {
+            throw FileErrors.cannot("list", folder, e);
+        }
+        return StreamSupport.stream(new Names(folder, entries.iterator()), false)
+                .onClose(() -> {
+                    try {
+                        entries.close();
+                    } catch (IOException e) {
+                        throw FileErrors.cannot("list", folder, e);
+                    }
+                });
+    }
+
+    @Override
+    public void delete(Collection<String> paths) {
+        for (String path : paths) {
+            Path file = resolve(path);
+            try {
+                Files.deleteIfExists(file);
+            } catch (IOException e) {
+                throw FileErrors.cannot("delete", file, e);
+            }
+        }
+    }
+
+    @Override
+    public void tidy(String directory, long cutoffMillis, Predicate<String> needed) {
+        Path folder = root.resolve(ObjectPaths.prefix(directory));
+        try {
+            tidy(folder, ObjectPaths.prefix(directory), cutoffMillis, needed);
+        } catch (IOException | DirectoryIteratorException e) {
+            throw FileErrors.cannot("tidy", folder, e);
+        }
+    }
+
+    private void tidy(Path folder, String prefix, long cutoffMillis, Predicate<String> needed) throws IOException {
+        List<Path> hidden = new ArrayList<>();
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder)) {
+            for (Path entry : entries) {
+                if (PartialWrites.isHidden(entry)) {
+                    hidden.add(entry);
+                } else if (Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {
+                    tidy(entry, prefix + name(entry) + "/", cutoffMillis, needed);
+                }
+            }
+            if (!hidden.isEmpty()) {
+                PartialWrites.remove(folder, hidden, cutoffMillis, name -> needed.test(prefix + name));
+            }
+            // Deleting a link to a directory would succeed however much the directory held.
+            if (!Files.isSymbolicLink(folder)) {
+                Files.delete(folder);
+                durableDirectories.remove(folder);
+            }
+        } catch (NoSuchFileException | DirectoryNotEmptyException e) {
+            LOG.trace("{} is gone or still in use", folder, e);
+        }
+    }
+
+    /**
+     * Writes a hidden file and gives it its real name. Nothing tells a put's hidden file from a dead writer's, so {@link
+     * #tidy} may remove it, and then it is written again.
+     */
+    private boolean place(Path file, byte[] content, Naming naming) {
+        for (int attempt = 0; ; attempt++) {
+            Path hidden = writeHidden(file, content);
+            try {
+                return naming.give(hidden, file);
+            } catch (IOException e) {
+                discard(hidden);
+                if (!(e instanceof NoSuchFileException) || attempt == CREATE_ATTEMPTS_MAX) {
+                    throw FileErrors.cannot("write", file, e);
+                }
+            }
+        }
+    }
+
+    private interface Naming {
+        /** Whether the hidden file got the name. */
+        boolean give(Path hidden, Path file) throws IOException;
+    }
+
+    private Path writeHidden(Path file, byte[] content) {
+        Path hidden = PartialWrites.nameless(file);
+        try (FileChannel channel = create(hidden)) {
+            int done = 0;
+            while (done < content.length) {
+                done += channel.write(
+                        ByteBuffer.wrap(content, done, Math.min(content.length - done, TRANSFER_BYTES_MAX)));
+            }
+            channel.force(false);
+        } catch (IOException e) {
+            discard(hidden);
+            throw FileErrors.cannot("write", file, e);
+        }
+        return hidden;
+    }
+
+    /** Creates a file and its directories, and does so again if {@link #tidy} removes one in between. */
+    private FileChannel create(Path file) throws IOException {
+        for (int attempt = 0; ; attempt++) {
+            try {
+                if (attempt > 0) {
+                    makeDirectory(parent(file));
+                }
+                return FileChannel.open(file, CREATE_NEW, WRITE);
+            } catch (NoSuchFileException e) {
+                if (attempt == CREATE_ATTEMPTS_MAX) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private void makeDirectory(Path directory) throws IOException {
+        Path parent = parent(directory);
+        if (!Files.exists(parent)) {
+            makeDirectory(parent);
+        }
+        durableDirectories.remove(directory);
+        try {
+            Files.createDirectory(directory);
+        } catch (FileAlreadyExistsException e) {
+            LOG.trace("Another writer made {}", directory, e);
+        }
+        if (root.startsWith(directory)) {
+            sync(parent); // Directories below the root are left to syncEntry.
+        }
+    }
+
+    private boolean rename(Path hidden, Path file) throws IOException {
+        Files.move(hidden, file, StandardCopyOption.ATOMIC_MOVE);
+        try {
+            syncEntry(file);
+        } catch (NoSuchFileException e) {
+            LOG.trace("{} has already been deleted, and its directory too", file, e);
+        }
+        return true;
+    }
+
+    /** Whether the link was made. The hidden name is gone either way. */
+    private static boolean link(Path hidden, Path file) throws NoSuchFileException {
+        try {
+            Files.createLink(file, hidden);
+            return true;
+        } catch (FileAlreadyExistsException taken) {
+            return false;
+        } catch (IOException e) {
+            // A network file system can make the link and lose the reply. The caller then finds its own bytes.
+            if (Files.exists(file)) {
+                return false;
+            }
+            if (e instanceof NoSuchFileException tidied) {
+                throw tidied;
+            }
+            throw FileErrors.cannot("make the hard link", file, e);
+        } finally {
+            discard(hidden);
+        }
+    }
+
+    /** Makes the name of a file durable, and the names of the directories between it and the root. */
+    private void syncEntry(Path entry) throws IOException {
+        Path directory = parent(entry);
+        sync(directory);
+        if (!directory.equals(root) && !durableDirectories.contains(directory)) {
+            syncEntry(directory);
+            if (durableDirectories.size() >= DURABLE_DIRECTORIES_MAX) {
+                durableDirectories.clear();
+            }
+            durableDirectories.add(directory);
+        }
+    }
+
+    private static void sync(Path fileOrDirectory) throws IOException {
+        try (FileChannel channel = FileChannel.open(fileOrDirectory, READ)) {
+            channel.force(true);
+        }
+    }
+
+    private static void discard(Path hidden) {
+        try {
+            Files.deleteIfExists(hidden);
+        } catch (IOException e) {
+            LOG.debug("Left {} for cleanup", hidden, e);
+        }
+    }
+
+    private static byte[] readFully(FileChannel channel, long offset, int length) throws IOException {
+        byte[] content = new byte[length];
+        int done = 0;
+        while (done < length) {
+            ByteBuffer window = ByteBuffer.wrap(content, done, Math.min(length - done, TRANSFER_BYTES_MAX));
+            int count = channel.read(window, offset + done);
+            if (count < 0) {
+                throw new EOFException("it ends before byte " + (offset + length));
+            }
+            done += count;
+        }
+        return content;
+    }
+
+    private static String name(Path entry) {
+        return String.valueOf(entry.getFileName());
+    }
+
+    private static Path parent(Path entry) {
+        return requireNonNull(entry.getParent());
+    }
+
+    /** The names in a directory, read as they are asked for. */
+    private static final class Names extends Spliterators.AbstractSpliterator<String> {
+        private final Path folder;
+        private final Iterator<Path> entries;
+
+        Names(Path folder, Iterator<Path> entries) {
+            super(Long.MAX_VALUE, Spliterator.NONNULL);
+            this.folder = folder;
+            this.entries = entries;
+        }
+
+        @Override
+        public boolean tryAdvance(Consumer<? super String> action) {
+            try {
+                if (!entries.hasNext()) {
+                    return false;
+                }
+            } catch (DirectoryIteratorException e) {
+                throw FileErrors.cannot("list", folder, e);
+            }
+            Path entry = entries.next();
+            action.accept(Files.isDirectory(entry) ? name(entry) + "/" : name(entry));
+            return true;
+        }
+    }
+}

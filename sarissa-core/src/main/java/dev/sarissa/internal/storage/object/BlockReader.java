@@ -1,0 +1,35 @@
+package dev.sarissa.internal.storage.object;
+
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the columns that a {@link BlockWriter} wrote. */
+public final class BlockReader {
+    private final Decoder[] columns;
+    private final @Nullable Object[] lastValues;
+
+    public BlockReader(Decoder in) {
+        columns = in.list(in::nested).toArray(Decoder[]::new);
+        lastValues = new Object[columns.length];
+    }
+
+    public Decoder column(int index) {
+        if (index >= columns.length) {
+            throw new MalformedException("a block lacks column " + index);
+        }
+        return columns[index];
+    }
+
+    /** Reads what {@link BlockWriter#shared} wrote. A column must always be read as the same type. */
+    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
+    public <T> T shared(int index, Function<Decoder, T> read) {
+        if (column(index).flag()) {
+            lastValues[index] = read.apply(columns[index]);
+        }
+        Object value = lastValues[index];
+        if (value == null) {
+            throw new MalformedException("a block repeats a value that it never gave");
+        }
+        return (T) value;
+    }
+}

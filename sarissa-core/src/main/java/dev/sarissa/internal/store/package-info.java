@@ -1,5 +1,0 @@
-/** The object store interface, its local and in-memory implementations, and wrappers around them. */
-@NullMarked
-package dev.sarissa.internal.store;
-
-import org.jspecify.annotations.NullMarked;

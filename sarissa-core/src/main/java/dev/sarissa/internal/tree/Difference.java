@@ -1,7 +1,0 @@
-package dev.sarissa.internal.tree;
-
-import org.jspecify.annotations.Nullable;
-
-/** A key on which two trees differ. A null side lacks the key. */
-public record Difference<V>(
-        long key, @Nullable V before, @Nullable V after) {}

@@ -1,0 +1,59 @@
+package dev.sarissa.internal.write;
+
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.internal.commit.Change;
+import dev.sarissa.internal.commit.Draft;
+import dev.sarissa.internal.commit.Operation;
+import dev.sarissa.internal.context.Basis;
+import dev.sarissa.internal.file.ColumnMatcher;
+import dev.sarissa.internal.file.PlainTypes;
+import dev.sarissa.internal.metadata.Effect;
+import dev.sarissa.internal.metadata.RootContent;
+import dev.sarissa.internal.metadata.State;
+import dev.sarissa.internal.metadata.model.Fragment;
+import dev.sarissa.internal.metadata.model.RowSet;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/**
+ * Adds fragments, after removing all rows if the operation is an overwrite.
+ *
+ * @param startMillis the time of the oldest new file
+ * @param fragments gives the same {@code count} fragments each time, so that a large change need not hold them
+ */
+public record Append(Operation operation, long epoch, long startMillis, long count, Iterable<Fragment> fragments)
+        implements Change {
+    /** Adds fragments that have rows but no files. */
+    public static Append empty(RootContent read, long rows, int rowsPerFragment) {
+        if (rows < 0) {
+            throw new InvalidInputException("A row count cannot be negative, but is " + rows + ".");
+        }
+        if (!read.header().config().clusterFields().isEmpty()) {
+            throw new InvalidInputException("Rows of a clustered table need values for its cluster columns.");
+        }
+        ColumnMatcher.subset(
+                new Schema(List.of()), PlainTypes.NO_DICTIONARIES, read.schema().fields());
+        long count = rows / rowsPerFragment + Long.signum(rows % rowsPerFragment);
+        Iterable<Fragment> fragments = () -> LongStream.range(0, count)
+                .mapToObj(i -> new Fragment(
+                        (int) Math.min(rowsPerFragment, rows - i * rowsPerFragment), List.of(), RowSet.EMPTY, ""))
+                .iterator();
+        return new Append(Operation.APPEND, read.header().epoch(), Long.MAX_VALUE, count, fragments);
+    }
+
+    @Override
+    public Effect applyTo(Draft draft) {
+        Basis.checkFiles(draft.header(), operation, epoch, startMillis);
+        if (operation == Operation.OVERWRITE) {
+            draft.replaceContent(State.empty(draft.header(), draft.storage()));
+        }
+        long id = draft.newFragmentIds(count);
+        long rows = 0;
+        for (Fragment fragment : fragments) {
+            draft.setFragment(id++, fragment);
+            rows += fragment.rows();
+        }
+        return new Effect(rows, count);
+    }
+}

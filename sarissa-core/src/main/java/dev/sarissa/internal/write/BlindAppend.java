@@ -1,0 +1,52 @@
+package dev.sarissa.internal.write;
+
+import dev.sarissa.Commit;
+import dev.sarissa.ConflictException;
+import dev.sarissa.CorruptTableException;
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.WriteOptions;
+import dev.sarissa.internal.commit.Change;
+import dev.sarissa.internal.commit.Key;
+import dev.sarissa.internal.commit.Operation;
+import dev.sarissa.internal.commit.Outcome;
+import dev.sarissa.internal.context.TableContext;
+import dev.sarissa.internal.metadata.Header;
+import dev.sarissa.internal.metadata.Root;
+import java.util.Optional;
+import org.apache.arrow.vector.ipc.ArrowReader;
+
+/**
+ * An append that does not first look for the latest version, which on a distant store is half of an append's time. It
+ * matches columns to the schema that the session knows, and is refused if that is no longer the table's. So it is for
+ * callers that can give the rows again to an ordinary append.
+ */
+public final class BlindAppend {
+    private BlindAppend() {}
+
+    /** Returns nothing if it was refused, or if what the session knows is not enough to answer. Nothing is then added. */
+    public static Optional<Commit> attempt(TableContext table, ArrowReader rows, WriteOptions options, Key key) {
+        try {
+            Root known = table.log().known();
+            // A key that is known may be that of a table which has been dropped since.
+            return key.outcomeIn(known.state(), Operation.APPEND).isPresent()
+                    ? Optional.empty()
+                    : Optional.of(write(table, known, rows, options, key).toCommit());
+        } catch (InvalidInputException | ConflictException | CorruptTableException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static Outcome write(TableContext table, Root known, ArrowReader rows, WriteOptions options, Key key) {
+        table.committer().checkWritable(known);
+        Header header = known.header();
+        Append append = WrittenFragment.change(
+                Operation.APPEND, RowWriter.of(table, header, options).write(table, rows), header.epoch());
+        Change checked = Change.of(Operation.APPEND, "", draft -> {
+            if (!draft.header().schema().equals(header.schema())) {
+                throw new ConflictException("The schema changed while rows were appended. Append them again.");
+            }
+            return append.applyTo(draft);
+        });
+        return table.committer().commit(checked, key);
+    }
+}

@@ -1,0 +1,86 @@
+package dev.sarissa.internal.write;
+
+import dev.sarissa.IndexWorkers;
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.Session;
+import dev.sarissa.internal.context.Handles;
+import dev.sarissa.internal.context.TableAddress;
+import dev.sarissa.internal.context.TableContext;
+import dev.sarissa.internal.storage.object.ObjectId;
+import dev.sarissa.internal.storage.runtime.Workers;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Reads one data file, and writes something that describes it. */
+interface FileTask extends IndexWorkers.Task {
+    TableAddress table();
+
+    Target target();
+
+    Built execute(TableContext context);
+
+    @Override
+    default Built execute(Session session) {
+        return execute(table().in(session));
+    }
+
+    /**
+     * What a task builds.
+     *
+     * @param part tells apart the things that one file can have
+     */
+    record Target(ObjectId file, String part) implements Serializable {}
+
+    /** A task's result. */
+    interface Built extends IndexWorkers.Result {
+        Target target();
+    }
+
+    /**
+     * Has workers, which may be a user's, execute some tasks with different targets.
+     *
+     * @param what names the work in an error
+     */
+    static <R extends Built> Map<Target, R> executeAll(
+            IndexWorkers workers, Collection<? extends FileTask> tasks, Class<R> type, String what) {
+        Map<Target, R> results = new HashMap<>();
+        for (IndexWorkers.Result handle : workers.execute(List.copyOf(tasks))) {
+            R result = Handles.unwrap(handle, type);
+            results.put(result.target(), result);
+        }
+        if (results.size() != tasks.size() || !tasks.stream().allMatch(task -> results.containsKey(task.target()))) {
+            throw new InvalidInputException(
+                    "The workers must return one result for each task of the %s, and no other.".formatted(what));
+        }
+        return results;
+    }
+
+    /**
+     * The threads of this process, as workers.
+     *
+     * @param listener is given each result as soon as it is made
+     */
+    record Local(TableContext context, Consumer<IndexWorkers.Result> listener) implements IndexWorkers {
+        @Override
+        public int parallelism() {
+            return Runtime.getRuntime().availableProcessors();
+        }
+
+        @Override
+        public List<Result> execute(List<Task> tasks) {
+            List<Result> results = Collections.synchronizedList(new ArrayList<>());
+            Workers.run(context.environment().executor(), parallelism(), tasks.iterator(), task -> {
+                Built result = ((FileTask) task).execute(context);
+                results.add(result);
+                listener.accept(result);
+            });
+            return results;
+        }
+    }
+}

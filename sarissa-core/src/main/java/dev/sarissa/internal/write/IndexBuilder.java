@@ -1,0 +1,102 @@
+package dev.sarissa.internal.write;
+
+import dev.sarissa.Commit;
+import dev.sarissa.ConflictException;
+import dev.sarissa.IndexWorkers;
+import dev.sarissa.internal.commit.Change;
+import dev.sarissa.internal.commit.Operation;
+import dev.sarissa.internal.context.Basis;
+import dev.sarissa.internal.context.TableContext;
+import dev.sarissa.internal.metadata.Content;
+import dev.sarissa.internal.metadata.Effect;
+import dev.sarissa.internal.metadata.model.FileColumn;
+import dev.sarissa.internal.metadata.model.Fragment;
+import dev.sarissa.internal.metadata.model.TableSchema;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+
+/** Builds a declared index for the files that lack it. */
+public final class IndexBuilder implements Attachment<IndexTask.Built> {
+    private static final double GROUP_ROWS = 64L << 20;
+
+    private final TableContext table;
+    private final ColumnIndex index;
+    private final TableSchema column;
+    private final IndexWorkers workers;
+
+    public IndexBuilder(TableContext table, ColumnIndex index, IndexWorkers workers) {
+        this.table = table;
+        this.index = index;
+        this.workers = workers;
+        column = new TableSchema(List.of(index.column()));
+    }
+
+    /** The threads of this process, as workers. */
+    public static IndexWorkers threadsOf(TableContext table) {
+        return new FileTask.Local(table, result -> {});
+    }
+
+    /** Returns the last commit's version, and the rows that were indexed. */
+    public Commit run(Commit declared) {
+        return new FilePass<>(this, workers).run(table, declared);
+    }
+
+    @Override
+    public String detail() {
+        return index.detail();
+    }
+
+    @Override
+    public Class<IndexTask.Built> resultType() {
+        return IndexTask.Built.class;
+    }
+
+    @Override
+    public void review(Content content) {
+        if (!index.isDeclared(content)) {
+            throw new ConflictException(
+                    "Another change has dropped the %s while it was being built.".formatted(index.detail()));
+        }
+    }
+
+    @Override
+    public List<Need> needs(Content content, long fragmentId, Fragment fragment) {
+        int fieldId = index.column().id();
+        long cutoffMillis = content.header().retention().cutoffMillis();
+        return content.layers(fieldId, fragmentId, fragment).stream()
+                .filter(layer -> layer.column().lacks(index.type()))
+                .map(layer -> new Need(
+                        fragmentId,
+                        fieldId,
+                        layer.rows().count(),
+                        new IndexTask(table.address(), column, index.type(), layer.column(), cutoffMillis),
+                        layer.column().file().rows() / GROUP_ROWS))
+                .toList();
+    }
+
+    @Override
+    public boolean isUsable(IndexTask.Built built, Content content) {
+        return built.index().id().millis() >= content.header().retention().cutoffMillis();
+    }
+
+    @Override
+    public Change attach(Content read, List<Need> needs, Map<FileTask.Target, IndexTask.Built> built) {
+        long epoch = read.header().epoch();
+        long startMillis = built.values().stream()
+                .mapToLong(result -> result.index().id().millis())
+                .min()
+                .orElseThrow();
+        UnaryOperator<FileColumn> edit = file -> {
+            IndexTask.Built result = built.get(IndexTask.target(file, index.type()));
+            return result != null && file.lacks(index.type()) ? file.withIndex(index.type(), result.index()) : file;
+        };
+        List<Long> fragmentIds = needs.stream().map(Need::fragmentId).distinct().toList();
+        return Change.of(Operation.INDEX, index.detail(), draft -> {
+            Basis.checkFiles(draft.header(), Operation.INDEX, epoch, startMillis);
+            review(draft);
+            fragmentIds.forEach(id -> index.edit(draft, id, edit));
+            return new Effect(needs.stream().mapToLong(Need::rows).sum(), fragmentIds.size());
+        });
+    }
+}

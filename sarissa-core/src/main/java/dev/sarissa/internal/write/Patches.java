@@ -1,0 +1,71 @@
+package dev.sarissa.internal.write;
+
+import dev.sarissa.internal.commit.Draft;
+import dev.sarissa.internal.metadata.Content;
+import dev.sarissa.internal.metadata.JobRecord;
+import dev.sarissa.internal.metadata.model.FileColumn;
+import dev.sarissa.internal.metadata.model.Fragment;
+import dev.sarissa.internal.metadata.model.Patch;
+import dev.sarissa.internal.metadata.model.RowSets;
+import dev.sarissa.internal.metadata.model.Values;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Edits the patches of a column of a fragment. */
+public final class Patches {
+    private Patches() {}
+
+    /**
+     * Lays new patches of one change over a fragment's. An older patch that they hide gives up its file, and stays as a
+     * trace of who wrote its rows, unless the new ones are updates, which tell every later check all that it would.
+     */
+    public static void add(Draft draft, int fieldId, long fragmentId, Fragment fragment, List<Patch> added) {
+        List<Patch> existing = draft.patches(fieldId, fragmentId);
+        List<Patch> patches = new ArrayList<>(existing.size() + added.size());
+        if (!existing.isEmpty()) {
+            RowSets rowSets = draft.storage();
+            RoaringBitmap hidden = rowSets.load(fragment.deleted()).clone();
+            added.stream()
+                    .filter(patch -> patch.values() != null)
+                    .forEach(patch -> hidden.or(rowSets.load(patch.rows())));
+            boolean updates = added.get(0).cause() == Patch.Cause.UPDATE;
+            int hiddenRows = hidden.getCardinality();
+            for (Patch patch : existing) {
+                if (patch.rows().count() > hiddenRows || !hidden.contains(rowSets.load(patch.rows()))) {
+                    patches.add(patch);
+                } else if (!updates) {
+                    patch.trace().ifPresent(patches::add);
+                }
+            }
+        }
+        patches.addAll(added);
+        draft.setPatches(fieldId, fragmentId, patches);
+    }
+
+    /** Changes what a fragment's patches in one column say of their files. Their rows, stamps and order stay. */
+    static void editFiles(Draft draft, int fieldId, long fragmentId, UnaryOperator<FileColumn> edit) {
+        List<Patch> patches = draft.patches(fieldId, fragmentId);
+        List<Patch> edited = patches.stream().map(patch -> edited(patch, edit)).toList();
+        if (!edited.equals(patches)) {
+            draft.setPatches(fieldId, fragmentId, edited);
+        }
+    }
+
+    private static Patch edited(Patch patch, UnaryOperator<FileColumn> edit) {
+        Values values = patch.values();
+        return values == null
+                ? patch
+                : patch.moved(patch.rows(), new Values(edit.apply(values.column()), values.fileRows(), values.rows()));
+    }
+
+    /** Names the change that wrote a patch, for an error. */
+    public static String author(Content content, Patch patch) {
+        if (patch.cause() == Patch.Cause.UPDATE) {
+            return "an update";
+        }
+        JobRecord job = content.job(patch.job());
+        return job == null ? "a column replacement" : "the publish of job '" + job.name() + "'";
+    }
+}

@@ -1,0 +1,125 @@
+package dev.sarissa.internal.write;
+
+import dev.sarissa.RowEditor;
+import dev.sarissa.Session;
+import dev.sarissa.internal.context.Names;
+import dev.sarissa.internal.context.TableAddress;
+import dev.sarissa.internal.context.TableContext;
+import dev.sarissa.internal.metadata.Header;
+import dev.sarissa.internal.metadata.RootContent;
+import dev.sarissa.internal.metadata.model.Addresses;
+import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.metadata.model.Fragment;
+import dev.sarissa.internal.metadata.model.TableSchema;
+import dev.sarissa.internal.storage.object.ObjectId;
+import dev.sarissa.internal.write.sink.AddressRuns;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.apache.arrow.vector.FieldVector;
+import org.roaringbitmap.RoaringBitmap;
+
+/** An editor of one version. */
+public record TableEditor(
+        TableAddress table, long version, long cutoffMillis, TableSchema schema, List<Integer> clusterFields)
+        implements RowEditor {
+
+    public static TableEditor of(TableContext table, RootContent read) {
+        Header header = read.header();
+        return new TableEditor(
+                table.address(),
+                read.root().version(),
+                header.retention().cutoffMillis(),
+                read.schema(),
+                header.config().clusterFields());
+    }
+
+    @Override
+    public Sink open(Session session) {
+        return new Output(this, table.in(session));
+    }
+
+    private static final class Output implements Sink {
+        private final TableEditor editor;
+        private final TableContext table;
+        private final long startMillis;
+        private final Supplier<ObjectId> ids;
+        private final SortedMap<Long, RoaringBitmap> deleted = new TreeMap<>();
+        private final SortedMap<Long, RoaringBitmap> updated = new TreeMap<>();
+        private final Map<Integer, CellWriter> columns = new TreeMap<>();
+        private boolean open = true;
+        private boolean finished;
+
+        Output(TableEditor editor, TableContext table) {
+            this.editor = editor;
+            this.table = table;
+            startMillis = Math.max(table.environment().nowMillis(), editor.cutoffMillis);
+            ids = table.storage().ids(ObjectId.NO_OWNER, startMillis);
+        }
+
+        @Override
+        public void delete(long rowAddress) {
+            checkOpen();
+            checkOffset(rowAddress);
+            Addresses.add(deleted, rowAddress);
+        }
+
+        /** No fragment has such a row, and no row set can hold it until the commit checks the rest. */
+        private void checkOffset(long address) {
+            if (Fragment.offsetOf(address) < 0) {
+                throw Addresses.noRow(editor.version, Fragment.idOf(address), Fragment.offsetOf(address));
+            }
+        }
+
+        private void checkOpen() {
+            if (!open) {
+                throw new IllegalStateException("The sink is finished, closed or has failed");
+            }
+        }
+
+        @Override
+        public void assign(long[] rowAddresses, FieldVector values) {
+            checkOpen();
+            Arrays.stream(rowAddresses).forEach(this::checkOffset);
+            Column column = Names.checkAssignable(editor.schema.require(values.getName()), editor.clusterFields);
+            if (AddressRuns.checkCount(rowAddresses, values.getValueCount()) > 0) {
+                open = false; // A failure may leave values without their addresses, so nothing can follow it.
+                columns.computeIfAbsent(column.id(), id -> new CellWriter(table, column, ids))
+                        .write(rowAddresses, values);
+                Arrays.stream(rowAddresses).forEach(address -> Addresses.add(updated, address));
+                open = true;
+            }
+        }
+
+        @Override
+        public Result finish() {
+            checkOpen();
+            open = false;
+            Map<Integer, List<Update.Part>> assigned = new TreeMap<>();
+            columns.forEach((fieldId, writer) -> assigned.put(fieldId, writer.finish()));
+            EditShare share =
+                    new EditShare(editor.table, editor.version, startMillis, store(deleted), store(updated), assigned);
+            finished = true;
+            return share;
+        }
+
+        private List<EditShare.Rows> store(SortedMap<Long, RoaringBitmap> rows) {
+            return rows.entrySet().stream()
+                    .map(entry ->
+                            new EditShare.Rows(entry.getKey(), table.storage().store(entry.getValue(), ids)))
+                    .toList();
+        }
+
+        @Override
+        public void close() {
+            open = false;
+            if (!finished) {
+                columns.values().forEach(CellWriter::discard);
+            }
+            columns.clear();
+        }
+    }
+}

@@ -1,0 +1,102 @@
+package dev.sarissa.internal.write;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sarissa.BatchFunction;
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.internal.context.Basis;
+import dev.sarissa.internal.context.Names;
+import dev.sarissa.internal.file.Batches;
+import dev.sarissa.internal.metadata.RootContent;
+import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.metadata.model.FragmentSlice;
+import dev.sarissa.internal.scan.Matches;
+import dev.sarissa.internal.scan.TableScan;
+import dev.sarissa.internal.scan.TableScan.Match;
+import dev.sarissa.internal.storage.object.ObjectId;
+import dev.sarissa.internal.storage.runtime.Pull;
+import dev.sarissa.internal.write.sink.FunctionBatches;
+import dev.sarissa.internal.write.sink.ValueWriter;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.jspecify.annotations.Nullable;
+
+/** Computes an update's values and writes them. One reader serves all fragments, and so reads ahead across them. */
+public final class UpdateWriter {
+    private final TableScan scan;
+    private final FunctionBatches function;
+    private final PartWriter parts;
+
+    /** The matches that the reader has taken, and of which it has returned no row yet. */
+    private final Deque<Match> ahead = new ArrayDeque<>();
+
+    private @Nullable ValueWriter file;
+    private long fragmentId;
+    private int rowsLeftInFragment;
+
+    private UpdateWriter(TableScan scan, List<Column> outputs, BatchFunction function, long startMillis) {
+        this.scan = scan;
+        this.function = new FunctionBatches(
+                function, outputs.stream().map(Column::field).toList());
+        parts = new PartWriter(scan.table(), outputs, scan.table().storage().ids(ObjectId.NO_OWNER, startMillis));
+    }
+
+    /** If it fails, it removes the files that it wrote. */
+    public static Update write(TableScan scan, List<String> columns, BatchFunction function) {
+        if (columns.isEmpty()) {
+            throw new InvalidInputException("An update needs at least one column to assign.");
+        }
+        Names.checkDistinct(columns);
+        RootContent content = scan.source().content();
+        List<Column> outputs = columns.stream()
+                .map(name -> Names.checkAssignable(
+                        content.schema().require(name), content.header().config()))
+                .toList();
+        Basis basis = Basis.of(content.root());
+        long startMillis = basis.startMillis(scan.table().environment());
+        return new Update(
+                basis,
+                startMillis,
+                scan.columns(),
+                outputs,
+                new UpdateWriter(scan, outputs, function, startMillis).writeAll());
+    }
+
+    private List<Update.Part> writeAll() {
+        try (Matches matches = new Matches(scan)) {
+            Iterator<FragmentSlice> slices = Pull.iterator(() -> nextSlice(matches));
+            Batches.drain(
+                    scan.table().reader().read(slices, scan.columns(), scan.outputPositions(), null, Long.MAX_VALUE),
+                    this::compute);
+            return parts.finish();
+        } catch (RuntimeException | Error e) {
+            parts.discard();
+            throw e;
+        }
+    }
+
+    private @Nullable FragmentSlice nextSlice(Matches matches) {
+        Match match = matches.next();
+        if (match == null) {
+            return null;
+        }
+        ahead.add(match);
+        return match.slice().showing(match.rows());
+    }
+
+    /** A batch never spans fragments, so counting rows tells which one it is of. */
+    private void compute(VectorSchemaRoot input) {
+        if (rowsLeftInFragment == 0) {
+            Match match = ahead.remove();
+            fragmentId = match.slice().fragmentId();
+            rowsLeftInFragment = match.rows().getCardinality();
+            file = parts.fileFor(rowsLeftInFragment);
+            parts.place(fragmentId, match.rows());
+        }
+        rowsLeftInFragment -= input.getRowCount();
+        requireNonNull(file).compute(input, function, fragmentId);
+    }
+}

@@ -1,0 +1,130 @@
+package dev.sarissa.internal.write.sink;
+
+import dev.sarissa.internal.file.Batches;
+import dev.sarissa.internal.file.DataFileWriter;
+import dev.sarissa.internal.file.DataFiles;
+import dev.sarissa.internal.file.RowCopier;
+import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.metadata.model.WrittenFile;
+import dev.sarissa.internal.storage.object.ObjectId;
+import java.util.List;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes one data file, joining small batches first: a call into Lance costs as much as copying thousands of values.
+ * Batches must already have been checked against the columns.
+ */
+public final class JoiningWriter implements DataFileWriter {
+    private static final int JOIN_BELOW_ROWS = 1024;
+    private static final int JOINED_ROWS = 8192;
+    private static final long JOINED_BYTES = 4 << 20;
+
+    private final DataFiles files;
+    private final Schema schema;
+    private final DataFileWriter file;
+    private @Nullable VectorSchemaRoot joined;
+    private int joinedRows;
+    private long joinedBytes;
+    private boolean closed;
+
+    public JoiningWriter(DataFiles files, ObjectId id, List<Column> columns) {
+        this.files = files;
+        schema = new Schema(columns.stream().map(Column::field).toList());
+        file = files.createFor(id, columns);
+    }
+
+    @Override
+    public void write(VectorSchemaRoot batch) {
+        write(batch, 0, batch.getRowCount());
+    }
+
+    /** Appends some rows of a batch. A failure closes the writer, as it may have lost rows of earlier calls. */
+    public void write(VectorSchemaRoot batch, int start, int count) {
+        checkOpen();
+        try {
+            if (count < batch.getRowCount()) {
+                flush();
+                join(batch, start, count);
+                flush();
+            } else {
+                writeWhole(batch, Batches.bytes(batch));
+            }
+        } catch (RuntimeException | Error e) {
+            close();
+            throw e;
+        }
+    }
+
+    /** A file's first batch is often its only one, and so is never copied. */
+    private void writeWhole(VectorSchemaRoot batch, long bytes) {
+        if (file.rows() == 0 || batch.getRowCount() >= JOIN_BELOW_ROWS || bytes >= JOINED_BYTES) {
+            flush();
+            file.write(batch);
+            return;
+        }
+        join(batch, 0, batch.getRowCount());
+        joinedBytes += bytes;
+        if (joinedRows >= JOINED_ROWS || joinedBytes >= JOINED_BYTES) {
+            flush();
+        }
+    }
+
+    private void join(VectorSchemaRoot batch, int start, int count) {
+        if (joined == null) {
+            joined = RowCopier.newBatch(schema, files.allocator());
+        }
+        RowCopier.copy(batch, start, count, joined, joinedRows);
+        joinedRows += count;
+    }
+
+    private void flush() {
+        try (VectorSchemaRoot batch = joined) {
+            joined = null;
+            if (batch != null) {
+                batch.setRowCount(joinedRows);
+                file.write(batch);
+            }
+        }
+        joinedRows = 0;
+        joinedBytes = 0;
+    }
+
+    @Override
+    public int rows() {
+        return Math.addExact(file.rows(), joinedRows);
+    }
+
+    @Override
+    public long bytesInMemory() {
+        return file.bytesInMemory() + joinedBytes;
+    }
+
+    @Override
+    public WrittenFile finish() {
+        checkOpen();
+        try (this) {
+            flush();
+            return file.finish();
+        }
+    }
+
+    private void checkOpen() {
+        if (closed) {
+            throw new IllegalStateException("The writer is finished, closed or has failed");
+        }
+    }
+
+    @Override
+    public void close() {
+        if (!closed) {
+            closed = true;
+            try (file) {
+                if (joined != null) {
+                    joined.close();
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,73 @@
+package dev.sarissa.internal.file;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.OutOfMemoryException;
+import org.apache.arrow.memory.RootAllocator;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class LargeBuffersTest {
+    private static final long MIB = 1 << 20;
+
+    private final BufferAllocator blocks = new RootAllocator();
+    private final BufferAllocator owner = new RootAllocator(8 * MIB);
+    private final LargeBuffers buffers = new LargeBuffers(blocks, 4 * MIB);
+
+    @AfterEach
+    void nothingLeaks() {
+        owner.close();
+    }
+
+    @Test
+    void aBlockIsUsedAgainOnlyAfterItsLastHolderHasLetGo() {
+        try (BufferAllocator other = owner.newChildAllocator("other", 0, Long.MAX_VALUE)) {
+            ArrowBuf first = buffers.allocate(owner, MIB + 1);
+            long address = first.memoryAddress();
+            ArrowBuf moved =
+                    first.getReferenceManager().transferOwnership(first, other).getTransferredBuffer();
+            first.close();
+            assertThat(other.getAllocatedMemory()).isEqualTo(2 * MIB);
+
+            try (ArrowBuf second = buffers.allocate(owner, 2 * MIB)) {
+                assertThat(second.memoryAddress()).isNotEqualTo(address);
+                moved.close();
+                try (ArrowBuf third = buffers.allocate(owner, 2 * MIB)) {
+                    assertThat(third.memoryAddress()).isEqualTo(address);
+                    assertThat(third.writerIndex()).isZero();
+                }
+            }
+        }
+    }
+
+    @Test
+    void keepsNoMoreThanItsBoundAndDropsTheOldestFirst() {
+        List<ArrowBuf> held = Stream.of(4 * MIB, 2 * MIB, MIB)
+                .map(bytes -> buffers.allocate(owner, bytes))
+                .toList();
+
+        held.forEach(ArrowBuf::close);
+
+        assertThat(blocks.getAllocatedMemory()).isEqualTo(3 * MIB);
+    }
+
+    @Test
+    void theOwnersLimitHoldsAndARefusedBlockIsNotLost() {
+        assertThatThrownBy(() -> buffers.allocate(owner, LargeBuffers.BYTES_MAX))
+                .isInstanceOf(OutOfMemoryException.class);
+
+        assertThat(blocks.getAllocatedMemory()).isZero();
+    }
+
+    @Test
+    void aSmallBufferIsTheOwnersOwn() {
+        buffers.allocate(owner, LargeBuffers.BYTES_MIN - 1).close();
+
+        assertThat(blocks.getPeakMemoryAllocation()).isZero();
+    }
+}

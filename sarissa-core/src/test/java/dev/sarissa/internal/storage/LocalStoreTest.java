@@ -1,0 +1,137 @@
+package dev.sarissa.internal.storage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sarissa.StorageException;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class LocalStoreTest extends ObjectStoreContract {
+    @TempDir
+    Path directory;
+
+    @Override
+    protected LocalStore newStore() {
+        return new LocalStore(directory.resolve("not/yet/made"));
+    }
+
+    @Test
+    void readingMakesNothing() {
+        newStore().read("a/b");
+        assertThat(directory).isEmptyDirectory();
+    }
+
+    @Test
+    void tidyRemovesOnlyStalePartialWrites() throws IOException {
+        LocalStore store = newStore();
+        Path stale = store.reserve("data/a");
+        Path fresh = store.reserve("data/b");
+        Files.setLastModifiedTime(stale, FileTime.fromMillis(1_000));
+        Files.setLastModifiedTime(fresh, FileTime.fromMillis(3_000));
+        assertThat(names(store, "data")).isEmpty();
+
+        store.tidy("", 2_000, path -> false);
+
+        assertThat(stale).doesNotExist();
+        Files.write(fresh, new byte[] {7});
+        store.publish(fresh, "data/b");
+        assertThat(store.read("data/b")).hasValue(new byte[] {7});
+    }
+
+    @Test
+    void tidyKeepsANeededReservationAndWhatALibraryWritesBesideIt() throws IOException {
+        LocalStore store = newStore();
+        long day = Duration.ofDays(1).toMillis();
+        Path needed = dated(store.reserve("data/deep/a"), 10 * day);
+        Path abandoned = dated(store.reserve("data/deep/b"), 10 * day);
+        Path beside = dated(Files.createFile(needed.resolveSibling(".tmpAb3xYz")), 10 * day);
+        Path earlier = dated(Files.createFile(needed.resolveSibling(".tmpQr5sTu")), 8 * day);
+
+        store.tidy("data", 20 * day, "data/deep/a"::equals);
+
+        assertThat(List.of(needed, abandoned, beside, earlier))
+                .filteredOn(Files::exists)
+                .containsExactly(needed, beside);
+        store.tidy("data", 20 * day, path -> false);
+        assertThat(store.resolve("data")).doesNotExist();
+    }
+
+    private static Path dated(Path file, long millis) throws IOException {
+        return Files.setLastModifiedTime(file, FileTime.fromMillis(millis));
+    }
+
+    @Test
+    void putsSucceedThoughTheirHiddenFilesAreRemoved() {
+        LocalStore store = newStore();
+        byte[] content = new byte[1 << 20];
+        CompletableFuture<Void> writer = CompletableFuture.runAsync(() -> {
+            for (int i = 0; i < 20; i++) {
+                store.put("objects/" + i, content);
+                assertThat(store.putIfAbsent("versions/" + i, content)).isEqualTo(PutResult.CREATED);
+            }
+        });
+        for (int tidied = 0; tidied < 500 && !writer.isDone(); tidied++) {
+            store.tidy("", Long.MAX_VALUE, path -> false);
+        }
+        writer.join();
+        assertThat(names(store, "objects")).hasSize(20);
+        assertThat(store.read("versions/0")).hasValue(content);
+    }
+
+    @Test
+    void tidyKeepsALinkedDirectory() throws IOException {
+        Path link =
+                Files.createSymbolicLink(directory.resolve("link"), Files.createDirectory(directory.resolve("real")));
+        LocalStore store = new LocalStore(link);
+        store.put("a", new byte[1]);
+        store.tidy("", Long.MAX_VALUE, path -> false);
+        assertThat(store.read("a")).isPresent();
+    }
+
+    @Test
+    void putsSucceedWhileTheirDirectoryIsBeingRemoved() {
+        LocalStore store = newStore();
+        CompletableFuture<Void> writer = CompletableFuture.runAsync(() -> {
+            for (int i = 0; i < 200; i++) {
+                assertThat(store.putIfAbsent("jobs/j/receipts/r", new byte[1])).isEqualTo(PutResult.CREATED);
+                store.delete(List.of("jobs/j/receipts/r"));
+            }
+        });
+        while (!writer.isDone()) {
+            store.tidy("jobs", 0, path -> false);
+        }
+        writer.join();
+    }
+
+    @Test
+    void aFailedPutLeavesNothing() {
+        LocalStore store = newStore();
+        store.put("d/taken/child", new byte[1]);
+        assertThatThrownBy(() -> store.put("d/taken", new byte[1])).isInstanceOf(StorageException.class);
+        assertThat(store.resolve("d").toFile().list()).containsExactly("taken");
+    }
+
+    @Test
+    void explainsALocationThatIsAFile() throws IOException {
+        LocalStore store = new LocalStore(Files.createFile(directory.resolve("file")));
+        assertThatThrownBy(() -> store.putIfAbsent("a/b", new byte[1]))
+                .isInstanceOf(StorageException.class)
+                .hasMessageContaining("is a file, not a directory");
+    }
+
+    @Test
+    void explainsAFullDisk() {
+        Exception full = new FileSystemException("/t/a", null, "No space left on device");
+        assertThat(FileErrors.cannot("write", "/t/a", full))
+                .hasMessage("Cannot write /t/a: the disk is full. Free some space and try again.");
+    }
+}

@@ -1,8 +1,0 @@
-package dev.sarissa.internal.store;
-
-class MemoryStoreTest extends ObjectStoreContract {
-    @Override
-    protected ObjectStore newStore() {
-        return new MemoryStore("memory://test");
-    }
-}

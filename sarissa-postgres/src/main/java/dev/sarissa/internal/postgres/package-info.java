@@ -1,5 +1,0 @@
-/** A commit coordinator in PostgreSQL. */
-@NullMarked
-package dev.sarissa.internal.postgres;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,83 @@
+package dev.sarissa.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sarissa.InvalidInputException;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * A database, and how to log in to it.
+ *
+ * @param settings by the driver's names. They hold the password, and are never shown
+ * @param explicit whether the URL itself gave any of them
+ */
+record Address(String host, int port, String database, Map<String, String> settings, boolean explicit) {
+    private static final Pattern URL = Pattern.compile(
+            "(?i:postgres(?:ql)?)://(?:([^:@/]*)(?::([^@/]*))?@)?([\\w.-]+|\\[[0-9A-Fa-f:.]+])(?::(\\d{1,5}))?/([^/?#@]+)(?:\\?(.*))?");
+    private static final List<String> SETTINGS =
+            List.of("user", "password", "sslmode", "sslrootcert", "sslcert", "sslkey");
+    private static final int DEFAULT_PORT = 5432;
+    private static final int PORT_MAX = 65_535;
+
+    /** The URL comes first, then {@code postgres.*} properties, then {@code PG*} variables. */
+    static Address parse(String url, Map<String, String> properties, Map<String, String> variables) {
+        Matcher parts = URL.matcher(url);
+        int port = !parts.matches() ? 0 : parts.group(4) == null ? DEFAULT_PORT : Integer.parseInt(parts.group(4));
+        if (port < 1 || port > PORT_MAX) {
+            throw malformed();
+        }
+        Map<String, String> given = new HashMap<>();
+        Optional.ofNullable(parts.group(1)).ifPresent(user -> given.put("user", decode(user)));
+        Optional.ofNullable(parts.group(2)).ifPresent(password -> given.put("password", decode(password)));
+        for (String parameter :
+                parts.group(6) == null ? new String[0] : parts.group(6).split("&", -1)) {
+            String[] pair = parameter.split("=", 2);
+            if (pair.length != 2 || !SETTINGS.contains(pair[0])) {
+                throw malformed();
+            }
+            given.put(pair[0], decode(pair[1]));
+        }
+        Map<String, String> settings = new HashMap<>(Map.of("user", System.getProperty("user.name")));
+        for (String name : SETTINGS) {
+            Stream.of(
+                            given.get(name),
+                            properties.get("postgres." + name),
+                            variables.get("PG" + name.toUpperCase(Locale.ROOT)))
+                    .filter(value -> value != null && !value.isEmpty())
+                    .findFirst()
+                    .ifPresent(value -> settings.put(name, value));
+        }
+        return new Address(parts.group(3), port, decode(parts.group(5)), settings, !given.isEmpty());
+    }
+
+    private static String decode(String text) {
+        try {
+            return URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
+        } catch (IllegalArgumentException e) {
+            throw malformed();
+        }
+    }
+
+    /** The URL may hold a password, so it stays out of the message. */
+    private static InvalidInputException malformed() {
+        return new InvalidInputException(
+                "A coordinator's URL is postgresql://host:port/database. Its only parameters are %s, and special characters are written as %%XX."
+                        .formatted(String.join(", ", SETTINGS)));
+    }
+
+    /** The form that a table records. */
+    @Override
+    public String toString() {
+        return "postgresql://%s:%s/%s"
+                .formatted(host, port, URLEncoder.encode(database, UTF_8).replace("+", "%20"));
+    }
+}

@@ -1,0 +1,189 @@
+package dev.sarissa.postgres;
+
+import dev.sarissa.StorageException;
+import dev.sarissa.internal.commit.coordinator.Coordinator;
+import dev.sarissa.internal.storage.PutResult;
+import dev.sarissa.internal.storage.object.ObjectId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
+
+/** Keeps a row for each term, and one for each of its recent versions. Every call is one atomic statement. */
+record PostgresCoordinator(Database database) implements Coordinator {
+    /** The lock keeps two first users from racing in the catalog. */
+    private static final String CREATE = """
+            DO $$ BEGIN
+              PERFORM pg_advisory_xact_lock(hashtext('sarissa_terms'));
+              CREATE TABLE IF NOT EXISTS sarissa_terms (
+                id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+                location text NOT NULL, table_id text NOT NULL, since bigint NOT NULL, token bigint NOT NULL,
+                version bigint NOT NULL, turns text[] NOT NULL DEFAULT '{}',
+                UNIQUE (table_id, since, token, location));
+              CREATE TABLE IF NOT EXISTS sarissa_versions (
+                term bigint REFERENCES sarissa_terms ON DELETE CASCADE, version bigint,
+                mirrored boolean NOT NULL DEFAULT false, root bytea NOT NULL, nodes bytea NOT NULL,
+                PRIMARY KEY (term, version));
+              CREATE TABLE IF NOT EXISTS sarissa_claims (
+                name text PRIMARY KEY, content bytea NOT NULL, claimed timestamptz NOT NULL DEFAULT now());
+            END $$""";
+
+    /** The first four parameters of every statement about a term. */
+    private static final String TERM =
+            "WITH term AS (SELECT * FROM sarissa_terms WHERE location = ? AND table_id = ? AND since = ? AND token = ?) ";
+
+    /** A restore or a failover brings another server process, or other files for the table. */
+    private static final String READ = TERM + """
+            SELECT term.version, term.turns, v.version, v.mirrored,
+              CASE WHEN v.mirrored AND v.version < term.version THEN ''::bytea ELSE v.root END, v.nodes,
+              extract(epoch FROM pg_postmaster_start_time()) || ' ' || pg_relation_filenode('sarissa_terms')
+            FROM term LEFT JOIN sarissa_versions v ON v.term = term.id AND v.version > ? ORDER BY v.version""";
+
+    private static final String RATIFY = TERM + """
+            , swapped AS (
+              UPDATE sarissa_terms t SET version = t.version + 1 FROM term
+              WHERE t.id = term.id AND t.version = ? RETURNING t.id, t.version),
+            pruned AS (
+              DELETE FROM sarissa_versions v USING swapped
+              WHERE v.term = swapped.id AND v.mirrored AND v.version <= swapped.version - ?)
+            INSERT INTO sarissa_versions (term, version, root, nodes)
+            SELECT id, version, ?, ? FROM swapped RETURNING version""";
+
+    private static final String MARK = TERM + """
+            , marked AS (
+              UPDATE sarissa_versions v SET mirrored = true FROM term
+              WHERE v.term = term.id AND v.version = ANY (?) AND NOT v.mirrored)
+            SELECT coalesce((
+              SELECT min(v.version) - 1 FROM sarissa_versions v
+              WHERE v.term = term.id AND NOT v.mirrored AND v.version <> ALL (?)), term.version)
+            FROM term""";
+
+    /** A writer that died leaves its claim, and its name may never be asked for again. */
+    private static final String EXPIRE_CLAIMS = "DELETE FROM sarissa_claims WHERE claimed < now() - interval '7 days'";
+
+    private static final Database.Row<Boolean> ANY = row -> true;
+
+    @Override
+    public String address() {
+        return database.address().toString();
+    }
+
+    @Override
+    public void enroll(Term term) {
+        run(
+                "INSERT INTO sarissa_terms (location, table_id, since, token, version) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+                ANY,
+                about(term, term.since()));
+    }
+
+    @Override
+    public Optional<Ledger> read(Term term, long after) {
+        List<Entry> entries = new ArrayList<>();
+        return run(
+                        READ,
+                        row -> {
+                            if (row.getObject(3) != null) {
+                                entries.add(
+                                        new Entry(row.getLong(3), row.getBoolean(4), row.getBytes(5), row.getBytes(6)));
+                            }
+                            return new Ledger(
+                                    row.getString(7),
+                                    row.getLong(1),
+                                    List.of((String[]) row.getArray(2).getArray()),
+                                    entries);
+                        },
+                        about(term, after))
+                .stream()
+                .findFirst();
+    }
+
+    @Override
+    public PutResult ratify(Term term, Entry entry) {
+        try {
+            return database.run(
+                                    RATIFY,
+                                    ANY,
+                                    about(term, entry.version() - 1, MIRRORED_KEPT, entry.root(), entry.nodes()))
+                            .isEmpty()
+                    ? PutResult.EXISTS
+                    : PutResult.CREATED;
+        } catch (Database.NoAnswerException e) {
+            return PutResult.UNKNOWN;
+        }
+    }
+
+    @Override
+    public OptionalLong markMirrored(Term term, List<Long> versions) {
+        long[] numbers = versions.stream().mapToLong(Long::longValue).toArray();
+        return run(MARK, row -> row.getLong(1), about(term, numbers, numbers)).stream()
+                .mapToLong(Long::longValue)
+                .findFirst();
+    }
+
+    @Override
+    public void addTurn(Term term, String turn) {
+        run(
+                TERM
+                        + "UPDATE sarissa_terms t SET turns = array_append(array_remove(t.turns, ?::text), ?::text) FROM term WHERE t.id = term.id",
+                ANY,
+                about(term, turn, turn));
+    }
+
+    @Override
+    public void removeTurn(Term term, String turn) {
+        run(
+                TERM
+                        + "UPDATE sarissa_terms t SET turns = array_remove(t.turns, ?::text) FROM term WHERE t.id = term.id",
+                ANY,
+                about(term, turn));
+    }
+
+    @Override
+    public void retire(String location, ObjectId tableId, long before) {
+        run(
+                "DELETE FROM sarissa_terms WHERE location = ? AND table_id = ? AND since < ?",
+                ANY,
+                location,
+                tableId.toString(),
+                before);
+        run(EXPIRE_CLAIMS, ANY);
+    }
+
+    @Override
+    public byte[] claim(String name, byte[] content) {
+        run(EXPIRE_CLAIMS, ANY);
+        return run(
+                        "INSERT INTO sarissa_claims VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET claimed = now() RETURNING content",
+                        row -> row.getBytes(1),
+                        name,
+                        content)
+                .get(0);
+    }
+
+    @Override
+    public void release(String name, byte[] content) {
+        run("DELETE FROM sarissa_claims WHERE name = ? AND content = ?", ANY, name, content);
+    }
+
+    private static Object[] about(Term term, Object... more) {
+        return Stream.concat(
+                        Stream.of(term.location(), term.tableId().toString(), term.since(), term.token()),
+                        Stream.of(more))
+                .toArray();
+    }
+
+    /** Runs a statement that is safe to repeat. It is repeated once, on a new connection or after making the tables. */
+    private <T> List<T> run(String sql, Database.Row<T> reader, Object... values) {
+        try {
+            return database.run(sql, reader, values);
+        } catch (StorageException e) {
+            if (Database.lacksTables(e)) {
+                database.run(CREATE, ANY);
+            } else if (!(e instanceof Database.NoAnswerException)) {
+                throw e;
+            }
+            return database.run(sql, reader, values);
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** A commit coordinator in PostgreSQL. */
+@NullMarked
+package dev.sarissa.postgres;
+
+import org.jspecify.annotations.NullMarked;

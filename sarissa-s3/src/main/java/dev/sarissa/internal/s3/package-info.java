@@ -1,5 +1,0 @@
-/** Tables on S3, and on servers that speak its protocol. */
-@NullMarked
-package dev.sarissa.internal.s3;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,315 @@
+package dev.sarissa.s3;
+
+import dev.sarissa.StorageException;
+import dev.sarissa.UnsupportedFeatureException;
+import dev.sarissa.internal.storage.LargeObjects;
+import dev.sarissa.internal.storage.ObjectPaths;
+import dev.sarissa.internal.storage.ObjectStore;
+import dev.sarissa.internal.storage.PutResult;
+import dev.sarissa.internal.storage.runtime.Pull;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import software.amazon.awssdk.core.exception.RetryableException;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.s3.model.CommonPrefix;
+import software.amazon.awssdk.services.s3.model.GetObjectResponse;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
+import software.amazon.awssdk.services.s3.model.MultipartUpload;
+import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
+import software.amazon.awssdk.services.s3.model.S3Error;
+import software.amazon.awssdk.services.s3.model.S3Exception;
+import software.amazon.awssdk.services.s3.model.S3Object;
+
+/** The objects under one prefix of a bucket. */
+final class S3Store implements ObjectStore, LargeObjects {
+    private static final Logger LOG = LoggerFactory.getLogger(S3Store.class);
+    private static final int KEYS_PER_DELETE = 1000;
+    private static final int SENDS_MAX = 6;
+    private static final long FIRST_PAUSE_MILLIS = 25;
+    private static final Set<String> PASSING_CODES = Set.of("InternalError", "SlowDown", "ServiceUnavailable");
+
+    private final S3Service service;
+    private final String location;
+    private final String bucket;
+    private final String prefix;
+
+    S3Store(S3Service service, String location, String bucket, String prefix) {
+        this.service = service;
+        this.location = location;
+        this.bucket = bucket;
+        this.prefix = prefix;
+    }
+
+    @Override
+    public String location() {
+        return location;
+    }
+
+    @Override
+    public boolean isDistant() {
+        return true;
+    }
+
+    @Override
+    public Optional<byte[]> read(String path) {
+        return get(path, null);
+    }
+
+    @Override
+    public byte[] read(String path, long offset, int length) {
+        byte[] content = get(path, "bytes=%d-%d".formatted(offset, offset + Math.max(1, length) - 1))
+                .orElseThrow(
+                        () -> new StorageException("Cannot read %s/%s: it does not exist.".formatted(location, path)));
+        if (length > 0 && content.length != length) {
+            throw new StorageException(
+                    "Cannot read %s/%s: it ends before byte %s.".formatted(location, path, offset + length));
+        }
+        return length == 0 ? new byte[0] : content;
+    }
+
+    private Optional<byte[]> get(String path, @Nullable String range) {
+        String key = key(path);
+        Optional<byte[]> content;
+        try {
+            content = Optional.of(service.client()
+                    .getObject(get -> get.bucket(bucket).key(key).range(range), S3Store::body));
+        } catch (SdkException e) {
+            String code = e instanceof S3Exception reply ? S3Errors.code(reply) : "";
+            if (!code.equals("NoSuchKey") && !code.equals("InvalidRange")) {
+                throw cannot("read", path, e);
+            }
+            content = code.equals("NoSuchKey") ? Optional.empty() : Optional.of(new byte[0]);
+        }
+        service.bucketsSeen().add(bucket);
+        return content;
+    }
+
+    /** The SDK's own way copies a body several times as its array grows. A body that is cut short is asked for again. */
+    private static byte[] body(GetObjectResponse reply, InputStream in) {
+        try {
+            if (reply.contentLength() == null) {
+                return in.readAllBytes();
+            }
+            byte[] body = new byte[Math.toIntExact(reply.contentLength())];
+            new DataInputStream(in).readFully(body);
+            return body;
+        } catch (IOException e) {
+            throw RetryableException.create("Failed to read response.", e);
+        }
+    }
+
+    @Override
+    public OptionalLong size(String path) {
+        String key = key(path);
+        try {
+            return OptionalLong.of(service.client()
+                    .headObject(head -> head.bucket(bucket).key(key))
+                    .contentLength());
+        } catch (S3Exception e) {
+            if (e.statusCode() < 500
+                    && (e.statusCode() != 404 || !service.bucketsSeen().contains(bucket))) {
+                get(path, "bytes=0-0"); // A reply to HEAD has no body, and so does not say what is wrong.
+            }
+            if (e.statusCode() == 404) {
+                return OptionalLong.empty();
+            }
+            throw cannot("read", path, e);
+        } catch (SdkException e) {
+            throw cannot("read", path, e);
+        }
+    }
+
+    @Override
+    public void put(String path, byte[] content) {
+        String key = key(path);
+        try {
+            service.client().putObject(put -> put.bucket(bucket).key(key), RequestBody.fromBytes(content));
+        } catch (SdkException e) {
+            throw cannot("write", path, e);
+        }
+    }
+
+    /** A 409 or a 429 decides nothing, and is sent again. So is a 503, but that one may have had its effect. */
+    @Override
+    public PutResult putIfAbsent(String path, byte[] content) {
+        String key = key(path);
+        boolean inDoubt = false;
+        for (int sends = 1; ; sends++) {
+            try {
+                service.singleShot()
+                        .putObject(put -> put.bucket(bucket).key(key).ifNoneMatch("*"), RequestBody.fromBytes(content));
+                return PutResult.CREATED;
+            } catch (SdkException e) {
+                int status = e instanceof S3Exception reply ? reply.statusCode() : 0;
+                if (status == 412) {
+                    return PutResult.EXISTS;
+                }
+                if (status == 501 && !inDoubt) {
+                    throw new UnsupportedFeatureException(
+                            "The store at %s has no conditional put. Give the table a coordinator."
+                                    .formatted(location));
+                }
+                inDoubt |= status >= 500 || (status == 0 && !S3Errors.neverSent(e));
+                if (sends < SENDS_MAX && isWorthResending(e, status) && pause(sends)) {
+                    continue;
+                }
+                StorageException failure = cannot("write", path, e);
+                if (!inDoubt) {
+                    throw failure;
+                }
+                LOG.debug("A conditional put had no clear answer.", failure);
+                return PutResult.UNKNOWN;
+            } catch (StorageException e) {
+                if (inDoubt) {
+                    return PutResult.UNKNOWN;
+                }
+                throw e;
+            }
+        }
+    }
+
+    private static boolean isWorthResending(SdkException failure, int status) {
+        return status == 409
+                || status == 429
+                || status == 503
+                || S3Errors.neverSent(failure)
+                || (failure instanceof S3Exception reply && S3Errors.code(reply).equals("RequestTimeout"));
+    }
+
+    /** Returns false if the thread was interrupted. */
+    private static boolean pause(int sends) {
+        long limit = FIRST_PAUSE_MILLIS << sends;
+        try {
+            Thread.sleep(ThreadLocalRandom.current().nextLong(limit / 2, limit));
+            return true;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+
+    @Override
+    public Stream<String> list(String directory) {
+        String start = prefix + ObjectPaths.prefix(directory);
+        Iterator<ListObjectsV2Response> pages = service.client()
+                .listObjectsV2Paginator(
+                        list -> list.bucket(bucket).prefix(start).delimiter("/"))
+                .iterator();
+        return Pull.stream(() -> {
+                    try {
+                        return pages.hasNext() ? pages.next() : null;
+                    } catch (SdkException e) {
+                        throw cannot("list", directory, e);
+                    }
+                })
+                .flatMap(page -> Stream.concat(
+                        page.contents().stream().map(S3Object::key),
+                        page.commonPrefixes().stream().map(CommonPrefix::prefix)))
+                .map(key -> key.substring(start.length()))
+                .filter(name -> !name.isEmpty()); // Consoles mark a folder with an object of its name.
+    }
+
+    @Override
+    public void delete(Collection<String> paths) {
+        List<String> keys = paths.stream().map(this::key).toList();
+        for (int start = 0; start < keys.size(); start += KEYS_PER_DELETE) {
+            List<String> batch = keys.subList(start, Math.min(keys.size(), start + KEYS_PER_DELETE));
+            try {
+                deleteKeys(batch);
+            } catch (SdkException e) {
+                throw cannot("delete", batch.get(0).substring(prefix.length()), e);
+            }
+        }
+    }
+
+    /** A bulk delete answers for each key. Those that met a passing fault are sent again. */
+    private void deleteKeys(List<String> keys) {
+        if (keys.size() == 1) {
+            service.client().deleteObject(delete -> delete.bucket(bucket).key(keys.get(0)));
+            return;
+        }
+        List<String> left = keys;
+        for (int sends = 1; !left.isEmpty(); sends++) {
+            List<ObjectIdentifier> objects = left.stream()
+                    .map(key -> ObjectIdentifier.builder().key(key).build())
+                    .toList();
+            List<S3Error> errors = service
+                    .client()
+                    .deleteObjects(request -> request.bucket(bucket)
+                            .delete(delete -> delete.objects(objects).quiet(true)))
+                    .errors()
+                    .stream()
+                    .filter(error -> !"NoSuchKey".equals(error.code()))
+                    .toList();
+            boolean passing = errors.stream().allMatch(error -> PASSING_CODES.contains(String.valueOf(error.code())));
+            if (!errors.isEmpty() && !(passing && sends < SENDS_MAX && pause(sends))) {
+                throw new StorageException(
+                        "Cannot delete %d of %d objects, such as s3://%s/%s: %s. The others are deleted."
+                                .formatted(
+                                        errors.size(),
+                                        keys.size(),
+                                        bucket,
+                                        errors.get(0).key(),
+                                        errors.get(0).code()));
+            }
+            left = errors.stream().map(S3Error::key).toList();
+        }
+    }
+
+    /** Abandoned multipart uploads are billed until they are aborted. A role that may not list them leaves them. */
+    @Override
+    public void tidy(String directory, long cutoffMillis, Predicate<String> needed) {
+        String start = prefix + ObjectPaths.prefix(directory);
+        try {
+            for (MultipartUpload upload : service.client()
+                    .listMultipartUploadsPaginator(list -> list.bucket(bucket).prefix(start))
+                    .uploads()) {
+                if (upload.key().startsWith(start)
+                        && upload.initiated().toEpochMilli() < cutoffMillis
+                        && !needed.test(upload.key().substring(prefix.length()))) {
+                    Upload.abort(service.client(), bucket, upload.key(), upload.uploadId());
+                }
+            }
+        } catch (SdkException e) {
+            LOG.debug("Left unfinished uploads behind.", cannot("list the uploads in", directory, e));
+        }
+    }
+
+    @Override
+    public void upload(String path, Path file) {
+        try {
+            new Upload(service.client(), bucket, key(path), file).run();
+        } catch (SdkException | IOException | UncheckedIOException e) {
+            throw cannot("write", path, e);
+        }
+    }
+
+    private String key(String path) {
+        return prefix + ObjectPaths.object(path);
+    }
+
+    private StorageException cannot(String action, String path, Exception cause) {
+        return S3Errors.cannot(service, action, location + "/" + path, cause);
+    }
+
+    @Override
+    public String toString() {
+        return location;
+    }
+}

@@ -1,0 +1,135 @@
+package dev.sarissa.s3;
+
+import dev.sarissa.internal.storage.runtime.Workers;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.http.ContentStreamProvider;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.CompletedPart;
+import software.amazon.awssdk.services.s3.model.S3Exception;
+import software.amazon.awssdk.utils.IoUtils;
+
+/** Sends a local file in parts, several at a time, each streamed from the disk. */
+record Upload(S3Client client, String bucket, String key, Path file) {
+    static final long PART_BYTES_MIN = 8 << 20;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Upload.class);
+    private static final int PARTS_MAX = 10_000;
+    private static final int PARTS_AT_ONCE = 4;
+
+    void run() throws IOException {
+        long size = Files.size(file);
+        if (size <= PART_BYTES_MIN) {
+            client.putObject(put -> put.bucket(bucket).key(key), RequestBody.fromFile(file));
+            return;
+        }
+        String id = client.createMultipartUpload(create -> create.bucket(bucket).key(key))
+                .uploadId();
+        try {
+            complete(id, sendParts(id, size), size);
+        } catch (RuntimeException e) {
+            abort(client, bucket, key, id);
+            throw e;
+        }
+    }
+
+    private List<CompletedPart> sendParts(String id, long size) {
+        long partBytes = Math.max(PART_BYTES_MIN, size / PARTS_MAX + 1);
+        CompletedPart[] parts = new CompletedPart[(int) ((size + partBytes - 1) / partBytes)];
+        Workers.run(PARTS_AT_ONCE, IntStream.range(0, parts.length).iterator(), index -> {
+            long offset = index * partBytes;
+            parts[index] = sendPart(id, index + 1, offset, Math.min(partBytes, size - offset));
+        });
+        return List.of(parts);
+    }
+
+    /** The SDK opens a body anew to sign it and for each attempt. */
+    private CompletedPart sendPart(String id, int number, long offset, long length) {
+        List<InputStream> opened = new ArrayList<>();
+        ContentStreamProvider content = () -> {
+            try {
+                InputStream part = new Part(FileChannel.open(file), offset, offset + length);
+                opened.add(part);
+                return part;
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        };
+        try {
+            String tag = client.uploadPart(
+                            part -> part.bucket(bucket).key(key).uploadId(id).partNumber(number),
+                            RequestBody.fromContentProvider(content, length, "application/octet-stream"))
+                    .eTag();
+            return CompletedPart.builder().partNumber(number).eTag(tag).build();
+        } finally {
+            opened.forEach(part -> IoUtils.closeQuietlyV2(part, null));
+        }
+    }
+
+    private void complete(String id, List<CompletedPart> parts, long size) {
+        try {
+            client.completeMultipartUpload(complete ->
+                    complete.bucket(bucket).key(key).uploadId(id).multipartUpload(upload -> upload.parts(parts)));
+        } catch (S3Exception e) {
+            // An earlier attempt whose reply was lost has ended the upload. Nothing else writes this key.
+            if (!S3Errors.code(e).equals("NoSuchUpload")
+                    || client.headObject(head -> head.bucket(bucket).key(key)).contentLength() != size) {
+                throw e;
+            }
+        }
+    }
+
+    static void abort(S3Client client, String bucket, String key, String id) {
+        try {
+            client.abortMultipartUpload(abort -> abort.bucket(bucket).key(key).uploadId(id));
+        } catch (SdkException e) {
+            LOG.debug("Left the upload of {} for cleanup: {}", key, e.getClass().getSimpleName());
+        }
+    }
+
+    /** A range of a file. */
+    private static final class Part extends InputStream {
+        private final FileChannel channel;
+        private final long end;
+        private long position;
+
+        Part(FileChannel channel, long start, long end) {
+            this.channel = channel;
+            this.position = start;
+            this.end = end;
+        }
+
+        @Override
+        public int read() throws IOException {
+            byte[] one = new byte[1];
+            return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
+        }
+
+        @Override
+        public int read(byte[] bytes, int offset, int length) throws IOException {
+            if (position == end) {
+                return -1;
+            }
+            int count = channel.read(ByteBuffer.wrap(bytes, offset, (int) Math.min(length, end - position)), position);
+            position += Math.max(0, count);
+            return count;
+        }
+
+        @Override
+        public void close() throws IOException {
+            channel.close();
+        }
+    }
+}
