@@ -24,6 +24,12 @@
     </dependency>
     <dependency>
       <groupId>dev.sarissa</groupId>
+      <artifactId>sarissa-sql</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.sarissa</groupId>
       <artifactId>sarissa-core</artifactId>
       <type>test-jar</type>
       <scope>test</scope>

@@ -4,7 +4,7 @@ import dev.sarissa.Commit;
 import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
 import dev.sarissa.WriteOptions;
-import dev.sarissa.cli.internal.value.Texts;
+import dev.sarissa.sql.value.Texts;
 import java.io.IOException;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.jspecify.annotations.Nullable;

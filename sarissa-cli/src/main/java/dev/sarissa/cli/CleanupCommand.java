@@ -2,7 +2,7 @@ package dev.sarissa.cli;
 
 import dev.sarissa.CleanupReport;
 import dev.sarissa.Table;
-import dev.sarissa.cli.internal.value.Texts;
+import dev.sarissa.sql.value.Texts;
 import java.io.IOException;
 import java.time.Duration;
 import picocli.CommandLine.Command;

@@ -2,7 +2,7 @@ package dev.sarissa.cli;
 
 import dev.sarissa.Commit;
 import dev.sarissa.Table;
-import dev.sarissa.cli.internal.value.SqlTypes;
+import dev.sarissa.sql.value.SqlTypes;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;

@@ -1,6 +1,6 @@
 package dev.sarissa.cli;
 
-import dev.sarissa.cli.internal.value.SqlTypes;
+import dev.sarissa.sql.value.SqlTypes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

@@ -4,7 +4,7 @@ import dev.sarissa.Compaction;
 import dev.sarissa.CompactionOptions;
 import dev.sarissa.CompactionReport;
 import dev.sarissa.Table;
-import dev.sarissa.cli.internal.value.Texts;
+import dev.sarissa.sql.value.Texts;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Iterator;

@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.sarissa.IoStats;
 import dev.sarissa.Session;
-import dev.sarissa.cli.internal.output.Grid;
-import dev.sarissa.cli.internal.value.Json;
-import dev.sarissa.cli.internal.value.Texts;
+import dev.sarissa.sql.output.Grid;
+import dev.sarissa.sql.value.JsonValues;
+import dev.sarissa.sql.value.Texts;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
@@ -70,7 +70,7 @@ final class Context implements AutoCloseable {
     /** Starts the JSON result, so that a member too large to hold can be streamed into it. */
     JsonGenerator json() throws IOException {
         if (json == null) {
-            json = Json.generator(out);
+            json = JsonValues.generator(out);
             json.writeStartObject();
         }
         return json;
@@ -100,7 +100,7 @@ final class Context implements AutoCloseable {
                             io.lists(),
                             "deletes",
                             io.deletes()));
-            Json.writeMembers(json(), fields);
+            JsonValues.writeMembers(json(), fields);
             json().writeEndObject();
             json().writeRaw('\n');
             json().flush();

@@ -4,7 +4,7 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.Snapshot;
 import dev.sarissa.TableOptions;
 import dev.sarissa.WriteOptions;
-import dev.sarissa.cli.internal.value.Texts;
+import dev.sarissa.sql.value.Texts;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

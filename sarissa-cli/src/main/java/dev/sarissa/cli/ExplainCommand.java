@@ -3,7 +3,7 @@ package dev.sarissa.cli;
 import dev.sarissa.ScanPlan;
 import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
-import dev.sarissa.cli.internal.output.Grid;
+import dev.sarissa.sql.output.Grid;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

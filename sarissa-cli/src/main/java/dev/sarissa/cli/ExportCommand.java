@@ -4,7 +4,7 @@ import dev.sarissa.ExportOptions;
 import dev.sarissa.ExportReport;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Table;
-import dev.sarissa.cli.internal.value.Texts;
+import dev.sarissa.sql.value.Texts;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

@@ -4,8 +4,8 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Table;
 import dev.sarissa.Version;
-import dev.sarissa.cli.internal.output.Grid;
-import dev.sarissa.cli.internal.value.Json;
+import dev.sarissa.sql.output.Grid;
+import dev.sarissa.sql.value.JsonValues;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
@@ -53,7 +53,8 @@ final class HistoryCommand extends TableAction {
                             "fragments",
                             change.fragments()))
                     .toList();
-            Json.write(json, Context.object("version", version.number(), "time", version.time(), "changes", changes));
+            JsonValues.write(
+                    json, Context.object("version", version.number(), "time", version.time(), "changes", changes));
         }
         json.writeEndArray();
     }

@@ -5,7 +5,7 @@ import dev.sarissa.IndexType;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.Table;
-import dev.sarissa.cli.internal.value.Texts;
+import dev.sarissa.sql.value.Texts;
 import java.io.IOException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

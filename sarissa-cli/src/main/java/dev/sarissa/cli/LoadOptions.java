@@ -1,8 +1,7 @@
 package dev.sarissa.cli;
 
 import dev.sarissa.WriteOptions;
-import dev.sarissa.cli.internal.input.InputOptions;
-import dev.sarissa.cli.internal.input.Inputs;
+import dev.sarissa.sql.input.Inputs;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,7 +32,7 @@ final class LoadOptions {
     private long rowsPerFragment = WriteOptions.defaults().rowsPerFragment();
 
     @Mixin
-    private InputOptions input = new InputOptions();
+    private InputFlags input = new InputFlags();
 
     String location() {
         return location;
@@ -47,7 +46,7 @@ final class LoadOptions {
     ArrowReader open(Context context, @Nullable Schema table) throws IOException {
         return Inputs.open(
                 files,
-                input,
+                input.options(),
                 table,
                 context.console().in(),
                 context::warn,

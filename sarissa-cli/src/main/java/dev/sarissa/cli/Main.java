@@ -2,7 +2,7 @@ package dev.sarissa.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sarissa.cli.internal.value.Texts;
+import dev.sarissa.sql.value.Texts;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;

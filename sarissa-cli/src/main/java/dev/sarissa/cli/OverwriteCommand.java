@@ -3,7 +3,7 @@ package dev.sarissa.cli;
 import dev.sarissa.Commit;
 import dev.sarissa.Table;
 import dev.sarissa.WriteOptions;
-import dev.sarissa.cli.internal.value.Texts;
+import dev.sarissa.sql.value.Texts;
 import java.io.IOException;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import picocli.CommandLine.Command;

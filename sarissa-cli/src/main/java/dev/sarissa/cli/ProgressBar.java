@@ -1,6 +1,6 @@
 package dev.sarissa.cli;
 
-import dev.sarissa.cli.internal.value.Texts;
+import dev.sarissa.sql.value.Texts;
 import java.util.function.BiFunction;
 import java.util.function.LongSupplier;
 

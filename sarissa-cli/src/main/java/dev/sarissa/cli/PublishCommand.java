@@ -5,7 +5,7 @@ import dev.sarissa.ConflictException;
 import dev.sarissa.Job;
 import dev.sarissa.OnConflict;
 import dev.sarissa.Table;
-import dev.sarissa.cli.internal.value.Texts;
+import dev.sarissa.sql.value.Texts;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

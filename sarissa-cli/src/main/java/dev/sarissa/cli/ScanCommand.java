@@ -4,10 +4,10 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.Scan;
 import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
-import dev.sarissa.cli.internal.output.OutputFormat;
-import dev.sarissa.cli.internal.output.RowWriter;
-import dev.sarissa.cli.internal.value.Fields;
-import dev.sarissa.cli.internal.value.Texts;
+import dev.sarissa.sql.output.OutputFormat;
+import dev.sarissa.sql.output.RowOutput;
+import dev.sarissa.sql.value.Fields;
+import dev.sarissa.sql.value.Texts;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -64,7 +64,7 @@ final class ScanCommand extends TableAction {
         Snapshot snapshot = version.snapshot(table);
         long count;
         try (ArrowReader rows = scan(snapshot).read()) {
-            RowWriter writer = new RowWriter(rows, context.session().allocator(), toTerminal, escapeFormulas);
+            RowOutput writer = new RowOutput(rows, context.session().allocator(), toTerminal, escapeFormulas);
             if (output != null) {
                 count = writer.toFile(chosen, output);
                 context.say("Wrote %s to %s.".formatted(Texts.count(count, "row"), output));

@@ -1,8 +1,8 @@
 package dev.sarissa.cli;
 
-import dev.sarissa.cli.internal.value.DateOrder;
-import dev.sarissa.cli.internal.value.Texts;
-import dev.sarissa.cli.internal.value.TimeText;
+import dev.sarissa.sql.value.DateOrder;
+import dev.sarissa.sql.value.Texts;
+import dev.sarissa.sql.value.TimeText;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Duration;

@@ -3,7 +3,7 @@ package dev.sarissa.cli;
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.Table;
 import dev.sarissa.VerifyReport;
-import dev.sarissa.cli.internal.value.Texts;
+import dev.sarissa.sql.value.Texts;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 

@@ -1,0 +1,235 @@
+package dev.sarissa.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import com.github.luben.zstd.Zstd;
+import dev.sarissa.InvalidInputException;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CsvInputTest {
+    private static final String CLEAN = "id,name,price,day\n1,Zoë,1234.5,2024-01-31\n2,,-0.25,2024-02-01\n";
+
+    private static void assertIsClean(Loading loaded) {
+        assertThat(loaded.types()).isEqualTo("id BIGINT, name VARCHAR, price DOUBLE, day DATE");
+        assertThat(loaded.rows()).containsExactly("[1,'Zoë',1234.5,'2024-01-31']", "[2,null,-0.25,'2024-02-01']");
+    }
+
+    static Stream<String> spellings() {
+        return Stream.of(
+                CLEAN,
+                CLEAN.strip(),
+                CLEAN.replace("\n", "\r\n"),
+                CLEAN.replace("\n", "\r"),
+                CLEAN.replace(",", "\t"),
+                CLEAN.replace(",", ", "),
+                CLEAN.replace("\n", ",\n"),
+                CLEAN.replace("\n", "\n\n,,,\n  \n"),
+                "sep=|\n" + CLEAN.replace(",", "|"),
+                "Sales report\n" + CLEAN,
+                "Sales report,,,\n,,,\n" + CLEAN,
+                "Exported,2024-03-01\nBy,someone\n\n" + CLEAN,
+                "id;name;price;day\n1;Zoë;1.234,5;31.01.2024\n2;;-0,25;01.02.2024\n",
+                " id , name,price ,day\n1,Zoë,\"1,234.5\",1/31/2024\n2,,(0.25),2/1/2024\n",
+                "id,name,price,day\n1,Zoë,1 234.5,31 Jan 2024\n2,,0.25-,\"February 1, 2024\"\n");
+    }
+
+    @ParameterizedTest
+    @MethodSource("spellings")
+    void everySpellingGivesTheSameTable(String text) throws IOException {
+        assertIsClean(Loading.text(text));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
+    void readsUnicodeWithAndWithoutAMark(String charset) throws IOException {
+        assertIsClean(Loading.bytes(CLEAN.getBytes(charset)));
+        assertIsClean(Loading.bytes(("\ufeff" + CLEAN).getBytes(charset)));
+    }
+
+    @Test
+    void fallsBackToWindows1252OnlyIfNoUtf8CameBefore() throws IOException {
+        Loading loaded = Loading.bytes(CLEAN.getBytes("windows-1252"));
+        assertIsClean(loaded);
+        assertThat(loaded.warnings()).singleElement().asString().contains("Windows-1252");
+
+        byte[] mixed = (CLEAN + "3,?,1,\n").getBytes(UTF_8);
+        mixed[mixed.length - 5] = (byte) 0xe9;
+        assertThatThrownBy(() -> Loading.bytes(mixed)).hasMessageContainingAll("line 4", "--encoding");
+    }
+
+    @Test
+    void decompressesAndRefusesATruncatedArchive() throws IOException {
+        ByteArrayOutputStream gzip = new ByteArrayOutputStream();
+        try (OutputStream out = new GZIPOutputStream(gzip)) {
+            out.write(CLEAN.getBytes(UTF_8));
+        }
+        for (byte[] packed : List.of(gzip.toByteArray(), Zstd.compress(CLEAN.getBytes(UTF_8)))) {
+            assertIsClean(Loading.bytes(packed));
+            assertThatThrownBy(() -> Loading.bytes(Arrays.copyOf(packed, packed.length - 3)))
+                    .isInstanceOf(InvalidInputException.class);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            12                  | 007                        | VARCHAR       | ['007']
+            12                  | +4915112345678             | VARCHAR       | ['+4915112345678']
+            12                  | 9007199254740993           | BIGINT        | [9007199254740993]
+            12                  | 123456789012345678901234   | DECIMAL(38,0) | [123456789012345678901234]
+            0.5                 | 9007199254740993           | DECIMAL(38,1) | [9007199254740993.0]
+            0.5                 | 0.123456789012345678901    | DECIMAL(38,21)| [0.123456789012345678901]
+            0.5                 | 1.000000000000000056e-01   | DOUBLE        | [0.1]
+            0.5                 | 1e999                      | VARCHAR       | ['1e999']
+            0.5                 | -inf                       | DOUBLE        | ['-Infinity']
+            0.5                 | N/A                        | DOUBLE        | [null]
+            DE                  | NA                         | VARCHAR       | ['NA']
+            true                | FALSE                      | BOOLEAN       | [false]
+            1.2.3               | 1.2.10                     | VARCHAR       | ['1.2.10']
+            2024-01-01          | 2024-02-30                 | VARCHAR       | ['2024-02-30']
+            2024-01-01          | 2024-01-02 3:04 PM         | TIMESTAMP     | ['2024-01-02T15:04:00']
+            2024-01-01T00:00Z   | 2024-01-02T10:00:00+0530   | TIMESTAMPTZ   | ['2024-01-02T04:30:00Z']
+            2024-01-01          | 2024-01-02T10:00:00.1234567| TIMESTAMP_NS  | ['2024-01-02T10:00:00.1234567']
+            """)
+    void choosesATypeThatChangesNoValue(String first, String last, String type, String row) throws IOException {
+        Loading loaded = Loading.text("v\n" + first + "\n" + last + "\n");
+        assertThat(loaded.types()).isEqualTo("v " + type);
+        assertThat(loaded.rows()).hasSize(2).last().isEqualTo(row);
+    }
+
+    @Test
+    void looksAtEveryRowAndNamesTheOddOne() throws IOException {
+        Loading loaded = Loading.text("a,b\n" + "1,2\n".repeat(40_000) + "1,oops\n");
+        assertThat(loaded.types()).isEqualTo("a BIGINT, b VARCHAR");
+        assertThat(loaded.rows()).hasSize(40_001);
+        assertThat(loaded.warnings()).singleElement().asString().contains("line 40002", "'oops'");
+    }
+
+    static Stream<Arguments> ambiguities() {
+        return Stream.of(
+                arguments("a,b\nx,01/02/2024\n", 2, "--date-order", "mdy", "['x','2024-01-02']"),
+                arguments("a,b\nx,31/01/24\n", 2, "--date-order", "dmy", "['x','2024-01-31']"),
+                arguments("a;b\nx;1.234\n", 2, "--decimal", ",", "['x',1234]"),
+                arguments("a,b\nx,\"1,234\"\n", 2, "--decimal", ".", "['x',1234]"),
+                arguments("a,b\nx,\"1,5\"\n", 2, "--type", "b=VARCHAR", "['x','1,5']"),
+                arguments("Who,,Sum,\na,b,c,d\nx,y,1,2\n", 1, "--header-line", "2", "['x','y',1,2]"),
+                arguments("Name;Preis, EUR\nApfel;1,50\nBirne;2,25\n", 1, "--delimiter", ";", "['Apfel',1.5]"),
+                arguments("1,2\n3,4\n", 1, "--header-line", "0", "[1,2]"),
+                arguments("a,b\nx,1\nTotal,1\n", 3, "--skip-footer", "1", "['x',1]"),
+                arguments(
+                        "a\n2024-07-01 12:00\n2024-07-01T12:00Z\n",
+                        2,
+                        "--time-zone",
+                        "Europe/Paris",
+                        "['2024-07-01T10:00:00Z']"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("ambiguities")
+    void anAmbiguityNamesItsLineAndTheOptionThatSettlesIt(
+            String text, int line, String option, String value, String row) throws IOException {
+        assertThatThrownBy(() -> Loading.text(text))
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContainingAll("line " + line, option);
+        assertThat(Loading.text(text, option, value).rows()).first().isEqualTo(row);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"3", "3,4,5", "3,\"open", "3,\"a\"b"})
+    void refusesABadLastLine(String line) {
+        assertThatThrownBy(() -> Loading.text("a,b\n1,\"two\nlines\"\n" + line))
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContaining("line 4");
+    }
+
+    @Test
+    void neverTakesDataForTheHeader() {
+        assertThatThrownBy(() -> Loading.text("a,b\nx,y,z\nu,v,w\n")).hasMessageContaining("--header-line");
+        assertThatThrownBy(() -> Loading.text("name\nSmith, John\nDoe, Jane\n")).hasMessageContaining("--header-line");
+    }
+
+    @Test
+    void tellsNullFromEmptyText() throws IOException {
+        assertThat(Loading.text("a,b,c\n,\"\",\" x \"\"y\"\"\"\n").rows()).containsExactly("[null,'',' x \\'y\\'']");
+    }
+
+    @Test
+    void saysWhichRowsItLeavesOut() throws IOException {
+        assertThat(Loading.text("a,b\n1,2\n,\n").warnings())
+                .singleElement()
+                .asString()
+                .contains("line 3", "--keep-empty-rows");
+        assertThat(Loading.text("a,b\n1,2\n,\n", "--keep-empty-rows").rows()).containsExactly("[1,2]", "[null,null]");
+    }
+
+    @Test
+    void matchesATablesColumnsByName() throws IOException {
+        String table = "user_id INTEGER, note VARCHAR, v FLOAT[2]";
+        Loading loaded = Loading.into(table, "V, User ID\n\"[0.1, 2]\", 7.0\n");
+        assertThat(loaded.types()).isEqualTo("user_id INTEGER, v FLOAT[2]");
+        assertThat(loaded.rows()).containsExactly("[7,[0.1,2.0]]");
+
+        assertThatThrownBy(() -> Loading.into(table, "nots\nx\n"))
+                .hasMessageContainingAll("no column 'nots'", "'note'");
+        assertThatThrownBy(() -> Loading.into(table, "user_id\n1.5\n")).hasMessageContainingAll("line 2", "'1.5'");
+        assertThatThrownBy(() -> Loading.into(table, "user_id\n3000000000\n"))
+                .hasMessageContaining("does not fit INTEGER");
+        assertThatThrownBy(() -> Loading.into(table, "note,Note\na,b\n")).hasMessageContaining("both");
+    }
+
+    @Test
+    void theTsvFormatSettlesATieForTheTab() throws IOException {
+        String text = "Name\tPreis, EUR\nApfel\t1,50\n";
+        assertThatThrownBy(() -> Loading.text(text)).hasMessageContaining("',' or a tab");
+        assertThat(Loading.text(text, "--format", "tsv").rows()).containsExactly("['Apfel',1.5]");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"01234, 1234", "+4915112345678, 4915112345678"})
+    void anIdentifierBecomesANumberOnlyIfDeclared(String id, String number) throws IOException {
+        for (String text : List.of("n\n" + id + "\n", "\n{\"n\": \"" + id + "\"}")) {
+            assertThatThrownBy(() -> Loading.into("n BIGINT", text))
+                    .hasMessageContainingAll("line 2", id, "--type 'n=BIGINT'");
+            assertThat(Loading.into("n BIGINT", text, "--type", "n=BIGINT").rows())
+                    .containsExactly("[" + number + "]");
+        }
+    }
+
+    @Test
+    void aFloatMustKeepEveryWrittenDigit() throws IOException {
+        for (String number : List.of("16777217.0", "1234567.89", "0.123456789012", "1e-50")) {
+            assertThatThrownBy(() -> Loading.into("f FLOAT", "f\n" + number), number)
+                    .hasMessageContainingAll("line 2", "--type 'f=FLOAT'");
+        }
+        assertThat(Loading.into("f FLOAT", "f\n0.1\n0.100000001\n0.10000000149011612\n1.0e-1\n")
+                        .rows())
+                .containsExactly("[0.1]", "[0.1]", "[0.1]", "[0.1]");
+        assertThat(Loading.into("f FLOAT", "f\n16777217.0", "--type", "f=FLOAT").rows())
+                .isEqualTo(Loading.into("f FLOAT", "f\n16777216").rows());
+    }
+
+    @Test
+    void theLimitOnWarningsHidesNoRowsThatAreLeftOut(@TempDir Path folder) throws IOException {
+        for (int i = 0; i < 25; i++) {
+            Files.writeString(folder.resolve(i + ".csv"), "Title\n\na,b\n1,2\n,\n");
+        }
+        assertThat(Loading.files(folder).warnings()).hasSize(50).allMatch(warning -> warning.contains("left out 1 "));
+    }
+}

@@ -1,0 +1,38 @@
+package dev.sarissa.sql;
+
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.sql.value.SqlTypes;
+import dev.sarissa.sql.value.Texts;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One {@code COL = SQL} of a command line. */
+public record Assignment(String column, String expression) {
+    private static final Pattern FORM = Pattern.compile("\\s*(\"(?:[^\"]|\"\")++\"|[^=\"]*?)\\s*=(.*)", Pattern.DOTALL);
+
+    /** Splits at the first equals sign. A name that holds one, or a double quote, is written in double quotes. */
+    public static Assignment parse(String text) {
+        Matcher match = FORM.matcher(text);
+        if (!match.matches() || match.group(1).isEmpty() || match.group(2).isBlank()) {
+            throw new InvalidInputException(
+                    Texts.quote(text) + " is not an assignment. Write one like --set 'total = price * 2'.");
+        }
+        return new Assignment(SqlTypes.unquoted(match.group(1)), match.group(2).strip());
+    }
+
+    /** The line breaks end any comment in the expression. */
+    String parenthesized() {
+        return "(\n" + expression + "\n)";
+    }
+
+    InvalidInputException refused(String reason, @Nullable Throwable cause) {
+        return new InvalidInputException(
+                "Cannot compute '%s' as %s: %s.".formatted(column, Texts.quote(expression), reason), cause);
+    }
+
+    @Override
+    public String toString() {
+        return (column.matches("\\w+") ? column : SqlTypes.identifier(column)) + " = " + expression;
+    }
+}

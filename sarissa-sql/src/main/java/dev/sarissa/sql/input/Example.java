@@ -1,0 +1,16 @@
+package dev.sarissa.sql.input;
+
+import dev.sarissa.sql.value.Texts;
+import org.jspecify.annotations.Nullable;
+
+/** A field and its line, kept as the example for a message. */
+record Example(String text, long line) {
+    /** Keeps the first example. */
+    static Example first(@Nullable Example kept, String text, long line) {
+        return kept != null ? kept : new Example(text, line);
+    }
+
+    String quoted() {
+        return Texts.quote(text);
+    }
+}

@@ -1,0 +1,140 @@
+package dev.sarissa.sql.input;
+
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.sql.value.Texts;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.FileSystems;
+import java.nio.file.FileVisitOption;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.PathMatcher;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Turns arguments into files: folders and globs are expanded, and pipes are copied to disk. */
+final class InputPaths implements AutoCloseable {
+    private static final Pattern WILDCARD = Pattern.compile("[*?\\[{]");
+
+    private final InputStream stdin;
+    private final Consumer<String> warnings;
+    private final List<Path> copies = new ArrayList<>();
+
+    InputPaths(InputStream stdin, Consumer<String> warnings) {
+        this.stdin = stdin;
+        this.warnings = warnings;
+    }
+
+    List<InputFile> expand(String argument, boolean formatIsGiven) throws IOException {
+        if (argument.equals("-")) {
+            return List.of(copy("standard input", stdin));
+        }
+        Path path = Path.of(argument);
+        if (Files.isRegularFile(path)) {
+            return List.of(new InputFile(argument, path));
+        } else if (Files.isDirectory(path) && !argument.isEmpty()) {
+            return folder(path, formatIsGiven);
+        } else if (Files.exists(path) && !argument.isEmpty()) {
+            try (InputStream pipe = Files.newInputStream(path)) {
+                return List.of(copy(argument, pipe));
+            }
+        }
+        List<InputFile> matches = glob(path);
+        if (matches.isEmpty()) {
+            String next = argument.contains("://")
+                    ? "Input files must be local: download it, or pipe it in as '-'."
+                    : "Check the path.";
+            throw new InvalidInputException("There is no file '%s'. %s".formatted(argument, next));
+        }
+        return matches;
+    }
+
+    /** Copies a stream to a temporary file that lasts until this is closed. */
+    InputFile copy(String name, InputStream content) throws IOException {
+        Path copy = Files.createTempFile("sarissa-", ".input");
+        copy.toFile().deleteOnExit();
+        copies.add(copy);
+        try (OutputStream out = Files.newOutputStream(copy)) {
+            content.transferTo(out);
+        }
+        return new InputFile(name, copy);
+    }
+
+    private List<InputFile> folder(Path folder, boolean formatIsGiven) throws IOException {
+        List<InputFile> files = new ArrayList<>();
+        List<Path> skipped = new ArrayList<>();
+        for (Path file : walk(folder, Integer.MAX_VALUE)) {
+            String name = file.getFileName().toString();
+            boolean known = InputFormat.ofName(name) != null;
+            boolean marker = folder.relativize(file).toString().matches("(?s)(.*/)?_.*");
+            if (!marker && (known || formatIsGiven)) {
+                files.add(new InputFile(file.toString(), file));
+            } else if (known || !marker) {
+                skipped.add(file);
+            }
+        }
+        if (files.isEmpty()) {
+            throw new InvalidInputException(
+                    "The folder '%s' holds no Parquet, CSV, TSV, JSON Lines or Arrow file. If its files have other endings, give --format."
+                            .formatted(folder));
+        }
+        if (!skipped.isEmpty()) {
+            warnings.accept("Left out %s in %s, such as %s. Name a file to load it."
+                    .formatted(Texts.count(skipped.size(), "file"), folder, skipped.get(0)));
+        }
+        if (files.stream()
+                .anyMatch(file -> folder.relativize(file.path()).toString().matches("(?s).*=.*/.*"))) {
+            warnings.accept("The key=value names of the folders in %s do not become columns.".formatted(folder));
+        }
+        return files;
+    }
+
+    private static List<InputFile> glob(Path pattern) throws IOException {
+        Path base = pattern.isAbsolute() ? pattern.getRoot() : Path.of("");
+        int fixed = 0;
+        while (fixed < pattern.getNameCount()
+                && !WILDCARD.matcher(pattern.getName(fixed).toString()).find()) {
+            base = base.resolve(pattern.getName(fixed++));
+        }
+        if (fixed == pattern.getNameCount() || !Files.isDirectory(base)) {
+            return List.of();
+        }
+        String rest = pattern.subpath(fixed, pattern.getNameCount()).toString();
+        PathMatcher matcher;
+        try {
+            // As in a shell, "**/" also matches no folder at all.
+            matcher = FileSystems.getDefault().getPathMatcher("glob:" + rest.replace("**/", "{**/,}"));
+        } catch (IllegalArgumentException notAGlob) {
+            return List.of();
+        }
+        Path root = base;
+        return walk(root, rest.contains("**") ? Integer.MAX_VALUE : pattern.getNameCount() - fixed).stream()
+                .filter(file -> matcher.matches(root.relativize(file)))
+                .map(file -> new InputFile(file.toString(), file))
+                .toList();
+    }
+
+    /** The files under a folder, in name order, hidden ones aside. */
+    private static List<Path> walk(Path folder, int depth) throws IOException {
+        try (Stream<Path> paths = Files.walk(folder, depth, FileVisitOption.FOLLOW_LINKS)) {
+            return paths.filter(path -> !Files.isDirectory(path))
+                    .filter(path -> !folder.relativize(path).toString().matches("(?s)(.*/)?\\..*"))
+                    .sorted()
+                    .toList();
+        } catch (UncheckedIOException e) {
+            throw new IOException(e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        for (Path copy : copies) {
+            Files.deleteIfExists(copy);
+        }
+    }
+}

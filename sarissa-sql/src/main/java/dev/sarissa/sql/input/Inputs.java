@@ -1,0 +1,184 @@
+package dev.sarissa.sql.input;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sarissa.SarissaException;
+import dev.sarissa.sql.internal.ParquetFiles;
+import dev.sarissa.sql.value.Fields;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows of several files, one file after another, under one schema. Every failure to read them is an {@link
+ * InvalidInputException} that names the file.
+ */
+public final class Inputs extends ArrowReader {
+    private static final int WARNINGS_MAX = 20;
+
+    private final InputOptions options;
+    private final Consumer<String> warnings;
+    private final InputPaths paths;
+    private final Deque<InputSource> remaining = new ArrayDeque<>();
+    private @Nullable ColumnPlan plan;
+    private @Nullable ParquetFiles parquet;
+    private InputSource.@Nullable Batches batches;
+    private List<InputSource.Target> targets = List.of();
+    private int warned;
+
+    private Inputs(InputOptions options, InputStream stdin, Consumer<String> warnings, BufferAllocator allocator) {
+        super(allocator);
+        this.options = options;
+        this.warnings = warnings;
+        this.paths = new InputPaths(stdin, this::warn);
+    }
+
+    /**
+     * Finds the files and learns their columns.
+     *
+     * @param arguments files, folders, globs, or {@code -} for {@code stdin}
+     * @param table the schema that the rows must fit, or null to infer one
+     */
+    public static Inputs open(
+            List<String> arguments,
+            InputOptions options,
+            @Nullable Schema table,
+            InputStream stdin,
+            Consumer<String> warnings,
+            BufferAllocator allocator)
+            throws IOException {
+        List<Field> declared = options.declaredTypes();
+        Inputs inputs = new Inputs(options, stdin, warnings, allocator);
+        try {
+            List<InputFile> files = new ArrayList<>();
+            for (String argument : arguments) {
+                files.addAll(inputs.paths.expand(argument, options.format() != null));
+            }
+            for (InputFile file : files) {
+                inputs.remaining.add(reading(file, () -> inputs.source(file, table)));
+            }
+            inputs.plan = new ColumnPlan(List.copyOf(inputs.remaining), table, declared);
+            return inputs;
+        } catch (IOException | RuntimeException e) {
+            inputs.close();
+            throw e;
+        }
+    }
+
+    private InputSource source(InputFile file, @Nullable Schema table) throws IOException {
+        InputFormat found = file.format();
+        InputFormat format = options.format() != null ? options.format() : found;
+        if (format == InputFormat.PARQUET) {
+            parquet = parquet != null ? parquet : new ParquetFiles(allocator);
+            return TypedSource.parquet(seekable(file), parquet, options.spelling());
+        } else if (format == InputFormat.ARROW) {
+            return TypedSource.arrow(seekable(file), allocator, options.spelling());
+        }
+        TextFile text = TextFile.of(file, options.encoding(), this::warn);
+        if (format == InputFormat.JSONL || (format == null && text.looksLikeJson())) {
+            return new JsonSource(text, options, this::warn);
+        }
+        return new CsvSource(
+                text,
+                format == InputFormat.TSV,
+                table == null ? List.of() : Fields.names(table),
+                options,
+                this::warn,
+                warnings);
+    }
+
+    private InputFile seekable(InputFile file) throws IOException {
+        if (!file.isCompressed()) {
+            return file;
+        }
+        try (InputStream content = file.open()) {
+            return paths.copy(file.name(), content);
+        }
+    }
+
+    @Override
+    public boolean loadNextBatch() throws IOException {
+        VectorSchemaRoot root = getVectorSchemaRoot();
+        while (!remaining.isEmpty()) {
+            root.clear();
+            int rows = reading(remaining.element().file(), () -> fill(remaining.element(), root));
+            if (rows > 0) {
+                root.setRowCount(rows);
+                return true;
+            }
+            closeBatches();
+            remaining.remove();
+        }
+        return false;
+    }
+
+    private int fill(InputSource source, VectorSchemaRoot root) throws IOException {
+        if (batches == null) {
+            targets = requireNonNull(plan).targets(source, root);
+            batches = source.open(targets);
+        }
+        // A column that this file lacks stays as allocated: all null.
+        if (!source.isTyped() || targets.size() < root.getFieldVectors().size()) {
+            root.allocateNew();
+        }
+        return batches.next();
+    }
+
+    /** Arrow's readers meet damage with unchecked exceptions of many types. */
+    private static <T> T reading(InputFile file, Callable<T> step) {
+        try {
+            return step.call();
+        } catch (SarissaException e) {
+            throw e;
+        } catch (Exception e) {
+            throw file.unreadable(e);
+        }
+    }
+
+    /** Warnings about rows that are left out do not come this way, so that the limit never hides one. */
+    private void warn(String warning) {
+        if (++warned <= WARNINGS_MAX) {
+            warnings.accept(warning);
+        } else if (warned == WARNINGS_MAX + 1) {
+            warnings.accept("There are further warnings, which are not shown.");
+        }
+    }
+
+    private void closeBatches() throws IOException {
+        if (batches != null) {
+            batches.close();
+            batches = null;
+        }
+    }
+
+    @Override
+    public long bytesRead() {
+        return 0;
+    }
+
+    @Override
+    protected Schema readSchema() {
+        return requireNonNull(plan).schema();
+    }
+
+    @Override
+    protected void closeReadSource() throws IOException {
+        try (paths) {
+            closeBatches();
+            if (parquet != null) {
+                parquet.close();
+            }
+        }
+    }
+}

@@ -1,0 +1,149 @@
+package dev.sarissa.sql.input;
+
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.sarissa.sql.value.BadValueException;
+import dev.sarissa.sql.value.JsonValues;
+import dev.sarissa.sql.value.ValueSetter;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
+
+/** A file of JSON objects: one after another, or in one array. */
+final class JsonSource implements InputSource {
+    private final TextFile text;
+    private final JsonShape shape;
+    private final Consumer<String> warnings;
+
+    /** An object, the line on which it starts, and roughly its size. */
+    private record Row(long line, Map<?, ?> members, long chars) {}
+
+    /** Reads the whole file to learn its columns. */
+    JsonSource(TextFile text, InputOptions options, Consumer<String> warnings) throws IOException {
+        this.text = text;
+        this.shape = new JsonShape(options);
+        this.warnings = warnings;
+        try (ParsedAhead<Row> rows = new ParsedAhead<>(new Records(), Row::chars)) {
+            for (Row row = rows.next(); row != null; row = rows.next()) {
+                shape.observe(row.members(), row.line());
+                if (shape.hasTooManyMembers()) {
+                    throw file().error(
+                                    row.line(),
+                                    "the objects have over 10,000 different keys. Each object must be one row");
+                }
+            }
+        }
+        if (shape.members().isEmpty()) {
+            throw file().error("it has no columns. Give a file with one JSON object for each row");
+        }
+    }
+
+    @Override
+    public InputFile file() {
+        return text.file();
+    }
+
+    @Override
+    public List<Field> fields() {
+        return shape.members().entrySet().stream()
+                .map(member -> member.getValue().field(member.getKey(), true))
+                .toList();
+    }
+
+    @Override
+    public boolean isTyped() {
+        return false;
+    }
+
+    @Override
+    public Batches open(List<Target> targets) throws IOException {
+        List<String> keys = List.copyOf(shape.members().keySet());
+        List<ValueSetter> writers = new ArrayList<>();
+        for (JsonShape column : shape.members().values()) {
+            Target target = targets.get(writers.size());
+            column.forEachNumeric(target.field(), strings -> strings.checkDecimalMark(file(), target, MarkHint.NONE));
+            writers.add(column.strings().writer(file(), target, MarkHint.NONE, warnings));
+            Example misfit = column.misfit();
+            if (misfit != null && target.inferred()) {
+                warnings.accept(
+                        "%s, line %d: in column '%s', %s is unlike the values before it, so they are all kept as text."
+                                .formatted(
+                                        file().name(),
+                                        misfit.line(),
+                                        target.field().getName(),
+                                        misfit.quoted()));
+            }
+        }
+        return new TextBatches<>(new Records(), Row::chars, (row, index) -> {
+            for (int i = 0; i < targets.size(); i++) {
+                Target target = targets.get(i);
+                try {
+                    writers.get(i)
+                            .set(
+                                    target.vector(),
+                                    target.field(),
+                                    index,
+                                    row.members().get(keys.get(i)));
+                } catch (BadValueException e) {
+                    throw file().error(row.line(), target.explain(e));
+                }
+            }
+        });
+    }
+
+    /** One pass over the objects. */
+    private final class Records implements ParsedAhead.Parser<Row> {
+        private final JsonParser parser;
+        private long line = 1;
+
+        Records() throws IOException {
+            parser = JsonValues.parser(text.open());
+        }
+
+        @Override
+        public @Nullable Row next() throws IOException {
+            boolean inRecord = false;
+            try {
+                JsonToken token = parser.nextToken();
+                while (token == JsonToken.END_ARRAY
+                        || (token == JsonToken.START_ARRAY
+                                && parser.getParsingContext().getNestingDepth() == 1)) {
+                    token = parser.nextToken();
+                }
+                if (token == null) {
+                    return null;
+                }
+                JsonLocation start = parser.currentTokenLocation();
+                line = start.getLineNr();
+                inRecord = true;
+                if (JsonValues.read(parser) instanceof Map<?, ?> members) {
+                    return new Row(
+                            line,
+                            members,
+                            Long.BYTES + parser.currentLocation().getCharOffset() - start.getCharOffset());
+                }
+                throw file().error(line, "this is not a JSON object. Each row must be one, such as {\"id\": 1}");
+            } catch (JsonProcessingException e) {
+                String reason = e.getOriginalMessage()
+                        .lines()
+                        .findFirst()
+                        .orElse("")
+                        .replaceFirst("(: | \\()(was expecting|expected|start marker|for |enable).*", "");
+                throw file().error(
+                                inRecord ? line : parser.currentLocation().getLineNr(),
+                                "this is not valid JSON: %s. Correct or remove it".formatted(reason));
+            }
+        }
+
+        @Override
+        public void close() throws IOException {
+            parser.close();
+        }
+    }
+}

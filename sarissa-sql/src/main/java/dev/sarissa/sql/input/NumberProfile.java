@@ -1,0 +1,107 @@
+package dev.sarissa.sql.input;
+
+import dev.sarissa.sql.value.NumberText;
+import dev.sarissa.sql.value.Numeral;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a column's numbers with both decimal marks, to learn which one it uses. */
+final class NumberProfile {
+    private final Reading point = new Reading('.');
+    private final Reading comma = new Reading(',');
+    private final @Nullable Character given;
+    private @Nullable Example twoWays;
+
+    NumberProfile(@Nullable Character given) {
+        this.given = given;
+    }
+
+    /** The column as one mark reads it. */
+    static final class Reading {
+        final char mark;
+        final NumberRange range = new NumberRange();
+
+        /** The first number that this mark cannot read. */
+        @Nullable
+        Example refused;
+
+        /** The first number with grouped digits or an unusual sign. */
+        @Nullable
+        Example respelled;
+
+        Reading(char mark) {
+            this.mark = mark;
+        }
+
+        private void observe(@Nullable Numeral number, String text, long line) {
+            if (number == null) {
+                refused = Example.first(refused, text, line);
+                return;
+            }
+            range.observe(number);
+            if (respelled == null
+                    && (number.text().length() != text.length() - (text.charAt(0) == '+' ? 1 : 0)
+                            || text.endsWith("-"))) {
+                respelled = new Example(text, line);
+            }
+        }
+    }
+
+    /** Returns false if the text is no number. */
+    boolean observe(String text, long line) {
+        Numeral withPoint = NumberText.parse(text, '.');
+        if (withPoint != null && comma.refused != null) {
+            point.observe(withPoint, text, line);
+            return true;
+        }
+        boolean hasNoMark =
+                withPoint != null && withPoint.isInteger() && withPoint.text().equals(text);
+        Numeral withComma = hasNoMark ? withPoint : NumberText.parse(text, ',');
+        if (withPoint == null && withComma == null) {
+            if (NumberText.parseNonFinite(text) == null) {
+                return false;
+            }
+            point.range.observeNonFinite();
+            comma.range.observeNonFinite();
+            return true;
+        }
+        point.observe(withPoint, text, line);
+        comma.observe(withComma, text, line);
+        if (withPoint != null && withComma != null && !withPoint.equals(withComma)) {
+            twoWays = Example.first(twoWays, text, line);
+        }
+        return true;
+    }
+
+    /** The one mark that reads every number, if the other does not. */
+    @Nullable
+    Character onlyMark() {
+        if ((point.refused == null) == (comma.refused == null)) {
+            return null;
+        }
+        return point.refused == null ? '.' : ',';
+    }
+
+    /** The likeliest reading, which may be a guess: see {@link #ambiguity}. */
+    Reading reading(MarkHint hint) {
+        Character mark = given != null ? given : onlyMark();
+        if (mark == null && point.refused != null && comma.refused != null) {
+            mark = point.refused.line() > comma.refused.line() ? '.' : ',';
+        }
+        return Objects.equals(mark != null ? mark : hint.proven(), ',') ? comma : point;
+    }
+
+    /** A number whose meaning the file does not settle. */
+    @Nullable
+    Example ambiguity(MarkHint hint) {
+        if (given != null || comma.refused != null) {
+            return null;
+        } else if (point.refused != null) {
+            // Between commas, "1,5" is as likely to be a list.
+            return hint.delimiter() == ',' ? point.refused : null;
+        } else if (twoWays == null || hint.proven() != null) {
+            return null;
+        }
+        return twoWays.text().contains(".") && hint.delimiter() != ';' ? null : twoWays;
+    }
+}

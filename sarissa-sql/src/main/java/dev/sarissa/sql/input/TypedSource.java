@@ -1,0 +1,115 @@
+package dev.sarissa.sql.input;
+
+import dev.sarissa.internal.file.Batches;
+import dev.sarissa.internal.file.PlainTypes;
+import dev.sarissa.sql.internal.ParquetFiles;
+import dev.sarissa.sql.value.BadValueException;
+import dev.sarissa.sql.value.Pieces;
+import dev.sarissa.sql.value.Spelling;
+import dev.sarissa.sql.value.ValueSetter;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.ipc.ArrowFileReader;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.ipc.ArrowStreamReader;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/** A Parquet or Arrow file. */
+final class TypedSource implements InputSource {
+    private final InputFile file;
+    private final List<Field> fields;
+    private final Opener opener;
+    private final Spelling spelling;
+
+    private TypedSource(InputFile file, List<Field> fields, Opener opener, Spelling spelling) {
+        this.file = file;
+        this.fields = fields;
+        this.opener = opener;
+        this.spelling = spelling;
+    }
+
+    static TypedSource parquet(InputFile file, ParquetFiles parquet, Spelling spelling) throws IOException {
+        Schema schema = parquet.schema(file.path());
+        return new TypedSource(file, schema.getFields(), () -> parquet.read(file.path(), schema), spelling);
+    }
+
+    static TypedSource arrow(InputFile file, BufferAllocator allocator, Spelling spelling) throws IOException {
+        Opener opener = () -> file.isArrowFile()
+                ? new ArrowFileReader(FileChannel.open(file.path()), allocator, new ArrowCodecs())
+                : new ArrowStreamReader(file.open(), allocator, new ArrowCodecs());
+        try (ArrowReader reader = opener.open()) {
+            List<Field> fields = reader.getVectorSchemaRoot().getSchema().getFields().stream()
+                    .map(field -> PlainTypes.of(field, reader))
+                    .toList();
+            if (reader instanceof ArrowStreamReader) {
+                checkEnd(file);
+            }
+            return new TypedSource(file, fields, opener, spelling);
+        }
+    }
+
+    /** Arrow's reader takes a stream that is cut between two messages for a whole one. */
+    private static void checkEnd(InputFile file) throws IOException {
+        byte[] marker = {-1, -1, -1, -1, 0, 0, 0, 0};
+        try (FileChannel channel = FileChannel.open(file.path())) {
+            ByteBuffer end = ByteBuffer.allocate(marker.length);
+            channel.read(end, Math.max(0, channel.size() - marker.length));
+            if (!Arrays.equals(end.array(), marker)) {
+                throw new IOException("the Arrow stream has no end marker, so its writer did not finish");
+            }
+        }
+    }
+
+    @Override
+    public InputFile file() {
+        return file;
+    }
+
+    @Override
+    public List<Field> fields() {
+        return fields;
+    }
+
+    @Override
+    public boolean isTyped() {
+        return true;
+    }
+
+    @Override
+    public Batches open(List<Target> targets) throws IOException {
+        ArrowReader reader = opener.open();
+        Pieces pieces = new Pieces(reader);
+        return new Batches() {
+            @Override
+            public int next() throws IOException {
+                int rows = pieces.next();
+                for (int i = 0; rows > 0 && i < targets.size(); i++) {
+                    copy(pieces, i, targets.get(i));
+                }
+                return rows;
+            }
+
+            @Override
+            public void close() throws IOException {
+                reader.close();
+            }
+        };
+    }
+
+    private void copy(Pieces pieces, int column, Target target) throws IOException {
+        try {
+            pieces.copy(column, target.vector(), new ValueSetter(spelling, target.declared()));
+        } catch (BadValueException e) {
+            throw file.error("in row %d (counting from 0), %s".formatted(pieces.rowOf(e), target.explain(e)));
+        }
+    }
+
+    private interface Opener {
+        ArrowReader open() throws IOException;
+    }
+}

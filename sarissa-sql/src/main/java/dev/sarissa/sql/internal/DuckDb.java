@@ -1,0 +1,173 @@
+package dev.sarissa.sql.internal;
+
+import dev.sarissa.internal.file.KnownSchemaReader;
+import java.io.IOException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import org.apache.arrow.c.ArrowArrayStream;
+import org.apache.arrow.c.Data;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDriver;
+import org.duckdb.DuckDBResultSet;
+
+/** A connection to a private in-memory DuckDB that never fetches extensions. One thread may use it at a time. */
+public final class DuckDb implements AutoCloseable {
+    private final DuckDBConnection connection;
+
+    private DuckDb(DuckDBConnection connection) {
+        this.connection = connection;
+    }
+
+    /** A database that can read and write local files, for statements of our own. */
+    static DuckDb withFileAccess() {
+        return open(true);
+    }
+
+    /** A database that can reach neither files nor the network, for users' expressions. */
+    public static DuckDb sealed() {
+        return open(false);
+    }
+
+    private static DuckDb open(boolean fileAccess) {
+        Properties settings = new Properties();
+        settings.setProperty("autoinstall_known_extensions", "false");
+        settings.setProperty("autoload_known_extensions", "false");
+        // Each query runs on its caller's thread, which keeps rows in order and memory flat.
+        settings.setProperty("threads", "1");
+        settings.setProperty("temp_directory", "");
+        // Expressions see one batch at a time, and a streamed result would lose the text of their errors.
+        settings.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, Boolean.toString(fileAccess));
+        try {
+            DuckDb db = new DuckDb((DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", settings));
+            db.execute("SET GLOBAL TimeZone = 'UTC'");
+            db.execute("SET enable_external_file_cache = false");
+            if (fileAccess) {
+                // A file's batches are read by rows, so their offsets must not overflow before they are cut by size.
+                db.execute("SET GLOBAL arrow_large_buffer_size = true");
+            } else {
+                db.execute("SET enable_external_access = false");
+            }
+            db.execute("SET lock_configuration = true");
+            return db;
+        } catch (SQLException e) {
+            throw new IllegalStateException("DuckDB did not start: " + e.getMessage(), e);
+        }
+    }
+
+    /** Another connection to the same database, with views of its own. */
+    public DuckDb duplicate() throws SQLException {
+        return new DuckDb(connection.duplicate());
+    }
+
+    void execute(String sql) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(sql);
+        }
+    }
+
+    /** The first column of a small result. */
+    public List<String> strings(String sql) throws SQLException {
+        try (Statement statement = connection.createStatement();
+                ResultSet result = statement.executeQuery(sql)) {
+            List<String> values = new ArrayList<>();
+            while (result.next()) {
+                values.add(result.getString(1));
+            }
+            return values;
+        }
+    }
+
+    /** Streams a query's rows. */
+    public Result query(String sql, BufferAllocator allocator, long batchRows) throws SQLException {
+        Statement statement = connection.createStatement();
+        try {
+            DuckDBResultSet result = (DuckDBResultSet) statement.executeQuery(sql);
+            return new Result(statement, (ArrowReader) result.arrowExportStream(allocator, batchRows));
+        } catch (SQLException | RuntimeException e) {
+            statement.close();
+            throw e;
+        }
+    }
+
+    /** Offers batches as a view that one statement can scan. */
+    public View view(String name, Schema schema, BufferAllocator allocator, Batches batches) {
+        ArrowArrayStream stream = ArrowArrayStream.allocateNew(allocator);
+        Data.exportArrayStream(allocator, new Feed(allocator, schema, batches), stream);
+        connection.registerArrowStream(name, stream);
+        return new View(stream);
+    }
+
+    public static String literal(String text) {
+        return "'" + text.replace("'", "''") + "'";
+    }
+
+    /** The gist of an error, without the statement that DuckDB appends. */
+    public static String reason(Exception error) {
+        String message = String.valueOf(error.getMessage());
+        int start = message.lastIndexOf(" Error: ", Math.max(0, message.indexOf("LINE 1")) + 200);
+        String line = message.substring(start < 0 ? 0 : start + " Error: ".length())
+                .lines()
+                .findFirst()
+                .orElse("");
+        return line.strip().replaceFirst("[.!]$", "");
+    }
+
+    @Override
+    public void close() {
+        try {
+            connection.close();
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** A source of batches for a view. */
+    public interface Batches {
+        /** Loads the next batch into {@code root}, or returns false. */
+        boolean next(VectorSchemaRoot root) throws IOException;
+    }
+
+    public record Result(Statement statement, ArrowReader rows) implements AutoCloseable {
+        @Override
+        public void close() throws IOException {
+            try (statement) {
+                rows.close();
+            } catch (SQLException e) {
+                throw new IOException(e);
+            }
+        }
+    }
+
+    public record View(ArrowArrayStream stream) implements AutoCloseable {
+        @Override
+        public void close() {
+            // DuckDB takes the stream over only if it starts a scan.
+            if (stream.snapshot().release != 0) {
+                stream.release();
+            }
+            stream.close();
+        }
+    }
+
+    private static final class Feed extends KnownSchemaReader {
+        private final Batches batches;
+
+        Feed(BufferAllocator allocator, Schema schema, Batches batches) {
+            super(allocator, schema);
+            this.batches = batches;
+        }
+
+        @Override
+        public boolean loadNextBatch() throws IOException {
+            return batches.next(getVectorSchemaRoot());
+        }
+    }
+}
