@@ -2,8 +2,8 @@ package dev.sarissa;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sarissa.internal.file.Batches;
 import dev.sarissa.testing.Longs;
+import dev.sarissa.types.Batches;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

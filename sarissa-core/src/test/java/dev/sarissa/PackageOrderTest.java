@@ -93,7 +93,8 @@ class PackageOrderTest {
                 .takeWhile(line -> line.startsWith("|"))
                 .flatMap(row ->
                         QUOTED.matcher(row.substring(0, row.indexOf('|', 1))).results())
-                .forEach(name -> order.add(INTERNAL + name.group(1)));
+                .map(name -> name.group(1))
+                .forEach(name -> order.add(name.startsWith(API) ? name : INTERNAL + name));
 
         assertThat(order).containsExactlyInAnyOrderElementsOf(CORE);
         for (int i = 0; i < order.size(); i++) {

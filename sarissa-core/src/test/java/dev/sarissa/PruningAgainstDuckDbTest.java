@@ -2,11 +2,11 @@ package dev.sarissa;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sarissa.internal.file.Batches;
 import dev.sarissa.testing.MirroredTable;
 import dev.sarissa.testing.MirroredTable.Fill;
 import dev.sarissa.testing.RandomPredicates;
 import dev.sarissa.testing.TableFixture;
+import dev.sarissa.types.Batches;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;

@@ -3,11 +3,11 @@ package dev.sarissa;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sarissa.internal.file.Batches;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.RandomBatches;
 import dev.sarissa.testing.SampleFields;
 import dev.sarissa.testing.TableFixture;
+import dev.sarissa.types.Batches;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -18,8 +18,8 @@ import dev.sarissa.bench.harness.Stopwatch;
 import dev.sarissa.bench.harness.Text;
 import dev.sarissa.internal.context.TableAddress;
 import dev.sarissa.internal.engine.Engine;
-import dev.sarissa.internal.storage.LargeObjects;
 import dev.sarissa.internal.storage.Stores;
+import dev.sarissa.spi.ObjectStore;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.file.Files;
@@ -131,7 +131,7 @@ final class LoopbackS3 {
         String location = "s3://tables/lance";
         try (Stores stores = new Stores(properties);
                 Stream<Path> files = Files.walk(Path.of(local))) {
-            LargeObjects store = LargeObjects.beneath(stores.open(location)).orElseThrow();
+            ObjectStore store = stores.open(location);
             files.filter(Files::isRegularFile)
                     .forEach(
                             file -> store.upload(Path.of(local).relativize(file).toString(), file));

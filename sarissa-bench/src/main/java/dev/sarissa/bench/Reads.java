@@ -9,7 +9,7 @@ import dev.sarissa.bench.harness.Bench;
 import dev.sarissa.bench.harness.Measured;
 import dev.sarissa.bench.harness.Stopwatch;
 import dev.sarissa.bench.harness.Suite;
-import dev.sarissa.internal.file.Batches;
+import dev.sarissa.types.Batches;
 import java.util.List;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;

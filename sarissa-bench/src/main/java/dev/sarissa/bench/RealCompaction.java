@@ -23,7 +23,7 @@ import dev.sarissa.bench.harness.Machine;
 import dev.sarissa.bench.harness.Measured;
 import dev.sarissa.bench.harness.Stopwatch;
 import dev.sarissa.bench.harness.Text;
-import dev.sarissa.internal.file.Batches;
+import dev.sarissa.types.Batches;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;

@@ -5,7 +5,7 @@ import dev.sarissa.ConflictException;
 import dev.sarissa.FunctionFailedException;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.SarissaException;
-import dev.sarissa.internal.metadata.model.NearNames;
+import dev.sarissa.types.NearNames;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;

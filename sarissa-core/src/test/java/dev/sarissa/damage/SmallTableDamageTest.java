@@ -14,7 +14,7 @@ import dev.sarissa.Table;
 import dev.sarissa.Version;
 import dev.sarissa.damage.FileKinds.Kind;
 import dev.sarissa.internal.engine.Engine;
-import dev.sarissa.internal.storage.ObjectStore;
+import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.RandomBatches;
 import java.io.IOException;

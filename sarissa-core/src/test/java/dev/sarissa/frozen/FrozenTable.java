@@ -7,7 +7,7 @@ import dev.sarissa.SessionOptions;
 import dev.sarissa.Table;
 import dev.sarissa.internal.engine.Engine;
 import dev.sarissa.internal.storage.LocalStore;
-import dev.sarissa.internal.storage.ObjectStore;
+import dev.sarissa.spi.ObjectStore;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,6 +1,6 @@
 package dev.sarissa.simulation;
 
-import dev.sarissa.internal.file.KnownSchemaReader;
+import dev.sarissa.types.KnownSchemaReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;

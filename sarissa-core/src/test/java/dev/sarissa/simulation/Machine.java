@@ -2,15 +2,15 @@ package dev.sarissa.simulation;
 
 import dev.sarissa.Session;
 import dev.sarissa.SessionOptions;
-import dev.sarissa.internal.commit.coordinator.MemoryCoordinator;
+import dev.sarissa.internal.commit.MemoryCoordinator;
 import dev.sarissa.internal.engine.Engine;
 import dev.sarissa.internal.file.DataFormat;
 import dev.sarissa.internal.file.lance.LanceFormat;
 import dev.sarissa.internal.storage.Faults.Fault;
 import dev.sarissa.internal.storage.Faults.Operation;
 import dev.sarissa.internal.storage.FaultyStore;
-import dev.sarissa.internal.storage.ObjectStore;
 import dev.sarissa.internal.storage.runtime.Environment;
+import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.testing.ArrowIpcFormat;
 import dev.sarissa.testing.DistantStore;
 import java.nio.ByteBuffer;

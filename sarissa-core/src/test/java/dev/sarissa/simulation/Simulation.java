@@ -8,7 +8,7 @@ import dev.sarissa.Session;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
 import dev.sarissa.VerifyReport;
-import dev.sarissa.internal.commit.coordinator.MemoryCoordinator;
+import dev.sarissa.internal.commit.MemoryCoordinator;
 import dev.sarissa.internal.storage.MemoryStore;
 import java.nio.ByteBuffer;
 import java.time.Duration;

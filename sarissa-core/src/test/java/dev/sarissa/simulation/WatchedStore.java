@@ -1,8 +1,8 @@
 package dev.sarissa.simulation;
 
-import dev.sarissa.internal.storage.ObjectStore;
-import dev.sarissa.internal.storage.PutResult;
 import dev.sarissa.internal.storage.StoreWrapper;
+import dev.sarissa.spi.ObjectStore;
+import dev.sarissa.spi.PutResult;
 import java.util.function.BiConsumer;
 
 /** A store that reports what its conditional puts are about to send, or have created. */

@@ -1,19 +1,19 @@
 package dev.sarissa.testing;
 
 import dev.sarissa.StorageException;
-import dev.sarissa.internal.file.Batches;
 import dev.sarissa.internal.file.BoundsCollector;
 import dev.sarissa.internal.file.ByteBudget;
 import dev.sarissa.internal.file.Checksums;
-import dev.sarissa.internal.file.ColumnTypes;
 import dev.sarissa.internal.file.DataFileWriter;
 import dev.sarissa.internal.file.DataFiles;
 import dev.sarissa.internal.file.DataFormat;
-import dev.sarissa.internal.file.RowCopier;
 import dev.sarissa.internal.metadata.model.DataFile;
 import dev.sarissa.internal.metadata.model.WrittenFile;
-import dev.sarissa.internal.storage.ObjectStore;
 import dev.sarissa.internal.storage.object.ObjectId;
+import dev.sarissa.spi.ObjectStore;
+import dev.sarissa.types.Batches;
+import dev.sarissa.types.ColumnTypes;
+import dev.sarissa.types.RowCopier;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -1,8 +1,8 @@
 package dev.sarissa.testing;
 
-import dev.sarissa.internal.storage.ObjectStore;
-import dev.sarissa.internal.storage.PutResult;
 import dev.sarissa.internal.storage.StoreWrapper;
+import dev.sarissa.spi.ObjectStore;
+import dev.sarissa.spi.PutResult;
 
 /** A store that counts as distant. It can ignore the condition of a put, as some servers do. */
 public record DistantStore(ObjectStore delegate, String location, boolean conditional) implements StoreWrapper {

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sarissa.Scan;
 import dev.sarissa.Snapshot;
-import dev.sarissa.internal.file.Batches;
+import dev.sarissa.types.Batches;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

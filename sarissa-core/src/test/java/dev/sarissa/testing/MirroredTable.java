@@ -6,7 +6,7 @@ import dev.sarissa.Session;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
 import dev.sarissa.WriteOptions;
-import dev.sarissa.internal.file.RowCopier;
+import dev.sarissa.types.RowCopier;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.DriverManager;

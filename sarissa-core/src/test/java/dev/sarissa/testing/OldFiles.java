@@ -3,8 +3,8 @@ package dev.sarissa.testing;
 import dev.sarissa.Session;
 import dev.sarissa.internal.metadata.model.DataFile;
 import dev.sarissa.internal.metadata.model.WrittenFile;
-import dev.sarissa.internal.storage.ObjectStore;
 import dev.sarissa.internal.storage.runtime.SystemEnvironment;
+import dev.sarissa.spi.ObjectStore;
 import java.util.zip.CRC32C;
 
 /** Describes real files as the first release did, with no block checksums. */

@@ -2,7 +2,7 @@ package dev.sarissa.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sarissa.internal.file.RowCopier;
+import dev.sarissa.types.RowCopier;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;

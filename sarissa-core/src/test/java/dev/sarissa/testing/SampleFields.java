@@ -1,6 +1,6 @@
 package dev.sarissa.testing;
 
-import dev.sarissa.internal.file.ColumnTypes;
+import dev.sarissa.types.ColumnTypes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;

@@ -2,7 +2,7 @@ package dev.sarissa.testing;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sarissa.internal.file.RowCopier;
+import dev.sarissa.types.RowCopier;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;

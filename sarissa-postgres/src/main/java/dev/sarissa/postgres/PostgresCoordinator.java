@@ -1,9 +1,8 @@
 package dev.sarissa.postgres;
 
 import dev.sarissa.StorageException;
-import dev.sarissa.internal.commit.coordinator.Coordinator;
-import dev.sarissa.internal.storage.PutResult;
-import dev.sarissa.internal.storage.object.ObjectId;
+import dev.sarissa.spi.Coordinator;
+import dev.sarissa.spi.PutResult;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -140,12 +139,12 @@ record PostgresCoordinator(Database database) implements Coordinator {
     }
 
     @Override
-    public void retire(String location, ObjectId tableId, long before) {
+    public void retire(String location, String tableId, long before) {
         run(
                 "DELETE FROM sarissa_terms WHERE location = ? AND table_id = ? AND since < ?",
                 ANY,
                 location,
-                tableId.toString(),
+                tableId,
                 before);
         run(EXPIRE_CLAIMS, ANY);
     }
@@ -168,7 +167,7 @@ record PostgresCoordinator(Database database) implements Coordinator {
 
     private static Object[] about(Term term, Object... more) {
         return Stream.concat(
-                        Stream.of(term.location(), term.tableId().toString(), term.since(), term.token()),
+                        Stream.of(term.location(), term.tableId(), term.since(), term.token()),
                         Stream.of(more))
                 .toArray();
     }

@@ -1,7 +1,7 @@
 package dev.sarissa.postgres;
 
-import dev.sarissa.internal.commit.coordinator.Coordinator;
-import dev.sarissa.internal.commit.coordinator.CoordinatorProvider;
+import dev.sarissa.spi.Coordinator;
+import dev.sarissa.spi.CoordinatorProvider;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 

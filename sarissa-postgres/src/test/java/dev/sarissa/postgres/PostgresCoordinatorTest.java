@@ -8,12 +8,12 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.StorageException;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
-import dev.sarissa.internal.commit.coordinator.Coordinator;
-import dev.sarissa.internal.commit.coordinator.Coordinator.Term;
-import dev.sarissa.internal.commit.coordinator.CoordinatorContract;
-import dev.sarissa.internal.commit.coordinator.CoordinatorProvider;
 import dev.sarissa.internal.engine.EngineTable;
 import dev.sarissa.internal.storage.object.ObjectId;
+import dev.sarissa.spi.Coordinator;
+import dev.sarissa.spi.Coordinator.Term;
+import dev.sarissa.spi.CoordinatorContract;
+import dev.sarissa.spi.CoordinatorProvider;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.Service;
 import java.io.IOException;
@@ -148,7 +148,7 @@ class PostgresCoordinatorTest extends CoordinatorContract {
 
     @Test
     void aMistypedLoginIsForgottenAndALaterOneIsUsed() {
-        Term term = new Term(location, new ObjectId(1, 2), 1, 1);
+        Term term = new Term(location, new ObjectId(1, 2).toString(), 1, 1);
         try (PostgresProvider provider = new PostgresProvider()) {
             assertThatThrownBy(() -> provider.open(urlWith("wrong-secret"), properties()))
                     .hasMessageContaining("login in the URL");

@@ -2,11 +2,10 @@ package dev.sarissa.s3;
 
 import dev.sarissa.StorageException;
 import dev.sarissa.UnsupportedFeatureException;
-import dev.sarissa.internal.storage.LargeObjects;
-import dev.sarissa.internal.storage.ObjectPaths;
-import dev.sarissa.internal.storage.ObjectStore;
-import dev.sarissa.internal.storage.PutResult;
 import dev.sarissa.internal.storage.runtime.Pull;
+import dev.sarissa.spi.ObjectPaths;
+import dev.sarissa.spi.ObjectStore;
+import dev.sarissa.spi.PutResult;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -37,7 +36,7 @@ import software.amazon.awssdk.services.s3.model.S3Exception;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
 /** The objects under one prefix of a bucket. */
-final class S3Store implements ObjectStore, LargeObjects {
+final class S3Store implements ObjectStore {
     private static final Logger LOG = LoggerFactory.getLogger(S3Store.class);
     private static final int KEYS_PER_DELETE = 1000;
     private static final int SENDS_MAX = 6;

@@ -3,9 +3,9 @@ package dev.sarissa.s3;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.storage.ObjectPaths;
-import dev.sarissa.internal.storage.ObjectStore;
-import dev.sarissa.internal.storage.StoreProvider;
+import dev.sarissa.spi.ObjectPaths;
+import dev.sarissa.spi.ObjectStore;
+import dev.sarissa.spi.StoreProvider;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;

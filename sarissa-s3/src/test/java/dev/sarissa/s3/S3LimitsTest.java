@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.sarissa.StorageException;
-import dev.sarissa.internal.storage.ObjectStore;
+import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.testing.LimitsPage;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -6,9 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.sarissa.UnsupportedFeatureException;
-import dev.sarissa.internal.storage.LargeObjects;
-import dev.sarissa.internal.storage.ObjectStore;
-import dev.sarissa.internal.storage.PutResult;
+import dev.sarissa.spi.ObjectStore;
+import dev.sarissa.spi.PutResult;
 import dev.sarissa.testing.Service;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -137,7 +136,7 @@ class S3RepliesTest {
                 200, "<InitiateMultipartUploadResult><UploadId>u</UploadId></InitiateMultipartUploadResult>"));
         script.addAll(List.of(replies));
         Path file = Files.write(directory.resolve("file"), new byte[(int) Upload.PART_BYTES_MIN + 1]);
-        ((LargeObjects) store).upload("a", file);
+        store.upload("a", file);
     }
 
     @Test

@@ -12,7 +12,7 @@ import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
 import dev.sarissa.WriteOptions;
 import dev.sarissa.internal.engine.Engine;
-import dev.sarissa.internal.storage.ObjectStore;
+import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.testing.Longs;
 import java.io.IOException;
 import java.io.UncheckedIOException;

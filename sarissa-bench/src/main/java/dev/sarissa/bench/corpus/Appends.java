@@ -4,7 +4,7 @@ import dev.sarissa.bench.harness.Bench;
 import dev.sarissa.bench.harness.Disk;
 import dev.sarissa.bench.harness.Line;
 import dev.sarissa.bench.harness.Stopwatch;
-import dev.sarissa.internal.file.KnownSchemaReader;
+import dev.sarissa.types.KnownSchemaReader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

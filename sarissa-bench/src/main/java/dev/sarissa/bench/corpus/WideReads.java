@@ -10,7 +10,7 @@ import dev.sarissa.bench.harness.Line;
 import dev.sarissa.bench.harness.Machine;
 import dev.sarissa.bench.harness.Stopwatch;
 import dev.sarissa.bench.harness.Text;
-import dev.sarissa.internal.file.KnownSchemaReader;
+import dev.sarissa.types.KnownSchemaReader;
 import java.io.IOException;
 import java.io.Serializable;
 import java.time.Duration;

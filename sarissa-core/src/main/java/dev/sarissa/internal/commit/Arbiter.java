@@ -1,7 +1,7 @@
 package dev.sarissa.internal.commit;
 
 import dev.sarissa.internal.metadata.Root;
-import dev.sarissa.internal.storage.PutResult;
+import dev.sarissa.spi.PutResult;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

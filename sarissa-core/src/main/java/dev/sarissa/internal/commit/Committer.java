@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.sarissa.CommitUnknownException;
 import dev.sarissa.StorageException;
 import dev.sarissa.internal.commit.Draft.IdRange;
-import dev.sarissa.internal.commit.coordinator.Coordinators;
 import dev.sarissa.internal.metadata.Effect;
 import dev.sarissa.internal.metadata.Features;
 import dev.sarissa.internal.metadata.Header;

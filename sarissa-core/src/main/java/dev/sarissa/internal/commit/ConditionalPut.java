@@ -2,9 +2,9 @@ package dev.sarissa.internal.commit;
 
 import dev.sarissa.StorageException;
 import dev.sarissa.UnsupportedFeatureException;
-import dev.sarissa.internal.storage.ObjectStore;
-import dev.sarissa.internal.storage.PutResult;
 import dev.sarissa.internal.storage.runtime.Environment;
+import dev.sarissa.spi.ObjectStore;
+import dev.sarissa.spi.PutResult;
 import java.util.function.Supplier;
 
 /** A put-if-absent that resolves lost replies by sending the same bytes again. */

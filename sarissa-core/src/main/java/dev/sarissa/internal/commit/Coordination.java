@@ -3,17 +3,16 @@ package dev.sarissa.internal.commit;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.StorageException;
 import dev.sarissa.UnsupportedFeatureException;
-import dev.sarissa.internal.commit.coordinator.Coordinator;
-import dev.sarissa.internal.commit.coordinator.Coordinators;
 import dev.sarissa.internal.metadata.Binding;
 import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.TableStorage;
-import dev.sarissa.internal.storage.ObjectStore;
-import dev.sarissa.internal.storage.PutResult;
 import dev.sarissa.internal.storage.object.Encoder;
 import dev.sarissa.internal.storage.object.Envelope;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.storage.object.ObjectKind;
+import dev.sarissa.spi.Coordinator;
+import dev.sarissa.spi.ObjectStore;
+import dev.sarissa.spi.PutResult;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -111,7 +110,7 @@ public final class Coordination {
     }
 
     static Coordinator.Term term(TableStorage storage, Binding binding) {
-        return new Coordinator.Term(binding.location(), storage.layout().tableId(), binding.since(), binding.token());
+        return new Coordinator.Term(binding.location(), storage.layout().tableId().toString(), binding.since(), binding.token());
     }
 
     /** Must precede the commit of a root that begins a term. */
@@ -142,7 +141,7 @@ public final class Coordination {
 
     static void retire(Coordinator coordinator, TableStorage storage, long before) {
         try {
-            coordinator.retire(storage.location(), storage.layout().tableId(), before);
+            coordinator.retire(storage.location(), storage.layout().tableId().toString(), before);
         } catch (StorageException e) {
             LOG.debug("Left the ended terms of {} in {}.", storage.location(), coordinator.address(), e);
         }

@@ -8,7 +8,7 @@ import dev.sarissa.internal.metadata.Effect;
 import dev.sarissa.internal.metadata.Header;
 import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.TableStorage;
-import dev.sarissa.internal.storage.PutResult;
+import dev.sarissa.spi.PutResult;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

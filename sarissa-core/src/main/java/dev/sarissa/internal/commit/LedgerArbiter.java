@@ -3,14 +3,14 @@ package dev.sarissa.internal.commit;
 import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.StorageException;
-import dev.sarissa.internal.commit.coordinator.Coordinator;
-import dev.sarissa.internal.commit.coordinator.Coordinator.Entry;
-import dev.sarissa.internal.commit.coordinator.Coordinator.Ledger;
 import dev.sarissa.internal.metadata.Binding;
 import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.TableStorage;
-import dev.sarissa.internal.storage.PutResult;
 import dev.sarissa.internal.storage.runtime.Parallel;
+import dev.sarissa.spi.Coordinator;
+import dev.sarissa.spi.Coordinator.Entry;
+import dev.sarissa.spi.Coordinator.Ledger;
+import dev.sarissa.spi.PutResult;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;

@@ -2,8 +2,6 @@ package dev.sarissa.internal.commit;
 
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.StorageException;
-import dev.sarissa.internal.commit.coordinator.Coordinator;
-import dev.sarissa.internal.commit.coordinator.Coordinator.Entry;
 import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
@@ -11,6 +9,8 @@ import dev.sarissa.internal.storage.object.MalformedException;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.storage.runtime.Environment;
 import dev.sarissa.internal.storage.runtime.Parallel;
+import dev.sarissa.spi.Coordinator;
+import dev.sarissa.spi.Coordinator.Entry;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sarissa.StorageException;
 import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.TableStorage;
-import dev.sarissa.internal.storage.PutResult;
+import dev.sarissa.spi.PutResult;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

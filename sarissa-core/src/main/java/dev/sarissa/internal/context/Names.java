@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Scan;
-import dev.sarissa.internal.file.ColumnTypes;
 import dev.sarissa.internal.metadata.Config;
 import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.types.ColumnTypes;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

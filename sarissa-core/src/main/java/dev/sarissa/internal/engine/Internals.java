@@ -4,7 +4,7 @@ import dev.sarissa.Session;
 import dev.sarissa.Table;
 import dev.sarissa.internal.context.Handles;
 import dev.sarissa.internal.context.TableContext;
-import dev.sarissa.internal.storage.ObjectStore;
+import dev.sarissa.spi.ObjectStore;
 
 /** What Sarissa's own services need of a session, beyond the API. */
 public final class Internals {

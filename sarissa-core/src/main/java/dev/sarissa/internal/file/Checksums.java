@@ -1,9 +1,9 @@
 package dev.sarissa.internal.file;
 
 import dev.sarissa.internal.metadata.model.DataFile;
-import dev.sarissa.internal.storage.ObjectStore;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.storage.runtime.Ahead;
+import dev.sarissa.spi.ObjectStore;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.Executor;

@@ -1,6 +1,6 @@
 package dev.sarissa.internal.file;
 
-import dev.sarissa.internal.storage.ObjectStore;
+import dev.sarissa.spi.ObjectStore;
 
 /** A kind of data file, with whatever one session keeps open to read it. */
 public interface DataFormat extends AutoCloseable {

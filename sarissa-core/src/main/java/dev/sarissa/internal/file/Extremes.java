@@ -1,6 +1,7 @@
 package dev.sarissa.internal.file;
 
 import dev.sarissa.internal.storage.object.Bounds;
+import dev.sarissa.types.ColumnTypes;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.time.Duration;

@@ -3,7 +3,7 @@ package dev.sarissa.internal.file;
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.StorageException;
 import dev.sarissa.internal.metadata.model.DataFile;
-import dev.sarissa.internal.storage.ObjectStore;
+import dev.sarissa.spi.ObjectStore;
 import java.util.OptionalLong;
 
 /**

@@ -15,8 +15,7 @@ public final class ValueSizes {
     public static void check(String column, FieldVector vector) {
         vector.getChildrenFromFields().forEach(child -> check(column, child));
         int count = vector.getValueCount();
-        boolean varies = vector instanceof BaseVariableWidthVector || vector instanceof BaseLargeVariableWidthVector;
-        if (!varies || count == 0 || offset(vector, count) <= BYTES_MAX) {
+        if (!hasOffsets(vector) || count == 0 || offset(vector, count) <= BYTES_MAX) {
             return;
         }
         for (int i = 0; i < count; i++) {
@@ -29,7 +28,13 @@ public final class ValueSizes {
         }
     }
 
-    private static long offset(FieldVector vector, long index) {
+    /** Whether a vector has strings or binaries one after another. */
+    public static boolean hasOffsets(FieldVector vector) {
+        return vector instanceof BaseVariableWidthVector || vector instanceof BaseLargeVariableWidthVector;
+    }
+
+    /** Where a value of such a vector starts. */
+    public static long offset(FieldVector vector, long index) {
         return vector instanceof BaseVariableWidthVector
                 ? vector.getOffsetBuffer().getInt(index * Integer.BYTES)
                 : vector.getOffsetBuffer().getLong(index * Long.BYTES);

@@ -1,4 +1,4 @@
-/** The seam between the engine and its data files: column types, bounds, and the interfaces that a format implements. */
+/** The seam between the engine and its data files: bounds, sizes, and the interfaces that a format implements. */
 @NullMarked
 package dev.sarissa.internal.file;
 

@@ -3,7 +3,7 @@ package dev.sarissa.internal.filter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.file.Extensions;
+import dev.sarissa.types.Extensions;
 import java.io.ByteArrayOutputStream;
 import java.math.BigDecimal;
 import java.math.BigInteger;

@@ -4,7 +4,7 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.filter.Lexer.Kind;
 import dev.sarissa.internal.filter.Lexer.Token;
 import dev.sarissa.internal.metadata.model.Column;
-import dev.sarissa.internal.metadata.model.NearNames;
+import dev.sarissa.types.NearNames;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HexFormat;

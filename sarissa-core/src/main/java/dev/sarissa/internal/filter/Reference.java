@@ -1,8 +1,8 @@
 package dev.sarissa.internal.filter;
 
-import dev.sarissa.internal.file.Extensions;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.storage.object.Bounds;
+import dev.sarissa.types.Extensions;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.sarissa.internal.interchange;
 
 import dev.sarissa.CorruptTableException;
-import dev.sarissa.internal.storage.ObjectStore;
 import dev.sarissa.internal.storage.object.Bitmaps;
 import dev.sarissa.internal.storage.object.MalformedException;
 import dev.sarissa.internal.storage.object.ZstdFrames;
+import dev.sarissa.spi.ObjectStore;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.apache.arrow.flatbuf.Block;

@@ -2,8 +2,8 @@ package dev.sarissa.internal.interchange;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.metadata.model.DataFile;
-import dev.sarissa.internal.metadata.model.NearNames;
 import dev.sarissa.internal.storage.object.MalformedException;
+import dev.sarissa.types.NearNames;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;

@@ -10,7 +10,7 @@ import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.DataFile;
 import dev.sarissa.internal.metadata.model.FileColumn;
 import dev.sarissa.internal.metadata.model.Fragment;
-import dev.sarissa.internal.storage.ObjectStore;
+import dev.sarissa.spi.ObjectStore;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.sarissa.internal.interchange;
 
-import dev.sarissa.internal.storage.ObjectStore;
+import dev.sarissa.spi.ObjectStore;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 

@@ -1,13 +1,13 @@
 package dev.sarissa.internal.interchange;
 
 import dev.sarissa.internal.context.TableContext;
-import dev.sarissa.internal.file.Batches;
 import dev.sarissa.internal.file.DataFileWriter;
 import dev.sarissa.internal.file.DataFiles;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.FragmentSlice;
 import dev.sarissa.internal.metadata.model.WrittenFile;
 import dev.sarissa.internal.storage.object.ObjectId;
+import dev.sarissa.types.Batches;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Field;

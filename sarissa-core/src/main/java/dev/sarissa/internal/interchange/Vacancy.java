@@ -4,7 +4,7 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.StorageException;
 import dev.sarissa.internal.metadata.Layout;
 import dev.sarissa.internal.metadata.model.DataFile;
-import dev.sarissa.internal.storage.ObjectStore;
+import dev.sarissa.spi.ObjectStore;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;

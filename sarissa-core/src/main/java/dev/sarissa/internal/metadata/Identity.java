@@ -1,11 +1,11 @@
 package dev.sarissa.internal.metadata;
 
-import dev.sarissa.internal.storage.ObjectStore;
 import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
 import dev.sarissa.internal.storage.object.Envelope;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.storage.object.ObjectKind;
+import dev.sarissa.spi.ObjectStore;
 import java.util.Optional;
 
 /** The one object at a fixed path, which says which table lives at a location. */

@@ -1,11 +1,11 @@
 package dev.sarissa.internal.metadata;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.file.ColumnTypes;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.MalformedException;
+import dev.sarissa.types.ColumnTypes;
 
 /** Reads schemas from storage, and refuses those that no writer can have made. */
 public final class StoredSchema {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Scan;
-import dev.sarissa.internal.file.Batches;
 import dev.sarissa.internal.filter.Expressions;
 import dev.sarissa.internal.filter.Filter;
 import dev.sarissa.internal.filter.Literal;
@@ -13,6 +12,7 @@ import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.RowSet;
 import dev.sarissa.internal.storage.runtime.Pull;
+import dev.sarissa.types.Batches;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.HashMap;

@@ -1,5 +1,7 @@
 package dev.sarissa.internal.storage;
 
+import dev.sarissa.spi.ObjectStore;
+import dev.sarissa.spi.PutResult;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.OptionalLong;

@@ -1,6 +1,8 @@
 package dev.sarissa.internal.storage;
 
 import dev.sarissa.StorageException;
+import dev.sarissa.spi.ObjectStore;
+import dev.sarissa.spi.PutResult;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Optional;

@@ -5,6 +5,9 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
+import dev.sarissa.spi.ObjectPaths;
+import dev.sarissa.spi.ObjectStore;
+import dev.sarissa.spi.PutResult;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -1,6 +1,9 @@
 package dev.sarissa.internal.storage;
 
 import dev.sarissa.StorageException;
+import dev.sarissa.spi.ObjectPaths;
+import dev.sarissa.spi.ObjectStore;
+import dev.sarissa.spi.PutResult;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Optional;

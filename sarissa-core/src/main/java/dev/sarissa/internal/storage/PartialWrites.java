@@ -1,5 +1,6 @@
 package dev.sarissa.internal.storage;
 
+import dev.sarissa.spi.ObjectPaths;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;

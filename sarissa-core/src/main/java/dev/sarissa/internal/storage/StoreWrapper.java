@@ -1,5 +1,8 @@
 package dev.sarissa.internal.storage;
 
+import dev.sarissa.spi.ObjectStore;
+import dev.sarissa.spi.PutResult;
+import java.nio.file.Path;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -38,6 +41,11 @@ public interface StoreWrapper extends ObjectStore {
     @Override
     default void put(String path, byte[] content) {
         delegate().put(path, content);
+    }
+
+    @Override
+    default void upload(String path, Path file) {
+        delegate().upload(path, file);
     }
 
     @Override

@@ -1,6 +1,8 @@
 package dev.sarissa.internal.storage;
 
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.spi.ObjectStore;
+import dev.sarissa.spi.StoreProvider;
 import java.net.URI;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;

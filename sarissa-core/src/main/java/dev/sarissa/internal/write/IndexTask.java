@@ -3,7 +3,6 @@ package dev.sarissa.internal.write;
 import dev.sarissa.IndexType;
 import dev.sarissa.internal.context.TableAddress;
 import dev.sarissa.internal.context.TableContext;
-import dev.sarissa.internal.file.Batches;
 import dev.sarissa.internal.file.index.Indexes;
 import dev.sarissa.internal.metadata.model.FileColumn;
 import dev.sarissa.internal.metadata.model.FragmentSlice;
@@ -11,6 +10,7 @@ import dev.sarissa.internal.metadata.model.IndexFile;
 import dev.sarissa.internal.metadata.model.RowSet;
 import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.internal.metadata.model.Values;
+import dev.sarissa.types.Batches;
 import java.util.List;
 
 /** Builds the index of one column of one data file. */

@@ -1,7 +1,7 @@
 package dev.sarissa.internal.file;
 
 import dev.sarissa.internal.storage.MemoryStore;
-import dev.sarissa.internal.storage.ObjectStore;
+import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.testing.ArrowIpcFormat;
 import java.util.function.Supplier;
 import org.apache.arrow.memory.BufferAllocator;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sarissa.internal.storage.object.Bounds;
 import dev.sarissa.testing.RandomBatches;
 import dev.sarissa.testing.SampleFields;
+import dev.sarissa.types.ColumnTypes;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;

@@ -3,9 +3,9 @@ package dev.sarissa.internal.filter;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sarissa.internal.file.BoundsCollector;
-import dev.sarissa.internal.file.RowCopier;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.storage.object.Bounds;
+import dev.sarissa.types.RowCopier;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;

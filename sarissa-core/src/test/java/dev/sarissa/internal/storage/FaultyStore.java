@@ -3,6 +3,8 @@ package dev.sarissa.internal.storage;
 import dev.sarissa.StorageException;
 import dev.sarissa.internal.storage.Faults.Fault;
 import dev.sarissa.internal.storage.Faults.Operation;
+import dev.sarissa.spi.ObjectStore;
+import dev.sarissa.spi.PutResult;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;

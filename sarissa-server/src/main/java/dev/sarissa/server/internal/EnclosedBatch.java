@@ -1,6 +1,6 @@
 package dev.sarissa.server.internal;
 
-import dev.sarissa.internal.metadata.model.SchemaMessage;
+import dev.sarissa.types.SchemaMessage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

@@ -1,13 +1,13 @@
 package dev.sarissa.server.internal;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.file.BatchCheck;
-import dev.sarissa.internal.file.Casts;
-import dev.sarissa.internal.file.ColumnTypes;
-import dev.sarissa.internal.file.MisfitException;
-import dev.sarissa.internal.file.PlainTypes;
-import dev.sarissa.internal.file.RowBytes;
-import dev.sarissa.internal.file.RowCopier;
+import dev.sarissa.types.BatchCheck;
+import dev.sarissa.types.Casts;
+import dev.sarissa.types.ColumnTypes;
+import dev.sarissa.types.MisfitException;
+import dev.sarissa.types.PlainTypes;
+import dev.sarissa.types.RowBytes;
+import dev.sarissa.types.RowCopier;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.Dictionary;

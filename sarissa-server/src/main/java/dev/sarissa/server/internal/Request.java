@@ -3,9 +3,8 @@ package dev.sarissa.server.internal;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.metadata.model.NearNames;
-import dev.sarissa.internal.metadata.model.SchemaMessage;
-import dev.sarissa.internal.storage.object.MalformedException;
+import dev.sarissa.types.NearNames;
+import dev.sarissa.types.SchemaMessage;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
@@ -111,7 +110,7 @@ final class Request {
         return optionalText(name).map(text -> {
             try {
                 return SchemaMessage.parse(Base64.getDecoder().decode(text));
-            } catch (IllegalArgumentException | MalformedException e) {
+            } catch (IllegalArgumentException | InvalidInputException e) {
                 throw new InvalidInputException(
                         "The field '%s' must be an Arrow IPC schema message in Base64.".formatted(name), e);
             }

@@ -3,13 +3,13 @@ package dev.sarissa.sql.input;
 import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.metadata.model.NearNames;
 import dev.sarissa.sql.input.InputSource.Target;
 import dev.sarissa.sql.value.Conversions;
 import dev.sarissa.sql.value.Fields;
 import dev.sarissa.sql.value.Kind;
 import dev.sarissa.sql.value.SqlTypes;
 import dev.sarissa.sql.value.Texts;
+import dev.sarissa.types.NearNames;
 import java.text.Normalizer;
 import java.util.HashMap;
 import java.util.HashSet;

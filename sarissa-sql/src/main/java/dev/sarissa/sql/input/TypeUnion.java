@@ -1,8 +1,8 @@
 package dev.sarissa.sql.input;
 
-import dev.sarissa.internal.file.Extensions;
 import dev.sarissa.sql.value.Fields;
 import dev.sarissa.sql.value.Kind;
+import dev.sarissa.types.Extensions;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,12 +1,12 @@
 package dev.sarissa.sql.input;
 
-import dev.sarissa.internal.file.Batches;
-import dev.sarissa.internal.file.PlainTypes;
 import dev.sarissa.sql.internal.ParquetFiles;
 import dev.sarissa.sql.value.BadValueException;
 import dev.sarissa.sql.value.Pieces;
 import dev.sarissa.sql.value.Spelling;
 import dev.sarissa.sql.value.ValueSetter;
+import dev.sarissa.types.Batches;
+import dev.sarissa.types.PlainTypes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;

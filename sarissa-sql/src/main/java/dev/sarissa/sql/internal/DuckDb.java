@@ -1,6 +1,6 @@
 package dev.sarissa.sql.internal;
 
-import dev.sarissa.internal.file.KnownSchemaReader;
+import dev.sarissa.types.KnownSchemaReader;
 import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -1,10 +1,10 @@
 package dev.sarissa.sql.internal;
 
-import dev.sarissa.internal.file.PlainTypes;
 import dev.sarissa.sql.value.Fields;
 import dev.sarissa.sql.value.Kind;
 import dev.sarissa.sql.value.Spelling;
 import dev.sarissa.sql.value.ValueSetter;
+import dev.sarissa.types.PlainTypes;
 import java.time.ZoneOffset;
 import java.util.List;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;

@@ -1,15 +1,14 @@
 package dev.sarissa.sql.internal;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.file.Casts;
-import dev.sarissa.internal.file.KnownSchemaReader;
-import dev.sarissa.internal.file.PlainTypes;
-import dev.sarissa.internal.metadata.model.SchemaMessage;
-import dev.sarissa.internal.storage.object.MalformedException;
 import dev.sarissa.sql.value.Conversions;
 import dev.sarissa.sql.value.Fields;
 import dev.sarissa.sql.value.Kind;
 import dev.sarissa.sql.value.Pieces;
+import dev.sarissa.types.Casts;
+import dev.sarissa.types.KnownSchemaReader;
+import dev.sarissa.types.PlainTypes;
+import dev.sarissa.types.SchemaMessage;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.channels.Channels;
@@ -81,7 +80,7 @@ public final class ParquetFiles implements AutoCloseable {
         try {
             return SchemaMessage.parse(Base64.getMimeDecoder().decode(values.get(0)))
                     .getFields();
-        } catch (IllegalArgumentException | MalformedException unreadable) {
+        } catch (IllegalArgumentException | InvalidInputException unreadable) {
             // The record is only a hint: the Parquet types hold every value.
             return List.of();
         }

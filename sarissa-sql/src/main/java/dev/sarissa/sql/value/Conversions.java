@@ -1,8 +1,8 @@
 package dev.sarissa.sql.value;
 
-import dev.sarissa.internal.file.Casts;
-import dev.sarissa.internal.file.MisfitException;
-import dev.sarissa.internal.file.PlainTypes;
+import dev.sarissa.types.Casts;
+import dev.sarissa.types.MisfitException;
+import dev.sarissa.types.PlainTypes;
 import java.util.List;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;

@@ -1,6 +1,6 @@
 package dev.sarissa.sql.value;
 
-import dev.sarissa.internal.file.Extensions;
+import dev.sarissa.types.Extensions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -3,8 +3,8 @@ package dev.sarissa.sql.value;
 import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.file.BatchCheck;
-import dev.sarissa.internal.file.RowBytes;
+import dev.sarissa.types.BatchCheck;
+import dev.sarissa.types.RowBytes;
 import java.io.IOException;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;

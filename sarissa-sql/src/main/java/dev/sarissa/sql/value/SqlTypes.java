@@ -1,7 +1,7 @@
 package dev.sarissa.sql.value;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.file.Extensions;
+import dev.sarissa.types.Extensions;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

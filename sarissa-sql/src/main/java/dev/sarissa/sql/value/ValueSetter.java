@@ -2,7 +2,7 @@ package dev.sarissa.sql.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sarissa.internal.file.Casts;
+import dev.sarissa.types.Casts;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package dev.sarissa.cli.internal.corpus;
 
-import dev.sarissa.internal.file.KnownSchemaReader;
+import dev.sarissa.types.KnownSchemaReader;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.sarissa.internal.file.lance;
 
 import dev.sarissa.internal.file.StoredFile;
 import dev.sarissa.internal.metadata.model.DataFile;
-import dev.sarissa.internal.storage.ObjectStore;
 import dev.sarissa.internal.storage.object.ObjectId;
+import dev.sarissa.spi.ObjectStore;
 
 /**
  * Where some of a table's data files are.

@@ -7,7 +7,7 @@ import dev.sarissa.internal.file.StoredFile;
 import dev.sarissa.internal.file.lance.decode.FileFooter;
 import dev.sarissa.internal.file.lance.decode.FileMetadata;
 import dev.sarissa.internal.metadata.model.DataFile;
-import dev.sarissa.internal.storage.ObjectStore;
+import dev.sarissa.spi.ObjectStore;
 import java.nio.ByteBuffer;
 
 /** Looks at the end of a data file, for callers that want no rows of it. */

@@ -3,7 +3,7 @@ package dev.sarissa.internal.file.lance;
 import dev.sarissa.internal.file.DataFiles;
 import dev.sarissa.internal.file.DataFormat;
 import dev.sarissa.internal.file.lance.range.FileCache;
-import dev.sarissa.internal.storage.ObjectStore;
+import dev.sarissa.spi.ObjectStore;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.apache.arrow.memory.BufferAllocator;

@@ -1,15 +1,12 @@
 package dev.sarissa.internal.file.lance;
 
-import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.metadata.model.DataFile;
-import dev.sarissa.internal.storage.LargeObjects;
 import dev.sarissa.internal.storage.LocalStore;
-import dev.sarissa.internal.storage.ObjectStore;
 import dev.sarissa.internal.storage.object.ObjectId;
+import dev.sarissa.spi.ObjectStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Optional;
 
 /**
  * Decides where Lance writes a new file. It does its own I/O, so that is the table's own directory on a local store, and
@@ -55,7 +52,6 @@ sealed interface Placement {
 
     /** Files that are written in the spool, and uploaded. */
     record Spooled(ObjectStore store, Spool spool) implements Placement {
-        private static final long PUT_BYTES_MAX = Integer.MAX_VALUE - Long.BYTES;
         private static final long SMALL_BYTES_MAX = 4 << 20;
 
         @Override
@@ -65,13 +61,8 @@ sealed interface Placement {
 
         @Override
         public void publish(Path staged, DataFile file) throws IOException {
-            Optional<LargeObjects> large = LargeObjects.beneath(store);
-            if (large.isPresent() && file.bytes() > SMALL_BYTES_MAX) {
-                large.get().upload(file.path(), staged);
-            } else if (file.bytes() > PUT_BYTES_MAX) {
-                throw new InvalidInputException(
-                        "A data file of %s bytes is too large for %s, which takes 2 GiB. Write smaller fragments."
-                                .formatted(file.bytes(), store.location()));
+            if (file.bytes() > SMALL_BYTES_MAX) {
+                store.upload(file.path(), staged);
             } else {
                 store.put(file.path(), Files.readAllBytes(staged));
             }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.file.ByteBudget;
-import dev.sarissa.internal.file.RowCopier;
 import dev.sarissa.internal.file.StoredFile;
 import dev.sarissa.internal.file.lance.decode.FileField;
 import dev.sarissa.internal.file.lance.decode.FileFooter;
@@ -14,6 +13,7 @@ import dev.sarissa.internal.file.lance.decode.Sidecars;
 import dev.sarissa.internal.file.lance.range.FileCache;
 import dev.sarissa.internal.file.lance.range.RangeSource;
 import dev.sarissa.internal.storage.LocalStore;
+import dev.sarissa.types.RowCopier;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

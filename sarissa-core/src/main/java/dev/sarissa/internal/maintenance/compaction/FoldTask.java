@@ -3,12 +3,12 @@ package dev.sarissa.internal.maintenance.compaction;
 import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.internal.context.TableContext;
-import dev.sarissa.internal.file.Batches;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.FragmentSlice;
 import dev.sarissa.internal.metadata.model.RowSet;
 import dev.sarissa.internal.metadata.model.Values;
 import dev.sarissa.internal.storage.object.ObjectId;
+import dev.sarissa.types.Batches;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;

@@ -1,7 +1,6 @@
 package dev.sarissa.internal.maintenance.compaction;
 
 import dev.sarissa.internal.context.TableContext;
-import dev.sarissa.internal.file.Batches;
 import dev.sarissa.internal.metadata.RewriteMap;
 import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.metadata.model.BirthFile;
@@ -13,6 +12,7 @@ import dev.sarissa.internal.metadata.model.RowSets;
 import dev.sarissa.internal.metadata.model.Values;
 import dev.sarissa.internal.metadata.model.WrittenFile;
 import dev.sarissa.internal.storage.object.ObjectId;
+import dev.sarissa.types.Batches;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;

@@ -5,6 +5,8 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
 import dev.sarissa.internal.storage.object.MalformedException;
+import dev.sarissa.types.NearNames;
+import dev.sarissa.types.SchemaMessage;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
@@ -39,7 +41,12 @@ public final class TableSchema implements Serializable {
 
     public static TableSchema read(Decoder in) {
         List<Long> ids = in.list(in::signed);
-        Schema arrow = SchemaMessage.parse(in.bytes());
+        Schema arrow;
+        try {
+            arrow = SchemaMessage.parse(in.bytes());
+        } catch (InvalidInputException e) {
+            throw new MalformedException(String.valueOf(e.getMessage()), e);
+        }
         if (ids.size() != arrow.getFields().size()) {
             throw new MalformedException("its schema has the wrong number of field ids");
         }

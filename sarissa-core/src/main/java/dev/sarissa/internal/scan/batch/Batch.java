@@ -1,6 +1,6 @@
 package dev.sarissa.internal.scan.batch;
 
-import dev.sarissa.internal.file.Batches;
+import dev.sarissa.types.Batches;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;

@@ -1,7 +1,7 @@
 package dev.sarissa.internal.scan.batch;
 
 import dev.sarissa.internal.file.Gather;
-import dev.sarissa.internal.file.KnownSchemaReader;
+import dev.sarissa.types.KnownSchemaReader;
 import java.io.IOException;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.internal.file.ByteBudget;
 import dev.sarissa.internal.file.Gather;
-import dev.sarissa.internal.file.PlainTypes;
-import dev.sarissa.internal.file.RowBytes;
 import dev.sarissa.internal.file.RowWidths;
 import dev.sarissa.internal.file.Runs;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.FragmentSlice;
 import dev.sarissa.internal.storage.runtime.Workers;
+import dev.sarissa.types.PlainTypes;
+import dev.sarissa.types.RowBytes;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;

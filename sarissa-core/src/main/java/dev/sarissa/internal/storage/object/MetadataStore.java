@@ -1,8 +1,8 @@
 package dev.sarissa.internal.storage.object;
 
 import dev.sarissa.CorruptTableException;
-import dev.sarissa.internal.storage.ObjectStore;
 import dev.sarissa.internal.storage.runtime.Environment;
+import dev.sarissa.spi.ObjectStore;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

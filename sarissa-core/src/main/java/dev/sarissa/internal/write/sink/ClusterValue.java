@@ -1,8 +1,8 @@
 package dev.sarissa.internal.write.sink;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.file.ColumnTypes;
 import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.types.ColumnTypes;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;

@@ -2,11 +2,11 @@ package dev.sarissa.internal.write.sink;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.WriteOptions;
-import dev.sarissa.internal.file.ColumnTypes;
 import dev.sarissa.internal.file.DataFiles;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.storage.object.ObjectId;
+import dev.sarissa.types.ColumnTypes;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.arrow.vector.VectorSchemaRoot;

@@ -1,8 +1,8 @@
 package dev.sarissa.internal.write.sink;
 
 import dev.sarissa.BatchFunction;
-import dev.sarissa.internal.file.ColumnTypes;
-import dev.sarissa.internal.file.RowBytes;
+import dev.sarissa.types.ColumnTypes;
+import dev.sarissa.types.RowBytes;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.arrow.vector.VectorSchemaRoot;

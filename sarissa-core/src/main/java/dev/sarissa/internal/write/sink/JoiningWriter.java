@@ -1,12 +1,12 @@
 package dev.sarissa.internal.write.sink;
 
-import dev.sarissa.internal.file.Batches;
 import dev.sarissa.internal.file.DataFileWriter;
 import dev.sarissa.internal.file.DataFiles;
-import dev.sarissa.internal.file.RowCopier;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.WrittenFile;
 import dev.sarissa.internal.storage.object.ObjectId;
+import dev.sarissa.types.Batches;
+import dev.sarissa.types.RowCopier;
 import java.util.List;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Schema;

@@ -2,9 +2,9 @@ package dev.sarissa.internal.write.sink;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sarissa.internal.file.Batches;
-import dev.sarissa.internal.file.RowBytes;
-import dev.sarissa.internal.file.RowCopier;
+import dev.sarissa.types.Batches;
+import dev.sarissa.types.RowBytes;
+import dev.sarissa.types.RowCopier;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;

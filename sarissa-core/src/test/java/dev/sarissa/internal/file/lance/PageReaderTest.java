@@ -11,7 +11,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sarissa.internal.file.DataFileWriter;
 import dev.sarissa.internal.file.DataFiles;
-import dev.sarissa.internal.file.RowCopier;
 import dev.sarissa.internal.metadata.model.DataFile;
 import dev.sarissa.internal.storage.LocalStore;
 import dev.sarissa.internal.storage.object.ObjectId;
@@ -19,6 +18,7 @@ import dev.sarissa.internal.storage.runtime.Parallel;
 import dev.sarissa.testing.FileReads;
 import dev.sarissa.testing.RandomBatches;
 import dev.sarissa.testing.SampleFields;
+import dev.sarissa.types.RowCopier;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

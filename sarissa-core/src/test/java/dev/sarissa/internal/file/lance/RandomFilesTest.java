@@ -2,7 +2,6 @@ package dev.sarissa.internal.file.lance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sarissa.internal.file.Batches;
 import dev.sarissa.internal.file.DataFileWriter;
 import dev.sarissa.internal.file.DataFiles;
 import dev.sarissa.internal.file.Gather;
@@ -10,11 +9,12 @@ import dev.sarissa.internal.file.Runs;
 import dev.sarissa.internal.metadata.model.DataFile;
 import dev.sarissa.internal.storage.LatencyStore;
 import dev.sarissa.internal.storage.LocalStore;
-import dev.sarissa.internal.storage.ObjectStore;
 import dev.sarissa.internal.storage.object.ObjectId;
+import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.testing.FileReads;
 import dev.sarissa.testing.RandomBatches;
 import dev.sarissa.testing.SampleFields;
+import dev.sarissa.types.Batches;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;

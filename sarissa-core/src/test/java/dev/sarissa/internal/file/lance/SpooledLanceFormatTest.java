@@ -12,7 +12,7 @@ import dev.sarissa.internal.storage.Faults.Fault;
 import dev.sarissa.internal.storage.FaultyStore;
 import dev.sarissa.internal.storage.IoCounters;
 import dev.sarissa.internal.storage.MemoryStore;
-import dev.sarissa.internal.storage.ObjectStore;
+import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.testing.RandomBatches;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,7 +1,7 @@
 package dev.sarissa.spark.internal.session;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.metadata.model.NearNames;
+import dev.sarissa.types.NearNames;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

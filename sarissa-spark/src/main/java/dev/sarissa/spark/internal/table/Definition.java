@@ -2,10 +2,10 @@ package dev.sarissa.spark.internal.table;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.TableOptions;
-import dev.sarissa.internal.metadata.model.NearNames;
 import dev.sarissa.spark.internal.session.Options;
 import dev.sarissa.spark.internal.types.ArrowTypes;
 import dev.sarissa.spark.internal.types.SparkTypes;
+import dev.sarissa.types.NearNames;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -3,7 +3,7 @@ package dev.sarissa.spark.internal.types;
 import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.file.ColumnTypes;
+import dev.sarissa.types.ColumnTypes;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

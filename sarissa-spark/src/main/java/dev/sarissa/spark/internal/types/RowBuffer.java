@@ -1,6 +1,6 @@
 package dev.sarissa.spark.internal.types;
 
-import dev.sarissa.internal.file.RowCopier;
+import dev.sarissa.types.RowCopier;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiConsumer;

@@ -1,8 +1,8 @@
 package dev.sarissa.spark.internal.types;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.file.ColumnTypes;
 import dev.sarissa.spark.internal.session.Settings;
+import dev.sarissa.types.ColumnTypes;
 import java.util.List;
 import java.util.Optional;
 import org.apache.arrow.vector.types.FloatingPointPrecision;

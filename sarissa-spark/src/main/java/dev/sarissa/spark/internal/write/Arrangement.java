@@ -2,8 +2,8 @@ package dev.sarissa.spark.internal.write;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Scan;
-import dev.sarissa.internal.metadata.model.NearNames;
 import dev.sarissa.spark.internal.read.Source;
+import dev.sarissa.types.NearNames;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;

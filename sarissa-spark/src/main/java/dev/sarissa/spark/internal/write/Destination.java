@@ -10,13 +10,13 @@ import dev.sarissa.Scan;
 import dev.sarissa.Session;
 import dev.sarissa.Table;
 import dev.sarissa.WriteOptions;
-import dev.sarissa.internal.file.Batches;
 import dev.sarissa.internal.scan.SliceTask;
 import dev.sarissa.internal.scan.TableScan;
 import dev.sarissa.spark.internal.read.Source;
 import dev.sarissa.spark.internal.read.SplitPlan;
 import dev.sarissa.spark.internal.session.Cluster;
 import dev.sarissa.spark.internal.session.Settings;
+import dev.sarissa.types.Batches;
 import java.util.List;
 import org.apache.arrow.vector.BigIntVector;
 

@@ -1,7 +1,7 @@
 package dev.sarissa.internal.file.lance.decode;
 
-import dev.sarissa.internal.file.ColumnTypes;
 import dev.sarissa.internal.storage.object.MalformedException;
+import dev.sarissa.types.ColumnTypes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -1,0 +1,10 @@
+package dev.sarissa.spi;
+
+/** The outcome of a conditional put. */
+public enum PutResult {
+    CREATED,
+    /** The path is taken, perhaps by an earlier attempt of our own. */
+    EXISTS,
+    /** There was no answer. The object may have been created, or may yet appear. */
+    UNKNOWN
+}
