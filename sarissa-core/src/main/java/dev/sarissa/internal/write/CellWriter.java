@@ -2,6 +2,7 @@ package dev.sarissa.internal.write;
 
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.metadata.model.WrittenCells;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.write.sink.AddressRuns;
 import java.util.List;
@@ -40,7 +41,7 @@ final class CellWriter {
         }
     }
 
-    List<Update.Part> finish() {
+    List<WrittenCells> finish() {
         cutRun();
         return parts.finish();
     }

@@ -16,6 +16,7 @@ import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.model.Addresses;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.RowSet;
+import dev.sarissa.internal.metadata.model.WrittenCells;
 import dev.sarissa.internal.metadata.tree.Entry;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -60,7 +61,7 @@ public record Edit(
                 .map(result -> Handles.unwrap(result, EditShare.class))
                 .toList();
         long startMillis = basis.startMillis(table.environment());
-        SortedMap<Integer, List<Update.Part>> assigned = new TreeMap<>();
+        SortedMap<Integer, List<WrittenCells>> assigned = new TreeMap<>();
         for (EditShare share : shares) {
             table.checkOwns(share.table(), "edit");
             if (share.version() != basis.version()) {
@@ -73,9 +74,9 @@ public record Edit(
                             .addAll(parts));
         }
         List<Update> updates = new ArrayList<>();
-        for (Map.Entry<Integer, List<Update.Part>> column : assigned.entrySet()) {
+        for (Map.Entry<Integer, List<WrittenCells>> column : assigned.entrySet()) {
             List<Column> output = List.of(requireNonNull(read.schema().find(column.getKey())));
-            column.getValue().sort(Comparator.comparingLong(Update.Part::fragmentId));
+            column.getValue().sort(Comparator.comparingLong(WrittenCells::fragmentId));
             updates.add(new Update(basis, startMillis, List.of(), output, column.getValue()));
         }
         return new Edit(

@@ -3,6 +3,7 @@ package dev.sarissa.internal.write;
 import dev.sarissa.RowEditor;
 import dev.sarissa.internal.context.TableAddress;
 import dev.sarissa.internal.metadata.model.RowSet;
+import dev.sarissa.internal.metadata.model.WrittenCells;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +20,7 @@ public record EditShare(
         long startMillis,
         List<Rows> deleted,
         List<Rows> updated,
-        Map<Integer, List<Update.Part>> assigned)
+        Map<Integer, List<WrittenCells>> assigned)
         implements RowEditor.Result {
 
     /** Some rows of a fragment. */

@@ -3,6 +3,7 @@ package dev.sarissa.internal.write;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.RowSet;
+import dev.sarissa.internal.metadata.model.WrittenCells;
 import dev.sarissa.internal.metadata.model.WrittenFile;
 import dev.sarissa.internal.metadata.tree.Entry;
 import dev.sarissa.internal.storage.object.ObjectId;
@@ -22,7 +23,7 @@ final class PartWriter {
     private final List<Column> columns;
     private final Supplier<ObjectId> ids;
     private final List<Entry<RowSet>> inOpenFile = new ArrayList<>();
-    private final List<Update.Part> parts = new ArrayList<>();
+    private final List<WrittenCells> parts = new ArrayList<>();
     private @Nullable ValueWriter openFile;
 
     PartWriter(TableContext table, List<Column> columns, Supplier<ObjectId> ids) {
@@ -59,13 +60,13 @@ final class PartWriter {
         openFile = null;
         int firstRow = 0;
         for (Entry<RowSet> rows : inOpenFile) {
-            parts.add(new Update.Part(rows.key(), rows.value(), file, firstRow));
+            parts.add(new WrittenCells(rows.key(), rows.value(), file, firstRow));
             firstRow += rows.value().count();
         }
         inOpenFile.clear();
     }
 
-    List<Update.Part> finish() {
+    List<WrittenCells> finish() {
         finishFile();
         return List.copyOf(parts);
     }
@@ -75,6 +76,6 @@ final class PartWriter {
         if (openFile != null) {
             openFile.close();
         }
-        parts.stream().map(Update.Part::file).distinct().forEach(table.files()::discardWithIndexes);
+        parts.stream().map(WrittenCells::file).distinct().forEach(table.files()::discardWithIndexes);
     }
 }

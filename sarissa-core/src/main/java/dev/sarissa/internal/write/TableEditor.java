@@ -11,6 +11,7 @@ import dev.sarissa.internal.metadata.model.Addresses;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.TableSchema;
+import dev.sarissa.internal.metadata.model.WrittenCells;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.write.sink.AddressRuns;
 import java.util.Arrays;
@@ -98,7 +99,7 @@ public record TableEditor(
         public Result finish() {
             checkOpen();
             open = false;
-            Map<Integer, List<Update.Part>> assigned = new TreeMap<>();
+            Map<Integer, List<WrittenCells>> assigned = new TreeMap<>();
             columns.forEach((fieldId, writer) -> assigned.put(fieldId, writer.finish()));
             EditShare share =
                     new EditShare(editor.table, editor.version, startMillis, store(deleted), store(updated), assigned);

@@ -11,10 +11,9 @@ import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.FileColumn;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.Patch;
-import dev.sarissa.internal.metadata.model.RowSet;
 import dev.sarissa.internal.metadata.model.Values;
+import dev.sarissa.internal.metadata.model.WrittenCells;
 import dev.sarissa.internal.metadata.model.WrittenFile;
-import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -31,11 +30,8 @@ import org.roaringbitmap.RoaringBitmap;
  *
  * @param inputs the columns that chose the rows or fed the new values
  */
-public record Update(Basis basis, long startMillis, List<Column> inputs, List<Column> outputs, List<Part> parts)
+public record Update(Basis basis, long startMillis, List<Column> inputs, List<Column> outputs, List<WrittenCells> parts)
         implements Change {
-    /** The new values for rows of one fragment: consecutive rows of a file that has the outputs in order. */
-    public record Part(long fragmentId, RowSet rows, WrittenFile file, int firstFileRow) implements Serializable {}
-
     private record Arrival(WrittenFile file, Placement placement) {}
 
     @Override
@@ -57,7 +53,7 @@ public record Update(Basis basis, long startMillis, List<Column> inputs, List<Co
         Map<Integer, Long> stamps = new HashMap<>();
         SortedMap<Long, List<Arrival>> moved = new TreeMap<>();
         Effect effect = Effect.NONE;
-        for (Part part : parts) {
+        for (WrittenCells part : parts) {
             RoaringBitmap fileRows = RoaringBitmap.bitmapOfRange(
                     part.firstFileRow(),
                     (long) part.firstFileRow() + part.rows().count());

@@ -9,9 +9,10 @@ import dev.sarissa.internal.context.Names;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.FragmentSlice;
+import dev.sarissa.internal.metadata.model.WrittenCells;
 import dev.sarissa.internal.scan.Matches;
-import dev.sarissa.internal.scan.TableScan;
 import dev.sarissa.internal.scan.TableScan.Match;
+import dev.sarissa.internal.scan.TableScan;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.storage.runtime.Pull;
 import dev.sarissa.internal.write.sink.FunctionBatches;
@@ -65,7 +66,7 @@ public final class UpdateWriter {
                 new UpdateWriter(scan, outputs, function, startMillis).writeAll());
     }
 
-    private List<Update.Part> writeAll() {
+    private List<WrittenCells> writeAll() {
         try (Matches matches = new Matches(scan)) {
             Iterator<FragmentSlice> slices = Pull.iterator(() -> nextSlice(matches));
             Batches.drain(
