@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.engine.EngineTable;
-import dev.sarissa.internal.metadata.Features;
+import dev.sarissa.internal.metadata.FormatFeatures;
 import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.State;
 import dev.sarissa.internal.metadata.TableStorage;
@@ -295,7 +295,7 @@ class CommitTest {
         State state = context.log().latest().state();
         fixture.store.put(
                 storage.layout().root(2),
-                storage.seal(new Root(2, 0, 0, List.of(), new Features(List.of(), List.of("wormholes")), state)));
+                storage.seal(new Root(2, 0, 0, List.of(), new FormatFeatures(List.of(), List.of("wormholes")), state)));
         Table table = fixture.open();
         assertThat(table.latest().rowCount()).isEqualTo(4);
         for (Runnable write : List.<Runnable>of(() -> table.dropColumn("x"), () -> table.cleanup(Duration.ZERO))) {
@@ -305,7 +305,8 @@ class CommitTest {
         }
         fixture.store.put(
                 storage.layout().root(3),
-                storage.seal(new Root(3, 0, 0, List.of(), new Features(List.of("time travel"), List.of()), state)));
+                storage.seal(
+                        new Root(3, 0, 0, List.of(), new FormatFeatures(List.of("time travel"), List.of()), state)));
         assertThatThrownBy(table::latest)
                 .isInstanceOf(UnsupportedFeatureException.class)
                 .hasMessageContaining("time travel");

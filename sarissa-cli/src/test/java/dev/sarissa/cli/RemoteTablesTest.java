@@ -174,7 +174,7 @@ class RemoteTablesTest {
         text("create", table, csv(dir, 0, 1));
         assertThat(shell.run("column", "add", table, "a", "BIGINT").err()).isEmpty();
         ObjectStore store = stores.open(table);
-        String marks = new Layout(Identity.read(store).orElseThrow()).marks();
+        String marks = new Layout(Identity.read(store).orElseThrow()).markers();
         for (int ticket = 0; ticket < 6; ticket++) {
             store.put(marks + "/turn-" + ticket + "-1-1", new byte[1]);
         }

@@ -31,9 +31,9 @@ public interface Coordinator {
     /** Notes that versions are in the store, and returns the version up to which all are; nothing if the term is gone. */
     OptionalLong markMirrored(Term term, List<Long> versions);
 
-    void addTurn(Term term, String turn);
+    void addTicket(Term term, String ticket);
 
-    void removeTurn(Term term, String turn);
+    void removeTicket(Term term, String ticket);
 
     /** Forgets a table's terms that began before a version. */
     void retire(String location, String tableId, long before);
@@ -60,7 +60,7 @@ public interface Coordinator {
      *
      * @param life changes when the service may have been restored from a backup
      */
-    record Ledger(String life, long version, List<String> turns, List<Entry> entries) {}
+    record Ledger(String life, long version, List<String> tickets, List<Entry> entries) {}
 
     /**
      * A ratified version.

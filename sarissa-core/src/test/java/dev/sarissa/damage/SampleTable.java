@@ -82,20 +82,23 @@ final class SampleTable {
         for (int i = 0; i < 3; i++) {
             table.tag(LONG_NAME + i, old);
         }
-        Job lender = table.job("a").reads("id").writes(Longs.field("a")).begin();
-        lender.stage(lender.pending().findFirst().orElseThrow().run(session, copyTo("a")));
-        table.publish(lender);
+        Job upstream = table.job("a").reads("id").writes(Longs.field("a")).begin();
+        upstream.stage(upstream.pending().findFirst().orElseThrow().run(session, copyTo("a")));
+        table.publish(upstream);
         append(table, 500, 3);
         table.appendEmpty(7, WriteOptions.defaults().withRowsPerFragment(1));
         table.update(table.latest().scan().where("id IS NULL").select("id"), List.of("x"), copyTo("x"));
-        lender.refresh();
+        upstream.refresh();
         table.tag("late", old);
         table.cleanup(Duration.ZERO);
 
-        stage(lender);
-        Job borrower =
-                table.job("b").after(lender).reads("a").writes(Longs.field("b")).begin();
-        borrower.stage(borrower.pending().findFirst().orElseThrow().run(session, copyTo("b")));
+        stage(upstream);
+        Job downstream = table.job("b")
+                .after(upstream)
+                .reads("a")
+                .writes(Longs.field("b"))
+                .begin();
+        downstream.stage(downstream.pending().findFirst().orElseThrow().run(session, copyTo("b")));
         for (int i = 0; i < 2; i++) {
             table.job(LONG_NAME + i)
                     .reads("id")
@@ -106,10 +109,10 @@ final class SampleTable {
 
         // What a writer that was killed leaves behind: in the queue, and in a publish.
         TableStorage storage = Internals.context(table).storage();
-        storage.objects().mark(storage.layout().marks() + "/turn-1-1-1000");
+        storage.objects().writeMarker(storage.layout().markers() + "/turn-1-1-1000");
         storage.objects()
-                .mark(storage.layout().staging() + "/" + new RemoteTasks(borrower).id() + "/finishing-"
-                        + borrower.pinnedVersion());
+                .writeMarker(storage.layout().staging() + "/" + new RemoteTasks(downstream).id() + "/finishing-"
+                        + downstream.pinnedVersion());
         return table;
     }
 

@@ -60,7 +60,7 @@ class FrozenFeaturesTest {
     private void look(RootContent content) {
         Root root = content.root();
         seen.add(root.header().schema().object().isPresent() ? "schema object" : "inline schema");
-        note("coordinator", root.binding() != null);
+        note("coordinator", root.coordinator() != null);
         note("rewrites", !root.state().rewrites().isEmpty());
         note("keys", !root.state().keys().isEmpty());
         note("tags", !root.state().tags().isEmpty());

@@ -75,17 +75,17 @@ class FrozenTableTest {
 
     @Test
     void stagedWorkIsPublishedWithoutBeingComputedAgain() {
-        Job lender = table.openJob("b");
-        Job borrower = table.openJob("c");
+        Job upstream = table.openJob("b");
+        Job downstream = table.openJob("c");
         assertThat(table.jobs()).extracting(Job::name).containsExactly("b", "c");
-        assertThat(lender.progress()).isEqualTo(new Job.Progress(9, 147, ROWS - 156));
-        long borrowed = borrower.progress().stagedRows();
-        assertThat(borrowed).isPositive();
+        assertThat(upstream.progress()).isEqualTo(new Job.Progress(9, 147, ROWS - 156));
+        long stagedAhead = downstream.progress().stagedRows();
+        assertThat(stagedAhead).isPositive();
         table.cleanup(Duration.ZERO);
 
-        assertThat(lender.run(compute("b", id -> 10 * id))).isEqualTo(ROWS - 156);
-        assertThat(borrower.run(compute("c", b -> b + 1))).isEqualTo(ROWS - borrowed);
-        table.publish(lender, borrower);
+        assertThat(upstream.run(compute("b", id -> 10 * id))).isEqualTo(ROWS - 156);
+        assertThat(downstream.run(compute("c", b -> b + 1))).isEqualTo(ROWS - stagedAhead);
+        table.publish(upstream, downstream);
 
         assertThat(byId(table.latest(), "b"))
                 .hasSize(ROWS)

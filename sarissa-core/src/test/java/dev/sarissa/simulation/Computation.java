@@ -14,19 +14,19 @@ final class Computation {
     final long[] inputs;
 
     /** For each input, the other job's computation that it came from before that was published, or null. */
-    final Computation[] borrowed;
+    final Computation[] upstreamValues;
 
     final long[] outputs;
 
     /** When its staging was acknowledged, as a serial. */
     long stagedAt = Long.MAX_VALUE;
 
-    Computation(ModelJob job, long key, ModelTable read, long[] inputs, Computation[] borrowed, long[] outputs) {
+    Computation(ModelJob job, long key, ModelTable read, long[] inputs, Computation[] upstreamValues, long[] outputs) {
         this.job = job;
         this.key = key;
         this.read = read;
         this.inputs = inputs;
-        this.borrowed = borrowed;
+        this.upstreamValues = upstreamValues;
         this.outputs = outputs;
     }
 
@@ -41,8 +41,8 @@ final class Computation {
                         || input(model, i).lastWriteBesides(job).serial() == inputs[i]);
     }
 
-    boolean borrows() {
-        return Arrays.stream(borrowed).anyMatch(Objects::nonNull);
+    boolean readsUpstream() {
+        return Arrays.stream(upstreamValues).anyMatch(Objects::nonNull);
     }
 
     /** Whether it was staged by {@code time}, and nothing has happened since that could let the job give it up. */
@@ -54,18 +54,18 @@ final class Computation {
 
     private boolean inputHolds(ModelTable model, int input, long time) {
         Cell write = input(model, input).lastWriteBesides(job);
-        Computation lent = borrowed[input];
-        if (lent == null) {
+        Computation offered = upstreamValues[input];
+        if (offered == null) {
             return write.version() <= read.version;
         }
         if (write.serial() == inputs[input]) {
             return write.previous().lastWriteBesides(job).version() <= read.version;
         }
         return write.version() <= read.version
-                && lent.job.isOpenAt(model.version)
-                && lent.job.offered(key).size() == 1
-                && lent.isSafe(model, time)
-                && !lent.job.mayBeDone(model, key, job.inputs.get(input).output());
+                && offered.job.isOpenAt(model.version)
+                && offered.job.offered(key).size() == 1
+                && offered.isSafe(model, time)
+                && !offered.job.mayBeDone(model, key, job.inputs.get(input).output());
     }
 
     /** Whether another writer has published the cell since it was read. */

@@ -87,9 +87,9 @@ final class JobActions {
 
     private ModelJob.Spec describe() {
         List<ModelJob> open = openJobs();
-        ModelJob lender = !open.isEmpty() && dice.chance(0.4) ? dice.pick(open) : null;
+        ModelJob upstream = !open.isEmpty() && dice.chance(0.4) ? dice.pick(open) : null;
         List<Col> columns = oracle.latest().values().stream()
-                .filter(column -> lender == null || !lender.writes(column.firstName()))
+                .filter(column -> upstream == null || !upstream.writes(column.firstName()))
                 .toList();
         Set<String> outputs = new LinkedHashSet<>();
         for (int count = dice.chance(0.3) ? 2 : 1; count > 0; count--) {
@@ -97,13 +97,13 @@ final class JobActions {
                     ? actor.simulation.newColumnName()
                     : dice.pick(columns).name();
             outputs.add(
-                    lender != null && lender.writes(name)
+                    upstream != null && upstream.writes(name)
                             ? actor.simulation.columnName("n" + actor.simulation.serial())
                             : name);
         }
         Set<String> inputs = new LinkedHashSet<>(ModelTable.names(dice.some(columns, dice.between(0, 2))));
-        if (lender != null) {
-            inputs.addAll(dice.some(lender.spec.outputs(), dice.between(1, 2)));
+        if (upstream != null) {
+            inputs.addAll(dice.some(upstream.spec.outputs(), dice.between(1, 2)));
         }
         String name = dice.pick(NAMES.stream()
                 .filter(free -> dice.chance(0.1)
@@ -115,7 +115,7 @@ final class JobActions {
                 dice.chance(0.6),
                 List.copyOf(inputs),
                 List.copyOf(outputs),
-                lender);
+                upstream);
     }
 
     ModelJob begin() {
@@ -130,10 +130,10 @@ final class JobActions {
                     : builder.writes(output);
         }
         builder = spec.recompute() ? builder.recompute() : builder;
-        if (spec.lender() != null) {
-            actor.allow(NotFoundException.class, () -> hasEnded(spec.lender()));
-            actor.allow(InvalidInputException.class, () -> hasEnded(spec.lender()));
-            builder = builder.after(handle(spec.lender()));
+        if (spec.upstream() != null) {
+            actor.allow(NotFoundException.class, () -> hasEnded(spec.upstream()));
+            actor.allow(InvalidInputException.class, () -> hasEnded(spec.upstream()));
+            builder = builder.after(handle(spec.upstream()));
         }
         Predicate<ModelJob> namesake = job -> job.spec.name().equals(spec.name()) && job.isOpenAt(actor.startVersion());
         actor.allow(
@@ -162,8 +162,8 @@ final class JobActions {
                 .orElseThrow(() -> new AssertionError(spec + " is stored, and not open"));
         ModelJob job = new ModelJob(spec, oracle.at(observed.pinnedVersion()), observed);
         job.pinnedLate = oracle.floor() > job.begun.version;
-        job.mayMissLender =
-                oracle.lastCleanup() > 0 && job.lender().filter(this::hasEnded).isPresent();
+        job.mayMissUpstream = oracle.lastCleanup() > 0
+                && job.upstream().filter(this::hasEnded).isPresent();
         job.surelyBegunIn = Math.max(job.begun.version, oracle.floor());
         actor.journal.tell("    " + job + " is open at v" + job.begun.version);
         actor.journal.count("jobs: begun");
@@ -193,14 +193,14 @@ final class JobActions {
         List<JobResult> results = new ArrayList<>();
         boolean together = dice.chance(0.4) && actor.simulation.profile.size() != Profile.Size.WIDE;
         for (JobTask task : tasks) {
-            ModelTable read = oracle.at(((ValueTask) task).reading().version());
+            ModelTable read = oracle.at(((ValueTask) task).readStamps().version());
             actor.allow(ExpiredTaskException.class, () -> !oracle.keptSince(read.version, actor.startVersion()));
             // A borrowed file that its job ended without publishing is cleanup's to remove.
             actor.allow(
                     ExpiredTaskException.class,
-                    () -> job.lender()
-                            .filter(lender ->
-                                    lender.isOpenAt(read.version) && hasEnded(lender) && oracle.lastCleanup() > 0)
+                    () -> job.upstream()
+                            .filter(upstream ->
+                                    upstream.isOpenAt(read.version) && hasEnded(upstream) && oracle.lastCleanup() > 0)
                             .isPresent());
             List<Long> keys = new ArrayList<>();
             if (dice.chance(share)) {
@@ -229,7 +229,7 @@ final class JobActions {
             long key = row[0];
             rules.checkHandedOut(read, key);
             long[] inputs = new long[job.inputs.size()];
-            Computation[] borrowed = new Computation[inputs.length];
+            Computation[] upstreamValues = new Computation[inputs.length];
             for (int i = 0; i < inputs.length; i++) {
                 Cell cell = read.cell(key, job.inputField(read, i));
                 ModelJob.Input input = job.inputs.get(i);
@@ -237,15 +237,16 @@ final class JobActions {
                 if (Objects.equals(value, cell.value())) {
                     inputs[i] = cell.serial();
                 } else {
-                    borrowed[i] = input.lender() == null ? null : input.lender().offered(key, input.output(), value);
-                    check(borrowed[i] != null, () -> job + " read " + value + " in row " + key + ", not " + cell);
+                    upstreamValues[i] =
+                            input.upstream() == null ? null : input.upstream().offered(key, input.output(), value);
+                    check(upstreamValues[i] != null, () -> job + " read " + value + " in row " + key + ", not " + cell);
                     inputs[i] = value;
                 }
             }
             long[] outputs = LongStream.generate(actor.simulation::serial)
                     .limit(job.outputCount())
                     .toArray();
-            into.add(new Computation(job, key, read, inputs, borrowed, outputs));
+            into.add(new Computation(job, key, read, inputs, upstreamValues, outputs));
             values.add(Arrays.stream(outputs).boxed().toArray(Long[]::new));
         }
         return LongRows.batch(actor.session().allocator(), job.spec.outputs(), values);
@@ -304,8 +305,8 @@ final class JobActions {
             ModelJob job = rule.job();
             actor.allow(
                     ConflictException.class,
-                    () -> job.lender()
-                            .filter(lender -> lender.isOpenAt(actor.startVersion()))
+                    () -> job.upstream()
+                            .filter(upstream -> upstream.isOpenAt(actor.startVersion()))
                             .isPresent());
             actor.allow(
                     ConflictException.class,

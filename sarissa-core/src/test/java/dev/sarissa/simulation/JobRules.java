@@ -68,7 +68,7 @@ final class JobRules {
     /** Whether no row that is surely pending was left out. A borrower's rows may have to wait. */
     boolean isComplete(ModelTable read, Set<Long> handedOut) {
         return !job.isOpenAt(read.version)
-                || job.lender().isPresent()
+                || job.upstream().isPresent()
                 || covered(read).stream()
                         .allMatch(key -> handedOut.contains(key)
                                 || job.mayBeDone(read, key)
@@ -148,7 +148,7 @@ final class JobRules {
         next.write(key, fieldId, Cause.PUBLISH, value, job);
         journal.count("jobs: values published");
         journal.count("jobs: values published over a rival's", contested ? 1 : 0);
-        journal.count("jobs: values published from another job's staged values", source.borrows() ? 1 : 0);
+        journal.count("jobs: values published from another job's staged values", source.readsUpstream() ? 1 : 0);
         journal.count("carried: staged values, over a restore", source.read.epoch == next.epoch ? 0 : 1);
         journal.count(
                 "carried: staged values, over a compaction",
@@ -175,7 +175,8 @@ final class JobRules {
                 && newestSafe > 0
                 && !job.mayBeSettled(next, cell)
                 && eligible.stream().noneMatch(computation -> wasFilled(computation, output))
-                && eligible.stream().noneMatch(computation -> computation.borrows() && !computation.isFresh(next));
+                && eligible.stream()
+                        .noneMatch(computation -> computation.readsUpstream() && !computation.isFresh(next));
         boolean allContested = eligible.stream().allMatch(computation -> computation.isContested(cell));
         if (onConflict == OnConflict.KEEP_EXISTING
                 && eligible.stream().anyMatch(computation -> mayContest(next, computation, output))) {

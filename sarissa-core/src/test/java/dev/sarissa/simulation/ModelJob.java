@@ -35,7 +35,7 @@ final class ModelJob {
     boolean acknowledged;
 
     /** Whether its lender ended while its claim was on the way, so that a cleanup may have removed that. */
-    boolean mayMissLender;
+    boolean mayMissUpstream;
 
     /** Whether cleanup may have passed its first version before it could pin that. */
     boolean pinnedLate;
@@ -53,10 +53,10 @@ final class ModelJob {
             boolean recompute,
             List<String> inputs,
             List<String> outputs,
-            ModelJob lender) {}
+            ModelJob upstream) {}
 
     /** A column of the table, or else an output of the lender. */
-    record Input(int fieldId, ModelJob lender, int output) {}
+    record Input(int fieldId, ModelJob upstream, int output) {}
 
     ModelJob(Spec spec, ModelTable begun, Job observed) {
         this.spec = spec;
@@ -65,14 +65,14 @@ final class ModelJob {
         for (String name : spec.outputs()) {
             outputs.add(Objects.requireNonNullElse(begun.column(name), new Col(ABSENT, name, name)));
         }
-        ModelJob lender = spec.lender();
+        ModelJob upstream = spec.upstream();
         for (String name : spec.inputs()) {
-            int lent = lender != null && lender.isOpenAt(begun.version)
-                    ? lender.spec.outputs().indexOf(name)
+            int offered = upstream != null && upstream.isOpenAt(begun.version)
+                    ? upstream.spec.outputs().indexOf(name)
                     : -1;
             inputs.add(
-                    lent >= 0
-                            ? new Input(ABSENT, lender, lent)
+                    offered >= 0
+                            ? new Input(ABSENT, upstream, offered)
                             : new Input(begun.column(name).id(), null, -1));
         }
     }
@@ -94,13 +94,13 @@ final class ModelJob {
         return outputs.stream().anyMatch(column -> other.writes(column.firstName()));
     }
 
-    Optional<ModelJob> lender() {
-        return inputs.stream().map(Input::lender).filter(Objects::nonNull).findFirst();
+    Optional<ModelJob> upstream() {
+        return inputs.stream().map(Input::upstream).filter(Objects::nonNull).findFirst();
     }
 
     /** How many jobs lie upstream. */
     int depth() {
-        return lender().map(lender -> lender.depth() + 1).orElse(0);
+        return upstream().map(upstream -> upstream.depth() + 1).orElse(0);
     }
 
     /** A new column has an id from the job's first publish, until a restore takes it away. */
@@ -115,17 +115,17 @@ final class ModelJob {
 
     int inputField(ModelTable model, int index) {
         Input input = inputs.get(index);
-        return input.lender() == null ? input.fieldId() : input.lender().outputField(model, input.output());
+        return input.upstream() == null ? input.fieldId() : input.upstream().outputField(model, input.output());
     }
 
     /** Whether it cannot go on, since a column that it needs is gone or will never come. */
     boolean isBroken(ModelTable model) {
         for (int i = 0; i < inputs.size(); i++) {
             int id = inputField(model, i);
-            ModelJob lender = inputs.get(i).lender();
-            boolean lends = lender != null && lender.isOpenAt(model.version);
-            if ((id == ABSENT ? !lends : !model.has(id))
-                    || (lends ? lender.isBroken(model) : lender != null && mayMissLender)) {
+            ModelJob upstream = inputs.get(i).upstream();
+            boolean upstreamIsOpen = upstream != null && upstream.isOpenAt(model.version);
+            if ((id == ABSENT ? !upstreamIsOpen : !model.has(id))
+                    || (upstreamIsOpen ? upstream.isBroken(model) : upstream != null && mayMissUpstream)) {
                 return true;
             }
         }

@@ -147,16 +147,17 @@ class RegressionTest {
     }
 
     @Test
-    void aBorrowersViewOutlivesItsLender() {
+    void aJobsViewOutlivesItsUpstreamJob() {
         append(1);
-        Job lender = table.job("lender").reads("id").writes(LongRows.field("z")).begin();
-        lender.run(copyTo("z"));
-        Job borrower =
-                table.job("borrower").after(lender).reads("z").writes("y").begin();
-        borrower.run(copyTo("y"));
-        table.publish(lender);
+        Job upstream =
+                table.job("lender").reads("id").writes(LongRows.field("z")).begin();
+        upstream.run(copyTo("z"));
+        Job downstream =
+                table.job("borrower").after(upstream).reads("z").writes("y").begin();
+        downstream.run(copyTo("y"));
+        table.publish(upstream);
 
-        assertThat(table.staged(borrower).scan().where("y = 1").count()).isEqualTo(1);
+        assertThat(table.staged(downstream).scan().where("y = 1").count()).isEqualTo(1);
     }
 
     @Test
@@ -214,7 +215,7 @@ class RegressionTest {
     }
 
     @Test
-    void aJobDoesNotBorrowFromOneThatCleanupHasRemoved() {
+    void aJobDoesNotReadFromOneThatCleanupHasRemoved() {
         append(1);
         Job first = table.job("first").reads("id").writes(LongRows.field("z")).begin();
         first.run(copyTo("z"));
@@ -274,35 +275,35 @@ class RegressionTest {
     }
 
     @Test
-    void borrowedValuesHoldIfTheLenderOverwritesARival() {
+    void valuesHoldIfTheUpstreamJobOverwritesARival() {
         append(1, 2);
-        Job lender = table.job("lender").reads("id").writes("x").recompute().begin();
+        Job upstream = table.job("lender").reads("id").writes("x").recompute().begin();
         Job rival = table.job("rival").reads("y").writes("x").begin();
-        lender.run(copyTo("x"));
-        Job borrower =
-                table.job("borrower").after(lender).reads("x").writes("y").begin();
-        borrower.run(copyTo("y"));
+        upstream.run(copyTo("x"));
+        Job downstream =
+                table.job("borrower").after(upstream).reads("x").writes("y").begin();
+        downstream.run(copyTo("y"));
         rival.run(copyTo("x"));
         table.publish(rival);
-        table.publish(List.of(lender, borrower), OnConflict.OVERWRITE);
+        table.publish(List.of(upstream, downstream), OnConflict.OVERWRITE);
 
         assertThat(column("y")).containsExactly(1L, 2L);
     }
 
     @Test
-    void borrowedValuesAreStaleIfARivalOverwritesTheLender() {
+    void valuesAreStaleIfARivalOverwritesTheUpstreamJob() {
         append(1, 2);
-        Job lender = table.job("lender").reads("id").writes("x").begin();
+        Job upstream = table.job("lender").reads("id").writes("x").begin();
         Job rival = table.job("rival").reads("y").writes("x").recompute().begin();
-        lender.run(copyTo("x"));
-        Job borrower =
-                table.job("borrower").after(lender).reads("x").writes("y").begin();
-        borrower.run(copyTo("y"));
-        table.publish(lender);
+        upstream.run(copyTo("x"));
+        Job downstream =
+                table.job("borrower").after(upstream).reads("x").writes("y").begin();
+        downstream.run(copyTo("y"));
+        table.publish(upstream);
         rival.run(copyTo("x"));
         table.publish(rival);
-        borrower.run(copyTo("y"));
-        table.publish(borrower);
+        downstream.run(copyTo("y"));
+        table.publish(downstream);
 
         assertThat(column("y")).containsExactly(-1L, -1L);
     }
@@ -376,7 +377,7 @@ class RegressionTest {
     }
 
     @Test
-    void newColumnsEnterInTheOrderOfTheirJobsWithLendersFirst() {
+    void newColumnsEnterInTheOrderOfTheirJobsUpstreamFirst() {
         append(1);
         Job outside = table.job("outside").writes("x").begin();
         Job first = table.job("first")
@@ -384,13 +385,13 @@ class RegressionTest {
                 .reads("x")
                 .writes(LongRows.field("a"))
                 .begin();
-        Job lender = table.job("lender").writes(LongRows.field("b")).begin();
-        Job borrower = table.job("borrower")
-                .after(lender)
+        Job upstream = table.job("lender").writes(LongRows.field("b")).begin();
+        Job downstream = table.job("borrower")
+                .after(upstream)
                 .reads("b")
                 .writes(LongRows.field("c"))
                 .begin();
-        table.publish(first, borrower, lender);
+        table.publish(first, downstream, upstream);
 
         assertThat(table.latest().schema().getFields().stream().map(field -> field.getName()))
                 .containsExactly("id", "x", "y", "a", "b", "c");

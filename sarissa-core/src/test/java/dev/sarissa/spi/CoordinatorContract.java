@@ -135,13 +135,13 @@ public abstract class CoordinatorContract {
     }
 
     @Test
-    public void holdsTurnsAndClaims() {
+    public void holdsTicketsAndClaims() {
         try (CoordinatorProvider provider = newProvider()) {
             Coordinator coordinator = provider.open(url(), properties());
             coordinator.enroll(term);
-            List.of("a", "b", "b").forEach(turn -> coordinator.addTurn(term, turn));
-            coordinator.removeTurn(term, "a");
-            assertThat(coordinator.read(term, 0).orElseThrow().turns()).containsExactly("b");
+            List.of("a", "b", "b").forEach(ticket -> coordinator.addTicket(term, ticket));
+            coordinator.removeTicket(term, "a");
+            assertThat(coordinator.read(term, 0).orElseThrow().tickets()).containsExactly("b");
             String name = location + "/'; --";
             coordinator.claim(name, new byte[] {1});
             coordinator.release(name, new byte[] {2});

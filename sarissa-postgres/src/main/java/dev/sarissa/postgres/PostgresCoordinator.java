@@ -121,21 +121,21 @@ record PostgresCoordinator(Database database) implements Coordinator {
     }
 
     @Override
-    public void addTurn(Term term, String turn) {
+    public void addTicket(Term term, String ticket) {
         run(
                 TERM
                         + "UPDATE sarissa_terms t SET turns = array_append(array_remove(t.turns, ?::text), ?::text) FROM term WHERE t.id = term.id",
                 ANY,
-                about(term, turn, turn));
+                about(term, ticket, ticket));
     }
 
     @Override
-    public void removeTurn(Term term, String turn) {
+    public void removeTicket(Term term, String ticket) {
         run(
                 TERM
                         + "UPDATE sarissa_terms t SET turns = array_remove(t.turns, ?::text) FROM term WHERE t.id = term.id",
                 ANY,
-                about(term, turn));
+                about(term, ticket));
     }
 
     @Override

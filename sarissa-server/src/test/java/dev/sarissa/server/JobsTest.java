@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sarissa.CompactionOptions;
 import dev.sarissa.Job;
 import dev.sarissa.Table;
-import dev.sarissa.internal.job.Reading;
+import dev.sarissa.internal.job.ReadStamps;
 import dev.sarissa.internal.job.TaskToken;
 import dev.sarissa.testing.Longs;
 import java.nio.file.Path;
@@ -139,7 +139,7 @@ class JobsTest {
     }
 
     @Test
-    void valuesFromBorrowedInputsAreKeptThoughTheLenderPublishesFirst() throws Exception {
+    void valuesFromUpstreamInputsAreKeptThoughThatJobPublishesFirst() throws Exception {
         Map<String, Object> second = begin("second", "n", "m", List.of("fill"));
         stage(served, pending(job), 40, 100);
         List<String> tasks = pending(second);
@@ -184,11 +184,11 @@ class JobsTest {
         table.delete("id = 9");
         String task = pending(job).get(0);
         TaskToken real = TaskToken.parse(task);
-        Reading shortReading = new Reading(2, 0, List.of(), List.of());
+        ReadStamps shortReading = new ReadStamps(2, 0, List.of(), List.of());
         for (TaskToken wrong : List.of(
-                new TaskToken(real.jobKey(), 4, real.reading(), real.rows()),
-                new TaskToken(real.jobKey(), 0, real.reading(), RoaringBitmap.bitmapOf(9)),
-                new TaskToken(real.jobKey(), 0, real.reading(), RoaringBitmap.bitmapOf(10)),
+                new TaskToken(real.jobKey(), 4, real.readStamps(), real.rows()),
+                new TaskToken(real.jobKey(), 0, real.readStamps(), RoaringBitmap.bitmapOf(9)),
+                new TaskToken(real.jobKey(), 0, real.readStamps(), RoaringBitmap.bitmapOf(10)),
                 new TaskToken(real.jobKey(), 0, shortReading, real.rows()))) {
             List<String> tasks = List.of(wrong.text());
             assertRefused(
@@ -198,7 +198,7 @@ class JobsTest {
         }
 
         RoaringBitmap all = RoaringBitmap.bitmapOfRange(0, Integer.MAX_VALUE);
-        String vast = new TaskToken(real.jobKey(), 0, real.reading(), all).text();
+        String vast = new TaskToken(real.jobKey(), 0, real.readStamps(), all).text();
         assertRefused("invalid_input", "Give fewer", () -> inputs(served, job, Collections.nCopies(1024, vast)));
 
         Random random = new Random(8);

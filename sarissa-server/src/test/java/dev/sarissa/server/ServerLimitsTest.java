@@ -48,7 +48,10 @@ class ServerLimitsTest {
             long rows = value("Rows in the tasks of a call");
             TaskToken one = TaskToken.parse(task);
             String quarter = new TaskToken(
-                            one.jobKey(), one.fragmentId(), one.reading(), RoaringBitmap.bitmapOfRange(0, rows / 4 + 1))
+                            one.jobKey(),
+                            one.fragmentId(),
+                            one.readStamps(),
+                            RoaringBitmap.bitmapOfRange(0, rows / 4 + 1))
                     .text();
             Served.assertRefused(
                     "invalid_input",

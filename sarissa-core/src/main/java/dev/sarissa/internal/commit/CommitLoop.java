@@ -2,9 +2,9 @@ package dev.sarissa.internal.commit;
 
 import dev.sarissa.StorageException;
 import dev.sarissa.Version;
-import dev.sarissa.internal.metadata.Binding;
+import dev.sarissa.internal.metadata.CoordinatorConfig;
 import dev.sarissa.internal.metadata.Effect;
-import dev.sarissa.internal.metadata.Features;
+import dev.sarissa.internal.metadata.FormatFeatures;
 import dev.sarissa.internal.metadata.KeyRecord;
 import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.State;
@@ -21,15 +21,15 @@ import org.jspecify.annotations.Nullable;
 /** Lands a group of changes as one version: validate against the latest root, build the next, put it if absent. */
 final class CommitLoop {
     private static final int ATTEMPTS_MAX = 200;
-    private static final int LOSSES_BEFORE_TURN = 3;
+    private static final int LOSSES_BEFORE_TICKET = 3;
     private static final int DETAIL_LENGTH_MAX = 200;
 
     private final TableStorage storage;
     private final Environment environment;
     private final RootLog log;
     private final Coordination coordination;
-    private final StoreArbiter store;
-    private Turns turns;
+    private final StoreProtocol store;
+    private TicketQueue tickets;
     private long attemptMillis;
 
     CommitLoop(TableStorage storage, RootLog log, Coordination coordination) {
@@ -37,8 +37,8 @@ final class CommitLoop {
         this.log = log;
         this.coordination = coordination;
         environment = storage.environment();
-        store = new StoreArbiter(storage, log);
-        turns = new Turns(store, environment);
+        store = new StoreProtocol(storage, log);
+        tickets = new TicketQueue(store, environment);
     }
 
     /** The root that the next group is likely to build on. Any thread may call this. */
@@ -47,15 +47,15 @@ final class CommitLoop {
     }
 
     /** Leaves each change with an outcome or a failure, or with neither if its caller should draft it again. */
-    void run(List<Pending> group) {
+    void run(List<PendingChange> group) {
         try {
             for (int attempt = 0; attempt < ATTEMPTS_MAX; attempt++) {
-                followArbiter();
-                boolean queued = attempt >= LOSSES_BEFORE_TURN
-                        || turns.othersAreWaiting()
-                        || group.stream().anyMatch(Pending::needsTurn);
+                followProtocol();
+                boolean queued = attempt >= LOSSES_BEFORE_TICKET
+                        || tickets.othersAreWaiting()
+                        || group.stream().anyMatch(PendingChange::needsTicket);
                 if (queued) {
-                    turns.await(attemptMillis
+                    tickets.await(attemptMillis
                             + group.stream()
                                     .mapToLong(pending -> pending.draftMillis)
                                     .sum());
@@ -69,46 +69,47 @@ final class CommitLoop {
         } catch (RuntimeException e) {
             group.forEach(pending -> pending.fail(e));
         } finally {
-            turns.release();
+            tickets.release();
         }
     }
 
     /** Each version names the arbiter of the next, so no writer can go around it. */
-    private void followArbiter() {
-        Binding binding = log.known().binding();
-        if (!Objects.equals(binding, turns.arbiter() instanceof LedgerArbiter ledger ? ledger.binding() : null)) {
-            turns.release();
-            turns = new Turns(
-                    binding == null ? store : new LedgerArbiter(storage, log, binding, coordination.open(binding)),
+    private void followProtocol() {
+        CoordinatorConfig config = log.known().coordinator();
+        if (!Objects.equals(
+                config, tickets.protocol() instanceof CoordinatorProtocol ledger ? ledger.coordinator() : null)) {
+            tickets.release();
+            tickets = new TicketQueue(
+                    config == null ? store : new CoordinatorProtocol(storage, log, config, coordination.open(config)),
                     environment);
         }
     }
 
     /** The first attempt may trust the root that the session has: a put that succeeds proves that it was the latest. */
-    private boolean attempt(List<Pending> group, boolean fresh) {
-        Arbiter arbiter = turns.arbiter();
+    private boolean attempt(List<PendingChange> group, boolean fresh) {
+        CommitProtocol protocol = tickets.protocol();
         long start = environment.nowMillis();
-        Root base = arbiter.base(fresh);
+        Root base = protocol.base(fresh);
         if (base == null) {
             return false;
         }
         Root next = build(base, group);
         if (next.changes().isEmpty()) {
-            return arbiter.standBy(fresh) && !wasSwept(base, group);
+            return protocol.standBy(fresh) && !wasSwept(base, group);
         }
         coordination.enroll(next);
-        PutResult sent = arbiter.send(
+        PutResult sent = protocol.send(
                 base, next, group.stream().noneMatch(pending -> pending.draft != null && pending.draft.isLarge()));
         attemptMillis = environment.nowMillis() - start;
-        for (Pending pending : group) {
+        for (PendingChange pending : group) {
             if (pending.outcome != null && pending.outcome.version() == next.version()) {
                 pending.inDoubtSinceMillis = Math.max(1, next.timeMillis());
             }
         }
         return switch (sent) {
             case CREATED -> {
-                turns.release();
-                yield arbiter.confirm();
+                tickets.release();
+                yield protocol.confirm();
             }
             case EXISTS -> false;
             case UNKNOWN ->
@@ -117,20 +118,20 @@ final class CommitLoop {
     }
 
     /** Whether a change may have missed a file only because a cleanup has passed the base since it was read. */
-    private boolean wasSwept(Root base, List<Pending> group) {
-        return group.stream().anyMatch(Pending::missedAFile)
+    private boolean wasSwept(Root base, List<PendingChange> group) {
+        return group.stream().anyMatch(PendingChange::missedAFile)
                 && log.latest().retention().cleanups() > base.retention().cleanups();
     }
 
     /** The root after each change that can be applied. One that cannot fails alone. */
-    Root build(Root base, List<Pending> group) {
+    Root build(Root base, List<PendingChange> group) {
         base.features().checkWritable(storage.location());
         long version = base.version() + 1;
         long timeMillis = Math.max(environment.nowMillis(), base.timeMillis());
-        Features features = base.features().withBlockChecksums();
+        FormatFeatures features = base.features().withBlockChecksums();
         State state = base.state();
         List<Version.Change> changes = new ArrayList<>();
-        for (Pending pending : group) {
+        for (PendingChange pending : group) {
             Operation operation = pending.change.operation();
             pending.failure = null;
             try {
@@ -151,18 +152,18 @@ final class CommitLoop {
                 pending.fail(e);
             }
         }
-        Binding binding = state.header().config().binding();
-        if (binding != null && binding.since() == 0) {
+        CoordinatorConfig config = state.header().config().coordinator();
+        if (config != null && config.since() == 0) {
             state = state.withHeader(state.header()
-                    .withBinding(
-                            new Binding(binding.address(), binding.location(), version, environment.randomLong())));
+                    .withCoordinator(new CoordinatorConfig(
+                            config.address(), config.location(), version, environment.randomLong())));
         }
         return new Root(
                 version,
                 environment.randomLong() >>> Byte.SIZE,
                 timeMillis,
                 List.copyOf(changes),
-                features.withCoordinator(binding != null),
+                features.withCoordinator(config != null),
                 state);
     }
 
@@ -170,7 +171,7 @@ final class CommitLoop {
      * The change's earlier result, if it has landed before. Otherwise any doubt is over: the base is past every root
      * that was sent, and does not hold the key.
      */
-    private static @Nullable Outcome recall(Pending pending, Root base, State state) {
+    private static @Nullable Outcome recall(PendingChange pending, Root base, State state) {
         Outcome earlier =
                 pending.key.outcomeIn(state, pending.change.operation()).orElse(null);
         if (earlier == null && pending.inDoubtSinceMillis != 0) {

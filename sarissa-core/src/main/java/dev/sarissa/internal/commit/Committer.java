@@ -6,7 +6,7 @@ import dev.sarissa.CommitUnknownException;
 import dev.sarissa.StorageException;
 import dev.sarissa.internal.commit.Draft.IdRange;
 import dev.sarissa.internal.metadata.Effect;
-import dev.sarissa.internal.metadata.Features;
+import dev.sarissa.internal.metadata.FormatFeatures;
 import dev.sarissa.internal.metadata.Header;
 import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.State;
@@ -39,7 +39,7 @@ public final class Committer {
     private final Condition gathered = lock.newCondition();
 
     /** It holds at most one change for each calling thread. */
-    private final Deque<Pending> queue = new ArrayDeque<>();
+    private final Deque<PendingChange> queue = new ArrayDeque<>();
 
     private boolean leading;
 
@@ -62,7 +62,7 @@ public final class Committer {
     /** Refuses, before any data is written, a table that cannot take a commit now. */
     public void checkWritable(Root root) {
         root.features().checkWritable(storage.location());
-        coordination.reach(root.binding());
+        coordination.reach(root.coordinator());
     }
 
     /**
@@ -77,12 +77,12 @@ public final class Committer {
 
     /** The first version of a table: {@code change} applied to nothing. Its nodes are written, and it is not. */
     public Root firstRoot(Header header, Change change) {
-        return rootAfter(new Root(0, 0, 0, List.of(), Features.NONE, State.empty(header, storage)), change);
+        return rootAfter(new Root(0, 0, 0, List.of(), FormatFeatures.NONE, State.empty(header, storage)), change);
     }
 
     /** A version that is ready for its caller to store. */
     Root rootAfter(Root base, Change change) {
-        Pending pending = new Pending(change, Key.random(storage.environment()));
+        PendingChange pending = new PendingChange(change, ChangeKey.random(storage.environment()));
         Root root = loop.build(base, List.of(pending));
         if (pending.failure != null) {
             throw pending.failure;
@@ -94,11 +94,11 @@ public final class Committer {
 
     /** Commits a change under a key of its own. */
     public Outcome commit(Change change) {
-        return commit(change, Key.random(storage.environment()));
+        return commit(change, ChangeKey.random(storage.environment()));
     }
 
-    public Outcome commit(Change change, Key key) {
-        Pending pending = new Pending(change, key);
+    public Outcome commit(Change change, ChangeKey key) {
+        PendingChange pending = new PendingChange(change, key);
         draftAhead(pending, loop.likelyBase());
         while (true) {
             takePart(pending);
@@ -113,7 +113,7 @@ public final class Committer {
     }
 
     /** Does a change's reading and a large one's writing on its own thread, where it holds up nobody. */
-    private void draftAhead(Pending pending, Root base) {
+    private void draftAhead(PendingChange pending, Root base) {
         try {
             if (pending.key.outcomeIn(base.state(), pending.change.operation()).isEmpty()
                     && pending.draftOn(storage, base.state()).isLarge()) {
@@ -128,7 +128,7 @@ public final class Committer {
     }
 
     /** A large change that lost its fragment ids to small appends would lose them for ever, so it reserves them. */
-    private void redraft(Pending pending) {
+    private void redraft(PendingChange pending) {
         long ids = requireNonNull(pending.draft).idsTaken();
         if (ids > 0 && pending.reserved.count() == 0) {
             Change reserve = Change.of(
@@ -136,7 +136,7 @@ public final class Committer {
             pending.reserved = new IdRange(commitUnseen(reserve).effect().count(), ids);
         }
         pending.redrafts++;
-        if (!pending.needsTurn()) {
+        if (!pending.needsTicket()) {
             draftAhead(pending, log.latest());
         }
     }
@@ -151,7 +151,7 @@ public final class Committer {
     }
 
     /** Queues a change, and leads groups until some leader has settled it. */
-    private void takePart(Pending pending) {
+    private void takePart(PendingChange pending) {
         lock.lock();
         try {
             pending.settled = false;
@@ -175,7 +175,7 @@ public final class Committer {
     private void lead() {
         leading = true;
         gather();
-        List<Pending> group = new ArrayList<>();
+        List<PendingChange> group = new ArrayList<>();
         while (!queue.isEmpty() && group.size() < GROUP_SIZE_MAX) {
             group.add(queue.remove());
         }
@@ -186,7 +186,7 @@ public final class Committer {
         try {
             loop.run(group);
         } catch (Error e) {
-            for (Pending pending : group) {
+            for (PendingChange pending : group) {
                 pending.failure = pending.unknown("The committing thread died.", e);
             }
             throw e;

@@ -3,7 +3,7 @@ package dev.sarissa.internal.commit;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.StorageException;
 import dev.sarissa.UnsupportedFeatureException;
-import dev.sarissa.internal.metadata.Binding;
+import dev.sarissa.internal.metadata.CoordinatorConfig;
 import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.storage.object.Encoder;
@@ -37,7 +37,7 @@ public final class Coordination {
     }
 
     /** The binding for a new table: the one asked for, or else none if the store can do without. */
-    public @Nullable Binding choose(Optional<String> asked) {
+    public @Nullable CoordinatorConfig choose(Optional<String> asked) {
         if (asked.isPresent() && !asked.get().equals(STORAGE)) {
             return draft(asked.get());
         }
@@ -52,15 +52,15 @@ public final class Coordination {
 
     /** The binding for a URL or {@link #STORAGE}. The commit loop completes it. */
     @Nullable
-    Binding draft(String url) {
-        return url.equals(STORAGE) ? null : new Binding(coordinators.open(url).address(), storage.location(), 0, 0);
+    CoordinatorConfig draft(String url) {
+        return url.equals(STORAGE) ? null : new CoordinatorConfig(coordinators.open(url).address(), storage.location(), 0, 0);
     }
 
     /** Some servers accept the condition and ignore it, so only a trial can tell. */
     static boolean refusesSecondPut(TableStorage storage) {
         ObjectStore store = storage.store();
         String path = storage.objects().path(storage.ids(ObjectId.NO_OWNER, 0).get());
-        byte[] content = Envelope.seal(path, ObjectKind.MARK, new Encoder());
+        byte[] content = Envelope.seal(path, ObjectKind.MARKER, new Encoder());
         store.put(path, content);
         try {
             PutResult second = ConditionalPut.send(store, storage.environment(), path, content);
@@ -83,58 +83,58 @@ public final class Coordination {
     }
 
     /** The coordinator of a table that is not a copy. */
-    Coordinator open(Binding binding) {
-        if (!binding.location().equals(storage.location())) {
+    Coordinator open(CoordinatorConfig config) {
+        if (!config.location().equals(storage.location())) {
             throw new InvalidInputException(
                     "The table at %s is a copy of the one at %s, which commits through %s, so it is read-only. To make it a table of its own, run: sarissa coordinator TABLE storage (or a URL)."
-                            .formatted(storage.location(), binding.location(), binding.address()));
+                            .formatted(storage.location(), config.location(), config.address()));
         }
-        return coordinators.open(binding.address());
+        return coordinators.open(config.address());
     }
 
-    static InvalidInputException forgotten(TableStorage storage, Binding binding) {
+    static InvalidInputException forgotten(TableStorage storage, CoordinatorConfig config) {
         return new InvalidInputException(
                 "%s has no current record of the table at %s, so the table is read-only. If that database was lost or restored, stop all writers and run: sarissa coordinator TABLE storage (or a URL)."
-                        .formatted(binding.address(), storage.location()));
+                        .formatted(config.address(), storage.location()));
     }
 
     /** Whether a root names a coordinator that does not answer for it. The term may just have ended. */
     boolean isOrphan(Root root) {
-        Binding binding = root.binding();
-        return binding != null
-                && (!binding.location().equals(storage.location())
-                        || open(binding)
-                                .read(term(storage, binding), Long.MAX_VALUE)
+        CoordinatorConfig config = root.coordinator();
+        return config != null
+                && (!config.location().equals(storage.location())
+                        || open(config)
+                                .read(term(storage, config), Long.MAX_VALUE)
                                 .filter(ledger -> ledger.version() >= root.version())
                                 .isEmpty());
     }
 
-    static Coordinator.Term term(TableStorage storage, Binding binding) {
-        return new Coordinator.Term(binding.location(), storage.layout().tableId().toString(), binding.since(), binding.token());
+    static Coordinator.Term term(TableStorage storage, CoordinatorConfig config) {
+        return new Coordinator.Term(config.location(), storage.layout().tableId().toString(), config.since(), config.token());
     }
 
     /** Must precede the commit of a root that begins a term. */
     public void enroll(Root root) {
-        Binding binding = root.binding();
-        if (binding != null && binding.since() == root.version()) {
-            open(binding).enroll(term(storage, binding));
+        CoordinatorConfig config = root.coordinator();
+        if (config != null && config.since() == root.version()) {
+            open(config).enroll(term(storage, config));
         }
     }
 
     /** Fails unless a coordinator answers. */
-    public void reach(@Nullable Binding binding) {
-        if (binding != null) {
-            open(binding).read(term(storage, binding), Long.MAX_VALUE);
+    public void reach(@Nullable CoordinatorConfig config) {
+        if (config != null) {
+            open(config).read(term(storage, config), Long.MAX_VALUE);
         }
     }
 
     /** Forgets, if it can, the terms that began before a version. */
-    public void retire(@Nullable Binding binding, long before) {
-        if (binding != null && binding.location().equals(storage.location())) {
+    public void retire(@Nullable CoordinatorConfig config, long before) {
+        if (config != null && config.location().equals(storage.location())) {
             try {
-                retire(open(binding), storage, before);
+                retire(open(config), storage, before);
             } catch (InvalidInputException e) {
-                LOG.debug("Cannot open {} to retire its terms.", binding.address(), e);
+                LOG.debug("Cannot open {} to retire its terms.", config.address(), e);
             }
         }
     }
@@ -153,13 +153,13 @@ public final class Coordination {
      *
      * @param alive tells a rival's unfinished claim, which this call completes, from one that must be dropped
      */
-    public PutResult putIfAbsent(@Nullable Binding binding, String path, byte[] content, Predicate<byte[]> alive) {
+    public PutResult putIfAbsent(@Nullable CoordinatorConfig config, String path, byte[] content, Predicate<byte[]> alive) {
         ObjectStore store = storage.store();
-        if (binding == null) {
+        if (config == null) {
             return ConditionalPut.send(store, storage.environment(), path, content);
         }
-        reach(binding);
-        Coordinator coordinator = open(binding);
+        reach(config);
+        Coordinator coordinator = open(config);
         String name = storage.location() + "/" + path;
         byte[] winner;
         try {

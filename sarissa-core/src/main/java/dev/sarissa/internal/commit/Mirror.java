@@ -176,7 +176,7 @@ final class Mirror {
         // A stalled writer of an earlier arbiter may have refilled an expired number.
         if (stored.isPresent()
                 && !Arrays.equals(stored.get(), entry.root())
-                && Marks.floors(storage.objects().names(storage.layout().marks()))
+                && Markers.floors(storage.objects().names(storage.layout().markers()))
                         .noneMatch(floor -> floor > entry.version())) {
             coordinator.retire(term.location(), term.tableId(), term.since() + 1);
             throw new StorageException(

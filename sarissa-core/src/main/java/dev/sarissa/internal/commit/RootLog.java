@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.SarissaException;
-import dev.sarissa.internal.metadata.Binding;
+import dev.sarissa.internal.metadata.CoordinatorConfig;
 import dev.sarissa.internal.metadata.Identity;
 import dev.sarissa.internal.metadata.Layout;
 import dev.sarissa.internal.metadata.Root;
@@ -40,7 +40,7 @@ public final class RootLog {
     private final TableStorage storage;
     private final Layout layout;
     private final AtomicReference<@Nullable Root> head = new AtomicReference<>();
-    private volatile Marks lastMarks = new Marks(1, List.of());
+    private volatile Markers lastMarkers = new Markers(1, List.of());
 
     public RootLog(TableStorage storage) {
         this.storage = storage;
@@ -58,7 +58,7 @@ public final class RootLog {
         Root known = head.get();
         Optional<Root> found = known == null ? newestListed() : newestAfter(known);
         for (int lookups = 1; lookups < LOOKUPS_MAX; lookups++) {
-            long floor = marks().floor();
+            long floor = markers().floor();
             if (found.isPresent() && found.get().version() >= floor) {
                 return advance(found.get());
             }
@@ -104,7 +104,7 @@ public final class RootLog {
                     early != null && groups[i] == likely ? Parallel.join(early) : numbers(layout.group(groups[i]));
             if (versions.length > 0) {
                 return storage.findRoot(versions[versions.length - 1])
-                        .map(root -> new Listing(root, root.binding() == null ? Set.of() : boxed(versions)));
+                        .map(root -> new Listing(root, root.coordinator() == null ? Set.of() : boxed(versions)));
             }
         }
         return Optional.empty();
@@ -117,14 +117,14 @@ public final class RootLog {
     /** The versions that a coordinator has ratified and the store still lacks. No root above one of them counts yet. */
     private long[] gaps(Listing listing) {
         Root highest = listing.highest();
-        Binding binding = highest.binding();
-        if (binding == null) {
+        CoordinatorConfig config = highest.coordinator();
+        if (config == null) {
             return new long[0];
         }
         long from = 1
                 + Math.max(
                         highest.version() - MIRROR_LAG_MAX,
-                        Math.max(binding.since(), highest.retention().floor()));
+                        Math.max(config.since(), highest.retention().floor()));
         long group = from / Layout.VERSIONS_PER_GROUP;
         Set<Long> before =
                 group < highest.version() / Layout.VERSIONS_PER_GROUP ? boxed(numbers(layout.group(group))) : Set.of();
@@ -173,12 +173,12 @@ public final class RootLog {
 
     /** The floor that the marks show, which may lag behind the latest root's. */
     public long markedFloor() {
-        return marks().floor();
+        return markers().floor();
     }
 
     /** Whether cleanup has never freed the number of a root that was read before the call. */
     public boolean isAboveFloor(Root root) {
-        return root.version() >= marks().floor();
+        return root.version() >= markers().floor();
     }
 
     /** The retained roots, newest first. It ends early if cleanup expires the rest meanwhile. */
@@ -199,7 +199,7 @@ public final class RootLog {
                 .boxed()
                 .toList();
         List<Optional<Root>> roots = Parallel.map(storage.environment().executor(), versions, storage::findRoot);
-        long floor = marks().floor();
+        long floor = markers().floor();
         return versions.stream()
                 .map(version -> version < floor
                         ? Optional.empty()
@@ -255,10 +255,10 @@ public final class RootLog {
 
     /** Must be called before any root below {@code floor} is deleted. */
     public void markFloor(long floor) {
-        storage.objects().mark(floorPath(floor));
+        storage.objects().writeMarker(floorPath(floor));
         // The one before stays too, so that a listing which races this call sees at least one of them.
         storage.store()
-                .delete(Marks.floors(storage.objects().names(layout.marks()))
+                .delete(Markers.floors(storage.objects().names(layout.markers()))
                         .boxed()
                         .sorted(Comparator.reverseOrder())
                         .skip(2)
@@ -267,24 +267,25 @@ public final class RootLog {
     }
 
     private String floorPath(long floor) {
-        return layout.marks() + "/" + Marks.FLOOR_PREFIX + floor;
+        return layout.markers() + "/" + Markers.FLOOR_PREFIX + floor;
     }
 
-    Marks marks() {
-        Marks marks = Marks.parse(storage.objects().names(layout.marks())).orElseThrow(this::gone);
-        lastMarks = marks;
-        return marks;
+    Markers markers() {
+        Markers markers =
+                Markers.parse(storage.objects().names(layout.markers())).orElseThrow(this::gone);
+        lastMarkers = markers;
+        return markers;
     }
 
-    Marks lastMarks() {
-        return lastMarks;
+    Markers lastMarkers() {
+        return lastMarkers;
     }
 
     private SarissaException gone() {
         if (Identity.read(storage.store()).equals(Optional.of(layout.tableId()))) {
             return new CorruptTableException(
                     "The table at %s has no floor mark under %s/. Finish dropping it, or restore its metadata from a backup."
-                            .formatted(storage.location(), layout.marks()));
+                            .formatted(storage.location(), layout.markers()));
         }
         return new NotFoundException("The table at %s has been dropped. If another was made there, open that one."
                 .formatted(storage.location()));

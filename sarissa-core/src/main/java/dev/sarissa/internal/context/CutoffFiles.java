@@ -69,7 +69,7 @@ final class CutoffFiles extends ForwardingFiles {
         private SarissaException explain(StorageException failure) {
             try {
                 if (startMillis < log.latest().retention().cutoffMillis()) {
-                    ConflictException conflict = Basis.beganBeforeCutoff("write");
+                    ConflictException conflict = ReadVersions.beganBeforeCutoff("write");
                     conflict.addSuppressed(failure);
                     return conflict;
                 }

@@ -15,8 +15,8 @@ import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.context.Names;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.interchange.Import;
-import dev.sarissa.internal.metadata.Binding;
 import dev.sarissa.internal.metadata.Config;
+import dev.sarissa.internal.metadata.CoordinatorConfig;
 import dev.sarissa.internal.metadata.Header;
 import dev.sarissa.internal.metadata.Identity;
 import dev.sarissa.internal.metadata.Layout;
@@ -63,12 +63,18 @@ final class Creation implements NewTable {
         Config config = config(schema, options);
         checkVacant();
         coordination = table.committer().coordination();
-        Binding binding = coordination.choose(options.coordinator());
-        coordination.reach(binding);
+        CoordinatorConfig coordinator = coordination.choose(options.coordinator());
+        coordination.reach(coordinator);
         SchemaRef stored =
                 SchemaRef.store(schema, storage.ids(ObjectId.NO_OWNER, 0).get(), storage.objects());
         header = new Header(
-                config.withBinding(binding), stored, schema.columns().size() + 1, 0, 0, 0, new Retention(1, 0, 0));
+                config.withCoordinator(coordinator),
+                stored,
+                schema.columns().size() + 1,
+                0,
+                0,
+                0,
+                new Retention(1, 0, 0));
     }
 
     static TableSchema numbered(Schema arrow, int firstId) {
@@ -180,7 +186,7 @@ final class Creation implements NewTable {
             Root root = table.committer().firstRoot(header, change);
             store.put(storage.layout().root(root.version()), storage.seal(root));
             table.log().markFloor(root.version());
-            result = coordination.putIfAbsent(root.binding(), Layout.IDENTITY, Identity.seal(id), this::isWhole);
+            result = coordination.putIfAbsent(root.coordinator(), Layout.IDENTITY, Identity.seal(id), this::isWhole);
         } catch (RuntimeException e) {
             discard(fragments);
             throw e;
@@ -201,12 +207,12 @@ final class Creation implements NewTable {
     /** A coordinator may still hold the claim of a table that has since been dropped. */
     private boolean isWhole(byte[] identity) {
         return !storage.objects()
-                .names(new Layout(Identity.open(storage.location(), identity)).marks())
+                .names(new Layout(Identity.open(storage.location(), identity)).markers())
                 .isEmpty();
     }
 
     private void discard(List<WrittenFragment> fragments) {
-        coordination.retire(header.config().binding(), Long.MAX_VALUE);
+        coordination.retire(header.config().coordinator(), Long.MAX_VALUE);
         fragments.forEach(written -> written.discard(table));
     }
 }

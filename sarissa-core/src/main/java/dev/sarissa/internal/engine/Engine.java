@@ -25,7 +25,7 @@ import dev.sarissa.internal.file.lance.LanceFormat;
 import dev.sarissa.internal.interchange.Export;
 import dev.sarissa.internal.interchange.Import;
 import dev.sarissa.internal.maintenance.cleanup.Drop;
-import dev.sarissa.internal.metadata.Binding;
+import dev.sarissa.internal.metadata.CoordinatorConfig;
 import dev.sarissa.internal.metadata.Identity;
 import dev.sarissa.internal.metadata.Layout;
 import dev.sarissa.internal.metadata.TableStorage;
@@ -203,15 +203,15 @@ public final class Engine implements Session, TableAddress.Resolver {
     @Override
     public void dropTable(String location) {
         TableContext table = find(location);
-        Binding binding = lastBinding(table);
+        CoordinatorConfig coordinator = lastCoordinator(table);
         Drop.run(table.storage());
-        table.committer().coordination().retire(binding, Long.MAX_VALUE);
+        table.committer().coordination().retire(coordinator, Long.MAX_VALUE);
     }
 
     /** A table that is damaged or half dropped can still be dropped. */
-    private static @Nullable Binding lastBinding(TableContext table) {
+    private static @Nullable CoordinatorConfig lastCoordinator(TableContext table) {
         try {
-            return table.log().latest().binding();
+            return table.log().latest().coordinator();
         } catch (CorruptTableException | UnsupportedFeatureException e) {
             return null;
         }

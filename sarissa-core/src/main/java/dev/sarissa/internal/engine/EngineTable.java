@@ -27,8 +27,8 @@ import dev.sarissa.VerifyReport;
 import dev.sarissa.Version;
 import dev.sarissa.WriteOptions;
 import dev.sarissa.internal.commit.Change;
+import dev.sarissa.internal.commit.ChangeKey;
 import dev.sarissa.internal.commit.Handover;
-import dev.sarissa.internal.commit.Key;
 import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.interchange.ExportPins;
@@ -77,7 +77,7 @@ import org.jspecify.annotations.Nullable;
  * @param key the caller's key for the handle's change, if it has one
  */
 public record EngineTable(
-        Engine session, TableContext context, @Nullable Key key) implements Table {
+        Engine session, TableContext context, @Nullable ChangeKey key) implements Table {
     @Override
     public String location() {
         return context.storage().location();
@@ -124,7 +124,7 @@ public record EngineTable(
 
     @Override
     public Table withKey(String text) {
-        return new EngineTable(session, context, Key.of(text));
+        return new EngineTable(session, context, ChangeKey.of(text));
     }
 
     /** Prepares a change and commits it, unless the caller's key shows that it has been done. */
@@ -181,7 +181,9 @@ public record EngineTable(
                 .reduce((a, b) -> new ObjectId(Math.min(a.high(), b.high()), a.low() + b.low()))
                 .orElseThrow();
         return context.committer()
-                .commit(WrittenFragment.change(operation, fragments, 0), key == null ? Key.generated(combined) : key)
+                .commit(
+                        WrittenFragment.change(operation, fragments, 0),
+                        key == null ? ChangeKey.generated(combined) : key)
                 .toCommit();
     }
 
@@ -348,13 +350,13 @@ public record EngineTable(
 
     @Override
     public String coordinator() {
-        return Handover.address(context.log().latest().binding());
+        return Handover.address(context.log().latest().coordinator());
     }
 
     @Override
     public Commit switchCoordinator(String coordinator) {
         return new Handover(context.storage(), context.log(), context.committer())
-                .to(coordinator, key == null ? Key.random(context.environment()) : key)
+                .to(coordinator, key == null ? ChangeKey.random(context.environment()) : key)
                 .toCommit();
     }
 

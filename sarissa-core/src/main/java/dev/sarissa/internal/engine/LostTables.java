@@ -21,7 +21,7 @@ final class LostTables {
     /** Marks a table as one that existed. A creation that failed leaves no such mark, and a drop removes it first. */
     static void markCreated(TableStorage storage) {
         try {
-            storage.objects().mark(storage.layout().created());
+            storage.objects().writeMarker(storage.layout().created());
         } catch (StorageException e) {
             LOG.debug("The table at {} exists, but could not be marked as created.", storage.location(), e);
         }

@@ -46,7 +46,7 @@ final class AddressStager implements JobStager {
     private final long[] fragmentIds;
     private final int[] fragmentRows;
     private final int[] readingIndexes;
-    private final List<Reading> readings;
+    private final List<ReadStamps> readings;
 
     AddressStager(TableAddress table, RootContent read, JobState state) {
         JobDefinition job = state.job();
@@ -62,15 +62,15 @@ final class AddressStager implements JobStager {
         fragmentIds = new long[count];
         fragmentRows = new int[count];
         readingIndexes = new int[count];
-        List<Long> borrowed = Collections.nCopies(job.inputCount(), 0L);
-        Map<Reading, Integer> distinct = new LinkedHashMap<>();
+        List<Long> upstreamFiles = Collections.nCopies(job.inputCount(), 0L);
+        Map<ReadStamps, Integer> distinct = new LinkedHashMap<>();
         Iterator<Entry<Fragment>> fragments = read.fragmentsFrom(0).iterator();
         for (int i = 0; i < count; i++) {
             Entry<Fragment> fragment = fragments.next();
             fragmentIds[i] = fragment.key();
             fragmentRows[i] = fragment.value().rows();
-            readingIndexes[i] =
-                    distinct.computeIfAbsent(planner.reading(fragment.key(), borrowed), reading -> distinct.size());
+            readingIndexes[i] = distinct.computeIfAbsent(
+                    planner.readStamps(fragment.key(), upstreamFiles), readStamps -> distinct.size());
         }
         readings = List.copyOf(distinct.keySet());
     }
@@ -144,10 +144,11 @@ final class AddressStager implements JobStager {
             try (ValueWriter full = file) {
                 file = null;
                 if (full != null) {
-                    Reading reading = readings.get(readingIndexes[Arrays.binarySearch(fragmentIds, run.fragmentId())]);
+                    ReadStamps readStamps =
+                            readings.get(readingIndexes[Arrays.binarySearch(fragmentIds, run.fragmentId())]);
                     stage(
                             run.fragmentId(),
-                            new StagedFile(context.storage().store(run.rows(), ids), full.finish(), 0, reading));
+                            new StagedFile(context.storage().store(run.rows(), ids), full.finish(), 0, readStamps));
                 }
             }
         }

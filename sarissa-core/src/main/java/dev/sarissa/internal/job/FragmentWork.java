@@ -15,14 +15,14 @@ import org.roaringbitmap.RoaringBitmap;
  * @param undone those of them with a cell that the table does not have yet
  * @param choices for each output, the staged values that are the ones to publish; no two share a row
  */
-record FragmentWork(RoaringBitmap scope, RoaringBitmap undone, List<List<Choice>> choices) {
+record FragmentWork(RoaringBitmap scope, RoaringBitmap undone, List<List<ChosenValues>> choices) {
     /**
      * Values from one staged file.
      *
      * @param waiting the rows that were computed from another job's values, which are not published yet
      * @param contested the rows that another job has published since they were read
      */
-    record Choice(
+    record ChosenValues(
             StagedFile file,
             Placement placement,
             RoaringBitmap waiting,

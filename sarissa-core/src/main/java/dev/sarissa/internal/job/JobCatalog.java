@@ -3,8 +3,8 @@ package dev.sarissa.internal.job;
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.StorageException;
 import dev.sarissa.internal.commit.Coordination;
-import dev.sarissa.internal.metadata.Binding;
 import dev.sarissa.internal.metadata.Content;
+import dev.sarissa.internal.metadata.CoordinatorConfig;
 import dev.sarissa.internal.metadata.Digest;
 import dev.sarissa.internal.metadata.JobRecord;
 import dev.sarissa.internal.metadata.Layout;
@@ -102,10 +102,10 @@ public final class JobCatalog {
     }
 
     /** Stores a definition unless its generation is taken. The caller lists the name again to see who has it. */
-    void claim(JobDefinition job, Coordination coordination, @Nullable Binding binding) {
+    void claim(JobDefinition job, Coordination coordination, @Nullable CoordinatorConfig coordinator) {
         String path = path(job);
         byte[] content = Envelope.seal(path, ObjectKind.JOB, job.write(new Encoder()));
-        if (coordination.putIfAbsent(binding, path, content, rival -> true) == PutResult.UNKNOWN) {
+        if (coordination.putIfAbsent(coordinator, path, content, rival -> true) == PutResult.UNKNOWN) {
             throw new StorageException(
                     "The store never answered while %s was begun. Begin it again.".formatted(job.title()));
         }

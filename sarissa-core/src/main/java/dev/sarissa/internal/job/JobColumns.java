@@ -19,13 +19,13 @@ record JobColumns(List<Integer> inputs, List<Integer> outputs) {
     static JobColumns in(Content content, JobDefinition job) {
         List<Integer> inputs = new ArrayList<>();
         for (Column column : job.inputs().columns()) {
-            JobDefinition.Loan loan = job.loan(inputs.size());
+            JobDefinition.UpstreamInput link = job.upstreamInput(inputs.size());
             inputs.add(resolve(
                     content,
                     job,
                     column,
-                    loan == null ? null : content.job(loan.jobKey()),
-                    loan == null ? 0 : loan.output()));
+                    link == null ? null : content.job(link.jobKey()),
+                    link == null ? 0 : link.output()));
         }
         JobRecord record = content.job(job.key());
         List<Integer> outputs = new ArrayList<>();

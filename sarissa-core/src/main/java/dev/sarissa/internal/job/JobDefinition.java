@@ -1,7 +1,7 @@
 package dev.sarissa.internal.job;
 
 import dev.sarissa.CorruptTableException;
-import dev.sarissa.internal.context.Basis;
+import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.metadata.Header;
 import dev.sarissa.internal.metadata.RootId;
 import dev.sarissa.internal.metadata.StoredSchema;
@@ -18,10 +18,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id its owner bits mark the job's files
  * @param generation tells apart the jobs that have had this name
- * @param basis the version on which the job began
+ * @param start the version on which the job began
  * @param nonce that of the root of that version
  * @param inputs a column that the table did not have yet has the id {@link #NEW}, here and in {@code outputs}
- * @param loans the inputs that come from other jobs' staged work
+ * @param upstreamInputs the inputs that come from other jobs' staged work
  */
 public record JobDefinition(
         ObjectId id,
@@ -29,20 +29,20 @@ public record JobDefinition(
         long generation,
         String description,
         boolean recompute,
-        Basis basis,
+        ReadVersions start,
         long nonce,
         TableSchema inputs,
         TableSchema outputs,
-        List<Loan> loans) {
+        List<UpstreamInput> upstreamInputs) {
     public static final int NEW = -2;
 
     /** An input that is an output of another job. */
-    public record Loan(int input, ObjectId jobId, String jobName, long generation, int output) {
+    public record UpstreamInput(int input, ObjectId jobId, String jobName, long generation, int output) {
         public long jobKey() {
             return key(jobId);
         }
 
-        void checkLender(int outputs) {
+        void checkUpstream(int outputs) {
             if (output >= outputs) {
                 throw new CorruptTableException(
                         "A job reads an output that job '%s' lacks, so the definition of one is damaged. Abort the job that reads."
@@ -58,28 +58,28 @@ public record JobDefinition(
                 in.number(),
                 in.text(),
                 in.flag(),
-                Basis.read(in),
+                ReadVersions.read(in),
                 in.number(),
                 StoredSchema.read(in),
                 StoredSchema.read(in),
-                in.list(() -> new Loan(in.count(), in.id(), in.text(), in.number(), in.count())));
-        if (job.outputCount() == 0 || job.loans.stream().anyMatch(loan -> loan.input() >= job.inputCount())) {
+                in.list(() -> new UpstreamInput(in.count(), in.id(), in.text(), in.number(), in.count())));
+        if (job.outputCount() == 0 || job.upstreamInputs.stream().anyMatch(link -> link.input() >= job.inputCount())) {
             throw new MalformedException("it has no output, or borrows an input that it lacks");
         }
         return job;
     }
 
     Encoder write(Encoder out) {
-        basis.write(out.id(id).text(name).number(generation).text(description).flag(recompute));
+        start.write(out.id(id).text(name).number(generation).text(description).flag(recompute));
         inputs.write(out.number(nonce));
         outputs.write(out);
         return out.list(
-                loans,
-                loan -> out.number(loan.input())
-                        .id(loan.jobId())
-                        .text(loan.jobName())
-                        .number(loan.generation())
-                        .number(loan.output()));
+                upstreamInputs,
+                link -> out.number(link.input())
+                        .id(link.jobId())
+                        .text(link.jobName())
+                        .number(link.generation())
+                        .number(link.output()));
     }
 
     /** The job's key in the root, and in its patches. It is never 0. */
@@ -92,7 +92,7 @@ public record JobDefinition(
     }
 
     Pin firstPin() {
-        return Pin.at(new RootId(basis.version(), nonce));
+        return Pin.at(new RootId(start.version(), nonce));
     }
 
     /** The earliest time that a new file of the job may bear. */
@@ -109,8 +109,11 @@ public record JobDefinition(
     }
 
     @Nullable
-    Loan loan(int input) {
-        return loans.stream().filter(loan -> loan.input() == input).findFirst().orElse(null);
+    UpstreamInput upstreamInput(int input) {
+        return upstreamInputs.stream()
+                .filter(link -> link.input() == input)
+                .findFirst()
+                .orElse(null);
     }
 
     /** The job as a message calls it. A one-call column replacement has no name. */

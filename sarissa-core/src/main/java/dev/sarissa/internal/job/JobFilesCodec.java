@@ -12,7 +12,7 @@ import java.util.List;
 /** The staged files of a job with this many inputs and outputs. It refuses those that were made for other columns. */
 record JobFilesCodec(int inputs, int outputs) implements EntryCodec<List<StagedFile>> {
     private static final int COUNT = FileCodec.FIRST_FREE_COLUMN;
-    private static final int READING = COUNT + 1;
+    private static final int READ_STAMPS = COUNT + 1;
     private static final int FIRST_ROW = COUNT + 2;
 
     @Override
@@ -20,7 +20,7 @@ record JobFilesCodec(int inputs, int outputs) implements EntryCodec<List<StagedF
         out.column(COUNT).list(files, file -> {
             FileCodec.writeRows(file.rows(), out);
             FileCodec.writeWritten(file.content(), out);
-            out.shared(READING, file.reading(), (to, reading) -> reading.write(to));
+            out.shared(READ_STAMPS, file.readStamps(), (to, readStamps) -> readStamps.write(to));
             out.column(FIRST_ROW).number(file.firstRow());
         });
     }
@@ -33,16 +33,16 @@ record JobFilesCodec(int inputs, int outputs) implements EntryCodec<List<StagedF
     private StagedFile readFile(BlockReader in) {
         RowSet rows = FileCodec.readRows(in);
         WrittenFile content = FileCodec.readWritten(in);
-        Reading reading = in.shared(READING, Reading::read);
+        ReadStamps readStamps = in.shared(READ_STAMPS, ReadStamps::read);
         long firstRow = in.column(FIRST_ROW).number();
         if (firstRow < 0 || firstRow > (long) content.file().rows() - rows.count()) {
             throw new MalformedException("the file %s does not fit its receipt"
                     .formatted(content.file().path()));
         }
-        if (!reading.fits(inputs, outputs) || content.bounds().size() < outputs) {
+        if (!readStamps.fits(inputs, outputs) || content.bounds().size() < outputs) {
             throw new MalformedException("it holds a file with other columns than its job's");
         }
-        return new StagedFile(rows, content, (int) firstRow, reading);
+        return new StagedFile(rows, content, (int) firstRow, readStamps);
     }
 
     @Override

@@ -7,8 +7,8 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.Job;
 import dev.sarissa.JobBuilder;
 import dev.sarissa.Snapshot;
-import dev.sarissa.internal.context.Basis;
 import dev.sarissa.internal.context.Names;
+import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.metadata.Content;
 import dev.sarissa.internal.metadata.JobRecord;
@@ -36,7 +36,7 @@ public record JobRequest(
         boolean recomputes,
         List<String> inputs,
         List<Output> outputs,
-        List<TableJob> lenders,
+        List<TableJob> upstreams,
         @Nullable RootContent start)
         implements JobBuilder {
     private static final int DESCRIPTION_LENGTH_MAX = 1 << 20;
@@ -57,12 +57,12 @@ public record JobRequest(
     @Override
     public JobBuilder reads(String... columns) {
         return new JobRequest(
-                table, name, description, recomputes, plus(inputs, Stream.of(columns)), outputs, lenders, start);
+                table, name, description, recomputes, plus(inputs, Stream.of(columns)), outputs, upstreams, start);
     }
 
     @Override
     public JobBuilder after(Job... upstream) {
-        List<TableJob> all = plus(lenders, Stream.of(upstream).map(job -> TableJob.of(table, job)));
+        List<TableJob> all = plus(upstreams, Stream.of(upstream).map(job -> TableJob.of(table, job)));
         return new JobRequest(table, name, description, recomputes, inputs, outputs, all, start);
     }
 
@@ -77,12 +77,12 @@ public record JobRequest(
     }
 
     private JobBuilder writing(Stream<Output> more) {
-        return new JobRequest(table, name, description, recomputes, inputs, plus(outputs, more), lenders, start);
+        return new JobRequest(table, name, description, recomputes, inputs, plus(outputs, more), upstreams, start);
     }
 
     @Override
     public JobBuilder recompute() {
-        return new JobRequest(table, name, description, true, inputs, outputs, lenders, start);
+        return new JobRequest(table, name, description, true, inputs, outputs, upstreams, start);
     }
 
     @Override
@@ -91,13 +91,13 @@ public record JobRequest(
             throw new InvalidInputException(
                     "A job's description can have at most %d characters.".formatted(DESCRIPTION_LENGTH_MAX));
         }
-        return new JobRequest(table, name, text, recomputes, inputs, outputs, lenders, start);
+        return new JobRequest(table, name, text, recomputes, inputs, outputs, upstreams, start);
     }
 
     @Override
     public JobBuilder on(Snapshot version) {
         RootContent content = Committed.content(table, version);
-        return new JobRequest(table, name, description, recomputes, inputs, outputs, lenders, content);
+        return new JobRequest(table, name, description, recomputes, inputs, outputs, upstreams, content);
     }
 
     @Override
@@ -127,7 +127,7 @@ public record JobRequest(
                     start == null ? latest : start,
                     JobCatalog.nextGeneration(earlier, latest.root().retention()));
             catalog.claim(
-                    claimed, table.committer().coordination(), latest.root().binding());
+                    claimed, table.committer().coordination(), latest.root().coordinator());
         }
         throw new ConflictException(
                 "Jobs named '%s' keep ending as this one begins. Use another name.".formatted(name));
@@ -157,16 +157,16 @@ public record JobRequest(
                                     open.inputs().columns().stream()
                                             .map(Column::name)
                                             .toList(),
-                                    open.loans().isEmpty()
+                                    open.upstreamInputs().isEmpty()
                                             ? "no other job"
-                                            : open.loans().stream()
-                                                    .map(JobDefinition.Loan::jobName)
+                                            : open.upstreamInputs().stream()
+                                                    .map(JobDefinition.UpstreamInput::jobName)
                                                     .distinct()
                                                     .toList(),
                                     open.description().isEmpty() ? "" : ", described as " + open.description()));
         }
         TableJob job = new TableJob(table, open, latest.root());
-        if (claimed != null && latest.root().retention().floor() > open.basis().version()) {
+        if (claimed != null && latest.root().retention().floor() > open.start().version()) {
             job.refresh(); // A cleanup that listed the jobs before the claim has expired the version.
         }
         return job;
@@ -197,17 +197,18 @@ public record JobRequest(
         String input = inputs.get(position);
         Column begun = open.inputs().find(input);
         Column column = begun != null ? begun : find(open.inputs(), input, latest);
-        JobDefinition.Loan loan = open.loan(position);
+        JobDefinition.UpstreamInput link = open.upstreamInput(position);
         return open.inputs().columns().get(position).equals(column)
-                && lender(input, latest)
-                        .map(lender -> loan != null && loan.jobName().equals(lender.name()))
+                && upstream(input, latest)
+                        .map(upstream -> link != null && link.jobName().equals(upstream.name()))
                         .orElse(true);
     }
 
     /** The first open job, of those that this one comes after, that writes a column. */
-    private Optional<JobDefinition> lender(String input, Content latest) {
-        return lenders.stream()
-                .filter(lender -> findOutput(lender.definition(), input, latest) != null && lender.isOpenIn(latest))
+    private Optional<JobDefinition> upstream(String input, Content latest) {
+        return upstreams.stream()
+                .filter(upstream ->
+                        findOutput(upstream.definition(), input, latest) != null && upstream.isOpenIn(latest))
                 .map(TableJob::definition)
                 .findFirst();
     }
@@ -230,10 +231,10 @@ public record JobRequest(
     }
 
     private JobDefinition define(RootContent latest, long generation) {
-        List<JobDefinition.Loan> loans = new ArrayList<>();
+        List<JobDefinition.UpstreamInput> upstreamInputs = new ArrayList<>();
         List<Column> read = new ArrayList<>();
         for (String input : inputs) {
-            read.add(input(latest, input, read.size(), loans));
+            read.add(input(latest, input, read.size(), upstreamInputs));
         }
         int owner = 1 + Math.floorMod(table.environment().randomLong(), OWNERS);
         return new JobDefinition(
@@ -242,21 +243,21 @@ public record JobRequest(
                 generation,
                 description,
                 recomputes,
-                Basis.of(latest.root()),
+                ReadVersions.of(latest.root()),
                 latest.root().nonce(),
                 new TableSchema(read),
                 new TableSchema(
                         outputs.stream().map(output -> output(latest, output)).toList()),
-                loans);
+                upstreamInputs);
     }
 
-    private Column input(Content latest, String input, int index, List<JobDefinition.Loan> loans) {
-        JobDefinition job = lender(input, latest).orElse(null);
+    private Column input(Content latest, String input, int index, List<JobDefinition.UpstreamInput> upstreamInputs) {
+        JobDefinition job = upstream(input, latest).orElse(null);
         if (job == null) {
             return latest.schema().withRowColumns().require(input);
         }
         Column column = requireNonNull(findOutput(job, input, latest));
-        loans.add(new JobDefinition.Loan(
+        upstreamInputs.add(new JobDefinition.UpstreamInput(
                 index,
                 job.id(),
                 job.name(),

@@ -12,28 +12,28 @@ import org.jspecify.annotations.Nullable;
  * A job's staged work and scope, with those of the open jobs that it borrows inputs from.
  *
  * @param scope the pinned version, or null if the job covers every row
- * @param lenders by job key
+ * @param upstreams by job key
  */
 record JobState(
         JobDefinition job,
         StagingArea.Staged staged,
         @Nullable RootContent scope,
-        Map<Long, JobState> lenders) {
+        Map<Long, JobState> upstreams) {
     /** The newest version that any of these jobs' results may have read. */
     static RootId newestRead(List<JobState> jobs) {
         return jobs.stream().map(JobState::readRoot).reduce(RootId::later).orElseThrow();
     }
 
     private RootId readRoot() {
-        return lenders.values().stream()
+        return upstreams.values().stream()
                 .map(JobState::readRoot)
                 .reduce(staged.pin().readRoot(), RootId::later);
     }
 
     boolean anyHasPublished(Content content) {
         return content.job(job.key()) != null
-                || job.loans().stream().anyMatch(loan -> content.job(loan.jobKey()) != null)
-                || lenders.values().stream().anyMatch(lender -> lender.anyHasPublished(content));
+                || job.upstreamInputs().stream().anyMatch(link -> content.job(link.jobKey()) != null)
+                || upstreams.values().stream().anyMatch(upstream -> upstream.anyHasPublished(content));
     }
 
     /** After a restore or an overwrite, a job covers whatever rows the table has. */
@@ -42,7 +42,7 @@ record JobState(
     }
 
     /** The jobs in the order given, except that each comes after those of them that lie upstream of it. */
-    static List<JobState> lendersFirst(List<JobState> jobs) {
+    static List<JobState> upstreamFirst(List<JobState> jobs) {
         List<JobState> left = new ArrayList<>(jobs);
         List<JobState> ordered = new ArrayList<>();
         while (!left.isEmpty()) {
@@ -56,7 +56,7 @@ record JobState(
     }
 
     private boolean isDownstreamOf(JobState other) {
-        return lenders.containsKey(other.job.key())
-                || lenders.values().stream().anyMatch(lender -> lender.isDownstreamOf(other));
+        return upstreams.containsKey(other.job.key())
+                || upstreams.values().stream().anyMatch(upstream -> upstream.isDownstreamOf(other));
     }
 }

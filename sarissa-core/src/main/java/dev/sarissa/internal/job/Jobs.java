@@ -7,11 +7,11 @@ import dev.sarissa.NotFoundException;
 import dev.sarissa.OnConflict;
 import dev.sarissa.Snapshot;
 import dev.sarissa.internal.commit.Change;
-import dev.sarissa.internal.commit.Key;
+import dev.sarissa.internal.commit.ChangeKey;
 import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.commit.Outcome;
-import dev.sarissa.internal.context.Basis;
 import dev.sarissa.internal.context.Names;
+import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.metadata.JobRecord;
 import dev.sarissa.internal.metadata.RootContent;
@@ -84,14 +84,14 @@ public final class Jobs {
     }
 
     /** A publish with a caller's key may be a repeat that applied nothing, so it leaves the receipts to a later one. */
-    public Commit publish(List<Job> handles, OnConflict onConflict, @Nullable Key key) {
+    public Commit publish(List<Job> handles, OnConflict onConflict, @Nullable ChangeKey key) {
         List<TableJob> jobs = distinct(handles);
         List<JobState> states = Parallel.map(table.environment().executor(), jobs, TableJob::loadToPublish);
         if (table.log().known().version() < JobState.newestRead(states).version()) {
             table.log().latest();
         }
         Publish publish = new Publish(states, onConflict, header -> jobs.forEach(job -> job.checkDefined(header)));
-        Outcome outcome = table.committer().commit(publish, key == null ? Key.random(table.environment()) : key);
+        Outcome outcome = table.committer().commit(publish, key == null ? ChangeKey.random(table.environment()) : key);
         for (int i = 0; key == null && i < jobs.size(); i++) {
             if (publish.usedUp(jobs.get(i).definition())) {
                 jobs.get(i).area().discard(states.get(i).staged().receipts());
@@ -117,8 +117,8 @@ public final class Jobs {
     public Change replacement(RootContent read, String name, Map<Long, ArrowReader> values) {
         Column column =
                 Names.checkAssignable(read.schema().require(name), read.header().config());
-        Basis basis = Basis.of(read.root());
-        long startMillis = basis.startMillis(table.environment());
+        ReadVersions readVersions = ReadVersions.of(read.root());
+        long startMillis = readVersions.startMillis(table.environment());
         ObjectId id = ObjectId.next(table.environment(), ObjectId.NO_OWNER, startMillis);
         JobDefinition job = new JobDefinition(
                 id,
@@ -126,7 +126,7 @@ public final class Jobs {
                 0,
                 "",
                 true,
-                basis,
+                readVersions,
                 read.root().nonce(),
                 new TableSchema(List.of()),
                 new TableSchema(List.of(column)),
@@ -141,13 +141,13 @@ public final class Jobs {
             Fragment fragment = fragmentId < 0 ? null : read.fragment(fragmentId);
             if (fragment == null || fragment.liveRows() == 0) {
                 throw new InvalidInputException(
-                        "Version %d has no rows in a fragment %d.".formatted(basis.version(), fragmentId));
+                        "Version %d has no rows in a fragment %d.".formatted(readVersions.version(), fragmentId));
             }
             ValueTask task = planner.tasks(fragmentId, fragment).get(0);
             files.set(fragmentId, List.of(task.write(table, reader).file()));
         });
         JobState state = new JobState(job, new StagingArea.Staged(pin, files.tree()), null, Map.of());
         return new Publish(
-                List.of(state), OnConflict.FAIL, header -> basis.check(header, Operation.PUBLISH, startMillis));
+                List.of(state), OnConflict.FAIL, header -> readVersions.check(header, Operation.PUBLISH, startMillis));
     }
 }

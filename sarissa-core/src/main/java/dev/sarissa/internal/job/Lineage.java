@@ -41,7 +41,7 @@ final class Lineage {
      * @param scope the rows that descend from the pinned version
      * @param settled by output, the rows that the job has published, or that an update has written since it began
      */
-    record Standing(RoaringBitmap scope, List<RoaringBitmap> settled, List<Candidate> candidates) {}
+    record FragmentProgress(RoaringBitmap scope, List<RoaringBitmap> settled, List<StagedValues> candidates) {}
 
     Lineage(Content content, JobState state, JobColumns columns) {
         this.content = content;
@@ -52,13 +52,13 @@ final class Lineage {
     }
 
     /** Sources have lower ids than their outputs, so going up by id meets each fragment after all of its sources. */
-    Standing of(long fragmentId, int rows) {
+    FragmentProgress of(long fragmentId, int rows) {
         if (origin(fragmentId) == null) {
             return visit(fragmentId, rows, Map.of());
         }
-        Map<Long, Standing> standings = new HashMap<>();
-        ancestors(fragmentId, rows).forEach((id, size) -> standings.put(id, visit(id, size, standings)));
-        return requireNonNull(standings.get(fragmentId));
+        Map<Long, FragmentProgress> progressById = new HashMap<>();
+        ancestors(fragmentId, rows).forEach((id, size) -> progressById.put(id, visit(id, size, progressById)));
+        return requireNonNull(progressById.get(fragmentId));
     }
 
     private SortedMap<Long, Integer> ancestors(long fragmentId, int rows) {
@@ -76,114 +76,115 @@ final class Lineage {
 
     private @Nullable Rewrite origin(long fragmentId) {
         Rewrite origin = content.origin(fragmentId);
-        return origin != null && origin.sequence() > job.basis().rewrites() ? origin : null;
+        return origin != null && origin.sequence() > job.start().rewrites() ? origin : null;
     }
 
-    private Standing visit(long fragmentId, int rows, Map<Long, Standing> sources) {
-        Standing standing = new Standing(
+    private FragmentProgress visit(long fragmentId, int rows, Map<Long, FragmentProgress> sources) {
+        FragmentProgress progress = new FragmentProgress(
                 new RoaringBitmap(),
                 Stream.generate(RoaringBitmap::new).limit(job.outputCount()).toList(),
                 new ArrayList<>());
         Rewrite origin = sources.isEmpty() ? null : origin(fragmentId);
         if (origin != null) {
-            inherit(standing, fragmentId, origin, sources);
+            inherit(progress, fragmentId, origin, sources);
         }
         if (isPinned(fragmentId)) {
-            standing.scope().add(0L, rows);
+            progress.scope().add(0L, rows);
         }
         for (StagedFile file :
                 Objects.requireNonNullElse(state.staged().files().get(fragmentId), List.<StagedFile>of())) {
-            if (survivesRestore(fragmentId, file.reading())) {
-                standing.candidates().add(Candidate.of(fragmentId, file, storage));
+            if (survivesRestore(fragmentId, file.readStamps())) {
+                progress.candidates().add(StagedValues.of(fragmentId, file, storage));
             }
         }
         for (int output = 0; output < job.outputCount(); output++) {
-            checkOutput(standing, fragmentId, output);
+            checkOutput(progress, fragmentId, output);
         }
-        for (int input = 0; input < job.inputCount() && !standing.candidates().isEmpty(); input++) {
-            checkInput(standing.candidates(), fragmentId, input);
+        for (int input = 0; input < job.inputCount() && !progress.candidates().isEmpty(); input++) {
+            checkInput(progress.candidates(), fragmentId, input);
         }
-        return standing;
+        return progress;
     }
 
     private boolean isPinned(long fragmentId) {
         return state.coversEveryRow(content) || requireNonNull(state.scope()).fragment(fragmentId) != null;
     }
 
-    private void inherit(Standing standing, long fragmentId, Rewrite origin, Map<Long, Standing> sources) {
+    private void inherit(
+            FragmentProgress progress, long fragmentId, Rewrite origin, Map<Long, FragmentProgress> sources) {
         RewriteMap map = storage.rewriteMap(origin);
         int index = (int) (fragmentId - origin.firstOutputId());
         for (RewriteMap.Source source : map.sourcesOf(index)) {
-            Standing before = requireNonNull(sources.get(source.fragmentId()));
-            standing.scope().or(map.forward(source.fragmentId(), before.scope(), index, storage));
+            FragmentProgress before = requireNonNull(sources.get(source.fragmentId()));
+            progress.scope().or(map.forward(source.fragmentId(), before.scope(), index, storage));
             for (int output = 0; output < job.outputCount(); output++) {
-                standing.settled()
+                progress.settled()
                         .get(output)
                         .or(map.forward(source.fragmentId(), before.settled().get(output), index, storage));
             }
-            for (Candidate candidate : before.candidates()) {
+            for (StagedValues candidate : before.candidates()) {
                 candidate.placement().forward(map, origin.firstOutputId(), storage).stream()
                         .filter(moved -> moved.fragmentId() == fragmentId)
-                        .forEach(moved -> standing.candidates().add(candidate.at(moved)));
+                        .forEach(moved -> progress.candidates().add(candidate.at(moved)));
             }
         }
     }
 
     /** Stamps are never reused, so if the newest patch that a task read is still there, so are all before it. */
-    private boolean survivesRestore(long fragmentId, Reading reading) {
-        return reading.epoch() == content.header().epoch()
+    private boolean survivesRestore(long fragmentId, ReadStamps readStamps) {
+        return readStamps.epoch() == content.header().epoch()
                 || IntStream.range(0, job.inputCount()).allMatch(input -> {
-                    long seen = reading.stamps().get(input);
+                    long seen = readStamps.stamps().get(input);
                     return seen == 0
                             || patches(columns.inputs().get(input), fragmentId).stream()
                                     .anyMatch(patch -> patch.stamp() == seen);
                 });
     }
 
-    private void checkOutput(Standing standing, long fragmentId, int output) {
+    private void checkOutput(FragmentProgress progress, long fragmentId, int output) {
         int fieldId = columns.outputs().get(output);
         List<Patch> rivals = new ArrayList<>();
         for (Patch patch : patches(fieldId, fragmentId)) {
             if (patch.job() == job.key()
                     || (patch.cause() == Patch.Cause.UPDATE
-                            && patch.stamp() > job.basis().columnVersion(fieldId))) {
-                standing.settled().get(output).or(storage.load(patch.rows()));
+                            && patch.stamp() > job.start().columnVersion(fieldId))) {
+                progress.settled().get(output).or(storage.load(patch.rows()));
             } else if (patch.cause() == Patch.Cause.PUBLISH) {
                 rivals.add(patch);
             }
         }
         confront(
-                standing.candidates(),
+                progress.candidates(),
                 rivals,
                 (candidate, rival) -> rival.patch().stamp()
-                                > candidate.file().reading().stamps().get(job.inputCount() + output)
+                                > candidate.file().readStamps().stamps().get(job.inputCount() + output)
                         ? candidate.afterRivalPublish(output, rival.patch(), rival.rows())
                         : candidate);
     }
 
-    private void checkInput(List<Candidate> candidates, long fragmentId, int input) {
+    private void checkInput(List<StagedValues> candidates, long fragmentId, int input) {
         List<Patch> others = patches(columns.inputs().get(input), fragmentId).stream()
                 .filter(patch -> patch.job() != job.key())
                 .toList();
         confront(
                 candidates,
                 others,
-                (candidate, other) -> changedSince(candidate.file().reading(), input, other.patch())
+                (candidate, other) -> changedSince(candidate.file().readStamps(), input, other.patch())
                         ? candidate.afterInputChange(input, other.patch(), other.rows())
                         : candidate);
     }
 
     /** Lets each candidate take in the patches that touch its rows, oldest first. */
     private void confront(
-            List<Candidate> candidates,
+            List<StagedValues> candidates,
             List<Patch> patches,
-            BiFunction<Candidate, PatchIndex.Loaded, Candidate> takeIn) {
+            BiFunction<StagedValues, PatchIndex.Loaded, StagedValues> takeIn) {
         if (candidates.isEmpty() || patches.isEmpty()) {
             return;
         }
         PatchIndex index = new PatchIndex(patches.stream(), storage);
         candidates.replaceAll(candidate -> {
-            Candidate after = candidate;
+            StagedValues after = candidate;
             List<PatchIndex.Loaded> touching =
                     index.touching(candidate.placement().rows());
             touching.sort(Comparator.comparingLong(loaded -> loaded.patch().stamp()));
@@ -195,12 +196,12 @@ final class Lineage {
     }
 
     /** A restore can bring back a fold of writes that the task never saw, and whose traces cleanup has purged. */
-    private boolean changedSince(Reading reading, int input, Patch patch) {
-        long seen = reading.stamps().get(input);
+    private boolean changedSince(ReadStamps readStamps, int input, Patch patch) {
+        long seen = readStamps.stamps().get(input);
         return patch.changedCellsAfter(seen)
                 || (patch.cause() == Patch.Cause.FOLD
                         && patch.stamp() > seen
-                        && reading.epoch() != content.header().epoch());
+                        && readStamps.epoch() != content.header().epoch());
     }
 
     List<Patch> patches(int fieldId, long fragmentId) {

@@ -40,7 +40,7 @@ public record Pin(RootId scopeRoot, RootId readRoot) {
         return readRoot.version();
     }
 
-    Pin reading(RootId root) {
+    Pin withRead(RootId root) {
         return new Pin(scopeRoot, root);
     }
 

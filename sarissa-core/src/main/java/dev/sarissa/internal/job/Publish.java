@@ -8,7 +8,7 @@ import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Draft;
 import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.context.Names;
-import dev.sarissa.internal.job.FragmentWork.Choice;
+import dev.sarissa.internal.job.FragmentWork.ChosenValues;
 import dev.sarissa.internal.metadata.Effect;
 import dev.sarissa.internal.metadata.Header;
 import dev.sarissa.internal.metadata.JobRecord;
@@ -43,7 +43,7 @@ final class Publish implements Change {
     private final Set<Long> stranded = new HashSet<>();
 
     Publish(List<JobState> jobs, OnConflict onConflict, Consumer<Header> precondition) {
-        this.jobs = JobState.lendersFirst(jobs);
+        this.jobs = JobState.upstreamFirst(jobs);
         this.onConflict = onConflict;
         this.precondition = precondition;
     }
@@ -102,8 +102,8 @@ final class Publish implements Change {
                     "Cannot publish %s: it was computed from staged values of job '%s'. Publish that job first, or both together."
                             .formatted(
                                     job.title(),
-                                    job.loans().stream()
-                                            .map(JobDefinition.Loan::jobName)
+                                    job.upstreamInputs().stream()
+                                            .map(JobDefinition.UpstreamInput::jobName)
                                             .distinct()
                                             .collect(Collectors.joining("' or '"))));
         }
@@ -161,7 +161,7 @@ final class Publish implements Change {
             int fieldId = resolver.columns().outputs().get(output);
             LongSupplier stamp = () -> stamps.computeIfAbsent(fieldId, draft::newStamp);
             List<Patch> patches = new ArrayList<>(1);
-            for (Choice choice : work.choices().get(output)) {
+            for (ChosenValues choice : work.choices().get(output)) {
                 if (!choice.waiting().isEmpty()) {
                     stillWaiting.add(job.key());
                 }
@@ -197,7 +197,7 @@ final class Publish implements Change {
     }
 
     /** The contested rows that keep the other job's values. */
-    private RoaringBitmap settle(Draft draft, JobDefinition job, int output, Choice choice, Placement placement) {
+    private RoaringBitmap settle(Draft draft, JobDefinition job, int output, ChosenValues choice, Placement placement) {
         RoaringBitmap contested = RoaringBitmap.and(choice.contested(), placement.rows());
         if (contested.isEmpty()) {
             return contested;

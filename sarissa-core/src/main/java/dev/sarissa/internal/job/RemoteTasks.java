@@ -6,7 +6,7 @@ import dev.sarissa.ExpiredTaskException;
 import dev.sarissa.Job;
 import dev.sarissa.internal.context.Handles;
 import dev.sarissa.internal.context.TableContext;
-import dev.sarissa.internal.job.FragmentWork.Choice;
+import dev.sarissa.internal.job.FragmentWork.ChosenValues;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.FragmentSlice;
@@ -88,30 +88,30 @@ public final class RemoteTasks {
             ValueTask whole = requireNonNull(task);
             RoaringBitmap rows = left.limit(maxRows);
             left.andNot(rows);
-            TaskToken token = new TaskToken(job.key(), whole.fragmentId(), whole.reading(), rows);
+            TaskToken token = new TaskToken(job.key(), whole.fragmentId(), whole.readStamps(), rows);
             return new Offer(token.text(), whole.fragmentId(), rows.getCardinality());
         }
     }
 
     /** Streams the inputs of the tasks in turn. A batch may hold rows of several. The caller closes the reader. */
     public ArrowReader read(List<TaskToken> tokens) {
-        Map<Long, JobState> lenders =
-                job.loans().isEmpty() ? Map.of() : handle.load(false).lenders();
+        Map<Long, JobState> upstreams =
+                job.upstreamInputs().isEmpty() ? Map.of() : handle.load(false).upstreams();
         List<FragmentSlice> slices = tokens.stream()
-                .map(token -> slice(token, inputs(token, lenders)))
+                .map(token -> slice(token, inputs(token, upstreams)))
                 .toList();
         return ValueTask.read(table, job.inputs(), slices);
     }
 
-    private List<List<Values>> inputs(TaskToken token, Map<Long, JobState> lenders) {
+    private List<List<Values>> inputs(TaskToken token, Map<Long, JobState> upstreams) {
         Plan plan = plan(token);
         Fragment fragment = fragment(plan, token);
         List<List<Values>> layers = new ArrayList<>(job.inputCount());
         for (int input = 0; input < job.inputCount(); input++) {
             int fieldId = plan.columns().inputs().get(input);
-            JobDefinition.Loan loan = job.loan(input);
-            if (loan != null && token.reading().borrowed().get(input) != 0) {
-                layers.add(List.of(borrowed(plan, token, loan, lenders.get(loan.jobKey()))));
+            JobDefinition.UpstreamInput link = job.upstreamInput(input);
+            if (link != null && token.readStamps().upstreamFiles().get(input) != 0) {
+                layers.add(List.of(upstreamFiles(plan, token, link, upstreams.get(link.jobKey()))));
             } else if (fieldId == JobDefinition.NEW) {
                 layers.add(List.of());
             } else {
@@ -121,21 +121,22 @@ public final class RemoteTasks {
         return layers;
     }
 
-    private Values borrowed(Plan plan, TaskToken token, JobDefinition.Loan loan, @Nullable JobState lender) {
-        List<Choice> choices = lender == null
+    private Values upstreamFiles(
+            Plan plan, TaskToken token, JobDefinition.UpstreamInput link, @Nullable JobState upstream) {
+        List<ChosenValues> choices = upstream == null
                 ? List.of()
-                : new Resolver(plan.content(), lender)
+                : new Resolver(plan.content(), upstream)
                         .resolve(token.fragmentId(), fragment(plan, token))
                         .choices()
-                        .get(loan.output());
+                        .get(link.output());
         return choices.stream()
-                .filter(choice ->
-                        choice.file().tag() == token.reading().borrowed().get(loan.input())
-                                && choice.placement().rows().contains(token.rows()))
+                .filter(choice -> choice.file().source()
+                                == token.readStamps().upstreamFiles().get(link.input())
+                        && choice.placement().rows().contains(token.rows()))
                 .findFirst()
                 .orElseThrow(() -> new ExpiredTaskException(
-                        token.fragmentId(), "job '%s' no longer has its inputs staged".formatted(loan.jobName()), null))
-                .toValues(loan.output());
+                        token.fragmentId(), "job '%s' no longer has its inputs staged".formatted(link.jobName()), null))
+                .toValues(link.output());
     }
 
     /**
@@ -161,7 +162,7 @@ public final class RemoteTasks {
                 job.inputs(),
                 plan.outputs(),
                 slice(token, List.of()),
-                token.reading());
+                token.readStamps());
     }
 
     private FragmentSlice slice(TaskToken token, List<List<Values>> layers) {
@@ -173,23 +174,23 @@ public final class RemoteTasks {
     /** Refuses a token that would record something that no task could have. */
     private Fragment fragment(Plan plan, TaskToken token) {
         Fragment fragment = plan.content().fragment(token.fragmentId());
-        Reading reading = token.reading();
+        ReadStamps readStamps = token.readStamps();
         if (fragment == null
                 || token.rows().last() >= fragment.rows()
                 || RoaringBitmap.intersects(token.rows(), table.storage().load(fragment.deleted()))
-                || reading.epoch() != plan.content().header().epoch()
-                || !reading.fits(job.inputCount(), job.outputCount())
+                || readStamps.epoch() != plan.content().header().epoch()
+                || !readStamps.fits(job.inputCount(), job.outputCount())
                 || IntStream.range(0, job.inputCount())
-                        .anyMatch(input ->
-                                job.loan(input) == null && reading.borrowed().get(input) != 0)) {
+                        .anyMatch(input -> job.upstreamInput(input) == null
+                                && readStamps.upstreamFiles().get(input) != 0)) {
             throw TaskToken.malformed();
         }
         return fragment;
     }
 
     private Plan plan(TaskToken token) {
-        long version = token.reading().version();
-        if (token.jobKey() != job.key() || version < job.basis().version()) {
+        long version = token.readStamps().version();
+        if (token.jobKey() != job.key() || version < job.start().version()) {
             throw TaskToken.malformed();
         }
         Plan plan = lastPlan;
@@ -209,7 +210,7 @@ public final class RemoteTasks {
         long floor = table.log().latest().retention().floor();
         long pinned = handle.area().pin().read();
         for (TaskToken token : tokens) {
-            if (token.reading().version() < Math.min(floor, pinned)) {
+            if (token.readStamps().version() < Math.min(floor, pinned)) {
                 throw cleanedUp(token);
             }
         }
@@ -218,7 +219,7 @@ public final class RemoteTasks {
     private static ExpiredTaskException cleanedUp(TaskToken token) {
         return new ExpiredTaskException(
                 token.fragmentId(),
-                "the table no longer has its version " + token.reading().version(),
+                "the table no longer has its version " + token.readStamps().version(),
                 null);
     }
 }

@@ -1,7 +1,7 @@
 package dev.sarissa.internal.job;
 
 import dev.sarissa.ConflictException;
-import dev.sarissa.internal.job.FragmentWork.Choice;
+import dev.sarissa.internal.job.FragmentWork.ChosenValues;
 import dev.sarissa.internal.metadata.Content;
 import dev.sarissa.internal.metadata.JobRecord;
 import dev.sarissa.internal.metadata.Rewrite;
@@ -25,7 +25,7 @@ final class Resolver {
     private final JobDefinition job;
     private final JobColumns columns;
     private final Lineage lineage;
-    private final Map<Integer, Resolver> lenders = new HashMap<>();
+    private final Map<Integer, Resolver> upstreams = new HashMap<>();
 
     Resolver(Content content, JobState state) {
         this.content = content;
@@ -33,17 +33,17 @@ final class Resolver {
         job = state.job();
         columns = JobColumns.in(content, job);
         lineage = new Lineage(content, state, columns);
-        for (JobDefinition.Loan loan : job.loans()) {
-            JobState lender = state.lenders().get(loan.jobKey());
-            if (lender != null && JobRecord.isOpen(content.job(loan.jobKey()))) {
-                lenders.put(loan.input(), new Resolver(content, lender));
-            } else if (columns.inputs().get(loan.input()) == JobDefinition.NEW) {
+        for (JobDefinition.UpstreamInput link : job.upstreamInputs()) {
+            JobState upstream = state.upstreams().get(link.jobKey());
+            if (upstream != null && JobRecord.isOpen(content.job(link.jobKey()))) {
+                upstreams.put(link.input(), new Resolver(content, upstream));
+            } else if (columns.inputs().get(link.input()) == JobDefinition.NEW) {
                 throw new ConflictException(
                         "Job '%s' reads '%s' from job '%s', which has ended without it. Abort job '%s'."
                                 .formatted(
                                         job.name(),
-                                        job.inputs().columns().get(loan.input()).name(),
-                                        loan.jobName(),
+                                        job.inputs().columns().get(link.input()).name(),
+                                        link.jobName(),
                                         job.name()));
             }
         }
@@ -89,17 +89,17 @@ final class Resolver {
     }
 
     FragmentWork resolve(long fragmentId, Fragment fragment) {
-        Lineage.Standing standing = lineage.of(fragmentId, fragment.rows());
+        Lineage.FragmentProgress progress = lineage.of(fragmentId, fragment.rows());
         RoaringBitmap deleted = content.storage().load(fragment.deleted());
-        List<Candidate> candidates = withValidLoans(standing.candidates(), fragmentId, fragment);
+        List<StagedValues> candidates = withValidUpstreamInputs(progress.candidates(), fragmentId, fragment);
         // A refresh after a restore narrows the job to its pin again, which must not drop work on other rows.
-        RoaringBitmap scope = standing.scope().clone();
+        RoaringBitmap scope = progress.scope().clone();
         candidates.forEach(candidate -> scope.or(candidate.placement().rows()));
         scope.andNot(deleted);
         RoaringBitmap undone = new RoaringBitmap();
-        List<List<Choice>> choices = new ArrayList<>(job.outputCount());
+        List<List<ChosenValues>> choices = new ArrayList<>(job.outputCount());
         for (int output = 0; output < job.outputCount(); output++) {
-            RoaringBitmap open = RoaringBitmap.andNot(scope, standing.settled().get(output));
+            RoaringBitmap open = RoaringBitmap.andNot(scope, progress.settled().get(output));
             RoaringBitmap needed = open.clone();
             if (!job.recompute()) {
                 layers(columns.outputs().get(output), fragmentId, fragment)
@@ -112,10 +112,10 @@ final class Resolver {
     }
 
     /** Gives each open row to the best candidate that has it. A fill takes a written cell only to contest it. */
-    private static List<Choice> choose(
-            List<Candidate> candidates, int output, RoaringBitmap open, RoaringBitmap needed) {
-        List<Choice> choices = new ArrayList<>(candidates.size());
-        for (Candidate candidate : candidates) {
+    private static List<ChosenValues> choose(
+            List<StagedValues> candidates, int output, RoaringBitmap open, RoaringBitmap needed) {
+        List<ChosenValues> choices = new ArrayList<>(candidates.size());
+        for (StagedValues candidate : candidates) {
             RoaringBitmap rows = RoaringBitmap.and(candidate.placement().rows(), open);
             open.andNot(rows);
             RoaringBitmap contested = RoaringBitmap.and(candidate.contestedRows(output), rows);
@@ -128,7 +128,7 @@ final class Resolver {
                         .values()
                         .forEach(fileRows -> waiting.or(candidate.placement().rowsOf(fileRows)));
                 waiting.and(rows);
-                choices.add(new Choice(
+                choices.add(new ChosenValues(
                         candidate.file(), candidate.placement().within(rows), waiting, contested, candidate.rival()));
             }
         }
@@ -136,23 +136,27 @@ final class Resolver {
     }
 
     /** Orders the candidates, and takes out rows whose borrowed input is neither published nor still going to be. */
-    private List<Candidate> withValidLoans(List<Candidate> candidates, long fragmentId, Fragment fragment) {
-        candidates.sort(Candidate.PREFERENCE);
-        for (JobDefinition.Loan loan : candidates.isEmpty() ? List.<JobDefinition.Loan>of() : job.loans()) {
+    private List<StagedValues> withValidUpstreamInputs(
+            List<StagedValues> candidates, long fragmentId, Fragment fragment) {
+        candidates.sort(StagedValues.PREFERENCE);
+        for (JobDefinition.UpstreamInput link :
+                candidates.isEmpty() ? List.<JobDefinition.UpstreamInput>of() : job.upstreamInputs()) {
             Map<Long, RoaringBitmap> offered = new HashMap<>();
-            lent(loan, fragmentId, fragment)
+            upstreamWork(link, fragmentId, fragment)
                     .ifPresent(work -> work.choices()
-                            .get(loan.output())
+                            .get(link.output())
                             .forEach(choice -> offered.merge(
-                                    choice.file().tag(), choice.placement().rows(), (a, b) -> RoaringBitmap.or(a, b))));
+                                    choice.file().source(),
+                                    choice.placement().rows(),
+                                    (a, b) -> RoaringBitmap.or(a, b))));
             candidates.replaceAll(candidate -> {
-                RoaringBitmap awaited = candidate.awaited().get(loan.input());
+                RoaringBitmap awaited = candidate.awaited().get(link.input());
                 if (awaited == null) {
                     return candidate;
                 }
                 RoaringBitmap broken = candidate.placement().rowsOf(awaited);
                 broken.andNot(offered.getOrDefault(
-                        candidate.file().reading().borrowed().get(loan.input()), new RoaringBitmap()));
+                        candidate.file().readStamps().upstreamFiles().get(link.input()), new RoaringBitmap()));
                 return candidate.at(candidate.placement().without(broken));
             });
         }
@@ -160,8 +164,8 @@ final class Resolver {
     }
 
     /** Where the job that lends an input stands, unless it has ended. */
-    Optional<FragmentWork> lent(JobDefinition.Loan loan, long fragmentId, Fragment fragment) {
-        return Optional.ofNullable(lenders.get(loan.input())).map(lender -> lender.resolve(fragmentId, fragment));
+    Optional<FragmentWork> upstreamWork(JobDefinition.UpstreamInput link, long fragmentId, Fragment fragment) {
+        return Optional.ofNullable(upstreams.get(link.input())).map(upstream -> upstream.resolve(fragmentId, fragment));
     }
 
     List<Values> layers(int fieldId, long fragmentId, Fragment fragment) {

@@ -86,7 +86,7 @@ final class ResultWriter implements AutoCloseable {
         OpenFile(ValueTask first) {
             file = new ValueWriter(
                     table.files(), first.ids(table).get(), first.outputs().columns());
-            version = first.reading().version();
+            version = first.readStamps().version();
         }
 
         /**
@@ -94,7 +94,7 @@ final class ResultWriter implements AutoCloseable {
          * fragments of one version have no row in common.
          */
         boolean admits(ValueTask task) {
-            return task.reading().version() == version
+            return task.readStamps().version() == version
                     && !tasks.containsKey(task.fragmentId())
                     && file.rows() + task.rows() <= SHARED_ROWS_MAX
                     && file.bytesInMemory() < SHARED_BYTES_MAX;

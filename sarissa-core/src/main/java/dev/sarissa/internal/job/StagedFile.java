@@ -10,8 +10,9 @@ import java.io.Serializable;
  *
  * @param firstRow where they start in the file, which small fragments may share
  */
-public record StagedFile(RowSet rows, WrittenFile content, int firstRow, Reading reading) implements Serializable {
-    long tag() {
-        return Patch.tag(content.file());
+public record StagedFile(RowSet rows, WrittenFile content, int firstRow, ReadStamps readStamps)
+        implements Serializable {
+    long source() {
+        return Patch.sourceOf(content.file());
     }
 }

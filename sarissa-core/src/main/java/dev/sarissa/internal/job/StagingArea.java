@@ -81,7 +81,7 @@ public final class StagingArea {
 
     /** The pin before stays too, so that a listing which races this call sees at least one of them. */
     void raisePin(Pin from, Pin to) {
-        storage.objects().mark(directory() + "/" + to.name());
+        storage.objects().writeMarker(directory() + "/" + to.name());
         delete(storage.objects().names(directory()).stream()
                 .filter(name -> Pin.parse(name)
                         .filter(pin -> !pin.equals(from) && pin.max(from).equals(from))
@@ -96,7 +96,7 @@ public final class StagingArea {
     }
 
     private void markFinishing(long scope) {
-        storage.objects().mark(directory() + "/" + FINISHING + scope);
+        storage.objects().writeMarker(directory() + "/" + FINISHING + scope);
     }
 
     /**

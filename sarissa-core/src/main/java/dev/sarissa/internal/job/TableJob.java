@@ -125,7 +125,7 @@ public final class TableJob implements Job {
      * a publish leaves a mark and then looks at the pin, so one of the two sees the other. Only this race makes a commit.
      */
     private void holdOpen(long scope) {
-        if (scope == job.basis().version() || !area.mayFinishBelow(scope)) {
+        if (scope == job.start().version() || !area.mayFinishBelow(scope)) {
             return;
         }
         table.committer().commit(Change.of(Operation.REFRESH, job.name(), draft -> {
@@ -168,7 +168,7 @@ public final class TableJob implements Job {
             return Stream.empty();
         }
         // Pinning can move on to a later version, in which the job may have ended.
-        RootContent pinned = pinLatest(pin, latest, pin::reading);
+        RootContent pinned = pinLatest(pin, latest, pin::withRead);
         if (hasFinished(pinned)) {
             return Stream.empty();
         }
@@ -195,20 +195,20 @@ public final class TableJob implements Job {
     public JobStager stager(Snapshot read) {
         RootContent content = Committed.content(table, read);
         long version = content.root().version();
-        if (!job.loans().isEmpty()) {
+        if (!job.upstreamInputs().isEmpty()) {
             throw new InvalidInputException(
                     "The %s takes inputs from another job, which only its own tasks can read. Use those."
                             .formatted(job.title()));
         }
-        if (version < job.basis().version()) {
+        if (version < job.start().version()) {
             throw new InvalidInputException(
                     "The %s began on version %d, so it cannot take values for version %d. Read a later one, or use another job."
-                            .formatted(job.title(), job.basis().version(), version));
+                            .formatted(job.title(), job.start().version(), version));
         }
         JobState state = loadToWork();
         Pin pin = state.staged().pin();
         if (version > pin.read()) {
-            area.raisePin(pin, pin.reading(content.root().id()));
+            area.raisePin(pin, pin.withRead(content.root().id()));
         }
         RootContent latest = table.latest();
         checkOpen(latest);
@@ -245,24 +245,24 @@ public final class TableJob implements Job {
                 : load(false);
     }
 
-    private JobState load(Function<Header, StagingArea.Staged> loader, boolean foldLenders) {
+    private JobState load(Function<Header, StagingArea.Staged> loader, boolean foldUpstreams) {
         Root known = table.log().known();
         StagingArea.Staged staged = staged(loader, known.header());
-        Map<Long, JobState> lenders = new HashMap<>();
+        Map<Long, JobState> upstreams = new HashMap<>();
         JobCatalog catalog = new JobCatalog(table.storage());
-        for (JobDefinition.Loan loan : job.loans()) {
-            if (!lenders.containsKey(loan.jobKey())
-                    && onKnownVersion(content -> JobRecord.isOpen(content.job(loan.jobKey())))) {
-                catalog.find(loan.jobName(), loan.generation(), loan.jobId())
-                        .ifPresent(lender ->
-                                lenders.put(loan.jobKey(), new TableJob(table, lender, known).load(foldLenders)));
+        for (JobDefinition.UpstreamInput link : job.upstreamInputs()) {
+            if (!upstreams.containsKey(link.jobKey())
+                    && onKnownVersion(content -> JobRecord.isOpen(content.job(link.jobKey())))) {
+                catalog.find(link.jobName(), link.generation(), link.jobId())
+                        .ifPresent(upstream ->
+                                upstreams.put(link.jobKey(), new TableJob(table, upstream, known).load(foldUpstreams)));
             }
-            JobState lent = lenders.get(loan.jobKey());
-            if (lent != null) {
-                loan.checkLender(lent.job().outputCount());
+            JobState upstreamWork = upstreams.get(link.jobKey());
+            if (upstreamWork != null) {
+                link.checkUpstream(upstreamWork.job().outputCount());
             }
         }
-        return new JobState(job, staged, scope(staged.pin().scopeRoot()), lenders);
+        return new JobState(job, staged, scope(staged.pin().scopeRoot()), upstreams);
     }
 
     /** Cleanup may delete an ended job's receipts while they are read. Such a job has nothing left to publish. */

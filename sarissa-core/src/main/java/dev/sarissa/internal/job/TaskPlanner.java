@@ -2,7 +2,7 @@ package dev.sarissa.internal.job;
 
 import dev.sarissa.JobTask;
 import dev.sarissa.internal.context.TableAddress;
-import dev.sarissa.internal.job.FragmentWork.Choice;
+import dev.sarissa.internal.job.FragmentWork.ChosenValues;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.Fragment;
@@ -33,9 +33,9 @@ final class TaskPlanner {
     private final TableSchema outputs;
 
     /** Rows whose borrowed inputs each come from a single staged file, by input. */
-    private record Share(RoaringBitmap rows, Map<Integer, Loaned> loaned) {}
+    private record Share(RoaringBitmap rows, Map<Integer, UpstreamValues> upstreamValues) {}
 
-    private record Loaned(Choice choice, int output) {}
+    private record UpstreamValues(ChosenValues choice, int output) {}
 
     TaskPlanner(TableAddress table, RootContent content, JobState state) {
         this.table = table;
@@ -77,11 +77,11 @@ final class TaskPlanner {
             return List.of();
         }
         List<Share> shares = List.of(new Share(pending, Map.of()));
-        for (JobDefinition.Loan loan : job.loans()) {
-            Optional<FragmentWork> lender = resolver.lent(loan, fragmentId, fragment);
-            if (lender.isPresent()) {
+        for (JobDefinition.UpstreamInput link : job.upstreamInputs()) {
+            Optional<FragmentWork> upstream = resolver.upstreamWork(link, fragmentId, fragment);
+            if (upstream.isPresent()) {
                 shares = shares.stream()
-                        .flatMap(share -> divide(share, loan, lender.get()))
+                        .flatMap(share -> divide(share, link, upstream.get()))
                         .toList();
             }
         }
@@ -89,31 +89,32 @@ final class TaskPlanner {
     }
 
     /** Rows that the lender has done are read from the table. Those that it has yet to stage or to cover must wait. */
-    private static Stream<Share> divide(Share share, JobDefinition.Loan loan, FragmentWork lender) {
+    private static Stream<Share> divide(Share share, JobDefinition.UpstreamInput link, FragmentWork upstream) {
         List<Share> parts = new ArrayList<>();
-        RoaringBitmap fromTable = RoaringBitmap.and(share.rows(), lender.scope());
-        fromTable.andNot(lender.pending());
-        for (Choice choice : lender.choices().get(loan.output())) {
-            Map<Integer, Loaned> loaned = new HashMap<>(share.loaned());
-            loaned.put(loan.input(), new Loaned(choice, loan.output()));
+        RoaringBitmap fromTable = RoaringBitmap.and(share.rows(), upstream.scope());
+        fromTable.andNot(upstream.pending());
+        for (ChosenValues choice : upstream.choices().get(link.output())) {
+            Map<Integer, UpstreamValues> upstreamValues = new HashMap<>(share.upstreamValues());
+            upstreamValues.put(link.input(), new UpstreamValues(choice, link.output()));
             parts.add(
-                    new Share(RoaringBitmap.and(share.rows(), choice.placement().rows()), loaned));
+                    new Share(RoaringBitmap.and(share.rows(), choice.placement().rows()), upstreamValues));
             fromTable.andNot(choice.placement().rows());
         }
-        parts.add(new Share(fromTable, share.loaned()));
+        parts.add(new Share(fromTable, share.upstreamValues()));
         return parts.stream().filter(part -> !part.rows().isEmpty());
     }
 
     private ValueTask task(long fragmentId, Fragment fragment, Share share) {
         List<List<Values>> layers = new ArrayList<>(job.inputCount());
-        List<Long> borrowed = new ArrayList<>(job.inputCount());
+        List<Long> upstreamFiles = new ArrayList<>(job.inputCount());
         for (int input = 0; input < job.inputCount(); input++) {
-            Loaned loaned = share.loaned().get(input);
+            UpstreamValues upstreamValues = share.upstreamValues().get(input);
             layers.add(
-                    loaned == null
+                    upstreamValues == null
                             ? resolver.layers(resolver.columns().inputs().get(input), fragmentId, fragment)
-                            : List.of(loaned.choice().toValues(loaned.output())));
-            borrowed.add(loaned == null ? 0 : loaned.choice().file().tag());
+                            : List.of(upstreamValues.choice().toValues(upstreamValues.output())));
+            upstreamFiles.add(
+                    upstreamValues == null ? 0 : upstreamValues.choice().file().source());
         }
 
         return new ValueTask(
@@ -123,14 +124,15 @@ final class TaskPlanner {
                 job.inputs(),
                 outputs,
                 new FragmentSlice(fragmentId, fragment.rows(), RowSet.EMPTY, layers).showing(share.rows()),
-                reading(fragmentId, borrowed));
+                readStamps(fragmentId, upstreamFiles));
     }
 
     TableSchema outputs() {
         return outputs;
     }
 
-    Reading reading(long fragmentId, List<Long> borrowed) {
-        return new Reading(content.root().version(), content.header().epoch(), resolver.stamps(fragmentId), borrowed);
+    ReadStamps readStamps(long fragmentId, List<Long> upstreamFiles) {
+        return new ReadStamps(
+                content.root().version(), content.header().epoch(), resolver.stamps(fragmentId), upstreamFiles);
     }
 }

@@ -13,7 +13,7 @@ import org.roaringbitmap.RoaringBitmap;
  *
  * @param rows offsets in the fragment, which are written as runs
  */
-public record TaskToken(long jobKey, long fragmentId, Reading reading, RoaringBitmap rows) {
+public record TaskToken(long jobKey, long fragmentId, ReadStamps readStamps, RoaringBitmap rows) {
     private static final int FORMAT = 1;
 
     /** Accepts any text, and refuses what {@link #text} cannot have made. */
@@ -21,8 +21,8 @@ public record TaskToken(long jobKey, long fragmentId, Reading reading, RoaringBi
         try {
             Decoder in = new Decoder(Base64.getUrlDecoder().decode(text));
             require(in.number() == FORMAT);
-            TaskToken token = new TaskToken(in.fixed64(), in.number(), Reading.read(in), new RoaringBitmap());
-            require(token.fragmentId >= 0 && token.fragmentId <= Fragment.MAX_ID && token.reading.version() > 0);
+            TaskToken token = new TaskToken(in.fixed64(), in.number(), ReadStamps.read(in), new RoaringBitmap());
+            require(token.fragmentId >= 0 && token.fragmentId <= Fragment.MAX_ID && token.readStamps.version() > 0);
             for (long end = 0; in.remaining() > 0; ) {
                 long start = end + in.count();
                 end = start + in.count();
@@ -48,7 +48,7 @@ public record TaskToken(long jobKey, long fragmentId, Reading reading, RoaringBi
 
     public String text() {
         Encoder out = new Encoder().number(FORMAT).fixed64(jobKey).number(fragmentId);
-        reading.write(out);
+        readStamps.write(out);
         long end = 0;
         for (long start = rows.nextValue(0); start >= 0; start = rows.nextValue((int) end)) {
             out.number(start - end);

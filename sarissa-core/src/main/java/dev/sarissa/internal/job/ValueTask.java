@@ -40,7 +40,7 @@ public record ValueTask(
         TableSchema inputs,
         TableSchema outputs,
         FragmentSlice slice,
-        Reading reading)
+        ReadStamps readStamps)
         implements JobTask {
     /** A task's result. */
     public record Result(ObjectId jobId, long fragmentId, StagedFile file) implements JobResult {
@@ -81,12 +81,12 @@ public record ValueTask(
     /** A new task reads the latest version, so damage that is taken for expiry here shows as such in that one. */
     private SarissaException explain(TableContext context, CorruptTableException failure) {
         Root latest = context.log().latest();
-        if (reading.version() < latest.retention().floor()) {
+        if (readStamps.version() < latest.retention().floor()) {
             return new ExpiredTaskException(
-                    fragmentId(), "the table no longer has its version " + reading.version(), failure);
+                    fragmentId(), "the table no longer has its version " + readStamps.version(), failure);
         }
-        boolean lenderMayBeGone = reading.borrowed().stream().anyMatch(tag -> tag != 0)
-                && reading.version() < latest.version()
+        boolean lenderMayBeGone = readStamps.upstreamFiles().stream().anyMatch(tag -> tag != 0)
+                && readStamps.version() < latest.version()
                 && latest.retention().cleanups() > 0;
         return lenderMayBeGone
                 ? new ExpiredTaskException(
@@ -159,6 +159,6 @@ public record ValueTask(
         return new Result(
                 jobId,
                 fragmentId(),
-                new StagedFile(context.storage().store(rows, ids(context)), file, firstRow, reading));
+                new StagedFile(context.storage().store(rows, ids(context)), file, firstRow, readStamps));
     }
 }

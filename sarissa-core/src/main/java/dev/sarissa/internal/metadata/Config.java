@@ -40,17 +40,22 @@ public record Config(
         Map<String, String> properties = new TreeMap<>();
         in.list(() -> Map.entry(in.text(), in.text()))
                 .forEach(entry -> properties.put(entry.getKey(), entry.getValue()));
-        Binding.in(properties); // Refuses a malformed one.
+        CoordinatorConfig.in(properties); // Refuses a malformed one.
         return new Config(maxNodeBytes, maxChildren, clusterFields, summaryFields, properties);
     }
 
     /** The table's coordinator, or null if the store orders its commits. */
-    public @Nullable Binding binding() {
-        return Binding.in(properties);
+    public @Nullable CoordinatorConfig coordinator() {
+        return CoordinatorConfig.in(properties);
     }
 
-    public Config withBinding(@Nullable Binding binding) {
-        return new Config(maxNodeBytes, maxChildren, clusterFields, summaryFields, Binding.set(properties, binding));
+    public Config withCoordinator(@Nullable CoordinatorConfig coordinator) {
+        return new Config(
+                maxNodeBytes,
+                maxChildren,
+                clusterFields,
+                summaryFields,
+                CoordinatorConfig.set(properties, coordinator));
     }
 
     void write(Encoder out) {

@@ -58,8 +58,8 @@ public record Header(
         return new Header(config, schema, nextFieldId, epoch, stampBase, rewrites, next);
     }
 
-    public Header withBinding(@Nullable Binding binding) {
-        return withConfig(config.withBinding(binding));
+    public Header withCoordinator(@Nullable CoordinatorConfig coordinator) {
+        return withConfig(config.withCoordinator(coordinator));
     }
 
     public Header withConfig(Config newConfig) {

@@ -33,13 +33,13 @@ public record Layout(ObjectId tableId) {
     }
 
     /** Holds the retention floor, and the turns of starved writers. */
-    public String marks() {
+    public String markers() {
         return directory() + "/marks";
     }
 
     /** The mark of a table that has had its identity. */
     public String created() {
-        return marks() + "/created";
+        return markers() + "/created";
     }
 
     /** Holds tree nodes, large schemas, bitmaps and row maps. */

@@ -59,7 +59,7 @@ final class PatchCodec implements EntryCodec<Patch> {
         if (values.fileRows().count() != rows.count() || !FileCodec.isWithin(values.fileRows(), file.rows())) {
             throw new MalformedException("the file %s does not fit its patch".formatted(file.path()));
         }
-        return new Patch(cause, stamp, job, published ? Patch.tag(file) : 0, rows, values);
+        return new Patch(cause, stamp, job, published ? Patch.sourceOf(file) : 0, rows, values);
     }
 
     @Override

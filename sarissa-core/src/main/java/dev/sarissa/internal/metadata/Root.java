@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
  * @param changes a bounded summary, for history
  */
 public record Root(
-        long version, long nonce, long timeMillis, List<Version.Change> changes, Features features, State state) {
+        long version, long nonce, long timeMillis, List<Version.Change> changes, FormatFeatures features, State state) {
     static Root read(Decoder in, TableStorage storage) {
-        Features features = Features.read(in);
+        FormatFeatures features = FormatFeatures.read(in);
         features.checkReadable(storage.location());
         return new Root(
                 in.number(),
@@ -53,8 +53,8 @@ public record Root(
     }
 
     /** The coordinator that decides the next version, or null if the store does. */
-    public @Nullable Binding binding() {
-        return header().config().binding();
+    public @Nullable CoordinatorConfig coordinator() {
+        return header().config().coordinator();
     }
 
     /**

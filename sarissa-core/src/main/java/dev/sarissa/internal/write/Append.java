@@ -4,7 +4,7 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Draft;
 import dev.sarissa.internal.commit.Operation;
-import dev.sarissa.internal.context.Basis;
+import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.metadata.Effect;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.State;
@@ -44,7 +44,7 @@ public record Append(Operation operation, long epoch, long startMillis, long cou
 
     @Override
     public Effect applyTo(Draft draft) {
-        Basis.checkFiles(draft.header(), operation, epoch, startMillis);
+        ReadVersions.checkFiles(draft.header(), operation, epoch, startMillis);
         if (operation == Operation.OVERWRITE) {
             draft.replaceContent(State.empty(draft.header(), draft.storage()));
         }

@@ -6,7 +6,7 @@ import dev.sarissa.CorruptTableException;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.WriteOptions;
 import dev.sarissa.internal.commit.Change;
-import dev.sarissa.internal.commit.Key;
+import dev.sarissa.internal.commit.ChangeKey;
 import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.commit.Outcome;
 import dev.sarissa.internal.context.TableContext;
@@ -24,7 +24,7 @@ public final class BlindAppend {
     private BlindAppend() {}
 
     /** Returns nothing if it was refused, or if what the session knows is not enough to answer. Nothing is then added. */
-    public static Optional<Commit> attempt(TableContext table, ArrowReader rows, WriteOptions options, Key key) {
+    public static Optional<Commit> attempt(TableContext table, ArrowReader rows, WriteOptions options, ChangeKey key) {
         try {
             Root known = table.log().known();
             // A key that is known may be that of a table which has been dropped since.
@@ -36,7 +36,8 @@ public final class BlindAppend {
         }
     }
 
-    private static Outcome write(TableContext table, Root known, ArrowReader rows, WriteOptions options, Key key) {
+    private static Outcome write(
+            TableContext table, Root known, ArrowReader rows, WriteOptions options, ChangeKey key) {
         table.committer().checkWritable(known);
         Header header = known.header();
         Append append = WrittenFragment.change(

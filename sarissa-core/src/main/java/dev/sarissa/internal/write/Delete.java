@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Draft;
 import dev.sarissa.internal.commit.Operation;
-import dev.sarissa.internal.context.Basis;
+import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.metadata.Effect;
 import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.metadata.model.Column;
@@ -29,18 +29,19 @@ import org.roaringbitmap.RoaringBitmap;
  * @param inputs the columns that chose the rows
  * @param rows by the id that their fragment had in the basis
  */
-public record Delete(Basis basis, long startMillis, List<Column> inputs, List<Entry<RowSet>> rows, String detail)
+public record Delete(
+        ReadVersions readVersions, long startMillis, List<Column> inputs, List<Entry<RowSet>> rows, String detail)
         implements Change {
     /** Finds the rows of a scan. */
     public static Delete of(TableScan rowsToDelete) {
         TableScan scan = rowsToDelete.select(List.of());
         TableStorage storage = scan.table().storage();
-        Basis basis = Basis.of(scan.source().content().root());
-        long startMillis = basis.startMillis(storage.environment());
+        ReadVersions readVersions = ReadVersions.of(scan.source().content().root());
+        long startMillis = readVersions.startMillis(storage.environment());
         Supplier<ObjectId> ids = storage.ids(ObjectId.NO_OWNER, startMillis);
         List<Entry<RowSet>> rows = new ArrayList<>();
         scan.forEachMatch(match -> rows.add(new Entry<>(match.slice().fragmentId(), storage.store(match.rows(), ids))));
-        return new Delete(basis, startMillis, scan.columns(), rows, scan.predicate());
+        return new Delete(readVersions, startMillis, scan.columns(), rows, scan.predicate());
     }
 
     @Override
@@ -50,8 +51,8 @@ public record Delete(Basis basis, long startMillis, List<Column> inputs, List<En
 
     @Override
     public Effect applyTo(Draft draft) {
-        basis.check(draft.header(), operation(), startMillis);
-        RowFollower follower = new RowFollower(draft, operation(), basis, inputs);
+        readVersions.check(draft.header(), operation(), startMillis);
+        RowFollower follower = new RowFollower(draft, operation(), readVersions, inputs);
         SortedMap<Long, RoaringBitmap> moved = new TreeMap<>();
         Effect effect = Effect.NONE;
         for (Entry<RowSet> entry : rows) {

@@ -8,7 +8,7 @@ import dev.sarissa.RowEditor;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Draft;
 import dev.sarissa.internal.commit.Operation;
-import dev.sarissa.internal.context.Basis;
+import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.context.Handles;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.metadata.Effect;
@@ -39,7 +39,7 @@ import org.roaringbitmap.RoaringBitmap;
  * @param updates one for each column that is assigned
  */
 public record Edit(
-        Basis basis,
+        ReadVersions readVersions,
         long startMillis,
         int nextFieldId,
         List<Column> inputs,
@@ -56,17 +56,17 @@ public record Edit(
             List<String> inputs,
             Collection<RowEditor.Result> results,
             List<WrittenFragment> inserted) {
-        Basis basis = Basis.of(read.root());
+        ReadVersions readVersions = ReadVersions.of(read.root());
         List<EditShare> shares = results.stream()
                 .map(result -> Handles.unwrap(result, EditShare.class))
                 .toList();
-        long startMillis = basis.startMillis(table.environment());
+        long startMillis = readVersions.startMillis(table.environment());
         SortedMap<Integer, List<WrittenCells>> assigned = new TreeMap<>();
         for (EditShare share : shares) {
             table.checkOwns(share.table(), "edit");
-            if (share.version() != basis.version()) {
+            if (share.version() != readVersions.version()) {
                 throw new InvalidInputException("An edit was made for version %d, not for version %d."
-                        .formatted(share.version(), basis.version()));
+                        .formatted(share.version(), readVersions.version()));
             }
             startMillis = Math.min(startMillis, share.startMillis());
             share.assigned()
@@ -77,17 +77,17 @@ public record Edit(
         for (Map.Entry<Integer, List<WrittenCells>> column : assigned.entrySet()) {
             List<Column> output = List.of(requireNonNull(read.schema().find(column.getKey())));
             column.getValue().sort(Comparator.comparingLong(WrittenCells::fragmentId));
-            updates.add(new Update(basis, startMillis, List.of(), output, column.getValue()));
+            updates.add(new Update(readVersions, startMillis, List.of(), output, column.getValue()));
         }
         return new Edit(
-                basis,
+                readVersions,
                 startMillis,
                 read.header().nextFieldId(),
                 inputs.stream().map(read.schema().withRowColumns()::require).toList(),
                 checked(read, shares.stream().flatMap(share -> share.deleted().stream())),
                 checked(read, shares.stream().flatMap(share -> share.updated().stream())),
                 updates,
-                WrittenFragment.change(Operation.APPEND, inserted, basis.epoch()));
+                WrittenFragment.change(Operation.APPEND, inserted, readVersions.epoch()));
     }
 
     private static List<Entry<RowSet>> checked(RootContent read, Stream<EditShare.Rows> rowSets) {
@@ -120,10 +120,10 @@ public record Edit(
     /** Everything is checked before anything is written, or the edit's own patches would pass for another's. */
     @Override
     public Effect applyTo(Draft draft) {
-        basis.check(draft.header(), operation(), startMillis);
+        readVersions.check(draft.header(), operation(), startMillis);
         Set<Column> used = new LinkedHashSet<>(inputs);
         updates.forEach(update -> used.addAll(update.outputs()));
-        RowFollower follower = new RowFollower(draft, operation(), basis, used);
+        RowFollower follower = new RowFollower(draft, operation(), readVersions, used);
         Effect effect = Effect.NONE;
         for (Entry<RowSet> rows : updated) {
             effect = effect.plus(new Effect(liveRows(draft, follower, rows), 1));
@@ -134,16 +134,16 @@ public record Edit(
                     .filter(column -> column.id() >= nextFieldId)
                     .forEach(used::add);
         }
-        RowFollower replaced = new RowFollower(draft, operation(), basis, used);
+        RowFollower replaced = new RowFollower(draft, operation(), readVersions, used);
         for (Entry<RowSet> rows : deleted) {
             if (liveRows(draft, replaced, rows) < rows.value().count() && inserted.count() > 0) {
                 throw new ConflictException(
                         "The %s replaces rows of fragment %d that were deleted after version %d. Nothing was changed; run it again on the latest version."
-                                .formatted(operation().label(), rows.key(), basis.version()));
+                                .formatted(operation().label(), rows.key(), readVersions.version()));
             }
         }
         updates.forEach(update -> update.applyTo(draft));
-        return effect.plus(new Delete(basis, startMillis, List.of(), deleted, "").applyTo(draft))
+        return effect.plus(new Delete(readVersions, startMillis, List.of(), deleted, "").applyTo(draft))
                 .plus(inserted.applyTo(draft));
     }
 

@@ -5,7 +5,7 @@ import dev.sarissa.ConflictException;
 import dev.sarissa.IndexWorkers;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Operation;
-import dev.sarissa.internal.context.Basis;
+import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.metadata.Content;
 import dev.sarissa.internal.metadata.Effect;
@@ -93,7 +93,7 @@ public final class IndexBuilder implements Attachment<IndexTask.Built> {
         };
         List<Long> fragmentIds = needs.stream().map(Need::fragmentId).distinct().toList();
         return Change.of(Operation.INDEX, index.detail(), draft -> {
-            Basis.checkFiles(draft.header(), Operation.INDEX, epoch, startMillis);
+            ReadVersions.checkFiles(draft.header(), Operation.INDEX, epoch, startMillis);
             review(draft);
             fragmentIds.forEach(id -> index.edit(draft, id, edit));
             return new Effect(needs.stream().mapToLong(Need::rows).sum(), fragmentIds.size());

@@ -3,7 +3,7 @@ package dev.sarissa.internal.write;
 import dev.sarissa.ConflictException;
 import dev.sarissa.internal.commit.Draft;
 import dev.sarissa.internal.commit.Operation;
-import dev.sarissa.internal.context.Basis;
+import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.metadata.model.Column;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -20,16 +20,16 @@ final class RowFollower {
 
     private final Draft draft;
     private final Operation operation;
-    private final Basis basis;
+    private final ReadVersions readVersions;
     private final List<Column> changedColumns = new ArrayList<>();
 
     /** The later patches in the fragments last passed through, as the sources of one compaction all lead to the same. */
     private final Map<Long, List<PatchIndex>> recentHops = new LinkedHashMap<>(16, 0.75f, true);
 
-    RowFollower(Draft draft, Operation operation, Basis basis, Collection<Column> columns) {
+    RowFollower(Draft draft, Operation operation, ReadVersions readVersions, Collection<Column> columns) {
         this.draft = draft;
         this.operation = operation;
-        this.basis = basis;
+        this.readVersions = readVersions;
         for (Column column : columns) {
             if (column.id() <= Column.ROW_ID.id()) {
                 continue;
@@ -37,9 +37,9 @@ final class RowFollower {
             if (draft.schema().find(column.id()) == null) {
                 throw new ConflictException(
                         "The %s uses the column '%s', which was dropped after version %d. Run it again without the column."
-                                .formatted(operation.label(), column.name(), basis.version()));
+                                .formatted(operation.label(), column.name(), readVersions.version()));
             }
-            if (draft.columnVersion(column.id()) > basis.columnVersion(column.id())) {
+            if (draft.columnVersion(column.id()) > readVersions.columnVersion(column.id())) {
                 changedColumns.add(column);
             }
         }
@@ -62,7 +62,7 @@ final class RowFollower {
                         "The %s read version %d, and %s has since written '%s' in the same rows of fragment %d. Nothing was changed; run it again on the latest version."
                                 .formatted(
                                         operation.label(),
-                                        basis.version(),
+                                        readVersions.version(),
                                         Patches.author(draft, touching.get(0).patch()),
                                         changedColumns.get(i).name(),
                                         placement.fragmentId()));
@@ -77,7 +77,7 @@ final class RowFollower {
         return changedColumns.stream()
                 .map(column -> new PatchIndex(
                         draft.patches(column.id(), fragmentId).stream()
-                                .filter(patch -> patch.changedCellsAfter(basis.columnVersion(column.id()))),
+                                .filter(patch -> patch.changedCellsAfter(readVersions.columnVersion(column.id()))),
                         draft.storage()))
                 .toList();
     }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Draft;
 import dev.sarissa.internal.commit.Operation;
-import dev.sarissa.internal.context.Basis;
+import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.metadata.Effect;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.FileColumn;
@@ -30,7 +30,7 @@ import org.roaringbitmap.RoaringBitmap;
  *
  * @param inputs the columns that chose the rows or fed the new values
  */
-public record Update(Basis basis, long startMillis, List<Column> inputs, List<Column> outputs, List<WrittenCells> parts)
+public record Update(ReadVersions readVersions, long startMillis, List<Column> inputs, List<Column> outputs, List<WrittenCells> parts)
         implements Change {
     private record Arrival(WrittenFile file, Placement placement) {}
 
@@ -46,10 +46,10 @@ public record Update(Basis basis, long startMillis, List<Column> inputs, List<Co
 
     @Override
     public Effect applyTo(Draft draft) {
-        basis.check(draft.header(), operation(), startMillis);
+        readVersions.check(draft.header(), operation(), startMillis);
         Set<Column> used = new LinkedHashSet<>(inputs);
         used.addAll(outputs);
-        RowFollower follower = new RowFollower(draft, operation(), basis, used);
+        RowFollower follower = new RowFollower(draft, operation(), readVersions, used);
         Map<Integer, Long> stamps = new HashMap<>();
         SortedMap<Long, List<Arrival>> moved = new TreeMap<>();
         Effect effect = Effect.NONE;

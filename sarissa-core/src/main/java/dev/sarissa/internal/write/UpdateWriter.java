@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.BatchFunction;
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.context.Basis;
+import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.context.Names;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.model.Column;
@@ -56,10 +56,10 @@ public final class UpdateWriter {
                 .map(name -> Names.checkAssignable(
                         content.schema().require(name), content.header().config()))
                 .toList();
-        Basis basis = Basis.of(content.root());
-        long startMillis = basis.startMillis(scan.table().environment());
+        ReadVersions readVersions = ReadVersions.of(content.root());
+        long startMillis = readVersions.startMillis(scan.table().environment());
         return new Update(
-                basis,
+                readVersions,
                 startMillis,
                 scan.columns(),
                 outputs,

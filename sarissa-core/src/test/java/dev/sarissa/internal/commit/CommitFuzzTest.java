@@ -14,12 +14,12 @@ import org.junit.jupiter.api.Test;
 class CommitFuzzTest {
     /** A name is read as the turn that it spells, or is passed over. */
     @Test
-    void turns() {
-        String sound = new Marks.Turn(70_000, 999_999_999_999_999_999L, 250).name();
+    void tickets() {
+        String sound = new Markers.Ticket(70_000, 999_999_999_999_999_999L, 250).name();
         Fuzz.run(500, mutator -> {
             String name = mutator.edit(sound, List.of("turn", "-", "007", "9999999999999999999", "/"));
-            Marks.Turn.parse(name)
-                    .ifPresent(turn -> assertThat(turn.name()).isEqualTo(name.replaceAll("-0+(?=\\d)", "-")));
+            Markers.Ticket.parse(name)
+                    .ifPresent(ticket -> assertThat(ticket.name()).isEqualTo(name.replaceAll("-0+(?=\\d)", "-")));
         });
     }
 

@@ -35,7 +35,7 @@ class IdLimitsTest {
             draft.setSchema(draft.schema(), max);
             return Effect.NONE;
         });
-        context.committer().commit(skip, Key.of("skip"));
+        context.committer().commit(skip, ChangeKey.of("skip"));
 
         table.publish(fixture.stageTenTimesX(table, "last"));
         assertThat(Longs.values(table.latest().scan().where("last > 10").select("last")))

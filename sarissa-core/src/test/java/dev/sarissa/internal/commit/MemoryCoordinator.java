@@ -33,7 +33,7 @@ public final class MemoryCoordinator implements Coordinator, CoordinatorProvider
 
     private static final class Row {
         private final NavigableMap<Long, Entry> entries = new TreeMap<>();
-        private final Set<String> turns = new LinkedHashSet<>();
+        private final Set<String> tickets = new LinkedHashSet<>();
         private long version;
         private String life = "";
 
@@ -111,7 +111,7 @@ public final class MemoryCoordinator implements Coordinator, CoordinatorProvider
                         .map(row -> new Ledger(
                                 row.life,
                                 row.version,
-                                List.copyOf(row.turns),
+                                List.copyOf(row.tickets),
                                 row.entries.tailMap(after, false).values().stream()
                                         .map(entry -> entry.mirrored() && entry.version() < row.version
                                                 ? new Entry(entry.version(), true, new byte[0], entry.nodes())
@@ -168,17 +168,17 @@ public final class MemoryCoordinator implements Coordinator, CoordinatorProvider
     }
 
     @Override
-    public void addTurn(Term term, String turn) {
+    public void addTicket(Term term, String ticket) {
         call(
                 Faults.Operation.PUT,
-                () -> terms.containsKey(term) && terms.get(term).turns.add(turn));
+                () -> terms.containsKey(term) && terms.get(term).tickets.add(ticket));
     }
 
     @Override
-    public void removeTurn(Term term, String turn) {
+    public void removeTicket(Term term, String ticket) {
         call(
                 Faults.Operation.DELETE,
-                () -> terms.containsKey(term) && terms.get(term).turns.remove(turn));
+                () -> terms.containsKey(term) && terms.get(term).tickets.remove(ticket));
     }
 
     @Override

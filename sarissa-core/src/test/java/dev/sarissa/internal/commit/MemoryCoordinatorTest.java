@@ -8,7 +8,7 @@ import dev.sarissa.CorruptTableException;
 import dev.sarissa.StorageException;
 import dev.sarissa.Table;
 import dev.sarissa.internal.engine.EngineTable;
-import dev.sarissa.internal.metadata.Binding;
+import dev.sarissa.internal.metadata.CoordinatorConfig;
 import dev.sarissa.internal.metadata.Identity;
 import dev.sarissa.internal.metadata.Layout;
 import dev.sarissa.internal.storage.Faults;
@@ -122,9 +122,9 @@ class MemoryCoordinatorTest extends CoordinatorContract {
         append(table);
         coordinator.inject((operation, path) -> Fault.NONE);
         append(table);
-        Binding binding = ((EngineTable) table).context().log().latest().binding();
+        CoordinatorConfig named = ((EngineTable) table).context().log().latest().coordinator();
         Coordinator.Term term =
-                new Coordinator.Term(location, Identity.read(store).orElseThrow().toString(), binding.since(), binding.token());
+                new Coordinator.Term(location, Identity.read(store).orElseThrow().toString(), named.since(), named.token());
         assertThat(coordinator.markMirrored(term, List.of())).hasValue(3);
     }
 

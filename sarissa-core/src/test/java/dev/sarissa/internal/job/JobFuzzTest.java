@@ -30,7 +30,7 @@ class JobFuzzTest {
             JobDefinition again =
                     JobDefinition.read(new Decoder(job.write(new Encoder()).toByteArray()));
             assertThat(parts(again)).isEqualTo(parts(job));
-            assertThat(job.loans()).allMatch(loan -> loan.input() < job.inputCount());
+            assertThat(job.upstreamInputs()).allMatch(link -> link.input() < job.inputCount());
         });
     }
 
@@ -41,11 +41,11 @@ class JobFuzzTest {
                 job.generation(),
                 job.description(),
                 job.recompute(),
-                job.basis(),
+                job.start(),
                 job.nonce(),
                 job.inputs().columns(),
                 job.outputs().columns(),
-                job.loans());
+                job.upstreamInputs());
     }
 
     @Test
@@ -78,8 +78,9 @@ class JobFuzzTest {
 
     @Test
     void taskTokens() {
-        Reading reading = new Reading(300, 1, List.of(0L, 17L, 4L), List.of(0L, -5L));
-        TaskToken sound = new TaskToken(0x1234_5678_9abcL, 70_000, reading, RoaringBitmap.bitmapOf(0, 1, 2, 9, 70_000));
+        ReadStamps readStamps = new ReadStamps(300, 1, List.of(0L, 17L, 4L), List.of(0L, -5L));
+        TaskToken sound =
+                new TaskToken(0x1234_5678_9abcL, 70_000, readStamps, RoaringBitmap.bitmapOf(0, 1, 2, 9, 70_000));
         assertThat(TaskToken.parse(sound.text())).isEqualTo(sound);
         Fuzz.run(2000, mutator -> {
             String text = mutator.oneIn(5)

@@ -8,7 +8,7 @@ import dev.sarissa.Table;
 import dev.sarissa.fuzz.SampleTable;
 import dev.sarissa.fuzz.SampleTable.Stored;
 import dev.sarissa.fuzz.Sandbox;
-import dev.sarissa.internal.job.JobDefinition.Loan;
+import dev.sarissa.internal.job.JobDefinition.UpstreamInput;
 import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.internal.storage.object.Encoder;
 import dev.sarissa.internal.storage.object.ObjectKind;
@@ -22,35 +22,36 @@ import org.junit.jupiter.api.Test;
 class MisfitJobTest {
     @Test
     void receiptsMustHaveTheColumnsOfTheirJob() throws Exception {
-        assertRefused("fill", job -> with(job, job.outputs(), job.loans()), "other columns than its job's");
+        assertRefused("fill", job -> with(job, job.outputs(), job.upstreamInputs()), "other columns than its job's");
     }
 
     @Test
-    void aLoanMustBeOfAnOutputThatTheLenderHas() throws Exception {
+    void anUpstreamInputMustBeAnOutputOfThatJob() throws Exception {
         assertRefused(
                 "borrow",
                 job -> {
-                    Loan loan = job.loans().get(0);
+                    UpstreamInput link = job.upstreamInputs().get(0);
                     return with(
                             job,
                             job.inputs(),
-                            List.of(new Loan(loan.input(), loan.jobId(), loan.jobName(), loan.generation(), 5)));
+                            List.of(new UpstreamInput(
+                                    link.input(), link.jobId(), link.jobName(), link.generation(), 5)));
                 },
                 "an output that job 'fill' lacks");
     }
 
-    private static JobDefinition with(JobDefinition job, TableSchema inputs, List<Loan> loans) {
+    private static JobDefinition with(JobDefinition job, TableSchema inputs, List<UpstreamInput> upstreamInputs) {
         return new JobDefinition(
                 job.id(),
                 job.name(),
                 job.generation(),
                 job.description(),
                 job.recompute(),
-                job.basis(),
+                job.start(),
                 job.nonce(),
                 inputs,
                 job.outputs(),
-                loans);
+                upstreamInputs);
     }
 
     private static void assertRefused(String name, UnaryOperator<JobDefinition> edit, String reason) throws Exception {

@@ -51,7 +51,7 @@ class SharedFileTest {
     }
 
     @Test
-    void sharedValuesSurviveCompactionCleanupAndBorrowing() {
+    void sharedValuesSurviveCompactionCleanupAndADownstreamJob() {
         Table table = fixture.create(40);
         table.delete("id = 5");
         RemoteTasks tasks = begin(table);

@@ -31,7 +31,7 @@ class MalformedRootTest {
                 sound.keys());
         fixture.store.put(
                 context.storage().layout().root(2),
-                context.storage().seal(new Root(2, 0, 0, List.of(), Features.NONE, behind)));
+                context.storage().seal(new Root(2, 0, 0, List.of(), FormatFeatures.NONE, behind)));
 
         assertThatThrownBy(() -> fixture.open().append(fixture.rows(8, 1)))
                 .isInstanceOf(CorruptTableException.class)

@@ -7,7 +7,7 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
 import dev.sarissa.WriteOptions;
-import dev.sarissa.internal.commit.Key;
+import dev.sarissa.internal.commit.ChangeKey;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.engine.Internals;
 import dev.sarissa.internal.job.RemoteTasks;
@@ -61,7 +61,9 @@ record Writes(Catalog catalog, BufferAllocator allocator) {
         String name = request.text("table");
         WriteOptions options = options(request);
         TableContext remembered = Internals.context(catalog.remembered(name));
-        Key key = request.optionalText("key").map(Key::of).orElseGet(() -> Key.random(remembered.environment()));
+        ChangeKey key = request.optionalText("key")
+                .map(ChangeKey::of)
+                .orElseGet(() -> ChangeKey.random(remembered.environment()));
         try (Rewindable rows = new Rewindable(upload, allocator)) {
             if (rows.holdWhole()) {
                 Optional<Commit> commit = BlindAppend.attempt(remembered, rows, options, key);

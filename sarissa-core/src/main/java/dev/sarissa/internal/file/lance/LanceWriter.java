@@ -41,7 +41,7 @@ final class LanceWriter implements DataFileWriter {
     private final boolean flags;
     private final BufferAllocator allocator;
     private final BoundsCollector bounds;
-    private final StagedFile staged;
+    private final UnfinishedFile staged;
     private int rows;
     private long bytesInMemory;
     private boolean closed;
@@ -62,7 +62,7 @@ final class LanceWriter implements DataFileWriter {
         this.allocator = allocator;
         this.bounds = new BoundsCollector(fields);
         try {
-            this.staged = new StagedFile(() -> placement.stage(id), stored, style, allocator);
+            this.staged = new UnfinishedFile(() -> placement.stage(id), stored, style, allocator);
         } catch (IOException | IllegalArgumentException e) {
             throw failure(e);
         }

@@ -40,14 +40,14 @@ public final class Cleanup {
     private final TableStorage storage;
     private final Layout layout;
     private final boolean dryRun;
-    private final Sweeper sweeper;
+    private final FileSweeper sweeper;
 
     public Cleanup(TableContext table, boolean dryRun) {
         this.table = table;
         this.dryRun = dryRun;
         storage = table.storage();
         layout = storage.layout();
-        sweeper = new Sweeper(storage, dryRun);
+        sweeper = new FileSweeper(storage, dryRun);
     }
 
     public CleanupReport run(Duration olderThan) {
@@ -109,7 +109,7 @@ public final class Cleanup {
         sweeper.sweepData(unwanted);
         sweepAbandonedTables(retention.cutoffMillis());
         if (!dryRun) {
-            new Purge(table, retained).run(neededJobs);
+            new EntrySweeper(table, retained).run(neededJobs);
             // A file that would be kept once it is whole is kept while it is written, however long that takes.
             Predicate<String> needed =
                     path -> DataFile.idOf(path).filter(unwanted.negate()).isPresent();
@@ -158,8 +158,8 @@ public final class Cleanup {
                 .filter(job -> JobCatalog.predates(job, retention) && catalog.holds(job))
                 .map(catalog::path));
         return catalog.all().stream()
-                .flatMap(job ->
-                        Stream.concat(Stream.of(job.key()), job.loans().stream().map(JobDefinition.Loan::jobKey)))
+                .flatMap(job -> Stream.concat(
+                        Stream.of(job.key()), job.upstreamInputs().stream().map(JobDefinition.UpstreamInput::jobKey)))
                 .collect(Collectors.toSet());
     }
 

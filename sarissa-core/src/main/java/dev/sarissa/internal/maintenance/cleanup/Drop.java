@@ -11,8 +11,8 @@ public final class Drop {
 
     /** The marks go first, which refuses every writer, and the identity last, so that a killed drop can be repeated. */
     public static void run(TableStorage storage) {
-        Sweeper sweeper = new Sweeper(storage, false);
-        sweeper.sweepTree(storage.layout().marks());
+        FileSweeper sweeper = new FileSweeper(storage, false);
+        sweeper.sweepTree(storage.layout().markers());
         sweeper.sweepData(id -> true);
         sweeper.sweepTree(storage.layout().directory());
         storage.store().delete(List.of(Layout.IDENTITY));

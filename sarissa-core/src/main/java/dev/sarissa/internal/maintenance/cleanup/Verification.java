@@ -50,7 +50,7 @@ public final class Verification {
     public VerifyReport run() {
         long versions = 0;
         check(this::checkIdentity);
-        checkMarks(table.storage().layout().marks());
+        checkMarks(table.storage().layout().markers());
         try {
             Retained retained = retained();
             Reachability reachability = new Reachability(table.storage(), new Checker());
@@ -91,7 +91,7 @@ public final class Verification {
         MetadataStore objects = table.storage().objects();
         objects.names(directory).stream()
                 .filter(MARK.asMatchPredicate())
-                .forEach(name -> check(() -> objects.find(directory + "/" + name, ObjectKind.MARK, payload -> name)));
+                .forEach(name -> check(() -> objects.find(directory + "/" + name, ObjectKind.MARKER, payload -> name)));
     }
 
     /** Cleanup marks a floor before it deletes a root below it. Without the mark, a stalled writer could lose a commit. */
@@ -105,7 +105,7 @@ public final class Verification {
                                 .isEmpty())
                 && table.log().markedFloor() == marked) {
             throw new CorruptTableException("The mark %s/%s/floor-%d is missing. A cleanup writes it again."
-                    .formatted(storage.location(), storage.layout().marks(), floor));
+                    .formatted(storage.location(), storage.layout().markers(), floor));
         }
     }
 

@@ -1,7 +1,7 @@
 package dev.sarissa.internal.maintenance.compaction;
 
 import dev.sarissa.internal.commit.Draft;
-import dev.sarissa.internal.context.Basis;
+import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.context.TableAddress;
 import dev.sarissa.internal.metadata.Effect;
 import dev.sarissa.internal.metadata.model.Patch;
@@ -12,7 +12,12 @@ import java.util.Map;
 import java.util.SortedMap;
 
 /** The values that some columns of a fragment had in the basis, by field id. */
-record FoldResult(TableAddress table, Basis basis, long startMillis, long fragmentId, SortedMap<Integer, Values> folded)
+record FoldResult(
+        TableAddress table,
+        ReadVersions readVersions,
+        long startMillis,
+        long fragmentId,
+        SortedMap<Integer, Values> folded)
         implements TaskResult {
     @Override
     public Effect applyTo(Draft draft, SortedMap<Integer, Long> columnVersions) {
@@ -30,7 +35,7 @@ record FoldResult(TableAddress table, Basis basis, long startMillis, long fragme
 
     /** The patches that the task read become traces, and the fold goes beneath all that came after them. */
     private boolean replace(Draft draft, int fieldId, Values values) {
-        long read = basis.columnVersion(fieldId);
+        long read = readVersions.columnVersion(fieldId);
         long newestReplaced = -1;
         List<Patch> patches = new ArrayList<>();
         for (Patch patch : draft.patches(fieldId, fragmentId)) {

@@ -44,7 +44,7 @@ record FoldTask(TaskContext context, Source source, List<Integer> fieldIds) impl
 
     @Override
     public TaskResult execute(TableContext table) {
-        long startMillis = context.basis().startMillis(table.environment());
+        long startMillis = context.readVersions().startMillis(table.environment());
         Supplier<ObjectId> ids = table.storage().ids(ObjectId.NO_OWNER, startMillis);
         SortedMap<Integer, Values> folded = new TreeMap<>();
         for (int fieldId : fieldIds) {
@@ -62,6 +62,6 @@ record FoldTask(TaskContext context, Source source, List<Integer> fieldIds) impl
                                 table.storage().store(rows, ids)));
             }
         }
-        return new FoldResult(context.table(), context.basis(), startMillis, source.id(), folded);
+        return new FoldResult(context.table(), context.readVersions(), startMillis, source.id(), folded);
     }
 }

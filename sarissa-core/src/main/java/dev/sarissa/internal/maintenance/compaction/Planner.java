@@ -2,7 +2,7 @@ package dev.sarissa.internal.maintenance.compaction;
 
 import dev.sarissa.Compaction;
 import dev.sarissa.CompactionOptions;
-import dev.sarissa.internal.context.Basis;
+import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.context.TableAddress;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.model.BirthFile;
@@ -46,7 +46,7 @@ final class Planner {
     Planner(TableAddress table, RootContent content, CompactionOptions options) {
         this.content = content;
         this.options = options;
-        context = new TaskContext(table, Basis.of(content.root()), content.schema());
+        context = new TaskContext(table, ReadVersions.of(content.root()), content.schema());
         budget = new Budget(options);
         Stream<Column> columns = options.foldColumns().isEmpty()
                 ? context.schema().columns().stream()

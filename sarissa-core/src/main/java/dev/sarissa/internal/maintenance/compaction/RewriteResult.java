@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.commit.Draft;
-import dev.sarissa.internal.context.Basis;
+import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.context.TableAddress;
 import dev.sarissa.internal.metadata.Effect;
 import dev.sarissa.internal.metadata.Rewrite;
@@ -28,7 +28,8 @@ import java.util.TreeSet;
 import org.roaringbitmap.RoaringBitmap;
 
 /** New fragments, and the row map that leads to them. They get their ids when they are committed. */
-public record RewriteResult(TableAddress table, Basis basis, long startMillis, ObjectId mapId, List<Output> outputs)
+public record RewriteResult(
+        TableAddress table, ReadVersions readVersions, long startMillis, ObjectId mapId, List<Output> outputs)
         implements TaskResult {
     /** A new fragment, and by field id the columns that are written in only some of its rows. */
     record Output(Fragment fragment, Map<Integer, Values> partial) implements Serializable {}
@@ -50,7 +51,7 @@ public record RewriteResult(TableAddress table, Basis basis, long startMillis, O
         }
         Set<Integer> fieldIds = new TreeSet<>();
         columnVersions.forEach((fieldId, version) -> {
-            if (version > basis.columnVersion(fieldId)) {
+            if (version > readVersions.columnVersion(fieldId)) {
                 fieldIds.add(fieldId);
             }
         });
@@ -98,7 +99,7 @@ public record RewriteResult(TableAddress table, Basis basis, long startMillis, O
         }
         for (RewriteMap.Source source : map.sources()) {
             for (Patch patch : draft.patches(fieldId, source.fragmentId())) {
-                if (patch.stamp() > basis.columnVersion(fieldId)) {
+                if (patch.stamp() > readVersions.columnVersion(fieldId)) {
                     carry(draft, map, source.fragmentId(), patch, patches);
                 }
             }

@@ -63,7 +63,7 @@ public record RewriteTask(TaskContext context, List<Source> sources, List<Intege
 
     @Override
     public RewriteResult execute(TableContext table) {
-        long startMillis = context.basis().startMillis(table.environment());
+        long startMillis = context.readVersions().startMillis(table.environment());
         List<Column> columns = columns();
         if (outputRows.isEmpty()) {
             return result(table, startMillis, List.of());
@@ -121,7 +121,7 @@ public record RewriteTask(TaskContext context, List<Source> sources, List<Intege
                     (long) Math.ceil(bytesPerRow * rows));
             outputs.add(new RewriteResult.Output(fragment, partial));
         }
-        return new RewriteResult(context.table(), context.basis(), startMillis, mapId, outputs);
+        return new RewriteResult(context.table(), context.readVersions(), startMillis, mapId, outputs);
     }
 
     /** For each new fragment, the rows in which a column was ever written. */

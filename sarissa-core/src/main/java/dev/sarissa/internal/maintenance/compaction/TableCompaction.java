@@ -5,7 +5,7 @@ import dev.sarissa.CompactionOptions;
 import dev.sarissa.CompactionReport;
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.internal.commit.Change;
-import dev.sarissa.internal.commit.Key;
+import dev.sarissa.internal.commit.ChangeKey;
 import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.commit.Outcome;
 import dev.sarissa.internal.context.Handles;
@@ -34,7 +34,7 @@ public record TableCompaction(
         TableContext table,
         RootContent content,
         CompactionOptions options,
-        @Nullable Key key) implements Compaction {
+        @Nullable ChangeKey key) implements Compaction {
     @Override
     public Stream<Task> plan() {
         return Pull.stream(new Planner(table.address(), content, options)::next);
@@ -50,12 +50,12 @@ public record TableCompaction(
             SortedMap<Integer, Long> columnVersions = draft.columnVersions();
             Effect effect = Effect.NONE;
             for (TaskResult result : results) {
-                result.basis().check(draft.header(), Operation.COMPACT, result.startMillis());
+                result.readVersions().check(draft.header(), Operation.COMPACT, result.startMillis());
                 effect = effect.plus(result.applyTo(draft, columnVersions));
             }
             return effect;
         });
-        return summary(table.committer().commit(change, key == null ? Key.random(table.environment()) : key));
+        return summary(table.committer().commit(change, key == null ? ChangeKey.random(table.environment()) : key));
     }
 
     private static CompactionReport summary(Outcome outcome) {

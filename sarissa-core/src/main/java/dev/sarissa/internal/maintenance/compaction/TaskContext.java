@@ -1,9 +1,9 @@
 package dev.sarissa.internal.maintenance.compaction;
 
-import dev.sarissa.internal.context.Basis;
+import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.context.TableAddress;
 import dev.sarissa.internal.metadata.model.TableSchema;
 import java.io.Serializable;
 
 /** What all tasks of one plan share. */
-public record TaskContext(TableAddress table, Basis basis, TableSchema schema) implements Serializable {}
+public record TaskContext(TableAddress table, ReadVersions readVersions, TableSchema schema) implements Serializable {}

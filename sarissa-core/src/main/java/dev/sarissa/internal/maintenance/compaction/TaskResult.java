@@ -2,7 +2,7 @@ package dev.sarissa.internal.maintenance.compaction;
 
 import dev.sarissa.Compaction;
 import dev.sarissa.internal.commit.Draft;
-import dev.sarissa.internal.context.Basis;
+import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.context.TableAddress;
 import dev.sarissa.internal.metadata.Effect;
 import java.util.SortedMap;
@@ -11,7 +11,7 @@ import java.util.SortedMap;
 interface TaskResult extends Compaction.Result {
     TableAddress table();
 
-    Basis basis();
+    ReadVersions readVersions();
 
     long startMillis();
 

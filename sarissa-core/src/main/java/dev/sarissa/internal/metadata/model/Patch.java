@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param stamp the column's version after the write
  * @param job the key of the job that wrote it, or 0
- * @param source the {@link #tag} of the file that it was published from, or 0
+ * @param source the {@link #sourceOf} of the file that it was published from, or 0
  * @param values null in a trace
  */
 public record Patch(
@@ -34,7 +34,7 @@ public record Patch(
     }
 
     public static Patch publish(long stamp, long job, Values values) {
-        return new Patch(Cause.PUBLISH, stamp, job, tag(values.column().file()), values.rows(), values);
+        return new Patch(Cause.PUBLISH, stamp, job, sourceOf(values.column().file()), values.rows(), values);
     }
 
     public static Patch fold(long stamp, Values values) {
@@ -46,7 +46,7 @@ public record Patch(
     }
 
     /** Identifies a file without keeping it from cleanup. */
-    public static long tag(DataFile file) {
+    public static long sourceOf(DataFile file) {
         return file.id().low();
     }
 

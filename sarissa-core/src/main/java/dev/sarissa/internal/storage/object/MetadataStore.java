@@ -143,8 +143,8 @@ public final class MetadataStore {
     }
 
     /** Writes an object that says nothing beyond its name. */
-    public void mark(String path) {
-        put(path, ObjectKind.MARK, new Encoder());
+    public void writeMarker(String path) {
+        put(path, ObjectKind.MARKER, new Encoder());
     }
 
     /** The names in a directory that is known to be small. */

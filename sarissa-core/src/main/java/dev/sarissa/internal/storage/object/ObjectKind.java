@@ -12,7 +12,7 @@ public enum ObjectKind {
     RECEIPT('C'),
     ZONE_MAP('Z'),
     /** An object whose name is its message. */
-    MARK('K');
+    MARKER('K');
 
     private final char code;
 
@@ -27,7 +27,7 @@ public enum ObjectKind {
     /** What a user can do about a damaged object of this kind. */
     String remedy() {
         return switch (this) {
-            case IDENTITY, MARK -> "Restore it from a backup.";
+            case IDENTITY, MARKER -> "Restore it from a backup.";
             case ROOT ->
                 "Restore it from a backup. If it is the newest version, moving it away while no writer runs takes the table back to the one before.";
             case NODE, SCHEMA, BITMAP, ROW_MAP, ZONE_MAP -> "Restore it from a backup, or read an earlier version.";

@@ -18,58 +18,59 @@ import org.roaringbitmap.RoaringBitmap;
  * @param contested by output, the file rows that another job has published since they were read
  * @param rival a patch that contests some row, to name in an error
  */
-record Candidate(
+record StagedValues(
         StagedFile file,
         Placement placement,
         Map<Integer, RoaringBitmap> awaited,
         Map<Integer, RoaringBitmap> contested,
         @Nullable Patch rival) {
     /** Of two results for the same rows, the one that read later is kept. */
-    static final Comparator<Candidate> PREFERENCE = Comparator.<Candidate>comparingLong(
-                    candidate -> -candidate.file.reading().version())
-            .thenComparingLong(candidate -> candidate.file.tag());
+    static final Comparator<StagedValues> PREFERENCE = Comparator.<StagedValues>comparingLong(
+                    candidate -> -candidate.file.readStamps().version())
+            .thenComparingLong(candidate -> candidate.file.source());
 
-    static Candidate of(long fragmentId, StagedFile file, RowSets rowSets) {
+    static StagedValues of(long fragmentId, StagedFile file, RowSets rowSets) {
         RoaringBitmap fileRows = RoaringBitmap.bitmapOfRange(
                 file.firstRow(), (long) file.firstRow() + file.rows().count());
         Map<Integer, RoaringBitmap> awaited = new HashMap<>();
-        List<Long> borrowed = file.reading().borrowed();
-        IntStream.range(0, borrowed.size())
-                .filter(input -> borrowed.get(input) != 0)
+        List<Long> upstreamFiles = file.readStamps().upstreamFiles();
+        IntStream.range(0, upstreamFiles.size())
+                .filter(input -> upstreamFiles.get(input) != 0)
                 .forEach(input -> awaited.put(input, fileRows));
-        return new Candidate(
+        return new StagedValues(
                 file, new Placement(fragmentId, rowSets.load(file.rows()), fileRows), awaited, Map.of(), null);
     }
 
-    Candidate at(Placement moved) {
-        return new Candidate(file, moved, awaited, contested, rival);
+    StagedValues at(Placement moved) {
+        return new StagedValues(file, moved, awaited, contested, rival);
     }
 
     /**
      * Takes in a patch that another writer has laid on an input since it was read, in the order of their stamps. A
      * borrowed value that some other has replaced is awaited again, since its job may yet publish over that.
      */
-    Candidate afterInputChange(int input, Patch patch, RoaringBitmap rows) {
+    StagedValues afterInputChange(int input, Patch patch, RoaringBitmap rows) {
         RoaringBitmap waiting = awaited.get(input);
         if (waiting == null) {
             return at(placement.without(rows));
         }
         Map<Integer, RoaringBitmap> next = new HashMap<>(awaited);
         RoaringBitmap fileRows = placement.fileRowsOf(rows);
-        boolean isBorrowed = patch.source() == file.reading().borrowed().get(input);
-        next.put(input, isBorrowed ? RoaringBitmap.andNot(waiting, fileRows) : RoaringBitmap.or(waiting, fileRows));
-        return new Candidate(file, placement, next, contested, rival);
+        boolean isTheFileRead =
+                patch.source() == file.readStamps().upstreamFiles().get(input);
+        next.put(input, isTheFileRead ? RoaringBitmap.andNot(waiting, fileRows) : RoaringBitmap.or(waiting, fileRows));
+        return new StagedValues(file, placement, next, contested, rival);
     }
 
     /** Takes in a patch that another job has published on an output since it was read. */
-    Candidate afterRivalPublish(int output, Patch patch, RoaringBitmap rows) {
+    StagedValues afterRivalPublish(int output, Patch patch, RoaringBitmap rows) {
         RoaringBitmap fileRows = placement.fileRowsOf(rows);
         if (fileRows.isEmpty()) {
             return this;
         }
         Map<Integer, RoaringBitmap> next = new HashMap<>(contested);
         next.merge(output, fileRows, (a, b) -> RoaringBitmap.or(a, b));
-        return new Candidate(file, placement, awaited, next, patch);
+        return new StagedValues(file, placement, awaited, next, patch);
     }
 
     RoaringBitmap contestedRows(int output) {

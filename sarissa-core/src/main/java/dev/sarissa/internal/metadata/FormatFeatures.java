@@ -8,15 +8,15 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** The extensions of the format that a version uses. A program must refuse what it would misread or damage. */
-public record Features(List<String> reader, List<String> writer) {
-    public static final Features NONE = new Features(List.of(), List.of());
+public record FormatFeatures(List<String> reader, List<String> writer) {
+    public static final FormatFeatures NONE = new FormatFeatures(List.of(), List.of());
 
     private static final String COORDINATOR = "coordinator";
     private static final String BLOCK_CHECKSUMS = "block-checksums";
     private static final Set<String> KNOWN = Set.of(COORDINATOR, BLOCK_CHECKSUMS);
 
-    static Features read(Decoder in) {
-        return new Features(in.list(in::text), in.list(in::text));
+    static FormatFeatures read(Decoder in) {
+        return new FormatFeatures(in.list(in::text), in.list(in::text));
     }
 
     void write(Encoder out) {
@@ -24,15 +24,15 @@ public record Features(List<String> reader, List<String> writer) {
     }
 
     /** These features, with or without that of a coordinator. */
-    public Features withCoordinator(boolean used) {
-        return new Features(with(reader, COORDINATOR, used), with(writer, COORDINATOR, used));
+    public FormatFeatures withCoordinator(boolean used) {
+        return new FormatFeatures(with(reader, COORDINATOR, used), with(writer, COORDINATOR, used));
     }
 
     /** These features, and that of block checksums, which every new data file has. */
-    public Features withBlockChecksums() {
+    public FormatFeatures withBlockChecksums() {
         return hasBlockChecksums()
                 ? this
-                : new Features(with(reader, BLOCK_CHECKSUMS, true), with(writer, BLOCK_CHECKSUMS, true));
+                : new FormatFeatures(with(reader, BLOCK_CHECKSUMS, true), with(writer, BLOCK_CHECKSUMS, true));
     }
 
     public boolean hasBlockChecksums() {

@@ -22,12 +22,12 @@ import java.util.function.Supplier;
  * @param slot its place in the key tree. Generated keys lie in time order, so recording one rewrites few nodes
  * @param generated whether Sarissa made it, rather than the caller
  */
-public record Key(String text, long slot, long check, boolean generated) {
+public record ChangeKey(String text, long slot, long check, boolean generated) {
     private static final int LENGTH_MAX = 1024;
     private static final int DIGEST_BITS_IN_GENERATED_SLOT = 18;
 
     /** A caller's key, or one that an error has reported. */
-    public static Key of(String text) {
+    public static ChangeKey of(String text) {
         if (text.isEmpty() || text.length() > LENGTH_MAX) {
             throw new InvalidInputException(
                     "A key must have 1 to %d characters, but has %d.".formatted(LENGTH_MAX, text.length()));
@@ -41,14 +41,14 @@ public record Key(String text, long slot, long check, boolean generated) {
                 ? id.get().millis() << DIGEST_BITS_IN_GENERATED_SLOT
                         | digest.high() >>> (Long.SIZE - DIGEST_BITS_IN_GENERATED_SLOT)
                 : 1L << 62 | digest.high() >>> 2;
-        return new Key(text, slot, digest.low(), id.isPresent());
+        return new ChangeKey(text, slot, digest.low(), id.isPresent());
     }
 
-    public static Key generated(ObjectId id) {
+    public static ChangeKey generated(ObjectId id) {
         return of("@" + id);
     }
 
-    public static Key random(Environment environment) {
+    public static ChangeKey random(Environment environment) {
         return generated(ObjectId.next(environment, ObjectId.NO_OWNER, 0));
     }
 

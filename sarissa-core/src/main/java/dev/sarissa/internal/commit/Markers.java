@@ -14,21 +14,21 @@ import java.util.stream.LongStream;
  * waiting for a turn.
  *
  * @param floor cleanup deletes no root at or above this
- * @param turns in the order in which they are served
+ * @param tickets in the order in which they are served
  */
-record Marks(long floor, List<Turn> turns) {
+record Markers(long floor, List<Ticket> tickets) {
     static final String FLOOR_PREFIX = "floor-";
 
     /** The marks among these names, or nothing if they hold no floor. */
-    static Optional<Marks> parse(List<String> names) {
+    static Optional<Markers> parse(List<String> names) {
         OptionalLong floor = floors(names).max();
-        return floor.isPresent() ? Optional.of(new Marks(floor.getAsLong(), turns(names))) : Optional.empty();
+        return floor.isPresent() ? Optional.of(new Markers(floor.getAsLong(), tickets(names))) : Optional.empty();
     }
 
-    static List<Turn> turns(List<String> names) {
+    static List<Ticket> tickets(List<String> names) {
         return names.stream()
-                .flatMap(name -> Turn.parse(name).stream())
-                .sorted(Turn.ORDER)
+                .flatMap(name -> Ticket.parse(name).stream())
+                .sorted(Ticket.ORDER)
                 .toList();
     }
 
@@ -43,23 +43,23 @@ record Marks(long floor, List<Turn> turns) {
      *
      * @param leaseMillis how long the others wait for it once it is first
      */
-    record Turn(long ticket, long writer, long leaseMillis) {
-        static final Comparator<Turn> ORDER =
-                Comparator.comparingLong(Turn::ticket).thenComparingLong(Turn::writer);
+    record Ticket(long number, long writer, long leaseMillis) {
+        static final Comparator<Ticket> ORDER =
+                Comparator.comparingLong(Ticket::number).thenComparingLong(Ticket::writer);
 
         private static final Pattern NAME = Pattern.compile("turn-(\\d{1,18})-(\\d{1,18})-(\\d{1,9})");
 
-        static Optional<Turn> parse(String name) {
+        static Optional<Ticket> parse(String name) {
             Matcher parts = NAME.matcher(name);
             if (!parts.matches()) {
                 return Optional.empty();
             }
-            return Optional.of(new Turn(
+            return Optional.of(new Ticket(
                     Long.parseLong(parts.group(1)), Long.parseLong(parts.group(2)), Long.parseLong(parts.group(3))));
         }
 
         String name() {
-            return "turn-" + ticket + "-" + writer + "-" + leaseMillis;
+            return "turn-" + number + "-" + writer + "-" + leaseMillis;
         }
     }
 }

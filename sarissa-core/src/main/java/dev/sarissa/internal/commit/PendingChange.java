@@ -9,12 +9,12 @@ import dev.sarissa.internal.metadata.TableStorage;
 import org.jspecify.annotations.Nullable;
 
 /** A change on its way through the commit loop. Its caller and the group's leader use it in turn, never at once. */
-final class Pending {
+final class PendingChange {
     /** How often a large change is sent back to its caller before the leader holds up the group for it. */
     private static final int REDRAFTS_MAX = 2;
 
     final Change change;
-    final Key key;
+    final ChangeKey key;
     IdRange reserved = IdRange.NONE;
 
     /** The change as last applied. */
@@ -37,7 +37,7 @@ final class Pending {
     /** Whether the leader is done with it. The committer's lock guards this. */
     boolean settled;
 
-    Pending(Change change, Key key) {
+    PendingChange(Change change, ChangeKey key) {
         this.change = change;
         this.key = key;
     }
@@ -60,7 +60,7 @@ final class Pending {
             draft = moved;
             return moved;
         }
-        return last != null && last.isLarge() && !needsTurn() ? null : draftOn(storage, state);
+        return last != null && last.isLarge() && !needsTicket() ? null : draftOn(storage, state);
     }
 
     private static @Nullable Rebase tryRebase(Rebase last, State state) {
@@ -76,7 +76,7 @@ final class Pending {
                 || (failure != null && failure.getCause() instanceof CorruptTableException);
     }
 
-    boolean needsTurn() {
+    boolean needsTicket() {
         return redrafts >= REDRAFTS_MAX;
     }
 

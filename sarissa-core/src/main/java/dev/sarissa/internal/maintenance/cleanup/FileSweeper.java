@@ -11,7 +11,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Deletes files in batches, and counts them. In a dry run it only counts. */
-final class Sweeper {
+final class FileSweeper {
     private static final int BATCH = 1000;
 
     private final TableStorage storage;
@@ -19,7 +19,7 @@ final class Sweeper {
     private long files;
     private long bytes;
 
-    Sweeper(TableStorage storage, boolean dryRun) {
+    FileSweeper(TableStorage storage, boolean dryRun) {
         this.storage = storage;
         this.dryRun = dryRun;
     }

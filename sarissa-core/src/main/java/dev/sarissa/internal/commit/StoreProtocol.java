@@ -21,8 +21,8 @@ import org.slf4j.LoggerFactory;
  * <p>On a distant store a flush would cost a request before the put. So a root carries its edits in overfull top
  * buffers, the flush is written beside it, and this session's next commit builds on the flushed trees.
  */
-final class StoreArbiter implements Arbiter {
-    private static final Logger LOG = LoggerFactory.getLogger(StoreArbiter.class);
+final class StoreProtocol implements CommitProtocol {
+    private static final Logger LOG = LoggerFactory.getLogger(StoreProtocol.class);
     private static final int BUFFERED_MAX = 2048;
     private static final int LOSSES_BEFORE_ADVICE = 20;
 
@@ -31,7 +31,7 @@ final class StoreArbiter implements Arbiter {
 
     private final TableStorage storage;
     private final RootLog log;
-    private final Set<Marks.Turn> left = new HashSet<>();
+    private final Set<Markers.Ticket> left = new HashSet<>();
     private volatile @Nullable Flush flush;
     private @Nullable Root sent;
     private long landedVersion;
@@ -41,7 +41,7 @@ final class StoreArbiter implements Arbiter {
     /** A stored root, and its twin with the same content in flushed trees. The twin is of use once it is written. */
     private record Flush(Root stored, Root twin, CompletableFuture<Void> written) {}
 
-    StoreArbiter(TableStorage storage, RootLog log) {
+    StoreProtocol(TableStorage storage, RootLog log) {
         this.storage = storage;
         this.log = log;
     }
@@ -53,7 +53,7 @@ final class StoreArbiter implements Arbiter {
         if (last != null && last.stored().version() == base.version()) {
             last.written().exceptionally(failure -> null).join();
         }
-        return base.binding() == null ? flushed(base) : null;
+        return base.coordinator() == null ? flushed(base) : null;
     }
 
     /** The root's twin, if it has one. Any thread may call this. */
@@ -96,7 +96,7 @@ final class StoreArbiter implements Arbiter {
 
     /** Contention builds up with each lost race or wait in the queue, and drains with each quiet commit. */
     private void noteContention(PutResult result) {
-        boolean contended = result == PutResult.EXISTS || !lastTurns().isEmpty();
+        boolean contended = result == PutResult.EXISTS || !lastTickets().isEmpty();
         contention = contended ? Math.min(LOSSES_BEFORE_ADVICE, contention + 1) : Math.max(0, contention - 1);
         if (contention == LOSSES_BEFORE_ADVICE) {
             advise();
@@ -121,9 +121,9 @@ final class StoreArbiter implements Arbiter {
     }
 
     @Override
-    public List<Marks.Turn> turns() {
-        log.marks();
-        List<Marks.Turn> queue = lastTurns();
+    public List<Markers.Ticket> tickets() {
+        log.markers();
+        List<Markers.Ticket> queue = lastTickets();
         if (queue.size() >= QUEUE_BEFORE_ADVICE) {
             advise();
         }
@@ -131,32 +131,32 @@ final class StoreArbiter implements Arbiter {
     }
 
     @Override
-    public List<Marks.Turn> lastTurns() {
-        return log.lastMarks().turns().stream()
-                .filter(turn -> !left.contains(turn))
+    public List<Markers.Ticket> lastTickets() {
+        return log.lastMarkers().tickets().stream()
+                .filter(ticket -> !left.contains(ticket))
                 .toList();
     }
 
     @Override
-    public void addTurn(Marks.Turn turn) {
-        storage.objects().mark(path(turn));
+    public void addTicket(Markers.Ticket ticket) {
+        storage.objects().writeMarker(path(ticket));
     }
 
     /** On a distant store the mark goes in the background, so listings may show it for a little longer. */
     @Override
-    public void removeTurn(Marks.Turn turn) {
-        left.retainAll(log.lastMarks().turns());
-        left.add(turn);
+    public void removeTicket(Markers.Ticket ticket) {
+        left.retainAll(log.lastMarkers().tickets());
+        left.add(ticket);
         storage.inBackground(() -> {
             try {
-                storage.store().delete(List.of(path(turn)));
+                storage.store().delete(List.of(path(ticket)));
             } catch (StorageException e) {
-                LOG.debug("Could not remove {}; other writers will when its lease ends.", path(turn), e);
+                LOG.debug("Could not remove {}; other writers will when its lease ends.", path(ticket), e);
             }
         });
     }
 
-    private String path(Marks.Turn turn) {
-        return storage.layout().marks() + "/" + turn.name();
+    private String path(Markers.Ticket ticket) {
+        return storage.layout().markers() + "/" + ticket.name();
     }
 }

@@ -3,7 +3,7 @@ package dev.sarissa.internal.maintenance.cleanup;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Draft;
 import dev.sarissa.internal.commit.Operation;
-import dev.sarissa.internal.context.Basis;
+import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.metadata.ColumnPointer;
 import dev.sarissa.internal.metadata.Effect;
@@ -23,7 +23,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** Removes entries that no change, job or pinned version can need any more, in bounded commits. */
-final class Purge {
+final class EntrySweeper {
     private static final int ENTRIES_PER_COMMIT = 1000;
 
     private final TableContext table;
@@ -32,20 +32,20 @@ final class Purge {
     private final Root oldest;
 
     /** Every intent that can still commit read one of these versions or a later one. */
-    private final List<Basis> horizon = new ArrayList<>();
+    private final List<ReadVersions> horizon = new ArrayList<>();
 
     private final List<Consumer<Draft>> steps = new ArrayList<>();
 
-    Purge(TableContext table, Retained retained) {
+    EntrySweeper(TableContext table, Retained retained) {
         this.table = table;
         this.retained = retained;
         latest = retained.latest();
         retained.pinned()
                 .forEach(version ->
-                        table.storage().findRoot(version).map(Basis::of).ifPresent(horizon::add));
-        retained.openJobs().forEach(job -> horizon.add(job.basis()));
+                        table.storage().findRoot(version).map(ReadVersions::of).ifPresent(horizon::add));
+        retained.openJobs().forEach(job -> horizon.add(job.start()));
         oldest = table.log().read(retained.floor());
-        horizon.add(Basis.of(oldest));
+        horizon.add(ReadVersions.of(oldest));
     }
 
     /** An ended job's record stays while its key is among {@code neededJobs}. Without it, it would look open. */
@@ -54,7 +54,7 @@ final class Purge {
             return; // A later cleanup has taken over, and the root that was read may not be the real one.
         }
         State state = latest.root().state();
-        long rewrites = horizon.stream().mapToLong(Basis::rewrites).min().orElseThrow();
+        long rewrites = horizon.stream().mapToLong(ReadVersions::rewrites).min().orElseThrow();
         ColumnPointer.versions(state.columns()).keySet().forEach(fieldId -> purgePatches(fieldId, rewrites));
         state.rewrites()
                 .scan()
@@ -73,7 +73,7 @@ final class Purge {
 
     private void purgePatches(int fieldId, long rewrites) {
         long seenByAll = horizon.stream()
-                .mapToLong(basis -> basis.columnVersion(fieldId))
+                .mapToLong(readVersions -> readVersions.columnVersion(fieldId))
                 .min()
                 .orElseThrow();
         AtomicLong last = new AtomicLong(-1);

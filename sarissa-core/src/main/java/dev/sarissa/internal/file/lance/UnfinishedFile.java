@@ -35,8 +35,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A Lance file being written under a temporary name, with each column in a layout that can hold its values. */
-final class StagedFile implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(StagedFile.class);
+final class UnfinishedFile implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(UnfinishedFile.class);
     private static final int REWRITE_BATCH_ROWS = 64 << 10;
     private static final long REWRITE_BATCH_BYTES = 32 << 20;
 
@@ -53,7 +53,7 @@ final class StagedFile implements AutoCloseable {
     private int rowsWritten;
 
     /** Opens a file of {@linkplain StoredFields stored fields} at the next of the paths. */
-    StagedFile(Supplier<Path> paths, List<Field> fields, FileStyle style, BufferAllocator allocator)
+    UnfinishedFile(Supplier<Path> paths, List<Field> fields, FileStyle style, BufferAllocator allocator)
             throws IOException {
         this.paths = paths;
         this.style = style;

@@ -17,11 +17,12 @@ import java.util.TreeMap;
  *
  * @param columnVersions by field id; a column that is absent had never been patched
  */
-public record Basis(long version, long epoch, long rewrites, long cutoffMillis, Map<Integer, Long> columnVersions)
+public record ReadVersions(
+        long version, long epoch, long rewrites, long cutoffMillis, Map<Integer, Long> columnVersions)
         implements Serializable {
-    public static Basis of(Root root) {
+    public static ReadVersions of(Root root) {
         Header header = root.header();
-        return new Basis(
+        return new ReadVersions(
                 root.version(),
                 header.epoch(),
                 header.rewrites(),
@@ -29,11 +30,11 @@ public record Basis(long version, long epoch, long rewrites, long cutoffMillis, 
                 ColumnPointer.versions(root.state().columns()));
     }
 
-    public static Basis read(Decoder in) {
+    public static ReadVersions read(Decoder in) {
         Map<Integer, Long> versions = new TreeMap<>();
         in.list(() -> Map.entry(in.count(), in.number()))
                 .forEach(entry -> versions.put(entry.getKey(), entry.getValue()));
-        return new Basis(in.number(), in.number(), in.number(), in.number(), versions);
+        return new ReadVersions(in.number(), in.number(), in.number(), in.number(), versions);
     }
 
     public void write(Encoder out) {

@@ -13,17 +13,17 @@ import org.jspecify.annotations.Nullable;
  * @param since the version that named the coordinator; 0 in a draft
  * @param token tells this term from a rival attempt at the same version
  */
-public record Binding(String address, String location, long since, long token) {
+public record CoordinatorConfig(String address, String location, long since, long token) {
     private static final String ADDRESS = "coordinator";
     private static final String LOCATION = "coordinator.location";
     private static final String SINCE = "coordinator.since";
     private static final String TOKEN = "coordinator.token";
 
-    static @Nullable Binding in(Map<String, String> properties) {
+    static @Nullable CoordinatorConfig in(Map<String, String> properties) {
         String address = properties.get(ADDRESS);
         return address == null
                 ? null
-                : new Binding(
+                : new CoordinatorConfig(
                         address,
                         properties.getOrDefault(LOCATION, ""),
                         number(properties, SINCE),
@@ -38,14 +38,14 @@ public record Binding(String address, String location, long since, long token) {
         }
     }
 
-    static Map<String, String> set(Map<String, String> properties, @Nullable Binding binding) {
+    static Map<String, String> set(Map<String, String> properties, @Nullable CoordinatorConfig coordinator) {
         Map<String, String> next = new TreeMap<>(properties);
         List.of(ADDRESS, LOCATION, SINCE, TOKEN).forEach(next::remove);
-        if (binding != null) {
-            next.put(ADDRESS, binding.address);
-            next.put(LOCATION, binding.location);
-            next.put(SINCE, Long.toString(binding.since));
-            next.put(TOKEN, Long.toString(binding.token));
+        if (coordinator != null) {
+            next.put(ADDRESS, coordinator.address);
+            next.put(LOCATION, coordinator.location);
+            next.put(SINCE, Long.toString(coordinator.since));
+            next.put(TOKEN, Long.toString(coordinator.token));
         }
         return next;
     }

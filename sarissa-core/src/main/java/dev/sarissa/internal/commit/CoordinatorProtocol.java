@@ -3,7 +3,7 @@ package dev.sarissa.internal.commit;
 import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.StorageException;
-import dev.sarissa.internal.metadata.Binding;
+import dev.sarissa.internal.metadata.CoordinatorConfig;
 import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.storage.runtime.Parallel;
@@ -25,8 +25,8 @@ import org.slf4j.LoggerFactory;
  * then mirrored, beside those of other writers. Nothing is reported until it and all before it are in the store, so
  * readers need no coordinator, and losing one loses no acknowledged commit.
  */
-final class LedgerArbiter implements Arbiter {
-    private static final Logger LOG = LoggerFactory.getLogger(LedgerArbiter.class);
+final class CoordinatorProtocol implements CommitProtocol {
+    private static final Logger LOG = LoggerFactory.getLogger(CoordinatorProtocol.class);
     private static final int SENDS_MAX = 3;
     private static final int CARRIED_BYTES_MAX = 1 << 20;
 
@@ -35,11 +35,11 @@ final class LedgerArbiter implements Arbiter {
 
     private final TableStorage storage;
     private final RootLog log;
-    private final Binding binding;
+    private final CoordinatorConfig config;
     private final Coordinator coordinator;
     private final Coordinator.Term term;
     private final Mirror mirror;
-    private List<Marks.Turn> lastTurns = List.of();
+    private List<Markers.Ticket> lastTickets = List.of();
 
     /** The newest ratified root that is known here, and the entries up to it that may not be in the store. */
     private @Nullable Root head;
@@ -54,30 +54,30 @@ final class LedgerArbiter implements Arbiter {
 
     private record Proposal(Root root, Entry entry) {}
 
-    LedgerArbiter(TableStorage storage, RootLog log, Binding binding, Coordinator coordinator) {
+    CoordinatorProtocol(TableStorage storage, RootLog log, CoordinatorConfig config, Coordinator coordinator) {
         this.storage = storage;
         this.log = log;
-        this.binding = binding;
+        this.config = config;
         this.coordinator = coordinator;
-        term = Coordination.term(storage, binding);
+        term = Coordination.term(storage, config);
         mirror = new Mirror(storage, coordinator, term);
     }
 
-    Binding binding() {
-        return binding;
+    CoordinatorConfig coordinator() {
+        return config;
     }
 
     /** Asking the coordinator costs less than a lost race, so the root is always fresh. */
     @Override
     public @Nullable Root base(boolean fresh) {
         Root known = log.known();
-        if (!binding.equals(known.binding())) {
+        if (!config.equals(known.coordinator())) {
             return null;
         }
         Ledger ledger = coordinator.read(term, known.version()).orElse(null);
         if (ledger == null || ledger.version() < known.version()) {
-            if (binding.equals(log.latest().binding())) {
-                throw Coordination.forgotten(storage, binding);
+            if (config.equals(log.latest().coordinator())) {
+                throw Coordination.forgotten(storage, config);
             }
             return null;
         }
@@ -87,7 +87,7 @@ final class LedgerArbiter implements Arbiter {
             checkedLife = ledger.life();
             return null;
         }
-        lastTurns = Marks.turns(ledger.turns());
+        lastTickets = Markers.tickets(ledger.tickets());
         List<Entry> entries = ledger.entries();
         backlog = entries.stream().filter(entry -> !entry.mirrored()).toList();
         contended = !entries.isEmpty();
@@ -97,7 +97,7 @@ final class LedgerArbiter implements Arbiter {
                 : storage.openRoot(
                         ledger.version(), entries.get(entries.size() - 1).root());
         head = root;
-        if (!binding.equals(root.binding())
+        if (!config.equals(root.coordinator())
                 || (!backlog.isEmpty() && root.version() - backlog.get(0).version() >= RootLog.MIRROR_LAG_MAX - 1)) {
             settle(root, null);
             return null;
@@ -135,11 +135,11 @@ final class LedgerArbiter implements Arbiter {
      * the table has not been dropped.
      */
     private boolean settle(Root root, @Nullable Entry own) {
-        boolean endsTerm = !binding.equals(root.binding());
+        boolean endsTerm = !config.equals(root.coordinator());
         AtomicLong floor = new AtomicLong();
         Parallel.forEach(
                 storage.environment().executor(),
-                List.<Runnable>of(() -> floor.set(log.marks().floor()), () -> mirror.write(backlog, own, endsTerm)),
+                List.<Runnable>of(() -> floor.set(log.markers().floor()), () -> mirror.write(backlog, own, endsTerm)),
                 Runnable::run);
         if (floor.get() > root.version()) {
             // A database that went back in time can ratify a number that cleanup has freed. The latest root tells.
@@ -155,29 +155,29 @@ final class LedgerArbiter implements Arbiter {
     }
 
     @Override
-    public List<Marks.Turn> turns() {
-        lastTurns = Marks.turns(
-                coordinator.read(term, Long.MAX_VALUE).map(Ledger::turns).orElse(List.of()));
-        return lastTurns;
+    public List<Markers.Ticket> tickets() {
+        lastTickets = Markers.tickets(
+                coordinator.read(term, Long.MAX_VALUE).map(Ledger::tickets).orElse(List.of()));
+        return lastTickets;
     }
 
     @Override
-    public List<Marks.Turn> lastTurns() {
-        return lastTurns;
+    public List<Markers.Ticket> lastTickets() {
+        return lastTickets;
     }
 
     @Override
-    public void addTurn(Marks.Turn turn) {
-        coordinator.addTurn(term, turn.name());
+    public void addTicket(Markers.Ticket ticket) {
+        coordinator.addTicket(term, ticket.name());
     }
 
     @Override
-    public void removeTurn(Marks.Turn turn) {
-        lastTurns = lastTurns.stream().filter(other -> !other.equals(turn)).toList();
+    public void removeTicket(Markers.Ticket ticket) {
+        lastTickets = lastTickets.stream().filter(other -> !other.equals(ticket)).toList();
         try {
-            coordinator.removeTurn(term, turn.name());
+            coordinator.removeTicket(term, ticket.name());
         } catch (StorageException e) {
-            LOG.debug("Could not remove {}; other writers will when its lease ends.", turn.name(), e);
+            LOG.debug("Could not remove {}; other writers will when its lease ends.", ticket.name(), e);
         }
     }
 }

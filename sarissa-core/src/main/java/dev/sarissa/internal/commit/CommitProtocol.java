@@ -6,7 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Decides which root follows a version: the store, or a coordinator. One thread at a time uses an instance. */
-sealed interface Arbiter permits StoreArbiter, LedgerArbiter {
+sealed interface CommitProtocol permits StoreProtocol, CoordinatorProtocol {
     /**
      * The root to build on, or null if the caller must ask again, since the table may have passed to another arbiter.
      *
@@ -29,12 +29,12 @@ sealed interface Arbiter permits StoreArbiter, LedgerArbiter {
     boolean confirm();
 
     /** The queue of starved writers, as it is now. */
-    List<Marks.Turn> turns();
+    List<Markers.Ticket> tickets();
 
     /** The queue as it was last seen. It costs no request. */
-    List<Marks.Turn> lastTurns();
+    List<Markers.Ticket> lastTickets();
 
-    void addTurn(Marks.Turn turn);
+    void addTicket(Markers.Ticket ticket);
 
-    void removeTurn(Marks.Turn turn);
+    void removeTicket(Markers.Ticket ticket);
 }

@@ -1,0 +1,27 @@
+package dev.sarissa.internal.job;
+
+import dev.sarissa.internal.storage.object.Decoder;
+import dev.sarissa.internal.storage.object.Encoder;
+import java.io.Serializable;
+import java.util.List;
+
+/**
+ * What a task saw when it was handed out, which later decides whether its values still hold.
+ *
+ * @param stamps the newest stamp in the fragment of each input column and then of each output column
+ * @param upstreamFiles for each input, the tag of the other job's staged file that it came from, or 0
+ */
+public record ReadStamps(long version, long epoch, List<Long> stamps, List<Long> upstreamFiles)
+        implements Serializable {
+    static ReadStamps read(Decoder in) {
+        return new ReadStamps(in.number(), in.number(), in.list(in::number), in.list(in::number));
+    }
+
+    boolean fits(int inputs, int outputs) {
+        return stamps.size() == inputs + outputs && upstreamFiles.size() == inputs;
+    }
+
+    void write(Encoder out) {
+        out.number(version).number(epoch).numbers(stamps).numbers(upstreamFiles);
+    }
+}
