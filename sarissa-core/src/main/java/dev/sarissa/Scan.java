@@ -33,8 +33,17 @@ public interface Scan {
     /** The columns that {@link #read} returns. */
     Schema schema();
 
+    /** The table's own columns that it returns or filters on. These are the inputs of an edit that it feeds. */
+    List<String> columnsRead();
+
     /** Streams the rows in fragment id order. The caller closes the reader. */
     ArrowReader read();
+
+    /**
+     * Like {@link #read}, for the fragments whose ids lie in an inclusive range. With a version's number, such a range
+     * lets a client name its share of a scan and no file.
+     */
+    ArrowReader readFragments(long firstId, long lastId);
 
     /** Counts the rows. */
     long count();
@@ -47,6 +56,16 @@ public interface Scan {
      * A limit applies to each task by itself.
      */
     Stream<ScanTask> tasks();
+
+    /**
+     * The scan as splits of about equal size. A limit applies to each split by itself.
+     *
+     * @param bytes the size to aim for, in bytes of data files
+     * @param maxRows the rows above which a split is cut, whatever its size
+     * @param workers how many will read at once, or 0 to keep to {@code bytes}. Given that, splits shrink so that a small
+     *     scan keeps them all busy, and grow so that a huge one has no more than about 200,000
+     */
+    SplitPlan splits(long bytes, long maxRows, int workers);
 
     /**
      * Streams the rows at these positions of the scan, in the order given and with repeats. The first row is at 0. A

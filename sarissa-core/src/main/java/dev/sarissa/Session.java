@@ -1,6 +1,7 @@
 package dev.sarissa;
 
 import dev.sarissa.internal.engine.Engine;
+import dev.sarissa.spi.ObjectStore;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -61,6 +62,12 @@ public interface Session extends AutoCloseable {
 
     /** Deletes a table with all its versions and jobs. Its remaining writers are refused. */
     void dropTable(String location);
+
+    /**
+     * The objects under a location, reached with this session's clients. A catalog lists its tables through it. What
+     * lies under a table's own location is the table's to change.
+     */
+    ObjectStore store(String location);
 
     /** The allocator behind every batch that this session returns. Closing the session fails if it has leaks. */
     BufferAllocator allocator();

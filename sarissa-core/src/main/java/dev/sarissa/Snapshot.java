@@ -16,6 +16,15 @@ public interface Snapshot {
     /** The columns, as Arrow describes them. */
     Schema schema();
 
+    /** The columns of which every fragment holds a single value, by their names in this version. */
+    List<String> clusterColumns();
+
+    /** Whether it shows exactly the rows and values of its version, and is not a job's view of them. */
+    boolean isCommitted();
+
+    /** The columns in which a {@linkplain Table#staged staged view} shows values that are not published. */
+    List<String> stagedColumns();
+
     /** The number of rows, deleted ones aside. It reads nothing. */
     long rowCount();
 

@@ -22,6 +22,9 @@ public interface Table {
     /** Where the table lives, as an absolute path or a URI. */
     String location();
 
+    /** Tells this table from every other that is ever at its location. */
+    String id();
+
     /** The newest version. */
     Snapshot latest();
 

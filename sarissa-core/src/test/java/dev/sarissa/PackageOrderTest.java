@@ -33,6 +33,7 @@ class PackageOrderTest {
     /** An API both starts its implementation and holds the types that this returns. Each such loop is cut here. */
     private static final Map<String, String> CUTS = Map.of(
             "dev.sarissa.internal.engine.Engine", API,
+            "dev.sarissa.spi.ObjectStore", API,
             "dev.sarissa.spark.BackfillResult", "dev.sarissa.spark.internal.*",
             "dev.sarissa.spark.BackfillFailedException", "dev.sarissa.spark.internal.*");
 

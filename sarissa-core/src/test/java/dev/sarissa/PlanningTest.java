@@ -13,6 +13,7 @@ import dev.sarissa.testing.TableFixture;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
@@ -107,6 +108,30 @@ class PlanningTest {
         assertThat(worker.io().reads()).isZero();
         assertThat(scan.tasks().mapToLong(ScanTask::rows).sum()).isEqualTo(33);
         assertThat(scan.tasks()).allMatch(task -> task.bytes() > 0);
+    }
+
+    @Test
+    void splitsPackSmallFragmentsCutLargeOnesAndReadNoMetadata() {
+        Table table = fixture.create(40);
+        table.publish(fixture.stageTenTimesX(table, "y"));
+        table.delete("id IN (5, 6, 17)");
+        Scan scan = table.latest().scan().select("id", Scan.ROW_ID).where("y >= 50 AND y <> 200");
+        Session worker = fixture.session();
+        Map.of(1000L, 1, 16L, 3, 2L, 17).forEach((rowsMax, count) -> {
+            SplitPlan plan = scan.splits(1 << 30, rowsMax, 0);
+            SplitPlan.Reader reader = TableFixture.copy(plan.reader());
+            assertThat(plan.splits().size()).isBetween(count, count + 2);
+            assertThat(plan.rows()).isEqualTo(33);
+            assertThat(plan.splits().stream()
+                            .flatMap(split ->
+                                    RandomBatches.rows(reader.read(worker, TableFixture.copy(split))).stream()))
+                    .containsExactlyElementsOf(Longs.exactRows(scan));
+        });
+        assertThat(worker.io().reads()).isZero();
+        assertThat(scan.columnsRead()).containsExactly("id", "y");
+        assertThat(scan.where("id < 0").splits(1 << 30, 10, 4).splits()).isEmpty();
+        assertThatThrownBy(() -> scan.splits(0, 10, 4)).isInstanceOf(InvalidInputException.class);
+        assertThatThrownBy(() -> scan.readFragments(3, 2)).isInstanceOf(InvalidInputException.class);
     }
 
     @Test

@@ -2,7 +2,6 @@ package dev.sarissa.s3;
 
 import dev.sarissa.StorageException;
 import dev.sarissa.UnsupportedFeatureException;
-import dev.sarissa.internal.storage.runtime.Pull;
 import dev.sarissa.spi.ObjectPaths;
 import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.spi.PutResult;
@@ -14,11 +13,13 @@ import java.nio.file.Path;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -210,13 +211,15 @@ final class S3Store implements ObjectStore {
                 .listObjectsV2Paginator(
                         list -> list.bucket(bucket).prefix(start).delimiter("/"))
                 .iterator();
-        return Pull.stream(() -> {
-                    try {
-                        return pages.hasNext() ? pages.next() : null;
-                    } catch (SdkException e) {
-                        throw cannot("list", directory, e);
-                    }
-                })
+        Supplier<@Nullable ListObjectsV2Response> next = () -> {
+            try {
+                return pages.hasNext() ? pages.next() : null;
+            } catch (SdkException e) {
+                throw cannot("list", directory, e);
+            }
+        };
+        return Stream.generate(next)
+                .takeWhile(Objects::nonNull)
                 .flatMap(page -> Stream.concat(
                         page.contents().stream().map(S3Object::key),
                         page.commonPrefixes().stream().map(CommonPrefix::prefix)))

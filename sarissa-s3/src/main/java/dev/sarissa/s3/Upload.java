@@ -1,6 +1,5 @@
 package dev.sarissa.s3;
 
-import dev.sarissa.internal.storage.runtime.Workers;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -10,7 +9,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import software.amazon.awssdk.core.exception.SdkException;
@@ -45,13 +48,30 @@ record Upload(S3Client client, String bucket, String key, Path file) {
         }
     }
 
+    /** After a failure no further part starts. Those under way end first, so that none outlives the abort. */
     private List<CompletedPart> sendParts(String id, long size) {
         long partBytes = Math.max(PART_BYTES_MIN, size / PARTS_MAX + 1);
         CompletedPart[] parts = new CompletedPart[(int) ((size + partBytes - 1) / partBytes)];
-        Workers.run(PARTS_AT_ONCE, IntStream.range(0, parts.length).iterator(), index -> {
-            long offset = index * partBytes;
-            parts[index] = sendPart(id, index + 1, offset, Math.min(partBytes, size - offset));
-        });
+        AtomicInteger next = new AtomicInteger();
+        Runnable sender = () -> {
+            try {
+                for (int index = next.getAndIncrement(); index < parts.length; index = next.getAndIncrement()) {
+                    long offset = index * partBytes;
+                    parts[index] = sendPart(id, index + 1, offset, Math.min(partBytes, size - offset));
+                }
+            } finally {
+                next.set(parts.length);
+            }
+        };
+        Executor threads = task -> new Thread(task, "sarissa-upload").start();
+        try {
+            CompletableFuture.allOf(Stream.generate(() -> CompletableFuture.runAsync(sender, threads))
+                            .limit(PARTS_AT_ONCE)
+                            .toArray(CompletableFuture<?>[]::new))
+                    .join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException failure ? failure : e;
+        }
         return List.of(parts);
     }
 

@@ -155,8 +155,8 @@ public final class Engine implements Session, TableAddress.Resolver {
                 new TableStorage(counted(store), address.id(), objects, environment), files, coordinators);
     }
 
-    /** The objects under a location, whether or not it holds a table. */
-    ObjectStore store(String location) {
+    @Override
+    public ObjectStore store(String location) {
         checkOpen();
         return decorator.apply(stores.open(location));
     }

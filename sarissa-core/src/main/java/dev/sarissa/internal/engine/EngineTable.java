@@ -84,6 +84,11 @@ public record EngineTable(
     }
 
     @Override
+    public String id() {
+        return context.address().id().toString();
+    }
+
+    @Override
     public Snapshot latest() {
         return TableSnapshot.of(context, context.latest());
     }

@@ -3,6 +3,8 @@ package dev.sarissa.internal.scan;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.ScanTask;
 import dev.sarissa.Session;
+import dev.sarissa.SplitPlan;
+import dev.sarissa.internal.context.Handles;
 import dev.sarissa.internal.context.TableAddress;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.filter.Filter;
@@ -11,7 +13,6 @@ import dev.sarissa.internal.metadata.model.FragmentSlice;
 import dev.sarissa.internal.metadata.model.RowSets;
 import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.internal.storage.object.ObjectId;
-import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +40,13 @@ public record SliceTask(Shared shared, FragmentSlice slice, int start, int end) 
             TableSchema columns,
             int outputCount,
             @Nullable Filter filter,
-            long limit) implements Serializable {}
+            long limit)
+            implements SplitPlan.Reader {
+        @Override
+        public ArrowReader read(Session session, SplitPlan.Split split) {
+            return SliceTask.read(session, Handles.unwrap(split, PackedSplit.class).tasks(this));
+        }
+    }
 
     @Override
     public long fragmentId() {
@@ -80,7 +87,7 @@ public record SliceTask(Shared shared, FragmentSlice slice, int start, int end) 
     }
 
     /** Reads some tasks of one scan in turn, as one stream that reads ahead across them. There must be at least one. */
-    public static ArrowReader read(Session session, List<SliceTask> tasks) {
+    private static ArrowReader read(Session session, List<SliceTask> tasks) {
         Shared shared = tasks.get(0).shared;
         TableContext table = shared.table().in(session);
         List<Column> columns = shared.columns().columns();

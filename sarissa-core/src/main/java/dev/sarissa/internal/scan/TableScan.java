@@ -4,6 +4,7 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.Scan;
 import dev.sarissa.ScanPlan;
 import dev.sarissa.ScanTask;
+import dev.sarissa.SplitPlan;
 import dev.sarissa.internal.context.Names;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.filter.Filter;
@@ -104,12 +105,24 @@ public record TableScan(
     }
 
     @Override
-    public ArrowReader read() {
-        return read(0, Long.MAX_VALUE);
+    public List<String> columnsRead() {
+        return columns().stream()
+                .filter(column -> column.id() > Column.ROW_ID.id())
+                .map(Column::name)
+                .toList();
     }
 
-    /** Reads the fragments of an inclusive range of ids. */
-    ArrowReader read(long firstId, long lastId) {
+    @Override
+    public ArrowReader read() {
+        return readFragments(0, Long.MAX_VALUE);
+    }
+
+    @Override
+    public ArrowReader readFragments(long firstId, long lastId) {
+        if (firstId < 0 || firstId > lastId) {
+            throw new InvalidInputException(
+                    "%d and %d are not the first and the last id of a range of fragments.".formatted(firstId, lastId));
+        }
         List<Column> columns = columns();
         return table.reader()
                 .read(
@@ -152,10 +165,21 @@ public record TableScan(
 
     @Override
     public Stream<ScanTask> tasks() {
-        List<Column> columns = columns();
-        SliceTask.Shared shared = new SliceTask.Shared(
-                table.address(), new TableSchema(columns), outputColumns().size(), filter, maxRows);
-        return new ScanPlanner(this, columns).candidates().map(slice -> new SliceTask(shared, slice, 0, slice.rows()));
+        return tasks(shared()).map(ScanTask.class::cast);
+    }
+
+    Stream<SliceTask> tasks(SliceTask.Shared shared) {
+        return new ScanPlanner(this, columns()).candidates().map(slice -> new SliceTask(shared, slice, 0, slice.rows()));
+    }
+
+    SliceTask.Shared shared() {
+        return new SliceTask.Shared(
+                table.address(), new TableSchema(columns()), outputColumns().size(), filter, maxRows);
+    }
+
+    @Override
+    public SplitPlan splits(long bytes, long rowsMax, int workers) {
+        return SplitPlanner.plan(this, bytes, rowsMax, workers);
     }
 
     @Override

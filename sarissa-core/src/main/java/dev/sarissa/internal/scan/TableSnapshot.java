@@ -1,5 +1,7 @@
 package dev.sarissa.internal.scan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sarissa.ColumnInfo;
 import dev.sarissa.ColumnUsage;
 import dev.sarissa.FragmentCursor;
@@ -45,6 +47,26 @@ public record TableSnapshot(TableContext table, RowSource source) implements Sna
     @Override
     public Schema schema() {
         return source.schema().arrow();
+    }
+
+    @Override
+    public List<String> clusterColumns() {
+        return source.content().header().config().clusterFields().stream()
+                .map(id -> requireNonNull(source.schema().find(id)).name())
+                .toList();
+    }
+
+    @Override
+    public boolean isCommitted() {
+        return source.isCommitted();
+    }
+
+    @Override
+    public List<String> stagedColumns() {
+        return source.schema().columns().stream()
+                .filter(column -> source.isStaged(column.id()))
+                .map(Column::name)
+                .toList();
     }
 
     @Override

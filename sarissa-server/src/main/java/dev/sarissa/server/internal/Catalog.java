@@ -10,9 +10,7 @@ import dev.sarissa.Job;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.Session;
 import dev.sarissa.Table;
-import dev.sarissa.internal.engine.Internals;
 import dev.sarissa.internal.job.RemoteTasks;
-import dev.sarissa.internal.storage.LocalStore;
 import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.types.NearNames;
 import java.nio.file.Files;
@@ -53,8 +51,8 @@ public final class Catalog {
 
     public Catalog(Session session, String location) {
         this.session = session;
-        root = Internals.store(session, location);
-        isLocal = LocalStore.beneath(root).isPresent();
+        root = session.store(location);
+        isLocal = !root.location().contains("://");
         if (isLocal && Files.isRegularFile(Path.of(root.location()))) {
             throw new InvalidInputException("The root %s is a file. Give a directory.".formatted(root.location()));
         }

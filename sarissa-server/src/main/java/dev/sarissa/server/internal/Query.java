@@ -7,8 +7,6 @@ import dev.sarissa.Scan;
 import dev.sarissa.ScanTask;
 import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
-import dev.sarissa.internal.engine.Internals;
-import dev.sarissa.internal.scan.FragmentRange;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -30,7 +28,7 @@ record Query(Request request, Table table, Snapshot snapshot, Scan scan) {
 
     static Query of(Catalog catalog, Request request) {
         Table table = catalog.open(request.text("table"));
-        if (!request.optionalText("table_id").orElse(id(table)).equals(id(table))) {
+        if (!request.optionalText("table_id").orElse(table.id()).equals(table.id())) {
             throw new NotFoundException(
                     "The ticket is another table's, or '%s' has been dropped and made anew. Plan the scan again."
                             .formatted(request.text("table")));
@@ -54,10 +52,6 @@ record Query(Request request, Table table, Snapshot snapshot, Scan scan) {
                 .orElseGet(table::latest);
     }
 
-    private static String id(Table table) {
-        return Internals.context(table).address().id().toString();
-    }
-
     ArrowReader read() {
         if (!request.has("fragments")) {
             return scan.read();
@@ -66,7 +60,7 @@ record Query(Request request, Table table, Snapshot snapshot, Scan scan) {
         if (ids.length != 2 || ids[0] < 0 || ids[0] > ids[1]) {
             throw new InvalidInputException("The field 'fragments' must be the first and the last id of a range.");
         }
-        return new FragmentRange(ids[0], ids[1]).read(scan);
+        return scan.readFragments(ids[0], ids[1]);
     }
 
     ArrowReader take() {
@@ -108,7 +102,7 @@ record Query(Request request, Table table, Snapshot snapshot, Scan scan) {
     }
 
     private ObjectNode ticket() {
-        ObjectNode ticket = request.copy().put("table_id", id(table));
+        ObjectNode ticket = request.copy().put("table_id", table.id());
         ticket.remove(List.of("tag", "part_rows"));
         return request.has("staged") ? ticket : ticket.put("version", snapshot.version());
     }

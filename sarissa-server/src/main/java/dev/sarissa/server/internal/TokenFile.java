@@ -9,7 +9,6 @@ import static java.nio.file.attribute.PosixFilePermission.OTHERS_READ;
 import static java.nio.file.attribute.PosixFilePermission.OTHERS_WRITE;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.storage.FileErrors;
 import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
@@ -80,8 +79,7 @@ public final class TokenFile implements AutoCloseable {
             replace(path, token + "\n");
             return new TokenFile(path, lock(lockPath(path)));
         } catch (IOException | UnsupportedOperationException e) {
-            throw unusable(String.valueOf(
-                    FileErrors.cannot("write the server's token to", path, e).getMessage()));
+            throw unusable("Cannot write the server's token to %s (%s).".formatted(path, e));
         }
     }
 

@@ -86,7 +86,7 @@ public record BackfillRun(SparkSession spark, Settings settings, Table table, Re
         Set<Long> versions = new TreeSet<>();
         version.ifPresent(versions::add);
         for (BatchScan scan : scans) {
-            if (scan.source().showsStagedValues()) {
+            if (!scan.source().snapshot().stagedColumns().isEmpty()) {
                 throw new InvalidInputException(
                         "The values are computed from another job's staged ones. Publish that job first.");
             }
@@ -105,7 +105,7 @@ public record BackfillRun(SparkSession spark, Settings settings, Table table, Re
     }
 
     private static List<BatchScan> scans(Source source, Query query) {
-        return Plans.scansOf(source.id(), query.rows().queryExecution());
+        return Plans.scansOf(source.table().id(), query.rows().queryExecution());
     }
 
     /** Sorted, since a job is resumed only with its inputs in the same order. */

@@ -22,7 +22,7 @@ final class Plans {
         return CollectionConverters.asJava(query.optimizedPlan().collectLeaves()).stream()
                 .flatMap(leaf -> leaf instanceof DataSourceV2ScanRelation relation
                                 && relation.scan() instanceof BatchScan scan
-                                && scan.source().id().equals(tableId)
+                                && scan.source().table().id().equals(tableId)
                         ? Stream.of(scan)
                         : Stream.empty())
                 .toList();
@@ -33,7 +33,7 @@ final class Plans {
         if (plan instanceof AdaptiveSparkPlanExec adaptive) {
             return keepsScanOrder(tableId, adaptive.initialPlan());
         } else if (plan instanceof BatchScanExec leaf) {
-            return leaf.scan() instanceof BatchScan scan && scan.source().id().equals(tableId);
+            return leaf.scan() instanceof BatchScan scan && scan.source().table().id().equals(tableId);
         }
         List<SparkPlan> streamed = CollectionConverters.asJava(plan.children()).stream()
                 .filter(child -> !(child instanceof BroadcastExchangeLike))

@@ -60,7 +60,7 @@ record Staging(Source read, Job job) {
     /** Scattered rows would make a file each. The query is not planned again, which could read another version. */
     private RDD<InternalRow> inScanOrder(Dataset<Row> values) {
         QueryExecution query = values.queryExecution();
-        if (Plans.keepsScanOrder(read.id(), query.executedPlan())) {
+        if (Plans.keepsScanOrder(read.table().id(), query.executedPlan())) {
             return query.toRdd();
         }
         Column address = functions.col(Scan.ROW_ADDRESS);

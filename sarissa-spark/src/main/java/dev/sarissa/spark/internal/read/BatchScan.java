@@ -1,7 +1,7 @@
 package dev.sarissa.spark.internal.read;
 
-import dev.sarissa.internal.metadata.model.Column;
-import dev.sarissa.internal.scan.TableScan;
+import dev.sarissa.Scan;
+import dev.sarissa.SplitPlan;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
@@ -18,18 +18,20 @@ import org.jspecify.annotations.Nullable;
 /** A scan of one version, with all that Spark has pushed into it. Its splits are planned once. */
 public final class BatchScan implements SupportsReportStatistics, Batch {
     private final Source source;
-    private final TableScan scan;
+    private final Scan scan;
+    private final long limit;
     private final Projection projection;
-    private final SplitPlan.Limits limits;
+    private final SplitLimits limits;
 
     /** Spark's own form of the filter, which unlike its text tells any two filters apart. */
     private final List<?> predicates;
 
     private @Nullable SplitPlan plan;
 
-    BatchScan(Source source, TableScan scan, Projection projection, SplitPlan.Limits limits, List<?> predicates) {
+    BatchScan(Source source, Scan scan, long limit, Projection projection, SplitLimits limits, List<?> predicates) {
         this.source = source;
-        this.scan = scan.select(projection.stored());
+        this.scan = scan.select(projection.stored()).limit(limit);
+        this.limit = limit;
         this.projection = projection;
         this.limits = limits;
         this.predicates = predicates;
@@ -41,10 +43,7 @@ public final class BatchScan implements SupportsReportStatistics, Batch {
 
     /** The table's own columns that it returns or filters on. */
     public List<String> columnsRead() {
-        return scan.columns().stream()
-                .filter(column -> column.id() > Column.ROW_ID.id())
-                .map(Column::name)
-                .toList();
+        return scan.columnsRead();
     }
 
     @Override
@@ -55,8 +54,12 @@ public final class BatchScan implements SupportsReportStatistics, Batch {
     @Override
     public String description() {
         return "version " + source.snapshot().version()
-                + (scan.filter() == null ? "" : " where " + scan.predicate())
-                + (scan.maxRows() == Long.MAX_VALUE ? "" : " limit " + scan.maxRows());
+                + predicates.stream()
+                        .map(Object::toString)
+                        .reduce("(%s) AND (%s)"::formatted)
+                        .map(" where "::concat)
+                        .orElse("")
+                + (limit == Long.MAX_VALUE ? "" : " limit " + limit);
     }
 
     @Override
@@ -71,25 +74,25 @@ public final class BatchScan implements SupportsReportStatistics, Batch {
 
     private synchronized SplitPlan plan() {
         if (plan == null) {
-            plan = SplitPlan.of(scan, limits);
+            plan = limits.plan(scan);
         }
         return plan;
     }
 
     @Override
     public InputPartition[] planInputPartitions() {
-        return plan().splits().toArray(InputPartition[]::new);
+        return plan().splits().stream().map(SplitReaders.Partition::new).toArray(InputPartition[]::new);
     }
 
     @Override
     public PartitionReaderFactory createReaderFactory() {
-        return new SplitReaders(source.settings(), plan().shared(), projection);
+        return new SplitReaders(source.settings(), plan().reader(), projection);
     }
 
     /** Spark guesses that a string or an array is short, which could have it broadcast gigabytes of them. */
     @Override
     public Statistics estimateStatistics() {
-        long rows = Math.min(plan().rows(), scan.maxRows());
+        long rows = Math.min(plan().rows(), limit);
         boolean fixedWidth = Stream.of(readSchema().fields()).allMatch(field -> UnsafeRow.isMutable(field.dataType()));
         double stored = fixedWidth ? 0 : (double) plan().bytes() / Math.max(1, plan().rows());
         return new Estimate(
@@ -107,11 +110,11 @@ public final class BatchScan implements SupportsReportStatistics, Batch {
                 && projection.equals(that.projection)
                 && predicates.equals(that.predicates)
                 && limits.equals(that.limits)
-                && scan.maxRows() == that.scan.maxRows();
+                && limit == that.limit;
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(source.id(), projection);
+        return Objects.hash(source.table().id(), projection);
     }
 }

@@ -1,9 +1,11 @@
 package dev.sarissa.spark.internal.read;
 
+import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.CodedOutputStream;
 import dev.sarissa.FragmentCursor;
 import dev.sarissa.Snapshot;
-import dev.sarissa.internal.storage.object.Decoder;
-import dev.sarissa.internal.storage.object.Encoder;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -21,6 +23,7 @@ public record FragmentScan(Snapshot version) implements Scan, Batch {
     private static final StructType SCHEMA =
             StructType.fromDDL("id BIGINT, physical_rows BIGINT, deleted_rows BIGINT, bytes BIGINT");
     private static final int PARTITION_BYTES = 512 << 10;
+    private static final int ROW_BYTES_MAX = SCHEMA.size() * CodedOutputStream.computeUInt64SizeNoTag(-1);
 
     @Override
     public StructType readSchema() {
@@ -35,42 +38,46 @@ public record FragmentScan(Snapshot version) implements Scan, Batch {
     @Override
     public InputPartition[] planInputPartitions() {
         List<InputPartition> partitions = new ArrayList<>();
-        Encoder out = new Encoder();
-        for (FragmentCursor fragment = version.fragmentCursor(); fragment.next(); ) {
-            if (out.length() >= PARTITION_BYTES) {
-                partitions.add(new Sizes(out.toByteArray()));
-                out = new Encoder();
+        byte[] buffer = new byte[PARTITION_BYTES];
+        FragmentCursor fragment = version.fragmentCursor();
+        try {
+            for (boolean more = fragment.next(); more; ) {
+                CodedOutputStream out = CodedOutputStream.newInstance(buffer);
+                for (; more && out.spaceLeft() >= ROW_BYTES_MAX; more = fragment.next()) {
+                    out.writeUInt64NoTag(fragment.id());
+                    out.writeUInt64NoTag(fragment.physicalRows());
+                    out.writeUInt64NoTag(fragment.deletedRows());
+                    out.writeUInt64NoTag(fragment.bytes());
+                }
+                partitions.add(new Sizes(Arrays.copyOf(buffer, out.getTotalBytesWritten())));
             }
-            out.number(fragment.id())
-                    .number(fragment.physicalRows())
-                    .number(fragment.deletedRows())
-                    .number(fragment.bytes());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
-        partitions.add(new Sizes(out.toByteArray()));
         return partitions.toArray(InputPartition[]::new);
     }
 
     @Override
     public PartitionReaderFactory createReaderFactory() {
-        return partition -> new Reader(new Decoder(((Sizes) partition).numbers()));
+        return partition -> new Reader(CodedInputStream.newInstance(((Sizes) partition).numbers()));
     }
 
     @SuppressWarnings("ArrayRecordComponent") // Never changed or compared.
     private record Sizes(byte[] numbers) implements InputPartition {}
 
     private static final class Reader implements PartitionReader<InternalRow> {
-        private final Decoder in;
+        private final CodedInputStream in;
         private final Object[] row = new Object[SCHEMA.size()];
 
-        Reader(Decoder in) {
+        Reader(CodedInputStream in) {
             this.in = in;
         }
 
         @Override
-        public boolean next() {
-            boolean more = in.remaining() > 0;
-            if (more) {
-                Arrays.setAll(row, i -> in.number());
+        public boolean next() throws IOException {
+            boolean more = !in.isAtEnd();
+            for (int i = 0; more && i < row.length; i++) {
+                row[i] = in.readUInt64();
             }
             return more;
         }

@@ -1,6 +1,7 @@
 package dev.sarissa.spark.internal.read;
 
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.Scan;
 import dev.sarissa.internal.filter.Comparison;
 import dev.sarissa.internal.filter.Expression;
 import dev.sarissa.internal.filter.Expressions;
@@ -56,7 +57,7 @@ public final class Predicates {
     private record Typed(Operand operand, DataType type) {}
 
     public Predicates(Source source) {
-        columns = source.scan().source().schema().withRowColumns();
+        columns = ((TableScan) source.snapshot().scan()).source().schema().withRowColumns();
     }
 
     public Optional<Filter> translate(Predicate predicate) {
@@ -68,8 +69,8 @@ public final class Predicates {
     }
 
     /** The scan narrowed by predicates that can all be translated. */
-    public TableScan apply(TableScan scan, List<Predicate> predicates) {
-        TableScan narrowed = scan;
+    public Scan apply(Scan scan, List<Predicate> predicates) {
+        TableScan narrowed = (TableScan) scan;
         for (Predicate predicate : predicates) {
             narrowed = narrowed.where(translate(predicate).orElseThrow(), predicate.toString());
         }

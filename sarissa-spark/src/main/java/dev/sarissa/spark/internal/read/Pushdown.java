@@ -1,6 +1,5 @@
 package dev.sarissa.spark.internal.read;
 
-import dev.sarissa.internal.scan.TableScan;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -28,7 +27,7 @@ public final class Pushdown
                 SupportsPushDownLimit,
                 SupportsPushDownAggregates {
     private final Source source;
-    private final SplitPlan.Limits limits;
+    private final SplitLimits limits;
     private final Consumer<BatchScan> listener;
     private final Predicates translator;
     private final List<Predicate> pushed = new ArrayList<>();
@@ -37,7 +36,7 @@ public final class Pushdown
     private int counts;
 
     /** The listener is given the scan when it is built. */
-    public Pushdown(Source source, SplitPlan.Limits limits, Consumer<BatchScan> listener) {
+    public Pushdown(Source source, SplitLimits limits, Consumer<BatchScan> listener) {
         this.source = source;
         this.limits = limits;
         this.listener = listener;
@@ -106,7 +105,8 @@ public final class Pushdown
         }
         BatchScan scan = new BatchScan(
                 source,
-                (TableScan) translator.apply(source.scan(), pushed).limit(limit),
+                translator.apply(source.snapshot().scan(), pushed),
+                limit,
                 new Projection(schema, source.fragmentColumn(), source.originalColumn()),
                 limits,
                 List.copyOf(pushed));

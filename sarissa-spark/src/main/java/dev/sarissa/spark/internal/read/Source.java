@@ -1,15 +1,10 @@
 package dev.sarissa.spark.internal.read;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sarissa.ConflictException;
 import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
-import dev.sarissa.internal.scan.RowSource;
-import dev.sarissa.internal.scan.TableScan;
 import dev.sarissa.spark.internal.session.Settings;
 import dev.sarissa.spark.internal.types.SparkTypes;
-import java.util.List;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.types.StructField;
@@ -38,32 +33,6 @@ public record Source(Settings settings, Table table, Snapshot snapshot, StructTy
         return new Source(settings, table, view, schema);
     }
 
-    public TableScan scan() {
-        return (TableScan) snapshot.scan();
-    }
-
-    /** Tells this table from every other that is ever at its location. */
-    public String id() {
-        return scan().table().address().id().toString();
-    }
-
-    /** Whether it shows exactly the rows and values of a version. */
-    public boolean isCommitted() {
-        return scan().source().isCommitted();
-    }
-
-    public boolean showsStagedValues() {
-        RowSource rows = scan().source();
-        return rows.schema().columns().stream().anyMatch(column -> rows.isStaged(column.id()));
-    }
-
-    public List<String> clusterColumns() {
-        RowSource rows = scan().source();
-        return rows.content().header().config().clusterFields().stream()
-                .map(id -> requireNonNull(rows.schema().find(id)).name())
-                .toList();
-    }
-
     /** The metadata column of fragment ids. */
     public String fragmentColumn() {
         return unused("_fragment");
@@ -81,10 +50,10 @@ public record Source(Settings settings, Table table, Snapshot snapshot, StructTy
     /** Whether both show the same rows, so that Spark may reuse what it has computed from one. */
     public boolean isSame(Source other) {
         return snapshot.equals(other.snapshot)
-                || (isCommitted()
-                        && other.isCommitted()
+                || (snapshot.isCommitted()
+                        && other.snapshot.isCommitted()
                         && snapshot.version() == other.snapshot.version()
                         && table.location().equals(other.table.location())
-                        && id().equals(other.id()));
+                        && table.id().equals(other.table.id()));
     }
 }

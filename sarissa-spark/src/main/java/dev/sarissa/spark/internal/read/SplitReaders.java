@@ -1,8 +1,6 @@
 package dev.sarissa.spark.internal.read;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.sarissa.internal.scan.SliceTask;
+import dev.sarissa.SplitPlan;
 import dev.sarissa.spark.internal.session.Settings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -12,11 +10,11 @@ import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
-import org.jspecify.annotations.Nullable;
 
 /** Reads splits on executors. */
-record SplitReaders(Settings settings, SliceTask.@Nullable Shared shared, Projection projection)
+record SplitReaders(Settings settings, SplitPlan.Reader reader, Projection projection)
         implements PartitionReaderFactory {
+    record Partition(SplitPlan.Split split) implements InputPartition {}
 
     @Override
     public boolean supportColumnarReads(InputPartition partition) {
@@ -30,7 +28,7 @@ record SplitReaders(Settings settings, SliceTask.@Nullable Shared shared, Projec
 
     @Override
     public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition partition) {
-        ArrowReader rows = SliceTask.read(settings.taskSession(), ((Split) partition).tasks(requireNonNull(shared)));
+        ArrowReader rows = reader.read(settings.taskSession(), ((Partition) partition).split());
         return new PartitionReader<>() {
             @Override
             public boolean next() throws IOException {

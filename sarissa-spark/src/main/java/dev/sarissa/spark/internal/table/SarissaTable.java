@@ -6,7 +6,7 @@ import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
 import dev.sarissa.spark.internal.read.Pushdown;
 import dev.sarissa.spark.internal.read.Source;
-import dev.sarissa.spark.internal.read.SplitPlan;
+import dev.sarissa.spark.internal.read.SplitLimits;
 import dev.sarissa.spark.internal.session.Options;
 import dev.sarissa.spark.internal.types.SparkTypes;
 import dev.sarissa.spark.internal.write.RowChange;
@@ -95,7 +95,7 @@ public final class SarissaTable
 
     @Override
     public String id() {
-        return source.id();
+        return source.table().id();
     }
 
     @Override
@@ -110,7 +110,7 @@ public final class SarissaTable
 
     @Override
     public Transform[] partitioning() {
-        return partitioning(source.clusterColumns());
+        return partitioning(source.snapshot().clusterColumns());
     }
 
     @Override
@@ -163,7 +163,7 @@ public final class SarissaTable
     @Override
     public ScanBuilder newScanBuilder(CaseInsensitiveStringMap given) {
         Options options = new Options(given).only("read option", READ_OPTIONS);
-        if (options.text("staged").isPresent() && source.isCommitted()) {
+        if (options.text("staged").isPresent() && source.snapshot().isCommitted()) {
             throw new InvalidInputException("The option 'staged' changes a table's columns, so it needs"
                     + " format(\"sarissa\").load(path) rather than a catalog's name.");
         }
@@ -181,7 +181,7 @@ public final class SarissaTable
         int splitRows = options.count(SPLIT_ROWS, 0);
         return new Pushdown(
                 rows,
-                new SplitPlan.Limits(options.bytes("split_bytes", 0), splitRows > 0 ? splitRows : Long.MAX_VALUE),
+                new SplitLimits(options.bytes("split_bytes", 0), splitRows > 0 ? splitRows : Long.MAX_VALUE),
                 scan -> {});
     }
 

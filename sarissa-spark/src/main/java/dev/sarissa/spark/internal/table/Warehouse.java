@@ -2,7 +2,6 @@ package dev.sarissa.spark.internal.table;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Session;
-import dev.sarissa.internal.engine.Internals;
 import dev.sarissa.spark.internal.session.Settings;
 import dev.sarissa.spi.ObjectStore;
 import java.util.List;
@@ -132,6 +131,6 @@ public record Warehouse(String catalog, @Nullable String root, Settings settings
     }
 
     private ObjectStore store(List<String> names) {
-        return Internals.store(session(), location(names));
+        return session().store(location(names));
     }
 }

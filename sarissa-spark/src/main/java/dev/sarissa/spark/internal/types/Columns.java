@@ -1,6 +1,5 @@
 package dev.sarissa.spark.internal.types;
 
-import dev.sarissa.internal.metadata.model.Fragment;
 import java.math.BigDecimal;
 import java.util.function.IntFunction;
 import java.util.function.IntToLongFunction;
@@ -83,7 +82,7 @@ public final class Columns {
         return new ArrowColumn(DataTypes.LongType) {
             @Override
             public long getLong(int row) {
-                return Fragment.idOf(addresses.getLong(row));
+                return addresses.getLong(row) >>> Integer.SIZE;
             }
         };
     }

@@ -1,19 +1,16 @@
 package dev.sarissa.spark.internal.write;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sarissa.FragmentWriter;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.NewFragment;
 import dev.sarissa.RowEditor;
 import dev.sarissa.Scan;
 import dev.sarissa.Session;
+import dev.sarissa.SplitPlan;
 import dev.sarissa.Table;
 import dev.sarissa.WriteOptions;
-import dev.sarissa.internal.scan.SliceTask;
-import dev.sarissa.internal.scan.TableScan;
 import dev.sarissa.spark.internal.read.Source;
-import dev.sarissa.spark.internal.read.SplitPlan;
+import dev.sarissa.spark.internal.read.SplitLimits;
 import dev.sarissa.spark.internal.session.Cluster;
 import dev.sarissa.spark.internal.session.Settings;
 import dev.sarissa.types.Batches;
@@ -55,7 +52,7 @@ public interface Destination {
     }
 
     /** Replaces the rows of a scan, which executors find. */
-    record Matching(Source source, TableScan rows) implements Destination {
+    record Matching(Source source, Scan rows) implements Destination {
         @Override
         public FragmentWriter writer(WriteOptions options) {
             return source.table().writer(options);
@@ -65,20 +62,16 @@ public interface Destination {
         public void commit(List<NewFragment> fragments) {
             Settings settings = source.settings();
             RowEditor editor = source.table().editor(source.snapshot());
-            SplitPlan plan = SplitPlan.of(rows.select(List.of(Scan.ROW_ADDRESS)), SplitPlan.Limits.DEFAULT);
-            SliceTask.Shared shared = plan.shared();
-            List<RowEditor.Result> deletes = Cluster.map(
-                    plan.splits(),
-                    split -> delete(settings.taskSession(), editor, split.tasks(requireNonNull(shared))));
-            List<String> inputs = rows.select(List.of()).columns().stream()
-                    .map(column -> column.name())
-                    .toList();
-            source.table().edit(source.snapshot(), inputs, deletes, fragments);
+            SplitPlan plan = SplitLimits.DEFAULT.plan(rows.select(Scan.ROW_ADDRESS));
+            SplitPlan.Reader reader = plan.reader();
+            List<RowEditor.Result> deletes =
+                    Cluster.map(plan.splits(), split -> delete(settings.taskSession(), editor, reader, split));
+            source.table().edit(source.snapshot(), rows.select(List.of()).columnsRead(), deletes, fragments);
         }
 
-        private static RowEditor.Result delete(Session session, RowEditor editor, List<SliceTask> tasks) {
+        private static RowEditor.Result delete(Session session, RowEditor editor, SplitPlan.Reader reader, SplitPlan.Split split) {
             try (RowEditor.Sink sink = editor.open(session)) {
-                Batches.drain(SliceTask.read(session, tasks), batch -> {
+                Batches.drain(reader.read(session, split), batch -> {
                     for (int row = 0; row < batch.getRowCount(); row++) {
                         sink.delete(((BigIntVector) batch.getVector(0)).get(row));
                     }

@@ -6,7 +6,7 @@ import dev.sarissa.internal.scan.TableScan;
 import dev.sarissa.internal.write.RowWriter;
 import dev.sarissa.spark.internal.read.Pushdown;
 import dev.sarissa.spark.internal.read.Source;
-import dev.sarissa.spark.internal.read.SplitPlan;
+import dev.sarissa.spark.internal.read.SplitLimits;
 import dev.sarissa.spark.internal.session.Options;
 import java.util.List;
 import java.util.Set;
@@ -45,7 +45,7 @@ public final class RowChange implements SupportsDelta {
 
     @Override
     public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
-        return new Pushdown(source, SplitPlan.Limits.DEFAULT, scan -> inputs.addAll(scan.columnsRead()));
+        return new Pushdown(source, SplitLimits.DEFAULT, scan -> inputs.addAll(scan.columnsRead()));
     }
 
     @Override
@@ -117,13 +117,13 @@ public final class RowChange implements SupportsDelta {
 
         /** New rows are written for the version that was read, as the edits are. */
         private EditWriters writers() {
-            TableScan read = source.scan();
+            TableScan read = (TableScan) source.snapshot().scan();
             FragmentWriter writer =
                     RowWriter.of(read.table(), read.source().content().header(), options.fragments());
             return new EditWriters(
                     source.table().editor(source.snapshot()),
                     RowWriters.of(source.settings(), writer, rows, options),
-                    source.clusterColumns(),
+                    source.snapshot().clusterColumns(),
                     source.schema().size()
                             < source.snapshot().schema().getFields().size());
         }

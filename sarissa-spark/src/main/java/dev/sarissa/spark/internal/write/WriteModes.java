@@ -32,7 +32,7 @@ public final class WriteModes implements SupportsOverwriteV2 {
     public WriteBuilder truncate() {
         // Spark refuses this for a name, but for a path it ignores the setting and asks to replace every row.
         if (info.options().containsKey("path")
-                && !source.clusterColumns().isEmpty()
+                && !source.snapshot().clusterColumns().isEmpty()
                 && SQLConf.get().getConfString(OVERWRITE_MODE, "static").equalsIgnoreCase("dynamic")) {
             throw new InvalidInputException(
                     "There is no dynamic partition overwrite. Use writeTo(table).overwrite(condition), or set %s to static to replace all rows."
@@ -55,12 +55,12 @@ public final class WriteModes implements SupportsOverwriteV2 {
                                 .formatted(predicate));
             }
         }
-        destination = new Destination.Matching(source, translator.apply(source.scan(), List.of(predicates)));
+        destination = new Destination.Matching(source, translator.apply(source.snapshot().scan(), List.of(predicates)));
         return this;
     }
 
     @Override
     public Write build() {
-        return new RowsWrite(source.settings(), destination, source.clusterColumns(), info, options);
+        return new RowsWrite(source.settings(), destination, source.snapshot().clusterColumns(), info, options);
     }
 }

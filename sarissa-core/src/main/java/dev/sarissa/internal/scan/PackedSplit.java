@@ -1,6 +1,7 @@
-package dev.sarissa.spark.internal.read;
+package dev.sarissa.internal.scan;
 
 import com.github.luben.zstd.Zstd;
+import dev.sarissa.SplitPlan;
 import dev.sarissa.internal.filter.Filter;
 import dev.sarissa.internal.metadata.FileCodec;
 import dev.sarissa.internal.metadata.model.Column;
@@ -9,7 +10,6 @@ import dev.sarissa.internal.metadata.model.FileColumn;
 import dev.sarissa.internal.metadata.model.FragmentSlice;
 import dev.sarissa.internal.metadata.model.RowSet;
 import dev.sarissa.internal.metadata.model.Values;
-import dev.sarissa.internal.scan.SliceTask;
 import dev.sarissa.internal.storage.object.BlockReader;
 import dev.sarissa.internal.storage.object.BlockWriter;
 import dev.sarissa.internal.storage.object.Bounds;
@@ -17,13 +17,12 @@ import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.spark.sql.connector.read.InputPartition;
 
 /**
- * The tasks of one Spark partition, in some 30 bytes each, since a driver holds those of millions of fragments. Only
+ * The tasks of one split, in some 30 bytes each, since one machine holds those of millions of fragments. Only
  * the filter's columns keep their bounds and indexes.
  */
-public final class Split implements InputPartition {
+final class PackedSplit implements SplitPlan.Split {
     private static final long serialVersionUID = 1;
     private static final int FRAGMENT = FileCodec.FIRST_FREE_COLUMN;
     private static final int SPAN = FRAGMENT + 1;
@@ -33,12 +32,12 @@ public final class Split implements InputPartition {
     private final byte[] packed;
     private final int length;
 
-    private Split(byte[] block) {
+    private PackedSplit(byte[] block) {
         packed = Zstd.compress(block, 1);
         length = block.length;
     }
 
-    public List<SliceTask> tasks(SliceTask.Shared shared) {
+    List<SliceTask> tasks(SliceTask.Shared shared) {
         Decoder decoder = new Decoder(Zstd.decompress(packed, length));
         int count = decoder.count();
         BlockReader in = new BlockReader(decoder);
@@ -121,12 +120,12 @@ public final class Split implements InputPartition {
         }
 
         /** The tasks added since the last call. */
-        Split cut() {
+        PackedSplit cut() {
             Encoder block = new Encoder().number(count);
             out.writeTo(block);
             out = new BlockWriter();
             count = 0;
-            return new Split(block.toByteArray());
+            return new PackedSplit(block.toByteArray());
         }
     }
 }
