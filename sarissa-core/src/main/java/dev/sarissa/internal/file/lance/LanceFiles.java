@@ -55,7 +55,7 @@ final class LanceFiles implements DataFiles {
         BufferAllocator memory = allocator();
         NativeLibraries.loadLance();
         return new LanceWriter(
-                Placement.of(stores.data(), format.spool()), id, fields, style, memory, format.executor());
+                FileDestination.of(stores.data(), format.spool()), id, fields, style, memory, format.executor());
     }
 
     @Override

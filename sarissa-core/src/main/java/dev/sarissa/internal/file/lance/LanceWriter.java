@@ -34,7 +34,7 @@ final class LanceWriter implements DataFileWriter {
     private static final long OVERLAP_BYTES_MIN = 8 << 20;
 
     private final Executor executor;
-    private final Placement placement;
+    private final FileDestination destination;
     private final ObjectId id;
     private final List<Field> fields;
     private final List<Field> stored;
@@ -47,14 +47,14 @@ final class LanceWriter implements DataFileWriter {
     private boolean closed;
 
     LanceWriter(
-            Placement placement,
+            FileDestination destination,
             ObjectId id,
             List<Field> fields,
             FileStyle style,
             BufferAllocator allocator,
             Executor executor) {
         this.executor = executor;
-        this.placement = placement;
+        this.destination = destination;
         this.id = id;
         this.fields = fields;
         this.flags = !style.isExported();
@@ -62,7 +62,7 @@ final class LanceWriter implements DataFileWriter {
         this.allocator = allocator;
         this.bounds = new BoundsCollector(fields);
         try {
-            this.staged = new UnfinishedFile(() -> placement.stage(id), stored, style, allocator);
+            this.staged = new UnfinishedFile(() -> destination.stage(id), stored, style, allocator);
         } catch (IOException | IllegalArgumentException e) {
             throw failure(e);
         }
@@ -132,10 +132,10 @@ final class LanceWriter implements DataFileWriter {
             staged.misreadColumns().stream().forEach(position -> known.set(position, Bounds.UNKNOWN));
             CompletableFuture<Void> prepared = Files.size(path) < OVERLAP_BYTES_MIN
                     ? CompletableFuture.completedFuture(null)
-                    : CompletableFuture.runAsync(() -> placement.prepare(path), executor);
+                    : CompletableFuture.runAsync(() -> destination.prepare(path), executor);
             DataFile file = Seal.apply(path, id, rows);
             Parallel.join(prepared);
-            placement.publish(path, file);
+            destination.publish(path, file);
             return new WrittenFile(file, List.copyOf(known));
         } catch (Exception e) {
             throw failure(e);
@@ -196,6 +196,6 @@ final class LanceWriter implements DataFileWriter {
         if (cause instanceof SarissaException explained) {
             return explained;
         }
-        return FileErrors.cannot("write", placement.store().location() + "/" + DataFile.path(id), cause);
+        return FileErrors.cannot("write", destination.store().location() + "/" + DataFile.path(id), cause);
     }
 }

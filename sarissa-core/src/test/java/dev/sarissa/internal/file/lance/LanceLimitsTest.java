@@ -54,13 +54,13 @@ class LanceLimitsTest {
     @Test
     void fileInMemory() throws IOException {
         try (Spool spool = new Spool()) {
-            Placement placement = Placement.of(new MemoryStore("memory://table"), spool);
+            FileDestination destination = FileDestination.of(new MemoryStore("memory://table"), spool);
             ObjectId id = new ObjectId(1, 1);
-            Path staged = placement.stage(id);
+            Path staged = destination.stage(id);
             try (RandomAccessFile sparse = new RandomAccessFile(staged.toFile(), "rw")) {
                 sparse.setLength(value("Data file in a `memory:` table"));
             }
-            assertRefused("2 GiB", () -> placement.publish(staged, new DataFile(id, 1, Files.size(staged), 0, 0)));
+            assertRefused("2 GiB", () -> destination.publish(staged, new DataFile(id, 1, Files.size(staged), 0, 0)));
         }
     }
 }

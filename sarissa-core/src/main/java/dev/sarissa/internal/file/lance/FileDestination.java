@@ -12,12 +12,12 @@ import java.nio.file.Path;
  * Decides where Lance writes a new file. It does its own I/O, so that is the table's own directory on a local store, and
  * a temporary one otherwise.
  */
-sealed interface Placement {
-    static Placement of(ObjectStore store, Spool spool) {
+sealed interface FileDestination {
+    static FileDestination of(ObjectStore store, Spool spool) {
         // Lance refuses paths with control characters.
         return LocalStore.beneath(store)
                 .filter(local -> local.location().chars().noneMatch(Character::isISOControl))
-                .<Placement>map(InPlace::new)
+                .<FileDestination>map(InPlace::new)
                 .orElseGet(() -> new Spooled(store, spool));
     }
 
@@ -33,7 +33,7 @@ sealed interface Placement {
     void publish(Path staged, DataFile file) throws IOException;
 
     /** Files that are written beside their place, and renamed. */
-    record InPlace(LocalStore store) implements Placement {
+    record InPlace(LocalStore store) implements FileDestination {
         @Override
         public Path stage(ObjectId id) {
             return store.reserve(DataFile.path(id));
@@ -51,7 +51,7 @@ sealed interface Placement {
     }
 
     /** Files that are written in the spool, and uploaded. */
-    record Spooled(ObjectStore store, Spool spool) implements Placement {
+    record Spooled(ObjectStore store, Spool spool) implements FileDestination {
         private static final long SMALL_BYTES_MAX = 4 << 20;
 
         @Override
