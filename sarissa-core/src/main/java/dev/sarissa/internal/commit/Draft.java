@@ -115,6 +115,11 @@ public final class Draft implements Content {
         return storage.store(rows, ids);
     }
 
+    /** The same, but if the rows are those of a set that is already stored, it is that one and nothing is written. */
+    public RowSet store(RoaringBitmap rows, RowSet stored) {
+        return rows.getCardinality() == stored.count() && rows.equals(storage.load(stored)) ? stored : store(rows);
+    }
+
     @Override
     public @Nullable Fragment fragment(long fragmentId) {
         footprint.add(fragmentId);

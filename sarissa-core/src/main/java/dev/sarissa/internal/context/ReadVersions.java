@@ -2,6 +2,7 @@ package dev.sarissa.internal.context;
 
 import dev.sarissa.ConflictException;
 import dev.sarissa.internal.commit.Operation;
+import dev.sarissa.internal.lineage.CellHistory;
 import dev.sarissa.internal.metadata.ColumnPointer;
 import dev.sarissa.internal.metadata.Header;
 import dev.sarissa.internal.metadata.Root;
@@ -44,6 +45,11 @@ public record ReadVersions(
 
     public long columnVersion(int fieldId) {
         return columnVersions.getOrDefault(fieldId, 0L);
+    }
+
+    /** How much of a column the operation saw. */
+    public CellHistory.Seen seen(int fieldId) {
+        return new CellHistory.Seen(epoch, columnVersion(fieldId));
     }
 
     /** The time from which to date the files of an operation that starts now. */

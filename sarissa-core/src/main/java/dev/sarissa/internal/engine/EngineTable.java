@@ -34,10 +34,10 @@ import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.interchange.ExportPins;
 import dev.sarissa.internal.job.JobRequest;
 import dev.sarissa.internal.job.Jobs;
+import dev.sarissa.internal.lineage.AddressMap;
 import dev.sarissa.internal.maintenance.cleanup.BesideFiles;
 import dev.sarissa.internal.maintenance.cleanup.Cleanup;
 import dev.sarissa.internal.maintenance.cleanup.Verification;
-import dev.sarissa.internal.maintenance.compaction.AddressMap;
 import dev.sarissa.internal.maintenance.compaction.TableCompaction;
 import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.RootContent;
@@ -48,8 +48,8 @@ import dev.sarissa.internal.write.Append;
 import dev.sarissa.internal.write.Checksummer;
 import dev.sarissa.internal.write.ColumnIndex;
 import dev.sarissa.internal.write.Committed;
-import dev.sarissa.internal.write.Delete;
 import dev.sarissa.internal.write.Edit;
+import dev.sarissa.internal.write.EditShare;
 import dev.sarissa.internal.write.IndexBuilder;
 import dev.sarissa.internal.write.RowWriter;
 import dev.sarissa.internal.write.SchemaChanges;
@@ -282,7 +282,7 @@ public record EngineTable(
 
     @Override
     public Commit delete(Scan rows) {
-        return commit(Operation.DELETE, () -> Delete.of(Committed.scan(context, rows)));
+        return commit(Operation.DELETE, () -> Edit.deleting(Committed.scan(context, rows)));
     }
 
     @Override
@@ -298,7 +298,7 @@ public record EngineTable(
     @Override
     public Commit edit(
             Snapshot read, List<String> inputs, Collection<RowEditor.Result> edits, Collection<NewFragment> inserted) {
-        Edit edit = Edit.of(
+        Edit edit = EditShare.combine(
                 context, Committed.content(context, read), inputs, edits, WrittenFragment.of(context, inserted));
         return commit(edit.operation(), () -> edit);
     }

@@ -1,9 +1,9 @@
 package dev.sarissa.internal.job;
 
+import dev.sarissa.internal.lineage.Placement;
 import dev.sarissa.internal.metadata.model.Patch;
 import dev.sarissa.internal.metadata.model.RowSet;
 import dev.sarissa.internal.metadata.model.Values;
-import dev.sarissa.internal.write.Placement;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;

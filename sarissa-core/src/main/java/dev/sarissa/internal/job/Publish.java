@@ -9,6 +9,7 @@ import dev.sarissa.internal.commit.Draft;
 import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.context.Names;
 import dev.sarissa.internal.job.FragmentWork.ChosenValues;
+import dev.sarissa.internal.lineage.Placement;
 import dev.sarissa.internal.metadata.Effect;
 import dev.sarissa.internal.metadata.Header;
 import dev.sarissa.internal.metadata.JobRecord;
@@ -18,7 +19,6 @@ import dev.sarissa.internal.metadata.model.Patch;
 import dev.sarissa.internal.metadata.model.Values;
 import dev.sarissa.internal.metadata.tree.Entry;
 import dev.sarissa.internal.write.Patches;
-import dev.sarissa.internal.write.Placement;
 import dev.sarissa.internal.write.SchemaChanges;
 import dev.sarissa.types.ColumnTypes;
 import java.util.ArrayList;
@@ -189,11 +189,8 @@ final class Publish implements Change {
         return new Effect(published.getCardinality(), published.isEmpty() ? 0 : 1);
     }
 
-    /** Values that are published as they were staged use the row set that is already stored. */
     private static Values values(Draft draft, StagedFile file, int output, Placement placement) {
-        RoaringBitmap staged = draft.storage().load(file.rows());
-        return placement.toValues(
-                file.content().column(output), rows -> rows.equals(staged) ? file.rows() : draft.store(rows));
+        return placement.toValues(file.content().column(output), rows -> draft.store(rows, file.rows()));
     }
 
     /** The contested rows that keep the other job's values. */

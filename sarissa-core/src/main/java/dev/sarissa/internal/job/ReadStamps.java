@@ -1,5 +1,7 @@
 package dev.sarissa.internal.job;
 
+import dev.sarissa.internal.lineage.CellHistory;
+import dev.sarissa.internal.metadata.model.Patch;
 import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
 import java.io.Serializable;
@@ -9,12 +11,17 @@ import java.util.List;
  * What a task saw when it was handed out, which later decides whether its values still hold.
  *
  * @param stamps the newest stamp in the fragment of each input column and then of each output column
- * @param upstreamFiles for each input, the tag of the other job's staged file that it came from, or 0
+ * @param upstreamFiles for each input, the {@link Patch#sourceOf source} of the upstream job's file that it came from, or 0
  */
 public record ReadStamps(long version, long epoch, List<Long> stamps, List<Long> upstreamFiles)
         implements Serializable {
     static ReadStamps read(Decoder in) {
         return new ReadStamps(in.number(), in.number(), in.list(in::number), in.list(in::number));
+    }
+
+    /** How much the task saw of the column at this place in {@link #stamps}. */
+    CellHistory.Seen seen(int column) {
+        return new CellHistory.Seen(epoch, stamps.get(column));
     }
 
     boolean fits(int inputs, int outputs) {

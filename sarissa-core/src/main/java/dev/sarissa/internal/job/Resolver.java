@@ -2,15 +2,14 @@ package dev.sarissa.internal.job;
 
 import dev.sarissa.ConflictException;
 import dev.sarissa.internal.job.FragmentWork.ChosenValues;
+import dev.sarissa.internal.lineage.CellHistory;
+import dev.sarissa.internal.lineage.Lineage;
 import dev.sarissa.internal.metadata.Content;
 import dev.sarissa.internal.metadata.JobRecord;
-import dev.sarissa.internal.metadata.Rewrite;
 import dev.sarissa.internal.metadata.model.Fragment;
-import dev.sarissa.internal.metadata.model.Patch;
 import dev.sarissa.internal.metadata.model.Values;
-import java.util.ArrayDeque;
+import dev.sarissa.internal.metadata.tree.Entry;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +23,7 @@ final class Resolver {
     private final JobState state;
     private final JobDefinition job;
     private final JobColumns columns;
-    private final Lineage lineage;
+    private final JobLineage lineage;
     private final Map<Integer, Resolver> upstreams = new HashMap<>();
 
     Resolver(Content content, JobState state) {
@@ -32,7 +31,7 @@ final class Resolver {
         this.state = state;
         job = state.job();
         columns = JobColumns.in(content, job);
-        lineage = new Lineage(content, state, columns);
+        lineage = new JobLineage(content, state, columns);
         for (JobDefinition.UpstreamInput link : job.upstreamInputs()) {
             JobState upstream = state.upstreams().get(link.jobKey());
             if (upstream != null && JobRecord.isOpen(content.job(link.jobKey()))) {
@@ -63,37 +62,16 @@ final class Resolver {
      * @param onStranded runs if something is staged for a fragment that a restore or an overwrite has taken away
      */
     RoaringBitmap stagedFragments(Runnable onStranded) {
-        RoaringBitmap live = new RoaringBitmap();
-        RoaringBitmap visited = new RoaringBitmap();
-        Deque<Long> moving = new ArrayDeque<>();
-        state.staged().files().scan().forEach(entry -> {
-            for (moving.add(entry.key()); !moving.isEmpty(); ) {
-                long id = moving.remove();
-                if (!visited.checkedAdd((int) id)) {
-                    continue;
-                }
-                Rewrite rewrite = content.successor(id);
-                if (rewrite != null) {
-                    content.storage()
-                            .rewriteMap(rewrite)
-                            .outputsOf(id)
-                            .forEach(output -> moving.add(rewrite.firstOutputId() + output));
-                } else if (content.fragment(id) != null) {
-                    live.add((int) id);
-                } else {
-                    onStranded.run();
-                }
-            }
-        });
-        return live;
+        return Lineage.descendants(content, state.staged().files().scan().map(Entry::key), onStranded);
     }
 
     FragmentWork resolve(long fragmentId, Fragment fragment) {
-        Lineage.FragmentProgress progress = lineage.of(fragmentId, fragment.rows());
+        JobLineage.FragmentProgress progress = lineage.of(fragmentId);
         RoaringBitmap deleted = content.storage().load(fragment.deleted());
-        List<StagedValues> candidates = withValidUpstreamInputs(progress.candidates(), fragmentId, fragment);
+        List<StagedValues> candidates = withValidUpstreamInputs(progress.staged(), fragmentId, fragment);
         // A refresh after a restore narrows the job to its pin again, which must not drop work on other rows.
-        RoaringBitmap scope = progress.scope().clone();
+        RoaringBitmap scope =
+                state.coversEveryRow(content) ? RoaringBitmap.bitmapOfRange(0, fragment.rows()) : progress.scope();
         candidates.forEach(candidate -> scope.or(candidate.placement().rows()));
         scope.andNot(deleted);
         RoaringBitmap undone = new RoaringBitmap();
@@ -175,10 +153,7 @@ final class Resolver {
     /** The newest stamp in a fragment of each input column, and then of each output column. */
     List<Long> stamps(long fragmentId) {
         return Stream.concat(columns.inputs().stream(), columns.outputs().stream())
-                .map(fieldId -> lineage.patches(fieldId, fragmentId).stream()
-                        .mapToLong(Patch::stamp)
-                        .max()
-                        .orElse(0))
+                .map(fieldId -> new CellHistory(content, fieldId, fragmentId).newestStamp())
                 .toList();
     }
 }

@@ -2,19 +2,15 @@ package dev.sarissa.internal.metadata;
 
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.internal.metadata.model.Fragment;
-import dev.sarissa.internal.metadata.model.Ranks;
 import dev.sarissa.internal.metadata.model.RowSet;
-import dev.sarissa.internal.metadata.model.RowSets;
 import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
 import dev.sarissa.internal.storage.object.MalformedException;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
-import org.roaringbitmap.RoaringBitmap;
 
 /**
  * The row map of one compaction task: the live rows of its sources, laid end to end, are the rows of its outputs. It is
@@ -29,8 +25,14 @@ public final class RewriteMap {
     /** A fragment as the task read it. */
     public record Source(long fragmentId, int rows, RowSet deleted) {}
 
-    /** The k-th of {@code sourceRows} became the k-th of {@code outputRows}, in the output of this index. */
-    public record Move(int output, RoaringBitmap sourceRows, RoaringBitmap outputRows) {}
+    /**
+     * Live rows of one source that lie side by side in one output.
+     *
+     * @param skipped how many live rows of the source come before them
+     * @param output the output's index
+     * @param firstRow where they start in the output
+     */
+    public record Run(Source source, int skipped, int count, int output, int firstRow) {}
 
     /** The sources must be in id order. */
     public RewriteMap(List<Source> sources, List<Integer> outputRows) {
@@ -85,52 +87,38 @@ public final class RewriteMap {
         return outputRows;
     }
 
-    /** The sources that may have given rows to an output. */
-    public List<Source> sourcesOf(int output) {
+    /** Where an output's rows came from, in order. */
+    public List<Run> runsInto(int output) {
         if (output < 0 || output >= outputRows.size()) {
             throw new CorruptTableException("A fragment is said to come from a row map that did not make it.");
         }
-        return sources.subList(
-                lastAtMost(sourceStarts, outputStarts[output]),
-                lastAtMost(sourceStarts, outputStarts[output + 1] - 1) + 1);
+        return overlapping(sourceStarts, outputStarts[output], outputStarts[output + 1])
+                .mapToObj(source -> run(source, output))
+                .toList();
     }
 
-    /** The indexes of the outputs that hold a source's rows. */
-    public IntStream outputsOf(long fragmentId) {
+    /** Where a source's live rows went, in order. */
+    public List<Run> runsFrom(long fragmentId) {
         int source = indexOf(fragmentId);
-        if (sourceStarts[source] == sourceStarts[source + 1]) {
-            return IntStream.empty();
-        }
-        return IntStream.rangeClosed(
-                lastAtMost(outputStarts, sourceStarts[source]), lastAtMost(outputStarts, sourceStarts[source + 1] - 1));
+        return overlapping(outputStarts, sourceStarts[source], sourceStarts[source + 1])
+                .mapToObj(output -> run(source, output))
+                .toList();
     }
 
-    /** Where rows of a source went. Rows that were deleted when it was read went nowhere. */
-    public List<Move> forward(long fragmentId, RoaringBitmap rows, RowSets rowSets) {
-        int index = indexOf(fragmentId);
-        Source source = sources.get(index);
-        RoaringBitmap live = RoaringBitmap.flip(rowSets.load(source.deleted()), 0L, source.rows());
-        RoaringBitmap ranks = Ranks.rank(live, rows);
-        List<Move> moves = new ArrayList<>(1);
-        outputsOf(fragmentId).forEach(output -> {
-            long shift = sourceStarts[index] - outputStarts[output];
-            long end = Math.min(outputRows.get(output) - shift, source.rows());
-            RoaringBitmap part = RoaringBitmap.and(ranks, RoaringBitmap.bitmapOfRange(Math.max(0, -shift), end));
-            if (!part.isEmpty()) {
-                moves.add(new Move(output, Ranks.select(live, part), RoaringBitmap.addOffset(part, shift)));
-            }
-        });
-        return moves;
+    private Run run(int source, int output) {
+        long start = Math.max(sourceStarts[source], outputStarts[output]);
+        long end = Math.min(sourceStarts[source + 1], outputStarts[output + 1]);
+        int skipped = (int) (start - sourceStarts[source]);
+        int firstRow = (int) (start - outputStarts[output]);
+        return new Run(sources.get(source), skipped, (int) (end - start), output, firstRow);
     }
 
-    /** The rows of one output that these rows of a source became. */
-    public RoaringBitmap forward(long fragmentId, RoaringBitmap rows, int output, RowSets rowSets) {
-        List<Move> moves = rows.isEmpty() ? List.of() : forward(fragmentId, rows, rowSets);
-        return moves.stream()
-                .filter(move -> move.output() == output)
-                .map(Move::outputRows)
-                .findFirst()
-                .orElseGet(RoaringBitmap::new);
+    /** The indexes of the fragments that have any of the rows from {@code start} to before {@code end}. */
+    private static IntStream overlapping(long[] starts, long start, long end) {
+        return start == end
+                ? IntStream.empty()
+                : IntStream.rangeClosed(lastAtMost(starts, start), lastAtMost(starts, end - 1))
+                        .filter(index -> starts[index] < starts[index + 1]);
     }
 
     private int indexOf(long fragmentId) {

@@ -10,6 +10,7 @@ import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.model.Addresses;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.Fragment;
+import dev.sarissa.internal.metadata.model.RowSet;
 import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.internal.metadata.model.WrittenCells;
 import dev.sarissa.internal.storage.object.ObjectId;
@@ -49,7 +50,6 @@ public record TableEditor(
         private final long startMillis;
         private final Supplier<ObjectId> ids;
         private final SortedMap<Long, RoaringBitmap> deleted = new TreeMap<>();
-        private final SortedMap<Long, RoaringBitmap> updated = new TreeMap<>();
         private final Map<Integer, CellWriter> columns = new TreeMap<>();
         private boolean open = true;
         private boolean finished;
@@ -90,7 +90,6 @@ public record TableEditor(
                 open = false; // A failure may leave values without their addresses, so nothing can follow it.
                 columns.computeIfAbsent(column.id(), id -> new CellWriter(table, column, ids))
                         .write(rowAddresses, values);
-                Arrays.stream(rowAddresses).forEach(address -> Addresses.add(updated, address));
                 open = true;
             }
         }
@@ -101,17 +100,11 @@ public record TableEditor(
             open = false;
             Map<Integer, List<WrittenCells>> assigned = new TreeMap<>();
             columns.forEach((fieldId, writer) -> assigned.put(fieldId, writer.finish()));
-            EditShare share =
-                    new EditShare(editor.table, editor.version, startMillis, store(deleted), store(updated), assigned);
+            Map<Long, RowSet> stored = new TreeMap<>();
+            deleted.forEach(
+                    (fragmentId, rows) -> stored.put(fragmentId, table.storage().store(rows, ids)));
             finished = true;
-            return share;
-        }
-
-        private List<EditShare.Rows> store(SortedMap<Long, RoaringBitmap> rows) {
-            return rows.entrySet().stream()
-                    .map(entry ->
-                            new EditShare.Rows(entry.getKey(), table.storage().store(entry.getValue(), ids)))
-                    .toList();
+            return new EditShare(editor.table, editor.version, startMillis, stored, assigned);
         }
 
         @Override

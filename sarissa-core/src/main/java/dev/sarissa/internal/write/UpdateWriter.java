@@ -4,15 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.BatchFunction;
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.context.Names;
+import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.FragmentSlice;
+import dev.sarissa.internal.metadata.model.Patch;
 import dev.sarissa.internal.metadata.model.WrittenCells;
 import dev.sarissa.internal.scan.Matches;
-import dev.sarissa.internal.scan.TableScan.Match;
 import dev.sarissa.internal.scan.TableScan;
+import dev.sarissa.internal.scan.TableScan.Match;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.storage.runtime.Pull;
 import dev.sarissa.internal.write.sink.FunctionBatches;
@@ -46,7 +47,7 @@ public final class UpdateWriter {
     }
 
     /** If it fails, it removes the files that it wrote. */
-    public static Update write(TableScan scan, List<String> columns, BatchFunction function) {
+    public static Edit write(TableScan scan, List<String> columns, BatchFunction function) {
         if (columns.isEmpty()) {
             throw new InvalidInputException("An update needs at least one column to assign.");
         }
@@ -58,12 +59,9 @@ public final class UpdateWriter {
                 .toList();
         ReadVersions readVersions = ReadVersions.of(content.root());
         long startMillis = readVersions.startMillis(scan.table().environment());
-        return new Update(
-                readVersions,
-                startMillis,
-                scan.columns(),
-                outputs,
-                new UpdateWriter(scan, outputs, function, startMillis).writeAll());
+        List<WrittenCells> cells = new UpdateWriter(scan, outputs, function, startMillis).writeAll();
+        return Edit.assigning(
+                readVersions, startMillis, scan.columns(), new Edit.Assignment(outputs, Patch.Cause.UPDATE, cells));
     }
 
     private List<WrittenCells> writeAll() {

@@ -10,6 +10,7 @@ import dev.sarissa.fuzz.Mutator.Outline;
 import dev.sarissa.fuzz.Outlines;
 import dev.sarissa.fuzz.SampleTable;
 import dev.sarissa.fuzz.SampleTable.Stored;
+import dev.sarissa.internal.lineage.Hop;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.internal.metadata.tree.Entry;
@@ -255,15 +256,16 @@ class ObjectFuzzTest {
             List<RoaringBitmap> filled =
                     map.outputRows().stream().map(any -> new RoaringBitmap()).toList();
             for (RewriteMap.Source source : map.sources()) {
-                map.forward(source.fragmentId(), RoaringBitmap.bitmapOfRange(0, source.rows()), storage)
-                        .forEach(move -> filled.get(move.output()).xor(move.outputRows()));
+                for (Hop hop : Hop.of(map.runsFrom(source.fragmentId()), 0, storage)) {
+                    filled.get((int) hop.outputId()).xor(hop.forward(RoaringBitmap.bitmapOfRange(0, source.rows())));
+                }
             }
             assertThat(filled)
                     .isEqualTo(map.outputRows().stream()
                             .map(rows -> RoaringBitmap.bitmapOfRange(0, rows))
                             .toList());
             IntStream.range(0, filled.size())
-                    .forEach(output -> assertThat(map.sourcesOf(output)).isNotEmpty());
+                    .forEach(output -> assertThat(map.runsInto(output)).isNotEmpty());
         });
     }
 }

@@ -1,12 +1,12 @@
 package dev.sarissa.internal.maintenance.compaction;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.commit.Draft;
 import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.context.TableAddress;
+import dev.sarissa.internal.lineage.Hop;
+import dev.sarissa.internal.lineage.Placement;
 import dev.sarissa.internal.metadata.Effect;
 import dev.sarissa.internal.metadata.Rewrite;
 import dev.sarissa.internal.metadata.RewriteMap;
@@ -14,12 +14,11 @@ import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.Patch;
 import dev.sarissa.internal.metadata.model.RowSet;
-import dev.sarissa.internal.metadata.model.RowSets;
 import dev.sarissa.internal.metadata.model.Values;
 import dev.sarissa.internal.storage.object.ObjectId;
-import dev.sarissa.internal.write.Placement;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -27,7 +26,12 @@ import java.util.SortedMap;
 import java.util.TreeSet;
 import org.roaringbitmap.RoaringBitmap;
 
-/** New fragments, and the row map that leads to them. They get their ids when they are committed. */
+/**
+ * New fragments, and the row map that leads to them. They get their ids when they are committed.
+ *
+ * <p>Others go on deleting and writing in the sources while the task copies them. The commit takes what they did over
+ * the hops of the row map, so a compaction conflicts with none of them.
+ */
 public record RewriteResult(
         TableAddress table, ReadVersions readVersions, long startMillis, ObjectId mapId, List<Output> outputs)
         implements TaskResult {
@@ -37,35 +41,38 @@ public record RewriteResult(
     @Override
     public Effect applyTo(Draft draft, SortedMap<Integer, Long> columnVersions) {
         RewriteMap map = rowMap(draft.storage());
-        if (map.sources().stream().anyMatch(source -> draft.fragment(source.fragmentId()) == null)) {
-            return Effect.NONE;
+        Map<Long, RowSet> deletedSince = new HashMap<>();
+        for (RewriteMap.Source source : map.sources()) {
+            Fragment now = draft.fragment(source.fragmentId());
+            if (now == null) {
+                return Effect.NONE;
+            }
+            if (now.deleted().count() > source.deleted().count()) {
+                deletedSince.put(source.fragmentId(), now.deleted());
+            }
         }
         long firstId = draft.newFragmentIds(outputs.size());
         Rewrite rewrite = new Rewrite(mapId, draft.newRewriteSequence(), firstId);
-        List<RoaringBitmap> deleted =
-                outputs.stream().map(output -> new RoaringBitmap()).toList();
         for (RewriteMap.Source source : map.sources()) {
-            carryDeletions(draft, map, source, deleted);
             draft.setFragment(source.fragmentId(), null);
             draft.rewrites().set(Rewrite.sourceKey(source.fragmentId()), rewrite);
         }
-        Set<Integer> fieldIds = new TreeSet<>();
-        columnVersions.forEach((fieldId, version) -> {
-            if (version > readVersions.columnVersion(fieldId)) {
-                fieldIds.add(fieldId);
-            }
-        });
+        Set<Integer> fieldIds = patchedColumns(draft, columnVersions);
         long rows = 0;
         for (int i = 0; i < outputs.size(); i++) {
-            Fragment fragment = outputs.get(i).fragment();
-            draft.setFragment(firstId + i, fragment.withDeleted(draft.store(deleted.get(i))));
+            Output output = outputs.get(i);
+            List<Hop> hops = Hop.of(map.runsInto(i), firstId, draft.storage());
+            RoaringBitmap deleted = new RoaringBitmap();
+            for (Hop hop : hops) {
+                deleted.or(hop.forward(draft.storage().load(deletedSince.getOrDefault(hop.sourceId(), RowSet.EMPTY))));
+            }
+            draft.setFragment(firstId + i, output.fragment().withDeleted(draft.store(deleted)));
             draft.rewrites().set(Rewrite.outputKey(firstId + i), rewrite);
-            outputs.get(i).partial().keySet().stream()
-                    .filter(id -> draft.schema().find(id) != null)
-                    .forEach(fieldIds::add);
-            rows += fragment.rows();
+            for (int fieldId : fieldIds) {
+                draft.setPatches(fieldId, firstId + i, patches(draft, output, hops, fieldId));
+            }
+            rows += output.fragment().rows();
         }
-        fieldIds.forEach(fieldId -> carryPatches(draft, map, firstId, fieldId));
         return new Effect(rows, outputs.size(), map.sources().size(), 1);
     }
 
@@ -80,44 +87,34 @@ public record RewriteResult(
         }
     }
 
-    /** Rows that were deleted after the task read them stay deleted. */
-    private static void carryDeletions(
-            Draft draft, RewriteMap map, RewriteMap.Source source, List<RoaringBitmap> deleted) {
-        RowSet now = requireNonNull(draft.fragment(source.fragmentId())).deleted();
-        if (now.count() > source.deleted().count()) {
-            map.forward(source.fragmentId(), draft.storage().load(now), draft.storage())
-                    .forEach(move -> deleted.get(move.output()).or(move.outputRows()));
-        }
+    /** The columns in which an output may need a patch. The manifests of the others are not opened. */
+    private Set<Integer> patchedColumns(Draft draft, SortedMap<Integer, Long> columnVersions) {
+        Set<Integer> fieldIds = new TreeSet<>();
+        columnVersions.forEach((fieldId, version) -> {
+            if (version > readVersions.columnVersion(fieldId)) {
+                fieldIds.add(fieldId);
+            }
+        });
+        outputs.forEach(output -> output.partial().keySet().stream()
+                .filter(id -> draft.schema().find(id) != null)
+                .forEach(fieldIds::add));
+        return fieldIds;
     }
 
-    /** Patches that the task did not see are pointed at the new fragments. Their files are not touched. */
-    private void carryPatches(Draft draft, RewriteMap map, long firstId, int fieldId) {
-        List<List<Patch>> patches = new ArrayList<>();
-        for (Output output : outputs) {
-            Values partial = output.partial().get(fieldId);
-            patches.add(new ArrayList<>(partial == null ? List.of() : List.of(Patch.fold(0, partial))));
-        }
-        for (RewriteMap.Source source : map.sources()) {
-            for (Patch patch : draft.patches(fieldId, source.fragmentId())) {
-                if (patch.stamp() > readVersions.columnVersion(fieldId)) {
-                    carry(draft, map, source.fragmentId(), patch, patches);
+    /** What the task copied, if that is only some rows, and over it the sources' patches that the task did not see. */
+    private List<Patch> patches(Draft draft, Output output, List<Hop> hops, int fieldId) {
+        Values partial = output.partial().get(fieldId);
+        List<Patch> patches = new ArrayList<>(partial == null ? List.of() : List.of(Patch.fold(0, partial)));
+        for (Hop hop : hops) {
+            for (Patch patch : draft.patches(fieldId, hop.sourceId())) {
+                Placement moved = patch.stamp() > readVersions.columnVersion(fieldId)
+                        ? Placement.of(hop.sourceId(), patch, draft.storage()).forward(hop)
+                        : null;
+                if (moved != null) {
+                    patches.add(moved.toPatch(patch, draft::store));
                 }
             }
         }
-        for (int i = 0; i < outputs.size(); i++) {
-            draft.setPatches(fieldId, firstId + i, patches.get(i));
-        }
-    }
-
-    private static void carry(Draft draft, RewriteMap map, long sourceId, Patch patch, List<List<Patch>> byOutput) {
-        RowSets rowSets = draft.storage();
-        Values values = patch.values();
-        RoaringBitmap rows = rowSets.load(patch.rows());
-        Placement placement = new Placement(sourceId, rows, values == null ? rows : rowSets.load(values.fileRows()));
-        for (Placement moved : placement.forward(map, 0, rowSets)) {
-            Values carried = values == null ? null : moved.toValues(values.column(), draft::store);
-            byOutput.get((int) moved.fragmentId())
-                    .add(patch.moved(carried == null ? draft.store(moved.rows()) : carried.rows(), carried));
-        }
+        return patches;
     }
 }

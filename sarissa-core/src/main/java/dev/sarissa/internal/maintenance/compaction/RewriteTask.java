@@ -1,6 +1,7 @@
 package dev.sarissa.internal.maintenance.compaction;
 
 import dev.sarissa.internal.context.TableContext;
+import dev.sarissa.internal.lineage.Hop;
 import dev.sarissa.internal.metadata.RewriteMap;
 import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.metadata.model.BirthFile;
@@ -132,8 +133,11 @@ public record RewriteTask(TaskContext context, List<Source> sources, List<Intege
                 .map(rows -> RoaringBitmap.bitmapOfRange(0, whole ? rows : 0))
                 .toList();
         for (Source source : whole ? List.<Source>of() : sources) {
-            map.forward(source.id(), source.written(column.id(), rowSets), rowSets)
-                    .forEach(move -> written.get(move.output()).or(move.outputRows()));
+            RoaringBitmap rows = source.written(column.id(), rowSets);
+            // The outputs have no ids yet, so their indexes stand in.
+            for (Hop hop : Hop.of(map.runsFrom(source.id()), 0, rowSets)) {
+                written.get((int) hop.outputId()).or(hop.forward(rows));
+            }
         }
         return written;
     }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * with no values, so that conflict checks and jobs can still tell who wrote which rows and when.
  *
  * @param stamp the column's version after the write
- * @param job the key of the job that wrote it, or 0
+ * @param job the key of the job that wrote it, or {@link #NO_JOB}
  * @param source the {@link #sourceOf} of the file that it was published from, or 0
  * @param values null in a trace
  */
@@ -19,6 +19,8 @@ public record Patch(
         long source,
         RowSet rows,
         @Nullable Values values) {
+    public static final long NO_JOB = 0;
+
     /** Why a patch was written. The order is part of the stored format. */
     public enum Cause {
         UPDATE,
@@ -30,7 +32,7 @@ public record Patch(
     }
 
     public static Patch update(long stamp, Values values) {
-        return new Patch(Cause.UPDATE, stamp, 0, 0, values.rows(), values);
+        return new Patch(Cause.UPDATE, stamp, NO_JOB, 0, values.rows(), values);
     }
 
     public static Patch publish(long stamp, long job, Values values) {
@@ -38,7 +40,7 @@ public record Patch(
     }
 
     public static Patch fold(long stamp, Values values) {
-        return new Patch(Cause.FOLD, stamp, 0, 0, values.rows(), values);
+        return new Patch(Cause.FOLD, stamp, NO_JOB, 0, values.rows(), values);
     }
 
     public static Patch keep(long stamp, long job, RowSet rows) {
@@ -48,15 +50,6 @@ public record Patch(
     /** Identifies a file without keeping it from cleanup. */
     public static long sourceOf(DataFile file) {
         return file.id().low();
-    }
-
-    /** Whether it gave cells new values after the column's version {@code seen}. */
-    public boolean changedCellsAfter(long seen) {
-        return stamp > seen
-                && switch (cause) {
-                    case UPDATE, PUBLISH -> true;
-                    case FOLD, KEEP -> false;
-                };
     }
 
     /** What remains once its values are no longer needed. A fold wrote nothing new, so it leaves nothing. */

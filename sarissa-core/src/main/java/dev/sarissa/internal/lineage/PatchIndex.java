@@ -1,4 +1,4 @@
-package dev.sarissa.internal.write;
+package dev.sarissa.internal.lineage;
 
 import dev.sarissa.internal.metadata.model.Patch;
 import dev.sarissa.internal.metadata.model.RowSets;
@@ -12,18 +12,15 @@ import org.roaringbitmap.RoaringBitmap;
  * Finds the patches of a fragment that may touch some rows. A fragment that was merged from thousands has the patches
  * of them all, and comparing each with each would take minutes.
  */
-public final class PatchIndex {
-    private final List<Loaded> byFirstRow;
+final class PatchIndex {
+    private final List<CellWrite> byFirstRow;
 
     /** The sorted patches are a balanced tree, with each range's middle at its top. This is the last row below each. */
     private final int[] lastRows;
 
-    /** A patch and its rows. */
-    public record Loaded(Patch patch, RoaringBitmap rows) {}
-
-    public PatchIndex(Stream<Patch> patches, RowSets rowSets) {
-        byFirstRow = patches.map(patch -> new Loaded(patch, rowSets.load(patch.rows())))
-                .sorted(Comparator.comparingInt(loaded -> loaded.rows().first()))
+    PatchIndex(Stream<Patch> patches, RowSets rowSets) {
+        byFirstRow = patches.map(patch -> new CellWrite(patch, rowSets.load(patch.rows())))
+                .sorted(Comparator.comparingInt(write -> write.rows().first()))
                 .toList();
         lastRows = new int[byFirstRow.size()];
         summarize(0, lastRows.length);
@@ -40,21 +37,21 @@ public final class PatchIndex {
     }
 
     /** The patches that share a row with {@code rows}. */
-    public List<Loaded> touching(RoaringBitmap rows) {
-        List<Loaded> found = new ArrayList<>();
+    List<CellWrite> touching(RoaringBitmap rows) {
+        List<CellWrite> found = new ArrayList<>();
         if (!rows.isEmpty()) {
             collect(0, lastRows.length, rows, found);
         }
         return found;
     }
 
-    private void collect(int start, int end, RoaringBitmap rows, List<Loaded> found) {
+    private void collect(int start, int end, RoaringBitmap rows, List<CellWrite> found) {
         int middle = (start + end) >>> 1;
         if (start == end || lastRows[middle] < rows.first()) {
             return;
         }
         collect(start, middle, rows, found);
-        Loaded candidate = byFirstRow.get(middle);
+        CellWrite candidate = byFirstRow.get(middle);
         if (candidate.rows().first() <= rows.last()) {
             if (RoaringBitmap.intersects(candidate.rows(), rows)) {
                 found.add(candidate);

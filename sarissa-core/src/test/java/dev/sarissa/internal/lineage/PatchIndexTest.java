@@ -1,4 +1,4 @@
-package dev.sarissa.internal.write;
+package dev.sarissa.internal.lineage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -32,7 +32,7 @@ class PatchIndexTest {
             Stream.generate(rows)
                     .limit(50)
                     .forEach(wanted -> assertThat(index.touching(wanted))
-                            .extracting(PatchIndex.Loaded::patch)
+                            .extracting(CellWrite::patch)
                             .containsExactlyInAnyOrderElementsOf(patches.stream()
                                     .filter(patch -> RoaringBitmap.intersects(inline.load(patch.rows()), wanted))
                                     .toList()));

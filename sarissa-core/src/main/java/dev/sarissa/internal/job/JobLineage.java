@@ -1,0 +1,147 @@
+package dev.sarissa.internal.job;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sarissa.internal.lineage.Cargo;
+import dev.sarissa.internal.lineage.CellHistory;
+import dev.sarissa.internal.lineage.CellWrite;
+import dev.sarissa.internal.lineage.Hop;
+import dev.sarissa.internal.lineage.Lineage;
+import dev.sarissa.internal.metadata.Content;
+import dev.sarissa.internal.metadata.model.Fragment;
+import dev.sarissa.internal.metadata.model.Patch;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Gathers what a job has in a fragment, from the fragment and from all that it was compacted from since the job began.
+ * At every stop it takes out the staged rows whose inputs have changed, and notes who has written the outputs.
+ */
+final class JobLineage {
+    private final Content content;
+    private final JobState state;
+    private final JobDefinition job;
+    private final JobColumns columns;
+
+    /**
+     * What a job has in one fragment, deleted rows included.
+     *
+     * @param scope the rows that descend from the pinned version. It stays empty for a job that covers every row
+     * @param settled by output, the rows that the job has published, or that an update has written since it began
+     */
+    record FragmentProgress(RoaringBitmap scope, List<RoaringBitmap> settled, List<StagedValues> staged)
+            implements Cargo<FragmentProgress> {
+        @Override
+        public FragmentProgress forward(Hop hop) {
+            return new FragmentProgress(
+                    hop.forward(scope),
+                    settled.stream().map(hop::forward).toList(),
+                    staged.stream()
+                            .flatMap(values -> Stream.ofNullable(values.forward(hop)))
+                            .toList());
+        }
+
+        private void add(FragmentProgress other) {
+            scope.or(other.scope);
+            for (int output = 0; output < settled.size(); output++) {
+                settled.get(output).or(other.settled.get(output));
+            }
+            staged.addAll(other.staged);
+        }
+    }
+
+    JobLineage(Content content, JobState state, JobColumns columns) {
+        this.content = content;
+        this.state = state;
+        this.columns = columns;
+        job = state.job();
+    }
+
+    FragmentProgress of(long fragmentId) {
+        return Lineage.gather(content, fragmentId, job.start().rewrites(), this::visit);
+    }
+
+    private FragmentProgress visit(long fragmentId, List<FragmentProgress> inherited) {
+        FragmentProgress progress = new FragmentProgress(
+                new RoaringBitmap(),
+                Stream.generate(RoaringBitmap::new).limit(job.outputCount()).toList(),
+                new ArrayList<>());
+        inherited.forEach(progress::add);
+        Fragment pinned = state.coversEveryRow(content)
+                ? null
+                : requireNonNull(state.scope()).fragment(fragmentId);
+        if (pinned != null) {
+            progress.scope().add(0L, pinned.rows());
+        }
+        for (StagedFile file :
+                Objects.requireNonNullElse(state.staged().files().get(fragmentId), List.<StagedFile>of())) {
+            if (!hasLostInputs(fragmentId, file.readStamps())) {
+                progress.staged().add(StagedValues.of(fragmentId, file, content.storage()));
+            }
+        }
+        for (int output = 0; output < job.outputCount(); output++) {
+            checkOutput(progress, fragmentId, output);
+        }
+        for (int input = 0; input < job.inputCount() && !progress.staged().isEmpty(); input++) {
+            checkInput(progress.staged(), fragmentId, input);
+        }
+        return progress;
+    }
+
+    private boolean hasLostInputs(long fragmentId, ReadStamps read) {
+        return read.epoch() != content.header().epoch()
+                && IntStream.range(0, job.inputCount())
+                        .anyMatch(input -> new CellHistory(
+                                        content, columns.inputs().get(input), fragmentId)
+                                .hasLost(read.seen(input)));
+    }
+
+    private void checkOutput(FragmentProgress progress, long fragmentId, int output) {
+        int fieldId = columns.outputs().get(output);
+        CellHistory history = new CellHistory(content, fieldId, fragmentId);
+        for (Patch patch : history.patches()) {
+            if (patch.job() == job.key()
+                    || (patch.cause() == Patch.Cause.UPDATE
+                            && history.isChange(patch, job.start().seen(fieldId)))) {
+                progress.settled().get(output).or(content.storage().load(patch.rows()));
+            }
+        }
+        confront(
+                progress.staged(),
+                history,
+                job.inputCount() + output,
+                (values, change) -> change.patch().cause() == Patch.Cause.PUBLISH
+                        ? values.afterRivalPublish(output, change)
+                        : values);
+    }
+
+    private void checkInput(List<StagedValues> staged, long fragmentId, int input) {
+        CellHistory history = new CellHistory(content, columns.inputs().get(input), fragmentId);
+        confront(staged, history, input, (values, change) -> values.afterInputChange(input, change));
+    }
+
+    /**
+     * Shows each staged file what others have written in its rows since its task read them.
+     *
+     * @param column the place of the history's column in {@link ReadStamps#stamps}
+     */
+    private void confront(
+            List<StagedValues> staged,
+            CellHistory history,
+            int column,
+            BiFunction<StagedValues, CellWrite, StagedValues> takeIn) {
+        staged.replaceAll(values -> {
+            StagedValues after = values;
+            for (CellWrite change : history.changesSince(
+                    values.file().readStamps().seen(column), values.placement().rows())) {
+                after = change.patch().job() == job.key() ? after : takeIn.apply(after, change);
+            }
+            return after;
+        });
+    }
+}

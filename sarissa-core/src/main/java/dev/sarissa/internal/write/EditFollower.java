@@ -1,0 +1,230 @@
+package dev.sarissa.internal.write;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sarissa.ConflictException;
+import dev.sarissa.internal.commit.Draft;
+import dev.sarissa.internal.commit.Operation;
+import dev.sarissa.internal.context.ReadVersions;
+import dev.sarissa.internal.lineage.Cargo;
+import dev.sarissa.internal.lineage.CellHistory;
+import dev.sarissa.internal.lineage.CellWrite;
+import dev.sarissa.internal.lineage.Hop;
+import dev.sarissa.internal.lineage.Lineage;
+import dev.sarissa.internal.lineage.Placement;
+import dev.sarissa.internal.metadata.Effect;
+import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.metadata.model.Fragment;
+import dev.sarissa.internal.metadata.model.Patch;
+import dev.sarissa.internal.metadata.model.RowSet;
+import dev.sarissa.internal.metadata.model.Values;
+import dev.sarissa.internal.metadata.model.WrittenCells;
+import dev.sarissa.internal.metadata.model.WrittenFile;
+import dev.sarissa.internal.metadata.tree.Entry;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Follows an edit's rows to where they are in a draft, and deletes or assigns them there. On the way it holds the
+ * conflict rule: no one else has since written, in these rows, a column that the edit reads or writes.
+ *
+ * <p>A fragment is visited once, and checked before it is written, so the edit never meets its own patches.
+ */
+final class EditFollower implements Lineage.Follower<EditFollower.EditedRows> {
+    private final Edit edit;
+    private final Draft draft;
+    private final ReadVersions read;
+    private final String noun;
+
+    /** The columns that can conflict, less those that nobody has written anywhere since. It is usually empty. */
+    private final List<Column> changedColumns = new ArrayList<>();
+
+    private final Map<Integer, Long> stamps = new HashMap<>();
+    private long deletionsArrived;
+    private Effect effect = Effect.NONE;
+
+    /** What the edit does to some rows of a fragment that it read: it assigns these cells, or without any deletes. */
+    private record Action(
+            long fragmentId,
+            RowSet rows,
+            Edit.@Nullable Assignment assignment,
+            @Nullable WrittenCells cells) {}
+
+    /** Another publish has written the cells whose values are in these file rows. */
+    private record Contest(RoaringBitmap fileRows, Column column, Patch rival) {}
+
+    /** Rows of an action, where they have got to. */
+    record EditedRows(Action action, Placement placement, List<Contest> contests) implements Cargo<EditedRows> {
+        @Override
+        public @Nullable EditedRows forward(Hop hop) {
+            Placement moved = placement.forward(hop);
+            return moved == null ? null : new EditedRows(action, moved, contests);
+        }
+    }
+
+    EditFollower(Edit edit, Draft draft) {
+        this.edit = edit;
+        this.draft = draft;
+        read = edit.readVersions();
+        noun = edit.operation() == Operation.PUBLISH
+                ? "column replacement"
+                : edit.operation().label();
+        Set<Column> used = new LinkedHashSet<>(edit.inputs());
+        edit.assigned().forEach(values -> used.addAll(values.columns()));
+        if (edit.inserted() != null) {
+            draft.schema().columns().stream().filter(this::isNew).forEach(used::add);
+        }
+        used.removeIf(column -> column.id() <= Column.ROW_ID.id());
+        for (Column column : used) {
+            if (draft.schema().find(column.id()) == null) {
+                throw new ConflictException(
+                        "The %s uses the column '%s', which was dropped after version %d. Run it again without the column."
+                                .formatted(noun, column.name(), read.version()));
+            }
+            if (draft.columnVersion(column.id()) > read.columnVersion(column.id())) {
+                changedColumns.add(column);
+            }
+        }
+    }
+
+    /** An inserted row may stand for a deleted one, and would lose the value that that has in a column added since. */
+    private boolean isNew(Column column) {
+        Edit.Insertion inserted = edit.inserted();
+        return inserted != null && column.id() >= inserted.nextFieldId();
+    }
+
+    Effect run() {
+        List<Action> actions = new ArrayList<>();
+        for (Edit.Assignment values : edit.assigned()) {
+            values.cells().forEach(cells -> actions.add(new Action(cells.fragmentId(), cells.rows(), values, cells)));
+        }
+        edit.deleted().forEach(rows -> actions.add(new Action(rows.key(), rows.value(), null, null)));
+        actions.sort(Comparator.comparingLong(Action::fragmentId));
+        Lineage.follow(draft, actions.stream().map(this::start), this);
+        long deletions =
+                edit.deleted().stream().mapToLong(rows -> rows.value().count()).sum();
+        if (edit.inserted() != null && deletionsArrived < deletions) {
+            throw new ConflictException(
+                    "The %s replaces rows that were deleted after version %d. Nothing was changed; run it again on the latest version."
+                            .formatted(noun, read.version()));
+        }
+        return effect;
+    }
+
+    private Entry<EditedRows> start(Action action) {
+        WrittenCells cells = action.cells();
+        Placement placement = Placement.of(
+                action.fragmentId(), draft.storage().load(action.rows()), cells == null ? 0 : cells.firstFileRow());
+        return new Entry<>(action.fragmentId(), new EditedRows(action, placement, List.of()));
+    }
+
+    @Override
+    public List<EditedRows> pass(long fragmentId, List<EditedRows> cargo) {
+        for (Column column : changedColumns) {
+            CellHistory history = new CellHistory(draft, column.id(), fragmentId);
+            cargo.replaceAll(
+                    rows -> isNew(column) && rows.action().cells() != null ? rows : check(rows, column, history));
+        }
+        return cargo;
+    }
+
+    /**
+     * Computed values give way to an update. Another publish is a conflict for them too, but not yet: further on, those
+     * rows may have been updated or deleted, and then nothing is written over it.
+     */
+    private EditedRows check(EditedRows rows, Column column, CellHistory history) {
+        Edit.Assignment assignment = rows.action().assignment();
+        Placement placement = rows.placement();
+        List<Contest> contests = new ArrayList<>(rows.contests());
+        for (CellWrite change : history.changesSince(read.seen(column.id()), placement.rows())) {
+            if (assignment == null || assignment.cause() == Patch.Cause.UPDATE) {
+                throw conflict(column, change.patch(), placement.fragmentId());
+            } else if (change.patch().cause() == Patch.Cause.UPDATE) {
+                placement = placement.without(change.rows());
+            } else {
+                contests.add(new Contest(placement.fileRowsOf(change.rows()), column, change.patch()));
+            }
+        }
+        return new EditedRows(rows.action(), placement, contests);
+    }
+
+    private ConflictException conflict(Column column, Patch rival, long fragmentId) {
+        return new ConflictException(
+                "The %s read version %d, and %s has since written '%s' in the same rows of fragment %d. Nothing was changed; run it again on the latest version."
+                        .formatted(noun, read.version(), Patches.author(draft, rival), column.name(), fragmentId));
+    }
+
+    @Override
+    public void arrive(long fragmentId, Fragment fragment, List<EditedRows> cargo) {
+        RoaringBitmap deleted = draft.storage().load(fragment.deleted());
+        cargo.replaceAll(rows -> new EditedRows(rows.action(), rows.placement().without(deleted), rows.contests()));
+        List<EditedRows> live = pass(fragmentId, cargo);
+        live.removeIf(rows -> rows.placement().isEmpty());
+        assign(fragmentId, fragment, live);
+        delete(fragmentId, fragment, live);
+    }
+
+    private void assign(long fragmentId, Fragment fragment, List<EditedRows> live) {
+        Map<Integer, List<Patch>> patches = new TreeMap<>();
+        RoaringBitmap assigned = new RoaringBitmap();
+        for (EditedRows rows : live) {
+            Edit.Assignment assignment = rows.action().assignment();
+            if (assignment == null) {
+                continue;
+            }
+            for (Contest contest : rows.contests()) {
+                if (RoaringBitmap.intersects(
+                        contest.fileRows(), rows.placement().fileRows())) {
+                    throw conflict(contest.column(), contest.rival(), fragmentId);
+                }
+            }
+            WrittenFile file = requireNonNull(rows.action().cells()).file();
+            Values first = rows.placement()
+                    .toValues(
+                            file.column(0),
+                            set -> draft.store(set, rows.action().rows()));
+            for (int position = 0; position < assignment.columns().size(); position++) {
+                int fieldId = assignment.columns().get(position).id();
+                long stamp = stamps.computeIfAbsent(fieldId, draft::newStamp);
+                Values values = new Values(file.column(position), first.fileRows(), first.rows());
+                patches.computeIfAbsent(fieldId, id -> new ArrayList<>(1))
+                        .add(
+                                assignment.cause() == Patch.Cause.UPDATE
+                                        ? Patch.update(stamp, values)
+                                        : Patch.publish(stamp, Patch.NO_JOB, values));
+            }
+            assigned.or(rows.placement().rows());
+        }
+        patches.forEach((fieldId, added) -> Patches.add(draft, fieldId, fragmentId, fragment, added));
+        count(assigned);
+    }
+
+    private void delete(long fragmentId, Fragment fragment, List<EditedRows> live) {
+        RoaringBitmap deleted = new RoaringBitmap();
+        RowSet stored = RowSet.EMPTY;
+        for (EditedRows rows : live) {
+            if (rows.action().cells() == null) {
+                deleted.or(rows.placement().rows());
+                deletionsArrived += rows.placement().rows().getLongCardinality();
+                stored = rows.action().rows();
+            }
+        }
+        count(deleted);
+        if (!deleted.isEmpty()) {
+            deleted.or(draft.storage().load(fragment.deleted()));
+            draft.setFragment(fragmentId, fragment.withDeleted(draft.store(deleted, stored)));
+        }
+    }
+
+    private void count(RoaringBitmap rowsOfOneFragment) {
+        effect = effect.plus(new Effect(rowsOfOneFragment.getLongCardinality(), rowsOfOneFragment.isEmpty() ? 0 : 1));
+    }
+}
