@@ -3,25 +3,41 @@ package dev.sarissa;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.protobuf.UnknownFieldSet;
+import dev.sarissa.internal.commit.Change;
+import dev.sarissa.internal.commit.Draft;
+import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.engine.EngineTable;
 import dev.sarissa.internal.metadata.Config;
+import dev.sarissa.internal.metadata.Effect;
 import dev.sarissa.internal.metadata.Header;
 import dev.sarissa.internal.metadata.Root;
+import dev.sarissa.internal.metadata.model.TableSchema;
+import dev.sarissa.internal.metadata.proto.TaggedProtos.ColumnFields;
+import dev.sarissa.internal.metadata.proto.TaggedProtos.RootFields;
+import dev.sarissa.internal.metadata.proto.TaggedProtos.SchemaFields;
+import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
 import dev.sarissa.internal.storage.object.Envelope;
 import dev.sarissa.internal.storage.object.ObjectKind;
+import dev.sarissa.internal.storage.object.RawPayloads;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.TableFixture;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What this release does with the ways in which a later one may extend the format. */
 class ExtensionTest {
+    private static final UnknownFieldSet LATER = UnknownFieldSet.newBuilder()
+            .addField(999, UnknownFieldSet.Field.newBuilder().addVarint(7).build())
+            .build();
+
     @RegisterExtension
     final TableFixture fixture = new TableFixture();
 
@@ -61,6 +77,80 @@ class ExtensionTest {
         table.cleanup(Duration.ZERO);
 
         assertThat(context(table).latest().header().config().properties()).containsEntry("later", "value");
+    }
+
+    @Test
+    void unknownTaggedFieldsOfARootAreCarriedForward() {
+        edit(
+                fixture.create(4),
+                draft -> draft.setHeader(draft.header()
+                        .withTagged(
+                                RootFields.newBuilder().setUnknownFields(LATER).build())));
+
+        Table table = fixture.open();
+        table.append(fixture.rows(4, 4));
+        table.publish(fixture.stageTenTimesX(table, "y"));
+        table.restore(1);
+        table.prepareReplacement(Longs.schema("other"), TableOptions.defaults()).commit(List.of());
+        table.cleanup(Duration.ZERO);
+        assertThat(context(fixture.open()).latest().header().tagged().getUnknownFields())
+                .isEqualTo(LATER);
+    }
+
+    @Test
+    void unknownTaggedFieldsStayWithTheirSchemaAndTheirColumn() {
+        ColumnFields none = ColumnFields.getDefaultInstance();
+        ColumnFields later = none.toBuilder().setUnknownFields(LATER).build();
+        SchemaFields.Builder fields = SchemaFields.newBuilder().setUnknownFields(LATER);
+        edit(fixture.create(4), draft -> {
+            Encoder stored = draft.schema()
+                    .writeColumns(new Encoder())
+                    .tagged(fields.addColumns(none).addColumns(later).build());
+            draft.setSchema(
+                    TableSchema.read(new Decoder(stored.toByteArray())),
+                    draft.header().nextFieldId());
+        });
+
+        Table table = fixture.open();
+        table.publish(fixture.stageTenTimesX(table, "y"));
+        table.createIndex("x", IndexType.BLOOM);
+        table.renameColumn("x", "z");
+        table.dropColumn("id");
+
+        Decoder stored = new Decoder(
+                context(fixture.open()).latest().schema().write(new Encoder()).toByteArray());
+        assertThat(TableSchema.readColumns(stored).columns())
+                .allMatch(column -> column.indexes().isEmpty());
+        assertThat(stored.tagged(SchemaFields.parser()))
+                .isEqualTo(fields.clearColumns()
+                        .addColumns(later.toBuilder().setBloomFilter(true))
+                        .addColumns(none)
+                        .build());
+    }
+
+    @Test
+    void unknownTaggedFieldsOfAJobAreIgnored() {
+        Table table = fixture.create(4);
+        fixture.stageTenTimesX(table, "y");
+        String path = fixture.paths("/jobs/").get(0);
+        byte[] payload = context(table)
+                .storage()
+                .objects()
+                .find(path, ObjectKind.JOB, RawPayloads::read)
+                .orElseThrow();
+        fixture.store.put(
+                path,
+                Envelope.seal(path, ObjectKind.JOB, RawPayloads.write(payload).tagged(LATER)));
+
+        Table other = fixture.open();
+        assertThat(other.publish(other.openJob("y")).rows()).isEqualTo(4);
+    }
+
+    private static void edit(Table table, Consumer<Draft> edit) {
+        context(table).committer().commit(Change.of(Operation.UPGRADE, "", draft -> {
+            edit.accept(draft);
+            return Effect.NONE;
+        }));
     }
 
     @Test

@@ -18,7 +18,7 @@ public final class Outlines {
     }
 
     public static List<Integer> node(byte[] payload) {
-        return new Outlines(payload).nodes();
+        return new Outlines(payload).nodes(1);
     }
 
     public static List<Integer> root(byte[] payload) {
@@ -35,7 +35,11 @@ public final class Outlines {
         in.id();
         in.optional(outline::part);
         outline.skip(9);
-        return outline.nodes();
+        outline.nodes(6);
+        if (in.remaining() > 0) {
+            outline.part();
+        }
+        return outline.parts;
     }
 
     /** The fields that have a length, or none if it is no protobuf message. */
@@ -55,8 +59,8 @@ public final class Outlines {
         }
     }
 
-    private List<Integer> nodes() {
-        while (in.remaining() > 0) {
+    private List<Integer> nodes(int count) {
+        for (int node = 0; node < count; node++) {
             skip(1);
             in.list(() -> List.of(in.number(), Subtree.read(in)));
             part();

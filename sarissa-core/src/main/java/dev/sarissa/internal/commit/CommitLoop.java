@@ -128,7 +128,7 @@ final class CommitLoop {
         base.features().checkWritable(storage.location());
         long version = base.version() + 1;
         long timeMillis = Math.max(environment.nowMillis(), base.timeMillis());
-        FormatFeatures features = base.features().withBlockChecksums();
+        FormatFeatures features = base.features().upgraded();
         State state = base.state();
         List<Version.Change> changes = new ArrayList<>();
         for (PendingChange pending : group) {

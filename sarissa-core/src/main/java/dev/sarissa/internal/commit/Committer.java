@@ -70,8 +70,9 @@ public final class Committer {
      * a writer of what no version holds, such as a job's receipts, which an earlier release would take for damage.
      */
     public void upgrade() {
-        if (!log.known().features().hasBlockChecksums()) {
-            commitUnseen(Change.of(Operation.UPGRADE, "block checksums", draft -> Effect.NONE));
+        FormatFeatures features = log.known().features();
+        if (!features.equals(features.upgraded())) {
+            commitUnseen(Change.of(Operation.UPGRADE, "", draft -> Effect.NONE));
         }
     }
 

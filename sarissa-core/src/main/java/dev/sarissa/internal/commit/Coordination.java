@@ -53,7 +53,9 @@ public final class Coordination {
     /** The binding for a URL or {@link #STORAGE}. The commit loop completes it. */
     @Nullable
     CoordinatorConfig draft(String url) {
-        return url.equals(STORAGE) ? null : new CoordinatorConfig(coordinators.open(url).address(), storage.location(), 0, 0);
+        return url.equals(STORAGE)
+                ? null
+                : new CoordinatorConfig(coordinators.open(url).address(), storage.location(), 0, 0);
     }
 
     /** Some servers accept the condition and ignore it, so only a trial can tell. */
@@ -110,7 +112,8 @@ public final class Coordination {
     }
 
     static Coordinator.Term term(TableStorage storage, CoordinatorConfig config) {
-        return new Coordinator.Term(config.location(), storage.layout().tableId().toString(), config.since(), config.token());
+        return new Coordinator.Term(
+                config.location(), storage.layout().tableId().toString(), config.since(), config.token());
     }
 
     /** Must precede the commit of a root that begins a term. */
@@ -153,7 +156,8 @@ public final class Coordination {
      *
      * @param alive tells a rival's unfinished claim, which this call completes, from one that must be dropped
      */
-    public PutResult putIfAbsent(@Nullable CoordinatorConfig config, String path, byte[] content, Predicate<byte[]> alive) {
+    public PutResult putIfAbsent(
+            @Nullable CoordinatorConfig config, String path, byte[] content, Predicate<byte[]> alive) {
         ObjectStore store = storage.store();
         if (config == null) {
             return ConditionalPut.send(store, storage.environment(), path, content);

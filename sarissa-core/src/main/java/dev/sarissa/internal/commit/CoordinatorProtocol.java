@@ -173,7 +173,8 @@ final class CoordinatorProtocol implements CommitProtocol {
 
     @Override
     public void removeTicket(Markers.Ticket ticket) {
-        lastTickets = lastTickets.stream().filter(other -> !other.equals(ticket)).toList();
+        lastTickets =
+                lastTickets.stream().filter(other -> !other.equals(ticket)).toList();
         try {
             coordinator.removeTicket(term, ticket.name());
         } catch (StorageException e) {

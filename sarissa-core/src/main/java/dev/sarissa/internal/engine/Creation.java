@@ -26,6 +26,7 @@ import dev.sarissa.internal.metadata.SchemaRef;
 import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.TableSchema;
+import dev.sarissa.internal.metadata.proto.TaggedProtos.RootFields;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.write.RowWriter;
 import dev.sarissa.internal.write.WrittenFragment;
@@ -74,7 +75,8 @@ final class Creation implements NewTable {
                 0,
                 0,
                 0,
-                new Retention(1, 0, 0));
+                new Retention(1, 0, 0),
+                RootFields.getDefaultInstance());
     }
 
     static TableSchema numbered(Schema arrow, int firstId) {

@@ -6,6 +6,7 @@ import dev.sarissa.internal.metadata.Header;
 import dev.sarissa.internal.metadata.RootId;
 import dev.sarissa.internal.metadata.StoredSchema;
 import dev.sarissa.internal.metadata.model.TableSchema;
+import dev.sarissa.internal.metadata.proto.TaggedProtos.JobFields;
 import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
 import dev.sarissa.internal.storage.object.MalformedException;
@@ -60,9 +61,10 @@ public record JobDefinition(
                 in.flag(),
                 ReadVersions.read(in),
                 in.number(),
-                StoredSchema.read(in),
-                StoredSchema.read(in),
+                StoredSchema.readColumns(in),
+                StoredSchema.readColumns(in),
                 in.list(() -> new UpstreamInput(in.count(), in.id(), in.text(), in.number(), in.count())));
+        in.tagged(JobFields.parser()); // A definition is never rewritten, so unknown fields need not be kept.
         if (job.outputCount() == 0 || job.upstreamInputs.stream().anyMatch(link -> link.input() >= job.inputCount())) {
             throw new MalformedException("it has no output, or borrows an input that it lacks");
         }
@@ -71,8 +73,8 @@ public record JobDefinition(
 
     Encoder write(Encoder out) {
         start.write(out.id(id).text(name).number(generation).text(description).flag(recompute));
-        inputs.write(out.number(nonce));
-        outputs.write(out);
+        inputs.writeColumns(out.number(nonce));
+        outputs.writeColumns(out);
         return out.list(
                 upstreamInputs,
                 link -> out.number(link.input())

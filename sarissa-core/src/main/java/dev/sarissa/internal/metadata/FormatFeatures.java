@@ -4,7 +4,6 @@ import dev.sarissa.UnsupportedFeatureException;
 import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** The extensions of the format that a version uses. A program must refuse what it would misread or damage. */
@@ -12,8 +11,8 @@ public record FormatFeatures(List<String> reader, List<String> writer) {
     public static final FormatFeatures NONE = new FormatFeatures(List.of(), List.of());
 
     private static final String COORDINATOR = "coordinator";
-    private static final String BLOCK_CHECKSUMS = "block-checksums";
-    private static final Set<String> KNOWN = Set.of(COORDINATOR, BLOCK_CHECKSUMS);
+    /** What this release may write anywhere, and so lists in every root that it commits. */
+    private static final List<String> ALWAYS = List.of("block-checksums", "tagged-fields");
 
     static FormatFeatures read(Decoder in) {
         return new FormatFeatures(in.list(in::text), in.list(in::text));
@@ -28,15 +27,13 @@ public record FormatFeatures(List<String> reader, List<String> writer) {
         return new FormatFeatures(with(reader, COORDINATOR, used), with(writer, COORDINATOR, used));
     }
 
-    /** These features, and that of block checksums, which every new data file has. */
-    public FormatFeatures withBlockChecksums() {
-        return hasBlockChecksums()
-                ? this
-                : new FormatFeatures(with(reader, BLOCK_CHECKSUMS, true), with(writer, BLOCK_CHECKSUMS, true));
-    }
-
-    public boolean hasBlockChecksums() {
-        return reader.contains(BLOCK_CHECKSUMS);
+    /** These features, and those that every commit of this release lists. */
+    public FormatFeatures upgraded() {
+        FormatFeatures features = this;
+        for (String name : reader.containsAll(ALWAYS) ? List.<String>of() : ALWAYS) {
+            features = new FormatFeatures(with(features.reader, name, true), with(features.writer, name, true));
+        }
+        return features;
     }
 
     private static List<String> with(List<String> names, String name, boolean used) {
@@ -55,8 +52,9 @@ public record FormatFeatures(List<String> reader, List<String> writer) {
     }
 
     private static void check(List<String> features, String location, String verb) {
-        List<String> unknown =
-                features.stream().filter(name -> !KNOWN.contains(name)).toList();
+        List<String> unknown = features.stream()
+                .filter(name -> !name.equals(COORDINATOR) && !ALWAYS.contains(name))
+                .toList();
         if (!unknown.isEmpty()) {
             throw new UnsupportedFeatureException(
                     "The table at %s uses the features %s, which this release does not know. Upgrade Sarissa to %s it."

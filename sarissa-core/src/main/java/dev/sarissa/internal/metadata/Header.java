@@ -1,5 +1,6 @@
 package dev.sarissa.internal.metadata;
 
+import dev.sarissa.internal.metadata.proto.TaggedProtos.RootFields;
 import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param epoch the number of restores and overwrites
  * @param stampBase stamps in this epoch are above it, so none is ever used twice
  * @param rewrites the number of compactions that moved rows
+ * @param tagged the root's tagged fields. Every commit carries them forward, known to this release or not
  */
 public record Header(
         Config config,
@@ -18,7 +20,9 @@ public record Header(
         long epoch,
         long stampBase,
         long rewrites,
-        Retention retention) {
+        Retention retention,
+        RootFields tagged) {
+    /** Reads and writes all but the tagged fields, which end the root. */
     static Header read(Decoder in) {
         return new Header(
                 Config.read(in),
@@ -27,7 +31,8 @@ public record Header(
                 in.number(),
                 in.number(),
                 in.number(),
-                new Retention(in.number(), in.number(), in.number()));
+                new Retention(in.number(), in.number(), in.number()),
+                RootFields.getDefaultInstance());
     }
 
     void write(Encoder out) {
@@ -38,15 +43,15 @@ public record Header(
     }
 
     public Header withSchema(SchemaRef newSchema, int newNextFieldId) {
-        return new Header(config, newSchema, newNextFieldId, epoch, stampBase, rewrites, retention);
+        return new Header(config, newSchema, newNextFieldId, epoch, stampBase, rewrites, retention, tagged);
     }
 
     public Header withNextEpoch(long maxStamp) {
-        return new Header(config, schema, nextFieldId, epoch + 1, maxStamp, rewrites, retention);
+        return new Header(config, schema, nextFieldId, epoch + 1, maxStamp, rewrites, retention, tagged);
     }
 
     public Header withNextRewrite() {
-        return new Header(config, schema, nextFieldId, epoch, stampBase, rewrites + 1, retention);
+        return new Header(config, schema, nextFieldId, epoch, stampBase, rewrites + 1, retention, tagged);
     }
 
     /** Raises the floor and the cutoff to at least these, and counts a cleanup. */
@@ -55,14 +60,18 @@ public record Header(
                 Math.max(floor, retention.floor()),
                 Math.max(cutoffMillis, retention.cutoffMillis()),
                 retention.cleanups() + 1);
-        return new Header(config, schema, nextFieldId, epoch, stampBase, rewrites, next);
+        return new Header(config, schema, nextFieldId, epoch, stampBase, rewrites, next, tagged);
     }
 
     public Header withCoordinator(@Nullable CoordinatorConfig coordinator) {
         return withConfig(config.withCoordinator(coordinator));
     }
 
+    public Header withTagged(RootFields fields) {
+        return new Header(config, schema, nextFieldId, epoch, stampBase, rewrites, retention, fields);
+    }
+
     public Header withConfig(Config newConfig) {
-        return new Header(newConfig, schema, nextFieldId, epoch, stampBase, rewrites, retention);
+        return new Header(newConfig, schema, nextFieldId, epoch, stampBase, rewrites, retention, tagged);
     }
 }

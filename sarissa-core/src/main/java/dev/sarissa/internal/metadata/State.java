@@ -1,6 +1,7 @@
 package dev.sarissa.internal.metadata;
 
 import dev.sarissa.internal.metadata.model.Fragment;
+import dev.sarissa.internal.metadata.proto.TaggedProtos.RootFields;
 import dev.sarissa.internal.metadata.tree.NodeBatch;
 import dev.sarissa.internal.metadata.tree.Tree;
 import dev.sarissa.internal.storage.object.Decoder;
@@ -56,13 +57,14 @@ public record State(
         if (!state.fragments.isEmpty() && state.fragments.keyBound() >= state.nextFragmentId) {
             throw new MalformedException("it would give out the id of a fragment that it has");
         }
-        return state;
+        return state.withHeader(state.header.withTagged(in.tagged(RootFields.parser())));
     }
 
     void write(Encoder out) {
         header.write(out);
         out.number(nextFragmentId).number(maxStamp);
         trees().forEach(tree -> tree.writeInline(out));
+        out.tagged(header.tagged());
     }
 
     /** The trees whose tops are in the root, in stored order. */

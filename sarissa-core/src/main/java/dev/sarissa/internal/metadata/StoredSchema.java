@@ -11,9 +11,13 @@ import dev.sarissa.types.ColumnTypes;
 public final class StoredSchema {
     private StoredSchema() {}
 
-    /** Columns that have names, and types that a data file can hold. */
-    public static TableSchema read(Decoder in) {
-        TableSchema schema = TableSchema.read(in);
+    /** A job's inputs or outputs. */
+    public static TableSchema readColumns(Decoder in) {
+        return checkStorable(TableSchema.readColumns(in));
+    }
+
+    /** Columns must have names, and types that a data file can hold. */
+    private static TableSchema checkStorable(TableSchema schema) {
         for (Column column : schema.columns()) {
             if (column.field().getName() == null) {
                 throw new MalformedException("one of its columns has no name");
@@ -29,7 +33,7 @@ public final class StoredSchema {
 
     /** A table's columns, each of which also has a name and an id of its own. */
     static TableSchema readTable(Decoder in) {
-        TableSchema schema = read(in);
+        TableSchema schema = checkStorable(TableSchema.read(in));
         for (Column column : schema.columns()) {
             if (column.id() <= Column.ROW_ID.id()
                     || !column.equals(schema.find(column.id()))

@@ -203,8 +203,9 @@ class ObjectFuzzTest {
             Stored edited = mutator.oneIn(5)
                     ? sound.edited(mutator)
                     : new Stored(sound.path(), sound.kind(), mutator.overwrite(payload, 0, payload.length));
-            TableSchema schema = edited.open(StoredSchema::read);
-            assertThat(StoredSchema.read(new Decoder(schema.write(new Encoder()).toByteArray()))
+            TableSchema schema = edited.open(StoredSchema::readTable);
+            assertThat(StoredSchema.readTable(
+                                    new Decoder(schema.write(new Encoder()).toByteArray()))
                             .columns())
                     .isEqualTo(schema.columns());
             try (BufferAllocator allocator = new RootAllocator(1 << 20)) {

@@ -2,6 +2,7 @@ package dev.sarissa.internal.metadata.model;
 
 import dev.sarissa.IndexType;
 import dev.sarissa.Scan;
+import dev.sarissa.internal.metadata.proto.TaggedProtos.ColumnFields;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Set;
@@ -12,9 +13,9 @@ import org.apache.arrow.vector.types.pojo.Field;
 /**
  * A top-level column: its identity, which is never reused, and its current name and type.
  *
- * @param indexes the indexes that every new file of it gets
+ * @param tagged all else that the schema says about it. A changed column keeps them, known to this release or not
  */
-public record Column(int id, Field field, Set<IndexType> indexes) {
+public record Column(int id, Field field, ColumnFields tagged) {
     /** The hidden column in which compaction keeps row ids. A fragment without it has its addresses as ids. */
     public static final Column ROW_ID = new Column(0, Field.notNullable(Scan.ROW_ID, new ArrowType.Int(64, true)));
 
@@ -23,18 +24,29 @@ public record Column(int id, Field field, Set<IndexType> indexes) {
             new Column(-1, Field.notNullable(Scan.ROW_ADDRESS, new ArrowType.Int(64, true)));
 
     public Column(int id, Field field) {
-        this(id, field, Set.of());
+        this(id, field, ColumnFields.getDefaultInstance());
     }
 
     public Column named(String name) {
-        return new Column(id, new Field(name, field.getFieldType(), field.getChildren()), indexes);
+        return new Column(id, new Field(name, field.getFieldType(), field.getChildren()), tagged);
+    }
+
+    /** The indexes that every new file of it gets. */
+    public Set<IndexType> indexes() {
+        Set<IndexType> types = EnumSet.allOf(IndexType.class);
+        types.removeIf(type -> !switch (type) {
+            case ZONE_MAP -> tagged.getZoneMap();
+            case BLOOM -> tagged.getBloomFilter();
+        });
+        return Collections.unmodifiableSet(types);
     }
 
     /** The same column with the types of index that pass a test. */
     public Column withIndexes(Predicate<IndexType> wanted) {
-        Set<IndexType> types = EnumSet.allOf(IndexType.class);
-        types.removeIf(wanted.negate());
-        return new Column(id, field, Collections.unmodifiableSet(types));
+        ColumnFields.Builder next = tagged.toBuilder()
+                .setZoneMap(wanted.test(IndexType.ZONE_MAP))
+                .setBloomFilter(wanted.test(IndexType.BLOOM));
+        return new Column(id, field, next.build());
     }
 
     public String name() {

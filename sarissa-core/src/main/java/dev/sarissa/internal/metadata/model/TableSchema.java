@@ -2,12 +2,15 @@ package dev.sarissa.internal.metadata.model;
 
 import dev.sarissa.IndexType;
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.internal.metadata.proto.TaggedProtos.ColumnFields;
+import dev.sarissa.internal.metadata.proto.TaggedProtos.SchemaFields;
 import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
 import dev.sarissa.internal.storage.object.MalformedException;
 import dev.sarissa.types.NearNames;
 import dev.sarissa.types.SchemaMessage;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +26,9 @@ public final class TableSchema implements Serializable {
 
     private final transient List<Column> columns;
     private final transient Map<String, String> metadata;
+    /** The schema's own tagged fields. Those of the columns are in the columns. */
+    private final transient SchemaFields tagged;
+
     private final transient Map<String, Column> byName = new HashMap<>();
     private final transient Map<Integer, Column> byId = new HashMap<>();
 
@@ -31,8 +37,13 @@ public final class TableSchema implements Serializable {
     }
 
     public TableSchema(List<Column> columns, Map<String, String> metadata) {
+        this(columns, metadata, SchemaFields.getDefaultInstance());
+    }
+
+    private TableSchema(List<Column> columns, Map<String, String> metadata, SchemaFields tagged) {
         this.columns = List.copyOf(columns);
         this.metadata = metadata;
+        this.tagged = tagged;
         for (Column column : columns) {
             byName.put(column.name(), column);
             byId.put(column.id(), column);
@@ -40,6 +51,21 @@ public final class TableSchema implements Serializable {
     }
 
     public static TableSchema read(Decoder in) {
+        TableSchema schema = readColumns(in);
+        SchemaFields tagged = in.tagged(SchemaFields.parser());
+        if (tagged.getColumnsCount() != 0 && tagged.getColumnsCount() != schema.columns.size()) {
+            throw new MalformedException("its schema has tagged fields for the wrong number of columns");
+        }
+        List<Column> columns = new ArrayList<>(schema.columns);
+        for (int i = 0; i < tagged.getColumnsCount(); i++) {
+            columns.set(i, new Column(columns.get(i).id(), columns.get(i).field(), tagged.getColumns(i)));
+        }
+        return new TableSchema(
+                columns, schema.metadata, tagged.toBuilder().clearColumns().build());
+    }
+
+    /** Reads what {@link #writeColumns} wrote. */
+    public static TableSchema readColumns(Decoder in) {
         List<Long> ids = in.list(in::signed);
         Schema arrow;
         try {
@@ -56,30 +82,29 @@ public final class TableSchema implements Serializable {
         return new TableSchema(columns, arrow.getCustomMetadata());
     }
 
-    private static Column column(long tag, Field field) {
-        Column column = new Column((int) tag, field);
-        Column indexed = tag == column.id() ? column : column.withIndexes(type -> (tag & indexBit(type)) != 0);
-        if (tag(indexed) != tag) {
+    /** Format 1 declared a column's indexes in bits 32 and 33 of its id. */
+    private static Column column(long storedId, Field field) {
+        Column column = new Column((int) storedId, field);
+        long indexBits = (storedId - column.id()) >>> Integer.SIZE;
+        if (indexBits > 3) {
             throw new MalformedException("its schema declares an unknown kind of index");
         }
-        return indexed;
+        return indexBits == 0
+                ? column
+                : column.withIndexes(type -> (indexBits & (type == IndexType.BLOOM ? 2 : 1)) != 0);
     }
 
-    /** A column's id, with a bit above it for each index. */
-    private static long tag(Column column) {
-        return column.id()
-                + column.indexes().stream().mapToLong(TableSchema::indexBit).sum();
-    }
-
-    private static long indexBit(IndexType type) {
-        return switch (type) {
-            case ZONE_MAP -> 1L << Integer.SIZE;
-            case BLOOM -> 2L << Integer.SIZE;
-        };
-    }
-
+    /** The whole schema, which must end its payload. */
     public Encoder write(Encoder out) {
-        return out.list(columns, column -> out.signed(tag(column))).bytes(arrow().serializeAsMessage());
+        List<ColumnFields> byColumn = columns.stream().map(Column::tagged).toList();
+        boolean anySet = byColumn.stream().anyMatch(fields -> fields.getSerializedSize() > 0);
+        return writeColumns(out)
+                .tagged(anySet ? tagged.toBuilder().addAllColumns(byColumn).build() : tagged);
+    }
+
+    /** The columns' ids, names and types, without tagged fields. */
+    public Encoder writeColumns(Encoder out) {
+        return out.list(columns, column -> out.signed(column.id())).bytes(arrow().serializeAsMessage());
     }
 
     public List<Column> columns() {
@@ -113,7 +138,7 @@ public final class TableSchema implements Serializable {
     }
 
     public TableSchema withColumns(List<Column> newColumns) {
-        return new TableSchema(newColumns, metadata);
+        return new TableSchema(newColumns, metadata, tagged);
     }
 
     /** These columns, then row ids and row addresses. */

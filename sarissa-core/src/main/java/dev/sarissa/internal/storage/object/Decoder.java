@@ -2,6 +2,8 @@ package dev.sarissa.internal.storage.object;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.Parser;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -119,6 +121,15 @@ public final class Decoder {
         int length = count();
         int start = take(length);
         return new Decoder(bytes, start, start + length);
+    }
+
+    /** The tagged fields at the end of a payload, with those that this release does not know. */
+    public <T> T tagged(Parser<T> parser) {
+        try {
+            return parser.parseFrom(remaining() == 0 ? NO_BYTES : bytes());
+        } catch (InvalidProtocolBufferException e) {
+            throw new MalformedException("its tagged fields cannot be parsed", e);
+        }
     }
 
     public void skip(int length) {

@@ -2,6 +2,7 @@ package dev.sarissa.internal.storage.object;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.protobuf.MessageLite;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.function.Consumer;
@@ -90,6 +91,11 @@ public final class Encoder {
     /** Another encoder's content, as {@link #bytes}. */
     public Encoder nested(Encoder content) {
         return number(content.length).raw(content.bytes, content.length);
+    }
+
+    /** Ends a payload with its tagged fields. If none is set nothing is written, as in format 1. */
+    public Encoder tagged(MessageLite fields) {
+        return fields.getSerializedSize() == 0 ? this : bytes(fields.toByteArray());
     }
 
     public int length() {
