@@ -29,7 +29,7 @@ final class WideChanges {
     private WideChanges() {}
 
     /** Changes the rows of a scan, and returns how many the table then shows as changed. */
-    private interface Edit extends Serializable {
+    private interface RowChanger extends Serializable {
         long apply(Session session, Table table, Stopwatch clock);
     }
 
@@ -70,7 +70,7 @@ final class WideChanges {
         });
     }
 
-    private static List<Line> growth(Bench bench, String verb, Edit edit) {
+    private static List<Line> growth(Bench bench, String verb, RowChanger edit) {
         int small = bench.scaled(80_000, 50);
         List<String> smallTables = copies(bench, small, SAMPLES + 1);
         List<String> largeTables = copies(bench, small * 10, SAMPLES);
@@ -92,7 +92,7 @@ final class WideChanges {
                 .toList();
     }
 
-    private static Cost median(List<String> tables, Edit edit) {
+    private static Cost median(List<String> tables, RowChanger edit) {
         Stopwatch clock = new Stopwatch();
         long bytes = 0;
         for (String location : tables) {

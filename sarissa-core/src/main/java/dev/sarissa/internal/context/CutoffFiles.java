@@ -29,10 +29,10 @@ final class CutoffFiles extends ForwardingFiles {
     @Override
     public DataFileWriter createFor(ObjectId id, List<Column> columns) {
         DataFileWriter file = super.createFor(id, columns);
-        return id.owner() == ObjectId.NO_OWNER ? new Writer(file, id.millis(), log) : file;
+        return id.owner() == ObjectId.NO_OWNER ? new ExplainingWriter(file, id.millis(), log) : file;
     }
 
-    private record Writer(DataFileWriter file, long startMillis, RootLog log) implements DataFileWriter {
+    private record ExplainingWriter(DataFileWriter file, long startMillis, RootLog log) implements DataFileWriter {
         @Override
         public void write(VectorSchemaRoot batch) {
             try {

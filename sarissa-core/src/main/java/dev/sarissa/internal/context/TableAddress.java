@@ -8,11 +8,11 @@ import java.io.Serializable;
 public record TableAddress(String location, ObjectId id) implements Serializable {
     /** The table in a session. It reads nothing. */
     public TableContext in(Session session) {
-        return Resolver.class.cast(session).resolve(this);
+        return TableFinder.class.cast(session).resolve(this);
     }
 
     /** The side of a {@link Session} that tasks use. */
-    public interface Resolver {
+    public interface TableFinder {
         TableContext resolve(TableAddress address);
     }
 }

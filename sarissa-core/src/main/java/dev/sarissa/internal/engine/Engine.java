@@ -51,7 +51,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** A session. Tests and benchmarks build one with {@link #create(SessionOptions, Parts)} to replace its parts. */
-public final class Engine implements Session, TableAddress.Resolver {
+public final class Engine implements Session, TableAddress.TableFinder {
     private final SessionOptions options;
     private final Environment environment;
     private final Stores stores;

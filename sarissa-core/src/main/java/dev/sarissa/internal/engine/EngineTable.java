@@ -47,7 +47,7 @@ import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.write.Append;
 import dev.sarissa.internal.write.Checksummer;
 import dev.sarissa.internal.write.ColumnIndex;
-import dev.sarissa.internal.write.Committed;
+import dev.sarissa.internal.write.CommittedReads;
 import dev.sarissa.internal.write.Edit;
 import dev.sarissa.internal.write.EditShare;
 import dev.sarissa.internal.write.IndexBuilder;
@@ -277,29 +277,29 @@ public record EngineTable(
     public Commit replaceColumn(Snapshot read, String column, Map<Long, ArrowReader> values) {
         return commit(
                 Operation.PUBLISH,
-                () -> new Jobs(context).replacement(Committed.content(context, read), column, values));
+                () -> new Jobs(context).replacement(CommittedReads.content(context, read), column, values));
     }
 
     @Override
     public Commit delete(Scan rows) {
-        return commit(Operation.DELETE, () -> Edit.deleting(Committed.scan(context, rows)));
+        return commit(Operation.DELETE, () -> Edit.deleting(CommittedReads.scan(context, rows)));
     }
 
     @Override
     public Commit update(Scan rows, List<String> columns, BatchFunction function) {
-        return commit(Operation.UPDATE, () -> UpdateWriter.write(Committed.scan(context, rows), columns, function));
+        return commit(Operation.UPDATE, () -> UpdateWriter.write(CommittedReads.scan(context, rows), columns, function));
     }
 
     @Override
     public RowEditor editor(Snapshot read) {
-        return TableEditor.of(context, Committed.content(context, read));
+        return TableEditor.of(context, CommittedReads.content(context, read));
     }
 
     @Override
     public Commit edit(
             Snapshot read, List<String> inputs, Collection<RowEditor.Result> edits, Collection<NewFragment> inserted) {
         Edit edit = EditShare.combine(
-                context, Committed.content(context, read), inputs, edits, WrittenFragment.of(context, inserted));
+                context, CommittedReads.content(context, read), inputs, edits, WrittenFragment.of(context, inserted));
         return commit(edit.operation(), () -> edit);
     }
 

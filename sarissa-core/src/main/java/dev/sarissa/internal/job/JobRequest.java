@@ -16,7 +16,7 @@ import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.internal.storage.object.ObjectId;
-import dev.sarissa.internal.write.Committed;
+import dev.sarissa.internal.write.CommittedReads;
 import dev.sarissa.types.Casts;
 import dev.sarissa.types.ColumnTypes;
 import dev.sarissa.types.PlainTypes;
@@ -96,7 +96,7 @@ public record JobRequest(
 
     @Override
     public JobBuilder on(Snapshot version) {
-        RootContent content = Committed.content(table, version);
+        RootContent content = CommittedReads.content(table, version);
         return new JobRequest(table, name, description, recomputes, inputs, outputs, upstreams, content);
     }
 

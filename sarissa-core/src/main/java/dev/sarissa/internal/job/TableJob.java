@@ -26,7 +26,7 @@ import dev.sarissa.internal.metadata.RootId;
 import dev.sarissa.internal.metadata.tree.TreeWriter;
 import dev.sarissa.internal.scan.TableSnapshot;
 import dev.sarissa.internal.storage.runtime.Pull;
-import dev.sarissa.internal.write.Committed;
+import dev.sarissa.internal.write.CommittedReads;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -193,7 +193,7 @@ public final class TableJob implements Job {
 
     @Override
     public JobStager stager(Snapshot read) {
-        RootContent content = Committed.content(table, read);
+        RootContent content = CommittedReads.content(table, read);
         long version = content.root().version();
         if (!job.upstreamInputs().isEmpty()) {
             throw new InvalidInputException(

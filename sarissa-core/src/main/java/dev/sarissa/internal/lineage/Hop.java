@@ -12,26 +12,26 @@ import org.roaringbitmap.RoaringBitmap;
  * there side by side. A row that was already deleted when the compaction read it takes no hop. A hop is for one thread.
  */
 public final class Hop {
-    private final RewriteMap.Run run;
+    private final RewriteMap.Stretch stretch;
     private final long outputId;
     private final RowSets rowSets;
 
     /** The rows as the source has them. That needs its deletions, which may cost a request, so it waits for a use. */
     private @Nullable RoaringBitmap sourceRows;
 
-    private Hop(RewriteMap.Run run, long firstOutputId, RowSets rowSets) {
-        this.run = run;
+    private Hop(RewriteMap.Stretch stretch, long firstOutputId, RowSets rowSets) {
+        this.stretch = stretch;
         this.rowSets = rowSets;
-        outputId = firstOutputId + run.output();
+        outputId = firstOutputId + stretch.output();
     }
 
-    /** The hops of some runs of a row map, whose outputs have the ids from {@code firstOutputId} on. */
-    public static List<Hop> of(List<RewriteMap.Run> runs, long firstOutputId, RowSets rowSets) {
-        return runs.stream().map(run -> new Hop(run, firstOutputId, rowSets)).toList();
+    /** The hops of some stretches of a row map, whose outputs have the ids from {@code firstOutputId} on. */
+    public static List<Hop> of(List<RewriteMap.Stretch> stretches, long firstOutputId, RowSets rowSets) {
+        return stretches.stream().map(stretch -> new Hop(stretch, firstOutputId, rowSets)).toList();
     }
 
     public long sourceId() {
-        return run.source().fragmentId();
+        return stretch.source().fragmentId();
     }
 
     public long outputId() {
@@ -42,15 +42,15 @@ public final class Hop {
     public RoaringBitmap forward(RoaringBitmap rows) {
         return rows.isEmpty()
                 ? new RoaringBitmap()
-                : RoaringBitmap.addOffset(Ranks.rank(sourceRows(), rows), run.firstRow());
+                : RoaringBitmap.addOffset(Ranks.rank(sourceRows(), rows), stretch.firstRow());
     }
 
     RoaringBitmap sourceRows() {
         if (sourceRows == null) {
-            RewriteMap.Source source = run.source();
+            RewriteMap.Source source = stretch.source();
             RoaringBitmap live = RoaringBitmap.flip(rowSets.load(source.deleted()), 0L, source.rows());
             sourceRows =
-                    Ranks.select(live, RoaringBitmap.bitmapOfRange(run.skipped(), (long) run.skipped() + run.count()));
+                    Ranks.select(live, RoaringBitmap.bitmapOfRange(stretch.skipped(), (long) stretch.skipped() + stretch.count()));
         }
         return sourceRows;
     }

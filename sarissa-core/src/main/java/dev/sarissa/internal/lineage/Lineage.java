@@ -160,11 +160,11 @@ public final class Lineage<T extends Cargo<T>> {
     }
 
     private static List<Hop> hopsFrom(long sourceId, Rewrite rewrite, TableStorage storage) {
-        return Hop.of(storage.rewriteMap(rewrite).runsFrom(sourceId), rewrite.firstOutputId(), storage);
+        return Hop.of(storage.rewriteMap(rewrite).stretchesFrom(sourceId), rewrite.firstOutputId(), storage);
     }
 
     private static List<Hop> hopsInto(long outputId, Rewrite rewrite, TableStorage storage) {
         int output = (int) (outputId - rewrite.firstOutputId());
-        return Hop.of(storage.rewriteMap(rewrite).runsInto(output), rewrite.firstOutputId(), storage);
+        return Hop.of(storage.rewriteMap(rewrite).stretchesInto(output), rewrite.firstOutputId(), storage);
     }
 }

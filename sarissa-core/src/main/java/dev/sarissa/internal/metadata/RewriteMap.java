@@ -32,7 +32,7 @@ public final class RewriteMap {
      * @param output the output's index
      * @param firstRow where they start in the output
      */
-    public record Run(Source source, int skipped, int count, int output, int firstRow) {}
+    public record Stretch(Source source, int skipped, int count, int output, int firstRow) {}
 
     /** The sources must be in id order. */
     public RewriteMap(List<Source> sources, List<Integer> outputRows) {
@@ -88,29 +88,29 @@ public final class RewriteMap {
     }
 
     /** Where an output's rows came from, in order. */
-    public List<Run> runsInto(int output) {
+    public List<Stretch> stretchesInto(int output) {
         if (output < 0 || output >= outputRows.size()) {
             throw new CorruptTableException("A fragment is said to come from a row map that did not make it.");
         }
         return overlapping(sourceStarts, outputStarts[output], outputStarts[output + 1])
-                .mapToObj(source -> run(source, output))
+                .mapToObj(source -> stretch(source, output))
                 .toList();
     }
 
     /** Where a source's live rows went, in order. */
-    public List<Run> runsFrom(long fragmentId) {
+    public List<Stretch> stretchesFrom(long fragmentId) {
         int source = indexOf(fragmentId);
         return overlapping(outputStarts, sourceStarts[source], sourceStarts[source + 1])
-                .mapToObj(output -> run(source, output))
+                .mapToObj(output -> stretch(source, output))
                 .toList();
     }
 
-    private Run run(int source, int output) {
+    private Stretch stretch(int source, int output) {
         long start = Math.max(sourceStarts[source], outputStarts[output]);
         long end = Math.min(sourceStarts[source + 1], outputStarts[output + 1]);
         int skipped = (int) (start - sourceStarts[source]);
         int firstRow = (int) (start - outputStarts[output]);
-        return new Run(sources.get(source), skipped, (int) (end - start), output, firstRow);
+        return new Stretch(sources.get(source), skipped, (int) (end - start), output, firstRow);
     }
 
     /** The indexes of the fragments that have any of the rows from {@code start} to before {@code end}. */

@@ -66,7 +66,7 @@ public final class Checksummer implements Attachment<ChecksumTask.Built> {
         this.table = table;
         listener = options.listener();
         workers = options.workers()
-                .<IndexWorkers>map(Counted::new)
+                .<IndexWorkers>map(CountingWorkers::new)
                 .orElseGet(() -> new FileTask.Local(table, this::count));
     }
 
@@ -221,10 +221,10 @@ public final class Checksummer implements Attachment<ChecksumTask.Built> {
     }
 
     /** Other machines, whose results are counted when they return. */
-    private final class Counted implements IndexWorkers {
+    private final class CountingWorkers implements IndexWorkers {
         private final IndexWorkers machines;
 
-        Counted(IndexWorkers machines) {
+        CountingWorkers(IndexWorkers machines) {
             this.machines = machines;
         }
 

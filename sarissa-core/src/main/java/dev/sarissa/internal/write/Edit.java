@@ -36,7 +36,7 @@ public record Edit(
         long startMillis,
         List<Column> inputs,
         List<Entry<RowSet>> deleted,
-        List<Assignment> assigned,
+        List<AssignedCells> assigned,
         @Nullable Insertion inserted)
         implements Change {
     /**
@@ -45,7 +45,7 @@ public record Edit(
      * @param cause {@code UPDATE} for a correction. {@code PUBLISH} for computed values, which leave alone a cell that
      *     has been corrected since the read, as a job's do
      */
-    record Assignment(List<Column> columns, Patch.Cause cause, List<WrittenCells> cells) {}
+    record AssignedCells(List<Column> columns, Patch.Cause cause, List<WrittenCells> cells) {}
 
     /**
      * New rows, which may stand for the deleted ones.
@@ -67,13 +67,13 @@ public record Edit(
         return new Edit(Operation.DELETE, scan.predicate(), read, startMillis, scan.columns(), found, List.of(), null);
     }
 
-    static Edit assigning(ReadVersions read, long startMillis, List<Column> inputs, Assignment values) {
+    static Edit assigning(ReadVersions read, long startMillis, List<Column> inputs, AssignedCells values) {
         Operation operation = values.cause() == Patch.Cause.PUBLISH ? Operation.PUBLISH : Operation.UPDATE;
-        List<Assignment> assigned = List.of(values);
+        List<AssignedCells> assigned = List.of(values);
         return new Edit(operation, columnNames(assigned), read, startMillis, inputs, List.of(), assigned, null);
     }
 
-    static String columnNames(List<Assignment> assigned) {
+    static String columnNames(List<AssignedCells> assigned) {
         return assigned.stream()
                 .flatMap(values -> values.columns().stream())
                 .map(Column::name)

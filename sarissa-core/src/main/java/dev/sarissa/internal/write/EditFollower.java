@@ -52,17 +52,17 @@ final class EditFollower implements Lineage.Follower<EditFollower.EditedRows> {
     private Effect effect = Effect.NONE;
 
     /** What the edit does to some rows of a fragment that it read: it assigns these cells, or without any deletes. */
-    private record Action(
+    private record RowAction(
             long fragmentId,
             RowSet rows,
-            Edit.@Nullable Assignment assignment,
+            Edit.@Nullable AssignedCells assignment,
             @Nullable WrittenCells cells) {}
 
     /** Another publish has written the cells whose values are in these file rows. */
     private record Contest(RoaringBitmap fileRows, Column column, Patch rival) {}
 
     /** Rows of an action, where they have got to. */
-    record EditedRows(Action action, Placement placement, List<Contest> contests) implements Cargo<EditedRows> {
+    record EditedRows(RowAction action, Placement placement, List<Contest> contests) implements Cargo<EditedRows> {
         @Override
         public @Nullable EditedRows forward(Hop hop) {
             Placement moved = placement.forward(hop);
@@ -102,12 +102,12 @@ final class EditFollower implements Lineage.Follower<EditFollower.EditedRows> {
     }
 
     Effect run() {
-        List<Action> actions = new ArrayList<>();
-        for (Edit.Assignment values : edit.assigned()) {
-            values.cells().forEach(cells -> actions.add(new Action(cells.fragmentId(), cells.rows(), values, cells)));
+        List<RowAction> actions = new ArrayList<>();
+        for (Edit.AssignedCells values : edit.assigned()) {
+            values.cells().forEach(cells -> actions.add(new RowAction(cells.fragmentId(), cells.rows(), values, cells)));
         }
-        edit.deleted().forEach(rows -> actions.add(new Action(rows.key(), rows.value(), null, null)));
-        actions.sort(Comparator.comparingLong(Action::fragmentId));
+        edit.deleted().forEach(rows -> actions.add(new RowAction(rows.key(), rows.value(), null, null)));
+        actions.sort(Comparator.comparingLong(RowAction::fragmentId));
         Lineage.follow(draft, actions.stream().map(this::start), this);
         long deletions =
                 edit.deleted().stream().mapToLong(rows -> rows.value().count()).sum();
@@ -119,7 +119,7 @@ final class EditFollower implements Lineage.Follower<EditFollower.EditedRows> {
         return effect;
     }
 
-    private Entry<EditedRows> start(Action action) {
+    private Entry<EditedRows> start(RowAction action) {
         WrittenCells cells = action.cells();
         Placement placement = Placement.of(
                 action.fragmentId(), draft.storage().load(action.rows()), cells == null ? 0 : cells.firstFileRow());
@@ -141,7 +141,7 @@ final class EditFollower implements Lineage.Follower<EditFollower.EditedRows> {
      * rows may have been updated or deleted, and then nothing is written over it.
      */
     private EditedRows check(EditedRows rows, Column column, CellHistory history) {
-        Edit.Assignment assignment = rows.action().assignment();
+        Edit.AssignedCells assignment = rows.action().assignment();
         Placement placement = rows.placement();
         List<Contest> contests = new ArrayList<>(rows.contests());
         for (CellWrite change : history.changesSince(read.seen(column.id()), placement.rows())) {
@@ -176,7 +176,7 @@ final class EditFollower implements Lineage.Follower<EditFollower.EditedRows> {
         Map<Integer, List<Patch>> patches = new TreeMap<>();
         RoaringBitmap assigned = new RoaringBitmap();
         for (EditedRows rows : live) {
-            Edit.Assignment assignment = rows.action().assignment();
+            Edit.AssignedCells assignment = rows.action().assignment();
             if (assignment == null) {
                 continue;
             }

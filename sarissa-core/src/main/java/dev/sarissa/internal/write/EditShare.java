@@ -57,8 +57,8 @@ public record EditShare(
             share.assigned.forEach((fieldId, written) ->
                     cells.computeIfAbsent(fieldId, id -> new ArrayList<>()).addAll(written));
         }
-        List<Edit.Assignment> assigned = new ArrayList<>();
-        cells.forEach((fieldId, written) -> assigned.add(new Edit.Assignment(
+        List<Edit.AssignedCells> assigned = new ArrayList<>();
+        cells.forEach((fieldId, written) -> assigned.add(new Edit.AssignedCells(
                 List.of(requireNonNull(read.schema().find(fieldId))), Patch.Cause.UPDATE, written)));
         Append rows = WrittenFragment.change(Operation.APPEND, inserted, versions.epoch());
         return new Edit(

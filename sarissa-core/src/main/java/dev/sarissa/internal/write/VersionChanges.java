@@ -75,7 +75,7 @@ public final class VersionChanges {
             TableContext.checkRetained(
                     target.version(), draft.header(), draft.tags().tree());
             draft.setHeader(
-                    Replace.withColumnRoles(draft.header(), target.header().config()));
+                    SchemaOverwrite.withColumnRoles(draft.header(), target.header().config()));
             draft.replaceContent(target.state());
             Totals totals = target.state().fragments().totals();
             return new Effect(totals.rows(), totals.entries());

@@ -93,8 +93,8 @@ class MalformedEntriesTest {
     void aRowMapHasSourcesInOrderAndNoEmptyOutput() {
         Source first = new Source(1, 2, RowSet.EMPTY);
         Source second = new Source(2, 2, RowSet.EMPTY);
-        assertThat(reread(List.of(4), first, second).runsInto(0))
-                .extracting(RewriteMap.Run::source)
+        assertThat(reread(List.of(4), first, second).stretchesInto(0))
+                .extracting(RewriteMap.Stretch::source)
                 .containsExactly(first, second);
 
         assertRefused(() -> reread(List.of(4), second, first));
@@ -109,7 +109,7 @@ class MalformedEntriesTest {
         storage.write(id, new RewriteMap(List.of(new Source(5, 2, RowSet.EMPTY)), List.of(2)));
         RewriteMap map = storage.rewriteMap(new Rewrite(id, 1, 6));
 
-        assertThatThrownBy(() -> map.runsInto(1)).isInstanceOf(CorruptTableException.class);
+        assertThatThrownBy(() -> map.stretchesInto(1)).isInstanceOf(CorruptTableException.class);
         assertThatThrownBy(() -> storage.rewriteMap(new Rewrite(id, 1, 5))).isInstanceOf(CorruptTableException.class);
     }
 

@@ -257,7 +257,7 @@ class ObjectFuzzTest {
             List<RoaringBitmap> filled =
                     map.outputRows().stream().map(any -> new RoaringBitmap()).toList();
             for (RewriteMap.Source source : map.sources()) {
-                for (Hop hop : Hop.of(map.runsFrom(source.fragmentId()), 0, storage)) {
+                for (Hop hop : Hop.of(map.stretchesFrom(source.fragmentId()), 0, storage)) {
                     filled.get((int) hop.outputId()).xor(hop.forward(RoaringBitmap.bitmapOfRange(0, source.rows())));
                 }
             }
@@ -266,7 +266,7 @@ class ObjectFuzzTest {
                             .map(rows -> RoaringBitmap.bitmapOfRange(0, rows))
                             .toList());
             IntStream.range(0, filled.size())
-                    .forEach(output -> assertThat(map.runsInto(output)).isNotEmpty());
+                    .forEach(output -> assertThat(map.stretchesInto(output)).isNotEmpty());
         });
     }
 }

@@ -9,7 +9,7 @@ final class Bin {
     /** Bounds the size of a task and of its row map. */
     private static final int WEIGHT_MAX = 1 << 17;
 
-    final List<Source> sources = new ArrayList<>();
+    final List<SourceFragment> sources = new ArrayList<>();
     long rows;
     long bytes;
     long liveRows;
@@ -19,7 +19,7 @@ final class Bin {
     /** Whether rewriting it gains anything. Its sources count against the plan's limits from then on. */
     boolean worthwhile;
 
-    Bin(Source source, boolean worthwhile) {
+    Bin(SourceFragment source, boolean worthwhile) {
         this.worthwhile = worthwhile;
         sources.add(source);
         rows = source.fragment().rows();

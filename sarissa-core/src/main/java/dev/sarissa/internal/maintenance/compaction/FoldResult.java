@@ -18,7 +18,7 @@ record FoldResult(
         long startMillis,
         long fragmentId,
         SortedMap<Integer, Values> folded)
-        implements TaskResult {
+        implements CompactionResult {
     @Override
     public Effect applyTo(Draft draft, SortedMap<Integer, Long> columnVersions) {
         if (draft.fragment(fragmentId) == null) {

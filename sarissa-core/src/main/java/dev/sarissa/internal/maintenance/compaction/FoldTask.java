@@ -16,7 +16,7 @@ import java.util.function.Supplier;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Rewrites some columns of one fragment, each as a single patch. No row moves. */
-record FoldTask(TaskContext context, Source source, List<Integer> fieldIds) implements LocalTask {
+record FoldTask(PlanContext context, SourceFragment source, List<Integer> fieldIds) implements CompactionTask {
     @Override
     public int sourceFragments() {
         return 1;
@@ -43,7 +43,7 @@ record FoldTask(TaskContext context, Source source, List<Integer> fieldIds) impl
     }
 
     @Override
-    public TaskResult execute(TableContext table) {
+    public CompactionResult execute(TableContext table) {
         long startMillis = context.readVersions().startMillis(table.environment());
         Supplier<ObjectId> ids = table.storage().ids(ObjectId.NO_OWNER, startMillis);
         SortedMap<Integer, Values> folded = new TreeMap<>();

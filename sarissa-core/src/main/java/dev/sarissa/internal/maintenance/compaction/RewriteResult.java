@@ -33,10 +33,10 @@ import org.roaringbitmap.RoaringBitmap;
  * the hops of the row map, so a compaction conflicts with none of them.
  */
 public record RewriteResult(
-        TableAddress table, ReadVersions readVersions, long startMillis, ObjectId mapId, List<Output> outputs)
-        implements TaskResult {
+        TableAddress table, ReadVersions readVersions, long startMillis, ObjectId mapId, List<OutputFragment> outputs)
+        implements CompactionResult {
     /** A new fragment, and by field id the columns that are written in only some of its rows. */
-    record Output(Fragment fragment, Map<Integer, Values> partial) implements Serializable {}
+    record OutputFragment(Fragment fragment, Map<Integer, Values> partial) implements Serializable {}
 
     @Override
     public Effect applyTo(Draft draft, SortedMap<Integer, Long> columnVersions) {
@@ -60,8 +60,8 @@ public record RewriteResult(
         Set<Integer> fieldIds = patchedColumns(draft, columnVersions);
         long rows = 0;
         for (int i = 0; i < outputs.size(); i++) {
-            Output output = outputs.get(i);
-            List<Hop> hops = Hop.of(map.runsInto(i), firstId, draft.storage());
+            OutputFragment output = outputs.get(i);
+            List<Hop> hops = Hop.of(map.stretchesInto(i), firstId, draft.storage());
             RoaringBitmap deleted = new RoaringBitmap();
             for (Hop hop : hops) {
                 deleted.or(hop.forward(draft.storage().load(deletedSince.getOrDefault(hop.sourceId(), RowSet.EMPTY))));
@@ -102,7 +102,7 @@ public record RewriteResult(
     }
 
     /** What the task copied, if that is only some rows, and over it the sources' patches that the task did not see. */
-    private List<Patch> patches(Draft draft, Output output, List<Hop> hops, int fieldId) {
+    private List<Patch> patches(Draft draft, OutputFragment output, List<Hop> hops, int fieldId) {
         Values partial = output.partial().get(fieldId);
         List<Patch> patches = new ArrayList<>(partial == null ? List.of() : List.of(Patch.fold(0, partial)));
         for (Hop hop : hops) {

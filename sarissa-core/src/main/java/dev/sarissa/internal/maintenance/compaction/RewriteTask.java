@@ -28,7 +28,7 @@ import org.roaringbitmap.RoaringBitmap;
  *
  * @param sources in id order
  */
-public record RewriteTask(TaskContext context, List<Source> sources, List<Integer> outputRows) implements LocalTask {
+public record RewriteTask(PlanContext context, List<SourceFragment> sources, List<Integer> outputRows) implements CompactionTask {
     @Override
     public int sourceFragments() {
         return sources.size();
@@ -41,7 +41,7 @@ public record RewriteTask(TaskContext context, List<Source> sources, List<Intege
 
     @Override
     public long sourceBytes() {
-        return sources.stream().mapToLong(Source::bytes).sum();
+        return sources.stream().mapToLong(SourceFragment::bytes).sum();
     }
 
     @Override
@@ -98,9 +98,9 @@ public record RewriteTask(TaskContext context, List<Source> sources, List<Intege
         List<List<RoaringBitmap>> written =
                 columns.stream().map(column -> written(column, map, storage)).toList();
         double bytesPerRow = (double)
-                        sources.stream().mapToLong(Source::liveBytes).sum()
+                        sources.stream().mapToLong(SourceFragment::liveBytes).sum()
                 / Math.max(1, outputRows.stream().mapToLong(rows -> rows).sum());
-        List<RewriteResult.Output> outputs = new ArrayList<>();
+        List<RewriteResult.OutputFragment> outputs = new ArrayList<>();
         for (WrittenFile file : files) {
             int rows = file.file().rows();
             List<Integer> fieldIds = new ArrayList<>();
@@ -120,7 +120,7 @@ public record RewriteTask(TaskContext context, List<Source> sources, List<Intege
                     RowSet.EMPTY,
                     sources.get(0).fragment().cluster(),
                     (long) Math.ceil(bytesPerRow * rows));
-            outputs.add(new RewriteResult.Output(fragment, partial));
+            outputs.add(new RewriteResult.OutputFragment(fragment, partial));
         }
         return new RewriteResult(context.table(), context.readVersions(), startMillis, mapId, outputs);
     }
@@ -132,10 +132,10 @@ public record RewriteTask(TaskContext context, List<Source> sources, List<Intege
         List<RoaringBitmap> written = outputRows.stream()
                 .map(rows -> RoaringBitmap.bitmapOfRange(0, whole ? rows : 0))
                 .toList();
-        for (Source source : whole ? List.<Source>of() : sources) {
+        for (SourceFragment source : whole ? List.<SourceFragment>of() : sources) {
             RoaringBitmap rows = source.written(column.id(), rowSets);
             // The outputs have no ids yet, so their indexes stand in.
-            for (Hop hop : Hop.of(map.runsFrom(source.id()), 0, rowSets)) {
+            for (Hop hop : Hop.of(map.stretchesFrom(source.id()), 0, rowSets)) {
                 written.get((int) hop.outputId()).or(hop.forward(rows));
             }
         }

@@ -37,19 +37,19 @@ public record TableCompaction(
         @Nullable ChangeKey key) implements Compaction {
     @Override
     public Stream<Task> plan() {
-        return Pull.stream(new Planner(table.address(), content, options)::next);
+        return Pull.stream(new CompactionPlanner(table.address(), content, options)::next);
     }
 
     @Override
     public CompactionReport commit(Collection<Result> handles) {
-        List<TaskResult> results = handles.stream()
-                .map(handle -> Handles.unwrap(handle, TaskResult.class))
+        List<CompactionResult> results = handles.stream()
+                .map(handle -> Handles.unwrap(handle, CompactionResult.class))
                 .toList();
         results.forEach(result -> table.checkOwns(result.table(), "compaction result"));
         Change change = Change.of(Operation.COMPACT, "", draft -> {
             SortedMap<Integer, Long> columnVersions = draft.columnVersions();
             Effect effect = Effect.NONE;
-            for (TaskResult result : results) {
+            for (CompactionResult result : results) {
                 result.readVersions().check(draft.header(), Operation.COMPACT, result.startMillis());
                 effect = effect.plus(result.applyTo(draft, columnVersions));
             }
@@ -70,13 +70,13 @@ public record TableCompaction(
         if (earlier.isPresent()) {
             return summary(earlier.get());
         }
-        Run run = new Run(key == null ? options.tasksPerCommit() : Integer.MAX_VALUE);
+        CommitBatches run = new CommitBatches(key == null ? options.tasksPerCommit() : Integer.MAX_VALUE);
         AtomicLong order = new AtomicLong();
         Iterator<Entry<Task>> tasks =
                 plan().map(task -> new Entry<>(order.getAndIncrement(), task)).iterator();
         try {
             Workers.run(
-                    options.threads(), tasks, task -> run.add(task.key(), ((LocalTask) task.value()).execute(table)));
+                    options.threads(), tasks, task -> run.add(task.key(), ((CompactionTask) task.value()).execute(table)));
         } catch (CorruptTableException damage) {
             // One damaged source would otherwise cost all the others' work, on every run.
             if (key == null) {
@@ -88,12 +88,12 @@ public record TableCompaction(
     }
 
     /** Gathers results, and commits them in plan order, so that rows keep their order however the threads ran. */
-    private final class Run {
+    private final class CommitBatches {
         private final int tasksPerCommit;
         private final SortedMap<Long, Result> uncommitted = new TreeMap<>();
         private @Nullable CompactionReport total;
 
-        Run(int tasksPerCommit) {
+        CommitBatches(int tasksPerCommit) {
             this.tasksPerCommit = tasksPerCommit;
         }
 

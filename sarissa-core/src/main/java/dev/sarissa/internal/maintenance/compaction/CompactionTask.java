@@ -5,10 +5,10 @@ import dev.sarissa.Session;
 import dev.sarissa.internal.context.TableContext;
 
 /** A task that can also run on a table that the caller already has. */
-interface LocalTask extends Compaction.Task {
-    TaskContext context();
+interface CompactionTask extends Compaction.Task {
+    PlanContext context();
 
-    TaskResult execute(TableContext table);
+    CompactionResult execute(TableContext table);
 
     @Override
     default Compaction.Result execute(Session session) {

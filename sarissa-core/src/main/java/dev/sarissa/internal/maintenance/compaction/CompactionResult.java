@@ -8,7 +8,7 @@ import dev.sarissa.internal.metadata.Effect;
 import java.util.SortedMap;
 
 /** What a task wrote, and how it enters the table. */
-interface TaskResult extends Compaction.Result {
+interface CompactionResult extends Compaction.Result {
     TableAddress table();
 
     ReadVersions readVersions();

@@ -9,8 +9,8 @@ import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.scan.TableScan;
 
 /** Gets at the version behind a caller's scan or snapshot, for a change that is based on it. */
-public final class Committed {
-    private Committed() {}
+public final class CommittedReads {
+    private CommittedReads() {}
 
     /** Refuses a scan of another table, or of a job's view. */
     public static TableScan scan(TableContext table, Scan rows) {

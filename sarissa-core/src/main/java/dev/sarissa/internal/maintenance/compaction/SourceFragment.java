@@ -20,7 +20,7 @@ import org.roaringbitmap.RoaringBitmap;
  *
  * @param patched the layers of each column that has patches in it, by field id
  */
-record Source(long id, Fragment fragment, Map<Integer, List<Values>> patched) implements Serializable {
+record SourceFragment(long id, Fragment fragment, Map<Integer, List<Values>> patched) implements Serializable {
     List<Values> layers(int fieldId) {
         List<Values> layers = patched.get(fieldId);
         if (layers != null) {

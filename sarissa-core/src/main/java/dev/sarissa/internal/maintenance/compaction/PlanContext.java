@@ -6,4 +6,4 @@ import dev.sarissa.internal.metadata.model.TableSchema;
 import java.io.Serializable;
 
 /** What all tasks of one plan share. */
-public record TaskContext(TableAddress table, ReadVersions readVersions, TableSchema schema) implements Serializable {}
+public record PlanContext(TableAddress table, ReadVersions readVersions, TableSchema schema) implements Serializable {}

@@ -16,7 +16,7 @@ import java.util.List;
  * @param read the header from which the new columns took their ids
  * @param config has the new cluster and summary columns
  */
-public record Replace(Header read, TableSchema schema, Config config) {
+public record SchemaOverwrite(Header read, TableSchema schema, Config config) {
     /** The header with the cluster and summary columns of another, which go with that one's schema. */
     static Header withColumnRoles(Header header, Config roles) {
         Config own = header.config();

@@ -26,11 +26,11 @@ import org.jspecify.annotations.Nullable;
  * Streams the fragment tree and packs small fragments into tasks, in bounded memory. Fragments that lack the same
  * columns are packed first, and what is left over of one cluster value is then packed together.
  */
-final class Planner {
-    /** Beyond this {@link Source#weight} in open bins, the oldest bin is closed. */
+final class CompactionPlanner {
+    /** Beyond this {@link SourceFragment#weight} in open bins, the oldest bin is closed. */
     private static final int HELD_WEIGHT_MAX = 1 << 18;
 
-    private final TaskContext context;
+    private final PlanContext context;
     private final RootContent content;
     private final CompactionOptions options;
     private final Budget budget;
@@ -41,12 +41,12 @@ final class Planner {
     private final Deque<Compaction.Task> ready = new ArrayDeque<>();
     private long heldWeight;
 
-    private record Signature(String cluster, BitSet whollyWritten) {}
+    private record Likeness(String cluster, BitSet whollyWritten) {}
 
-    Planner(TableAddress table, RootContent content, CompactionOptions options) {
+    CompactionPlanner(TableAddress table, RootContent content, CompactionOptions options) {
         this.content = content;
         this.options = options;
-        context = new TaskContext(table, ReadVersions.of(content.root()), content.schema());
+        context = new PlanContext(table, ReadVersions.of(content.root()), content.schema());
         budget = new Budget(options);
         Stream<Column> columns = options.foldColumns().isEmpty()
                 ? context.schema().columns().stream()
@@ -74,7 +74,7 @@ final class Planner {
     }
 
     private void consider(Entry<Fragment> entry) {
-        Source source = source(entry.key(), entry.value());
+        SourceFragment source = source(entry.key(), entry.value());
         if (!options.foldColumns().isEmpty()) {
             fold(source);
             return;
@@ -88,18 +88,18 @@ final class Planner {
                 return;
             }
         }
-        pack(alike, signature(source), bin);
+        pack(alike, likeness(source), bin);
     }
 
-    private Source source(long id, Fragment fragment) {
+    private SourceFragment source(long id, Fragment fragment) {
         Map<Integer, List<Values>> patched = foldable.isEmpty() ? Map.of() : new HashMap<>();
         for (Column column : foldable) {
             patched.put(column.id(), content.layers(column.id(), id, fragment));
         }
-        return new Source(id, fragment, patched);
+        return new SourceFragment(id, fragment, patched);
     }
 
-    private Signature signature(Source source) {
+    private Likeness likeness(SourceFragment source) {
         BitSet written = new BitSet();
         for (BirthFile file : source.fragment().files()) {
             for (int fieldId : file.fieldIds()) {
@@ -113,16 +113,16 @@ final class Planner {
                 written.set(column.id());
             }
         }
-        return new Signature(source.fragment().cluster(), written);
+        return new Likeness(source.fragment().cluster(), written);
     }
 
-    /** Adds a small bin to the open one under its key. A bin that is not small is complete as it is. */
-    private void pack(Map<Object, Bin> open, Object key, Bin bin) {
+    /** Adds a small bin to the open one under its group. A bin that is not small is complete as it is. */
+    private void pack(Map<Object, Bin> open, Object group, Bin bin) {
         if (!bin.isSmall(options)) {
             close(bin);
             return;
         }
-        Bin current = open.get(key);
+        Bin current = open.get(group);
         if (current != null && current.canTake(bin, options)) {
             if (budget.take(current, bin)) {
                 current.take(bin);
@@ -136,10 +136,10 @@ final class Planner {
         }
         if (current != null) {
             heldWeight -= current.weight;
-            open.remove(key);
+            open.remove(group);
             close(current);
         }
-        open.put(key, bin);
+        open.put(group, bin);
         heldWeight += bin.weight;
     }
 
@@ -153,14 +153,14 @@ final class Planner {
 
     private void close(Bin bin) {
         if (bin.worthwhile) {
-            bin.sources.sort(Comparator.comparingLong(Source::id));
+            bin.sources.sort(Comparator.comparingLong(SourceFragment::id));
             ready.add(new RewriteTask(context, bin.sources, bin.outputRows(options)));
         } else {
             fold(bin.sources.get(0));
         }
     }
 
-    private void fold(Source source) {
+    private void fold(SourceFragment source) {
         List<Integer> fieldIds = foldable.stream()
                 .map(Column::id)
                 .filter(id -> source.layers(id).size() > 1)
