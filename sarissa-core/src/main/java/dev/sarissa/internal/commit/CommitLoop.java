@@ -120,7 +120,7 @@ final class CommitLoop {
     /** Whether a change may have missed a file only because a cleanup has passed the base since it was read. */
     private boolean wasSwept(Root base, List<PendingChange> group) {
         return group.stream().anyMatch(PendingChange::missedAFile)
-                && log.latest().retention().cleanups() > base.retention().cleanups();
+                && Expiry.since(base.retention()).showsIn(log.latest());
     }
 
     /** The root after each change that can be applied. One that cannot fails alone. */

@@ -3,6 +3,7 @@ package dev.sarissa.internal.context;
 import dev.sarissa.ConflictException;
 import dev.sarissa.SarissaException;
 import dev.sarissa.StorageException;
+import dev.sarissa.internal.commit.Expiry;
 import dev.sarissa.internal.commit.RootLog;
 import dev.sarissa.internal.file.DataFileWriter;
 import dev.sarissa.internal.file.DataFiles;
@@ -14,9 +15,15 @@ import java.util.List;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
 /**
- * A table's data files, whose writers explain a failure that a cleanup may have caused. Cleanup deletes the unfinished
- * file of a write that began before its cutoff, unless a job owns it. That write's commit would be refused, so its writer
- * reports the same conflict, and not that a temporary file or an upload has vanished.
+ * A table's data files, whose writers explain a failure that a cleanup has caused:
+ *
+ * <ol>
+ *   <li>An append starts to write a file, which no version and no job names yet.
+ *   <li>A cleanup with a short age deletes the unfinished file, since it began before the cutoff.
+ *   <li>The store fails the next write, and says only that a temporary file or an upload has vanished.
+ * </ol>
+ *
+ * <p>The append's commit would have been refused for that same cutoff, so the writer reports the commit's conflict.
  */
 final class CutoffFiles extends ForwardingFiles {
     private final RootLog log;
@@ -67,16 +74,12 @@ final class CutoffFiles extends ForwardingFiles {
         }
 
         private SarissaException explain(StorageException failure) {
-            try {
-                if (startMillis < log.latest().retention().cutoffMillis()) {
-                    ConflictException conflict = ReadVersions.beganBeforeCutoff("write");
-                    conflict.addSuppressed(failure);
-                    return conflict;
-                }
-            } catch (SarissaException unreadable) {
-                failure.addSuppressed(unreadable);
+            if (!Expiry.ofFilesFrom(startMillis).explains(failure, log)) {
+                return failure;
             }
-            return failure;
+            ConflictException conflict = ReadVersions.beganBeforeCutoff("write");
+            conflict.addSuppressed(failure);
+            return conflict;
         }
     }
 }

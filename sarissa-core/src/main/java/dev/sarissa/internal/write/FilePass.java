@@ -5,6 +5,7 @@ import dev.sarissa.ConflictException;
 import dev.sarissa.IndexWorkers;
 import dev.sarissa.StorageException;
 import dev.sarissa.internal.commit.Change;
+import dev.sarissa.internal.commit.Expiry;
 import dev.sarissa.internal.commit.Outcome;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.metadata.Content;
@@ -59,7 +60,7 @@ final class FilePass<R extends FileTask.Built> {
         while (true) {
             RootContent latest = table.latest();
             attachment.review(latest);
-            // A restore can bring back entries that lack it in the fragments that the pass has left behind.
+            // If the pass has done fragments 0 to 999 and a restore brings back their old entries, it starts over.
             long firstFragmentId = latest.header().epoch() == epoch ? nextFragmentId : 0;
             nextFragmentId = firstFragmentId;
             epoch = latest.header().epoch();
@@ -73,17 +74,14 @@ final class FilePass<R extends FileTask.Built> {
                         outcome.version(), result.rows() + outcome.effect().rows());
                 setbacks = 0;
             } catch (ConflictException | StorageException e) {
-                if (++setbacks > SETBACKS_MAX || !hasBeenCleanedSince(table, latest)) {
+                // A cleanup may have deleted the files that the group was reading, or results not yet committed.
+                if (++setbacks > SETBACKS_MAX
+                        || !Expiry.since(latest.root().retention()).explains(e, table.log())) {
                     throw e;
                 }
                 nextFragmentId = firstFragmentId;
             }
         }
-    }
-
-    /** A cleanup may have deleted the files that a group was reading, or the results that it had not yet committed. */
-    private static boolean hasBeenCleanedSince(TableContext table, Content read) {
-        return !table.latest().header().retention().equals(read.header().retention());
     }
 
     /** Does the work of the next group, if there is one, and returns the change that records it. */

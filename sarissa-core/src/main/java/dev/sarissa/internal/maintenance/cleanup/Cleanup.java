@@ -7,6 +7,7 @@ import dev.sarissa.ConflictException;
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.commit.Change;
+import dev.sarissa.internal.commit.Expiry;
 import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.job.JobCatalog;
@@ -60,7 +61,7 @@ public final class Cleanup {
             retention = expire(latest, olderThan);
             return collect(retention);
         } catch (CorruptTableException e) {
-            if (table.log().latest().retention().cleanups() > retention.cleanups()) {
+            if (Expiry.since(retention).explains(e, table.log())) {
                 throw new ConflictException("Another cleanup has overtaken this one, and will finish its work.");
             }
             throw e;

@@ -3,6 +3,7 @@ package dev.sarissa.internal.maintenance.cleanup;
 import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.CorruptTableException;
+import dev.sarissa.internal.commit.Expiry;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.job.JobDefinition;
 import dev.sarissa.internal.job.Pin;
@@ -75,12 +76,12 @@ record Retained(
                 LongStream.rangeClosed(floor, latest.root().version()));
     }
 
-    /** Whether a cleanup may since have deleted some of this: a new one, or a running one that found a pin gone. */
+    /** Whether a cleanup may since have deleted some of this. */
     boolean mayHaveLostFiles(Retained now) {
-        long cleanups = now.latest.root().retention().cleanups();
-        return cleanups != latest.root().retention().cleanups()
-                || (cleanups > 0
-                        && !(now.pinned.containsAll(pinned) && now.openJobIds().containsAll(openJobIds())));
+        boolean allHeld = now.pinned.containsAll(pinned) && now.openJobIds().containsAll(openJobIds());
+        return Expiry.since(latest.root().retention())
+                .or(Expiry.onceReleased(root -> !allHeld))
+                .showsIn(now.latest.root());
     }
 
     Set<ObjectId> openJobIds() {
