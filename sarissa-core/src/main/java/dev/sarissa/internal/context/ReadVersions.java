@@ -52,7 +52,10 @@ public record ReadVersions(
         return new CellHistory.Seen(epoch, columnVersion(fieldId));
     }
 
-    /** The time from which to date the files of an operation that starts now. */
+    /**
+     * The time from which to date the files of an operation that starts now. If a cleanup on a machine with a fast clock
+     * has put the cutoff in this one's future, files dated now would be refused, so they are dated at the cutoff.
+     */
     public long startMillis(Environment environment) {
         return Math.max(environment.nowMillis(), cutoffMillis);
     }

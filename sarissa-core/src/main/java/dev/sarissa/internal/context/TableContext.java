@@ -60,8 +60,15 @@ public record TableContext(TableStorage storage, RootLog log, Committer committe
     }
 
     /**
-     * Checks a root that was read by its number. A stalled writer can refill a number that cleanup has freed with a root
-     * that was never committed, so only a version that is retained afterwards is known to be the real one.
+     * Checks a root that was read by its number, which may not be the root that was committed under it:
+     *
+     * <ol>
+     *   <li>A writer makes its version 8, and stalls before the put.
+     *   <li>Another commits version 8, and later a cleanup deletes that.
+     *   <li>The stalled put arrives, and succeeds.
+     * </ol>
+     *
+     * <p>A number that is still retained after the read was never freed, so its root is the real one.
      */
     public RootContent stillRetained(Root root) {
         if (!log.isAboveFloor(root)) {

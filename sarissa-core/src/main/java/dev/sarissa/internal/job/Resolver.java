@@ -69,9 +69,10 @@ final class Resolver {
         JobLineage.FragmentProgress progress = lineage.of(fragmentId);
         RoaringBitmap deleted = content.storage().load(fragment.deleted());
         List<StagedValues> candidates = withValidUpstreamInputs(progress.staged(), fragmentId, fragment);
-        // A refresh after a restore narrows the job to its pin again, which must not drop work on other rows.
         RoaringBitmap scope =
                 state.coversEveryRow(content) ? RoaringBitmap.bitmapOfRange(0, fragment.rows()) : progress.scope();
+        // After a restore the job covers every row, and tasks go out for them. A racing refresh may then pin a version
+        // that lacks some. What was staged for those rows is still wanted, so they count as covered.
         candidates.forEach(candidate -> scope.or(candidate.placement().rows()));
         scope.andNot(deleted);
         RoaringBitmap undone = new RoaringBitmap();
@@ -89,7 +90,10 @@ final class Resolver {
         return new FragmentWork(scope, undone, choices);
     }
 
-    /** Gives each open row to the best candidate that has it. A fill takes a written cell only to contest it. */
+    /**
+     * Gives each open row to the best candidate that has it. A fill needs no cell that is written. But if a rival job
+     * published the cell after the task read it, it is chosen as contested, so that the caller says whose value stays.
+     */
     private static List<ChosenValues> choose(
             List<StagedValues> candidates, int output, RoaringBitmap open, RoaringBitmap needed) {
         List<ChosenValues> choices = new ArrayList<>(candidates.size());
@@ -113,7 +117,7 @@ final class Resolver {
         return choices;
     }
 
-    /** Orders the candidates, and takes out rows whose borrowed input is neither published nor still going to be. */
+    /** Orders the candidates, and takes out rows whose upstream input is neither published nor still staged. */
     private List<StagedValues> withValidUpstreamInputs(
             List<StagedValues> candidates, long fragmentId, Fragment fragment) {
         candidates.sort(StagedValues.PREFERENCE);
@@ -141,7 +145,7 @@ final class Resolver {
         return candidates;
     }
 
-    /** Where the job that lends an input stands, unless it has ended. */
+    /** Where the upstream job of an input stands, unless it has ended. */
     Optional<FragmentWork> upstreamWork(JobDefinition.UpstreamInput link, long fragmentId, Fragment fragment) {
         return Optional.ofNullable(upstreams.get(link.input())).map(upstream -> upstream.resolve(fragmentId, fragment));
     }

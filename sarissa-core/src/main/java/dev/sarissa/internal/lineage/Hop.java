@@ -27,7 +27,9 @@ public final class Hop {
 
     /** The hops of some stretches of a row map, whose outputs have the ids from {@code firstOutputId} on. */
     public static List<Hop> of(List<RewriteMap.Stretch> stretches, long firstOutputId, RowSets rowSets) {
-        return stretches.stream().map(stretch -> new Hop(stretch, firstOutputId, rowSets)).toList();
+        return stretches.stream()
+                .map(stretch -> new Hop(stretch, firstOutputId, rowSets))
+                .toList();
     }
 
     public long sourceId() {
@@ -49,8 +51,8 @@ public final class Hop {
         if (sourceRows == null) {
             RewriteMap.Source source = stretch.source();
             RoaringBitmap live = RoaringBitmap.flip(rowSets.load(source.deleted()), 0L, source.rows());
-            sourceRows =
-                    Ranks.select(live, RoaringBitmap.bitmapOfRange(stretch.skipped(), (long) stretch.skipped() + stretch.count()));
+            sourceRows = Ranks.select(
+                    live, RoaringBitmap.bitmapOfRange(stretch.skipped(), (long) stretch.skipped() + stretch.count()));
         }
         return sourceRows;
     }

@@ -116,7 +116,10 @@ public final class Checksummer implements Attachment<ChecksumTask.Built> {
         return ChecksumTask.Built.class;
     }
 
-    /** A file that another change and a cleanup removed while a task read it is no damage, and no entry names it now. */
+    /**
+     * Clears the suspects that the table no longer needs. If a compaction replaced a file and a cleanup deleted it while a
+     * task was reading it, the task saw damage, but no entry names that file now.
+     */
     @Override
     public void review(Content content) {
         int kept = 0;

@@ -104,7 +104,8 @@ final class EditFollower implements Lineage.Follower<EditFollower.EditedRows> {
     Effect run() {
         List<RowAction> actions = new ArrayList<>();
         for (Edit.AssignedCells values : edit.assigned()) {
-            values.cells().forEach(cells -> actions.add(new RowAction(cells.fragmentId(), cells.rows(), values, cells)));
+            values.cells()
+                    .forEach(cells -> actions.add(new RowAction(cells.fragmentId(), cells.rows(), values, cells)));
         }
         edit.deleted().forEach(rows -> actions.add(new RowAction(rows.key(), rows.value(), null, null)));
         actions.sort(Comparator.comparingLong(RowAction::fragmentId));

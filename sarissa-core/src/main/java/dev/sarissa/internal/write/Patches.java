@@ -18,8 +18,11 @@ public final class Patches {
     private Patches() {}
 
     /**
-     * Lays new patches of one change over a fragment's. An older patch that they hide gives up its file, and stays as a
-     * trace of who wrote its rows, unless the new ones are updates, which tell every later check all that it would.
+     * Lays new patches of one change over a fragment's. An older patch whose live rows they all cover gives up its file.
+     *
+     * <p>Under a publish it stays as a trace: if an update wrote a cell and job A then recomputed it, job B, which began
+     * before both, must still leave that cell alone. Under an update it goes. Whoever missed the older patch has missed
+     * the update too, and any job that had the rows done counts updated cells as done.
      */
     public static void add(Draft draft, int fieldId, long fragmentId, Fragment fragment, List<Patch> added) {
         List<Patch> existing = draft.patches(fieldId, fragmentId);

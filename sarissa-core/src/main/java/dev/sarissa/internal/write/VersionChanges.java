@@ -23,7 +23,10 @@ import java.util.stream.Stream;
 public final class VersionChanges {
     private VersionChanges() {}
 
-    /** The version must have existed. Cleanup commits its floor first, so checking that here cannot race it. */
+    /**
+     * The version must have existed. A cleanup commits its floor, then reads the tags, and then deletes. A tag that lands
+     * before that commit is read, and one that lands after it meets the floor here.
+     */
     public static Change tag(String name, long version) {
         Names.check("tag", name);
         return Change.of(Operation.TAG, name, draft -> {
@@ -74,8 +77,8 @@ public final class VersionChanges {
         return Change.of(Operation.RESTORE, "version " + target.version(), draft -> {
             TableContext.checkRetained(
                     target.version(), draft.header(), draft.tags().tree());
-            draft.setHeader(
-                    SchemaOverwrite.withColumnRoles(draft.header(), target.header().config()));
+            draft.setHeader(SchemaOverwrite.withColumnRoles(
+                    draft.header(), target.header().config()));
             draft.replaceContent(target.state());
             Totals totals = target.state().fragments().totals();
             return new Effect(totals.rows(), totals.entries());

@@ -1,4 +1,4 @@
-/** Changes to rows, columns and tags, and the rules that carry them over other writers' commits. */
+/** Changes to rows, columns, indexes and tags, and the writing of their files. */
 @NullMarked
 package dev.sarissa.internal.write;
 

@@ -19,8 +19,7 @@ final class Bin {
     /** Whether rewriting it gains anything. Its sources count against the plan's limits from then on. */
     boolean worthwhile;
 
-    Bin(SourceFragment source, boolean worthwhile) {
-        this.worthwhile = worthwhile;
+    Bin(SourceFragment source) {
         sources.add(source);
         rows = source.fragment().rows();
         bytes = source.bytes();
@@ -33,7 +32,10 @@ final class Bin {
         return sources.get(0).fragment().cluster();
     }
 
-    /** Any two small bins fit together, so a bin that cannot take another is not small, and is not planned again. */
+    /**
+     * Small is at most half the target, so any two small bins fit together. A bin that is closed because the next small
+     * one did not fit is then above half, and a second compaction leaves its output alone.
+     */
     boolean isSmall(CompactionOptions options) {
         return liveRows <= options.targetRows() / 2 && liveBytes <= options.targetBytes() / 2;
     }

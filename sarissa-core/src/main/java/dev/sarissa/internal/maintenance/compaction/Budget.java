@@ -16,7 +16,10 @@ final class Budget {
         bytes = options.maxSourceBytes();
     }
 
-    /** Takes this much if all of it is left. Work that exceeds the whole budget is passed over, and ends nothing. */
+    /**
+     * Takes this much if all of it is left. A refusal ends the plan only once something has been taken: otherwise one
+     * fragment that is larger than the whole budget would stop every run before it had done anything.
+     */
     boolean take(long moreFragments, long moreRows, long moreBytes) {
         if (moreFragments > fragments || moreRows > rows || moreBytes > bytes) {
             spent = used;

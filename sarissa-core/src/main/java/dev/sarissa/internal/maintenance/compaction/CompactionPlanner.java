@@ -81,7 +81,7 @@ final class CompactionPlanner {
         }
         Fragment fragment = source.fragment();
         int deleted = fragment.deleted().count();
-        Bin bin = new Bin(source, false);
+        Bin bin = new Bin(source);
         if (deleted > 0 && deleted >= options.minDeletedShare() * fragment.rows()) {
             bin.worthwhile = budget.take(bin);
             if (!bin.worthwhile) {
@@ -116,7 +116,7 @@ final class CompactionPlanner {
         return new Likeness(source.fragment().cluster(), written);
     }
 
-    /** Adds a small bin to the open one under its group. A bin that is not small is complete as it is. */
+    /** Adds a small bin to the open one of its group. A bin that is not small is complete as it is. */
     private void pack(Map<Object, Bin> open, Object group, Bin bin) {
         if (!bin.isSmall(options)) {
             close(bin);
@@ -129,6 +129,7 @@ final class CompactionPlanner {
                 heldWeight += bin.weight;
                 return;
             }
+            // The limits do not allow both. The one that is paid for, or else the cheaper, stays open.
             if (current.worthwhile || (!bin.worthwhile && current.bytes <= bin.bytes)) {
                 close(bin);
                 return;

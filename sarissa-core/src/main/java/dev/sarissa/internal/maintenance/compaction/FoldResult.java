@@ -33,7 +33,10 @@ record FoldResult(
         return rows == 0 ? Effect.NONE : new Effect(rows, 0, 0, 1);
     }
 
-    /** The patches that the task read become traces, and the fold goes beneath all that came after them. */
+    /**
+     * The patches that the task read become traces. An update may have landed while the task ran, and the fold has the
+     * older value of that cell, so the fold goes beneath every patch that the task did not read.
+     */
     private boolean replace(Draft draft, int fieldId, Values values) {
         long read = readVersions.columnVersion(fieldId);
         long newestReplaced = -1;
@@ -47,7 +50,7 @@ record FoldResult(
             }
         }
         if (newestReplaced < 0) {
-            return false;
+            return false; // Later writes have covered all that the task read, or another fold took in later ones too.
         }
         patches.add(0, Patch.fold(newestReplaced, values));
         draft.setPatches(fieldId, fragmentId, patches);

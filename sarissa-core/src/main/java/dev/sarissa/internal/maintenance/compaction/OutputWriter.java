@@ -11,12 +11,11 @@ import java.util.function.Supplier;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a stream of batches into files of given sizes.  */
+/** Writes a stream of batches into files of given sizes. */
 final class OutputWriter implements AutoCloseable {
     private final DataFiles files;
     private final Supplier<ObjectId> ids;
     private final List<Column> columns;
-
     private final List<Integer> sizes;
     private final List<WrittenFile> finished = new ArrayList<>();
     private @Nullable JoiningWriter file;
@@ -59,7 +58,6 @@ final class OutputWriter implements AutoCloseable {
     /** Unless the writer was finished, it removes every file that it wrote. */
     @Override
     public void close() {
-
         if (file != null) {
             file.close();
         }

@@ -28,7 +28,8 @@ import org.roaringbitmap.RoaringBitmap;
  *
  * @param sources in id order
  */
-public record RewriteTask(PlanContext context, List<SourceFragment> sources, List<Integer> outputRows) implements CompactionTask {
+public record RewriteTask(PlanContext context, List<SourceFragment> sources, List<Integer> outputRows)
+        implements CompactionTask {
     @Override
     public int sourceFragments() {
         return sources.size();

@@ -38,7 +38,10 @@ record SourceFragment(long id, Fragment fragment, Map<Integer, List<Values>> pat
                 columns.stream().map(column -> layers(column.id())).toList());
     }
 
-    /** The rows in which a column was ever written. Completion is carried by row, never guessed from nulls. */
+    /**
+     * The rows in which a column was ever written. A new file holds a null both for a cell that a job computed as null
+     * and for one that it has yet to fill, so only this set tells a later fill which rows are left.
+     */
     RoaringBitmap written(int fieldId, RowSets rowSets) {
         RoaringBitmap rows = new RoaringBitmap();
         layers(fieldId).forEach(layer -> rows.or(rowSets.load(layer.rows())));

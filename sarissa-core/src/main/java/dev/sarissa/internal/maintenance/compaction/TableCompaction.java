@@ -76,9 +76,11 @@ public record TableCompaction(
                 plan().map(task -> new Entry<>(order.getAndIncrement(), task)).iterator();
         try {
             Workers.run(
-                    options.threads(), tasks, task -> run.add(task.key(), ((CompactionTask) task.value()).execute(table)));
+                    options.threads(),
+                    tasks,
+                    task -> run.add(task.key(), ((CompactionTask) task.value()).execute(table)));
         } catch (CorruptTableException damage) {
-            // One damaged source would otherwise cost all the others' work, on every run.
+            // Every run would fail on the same damaged source, so without this no other task would ever be committed.
             if (key == null) {
                 run.finish();
             }
