@@ -8,14 +8,12 @@ import dev.sarissa.JobBuilder;
 import dev.sarissa.OnConflict;
 import dev.sarissa.RunOptions;
 import dev.sarissa.Table;
-import dev.sarissa.sql.Assignment;
 import dev.sarissa.sql.SqlFunction;
 import dev.sarissa.sql.value.Texts;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
-import java.util.stream.Collectors;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -51,23 +49,15 @@ final class BackfillCommand extends TableAction {
     @Override
     void run(Context context, Table table) throws IOException {
         RunOptions options = RunOptions.defaults().withThreads(threads).withMaxFragments(maxFragments);
-        // The order of the options is no part of a job's identity, but it is the order of new columns.
-        List<Assignment> parsed = assignments.stream().map(Assignment::parse).toList();
-        String description = parsed.stream().map(Assignment::toString).sorted().collect(Collectors.joining("; "));
-        Job job;
+        SqlFunction function = SqlFunction.compile(
+                assignments, table.latest().schema(), context.session().allocator());
+        JobBuilder builder = function.job(table, name != null ? name : defaultName(function));
+        Job job = (recompute ? builder.recompute() : builder).begin();
+        job.refresh();
         long computed;
-        try (SqlFunction function = SqlFunction.compile(
-                parsed, table.latest().schema(), context.session().allocator())) {
-            JobBuilder builder = table.job(name != null ? name : defaultName(parsed, description))
-                    .reads(function.inputs().toArray(String[]::new))
-                    .writes(function.outputs().getFields().toArray(Field[]::new))
-                    .describedAs(description);
-            job = (recompute ? builder.recompute() : builder).begin();
-            job.refresh();
-            try (ProgressBar bar =
-                    new ProgressBar(context.console(), () -> job.progress().pendingRows())) {
-                computed = job.run(function, options.withListener(bar::advance));
-            }
+        try (ProgressBar bar =
+                new ProgressBar(context.console(), () -> job.progress().pendingRows())) {
+            computed = job.run(function, options.withListener(bar::advance));
         }
         Commit commit = noPublish
                 ? new Commit(table.latest().version(), 0)
@@ -98,14 +88,14 @@ final class BackfillCommand extends TableAction {
     }
 
     /** The same work always gets the same name, so that repeating a killed command resumes it. */
-    private String defaultName(List<Assignment> parsed, String description) {
-        String column = parsed.stream()
-                .map(Assignment::column)
+    private String defaultName(SqlFunction function) {
+        String column = function.outputs().getFields().stream()
+                .map(Field::getName)
                 .sorted()
                 .findFirst()
                 .orElseThrow()
                 .replaceAll("\\W", "_");
-        UUID digest = UUID.nameUUIDFromBytes((recompute + description).getBytes(UTF_8));
+        UUID digest = UUID.nameUUIDFromBytes((recompute + function.description()).getBytes(UTF_8));
         return "backfill-%s-%s"
                 .formatted(
                         column.substring(0, Math.min(column.length(), 24)),

@@ -2,10 +2,8 @@ package dev.sarissa.cli;
 
 import dev.sarissa.Commit;
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.Scan;
 import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
-import dev.sarissa.sql.Assignment;
 import dev.sarissa.sql.SqlFunction;
 import dev.sarissa.sql.value.Fields;
 import dev.sarissa.sql.value.Texts;
@@ -35,22 +33,17 @@ final class UpdateCommand extends TableAction {
     @Override
     void run(Context context, Table table) throws IOException {
         Snapshot snapshot = table.latest();
-        List<Assignment> parsed = assignments.stream().map(Assignment::parse).toList();
-        List<String> columns = parsed.stream().map(Assignment::column).toList();
+        SqlFunction function = SqlFunction.compile(
+                assignments, snapshot.schema(), context.session().allocator());
         List<String> known = Fields.names(snapshot.schema());
-        for (String column : columns) {
+        for (String column : Fields.names(function.outputs())) {
             if (!known.contains(column)) {
                 throw new InvalidInputException(
                         "The table has no column '%s'.%s 'sarissa backfill' computes a new column."
                                 .formatted(column, NearNames.suggest(column, known)));
             }
         }
-        Scan rows = snapshot.scan().where(predicate);
-        Commit commit;
-        try (SqlFunction function =
-                SqlFunction.compile(parsed, snapshot.schema(), context.session().allocator())) {
-            commit = table.update(rows.select(function.inputs()), columns, function);
-        }
+        Commit commit = function.update(table, snapshot.scan().where(predicate));
         context.field("version", commit.version()).field("rows", commit.rows());
         context.say("Updated %s. The table is at version %d."
                 .formatted(Texts.count(commit.rows(), "row"), commit.version()));

@@ -7,28 +7,25 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** One {@code COL = SQL} of a command line. */
-public record Assignment(String column, String expression) {
+/** One {@code COL = SQL}. */
+record Assignment(String column, String expression) {
     private static final Pattern FORM = Pattern.compile("\\s*(\"(?:[^\"]|\"\")++\"|[^=\"]*?)\\s*=(.*)", Pattern.DOTALL);
 
     /** Splits at the first equals sign. A name that holds one, or a double quote, is written in double quotes. */
-    public static Assignment parse(String text) {
+    static Assignment parse(String text) {
         Matcher match = FORM.matcher(text);
         if (!match.matches() || match.group(1).isEmpty() || match.group(2).isBlank()) {
             throw new InvalidInputException(
-                    Texts.quote(text) + " is not an assignment. Write one like --set 'total = price * 2'.");
+                    Texts.quote(text) + " is not an assignment. Write one like 'total = price * 2'.");
         }
         return new Assignment(SqlTypes.unquoted(match.group(1)), match.group(2).strip());
     }
 
-    /** The line breaks end any comment in the expression. */
-    String parenthesized() {
-        return "(\n" + expression + "\n)";
-    }
-
     InvalidInputException refused(String reason, @Nullable Throwable cause) {
         return new InvalidInputException(
-                "Cannot compute '%s' as %s: %s.".formatted(column, Texts.quote(expression), reason), cause);
+                "Cannot compute '%s' as %s: %s%s"
+                        .formatted(column, Texts.quote(expression), reason, reason.endsWith("?") ? "" : "."),
+                cause);
     }
 
     @Override

@@ -10,7 +10,6 @@ import java.time.LocalDate;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.BigIntVector;
@@ -35,14 +34,13 @@ class SqlFunctionTest {
     }
 
     private SqlFunction compile(String... assignments) {
-        return SqlFunction.compile(Stream.of(assignments).map(Assignment::parse).toList(), TABLE, allocator);
+        return SqlFunction.compile(List.of(assignments), TABLE, allocator);
     }
 
     /** Computes an assignment for the ids from 0 up. */
     private List<Object> compute(String assignment, int rows) {
-        try (SqlFunction function = compile(assignment);
-                VectorSchemaRoot input =
-                        VectorSchemaRoot.create(new Schema(List.of(TABLE.findField("id"))), allocator)) {
+        SqlFunction function = compile(assignment);
+        try (VectorSchemaRoot input = VectorSchemaRoot.create(new Schema(List.of(TABLE.findField("id"))), allocator)) {
             for (int row = 0; row < rows; row++) {
                 ((BigIntVector) input.getVector(0)).setSafe(row, row);
             }
@@ -71,10 +69,9 @@ class SqlFunctionTest {
             [f, 1]::FLOAT[2]                          | [f]          | FLOAT[2]
             """)
     void readsOnlyTheColumnsThatItUses(String expression, String inputs, String type) {
-        try (SqlFunction function = compile("out = " + expression)) {
-            assertThat(function.inputs()).hasToString(inputs);
-            assertThat(SqlTypes.name(function.outputs().findField("out"))).isEqualTo(type);
-        }
+        SqlFunction function = compile("out = " + expression);
+        assertThat(function.inputs()).hasToString(inputs);
+        assertThat(SqlTypes.name(function.outputs().findField("out"))).isEqualTo(type);
     }
 
     @ParameterizedTest
@@ -90,6 +87,7 @@ class SqlFunctionTest {
             out = unnest([1, 2])                     | UNNEST
             out = row_number() OVER ()               | window
             out = (FROM read_text('notes.txt'))      | subquery
+            out = current_setting('threads')         | only its row
             out = COLUMNS(*)                         | COLUMNS
             out = missing + 1                        | no column 'missing'
             out = id + missing                       | no column 'missing'

@@ -24,27 +24,27 @@ final class ColumnComparison extends Expression {
     }
 
     @Override
-    void keep(boolean truth, Cells cells, BitSet rows) {
-        rows.and(cells.present(left));
-        rows.and(cells.present(right));
-        IntUnaryOperator order = order(cells);
-        Cells.retain(rows, row -> comparison.holds(order.applyAsInt(row)) == truth);
+    void keep(boolean truth, FilterBatch batch, BitSet rows) {
+        rows.and(batch.present(left));
+        rows.and(batch.present(right));
+        IntUnaryOperator order = order(batch);
+        FilterBatch.retain(rows, row -> comparison.holds(order.applyAsInt(row)) == truth);
     }
 
     /** For each row, a number whose sign is that of left minus right. */
-    private IntUnaryOperator order(Cells cells) {
+    private IntUnaryOperator order(FilterBatch batch) {
         ValueType a = left.type();
         ValueType b = right.type();
         if (a.isFloat() || b.isFloat()) {
             boolean narrow = a.layout() != ValueType.Layout.DOUBLE && b.layout() != ValueType.Layout.DOUBLE;
-            IntToDoubleFunction x = floats(cells, left, narrow);
-            IntToDoubleFunction y = floats(cells, right, narrow);
+            IntToDoubleFunction x = floats(batch, left, narrow);
+            IntToDoubleFunction y = floats(batch, right, narrow);
             return row -> Long.compare(LongKeys.of(x.applyAsDouble(row)), LongKeys.of(y.applyAsDouble(row)));
         }
         boolean sameKeys = a.layout() == b.layout() && a.unit().compareTo(b.unit()) == 0;
         if (sameKeys && !a.hasLongKeys()) {
-            ByteKeys x = cells.bytes(left);
-            ByteKeys y = cells.bytes(right);
+            ByteKeys x = batch.bytes(left);
+            ByteKeys y = batch.bytes(right);
             return row -> {
                 int xLength = x.load(row, Integer.MAX_VALUE);
                 int yLength = y.load(row, Integer.MAX_VALUE);
@@ -55,14 +55,14 @@ final class ColumnComparison extends Expression {
         BigDecimal ratio = a.unit().max(b.unit()).divide(finer);
         boolean signed = a.layout() == ValueType.Layout.SIGNED && b.layout() == ValueType.Layout.SIGNED;
         if (sameKeys || (signed && ratio.compareTo(BigDecimal.valueOf(Long.MAX_VALUE)) <= 0)) {
-            long[] x = cells.longs(left);
-            long[] y = cells.longs(right);
+            long[] x = batch.longs(left);
+            long[] y = batch.longs(right);
             long xFactor = a.unit().divide(finer).longValueExact();
             long yFactor = b.unit().divide(finer).longValueExact();
             return row -> compareProducts(x[row], xFactor, y[row], yFactor);
         }
-        IntFunction<BigDecimal> x = cells.decimals(left);
-        IntFunction<BigDecimal> y = cells.decimals(right);
+        IntFunction<BigDecimal> x = batch.decimals(left);
+        IntFunction<BigDecimal> y = batch.decimals(right);
         return row -> x.apply(row).compareTo(y.apply(row));
     }
 
@@ -71,17 +71,17 @@ final class ColumnComparison extends Expression {
         return high != 0 ? high : Long.compareUnsigned(x * xFactor, y * yFactor);
     }
 
-    private static IntToDoubleFunction floats(Cells cells, Reference column, boolean narrow) {
+    private static IntToDoubleFunction floats(FilterBatch batch, Reference column, boolean narrow) {
         ValueType type = column.type();
         if (type.isFloat()) {
-            long[] keys = cells.longs(column);
+            long[] keys = batch.longs(column);
             return row -> LongKeys.toDouble(keys[row]);
         }
         if (type.layout() == ValueType.Layout.SIGNED && type.unit().compareTo(BigDecimal.ONE) == 0) {
-            long[] keys = cells.longs(column);
+            long[] keys = batch.longs(column);
             return narrow ? row -> (float) keys[row] : row -> (double) keys[row];
         }
-        IntFunction<BigDecimal> values = cells.decimals(column);
+        IntFunction<BigDecimal> values = batch.decimals(column);
         return row -> Literals.round(values.apply(row), narrow);
     }
 

@@ -24,7 +24,7 @@ final class Constant extends Expression {
     }
 
     @Override
-    void keep(boolean truth, Cells cells, BitSet rows) {
+    void keep(boolean truth, FilterBatch batch, BitSet rows) {
         if (!is(truth)) {
             rows.clear();
         }

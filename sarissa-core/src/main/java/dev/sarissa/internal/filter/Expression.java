@@ -14,11 +14,16 @@ public abstract class Expression implements Serializable {
 
     Expression() {}
 
-    /** Clears those of {@code rows} for which this condition does not have the value {@code truth}. */
-    abstract void keep(boolean truth, Cells cells, BitSet rows);
+    /** Clears those of {@code rows}, which is not empty, for which this condition does not have the value {@code truth}. */
+    abstract void keep(boolean truth, FilterBatch batch, BitSet rows);
 
     /** What holds of every row that gives this expression the value {@code truth}. */
     abstract Condition condition(boolean truth);
 
     abstract void collectFieldIds(Set<Integer> ids);
+
+    /** Whether it is or holds an {@link SqlCondition}. */
+    boolean needsProvider() {
+        return false;
+    }
 }

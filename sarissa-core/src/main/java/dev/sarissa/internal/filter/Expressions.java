@@ -21,15 +21,15 @@ public final class Expressions {
     }
 
     public static Expression and(List<Expression> operands) {
-        return operands.size() == 1 ? operands.get(0) : new Junction(true, operands);
+        return Junction.of(true, operands);
     }
 
     public static Expression or(List<Expression> operands) {
-        return operands.size() == 1 ? operands.get(0) : new Junction(false, operands);
+        return Junction.of(false, operands);
     }
 
     public static Expression not(Expression operand) {
-        return new Not(operand);
+        return operand instanceof SqlCondition sql ? sql.negated() : new Not(operand);
     }
 
     public static Expression isNull(Operand operand) {

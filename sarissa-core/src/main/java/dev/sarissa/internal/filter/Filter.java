@@ -3,6 +3,7 @@ package dev.sarissa.internal.filter;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.TableSchema;
+import dev.sarissa.spi.FilterProvider;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -35,7 +36,7 @@ public final class Filter implements Serializable {
     }
 
     /**
-     * Reads an SQL predicate over these columns.
+     * Reads an SQL predicate over these columns. Conditions beyond the core's grammar need a {@link FilterProvider}.
      *
      * @throws InvalidInputException pointing at the place that cannot be read, or that names an unknown column or
      *     compares unlike types
@@ -72,10 +73,10 @@ public final class Filter implements Serializable {
         if (rows == 0) {
             return new RoaringBitmap();
         }
-        Cells cells = new Cells(columns, vectors, rows);
+        FilterBatch batch = new FilterBatch(columns, vectors, rows);
         BitSet selected = new BitSet(rows);
         selected.set(0, rows);
-        expression.keep(true, cells, selected);
+        expression.keep(true, batch, selected);
         return selected.cardinality() == rows
                 ? RoaringBitmap.bitmapOfRange(0, rows)
                 : BitSetUtil.bitmapOf(selected.toLongArray());

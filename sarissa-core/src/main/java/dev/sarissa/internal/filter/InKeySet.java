@@ -18,10 +18,10 @@ final class InKeySet extends Expression {
     }
 
     @Override
-    void keep(boolean truth, Cells cells, BitSet rows) {
-        rows.and(cells.present(column));
-        ByteKeys keys = cells.bytes(column);
-        Cells.retain(rows, row -> {
+    void keep(boolean truth, FilterBatch batch, BitSet rows) {
+        rows.and(batch.present(column));
+        ByteKeys keys = batch.bytes(column);
+        FilterBatch.retain(rows, row -> {
             int passed = set.edgesUpToPrefix(keys.prefix(row));
             if (passed >= 0) {
                 return ((passed & 1) == 1) == truth;

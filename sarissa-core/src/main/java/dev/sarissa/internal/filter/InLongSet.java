@@ -26,17 +26,17 @@ final class InLongSet extends Expression {
     }
 
     @Override
-    void keep(boolean truth, Cells cells, BitSet rows) {
-        rows.and(cells.present(column));
+    void keep(boolean truth, FilterBatch batch, BitSet rows) {
+        rows.and(batch.present(column));
         if (rows.isEmpty()) {
             return;
         }
         if (edges.length == 0 || edges.length > 2) {
-            long[] keys = cells.longs(column);
-            Cells.retain(rows, row -> contains(keys[row]) == truth);
+            long[] keys = batch.longs(column);
+            FilterBatch.retain(rows, row -> contains(keys[row]) == truth);
             return;
         }
-        BitSet members = cells.test(column, this::between);
+        BitSet members = batch.test(column, this::between);
         if (truth) {
             rows.and(members);
         } else {

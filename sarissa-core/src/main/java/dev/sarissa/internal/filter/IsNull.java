@@ -15,11 +15,11 @@ final class IsNull extends Expression {
     }
 
     @Override
-    void keep(boolean truth, Cells cells, BitSet rows) {
+    void keep(boolean truth, FilterBatch batch, BitSet rows) {
         if (truth) {
-            rows.andNot(cells.present(column));
+            rows.andNot(batch.present(column));
         } else {
-            rows.and(cells.present(column));
+            rows.and(batch.present(column));
         }
     }
 

@@ -80,10 +80,10 @@ final class Like extends Expression {
     }
 
     @Override
-    void keep(boolean truth, Cells cells, BitSet rows) {
-        rows.and(cells.present(column));
-        ByteKeys values = cells.bytes(column);
-        Cells.retain(rows, row -> {
+    void keep(boolean truth, FilterBatch batch, BitSet rows) {
+        rows.and(batch.present(column));
+        ByteKeys values = batch.bytes(column);
+        FilterBatch.retain(rows, row -> {
             int length = values.load(row, Integer.MAX_VALUE);
             return matches(values.bytes(), length) == truth;
         });

@@ -14,8 +14,8 @@ final class Not extends Expression {
     }
 
     @Override
-    void keep(boolean truth, Cells cells, BitSet rows) {
-        operand.keep(!truth, cells, rows);
+    void keep(boolean truth, FilterBatch batch, BitSet rows) {
+        operand.keep(!truth, batch, rows);
     }
 
     @Override
@@ -26,5 +26,10 @@ final class Not extends Expression {
     @Override
     void collectFieldIds(Set<Integer> ids) {
         operand.collectFieldIds(ids);
+    }
+
+    @Override
+    boolean needsProvider() {
+        return operand.needsProvider();
     }
 }

@@ -6,6 +6,7 @@ import dev.sarissa.internal.filter.Lexer.Token;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.types.NearNames;
 import java.math.BigDecimal;
+import java.text.ParseException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -24,6 +25,8 @@ final class OperandParser {
 
     private static final int SHOWN_NAME_CHARS = 100;
     private static final List<String> RESERVED = List.of("AND", "OR", "NOT", "IN", "IS", "LIKE", "BETWEEN");
+    private static final List<String> CLOCK =
+            List.of("CURRENT_DATE", "CURRENT_TIME", "CURRENT_TIMESTAMP", "LOCALTIME", "LOCALTIMESTAMP");
 
     private final Lexer lexer;
     private final List<Column> columns;
@@ -35,40 +38,44 @@ final class OperandParser {
         this.fields = columns.stream().map(Column::field).toList();
     }
 
-    Operand operand() {
+    Unbound<Operand> operand() throws ParseException {
         Token token = lexer.take();
         if (token.is("-") || token.is("+")) {
             Token digits = lexer.take();
             if (digits.kind() != Kind.NUMBER) {
-                throw lexer.error(digits.start(), "Expected a number after the sign.");
+                throw new ParseException("Expected a number after the sign.", digits.start());
             }
-            return number(digits, token.is("-"));
+            return () -> number(digits, token.is("-"));
         }
         return switch (token.kind()) {
-            case NUMBER -> number(token, false);
-            case STRING -> lexer.accept("::") ? typed(lexer.take(), token) : new Literal.Text(token.text());
+            case NUMBER -> () -> number(token, false);
+            case STRING -> lexer.accept("::") ? cast(token, lexer.take()) : () -> new Literal.Text(token.text());
             case QUOTED_NAME -> reference(token);
             case WORD -> word(token);
-            case SYMBOL, END -> throw lexer.error(token.start(), "Expected a column or a value.");
+            case SYMBOL, OTHER_LITERAL, END -> throw new ParseException("Expected a column or a value.", token.start());
         };
     }
 
-    private Operand word(Token token) {
+    private Unbound<Operand> word(Token token) throws ParseException {
         if (token.is("NULL")) {
-            return Literal.NULL;
+            return () -> Literal.NULL;
         }
         if (token.is("TRUE") || token.is("FALSE")) {
-            return new Literal.Bool(token.is("TRUE"));
+            return () -> new Literal.Bool(token.is("TRUE"));
         }
         if (RESERVED.stream().anyMatch(token::is)) {
-            throw lexer.error(
-                    token.start(), "Expected a column or a value. Put a keyword in double quotes to name one.");
+            throw new ParseException(
+                    "Expected a column or a value. Put a keyword in double quotes to name one.", token.start());
         }
         if (lexer.peek().is("(")) {
-            throw lexer.error(token.start(), "A predicate cannot call functions. Compare columns with values.");
+            throw new ParseException("The core cannot call functions.", token.start());
         }
         if (lexer.peek().kind() == Kind.STRING && isTypeName(token)) {
-            return typed(token, lexer.take());
+            return cast(lexer.take(), token);
+        }
+        if (lexer.peek().kind() == Kind.WORD && startsName(token)) {
+            // In "first name = 'Ada'", the advice to quote the name helps more than a syntax error at its second word.
+            column(token);
         }
         return reference(token);
     }
@@ -78,10 +85,14 @@ final class OperandParser {
                 .anyMatch(token::is);
     }
 
-    private Literal typed(Token type, Token string) {
+    private Unbound<Operand> cast(Token string, Token type) throws ParseException {
         if (!isTypeName(type)) {
-            throw lexer.error(type.start(), "Expected DATE, TIMESTAMP, TIMESTAMPTZ, TIME, DOUBLE or FLOAT.");
+            throw new ParseException("Expected DATE, TIMESTAMP, TIMESTAMPTZ, TIME, DOUBLE or FLOAT.", type.start());
         }
+        return () -> typed(type, string);
+    }
+
+    private Literal typed(Token type, Token string) {
         try {
             return switch (type.text().toUpperCase(Locale.ROOT)) {
                 case "DATE" -> Times.date(string.text());
@@ -95,7 +106,7 @@ final class OperandParser {
                                     "Expected 'NaN', 'Infinity' or '-Infinity'. Write other numbers without quotes."));
             };
         } catch (InvalidInputException e) {
-            throw lexer.error(string.start(), String.valueOf(e.getMessage()));
+            throw lexer.error(string.start(), e);
         }
     }
 
@@ -119,17 +130,31 @@ final class OperandParser {
         return new Literal.Numeric(negative ? value.negate() : value, isDouble);
     }
 
-    private Reference reference(Token first) {
-        Column column = columns.get(find(first, fields, "column"));
+    private Unbound<Operand> reference(Token first) throws ParseException {
+        List<Token> names = new ArrayList<>();
+        while (lexer.accept(".")) {
+            if (!lexer.peek().isName()) {
+                throw new ParseException(
+                        "Expected the name of a field.", lexer.peek().start());
+            }
+            names.add(lexer.take());
+        }
+        return () -> bind(column(first), names);
+    }
+
+    Column column(Token name) {
+        return columns.get(find(name, fields, "column"));
+    }
+
+    private Reference bind(Column column, List<Token> names) throws ParseException {
         Field field = column.field();
         List<Integer> path = new ArrayList<>();
-        while (lexer.accept(".")) {
-            Token name = lexer.take();
+        for (Token name : names) {
+            if (field.getType() instanceof ArrowType.Map) {
+                throw new ParseException("The core cannot look into maps.", name.start());
+            }
             if (!(field.getType() instanceof ArrowType.Struct)) {
                 throw lexer.error(name.start(), "'" + field.getName() + "' is not a struct, so it has no fields.");
-            }
-            if (name.kind() != Kind.WORD && name.kind() != Kind.QUOTED_NAME) {
-                throw lexer.error(name.start(), "Expected the name of a field.");
             }
             int position = find(name, field.getChildren(), "field");
             path.add(position);
@@ -164,7 +189,17 @@ final class OperandParser {
         throw lexer.error(name.start(), "There is no " + what + " '" + shown + "'." + advice(name, names));
     }
 
+    /** Whether the predicate spells, from this word on, a longer name that is a column's. */
+    private boolean startsName(Token word) {
+        return fields.stream()
+                .map(Field::getName)
+                .anyMatch(name -> name.startsWith(word.text() + " ") && lexer.continuesAs(word, name));
+    }
+
     private static String advice(Token name, List<String> names) {
+        if (CLOCK.stream().anyMatch(name::is)) {
+            return " A filter cannot read the clock. Write the time as a value.";
+        }
         for (String candidate : names) {
             int length = name.text().length();
             if (name.kind() == Kind.WORD

@@ -1,14 +1,17 @@
 package dev.sarissa.internal.filter;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.filter.Lexer.Kind;
 import dev.sarissa.internal.filter.Lexer.Token;
 import dev.sarissa.internal.metadata.model.Column;
+import java.text.ParseException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * or        = and {OR and}
  * and       = not {AND not}
- * not       = NOT not | "(" or ")" | operand [test]
+ * not       = NOT not | "(" or ")" | condition
+ * condition = operand [test] | any other SQL
  * test      = ("=" | "!=" | "&lt;&gt;" | "&lt;" | "&lt;=" | "&gt;" | "&gt;=") operand
  *           | IS [NOT] (NULL | TRUE | FALSE)
  *           | [NOT] IN "(" operand {"," operand} ")"
@@ -26,14 +30,19 @@ import org.jspecify.annotations.Nullable;
  *           | [NOT] LIKE string [ESCAPE string]
  * </pre>
  *
- * <p>It is written by hand because the language is this small, while a general SQL parser would have to be loaded by
- * every command and then have most of what it accepts refused. This one takes a single pass with one token of
- * lookahead, so a list of 100,000 values costs no more than reading it, and it knows the place of every error.
+ * <p>A condition is first read by this grammar, which throws {@link ParseException} where it does not apply. The parser
+ * then goes back, and leaves that one condition to {@link SqlConditionParser}. So a comparison means the same, and prunes
+ * as well, whatever it is joined with.
+ *
+ * <p>It is written by hand because a general SQL parser would have to be loaded by every command. With this one a list
+ * of 100,000 values costs little more than reading it, and every error knows its place.
  */
 final class Parser {
     static final int LENGTH_MAX = 16 << 20;
     static final int NESTING_MAX = 200;
 
+    private static final String EXPECTED_END = "Expected AND, OR or the end of the predicate.";
+    private static final String EXPECTED_TEST = "Expected a comparison, IN, BETWEEN, IS or LIKE.";
     private static final Map<String, Comparison> COMPARISONS = Map.of(
             "=", Comparison.EQUAL,
             "==", Comparison.EQUAL,
@@ -46,11 +55,14 @@ final class Parser {
 
     private final Lexer lexer;
     private final OperandParser operands;
+    private final SqlConditionParser others;
+    private @Nullable BitSet operandParentheses;
     private int nesting;
 
     private Parser(String sql, List<Column> columns) {
         lexer = new Lexer(sql);
         operands = new OperandParser(lexer, columns);
+        others = new SqlConditionParser(lexer, operands);
     }
 
     static Expression parse(String sql, List<Column> columns) {
@@ -59,96 +71,102 @@ final class Parser {
                     + LENGTH_MAX + ". Split it into several.");
         }
         Parser parser = new Parser(sql, columns);
-        Expression expression = parser.or(parser.not());
+        Expression expression = parser.or();
         Token rest = parser.lexer.peek();
         if (rest.kind() != Kind.END) {
-            throw parser.lexer.error(rest.start(), "Expected AND, OR or the end of the predicate.");
+            throw parser.lexer.error(rest.start(), EXPECTED_END);
         }
         return expression;
     }
 
-    private Expression or(Expression first) {
-        List<Expression> alternatives = new ArrayList<>(List.of(and(first)));
-        while (lexer.accept("OR")) {
-            alternatives.add(and(not()));
+    static void checkNesting(Lexer lexer, Token token, int nesting) {
+        if (nesting > NESTING_MAX) {
+            throw lexer.error(
+                    token.start(),
+                    "Parentheses and NOT nest at most " + NESTING_MAX + " deep. Use IN for a long list.");
         }
+    }
+
+    private Expression or() {
+        List<Expression> alternatives = new ArrayList<>();
+        do {
+            alternatives.add(and());
+        } while (lexer.accept("OR"));
         return Expressions.or(alternatives);
     }
 
-    private Expression and(Expression first) {
-        List<Expression> conditions = new ArrayList<>(List.of(first));
-        while (lexer.accept("AND")) {
+    private Expression and() {
+        List<Expression> conditions = new ArrayList<>();
+        do {
             conditions.add(not());
-        }
+        } while (lexer.accept("AND"));
         return Expressions.and(conditions);
     }
 
     private Expression not() {
-        int start = lexer.peek().start();
-        return condition(term(), start);
-    }
-
-    /** A condition, or an operand with no test after it: only what follows tells whether that is a condition. */
-    private record Term(
-            @Nullable Expression condition, @Nullable Operand operand) {}
-
-    private Term term() {
-        int start = lexer.peek().start();
-        if (lexer.accept("NOT")) {
-            descend(start);
-            Expression negated = Expressions.not(not());
-            nesting--;
-            return new Term(negated, null);
+        Token first = lexer.peek();
+        if (!first.is("NOT") && (!first.is("(") || opensOperand(first))) {
+            return condition();
         }
-        if (!lexer.accept("(")) {
-            return test(operands.operand(), start);
+        checkNesting(lexer, lexer.take(), ++nesting);
+        Expression inner = first.is("NOT") ? Expressions.not(not()) : or();
+        if (first.is("(") && !lexer.accept(")")) {
+            throw lexer.error(lexer.peek().start(), "Expected ).");
         }
-        descend(start);
-        int innerStart = lexer.peek().start();
-        Term inner = term();
-        if (!lexer.peek().is(")")) {
-            inner = new Term(or(condition(inner, innerStart)), null);
-        }
-        lexer.expect(")");
         nesting--;
-        return inner.operand() == null ? inner : test(inner.operand(), start);
+        return inner;
     }
 
-    private void descend(int start) {
-        if (++nesting > NESTING_MAX) {
-            throw lexer.error(
-                    start, "Parentheses and NOT nest at most " + NESTING_MAX + " deep. Use IN for a long list.");
+    /**
+     * Whether the condition goes on after the parenthesis that closes this one, as in {@code (a + b) > 3}. The first call
+     * answers that for the rest of the predicate, so that deep nesting does not read the same text again and again.
+     */
+    private boolean opensOperand(Token parenthesis) {
+        if (operandParentheses == null) {
+            operandParentheses = new BitSet();
+            Deque<Token> open = new ArrayDeque<>();
+            for (Token token = lexer.take(); token.kind() != Kind.END; token = lexer.take()) {
+                if (token.is("(")) {
+                    open.push(token);
+                    checkNesting(lexer, token, open.size());
+                } else if (token.is(")") && !open.isEmpty()) {
+                    operandParentheses.set(open.pop().start(), !lexer.peek().endsCondition());
+                }
+            }
+            lexer.rewind(parenthesis);
         }
+        return operandParentheses.get(parenthesis.start());
     }
 
-    private Expression condition(Term term, int start) {
-        Operand operand = term.operand();
-        if (operand == null) {
-            return requireNonNull(term.condition());
-        }
+    private Expression condition() {
+        Token first = lexer.peek();
         try {
-            return Expressions.compare(operand, Comparison.EQUAL, new Literal.Bool(true));
-        } catch (InvalidInputException notBoolean) {
-            Token next = lexer.peek();
-            boolean complete = next.kind() == Kind.END || next.is("AND") || next.is("OR") || next.is(")");
-            throw lexer.error(
-                    complete ? start : next.start(),
-                    (complete ? "This is not a boolean. " : "") + "Expected a comparison, IN, BETWEEN, IS or LIKE.");
+            Unbound<Expression> test = test(operand(), first.start());
+            if (!lexer.peek().endsCondition()) {
+                throw new ParseException(EXPECTED_END, lexer.peek().start());
+            }
+            return test.bind();
+        } catch (ParseException beyondGrammar) {
+            lexer.rewind(first);
+            return others.read(beyondGrammar);
         }
     }
 
-    private Term test(Operand left, int start) {
+    private Unbound<Expression> test(Unbound<Operand> left, int start) throws ParseException {
         Token next = lexer.peek();
+        if (next.endsCondition()) {
+            return () -> alone(left.bind(), start);
+        }
         Comparison comparison = next.kind() == Kind.SYMBOL ? COMPARISONS.get(next.text()) : null;
         if (comparison != null) {
             lexer.take();
             int place = lexer.peek().start();
-            Operand right = operand();
-            return new Term(at(place, () -> Expressions.compare(left, comparison, right)), null);
+            Unbound<Operand> right = operand();
+            return () -> compare(left.bind(), comparison, right.bind(), place);
         }
         boolean is = lexer.accept("IS");
         boolean negated = lexer.accept("NOT");
-        Expression test;
+        Unbound<Expression> test;
         if (is) {
             test = is(left, start);
         } else if (lexer.accept("IN")) {
@@ -157,81 +175,103 @@ final class Parser {
             test = between(left);
         } else if (lexer.accept("LIKE")) {
             test = like(left, start);
-        } else if (negated) {
-            throw lexer.error(lexer.peek().start(), "Expected IN, BETWEEN or LIKE.");
         } else {
-            return new Term(null, left);
+            throw new ParseException(
+                    negated ? "Expected IN, BETWEEN or LIKE." : EXPECTED_TEST,
+                    lexer.peek().start());
         }
-        return new Term(negated ? Expressions.not(test) : test, null);
+        return negated ? () -> Expressions.not(test.bind()) : test;
     }
 
-    private Expression is(Operand left, int start) {
+    private Expression alone(Operand operand, int start) {
+        try {
+            return Expressions.compare(operand, Comparison.EQUAL, new Literal.Bool(true));
+        } catch (InvalidInputException notBoolean) {
+            throw lexer.error(start, "This is not a boolean. " + EXPECTED_TEST);
+        }
+    }
+
+    private Expression compare(Operand left, Comparison comparison, Operand right, int place) throws ParseException {
+        if (isNested(left) && isNested(right)) {
+            throw new ParseException("The core cannot compare lists, maps or structs.", place);
+        }
+        return at(place, () -> Expressions.compare(left, comparison, right));
+    }
+
+    private static boolean isNested(Operand operand) {
+        return operand instanceof Reference column && column.type().family() == ValueType.Family.OTHER;
+    }
+
+    private Unbound<Expression> is(Unbound<Operand> left, int start) throws ParseException {
         Token value = lexer.take();
         if (value.is("NULL")) {
-            return Expressions.isNull(left);
+            return () -> Expressions.isNull(left.bind());
         }
         if (!value.is("TRUE") && !value.is("FALSE")) {
-            throw lexer.error(value.start(), "Expected NULL, TRUE or FALSE.");
+            throw new ParseException("Expected NULL, TRUE or FALSE.", value.start());
         }
-        return Expressions.and(List.of(
-                Expressions.not(Expressions.isNull(left)),
-                at(start, () -> Expressions.compare(left, Comparison.EQUAL, new Literal.Bool(value.is("TRUE"))))));
+        return () -> Expressions.and(List.of(
+                Expressions.not(Expressions.isNull(left.bind())),
+                compare(left.bind(), Comparison.EQUAL, new Literal.Bool(value.is("TRUE")), start)));
     }
 
-    private Expression in(Operand left) {
+    private Unbound<Expression> in(Unbound<Operand> left) throws ParseException {
         lexer.expect("(");
-        List<Operand> items = new ArrayList<>();
-        List<Integer> places = new ArrayList<>();
+        if (lexer.peek().is(")")) {
+            // DuckDB takes an empty list, so a program that forgot to fill one would delete every row with NOT IN.
+            throw lexer.error(lexer.peek().start(), "Expected a column or a value.");
+        }
+        List<Item> items = new ArrayList<>();
         do {
-            places.add(lexer.peek().start());
-            items.add(operand());
+            items.add(item());
         } while (lexer.accept(","));
         lexer.expect(")");
-        return orBlame(() -> Expressions.in(left, items), left, items, places);
+        return () -> orBlame(left.bind(), items, Expressions::in);
     }
 
-    private Expression between(Operand left) {
-        int lowPlace = lexer.peek().start();
-        Operand low = operand();
+    private Unbound<Expression> between(Unbound<Operand> left) throws ParseException {
+        Item low = item();
         lexer.expect("AND");
-        int highPlace = lexer.peek().start();
-        Operand high = operand();
-        return orBlame(
-                () -> Expressions.between(left, low, high), left, List.of(low, high), List.of(lowPlace, highPlace));
+        List<Item> items = List.of(low, item());
+        return () -> orBlame(left.bind(), items, (value, ends) -> Expressions.between(value, ends.get(0), ends.get(1)));
     }
 
-    private Expression like(Operand left, int start) {
-        if (!(left instanceof Reference column)) {
-            throw lexer.error(start, "Expected a column before LIKE.");
-        }
-        if (lexer.accept("NULL")) {
-            return Constant.NULL;
-        }
+    private Unbound<Expression> like(Unbound<Operand> left, int start) throws ParseException {
         int place = lexer.peek().start();
-        String pattern = string();
-        String escape = lexer.accept("ESCAPE") ? string() : "";
-        return at(place, () -> Expressions.like(column, pattern, escape));
+        String pattern = lexer.accept("NULL") ? null : string();
+        String escape = pattern != null && lexer.accept("ESCAPE") ? string() : "";
+        return () -> {
+            if (!(left.bind() instanceof Reference column)) {
+                throw new ParseException("Expected a column before LIKE.", start);
+            }
+            return pattern == null ? Constant.NULL : at(place, () -> Expressions.like(column, pattern, escape));
+        };
     }
 
-    private String string() {
+    private String string() throws ParseException {
         Token token = lexer.take();
         if (token.kind() != Kind.STRING) {
-            throw lexer.error(token.start(), "Expected a string in single quotes.");
+            throw new ParseException("Expected a string in single quotes.", token.start());
         }
         return token.text();
     }
 
+    /** An operand of IN or BETWEEN, and its index in the predicate. */
+    private record Item(int place, Unbound<Operand> operand) {}
+
+    private Item item() throws ParseException {
+        return new Item(lexer.peek().start(), operand());
+    }
+
     /** An operand in any number of parentheses. */
-    private Operand operand() {
+    private Unbound<Operand> operand() throws ParseException {
         int open = 0;
         while (lexer.peek().is("(")) {
-            descend(lexer.take().start());
-            open++;
+            checkNesting(lexer, lexer.take(), nesting + ++open);
         }
-        Operand operand = operands.operand();
+        Unbound<Operand> operand = operands.operand();
         for (; open > 0; open--) {
             lexer.expect(")");
-            nesting--;
         }
         return operand;
     }
@@ -241,18 +281,22 @@ final class Parser {
         try {
             return build.get();
         } catch (InvalidInputException e) {
-            throw lexer.error(place, String.valueOf(e.getMessage()));
+            throw lexer.error(place, e);
         }
     }
 
     /** Builds an expression, and points any error at the first item that cannot be compared with {@code left}. */
-    private Expression orBlame(Supplier<Expression> build, Operand left, List<Operand> items, List<Integer> places) {
+    private Expression orBlame(Operand left, List<Item> items, BiFunction<Operand, List<Operand>, Expression> build)
+            throws ParseException {
+        List<Operand> bound = new ArrayList<>(items.size());
+        for (Item item : items) {
+            bound.add(item.operand().bind());
+        }
         try {
-            return build.get();
+            return build.apply(left, bound);
         } catch (InvalidInputException e) {
             for (int i = 0; i < items.size(); i++) {
-                Operand item = items.get(i);
-                at(places.get(i), () -> Expressions.compare(left, Comparison.EQUAL, item));
+                compare(left, Comparison.EQUAL, bound.get(i), items.get(i).place());
             }
             throw e;
         }

@@ -66,8 +66,8 @@ class PredicateFuzzTest {
                     Filter filter = Fuzz.parse(sql.length(), () -> sample.parse(sql));
                     RoaringBitmap selected = sample.matches(TableFixture.copy(filter));
                     sample.check(sql, selected);
-                    sample.check("(" + sql + ") AND NOT (" + sql + ")", new RoaringBitmap());
-                    sample.check("NOT (NOT (" + sql + ") OR FALSE)", selected);
+                    sample.check("(" + sql + "\n) AND NOT (" + sql + "\n)", new RoaringBitmap());
+                    sample.check("NOT (NOT (" + sql + "\n) OR FALSE)", selected);
                 }));
     }
 

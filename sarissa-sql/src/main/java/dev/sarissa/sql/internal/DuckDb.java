@@ -8,6 +8,8 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
 import org.apache.arrow.memory.BufferAllocator;
@@ -28,33 +30,36 @@ public final class DuckDb implements AutoCloseable {
 
     /** A database that can read and write local files, for statements of our own. */
     static DuckDb withFileAccess() {
-        return open(true);
-    }
-
-    /** A database that can reach neither files nor the network, for users' expressions. */
-    public static DuckDb sealed() {
-        return open(false);
-    }
-
-    private static DuckDb open(boolean fileAccess) {
         Properties settings = new Properties();
+        settings.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
+        // A file's batches are read by rows, so their offsets must not overflow before they are cut by size.
+        return open(settings, "SET GLOBAL arrow_large_buffer_size = true");
+    }
+
+    /** A database that can reach neither files nor the network, for this many of users' queries at once. */
+    static DuckDb sealed(int queries) {
+        Properties settings = new Properties();
+        // Expressions see one batch at a time, and a streamed result would lose the text of their errors.
+        settings.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "false");
+        settings.setProperty("memory_limit", queries + "GiB");
+        settings.setProperty("async_threads", "0");
+        // Otherwise, once one user's expression had met a bug in DuckDB, every later one in the process would fail.
+        settings.setProperty("disable_database_invalidation", "true");
+        return open(settings, "SET enable_external_access = false");
+    }
+
+    private static DuckDb open(Properties settings, String lastSetting) {
         settings.setProperty("autoinstall_known_extensions", "false");
         settings.setProperty("autoload_known_extensions", "false");
         // Each query runs on its caller's thread, which keeps rows in order and memory flat.
         settings.setProperty("threads", "1");
         settings.setProperty("temp_directory", "");
-        // Expressions see one batch at a time, and a streamed result would lose the text of their errors.
-        settings.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, Boolean.toString(fileAccess));
         try {
             DuckDb db = new DuckDb((DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", settings));
-            db.execute("SET GLOBAL TimeZone = 'UTC'");
+            // Both would otherwise follow the machine.
+            db.execute("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'");
             db.execute("SET enable_external_file_cache = false");
-            if (fileAccess) {
-                // A file's batches are read by rows, so their offsets must not overflow before they are cut by size.
-                db.execute("SET GLOBAL arrow_large_buffer_size = true");
-            } else {
-                db.execute("SET enable_external_access = false");
-            }
+            db.execute(lastSetting);
             db.execute("SET lock_configuration = true");
             return db;
         } catch (SQLException e) {
@@ -63,7 +68,7 @@ public final class DuckDb implements AutoCloseable {
     }
 
     /** Another connection to the same database, with views of its own. */
-    public DuckDb duplicate() throws SQLException {
+    DuckDb duplicate() throws SQLException {
         return new DuckDb(connection.duplicate());
     }
 
@@ -74,7 +79,7 @@ public final class DuckDb implements AutoCloseable {
     }
 
     /** The first column of a small result. */
-    public List<String> strings(String sql) throws SQLException {
+    List<String> strings(String sql) throws SQLException {
         try (Statement statement = connection.createStatement();
                 ResultSet result = statement.executeQuery(sql)) {
             List<String> values = new ArrayList<>();
@@ -86,7 +91,7 @@ public final class DuckDb implements AutoCloseable {
     }
 
     /** Streams a query's rows. */
-    public Result query(String sql, BufferAllocator allocator, long batchRows) throws SQLException {
+    Result query(String sql, BufferAllocator allocator, long batchRows) throws SQLException {
         Statement statement = connection.createStatement();
         try {
             DuckDBResultSet result = (DuckDBResultSet) statement.executeQuery(sql);
@@ -98,14 +103,14 @@ public final class DuckDb implements AutoCloseable {
     }
 
     /** Offers batches as a view that one statement can scan. */
-    public View view(String name, Schema schema, BufferAllocator allocator, Batches batches) {
+    View view(String name, Schema schema, BufferAllocator allocator, Batches batches) {
         ArrowArrayStream stream = ArrowArrayStream.allocateNew(allocator);
         Data.exportArrayStream(allocator, new Feed(allocator, schema, batches), stream);
         connection.registerArrowStream(name, stream);
         return new View(stream);
     }
 
-    public static String literal(String text) {
+    static String literal(String text) {
         return "'" + text.replace("'", "''") + "'";
     }
 
@@ -113,11 +118,17 @@ public final class DuckDb implements AutoCloseable {
     public static String reason(Exception error) {
         String message = String.valueOf(error.getMessage());
         int start = message.lastIndexOf(" Error: ", Math.max(0, message.indexOf("LINE 1")) + 200);
-        String line = message.substring(start < 0 ? 0 : start + " Error: ".length())
+        // Only the first line and a suggestion are kept. Advice to change a setting cannot be followed here.
+        List<String> lines = message.substring(start < 0 ? 0 : start + " Error: ".length())
                 .lines()
-                .findFirst()
-                .orElse("");
-        return line.strip().replaceFirst("[.!]$", "");
+                .toList();
+        return IntStream.range(0, Math.min(2, lines.size()))
+                .filter(i -> i == 0 || lines.get(i).startsWith("Did you mean"))
+                .mapToObj(i -> lines.get(i)
+                        .replaceFirst("[.!] Use (TRY\\(|\"SET ).*", "")
+                        .strip()
+                        .replaceFirst("[.!]$", ""))
+                .collect(Collectors.joining(". "));
     }
 
     @Override
@@ -130,12 +141,12 @@ public final class DuckDb implements AutoCloseable {
     }
 
     /** A source of batches for a view. */
-    public interface Batches {
+    interface Batches {
         /** Loads the next batch into {@code root}, or returns false. */
         boolean next(VectorSchemaRoot root) throws IOException;
     }
 
-    public record Result(Statement statement, ArrowReader rows) implements AutoCloseable {
+    record Result(Statement statement, ArrowReader rows) implements AutoCloseable {
         @Override
         public void close() throws IOException {
             try (statement) {
@@ -146,7 +157,7 @@ public final class DuckDb implements AutoCloseable {
         }
     }
 
-    public record View(ArrowArrayStream stream) implements AutoCloseable {
+    record View(ArrowArrayStream stream) implements AutoCloseable {
         @Override
         public void close() {
             // DuckDB takes the stream over only if it starts a scan.

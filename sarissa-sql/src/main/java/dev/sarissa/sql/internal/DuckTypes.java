@@ -22,7 +22,19 @@ public final class DuckTypes {
 
     /** The type in which a column is handed to DuckDB, which has neither half floats nor 256-bit decimals. */
     public static Field input(Field field) {
+        return input(field, false);
+    }
+
+    /** The same for a filter, where a UUID is no BLOB, so that it equals its text as in the core's own conditions. */
+    static Field filterInput(Field field) {
+        return input(field, true);
+    }
+
+    private static Field input(Field field, boolean keepsUuids) {
         return Fields.rewrite(field, part -> {
+            if (keepsUuids && Kind.of(part) == Kind.UUID) {
+                return Fields.withNulls(part, true);
+            }
             ArrowType type = part.getType();
             if (type instanceof ArrowType.FloatingPoint number
                     && number.getPrecision() == FloatingPointPrecision.HALF) {
@@ -45,7 +57,7 @@ public final class DuckTypes {
     }
 
     /** The type in which a table keeps a column that DuckDB gave, with the item names that Arrow's tools use. */
-    public static Field output(Field field, DictionaryProvider dictionaries) {
+    static Field output(Field field, DictionaryProvider dictionaries) {
         return Fields.rewrite(PlainTypes.of(field, dictionaries), part -> {
             if (Kind.of(part) == Kind.MAP) {
                 return Fields.mapLike(part);

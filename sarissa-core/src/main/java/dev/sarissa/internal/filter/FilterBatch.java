@@ -2,9 +2,12 @@ package dev.sarissa.internal.filter;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sarissa.internal.file.Gather;
+import dev.sarissa.internal.file.Runs;
 import dev.sarissa.internal.metadata.model.Column;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -13,9 +16,11 @@ import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.NullVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.pojo.Field;
 
 /** The batch that a filter is evaluated on. What is worked out for a column is kept for its other uses. */
-final class Cells {
+final class FilterBatch {
     private static final int BLOCK_ROWS = 2048;
 
     private final Map<Integer, FieldVector> vectors = new HashMap<>();
@@ -23,14 +28,14 @@ final class Cells {
     private final Map<Reference, long[]> longs = new HashMap<>();
     private final int rows;
 
-    Cells(List<Column> columns, List<FieldVector> vectors, int rows) {
+    FilterBatch(List<Column> columns, List<FieldVector> vectors, int rows) {
         this.rows = rows;
         for (int i = 0; i < columns.size(); i++) {
             this.vectors.put(columns.get(i).id(), vectors.get(i));
         }
     }
 
-    /** Clears the rows that fail a test. */
+    /** Clears the rows that fail a test. They are tested in ascending order. */
     static void retain(BitSet rows, IntPredicate test) {
         long[] words = rows.toLongArray();
         for (int word = 0; word < words.length; word++) {
@@ -54,6 +59,35 @@ final class Cells {
             }
             return valid;
         });
+    }
+
+    /** Some rows of some top-level columns, as a batch that the caller closes. */
+    VectorSchemaRoot copy(List<Reference> columns, BitSet kept) {
+        Runs runs = new Runs();
+        for (int start = kept.nextSetBit(0); start >= 0; ) {
+            int end = kept.nextClearBit(start);
+            runs.add(0, start, end - start);
+            start = kept.nextSetBit(end);
+        }
+        List<Field> fields =
+                columns.stream().map(column -> top(column).getField()).toList();
+        List<FieldVector> copies = new ArrayList<>();
+        try {
+            for (Reference column : columns) {
+                FieldVector source = top(column);
+                FieldVector copy = source.getField().createVector(source.getAllocator());
+                copies.add(copy);
+                if (runs.values() == rows) {
+                    Gather.share(source, copy);
+                } else {
+                    Gather.copy(List.of(source), runs, copy);
+                }
+            }
+            return new VectorSchemaRoot(fields, copies, runs.values());
+        } catch (RuntimeException | Error e) {
+            copies.forEach(FieldVector::close);
+            throw e;
+        }
     }
 
     long[] longs(Reference column) {
