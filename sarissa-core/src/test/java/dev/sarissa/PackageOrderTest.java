@@ -32,10 +32,14 @@ class PackageOrderTest {
 
     /** An API both starts its implementation and holds the types that this returns. Each such loop is cut here. */
     private static final Map<String, String> CUTS = Map.of(
-            "dev.sarissa.internal.engine.Engine", API,
-            "dev.sarissa.spi.ObjectStore", API,
-            "dev.sarissa.spark.BackfillResult", "dev.sarissa.spark.internal.*",
-            "dev.sarissa.spark.BackfillFailedException", "dev.sarissa.spark.internal.*");
+            "dev.sarissa.internal.engine.Engine",
+            API,
+            "dev.sarissa.spi.ObjectStore",
+            API,
+            "dev.sarissa.spark.BackfillResult",
+            "dev.sarissa.spark.internal.*",
+            "dev.sarissa.spark.BackfillFailedException",
+            "dev.sarissa.spark.internal.*");
 
     private static final Map<String, Set<String>> USES = new TreeMap<>();
     private static final Set<String> CORE = new TreeSet<>();

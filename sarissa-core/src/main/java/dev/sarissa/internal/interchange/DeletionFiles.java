@@ -1,6 +1,8 @@
 package dev.sarissa.internal.interchange;
 
 import dev.sarissa.CorruptTableException;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.DeletionFile;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceFragment;
 import dev.sarissa.internal.storage.object.Bitmaps;
 import dev.sarissa.internal.storage.object.MalformedException;
 import dev.sarissa.internal.storage.object.ZstdFrames;
@@ -17,6 +19,8 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** Lance's two forms of a fragment's deleted rows: a Roaring bitmap, or an Arrow file with one column of offsets. */
 final class DeletionFiles {
+    static final String DIRECTORY = "_deletions";
+
     /** An Arrow file ends with the length of its footer and the letters ARROW1. */
     private static final int ARROW_TRAILER_BYTES = 10;
 
@@ -26,23 +30,28 @@ final class DeletionFiles {
 
     private DeletionFiles() {}
 
-    static RoaringBitmap read(ObjectStore directory, LanceFragment fragment, LanceFragment.Deletions file) {
-        String name = file.name(fragment.id());
+    static String name(long fragmentId, DeletionFile file) {
+        return fragmentId + "-" + Long.toUnsignedString(file.getReadVersion()) + "-"
+                + Long.toUnsignedString(file.getId()) + (file.getIsBitmap() ? ".bin" : ".arrow");
+    }
+
+    static RoaringBitmap read(ObjectStore directory, LanceFragment fragment, DeletionFile file) {
+        String name = name(fragment.getId(), file);
         String subject = "The deletion file %s/%s".formatted(directory.location(), name);
         byte[] bytes = directory
                 .read(name)
                 .orElseThrow(() -> new CorruptTableException(subject + " is missing. Import another version."));
         RoaringBitmap rows;
         try {
-            rows = file.isBitmap()
+            rows = file.getIsBitmap()
                     ? Bitmaps.parse(bytes)
-                    : readArrow(ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN), fragment.rows());
+                    : readArrow(ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN), fragment.getRows());
         } catch (MalformedException | IndexOutOfBoundsException e) {
             // FlatBuffers follows offsets unchecked, so its only bounds are those of the buffer.
             throw new CorruptTableException(subject + " is damaged. Restore it, or import another version.", e);
         }
-        if ((file.rows() != 0 && file.rows() != rows.getLongCardinality())
-                || (!rows.isEmpty() && Integer.toUnsignedLong(rows.last()) >= fragment.rows())) {
+        if ((file.getRows() != 0 && file.getRows() != rows.getLongCardinality())
+                || (!rows.isEmpty() && Integer.toUnsignedLong(rows.last()) >= fragment.getRows())) {
             throw new CorruptTableException(subject + " does not fit its fragment. Import another version.");
         }
         return rows;

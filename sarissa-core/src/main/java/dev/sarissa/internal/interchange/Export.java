@@ -1,5 +1,6 @@
 package dev.sarissa.internal.interchange;
 
+import com.google.protobuf.ByteString;
 import dev.sarissa.ConflictException;
 import dev.sarissa.ExportOptions;
 import dev.sarissa.ExportReport;
@@ -8,6 +9,10 @@ import dev.sarissa.SarissaException;
 import dev.sarissa.StorageException;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.file.DataFormat;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.CommitTime;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceFragment;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceManifest;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.NamedVersion;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.FragmentSlice;
@@ -20,8 +25,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -49,7 +54,9 @@ public final class Export {
     private final ImportedFiles importedFiles;
     private final boolean isCopy;
     private final @Nullable String pin;
-    private final MessageWriter manifest = new MessageWriter();
+
+    /** The manifest so far. Messages that follow one another read as one, so no fragment stays an object for long. */
+    private ByteString manifest = ByteString.EMPTY;
 
     /** The x of each version 2.x that a listed file has. */
     private final BitSet versions = new BitSet();
@@ -72,9 +79,9 @@ public final class Export {
         importedFiles = new ImportedFiles(stores);
         isCopy = options.copy();
         pin = options.copy() ? null : ExportPins.next(target.store().location(), table.environment());
-        maxFragmentId = target.latest() == null ? -1 : target.latest().maxFragmentId();
+        maxFragmentId = target.latest() == null ? -1 : target.latest().getMaxFragmentId();
         // Lance requires this flag to stay set in all later versions.
-        flags = target.latest() == null ? 0 : target.latest().readerFlags() & Manifest.FLAG_MIXED_VERSIONS;
+        flags = target.latest() == null ? 0 : target.latest().getReaderFlags() & ReaderFlags.MIXED_VERSIONS;
     }
 
     public ExportReport run() {
@@ -94,15 +101,15 @@ public final class Export {
         }
         commit(file, fragments);
         List<String> warnings = new ArrayList<>(plan.warnings());
-        if ((flags & Manifest.FLAG_MIXED_VERSIONS) != 0) {
+        if ((flags & ReaderFlags.MIXED_VERSIONS) != 0) {
             warnings.add("The dataset is marked as having files of several versions, which Lance 7 and older refuse."
                     + " They read a copy (--copy) that is exported to a new place.");
         }
-        Manifest replaced = target.latest();
-        if (replaced != null && !replaced.writer().equals(WRITER)) {
+        LanceManifest replaced = target.latest();
+        if (replaced != null && !replaced.getWriter().getName().equals(WRITER)) {
             warnings.add(
                     "Version %d of the dataset was not an export. Its changes and indexes are not in the new version."
-                            .formatted(replaced.version()));
+                            .formatted(replaced.getVersion()));
         }
         return new ExportReport(
                 version,
@@ -155,35 +162,29 @@ public final class Export {
     }
 
     private byte[] buildManifest(ExportedSchema schema, FragmentExporter fragments) {
-        schema.fields().forEach(field -> manifest.message(Manifest.FIELDS, field.write()));
+        append(LanceManifest.newBuilder()
+                .addAllFields(
+                        schema.fields().stream().map(LanceField::toMessage).toList()));
         addFragments(fragments);
-        List<Manifest.Base> bases = fragments.bases();
-        bases.forEach(base -> manifest.message(Manifest.BASES, base.write()));
-        flags |= bases.isEmpty() ? 0 : Manifest.FLAG_BASES;
-        flags |= versions.cardinality() > 1 ? Manifest.FLAG_MIXED_VERSIONS : 0;
+        LanceManifest.Builder rest = LanceManifest.newBuilder().addAllBases(fragments.bases());
+        flags |= rest.getBasesCount() == 0 ? 0 : ReaderFlags.BASES;
+        flags |= versions.cardinality() > 1 ? ReaderFlags.MIXED_VERSIONS : 0;
         int version = versions.isEmpty() ? ExportPlan.OWN_VERSION : versions.length() - 1;
         if (maxFragmentId >= 0) {
-            manifest.number(Manifest.MAX_FRAGMENT_ID, maxFragmentId);
+            rest.setMaxFragmentId(maxFragmentId);
         }
         Instant now = Instant.ofEpochMilli(table.environment().nowMillis());
-        Map<String, String> config = Map.of(
-                ExportTarget.TABLE_KEY,
-                table.address().id().toString(),
-                "sarissa.version",
-                Long.toString(content.root().version()));
-        manifest.number(Manifest.VERSION, target.nextVersion())
-                .map(Manifest.SCHEMA_METADATA, content.schema().arrow().getCustomMetadata())
-                .message(
-                        Manifest.TIMESTAMP,
-                        new MessageWriter().number(1, now.getEpochSecond()).number(2, now.getNano()))
-                .number(Manifest.READER_FLAGS, flags)
-                .number(Manifest.WRITER_FLAGS, flags | Manifest.FLAG_CONFIG)
-                .message(Manifest.WRITER, new MessageWriter().text(1, WRITER).text(2, WRITER_VERSION))
-                .message(
-                        Manifest.DATA_FORMAT,
-                        new MessageWriter().text(1, "lance").text(2, "2." + version))
-                .map(Manifest.CONFIG, config);
-        return ManifestFile.seal(manifest.finish());
+        append(rest.setVersion(target.nextVersion())
+                .putAllSchemaMetadata(new TreeMap<>(content.schema().arrow().getCustomMetadata()))
+                .setTime(
+                        CommitTime.newBuilder().setSeconds(now.getEpochSecond()).setNanos(now.getNano()))
+                .setReaderFlags(flags)
+                .setWriterFlags(flags | ReaderFlags.CONFIG)
+                .setWriter(NamedVersion.newBuilder().setName(WRITER).setVersion(WRITER_VERSION))
+                .setDataFormat(NamedVersion.newBuilder().setName("lance").setVersion("2." + version))
+                .putConfig(ExportTarget.TABLE_KEY, table.address().id().toString())
+                .putConfig("sarissa.version", Long.toString(content.root().version())));
+        return ManifestFile.seal(manifest);
     }
 
     private void addFragments(FragmentExporter fragments) {
@@ -201,13 +202,18 @@ public final class Export {
     }
 
     private void add(List<Supplier<LanceFragment>> window) {
-        for (LanceFragment fragment : Parallel.map(table.environment().executor(), window, Supplier::get)) {
-            manifest.message(Manifest.FRAGMENTS, fragment.write());
-            maxFragmentId = Math.max(maxFragmentId, fragment.id());
-            fragment.files().forEach(file -> versions.set(file.contents().minor()));
-            flags |= fragment.deletions() == null ? 0 : Manifest.FLAG_DELETIONS;
+        List<LanceFragment> described = Parallel.map(table.environment().executor(), window, Supplier::get);
+        for (LanceFragment fragment : described) {
+            maxFragmentId = Math.max(maxFragmentId, fragment.getId());
+            fragment.getFilesList().forEach(file -> versions.set(file.getMinor()));
+            flags |= fragment.hasDeletions() ? ReaderFlags.DELETIONS : 0;
         }
         window.clear();
+        append(LanceManifest.newBuilder().addAllFragments(described));
+    }
+
+    private void append(LanceManifest.Builder part) {
+        manifest = manifest.concat(part.build().toByteString());
         checkManifestSize(manifest.size());
     }
 

@@ -5,6 +5,7 @@ import dev.sarissa.internal.commit.ConditionalPut;
 import dev.sarissa.internal.context.TableAddress;
 import dev.sarissa.internal.file.DataFiles;
 import dev.sarissa.internal.file.DataFormat;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceManifest;
 import dev.sarissa.internal.metadata.Layout;
 import dev.sarissa.internal.storage.runtime.Environment;
 import dev.sarissa.spi.ObjectStore;
@@ -26,7 +27,7 @@ record ExportTarget(
         ObjectStore tableData,
         long nextVersion,
         boolean invertedNames,
-        @Nullable Manifest latest) {
+        @Nullable LanceManifest latest) {
     /** The setting of a dataset that holds the id of the table that it was exported from. */
     static final String TABLE_KEY = "sarissa.table";
 
@@ -39,15 +40,15 @@ record ExportTarget(
                             .formatted(store.location()));
         }
         Locations.checkApart(table.location(), store.location());
-        Vacancy.checkNotInsideAnother(stores, store.location());
+        TargetChecks.checkNotInsideAnother(stores, store.location());
         ObjectStore tableData = stores.apply(table.location());
         ManifestFile file = ManifestFile.latest(store).orElse(null);
         if (file == null) {
-            Vacancy.checkEmpty(store);
+            TargetChecks.checkEmpty(store);
             return new ExportTarget(store, format, tableData, 1, true, null);
         }
-        Manifest latest = file.manifest();
-        if (!table.id().toString().equals(latest.config().get(TABLE_KEY))) {
+        LanceManifest latest = file.manifest();
+        if (!table.id().toString().equals(latest.getConfigMap().get(TABLE_KEY))) {
             throw new InvalidInputException(
                     "%s holds a Lance dataset that is not an export of this table. Export to another place."
                             .formatted(store.location()));

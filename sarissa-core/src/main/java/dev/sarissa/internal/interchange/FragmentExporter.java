@@ -2,6 +2,10 @@ package dev.sarissa.internal.interchange;
 
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.file.DataFiles;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.BasePath;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.DeletionFile;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceDataFile;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceFragment;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.DataFile;
 import dev.sarissa.internal.metadata.model.FileColumn;
@@ -19,7 +23,6 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** Describes a table's fragments as Lance's, and writes the columns that the plan cannot share. It is thread-safe. */
 final class FragmentExporter {
@@ -60,17 +63,16 @@ final class FragmentExporter {
 
     /** A copy leaves out deleted rows. Otherwise they stay, so that all files of the fragment line up. */
     LanceFragment export(Fragment fragment, FragmentSlice slice) {
-        Map<DataFile, LanceFragment.Contents> shared = new LinkedHashMap<>();
+        Map<DataFile, LanceDataFile.Builder> shared = new LinkedHashMap<>();
         Map<ObjectId, DataFile> firstEntries = new HashMap<>();
         List<Integer> rewritten = new ArrayList<>();
         for (int i = 0; i < columns.size(); i++) {
             FileColumn values = plan.shared(slice, i);
             if (values != null) {
                 DataFile first = firstEntries.computeIfAbsent(values.file().id(), id -> values.file());
-                LanceFragment.Contents contents = shared.computeIfAbsent(first, file -> noContents(minorVersion(file)));
-                contents.fieldIds().addAll(schema.storedIds(i, contents.minor()));
-                contents.columns()
-                        .addAll(
+                LanceDataFile.Builder listed = shared.computeIfAbsent(first, this::share);
+                listed.addAllFieldIds(schema.storedIds(i, listed.getMinor()))
+                        .addAllColumns(
                                 values.file().foreign() == null
                                         ? ownFiles.leaves(
                                                 fragment, columns.get(i).id(), values)
@@ -82,33 +84,30 @@ final class FragmentExporter {
         if (ExportPlan.isEmpty(slice)) {
             rewritten.add(0);
         }
-        List<LanceFragment.File> files = new ArrayList<>();
-        shared.forEach((file, contents) -> files.add(share(file, contents)));
+        LanceFragment.Builder described = LanceFragment.newBuilder()
+                .setId(slice.fragmentId())
+                .setRows(isCopy ? fragment.liveRows() : fragment.rows());
+        shared.values().forEach(described::addFiles);
         if (!rewritten.isEmpty()) {
-            files.add(rewrite(slice, rewritten));
+            described.addFiles(rewrite(slice, rewritten));
         }
-        return isCopy
-                ? new LanceFragment(slice.fragmentId(), fragment.liveRows(), files, null)
-                : new LanceFragment(slice.fragmentId(), fragment.rows(), files, writeDeletions(slice));
+        if (!isCopy && slice.hidden().count() > 0) {
+            described.setDeletions(writeDeletions(slice));
+        }
+        return described.build();
     }
 
-    private static int minorVersion(DataFile file) {
-        DataFile.Foreign foreign = file.foreign();
-        return foreign == null ? ExportPlan.OWN_VERSION : foreign.shape().minorVersion();
-    }
-
-    private LanceFragment.File share(DataFile file, LanceFragment.Contents contents) {
+    private LanceDataFile.Builder share(DataFile file) {
         DataFile.Foreign foreign = file.foreign();
         return foreign == null
-                ? new LanceFragment.File(
-                        name(file),
-                        baseId(table.storage().location() + "/" + DataFile.DIRECTORY),
-                        file.bytes(),
-                        contents)
-                : new LanceFragment.File(foreign.path(), baseId(foreign.base()), file.bytes(), contents);
+                ? listed(file, ExportPlan.OWN_VERSION)
+                        .setBaseId(baseId(table.storage().location() + "/" + DataFile.DIRECTORY))
+                : listed(file, foreign.shape().minorVersion())
+                        .setPath(foreign.path())
+                        .setBaseId(baseId(foreign.base()));
     }
 
-    private LanceFragment.File rewrite(FragmentSlice slice, List<Integer> indexes) {
+    private LanceDataFile.Builder rewrite(FragmentSlice slice, List<Integer> indexes) {
         FragmentSlice narrowed = new FragmentSlice(
                 slice.fragmentId(),
                 slice.rows(),
@@ -120,31 +119,31 @@ final class FragmentExporter {
         writtenPaths.add(file.path());
         filesWritten.increment();
         bytesWritten.add(file.bytes());
-        LanceFragment.Contents contents = noContents(plan.writtenVersion());
-        indexes.forEach(index -> contents.fieldIds().addAll(schema.storedIds(index, contents.minor())));
-        IntStream.range(0, contents.fieldIds().size()).forEach(contents.columns()::add);
-        return new LanceFragment.File(name(file), LanceFragment.NO_BASE, file.bytes(), contents);
+        LanceDataFile.Builder listed = listed(file, plan.writtenVersion());
+        indexes.forEach(index -> listed.addAllFieldIds(schema.storedIds(index, listed.getMinor())));
+        IntStream.range(0, listed.getFieldIdsCount()).forEach(listed::addColumns);
+        return listed;
     }
 
-    private LanceFragment.@Nullable Deletions writeDeletions(FragmentSlice slice) {
-        if (slice.hidden().count() == 0) {
-            return null;
-        }
-        long id = table.environment().randomLong() >>> 1;
-        LanceFragment.Deletions deletions = new LanceFragment.Deletions(
-                true, readVersion, id, slice.hidden().count(), LanceFragment.NO_BASE);
-        String path = LanceFragment.Deletions.DIRECTORY + "/" + deletions.name(slice.fragmentId());
+    private DeletionFile writeDeletions(FragmentSlice slice) {
+        DeletionFile deletions = DeletionFile.newBuilder()
+                .setIsBitmap(true)
+                .setReadVersion(readVersion)
+                .setId(table.environment().randomLong() >>> 1)
+                .setRows(slice.hidden().count())
+                .build();
+        String path = DeletionFiles.DIRECTORY + "/" + DeletionFiles.name(slice.fragmentId(), deletions);
         writtenPaths.add(path);
         dataset.put(path, DeletionFiles.bitmap(table.storage().load(slice.hidden())));
         return deletions;
     }
 
-    private static LanceFragment.Contents noContents(int minorVersion) {
-        return new LanceFragment.Contents(2, minorVersion, new ArrayList<>(), new ArrayList<>());
-    }
-
-    private static String name(DataFile file) {
-        return file.id() + DataFile.EXTENSION;
+    private static LanceDataFile.Builder listed(DataFile file, int minorVersion) {
+        return LanceDataFile.newBuilder()
+                .setPath(file.id() + DataFile.EXTENSION)
+                .setBytes(file.bytes())
+                .setMajor(2)
+                .setMinor(minorVersion);
     }
 
     /** Ids start at 1, because Lance takes 0 for a base that has not been given one yet. */
@@ -152,9 +151,12 @@ final class FragmentExporter {
         return baseIds.computeIfAbsent(directory, key -> baseIds.size() + 1L);
     }
 
-    synchronized List<Manifest.Base> bases() {
+    synchronized List<BasePath> bases() {
         return baseIds.entrySet().stream()
-                .map(base -> new Manifest.Base(base.getValue(), base.getKey(), false))
+                .map(base -> BasePath.newBuilder()
+                        .setId(base.getValue())
+                        .setLocation(base.getKey())
+                        .build())
                 .toList();
     }
 

@@ -8,6 +8,10 @@ import dev.sarissa.Table;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.context.TableContext;
+import dev.sarissa.internal.file.StoredFile;
+import dev.sarissa.internal.file.lance.Footer;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceDataFile;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceFragment;
 import dev.sarissa.internal.metadata.Effect;
 import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.metadata.model.BirthFile;
@@ -92,7 +96,7 @@ public final class Import {
         try (LegacyCopier legacy = new LegacyCopier(source, table, columns)) {
             fragments(table, columns).forEachRemaining(fragment -> copies.add(copy(table, columns, fragment)));
             source.fragments().forEachRemaining(listed -> {
-                if (listed.isLegacy()) {
+                if (LegacyFooter.isLegacy(listed)) {
                     legacy.copy(listed).ifPresent(file -> addLegacy(table, listed, file, copies));
                 }
             });
@@ -111,11 +115,12 @@ public final class Import {
         int rows = file.file().rows();
         Fragment whole = new Fragment(rows, List.of(file), RowSet.EMPTY, "");
         // It is listed at once, so that its file is discarded if its deletion file proves damaged.
-        copies.add(new Numbered(listed.id(), whole));
-        Fragment fragment = whole.withDeleted(deleted(table.storage(), listed.withRows(rows)));
+        copies.add(new Numbered(listed.getId(), whole));
+        Fragment fragment = whole.withDeleted(
+                deleted(table.storage(), listed.toBuilder().setRows(rows).build()));
         copies.remove(copies.size() - 1);
         if (fragment.liveRows() > 0) {
-            copies.add(new Numbered(listed.id(), fragment));
+            copies.add(new Numbered(listed.getId(), fragment));
         } else {
             table.files().discard(file.file());
         }
@@ -160,13 +165,13 @@ public final class Import {
                 boolean needsRequests = false;
                 while (window.size() < WINDOW_FRAGMENTS && listed.hasNext()) {
                     LanceFragment fragment = listed.next();
-                    if (fragment.isLegacy()) {
+                    if (LegacyFooter.isLegacy(fragment)) {
                         continue;
                     }
                     List<ImportedSchema.Placed> placed = source.schema().place(fragment);
                     window.add(() -> convert(table.storage(), columns, fragment, placed));
-                    needsRequests |= fragment.deletions() != null
-                            || fragment.files().stream().anyMatch(file -> file.bytes() <= 0);
+                    needsRequests |= fragment.hasDeletions()
+                            || fragment.getFilesList().stream().anyMatch(file -> file.getBytes() <= 0);
                 }
                 (needsRequests
                                 ? Parallel.map(table.environment().executor(), window, Supplier::get).stream()
@@ -181,16 +186,12 @@ public final class Import {
     private Numbered convert(
             TableStorage storage, List<Column> columns, LanceFragment listed, List<ImportedSchema.Placed> placed) {
         Supplier<ObjectId> ids = storage.ids(ObjectId.NO_OWNER, 0);
-        LanceFragment fragment = listed.rows() > 0 || placed.isEmpty()
+        LanceFragment fragment = listed.getRows() > 0 || placed.isEmpty()
                 ? listed
                 : counted(
                         listed,
-                        describe(
-                                ids.get(),
-                                0,
-                                listed.files().get(0),
-                                placed.get(0).shape()));
-        int rows = (int) fragment.rows();
+                        describe(ids.get(), 0, listed.getFiles(0), placed.get(0).shape()));
+        int rows = (int) fragment.getRows();
         List<BirthFile> files = new ArrayList<>(placed.size());
         for (int i = 0; i < placed.size(); i++) {
             List<Integer> fieldIds = placed.get(i).columns().stream()
@@ -198,35 +199,41 @@ public final class Import {
                     .toList();
             if (!fieldIds.isEmpty()) {
                 DataFile file = describe(
-                        ids.get(), rows, fragment.files().get(i), placed.get(i).shape());
+                        ids.get(), rows, fragment.getFiles(i), placed.get(i).shape());
                 ObjectStore directory =
-                        source.dataDirectory(fragment.files().get(i).baseId());
-                source.schema().checkPacked(placed.get(i), () -> FileDescriptor.read(directory, file));
+                        source.dataDirectory(fragment.getFiles(i).getBaseId());
+                source.schema()
+                        .checkPacked(
+                                placed.get(i),
+                                () -> Footer.metadata(directory, file).fields());
                 files.add(new BirthFile(
                         new WrittenFile(file, Collections.nCopies(fieldIds.size(), Bounds.UNKNOWN)), fieldIds));
             }
         }
-        return new Numbered(fragment.id(), new Fragment(rows, List.copyOf(files), deleted(storage, fragment), ""));
+        return new Numbered(fragment.getId(), new Fragment(rows, List.copyOf(files), deleted(storage, fragment), ""));
     }
 
     private RowSet deleted(TableStorage storage, LanceFragment fragment) {
-        LanceFragment.Deletions deletions = fragment.deletions();
-        return deletions == null
-                ? RowSet.EMPTY
-                : storage.store(source.deletedRows(fragment, deletions), storage.ids(ObjectId.NO_OWNER, 0));
+        return fragment.hasDeletions()
+                ? storage.store(source.deletedRows(fragment), storage.ids(ObjectId.NO_OWNER, 0))
+                : RowSet.EMPTY;
     }
 
     /** A row count of 0 may mean that the manifest's writer did not know it. Only then is a data file asked. */
     private LanceFragment counted(LanceFragment fragment, DataFile first) {
-        ObjectStore directory = source.dataDirectory(fragment.files().get(0).baseId());
-        return fragment.withRows(FileDescriptor.read(directory, first).rows());
+        ObjectStore directory = source.dataDirectory(fragment.getFiles(0).getBaseId());
+        long rows = Footer.metadata(directory, first).rows();
+        if (rows < 0 || rows > Integer.MAX_VALUE) {
+            throw StoredFile.of(directory, first).corrupt("is damaged: it claims more rows than a fragment can have");
+        }
+        return fragment.toBuilder().setRows(rows).build();
     }
 
     /** Early releases of Lance record no size, which planning needs, so the store is asked for it. */
-    private DataFile describe(ObjectId id, int rows, LanceFragment.File file, DataFile.Shape shape) {
-        ObjectStore directory = source.dataDirectory(file.baseId());
-        long bytes = file.bytes() > 0 ? file.bytes() : source.storedSize(file);
-        return new DataFile(id, rows, bytes, new DataFile.Foreign(directory.location(), file.path(), shape));
+    private DataFile describe(ObjectId id, int rows, LanceDataFile file, DataFile.Shape shape) {
+        ObjectStore directory = source.dataDirectory(file.getBaseId());
+        long bytes = file.getBytes() > 0 ? file.getBytes() : source.storedSize(file);
+        return new DataFile(id, rows, bytes, new DataFile.Foreign(directory.location(), file.getPath(), shape));
     }
 
     private static Numbered copy(TableContext table, List<Column> columns, Numbered original) {

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.sarissa.internal.file.StoredFile;
+import dev.sarissa.internal.file.lance.Footer;
+import dev.sarissa.internal.file.lance.decode.FileField;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.DataFile;
 import dev.sarissa.internal.metadata.model.FileColumn;
@@ -25,7 +27,7 @@ import org.apache.arrow.vector.types.pojo.Field;
  * table's own field no longer says that a column is a blob, a dictionary, JSONB or packed. It is thread-safe.
  */
 final class ImportedFiles {
-    private static final int DESCRIPTORS_CACHED_MAX = 64;
+    private static final int SCHEMAS_CACHED_MAX = 64;
 
     private static final List<FieldTree> BLOB_V2_FIELDS = List.of(
             FieldTree.of("data", "large_binary", true, Map.of(), List.of()),
@@ -33,9 +35,9 @@ final class ImportedFiles {
 
     private final Function<String, ObjectStore> stores;
 
-    private final Cache<DataFile, FileDescriptor> descriptors = Caffeine.newBuilder()
+    private final Cache<DataFile, List<FileField>> schemas = Caffeine.newBuilder()
             .executor(Runnable::run)
-            .maximumSize(DESCRIPTORS_CACHED_MAX)
+            .maximumSize(SCHEMAS_CACHED_MAX)
             .build();
 
     ImportedFiles(Function<String, ObjectStore> stores) {
@@ -50,19 +52,19 @@ final class ImportedFiles {
     /** A column with the table's names and metadata, and the types and layout of a file that has all its leaves. */
     FieldTree describe(Column column, FileColumn values) {
         try {
-            return describe(column.field(), descriptor(values), new ArrayDeque<>(leaves(values)), 0);
+            return describe(column.field(), fields(values), new ArrayDeque<>(leaves(values)), 0);
         } catch (MalformedException e) {
             throw mismatch(values, String.valueOf(e.getMessage()));
         }
     }
 
     /** Takes the field's leaves from the front of the queue. */
-    private static FieldTree describe(Field field, FileDescriptor file, Deque<Integer> leaves, int depth) {
-        List<FileDescriptor.Step> path = file.path(leaves.element());
+    private static FieldTree describe(Field field, List<FileField> file, Deque<Integer> leaves, int depth) {
+        List<FileField> path = FileField.path(file, leaves.element());
         if (depth >= path.size()) {
             throw new MalformedException("it lacks the field '%s'".formatted(field.getName()));
         }
-        FieldTree stored = path.get(depth).tree();
+        FileField stored = path.get(depth);
         if (stored.isOneColumn()) {
             int number = leaves.element();
             leaves.removeIf(leaf -> leaf == number);
@@ -78,24 +80,24 @@ final class ImportedFiles {
             }
             children.add(describe(child, file, leaves, depth + 1));
         }
-        return ExportedFields.tree(field, stored.field().type(), ExportedFields.metadata(field), children);
+        return ExportedFields.tree(field, stored.type(), ExportedFields.metadata(field), children);
     }
 
     /** A field that the file keeps in one physical column. The fields of a packed struct match by position. */
-    private static FieldTree whole(Field field, FieldTree stored) {
+    private static FieldTree whole(Field field, FileField stored) {
         Map<String, String> metadata = new HashMap<>(ExportedFields.metadata(field));
-        String type = stored.field().type();
-        if (stored.isBlobV2()) {
+        String type = stored.type();
+        if (stored.mayHaveSidecars()) {
             metadata.put(LanceTypes.EXTENSION_KEY, LanceTypes.BLOB_V2_EXTENSION);
             return ExportedFields.tree(field, type, metadata, BLOB_V2_FIELDS);
         } else if (stored.isPacked()) {
             LanceTypes.PACKED_KEYS.forEach(key -> metadata.put(key, "true"));
-        } else if (stored.isMarked(LanceTypes.BLOB_KEY)) {
+        } else if (stored.isBlob()) {
             metadata.put(LanceTypes.BLOB_KEY, "true");
         } else if (type.equals(LanceTypes.JSON)) {
             metadata.putAll(LanceTypes.JSONB_METADATA);
         }
-        List<FieldTree> parts = stored.children();
+        List<FileField> parts = stored.children();
         if (!parts.isEmpty() && parts.size() != field.getChildren().size()) {
             throw new MalformedException("its packed struct '%s' has other fields".formatted(field.getName()));
         }
@@ -119,10 +121,10 @@ final class ImportedFiles {
                     .toList();
         } else {
             // A struct's own column need not be just before its first field, as the file may hold dropped ones.
-            FileDescriptor file = descriptor(values);
+            List<FileField> file = fields(values);
             numbers = leaves.stream()
-                    .flatMap(leaf -> file.path(leaf).stream())
-                    .map(FileDescriptor.Step::firstColumn)
+                    .flatMap(leaf -> FileField.path(file, leaf).stream())
+                    .map(FileField::column)
                     .distinct()
                     .toList();
         }
@@ -135,8 +137,9 @@ final class ImportedFiles {
         return numbers;
     }
 
-    private FileDescriptor descriptor(FileColumn values) {
-        return descriptors.get(values.file(), file -> FileDescriptor.read(store(values), file));
+    private List<FileField> fields(FileColumn values) {
+        return schemas.get(
+                values.file(), file -> Footer.metadata(store(values), file).fields());
     }
 
     private RuntimeException mismatch(FileColumn values, String fault) {

@@ -1,6 +1,10 @@
 package dev.sarissa.internal.interchange;
 
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.internal.file.lance.decode.FileField;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceDataFile;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceFragment;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceManifest;
 import dev.sarissa.internal.metadata.model.DataFile;
 import dev.sarissa.internal.storage.object.MalformedException;
 import dev.sarissa.types.NearNames;
@@ -12,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -29,7 +34,7 @@ final class ImportedSchema {
     private final Set<Placed> checked = ConcurrentHashMap.newKeySet();
 
     /** Most files of a dataset list the same fields. */
-    private final Map<LanceFragment.Contents, Placed> placed = new HashMap<>();
+    private final Map<Contents, Placed> placed = new HashMap<>();
 
     /**
      * The columns that a file holds.
@@ -40,11 +45,15 @@ final class ImportedSchema {
         static final Placed NOTHING = new Placed(List.of(), new DataFile.Shape(0, List.of()));
     }
 
+    private record Contents(int major, int minor, List<Integer> fieldIds, List<Integer> columns) {}
+
     /** Takes the named columns in that order, or all if none is named. The others may have any type. */
-    ImportedSchema(Manifest manifest, List<String> names) {
-        List<FieldTree> all = FieldTree.columns(manifest.fields());
+    ImportedSchema(LanceManifest manifest, List<String> names) {
+        List<FieldTree> all = FieldTree.columns(
+                manifest.getFieldsList().stream().map(LanceField::of).toList());
         columns = names.isEmpty() ? all : choose(all, names);
-        arrow = new Schema(columns.stream().map(ImportedSchema::convert).toList(), manifest.schemaMetadata());
+        arrow = new Schema(
+                columns.stream().map(ImportedSchema::convert).toList(), new TreeMap<>(manifest.getSchemaMetadataMap()));
         hasPacked = columns.stream().flatMap(FieldTree::all).anyMatch(FieldTree::isPacked);
     }
 
@@ -87,23 +96,20 @@ final class ImportedSchema {
      * Refuses a packed struct that has lost fields since a file was written, as a read matches its fields by position.
      * Only the first file of each shape is opened, and only if the schema has a packed struct. This is thread-safe.
      */
-    void checkPacked(Placed file, Supplier<FileDescriptor> opener) {
+    void checkPacked(Placed file, Supplier<List<FileField>> opener) {
         if (!hasPacked || !checked.add(file)) {
             return;
         }
-        FileDescriptor descriptor = opener.get();
+        List<FileField> fields = opener.get();
         for (int position = 0; position < file.columns().size(); position++) {
             List<Integer> leaves = file.shape().leaves().get(position);
             for (int leaf : Set.copyOf(leaves)) {
-                List<FileDescriptor.Step> path = descriptor.path(leaf);
-                FieldTree stored =
-                        path.isEmpty() ? null : path.get(path.size() - 1).tree();
+                List<FileField> path = FileField.path(fields, leaf);
+                FileField stored = path.isEmpty() ? null : path.get(path.size() - 1);
                 if (stored != null
                         && stored.isPacked()
-                        && stored.all()
-                                        .filter(part -> part.children().isEmpty())
-                                        .count()
-                                != Collections.frequency(leaves, leaf)) {
+                        && !stored.isBlob()
+                        && leafCount(stored) != Collections.frequency(leaves, leaf)) {
                     throw new InvalidInputException(
                             "Column '%s' has a packed struct from which fields were dropped. Import the other columns (--columns)."
                                     .formatted(columns.get(file.columns().get(position))
@@ -114,21 +120,28 @@ final class ImportedSchema {
         }
     }
 
+    private static int leafCount(FileField field) {
+        return Math.max(
+                1, field.children().stream().mapToInt(ImportedSchema::leafCount).sum());
+    }
+
     /** What each file of a fragment holds. It refuses a fragment that would not read as it does in Lance. */
     List<Placed> place(LanceFragment fragment) {
-        List<Placed> files = new ArrayList<>(fragment.files().size());
+        List<Placed> files = new ArrayList<>(fragment.getFilesList().size());
         BitSet found = new BitSet();
-        for (LanceFragment.File file : fragment.files()) {
+        for (LanceDataFile file : fragment.getFilesList()) {
             if (placed.size() == CONTENTS_CACHED_MAX) {
                 placed.clear();
             }
-            Placed held = placed.computeIfAbsent(file.contents(), contents -> place(file));
+            Placed held = placed.computeIfAbsent(
+                    new Contents(file.getMajor(), file.getMinor(), file.getFieldIdsList(), file.getColumnsList()),
+                    contents -> place(file));
             for (int column : held.columns()) {
                 if (found.get(column)) {
                     throw new InvalidInputException(
                             ("The fields of column '%s' lie in different files of fragment %d. Compact the dataset"
                                             + " with Lance, which joins them, and import it again.")
-                                    .formatted(arrow.getFields().get(column).getName(), fragment.id()));
+                                    .formatted(arrow.getFields().get(column).getName(), fragment.getId()));
                 }
                 found.set(column);
             }
@@ -138,20 +151,19 @@ final class ImportedSchema {
             Field field = arrow.getFields().get(column);
             if (!field.isNullable()) {
                 throw new MalformedException("fragment %d has no values for the NOT NULL column '%s'"
-                        .formatted(fragment.id(), field.getName()));
+                        .formatted(fragment.getId(), field.getName()));
             }
         }
         return files;
     }
 
-    private Placed place(LanceFragment.File file) {
-        LanceFragment.Contents contents = file.contents();
-        if (contents.fieldIds().size() != contents.columns().size()) {
-            throw new MalformedException("it does not say where %s keeps its fields".formatted(file.path()));
+    private Placed place(LanceDataFile file) {
+        if (file.getFieldIdsCount() != file.getColumnsCount()) {
+            throw new MalformedException("it does not say where %s keeps its fields".formatted(file.getPath()));
         }
         Map<Integer, Integer> physical = new HashMap<>();
-        for (int i = 0; i < contents.fieldIds().size(); i++) {
-            physical.put(contents.fieldIds().get(i), contents.columns().get(i));
+        for (int i = 0; i < file.getFieldIdsCount(); i++) {
+            physical.put(file.getFieldIds(i), file.getColumns(i));
         }
         List<Integer> held = new ArrayList<>();
         List<List<Integer>> leaves = new ArrayList<>();
@@ -186,13 +198,13 @@ final class ImportedSchema {
     }
 
     /** Early 2.0 files are recorded as 0.3. */
-    private static int minorVersion(LanceFragment.File file) {
-        int major = file.contents().major();
-        int minor = file.contents().minor();
+    private static int minorVersion(LanceDataFile file) {
+        int major = file.getMajor();
+        int minor = file.getMinor();
         if (major == 0 ? minor != 3 : major != 2 || minor < 0 || minor > MINOR_VERSION_MAX) {
             throw new InvalidInputException(
                     "The data file %s has Lance's file version %d.%d, and this release reads 2.0 to 2.%d. Write the dataset in one of those."
-                            .formatted(file.path(), major, minor, MINOR_VERSION_MAX));
+                            .formatted(file.getPath(), major, minor, MINOR_VERSION_MAX));
         }
         return major == 0 ? 0 : minor;
     }

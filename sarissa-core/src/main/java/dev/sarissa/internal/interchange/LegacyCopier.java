@@ -4,6 +4,9 @@ import dev.sarissa.CorruptTableException;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.file.DataFileWriter;
 import dev.sarissa.internal.file.lance.LegacyDataset;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceDataFile;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceFragment;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceManifest;
 import dev.sarissa.internal.metadata.model.BirthFile;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.DataFile;
@@ -60,14 +63,14 @@ final class LegacyCopier implements AutoCloseable {
         try (DataFileWriter writer = table.files().createFor(id, columns)) {
             long bytes = 0;
             int rows = 0;
-            for (LanceFragment.File file : fragment.files()) {
-                ObjectStore store = source.dataDirectory(file.baseId());
+            for (LanceDataFile file : fragment.getFilesList()) {
+                ObjectStore store = source.dataDirectory(file.getBaseId());
                 long size = source.storedSize(file);
-                rows = Math.max(rows, LegacyFooter.rows(store, file.path(), size));
+                rows = Math.max(rows, LegacyFooter.rows(store, file.getPath(), size));
                 bytes += size;
-                Path path = directory().resolve(DataFile.DIRECTORY).resolve(file.path());
+                Path path = directory().resolve(DataFile.DIRECTORY).resolve(file.getPath());
                 staged.add(path);
-                stage(store, file.path(), size, path);
+                stage(store, file.getPath(), size, path);
             }
             // Legacy files are not compressed, so their size tells that of the values.
             int step = (int) Math.max(1, Math.min(BATCH_ROWS_MAX, BATCH_BYTES * rows / Math.max(1, bytes)));
@@ -77,7 +80,7 @@ final class LegacyCopier implements AutoCloseable {
             if (writer.rows() != rows) {
                 throw new CorruptTableException(
                         "Lance read %d of the %d rows of fragment %d of %s. Import another version."
-                                .formatted(writer.rows(), rows, fragment.id(), source.location()));
+                                .formatted(writer.rows(), rows, fragment.getId(), source.location()));
             }
             return rows == 0
                     ? Optional.empty()
@@ -92,7 +95,7 @@ final class LegacyCopier implements AutoCloseable {
         List<Field> fields = columns.stream().map(Column::field).toList();
         ArrowReader rows = dataset()
                 .read(
-                        fragment.id(),
+                        fragment.getId(),
                         start,
                         end,
                         columns.stream().map(Column::name).toList());
@@ -127,22 +130,21 @@ final class LegacyCopier implements AutoCloseable {
                 .map(tree -> tree.field().id())
                 .collect(Collectors.toSet());
         ManifestFile original = source.manifestFile();
-        MessageWriter out = new MessageWriter().number(Manifest.VERSION, 1);
-        for (byte[] field : original.fieldMessages()) {
-            if (chosen.contains(LanceField.read(new MessageReader(field)).id())) {
-                out.bytes(Manifest.FIELDS, field);
-            }
-        }
+        LanceManifest.Builder out = LanceManifest.newBuilder().setVersion(1);
+        original.manifest().getFieldsList().stream()
+                .filter(field -> chosen.contains(field.getId()))
+                .forEach(out::addFields);
         source.fragments().forEachRemaining(fragment -> {
-            if (fragment.isLegacy()) {
-                List<LanceFragment.File> files = fragment.files().stream()
-                        .map(file -> new LanceFragment.File(file.path(), LanceFragment.NO_BASE, 0, file.contents()))
-                        .toList();
-                out.message(Manifest.FRAGMENTS, new LanceFragment(fragment.id(), 0, files, null).write());
+            if (LegacyFooter.isLegacy(fragment)) {
+                LanceFragment.Builder bare = LanceFragment.newBuilder().setId(fragment.getId());
+                fragment.getFilesList()
+                        .forEach(file ->
+                                bare.addFiles(file.toBuilder().clearBaseId().clearBytes()));
+                out.addFragments(bare);
             }
         });
         // The values of dictionaries lie before the manifest, where its fields point.
-        return ManifestFile.seal(original.prelude(), out.finish());
+        return ManifestFile.seal(original.prelude(), out.build().toByteString());
     }
 
     private Path directory() {

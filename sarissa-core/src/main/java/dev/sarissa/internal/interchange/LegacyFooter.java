@@ -1,10 +1,12 @@
 package dev.sarissa.internal.interchange;
 
-import com.google.protobuf.CodedInputStream;
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.internal.file.lance.decode.FileFooter;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceFragment;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.LegacyMetadata;
 import dev.sarissa.internal.storage.object.MalformedException;
 import dev.sarissa.spi.ObjectStore;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -17,10 +19,12 @@ import java.util.List;
 final class LegacyFooter {
     private static final int TRAILER_BYTES = 16;
 
-    /** The field that lists the first row of each batch, and then the number of rows. */
-    private static final int BATCH_OFFSETS = 2;
-
     private LegacyFooter() {}
+
+    /** Whether a fragment has files in this format, which came before 2.0 and which only Lance's own scanner reads. */
+    static boolean isLegacy(LanceFragment fragment) {
+        return fragment.getFilesList().stream().anyMatch(file -> file.getMajor() == 0 && file.getMinor() < 3);
+    }
 
     /** The file's number of rows, which early manifests lack or have wrong. */
     static int rows(ObjectStore store, String path, long bytes) {
@@ -34,20 +38,18 @@ final class LegacyFooter {
                     && position >= 0
                     && position <= end - Integer.BYTES);
             long start = position + Integer.BYTES;
-            MessageReader in =
-                    new MessageReader(CodedInputStream.newInstance(new RangeStream(store, path, start, end - start)));
             List<Integer> offsets = new ArrayList<>(List.of(0));
-            for (int field = in.next(); field != 0; field = in.next()) {
-                if (field == BATCH_OFFSETS) {
-                    in.addTo(offsets);
-                }
-            }
+            offsets.addAll(LegacyMetadata.parseFrom(new RangeStream(store, path, start, end - start))
+                    .getBatchOffsetsList());
             require(offsets.equals(offsets.stream().sorted().toList()));
             return offsets.get(offsets.size() - 1);
-        } catch (MalformedException e) {
+        } catch (MalformedException | IOException e) {
             throw new CorruptTableException(
                     "The data file %s/%s is damaged: %s. Restore it, or import another version."
-                            .formatted(store.location(), path, e.getMessage()),
+                            .formatted(
+                                    store.location(),
+                                    path,
+                                    e instanceof IOException ? "it does not parse" : e.getMessage()),
                     e);
         }
     }

@@ -2,15 +2,24 @@ package dev.sarissa.internal.interchange;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.CodedOutputStream;
+import com.google.protobuf.DiscardUnknownFieldsParser;
+import com.google.protobuf.ExtensionRegistryLite;
+import com.google.protobuf.MessageOrBuilder;
+import com.google.protobuf.WireFormat;
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.internal.file.lance.decode.FileFooter;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.IndexSection;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceFragment;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceIndex;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceManifest;
 import dev.sarissa.internal.storage.object.MalformedException;
 import dev.sarissa.internal.storage.runtime.Pull;
 import dev.sarissa.spi.ObjectStore;
+import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
@@ -18,8 +27,8 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -35,7 +44,15 @@ record ManifestFile(ObjectStore store, String path, long version, long bytes) {
     private static final short MINOR_VERSION = 2;
     private static final int BUFFER_BYTES = 64 << 10;
     private static final int PRELUDE_BYTES_MAX = 1 << 30;
-    private static final int INDEX_NAME = 3;
+
+    /** What precedes each fragment: its field's number, and the wire type of a message. */
+    private static final int FRAGMENT_TAG =
+            LanceManifest.FRAGMENTS_FIELD_NUMBER << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED;
+
+    /** Work that may find the manifest malformed. */
+    interface Parse<T> {
+        T run() throws IOException;
+    }
 
     static Optional<ManifestFile> latest(ObjectStore store) {
         try (Stream<String> names = store.list(DIRECTORY)) {
@@ -89,8 +106,24 @@ record ManifestFile(ObjectStore store, String path, long version, long bytes) {
                 .array();
     }
 
-    Manifest manifest() {
-        return parsing(() -> Manifest.read(message(manifestPosition())));
+    /** All that the manifest says but its fragments, which are too many to hold. */
+    LanceManifest manifest() {
+        return parsing(() -> {
+            CodedInputStream in = message(manifestPosition());
+            ByteString.Output rest = ByteString.newOutput();
+            CodedOutputStream out = CodedOutputStream.newInstance(rest);
+            for (int tag = nextTag(in); tag != 0; tag = nextTag(in)) {
+                if (!(tag == FRAGMENT_TAG ? in.skipField(tag) : in.skipField(tag, out))) {
+                    throw new MalformedException("it does not parse");
+                }
+            }
+            out.flush();
+            LanceManifest manifest = LanceManifest.parseFrom(rest.toByteString());
+            checkTypes(List.of(manifest));
+            checkTypes(manifest.getFieldsList());
+            checkTypes(manifest.getBasesList());
+            return manifest;
+        });
     }
 
     /** All that comes before the manifest. */
@@ -104,59 +137,58 @@ record ManifestFile(ObjectStore store, String path, long version, long bytes) {
         });
     }
 
-    /** The fields as they are stored, with what {@link LanceField} leaves out. */
-    List<byte[]> fieldMessages() {
-        return parsing(() -> {
-            List<byte[]> fields = new ArrayList<>();
-            MessageReader in = message(manifestPosition());
-            for (int field = in.next(); field != 0; field = in.next()) {
-                if (field == Manifest.FIELDS) {
-                    fields.add(in.bytes());
-                }
-            }
-            return fields;
-        });
-    }
-
     /** The fragments, read as the iterator advances. */
     Iterator<LanceFragment> fragments() {
-        MessageReader in = parsing(() -> message(manifestPosition()));
-        return Pull.iterator(() -> {
-            try {
-                for (int field = in.next(); field != 0; field = in.next()) {
-                    if (field == Manifest.FRAGMENTS) {
-                        return LanceFragment.read(in.message());
-                    }
-                }
-                return null;
-            } catch (MalformedException e) {
-                throw damaged(e);
+        CodedInputStream in = parsing(() -> message(manifestPosition()));
+        return Pull.iterator(() -> parsing(() -> nextFragment(in)).orElse(null));
+    }
+
+    private static Optional<LanceFragment> nextFragment(CodedInputStream in) throws IOException {
+        for (int tag = nextTag(in); tag != 0; tag = nextTag(in)) {
+            if (tag == FRAGMENT_TAG) {
+                LanceFragment fragment =
+                        in.readMessage(LanceFragment.parser(), ExtensionRegistryLite.getEmptyRegistry());
+                checkTypes(List.of(fragment, fragment.getDeletions()));
+                checkTypes(fragment.getFilesList());
+                return Optional.of(fragment);
             }
-        });
+            in.skipField(tag);
+        }
+        return Optional.empty();
     }
 
-    Set<String> indexNames(Manifest manifest) {
-        Set<String> names = new TreeSet<>();
-        return manifest.indexSection() < 0
-                ? names
-                : parsing(() -> {
-                    MessageReader indexes = message(manifest.indexSection());
-                    while (indexes.next() != 0) {
-                        MessageReader index = indexes.message();
-                        for (int field = index.next(); field != 0; field = index.next()) {
-                            if (field == INDEX_NAME) {
-                                names.add(index.text());
-                            }
-                        }
-                    }
-                    return names;
-                });
+    /** The library's limit of 2 GiB then applies to each field, and not to a manifest. */
+    private static int nextTag(CodedInputStream in) throws IOException {
+        in.resetSizeCounter();
+        return in.readTag();
     }
 
-    /** Runs work that may find the manifest malformed. */
-    <T> T parsing(Supplier<T> work) {
+    /** The library takes a field of the wrong type for an absent one. A damaged fragment could so lose its deletions. */
+    private static void checkTypes(List<? extends MessageOrBuilder> messages) {
+        for (MessageOrBuilder message : messages) {
+            for (int number : message.getUnknownFields().asMap().keySet()) {
+                if (message.getDescriptorForType().findFieldByNumber(number) != null) {
+                    throw new MalformedException("its field %d has the wrong type".formatted(number));
+                }
+            }
+        }
+    }
+
+    Set<String> indexNames(LanceManifest manifest) {
+        IndexSection section = manifest.getIndexSection() < 0
+                ? IndexSection.getDefaultInstance()
+                : parsing(() -> DiscardUnknownFieldsParser.wrap(IndexSection.parser())
+                        .parseFrom(message(manifest.getIndexSection())));
+        return section.getIndexesList().stream()
+                .map(LanceIndex::getName)
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    <T> T parsing(Parse<T> work) {
         try {
-            return work.get();
+            return work.run();
+        } catch (IOException e) {
+            throw damaged(new MalformedException("it does not parse", e));
         } catch (MalformedException e) {
             throw damaged(e);
         }
@@ -177,14 +209,13 @@ record ManifestFile(ObjectStore store, String path, long version, long bytes) {
         return trailer.getLong();
     }
 
-    private MessageReader message(long position) {
+    private CodedInputStream message(long position) {
         long length = Integer.toUnsignedLong(read(position, Integer.BYTES).getInt());
         long start = position + Integer.BYTES;
         if (length > bytes - TRAILER_BYTES - start) {
             throw new MalformedException("it ends too early");
         }
-        return new MessageReader(
-                CodedInputStream.newInstance(new RangeStream(store, path, start, length), BUFFER_BYTES));
+        return CodedInputStream.newInstance(new RangeStream(store, path, start, length), BUFFER_BYTES);
     }
 
     private ByteBuffer read(long offset, int length) {

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sarissa.internal.file.lance.Footer;
 import dev.sarissa.internal.file.lance.PhysicalColumns;
+import dev.sarissa.internal.file.lance.decode.FileField;
 import dev.sarissa.internal.metadata.model.BirthFile;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.DataFile;
@@ -63,7 +65,10 @@ final class OwnFiles {
             }
         }
         return starts.get(
-                        values.file(), file -> FileDescriptor.read(store, file).starts())
+                        values.file(),
+                        file -> Footer.metadata(store, file).fields().stream()
+                                .map(FileField::column)
+                                .toList())
                 .get(values.position());
     }
 }

@@ -6,6 +6,11 @@ import dev.sarissa.ImportOptions;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.StorageException;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.BasePath;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.DeletionFile;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceDataFile;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceFragment;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceManifest;
 import dev.sarissa.internal.metadata.model.DataFile;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.storage.object.MalformedException;
@@ -27,9 +32,12 @@ final class SourceVersion {
 
     private static final String WRITE_AHEAD_LOG = "__lance_mem_wal";
 
+    /** What a manifest gives as the base of a file that lies in the dataset itself. */
+    private static final long NO_BASE = -1;
+
     private final Function<String, ObjectStore> stores;
     private final ManifestFile file;
-    private final Manifest manifest;
+    private final LanceManifest manifest;
     private final ImportedSchema schema;
     private final Map<Long, ObjectStore> dataDirectories = new ConcurrentHashMap<>();
     private final RoaringBitmap fragmentIds = new RoaringBitmap();
@@ -81,22 +89,24 @@ final class SourceVersion {
     }
 
     private void check(LanceFragment fragment) {
-        if (fragment.id() < 0 || fragment.id() > Fragment.MAX_ID || !fragmentIds.checkedAdd((int) fragment.id())) {
-            throw new MalformedException("the fragment id %d is repeated or too large".formatted(fragment.id()));
+        if (fragment.getId() < 0
+                || fragment.getId() > Fragment.MAX_ID
+                || !fragmentIds.checkedAdd((int) fragment.getId())) {
+            throw new MalformedException("the fragment id %d is repeated or too large".formatted(fragment.getId()));
         }
-        if (fragment.isLegacy()) {
+        if (LegacyFooter.isLegacy(fragment)) {
             checkLegacy(fragment);
         } else {
             schema.place(fragment);
         }
-        if (fragment.rows() < 0 || fragment.rows() > Integer.MAX_VALUE) {
+        if (fragment.getRows() < 0 || fragment.getRows() > Integer.MAX_VALUE) {
             throw new InvalidInputException(
                     "Fragment %d has %d rows, more than a table's can. Write the dataset with smaller files."
-                            .formatted(fragment.id(), fragment.rows()));
+                            .formatted(fragment.getId(), fragment.getRows()));
         }
-        for (LanceFragment.File data : fragment.files()) {
-            ObjectPaths.object(data.path());
-            dataDirectory(data.baseId());
+        for (LanceDataFile data : fragment.getFilesList()) {
+            ObjectPaths.object(data.getPath());
+            dataDirectory(data.getBaseId());
         }
     }
 
@@ -104,7 +114,7 @@ final class SourceVersion {
         if (!isCopy) {
             throw new InvalidInputException(
                     "Fragment %d of the dataset at %s has Lance's legacy format 0.1, which a table cannot read in place. Import a copy (--copy)."
-                            .formatted(fragment.id(), location()));
+                            .formatted(fragment.getId(), location()));
         }
         for (FieldTree column : schema.columns()) {
             if (column.all()
@@ -147,35 +157,37 @@ final class SourceVersion {
     }
 
     /** The size of a data file, as its store has it. */
-    long storedSize(LanceFragment.File data) {
-        ObjectStore directory = dataDirectory(data.baseId());
+    long storedSize(LanceDataFile data) {
+        ObjectStore directory = dataDirectory(data.getBaseId());
         return directory
-                .size(data.path())
+                .size(data.getPath())
                 .orElseThrow(() -> new CorruptTableException(
                         "The data file %s/%s is missing. Restore it, or import another version."
-                                .formatted(directory.location(), data.path())));
+                                .formatted(directory.location(), data.getPath())));
     }
 
-    RoaringBitmap deletedRows(LanceFragment fragment, LanceFragment.Deletions deletions) {
-        ObjectStore directory = file.parsing(() -> directory(deletions.baseId(), LanceFragment.Deletions.DIRECTORY));
+    RoaringBitmap deletedRows(LanceFragment fragment) {
+        DeletionFile deletions = fragment.getDeletions();
+        ObjectStore directory = file.parsing(() -> directory(deletions.getBaseId(), DeletionFiles.DIRECTORY));
         return DeletionFiles.read(directory, fragment, deletions);
     }
 
     private ObjectStore directory(long baseId, String name) {
-        Manifest.Base base = baseId == LanceFragment.NO_BASE
-                ? new Manifest.Base(baseId, location(), true)
-                : manifest.bases().get(baseId);
-        if (base == null) {
-            throw new MalformedException("it lacks the base path " + baseId);
+        if (baseId == NO_BASE) {
+            return stores.apply(location() + "/" + name);
         }
-        ObjectStore store = stores.apply(base.location());
-        return base.isDataset() ? stores.apply(store.location() + "/" + name) : store;
+        BasePath base = manifest.getBasesList().stream()
+                .filter(listed -> listed.getId() == baseId)
+                .findFirst()
+                .orElseThrow(() -> new MalformedException("it lacks the base path " + baseId));
+        ObjectStore store = stores.apply(base.getLocation());
+        return base.getIsDataset() ? stores.apply(store.location() + "/" + name) : store;
     }
 
     /** Keeps the version from Lance's cleanup. */
     void tag(String name) {
         try {
-            tags().create(name, new LanceTags.Target(manifest.branch(), version()), file.bytes());
+            tags().create(name, new LanceTags.Target(manifest.getBranch(), version()), file.bytes());
         } catch (StorageException e) {
             throw new StorageException(
                     "Cannot tag the Lance dataset, so its cleanup could delete the table's files. Import a copy (--copy) instead. "
@@ -190,7 +202,7 @@ final class SourceVersion {
 
     /** The tags of all branches lie in the main directory. */
     LanceTags tags() {
-        String suffix = BRANCHES + manifest.branch();
+        String suffix = BRANCHES + manifest.getBranch();
         return new LanceTags(
                 location().endsWith(suffix)
                         ? stores.apply(location().substring(0, location().length() - suffix.length()))
@@ -208,12 +220,12 @@ final class SourceVersion {
         if (!indexes.isEmpty()) {
             warnings.add("These Lance indexes are left behind: %s.".formatted(String.join(", ", indexes)));
         }
-        if ((manifest.readerFlags() & Manifest.FLAG_STABLE_ROW_IDS) != 0) {
+        if ((manifest.getReaderFlags() & ReaderFlags.STABLE_ROW_IDS) != 0) {
             warnings.add(
                     "Row ids change: the dataset's stable row ids are not carried, and each row's id is its address.");
         }
-        Set<String> settings = new TreeSet<>(manifest.config().keySet());
-        settings.addAll(manifest.tableMetadata().keySet());
+        Set<String> settings = new TreeSet<>(manifest.getConfigMap().keySet());
+        settings.addAll(manifest.getTableMetadataMap().keySet());
         settings.removeIf(key -> key.startsWith("lance.auto_cleanup.") || key.startsWith("sarissa."));
         if (!settings.isEmpty()) {
             warnings.add("The dataset's own settings and table metadata are left behind: %s."

@@ -40,11 +40,11 @@ public record SliceTask(Shared shared, FragmentSlice slice, int start, int end) 
             TableSchema columns,
             int outputCount,
             @Nullable Filter filter,
-            long limit)
-            implements SplitPlan.Reader {
+            long limit) implements SplitPlan.Reader {
         @Override
         public ArrowReader read(Session session, SplitPlan.Split split) {
-            return SliceTask.read(session, Handles.unwrap(split, PackedSplit.class).tasks(this));
+            return SliceTask.read(
+                    session, Handles.unwrap(split, PackedSplit.class).tasks(this));
         }
     }
 

@@ -169,7 +169,9 @@ public record TableScan(
     }
 
     Stream<SliceTask> tasks(SliceTask.Shared shared) {
-        return new ScanPlanner(this, columns()).candidates().map(slice -> new SliceTask(shared, slice, 0, slice.rows()));
+        return new ScanPlanner(this, columns())
+                .candidates()
+                .map(slice -> new SliceTask(shared, slice, 0, slice.rows()));
     }
 
     SliceTask.Shared shared() {

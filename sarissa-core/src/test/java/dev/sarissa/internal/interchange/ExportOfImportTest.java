@@ -67,13 +67,13 @@ class ExportOfImportTest {
         Set<String> versions = new TreeSet<>();
         manifest()
                 .fragments()
-                .forEachRemaining(fragment -> fragment.files()
-                        .forEach(file -> versions.add("2." + file.contents().minor())));
+                .forEachRemaining(
+                        fragment -> fragment.getFilesList().forEach(file -> versions.add("2." + file.getMinor())));
         return versions;
     }
 
     private boolean isMixed() {
-        return (manifest().manifest().readerFlags() & Manifest.FLAG_MIXED_VERSIONS) != 0;
+        return (manifest().manifest().getReaderFlags() & ReaderFlags.MIXED_VERSIONS) != 0;
     }
 
     private ExportReport export(Table table) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.UnknownFieldSet;
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.ExportOptions;
 import dev.sarissa.ImportOptions;
@@ -16,6 +17,9 @@ import dev.sarissa.Scan;
 import dev.sarissa.Snapshot;
 import dev.sarissa.StorageException;
 import dev.sarissa.Table;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceDataFile;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceFragment;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceManifest;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.storage.LocalStore;
 import dev.sarissa.testing.Longs;
@@ -141,13 +145,12 @@ class ImportTest {
     void sizesAndRowCountsThatAManifestLacksComeFromTheFiles() throws IOException {
         List<List<Object>> rows = Stock.rows(write(30));
         ManifestFile whole = ManifestFile.latest(new LocalStore(source())).orElseThrow();
-        MessageWriter sparse = new MessageWriter();
-        whole.manifest().fields().forEach(field -> sparse.message(Manifest.FIELDS, field.write()));
-        whole.fragments().forEachRemaining(fragment -> {
-            LanceFragment.File file = fragment.files().get(0);
-            LanceFragment.File unsized = new LanceFragment.File(file.path(), file.baseId(), 0, file.contents());
-            sparse.message(Manifest.FRAGMENTS, new LanceFragment(fragment.id(), 0, List.of(unsized), null).write());
-        });
+        LanceManifest.Builder sparse =
+                LanceManifest.newBuilder().addAllFields(whole.manifest().getFieldsList());
+        whole.fragments()
+                .forEachRemaining(fragment -> sparse.addFragments(LanceFragment.newBuilder()
+                        .setId(fragment.getId())
+                        .addFiles(fragment.getFiles(0).toBuilder().clearBytes())));
         Files.delete(source().resolve(whole.path()));
         writeManifest(sparse);
 
@@ -305,10 +308,10 @@ class ImportTest {
         LanceField blob = new LanceField(8, -1, "b", "struct", true, Map.of(LanceTypes.EXTENSION_KEY, "lance.blob.v2"));
         Stock.amendManifests(
                 source(),
-                new MessageWriter()
-                        .message(Manifest.FIELDS, union.write())
-                        .message(Manifest.FIELDS, blob.write())
-                        .number(Manifest.READER_FLAGS, 1 << 14));
+                LanceManifest.newBuilder()
+                        .addFields(union.toMessage())
+                        .addFields(blob.toMessage())
+                        .setReaderFlags(1 << 14));
         assertRefused(InvalidInputException.class, "Column 'odd' has the Lance type 'union'");
         assertThatThrownBy(() -> run(ImportOptions.defaults().withColumns(List.of("id", "b"))))
                 .hasMessageContaining("managed blobs");
@@ -323,7 +326,7 @@ class ImportTest {
     @ValueSource(ints = {7, 8, 9, 10, 11, 13, 16})
     void flagsThatConcernOnlyIndexesLineageOrFileVersionsAreCarried(int bit) throws IOException {
         List<List<Object>> rows = Stock.rows(write(30));
-        Stock.amendManifests(source(), new MessageWriter().number(Manifest.READER_FLAGS, 1L << bit));
+        Stock.amendManifests(source(), LanceManifest.newBuilder().setReaderFlags(1L << bit));
 
         assertThat(Stock.rows(run().table().latest())).isEqualTo(rows);
     }
@@ -337,19 +340,34 @@ class ImportTest {
         "17, 1, a second dataset for blobs"
     })
     void featuresAreRefusedByName(int field, long value, String name) throws IOException {
-        writeManifest(new MessageWriter().number(field, value));
+        writeManifest(LanceManifest.newBuilder().mergeFrom(number(field, value)));
 
         assertRefused(InvalidInputException.class, name);
     }
 
     @Test
+    void deletionsOfTheWrongTypeAreNotTakenForAbsent() throws IOException {
+        LanceFragment.Builder damaged =
+                LanceFragment.newBuilder().mergeFrom(number(LanceFragment.DELETIONS_FIELD_NUMBER, 1));
+        writeManifest(LanceManifest.newBuilder().addFragments(damaged));
+
+        assertRefused(CorruptTableException.class, "its field 3 has the wrong type");
+    }
+
+    @Test
     void laterFileVersionsAreRefusedByName() throws IOException {
         write(5);
-        LanceFragment.Contents contents = new LanceFragment.Contents(2, 3, List.of(0, 1), List.of(0, 1));
-        LanceFragment.File file = new LanceFragment.File("new.lance", LanceFragment.NO_BASE, 100, contents);
+        LanceDataFile.Builder file = LanceDataFile.newBuilder()
+                .setPath("new.lance")
+                .setBytes(100)
+                .setMajor(2)
+                .setMinor(3);
+        file.addAllFieldIds(List.of(0, 1)).addAllColumns(List.of(0, 1));
         Stock.amendManifests(
                 source(),
-                new MessageWriter().message(Manifest.FRAGMENTS, new LanceFragment(1, 5, List.of(file), null).write()));
+                LanceManifest.newBuilder()
+                        .addFragments(
+                                LanceFragment.newBuilder().setId(1).setRows(5).addFiles(file)));
 
         assertRefused(InvalidInputException.class, "new.lance has Lance's file version 2.3");
     }
@@ -358,7 +376,7 @@ class ImportTest {
     @ValueSource(strings = {"union", "dict:interval:int32:false", "fixed_size_list:decimal:64:9:2:4", "map", "list"})
     void typesAreRefusedByName(String type) throws IOException {
         LanceField field = new LanceField(0, -1, "odd", type, true, Map.of());
-        writeManifest(new MessageWriter().message(Manifest.FIELDS, field.write()));
+        writeManifest(LanceManifest.newBuilder().addFields(field.toMessage()));
 
         assertRefused(InvalidInputException.class, "olumn 'odd'");
     }
@@ -405,8 +423,16 @@ class ImportTest {
         assertThat(dataset.tags().list()).hasSize(1);
     }
 
-    private void writeManifest(MessageWriter manifest) throws IOException {
-        ByteString message = manifest.number(Manifest.VERSION, 1).finish();
+    /** A message of one numeric field. */
+    private static ByteString number(int field, long value) {
+        return UnknownFieldSet.newBuilder()
+                .mergeVarintField(field, Math.toIntExact(value))
+                .build()
+                .toByteString();
+    }
+
+    private void writeManifest(LanceManifest.Builder manifest) throws IOException {
+        ByteString message = manifest.setVersion(1).build().toByteString();
         Files.write(
                 Files.createDirectories(source().resolve("_versions")).resolve("1.manifest"),
                 ManifestFile.seal(message));

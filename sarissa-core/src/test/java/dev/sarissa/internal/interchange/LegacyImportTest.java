@@ -10,6 +10,7 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.Scan;
 import dev.sarissa.Table;
 import dev.sarissa.fuzz.Sandbox;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceFragment;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.storage.LocalStore;
 import dev.sarissa.testing.Longs;
@@ -100,7 +101,7 @@ class LegacyImportTest {
         List<LanceFragment> fragments = new ArrayList<>();
         ManifestFile.latest(new LocalStore(source())).orElseThrow().fragments().forEachRemaining(fragments::add);
         Path last =
-                source().resolve("data").resolve(fragments.get(2).files().get(0).path());
+                source().resolve("data").resolve(fragments.get(2).getFiles(0).getPath());
         Files.write(last, Arrays.copyOf(Files.readAllBytes(last), 100));
 
         assertThatThrownBy(() -> run(ImportOptions.defaults().withCopy(true)))

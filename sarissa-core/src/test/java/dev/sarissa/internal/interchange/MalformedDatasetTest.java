@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sarissa.CorruptTableException;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.DeletionFile;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceFragment;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceManifest;
 import dev.sarissa.internal.storage.MemoryStore;
 import dev.sarissa.internal.storage.object.Bitmaps;
 import dev.sarissa.internal.storage.object.MalformedException;
@@ -48,19 +51,24 @@ class MalformedDatasetTest {
                 new LanceField(0, LanceField.NO_PARENT, "a", "int64", true, Map.of()),
                 new LanceField(id, parentId, "b", "int64", true, Map.of()));
         return new ImportedSchema(
-                new Manifest(1, fields, Map.of(), Map.of(), Map.of(), Map.of(), 0, 0, -1, 0, "", ""), List.of());
+                LanceManifest.newBuilder()
+                        .addAllFields(fields.stream().map(LanceField::toMessage).toList())
+                        .build(),
+                List.of());
     }
 
     @Test
     void deletedRowsAreInOrder() {
-        LanceFragment.Deletions file = new LanceFragment.Deletions(true, 1, 1, 2, LanceFragment.NO_BASE);
-        LanceFragment fragment = new LanceFragment(0, 10, List.of(), file);
+        DeletionFile file =
+                DeletionFile.newBuilder().setIsBitmap(true).setRows(2).build();
+        LanceFragment fragment =
+                LanceFragment.newBuilder().setRows(10).setDeletions(file).build();
         byte[] bytes = Bitmaps.toBytes(RoaringBitmap.bitmapOf(3, 5));
         bytes[bytes.length - 2 * Short.BYTES] = 99;
-        store.put(file.name(0), bytes);
+        store.put(DeletionFiles.name(0, file), bytes);
 
         assertThatThrownBy(() -> DeletionFiles.read(store, fragment, file))
                 .isInstanceOf(CorruptTableException.class)
-                .hasMessageContaining(file.name(0));
+                .hasMessageContaining(DeletionFiles.name(0, file));
     }
 }

@@ -6,6 +6,7 @@ import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
 import dev.sarissa.WriteOptions;
+import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceManifest;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.RandomBatches;
 import dev.sarissa.types.KnownSchemaReader;
@@ -128,7 +129,7 @@ final class Stock implements AfterEachCallback {
     }
 
     /** Appends fields to each manifest of a dataset. A number replaces the one that is there, and a message is added. */
-    static void amendManifests(Path location, MessageWriter more) throws IOException {
+    static void amendManifests(Path location, LanceManifest.Builder more) throws IOException {
         try (Stream<Path> files = Files.list(location.resolve(ManifestFile.DIRECTORY))) {
             for (Path file :
                     files.filter(path -> path.toString().endsWith(".manifest")).toList()) {
@@ -138,17 +139,18 @@ final class Stock implements AfterEachCallback {
                         ByteString.copyFrom(bytes.array(), position + Integer.BYTES, bytes.getInt(position));
                 Files.write(
                         file,
-                        ManifestFile.seal(Arrays.copyOf(bytes.array(), position), manifest.concat(more.finish())));
+                        ManifestFile.seal(
+                                Arrays.copyOf(bytes.array(), position),
+                                manifest.concat(more.build().toByteString())));
             }
         }
     }
 
     /** Lance 7 decodes files of several versions, but refuses the flag that says that a dataset has them. */
     Dataset openMixed(Path location) throws IOException {
-        long flags = Manifest.FLAG_DELETIONS | Manifest.FLAG_BASES;
+        long flags = ReaderFlags.DELETIONS | ReaderFlags.BASES;
         amendManifests(
-                location,
-                new MessageWriter().number(Manifest.READER_FLAGS, flags).number(Manifest.WRITER_FLAGS, flags));
+                location, LanceManifest.newBuilder().setReaderFlags(flags).setWriterFlags(flags));
         return open(location);
     }
 

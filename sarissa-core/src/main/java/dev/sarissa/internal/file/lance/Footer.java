@@ -1,11 +1,10 @@
 package dev.sarissa.internal.file.lance;
 
-import static java.nio.ByteOrder.LITTLE_ENDIAN;
-
 import dev.sarissa.internal.file.Checksums;
 import dev.sarissa.internal.file.StoredFile;
 import dev.sarissa.internal.file.lance.decode.FileFooter;
 import dev.sarissa.internal.file.lance.decode.FileMetadata;
+import dev.sarissa.internal.file.lance.range.RangeSource;
 import dev.sarissa.internal.metadata.model.DataFile;
 import dev.sarissa.spi.ObjectStore;
 import java.nio.ByteBuffer;
@@ -15,14 +14,24 @@ public final class Footer {
     private Footer() {}
 
     /** Checks a file's size, and the form of its footer. That of one of the table's own files has a checksum too. */
-    public static FileFooter read(ObjectStore store, DataFile file) {
+    static FileFooter read(ObjectStore store, DataFile file) {
         StoredFile stored = StoredFile.of(store, file);
+        return OpenFile.naming(stored, () -> FileFooter.parse(ByteBuffer.wrap(tail(stored, file)), file.bytes()));
+    }
+
+    /** The file's fields and its number of rows, which the caller need not know yet. */
+    public static FileMetadata metadata(ObjectStore store, DataFile file) {
+        StoredFile stored = StoredFile.of(store, file);
+        return OpenFile.naming(
+                stored, () -> FileMetadata.read(new RangeSource(stored, null, tail(stored, file), Runnable::run)));
+    }
+
+    private static byte[] tail(StoredFile stored, DataFile file) {
         stored.checkSize();
-        byte[] tail = file.foreign() == null
+        return file.foreign() == null
                 ? checkedTail(stored, file)
                 : stored.read(
                         Math.max(0, file.bytes() - FileFooter.BYTES), (int) Math.min(file.bytes(), FileFooter.BYTES));
-        return OpenFile.naming(stored, () -> FileFooter.parse(ByteBuffer.wrap(tail), file.bytes()));
     }
 
     static byte[] checkedTail(StoredFile stored, DataFile file) {
@@ -32,18 +41,5 @@ public final class Footer {
             throw stored.corrupt("is damaged: its footer does not match its checksum");
         }
         return tail;
-    }
-
-    /** The protobuf message that describes a file's fields. */
-    public static byte[] descriptor(ObjectStore store, DataFile file) {
-        StoredFile stored = StoredFile.of(store, file);
-        ByteBuffer entry = ByteBuffer.wrap(stored.read(read(store, file).bufferTable(), FileFooter.ENTRY_BYTES))
-                .order(LITTLE_ENDIAN);
-        long offset = entry.getLong();
-        long length = entry.getLong();
-        if (!FileFooter.isWithin(offset, length, file.bytes()) || length > FileMetadata.BYTES_MAX) {
-            throw stored.corrupt("is damaged: its schema lies outside it");
-        }
-        return stored.read(offset, (int) length);
     }
 }

@@ -33,7 +33,8 @@ final class Plans {
         if (plan instanceof AdaptiveSparkPlanExec adaptive) {
             return keepsScanOrder(tableId, adaptive.initialPlan());
         } else if (plan instanceof BatchScanExec leaf) {
-            return leaf.scan() instanceof BatchScan scan && scan.source().table().id().equals(tableId);
+            return leaf.scan() instanceof BatchScan scan
+                    && scan.source().table().id().equals(tableId);
         }
         List<SparkPlan> streamed = CollectionConverters.asJava(plan.children()).stream()
                 .filter(child -> !(child instanceof BroadcastExchangeLike))

@@ -75,7 +75,9 @@ record Arrangement(Distribution distribution, List<SortOrder> ordering, int task
         boolean merges = command == RowLevelOperation.Command.MERGE;
         Stream<String> order = command == RowLevelOperation.Command.DELETE
                 ? Stream.of()
-                : Stream.concat(Stream.of(Scan.ROW_ADDRESS), merges ? source.snapshot().clusterColumns().stream() : Stream.of());
+                : Stream.concat(
+                        Stream.of(Scan.ROW_ADDRESS),
+                        merges ? source.snapshot().clusterColumns().stream() : Stream.of());
         return new Arrangement(
                 merges || settings.tasks() > 0
                         ? clustered(List.of(source.fragmentColumn()))

@@ -69,7 +69,8 @@ public interface Destination {
             source.table().edit(source.snapshot(), rows.select(List.of()).columnsRead(), deletes, fragments);
         }
 
-        private static RowEditor.Result delete(Session session, RowEditor editor, SplitPlan.Reader reader, SplitPlan.Split split) {
+        private static RowEditor.Result delete(
+                Session session, RowEditor editor, SplitPlan.Reader reader, SplitPlan.Split split) {
             try (RowEditor.Sink sink = editor.open(session)) {
                 Batches.drain(reader.read(session, split), batch -> {
                     for (int row = 0; row < batch.getRowCount(); row++) {

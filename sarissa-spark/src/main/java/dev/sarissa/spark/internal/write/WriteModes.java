@@ -55,7 +55,8 @@ public final class WriteModes implements SupportsOverwriteV2 {
                                 .formatted(predicate));
             }
         }
-        destination = new Destination.Matching(source, translator.apply(source.snapshot().scan(), List.of(predicates)));
+        destination = new Destination.Matching(
+                source, translator.apply(source.snapshot().scan(), List.of(predicates)));
         return this;
     }
 

@@ -53,6 +53,24 @@ public record FileField(SchemaField declared, int column, int columns, List<File
         return siblings;
     }
 
+    /** The fields from one of a file's own down to the one with a physical column; none if it has no such column. */
+    public static List<FileField> path(List<FileField> fields, int number) {
+        List<FileField> path = new ArrayList<>();
+        for (FileField field : fields) {
+            if (field.holds(number)) {
+                path.add(field);
+                path.addAll(field.isOneColumn() ? List.of() : path(field.children, number));
+                break;
+            }
+        }
+        return path;
+    }
+
+    /** Whether it lies in one physical column, with all that is nested in it. */
+    public boolean isOneColumn() {
+        return children.isEmpty() || isPacked() || isBlob();
+    }
+
     public String name() {
         return declared.getName();
     }

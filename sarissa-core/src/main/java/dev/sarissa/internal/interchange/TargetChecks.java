@@ -15,13 +15,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps an export away from the files of others, which its cleanup could delete, and from their cleanup. */
-final class Vacancy {
-    private static final Logger LOG = LoggerFactory.getLogger(Vacancy.class);
+final class TargetChecks {
+    private static final Logger LOG = LoggerFactory.getLogger(TargetChecks.class);
 
     /** By directory, what an export that was killed before its manifest may leave, partial writes included. */
     private static final Map<String, Pattern> LEFTOVERS = Map.of(
             DataFile.DIRECTORY + "/", Pattern.compile("[0-9a-f]{32}\\.lance(#\\d+)?|\\.tmp[^/]*"),
-            LanceFragment.Deletions.DIRECTORY + "/", Pattern.compile("\\d+-0-\\d+\\.bin|\\.tmp[^/]*"),
+            DeletionFiles.DIRECTORY + "/", Pattern.compile("\\d+-0-\\d+\\.bin|\\.tmp[^/]*"),
             ManifestFile.DIRECTORY + "/", Pattern.compile("\\.tmp[^/]*"));
 
     /** The directories in which the cleanup of a table or a dataset deletes files. */
@@ -29,11 +29,11 @@ final class Vacancy {
             DataFile.DIRECTORY,
             Layout.DIRECTORY,
             ManifestFile.DIRECTORY,
-            LanceFragment.Deletions.DIRECTORY,
+            DeletionFiles.DIRECTORY,
             "_indices",
             "_transactions");
 
-    private Vacancy() {}
+    private TargetChecks() {}
 
     /** Checks a place that has no manifest. */
     static void checkEmpty(ObjectStore store) {
