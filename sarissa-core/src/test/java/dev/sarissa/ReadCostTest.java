@@ -7,7 +7,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sarissa.internal.engine.Engine;
 import dev.sarissa.internal.file.Checksums;
 import dev.sarissa.internal.file.DataFileWriter;
 import dev.sarissa.internal.file.DataFiles;
@@ -21,6 +20,7 @@ import dev.sarissa.testing.FileReads;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.RandomBatches;
 import dev.sarissa.testing.SampleFields;
+import dev.sarissa.testing.TestSessions;
 import dev.sarissa.types.Batches;
 import java.io.File;
 import java.io.IOException;
@@ -56,7 +56,7 @@ class ReadCostTest {
 
     private Session open() {
         SessionOptions options = SessionOptions.defaults();
-        return Engine.create(options, Engine.Parts.defaults(options).withStores(Counted::new));
+        return TestSessions.through(options, Counted::new);
     }
 
     private final class Counted implements StoreWrapper {

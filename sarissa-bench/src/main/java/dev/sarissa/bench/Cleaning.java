@@ -8,12 +8,12 @@ import dev.sarissa.Table;
 import dev.sarissa.bench.fixture.ReadCounter;
 import dev.sarissa.bench.fixture.Synthetic;
 import dev.sarissa.bench.fixture.UnsyncedStore;
+import dev.sarissa.bench.fixture.WrappedStores;
 import dev.sarissa.bench.harness.Bench;
 import dev.sarissa.bench.harness.Check;
 import dev.sarissa.bench.harness.Line;
 import dev.sarissa.bench.harness.Stopwatch;
 import dev.sarissa.bench.harness.Text;
-import dev.sarissa.internal.engine.Engine;
 import dev.sarissa.internal.metadata.model.Fragment;
 import java.io.Serializable;
 import java.time.Duration;
@@ -82,8 +82,7 @@ final class Cleaning {
         Map<String, Integer> reads = new ConcurrentHashMap<>();
         SessionOptions options = SessionOptions.defaults();
         Run run;
-        try (Session session = Engine.create(
-                options, Engine.Parts.defaults(options).withStores(store -> new ReadCounter(store, reads)))) {
+        try (Session session = WrappedStores.session(options, store -> new ReadCounter(store, reads))) {
             Table table = session.open(location);
             Stopwatch clock = new Stopwatch();
             CleanupReport report = clock.time(() -> table.cleanup(age));

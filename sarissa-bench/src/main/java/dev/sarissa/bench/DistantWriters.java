@@ -10,8 +10,10 @@ import dev.sarissa.Session;
 import dev.sarissa.SessionOptions;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
+import dev.sarissa.bench.fixture.LatencyStore;
 import dev.sarissa.bench.fixture.Server;
 import dev.sarissa.bench.fixture.Synthetic;
+import dev.sarissa.bench.fixture.WrappedStores;
 import dev.sarissa.bench.harness.Bench;
 import dev.sarissa.bench.harness.Check;
 import dev.sarissa.bench.harness.Line;
@@ -19,8 +21,6 @@ import dev.sarissa.bench.harness.Probe;
 import dev.sarissa.bench.harness.Stopwatch;
 import dev.sarissa.bench.harness.Suite;
 import dev.sarissa.bench.harness.Text;
-import dev.sarissa.internal.engine.Engine;
-import dev.sarissa.internal.storage.LatencyStore;
 import dev.sarissa.internal.storage.MemoryStore;
 import dev.sarissa.internal.storage.runtime.Workers;
 import dev.sarissa.spi.ObjectStore;
@@ -63,7 +63,7 @@ final class DistantWriters {
         SessionOptions options = SessionOptions.defaults()
                 .withProperty("postgres.user", Server.USER)
                 .withProperty("postgres.password", Server.SECRET);
-        return Engine.create(options, Engine.Parts.defaults(options).withStores(stores));
+        return WrappedStores.session(options, stores);
     }
 
     private static Session distant(ObjectStore store) {

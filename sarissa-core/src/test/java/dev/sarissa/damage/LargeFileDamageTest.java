@@ -21,17 +21,16 @@ import dev.sarissa.SessionOptions;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
 import dev.sarissa.WriteOptions;
-import dev.sarissa.internal.engine.Engine;
 import dev.sarissa.internal.file.lance.decode.FileFooter;
-import dev.sarissa.internal.storage.LatencyStore;
+import dev.sarissa.testing.DistantStore;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.RandomBatches;
+import dev.sarissa.testing.TestSessions;
 import dev.sarissa.types.Batches;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -201,11 +200,7 @@ class LargeFileDamageTest {
 
     private void reopen(boolean distant) {
         session.close();
-        SessionOptions options = SessionOptions.defaults();
-        session = Engine.create(
-                options,
-                Engine.Parts.defaults(options)
-                        .withStores(store -> distant ? new LatencyStore(store, Duration.ZERO) : store));
+        session = TestSessions.through(SessionOptions.defaults(), store -> distant ? new DistantStore(store) : store);
         table = session.open(directory.resolve("table").toString());
     }
 

@@ -13,10 +13,10 @@ import dev.sarissa.SessionOptions;
 import dev.sarissa.Table;
 import dev.sarissa.Version;
 import dev.sarissa.damage.FileKinds.Kind;
-import dev.sarissa.internal.engine.Engine;
 import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.RandomBatches;
+import dev.sarissa.testing.TestSessions;
 import java.io.IOException;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
@@ -80,8 +80,7 @@ class SmallTableDamageTest {
         reads.forEach((name, read) -> {
             Set<String> paths = ConcurrentHashMap.newKeySet();
             SessionOptions options = SessionOptions.defaults();
-            try (Session session =
-                    Engine.create(options, Engine.Parts.defaults(options).withStores(store -> watched(store, paths)))) {
+            try (Session session = TestSessions.through(options, store -> watched(store, paths))) {
                 expected.put(name, read.apply(session, session.open(table.location())));
             }
             asked.put(name, paths);

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sarissa.Session;
 import dev.sarissa.SessionOptions;
 import dev.sarissa.Table;
-import dev.sarissa.internal.engine.Engine;
 import dev.sarissa.internal.storage.LocalStore;
 import dev.sarissa.spi.ObjectStore;
+import dev.sarissa.testing.TestSessions;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -41,7 +41,7 @@ final class FrozenTable implements AutoCloseable {
         this.directory = directory;
         unpack();
         SessionOptions options = SessionOptions.defaults();
-        session = Engine.create(options, Engine.Parts.defaults(options).withStores(this::inCopy));
+        session = TestSessions.through(options, this::inCopy);
         table = session.open(directory.resolve("table").toString());
     }
 

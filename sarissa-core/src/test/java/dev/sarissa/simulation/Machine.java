@@ -57,8 +57,8 @@ final class Machine implements Environment {
         long cacheBytes = caches ? CACHE_BYTES : 0;
         session = Engine.create(
                 SessionOptions.defaults().withCacheBytes(cacheBytes),
-                new Engine.Parts(this, ignored -> reached, allocator -> format(allocator, cacheBytes))
-                        .withCoordinator(coordinator));
+                new Engine.Parts(
+                        this, ignored -> reached, allocator -> format(allocator, cacheBytes), List.of(coordinator)));
     }
 
     private DataFormat format(Supplier<BufferAllocator> allocator, long cacheBytes) {

@@ -68,8 +68,8 @@ public abstract class CoordinatorContract {
         }
         Session session = Engine.create(
                 options,
-                new Engine.Parts(new SystemEnvironment(8), any -> through, ArrowIpcFormat::new)
-                        .withCoordinator(newProvider()));
+                new Engine.Parts(
+                        new SystemEnvironment(8), any -> through, ArrowIpcFormat::new, List.of(newProvider())));
         sessions.add(session);
         return session;
     }

@@ -14,7 +14,6 @@ import dev.sarissa.SessionOptions;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
 import dev.sarissa.WriteOptions;
-import dev.sarissa.internal.engine.Engine;
 import dev.sarissa.internal.storage.CountingStore;
 import dev.sarissa.internal.storage.IoCounters;
 import dev.sarissa.spi.ObjectStore;
@@ -22,6 +21,7 @@ import dev.sarissa.spi.ObjectStoreContract;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.Service;
 import dev.sarissa.testing.TableFixture;
+import dev.sarissa.testing.TestSessions;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -193,9 +193,7 @@ abstract class S3ServerContract extends ObjectStoreContract {
         }
         IoCounters counters = new IoCounters();
         SessionOptions options = options(server.port());
-        try (Session session = Engine.create(
-                        options,
-                        Engine.Parts.defaults(options).withStores(store -> new CountingStore(store, counters)));
+        try (Session session = TestSessions.through(options, store -> new CountingStore(store, counters));
                 ArrowReader reader = session.open(location).latest().scan().read()) {
             while (reader.loadNextBatch()) {
                 BigIntVector values =

@@ -9,7 +9,9 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.Session;
 import dev.sarissa.Table;
 import dev.sarissa.WriteOptions;
-import dev.sarissa.internal.storage.LatencyStore;
+import dev.sarissa.internal.storage.Faults;
+import dev.sarissa.internal.storage.FaultyStore;
+import dev.sarissa.testing.DistantStore;
 import dev.sarissa.testing.Longs;
 import java.net.URI;
 import java.nio.file.Files;
@@ -26,6 +28,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 import org.apache.arrow.flight.AsyncPutListener;
@@ -252,7 +255,11 @@ class LimitsTest {
     @Test
     void clientsCommitsAreGrouped() throws Exception {
         ExecutorService threads = Executors.newCachedThreadPool();
-        try (Served served = new Served(root, DEFAULTS, store -> new LatencyStore(store, Duration.ofMillis(50)))) {
+        Faults slow = (operation, path) -> {
+            LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
+            return Faults.Fault.NONE;
+        };
+        try (Served served = new Served(root, DEFAULTS, store -> new DistantStore(new FaultyStore(store, slow)))) {
             Table table = served.create("docs", 1, 1);
             List<Callable<Object>> appends = new ArrayList<>();
             LongStream.range(1, 41).forEach(id -> appends.add(() -> served.put(DOCS, served.batch("id", 1, id))));

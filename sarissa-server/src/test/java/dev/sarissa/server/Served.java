@@ -11,9 +11,9 @@ import dev.sarissa.SessionOptions;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
 import dev.sarissa.WriteOptions;
-import dev.sarissa.internal.engine.Engine;
 import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.testing.Longs;
+import dev.sarissa.testing.TestSessions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -68,7 +68,7 @@ final class Served implements AutoCloseable {
     Served(Path root, ServerOptions options, UnaryOperator<ObjectStore> stores, String token) {
         this.root = root;
         SessionOptions defaults = SessionOptions.defaults();
-        session = Engine.create(defaults, Engine.Parts.defaults(defaults).withStores(stores));
+        session = TestSessions.through(defaults, stores);
         server = SarissaServer.start(session, root.toString(), options.withPort(0));
         URI uri = URI.create(server.uri());
         client = FlightClient.builder(allocator, Location.forGrpcInsecure(uri.getHost(), uri.getPort()))

@@ -40,7 +40,6 @@ import dev.sarissa.spi.CoordinatorProvider;
 import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.types.Batches;
 import dev.sarissa.types.PlainTypes;
-import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -92,14 +91,6 @@ public final class Engine implements Session, TableAddress.TableFinder {
                     environment,
                     UnaryOperator.identity(),
                     allocator -> new LanceFormat(allocator, options.cacheBytes(), environment.executor()));
-        }
-
-        public Parts withStores(UnaryOperator<ObjectStore> decorator) {
-            return new Parts(environment, decorator, format, coordinators);
-        }
-
-        public Parts withCoordinator(CoordinatorProvider provider) {
-            return new Parts(environment, stores, format, List.of(provider));
         }
     }
 

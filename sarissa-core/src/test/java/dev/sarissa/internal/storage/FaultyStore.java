@@ -5,6 +5,10 @@ import dev.sarissa.internal.storage.Faults.Fault;
 import dev.sarissa.internal.storage.Faults.Operation;
 import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.spi.PutResult;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -62,6 +66,16 @@ public final class FaultyStore implements StoreWrapper {
     public void put(String path, byte[] content) {
         byte[] sent = content.clone();
         change(Operation.PUT, path, () -> delegate.put(path, sent));
+    }
+
+    /** The bytes are taken at once, since the caller deletes its file before a late call is delivered. */
+    @Override
+    public void upload(String path, Path file) {
+        try {
+            put(path, Files.readAllBytes(file));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     @Override

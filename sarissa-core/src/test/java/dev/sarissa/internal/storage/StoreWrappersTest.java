@@ -10,8 +10,8 @@ import dev.sarissa.internal.storage.Faults.Operation;
 import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.spi.ObjectStoreContract;
 import dev.sarissa.spi.PutResult;
+import dev.sarissa.testing.DistantStore;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -28,7 +28,7 @@ class StoreWrappersTest extends ObjectStoreContract {
 
     private static ObjectStore wrap(ObjectStore store) {
         ObjectStore faultless = new FaultyStore(store, (operation, path) -> Fault.NONE);
-        return new CountingStore(new LatencyStore(faultless, Duration.ofNanos(1)), new IoCounters());
+        return new CountingStore(new DistantStore(faultless), new IoCounters());
     }
 
     @Test

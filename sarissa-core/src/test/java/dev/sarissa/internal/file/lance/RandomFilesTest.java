@@ -7,16 +7,15 @@ import dev.sarissa.internal.file.DataFiles;
 import dev.sarissa.internal.file.Gather;
 import dev.sarissa.internal.file.Runs;
 import dev.sarissa.internal.metadata.model.DataFile;
-import dev.sarissa.internal.storage.LatencyStore;
 import dev.sarissa.internal.storage.LocalStore;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.spi.ObjectStore;
+import dev.sarissa.testing.DistantStore;
 import dev.sarissa.testing.FileReads;
 import dev.sarissa.testing.RandomBatches;
 import dev.sarissa.testing.SampleFields;
 import dev.sarissa.types.Batches;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -109,7 +108,7 @@ class RandomFilesTest {
     /** A wrapped store is read as an object store is. */
     private ObjectStore store(SplittableRandom random) {
         LocalStore local = new LocalStore(directory);
-        return random.nextBoolean() ? local : new LatencyStore(local, Duration.ZERO);
+        return random.nextBoolean() ? local : new DistantStore(local);
     }
 
     /** A column in a few stretches, each with its own nulls and lengths, and each a pattern that repeats in runs. */
