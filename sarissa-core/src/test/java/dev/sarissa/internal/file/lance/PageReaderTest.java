@@ -128,16 +128,17 @@ class PageReaderTest {
         }
     }
 
-    /** Items of up to 16 bytes are copied another way than longer ones. */
+    /** Items of up to 16 bytes, of up to 64 and of more are each copied their own way. */
     @ParameterizedTest
-    @ValueSource(ints = {1, 8, 16, 17})
+    @ValueSource(ints = {1, 8, 16, 17, 64, 70})
     void decodesDictionariesOfShortText(int bytesMax) {
         try (VectorSchemaRoot batch =
                 RowCopier.newBatch(new Schema(List.of(of(STRING), of(ArrowType.LargeUtf8.INSTANCE))), allocator)) {
             int rows = 20_000;
             for (int row = 0; row < rows; row++) {
-                byte[] text = "abcdefghijklmnopq"
-                        .substring(17 - random.nextInt(bytesMax + 1))
+                byte[] text = "abcdefghijklmn"
+                        .repeat(5)
+                        .substring(70 - random.nextInt(bytesMax + 1))
                         .getBytes(UTF_8);
                 for (FieldVector vector : batch.getFieldVectors()) {
                     if (random.nextInt(10) > 0) {

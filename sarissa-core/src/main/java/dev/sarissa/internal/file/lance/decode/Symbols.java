@@ -17,10 +17,13 @@ public final class Symbols {
     /** A long value is expanded in parts of this many codes, since each needs room for the longest symbol. */
     private static final int PART_CODES = 1 << 9;
 
+    private static final long EACH_BYTE = 0x0101010101010101L;
+    private static final long EVEN_BYTES = 0x00ff00ff00ff00ffL;
+
     /** By code. The last code is the escape, which is empty. The byte after it is looked up in the upper half. */
     private final long[] symbols = new long[2 * CODES];
 
-    private final byte[] lengths = new byte[2 * CODES];
+    private final long[] lengths = new long[2 * CODES];
 
     private Symbols() {
         for (int literal = 0; literal < CODES; literal++) {
@@ -42,8 +45,8 @@ public final class Symbols {
         Symbols read = new Symbols();
         int count = header & 0xff;
         table.asLongBuffer().get(read.symbols, 0, count);
-        table.get(Long.BYTES * (1 + count), read.lengths, 0, count);
         for (int code = 0; code < count; code++) {
+            read.lengths[code] = table.get(Long.BYTES * (1 + count) + code);
             if (read.lengths[code] < 1 || read.lengths[code] > Long.BYTES) {
                 throw new MalformedException("a symbol has an impossible length");
             }
@@ -56,7 +59,7 @@ public final class Symbols {
         double codes = 0;
         double bytes = 0;
         for (int code = 0; code < CODES; code++) {
-            int length = lengths[code];
+            double length = (double) lengths[code];
             codes += length == 0 ? 0 : 1 / Math.sqrt(length);
             bytes += Math.sqrt(length);
         }
@@ -65,23 +68,59 @@ public final class Symbols {
 
     /** Appends the value whose stored bytes are from {@code start} to {@code end}. */
     public void expand(byte[] from, int start, int end, BufferSink out) {
-        // Locals, masks and a loop without branches let the compiler unroll it and drop its range checks.
-        long[] words = symbols;
-        byte[] sizes = lengths;
         int half = 0;
         for (int first = start; first < end; first += Math.min(PART_CODES, end - first)) {
-            int stop = first + Math.min(PART_CODES, end - first);
-            long at = out.reserveMemory((stop - first) * Long.BYTES);
-            for (int i = first; i < stop; i++) {
-                int code = (from[i] & 0xff) | half;
-                MemoryUtil.putLong(at, words[code & (words.length - 1)]);
-                at += sizes[code & (sizes.length - 1)];
-                half = (code + 1) & CODES & ~half;
-            }
-            out.advanceMemoryTo(at);
+            half = expandPart(from, first, first + Math.min(PART_CODES, end - first), half, out);
         }
         if (half != 0) {
             throw new MalformedException("a value ends within an escape");
         }
+    }
+
+    /**
+     * Expands some codes, and returns the half of the table for the next one.
+     *
+     * <p>Whether a byte is a literal depends on the one before it, and waiting for that takes longer than the copy. So
+     * the escapes among eight bytes are found at once. That fails only where an escape is followed by the literal 255,
+     * which UTF-8 never has. From there on, and for the last few, the codes go one by one.
+     */
+    private int expandPart(byte[] from, int start, int end, int firstHalf, BufferSink out) {
+        // With locals, and masks made of the arrays' own lengths, the compiler drops its range checks.
+        long[] words = symbols;
+        long[] sizes = lengths;
+        long at = out.reserveMemory((end - start) * Long.BYTES);
+        long carried = firstHalf / CODES;
+        int next = start;
+        for (; next <= end - Long.BYTES; next += Long.BYTES) {
+            long codes = Words.getLong(from, next);
+            // Each of these has a 1 in the bytes that it names. Only the sum for 255 carries into a byte's top bit.
+            long escapes = (((codes & (0x7f * EACH_BYTE)) + EACH_BYTE) & codes) >>> 7 & EACH_BYTE;
+            long literals = escapes << Byte.SIZE | carried;
+            if ((escapes & literals) != 0) {
+                break;
+            }
+            carried = escapes >>> (Long.SIZE - Byte.SIZE);
+            // Each has four places in the table, as 16-bit words.
+            long even = (codes & EVEN_BYTES) | (literals & EVEN_BYTES) << Byte.SIZE;
+            long odd = (codes >>> Byte.SIZE & EVEN_BYTES) | (literals & ~EVEN_BYTES);
+            for (int shift = 0; shift < Long.SIZE; shift += Short.SIZE) {
+                at = put(words, sizes, (int) (even >>> shift), at);
+                at = put(words, sizes, (int) (odd >>> shift), at);
+            }
+        }
+        int half = (int) carried * CODES;
+        for (; next < end; next++) {
+            int code = (from[next] & 0xff) | half;
+            at = put(words, sizes, code, at);
+            half = (code + 1) & CODES & ~half;
+        }
+        out.advanceMemoryTo(at);
+        return half;
+    }
+
+    /** Writes a whole word, of which the next symbol overwrites what is too much. */
+    private static long put(long[] words, long[] sizes, int place, long at) {
+        MemoryUtil.putLong(at, words[place & (words.length - 1)]);
+        return at + sizes[place & (sizes.length - 1)];
     }
 }

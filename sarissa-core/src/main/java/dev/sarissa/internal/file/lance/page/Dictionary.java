@@ -11,18 +11,21 @@ import org.apache.arrow.memory.util.MemoryUtil;
 
 /** The distinct values of a {@link MiniBlockPage}, whose chunks then hold indexes of them. */
 final class Dictionary {
-    /** An item of up to this size is copied as two words, and the next one overwrites what is too much. */
-    private static final int SHORT_BYTES = 2 * Long.BYTES;
+    /** An item of up to this size is copied in whole words, and the next one overwrites what is too much. */
+    private static final int SHORT_BYTES_MAX = 64;
+
+    /** So much is copied whatever an item's size, since a branch on that would often be mispredicted. */
+    private static final int FIRST_BYTES = 2 * Long.BYTES;
 
     private final Block items;
     private final int count;
     private final long bytes;
     private final boolean varies;
 
-    /** For each item that is short: its two words, and its length. That of any other is -1. */
-    private final long[] shortWords;
+    /** The items' plain bytes with some to spare, and where each starts. It has none if they are mostly long. */
+    private final byte[] padded;
 
-    private final byte[] shortLengths;
+    private final int[] starts;
 
     Dictionary(Block items, int count, ValueShape shape) {
         this.items = items;
@@ -31,9 +34,10 @@ final class Dictionary {
         Slice plain = null;
         IntUnaryOperator start = item -> 0;
         if (items instanceof Block.Varying varying) {
-            bytes = (long) varying.offset(count) - varying.offset(0);
-            plain = varying.symbols() == null ? varying.data() : null;
-            start = varying::offset;
+            int first = varying.offset(0);
+            bytes = (long) varying.offset(count) - first;
+            plain = varying.symbols() == null ? varying.data().slice(first, bytes) : null;
+            start = item -> varying.offset(item) - first;
         } else {
             bytes = count * shape.fixedBytes();
             if (items instanceof Block.Fixed fixed
@@ -43,21 +47,24 @@ final class Dictionary {
                 start = item -> item * (int) shape.fixedBytes();
             }
         }
-        shortLengths = new byte[plain == null ? 0 : count];
-        shortWords = new long[2 * shortLengths.length];
-        byte[] padded = new byte[SHORT_BYTES];
-        for (int item = 0; plain != null && item < count; item++) {
-            int offset = start.applyAsInt(item);
-            Slice value = plain.slice(offset, (long) start.applyAsInt(item + 1) - offset);
-            shortLengths[item] = (byte) (value.length() <= SHORT_BYTES ? value.length() : -1);
-            System.arraycopy(value.bytes(), value.start(), padded, 0, Math.max(0, shortLengths[item]));
-            shortWords[2 * item] = Words.getLong(padded, 0);
-            shortWords[2 * item + 1] = Words.getLong(padded, Long.BYTES);
+        if (plain == null || meanBytes() > SHORT_BYTES_MAX) {
+            padded = new byte[0];
+            starts = new int[1];
+            return;
+        }
+        padded = new byte[Words.size(bytes + FIRST_BYTES)];
+        System.arraycopy(plain.bytes(), plain.start(), padded, 0, plain.length());
+        starts = new int[count + 1];
+        for (int item = 1; item <= count; item++) {
+            starts[item] = start.applyAsInt(item);
+            if (starts[item] < starts[item - 1]) {
+                throw new MalformedException("the offsets of a buffer are out of order");
+            }
         }
     }
 
     long heldBytes() {
-        return bytes + (long) count * Long.BYTES + shortLengths.length * (SHORT_BYTES + 1L);
+        return bytes + (long) count * Long.BYTES + padded.length + (long) starts.length * Integer.BYTES;
     }
 
     double meanBytes() {
@@ -86,7 +93,7 @@ final class Dictionary {
     }
 
     private boolean isShort(long item) {
-        return item >= 0 && item < shortLengths.length && shortLengths[(int) item] >= 0;
+        return item >= 0 && item < starts.length - 1 && starts[(int) item + 1] - starts[(int) item] <= SHORT_BYTES_MAX;
     }
 
     /** Puts a run of short items, and returns where it stopped. */
@@ -94,7 +101,7 @@ final class Dictionary {
         int[] ends = out.ends();
         int limit = Math.min(to - from, ends.length);
         BufferSink data = out.data();
-        long start = data.reserveMemory(limit * SHORT_BYTES);
+        long start = data.reserveMemory(limit * SHORT_BYTES_MAX);
         long shift = data.size();
         int at = 0;
         byte[] words = indexes.bytes();
@@ -105,9 +112,14 @@ final class Dictionary {
             if (!isShort(item)) {
                 break;
             }
-            MemoryUtil.putLong(start + at, shortWords[2 * (int) item]);
-            MemoryUtil.putLong(start + at + Long.BYTES, shortWords[2 * (int) item + 1]);
-            at += shortLengths[(int) item];
+            int offset = starts[(int) item];
+            int length = starts[(int) item + 1] - offset;
+            MemoryUtil.putLong(start + at, Words.getLong(padded, offset));
+            MemoryUtil.putLong(start + at + Long.BYTES, Words.getLong(padded, offset + Long.BYTES));
+            for (int copied = FIRST_BYTES; copied < length; copied += Long.BYTES) {
+                MemoryUtil.putLong(start + at + copied, Words.getLong(padded, offset + copied));
+            }
+            at += length;
             ends[done] = at;
         }
         data.advanceMemoryTo(start + at);
