@@ -28,6 +28,7 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -102,6 +103,27 @@ class RandomFilesTest {
         try (Written written = new Written(field, random, List.of(0.0, 0.0, 0.2, 0.97, 1.0), seed % 4 == 0)) {
             DataFile file = StockFiles.write(directory, 0, written.batches, allocator);
             written.check(format.files(store(random)), file, random);
+        }
+    }
+
+    /** Lance stores no values for a page whose items are all null at some depth, and the depth must come back. */
+    @ParameterizedTest
+    @CsvSource({"2, 1, 0", "2, 2, 0", "2, 2, 0.3", "3, 1, 0", "3, 2, 0", "3, 3, 0", "3, 3, 0.3"})
+    void vectorsOfVectorsWithOnlyNulls(int levels, int nullDepth, double nullsAbove) throws Exception {
+        Field field = SampleFields.fixedList(SampleFields.of(SampleFields.FLOAT), 128);
+        for (int level = 1; level < levels; level++) {
+            field = SampleFields.fixedList(field, 3);
+        }
+        List<Field> fields = List.of(field);
+        try (VectorSchemaRoot batch =
+                new RandomBatches(1, depth -> depth >= nullDepth ? 1 : nullsAbove, 3).next(fields, 40, allocator)) {
+            DataFile file = StockFiles.write(directory, 1, List.of(batch), allocator);
+            DataFiles files = format.files(new LocalStore(directory));
+
+            try (VectorSchemaRoot read =
+                    FileReads.batch(files, file, List.of(0), fields, RoaringBitmap.bitmapOfRange(0, 40))) {
+                assertThat(RandomBatches.rows(read)).isEqualTo(RandomBatches.rows(batch));
+            }
         }
     }
 

@@ -87,7 +87,7 @@ final class Codecs {
     /** The codec of what lies within {@code depth} of a value's fixed-size lists. */
     private Codec fixed(Compression compression, int depth) {
         if (isNulls(compression) && !shape.sizes().isEmpty()) {
-            Block nulls = nullItems(shape, depth);
+            Block nulls = nullItems(depth);
             return (buffers, count, scratch) -> nulls;
         }
         if (depth < shape.sizes().size()) {
@@ -134,13 +134,18 @@ final class Codecs {
                 && !known(known(compression).getConstant()).hasValue();
     }
 
-    /** Before Lance 11.1, the description of null items took the place of that of their list. */
-    static Block nullItems(ValueShape shape, int depth) {
-        if (depth == 0) {
-            return new Block.Lists(0, shape.sizes().get(0), null, nullItems(shape, 1));
+    /**
+     * Scalars that are all null, or fixed-size lists whose items are. Before Lance 11.1, the description of null items
+     * took the place of that of their list. Later writers describe null lists in that way too, but then give a validity
+     * around them that hides their items.
+     */
+    private Block nullItems(int depth) {
+        List<Integer> sizes = shape.sizes();
+        if (depth == sizes.size()) {
+            return new Block.NullItems(depth - 1, 1);
         }
-        List<Integer> within = shape.sizes().subList(depth, shape.sizes().size());
-        return new Block.NullItems(depth - 1, new ValueShape(shape.bits(), 0, within).scalars());
+        long scalars = new ValueShape(shape.bits(), 0, sizes.subList(depth + 1, sizes.size())).scalars();
+        return new Block.Lists(depth, sizes.get(depth), null, new Block.NullItems(depth, scalars));
     }
 
     static PageProtos.FixedSizeList list(Compression compression, ValueShape shape, int depth) {
