@@ -46,7 +46,7 @@ class ArchitectureTest {
                 .check(CORE);
         noClasses()
                 .that()
-                .doNotHaveSimpleName("LegacyDataset")
+                .doNotHaveSimpleName("LegacyProcess")
                 .should()
                 .dependOnClassesThat()
                 .haveFullyQualifiedName("org.lance.Dataset")

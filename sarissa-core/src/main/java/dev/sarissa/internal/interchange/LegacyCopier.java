@@ -93,12 +93,10 @@ final class LegacyCopier implements AutoCloseable {
 
     private void write(LanceFragment fragment, int start, int end, DataFileWriter writer) {
         List<Field> fields = columns.stream().map(Column::field).toList();
-        ArrowReader rows = dataset()
-                .read(
-                        fragment.getId(),
-                        start,
-                        end,
-                        columns.stream().map(Column::name).toList());
+        String files = fragment.getFilesList().stream()
+                .map(file -> source.dataDirectory(file.getBaseId()).location() + "/" + file.getPath())
+                .collect(Collectors.joining(" and "));
+        ArrowReader rows = dataset().read(fragment.getId(), start, end, files);
         Batches.drain(
                 rows,
                 batch -> ColumnMatcher.all(batch.getSchema(), rows, fields)
@@ -114,8 +112,7 @@ final class LegacyCopier implements AutoCloseable {
             } catch (IOException e) {
                 throw FileErrors.cannot("write", manifest, e);
             }
-            dataset = new LegacyDataset(
-                    directory(), source.location(), table.files().allocator());
+            dataset = new LegacyDataset(directory(), table.files().allocator());
         }
         return dataset;
     }

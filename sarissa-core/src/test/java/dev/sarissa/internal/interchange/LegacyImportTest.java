@@ -15,6 +15,7 @@ import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.storage.LocalStore;
 import dev.sarissa.testing.Longs;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,6 +24,8 @@ import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -107,6 +110,23 @@ class LegacyImportTest {
         assertThatThrownBy(() -> run(ImportOptions.defaults().withCopy(true)))
                 .isInstanceOf(CorruptTableException.class)
                 .hasMessageContaining(last + " is damaged");
+        assertThat(files(location().resolve("data"))).isEmpty();
+    }
+
+    /** The file starts with the text, and then has the position of each value. Lance allocates up to the last one. */
+    @Test
+    void damageOnWhichLanceAbortsIsAnErrorToo() throws IOException {
+        List<Field> fields = List.of(Field.notNullable("text", ArrowType.Utf8.INSTANCE));
+        stock.write(source(), stock.random(1, fields, 20), settings -> settings.dataStorageVersion("0.1"));
+        Path file = files(source().resolve("data")).get(0);
+        byte[] bytes = Files.readAllBytes(file);
+        int last = new String(bytes, StandardCharsets.ISO_8859_1).indexOf(0) + 20 * Long.BYTES;
+        Arrays.fill(bytes, last, last + Long.BYTES, (byte) 0x7f);
+        Files.write(file, bytes);
+
+        assertThatThrownBy(() -> run(ImportOptions.defaults().withCopy(true)))
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContainingAll(file.toString(), "may be damaged", "memory allocation");
         assertThat(files(location().resolve("data"))).isEmpty();
     }
 }
