@@ -3,6 +3,7 @@ package dev.sarissa.spi;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.StorageException;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -30,6 +31,11 @@ public interface ObjectStore {
     /** Exactly {@code length} bytes of an object that must exist. */
     byte[] read(String path, long offset, int length);
 
+    /** The same into the remaining bytes of a buffer. A store that can do so without an array makes scans faster. */
+    default void read(String path, long offset, ByteBuffer into) {
+        into.put(read(path, offset, into.remaining()));
+    }
+
     /** The object's size, or nothing if it is absent. */
     OptionalLong size(String path);
 
@@ -47,7 +53,8 @@ public interface ObjectStore {
             }
             put(path, Files.readAllBytes(file));
         } catch (IOException e) {
-            throw new StorageException("Cannot read %s, to write it as %s/%s: %s".formatted(file, location(), path, e), e);
+            throw new StorageException(
+                    "Cannot read %s, to write it as %s/%s: %s".formatted(file, location(), path, e), e);
         }
     }
 

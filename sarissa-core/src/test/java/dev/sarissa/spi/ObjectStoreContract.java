@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.StorageException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -56,6 +57,10 @@ public abstract class ObjectStoreContract {
         assertThat(store.read("empty").orElseThrow()).isEmpty();
         assertThat(store.read("large").orElseThrow()).isEqualTo(large);
         assertThat(store.read("large", 5, large.length - 5)).isEqualTo(Arrays.copyOfRange(large, 5, large.length));
+        ByteBuffer buffer = ByteBuffer.allocateDirect(large.length).position(7);
+        store.read("large", 7, buffer);
+        assertThat(buffer.hasRemaining()).isFalse();
+        assertThat(buffer.position(7)).isEqualTo(ByteBuffer.wrap(large).position(7));
     }
 
     @Test

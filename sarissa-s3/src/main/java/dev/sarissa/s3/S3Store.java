@@ -9,6 +9,7 @@ import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.Iterator;
@@ -28,7 +29,6 @@ import software.amazon.awssdk.core.exception.RetryableException;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.model.CommonPrefix;
-import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.MultipartUpload;
 import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
@@ -40,6 +40,7 @@ import software.amazon.awssdk.services.s3.model.S3Object;
 final class S3Store implements ObjectStore {
     private static final Logger LOG = LoggerFactory.getLogger(S3Store.class);
     private static final int KEYS_PER_DELETE = 1000;
+    private static final int STAGE_BYTES = 128 << 10;
     private static final int SENDS_MAX = 6;
     private static final long FIRST_PAUSE_MILLIS = 25;
     private static final Set<String> PASSING_CODES = Set.of("InternalError", "SlowDown", "ServiceUnavailable");
@@ -68,50 +69,80 @@ final class S3Store implements ObjectStore {
 
     @Override
     public Optional<byte[]> read(String path) {
-        return get(path, null);
+        return get(path, null, new byte[0], (length, in) -> {
+            // The SDK's own way copies a body several times as its array grows.
+            return length == null
+                    ? in.readAllBytes()
+                    : fill(ByteBuffer.allocate(Math.toIntExact(length)), in).array();
+        });
     }
 
     @Override
     public byte[] read(String path, long offset, int length) {
-        byte[] content = get(path, "bytes=%d-%d".formatted(offset, offset + Math.max(1, length) - 1))
-                .orElseThrow(
-                        () -> new StorageException("Cannot read %s/%s: it does not exist.".formatted(location, path)));
-        if (length > 0 && content.length != length) {
-            throw new StorageException(
-                    "Cannot read %s/%s: it ends before byte %s.".formatted(location, path, offset + length));
-        }
-        return length == 0 ? new byte[0] : content;
+        ByteBuffer content = ByteBuffer.allocate(length);
+        read(path, offset, content);
+        return content.array();
     }
 
-    private Optional<byte[]> get(String path, @Nullable String range) {
+    @Override
+    public void read(String path, long offset, ByteBuffer into) {
+        int wanted = into.remaining();
+        boolean filled = get(
+                        path, "bytes=" + offset + "-" + (offset + Math.max(1, wanted) - 1), false, (length, in) -> {
+                            if (length != null && length != wanted) {
+                                return false;
+                            }
+                            fill(into.duplicate(), in);
+                            return in.read() < 0;
+                        })
+                .orElseThrow(
+                        () -> new StorageException("Cannot read %s/%s: it does not exist.".formatted(location, path)));
+        if (wanted > 0 && !filled) {
+            throw new StorageException(
+                    "Cannot read %s/%s: it ends before byte %s.".formatted(location, path, offset + wanted));
+        }
+        into.position(into.limit());
+    }
+
+    /** Reads a reply's body. If it throws, as for one that is cut short, it is called again with a new reply. */
+    private interface Body<T> {
+        T read(@Nullable Long length, InputStream in) throws IOException;
+    }
+
+    /** Gives nothing if the object is absent, and {@code pastEnd} if the range begins after it. */
+    private <T> Optional<T> get(String path, @Nullable String range, T pastEnd, Body<T> body) {
         String key = key(path);
-        Optional<byte[]> content;
+        Optional<T> content;
         try {
             content = Optional.of(service.client()
-                    .getObject(get -> get.bucket(bucket).key(key).range(range), S3Store::body));
+                    .getObject(get -> get.bucket(bucket).key(key).range(range), (reply, in) -> {
+                        try {
+                            return body.read(reply.contentLength(), in);
+                        } catch (IOException e) {
+                            throw RetryableException.create("Failed to read response.", e);
+                        }
+                    }));
         } catch (SdkException e) {
             String code = e instanceof S3Exception reply ? S3Errors.code(reply) : "";
             if (!code.equals("NoSuchKey") && !code.equals("InvalidRange")) {
                 throw cannot("read", path, e);
             }
-            content = code.equals("NoSuchKey") ? Optional.empty() : Optional.of(new byte[0]);
+            content = code.equals("NoSuchKey") ? Optional.empty() : Optional.of(pastEnd);
         }
         service.bucketsSeen().add(bucket);
         return content;
     }
 
-    /** The SDK's own way copies a body several times as its array grows. A body that is cut short is asked for again. */
-    private static byte[] body(GetObjectResponse reply, InputStream in) {
-        try {
-            if (reply.contentLength() == null) {
-                return in.readAllBytes();
-            }
-            byte[] body = new byte[Math.toIntExact(reply.contentLength())];
-            new DataInputStream(in).readFully(body);
-            return body;
-        } catch (IOException e) {
-            throw RetryableException.create("Failed to read response.", e);
+    /** A stream fills only arrays. The JDK's channel over one would ask the socket for 8 KiB at a time. */
+    private static ByteBuffer fill(ByteBuffer into, InputStream in) throws IOException {
+        DataInputStream data = new DataInputStream(in);
+        byte[] stage = new byte[Math.min(into.remaining(), STAGE_BYTES)];
+        while (into.hasRemaining()) {
+            int length = Math.min(stage.length, into.remaining());
+            data.readFully(stage, 0, length);
+            into.put(stage, 0, length);
         }
+        return into;
     }
 
     @Override
@@ -124,7 +155,8 @@ final class S3Store implements ObjectStore {
         } catch (S3Exception e) {
             if (e.statusCode() < 500
                     && (e.statusCode() != 404 || !service.bucketsSeen().contains(bucket))) {
-                get(path, "bytes=0-0"); // A reply to HEAD has no body, and so does not say what is wrong.
+                // A reply to HEAD has no body, and so does not say what is wrong.
+                get(path, "bytes=0-0", true, (length, in) -> true);
             }
             if (e.statusCode() == 404) {
                 return OptionalLong.empty();

@@ -4,6 +4,7 @@ import dev.sarissa.CorruptTableException;
 import dev.sarissa.StorageException;
 import dev.sarissa.internal.metadata.model.DataFile;
 import dev.sarissa.spi.ObjectStore;
+import java.nio.ByteBuffer;
 import java.util.OptionalLong;
 
 /**
@@ -32,6 +33,15 @@ public record StoredFile(ObjectStore store, String path, long bytes, String ifMi
     public byte[] read(long offset, int length) {
         try {
             return store.read(path, offset, length);
+        } catch (StorageException e) {
+            throw explain(e);
+        }
+    }
+
+    /** The same into the remaining bytes of a buffer. */
+    public void read(long offset, ByteBuffer into) {
+        try {
+            store.read(path, offset, into);
         } catch (StorageException e) {
             throw explain(e);
         }

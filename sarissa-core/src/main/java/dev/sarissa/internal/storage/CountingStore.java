@@ -2,6 +2,7 @@ package dev.sarissa.internal.storage;
 
 import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.spi.PutResult;
+import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -36,6 +37,14 @@ public final class CountingStore implements StoreWrapper {
         byte[] content = delegate.read(path, offset, length);
         counters.countBytesRead(content.length);
         return content;
+    }
+
+    @Override
+    public void read(String path, long offset, ByteBuffer into) {
+        counters.countRead();
+        int length = into.remaining();
+        delegate.read(path, offset, into);
+        counters.countBytesRead(length);
     }
 
     @Override

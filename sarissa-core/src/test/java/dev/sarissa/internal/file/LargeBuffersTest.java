@@ -3,7 +3,9 @@ package dev.sarissa.internal.file;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Queue;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
@@ -17,7 +19,8 @@ class LargeBuffersTest {
 
     private final BufferAllocator blocks = new RootAllocator();
     private final BufferAllocator owner = new RootAllocator(8 * MIB);
-    private final LargeBuffers buffers = new LargeBuffers(blocks, 4 * MIB);
+    private final Queue<Runnable> later = new ArrayDeque<>();
+    private final LargeBuffers buffers = new LargeBuffers(blocks, 4 * MIB, later::add);
 
     @AfterEach
     void nothingLeaks() {
@@ -54,6 +57,19 @@ class LargeBuffersTest {
         held.forEach(ArrowBuf::close);
 
         assertThat(blocks.getAllocatedMemory()).isEqualTo(3 * MIB);
+    }
+
+    @Test
+    void aBlockThatIsNotUsedForAWhileIsFreed() {
+        buffers.allocate(owner, MIB).close();
+        buffers.allocate(owner, 2 * MIB).close();
+        buffers.allocate(owner, 2 * MIB).close();
+
+        later.remove().run();
+        assertThat(blocks.getAllocatedMemory()).isEqualTo(2 * MIB);
+        later.remove().run();
+        assertThat(blocks.getAllocatedMemory()).isZero();
+        assertThat(later).isEmpty();
     }
 
     @Test

@@ -18,7 +18,13 @@ public final class Parallel {
         for (int i = 0; i < items.size(); i++) {
             T item = items.get(i);
             Executor where = i == items.size() - 1 ? Runnable::run : executor;
-            futures.add(CompletableFuture.supplyAsync(() -> work.apply(item), where));
+            try {
+                futures.add(CompletableFuture.supplyAsync(() -> work.apply(item), where));
+            } catch (RuntimeException | Error noThread) {
+                // The work under way may use what the caller frees once this returns.
+                futures.add(CompletableFuture.failedFuture(noThread));
+                break;
+            }
         }
         join(CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new)));
         return futures.stream().map(CompletableFuture::join).toList();

@@ -4,7 +4,7 @@ import dev.sarissa.StorageException;
 import java.util.concurrent.Semaphore;
 
 /**
- * The heap that fetched bytes may take until they are decoded. All sessions share it, as they do the heap. Scattered
+ * The memory that fetched bytes may take until they are decoded. All sessions share it, as they do the heap. Scattered
  * rows bring whole chunks with them, so the size of their batches does not bound it.
  */
 final class FetchRoom {

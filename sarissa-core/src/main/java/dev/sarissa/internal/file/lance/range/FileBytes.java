@@ -85,7 +85,7 @@ public abstract class FileBytes implements AutoCloseable {
             if (count == 0) {
                 count = reach(next, length - done);
                 if (window.hasArray()) {
-                    to.setBytes(at + done, window.array(), (int) (next - start), count);
+                    to.setBytes(at + done, window.array(), window.arrayOffset() + (int) (next - start), count);
                 } else {
                     to.setBytes(at + done, window, (int) (next - start), count);
                 }

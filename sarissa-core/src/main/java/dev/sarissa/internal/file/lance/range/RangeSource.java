@@ -64,7 +64,7 @@ public final class RangeSource {
         wanted.add(start, tailStart() - start);
         try (FileBytes bytes = local != null
                 ? new LocalBytes(this, local, wanted)
-                : new FetchedBytes(this, FetchedBytes.parts(wanted, bodyBytes()), executor)) {
+                : new FetchedBytes(this, wanted, FetchedBytes.parts(wanted, bodyBytes()))) {
             return new RangeSource(file, checksums, bytes.copy(start, file.bytes() - start), executor, local);
         }
     }
@@ -110,7 +110,11 @@ public final class RangeSource {
         } else {
             Ranges parts = FetchedBytes.parts(wanted, bodyBytes());
             budget.checkFetch(parts.bytes());
-            FetchRoom.hold(parts.bytes(), () -> use.accept(new FetchedBytes(this, parts, executor)));
+            FetchRoom.hold(parts.bytes(), () -> {
+                try (FileBytes bytes = new FetchedBytes(this, wanted, parts)) {
+                    use.accept(bytes);
+                }
+            });
         }
     }
 }
