@@ -1,15 +1,16 @@
 package dev.sarissa;
 
+import dev.sarissa.work.WorkerPool;
 import java.util.Optional;
 import java.util.function.LongConsumer;
 
 /** Immutable settings of {@link Table#checksum}. */
 public final class ChecksumOptions {
     private final boolean repair;
-    private final Optional<IndexWorkers> workers;
+    private final Optional<WorkerPool> workers;
     private final LongConsumer listener;
 
-    private ChecksumOptions(boolean repair, Optional<IndexWorkers> workers, LongConsumer listener) {
+    private ChecksumOptions(boolean repair, Optional<WorkerPool> workers, LongConsumer listener) {
         this.repair = repair;
         this.workers = workers;
         this.listener = listener;
@@ -29,7 +30,7 @@ public final class ChecksumOptions {
     }
 
     /** Has other machines read the files. */
-    public ChecksumOptions withWorkers(IndexWorkers machines) {
+    public ChecksumOptions withWorkers(WorkerPool machines) {
         return new ChecksumOptions(repair, Optional.of(machines), listener);
     }
 
@@ -47,7 +48,7 @@ public final class ChecksumOptions {
     }
 
     /** See {@link #withWorkers}. */
-    public Optional<IndexWorkers> workers() {
+    public Optional<WorkerPool> workers() {
         return workers;
     }
 

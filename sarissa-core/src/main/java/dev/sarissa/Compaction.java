@@ -1,6 +1,6 @@
 package dev.sarissa;
 
-import java.io.Serializable;
+import dev.sarissa.work.WorkerPool;
 import java.util.Collection;
 import java.util.stream.Stream;
 
@@ -18,8 +18,14 @@ public interface Compaction {
     /** Plans, executes on a thread pool, and commits. */
     CompactionReport run();
 
+    /**
+     * The same on other machines. They get at most 10,000 tasks or 200,000 source fragments at once, unless {@link
+     * CompactionOptions#withTasksPerCommit} gives another number of tasks, and each such group is one commit.
+     */
+    CompactionReport run(WorkerPool workers);
+
     /** Fragments to rewrite together. A task carries all that a worker needs, so it reads no manifest. */
-    interface Task extends Serializable {
+    interface Task extends WorkerPool.Task {
         /** The number of fragments that it reads. */
         int sourceFragments();
 
@@ -36,9 +42,10 @@ public interface Compaction {
         boolean movesRows();
 
         /** Writes the new files. The table does not change until the result is committed. */
+        @Override
         Result execute(Session session);
     }
 
     /** What a task wrote. Its row map travels by reference. */
-    interface Result extends Serializable {}
+    interface Result extends WorkerPool.Result {}
 }

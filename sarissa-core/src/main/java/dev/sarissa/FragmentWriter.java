@@ -9,6 +9,9 @@ import org.apache.arrow.vector.types.pojo.Schema;
 
 /** Writes fragments that a later {@link Table#append(Collection)} commits. It reads no table metadata. */
 public interface FragmentWriter extends Serializable {
+    /** These columns of the table, in this order, as the writer knows them. */
+    Schema schema(List<String> columns);
+
     /** Writes and syncs all of {@code rows}. If it fails, it removes what it wrote. */
     List<NewFragment> write(Session session, ArrowReader rows);
 

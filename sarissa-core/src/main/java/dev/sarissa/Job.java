@@ -1,5 +1,8 @@
 package dev.sarissa;
 
+import dev.sarissa.work.BackfillOptions;
+import dev.sarissa.work.BackfillRun;
+import dev.sarissa.work.RemoteJob;
 import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
@@ -62,6 +65,15 @@ public interface Job {
      * @throws FunctionFailedException after the other fragments are staged, if the function failed on some
      */
     long run(BatchFunction function, RunOptions options);
+
+    /**
+     * Starts all that the command's {@code backfill} does once it has begun the job: this brings in the appended rows,
+     * and the run computes, publishes, and computes again the rows whose inputs have changed meanwhile.
+     */
+    BackfillRun backfill(BackfillOptions options);
+
+    /** The job for a service whose workers cannot reach the store. */
+    RemoteJob remote();
 
     /** Counts the job's rows by their state. It visits the metadata of every fragment. */
     Progress progress();

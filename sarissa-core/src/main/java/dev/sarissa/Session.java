@@ -2,6 +2,7 @@ package dev.sarissa;
 
 import dev.sarissa.internal.engine.Engine;
 import dev.sarissa.spi.ObjectStore;
+import dev.sarissa.work.NewTable;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;

@@ -1,10 +1,14 @@
 package dev.sarissa;
 
+import dev.sarissa.work.NewTable;
+import dev.sarissa.work.RowEditor;
+import dev.sarissa.work.WorkerPool;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -58,6 +62,13 @@ public interface Table {
     Commit append(ArrowReader rows, WriteOptions options);
 
     /**
+     * Appends rows without first looking for the latest version, which saves a short append half of its time on a distant
+     * store. It returns nothing, and adds nothing, if the schema has changed since the session last saw it or the rows
+     * are refused. Give them to {@link #append} then, under the same {@linkplain #withKey key}.
+     */
+    Optional<Commit> tryAppend(ArrowReader rows, WriteOptions options);
+
+    /**
      * Appends fragments that {@link #writer} wrote. Committing the same set again changes nothing. A fragment must not
      * be part of two different sets, or its rows may be added twice.
      */
@@ -102,7 +113,7 @@ public interface Table {
     Commit createIndex(String column, IndexType type);
 
     /** The same, with the index files built by other machines. */
-    Commit createIndex(String column, IndexType type, IndexWorkers workers);
+    Commit createIndex(String column, IndexType type, WorkerPool workers);
 
     /** Drops an index, in several commits. Cleanup deletes its files once no retained version has it. */
     Commit dropIndex(String column, IndexType type);

@@ -5,7 +5,7 @@
  *
  * <ul>
  *   <li>Interfaces may gain methods. Implement only {@link dev.sarissa.BatchFunction} and {@link
- *       dev.sarissa.IndexWorkers}.
+ *       dev.sarissa.work.WorkerPool}.
  *   <li>Records are results, and may gain components. Read them through their accessors.
  *   <li>Enums may gain constants, and exceptions subclasses.
  *   <li>What is {@link java.io.Serializable} travels between processes of one release. It is no storage format.

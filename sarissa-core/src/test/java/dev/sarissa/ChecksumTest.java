@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.OldFiles;
+import dev.sarissa.work.WorkerPool;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -139,7 +140,7 @@ class ChecksumTest {
         Session worker = keep(Session.create());
         Deque<Runnable> steps = new ArrayDeque<>(List.of(before, after));
         Runnable step = () -> Stream.ofNullable(steps.poll()).forEach(Runnable::run);
-        return ChecksumOptions.defaults().withWorkers(new IndexWorkers() {
+        return ChecksumOptions.defaults().withWorkers(new WorkerPool() {
             @Override
             public int parallelism() {
                 return 1;

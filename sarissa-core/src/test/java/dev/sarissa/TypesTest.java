@@ -20,6 +20,7 @@ import dev.sarissa.types.ColumnTypes;
 import dev.sarissa.types.PlainTypes;
 import dev.sarissa.types.RowBytes;
 import dev.sarissa.types.RowCopier;
+import dev.sarissa.work.RowEditor;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

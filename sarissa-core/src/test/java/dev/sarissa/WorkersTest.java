@@ -10,6 +10,9 @@ import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.storage.Faults;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.TableFixture;
+import dev.sarissa.work.NewTable;
+import dev.sarissa.work.RowEditor;
+import dev.sarissa.work.WorkerPool;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
@@ -226,7 +229,7 @@ class WorkersTest {
     void workersBuildAnIndex() {
         Table table = fixture.create(12);
         Session worker = fixture.session();
-        Function<Integer, IndexWorkers> keeping = results -> new IndexWorkers() {
+        Function<Integer, WorkerPool> keeping = results -> new WorkerPool() {
             @Override
             public int parallelism() {
                 return 1;

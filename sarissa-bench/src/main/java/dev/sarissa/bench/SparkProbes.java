@@ -1,5 +1,6 @@
 package dev.sarissa.bench;
 
+import dev.sarissa.Compaction;
 import dev.sarissa.CompactionOptions;
 import dev.sarissa.CompactionReport;
 import dev.sarissa.IoStats;
@@ -9,8 +10,9 @@ import dev.sarissa.bench.harness.Check;
 import dev.sarissa.bench.harness.Stopwatch;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.spark.SarissaCatalog;
-import dev.sarissa.spark.internal.procedure.Waves;
+import dev.sarissa.spark.internal.session.Cluster;
 import dev.sarissa.spark.internal.session.Settings;
+import dev.sarissa.work.WorkerPool;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -148,13 +150,26 @@ final class SparkProbes {
                         .toArray()));
         long rows = opened.latest().rowCount();
         Stopwatch clock = new Stopwatch();
-        CompactionReport summary = clock.time(() -> Waves.run(
-                opened.compaction(CompactionOptions.defaults()),
-                Waves.TASKS_MAX,
-                task -> Synthetic.result(settings.taskSession().open(path), task)));
+        WorkerPool synthetic = new WorkerPool() {
+            @Override
+            public int parallelism() {
+                return Cluster.parallelism();
+            }
+
+            @Override
+            public List<Result> execute(List<Task> tasks) {
+                return syntheticResults(settings, path, tasks);
+            }
+        };
+        CompactionReport summary =
+                clock.time(() -> opened.compaction(CompactionOptions.defaults()).run(synthetic));
         Check.equal("Fragments removed", summary.fragmentsRemoved(), size);
         Check.equal("Rows", opened.latest().rowCount(), rows);
         return List.of(clock.total());
+    }
+
+    private static List<WorkerPool.Result> syntheticResults(Settings settings, String path, List<WorkerPool.Task> tasks) {
+        return Cluster.map(tasks, task -> Synthetic.result(settings.taskSession().open(path), (Compaction.Task) task));
     }
 
     /** Both formats are written with their defaults, and are queried in turn from a warm page cache. */

@@ -1,19 +1,18 @@
 package dev.sarissa.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.sarissa.Commit;
 import dev.sarissa.Job;
 import dev.sarissa.JobBuilder;
-import dev.sarissa.OnConflict;
 import dev.sarissa.RunOptions;
 import dev.sarissa.Table;
 import dev.sarissa.sql.SqlFunction;
 import dev.sarissa.sql.value.Texts;
+import dev.sarissa.work.BackfillOptions;
+import dev.sarissa.work.BackfillReport;
+import dev.sarissa.work.BackfillRun;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.UUID;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -51,26 +50,24 @@ final class BackfillCommand extends TableAction {
         RunOptions options = RunOptions.defaults().withThreads(threads).withMaxFragments(maxFragments);
         SqlFunction function = SqlFunction.compile(
                 assignments, table.latest().schema(), context.session().allocator());
-        JobBuilder builder = function.job(table, name != null ? name : defaultName(function));
+        JobBuilder builder = function.job(table, name != null ? name : defaultName(table, function));
         Job job = (recompute ? builder.recompute() : builder).begin();
-        job.refresh();
-        long computed;
+        BackfillRun run = job.backfill(BackfillOptions.defaults().withPublish(!noPublish));
+        BackfillReport report;
         try (ProgressBar bar =
                 new ProgressBar(context.console(), () -> job.progress().pendingRows())) {
-            computed = job.run(function, options.withListener(bar::advance));
+            report = PublishCommand.advising(() -> run.compute(function, options.withListener(bar::advance)));
         }
-        Commit commit = noPublish
-                ? new Commit(table.latest().version(), 0)
-                : PublishCommand.publish(table, List.of(job), OnConflict.FAIL);
-        report(context, job, computed, commit);
+        report(context, job, report);
     }
 
-    private void report(Context context, Job job, long computed, Commit commit) throws IOException {
-        long pending = PublishCommand.pendingRows(job);
-        context.field("version", commit.version())
+    private void report(Context context, Job job, BackfillReport report) throws IOException {
+        long computed = report.computedRows();
+        long pending = report.pendingRows();
+        context.field("version", report.version())
                 .field("job", job.name())
                 .field("computed_rows", computed)
-                .field("published_rows", commit.rows())
+                .field("published_rows", report.publishedRows())
                 .field("pending_rows", pending);
         context.say(
                 noPublish
@@ -78,27 +75,18 @@ final class BackfillCommand extends TableAction {
                                 .formatted(Texts.count(computed, "row"), job.name())
                         : "Computed %s and published %s in version %d."
                                 .formatted(
-                                        Texts.count(computed, "row"), Units.number(commit.rows()), commit.version()));
+                                        Texts.count(computed, "row"), Units.number(report.publishedRows()), report.version()));
         if (pending > 0) {
             context.say("Job '%s' has %s pending. Run the same command to resume it."
                     .formatted(job.name(), Texts.count(pending, "row")));
-        } else if (computed == 0 && commit.rows() == 0 && !recompute && !noPublish) {
+        } else if (computed == 0 && report.publishedRows() == 0 && !recompute && !noPublish) {
             context.say("No cell was left unwritten. --recompute computes all of them again.");
         }
     }
 
-    /** The same work always gets the same name, so that repeating a killed command resumes it. */
-    private String defaultName(SqlFunction function) {
-        String column = function.outputs().getFields().stream()
-                .map(Field::getName)
-                .sorted()
-                .findFirst()
-                .orElseThrow()
-                .replaceAll("\\W", "_");
-        UUID digest = UUID.nameUUIDFromBytes((recompute + function.description()).getBytes(UTF_8));
-        return "backfill-%s-%s"
-                .formatted(
-                        column.substring(0, Math.min(column.length(), 24)),
-                        digest.toString().substring(0, 8));
+    private String defaultName(Table table, SqlFunction function) {
+        String first = Collections.min(
+                function.outputs().getFields().stream().map(Field::getName).toList());
+        return BackfillRun.jobName(table, first, function.description(), recompute);
     }
 }

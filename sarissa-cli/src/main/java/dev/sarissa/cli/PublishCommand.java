@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Supplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
@@ -32,7 +33,8 @@ final class PublishCommand extends TableAction {
     @Override
     void run(Context context, Table table) throws IOException {
         List<Job> jobs = names.stream().distinct().map(table::openJob).toList();
-        Commit commit = publish(table, jobs, onConflict);
+        Supplier<Commit> publish = () -> table.publish(jobs, onConflict);
+        Commit commit = onConflict == OnConflict.FAIL ? advising(publish) : publish.get();
         long pending = jobs.stream().mapToLong(PublishCommand::pendingRows).sum();
         context.field("version", commit.version())
                 .field("published_rows", commit.rows())
@@ -46,13 +48,10 @@ final class PublishCommand extends TableAction {
     }
 
     /** Publishes, and words the way out of a conflict for the command line. */
-    static Commit publish(Table table, List<Job> jobs, OnConflict rule) {
+    static <T> T advising(Supplier<T> publish) {
         try {
-            return table.publish(jobs, rule);
+            return publish.get();
         } catch (ConflictException e) {
-            if (rule != OnConflict.FAIL) {
-                throw e;
-            }
             ConflictException explained = new ConflictException(
                     e.getMessage()
                             + " Where two jobs wrote the same cells, 'sarissa publish --on-conflict' keep-existing or overwrite settles it.");

@@ -17,7 +17,6 @@ import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
 import dev.sarissa.WriteOptions;
 import dev.sarissa.internal.engine.Internals;
-import dev.sarissa.internal.job.RemoteTasks;
 import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.RandomBatches;
@@ -111,7 +110,7 @@ final class SampleTable {
         TableStorage storage = Internals.context(table).storage();
         storage.objects().writeMarker(storage.layout().markers() + "/turn-1-1-1000");
         storage.objects()
-                .writeMarker(storage.layout().staging() + "/" + new RemoteTasks(downstream).id() + "/finishing-"
+                .writeMarker(storage.layout().staging() + "/" + downstream.remote().id() + "/finishing-"
                         + downstream.pinnedVersion());
         return table;
     }

@@ -8,10 +8,10 @@ import dev.sarissa.Session;
 import dev.sarissa.server.internal.Catalog;
 import dev.sarissa.server.internal.DeltaDictionaries;
 import dev.sarissa.server.internal.DirectWrites;
-import dev.sarissa.server.internal.Gate;
 import dev.sarissa.server.internal.KeyPairCheck;
 import dev.sarissa.server.internal.Limits;
 import dev.sarissa.server.internal.Service;
+import dev.sarissa.server.internal.TokenCheck;
 import dev.sarissa.server.internal.TokenFile;
 import io.grpc.Server;
 import io.grpc.ServerInterceptors;
@@ -84,7 +84,7 @@ public final class SarissaServer implements AutoCloseable {
                 .addService(ServerInterceptors.intercept(
                         FlightGrpcUtils.createFlightService(allocator, service, ServerAuthHandler.NO_OP, threads),
                         new DeltaDictionaries(),
-                        new Gate(token)))
+                        new TokenCheck(token)))
                 .build();
         String host = options.host().matches("[^\\[]*:.*") ? "[" + options.host() + "]" : options.host();
         try {

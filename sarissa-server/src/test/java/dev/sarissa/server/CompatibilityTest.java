@@ -62,6 +62,11 @@ class CompatibilityTest {
         action(served, "job.begin", begin);
         List.of("job.describe", "job.progress", "job.refresh").forEach(type -> action(served, type, job));
         action(served, "publish", with(TABLE, "jobs", List.of("j")));
+        Map<String, Object> backfill = with(begin, "publish", false);
+        action(served, "backfill.begin", backfill);
+        JsonNode run = served.action("backfill.begin", backfill);
+        String id = run.get("job_id").asText();
+        action(served, "backfill.step", with(job, "job_id", id, "state", run.get("state").asText(), "end_pass", true));
         action(served, "job.abort", job);
         assertThat(served.client.listActions())
                 .as("actions, each of which this test must call")

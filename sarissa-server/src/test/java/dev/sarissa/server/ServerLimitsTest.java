@@ -5,9 +5,9 @@ import static dev.sarissa.testing.LimitsPage.value;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sarissa.Job;
-import dev.sarissa.internal.job.RemoteTasks;
 import dev.sarissa.internal.job.TaskToken;
 import dev.sarissa.testing.Longs;
+import dev.sarissa.work.RemoteJob;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.Map;
@@ -33,7 +33,7 @@ class ServerLimitsTest {
                     .reads("id")
                     .writes(Longs.field("y"))
                     .begin();
-            RemoteTasks remote = new RemoteTasks(job);
+            RemoteJob remote = job.remote();
             String task = remote.pending(1).findFirst().orElseThrow().token();
             Map<String, Object> call = Map.of("op", "inputs", "table", "docs", "job", "y", "job_id", remote.id());
             int max = (int) value("Tasks in a call");

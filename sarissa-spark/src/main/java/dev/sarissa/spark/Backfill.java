@@ -1,8 +1,8 @@
 package dev.sarissa.spark;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.spark.internal.backfill.BackfillRun;
-import dev.sarissa.spark.internal.backfill.Request;
+import dev.sarissa.spark.internal.backfill.BackfillRequest;
+import dev.sarissa.spark.internal.backfill.QueryBackfill;
 import dev.sarissa.spark.internal.table.SarissaTable;
 import java.util.List;
 import java.util.OptionalLong;
@@ -19,16 +19,16 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
  */
 public final class Backfill {
     private final Dataset<Row> table;
-    private final Request request;
+    private final BackfillRequest request;
 
-    private Backfill(Dataset<Row> table, Request request) {
+    private Backfill(Dataset<Row> table, BackfillRequest request) {
         this.table = table;
         this.request = request;
     }
 
     /** A backfill of the table that {@code spark.table} or {@code load} returned. */
     public static Backfill of(Dataset<Row> table) {
-        return new Backfill(table, Request.DEFAULT);
+        return new Backfill(table, BackfillRequest.DEFAULT);
     }
 
     /** Names the job. Values from a DataFrame need a name; expressions get one from their text. */
@@ -79,13 +79,13 @@ public final class Backfill {
         return run().from(values, OptionalLong.of(version));
     }
 
-    private BackfillRun run() {
+    private QueryBackfill run() {
         LogicalPlan plan = table.queryExecution().analyzed();
         while (plan instanceof SubqueryAlias alias) {
             plan = alias.child();
         }
         if (plan instanceof DataSourceV2Relation relation && relation.table() instanceof SarissaTable sarissa) {
-            return new BackfillRun(
+            return new QueryBackfill(
                     table.sparkSession(),
                     sarissa.source().settings(),
                     sarissa.source().table(),

@@ -1,7 +1,6 @@
 package dev.sarissa.spark;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.NewTable;
 import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
 import dev.sarissa.spark.internal.procedure.Procedures;
@@ -13,6 +12,7 @@ import dev.sarissa.spark.internal.table.Listing;
 import dev.sarissa.spark.internal.table.PreparedTable;
 import dev.sarissa.spark.internal.table.SarissaTable;
 import dev.sarissa.spark.internal.table.Warehouse;
+import dev.sarissa.work.NewTable;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;

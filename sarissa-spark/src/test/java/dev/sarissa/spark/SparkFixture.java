@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sarissa.FragmentWriter;
-import dev.sarissa.NewTable;
 import dev.sarissa.Session;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
 import dev.sarissa.WriteOptions;
 import dev.sarissa.spark.internal.session.Settings;
 import dev.sarissa.testing.Longs;
+import dev.sarissa.work.NewTable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -10,14 +10,11 @@ import dev.sarissa.CompactionOptions;
 import dev.sarissa.ExportOptions;
 import dev.sarissa.ExportReport;
 import dev.sarissa.IndexType;
-import dev.sarissa.IndexWorkers;
 import dev.sarissa.Job;
 import dev.sarissa.JobBuilder;
 import dev.sarissa.NewFragment;
-import dev.sarissa.NewTable;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.OnConflict;
-import dev.sarissa.RowEditor;
 import dev.sarissa.RowMap;
 import dev.sarissa.Scan;
 import dev.sarissa.Snapshot;
@@ -45,6 +42,7 @@ import dev.sarissa.internal.metadata.Tag;
 import dev.sarissa.internal.scan.TableSnapshot;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.write.Append;
+import dev.sarissa.internal.write.BlindAppend;
 import dev.sarissa.internal.write.Checksummer;
 import dev.sarissa.internal.write.ColumnIndex;
 import dev.sarissa.internal.write.CommittedReads;
@@ -57,11 +55,15 @@ import dev.sarissa.internal.write.TableEditor;
 import dev.sarissa.internal.write.UpdateWriter;
 import dev.sarissa.internal.write.VersionChanges;
 import dev.sarissa.internal.write.WrittenFragment;
+import dev.sarissa.work.NewTable;
+import dev.sarissa.work.RowEditor;
+import dev.sarissa.work.WorkerPool;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -148,6 +150,11 @@ public record EngineTable(
     }
 
     @Override
+    public Optional<Commit> tryAppend(ArrowReader rows, WriteOptions options) {
+        return BlindAppend.attempt(context, rows, options, key == null ? ChangeKey.random(context.environment()) : key);
+    }
+
+    @Override
     public Commit overwrite(ArrowReader rows, WriteOptions options) {
         return write(Operation.OVERWRITE, rows, options);
     }
@@ -230,7 +237,7 @@ public record EngineTable(
     }
 
     @Override
-    public Commit createIndex(String column, IndexType type, IndexWorkers workers) {
+    public Commit createIndex(String column, IndexType type, WorkerPool workers) {
         ColumnIndex index = ColumnIndex.of(context.latest(), column, type);
         Commit declared = commit(Operation.INDEX, index::declare);
         // A repeat under a key must not bring back, or fail on, an index that has been dropped since.

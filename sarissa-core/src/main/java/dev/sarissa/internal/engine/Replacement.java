@@ -3,7 +3,6 @@ package dev.sarissa.internal.engine;
 import dev.sarissa.Commit;
 import dev.sarissa.FragmentWriter;
 import dev.sarissa.NewFragment;
-import dev.sarissa.NewTable;
 import dev.sarissa.TableOptions;
 import dev.sarissa.WriteOptions;
 import dev.sarissa.internal.commit.Operation;
@@ -11,6 +10,7 @@ import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.internal.write.SchemaOverwrite;
 import dev.sarissa.internal.write.WrittenFragment;
+import dev.sarissa.work.NewTable;
 import java.util.Collection;
 import org.apache.arrow.vector.types.pojo.Schema;
 

@@ -20,15 +20,18 @@ public final class BoundsCollector {
 
     /** Takes in a batch, whose columns are the fields by position. */
     public void add(VectorSchemaRoot batch) {
-        int rows = batch.getRowCount();
-        for (int i = 0; rows > 0 && i < hasNull.length; i++) {
+        add(batch, 0, batch.getRowCount());
+    }
+
+    /** Takes in its rows from {@code start} up to {@code end}. */
+    public void add(VectorSchemaRoot batch, int start, int end) {
+        for (int i = 0; start < end && i < hasNull.length; i++) {
             FieldVector vector = batch.getVector(i);
             int nulls = vector.getNullCount();
-            hasNull[i] |= nulls > 0;
             if (nulls == 0) {
-                columns.get(i).add(vector, 0, rows);
-            } else if (nulls < rows) {
-                addRuns(columns.get(i), vector, 0, rows);
+                columns.get(i).add(vector, start, end);
+            } else {
+                hasNull[i] |= nulls >= batch.getRowCount() || addRuns(columns.get(i), vector, start, end) < end - start;
             }
         }
     }

@@ -1,144 +1,141 @@
 package dev.sarissa.internal.job;
 
 import dev.sarissa.BatchFunction;
-import dev.sarissa.CorruptTableException;
-import dev.sarissa.ExpiredTaskException;
 import dev.sarissa.FunctionFailedException;
+import dev.sarissa.JobResult;
 import dev.sarissa.JobTask;
 import dev.sarissa.RunOptions;
-import dev.sarissa.StorageException;
+import dev.sarissa.SarissaException;
+import dev.sarissa.internal.metadata.model.WrittenCells;
 import dev.sarissa.internal.storage.runtime.Workers;
+import dev.sarissa.internal.write.CellWriter;
 import dev.sarissa.internal.write.sink.FunctionBatches;
-import java.util.stream.Stream;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a function over a job's pending rows, and stages each fragment as soon as it is done. */
+/** Drives a backfill on threads of this process. */
 final class JobRunner {
-    /** A function that fails this often in a row is taken to be broken, rather than its input to be bad. */
-    private static final int FAILURES_IN_A_ROW_MAX = 16;
-
-    private static final long LOOK_EVERY_MILLIS = 5_000;
-    private static final int PLANS_MAX = 20;
-
     private final TableJob job;
+    private final BackfillPolicy policy;
     private final FunctionBatches function;
     private final RunOptions options;
-    private long lastFragmentId = -1;
-    private long fragments;
-    private long nextLookMillis;
-    private long stagedTasks;
-    private long stagedRows;
-    private long failures;
-    private int failuresInARow;
-    private @Nullable FunctionFailedException firstFailure;
+    private final AtomicLong stagedTasks = new AtomicLong();
 
-    JobRunner(TableJob job, BatchFunction function, RunOptions options) {
+    private long fragments;
+    private long lastFragmentId;
+    private volatile boolean hasError;
+
+    JobRunner(TableJob job, BackfillPolicy policy, BatchFunction function, RunOptions options) {
         this.job = job;
+        this.policy = policy;
         this.function = new FunctionBatches(function, job.definition().outputs().fields());
         this.options = options;
     }
 
-    /** Cleanup keeps only the version that the job's newest tasks read, so a long run may have to plan again. */
-    long run() {
-        for (int plans = 1; ; plans++) {
-            Stream<JobTask> tasks = job.pending();
-            long cleanups = job.table().log().known().retention().cleanups();
-            startPlan();
+    /** Makes passes until one reaches its end, and returns the rows that the run has staged. */
+    long stagePending() {
+        do {
+            fragments = Math.min(fragments, stagedTasks.get());
+            lastFragmentId = -1;
+            hasError = false;
             try {
+                Iterator<JobTask> tasks = job.pending().iterator();
                 Workers.run(
-                        options.threads(), tasks.takeWhile(this::admit).iterator(), task -> runTask((ValueTask) task));
-                return result();
-            } catch (ExpiredTaskException e) {
-                if (plans == PLANS_MAX) {
+                        options.threads(),
+                        Collections.nCopies(options.threads(), tasks).iterator(),
+                        this::work);
+            } catch (SarissaException e) {
+                if (!policy.survives(e)) {
                     throw e;
                 }
-            } catch (CorruptTableException e) {
-                if (plans == PLANS_MAX || job.table().log().latest().retention().cleanups() == cleanups) {
-                    throw e;
-                }
-            } catch (StorageException e) {
-                if (hasEndedBefore(e)) {
-                    return result();
-                }
-                throw e;
+            }
+        } while (policy.repeatsPass());
+        return policy.report().computedRows();
+    }
+
+    boolean isAtLimit() {
+        return fragments >= options.maxFragments();
+    }
+
+    private synchronized @Nullable ValueTask next(Iterator<JobTask> tasks) {
+        while (!hasError && fragments <= options.maxFragments() && tasks.hasNext() && policy.goesOn()) {
+            JobTask task = tasks.next();
+            if (!policy.hasFailed(task.fragmentId())) {
+                fragments += task.fragmentId() == lastFragmentId ? 0 : 1;
+                lastFragmentId = task.fragmentId();
+                return fragments <= options.maxFragments() ? (ValueTask) task : null;
             }
         }
+        return null;
     }
 
-    /** Once another process has ended the job, cleanup may delete a file that a task is still writing. */
-    private boolean hasEndedBefore(StorageException failure) {
+    /** One thread's part of a pass. Tasks are taken one at a time, so slow ones are spread evenly however small. */
+    private void work(Iterator<JobTask> tasks) {
         try {
-            return job.hasFinished(job.table().latest());
-        } catch (StorageException e) {
-            throw failure;
+            ValueTask task = next(tasks);
+            if (task != null) {
+                try (Worker worker = new Worker(task.writer(job.table()))) {
+                    for (; task != null; task = next(tasks)) {
+                        worker.compute(task);
+                    }
+                }
+            }
+        } catch (RuntimeException | Error e) {
+            hasError = true;
+            throw e;
         }
     }
 
-    private synchronized void startPlan() {
-        nextLookMillis = job.table().environment().nowMillis() + LOOK_EVERY_MILLIS;
-        lastFragmentId = -1;
-        fragments = Math.min(fragments, stagedTasks);
-        failures = 0;
-        firstFailure = null;
-    }
+    private final class Worker implements AutoCloseable {
+        private final CellWriter cells;
+        private final StagingPace pace = new StagingPace(job.table().environment());
+        private final List<ValueTask> unstaged = new ArrayList<>();
 
-    private synchronized boolean admit(JobTask task) {
-        if (task.fragmentId() != lastFragmentId) {
-            lastFragmentId = task.fragmentId();
-            fragments++;
+        Worker(CellWriter cells) {
+            this.cells = cells;
         }
-        return fragments <= options.maxFragments() && failuresInARow < FAILURES_IN_A_ROW_MAX && !hasEnded();
-    }
 
-    /** Looks now and then whether another process has finished the job, and throws if one has aborted it. */
-    private boolean hasEnded() {
-        long now = job.table().environment().nowMillis();
-        if (now < nextLookMillis) {
-            return false;
+        void compute(ValueTask task) {
+            try {
+                task.compute(job.table(), cells, function);
+            } catch (FunctionFailedException e) {
+                stage(); // Otherwise failures with successes between them would count as in a row.
+                policy.failed(e);
+                return;
+            }
+            unstaged.add(task);
+            if (pace.isDue(cells)) {
+                stage();
+            }
         }
-        nextLookMillis = now + LOOK_EVERY_MILLIS;
-        return job.hasFinished(job.table().latest());
-    }
 
-    private void runTask(ValueTask task) {
-        try {
-            job.stage(task.run(job.table(), function));
-        } catch (FunctionFailedException e) {
-            failed(e);
-            return;
+        private void stage() {
+            List<ValueTask> tasks = List.copyOf(unstaged);
+            unstaged.clear();
+            List<JobResult> results = new ArrayList<>();
+            for (WrittenCells written : cells.finish()) {
+                results.add(tasks.get(results.size()).result(written));
+            }
+            job.stage(results);
+            for (JobResult result : results) {
+                stagedTasks.incrementAndGet();
+                policy.staged(result.rows());
+                options.listener().accept(result.rows());
+            }
         }
-        staged(task.rows());
-        options.listener().accept(task.rows());
-    }
 
-    private synchronized void staged(long rows) {
-        stagedTasks++;
-        stagedRows += rows;
-        failuresInARow = 0;
-    }
-
-    private synchronized void failed(FunctionFailedException failure) {
-        failures++;
-        failuresInARow++;
-        if (firstFailure == null || failure.fragmentId() < firstFailure.fragmentId()) {
-            firstFailure = failure;
+        /** Stages the tasks that were done, also when a later one has failed. */
+        @Override
+        public void close() {
+            try (cells) {
+                if (!unstaged.isEmpty()) {
+                    stage();
+                }
+            }
         }
-    }
-
-    private synchronized long result() {
-        if (firstFailure == null) {
-            return stagedRows;
-        }
-        String reason = String.valueOf(firstFailure.getMessage());
-        throw new FunctionFailedException(
-                "%s%s%s What was computed for other fragments (rows: %d) stays staged; run job '%s' again to do the rest."
-                        .formatted(
-                                reason,
-                                reason.endsWith(".") ? "" : ".",
-                                failures > 1 ? " It failed on " + (failures - 1) + " more." : "",
-                                stagedRows,
-                                job.name()),
-                firstFailure.fragmentId(),
-                firstFailure.getCause());
     }
 }

@@ -143,7 +143,7 @@ public final class Jobs {
                 throw new InvalidInputException(
                         "Version %d has no rows in a fragment %d.".formatted(readVersions.version(), fragmentId));
             }
-            ValueTask task = planner.tasks(fragmentId, fragment).get(0);
+            ValueTask task = planner.task(planner.shares(fragmentId, fragment).get(0));
             files.set(fragmentId, List.of(task.write(table, reader).file()));
         });
         JobState state = new JobState(job, new StagingArea.Staged(pin, files.tree()), null, Map.of());

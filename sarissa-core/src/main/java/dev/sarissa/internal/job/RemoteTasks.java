@@ -1,10 +1,11 @@
 package dev.sarissa.internal.job;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.sarissa.CorruptTableException;
 import dev.sarissa.ExpiredTaskException;
+import dev.sarissa.InvalidInputException;
 import dev.sarissa.Job;
-import dev.sarissa.internal.context.Handles;
+import dev.sarissa.JobResult;
+import dev.sarissa.SarissaException;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.job.FragmentWork.ChosenValues;
 import dev.sarissa.internal.metadata.RootContent;
@@ -13,97 +14,116 @@ import dev.sarissa.internal.metadata.model.FragmentSlice;
 import dev.sarissa.internal.metadata.model.RowSet;
 import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.internal.metadata.model.Values;
+import dev.sarissa.internal.metadata.model.WrittenCells;
 import dev.sarissa.internal.storage.runtime.Pull;
+import dev.sarissa.internal.write.CellWriter;
+import dev.sarissa.work.BackfillRun;
+import dev.sarissa.work.RemoteJob;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/**
- * A job's tasks as {@link TaskToken}s, for workers that reach the table through a service. Any process can serve a
- * token, since all that it needs is in the version that the token names. It is thread-safe.
- */
-public final class RemoteTasks {
+/** Serves a job's tasks as {@link TaskToken}s. All that a token needs is looked up in the version that it names. */
+final class RemoteTasks implements RemoteJob {
+    private static final int TASKS_MAX = 1024;
+
+    /** A few bytes of a token can name many rows, and their set takes memory. */
+    private static final long TASK_ROWS_MAX = 1L << 32;
+
     private final TableJob handle;
     private final TableContext table;
     private final JobDefinition job;
     private volatile @Nullable Plan lastPlan;
 
-    /** A pending task. */
-    public record Offer(String token, long fragmentId, long rows) {}
-
     /** What the tasks of one version share. */
     private record Plan(RootContent content, JobColumns columns, TableSchema outputs) {}
 
-    public RemoteTasks(Job job) {
-        handle = Handles.unwrap(job, TableJob.class);
+    RemoteTasks(TableJob handle) {
+        this.handle = handle;
         table = handle.table();
-        this.job = handle.definition();
+        job = handle.definition();
     }
 
+    @Override
     public Job job() {
         return handle;
     }
 
-    /** Tells the job from every other that has had its name. */
+    @Override
     public String id() {
         return job.id().toString();
     }
 
-    /** Streams the pending tasks, cut to at most {@code maxRows} rows each. */
-    public Stream<Offer> pending(int maxRows) {
-        Iterator<ValueTask> tasks = handle.pending().map(ValueTask.class::cast).iterator();
-        return Pull.stream(new Cutter(tasks, maxRows)::next);
+    @Override
+    public BackfillRun resume(String saved) {
+        return BackfillPolicy.resume(handle, saved);
     }
 
-    private final class Cutter {
-        private final Iterator<ValueTask> tasks;
-        private final int maxRows;
-        private @Nullable ValueTask task;
-        private RoaringBitmap left = new RoaringBitmap();
-
-        Cutter(Iterator<ValueTask> tasks, int maxRows) {
-            this.tasks = tasks;
-            this.maxRows = maxRows;
+    @Override
+    public Stream<Task> pending(int maxRows) {
+        if (maxRows < 1) {
+            throw new InvalidInputException("The rows of a task must be above 0, but are %d.".formatted(maxRows));
         }
-
-        @Nullable
-        Offer next() {
-            if (left.isEmpty()) {
-                if (!tasks.hasNext()) {
-                    return null;
-                }
-                task = tasks.next();
-                left = RoaringBitmap.flip(
-                        table.storage().load(task.slice().hidden()),
-                        0L,
-                        task.slice().rows());
+        Iterator<TaskToken> wholes = handle.pending(TaskPlanner::token).iterator();
+        Deque<TaskToken> rest = new ArrayDeque<>(1);
+        return Pull.stream(() -> {
+            if (rest.isEmpty() && !wholes.hasNext()) {
+                return null;
             }
-            ValueTask whole = requireNonNull(task);
-            RoaringBitmap rows = left.limit(maxRows);
-            left.andNot(rows);
-            TaskToken token = new TaskToken(job.key(), whole.fragmentId(), whole.readStamps(), rows);
-            return new Offer(token.text(), whole.fragmentId(), rows.getCardinality());
+            TaskToken whole = rest.isEmpty() ? wholes.next() : rest.remove();
+            RoaringBitmap rows = whole.rows().limit(maxRows);
+            whole.rows().andNot(rows);
+            if (!whole.rows().isEmpty()) {
+                rest.add(whole);
+            }
+            return new Task(whole.with(rows).text(), whole.fragmentId(), rows.getCardinality());
+        });
+    }
+
+    private static List<TaskToken> parse(List<String> texts) {
+        if (texts.isEmpty() || texts.size() > TASKS_MAX) {
+            throw new InvalidInputException(
+                    "A call takes 1 to %d tasks, but has %d.".formatted(TASKS_MAX, texts.size()));
+        }
+        List<TaskToken> tokens = new ArrayList<>(texts.size());
+        long rows = 0;
+        for (String text : texts) {
+            TaskToken token = TaskToken.parse(text);
+            rows += token.rows().getLongCardinality();
+            if (rows > TASK_ROWS_MAX) {
+                throw new InvalidInputException(
+                        "The tasks of a call may have %d rows in all. Give fewer.".formatted(TASK_ROWS_MAX));
+            }
+            tokens.add(token);
+        }
+        return tokens;
+    }
+
+    @Override
+    public ArrowReader read(List<String> texts) {
+        List<TaskToken> tokens = parse(texts);
+        try {
+            Map<Long, JobState> upstreams =
+                    job.upstreamInputs().isEmpty() ? Map.of() : handle.load(false).upstreams();
+            List<FragmentSlice> slices =
+                    tokens.stream().map(token -> slice(token, upstreams)).toList();
+            return ValueTask.read(table, job.inputs(), slices, failure -> explain(tokens, failure));
+        } catch (CorruptTableException e) {
+            throw explain(tokens, e);
         }
     }
 
-    /** Streams the inputs of the tasks in turn. A batch may hold rows of several. The caller closes the reader. */
-    public ArrowReader read(List<TaskToken> tokens) {
-        Map<Long, JobState> upstreams =
-                job.upstreamInputs().isEmpty() ? Map.of() : handle.load(false).upstreams();
-        List<FragmentSlice> slices = tokens.stream()
-                .map(token -> slice(token, inputs(token, upstreams)))
-                .toList();
-        return ValueTask.read(table, job.inputs(), slices);
-    }
-
-    private List<List<Values>> inputs(TaskToken token, Map<Long, JobState> upstreams) {
+    private FragmentSlice slice(TaskToken token, Map<Long, JobState> upstreams) {
         Plan plan = plan(token);
         Fragment fragment = fragment(plan, token);
         List<List<Values>> layers = new ArrayList<>(job.inputCount());
@@ -111,17 +131,17 @@ public final class RemoteTasks {
             int fieldId = plan.columns().inputs().get(input);
             JobDefinition.UpstreamInput link = job.upstreamInput(input);
             if (link != null && token.readStamps().upstreamFiles().get(input) != 0) {
-                layers.add(List.of(upstreamFiles(plan, token, link, upstreams.get(link.jobKey()))));
+                layers.add(List.of(upstreamValues(plan, token, link, upstreams.get(link.jobKey()))));
             } else if (fieldId == JobDefinition.NEW) {
                 layers.add(List.of());
             } else {
                 layers.add(plan.content().layers(fieldId, token.fragmentId(), fragment));
             }
         }
-        return layers;
+        return new FragmentSlice(token.fragmentId(), fragment.rows(), RowSet.EMPTY, layers).showing(token.rows());
     }
 
-    private Values upstreamFiles(
+    private Values upstreamValues(
             Plan plan, TaskToken token, JobDefinition.UpstreamInput link, @Nullable JobState upstream) {
         List<ChosenValues> choices = upstream == null
                 ? List.of()
@@ -139,36 +159,37 @@ public final class RemoteTasks {
                 .toValues(link.output());
     }
 
-    /**
-     * Writes the values of the tasks, and stages them in one receipt.
-     *
-     * @param values is asked for each task's rows in turn, by their number
-     */
-    public void stage(List<TaskToken> tokens, IntFunction<ArrowReader> values) {
-        List<ValueTask> tasks = tokens.stream().map(this::writable).toList();
-        try (ResultWriter files = new ResultWriter(table)) {
-            tasks.forEach(task -> files.write(task, values.apply((int) task.rows())));
-            handle.stage(files.finish());
+    /** This looks up no input, so values hold even if an upstream job has published theirs since they were read. */
+    @Override
+    public long stage(List<String> texts, ArrowReader values) {
+        List<TaskToken> tokens = parse(texts);
+        try {
+            List<JobResult> results = write(tokens, values);
+            handle.stage(results);
+            return results.stream().mapToLong(JobResult::rows).sum();
+        } catch (CorruptTableException e) {
+            throw explain(tokens, e);
         }
     }
 
-    /** A task that can be written but not read. Its values hold even if what it borrowed has been published since. */
-    private ValueTask writable(TaskToken token) {
-        Plan plan = plan(token);
-        return new ValueTask(
-                table.address(),
-                job.id(),
-                job.notBeforeMillis(plan.content().header()),
-                job.inputs(),
-                plan.outputs(),
-                slice(token, List.of()),
-                token.readStamps());
-    }
-
-    private FragmentSlice slice(TaskToken token, List<List<Values>> layers) {
-        return new FragmentSlice(
-                        token.fragmentId(), fragment(plan(token), token).rows(), RowSet.EMPTY, layers)
-                .showing(token.rows());
+    private List<JobResult> write(List<TaskToken> tokens, ArrowReader values) {
+        List<CellWriter.Run> runs = new ArrayList<>(tokens.size());
+        for (TaskToken token : tokens) {
+            fragment(plan(token), token);
+            runs.add(new CellWriter.Run(token.readStamps().version(), token.fragmentId(), token.rows()));
+        }
+        Plan newest = plan(Collections.max(
+                tokens, Comparator.comparingLong(token -> token.readStamps().version())));
+        long notBeforeMillis = job.notBeforeMillis(newest.content().header());
+        try (CellWriter cells = ValueTask.writer(table, job.id(), notBeforeMillis, newest.outputs())) {
+            cells.copy(runs, values);
+            List<JobResult> results = new ArrayList<>(tokens.size());
+            for (WrittenCells written : cells.finish()) {
+                results.add(new ValueTask.Result(
+                        job.id(), written, tokens.get(results.size()).readStamps()));
+            }
+            return results;
+        }
     }
 
     /** Refuses a token that would record something that no task could have. */
@@ -205,8 +226,13 @@ public final class RemoteTasks {
         return plan;
     }
 
-    /** Explains a missing file: throws if cleanup has taken the version that one of the tasks reads. */
-    public void checkRetained(List<TaskToken> tokens) {
+    private SarissaException explain(List<TaskToken> tokens, CorruptTableException failure) {
+        checkRetained(tokens);
+        return failure;
+    }
+
+    /** Throws if cleanup has taken the version that one of the tasks reads. */
+    private void checkRetained(List<TaskToken> tokens) {
         long floor = table.log().latest().retention().floor();
         long pinned = handle.area().pin().read();
         for (TaskToken token : tokens) {

@@ -27,12 +27,16 @@ import dev.sarissa.internal.metadata.tree.TreeWriter;
 import dev.sarissa.internal.scan.TableSnapshot;
 import dev.sarissa.internal.storage.runtime.Pull;
 import dev.sarissa.internal.write.CommittedReads;
+import dev.sarissa.work.BackfillOptions;
+import dev.sarissa.work.BackfillRun;
+import dev.sarissa.work.RemoteJob;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -51,6 +55,7 @@ public final class TableJob implements Job {
     private volatile long seenAtCleanups;
 
     private volatile @Nullable RootContent lastScope;
+    private volatile boolean hasStagers;
 
     /** The pinned version whose every task this handle has given out, or 0. */
     private volatile long handedOutScope;
@@ -161,6 +166,10 @@ public final class TableJob implements Job {
 
     @Override
     public Stream<JobTask> pending() {
+        return pending(TaskPlanner::task);
+    }
+
+    <T> Stream<T> pending(BiFunction<TaskPlanner, TaskPlanner.Share, T> form) {
         JobState state = loadToWork();
         Pin pin = state.staged().pin();
         RootContent latest = table.latest();
@@ -172,11 +181,11 @@ public final class TableJob implements Job {
         if (hasFinished(pinned)) {
             return Stream.empty();
         }
-        Iterator<JobTask> tasks =
-                new TaskPlanner(table.address(), pinned, state).tasks().iterator();
+        TaskPlanner planner = new TaskPlanner(table.address(), pinned, state);
+        Iterator<TaskPlanner.Share> tasks = planner.shares().iterator();
         return Pull.stream(() -> {
             if (tasks.hasNext()) {
-                return tasks.next();
+                return form.apply(planner, tasks.next());
             }
             handedOutScope = pin.scope();
             return null;
@@ -217,12 +226,15 @@ public final class TableJob implements Job {
                     version, latest.header(), latest.root().state().tags());
         }
         table.committer().upgrade();
+        hasStagers = true;
         return new AddressStager(table.address(), content, state);
     }
 
-    /** Folds the receipts, if they are many. Stagers read nothing, so their driver calls this now and then. */
-    public void foldReceipts() {
-        area.loadAndFold(table.log().known().header());
+    /** Stagers read nothing, and so never fold receipts as other workers do. The handle that made them does it. */
+    void foldStagersReceipts() {
+        if (hasStagers) {
+            area.loadAndFold(table.log().known().header());
+        }
     }
 
     /** Read this before the root that it is judged against: a receipt that is gone by then has been published. */
@@ -318,7 +330,21 @@ public final class TableJob implements Job {
 
     @Override
     public long run(BatchFunction function, RunOptions options) {
-        return new JobRunner(this, function, options).run();
+        BackfillPolicy policy = new BackfillPolicy(this, BackfillOptions.defaults());
+        return new JobRunner(this, policy, function, options).stagePending();
+    }
+
+    @Override
+    public BackfillRun backfill(BackfillOptions options) {
+        if (!options.givenValues()) {
+            refresh();
+        }
+        return new BackfillPolicy(this, options);
+    }
+
+    @Override
+    public RemoteJob remote() {
+        return new RemoteTasks(this);
     }
 
     @Override

@@ -1,6 +1,5 @@
 package dev.sarissa.internal.job;
 
-import dev.sarissa.JobTask;
 import dev.sarissa.internal.context.TableAddress;
 import dev.sarissa.internal.job.FragmentWork.ChosenValues;
 import dev.sarissa.internal.metadata.RootContent;
@@ -32,10 +31,18 @@ final class TaskPlanner {
     private final JobDefinition job;
     private final TableSchema outputs;
 
-    /** Rows whose borrowed inputs each come from a single staged file, by input. */
-    private record Share(RoaringBitmap rows, Map<Integer, UpstreamValues> upstreamValues) {}
+    /**
+     * Pending rows of one fragment that can be one task.
+     *
+     * @param upstreamValues by input, the one staged file that it comes from, unless it comes from the table
+     */
+    record Share(long fragmentId, Fragment fragment, RoaringBitmap rows, Map<Integer, UpstreamValues> upstreamValues) {
+        Share with(RoaringBitmap fewer, Map<Integer, UpstreamValues> values) {
+            return new Share(fragmentId, fragment, fewer, values);
+        }
+    }
 
-    private record UpstreamValues(ChosenValues choice, int output) {}
+    record UpstreamValues(ChosenValues choice, int output) {}
 
     TaskPlanner(TableAddress table, RootContent content, JobState state) {
         this.table = table;
@@ -58,25 +65,25 @@ final class TaskPlanner {
                 .toList());
     }
 
-    /** Streams the tasks. A fragment has one, unless its inputs are borrowed from several files. */
-    Stream<JobTask> tasks() {
+    /** A fragment has one share, unless an upstream job has staged its inputs in several files. */
+    Stream<Share> shares() {
         Iterator<Entry<Fragment>> fragments = content.fragmentsFrom(0).iterator();
-        Deque<JobTask> ready = new ArrayDeque<>();
+        Deque<Share> ready = new ArrayDeque<>();
         return Pull.stream(() -> {
             while (ready.isEmpty() && fragments.hasNext()) {
                 Entry<Fragment> next = fragments.next();
-                ready.addAll(tasks(next.key(), next.value()));
+                ready.addAll(shares(next.key(), next.value()));
             }
             return ready.poll();
         });
     }
 
-    List<ValueTask> tasks(long fragmentId, Fragment fragment) {
+    List<Share> shares(long fragmentId, Fragment fragment) {
         RoaringBitmap pending = resolver.resolve(fragmentId, fragment).pending();
         if (pending.isEmpty()) {
             return List.of();
         }
-        List<Share> shares = List.of(new Share(pending, Map.of()));
+        List<Share> shares = List.of(new Share(fragmentId, fragment, pending, Map.of()));
         for (JobDefinition.UpstreamInput link : job.upstreamInputs()) {
             Optional<FragmentWork> upstream = resolver.upstreamWork(link, fragmentId, fragment);
             if (upstream.isPresent()) {
@@ -85,10 +92,10 @@ final class TaskPlanner {
                         .toList();
             }
         }
-        return shares.stream().map(share -> task(fragmentId, fragment, share)).toList();
+        return shares;
     }
 
-    /** Rows that the lender has done are read from the table. Those that it has yet to stage or to cover must wait. */
+    /** Rows that the upstream job has done are read from the table. Those that it has yet to stage or to cover must wait. */
     private static Stream<Share> divide(Share share, JobDefinition.UpstreamInput link, FragmentWork upstream) {
         List<Share> parts = new ArrayList<>();
         RoaringBitmap fromTable = RoaringBitmap.and(share.rows(), upstream.scope());
@@ -97,41 +104,48 @@ final class TaskPlanner {
             Map<Integer, UpstreamValues> upstreamValues = new HashMap<>(share.upstreamValues());
             upstreamValues.put(link.input(), new UpstreamValues(choice, link.output()));
             parts.add(
-                    new Share(RoaringBitmap.and(share.rows(), choice.placement().rows()), upstreamValues));
+                    share.with(RoaringBitmap.and(share.rows(), choice.placement().rows()), upstreamValues));
             fromTable.andNot(choice.placement().rows());
         }
-        parts.add(new Share(fromTable, share.upstreamValues()));
+        parts.add(share.with(fromTable, share.upstreamValues()));
         return parts.stream().filter(part -> !part.rows().isEmpty());
     }
 
-    private ValueTask task(long fragmentId, Fragment fragment, Share share) {
+    /** The share with the files of its inputs, for a worker that reads the store. */
+    ValueTask task(Share share) {
         List<List<Values>> layers = new ArrayList<>(job.inputCount());
-        List<Long> upstreamFiles = new ArrayList<>(job.inputCount());
         for (int input = 0; input < job.inputCount(); input++) {
-            UpstreamValues upstreamValues = share.upstreamValues().get(input);
+            UpstreamValues upstream = share.upstreamValues().get(input);
             layers.add(
-                    upstreamValues == null
-                            ? resolver.layers(resolver.columns().inputs().get(input), fragmentId, fragment)
-                            : List.of(upstreamValues.choice().toValues(upstreamValues.output())));
-            upstreamFiles.add(
-                    upstreamValues == null ? 0 : upstreamValues.choice().file().source());
+                    upstream == null
+                            ? resolver.layers(resolver.columns().inputs().get(input), share.fragmentId(), share.fragment())
+                            : List.of(upstream.choice().toValues(upstream.output())));
         }
-
         return new ValueTask(
                 table,
                 job.id(),
                 job.notBeforeMillis(content.header()),
                 job.inputs(),
                 outputs,
-                new FragmentSlice(fragmentId, fragment.rows(), RowSet.EMPTY, layers).showing(share.rows()),
-                readStamps(fragmentId, upstreamFiles));
+                new FragmentSlice(share.fragmentId(), share.fragment().rows(), RowSet.EMPTY, layers).showing(share.rows()),
+                readStamps(share.fragmentId(), share.upstreamValues()));
+    }
+
+    /** The share with no file, for a worker that reads through a service. */
+    TaskToken token(Share share) {
+        return new TaskToken(
+                job.key(), share.fragmentId(), readStamps(share.fragmentId(), share.upstreamValues()), share.rows());
     }
 
     TableSchema outputs() {
         return outputs;
     }
 
-    ReadStamps readStamps(long fragmentId, List<Long> upstreamFiles) {
+    ReadStamps readStamps(long fragmentId, Map<Integer, UpstreamValues> upstreamValues) {
+        List<Long> upstreamFiles = IntStream.range(0, job.inputCount())
+                .mapToObj(upstreamValues::get)
+                .map(upstream -> upstream == null ? 0L : upstream.choice().file().source())
+                .toList();
         return new ReadStamps(
                 content.root().version(), content.header().epoch(), resolver.stamps(fragmentId), upstreamFiles);
     }

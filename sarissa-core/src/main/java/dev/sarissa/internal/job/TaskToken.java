@@ -46,6 +46,10 @@ public record TaskToken(long jobKey, long fragmentId, ReadStamps readStamps, Roa
         return new InvalidInputException("A task is not one of this job's. Pass tasks on exactly as they were given.");
     }
 
+    TaskToken with(RoaringBitmap other) {
+        return new TaskToken(jobKey, fragmentId, readStamps, other);
+    }
+
     public String text() {
         Encoder out = new Encoder().number(FORMAT).fixed64(jobKey).number(fragmentId);
         readStamps.write(out);

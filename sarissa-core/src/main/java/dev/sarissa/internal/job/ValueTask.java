@@ -3,7 +3,6 @@ package dev.sarissa.internal.job;
 import dev.sarissa.BatchFunction;
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.ExpiredTaskException;
-import dev.sarissa.InvalidInputException;
 import dev.sarissa.JobResult;
 import dev.sarissa.JobTask;
 import dev.sarissa.SarissaException;
@@ -15,18 +14,18 @@ import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.FragmentSlice;
 import dev.sarissa.internal.metadata.model.TableSchema;
-import dev.sarissa.internal.metadata.model.WrittenFile;
+import dev.sarissa.internal.metadata.model.WrittenCells;
 import dev.sarissa.internal.storage.object.ObjectId;
+import dev.sarissa.internal.write.CellWriter;
 import dev.sarissa.internal.write.sink.FunctionBatches;
-import dev.sarissa.internal.write.sink.ValueWriter;
+import dev.sarissa.types.Batches;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.ipc.ArrowReader;
-import org.roaringbitmap.RoaringBitmap;
 
 /**
  * A job's task.
@@ -43,10 +42,19 @@ public record ValueTask(
         ReadStamps readStamps)
         implements JobTask {
     /** A task's result. */
-    public record Result(ObjectId jobId, long fragmentId, StagedFile file) implements JobResult {
+    public record Result(ObjectId jobId, WrittenCells cells, ReadStamps readStamps) implements JobResult {
+        @Override
+        public long fragmentId() {
+            return cells.fragmentId();
+        }
+
         @Override
         public long rows() {
-            return file.rows().count();
+            return cells.rows().count();
+        }
+
+        StagedFile file() {
+            return new StagedFile(cells, readStamps);
         }
     }
 
@@ -66,16 +74,7 @@ public record ValueTask(
     }
 
     private ArrowReader read(TableContext context) {
-        return new ForwardingReader(context.files().allocator(), read(context, inputs, List.of(slice))) {
-            @Override
-            public boolean loadNextBatch() throws IOException {
-                try {
-                    return super.loadNextBatch();
-                } catch (CorruptTableException e) {
-                    throw explain(context, e);
-                }
-            }
-        };
+        return read(context, inputs, List.of(slice), failure -> explain(context, failure));
     }
 
     /** A new task reads the latest version, so damage that is taken for expiry here shows as such in that one. */
@@ -94,8 +93,12 @@ public record ValueTask(
                 : failure;
     }
 
-    /** Reads the slices of some tasks of one job in turn. */
-    static ArrowReader read(TableContext context, TableSchema inputs, List<FragmentSlice> slices) {
+    /** Reads the slices of some tasks of one job in turn. {@code explain} gives the error for a file that is missing. */
+    static ArrowReader read(
+            TableContext context,
+            TableSchema inputs,
+            List<FragmentSlice> slices,
+            Function<CorruptTableException, SarissaException> explain) {
         // The reader tells columns apart by id, and columns that are not in the table yet all have the same one.
         List<Column> columns = new ArrayList<>();
         for (Column column : inputs.columns()) {
@@ -105,7 +108,17 @@ public record ValueTask(
                             : column);
         }
         List<Integer> all = IntStream.range(0, columns.size()).boxed().toList();
-        return context.reader().read(slices.iterator(), columns, all, null, Long.MAX_VALUE);
+        ArrowReader rows = context.reader().read(slices.iterator(), columns, all, null, Long.MAX_VALUE);
+        return new ForwardingReader(context.files().allocator(), rows) {
+            @Override
+            public boolean loadNextBatch() throws IOException {
+                try {
+                    return super.loadNextBatch();
+                } catch (CorruptTableException e) {
+                    throw explain.apply(e);
+                }
+            }
+        };
     }
 
     @Override
@@ -114,51 +127,48 @@ public record ValueTask(
     }
 
     Result write(TableContext context, ArrowReader values) {
-        return writeFile(context, file -> file.copy(values, fragmentId(), (int) rows()));
+        try (CellWriter cells = writer(context)) {
+            cells.copy(List.of(asRun(context)), values);
+            return result(cells.finish().get(0));
+        }
     }
 
     @Override
     public JobResult run(Session session, BatchFunction function) {
-        return run(table.in(session), new FunctionBatches(function, outputs.fields()));
-    }
-
-    Result run(TableContext context, FunctionBatches function) {
-        return writeFile(context, file -> file.compute(read(context), function, fragmentId()));
-    }
-
-    private Result writeFile(TableContext context, Consumer<ValueWriter> fill) {
-        try (ValueWriter file = new ValueWriter(context.files(), ids(context).get(), outputs.columns())) {
-            fill.accept(file);
-            return result(context, file.finish());
+        TableContext context = table.in(session);
+        try (CellWriter cells = writer(context)) {
+            compute(context, cells, new FunctionBatches(function, outputs.fields()));
+            return result(cells.finish().get(0));
         }
     }
 
-    /** Ids for the task's files. They mark the files as the job's, so that cleanup keeps them before they are staged. */
-    public Supplier<ObjectId> ids(TableContext context) {
-        return context.storage().ids(jobId.owner(), notBeforeMillis);
-    }
-
-    /** The result for a file that holds the outputs, in order, for the task's rows. */
-    public Result result(TableContext context, WrittenFile file) {
-        if (file.file().rows() != rows()
-                || file.bounds().size() != outputs.columns().size()) {
-            throw new InvalidInputException("Fragment %d needs %d rows of %d columns, but its file has %d of %d."
-                    .formatted(
-                            fragmentId(),
-                            rows(),
-                            outputs.columns().size(),
-                            file.file().rows(),
-                            file.bounds().size()));
+    /** If it fails, the writer keeps what it had before. */
+    void compute(TableContext context, CellWriter cells, FunctionBatches function) {
+        cells.begin(asRun(context));
+        try {
+            Batches.drain(read(context), batch -> cells.compute(batch, function));
+        } catch (RuntimeException | Error e) {
+            cells.abandon();
+            throw e;
         }
-        return result(context, file, 0);
     }
 
-    /** The result for a file that holds the task's rows from {@code firstRow} on, among those of other tasks. */
-    Result result(TableContext context, WrittenFile file, int firstRow) {
-        RoaringBitmap rows = slice.visible(context.storage());
-        return new Result(
-                jobId,
-                fragmentId(),
-                new StagedFile(context.storage().store(rows, ids(context)), file, firstRow, readStamps));
+    private CellWriter.Run asRun(TableContext context) {
+        return new CellWriter.Run(readStamps.version(), fragmentId(), slice.visible(context.storage()));
+    }
+
+    /** A writer for this task and any other of its version. */
+    CellWriter writer(TableContext context) {
+        return writer(context, jobId, notBeforeMillis, outputs);
+    }
+
+    /** Its ids mark the files as the job's, so that cleanup keeps them before they are staged. */
+    static CellWriter writer(TableContext context, ObjectId jobId, long notBeforeMillis, TableSchema outputs) {
+        Supplier<ObjectId> ids = context.storage().ids(jobId.owner(), notBeforeMillis);
+        return new CellWriter(context, outputs.columns(), ids, CellWriter.Sharing.COLUMNS);
+    }
+
+    public Result result(WrittenCells cells) {
+        return new Result(jobId, cells, readStamps);
     }
 }

@@ -4,6 +4,7 @@ import dev.sarissa.Commit;
 import dev.sarissa.ConflictException;
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.Table;
 import dev.sarissa.WriteOptions;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.ChangeKey;
@@ -15,11 +16,7 @@ import dev.sarissa.internal.metadata.Root;
 import java.util.Optional;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
-/**
- * An append that does not first look for the latest version, which on a distant store is half of an append's time. It
- * matches columns to the schema that the session knows, and is refused if that is no longer the table's. So it is for
- * callers that can give the rows again to an ordinary append.
- */
+/** {@link Table#tryAppend}: it matches columns to the schema that the session knows, and the commit checks that one. */
 public final class BlindAppend {
     private BlindAppend() {}
 

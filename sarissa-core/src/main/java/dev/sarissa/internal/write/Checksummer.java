@@ -6,7 +6,6 @@ import dev.sarissa.ChecksumOptions;
 import dev.sarissa.ChecksumReport;
 import dev.sarissa.Commit;
 import dev.sarissa.CorruptTableException;
-import dev.sarissa.IndexWorkers;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Draft;
 import dev.sarissa.internal.commit.Operation;
@@ -20,6 +19,7 @@ import dev.sarissa.internal.metadata.model.BirthFile;
 import dev.sarissa.internal.metadata.model.DataFile;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.storage.object.ObjectId;
+import dev.sarissa.work.WorkerPool;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -49,7 +49,7 @@ public final class Checksummer implements Attachment<ChecksumTask.Built> {
 
     private final TableContext table;
     private final LongConsumer listener;
-    private final IndexWorkers workers;
+    private final WorkerPool workers;
 
     /** The files that tasks could not read, with the fragments that named them. */
     private final Map<ObjectId, Suspect> suspects = new LinkedHashMap<>();
@@ -66,7 +66,7 @@ public final class Checksummer implements Attachment<ChecksumTask.Built> {
         this.table = table;
         listener = options.listener();
         workers = options.workers()
-                .<IndexWorkers>map(CountingWorkers::new)
+                .<WorkerPool>map(CountingWorkers::new)
                 .orElseGet(() -> new FileTask.Local(table, this::count));
     }
 
@@ -205,7 +205,7 @@ public final class Checksummer implements Attachment<ChecksumTask.Built> {
         }
     }
 
-    private void count(IndexWorkers.Result handle) {
+    private void count(WorkerPool.Result handle) {
         ChecksumTask.Built result = Handles.unwrap(handle, resultType());
         DataFile file = result.file();
         if (result.wasRead()) {
@@ -224,10 +224,10 @@ public final class Checksummer implements Attachment<ChecksumTask.Built> {
     }
 
     /** Other machines, whose results are counted when they return. */
-    private final class CountingWorkers implements IndexWorkers {
-        private final IndexWorkers machines;
+    private final class CountingWorkers implements WorkerPool {
+        private final WorkerPool machines;
 
-        CountingWorkers(IndexWorkers machines) {
+        CountingWorkers(WorkerPool machines) {
             this.machines = machines;
         }
 

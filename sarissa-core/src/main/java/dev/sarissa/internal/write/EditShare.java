@@ -3,7 +3,6 @@ package dev.sarissa.internal.write;
 import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.RowEditor;
 import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.context.Handles;
 import dev.sarissa.internal.context.ReadVersions;
@@ -15,6 +14,7 @@ import dev.sarissa.internal.metadata.model.Patch;
 import dev.sarissa.internal.metadata.model.RowSet;
 import dev.sarissa.internal.metadata.model.WrittenCells;
 import dev.sarissa.internal.metadata.tree.Entry;
+import dev.sarissa.work.RowEditor;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

@@ -2,7 +2,6 @@ package dev.sarissa.internal.write;
 
 import dev.sarissa.Commit;
 import dev.sarissa.ConflictException;
-import dev.sarissa.IndexWorkers;
 import dev.sarissa.StorageException;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Expiry;
@@ -14,6 +13,7 @@ import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.tree.Entry;
 import dev.sarissa.internal.write.Attachment.Need;
 import dev.sarissa.internal.write.FileTask.Target;
+import dev.sarissa.work.WorkerPool;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -38,7 +38,7 @@ final class FilePass<R extends FileTask.Built> {
     private static final int SETBACKS_MAX = 3;
 
     private final Attachment<R> attachment;
-    private final IndexWorkers workers;
+    private final WorkerPool workers;
     private final int groupScale;
 
     /** The last group's results. A file that serves many fragments serves near ones, and is so read only once. */
@@ -46,7 +46,7 @@ final class FilePass<R extends FileTask.Built> {
 
     private long nextFragmentId;
 
-    FilePass(Attachment<R> attachment, IndexWorkers workers) {
+    FilePass(Attachment<R> attachment, WorkerPool workers) {
         this.attachment = attachment;
         this.workers = workers;
         groupScale = Math.max(1, Math.min(GROUP_SCALE_MAX, workers.parallelism() / WORKERS_PER_GROUP));

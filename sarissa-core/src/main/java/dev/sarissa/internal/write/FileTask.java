@@ -1,6 +1,5 @@
 package dev.sarissa.internal.write;
 
-import dev.sarissa.IndexWorkers;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Session;
 import dev.sarissa.internal.context.Handles;
@@ -8,17 +7,18 @@ import dev.sarissa.internal.context.TableAddress;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.storage.runtime.Workers;
+import dev.sarissa.work.WorkerPool;
 import java.io.Serializable;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** Reads one data file, and writes something that describes it. */
-interface FileTask extends IndexWorkers.Task {
+interface FileTask extends WorkerPool.Task {
     TableAddress table();
 
     Target target();
@@ -38,7 +38,7 @@ interface FileTask extends IndexWorkers.Task {
     record Target(ObjectId file, String part) implements Serializable {}
 
     /** A task's result. */
-    interface Built extends IndexWorkers.Result {
+    interface Built extends WorkerPool.Result {
         Target target();
     }
 
@@ -48,9 +48,9 @@ interface FileTask extends IndexWorkers.Task {
      * @param what names the work in an error
      */
     static <R extends Built> Map<Target, R> executeAll(
-            IndexWorkers workers, Collection<? extends FileTask> tasks, Class<R> type, String what) {
+            WorkerPool workers, Collection<? extends FileTask> tasks, Class<R> type, String what) {
         Map<Target, R> results = new HashMap<>();
-        for (IndexWorkers.Result handle : workers.execute(List.copyOf(tasks))) {
+        for (WorkerPool.Result handle : workers.execute(List.copyOf(tasks))) {
             R result = Handles.unwrap(handle, type);
             results.put(result.target(), result);
         }
@@ -66,7 +66,7 @@ interface FileTask extends IndexWorkers.Task {
      *
      * @param listener is given each result as soon as it is made
      */
-    record Local(TableContext context, Consumer<IndexWorkers.Result> listener) implements IndexWorkers {
+    record Local(TableContext context, Consumer<WorkerPool.Result> listener) implements WorkerPool {
         @Override
         public int parallelism() {
             return Runtime.getRuntime().availableProcessors();
@@ -74,13 +74,13 @@ interface FileTask extends IndexWorkers.Task {
 
         @Override
         public List<Result> execute(List<Task> tasks) {
-            List<Result> results = Collections.synchronizedList(new ArrayList<>());
-            Workers.run(context.environment().executor(), parallelism(), tasks.iterator(), task -> {
-                Built result = ((FileTask) task).execute(context);
-                results.add(result);
-                listener.accept(result);
+            Result[] results = new Result[tasks.size()];
+            Iterator<Integer> positions = IntStream.range(0, results.length).iterator();
+            Workers.run(context.environment().executor(), parallelism(), positions, position -> {
+                results[position] = ((FileTask) tasks.get(position)).execute(context);
+                listener.accept(results[position]);
             });
-            return results;
+            return List.of(results);
         }
     }
 }

@@ -2,7 +2,6 @@ package dev.sarissa.internal.write;
 
 import dev.sarissa.Commit;
 import dev.sarissa.ConflictException;
-import dev.sarissa.IndexWorkers;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.context.ReadVersions;
@@ -12,6 +11,7 @@ import dev.sarissa.internal.metadata.Effect;
 import dev.sarissa.internal.metadata.model.FileColumn;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.TableSchema;
+import dev.sarissa.work.WorkerPool;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -23,9 +23,9 @@ public final class IndexBuilder implements Attachment<IndexTask.Built> {
     private final TableContext table;
     private final ColumnIndex index;
     private final TableSchema column;
-    private final IndexWorkers workers;
+    private final WorkerPool workers;
 
-    public IndexBuilder(TableContext table, ColumnIndex index, IndexWorkers workers) {
+    public IndexBuilder(TableContext table, ColumnIndex index, WorkerPool workers) {
         this.table = table;
         this.index = index;
         this.workers = workers;
@@ -33,7 +33,7 @@ public final class IndexBuilder implements Attachment<IndexTask.Built> {
     }
 
     /** The threads of this process, as workers. */
-    public static IndexWorkers threadsOf(TableContext table) {
+    public static WorkerPool threadsOf(TableContext table) {
         return new FileTask.Local(table, result -> {});
     }
 

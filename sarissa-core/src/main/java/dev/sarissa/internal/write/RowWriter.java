@@ -52,6 +52,11 @@ public record RowWriter(
     }
 
     @Override
+    public Schema schema(List<String> columns) {
+        return schema.arrow(columns);
+    }
+
+    @Override
     public List<NewFragment> write(Session session, ArrowReader rows) {
         return List.copyOf(write(table.in(session), rows));
     }

@@ -1,7 +1,8 @@
 package dev.sarissa.internal.write;
 
-import dev.sarissa.RowEditor;
+import dev.sarissa.FragmentWriter;
 import dev.sarissa.Session;
+import dev.sarissa.WriteOptions;
 import dev.sarissa.internal.context.Names;
 import dev.sarissa.internal.context.TableAddress;
 import dev.sarissa.internal.context.TableContext;
@@ -14,7 +15,7 @@ import dev.sarissa.internal.metadata.model.RowSet;
 import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.internal.metadata.model.WrittenCells;
 import dev.sarissa.internal.storage.object.ObjectId;
-import dev.sarissa.internal.write.sink.AddressRuns;
+import dev.sarissa.work.RowEditor;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -22,11 +23,13 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.roaringbitmap.RoaringBitmap;
 
 /** An editor of one version. */
 public record TableEditor(
-        TableAddress table, long version, long cutoffMillis, TableSchema schema, List<Integer> clusterFields)
+        TableAddress table, long version, long epoch, long cutoffMillis, TableSchema schema, List<Integer> clusterFields)
         implements RowEditor {
 
     public static TableEditor of(TableContext table, RootContent read) {
@@ -34,9 +37,15 @@ public record TableEditor(
         return new TableEditor(
                 table.address(),
                 read.root().version(),
+                header.epoch(),
                 header.retention().cutoffMillis(),
                 read.schema(),
                 header.config().clusterFields());
+    }
+
+    @Override
+    public FragmentWriter writer(WriteOptions options) {
+        return new RowWriter(table, schema, clusterFields, epoch, cutoffMillis, options);
     }
 
     @Override
@@ -51,6 +60,7 @@ public record TableEditor(
         private final Supplier<ObjectId> ids;
         private final SortedMap<Long, RoaringBitmap> deleted = new TreeMap<>();
         private final Map<Integer, CellWriter> columns = new TreeMap<>();
+        private final Map<Integer, List<WrittenCells>> assigned = new TreeMap<>();
         private boolean open = true;
         private boolean finished;
 
@@ -86,19 +96,26 @@ public record TableEditor(
             checkOpen();
             Arrays.stream(rowAddresses).forEach(this::checkOffset);
             Column column = Names.checkAssignable(editor.schema.require(values.getName()), editor.clusterFields);
-            if (AddressRuns.checkCount(rowAddresses, values.getValueCount()) > 0) {
+            if (CellWriter.checkCount(rowAddresses, values.getValueCount()) > 0) {
                 open = false; // A failure may leave values without their addresses, so nothing can follow it.
-                columns.computeIfAbsent(column.id(), id -> new CellWriter(table, column, ids))
-                        .write(rowAddresses, values);
+                columns.computeIfAbsent(
+                                column.id(), id -> new CellWriter(table, List.of(column), ids, CellWriter.Sharing.UPDATES))
+                        .write(editor.version, rowAddresses, asBatch(values));
                 open = true;
             }
+        }
+
+        /** A vector of an extension type may give the field of its storage, under any name. */
+        private static VectorSchemaRoot asBatch(FieldVector values) {
+            Field given = values.getField();
+            Field named = new Field(values.getName(), given.getFieldType(), given.getChildren());
+            return new VectorSchemaRoot(List.of(named), List.of(values), values.getValueCount());
         }
 
         @Override
         public Result finish() {
             checkOpen();
             open = false;
-            Map<Integer, List<WrittenCells>> assigned = new TreeMap<>();
             columns.forEach((fieldId, writer) -> assigned.put(fieldId, writer.finish()));
             Map<Long, RowSet> stored = new TreeMap<>();
             deleted.forEach(
@@ -110,8 +127,10 @@ public record TableEditor(
         @Override
         public void close() {
             open = false;
+            columns.values().forEach(CellWriter::close);
             if (!finished) {
-                columns.values().forEach(CellWriter::discard);
+                assigned.values().forEach(cells -> CellWriter.discard(table, cells));
+                assigned.clear();
             }
             columns.clear();
         }

@@ -1,7 +1,5 @@
 package dev.sarissa.internal.write;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sarissa.BatchFunction;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.context.Names;
@@ -17,12 +15,12 @@ import dev.sarissa.internal.scan.TableScan.Match;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.storage.runtime.Pull;
 import dev.sarissa.internal.write.sink.FunctionBatches;
-import dev.sarissa.internal.write.sink.ValueWriter;
 import dev.sarissa.types.Batches;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.jspecify.annotations.Nullable;
 
@@ -30,20 +28,19 @@ import org.jspecify.annotations.Nullable;
 public final class UpdateWriter {
     private final TableScan scan;
     private final FunctionBatches function;
-    private final PartWriter parts;
+    private final CellWriter cells;
 
     /** The matches that the reader has taken, and of which it has returned no row yet. */
     private final Deque<Match> ahead = new ArrayDeque<>();
 
-    private @Nullable ValueWriter file;
-    private long fragmentId;
     private int rowsLeftInFragment;
 
     private UpdateWriter(TableScan scan, List<Column> outputs, BatchFunction function, long startMillis) {
         this.scan = scan;
         this.function = new FunctionBatches(
                 function, outputs.stream().map(Column::field).toList());
-        parts = new PartWriter(scan.table(), outputs, scan.table().storage().ids(ObjectId.NO_OWNER, startMillis));
+        Supplier<ObjectId> ids = scan.table().storage().ids(ObjectId.NO_OWNER, startMillis);
+        cells = new CellWriter(scan.table(), outputs, ids, CellWriter.Sharing.UPDATES);
     }
 
     /** If it fails, it removes the files that it wrote. */
@@ -65,15 +62,13 @@ public final class UpdateWriter {
     }
 
     private List<WrittenCells> writeAll() {
-        try (Matches matches = new Matches(scan)) {
+        try (cells;
+                Matches matches = new Matches(scan)) {
             Iterator<FragmentSlice> slices = Pull.iterator(() -> nextSlice(matches));
             Batches.drain(
                     scan.table().reader().read(slices, scan.columns(), scan.outputPositions(), null, Long.MAX_VALUE),
                     this::compute);
-            return parts.finish();
-        } catch (RuntimeException | Error e) {
-            parts.discard();
-            throw e;
+            return cells.finish();
         }
     }
 
@@ -90,12 +85,11 @@ public final class UpdateWriter {
     private void compute(VectorSchemaRoot input) {
         if (rowsLeftInFragment == 0) {
             Match match = ahead.remove();
-            fragmentId = match.slice().fragmentId();
             rowsLeftInFragment = match.rows().getCardinality();
-            file = parts.fileFor(rowsLeftInFragment);
-            parts.place(fragmentId, match.rows());
+            long version = scan.source().content().root().version();
+            cells.begin(new CellWriter.Run(version, match.slice().fragmentId(), match.rows()));
         }
         rowsLeftInFragment -= input.getRowCount();
-        requireNonNull(file).compute(input, function, fragmentId);
+        cells.compute(input, function);
     }
 }

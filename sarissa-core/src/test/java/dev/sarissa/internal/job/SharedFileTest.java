@@ -12,8 +12,8 @@ import dev.sarissa.TableOptions;
 import dev.sarissa.WriteOptions;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.TableFixture;
+import dev.sarissa.work.RemoteJob;
 import java.time.Duration;
-import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -24,29 +24,22 @@ class SharedFileTest {
     @RegisterExtension
     final TableFixture fixture = new TableFixture();
 
-    private static RemoteTasks begin(Table table) {
-        return new RemoteTasks(
-                table.job("y").reads("x").writes(Longs.field("y")).begin());
+    private static RemoteJob begin(Table table) {
+        return table.job("y").reads("x").writes(Longs.field("y")).begin().remote();
     }
 
-    private static List<TaskToken> pending(RemoteTasks tasks, int maxRows) {
-        return tasks.pending(maxRows)
-                .map(offer -> TaskToken.parse(offer.token()))
-                .toList();
+    private static List<String> pending(RemoteJob tasks, int maxRows) {
+        return tasks.pending(maxRows).map(RemoteJob.Task::token).toList();
     }
 
     /** Stages ten times the id, for fragments that were born with this many rows, and returns the files written. */
-    private int stage(RemoteTasks tasks, List<TaskToken> tokens, int fragmentRows) {
+    private int stage(RemoteJob tasks, List<String> tokens, int fragmentRows) {
         int before = fixture.paths("data/").size();
-        Iterator<TaskToken> next = tokens.iterator();
-        tasks.stage(tokens, rows -> {
-            TaskToken token = next.next();
-            return fixture.reader(
-                    rows,
-                    row -> 10
-                            * (token.fragmentId() * fragmentRows + token.rows().select(row)),
-                    "y");
-        });
+        long[] ids = tokens.stream()
+                .map(TaskToken::parse)
+                .flatMapToLong(token -> token.rows().stream().mapToLong(row -> token.fragmentId() * fragmentRows + row))
+                .toArray();
+        tasks.stage(tokens, fixture.reader(ids.length, row -> 10 * ids[row], "y"));
         return fixture.paths("data/").size() - before;
     }
 
@@ -54,7 +47,7 @@ class SharedFileTest {
     void sharedValuesSurviveCompactionCleanupAndADownstreamJob() {
         Table table = fixture.create(40);
         table.delete("id = 5");
-        RemoteTasks tasks = begin(table);
+        RemoteJob tasks = begin(table);
         assertThat(stage(tasks, pending(tasks, 100), TableFixture.FRAGMENT_ROWS))
                 .isEqualTo(1);
 
@@ -84,7 +77,7 @@ class SharedFileTest {
         WriteOptions fragments = WriteOptions.defaults().withRowsPerFragment(2048);
         Table table = fixture.session()
                 .createTable(TableFixture.LOCATION, fixture.rows(0, 5 * 2048), TableOptions.defaults(), fragments);
-        RemoteTasks tasks = begin(table);
+        RemoteJob tasks = begin(table);
 
         assertThat(stage(tasks, pending(tasks, 10_000), 2048)).isEqualTo(3);
 
@@ -95,9 +88,9 @@ class SharedFileTest {
     @Test
     void aFileNeverHoldsARowTwice() {
         Table table = fixture.create(8);
-        RemoteTasks tasks = begin(table);
-        List<TaskToken> tokens = pending(tasks, 100);
-        List<TaskToken> twice = Stream.concat(tokens.stream(), tokens.stream()).toList();
+        RemoteJob tasks = begin(table);
+        List<String> tokens = pending(tasks, 100);
+        List<String> twice = Stream.concat(tokens.stream(), tokens.stream()).toList();
 
         assertThat(stage(tasks, twice, TableFixture.FRAGMENT_ROWS)).isEqualTo(2);
 
@@ -108,10 +101,9 @@ class SharedFileTest {
     @Test
     void aTaskWithTooFewValuesStagesNothing() {
         Table table = fixture.create(12);
-        RemoteTasks tasks = begin(table);
-        Iterator<Integer> given = List.of(4, 3, 5).iterator();
+        RemoteJob tasks = begin(table);
 
-        assertThatThrownBy(() -> tasks.stage(pending(tasks, 100), rows -> fixture.reader(given.next(), row -> 0L, "y")))
+        assertThatThrownBy(() -> tasks.stage(pending(tasks, 100), fixture.reader(4 + 3, row -> 0L, "y")))
                 .isInstanceOf(InvalidInputException.class)
                 .hasMessageContaining("Fragment 1 needs values for 4 rows");
 

@@ -18,7 +18,7 @@ import java.util.Set;
 final class JavaChanges {
     /** Only Sarissa implements its other interfaces, so those may gain methods. */
     private static final Set<String> IMPLEMENTED_BY_USERS =
-            Set.of("dev.sarissa.BatchFunction", "dev.sarissa.IndexWorkers");
+            Set.of("dev.sarissa.BatchFunction", "dev.sarissa.work.WorkerPool");
 
     private static final Set<JApiCompatibilityChangeType> NEW_METHOD =
             Set.of(METHOD_ADDED_TO_INTERFACE, METHOD_ABSTRACT_ADDED_IN_IMPLEMENTED_INTERFACE);

@@ -6,12 +6,10 @@ import dev.sarissa.CompactionOptions;
 import dev.sarissa.CompactionReport;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Job;
-import dev.sarissa.JobBuilder;
 import dev.sarissa.OnConflict;
 import dev.sarissa.Table;
-import dev.sarissa.internal.job.RemoteTasks;
 import dev.sarissa.types.NearNames;
-import dev.sarissa.types.PlainTypes;
+import dev.sarissa.work.RemoteJob;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,7 +18,6 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.arrow.flight.ActionType;
-import org.apache.arrow.vector.types.pojo.Field;
 
 /** The calls that move no rows. Each takes one JSON object and returns one. */
 final class Actions {
@@ -36,6 +33,7 @@ final class Actions {
 
     Actions(Catalog catalog, Limits limits) {
         this.catalog = catalog;
+        Backfills backfills = new Backfills(catalog);
         add("hello", "Gives the protocol's number and the server's limits.", request -> hello(limits));
         add("tables", "Lists the tables.", this::tables);
         add("describe", "Gives a version's schema and sizes.", this::describe);
@@ -43,11 +41,13 @@ final class Actions {
         add("delete", "Deletes the rows that match a predicate.", this::delete);
         add("compact", "Merges fragments, drops deleted rows and folds patches.", this::compact);
         add("jobs", "Lists a table's open jobs.", this::jobs);
-        add("job.begin", "Begins a job, or resumes the open one of its name.", this::begin);
-        add("job.describe", "Gives a job's definition.", request -> definition(job(request)));
+        add("job.begin", "Begins a job, or resumes the open one of its name.", backfills::begin);
+        add("job.describe", "Gives a job's definition.", request -> Backfills.definition(job(request)));
         add("job.progress", "Counts a job's rows by their state.", this::progress);
         add("job.refresh", "Brings the rows appended since it began into a job.", this::refresh);
         add("job.abort", "Ends a job and gives up its unpublished work.", this::abort);
+        add("backfill.begin", "Begins or resumes a job, and starts a run of it.", backfills::beginBackfill);
+        add("backfill.step", "Takes what a run's workers have done, and says what follows.", backfills::step);
         add("publish", "Makes the staged work of jobs visible, in one version.", this::publish);
     }
 
@@ -136,41 +136,12 @@ final class Actions {
         ArrayNode jobs = reply.putArray("jobs");
         catalog.open(request.allow("table").text("table"))
                 .jobs()
-                .forEach(job -> jobs.add(definition(new RemoteTasks(job))));
+                .forEach(job -> jobs.add(Backfills.definition(job.remote())));
         return reply;
     }
 
-    private ObjectNode begin(Request request) {
-        request.allow("table", "job", "inputs", "outputs", "after", "recompute", "description");
-        Table table = catalog.open(request.text("table"));
-        List<Field> outputs = request.schema("outputs")
-                .orElseThrow(() -> Request.missing("outputs"))
-                .getFields();
-        if (outputs.stream().anyMatch(field -> field.getName() == null)) {
-            throw new InvalidInputException("An output column has no name.");
-        }
-        JobBuilder job = table.job(request.text("job"))
-                .after(Catalog.jobs(table, request.texts("after")))
-                .reads(request.texts("inputs").toArray(String[]::new))
-                .writes(outputs.stream().map(PlainTypes::ofSerialized).toArray(Field[]::new))
-                .describedAs(request.optionalText("description").orElse(""));
-        return definition(new RemoteTasks((request.flag("recompute") ? job.recompute() : job).begin()));
-    }
-
-    private RemoteTasks job(Request request) {
+    private RemoteJob job(Request request) {
         return catalog.job(request.allow(JOB_FIELDS));
-    }
-
-    private static ObjectNode definition(RemoteTasks tasks) {
-        Job job = tasks.job();
-        return Json.object()
-                .put("job", job.name())
-                .put("job_id", tasks.id())
-                .put("inputs", job.inputs().serializeAsMessage())
-                .put("outputs", job.outputs().serializeAsMessage())
-                .put("recompute", job.recomputes())
-                .put("description", job.description())
-                .put("open", job.isOpen());
     }
 
     private ObjectNode progress(Request request) {
@@ -203,11 +174,11 @@ final class Actions {
                 .mapToObj(i -> Catalog.job(table, names.get(i), ids.isEmpty() ? "" : ids.get(i))
                         .job())
                 .toList();
-        return Json.of(table.publish(
-                jobs, onConflict(request.optionalText("on_conflict").orElse("fail"))));
+        return Json.of(table.publish(jobs, onConflict(request)));
     }
 
-    private static OnConflict onConflict(String rule) {
+    static OnConflict onConflict(Request request) {
+        String rule = request.optionalText("on_conflict").orElse("fail");
         return Arrays.stream(OnConflict.values())
                 .filter(value -> value.name().toLowerCase(Locale.ROOT).equals(rule))
                 .findFirst()

@@ -10,9 +10,9 @@ import dev.sarissa.Job;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.Session;
 import dev.sarissa.Table;
-import dev.sarissa.internal.job.RemoteTasks;
 import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.types.NearNames;
+import dev.sarissa.work.RemoteJob;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -43,7 +43,7 @@ public final class Catalog {
             .expireAfterAccess(TABLE_IDLE_MAX)
             .build();
 
-    private final Cache<List<String>, RemoteTasks> jobs = Caffeine.newBuilder()
+    private final Cache<List<String>, RemoteJob> jobs = Caffeine.newBuilder()
             .executor(Runnable::run)
             .maximumSize(HANDLES_MAX)
             .expireAfterWrite(JOB_LIFETIME)
@@ -136,7 +136,7 @@ public final class Catalog {
     }
 
     /** The job that a request names by {@code table}, {@code job} and, if it is given, {@code job_id}. */
-    RemoteTasks job(Request request) {
+    RemoteJob job(Request request) {
         return job(
                 open(request.text("table")),
                 request.text("job"),
@@ -144,9 +144,9 @@ public final class Catalog {
     }
 
     /** The same for the many calls of workers, which share one handle for a short while. */
-    RemoteTasks recentJob(Request request) {
+    RemoteJob recentJob(Request request) {
         List<String> key = List.of(request.text("table"), request.text("job"), request.text("job_id"));
-        RemoteTasks job = jobs.getIfPresent(key);
+        RemoteJob job = jobs.getIfPresent(key);
         if (job == null) {
             job = job(request);
             jobs.put(key, job);
@@ -155,8 +155,8 @@ public final class Catalog {
     }
 
     /** An empty id stands for whichever job has the name. */
-    static RemoteTasks job(Table table, String name, String id) {
-        RemoteTasks job = new RemoteTasks(table.openJob(name));
+    static RemoteJob job(Table table, String name, String id) {
+        RemoteJob job = table.openJob(name).remote();
         if (!id.isEmpty() && !id.equals(job.id())) {
             throw new ConflictException(
                     "Job '%s' has ended, and another has its name now. Begin or open it again.".formatted(name));

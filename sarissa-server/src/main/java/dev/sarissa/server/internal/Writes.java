@@ -2,21 +2,15 @@ package dev.sarissa.server.internal;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sarissa.Commit;
-import dev.sarissa.CorruptTableException;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
 import dev.sarissa.WriteOptions;
-import dev.sarissa.internal.commit.ChangeKey;
-import dev.sarissa.internal.context.TableContext;
-import dev.sarissa.internal.engine.Internals;
-import dev.sarissa.internal.job.RemoteTasks;
-import dev.sarissa.internal.job.TaskToken;
-import dev.sarissa.internal.write.BlindAppend;
 import dev.sarissa.types.Batches;
 import dev.sarissa.types.ColumnMatcher;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Field;
 
@@ -60,37 +54,24 @@ record Writes(Catalog catalog, BufferAllocator allocator) {
     private Commit append(Request request, Upload upload) {
         String name = request.text("table");
         WriteOptions options = options(request);
-        TableContext remembered = Internals.context(catalog.remembered(name));
-        ChangeKey key = request.optionalText("key")
-                .map(ChangeKey::of)
-                .orElseGet(() -> ChangeKey.random(remembered.environment()));
+        String key = request.optionalText("key").orElseGet(() -> UUID.randomUUID().toString());
         try (Rewindable rows = new Rewindable(upload, allocator)) {
             if (rows.holdWhole()) {
-                Optional<Commit> commit = BlindAppend.attempt(remembered, rows, options, key);
+                Optional<Commit> commit = catalog.remembered(name).withKey(key).tryAppend(rows, options);
                 if (commit.isPresent()) {
                     return commit.get();
                 }
                 rows.rewind();
             }
-            return catalog.open(name).withKey(key.text()).append(rows, options);
+            return catalog.open(name).withKey(key).append(rows, options);
         }
     }
 
     private ObjectNode stage(Request request, Upload upload) {
-        List<TaskToken> tokens = Reads.tokens(request);
-        long total = tokens.stream()
-                .mapToLong(token -> token.rows().getCardinality())
-                .sum();
-        RemoteTasks job = catalog.recentJob(request);
         upload.takeEnclosed();
-        try (upload;
-                Portions values = new Portions(upload, total, allocator)) {
-            job.stage(tokens, values::next);
-        } catch (CorruptTableException e) {
-            job.checkRetained(tokens);
-            throw e;
+        try (upload) {
+            return Json.object().put("rows", catalog.recentJob(request).stage(request.texts("tasks"), upload));
         }
-        return Json.object().put("rows", total);
     }
 
     /** Lets a worker learn from its first values, rather than at the end of a long task, that they would be refused. */

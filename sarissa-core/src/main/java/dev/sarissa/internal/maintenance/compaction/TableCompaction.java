@@ -4,6 +4,7 @@ import dev.sarissa.Compaction;
 import dev.sarissa.CompactionOptions;
 import dev.sarissa.CompactionReport;
 import dev.sarissa.CorruptTableException;
+import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.ChangeKey;
 import dev.sarissa.internal.commit.Operation;
@@ -15,6 +16,8 @@ import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.tree.Entry;
 import dev.sarissa.internal.storage.runtime.Pull;
 import dev.sarissa.internal.storage.runtime.Workers;
+import dev.sarissa.work.WorkerPool;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
@@ -22,6 +25,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +39,8 @@ public record TableCompaction(
         RootContent content,
         CompactionOptions options,
         @Nullable ChangeKey key) implements Compaction {
+    private static final int GROUP_TASKS_MAX = 10_000;
+    private static final long GROUP_FRAGMENTS_MAX = 200_000;
     @Override
     public Stream<Task> plan() {
         return Pull.stream(new CompactionPlanner(table.address(), content, options)::next);
@@ -65,6 +71,44 @@ public record TableCompaction(
 
     @Override
     public CompactionReport run() {
+        return run((tasks, run) -> Workers.run(
+                options.threads(), tasks, task -> run.add(task.key(), ((CompactionTask) task.value()).execute(table))));
+    }
+
+    @Override
+    public CompactionReport run(WorkerPool workers) {
+        return run((tasks, run) -> {
+            while (tasks.hasNext()) {
+                List<Entry<Task>> group = nextGroup(tasks);
+                List<WorkerPool.Result> results = workers.execute(
+                        group.stream().<WorkerPool.Task>map(Entry::value).toList());
+                if (results.size() != group.size()) {
+                    throw new InvalidInputException("The workers must return one result for each task of the compaction.");
+                }
+                for (int i = 0; i < group.size(); i++) {
+                    run.add(group.get(i).key(), Handles.unwrap(results.get(i), Result.class));
+                }
+                if (key == null) {
+                    run.finish();
+                }
+            }
+        });
+    }
+
+    /** The driver holds a group's tasks and results in memory, and a failure of the workers loses all of them. */
+    private List<Entry<Task>> nextGroup(Iterator<Entry<Task>> tasks) {
+        int tasksMax = options.tasksPerCommit() == Integer.MAX_VALUE ? GROUP_TASKS_MAX : options.tasksPerCommit();
+        List<Entry<Task>> group = new ArrayList<>();
+        for (long fragments = 0; group.size() < tasksMax && fragments < GROUP_FRAGMENTS_MAX && tasks.hasNext(); ) {
+            Entry<Task> task = tasks.next();
+            group.add(task);
+            fragments += task.value().sourceFragments();
+        }
+        return group;
+    }
+
+    /** {@code execute} gets the tasks by their place in the plan. */
+    private CompactionReport run(BiConsumer<Iterator<Entry<Task>>, Run> execute) {
         Optional<Outcome> earlier =
                 key == null ? Optional.empty() : key.outcomeIn(content.root().state(), Operation.COMPACT);
         if (earlier.isPresent()) {
@@ -72,13 +116,11 @@ public record TableCompaction(
         }
         CommitBatches run = new CommitBatches(key == null ? options.tasksPerCommit() : Integer.MAX_VALUE);
         AtomicLong order = new AtomicLong();
-        Iterator<Entry<Task>> tasks =
-                plan().map(task -> new Entry<>(order.getAndIncrement(), task)).iterator();
         try {
-            Workers.run(
-                    options.threads(),
-                    tasks,
-                    task -> run.add(task.key(), ((CompactionTask) task.value()).execute(table)));
+            execute.accept(
+                    plan().map(task -> new Entry<>(order.getAndIncrement(), task))
+                            .iterator(),
+                    run);
         } catch (CorruptTableException damage) {
             // Every run would fail on the same damaged source, so without this no other task would ever be committed.
             if (key == null) {

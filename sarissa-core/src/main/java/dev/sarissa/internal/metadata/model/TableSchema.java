@@ -115,6 +115,11 @@ public final class TableSchema implements Serializable {
         return columns.stream().map(Column::field).toList();
     }
 
+    /** These columns alone, in this order. */
+    public Schema arrow(List<String> names) {
+        return new Schema(names.stream().map(name -> require(name).field()).toList());
+    }
+
     public Schema arrow() {
         return new Schema(fields(), metadata);
     }

@@ -1,12 +1,27 @@
 package dev.sarissa.internal.write.sink;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sarissa.BatchFunction;
+import dev.sarissa.FunctionFailedException;
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.SarissaException;
+import dev.sarissa.types.Batches;
+import dev.sarissa.types.ColumnMatcher;
 import dev.sarissa.types.ColumnTypes;
+import dev.sarissa.types.MisfitException;
+import dev.sarissa.types.PlainTypes;
 import dev.sarissa.types.RowBytes;
+import dev.sarissa.types.RowCopier;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A function, and how many rows to give it at once so that its results stay within a batch's bytes. Results of a varying
@@ -17,28 +32,95 @@ public final class FunctionBatches {
     private static final int GROWTH_MAX = 32;
 
     private final BatchFunction function;
+    private final List<Field> outputs;
     private final AtomicInteger rowsMax;
 
     public FunctionBatches(BatchFunction function, List<Field> outputs) {
         this.function = function;
+        this.outputs = outputs;
         int fixedRows =
                 rowsWithin(outputs.stream().mapToLong(ColumnTypes::fixedBytes).sum());
         boolean varies = outputs.stream().anyMatch(ColumnTypes::variesInSize);
         rowsMax = new AtomicInteger(varies ? Math.min(FIRST_ROWS, fixedRows) : fixedRows);
     }
 
-    int rowsMax() {
-        return rowsMax.get();
+    /**
+     * Passes on what the function makes of a batch, cast to the outputs.
+     *
+     * @param firstRow the number that messages give to the batch's first row
+     * @throws FunctionFailedException if it throws, or returns what the outputs cannot hold
+     */
+    public void apply(
+            VectorSchemaRoot inputs,
+            long fragmentId,
+            int firstRow,
+            BufferAllocator allocator,
+            Consumer<VectorSchemaRoot> results) {
+        for (int start = 0, count; start < inputs.getRowCount(); start += count) {
+            count = Math.min(inputs.getRowCount() - start, rowsMax.get());
+            if (count == inputs.getRowCount()) {
+                applyWhole(inputs, fragmentId, firstRow, allocator, results);
+                return;
+            }
+            try (VectorSchemaRoot part = RowCopier.newBatch(inputs.getSchema(), allocator)) {
+                RowCopier.copy(inputs, start, count, part, 0);
+                part.setRowCount(count);
+                applyWhole(part, fragmentId, firstRow + start, allocator, results);
+            }
+        }
     }
 
-    VectorSchemaRoot apply(VectorSchemaRoot input) throws Exception {
-        return function.apply(input);
-    }
-
-    /** Learns from a result. */
-    void saw(int rows, long bytes) {
-        int fitting = rowsWithin(bytes / rows);
+    private void applyWhole(
+            VectorSchemaRoot inputs,
+            long fragmentId,
+            int firstRow,
+            BufferAllocator allocator,
+            Consumer<VectorSchemaRoot> results) {
+        int rows = inputs.getRowCount();
+        AtomicLong bytes = new AtomicLong();
+        try (VectorSchemaRoot output = call(inputs, fragmentId, firstRow)) {
+            checkRowCount(output, rows, fragmentId);
+            ColumnMatcher.all(output.getSchema(), PlainTypes.NO_DICTIONARIES, outputs)
+                    .arrange(output, firstRow, allocator, piece -> {
+                        bytes.addAndGet(Batches.bytes(piece));
+                        results.accept(piece);
+                    });
+        } catch (InvalidInputException e) {
+            throw failed(fragmentId, e.getMessage(), e);
+        }
+        int fitting = rowsWithin(bytes.get() / rows);
         rowsMax.updateAndGet(before -> (int) Math.min(fitting, Math.max(before, (long) GROWTH_MAX * rows)));
+    }
+
+    private VectorSchemaRoot call(VectorSchemaRoot inputs, long fragmentId, int firstRow) {
+        try {
+            return requireNonNull(function.apply(inputs), "it returned null");
+        } catch (Exception e) {
+            if (e instanceof InterruptedException) {
+                Thread.currentThread().interrupt();
+            }
+            // A function that casts its own results knows only the row in its batch.
+            String row = MisfitException.behind(e)
+                    .map(misfit -> " The value is in " + misfit.place(firstRow) + ".")
+                    .orElse("");
+            throw failed(fragmentId, (e instanceof SarissaException ? e.getMessage() : e.toString()) + row, e);
+        }
+    }
+
+    private static void checkRowCount(VectorSchemaRoot output, int rows, long fragmentId) {
+        int returned = output.getFieldVectors().stream()
+                .mapToInt(FieldVector::getValueCount)
+                .filter(count -> count != rows)
+                .findFirst()
+                .orElse(output.getRowCount());
+        if (returned != rows) {
+            throw failed(fragmentId, "it returned %d rows for a batch of %d.".formatted(returned, rows), null);
+        }
+    }
+
+    private static FunctionFailedException failed(long fragmentId, @Nullable String reason, @Nullable Throwable cause) {
+        return new FunctionFailedException(
+                "The function failed on fragment %d: %s".formatted(fragmentId, reason), fragmentId, cause);
     }
 
     private static int rowsWithin(long rowBytes) {

@@ -44,12 +44,14 @@ public final class JoiningWriter implements DataFileWriter {
     public void write(VectorSchemaRoot batch, int start, int count) {
         checkOpen();
         try {
-            if (count < batch.getRowCount()) {
+            long bytes = Batches.bytes(batch);
+            // A file's first batch is often its only one, and so is never copied.
+            if (count == batch.getRowCount()
+                    && (file.rows() == 0 || count >= JOIN_BELOW_ROWS || bytes >= JOINED_BYTES)) {
                 flush();
-                join(batch, start, count);
-                flush();
+                file.write(batch);
             } else {
-                writeWhole(batch, Batches.bytes(batch));
+                join(batch, start, count, bytes * count / Math.max(1, batch.getRowCount()));
             }
         } catch (RuntimeException | Error e) {
             close();
@@ -57,26 +59,19 @@ public final class JoiningWriter implements DataFileWriter {
         }
     }
 
-    /** A file's first batch is often its only one, and so is never copied. */
-    private void writeWhole(VectorSchemaRoot batch, long bytes) {
-        if (file.rows() == 0 || batch.getRowCount() >= JOIN_BELOW_ROWS || bytes >= JOINED_BYTES) {
-            flush();
-            file.write(batch);
-            return;
-        }
-        join(batch, 0, batch.getRowCount());
-        joinedBytes += bytes;
-        if (joinedRows >= JOINED_ROWS || joinedBytes >= JOINED_BYTES) {
+    private void join(VectorSchemaRoot batch, int start, int count, long bytes) {
+        if (bytes >= JOINED_BYTES) {
             flush();
         }
-    }
-
-    private void join(VectorSchemaRoot batch, int start, int count) {
         if (joined == null) {
             joined = RowCopier.newBatch(schema, files.allocator());
         }
         RowCopier.copy(batch, start, count, joined, joinedRows);
         joinedRows += count;
+        joinedBytes += bytes;
+        if (joinedRows >= JOINED_ROWS || joinedBytes >= JOINED_BYTES) {
+            flush();
+        }
     }
 
     private void flush() {
@@ -108,6 +103,10 @@ public final class JoiningWriter implements DataFileWriter {
             flush();
             return file.finish();
         }
+    }
+
+    public boolean isOpen() {
+        return !closed;
     }
 
     private void checkOpen() {

@@ -5,21 +5,17 @@ import dev.sarissa.Job;
 import dev.sarissa.JobStager;
 import dev.sarissa.SarissaException;
 import dev.sarissa.Scan;
-import dev.sarissa.StorageException;
-import dev.sarissa.internal.context.Handles;
-import dev.sarissa.internal.job.TableJob;
-import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.spark.BackfillFailedException;
 import dev.sarissa.spark.internal.read.Source;
 import dev.sarissa.spark.internal.session.Cluster;
 import dev.sarissa.spark.internal.table.Frames;
+import dev.sarissa.work.BackfillRun;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.stream.IntStream;
-import org.apache.arrow.vector.types.pojo.Field;
+import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaFutureAction;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.rdd.RDD;
@@ -30,28 +26,26 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.functions;
-import org.slf4j.LoggerFactory;
 import scala.Option;
 
 /** Runs a query of row addresses and values, and has its executors stage them. */
-record Staging(Source read, Job job) {
-    private static final int FOLD_EVERY_SECONDS = 30;
+record Staging(Source read, Job job, BackfillRun run) {
+    private static final int LOOK_EVERY_SECONDS = 30;
 
-    /** Returns the number of rows. {@code outputs} are the job's, in the order of the query's columns. */
-    long run(Dataset<Row> values, List<Field> outputs) {
+    /** Makes one pass. Spark itself repeats the tasks that fail, or whose executor is lost. */
+    void pass(Dataset<Row> values) {
         QueryExecution query = values.queryExecution();
         Broadcast<JobStager> stager = Cluster.context()
                 .broadcast(job.stager(read.table().version(read.snapshot().version())));
-        TableSchema columns = new TableSchema(IntStream.range(0, outputs.size())
-                .mapToObj(i -> new dev.sarissa.internal.metadata.model.Column(i + 1, outputs.get(i)))
-                .toList());
+        List<String> columns = Stream.of(values.columns()).skip(1).toList();
         StagingTask task = new StagingTask(read.settings(), stager, columns);
         try {
-            return SQLExecution.withNewExecutionId(
+            long rows = SQLExecution.withNewExecutionId(
                     query,
                     Option.apply("backfill"),
                     () -> await(
                             inScanOrder(values).toJavaRDD().mapPartitions(task).collectAsync()));
+            run.staged(rows);
         } finally {
             stager.unpersist();
         }
@@ -76,7 +70,7 @@ record Staging(Source read, Job job) {
         try {
             while (true) {
                 try {
-                    return tasks.get(FOLD_EVERY_SECONDS, TimeUnit.SECONDS).stream()
+                    return tasks.get(LOOK_EVERY_SECONDS, TimeUnit.SECONDS).stream()
                             .mapToLong(Long::longValue)
                             .sum();
                 } catch (TimeoutException e) {
@@ -93,17 +87,10 @@ record Staging(Source read, Job job) {
         }
     }
 
-    /** A store that fails for a moment must not end hours of work, so the next look tries again. */
     private void look() {
-        try {
-            if (!job.isOpen()) {
-                throw new ConflictException(
-                        "Another process has finished or aborted job '%s', so its tasks were stopped."
-                                .formatted(job.name()));
-            }
-            Handles.unwrap(job, TableJob.class).foldReceipts();
-        } catch (StorageException e) {
-            LoggerFactory.getLogger(Staging.class).warn("Could not look at job '{}'.", job.name(), e);
+        if (!run.goesOn()) {
+            throw new ConflictException(
+                    "Another process has finished job '%s', so its tasks were stopped.".formatted(job.name()));
         }
     }
 

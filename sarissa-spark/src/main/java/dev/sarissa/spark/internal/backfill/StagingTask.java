@@ -3,8 +3,6 @@ package dev.sarissa.spark.internal.backfill;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.JobStager;
 import dev.sarissa.Session;
-import dev.sarissa.internal.metadata.model.Fragment;
-import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.spark.internal.session.Settings;
 import dev.sarissa.spark.internal.types.RowBuffer;
 import dev.sarissa.spark.internal.write.WriteSettings;
@@ -17,7 +15,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
 
 /** Stages a partition whose rows are an address and the job's outputs, and returns their number. */
-record StagingTask(Settings settings, Broadcast<JobStager> stager, TableSchema outputs)
+record StagingTask(Settings settings, Broadcast<JobStager> stager, List<String> outputs)
         implements FlatMapFunction<Iterator<InternalRow>, Long> {
 
     /** A slow function's work on one fragment is staged this often, which bounds what a killed executor loses. */
@@ -27,7 +25,7 @@ record StagingTask(Settings settings, Broadcast<JobStager> stager, TableSchema o
     public Iterator<Long> call(Iterator<InternalRow> rows) {
         Session session = settings.taskSession();
         try (JobStager.Sink sink = stager.value().open(session);
-                RowBuffer buffer = new RowBuffer(outputs.fields(), 1, session.allocator())) {
+                RowBuffer buffer = new RowBuffer(stager.value().schema(outputs).getFields(), 1, session.allocator())) {
             Runnable stage = () -> {
                 buffer.drain(sink::write);
                 sink.flush();
@@ -47,9 +45,10 @@ record StagingTask(Settings settings, Broadcast<JobStager> stager, TableSchema o
                                     .formatted(address));
                 }
                 previous = address;
-                if (Fragment.idOf(address) != fragmentId || System.nanoTime() - due > 0) {
-                    stage.run();
-                    fragmentId = Fragment.idOf(address);
+                if (address >>> Integer.SIZE != fragmentId || System.nanoTime() - due > 0) {
+                    buffer.drain(sink::write);
+                    sink.endFragment();
+                    fragmentId = address >>> Integer.SIZE;
                     due = System.nanoTime() + STAGE_EVERY_NANOS;
                 }
                 buffer.add(address, row);

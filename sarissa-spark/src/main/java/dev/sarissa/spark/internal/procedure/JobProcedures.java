@@ -9,8 +9,8 @@ import dev.sarissa.Job;
 import dev.sarissa.OnConflict;
 import dev.sarissa.Table;
 import dev.sarissa.spark.BackfillResult;
-import dev.sarissa.spark.internal.backfill.BackfillRun;
-import dev.sarissa.spark.internal.backfill.Request;
+import dev.sarissa.spark.internal.backfill.BackfillRequest;
+import dev.sarissa.spark.internal.backfill.QueryBackfill;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -74,14 +74,14 @@ final class JobProcedures {
             throw new InvalidInputException(
                     "Give either 'column' and 'expression', or 'source' with 'job' and perhaps 'version'.");
         }
-        Request request = new Request(
+        BackfillRequest request = new BackfillRequest(
                 arguments.optionalText("job").orElse(""),
                 arguments.flag("recompute"),
                 arguments.flag("publish"),
                 arguments.count("vector_size", 0),
-                arguments.count("task_rows", Request.DEFAULT.taskRows()));
+                arguments.count("task_rows", BackfillRequest.DEFAULT.taskRows()));
         SparkSession spark = SparkSession.active();
-        BackfillRun run = new BackfillRun(spark, arguments.warehouse().settings(), arguments.table(), request);
+        QueryBackfill run = new QueryBackfill(spark, arguments.warehouse().settings(), arguments.table(), request);
         BackfillResult result = source.isPresent()
                 ? run.from(
                         spark.table(source.get()), version.map(OptionalLong::of).orElse(OptionalLong.empty()))

@@ -11,10 +11,8 @@ import dev.sarissa.CleanupReport;
 import dev.sarissa.CompactionOptions;
 import dev.sarissa.CompactionReport;
 import dev.sarissa.IndexType;
-import dev.sarissa.IndexWorkers;
 import dev.sarissa.Table;
-import dev.sarissa.spark.internal.session.Cluster;
-import dev.sarissa.spark.internal.session.Settings;
+import dev.sarissa.spark.internal.session.ExecutorPool;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -47,7 +45,7 @@ final class MaintenanceProcedures {
                             .createIndex(
                                     arguments.text("column"),
                                     indexType(arguments),
-                                    new Executors(arguments.warehouse().settings()))),
+                                    new ExecutorPool(arguments.warehouse().settings(), false))),
                     required("column", "STRING"),
                     required("type", "STRING")),
             Signature.of(
@@ -106,12 +104,12 @@ final class MaintenanceProcedures {
                         arguments.optionalNumber("max_source_fragments").orElse(usual.maxSourceFragments()))
                 .withMaxSourceRows(arguments.optionalNumber("max_source_rows").orElse(usual.maxSourceRows()))
                 .withMaxSourceBytes(arguments.optionalNumber("max_source_bytes").orElse(usual.maxSourceBytes()))
-                .withFoldColumns(arguments.texts("fold_columns"));
-        Settings settings = arguments.warehouse().settings();
-        CompactionReport summary = Waves.run(
-                arguments.table().compaction(options),
-                arguments.count("tasks_per_commit", Waves.TASKS_MAX),
-                task -> task.execute(settings.taskSession()));
+                .withFoldColumns(arguments.texts("fold_columns"))
+                .withTasksPerCommit(arguments.count("tasks_per_commit", usual.tasksPerCommit()));
+        CompactionReport summary = arguments
+                .table()
+                .compaction(options)
+                .run(new ExecutorPool(arguments.warehouse().settings(), true));
         return RowFactory.create(
                 summary.version(), summary.tasks(), summary.fragmentsRemoved(), summary.fragmentsAdded());
     }
@@ -121,24 +119,8 @@ final class MaintenanceProcedures {
                 .table()
                 .checksum(ChecksumOptions.defaults()
                         .withRepair(arguments.flag("repair"))
-                        .withWorkers(new Executors(arguments.warehouse().settings())));
+                        .withWorkers(new ExecutorPool(arguments.warehouse().settings(), false)));
         return RowFactory.create(report.version(), report.files(), report.bytes());
-    }
-
-    private record Executors(Settings settings) implements IndexWorkers {
-        @Override
-        public int parallelism() {
-            return Cluster.parallelism();
-        }
-
-        @Override
-        public List<Result> execute(List<Task> tasks) {
-            Settings shipped = settings;
-            return Cluster.context()
-                    .parallelize(tasks, Math.max(1, Math.min(tasks.size(), 4 * parallelism())))
-                    .map(task -> task.execute(shipped.taskSession()))
-                    .collect();
-        }
     }
 
     private static Row tag(Arguments arguments) {

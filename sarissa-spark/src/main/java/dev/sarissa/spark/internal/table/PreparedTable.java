@@ -2,11 +2,11 @@ package dev.sarissa.spark.internal.table;
 
 import dev.sarissa.FragmentWriter;
 import dev.sarissa.NewFragment;
-import dev.sarissa.NewTable;
 import dev.sarissa.WriteOptions;
 import dev.sarissa.spark.internal.session.Settings;
 import dev.sarissa.spark.internal.write.Destination;
 import dev.sarissa.spark.internal.write.RowsWrite;
+import dev.sarissa.work.NewTable;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;

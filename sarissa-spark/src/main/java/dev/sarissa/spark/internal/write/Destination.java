@@ -3,7 +3,6 @@ package dev.sarissa.spark.internal.write;
 import dev.sarissa.FragmentWriter;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.NewFragment;
-import dev.sarissa.RowEditor;
 import dev.sarissa.Scan;
 import dev.sarissa.Session;
 import dev.sarissa.SplitPlan;
@@ -14,6 +13,7 @@ import dev.sarissa.spark.internal.read.SplitLimits;
 import dev.sarissa.spark.internal.session.Cluster;
 import dev.sarissa.spark.internal.session.Settings;
 import dev.sarissa.types.Batches;
+import dev.sarissa.work.RowEditor;
 import java.util.List;
 import org.apache.arrow.vector.BigIntVector;
 

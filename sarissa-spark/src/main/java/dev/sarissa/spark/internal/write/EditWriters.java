@@ -1,11 +1,11 @@
 package dev.sarissa.spark.internal.write;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.RowEditor;
 import dev.sarissa.Session;
 import dev.sarissa.spark.internal.types.Cells;
 import dev.sarissa.spark.internal.types.RowBuffer;
 import dev.sarissa.spark.internal.types.SparkTypes;
+import dev.sarissa.work.RowEditor;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
@@ -45,7 +45,7 @@ record EditWriters(RowEditor editor, RowWriters inserts, List<String> clusterCol
             this.factory = factory;
             this.startInserts = startInserts;
             edits = factory.editor.open(session);
-            List<Field> fields = factory.inserts.columns().fields();
+            List<Field> fields = factory.inserts.fields();
             types = SparkTypes.requireAll(fields);
             clusterOrdinals = IntStream.range(0, fields.size())
                     .filter(i -> factory.clusterColumns.contains(fields.get(i).getName()))

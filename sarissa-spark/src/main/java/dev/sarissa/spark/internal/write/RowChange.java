@@ -1,13 +1,11 @@
 package dev.sarissa.spark.internal.write;
 
-import dev.sarissa.FragmentWriter;
 import dev.sarissa.Scan;
-import dev.sarissa.internal.scan.TableScan;
-import dev.sarissa.internal.write.RowWriter;
 import dev.sarissa.spark.internal.read.Pushdown;
 import dev.sarissa.spark.internal.read.Source;
 import dev.sarissa.spark.internal.read.SplitLimits;
 import dev.sarissa.spark.internal.session.Options;
+import dev.sarissa.work.RowEditor;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -115,14 +113,11 @@ public final class RowChange implements SupportsDelta {
             };
         }
 
-        /** New rows are written for the version that was read, as the edits are. */
         private EditWriters writers() {
-            TableScan read = (TableScan) source.snapshot().scan();
-            FragmentWriter writer =
-                    RowWriter.of(read.table(), read.source().content().header(), options.fragments());
+            RowEditor editor = source.table().editor(source.snapshot());
             return new EditWriters(
-                    source.table().editor(source.snapshot()),
-                    RowWriters.of(source.settings(), writer, rows, options),
+                    editor,
+                    RowWriters.of(source.settings(), editor.writer(options.fragments()), rows, options),
                     source.snapshot().clusterColumns(),
                     source.schema().size()
                             < source.snapshot().schema().getFields().size());

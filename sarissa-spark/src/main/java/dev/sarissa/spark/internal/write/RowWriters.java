@@ -3,13 +3,11 @@ package dev.sarissa.spark.internal.write;
 import dev.sarissa.FragmentWriter;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Session;
-import dev.sarissa.internal.metadata.model.Column;
-import dev.sarissa.internal.metadata.model.TableSchema;
-import dev.sarissa.internal.write.RowWriter;
 import dev.sarissa.spark.internal.session.Settings;
 import dev.sarissa.spark.internal.types.RowBuffer;
 import dev.sarissa.spark.internal.types.SparkTypes;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -26,27 +24,29 @@ import org.apache.spark.sql.types.StructType;
 /**
  * Makes each task's writer of new rows.
  *
- * @param columns the table's columns, in the order in which Spark's rows have them
+ * @param columns the names of the table's columns, in the order in which Spark's rows have them
  * @param omitted those that are left unwritten
  */
-record RowWriters(Settings settings, FragmentWriter writer, TableSchema columns, List<String> omitted, long bufferBytes)
+record RowWriters(Settings settings, FragmentWriter writer, List<String> columns, List<String> omitted, long bufferBytes)
         implements DataWriterFactory, StreamingDataWriterFactory {
 
     /** A table's schema can have changed since Spark resolved the query, so the types are checked again. */
     static RowWriters of(Settings settings, FragmentWriter writer, StructType rows, WriteSettings options) {
-        TableSchema table = ((RowWriter) writer).schema();
-        List<Column> columns = new ArrayList<>();
+        List<String> columns = List.of(rows.fieldNames());
+        Iterator<Field> fields = writer.schema(columns).getFields().iterator();
         for (StructField field : rows.fields()) {
-            Column column = table.require(field.name());
-            DataType type = SparkTypes.require(column.field()).dataType();
+            DataType type = SparkTypes.require(fields.next()).dataType();
             if (!DataType.equalsIgnoreCaseAndNullability(type, field.dataType())) {
                 throw new InvalidInputException("The column '%s' is %s, but the rows have %s. Cast it first."
                         .formatted(field.name(), type.sql(), field.dataType().sql()));
             }
-            columns.add(column);
         }
-        options.omitted().forEach(table::require);
-        return new RowWriters(settings, writer, new TableSchema(columns), options.omitted(), options.bufferBytes());
+        writer.schema(options.omitted()); // It refuses a column that the table lacks.
+        return new RowWriters(settings, writer, columns, options.omitted(), options.bufferBytes());
+    }
+
+    List<Field> fields() {
+        return writer.schema(columns).getFields();
     }
 
     @Override
@@ -68,9 +68,9 @@ record RowWriters(Settings settings, FragmentWriter writer, TableSchema columns,
 
         private Task(RowWriters factory, Session session) {
             bufferBytes = factory.bufferBytes;
-            buffer = new RowBuffer(factory.columns.fields(), 0, session.allocator());
+            buffer = new RowBuffer(factory.fields(), 0, session.allocator());
             omitted = factory.omitted;
-            List<Field> written = factory.columns.fields().stream()
+            List<Field> written = factory.fields().stream()
                     .filter(field -> !omitted.contains(field.getName()))
                     .toList();
             sink = factory.writer.open(session, new Schema(written));

@@ -1,7 +1,7 @@
 package dev.sarissa.spark.internal.write;
 
 import dev.sarissa.NewFragment;
-import dev.sarissa.RowEditor;
+import dev.sarissa.work.RowEditor;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;

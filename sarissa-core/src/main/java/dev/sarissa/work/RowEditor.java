@@ -1,10 +1,17 @@
-package dev.sarissa;
+package dev.sarissa.work;
 
+import dev.sarissa.FragmentWriter;
+import dev.sarissa.Session;
+import dev.sarissa.Table;
+import dev.sarissa.WriteOptions;
 import java.io.Serializable;
 import org.apache.arrow.vector.FieldVector;
 
 /** Records deletions and new cell values, which a later {@link Table#edit} commits. It reads no table metadata. */
 public interface RowEditor extends Serializable {
+    /** A writer of the edit's new rows, for the schema of the version that was read. */
+    FragmentWriter writer(WriteOptions options);
+
     /** Starts one worker's share of an edit. */
     Sink open(Session session);
 

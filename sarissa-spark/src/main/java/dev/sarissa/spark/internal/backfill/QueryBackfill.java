@@ -1,14 +1,10 @@
 package dev.sarissa.spark.internal.backfill;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.sarissa.Commit;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Job;
 import dev.sarissa.JobBuilder;
 import dev.sarissa.Scan;
 import dev.sarissa.Table;
-import dev.sarissa.internal.context.Names;
 import dev.sarissa.spark.BackfillResult;
 import dev.sarissa.spark.internal.read.BatchScan;
 import dev.sarissa.spark.internal.read.Source;
@@ -17,6 +13,8 @@ import dev.sarissa.spark.internal.table.Frames;
 import dev.sarissa.spark.internal.table.SarissaTable;
 import dev.sarissa.spark.internal.types.ArrowTypes;
 import dev.sarissa.spark.internal.types.SparkTypes;
+import dev.sarissa.work.BackfillReport;
+import dev.sarissa.work.BackfillRun;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -25,7 +23,6 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -40,10 +37,7 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 
 /** Begins or resumes a job, stages a query's values into it, and publishes them. */
-public record BackfillRun(SparkSession spark, Settings settings, Table table, Request request) {
-    private static final int NAME_DIGITS = 8;
-    private static final int NAME_LENGTH_MAX = 100;
-
+public record QueryBackfill(SparkSession spark, Settings settings, Table table, BackfillRequest request) {
     /** A query of row addresses and values, with the columns that the values are for. */
     private record Query(Dataset<Row> rows, List<Field> outputs) {}
 
@@ -52,11 +46,17 @@ public record BackfillRun(SparkSession spark, Settings settings, Table table, Re
         Source latest = Source.of(settings, table, table.latest());
         Query whole = query(latest, computed(latest, columns));
         String description = "Spark: " + columns.stream().map(Column::toString).collect(Collectors.joining("; "));
-        String name = request.job().isEmpty() ? defaultName(whole.outputs(), description) : request.job();
+        String name = request.job().isEmpty()
+                ? BackfillRun.jobName(table, whole.outputs().get(0).getName(), description, request.recompute())
+                : request.job();
         Job job = begin(name, description, latest, whole, inputs(scans(latest, whole)));
-        job.refresh();
-        Source remaining = latest.showing(job.remaining());
-        return finish(remaining, job, query(latest, computed(remaining, columns)));
+        BackfillRun run = job.backfill(request.options());
+        do {
+            Source remaining = latest.showing(job.remaining());
+            new Staging(remaining, job, run)
+                    .pass(query(latest, computed(remaining, columns)).rows());
+        } while (run.endPass());
+        return result(job, run.report());
     }
 
     private Dataset<Row> computed(Source source, List<Column> columns) {
@@ -66,13 +66,6 @@ public record BackfillRun(SparkSession spark, Settings settings, Table table, Re
                         Map.of(SarissaTable.SPLIT_ROWS, Integer.toString(request.taskRows())))
                 .select(Stream.concat(Stream.of(column(Scan.ROW_ADDRESS)), columns.stream())
                         .toArray(Column[]::new));
-    }
-
-    private String defaultName(List<Field> outputs, String description) {
-        String first = outputs.get(0).getName();
-        UUID digest = UUID.nameUUIDFromBytes((request.recompute() + description).getBytes(UTF_8));
-        return "backfill-" + (first.length() > NAME_LENGTH_MAX ? "" : first + "-")
-                + digest.toString().substring(0, NAME_DIGITS);
     }
 
     /** Unless a version is given, the addresses are those of the version that the query reads. */
@@ -101,7 +94,10 @@ public record BackfillRun(SparkSession spark, Settings settings, Table table, Re
         Source read =
                 Source.of(settings, table, table.version(versions.iterator().next()));
         Job job = begin(request.job(), "Spark: values by row address", read, query, inputs(scans));
-        return finish(read, job, query);
+        BackfillRun run = job.backfill(request.options().withGivenValues(true));
+        new Staging(read, job, run).pass(query.rows());
+        run.endPass();
+        return result(job, run.report());
     }
 
     private static List<BatchScan> scans(Source source, Query query) {
@@ -124,7 +120,9 @@ public record BackfillRun(SparkSession spark, Settings settings, Table table, Re
             throw new InvalidInputException(
                     "A backfill needs the column _rowaddr and at least one to fill, but has %s.".formatted(names));
         }
-        Names.checkDistinct(names);
+        if (Set.copyOf(names).size() < names.size()) {
+            throw new InvalidInputException("A column is named twice among %s.".formatted(names));
+        }
         List<Column> columns = new ArrayList<>(
                 List.of(column(Scan.ROW_ADDRESS).cast(DataTypes.LongType).as(Scan.ROW_ADDRESS)));
         List<Field> outputs = new ArrayList<>();
@@ -167,11 +165,8 @@ public record BackfillRun(SparkSession spark, Settings settings, Table table, Re
         return (request.recompute() ? builder.recompute() : builder).begin();
     }
 
-    private BackfillResult finish(Source read, Job job, Query query) {
-        long staged = new Staging(read, job).run(query.rows(), query.outputs());
-        Commit commit = request.publish()
-                ? table.publish(job)
-                : new Commit(table.latest().version(), 0);
-        return new BackfillResult(job.name(), staged, commit.rows(), commit.version(), !job.isOpen());
+    private static BackfillResult result(Job job, BackfillReport report) {
+        return new BackfillResult(
+                job.name(), report.computedRows(), report.publishedRows(), report.version(), report.finished());
     }
 }

@@ -1,5 +1,9 @@
-package dev.sarissa;
+package dev.sarissa.work;
 
+import dev.sarissa.Commit;
+import dev.sarissa.FragmentWriter;
+import dev.sarissa.NewFragment;
+import dev.sarissa.WriteOptions;
 import java.util.Collection;
 
 /**

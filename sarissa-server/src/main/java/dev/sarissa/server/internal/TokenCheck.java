@@ -10,7 +10,7 @@ import java.security.MessageDigest;
 import java.util.Objects;
 
 /** Lets a call in if it has the token, before any of its messages is read. */
-public final class Gate implements ServerInterceptor {
+public final class TokenCheck implements ServerInterceptor {
     private static final Metadata.Key<String> AUTHORIZATION =
             Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER);
 
@@ -22,7 +22,7 @@ public final class Gate implements ServerInterceptor {
 
     private final byte[] expected;
 
-    public Gate(String token) {
+    public TokenCheck(String token) {
         expected = ("Bearer " + token).getBytes(UTF_8);
     }
 

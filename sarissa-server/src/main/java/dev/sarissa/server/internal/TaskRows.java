@@ -2,7 +2,7 @@ package dev.sarissa.server.internal;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.sarissa.internal.job.RemoteTasks.Offer;
+import dev.sarissa.work.RemoteJob;
 import java.util.Iterator;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
@@ -14,7 +14,7 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /** Pending tasks as rows, planned as the client takes them. */
-final class Offers extends RowStream {
+final class TaskRows extends RowStream {
     private static final int BATCH_ROWS = 512;
     private static final int BATCH_BYTES = 1 << 20;
     private static final Schema SCHEMA = new Schema(List.of(
@@ -22,12 +22,12 @@ final class Offers extends RowStream {
             Field.notNullable("fragment_id", new ArrowType.Int(64, true)),
             Field.notNullable("rows", new ArrowType.Int(64, true))));
 
-    private final Iterator<Offer> offers;
+    private final Iterator<RemoteJob.Task> tasks;
     private final VectorSchemaRoot batch;
 
-    Offers(Iterator<Offer> offers, BufferAllocator allocator) {
+    TaskRows(Iterator<RemoteJob.Task> tasks, BufferAllocator allocator) {
         super(allocator);
-        this.offers = offers;
+        this.tasks = tasks;
         batch = VectorSchemaRoot.create(SCHEMA, allocator);
     }
 
@@ -41,12 +41,12 @@ final class Offers extends RowStream {
         // The last batch's buffers may still be on their way to the client.
         batch.allocateNew();
         int row = 0;
-        for (long bytes = 0; row < BATCH_ROWS && bytes < BATCH_BYTES && offers.hasNext(); row++) {
-            Offer offer = offers.next();
-            ((VarCharVector) batch.getVector(0)).setSafe(row, offer.token().getBytes(US_ASCII));
-            ((BigIntVector) batch.getVector(1)).setSafe(row, offer.fragmentId());
-            ((BigIntVector) batch.getVector(2)).setSafe(row, offer.rows());
-            bytes += offer.token().length();
+        for (long bytes = 0; row < BATCH_ROWS && bytes < BATCH_BYTES && tasks.hasNext(); row++) {
+            RemoteJob.Task task = tasks.next();
+            ((VarCharVector) batch.getVector(0)).setSafe(row, task.token().getBytes(US_ASCII));
+            ((BigIntVector) batch.getVector(1)).setSafe(row, task.fragmentId());
+            ((BigIntVector) batch.getVector(2)).setSafe(row, task.rows());
+            bytes += task.token().length();
         }
         batch.setRowCount(row);
         return row > 0;

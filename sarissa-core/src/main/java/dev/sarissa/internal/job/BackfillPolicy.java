@@ -1,0 +1,319 @@
+package dev.sarissa.internal.job;
+
+import dev.sarissa.BatchFunction;
+import dev.sarissa.Commit;
+import dev.sarissa.CommitUnknownException;
+import dev.sarissa.ExpiredTaskException;
+import dev.sarissa.FunctionFailedException;
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.OnConflict;
+import dev.sarissa.RunOptions;
+import dev.sarissa.SarissaException;
+import dev.sarissa.StorageException;
+import dev.sarissa.internal.metadata.RootContent;
+import dev.sarissa.internal.storage.object.Decoder;
+import dev.sarissa.internal.storage.object.Encoder;
+import dev.sarissa.internal.storage.object.MalformedException;
+import dev.sarissa.work.BackfillOptions;
+import dev.sarissa.work.BackfillReport;
+import dev.sarissa.work.BackfillRun;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The rules by which every front end runs a job, and the state of one such run. */
+final class BackfillPolicy implements BackfillRun {
+    private static final Logger LOG = LoggerFactory.getLogger(BackfillPolicy.class);
+
+    /** A function that fails this often in a row is taken to be broken, rather than its input to be bad. */
+    private static final int FAILURES_IN_A_ROW_MAX = 16;
+
+    /** Bounds each race with other processes: inputs that keep changing, and cleanups that keep expiring the tasks. */
+    private static final int PASSES_MAX = 20;
+
+    private static final long LOOK_EVERY_MILLIS = 5_000;
+    private static final int FORMAT = 1;
+
+    private final TableJob job;
+    private final BackfillOptions options;
+    private final SortedSet<Long> failed = new TreeSet<>();
+    private final SortedMap<Long, Long> lossesByFragment = new TreeMap<>();
+    private @Nullable FunctionFailedException firstFailure;
+    private long failuresInARow;
+
+    private long computedRows;
+    private long publishedRows;
+    private long pendingRows;
+    private long version;
+    private boolean finished;
+
+    private boolean hasUnpublished;
+    private long nextPublishMillis;
+    private long nextLookMillis;
+
+    /** Whether this pass has staged or given up anything, lost a worker, and met an error. */
+    private boolean achieved;
+
+    private boolean lostWorker;
+    private boolean interrupted;
+
+    /** The passes in a row that were cut short and achieved nothing. */
+    private long fruitlessPasses;
+
+    /** The passes that have reached their end, and the rows that had been computed by the last of them. */
+    private long wholePasses;
+
+    private long rowsAtWholePass;
+
+    BackfillPolicy(TableJob job, BackfillOptions options) {
+        this.job = job;
+        this.options = options;
+        nextLookMillis = now() + LOOK_EVERY_MILLIS;
+        schedulePublish();
+    }
+
+    private long now() {
+        return job.table().environment().nowMillis();
+    }
+
+    private void schedulePublish() {
+        nextPublishMillis =
+                options.publishEvery().map(every -> now() + every.toMillis()).orElse(Long.MAX_VALUE);
+    }
+
+    @Override
+    public BackfillReport compute(BatchFunction function, RunOptions threads) {
+        JobRunner runner = new JobRunner(job, this, function, threads);
+        do {
+            runner.stagePending();
+        } while (endPass() && !runner.isAtLimit());
+        return report();
+    }
+
+    @Override
+    public synchronized boolean goesOn() {
+        if (interrupted || isBroken()) {
+            return false;
+        }
+        if (now() >= nextLookMillis) {
+            look();
+            nextLookMillis = now() + LOOK_EVERY_MILLIS;
+        }
+        if (now() >= nextPublishMillis) {
+            if (hasUnpublished) {
+                publish();
+            }
+            schedulePublish();
+        }
+        return !finished;
+    }
+
+    /** A store that fails for a moment must not end hours of work, so the next look tries again. */
+    private void look() {
+        try {
+            finished = job.hasFinished(job.table().latest());
+            job.foldStagersReceipts();
+        } catch (StorageException e) {
+            LOG.warn("Could not look at {}.", job, e);
+        }
+    }
+
+    private void publish() {
+        Commit commit = new Jobs(job.table()).publish(List.of(job), options.onConflict(), null);
+        publishedRows += commit.rows();
+        version = commit.version();
+        hasUnpublished = false;
+    }
+
+    private boolean isBroken() {
+        return failuresInARow >= FAILURES_IN_A_ROW_MAX;
+    }
+
+    @Override
+    public synchronized Duration patience() {
+        return Duration.ofMillis(Math.max(0, Math.min(nextLookMillis, nextPublishMillis) - now()));
+    }
+
+    @Override
+    public synchronized Set<Long> failedFragments() {
+        return Set.copyOf(failed);
+    }
+
+    synchronized boolean hasFailed(long fragmentId) {
+        return failed.contains(fragmentId);
+    }
+
+    @Override
+    public synchronized Set<Long> suspectFragments() {
+        return Set.copyOf(lossesByFragment.keySet());
+    }
+
+    @Override
+    public synchronized void staged(long rows) {
+        if (rows > 0) {
+            computedRows += rows;
+            failuresInARow = 0;
+            hasUnpublished = true;
+            achieved = true;
+        }
+    }
+
+    @Override
+    public synchronized void failed(FunctionFailedException failure) {
+        achieved |= failed.add(failure.fragmentId());
+        failuresInARow++;
+        if (firstFailure == null || failure.fragmentId() < firstFailure.fragmentId()) {
+            firstFailure = failure;
+        }
+    }
+
+    /** Compactions give a fragment's rows new ids, and so a new count of losses. Fruitless passes bound that too. */
+    @Override
+    public synchronized void lost(List<Long> fragmentIds, String reason) {
+        lostWorker = true;
+        for (long id : fragmentIds) {
+            boolean isCause = lossesByFragment.merge(id, 1L, Long::sum) > options.retries() && fragmentIds.size() == 1;
+            if (isCause || fruitlessPasses > (long) options.retries() + PASSES_MAX) {
+                failed(new FunctionFailedException(
+                        "The function failed on fragment %d: it lost its worker: %s".formatted(id, reason), id, null));
+            }
+        }
+    }
+
+    /**
+     * Even a missing file may pass. Another process can finish the job, or plan it on a later version, and a cleanup
+     * then deletes what this pass reads or writes. The next pass finds the job ended, or reads the later version.
+     */
+    @Override
+    public synchronized boolean survives(SarissaException error) {
+        interrupted = true;
+        if (error instanceof ExpiredTaskException) {
+            return achieved || fruitlessPasses + 1 < PASSES_MAX;
+        }
+        return (error instanceof StorageException || error instanceof CommitUnknownException)
+                && (achieved || fruitlessPasses <= options.retries());
+    }
+
+    /** Ends a pass, and tells whether it was cut short and is to be made again. It throws if the function has failed. */
+    synchronized boolean repeatsPass() {
+        boolean repeats = (interrupted || lostWorker) && !isBroken();
+        fruitlessPasses = achieved || !repeats ? 0 : fruitlessPasses + 1;
+        achieved = false;
+        lostWorker = false;
+        interrupted = false;
+        if (!repeats && firstFailure != null) {
+            throw summary(firstFailure);
+        }
+        return repeats;
+    }
+
+    private FunctionFailedException summary(FunctionFailedException first) {
+        String reason = String.valueOf(first.getMessage());
+        return new FunctionFailedException(
+                "%s%s%s What was computed for other fragments (rows: %d) stays staged; run job '%s' again to do the rest."
+                        .formatted(
+                                reason,
+                                reason.endsWith(".") ? "" : ".",
+                                failed.size() > 1 ? " It failed on " + (failed.size() - 1) + " more." : "",
+                                computedRows,
+                                job.name()),
+                first.fragmentId(),
+                first.getCause());
+    }
+
+    @Override
+    public synchronized boolean endPass() {
+        if (repeatsPass()) {
+            return true;
+        }
+        if (options.publishes()) {
+            publish();
+        }
+        RootContent latest = job.table().latest();
+        version = options.publishes() ? version : latest.root().version();
+        finished = job.hasFinished(latest);
+        pendingRows = finished ? 0 : job.progress().pendingRows();
+        // If a whole pass computed nothing, the rows that are left wait for an upstream job.
+        boolean computedSome = computedRows > rowsAtWholePass;
+        rowsAtWholePass = computedRows;
+        return pendingRows > 0 && computedSome && !options.givenValues() && ++wholePasses < PASSES_MAX;
+    }
+
+    @Override
+    public synchronized BackfillReport report() {
+        return new BackfillReport(computedRows, publishedRows, pendingRows, version, finished);
+    }
+
+    @Override
+    public synchronized String save() {
+        Encoder out = new Encoder().number(FORMAT).id(job.definition().id());
+        out.flag(options.publishes())
+                .optional(options.publishEvery().orElse(null), every -> out.number(every.toMillis()))
+                .number(options.onConflict().ordinal())
+                .number(options.retries())
+                .flag(options.givenValues());
+        out.numbers(failed)
+                .list(lossesByFragment.entrySet(), losses -> out.number(losses.getKey())
+                        .number(losses.getValue()))
+                .optional(firstFailure, first -> out.text(String.valueOf(first.getMessage()))
+                        .number(first.fragmentId()));
+        out.number(failuresInARow).number(fruitlessPasses).number(wholePasses).number(rowsAtWholePass);
+        out.number(computedRows).number(publishedRows).number(pendingRows).number(version);
+        out.number(nextPublishMillis).number(nextLookMillis);
+        out.flag(finished).flag(hasUnpublished).flag(achieved).flag(lostWorker).flag(interrupted);
+        return Base64.getUrlEncoder().withoutPadding().encodeToString(out.toByteArray());
+    }
+
+    /** Accepts any text. A client that alters its own state misleads only itself. */
+    static BackfillPolicy resume(TableJob job, String saved) {
+        try {
+            Decoder in = new Decoder(Base64.getUrlDecoder().decode(saved));
+            if (in.number() != FORMAT || !in.id().equals(job.definition().id())) {
+                throw new MalformedException("it is of another job or release");
+            }
+            BackfillOptions options = new BackfillOptions(
+                    in.flag(),
+                    Optional.ofNullable(in.optional(() -> Duration.ofMillis(in.number()))),
+                    in.oneOf(List.of(OnConflict.values())),
+                    in.count(),
+                    in.flag());
+            return new BackfillPolicy(job, options).read(in);
+        } catch (MalformedException | IllegalArgumentException e) {
+            throw new InvalidInputException(
+                    "That is not the state of a backfill of %s. Pass it on exactly as it was given.".formatted(job), e);
+        }
+    }
+
+    private BackfillPolicy read(Decoder in) {
+        failed.addAll(in.list(in::number));
+        in.list(() -> Map.entry(in.number(), in.number()))
+                .forEach(losses -> lossesByFragment.put(losses.getKey(), losses.getValue()));
+        firstFailure = in.optional(() -> new FunctionFailedException(in.text(), in.number(), null));
+        failuresInARow = in.number();
+        fruitlessPasses = in.number();
+        wholePasses = in.number();
+        rowsAtWholePass = in.number();
+        computedRows = in.number();
+        publishedRows = in.number();
+        pendingRows = in.number();
+        version = in.number();
+        nextPublishMillis = in.number();
+        nextLookMillis = in.number();
+        finished = in.flag();
+        hasUnpublished = in.flag();
+        achieved = in.flag();
+        lostWorker = in.flag();
+        interrupted = in.flag();
+        return this;
+    }
+}

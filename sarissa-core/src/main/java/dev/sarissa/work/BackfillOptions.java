@@ -1,0 +1,62 @@
+package dev.sarissa.work;
+
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.OnConflict;
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * Immutable settings of a {@link BackfillRun}. Start from {@link #defaults}.
+ *
+ * @param publishes see {@link #withPublish}
+ * @param publishEvery see {@link #withPublishEvery}
+ * @param onConflict see {@link #withOnConflict}
+ * @param retries see {@link #withRetries}
+ * @param givenValues see {@link #withGivenValues}
+ */
+public record BackfillOptions(
+        boolean publishes, Optional<Duration> publishEvery, OnConflict onConflict, int retries, boolean givenValues) {
+    /** Refuses settings that contradict each other. */
+    public BackfillOptions {
+        if (retries < 0) {
+            throw new InvalidInputException("Retries cannot be negative, but are %d.".formatted(retries));
+        }
+        if (publishEvery.isPresent() && (!publishes || publishEvery.get().compareTo(Duration.ofMillis(1)) < 0)) {
+            throw new InvalidInputException(
+                    "The time between publishes must be 1 ms or more, and is only for a backfill that publishes.");
+        }
+    }
+
+    /** One publish at the end, which fails on a conflict, and two retries. */
+    public static BackfillOptions defaults() {
+        return new BackfillOptions(true, Optional.empty(), OnConflict.FAIL, 2, false);
+    }
+
+    /** Whether to publish, or to leave the values staged. */
+    public BackfillOptions withPublish(boolean publish) {
+        return new BackfillOptions(publish, publishEvery, onConflict, retries, givenValues);
+    }
+
+    /** Also publishes on the way, whatever is staged by then. */
+    public BackfillOptions withPublishEvery(Duration interval) {
+        return new BackfillOptions(publishes, Optional.of(interval), onConflict, retries, givenValues);
+    }
+
+    /** What a publish does with cells that another job has published meanwhile. */
+    public BackfillOptions withOnConflict(OnConflict rule) {
+        return new BackfillOptions(publishes, publishEvery, rule, retries, givenValues);
+    }
+
+    /** Further tries of a task whose worker is lost, and of a pass that the store fails before it achieves anything. */
+    public BackfillOptions withRetries(int count) {
+        return new BackfillOptions(publishes, publishEvery, onConflict, count, givenValues);
+    }
+
+    /**
+     * Says that the driver has values for certain rows, and no function. The run then brings in no appended rows, and
+     * asks for no second pass over the rows that are left.
+     */
+    public BackfillOptions withGivenValues(boolean given) {
+        return new BackfillOptions(publishes, publishEvery, onConflict, retries, given);
+    }
+}

@@ -1,0 +1,106 @@
+package dev.sarissa.work;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sarissa.BatchFunction;
+import dev.sarissa.ConflictException;
+import dev.sarissa.FunctionFailedException;
+import dev.sarissa.Job;
+import dev.sarissa.RunOptions;
+import dev.sarissa.SarissaException;
+import dev.sarissa.Table;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+
+/**
+ * One run of a job, from {@link Job#backfill} to its last publish. It decides when to plan again, to publish and to give
+ * up. Its driver supplies only where the function runs: {@link #compute} uses this process, and any other makes passes.
+ *
+ * <pre>{@code
+ * do {
+ *     // Hand out the job's pending tasks for as long as run.goesOn(), but none of run.failedFragments().
+ *     // Tell the run of each outcome: staged, failed, lost or survives. Wait for the tasks that are under way.
+ * } while (run.endPass());
+ * return run.report();
+ * }</pre>
+ *
+ * Each pass starts from what the store says is pending, so nobody has to know how far a lost worker got. It is
+ * thread-safe.
+ */
+public interface BackfillRun {
+    /** The default name of a job whose function has no text, such as {@code backfill-a-b} for the columns a and b. */
+    static String jobName(List<String> columns) {
+        return "backfill-" + String.join("-", columns);
+    }
+
+    /**
+     * The default name of a job that computes expressions. The same work always gets the same name, so repeating a
+     * killed call resumes it.
+     *
+     * @param column one of the outputs, which makes the name readable
+     */
+    static String jobName(Table table, String column, String expressions, boolean recompute) {
+        String digest = UUID.nameUUIDFromBytes((recompute + expressions).getBytes(UTF_8))
+                .toString()
+                .substring(0, 8);
+        String word = column.replaceAll("\\W", "_");
+        String name = jobName(List.of(word.substring(0, Math.min(word.length(), 24)), digest));
+        if (name.equals(jobName(List.of(column, digest)))) {
+            return name;
+        }
+        // Release 0.1 of the Spark connector left such a column's name as it was, and its job may still be open.
+        return table.jobs().stream()
+                .map(Job::name)
+                .filter(open -> open.startsWith("backfill-") && open.endsWith("-" + digest))
+                .findFirst()
+                .orElse(name);
+    }
+
+    /** Makes all the passes on threads of this process. It fails as {@link #endPass} does. */
+    BackfillReport compute(BatchFunction function, RunOptions options);
+
+    /**
+     * Whether to hand out more tasks in this pass. When their time has come, it also publishes, and looks whether
+     * another process has ended the job.
+     *
+     * @throws ConflictException if the job has been aborted
+     */
+    boolean goesOn();
+
+    /** How long a driver that waits for its workers may go without calling {@link #goesOn}. */
+    Duration patience();
+
+    /** The fragments that it has given up. Their tasks are to be left out. */
+    Set<Long> failedFragments();
+
+    /** The fragments that were on a lost worker. Each is to go to a worker alone, which shows whether it is the cause. */
+    Set<Long> suspectFragments();
+
+    /** A worker has staged this many rows. */
+    void staged(long rows);
+
+    /** The function has failed on a fragment. */
+    void failed(FunctionFailedException failure);
+
+    /** A worker has died with one task for each entry of this list. */
+    void lost(List<Long> fragmentIds, String reason);
+
+    /** Something other than the function has failed, which ends the pass. Unless this returns true, throw the error. */
+    boolean survives(SarissaException error);
+
+    /**
+     * Tells whether another pass is needed, because this one was cut short or some inputs have changed since they were
+     * read. A pass that reached its end is published.
+     *
+     * @throws FunctionFailedException for the first fragment, with nothing published, if the function failed on some
+     */
+    boolean endPass();
+
+    /** What it has done so far. */
+    BackfillReport report();
+
+    /** Its whole state, for {@link RemoteJob#resume}. So a service can make each step for a client, and keep nothing. */
+    String save();
+}
