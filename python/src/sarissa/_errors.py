@@ -95,6 +95,13 @@ _KINDS: dict[str, type[SarissaError]] = {
 }
 
 
+def kind_of(error: SarissaError) -> str:
+    """The server's word for an error."""
+    if isinstance(error, UnavailableError):
+        return "unavailable"
+    return next((kind for kind, known in _KINDS.items() if type(error) is known), "internal")
+
+
 def from_flight(error: Exception, uri: str) -> SarissaError:
     """The server's own error, which pyarrow wraps in words of its own, or else a failure of the connection."""
     text = str(error.args[0]) if len(error.args) == 1 else str(error)

@@ -10,7 +10,7 @@ from ._errors import InvalidInputError
 from ._worker import Outcome, Worker
 
 
-class Seat(Protocol):
+class WorkerHandle(Protocol):
     """One worker, which does one call at a time."""
 
     def call(self, method: str, *arguments: Any) -> Future[Outcome]: ...
@@ -38,7 +38,7 @@ class Threads:
     def _count(self, function: Callable[..., Any]) -> int:
         return self._workers or (1 if isinstance(function, type) else os.cpu_count() or 1)
 
-    def _seat(self, *arguments: Any) -> Seat:
+    def _start(self, *arguments: Any) -> WorkerHandle:
         return _Thread(Worker(*arguments))
 
 
@@ -89,7 +89,7 @@ class Ray:
             )
         return self._workers or min(room, default=1)
 
-    def _seat(self, *arguments: Any) -> Seat:
+    def _start(self, *arguments: Any) -> WorkerHandle:
         try:
             return _Actor(_actor_class().options(**self._options).remote(*arguments))
         except (TypeError, ValueError) as error:

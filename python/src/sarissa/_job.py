@@ -126,6 +126,9 @@ class Job:
     def _check(self, values: pa.RecordBatch) -> None:
         self._channel.put({**self._request, "op": "check"}, values.schema, [values])
 
+    def _step(self, request: Request) -> Request:
+        return self._channel.action("backfill.step", {**self._request, **request})
+
     def _about(self, operation: str, tasks: Task | Sequence[Task]) -> Request:
         tokens = [tasks._token] if isinstance(tasks, Task) else [task._token for task in tasks]
         return {**self._request, "op": operation, "tasks": tokens}

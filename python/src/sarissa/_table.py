@@ -1,6 +1,7 @@
 """Tables."""
 
 import contextlib
+import math
 import sys
 import uuid
 from collections.abc import Callable, Iterable, Sequence
@@ -10,15 +11,17 @@ from typing import Any, TypeAlias
 import pyarrow as pa
 
 from . import _job, _rows
-from ._backfill import Backfill, BackfillResult, Settings, function_error, infer_outputs
+from ._backfill import Backfill, BackfillResult, function_error, infer_outputs
 from ._batches import BatchLimits
 from ._channel import Channel, Request, decode_schema, encode_schema
-from ._crew import Crew
-from ._errors import InvalidInputError, NotFoundError
+from ._errors import InvalidInputError
 from ._executors import Ray, Threads, positive
 from ._job import Commit, Job, OnConflict, Progress, job_names, names
+from ._pool import WorkerPool
 from ._progress import ProgressLine
 from ._worker import Failure
+
+_YEAR_SECONDS = 365 * 24 * 3600
 
 Jobs: TypeAlias = str | Job | Iterable[str | Job]
 Columns: TypeAlias = str | pa.Field | pa.Schema | Iterable[str | pa.Field]
@@ -211,21 +214,11 @@ class Table:
         description: str = "",
     ) -> Job:
         """Begins a job, or resumes the open one of this name. The other arguments are those of `backfill`."""
-        listed = _listed(columns)
-        types = self._output_types(name, listed)
-        unknown = [column for column, kind in types.items() if kind is None]
-        if unknown:
+        request = _definition(name, inputs, after, recompute, description)
+        definition = self._action("job.begin", **request, **_outputs(listed := _listed(columns)))
+        if "known" in definition:
+            unknown = [column for column, kind in _types(listed, definition).items() if kind is None]
             raise InvalidInputError(f"The table has no columns {unknown}. Give each as pyarrow.field(name, type).")
-        outputs = pa.schema([(item, types[item]) if isinstance(item, str) else item for item in listed])
-        definition = self._action(
-            "job.begin",
-            job=name,
-            inputs=names(inputs),
-            outputs=encode_schema(outputs),
-            after=job_names(after),
-            recompute=recompute,
-            description=description,
-        )
         return Job(self._channel, self.name, definition)
 
     def publish(self, *jobs: Jobs, on_conflict: OnConflict = "fail") -> Commit:
@@ -284,48 +277,58 @@ class Table:
         _check_backfill(fn, batch_size, task_rows, retries, publish, publish_every, on_conflict)
         positive("batch_bytes", batch_bytes)
         limits = BatchLimits(batch_size, batch_bytes)
-        columns, inputs, after = _listed(columns), names(inputs), job_names(after)
-        job = "-".join(["backfill", *map(_name, columns)]) if job is None else job
-        types = self._output_types(job, columns)
+        listed = _listed(columns)
+        request = _definition(job, inputs, after, recompute, description) | {
+            "publish": bool(publish),
+            "publish_every_millis": publish_every and math.ceil(min(publish_every, _YEAR_SECONDS) * 1000),
+            "on_conflict": on_conflict,
+            "retries": retries,
+        }
         with contextlib.ExitStack() as stack:
-            crew = stack.enter_context(contextlib.closing(Crew(executor or Threads(), fn, limits, retries)))
-            if progress is True or (progress is None and sys.stderr is not None and sys.stderr.isatty()):
-                progress = stack.enter_context(contextlib.closing(ProgressLine(job)))
+            pool = stack.enter_context(contextlib.closing(WorkerPool(executor or Threads(), fn, limits, retries)))
             try:
-                if any(kind is None for kind in types.values()):
+                begun = self._action("backfill.begin", **request, **_outputs(listed))
+                if "known" in begun:
                     first = {
                         "table": self.name,
-                        "staged": after or None,
+                        "staged": request["after"] or None,
                         "limit": min(batch_size, task_rows or 1 << 31),
                     }
-                    found = infer_outputs(crew, self._channel, first, inputs, types, retries)
-                    columns = [found.field(column) if isinstance(column, str) else column for column in columns]
-                opened = self.begin_job(
-                    job, columns, inputs=inputs, after=after, recompute=recompute, description=description
-                )
-                _check_resumed(opened, list(types), inputs)
-                opened.refresh()
-                settings = Settings(task_rows, retries, publish, publish_every, on_conflict, progress or None)
-                return Backfill(opened, crew, settings).run()
+                    found = infer_outputs(pool, self._channel, first, request["inputs"], _types(listed, begun), retries)
+                    listed = [found.field(column) if isinstance(column, str) else column for column in listed]
+                    begun = self._action("backfill.begin", **request, **_outputs(listed))
+                opened = Job(self._channel, self.name, begun)
+                _check_resumed(opened, list(map(_name, listed)), request["inputs"])
+                if progress is True or (progress is None and sys.stderr is not None and sys.stderr.isatty()):
+                    progress = stack.enter_context(contextlib.closing(ProgressLine(opened.name)))
+                return Backfill(opened, begun, pool, task_rows, progress or None).run(publish)
             except Failure as failure:
                 error = function_error(failure, "What was staged is kept.")
         raise error
 
-    def _output_types(self, job: str, columns: Columns) -> dict[str, pa.DataType | None]:
-        """Each column's type as it is given, or as the table or the open job of this name has it."""
-        listed = _listed(columns)
-        types = {_name(column): None if isinstance(column, str) else column.type for column in listed}
-        if not types or len(types) != len(listed):
-            raise InvalidInputError(f"Name at least one column, and none twice. These are {list(map(_name, listed))}.")
-        if any(kind is None for kind in types.values()):
-            known = {}
-            with contextlib.suppress(NotFoundError):
-                definition = self._action("job.describe", job=job)
-                if definition["open"]:
-                    known = {column.name: column.type for column in decode_schema(definition["outputs"])}
-            known |= {column.name: column.type for column in self.schema}
-            types = {name: known.get(name) if kind is None else kind for name, kind in types.items()}
-        return types
+
+def _definition(job: str | None, inputs: Sequence[str], after: Jobs, recompute: bool, description: str) -> Request:
+    return {
+        "job": job,
+        "inputs": names(inputs),
+        "after": job_names(after),
+        "recompute": recompute,
+        "description": description,
+    }
+
+
+def _outputs(columns: list[str | pa.Field]) -> Request:
+    """The server supplies the type of a column that has only a name, from the table or from the open job."""
+    given = list(map(_name, columns))
+    if not given or len(set(given)) != len(given):
+        raise InvalidInputError(f"Name at least one column, and none twice. These are {given}.")
+    typed = pa.schema([column for column in columns if not isinstance(column, str)])
+    return {"columns": given, "outputs": encode_schema(typed)}
+
+
+def _types(columns: list[str | pa.Field], reply: Request) -> dict[str, pa.DataType | None]:
+    known = {column.name: column.type for column in decode_schema(reply["known"])}
+    return {_name(column): known.get(column) if isinstance(column, str) else column.type for column in columns}
 
 
 def _listed(columns: Columns) -> list[str | pa.Field]:

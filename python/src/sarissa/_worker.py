@@ -18,12 +18,11 @@ from ._encodings import decoded, decoded_schema
 from ._errors import InvalidInputError, UnavailableError
 from ._job import Job, Task
 
-FAILURES_IN_A_ROW_MAX = 16
-
 # Results are held so that they can share a call, and be sent again if the server goes away. Larger ones are streamed.
 _HELD_BYTES_MAX = 64 << 20
 _HELD_SECONDS_MAX = 1.0
 _RETRIED_FAILURES_MAX = 4
+_PROBED_FRAGMENTS_MAX = 16
 _ACCEPTED_SCHEMAS_MAX = 16
 _LAST_FRAGMENT_ID = (1 << 32) - 1
 
@@ -36,6 +35,19 @@ class Failure(Exception):
         self.fragment_id = fragment_id
         self.reason = reason
         self.trace = trace
+
+    @property
+    def message(self) -> str:
+        where = "could not be loaded" if self.fragment_id is None else f"failed on fragment {self.fragment_id}"
+        return f"The function {where}: it {self.reason.rstrip('.')}."
+
+    @property
+    def cause(self) -> BaseException | None:
+        return self.__cause__ or (_WorkerTraceback(self.trace) if self.trace else None)
+
+
+class _WorkerTraceback(Exception):
+    """Shows where an exception was raised in another process."""
 
 
 class _Stopped(Exception):
@@ -100,7 +112,7 @@ class Worker:
         first_id = 0
         request = {**scan, "columns": list(dict.fromkeys([*inputs, "_rowaddr"]))}
         try:
-            for _ in range(FAILURES_IN_A_ROW_MAX):
+            for _ in range(_PROBED_FRAGMENTS_MAX):
                 _, stream = channel.get({**request, "fragments": [first_id, _LAST_FRAGMENT_ID]})
                 with contextlib.closing(stream):
                     first = next((batch for batch in stream if batch.num_rows), None)

@@ -108,7 +108,7 @@ public record TableCompaction(
     }
 
     /** {@code execute} gets the tasks by their place in the plan. */
-    private CompactionReport run(BiConsumer<Iterator<Entry<Task>>, Run> execute) {
+    private CompactionReport run(BiConsumer<Iterator<Entry<Task>>, CommitBatches> execute) {
         Optional<Outcome> earlier =
                 key == null ? Optional.empty() : key.outcomeIn(content.root().state(), Operation.COMPACT);
         if (earlier.isPresent()) {

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ._batches import BatchLimits
-from ._executors import Ray, Seat, Threads
+from ._executors import Ray, Threads, WorkerHandle
 from ._job import Task
 from ._worker import Failure, Outcome
 
@@ -20,7 +20,7 @@ class Report:
     loss: str = ""
 
 
-class Crew:
+class WorkerPool:
     """No worker starts before there is work, and none is given any before it has loaded."""
 
     def __init__(
@@ -31,23 +31,23 @@ class Crew:
         self._size = executor._count(function)
         self._lost_loads_max = self._size * retries
         self._lost_loads = 0
-        self._idle: list[Seat] = []
-        self._loading: dict[Future[Outcome], Seat] = {}
-        self._working: dict[Future[Outcome], tuple[Seat, list[Task]]] = {}
+        self._idle: list[WorkerHandle] = []
+        self._loading: dict[Future[Outcome], WorkerHandle] = {}
+        self._working: dict[Future[Outcome], tuple[WorkerHandle, list[Task]]] = {}
 
     def is_working(self) -> bool:
         return bool(self._working)
 
     def has_idle(self) -> bool:
         while len(self._idle) + len(self._loading) + len(self._working) < self._size:
-            seat = self._executor._seat(*self._arguments)
-            self._loading[seat.call("load")] = seat
+            worker = self._executor._start(*self._arguments)
+            self._loading[worker.call("load")] = worker
         return bool(self._idle)
 
     def submit(self, tasks: list[Task], method: str, *arguments: Any) -> None:
         """Calls the worker that was last to finish a call."""
-        seat = self._idle.pop()
-        self._working[seat.call(method, *arguments)] = seat, tasks
+        worker = self._idle.pop()
+        self._working[worker.call(method, *arguments)] = worker, tasks
 
     def wait(self, seconds: float) -> list[Report]:
         """Waits for a worker to load or a call to end. It raises `Failure` if the function cannot be loaded."""
@@ -56,13 +56,13 @@ class Crew:
             self._loaded(self._end(future, self._loading.pop(future), []))
         return [self._end(future, *self._working.pop(future)) for future in done & self._working.keys()]
 
-    def _end(self, future: Future[Outcome], seat: Seat, tasks: list[Task]) -> Report:
+    def _end(self, future: Future[Outcome], worker: WorkerHandle, tasks: list[Task]) -> Report:
         try:
             outcome = future.result()
         except Exception as error:
-            seat.close()
+            worker.close()
             return Report(tasks, None, str(error).strip())
-        self._idle.append(seat)
+        self._idle.append(worker)
         return Report(tasks, outcome)
 
     def _loaded(self, report: Report) -> None:
@@ -74,5 +74,5 @@ class Crew:
             raise report.outcome.failures[0]
 
     def close(self) -> None:
-        for seat in [*self._idle, *self._loading.values(), *(seat for seat, _ in self._working.values())]:
-            seat.close()
+        for worker in [*self._idle, *self._loading.values(), *(worker for worker, _ in self._working.values())]:
+            worker.close()
