@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
 
 /** Holds a promised surface to its listing in config/api. Under scripts/record-api it then writes the listing anew. */
 public final class Baseline {
@@ -16,14 +17,17 @@ public final class Baseline {
 
     private Baseline() {}
 
-    /** Checks the public classes of one package, given by any of them. */
+    /** Checks a module's public classes, given by any in its top package. Only those that the docs show are recorded. */
     public static void checkJava(String name, Class<?> member) throws IOException {
-        check(name, JavaListing.of(member), JavaChanges::breaking);
+        List<String> current = JavaListing.of(member);
+        PromisedNames promised = PromisedNames.inUserDocs();
+        check(name, current, JavaChanges::breaking, released -> promised.narrow(current, released));
     }
 
     /** Checks a surface of which each line states one thing that a user may rely on, or must give. */
     public static void checkLines(String name, Collection<String> lines) throws IOException {
-        check(name, lines.stream().distinct().sorted().toList(), Baseline::breaking);
+        List<String> current = lines.stream().distinct().sorted().toList();
+        check(name, current, Baseline::breaking, released -> current);
     }
 
     /** Lines may be added and not removed. For "A requires B" it is the other way round, unless A is new. */
@@ -40,7 +44,7 @@ public final class Baseline {
     }
 
     private static void check(
-            String name, List<String> current, BiFunction<List<String>, List<String>, List<String>> breaking)
+            String name, List<String> current, BiFunction<List<String>, List<String>, List<String>> breaking, UnaryOperator<List<String>> recorded)
             throws IOException {
         assertThat(current).isNotEmpty();
         Path file = Path.of("../config/api", name + ".txt");
@@ -53,7 +57,7 @@ public final class Baseline {
         }
         if (recording) {
             Files.createDirectories(file.getParent());
-            Files.write(file, current);
+            Files.write(file, recorded.apply(Files.exists(file) ? Files.readAllLines(file) : List.of()));
         }
     }
 }

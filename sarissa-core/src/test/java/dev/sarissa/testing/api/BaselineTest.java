@@ -83,4 +83,23 @@ class BaselineTest {
         assertThat(Baseline.breaking(released, List.of("a", "a --y", "a requires --y")))
                 .containsExactly("gone: a --x", "new: a requires --y");
     }
+
+    @Test
+    void onlyWhatTheDocsShowOrOnceShowedIsPromisedWithTheTypesInItsSignature() {
+        List<String> listing = """
+                public abstract interface dev.sarissa.Face extends java.lang.Object
+                  public abstract dev.sarissa.Hidden hidden(long, int)
+                  public abstract long old(long, int)
+                  public abstract java.util.List shown() // ()Ljava/util/List<Ldev/sarissa/Face$Report;>;
+                public static final dev.sarissa.Face$Report extends java.lang.Record
+                  public long rows()
+                public dev.sarissa.Hidden extends java.lang.Object
+                  public long shown()
+                """.lines().toList();
+        PromisedNames docs = new PromisedNames("A `Face` is hidden.\n```java\nface.shown();\n```\n```sh\nhidden\n```");
+
+        assertThat(docs.narrow(listing, List.of(listing.get(0), listing.get(2))))
+                .isEqualTo(listing.stream().filter(line -> !line.contains("Hidden")).limit(5).toList());
+        assertThat(docs.narrow(listing, List.of())).hasSize(4).noneMatch(line -> line.contains("old("));
+    }
 }

@@ -20,7 +20,7 @@ import javassist.NotFoundException;
 import javassist.bytecode.AccessFlag;
 
 /**
- * Lists the public classes of a package, each followed by its members, indented. A line reads like a declaration with
+ * Lists the public classes of a package and of those below it, each followed by its members, indented. A line reads like a declaration with
  * erased types, and ends with the generic signature if there is one. {@link JavaStubs} reads it back.
  */
 final class JavaListing {
@@ -43,9 +43,9 @@ final class JavaListing {
                 .getParent();
         ClassPool pool = new ClassPool(true);
         List<String> lines = new ArrayList<>();
-        try (Stream<Path> files = Files.list(folder)) {
-            for (String name : files.map(file -> file.getFileName().toString())
-                    .filter(name -> name.endsWith(".class"))
+        try (Stream<Path> files = Files.walk(folder)) {
+            for (String name : files.map(file -> folder.relativize(file).toString().replace('/', '.'))
+                    .filter(name -> name.endsWith(".class") && !name.contains("internal."))
                     .map(name -> name.replace(".class", ""))
                     .sorted()
                     .toList()) {
@@ -84,9 +84,9 @@ final class JavaListing {
                 byName.add(Map.entry(field.getName(), line + generic(field.getGenericSignature())));
             }
         }
-        // Records are results, which may gain components, so their constructors are not promised.
-        boolean isRecord = type.getClassFile2().getSuperclass().equals(Record.class.getName());
-        for (CtBehavior code : isRecord ? type.getDeclaredMethods() : type.getDeclaredBehaviors()) {
+        // Records are results, which may gain components, so their constructors are not promised. A coordinator makes its own.
+        boolean isResult = type.getClassFile2().getSuperclass().equals(Record.class.getName()) && !type.getPackageName().endsWith(".spi");
+        for (CtBehavior code : isResult ? type.getDeclaredMethods() : type.getDeclaredBehaviors()) {
             if (isVisible(code.getModifiers())) {
                 String result =
                         code instanceof CtMethod method ? method.getReturnType().getName() : "void";
