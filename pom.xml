@@ -270,7 +270,7 @@
                     <arg>--should-stop=ifError=FLOW</arg>
                     <!-- Checkstyle finds missing Javadoc. Doclint would ask for a tag for every parameter. -->
                     <arg>-Xdoclint:all/protected,-missing</arg>
-                    <arg>-Xdoclint/package:dev.sarissa,dev.sarissa.sql,dev.sarissa.server,dev.sarissa.spark</arg>
+                    <arg>-Xdoclint/package:dev.sarissa,dev.sarissa.expr,dev.sarissa.spi,dev.sarissa.types,dev.sarissa.work,dev.sarissa.sql,dev.sarissa.server,dev.sarissa.spark</arg>
                     <!-- The two suggesters ask for annotations that we do not depend on. -->
                     <!-- NullAway reads JSpecify annotations. Its JSpecifyMode, which adds generics, needs JDK 17.0.19. -->
                     <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-sources/.* -Xep:DoNotCallSuggester:OFF -Xep:InlineMeSuggester:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true</arg>

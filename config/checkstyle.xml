@@ -13,9 +13,9 @@
     <property name="files" value="[\\/]src[\\/]test[\\/]"/>
     <property name="checks" value="JavadocPackage|MissingJavadocType"/>
   </module>
-  <!-- Members need Javadoc only in the public API: dev.sarissa, dev.sarissa.sql, dev.sarissa.server and dev.sarissa.spark. -->
+  <!-- Members need Javadoc only in the public API: dev.sarissa, and these packages below it. -->
   <module name="SuppressionSingleFilter">
-    <property name="files" value="^(?!.*[\\/]src[\\/]main[\\/]java[\\/]dev[\\/]sarissa[\\/]((server|spark|sql)[\\/])?[^\\/]+$)"/>
+    <property name="files" value="^(?!.*[\\/]src[\\/]main[\\/]java[\\/]dev[\\/]sarissa[\\/]((expr|spi|types|work|server|spark|sql)[\\/])?[^\\/]+$)"/>
     <property name="checks" value="MissingJavadocMethod|JavadocVariable"/>
   </module>
 

@@ -1,7 +1,7 @@
 /**
  * Sarissa's public API. Start at {@link dev.sarissa.Session}.
  *
- * <p>A program that is written against this package keeps working in later releases, within these rules:
+ * <p>A program that uses the names that the manual shows keeps working in later releases, within these rules:
  *
  * <ul>
  *   <li>Interfaces may gain methods. Implement only {@link dev.sarissa.BatchFunction} and {@link

@@ -7,7 +7,8 @@ import java.util.OptionalLong;
 
 /**
  * A service that decides which root becomes each version, and holds it until the store has a copy. It is thread-safe,
- * and reports every failure as a {@link StorageException} that names the cause.
+ * and reports every failure as a {@link StorageException} that names the cause. Each call is atomic, and all but
+ * {@link #ratify} are safe to repeat.
  */
 public interface Coordinator {
     /** How many mirrored versions a term keeps, so that other writers find their new nodes here. */
@@ -24,15 +25,18 @@ public interface Coordinator {
 
     /**
      * Durably makes an entry the latest, if the term's latest is the version before it. {@code EXISTS} means that it is
-     * not, or that the term is gone. If the call throws, it has had no effect and never will.
+     * not, or that the term is gone. A lost reply is {@code UNKNOWN}: if the call throws, it has had no effect and
+     * never will.
      */
     PutResult ratify(Term term, Entry entry);
 
     /** Notes that versions are in the store, and returns the version up to which all are; nothing if the term is gone. */
     OptionalLong markMirrored(Term term, List<Long> versions);
 
+    /** Adds a ticket, by which a writer that keeps losing asks the others to wait, unless the term has it. */
     void addTicket(Term term, String ticket);
 
+    /** Removes a ticket, if the term has it. */
     void removeTicket(Term term, String ticket);
 
     /** Forgets a table's terms that began before a version. */
@@ -56,7 +60,7 @@ public interface Coordinator {
     record Term(String location, String tableId, long since, long token) {}
 
     /**
-     * A term's latest version, the writers waiting for a turn, and entries in version order.
+     * A term's latest version, the tickets of waiting writers, and entries in version order.
      *
      * @param life changes when the service may have been restored from a backup
      */

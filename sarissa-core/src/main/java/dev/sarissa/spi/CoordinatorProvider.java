@@ -17,6 +17,7 @@ public interface CoordinatorProvider extends AutoCloseable {
      */
     Coordinator open(String url, Map<String, String> properties);
 
+    /** Releases the connections that its coordinators share. */
     @Override
     void close();
 }

@@ -14,7 +14,8 @@ import java.util.stream.Stream;
 
 /**
  * The objects under one table's location. Paths are relative and separated by slashes. A store is thread-safe, and
- * reports every failure as a {@link StorageException} that names the path and the cause.
+ * reports every failure as a {@link StorageException} that names the path and the cause. Once a write or a deletion has
+ * returned, every read and listing from any machine shows it.
  */
 public interface ObjectStore {
     /** The table's location: an absolute path or a URI, with no trailing slash. */
@@ -59,8 +60,9 @@ public interface ObjectStore {
     }
 
     /**
-     * Writes an object durably unless the path is taken. Of racing calls, at most one creates it. If the call throws,
-     * this attempt has created nothing and never will.
+     * Writes an object durably unless the path is taken. Of racing calls, at most one creates it. A request that may
+     * have arrived but got no clear reply is {@code UNKNOWN}. If the call throws, this attempt has created nothing and
+     * never will, and the caller may then repeat its change.
      *
      * @throws dev.sarissa.UnsupportedFeatureException if the store says that it has no such put
      */

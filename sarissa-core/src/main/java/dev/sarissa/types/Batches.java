@@ -15,6 +15,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
 public final class Batches {
     private Batches() {}
 
+    /** The schema of a reader, which may have to read its source for it. */
     public static Schema schema(ArrowReader reader) {
         try {
             return reader.getVectorSchemaRoot().getSchema();

@@ -43,6 +43,7 @@ public final class Casts {
 
     /** What becomes of a number that a floating-point type cannot hold. */
     public enum Floats {
+        /** It is refused. */
         EXACT,
         /** It becomes the nearest one, unless that is infinite. */
         ROUNDED

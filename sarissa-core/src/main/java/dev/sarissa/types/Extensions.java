@@ -12,7 +12,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the field metadata that marks an extension type. */
 public final class Extensions {
+    /** The name of Arrow's extension type for UUIDs. */
     public static final String UUID = "arrow.uuid";
+
+    /** The type in which a UUID is stored. */
     public static final ArrowType UUID_STORAGE = new ArrowType.FixedSizeBinary(16);
 
     private static final String TENSOR = "arrow.fixed_shape_tensor";
@@ -27,6 +30,7 @@ public final class Extensions {
         return field.getMetadata().get(ArrowType.ExtensionType.EXTENSION_METADATA_KEY_NAME);
     }
 
+    /** Whether a field is marked as UUIDs, and has their storage type. */
     public static boolean isUuid(Field field) {
         return UUID.equals(name(field)) && field.getType().equals(UUID_STORAGE);
     }

@@ -9,6 +9,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
 public abstract class KnownSchemaReader extends ArrowReader {
     private final Schema schema;
 
+    /** Makes a reader whose batches have this schema. */
     protected KnownSchemaReader(BufferAllocator allocator, Schema schema) {
         super(allocator);
         this.schema = schema;

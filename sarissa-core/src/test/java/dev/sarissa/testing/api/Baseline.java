@@ -44,7 +44,10 @@ public final class Baseline {
     }
 
     private static void check(
-            String name, List<String> current, BiFunction<List<String>, List<String>, List<String>> breaking, UnaryOperator<List<String>> recorded)
+            String name,
+            List<String> current,
+            BiFunction<List<String>, List<String>, List<String>> breaking,
+            UnaryOperator<List<String>> recorded)
             throws IOException {
         assertThat(current).isNotEmpty();
         Path file = Path.of("../config/api", name + ".txt");

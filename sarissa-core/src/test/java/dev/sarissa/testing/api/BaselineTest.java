@@ -68,8 +68,9 @@ class BaselineTest {
         List<String> listing = JavaListing.of(Session.class);
         assertThat(JavaChanges.breaking(listing, listing)).isEmpty();
         List<String> classes = new ArrayList<>(listing);
-        // Every class inherits Object's methods, so to remove those breaks nothing.
-        classes.removeIf(line -> line.startsWith(" ") && !line.matches(".* (equals|hashCode|toString)\\(.*"));
+        // To remove a method that is inherited from Object or ArrowReader breaks nothing.
+        String inherited = ".* (equals|hashCode|toString|final long bytesRead|readSchema|closeReadSource)\\(.*";
+        classes.removeIf(line -> line.startsWith(" ") && !line.matches(inherited));
         assertThat(JavaChanges.breaking(listing, classes))
                 .filteredOn(found -> found.endsWith("_REMOVED"))
                 .hasSize(listing.size() - classes.size());
@@ -99,7 +100,10 @@ class BaselineTest {
         PromisedNames docs = new PromisedNames("A `Face` is hidden.\n```java\nface.shown();\n```\n```sh\nhidden\n```");
 
         assertThat(docs.narrow(listing, List.of(listing.get(0), listing.get(2))))
-                .isEqualTo(listing.stream().filter(line -> !line.contains("Hidden")).limit(5).toList());
+                .isEqualTo(listing.stream()
+                        .filter(line -> !line.contains("Hidden"))
+                        .limit(5)
+                        .toList());
         assertThat(docs.narrow(listing, List.of())).hasSize(4).noneMatch(line -> line.contains("old("));
     }
 }

@@ -17,8 +17,13 @@ import java.util.Set;
 /** Has japicmp find what would break a program that is compiled, or was compiled, against a listing. */
 final class JavaChanges {
     /** Only Sarissa implements its other interfaces, so those may gain methods. */
-    static final Set<String> IMPLEMENTED_BY_USERS = Set.of("dev.sarissa.BatchFunction", "dev.sarissa.work.WorkerPool",
-            "dev.sarissa.spi.Coordinator", "dev.sarissa.spi.CoordinatorProvider", "dev.sarissa.spi.ObjectStore", "dev.sarissa.spi.StoreProvider");
+    static final Set<String> IMPLEMENTED_BY_USERS = Set.of(
+            "dev.sarissa.BatchFunction",
+            "dev.sarissa.work.WorkerPool",
+            "dev.sarissa.spi.Coordinator",
+            "dev.sarissa.spi.CoordinatorProvider",
+            "dev.sarissa.spi.ObjectStore",
+            "dev.sarissa.spi.StoreProvider");
 
     private static final Set<JApiCompatibilityChangeType> NEW_METHOD =
             Set.of(METHOD_ADDED_TO_INTERFACE, METHOD_ABSTRACT_ADDED_IN_IMPLEMENTED_INTERFACE);

@@ -44,7 +44,8 @@ final class JavaListing {
         ClassPool pool = new ClassPool(true);
         List<String> lines = new ArrayList<>();
         try (Stream<Path> files = Files.walk(folder)) {
-            for (String name : files.map(file -> folder.relativize(file).toString().replace('/', '.'))
+            for (String name : files.map(
+                            file -> folder.relativize(file).toString().replace('/', '.'))
                     .filter(name -> name.endsWith(".class") && !name.contains("internal."))
                     .map(name -> name.replace(".class", ""))
                     .sorted()
@@ -84,8 +85,10 @@ final class JavaListing {
                 byName.add(Map.entry(field.getName(), line + generic(field.getGenericSignature())));
             }
         }
-        // Records are results, which may gain components, so their constructors are not promised. A coordinator makes its own.
-        boolean isResult = type.getClassFile2().getSuperclass().equals(Record.class.getName()) && !type.getPackageName().endsWith(".spi");
+        // Records are results, which may gain components, so their constructors are not promised. A coordinator makes
+        // its own.
+        boolean isResult = type.getClassFile2().getSuperclass().equals(Record.class.getName())
+                && !type.getPackageName().endsWith(".spi");
         for (CtBehavior code : isResult ? type.getDeclaredMethods() : type.getDeclaredBehaviors()) {
             if (isVisible(code.getModifiers())) {
                 String result =
