@@ -2,10 +2,10 @@ package dev.sarissa.internal.interchange;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedInputStream;
-import com.google.protobuf.CodedOutputStream;
 import com.google.protobuf.DiscardUnknownFieldsParser;
 import com.google.protobuf.ExtensionRegistryLite;
 import com.google.protobuf.MessageOrBuilder;
+import com.google.protobuf.UnknownFieldSet;
 import com.google.protobuf.WireFormat;
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.internal.file.lance.decode.FileFooter;
@@ -110,15 +110,13 @@ record ManifestFile(ObjectStore store, String path, long version, long bytes) {
     LanceManifest manifest() {
         return parsing(() -> {
             CodedInputStream in = message(manifestPosition());
-            ByteString.Output rest = ByteString.newOutput();
-            CodedOutputStream out = CodedOutputStream.newInstance(rest);
+            UnknownFieldSet.Builder rest = UnknownFieldSet.newBuilder();
             for (int tag = nextTag(in); tag != 0; tag = nextTag(in)) {
-                if (!(tag == FRAGMENT_TAG ? in.skipField(tag) : in.skipField(tag, out))) {
+                if (!(tag == FRAGMENT_TAG ? in.skipField(tag) : rest.mergeFieldFrom(tag, in))) {
                     throw new MalformedException("it does not parse");
                 }
             }
-            out.flush();
-            LanceManifest manifest = LanceManifest.parseFrom(rest.toByteString());
+            LanceManifest manifest = LanceManifest.parseFrom(rest.build().toByteString());
             checkTypes(List.of(manifest));
             checkTypes(manifest.getFieldsList());
             checkTypes(manifest.getBasesList());
