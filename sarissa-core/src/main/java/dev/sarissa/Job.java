@@ -31,7 +31,7 @@ public interface Job {
     /** The version whose rows the job covers. */
     long pinnedVersion();
 
-    /** Moves the pin to the latest version, which brings in the rows appended since. */
+    /** Brings in the rows appended since, by a commit that moves the pin to the latest version. With no new fragment it makes none. */
     void refresh();
 
     /** Streams tasks for the rows that are neither staged nor done, in fragment order, with their current inputs. */

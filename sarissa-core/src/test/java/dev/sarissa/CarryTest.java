@@ -165,22 +165,16 @@ class CarryTest {
         Table table = fixture.create(4);
         Job job = table.job("a").reads("x").writes(field("a")).begin();
         table.restore(1);
-        AtomicBoolean listed = new AtomicBoolean();
-        AtomicBoolean armed = new AtomicBoolean();
-        Job worker = fixture.open((call, path) -> {
-                    if (armed.get() && listed.get() && path.contains("/versions/") && armed.getAndSet(false)) {
-                        job.refresh();
-                        table.append(fixture.rows(4, 4));
-                    }
-                    listed.compareAndSet(false, path.contains("/staging/"));
-                    return Faults.Fault.NONE;
-                })
-                .openJob("a");
-        armed.set(true);
-        assertThat(worker.run(
-                        fixture.function(x -> 10 * x, "a"),
-                        RunOptions.defaults().withThreads(1)))
-                .isEqualTo(8);
+        AtomicBoolean raced = new AtomicBoolean();
+        Table slow = fixture.open((call, path) -> {
+            if (call == Faults.Operation.PUT_IF_ABSENT && !raced.getAndSet(true)) {
+                table.append(fixture.rows(4, 4));
+                assertThat(job.run(fixture.function(x -> 10 * x, "a"))).isEqualTo(8);
+            }
+            return Faults.Fault.NONE;
+        });
+        slow.openJob("a").refresh();
+        assertThat(job.pinnedVersion()).isEqualTo(2);
         assertThat(table.publish(job).rows()).isEqualTo(8);
     }
 

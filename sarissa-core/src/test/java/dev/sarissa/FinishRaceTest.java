@@ -8,11 +8,12 @@ import dev.sarissa.internal.storage.FaultyStore;
 import dev.sarissa.testing.DistantStore;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.TableFixture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** On a distant store a publish announces a finish early. A refresh must win or be refused, wherever it falls. */
+/** A refresh that races the publish which finishes its job must win or be refused, wherever it falls. */
 class FinishRaceTest {
     @RegisterExtension
     final TableFixture fixture = new TableFixture();
@@ -58,8 +59,11 @@ class FinishRaceTest {
         Table table = fixture.create(4);
         fixture.stageTenTimesX(table, "y");
         table.append(fixture.rows(4, 1));
+        AtomicBoolean hasCommitted = new AtomicBoolean();
         Table dying = fixture.open((operation, path) ->
-                operation == Faults.Operation.PUT_IF_ABSENT ? Faults.Fault.FAIL : Faults.Fault.NONE);
+                hasCommitted.getAndSet(hasCommitted.get() || operation == Faults.Operation.PUT_IF_ABSENT)
+                        ? Faults.Fault.FAIL
+                        : Faults.Fault.NONE);
         AtomicInteger commits = new AtomicInteger();
         Table publisher = fixture.open((operation, path) -> {
             if (operation == Faults.Operation.PUT_IF_ABSENT

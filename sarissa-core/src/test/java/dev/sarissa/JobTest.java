@@ -87,6 +87,23 @@ class JobTest {
     }
 
     @Test
+    void onlyARefreshThatBringsInRowsMakesAVersion() {
+        Table table = fixture.create(4);
+        Job job = fixture.stageTenTimesX(table, "a");
+        assertThat(table.latest().version()).isEqualTo(1);
+        table.delete("id = 1");
+        job.refresh();
+        assertThat(table.latest().version()).isEqualTo(2);
+
+        table.append(fixture.rows(4, 4));
+        job.refresh();
+        job.refresh();
+        assertThat(table.latest().version()).isEqualTo(4);
+        table.cleanup(Duration.ZERO);
+        assertThat(fixture.open().openJob("a").progress()).isEqualTo(new Progress(0, 3, 4));
+    }
+
+    @Test
     void tasksAndResultsTravelAndWorkersReadNoMetadata() {
         Table table = fixture.create(12);
         Job job = table.job("ab").reads("x").writes(field("a"), field("b")).begin();

@@ -14,6 +14,7 @@ enum Action {
     REFRESH(2, actor -> new JobActions(actor).refresh()),
     PUBLISH(7, actor -> new JobActions(actor).publish()),
     ABORT(1, actor -> new JobActions(actor).abort()),
+    RETIRE(1, actor -> new JobActions(actor).retire()),
     VIEW(1, actor -> new JobActions(actor).view()),
     COMPACT(9, actor -> new TableActions(actor).compact()),
     ALTER(2, actor -> new TableActions(actor).alter()),

@@ -1,5 +1,6 @@
 package dev.sarissa.simulation;
 
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** A change that an actor means to make, and what has become of it. */
@@ -18,8 +19,8 @@ final class Intent {
     /** Whether it may land more than once, as the groups of a compaction do. */
     boolean repeats;
 
-    /** For a begin, what to do once the job's definition is stored. */
-    Supplier<ModelJob> onDefined;
+    /** For a begin, the job that a definition has opened once it is stored. One that came too late opens none. */
+    Supplier<Optional<ModelJob>> onDefined;
 
     /** What a change must do to the model. */
     @FunctionalInterface

@@ -21,6 +21,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -76,10 +77,7 @@ final class JobActions {
             handle = actor.table().openJob(job.spec.name());
         }
         if (!handle.description().equals(job.spec.description())) {
-            handle = actor.table().jobs().stream()
-                    .filter(open -> open.description().equals(job.spec.description()))
-                    .findFirst()
-                    .orElseThrow(() -> new NotFoundException(job + " is not among the open jobs."));
+            throw new NotFoundException(job + " no longer has its name.");
         }
         actor.handles.put(job, handle);
         return handle;
@@ -105,10 +103,11 @@ final class JobActions {
         if (upstream != null) {
             inputs.addAll(dice.some(upstream.spec.outputs(), dice.between(1, 2)));
         }
-        String name = dice.pick(NAMES.stream()
+        List<String> names = actor.simulation.profile.size() == Profile.Size.CHURNING ? NAMES.subList(0, 2) : NAMES;
+        String name = dice.pick(names.stream()
                 .filter(free -> dice.chance(0.1)
                         || open.stream().noneMatch(job -> job.spec.name().equals(free)))
-                .collect(Collectors.collectingAndThen(Collectors.toList(), free -> free.isEmpty() ? NAMES : free)));
+                .collect(Collectors.collectingAndThen(Collectors.toList(), free -> free.isEmpty() ? names : free)));
         return new ModelJob.Spec(
                 name,
                 name + "#" + actor.simulation.serial(),
@@ -148,22 +147,27 @@ final class JobActions {
         Job handle = builder.begin();
         ModelJob job = oracle.jobs().stream()
                 .filter(candidate -> candidate.spec == spec)
-                .findFirst()
+                .reduce((earlier, later) -> later)
                 .orElseThrow(() -> new AssertionError(spec + " was acknowledged, and never stored"));
         job.acknowledged = true;
         actor.handles.put(job, handle);
         return job;
     }
 
-    private ModelJob defined(ModelJob.Spec spec) {
-        Job observed = oracle.table().jobs().stream()
-                .filter(job -> job.description().equals(spec.description()))
-                .reduce((earlier, later) -> later)
-                .orElseThrow(() -> new AssertionError(spec + " is stored, and not open"));
+    private Optional<ModelJob> defined(ModelJob.Spec spec) {
+        // A begin whose first definition came too late stores a second, and the first may yet arrive once more.
+        boolean isOpen = oracle.jobs().stream().anyMatch(job -> job.spec == spec && !hasEnded(job));
+        Optional<Job> observed = oracle.table().jobs().stream()
+                .filter(job -> !isOpen && job.description().equals(spec.description()))
+                .findFirst();
+        check(observed.isPresent() || oracle.lastCleanup() > 0, () -> spec + " is stored, and not open");
+        actor.journal.count("jobs: definitions that came too late", observed.isEmpty() ? 1 : 0);
+        return observed.map(job -> opened(spec, job));
+    }
+
+    private ModelJob opened(ModelJob.Spec spec, Job observed) {
         ModelJob job = new ModelJob(spec, oracle.at(observed.pinnedVersion()), observed);
         job.pinnedLate = oracle.floor() > job.begun.version;
-        job.mayMissUpstream = oracle.lastCleanup() > 0
-                && job.upstream().filter(this::hasEnded).isPresent();
         job.surelyBegunIn = Math.max(job.begun.version, oracle.floor());
         actor.journal.tell("    " + job + " is open at v" + job.begun.version);
         actor.journal.count("jobs: begun");
@@ -195,7 +199,7 @@ final class JobActions {
         for (JobTask task : tasks) {
             ModelTable read = oracle.at(((ValueTask) task).readStamps().version());
             actor.allow(ExpiredTaskException.class, () -> !oracle.keptSince(read.version, actor.startVersion()));
-            // A borrowed file that its job ended without publishing is cleanup's to remove.
+            // A staged input whose job ended without publishing it is cleanup's to remove.
             actor.allow(
                     ExpiredTaskException.class,
                     () -> job.upstream()
@@ -277,7 +281,13 @@ final class JobActions {
             long version = oracle.latest().version;
             actor.machine().intent = Intent.unseen("refresh");
             handle.refresh();
-            check(hasEnded(job) || job.observed.pinnedVersion() >= version, () -> job + " was not refreshed");
+            long pinned = job.observed.pinnedVersion();
+            boolean hasTheRows = oracle.at(pinned).epoch == oracle.at(version).epoch
+                    && oracle.at(pinned)
+                            .rows
+                            .keySet()
+                            .containsAll(oracle.at(version).rows.keySet());
+            check(hasEnded(job) || pinned >= version || hasTheRows, () -> job + " was not refreshed");
             actor.journal.count("jobs: refreshed");
         });
     }
@@ -322,6 +332,19 @@ final class JobActions {
         actor.commit(
                 self.get(),
                 table -> table.publish(jobs.stream().map(this::handle).toList(), onConflict));
+    }
+
+    /** Ends a job, and cleans up at once. */
+    void retire() {
+        onSomeJob(job -> {
+            if (dice.chance(0.5)) {
+                abort(job);
+            } else {
+                work(job, 1);
+                publish(List.of(job), OnConflict.OVERWRITE);
+            }
+            new TableActions(actor).cleanup(0);
+        });
     }
 
     void abort() {

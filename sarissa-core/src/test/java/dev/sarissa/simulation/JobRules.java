@@ -65,7 +65,7 @@ final class JobRules {
                 job.offered(key).isEmpty() ? 0 : 1);
     }
 
-    /** Whether no row that is surely pending was left out. A borrower's rows may have to wait. */
+    /** Whether no row that is surely pending was left out. A downstream job's rows may have to wait. */
     boolean isComplete(ModelTable read, Set<Long> handedOut) {
         return !job.isOpenAt(read.version)
                 || job.upstream().isPresent()
@@ -163,7 +163,7 @@ final class JobRules {
                 .orElse(0);
     }
 
-    /** A cell that has a safe result may stay as it is only if it is done, waits for a lender, or keeps a rival's. */
+    /** A cell that has a safe result may stay as it is only if it is done, waits for another job, or keeps a rival's. */
     private void unpublished(ModelTable next, long key, int output, OnConflict onConflict, boolean covered) {
         int fieldId = job.outputField(next, output);
         Cell cell = next.cell(key, fieldId);

@@ -103,12 +103,18 @@ final class Machine implements Environment {
         // Conditional puts are few, and are where races and doubts begin.
         boolean decisive = operation == Operation.PUT_IF_ABSENT;
         int boost = decisive ? 6 * profile.size().pace : 1;
-        if (!crashed && dice.chance(boost * profile.pauseChance())) {
+        boolean delaysDefinition = profile.size() == Profile.Size.CHURNING
+                && path.contains("/jobs/")
+                && (decisive || operation == Operation.DELETE)
+                && dice.chance(0.5);
+        if (!crashed && (delaysDefinition || dice.chance(boost * profile.pauseChance()))) {
             pause();
         }
         Fault fault = crashed ? Fault.FAIL : Fault.NONE;
         if (!crashed && decisive && unansweredPuts > 0) {
             unansweredPuts--;
+            fault = Fault.LATE;
+        } else if (!crashed && delaysDefinition && dice.chance(0.5)) {
             fault = Fault.LATE;
         } else if (!crashed && dice.chance((decisive ? 3 : 1) * boost * profile.faultChance())) {
             fault = draw(decisive);
@@ -139,7 +145,7 @@ final class Machine implements Environment {
         if (path.contains("/folded-")) {
             simulation.journal.count("jobs: receipt folds");
         } else if (path.contains("/turn-")) {
-            simulation.journal.count("commits: turns taken");
+            simulation.journal.count("commits: tickets taken");
         }
     }
 

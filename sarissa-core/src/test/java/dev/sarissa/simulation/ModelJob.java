@@ -31,11 +31,8 @@ final class ModelJob {
 
     boolean aborted;
 
-    /** Whether its beginning was acknowledged. Until then it may yet yield its name to a rival. */
+    /** Whether its beginning was acknowledged. Until then a cleanup that did not see it may end it. */
     boolean acknowledged;
-
-    /** Whether its lender ended while its claim was on the way, so that a cleanup may have removed that. */
-    boolean mayMissUpstream;
 
     /** Whether cleanup may have passed its first version before it could pin that. */
     boolean pinnedLate;
@@ -55,7 +52,7 @@ final class ModelJob {
             List<String> outputs,
             ModelJob upstream) {}
 
-    /** A column of the table, or else an output of the lender. */
+    /** A column of the table, or else an output of the upstream job. */
     record Input(int fieldId, ModelJob upstream, int output) {}
 
     ModelJob(Spec spec, ModelTable begun, Job observed) {
@@ -124,8 +121,7 @@ final class ModelJob {
             int id = inputField(model, i);
             ModelJob upstream = inputs.get(i).upstream();
             boolean upstreamIsOpen = upstream != null && upstream.isOpenAt(model.version);
-            if ((id == ABSENT ? !upstreamIsOpen : !model.has(id))
-                    || (upstreamIsOpen ? upstream.isBroken(model) : upstream != null && mayMissUpstream)) {
+            if ((id == ABSENT ? !upstreamIsOpen : !model.has(id)) || (upstreamIsOpen && upstream.isBroken(model))) {
                 return true;
             }
         }

@@ -65,6 +65,34 @@ final class Oracle {
         return jobs;
     }
 
+    void begun(ModelJob job) {
+        jobs.add(job);
+        checkOpenJobs();
+    }
+
+    /** The table lists the model's open jobs and no other, and no two of them share a name. */
+    void checkOpenJobs() {
+        List<Job> listed = table.jobs();
+        List<String> found = listed.stream().map(Job::description).sorted().toList();
+        List<String> open = jobs.stream()
+                .filter(job -> job.isOpenAt(latest().version))
+                .map(job -> job.spec.description())
+                .sorted()
+                .toList();
+        check(found.equals(open), () -> "The open jobs are " + found + ", not " + open);
+        check(listed.stream().map(Job::name).distinct().count() == found.size(), () -> found + " share a name");
+    }
+
+    /** Cleanup may shut out a definition that it did not see, but only before anyone was told that it is open. */
+    private void generationFloorRaised(long version) {
+        for (ModelJob job : jobs) {
+            if (job.isOpenAt(version) && !job.acknowledged && !job.observed.isOpen()) {
+                job.endedIn = version;
+                journal.count("jobs: definitions that came too late");
+            }
+        }
+    }
+
     long floor() {
         return floor;
     }
@@ -135,7 +163,10 @@ final class Oracle {
         journal.tell("    v" + version + " = " + operation);
         journal.count("commits: " + operation);
         lastSeen = Sighting.of(table.version(version));
-        if (!operation.equals("reserve")) {
+        if (entry.changes().get(0).detail().equals("ended jobs")) {
+            journal.count("cleanup: completed by a job's caller", intent.operation.equals(operation) ? 0 : 1);
+            generationFloorRaised(version);
+        } else if (!operation.equals("reserve")) {
             check(operation.equals(intent.operation), () -> "A " + intent.operation + " landed as " + operation);
             check(!intent.refused, () -> "A refused " + operation + " has landed");
             check(intent.version == 0 || intent.repeats, () -> "The " + operation + " has landed twice");

@@ -18,6 +18,8 @@ record Profile(
         SMALL(10, 4, 1),
         /** A small table with several times the steps. */
         LONG(10, 4, 1),
+        /** A tiny table whose jobs keep beginning and ending beside cleanups, and whose definitions are often delayed. */
+        CHURNING(2, 2, 1),
         /** Enough fragments for deep trees and for receipts to be folded. */
         WIDE(70, 1, 4),
         /** Enough rows in a fragment for bitmaps to be stored outside the tree. */
@@ -45,12 +47,16 @@ record Profile(
             return switch (Math.floorMod(seed, 200)) {
                 case 1 -> WIDE;
                 case 2 -> TALL;
-                default -> seed % 25 == 3 ? LONG : SMALL;
+                default -> seed % 25 == 3 ? LONG : seed % 10 == 4 ? CHURNING : SMALL;
             };
         }
     }
 
     static Profile draw(Size size, Dice dice) {
+        if (size == Size.CHURNING) {
+            List<Action> deck = List.of(Action.BEGIN, Action.RETIRE, Action.RETIRE, Action.CLEANUP);
+            return new Profile(size, 4, 6, deck, 0.01, dice.pick(List.of(0.0, 0.002)), 0);
+        }
         List<Action> deck = new ArrayList<>(List.of(Action.APPEND, Action.COMPACT, Action.WORK, Action.PUBLISH));
         for (Action action : Action.values()) {
             deck.addAll(Collections.nCopies(action.weight * dice.pick(List.of(0, 1, 1, 3)), action));

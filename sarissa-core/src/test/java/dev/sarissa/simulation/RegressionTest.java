@@ -18,6 +18,7 @@ import dev.sarissa.TableOptions;
 import dev.sarissa.Version;
 import dev.sarissa.internal.engine.Engine;
 import dev.sarissa.internal.engine.EngineTable;
+import dev.sarissa.internal.job.JobCatalog;
 import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.storage.Faults;
@@ -257,6 +258,74 @@ class RegressionTest {
                 .hasMessageContaining("overtaken");
 
         assertThat(table.openJob("copy").outputs().getFields()).containsExactly(LongRows.field("y"));
+    }
+
+    @Test
+    void aSlowCleanupsDeleteSparesAJobWhoseClaimWasLate() {
+        append(1);
+        CompletableFuture<Void> claiming = new CompletableFuture<>();
+        CompletableFuture<Void> freed = new CompletableFuture<>();
+        CompletableFuture<Void> begun = CompletableFuture.runAsync(() -> race(
+                Faults.Operation.PUT_IF_ABSENT,
+                "/jobs/",
+                slow -> slow.job("copy").reads("id").writes("y").begin().run(copyTo("y")),
+                () -> {
+                    claiming.complete(null);
+                    freed.join();
+                }));
+        claiming.join();
+        table.job("copy").writes("x").begin().abort();
+
+        assertThatThrownBy(() -> race(Faults.Operation.DELETE, "/jobs/", RegressionTest::cleanUpLater, () -> {
+                    cleanUpLater(table);
+                    freed.complete(null);
+                    begun.join();
+                }))
+                .hasMessageContaining("overtaken");
+        table.publish(table.openJob("copy"));
+        assertThat(column("y")).containsExactly(1L);
+    }
+
+    @Test
+    void aJobBeginsThoughItsUpstreamJobIsForgottenMeanwhile() {
+        append(1);
+        Job first = table.job("first").reads("id").writes(LongRows.field("z")).begin();
+        first.run(copyTo("z"));
+        race(
+                Faults.Operation.PUT_IF_ABSENT,
+                "/jobs/",
+                slow -> slow.job("second")
+                        .after(slow.openJob("first"))
+                        .reads("z")
+                        .writes("y")
+                        .begin(),
+                () -> {
+                    table.publish(first);
+                    cleanUpLater(table);
+                });
+
+        Job second = table.openJob("second");
+        second.run(copyTo("y"));
+        table.publish(second);
+        assertThat(column("y")).containsExactly(1L);
+    }
+
+    @Test
+    void aDefinitionThatArrivesAgainOpensNoJob() {
+        append(1);
+        Job job = table.job("copy").writes("y").begin();
+        JobCatalog catalog = new JobCatalog(((EngineTable) table).context().storage());
+        String path = catalog.path(catalog.all().get(0));
+        byte[] definition = store.read(path).orElseThrow();
+        job.abort();
+        cleanUpLater(table);
+        assertThat(store.putIfAbsent(path, definition)).isEqualTo(PutResult.CREATED);
+
+        assertThat(table.jobs()).isEmpty();
+        assertThat(job.isOpen()).isFalse();
+        assertThat(table.job("copy").writes("x").begin().isOpen()).isTrue();
+        cleanUpLater(table);
+        assertThat(store.read(path)).isEmpty();
     }
 
     @Test

@@ -2,7 +2,6 @@ package dev.sarissa.simulation;
 
 import static dev.sarissa.simulation.Journal.check;
 
-import dev.sarissa.Job;
 import dev.sarissa.OnConflict;
 import dev.sarissa.Session;
 import dev.sarissa.Table;
@@ -151,12 +150,11 @@ final class Simulation {
         journal.guard(() -> {
             if (path.contains("/versions/")) {
                 rootStored(Long.parseLong(path.substring(path.lastIndexOf('/') + 1)), intent);
-            } else if (path.contains("/jobs/") && !definitions.add(content)) {
-                // A put that is late by a job's whole life and a cleanup would open the job again. That is a known
-                // limit.
-                store.delete(List.of(path));
+            } else if (path.contains("/jobs/") && definitions.add(content)) {
+                intent.onDefined.get().ifPresent(oracle::begun);
             } else if (path.contains("/jobs/")) {
-                oracle.jobs().add(intent.onDefined.get());
+                journal.count("faults: a definition arrived again after its job was forgotten");
+                oracle.checkOpenJobs();
             }
         });
     }
@@ -191,10 +189,9 @@ final class Simulation {
             if (cleansFirst) {
                 examiner.step(actor -> new TableActions(actor).cleanup(0));
             }
-            List<String> listed = table.jobs().stream().map(Job::description).toList();
+            oracle.checkOpenJobs();
             for (ModelJob job : oracle.jobs()) {
-                if (job.isOpenAt(oracle.latest().version)
-                        && (job.acknowledged || listed.contains(job.spec.description()))) {
+                if (job.isOpenAt(oracle.latest().version)) {
                     examiner.step(actor -> finish(actor, job));
                 }
             }

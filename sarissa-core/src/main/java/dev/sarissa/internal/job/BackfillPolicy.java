@@ -121,7 +121,7 @@ final class BackfillPolicy implements BackfillRun {
     /** A store that fails for a moment must not end hours of work, so the next look tries again. */
     private void look() {
         try {
-            finished = job.hasFinished(job.table().latest());
+            finished = job.definition().hasFinishedIn(job.table().latest());
             job.foldStagersReceipts();
         } catch (StorageException e) {
             LOG.warn("Could not look at {}.", job, e);
@@ -241,7 +241,7 @@ final class BackfillPolicy implements BackfillRun {
         }
         RootContent latest = job.table().latest();
         version = options.publishes() ? version : latest.root().version();
-        finished = job.hasFinished(latest);
+        finished = job.definition().hasFinishedIn(latest);
         pendingRows = finished ? 0 : job.progress().pendingRows();
         // If a whole pass computed nothing, the rows that are left wait for an upstream job.
         boolean computedSome = computedRows > rowsAtWholePass;

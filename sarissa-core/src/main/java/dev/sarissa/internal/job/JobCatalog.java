@@ -6,9 +6,8 @@ import dev.sarissa.internal.commit.Coordination;
 import dev.sarissa.internal.metadata.Content;
 import dev.sarissa.internal.metadata.CoordinatorConfig;
 import dev.sarissa.internal.metadata.Digest;
-import dev.sarissa.internal.metadata.JobRecord;
+import dev.sarissa.internal.metadata.Header;
 import dev.sarissa.internal.metadata.Layout;
-import dev.sarissa.internal.metadata.Retention;
 import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.storage.object.Encoder;
 import dev.sarissa.internal.storage.object.Envelope;
@@ -24,12 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The definitions of a table's jobs, by name. They are part of no version. */
 public final class JobCatalog {
-    /**
-     * A generation starts with the table's count of cleanups. So a cleanup that stalls before it deletes an ended job's
-     * definition cannot delete that of a new job of the same name.
-     */
-    private static final int CLEANUPS_SHIFT = 20;
-
     private final TableStorage storage;
 
     public JobCatalog(TableStorage storage) {
@@ -72,14 +65,7 @@ public final class JobCatalog {
     }
 
     static Optional<JobDefinition> firstOpen(List<JobDefinition> definitions, Content content) {
-        return definitions.stream()
-                .filter(job -> JobRecord.isOpen(content.job(job.key())))
-                .findFirst();
-    }
-
-    /** Whether its path still holds this definition, and not that of a rival whose claim arrived late. */
-    public boolean holds(JobDefinition job) {
-        return find(job.name(), job.generation(), job.id()).isPresent();
+        return definitions.stream().filter(job -> job.isOpenIn(content)).findFirst();
     }
 
     Optional<JobDefinition> find(String name, long generation, ObjectId id) {
@@ -90,15 +76,10 @@ public final class JobCatalog {
         return storage.objects().find(path, ObjectKind.JOB, JobDefinition::read);
     }
 
-    static long nextGeneration(List<JobDefinition> earlier, Retention retention) {
+    /** Callers that race for a name under one floor choose the same generation, so the store lets one of them win. */
+    static long nextGeneration(List<JobDefinition> earlier, Header header) {
         long next = earlier.isEmpty() ? 0 : earlier.get(earlier.size() - 1).generation() + 1;
-        return Math.max(next, retention.cleanups() << CLEANUPS_SHIFT);
-    }
-
-    /** Whether the cleanup that committed this retention may delete an ended job's definition. */
-    public static boolean predates(JobDefinition job, Retention retention) {
-        return job.generation() >> CLEANUPS_SHIFT < retention.cleanups()
-                && job.id().millis() < retention.cutoffMillis();
+        return Math.max(next, header.generationFloor());
     }
 
     /** Stores a definition unless its generation is taken. The caller lists the name again to see who has it. */

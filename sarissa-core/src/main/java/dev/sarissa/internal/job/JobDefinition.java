@@ -1,8 +1,12 @@
 package dev.sarissa.internal.job;
 
+import dev.sarissa.ConflictException;
 import dev.sarissa.CorruptTableException;
+import dev.sarissa.NotFoundException;
 import dev.sarissa.internal.context.ReadVersions;
+import dev.sarissa.internal.metadata.Content;
 import dev.sarissa.internal.metadata.Header;
+import dev.sarissa.internal.metadata.JobRecord;
 import dev.sarissa.internal.metadata.RootId;
 import dev.sarissa.internal.metadata.StoredSchema;
 import dev.sarissa.internal.metadata.model.TableSchema;
@@ -12,12 +16,13 @@ import dev.sarissa.internal.storage.object.Encoder;
 import dev.sarissa.internal.storage.object.MalformedException;
 import dev.sarissa.internal.storage.object.ObjectId;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a job computes. It is written once, and claims the job's name.
  *
- * @param id its owner bits mark the job's files
+ * @param id the job's files have its owner bits
  * @param generation tells apart the jobs that have had this name
  * @param start the version on which the job began
  * @param nonce that of the root of that version
@@ -66,7 +71,7 @@ public record JobDefinition(
                 in.list(() -> new UpstreamInput(in.count(), in.id(), in.text(), in.number(), in.count())));
         in.tagged(JobFields.parser()); // A definition is never rewritten, so unknown fields need not be kept.
         if (job.outputCount() == 0 || job.upstreamInputs.stream().anyMatch(link -> link.input() >= job.inputCount())) {
-            throw new MalformedException("it has no output, or borrows an input that it lacks");
+            throw new MalformedException("it has no output, or takes from another job an input that it lacks");
         }
         return job;
     }
@@ -93,8 +98,36 @@ public record JobDefinition(
         return id.low() >>> 1 | 1;
     }
 
+    /** Whether a job with no record has ended, or came too late to begin. {@link GenerationFloor} tells how. */
+    public boolean isForgottenIn(Content content) {
+        return generation < content.header().generationFloor() && content.job(key()) == null;
+    }
+
+    public boolean isOpenIn(Content content) {
+        return JobRecord.isOpen(content.job(key())) && !isForgottenIn(content);
+    }
+
+    /** Refuses a job that was aborted or forgotten. */
+    boolean hasFinishedIn(Content content) {
+        if (isForgottenIn(content)) {
+            throw new NotFoundException("The %s has ended, and cleanup has removed it.".formatted(title()));
+        }
+        return switch (recordIn(content).status()) {
+            case OPEN -> false;
+            case FINISHED -> true;
+            case ABORTED -> throw new ConflictException("The %s was aborted. Begin it again.".formatted(title()));
+        };
+    }
+
+    /** The job's record, or the one that a new job starts with. */
+    JobRecord recordIn(Content content) {
+        return Objects.requireNonNullElse(
+                content.job(key()), new JobRecord(name, JobRecord.Status.OPEN, List.of(), 0, 0, 0));
+    }
+
     Pin firstPin() {
-        return Pin.at(new RootId(start.version(), nonce));
+        RootId begun = new RootId(start.version(), nonce);
+        return new Pin(begun, begun);
     }
 
     /** The earliest time that a new file of the job may bear. */

@@ -108,14 +108,21 @@ public record JobRequest(
         Names.checkDistinct(inputs);
         Names.checkDistinct(outputs.stream().map(Output::name).toList());
         JobCatalog catalog = new JobCatalog(table.storage());
-        JobDefinition claimed = null;
+        long knownGeneration = -1;
+        boolean hasClaimed = false;
         for (int claims = 0; claims < CLAIMS_MAX; claims++) {
-            RootContent latest = table.latest();
+            RootContent latest = GenerationFloor.settle(table, table.latest());
             latest.root().features().checkWritable(table.storage().location());
             List<JobDefinition> earlier = catalog.named(name);
-            Optional<JobDefinition> open = JobCatalog.firstOpen(earlier, latest);
-            if (open.isPresent()) {
-                return resume(catalog, open.get(), claimed, earlier, latest);
+            JobDefinition open = JobCatalog.firstOpen(earlier, latest).orElse(null);
+            if (open != null) {
+                // A job with no record is safe from cleanup only by a root that was read after its definition was
+                // there.
+                if (open.generation() == knownGeneration || latest.job(open.key()) != null) {
+                    return resume(open, hasClaimed, latest);
+                }
+                knownGeneration = open.generation();
+                continue;
             }
             if (start != null
                     && start.root().version() < latest.root().retention().floor()) {
@@ -123,28 +130,18 @@ public record JobRequest(
                         "Job '%s' cannot begin on version %d, which cleanup has expired. Read a later one."
                                 .formatted(name, start.root().version()));
             }
-            claimed = define(
-                    start == null ? latest : start,
-                    JobCatalog.nextGeneration(earlier, latest.root().retention()));
+            knownGeneration = JobCatalog.nextGeneration(earlier, latest.header());
             catalog.claim(
-                    claimed, table.committer().coordination(), latest.root().coordinator());
+                    define(latest, knownGeneration),
+                    table.committer().coordination(),
+                    latest.root().coordinator());
+            hasClaimed = true;
         }
         throw new ConflictException(
                 "Jobs named '%s' keep ending as this one begins. Use another name.".formatted(name));
     }
 
-    private Job resume(
-            JobCatalog catalog,
-            JobDefinition open,
-            @Nullable JobDefinition claimed,
-            List<JobDefinition> listed,
-            RootContent latest) {
-        if (claimed != null
-                && !claimed.id().equals(open.id())
-                && listed.stream().anyMatch(job -> job.id().equals(claimed.id()))) {
-            // A cleanup fell between two racing claims, so both succeeded. The older generation has the name.
-            table.storage().store().delete(List.of(catalog.path(claimed)));
-        }
+    private Job resume(JobDefinition open, boolean hasClaimed, RootContent latest) {
         if (!matches(open, latest)) {
             throw new InvalidInputException(
                     "Job '%s' is open with another definition: it %s %s from %s in that order, after %s%s. Resume it as it was begun, abort it, or use another name."
@@ -165,9 +162,10 @@ public record JobRequest(
                                                     .toList(),
                                     open.description().isEmpty() ? "" : ", described as " + open.description()));
         }
-        TableJob job = new TableJob(table, open, latest.root());
-        if (claimed != null && latest.root().retention().floor() > open.start().version()) {
-            job.refresh(); // A cleanup that listed the jobs before the claim has expired the version.
+        TableJob job = new TableJob(table, open);
+        if (hasClaimed && latest.root().retention().floor() > open.start().version()) {
+            // A cleanup expired the job's first version while the claim was on its way, and may not have seen the job.
+            job.refresh(true);
         }
         return job;
     }
@@ -207,8 +205,8 @@ public record JobRequest(
     /** The first open job, of those that this one comes after, that writes a column. */
     private Optional<JobDefinition> upstream(String input, Content latest) {
         return upstreams.stream()
-                .filter(upstream ->
-                        findOutput(upstream.definition(), input, latest) != null && upstream.isOpenIn(latest))
+                .filter(upstream -> findOutput(upstream.definition(), input, latest) != null
+                        && upstream.definition().isOpenIn(latest))
                 .map(TableJob::definition)
                 .findFirst();
     }
@@ -231,10 +229,11 @@ public record JobRequest(
     }
 
     private JobDefinition define(RootContent latest, long generation) {
+        RootContent begun = start == null ? latest : start;
         List<JobDefinition.UpstreamInput> upstreamInputs = new ArrayList<>();
         List<Column> read = new ArrayList<>();
         for (String input : inputs) {
-            read.add(input(latest, input, read.size(), upstreamInputs));
+            read.add(input(begun, latest, input, read.size(), upstreamInputs));
         }
         int owner = 1 + Math.floorMod(table.environment().randomLong(), OWNERS);
         return new JobDefinition(
@@ -243,20 +242,24 @@ public record JobRequest(
                 generation,
                 description,
                 recomputes,
-                ReadVersions.of(latest.root()),
-                latest.root().nonce(),
+                ReadVersions.of(begun.root()),
+                begun.root().nonce(),
                 new TableSchema(read),
                 new TableSchema(
-                        outputs.stream().map(output -> output(latest, output)).toList()),
+                        outputs.stream().map(output -> output(begun, output)).toList()),
                 upstreamInputs);
     }
 
-    private Column input(Content latest, String input, int index, List<JobDefinition.UpstreamInput> upstreamInputs) {
-        JobDefinition job = upstream(input, latest).orElse(null);
+    /** A job that was open in {@code begun} cannot be named once it is forgotten, so the table's column stands in. */
+    private Column input(
+            Content begun, Content latest, String input, int index, List<JobDefinition.UpstreamInput> upstreamInputs) {
+        JobDefinition job = upstream(input, begun)
+                .filter(found -> !found.isForgottenIn(latest))
+                .orElse(null);
         if (job == null) {
-            return latest.schema().withRowColumns().require(input);
+            return begun.schema().withRowColumns().require(input);
         }
-        Column column = requireNonNull(findOutput(job, input, latest));
+        Column column = requireNonNull(findOutput(job, input, begun));
         upstreamInputs.add(new JobDefinition.UpstreamInput(
                 index,
                 job.id(),

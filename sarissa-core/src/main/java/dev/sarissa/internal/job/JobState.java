@@ -1,17 +1,20 @@
 package dev.sarissa.internal.job;
 
 import dev.sarissa.internal.metadata.Content;
+import dev.sarissa.internal.metadata.JobRecord;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.RootId;
+import dev.sarissa.internal.metadata.TableStorage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A job's staged work and scope, with those of the open jobs that it borrows inputs from.
+ * A job's staged work and scope, with those of the open jobs that it takes inputs from.
  *
- * @param scope the pinned version, or null if the job covers every row
+ * @param scope the version whose rows it covers, or null if that is gone and it covers every row
  * @param upstreams by job key
  */
 record JobState(
@@ -30,9 +33,21 @@ record JobState(
                 .reduce(staged.pin().readRoot(), RootId::later);
     }
 
+    /** The same with the scope that the job has in {@code content}, if a refresh has moved that since it was loaded. */
+    JobState in(Content content) {
+        Pin pin = staged.pin().with(content.job(job.key()));
+        if (pin.equals(staged.pin())) {
+            return this;
+        }
+        TableStorage storage = content.storage();
+        Optional<RootContent> moved = storage.findRoot(pin.scopeRoot()).map(root -> new RootContent(storage, root));
+        return new JobState(job, staged.with(pin), moved.orElse(null), upstreams);
+    }
+
+    /** Whether it or a job upstream has published, or one upstream has ended. */
     boolean anyHasPublished(Content content) {
-        return content.job(job.key()) != null
-                || job.upstreamInputs().stream().anyMatch(link -> content.job(link.jobKey()) != null)
+        return !job.recordIn(content).fieldIds().isEmpty()
+                || job.upstreamInputs().stream().anyMatch(input -> !JobRecord.isOpen(content.job(input.jobKey())))
                 || upstreams.values().stream().anyMatch(upstream -> upstream.anyHasPublished(content));
     }
 

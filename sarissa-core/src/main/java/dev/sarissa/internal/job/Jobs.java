@@ -47,12 +47,12 @@ public final class Jobs {
         List<JobDefinition> named = catalog.named(name);
         Optional<JobDefinition> open = JobCatalog.firstOpen(named, latest);
         if (open.isPresent()) {
-            return new TableJob(table, open.get(), latest.root());
+            return new TableJob(table, open.get());
         }
         JobRecord ended =
                 named.isEmpty() ? null : latest.job(named.get(named.size() - 1).key());
         if (ended != null && ended.status() == JobRecord.Status.FINISHED) {
-            return new TableJob(table, named.get(named.size() - 1), latest.root());
+            return new TableJob(table, named.get(named.size() - 1));
         }
         throw new NotFoundException("The table has no open job '%s'.%s"
                 .formatted(
@@ -66,9 +66,9 @@ public final class Jobs {
     public List<Job> list() {
         RootContent latest = table.latest();
         return catalog.all().stream()
-                .filter(job -> JobRecord.isOpen(latest.job(job.key())))
+                .filter(job -> job.isOpenIn(latest))
                 .sorted(Comparator.comparing(JobDefinition::name))
-                .<Job>map(job -> new TableJob(table, job, latest.root()))
+                .<Job>map(job -> new TableJob(table, job))
                 .toList();
     }
 
@@ -86,16 +86,14 @@ public final class Jobs {
     /** A publish with a caller's key may be a repeat that applied nothing, so it leaves the receipts to a later one. */
     public Commit publish(List<Job> handles, OnConflict onConflict, @Nullable ChangeKey key) {
         List<TableJob> jobs = distinct(handles);
-        List<JobState> states = Parallel.map(table.environment().executor(), jobs, TableJob::loadToPublish);
+        List<JobState> states = Parallel.map(table.environment().executor(), jobs, job -> job.load(false));
         if (table.log().known().version() < JobState.newestRead(states).version()) {
             table.log().latest();
         }
-        Publish publish = new Publish(states, onConflict, header -> jobs.forEach(job -> job.checkDefined(header)));
+        Publish publish = new Publish(states, onConflict, header -> {});
         Outcome outcome = table.committer().commit(publish, key == null ? ChangeKey.random(table.environment()) : key);
-        for (int i = 0; key == null && i < jobs.size(); i++) {
-            if (publish.usedUp(jobs.get(i).definition())) {
-                jobs.get(i).area().discard(states.get(i).staged().receipts());
-            }
+        for (int i = 0; key == null && !Publish.leftWorkStaged(outcome.effect()) && i < jobs.size(); i++) {
+            jobs.get(i).area().discard(states.get(i).staged().receipts());
         }
         return outcome.toCommit();
     }
@@ -123,7 +121,7 @@ public final class Jobs {
         JobDefinition job = new JobDefinition(
                 id,
                 "",
-                0,
+                Long.MAX_VALUE,
                 "",
                 true,
                 readVersions,

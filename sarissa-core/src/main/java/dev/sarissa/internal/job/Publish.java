@@ -23,24 +23,24 @@ import dev.sarissa.internal.write.SchemaChanges;
 import dev.sarissa.types.ColumnTypes;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Makes staged work visible: merges it into the column manifests, and records the jobs' progress. */
+/**
+ * Makes staged work visible: merges it into the column manifests, and records the jobs' progress. The {@link Effect#count
+ * count} of its effect is that of the fragments whose staged work it could not publish yet.
+ */
 final class Publish implements Change {
     private final List<JobState> jobs;
     private final OnConflict onConflict;
     private final Consumer<Header> precondition;
-    private final Set<Long> stillWaiting = new HashSet<>();
-    private final Set<Long> stranded = new HashSet<>();
 
     Publish(List<JobState> jobs, OnConflict onConflict, Consumer<Header> precondition) {
         this.jobs = JobState.upstreamFirst(jobs);
@@ -62,24 +62,18 @@ final class Publish implements Change {
                 .collect(Collectors.joining(", "));
     }
 
-    /** Whether everything that a job had staged is now published or stale, as of the last application. */
-    boolean usedUp(JobDefinition job) {
-        return !stillWaiting.contains(job.key()) && !stranded.contains(job.key());
+    /** Whether the receipts are still needed. Otherwise all that they hold is now published or stale. */
+    static boolean leftWorkStaged(Effect effect) {
+        return effect.count() > 0;
     }
 
     @Override
     public Effect applyTo(Draft draft) {
         precondition.accept(draft.header());
-        stillWaiting.clear();
-        stranded.clear();
         Effect effect = Effect.NONE;
         for (JobState state : jobs) {
-            JobRecord record = draft.job(state.job().key());
-            if (JobRecord.isOpen(record)) {
-                effect = effect.plus(publish(draft, state));
-            } else if (requireNonNull(record).status() == JobRecord.Status.ABORTED) {
-                throw new ConflictException("Cannot publish %s: it was aborted. Begin it again."
-                        .formatted(state.job().title()));
+            if (!state.job().hasFinishedIn(draft)) {
+                effect = effect.plus(publish(draft, state.in(draft)));
             }
         }
         return effect;
@@ -94,10 +88,11 @@ final class Publish implements Change {
         Map<Integer, Long> stamps = new HashMap<>();
         RoaringBitmap completed = new RoaringBitmap();
         Effect effect = Effect.NONE;
-        for (int id : resolver.stagedFragments(() -> stranded.add(job.key()))) {
+        AtomicLong stranded = new AtomicLong();
+        for (int id : resolver.stagedFragments(stranded::incrementAndGet)) {
             effect = effect.plus(publishFragment(draft, resolver, stamps, Integer.toUnsignedLong(id), completed));
         }
-        if (effect.rows() == 0 && stillWaiting.contains(job.key())) {
+        if (effect.rows() == 0 && leftWorkStaged(effect)) {
             throw new ConflictException(
                     "Cannot publish %s: it was computed from staged values of job '%s'. Publish that job first, or both together."
                             .formatted(
@@ -110,7 +105,7 @@ final class Publish implements Change {
         if (!job.name().isEmpty()) {
             recordProgress(draft, state, resolver, completed);
         }
-        return effect;
+        return effect.plus(new Effect(0, 0, 0, stranded.get()));
     }
 
     /** Adds the job's new columns to the schema, and records the ids of all its outputs. */
@@ -124,13 +119,9 @@ final class Publish implements Change {
                                 draft, job, job.outputs().columns().get(output).field()));
             }
         }
-        JobRecord before = draft.job(job.key());
-        long epoch = draft.header().epoch();
-        if (before == null || before.epoch() != epoch || before.fieldIds().isEmpty()) {
-            long pinned = before == null ? 0 : before.pinnedVersion();
-            draft.setJob(
-                    job.key(),
-                    new JobRecord(job.name(), JobRecord.Status.OPEN, List.copyOf(fieldIds), epoch, pinned, 0));
+        JobRecord before = job.recordIn(draft);
+        if (before.epoch() != draft.header().epoch() || before.fieldIds().isEmpty()) {
+            draft.setJob(job.key(), before.withColumns(fieldIds, draft.header().epoch()));
         }
     }
 
@@ -157,14 +148,13 @@ final class Publish implements Change {
         FragmentWork work = resolver.resolve(fragmentId, fragment);
         RoaringBitmap published = new RoaringBitmap();
         boolean whole = true;
+        boolean waits = false;
         for (int output = 0; output < job.outputCount(); output++) {
             int fieldId = resolver.columns().outputs().get(output);
             LongSupplier stamp = () -> stamps.computeIfAbsent(fieldId, draft::newStamp);
             List<Patch> patches = new ArrayList<>(1);
             for (ChosenValues choice : work.choices().get(output)) {
-                if (!choice.waiting().isEmpty()) {
-                    stillWaiting.add(job.key());
-                }
+                waits |= !choice.waiting().isEmpty();
                 Placement placement = choice.placement().without(choice.waiting());
                 RoaringBitmap kept = settle(draft, job, output, choice, placement);
                 if (!kept.isEmpty()) {
@@ -186,7 +176,7 @@ final class Publish implements Change {
         if (whole) {
             completed.add((int) fragmentId);
         }
-        return new Effect(published.getCardinality(), published.isEmpty() ? 0 : 1);
+        return new Effect(published.getCardinality(), published.isEmpty() ? 0 : 1, 0, waits ? 1 : 0);
     }
 
     private static Values values(Draft draft, StagedFile file, int output, Placement placement) {
@@ -219,31 +209,19 @@ final class Publish implements Change {
      * each search starts where the last one stopped.
      */
     private static void recordProgress(Draft draft, JobState state, Resolver resolver, RoaringBitmap completed) {
-        JobRecord record = requireNonNull(draft.job(state.job().key()));
-        long pinned = state.staged().pin().scope();
-        if (record.pinnedVersion() > pinned) {
-            return;
-        }
-        Optional<Entry<Fragment>> undone = draft.fragmentsFrom(
-                        record.pinnedVersion() == pinned ? record.doneBelow() : 0)
+        JobRecord record = state.job().recordIn(draft);
+        long scope = state.staged().pin().scope();
+        Optional<Long> undone = draft.fragmentsFrom(record.scopeVersion() == scope ? record.doneBelow() : 0)
                 .filter(entry -> !completed.contains((int) entry.key()))
                 .filter(entry ->
                         !resolver.resolve(entry.key(), entry.value()).undone().isEmpty())
+                .map(Entry::key)
                 .findFirst();
-        boolean finished = undone.isEmpty()
-                && (state.staged().announced() || new StagingArea(draft.storage(), state.job()).announceFinish(pinned));
-        if (finished && state.coversEveryRow(draft)) {
+        if (undone.isEmpty() && state.coversEveryRow(draft)) {
             draft.noteLastFragment();
         }
-        JobRecord.Status status = finished ? JobRecord.Status.FINISHED : JobRecord.Status.OPEN;
+        JobRecord.Status status = undone.isEmpty() ? JobRecord.Status.FINISHED : JobRecord.Status.OPEN;
         draft.setJob(
-                state.job().key(),
-                new JobRecord(
-                        record.name(),
-                        status,
-                        record.fieldIds(),
-                        record.epoch(),
-                        pinned,
-                        undone.map(Entry::key).orElse(0L)));
+                state.job().key(), record.withScope(scope, undone.orElse(0L)).withStatus(status));
     }
 }

@@ -26,9 +26,9 @@ final class Resolver {
     private final JobLineage lineage;
     private final Map<Integer, Resolver> upstreams = new HashMap<>();
 
-    Resolver(Content content, JobState state) {
+    Resolver(Content content, JobState loaded) {
         this.content = content;
-        this.state = state;
+        state = loaded.in(content);
         job = state.job();
         columns = JobColumns.in(content, job);
         lineage = new JobLineage(content, state, columns);

@@ -4,6 +4,7 @@ import dev.sarissa.StorageException;
 import dev.sarissa.internal.metadata.Config;
 import dev.sarissa.internal.metadata.Header;
 import dev.sarissa.internal.metadata.Layout;
+import dev.sarissa.internal.metadata.RootId;
 import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.metadata.tree.NodeBatch;
 import dev.sarissa.internal.metadata.tree.NodeStore;
@@ -24,7 +25,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A job's directory of pins and receipts. Every write to it is unconditional and uniquely named, so writers never
+ * A job's directory of receipts, and of marker files that pin the version which its tasks read. Every write to it is unconditional and uniquely named, so writers never
  * contend. A receipt is the top of a tree of staged files, and the job has staged the union of its receipts. Folding
  * writes that union as one receipt and then deletes the others, which any number of processes may do at once.
  */
@@ -33,7 +34,6 @@ public final class StagingArea {
 
     private static final String RECEIPT = "receipt-";
     private static final String FOLDED = "folded-";
-    private static final String FINISHING = "finishing-";
 
     /** One staging call in this many folds, by chance, which needs no count that workers would have to share. */
     private static final int FOLD_EVERY = 512;
@@ -46,14 +46,14 @@ public final class StagingArea {
     private final JobDefinition job;
     private final NodeStore<List<StagedFile>> nodes;
 
-    /**
-     * A job's state at one moment, and the receipts that it was read from.
-     *
-     * @param announced whether a finish under this pin was announced before the pin was read
-     */
-    public record Staged(Pin pin, Tree<List<StagedFile>> files, List<String> receipts, boolean announced) {
+    /** What a job has staged at one moment, and the receipts that this was read from. */
+    public record Staged(Pin pin, Tree<List<StagedFile>> files, List<String> receipts) {
         Staged(Pin pin, Tree<List<StagedFile>> files) {
-            this(pin, files, List.of(), false);
+            this(pin, files, List.of());
+        }
+
+        Staged with(Pin newPin) {
+            return new Staged(newPin, files, receipts);
         }
     }
 
@@ -71,6 +71,7 @@ public final class StagingArea {
         return directory(storage.layout(), job.id());
     }
 
+    /** The pin without what the job's record {@linkplain Pin#with adds}. */
     public Pin pin() {
         return pin(storage.objects().names(directory()));
     }
@@ -79,45 +80,14 @@ public final class StagingArea {
         return names.stream().flatMap(name -> Pin.parse(name).stream()).reduce(job.firstPin(), Pin::max);
     }
 
-    /** The pin before stays too, so that a listing which races this call sees at least one of them. */
-    void raisePin(Pin from, Pin to) {
-        storage.objects().writeMarker(directory() + "/" + to.name());
+    /** The marker before stays too, so that a listing which races this call sees at least one of them. */
+    void pinRead(Pin before, RootId read) {
+        storage.objects().writeMarker(directory() + "/" + Pin.marker(read));
         delete(storage.objects().names(directory()).stream()
                 .filter(name -> Pin.parse(name)
-                        .filter(pin -> !pin.equals(from) && pin.max(from).equals(from))
+                        .filter(pin -> pin.scope() == 0 && pin.read() < before.read())
                         .isPresent())
                 .toList());
-    }
-
-    /** Announces that a publish has found no work left under this pin, and tells whether it is still the pin. */
-    boolean announceFinish(long scope) {
-        markFinishing(scope);
-        return pin().scope() <= scope;
-    }
-
-    private void markFinishing(long scope) {
-        storage.objects().writeMarker(directory() + "/" + FINISHING + scope);
-    }
-
-    /**
-     * Loads the state for a publish that is likely to finish the job. Loading lists twice, so an announcement beside
-     * the first listing costs no time, and spares that publish two requests.
-     */
-    Staged loadToFinish(Header header, long scope) {
-        CompletableFuture<Void> announcing = CompletableFuture.runAsync(
-                () -> markFinishing(scope), storage.environment().executor());
-        List<String> names = storage.objects().names(directory());
-        Parallel.join(announcing);
-        Staged staged = load(header, names);
-        return new Staged(staged.pin, staged.files, staged.receipts, staged.pin.scope() == scope);
-    }
-
-    /** Whether a publish has announced a finish under an earlier pin than this. */
-    boolean mayFinishBelow(long scope) {
-        return storage.objects().names(directory()).stream()
-                .filter(name -> name.startsWith(FINISHING))
-                .flatMapToLong(name -> Layout.number(name.substring(FINISHING.length())).stream())
-                .anyMatch(announced -> announced < scope);
     }
 
     /** A writer of a tree of staged files. Its nodes belong to the job. */
@@ -182,26 +152,22 @@ public final class StagingArea {
     }
 
     /**
-     * Reads every receipt that was staged before the call. A listing can miss both a receipt that is being folded away
-     * and the fold that replaces it, so it lists until nothing has vanished and no fold has appeared.
+     * Reads every receipt that was staged before the call. One listing may not show them all: it passes the place of a
+     * fold before that is written, and reaches the place of a receipt after the folder has deleted it. So this lists until
+     * nothing has vanished and no fold has appeared.
      */
     public Staged load(Header header) {
-        return load(header, storage.objects().names(directory()));
-    }
-
-    /** The pin comes from a later listing than the first. */
-    private Staged load(Header header, List<String> firstListing) {
         Set<String> read = new LinkedHashSet<>();
         TreeWriter<List<StagedFile>> union =
                 writer(nothing(), header.config(), header.retention().cutoffMillis());
         boolean complete = false;
-        List<String> names = firstListing;
+        List<String> names = storage.objects().names(directory());
         for (int listings = 0; listings < LISTINGS_MAX; listings++) {
             List<String> unread = names.stream()
                     .filter(name -> id(name).isPresent() && !read.contains(name))
                     .toList();
             if (complete && unread.stream().noneMatch(name -> name.startsWith(FOLDED))) {
-                return new Staged(pin(names), union.tree(), List.copyOf(read), false);
+                return new Staged(pin(names), union.tree(), List.copyOf(read));
             }
             complete = true;
             // On a distant store the next listing overlaps the reads. If one of them finds nothing, another follows.

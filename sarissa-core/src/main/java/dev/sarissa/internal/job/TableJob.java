@@ -9,7 +9,6 @@ import dev.sarissa.Job;
 import dev.sarissa.JobResult;
 import dev.sarissa.JobStager;
 import dev.sarissa.JobTask;
-import dev.sarissa.NotFoundException;
 import dev.sarissa.RunOptions;
 import dev.sarissa.Snapshot;
 import dev.sarissa.internal.commit.Change;
@@ -20,25 +19,21 @@ import dev.sarissa.internal.metadata.Content;
 import dev.sarissa.internal.metadata.Effect;
 import dev.sarissa.internal.metadata.Header;
 import dev.sarissa.internal.metadata.JobRecord;
-import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.RootId;
+import dev.sarissa.internal.metadata.State;
 import dev.sarissa.internal.metadata.tree.TreeWriter;
 import dev.sarissa.internal.scan.TableSnapshot;
-import dev.sarissa.internal.storage.runtime.Pull;
 import dev.sarissa.internal.write.CommittedReads;
 import dev.sarissa.work.BackfillOptions;
 import dev.sarissa.work.BackfillRun;
 import dev.sarissa.work.RemoteJob;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
@@ -51,21 +46,13 @@ public final class TableJob implements Job {
     private final JobDefinition job;
     private final StagingArea area;
 
-    /** The table's count of cleanups when the definition was last seen. Only a cleanup removes one. */
-    private volatile long seenAtCleanups;
-
     private volatile @Nullable RootContent lastScope;
     private volatile boolean hasStagers;
 
-    /** The pinned version whose every task this handle has given out, or 0. */
-    private volatile long handedOutScope;
-
-    /** The definition must have been read after {@code root}. */
-    TableJob(TableContext table, JobDefinition job, Root root) {
+    TableJob(TableContext table, JobDefinition job) {
         this.table = table;
         this.job = job;
         area = new StagingArea(table.storage(), job);
-        seenAtCleanups = root.retention().cleanups();
     }
 
     static TableJob of(TableContext table, Job handle) {
@@ -113,55 +100,84 @@ public final class TableJob implements Job {
 
     @Override
     public long pinnedVersion() {
-        return area.pin().scope();
+        return area.pin().with(table.latest().job(job.key())).scope();
     }
 
     @Override
     public void refresh() {
-        Pin pin = area.pin();
-        RootContent latest = table.latest();
-        checkOpen(latest);
-        holdOpen(pinLatest(pin, latest, Pin::at).root().version());
-        checkOpen(table.latest());
+        refresh(false);
     }
 
     /**
-     * Keeps a publish that read an earlier pin from finishing the job, which would drop the work on the added rows. Such
-     * a publish leaves a mark and then looks at the pin, so one of the two sees the other. Only this race makes a commit.
+     * Moving the scope is a commit to the job's record, and so is finishing the job. So a publish either sees the added
+     * rows and leaves the job open, or comes first, and this is refused.
+     *
+     * @param always whether to move the scope even if that brings in no fragment
      */
-    private void holdOpen(long scope) {
-        if (scope == job.start().version() || !area.mayFinishBelow(scope)) {
-            return;
-        }
-        table.committer().commit(Change.of(Operation.REFRESH, job.name(), draft -> {
-            JobRecord record = Objects.requireNonNullElse(
-                    draft.job(job.key()), new JobRecord(job.name(), JobRecord.Status.OPEN, List.of(), 0, 0, 0));
-            if (JobRecord.isOpen(record) && record.pinnedVersion() < scope && isDefined(draft.header())) {
-                draft.setJob(
-                        job.key(),
-                        new JobRecord(job.name(), JobRecord.Status.OPEN, record.fieldIds(), record.epoch(), scope, 0));
+    void refresh(boolean always) {
+        Pin markers = area.pin();
+        for (int attempts = 0; attempts < PIN_ATTEMPTS_MAX; attempts++) {
+            RootContent latest = pinLatest(markers);
+            checkOpen(latest);
+            long version = latest.root().version();
+            RootContent scope = scope(markers.with(latest.job(job.key())).scopeRoot());
+            if (!always && scope != null && !hasNewFragments(scope, latest)) {
+                return;
             }
-            return Effect.NONE;
-        }));
+            table.committer().commit(Change.of(Operation.REFRESH, job.name(), draft -> {
+                checkOpen(draft);
+                JobRecord record = job.recordIn(draft);
+                if (record.scopeVersion() < version
+                        && draft.header().retention().floor() <= version) {
+                    draft.setJob(job.key(), record.withScope(version, 0));
+                }
+                return Effect.NONE;
+            }));
+            if (onKnownVersion(job::recordIn).scopeVersion() >= version) {
+                return;
+            }
+        }
+        throw keepsExpiring();
     }
 
-    /** A pin holds if the floor has not passed it once it is written: any later cleanup then lists it. */
-    private RootContent pinLatest(Pin current, RootContent latest, Function<RootId, Pin> pinFor) {
-        RootContent content = latest;
+    private static boolean hasNewFragments(RootContent scope, RootContent latest) {
+        State before = scope.root().state();
+        State now = latest.root().state();
+        // A large append may land with ids that it reserved earlier, so the counter alone does not tell.
+        return before.header().epoch() != now.header().epoch()
+                || before.nextFragmentId() != now.nextFragmentId()
+                || before.fragments().diff(now.fragments()).anyMatch(change -> change.before() == null);
+    }
+
+    /**
+     * The latest version, which cleanup keeps from now on unless the job has finished. A cleanup commits its floor and then
+     * lists the pins. So if the floor has not passed the version once its marker is written, no cleanup misses the marker.
+     */
+    private RootContent pinLatest(Pin markers) {
+        RootContent latest = latestForWork();
         for (int attempts = 0; attempts < PIN_ATTEMPTS_MAX; attempts++) {
-            Pin wanted = pinFor.apply(content.root().id());
-            if (wanted.equals(current)) {
-                return content;
+            if (job.hasFinishedIn(latest) || latest.root().id().equals(markers.readRoot())) {
+                return latest;
             }
-            area.raisePin(current, wanted);
+            area.pinRead(markers, latest.root().id());
             RootContent after = table.latest();
-            if (after.root().retention().floor() <= content.root().version()) {
-                return content;
+            if (after.root().retention().floor() <= latest.root().version()) {
+                return latest;
             }
-            content = after;
+            latest = after;
         }
-        throw new ConflictException(
+        throw keepsExpiring();
+    }
+
+    private ConflictException keepsExpiring() {
+        return new ConflictException(
                 "Cleanup keeps expiring the version that %s pins. Give it a longer age.".formatted(job.title()));
+    }
+
+    /** The latest version. If the job is open in it, no cleanup can shut it out any more, so its work is safe. */
+    private RootContent latestForWork() {
+        RootContent latest = table.latest();
+        return latest.job(job.key()) == null ? GenerationFloor.settle(table, latest) : latest;
     }
 
     @Override
@@ -170,32 +186,19 @@ public final class TableJob implements Job {
     }
 
     <T> Stream<T> pending(BiFunction<TaskPlanner, TaskPlanner.Share, T> form) {
-        JobState state = loadToWork();
-        Pin pin = state.staged().pin();
-        RootContent latest = table.latest();
-        if (hasFinished(latest)) {
-            return Stream.empty();
-        }
-        // Pinning can move on to a later version, in which the job may have ended.
-        RootContent pinned = pinLatest(pin, latest, pin::withRead);
-        if (hasFinished(pinned)) {
+        JobState state = load(true);
+        RootContent pinned = pinLatest(state.staged().pin());
+        if (job.hasFinishedIn(pinned)) {
             return Stream.empty();
         }
         TaskPlanner planner = new TaskPlanner(table.address(), pinned, state);
-        Iterator<TaskPlanner.Share> tasks = planner.shares().iterator();
-        return Pull.stream(() -> {
-            if (tasks.hasNext()) {
-                return form.apply(planner, tasks.next());
-            }
-            handedOutScope = pin.scope();
-            return null;
-        });
+        return planner.shares().map(share -> form.apply(planner, share));
     }
 
     @Override
     public Snapshot remaining() {
-        JobState state = loadToWork();
-        RootContent latest = table.latest();
+        JobState state = load(true);
+        RootContent latest = latestForWork();
         checkOpen(latest);
         return new TableSnapshot(table, new RemainingView(latest, new Resolver(latest, state)));
     }
@@ -214,12 +217,12 @@ public final class TableJob implements Job {
                     "The %s began on version %d, so it cannot take values for version %d. Read a later one, or use another job."
                             .formatted(job.title(), job.start().version(), version));
         }
-        JobState state = loadToWork();
+        JobState state = load(true);
         Pin pin = state.staged().pin();
         if (version > pin.read()) {
-            area.raisePin(pin, pin.withRead(content.root().id()));
+            area.pinRead(pin, content.root().id());
         }
-        RootContent latest = table.latest();
+        RootContent latest = latestForWork();
         checkOpen(latest);
         if (version != pin.read()) {
             TableContext.checkRetained(
@@ -237,44 +240,28 @@ public final class TableJob implements Job {
         }
     }
 
-    /** Read this before the root that it is judged against: a receipt that is gone by then has been published. */
+    /**
+     * Call this before reading the root that the state is judged against. Otherwise a publish could land and delete its
+     * receipts in between, and their rows would look neither done nor staged.
+     */
     JobState load(boolean fold) {
-        return load(fold ? area::loadAndFold : area::load, fold);
-    }
-
-    /** Loads the state from which work is given out. The refresh that moved the pin may have died halfway. */
-    private JobState loadToWork() {
-        JobState state = load(true);
-        holdOpen(state.staged().pin().scope());
-        return state;
-    }
-
-    /** An early announcement makes the next refresh a commit, so it is only for where requests are slow. */
-    JobState loadToPublish() {
-        long scope = handedOutScope;
-        return scope != 0 && table.storage().store().isDistant()
-                ? load(header -> area.loadToFinish(header, scope), false)
-                : load(false);
-    }
-
-    private JobState load(Function<Header, StagingArea.Staged> loader, boolean foldUpstreams) {
-        Root known = table.log().known();
-        StagingArea.Staged staged = staged(loader, known.header());
+        StagingArea.Staged staged = staged(
+                fold ? area::loadAndFold : area::load, table.log().known().header());
+        Pin pin = staged.pin().with(onKnownVersion(job::recordIn));
         Map<Long, JobState> upstreams = new HashMap<>();
         JobCatalog catalog = new JobCatalog(table.storage());
         for (JobDefinition.UpstreamInput link : job.upstreamInputs()) {
             if (!upstreams.containsKey(link.jobKey())
                     && onKnownVersion(content -> JobRecord.isOpen(content.job(link.jobKey())))) {
                 catalog.find(link.jobName(), link.generation(), link.jobId())
-                        .ifPresent(upstream ->
-                                upstreams.put(link.jobKey(), new TableJob(table, upstream, known).load(foldUpstreams)));
+                        .ifPresent(upstream -> upstreams.put(link.jobKey(), new TableJob(table, upstream).load(fold)));
             }
             JobState upstreamWork = upstreams.get(link.jobKey());
             if (upstreamWork != null) {
                 link.checkUpstream(upstreamWork.job().outputCount());
             }
         }
-        return new JobState(job, staged, scope(staged.pin().scopeRoot()), upstreams);
+        return new JobState(job, staged.with(pin), scope(pin.scopeRoot()), upstreams);
     }
 
     /** Cleanup may delete an ended job's receipts while they are read. Such a job has nothing left to publish. */
@@ -290,18 +277,18 @@ public final class TableJob implements Job {
     }
 
     /** Asks the version that the session knows, which costs no request, unless cleanup has removed that one. */
-    private boolean onKnownVersion(Predicate<Content> question) {
+    private <T> T onKnownVersion(Function<Content, T> question) {
         try {
-            return question.test(table.content(table.log().known()));
+            return question.apply(table.content(table.log().known()));
         } catch (CorruptTableException e) {
-            return question.test(table.latest());
+            return question.apply(table.latest());
         }
     }
 
     /** A version that cleanup removed before it could be pinned leaves the job covering every row. */
     private @Nullable RootContent scope(RootId id) {
         RootContent scope = lastScope;
-        if (scope == null || !scope.root().id().equals(id)) {
+        if (scope == null || scope.root().version() != id.version()) {
             scope = table.storage().findRoot(id).map(table::content).orElse(null);
             lastScope = scope;
         }
@@ -310,7 +297,7 @@ public final class TableJob implements Job {
 
     @Override
     public void stage(Collection<JobResult> results) {
-        if (results.isEmpty() || onKnownVersion(this::hasFinished)) {
+        if (results.isEmpty() || onKnownVersion(job::hasFinishedIn)) {
             return;
         }
         Header header = table.log().known().header();
@@ -351,8 +338,8 @@ public final class TableJob implements Job {
     public Progress progress() {
         JobState state = load(true);
         RootContent latest = table.latest();
-        if (hasFinished(latest)) {
-            RootContent scope = state.scope();
+        if (job.hasFinishedIn(latest)) {
+            RootContent scope = state.in(latest).scope();
             return new Progress(
                     (scope == null ? latest : scope)
                             .root()
@@ -381,25 +368,17 @@ public final class TableJob implements Job {
 
     @Override
     public boolean isOpen() {
-        return isOpenIn(table.latest());
-    }
-
-    /** A job has no record before its first publish, and none again once cleanup has removed it. */
-    boolean isOpenIn(Content content) {
-        return JobRecord.isOpen(content.job(job.key())) && isDefined(content.header());
+        return job.isOpenIn(table.latest());
     }
 
     @Override
     public Commit abort() {
         return table.committer()
                 .commit(Change.of(Operation.ABORT, job.name(), draft -> {
-                    JobRecord record = draft.job(job.key());
-                    if (JobRecord.isOpen(record) && isDefined(draft.header())) {
-                        List<Integer> fieldIds = record == null ? List.of() : record.fieldIds();
-                        long epoch = record == null ? 0 : record.epoch();
-                        draft.setJob(
-                                job.key(), new JobRecord(job.name(), JobRecord.Status.ABORTED, fieldIds, epoch, 0, 0));
-                    } else if (record != null && record.status() == JobRecord.Status.FINISHED) {
+                    JobRecord record = job.recordIn(draft);
+                    if (job.isOpenIn(draft)) {
+                        draft.setJob(job.key(), record.withStatus(JobRecord.Status.ABORTED));
+                    } else if (record.status() == JobRecord.Status.FINISHED) {
                         throw new InvalidInputException("Cannot abort %s: it has finished.".formatted(job.title()));
                     }
                     return Effect.NONE;
@@ -407,43 +386,11 @@ public final class TableJob implements Job {
                 .toCommit();
     }
 
-    /** Cleanup deletes an ended job's definition before its record, so a job with neither is not taken for a new one. */
-    private boolean isDefined(Header header) {
-        long cleanups = header.retention().cleanups();
-        if (cleanups > seenAtCleanups) {
-            if (!new JobCatalog(table.storage()).holds(job)) {
-                return false;
-            }
-            seenAtCleanups = cleanups;
-        }
-        return true;
-    }
-
-    void checkDefined(Header header) {
-        if (!isDefined(header)) {
-            throw new NotFoundException("The %s has ended, and cleanup has removed it.".formatted(job.title()));
-        }
-    }
-
     void checkOpen(Content content) {
-        if (hasFinished(content)) {
+        if (job.hasFinishedIn(content)) {
             throw new InvalidInputException(
                     "The %s has finished. Begin it again to compute more.".formatted(job.title()));
         }
-    }
-
-    /** Refuses a job that was aborted. */
-    boolean hasFinished(Content content) {
-        JobRecord record = content.job(job.key());
-        if (record == null) {
-            checkDefined(content.header());
-            return false;
-        }
-        return switch (record.status()) {
-            case OPEN -> false;
-            case FINISHED -> true;
-            case ABORTED -> throw new ConflictException("The %s was aborted. Begin it again.".formatted(job.title()));
-        };
     }
 
     @Override

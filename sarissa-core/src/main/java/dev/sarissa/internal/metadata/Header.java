@@ -42,6 +42,11 @@ public record Header(
         out.number(retention.floor()).number(retention.cutoffMillis()).number(retention.cleanups());
     }
 
+    /** A job of a lower generation is open only if its record says so. */
+    public long generationFloor() {
+        return tagged.getGenerationFloor();
+    }
+
     public Header withSchema(SchemaRef newSchema, int newNextFieldId) {
         return new Header(config, newSchema, newNextFieldId, epoch, stampBase, rewrites, retention, tagged);
     }

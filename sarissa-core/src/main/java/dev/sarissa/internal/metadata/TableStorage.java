@@ -89,7 +89,7 @@ public final class TableStorage implements RowSets {
 
     /** The root, unless cleanup has removed it. */
     public Optional<Root> findRoot(RootId id) {
-        return findRoot(id.version()).filter(root -> root.id().equals(id));
+        return findRoot(id.version()).filter(id::names);
     }
 
     /** A root from its stored bytes. */

@@ -69,10 +69,19 @@ class JobFuzzTest {
     /** A name is read as the pin that it spells, or is passed over. */
     @Test
     void pins() {
-        String sound = new Pin(new RootId(3, 999_999_999_999_999_999L), new RootId(70_000, 0)).name();
+        RootId read = new RootId(70_000, 999_999_999_999_999_999L);
+        List<String> names = List.of(Pin.marker(read), "pin-3-0-70000-999999999999999999");
+        assertThat(names)
+                .allMatch(name -> Pin.parse(name).orElseThrow().readRoot().equals(read));
         Fuzz.run(1000, mutator -> {
-            String name = mutator.edit(sound, List.of("pin", "-", "007", "\u0663", "9999999999999999999", "/"));
-            Pin.parse(name).ifPresent(pin -> assertThat(pin.name()).isEqualTo(name.replaceAll("-0+(?=\\d)", "-")));
+            String name =
+                    mutator.edit(mutator.pick(names), List.of("pin", "-", "007", "\u0663", "9999999999999999999", "/"));
+            Pin.parse(name)
+                    .ifPresent(pin -> assertThat(name.replaceAll("-0+(?=\\d)", "-"))
+                            .isIn(
+                                    Pin.marker(pin.readRoot()),
+                                    Pin.marker(pin.scopeRoot())
+                                            + Pin.marker(pin.readRoot()).substring("pin".length())));
         });
     }
 

@@ -1,7 +1,5 @@
 package dev.sarissa.internal.maintenance.cleanup;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sarissa.CleanupReport;
 import dev.sarissa.ConflictException;
 import dev.sarissa.CorruptTableException;
@@ -10,13 +8,15 @@ import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Expiry;
 import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.context.TableContext;
+import dev.sarissa.internal.job.GenerationFloor;
 import dev.sarissa.internal.job.JobCatalog;
-import dev.sarissa.internal.job.JobDefinition;
 import dev.sarissa.internal.job.StagingArea;
 import dev.sarissa.internal.metadata.Effect;
+import dev.sarissa.internal.metadata.Header;
 import dev.sarissa.internal.metadata.Layout;
 import dev.sarissa.internal.metadata.Retention;
 import dev.sarissa.internal.metadata.Root;
+import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.metadata.model.DataFile;
 import dev.sarissa.internal.metadata.tree.Tree;
@@ -26,10 +26,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Deletes what nothing needs. It first commits a floor and a cutoff. From then on a commit can only add files that are
@@ -40,6 +38,7 @@ public final class Cleanup {
     private final TableContext table;
     private final TableStorage storage;
     private final Layout layout;
+    private final JobCatalog catalog;
     private final boolean dryRun;
     private final FileSweeper sweeper;
 
@@ -48,6 +47,7 @@ public final class Cleanup {
         this.dryRun = dryRun;
         storage = table.storage();
         layout = storage.layout();
+        catalog = new JobCatalog(storage);
         sweeper = new FileSweeper(storage, dryRun);
     }
 
@@ -55,11 +55,24 @@ public final class Cleanup {
         if (olderThan.isNegative()) {
             throw new InvalidInputException("The age for cleanup cannot be negative, but is " + olderThan + ".");
         }
-        Root latest = table.log().latest();
-        Retention retention = latest.retention();
+        RootContent latest = table.latest();
+        latest.root().features().checkWritable(storage.location());
+        Retention retention = latest.root().retention();
         try {
-            retention = expire(latest, olderThan);
-            return collect(retention);
+            long now = storage.environment().nowMillis();
+            long cutoffMillis = olderThan.compareTo(Duration.ofMillis(now)) > 0 ? 0 : now - olderThan.toMillis();
+            long floor = table.log()
+                    .asOf(latest.root(), cutoffMillis)
+                    .map(Root::version)
+                    .orElse(0L);
+            Retention wanted = latest.header().withCleanup(floor, cutoffMillis).retention();
+            Set<Long> forgettable = GenerationFloor.forgettable(latest, catalog.all(), wanted.cutoffMillis());
+            if (dryRun) {
+                return collect(wanted, forgettable);
+            }
+            retention = expire(floor, cutoffMillis, !forgettable.isEmpty());
+            GenerationFloor.settle(table, table.content(table.log().known()));
+            return collect(retention, Set.of());
         } catch (CorruptTableException e) {
             if (Expiry.since(retention).explains(e, table.log())) {
                 throw new ConflictException("Another cleanup has overtaken this one, and will finish its work.");
@@ -68,31 +81,24 @@ public final class Cleanup {
         }
     }
 
-    private Retention expire(Root latest, Duration olderThan) {
-        latest.features().checkWritable(storage.location());
-        long now = storage.environment().nowMillis();
-        long cutoffMillis = olderThan.compareTo(Duration.ofMillis(now)) > 0 ? 0 : now - olderThan.toMillis();
-        long floor = table.log().asOf(latest, cutoffMillis).map(Root::version).orElse(0L);
-        if (dryRun) {
-            return latest.header().withCleanup(floor, cutoffMillis).retention();
-        }
-        AtomicReference<Retention> committed = new AtomicReference<>();
+    /** Returns the retention after the commit. If another cleanup has followed at once, its own serves as well. */
+    private Retention expire(long floor, long cutoffMillis, boolean forgetsJobs) {
         table.committer()
                 .commit(Change.of(Operation.CLEANUP, "versions before " + Instant.ofEpochMilli(cutoffMillis), draft -> {
-                    draft.setHeader(draft.header().withCleanup(floor, cutoffMillis));
-                    committed.set(draft.header().retention());
+                    Header header = draft.header().withCleanup(floor, cutoffMillis);
+                    draft.setHeader(forgetsJobs ? GenerationFloor.announce(header) : header);
                     return Effect.NONE;
                 }));
-        Retention retention = requireNonNull(committed.get());
+        Retention retention = table.log().known().retention();
         table.log().markFloor(retention.floor());
         return retention;
     }
 
-    private CleanupReport collect(Retention retention) {
+    /** A dry run forgets no job, so it is told the keys of those that a real one would. */
+    private CleanupReport collect(Retention retention, Set<Long> asIfForgotten) {
         // A staging directory is made after its job's definition, so one that is listed first and has none is dead.
         List<String> stagingDirectories = storage.objects().names(layout.staging());
-        Retained retained =
-                Retained.find(table, new JobCatalog(table.storage()).all(), latestFloor -> retention.floor());
+        Retained retained = Retained.find(table, catalog.all(), latestFloor -> retention.floor());
         IdSet marked = mark(retained);
         Set<Long> pinned = Set.copyOf(retained.pinned());
         sweeper.delete(table.log()
@@ -104,13 +110,20 @@ public final class Cleanup {
                 retained.openJobs().stream().map(job -> job.id().owner()).collect(Collectors.toSet());
         Predicate<ObjectId> unwanted = id ->
                 id.millis() < retention.cutoffMillis() && !marked.contains(id) && !openOwners.contains(id.owner());
-        Set<Long> neededJobs = removeEndedJobs(retained, retention, stagingDirectories);
+        Set<ObjectId> open = retained.openJobIds();
+        stagingDirectories.stream()
+                .flatMap(name -> ObjectId.parse(name.replace("/", "")).stream())
+                .filter(id -> !open.contains(id))
+                .forEach(id -> sweeper.sweep(StagingArea.directory(layout, id), name -> true));
+        sweeper.delete(retained.endedJobs().stream()
+                .filter(job -> job.isForgottenIn(retained.latest()) || asIfForgotten.contains(job.key()))
+                .map(catalog::path));
         sweeper.sweep(
                 layout.objects(), name -> ObjectId.parse(name).filter(unwanted).isPresent());
         sweeper.sweepData(unwanted);
         sweepAbandonedTables(retention.cutoffMillis());
         if (!dryRun) {
-            new EntrySweeper(table, retained).run(neededJobs);
+            new EntrySweeper(table, retained).run();
             // A file that would be kept once it is whole is kept while it is written, however long that takes.
             Predicate<String> needed =
                     path -> DataFile.idOf(path).filter(unwanted.negate()).isPresent();
@@ -145,23 +158,6 @@ public final class Cleanup {
                 })
                 .visitVersions(retained);
         return marked;
-    }
-
-    /** Returns the keys of the jobs whose records must stay: those that are still defined, and their lenders. */
-    private Set<Long> removeEndedJobs(Retained retained, Retention retention, List<String> stagingDirectories) {
-        Set<ObjectId> open = retained.openJobIds();
-        stagingDirectories.stream()
-                .flatMap(name -> ObjectId.parse(name.replace("/", "")).stream())
-                .filter(id -> !open.contains(id))
-                .forEach(id -> sweeper.sweep(StagingArea.directory(layout, id), name -> true));
-        JobCatalog catalog = new JobCatalog(storage);
-        sweeper.delete(retained.endedJobs().stream()
-                .filter(job -> JobCatalog.predates(job, retention) && catalog.holds(job))
-                .map(catalog::path));
-        return catalog.all().stream()
-                .flatMap(job -> Stream.concat(
-                        Stream.of(job.key()), job.upstreamInputs().stream().map(JobDefinition.UpstreamInput::jobKey)))
-                .collect(Collectors.toSet());
     }
 
     /** A creation that failed, or a writer of a dropped table, leaves metadata under another table id. */

@@ -7,7 +7,6 @@ import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.metadata.ColumnPointer;
 import dev.sarissa.internal.metadata.Effect;
-import dev.sarissa.internal.metadata.JobRecord;
 import dev.sarissa.internal.metadata.KeyRecord;
 import dev.sarissa.internal.metadata.Rewrite;
 import dev.sarissa.internal.metadata.Root;
@@ -17,7 +16,6 @@ import dev.sarissa.internal.metadata.model.Patch;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -48,30 +46,25 @@ final class EntrySweeper {
         horizon.add(ReadVersions.of(oldest));
     }
 
-    /** An ended job's record stays while its key is among {@code neededJobs}. Without it, it would look open. */
-    void run(Set<Long> neededJobs) {
+    void run() {
         if (!table.log().isAboveFloor(oldest)) {
             return; // A later cleanup has taken over, and the root that was read may not be the real one.
         }
         State state = latest.root().state();
         long rewrites = horizon.stream().mapToLong(ReadVersions::rewrites).min().orElseThrow();
-        ColumnPointer.versions(state.columns()).keySet().forEach(fieldId -> purgePatches(fieldId, rewrites));
+        ColumnPointer.versions(state.columns()).keySet().forEach(fieldId -> sweepPatches(fieldId, rewrites));
         state.rewrites()
                 .scan()
                 .filter(entry -> entry.value().sequence() <= rewrites)
                 .forEach(entry -> add(draft -> draft.rewrites().set(entry.key(), null)));
-        state.jobs()
-                .scan()
-                .filter(entry -> !JobRecord.isOpen(entry.value()) && !neededJobs.contains(entry.key()))
-                .forEach(entry -> add(draft -> draft.setJob(entry.key(), null)));
         state.keys()
                 .scan()
                 .filter(entry -> entry.value().stream().anyMatch(this::isExpired))
-                .forEach(entry -> add(draft -> purgeKeys(draft, entry.key())));
+                .forEach(entry -> add(draft -> sweepKeys(draft, entry.key())));
         commit();
     }
 
-    private void purgePatches(int fieldId, long rewrites) {
+    private void sweepPatches(int fieldId, long rewrites) {
         long seenByAll = horizon.stream()
                 .mapToLong(readVersions -> readVersions.columnVersion(fieldId))
                 .min()
@@ -103,7 +96,7 @@ final class EntrySweeper {
                 && latest.root().timeMillis() - record.timeMillis() > KeyRecord.WINDOW.toMillis();
     }
 
-    private void purgeKeys(Draft draft, long slot) {
+    private void sweepKeys(Draft draft, long slot) {
         List<KeyRecord> kept = Objects.requireNonNullElse(draft.keys().get(slot), List.<KeyRecord>of()).stream()
                 .filter(record -> !isExpired(record))
                 .toList();

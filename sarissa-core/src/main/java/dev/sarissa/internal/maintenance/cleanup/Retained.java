@@ -8,7 +8,6 @@ import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.job.JobDefinition;
 import dev.sarissa.internal.job.Pin;
 import dev.sarissa.internal.job.StagingArea;
-import dev.sarissa.internal.metadata.JobRecord;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.RootId;
 import dev.sarissa.internal.metadata.Tag;
@@ -39,16 +38,15 @@ record Retained(
         RootContent known = table.content(table.log().known());
         Map<Long, Pin> pins = new HashMap<>();
         jobs.stream()
-                .filter(job -> JobRecord.isOpen(known.job(job.key())))
+                .filter(job -> job.isOpenIn(known))
                 .forEach(job -> pins.put(job.key(), new StagingArea(table.storage(), job).pin()));
         RootContent latest = table.latest();
         Map<Boolean, List<JobDefinition>> byOpen = jobs.stream()
-                .collect(Collectors.partitioningBy(
-                        job -> pins.containsKey(job.key()) && JobRecord.isOpen(latest.job(job.key()))));
+                .collect(Collectors.partitioningBy(job -> pins.containsKey(job.key()) && job.isOpenIn(latest)));
         List<JobDefinition> open = requireNonNull(byOpen.get(true));
         long floor = floorFor.applyAsLong(latest.root().retention().floor());
         Stream<Long> jobVersions = open.stream()
-                .map(job -> requireNonNull(pins.get(job.key())))
+                .map(job -> requireNonNull(pins.get(job.key())).with(latest.job(job.key())))
                 .flatMap(pin -> Stream.of(pin.scopeRoot(), pin.readRoot()))
                 .distinct()
                 .filter(id -> id.version() < floor && mayBeStored(table, id))
