@@ -122,7 +122,7 @@ final class BackfillPolicy implements BackfillRun {
     private void look() {
         try {
             finished = job.definition().hasFinishedIn(job.table().latest());
-            job.foldStagersReceipts();
+            job.combineStagersReceipts();
         } catch (StorageException e) {
             LOG.warn("Could not look at {}.", job, e);
         }

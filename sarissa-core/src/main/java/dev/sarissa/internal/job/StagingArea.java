@@ -26,19 +26,19 @@ import org.slf4j.LoggerFactory;
 
 /**
  * A job's directory of receipts, and of marker files that pin the version which its tasks read. Every write to it is unconditional and uniquely named, so writers never
- * contend. A receipt is the top of a tree of staged files, and the job has staged the union of its receipts. Folding
+ * contend. A receipt is the top of a tree of staged files, and the job has staged the union of its receipts. Combining
  * writes that union as one receipt and then deletes the others, which any number of processes may do at once.
  */
 public final class StagingArea {
     private static final Logger LOG = LoggerFactory.getLogger(StagingArea.class);
 
     private static final String RECEIPT = "receipt-";
-    private static final String FOLDED = "folded-";
+    private static final String COMBINED = "folded-";
 
-    /** One staging call in this many folds, by chance, which needs no count that workers would have to share. */
-    private static final int FOLD_EVERY = 512;
+    /** One staging call in this many combines, by chance, which needs no count that workers would have to share. */
+    private static final int COMBINE_EVERY = 512;
 
-    private static final int FOLD_ON_READ_FROM = 32;
+    private static final int COMBINE_ON_READ_FROM = 32;
     private static final int READ_BATCH = 256;
     private static final int LISTINGS_MAX = 100;
 
@@ -115,15 +115,15 @@ public final class StagingArea {
         write(RECEIPT, files);
     }
 
-    /** Writes one receipt, and now and then folds them. */
+    /** Writes one receipt, and now and then combines them. */
     void stage(Tree<List<StagedFile>> files, Header header) {
         writeReceipt(files);
-        if (Math.floorMod(storage.environment().randomLong(), FOLD_EVERY) == 0) {
+        if (Math.floorMod(storage.environment().randomLong(), COMBINE_EVERY) == 0) {
             storage.inBackground(() -> {
                 try {
-                    loadAndFold(header);
+                    loadAndCombine(header);
                 } catch (StorageException e) {
-                    LOG.debug("Could not fold the receipts of {}; a later call will.", job.title(), e);
+                    LOG.debug("Could not combine the receipts of {}; a later call will.", job.title(), e);
                 }
             });
         }
@@ -137,15 +137,15 @@ public final class StagingArea {
         storage.objects().write(id, directory() + "/" + prefix + id, ObjectKind.RECEIPT, payload, files);
     }
 
-    /** Loads the state, and folds the receipts if they are many and the store allows it. */
-    Staged loadAndFold(Header header) {
+    /** Loads the state, and combines the receipts if they are many and the store allows it. */
+    Staged loadAndCombine(Header header) {
         Staged staged = load(header);
-        if (staged.receipts().size() >= FOLD_ON_READ_FROM) {
+        if (staged.receipts().size() >= COMBINE_ON_READ_FROM) {
             try {
-                write(FOLDED, staged.files());
+                write(COMBINED, staged.files());
                 delete(staged.receipts());
             } catch (StorageException e) {
-                LOG.debug("Could not fold the receipts of {}; a later call will.", job.title(), e);
+                LOG.debug("Could not combine the receipts of {}; a later call will.", job.title(), e);
             }
         }
         return staged;
@@ -153,8 +153,8 @@ public final class StagingArea {
 
     /**
      * Reads every receipt that was staged before the call. One listing may not show them all: it passes the place of a
-     * fold before that is written, and reaches the place of a receipt after the folder has deleted it. So this lists until
-     * nothing has vanished and no fold has appeared.
+     * combined receipt before that is written, and reaches the place of one of its parts after that is deleted. So this
+     * lists until nothing has vanished and no combined receipt has appeared.
      */
     public Staged load(Header header) {
         Set<String> read = new LinkedHashSet<>();
@@ -166,7 +166,7 @@ public final class StagingArea {
             List<String> unread = names.stream()
                     .filter(name -> id(name).isPresent() && !read.contains(name))
                     .toList();
-            if (complete && unread.stream().noneMatch(name -> name.startsWith(FOLDED))) {
+            if (complete && unread.stream().noneMatch(name -> name.startsWith(COMBINED))) {
                 return new Staged(pin(names), union.tree(), List.copyOf(read));
             }
             complete = true;
@@ -190,7 +190,7 @@ public final class StagingArea {
                 "The receipts of %s kept changing while they were read. Try again.".formatted(job.title()));
     }
 
-    /** Adds the smaller tree to the larger. Folds come first in a listing, and usually differ little. */
+    /** Adds the smaller tree to the larger. Combined receipts come first in a listing, and usually differ little. */
     private TreeWriter<List<StagedFile>> unite(
             TreeWriter<List<StagedFile>> union, Tree<List<StagedFile>> receipt, Header header) {
         if (receipt.totals().entries() <= READ_BATCH
@@ -222,7 +222,7 @@ public final class StagingArea {
     }
 
     private static Optional<ObjectId> id(String name) {
-        return name.startsWith(RECEIPT) || name.startsWith(FOLDED)
+        return name.startsWith(RECEIPT) || name.startsWith(COMBINED)
                 ? ObjectId.parse(name.substring(name.indexOf('-') + 1))
                 : Optional.empty();
     }

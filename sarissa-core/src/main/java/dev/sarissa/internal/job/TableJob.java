@@ -233,10 +233,10 @@ public final class TableJob implements Job {
         return new AddressStager(table.address(), content, state);
     }
 
-    /** Stagers read nothing, and so never fold receipts as other workers do. The handle that made them does it. */
-    void foldStagersReceipts() {
+    /** Stagers read nothing, and so never combine receipts as other workers do. The handle that made them does it. */
+    void combineStagersReceipts() {
         if (hasStagers) {
-            area.loadAndFold(table.log().known().header());
+            area.loadAndCombine(table.log().known().header());
         }
     }
 
@@ -244,9 +244,9 @@ public final class TableJob implements Job {
      * Call this before reading the root that the state is judged against. Otherwise a publish could land and delete its
      * receipts in between, and their rows would look neither done nor staged.
      */
-    JobState load(boolean fold) {
+    JobState load(boolean combine) {
         StagingArea.Staged staged = staged(
-                fold ? area::loadAndFold : area::load, table.log().known().header());
+                combine ? area::loadAndCombine : area::load, table.log().known().header());
         Pin pin = staged.pin().with(onKnownVersion(job::recordIn));
         Map<Long, JobState> upstreams = new HashMap<>();
         JobCatalog catalog = new JobCatalog(table.storage());
@@ -254,7 +254,7 @@ public final class TableJob implements Job {
             if (!upstreams.containsKey(link.jobKey())
                     && onKnownVersion(content -> JobRecord.isOpen(content.job(link.jobKey())))) {
                 catalog.find(link.jobName(), link.generation(), link.jobId())
-                        .ifPresent(upstream -> upstreams.put(link.jobKey(), new TableJob(table, upstream).load(fold)));
+                        .ifPresent(upstream -> upstreams.put(link.jobKey(), new TableJob(table, upstream).load(combine)));
             }
             JobState upstreamWork = upstreams.get(link.jobKey());
             if (upstreamWork != null) {
