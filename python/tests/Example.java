@@ -1,4 +1,6 @@
 import dev.sarissa.*;
+import dev.sarissa.expr.*;
+import dev.sarissa.sql.*;
 import java.io.IOException;
 import java.nio.file.*;
 import java.time.*;

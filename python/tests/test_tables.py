@@ -34,6 +34,23 @@ def test_scan_selects_rows_columns_and_versions(make_table):
     assert table.scan(where="id < 0").read_all().schema == table.schema
 
 
+def test_filters_call_functions_and_fields_of_structs_can_be_selected(connection):
+    metas = [{"lang": "DE", "n": 1}, None, {"lang": "en", "n": 3}, {"lang": "de", "n": 4}]
+    rows = pa.table({"id": range(4), "meta": metas, "tags": [["x"], ["x", "y"], [], None]})
+    table = connection.create_table("sql-filters", rows)
+
+    german = table.scan(["id", "meta.n"], where="lower(meta.lang) = 'de'").read_all()
+    assert german.to_pydict() == {"id": [0, 3], "meta.n": [1, 4]}
+    assert table.take([1, 2], columns=["meta.lang"]).to_pydict() == {"meta.lang": [None, "en"]}
+    assert [ids(table.read(part)) for part in table.plan(where="id % 2 = 1")] == [[1, 3]]
+    with pytest.raises(sarissa.InvalidInputError, match="failed on a row"):
+        table.scan(where="meta.lang::INT > 0").read_all()
+    with pytest.raises(sarissa.InvalidInputError, match="Did you mean 'tags'"):
+        table.count("len(tag) > 0")
+    assert table.delete("list_contains(tags, 'x')").rows == 2
+    assert table.count("id * 2 > 4") == 1
+
+
 def test_scan_crosses_the_c_stream_interface_with_aligned_buffers(make_table):
     """That interface is how pandas, Polars and DuckDB take a reader."""
     table = make_table(300_000, 99_999)

@@ -101,8 +101,9 @@ class Table:
         """Streams the rows of one version.
 
         Args:
-            columns: The columns to return, `_rowid` and `_rowaddr` among them if they are wanted. By default, all.
-            where: An SQL predicate.
+            columns: The columns to return, by default all. `_rowid`, `_rowaddr` and fields of structs, such as
+                `meta.lang`, can be among them.
+            where: An SQL condition on the row, which may call DuckDB's functions.
             limit: The most rows to return.
             version: A version's number, or a tag.
             staged: Jobs whose unpublished values to lay over the rows.

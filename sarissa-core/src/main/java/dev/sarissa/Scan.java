@@ -13,7 +13,10 @@ public interface Scan {
     /** The column of row addresses: the unsigned fragment id in the high 32 bits and the offset in the low. */
     String ROW_ADDRESS = "_rowaddr";
 
-    /** Keeps these columns, in this order. {@link #ROW_ID} and {@link #ROW_ADDRESS} can be among them. */
+    /**
+     * Keeps these columns, in this order. {@link #ROW_ID} and {@link #ROW_ADDRESS} can be among them. So can a field of a
+     * struct, such as {@code meta.lang}, which becomes a column of that name, unless the table has one.
+     */
     Scan select(List<String> columns);
 
     /** Keeps these columns, in this order. */
@@ -21,7 +24,10 @@ public interface Scan {
         return select(List.of(columns));
     }
 
-    /** Keeps the rows for which an SQL predicate is true. Several calls are joined by AND. */
+    /**
+     * Keeps the rows for which an SQL predicate is true. Several calls are joined by AND. Functions and arithmetic need
+     * {@code sarissa-sql} on the class path.
+     */
     Scan where(String predicate);
 
     /** Keeps the rows at these addresses, in scan order. An address that the version lacks is an error. */

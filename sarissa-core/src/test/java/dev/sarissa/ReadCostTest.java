@@ -131,6 +131,16 @@ class ReadCostTest {
     }
 
     @Test
+    void aFieldOfAStructIsFetchedWithoutTheOthers() throws IOException {
+        Field vector = SampleFields.fixedList(of(SampleFields.FLOAT), 256);
+        List<Field> fields = List.of(SampleFields.named("s", SampleFields.struct(vector, of(INT))));
+        Table table = create(new RandomBatches(1).next(fields, 8000, session.allocator()), 8000);
+
+        assertThat(Longs.rows(table.latest().scan().select("s.f1"))).hasSize(8000);
+        assertThat(bytes.get()).isPositive().isLessThan(fileBytes() / 10);
+    }
+
+    @Test
     void aTakeOfOneListReadsAFewBlocksInOneRequest() throws IOException {
         List<Field> fields = List.of(list(of(INT)));
         Scan scan = create(new RandomBatches(1, depth -> 0, 20).next(fields, 400_000, session.allocator()), 400_000)

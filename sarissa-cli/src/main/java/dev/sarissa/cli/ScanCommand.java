@@ -23,7 +23,7 @@ final class ScanCommand extends TableAction {
     @Option(
             names = "--columns",
             paramLabel = "A,B",
-            description = "The columns to read; _rowid and _rowaddr can be among them.")
+            description = "The columns to read; _rowid, _rowaddr and fields such as meta.lang can be among them.")
     private List<String> columns = new ArrayList<>();
 
     @Option(names = "--where", paramLabel = "P", description = "Keep the rows that match an SQL predicate.")

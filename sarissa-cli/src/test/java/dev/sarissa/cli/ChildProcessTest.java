@@ -33,7 +33,7 @@ class ChildProcessTest {
                 List.of("info", table),
                 List.of("history", table),
                 List.of("count", table),
-                List.of("scan", table),
+                List.of("scan", table, "--where", "id > 3 OR name LIKE '%a'"),
                 List.of("column", "add", table, "b", "BIGINT"));
         for (List<Object> command : commands) {
             assertThat(classesLoadedBy(command.toArray()))

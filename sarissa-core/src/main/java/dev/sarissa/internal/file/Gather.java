@@ -63,6 +63,31 @@ public final class Gather {
         }
     }
 
+    /** Fills {@code target} with the field that these names lead to, which is null wherever a struct around it is. */
+    public static void nested(FieldVector struct, List<String> names, FieldVector target) {
+        List<FieldVector> withNulls = new ArrayList<>();
+        FieldVector field = struct;
+        for (String name : names) {
+            if (field.getNullCount() > 0) {
+                withNulls.add(field);
+            }
+            field = ((StructVector) field).getChild(name);
+        }
+        if (withNulls.isEmpty()) {
+            share(field, target);
+            return;
+        }
+        Runs runs = new Runs();
+        for (int row = 0; row < struct.getValueCount(); row++) {
+            boolean isNull = false;
+            for (FieldVector around : withNulls) {
+                isNull |= around.isNull(row);
+            }
+            runs.add(isNull ? Runs.NULLS : 0, row, 1);
+        }
+        copy(List.of(field), runs, target);
+    }
+
     private void fill() {
         if (target instanceof NullVector) {
             target.setValueCount(runs.values());

@@ -1,7 +1,7 @@
 package dev.sarissa.internal.filter;
 
 /** The six comparison operators. */
-public enum Comparison {
+enum Comparison {
     EQUAL,
     NOT_EQUAL,
     LESS,
@@ -10,7 +10,7 @@ public enum Comparison {
     AT_LEAST;
 
     /** The operator that says the same once the two sides have changed places. */
-    public Comparison mirrored() {
+    Comparison mirrored() {
         return switch (this) {
             case EQUAL, NOT_EQUAL -> this;
             case LESS -> GREATER;

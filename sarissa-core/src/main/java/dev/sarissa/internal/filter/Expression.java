@@ -9,7 +9,7 @@ import java.util.Set;
  *
  * <p>Both questions below are asked about TRUE or about FALSE. NOT swaps the two, and NULL is whatever is neither.
  */
-public abstract class Expression implements Serializable {
+abstract class Expression implements Serializable {
     private static final long serialVersionUID = 1;
 
     Expression() {}

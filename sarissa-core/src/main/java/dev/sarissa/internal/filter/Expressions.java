@@ -9,34 +9,31 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
-/**
- * Builds typed expressions, for the parser and for engines that have a predicate tree of their own. Each method throws
- * {@link InvalidInputException} if its operands are of unlike types.
- */
-public final class Expressions {
+/** Builds typed expressions. Each method throws {@link InvalidInputException} if its operands are of unlike types. */
+final class Expressions {
     private Expressions() {}
 
-    public static Expression constant(boolean value) {
+    static Expression constant(boolean value) {
         return value ? Constant.TRUE : Constant.FALSE;
     }
 
-    public static Expression and(List<Expression> operands) {
+    static Expression and(List<Expression> operands) {
         return Junction.of(true, operands);
     }
 
-    public static Expression or(List<Expression> operands) {
+    static Expression or(List<Expression> operands) {
         return Junction.of(false, operands);
     }
 
-    public static Expression not(Expression operand) {
+    static Expression not(Expression operand) {
         return operand instanceof SqlCondition sql ? sql.negated() : new Not(operand);
     }
 
-    public static Expression isNull(Operand operand) {
+    static Expression isNull(Operand operand) {
         return operand instanceof Reference column ? new IsNull(column) : constant(operand instanceof Literal.Null);
     }
 
-    public static Expression compare(Operand left, Comparison comparison, Operand right) {
+    static Expression compare(Operand left, Comparison comparison, Operand right) {
         if (isAlwaysNull(left) || isAlwaysNull(right)) {
             return Constant.NULL;
         }
@@ -50,7 +47,7 @@ public final class Expressions {
                 : constant(comparison.holds(Literals.compare((Literal) left, (Literal) right)));
     }
 
-    public static Expression between(Operand value, Operand low, Operand high) {
+    static Expression between(Operand value, Operand low, Operand high) {
         List<Operand> all = commonType(List.of(value, low, high));
         if (value instanceof Reference column
                 && column.type().hasLongKeys()
@@ -58,7 +55,8 @@ public final class Expressions {
                 && all.get(2) instanceof Literal to
                 && !isAlwaysNull(from)
                 && !isAlwaysNull(to)) {
-            // One set takes one pass, and prunes where NaN meets the lower end and other values the upper.
+            // One set takes one pass, and prunes better than two comparisons. Take a file with 0, 1 and NaN, and
+            // BETWEEN 2 AND 3: NaN passes ">= 2" and 0 passes "<= 3", so neither comparison could skip the file.
             BigInteger start = Literals.place(column, from).atLeast();
             return withEdges(
                     column, List.of(start, start.max(Literals.place(column, to).above())));
@@ -68,7 +66,7 @@ public final class Expressions {
                 compare(all.get(0), Comparison.AT_MOST, all.get(2))));
     }
 
-    public static Expression in(Operand value, List<? extends Operand> list) {
+    static Expression in(Operand value, List<? extends Operand> list) {
         List<Operand> all = new ArrayList<>(list);
         all.add(value);
         all = commonType(all);
@@ -89,7 +87,7 @@ public final class Expressions {
     }
 
     /** In the pattern, {@code %} is any text and {@code _} any one character. {@code escape} may be empty. */
-    public static Expression like(Reference column, String pattern, String escape) {
+    static Expression like(Reference column, String pattern, String escape) {
         if (isAlwaysNull(column)) {
             return Constant.NULL;
         }

@@ -5,7 +5,9 @@ import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.spi.FilterProvider;
 import java.io.Serializable;
+import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -45,8 +47,16 @@ public final class Filter implements Serializable {
         return of(Parser.parse(sql, columns), columns);
     }
 
-    /** A filter with no text, from {@link Expressions} over some of these columns. */
-    public static Filter of(Expression expression, List<Column> columns) {
+    /** Whether an integer column has one of these values. Unlike a predicate's text, they can be of any number. */
+    public static Filter anyOf(Column column, long[] values) {
+        List<Literal> literals = Arrays.stream(values)
+                .<Literal>mapToObj(value -> new Literal.Numeric(BigDecimal.valueOf(value), false))
+                .toList();
+        return of(Expressions.in(Reference.to(column, List.of()), literals), List.of(column));
+    }
+
+    /** Binds an expression over some of these columns. */
+    static Filter of(Expression expression, List<Column> columns) {
         Map<Integer, Column> byId = new HashMap<>();
         columns.forEach(column -> byId.put(column.id(), column));
         Set<Integer> ids = new LinkedHashSet<>();

@@ -44,7 +44,10 @@ final class InLongSet extends Expression {
         }
     }
 
-    /** Tests every key with one comparison, and so with no branch to mispredict. */
+    /**
+     * Tests one range with no branch to mispredict. A key is inside if {@code key - low <= width} as unsigned numbers, which
+     * is so unless {@code width - (key - low)} borrows.
+     */
     private void between(long[] keys, long[] words, int firstWord) {
         long low = edges[0];
         long width = (edges.length == 2 ? edges[1] - 1 : Long.MAX_VALUE) - low;

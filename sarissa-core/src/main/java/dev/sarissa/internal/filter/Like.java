@@ -89,7 +89,10 @@ final class Like extends Expression {
         });
     }
 
-    /** On a mismatch only the latest {@code %} takes more: what an earlier one could take, that one can too. */
+    /**
+     * On a mismatch, only the latest {@code %} takes one more character. Say {@code %a%b} has matched its a, and finds no b
+     * after it. Letting the first {@code %} run on to a later a would only leave less text in which to find the b.
+     */
     private boolean matches(byte[] value, int length) {
         int at = 0;
         int next = 0;

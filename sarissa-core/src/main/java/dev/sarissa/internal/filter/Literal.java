@@ -5,7 +5,7 @@ import java.time.LocalTime;
 import java.time.OffsetDateTime;
 
 /** A constant, before it is fitted to the type of the column that it is compared with. */
-public sealed interface Literal extends Operand {
+sealed interface Literal extends Operand {
     Literal NULL = new Null();
 
     /** SQL's NULL. */

@@ -8,7 +8,7 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** A test of one column's value, as bounds and bloom filters see it. */
 public final class Probe implements Condition {
-    /** With more values than this, most zones of a bloom filter would admit one of them by chance. */
+    /** A zone's bloom filter admits one absent value in 5,000, so a longer list would find most zones by chance. */
     static final int HASHES_MAX = 4096;
 
     private final Reference column;

@@ -11,7 +11,7 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /** A column, or a field of a struct inside one. */
-public final class Reference implements Operand, Serializable {
+final class Reference implements Operand, Serializable {
     private static final long serialVersionUID = 1;
 
     private final int fieldId;
@@ -29,7 +29,7 @@ public final class Reference implements Operand, Serializable {
     }
 
     /** The column itself if {@code path} is empty; each of its elements picks a field of a struct by position. */
-    public static Reference to(Column column, List<Integer> path) {
+    static Reference to(Column column, List<Integer> path) {
         Field field = column.field();
         StringBuilder name = new StringBuilder(column.name());
         for (int position : path) {
@@ -62,7 +62,7 @@ public final class Reference implements Operand, Serializable {
         return isUuid;
     }
 
-    /** Only top-level columns have bounds. Of a struct's field they tell at most that it is always null. */
+    /** Only top-level columns have bounds. If those say that a struct is always null, so is its field; else they say nothing. */
     Bounds within(Bounds bounds) {
         return path.length > 0 && bounds.mayHaveValue() ? Bounds.UNKNOWN : bounds;
     }

@@ -4,16 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Scan;
-import dev.sarissa.internal.filter.Expressions;
 import dev.sarissa.internal.filter.Filter;
-import dev.sarissa.internal.filter.Literal;
-import dev.sarissa.internal.filter.Reference;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.RowSet;
 import dev.sarissa.internal.storage.runtime.Pull;
 import dev.sarissa.types.Batches;
-import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -90,12 +86,8 @@ record Lookup(TableScan scan) {
         if (rowIds.length == 0) {
             return addresses;
         }
-        List<Literal> ids = Arrays.stream(rowIds)
-                .<Literal>mapToObj(id -> new Literal.Numeric(BigDecimal.valueOf(id), false))
-                .toList();
-        Filter filter = Filter.of(Expressions.in(Reference.to(Column.ROW_ID, List.of()), ids), List.of(Column.ROW_ID));
         TableScan search = TableScan.all(scan.table(), scan.source())
-                .where(filter, "")
+                .where(Filter.anyOf(Column.ROW_ID, rowIds), "")
                 .select(List.of(Scan.ROW_ID, Scan.ROW_ADDRESS));
         Batches.drain(search.read(), batch -> {
             for (int row = 0; row < batch.getRowCount(); row++) {

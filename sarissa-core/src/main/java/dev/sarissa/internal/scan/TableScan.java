@@ -53,7 +53,7 @@ public record TableScan(
         Names.checkDistinct(names);
         TableSchema schema = source.schema().withRowColumns();
         return new TableScan(
-                table, source, names.stream().map(schema::require).toList(), filter, predicate, addressed, maxRows);
+                table, source, names.stream().map(schema::select).toList(), filter, predicate, addressed, maxRows);
     }
 
     @Override
@@ -62,7 +62,7 @@ public record TableScan(
     }
 
     /** Adds a filter that is already bound to the source's columns. {@code sql} describes it in history. */
-    public TableScan where(Filter parsed, String sql) {
+    TableScan where(Filter parsed, String sql) {
         return filter == null
                 ? new TableScan(table, source, output, parsed, sql, addressed, maxRows)
                 : new TableScan(
@@ -108,7 +108,8 @@ public record TableScan(
     public List<String> columnsRead() {
         return columns().stream()
                 .filter(column -> column.id() > Column.ROW_ID.id())
-                .map(Column::name)
+                .map(column -> column.stored().getName())
+                .distinct()
                 .toList();
     }
 

@@ -253,6 +253,27 @@ class ImportTest {
     }
 
     @ParameterizedTest
+    @CsvSource({"2.0, true", "2.0, false", "2.1, true", "2.1, false"})
+    void aFieldOfAnImportedStructCanBeSelected(String fileVersion, String packed) {
+        Field x = SampleFields.required(Longs.field("x"));
+        FieldType struct = new FieldType(false, ArrowType.Struct.INSTANCE, null, Map.of("packed", packed));
+        List<Field> fields = List.of(new Field("s", struct, List.of(x, SampleFields.named("y", x))));
+        Dataset dataset = stock.write(
+                source(), stock.random(1, fields, 30), settings -> settings.dataStorageVersion(fileVersion));
+        run();
+
+        assertThat(Longs.exactRows(stock.session
+                        .open(location().toString())
+                        .latest()
+                        .scan()
+                        .select("s.y", "s.x")))
+                .isEqualTo(Stock.rows(dataset).stream()
+                        .map(row -> (List<?>) row.get(0))
+                        .map(s -> List.of(s.get(1), s.get(0)))
+                        .toList());
+    }
+
+    @ParameterizedTest
     @ValueSource(strings = {"2.0", "2.1"})
     void aPackedStructIsReadAndSoAreTheColumnsAfterItOnceItIsDropped(String fileVersion) {
         Field x = Field.notNullable("x", SampleFields.LONG);

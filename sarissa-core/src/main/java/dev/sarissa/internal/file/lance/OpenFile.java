@@ -19,6 +19,7 @@ import dev.sarissa.internal.file.lance.range.FileCache;
 import dev.sarissa.internal.file.lance.range.RangeSource;
 import dev.sarissa.internal.file.lance.range.Rounds;
 import dev.sarissa.internal.metadata.model.DataFile;
+import dev.sarissa.internal.metadata.model.FieldPath;
 import dev.sarissa.internal.storage.object.MalformedException;
 import dev.sarissa.types.ColumnTypes;
 import java.util.ArrayList;
@@ -47,9 +48,13 @@ final class OpenFile {
     private final DataFile.@Nullable Shape shape;
     private final FileCache cache;
     private final Sidecars sidecars;
-    private final Map<Integer, Bound> columns = new ConcurrentHashMap<>(2);
+    private final Map<Wanted, Bound> columns = new ConcurrentHashMap<>(2);
 
-    private record Bound(Field field, ColumnDecoder decoder) {}
+    /** A column, and the names that lead to the one field that is read of it, if it is not read whole. */
+    private record Wanted(int position, List<String> path) {}
+
+    /** {@code read} is the part of {@code field} that the decoder fills. */
+    private record Bound(Field field, Field read, ColumnDecoder decoder) {}
 
     /** {@code shape} is that of an imported file, and null for one of the table's own. */
     OpenFile(RangeSource source, long rows, DataFile.@Nullable Shape shape, FileCache cache, Sidecars sidecars) {
@@ -77,13 +82,16 @@ final class OpenFile {
         List<FieldVector> vectors = new ArrayList<>(fields.size());
         try (Decoding decoding = new Decoding(rounds, allocator, budget)) {
             List<Consumer<FieldVector>> results = new ArrayList<>(Collections.nCopies(fields.size(), vector -> {}));
+            Field[] read = new Field[fields.size()];
             // In the file's order, neighbours that share a block fetch it once.
             for (int i : byPosition(positions)) {
-                results.set(i, decoder(positions.get(i), fields.get(i)).read(rows, decoding));
+                Bound bound = bound(positions.get(i), fields.get(i));
+                read[i] = bound.read();
+                results.set(i, bound.decoder().read(rows, decoding));
             }
             rounds.run(budget);
             for (int i = 0; i < fields.size(); i++) {
-                vectors.add(fields.get(i).createVector(allocator));
+                vectors.add(read[i].createVector(allocator));
                 results.get(i).accept(vectors.get(i));
             }
             return vectors;
@@ -107,7 +115,7 @@ final class OpenFile {
         AtomicLong bytes = new AtomicLong();
         try (Decoding decoding = new Decoding(rounds, allocator, ByteBudget.unlimited())) {
             for (int i : byPosition(positions)) {
-                decoder(positions.get(i), fields.get(i)).measure(rows, decoding, bytes::addAndGet);
+                bound(positions.get(i), fields.get(i)).decoder().measure(rows, decoding, bytes::addAndGet);
             }
             rounds.run();
         }
@@ -123,23 +131,28 @@ final class OpenFile {
                 allocator);
     }
 
-    private ColumnDecoder decoder(int position, Field field) {
-        Bound bound = columns.get(position);
+    private Bound bound(int position, Field field) {
+        Wanted wanted = new Wanted(position, field instanceof FieldPath path ? path.names() : List.of());
+        Bound bound = columns.get(wanted);
         if (bound == null || !bound.field().equals(field)) {
-            bound = new Bound(field, bind(position, field));
-            columns.put(position, bound);
+            StoredPart part = match(position, field).along(wanted.path());
+            bound = new Bound(field, part.field(), decoder(part));
+            columns.put(wanted, bound);
         }
-        return bound.decoder();
+        return bound;
     }
 
-    private ColumnDecoder bind(int position, Field field) {
+    private StoredPart match(int position, Field field) {
         if (position >= (shape == null ? metadata.fields() : shape.leaves()).size()) {
             throw new MalformedException("it has no %s at position %d, where column '%s' should be"
                     .formatted(ColumnTypes.describe(field), position, field.getName()));
         }
-        StoredPart column = shape == null
+        return shape == null
                 ? StoredPart.byPosition(field, metadata.fields().get(position))
                 : StoredPart.byColumns(field, shape.leaves().get(position), metadata.fields());
+    }
+
+    private ColumnDecoder decoder(StoredPart column) {
         return JsonColumn.around(
                 column,
                 metadata.minorVersion() == 0

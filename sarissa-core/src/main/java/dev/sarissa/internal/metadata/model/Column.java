@@ -5,17 +5,21 @@ import dev.sarissa.Scan;
 import dev.sarissa.internal.metadata.proto.TaggedProtos.ColumnFields;
 import java.util.Collections;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A top-level column: its identity, which is never reused, and its current name and type.
  *
  * @param tagged all else that the schema says about it. A changed column keeps them, known to this release or not
+ * @param path null, unless a scan has selected a nested field of the column. {@code field} is then that one
  */
-public record Column(int id, Field field, ColumnFields tagged) {
+public record Column(
+        int id, Field field, ColumnFields tagged, @Nullable FieldPath path) {
     /** The hidden column in which compaction keeps row ids. A fragment without it has its addresses as ids. */
     public static final Column ROW_ID = new Column(0, Field.notNullable(Scan.ROW_ID, new ArrowType.Int(64, true)));
 
@@ -25,6 +29,25 @@ public record Column(int id, Field field, ColumnFields tagged) {
 
     public Column(int id, Field field) {
         this(id, field, ColumnFields.getDefaultInstance());
+    }
+
+    public Column(int id, Field field, ColumnFields tagged) {
+        this(id, field, tagged, null);
+    }
+
+    /** The field that these names lead to through the column's structs, or the column itself if there are none. */
+    Column nested(List<String> names) {
+        FieldPath nested = new FieldPath(field, names);
+        return names.isEmpty() ? this : new Column(id, nested.flattened(), tagged, nested);
+    }
+
+    List<String> pathNames() {
+        return path == null ? List.of() : path.names();
+    }
+
+    /** What to ask a data file for. */
+    public Field stored() {
+        return path == null ? field : path;
     }
 
     public Column named(String name) {

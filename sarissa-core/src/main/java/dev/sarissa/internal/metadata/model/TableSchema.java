@@ -12,10 +12,12 @@ import dev.sarissa.types.SchemaMessage;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
@@ -142,6 +144,36 @@ public final class TableSchema implements Serializable {
         return column;
     }
 
+    /** A column by its name, or else a field of the structs in one by its path, such as {@code meta.lang}. */
+    public Column select(String name) {
+        if (byName.containsKey(name) || name.indexOf('.') < 0) {
+            return require(name);
+        }
+        // Any name on the way may have dots of its own, so the paths are listed instead of the name being split.
+        Map<String, Column> nested = new LinkedHashMap<>();
+        columns.stream()
+                .filter(column -> name.startsWith(column.name() + "."))
+                .forEach(column -> listFields(column, column.field(), List.of(), nested));
+        Column found = nested.get(name);
+        if (found == null && !nested.isEmpty()) {
+            throw new InvalidInputException("The table has no column or field of a struct named '%s'.%s"
+                    .formatted(name, NearNames.suggest(name, nested.keySet())));
+        }
+        return found != null ? found : require(name);
+    }
+
+    private static void listFields(Column column, Field struct, List<String> path, Map<String, Column> found) {
+        if (struct.getType() instanceof ArrowType.Struct) {
+            for (Field field : struct.getChildren()) {
+                List<String> names =
+                        Stream.concat(path.stream(), Stream.of(field.getName())).toList();
+                Column nested = column.nested(names);
+                found.merge(nested.name(), nested, (a, b) -> a.pathNames().size() <= names.size() ? a : b);
+                listFields(column, field, names, found);
+            }
+        }
+    }
+
     public TableSchema withColumns(List<Column> newColumns) {
         return new TableSchema(newColumns, metadata, tagged);
     }
@@ -153,7 +185,12 @@ public final class TableSchema implements Serializable {
     }
 
     private Object writeReplace() {
-        return new Serialized(write(new Encoder()).toByteArray());
+        List<Column> whole = columns.stream()
+                .map(column -> new Column(column.id(), column.stored(), column.tagged()))
+                .toList();
+        return new Serialized(
+                withColumns(whole).write(new Encoder()).toByteArray(),
+                columns.stream().map(Column::pathNames).toList());
     }
 
     /** Arrow's fields are not serializable, so a schema travels in its stored form. */
@@ -161,13 +198,18 @@ public final class TableSchema implements Serializable {
         private static final long serialVersionUID = 1;
 
         private final byte[] bytes;
+        private final List<List<String>> paths;
 
-        Serialized(byte[] bytes) {
+        Serialized(byte[] bytes, List<List<String>> paths) {
             this.bytes = bytes;
+            this.paths = paths;
         }
 
         private Object readResolve() {
-            return read(new Decoder(bytes));
+            TableSchema whole = read(new Decoder(bytes));
+            return whole.withColumns(IntStream.range(0, paths.size())
+                    .mapToObj(i -> whole.columns.get(i).nested(paths.get(i)))
+                    .toList());
         }
     }
 }

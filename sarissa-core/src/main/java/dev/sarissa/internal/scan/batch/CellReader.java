@@ -152,7 +152,7 @@ final class CellReader {
                     readsByFile.computeIfAbsent(source.file().id(), id -> new ArrayList<>(1)),
                     source,
                     fileRows(layer, covered));
-            int index = read.add(source.position(), columns.get(column).field());
+            int index = read.add(source.position(), columns.get(column).stored());
             pieces.add(new Piece(covered, read, index));
         }
         return pieces;

@@ -3,7 +3,9 @@ package dev.sarissa.internal.scan.batch;
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.internal.file.ByteBudget;
 import dev.sarissa.internal.file.DataFiles;
+import dev.sarissa.internal.file.Gather;
 import dev.sarissa.internal.metadata.model.DataFile;
+import dev.sarissa.internal.metadata.model.FieldPath;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.vector.FieldVector;
@@ -50,6 +52,15 @@ final class FileRead implements AutoCloseable {
             throw new CorruptTableException(("The data file %s gave %d rows where the table's metadata promises %d. "
                             + "Run verify, and restore the file from a backup.")
                     .formatted(file.path(), found, rows.getCardinality()));
+        }
+        vectors = new ArrayList<>(vectors);
+        for (int i = 0; i < fields.size(); i++) {
+            if (fields.get(i) instanceof FieldPath path) {
+                try (FieldVector struct = vectors.get(i)) {
+                    vectors.set(i, path.flattened().createVector(struct.getAllocator()));
+                    Gather.nested(struct, path.names(), vectors.get(i));
+                }
+            }
         }
     }
 

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.sarissa.internal.file.Gather;
 import dev.sarissa.internal.file.Runs;
 import dev.sarissa.internal.filter.Filter;
-import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.FragmentSlice;
 import dev.sarissa.internal.metadata.model.Ranks;
 import java.util.List;
@@ -31,12 +30,9 @@ final class Query {
         this.cells = cells;
         this.outputColumns = List.copyOf(outputColumns);
         this.filter = filter;
-        List<Integer> ids = cells.columns().stream().map(Column::id).toList();
         this.filterColumns = filter == null
                 ? List.of()
-                : filter.columns().stream()
-                        .map(column -> ids.indexOf(column.id()))
-                        .toList();
+                : filter.columns().stream().map(cells.columns()::indexOf).toList();
         if (filterColumns.contains(-1)) {
             throw new IllegalArgumentException("The filter reads a column that is not among " + cells.columns());
         }

@@ -2,36 +2,31 @@ package dev.sarissa.spark.internal.read;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Scan;
-import dev.sarissa.internal.filter.Comparison;
-import dev.sarissa.internal.filter.Expression;
-import dev.sarissa.internal.filter.Expressions;
-import dev.sarissa.internal.filter.Filter;
-import dev.sarissa.internal.filter.Literal;
-import dev.sarissa.internal.filter.Operand;
-import dev.sarissa.internal.filter.Reference;
-import dev.sarissa.internal.metadata.model.Column;
-import dev.sarissa.internal.metadata.model.TableSchema;
-import dev.sarissa.internal.scan.TableScan;
+import dev.sarissa.expr.RowFilter;
+import dev.sarissa.expr.Term;
 import dev.sarissa.spark.internal.types.SparkTypes;
-import java.math.BigDecimal;
 import java.time.LocalDate;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.apache.spark.sql.connector.expressions.Literal;
 import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
+import org.apache.spark.sql.types.AtomicType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DoubleType;
 import org.apache.spark.sql.types.FloatType;
+import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.sql.types.TimestampType;
@@ -40,12 +35,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Translates Spark's predicates into typed filters. It takes only those that mean exactly the same in both. */
 public final class Predicates {
-    private static final String ESCAPE = "\\";
-
-    private final TableSchema columns;
+    private final Scan all;
+    private final List<Field> columns;
 
     /** A predicate, or a part of one, that stays with Spark. */
-    private static final class Untranslatable extends Exception {
+    private static final class Untranslatable extends RuntimeException {
         private static final long serialVersionUID = 1;
 
         Untranslatable() {
@@ -54,154 +48,149 @@ public final class Predicates {
     }
 
     /** A column or a literal, with its type in Spark. */
-    private record Typed(Operand operand, DataType type) {}
+    private record Typed(Term term, DataType type) {}
 
     public Predicates(Source source) {
-        columns = ((TableScan) source.snapshot().scan()).source().schema().withRowColumns();
+        all = source.snapshot().scan();
+        columns = new ArrayList<>(all.schema().getFields());
+        columns.addAll(all.select(Scan.ROW_ID, Scan.ROW_ADDRESS).schema().getFields());
     }
 
-    public Optional<Filter> translate(Predicate predicate) {
+    public boolean canTranslate(Predicate predicate) {
         try {
-            return Optional.of(Filter.of(condition(predicate), columns.columns()));
+            apply(all, List.of(predicate));
+            return true;
         } catch (Untranslatable | InvalidInputException e) {
-            return Optional.empty();
+            return false;
         }
     }
 
     /** The scan narrowed by predicates that can all be translated. */
     public Scan apply(Scan scan, List<Predicate> predicates) {
-        TableScan narrowed = (TableScan) scan;
+        Scan narrowed = scan;
         for (Predicate predicate : predicates) {
-            narrowed = narrowed.where(translate(predicate).orElseThrow(), predicate.toString());
+            narrowed = narrowed.where(filter(predicate).sql());
         }
         return narrowed;
     }
 
-    private Expression condition(Object node) throws Untranslatable {
+    private RowFilter filter(Object node) {
         if (!(node instanceof Predicate predicate)) {
             throw new Untranslatable();
         }
         Object[] parts = predicate.children();
         return switch (predicate.name()) {
-            case "ALWAYS_TRUE" -> Expressions.constant(true);
-            case "ALWAYS_FALSE" -> Expressions.constant(false);
-            case "AND" -> Expressions.and(List.of(condition(parts[0]), condition(parts[1])));
-            case "OR" -> Expressions.or(List.of(condition(parts[0]), condition(parts[1])));
-            case "NOT" -> Expressions.not(condition(parts[0]));
-            case "IS_NULL" -> Expressions.isNull(column(parts[0]).operand());
-            case "IS_NOT_NULL" ->
-                Expressions.not(Expressions.isNull(column(parts[0]).operand()));
-            case "=" -> compare(parts, Comparison.EQUAL);
-            case "<>" -> compare(parts, Comparison.NOT_EQUAL);
-            case "<" -> compare(parts, Comparison.LESS);
-            case "<=" -> compare(parts, Comparison.AT_MOST);
-            case ">" -> compare(parts, Comparison.GREATER);
-            case ">=" -> compare(parts, Comparison.AT_LEAST);
-            case "<=>" -> nullSafeEqual(operands(parts));
+            case "ALWAYS_TRUE" -> RowFilter.TRUE;
+            case "ALWAYS_FALSE" -> RowFilter.FALSE;
+            case "AND" -> filter(parts[0]).and(filter(parts[1]));
+            case "OR" -> filter(parts[0]).or(filter(parts[1]));
+            case "NOT" -> filter(parts[0]).not();
+            case "IS_NULL" -> column(parts[0]).term().isNull();
+            case "IS_NOT_NULL" -> column(parts[0]).term().isNull().not();
+            case "=" -> compare(parts, Term::equalTo);
+            case "<>" -> compare(parts, Term::equalTo).not();
+            case "<" -> compare(parts, Term::lessThan);
+            case "<=" -> compare(parts, Term::atMost);
+            case ">" -> compare(parts, Term::greaterThan);
+            case ">=" -> compare(parts, Term::atLeast);
+            case "<=>" -> compare(parts, Predicates::nullSafeEqual);
             case "IN" -> {
-                List<Operand> operands = operands(parts);
-                if (operands.size() < 2) {
+                List<Term> terms = terms(parts);
+                if (terms.size() < 2) {
                     throw new Untranslatable();
                 }
-                yield Expressions.in(operands.get(0), operands.subList(1, operands.size()));
+                yield terms.get(0).in(terms.subList(1, terms.size()));
             }
-            case "STARTS_WITH" -> like(parts, "", "%");
-            case "ENDS_WITH" -> like(parts, "%", "");
-            case "CONTAINS" -> like(parts, "%", "%");
+            case "STARTS_WITH" -> search(parts, Term::startsWith);
+            case "ENDS_WITH" -> search(parts, Term::endsWith);
+            case "CONTAINS" -> search(parts, Term::contains);
             default -> throw new Untranslatable();
         };
     }
 
-    private Expression compare(Object[] parts, Comparison comparison) throws Untranslatable {
-        List<Operand> sides = operands(parts);
-        return Expressions.compare(sides.get(0), comparison, sides.get(1));
+    private RowFilter compare(Object[] parts, BiFunction<Term, Term, RowFilter> comparison) {
+        List<Term> sides = terms(parts);
+        return comparison.apply(sides.get(0), sides.get(1));
     }
 
-    private static Expression nullSafeEqual(List<Operand> sides) {
-        Expression leftNull = Expressions.isNull(sides.get(0));
-        Expression rightNull = Expressions.isNull(sides.get(1));
-        Expression equal = Expressions.compare(sides.get(0), Comparison.EQUAL, sides.get(1));
-        return Expressions.or(List.of(
-                Expressions.and(List.of(leftNull, rightNull)),
-                Expressions.and(List.of(Expressions.not(leftNull), Expressions.not(rightNull), equal))));
+    private static RowFilter nullSafeEqual(Term left, Term right) {
+        return left.isNull()
+                .and(right.isNull())
+                .or(left.isNull().or(right.isNull()).not().and(left.equalTo(right)));
     }
 
-    private Expression like(Object[] parts, String before, String after) throws Untranslatable {
-        List<Operand> sides = operands(parts);
-        if (sides.get(0) instanceof Reference column && sides.get(1) instanceof Literal.Text text) {
-            return Expressions.like(column, before + text.value().replaceAll("[\\\\%_]", "\\\\$0") + after, ESCAPE);
+    private RowFilter search(Object[] parts, BiFunction<Term, String, RowFilter> test) {
+        if (parts[0] instanceof NamedReference
+                && parts[1] instanceof Literal<?> literal
+                && literal.value() instanceof UTF8String text) {
+            return test.apply(terms(parts).get(0), text.toString());
         }
         throw new Untranslatable();
     }
 
-    /** Operands of one type whose order is that of the stored values. */
-    private List<Operand> operands(Object[] parts) throws Untranslatable {
-        List<Operand> operands = new ArrayList<>();
+    /** Terms of one scalar type whose order is that of the stored values. */
+    private List<Term> terms(Object[] parts) {
+        List<Term> terms = new ArrayList<>();
         Set<Class<?>> types = new HashSet<>();
         for (Object part : parts) {
-            Typed typed = part instanceof org.apache.spark.sql.connector.expressions.Literal<?> literal
-                    ? new Typed(literal(literal.value(), literal.dataType()), literal.dataType())
+            Typed typed = part instanceof Literal<?> literal
+                    ? new Typed(value(literal.value(), literal.dataType()), literal.dataType())
                     : column(part);
             types.add(typed.type().getClass());
-            if (types.size() > 1 || (typed.type() instanceof StringType text && !text.isUTF8BinaryCollation())) {
+            if (types.size() > 1
+                    || !(typed.type() instanceof AtomicType || typed.type() instanceof NullType)
+                    || (typed.type() instanceof StringType text && !text.isUTF8BinaryCollation())) {
                 throw new Untranslatable();
             }
-            operands.add(typed.operand());
+            terms.add(typed.term());
         }
-        return operands;
+        return terms;
     }
 
-    private Typed column(Object node) throws Untranslatable {
-        String[] names = node instanceof NamedReference reference ? reference.fieldNames() : new String[0];
-        Column column = names.length == 0 ? null : columns.find(names[0]);
-        if (column == null) {
+    private Typed column(Object node) {
+        if (!(node instanceof NamedReference reference)) {
             throw new Untranslatable();
         }
-        Field field = column.field();
-        List<Integer> path = new ArrayList<>();
-        for (String name : List.of(names).subList(1, names.length)) {
-            int position =
-                    field.getChildren().stream().map(Field::getName).toList().indexOf(name);
-            if (position < 0 || !(field.getType() instanceof ArrowType.Struct)) {
-                throw new Untranslatable();
-            }
-            path.add(position);
-            field = field.getChildren().get(position);
+        String[] names = reference.fieldNames();
+        Field field = new Field("", FieldType.nullable(ArrowType.Struct.INSTANCE), columns);
+        for (String name : names) {
+            List<Field> candidates = field.getType() instanceof ArrowType.Struct ? field.getChildren() : List.of();
+            field = candidates.stream()
+                    .filter(candidate -> candidate.getName().equals(name))
+                    .findFirst()
+                    .orElseThrow(Untranslatable::new);
         }
         // Spark sees a date in milliseconds as its day, and a filter would see the time of day too.
         if (field.getType() instanceof ArrowType.Date date && date.getUnit() != DateUnit.DAY) {
             throw new Untranslatable();
         }
-        return new Typed(Reference.to(column, path), SparkTypes.require(field).dataType());
+        return new Typed(
+                Term.column(names[0], Arrays.copyOfRange(names, 1, names.length)),
+                SparkTypes.require(field).dataType());
     }
 
-    private static Literal literal(@Nullable Object value, DataType type) throws Untranslatable {
+    private static Term value(@Nullable Object value, DataType type) {
         if (value == null) {
-            return Literal.NULL;
+            return Term.NULL;
         } else if (value instanceof Boolean flag) {
-            return new Literal.Bool(flag);
+            return Term.of(flag);
         } else if (value instanceof UTF8String text && text.isValid()) {
-            return new Literal.Text(text.toString());
+            return Term.of(text.toString());
         } else if (value instanceof byte[] bytes) {
-            return new Literal.Binary(bytes);
+            return Term.of(bytes);
         } else if (value instanceof Decimal decimal) {
-            return new Literal.Numeric(decimal.toJavaBigDecimal(), false);
+            return Term.of(decimal.toJavaBigDecimal());
         } else if (!(value instanceof Number)) {
             throw new Untranslatable();
         }
         Number number = (Number) value;
         if (type instanceof FloatType || type instanceof DoubleType) {
-            double real = number.doubleValue();
-            return Double.isFinite(real)
-                    ? new Literal.Numeric(new BigDecimal(real), true)
-                    : new Literal.NonFinite(real);
+            return Term.of(number.doubleValue());
         } else if (type instanceof DateType) {
-            return new Literal.Moment(
-                    LocalDate.ofEpochDay(number.longValue()).atStartOfDay().atOffset(ZoneOffset.UTC));
+            return Term.of(LocalDate.ofEpochDay(number.longValue()));
         } else if (type instanceof TimestampType || type instanceof TimestampNTZType) {
-            return new Literal.Moment(
-                    DateTimeUtils.microsToInstant(number.longValue()).atOffset(ZoneOffset.UTC));
+            return Term.of(DateTimeUtils.microsToInstant(number.longValue()));
         }
-        return new Literal.Numeric(BigDecimal.valueOf(number.longValue()), false);
+        return Term.of(number.longValue());
     }
 }

@@ -63,7 +63,7 @@ public final class Pushdown
     public Predicate[] pushPredicates(Predicate[] predicates) {
         List<Predicate> left = new ArrayList<>();
         for (Predicate predicate : predicates) {
-            (translator.translate(predicate).isPresent() ? pushed : left).add(predicate);
+            (translator.canTranslate(predicate) ? pushed : left).add(predicate);
         }
         return left.toArray(Predicate[]::new);
     }

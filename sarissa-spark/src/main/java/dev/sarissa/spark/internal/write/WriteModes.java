@@ -49,7 +49,7 @@ public final class WriteModes implements SupportsOverwriteV2 {
         }
         Predicates translator = new Predicates(source);
         for (Predicate predicate : predicates) {
-            if (translator.translate(predicate).isEmpty()) {
+            if (!translator.canTranslate(predicate)) {
                 throw new InvalidInputException(
                         "Cannot overwrite the rows where %s. Compare plain columns with constants, or use MERGE INTO."
                                 .formatted(predicate));

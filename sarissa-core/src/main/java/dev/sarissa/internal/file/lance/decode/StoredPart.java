@@ -79,6 +79,23 @@ public record StoredPart(
         return parent(field, stored, children, null);
     }
 
+    /**
+     * This part with only the fields of structs that lie on a path of names. A packed struct is one physical column, and
+     * stays whole. So does a struct whose wanted field the file lacks, since some leaf has to say where it is null.
+     */
+    public StoredPart along(List<String> names) {
+        if (names.isEmpty() || stored == null || stored.isPacked()) {
+            return this;
+        }
+        StoredPart wanted = children.stream()
+                .filter(child -> child.field.getName().equals(names.get(0)))
+                .findFirst()
+                .orElseThrow()
+                .along(names.subList(1, names.size()));
+        Field narrowed = new Field(field.getName(), field.getFieldType(), List.of(wanted.field));
+        return wanted.stored == null ? this : new StoredPart(narrowed, stored, List.of(wanted), flag);
+    }
+
     /** Whether Lance stores a field in one piece, as it does a scalar and fixed-size lists of fixed-width scalars. */
     public static boolean isLeaf(Field field) {
         return ValueShape.of(field) != null;
