@@ -284,7 +284,7 @@ public record EngineTable(
     public Commit replaceColumn(Snapshot read, String column, Map<Long, ArrowReader> values) {
         return commit(
                 Operation.PUBLISH,
-                () -> new Jobs(context).replacement(CommittedReads.content(context, read), column, values));
+                () -> Edit.replacing(context, CommittedReads.content(context, read), column, values));
     }
 
     @Override
@@ -294,7 +294,8 @@ public record EngineTable(
 
     @Override
     public Commit update(Scan rows, List<String> columns, BatchFunction function) {
-        return commit(Operation.UPDATE, () -> UpdateWriter.write(CommittedReads.scan(context, rows), columns, function));
+        return commit(
+                Operation.UPDATE, () -> UpdateWriter.write(CommittedReads.scan(context, rows), columns, function));
     }
 
     @Override

@@ -151,8 +151,8 @@ public record JobDefinition(
                 .orElse(null);
     }
 
-    /** The job as a message calls it. A one-call column replacement has no name. */
+    /** The job as a message calls it. */
     String title() {
-        return name.isEmpty() ? "the column replacement" : "job '" + name + "'";
+        return "job '" + name + "'";
     }
 }

@@ -11,7 +11,6 @@ import dev.sarissa.internal.context.Names;
 import dev.sarissa.internal.job.FragmentWork.ChosenValues;
 import dev.sarissa.internal.lineage.Placement;
 import dev.sarissa.internal.metadata.Effect;
-import dev.sarissa.internal.metadata.Header;
 import dev.sarissa.internal.metadata.JobRecord;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.Fragment;
@@ -27,7 +26,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -40,12 +38,10 @@ import org.roaringbitmap.RoaringBitmap;
 final class Publish implements Change {
     private final List<JobState> jobs;
     private final OnConflict onConflict;
-    private final Consumer<Header> precondition;
 
-    Publish(List<JobState> jobs, OnConflict onConflict, Consumer<Header> precondition) {
+    Publish(List<JobState> jobs, OnConflict onConflict) {
         this.jobs = JobState.upstreamFirst(jobs);
         this.onConflict = onConflict;
-        this.precondition = precondition;
     }
 
     @Override
@@ -55,11 +51,7 @@ final class Publish implements Change {
 
     @Override
     public String detail() {
-        return jobs.stream()
-                .map(JobState::job)
-                .map(job ->
-                        job.name().isEmpty() ? job.outputs().columns().get(0).name() : job.name())
-                .collect(Collectors.joining(", "));
+        return jobs.stream().map(JobState::job).map(JobDefinition::name).collect(Collectors.joining(", "));
     }
 
     /** Whether the receipts are still needed. Otherwise all that they hold is now published or stale. */
@@ -69,7 +61,6 @@ final class Publish implements Change {
 
     @Override
     public Effect applyTo(Draft draft) {
-        precondition.accept(draft.header());
         Effect effect = Effect.NONE;
         for (JobState state : jobs) {
             if (!state.job().hasFinishedIn(draft)) {
@@ -81,9 +72,7 @@ final class Publish implements Change {
 
     private Effect publish(Draft draft, JobState state) {
         JobDefinition job = state.job();
-        if (!job.name().isEmpty()) {
-            enterColumns(draft, job);
-        }
+        enterColumns(draft, job);
         Resolver resolver = new Resolver(draft, state);
         Map<Integer, Long> stamps = new HashMap<>();
         RoaringBitmap completed = new RoaringBitmap();
@@ -102,9 +91,7 @@ final class Publish implements Change {
                                             .distinct()
                                             .collect(Collectors.joining("' or '"))));
         }
-        if (!job.name().isEmpty()) {
-            recordProgress(draft, state, resolver, completed);
-        }
+        recordProgress(draft, state, resolver, completed);
         return effect.plus(new Effect(0, 0, 0, stranded.get()));
     }
 

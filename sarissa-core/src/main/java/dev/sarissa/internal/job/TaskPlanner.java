@@ -78,7 +78,7 @@ final class TaskPlanner {
         });
     }
 
-    List<Share> shares(long fragmentId, Fragment fragment) {
+    private List<Share> shares(long fragmentId, Fragment fragment) {
         RoaringBitmap pending = resolver.resolve(fragmentId, fragment).pending();
         if (pending.isEmpty()) {
             return List.of();

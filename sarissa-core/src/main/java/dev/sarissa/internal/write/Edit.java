@@ -1,12 +1,17 @@
 package dev.sarissa.internal.write;
 
+import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Draft;
 import dev.sarissa.internal.commit.Operation;
+import dev.sarissa.internal.context.Names;
 import dev.sarissa.internal.context.ReadVersions;
+import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.metadata.Effect;
+import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.Patch;
 import dev.sarissa.internal.metadata.model.RowSet;
 import dev.sarissa.internal.metadata.model.WrittenCells;
@@ -15,9 +20,13 @@ import dev.sarissa.internal.scan.TableScan;
 import dev.sarissa.internal.storage.object.ObjectId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.apache.arrow.vector.ipc.ArrowReader;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Deletes rows, assigns cells and inserts rows, in one commit. Deletes, updates, column replacements and merges are all
@@ -65,6 +74,28 @@ public record Edit(
         scan.forEachMatch(
                 match -> found.add(new Entry<>(match.slice().fragmentId(), storage.store(match.rows(), ids))));
         return new Edit(Operation.DELETE, scan.predicate(), read, startMillis, scan.columns(), found, List.of(), null);
+    }
+
+    /** Writes a value for each live row of some fragments. If it fails, it removes the files that it wrote. */
+    public static Edit replacing(TableContext table, RootContent content, String name, Map<Long, ArrowReader> values) {
+        List<Column> column = List.of(Names.checkAssignable(
+                content.schema().require(name), content.header().config()));
+        ReadVersions read = ReadVersions.of(content.root());
+        long startMillis = read.startMillis(table.environment());
+        Supplier<ObjectId> ids = table.storage().ids(ObjectId.NO_OWNER, startMillis);
+        try (CellWriter cells = new CellWriter(table, column, ids, CellWriter.Sharing.COLUMNS)) {
+            new TreeMap<>(values).forEach((fragmentId, reader) -> {
+                Fragment fragment = fragmentId < 0 ? null : content.fragment(fragmentId);
+                if (fragment == null || fragment.liveRows() == 0) {
+                    throw new InvalidInputException(
+                            "Version %d has no rows in a fragment %d.".formatted(read.version(), fragmentId));
+                }
+                RoaringBitmap live = RoaringBitmap.flip(table.storage().load(fragment.deleted()), 0L, fragment.rows());
+                cells.copy(List.of(new CellWriter.Run(read.version(), fragmentId, live)), reader);
+            });
+            return assigning(
+                    read, startMillis, List.of(), new AssignedCells(column, Patch.Cause.PUBLISH, cells.finish()));
+        }
     }
 
     static Edit assigning(ReadVersions read, long startMillis, List<Column> inputs, AssignedCells values) {
