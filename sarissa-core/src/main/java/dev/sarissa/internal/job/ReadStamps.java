@@ -1,11 +1,14 @@
 package dev.sarissa.internal.job;
 
+import dev.sarissa.ExpiredTaskException;
+import dev.sarissa.internal.commit.Expiry;
 import dev.sarissa.internal.lineage.CellHistory;
 import dev.sarissa.internal.metadata.model.Patch;
 import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
 import java.io.Serializable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a task saw when it was handed out, which later decides whether its values still hold.
@@ -22,6 +25,21 @@ public record ReadStamps(long version, long epoch, List<Long> stamps, List<Long>
     /** How much the task saw of the column at this place in {@link #stamps}. */
     CellHistory.Seen seen(int column) {
         return new CellHistory.Seen(epoch, stamps.get(column));
+    }
+
+    /** The task counts on its version, and on any upstream job's files, which that job may let go in any later one. */
+    Expiry expiry() {
+        return Expiry.ofVersion(version)
+                .or(Expiry.onceReleased(latest -> readsUpstream() && version < latest.version()));
+    }
+
+    ExpiredTaskException expired(long fragmentId, @Nullable Throwable cause) {
+        String more = readsUpstream() ? ", or its inputs from the job that it comes after" : "";
+        return new ExpiredTaskException(fragmentId, "the table no longer has its version " + version + more, cause);
+    }
+
+    private boolean readsUpstream() {
+        return upstreamFiles.stream().anyMatch(source -> source != 0);
     }
 
     boolean fits(int inputs, int outputs) {

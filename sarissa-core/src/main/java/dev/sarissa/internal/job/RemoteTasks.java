@@ -6,8 +6,10 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.Job;
 import dev.sarissa.JobResult;
 import dev.sarissa.SarissaException;
+import dev.sarissa.internal.commit.Expiry;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.job.FragmentWork.ChosenValues;
+import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.FragmentSlice;
@@ -113,8 +115,9 @@ final class RemoteTasks implements RemoteJob {
     public ArrowReader read(List<String> texts) {
         List<TaskToken> tokens = parse(texts);
         try {
-            Map<Long, JobState> upstreams =
-                    job.upstreamInputs().isEmpty() ? Map.of() : handle.load(false).upstreams();
+            Map<Long, JobState> upstreams = job.upstreamInputs().isEmpty()
+                    ? Map.of()
+                    : handle.load(false).upstreams();
             List<FragmentSlice> slices =
                     tokens.stream().map(token -> slice(token, upstreams)).toList();
             return ValueTask.read(table, job.inputs(), slices, failure -> explain(tokens, failure));
@@ -216,9 +219,13 @@ final class RemoteTasks implements RemoteJob {
         }
         Plan plan = lastPlan;
         if (plan == null || plan.content().root().version() != version) {
-            RootContent content =
-                    table.content(table.storage().findRoot(version).orElseThrow(() -> cleanedUp(token)));
-            checkRetained(List.of(token));
+            Root root = table.storage().findRoot(version).orElse(null);
+            if (root == null
+                    || (Expiry.ofVersion(version).showsIn(table.log().latest())
+                            && version < handle.area().pin().read())) {
+                throw token.readStamps().expired(token.fragmentId(), null);
+            }
+            RootContent content = table.content(root);
             JobColumns columns = JobColumns.in(content, job);
             plan = new Plan(content, columns, TaskPlanner.outputs(content, job, columns));
             lastPlan = plan;
@@ -227,25 +234,12 @@ final class RemoteTasks implements RemoteJob {
     }
 
     private SarissaException explain(List<TaskToken> tokens, CorruptTableException failure) {
-        checkRetained(tokens);
-        return failure;
-    }
-
-    /** Throws if cleanup has taken the version that one of the tasks reads. */
-    private void checkRetained(List<TaskToken> tokens) {
-        long floor = table.log().latest().retention().floor();
-        long pinned = handle.area().pin().read();
+        Root latest = table.log().latest();
         for (TaskToken token : tokens) {
-            if (token.readStamps().version() < Math.min(floor, pinned)) {
-                throw cleanedUp(token);
+            if (token.readStamps().expiry().showsIn(latest)) {
+                return token.readStamps().expired(token.fragmentId(), failure);
             }
         }
-    }
-
-    private static ExpiredTaskException cleanedUp(TaskToken token) {
-        return new ExpiredTaskException(
-                token.fragmentId(),
-                "the table no longer has its version " + token.readStamps().version(),
-                null);
+        return failure;
     }
 }

@@ -2,7 +2,6 @@ package dev.sarissa.internal.job;
 
 import dev.sarissa.BatchFunction;
 import dev.sarissa.CorruptTableException;
-import dev.sarissa.ExpiredTaskException;
 import dev.sarissa.JobResult;
 import dev.sarissa.JobTask;
 import dev.sarissa.SarissaException;
@@ -10,7 +9,6 @@ import dev.sarissa.Session;
 import dev.sarissa.internal.context.TableAddress;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.file.ForwardingReader;
-import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.FragmentSlice;
 import dev.sarissa.internal.metadata.model.TableSchema;
@@ -74,23 +72,13 @@ public record ValueTask(
     }
 
     private ArrowReader read(TableContext context) {
-        return read(context, inputs, List.of(slice), failure -> explain(context, failure));
-    }
-
-    /** A new task reads the latest version, so damage that is taken for expiry here shows as such in that one. */
-    private SarissaException explain(TableContext context, CorruptTableException failure) {
-        Root latest = context.log().latest();
-        if (readStamps.version() < latest.retention().floor()) {
-            return new ExpiredTaskException(
-                    fragmentId(), "the table no longer has its version " + readStamps.version(), failure);
-        }
-        boolean lenderMayBeGone = readStamps.upstreamFiles().stream().anyMatch(tag -> tag != 0)
-                && readStamps.version() < latest.version()
-                && latest.retention().cleanups() > 0;
-        return lenderMayBeGone
-                ? new ExpiredTaskException(
-                        fragmentId(), "the job that it comes after no longer has its inputs", failure)
-                : failure;
+        return read(
+                context,
+                inputs,
+                List.of(slice),
+                failure -> readStamps.expiry().explains(failure, context.log())
+                        ? readStamps.expired(fragmentId(), failure)
+                        : failure);
     }
 
     /** Reads the slices of some tasks of one job in turn. {@code explain} gives the error for a file that is missing. */
@@ -123,10 +111,7 @@ public record ValueTask(
 
     @Override
     public JobResult write(Session session, ArrowReader values) {
-        return write(table.in(session), values);
-    }
-
-    Result write(TableContext context, ArrowReader values) {
+        TableContext context = table.in(session);
         try (CellWriter cells = writer(context)) {
             cells.copy(List.of(asRun(context)), values);
             return result(cells.finish().get(0));
