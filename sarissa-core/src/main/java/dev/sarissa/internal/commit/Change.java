@@ -3,7 +3,10 @@ package dev.sarissa.internal.commit;
 import dev.sarissa.internal.metadata.Effect;
 import java.util.function.Function;
 
-/** An intent with preconditions. It may be applied many times, to different states, and touches no data file. */
+/**
+ * An intent with preconditions. It may be applied many times, to different states and on any thread. So it reaches the store
+ * only through the draft, changes nothing but the draft, and reports only through its effect.
+ */
 public interface Change {
     Operation operation();
 

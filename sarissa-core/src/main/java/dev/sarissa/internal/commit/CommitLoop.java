@@ -64,7 +64,7 @@ final class CommitLoop {
                     return;
                 }
             }
-            throw new StorageException("The commit to %s lost %d races to writers that do not take turns."
+            throw new StorageException("The commit to %s lost %d races to writers that take no tickets."
                     .formatted(storage.location(), ATTEMPTS_MAX));
         } catch (RuntimeException e) {
             group.forEach(pending -> pending.fail(e));
@@ -73,7 +73,7 @@ final class CommitLoop {
         }
     }
 
-    /** Each version names the arbiter of the next, so no writer can go around it. */
+    /** Each version names the protocol that decides the next, so no writer can go around it. */
     private void followProtocol() {
         CoordinatorConfig config = log.known().coordinator();
         if (!Objects.equals(
@@ -117,7 +117,10 @@ final class CommitLoop {
         };
     }
 
-    /** Whether a change may have missed a file only because a cleanup has passed the base since it was read. */
+    /**
+     * Whether a change may have failed on sound metadata: the base was read, a later version and a cleanup followed, and
+     * the change then missed a node that only the base had. The next attempt uses the latest root.
+     */
     private boolean wasSwept(Root base, List<PendingChange> group) {
         return group.stream().anyMatch(PendingChange::missedAFile)
                 && Expiry.since(base.retention()).showsIn(log.latest());

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** Decides which root follows a version: the store, or a coordinator. One thread at a time uses an instance. */
 sealed interface CommitProtocol permits StoreProtocol, CoordinatorProtocol {
     /**
-     * The root to build on, or null if the caller must ask again, since the table may have passed to another arbiter.
+     * The root to build on, or null if the caller must ask again, since the table may have passed to another protocol.
      *
      * @param fresh whether it must have been the latest during the call
      */

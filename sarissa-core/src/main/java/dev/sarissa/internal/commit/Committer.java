@@ -76,8 +76,9 @@ public final class Committer {
         }
     }
 
-    /** The first version of a table: {@code change} applied to nothing. Its nodes are written, and it is not. */
-    public Root firstRoot(Header header, Change change) {
+    /** The first root of a table. Its nodes are written, and it is not. */
+    public Root firstRoot(Header header, FirstVersion first) {
+        Change change = Change.of(Operation.CREATE, first.detail(), first.build());
         return rootAfter(new Root(0, 0, 0, List.of(), FormatFeatures.NONE, State.empty(header, storage)), change);
     }
 
@@ -128,7 +129,10 @@ public final class Committer {
         }
     }
 
-    /** A large change that lost its fragment ids to small appends would lose them for ever, so it reserves them. */
+    /**
+     * A large append takes the next fragment ids, and spends seconds on its nodes. A small append commits meanwhile with the
+     * same ids, and another would during every later try. So after its first loss, a large change reserves its ids.
+     */
     private void redraft(PendingChange pending) {
         long ids = requireNonNull(pending.draft).idsTaken();
         if (ids > 0 && pending.reserved.count() == 0) {

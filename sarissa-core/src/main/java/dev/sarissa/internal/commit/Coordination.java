@@ -36,7 +36,7 @@ public final class Coordination {
         this.coordinators = coordinators;
     }
 
-    /** The binding for a new table: the one asked for, or else none if the store can do without. */
+    /** The coordinator of a new table: the one asked for, or else none if the store can do without. */
     public @Nullable CoordinatorConfig choose(Optional<String> asked) {
         if (asked.isPresent() && !asked.get().equals(STORAGE)) {
             return draft(asked.get());
@@ -50,7 +50,7 @@ public final class Coordination {
                 .orElseThrow(this::unconditional));
     }
 
-    /** The binding for a URL or {@link #STORAGE}. The commit loop completes it. */
+    /** The config for a URL or {@link #STORAGE}. The commit loop completes it. */
     @Nullable
     CoordinatorConfig draft(String url) {
         return url.equals(STORAGE)
@@ -172,7 +172,7 @@ public final class Coordination {
                 coordinator.release(name, winner);
                 winner = coordinator.claim(name, content);
             }
-            // A name is released only once its object is stored, so a later claim finds the object.
+            // An earlier winner may have stored its object and released the name, which this call has then won again.
             if (store.size(path).isEmpty()) {
                 ConditionalPut.sendIfPossible(store, storage.environment(), path, winner);
             }

@@ -82,7 +82,9 @@ final class CoordinatorProtocol implements CommitProtocol {
             return null;
         }
         if (!ledger.life().equals(checkedLife)) {
-            // It may have been restored from a backup, and a session that has been idle knows of no later version.
+            // The database may have been restored to version 7 while the store has 9. A session that has been idle
+            // since
+            // version 7 would not notice, so it reads the store first.
             log.latest();
             checkedLife = ledger.life();
             return null;
@@ -131,7 +133,7 @@ final class CoordinatorProtocol implements CommitProtocol {
     }
 
     /**
-     * Gets a ratified root and all before it into the store, and says whether it can be reported. The marks show that
+     * Gets a ratified root and all before it into the store, and says whether it can be reported. The markers show that
      * the table has not been dropped.
      */
     private boolean settle(Root root, @Nullable Entry own) {
@@ -142,7 +144,9 @@ final class CoordinatorProtocol implements CommitProtocol {
                 List.<Runnable>of(() -> floor.set(log.markers().floor()), () -> mirror.write(backlog, own, endsTerm)),
                 Runnable::run);
         if (floor.get() > root.version()) {
-            // A database that went back in time can ratify a number that cleanup has freed. The latest root tells.
+            // The database was restored from a backup, and has ratified a number that the store had and cleanup has
+            // freed.
+            // The next attempt sees from the latest root that the database is behind.
             log.latest();
             return false;
         }

@@ -68,7 +68,7 @@ public final class Handover {
         return config == null ? Coordination.STORAGE : config.address();
     }
 
-    /** Nobody decides the next version of a copy, or of a table whose database was lost, so the new arbiter does. */
+    /** Nobody decides the next version of a copy, or of a table whose database was lost, so the new protocol does. */
     private void adopt(CoordinatorConfig old, @Nullable CoordinatorConfig target) {
         Root base = log.fillGaps();
         if (!old.equals(base.coordinator())) {

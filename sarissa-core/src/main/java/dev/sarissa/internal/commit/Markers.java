@@ -10,8 +10,8 @@ import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 
 /**
- * One listing of a table's marks directory. It shows that the table still exists, how far cleanup has gone, and who is
- * waiting for a turn.
+ * One listing of a table's marker files, whose names say all. It shows that the table still exists, how far cleanup has gone,
+ * and which writers hold commit tickets.
  *
  * @param floor cleanup deletes no root at or above this
  * @param tickets in the order in which they are served
@@ -19,7 +19,7 @@ import java.util.stream.LongStream;
 record Markers(long floor, List<Ticket> tickets) {
     static final String FLOOR_PREFIX = "floor-";
 
-    /** The marks among these names, or nothing if they hold no floor. */
+    /** The markers among these names, or nothing if they hold no floor. */
     static Optional<Markers> parse(List<String> names) {
         OptionalLong floor = floors(names).max();
         return floor.isPresent() ? Optional.of(new Markers(floor.getAsLong(), tickets(names))) : Optional.empty();

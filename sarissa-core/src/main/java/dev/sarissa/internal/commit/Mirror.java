@@ -85,7 +85,7 @@ final class Mirror {
      * Returns when the store has the backlog and {@code own}, which follows it. A root is written after its own nodes
      * and those of all before it.
      *
-     * @param endsTerm whether the last root names another arbiter. Readers look for no gap below such a root
+     * @param endsTerm whether the last root names another protocol. Readers look for no gap below such a root
      */
     void write(List<Entry> backlog, @Nullable Entry own, boolean endsTerm) {
         List<Entry> all =
@@ -173,7 +173,8 @@ final class Mirror {
     /** Whether the store has a root of this version. If that is another, and not expired, it ends the term and throws. */
     private boolean isTaken(Entry entry) {
         Optional<byte[]> stored = storage.store().read(storage.layout().root(entry.version()));
-        // A stalled writer of an earlier arbiter may have refilled an expired number.
+        // Below the floor, another root proves nothing: cleanup freed the number, and a stalled writer stored its own
+        // there.
         if (stored.isPresent()
                 && !Arrays.equals(stored.get(), entry.root())
                 && Markers.floors(storage.objects().names(storage.layout().markers()))

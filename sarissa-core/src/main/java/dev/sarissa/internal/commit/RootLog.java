@@ -27,8 +27,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table's roots, numbered without gaps from the retention floor to the latest.
  *
- * <p>Cleanup marks a new floor before it deletes a root below it. So a number that is at or above the floor afterwards
- * was never deleted, and what was seen of it, present or absent, is the truth. That one check stands in for any hint.
+ * <p>A root's presence or absence alone proves nothing:
+ *
+ * <ol>
+ *   <li>A writer reads version 7, and stalls.
+ *   <li>Others commit up to version 20, and a cleanup deletes the roots below that.
+ *   <li>The writer finds no version 8, and its put of one succeeds.
+ * </ol>
+ *
+ * <p>But cleanup writes a marker of its floor before it deletes a root. So whoever has read or put a root lists the markers
+ * afterwards. If the floor has not passed that number, it was never deleted, and what was seen of it is the truth.
  */
 public final class RootLog {
     /** A coordinator's versions are mirrored side by side, but none while one this far below it is missing. */
@@ -171,7 +179,7 @@ public final class RootLog {
                 head.updateAndGet(known -> known == null || known.version() < root.version() ? root : known));
     }
 
-    /** The floor that the marks show, which may lag behind the latest root's. */
+    /** The floor that the markers show, which may lag behind the latest root's. */
     public long markedFloor() {
         return markers().floor();
     }
@@ -207,7 +215,7 @@ public final class RootLog {
                                 .orElseThrow(() -> storage.objects().missing(layout.root(version)))));
     }
 
-    /** A root that the caller knows to be retained or pinned. */
+    /** A root that the caller knows to be retained. */
     public Root read(long version) {
         Root known = head.get();
         if (known != null && known.version() == version) {
@@ -284,7 +292,7 @@ public final class RootLog {
     private SarissaException gone() {
         if (Identity.read(storage.store()).equals(Optional.of(layout.tableId()))) {
             return new CorruptTableException(
-                    "The table at %s has no floor mark under %s/. Finish dropping it, or restore its metadata from a backup."
+                    "The table at %s has no floor marker under %s/. Finish dropping it, or restore its metadata from a backup."
                             .formatted(storage.location(), layout.markers()));
         }
         return new NotFoundException("The table at %s has been dropped. If another was made there, open that one."

@@ -142,7 +142,7 @@ final class StoreProtocol implements CommitProtocol {
         storage.objects().writeMarker(path(ticket));
     }
 
-    /** On a distant store the mark goes in the background, so listings may show it for a little longer. */
+    /** On a distant store the ticket is deleted in the background, so listings may show it for a little longer. */
     @Override
     public void removeTicket(Markers.Ticket ticket) {
         left.retainAll(log.lastMarkers().tickets());

@@ -6,9 +6,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a writer that loses race after race from starving. It leaves a mark, which the others see in the listing that
- * ends each of their commits, and they queue behind it. Turns are a courtesy: no safety rule depends on them, and a
- * dead writer's mark is removed when its lease ends. One thread at a time uses an instance.
+ * Keeps a writer that loses race after race from starving. It writes a commit ticket, which the others see in the listing that
+ * ends each of their commits, and they queue behind it. Tickets are a courtesy: no safety rule depends on them, and a dead
+ * writer's is removed when its lease ends. One thread at a time uses an instance.
  */
 final class TicketQueue {
     private static final long LEASE_MILLIS_MIN = 1_000;
@@ -49,7 +49,7 @@ final class TicketQueue {
         }
     }
 
-    /** Waits until a turn is over or its lease has ended, and returns the queue after it. */
+    /** Waits until a ticket is given up or its lease has ended, and returns the queue after it. */
     private List<Ticket> outlast(Ticket first) {
         for (long waited = 0; waited < Math.min(first.leaseMillis(), LEASE_MILLIS_MAX); ) {
             long pause = Math.min(POLL_MILLIS_MAX, 1 + waited / 4);

@@ -8,8 +8,8 @@ import dev.sarissa.StorageException;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
 import dev.sarissa.WriteOptions;
-import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Coordination;
+import dev.sarissa.internal.commit.FirstVersion;
 import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.context.Names;
 import dev.sarissa.internal.context.TableContext;
@@ -172,20 +172,20 @@ final class Creation implements NewTable {
         List<Column> columns = header.schema().load(storage.objects()).columns();
         ImportChecksums checksums = new ImportChecksums(table, checksumBytesMax);
         return checksums.addTo(
-                source.run(table, columns, change -> handle.apply(commit(checksums.addTo(change), List.of()))));
+                source.run(table, columns, first -> handle.apply(commit(checksums.addTo(first), List.of()))));
     }
 
     private TableContext create(List<WrittenFragment> fragments) {
-        return commit(WrittenFragment.change(Operation.CREATE, fragments, 0), fragments);
+        return commit(new FirstVersion("", WrittenFragment.change(Operation.CREATE, fragments, 0)::applyTo), fragments);
     }
 
     /** If no table is made, the written fragments are discarded. */
-    private TableContext commit(Change change, List<WrittenFragment> fragments) {
+    private TableContext commit(FirstVersion first, List<WrittenFragment> fragments) {
         ObjectStore store = storage.store();
         ObjectId id = storage.layout().tableId();
         PutResult result;
         try {
-            Root root = table.committer().firstRoot(header, change);
+            Root root = table.committer().firstRoot(header, first);
             store.put(storage.layout().root(root.version()), storage.seal(root));
             table.log().markFloor(root.version());
             result = coordination.putIfAbsent(root.coordinator(), Layout.IDENTITY, Identity.seal(id), this::isWhole);

@@ -3,8 +3,8 @@ package dev.sarissa.internal.engine;
 import dev.sarissa.ChecksumOptions;
 import dev.sarissa.ImportReport;
 import dev.sarissa.SarissaException;
-import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Draft;
+import dev.sarissa.internal.commit.FirstVersion;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.metadata.Effect;
 import dev.sarissa.internal.metadata.UncheckedFiles;
@@ -24,10 +24,9 @@ final class ImportChecksums {
         this.bytesMax = bytesMax;
     }
 
-    /** A first version has no rival, so its change is applied once, and may take its time. */
-    Change addTo(Change creation) {
-        return Change.of(creation.operation(), creation.detail(), draft -> {
-            Effect effect = creation.applyTo(draft);
+    FirstVersion addTo(FirstVersion first) {
+        return new FirstVersion(first.detail(), draft -> {
+            Effect effect = first.build().apply(draft);
             record(draft);
             return effect;
         });

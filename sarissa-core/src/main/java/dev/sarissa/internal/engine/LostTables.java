@@ -18,7 +18,7 @@ final class LostTables {
 
     private LostTables() {}
 
-    /** Marks a table as one that existed. A creation that failed leaves no such mark, and a drop removes it first. */
+    /** Notes that a table has existed. A creation that failed leaves no such marker, and a drop removes it first. */
     static void markCreated(TableStorage storage) {
         try {
             storage.objects().writeMarker(storage.layout().created());

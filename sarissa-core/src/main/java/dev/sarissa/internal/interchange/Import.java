@@ -5,8 +5,7 @@ import dev.sarissa.ImportReport;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.StorageException;
 import dev.sarissa.Table;
-import dev.sarissa.internal.commit.Change;
-import dev.sarissa.internal.commit.Operation;
+import dev.sarissa.internal.commit.FirstVersion;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.file.StoredFile;
 import dev.sarissa.internal.file.lance.Footer;
@@ -73,9 +72,9 @@ public final class Import {
      * Makes the table.
      *
      * @param columns the table's columns, in the order of {@link #schema}
-     * @param create commits a change as the table's first version
+     * @param create stores the table's first version
      */
-    public ImportReport run(TableContext table, List<Column> columns, Function<Change, Table> create) {
+    public ImportReport run(TableContext table, List<Column> columns, Function<FirstVersion, Table> create) {
         List<String> warnings = source.warnings();
         if (isCopy) {
             return new ImportReport(copy(table, columns, create), source.version(), Optional.empty(), warnings);
@@ -83,7 +82,7 @@ public final class Import {
         String tag = "sarissa-" + table.address().id();
         try {
             source.tag(tag);
-            Table made = create.apply(change(() -> fragments(table, columns)));
+            Table made = create.apply(firstVersion(() -> fragments(table, columns)));
             return new ImportReport(made, source.version(), Optional.of(tag), warnings);
         } catch (RuntimeException e) {
             undo(e, () -> source.tags().delete(tag));
@@ -91,7 +90,7 @@ public final class Import {
         }
     }
 
-    private Table copy(TableContext table, List<Column> columns, Function<Change, Table> create) {
+    private Table copy(TableContext table, List<Column> columns, Function<FirstVersion, Table> create) {
         List<Numbered> copies = new ArrayList<>();
         try (LegacyCopier legacy = new LegacyCopier(source, table, columns)) {
             fragments(table, columns).forEachRemaining(fragment -> copies.add(copy(table, columns, fragment)));
@@ -100,7 +99,7 @@ public final class Import {
                     legacy.copy(listed).ifPresent(file -> addLegacy(table, listed, file, copies));
                 }
             });
-            return create.apply(change(copies));
+            return create.apply(firstVersion(copies));
         } catch (RuntimeException e) {
             undo(
                     e,
@@ -139,9 +138,9 @@ public final class Import {
 
     private record Numbered(long id, Fragment fragment) {}
 
-    private Change change(Iterable<Numbered> fragments) {
+    private FirstVersion firstVersion(Iterable<Numbered> fragments) {
         String detail = "from version %d of a Lance dataset".formatted(source.version());
-        return Change.of(Operation.CREATE, detail, draft -> {
+        return new FirstVersion(detail, draft -> {
             long firstId = draft.newFragmentIds(source.fragmentIdLimit());
             long rows = 0;
             long count = 0;

@@ -73,7 +73,10 @@ public final class Jobs {
         return List.copyOf(jobs.values());
     }
 
-    /** A publish with a caller's key may be a repeat that applied nothing, so it leaves the receipts to a later one. */
+    /**
+     * Deletes the receipts afterwards, except under a caller's key. Such a call may repeat one that has landed, and then gets
+     * that one's result, while the receipts that it has loaded may hold work that was staged since.
+     */
     public Commit publish(List<Job> handles, OnConflict onConflict, @Nullable ChangeKey key) {
         List<TableJob> jobs = distinct(handles);
         List<JobState> states = Parallel.map(table.environment().executor(), jobs, job -> job.load(false));
@@ -88,7 +91,10 @@ public final class Jobs {
         return outcome.toCommit();
     }
 
-    /** What a job has published is only in later versions than its pin, so its view then moves to the latest. */
+    /**
+     * Shows the version that the tasks last read. But a publish puts values in a later version and deletes their receipts, so
+     * from then on only the latest version shows all of a job's work.
+     */
     public Snapshot staged(List<Job> handles) {
         List<TableJob> jobs = distinct(handles);
         List<JobState> states = jobs.stream().map(job -> job.load(true)).toList();

@@ -25,9 +25,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A job's directory of receipts, and of marker files that pin the version which its tasks read. Every write to it is unconditional and uniquely named, so writers never
- * contend. A receipt is the top of a tree of staged files, and the job has staged the union of its receipts. Combining
- * writes that union as one receipt and then deletes the others, which any number of processes may do at once.
+ * A job's directory of receipts, and of marker files that pin the version which its tasks read. Every write to it is
+ * unconditional and uniquely named, so writers never contend. A receipt is the top of a tree of staged files, and the job has
+ * staged the union of its receipts. Combining writes that union as one receipt and then deletes the others, which any number
+ * of processes may do at once.
  */
 public final class StagingArea {
     private static final Logger LOG = LoggerFactory.getLogger(StagingArea.class);

@@ -32,12 +32,12 @@ public record Layout(ObjectId tableId) {
         return group(version / VERSIONS_PER_GROUP) + "/" + version;
     }
 
-    /** Holds the retention floor, and the turns of starved writers. */
+    /** Holds the retention floor, and the commit tickets of starved writers. */
     public String markers() {
         return directory() + "/marks";
     }
 
-    /** The mark of a table that has had its identity. */
+    /** The marker of a table that has had its identity. */
     public String created() {
         return markers() + "/created";
     }

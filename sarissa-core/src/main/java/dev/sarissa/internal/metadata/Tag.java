@@ -5,7 +5,7 @@ import dev.sarissa.internal.metadata.tree.Tree;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A name that pins a version. */
+/** A name for a version, which keeps it from cleanup. */
 public record Tag(String name, long version) {
     static final EntryCodec<List<Tag>> CODEC = PlainCodec.buckets(
             (tag, out) -> out.text(tag.name).number(tag.version), in -> new Tag(in.text(), in.number()));

@@ -31,8 +31,8 @@ import java.util.stream.Collectors;
 
 /**
  * Deletes what nothing needs. It first commits a floor and a cutoff. From then on a commit can only add files that are
- * newer than the cutoff, that belong to an open job, or that a retained version already has, so marking and sweeping
- * are safe beside any writer and any other cleanup, and can be killed at any point.
+ * newer than the cutoff, that belong to an open job, or that a retained version already has, so finding and sweeping
+ * the rest are safe beside any writer and any other cleanup, and can be killed at any point.
  */
 public final class Cleanup {
     private final TableContext table;
@@ -96,20 +96,21 @@ public final class Cleanup {
 
     /** A dry run forgets no job, so it is told the keys of those that a real one would. */
     private CleanupReport collect(Retention retention, Set<Long> asIfForgotten) {
-        // A staging directory is made after its job's definition, so one that is listed first and has none is dead.
+        // These are listed before the definitions. Otherwise a job could begin and stage in between, and its directory
+        // would seem to belong to no job.
         List<String> stagingDirectories = storage.objects().names(layout.staging());
         Retained retained = Retained.find(table, catalog.all(), latestFloor -> retention.floor());
-        IdSet marked = mark(retained);
-        Set<Long> pinned = Set.copyOf(retained.pinned());
+        IdSet reachable = reachable(retained);
+        Set<Long> kept = Set.copyOf(retained.kept());
         sweeper.delete(table.log()
                 .storedBelow(retention.floor())
-                .filter(version -> !pinned.contains(version))
+                .filter(version -> !kept.contains(version))
                 .mapToObj(layout::root));
         long versionsRemoved = sweeper.files();
         Set<Integer> openOwners =
                 retained.openJobs().stream().map(job -> job.id().owner()).collect(Collectors.toSet());
         Predicate<ObjectId> unwanted = id ->
-                id.millis() < retention.cutoffMillis() && !marked.contains(id) && !openOwners.contains(id.owner());
+                id.millis() < retention.cutoffMillis() && !reachable.contains(id) && !openOwners.contains(id.owner());
         Set<ObjectId> open = retained.openJobIds();
         stagingDirectories.stream()
                 .flatMap(name -> ObjectId.parse(name.replace("/", "")).stream())
@@ -133,22 +134,22 @@ public final class Cleanup {
         return new CleanupReport(retention.floor(), versionsRemoved, sweeper.files(), sweeper.bytes());
     }
 
-    private IdSet mark(Retained retained) {
-        IdSet marked = new IdSet();
+    private IdSet reachable(Retained retained) {
+        IdSet reachable = new IdSet();
         new Reachability(storage, new Reachability.Visitor() {
                     @Override
                     public void tree(Tree<?> tree) {
-                        TreeInspector.visitNodes(tree, marked::add);
+                        TreeInspector.visitNodes(tree, reachable::add);
                     }
 
                     @Override
                     public void object(ObjectId id, Runnable read) {
-                        marked.add(id);
+                        reachable.add(id);
                     }
 
                     @Override
                     public void dataFile(DataFile file) {
-                        marked.add(file.id());
+                        reachable.add(file.id());
                     }
 
                     @Override
@@ -157,7 +158,7 @@ public final class Cleanup {
                     }
                 })
                 .visitVersions(retained);
-        return marked;
+        return reachable;
     }
 
     /** A creation that failed, or a writer of a dropped table, leaves metadata under another table id. */

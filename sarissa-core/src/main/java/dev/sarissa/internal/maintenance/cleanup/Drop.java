@@ -9,7 +9,7 @@ import java.util.List;
 public final class Drop {
     private Drop() {}
 
-    /** The marks go first, which refuses every writer, and the identity last, so that a killed drop can be repeated. */
+    /** The markers go first, which refuses every writer, and the identity last, so that a killed drop can be repeated. */
     public static void run(TableStorage storage) {
         FileSweeper sweeper = new FileSweeper(storage, false);
         sweeper.sweepTree(storage.layout().markers());

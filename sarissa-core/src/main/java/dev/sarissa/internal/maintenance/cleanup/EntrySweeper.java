@@ -20,7 +20,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
-/** Removes entries that no change, job or pinned version can need any more, in bounded commits. */
+/** Removes entries that no change, job or kept version can need any more, in bounded commits. */
 final class EntrySweeper {
     private static final int ENTRIES_PER_COMMIT = 1000;
 
@@ -38,7 +38,7 @@ final class EntrySweeper {
         this.table = table;
         this.retained = retained;
         latest = retained.latest();
-        retained.pinned()
+        retained.kept()
                 .forEach(version ->
                         table.storage().findRoot(version).map(ReadVersions::of).ifPresent(horizon::add));
         retained.openJobs().forEach(job -> horizon.add(job.start()));

@@ -24,15 +24,12 @@ import java.util.stream.Stream;
 /**
  * What a table keeps at one moment.
  *
- * @param latest read after the jobs were listed, so that a job which is not listed has all its publishes in it
- * @param pinned the versions below the floor that tags and open jobs keep, in order
+ * @param latest read after the jobs were listed. In the other order, a job could publish, finish and be forgotten in between,
+ *     and neither this version nor an open job would keep its files
+ * @param kept the versions below the floor that tags and open jobs keep, in order
  */
 record Retained(
-        RootContent latest,
-        long floor,
-        List<Long> pinned,
-        List<JobDefinition> openJobs,
-        List<JobDefinition> endedJobs) {
+        RootContent latest, long floor, List<Long> kept, List<JobDefinition> openJobs, List<JobDefinition> endedJobs) {
     /** The jobs must have been listed just before the call. */
     static Retained find(TableContext table, List<JobDefinition> jobs, LongUnaryOperator floorFor) {
         RootContent known = table.content(table.log().known());
@@ -51,12 +48,12 @@ record Retained(
                 .distinct()
                 .filter(id -> id.version() < floor && mayBeStored(table, id))
                 .map(RootId::version);
-        List<Long> pinned = Stream.concat(Tag.all(latest.root().state().tags()).map(Tag::version), jobVersions)
+        List<Long> kept = Stream.concat(Tag.all(latest.root().state().tags()).map(Tag::version), jobVersions)
                 .filter(version -> version < floor)
                 .distinct()
                 .sorted()
                 .toList();
-        return new Retained(latest, floor, pinned, open, requireNonNull(byOpen.get(false)));
+        return new Retained(latest, floor, kept, open, requireNonNull(byOpen.get(false)));
     }
 
     /** A root that cannot be read is kept, and is reported when it is visited. */
@@ -70,13 +67,13 @@ record Retained(
 
     LongStream versions() {
         return LongStream.concat(
-                pinned.stream().mapToLong(Long::longValue),
+                kept.stream().mapToLong(Long::longValue),
                 LongStream.rangeClosed(floor, latest.root().version()));
     }
 
     /** Whether a cleanup may since have deleted some of this. */
     boolean mayHaveLostFiles(Retained now) {
-        boolean allHeld = now.pinned.containsAll(pinned) && now.openJobIds().containsAll(openJobIds());
+        boolean allHeld = now.kept.containsAll(kept) && now.openJobIds().containsAll(openJobIds());
         return Expiry.since(latest.root().retention())
                 .or(Expiry.onceReleased(root -> !allHeld))
                 .showsIn(now.latest.root());

@@ -30,7 +30,7 @@ import java.util.stream.LongStream;
 public final class Verification {
     private static final int PROBLEMS_MAX = 1000;
     private static final int FILES_AT_ONCE = 16;
-    private static final Pattern MARK = Pattern.compile("created|(floor|turn|pin|finishing)(-\\d+)+");
+    private static final Pattern MARKER = Pattern.compile("created|(floor|turn|pin|finishing)(-\\d+)+");
 
     private final TableContext table;
     private final IdSet seen = new IdSet();
@@ -50,16 +50,16 @@ public final class Verification {
     public VerifyReport run() {
         long versions = 0;
         check(this::checkIdentity);
-        checkMarks(table.storage().layout().markers());
+        checkMarkers(table.storage().layout().markers());
         try {
             Retained retained = retained();
             Reachability reachability = new Reachability(table.storage(), new Checker());
             reachability.visitVersions(retained);
             for (JobDefinition job : retained.openJobs()) {
-                checkMarks(StagingArea.directory(table.storage().layout(), job.id()));
+                checkMarkers(StagingArea.directory(table.storage().layout(), job.id()));
                 reachability.visitStaged(job, retained.latest().header());
             }
-            check(() -> checkFloorMark(retained.floor()));
+            check(() -> checkFloorMarker(retained.floor()));
             check(() -> checkDefinitions(retained));
             checkDataFiles();
             versions = retained.versions().count();
@@ -86,16 +86,16 @@ public final class Verification {
         }
     }
 
-    /** Only the names of marks are ever used, but damage to one is a warning about its disk. */
-    private void checkMarks(String directory) {
+    /** Only the names of markers are ever used, but damage to one is a warning about its disk. */
+    private void checkMarkers(String directory) {
         MetadataStore objects = table.storage().objects();
         objects.names(directory).stream()
-                .filter(MARK.asMatchPredicate())
+                .filter(MARKER.asMatchPredicate())
                 .forEach(name -> check(() -> objects.find(directory + "/" + name, ObjectKind.MARKER, payload -> name)));
     }
 
-    /** Cleanup marks a floor before it deletes a root below it. Without the mark, a stalled writer could lose a commit. */
-    private void checkFloorMark(long floor) {
+    /** Cleanup writes its floor's marker before it deletes a root. Without it, a stalled writer could lose a commit. */
+    private void checkFloorMarker(long floor) {
         TableStorage storage = table.storage();
         long marked = table.log().markedFloor();
         if (marked < floor
@@ -104,7 +104,7 @@ public final class Verification {
                                 .size(storage.layout().root(version))
                                 .isEmpty())
                 && table.log().markedFloor() == marked) {
-            throw new CorruptTableException("The mark %s/%s/floor-%d is missing. A cleanup writes it again."
+            throw new CorruptTableException("The marker %s/%s/floor-%d is missing. A cleanup writes it again."
                     .formatted(storage.location(), storage.layout().markers(), floor));
         }
     }
