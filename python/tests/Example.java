@@ -1,6 +1,7 @@
 import dev.sarissa.*;
 import dev.sarissa.expr.*;
 import dev.sarissa.sql.*;
+import dev.sarissa.work.*;
 import java.io.IOException;
 import java.nio.file.*;
 import java.time.*;

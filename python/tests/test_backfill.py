@@ -2,6 +2,7 @@
 
 import threading
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +10,7 @@ import pyarrow.compute as pc
 import pytest
 
 import sarissa
-from sarissa import _worker
+from sarissa import _backfill, _channel, _worker
 
 ONE = sarissa.Threads(1)
 NUMBER = pa.field("n", pa.int64())
@@ -194,6 +195,44 @@ def test_large_results_are_streamed(make_table, monkeypatch):
 
     assert table.backfill("n", Doubler(), inputs=["id"], batch_size=10).computed_rows == 100
     assert column(table, "n") == doubled(range(300))
+
+
+@pytest.mark.parametrize("output", ["big", pa.field("big", pa.binary())])
+def test_the_first_batch_is_small_since_small_inputs_may_give_large_results(make_table, output):
+    table, sizes = make_table(300, 300), []
+
+    def fn(batch):
+        sizes.append(batch.num_rows)
+        return [b"x" * 1000] * batch.num_rows
+
+    table.backfill(output, fn, inputs=["id"], batch_bytes=20_000, executor=ONE)
+
+    assert (sizes[0], max(sizes[1:]), sum(sizes)) == (64, 19, 300)
+    assert table.count("big IS NOT NULL") == 300
+
+
+@pytest.mark.parametrize(
+    ("early", "late", "kind"),
+    [
+        (1, 0.5, pa.float64()),
+        (None, "a", pa.string()),
+        ({"a": 1}, {"b": 2}, pa.struct([("a", pa.int64()), ("b", pa.int64())])),
+    ],
+)
+def test_a_type_is_found_from_a_whole_batch_though_the_first_call_gets_less(make_table, early, late, kind):
+    table = make_table(100, 100)
+    table.backfill("n", lambda batch: [early if i < 64 else late for i in batch["id"].to_pylist()], inputs=["id"])
+    assert table.schema.field("n").type == kind
+
+
+def test_a_smooth_backfill_takes_few_calls(make_table, monkeypatch):
+    table, calls = make_table(10), []
+    encode = _channel.Channel._encode
+    monkeypatch.setattr(_channel.Channel, "_encode", lambda self, request: calls.append(1) or encode(self, request))
+    monkeypatch.setattr(_backfill, "time", SimpleNamespace(monotonic=lambda: 0))
+
+    assert table.backfill(NUMBER, Doubler(), inputs=["id"]).job.name == "backfill-n"
+    assert len(calls) == 5
 
 
 def test_task_rows_stage_a_fragment_in_parts_around_its_deleted_rows(make_table):

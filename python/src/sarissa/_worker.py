@@ -21,6 +21,9 @@ from ._job import Job, Task
 # Results are held so that they can share a call, and be sent again if the server goes away. Larger ones are streamed.
 _HELD_BYTES_MAX = 64 << 20
 _HELD_SECONDS_MAX = 1.0
+# The size of results is known only once they exist, so batches start small and grow, as in the core's FunctionBatches.
+_FIRST_ROWS = 64
+_GROWTH_MAX = 32
 _RETRIED_FAILURES_MAX = 4
 _PROBED_FRAGMENTS_MAX = 16
 _ACCEPTED_SCHEMAS_MAX = 16
@@ -88,7 +91,7 @@ class Worker:
     def __init__(self, function: Callable[..., Any], limits: BatchLimits, retries: int) -> None:
         self._function = function
         self._limits = limits
-        self._rows_max = limits.rows
+        self._rows_max = min(limits.rows, _FIRST_ROWS)
         self._retries = retries
         self._job: Job | None = None
         self._probed: tuple[int, pa.RecordBatch, pa.Table] | None = None
@@ -134,14 +137,38 @@ class Worker:
 
     def _infer(self, rows: Rows, fragment_id: int, types: _values.Types, retries: int) -> pa.Schema | None:
         while (batch := rows.next(self._limits.rows, self._limits.bytes)) is not None:
-            result = self._call(batch, fragment_id, types, retries)
+            result = self._sample(batch, fragment_id, types, retries)
             if all(kind is not None or _values.is_settled(result[name].type) for name, kind in types.items()):
-                self._probed = fragment_id, batch, result
+                self._probed = fragment_id, batch.slice(0, result.num_rows), result
                 found = decoded_schema(result.schema)
                 return pa.schema(
                     (name, found.field(name).type if kind is None else kind) for name, kind in types.items()
                 )
         return None
+
+    def _sample(self, batch: pa.RecordBatch, fragment_id: int, types: _values.Types, retries: int) -> pa.Table:
+        """The results for as much of a batch as their size allows, since its first rows may show too narrow a type."""
+        parts: list[pa.RecordBatch] = []
+        rows = size = 0
+        while rows < batch.num_rows and size < self._limits.bytes:
+            result = self._call(batch.slice(rows, self._rows_max), fragment_id, types, retries)
+            # A function may write its next result into the same memory.
+            parts += [pa.concat_batches([piece]) for piece in self._measured(result)]
+            rows, size = rows + result.num_rows, sum(map(size_of, parts))
+        try:
+            return pa.concat_tables([pa.Table.from_batches([part]) for part in parts], promote_options="permissive")
+        except pa.ArrowException:
+            # Arrow can infer one type from Python's objects in more cases than it can join two types.
+            return self._call(batch.slice(0, rows), fragment_id, types, retries)
+
+    def _measured(self, result: pa.Table) -> Iterator[pa.RecordBatch]:
+        """The plain values of a result. Their size sets the rows of the next batch."""
+        size = 0
+        for piece in (plain for chunk in result.to_batches() for plain in decoded(chunk)):
+            size += size_of(piece)
+            yield piece
+        fitting = min(self._limits.rows, self._limits.bytes * result.num_rows // max(1, size))
+        self._rows_max = max(1, min(fitting, max(self._rows_max, _GROWTH_MAX * result.num_rows)))
 
     def run(self, job: Job, tasks: list[Task]) -> Outcome:
         """Computes and stages the tasks. One that fails does not hold up the others."""
@@ -175,7 +202,8 @@ class Worker:
 
     def _portion(self, inputs: Rows, rows: int) -> Iterator[pa.RecordBatch]:
         while rows > 0:
-            batch = inputs.next(min(rows, self._rows_max), self._limits.bytes)
+            wanted = self._rows_max if self._probed is None else self._probed[1].num_rows
+            batch = inputs.next(min(rows, wanted), self._limits.bytes)
             if batch is None:
                 raise UnavailableError("The server ended a task's inputs early.")
             rows -= batch.num_rows
@@ -194,12 +222,9 @@ class Worker:
                 result = probed[2]
             else:
                 result = self._call(batch, task.fragment_id, types, retries)
-            size = 0
-            for piece in (plain for chunk in result.to_batches() for plain in decoded(chunk)):
+            for piece in self._measured(result):
                 self._check(job, task, piece)
-                size += size_of(piece)
                 yield piece
-            self._rows_max = max(1, min(self._limits.rows, self._limits.bytes * batch.num_rows // max(1, size)))
 
     def _check(self, job: Job, task: Task, values: pa.RecordBatch) -> None:
         """Tries the first values of each other type on the server, so that a wrong type does not cost a whole task."""

@@ -14,6 +14,7 @@ import dev.sarissa.work.NewTable;
 import dev.sarissa.work.RowEditor;
 import dev.sarissa.work.WorkerPool;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -223,6 +224,39 @@ class WorkersTest {
         Set<Long> staged = Set.of(1L, 2L, 3L, 4L, 9L);
         assertThat(Longs.byId(table.latest(), "y"))
                 .isEqualTo(Longs.expected(12, id -> staged.contains(id) ? -id : null));
+    }
+
+    @Test
+    void workersCompactAGroupToEachCommitUnlessThereIsAKey() {
+        Table table = fixture.create(24);
+        Session worker = fixture.session();
+        List<Integer> groups = new ArrayList<>();
+        WorkerPool pool = new WorkerPool() {
+            @Override
+            public int parallelism() {
+                return 1;
+            }
+
+            @Override
+            public List<Result> execute(List<Task> tasks) {
+                groups.add(tasks.size());
+                return tasks.stream()
+                        .map(task -> copy(copy(task).execute(worker)))
+                        .toList();
+            }
+        };
+        CompactionOptions options = CompactionOptions.defaults().withTargetRows(8);
+
+        assertThat(table.compaction(options.withTasksPerCommit(2)).run(pool))
+                .isEqualTo(new CompactionReport(3, 3, 6, 3));
+        table.delete("id IN (0, 8, 16)");
+        for (int repeats = 0; repeats < 2; repeats++) {
+            assertThat(table.withKey("k").compaction(options.withTasksPerCommit(2)).run(pool))
+                    .isEqualTo(new CompactionReport(5, 3, 3, 3));
+        }
+        assertThat(table.compaction(options).run(pool)).isEqualTo(new CompactionReport(5, 0, 0, 0));
+        assertThat(groups).containsExactly(2, 1, 2, 1);
+        assertThat(Longs.values(table.latest().scan().select("id"))).hasSize(21).isSorted();
     }
 
     @Test

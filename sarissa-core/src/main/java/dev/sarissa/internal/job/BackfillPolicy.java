@@ -19,14 +19,14 @@ import dev.sarissa.work.BackfillReport;
 import dev.sarissa.work.BackfillRun;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
-import java.util.SortedSet;
 import java.util.TreeMap;
-import java.util.TreeSet;
+import java.util.concurrent.ConcurrentSkipListSet;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,7 +46,7 @@ final class BackfillPolicy implements BackfillRun {
 
     private final TableJob job;
     private final BackfillOptions options;
-    private final SortedSet<Long> failed = new TreeSet<>();
+    private final Set<Long> failed = new ConcurrentSkipListSet<>();
     private final SortedMap<Long, Long> lossesByFragment = new TreeMap<>();
     private @Nullable FunctionFailedException firstFailure;
     private long failuresInARow;
@@ -145,12 +145,8 @@ final class BackfillPolicy implements BackfillRun {
     }
 
     @Override
-    public synchronized Set<Long> failedFragments() {
-        return Set.copyOf(failed);
-    }
-
-    synchronized boolean hasFailed(long fragmentId) {
-        return failed.contains(fragmentId);
+    public Set<Long> failedFragments() {
+        return Collections.unmodifiableSet(failed);
     }
 
     @Override

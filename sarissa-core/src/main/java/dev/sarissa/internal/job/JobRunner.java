@@ -64,7 +64,7 @@ final class JobRunner {
     private synchronized @Nullable ValueTask next(Iterator<JobTask> tasks) {
         while (!hasError && fragments <= options.maxFragments() && tasks.hasNext() && policy.goesOn()) {
             JobTask task = tasks.next();
-            if (!policy.hasFailed(task.fragmentId())) {
+            if (!policy.failedFragments().contains(task.fragmentId())) {
                 fragments += task.fragmentId() == lastFragmentId ? 0 : 1;
                 lastFragmentId = task.fragmentId();
                 return fragments <= options.maxFragments() ? (ValueTask) task : null;
