@@ -4,6 +4,7 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.OnConflict;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * Immutable settings of a {@link BackfillRun}. Start from {@link #defaults}.
@@ -21,9 +22,11 @@ public record BackfillOptions(
         if (retries < 0) {
             throw new InvalidInputException("Retries cannot be negative, but are %d.".formatted(retries));
         }
-        if (publishEvery.isPresent() && (!publishes || publishEvery.get().compareTo(Duration.ofMillis(1)) < 0)) {
+        Predicate<Duration> fits =
+                every -> every.compareTo(Duration.ofMillis(1)) >= 0 && every.compareTo(Duration.ofDays(365)) <= 0;
+        if (publishEvery.isPresent() && !(publishes && fits.test(publishEvery.get()))) {
             throw new InvalidInputException(
-                    "The time between publishes must be 1 ms or more, and is only for a backfill that publishes.");
+                    "The time between publishes must be 1 ms to 365 days, and is only for a backfill that publishes.");
         }
     }
 

@@ -22,6 +22,7 @@ import org.apache.arrow.flight.FlightDescriptor;
 import org.apache.arrow.flight.FlightEndpoint;
 import org.apache.arrow.flight.FlightInfo;
 import org.apache.arrow.flight.FlightRuntimeException;
+import org.apache.arrow.flight.Result;
 import org.apache.arrow.flight.Ticket;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -119,6 +120,29 @@ class RequestFuzzTest {
 
     /** An action that is accepted may change the table, which is then verified and made anew. */
     @Test
+    void stepsOfABackfill() {
+        byte[] outputs = Longs.schema("n").serializeAsMessage();
+        JsonNode run = served.action("backfill.begin", with(JOB, "inputs", List.of("id"), "outputs", outputs));
+        String state = run.path("state").asText();
+        Map<String, Object> step = with(JOB, "job_id", run.path("job_id").asText(), "state", state);
+        List<Map<String, Object>> steps = List.of(
+                with(step, "staged_rows", 10, "end_pass", true),
+                with(step, "failed", 1, "reason", "It failed", "end_pass", true),
+                with(step, "lost", List.of(1, 2), "reason", "killed"),
+                with(step, "error", "storage"));
+        steps.forEach(sound -> served.action("backfill.step", sound));
+        Fuzz.run(100, mutator -> {
+            byte[] body = mutator.oneIn(2)
+                    ? Served.json(with(mutator.pick(steps), "state", editTask(state, mutator)))
+                    : edit(mutator.pick(steps), mutator);
+            call(() -> {
+                served.client.doAction(new Action("backfill.step", body)).forEachRemaining(Result::getBody);
+                return body;
+            });
+        });
+    }
+
+    @Test
     void actions() {
         byte[] outputs = Longs.schema("m", "k").serializeAsMessage();
         Map<String, Object> begin =
@@ -128,6 +152,9 @@ class RequestFuzzTest {
                 Map.entry("delete", with(TABLE, "where", "id = 3", "key", "once")),
                 Map.entry("compact", with(TABLE, "target_rows", 20, "max_source_fragments", 4)),
                 Map.entry("job.begin", with(begin, "outputs", outputs)),
+                Map.entry(
+                        "backfill.begin",
+                        with(begin, "outputs", outputs, "columns", List.of("k", "id", "m"), "publish_every_millis", 5)),
                 Map.entry("job.progress", JOB),
                 Map.entry(
                         "publish",
