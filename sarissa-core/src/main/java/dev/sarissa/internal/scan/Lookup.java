@@ -156,6 +156,6 @@ record Lookup(TableScan scan) {
     private ArrowReader read(Iterator<long[]> steps) {
         return scan.table()
                 .reader()
-                .take(Pull.iterator(new Picker(scan, steps)::next), scan.schema(), scan.outputColumns());
+                .take(Pull.iterator(new TakePlanner(scan, steps)::next), scan.schema(), scan.outputColumns());
     }
 }

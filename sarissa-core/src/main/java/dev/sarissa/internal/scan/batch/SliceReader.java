@@ -62,10 +62,10 @@ public final class SliceReader {
         return read(slices, columns, IntStream.range(0, columns.size()).boxed().toList(), null, Long.MAX_VALUE);
     }
 
-    /** Streams rows in the order picked, under {@code schema}. The picks' slices describe exactly {@code columns}. */
-    public ArrowReader take(Iterator<Picks> picks, Schema schema, List<Column> columns) {
+    /** Streams rows in the order given, under {@code schema}. Their slices describe exactly {@code columns}. */
+    public ArrowReader take(Iterator<RowsToTake> wanted, Schema schema, List<Column> columns) {
         CellReader cells = new CellReader(files, rowSets, executor, columns);
-        return new BatchStream(cells.allocator(), schema, new Take(picks, cells, executor, limits));
+        return new BatchStream(cells.allocator(), schema, new Take(wanted, cells, executor, limits));
     }
 
     /** The offsets of the slice's visible rows that match. Reads only the filter's columns, and no file without one. */

@@ -26,9 +26,9 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Reads picked rows a batch at a time: each fragment's together and in their own order, and then rearranged.
+ * Reads the rows of a take a batch at a time: each fragment's together and in their own order, and then rearranged.
  *
- * <p>Measuring scattered rows would cost as much as reading them. So a batch tries as many picks as the last one bore
+ * <p>Measuring scattered rows would cost as much as reading them. So a batch tries as many rows as the last one bore
  * out, and fewer if they exceed its budget, which the page indexes show before any value is fetched.
  */
 final class Take implements BatchSource {
@@ -39,12 +39,12 @@ final class Take implements BatchSource {
 
     private static final int PROCESSORS = Runtime.getRuntime().availableProcessors();
 
-    private final Iterator<Picks> source;
+    private final Iterator<RowsToTake> source;
     private final CellReader cells;
     private final Executor executor;
     private final ReadLimits limits;
     private final List<Integer> allColumns;
-    private Picks picks = new Picks(new long[0], Map.of());
+    private RowsToTake wanted = new RowsToTake(new long[0], Map.of());
     private final long rowsMax;
     private long rowsToTry = FIRST_ROWS;
     private int next;
@@ -65,13 +65,13 @@ final class Take implements BatchSource {
             this.index = index;
         }
 
-        /** Where a picked row is in the share's batch. */
+        /** Where a row of the take is in the share's batch. */
         int rowOf(long address) {
             return rows.rank(Fragment.offsetOf(address)) - 1;
         }
     }
 
-    Take(Iterator<Picks> source, CellReader cells, Executor executor, ReadLimits limits) {
+    Take(Iterator<RowsToTake> source, CellReader cells, Executor executor, ReadLimits limits) {
         this.source = source;
         this.cells = cells;
         this.executor = executor;
@@ -85,15 +85,15 @@ final class Take implements BatchSource {
 
     @Override
     public @Nullable Batch next() {
-        while (!closed && next == picks.addresses().length && source.hasNext()) {
-            picks = source.next();
+        while (!closed && next == wanted.addresses().length && source.hasNext()) {
+            wanted = source.next();
             next = 0;
         }
-        if (closed || next == picks.addresses().length) {
+        if (closed || next == wanted.addresses().length) {
             return null;
         }
         while (true) {
-            int count = (int) Math.max(1, Math.min(Math.min(rowsToTry, rowsMax), picks.addresses().length - next));
+            int count = (int) Math.max(1, Math.min(Math.min(rowsToTry, rowsMax), wanted.addresses().length - next));
             try {
                 Batch batch = read(next + count);
                 next += count;
@@ -109,10 +109,10 @@ final class Take implements BatchSource {
     }
 
     private Batch read(int end) {
-        FragmentSlice first = slice(picks.addresses()[next]);
+        FragmentSlice first = slice(wanted.addresses()[next]);
         boolean isDistant = end - next > limits.stepsAhead() && cells.readsDistantFiles(first, allColumns);
-        Share[] shareOfPick = new Share[end - next];
-        List<Share> shares = share(shareOfPick, isDistant ? 1 : stretches(end - next));
+        Share[] shareOfRow = new Share[end - next];
+        List<Share> shares = share(shareOfRow, isDistant ? 1 : stretches(end - next));
         ByteBudget budget = ReadLimits.budget(end - next, limits.bytesAhead());
         try {
             Workers.run(
@@ -120,57 +120,57 @@ final class Take implements BatchSource {
                     Math.min(shares.size(), (isDistant ? limits.distant() : limits).stepsAhead()),
                     shares.iterator(),
                     share -> share.batch = cells.read(share.slice, allColumns, share.rows, budget));
-            spendOnRepeats(shares, shareOfPick, budget);
-            return arrange(shares, shareOfPick);
+            spendOnRepeats(shares, shareOfRow, budget);
+            return arrange(shares, shareOfRow);
         } finally {
             shares.stream().map(share -> share.batch).filter(Objects::nonNull).forEach(Batch::close);
         }
     }
 
     private FragmentSlice slice(long address) {
-        return requireNonNull(picks.slices().get(Fragment.idOf(address)));
+        return requireNonNull(wanted.slices().get(Fragment.idOf(address)));
     }
 
     /** Into how many stretches a local fragment is cut, so that a take from few fragments uses every processor. */
     private int stretches(int rows) {
         return Math.max(
-                1, Math.min(PROCESSORS, rows / SHARE_ROWS_MIN) / picks.slices().size());
+                1, Math.min(PROCESSORS, rows / SHARE_ROWS_MIN) / wanted.slices().size());
     }
 
-    /** Shares the next picks out, and notes the share of each. */
-    private List<Share> share(Share[] shareOfPick, int stretches) {
+    /** Shares the next rows out, and notes the share of each. */
+    private List<Share> share(Share[] shareOfRow, int stretches) {
         Map<Long, Share> shares = new LinkedHashMap<>();
-        for (int i = 0; i < shareOfPick.length; i++) {
-            long address = picks.addresses()[next + i];
+        for (int i = 0; i < shareOfRow.length; i++) {
+            long address = wanted.addresses()[next + i];
             FragmentSlice slice = slice(address);
             int offset = Fragment.offsetOf(address);
             long stretch = slice.fragmentId() * stretches + (long) offset * stretches / slice.rows();
-            shareOfPick[i] = shares.computeIfAbsent(stretch, key -> new Share(slice, shares.size()));
-            shareOfPick[i].rows.add(offset);
+            shareOfRow[i] = shares.computeIfAbsent(stretch, key -> new Share(slice, shares.size()));
+            shareOfRow[i].rows.add(offset);
         }
         return List.copyOf(shares.values());
     }
 
-    /** A row that is picked many times is read once, and copied each time. */
-    private void spendOnRepeats(List<Share> shares, Share[] shareOfPick, ByteBudget budget) {
-        if (shares.stream().mapToInt(share -> share.rows.getCardinality()).sum() == shareOfPick.length) {
+    /** A row that is taken many times is read once, and copied each time. */
+    private void spendOnRepeats(List<Share> shares, Share[] shareOfRow, ByteBudget budget) {
+        if (shares.stream().mapToInt(share -> share.rows.getCardinality()).sum() == shareOfRow.length) {
             return;
         }
         Set<Long> seen = new HashSet<>();
-        for (int i = 0; i < shareOfPick.length; i++) {
-            long address = picks.addresses()[next + i];
+        for (int i = 0; i < shareOfRow.length; i++) {
+            long address = wanted.addresses()[next + i];
             if (!seen.add(address)) {
-                Share share = shareOfPick[i];
+                Share share = shareOfRow[i];
                 RowBytes rows = new RowBytes(requireNonNull(share.batch).vectors(), PlainTypes.NO_DICTIONARIES, 0);
                 budget.spend(rows.of(share.rowOf(address), 1));
             }
         }
     }
 
-    private Batch arrange(List<Share> shares, Share[] shareOfPick) {
+    private Batch arrange(List<Share> shares, Share[] shareOfRow) {
         Runs runs = new Runs();
-        for (int i = 0; i < shareOfPick.length; i++) {
-            runs.add(shareOfPick[i].index, shareOfPick[i].rowOf(picks.addresses()[next + i]), 1);
+        for (int i = 0; i < shareOfRow.length; i++) {
+            runs.add(shareOfRow[i].index, shareOfRow[i].rowOf(wanted.addresses()[next + i]), 1);
         }
         Batch batch = new Batch(cells.allocator(), runs.values());
         try {

@@ -9,4 +9,4 @@ import java.util.Map;
  * @param slices by fragment id, for every fragment that an address names; what they hide is not looked at
  */
 @SuppressWarnings("ArrayRecordComponent") // Never changed or compared.
-public record Picks(long[] addresses, Map<Long, FragmentSlice> slices) {}
+public record RowsToTake(long[] addresses, Map<Long, FragmentSlice> slices) {}

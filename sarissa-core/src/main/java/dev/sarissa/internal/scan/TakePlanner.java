@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.FragmentSlice;
-import dev.sarissa.internal.scan.batch.Picks;
+import dev.sarissa.internal.scan.batch.RowsToTake;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -16,7 +16,7 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Gives row addresses their metadata, a run at a time, so that a bounded amount of it is held however many there are. */
-final class Picker {
+final class TakePlanner {
     private static final int FRAGMENTS_MAX = 4096;
 
     /** The limit on a run's fragments times the columns that are read. */
@@ -30,7 +30,7 @@ final class Picker {
     private int next;
 
     /** The steps hold addresses of rows that the scan has. */
-    Picker(TableScan scan, Iterator<long[]> steps) {
+    TakePlanner(TableScan scan, Iterator<long[]> steps) {
         this.steps = steps;
         source = scan.source();
         columns = scan.outputColumns();
@@ -39,7 +39,7 @@ final class Picker {
 
     /** The next run, or null at the end. Its fragments are looked up in id order, which reads each leaf once. */
     @Nullable
-    Picks next() {
+    RowsToTake next() {
         while (next == addresses.length) {
             if (!steps.hasNext()) {
                 return null;
@@ -60,6 +60,6 @@ final class Picker {
         for (long id : ids) {
             slices.put(id, source.slice(id, requireNonNull(source.content().fragment(id)), columns));
         }
-        return new Picks(Arrays.copyOfRange(addresses, start, next), slices);
+        return new RowsToTake(Arrays.copyOfRange(addresses, start, next), slices);
     }
 }
