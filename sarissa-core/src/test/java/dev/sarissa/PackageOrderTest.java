@@ -74,7 +74,8 @@ class PackageOrderTest {
                 PACKAGE.matcher(source).results().findFirst().orElseThrow().group(1);
         Set<String> used = USES.computeIfAbsent(from, name -> new TreeSet<>());
         for (Matcher to = REFERENCE.matcher(COMMENT.matcher(source).replaceAll("")); to.find(); ) {
-            if (!to.group(1).equals(from) && !from.matches(CUTS.getOrDefault(to.group(), CUTS.getOrDefault(to.group(1), "")))) {
+            if (!to.group(1).equals(from)
+                    && !from.matches(CUTS.getOrDefault(to.group(), CUTS.getOrDefault(to.group(1), "")))) {
                 used.add(to.group(1));
             }
         }

@@ -251,7 +251,9 @@ class WorkersTest {
                 .isEqualTo(new CompactionReport(3, 3, 6, 3));
         table.delete("id IN (0, 8, 16)");
         for (int repeats = 0; repeats < 2; repeats++) {
-            assertThat(table.withKey("k").compaction(options.withTasksPerCommit(2)).run(pool))
+            assertThat(table.withKey("k")
+                            .compaction(options.withTasksPerCommit(2))
+                            .run(pool))
                     .isEqualTo(new CompactionReport(5, 3, 3, 3));
         }
         assertThat(table.compaction(options).run(pool)).isEqualTo(new CompactionReport(5, 0, 0, 0));

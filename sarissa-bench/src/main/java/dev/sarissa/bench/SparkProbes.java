@@ -168,8 +168,10 @@ final class SparkProbes {
         return List.of(clock.total());
     }
 
-    private static List<WorkerPool.Result> syntheticResults(Settings settings, String path, List<WorkerPool.Task> tasks) {
-        return Cluster.map(tasks, task -> Synthetic.result(settings.taskSession().open(path), (Compaction.Task) task));
+    private static List<WorkerPool.Result> syntheticResults(
+            Settings settings, String path, List<WorkerPool.Task> tasks) {
+        return Cluster.map(
+                tasks, task -> Synthetic.result(settings.taskSession().open(path), (Compaction.Task) task));
     }
 
     /** Both formats are written with their defaults, and are queried in turn from a warm page cache. */

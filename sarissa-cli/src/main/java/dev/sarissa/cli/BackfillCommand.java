@@ -75,7 +75,9 @@ final class BackfillCommand extends TableAction {
                                 .formatted(Texts.count(computed, "row"), job.name())
                         : "Computed %s and published %s in version %d."
                                 .formatted(
-                                        Texts.count(computed, "row"), Units.number(report.publishedRows()), report.version()));
+                                        Texts.count(computed, "row"),
+                                        Units.number(report.publishedRows()),
+                                        report.version()));
         if (pending > 0) {
             context.say("Job '%s' has %s pending. Run the same command to resume it."
                     .formatted(job.name(), Texts.count(pending, "row")));

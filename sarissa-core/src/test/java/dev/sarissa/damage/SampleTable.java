@@ -110,8 +110,8 @@ final class SampleTable {
         TableStorage storage = Internals.context(table).storage();
         storage.objects().writeMarker(storage.layout().markers() + "/turn-1-1-1000");
         storage.objects()
-                .writeMarker(storage.layout().staging() + "/" + downstream.remote().id() + "/finishing-"
-                        + downstream.pinnedVersion());
+                .writeMarker(storage.layout().staging() + "/"
+                        + downstream.remote().id() + "/finishing-" + downstream.pinnedVersion());
         return table;
     }
 

@@ -78,16 +78,14 @@ class BackfillRunTest {
 
         BackfillReport report = begin(table).backfill(USUAL).compute(function, ONE_THREAD);
 
-        assertThat(report)
-                .isEqualTo(new BackfillReport(20, 0, 1, table.latest().version(), false));
+        assertThat(report).isEqualTo(new BackfillReport(20, 0, 1, table.latest().version(), false));
     }
 
     @Test
     void aLimitOnFragmentsHoldsOverAllPasses() {
         Table table = fixture.create(12);
 
-        BackfillReport report =
-                begin(table).backfill(USUAL).compute(tenTimes(x -> {}), ONE_THREAD.withMaxFragments(2));
+        BackfillReport report = begin(table).backfill(USUAL).compute(tenTimes(x -> {}), ONE_THREAD.withMaxFragments(2));
 
         assertThat(report).isEqualTo(new BackfillReport(8, 8, 4, 2, false));
     }

@@ -66,7 +66,10 @@ class CompatibilityTest {
         action(served, "backfill.begin", backfill);
         JsonNode run = served.action("backfill.begin", backfill);
         String id = run.get("job_id").asText();
-        action(served, "backfill.step", with(job, "job_id", id, "state", run.get("state").asText(), "end_pass", true));
+        action(
+                served,
+                "backfill.step",
+                with(job, "job_id", id, "state", run.get("state").asText(), "end_pass", true));
         action(served, "job.abort", job);
         assertThat(served.client.listActions())
                 .as("actions, each of which this test must call")

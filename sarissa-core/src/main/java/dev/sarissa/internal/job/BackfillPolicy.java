@@ -259,10 +259,12 @@ final class BackfillPolicy implements BackfillRun {
                 .number(options.retries())
                 .flag(options.givenValues());
         out.numbers(failed)
-                .list(lossesByFragment.entrySet(), losses -> out.number(losses.getKey())
-                        .number(losses.getValue()))
-                .optional(firstFailure, first -> out.text(String.valueOf(first.getMessage()))
-                        .number(first.fragmentId()));
+                .list(
+                        lossesByFragment.entrySet(),
+                        losses -> out.number(losses.getKey()).number(losses.getValue()))
+                .optional(
+                        firstFailure,
+                        first -> out.text(String.valueOf(first.getMessage())).number(first.fragmentId()));
         out.number(failuresInARow).number(fruitlessPasses).number(wholePasses).number(rowsAtWholePass);
         out.number(computedRows).number(publishedRows).number(pendingRows).number(version);
         out.number(nextPublishMillis).number(nextLookMillis);

@@ -254,7 +254,8 @@ public final class TableJob implements Job {
             if (!upstreams.containsKey(link.jobKey())
                     && onKnownVersion(content -> JobRecord.isOpen(content.job(link.jobKey())))) {
                 catalog.find(link.jobName(), link.generation(), link.jobId())
-                        .ifPresent(upstream -> upstreams.put(link.jobKey(), new TableJob(table, upstream).load(combine)));
+                        .ifPresent(
+                                upstream -> upstreams.put(link.jobKey(), new TableJob(table, upstream).load(combine)));
             }
             JobState upstreamWork = upstreams.get(link.jobKey());
             if (upstreamWork != null) {

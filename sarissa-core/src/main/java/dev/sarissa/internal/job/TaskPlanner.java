@@ -103,8 +103,8 @@ final class TaskPlanner {
         for (ChosenValues choice : upstream.choices().get(link.output())) {
             Map<Integer, UpstreamValues> upstreamValues = new HashMap<>(share.upstreamValues());
             upstreamValues.put(link.input(), new UpstreamValues(choice, link.output()));
-            parts.add(
-                    share.with(RoaringBitmap.and(share.rows(), choice.placement().rows()), upstreamValues));
+            parts.add(share.with(
+                    RoaringBitmap.and(share.rows(), choice.placement().rows()), upstreamValues));
             fromTable.andNot(choice.placement().rows());
         }
         parts.add(share.with(fromTable, share.upstreamValues()));
@@ -118,7 +118,8 @@ final class TaskPlanner {
             UpstreamValues upstream = share.upstreamValues().get(input);
             layers.add(
                     upstream == null
-                            ? resolver.layers(resolver.columns().inputs().get(input), share.fragmentId(), share.fragment())
+                            ? resolver.layers(
+                                    resolver.columns().inputs().get(input), share.fragmentId(), share.fragment())
                             : List.of(upstream.choice().toValues(upstream.output())));
         }
         return new ValueTask(
@@ -127,7 +128,8 @@ final class TaskPlanner {
                 job.notBeforeMillis(content.header()),
                 job.inputs(),
                 outputs,
-                new FragmentSlice(share.fragmentId(), share.fragment().rows(), RowSet.EMPTY, layers).showing(share.rows()),
+                new FragmentSlice(share.fragmentId(), share.fragment().rows(), RowSet.EMPTY, layers)
+                        .showing(share.rows()),
                 readStamps(share.fragmentId(), share.upstreamValues()));
     }
 
@@ -144,7 +146,8 @@ final class TaskPlanner {
     ReadStamps readStamps(long fragmentId, Map<Integer, UpstreamValues> upstreamValues) {
         List<Long> upstreamFiles = IntStream.range(0, job.inputCount())
                 .mapToObj(upstreamValues::get)
-                .map(upstream -> upstream == null ? 0L : upstream.choice().file().source())
+                .map(upstream ->
+                        upstream == null ? 0L : upstream.choice().file().source())
                 .toList();
         return new ReadStamps(
                 content.root().version(), content.header().epoch(), resolver.stamps(fragmentId), upstreamFiles);

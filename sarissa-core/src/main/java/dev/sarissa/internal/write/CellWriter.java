@@ -122,7 +122,8 @@ public final class CellWriter implements AutoCloseable {
         ColumnMatcher matcher = ColumnMatcher.all(Batches.schema(values), values, fields);
         Copy copy = new Copy(runs);
         Batches.forEach(
-                values, batch -> matcher.arrange(batch, copy.given, table.files().allocator(), copy::write));
+                values,
+                batch -> matcher.arrange(batch, copy.given, table.files().allocator(), copy::write));
         copy.checkComplete();
     }
 
@@ -241,7 +242,8 @@ public final class CellWriter implements AutoCloseable {
             open.writer.close();
             open = null;
         }
-        finishing.forEach(file -> finished.addAll(file.exceptionally(failure -> List.of()).join()));
+        finishing.forEach(
+                file -> finished.addAll(file.exceptionally(failure -> List.of()).join()));
         finishing.clear();
         discard(table, takeEnded());
     }
@@ -277,7 +279,8 @@ public final class CellWriter implements AutoCloseable {
         }
 
         WrittenCells in(WrittenFile file) {
-            boolean hasOwnBounds = written <= IndexFile.ZONE_ROWS && written < file.file().rows();
+            boolean hasOwnBounds =
+                    written <= IndexFile.ZONE_ROWS && written < file.file().rows();
             WrittenFile described = hasOwnBounds ? new WrittenFile(file.file(), bounds.bounds(), file.indexes()) : file;
             return new WrittenCells(fragmentId, storeRows(), described, firstFileRow);
         }
@@ -339,7 +342,9 @@ public final class CellWriter implements AutoCloseable {
 
         private void add(Run run) {
             last().rows.or(run.rows());
-            rowsByFragment.computeIfAbsent(run.fragmentId(), id -> new RoaringBitmap()).or(run.rows());
+            rowsByFragment
+                    .computeIfAbsent(run.fragmentId(), id -> new RoaringBitmap())
+                    .or(run.rows());
         }
 
         FileRun last() {

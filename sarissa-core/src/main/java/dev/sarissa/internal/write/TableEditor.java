@@ -29,7 +29,12 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** An editor of one version. */
 public record TableEditor(
-        TableAddress table, long version, long epoch, long cutoffMillis, TableSchema schema, List<Integer> clusterFields)
+        TableAddress table,
+        long version,
+        long epoch,
+        long cutoffMillis,
+        TableSchema schema,
+        List<Integer> clusterFields)
         implements RowEditor {
 
     public static TableEditor of(TableContext table, RootContent read) {
@@ -99,7 +104,8 @@ public record TableEditor(
             if (CellWriter.checkCount(rowAddresses, values.getValueCount()) > 0) {
                 open = false; // A failure may leave values without their addresses, so nothing can follow it.
                 columns.computeIfAbsent(
-                                column.id(), id -> new CellWriter(table, List.of(column), ids, CellWriter.Sharing.UPDATES))
+                                column.id(),
+                                id -> new CellWriter(table, List.of(column), ids, CellWriter.Sharing.UPDATES))
                         .write(editor.version, rowAddresses, asBatch(values));
                 open = true;
             }

@@ -75,7 +75,9 @@ record Backfills(Catalog catalog) {
                 .describedAs(request.optionalText("description").orElse(""));
         for (String column : columns) {
             int position = given.indexOf(column);
-            builder = position < 0 ? builder.writes(column) : builder.writes(PlainTypes.ofSerialized(typed.get(position)));
+            builder = position < 0
+                    ? builder.writes(column)
+                    : builder.writes(PlainTypes.ofSerialized(typed.get(position)));
         }
         Job job = (request.flag("recompute") ? builder.recompute() : builder).begin();
         ObjectNode reply = definition(job.remote());

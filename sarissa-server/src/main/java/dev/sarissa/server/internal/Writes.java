@@ -54,7 +54,8 @@ record Writes(Catalog catalog, BufferAllocator allocator) {
     private Commit append(Request request, Upload upload) {
         String name = request.text("table");
         WriteOptions options = options(request);
-        String key = request.optionalText("key").orElseGet(() -> UUID.randomUUID().toString());
+        String key =
+                request.optionalText("key").orElseGet(() -> UUID.randomUUID().toString());
         try (Rewindable rows = new Rewindable(upload, allocator)) {
             if (rows.holdWhole()) {
                 Optional<Commit> commit = catalog.remembered(name).withKey(key).tryAppend(rows, options);

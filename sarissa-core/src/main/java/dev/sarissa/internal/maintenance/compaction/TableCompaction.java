@@ -41,6 +41,7 @@ public record TableCompaction(
         @Nullable ChangeKey key) implements Compaction {
     private static final int GROUP_TASKS_MAX = 10_000;
     private static final long GROUP_FRAGMENTS_MAX = 200_000;
+
     @Override
     public Stream<Task> plan() {
         return Pull.stream(new CompactionPlanner(table.address(), content, options)::next);
@@ -83,7 +84,8 @@ public record TableCompaction(
                 List<WorkerPool.Result> results = workers.execute(
                         group.stream().<WorkerPool.Task>map(Entry::value).toList());
                 if (results.size() != group.size()) {
-                    throw new InvalidInputException("The workers must return one result for each task of the compaction.");
+                    throw new InvalidInputException(
+                            "The workers must return one result for each task of the compaction.");
                 }
                 for (int i = 0; i < group.size(); i++) {
                     run.add(group.get(i).key(), Handles.unwrap(results.get(i), Result.class));

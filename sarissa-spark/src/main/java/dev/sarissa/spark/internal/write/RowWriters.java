@@ -27,7 +27,8 @@ import org.apache.spark.sql.types.StructType;
  * @param columns the names of the table's columns, in the order in which Spark's rows have them
  * @param omitted those that are left unwritten
  */
-record RowWriters(Settings settings, FragmentWriter writer, List<String> columns, List<String> omitted, long bufferBytes)
+record RowWriters(
+        Settings settings, FragmentWriter writer, List<String> columns, List<String> omitted, long bufferBytes)
         implements DataWriterFactory, StreamingDataWriterFactory {
 
     /** A table's schema can have changed since Spark resolved the query, so the types are checked again. */
