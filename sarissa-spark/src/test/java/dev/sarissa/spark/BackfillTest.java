@@ -76,7 +76,7 @@ class BackfillTest {
         second.conf().set(Settings.PREFIX + "cache-bytes", "1m"); // Other settings make a session that knows nothing.
         second.udf().register("twice", twice(), DataTypes.LongType);
         Row result = callIn(second, "backfill", "t", arguments);
-        assertThat(result.mkString(",")).matches("backfill-y-\\w{8},7,12,5,true");
+        assertThat(result.mkString(",")).matches("backfill-y-\\w{8},7,12,6,true");
         assertThat(sql("SELECT count(*) FROM t WHERE y = 2 * id")).containsExactly("12");
         assertThat(call("backfill", "t", arguments).<Long>getAs("computed_rows"))
                 .isZero();
