@@ -3,7 +3,7 @@ package dev.sarissa.damage;
 import dev.sarissa.Table;
 import dev.sarissa.Version;
 import dev.sarissa.internal.context.TableContext;
-import dev.sarissa.internal.engine.Internals;
+import dev.sarissa.internal.engine.EngineTable;
 import dev.sarissa.internal.job.JobCatalog;
 import dev.sarissa.internal.job.JobDefinition;
 import dev.sarissa.internal.job.StagingArea;
@@ -70,7 +70,7 @@ final class FileKinds {
     private final Path directory;
 
     private FileKinds(Table table) {
-        context = Internals.context(table);
+        context = ((EngineTable) table).context();
         directory = Path.of(table.location());
     }
 

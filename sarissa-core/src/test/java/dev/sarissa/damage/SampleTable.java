@@ -16,7 +16,7 @@ import dev.sarissa.Session;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
 import dev.sarissa.WriteOptions;
-import dev.sarissa.internal.engine.Internals;
+import dev.sarissa.internal.engine.EngineTable;
 import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.RandomBatches;
@@ -107,7 +107,7 @@ final class SampleTable {
         }
 
         // What a writer that was killed leaves behind: in the queue, and in a publish.
-        TableStorage storage = Internals.context(table).storage();
+        TableStorage storage = ((EngineTable) table).context().storage();
         storage.objects().writeMarker(storage.layout().markers() + "/turn-1-1-1000");
         storage.objects()
                 .writeMarker(storage.layout().staging() + "/"

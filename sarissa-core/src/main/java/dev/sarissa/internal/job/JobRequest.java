@@ -7,7 +7,6 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.Job;
 import dev.sarissa.JobBuilder;
 import dev.sarissa.Snapshot;
-import dev.sarissa.internal.context.Names;
 import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.metadata.Content;
@@ -19,6 +18,7 @@ import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.write.CommittedReads;
 import dev.sarissa.types.Casts;
 import dev.sarissa.types.ColumnTypes;
+import dev.sarissa.types.Names;
 import dev.sarissa.types.PlainTypes;
 import java.util.ArrayList;
 import java.util.List;
@@ -275,8 +275,9 @@ public record JobRequest(
             Names.checkAdded(field);
             return new Column(JobDefinition.NEW, field);
         }
-        Column column = Names.checkAssignable(
-                latest.schema().require(output.name()), latest.header().config());
+        Column column = latest.schema()
+                .require(output.name())
+                .checkAssignable(latest.header().config().clusterFields());
         if (field != null && !suits(field, column)) {
             throw new InvalidInputException(
                     "The column '%s' is %s, but the job would write %s. Cast the values, or use a new column."

@@ -7,7 +7,6 @@ import dev.sarissa.OnConflict;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Draft;
 import dev.sarissa.internal.commit.Operation;
-import dev.sarissa.internal.context.Names;
 import dev.sarissa.internal.job.FragmentWork.ChosenValues;
 import dev.sarissa.internal.lineage.Placement;
 import dev.sarissa.internal.metadata.Effect;
@@ -124,7 +123,7 @@ final class Publish implements Change {
                     "Cannot publish %s: another change has made a column '%s' since it began. Rename or drop that column, or, if the types agree, say whose values to keep."
                             .formatted(job.title(), field.getName()));
         }
-        return Names.checkAssignable(taken, draft.header().config()).id();
+        return taken.checkAssignable(draft.header().config().clusterFields()).id();
     }
 
     /** Adds the fragment to {@code completed} if this plainly leaves the job nothing to do in it. */

@@ -3,7 +3,6 @@ package dev.sarissa.internal.write;
 import dev.sarissa.FragmentWriter;
 import dev.sarissa.Session;
 import dev.sarissa.WriteOptions;
-import dev.sarissa.internal.context.Names;
 import dev.sarissa.internal.context.TableAddress;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.metadata.Header;
@@ -100,7 +99,7 @@ public record TableEditor(
         public void assign(long[] rowAddresses, FieldVector values) {
             checkOpen();
             Arrays.stream(rowAddresses).forEach(this::checkOffset);
-            Column column = Names.checkAssignable(editor.schema.require(values.getName()), editor.clusterFields);
+            Column column = editor.schema.require(values.getName()).checkAssignable(editor.clusterFields);
             if (CellWriter.checkCount(rowAddresses, values.getValueCount()) > 0) {
                 open = false; // A failure may leave values without their addresses, so nothing can follow it.
                 columns.computeIfAbsent(

@@ -2,7 +2,6 @@ package dev.sarissa.internal.write;
 
 import dev.sarissa.BatchFunction;
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.internal.context.Names;
 import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.model.Column;
@@ -16,6 +15,7 @@ import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.storage.runtime.Pull;
 import dev.sarissa.internal.write.sink.FunctionBatches;
 import dev.sarissa.types.Batches;
+import dev.sarissa.types.Names;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
@@ -51,8 +51,9 @@ public final class UpdateWriter {
         Names.checkDistinct(columns);
         RootContent content = scan.source().content();
         List<Column> outputs = columns.stream()
-                .map(name -> Names.checkAssignable(
-                        content.schema().require(name), content.header().config()))
+                .map(name -> content.schema()
+                        .require(name)
+                        .checkAssignable(content.header().config().clusterFields()))
                 .toList();
         ReadVersions readVersions = ReadVersions.of(content.root());
         long startMillis = readVersions.startMillis(scan.table().environment());

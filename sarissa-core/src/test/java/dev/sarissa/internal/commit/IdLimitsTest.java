@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
 import dev.sarissa.internal.context.TableContext;
-import dev.sarissa.internal.engine.Internals;
+import dev.sarissa.internal.engine.EngineTable;
 import dev.sarissa.internal.metadata.ColumnPointer;
 import dev.sarissa.internal.metadata.Effect;
 import dev.sarissa.internal.metadata.model.Patch;
@@ -30,7 +30,7 @@ class IdLimitsTest {
     void fieldIds() {
         int max = (int) value("Columns in a table's life");
         Table table = fixture.create(4);
-        TableContext context = Internals.context(table);
+        TableContext context = ((EngineTable) table).context();
         Change skip = Change.of(Operation.ADD_COLUMN, "", draft -> {
             draft.setSchema(draft.schema(), max);
             return Effect.NONE;
@@ -55,7 +55,7 @@ class IdLimitsTest {
         Table table = fixture.create(4);
         fixture.set(table, "x", 7, "id = 0");
         fixture.set(table, "x", 7, "id = 1");
-        TableContext context = Internals.context(table);
+        TableContext context = ((EngineTable) table).context();
         List<Patch> patches =
                 context.latest().patches(context.latest().schema().require("x").id(), 0);
         TreeShape shape = context.latest().header().config().minorShape();

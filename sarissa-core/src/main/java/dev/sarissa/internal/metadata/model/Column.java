@@ -1,6 +1,7 @@
 package dev.sarissa.internal.metadata.model;
 
 import dev.sarissa.IndexType;
+import dev.sarissa.InvalidInputException;
 import dev.sarissa.Scan;
 import dev.sarissa.internal.metadata.proto.TaggedProtos.ColumnFields;
 import java.util.Collections;
@@ -70,6 +71,16 @@ public record Column(
                 .setZoneMap(wanted.test(IndexType.ZONE_MAP))
                 .setBloomFilter(wanted.test(IndexType.BLOOM));
         return new Column(id, field, next.build());
+    }
+
+    /** Returns this column, and refuses it if rows may not be given new values of it. */
+    public Column checkAssignable(List<Integer> clusterFields) {
+        if (clusterFields.contains(id)) {
+            throw new InvalidInputException(
+                    "'%s' is a cluster column, and cannot be assigned. Delete the rows and append them anew."
+                            .formatted(name()));
+        }
+        return this;
     }
 
     public String name() {

@@ -2,8 +2,8 @@ package dev.sarissa.spark.internal.table;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Table;
-import dev.sarissa.internal.context.Names;
 import dev.sarissa.spark.internal.types.ArrowTypes;
+import dev.sarissa.types.Names;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;

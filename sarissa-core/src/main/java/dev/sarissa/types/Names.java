@@ -1,12 +1,9 @@
-package dev.sarissa.internal.context;
+package dev.sarissa.types;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Scan;
-import dev.sarissa.internal.metadata.Config;
-import dev.sarissa.internal.metadata.model.Column;
-import dev.sarissa.types.ColumnTypes;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -21,6 +18,7 @@ public final class Names {
 
     private Names() {}
 
+    /** Returns the name of a {@code kind} of thing, such as a tag, and refuses one that a table cannot store. */
     public static String check(String kind, String name) {
         if (name.isEmpty() || name.length() > LENGTH_MAX || !UTF_8.newEncoder().canEncode(name)) {
             throw new InvalidInputException(
@@ -29,6 +27,7 @@ public final class Names {
         return name;
     }
 
+    /** Returns the name of a column, and refuses one that is reserved too. */
     public static String checkColumn(String name) {
         if (name.equals(Scan.ROW_ID) || name.equals(Scan.ROW_ADDRESS) || name.startsWith(RESERVED_PREFIX)) {
             throw new InvalidInputException("The column name '%s' is reserved. Choose another.".formatted(name));
@@ -46,20 +45,7 @@ public final class Names {
         }
     }
 
-    /** Checks that rows may be given new values of a column. */
-    public static Column checkAssignable(Column column, Config config) {
-        return checkAssignable(column, config.clusterFields());
-    }
-
-    public static Column checkAssignable(Column column, List<Integer> clusterFields) {
-        if (clusterFields.contains(column.id())) {
-            throw new InvalidInputException(
-                    "'%s' is a cluster column, and cannot be assigned. Delete the rows and append them anew."
-                            .formatted(column.name()));
-        }
-        return column;
-    }
-
+    /** Refuses a list that names a column twice. */
     public static void checkDistinct(List<String> columns) {
         Set<String> seen = new HashSet<>();
         for (String name : columns) {
