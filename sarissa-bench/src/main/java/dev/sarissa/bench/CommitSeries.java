@@ -12,7 +12,7 @@ import dev.sarissa.bench.fixture.Synthetic;
 import dev.sarissa.bench.harness.Check;
 import dev.sarissa.bench.harness.Cost;
 import dev.sarissa.bench.harness.Disk;
-import dev.sarissa.bench.harness.Machine;
+import dev.sarissa.bench.harness.Host;
 import dev.sarissa.bench.harness.Stopwatch;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -99,8 +99,8 @@ final class CommitSeries {
         plan(count);
         IoStats before = session.io();
         Stopwatch clock = new Stopwatch();
-        double cpu = Machine.cpuSeconds();
-        for (int i = 0; i < count && Machine.cpuSeconds() - cpu < cpuSecondsMax; i++, commits++) {
+        double cpu = Host.cpuSeconds();
+        for (int i = 0; i < count && Host.cpuSeconds() - cpu < cpuSecondsMax; i++, commits++) {
             if (job == null) {
                 List<NewFragment> fragment = List.of(Synthetic.next(table, firstFragments + commits));
                 clock.time(() -> table.append(fragment));
@@ -113,7 +113,7 @@ final class CommitSeries {
             }
         }
         IoStats io = session.io().since(before);
-        return new Stretch(clock, io.bytesWritten(), io.writes(), io.reads(), Machine.cpuSeconds() - cpu);
+        return new Stretch(clock, io.bytesWritten(), io.writes(), io.reads(), Host.cpuSeconds() - cpu);
     }
 
     private List<JobTask> tasks(Job open, int count) {

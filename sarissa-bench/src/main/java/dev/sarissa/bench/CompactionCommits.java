@@ -15,10 +15,10 @@ import dev.sarissa.bench.fixture.Synthetic;
 import dev.sarissa.bench.fixture.UnsyncedStore;
 import dev.sarissa.bench.harness.Bench;
 import dev.sarissa.bench.harness.Check;
-import dev.sarissa.bench.harness.Child;
 import dev.sarissa.bench.harness.Cost;
 import dev.sarissa.bench.harness.Disk;
 import dev.sarissa.bench.harness.Line;
+import dev.sarissa.bench.harness.ProbeJvm;
 import dev.sarissa.bench.harness.Stopwatch;
 import dev.sarissa.bench.harness.Text;
 import dev.sarissa.internal.metadata.model.Fragment;
@@ -97,7 +97,7 @@ final class CompactionCommits {
             }
         });
         File signals = Disk.makeDirectory(Path.of(bench.scratch())).toFile();
-        List<Child<Long>> rivals = IntStream.range(0, rivalCount)
+        List<ProbeJvm<Long>> rivals = IntStream.range(0, rivalCount)
                 .mapToObj(number -> bench.start(256, () -> rival(location, fragments, number, signals)))
                 .toList();
         Landing landing = bench.measure(512, () -> compactAmongRivals(location, fragments, rivalCount, signals));

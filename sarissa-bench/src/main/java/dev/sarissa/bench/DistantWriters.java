@@ -15,9 +15,9 @@ import dev.sarissa.bench.fixture.Server;
 import dev.sarissa.bench.fixture.Synthetic;
 import dev.sarissa.bench.fixture.WrappedStores;
 import dev.sarissa.bench.harness.Bench;
+import dev.sarissa.bench.harness.BenchProbe;
 import dev.sarissa.bench.harness.Check;
 import dev.sarissa.bench.harness.Line;
-import dev.sarissa.bench.harness.Probe;
 import dev.sarissa.bench.harness.Stopwatch;
 import dev.sarissa.bench.harness.Suite;
 import dev.sarissa.bench.harness.Text;
@@ -201,7 +201,7 @@ final class DistantWriters {
                     Synthetic.schema(1),
                     TableOptions.defaults().withCoordinator("postgresql://127.0.0.1:" + server.port() + "/postgres"));
             long from = System.currentTimeMillis() + 2L * millis;
-            Probe<Tally> process = () -> {
+            BenchProbe<Tally> process = () -> {
                 try (Session own = session(store -> new LatencyStore(store, LATENCY))) {
                     return repeat(appenders(own.open(location), 16), from, from + millis);
                 }

@@ -4,8 +4,8 @@ import dev.sarissa.Session;
 import dev.sarissa.bench.harness.Bench;
 import dev.sarissa.bench.harness.Check;
 import dev.sarissa.bench.harness.Disk;
+import dev.sarissa.bench.harness.Host;
 import dev.sarissa.bench.harness.Line;
-import dev.sarissa.bench.harness.Machine;
 import dev.sarissa.bench.harness.Stopwatch;
 import dev.sarissa.bench.harness.Suite;
 import dev.sarissa.bench.harness.Text;
@@ -94,7 +94,7 @@ final class Loading {
     /** The launcher replaces itself with the JVM, so its process is the one to watch. */
     private static Run sarissa(String... arguments) {
         List<String> command = new ArrayList<>(List.of(arguments));
-        command.add(0, Machine.HOME.resolve("sarissa").toString());
+        command.add(0, Host.HOME.resolve("sarissa").toString());
         try {
             long start = System.nanoTime();
             Process process = new ProcessBuilder(command)
@@ -103,7 +103,7 @@ final class Loading {
                     .start();
             long peak = 0;
             while (!process.waitFor(20, TimeUnit.MILLISECONDS)) {
-                peak = Math.max(peak, Machine.peakBytes(process.pid()).orElse(0L));
+                peak = Math.max(peak, Host.peakBytes(process.pid()).orElse(0L));
             }
             Check.equal("Exit status", process.exitValue(), 0);
             return new Run(Stopwatch.secondsSince(start), peak);

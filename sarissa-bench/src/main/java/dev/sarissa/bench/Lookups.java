@@ -53,19 +53,19 @@ final class Lookups {
     static List<Line> bloom(Bench bench) {
         long rows = Payload.KEYS.rows(bench);
         int samples = bench.scaled(3000, 3);
-        String location = Reads.table(bench, Payload.KEYS);
-        Pruned sarissa = bench.measure(Reads.HEAP_MIB, () -> {
+        String location = ReadProbes.table(bench, Payload.KEYS);
+        Pruned sarissa = bench.measure(ReadProbes.HEAP_MIB, () -> {
             try (Session session = Session.create()) {
                 Table table = session.open(location);
-                Reads.count(table.latest().scan().take(0));
+                ReadProbes.count(table.latest().scan().take(0));
                 Stopwatch build = new Stopwatch();
                 build.run(() -> table.createIndex("value", IndexType.BLOOM));
                 Scan scan = table.latest().scan();
-                double seconds = Reads.median(
+                double seconds = ReadProbes.median(
                         samples,
                         run -> Check.equal(
                                 "Rows",
-                                Reads.count(scan.where(equality(run, rows)).read()),
+                                ReadProbes.count(scan.where(equality(run, rows)).read()),
                                 1));
                 long rowsRead = IntStream.range(0, samples)
                         .mapToLong(
@@ -75,8 +75,8 @@ final class Lookups {
                 return new Pruned(new Found(build.total(), seconds), rowsRead);
             }
         });
-        Measured<Found> lance = Reads.dataset(bench, Payload.KEYS)
-                .then(dataset -> bench.peer(Reads.PEER_LIMIT_SECONDS, () -> lanceBloom(dataset, rows, samples)));
+        Measured<Found> lance = ReadProbes.dataset(bench, Payload.KEYS)
+                .then(dataset -> bench.peer(ReadProbes.PEER_LIMIT_SECONDS, () -> lanceBloom(dataset, rows, samples)));
         return List.of(new Line(
                         "equality on %s random strings with a bloom filter".formatted(Text.number((double) rows)))
                 .lance(lance)
@@ -97,11 +97,11 @@ final class Lookups {
                             .build()));
             return new Found(
                     build.total(),
-                    Reads.median(
+                    ReadProbes.median(
                             samples,
                             run -> Check.equal(
                                     "Rows",
-                                    Reads.count(table, new ScanOptions.Builder().filter(equality(run, rows))),
+                                    ReadProbes.count(table, new ScanOptions.Builder().filter(equality(run, rows))),
                                     1)));
         }
     }
@@ -113,10 +113,10 @@ final class Lookups {
     static List<Line> take(Bench bench) {
         long rows = Payload.TEXT.rows(bench);
         int singles = bench.scaled(10_000, 100);
-        String location = Reads.table(bench, Payload.TEXT);
-        List<Double> sarissa = bench.measure(Reads.HEAP_MIB, () -> take(location, singles));
-        Measured<List<Double>> lance = Reads.dataset(bench, Payload.TEXT)
-                .then(dataset -> bench.peer(Reads.PEER_LIMIT_SECONDS, () -> {
+        String location = ReadProbes.table(bench, Payload.TEXT);
+        List<Double> sarissa = bench.measure(ReadProbes.HEAP_MIB, () -> take(location, singles));
+        Measured<List<Double>> lance = ReadProbes.dataset(bench, Payload.TEXT)
+                .then(dataset -> bench.peer(ReadProbes.PEER_LIMIT_SECONDS, () -> {
                     try (LanceTable table = new LanceTable(dataset)) {
                         return take(rows, singles, positions -> {
                             try {
@@ -156,7 +156,7 @@ final class Lookups {
         String location = bench.scratch();
         TableOptions options = bench.tableOptions();
         int singles = bench.scaled(10_000, 100);
-        return bench.measure(Reads.HEAP_MIB, () -> {
+        return bench.measure(ReadProbes.HEAP_MIB, () -> {
             Schema schema = Synthetic.schema(0);
             try (Session session = Session.create();
                     Rows ids = new Rows(session.allocator(), schema, 0, Synthetic.ROWS)) {
@@ -180,11 +180,11 @@ final class Lookups {
     private static List<Double> take(long rows, int singles, Function<long[], ArrowReader> take) {
         SplittableRandom random = new SplittableRandom(1);
         return SIZES.stream()
-                .map(size -> Reads.median(
+                .map(size -> ReadProbes.median(
                         size == 1 ? singles : Math.max(1, singles / 300),
                         run -> Check.equal(
                                 "Rows",
-                                Reads.count(
+                                ReadProbes.count(
                                         take.apply(random.longs(size, 0, rows).toArray())),
                                 size)))
                 .toList();

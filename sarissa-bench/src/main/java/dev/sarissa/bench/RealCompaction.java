@@ -18,8 +18,8 @@ import dev.sarissa.bench.fixture.Synthetic;
 import dev.sarissa.bench.fixture.UnsyncedStore;
 import dev.sarissa.bench.harness.Bench;
 import dev.sarissa.bench.harness.Check;
+import dev.sarissa.bench.harness.Host;
 import dev.sarissa.bench.harness.Line;
-import dev.sarissa.bench.harness.Machine;
 import dev.sarissa.bench.harness.Measured;
 import dev.sarissa.bench.harness.Stopwatch;
 import dev.sarissa.bench.harness.Text;
@@ -115,8 +115,7 @@ final class RealCompaction {
             Stopwatch clock = new Stopwatch();
             CompactionReport summary = clock.time(
                     () -> table.compaction(CompactionOptions.defaults()).run());
-            Run run =
-                    new Run(clock.total(), Machine.peakMemory(), table.latest().version() - version);
+            Run run = new Run(clock.total(), Host.peakMemory(), table.latest().version() - version);
             Check.equal("Fragments removed", summary.fragmentsRemoved(), fragments);
             checkRows(table.latest().scan(), (long) fragments * ROWS);
             return run;
@@ -144,7 +143,7 @@ final class RealCompaction {
             Stopwatch clock = new Stopwatch();
             clock.run(() -> dataset.compact(
                     org.lance.compaction.CompactionOptions.builder().build()));
-            Run run = new Run(clock.total(), Machine.peakMemory(), dataset.latestVersion() - version);
+            Run run = new Run(clock.total(), Host.peakMemory(), dataset.latestVersion() - version);
             dataset.checkoutLatest();
             Check.that(dataset.getFragments().size() < fragments, "Nothing was compacted");
             Check.equal("Rows", dataset.countRows("id = x"), (long) fragments * ROWS);

@@ -49,7 +49,7 @@ final class ScanPlanning {
                         planPoint(location, "id", fragments, samples, "id"),
                         planPoint(location, "c1", fragments, samples, "id")));
         Measured<Cost> iceberg = IcebergTable.shared(bench, fragments)
-                .then(made -> bench.peer(Reads.PEER_LIMIT_SECONDS, () -> {
+                .then(made -> bench.peer(ReadProbes.PEER_LIMIT_SECONDS, () -> {
                     iceberg(IcebergTable.tiny(), 100);
                     return iceberg(made, 5);
                 }));
@@ -103,7 +103,7 @@ final class ScanPlanning {
     /** Opens the table in a new session for each run of some work, which is told the number of its run. */
     static Plan cold(String location, int samples, ObjIntConsumer<Snapshot> work) {
         List<IoStats> runs = new ArrayList<>();
-        double seconds = Reads.median(samples, run -> {
+        double seconds = ReadProbes.median(samples, run -> {
             try (Session session = Session.create()) {
                 work.accept(session.open(location).latest(), run);
                 runs.add(session.io());
@@ -118,7 +118,7 @@ final class ScanPlanning {
     private static Cost iceberg(IcebergTable.Made made, int samples) throws IOException {
         try (IcebergTable table = new IcebergTable(made)) {
             return new Cost(
-                    Reads.median(
+                    ReadProbes.median(
                             samples,
                             run -> Check.equal(
                                     "Files",

@@ -48,28 +48,28 @@ final class Scans {
     private static Stream<Line> scan(Bench bench, Payload payload) {
         long rows = payload.rows(bench);
         int samples = bench.scaled(7, 1);
-        String location = Reads.table(bench, payload);
-        List<Double> sarissa = bench.measure(Reads.HEAP_MIB, () -> {
+        String location = ReadProbes.table(bench, payload);
+        List<Double> sarissa = bench.measure(ReadProbes.HEAP_MIB, () -> {
             try (Session session = Session.create()) {
                 Scan scan = session.open(location).latest().scan().select("value");
                 return List.of(
-                        time(samples, rows, () -> Reads.count(scan.read())),
+                        time(samples, rows, () -> ReadProbes.count(scan.read())),
                         time(
                                 samples,
                                 rows / 100,
-                                () -> Reads.count(scan.where(ONE_PERCENT).read())));
+                                () -> ReadProbes.count(scan.where(ONE_PERCENT).read())));
             }
         });
-        Measured<List<Double>> lance = Reads.dataset(bench, payload)
-                .then(dataset -> bench.peer(Reads.PEER_LIMIT_SECONDS, () -> {
+        Measured<List<Double>> lance = ReadProbes.dataset(bench, payload)
+                .then(dataset -> bench.peer(ReadProbes.PEER_LIMIT_SECONDS, () -> {
                     try (LanceTable table = new LanceTable(dataset)) {
                         Supplier<ScanOptions.Builder> scan = () -> new ScanOptions.Builder().columns(List.of("value"));
                         return List.of(
-                                time(samples, rows, () -> Reads.count(table, scan.get())),
+                                time(samples, rows, () -> ReadProbes.count(table, scan.get())),
                                 time(
                                         samples,
                                         rows / 100,
-                                        () -> Reads.count(table, scan.get().filter(ONE_PERCENT))));
+                                        () -> ReadProbes.count(table, scan.get().filter(ONE_PERCENT))));
                     }
                 }));
         List<String> work = List.of("scan " + describe(payload, rows), "the same with a 1% filter on another column");
@@ -81,7 +81,7 @@ final class Scans {
     }
 
     private static double time(int samples, long rows, LongSupplier scan) {
-        return Reads.median(samples, run -> Check.equal("Rows", scan.getAsLong(), rows));
+        return ReadProbes.median(samples, run -> Check.equal("Rows", scan.getAsLong(), rows));
     }
 
     private static String describe(Payload payload, long rows) {
@@ -96,8 +96,9 @@ final class Scans {
     private static Line write(Bench bench, Payload payload) {
         long rows = payload.rows(bench);
         String location = bench.scratch();
-        double sarissa = bench.measure(Reads.HEAP_MIB, () -> writeTable(location, payload, rows));
-        Measured<Written> lance = bench.peer(Reads.PEER_LIMIT_SECONDS, () -> writeDataset(location, payload, rows));
+        double sarissa = bench.measure(ReadProbes.HEAP_MIB, () -> writeTable(location, payload, rows));
+        Measured<Written> lance =
+                bench.peer(ReadProbes.PEER_LIMIT_SECONDS, () -> writeDataset(location, payload, rows));
         return new Line("append %s with statistics, synced".formatted(describe(payload, rows)))
                 .lance(lance)
                 .sarissa(Text.seconds(sarissa))
@@ -124,7 +125,7 @@ final class Scans {
         try (BufferAllocator allocator = new RootAllocator()) {
             while (clock.count() < WRITES) {
                 try (ArrowReader input = payload.open(allocator, rows)) {
-                    clock.run(() -> Reads.writeDataset(location, input, allocator));
+                    clock.run(() -> ReadProbes.writeDataset(location, input, allocator));
                 }
                 syncs.run(() -> Disk.syncFiles(Path.of(location)));
                 try (LanceTable table = new LanceTable(location)) {

@@ -77,12 +77,12 @@ final class ServerSuite {
         List<Double> java = new ArrayList<>();
         for (Payload payload : PAYLOADS) {
             long rows = payload.rows(bench);
-            String location = Reads.table(bench, payload);
+            String location = ReadProbes.table(bench, payload);
             arguments.add(location);
-            java.add(bench.measure(Reads.HEAP_MIB, () -> {
+            java.add(bench.measure(ReadProbes.HEAP_MIB, () -> {
                 try (Session session = Session.create()) {
                     Scan scan = session.open(location).latest().scan().select("value");
-                    return Reads.median(samples, run -> Check.equal("Rows", Reads.count(scan.read()), rows));
+                    return ReadProbes.median(samples, run -> Check.equal("Rows", ReadProbes.count(scan.read()), rows));
                 }
             }));
         }

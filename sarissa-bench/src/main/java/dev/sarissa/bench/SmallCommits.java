@@ -7,12 +7,12 @@ import dev.sarissa.bench.fixture.IcebergTable;
 import dev.sarissa.bench.fixture.LanceTable;
 import dev.sarissa.bench.fixture.Synthetic;
 import dev.sarissa.bench.harness.Bench;
+import dev.sarissa.bench.harness.BenchProbe;
 import dev.sarissa.bench.harness.Check;
 import dev.sarissa.bench.harness.Cost;
 import dev.sarissa.bench.harness.Disk;
 import dev.sarissa.bench.harness.Line;
 import dev.sarissa.bench.harness.Measured;
-import dev.sarissa.bench.harness.Probe;
 import dev.sarissa.bench.harness.Stopwatch;
 import dev.sarissa.bench.harness.Text;
 import java.io.IOException;
@@ -96,7 +96,7 @@ final class SmallCommits {
     static Cost sarissa(Bench bench, Workload workload, int fragments) {
         return bench.shared(
                 "commits %s %d".formatted(workload, fragments),
-                unused -> Backfill.start(bench, workload, fragments)
+                unused -> ColumnFill.start(bench, workload, fragments)
                         .orElseGet(() -> measure(bench, workload, fragments)));
     }
 
@@ -111,7 +111,7 @@ final class SmallCommits {
     }
 
     /** Runs a probe in a JVM that has made such commits to two small tables. */
-    static <T> T measureWarm(Bench bench, Workload workload, Probe<T> probe) {
+    static <T> T measureWarm(Bench bench, Workload workload, BenchProbe<T> probe) {
         int small = Commits.small(bench);
         List<String> warmUps = List.of(Commits.copy(bench, small), Commits.copy(bench, small));
         return bench.measure(HEAP_MIB, () -> {

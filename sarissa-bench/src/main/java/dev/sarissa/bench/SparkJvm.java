@@ -2,7 +2,7 @@ package dev.sarissa.bench;
 
 import dev.sarissa.bench.harness.Bench;
 import dev.sarissa.bench.harness.Disk;
-import dev.sarissa.bench.harness.Machine;
+import dev.sarissa.bench.harness.Host;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -25,7 +25,7 @@ final class SparkJvm {
         Path log = directory.resolve("log");
         try {
             ProcessBuilder builder = new ProcessBuilder(
-                            Machine.JAVA,
+                            Host.JAVA,
                             "-Xmx" + heapMib + "m",
                             "-XX:+ExitOnOutOfMemoryError",
                             "--add-opens=java.base/java.nio=ALL-UNNAMED",
@@ -59,9 +59,9 @@ final class SparkJvm {
     }
 
     private static String classPath() throws IOException {
-        String spark = Machine.output(new ProcessBuilder(
-                Machine.HOME.resolve("scripts/spark-classpath").toString()));
-        try (Stream<Path> built = Files.list(Machine.HOME.resolve("sarissa-spark/target"))) {
+        String spark = Host.output(
+                new ProcessBuilder(Host.HOME.resolve("scripts/spark-classpath").toString()));
+        try (Stream<Path> built = Files.list(Host.HOME.resolve("sarissa-spark/target"))) {
             Path bundle = built.filter(file -> file.toString().endsWith("-bundle.jar"))
                     .findFirst()
                     .orElseThrow(() -> new IllegalStateException("The bundle jar is missing. Use scripts/bench."));
@@ -69,9 +69,7 @@ final class SparkJvm {
                     File.pathSeparator,
                     spark,
                     bundle.toString(),
-                    Machine.HOME
-                            .resolve("sarissa-bench/target/sarissa-bench.jar")
-                            .toString());
+                    Host.HOME.resolve("sarissa-bench/target/sarissa-bench.jar").toString());
         }
     }
 }

@@ -12,8 +12,8 @@ import dev.sarissa.bench.fixture.Rows;
 import dev.sarissa.bench.fixture.Synthetic;
 import dev.sarissa.bench.harness.Line;
 import dev.sarissa.bench.harness.Runner;
-import dev.sarissa.bench.harness.Settings;
 import dev.sarissa.bench.harness.Suite;
+import dev.sarissa.bench.harness.SuiteSettings;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -38,9 +38,10 @@ class SuitesTest {
     void rowsRunAndLeaveNothing(String name) throws IOException {
         ByteArrayOutputStream progress = new ByteArrayOutputStream();
         Runner runner = new Runner(
-                new Settings(0.0005, 20, List.of(), directory, null, TableOptions.defaults(), false, false, List.of()),
+                new SuiteSettings(
+                        0.0005, 20, List.of(), directory, null, TableOptions.defaults(), false, false, List.of()),
                 new PrintStream(progress, true, UTF_8));
-        Suite suite = Main.select(List.of(name)).get(0);
+        Suite suite = BenchMain.select(List.of(name)).get(0);
 
         List<Line> lines = runner.run(List.of(suite), new PrintStream(progress, true, UTF_8));
 
@@ -58,11 +59,12 @@ class SuitesTest {
         ByteArrayOutputStream progress = new ByteArrayOutputStream();
         PrintStream out = new PrintStream(progress, true, UTF_8);
         Runner runner = new Runner(
-                new Settings(0.0005, 2, List.of(), directory, null, TableOptions.defaults(), false, false, List.of()),
+                new SuiteSettings(
+                        0.0005, 2, List.of(), directory, null, TableOptions.defaults(), false, false, List.of()),
                 out);
 
-        List<Line> lines =
-                runner.run(Main.select(List.of("corpus-scan", "corpus-take", "corpus-size", "corpus-append")), out);
+        List<Line> lines = runner.run(
+                BenchMain.select(List.of("corpus-scan", "corpus-take", "corpus-size", "corpus-append")), out);
 
         assertThat(runner.failures()).as(progress.toString(UTF_8)).isEmpty();
         assertThat(lines).hasSize(6 * 5);
@@ -70,20 +72,20 @@ class SuitesTest {
 
     @Test
     void namesAreDistinctAndChecked() {
-        assertThat(Main.SUITES.stream()
+        assertThat(BenchMain.SUITES.stream()
                         .flatMap(suite -> Stream.concat(
                                 Stream.of(suite.name()), suite.rows().stream().map(Suite.Row::name))))
                 .doesNotHaveDuplicates();
-        assertThat(Main.select(List.of("open")))
+        assertThat(BenchMain.select(List.of("open")))
                 .singleElement()
                 .satisfies(suite -> assertThat(suite.rows()).hasSize(1));
-        assertThatThrownBy(() -> Main.select(List.of("opne"))).hasMessageContaining("'opne'");
+        assertThatThrownBy(() -> BenchMain.select(List.of("opne"))).hasMessageContaining("'opne'");
     }
 
     @Test
     void generatedTableCanBeScannedFilledAndVerified() {
         String location = directory.resolve("table").toString();
-        assertThat(new CommandLine(new Main())
+        assertThat(new CommandLine(new BenchMain())
                         .execute(
                                 "generate",
                                 location,

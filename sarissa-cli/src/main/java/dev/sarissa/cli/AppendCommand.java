@@ -13,7 +13,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "append", description = "Add rows from files. Columns match by name.")
-final class AppendCommand implements Action {
+final class AppendCommand implements Subcommand {
     @Mixin
     private LoadOptions load = new LoadOptions();
 

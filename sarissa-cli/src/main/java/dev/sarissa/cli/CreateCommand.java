@@ -15,7 +15,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "create", description = "Make a table from files.")
-final class CreateCommand implements Action {
+final class CreateCommand implements Subcommand {
     @Mixin
     private LoadOptions load = new LoadOptions();
 

@@ -11,7 +11,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "demo", description = "Fill ten columns in parallel, through a compaction, on data that it makes.")
-final class DemoCommand implements Action {
+final class DemoCommand implements Subcommand {
     @Parameters(
             arity = "0..1",
             paramLabel = "DIR",

@@ -14,7 +14,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "import", description = "Make a table from a Lance dataset, without copying its data.")
-final class ImportCommand implements Action {
+final class ImportCommand implements Subcommand {
     @Parameters(index = "0", paramLabel = "TABLE", description = "Where to make the table: a path or URI.")
     private String location = "";
 

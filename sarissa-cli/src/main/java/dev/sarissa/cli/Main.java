@@ -121,7 +121,7 @@ public final class Main {
             console.out().flush();
             return 0;
         }
-        if (!(last.getCommand() instanceof Action action)) {
+        if (!(last.getCommand() instanceof Subcommand action)) {
             console.err().print(last.getUsageMessage(CommandLine.Help.Ansi.OFF));
             return Failure.BAD_INPUT;
         }

@@ -10,7 +10,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 @Command(name = "overwrite", description = "Replace all rows with those of files, keeping the schema and history.")
-final class OverwriteCommand implements Action {
+final class OverwriteCommand implements Subcommand {
     @Mixin
     private LoadOptions load = new LoadOptions();
 

@@ -22,7 +22,7 @@ import picocli.CommandLine.Parameters;
         name = "serve",
         description = "Serve the tables under a root over Arrow Flight, for Python and other clients.",
         sortOptions = false)
-final class ServeCommand implements Action {
+final class ServeCommand implements Subcommand {
     private static final String TOKEN_VARIABLE = "SARISSA_TOKEN";
 
     @Parameters(paramLabel = "ROOT", description = "A directory or a URI whose subdirectories are tables.")

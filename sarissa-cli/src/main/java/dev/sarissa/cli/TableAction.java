@@ -5,7 +5,7 @@ import java.io.IOException;
 import picocli.CommandLine.Parameters;
 
 /** A command whose first argument is an existing table. */
-abstract class TableAction implements Action {
+abstract class TableAction implements Subcommand {
     @Parameters(index = "0", paramLabel = "TABLE", description = "A path or URI.")
     private String location = "";
 

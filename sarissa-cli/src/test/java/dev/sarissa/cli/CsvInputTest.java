@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CsvInputTest {
     private static final String CLEAN = "id,name,price,day\n1,Zoë,1234.5,2024-01-31\n2,,-0.25,2024-02-01\n";
 
-    private static void assertIsClean(Loading loaded) {
+    private static void assertIsClean(LoadedRows loaded) {
         assertThat(loaded.types()).isEqualTo("id BIGINT, name VARCHAR, price DOUBLE, day DATE");
         assertThat(loaded.rows()).containsExactly("[1,'Zoë',1234.5,'2024-01-31']", "[2,null,-0.25,'2024-02-01']");
     }
@@ -54,25 +54,25 @@ class CsvInputTest {
     @ParameterizedTest
     @MethodSource("spellings")
     void everySpellingGivesTheSameTable(String text) throws IOException {
-        assertIsClean(Loading.text(text));
+        assertIsClean(LoadedRows.text(text));
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
     void readsUnicodeWithAndWithoutAMark(String charset) throws IOException {
-        assertIsClean(Loading.bytes(CLEAN.getBytes(charset)));
-        assertIsClean(Loading.bytes(("\ufeff" + CLEAN).getBytes(charset)));
+        assertIsClean(LoadedRows.bytes(CLEAN.getBytes(charset)));
+        assertIsClean(LoadedRows.bytes(("\ufeff" + CLEAN).getBytes(charset)));
     }
 
     @Test
     void fallsBackToWindows1252OnlyIfNoUtf8CameBefore() throws IOException {
-        Loading loaded = Loading.bytes(CLEAN.getBytes("windows-1252"));
+        LoadedRows loaded = LoadedRows.bytes(CLEAN.getBytes("windows-1252"));
         assertIsClean(loaded);
         assertThat(loaded.warnings()).singleElement().asString().contains("Windows-1252");
 
         byte[] mixed = (CLEAN + "3,?,1,\n").getBytes(UTF_8);
         mixed[mixed.length - 5] = (byte) 0xe9;
-        assertThatThrownBy(() -> Loading.bytes(mixed)).hasMessageContainingAll("line 4", "--encoding");
+        assertThatThrownBy(() -> LoadedRows.bytes(mixed)).hasMessageContainingAll("line 4", "--encoding");
     }
 
     @Test
@@ -82,8 +82,8 @@ class CsvInputTest {
             out.write(CLEAN.getBytes(UTF_8));
         }
         for (byte[] packed : List.of(gzip.toByteArray(), Zstd.compress(CLEAN.getBytes(UTF_8)))) {
-            assertIsClean(Loading.bytes(packed));
-            assertThatThrownBy(() -> Loading.bytes(Arrays.copyOf(packed, packed.length - 3)))
+            assertIsClean(LoadedRows.bytes(packed));
+            assertThatThrownBy(() -> LoadedRows.bytes(Arrays.copyOf(packed, packed.length - 3)))
                     .isInstanceOf(InvalidInputException.class);
         }
     }
@@ -109,14 +109,14 @@ class CsvInputTest {
             2024-01-01          | 2024-01-02T10:00:00.1234567| TIMESTAMP_NS  | ['2024-01-02T10:00:00.1234567']
             """)
     void choosesATypeThatChangesNoValue(String first, String last, String type, String row) throws IOException {
-        Loading loaded = Loading.text("v\n" + first + "\n" + last + "\n");
+        LoadedRows loaded = LoadedRows.text("v\n" + first + "\n" + last + "\n");
         assertThat(loaded.types()).isEqualTo("v " + type);
         assertThat(loaded.rows()).hasSize(2).last().isEqualTo(row);
     }
 
     @Test
     void looksAtEveryRowAndNamesTheOddOne() throws IOException {
-        Loading loaded = Loading.text("a,b\n" + "1,2\n".repeat(40_000) + "1,oops\n");
+        LoadedRows loaded = LoadedRows.text("a,b\n" + "1,2\n".repeat(40_000) + "1,oops\n");
         assertThat(loaded.types()).isEqualTo("a BIGINT, b VARCHAR");
         assertThat(loaded.rows()).hasSize(40_001);
         assertThat(loaded.warnings()).singleElement().asString().contains("line 40002", "'oops'");
@@ -145,69 +145,71 @@ class CsvInputTest {
     @MethodSource("ambiguities")
     void anAmbiguityNamesItsLineAndTheOptionThatSettlesIt(
             String text, int line, String option, String value, String row) throws IOException {
-        assertThatThrownBy(() -> Loading.text(text))
+        assertThatThrownBy(() -> LoadedRows.text(text))
                 .isInstanceOf(InvalidInputException.class)
                 .hasMessageContainingAll("line " + line, option);
-        assertThat(Loading.text(text, option, value).rows()).first().isEqualTo(row);
+        assertThat(LoadedRows.text(text, option, value).rows()).first().isEqualTo(row);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"3", "3,4,5", "3,\"open", "3,\"a\"b"})
     void refusesABadLastLine(String line) {
-        assertThatThrownBy(() -> Loading.text("a,b\n1,\"two\nlines\"\n" + line))
+        assertThatThrownBy(() -> LoadedRows.text("a,b\n1,\"two\nlines\"\n" + line))
                 .isInstanceOf(InvalidInputException.class)
                 .hasMessageContaining("line 4");
     }
 
     @Test
     void neverTakesDataForTheHeader() {
-        assertThatThrownBy(() -> Loading.text("a,b\nx,y,z\nu,v,w\n")).hasMessageContaining("--header-line");
-        assertThatThrownBy(() -> Loading.text("name\nSmith, John\nDoe, Jane\n")).hasMessageContaining("--header-line");
+        assertThatThrownBy(() -> LoadedRows.text("a,b\nx,y,z\nu,v,w\n")).hasMessageContaining("--header-line");
+        assertThatThrownBy(() -> LoadedRows.text("name\nSmith, John\nDoe, Jane\n"))
+                .hasMessageContaining("--header-line");
     }
 
     @Test
     void tellsNullFromEmptyText() throws IOException {
-        assertThat(Loading.text("a,b,c\n,\"\",\" x \"\"y\"\"\"\n").rows()).containsExactly("[null,'',' x \\'y\\'']");
+        assertThat(LoadedRows.text("a,b,c\n,\"\",\" x \"\"y\"\"\"\n").rows()).containsExactly("[null,'',' x \\'y\\'']");
     }
 
     @Test
     void saysWhichRowsItLeavesOut() throws IOException {
-        assertThat(Loading.text("a,b\n1,2\n,\n").warnings())
+        assertThat(LoadedRows.text("a,b\n1,2\n,\n").warnings())
                 .singleElement()
                 .asString()
                 .contains("line 3", "--keep-empty-rows");
-        assertThat(Loading.text("a,b\n1,2\n,\n", "--keep-empty-rows").rows()).containsExactly("[1,2]", "[null,null]");
+        assertThat(LoadedRows.text("a,b\n1,2\n,\n", "--keep-empty-rows").rows())
+                .containsExactly("[1,2]", "[null,null]");
     }
 
     @Test
     void matchesATablesColumnsByName() throws IOException {
         String table = "user_id INTEGER, note VARCHAR, v FLOAT[2]";
-        Loading loaded = Loading.into(table, "V, User ID\n\"[0.1, 2]\", 7.0\n");
+        LoadedRows loaded = LoadedRows.into(table, "V, User ID\n\"[0.1, 2]\", 7.0\n");
         assertThat(loaded.types()).isEqualTo("user_id INTEGER, v FLOAT[2]");
         assertThat(loaded.rows()).containsExactly("[7,[0.1,2.0]]");
 
-        assertThatThrownBy(() -> Loading.into(table, "nots\nx\n"))
+        assertThatThrownBy(() -> LoadedRows.into(table, "nots\nx\n"))
                 .hasMessageContainingAll("no column 'nots'", "'note'");
-        assertThatThrownBy(() -> Loading.into(table, "user_id\n1.5\n")).hasMessageContainingAll("line 2", "'1.5'");
-        assertThatThrownBy(() -> Loading.into(table, "user_id\n3000000000\n"))
+        assertThatThrownBy(() -> LoadedRows.into(table, "user_id\n1.5\n")).hasMessageContainingAll("line 2", "'1.5'");
+        assertThatThrownBy(() -> LoadedRows.into(table, "user_id\n3000000000\n"))
                 .hasMessageContaining("does not fit INTEGER");
-        assertThatThrownBy(() -> Loading.into(table, "note,Note\na,b\n")).hasMessageContaining("both");
+        assertThatThrownBy(() -> LoadedRows.into(table, "note,Note\na,b\n")).hasMessageContaining("both");
     }
 
     @Test
     void theTsvFormatSettlesATieForTheTab() throws IOException {
         String text = "Name\tPreis, EUR\nApfel\t1,50\n";
-        assertThatThrownBy(() -> Loading.text(text)).hasMessageContaining("',' or a tab");
-        assertThat(Loading.text(text, "--format", "tsv").rows()).containsExactly("['Apfel',1.5]");
+        assertThatThrownBy(() -> LoadedRows.text(text)).hasMessageContaining("',' or a tab");
+        assertThat(LoadedRows.text(text, "--format", "tsv").rows()).containsExactly("['Apfel',1.5]");
     }
 
     @ParameterizedTest
     @CsvSource({"01234, 1234", "+4915112345678, 4915112345678"})
     void anIdentifierBecomesANumberOnlyIfDeclared(String id, String number) throws IOException {
         for (String text : List.of("n\n" + id + "\n", "\n{\"n\": \"" + id + "\"}")) {
-            assertThatThrownBy(() -> Loading.into("n BIGINT", text))
+            assertThatThrownBy(() -> LoadedRows.into("n BIGINT", text))
                     .hasMessageContainingAll("line 2", id, "--type 'n=BIGINT'");
-            assertThat(Loading.into("n BIGINT", text, "--type", "n=BIGINT").rows())
+            assertThat(LoadedRows.into("n BIGINT", text, "--type", "n=BIGINT").rows())
                     .containsExactly("[" + number + "]");
         }
     }
@@ -215,14 +217,15 @@ class CsvInputTest {
     @Test
     void aFloatMustKeepEveryWrittenDigit() throws IOException {
         for (String number : List.of("16777217.0", "1234567.89", "0.123456789012", "1e-50")) {
-            assertThatThrownBy(() -> Loading.into("f FLOAT", "f\n" + number), number)
+            assertThatThrownBy(() -> LoadedRows.into("f FLOAT", "f\n" + number), number)
                     .hasMessageContainingAll("line 2", "--type 'f=FLOAT'");
         }
-        assertThat(Loading.into("f FLOAT", "f\n0.1\n0.100000001\n0.10000000149011612\n1.0e-1\n")
+        assertThat(LoadedRows.into("f FLOAT", "f\n0.1\n0.100000001\n0.10000000149011612\n1.0e-1\n")
                         .rows())
                 .containsExactly("[0.1]", "[0.1]", "[0.1]", "[0.1]");
-        assertThat(Loading.into("f FLOAT", "f\n16777217.0", "--type", "f=FLOAT").rows())
-                .isEqualTo(Loading.into("f FLOAT", "f\n16777216").rows());
+        assertThat(LoadedRows.into("f FLOAT", "f\n16777217.0", "--type", "f=FLOAT")
+                        .rows())
+                .isEqualTo(LoadedRows.into("f FLOAT", "f\n16777216").rows());
     }
 
     @Test
@@ -230,6 +233,8 @@ class CsvInputTest {
         for (int i = 0; i < 25; i++) {
             Files.writeString(folder.resolve(i + ".csv"), "Title\n\na,b\n1,2\n,\n");
         }
-        assertThat(Loading.files(folder).warnings()).hasSize(50).allMatch(warning -> warning.contains("left out 1 "));
+        assertThat(LoadedRows.files(folder).warnings())
+                .hasSize(50)
+                .allMatch(warning -> warning.contains("left out 1 "));
     }
 }

@@ -31,7 +31,7 @@ class InputLimitsTest {
                 out.write(piece);
             }
         }
-        assertRefused("line 2: a field is longer than " + (value("CSV field") >> 20), () -> Loading.files(file));
+        assertRefused("line 2: a field is longer than " + (value("CSV field") >> 20), () -> LoadedRows.files(file));
     }
 
     /** DuckDB writes no wider decimal, so the precision is raised in the footer, where it is a zigzag number. */
@@ -43,13 +43,13 @@ class InputLimitsTest {
                 Statement statement = duck.createStatement()) {
             statement.execute("COPY (SELECT 7::DECIMAL(%d, 0) AS d) TO '%s'".formatted(max, file));
         }
-        assertThat(Loading.files(file).rows()).containsExactly("[7]");
+        assertThat(LoadedRows.files(file).rows()).containsExactly("[7]");
 
         String scale = "\u0015\0\u0015";
         String widened =
                 Files.readString(file, ISO_8859_1).replace(scale + (char) (2 * max), scale + (char) (2 * max + 2));
         Files.writeString(file, widened, ISO_8859_1);
-        assertRefused("'d' has decimals of over " + max, () -> Loading.files(file));
+        assertRefused("'d' has decimals of over " + max, () -> LoadedRows.files(file));
     }
 
     @Test
@@ -58,15 +58,15 @@ class InputLimitsTest {
         String object = LongStream.rangeClosed(0, max)
                 .mapToObj(key -> "\"k" + key + "\": 1")
                 .collect(joining(", ", "{", "}"));
-        assertRefused("over " + max + " different keys", () -> Loading.text(object));
-        assertThat(Loading.text("{\"inner\": " + object + "}").types()).isEqualTo("inner VARCHAR");
+        assertRefused("over " + max + " different keys", () -> LoadedRows.text(object));
+        assertThat(LoadedRows.text("{\"inner\": " + object + "}").types()).isEqualTo("inner VARCHAR");
     }
 
     @Test
     void jsonNesting() {
         int max = (int) value("Nesting of JSON");
         String row = "{\"a\": " + "[".repeat(max) + "]".repeat(max) + "}";
-        assertRefused("line 2", () -> Loading.text("{}\n" + row));
-        assertRefused(Integer.toString(max), () -> Loading.text(row));
+        assertRefused("line 2", () -> LoadedRows.text("{}\n" + row));
+        assertRefused(Integer.toString(max), () -> LoadedRows.text(row));
     }
 }

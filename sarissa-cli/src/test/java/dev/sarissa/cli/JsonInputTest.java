@@ -12,7 +12,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class JsonInputTest {
     @Test
     void infersNestedTypesFromEveryRecord() throws IOException {
-        Loading loaded = Loading.text("""
+        LoadedRows loaded = LoadedRows.text("""
                 {"id": 9007199254740993, "zip": "01234", "tags": [], "at": "2024-01-31"}
 
                 {"tags": ["a", null], "id": 2, "geo": {"x": 1}, "none": null}
@@ -30,21 +30,21 @@ class JsonInputTest {
 
     @Test
     void readsAnArrayOfObjects() throws IOException {
-        assertThat(Loading.text("[\n {\"a\": 1},\n {\"a\": 2.5}\n]").rows()).containsExactly("[1.0]", "[2.5]");
+        assertThat(LoadedRows.text("[\n {\"a\": 1},\n {\"a\": 2.5}\n]").rows()).containsExactly("[1.0]", "[2.5]");
     }
 
     @Test
     void aDeclaredTypeMakesAVector() throws IOException {
-        Loading loaded = Loading.text("{\"v\": [0.1, 2]}\n{\"v\": null}", "--type", "v=FLOAT[2]");
+        LoadedRows loaded = LoadedRows.text("{\"v\": [0.1, 2]}\n{\"v\": null}", "--type", "v=FLOAT[2]");
         assertThat(loaded.types()).isEqualTo("v FLOAT[2]");
         assertThat(loaded.rows()).containsExactly("[[0.1,2.0]]", "[null]");
-        assertThatThrownBy(() -> Loading.text("{\"v\": [1, 2]}\n{\"v\": [1]}", "--type", "v=FLOAT[2]"))
+        assertThatThrownBy(() -> LoadedRows.text("{\"v\": [1, 2]}\n{\"v\": [1]}", "--type", "v=FLOAT[2]"))
                 .hasMessageContainingAll("line 2", "1 item");
     }
 
     @Test
     void keepsMixedValuesAsTextAndSaysSo() throws IOException {
-        Loading loaded = Loading.text("{\"a\": 1.50}\n{\"a\": \"x\"}");
+        LoadedRows loaded = LoadedRows.text("{\"a\": 1.50}\n{\"a\": \"x\"}");
         assertThat(loaded.rows()).containsExactly("['1.50']", "['x']");
         assertThat(loaded.warnings()).singleElement().asString().contains("line 2");
     }
@@ -52,28 +52,28 @@ class JsonInputTest {
     @ParameterizedTest
     @ValueSource(strings = {"{\"a\": \"x", "{\"a\": \"x\", \"a\": \"y\"}", "7", "oops", "{\"a\": \"\\ud800\"}"})
     void refusesABadLastLine(String line) {
-        assertThatThrownBy(() -> Loading.text("{\"a\": \"x\"}\n" + line))
+        assertThatThrownBy(() -> LoadedRows.text("{\"a\": \"x\"}\n" + line))
                 .isInstanceOf(InvalidInputException.class)
                 .hasMessageContaining("line 2");
     }
 
     @Test
     void refusesAFieldThatTheTablesStructLacks() {
-        assertThatThrownBy(() -> Loading.into("s STRUCT(x INTEGER)", "{\"s\": {\"x\": 1, \"y\": 2}}"))
+        assertThatThrownBy(() -> LoadedRows.into("s STRUCT(x INTEGER)", "{\"s\": {\"x\": 1, \"y\": 2}}"))
                 .hasMessageContaining("lacks");
     }
 
     @Test
     void aStringForANumericColumnNeedsAClearDecimalMark() throws IOException {
         String text = "{\"x\": 1}\n" + "{\"x\": \"2\"}\n".repeat(60) + "{\"x\": \"1,500\"}";
-        assertThatThrownBy(() -> Loading.into("x DOUBLE", text)).hasMessageContainingAll("line 62", "--decimal");
-        assertThat(Loading.into("x DOUBLE", text, "--decimal", ",").rows())
+        assertThatThrownBy(() -> LoadedRows.into("x DOUBLE", text)).hasMessageContainingAll("line 62", "--decimal");
+        assertThat(LoadedRows.into("x DOUBLE", text, "--decimal", ",").rows())
                 .last()
                 .isEqualTo("[1.5]");
-        assertThat(Loading.into("x DOUBLE", text, "--decimal", ".").rows())
+        assertThat(LoadedRows.into("x DOUBLE", text, "--decimal", ".").rows())
                 .last()
                 .isEqualTo("[1500.0]");
-        assertThatThrownBy(() -> Loading.into("s STRUCT(x DOUBLE[])", "{\"s\": {\"x\": [\"1,500\"]}}"))
+        assertThatThrownBy(() -> LoadedRows.into("s STRUCT(x DOUBLE[])", "{\"s\": {\"x\": [\"1,500\"]}}"))
                 .hasMessageContaining("--decimal");
     }
 }

@@ -26,11 +26,11 @@ class LongInputTest {
     void quotedFieldsKeepTheirTextAndTheirLinesWhereverABufferEnds() throws IOException {
         String text = "id,text\n" + lines(i -> i + ",\"a \"\"" + "b".repeat(i % 23) + "\"\",\r\nc\"");
 
-        assertThat(Loading.text(text).rows())
+        assertThat(LoadedRows.text(text).rows())
                 .isEqualTo(lines(i -> "[" + i + ",'a \\'" + "b".repeat(i % 23) + "\\',\\r\\nc']")
                         .lines()
                         .toList());
-        assertThatThrownBy(() -> Loading.text(text + "\n1,\"open"))
+        assertThatThrownBy(() -> LoadedRows.text(text + "\n1,\"open"))
                 .isInstanceOf(InvalidInputException.class)
                 .hasMessageContainingAll("line " + (2 * ROWS + 2), "never closed");
     }
@@ -40,15 +40,17 @@ class LongInputTest {
         String csv = "n,text\n" + lines(i -> (i == 30_000 ? "300" : "1") + ",some words");
         String json = lines(i -> "{\"n\": " + (i == 30_000 ? "300" : "1") + ", \"text\": \"some words\"}");
 
-        assertThatThrownBy(() -> Loading.into("n TINYINT, text VARCHAR", csv)).hasMessageContaining("line 30002:");
-        assertThatThrownBy(() -> Loading.into("n TINYINT, text VARCHAR", json)).hasMessageContaining("line 30001:");
+        assertThatThrownBy(() -> LoadedRows.into("n TINYINT, text VARCHAR", csv))
+                .hasMessageContaining("line 30002:");
+        assertThatThrownBy(() -> LoadedRows.into("n TINYINT, text VARCHAR", json))
+                .hasMessageContaining("line 30001:");
     }
 
     @Test
     void aKeyThatComesTwiceIsRefusedAtAnyDepth() {
         String text = lines(i -> "{\"s\": {\"a\": 1}}") + "\n{\"s\": {\"a\": null, \"a\": null}}";
 
-        assertThatThrownBy(() -> Loading.text(text)).hasMessageContainingAll("line 50001:", "Duplicate field 'a'");
+        assertThatThrownBy(() -> LoadedRows.text(text)).hasMessageContainingAll("line 50001:", "Duplicate field 'a'");
     }
 
     @Test
@@ -61,7 +63,7 @@ class LongInputTest {
                     .toPlainString());
         }
 
-        List<String> rows = Loading.text("x\n" + String.join("\n", numbers), "--type", "x=DOUBLE")
+        List<String> rows = LoadedRows.text("x\n" + String.join("\n", numbers), "--type", "x=DOUBLE")
                 .rows();
 
         assertThat(rows.stream()

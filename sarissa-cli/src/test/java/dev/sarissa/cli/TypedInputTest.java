@@ -58,7 +58,7 @@ class TypedInputTest {
                 ArrowReader rows = Inputs.open(
                         List.of("-"),
                         new InputFlags().options(),
-                        Loading.schema(columns),
+                        LoadedRows.schema(columns),
                         content,
                         warning -> {},
                         allocator)) {
@@ -78,8 +78,8 @@ class TypedInputTest {
     @ValueSource(strings = {"it's [a] *.parquet", "a.arrow", "a.arrows"})
     void keepsTypesAndValues(String name) throws IOException {
         Path file = write(name, TYPES, ROWS);
-        assertThat(Loading.files(file)).isEqualTo(Loading.into(TYPES, ROWS));
-        assertThat(Loading.bytes(Files.readAllBytes(file))).isEqualTo(Loading.into(TYPES, ROWS));
+        assertThat(LoadedRows.files(file)).isEqualTo(LoadedRows.into(TYPES, ROWS));
+        assertThat(LoadedRows.bytes(Files.readAllBytes(file))).isEqualTo(LoadedRows.into(TYPES, ROWS));
     }
 
     @Test
@@ -89,14 +89,14 @@ class TypedInputTest {
         // The Base64 of a message's mark, and then of a length of 2^31 - 1.
         Files.writeString(file, sound.replaceFirst("/////.{7}", "/////////38A"), ISO_8859_1);
 
-        assertThat(Loading.files(file)).isEqualTo(Loading.into("s VARCHAR", "{\"s\": \"x\"}"));
+        assertThat(LoadedRows.files(file)).isEqualTo(LoadedRows.into("s VARCHAR", "{\"s\": \"x\"}"));
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"a.csv", "a.jsonl"})
     void textOutputReadsBackIntoTheSameTypes(String name) throws IOException {
         String text = Files.readString(write(name, TYPES, ROWS));
-        assertThat(Loading.into(TYPES, text, "--keep-empty-rows")).isEqualTo(Loading.into(TYPES, ROWS));
+        assertThat(LoadedRows.into(TYPES, text, "--keep-empty-rows")).isEqualTo(LoadedRows.into(TYPES, ROWS));
     }
 
     @ParameterizedTest
@@ -105,7 +105,7 @@ class TypedInputTest {
         byte[] whole = Files.readAllBytes(write(name, TYPES, ROWS));
         for (int length : new int[] {whole.length - 8, whole.length / 2, 20}) {
             Path cut = Files.write(dir.resolve("cut-" + name), Arrays.copyOf(whole, length));
-            assertThatThrownBy(() -> Loading.files(cut))
+            assertThatThrownBy(() -> LoadedRows.files(cut))
                     .isInstanceOf(InvalidInputException.class)
                     .hasMessageContaining("cut-");
         }
@@ -115,7 +115,7 @@ class TypedInputTest {
     void widensOnlyWithoutLoss() throws IOException {
         Path file = write("a.parquet", "n BIGINT, x DOUBLE", "{\"n\": 9007199254740993, \"x\": 0.1}");
         InputStream none = InputStream.nullInputStream();
-        assertThat(Loading.of(Loading.schema("x DOUBLE, n DECIMAL(20,1)"), none, file)
+        assertThat(LoadedRows.of(LoadedRows.schema("x DOUBLE, n DECIMAL(20,1)"), none, file)
                         .rows())
                 .containsExactly("[0.1,9007199254740993.0]");
         for (String table : List.of(
@@ -124,10 +124,10 @@ class TypedInputTest {
                 "n BIGINT, x FLOAT",
                 "n BIGINT, x BIGINT",
                 "n VARCHAR, x DOUBLE")) {
-            assertThatThrownBy(() -> Loading.of(Loading.schema(table), none, file), table)
+            assertThatThrownBy(() -> LoadedRows.of(LoadedRows.schema(table), none, file), table)
                     .isInstanceOf(InvalidInputException.class);
         }
-        assertThat(Loading.of(Loading.schema("n BIGINT, x FLOAT"), none, file, "--type", "x=FLOAT")
+        assertThat(LoadedRows.of(LoadedRows.schema("n BIGINT, x FLOAT"), none, file, "--type", "x=FLOAT")
                         .rows())
                 .containsExactly("[9007199254740993,0.1]");
     }
@@ -139,12 +139,12 @@ class TypedInputTest {
         Files.writeString(dir.resolve("_SUCCESS"), "");
         Files.writeString(dir.resolve("notes.txt"), "hello");
 
-        Loading folder = Loading.files(dir);
+        LoadedRows folder = LoadedRows.files(dir);
         assertThat(folder.types()).isEqualTo("n DOUBLE, s VARCHAR, extra BOOLEAN");
         assertThat(folder.rows()).containsExactly("[1.0,'a',null]", "[2.5,null,true]");
         assertThat(folder.warnings()).singleElement().asString().contains("notes.txt");
-        assertThat(Loading.files(dir + "/**/[12].*").rows()).isEqualTo(folder.rows());
-        assertThatThrownBy(() -> Loading.files(dir + "/*.csv")).hasMessageContaining("There is no file");
+        assertThat(LoadedRows.files(dir + "/**/[12].*").rows()).isEqualTo(folder.rows());
+        assertThatThrownBy(() -> LoadedRows.files(dir + "/*.csv")).hasMessageContaining("There is no file");
     }
 
     @Test
@@ -165,17 +165,17 @@ class TypedInputTest {
                 writer.writeBatch();
             }
         }
-        assertThat(Loading.bytes(stream.toByteArray()))
-                .isEqualTo(new Loading("lang VARCHAR", List.of("[null]", "['de']"), List.of()));
+        assertThat(LoadedRows.bytes(stream.toByteArray()))
+                .isEqualTo(new LoadedRows("lang VARCHAR", List.of("[null]", "['de']"), List.of()));
     }
 
     @Test
     void aDecimalIsRoundedToAFloatOnlyIfDeclared() throws IOException {
         Path file = write("a.arrow", "x DECIMAL(10,2)", "{\"x\": 1234567.89}");
         InputStream none = InputStream.nullInputStream();
-        assertThatThrownBy(() -> Loading.of(Loading.schema("x FLOAT"), none, file))
+        assertThatThrownBy(() -> LoadedRows.of(LoadedRows.schema("x FLOAT"), none, file))
                 .hasMessageContainingAll("1234567.89", "--type 'x=FLOAT'");
-        assertThat(Loading.of(Loading.schema("x FLOAT"), none, file, "--type", "x=FLOAT")
+        assertThat(LoadedRows.of(LoadedRows.schema("x FLOAT"), none, file, "--type", "x=FLOAT")
                         .rows())
                 .containsExactly("[1234567.9]");
     }
@@ -188,7 +188,7 @@ class TypedInputTest {
                 """;
         assertThat(Files.readString(write("a.jsonl", "m MAP(INTEGER, VARCHAR)", rows)))
                 .isEqualTo(rows.replace(" ", ""));
-        assertThatThrownBy(() -> Loading.into("m MAP(INTEGER, VARCHAR)", "{\"m\": {\"x\": \"a\"}}"))
+        assertThatThrownBy(() -> LoadedRows.into("m MAP(INTEGER, VARCHAR)", "{\"m\": {\"x\": \"a\"}}"))
                 .hasMessageContaining("'x' is not of type INTEGER");
     }
 
@@ -196,10 +196,10 @@ class TypedInputTest {
     void mapsStillLoadIntoListsOfKeysAndValues() throws IOException {
         Path file = write("a.parquet", "m MAP(VARCHAR, BIGINT)", "{\"m\": {\"a\": 1}}\n{\"m\": {\"b\": 300}}");
         InputStream none = InputStream.nullInputStream();
-        assertThat(Loading.of(Loading.schema("m STRUCT(key VARCHAR, value INTEGER)[]"), none, file)
+        assertThat(LoadedRows.of(LoadedRows.schema("m STRUCT(key VARCHAR, value INTEGER)[]"), none, file)
                         .rows())
                 .containsExactly("[[{'key':'a','value':1}]]", "[[{'key':'b','value':300}]]");
-        assertThatThrownBy(() -> Loading.of(Loading.schema("m MAP(VARCHAR, TINYINT)"), none, file))
+        assertThatThrownBy(() -> LoadedRows.of(LoadedRows.schema("m MAP(VARCHAR, TINYINT)"), none, file))
                 .hasMessageContainingAll("row 1", "column 'm'", "300 does not fit TINYINT");
     }
 }

@@ -73,7 +73,7 @@ class SmallTableDamageTest {
 
     @BeforeAll
     void build(@TempDir Path directory) throws IOException {
-        table = new SampleTable(owner).build(directory);
+        table = new DamageSample(owner).build(directory);
         exports = directory.resolve("exports");
         files = FileKinds.of(table);
         addReads();
@@ -112,9 +112,9 @@ class SmallTableDamageTest {
         addScan("sample", scan -> RandomBatches.rows(scan.select("text").sample(10, 7)));
         add("version", table -> Longs.values(table.version(earlier).scan()));
         add("time", table -> Longs.values(table.asOf(then).scan()));
-        add("tag", table -> Longs.values(table.tagged(SampleTable.TAG).scan().select("x")));
+        add("tag", table -> Longs.values(table.tagged(DamageSample.TAG).scan().select("x")));
         add("row map", table -> {
-            RowMap moves = table.rowMap(table.tagged(SampleTable.UNCOMPACTED).version());
+            RowMap moves = table.rowMap(table.tagged(DamageSample.UNCOMPACTED).version());
             return LongStream.of(1, 17, 40)
                     .map(fragment -> moves.translate(fragment << 32))
                     .boxed()

@@ -8,9 +8,9 @@ import dev.sarissa.Session;
 import dev.sarissa.server.internal.Catalog;
 import dev.sarissa.server.internal.DeltaDictionaries;
 import dev.sarissa.server.internal.DirectWrites;
+import dev.sarissa.server.internal.FlightCalls;
 import dev.sarissa.server.internal.KeyPairCheck;
 import dev.sarissa.server.internal.Limits;
-import dev.sarissa.server.internal.Service;
 import dev.sarissa.server.internal.TokenCheck;
 import dev.sarissa.server.internal.TokenFile;
 import io.grpc.Server;
@@ -74,8 +74,8 @@ public final class SarissaServer implements AutoCloseable {
         allocator = session.allocator().newChildAllocator("flight", 0, Long.MAX_VALUE);
         // The limit on streams is what bounds these threads.
         threads = Executors.newCachedThreadPool(SarissaServer::daemon);
-        Service service =
-                new Service(catalog, allocator, threads, new Limits(options.maxMessageBytes(), options.maxStreams()));
+        FlightCalls service = new FlightCalls(
+                catalog, allocator, threads, new Limits(options.maxMessageBytes(), options.maxStreams()));
         sockets = new NioEventLoopGroup(0, new DefaultThreadFactory("sarissa-socket", true));
         server = builder.executor(threads)
                 .channelFactory(DirectWrites::listener)

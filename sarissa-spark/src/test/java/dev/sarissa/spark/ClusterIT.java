@@ -47,8 +47,8 @@ class ClusterIT {
     }
 
     private void submit(Map<String, String> store) throws IOException, InterruptedException {
-        String spark = Children.script("spark-classpath");
-        String jvm = Children.QUICK_JVM + " -Djava.io.tmpdir=" + directory;
+        String spark = BundleProcesses.script("spark-classpath");
+        String jvm = BundleProcesses.QUICK_JVM + " -Djava.io.tmpdir=" + directory;
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(List.of(JavaModuleOptions.defaultModuleOptionArray()));
@@ -83,7 +83,7 @@ class ClusterIT {
                         "SPARK_SCALA_VERSION", "2.13",
                         "SPARK_LOCAL_IP", "127.0.0.1",
                         "AWS_EC2_METADATA_DISABLED", "true"));
-        assertThat(Children.succeeds(builder)).as(this::logs).isTrue();
+        assertThat(BundleProcesses.succeeds(builder)).as(this::logs).isTrue();
     }
 
     /** What the driver and the executors have logged, above the level of information. */

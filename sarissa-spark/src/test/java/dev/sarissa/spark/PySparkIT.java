@@ -45,13 +45,13 @@ class PySparkIT {
         List<String> examples = DocsTest.examples("python");
         assertThat(examples).isNotEmpty();
         Path script = Files.writeString(directory.resolve("example.py"), BEFORE + String.join("", examples) + AFTER);
-        String python = Children.script("python-env") + "/bin/python";
+        String python = BundleProcesses.script("python-env") + "/bin/python";
         Path log = directory.resolve("log");
         ProcessBuilder builder = new ProcessBuilder(
                         python,
                         script.toString(),
                         System.getProperty("sarissa.bundle"),
-                        Children.QUICK_JVM + " -Djava.io.tmpdir=" + directory)
+                        BundleProcesses.QUICK_JVM + " -Djava.io.tmpdir=" + directory)
                 .directory(directory.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile());
@@ -65,7 +65,7 @@ class PySparkIT {
                         "JAVA_HOME",
                         System.getProperty("java.home")));
 
-        boolean succeeded = Children.succeeds(builder);
+        boolean succeeded = BundleProcesses.succeeds(builder);
 
         assertThat(succeeded).as(Files.readString(log)).isTrue();
         assertThat(Files.readAllLines(directory.resolve("result")))

@@ -9,7 +9,7 @@ import dev.sarissa.Table;
 import dev.sarissa.sql.internal.DuckDb;
 import dev.sarissa.sql.internal.DuckTypes;
 import dev.sarissa.sql.internal.ExpressionSyntax;
-import dev.sarissa.sql.internal.Sandbox;
+import dev.sarissa.sql.internal.SqlSandbox;
 import dev.sarissa.sql.value.BadValueException;
 import dev.sarissa.sql.value.Conversions;
 import dev.sarissa.sql.value.Fields;
@@ -45,7 +45,7 @@ public final class SqlFunction implements BatchFunction {
     private final BufferAllocator allocator;
     private final List<Assignment> assignments;
     private final List<String> inputs;
-    private final Sandbox sandbox;
+    private final SqlSandbox sandbox;
     private final Schema outputs;
     private final String selected;
     private volatile boolean needsSort;
@@ -54,7 +54,7 @@ public final class SqlFunction implements BatchFunction {
         this.allocator = allocator;
         this.assignments = assignments;
         this.inputs = findInputs(assignments, table);
-        this.sandbox = new Sandbox(
+        this.sandbox = new SqlSandbox(
                 inputs.stream().map(table::findField).map(DuckTypes::input).toList(), allocator);
         List<Field> fields = new ArrayList<>();
         for (Assignment assignment : assignments) {

@@ -23,12 +23,12 @@ final class Appends {
     private Appends() {}
 
     static List<Line> run(Bench bench) {
-        List<Sample> samples = Sample.ofEachColumn(bench);
+        List<CorpusSample> samples = CorpusSample.ofEachColumn(bench);
         int runs = bench.scaled(3, 1);
         String folder = bench.scratch();
         Both<List<Double>> seconds = Both.measure(bench, side -> {
             List<Double> all = new ArrayList<>();
-            for (Sample sample : samples) {
+            for (CorpusSample sample : samples) {
                 all.add(time(side, sample, folder, runs));
             }
             return all;
@@ -39,7 +39,7 @@ final class Appends {
     }
 
     /** One more write comes first. It is checked instead of timed. */
-    private static double time(Side side, Sample sample, String folder, int runs) throws IOException {
+    private static double time(Side side, CorpusSample sample, String folder, int runs) throws IOException {
         Stopwatch clock = new Stopwatch();
         try (Client client = side.local();
                 Held held = new Held(sample, client.allocator())) {
@@ -64,7 +64,7 @@ final class Appends {
         private final BufferAllocator memory;
         private final Schema schema;
 
-        Held(Sample sample, BufferAllocator memory) throws IOException {
+        Held(CorpusSample sample, BufferAllocator memory) throws IOException {
             this.memory = memory;
             try (ArrowReader rows = sample.read(memory)) {
                 schema = rows.getVectorSchemaRoot().getSchema();

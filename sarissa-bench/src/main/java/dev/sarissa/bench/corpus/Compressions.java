@@ -38,12 +38,12 @@ final class Compressions {
 
     static List<Line> run(Bench bench) {
         String tables = LocalReads.tables(bench);
-        List<Sample> samples = Sample.ofEachColumn(bench);
+        List<CorpusSample> samples = CorpusSample.ofEachColumn(bench);
         String folder = bench.scratch();
         int runs = bench.scaled(5, 1);
         return bench.measure(Both.HEAP_MIB, () -> {
             List<Line> lines = new ArrayList<>();
-            for (Sample sample : samples) {
+            for (CorpusSample sample : samples) {
                 String own = Side.SARISSA.location(tables, sample.name());
                 String dataset = Side.LANCE.location(folder, sample.name());
                 String imported = Side.SARISSA.location(folder, sample.name());
@@ -63,18 +63,18 @@ final class Compressions {
         });
     }
 
-    private static double scan(Sample sample, String location, int runs) throws IOException {
+    private static double scan(CorpusSample sample, String location, int runs) throws IOException {
         try (Client client = Side.SARISSA.local()) {
             Client.Read scan = sample.fastestScan(client.open(location), runs);
             Stopwatch clock = new Stopwatch();
             for (int run = 0; run < runs; run++) {
-                clock.run(() -> Sample.drain(scan, sample.rows()));
+                clock.run(() -> CorpusSample.drain(scan, sample.rows()));
             }
             return clock.median();
         }
     }
 
-    private static void writeWithZstd(Sample sample, String dataset, String imported) throws IOException {
+    private static void writeWithZstd(CorpusSample sample, String dataset, String imported) throws IOException {
         try (Session session = Session.create();
                 ArrowReader rows = sample.read(session.allocator());
                 ArrowReader marked = new Marked(rows, session.allocator())) {

@@ -73,13 +73,13 @@ final class DistantReads {
     }
 
     static List<Line> run(Bench bench) {
-        List<CorpusColumn> chosen = Sample.chosen(bench);
-        List<CorpusColumn> all = Stream.of(List.of(CorpusColumn.ID), Sample.MEASURED, chosen)
+        List<CorpusColumn> chosen = CorpusSample.chosen(bench);
+        List<CorpusColumn> all = Stream.of(List.of(CorpusColumn.ID), CorpusSample.MEASURED, chosen)
                 .flatMap(List::stream)
                 .distinct()
                 .toList();
-        Sample whole = new Sample(Sample.corpus(bench), all, bench.scaled(20_000, 100));
-        List<Sample> samples = chosen.stream().map(whole::only).toList();
+        CorpusSample whole = new CorpusSample(CorpusSample.corpus(bench), all, bench.scaled(20_000, 100));
+        List<CorpusSample> samples = chosen.stream().map(whole::only).toList();
         int runs = bench.scaled(3, 1);
         String folder = bench.scratch();
         List<Long> columnBytes = bench.prepare(Both.HEAP_MIB, () -> bytesAlone(samples, folder));
@@ -109,10 +109,10 @@ final class DistantReads {
     }
 
     /** What each column takes in a file of its own. */
-    private static List<Long> bytesAlone(List<Sample> samples, String folder) throws IOException {
+    private static List<Long> bytesAlone(List<CorpusSample> samples, String folder) throws IOException {
         List<Long> bytes = new ArrayList<>();
         try (Client client = Side.SARISSA.local()) {
-            for (Sample sample : samples) {
+            for (CorpusSample sample : samples) {
                 String location = Side.SARISSA.location(folder, sample.name());
                 sample.write(client, location);
                 bytes.add(Disk.size(location));
@@ -122,7 +122,7 @@ final class DistantReads {
         return bytes;
     }
 
-    private static List<Line> lines(String where, Sample sample, Both<Trips> trips, long columnBytes) {
+    private static List<Line> lines(String where, CorpusSample sample, Both<Trips> trips, long columnBytes) {
         Both<Trip> scan = trips.map(Trips::scan);
         double share = (double) scan.sarissa().traffic().bytes() / columnBytes;
         List<Line> lines = new ArrayList<>();
@@ -153,9 +153,9 @@ final class DistantReads {
     }
 
     /** The scans come first, and warm the JVM and the server for the cold reads. */
-    private Outcome measure(List<Sample> samples) throws IOException {
+    private Outcome measure(List<CorpusSample> samples) throws IOException {
         List<Trips> columns = new ArrayList<>();
-        for (Sample sample : samples) {
+        for (CorpusSample sample : samples) {
             try (Client client = side.onS3(proxy.port())) {
                 Handle table = client.open(location);
                 Trip scan = scan(sample, table);
@@ -177,34 +177,34 @@ final class DistantReads {
         return new Outcome(Trip.median(openings), columns);
     }
 
-    private Trip scan(Sample sample, Handle table) throws IOException {
-        Sample.drain(table.scan(sample.names()), sample.rows());
+    private Trip scan(CorpusSample sample, Handle table) throws IOException {
+        CorpusSample.drain(table.scan(sample.names()), sample.rows());
         Read scan = sample.fastestScan(table, 1);
-        return Trip.median(Stream.generate(() -> trip(() -> Sample.drain(scan, sample.rows())))
+        return Trip.median(Stream.generate(() -> trip(() -> CorpusSample.drain(scan, sample.rows())))
                 .limit(runs)
                 .toList());
     }
 
     /** A take of many other rows comes first, so that every page's index is cached. It is the one that is checked. */
-    private Trip warmTake(Sample sample, Handle table, int count) throws IOException {
+    private Trip warmTake(CorpusSample sample, Handle table, int count) throws IOException {
         long[] others = sample.positions(256, runs + count);
         sample.checkTake(table.take(sample.name(), others), others);
         List<Trip> trips = new ArrayList<>();
         for (int run = 0; run < runs; run++) {
             Read take = table.take(sample.name(), sample.positions(count, run));
-            trips.add(trip(() -> Sample.drain(take, count)));
+            trips.add(trip(() -> CorpusSample.drain(take, count)));
         }
         return Trip.median(trips);
     }
 
     /** The first read of a table that a new client has just opened. Opening has a line of its own. */
-    private Trip coldTake(Sample sample, int count) throws IOException {
+    private Trip coldTake(CorpusSample sample, int count) throws IOException {
         List<Trip> trips = new ArrayList<>();
         for (int run = 0; run < runs; run++) {
             long[] positions = sample.positions(count, run);
             try (Client client = side.onS3(proxy.port())) {
                 Read take = client.open(location).take(sample.name(), positions);
-                trips.add(trip(() -> Sample.drain(take, count)));
+                trips.add(trip(() -> CorpusSample.drain(take, count)));
                 if (run == 0) {
                     sample.checkTake(take, positions);
                 }

@@ -18,17 +18,17 @@ final class LocalReads {
     private LocalReads() {}
 
     private interface Timing extends Serializable {
-        List<Double> seconds(Sample sample, Handle table) throws IOException;
+        List<Double> seconds(CorpusSample sample, Handle table) throws IOException;
     }
 
-    /** The folder in which each system has a table for each of {@link Sample#ofEachColumn}. */
+    /** The folder in which each system has a table for each of {@link CorpusSample#ofEachColumn}. */
     static String tables(Bench bench) {
-        List<Sample> samples = Sample.ofEachColumn(bench);
+        List<CorpusSample> samples = CorpusSample.ofEachColumn(bench);
         return bench.shared(
                 "corpus tables",
                 folder -> Both.prepare(bench, side -> {
                             try (Client client = side.local()) {
-                                for (Sample sample : samples) {
+                                for (CorpusSample sample : samples) {
                                     sample.write(client, side.location(folder, sample.name()));
                                 }
                             }
@@ -44,7 +44,7 @@ final class LocalReads {
             Read scan = sample.fastestScan(table, tries);
             Stopwatch clock = new Stopwatch();
             for (int run = 0; run < 2 * runs; run++) {
-                (run < runs ? new Stopwatch() : clock).run(() -> Sample.drain(scan, sample.rows()));
+                (run < runs ? new Stopwatch() : clock).run(() -> CorpusSample.drain(scan, sample.rows()));
             }
             return List.of(clock.median());
         });
@@ -61,11 +61,11 @@ final class LocalReads {
     }
 
     /** As many takes warm up as are timed, and each is of other rows. */
-    private static double take(Sample sample, Handle table, int count, int runs) throws IOException {
+    private static double take(CorpusSample sample, Handle table, int count, int runs) throws IOException {
         Stopwatch clock = new Stopwatch();
         for (int run = 0; run < 2 * runs; run++) {
             Read take = table.take(sample.name(), sample.positions(count, run));
-            (run < runs ? new Stopwatch() : clock).run(() -> Sample.drain(take, count));
+            (run < runs ? new Stopwatch() : clock).run(() -> CorpusSample.drain(take, count));
         }
         for (int run = runs; run < 2 * runs; run += Math.max(1, runs / CHECKED_TAKES)) {
             long[] positions = sample.positions(count, run);
@@ -76,19 +76,19 @@ final class LocalReads {
 
     /** One JVM reads all the columns, as an application's does, so no decoder is compiled for just one of them. */
     private static List<Line> race(Bench bench, List<String> work, double factor, Timing timing) {
-        List<Sample> samples = Sample.ofEachColumn(bench);
+        List<CorpusSample> samples = CorpusSample.ofEachColumn(bench);
         String folder = tables(bench);
         Both<List<Double>> seconds = Both.measure(bench, side -> {
             List<Double> all = new ArrayList<>();
             try (Client client = side.local()) {
-                for (Sample sample : samples) {
+                for (CorpusSample sample : samples) {
                     all.addAll(timing.seconds(sample, client.open(side.location(folder, sample.name()))));
                 }
             }
             return all;
         });
         List<Line> lines = new ArrayList<>();
-        for (Sample sample : samples) {
+        for (CorpusSample sample : samples) {
             for (String each : work) {
                 lines.add(Both.race(each + " " + sample, seconds.map(all -> all.get(lines.size())), factor));
             }

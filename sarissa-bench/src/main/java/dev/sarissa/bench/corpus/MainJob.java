@@ -5,8 +5,8 @@ import dev.sarissa.SessionOptions;
 import dev.sarissa.Table;
 import dev.sarissa.bench.fixture.Server;
 import dev.sarissa.bench.harness.Bench;
+import dev.sarissa.bench.harness.Host;
 import dev.sarissa.bench.harness.Line;
-import dev.sarissa.bench.harness.Machine;
 import dev.sarissa.bench.harness.Stopwatch;
 import dev.sarissa.bench.harness.Text;
 import dev.sarissa.cli.internal.corpus.Corpus;
@@ -29,7 +29,7 @@ final class MainJob {
     }
 
     private static Line run(Bench bench, String where, SessionOptions options, String location) {
-        Corpus corpus = Sample.corpus(bench);
+        Corpus corpus = CorpusSample.corpus(bench);
         int rows = bench.scaled(20_000, 200);
         return bench.measure(HEAP_MIB, () -> {
             TenWriters writers = new TenWriters(corpus, options, new TenWriters.Listener() {});
@@ -37,7 +37,7 @@ final class MainJob {
             try (Session session = Session.create(options)) {
                 Table table = writers.load(session, location, rows);
                 long twice = clock.time(() -> writers.fill(table)) - (long) rows * CorpusColumn.COMPUTED.size();
-                String memory = Machine.peakMemory();
+                String memory = Host.peakMemory();
                 writers.check(table, rows);
                 return new Line("ten writers fill ten columns of %s rows through a compaction, %s"
                                 .formatted(Text.number(rows), where))

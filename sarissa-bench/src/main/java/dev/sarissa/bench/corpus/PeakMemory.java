@@ -2,8 +2,8 @@ package dev.sarissa.bench.corpus;
 
 import dev.sarissa.bench.harness.Bench;
 import dev.sarissa.bench.harness.Disk;
+import dev.sarissa.bench.harness.Host;
 import dev.sarissa.bench.harness.Line;
-import dev.sarissa.bench.harness.Machine;
 import dev.sarissa.bench.harness.Text;
 import java.nio.file.Path;
 import java.util.List;
@@ -17,11 +17,14 @@ final class PeakMemory {
     private record Peaks(Both<Long> scan, Both<Long> backfill) {}
 
     static List<Line> run(Bench bench) {
-        int rows =
-                Sample.ofEachColumn(bench).stream().mapToInt(Sample::rows).min().orElseThrow() / 2;
-        Sample sample = new Sample(Sample.corpus(bench), Sample.chosen(bench), rows);
+        int rows = CorpusSample.ofEachColumn(bench).stream()
+                        .mapToInt(CorpusSample::rows)
+                        .min()
+                        .orElseThrow()
+                / 2;
+        CorpusSample sample = new CorpusSample(CorpusSample.corpus(bench), CorpusSample.chosen(bench), rows);
         Peaks small = measure(bench, sample);
-        Peaks large = measure(bench, new Sample(sample.corpus(), sample.columns(), 10 * rows));
+        Peaks large = measure(bench, new CorpusSample(sample.corpus(), sample.columns(), 10 * rows));
         return List.of(
                 line(
                         "peak memory of a scan of %s, and of ten times as many".formatted(sample),
@@ -44,7 +47,7 @@ final class PeakMemory {
     }
 
     /** The values are checked once the peak is read. Those of the copies show that the inputs were read right too. */
-    private static Peaks measure(Bench bench, Sample sample) {
+    private static Peaks measure(Bench bench, CorpusSample sample) {
         String folder = bench.scratch();
         Both.prepare(bench, side -> {
             try (Client client = side.local()) {
@@ -54,7 +57,7 @@ final class PeakMemory {
         });
         Both<Long> scan = Both.measure(bench, HEAP_MIB, side -> {
             try (Client client = side.local()) {
-                Sample.drain(client.open(side.location(folder, "rows")).scan(sample.names()), sample.rows());
+                CorpusSample.drain(client.open(side.location(folder, "rows")).scan(sample.names()), sample.rows());
                 return peak();
             }
         });
@@ -74,7 +77,7 @@ final class PeakMemory {
     }
 
     private static long peak() {
-        return Machine.peakBytes(ProcessHandle.current().pid())
+        return Host.peakBytes(ProcessHandle.current().pid())
                 .orElseThrow(() -> new IllegalStateException("This system does not tell a process's peak memory."));
     }
 }

@@ -3,8 +3,8 @@ package dev.sarissa.bench.corpus;
 import dev.sarissa.bench.harness.Bench;
 import dev.sarissa.bench.harness.Check;
 import dev.sarissa.bench.harness.Disk;
+import dev.sarissa.bench.harness.Host;
 import dev.sarissa.bench.harness.Line;
-import dev.sarissa.bench.harness.Machine;
 import dev.sarissa.bench.harness.Measured;
 import dev.sarissa.bench.harness.Text;
 import java.io.IOException;
@@ -35,24 +35,24 @@ final class Sizes {
 
     static List<Line> run(Bench bench) {
         String tables = LocalReads.tables(bench);
-        List<Sample> samples = Sample.ofEachColumn(bench);
+        List<CorpusSample> samples = CorpusSample.ofEachColumn(bench);
         String folder = Disk.makeDirectory(Path.of(bench.scratch())).toString();
         List<Long> arrow = bench.prepare(Both.HEAP_MIB, () -> {
             List<Long> bytes = new ArrayList<>();
-            for (Sample sample : samples) {
+            for (CorpusSample sample : samples) {
                 bytes.add(writeArrow(sample, arrowFile(folder, sample)));
             }
             return bytes;
         });
         Measured<List<Long>> parquet = bench.peer(120, () -> {
             List<Long> bytes = new ArrayList<>();
-            for (Sample sample : samples) {
+            for (CorpusSample sample : samples) {
                 bytes.add(writeParquet(arrowFile(folder, sample), sample.rows()));
             }
             return bytes;
         });
         List<Line> lines = new ArrayList<>();
-        for (Sample sample : samples) {
+        for (CorpusSample sample : samples) {
             Measured<Long> inParquet = parquet.map(all -> all.get(lines.size()));
             Optional<Long> inLanceDb = bench.hasPeers()
                     ? Optional.of(writeLanceDb(arrowFile(folder, sample), sample.rows()))
@@ -77,11 +77,11 @@ final class Sizes {
         return Text.bytes((double) bytes);
     }
 
-    private static Path arrowFile(String folder, Sample sample) {
+    private static Path arrowFile(String folder, CorpusSample sample) {
         return Path.of(folder, sample.name() + ".arrows");
     }
 
-    private static long writeArrow(Sample sample, Path file) throws IOException {
+    private static long writeArrow(CorpusSample sample, Path file) throws IOException {
         try (BufferAllocator allocator = new RootAllocator();
                 ArrowReader rows = sample.read(allocator);
                 FileChannel out = FileChannel.open(file, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
@@ -117,13 +117,13 @@ final class Sizes {
     private static long writeLanceDb(Path arrow, int rows) {
         String database = arrow + ".lancedb";
         try {
-            String installed = Machine.output(new ProcessBuilder(
-                    Machine.HOME.resolve("scripts/lancedb-env").toString()));
-            String script = Machine.HOME.resolve("sarissa-bench/node/write.cjs").toString();
+            String installed = Host.output(
+                    new ProcessBuilder(Host.HOME.resolve("scripts/lancedb-env").toString()));
+            String script = Host.HOME.resolve("sarissa-bench/node/write.cjs").toString();
             ProcessBuilder node = new ProcessBuilder(installed + "/node", script, arrow.toString(), database);
             node.environment().put("NODE_PATH", installed + "/node_modules");
             node.environment().remove("LANCE_LOG");
-            Check.equal("Rows", Long.parseLong(Machine.output(node)), rows);
+            Check.equal("Rows", Long.parseLong(Host.output(node)), rows);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

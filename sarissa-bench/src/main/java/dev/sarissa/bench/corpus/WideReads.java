@@ -6,8 +6,8 @@ import dev.sarissa.bench.fixture.Server;
 import dev.sarissa.bench.harness.Bench;
 import dev.sarissa.bench.harness.Check;
 import dev.sarissa.bench.harness.Disk;
+import dev.sarissa.bench.harness.Host;
 import dev.sarissa.bench.harness.Line;
-import dev.sarissa.bench.harness.Machine;
 import dev.sarissa.bench.harness.Stopwatch;
 import dev.sarissa.bench.harness.Text;
 import dev.sarissa.types.KnownSchemaReader;
@@ -80,12 +80,12 @@ final class WideReads {
     private static List<Pass> measure(Side side, String folder, int port, int rows) throws IOException {
         String tiny = side.location(folder, "tiny");
         write(side::local, tiny, 10);
-        passes(side::local, tiny, 10, Machine::bytesRead, 0);
+        passes(side::local, tiny, 10, Host::bytesRead, 0);
 
         String local = side.location(folder, "wide");
         write(side::local, local, rows);
         long fileBytes = Disk.size(local);
-        List<Pass> all = new ArrayList<>(passes(side::local, local, rows, Machine::bytesRead, fileBytes));
+        List<Pass> all = new ArrayList<>(passes(side::local, local, rows, Host::bytesRead, fileBytes));
         if (side == Side.SARISSA) {
             Pass compaction = all.remove(1);
             all.add(new Pass(compaction.seconds(), compaction.bytesRead(), Disk.size(local) - fileBytes, fileBytes));
@@ -114,7 +114,7 @@ final class WideReads {
                 clock.run(
                         compact
                                 ? () -> Check.equal("Fragments", table.compact(), 1)
-                                : () -> Sample.drain(table.scan(), (long) FRAGMENTS * rows));
+                                : () -> CorpusSample.drain(table.scan(), (long) FRAGMENTS * rows));
                 Pass pass = new Pass(clock.total(), bytesRead.getAsLong() - before, 0, fileBytes);
                 Check.that(pass.bytesRead() >= 4L * NAMES.size() * FRAGMENTS * rows * 0.9, "Reads went uncounted");
                 passes.add(pass);

@@ -19,17 +19,17 @@ public final class Bench implements AutoCloseable {
     private static final List<String> PREPARING = List.of(
             "-XX:+UseParallelGC", "-XX:NewRatio=1", "-XX:+IgnoreUnrecognizedVMOptions", "-XX:+UseTransparentHugePages");
 
-    private final Settings settings;
+    private final SuiteSettings settings;
     private final Path root;
     private final Map<String, Shared> shared = new HashMap<>();
     private final Set<String> usedByRow = new HashSet<>();
-    private final List<Child<?>> children = new ArrayList<>();
+    private final List<ProbeJvm<?>> children = new ArrayList<>();
     private int names;
     private boolean closed;
 
     private record Shared(String location, Object value) {}
 
-    Bench(Settings settings, Path root) {
+    Bench(SuiteSettings settings, Path root) {
         this.settings = settings;
         this.root = root;
     }
@@ -101,7 +101,7 @@ public final class Bench implements AutoCloseable {
     }
 
     /** Runs a probe in a JVM with this heap, and throws if it fails. */
-    public <T> T measure(int heapMib, Probe<T> probe) {
+    public <T> T measure(int heapMib, BenchProbe<T> probe) {
         if (!settings.fork()) {
             return runHere(probe);
         }
@@ -110,13 +110,13 @@ public final class Bench implements AutoCloseable {
     }
 
     /** The same for set-up, which need not wait for a quiet disk, and gets the collector with the most throughput. */
-    public <T> T prepare(int heapMib, Probe<T> probe) {
+    public <T> T prepare(int heapMib, BenchProbe<T> probe) {
         return settings.fork()
                 ? start(PREPARING, heapMib, LIMIT_SECONDS, probe).outcome().require()
                 : runHere(probe);
     }
 
-    private static <T> T runHere(Probe<T> probe) {
+    private static <T> T runHere(BenchProbe<T> probe) {
         try {
             return probe.run();
         } catch (Exception e) {
@@ -125,7 +125,7 @@ public final class Bench implements AutoCloseable {
     }
 
     /** Runs a probe of Lance or Iceberg in a heap of 4 GiB, and ends it if one timed step exceeds the limit. */
-    public <T> Measured<T> peer(int limitSeconds, Probe<T> probe) {
+    public <T> Measured<T> peer(int limitSeconds, BenchProbe<T> probe) {
         if (!settings.peers()) {
             return Measured.missing("not run");
         }
@@ -134,14 +134,15 @@ public final class Bench implements AutoCloseable {
     }
 
     /** Starts a probe in a JVM that runs beside others, until it returns or the row ends. */
-    public <T> Child<T> start(int heapMib, Probe<T> probe) {
+    public <T> ProbeJvm<T> start(int heapMib, BenchProbe<T> probe) {
         return start(settings.jvmOptions(), heapMib, LIMIT_SECONDS, probe);
     }
 
-    private synchronized <T> Child<T> start(List<String> jvmOptions, int heapMib, int limitSeconds, Probe<T> probe) {
+    private synchronized <T> ProbeJvm<T> start(
+            List<String> jvmOptions, int heapMib, int limitSeconds, BenchProbe<T> probe) {
         List<String> options = new ArrayList<>(jvmOptions);
         options.add("-Xmx" + heapMib + "m");
-        Child<T> child = new Child<>(Path.of(scratch()), options, limitSeconds, probe);
+        ProbeJvm<T> child = new ProbeJvm<>(Path.of(scratch()), options, limitSeconds, probe);
         children.add(child);
         return child;
     }
@@ -151,7 +152,7 @@ public final class Bench implements AutoCloseable {
     }
 
     synchronized void endRow() {
-        children.forEach(Child::kill);
+        children.forEach(ProbeJvm::kill);
         children.clear();
         usedByRow.clear();
         Disk.delete(root.resolve("row"));

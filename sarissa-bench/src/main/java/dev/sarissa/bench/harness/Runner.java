@@ -12,11 +12,11 @@ public final class Runner {
     /** Each JVM that loads Lance unpacks its library. */
     private static final long LIBRARY_BYTES = 512L << 20;
 
-    private final Settings settings;
+    private final SuiteSettings settings;
     private final PrintStream progress;
     private final List<String> failures = new ArrayList<>();
 
-    public Runner(Settings settings, PrintStream progress) {
+    public Runner(SuiteSettings settings, PrintStream progress) {
         this.settings = settings;
         this.progress = progress;
     }

@@ -20,7 +20,7 @@ class HarnessTest {
 
     private Runner runner() {
         return new Runner(
-                new Settings(1, 2, List.of(), directory, null, TableOptions.defaults(), true, true, List.of()),
+                new SuiteSettings(1, 2, List.of(), directory, null, TableOptions.defaults(), true, true, List.of()),
                 new PrintStream(OutputStream.nullOutputStream()));
     }
 

@@ -85,7 +85,7 @@ final class Actions {
     }
 
     private ObjectNode describe(Request request) {
-        Query query = Query.of(catalog, request.allow(Query.FIELDS));
+        RequestedScan query = RequestedScan.of(catalog, request.allow(RequestedScan.FIELDS));
         return Json.object()
                 .put("version", query.snapshot().version())
                 .put("fragments", query.snapshot().fragmentCount())
@@ -93,7 +93,7 @@ final class Actions {
     }
 
     private ObjectNode count(Request request) {
-        Query query = Query.of(catalog, request.allow(Query.FIELDS));
+        RequestedScan query = RequestedScan.of(catalog, request.allow(RequestedScan.FIELDS));
         return Json.object()
                 .put("version", query.snapshot().version())
                 .put("rows", query.scan().count());

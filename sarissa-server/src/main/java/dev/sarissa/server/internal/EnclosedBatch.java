@@ -45,7 +45,7 @@ final class EnclosedBatch {
             if (batch != null) {
                 batch.close();
             }
-            throw Upload.invalid(e);
+            throw UploadedRows.invalid(e);
         }
     }
 

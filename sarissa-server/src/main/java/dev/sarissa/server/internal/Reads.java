@@ -10,10 +10,11 @@ record Reads(Catalog catalog, BufferAllocator allocator) {
         String operation = request.optionalText("op").orElse("scan");
         switch (operation) {
             case "scan" ->
-                out.send(Query.of(catalog, request.allow(Query.FIELDS, "op", "fragments"))
+                out.send(RequestedScan.of(catalog, request.allow(RequestedScan.FIELDS, "op", "fragments"))
                         .read());
             case "take" ->
-                out.send(Query.of(catalog, request.allow(Query.FIELDS, "op", "positions", "row_ids", "addresses"))
+                out.send(RequestedScan.of(
+                                catalog, request.allow(RequestedScan.FIELDS, "op", "positions", "row_ids", "addresses"))
                         .take());
             case "pending" -> pending(request.allow(Actions.JOB_FIELDS, "op", "task_rows"), out);
             case "inputs" ->

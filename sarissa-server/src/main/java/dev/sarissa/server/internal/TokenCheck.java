@@ -32,7 +32,7 @@ public final class TokenCheck implements ServerInterceptor {
         String given = Objects.requireNonNullElse(headers.get(AUTHORIZATION), "");
         if (!MessageDigest.isEqual(given.getBytes(UTF_8), expected)) {
             String message = given.isEmpty() ? "This server needs a token. " + ADVICE : "The token is wrong. " + ADVICE;
-            call.close(Failure.UNAUTHENTICATED.status(message), new Metadata());
+            call.close(ErrorKind.UNAUTHENTICATED.status(message), new Metadata());
             return new ServerCall.Listener<>() {};
         }
         call.setOnReadyThreshold(UNSENT_BYTES_MAX);

@@ -16,7 +16,7 @@ import org.apache.arrow.vector.types.pojo.Field;
 
 /** The calls that take rows. */
 record Writes(Catalog catalog, BufferAllocator allocator) {
-    ObjectNode run(Upload rows) {
+    ObjectNode run(UploadedRows rows) {
         Request request = Request.of(rows.descriptor());
         String operation = request.optionalText("op").orElse("append");
         if (rows.descriptor().isCommand() && !operation.equals("stage") && !operation.equals("check")) {
@@ -39,7 +39,7 @@ record Writes(Catalog catalog, BufferAllocator allocator) {
                 .orElse(WriteOptions.defaults());
     }
 
-    private ObjectNode create(Request request, Upload rows) {
+    private ObjectNode create(Request request, UploadedRows rows) {
         Table table = catalog.session()
                 .createTable(
                         catalog.location(request.text("table")),
@@ -51,7 +51,7 @@ record Writes(Catalog catalog, BufferAllocator allocator) {
     }
 
     /** A short append goes by what the server last saw of the table, and looks again only if that is refused. */
-    private Commit append(Request request, Upload upload) {
+    private Commit append(Request request, UploadedRows upload) {
         String name = request.text("table");
         WriteOptions options = options(request);
         String key =
@@ -68,7 +68,7 @@ record Writes(Catalog catalog, BufferAllocator allocator) {
         }
     }
 
-    private ObjectNode stage(Request request, Upload upload) {
+    private ObjectNode stage(Request request, UploadedRows upload) {
         upload.takeEnclosed();
         try (upload) {
             return Json.object().put("rows", catalog.recentJob(request).stage(request.texts("tasks"), upload));
@@ -76,7 +76,7 @@ record Writes(Catalog catalog, BufferAllocator allocator) {
     }
 
     /** Lets a worker learn from its first values, rather than at the end of a long task, that they would be refused. */
-    private ObjectNode check(Request request, Upload values) {
+    private ObjectNode check(Request request, UploadedRows values) {
         List<Field> outputs = catalog.recentJob(request).job().outputs().getFields();
         ColumnMatcher matcher = ColumnMatcher.all(Batches.schema(values), values, outputs);
         long rows = 0;

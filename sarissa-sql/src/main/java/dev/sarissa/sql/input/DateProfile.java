@@ -13,10 +13,10 @@ import org.jspecify.annotations.Nullable;
 /** Reads a column's dates in both orders, to learn which one it uses and how precise they are. */
 final class DateProfile {
     private final @Nullable DateOrder given;
-    private @Nullable Example notDayFirst;
-    private @Nullable Example notMonthFirst;
-    private @Nullable Example twoWays;
-    private @Nullable Example shortYear;
+    private @Nullable ExampleField notDayFirst;
+    private @Nullable ExampleField notMonthFirst;
+    private @Nullable ExampleField twoWays;
+    private @Nullable ExampleField shortYear;
     private boolean ordered;
     private boolean times;
     private boolean zones;
@@ -37,14 +37,14 @@ final class DateProfile {
             return false;
         }
         if (dayFirst == null) {
-            notDayFirst = Example.first(notDayFirst, text, line);
+            notDayFirst = ExampleField.first(notDayFirst, text, line);
         } else if (monthFirst == null) {
-            notMonthFirst = Example.first(notMonthFirst, text, line);
+            notMonthFirst = ExampleField.first(notMonthFirst, text, line);
         } else if (!dayFirst.equals(monthFirst)) {
-            twoWays = Example.first(twoWays, text, line);
+            twoWays = ExampleField.first(twoWays, text, line);
         }
         if (date.shortYear()) {
-            shortYear = Example.first(shortYear, text, line);
+            shortYear = ExampleField.first(shortYear, text, line);
         }
         ordered |= date.ordered() || date.shortYear();
         zones |= date.value() instanceof Instant;
@@ -72,7 +72,7 @@ final class DateProfile {
 
     /** A date whose meaning the column does not settle. */
     @Nullable
-    Example ambiguity() {
+    ExampleField ambiguity() {
         if (given != null) {
             return null;
         } else if (shortYear != null) {

@@ -24,7 +24,7 @@ final class JsonShape {
     private Kind kind = Kind.NULL;
 
     /** The first value that no type holds together with those before it. */
-    private @Nullable Example misfit;
+    private @Nullable ExampleField misfit;
 
     JsonShape(InputOptions options) {
         this.options = options;
@@ -40,7 +40,7 @@ final class JsonShape {
             return;
         }
         if ((kind != Kind.NULL && kind != found) || members.size() > MEMBERS_MAX) {
-            misfit = new Example(Texts.of(value), line);
+            misfit = new ExampleField(Texts.of(value), line);
         }
         kind = found;
     }
@@ -110,8 +110,8 @@ final class JsonShape {
 
     /** The first value, here or deeper, that made a place hold text. */
     @Nullable
-    Example misfit() {
-        Example found = misfit != null || items == null ? misfit : items.misfit();
+    ExampleField misfit() {
+        ExampleField found = misfit != null || items == null ? misfit : items.misfit();
         for (JsonShape member : members.values()) {
             found = found != null ? found : member.misfit();
         }

@@ -69,7 +69,7 @@ final class JsonSource implements InputSource {
             Target target = targets.get(writers.size());
             column.forEachNumeric(target.field(), strings -> strings.checkDecimalMark(file(), target, MarkHint.NONE));
             writers.add(column.strings().writer(file(), target, MarkHint.NONE, warnings));
-            Example misfit = column.misfit();
+            ExampleField misfit = column.misfit();
             if (misfit != null && target.inferred()) {
                 warnings.accept(
                         "%s, line %d: in column '%s', %s is unlike the values before it, so they are all kept as text."

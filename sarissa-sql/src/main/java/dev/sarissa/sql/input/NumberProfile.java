@@ -10,7 +10,7 @@ final class NumberProfile {
     private final Reading point = new Reading('.');
     private final Reading comma = new Reading(',');
     private final @Nullable Character given;
-    private @Nullable Example twoWays;
+    private @Nullable ExampleField twoWays;
 
     NumberProfile(@Nullable Character given) {
         this.given = given;
@@ -23,11 +23,11 @@ final class NumberProfile {
 
         /** The first number that this mark cannot read. */
         @Nullable
-        Example refused;
+        ExampleField refused;
 
         /** The first number with grouped digits or an unusual sign. */
         @Nullable
-        Example respelled;
+        ExampleField respelled;
 
         Reading(char mark) {
             this.mark = mark;
@@ -35,14 +35,14 @@ final class NumberProfile {
 
         private void observe(@Nullable Numeral number, String text, long line) {
             if (number == null) {
-                refused = Example.first(refused, text, line);
+                refused = ExampleField.first(refused, text, line);
                 return;
             }
             range.observe(number);
             if (respelled == null
                     && (number.text().length() != text.length() - (text.charAt(0) == '+' ? 1 : 0)
                             || text.endsWith("-"))) {
-                respelled = new Example(text, line);
+                respelled = new ExampleField(text, line);
             }
         }
     }
@@ -68,7 +68,7 @@ final class NumberProfile {
         point.observe(withPoint, text, line);
         comma.observe(withComma, text, line);
         if (withPoint != null && withComma != null && !withPoint.equals(withComma)) {
-            twoWays = Example.first(twoWays, text, line);
+            twoWays = ExampleField.first(twoWays, text, line);
         }
         return true;
     }
@@ -93,7 +93,7 @@ final class NumberProfile {
 
     /** A number whose meaning the file does not settle. */
     @Nullable
-    Example ambiguity(MarkHint hint) {
+    ExampleField ambiguity(MarkHint hint) {
         if (given != null || comma.refused != null) {
             return null;
         } else if (point.refused != null) {

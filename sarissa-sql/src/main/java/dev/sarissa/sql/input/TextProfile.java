@@ -132,14 +132,14 @@ final class TextProfile {
     ValueSetter writer(InputFile file, Target target, MarkHint hint, Consumer<String> warnings) {
         String name = target.field().getName();
         Kind kind = Kind.of(target.field());
-        BiConsumer<Example, String> warn = (cell, note) -> warnings.accept(
+        BiConsumer<ExampleField, String> warn = (cell, note) -> warnings.accept(
                 "%s, line %d: in column '%s', %s %s.".formatted(file.name(), cell.line(), name, cell.quoted(), note));
         String asText = target.inferred() ? ", or keep the text with --type '%s=VARCHAR'".formatted(name) : "";
         NumberProfile.Reading reading = numbers.reading(hint);
         if (kind.isNumber()) {
             checkDecimalMark(file, target, hint);
         }
-        Example date = kind.hasDate() ? dates.ambiguity() : null;
+        ExampleField date = kind.hasDate() ? dates.ambiguity() : null;
         if (date != null) {
             throw file.error(
                     date.line(),
@@ -156,7 +156,7 @@ final class TextProfile {
             warn.accept(
                     markers.first, "is read as null (%s in all)".formatted(Texts.count(markers.count, "such field")));
         }
-        Example odd = kind == Kind.TEXT && target.inferred() ? oddOneOut(reading) : null;
+        ExampleField odd = kind == Kind.TEXT && target.inferred() ? oddOneOut(reading) : null;
         if (odd != null) {
             warn.accept(odd, "is unlike most values, so the column is text. Correct it, or name it with --null");
         }
@@ -166,7 +166,7 @@ final class TextProfile {
 
     /** Refuses numbers whose value depends on a decimal mark that is not known. */
     void checkDecimalMark(InputFile file, Target target, MarkHint hint) {
-        Example number = numbers.ambiguity(hint);
+        ExampleField number = numbers.ambiguity(hint);
         if (number != null) {
             String name = target.field().getName();
             String asText = target.inferred() ? " or keep the text with --type '%s=VARCHAR'".formatted(name) : "";
@@ -178,7 +178,7 @@ final class TextProfile {
     }
 
     /** The first value that keeps the column from having the type of most of its values. */
-    private @Nullable Example oddOneOut(NumberProfile.Reading reading) {
+    private @Nullable ExampleField oddOneOut(NumberProfile.Reading reading) {
         if (tallies.isEmpty()
                 || commonest() == Sort.WORDS
                 || tallies.values().stream().anyMatch(tally -> tally.identifiers)) {
@@ -195,11 +195,11 @@ final class TextProfile {
     private static final class Tally {
         private long count;
         private boolean identifiers;
-        private @Nullable Example first;
+        private @Nullable ExampleField first;
 
         void add(String text, long line) {
             count++;
-            first = Example.first(first, text, line);
+            first = ExampleField.first(first, text, line);
         }
     }
 }

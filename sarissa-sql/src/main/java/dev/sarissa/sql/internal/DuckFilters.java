@@ -52,7 +52,7 @@ public final class DuckFilters implements FilterProvider {
     public BitSet matches(String condition, VectorSchemaRoot rows) {
         // DuckDB gets the rows' own buffers only if both sides have the same root allocator.
         try (BufferAllocator own = rows.getFieldVectors().isEmpty() ? new RootAllocator() : null) {
-            Sandbox sandbox = sandbox(
+            SqlSandbox sandbox = sandbox(
                     rows.getSchema(), own != null ? own : rows.getVector(0).getAllocator());
             return sandbox.select(sandbox.position(), rows, "WHERE " + condition, result -> {
                 BitSet matches = new BitSet(rows.getRowCount());
@@ -73,8 +73,8 @@ public final class DuckFilters implements FilterProvider {
         }
     }
 
-    private static Sandbox sandbox(Schema columns, BufferAllocator allocator) {
-        return new Sandbox(
+    private static SqlSandbox sandbox(Schema columns, BufferAllocator allocator) {
+        return new SqlSandbox(
                 columns.getFields().stream().map(DuckTypes::filterInput).toList(), allocator);
     }
 

@@ -75,7 +75,7 @@ public final class ExpressionSyntax {
     }
 
     private static JsonNode tree(String text) throws ParseException, SQLException, IOException {
-        JsonNode parsed = JSON.readTree(Sandbox.parse(SELECT + text));
+        JsonNode parsed = JSON.readTree(SqlSandbox.parse(SELECT + text));
         if (!parsed.path("error").asBoolean()) {
             return parsed;
         }

@@ -47,7 +47,7 @@ public record Corpus(Passages passages) implements Serializable {
         while (rows < rowsMax && bytes(batch) < BATCH_BYTES) {
             for (int end = Math.min(rowsMax, rows + ROWS_PER_STEP); rows < end; rows++) {
                 for (int i = 0; i < columns.size(); i++) {
-                    Cells.set(batch.getVector(i), rows, value(columns.get(i), first + rows));
+                    CorpusValues.set(batch.getVector(i), rows, value(columns.get(i), first + rows));
                 }
             }
             batch.setRowCount(rows);
@@ -69,7 +69,7 @@ public record Corpus(Passages passages) implements Serializable {
             output.getVector(0).setInitialCapacity(inputs.getRowCount());
             output.allocateNew();
             for (int row = 0; row < inputs.getRowCount(); row++) {
-                Cells.set(output.getVector(0), row, Features.compute(column, Cells.get(input, row)));
+                CorpusValues.set(output.getVector(0), row, Features.compute(column, CorpusValues.get(input, row)));
             }
             output.setRowCount(inputs.getRowCount());
             return output;
@@ -87,7 +87,7 @@ public record Corpus(Passages passages) implements Serializable {
     public void check(CorpusColumn column, FieldVector vector, IntToLongFunction ids) {
         for (int row = 0; row < vector.getValueCount(); row++) {
             long id = ids.applyAsLong(row);
-            if (!Objects.deepEquals(Cells.get(vector, row), value(column, id))) {
+            if (!Objects.deepEquals(CorpusValues.get(vector, row), value(column, id))) {
                 throw new IllegalStateException("Column '%s' is wrong in row %d.".formatted(vector.getName(), id));
             }
         }

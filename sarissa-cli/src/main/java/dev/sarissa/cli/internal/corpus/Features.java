@@ -16,7 +16,7 @@ final class Features {
 
     private Features() {}
 
-    /** A computed column's value from that of its input, both as {@link Cells} has them. */
+    /** A computed column's value from that of its input, both as {@link CorpusValues} has them. */
     static @Nullable Object compute(CorpusColumn column, @Nullable Object input) {
         if (input == null) {
             return null;

@@ -28,9 +28,9 @@ class CorpusTest {
             while (rows.loadNextBatch()) {
                 VectorSchemaRoot batch = rows.getVectorSchemaRoot();
                 for (int row = 0; row < batch.getRowCount(); row++) {
-                    chars.accept(((String) Cells.get(batch.getVector(0), row)).length());
-                    tokens.accept(((int[]) Cells.get(batch.getVector(1), row)).length);
-                    if (Cells.get(batch.getVector(2), row) instanceof byte[] image) {
+                    chars.accept(((String) CorpusValues.get(batch.getVector(0), row)).length());
+                    tokens.accept(((int[]) CorpusValues.get(batch.getVector(1), row)).length);
+                    if (CorpusValues.get(batch.getVector(2), row) instanceof byte[] image) {
                         imageBytes.accept(image.length);
                     }
                 }

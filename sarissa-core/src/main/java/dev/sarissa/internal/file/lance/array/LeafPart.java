@@ -17,7 +17,7 @@ import java.util.function.LongConsumer;
 import org.apache.arrow.vector.FieldVector;
 
 /** A leaf, read in a round for the indexes that are not cached, if it has any, and one for the values. */
-record LeafPart(PhysicalColumn column, ValueShape shape, Function<PageArrays, Values> open, FileCache cache)
+record LeafPart(PhysicalColumn column, ValueShape shape, Function<PageArrays, EncodedArray> open, FileCache cache)
         implements Part {
     /** The size of compressed values is an estimate, and growing a buffer copies it. */
     private static final double SLACK = 1.1;
@@ -27,7 +27,7 @@ record LeafPart(PhysicalColumn column, ValueShape shape, Function<PageArrays, Va
         decoding.budget().foresee(fixedBytes(rows));
         int count = Words.size(rows.rows());
         Fetch fetch = new Fetch(decoding.rounds(), cache);
-        List<PhysicalColumn.Run<Values>> runs = locate(rows, fetch);
+        List<PhysicalColumn.Run<EncodedArray>> runs = locate(rows, fetch);
         AtomicReference<Output> result = new AtomicReference<>();
         fetch.whenLoaded(() -> {
             double varying = varyingBytes(runs);
@@ -49,14 +49,15 @@ record LeafPart(PhysicalColumn column, ValueShape shape, Function<PageArrays, Va
         bytes.accept(fixedBytes(rows));
         if (shape.varies()) {
             Fetch fetch = new Fetch(rounds, cache);
-            List<PhysicalColumn.Run<Values>> runs = locate(rows, fetch);
+            List<PhysicalColumn.Run<EncodedArray>> runs = locate(rows, fetch);
             locate(column.ahead(rows, fetch), fetch);
             fetch.whenLoaded(() -> bytes.accept((long) varyingBytes(runs)));
         }
     }
 
-    private List<PhysicalColumn.Run<Values>> locate(Spans rows, Fetch fetch) {
-        List<PhysicalColumn.Run<Values>> runs = column.runs(rows, page -> open.apply(new PageArrays(page, fetch)));
+    private List<PhysicalColumn.Run<EncodedArray>> locate(Spans rows, Fetch fetch) {
+        List<PhysicalColumn.Run<EncodedArray>> runs =
+                column.runs(rows, page -> open.apply(new PageArrays(page, fetch)));
         runs.forEach(run -> run.page().locate(run.from(), run.to()));
         return runs;
     }
@@ -66,9 +67,9 @@ record LeafPart(PhysicalColumn column, ValueShape shape, Function<PageArrays, Va
         return Math.max(rows.rows() / Byte.SIZE, Math.multiplyExact(rows.rows(), shape.fixedBytes()));
     }
 
-    private static double varyingBytes(List<PhysicalColumn.Run<Values>> runs) {
+    private static double varyingBytes(List<PhysicalColumn.Run<EncodedArray>> runs) {
         double bytes = 0;
-        for (PhysicalColumn.Run<Values> run : runs) {
+        for (PhysicalColumn.Run<EncodedArray> run : runs) {
             bytes += run.page().varyingBytes(run.from(), run.to());
         }
         return bytes;

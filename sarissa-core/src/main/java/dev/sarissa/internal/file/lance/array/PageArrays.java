@@ -49,18 +49,18 @@ final class PageArrays {
     }
 
     /** {@code hasDictionaryType} tells whether the file's own type of the leaf is a dictionary. */
-    Values leaf(ValueShape shape, boolean hasDictionaryType) {
+    EncodedArray leaf(ValueShape shape, boolean hasDictionaryType) {
         return values(page.encoding(), shape, 0, hasDictionaryType ? 0 : 1);
     }
 
-    private Values values(ArrayEncoding stored, ValueShape shape, int depth, int firstIndex) {
+    private EncodedArray values(ArrayEncoding stored, ValueShape shape, int depth, int firstIndex) {
         ArrayEncoding encoding = withoutWrapper(stored);
         return switch (encoding.getKindCase()) {
             case NULLABLE -> nullable(encoding.getNullable(), shape, depth, firstIndex);
             case FIXED_SIZE_LIST -> {
                 ArrayProtos.FixedSizeList list = known(encoding.getFixedSizeList());
                 require(depth < shape.sizes().size() && shape.sizes().get(depth) == list.getSize());
-                yield new Values.Vectors(values(list.getItems(), shape, depth + 1, firstIndex), list.getSize());
+                yield new EncodedArray.Vectors(values(list.getItems(), shape, depth + 1, firstIndex), list.getSize());
             }
             case FLAT, BIT_STREAM, BIT_LANES, CONSTANT -> flat(encoding, shape, depth);
             case BINARY -> binary(encoding, shape, null);
@@ -73,60 +73,60 @@ final class PageArrays {
                 Scalars bytes = scalars(binary.getBytes(), Use.VALUES);
                 int width = Words.size(binary.getWidth());
                 require(shape.varies() && (bytes.bits() == Byte.SIZE || bytes.bits() == (long) width * Byte.SIZE));
-                yield new Values.EvenBinary(bytes.bytes(), width);
+                yield new EncodedArray.EvenBinary(bytes.bytes(), width);
             }
             case DICTIONARY -> dictionary(known(encoding.getDictionary()), shape, depth, firstIndex);
             case LIST, STRUCT, PACKED_STRUCT, KIND_NOT_SET -> throw misfit();
         };
     }
 
-    private Values nullable(ArrayProtos.Nullability nullable, ValueShape shape, int depth, int firstIndex) {
+    private EncodedArray nullable(ArrayProtos.Nullability nullable, ValueShape shape, int depth, int firstIndex) {
         if (nullable.hasAll()) {
             known(nullable.getAll());
-            return new Values.Nulls(depth);
+            return new EncodedArray.Nulls(depth);
         }
         ArrayProtos.Nullability.Some some = known(nullable.getSome());
         Scalars validity = scalars(some.getValidity(), Use.INDEX);
         require(validity.bits() == 1);
-        return new Values.SomeNulls(
-                new Values.Bits(validity.bytes()), values(some.getValues(), shape, depth, firstIndex), depth);
+        return new EncodedArray.SomeNulls(
+                new EncodedArray.Bits(validity.bytes()), values(some.getValues(), shape, depth, firstIndex), depth);
     }
 
-    private Values flat(ArrayEncoding encoding, ValueShape shape, int depth) {
+    private EncodedArray flat(ArrayEncoding encoding, ValueShape shape, int depth) {
         require(depth == shape.sizes().size());
         Scalars scalars = scalars(encoding, Use.VALUES);
         if (encoding.hasConstant() && shape.varies()) {
-            return new Values.EvenBinary(scalars.bytes(), (int) (scalars.bits() / Byte.SIZE));
+            return new EncodedArray.EvenBinary(scalars.bytes(), (int) (scalars.bits() / Byte.SIZE));
         }
         require(shape.bits() > 0 && scalars.bits() == shape.bits());
         return shape.bits() == 1
-                ? new Values.Bits(scalars.bytes())
-                : new Values.Flat(scalars.bytes(), shape.bits() / Byte.SIZE);
+                ? new EncodedArray.Bits(scalars.bytes())
+                : new EncodedArray.Flat(scalars.bytes(), shape.bits() / Byte.SIZE);
     }
 
-    private Values binary(ArrayEncoding encoding, ValueShape shape, @Nullable Symbols symbols) {
+    private EncodedArray binary(ArrayEncoding encoding, ValueShape shape, @Nullable Symbols symbols) {
         ArrayProtos.Binary binary = known(encoding.getBinary());
         Scalars bytes = scalars(binary.getBytes(), Use.VALUES);
         require(shape.varies() && bytes.bits() == Byte.SIZE);
         Ends ends =
                 ends(binary.getEnds(), binary.getNullAdjustment(), bytes.bytes().size());
-        return new Values.Binary(ends, bytes.bytes(), symbols, symbols == null ? 1 : symbols.expansion());
+        return new EncodedArray.Binary(ends, bytes.bytes(), symbols, symbols == null ? 1 : symbols.expansion());
     }
 
-    private Values dictionary(ArrayProtos.Dictionary encoding, ValueShape shape, int depth, int firstIndex) {
+    private EncodedArray dictionary(ArrayProtos.Dictionary encoding, ValueShape shape, int depth, int firstIndex) {
         require(dictionary == null);
         List<PageBytes> buffers = new ArrayList<>();
-        Values items = new PageArrays(page, fetch, buffers).values(encoding.getItems(), shape, depth, firstIndex);
-        Values.Flat indices = integers(encoding.getIndices(), Use.VALUES);
-        return new Values.Dictionary(indices, firstIndex, items, Words.size(encoding.getSize()), buffers, depth);
+        EncodedArray items = new PageArrays(page, fetch, buffers).values(encoding.getItems(), shape, depth, firstIndex);
+        EncodedArray.Flat indices = integers(encoding.getIndices(), Use.VALUES);
+        return new EncodedArray.Dictionary(indices, firstIndex, items, Words.size(encoding.getSize()), buffers, depth);
     }
 
     /** One of the fields of a packed struct. */
-    Values packedField(ValueShape shape, int field, int fields) {
+    EncodedArray packedField(ValueShape shape, int field, int fields) {
         ArrayProtos.PackedStruct packed = known(withoutWrapper(page.encoding()).getPackedStruct());
         long[] widths = widths(packed);
         require(widths.length == fields && widths[field] * Byte.SIZE == shape.scalars() * shape.bits());
-        return new Values.PackedField(
+        return new EncodedArray.PackedField(
                 buffer(packed.getBuffer(), Use.VALUES),
                 Arrays.stream(widths).sum(),
                 Arrays.stream(widths, 0, field).sum(),
@@ -134,10 +134,10 @@ final class PageArrays {
                 Words.size(shape.scalars()));
     }
 
-    Values blobs() {
+    EncodedArray blobs() {
         ArrayProtos.PackedStruct packed = known(withoutWrapper(page.encoding()).getPackedStruct());
         require(Arrays.equals(widths(packed), new long[] {Long.BYTES, Long.BYTES}));
-        return new Values.Blobs(
+        return new EncodedArray.Blobs(
                 buffer(packed.getBuffer(), Use.INDEX), new PageBytes.Direct(fetch, 0, page.fileBytes()));
     }
 
@@ -168,13 +168,13 @@ final class PageArrays {
     }
 
     private Ends ends(ArrayEncoding encoding, long nullAdjustment, long limit) {
-        Values.Flat words = integers(encoding, Use.INDEX);
+        EncodedArray.Flat words = integers(encoding, Use.INDEX);
         return new Ends(words.bytes(), words.width(), nullAdjustment, limit);
     }
 
-    private Values.Flat integers(ArrayEncoding encoding, Use use) {
+    private EncodedArray.Flat integers(ArrayEncoding encoding, Use use) {
         Scalars words = scalars(encoding, use);
-        return new Values.Flat(words.bytes(), wordBits(words.bits()) / Byte.SIZE);
+        return new EncodedArray.Flat(words.bytes(), wordBits(words.bits()) / Byte.SIZE);
     }
 
     private static int wordBits(long bits) {

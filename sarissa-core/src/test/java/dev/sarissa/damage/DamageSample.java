@@ -38,7 +38,7 @@ import org.apache.arrow.vector.types.pojo.FieldType;
  * Builds a table with few files, but some of every kind, all of them needed. Sarissa decodes its columns itself, except
  * {@code words}. The open jobs {@code a} and {@code b} copy {@code id}, and {@code b} borrows it from {@code a}.
  */
-final class SampleTable {
+final class DamageSample {
     static final String TAG = "old";
     static final String UNCOMPACTED = "uncompacted";
 
@@ -49,7 +49,7 @@ final class SampleTable {
 
     private final Session session;
 
-    SampleTable(Session session) {
+    DamageSample(Session session) {
         this.session = session;
     }
 

@@ -6,7 +6,7 @@ import dev.sarissa.testing.api.Baseline;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 
-class CompatibilityTest {
+class CoreCompatibilityTest {
     @Test
     void theJavaApiKeepsWhatWasReleased() throws IOException {
         Baseline.checkJava("java-core", Session.class);

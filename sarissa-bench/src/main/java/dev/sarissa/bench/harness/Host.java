@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The hardware, and this process's use of it. */
-public final class Machine {
+public final class Host {
     /** The project's directory. */
     public static final Path HOME = Path.of(System.getProperty("sarissa.home", "."));
 
@@ -26,7 +26,7 @@ public final class Machine {
     private static final OperatingSystemMXBean SYSTEM =
             ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
 
-    private Machine() {}
+    private Host() {}
 
     /** Runs a command to its end, and returns what it printed. */
     public static String output(ProcessBuilder command) throws IOException {

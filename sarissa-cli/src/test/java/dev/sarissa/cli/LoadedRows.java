@@ -23,9 +23,9 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 
 /** Loads files as the commands do, and keeps what came out. */
-record Loading(String types, List<String> rows, List<String> warnings) {
+record LoadedRows(String types, List<String> rows, List<String> warnings) {
     /** Takes options and files as on a command line. */
-    static Loading of(@Nullable Schema table, InputStream stdin, Object... arguments) throws IOException {
+    static LoadedRows of(@Nullable Schema table, InputStream stdin, Object... arguments) throws IOException {
         InputFlags flags = new InputFlags();
         CommandLine parser =
                 new CommandLine(flags).setUnmatchedArgumentsAllowed(true).setCaseInsensitiveEnumValuesAllowed(true);
@@ -47,27 +47,27 @@ record Loading(String types, List<String> rows, List<String> warnings) {
             String types = batch.getSchema().getFields().stream()
                     .map(field -> field.getName() + " " + SqlTypes.name(field))
                     .collect(Collectors.joining(", "));
-            return new Loading(types, rows, warnings);
+            return new LoadedRows(types, rows, warnings);
         }
     }
 
-    static Loading files(Object... arguments) throws IOException {
+    static LoadedRows files(Object... arguments) throws IOException {
         return of(null, InputStream.nullInputStream(), arguments);
     }
 
-    static Loading bytes(byte[] content, Object... options) throws IOException {
+    static LoadedRows bytes(byte[] content, Object... options) throws IOException {
         return of(
                 null,
                 new ByteArrayInputStream(content),
                 Stream.concat(Stream.of("-"), Stream.of(options)).toArray());
     }
 
-    static Loading text(String content, Object... options) throws IOException {
+    static LoadedRows text(String content, Object... options) throws IOException {
         return bytes(content.getBytes(UTF_8), options);
     }
 
     /** Loads text for a table whose columns are written as in SQL. */
-    static Loading into(String columns, String content, Object... options) throws IOException {
+    static LoadedRows into(String columns, String content, Object... options) throws IOException {
         return of(
                 schema(columns),
                 new ByteArrayInputStream(content.getBytes(UTF_8)),

@@ -17,7 +17,7 @@ import org.apache.arrow.flight.Ticket;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
 /** The rows that a request selects. Its version is resolved once. */
-record Query(Request request, Table table, Snapshot snapshot, Scan scan) {
+record RequestedScan(Request request, Table table, Snapshot snapshot, Scan scan) {
     static final List<String> FIELDS =
             List.of("table", "table_id", "version", "tag", "staged", "columns", "where", "limit");
 
@@ -26,7 +26,7 @@ record Query(Request request, Table table, Snapshot snapshot, Scan scan) {
     /** A plan is one message, so its parts grow with the table and their number does not. */
     private static final int PARTS_MAX = 4096;
 
-    static Query of(Catalog catalog, Request request) {
+    static RequestedScan of(Catalog catalog, Request request) {
         Table table = catalog.open(request.text("table"));
         if (!request.optionalText("table_id").orElse(table.id()).equals(table.id())) {
             throw new NotFoundException(
@@ -38,7 +38,7 @@ record Query(Request request, Table table, Snapshot snapshot, Scan scan) {
         scan = request.has("columns") ? scan.select(request.texts("columns")) : scan;
         scan = request.optionalText("where").map(scan::where).orElse(scan);
         scan = request.number("limit").map(scan::limit).orElse(scan);
-        return new Query(request, table, snapshot, scan);
+        return new RequestedScan(request, table, snapshot, scan);
     }
 
     private static Snapshot snapshot(Table table, Request request) {

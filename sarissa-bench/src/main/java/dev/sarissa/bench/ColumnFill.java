@@ -6,8 +6,8 @@ import dev.sarissa.bench.fixture.Synthetic;
 import dev.sarissa.bench.harness.Bench;
 import dev.sarissa.bench.harness.Check;
 import dev.sarissa.bench.harness.Cost;
+import dev.sarissa.bench.harness.Host;
 import dev.sarissa.bench.harness.Line;
-import dev.sarissa.bench.harness.Machine;
 import dev.sarissa.bench.harness.Measured;
 import dev.sarissa.bench.harness.Stopwatch;
 import dev.sarissa.bench.harness.Suite;
@@ -20,7 +20,7 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 
 /** One job that fills a column of the large table to its end, ten fragments to a commit. */
-final class Backfill {
+final class ColumnFill {
     static final Suite SUITE = new Suite(
             "backfill",
             6L << 30,
@@ -31,7 +31,7 @@ final class Backfill {
     private static final int TENTHS = 10;
     private static final double DRIFT_MAX = 1.25;
 
-    private Backfill() {}
+    private ColumnFill() {}
 
     private record Tenth(Cost cost, double cpuSeconds, long heapBytes) implements Serializable {}
 
@@ -116,7 +116,7 @@ final class Backfill {
             while (tenths.size() < TENTHS) {
                 CommitSeries.Stretch stretch = series.run(commits);
                 stretches.add(stretch);
-                tenths.add(new Tenth(stretch.cost(), stretch.cpuSeconds() / commits, Machine.liveHeapBytes()));
+                tenths.add(new Tenth(stretch.cost(), stretch.cpuSeconds() / commits, Host.liveHeapBytes()));
             }
             series.check();
             long filled = (long) TENTHS * commits * Workload.BATCH;
@@ -142,7 +142,7 @@ final class Backfill {
                 .formatted(
                         tree.height(),
                         tree.flushDepth(),
-                        tree.levels().stream().map(Backfill::describe).collect(Collectors.joining(", ")));
+                        tree.levels().stream().map(ColumnFill::describe).collect(Collectors.joining(", ")));
     }
 
     private static String describe(TreeReport.Level level) {

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class BackfillTest {
+class BackfillCommandTest {
     private static final String PROGRESS = "computed_rows pending_rows";
 
     @TempDir

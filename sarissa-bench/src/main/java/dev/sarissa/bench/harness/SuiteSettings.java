@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param peers whether Lance and Iceberg are measured
  * @param fork whether each measurement gets a JVM of its own, which is what enforces its heap
  */
-public record Settings(
+public record SuiteSettings(
         double scale,
         int columns,
         List<CorpusColumn> corpusColumns,

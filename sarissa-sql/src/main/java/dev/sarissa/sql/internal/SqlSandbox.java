@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * sealed} database, which starts on first use. Each query has a connection of its own, so it leaves nothing behind, and
  * a sandbox needs no closing. Thread-safe.
  */
-public final class Sandbox {
+public final class SqlSandbox {
     private static final String VIEW = "sarissa input";
     private static final int QUERIES_MAX = Runtime.getRuntime().availableProcessors();
 
@@ -42,7 +42,7 @@ public final class Sandbox {
     }
 
     /** The columns have the types in which DuckDB is to get them. */
-    public Sandbox(List<Field> columns, BufferAllocator allocator) {
+    public SqlSandbox(List<Field> columns, BufferAllocator allocator) {
         String name = "sarissa position";
         while (columns.stream().map(Field::getName).anyMatch(name::equalsIgnoreCase)) {
             name += "_";

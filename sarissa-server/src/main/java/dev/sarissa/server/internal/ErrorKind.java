@@ -24,7 +24,7 @@ import org.apache.arrow.memory.OutOfMemoryException;
  * The kinds of error that a client is told of. Flight's clients drop most of a status, so its description is a JSON
  * object with the kind and the message.
  */
-enum Failure {
+enum ErrorKind {
     INVALID_INPUT(Status.INVALID_ARGUMENT),
     NOT_FOUND(Status.NOT_FOUND),
     EXPIRED_TASK(Status.FAILED_PRECONDITION),
@@ -37,14 +37,14 @@ enum Failure {
     BUSY(Status.RESOURCE_EXHAUSTED),
     INTERNAL(Status.INTERNAL);
 
-    private static final Logger LOG = System.getLogger(Failure.class.getName());
+    private static final Logger LOG = System.getLogger(ErrorKind.class.getName());
 
     /** Clients accept 8 KiB of trailers, and escaping can make a byte of text take six. */
     private static final int MESSAGE_BYTES_MAX = 1200;
 
     private final Status.Code code;
 
-    Failure(Status status) {
+    ErrorKind(Status status) {
         code = status.getCode();
     }
 
@@ -79,7 +79,7 @@ enum Failure {
                 .asRuntimeException();
     }
 
-    private static Failure kind(SarissaException error) {
+    private static ErrorKind kind(SarissaException error) {
         if (error instanceof ExpiredTaskException) {
             return EXPIRED_TASK;
         } else if (error instanceof NotFoundException) {

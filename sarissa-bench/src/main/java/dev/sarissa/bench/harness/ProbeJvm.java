@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 
 /** A JVM that runs one probe. It ends with its parent, however that ends. */
-public final class Child<T> {
+public final class ProbeJvm<T> {
     private static final String PROBE = "probe";
     private static final String OUTCOME = "outcome";
     private static final String LOG = "log";
@@ -23,10 +23,10 @@ public final class Child<T> {
     private final Path directory;
     private final Process process;
 
-    Child(Path directory, List<String> jvmOptions, int limitSeconds, Probe<T> probe) {
+    ProbeJvm(Path directory, List<String> jvmOptions, int limitSeconds, BenchProbe<T> probe) {
         this.directory = Disk.makeDirectory(directory);
         List<String> command = new ArrayList<>();
-        command.add(Machine.JAVA);
+        command.add(Host.JAVA);
         command.addAll(jvmOptions);
         command.addAll(List.of(
                 "--add-opens=java.base/java.nio=ALL-UNNAMED",
@@ -34,7 +34,7 @@ public final class Child<T> {
                 "-Djava.io.tmpdir=" + directory,
                 "-cp",
                 System.getProperty("java.class.path"),
-                Child.class.getName(),
+                ProbeJvm.class.getName(),
                 directory.toString(),
                 Integer.toString(limitSeconds)));
         try {
@@ -81,7 +81,7 @@ public final class Child<T> {
                 },
                 directory);
         daemon(() -> Stopwatch.awaitOverrun(limitSeconds), directory);
-        finish(() -> Measured.of(((Probe<?>) read(directory.resolve(PROBE))).run()), directory);
+        finish(() -> Measured.of(((BenchProbe<?>) read(directory.resolve(PROBE))).run()), directory);
     }
 
     private static void daemon(Callable<Measured<?>> work, Path directory) {
@@ -95,7 +95,7 @@ public final class Child<T> {
     private static void finish(Callable<Measured<?>> work, Path directory) {
         try {
             Measured<?> outcome = work.call();
-            synchronized (Child.class) {
+            synchronized (ProbeJvm.class) {
                 write(directory.resolve(OUTCOME), outcome);
                 System.exit(0);
             }

@@ -21,7 +21,7 @@ import org.lance.ipc.LanceScanner;
 import org.lance.ipc.ScanOptions;
 
 /** Planning, scanning and looking up rows, and what statistics cost a writer. */
-final class Reads {
+final class ReadProbes {
     static final Suite SUITE = new Suite(
             "reads",
             20L << 30,
@@ -36,7 +36,7 @@ final class Reads {
     static final int HEAP_MIB = 4096;
     static final int PEER_LIMIT_SECONDS = 120;
 
-    private Reads() {}
+    private ReadProbes() {}
 
     /** The location of the run's table of some payload. */
     static String table(Bench bench, Payload payload) {

@@ -3,7 +3,7 @@ package dev.sarissa.bench.corpus;
 import dev.sarissa.bench.corpus.Client.Read;
 import dev.sarissa.bench.harness.Bench;
 import dev.sarissa.bench.harness.Check;
-import dev.sarissa.bench.harness.Machine;
+import dev.sarissa.bench.harness.Host;
 import dev.sarissa.bench.harness.Stopwatch;
 import dev.sarissa.bench.harness.Text;
 import dev.sarissa.cli.internal.corpus.Corpus;
@@ -20,7 +20,7 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
 /** The first rows of some columns of the corpus: what a table is made of, and what reads of it are checked against. */
-record Sample(Corpus corpus, List<CorpusColumn> columns, int rows) implements Serializable {
+record CorpusSample(Corpus corpus, List<CorpusColumn> columns, int rows) implements Serializable {
     static final List<CorpusColumn> MEASURED = List.of(
             CorpusColumn.TEXT,
             CorpusColumn.TOKENS,
@@ -31,7 +31,7 @@ record Sample(Corpus corpus, List<CorpusColumn> columns, int rows) implements Se
 
     /** The text is read once and sent to every JVM, so that an edit of the checkout cannot disturb a run. */
     static Corpus corpus(Bench bench) {
-        return bench.shared("corpus", unused -> new Corpus(Passages.ofCheckout(Machine.HOME)));
+        return bench.shared("corpus", unused -> new Corpus(Passages.ofCheckout(Host.HOME)));
     }
 
     static List<CorpusColumn> chosen(Bench bench) {
@@ -39,9 +39,9 @@ record Sample(Corpus corpus, List<CorpusColumn> columns, int rows) implements Se
     }
 
     /** One sample for each chosen column, with as many rows as make its scans long enough to time. */
-    static List<Sample> ofEachColumn(Bench bench) {
+    static List<CorpusSample> ofEachColumn(Bench bench) {
         return chosen(bench).stream()
-                .map(column -> new Sample(corpus(bench), List.of(column), bench.scaled(fullRows(column), 100)))
+                .map(column -> new CorpusSample(corpus(bench), List.of(column), bench.scaled(fullRows(column), 100)))
                 .toList();
     }
 
@@ -55,8 +55,8 @@ record Sample(Corpus corpus, List<CorpusColumn> columns, int rows) implements Se
         };
     }
 
-    Sample only(CorpusColumn column) {
-        return new Sample(corpus, List.of(column), rows);
+    CorpusSample only(CorpusColumn column) {
+        return new CorpusSample(corpus, List.of(column), rows);
     }
 
     List<String> names() {

@@ -4,10 +4,10 @@ import dev.sarissa.sql.value.Texts;
 import org.jspecify.annotations.Nullable;
 
 /** A field and its line, kept as the example for a message. */
-record Example(String text, long line) {
+record ExampleField(String text, long line) {
     /** Keeps the first example. */
-    static Example first(@Nullable Example kept, String text, long line) {
-        return kept != null ? kept : new Example(text, line);
+    static ExampleField first(@Nullable ExampleField kept, String text, long line) {
+        return kept != null ? kept : new ExampleField(text, line);
     }
 
     String quoted() {

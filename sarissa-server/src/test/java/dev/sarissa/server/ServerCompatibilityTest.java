@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The Flight calls are listed as a running server shows them: by its replies, and by refusing an unknown field. */
-class CompatibilityTest {
+class ServerCompatibilityTest {
     private static final Pattern TAKES = Pattern.compile("This call takes \\[(.*?)]");
     private static final Map<String, Object> TABLE = Map.of("table", "t");
     private static final Map<String, Object> UNKNOWN = Map.of("table", "t", "unheard_of", 1);

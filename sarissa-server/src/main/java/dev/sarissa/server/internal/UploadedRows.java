@@ -16,7 +16,7 @@ import org.apache.arrow.vector.dictionary.Dictionary;
 import org.jspecify.annotations.Nullable;
 
 /** The batches that a client sends, which the core checks before it writes them. */
-final class Upload extends RowStream {
+final class UploadedRows extends RowStream {
     private static final ByteBuffer END = ByteBuffer.wrap("end".getBytes(UTF_8));
 
     private final FlightStream stream;
@@ -31,7 +31,7 @@ final class Upload extends RowStream {
     private @Nullable VectorSchemaRoot enclosed;
 
     /** Waits for the first message after the schema. Flight's own calls would wait for ever on a stream with none. */
-    Upload(FlightStream stream, BufferAllocator allocator) {
+    UploadedRows(FlightStream stream, BufferAllocator allocator) {
         super(allocator);
         this.stream = stream;
         waiting = advance();

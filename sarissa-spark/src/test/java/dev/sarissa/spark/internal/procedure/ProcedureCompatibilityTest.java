@@ -13,7 +13,7 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
 
-class CompatibilityTest {
+class ProcedureCompatibilityTest {
     @Test
     void theProceduresKeepWhatWasReleased() throws IOException {
         Warehouse warehouse = new Warehouse("lake", null, new Settings(Map.of()));

@@ -21,8 +21,8 @@ import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 
 /** Admits Flight calls up to a limit, hands them on, and turns their failures into statuses. */
-public final class Service implements FlightProducer {
-    private static final Logger LOG = System.getLogger(Service.class.getName());
+public final class FlightCalls implements FlightProducer {
+    private static final Logger LOG = System.getLogger(FlightCalls.class.getName());
 
     private final Catalog catalog;
     private final BufferAllocator allocator;
@@ -31,7 +31,7 @@ public final class Service implements FlightProducer {
     private final Semaphore places;
     private final Actions actions;
 
-    public Service(Catalog catalog, BufferAllocator allocator, Executor threads, Limits limits) {
+    public FlightCalls(Catalog catalog, BufferAllocator allocator, Executor threads, Limits limits) {
         this.catalog = catalog;
         this.allocator = allocator;
         this.threads = threads;
@@ -43,7 +43,7 @@ public final class Service implements FlightProducer {
     /** A call's place is free again before its client hears of its end. */
     private <T> T admit(Callable<T> call) {
         if (!places.tryAcquire()) {
-            throw Failure.BUSY
+            throw ErrorKind.BUSY
                     .status("The server is at its limit of %d streams. Try again, or start it with a higher one."
                             .formatted(maxStreams))
                     .asRuntimeException();
@@ -51,7 +51,7 @@ public final class Service implements FlightProducer {
         try {
             return call.call();
         } catch (Exception | Error e) {
-            throw Failure.of(e);
+            throw ErrorKind.of(e);
         } finally {
             places.release();
         }
@@ -76,7 +76,8 @@ public final class Service implements FlightProducer {
     @Override
     public Runnable acceptPut(CallContext context, FlightStream stream, StreamListener<PutResult> replies) {
         return () -> {
-            byte[] reply = Json.bytes(admit(() -> new Writes(catalog, allocator).run(new Upload(stream, allocator))));
+            byte[] reply =
+                    Json.bytes(admit(() -> new Writes(catalog, allocator).run(new UploadedRows(stream, allocator))));
             try (ArrowBuf metadata = allocator.buffer(reply.length)) {
                 metadata.writeBytes(reply);
                 replies.onNext(PutResult.metadata(metadata));
@@ -103,7 +104,7 @@ public final class Service implements FlightProducer {
             for (String name : catalog.names()) {
                 FlightDescriptor path = FlightDescriptor.path(name);
                 try {
-                    listener.onNext(Query.of(catalog, Request.of(path)).whole(path));
+                    listener.onNext(RequestedScan.of(catalog, Request.of(path)).whole(path));
                 } catch (SarissaException e) {
                     LOG.log(Logger.Level.WARNING, "The table {0} is not listed: {1}", name, e.getMessage());
                 }
@@ -123,8 +124,8 @@ public final class Service implements FlightProducer {
         return admit(() -> new SchemaResult(query(descriptor).scan().schema()));
     }
 
-    private Query query(FlightDescriptor descriptor) {
-        return Query.of(catalog, Request.of(descriptor).allow(Query.FIELDS, "part_rows"));
+    private RequestedScan query(FlightDescriptor descriptor) {
+        return RequestedScan.of(catalog, Request.of(descriptor).allow(RequestedScan.FIELDS, "part_rows"));
     }
 
     private static <T> void reply(List<T> messages, StreamListener<T> listener) {

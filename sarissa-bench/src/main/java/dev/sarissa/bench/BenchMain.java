@@ -6,10 +6,10 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.SarissaException;
 import dev.sarissa.TableOptions;
 import dev.sarissa.bench.corpus.CorpusSuite;
-import dev.sarissa.bench.harness.Machine;
+import dev.sarissa.bench.harness.Host;
 import dev.sarissa.bench.harness.Runner;
-import dev.sarissa.bench.harness.Settings;
 import dev.sarissa.bench.harness.Suite;
+import dev.sarissa.bench.harness.SuiteSettings;
 import dev.sarissa.bench.harness.Text;
 import dev.sarissa.cli.internal.corpus.CorpusColumn;
 import java.io.IOException;
@@ -35,12 +35,12 @@ import picocli.CommandLine.Parameters;
         description = "Runs Sarissa, Lance and Iceberg on the same work, and prints the figures as Markdown.",
         subcommands = Generate.class,
         sortOptions = false)
-public final class Main implements Callable<Integer> {
+public final class BenchMain implements Callable<Integer> {
     static final List<Suite> SUITES = List.of(
-            Backfill.SUITE,
+            ColumnFill.SUITE,
             Commits.SUITE,
             Maintenance.SUITE,
-            Reads.SUITE,
+            ReadProbes.SUITE,
             CorpusSuite.SUITE,
             Shapes.SUITE,
             Interchange.SUITE,
@@ -96,7 +96,7 @@ public final class Main implements Callable<Integer> {
     boolean help;
 
     public static void main(String[] args) {
-        System.exit(new CommandLine(new Main())
+        System.exit(new CommandLine(new BenchMain())
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExecutionExceptionHandler((failure, command, parsed) -> {
                     command.getErr()
@@ -124,7 +124,7 @@ public final class Main implements Callable<Integer> {
         }
         TableOptions options = shape.tableOptions();
         Runner runner = new Runner(
-                new Settings(
+                new SuiteSettings(
                         scale,
                         columns,
                         corpusColumns.stream().distinct().toList(),
@@ -142,7 +142,7 @@ public final class Main implements Callable<Integer> {
         for (Suite suite : suites) {
             runner.checkDisk(suite);
         }
-        out.println(Machine.describe(directory));
+        out.println(Host.describe(directory));
         out.printf(
                 "Scale %s%s. Nodes of %s with %d children.%n",
                 Text.number(scale),

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Options are listed as the refusal of an unknown one names them. */
-class CompatibilityTest {
+class SparkCompatibilityTest {
     private static final Pattern KNOWN = Pattern.compile("The known ones are (.*)\\.");
 
     @RegisterExtension

@@ -3,6 +3,6 @@ package dev.sarissa.cli;
 import java.io.IOException;
 
 /** A command, whose fields picocli has filled. It reports failure by throwing. */
-interface Action {
+interface Subcommand {
     void run(Context context) throws IOException;
 }

@@ -4,6 +4,6 @@ import java.io.Serializable;
 
 /** A measurement. It is sent to a child JVM, so all that it captures and returns must be serializable. */
 @FunctionalInterface
-public interface Probe<T> extends Serializable {
+public interface BenchProbe<T> extends Serializable {
     T run() throws Exception;
 }

@@ -8,10 +8,10 @@ import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 
 /** The processes that the tests of the bundle start. */
-final class Children {
+final class BundleProcesses {
     static final String QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
 
-    private Children() {}
+    private BundleProcesses() {}
 
     /** What one of the project's scripts prints. */
     static String script(String name) throws IOException, InterruptedException {

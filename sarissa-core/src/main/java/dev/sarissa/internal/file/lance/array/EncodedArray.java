@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * An encoded array of a page, as one read sees it. The read takes all its runs of slots, which are not empty, in order
  * through {@link #locate}, then {@link #want}, then {@link #put}, and waits in between for what they asked for.
  */
-interface Values {
+interface EncodedArray {
     /** Asks for the index of a run. */
     default void locate(long from, long to) {}
 
@@ -26,7 +26,7 @@ interface Values {
     void put(long from, long to, Output out);
 
     /** Scalars of whole bytes, side by side. */
-    record Flat(PageBytes bytes, int width) implements Values {
+    record Flat(PageBytes bytes, int width) implements EncodedArray {
         @Override
         public void want(long from, long to) {
             bytes.want(from * width, (to - from) * width);
@@ -40,7 +40,7 @@ interface Values {
     }
 
     /** Booleans, or validity. */
-    record Bits(PageBytes bytes) implements Values {
+    record Bits(PageBytes bytes) implements EncodedArray {
         @Override
         public void want(long from, long to) {
             bytes.want(from / Byte.SIZE, length(from, to));
@@ -61,7 +61,7 @@ interface Values {
     }
 
     /** One field of a packed struct, which is {@code width} bytes at {@code start} of each. */
-    record PackedField(PageBytes bytes, long structBytes, long start, long width, int scalars) implements Values {
+    record PackedField(PageBytes bytes, long structBytes, long start, long width, int scalars) implements EncodedArray {
         @Override
         public void want(long from, long to) {
             bytes.want(Math.multiplyExact(from, structBytes), Math.multiplyExact(to - from, structBytes));
@@ -77,7 +77,7 @@ interface Values {
     }
 
     /** Slots that are all null. */
-    record Nulls(int depth) implements Values {
+    record Nulls(int depth) implements EncodedArray {
         @Override
         public void want(long from, long to) {}
 
@@ -88,7 +88,7 @@ interface Values {
     }
 
     /** Values with a bitmap of those that are not null. */
-    record SomeNulls(Bits validity, Values values, int depth) implements Values {
+    record SomeNulls(Bits validity, EncodedArray values, int depth) implements EncodedArray {
         @Override
         public void locate(long from, long to) {
             values.locate(from, to);
@@ -113,7 +113,7 @@ interface Values {
     }
 
     /** Fixed-size lists. */
-    record Vectors(Values items, int size) implements Values {
+    record Vectors(EncodedArray items, int size) implements EncodedArray {
         @Override
         public void locate(long from, long to) {
             items.locate(from * size, to * size);
@@ -131,7 +131,7 @@ interface Values {
     }
 
     /** Values whose sizes vary, perhaps each compressed with symbols. */
-    record Binary(Ends ends, PageBytes bytes, @Nullable Symbols symbols, double expansion) implements Values {
+    record Binary(Ends ends, PageBytes bytes, @Nullable Symbols symbols, double expansion) implements EncodedArray {
         @Override
         public void locate(long from, long to) {
             ends.want(from, to);
@@ -170,7 +170,7 @@ interface Values {
     }
 
     /** Values of a type whose sizes vary, which here are all the same. */
-    record EvenBinary(PageBytes bytes, int width) implements Values {
+    record EvenBinary(PageBytes bytes, int width) implements EncodedArray {
         @Override
         public double varyingBytes(long from, long to) {
             return (double) (to - from) * width;
@@ -196,8 +196,8 @@ interface Values {
      * @param firstIndex that of the first item. Where it is 1, the index 0 is a null
      * @param buffers all that the items lie in
      */
-    record Dictionary(Flat indices, int firstIndex, Values items, long size, List<PageBytes> buffers, int depth)
-            implements Values {
+    record Dictionary(Flat indices, int firstIndex, EncodedArray items, long size, List<PageBytes> buffers, int depth)
+            implements EncodedArray {
         @Override
         public void locate(long from, long to) {
             buffers.forEach(buffer -> buffer.want(0, 0));
@@ -230,7 +230,7 @@ interface Values {
     }
 
     /** The position and size of values that lie anywhere in the file. With no size, the position 1 is a null. */
-    record Blobs(PageBytes descriptions, PageBytes file) implements Values {
+    record Blobs(PageBytes descriptions, PageBytes file) implements EncodedArray {
         static final int DESCRIPTION_BYTES = 2 * Long.BYTES;
 
         @Override

@@ -11,7 +11,7 @@ import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
-class CompatibilityTest {
+class CliCompatibilityTest {
     private final List<String> lines = new ArrayList<>();
 
     @Test

@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  * Moves the corpus's values in and out of Arrow. Lists and structs are arrays, primitive ones where they can be, so
  * {@code Objects.deepEquals} compares gigabytes in seconds.
  */
-final class Cells {
-    private Cells() {}
+final class CorpusValues {
+    private CorpusValues() {}
 
     /** Rows must be set in order. */
     static void set(FieldVector vector, int row, @Nullable Object value) {
