@@ -19,6 +19,17 @@
     <property name="checks" value="MissingJavadocMethod|JavadocVariable"/>
   </module>
 
+  <!-- Every module but the core and the benchmarks is written on the public API, as anyone else's would be. -->
+  <module name="RegexpSingleline">
+    <property name="id" value="publicApiOnly"/>
+    <property name="format" value="dev[./]sarissa[./]internal"/>
+    <property name="message" value="Use the public API, and add to it what this module needs."/>
+  </module>
+  <module name="SuppressionSingleFilter">
+    <property name="id" value="publicApiOnly"/>
+    <property name="files" value="[\\/](sarissa-(core|bench)[\\/]src|src[\\/]test)[\\/]"/>
+  </module>
+
   <module name="TreeWalker">
     <!-- Imports -->
     <module name="AvoidStarImport"/>

@@ -22,7 +22,7 @@ class ArchitectureTest {
     void theApiReachesTheEngineOnlyToStartASession() {
         noClasses()
                 .that()
-                .resideInAPackage("dev.sarissa")
+                .resideOutsideOfPackage("..internal..")
                 .and()
                 .doNotBelongToAnyOf(Session.class)
                 .should()

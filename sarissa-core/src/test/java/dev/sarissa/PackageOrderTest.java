@@ -93,6 +93,24 @@ class PackageOrderTest {
         assertThat(left).as("the packages in a cycle, or above one").isEmpty();
     }
 
+    /** A name that two classes share is ambiguous in a search, a stack trace and a conversation. */
+    @Test
+    void noTwoClassesShareAName() throws IOException {
+        List<String> names = new ArrayList<>();
+        try (Stream<Path> entries = Files.list(ROOT)) {
+            for (Path sources : entries.map(module -> module.resolve("src"))
+                    .filter(Files::isDirectory)
+                    .toList()) {
+                try (Stream<Path> files = Files.walk(sources)) {
+                    files.map(file -> file.getFileName().toString())
+                            .filter(name -> name.matches("[A-Z]\\w*\\.java"))
+                            .forEach(names::add);
+                }
+            }
+        }
+        assertThat(names).contains("Table.java", "Main.java").doesNotHaveDuplicates();
+    }
+
     @Test
     void coreFollowsTheOrderInTheManual() throws IOException {
         List<String> order = new ArrayList<>(List.of(API));

@@ -57,7 +57,7 @@ public final class Casts {
     }
 
     /** Refuses a pair of plain types between which no cast is possible. */
-    public static void checkPossible(Field from, Field to) {
+    static void checkPossible(Field from, Field to) {
         String obstacle = obstacle(from, to, to.getName());
         if (obstacle != null) {
             throw new InvalidInputException(obstacle);
