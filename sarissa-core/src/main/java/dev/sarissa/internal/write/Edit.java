@@ -17,7 +17,6 @@ import dev.sarissa.internal.metadata.model.WrittenCells;
 import dev.sarissa.internal.metadata.tree.Entry;
 import dev.sarissa.internal.scan.TableScan;
 import dev.sarissa.internal.storage.object.ObjectId;
-import dev.sarissa.types.Names;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -78,8 +77,9 @@ public record Edit(
 
     /** Writes a value for each live row of some fragments. If it fails, it removes the files that it wrote. */
     public static Edit replacing(TableContext table, RootContent content, String name, Map<Long, ArrowReader> values) {
-        List<Column> column = List.of(Names.checkAssignable(
-                content.schema().require(name), content.header().config()));
+        List<Column> column = List.of(content.schema()
+                .require(name)
+                .checkAssignable(content.header().config().clusterFields()));
         ReadVersions read = ReadVersions.of(content.root());
         long startMillis = read.startMillis(table.environment());
         Supplier<ObjectId> ids = table.storage().ids(ObjectId.NO_OWNER, startMillis);
