@@ -17,10 +17,9 @@ import org.junit.jupiter.api.Test;
 class LargeBuffersTest {
     private static final long MIB = 1 << 20;
 
-    private final BufferAllocator blocks = new RootAllocator();
     private final BufferAllocator owner = new RootAllocator(8 * MIB);
     private final Queue<Runnable> later = new ArrayDeque<>();
-    private final LargeBuffers buffers = new LargeBuffers(blocks, 4 * MIB, later::add);
+    private final LargeBuffers buffers = new LargeBuffers(4 * MIB, later::add);
 
     @AfterEach
     void nothingLeaks() {
@@ -56,7 +55,7 @@ class LargeBuffersTest {
 
         held.forEach(ArrowBuf::close);
 
-        assertThat(blocks.getAllocatedMemory()).isEqualTo(3 * MIB);
+        assertThat(buffers.idleBytes()).isEqualTo(3 * MIB);
     }
 
     @Test
@@ -66,24 +65,25 @@ class LargeBuffersTest {
         buffers.allocate(owner, 2 * MIB).close();
 
         later.remove().run();
-        assertThat(blocks.getAllocatedMemory()).isEqualTo(2 * MIB);
+        assertThat(buffers.idleBytes()).isEqualTo(2 * MIB);
         later.remove().run();
-        assertThat(blocks.getAllocatedMemory()).isZero();
+        assertThat(buffers.idleBytes()).isZero();
         assertThat(later).isEmpty();
     }
 
     @Test
     void theOwnersLimitHoldsAndARefusedBlockIsNotLost() {
-        assertThatThrownBy(() -> buffers.allocate(owner, LargeBuffers.BYTES_MAX))
-                .isInstanceOf(OutOfMemoryException.class);
+        try (BufferAllocator small = owner.newChildAllocator("small", 0, MIB)) {
+            assertThatThrownBy(() -> buffers.allocate(small, 2 * MIB)).isInstanceOf(OutOfMemoryException.class);
+        }
 
-        assertThat(blocks.getAllocatedMemory()).isZero();
+        assertThat(buffers.idleBytes()).isEqualTo(2 * MIB);
     }
 
     @Test
     void aSmallBufferIsTheOwnersOwn() {
         buffers.allocate(owner, LargeBuffers.BYTES_MIN - 1).close();
 
-        assertThat(blocks.getPeakMemoryAllocation()).isZero();
+        assertThat(buffers.idleBytes()).isZero();
     }
 }
