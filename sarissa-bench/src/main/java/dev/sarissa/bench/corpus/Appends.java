@@ -24,7 +24,7 @@ final class Appends {
 
     static List<Line> run(Bench bench) {
         List<CorpusSample> samples = CorpusSample.ofEachColumn(bench);
-        int runs = bench.scaled(3, 1);
+        int runs = bench.scaled(7, 1);
         String folder = bench.scratch();
         Both<List<Double>> seconds = Both.measure(bench, side -> {
             List<Double> all = new ArrayList<>();

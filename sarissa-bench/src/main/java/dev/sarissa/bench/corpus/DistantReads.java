@@ -31,6 +31,7 @@ final class DistantReads {
     private final DelayingProxy proxy;
     private final String location;
     private final int runs;
+    private final int scans;
 
     /** A read's time and traffic. */
     private record Trip(double seconds, Traffic traffic) implements Serializable {
@@ -61,15 +62,16 @@ final class DistantReads {
     }
 
     /** The trips of one column. Those of takes are in the order of {@link #TAKES}. */
-    private record Trips(Trip scan, List<Trip> cold, List<Trip> warm) implements Serializable {}
+    private record Trips(Trip firstScan, Trip scan, List<Trip> cold, List<Trip> warm) implements Serializable {}
 
     private record Outcome(Trip opening, List<Trips> columns) implements Serializable {}
 
-    private DistantReads(Side side, DelayingProxy proxy, int runs) {
+    private DistantReads(Side side, DelayingProxy proxy, int runs, int scans) {
         this.side = side;
         this.proxy = proxy;
         this.location = side.location(BUCKET, "corpus");
         this.runs = runs;
+        this.scans = scans;
     }
 
     static List<Line> run(Bench bench) {
@@ -81,6 +83,7 @@ final class DistantReads {
         CorpusSample whole = new CorpusSample(CorpusSample.corpus(bench), all, bench.scaled(20_000, 100));
         List<CorpusSample> samples = chosen.stream().map(whole::only).toList();
         int runs = bench.scaled(3, 1);
+        int scans = bench.scaled(9, 1);
         String folder = bench.scratch();
         List<Long> columnBytes = bench.prepare(Both.HEAP_MIB, () -> bytesAlone(samples, folder));
         try (Server server = Server.s3()) {
@@ -93,7 +96,7 @@ final class DistantReads {
             });
             Both<Outcome> outcome = Both.measure(bench, side -> {
                 try (DelayingProxy proxy = new DelayingProxy(port, DELAY)) {
-                    return new DistantReads(side, proxy, runs).measure(samples);
+                    return new DistantReads(side, proxy, runs, scans).measure(samples);
                 }
             });
             String where = "%s, %d ms a request (simulated): ".formatted(server.kind(), DELAY.toMillis());
@@ -130,6 +133,9 @@ final class DistantReads {
                 .speed("Lance", scan.lance().map(Trip::seconds), scan.sarissa().seconds(), 1.2)
                 .ratio(Text.times(share) + " the column's " + Text.bytes((double) columnBytes))
                 .target("≤ 1.2× the column's bytes", share <= 1.2));
+        Both<Trip> first = trips.map(Trips::firstScan);
+        lines.add(first.line("the same: first scan of `%s`".formatted(sample.name()))
+                .speed("Lance", first.lance().map(Trip::seconds), first.sarissa().seconds()));
         for (int i = 0; i < TAKES.size(); i++) {
             int take = i;
             String work = " take of %d from `%s`".formatted(TAKES.get(i), sample.name());
@@ -158,6 +164,7 @@ final class DistantReads {
         for (CorpusSample sample : samples) {
             try (Client client = side.onS3(proxy.port())) {
                 Handle table = client.open(location);
+                Trip first = trip(() -> CorpusSample.drain(table.scan(sample.names()), sample.rows()));
                 Trip scan = scan(sample, table);
                 List<Trip> warm = new ArrayList<>();
                 List<Trip> cold = new ArrayList<>();
@@ -165,7 +172,7 @@ final class DistantReads {
                     warm.add(warmTake(sample, table, count));
                     cold.add(coldTake(sample, count));
                 }
-                columns.add(new Trips(scan, cold, warm));
+                columns.add(new Trips(first, scan, cold, warm));
             }
         }
         List<Trip> openings = new ArrayList<>();
@@ -177,12 +184,13 @@ final class DistantReads {
         return new Outcome(Trip.median(openings), columns);
     }
 
+    /** As on a local disk, the scans that are timed follow as many that are not. */
     private Trip scan(CorpusSample sample, Handle table) throws IOException {
-        CorpusSample.drain(table.scan(sample.names()), sample.rows());
         Read scan = sample.fastestScan(table, 1);
-        return Trip.median(Stream.generate(() -> trip(() -> CorpusSample.drain(scan, sample.rows())))
-                .limit(runs)
-                .toList());
+        List<Trip> trips = Stream.generate(() -> trip(() -> CorpusSample.drain(scan, sample.rows())))
+                .limit(2L * scans)
+                .toList();
+        return Trip.median(trips.subList(scans, trips.size()));
     }
 
     /** A take of many other rows comes first, so that every page's index is cached. It is the one that is checked. */

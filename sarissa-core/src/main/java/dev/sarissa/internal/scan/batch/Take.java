@@ -80,7 +80,7 @@ final class Take implements BatchSource {
         long rowBytes = cells.columns().stream()
                 .mapToLong(column -> RowWidths.leastBytes(column.field()))
                 .sum();
-        rowsMax = Math.min(limits.batchRows(), limits.bytesAhead() / Math.max(1, rowBytes));
+        rowsMax = Math.min(limits.batchRows(), limits.takeBytes() / Math.max(1, rowBytes));
     }
 
     @Override
@@ -97,7 +97,7 @@ final class Take implements BatchSource {
             try {
                 Batch batch = read(next + count);
                 next += count;
-                rowsToTry = count * limits.bytesAhead() / Math.max(1, batch.bytes());
+                rowsToTry = count * limits.takeBytes() / Math.max(1, batch.bytes());
                 // The values' size does not tell what their chunks take, so only a gentle rise is likely to fit.
                 rowsToTry = hasOverflowed ? Math.min(rowsToTry, count + count / 4 + 1) : rowsToTry;
                 return batch;
@@ -113,7 +113,7 @@ final class Take implements BatchSource {
         boolean isDistant = end - next > limits.stepsAhead() && cells.readsDistantFiles(first, allColumns);
         Share[] shareOfRow = new Share[end - next];
         List<Share> shares = share(shareOfRow, isDistant ? 1 : stretches(end - next));
-        ByteBudget budget = ReadLimits.budget(end - next, limits.bytesAhead());
+        ByteBudget budget = ReadLimits.budget(end - next, limits.takeBytes());
         try {
             Workers.run(
                     executor,
