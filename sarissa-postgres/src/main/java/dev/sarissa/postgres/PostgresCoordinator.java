@@ -166,9 +166,7 @@ record PostgresCoordinator(Database database) implements Coordinator {
     }
 
     private static Object[] about(Term term, Object... more) {
-        return Stream.concat(
-                        Stream.of(term.location(), term.tableId(), term.since(), term.token()),
-                        Stream.of(more))
+        return Stream.concat(Stream.of(term.location(), term.tableId(), term.since(), term.token()), Stream.of(more))
                 .toArray();
     }
 

@@ -123,8 +123,8 @@ class MemoryCoordinatorTest extends CoordinatorContract {
         coordinator.inject((operation, path) -> Fault.NONE);
         append(table);
         CoordinatorConfig named = ((EngineTable) table).context().log().latest().coordinator();
-        Coordinator.Term term =
-                new Coordinator.Term(location, Identity.read(store).orElseThrow().toString(), named.since(), named.token());
+        Coordinator.Term term = new Coordinator.Term(
+                location, Identity.read(store).orElseThrow().toString(), named.since(), named.token());
         assertThat(coordinator.markMirrored(term, List.of())).hasValue(3);
     }
 
