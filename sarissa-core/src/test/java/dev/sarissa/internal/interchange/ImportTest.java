@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.ByteString;
-import com.google.protobuf.UnknownFieldSet;
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.ExportOptions;
 import dev.sarissa.ImportOptions;
@@ -361,18 +360,9 @@ class ImportTest {
         "17, 1, a second dataset for blobs"
     })
     void featuresAreRefusedByName(int field, long value, String name) throws IOException {
-        writeManifest(LanceManifest.newBuilder().mergeFrom(number(field, value)));
+        writeManifest(LanceManifest.newBuilder().mergeFrom(Stock.number(field, value)));
 
         assertRefused(InvalidInputException.class, name);
-    }
-
-    @Test
-    void deletionsOfTheWrongTypeAreNotTakenForAbsent() throws IOException {
-        LanceFragment.Builder damaged =
-                LanceFragment.newBuilder().mergeFrom(number(LanceFragment.DELETIONS_FIELD_NUMBER, 1));
-        writeManifest(LanceManifest.newBuilder().addFragments(damaged));
-
-        assertRefused(CorruptTableException.class, "its field 3 has the wrong type");
     }
 
     @Test
@@ -442,14 +432,6 @@ class ImportTest {
         run();
         assertThatThrownBy(this::run).hasMessageContaining("already a table");
         assertThat(dataset.tags().list()).hasSize(1);
-    }
-
-    /** A message of one numeric field. */
-    private static ByteString number(int field, long value) {
-        return UnknownFieldSet.newBuilder()
-                .mergeVarintField(field, Math.toIntExact(value))
-                .build()
-                .toByteString();
     }
 
     private void writeManifest(LanceManifest.Builder manifest) throws IOException {

@@ -10,6 +10,7 @@ import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceManifest;
 import dev.sarissa.internal.storage.MemoryStore;
 import dev.sarissa.internal.storage.object.Bitmaps;
 import dev.sarissa.internal.storage.object.MalformedException;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
@@ -55,6 +56,20 @@ class MalformedDatasetTest {
                         .addAllFields(fields.stream().map(LanceField::toMessage).toList())
                         .build(),
                 List.of());
+    }
+
+    @Test
+    void deletionsOfTheWrongTypeAreNotTakenForAbsent() throws IOException {
+        LanceFragment damaged = LanceFragment.parseFrom(Stock.number(LanceFragment.DELETIONS_FIELD_NUMBER, 1));
+        store.put(
+                ManifestFile.path(1, false),
+                ManifestFile.seal(
+                        LanceManifest.newBuilder().addFragments(damaged).build().toByteString()));
+
+        assertThatThrownBy(() ->
+                        ManifestFile.latest(store).orElseThrow().fragments().next())
+                .isInstanceOf(CorruptTableException.class)
+                .hasMessageContaining("its field 3 has the wrong type");
     }
 
     @Test

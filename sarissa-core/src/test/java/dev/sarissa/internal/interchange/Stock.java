@@ -1,6 +1,7 @@
 package dev.sarissa.internal.interchange;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.UnknownFieldSet;
 import dev.sarissa.Session;
 import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
@@ -126,6 +127,14 @@ final class Stock implements AfterEachCallback {
 
     static List<List<Object>> rows(Snapshot snapshot) {
         return Longs.exactRows(snapshot.scan());
+    }
+
+    /** A message of one numeric field. */
+    static ByteString number(int field, long value) {
+        return UnknownFieldSet.newBuilder()
+                .mergeVarintField(field, Math.toIntExact(value))
+                .build()
+                .toByteString();
     }
 
     /** Appends fields to each manifest of a dataset. A number replaces the one that is there, and a message is added. */
