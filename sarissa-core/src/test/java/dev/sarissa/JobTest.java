@@ -13,11 +13,14 @@ import dev.sarissa.Job.Progress;
 import dev.sarissa.internal.storage.Faults;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.TableFixture;
+import dev.sarissa.work.RemoteJob;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
+import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.junit.jupiter.api.Test;
@@ -312,6 +315,22 @@ class JobTest {
         fixture.store.delete(fixture.paths(".lance"));
         assertThatThrownBy(() -> fresh.run(fixture.session(), fixture.function(x -> x, "a")))
                 .isInstanceOf(CorruptTableException.class);
+    }
+
+    @Test
+    void aRemoteTaskExpiresIfCleanupTakesItsUpstreamInputsWhileItReads() throws IOException {
+        Table table = fixture.create(4);
+        Job upstream = fixture.stageTenTimesX(table, "a");
+        RemoteJob job = table.job("b").reads("a").after(upstream).writes(field("b")).begin().remote();
+        String token = job.pending(4).findFirst().orElseThrow().token();
+
+        try (ArrowReader inputs = job.read(List.of(token))) {
+            upstream.abort();
+            table.cleanup(Duration.ZERO);
+            assertThatThrownBy(inputs::loadNextBatch)
+                    .isInstanceOf(ExpiredTaskException.class)
+                    .hasMessageContaining("the job that it comes after");
+        }
     }
 
     @Test

@@ -13,6 +13,7 @@ import dev.sarissa.internal.metadata.model.Patch;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -38,12 +39,12 @@ final class JobLineage {
             implements Cargo<FragmentProgress> {
         @Override
         public FragmentProgress forward(Hop hop) {
-            return new FragmentProgress(
-                    hop.forward(scope),
-                    settled.stream().map(hop::forward).toList(),
-                    staged.stream()
-                            .flatMap(values -> Stream.ofNullable(values.forward(hop)))
-                            .toList());
+            FragmentProgress moved = new FragmentProgress(hop.forward(scope), new ArrayList<>(), new ArrayList<>());
+            settled.forEach(rows -> moved.settled.add(hop.forward(rows)));
+            for (StagedValues values : staged) {
+                Optional.ofNullable(values.forward(hop)).ifPresent(moved.staged::add);
+            }
+            return moved;
         }
 
         private void add(FragmentProgress other) {

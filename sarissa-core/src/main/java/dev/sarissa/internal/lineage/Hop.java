@@ -51,8 +51,10 @@ public final class Hop {
         if (sourceRows == null) {
             RewriteMap.Source source = stretch.source();
             RoaringBitmap live = RoaringBitmap.flip(rowSets.load(source.deleted()), 0L, source.rows());
-            sourceRows = Ranks.select(
-                    live, RoaringBitmap.bitmapOfRange(stretch.skipped(), (long) stretch.skipped() + stretch.count()));
+            long first = stretch.skipped();
+            sourceRows = stretch.count() == live.getCardinality()
+                    ? live
+                    : Ranks.select(live, RoaringBitmap.bitmapOfRange(first, first + stretch.count()));
         }
         return sourceRows;
     }
