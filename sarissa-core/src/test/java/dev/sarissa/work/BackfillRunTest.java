@@ -139,6 +139,24 @@ class BackfillRunTest {
     }
 
     @Test
+    void aStoreThatKeepsFailingEndsItUnlessLongStretchesOfWorkLieBetween() {
+        Job job = begin(fixture.create(4));
+        ToLongFunction<Duration> passes = length -> {
+            BackfillRun run = job.backfill(USUAL);
+            long count = 0;
+            do {
+                run = job.remote().resume(run.save());
+                run.staged(1);
+                fixture.advance(length);
+            } while (++count < 100 && run.survives(new StorageException("Down")) && run.endPass());
+            return count;
+        };
+
+        assertThat(passes.applyAsLong(Duration.ZERO)).isEqualTo(24);
+        assertThat(passes.applyAsLong(Duration.ofMinutes(1))).isEqualTo(100);
+    }
+
+    @Test
     void aBrokenFunctionIsReportedThoughATaskThenExpires() {
         BackfillRun run = begin(fixture.create(4)).backfill(USUAL);
         LongStream.range(0, 16).forEach(id -> run.failed(failure(20 - id)));

@@ -42,6 +42,7 @@ final class BackfillPolicy implements BackfillRun {
     private static final int PASSES_MAX = 20;
 
     private static final long LOOK_EVERY_MILLIS = 5_000;
+    private static final long SHORT_PASS_MILLIS = 10_000;
     private static final int FORMAT = 1;
 
     private final TableJob job;
@@ -70,6 +71,11 @@ final class BackfillPolicy implements BackfillRun {
     /** The passes in a row that were cut short and achieved nothing. */
     private long fruitlessPasses;
 
+    /** The passes in a row that an error ended soon after their start, whatever they achieved. */
+    private long shortPasses;
+
+    private long passStartMillis;
+
     /** The passes that have reached their end, and the rows that had been computed by the last of them. */
     private long wholePasses;
 
@@ -78,7 +84,8 @@ final class BackfillPolicy implements BackfillRun {
     BackfillPolicy(TableJob job, BackfillOptions options) {
         this.job = job;
         this.options = options;
-        nextLookMillis = now() + LOOK_EVERY_MILLIS;
+        passStartMillis = now();
+        nextLookMillis = passStartMillis + LOOK_EVERY_MILLIS;
         schedulePublish();
     }
 
@@ -189,6 +196,7 @@ final class BackfillPolicy implements BackfillRun {
     /**
      * Even a missing file may pass. Another process can finish the job, or plan it on a later version, and a cleanup
      * then deletes what this pass reads or writes. The next pass finds the job ended, or reads the later version.
+     * But a file that stays unreadable ends every pass at its start, while other workers still stage a task each.
      */
     @Override
     public synchronized boolean survives(SarissaException error) {
@@ -197,13 +205,16 @@ final class BackfillPolicy implements BackfillRun {
             return achieved || fruitlessPasses + 1 < PASSES_MAX;
         }
         return (error instanceof StorageException || error instanceof CommitUnknownException)
-                && (achieved || fruitlessPasses <= options.retries());
+                && (achieved || fruitlessPasses <= options.retries())
+                && shortPasses <= (long) options.retries() + PASSES_MAX;
     }
 
     /** Ends a pass, and tells whether it was cut short and is to be made again. It throws if the function has failed. */
     synchronized boolean repeatsPass() {
         boolean repeats = (interrupted || lostWorker) && !isBroken();
         fruitlessPasses = achieved || !repeats ? 0 : fruitlessPasses + 1;
+        shortPasses = interrupted && now() - passStartMillis < SHORT_PASS_MILLIS ? shortPasses + 1 : 0;
+        passStartMillis = now();
         achieved = false;
         lostWorker = false;
         interrupted = false;
@@ -267,7 +278,7 @@ final class BackfillPolicy implements BackfillRun {
                         first -> out.text(String.valueOf(first.getMessage())).number(first.fragmentId()));
         out.number(failuresInARow).number(fruitlessPasses).number(wholePasses).number(rowsAtWholePass);
         out.number(computedRows).number(publishedRows).number(pendingRows).number(version);
-        out.number(nextPublishMillis).number(nextLookMillis);
+        out.number(nextPublishMillis).number(nextLookMillis).number(shortPasses).number(passStartMillis);
         out.flag(finished).flag(hasUnpublished).flag(achieved).flag(lostWorker).flag(interrupted);
         return Base64.getUrlEncoder().withoutPadding().encodeToString(out.toByteArray());
     }
@@ -307,6 +318,8 @@ final class BackfillPolicy implements BackfillRun {
         version = in.number();
         nextPublishMillis = in.number();
         nextLookMillis = in.number();
+        shortPasses = in.number();
+        passStartMillis = in.number();
         finished = in.flag();
         hasUnpublished = in.flag();
         achieved = in.flag();
