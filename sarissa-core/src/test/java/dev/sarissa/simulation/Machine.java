@@ -62,8 +62,10 @@ final class Machine implements Environment {
     }
 
     private DataFormat format(Supplier<BufferAllocator> allocator, long cacheBytes) {
-        return simulation.realFiles
-                ? new LanceFormat(allocator, cacheBytes, executor())
+        if (simulation.uncheckedFiles) {
+ return ArrowIpcFormat.withUncheckedFiles(allocator);
+}
+ return simulation.realFiles ? new LanceFormat(allocator, cacheBytes, executor())
                 : new ArrowIpcFormat(allocator);
     }
 

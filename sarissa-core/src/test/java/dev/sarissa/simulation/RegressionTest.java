@@ -310,6 +310,38 @@ class RegressionTest {
         assertThat(column("y")).containsExactly(1L);
     }
 
+    /** Runs {@code meanwhile} when a cleanup has listed the definitions, and has yet to commit its generation floor. */
+    private void whileCleanupForgetsJobs(Runnable meanwhile) {
+        table.job("ended").writes("x").begin().abort();
+        long raise = table.latest().version() + 2;
+        race(Faults.Operation.PUT_IF_ABSENT, "/versions/0/" + raise, RegressionTest::cleanUpLater, meanwhile);
+    }
+
+    @Test
+    void aJobThatBeginsWhileCleanupForgetsOthersStaysOpen() {
+        append(1);
+        whileCleanupForgetsJobs(() -> table.job("copy").writes("y").begin());
+
+        assertThat(table.jobs()).extracting(Job::name).containsExactly("copy");
+        assertThat(table.history().limit(2).map(version -> version.changes().get(0).operation())).containsOnly("cleanup");
+    }
+
+    @Test
+    void workOnADefinitionThatCleanupDidNotListIsKept() {
+        append(1);
+        table.job("copy").reads("id").writes("y").begin();
+        JobCatalog catalog = new JobCatalog(((EngineTable) table).context().storage());
+        String path = catalog.path(catalog.all().get(0));
+        byte[] delayed = store.read(path).orElseThrow();
+        store.delete(List.of(path));
+        whileCleanupForgetsJobs(() -> {
+            store.put(path, delayed);
+            table.openJob("copy").run(copyTo("y"));
+        });
+
+        assertThat(table.publish(table.openJob("copy")).rows()).isEqualTo(1);
+    }
+
     @Test
     void aDefinitionThatArrivesAgainOpensNoJob() {
         append(1);

@@ -41,6 +41,9 @@ final class Simulation {
     /** Whether the data files are Lance's, and the columns of every {@link Shape}. */
     final boolean realFiles;
 
+    /** Whether the data files lack block checksums, as those of the first release do. */
+    final boolean uncheckedFiles;
+
     Oracle oracle;
 
     private final Set<ByteBuffer> definitions = new HashSet<>();
@@ -60,7 +63,8 @@ final class Simulation {
         this.seed = seed;
         this.setting = setting;
         realFiles = hasRealFiles(seed);
-        dice = new Dice(seed);
+        uncheckedFiles = seed % 20 == 9;
+ dice = new Dice(seed);
         profile = Profile.draw(Profile.Size.of(seed), dice);
     }
 
@@ -113,7 +117,7 @@ final class Simulation {
                 actor.step(Action.WORK.body);
             }
             for (int step = 0; step < profile.steps() && journal.failure().isEmpty(); step++) {
-                actor.step(dice.pick(profile.deck()).body);
+                actor.step((uncheckedFiles && dice.chance(0.25) ? Action.CHECKSUM : dice.pick(profile.deck())).body);
                 actor.machine().sleep(dice.magnitude(200) * profile.size().pace);
             }
         }

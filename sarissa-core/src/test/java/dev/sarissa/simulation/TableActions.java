@@ -1,5 +1,6 @@
 package dev.sarissa.simulation;
 
+import dev.sarissa.ChecksumReport;
 import static dev.sarissa.simulation.Journal.check;
 
 import dev.sarissa.CleanupReport;
@@ -192,6 +193,14 @@ final class TableActions {
         actor.tell("  " + report);
         actor.journal.count("cleanup: versions removed", report.versionsRemoved());
         actor.journal.count("cleanup: files removed", report.filesRemoved());
+    }
+
+    void checksum() {
+        actor.tell("record block checksums");
+        actor.machine().intent = Intent.unseen("checksum");
+        ChecksumReport report = actor.table().checksum();
+        boolean undisturbed = oracle.latest().version <= actor.startVersion() + 1 && report.version() == oracle.latest().version;
+        check(!undisturbed || oracle.table().latest().uncheckedBytes() == 0, () -> "Files are unchecked after " + report);
     }
 
     void read() {

@@ -1,5 +1,7 @@
 package dev.sarissa.testing;
 
+import dev.sarissa.CorruptTableException;
+import java.util.Arrays;
 import dev.sarissa.StorageException;
 import dev.sarissa.internal.file.BoundsCollector;
 import dev.sarissa.internal.file.ByteBudget;
@@ -41,21 +43,32 @@ import org.roaringbitmap.RoaringBitmap;
  */
 public final class ArrowIpcFormat implements DataFormat {
     private final Supplier<BufferAllocator> allocator;
+    private final int padding;
 
     /** The allocator stays the caller's. */
     public ArrowIpcFormat(Supplier<BufferAllocator> allocator) {
+        this(allocator, 0);
+    }
+
+    private ArrowIpcFormat(Supplier<BufferAllocator> allocator, int padding) {
         this.allocator = allocator;
+        this.padding = padding;
+    }
+
+    /** Its files are longer than their tails, and so lack block checksums. An empty object stands in for those. */
+    public static ArrowIpcFormat withUncheckedFiles(Supplier<BufferAllocator> allocator) {
+        return new ArrowIpcFormat(allocator, DataFile.FOOTER_BYTES);
     }
 
     @Override
     public DataFiles files(ObjectStore store) {
-        return new IpcFiles(store, allocator);
+        return new IpcFiles(store, allocator, padding);
     }
 
     @Override
     public void close() {}
 
-    private record IpcFiles(ObjectStore store, Supplier<BufferAllocator> allocators) implements DataFiles {
+    private record IpcFiles(ObjectStore store, Supplier<BufferAllocator> allocators, int padding) implements DataFiles {
         @Override
         public BufferAllocator allocator() {
             return allocators.get();
@@ -64,7 +77,7 @@ public final class ArrowIpcFormat implements DataFormat {
         @Override
         public DataFileWriter create(ObjectId id, List<Field> fields) {
             fields.forEach(ColumnTypes::checkStorable);
-            return new Writer(store, id, RowCopier.newBatch(new Schema(fields), allocator()));
+            return new Writer(store, id, RowCopier.newBatch(new Schema(fields), allocator()), padding);
         }
 
         @Override
@@ -119,6 +132,21 @@ public final class ArrowIpcFormat implements DataFormat {
         @Override
         public void verify(DataFile file) {
             Checksums.readChecked(store, file, Runnable::run, chunk -> {});
+            if (file.blocks() == DataFile.Blocks.BESIDE && !hasChecksumsBeside(file)) {
+                throw new CorruptTableException(file.checksumsPath() + " is missing.");
+            }
+        }
+
+        @Override
+        public DataFile recordChecksums(DataFile file) {
+            verify(file);
+            store.put(file.checksumsPath(), new byte[0]);
+            return file.withBlocks(DataFile.Blocks.BESIDE);
+        }
+
+        @Override
+        public boolean hasChecksumsBeside(DataFile file) {
+            return store.size(file.checksumsPath()).isPresent();
         }
 
         @Override
@@ -136,10 +164,12 @@ public final class ArrowIpcFormat implements DataFormat {
         private final ObjectId id;
         private final VectorSchemaRoot all;
         private final BoundsCollector bounds;
-        private int rows;
+        private final int padding;
+ private int rows;
         private long bytesInMemory;
 
-        Writer(ObjectStore store, ObjectId id, VectorSchemaRoot all) {
+        Writer(ObjectStore store, ObjectId id, VectorSchemaRoot all, int padding) {
+ this.padding = padding;
             this.store = store;
             this.id = id;
             this.all = all;
@@ -177,7 +207,7 @@ public final class ArrowIpcFormat implements DataFormat {
                 }
             }
             all.close();
-            byte[] content = bytes.toByteArray();
+            byte[] content = Arrays.copyOf(bytes.toByteArray(), bytes.size() + padding);
             store.put(DataFile.path(id), content);
             return new WrittenFile(Checksums.describe(id, rows, content), bounds.bounds());
         }
