@@ -22,8 +22,8 @@ enum Action {
     RESTORE(1, actor -> new TableActions(actor).restore()),
     CLEANUP(4, actor -> new TableActions(actor).cleanup()),
     /** It has work only in a history with unchecked files, which adds it to the deck. */
-CHECKSUM(0, actor -> new TableActions(actor).checksum()),
-READ(2, actor -> new TableActions(actor).read()),
+    CHECKSUM(0, actor -> new TableActions(actor).checksum()),
+    READ(2, actor -> new TableActions(actor).read()),
     TRANSLATE(1, actor -> new TableActions(actor).translate()),
     VERIFY(1, actor -> new TableActions(actor).verify());
 

@@ -63,9 +63,10 @@ final class Machine implements Environment {
 
     private DataFormat format(Supplier<BufferAllocator> allocator, long cacheBytes) {
         if (simulation.uncheckedFiles) {
- return ArrowIpcFormat.withUncheckedFiles(allocator);
-}
- return simulation.realFiles ? new LanceFormat(allocator, cacheBytes, executor())
+            return ArrowIpcFormat.withUncheckedFiles(allocator);
+        }
+        return simulation.realFiles
+                ? new LanceFormat(allocator, cacheBytes, executor())
                 : new ArrowIpcFormat(allocator);
     }
 

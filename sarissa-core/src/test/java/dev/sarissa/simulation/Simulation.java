@@ -64,7 +64,7 @@ final class Simulation {
         this.setting = setting;
         realFiles = hasRealFiles(seed);
         uncheckedFiles = seed % 20 == 9;
- dice = new Dice(seed);
+        dice = new Dice(seed);
         profile = Profile.draw(Profile.Size.of(seed), dice);
     }
 

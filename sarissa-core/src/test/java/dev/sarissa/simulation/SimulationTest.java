@@ -22,7 +22,7 @@ class SimulationTest {
                         "cleanup: completed by a job's caller",
                         "cleanup: files removed",
                         "commits: checksum",
-"compaction: folds",
+                        "compaction: folds",
                         "errors: CommitUnknownException",
                         "errors: ConflictException",
                         "faults: a definition arrived again after its job was forgotten",

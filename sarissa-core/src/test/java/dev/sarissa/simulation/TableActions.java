@@ -1,8 +1,8 @@
 package dev.sarissa.simulation;
 
-import dev.sarissa.ChecksumReport;
 import static dev.sarissa.simulation.Journal.check;
 
+import dev.sarissa.ChecksumReport;
 import dev.sarissa.CleanupReport;
 import dev.sarissa.Commit;
 import dev.sarissa.Compaction;
@@ -199,8 +199,11 @@ final class TableActions {
         actor.tell("record block checksums");
         actor.machine().intent = Intent.unseen("checksum");
         ChecksumReport report = actor.table().checksum();
-        boolean undisturbed = oracle.latest().version <= actor.startVersion() + 1 && report.version() == oracle.latest().version;
-        check(!undisturbed || oracle.table().latest().uncheckedBytes() == 0, () -> "Files are unchecked after " + report);
+        boolean undisturbed =
+                oracle.latest().version <= actor.startVersion() + 1 && report.version() == oracle.latest().version;
+        check(
+                !undisturbed || oracle.table().latest().uncheckedBytes() == 0,
+                () -> "Files are unchecked after " + report);
     }
 
     void read() {

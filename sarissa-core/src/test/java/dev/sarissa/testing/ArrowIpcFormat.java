@@ -1,7 +1,6 @@
 package dev.sarissa.testing;
 
 import dev.sarissa.CorruptTableException;
-import java.util.Arrays;
 import dev.sarissa.StorageException;
 import dev.sarissa.internal.file.BoundsCollector;
 import dev.sarissa.internal.file.ByteBudget;
@@ -21,6 +20,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Supplier;
@@ -165,11 +165,11 @@ public final class ArrowIpcFormat implements DataFormat {
         private final VectorSchemaRoot all;
         private final BoundsCollector bounds;
         private final int padding;
- private int rows;
+        private int rows;
         private long bytesInMemory;
 
         Writer(ObjectStore store, ObjectId id, VectorSchemaRoot all, int padding) {
- this.padding = padding;
+            this.padding = padding;
             this.store = store;
             this.id = id;
             this.all = all;

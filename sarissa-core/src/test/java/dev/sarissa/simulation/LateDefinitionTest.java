@@ -1,0 +1,177 @@
+package dev.sarissa.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sarissa.BatchFunction;
+import dev.sarissa.CompactionOptions;
+import dev.sarissa.ConflictException;
+import dev.sarissa.Job;
+import dev.sarissa.JobResult;
+import dev.sarissa.NotFoundException;
+import dev.sarissa.OnConflict;
+import dev.sarissa.Scan;
+import dev.sarissa.Session;
+import dev.sarissa.SessionOptions;
+import dev.sarissa.Table;
+import dev.sarissa.TableOptions;
+import dev.sarissa.Version;
+import dev.sarissa.internal.engine.Engine;
+import dev.sarissa.internal.engine.EngineTable;
+import dev.sarissa.internal.job.JobCatalog;
+import dev.sarissa.internal.metadata.Root;
+import dev.sarissa.internal.metadata.TableStorage;
+import dev.sarissa.internal.storage.Faults;
+import dev.sarissa.internal.storage.FaultyStore;
+import dev.sarissa.internal.storage.MemoryStore;
+import dev.sarissa.internal.storage.runtime.SystemEnvironment;
+import dev.sarissa.spi.PutResult;
+import dev.sarissa.testing.ArrowIpcFormat;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The put of a job's definition may arrive at any time, however much has happened since it was sent. */
+class LateDefinitionTest extends ScriptedHistory {
+    @Test
+    void aSlowCleanupSparesAJobWhoseLateClaimTookAFreedName() {
+        append(1);
+        CompletableFuture<Void> claiming = new CompletableFuture<>();
+        CompletableFuture<Void> freed = new CompletableFuture<>();
+        CompletableFuture<Void> begun = CompletableFuture.runAsync(() -> race(
+                Faults.Operation.PUT_IF_ABSENT,
+                "/jobs/",
+                slow -> slow.job("copy").writes("y").begin(),
+                () -> {
+                    claiming.complete(null);
+                    freed.join();
+                }));
+        claiming.join();
+        table.job("copy").writes("x").begin().abort();
+        assertThatThrownBy(() -> race(Faults.Operation.DELETE, "/versions/", ScriptedHistory::cleanUpLater, () -> {
+                    cleanUpLater(table);
+                    freed.complete(null);
+                    begun.join();
+                }))
+                .hasMessageContaining("overtaken");
+
+        assertThat(table.openJob("copy").outputs().getFields()).containsExactly(LongRows.field("y"));
+    }
+
+    @Test
+    void aSlowCleanupsDeleteSparesAJobWhoseClaimWasLate() {
+        append(1);
+        CompletableFuture<Void> claiming = new CompletableFuture<>();
+        CompletableFuture<Void> freed = new CompletableFuture<>();
+        CompletableFuture<Void> begun = CompletableFuture.runAsync(() -> race(
+                Faults.Operation.PUT_IF_ABSENT,
+                "/jobs/",
+                slow -> slow.job("copy").reads("id").writes("y").begin().run(copyTo("y")),
+                () -> {
+                    claiming.complete(null);
+                    freed.join();
+                }));
+        claiming.join();
+        table.job("copy").writes("x").begin().abort();
+
+        assertThatThrownBy(() -> race(Faults.Operation.DELETE, "/jobs/", ScriptedHistory::cleanUpLater, () -> {
+                    cleanUpLater(table);
+                    freed.complete(null);
+                    begun.join();
+                }))
+                .hasMessageContaining("overtaken");
+        table.publish(table.openJob("copy"));
+        assertThat(column("y")).containsExactly(1L);
+    }
+
+    @Test
+    void aJobBeginsThoughItsUpstreamJobIsForgottenMeanwhile() {
+        append(1);
+        Job first = table.job("first").reads("id").writes(LongRows.field("z")).begin();
+        first.run(copyTo("z"));
+        race(
+                Faults.Operation.PUT_IF_ABSENT,
+                "/jobs/",
+                slow -> slow.job("second")
+                        .after(slow.openJob("first"))
+                        .reads("z")
+                        .writes("y")
+                        .begin(),
+                () -> {
+                    table.publish(first);
+                    cleanUpLater(table);
+                });
+
+        Job second = table.openJob("second");
+        second.run(copyTo("y"));
+        table.publish(second);
+        assertThat(column("y")).containsExactly(1L);
+    }
+
+    /** Runs {@code meanwhile} when a cleanup has listed the definitions, and has yet to commit its generation floor. */
+    private void whileCleanupForgetsJobs(Runnable meanwhile) {
+        table.job("ended").writes("x").begin().abort();
+        long raise = table.latest().version() + 2;
+        race(Faults.Operation.PUT_IF_ABSENT, "/versions/0/" + raise, ScriptedHistory::cleanUpLater, meanwhile);
+    }
+
+    @Test
+    void aJobThatBeginsWhileCleanupForgetsOthersStaysOpen() {
+        append(1);
+        whileCleanupForgetsJobs(() -> table.job("copy").writes("y").begin());
+
+        assertThat(table.jobs()).extracting(Job::name).containsExactly("copy");
+        assertThat(table.history()
+                        .limit(2)
+                        .map(version -> version.changes().get(0).operation()))
+                .containsOnly("cleanup");
+    }
+
+    @Test
+    void workOnADefinitionThatCleanupDidNotListIsKept() {
+        append(1);
+        table.job("copy").reads("id").writes("y").begin();
+        JobCatalog catalog = new JobCatalog(((EngineTable) table).context().storage());
+        String path = catalog.path(catalog.all().get(0));
+        byte[] delayed = store.read(path).orElseThrow();
+        store.delete(List.of(path));
+        whileCleanupForgetsJobs(() -> {
+            store.put(path, delayed);
+            table.openJob("copy").run(copyTo("y"));
+        });
+
+        assertThat(table.publish(table.openJob("copy")).rows()).isEqualTo(1);
+    }
+
+    @Test
+    void aDefinitionThatArrivesAgainOpensNoJob() {
+        append(1);
+        Job job = table.job("copy").writes("y").begin();
+        JobCatalog catalog = new JobCatalog(((EngineTable) table).context().storage());
+        String path = catalog.path(catalog.all().get(0));
+        byte[] definition = store.read(path).orElseThrow();
+        job.abort();
+        cleanUpLater(table);
+        assertThat(store.putIfAbsent(path, definition)).isEqualTo(PutResult.CREATED);
+
+        assertThat(table.jobs()).isEmpty();
+        assertThat(job.isOpen()).isFalse();
+        assertThat(table.job("copy").writes("x").begin().isOpen()).isTrue();
+        cleanUpLater(table);
+        assertThat(store.read(path)).isEmpty();
+    }
+}
