@@ -86,8 +86,8 @@ final class ColumnComparison extends Expression {
     }
 
     @Override
-    Condition condition(boolean truth) {
-        return new Condition.All(List.of(Probe.notNull(left), Probe.notNull(right)));
+    PruningRule pruningRule(boolean truth) {
+        return new PruningRule.All(List.of(ColumnProbe.notNull(left), ColumnProbe.notNull(right)));
     }
 
     @Override

@@ -31,8 +31,8 @@ final class Constant extends Expression {
     }
 
     @Override
-    Condition condition(boolean truth) {
-        return is(truth) ? new Condition.All(List.of()) : new Condition.Any(List.of());
+    PruningRule pruningRule(boolean truth) {
+        return is(truth) ? new PruningRule.All(List.of()) : new PruningRule.Any(List.of());
     }
 
     @Override

@@ -18,7 +18,7 @@ abstract class Expression implements Serializable {
     abstract void keep(boolean truth, FilterBatch batch, BitSet rows);
 
     /** What holds of every row that gives this expression the value {@code truth}. */
-    abstract Condition condition(boolean truth);
+    abstract PruningRule pruningRule(boolean truth);
 
     abstract void collectFieldIds(Set<Integer> ids);
 

@@ -29,12 +29,12 @@ public final class Filter implements Serializable {
 
     private final transient Expression expression;
     private final transient List<Column> columns;
-    private final transient Condition condition;
+    private final transient PruningRule pruningRule;
 
     private Filter(Expression expression, List<Column> columns) {
         this.expression = expression;
         this.columns = columns;
-        this.condition = expression.condition(true);
+        this.pruningRule = expression.pruningRule(true);
     }
 
     /**
@@ -93,8 +93,8 @@ public final class Filter implements Serializable {
     }
 
     /** What statistics can check of it. */
-    public Condition condition() {
-        return condition;
+    public PruningRule pruningRule() {
+        return pruningRule;
     }
 
     private Object writeReplace() {

@@ -32,8 +32,8 @@ final class InKeySet extends Expression {
     }
 
     @Override
-    Condition condition(boolean truth) {
-        return new Probe(column, bounds -> set.mayHave(truth, bounds), truth ? set.hashes() : null);
+    PruningRule pruningRule(boolean truth) {
+        return new ColumnProbe(column, bounds -> set.mayHave(truth, bounds), truth ? set.hashes() : null);
     }
 
     @Override

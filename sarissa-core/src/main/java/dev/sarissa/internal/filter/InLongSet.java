@@ -70,9 +70,9 @@ final class InLongSet extends Expression {
     }
 
     @Override
-    Condition condition(boolean truth) {
+    PruningRule pruningRule(boolean truth) {
         boolean nanPasses = column.type().isFloat() && contains(LongKeys.NAN) == truth;
-        return new Probe(
+        return new ColumnProbe(
                 column,
                 bounds -> sortKeys.mayHave(truth, bounds) || (nanPasses && bounds.mayHaveNan()),
                 truth ? hashes() : null);
@@ -82,7 +82,7 @@ final class InLongSet extends Expression {
     private long @Nullable [] hashes() {
         long highest = column.type().isFloat() ? LongKeys.NAN : Long.MAX_VALUE;
         LongStream.Builder hashes = LongStream.builder();
-        long room = Probe.HASHES_MAX;
+        long room = ColumnProbe.HASHES_MAX;
         for (int i = 0; i < edges.length; i += 2) {
             long further = (i + 1 < edges.length ? edges[i + 1] - 1 : highest) - edges[i];
             if (Long.compareUnsigned(further, room) >= 0) {

@@ -24,8 +24,8 @@ final class IsNull extends Expression {
     }
 
     @Override
-    Condition condition(boolean truth) {
-        return truth ? new Probe(column, Bounds::mayHaveNull) : Probe.notNull(column);
+    PruningRule pruningRule(boolean truth) {
+        return truth ? new ColumnProbe(column, Bounds::mayHaveNull) : ColumnProbe.notNull(column);
     }
 
     @Override

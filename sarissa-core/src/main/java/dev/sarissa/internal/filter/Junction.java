@@ -64,10 +64,11 @@ final class Junction extends Expression {
     }
 
     @Override
-    Condition condition(boolean truth) {
-        List<Condition> parts =
-                Arrays.stream(operands).map(operand -> operand.condition(truth)).toList();
-        return truth == unanimous ? new Condition.All(parts) : new Condition.Any(parts);
+    PruningRule pruningRule(boolean truth) {
+        List<PruningRule> parts = Arrays.stream(operands)
+                .map(operand -> operand.pruningRule(truth))
+                .toList();
+        return truth == unanimous ? new PruningRule.All(parts) : new PruningRule.Any(parts);
     }
 
     @Override

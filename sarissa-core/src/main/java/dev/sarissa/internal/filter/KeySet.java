@@ -62,7 +62,7 @@ final class KeySet implements Serializable {
 
     /** The hashes of the members, if they are few. */
     long @Nullable [] hashes() {
-        if (edges.length % 2 != 0 || edges.length / 2 > Probe.HASHES_MAX) {
+        if (edges.length % 2 != 0 || edges.length / 2 > ColumnProbe.HASHES_MAX) {
             return null;
         }
         long[] hashes = new long[edges.length / 2];

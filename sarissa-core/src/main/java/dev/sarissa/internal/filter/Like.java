@@ -144,8 +144,8 @@ final class Like extends Expression {
     }
 
     @Override
-    Condition condition(boolean truth) {
-        return new Probe(column, truth ? bounds -> candidates.mayHave(true, bounds) : Bounds::mayHaveValue);
+    PruningRule pruningRule(boolean truth) {
+        return new ColumnProbe(column, truth ? bounds -> candidates.mayHave(true, bounds) : Bounds::mayHaveValue);
     }
 
     @Override

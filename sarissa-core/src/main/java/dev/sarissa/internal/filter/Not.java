@@ -19,8 +19,8 @@ final class Not extends Expression {
     }
 
     @Override
-    Condition condition(boolean truth) {
-        return operand.condition(!truth);
+    PruningRule pruningRule(boolean truth) {
+        return operand.pruningRule(!truth);
     }
 
     @Override

@@ -81,8 +81,8 @@ final class SqlCondition extends Expression {
     }
 
     @Override
-    Condition condition(boolean truth) {
-        return new Condition.All(List.of());
+    PruningRule pruningRule(boolean truth) {
+        return new PruningRule.All(List.of());
     }
 
     @Override

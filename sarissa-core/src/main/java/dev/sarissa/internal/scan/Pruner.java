@@ -1,9 +1,9 @@
 package dev.sarissa.internal.scan;
 
 import dev.sarissa.internal.file.SortKeys;
-import dev.sarissa.internal.filter.Condition;
+import dev.sarissa.internal.filter.ColumnProbe;
 import dev.sarissa.internal.filter.Filter;
-import dev.sarissa.internal.filter.Probe;
+import dev.sarissa.internal.filter.PruningRule;
 import dev.sarissa.internal.metadata.Births;
 import dev.sarissa.internal.metadata.ColumnPointer;
 import dev.sarissa.internal.metadata.model.Column;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Pruner {
     private final RowSource source;
-    private final Condition condition;
+    private final PruningRule pruningRule;
     private final Map<Integer, ColumnPointer> pointers = new HashMap<>();
 
     /** Neither tree describes staged values, so a comparison of these columns may hold anywhere. */
@@ -34,7 +34,7 @@ final class Pruner {
 
     Pruner(RowSource source, Filter filter) {
         this.source = source;
-        condition = filter.condition();
+        pruningRule = filter.pruningRule();
         for (Column column : filter.columns()) {
             if (source.isStaged(column.id())) {
                 staged.add(column.id());
@@ -65,19 +65,19 @@ final class Pruner {
     }
 
     /** It first asks only what the root knows of each manifest, which often spares reading any of them. */
-    private boolean mayMatch(long firstId, long lastId, Predicate<Probe> bornWith) {
-        Predicate<Probe> unpatched = probe -> staged.contains(probe.fieldId()) || bornWith.test(probe);
-        return condition.mayHold(probe -> unpatched.test(probe) || patchedAnywhere(probe))
+    private boolean mayMatch(long firstId, long lastId, Predicate<ColumnProbe> bornWith) {
+        Predicate<ColumnProbe> unpatched = probe -> staged.contains(probe.fieldId()) || bornWith.test(probe);
+        return pruningRule.mayHold(probe -> unpatched.test(probe) || patchedAnywhere(probe))
                 && (pointers.isEmpty()
-                        || condition.mayHold(probe -> unpatched.test(probe) || patched(probe, firstId, lastId)));
+                        || pruningRule.mayHold(probe -> unpatched.test(probe) || patched(probe, firstId, lastId)));
     }
 
-    private boolean patchedAnywhere(Probe probe) {
+    private boolean patchedAnywhere(ColumnProbe probe) {
         ColumnPointer pointer = pointers.get(probe.fieldId());
         return pointer != null && admits(probe, pointer.manifest().summary());
     }
 
-    private boolean patched(Probe probe, long firstId, long lastId) {
+    private boolean patched(ColumnProbe probe, long firstId, long lastId) {
         return patchedAnywhere(probe)
                 && source.content()
                         .manifest(probe.fieldId())
@@ -88,11 +88,11 @@ final class Pruner {
                                 patch -> admits(probe, patch.values()));
     }
 
-    private static boolean admits(Probe probe, Summary patches) {
+    private static boolean admits(ColumnProbe probe, Summary patches) {
         return probe.admits(patches.bounds().getOrDefault(probe.fieldId(), Bounds.UNKNOWN));
     }
 
-    private static boolean admits(Probe probe, @Nullable Values values) {
+    private static boolean admits(ColumnProbe probe, @Nullable Values values) {
         return values != null && probe.admits(values.column().bounds());
     }
 

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.IndexType;
 import dev.sarissa.internal.file.index.IndexReader;
-import dev.sarissa.internal.filter.Condition;
+import dev.sarissa.internal.filter.ColumnProbe;
 import dev.sarissa.internal.filter.Filter;
-import dev.sarissa.internal.filter.Probe;
+import dev.sarissa.internal.filter.PruningRule;
 import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.FragmentSlice;
@@ -23,7 +23,7 @@ import org.roaringbitmap.RoaringBitmap;
 /** Excludes rows of a slice by the bounds and indexes of the files that their cells are in. Thread-safe. */
 final class SlicePruner {
     private final TableStorage storage;
-    private final Condition condition;
+    private final PruningRule pruningRule;
     private final List<Column> columns;
     private final Map<Integer, Integer> positions = new HashMap<>();
     private volatile boolean fetched;
@@ -32,14 +32,14 @@ final class SlicePruner {
     SlicePruner(TableStorage storage, Filter filter, List<Column> columns) {
         this.storage = storage;
         this.columns = columns;
-        condition = filter.condition();
+        pruningRule = filter.pruningRule();
         List<Integer> ids = columns.stream().map(Column::id).toList();
         filter.columns().forEach(column -> positions.put(column.id(), ids.indexOf(column.id())));
     }
 
     /** Whether the bounds admit a match. It reads nothing. */
     boolean mayMatch(FragmentSlice slice) {
-        return condition.mayHold(probe -> {
+        return pruningRule.mayHold(probe -> {
             List<Values> layers = slice.layers().get(position(probe));
             for (Values layer : layers) {
                 if (probe.admits(layer.column().bounds())) {
@@ -84,7 +84,7 @@ final class SlicePruner {
         }
         RoaringBitmap visible = slice.visible(storage);
         IndexReader indexes = new IndexReader(storage.objects());
-        RoaringBitmap left = condition.narrow(visible, (probe, rows) -> mayPass(slice, probe, rows, indexes));
+        RoaringBitmap left = pruningRule.narrow(visible, (probe, rows) -> mayPass(slice, probe, rows, indexes));
         if (indexes.hasFetched()) {
             fetched = true;
         }
@@ -92,7 +92,7 @@ final class SlicePruner {
     }
 
     /** Each row is judged by the newest layer that covers it, as that is where its cell is. */
-    private RoaringBitmap mayPass(FragmentSlice slice, Probe probe, RoaringBitmap rows, IndexReader indexes) {
+    private RoaringBitmap mayPass(FragmentSlice slice, ColumnProbe probe, RoaringBitmap rows, IndexReader indexes) {
         List<Values> layers = slice.layers().get(position(probe));
         RoaringBitmap passing = new RoaringBitmap();
         RoaringBitmap open = rows;
@@ -110,7 +110,7 @@ final class SlicePruner {
         return passing;
     }
 
-    private RoaringBitmap mayPass(Values layer, Probe probe, RoaringBitmap covered, IndexReader indexes) {
+    private RoaringBitmap mayPass(Values layer, ColumnProbe probe, RoaringBitmap covered, IndexReader indexes) {
         Set<IndexType> declared = columns.get(position(probe)).indexes();
         if (!IndexReader.serves(layer.column(), declared, probe)) {
             return covered;
@@ -125,7 +125,7 @@ final class SlicePruner {
         return Ranks.translate(passing, fileRows, rows);
     }
 
-    private int position(Probe probe) {
+    private int position(ColumnProbe probe) {
         return requireNonNull(positions.get(probe.fieldId()));
     }
 }

@@ -197,7 +197,7 @@ class FilterTest {
                 new Bounds(false, true, true, SortKeys.ofDouble(-0.0), SortKeys.ofDouble(1)),
                 4,
                 tenToTwenty);
-        assertThat(Sample.mayMatch(parse(sql), id -> bounds.getOrDefault(id, Bounds.ALL_NULL)))
+        assertThat(FilterSample.mayMatch(parse(sql), id -> bounds.getOrDefault(id, Bounds.ALL_NULL)))
                 .isEqualTo(mayMatch);
     }
 

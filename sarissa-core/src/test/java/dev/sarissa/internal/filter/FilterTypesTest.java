@@ -55,7 +55,7 @@ class FilterTypesTest {
         List<Field> fields = List.of(SampleFields.named("x", field), SampleFields.named("y", field));
         try (BufferAllocator allocator = new RootAllocator();
                 VectorSchemaRoot batch = new RandomBatches(7).next(fields, ROWS, allocator)) {
-            Sample sample = new Sample(batch, allocator);
+            FilterSample sample = new FilterSample(batch, allocator);
             FieldVector x = batch.getVector(0);
             FieldVector y = batch.getVector(1);
             OPERATORS.forEach((operator, holds) -> {

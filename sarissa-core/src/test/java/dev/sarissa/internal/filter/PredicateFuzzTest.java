@@ -37,7 +37,7 @@ class PredicateFuzzTest {
                     .split(" "));
 
     private interface Check {
-        void run(Sample sample, Statement oracle) throws SQLException, IOException;
+        void run(FilterSample sample, Statement oracle) throws SQLException, IOException;
     }
 
     @Test
@@ -91,7 +91,7 @@ class PredicateFuzzTest {
                     .arrowExportStream(allocator, ROWS)) {
                 assertThat(reader.loadNextBatch()).isTrue();
                 try (VectorSchemaRoot batch = StoredTypes.convert(reader.getVectorSchemaRoot(), allocator)) {
-                    check.run(new Sample(batch, allocator), oracle);
+                    check.run(new FilterSample(batch, allocator), oracle);
                 }
             }
         }

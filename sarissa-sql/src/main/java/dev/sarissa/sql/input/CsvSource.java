@@ -122,7 +122,7 @@ final class CsvSource implements InputSource {
     }
 
     @Override
-    public Batches open(List<Target> targets) throws IOException {
+    public Pass open(List<Target> targets) throws IOException {
         List<ValueSetter> writers = new ArrayList<>();
         for (int i = 0; i < targets.size(); i++) {
             writers.add(columns.get(i).profile().writer(file(), targets.get(i), hint, warnings));

@@ -21,10 +21,10 @@ interface InputSource {
     boolean isTyped();
 
     /** Starts reading, with one target for each of {@link #fields}. */
-    Batches open(List<Target> targets) throws IOException;
+    Pass open(List<Target> targets) throws IOException;
 
     /** A pass over the file. */
-    interface Batches extends Closeable {
+    interface Pass extends Closeable {
         /** Fills the targets' vectors, which are empty, and returns the number of rows: 0 at the end. */
         int next() throws IOException;
     }

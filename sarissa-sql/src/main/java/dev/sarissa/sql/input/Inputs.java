@@ -33,7 +33,7 @@ public final class Inputs extends ArrowReader {
     private final Deque<InputSource> remaining = new ArrayDeque<>();
     private @Nullable ColumnPlan plan;
     private @Nullable ParquetFiles parquet;
-    private InputSource.@Nullable Batches batches;
+    private InputSource.@Nullable Pass batches;
     private List<InputSource.Target> targets = List.of();
     private int warned;
 

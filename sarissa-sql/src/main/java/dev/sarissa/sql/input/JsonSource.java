@@ -62,7 +62,7 @@ final class JsonSource implements InputSource {
     }
 
     @Override
-    public Batches open(List<Target> targets) throws IOException {
+    public Pass open(List<Target> targets) throws IOException {
         List<String> keys = List.copyOf(shape.members().keySet());
         List<ValueSetter> writers = new ArrayList<>();
         for (JsonShape column : shape.members().values()) {

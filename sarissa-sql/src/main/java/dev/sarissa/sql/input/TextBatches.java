@@ -5,7 +5,7 @@ import java.util.function.ObjIntConsumer;
 import java.util.function.ToLongFunction;
 
 /** Cuts the records of a text file into batches. */
-final class TextBatches<T> implements InputSource.Batches {
+final class TextBatches<T> implements InputSource.Pass {
     private static final int ROWS_MAX = 16_384;
 
     /** The number of characters after which a batch takes no further row. */

@@ -5,7 +5,6 @@ import dev.sarissa.sql.value.BadValueException;
 import dev.sarissa.sql.value.Pieces;
 import dev.sarissa.sql.value.Spelling;
 import dev.sarissa.sql.value.ValueSetter;
-import dev.sarissa.types.Batches;
 import dev.sarissa.types.PlainTypes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -81,10 +80,10 @@ final class TypedSource implements InputSource {
     }
 
     @Override
-    public Batches open(List<Target> targets) throws IOException {
+    public Pass open(List<Target> targets) throws IOException {
         ArrowReader reader = opener.open();
         Pieces pieces = new Pieces(reader);
-        return new Batches() {
+        return new Pass() {
             @Override
             public int next() throws IOException {
                 int rows = pieces.next();

@@ -103,7 +103,7 @@ public final class DuckDb implements AutoCloseable {
     }
 
     /** Offers batches as a view that one statement can scan. */
-    View view(String name, Schema schema, BufferAllocator allocator, Batches batches) {
+    View view(String name, Schema schema, BufferAllocator allocator, BatchLoader batches) {
         ArrowArrayStream stream = ArrowArrayStream.allocateNew(allocator);
         Data.exportArrayStream(allocator, new Feed(allocator, schema, batches), stream);
         connection.registerArrowStream(name, stream);
@@ -141,7 +141,7 @@ public final class DuckDb implements AutoCloseable {
     }
 
     /** A source of batches for a view. */
-    interface Batches {
+    interface BatchLoader {
         /** Loads the next batch into {@code root}, or returns false. */
         boolean next(VectorSchemaRoot root) throws IOException;
     }
@@ -169,9 +169,9 @@ public final class DuckDb implements AutoCloseable {
     }
 
     private static final class Feed extends KnownSchemaReader {
-        private final Batches batches;
+        private final BatchLoader batches;
 
-        Feed(BufferAllocator allocator, Schema schema, Batches batches) {
+        Feed(BufferAllocator allocator, Schema schema, BatchLoader batches) {
             super(allocator, schema);
             this.batches = batches;
         }

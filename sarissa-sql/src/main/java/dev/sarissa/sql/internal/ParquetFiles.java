@@ -167,7 +167,7 @@ public final class ParquetFiles implements AutoCloseable {
     }
 
     /** Feeds a reader to DuckDB, and keeps its failure, which would come back as mere text. */
-    private static final class Export implements DuckDb.Batches {
+    private static final class Export implements DuckDb.BatchLoader {
         private final ArrowReader source;
         private long rows;
         private @Nullable RuntimeException failure;

@@ -112,7 +112,8 @@ public final class SqlSandbox {
                 selected, clauses, root -> !offered.getAndSet(true) && offer(rows, root), rows.getRowCount(), reader);
     }
 
-    private <T> T run(String selected, String clauses, DuckDb.Batches batches, int batchRows, ResultReader<T> reader)
+    private <T> T run(
+            String selected, String clauses, DuckDb.BatchLoader batches, int batchRows, ResultReader<T> reader)
             throws SQLException, IOException {
         String sql = "SELECT %s FROM \"%s\" %s".formatted(selected, VIEW, clauses);
         RUNNING.acquireUninterruptibly();

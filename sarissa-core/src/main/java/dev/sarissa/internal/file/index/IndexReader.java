@@ -3,7 +3,7 @@ package dev.sarissa.internal.file.index;
 import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.IndexType;
-import dev.sarissa.internal.filter.Probe;
+import dev.sarissa.internal.filter.ColumnProbe;
 import dev.sarissa.internal.metadata.model.FileColumn;
 import dev.sarissa.internal.metadata.model.IndexFile;
 import dev.sarissa.internal.storage.object.MetadataStore;
@@ -23,7 +23,7 @@ public final class IndexReader {
     }
 
     /** Whether a file has an index, of one of these types, that can answer a probe. */
-    public static boolean serves(FileColumn column, Set<IndexType> types, Probe probe) {
+    public static boolean serves(FileColumn column, Set<IndexType> types, ColumnProbe probe) {
         return zoneMap(column, types) != null || bloom(column, types, probe) != null;
     }
 
@@ -31,7 +31,7 @@ public final class IndexReader {
         return types.contains(IndexType.ZONE_MAP) ? column.index(IndexType.ZONE_MAP) : null;
     }
 
-    private static @Nullable IndexFile bloom(FileColumn column, Set<IndexType> types, Probe probe) {
+    private static @Nullable IndexFile bloom(FileColumn column, Set<IndexType> types, ColumnProbe probe) {
         return types.contains(IndexType.BLOOM) && probe.hashes() != null ? column.index(IndexType.BLOOM) : null;
     }
 
@@ -41,7 +41,7 @@ public final class IndexReader {
     }
 
     /** Those of some rows of a file that may pass. It reads only the parts that have some of the rows. */
-    public RoaringBitmap narrow(FileColumn column, Set<IndexType> types, Probe probe, RoaringBitmap fileRows) {
+    public RoaringBitmap narrow(FileColumn column, Set<IndexType> types, ColumnProbe probe, RoaringBitmap fileRows) {
         RoaringBitmap admitted = new RoaringBitmap();
         long row = fileRows.nextValue(0);
         while (row >= 0 && row < column.file().rows()) {
@@ -61,7 +61,7 @@ public final class IndexReader {
         return RoaringBitmap.and(admitted, fileRows);
     }
 
-    private void retain(FileColumn column, Set<IndexType> types, Probe probe, int part, BitSet zones) {
+    private void retain(FileColumn column, Set<IndexType> types, ColumnProbe probe, int part, BitSet zones) {
         int rows = column.file().rows();
         IndexFile zoneMap = zoneMap(column, types);
         if (zoneMap != null) {

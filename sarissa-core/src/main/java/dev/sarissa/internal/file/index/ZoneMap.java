@@ -1,7 +1,7 @@
 package dev.sarissa.internal.file.index;
 
 import dev.sarissa.internal.file.BoundsCollector;
-import dev.sarissa.internal.filter.Probe;
+import dev.sarissa.internal.filter.ColumnProbe;
 import dev.sarissa.internal.storage.object.Bounds;
 import dev.sarissa.internal.storage.object.BoundsCodec;
 import dev.sarissa.internal.storage.object.Encoder;
@@ -27,7 +27,7 @@ record ZoneMap(List<Bounds> zones) {
     }
 
     /** Clears the zones in which no value passes. */
-    void retain(Probe probe, BitSet candidates) {
+    void retain(ColumnProbe probe, BitSet candidates) {
         for (int zone = candidates.nextSetBit(0); zone >= 0; zone = candidates.nextSetBit(zone + 1)) {
             candidates.set(zone, probe.admits(zones.get(zone)));
         }

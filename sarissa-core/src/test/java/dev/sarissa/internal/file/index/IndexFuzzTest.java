@@ -8,8 +8,8 @@ import dev.sarissa.fuzz.Fuzz;
 import dev.sarissa.fuzz.Mutator;
 import dev.sarissa.fuzz.SampleTable;
 import dev.sarissa.fuzz.SampleTable.Stored;
+import dev.sarissa.internal.filter.ColumnProbe;
 import dev.sarissa.internal.filter.Filter;
-import dev.sarissa.internal.filter.Probe;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.DataFile;
 import dev.sarissa.internal.metadata.model.FileColumn;
@@ -78,7 +78,7 @@ class IndexFuzzTest {
             RoaringBitmap rows = Fuzz.parse(
                     stored.length,
                     () -> new IndexReader(objects)
-                            .narrow(column, Set.of(IndexType.values()), (Probe) filter.condition(), all));
+                            .narrow(column, Set.of(IndexType.values()), (ColumnProbe) filter.pruningRule(), all));
             assertThat(all.contains(rows)).isTrue();
             assertThat(rows.getCardinality() % IndexFile.ZONE_ROWS).isIn(0, ROWS % IndexFile.ZONE_ROWS);
         } catch (CorruptTableException e) {

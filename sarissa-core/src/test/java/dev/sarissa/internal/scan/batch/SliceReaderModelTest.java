@@ -87,7 +87,7 @@ class SliceReaderModelTest {
     /** A slice, and its cells by column and row. */
     private record Modelled(FragmentSlice slice, Object[][] cells, RoaringBitmap hidden) {}
 
-    private record Condition(@Nullable String sql, Predicate<Object> onKey) {}
+    private record PruningRule(@Nullable String sql, Predicate<Object> onKey) {}
 
     @AfterEach
     void leaksNothing() {
@@ -134,12 +134,12 @@ class SliceReaderModelTest {
 
     private void query(SliceReader reader, List<Column> columns, List<Modelled> fragments, String seed)
             throws IOException {
-        Condition condition = pick(List.of(
-                new Condition(null, key -> true),
-                new Condition("k", Boolean.TRUE::equals),
-                new Condition("k IS NULL AND _rowaddr IS NOT NULL", NULL::equals),
-                new Condition("c2 IS NULL OR c2 IS NOT NULL", key -> true),
-                new Condition("1 = 1", key -> true)));
+        PruningRule condition = pick(List.of(
+                new PruningRule(null, key -> true),
+                new PruningRule("k", Boolean.TRUE::equals),
+                new PruningRule("k IS NULL AND _rowaddr IS NOT NULL", NULL::equals),
+                new PruningRule("c2 IS NULL OR c2 IS NOT NULL", key -> true),
+                new PruningRule("1 = 1", key -> true)));
         Filter filter = condition.sql() == null ? null : Filter.parse(condition.sql(), columns);
         List<Integer> output =
                 random.ints(random.nextInt(8), 0, columns.size()).boxed().toList();

@@ -9,22 +9,22 @@ import org.roaringbitmap.RoaringBitmap;
  * What statistics can check of a filter: every row that matches meets it. Negation has been pushed down to the probes,
  * so candidates are only ever intersected and united, and too many of them can never hide a row.
  */
-public sealed interface Condition permits Condition.All, Condition.Any, Probe {
+public sealed interface PruningRule permits PruningRule.All, PruningRule.Any, ColumnProbe {
     /** False only if no row meets it, given which probes some row may pass. */
-    boolean mayHold(Predicate<Probe> mayPass);
+    boolean mayHold(Predicate<ColumnProbe> mayPass);
 
     /**
      * Those of {@code rows} that may meet it. No bitmap is changed, and the result may be the one passed in.
      *
      * @param mayPass gives those of some rows that may pass a probe
      */
-    RoaringBitmap narrow(RoaringBitmap rows, BiFunction<Probe, RoaringBitmap, RoaringBitmap> mayPass);
+    RoaringBitmap narrow(RoaringBitmap rows, BiFunction<ColumnProbe, RoaringBitmap, RoaringBitmap> mayPass);
 
     /** Met if all its parts are, and so always if it has none. */
-    record All(List<Condition> parts) implements Condition {
+    record All(List<PruningRule> parts) implements PruningRule {
         @Override
-        public boolean mayHold(Predicate<Probe> mayPass) {
-            for (Condition part : parts) {
+        public boolean mayHold(Predicate<ColumnProbe> mayPass) {
+            for (PruningRule part : parts) {
                 if (!part.mayHold(mayPass)) {
                     return false;
                 }
@@ -33,7 +33,7 @@ public sealed interface Condition permits Condition.All, Condition.Any, Probe {
         }
 
         @Override
-        public RoaringBitmap narrow(RoaringBitmap rows, BiFunction<Probe, RoaringBitmap, RoaringBitmap> mayPass) {
+        public RoaringBitmap narrow(RoaringBitmap rows, BiFunction<ColumnProbe, RoaringBitmap, RoaringBitmap> mayPass) {
             RoaringBitmap left = rows;
             for (int i = 0; i < parts.size() && !left.isEmpty(); i++) {
                 left = parts.get(i).narrow(left, mayPass);
@@ -43,10 +43,10 @@ public sealed interface Condition permits Condition.All, Condition.Any, Probe {
     }
 
     /** Met if one of its parts is, and so never if it has none. */
-    record Any(List<Condition> parts) implements Condition {
+    record Any(List<PruningRule> parts) implements PruningRule {
         @Override
-        public boolean mayHold(Predicate<Probe> mayPass) {
-            for (Condition part : parts) {
+        public boolean mayHold(Predicate<ColumnProbe> mayPass) {
+            for (PruningRule part : parts) {
                 if (part.mayHold(mayPass)) {
                     return true;
                 }
@@ -55,7 +55,7 @@ public sealed interface Condition permits Condition.All, Condition.Any, Probe {
         }
 
         @Override
-        public RoaringBitmap narrow(RoaringBitmap rows, BiFunction<Probe, RoaringBitmap, RoaringBitmap> mayPass) {
+        public RoaringBitmap narrow(RoaringBitmap rows, BiFunction<ColumnProbe, RoaringBitmap, RoaringBitmap> mayPass) {
             RoaringBitmap excluded = rows;
             for (int i = 0; i < parts.size() && !excluded.isEmpty(); i++) {
                 excluded = RoaringBitmap.andNot(excluded, parts.get(i).narrow(excluded, mayPass));

@@ -17,14 +17,14 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.roaringbitmap.RoaringBitmap;
 
 /** A batch, and the bounds of many short stretches of it, on which a predicate is checked. */
-final class Sample {
+final class FilterSample {
     private final VectorSchemaRoot batch;
     private final List<Column> columns;
     private final List<Zone> zones = new ArrayList<>();
 
     private record Zone(int start, int end, List<Bounds> bounds) {}
 
-    Sample(VectorSchemaRoot batch, BufferAllocator allocator) {
+    FilterSample(VectorSchemaRoot batch, BufferAllocator allocator) {
         this.batch = batch;
         List<Field> fields = batch.getSchema().getFields();
         columns = IntStream.range(0, fields.size())
@@ -54,7 +54,7 @@ final class Sample {
     }
 
     static boolean mayMatch(Filter filter, IntFunction<Bounds> boundsByFieldId) {
-        return filter.condition().mayHold(probe -> probe.admits(boundsByFieldId.apply(probe.fieldId())));
+        return filter.pruningRule().mayHold(probe -> probe.admits(boundsByFieldId.apply(probe.fieldId())));
     }
 
     /** Checks that a predicate selects exactly these rows, and that no zone that has one of them is pruned. */

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** A test of one column's value, as bounds and bloom filters see it. */
-public final class Probe implements Condition {
+public final class ColumnProbe implements PruningRule {
     /** A zone's bloom filter admits one absent value in 5,000, so a longer list would find most zones by chance. */
     static final int HASHES_MAX = 4096;
 
@@ -15,19 +15,19 @@ public final class Probe implements Condition {
     private final Predicate<Bounds> admits;
     private final long @Nullable [] hashes;
 
-    Probe(Reference column, Predicate<Bounds> admits) {
+    ColumnProbe(Reference column, Predicate<Bounds> admits) {
         this(column, admits, null);
     }
 
-    Probe(Reference column, Predicate<Bounds> admits, long @Nullable [] hashes) {
+    ColumnProbe(Reference column, Predicate<Bounds> admits, long @Nullable [] hashes) {
         this.column = column;
         this.admits = admits;
         this.hashes = column.path().length == 0 ? hashes : null;
     }
 
     /** Passed by any value other than null. */
-    static Probe notNull(Reference column) {
-        return new Probe(column, bounds -> bounds.mayHaveValue() || bounds.mayHaveNan());
+    static ColumnProbe notNull(Reference column) {
+        return new ColumnProbe(column, bounds -> bounds.mayHaveValue() || bounds.mayHaveNan());
     }
 
     public int fieldId() {
@@ -45,12 +45,12 @@ public final class Probe implements Condition {
     }
 
     @Override
-    public boolean mayHold(Predicate<Probe> mayPass) {
+    public boolean mayHold(Predicate<ColumnProbe> mayPass) {
         return mayPass.test(this);
     }
 
     @Override
-    public RoaringBitmap narrow(RoaringBitmap rows, BiFunction<Probe, RoaringBitmap, RoaringBitmap> mayPass) {
+    public RoaringBitmap narrow(RoaringBitmap rows, BiFunction<ColumnProbe, RoaringBitmap, RoaringBitmap> mayPass) {
         return mayPass.apply(this, rows);
     }
 }
