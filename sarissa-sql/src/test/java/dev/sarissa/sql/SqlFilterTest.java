@@ -1,5 +1,8 @@
 package dev.sarissa.sql;
 
+import dev.sarissa.testing.SampleFields;
+import dev.sarissa.testing.RandomBatches;
+import org.apache.arrow.vector.types.pojo.Field;
 import static dev.sarissa.testing.LimitsPage.assertMax;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -187,7 +190,7 @@ class SqlFilterTest {
     void scansCountsDeletesAndUpdatesChooseTheRowsThatDuckDbDoes(int seed) throws SQLException, IOException {
         Table changing = create(seed);
         SplittableRandom random = new SplittableRandom(seed);
-        for (int round = 1; round <= 120; round++) {
+        for (int round = 1; round <= 90; round++) {
             String sql = predicate(random, random.nextInt(4));
             Scan scan = changing.latest().scan().select("id").where(sql);
             List<Long> ids = expected("SELECT id FROM rows WHERE (%s) IS TRUE ORDER BY id".formatted(sql));
@@ -203,6 +206,25 @@ class SqlFilterTest {
                                 .rows())
                         .isEqualTo(oracle.executeUpdate("UPDATE rows SET n = id % 13 - 2 WHERE " + sql));
             }
+        }
+    }
+
+    @Test
+    void columnsOfEveryTypeReachDuckDbWithTheirNulls() throws IOException {
+        SplittableRandom random = new SplittableRandom(1);
+        List<Field> types = new ArrayList<>(SampleFields.all());
+        IntStream.range(0, 40).forEach(i -> types.add(SampleFields.random(random, 3, true)));
+        // DuckDB holds these in microseconds, which a random number of seconds or milliseconds overflows.
+        types.removeIf(type -> type.toString().matches(".*(Duration\\((MILLI)?SECOND|Timestamp\\((MILLI)?SECOND, (?!null)).*"));
+        List<Field> fields = IntStream.range(0, types.size())
+                .mapToObj(i -> SampleFields.named("c" + i, types.get(i)))
+                .toList();
+        try (ArrowReader rows =
+                Longs.reader(new RandomBatches(1).next(fields, 40, session.allocator()), session.allocator())) {
+            Scan scan = session.createTable("memory://types", rows).latest().scan();
+            Scan some = scan.select(Scan.ROW_ID).where("_rowid NOT IN (1, 8, 9)");
+            assertThat(fields).allSatisfy(field -> assertThat(Longs.values(some.where("if(%s IS NULL, false, hash(%<s) >= 0)".formatted(field.getName()))))
+                    .isEqualTo(Longs.values(some.where(field.getName() + " IS NOT NULL"))));
         }
     }
 

@@ -108,6 +108,15 @@ class FilterTest {
     }
 
     @Test
+    void otherSqlIsRefusedWithTheModuleThatItNeeds() {
+        assertThat(List.of("id % 10 = 0", "id = 1 OR lower(title) = 'a'", "tags[1] = 'a'", "tags = tags"))
+                .allSatisfy(sql -> assertThatThrownBy(() -> parse(sql))
+                        .isInstanceOf(InvalidInputException.class)
+                        .hasMessageContaining("sarissa-sql"));
+        assertThatThrownBy(() -> parse("titel = 'a'")).hasMessageNotContaining("sarissa-sql");
+    }
+
+    @Test
     void errorsAreShortAndHaveNoControlCharacters() {
         String padding = "id = 1 OR ".repeat(1000);
         assertThatThrownBy(() -> parse(padding + "\"\u001b[2J\" = 1 OR " + padding))
