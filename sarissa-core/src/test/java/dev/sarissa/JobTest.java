@@ -321,7 +321,12 @@ class JobTest {
     void aRemoteTaskExpiresIfCleanupTakesItsUpstreamInputsWhileItReads() throws IOException {
         Table table = fixture.create(4);
         Job upstream = fixture.stageTenTimesX(table, "a");
-        RemoteJob job = table.job("b").reads("a").after(upstream).writes(field("b")).begin().remote();
+        RemoteJob job = table.job("b")
+                .reads("a")
+                .after(upstream)
+                .writes(field("b"))
+                .begin()
+                .remote();
         String token = job.pending(4).findFirst().orElseThrow().token();
 
         try (ArrowReader inputs = job.read(List.of(token))) {

@@ -1,49 +1,26 @@
 package dev.sarissa.simulation;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import dev.sarissa.BatchFunction;
-import dev.sarissa.CompactionOptions;
-import dev.sarissa.ConflictException;
-import dev.sarissa.Job;
-import dev.sarissa.JobResult;
-import dev.sarissa.NotFoundException;
-import dev.sarissa.OnConflict;
-import dev.sarissa.Scan;
 import dev.sarissa.Session;
 import dev.sarissa.SessionOptions;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
-import dev.sarissa.Version;
 import dev.sarissa.internal.engine.Engine;
-import dev.sarissa.internal.engine.EngineTable;
-import dev.sarissa.internal.job.JobCatalog;
-import dev.sarissa.internal.metadata.Root;
-import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.storage.Faults;
 import dev.sarissa.internal.storage.FaultyStore;
 import dev.sarissa.internal.storage.MemoryStore;
 import dev.sarissa.internal.storage.runtime.SystemEnvironment;
-import dev.sarissa.spi.PutResult;
 import dev.sarissa.testing.ArrowIpcFormat;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** A table in memory, and the steps from which a test spells out one history. */
 abstract class ScriptedHistory {

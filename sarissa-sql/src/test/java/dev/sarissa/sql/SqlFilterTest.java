@@ -1,8 +1,5 @@
 package dev.sarissa.sql;
 
-import dev.sarissa.testing.SampleFields;
-import dev.sarissa.testing.RandomBatches;
-import org.apache.arrow.vector.types.pojo.Field;
 import static dev.sarissa.testing.LimitsPage.assertMax;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -18,6 +15,8 @@ import dev.sarissa.Table;
 import dev.sarissa.WriteOptions;
 import dev.sarissa.sql.value.SqlTypes;
 import dev.sarissa.testing.Longs;
+import dev.sarissa.testing.RandomBatches;
+import dev.sarissa.testing.SampleFields;
 import dev.sarissa.testing.TableFixture;
 import dev.sarissa.types.Batches;
 import java.io.IOException;
@@ -34,6 +33,7 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.duckdb.DuckDBResultSet;
 import org.junit.jupiter.api.AfterAll;
@@ -215,7 +215,8 @@ class SqlFilterTest {
         List<Field> types = new ArrayList<>(SampleFields.all());
         IntStream.range(0, 40).forEach(i -> types.add(SampleFields.random(random, 3, true)));
         // DuckDB holds these in microseconds, which a random number of seconds or milliseconds overflows.
-        types.removeIf(type -> type.toString().matches(".*(Duration\\((MILLI)?SECOND|Timestamp\\((MILLI)?SECOND, (?!null)).*"));
+        types.removeIf(type ->
+                type.toString().matches(".*(Duration\\((MILLI)?SECOND|Timestamp\\((MILLI)?SECOND, (?!null)).*"));
         List<Field> fields = IntStream.range(0, types.size())
                 .mapToObj(i -> SampleFields.named("c" + i, types.get(i)))
                 .toList();
@@ -223,8 +224,10 @@ class SqlFilterTest {
                 Longs.reader(new RandomBatches(1).next(fields, 40, session.allocator()), session.allocator())) {
             Scan scan = session.createTable("memory://types", rows).latest().scan();
             Scan some = scan.select(Scan.ROW_ID).where("_rowid NOT IN (1, 8, 9)");
-            assertThat(fields).allSatisfy(field -> assertThat(Longs.values(some.where("if(%s IS NULL, false, hash(%<s) >= 0)".formatted(field.getName()))))
-                    .isEqualTo(Longs.values(some.where(field.getName() + " IS NOT NULL"))));
+            assertThat(fields)
+                    .allSatisfy(field -> assertThat(Longs.values(
+                                    some.where("if(%s IS NULL, false, hash(%<s) >= 0)".formatted(field.getName()))))
+                            .isEqualTo(Longs.values(some.where(field.getName() + " IS NOT NULL"))));
         }
     }
 

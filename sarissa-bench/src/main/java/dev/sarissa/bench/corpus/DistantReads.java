@@ -135,7 +135,10 @@ final class DistantReads {
                 .target("≤ 1.2× the column's bytes", share <= 1.2));
         Both<Trip> first = trips.map(Trips::firstScan);
         lines.add(first.line("the same: first scan of `%s`".formatted(sample.name()))
-                .speed("Lance", first.lance().map(Trip::seconds), first.sarissa().seconds()));
+                .speed(
+                        "Lance",
+                        first.lance().map(Trip::seconds),
+                        first.sarissa().seconds()));
         for (int i = 0; i < TAKES.size(); i++) {
             int take = i;
             String work = " take of %d from `%s`".formatted(TAKES.get(i), sample.name());
