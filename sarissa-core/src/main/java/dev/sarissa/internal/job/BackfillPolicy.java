@@ -266,7 +266,7 @@ final class BackfillPolicy implements BackfillRun {
         Encoder out = new Encoder().number(FORMAT).id(job.definition().id());
         out.flag(options.publishes())
                 .optional(options.publishEvery().orElse(null), every -> out.number(every.toMillis()))
-                .number(options.onConflict().ordinal())
+                .text(options.onConflict().name())
                 .number(options.retries())
                 .flag(options.givenValues());
         out.numbers(failed)
@@ -293,7 +293,7 @@ final class BackfillPolicy implements BackfillRun {
             BackfillOptions options = new BackfillOptions(
                     in.flag(),
                     Optional.ofNullable(in.optional(() -> Duration.ofMillis(in.number()))),
-                    in.oneOf(List.of(OnConflict.values())),
+                    OnConflict.valueOf(in.text()),
                     in.count(),
                     in.flag());
             return new BackfillPolicy(job, options).read(in);
