@@ -13,6 +13,8 @@ import dev.sarissa.Session;
 import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
 import dev.sarissa.WriteOptions;
+import dev.sarissa.sql.value.Fields;
+import dev.sarissa.sql.value.Kind;
 import dev.sarissa.sql.value.SqlTypes;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.RandomBatches;
@@ -20,6 +22,7 @@ import dev.sarissa.testing.SampleFields;
 import dev.sarissa.testing.TableFixture;
 import dev.sarissa.types.Batches;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -32,7 +35,10 @@ import java.util.SplittableRandom;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.arrow.vector.DecimalVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.duckdb.DuckDBResultSet;
@@ -209,20 +215,25 @@ class SqlFilterTest {
         }
     }
 
-    @Test
-    void columnsOfEveryTypeReachDuckDbWithTheirNulls() throws IOException {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void columnsOfEveryTypeReachDuckDbWithTheirNulls(boolean withMaps) throws IOException {
         SplittableRandom random = new SplittableRandom(1);
         List<Field> types = new ArrayList<>(SampleFields.all());
         IntStream.range(0, 40).forEach(i -> types.add(SampleFields.random(random, 3, true)));
         // DuckDB holds these in microseconds, which a random number of seconds or milliseconds overflows.
         types.removeIf(type ->
                 type.toString().matches(".*(Duration\\((MILLI)?SECOND|Timestamp\\((MILLI)?SECOND, (?!null)).*"));
+        types.removeIf(type -> Fields.contains(type, Kind.MAP) != withMaps);
+        // Longer random maps would repeat keys, which DuckDB refuses.
+        RandomBatches values = new RandomBatches(1, depth -> 0.2, withMaps ? 1 : 5);
         List<Field> fields = IntStream.range(0, types.size())
                 .mapToObj(i -> SampleFields.named("c" + i, types.get(i)))
                 .toList();
-        try (ArrowReader rows =
-                Longs.reader(new RandomBatches(1).next(fields, 40, session.allocator()), session.allocator())) {
-            Scan scan = session.createTable("memory://types", rows).latest().scan();
+        try (ArrowReader rows = Longs.reader(values.next(fields, 40, session.allocator()), session.allocator())) {
+            Scan scan = session.createTable("memory://types-" + withMaps, rows)
+                    .latest()
+                    .scan();
             Scan some = scan.select(Scan.ROW_ID).where("_rowid NOT IN (1, 8, 9)");
             assertThat(fields)
                     .allSatisfy(field -> assertThat(Longs.values(
@@ -357,6 +368,33 @@ class SqlFilterTest {
         assertThat(Longs.values(scan.where("\"sarissa position\" % 2 = 1"))).containsExactly(11L, 13L);
         assertThat(scan.where("A + 1 IS NULL AND a > 0").count()).isEqualTo(4);
         assertThatThrownBy(() -> scan.where("A + 1 IS NULL AND a + 1 > 0")).hasMessageContaining("cannot tell");
+    }
+
+    @Test
+    void fieldsThatDifferOnlyInCaseAreRefused() {
+        Schema schema = new Schema(List.of(SqlTypes.parse("s", "STRUCT(t STRUCT(a INTEGER, A INTEGER))")));
+        Scan scan = session.createTable("memory://twin-fields", schema).latest().scan();
+        assertThat(scan.where("s.t.a = 2").count()).isZero();
+        assertThatThrownBy(() -> scan.where("s.t.a + 0 = 2"))
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContaining("cannot tell the field 'A' of column 's'");
+    }
+
+    @Test
+    void columnsOfNullsAndOfNegativeScalesReachDuckDb() throws IOException {
+        Schema schema = new Schema(List.of(
+                Field.nullable("n", ArrowType.Null.INSTANCE), Field.nullable("d", new ArrowType.Decimal(3, -2, 128))));
+        VectorSchemaRoot batch = VectorSchemaRoot.create(schema, session.allocator());
+        ((DecimalVector) batch.getVector("d")).setSafe(0, BigDecimal.valueOf(999, -2));
+        batch.setRowCount(2);
+        try (ArrowReader rows = Longs.reader(batch, session.allocator())) {
+            Table odd = session.createTable("memory://odd", rows);
+            Scan scan = odd.latest().scan();
+            assertThat(scan.where("coalesce(n, 1) = 1").count()).isEqualTo(2);
+            assertThat(scan.where("coalesce(n, d) + 1 = 99901").count()).isEqualTo(1);
+            assertThatThrownBy(() -> set(odd, "n = 'x'").update(odd, scan))
+                    .hasMessageContaining("'x' is not of type NULL");
+        }
     }
 
     @Test

@@ -131,4 +131,12 @@ class SqlFunctionTest {
                 .isInstanceOf(InvalidInputException.class)
                 .hasMessageContaining("no good");
     }
+
+    @Test
+    void aFieldOfAStructIsAssignedOnlyThroughItsColumn() {
+        assertThatThrownBy(() -> compile("s.x = 1"))
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContaining("struct_update");
+        assertThat(compile("s = struct_update(s, x := 1)", "s.y = 1").inputs()).containsExactly("s");
+    }
 }

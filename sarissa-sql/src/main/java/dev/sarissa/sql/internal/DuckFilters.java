@@ -8,10 +8,13 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.text.ParseException;
 import java.util.BitSet;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.BigIntVector;
+import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -50,10 +53,14 @@ public final class DuckFilters implements FilterProvider {
 
     @Override
     public BitSet matches(String condition, VectorSchemaRoot rows) {
-        // DuckDB gets the rows' own buffers only if both sides have the same root allocator.
-        try (BufferAllocator own = rows.getFieldVectors().isEmpty() ? new RootAllocator() : null) {
-            SqlSandbox sandbox = sandbox(
-                    rows.getSchema(), own != null ? own : rows.getVector(0).getAllocator());
+        // DuckDB gets the rows' own buffers only if both sides have the same root allocator. A column of nulls has
+        // none.
+        Optional<BufferAllocator> theirs = rows.getFieldVectors().stream()
+                .map(FieldVector::getAllocator)
+                .filter(Objects::nonNull)
+                .findFirst();
+        try (BufferAllocator own = theirs.isEmpty() ? new RootAllocator() : null) {
+            SqlSandbox sandbox = sandbox(rows.getSchema(), own != null ? own : theirs.orElseThrow());
             return sandbox.select(sandbox.position(), rows, "WHERE " + condition, result -> {
                 BitSet matches = new BitSet(rows.getRowCount());
                 while (result.loadNextBatch()) {

@@ -20,7 +20,7 @@ public final class DuckTypes {
 
     private DuckTypes() {}
 
-    /** The type in which a column is handed to DuckDB, which has neither half floats nor 256-bit decimals. */
+    /** The type in which a column is handed to DuckDB, which has no half floats, 256-bit decimals or negative scales. */
     public static Field input(Field field) {
         return input(field, false);
     }
@@ -39,9 +39,10 @@ public final class DuckTypes {
             if (type instanceof ArrowType.FloatingPoint number
                     && number.getPrecision() == FloatingPointPrecision.HALF) {
                 type = Fields.FLOAT;
-            } else if (type instanceof ArrowType.Decimal decimal && decimal.getBitWidth() > 128) {
-                type = decimal.getPrecision() <= Fields.DECIMAL_DIGITS_MAX
-                        ? new ArrowType.Decimal(decimal.getPrecision(), decimal.getScale(), 128)
+            } else if (type instanceof ArrowType.Decimal decimal) {
+                int digits = decimal.getPrecision() - Math.min(0, decimal.getScale());
+                type = digits <= Fields.DECIMAL_DIGITS_MAX
+                        ? new ArrowType.Decimal(digits, Math.max(0, decimal.getScale()), 128)
                         : ArrowType.Utf8.INSTANCE;
             }
             return Kind.of(part) == Kind.MAP

@@ -9,23 +9,16 @@ import dev.sarissa.types.Casts;
 import dev.sarissa.types.KnownSchemaReader;
 import dev.sarissa.types.PlainTypes;
 import dev.sarissa.types.SchemaMessage;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.nio.channels.Channels;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Base64;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
-import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
-import org.apache.arrow.vector.ipc.WriteChannel;
-import org.apache.arrow.vector.ipc.message.MessageSerializer;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
@@ -116,22 +109,17 @@ public final class ParquetFiles implements AutoCloseable {
     /** Writes all of {@code rows} to a file, and returns their number. */
     public long write(ArrowReader rows, Path file) throws IOException {
         Schema schema = rows.getVectorSchemaRoot().getSchema();
-        Set<String> names = new HashSet<>();
-        for (String name : Fields.names(schema)) {
-            if (!names.add(name.toLowerCase(Locale.ROOT))) {
-                throw new InvalidInputException(
-                        "Cannot write Parquet: the name of column '%s' differs from another only in case. Rename one, or use --format arrow."
-                                .formatted(name));
-            }
-        }
-        ByteArrayOutputStream recorded = new ByteArrayOutputStream();
-        MessageSerializer.serialize(new WriteChannel(Channels.newChannel(recorded)), schema);
+        Fields.caseTwin(schema.getFields()).ifPresent(name -> {
+            throw new InvalidInputException(
+                    "Cannot write Parquet: the name of column '%s' differs from another only in case. Rename one, or use --format arrow."
+                            .formatted(name));
+        });
         String sql =
                 "COPY (FROM source) TO %s (FORMAT parquet, COMPRESSION zstd, USE_TMP_FILE false, KV_METADATA {%s: %s})"
                         .formatted(
                                 DuckDb.literal(file.toAbsolutePath().toString()),
                                 DuckDb.literal(SCHEMA_KEY),
-                                DuckDb.literal(Base64.getEncoder().encodeToString(recorded.toByteArray())));
+                                DuckDb.literal(Base64.getEncoder().encodeToString(schema.serializeAsMessage())));
         Export export = new Export(rows);
         DuckDb.View view = db.view(
                 "source",

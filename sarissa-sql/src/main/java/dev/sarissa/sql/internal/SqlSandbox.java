@@ -1,5 +1,6 @@
 package dev.sarissa.sql.internal;
 
+import dev.sarissa.InvalidInputException;
 import dev.sarissa.sql.value.Conversions;
 import dev.sarissa.sql.value.Fields;
 import dev.sarissa.sql.value.SqlTypes;
@@ -43,6 +44,7 @@ public final class SqlSandbox {
 
     /** The columns have the types in which DuckDB is to get them. */
     public SqlSandbox(List<Field> columns, BufferAllocator allocator) {
+        columns.forEach(column -> checkNames(column.getName(), column));
         String name = "sarissa position";
         while (columns.stream().map(Field::getName).anyMatch(name::equalsIgnoreCase)) {
             name += "_";
@@ -52,6 +54,16 @@ public final class SqlSandbox {
         this.view = new Schema(fields);
         this.position = SqlTypes.identifier(name);
         this.allocator = allocator;
+    }
+
+    /** Of a struct with the fields a and A, DuckDB would give the same one for both names, with no error. */
+    private static void checkNames(String column, Field part) {
+        Fields.caseTwin(part.getChildren()).ifPresent(name -> {
+            throw new InvalidInputException(
+                    "SQL cannot tell the field '%s' of column '%s' from another, as they differ only in case."
+                            .formatted(name, column));
+        });
+        part.getChildren().forEach(child -> checkNames(column, child));
     }
 
     /** DuckDB's syntax tree of a statement, or its syntax error, as JSON. Nothing of the statement is run. */

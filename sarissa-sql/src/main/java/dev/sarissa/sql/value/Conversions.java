@@ -47,7 +47,7 @@ public final class Conversions {
             cast(from, start, count, dictionaries, to, writer.floats());
             return;
         }
-        try (FieldVector values = plain.createVector(to.getAllocator())) {
+        try (FieldVector values = plain.createVector(from.getAllocator())) {
             cast(from, start, count, dictionaries, values, Casts.Floats.EXACT);
             Field target = to.getField();
             to.allocateNew();

@@ -1,6 +1,10 @@
 package dev.sarissa.sql.value;
 
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
@@ -67,6 +71,15 @@ public final class Fields {
                 field.getName(),
                 new FieldType(nullable, field.getType(), null, field.getMetadata()),
                 field.getChildren());
+    }
+
+    /** The first name among some fields that SQL cannot tell from an earlier one, as it ignores case. */
+    public static Optional<String> caseTwin(List<Field> fields) {
+        Set<String> seen = new HashSet<>();
+        return fields.stream()
+                .map(Field::getName)
+                .filter(name -> !seen.add(name.toLowerCase(Locale.ROOT)))
+                .findFirst();
     }
 
     /** The names of a schema's columns. */

@@ -3,7 +3,7 @@ package dev.sarissa.sql.value;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sarissa.types.Casts;
-import java.nio.ByteBuffer;
+import dev.sarissa.types.Extensions;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -108,7 +108,7 @@ public final class ValueSetter {
                 ((BitVector) vector).setSafe(row, flag ? 1 : 0);
             }
             case BINARY, UUID -> {
-                Object stored = value instanceof UUID id ? bytes(id) : value;
+                Object stored = value instanceof UUID id ? Extensions.uuidBytes(id.toString()) : value;
                 return stored instanceof byte[] bytes && writeBytes(vector, row, bytes);
             }
             case DATE, TIMESTAMP -> {
@@ -156,13 +156,6 @@ public final class ValueSetter {
             }
         }
         return text.getBytes(UTF_8);
-    }
-
-    private static byte[] bytes(UUID id) {
-        return ByteBuffer.allocate(2 * Long.BYTES)
-                .putLong(id.getMostSignificantBits())
-                .putLong(id.getLeastSignificantBits())
-                .array();
     }
 
     private static boolean writeBytes(FieldVector vector, int row, byte[] bytes) {
