@@ -5,15 +5,14 @@ import dev.sarissa.JobBuilder;
 import dev.sarissa.RunOptions;
 import dev.sarissa.Table;
 import dev.sarissa.sql.SqlFunction;
+import dev.sarissa.sql.value.Fields;
 import dev.sarissa.sql.value.Texts;
 import dev.sarissa.work.BackfillOptions;
 import dev.sarissa.work.BackfillReport;
 import dev.sarissa.work.BackfillRun;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -46,7 +45,7 @@ final class BackfillCommand extends TableAction {
     private int threads = RunOptions.defaults().threads();
 
     @Override
-    void run(Context context, Table table) throws IOException {
+    void run(Context context, Table table) {
         RunOptions options = RunOptions.defaults().withThreads(threads).withMaxFragments(maxFragments);
         SqlFunction function = SqlFunction.compile(
                 assignments, table.latest().schema(), context.session().allocator());
@@ -61,7 +60,7 @@ final class BackfillCommand extends TableAction {
         report(context, job, report);
     }
 
-    private void report(Context context, Job job, BackfillReport report) throws IOException {
+    private void report(Context context, Job job, BackfillReport report) {
         long computed = report.computedRows();
         long pending = report.pendingRows();
         context.field("version", report.version())
@@ -87,8 +86,7 @@ final class BackfillCommand extends TableAction {
     }
 
     private String defaultName(Table table, SqlFunction function) {
-        String first = Collections.min(
-                function.outputs().getFields().stream().map(Field::getName).toList());
+        String first = Collections.min(Fields.names(function.outputs()));
         return BackfillRun.jobName(table, first, function.description(), recompute);
     }
 }

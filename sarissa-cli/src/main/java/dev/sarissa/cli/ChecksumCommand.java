@@ -4,7 +4,6 @@ import dev.sarissa.ChecksumOptions;
 import dev.sarissa.ChecksumReport;
 import dev.sarissa.Table;
 import dev.sarissa.sql.value.Texts;
-import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -17,7 +16,7 @@ final class ChecksumCommand extends TableAction {
     private boolean repair;
 
     @Override
-    void run(Context context, Table table) throws IOException {
+    void run(Context context, Table table) {
         ChecksumReport report;
         try (ProgressBar bar =
                 ProgressBar.ofBytes(context.console(), () -> table.latest().uncheckedBytes())) {

@@ -3,7 +3,6 @@ package dev.sarissa.cli;
 import dev.sarissa.CleanupReport;
 import dev.sarissa.Table;
 import dev.sarissa.sql.value.Texts;
-import java.io.IOException;
 import java.time.Duration;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -21,7 +20,7 @@ final class CleanupCommand extends TableAction {
     private boolean dryRun;
 
     @Override
-    void run(Context context, Table table) throws IOException {
+    void run(Context context, Table table) {
         CleanupReport report = dryRun ? table.cleanupDryRun(olderThan) : table.cleanup(olderThan);
         context.field("version", table.latest().version())
                 .field("oldest_version", report.oldestVersion())

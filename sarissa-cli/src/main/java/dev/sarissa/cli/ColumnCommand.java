@@ -3,7 +3,6 @@ package dev.sarissa.cli;
 import dev.sarissa.Commit;
 import dev.sarissa.Table;
 import dev.sarissa.sql.value.SqlTypes;
-import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -12,7 +11,7 @@ import picocli.CommandLine.Parameters;
         description = "Add, rename or drop a column.",
         subcommands = {ColumnCommand.Add.class, ColumnCommand.Rename.class, ColumnCommand.Drop.class})
 final class ColumnCommand {
-    private static void report(Context context, Commit commit, String change) throws IOException {
+    private static void report(Context context, Commit commit, String change) {
         context.field("version", commit.version());
         context.say("%s in version %d.".formatted(change, commit.version()));
     }
@@ -26,7 +25,7 @@ final class ColumnCommand {
         private String type = "";
 
         @Override
-        void run(Context context, Table table) throws IOException {
+        void run(Context context, Table table) {
             report(context, table.addColumn(SqlTypes.parse(name, type)), "Added column '%s'".formatted(name));
         }
     }
@@ -40,7 +39,7 @@ final class ColumnCommand {
         private String newName = "";
 
         @Override
-        void run(Context context, Table table) throws IOException {
+        void run(Context context, Table table) {
             report(context, table.renameColumn(name, newName), "Renamed column '%s' to '%s'".formatted(name, newName));
         }
     }
@@ -51,7 +50,7 @@ final class ColumnCommand {
         private String name = "";
 
         @Override
-        void run(Context context, Table table) throws IOException {
+        void run(Context context, Table table) {
             report(context, table.dropColumn(name), "Dropped column '%s'".formatted(name));
         }
     }

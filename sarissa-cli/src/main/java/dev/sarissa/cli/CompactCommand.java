@@ -5,7 +5,6 @@ import dev.sarissa.CompactionOptions;
 import dev.sarissa.CompactionReport;
 import dev.sarissa.Table;
 import dev.sarissa.sql.value.Texts;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -62,7 +61,7 @@ final class CompactCommand extends TableAction {
     private boolean dryRun;
 
     @Override
-    void run(Context context, Table table) throws IOException {
+    void run(Context context, Table table) {
         Compaction compaction = table.compaction(DEFAULTS.withTargetRows(targetRows)
                 .withTargetBytes(targetBytes)
                 .withMaxSourceFragments(maxSourceFragments)

@@ -11,10 +11,9 @@ import dev.sarissa.sql.value.Texts;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
+import java.io.UncheckedIOException;
 import java.io.Writer;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What a command works with: its session, and its output as either text or one JSON object. */
@@ -22,7 +21,7 @@ final class Context implements AutoCloseable {
     private final Console console;
     private final boolean isJson;
     private final Writer out;
-    private final Map<String, Object> fields = new LinkedHashMap<>();
+    private final JsonObject fields = new JsonObject();
     private @Nullable JsonGenerator json;
     private @Nullable Session session;
     private boolean finished;
@@ -55,10 +54,15 @@ final class Context implements AutoCloseable {
     }
 
     /** Prints a line of the text result, with control characters escaped. */
-    void say(String line) throws IOException {
-        if (!isJson) {
+    void say(String line) {
+        if (isJson) {
+            return;
+        }
+        try {
             out.write(Texts.printable(line) + "\n");
             out.flush();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
@@ -87,34 +91,19 @@ final class Context implements AutoCloseable {
             IoStats io = session().io();
             fields.put(
                     "io",
-                    object(
-                            "reads",
-                            io.reads(),
-                            "writes",
-                            io.writes(),
-                            "bytes_read",
-                            io.bytesRead(),
-                            "bytes_written",
-                            io.bytesWritten(),
-                            "lists",
-                            io.lists(),
-                            "deletes",
-                            io.deletes()));
+                    new JsonObject()
+                            .with("reads", io.reads())
+                            .with("writes", io.writes())
+                            .with("bytes_read", io.bytesRead())
+                            .with("bytes_written", io.bytesWritten())
+                            .with("lists", io.lists())
+                            .with("deletes", io.deletes()));
             JsonValues.writeMembers(json(), fields);
             json().writeEndObject();
             json().writeRaw('\n');
             json().flush();
         }
         out.flush();
-    }
-
-    /** A JSON object from names and values in turn. */
-    static Map<String, Object> object(Object... namesAndValues) {
-        Map<String, Object> object = new LinkedHashMap<>();
-        for (int i = 0; i < namesAndValues.length; i += 2) {
-            object.put((String) namesAndValues[i], namesAndValues[i + 1]);
-        }
-        return object;
     }
 
     @Override

@@ -1,7 +1,6 @@
 package dev.sarissa.cli;
 
 import dev.sarissa.Table;
-import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -16,7 +15,7 @@ final class CoordinatorCommand extends TableAction {
     private @Nullable String target;
 
     @Override
-    void run(Context context, Table table) throws IOException {
+    void run(Context context, Table table) {
         long version = target == null
                 ? table.latest().version()
                 : table.switchCoordinator(target).version();

@@ -2,7 +2,6 @@ package dev.sarissa.cli;
 
 import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
-import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -17,7 +16,7 @@ final class CountCommand extends TableAction {
     private VersionOptions version = new VersionOptions();
 
     @Override
-    void run(Context context, Table table) throws IOException {
+    void run(Context context, Table table) {
         Snapshot snapshot = version.snapshot(table);
         long rows = predicate == null
                 ? snapshot.rowCount()

@@ -3,7 +3,6 @@ package dev.sarissa.cli;
 import dev.sarissa.Commit;
 import dev.sarissa.Table;
 import dev.sarissa.sql.value.Texts;
-import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -17,7 +16,7 @@ final class DeleteCommand extends TableAction {
     private String predicate = "";
 
     @Override
-    void run(Context context, Table table) throws IOException {
+    void run(Context context, Table table) {
         Commit commit = table.delete(predicate);
         context.field("version", commit.version()).field("rows", commit.rows());
         context.say("Deleted %s. The table is at version %d."

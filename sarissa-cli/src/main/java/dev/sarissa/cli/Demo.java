@@ -12,7 +12,6 @@ import dev.sarissa.cli.internal.corpus.TenWriters;
 import dev.sarissa.sql.value.SqlTypes;
 import dev.sarissa.sql.value.Texts;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
@@ -93,10 +92,6 @@ final class Demo implements TenWriters.Listener {
     }
 
     private synchronized void say(String line) {
-        try {
-            context.say(String.format(Locale.ROOT, "%5.1f s  %s", seconds(), line));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        context.say(String.format(Locale.ROOT, "%5.1f s  %s", seconds(), line));
     }
 }

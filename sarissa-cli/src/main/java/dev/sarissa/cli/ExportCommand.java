@@ -5,7 +5,6 @@ import dev.sarissa.ExportReport;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Table;
 import dev.sarissa.sql.value.Texts;
-import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -29,7 +28,7 @@ final class ExportCommand extends TableAction {
     private boolean unpin;
 
     @Override
-    void run(Context context, Table table) throws IOException {
+    void run(Context context, Table table) {
         if (unpin) {
             unpin(context, table);
             return;
@@ -56,7 +55,7 @@ final class ExportCommand extends TableAction {
         }
     }
 
-    private void unpin(Context context, Table table) throws IOException {
+    private void unpin(Context context, Table table) {
         if (copy || version != null || tag != null) {
             throw new InvalidInputException(
                     "--unpin releases every export to the dataset. Leave the other options out.");

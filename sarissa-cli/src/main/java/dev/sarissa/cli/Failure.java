@@ -11,6 +11,8 @@ import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
@@ -21,8 +23,11 @@ record Failure(int status, String message) {
     static final int BAD_INPUT = 2;
     static final int CONFLICT = 3;
 
+    /** The end of a predicate's error: a line of its text, and a caret under the place. */
+    private static final Pattern EXCERPT = Pattern.compile("\\n(  [^\\n]*)\\n( +)\\^\\z");
+
     static Failure of(Throwable error) {
-        String message = String.valueOf(error.getMessage());
+        String message = withoutCaret(String.valueOf(error.getMessage()));
         if (error instanceof ParameterException wrongCall) {
             return new Failure(BAD_INPUT, usage(wrongCall));
         } else if (error instanceof FunctionFailedException) {
@@ -46,6 +51,15 @@ record Failure(int status, String message) {
         }
         return new Failure(
                 STORAGE, "Unexpected %s. Run again with --verbose, and report the stack trace.".formatted(error));
+    }
+
+    /** An error has one line, so the text from the caret on stands for the place. */
+    private static String withoutCaret(String message) {
+        return EXCERPT.matcher(message).replaceFirst(excerpt -> {
+            String rest = excerpt.group(1)
+                    .replaceFirst("(?s).{%d}".formatted(excerpt.group(2).length()), "");
+            return rest.isEmpty() ? "" : Matcher.quoteReplacement(" At: " + rest);
+        });
     }
 
     /** An error may quote an argument, and a URL may hold a password. */

@@ -9,7 +9,6 @@ import dev.sarissa.sql.value.JsonValues;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -42,19 +41,19 @@ final class HistoryCommand extends TableAction {
         json.writeArrayFieldStart("versions");
         while (versions.hasNext()) {
             Version version = versions.next();
-            List<Map<String, Object>> changes = version.changes().stream()
-                    .map(change -> Context.object(
-                            "operation",
-                            change.operation(),
-                            "detail",
-                            change.detail(),
-                            "rows",
-                            change.rows(),
-                            "fragments",
-                            change.fragments()))
+            List<JsonObject> changes = version.changes().stream()
+                    .map(change -> new JsonObject()
+                            .with("operation", change.operation())
+                            .with("detail", change.detail())
+                            .with("rows", change.rows())
+                            .with("fragments", change.fragments()))
                     .toList();
             JsonValues.write(
-                    json, Context.object("version", version.number(), "time", version.time(), "changes", changes));
+                    json,
+                    new JsonObject()
+                            .with("version", version.number())
+                            .with("time", version.time())
+                            .with("changes", changes));
         }
         json.writeEndArray();
     }

@@ -5,7 +5,6 @@ import dev.sarissa.ImportReport;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Snapshot;
 import dev.sarissa.sql.value.Texts;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +41,7 @@ final class ImportCommand implements Subcommand {
     private @Nullable Long maxChecksumBytes;
 
     @Override
-    public void run(Context context) throws IOException {
+    public void run(Context context) {
         ImportReport report = context.session().importTable(location, dataset, options());
         Snapshot first = report.table().latest();
         context.field("version", first.version())

@@ -6,7 +6,6 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.Table;
 import dev.sarissa.sql.value.Texts;
-import java.io.IOException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -35,7 +34,7 @@ final class IndexCommand extends TableAction {
     }
 
     @Override
-    void run(Context context, Table table) throws IOException {
+    void run(Context context, Table table) {
         if (drop) {
             if (typeName == null) {
                 dropAll(context, table);
@@ -60,7 +59,7 @@ final class IndexCommand extends TableAction {
                         + " Give --type zonemap or --type bloom."));
     }
 
-    private void drop(Context context, Table table, IndexType type) throws IOException {
+    private void drop(Context context, Table table, IndexType type) {
         Commit commit = table.dropIndex(column, type);
         context.field("version", commit.version());
         context.say("Dropped the %s index of '%s'. The table is at version %d."
@@ -68,7 +67,7 @@ final class IndexCommand extends TableAction {
     }
 
     /** Every type is tried, since an interrupted drop leaves files of an index that is no longer declared. */
-    private void dropAll(Context context, Table table) throws IOException {
+    private void dropAll(Context context, Table table) {
         boolean dropped = false;
         for (IndexType type : IndexType.values()) {
             try {

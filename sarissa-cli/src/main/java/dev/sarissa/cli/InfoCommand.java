@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.SortedMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -106,7 +105,7 @@ final class InfoCommand extends TableAction {
     }
 
     private void columns(Context context, Snapshot snapshot) throws IOException {
-        List<Map<String, Object>> columns = new ArrayList<>();
+        List<JsonObject> columns = new ArrayList<>();
         List<ColumnInfo> infos = snapshot.columns();
         Iterator<ColumnUsage> usages = full || areManifestsAffordable(snapshot)
                 ? snapshot.columnUsage().iterator()
@@ -129,31 +128,19 @@ final class InfoCommand extends TableAction {
             List<String> indexes =
                     column.indexes().stream().map(IndexCommand::name).toList();
             Field field = column.field();
-            Map<String, Object> entry = Context.object(
-                    "name",
-                    field.getName(),
-                    "type",
-                    SqlTypes.name(field),
-                    "nullable",
-                    field.isNullable(),
-                    "field_id",
-                    column.fieldId(),
-                    "version",
-                    column.version(),
-                    "patches",
-                    column.patches(),
-                    "patch_bytes",
-                    column.patchBytes(),
-                    "indexes",
-                    indexes);
+            JsonObject entry = new JsonObject()
+                    .with("name", field.getName())
+                    .with("type", SqlTypes.name(field))
+                    .with("nullable", field.isNullable())
+                    .with("field_id", column.fieldId())
+                    .with("version", column.version())
+                    .with("patches", column.patches())
+                    .with("patch_bytes", column.patchBytes())
+                    .with("indexes", indexes);
             if (usage != null) {
-                entry.putAll(Context.object(
-                        "written_rows",
-                        usage.writtenRows(),
-                        "file_bytes",
-                        usage.fileBytes(),
-                        "unindexed_rows",
-                        usage.unindexedRows()));
+                entry.with("written_rows", usage.writtenRows())
+                        .with("file_bytes", usage.fileBytes())
+                        .with("unindexed_rows", usage.unindexedRows());
             }
             String manifest = "";
             if (full && column.patches() > 0) {
@@ -193,30 +180,20 @@ final class InfoCommand extends TableAction {
                 .formatted(Units.bytes(tree.bytes()), tree.height(), nodes, tree.flushDepth());
     }
 
-    private static Map<String, Object> describe(TreeReport tree) {
-        List<Map<String, Object>> levels = tree.levels().stream()
-                .map(level -> Context.object(
-                        "nodes",
-                        level.nodes(),
-                        "bytes",
-                        level.bytes(),
-                        "min_node_bytes",
-                        level.minNodeBytes(),
-                        "max_node_bytes",
-                        level.maxNodeBytes(),
-                        "buffered_messages",
-                        level.bufferedMessages()))
+    private static JsonObject describe(TreeReport tree) {
+        List<JsonObject> levels = tree.levels().stream()
+                .map(level -> new JsonObject()
+                        .with("nodes", level.nodes())
+                        .with("bytes", level.bytes())
+                        .with("min_node_bytes", level.minNodeBytes())
+                        .with("max_node_bytes", level.maxNodeBytes())
+                        .with("buffered_messages", level.bufferedMessages()))
                 .toList();
-        return Context.object(
-                "entries",
-                tree.entries(),
-                "height",
-                tree.height(),
-                "bytes",
-                tree.bytes(),
-                "flush_depth",
-                tree.flushDepth(),
-                "levels",
-                levels);
+        return new JsonObject()
+                .with("entries", tree.entries())
+                .with("height", tree.height())
+                .with("bytes", tree.bytes())
+                .with("flush_depth", tree.flushDepth())
+                .with("levels", levels);
     }
 }

@@ -12,7 +12,6 @@ import dev.sarissa.sql.value.Texts;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -22,33 +21,24 @@ import picocli.CommandLine.Parameters;
         description = "List, show or abort jobs.",
         subcommands = {JobCommand.ListAll.class, JobCommand.Show.class, JobCommand.Abort.class})
 final class JobCommand {
-    private static Map<String, Object> describe(Job job, Job.Progress progress) {
-        return Context.object(
-                "name",
-                job.name(),
-                "description",
-                job.description(),
-                "inputs",
-                Fields.names(job.inputs()),
-                "outputs",
-                Fields.names(job.outputs()),
-                "recompute",
-                job.recomputes(),
-                "pinned_version",
-                job.pinnedVersion(),
-                "done_rows",
-                progress.doneRows(),
-                "staged_rows",
-                progress.stagedRows(),
-                "pending_rows",
-                progress.pendingRows());
+    private static JsonObject describe(Job job, Job.Progress progress) {
+        return new JsonObject()
+                .with("name", job.name())
+                .with("description", job.description())
+                .with("inputs", Fields.names(job.inputs()))
+                .with("outputs", Fields.names(job.outputs()))
+                .with("recompute", job.recomputes())
+                .with("pinned_version", job.pinnedVersion())
+                .with("done_rows", progress.doneRows())
+                .with("staged_rows", progress.stagedRows())
+                .with("pending_rows", progress.pendingRows());
     }
 
     @Command(name = "list", description = "List the open jobs and their progress.")
     static final class ListAll extends TableAction {
         @Override
         void run(Context context, Table table) throws IOException {
-            List<Map<String, Object>> jobs = new ArrayList<>();
+            List<JsonObject> jobs = new ArrayList<>();
             Grid grid = context.grid("job", "writes", "version", "done", "staged", "pending")
                     .alignRight(2, 3, 4, 5);
             for (Job job : table.jobs()) {
@@ -58,7 +48,7 @@ final class JobCommand {
                 } catch (ConflictException | CorruptTableException e) {
                     // A job that is stuck must not hide the others.
                     context.warn(String.valueOf(e.getMessage()));
-                    jobs.add(Context.object("name", job.name(), "error", String.valueOf(e.getMessage())));
+                    jobs.add(new JsonObject().with("name", job.name()).with("error", String.valueOf(e.getMessage())));
                     grid.row(job.name(), String.join(", ", Fields.names(job.outputs())), "?", "?", "?", "?");
                     continue;
                 }

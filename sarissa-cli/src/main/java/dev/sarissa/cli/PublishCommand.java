@@ -6,7 +6,6 @@ import dev.sarissa.Job;
 import dev.sarissa.OnConflict;
 import dev.sarissa.Table;
 import dev.sarissa.sql.value.Texts;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -31,11 +30,14 @@ final class PublishCommand extends TableAction {
     private OnConflict onConflict = OnConflict.FAIL;
 
     @Override
-    void run(Context context, Table table) throws IOException {
+    void run(Context context, Table table) {
         List<Job> jobs = names.stream().distinct().map(table::openJob).toList();
         Supplier<Commit> publish = () -> table.publish(jobs, onConflict);
         Commit commit = onConflict == OnConflict.FAIL ? advising(publish) : publish.get();
-        long pending = jobs.stream().mapToLong(PublishCommand::pendingRows).sum();
+        long pending = jobs.stream()
+                .filter(Job::isOpen)
+                .mapToLong(job -> job.progress().pendingRows())
+                .sum();
         context.field("version", commit.version())
                 .field("published_rows", commit.rows())
                 .field("pending_rows", pending);
@@ -58,10 +60,6 @@ final class PublishCommand extends TableAction {
             explained.addSuppressed(e);
             throw explained;
         }
-    }
-
-    static long pendingRows(Job job) {
-        return job.isOpen() ? job.progress().pendingRows() : 0;
     }
 
     static final class Rule implements ITypeConverter<OnConflict> {

@@ -2,7 +2,6 @@ package dev.sarissa.cli;
 
 import dev.sarissa.Commit;
 import dev.sarissa.Table;
-import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -12,7 +11,7 @@ final class RestoreCommand extends TableAction {
     private long version;
 
     @Override
-    void run(Context context, Table table) throws IOException {
+    void run(Context context, Table table) {
         Commit commit = table.restore(version);
         context.field("version", commit.version());
         context.say("Restored version %d as version %d.".formatted(version, commit.version()));

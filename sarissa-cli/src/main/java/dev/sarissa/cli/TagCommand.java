@@ -2,7 +2,6 @@ package dev.sarissa.cli;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Table;
-import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -20,7 +19,7 @@ final class TagCommand extends TableAction {
     private boolean delete;
 
     @Override
-    void run(Context context, Table table) throws IOException {
+    void run(Context context, Table table) {
         if (delete && version != null) {
             throw new InvalidInputException("--delete removes a tag whatever it names. Leave --version out.");
         } else if (delete) {

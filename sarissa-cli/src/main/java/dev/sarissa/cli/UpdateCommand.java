@@ -8,7 +8,6 @@ import dev.sarissa.sql.SqlFunction;
 import dev.sarissa.sql.value.Fields;
 import dev.sarissa.sql.value.Texts;
 import dev.sarissa.types.NearNames;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -31,7 +30,7 @@ final class UpdateCommand extends TableAction {
     private String predicate = "";
 
     @Override
-    void run(Context context, Table table) throws IOException {
+    void run(Context context, Table table) {
         Snapshot snapshot = table.latest();
         SqlFunction function = SqlFunction.compile(
                 assignments, snapshot.schema(), context.session().allocator());

@@ -187,6 +187,8 @@ class CommandsTest {
                 .contains("0.5");
         assertThat(error(2, "column", "add", table, "x", "BIGNUM")).contains("BIGINT");
         error(2, "count", table, "--where", "id >");
+        assertThat(error(2, "count", table, "--where", "name = '😀' AND lower(nmae) = '$1'"))
+                .endsWith("Did you mean 'name'? At: nmae) = '$1'\n");
         error(2, "count", table, "--version", 1, "--tag", "t");
         error(2, "delete", table);
         error(2, "compact", table, "--max-source-fragments", 0);
