@@ -3,7 +3,7 @@ package dev.sarissa.s3;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -75,12 +75,13 @@ record Upload(S3Client client, String bucket, String key, Path file) {
         return List.of(parts);
     }
 
-    /** The SDK opens a body anew to sign it and for each attempt. */
+    /** The SDK opens a body anew to sign it and for each attempt, and reads no further than its length. */
     private CompletedPart sendPart(String id, int number, long offset, long length) {
         List<InputStream> opened = new ArrayList<>();
         ContentStreamProvider content = () -> {
             try {
-                InputStream part = new Part(FileChannel.open(file), offset, offset + length);
+                InputStream part =
+                        Channels.newInputStream(FileChannel.open(file).position(offset));
                 opened.add(part);
                 return part;
             } catch (IOException e) {
@@ -116,40 +117,6 @@ record Upload(S3Client client, String bucket, String key, Path file) {
             client.abortMultipartUpload(abort -> abort.bucket(bucket).key(key).uploadId(id));
         } catch (SdkException e) {
             LOG.debug("Left the upload of {} for cleanup: {}", key, e.getClass().getSimpleName());
-        }
-    }
-
-    /** A range of a file. */
-    private static final class Part extends InputStream {
-        private final FileChannel channel;
-        private final long end;
-        private long position;
-
-        Part(FileChannel channel, long start, long end) {
-            this.channel = channel;
-            this.position = start;
-            this.end = end;
-        }
-
-        @Override
-        public int read() throws IOException {
-            byte[] one = new byte[1];
-            return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
-        }
-
-        @Override
-        public int read(byte[] bytes, int offset, int length) throws IOException {
-            if (position == end) {
-                return -1;
-            }
-            int count = channel.read(ByteBuffer.wrap(bytes, offset, (int) Math.min(length, end - position)), position);
-            position += Math.max(0, count);
-            return count;
-        }
-
-        @Override
-        public void close() throws IOException {
-            channel.close();
         }
     }
 }

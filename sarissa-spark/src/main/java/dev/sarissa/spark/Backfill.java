@@ -5,7 +5,7 @@ import dev.sarissa.spark.internal.backfill.BackfillRequest;
 import dev.sarissa.spark.internal.backfill.QueryBackfill;
 import dev.sarissa.spark.internal.table.SarissaTable;
 import java.util.List;
-import java.util.OptionalLong;
+import java.util.Optional;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -71,12 +71,12 @@ public final class Backfill {
      * @throws BackfillFailedException if the Spark job fails
      */
     public BackfillResult fillFrom(Dataset<Row> values) {
-        return run().from(values, OptionalLong.empty());
+        return run().from(values, Optional.empty());
     }
 
     /** As {@link #fillFrom(Dataset)}, for addresses that were read from this version earlier and saved, as in a file. */
     public BackfillResult fillFrom(Dataset<Row> values, long version) {
-        return run().from(values, OptionalLong.of(version));
+        return run().from(values, Optional.of(version));
     }
 
     private QueryBackfill run() {

@@ -111,18 +111,12 @@ final class Actions {
     private ObjectNode compact(Request request) {
         request.allow(
                 "table", "target_rows", "target_bytes", "max_source_fragments", "max_source_rows", "max_source_bytes");
-        CompactionOptions options = CompactionOptions.defaults();
-        options = request.number("target_rows").map(options::withTargetRows).orElse(options);
-        options = request.number("max_source_fragments")
-                .map(options::withMaxSourceFragments)
-                .orElse(options);
-        options = request.number("target_bytes").map(options::withTargetBytes).orElse(options);
-        options = request.number("max_source_rows")
-                .map(options::withMaxSourceRows)
-                .orElse(options);
-        options = request.number("max_source_bytes")
-                .map(options::withMaxSourceBytes)
-                .orElse(options);
+        CompactionOptions usual = CompactionOptions.defaults();
+        CompactionOptions options = usual.withTargetRows(request.number("target_rows", usual.targetRows()))
+                .withTargetBytes(request.number("target_bytes", usual.targetBytes()))
+                .withMaxSourceFragments(request.number("max_source_fragments", usual.maxSourceFragments()))
+                .withMaxSourceRows(request.number("max_source_rows", usual.maxSourceRows()))
+                .withMaxSourceBytes(request.number("max_source_bytes", usual.maxSourceBytes()));
         CompactionReport summary =
                 catalog.open(request.text("table")).compaction(options).run();
         return Json.object()

@@ -36,14 +36,12 @@ record Backfills(Catalog catalog) {
 
     ObjectNode beginBackfill(Request request) {
         request.allow(DEFINITION_FIELDS, "publish", "publish_every_millis", "on_conflict", "retries");
-        BackfillOptions usual = BackfillOptions.defaults();
+        long retries = request.number("retries", BackfillOptions.defaults().retries());
         BackfillOptions options = new BackfillOptions(
                 !request.has("publish") || request.flag("publish"),
                 request.positive("publish_every_millis").map(Duration::ofMillis),
                 Actions.onConflict(request),
-                request.number("retries")
-                        .map(count -> (int) Math.max(-1, Math.min(count, Integer.MAX_VALUE)))
-                        .orElse(usual.retries()),
+                (int) Math.max(-1, Math.min(retries, Integer.MAX_VALUE)),
                 false);
         return begin(request, (job, reply) -> describe(job.backfill(options), reply));
     }
@@ -118,7 +116,7 @@ record Backfills(Catalog catalog) {
         request.allow(Actions.JOB_FIELDS, "state", "staged_rows", "failed", "lost", "error", "reason", "end_pass");
         BackfillRun run = catalog.recentJob(request).resume(request.text("state"));
         String reason = request.optionalText("reason").orElse("");
-        run.staged(request.number("staged_rows").orElse(0L));
+        run.staged(request.number("staged_rows", 0));
         request.number("failed").ifPresent(id -> run.failed(new FunctionFailedException(reason, id, null)));
         if (request.has("lost")) {
             run.lost(Arrays.stream(request.numbers("lost")).boxed().toList(), reason);

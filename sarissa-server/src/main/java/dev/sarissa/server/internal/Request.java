@@ -83,6 +83,10 @@ final class Request {
         return field(name, "a whole number", Request::isLong).map(JsonNode::longValue);
     }
 
+    long number(String name, long otherwise) {
+        return number(name).orElse(otherwise);
+    }
+
     Optional<Long> positive(String name) {
         return field(name, "a whole number above 0", node -> isLong(node) && node.longValue() > 0)
                 .map(JsonNode::longValue);

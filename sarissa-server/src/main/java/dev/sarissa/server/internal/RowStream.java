@@ -20,11 +20,9 @@ abstract class RowStream extends ArrowReader {
     @Override
     public abstract boolean loadNextBatch();
 
-    /** A stream that passes on a client's batches must give their dictionaries. */
+    /** The dictionaries of the client's batches. */
     @Override
-    public @Nullable Dictionary lookup(long id) {
-        return null;
-    }
+    public abstract @Nullable Dictionary lookup(long id);
 
     @Override
     protected final Schema readSchema() {

@@ -2,7 +2,9 @@ package dev.sarissa.server.internal;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.sarissa.types.KnownSchemaReader;
 import dev.sarissa.work.RemoteJob;
+import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
@@ -14,7 +16,7 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /** Pending tasks as rows, planned as the client takes them. */
-final class TaskRows extends RowStream {
+final class TaskRows extends KnownSchemaReader {
     private static final int BATCH_ROWS = 512;
     private static final int BATCH_BYTES = 1 << 20;
     private static final Schema SCHEMA = new Schema(List.of(
@@ -23,21 +25,15 @@ final class TaskRows extends RowStream {
             Field.notNullable("rows", new ArrowType.Int(64, true))));
 
     private final Iterator<RemoteJob.Task> tasks;
-    private final VectorSchemaRoot batch;
 
     TaskRows(Iterator<RemoteJob.Task> tasks, BufferAllocator allocator) {
-        super(allocator);
+        super(allocator, SCHEMA);
         this.tasks = tasks;
-        batch = VectorSchemaRoot.create(SCHEMA, allocator);
     }
 
     @Override
-    public VectorSchemaRoot getVectorSchemaRoot() {
-        return batch;
-    }
-
-    @Override
-    public boolean loadNextBatch() {
+    public boolean loadNextBatch() throws IOException {
+        VectorSchemaRoot batch = getVectorSchemaRoot();
         // The last batch's buffers may still be on their way to the client.
         batch.allocateNew();
         int row = 0;
@@ -50,10 +46,5 @@ final class TaskRows extends RowStream {
         }
         batch.setRowCount(row);
         return row > 0;
-    }
-
-    @Override
-    public void close() {
-        batch.close();
     }
 }

@@ -34,9 +34,8 @@ record Writes(Catalog catalog, BufferAllocator allocator) {
     }
 
     private static WriteOptions options(Request request) {
-        return request.number("rows_per_fragment")
-                .map(WriteOptions.defaults()::withRowsPerFragment)
-                .orElse(WriteOptions.defaults());
+        WriteOptions usual = WriteOptions.defaults();
+        return usual.withRowsPerFragment(request.number("rows_per_fragment", usual.rowsPerFragment()));
     }
 
     private ObjectNode create(Request request, UploadedRows rows) {

@@ -20,7 +20,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -69,7 +68,7 @@ public record QueryBackfill(SparkSession spark, Settings settings, Table table, 
     }
 
     /** Unless a version is given, the addresses are those of the version that the query reads. */
-    public BackfillResult from(Dataset<Row> values, OptionalLong version) {
+    public BackfillResult from(Dataset<Row> values, Optional<Long> version) {
         if (request.job().isEmpty()) {
             throw new InvalidInputException("Name the job, so that a later run can resume it.");
         }

@@ -52,6 +52,10 @@ record Arguments(Warehouse warehouse, List<ProcedureParameter> parameters, Inter
         return optionalNumber(name).orElseThrow(() -> missing(name));
     }
 
+    long number(String name, long otherwise) {
+        return optionalNumber(name).orElse(otherwise);
+    }
+
     int count(String name, int otherwise) {
         return new Options(optionalNumber(name)
                         .map(value -> Map.of(name, value.toString()))

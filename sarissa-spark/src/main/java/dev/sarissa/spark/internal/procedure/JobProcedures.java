@@ -14,7 +14,6 @@ import dev.sarissa.spark.internal.backfill.QueryBackfill;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
@@ -67,9 +66,7 @@ final class JobProcedures {
     private static Row backfill(Arguments arguments) {
         Optional<String> source = arguments.optionalText("source");
         Optional<Long> version = arguments.optionalNumber("version");
-        long given = Stream.of("column", "expression")
-                .filter(name -> arguments.optionalText(name).isPresent())
-                .count();
+        long given = Stream.of("column", "expression").filter(arguments::has).count();
         if (source.isPresent() ? given > 0 : given < 2 || version.isPresent()) {
             throw new InvalidInputException(
                     "Give either 'column' and 'expression', or 'source' with 'job' and perhaps 'version'.");
@@ -83,8 +80,7 @@ final class JobProcedures {
         SparkSession spark = SparkSession.active();
         QueryBackfill run = new QueryBackfill(spark, arguments.warehouse().settings(), arguments.table(), request);
         BackfillResult result = source.isPresent()
-                ? run.from(
-                        spark.table(source.get()), version.map(OptionalLong::of).orElse(OptionalLong.empty()))
+                ? run.from(spark.table(source.get()), version)
                 : run.compute(
                         List.of(functions.expr(arguments.text("expression")).as(arguments.text("column"))));
         return RowFactory.create(

@@ -7,7 +7,6 @@ import dev.sarissa.ExportOptions;
 import dev.sarissa.ExportReport;
 import dev.sarissa.ImportOptions;
 import dev.sarissa.ImportReport;
-import dev.sarissa.spark.internal.table.Warehouse;
 import java.util.List;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
@@ -38,20 +37,12 @@ final class LanceProcedures {
 
     private static Row importTable(Arguments arguments) {
         ImportOptions usual = ImportOptions.defaults();
-        ImportOptions all = usual.withCopy(arguments.flag("copy"))
-                .withMaxChecksumBytes(
-                        arguments.optionalNumber("max_checksum_bytes").orElse(usual.maxChecksumBytes()));
-        ImportOptions options = arguments.has("columns") ? all.withColumns(arguments.texts("columns")) : all;
-        Warehouse warehouse = arguments.warehouse();
-        ImportReport report = warehouse
-                .session()
-                .importTable(
-                        warehouse.vacantLocation(arguments.tableName()),
-                        arguments.text("dataset"),
-                        arguments
-                                .optionalNumber("version")
-                                .map(options::withVersion)
-                                .orElse(options));
+        ImportOptions options = usual.withCopy(arguments.flag("copy"))
+                .withMaxChecksumBytes(arguments.number("max_checksum_bytes", usual.maxChecksumBytes()));
+        options = arguments.has("columns") ? options.withColumns(arguments.texts("columns")) : options;
+        options = arguments.has("version") ? options.withVersion(arguments.number("version")) : options;
+        String location = arguments.warehouse().vacantLocation(arguments.tableName());
+        ImportReport report = arguments.warehouse().session().importTable(location, arguments.text("dataset"), options);
         return RowFactory.create(
                 report.table().latest().rowCount(),
                 report.lanceVersion(),
@@ -61,14 +52,8 @@ final class LanceProcedures {
 
     private static Row export(Arguments arguments) {
         ExportOptions options = ExportOptions.defaults().withCopy(arguments.flag("copy"));
-        ExportReport report = arguments
-                .table()
-                .export(
-                        arguments.text("dataset"),
-                        arguments
-                                .optionalNumber("version")
-                                .map(options::withVersion)
-                                .orElse(options));
+        options = arguments.has("version") ? options.withVersion(arguments.number("version")) : options;
+        ExportReport report = arguments.table().export(arguments.text("dataset"), options);
         return RowFactory.create(
                 report.version(),
                 report.lanceVersion(),

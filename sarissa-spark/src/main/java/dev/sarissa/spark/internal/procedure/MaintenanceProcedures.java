@@ -96,14 +96,12 @@ final class MaintenanceProcedures {
 
     private static Row compact(Arguments arguments) {
         CompactionOptions usual = CompactionOptions.defaults();
-        CompactionOptions options = usual.withTargetRows(
-                        arguments.optionalNumber("target_rows").orElse((long) usual.targetRows()))
-                .withTargetBytes(arguments.optionalNumber("target_bytes").orElse(usual.targetBytes()))
+        CompactionOptions options = usual.withTargetRows(arguments.number("target_rows", usual.targetRows()))
+                .withTargetBytes(arguments.number("target_bytes", usual.targetBytes()))
                 .withMinDeletedShare(arguments.share("min_deleted_share").orElse(usual.minDeletedShare()))
-                .withMaxSourceFragments(
-                        arguments.optionalNumber("max_source_fragments").orElse(usual.maxSourceFragments()))
-                .withMaxSourceRows(arguments.optionalNumber("max_source_rows").orElse(usual.maxSourceRows()))
-                .withMaxSourceBytes(arguments.optionalNumber("max_source_bytes").orElse(usual.maxSourceBytes()))
+                .withMaxSourceFragments(arguments.number("max_source_fragments", usual.maxSourceFragments()))
+                .withMaxSourceRows(arguments.number("max_source_rows", usual.maxSourceRows()))
+                .withMaxSourceBytes(arguments.number("max_source_bytes", usual.maxSourceBytes()))
                 .withFoldColumns(arguments.texts("fold_columns"))
                 .withTasksPerCommit(arguments.count("tasks_per_commit", usual.tasksPerCommit()));
         CompactionReport summary = arguments
