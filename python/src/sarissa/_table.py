@@ -261,7 +261,7 @@ class Table:
             job: The name to resume it by. By default, one such as "backfill-a-b" for the columns a and b.
             executor: `Threads(...)`, the default, or `Ray(...)`.
             batch_size: The most rows in a batch. A batch never spans fragments.
-            batch_bytes: The most bytes in a batch of several rows. Results stay within it too, after a first of 64 rows.
+            batch_bytes: The most bytes in a batch of several rows. Results keep to it too, after a first of 64 rows.
             task_rows: Cuts larger fragments into tasks of this many rows, which are shared out and staged apart.
             retries: How often a batch is tried again if `fn` raises, and a task if its worker is lost.
             publish: Whether to publish. If not, `Table.publish` does it later.

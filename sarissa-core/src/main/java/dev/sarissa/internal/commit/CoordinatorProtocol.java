@@ -82,9 +82,8 @@ final class CoordinatorProtocol implements CommitProtocol {
             return null;
         }
         if (!ledger.life().equals(checkedLife)) {
-            // The database may have been restored to version 7 while the store has 9. A session that has been idle
-            // since
-            // version 7 would not notice, so it reads the store first.
+            // The database may have been restored to version 7 while the store has 9. A session that has been
+            // idle since version 7 would not notice, so it reads the store first.
             log.latest();
             checkedLife = ledger.life();
             return null;
@@ -144,9 +143,8 @@ final class CoordinatorProtocol implements CommitProtocol {
                 List.<Runnable>of(() -> floor.set(log.markers().floor()), () -> mirror.write(backlog, own, endsTerm)),
                 Runnable::run);
         if (floor.get() > root.version()) {
-            // The database was restored from a backup, and has ratified a number that the store had and cleanup has
-            // freed.
-            // The next attempt sees from the latest root that the database is behind.
+            // The database was restored from a backup, and has ratified a number that the store had and cleanup
+            // has freed. The next attempt sees from the latest root that the database is behind.
             log.latest();
             return false;
         }

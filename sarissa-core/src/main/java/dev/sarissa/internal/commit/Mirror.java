@@ -173,8 +173,7 @@ final class Mirror {
     /** Whether the store has a root of this version. If that is another, and not expired, it ends the term and throws. */
     private boolean isTaken(Entry entry) {
         Optional<byte[]> stored = storage.store().read(storage.layout().root(entry.version()));
-        // Below the floor, another root proves nothing: cleanup freed the number, and a stalled writer stored its own
-        // there.
+        // Below the floor, another root proves nothing: cleanup freed the number, and a stalled writer took it.
         if (stored.isPresent()
                 && !Arrays.equals(stored.get(), entry.root())
                 && Markers.floors(storage.objects().names(storage.layout().markers()))

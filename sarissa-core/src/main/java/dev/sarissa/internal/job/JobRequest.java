@@ -116,8 +116,7 @@ public record JobRequest(
             List<JobDefinition> earlier = catalog.named(name);
             JobDefinition open = JobCatalog.firstOpen(earlier, latest).orElse(null);
             if (open != null) {
-                // A job with no record is safe from cleanup only by a root that was read after its definition was
-                // there.
+                // Only a root that was read after the definition shows that no cleanup has shut out a new job.
                 if (open.generation() == knownGeneration || latest.job(open.key()) != null) {
                     return resume(open, hasClaimed, latest);
                 }

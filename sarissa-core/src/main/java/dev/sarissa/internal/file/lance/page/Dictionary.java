@@ -6,6 +6,7 @@ import dev.sarissa.internal.file.lance.decode.ValueShape;
 import dev.sarissa.internal.file.lance.decode.ValueSink;
 import dev.sarissa.internal.file.lance.decode.Words;
 import dev.sarissa.internal.storage.object.MalformedException;
+import java.util.Arrays;
 import java.util.function.IntUnaryOperator;
 import org.apache.arrow.memory.util.MemoryUtil;
 
@@ -38,6 +39,11 @@ final class Dictionary {
             bytes = (long) varying.offset(count) - first;
             plain = varying.symbols() == null ? varying.data().slice(first, bytes) : null;
             start = item -> varying.offset(item) - first;
+            for (int item = 0; item < count; item++) {
+                if (varying.offset(item + 1) < varying.offset(item)) {
+                    throw new MalformedException("the offsets of a buffer are out of order");
+                }
+            }
         } else {
             bytes = count * shape.fixedBytes();
             if (items instanceof Block.Fixed fixed
@@ -55,12 +61,7 @@ final class Dictionary {
         padded = new byte[Words.size(bytes + FIRST_BYTES)];
         System.arraycopy(plain.bytes(), plain.start(), padded, 0, plain.length());
         starts = new int[count + 1];
-        for (int item = 1; item <= count; item++) {
-            starts[item] = start.applyAsInt(item);
-            if (starts[item] < starts[item - 1]) {
-                throw new MalformedException("the offsets of a buffer are out of order");
-            }
-        }
+        Arrays.setAll(starts, start);
     }
 
     long heldBytes() {
