@@ -20,10 +20,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.text.ParseException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -110,22 +107,17 @@ public final class SqlFunction implements BatchFunction {
                 .describedAs(description());
     }
 
+    /** A name stands for the column that it spells exactly, or else for each that it spells in another case. */
     private static List<String> findInputs(List<Assignment> assignments, Schema table) {
         List<String> columns = Fields.names(table);
-        Map<String, String> found = new HashMap<>();
-        for (Assignment assignment : assignments) {
-            for (String name : columnNames(assignment)) {
-                for (String column : columns.contains(name) ? List.of(name) : columns) {
-                    String other =
-                            column.equalsIgnoreCase(name) ? found.put(column.toLowerCase(Locale.ROOT), column) : null;
-                    if (other != null && !other.equals(column)) {
-                        throw assignment.refused(
-                                "SQL cannot tell '%s' from '%s'. Rename one of them".formatted(other, column), null);
-                    }
-                }
-            }
-        }
-        return columns.stream().filter(found::containsValue).toList();
+        List<String> names = assignments.stream()
+                .flatMap(assignment -> columnNames(assignment).stream())
+                .toList();
+        return columns.stream()
+                .filter(column -> names.stream()
+                        .anyMatch(name ->
+                                name.equals(column) || (name.equalsIgnoreCase(column) && !columns.contains(name))))
+                .toList();
     }
 
     private static Set<String> columnNames(Assignment assignment) {

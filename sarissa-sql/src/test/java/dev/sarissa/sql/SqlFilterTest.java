@@ -377,7 +377,7 @@ class SqlFilterTest {
         assertThat(scan.where("s.t.a = 2").count()).isZero();
         assertThatThrownBy(() -> scan.where("s.t.a + 0 = 2"))
                 .isInstanceOf(InvalidInputException.class)
-                .hasMessageContaining("cannot tell the field 'A' of column 's'");
+                .hasMessageContaining("cannot tell 's.t.A'");
     }
 
     @Test

@@ -139,4 +139,17 @@ class SqlFunctionTest {
                 .hasMessageContaining("struct_update");
         assertThat(compile("s = struct_update(s, x := 1)", "s.y = 1").inputs()).containsExactly("s");
     }
+
+    @Test
+    void columnsThatDifferOnlyInCaseAreNotMixedUp() {
+        Schema twins = new Schema(
+                SqlTypes.parse("row", "STRUCT(ab INTEGER, AB INTEGER)").getChildren());
+        assertThat(SqlFunction.compile(List.of("c = AB"), twins, allocator).inputs())
+                .containsExactly("AB");
+        for (String assignment : List.of("c = ab + AB", "c = Ab")) {
+            assertThatThrownBy(() -> SqlFunction.compile(List.of(assignment), twins, allocator))
+                    .isInstanceOf(InvalidInputException.class)
+                    .hasMessageContaining("cannot tell 'AB'");
+        }
+    }
 }

@@ -44,7 +44,7 @@ public final class SqlSandbox {
 
     /** The columns have the types in which DuckDB is to get them. */
     public SqlSandbox(List<Field> columns, BufferAllocator allocator) {
-        columns.forEach(column -> checkNames(column.getName(), column));
+        checkNames(columns, "");
         String name = "sarissa position";
         while (columns.stream().map(Field::getName).anyMatch(name::equalsIgnoreCase)) {
             name += "_";
@@ -56,14 +56,14 @@ public final class SqlSandbox {
         this.allocator = allocator;
     }
 
-    /** Of a struct with the fields a and A, DuckDB would give the same one for both names, with no error. */
-    private static void checkNames(String column, Field part) {
-        Fields.caseTwin(part.getChildren()).ifPresent(name -> {
+    /** Of the columns or fields a and A, DuckDB would give the same one for both names, with no error. */
+    private static void checkNames(List<Field> fields, String path) {
+        Fields.caseTwin(fields).ifPresent(name -> {
             throw new InvalidInputException(
-                    "SQL cannot tell the field '%s' of column '%s' from another, as they differ only in case."
-                            .formatted(name, column));
+                    "SQL cannot tell '%s%s' from a name that differs only in case. Rename one of them."
+                            .formatted(path, name));
         });
-        part.getChildren().forEach(child -> checkNames(column, child));
+        fields.forEach(field -> checkNames(field.getChildren(), path + field.getName() + "."));
     }
 
     /** DuckDB's syntax tree of a statement, or its syntax error, as JSON. Nothing of the statement is run. */

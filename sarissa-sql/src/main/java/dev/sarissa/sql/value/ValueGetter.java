@@ -22,10 +22,6 @@ import org.apache.arrow.vector.DateMilliVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.FixedSizeBinaryVector;
 import org.apache.arrow.vector.Float2Vector;
-import org.apache.arrow.vector.TimeMicroVector;
-import org.apache.arrow.vector.TimeMilliVector;
-import org.apache.arrow.vector.TimeNanoVector;
-import org.apache.arrow.vector.TimeSecVector;
 import org.apache.arrow.vector.TimeStampVector;
 import org.apache.arrow.vector.UInt8Vector;
 import org.apache.arrow.vector.VariableWidthFieldVector;
@@ -127,14 +123,11 @@ public final class ValueGetter {
             return LocalDate.ofEpochDay(days.get(row));
         } else if (vector instanceof DateMilliVector millis) {
             return millis.getObject(row).toLocalDate();
-        } else if (vector instanceof TimeSecVector time) {
-            return timeOfDay(time.get(row) * NANOS_PER_SECOND);
-        } else if (vector instanceof TimeMilliVector time) {
-            return timeOfDay(time.get(row) * 1_000_000L);
-        } else if (vector instanceof TimeMicroVector time) {
-            return timeOfDay(time.get(row) * 1_000);
-        } else if (vector instanceof TimeNanoVector time) {
-            return timeOfDay(time.get(row));
+        } else if (vector.getField().getType() instanceof ArrowType.Time time) {
+            long ticks = time.getBitWidth() == Integer.SIZE
+                    ? vector.getDataBuffer().getInt((long) row * Integer.BYTES)
+                    : vector.getDataBuffer().getLong((long) row * Long.BYTES);
+            return timeOfDay(ticks * (NANOS_PER_SECOND / ticksPerSecond(time.getUnit())));
         }
         return vector.getObject(row);
     }

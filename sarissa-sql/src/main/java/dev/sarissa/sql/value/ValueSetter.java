@@ -19,18 +19,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.DateDayVector;
-import org.apache.arrow.vector.DateMilliVector;
 import org.apache.arrow.vector.DurationVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.FixedSizeBinaryVector;
 import org.apache.arrow.vector.PeriodDuration;
-import org.apache.arrow.vector.TimeMicroVector;
-import org.apache.arrow.vector.TimeMilliVector;
-import org.apache.arrow.vector.TimeNanoVector;
-import org.apache.arrow.vector.TimeSecVector;
-import org.apache.arrow.vector.TimeStampVector;
 import org.apache.arrow.vector.VariableWidthFieldVector;
 import org.apache.arrow.vector.complex.FixedSizeListVector;
 import org.apache.arrow.vector.complex.LargeListVector;
@@ -118,7 +113,7 @@ public final class ValueSetter {
                 if (!(value instanceof LocalTime time)) {
                     return false;
                 }
-                writeTime(vector, row, ticks(0, time.toNanoOfDay(), ((ArrowType.Time) field.getType()).getUnit()));
+                writeTicks(vector, row, ticks(0, time.toNanoOfDay(), ((ArrowType.Time) field.getType()).getUnit()));
             }
             case DURATION -> {
                 return writeDuration((DurationVector) vector, row, value);
@@ -188,13 +183,14 @@ public final class ValueSetter {
             return false;
         }
         if (type instanceof ArrowType.Timestamp timestamp) {
-            ((TimeStampVector) vector).setSafe(row, ticks(time.getEpochSecond(), time.getNano(), timestamp.getUnit()));
+            writeTicks(vector, row, ticks(time.getEpochSecond(), time.getNano(), timestamp.getUnit()));
         } else if (time.getNano() != 0 || time.getEpochSecond() % 86_400 != 0) {
             throw new ArithmeticException();
-        } else if (vector instanceof DateDayVector days) {
-            days.setSafe(row, Math.toIntExact(time.getEpochSecond() / 86_400));
         } else {
-            ((DateMilliVector) vector).setSafe(row, time.toEpochMilli());
+            writeTicks(
+                    vector,
+                    row,
+                    vector instanceof DateDayVector ? time.getEpochSecond() / 86_400 : time.toEpochMilli());
         }
         return true;
     }
@@ -220,15 +216,14 @@ public final class ValueSetter {
         return offsets.get(0);
     }
 
-    private static void writeTime(FieldVector vector, int row, long ticks) {
-        if (vector instanceof TimeSecVector seconds) {
-            seconds.setSafe(row, (int) ticks);
-        } else if (vector instanceof TimeMilliVector millis) {
-            millis.setSafe(row, (int) ticks);
-        } else if (vector instanceof TimeMicroVector micros) {
-            micros.setSafe(row, ticks);
+    /** A date, a time and a timestamp are each a count of ticks in 4 or 8 bytes. */
+    private static void writeTicks(FieldVector vector, int row, long ticks) {
+        BaseFixedWidthVector fixed = (BaseFixedWidthVector) vector;
+        fixed.setIndexDefined(row);
+        if (fixed.getTypeWidth() == Integer.BYTES) {
+            fixed.getDataBuffer().setInt((long) row * Integer.BYTES, Math.toIntExact(ticks));
         } else {
-            ((TimeNanoVector) vector).setSafe(row, ticks);
+            fixed.getDataBuffer().setLong((long) row * Long.BYTES, ticks);
         }
     }
 
