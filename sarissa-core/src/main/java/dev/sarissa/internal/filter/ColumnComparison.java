@@ -10,21 +10,9 @@ import java.util.function.IntToDoubleFunction;
 import java.util.function.IntUnaryOperator;
 
 /** Compares two columns of one family: exactly, unless one is a float, to whose width the other is then rounded. */
-final class ColumnComparison extends Expression {
-    private static final long serialVersionUID = 1;
-
-    private final Reference left;
-    private final Comparison comparison;
-    private final Reference right;
-
-    ColumnComparison(Reference left, Comparison comparison, Reference right) {
-        this.left = left;
-        this.comparison = comparison;
-        this.right = right;
-    }
-
+record ColumnComparison(Reference left, Comparison comparison, Reference right) implements Expression {
     @Override
-    void keep(boolean truth, FilterBatch batch, BitSet rows) {
+    public void keep(boolean truth, FilterBatch batch, BitSet rows) {
         rows.and(batch.present(left));
         rows.and(batch.present(right));
         IntUnaryOperator order = order(batch);
@@ -86,12 +74,12 @@ final class ColumnComparison extends Expression {
     }
 
     @Override
-    PruningRule pruningRule(boolean truth) {
+    public PruningRule pruningRule(boolean truth) {
         return new PruningRule.All(List.of(ColumnProbe.notNull(left), ColumnProbe.notNull(right)));
     }
 
     @Override
-    void collectFieldIds(Set<Integer> ids) {
+    public void collectFieldIds(Set<Integer> ids) {
         ids.add(left.fieldId());
         ids.add(right.fieldId());
     }

@@ -22,7 +22,7 @@ public final class ColumnProbe implements PruningRule {
     ColumnProbe(Reference column, Predicate<Bounds> admits, long @Nullable [] hashes) {
         this.column = column;
         this.admits = admits;
-        this.hashes = column.path().length == 0 ? hashes : null;
+        this.hashes = column.path().isEmpty() ? hashes : null;
     }
 
     /** Passed by any value other than null. */

@@ -9,21 +9,27 @@ import java.util.Set;
  *
  * <p>Both questions below are asked about TRUE or about FALSE. NOT swaps the two, and NULL is whatever is neither.
  */
-abstract class Expression implements Serializable {
-    private static final long serialVersionUID = 1;
-
-    Expression() {}
-
+interface Expression extends Serializable {
     /** Clears those of {@code rows}, which is not empty, for which this condition does not have the value {@code truth}. */
-    abstract void keep(boolean truth, FilterBatch batch, BitSet rows);
+    void keep(boolean truth, FilterBatch batch, BitSet rows);
 
     /** What holds of every row that gives this expression the value {@code truth}. */
-    abstract PruningRule pruningRule(boolean truth);
+    PruningRule pruningRule(boolean truth);
 
-    abstract void collectFieldIds(Set<Integer> ids);
+    void collectFieldIds(Set<Integer> ids);
 
     /** Whether it is or holds an {@link SqlCondition}. */
-    boolean needsProvider() {
+    default boolean needsProvider() {
         return false;
+    }
+
+    /** A condition on one column. */
+    interface OnColumn extends Expression {
+        Reference column();
+
+        @Override
+        default void collectFieldIds(Set<Integer> ids) {
+            ids.add(column().fieldId());
+        }
     }
 }

@@ -179,7 +179,7 @@ final class Expressions {
 
     private static Expression withEdges(Reference column, List<BigInteger> edges) {
         return column.type().hasLongKeys()
-                ? new InLongSet(column, LongKeys.edges(column.type(), edges))
+                ? InLongSet.of(column, LongKeys.edges(column.type(), edges))
                 : new InKeySet(
                         column,
                         new KeySet(edges.stream().map(ByteKeys::ofDecimal).toList()));

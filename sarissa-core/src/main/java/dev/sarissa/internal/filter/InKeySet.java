@@ -1,26 +1,14 @@
 package dev.sarissa.internal.filter;
 
 import java.util.BitSet;
-import java.util.Set;
 
 /** Whether a string, a binary or a wide decimal is in a set. */
-final class InKeySet extends Expression {
-    private static final long serialVersionUID = 1;
-
-    private final Reference column;
-    private final KeySet set;
-    private final int decidingBytes;
-
-    InKeySet(Reference column, KeySet set) {
-        this.column = column;
-        this.set = set;
-        this.decidingBytes = set.decidingBytes();
-    }
-
+record InKeySet(Reference column, KeySet set) implements Expression.OnColumn {
     @Override
-    void keep(boolean truth, FilterBatch batch, BitSet rows) {
+    public void keep(boolean truth, FilterBatch batch, BitSet rows) {
         rows.and(batch.present(column));
         ByteKeys keys = batch.bytes(column);
+        int decidingBytes = set.decidingBytes();
         FilterBatch.retain(rows, row -> {
             int passed = set.edgesUpToPrefix(keys.prefix(row));
             if (passed >= 0) {
@@ -32,12 +20,7 @@ final class InKeySet extends Expression {
     }
 
     @Override
-    PruningRule pruningRule(boolean truth) {
+    public PruningRule pruningRule(boolean truth) {
         return new ColumnProbe(column, bounds -> set.mayHave(truth, bounds), truth ? set.hashes() : null);
-    }
-
-    @Override
-    void collectFieldIds(Set<Integer> ids) {
-        ids.add(column.fieldId());
     }
 }

@@ -2,31 +2,25 @@ package dev.sarissa.internal.filter;
 
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Set;
+import java.util.List;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Whether a value that has a {@linkplain LongKeys 64-bit key} is in a set, given by edges as a {@link KeySet} is. */
-final class InLongSet extends Expression {
-    private static final long serialVersionUID = 1;
-
-    private final Reference column;
-    private final long[] edges;
-    private final KeySet sortKeys;
-
+@SuppressWarnings("ArrayRecordComponent") // Never changed or compared.
+record InLongSet(Reference column, long[] edges, KeySet sortKeys) implements Expression.OnColumn {
     /** The edges must be strictly ascending. */
-    InLongSet(Reference column, long[] edges) {
-        this.column = column;
-        this.edges = edges;
+    static InLongSet of(Reference column, long[] edges) {
         ValueType type = column.type();
-        this.sortKeys = new KeySet(Arrays.stream(edges)
+        List<byte[]> sortKeys = Arrays.stream(edges)
                 .filter(edge -> !type.isFloat() || edge != LongKeys.NAN)
                 .mapToObj(edge -> LongKeys.sortKey(type, edge))
-                .toList());
+                .toList();
+        return new InLongSet(column, edges, new KeySet(sortKeys));
     }
 
     @Override
-    void keep(boolean truth, FilterBatch batch, BitSet rows) {
+    public void keep(boolean truth, FilterBatch batch, BitSet rows) {
         rows.and(batch.present(column));
         if (rows.isEmpty()) {
             return;
@@ -70,7 +64,7 @@ final class InLongSet extends Expression {
     }
 
     @Override
-    PruningRule pruningRule(boolean truth) {
+    public PruningRule pruningRule(boolean truth) {
         boolean nanPasses = column.type().isFloat() && contains(LongKeys.NAN) == truth;
         return new ColumnProbe(
                 column,
@@ -94,10 +88,5 @@ final class InLongSet extends Expression {
             }
         }
         return hashes.build().toArray();
-    }
-
-    @Override
-    void collectFieldIds(Set<Integer> ids) {
-        ids.add(column.fieldId());
     }
 }

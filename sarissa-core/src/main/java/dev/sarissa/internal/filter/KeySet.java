@@ -16,9 +16,11 @@ final class KeySet implements Serializable {
 
     private final byte[][] edges;
     private final long[] prefixes;
+    private final int decidingBytes;
 
     KeySet(List<byte[]> edges) {
         this.edges = edges.toArray(byte[][]::new);
+        decidingBytes = edges.stream().mapToInt(edge -> edge.length).max().orElse(0);
         prefixes = edges.stream()
                 .mapToLong(
                         edge -> ByteBuffer.wrap(Arrays.copyOf(edge, Long.BYTES)).getLong() + Long.MIN_VALUE)
@@ -40,7 +42,7 @@ final class KeySet implements Serializable {
 
     /** How much of a string decides whether it is a member. */
     int decidingBytes() {
-        return Arrays.stream(edges).mapToInt(edge -> edge.length).max().orElse(0);
+        return decidingBytes;
     }
 
     boolean contains(byte[] key, int length) {

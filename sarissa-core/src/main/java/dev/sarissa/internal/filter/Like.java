@@ -8,28 +8,18 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.PrimitiveIterator;
-import java.util.Set;
 
-/** {@code LIKE}, on UTF-8 bytes. Its worst case is the length of the value times that of the pattern. */
-final class Like extends Expression {
-    private static final long serialVersionUID = 1;
-
+/**
+ * {@code LIKE}, on UTF-8 bytes. Its worst case is the length of the value times that of the pattern.
+ *
+ * @param candidates the strings that start as the pattern does
+ */
+@SuppressWarnings("ArrayRecordComponent") // Never changed or compared.
+record Like(Reference column, byte[] pattern, KeySet candidates) implements Expression.OnColumn {
     /** The wildcards, as bytes that UTF-8 never uses. */
     private static final byte ANY_RUN = (byte) 0xff;
 
     private static final byte ANY_CHARACTER = (byte) 0xfe;
-
-    private final Reference column;
-    private final byte[] pattern;
-
-    /** The strings that start as the pattern does. */
-    private final KeySet candidates;
-
-    private Like(Reference column, byte[] pattern, KeySet candidates) {
-        this.column = column;
-        this.pattern = pattern;
-        this.candidates = candidates;
-    }
 
     /** The cheapest expression for a pattern. {@code escape} is one character, or empty for none. */
     static Expression of(Reference column, String text, String escape) {
@@ -80,7 +70,7 @@ final class Like extends Expression {
     }
 
     @Override
-    void keep(boolean truth, FilterBatch batch, BitSet rows) {
+    public void keep(boolean truth, FilterBatch batch, BitSet rows) {
         rows.and(batch.present(column));
         ByteKeys values = batch.bytes(column);
         FilterBatch.retain(rows, row -> {
@@ -144,12 +134,7 @@ final class Like extends Expression {
     }
 
     @Override
-    PruningRule pruningRule(boolean truth) {
+    public PruningRule pruningRule(boolean truth) {
         return new ColumnProbe(column, truth ? bounds -> candidates.mayHave(true, bounds) : Bounds::mayHaveValue);
-    }
-
-    @Override
-    void collectFieldIds(Set<Integer> ids) {
-        ids.add(column.fieldId());
     }
 }

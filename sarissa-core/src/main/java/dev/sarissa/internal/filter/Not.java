@@ -4,32 +4,24 @@ import java.util.BitSet;
 import java.util.Set;
 
 /** Swaps TRUE and FALSE, and leaves NULL. */
-final class Not extends Expression {
-    private static final long serialVersionUID = 1;
-
-    private final Expression operand;
-
-    Not(Expression operand) {
-        this.operand = operand;
-    }
-
+record Not(Expression operand) implements Expression {
     @Override
-    void keep(boolean truth, FilterBatch batch, BitSet rows) {
+    public void keep(boolean truth, FilterBatch batch, BitSet rows) {
         operand.keep(!truth, batch, rows);
     }
 
     @Override
-    PruningRule pruningRule(boolean truth) {
+    public PruningRule pruningRule(boolean truth) {
         return operand.pruningRule(!truth);
     }
 
     @Override
-    void collectFieldIds(Set<Integer> ids) {
+    public void collectFieldIds(Set<Integer> ids) {
         operand.collectFieldIds(ids);
     }
 
     @Override
-    boolean needsProvider() {
+    public boolean needsProvider() {
         return operand.needsProvider();
     }
 }

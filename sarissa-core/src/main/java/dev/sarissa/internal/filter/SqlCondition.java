@@ -19,23 +19,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * A condition that the core cannot read, and leaves to the {@link FilterProvider}. That sees only the rows which are
  * still undecided, so {@code kind = 'number' AND value::INT > 3} never fails on a row of another kind.
+ *
+ * @param sql in parentheses, so that it can be joined with others
  */
-final class SqlCondition extends Expression {
+record SqlCondition(String sql, List<Reference> columns) implements Expression {
     static final String NEEDS_MODULE =
             "Functions, arithmetic and other SQL need the module sarissa-sql on the class path.";
 
-    private static final long serialVersionUID = 1;
-
-    /** In parentheses, so that it can be joined with others. */
-    private final String sql;
-
-    private final List<Reference> columns;
-
-    private SqlCondition(String sql, List<Reference> columns) {
-        this.sql = sql;
-        this.columns = columns.stream().distinct().toList();
+    SqlCondition {
+        columns = columns.stream().distinct().toList();
         Map<String, String> names = new HashMap<>();
-        for (Reference column : this.columns) {
+        for (Reference column : columns) {
             String twin = names.put(column.name().toLowerCase(Locale.ROOT), column.name());
             if (twin != null) {
                 throw new InvalidInputException(
@@ -67,7 +61,7 @@ final class SqlCondition extends Expression {
     }
 
     @Override
-    void keep(boolean truth, FilterBatch batch, BitSet rows) {
+    public void keep(boolean truth, FilterBatch batch, BitSet rows) {
         FilterProvider provider = provider();
         if (provider == null) {
             throw new InvalidInputException("This worker cannot evaluate the scan's filter. " + NEEDS_MODULE);
@@ -81,17 +75,17 @@ final class SqlCondition extends Expression {
     }
 
     @Override
-    PruningRule pruningRule(boolean truth) {
+    public PruningRule pruningRule(boolean truth) {
         return new PruningRule.All(List.of());
     }
 
     @Override
-    void collectFieldIds(Set<Integer> ids) {
+    public void collectFieldIds(Set<Integer> ids) {
         columns.forEach(column -> ids.add(column.fieldId()));
     }
 
     @Override
-    boolean needsProvider() {
+    public boolean needsProvider() {
         return true;
     }
 
