@@ -1,6 +1,8 @@
 package dev.sarissa.bench;
 
+import dev.sarissa.IndexType;
 import dev.sarissa.Session;
+import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
 import dev.sarissa.bench.fixture.Synthetic;
 import dev.sarissa.bench.fixture.UnsyncedStore;
@@ -10,6 +12,7 @@ import dev.sarissa.bench.harness.Line;
 import dev.sarissa.bench.harness.Suite;
 import dev.sarissa.bench.harness.Text;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** What metadata costs on a table of a million fragments. */
 final class Commits {
@@ -59,5 +62,25 @@ final class Commits {
     /** A copy of {@link #table} that lasts as long as the row. */
     static String copy(Bench bench, int fragments) {
         return Disk.link(table(bench, fragments), bench.scratch());
+    }
+
+    static List<String> copies(Bench bench, int fragments, int count) {
+        return Stream.generate(() -> copy(bench, fragments)).limit(count).toList();
+    }
+
+    /** The location of a synthetic table that lasts as long as the row, with fragments of so many rows. */
+    static String scratchTable(Bench bench, int fragments, int rows, IndexType... indexes) {
+        String location = bench.scratch();
+        TableOptions options = bench.tableOptions();
+        return bench.prepare(1024, () -> {
+            try (Session session = UnsyncedStore.session()) {
+                Table table = session.createTable(location, Synthetic.schema(1), options);
+                for (IndexType index : indexes) {
+                    table.createIndex("id", index);
+                }
+                Synthetic.load(table, fragments, rows, id -> Synthetic.idBounds(id, rows));
+                return location;
+            }
+        });
     }
 }

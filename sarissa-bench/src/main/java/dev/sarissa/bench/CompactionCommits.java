@@ -12,7 +12,6 @@ import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
 import dev.sarissa.bench.fixture.Synthetic;
-import dev.sarissa.bench.fixture.UnsyncedStore;
 import dev.sarissa.bench.harness.Bench;
 import dev.sarissa.bench.harness.Check;
 import dev.sarissa.bench.harness.Cost;
@@ -38,12 +37,6 @@ final class CompactionCommits {
 
     private CompactionCommits() {}
 
-    private static Table create(Session session, String location, TableOptions options, int fragments) {
-        Table table = session.createTable(location, Synthetic.schema(1), options);
-        Synthetic.load(table, fragments, ROWS, id -> Synthetic.idBounds(id, ROWS));
-        return table;
-    }
-
     private static List<Compaction.Result> execute(Table table, Compaction compaction) {
         return compaction.plan().map(task -> Synthetic.result(table, task)).toList();
     }
@@ -54,7 +47,9 @@ final class CompactionCommits {
         TableOptions options = bench.tableOptions();
         Cost cost = bench.measure(256, () -> {
             try (Session session = Session.create()) {
-                return commitOverDeletes(session, create(session, location, options, fragments), fragments);
+                Table table = session.createTable(location, Synthetic.schema(1), options);
+                Synthetic.load(table, fragments, ROWS, id -> Synthetic.idBounds(id, ROWS));
+                return commitOverDeletes(session, table, fragments);
             }
         });
         return List.of(Commits.line(
@@ -89,13 +84,7 @@ final class CompactionCommits {
     static List<Line> rivals(Bench bench) {
         int fragments = bench.scaled(100_000, 200);
         int rivalCount = Math.min(RIVALS, bench.scaled(RIVALS * 10, 2));
-        String location = bench.scratch();
-        TableOptions options = bench.tableOptions();
-        bench.prepare(256, () -> {
-            try (Session session = UnsyncedStore.session()) {
-                return create(session, location, options, fragments).location();
-            }
-        });
+        String location = Commits.scratchTable(bench, fragments, ROWS);
         File signals = Disk.makeDirectory(Path.of(bench.scratch())).toFile();
         List<ProbeJvm<Long>> rivals = IntStream.range(0, rivalCount)
                 .mapToObj(number -> bench.start(256, () -> rival(location, fragments, number, signals)))

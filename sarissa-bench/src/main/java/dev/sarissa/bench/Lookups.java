@@ -131,9 +131,7 @@ final class Lookups {
         return IntStream.range(0, SIZES.size())
                 .mapToObj(i -> new Line("take %s at random from %s rows of text"
                                 .formatted(Text.number(SIZES.get(i)), Text.number((double) rows)))
-                        .lance(lance.map(seconds -> Text.seconds(seconds.get(i))))
-                        .sarissa(Text.seconds(sarissa.get(i)))
-                        .speed("Lance", lance.map(seconds -> seconds.get(i)), sarissa.get(i), 1))
+                        .race(lance.map(seconds -> seconds.get(i)), sarissa.get(i), 1))
                 .toList();
     }
 

@@ -46,12 +46,7 @@ final class LoopbackS3 {
         int fragments = bench.scaled(100_000, 2000);
         int warmUps = bench.scaled(WARM_UPS, 10);
         try (Server server = new Server("s3proxy")) {
-            String endpoint = "http://127.0.0.1:" + server.port();
-            SessionOptions options = SessionOptions.defaults()
-                    .withProperty("s3.endpoint", endpoint)
-                    .withProperty("s3.region", "us-east-1")
-                    .withProperty("s3.access-key-id", Server.USER)
-                    .withProperty("s3.secret-access-key", Server.SECRET);
+            SessionOptions options = Server.sarissaOptions(server.port());
             Own own = bench.measure(512, () -> sarissa(options, fragments, warmUps));
             Times sarissa = own.times();
             Map<String, String> storage = Server.lanceOptions(server.port());
@@ -69,10 +64,7 @@ final class LoopbackS3 {
     }
 
     private static Line line(int fragments, String work, Measured<Double> lance, double seconds) {
-        return Commits.line(fragments, work + ", on loopback S3")
-                .lance(lance.map(Text::seconds))
-                .sarissa(Text.seconds(seconds))
-                .speed("Lance", lance, seconds, 20);
+        return Commits.line(fragments, work + ", on loopback S3").race(lance, seconds, 20);
     }
 
     /**

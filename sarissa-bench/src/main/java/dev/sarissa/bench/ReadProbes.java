@@ -16,7 +16,6 @@ import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
-import org.lance.Dataset;
 import org.lance.ipc.LanceScanner;
 import org.lance.ipc.ScanOptions;
 
@@ -61,20 +60,10 @@ final class ReadProbes {
                 location -> bench.peer(PEER_LIMIT_SECONDS, () -> {
                     try (BufferAllocator allocator = new RootAllocator();
                             ArrowReader input = payload.open(allocator, rows)) {
-                        writeDataset(location, input, allocator);
+                        LanceTable.write(location, input, allocator);
                         return location;
                     }
                 }));
-    }
-
-    static void writeDataset(String location, ArrowReader input, BufferAllocator allocator) {
-        Dataset.write()
-                .allocator(allocator)
-                .reader(input)
-                .uri(location)
-                .dataStorageVersion("2.1")
-                .execute()
-                .close();
     }
 
     /** Drains and closes a reader, and counts its rows. */

@@ -74,10 +74,7 @@ final class Scans {
                 }));
         List<String> work = List.of("scan " + describe(payload, rows), "the same with a 1% filter on another column");
         return IntStream.range(0, work.size())
-                .mapToObj(i -> new Line(work.get(i))
-                        .lance(lance.map(seconds -> Text.seconds(seconds.get(i))))
-                        .sarissa(Text.seconds(sarissa.get(i)))
-                        .speed("Lance", lance.map(seconds -> seconds.get(i)), sarissa.get(i), 0.9));
+                .mapToObj(i -> new Line(work.get(i)).race(lance.map(seconds -> seconds.get(i)), sarissa.get(i), 0.9));
     }
 
     private static double time(int samples, long rows, LongSupplier scan) {
@@ -125,7 +122,7 @@ final class Scans {
         try (BufferAllocator allocator = new RootAllocator()) {
             while (clock.count() < WRITES) {
                 try (ArrowReader input = payload.open(allocator, rows)) {
-                    clock.run(() -> ReadProbes.writeDataset(location, input, allocator));
+                    clock.run(() -> LanceTable.write(location, input, allocator));
                 }
                 syncs.run(() -> Disk.syncFiles(Path.of(location)));
                 try (LanceTable table = new LanceTable(location)) {

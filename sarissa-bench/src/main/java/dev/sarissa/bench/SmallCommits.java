@@ -20,7 +20,6 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.expressions.Expressions;
 
@@ -104,16 +103,14 @@ final class SmallCommits {
     private static Cost measure(Bench bench, Workload workload, int fragments) {
         int commits =
                 workload == Workload.APPEND ? commits(bench) : Math.min(commits(bench), fragments / Workload.BATCH);
-        List<String> tables = Stream.generate(() -> Commits.copy(bench, fragments))
-                .limit(Math.max(1, commits(bench) / 4 / commits))
-                .toList();
+        List<String> tables = Commits.copies(bench, fragments, Math.max(1, commits(bench) / 4 / commits));
         return measureWarm(bench, workload, () -> mean(workload, tables, commits));
     }
 
     /** Runs a probe in a JVM that has made such commits to two small tables. */
     static <T> T measureWarm(Bench bench, Workload workload, BenchProbe<T> probe) {
         int small = Commits.small(bench);
-        List<String> warmUps = List.of(Commits.copy(bench, small), Commits.copy(bench, small));
+        List<String> warmUps = Commits.copies(bench, small, 2);
         return bench.measure(HEAP_MIB, () -> {
             mean(workload, warmUps, small / Workload.BATCH);
             return probe.run();

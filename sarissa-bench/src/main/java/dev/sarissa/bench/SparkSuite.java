@@ -1,11 +1,7 @@
 package dev.sarissa.bench;
 
 import dev.sarissa.IndexType;
-import dev.sarissa.Session;
-import dev.sarissa.Table;
-import dev.sarissa.TableOptions;
 import dev.sarissa.bench.fixture.Synthetic;
-import dev.sarissa.bench.fixture.UnsyncedStore;
 import dev.sarissa.bench.harness.Bench;
 import dev.sarissa.bench.harness.Line;
 import dev.sarissa.bench.harness.Measured;
@@ -42,25 +38,14 @@ final class SparkSuite {
                         .target("none", counts.get(3) == 0));
     }
 
-    private static String synthetic(Bench bench, int fragments, int rows, IndexType... indexes) {
-        String location = bench.scratch();
-        TableOptions options = bench.tableOptions();
-        return bench.prepare(1024, () -> {
-            try (Session session = UnsyncedStore.session()) {
-                Table table = session.createTable(location, Synthetic.schema(1), options);
-                for (IndexType index : indexes) {
-                    table.createIndex("id", index);
-                }
-                Synthetic.load(table, fragments, rows, id -> Synthetic.idBounds(id, rows));
-                return location;
-            }
-        });
-    }
-
     private static List<Line> plan(Bench bench) {
         int fragments = bench.scaled(1_000_000, 200);
         List<Double> figures = SparkJvm.run(
-                bench, 1024, "plan", synthetic(bench, fragments, Synthetic.ROWS, IndexType.ZONE_MAP), fragments);
+                bench,
+                1024,
+                "plan",
+                Commits.scratchTable(bench, fragments, Synthetic.ROWS, IndexType.ZONE_MAP),
+                fragments);
         double ratio = figures.get(0) / figures.get(1);
         return List.of(
                 Commits.line(fragments, "plan the splits of all rows, in a new session (no data files)")
@@ -75,8 +60,8 @@ final class SparkSuite {
 
     private static List<Line> compaction(Bench bench) {
         int fragments = bench.scaled(100_000, 200);
-        List<Double> figures =
-                SparkJvm.run(bench, 512, "compaction", synthetic(bench, fragments, COMPACTED_ROWS), fragments);
+        List<Double> figures = SparkJvm.run(
+                bench, 512, "compaction", Commits.scratchTable(bench, fragments, COMPACTED_ROWS), fragments);
         return List.of(Commits.line(
                         fragments,
                         "plan, run and commit a compaction of %s rows, whose tasks write row maps but no data"

@@ -18,7 +18,6 @@ import dev.sarissa.internal.metadata.model.Fragment;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Schema;
 
@@ -72,8 +71,8 @@ final class WideChanges {
 
     private static List<Line> growth(Bench bench, String verb, RowChanger edit) {
         int small = bench.scaled(80_000, 50);
-        List<String> smallTables = copies(bench, small, SAMPLES + 1);
-        List<String> largeTables = copies(bench, small * 10, SAMPLES);
+        List<String> smallTables = Commits.copies(bench, small, SAMPLES + 1);
+        List<String> largeTables = Commits.copies(bench, small * 10, SAMPLES);
         List<Cost> costs = bench.measure(2048, () -> {
             median(smallTables.subList(SAMPLES, SAMPLES + 1), edit);
             return List.of(median(smallTables.subList(0, SAMPLES), edit), median(largeTables, edit));
@@ -84,12 +83,6 @@ final class WideChanges {
                 .ratio("%s the %s of %s fragments"
                         .formatted(Text.times(growth), Text.seconds(costs.get(0).seconds()), Text.number(small)))
                 .target("≤ 12× the time", growth <= 12));
-    }
-
-    private static List<String> copies(Bench bench, int fragments, int count) {
-        return Stream.generate(() -> Commits.copy(bench, fragments))
-                .limit(count)
-                .toList();
     }
 
     private static Cost median(List<String> tables, RowChanger edit) {

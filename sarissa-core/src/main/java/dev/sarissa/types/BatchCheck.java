@@ -71,7 +71,7 @@ public final class BatchCheck {
             require(lastOffset(vector) <= vector.getDataBuffer().capacity(), "an offset is beyond its buffer");
             checkText(vector);
         } else if (Layouts.isList(vector)) {
-            check(vector.getChildrenFromFields().get(0), itemCount(vector));
+            check(Layouts.items(vector), itemCount(vector));
         } else {
             vector.getChildrenFromFields().forEach(child -> check(child, count));
         }

@@ -11,12 +11,9 @@ import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.ExtensionTypeVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.NullVector;
-import org.apache.arrow.vector.VectorLoader;
-import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.VectorUnloader;
 import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
-import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
+import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
@@ -86,11 +83,17 @@ public final class Casts {
         }
     }
 
-    /** Gives an empty vector the buffers of another whose layout is the same, whatever their types mean. */
+    /**
+     * Gives a vector the buffers of another whose plain layout is the same, whatever their types mean. Nothing is copied,
+     * and each is then closed on its own.
+     */
     public static void share(FieldVector from, FieldVector to) {
-        // The roots only borrow the vectors.
-        try (ArrowRecordBatch buffers = new VectorUnloader(VectorSchemaRoot.of(from)).getRecordBatch()) {
-            new VectorLoader(VectorSchemaRoot.of(to)).load(buffers);
+        // Vectors only ask whether there are no nulls or nothing else when they are given no validity buffer.
+        to.loadFieldBuffers(new ArrowFieldNode(from.getValueCount(), 0), from.getFieldBuffers());
+        List<FieldVector> sources = from.getChildrenFromFields();
+        List<FieldVector> targets = to.getChildrenFromFields();
+        for (int i = 0; i < sources.size(); i++) {
+            share(sources.get(i), targets.get(i));
         }
     }
 

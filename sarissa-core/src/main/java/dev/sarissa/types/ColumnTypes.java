@@ -52,9 +52,9 @@ public final class ColumnTypes {
                 "Cannot store column '%s': it is nested more than %d deep. Flatten it.".formatted(column, NESTING_MAX));
     }
 
-    /** The bytes that every value of a storable column takes in memory, even a null. */
+    /** The bytes that every value of a storable column takes in memory, even a null: at least 1. */
     public static long fixedBytes(Field field) {
-        return (long) Math.ceil(nullBits(field) / Byte.SIZE);
+        return (long) Math.ceil(nullBits(field, 1) / Byte.SIZE);
     }
 
     /** Whether a storable column's values can take more than their {@link #fixedBytes}. */
@@ -251,19 +251,23 @@ public final class ColumnTypes {
     private static boolean isTooWide(Field field) {
         return (field.getType() instanceof ArrowType.FixedSizeList
                         || field.getType() instanceof ArrowType.FixedSizeBinary)
-                && nullBits(field) > FIXED_BYTES_MAX * Byte.SIZE;
+                && nullBits(field, 0) > FIXED_BYTES_MAX * Byte.SIZE;
     }
 
-    /** The memory that even a null of a well-formed field takes. Nested sizes multiply past what a long holds. */
-    private static double nullBits(Field field) {
+    /**
+     * The memory that even a null of a well-formed field takes. Nested sizes multiply past what a long holds.
+     *
+     * @param validityBits what to count for the validity of each item of a fixed-size list
+     */
+    private static double nullBits(Field field, int validityBits) {
         ArrowType type = field.getType();
         if (type instanceof ArrowType.FixedSizeList list) {
-            return list.getListSize() * nullBits(field.getChildren().get(0));
+            return list.getListSize() * (nullBits(field.getChildren().get(0), validityBits) + validityBits);
         } else if (type instanceof ArrowType.FixedSizeBinary binary) {
             return (double) binary.getByteWidth() * Byte.SIZE;
         } else if (type instanceof ArrowType.Struct) {
             return field.getChildren().stream()
-                    .mapToDouble(ColumnTypes::nullBits)
+                    .mapToDouble(child -> nullBits(child, validityBits))
                     .sum();
         }
         List<BufferLayout> buffers = TypeLayout.getTypeLayout(type).getBufferLayouts();

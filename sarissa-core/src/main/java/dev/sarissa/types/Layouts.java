@@ -61,6 +61,10 @@ final class Layouts {
                 || isListView(vector);
     }
 
+    static FieldVector items(FieldVector list) {
+        return list.getChildrenFromFields().get(0);
+    }
+
     static boolean isListView(FieldVector vector) {
         return vector instanceof ListViewVector || vector instanceof LargeListViewVector;
     }

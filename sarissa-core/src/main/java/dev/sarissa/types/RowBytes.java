@@ -77,7 +77,7 @@ public final class RowBytes {
             return count * Layouts.offsetBytes(vector) + Layouts.start(vector, end) - Layouts.start(vector, start);
         } else if (Layouts.isList(vector)) {
             return count * Layouts.offsetBytes(vector)
-                    + of(items(vector), (int) Layouts.start(vector, start), (int) Layouts.start(vector, end));
+                    + of(Layouts.items(vector), (int) Layouts.start(vector, start), (int) Layouts.start(vector, end));
         }
         return vector instanceof StructVector
                 ? vector.getChildrenFromFields().stream()
@@ -94,7 +94,7 @@ public final class RowBytes {
             return views.getValueLength(slot);
         }
         int first = (int) Layouts.start(vector, slot);
-        return of(items(vector), first, first + (int) Layouts.length(vector, slot));
+        return of(Layouts.items(vector), first, first + (int) Layouts.length(vector, slot));
     }
 
     private long ofRuns(RunEndEncodedVector runs, int start, int end) {
@@ -105,9 +105,5 @@ public final class RowBytes {
             slot = runEnd;
         }
         return bytes;
-    }
-
-    private static FieldVector items(FieldVector list) {
-        return list.getChildrenFromFields().get(0);
     }
 }

@@ -54,10 +54,8 @@ public final class RowCopier {
             copyStructs((StructVector) from, start, count, struct, at);
         } else if (to instanceof FixedSizeListVector list) {
             copyFixedLists((FixedSizeListVector) from, start, count, list, at);
-        } else if (to instanceof ListVector list) {
-            copyLists((ListVector) from, start, count, list, at);
-        } else if (to instanceof LargeListVector list) {
-            copyLargeLists((LargeListVector) from, start, count, list, at);
+        } else if (to instanceof ListVector || to instanceof LargeListVector) {
+            copyLists(from, start, count, to, at);
         } else {
             for (int i = 0; i < count; i++) {
                 to.copyFromSafe(start + i, at + i, from);
@@ -174,34 +172,34 @@ public final class RowCopier {
         }
     }
 
-    private static void copyLists(ListVector from, int start, int count, ListVector to, int at) {
+    private static void copyLists(FieldVector from, int start, int count, FieldVector to, int at) {
         for (int done = 0; done < count; ) {
             int run = validRun(from, start + done, count - done);
             if (run == 0) {
-                to.setNull(at + done++);
+                setNull(to, at + done++);
                 continue;
             }
-            int first = from.getElementStartIndex(start + done);
-            int items = from.getElementEndIndex(start + done + run - 1) - first;
-            copy(from.getDataVector(), first, items, to.getDataVector(), to.startNewValue(at + done));
+            int first = Math.toIntExact(Layouts.start(from, start + done));
+            int items = Math.toIntExact(Layouts.start(from, start + done + run) - first);
+            copy(Layouts.items(from), first, items, Layouts.items(to), addList(to, at + done, 0));
             for (int end = done + run; done < end; done++) {
-                to.startNewValue(at + done);
-                to.endValue(at + done, from.getElementEndIndex(start + done) - from.getElementStartIndex(start + done));
+                addList(to, at + done, (int) Layouts.length(from, start + done));
             }
         }
     }
 
-    private static void copyLargeLists(LargeListVector from, int start, int count, LargeListVector to, int at) {
-        for (int i = 0; i < count; i++) {
-            if (from.isNull(start + i)) {
-                setNull(to, at + i);
-            } else {
-                int first = Math.toIntExact(from.getElementStartIndex(start + i));
-                int length = Math.toIntExact(from.getElementEndIndex(start + i) - first);
-                int target = Math.toIntExact(to.startNewValue(at + i));
-                copy(from.getDataVector(), first, length, to.getDataVector(), target);
-                to.endValue(at + i, length);
-            }
+    /** Gives a list its length, and returns the slot of its first item. */
+    static int addList(FieldVector vector, int slot, int length) {
+        if (vector instanceof FixedSizeListVector fixed) {
+            return fixed.startNewValue(slot);
+        } else if (vector instanceof LargeListVector large) {
+            int first = Math.toIntExact(large.startNewValue(slot));
+            large.endValue(slot, length);
+            return first;
         }
+        ListVector list = (ListVector) vector;
+        int first = list.startNewValue(slot);
+        list.endValue(slot, length);
+        return first;
     }
 }

@@ -7,8 +7,6 @@ import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.NullVector;
 import org.apache.arrow.vector.complex.FixedSizeListVector;
-import org.apache.arrow.vector.complex.LargeListVector;
-import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.complex.MapVector;
 import org.apache.arrow.vector.complex.RunEndEncodedVector;
 import org.apache.arrow.vector.complex.StructVector;
@@ -155,7 +153,7 @@ final class VectorCast {
 
     private Copier lists(FieldVector from, Target to) {
         boolean isMap = from instanceof MapVector || to.vector instanceof MapVector;
-        Copier items = copier(from.getChildrenFromFields().get(0), to.child(0, "[]", isMap));
+        Copier items = copier(Layouts.items(from), to.child(0, "[]", isMap));
         return (start, count, at) -> {
             for (int i = 0; i < count; i++) {
                 int slot = start + i;
@@ -163,23 +161,13 @@ final class VectorCast {
                 if (to.vector instanceof FixedSizeListVector fixed && length != fixed.getListSize()) {
                     throw to.misfit("a list of %d item%s".formatted(length, length == 1 ? "" : "s"), slot);
                 }
-                copyFor(slot, items, (int) Layouts.start(from, slot), length, addList(to.vector, at + i, length));
+                copyFor(
+                        slot,
+                        items,
+                        (int) Layouts.start(from, slot),
+                        length,
+                        RowCopier.addList(to.vector, at + i, length));
             }
         };
-    }
-
-    /** Gives a list its length, and returns the slot of its first item. */
-    private static int addList(FieldVector vector, int slot, int length) {
-        if (vector instanceof FixedSizeListVector fixed) {
-            return fixed.startNewValue(slot);
-        } else if (vector instanceof LargeListVector large) {
-            int first = Math.toIntExact(large.startNewValue(slot));
-            large.endValue(slot, length);
-            return first;
-        }
-        ListVector list = (ListVector) vector;
-        int first = list.startNewValue(slot);
-        list.endValue(slot, length);
-        return first;
     }
 }

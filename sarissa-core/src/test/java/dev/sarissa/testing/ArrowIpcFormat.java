@@ -23,6 +23,7 @@ import java.nio.channels.Channels;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
@@ -61,7 +62,7 @@ public final class ArrowIpcFormat implements DataFormat {
     }
 
     @Override
-    public DataFiles files(ObjectStore store) {
+    public DataFiles files(ObjectStore store, Function<String, ObjectStore> bases) {
         return new IpcFiles(store, allocator, padding);
     }
 

@@ -3,7 +3,6 @@ package dev.sarissa.bench.corpus;
 import dev.sarissa.bench.harness.Bench;
 import dev.sarissa.bench.harness.Line;
 import dev.sarissa.bench.harness.Measured;
-import dev.sarissa.bench.harness.Text;
 import java.io.Serializable;
 import java.util.function.Function;
 
@@ -45,6 +44,6 @@ record Both<T>(T sarissa, Measured<T> lance) {
 
     /** A line of two times, with the multiple of Lance's speed that Sarissa should reach. */
     static Line race(String work, Both<Double> seconds, double factor) {
-        return seconds.map(Text::seconds).line(work).speed("Lance", seconds.lance(), seconds.sarissa(), factor);
+        return new Line(work).race(seconds.lance(), seconds.sarissa(), factor);
     }
 }

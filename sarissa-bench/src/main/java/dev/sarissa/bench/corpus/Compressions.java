@@ -2,13 +2,14 @@ package dev.sarissa.bench.corpus;
 
 import dev.sarissa.ImportOptions;
 import dev.sarissa.Session;
+import dev.sarissa.bench.fixture.LanceTable;
 import dev.sarissa.bench.harness.Bench;
 import dev.sarissa.bench.harness.Disk;
 import dev.sarissa.bench.harness.Line;
 import dev.sarissa.bench.harness.Stopwatch;
 import dev.sarissa.bench.harness.Text;
-import dev.sarissa.internal.file.Gather;
 import dev.sarissa.types.Batches;
+import dev.sarissa.types.Casts;
 import dev.sarissa.types.KnownSchemaReader;
 import java.io.IOException;
 import java.io.Serializable;
@@ -21,7 +22,6 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.types.pojo.Schema;
-import org.lance.Dataset;
 
 /** What the writer's choice of compression costs and saves: Sarissa's own files, beside Lance 2.1 files with zstd. */
 final class Compressions {
@@ -78,13 +78,7 @@ final class Compressions {
         try (Session session = Session.create();
                 ArrowReader rows = sample.read(session.allocator());
                 ArrowReader marked = new Marked(rows, session.allocator())) {
-            Dataset.write()
-                    .allocator(session.allocator())
-                    .reader(marked)
-                    .uri(dataset)
-                    .dataStorageVersion("2.1")
-                    .execute()
-                    .close();
+            LanceTable.write(dataset, marked, session.allocator());
             session.importTable(imported, dataset, ImportOptions.defaults());
         }
     }
@@ -111,7 +105,7 @@ final class Compressions {
         public boolean loadNextBatch() throws IOException {
             boolean loaded = rows.loadNextBatch();
             if (loaded) {
-                Gather.share(
+                Casts.share(
                         rows.getVectorSchemaRoot().getVector(0),
                         getVectorSchemaRoot().getVector(0));
                 getVectorSchemaRoot().setRowCount(rows.getVectorSchemaRoot().getRowCount());

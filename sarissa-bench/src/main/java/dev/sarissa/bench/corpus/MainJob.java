@@ -24,7 +24,7 @@ final class MainJob {
         Line local = run(bench, "local", SessionOptions.defaults(), bench.scratch());
         try (Server server = Server.s3()) {
             return List.of(
-                    local, run(bench, "on loopback S3", SarissaClient.onS3(server.port()), "s3://tables/writers"));
+                    local, run(bench, "on loopback S3", Server.sarissaOptions(server.port()), "s3://tables/writers"));
         }
     }
 

@@ -7,7 +7,6 @@ import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
 import dev.sarissa.WriteOptions;
-import dev.sarissa.bench.fixture.Server;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorLoader;
@@ -23,14 +22,6 @@ final class SarissaClient implements Client {
 
     SarissaClient(SessionOptions options) {
         session = Session.create(options);
-    }
-
-    static SessionOptions onS3(int port) {
-        return SessionOptions.defaults()
-                .withProperty("s3.endpoint", "http://127.0.0.1:" + port)
-                .withProperty("s3.region", "us-east-1")
-                .withProperty("s3.access-key-id", Server.USER)
-                .withProperty("s3.secret-access-key", Server.SECRET);
     }
 
     @Override

@@ -21,7 +21,7 @@ enum Side {
     /** A new client of the S3 server at a loopback port, with nothing cached. */
     Client onS3(int port) {
         return switch (this) {
-            case SARISSA -> new SarissaClient(SarissaClient.onS3(port));
+            case SARISSA -> new SarissaClient(Server.sarissaOptions(port));
             case LANCE -> new LanceClient(Server.lanceOptions(port));
         };
     }

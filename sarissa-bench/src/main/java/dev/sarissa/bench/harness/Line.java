@@ -83,6 +83,13 @@ public final class Line implements Serializable {
         return target(text, true);
     }
 
+    /** Shows both times, and Sarissa's speed as a multiple of Lance's, which should be at least {@code factor}. */
+    public Line race(Measured<Double> lanceSeconds, double seconds, double factor) {
+        return lance(lanceSeconds.map(Text::seconds))
+                .sarissa(Text.seconds(seconds))
+                .speed("Lance", lanceSeconds, seconds, factor);
+    }
+
     /** The targets that were missed. */
     public List<String> missed() {
         return List.copyOf(missed);

@@ -19,7 +19,6 @@ import dev.sarissa.internal.context.TableAddress;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.file.DataFiles;
 import dev.sarissa.internal.file.DataFormat;
-import dev.sarissa.internal.file.RoutedFiles;
 import dev.sarissa.internal.file.lance.LanceFormat;
 import dev.sarissa.internal.interchange.Export;
 import dev.sarissa.internal.interchange.Import;
@@ -141,7 +140,7 @@ public final class Engine implements Session, TableAddress.TableFinder {
 
     private TableContext context(TableAddress address, ObjectCache objects) {
         ObjectStore store = store(address.location());
-        DataFiles files = new RoutedFiles(format.files(store), base -> format.importedFiles(store(base), store));
+        DataFiles files = format.files(store, this::store);
         return TableContext.of(
                 new TableStorage(counted(store), address.id(), objects, environment), files, coordinators);
     }

@@ -70,7 +70,7 @@ public interface DataFiles {
         return false;
     }
 
-    /** Tries to remove a file that was never committed. Cleanup takes what this leaves. */
+    /** Tries to remove a file that was never committed, unless it is imported. Cleanup takes what this leaves. */
     void discard(DataFile file);
 
     /** Tries to remove all that a writer made. */

@@ -1,15 +1,20 @@
 package dev.sarissa.internal.file;
 
 import dev.sarissa.spi.ObjectStore;
+import java.util.function.Function;
 
 /** A kind of data file, with whatever one session keeps open to read it. */
 public interface DataFormat extends AutoCloseable {
-    /** One table's data files. This is cheap and loads nothing. */
-    DataFiles files(ObjectStore store);
+    /**
+     * One table's data files. This is cheap and loads nothing.
+     *
+     * @param bases gives the store of a place that the table has imported files from
+     */
+    DataFiles files(ObjectStore store, Function<String, ObjectStore> bases);
 
-    /** The files that a table has imported from some place. Their block checksums are in the table's own store. */
-    default DataFiles importedFiles(ObjectStore base, ObjectStore table) {
-        return files(base);
+    /** Data files that all lie in one store. */
+    default DataFiles files(ObjectStore store) {
+        return files(store, base -> store);
     }
 
     /**

@@ -9,7 +9,6 @@ import java.util.Arrays;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.util.Float16;
 import org.apache.arrow.vector.BaseFixedWidthVector;
-import org.apache.arrow.vector.BaseLargeVariableWidthVector;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.FixedSizeBinaryVector;
@@ -229,12 +228,7 @@ interface Extremes {
         }
 
         private static long offset(FieldVector vector, int fixedWidth, long row) {
-            if (fixedWidth > 0) {
-                return row * fixedWidth;
-            }
-            return vector instanceof BaseLargeVariableWidthVector
-                    ? vector.getOffsetBuffer().getLong(row * Long.BYTES)
-                    : vector.getOffsetBuffer().getInt(row * Integer.BYTES);
+            return fixedWidth > 0 ? row * fixedWidth : ValueSizes.offset(vector, row);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.sarissa.internal.file;
 
+import dev.sarissa.types.Casts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -52,17 +53,6 @@ public final class Gather {
         copy(List.of(), runs, target);
     }
 
-    /** Makes {@code target} hold the buffers of {@code source}, with no copy. Each is then closed on its own. */
-    public static void share(FieldVector source, FieldVector target) {
-        // Vectors only ask whether there are no nulls or nothing else when they are given no validity buffer.
-        target.loadFieldBuffers(new ArrowFieldNode(source.getValueCount(), 0), source.getFieldBuffers());
-        List<FieldVector> from = source.getChildrenFromFields();
-        List<FieldVector> to = target.getChildrenFromFields();
-        for (int i = 0; i < from.size(); i++) {
-            share(from.get(i), to.get(i));
-        }
-    }
-
     /** Fills {@code target} with the field that these names lead to, which is null wherever a struct around it is. */
     public static void nested(FieldVector struct, List<String> names, FieldVector target) {
         List<FieldVector> withNulls = new ArrayList<>();
@@ -74,7 +64,7 @@ public final class Gather {
             field = ((StructVector) field).getChild(name);
         }
         if (withNulls.isEmpty()) {
-            share(field, target);
+            Casts.share(field, target);
             return;
         }
         Runs runs = new Runs();

@@ -4,6 +4,7 @@ import dev.sarissa.InvalidInputException;
 import org.apache.arrow.vector.BaseLargeVariableWidthVector;
 import org.apache.arrow.vector.BaseVariableWidthVector;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.complex.ListVector;
 
 /** Refuses a string or binary that could be written but not read back: readers count a page's bytes in 31 bits. */
 public final class ValueSizes {
@@ -33,9 +34,9 @@ public final class ValueSizes {
         return vector instanceof BaseVariableWidthVector || vector instanceof BaseLargeVariableWidthVector;
     }
 
-    /** Where a value of such a vector starts. */
+    /** Where a value starts in such a vector, or among the items of a list. */
     public static long offset(FieldVector vector, long index) {
-        return vector instanceof BaseVariableWidthVector
+        return vector instanceof BaseVariableWidthVector || vector instanceof ListVector
                 ? vector.getOffsetBuffer().getInt(index * Integer.BYTES)
                 : vector.getOffsetBuffer().getLong(index * Long.BYTES);
     }

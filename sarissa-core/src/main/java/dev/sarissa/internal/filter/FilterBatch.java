@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sarissa.internal.file.Gather;
 import dev.sarissa.internal.file.Runs;
 import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.types.Casts;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -78,7 +79,7 @@ final class FilterBatch {
                 FieldVector copy = source.getField().createVector(source.getAllocator());
                 copies.add(copy);
                 if (runs.values() == rows) {
-                    Gather.share(source, copy);
+                    Casts.share(source, copy);
                 } else {
                     Gather.copy(List.of(source), runs, copy);
                 }

@@ -162,9 +162,7 @@ public final class Export {
     }
 
     private byte[] buildManifest(ExportedSchema schema, FragmentExporter fragments) {
-        append(LanceManifest.newBuilder()
-                .addAllFields(
-                        schema.fields().stream().map(LanceField::toMessage).toList()));
+        append(LanceManifest.newBuilder().addAllFields(schema.fields()));
         addFragments(fragments);
         LanceManifest.Builder rest = LanceManifest.newBuilder().addAllBases(fragments.bases());
         flags |= rest.getBasesCount() == 0 ? 0 : ReaderFlags.BASES;

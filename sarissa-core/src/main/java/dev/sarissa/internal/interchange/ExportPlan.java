@@ -141,7 +141,7 @@ final class ExportPlan {
     private static boolean isShareable(FieldTree column) {
         return column.all()
                 .noneMatch(part -> part.isMarked(LanceTypes.BLOB_KEY)
-                        || (part.field().type().startsWith("fixed_size_list:")
+                        || (part.type().startsWith("fixed_size_list:")
                                 && !part.children().isEmpty()));
     }
 

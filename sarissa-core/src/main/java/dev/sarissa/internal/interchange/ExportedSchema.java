@@ -1,6 +1,7 @@
 package dev.sarissa.internal.interchange;
 
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.internal.file.lance.proto.FileProtos.SchemaField;
 import dev.sarissa.internal.metadata.model.Column;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,10 +22,10 @@ final class ExportedSchema {
 
     ExportedSchema(List<FieldTree> described) {
         for (FieldTree tree : described) {
-            FieldTree column = numbered(tree, LanceField.NO_PARENT);
+            FieldTree column = numbered(tree, FieldTree.NO_PARENT);
             columns.add(column);
-            allStoredIds.add(column.stored(0).map(part -> part.field().id()).toList());
-            leafIds.add(column.stored(1).map(part -> part.field().id()).toList());
+            allStoredIds.add(column.stored(0).map(FieldTree::id).toList());
+            leafIds.add(column.stored(1).map(FieldTree::id).toList());
         }
     }
 
@@ -37,18 +38,19 @@ final class ExportedSchema {
         }
     }
 
-    private FieldTree numbered(FieldTree tree, int parentId) {
-        LanceField field = tree.field();
+    private FieldTree numbered(FieldTree field, int parentId) {
         int id = nextId++;
         List<FieldTree> children = new ArrayList<>();
-        tree.children().forEach(child -> children.add(numbered(child, id)));
-        return new FieldTree(
-                new LanceField(id, parentId, field.name(), field.type(), field.nullable(), field.metadata()), children);
+        field.children().forEach(child -> children.add(numbered(child, id)));
+        return new FieldTree(id, parentId, field.name(), field.type(), field.nullable(), field.metadata(), children);
     }
 
     /** All fields, depth first. */
-    List<LanceField> fields() {
-        return columns.stream().flatMap(FieldTree::all).map(FieldTree::field).toList();
+    List<SchemaField> fields() {
+        return columns.stream()
+                .flatMap(FieldTree::all)
+                .map(FieldTree::toMessage)
+                .toList();
     }
 
     FieldTree column(int index) {

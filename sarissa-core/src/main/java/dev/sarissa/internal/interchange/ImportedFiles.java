@@ -129,10 +129,7 @@ final class ImportedFiles {
                     .toList();
         }
         if (numbers.size() != count) {
-            throw mismatch(
-                    values,
-                    "it lays out column '%s' unlike the others"
-                            .formatted(column.field().name()));
+            throw mismatch(values, "it lays out column '%s' unlike the others".formatted(column.name()));
         }
         return numbers;
     }

@@ -49,8 +49,7 @@ final class ImportedSchema {
 
     /** Takes the named columns in that order, or all if none is named. The others may have any type. */
     ImportedSchema(LanceManifest manifest, List<String> names) {
-        List<FieldTree> all = FieldTree.columns(
-                manifest.getFieldsList().stream().map(LanceField::of).toList());
+        List<FieldTree> all = FieldTree.columns(manifest.getFieldsList());
         columns = names.isEmpty() ? all : choose(all, names);
         arrow = new Schema(
                 columns.stream().map(ImportedSchema::convert).toList(), new TreeMap<>(manifest.getSchemaMetadataMap()));
@@ -59,7 +58,7 @@ final class ImportedSchema {
 
     private static List<FieldTree> choose(List<FieldTree> all, List<String> names) {
         Map<String, FieldTree> byName = new LinkedHashMap<>();
-        all.forEach(column -> byName.put(column.field().name(), column));
+        all.forEach(column -> byName.put(column.name(), column));
         List<FieldTree> chosen = new ArrayList<>();
         for (String name : names) {
             FieldTree column = byName.get(name);
@@ -79,7 +78,7 @@ final class ImportedSchema {
                     .reduce(column, (outer, inner) -> inner);
             return new InvalidInputException(
                     "Column '%s' has the Lance type '%s', which a table cannot hold. Import the other columns (--columns)."
-                            .formatted(column.field().name(), innermost.field().type()));
+                            .formatted(column.name(), innermost.type()));
         });
     }
 
@@ -113,7 +112,6 @@ final class ImportedSchema {
                     throw new InvalidInputException(
                             "Column '%s' has a packed struct from which fields were dropped. Import the other columns (--columns)."
                                     .formatted(columns.get(file.columns().get(position))
-                                            .field()
                                             .name()));
                 }
             }
@@ -185,15 +183,13 @@ final class ImportedSchema {
      * @param packed the physical column of a packed struct around the field, or -1
      */
     private static Stream<Integer> leaves(FieldTree tree, Map<Integer, Integer> physical, int packed) {
-        int own = packed >= 0 ? packed : physical.getOrDefault(tree.field().id(), -1);
+        int own = packed >= 0 ? packed : physical.getOrDefault(tree.id(), -1);
         if (tree.children().isEmpty() || tree.isBlobV2()) {
             return Stream.of(own);
         }
         // A mark that was set after a file was written says nothing about that file, which then lists the leaves.
-        boolean isPacked = tree.isPacked()
-                && tree.all()
-                        .skip(1)
-                        .allMatch(part -> physical.getOrDefault(part.field().id(), -1) < 0);
+        boolean isPacked =
+                tree.isPacked() && tree.all().skip(1).allMatch(part -> physical.getOrDefault(part.id(), -1) < 0);
         return tree.children().stream().flatMap(child -> leaves(child, physical, isPacked ? own : packed));
     }
 

@@ -4,6 +4,7 @@ import dev.sarissa.CorruptTableException;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.file.DataFileWriter;
 import dev.sarissa.internal.file.lance.LegacyDataset;
+import dev.sarissa.internal.file.lance.Spool;
 import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceDataFile;
 import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceFragment;
 import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceManifest;
@@ -21,32 +22,26 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Copies fragments in Lance's legacy format into a table's own files. Lance reads them from a temporary dataset, which
  * has the files of one fragment at a time. So Lance needs no credentials, and any store will do.
  */
 final class LegacyCopier implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(LegacyCopier.class);
-
     private static final int BATCH_ROWS_MAX = 8192;
     private static final long BATCH_BYTES = 16 << 20;
 
     private final SourceVersion source;
     private final TableContext table;
     private final List<Column> columns;
-    private @Nullable Path directory;
+    private final Spool spool = new Spool();
     private @Nullable LegacyDataset dataset;
 
     /** Makes a copier that holds nothing, and loads nothing, until its first fragment. */
@@ -68,7 +63,7 @@ final class LegacyCopier implements AutoCloseable {
                 long size = source.storedSize(file);
                 rows = Math.max(rows, LegacyFooter.rows(store, file.getPath(), size));
                 bytes += size;
-                Path path = directory().resolve(DataFile.DIRECTORY).resolve(file.getPath());
+                Path path = spool.directory().resolve(DataFile.DIRECTORY).resolve(file.getPath());
                 staged.add(path);
                 stage(store, file.getPath(), size, path);
             }
@@ -87,7 +82,7 @@ final class LegacyCopier implements AutoCloseable {
                     : Optional.of(new BirthFile(
                             writer.finish(), columns.stream().map(Column::id).toList()));
         } finally {
-            staged.forEach(LegacyCopier::delete);
+            staged.forEach(LocalStore::discard);
         }
     }
 
@@ -105,14 +100,14 @@ final class LegacyCopier implements AutoCloseable {
 
     private LegacyDataset dataset() {
         if (dataset == null) {
-            Path manifest = directory().resolve(ManifestFile.path(1, false));
+            Path manifest = spool.directory().resolve(ManifestFile.path(1, false));
             try {
-                Files.createDirectories(directory().resolve(ManifestFile.DIRECTORY));
+                Files.createDirectories(spool.directory().resolve(ManifestFile.DIRECTORY));
                 Files.write(manifest, manifest());
             } catch (IOException e) {
                 throw FileErrors.cannot("write", manifest, e);
             }
-            dataset = new LegacyDataset(directory(), table.files().allocator());
+            dataset = new LegacyDataset(spool.directory(), table.files().allocator());
         }
         return dataset;
     }
@@ -124,7 +119,7 @@ final class LegacyCopier implements AutoCloseable {
     private byte[] manifest() {
         Set<Integer> chosen = source.schema().columns().stream()
                 .flatMap(FieldTree::all)
-                .map(tree -> tree.field().id())
+                .map(FieldTree::id)
                 .collect(Collectors.toSet());
         ManifestFile original = source.manifestFile();
         LanceManifest.Builder out = LanceManifest.newBuilder().setVersion(1);
@@ -142,17 +137,6 @@ final class LegacyCopier implements AutoCloseable {
         });
         // The values of dictionaries lie before the manifest, where its fields point.
         return ManifestFile.seal(original.prelude(), out.build().toByteString());
-    }
-
-    private Path directory() {
-        if (directory == null) {
-            try {
-                directory = Files.createTempDirectory("sarissa-legacy-").toAbsolutePath();
-            } catch (IOException e) {
-                throw FileErrors.cannot("make a directory in", System.getProperty("java.io.tmpdir"), e);
-            }
-        }
-        return directory;
     }
 
     /** Links to a local file, or downloads a remote one. */
@@ -177,20 +161,6 @@ final class LegacyCopier implements AutoCloseable {
         if (dataset != null) {
             dataset.close();
         }
-        if (directory != null) {
-            try (Stream<Path> left = Files.walk(directory)) {
-                left.sorted(Comparator.reverseOrder()).forEach(LegacyCopier::delete);
-            } catch (IOException e) {
-                LOG.debug("Cannot list {}", directory, e);
-            }
-        }
-    }
-
-    private static void delete(Path file) {
-        try {
-            Files.deleteIfExists(file);
-        } catch (IOException e) {
-            LOG.debug("Cannot delete {}", file, e);
-        }
+        spool.close();
     }
 }

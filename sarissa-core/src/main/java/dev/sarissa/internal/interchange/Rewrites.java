@@ -9,7 +9,6 @@ import dev.sarissa.internal.metadata.model.WrittenFile;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.types.Batches;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 
@@ -20,11 +19,9 @@ final class Rewrites {
     /** Writes the visible rows of a slice as one file. */
     static WrittenFile write(TableContext table, FragmentSlice slice, List<Column> columns, DataFiles to) {
         ObjectId id = ObjectId.next(table.environment(), ObjectId.NO_OWNER, 0);
-        List<Integer> all = IntStream.range(0, columns.size()).boxed().toList();
         List<Column> relaxed = columns.stream().map(Rewrites::nullable).toList();
         try (DataFileWriter writer = to.createFor(id, relaxed)) {
-            Batches.drain(
-                    table.reader().read(List.of(slice).iterator(), relaxed, all, null, Long.MAX_VALUE), writer::write);
+            Batches.drain(table.reader().readAll(List.of(slice).iterator(), relaxed), writer::write);
             return writer.finish();
         }
     }

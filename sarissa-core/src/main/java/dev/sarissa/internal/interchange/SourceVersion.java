@@ -118,11 +118,11 @@ final class SourceVersion {
         }
         for (FieldTree column : schema.columns()) {
             if (column.all()
-                    .anyMatch(part ->
-                            LanceTypes.ZONE_OFFSET.matcher(part.field().type()).find())) {
+                    .anyMatch(
+                            part -> LanceTypes.ZONE_OFFSET.matcher(part.type()).find())) {
                 throw new InvalidInputException(
                         "Column '%s' has an offset as its time zone, on which Lance's reader of legacy files aborts. Import the other columns (--columns)."
-                                .formatted(column.field().name()));
+                                .formatted(column.name()));
             }
         }
     }

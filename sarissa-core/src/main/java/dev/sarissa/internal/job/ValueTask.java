@@ -8,7 +8,6 @@ import dev.sarissa.SarissaException;
 import dev.sarissa.Session;
 import dev.sarissa.internal.context.TableAddress;
 import dev.sarissa.internal.context.TableContext;
-import dev.sarissa.internal.file.ForwardingReader;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.FragmentSlice;
 import dev.sarissa.internal.metadata.model.TableSchema;
@@ -17,12 +16,10 @@ import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.write.CellWriter;
 import dev.sarissa.internal.write.sink.FunctionBatches;
 import dev.sarissa.types.Batches;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
 /**
@@ -95,18 +92,7 @@ public record ValueTask(
                             ? new Column(Integer.MAX_VALUE - columns.size(), column.field())
                             : column);
         }
-        List<Integer> all = IntStream.range(0, columns.size()).boxed().toList();
-        ArrowReader rows = context.reader().read(slices.iterator(), columns, all, null, Long.MAX_VALUE);
-        return new ForwardingReader(context.files().allocator(), rows) {
-            @Override
-            public boolean loadNextBatch() throws IOException {
-                try {
-                    return super.loadNextBatch();
-                } catch (CorruptTableException e) {
-                    throw explain.apply(e);
-                }
-            }
-        };
+        return context.reader().readAll(slices.iterator(), columns, explain);
     }
 
     @Override

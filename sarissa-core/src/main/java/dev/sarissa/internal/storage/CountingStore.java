@@ -9,71 +9,60 @@ import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /** Counts every request, whether or not it succeeds. */
-public final class CountingStore implements StoreWrapper {
-    private final ObjectStore delegate;
-    private final IoCounters counters;
-
-    public CountingStore(ObjectStore delegate, IoCounters counters) {
-        this.delegate = delegate;
-        this.counters = counters;
-    }
-
-    @Override
-    public ObjectStore delegate() {
-        return delegate;
-    }
-
+public record CountingStore(ObjectStore delegate, IoCounters counters) implements StoreWrapper {
     @Override
     public Optional<byte[]> read(String path) {
-        counters.countRead();
+        counters.reads.increment();
         Optional<byte[]> content = delegate.read(path);
-        content.ifPresent(bytes -> counters.countBytesRead(bytes.length));
+        content.ifPresent(bytes -> counters.bytesRead.add(bytes.length));
         return content;
     }
 
     @Override
     public byte[] read(String path, long offset, int length) {
-        counters.countRead();
+        counters.reads.increment();
         byte[] content = delegate.read(path, offset, length);
-        counters.countBytesRead(content.length);
+        counters.bytesRead.add(content.length);
         return content;
     }
 
     @Override
     public void read(String path, long offset, ByteBuffer into) {
-        counters.countRead();
+        counters.reads.increment();
         int length = into.remaining();
         delegate.read(path, offset, into);
-        counters.countBytesRead(length);
+        counters.bytesRead.add(length);
     }
 
     @Override
     public OptionalLong size(String path) {
-        counters.countRead();
+        counters.reads.increment();
         return delegate.size(path);
     }
 
     @Override
     public void put(String path, byte[] content) {
-        counters.countWrite(content.length);
+        counters.writes.increment();
+        counters.bytesWritten.add(content.length);
         delegate.put(path, content);
     }
 
     @Override
     public PutResult putIfAbsent(String path, byte[] content) {
-        counters.countWrite(content.length);
+        counters.writes.increment();
+        counters.bytesWritten.add(content.length);
         return delegate.putIfAbsent(path, content);
     }
 
     @Override
     public Stream<String> list(String directory) {
-        counters.countList();
+        counters.lists.increment();
         return delegate.list(directory);
     }
 
     @Override
     public void delete(Collection<String> paths) {
-        counters.countDeletes(paths.size());
+        counters.deletes.add(paths.size());
         delegate.delete(paths);
     }
 }

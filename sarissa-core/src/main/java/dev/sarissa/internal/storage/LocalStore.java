@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
+import dev.sarissa.internal.storage.runtime.Pull;
 import dev.sarissa.spi.ObjectPaths;
 import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.spi.PutResult;
@@ -30,13 +31,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.Spliterator;
-import java.util.Spliterators;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -198,14 +195,14 @@ public final class LocalStore implements ObjectStore {
         } catch (IOException e) {
             throw FileErrors.cannot("list", folder, e);
         }
-        return StreamSupport.stream(new Names(folder, entries.iterator()), false)
-                .onClose(() -> {
-                    try {
-                        entries.close();
-                    } catch (IOException e) {
-                        throw FileErrors.cannot("list", folder, e);
-                    }
-                });
+        Iterator<Path> each = entries.iterator();
+        return Pull.stream(() -> nextName(folder, each)).onClose(() -> {
+            try {
+                entries.close();
+            } catch (IOException e) {
+                throw FileErrors.cannot("list", folder, e);
+            }
+        });
     }
 
     @Override
@@ -374,11 +371,12 @@ public final class LocalStore implements ObjectStore {
         }
     }
 
-    private static void discard(Path hidden) {
+    /** Deletes a temporary file if it can. */
+    public static void discard(Path temporary) {
         try {
-            Files.deleteIfExists(hidden);
+            Files.deleteIfExists(temporary);
         } catch (IOException e) {
-            LOG.debug("Left {} for cleanup", hidden, e);
+            LOG.debug("Cannot delete {}", temporary, e);
         }
     }
 
@@ -404,29 +402,16 @@ public final class LocalStore implements ObjectStore {
         return requireNonNull(entry.getParent());
     }
 
-    /** The names in a directory, read as they are asked for. */
-    private static final class Names extends Spliterators.AbstractSpliterator<String> {
-        private final Path folder;
-        private final Iterator<Path> entries;
-
-        Names(Path folder, Iterator<Path> entries) {
-            super(Long.MAX_VALUE, Spliterator.NONNULL);
-            this.folder = folder;
-            this.entries = entries;
-        }
-
-        @Override
-        public boolean tryAdvance(Consumer<? super String> action) {
-            try {
-                if (!entries.hasNext()) {
-                    return false;
-                }
-            } catch (DirectoryIteratorException e) {
-                throw FileErrors.cannot("list", folder, e);
+    /** The name of a directory's next entry, or null at the end. */
+    private static @Nullable String nextName(Path folder, Iterator<Path> entries) {
+        try {
+            if (!entries.hasNext()) {
+                return null;
             }
-            Path entry = entries.next();
-            action.accept(Files.isDirectory(entry) ? name(entry) + "/" : name(entry));
-            return true;
+        } catch (DirectoryIteratorException e) {
+            throw FileErrors.cannot("list", folder, e);
         }
+        Path entry = entries.next();
+        return Files.isDirectory(entry) ? name(entry) + "/" : name(entry);
     }
 }

@@ -13,6 +13,11 @@ import java.util.stream.Stream;
 public interface StoreWrapper extends ObjectStore {
     ObjectStore delegate();
 
+    /** The delegate for one request, which a wrapper can precede with work of its own. */
+    default ObjectStore request() {
+        return delegate();
+    }
+
     @Override
     default String location() {
         return delegate().location();
@@ -25,46 +30,46 @@ public interface StoreWrapper extends ObjectStore {
 
     @Override
     default Optional<byte[]> read(String path) {
-        return delegate().read(path);
+        return request().read(path);
     }
 
     @Override
     default byte[] read(String path, long offset, int length) {
-        return delegate().read(path, offset, length);
+        return request().read(path, offset, length);
     }
 
     @Override
     default OptionalLong size(String path) {
-        return delegate().size(path);
+        return request().size(path);
     }
 
     @Override
     default void put(String path, byte[] content) {
-        delegate().put(path, content);
+        request().put(path, content);
     }
 
     @Override
     default void upload(String path, Path file) {
-        delegate().upload(path, file);
+        request().upload(path, file);
     }
 
     @Override
     default PutResult putIfAbsent(String path, byte[] content) {
-        return delegate().putIfAbsent(path, content);
+        return request().putIfAbsent(path, content);
     }
 
     @Override
     default Stream<String> list(String directory) {
-        return delegate().list(directory);
+        return request().list(directory);
     }
 
     @Override
     default void delete(Collection<String> paths) {
-        delegate().delete(paths);
+        request().delete(paths);
     }
 
     @Override
     default void tidy(String directory, long cutoffMillis, Predicate<String> needed) {
-        delegate().tidy(directory, cutoffMillis, needed);
+        request().tidy(directory, cutoffMillis, needed);
     }
 }

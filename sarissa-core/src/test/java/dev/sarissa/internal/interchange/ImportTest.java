@@ -324,8 +324,9 @@ class ImportTest {
     @Test
     void aColumnThatIsLeftOutIsNoObstacle() throws IOException {
         List<List<Object>> rows = Stock.rows(write(30));
-        LanceField union = new LanceField(7, -1, "odd", "union", true, Map.of());
-        LanceField blob = new LanceField(8, -1, "b", "struct", true, Map.of(LanceTypes.EXTENSION_KEY, "lance.blob.v2"));
+        FieldTree union = new FieldTree(7, -1, "odd", "union", true, Map.of(), List.of());
+        FieldTree blob =
+                new FieldTree(8, -1, "b", "struct", true, Map.of(LanceTypes.EXTENSION_KEY, "lance.blob.v2"), List.of());
         Stock.amendManifests(
                 source(),
                 LanceManifest.newBuilder()
@@ -386,7 +387,7 @@ class ImportTest {
     @ParameterizedTest
     @ValueSource(strings = {"union", "dict:interval:int32:false", "fixed_size_list:decimal:64:9:2:4", "map", "list"})
     void typesAreRefusedByName(String type) throws IOException {
-        LanceField field = new LanceField(0, -1, "odd", type, true, Map.of());
+        FieldTree field = new FieldTree(0, -1, "odd", type, true, Map.of(), List.of());
         writeManifest(LanceManifest.newBuilder().addFields(field.toMessage()));
 
         assertRefused(InvalidInputException.class, "olumn 'odd'");

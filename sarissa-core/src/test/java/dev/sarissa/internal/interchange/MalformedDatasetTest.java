@@ -40,20 +40,20 @@ class MalformedDatasetTest {
 
     @Test
     void everyFieldHasAParentAndItsOwnId() {
-        assertThat(schemaWith(1, LanceField.NO_PARENT).arrow().getFields()).hasSize(2);
+        assertThat(schemaWith(1, FieldTree.NO_PARENT).arrow().getFields()).hasSize(2);
 
-        assertThatThrownBy(() -> schemaWith(0, LanceField.NO_PARENT)).isInstanceOf(MalformedException.class);
+        assertThatThrownBy(() -> schemaWith(0, FieldTree.NO_PARENT)).isInstanceOf(MalformedException.class);
         assertThatThrownBy(() -> schemaWith(1, 5)).isInstanceOf(MalformedException.class);
         assertThatThrownBy(() -> schemaWith(1, 1)).isInstanceOf(MalformedException.class);
     }
 
     private static ImportedSchema schemaWith(int id, int parentId) {
-        List<LanceField> fields = List.of(
-                new LanceField(0, LanceField.NO_PARENT, "a", "int64", true, Map.of()),
-                new LanceField(id, parentId, "b", "int64", true, Map.of()));
+        List<FieldTree> fields = List.of(
+                new FieldTree(0, FieldTree.NO_PARENT, "a", "int64", true, Map.of(), List.of()),
+                new FieldTree(id, parentId, "b", "int64", true, Map.of(), List.of()));
         return new ImportedSchema(
                 LanceManifest.newBuilder()
-                        .addAllFields(fields.stream().map(LanceField::toMessage).toList())
+                        .addAllFields(fields.stream().map(FieldTree::toMessage).toList())
                         .build(),
                 List.of());
     }

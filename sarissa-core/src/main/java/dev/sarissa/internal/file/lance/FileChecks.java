@@ -8,9 +8,9 @@ import dev.sarissa.internal.file.Checksums;
 import dev.sarissa.internal.file.StoredFile;
 import dev.sarissa.internal.file.lance.page.SidecarUse;
 import dev.sarissa.internal.file.lance.range.BlockChecksums;
-import dev.sarissa.internal.file.lance.range.FileCache;
 import dev.sarissa.internal.file.lance.range.RangeSource;
 import dev.sarissa.internal.metadata.model.DataFile;
+import dev.sarissa.internal.storage.object.ObjectCache;
 import dev.sarissa.internal.storage.runtime.Parallel;
 import dev.sarissa.internal.storage.runtime.Workers;
 import java.nio.ByteBuffer;
@@ -43,7 +43,7 @@ final class FileChecks {
 
     private static final String REPAIR = "Run 'sarissa checksum --repair' on the table.";
 
-    private final FileCache cache;
+    private final ObjectCache cache;
     private final Executor executor;
     private final Supplier<BufferAllocator> allocator;
 
@@ -51,7 +51,7 @@ final class FileChecks {
 
     private final AtomicBoolean warned = new AtomicBoolean();
 
-    FileChecks(FileCache cache, long cacheBytes, Executor executor, Supplier<BufferAllocator> allocator) {
+    FileChecks(ObjectCache cache, long cacheBytes, Executor executor, Supplier<BufferAllocator> allocator) {
         this.cache = cache;
         this.executor = executor;
         this.allocator = allocator;

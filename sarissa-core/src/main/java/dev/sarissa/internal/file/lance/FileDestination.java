@@ -7,65 +7,45 @@ import dev.sarissa.spi.ObjectStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Decides where Lance writes a new file. It does its own I/O, so that is the table's own directory on a local store, and
- * a temporary one otherwise.
+ * Where Lance writes a new file. It does its own I/O, so on a local store the file is written beside its place and
+ * renamed, and otherwise it is written in the spool and uploaded.
+ *
+ * @param local the store's directory, if Lance can write there
  */
-sealed interface FileDestination {
+record FileDestination(ObjectStore store, @Nullable LocalStore local, Spool spool) {
+    private static final long SMALL_BYTES_MAX = 4 << 20;
+
     static FileDestination of(ObjectStore store, Spool spool) {
         // Lance refuses paths with control characters.
-        return LocalStore.beneath(store)
-                .filter(local -> local.location().chars().noneMatch(Character::isISOControl))
-                .<FileDestination>map(InPlace::new)
-                .orElseGet(() -> new Spooled(store, spool));
+        LocalStore local = LocalStore.beneath(store)
+                .filter(found -> found.location().chars().noneMatch(Character::isISOControl))
+                .orElse(null);
+        return new FileDestination(store, local, spool);
     }
-
-    ObjectStore store();
 
     /** A temporary path at which Lance can write a new file. */
-    Path stage(ObjectId id);
+    Path stage(ObjectId id) {
+        return local != null ? local.reserve(DataFile.path(id)) : spool.next();
+    }
 
     /** Does what it can of {@link #publish} for a staged file whose end is yet to change. */
-    default void prepare(Path staged) {}
-
-    /** Puts a staged file into the store, durably. The caller deletes the staged file if it is still there. */
-    void publish(Path staged, DataFile file) throws IOException;
-
-    /** Files that are written beside their place, and renamed. */
-    record InPlace(LocalStore store) implements FileDestination {
-        @Override
-        public Path stage(ObjectId id) {
-            return store.reserve(DataFile.path(id));
-        }
-
-        @Override
-        public void prepare(Path staged) {
-            store.flush(staged);
-        }
-
-        @Override
-        public void publish(Path staged, DataFile file) {
-            store.publish(staged, file.path());
+    void prepare(Path staged) {
+        if (local != null) {
+            local.flush(staged);
         }
     }
 
-    /** Files that are written in the spool, and uploaded. */
-    record Spooled(ObjectStore store, Spool spool) implements FileDestination {
-        private static final long SMALL_BYTES_MAX = 4 << 20;
-
-        @Override
-        public Path stage(ObjectId id) {
-            return spool.next();
-        }
-
-        @Override
-        public void publish(Path staged, DataFile file) throws IOException {
-            if (file.bytes() > SMALL_BYTES_MAX) {
-                store.upload(file.path(), staged);
-            } else {
-                store.put(file.path(), Files.readAllBytes(staged));
-            }
+    /** Puts a staged file into the store, durably. The caller deletes the staged file if it is still there. */
+    void publish(Path staged, DataFile file) throws IOException {
+        if (local != null) {
+            local.publish(staged, file.path());
+        } else if (file.bytes() > SMALL_BYTES_MAX) {
+            store.upload(file.path(), staged);
+        } else {
+            store.put(file.path(), Files.readAllBytes(staged));
         }
     }
 }

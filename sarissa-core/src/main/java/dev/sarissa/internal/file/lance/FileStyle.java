@@ -9,10 +9,6 @@ package dev.sarissa.internal.file.lance;
 record FileStyle(int minorVersion, boolean isExported) {
     static final FileStyle TABLE = new FileStyle(1, false);
 
-    static FileStyle exported(int minorVersion) {
-        return new FileStyle(minorVersion, true);
-    }
-
     /** Whether nulls and lists are recorded as levels, in the layouts that Lance may fail to write or to read. */
     boolean hasLevels() {
         return minorVersion > 0;

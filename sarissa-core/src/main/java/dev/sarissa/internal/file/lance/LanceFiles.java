@@ -8,9 +8,10 @@ import dev.sarissa.internal.file.DataFileWriter;
 import dev.sarissa.internal.file.DataFiles;
 import dev.sarissa.internal.file.lance.decode.RowRuns;
 import dev.sarissa.internal.file.lance.decode.Sidecars;
-import dev.sarissa.internal.file.lance.range.FileCache;
 import dev.sarissa.internal.metadata.model.DataFile;
+import dev.sarissa.internal.storage.object.ObjectCache;
 import dev.sarissa.internal.storage.object.ObjectId;
+import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.types.ColumnTypes;
 import java.util.List;
 import java.util.function.Function;
@@ -22,12 +23,13 @@ import org.roaringbitmap.RoaringBitmap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The Lance files in one store. Java reads them, and Lance's library writes them. */
+/** A table's own Lance files, and those that it has imported. Java reads them, and Lance's library writes them. */
 final class LanceFiles implements DataFiles {
     private static final Logger LOG = LoggerFactory.getLogger(LanceFiles.class);
 
     private final LanceFormat format;
-    private final FileStores stores;
+    private final ObjectStore store;
+    private final Function<String, ObjectStore> bases;
     private final FileStyle style;
 
     /** The cache's entry for a file. Reads that find it unopened wait for the one that opens it. */
@@ -35,9 +37,10 @@ final class LanceFiles implements DataFiles {
         private @Nullable OpenFile file;
     }
 
-    LanceFiles(LanceFormat format, FileStores stores, FileStyle style) {
+    LanceFiles(LanceFormat format, ObjectStore store, Function<String, ObjectStore> bases, FileStyle style) {
         this.format = format;
-        this.stores = stores;
+        this.store = store;
+        this.bases = bases;
         this.style = style;
     }
 
@@ -54,8 +57,7 @@ final class LanceFiles implements DataFiles {
         fields.forEach(ColumnTypes::checkStorable);
         BufferAllocator memory = allocator();
         NativeLibraries.loadLance();
-        return new LanceWriter(
-                FileDestination.of(stores.data(), format.spool()), id, fields, style, memory, format.executor());
+        return new LanceWriter(FileDestination.of(store, format.spool()), id, fields, style, memory, format.executor());
     }
 
     @Override
@@ -82,10 +84,16 @@ final class LanceFiles implements DataFiles {
         return RowRuns.of(rows);
     }
 
+    private FileStores stores(DataFile file) {
+        DataFile.Foreign foreign = file.foreign();
+        return new FileStores(foreign == null ? store : bases.apply(foreign.base()), store);
+    }
+
     private <T> T use(DataFile file, Function<OpenFile, T> use) {
+        FileStores stores = stores(file);
         Object key = stores.key(file);
         try {
-            return OpenFile.naming(stores.stored(file), () -> use.apply(open(key, file)));
+            return OpenFile.naming(stores.stored(file), () -> use.apply(open(key, stores, file)));
         } catch (CorruptTableException | UnsupportedFeatureException e) {
             // What is cached of it may be damaged, and must not outlast a file that is then restored.
             format.cache().remove(key);
@@ -94,8 +102,8 @@ final class LanceFiles implements DataFiles {
         }
     }
 
-    private OpenFile open(Object key, DataFile file) {
-        FileCache cache = format.cache();
+    private OpenFile open(Object key, FileStores stores, DataFile file) {
+        ObjectCache cache = format.cache();
         Slot slot = cache.get(key, Slot.class, Slot::new);
         synchronized (slot) {
             if (slot.file == null) {
@@ -114,35 +122,38 @@ final class LanceFiles implements DataFiles {
 
     @Override
     public boolean isDistant(DataFile file) {
-        return stores.data().isDistant();
+        return stores(file).data().isDistant();
     }
 
     @Override
     public void verify(DataFile file) {
         try {
-            format.checks().verify(stores, file);
+            format.checks().verify(stores(file), file);
         } catch (CorruptTableException e) {
-            format.cache().remove(stores.key(file));
+            format.cache().remove(stores(file).key(file));
             throw e;
         }
     }
 
     @Override
     public DataFile recordChecksums(DataFile file) {
-        format.checks().record(stores, file);
+        format.checks().record(stores(file), file);
         return file.withBlocks(DataFile.Blocks.BESIDE);
     }
 
     @Override
     public boolean hasChecksumsBeside(DataFile file) {
-        return format.checks().hasRecord(stores, file);
+        return format.checks().hasRecord(stores(file), file);
     }
 
     @Override
     public void discard(DataFile file) {
-        format.cache().remove(stores.key(file));
+        if (file.foreign() != null) {
+            return;
+        }
+        format.cache().remove(stores(file).key(file));
         try {
-            stores.data().delete(List.of(file.path()));
+            store.delete(List.of(file.path()));
         } catch (StorageException e) {
             LOG.debug("Left {} for cleanup", file.path(), e);
         }

@@ -2,9 +2,10 @@ package dev.sarissa.internal.file.lance;
 
 import dev.sarissa.internal.file.DataFiles;
 import dev.sarissa.internal.file.DataFormat;
-import dev.sarissa.internal.file.lance.range.FileCache;
+import dev.sarissa.internal.storage.object.ObjectCache;
 import dev.sarissa.spi.ObjectStore;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.arrow.memory.BufferAllocator;
 
@@ -14,7 +15,10 @@ import org.apache.arrow.memory.BufferAllocator;
  */
 public final class LanceFormat implements DataFormat {
     private final Supplier<BufferAllocator> allocator;
-    private final FileCache cache;
+
+    /** Footers, page indexes and checksums, but no open file. */
+    private final ObjectCache cache;
+
     private final FileChecks checks;
     private final Executor executor;
     private final Spool spool = new Spool();
@@ -29,24 +33,19 @@ public final class LanceFormat implements DataFormat {
      */
     public LanceFormat(Supplier<BufferAllocator> allocator, long cacheBytes, Executor executor) {
         this.allocator = allocator;
-        cache = new FileCache(cacheBytes);
+        cache = new ObjectCache(cacheBytes);
         this.executor = executor;
         checks = new FileChecks(cache, cacheBytes, executor, this::allocator);
     }
 
     @Override
-    public DataFiles files(ObjectStore store) {
-        return new LanceFiles(this, new FileStores(store, store), FileStyle.TABLE);
-    }
-
-    @Override
-    public DataFiles importedFiles(ObjectStore base, ObjectStore table) {
-        return new LanceFiles(this, new FileStores(base, table), FileStyle.TABLE);
+    public DataFiles files(ObjectStore store, Function<String, ObjectStore> bases) {
+        return new LanceFiles(this, store, bases, FileStyle.TABLE);
     }
 
     @Override
     public DataFiles exportedFiles(ObjectStore store, int minorVersion) {
-        return new LanceFiles(this, new FileStores(store, store), FileStyle.exported(minorVersion));
+        return new LanceFiles(this, store, base -> store, new FileStyle(minorVersion, true));
     }
 
     BufferAllocator allocator() {
@@ -54,7 +53,7 @@ public final class LanceFormat implements DataFormat {
         return allocator.get();
     }
 
-    FileCache cache() {
+    ObjectCache cache() {
         if (closed) {
             throw new IllegalStateException("The session is closed");
         }

@@ -1,5 +1,6 @@
 package dev.sarissa.internal.file.lance;
 
+import dev.sarissa.internal.file.ValueSizes;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -55,8 +56,8 @@ final class ListGaps {
             return childrenOverflow(vector, start, end);
         }
         for (long slot = start; slot < end; slot++) {
-            long first = offset(vector, slot);
-            long last = vector.isNull((int) slot) ? first : offset(vector, slot + 1);
+            long first = ValueSizes.offset(vector, slot);
+            long last = vector.isNull((int) slot) ? first : ValueSizes.offset(vector, slot + 1);
             items += last - first;
             if (first == last ? addGap() : childrenOverflow(vector, first, last)) {
                 return true;
@@ -77,11 +78,5 @@ final class ListGaps {
     private boolean addGap() {
         gaps.addLast(items);
         return gaps.size() > gapsMax && items - gaps.removeFirst() <= ITEMS_PER_BLOCK;
-    }
-
-    private static long offset(FieldVector list, long slot) {
-        return list instanceof ListVector
-                ? list.getOffsetBuffer().getInt(slot * Integer.BYTES)
-                : list.getOffsetBuffer().getLong(slot * Long.BYTES);
     }
 }

@@ -15,12 +15,12 @@ import dev.sarissa.internal.file.lance.decode.UnknownEncodingException;
 import dev.sarissa.internal.file.lance.json.JsonColumn;
 import dev.sarissa.internal.file.lance.page.LeveledColumn;
 import dev.sarissa.internal.file.lance.page.SidecarUse;
-import dev.sarissa.internal.file.lance.range.FileCache;
 import dev.sarissa.internal.file.lance.range.RangeSource;
 import dev.sarissa.internal.file.lance.range.Rounds;
 import dev.sarissa.internal.metadata.model.DataFile;
 import dev.sarissa.internal.metadata.model.FieldPath;
 import dev.sarissa.internal.storage.object.MalformedException;
+import dev.sarissa.internal.storage.object.ObjectCache;
 import dev.sarissa.types.ColumnTypes;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -46,7 +46,7 @@ final class OpenFile {
 
     private final FileMetadata metadata;
     private final DataFile.@Nullable Shape shape;
-    private final FileCache cache;
+    private final ObjectCache cache;
     private final Sidecars sidecars;
     private final Map<Wanted, Bound> columns = new ConcurrentHashMap<>(2);
 
@@ -57,7 +57,7 @@ final class OpenFile {
     private record Bound(Field field, Field read, ColumnDecoder decoder) {}
 
     /** {@code shape} is that of an imported file, and null for one of the table's own. */
-    OpenFile(RangeSource source, long rows, DataFile.@Nullable Shape shape, FileCache cache, Sidecars sidecars) {
+    OpenFile(RangeSource source, long rows, DataFile.@Nullable Shape shape, ObjectCache cache, Sidecars sidecars) {
         this.metadata = FileMetadata.read(source);
         this.shape = shape;
         this.cache = cache;

@@ -14,11 +14,6 @@ import org.apache.arrow.vector.types.pojo.Field;
 public final class PhysicalColumns {
     private PhysicalColumns() {}
 
-    /** Whether a field is stored in one piece, as a scalar or a vector of scalars is. */
-    public static boolean isLeaf(Field field) {
-        return StoredPart.isLeaf(field);
-    }
-
     /** A column as an exported file holds it. */
     public static Field stored(Field column) {
         return StoredFields.of(List.of(column), false).get(0);
@@ -43,7 +38,7 @@ public final class PhysicalColumns {
     }
 
     private static Stream<Field> storedLeaves(Field stored) {
-        return isLeaf(stored)
+        return StoredPart.isLeaf(stored)
                 ? Stream.of(stored)
                 : stored.getChildren().stream().flatMap(PhysicalColumns::storedLeaves);
     }

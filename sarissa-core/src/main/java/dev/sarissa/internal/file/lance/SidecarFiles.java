@@ -3,8 +3,8 @@ package dev.sarissa.internal.file.lance;
 import dev.sarissa.internal.file.StoredFile;
 import dev.sarissa.internal.file.lance.decode.Sidecars;
 import dev.sarissa.internal.file.lance.page.SidecarUse;
-import dev.sarissa.internal.file.lance.range.FileCache;
 import dev.sarissa.internal.file.lance.range.RangeSource;
+import dev.sarissa.internal.storage.object.ObjectCache;
 import java.util.OptionalLong;
 import java.util.function.BiFunction;
 
@@ -13,13 +13,13 @@ final class SidecarFiles implements Sidecars {
     private static final int HELD_BYTES = 1 << 10;
 
     private final StoredFile file;
-    private final FileCache cache;
+    private final ObjectCache cache;
     private final BiFunction<Long, StoredFile, RangeSource> checked;
 
     private record Key(SidecarFiles owner, long number, OptionalLong bytes) {}
 
     /** {@code checked} gives the source of a sidecar, given its number. */
-    SidecarFiles(StoredFile file, FileCache cache, BiFunction<Long, StoredFile, RangeSource> checked) {
+    SidecarFiles(StoredFile file, ObjectCache cache, BiFunction<Long, StoredFile, RangeSource> checked) {
         this.file = file;
         this.cache = cache;
         this.checked = checked;

@@ -2,16 +2,19 @@ package dev.sarissa.internal.file.lance;
 
 import dev.sarissa.internal.metadata.model.DataFile;
 import dev.sarissa.internal.storage.FileErrors;
+import dev.sarissa.internal.storage.LocalStore;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A private temporary directory, made on first use, for files on their way between Lance and a store. */
-final class Spool implements AutoCloseable {
+public final class Spool implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Spool.class);
 
     private @Nullable Path directory;
@@ -20,6 +23,11 @@ final class Spool implements AutoCloseable {
 
     /** A path that nothing else uses. The caller deletes what it puts there. */
     synchronized Path next() {
+        return directory().resolve(files++ + DataFile.EXTENSION);
+    }
+
+    /** The directory, which goes with all that it holds when the spool is closed. */
+    public synchronized Path directory() {
         if (closed) {
             throw new IllegalStateException("The session is closed");
         }
@@ -30,7 +38,7 @@ final class Spool implements AutoCloseable {
                 throw FileErrors.cannot("make a directory in", System.getProperty("java.io.tmpdir"), e);
             }
         }
-        return directory.resolve(files++ + DataFile.EXTENSION);
+        return directory;
     }
 
     @Override
@@ -39,21 +47,11 @@ final class Spool implements AutoCloseable {
         if (directory == null) {
             return;
         }
-        try (Stream<Path> left = Files.list(directory)) {
-            left.forEach(Spool::delete);
-        } catch (IOException e) {
+        try (Stream<Path> left = Files.walk(directory)) {
+            left.sorted(Comparator.reverseOrder()).forEach(LocalStore::discard);
+        } catch (IOException | UncheckedIOException e) {
             LOG.debug("Cannot list {}", directory, e);
         }
-        delete(directory);
         directory = null;
-    }
-
-    /** Deletes a temporary file if it can. */
-    static void delete(Path file) {
-        try {
-            Files.deleteIfExists(file);
-        } catch (IOException e) {
-            LOG.debug("Cannot delete {}", file, e);
-        }
     }
 }

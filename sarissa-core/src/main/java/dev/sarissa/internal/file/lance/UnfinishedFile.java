@@ -10,9 +10,9 @@ import dev.sarissa.internal.file.lance.decode.FileFooter;
 import dev.sarissa.internal.file.lance.decode.FileMetadata;
 import dev.sarissa.internal.file.lance.decode.RowRuns;
 import dev.sarissa.internal.file.lance.decode.Sidecars;
-import dev.sarissa.internal.file.lance.range.FileCache;
 import dev.sarissa.internal.file.lance.range.RangeSource;
 import dev.sarissa.internal.storage.LocalStore;
+import dev.sarissa.internal.storage.object.ObjectCache;
 import dev.sarissa.types.RowCopier;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -157,7 +157,7 @@ final class UnfinishedFile implements AutoCloseable {
         } catch (Exception e) {
             LOG.debug("Abandoned {}", path, e);
         }
-        Spool.delete(path);
+        LocalStore.discard(path);
     }
 
     private void append(List<FieldVector> columns, int rows) throws IOException {
@@ -176,7 +176,7 @@ final class UnfinishedFile implements AutoCloseable {
         Path old = finish();
         try {
             int rows = rowsWritten;
-            OpenFile file = new OpenFile(source(old), rows, null, new FileCache(REWRITE_BATCH_BYTES), Sidecars.NONE);
+            OpenFile file = new OpenFile(source(old), rows, null, new ObjectCache(REWRITE_BATCH_BYTES), Sidecars.NONE);
             List<Integer> all = IntStream.range(0, fields.size()).boxed().toList();
             path = paths.get();
             lance = open(path, style, allocator);
@@ -201,7 +201,7 @@ final class UnfinishedFile implements AutoCloseable {
                 }
             }
         } finally {
-            Spool.delete(old);
+            LocalStore.discard(old);
         }
     }
 
@@ -210,7 +210,7 @@ final class UnfinishedFile implements AutoCloseable {
             return LanceFileWriter.open(
                     path.toString(), allocator, null, Optional.of("2." + style.minorVersion()), Map.of());
         } catch (IOException | RuntimeException e) {
-            Spool.delete(path);
+            LocalStore.discard(path);
             throw e;
         }
     }

@@ -1,8 +1,11 @@
 package dev.sarissa.internal.scan.batch;
 
-import dev.sarissa.internal.file.Gather;
+import dev.sarissa.CorruptTableException;
+import dev.sarissa.SarissaException;
+import dev.sarissa.types.Casts;
 import dev.sarissa.types.KnownSchemaReader;
 import java.io.IOException;
+import java.util.function.Function;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -11,12 +14,22 @@ import org.jspecify.annotations.Nullable;
 /** Presents the batches of a {@link BatchSource} as an Arrow reader. */
 final class BatchStream extends KnownSchemaReader {
     private final BatchSource batches;
+    private final Function<CorruptTableException, SarissaException> explain;
     private @Nullable Throwable failure;
     private boolean closed;
 
     BatchStream(BufferAllocator allocator, Schema schema, BatchSource batches) {
+        this(allocator, schema, batches, damage -> damage);
+    }
+
+    BatchStream(
+            BufferAllocator allocator,
+            Schema schema,
+            BatchSource batches,
+            Function<CorruptTableException, SarissaException> explain) {
         super(allocator, schema);
         this.batches = batches;
+        this.explain = explain;
     }
 
     @Override
@@ -34,7 +47,7 @@ final class BatchStream extends KnownSchemaReader {
                 return false;
             }
             for (int i = 0; i < batch.vectors().size(); i++) {
-                Gather.share(batch.vectors().get(i), root.getVector(i));
+                Casts.share(batch.vectors().get(i), root.getVector(i));
             }
             root.setRowCount(batch.rows());
             return true;
@@ -42,6 +55,9 @@ final class BatchStream extends KnownSchemaReader {
             failure = e;
             root.clear();
             batches.close();
+            if (e instanceof CorruptTableException damage) {
+                throw explain.apply(damage);
+            }
             throw e;
         }
     }

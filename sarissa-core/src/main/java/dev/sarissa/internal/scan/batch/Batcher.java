@@ -1,8 +1,8 @@
 package dev.sarissa.internal.scan.batch;
 
 import dev.sarissa.internal.file.ByteBudget;
-import dev.sarissa.internal.file.RowWidths;
 import dev.sarissa.internal.metadata.model.FragmentSlice;
+import dev.sarissa.types.ColumnTypes;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -62,11 +62,11 @@ final class Batcher {
         long fixed = 0;
         for (int column : columns) {
             Field field = cells.columns().get(column).field();
-            least += RowWidths.leastBytes(field);
-            if (RowWidths.isFixed(field)) {
-                fixed += RowWidths.leastBytes(field);
-            } else {
+            least += ColumnTypes.fixedBytes(field);
+            if (ColumnTypes.variesInSize(field)) {
                 found.add(column);
+            } else {
+                fixed += ColumnTypes.fixedBytes(field);
             }
         }
         varying = found;

@@ -16,6 +16,7 @@ import dev.sarissa.internal.metadata.model.RowSets;
 import dev.sarissa.internal.metadata.model.Values;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.storage.runtime.Parallel;
+import dev.sarissa.types.Casts;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -208,7 +209,7 @@ final class CellReader {
             covered += piece.rows().getCardinality();
         }
         if (covered == count && pieces.size() == 1) {
-            Gather.share(sources.get(0), target);
+            Casts.share(sources.get(0), target);
             return;
         }
         boolean addresses = column.id() == Column.ROW_ID.id() || column.id() == Column.ROW_ADDRESS.id();

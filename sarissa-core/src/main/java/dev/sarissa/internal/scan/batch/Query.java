@@ -7,6 +7,7 @@ import dev.sarissa.internal.file.Runs;
 import dev.sarissa.internal.filter.Filter;
 import dev.sarissa.internal.metadata.model.FragmentSlice;
 import dev.sarissa.internal.metadata.model.Ranks;
+import dev.sarissa.types.Casts;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
@@ -131,9 +132,9 @@ final class Query {
                 FieldVector target = batch.add(cells.columns().get(column).field());
                 int index = filterColumns.indexOf(column);
                 if (index < 0) {
-                    Gather.share(rest.vectors().get(otherColumns.indexOf(column)), target);
+                    Casts.share(rest.vectors().get(otherColumns.indexOf(column)), target);
                 } else if (rest.rows() == values.rows()) {
-                    Gather.share(values.vectors().get(index), target);
+                    Casts.share(values.vectors().get(index), target);
                 } else {
                     Gather.copy(List.of(values.vectors().get(index)), kept, target);
                 }

@@ -1,6 +1,8 @@
 package dev.sarissa.internal.scan.batch;
 
+import dev.sarissa.CorruptTableException;
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.SarissaException;
 import dev.sarissa.internal.file.DataFiles;
 import dev.sarissa.internal.filter.Filter;
 import dev.sarissa.internal.metadata.model.Column;
@@ -9,6 +11,7 @@ import dev.sarissa.internal.metadata.model.RowSets;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -59,7 +62,17 @@ public final class SliceReader {
 
     /** Streams every column of all visible rows. */
     public ArrowReader readAll(Iterator<FragmentSlice> slices, List<Column> columns) {
-        return read(slices, columns, IntStream.range(0, columns.size()).boxed().toList(), null, Long.MAX_VALUE);
+        return readAll(slices, columns, damage -> damage);
+    }
+
+    /** The same, where {@code explain} gives the error for a file that is missing or damaged. */
+    public ArrowReader readAll(
+            Iterator<FragmentSlice> slices,
+            List<Column> columns,
+            Function<CorruptTableException, SarissaException> explain) {
+        Query query = query(columns, IntStream.range(0, columns.size()).boxed().toList(), null);
+        BatchSource batches = new ReadAhead(slices, query, Long.MAX_VALUE, executor, limits);
+        return new BatchStream(query.allocator(), query.schema(), batches, explain);
     }
 
     /** Streams rows in the order given, under {@code schema}. Their slices describe exactly {@code columns}. */

@@ -4,11 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.internal.file.ByteBudget;
 import dev.sarissa.internal.file.Gather;
-import dev.sarissa.internal.file.RowWidths;
 import dev.sarissa.internal.file.Runs;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.FragmentSlice;
 import dev.sarissa.internal.storage.runtime.Workers;
+import dev.sarissa.types.Casts;
+import dev.sarissa.types.ColumnTypes;
 import dev.sarissa.types.PlainTypes;
 import dev.sarissa.types.RowBytes;
 import java.util.ArrayList;
@@ -78,7 +79,7 @@ final class Take implements BatchSource {
         this.limits = limits;
         allColumns = IntStream.range(0, cells.columns().size()).boxed().toList();
         long rowBytes = cells.columns().stream()
-                .mapToLong(column -> RowWidths.leastBytes(column.field()))
+                .mapToLong(column -> ColumnTypes.fixedBytes(column.field()))
                 .sum();
         rowsMax = Math.min(limits.batchRows(), limits.takeBytes() / Math.max(1, rowBytes));
     }
@@ -180,7 +181,7 @@ final class Take implements BatchSource {
                         sources.add(requireNonNull(share.batch).vectors().get(column)));
                 FieldVector target = batch.add(cells.columns().get(column).field());
                 if (runs.size() == 1) {
-                    Gather.share(sources.get(0), target);
+                    Casts.share(sources.get(0), target);
                 } else {
                     Gather.copy(sources, runs, target);
                 }

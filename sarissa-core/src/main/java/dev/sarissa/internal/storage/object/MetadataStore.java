@@ -12,11 +12,16 @@ import java.util.stream.Stream;
 
 /** Reads and writes one table's metadata objects, in their envelopes. Those that have ids are cached. */
 public final class MetadataStore {
+    /** How much larger an object is on the heap than its payload. */
+    private static final long EXPANSION = 8;
+
     private final ObjectStore store;
     private final String objectDirectory;
     private final ObjectCache cache;
     private final Environment environment;
     private volatile Map<ObjectId, byte[]> lent = Map.of();
+
+    private record Range(ObjectId id, long offset) {}
 
     public MetadataStore(ObjectStore store, String objectDirectory, ObjectCache cache, Environment environment) {
         this.store = store;
@@ -39,16 +44,16 @@ public final class MetadataStore {
 
     /** An object in the table's object directory, which must exist. */
     public <T> T read(ObjectId id, ObjectKind kind, Class<T> type, Function<Decoder, T> parse) {
-        Object cached = cache.find(id);
-        if (type.isInstance(cached)) {
-            return type.cast(cached);
+        T cached = cache.get(id, type);
+        if (cached != null) {
+            return cached;
         }
         return find(id, path(id), kind, type, parse).orElseThrow(() -> missing(path(id)));
     }
 
     /** Like {@link #read}, for an object that is unlikely to be wanted again, and so is not added to the cache. */
     public <T> T readOnce(ObjectId id, ObjectKind kind, Class<T> type, Function<Decoder, T> parse) {
-        if (cache.find(id) != null || lent.containsKey(id)) {
+        if (isCached(id) || lent.containsKey(id)) {
             return read(id, kind, type, parse);
         }
         return readUncached(id, kind, parse);
@@ -56,16 +61,16 @@ public final class MetadataStore {
 
     /** An object that has an id, from the cache or from {@code path}. */
     public <T> Optional<T> find(ObjectId id, String path, ObjectKind kind, Class<T> type, Function<Decoder, T> parse) {
-        Object cached = cache.find(id);
-        if (type.isInstance(cached)) {
-            return Optional.of(type.cast(cached));
+        T cached = cache.get(id, type);
+        if (cached != null) {
+            return Optional.of(cached);
         }
         Optional<byte[]> stored = Optional.ofNullable(lent.get(id)).or(() -> store.read(path));
         return stored.map(bytes -> Envelope.open(store.location(), path, kind, bytes, in -> {
             int payloadBytes = in.remaining();
             T value = parse.apply(in);
             if (in.remaining() == 0) {
-                cache.put(id, value, payloadBytes);
+                cache.put(id, value, EXPANSION * payloadBytes);
             }
             return value;
         }));
@@ -77,15 +82,15 @@ public final class MetadataStore {
     }
 
     public boolean isCached(ObjectId id) {
-        return cache.find(id) != null;
+        return cache.get(id, Object.class) != null;
     }
 
     /** The part of an object that starts at {@code offset}, from the cache or else from {@code read}, which checks it. */
     public byte[] range(ObjectId id, long offset, Supplier<byte[]> read) {
-        byte[] bytes = cache.findRange(id, offset);
+        byte[] bytes = cache.get(new Range(id, offset), byte[].class);
         if (bytes == null) {
             bytes = read.get();
-            cache.putRange(id, offset, bytes);
+            cache.put(new Range(id, offset), bytes, bytes.length);
         }
         return bytes;
     }
@@ -104,19 +109,19 @@ public final class MetadataStore {
 
     /** An object's bytes, for a caller that stores them. It caches {@code value} as their parsed form. */
     public byte[] seal(ObjectId id, ObjectKind kind, Encoder payload, Object value) {
-        cache.put(id, value, payload.length());
+        cache.put(id, value, EXPANSION * payload.length());
         return Envelope.seal(path(id), kind, payload);
     }
 
     /** The parsed form of an object that is stored inside another. */
     public <T> T parseInline(ObjectId id, byte[] payload, Class<T> type, Function<Decoder, T> parse) {
-        Object cached = cache.find(id);
-        if (type.isInstance(cached)) {
-            return type.cast(cached);
+        T cached = cache.get(id, type);
+        if (cached != null) {
+            return cached;
         }
         try {
             T value = parse.apply(new Decoder(payload));
-            cache.put(id, value, payload.length);
+            cache.put(id, value, EXPANSION * payload.length);
             return value;
         } catch (MalformedException e) {
             throw new CorruptTableException(
@@ -131,7 +136,7 @@ public final class MetadataStore {
 
     public void write(ObjectId id, String path, ObjectKind kind, Encoder payload, Object value) {
         put(path, kind, payload);
-        cache.put(id, value, payload.length());
+        cache.put(id, value, EXPANSION * payload.length());
     }
 
     public <T> Optional<T> find(String path, ObjectKind kind, Function<Decoder, T> parse) {

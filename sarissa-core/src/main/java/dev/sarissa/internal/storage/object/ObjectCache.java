@@ -2,50 +2,45 @@ package dev.sarissa.internal.storage.object;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Parsed metadata objects by id, bounded by an estimate of their size on the heap. Versions share its entries. */
+/** What a session has read and parsed, bounded by an estimate of its size on the heap. It is thread-safe. */
 public final class ObjectCache {
-    /** How much larger an object is on the heap than its payload. */
-    private static final int EXPANSION = 8;
+    private static final int ENTRY_BYTES = 200;
 
-    private static final int ENTRY_OVERHEAD_BYTES = 200;
+    private final Cache<Object, Entry> entries;
 
-    private final Cache<Object, Weighed> entries;
+    private record Entry(Object value, long bytes) {}
 
-    public ObjectCache(long maxBytes) {
+    public ObjectCache(long bytesMax) {
         entries = Caffeine.newBuilder()
                 .executor(Runnable::run)
-                .maximumWeight(maxBytes)
-                .<Object, Weighed>weigher((id, entry) -> entry.bytes())
+                .maximumWeight(bytesMax)
+                .<Object, Entry>weigher((key, entry) -> (int) Math.min(Integer.MAX_VALUE, ENTRY_BYTES + entry.bytes()))
                 .build();
     }
 
-    @Nullable
-    Object find(ObjectId id) {
-        Weighed entry = entries.getIfPresent(id);
-        return entry == null ? null : entry.value();
+    /** The value of a key, if it has one of this type. */
+    public <T> @Nullable T get(Object key, Class<T> type) {
+        Entry entry = entries.getIfPresent(key);
+        return entry != null && type.isInstance(entry.value()) ? type.cast(entry.value()) : null;
     }
 
-    void put(ObjectId id, Object value, int payloadBytes) {
-        long bytes = ENTRY_OVERHEAD_BYTES + (long) EXPANSION * payloadBytes;
-        entries.put(id, new Weighed(value, (int) Math.min(bytes, Integer.MAX_VALUE)));
+    /** The value of a key, which is first given a new one of no size if it has none. */
+    public <T> T get(Object key, Class<T> type, Supplier<T> empty) {
+        return type.cast(entries.get(key, absent -> new Entry(empty.get(), 0)).value());
     }
 
-    void remove(ObjectId id) {
-        entries.invalidate(id);
+    public void put(Object key, Object value, long bytes) {
+        entries.put(key, new Entry(value, bytes));
     }
 
-    byte @Nullable [] findRange(ObjectId id, long offset) {
-        Weighed entry = entries.getIfPresent(new Range(id, offset));
-        return entry == null ? null : (byte[]) entry.value();
+    public void remove(Object key) {
+        entries.invalidate(key);
     }
 
-    void putRange(ObjectId id, long offset, byte[] bytes) {
-        entries.put(new Range(id, offset), new Weighed(bytes, ENTRY_OVERHEAD_BYTES + bytes.length));
+    public void clear() {
+        entries.invalidateAll();
     }
-
-    private record Range(ObjectId id, long offset) {}
-
-    private record Weighed(Object value, int bytes) {}
 }

@@ -62,7 +62,7 @@ class BlobsTest {
 
     private DataFiles files(boolean isDistant) {
         LocalStore data = new LocalStore(directory);
-        return format.importedFiles(isDistant ? new DistantStore(data) : data, new LocalStore(table));
+        return format.files(new LocalStore(table), base -> isDistant ? new DistantStore(data) : data);
     }
 
     private DataFile write(List<byte[]> values) throws Exception {

@@ -1,5 +1,6 @@
 package dev.sarissa.internal.file.lance;
 
+import dev.sarissa.internal.file.lance.decode.StoredPart;
 import dev.sarissa.internal.metadata.model.DataFile;
 import dev.sarissa.internal.storage.object.ObjectId;
 import java.nio.file.Files;
@@ -57,7 +58,7 @@ final class StockFiles {
     }
 
     private static void number(Field field, int minorVersion, AtomicInteger next, List<Integer> leaves) {
-        if (PhysicalColumns.isLeaf(field)) {
+        if (StoredPart.isLeaf(field)) {
             leaves.add(next.getAndIncrement());
         } else if (field.getMetadata().containsKey("packed")) {
             leaves.addAll(Collections.nCopies(field.getChildren().size(), next.getAndIncrement()));

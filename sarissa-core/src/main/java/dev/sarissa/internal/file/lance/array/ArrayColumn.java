@@ -1,6 +1,5 @@
 package dev.sarissa.internal.file.lance.array;
 
-import dev.sarissa.internal.file.RowWidths;
 import dev.sarissa.internal.file.lance.decode.ColumnDecoder;
 import dev.sarissa.internal.file.lance.decode.Decoding;
 import dev.sarissa.internal.file.lance.decode.FileField;
@@ -9,8 +8,9 @@ import dev.sarissa.internal.file.lance.decode.RowRuns;
 import dev.sarissa.internal.file.lance.decode.StoredPart;
 import dev.sarissa.internal.file.lance.decode.UnknownEncodingException;
 import dev.sarissa.internal.file.lance.decode.ValueShape;
-import dev.sarissa.internal.file.lance.range.FileCache;
 import dev.sarissa.internal.storage.object.MalformedException;
+import dev.sarissa.internal.storage.object.ObjectCache;
+import dev.sarissa.types.ColumnTypes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -21,10 +21,10 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 /** A column of a 2.0 file. */
 public final class ArrayColumn implements ColumnDecoder {
     private final FileMetadata file;
-    private final FileCache cache;
+    private final ObjectCache cache;
     private final Part root;
 
-    public ArrayColumn(StoredPart column, FileMetadata file, FileCache cache) {
+    public ArrayColumn(StoredPart column, FileMetadata file, ObjectCache cache) {
         this.file = file;
         this.cache = cache;
         root = part(column, file.rows());
@@ -33,7 +33,7 @@ public final class ArrayColumn implements ColumnDecoder {
     private Part part(StoredPart part, long rows) {
         FileField stored = part.stored();
         if (stored == null) {
-            return new Part.Absent(RowWidths.leastBytes(part.field()));
+            return new Part.Absent(ColumnTypes.fixedBytes(part.field()));
         }
         ValueShape shape = ValueShape.of(part.field());
         ArrowType type = part.field().getType();

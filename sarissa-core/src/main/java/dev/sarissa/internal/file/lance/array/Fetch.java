@@ -3,20 +3,20 @@ package dev.sarissa.internal.file.lance.array;
 import dev.sarissa.internal.file.lance.decode.Scratch;
 import dev.sarissa.internal.file.lance.decode.Slice;
 import dev.sarissa.internal.file.lance.range.FileBytes;
-import dev.sarissa.internal.file.lance.range.FileCache;
 import dev.sarissa.internal.file.lance.range.Rounds;
+import dev.sarissa.internal.storage.object.ObjectCache;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /** What one read of one physical column waits for. It is for one thread. */
 final class Fetch {
     private final Rounds rounds;
-    private final FileCache cache;
+    private final ObjectCache cache;
     private FileBytes bytes = FileBytes.NONE;
     private Scratch scratch = Scratch.lasting();
     private boolean isWaiting;
 
-    Fetch(Rounds rounds, FileCache cache) {
+    Fetch(Rounds rounds, ObjectCache cache) {
         this.rounds = rounds;
         this.cache = cache;
     }

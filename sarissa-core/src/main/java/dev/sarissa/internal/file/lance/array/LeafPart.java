@@ -6,8 +6,8 @@ import dev.sarissa.internal.file.lance.decode.Decoding;
 import dev.sarissa.internal.file.lance.decode.ValueShape;
 import dev.sarissa.internal.file.lance.decode.ValueSink;
 import dev.sarissa.internal.file.lance.decode.Words;
-import dev.sarissa.internal.file.lance.range.FileCache;
 import dev.sarissa.internal.file.lance.range.Rounds;
+import dev.sarissa.internal.storage.object.ObjectCache;
 import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
@@ -17,7 +17,7 @@ import java.util.function.LongConsumer;
 import org.apache.arrow.vector.FieldVector;
 
 /** A leaf, read in a round for the indexes that are not cached, if it has any, and one for the values. */
-record LeafPart(PhysicalColumn column, ValueShape shape, Function<PageArrays, EncodedArray> open, FileCache cache)
+record LeafPart(PhysicalColumn column, ValueShape shape, Function<PageArrays, EncodedArray> open, ObjectCache cache)
         implements Part {
     /** The size of compressed values is an estimate, and growing a buffer copies it. */
     private static final double SLACK = 1.1;

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.sarissa.internal.file.lance.decode.BufferSink;
 import dev.sarissa.internal.file.lance.decode.Decoding;
 import dev.sarissa.internal.file.lance.decode.Words;
-import dev.sarissa.internal.file.lance.range.FileCache;
 import dev.sarissa.internal.file.lance.range.Rounds;
+import dev.sarissa.internal.storage.object.ObjectCache;
 import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
@@ -20,7 +20,7 @@ import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
 final class ListPart implements Part {
     private final PhysicalColumn column;
     private final int offsetBytes;
-    private final FileCache cache;
+    private final ObjectCache cache;
 
     /** By page, and then in all: how many items the pages before it have. */
     private final long[] firstItems;
@@ -30,7 +30,7 @@ final class ListPart implements Part {
     private record Lists(Ends ends, long firstItem) {}
 
     /** {@code items} makes the part for the items, given how many there are. */
-    ListPart(PhysicalColumn column, int offsetBytes, LongFunction<Part> items, FileCache cache) {
+    ListPart(PhysicalColumn column, int offsetBytes, LongFunction<Part> items, ObjectCache cache) {
         this.column = column;
         this.offsetBytes = offsetBytes;
         this.cache = cache;

@@ -11,17 +11,8 @@ record Output(ValueSink values, BitSet nulls) {
     void markNulls(int depth, Slice validity, int first, long count) {
         if (depth > 0) {
             values.markNullItems(depth - 1, validity, first, count);
-            return;
-        }
-        long shift = values.count() - first;
-        long end = first + count;
-        for (int at = 0; at < validity.length(); at++) {
-            for (int unset = ~validity.bytes()[validity.start() + at] & 0xff; unset != 0; unset &= unset - 1) {
-                long bit = (long) at * Byte.SIZE + Integer.numberOfTrailingZeros(unset);
-                if (first <= bit && bit < end) {
-                    nulls.set((int) (shift + bit));
-                }
-            }
+        } else {
+            validity.markZeros(first, count, nulls, values.count());
         }
     }
 

@@ -2,6 +2,7 @@ package dev.sarissa.internal.file.lance.decode;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sarissa.types.Extensions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -89,11 +90,7 @@ public final class TypeNames {
         } else if (dictionary.matches()) {
             return parse(dictionary.group(1), children);
         } else if (name.equals(BFLOAT16)) {
-            Map<String, String> extension = Map.of(
-                    ArrowType.ExtensionType.EXTENSION_METADATA_KEY_NAME,
-                    BFLOAT16,
-                    ArrowType.ExtensionType.EXTENSION_METADATA_KEY_METADATA,
-                    "");
+            Map<String, String> extension = Extensions.metadata(BFLOAT16);
             FieldType type = new FieldType(true, new ArrowType.FixedSizeBinary(Short.BYTES), null, extension);
             return Optional.of(new Field(ITEM, type, List.of()));
         }

@@ -54,7 +54,7 @@ public final class ValueSink {
     /** Puts scalars of a fixed size, from the {@code first} of those in a slice on. Booleans are packed in bits. */
     public void putScalars(Slice from, long first, long count) {
         if (width == 0) {
-            markZeros(falses, scalars, from, first, count);
+            from.markZeros(first, count, falses, scalars);
         } else {
             from.require(first * width, count * width);
             data.put(from.bytes(), from.start() + (int) (first * width), (int) (count * width));
@@ -101,21 +101,7 @@ public final class ValueSink {
             decoding.budget().spend(count / Byte.SIZE);
             nullItems[depth].set(Words.size(next), Words.size(next + count));
         } else {
-            markZeros(nullItems[depth], next, validity, first, count);
-        }
-    }
-
-    private static void markZeros(BitSet marks, long at, Slice bits, long first, long count) {
-        bits.require(0, (first + count + Byte.SIZE - 1) / Byte.SIZE);
-        int shift = Words.size(at + count) - (int) count;
-        for (int i = 0; i < count; ) {
-            int bit = (int) ((first + i) & 7);
-            int taken = (int) Math.min(Byte.SIZE - bit, count - i);
-            int zeros = ~bits.bytes()[bits.start() + (int) ((first + i) >>> 3)] >>> bit & ((1 << taken) - 1);
-            for (; zeros != 0; zeros &= zeros - 1) {
-                marks.set(shift + i + Integer.numberOfTrailingZeros(zeros));
-            }
-            i += taken;
+            validity.markZeros(first, count, nullItems[depth], next);
         }
     }
 

@@ -14,9 +14,9 @@ import dev.sarissa.internal.file.lance.decode.Words;
 import dev.sarissa.internal.file.lance.proto.FileProtos.ColumnMetadata;
 import dev.sarissa.internal.file.lance.proto.PageProtos;
 import dev.sarissa.internal.file.lance.proto.PageProtos.PageLayout;
-import dev.sarissa.internal.file.lance.range.FileCache;
 import dev.sarissa.internal.file.lance.range.Rounds;
 import dev.sarissa.internal.storage.object.MalformedException;
+import dev.sarissa.internal.storage.object.ObjectCache;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -64,7 +64,7 @@ final class BlobDescriptions {
         }
     }
 
-    BlobDescriptions(Leaf leaf, FileMetadata file, FileCache cache) {
+    BlobDescriptions(Leaf leaf, FileMetadata file, ObjectCache cache) {
         this.leaf = leaf;
         List<StoredPart> layers = leaf.layers();
         StoredPart last = layers.get(layers.size() - 1);

@@ -10,10 +10,10 @@ import dev.sarissa.internal.file.lance.decode.ValueShape;
 import dev.sarissa.internal.file.lance.decode.ValueSink;
 import dev.sarissa.internal.file.lance.page.BlobDescriptions.Blob;
 import dev.sarissa.internal.file.lance.page.BlobDescriptions.Kind;
-import dev.sarissa.internal.file.lance.range.FileCache;
 import dev.sarissa.internal.file.lance.range.RangeSource;
 import dev.sarissa.internal.file.lance.range.Rounds;
 import dev.sarissa.internal.storage.object.MalformedException;
+import dev.sarissa.internal.storage.object.ObjectCache;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,7 +35,7 @@ final class BlobReader implements LeafReader {
     /** A blob, and where its bytes go among those of the read. */
     private record Placed(Blob blob, long at) {}
 
-    BlobReader(Leaf leaf, FileMetadata file, FileCache cache, Sidecars sidecars) {
+    BlobReader(Leaf leaf, FileMetadata file, ObjectCache cache, Sidecars sidecars) {
         shape = leaf.shape();
         descriptions = new BlobDescriptions(leaf, file, cache);
         this.file = file.source().file();

@@ -9,9 +9,9 @@ import dev.sarissa.internal.file.lance.decode.UnknownEncodingException;
 import dev.sarissa.internal.file.lance.decode.ValueSink;
 import dev.sarissa.internal.file.lance.proto.FileProtos.ColumnMetadata;
 import dev.sarissa.internal.file.lance.range.FileBytes;
-import dev.sarissa.internal.file.lance.range.FileCache;
 import dev.sarissa.internal.file.lance.range.Rounds;
 import dev.sarissa.internal.storage.object.MalformedException;
+import dev.sarissa.internal.storage.object.ObjectCache;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -35,7 +35,7 @@ final class LeafDecoder implements LeafReader {
     private final Leaf leaf;
     private final PageList described;
     private final AtomicReferenceArray<Page> pages;
-    private final FileCache cache;
+    private final ObjectCache cache;
     private final long entriesPerRow;
     private final int lists;
 
@@ -62,7 +62,7 @@ final class LeafDecoder implements LeafReader {
         }
     }
 
-    LeafDecoder(Leaf leaf, ColumnMetadata column, long rows, FileCache cache) {
+    LeafDecoder(Leaf leaf, ColumnMetadata column, long rows, ObjectCache cache) {
         this.leaf = leaf;
         this.cache = cache;
         described = new PageList(column);

@@ -3,7 +3,6 @@ package dev.sarissa.internal.file.lance.page;
 import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.internal.file.Gather;
-import dev.sarissa.internal.file.RowWidths;
 import dev.sarissa.internal.file.Runs;
 import dev.sarissa.internal.file.lance.decode.ColumnDecoder;
 import dev.sarissa.internal.file.lance.decode.Decoding;
@@ -14,8 +13,9 @@ import dev.sarissa.internal.file.lance.decode.Sidecars;
 import dev.sarissa.internal.file.lance.decode.StoredPart;
 import dev.sarissa.internal.file.lance.decode.UnknownEncodingException;
 import dev.sarissa.internal.file.lance.decode.ValueShape;
-import dev.sarissa.internal.file.lance.range.FileCache;
 import dev.sarissa.internal.storage.object.MalformedException;
+import dev.sarissa.internal.storage.object.ObjectCache;
+import dev.sarissa.types.ColumnTypes;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** A column of a 2.1 or 2.2 file. Each leaf is decoded by itself, and a list or struct takes its form from its first. */
 public final class LeveledColumn implements ColumnDecoder {
     private final FileMetadata file;
-    private final FileCache cache;
+    private final ObjectCache cache;
     private final Sidecars sidecars;
     private final List<LeafReader> leaves = new ArrayList<>();
     private final Node root;
@@ -49,7 +49,7 @@ public final class LeveledColumn implements ColumnDecoder {
             List<Node> children,
             @Nullable Node flag) {}
 
-    public LeveledColumn(StoredPart column, FileMetadata file, FileCache cache, Sidecars sidecars) {
+    public LeveledColumn(StoredPart column, FileMetadata file, ObjectCache cache, Sidecars sidecars) {
         this.file = file;
         this.cache = cache;
         this.sidecars = sidecars;
@@ -151,7 +151,7 @@ public final class LeveledColumn implements ColumnDecoder {
                 next += nulls.get(slot) ? 0 : target.getListSize();
             }
             Node item = node.children().get(0);
-            decoding.budget().spend(RowWidths.leastBytes(item.part().field()) * (runs.values() - next));
+            decoding.budget().spend(ColumnTypes.fixedBytes(item.part().field()) * (runs.values() - next));
             try (FieldVector items = item.part().field().createVector(decoding.allocator())) {
                 fill(item, next, items);
                 Gather.copy(List.of(items), runs, target.getDataVector());

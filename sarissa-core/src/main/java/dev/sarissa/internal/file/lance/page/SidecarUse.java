@@ -11,8 +11,8 @@ import dev.sarissa.internal.file.lance.decode.StoredPart;
 import dev.sarissa.internal.file.lance.decode.TypeNames;
 import dev.sarissa.internal.file.lance.decode.UnknownEncodingException;
 import dev.sarissa.internal.file.lance.decode.ValueShape;
-import dev.sarissa.internal.file.lance.range.FileCache;
 import dev.sarissa.internal.file.lance.range.Rounds;
+import dev.sarissa.internal.storage.object.ObjectCache;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +35,7 @@ public record SidecarUse(long number, long bytes, boolean isDedicated) {
 
     /** Reads all descriptions of the blobs in some physical columns, and lists their sidecars by number. */
     public static List<SidecarUse> list(
-            FileMetadata file, IntPredicate columns, FileCache cache, BufferAllocator allocator) {
+            FileMetadata file, IntPredicate columns, ObjectCache cache, BufferAllocator allocator) {
         Map<Long, SidecarUse> uses = new TreeMap<>();
         for (Leaf leaf : blobLeaves(file.fields(), List.of(), columns).toList()) {
             BlobDescriptions descriptions = new BlobDescriptions(leaf, file, cache);

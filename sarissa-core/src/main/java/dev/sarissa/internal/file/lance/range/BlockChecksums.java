@@ -3,6 +3,7 @@ package dev.sarissa.internal.file.lance.range;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import dev.sarissa.internal.file.StoredFile;
+import dev.sarissa.internal.storage.object.ObjectCache;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -46,16 +47,16 @@ public final class BlockChecksums {
     }
 
     /** A table in the file that it describes. It follows the bytes that it covers. */
-    public static BlockChecksums inside(StoredFile file, long coveredBytes, FileCache cache) {
+    public static BlockChecksums inside(StoredFile file, long coveredBytes, ObjectCache cache) {
         return stored(coveredBytes, file, coveredBytes, cache);
     }
 
     /** A table that is an object of its own. */
-    public static BlockChecksums beside(long coveredBytes, StoredFile table, FileCache cache) {
+    public static BlockChecksums beside(long coveredBytes, StoredFile table, ObjectCache cache) {
         return stored(coveredBytes, table, 0, cache);
     }
 
-    private static BlockChecksums stored(long coveredBytes, StoredFile holder, long offset, FileCache cache) {
+    private static BlockChecksums stored(long coveredBytes, StoredFile holder, long offset, ObjectCache cache) {
         int pageBytes = holder.store().isDistant() ? DISTANT_PAGE_BYTES : NEAR_PAGE_BYTES;
         Object table = new Object();
         IntFunction<byte[]> fetch = page -> {
