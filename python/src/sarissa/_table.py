@@ -279,7 +279,7 @@ class Table:
         positive("batch_bytes", batch_bytes)
         limits = BatchLimits(batch_size, batch_bytes)
         listed = _listed(columns)
-        request = _definition(job, inputs, after, recompute, description) | {
+        request: Request = _definition(job, inputs, after, recompute, description) | {
             "publish": bool(publish),
             "publish_every_millis": publish_every and math.ceil(min(publish_every, _YEAR_SECONDS) * 1000),
             "on_conflict": on_conflict,
