@@ -26,7 +26,6 @@
       <groupId>dev.sarissa</groupId>
       <artifactId>sarissa-sql</artifactId>
       <version>${project.version}</version>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>dev.sarissa</groupId>

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 import pytest
 
 import sarissa
-from sarissa import _backfill, _channel, _worker
+from sarissa import _backfill, _channel, _staging
 
 ONE = sarissa.Threads(1)
 NUMBER = pa.field("n", pa.int64())
@@ -133,14 +133,14 @@ def test_a_class_that_cannot_load_fails_at_once(make_table):
     ("bad", "message"),
     [
         (lambda rows: 1 / 0, "raised ZeroDivisionError"),
-        (lambda rows: [1] * (rows - 1), "returned 4 values of 'n' for a batch of 5 rows"),
+        (lambda rows: [1] * (rows - 1), "returned 0 values of 'n' for a batch of 1 rows"),
         (lambda rows: pa.array(["1"] * rows), "returned .* 'n' is int64, but the data has string"),
         (lambda rows: [0.5] * rows, r"returned .* cannot hold 0.5 exactly, in row 0"),
         (lambda rows: None, "returned NoneType"),
         (lambda rows: {"m": [1] * rows}, r"returned the columns \['m'\]"),
     ],
 )
-def test_a_bad_result_names_its_fragment_and_the_rest_stays_staged(make_table, bad, message, bad_fragment):
+def test_a_bad_result_names_its_row_and_the_rest_stays_staged(make_table, bad, message, bad_fragment):
     table, good = make_table(), Doubler()
 
     def fn(batch):
@@ -149,21 +149,21 @@ def test_a_bad_result_names_its_fragment_and_the_rest_stays_staged(make_table, b
     with pytest.raises(sarissa.FunctionFailedError, match=f"fragment {bad_fragment}: it {message}.*job 'j'") as raised:
         table.backfill(NUMBER, fn, inputs=["id"], job="j", batch_size=5, retries=0, executor=ONE)
 
-    assert raised.value.fragment_id == bad_fragment
-    assert table.job("j").progress() == sarissa.Progress(0, 40, 10)
-    assert table.backfill("n", good, inputs=["id"], job="j").computed_rows == 10
+    assert (raised.value.fragment_id, raised.value.row_id) == (bad_fragment, bad_fragment << 32)
+    assert table.job("j").progress() == sarissa.Progress(0, 49, 1)
+    assert table.backfill("n", good, inputs=["id"], job="j", keep_values=True).computed_rows == 1
     assert good.seen == Counter(range(50))
     assert column(table, "n") == doubled(range(50))
 
 
-def test_a_failure_on_the_first_fragment_does_not_stop_the_search_for_a_type(make_table):
+def test_a_failure_on_the_first_rows_does_not_stop_the_search_for_a_type(make_table):
     table = make_table()
     with pytest.raises(sarissa.FunctionFailedError, match="fragment 0"):
-        table.backfill("n", Doubler(lambda ids: 1 / ids[0]), inputs=["id"], job="j", retries=0)
-    assert table.job("j").progress().staged_rows == 40
+        table.backfill("n", Doubler(lambda ids: 1 / (ids[0] > 11)), inputs=["id"], job="j", retries=0)
+    assert table.job("j").progress().staged_rows == 38
 
 
-def test_values_that_the_server_refuses_name_their_fragment(make_table):
+def test_values_that_the_server_refuses_name_their_row(make_table):
     table = make_table(100)
 
     def fn(batch):
@@ -171,7 +171,7 @@ def test_values_that_the_server_refuses_name_their_fragment(make_table):
 
     with pytest.raises(sarissa.FunctionFailedError, match="fragment 4: it returned values that the table refuses"):
         table.backfill("s", fn, inputs=["id"], job="j", executor=ONE)
-    assert table.job("j").progress().staged_rows == 90
+    assert table.job("j").progress().staged_rows == 99
 
 
 def test_a_passing_fault_is_retried_and_a_broken_function_is_given_up(make_table):
@@ -187,13 +187,13 @@ def test_a_passing_fault_is_retried_and_a_broken_function_is_given_up(make_table
 
 
 def test_large_results_are_streamed(make_table, monkeypatch):
-    monkeypatch.setattr(_worker, "_HELD_BYTES_MAX", 100)
+    monkeypatch.setattr(_staging, "_HELD_BYTES_MAX", 100)
     table = make_table(300, 100)
 
     with pytest.raises(sarissa.FunctionFailedError, match="fragment 1"):
         table.backfill("n", Doubler(lambda ids: 1 / (ids[0] - 150)), inputs=["id"], batch_size=10, retries=0)
 
-    assert table.backfill("n", Doubler(), inputs=["id"], batch_size=10).computed_rows == 100
+    assert table.backfill("n", Doubler(), inputs=["id"], batch_size=10).computed_rows == 1
     assert column(table, "n") == doubled(range(300))
 
 
@@ -242,7 +242,7 @@ def test_task_rows_stage_a_fragment_in_parts_around_its_deleted_rows(make_table)
     with pytest.raises(sarissa.FunctionFailedError):
         table.backfill("n", Doubler(lambda ids: 1 / (29 not in ids)), inputs=["id"], task_rows=10, retries=0)
 
-    assert table.backfill("n", Doubler(), inputs=["id"]).computed_rows == 7
+    assert table.backfill("n", Doubler(), inputs=["id"]).computed_rows == 1
     assert column(table, "n") == doubled(set(range(30)) - {0, 7, 8})
 
 
@@ -354,7 +354,7 @@ def test_a_job_by_hand(make_table):
     job.stage([third, first], {"n": pc.multiply(job.read([third, first]).read_all()["id"], 2)})
     with pytest.raises(sarissa.InvalidInputError, match="Fragment 1 needs values for 10 rows, but 9"):
         job.stage(second, {"n": range(9)})
-    with pytest.raises(sarissa.InvalidInputError, match="described as v1"):
+    with pytest.raises(sarissa.InvalidInputError, match="described as 'v1'"):
         table.begin_job("j", "n", inputs=["id"], description="v2")
 
     assert [task.fragment_id for task in table.job("j").pending()] == [1]

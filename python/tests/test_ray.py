@@ -51,20 +51,26 @@ def test_an_actor_finds_the_token_that_the_server_made(on_path, tmp_path):
         assert table.scan().read_all()["n"].to_pylist() == [-1, -2]
 
 
-def test_fragments_that_raise_or_kill_their_worker_are_named(make_table):
+def test_rows_that_raise_or_kill_their_worker_are_named_and_cost_no_other_row(make_table):
     table = make_table()
 
     def fn(batch):
-        first = batch["id"][0].as_py()
-        if first == 40:
+        ids = batch["id"].to_pylist()
+        if 43 in ids:
             os._exit(1)
-        return [100 // (first - 10)] * batch.num_rows
+        return [100 // (i - 10) for i in ids]
 
+    options = {"inputs": ["id"], "job": "j", "executor": sarissa.Ray(1), "retries": 0}
     with pytest.raises(sarissa.FunctionFailedError, match="fragment 1: it raised ZeroDivisionError.*1 more") as raised:
-        table.backfill("n", fn, inputs=["id"], job="j", executor=sarissa.Ray(1), retries=0)
+        table.backfill("n", fn, **options)
 
-    assert "100 // (first - 10)" in str(raised.value.__cause__)
-    assert [task.fragment_id for task in table.job("j").pending()] == [1, 4]
+    assert "100 // (i - 10)" in str(raised.value.__cause__)
+    assert [(task.fragment_id, task.rows) for task in table.job("j").pending()] == [(1, 1), (4, 1)]
+    assert table.backfill("n", fn, on_error="record", **options).failed_rows == 2
+    assert table.errors("n").select(["_rowid", "type"]).to_pydict() == {
+        "_rowid": [1 << 32, 4 << 32 | 3],
+        "type": ["ZeroDivisionError", "LostWorker"],
+    }
 
 
 def test_killing_a_worker_and_the_server_during_a_compaction_redoes_only_unstaged_work(server, make_table, tmp_path):

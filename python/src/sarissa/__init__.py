@@ -10,6 +10,7 @@ constructors are no part of it, and results may gain attributes.
 """
 
 from ._backfill import BackfillResult
+from ._computed import ColumnStatus
 from ._connection import Connection, connect
 from ._errors import (
     AuthenticationError,
@@ -34,6 +35,7 @@ __all__ = [
     "AuthenticationError",
     "BackfillResult",
     "BusyError",
+    "ColumnStatus",
     "Commit",
     "CommitUnknownError",
     "CompactionReport",

@@ -28,11 +28,13 @@ class FunctionFailedError(SarissaError):
 
     Attributes:
         fragment_id: The first fragment on which it failed, or None if it could not be loaded.
+        row_id: The `_rowid` of a row there on which it fails, or None if no single row is to blame.
     """
 
-    def __init__(self, message: str, *, fragment_id: int | None = None) -> None:
+    def __init__(self, message: str, *, fragment_id: int | None = None, row_id: int | None = None) -> None:
         super().__init__(message)
         self.fragment_id = fragment_id
+        self.row_id = row_id
 
 
 class ConflictError(SarissaError):

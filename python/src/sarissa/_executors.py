@@ -7,7 +7,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Protocol
 
 from ._errors import InvalidInputError
-from ._worker import Outcome, Worker
+from ._staging import Outcome
+from ._worker import Worker
 
 
 class WorkerHandle(Protocol):

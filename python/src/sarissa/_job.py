@@ -35,11 +35,15 @@ class Progress:
         done_rows: Those that are published, or needed no work.
         staged_rows: Those that a publish would show.
         pending_rows: Those that are still to be computed.
+        waiting_rows: Those that it leaves out, as a computed input is not ready there.
+        failed_rows: Those that a publish would record as failed.
     """
 
     done_rows: int
     staged_rows: int
     pending_rows: int
+    waiting_rows: int = 0
+    failed_rows: int = 0
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,26 @@ class Task:
     _token: str = field(repr=False)
     fragment_id: int
     rows: int
+    # Where its rows start among those of the token, if it is a part of a task.
+    _start: int | None = field(default=None, repr=False)
+
+    def _slice(self, start: int, end: int) -> "Task":
+        return Task(self._token, self.fragment_id, end - start, (self._start or 0) + start)
+
+    def _only(self, ranges: list[tuple[int, int]]) -> str:
+        """A token for the rows at these ranges of positions."""
+        if self._start is None and ranges == [(0, self.rows)]:
+            return self._token
+        first = self._start or 0
+        return self._token + "".join(f":{first + start}-{first + end}" for start, end in ranges)
+
+    @property
+    def _text(self) -> str:
+        return self._only([(0, self.rows)])
+
+
+def _tokens(tasks: Task | Sequence[Task]) -> list[str]:
+    return [tasks._text] if isinstance(tasks, Task) else [task._text for task in tasks]
 
 
 def names(given: str | Iterable[str]) -> list[str]:
@@ -111,17 +135,20 @@ class Job:
         return pa.RecordBatchReader.from_batches(self.inputs, self._inputs(tasks))
 
     def _inputs(self, tasks: Task | Sequence[Task]) -> Generator[pa.RecordBatch, None, None]:
-        return self._channel.get(self._about("inputs", tasks))[1]
+        return self._channel.get({**self._request, "op": "inputs", "tasks": _tokens(tasks)})[1]
 
     def stage(self, tasks: Task | Sequence[Task], values: Any) -> None:
         """Durably records one output row for each row of the tasks, in order: all of them, or none.
 
         `values` are rows as `Table.append` takes them.
         """
-        self._stage(tasks, *_rows.source(values, lambda: self.outputs))
+        self._stage(_tokens(tasks), *_rows.source(values, lambda: self.outputs))
 
-    def _stage(self, tasks: Task | Sequence[Task], schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
-        self._channel.put(self._about("stage", tasks), schema, batches)
+    def _stage(
+        self, tokens: list[str], schema: pa.Schema, batches: Iterable[pa.RecordBatch], may_end_early: bool = False
+    ) -> int:
+        request = {**self._request, "op": "stage", "tasks": tokens, "first_rows": may_end_early or None}
+        return int(self._channel.put(request, schema, batches)["rows"])
 
     def _check(self, values: pa.RecordBatch) -> None:
         self._channel.put({**self._request, "op": "check"}, values.schema, [values])
@@ -129,14 +156,10 @@ class Job:
     def _step(self, request: Request) -> Request:
         return self._channel.action("backfill.step", {**self._request, **request})
 
-    def _about(self, operation: str, tasks: Task | Sequence[Task]) -> Request:
-        tokens = [tasks._token] if isinstance(tasks, Task) else [task._token for task in tasks]
-        return {**self._request, "op": operation, "tasks": tokens}
-
     def progress(self) -> Progress:
-        """Counts the job's rows by their state. It visits the metadata of every fragment."""
+        """Counts the job's rows by their state."""
         reply = self._channel.action("job.progress", self._request)
-        return Progress(reply["done_rows"], reply["staged_rows"], reply["pending_rows"])
+        return Progress(*(reply[f"{state}_rows"] for state in ("done", "staged", "pending", "waiting", "failed")))
 
     def is_open(self) -> bool:
         """Whether it has yet to finish. An aborted job raises `NotFoundError`, as from every other call."""
@@ -158,6 +181,29 @@ class Job:
         self._channel.action("job.abort", self._request)
 
 
+class EndedJob(Job):
+    """The job of a backfill that had nothing to do, and so began none. It acts as one that has finished."""
+
+    def __init__(self, channel: Channel, table: str, definition: Request) -> None:
+        super().__init__(channel, table, definition)
+        self._rows: int = definition["rows"]
+
+    def pending(self, *, task_rows: int | None = None) -> Generator[Task, None, None]:
+        yield from ()
+
+    def progress(self) -> Progress:
+        return Progress(self._rows, 0, 0)
+
+    def is_open(self) -> bool:
+        return False
+
+    def refresh(self) -> None:
+        raise InvalidInputError(f"The job '{self.name}' has finished. Begin it again to compute more.")
+
+    def abort(self) -> None:
+        raise InvalidInputError(f"Cannot abort job '{self.name}': it has finished.")
+
+
 def listed_jobs(jobs: str | Job | Iterable[str | Job]) -> list[str | Job]:
     listed = [jobs] if isinstance(jobs, str | Job) or not isinstance(jobs, Iterable) else list(jobs)
     if not all(isinstance(job, str | Job) for job in listed):
@@ -171,7 +217,7 @@ def job_names(jobs: str | Job | Iterable[str | Job]) -> list[str]:
     for job in listed:
         if isinstance(job, Job):
             job.is_open()
-    return [_name(job) for job in listed]
+    return [_name(job) for job in listed if not isinstance(job, EndedJob)]
 
 
 def _name(job: str | Job) -> str:
@@ -179,6 +225,8 @@ def _name(job: str | Job) -> str:
 
 
 def publish(channel: Channel, table: str, jobs: Sequence[str | Job], on_conflict: OnConflict) -> Commit:
+    if jobs and not (jobs := [job for job in jobs if not isinstance(job, EndedJob)]):
+        return Commit(channel.action("describe", {"table": table, "columns": []})["version"], 0)
     ids = ["" if isinstance(job, str) else job._id for job in jobs]
     request = {"table": table, "jobs": list(map(_name, jobs)), "job_ids": ids, "on_conflict": on_conflict}
     reply = channel.action("publish", request)

@@ -7,8 +7,9 @@ from typing import Any
 
 from ._batches import BatchLimits
 from ._executors import Ray, Threads, WorkerHandle
+from ._failures import LOST_WORKER, Failure
 from ._job import Task
-from ._worker import Failure, Outcome
+from ._staging import Outcome
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ class WorkerPool:
         if report.outcome is None:
             self._lost_loads += 1
             if self._lost_loads > self._lost_loads_max:
-                raise Failure(None, f"lost its worker: {report.loss}")
+                raise Failure(None, LOST_WORKER, f"it lost its worker: {report.loss}")
         elif report.outcome.failures:
             raise report.outcome.failures[0]
 

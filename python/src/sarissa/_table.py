@@ -1,30 +1,23 @@
 """Tables."""
 
-import contextlib
-import math
-import sys
 import uuid
-from collections.abc import Callable, Iterable, Sequence
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import pyarrow as pa
 
 from . import _job, _rows
-from ._backfill import Backfill, BackfillResult, function_error, infer_outputs
-from ._batches import BatchLimits
-from ._channel import Channel, Request, decode_schema, encode_schema
+from ._backfill import BackfillResult, reported_error, result_of
+from ._begin import BackfillCall, Columns, OnError, begin_job
+from ._channel import Channel, Request, decode_schema
+from ._computed import ColumnStatus, column_status
 from ._errors import InvalidInputError
-from ._executors import Ray, Threads, positive
-from ._job import Commit, Job, OnConflict, Progress, job_names, names
-from ._pool import WorkerPool
-from ._progress import ProgressLine
-from ._worker import Failure
-
-_YEAR_SECONDS = 365 * 24 * 3600
+from ._executors import Ray, Threads
+from ._job import Commit, EndedJob, Job, OnConflict, Progress, job_names, names
 
 Jobs: TypeAlias = str | Job | Iterable[str | Job]
-Columns: TypeAlias = str | pa.Field | pa.Schema | Iterable[str | pa.Field]
 
 
 @dataclass(frozen=True)
@@ -213,14 +206,14 @@ class Table:
         after: Jobs = (),
         recompute: bool = False,
         description: str = "",
+        where: str | None = None,
+        function_version: str | int | None = None,
+        keep_values: bool = False,
+        retry_failed: bool = False,
     ) -> Job:
         """Begins a job, or resumes the open one of this name. The other arguments are those of `backfill`."""
-        request = _definition(name, inputs, after, recompute, description)
-        definition = self._action("job.begin", **request, **_outputs(listed := _listed(columns)))
-        if "known" in definition:
-            unknown = [column for column, kind in _types(listed, definition).items() if kind is None]
-            raise InvalidInputError(f"The table has no columns {unknown}. Give each as pyarrow.field(name, type).")
-        return Job(self._channel, self.name, definition)
+        request = _definition(name, inputs, after, recompute, description, where, function_version, keep_values)
+        return begin_job(self._channel, {**request, "table": self.name, "retry_failed": retry_failed}, columns)
 
     def publish(self, *jobs: Jobs, on_conflict: OnConflict = "fail") -> Commit:
         """Makes what the jobs have staged so far visible, in one version, all or nothing.
@@ -249,98 +242,152 @@ class Table:
         after: Jobs = (),
         description: str = "",
         progress: bool | Callable[[Progress], None] | None = None,
+        where: str | None = None,
+        function_version: str | int | None = None,
+        keep_values: bool = False,
+        on_error: OnError = "fail",
+        max_errors: int = 1000,
+        retry_failed: bool = False,
     ) -> BackfillResult:
-        """Computes columns as a job. After a failure or a kill, the same call does only the work that is not staged.
+        """Computes the missing and stale cells of columns, as a job, and records how they are computed.
+
+        After a failure or a kill, the same call does only the work that is not staged.
 
         Args:
             columns: What to write: one or several names, or `pyarrow.field`s. A new column that has only a name takes
                 the type of the first values.
             fn: Maps a `pyarrow.RecordBatch` of `inputs` to an array, or to several columns as a dict, batch or tuple.
                 A class is called once by each worker with no arguments, and its instance with each batch.
-            inputs: The columns that `fn` reads. Rows in which they change meanwhile are computed again.
+            inputs: The columns that `fn` reads. A cell is stale once one of them changes in its row.
             job: The name to resume it by. By default, one such as "backfill-a-b" for the columns a and b.
             executor: `Threads(...)`, the default, or `Ray(...)`.
             batch_size: The most rows in a batch. A batch never spans fragments.
             batch_bytes: The most bytes in a batch of several rows. Results keep to it too, after a first of 64 rows.
             task_rows: Cuts larger fragments into tasks of this many rows, which are shared out and staged apart.
-            retries: How often a batch is tried again if `fn` raises, and a task if its worker is lost.
+            retries: How often a row is tried again if `fn` raises on it alone, or loses its worker.
             publish: Whether to publish. If not, `Table.publish` does it later.
             publish_every: Seconds after which what is staged so far is published, besides at the end.
             on_conflict: What a publish does with cells that another job has published meanwhile.
-            recompute: Whether to compute every row, rather than the cells that were never written.
+            recompute: Whether to compute every row, corrections too, rather than the missing and stale cells.
             after: Open jobs whose staged values to read as `inputs`, before they are published.
-            description: What is computed, such as a model's name. A job is resumed only with the same one.
+            description: What is computed, such as a model's name. Another one means another function.
             progress: Whether to show progress (by default, on a terminal), or a function to call with it.
+            where: An SQL condition on the rows to compute. Unless it recomputes, that becomes the columns' filter.
+            function_version: One that a column has not had makes its values stale.
+            keep_values: Says that a changed function means the same, so that what it has computed is kept.
+            on_error: If `fn` fails on a row: "fail" stages the others and raises; "record" publishes them.
+            max_errors: It stops and raises once more rows than this have failed.
+            retry_failed: Whether to compute the cells whose failure is recorded, too.
 
         Raises:
-            FunctionFailedError: After the other fragments are staged, if `fn` failed on some.
+            FunctionFailedError: After the other rows are staged, if `fn` failed on some and that is not recorded.
+            InvalidInputError: If the source of `fn`, the description or the inputs differ from the recorded ones, and
+                the call has no new `function_version`, `keep_values` or `recompute`.
         """
-        _check_backfill(fn, batch_size, task_rows, retries, publish, publish_every, on_conflict)
-        positive("batch_bytes", batch_bytes)
-        limits = BatchLimits(batch_size, batch_bytes)
-        listed = _listed(columns)
-        request: Request = _definition(job, inputs, after, recompute, description) | {
-            "publish": bool(publish),
-            "publish_every_millis": publish_every and math.ceil(min(publish_every, _YEAR_SECONDS) * 1000),
-            "on_conflict": on_conflict,
-            "retries": retries,
-        }
-        with contextlib.ExitStack() as stack:
-            pool = stack.enter_context(contextlib.closing(WorkerPool(executor or Threads(), fn, limits, retries)))
-            try:
-                begun = self._action("backfill.begin", **request, **_outputs(listed))
-                if "known" in begun:
-                    first = {
-                        "table": self.name,
-                        "staged": request["after"] or None,
-                        "limit": min(batch_size, task_rows or 1 << 31),
-                    }
-                    found = infer_outputs(pool, self._channel, first, request["inputs"], _types(listed, begun), retries)
-                    listed = [found.field(column) if isinstance(column, str) else column for column in listed]
-                    begun = self._action("backfill.begin", **request, **_outputs(listed))
-                opened = Job(self._channel, self.name, begun)
-                _check_resumed(opened, list(map(_name, listed)), request["inputs"])
-                if progress is True or (progress is None and sys.stderr is not None and sys.stderr.isatty()):
-                    progress = stack.enter_context(contextlib.closing(ProgressLine(opened.name)))
-                return Backfill(opened, begun, pool, task_rows, progress or None).run(publish)
-            except Failure as failure:
-                error = function_error(failure, "What was staged is kept.")
-        raise error
+        call = BackfillCall(
+            executor,
+            batch_size,
+            batch_bytes,
+            task_rows,
+            retries,
+            progress,
+            on_error,
+            max_errors,
+            retry_failed,
+            publish,
+            publish_every,
+            on_conflict,
+        )
+        request = _definition(job, inputs, after, recompute, description, where, function_version, keep_values)
+        return call.run(self._channel, {**request, "table": self.name}, columns, fn)
+
+    def refresh(
+        self,
+        functions: Mapping[str, Callable[..., Any]] | None = None,
+        *,
+        columns: Sequence[str] | None = None,
+        executor: Threads | Ray | None = None,
+        batch_size: int = 1024,
+        batch_bytes: int = 64 << 20,
+        task_rows: int | None = None,
+        retries: int = 2,
+        progress: bool | Callable[[Progress], None] | None = None,
+        on_error: OnError = "fail",
+        max_errors: int = 1000,
+        retry_failed: bool = False,
+    ) -> dict[str, BackfillResult]:
+        """Brings computed columns up to date, each after its inputs, and returns a result for each.
+
+        The server runs the SQL that `sarissa backfill` has recorded. Any other column that is out of date needs its
+        function, and without it is left out with a warning. The other arguments are those of `backfill`.
+
+        Args:
+            functions: By column, the function that its backfill had. It gets its inputs under the names that it knew.
+            columns: The columns to refresh, with those that they read. By default, all.
+        """
+        call = BackfillCall(
+            executor, batch_size, batch_bytes, task_rows, retries, progress, on_error, max_errors, retry_failed
+        )
+        functions = dict(functions or {})
+        named = [*functions, *names(columns or ())]
+        wanted = self._action("computed", columns=named)["columns"]
+        results: dict[str, BackfillResult] = {}
+        for column in self._action("computed")["columns"] if columns is None else wanted:
+            name, outputs = column["name"], column["outputs"]
+            function = next((functions[output] for output in outputs if output in functions), None)
+            if name in results:
+                continue
+            if function is not None:
+                request = {"table": self.name, "refreshes": name, "inputs": column["inputs"]}
+                results |= dict.fromkeys(outputs, call.run(self._channel, request, outputs, function))
+            elif (result := self._refresh_on_server(column, name in named, call)) is not None:
+                results |= dict.fromkeys(outputs, result)
+        return results
+
+    def _refresh_on_server(self, column: Request, is_named: bool, call: BackfillCall) -> BackfillResult | None:
+        problem = f"'{column['name']}' can no longer be refreshed, since {column['dropped_inputs']} has been dropped."
+        if not column["dropped_inputs"]:
+            reply = self._action("refresh", column=column["name"], **call.error_fields)
+            if "failure" in reply:
+                raise reported_error(reply)
+            if "needs_function" not in reply:
+                return result_of(EndedJob(self._channel, self.name, reply), reply)
+            problem = f"'{column['name']}' is out of date, and refresh was given no function for it."
+        if is_named:
+            raise InvalidInputError(problem)
+        warnings.warn(problem, stacklevel=3)
+        return None
+
+    def status(self, *, version: int | str | None = None) -> dict[str, ColumnStatus]:
+        """The computed columns by name, each after its inputs. `version` is a number or a tag."""
+        reply = self._channel.action("status", self._query(None, None, version))
+        return {column["name"]: column_status(column) for column in reply["columns"]}
+
+    def errors(self, column: str, *, version: int | str | None = None) -> pa.Table:
+        """The `_rowid` of each failed cell of a computed column, with the `type` and `message` of its error."""
+        return self._channel.reader({**self._query(None, None, version), "op": "errors", "column": column}).read_all()
 
 
-def _definition(job: str | None, inputs: Sequence[str], after: Jobs, recompute: bool, description: str) -> Request:
+def _definition(
+    job: str | None,
+    inputs: Sequence[str],
+    after: Jobs,
+    recompute: bool,
+    description: str,
+    where: str | None,
+    function_version: str | int | None,
+    keep_values: bool,
+) -> Request:
     return {
         "job": job,
         "inputs": names(inputs),
         "after": job_names(after),
         "recompute": recompute,
         "description": description,
+        "where": where,
+        "function_version": None if function_version is None else str(function_version),
+        "keep_values": keep_values,
     }
-
-
-def _outputs(columns: list[str | pa.Field]) -> Request:
-    """The server supplies the type of a column that has only a name, from the table or from the open job."""
-    given = list(map(_name, columns))
-    if not given or len(set(given)) != len(given):
-        raise InvalidInputError(f"Name at least one column, and none twice. These are {given}.")
-    typed = pa.schema([column for column in columns if not isinstance(column, str)])
-    return {"columns": given, "outputs": encode_schema(typed)}
-
-
-def _types(columns: list[str | pa.Field], reply: Request) -> dict[str, pa.DataType | None]:
-    known = {column.name: column.type for column in decode_schema(reply["known"])}
-    return {_name(column): known.get(column) if isinstance(column, str) else column.type for column in columns}
-
-
-def _listed(columns: Columns) -> list[str | pa.Field]:
-    listed = [columns] if isinstance(columns, str | pa.Field | dict) else list(columns)
-    if not all(isinstance(column, str | pa.Field) for column in listed):
-        raise InvalidInputError("Give each column as a name, or as pyarrow.field(name, type).")
-    return listed
-
-
-def _name(column: str | pa.Field) -> str:
-    return column if isinstance(column, str) else column.name
 
 
 def _key(key: str | None) -> str:
@@ -351,35 +398,3 @@ def _numbers(values: Any) -> list[int] | None:
     if isinstance(values, pa.Array | pa.ChunkedArray):
         return list(values.to_pylist())
     return None if values is None else list(values)
-
-
-def _check_resumed(job: Job, columns: list[str], inputs: list[str]) -> None:
-    """The function's batches and tuples follow the job's definition, which may be older than this call."""
-    if job.inputs.names != inputs or (len(columns) > 1 and job.outputs.names != columns):
-        raise InvalidInputError(
-            f"Job '{job.name}' was begun with the columns {job.outputs.names} and the inputs {job.inputs.names}. "
-            "Resume it with those names in that order, abort it, or use another name."
-        )
-
-
-def _check_backfill(
-    fn: object,
-    batch_size: int,
-    task_rows: int | None,
-    retries: int,
-    publish: bool,
-    publish_every: float | None,
-    on_conflict: str,
-) -> None:
-    """Finds what would otherwise show only after hours of work."""
-    if not callable(fn):
-        raise InvalidInputError(f"fn must be a function or a class, but is a {type(fn).__name__}.")
-    positive("batch_size", batch_size)
-    positive("task_rows", task_rows)
-    positive("publish_every", publish_every)
-    if retries < 0:
-        raise InvalidInputError(f"retries cannot be negative, but is {retries}.")
-    if publish_every is not None and not publish:
-        raise InvalidInputError("publish_every needs publish=True.")
-    if on_conflict not in ("fail", "keep_existing", "overwrite"):
-        raise InvalidInputError(f"on_conflict must be fail, keep_existing or overwrite, but is {on_conflict!r}.")

@@ -1,12 +1,12 @@
 """The side of a backfill that calls the function: a thread, or a Ray actor."""
 
 import contextlib
+import functools
 import itertools
 import time
-import traceback
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import pyarrow as pa
@@ -16,73 +16,32 @@ from ._batches import BatchLimits, Rows, size_of
 from ._channel import Channel, Request
 from ._encodings import decoded, decoded_schema
 from ._errors import InvalidInputError, UnavailableError
+from ._failures import WRONG_RESULT, BadRowSearch, Failure, Gap, raised
 from ._job import Job, Task
+from ._staging import Outcome, Staging
 
-# Results are held so that they can share a call, and be sent again if the server goes away. Larger ones are streamed.
-_HELD_BYTES_MAX = 64 << 20
-_HELD_SECONDS_MAX = 1.0
 # The size of results is known only once they exist, so batches start small and grow, as in the core's FunctionBatches.
 _FIRST_ROWS = 64
 _GROWTH_MAX = 32
-_RETRIED_FAILURES_MAX = 4
+# Halving gives the function a batch's rows three times in all, so after a failure batches have at most so many.
+_CAREFUL_ROWS = 1024
+_PAUSES_MAX = 16
 _PROBED_FRAGMENTS_MAX = 16
 _ACCEPTED_SCHEMAS_MAX = 16
 _LAST_FRAGMENT_ID = (1 << 32) - 1
-
-
-class Failure(Exception):
-    """The function failed on a fragment, or with None on being loaded. The reason follows the word "it"."""
-
-    def __init__(self, fragment_id: int | None, reason: str, trace: str = "") -> None:
-        super().__init__(fragment_id, reason, trace)
-        self.fragment_id = fragment_id
-        self.reason = reason
-        self.trace = trace
-
-    @property
-    def message(self) -> str:
-        where = "could not be loaded" if self.fragment_id is None else f"failed on fragment {self.fragment_id}"
-        return f"The function {where}: it {self.reason.rstrip('.')}."
-
-    @property
-    def cause(self) -> BaseException | None:
-        return self.__cause__ or (_WorkerTraceback(self.trace) if self.trace else None)
-
-
-class _WorkerTraceback(Exception):
-    """Shows where an exception was raised in another process."""
 
 
 class _Stopped(Exception):
     """The backfill has ended."""
 
 
-def _raised(fragment_id: int | None, error: Exception) -> Failure:
-    """The error itself stays with the worker if that is another process, since it may not survive pickling."""
-    failure = Failure(fragment_id, f"raised {type(error).__name__}: {error}", traceback.format_exc())
-    failure.__cause__ = error
-    return failure
+@dataclass(frozen=True)
+class ErrorRules:
+    """What a call does about bad rows. `guessed` are the new columns whose types the caller has not given."""
 
-
-@contextlib.contextmanager
-def _refusal_fails(task: Task) -> Iterator[None]:
-    try:
-        yield
-    except InvalidInputError as error:
-        if type(error) is not InvalidInputError:
-            raise
-        raise Failure(task.fragment_id, f"returned values that the table refuses: {error}") from None
-
-
-@dataclass
-class Outcome:
-    """What a call did. `error` is what ended it early, and was no fault of the function."""
-
-    staged_rows: int = 0
-    seconds: float = 0.0
-    failures: list[Failure] = field(default_factory=list)
-    error: Exception | None = None
-    schema: pa.Schema | None = None
+    records: bool
+    errors_left: int
+    guessed: list[str]
 
 
 class Worker:
@@ -96,6 +55,9 @@ class Worker:
         self._job: Job | None = None
         self._probed: tuple[int, pa.RecordBatch, pa.Table] | None = None
         self._accepted: deque[pa.Schema] = deque(maxlen=_ACCEPTED_SCHEMAS_MAX)
+        self._search = BadRowSearch()
+        self._pauses = 0
+        self._checks_all = False
         self._stopped = False
 
     def stop(self) -> None:
@@ -106,14 +68,14 @@ class Worker:
             if isinstance(self._function, type):
                 self._function = self._function()
         except Exception as error:
-            return Outcome(failures=[_raised(None, error)])
+            return Outcome(failures=[raised(None, error)])
         return Outcome()
 
     def probe(self, channel: Channel, scan: Request, inputs: list[str], types: _values.Types) -> Outcome:
         """Finds the outputs' types from the first rows of the first fragment that shows them, and keeps that result."""
         outcome = Outcome()
         first_id = 0
-        request = {**scan, "columns": list(dict.fromkeys([*inputs, "_rowaddr"]))}
+        request = {**scan, "columns": list(dict.fromkeys([*inputs, "_rowaddr", "_rowid"]))}
         try:
             for _ in range(_PROBED_FRAGMENTS_MAX):
                 _, stream = channel.get({**request, "fragments": [first_id, _LAST_FRAGMENT_ID]})
@@ -125,8 +87,9 @@ class Worker:
                     first_id = fragment_id + 1
                     rows = Rows(_of_fragment(itertools.chain([first], stream), fragment_id, inputs))
                     try:
-                        schema = self._infer(rows, fragment_id, types, self._retries_after(outcome))
+                        schema = self._infer(rows, fragment_id, types)
                     except Failure as failure:
+                        failure.text = f"{failure.text.rstrip('.')}. The first row has _rowid {first['_rowid'][0]}"
                         outcome.failures.append(failure)
                         continue
                 if schema is not None:
@@ -135,31 +98,45 @@ class Worker:
             outcome.error = error
         return outcome
 
-    def _infer(self, rows: Rows, fragment_id: int, types: _values.Types, retries: int) -> pa.Schema | None:
+    def _infer(self, rows: Rows, fragment_id: int, types: _values.Types) -> pa.Schema | None:
         while (batch := rows.next(self._limits.rows, self._limits.bytes)) is not None:
-            result = self._sample(batch, fragment_id, types, retries)
+            result, is_whole = self._sample(batch, fragment_id, types)
             if all(kind is not None or _values.is_settled(result[name].type) for name, kind in types.items()):
-                self._probed = fragment_id, batch.slice(0, result.num_rows), result
+                self._probed = (fragment_id, batch.slice(0, result.num_rows), result) if is_whole else None
                 found = decoded_schema(result.schema)
                 return pa.schema(
                     (name, found.field(name).type if kind is None else kind) for name, kind in types.items()
                 )
         return None
 
-    def _sample(self, batch: pa.RecordBatch, fragment_id: int, types: _values.Types, retries: int) -> pa.Table:
-        """The results for as much of a batch as their size allows, since its first rows may show too narrow a type."""
+    def _sample(self, batch: pa.RecordBatch, fragment_id: int, types: _values.Types) -> tuple[pa.Table, bool]:
+        """The results for as much of a batch as their size allows, since its first rows may show too narrow a type.
+
+        It leaves out bad rows, and says whether it met none.
+        """
+        call = functools.partial(self._call, fragment_id, types)
+        self._search.begin_call(False, batch.num_rows)
+        self._search.begin_task()
         parts: list[pa.RecordBatch] = []
-        rows = size = 0
-        while rows < batch.num_rows and size < self._limits.bytes:
-            result = self._call(batch.slice(rows, self._rows_max), fragment_id, types, retries)
-            # A function may write its next result into the same memory.
-            parts += [pa.concat_batches([piece]) for piece in self._measured(result)]
-            rows, size = rows + result.num_rows, sum(map(size_of, parts))
+        gaps: list[Gap] = []
+        rows = 0
+        while rows < batch.num_rows and sum(map(size_of, parts)) < self._limits.bytes:
+            piece = batch.slice(rows, self._rows_max)
+            rows += piece.num_rows
+            for result in self._search.results(piece, call):
+                if isinstance(result, Gap):
+                    gaps.append(result)
+                else:
+                    # A function may write its next result into the same memory.
+                    parts += [pa.concat_batches([plain]) for plain in self._measured(result)]
+        if not parts:
+            raise next(gap.failure for gap in gaps if gap.failure is not None)
         try:
-            return pa.concat_tables([pa.Table.from_batches([part]) for part in parts], promote_options="permissive")
+            tables = [pa.Table.from_batches([part]) for part in parts]
+            return pa.concat_tables(tables, promote_options="permissive"), not gaps
         except pa.ArrowException:
             # Arrow can infer one type from Python's objects in more cases than it can join two types.
-            return self._call(batch.slice(0, rows), fragment_id, types, retries)
+            return call(batch.slice(0, rows), True), True
 
     def _measured(self, result: pa.Table) -> Iterator[pa.RecordBatch]:
         """The plain values of a result. Their size sets the rows of the next batch."""
@@ -170,82 +147,118 @@ class Worker:
         fitting = min(self._limits.rows, self._limits.bytes * result.num_rows // max(1, size))
         self._rows_max = max(1, min(fitting, max(self._rows_max, _GROWTH_MAX * result.num_rows)))
 
-    def run(self, job: Job, tasks: list[Task]) -> Outcome:
-        """Computes and stages the tasks. One that fails does not hold up the others."""
+    def run(self, job: Job, tasks: list[Task], rules: ErrorRules) -> Outcome:
+        """Computes and stages the tasks. A row that fails does not hold up the others."""
         if self._job is None or self._job._id != job._id:
             self._job = job  # Each copy that Ray delivers would make a connection of its own.
         start = time.monotonic()
         outcome = Outcome()
-        staging = _Staging(self._job, outcome)
+        self._search.begin_call(rules.records, rules.errors_left)
         try:
-            try:
-                self._compute(self._job, tasks, staging, outcome)
-            finally:
-                staging.flush()
+            refused = self._compute(self._job, tasks, rules, outcome)
+            # The table refuses a task's values as a whole. To find the rows, it has to see each batch as it is made.
+            self._checks_all |= bool(refused)
+            for task, _ in refused:
+                for again, error in self._compute(self._job, [task], rules, outcome):
+                    outcome.failures.append(_refusal(job, again, error, rules))
         except Exception as error:
             outcome.error = error
         outcome.seconds = time.monotonic() - start
         return outcome
 
-    def _compute(self, job: Job, tasks: list[Task], staging: "_Staging", outcome: Outcome) -> None:
-        with contextlib.closing(job._inputs(tasks)) as batches:
-            inputs = Rows(batches)
-            types = dict(zip(job.outputs.names, job.outputs.types, strict=True))
-            for task in tasks:
-                portion = self._portion(inputs, task.rows)
-                try:
-                    staging.add(task, self._results(job, task, portion, types, self._retries_after(outcome)))
-                except Failure as failure:
-                    outcome.failures.append(failure)
+    def _compute(
+        self, job: Job, tasks: list[Task], rules: ErrorRules, outcome: Outcome
+    ) -> list[tuple[Task, InvalidInputError]]:
+        staging = Staging(job, outcome)
+        try:
+            with contextlib.closing(job._inputs(tasks)) as batches:
+                inputs = Rows(batches)
+                for task in tasks:
+                    portion = self._portion(inputs, task.rows)
+                    try:
+                        staging.add(task, self._results(job, task, portion, rules))
+                    except Failure as failure:
+                        outcome.failures.append(failure)
                     for _ in () if task is tasks[-1] else portion:
                         pass
+        finally:
+            staging.flush()
+        return staging.refused
 
     def _portion(self, inputs: Rows, rows: int) -> Iterator[pa.RecordBatch]:
         while rows > 0:
-            wanted = self._rows_max if self._probed is None else self._probed[1].num_rows
-            batch = inputs.next(min(rows, wanted), self._limits.bytes)
+            wanted = min(self._rows_max, _CAREFUL_ROWS) if self._search.has_failed else self._rows_max
+            batch = inputs.next(
+                min(rows, wanted if self._probed is None else self._probed[1].num_rows), self._limits.bytes
+            )
             if batch is None:
                 raise UnavailableError("The server ended a task's inputs early.")
             rows -= batch.num_rows
             yield batch
 
-    def _retries_after(self, outcome: Outcome) -> int:
-        """A function that keeps failing is not worth the pauses."""
-        return self._retries if len(outcome.failures) < _RETRIED_FAILURES_MAX else 0
-
     def _results(
-        self, job: Job, task: Task, batches: Iterator[pa.RecordBatch], types: _values.Types, retries: int
-    ) -> Iterator[pa.RecordBatch]:
-        for batch in batches:
+        self, job: Job, task: Task, batches: Iterator[pa.RecordBatch], rules: ErrorRules
+    ) -> Iterator[pa.RecordBatch | Gap]:
+        types = dict(zip(job.outputs.names, job.outputs.types, strict=True))
+
+        def call(batch: pa.RecordBatch, retries: bool) -> pa.Table:
             probed, self._probed = self._probed, None
             if probed is not None and probed[0] == task.fragment_id and probed[1].equals(batch):
                 result = probed[2]
             else:
-                result = self._call(batch, task.fragment_id, types, retries)
-            for piece in self._measured(result):
-                self._check(job, task, piece)
-                yield piece
+                result = self._call(task.fragment_id, types, batch, retries)
+            self._check(job, task, result, rules)
+            return result
 
-    def _check(self, job: Job, task: Task, values: pa.RecordBatch) -> None:
+        self._search.begin_task()
+        while not self._search.has_given_up and (batch := next(batches, None)) is not None:
+            for result in self._search.results(batch, call):
+                yield from [result] if isinstance(result, Gap) else self._measured(result)
+
+    def _check(self, job: Job, task: Task, result: pa.Table, rules: ErrorRules) -> None:
         """Tries the first values of each other type on the server, so that a wrong type does not cost a whole task."""
-        if values.schema.types != job.outputs.types and values.schema not in self._accepted:
-            with _refusal_fails(task):
-                job._check(values)
-            self._accepted.append(values.schema)
+        schema = decoded_schema(result.schema)
+        if self._checks_all or (schema.types != job.outputs.types and schema not in self._accepted):
+            try:
+                for plain in (plain for chunk in result.to_batches() for plain in decoded(chunk)):
+                    job._check(plain)
+            except InvalidInputError as error:
+                if type(error) is not InvalidInputError:
+                    raise
+                raise _refusal(job, task, error, rules) from None
+            self._accepted.append(schema)
 
-    def _call(self, batch: pa.RecordBatch, fragment_id: int, types: _values.Types, retries: int) -> pa.Table:
+    def _call(self, fragment_id: int, types: _values.Types, batch: pa.RecordBatch, retries: bool) -> pa.Table:
         attempt = 0
         while not self._stopped:
             try:
-                return _values.to_table(self._function(batch), types, batch.num_rows)
+                result = _values.to_table(self._function(batch), types, batch.num_rows)
             except _values.WrongValues as wrong:
-                raise Failure(fragment_id, f"returned {wrong}") from None
+                raise Failure(fragment_id, WRONG_RESULT, f"it returned {wrong}") from None
             except Exception as error:
-                if attempt == retries:
-                    raise _raised(fragment_id, error) from error
-            time.sleep(min(0.1 * 2**attempt, 10.0))
+                if attempt == self._retries or not retries:
+                    raise raised(fragment_id, error) from error
+            else:
+                self._pauses = 0 if attempt else self._pauses
+                return result
+            # Pauses let a passing fault pass. Where they have not helped so often, the rows are simply bad.
+            if self._pauses < _PAUSES_MAX:
+                time.sleep(min(0.1 * 2**attempt, 10.0))
+            self._pauses += 1
             attempt += 1
         raise _Stopped
+
+
+def _refusal(job: Job, task: Task, error: InvalidInputError, rules: ErrorRules) -> Failure:
+    text = f"it returned values that the table refuses: {error}"
+    for name in rules.guessed:
+        if f"Column '{name}" in text:
+            text = (
+                f"{text.removesuffix(' Correct the value, or cast it first.')} That type was taken from the first "
+                f"values. Abort job '{job.name}', and give the column's type, as in "
+                f"pyarrow.field('{name}', pyarrow.float64())"
+            )
+    return Failure(task.fragment_id, WRONG_RESULT, text)
 
 
 def _fragment_ids(batch: pa.RecordBatch) -> list[int]:
@@ -259,54 +272,3 @@ def _of_fragment(batches: Iterator[pa.RecordBatch], fragment_id: int, columns: l
         yield batch.slice(0, count).select(columns)
         if count < batch.num_rows:
             return
-
-
-class _Staging:
-    """Gathers the results of small tasks into one call."""
-
-    def __init__(self, job: Job, outcome: Outcome) -> None:
-        self._job = job
-        self._outcome = outcome
-        self._held: list[tuple[Task, list[pa.RecordBatch]]] = []
-        self._bytes = 0
-        self._since = time.monotonic()
-
-    def add(self, task: Task, results: Iterator[pa.RecordBatch]) -> None:
-        batches = []
-        size = 0
-        for batch in results:
-            # A function may write its next result into the same memory.
-            batches.append(pa.concat_batches([batch]))
-            size += batches[-1].get_total_buffer_size()
-            if size > _HELD_BYTES_MAX:
-                self.flush()
-                self._send(
-                    [task], batches[0].schema, itertools.chain(batches, (pa.concat_batches([rest]) for rest in results))
-                )
-                return
-        self._held.append((task, batches))
-        self._bytes += size
-        if self._bytes > _HELD_BYTES_MAX or time.monotonic() - self._since > _HELD_SECONDS_MAX:
-            self.flush()
-
-    def flush(self) -> None:
-        held, self._held, self._bytes = self._held, [], 0
-        if held:
-            self._send_held(held)
-        self._since = time.monotonic()
-
-    def _send_held(self, held: list[tuple[Task, list[pa.RecordBatch]]]) -> None:
-        try:
-            values = [batch for _, batches in held for batch in batches]
-            self._send([task for task, _ in held], values[0].schema, values)
-        except Failure as failure:
-            if len(held) == 1:
-                self._outcome.failures.append(failure)
-            else:
-                self._send_held(held[: len(held) // 2])
-                self._send_held(held[len(held) // 2 :])
-
-    def _send(self, tasks: list[Task], schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
-        with _refusal_fails(tasks[0]):
-            self._job._stage(tasks, schema, batches)
-        self._outcome.staged_rows += sum(task.rows for task in tasks)

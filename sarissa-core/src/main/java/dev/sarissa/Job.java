@@ -3,8 +3,10 @@ package dev.sarissa;
 import dev.sarissa.work.BackfillOptions;
 import dev.sarissa.work.BackfillRun;
 import dev.sarissa.work.RemoteJob;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Schema;
 
@@ -25,8 +27,11 @@ public interface Job {
     /** The columns that tasks write. */
     Schema outputs();
 
-    /** Whether it computes every row, rather than the cells that were never written. */
+    /** Whether it computes every row, rather than the cells that are missing or stale. */
     boolean recomputes();
+
+    /** What {@link JobBuilder#where} recorded. */
+    Optional<String> filter();
 
     /** The version whose rows the job covers. */
     long pinnedVersion();
@@ -34,7 +39,10 @@ public interface Job {
     /** Brings in the rows appended since, by a commit that moves the pin to the latest version. With no new fragment it makes none. */
     void refresh();
 
-    /** Streams tasks for the rows that are neither staged nor done, in fragment order, with their current inputs. */
+    /**
+     * Streams tasks for the rows that are neither staged nor done, in fragment order, with their current inputs. It first tests
+     * the job's filter, if it has one.
+     */
     Stream<JobTask> pending();
 
     /** The latest version, less the rows that are staged or done. It can be read, not changed. */
@@ -62,7 +70,7 @@ public interface Job {
     /**
      * Computes and stages the pending rows, and returns their number.
      *
-     * @throws FunctionFailedException after the other fragments are staged, if the function failed on some
+     * @throws FunctionFailedException after the other rows are staged, if the function failed on some
      */
     long run(BatchFunction function, RunOptions options);
 
@@ -75,8 +83,11 @@ public interface Job {
     /** The job for a service whose workers cannot reach the store. */
     RemoteJob remote();
 
-    /** Counts the job's rows by their state. It visits the metadata of every fragment. */
+    /** Counts the job's rows by their state, from the metadata of the fragments that can have work. */
     Progress progress();
+
+    /** What its workers have last been seen to do. */
+    Activity activity();
 
     /** Whether the job has neither finished nor been aborted. */
     boolean isOpen();
@@ -89,7 +100,23 @@ public interface Job {
      *
      * @param doneRows rows that are published, or that needed no work
      * @param stagedRows rows that a publish would make visible
-     * @param pendingRows rows still to compute
+     * @param pendingRows rows still to compute, or to test against the filter
+     * @param waitingRows rows that it leaves out, as a computed input is not ready there
+     * @param failedRows rows that a publish would record as failed
      */
-    record Progress(long doneRows, long stagedRows, long pendingRows) {}
+    record Progress(long doneRows, long stagedRows, long pendingRows, long waitingRows, long failedRows) {
+        /** With no row waiting or failed. */
+        public Progress(long doneRows, long stagedRows, long pendingRows) {
+            this(doneRows, stagedRows, pendingRows, 0, 0);
+        }
+    }
+
+    /**
+     * Signs of life. A run leaves one every few seconds, by its own clock.
+     *
+     * @param lastSeen when the job began, or last staged or was run
+     * @param rowsPerSecond the mean rate of the runs that were seen last, together; 0 if none was seen
+     * @param failedRows the rows on which the function has failed in those runs
+     */
+    record Activity(Instant lastSeen, double rowsPerSecond, long failedRows) {}
 }

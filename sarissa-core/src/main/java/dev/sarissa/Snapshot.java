@@ -3,6 +3,7 @@ package dev.sarissa;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /** One immutable version of a table. It is thread-safe and needs no closing. */
@@ -39,6 +40,21 @@ public interface Snapshot {
 
     /** The columns in schema order. */
     List<ColumnInfo> columns();
+
+    /** The computed columns, each after those that it reads. It reads nothing but the schema. */
+    List<ComputedColumn> computedColumns();
+
+    /** The same for these columns, and all the computed ones that they read. That is the order in which to refresh them. */
+    List<ComputedColumn> computedColumns(List<String> columns);
+
+    /** Counts the cells of the {@link #computedColumns} by state. It costs what is not fresh, whatever the table's size. */
+    List<ColumnStatus> status();
+
+    /**
+     * Streams the failed cells of a computed column in scan order: their {@code _rowid}, and the error's {@code type} and
+     * {@code message}, cut to 100 and 500 characters. The caller closes the reader.
+     */
+    ArrowReader errors(String column);
 
     /** Reads the fragment tree and every column's manifest, and reports what each column holds, in schema order. */
     List<ColumnUsage> columnUsage();

@@ -122,6 +122,12 @@ public interface Table {
     JobBuilder job(String name);
 
     /**
+     * Describes the job that brings a computed column up to date, from its definition. Its columns have the names that
+     * the function knew, whatever they are called now. {@link Snapshot#computedColumns} gives the order for several.
+     */
+    JobBuilder refreshing(String column);
+
+    /**
      * The open job of this name, or the one that last finished under it if cleanup has not removed it.
      *
      * @throws NotFoundException if there is none

@@ -18,7 +18,9 @@ import dev.sarissa.testing.SampleFields;
 import dev.sarissa.testing.TableFixture;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
@@ -236,12 +238,18 @@ class CoreLimitsTest {
                 .reads("x")
                 .writes(Longs.field("y"))
                 .begin();
-        BatchFunction firstFragmentOnly = fixture.function(x -> x / (x < TableFixture.FRAGMENT_ROWS ? 1 : 0), "y");
+        Set<Long> fragments = new HashSet<>();
+        BatchFunction firstFragmentOnly = fixture.function(
+                x -> {
+                    fragments.add(x / TableFixture.FRAGMENT_ROWS);
+                    return x / (x < TableFixture.FRAGMENT_ROWS ? 1 : 0);
+                },
+                "y");
         assertThatThrownBy(
                         () -> job.run(firstFragmentOnly, RunOptions.defaults().withThreads(1)))
                 .isInstanceOf(FunctionFailedException.class);
-        assertThat(fixture.computedRows)
-                .hasValue((1 + value("Failures of a job's function in a row")) * TableFixture.FRAGMENT_ROWS);
+
+        assertThat(fragments).hasSize(1 + (int) value("Failures of a job's function in a row"));
         assertThat(job.progress().stagedRows()).isEqualTo(TableFixture.FRAGMENT_ROWS);
     }
 }

@@ -9,6 +9,8 @@ import dev.sarissa.internal.commit.Draft;
 import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.engine.EngineTable;
+import dev.sarissa.internal.job.JobCatalog;
+import dev.sarissa.internal.job.JobDefinition;
 import dev.sarissa.internal.metadata.Config;
 import dev.sarissa.internal.metadata.Effect;
 import dev.sarissa.internal.metadata.Header;
@@ -25,6 +27,7 @@ import dev.sarissa.internal.storage.object.RawPayloads;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.TableFixture;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -113,6 +116,9 @@ class ExtensionTest {
 
         Table table = fixture.open();
         table.publish(fixture.stageTenTimesX(table, "y"));
+        ColumnFields computed = none.toBuilder()
+                .setDefinition(context(table).latest().schema().require("y").definition())
+                .build();
         table.createIndex("x", IndexType.BLOOM);
         table.renameColumn("x", "z");
         table.dropColumn("id");
@@ -124,7 +130,7 @@ class ExtensionTest {
         assertThat(stored.tagged(SchemaFields.parser()))
                 .isEqualTo(fields.clearColumns()
                         .addColumns(later.toBuilder().setBloomFilter(true))
-                        .addColumns(none)
+                        .addColumns(computed)
                         .build());
     }
 
@@ -133,14 +139,23 @@ class ExtensionTest {
         Table table = fixture.create(4);
         fixture.stageTenTimesX(table, "y");
         String path = fixture.paths("/jobs/").get(0);
+        JobDefinition job = new JobCatalog(context(table).storage()).all().get(0);
         byte[] payload = context(table)
                 .storage()
                 .objects()
                 .find(path, ObjectKind.JOB, RawPayloads::read)
                 .orElseThrow();
+        byte[] untagged = Arrays.copyOf(
+                payload, payload.length - new Encoder().tagged(job.fields()).length());
         fixture.store.put(
                 path,
-                Envelope.seal(path, ObjectKind.JOB, RawPayloads.write(payload).tagged(LATER)));
+                Envelope.seal(
+                        path,
+                        ObjectKind.JOB,
+                        RawPayloads.write(untagged)
+                                .tagged(job.fields().toBuilder()
+                                        .setUnknownFields(LATER)
+                                        .build())));
 
         Table other = fixture.open();
         assertThat(other.publish(other.openJob("y")).rows()).isEqualTo(4);

@@ -70,7 +70,7 @@ class JobTest {
         Job job = table.job("a").reads("x").writes(field("a")).begin();
         job.run(fixture.function(x -> null, "a"));
         table.publish(job);
-        assertThat(table.job("again").writes("a").begin().pending()).isEmpty();
+        assertThat(table.job("again").reads("x").writes("a").begin().pending()).isEmpty();
     }
 
     @Test
@@ -170,7 +170,7 @@ class JobTest {
     }
 
     @Test
-    void aFailureOnOneFragmentLeavesTheOthersStaged() {
+    void aFailureOnOneRowLeavesTheOthersStaged() {
         Table table = fixture.create(40);
         Job job = table.job("a").reads("x").writes(field("a")).begin();
         assertThatThrownBy(() -> job.run(
@@ -181,7 +181,7 @@ class JobTest {
                         e -> assertThat(e.fragmentId()).isEqualTo(3))
                 .hasMessageContaining("fragment 3")
                 .hasCauseInstanceOf(ArithmeticException.class);
-        assertThat(job.progress()).isEqualTo(new Progress(0, 36, 4));
+        assertThat(job.progress()).isEqualTo(new Progress(0, 39, 1));
     }
 
     @Test

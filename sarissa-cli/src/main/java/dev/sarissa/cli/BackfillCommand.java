@@ -1,6 +1,5 @@
 package dev.sarissa.cli;
 
-import dev.sarissa.Job;
 import dev.sarissa.JobBuilder;
 import dev.sarissa.RunOptions;
 import dev.sarissa.Table;
@@ -13,11 +12,15 @@ import dev.sarissa.work.BackfillRun;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "backfill", description = "Compute columns as a job. Running it again resumes it.")
+@Command(
+        name = "backfill",
+        description = "Compute the missing and stale cells of columns, as a job. Running it again resumes it.")
 final class BackfillCommand extends TableAction {
     @Option(
             names = "--set",
@@ -38,55 +41,84 @@ final class BackfillCommand extends TableAction {
     @Option(names = "--no-publish", description = "Leave the values staged, for 'sarissa publish'.")
     private boolean noPublish;
 
-    @Option(names = "--recompute", description = "Compute every row, not only the cells that were never written.")
+    @Option(names = "--recompute", description = "Compute every row, not only the missing and stale cells.")
     private boolean recompute;
 
-    @Option(names = "--threads", paramLabel = "N", description = "Default: one for each processor.")
-    private int threads = RunOptions.defaults().threads();
+    @Option(names = "--where", paramLabel = "P", description = "Compute only the rows that match an SQL predicate.")
+    private @Nullable String predicate;
+
+    @Option(
+            names = "--function-version",
+            paramLabel = "V",
+            description = "A new one makes the values of the last one stale.")
+    private @Nullable String functionVersion;
+
+    @Option(
+            names = "--keep-values",
+            description = "The expression has changed, but means the same: keep what was computed.")
+    private boolean keepValues;
+
+    @Mixin
+    private RunFlags flags = new RunFlags();
 
     @Override
     void run(Context context, Table table) {
-        RunOptions options = RunOptions.defaults().withThreads(threads).withMaxFragments(maxFragments);
+        RunOptions threads = flags.runOptions().withMaxFragments(maxFragments);
+        BackfillOptions options = flags.backfillOptions().withPublish(!noPublish);
         SqlFunction function = SqlFunction.compile(
                 assignments, table.latest().schema(), context.session().allocator());
-        JobBuilder builder = function.job(table, name != null ? name : defaultName(table, function));
-        Job job = (recompute ? builder.recompute() : builder).begin();
-        BackfillRun run = job.backfill(BackfillOptions.defaults().withPublish(!noPublish));
-        BackfillReport report;
-        try (ProgressBar bar =
-                new ProgressBar(context.console(), () -> job.progress().pendingRows())) {
-            report = PublishCommand.advising(() -> run.compute(function, options.withListener(bar::advance)));
-        }
+        String job = name != null ? name : defaultName(table, function);
+        JobBuilder builder = describe(function.job(table, job));
+        BackfillReport report = (noPublish ? Optional.<BackfillReport>empty() : builder.upToDate())
+                .orElseGet(() -> RunFlags.compute(context, builder.begin(), function, options, threads));
         report(context, job, report);
     }
 
-    private void report(Context context, Job job, BackfillReport report) {
+    private JobBuilder describe(JobBuilder plain) {
+        JobBuilder job = flags.applyTo(plain);
+        job = recompute ? job.recompute() : job;
+        job = keepValues ? job.keepValues() : job;
+        job = predicate == null ? job : job.where(predicate);
+        return functionVersion == null ? job : job.functionVersion(functionVersion);
+    }
+
+    private void report(Context context, String job, BackfillReport report) {
         long computed = report.computedRows();
         long pending = report.pendingRows();
         context.field("version", report.version())
-                .field("job", job.name())
+                .field("job", job)
                 .field("computed_rows", computed)
                 .field("published_rows", report.publishedRows())
-                .field("pending_rows", pending);
+                .field("pending_rows", pending)
+                .field("failed_rows", report.failedRows())
+                .field("waiting_rows", report.waitingRows());
         context.say(
                 noPublish
                         ? "Computed and staged %s in job '%s'. 'sarissa publish' makes them visible."
-                                .formatted(Texts.count(computed, "row"), job.name())
+                                .formatted(Texts.count(computed, "row"), job)
                         : "Computed %s and published %s in version %d."
                                 .formatted(
                                         Texts.count(computed, "row"),
                                         Units.number(report.publishedRows()),
                                         report.version()));
+        RunFlags.sayLeftOut(context, report);
         if (pending > 0) {
             context.say("Job '%s' has %s pending. Run the same command to resume it."
-                    .formatted(job.name(), Texts.count(pending, "row")));
-        } else if (computed == 0 && report.publishedRows() == 0 && !recompute && !noPublish) {
-            context.say("No cell was left unwritten. --recompute computes all of them again.");
+                    .formatted(job, Texts.count(pending, "row")));
+        } else if (computed == 0
+                && report.publishedRows() + report.failedRows() + report.waitingRows() == 0
+                && !recompute
+                && !noPublish) {
+            context.say("No cell was left to compute. --recompute computes all of them again.");
         }
     }
 
     private String defaultName(Table table, SqlFunction function) {
         String first = Collections.min(Fields.names(function.outputs()));
-        return BackfillRun.jobName(table, first, function.description(), recompute);
+        return BackfillRun.jobName(
+                table,
+                first,
+                function.description() + (recompute && predicate != null ? " where " + predicate : ""),
+                recompute);
     }
 }

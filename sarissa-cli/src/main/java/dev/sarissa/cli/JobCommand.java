@@ -21,7 +21,7 @@ import picocli.CommandLine.Parameters;
         description = "List, show or abort jobs.",
         subcommands = {JobCommand.ListAll.class, JobCommand.Show.class, JobCommand.Abort.class})
 final class JobCommand {
-    private static JsonObject describe(Job job, Job.Progress progress) {
+    private static JsonObject describe(Job job, Job.Progress progress, Job.Activity activity) {
         return new JsonObject()
                 .with("name", job.name())
                 .with("description", job.description())
@@ -31,42 +31,63 @@ final class JobCommand {
                 .with("pinned_version", job.pinnedVersion())
                 .with("done_rows", progress.doneRows())
                 .with("staged_rows", progress.stagedRows())
-                .with("pending_rows", progress.pendingRows());
+                .with("pending_rows", progress.pendingRows())
+                .with("waiting_rows", progress.waitingRows())
+                .with("failed_rows", failedRows(progress, activity))
+                .with("rows_per_second", Math.round(activity.rowsPerSecond()))
+                .with("last_seen", activity.lastSeen().toString());
+    }
+
+    /** A run that does not record its failures leaves only their number. */
+    private static long failedRows(Job.Progress progress, Job.Activity activity) {
+        return Math.max(progress.failedRows(), activity.failedRows());
+    }
+
+    /** Shows the open jobs, and sets the field {@code jobs}. */
+    static void list(Context context, Table table) throws IOException {
+        List<JsonObject> jobs = new ArrayList<>();
+        Grid grid = context.grid(
+                        "job", "writes", "version", "done", "staged", "pending", "failed", "rows/s", "last seen")
+                .alignRight(2, 3, 4, 5, 6, 7);
+        for (Job job : table.jobs()) {
+            String writes = String.join(", ", Fields.names(job.outputs()));
+            Job.Progress progress;
+            try {
+                progress = job.progress();
+            } catch (ConflictException | CorruptTableException e) {
+                // A job that is stuck must not hide the others.
+                context.warn(String.valueOf(e.getMessage()));
+                jobs.add(new JsonObject().with("name", job.name()).with("error", String.valueOf(e.getMessage())));
+                grid.row(job.name(), writes, "?", "?", "?", "?", "?", "?", "?");
+                continue;
+            }
+            Job.Activity activity = job.activity();
+            jobs.add(describe(job, progress, activity));
+            grid.row(
+                    job.name(),
+                    writes,
+                    Long.toString(job.pinnedVersion()),
+                    Units.number(progress.doneRows()),
+                    Units.number(progress.stagedRows()),
+                    Units.number(progress.pendingRows()),
+                    Units.number(failedRows(progress, activity)),
+                    Units.number(Math.round(activity.rowsPerSecond())),
+                    Units.ago(activity.lastSeen()));
+        }
+        context.field("jobs", jobs);
+        if (jobs.isEmpty()) {
+            context.say("There are no open jobs.");
+        } else {
+            grid.finish();
+        }
     }
 
     @Command(name = "list", description = "List the open jobs and their progress.")
     static final class ListAll extends TableAction {
         @Override
         void run(Context context, Table table) throws IOException {
-            List<JsonObject> jobs = new ArrayList<>();
-            Grid grid = context.grid("job", "writes", "version", "done", "staged", "pending")
-                    .alignRight(2, 3, 4, 5);
-            for (Job job : table.jobs()) {
-                Job.Progress progress;
-                try {
-                    progress = job.progress();
-                } catch (ConflictException | CorruptTableException e) {
-                    // A job that is stuck must not hide the others.
-                    context.warn(String.valueOf(e.getMessage()));
-                    jobs.add(new JsonObject().with("name", job.name()).with("error", String.valueOf(e.getMessage())));
-                    grid.row(job.name(), String.join(", ", Fields.names(job.outputs())), "?", "?", "?", "?");
-                    continue;
-                }
-                jobs.add(describe(job, progress));
-                grid.row(
-                        job.name(),
-                        String.join(", ", Fields.names(job.outputs())),
-                        Long.toString(job.pinnedVersion()),
-                        Units.number(progress.doneRows()),
-                        Units.number(progress.stagedRows()),
-                        Units.number(progress.pendingRows()));
-            }
-            context.field("version", table.latest().version()).field("jobs", jobs);
-            if (jobs.isEmpty()) {
-                context.say("There are no open jobs.");
-            } else {
-                grid.finish();
-            }
+            context.field("version", table.latest().version());
+            list(context, table);
         }
     }
 
@@ -80,7 +101,8 @@ final class JobCommand {
             Job job = table.openJob(name);
             Job.Progress progress = job.progress();
             context.field("version", table.latest().version());
-            describe(job, progress).forEach(context::field);
+            Job.Activity activity = job.activity();
+            describe(job, progress, activity).forEach(context::field);
             Grid grid = context.grid("job", job.name());
             grid.row("computes", job.description());
             grid.row("reads", String.join(", ", Fields.names(job.inputs())));
@@ -92,10 +114,18 @@ final class JobCommand {
             grid.row(
                     "covers",
                     "%s of version %d"
-                            .formatted(job.recomputes() ? "every row" : "the unwritten cells", job.pinnedVersion()));
+                            .formatted(
+                                    job.recomputes() ? "every row" : "the missing and stale cells",
+                                    job.pinnedVersion()));
+            if (job.filter().isPresent()) {
+                grid.row("where", job.filter().get());
+            }
             grid.row("done", Texts.count(progress.doneRows(), "row"));
             grid.row("staged", Texts.count(progress.stagedRows(), "row"));
             grid.row("pending", Texts.count(progress.pendingRows(), "row"));
+            grid.row("waiting", Texts.count(progress.waitingRows(), "row"));
+            grid.row("failed", Texts.count(failedRows(progress, activity), "row"));
+            grid.row("last seen", Units.ago(activity.lastSeen()));
             grid.finish();
         }
     }

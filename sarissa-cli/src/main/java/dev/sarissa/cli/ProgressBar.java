@@ -10,19 +10,20 @@ final class ProgressBar implements AutoCloseable {
     private static final long REDRAW_NANOS = 100_000_000;
 
     private final Console console;
-    private final long total;
+    private final LongSupplier findTotal;
+    private long total = -1;
     private final BiFunction<Long, Long, String> caption;
     private long done;
     private long drawnAt = System.nanoTime();
 
-    /** Asks for the total only if it will be shown. */
+    /** Asks for the total only if it will be shown, and once work has begun: by then a job has tested its filter. */
     ProgressBar(Console console, LongSupplier totalRows) {
         this(console, totalRows, (done, total) -> Units.number(done) + " of " + Texts.count(total, "row"));
     }
 
     private ProgressBar(Console console, LongSupplier total, BiFunction<Long, Long, String> caption) {
         this.console = console;
-        this.total = console.errIsTerminal() ? total.getAsLong() : 0;
+        findTotal = total;
         this.caption = caption;
     }
 
@@ -33,6 +34,9 @@ final class ProgressBar implements AutoCloseable {
 
     synchronized void advance(long amount) {
         done += amount;
+        if (total < 0) {
+            total = console.errIsTerminal() ? findTotal.getAsLong() : 0;
+        }
         if (total > 0 && System.nanoTime() - drawnAt >= REDRAW_NANOS) {
             drawnAt = System.nanoTime();
             int filled = (int) (WIDTH * Math.min(1, (double) done / total));

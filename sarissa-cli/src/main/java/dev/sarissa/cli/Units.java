@@ -37,6 +37,18 @@ final class Units {
         return String.format(Locale.ROOT, "%,d", number);
     }
 
+    /** How long ago a time was, in the largest unit of which it has two. */
+    static String ago(Instant time) {
+        Duration age = Duration.between(time, Instant.now());
+        if (age.toDays() > 1) {
+            return age.toDays() + "d ago";
+        }
+        if (age.toHours() > 1) {
+            return age.toHours() + "h ago";
+        }
+        return age.toMinutes() > 1 ? age.toMinutes() + "m ago" : Math.max(0, age.toSeconds()) + "s ago";
+    }
+
     /** Reads sizes such as {@code 4MiB}, {@code 500MB} or {@code 1024}. */
     static final class Size implements ITypeConverter<Long> {
         @Override

@@ -91,11 +91,11 @@ class BackfillCommandTest {
     }
 
     @Test
-    void aFailureKeepsTheOtherFragmentsStaged() throws IOException {
+    void aFailureKeepsTheOtherRowsStaged() throws IOException {
         assertThat(error(2, "backfill", table, "--set", "a = if(id = 5, error('no good'), id)", "--job", "j"))
                 .contains("no good");
         assertThat(fields("version staged_rows pending_rows", "job", "show", table, "j"))
-                .isEqualTo("version=1 staged_rows=8 pending_rows=2");
+                .isEqualTo("version=1 staged_rows=9 pending_rows=1");
     }
 
     @Test

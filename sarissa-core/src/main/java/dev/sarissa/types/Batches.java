@@ -5,6 +5,7 @@ import dev.sarissa.SarissaException;
 import dev.sarissa.StorageException;
 import java.io.IOException;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -45,13 +46,19 @@ public final class Batches {
         return bytes;
     }
 
-    /** Passes on each batch that has rows. A batch is valid only during the call. */
+    /** Passes on each batch that has rows, and leaves the reader open. */
     public static void forEach(ArrowReader reader, Consumer<VectorSchemaRoot> action) {
+        forEachWhile(reader, batch -> {
+            action.accept(batch);
+            return true;
+        });
+    }
+
+    private static void forEachWhile(ArrowReader reader, Predicate<VectorSchemaRoot> wantsMore) {
         try {
-            while (reader.loadNextBatch()) {
-                if (reader.getVectorSchemaRoot().getRowCount() > 0) {
-                    action.accept(reader.getVectorSchemaRoot());
-                }
+            boolean more = true;
+            while (more && reader.loadNextBatch()) {
+                more = reader.getVectorSchemaRoot().getRowCount() == 0 || wantsMore.test(reader.getVectorSchemaRoot());
             }
         } catch (IOException e) {
             throw unreadable(e);
@@ -60,8 +67,16 @@ public final class Batches {
 
     /** Passes on each batch of one of our own readers, and closes it. */
     public static void drain(ArrowReader reader, Consumer<VectorSchemaRoot> action) {
+        drainWhile(reader, batch -> {
+            action.accept(batch);
+            return true;
+        });
+    }
+
+    /** The same, until the action returns false. */
+    public static void drainWhile(ArrowReader reader, Predicate<VectorSchemaRoot> wantsMore) {
         try (reader) {
-            forEach(reader, action);
+            forEachWhile(reader, wantsMore);
         } catch (IOException e) {
             throw new StorageException("Could not close a reader: " + e.getMessage(), e);
         }

@@ -14,13 +14,24 @@ import java.util.function.Predicate;
  * @param onConflict see {@link #withOnConflict}
  * @param retries see {@link #withRetries}
  * @param givenValues see {@link #withGivenValues}
+ * @param recordsErrors see {@link #withRecordedErrors}
+ * @param maxErrors see {@link #withMaxErrors}
  */
 public record BackfillOptions(
-        boolean publishes, Optional<Duration> publishEvery, OnConflict onConflict, int retries, boolean givenValues) {
+        boolean publishes,
+        Optional<Duration> publishEvery,
+        OnConflict onConflict,
+        int retries,
+        boolean givenValues,
+        boolean recordsErrors,
+        long maxErrors) {
     /** Refuses settings that contradict each other. */
     public BackfillOptions {
         if (retries < 0) {
             throw new InvalidInputException("Retries cannot be negative, but are %d.".formatted(retries));
+        }
+        if (maxErrors < 0) {
+            throw new InvalidInputException("The limit on errors cannot be negative, but is %d.".formatted(maxErrors));
         }
         Predicate<Duration> fits =
                 every -> every.compareTo(Duration.ofMillis(1)) >= 0 && every.compareTo(Duration.ofDays(365)) <= 0;
@@ -30,29 +41,30 @@ public record BackfillOptions(
         }
     }
 
-    /** One publish at the end, which fails on a conflict, and two retries. */
+    /** One publish at the end, which fails on a conflict, two retries, and no publish if the function fails on a row. */
     public static BackfillOptions defaults() {
-        return new BackfillOptions(true, Optional.empty(), OnConflict.FAIL, 2, false);
+        return new BackfillOptions(true, Optional.empty(), OnConflict.FAIL, 2, false, false, 1000);
     }
 
     /** Whether to publish, or to leave the values staged. */
     public BackfillOptions withPublish(boolean publish) {
-        return new BackfillOptions(publish, publishEvery, onConflict, retries, givenValues);
+        return new BackfillOptions(publish, publishEvery, onConflict, retries, givenValues, recordsErrors, maxErrors);
     }
 
     /** Also publishes on the way, whatever is staged by then. */
     public BackfillOptions withPublishEvery(Duration interval) {
-        return new BackfillOptions(publishes, Optional.of(interval), onConflict, retries, givenValues);
+        return new BackfillOptions(
+                publishes, Optional.of(interval), onConflict, retries, givenValues, recordsErrors, maxErrors);
     }
 
     /** What a publish does with cells that another job has published meanwhile. */
     public BackfillOptions withOnConflict(OnConflict rule) {
-        return new BackfillOptions(publishes, publishEvery, rule, retries, givenValues);
+        return new BackfillOptions(publishes, publishEvery, rule, retries, givenValues, recordsErrors, maxErrors);
     }
 
     /** Further tries of a task whose worker is lost, and of a pass that the store fails before it achieves anything. */
     public BackfillOptions withRetries(int count) {
-        return new BackfillOptions(publishes, publishEvery, onConflict, count, givenValues);
+        return new BackfillOptions(publishes, publishEvery, onConflict, count, givenValues, recordsErrors, maxErrors);
     }
 
     /**
@@ -60,6 +72,16 @@ public record BackfillOptions(
      * asks for no second pass over the rows that are left.
      */
     public BackfillOptions withGivenValues(boolean given) {
-        return new BackfillOptions(publishes, publishEvery, onConflict, retries, given);
+        return new BackfillOptions(publishes, publishEvery, onConflict, retries, given, recordsErrors, maxErrors);
+    }
+
+    /** Whether to publish although the function fails on some rows, and to record their cells as failed. */
+    public BackfillOptions withRecordedErrors(boolean record) {
+        return new BackfillOptions(publishes, publishEvery, onConflict, retries, givenValues, record, maxErrors);
+    }
+
+    /** The run stops and throws once the function has failed on more rows than this: 1,000. */
+    public BackfillOptions withMaxErrors(long count) {
+        return new BackfillOptions(publishes, publishEvery, onConflict, retries, givenValues, recordsErrors, count);
     }
 }

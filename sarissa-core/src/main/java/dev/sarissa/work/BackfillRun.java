@@ -6,6 +6,7 @@ import dev.sarissa.BatchFunction;
 import dev.sarissa.ConflictException;
 import dev.sarissa.FunctionFailedException;
 import dev.sarissa.Job;
+import dev.sarissa.JobStager;
 import dev.sarissa.RunOptions;
 import dev.sarissa.SarissaException;
 import dev.sarissa.Table;
@@ -21,7 +22,7 @@ import java.util.UUID;
  * <pre>{@code
  * do {
  *     // Hand out the job's pending tasks for as long as run.goesOn(), but none of run.failedFragments().
- *     // Tell the run of each outcome: staged, failed, lost or survives. Wait for the tasks that are under way.
+ *     // Tell the run of each outcome: staged, failedRows, failed, lost or survives. Wait for the tasks that are under way.
  * } while (run.endPass());
  * return run.report();
  * }</pre>
@@ -81,7 +82,20 @@ public interface BackfillRun {
     /** A worker has staged this many rows. */
     void staged(long rows);
 
-    /** The function has failed on a fragment. */
+    /** How many more rows the function may fail on. A search for bad rows can end once it has found more. */
+    long errorsLeft();
+
+    /**
+     * The function has failed on some rows of a {@linkplain RemoteJob.Task task}. Tell of the others that were staged first.
+     *
+     * @param fruitless whether it succeeded on none
+     */
+    void failedRows(String token, List<RowFailure> rows, boolean fruitless);
+
+    /** The same for rows that have addresses of the version which a stager was made for. */
+    void failedAddresses(JobStager stager, List<RowFailure> rows);
+
+    /** The function has failed on a fragment, and no single row is to blame. */
     void failed(FunctionFailedException failure);
 
     /** A worker has died with one task for each entry of this list. */
@@ -94,7 +108,7 @@ public interface BackfillRun {
      * Tells whether another pass is needed, because this one was cut short or some inputs have changed since they were
      * read. A pass that reached its end is published.
      *
-     * @throws FunctionFailedException for the first fragment, with nothing published, if the function failed on some
+     * @throws FunctionFailedException with nothing published, if the function failed where the run may not record it
      */
     boolean endPass();
 

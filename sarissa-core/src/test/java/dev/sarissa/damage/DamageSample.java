@@ -111,7 +111,8 @@ final class DamageSample {
         storage.objects().writeMarker(storage.layout().markers() + "/turn-1-1-1000");
         storage.objects()
                 .writeMarker(storage.layout().staging() + "/"
-                        + downstream.remote().id() + "/finishing-" + downstream.pinnedVersion());
+                        + downstream.remote().id().replaceFirst("-.*", "") + "/finishing-"
+                        + downstream.pinnedVersion());
         return table;
     }
 

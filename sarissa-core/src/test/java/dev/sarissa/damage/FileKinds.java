@@ -6,6 +6,7 @@ import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.engine.EngineTable;
 import dev.sarissa.internal.job.JobCatalog;
 import dev.sarissa.internal.job.JobDefinition;
+import dev.sarissa.internal.job.StagedFile;
 import dev.sarissa.internal.job.StagingArea;
 import dev.sarissa.internal.metadata.JobRecord;
 import dev.sarissa.internal.metadata.RootContent;
@@ -103,9 +104,11 @@ final class FileKinds {
                             : JobRecord.isOpen(record) ? Kind.DEFINITION : Kind.ENDED_DEFINITION);
             var staged = new StagingArea(context.storage(), job)
                     .load(context.latest().header())
-                    .files();
+                    .items();
             staged.scan()
                     .flatMap(entry -> entry.value().stream())
+                    .filter(StagedFile.class::isInstance)
+                    .map(StagedFile.class::cast)
                     .forEach(file -> noteData(file.content().file(), Kind.STAGED_FILE));
         }
     }

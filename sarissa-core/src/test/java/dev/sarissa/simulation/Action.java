@@ -16,6 +16,9 @@ enum Action {
     ABORT(1, actor -> new JobActions(actor).abort()),
     RETIRE(1, actor -> new JobActions(actor).retire()),
     VIEW(1, actor -> new JobActions(actor).view()),
+    /** These two take the place of the job actions above, in a history with computed columns. */
+    BACKFILL(0, actor -> new BackfillActions(actor).backfill()),
+    PUBLISH_BACKFILLS(0, actor -> new BackfillActions(actor).publish()),
     COMPACT(9, actor -> new TableActions(actor).compact()),
     ALTER(2, actor -> new TableActions(actor).alter()),
     TAG(2, actor -> new TableActions(actor).tag()),

@@ -20,7 +20,7 @@ final class Intent {
     boolean repeats;
 
     /** For a begin, the job that a definition has opened once it is stored. One that came too late opens none. */
-    Supplier<Optional<ModelJob>> onDefined;
+    Supplier<Optional<ModelJob>> onDefined = Optional::empty;
 
     /** What a change must do to the model. */
     @FunctionalInterface

@@ -120,8 +120,11 @@ final class JobActions {
     ModelJob begin() {
         ModelJob.Spec spec = describe();
         actor.tell("begin " + spec);
-        JobBuilder builder =
-                actor.table().job(spec.name()).describedAs(spec.description()).reads(ModelTable.KEY);
+        JobBuilder builder = actor.table()
+                .job(spec.name())
+                .oneOff()
+                .describedAs(spec.description())
+                .reads(ModelTable.KEY);
         builder = builder.reads(spec.inputs().toArray(String[]::new));
         for (String output : spec.outputs()) {
             builder = oracle.latest().column(output) == null

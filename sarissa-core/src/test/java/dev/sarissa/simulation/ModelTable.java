@@ -24,6 +24,7 @@ final class ModelTable {
 
     final SortedMap<String, Long> tags = new TreeMap<>();
     final Map<ModelJob, Entered> entered = new HashMap<>();
+    final ModelStates states = new ModelStates(this);
 
     /** Where each row was found when the version was made. */
     Map<Long, Long> addresses = Map.of();
@@ -59,6 +60,7 @@ final class ModelTable {
         rows.clear();
         rows.putAll(source.rows);
         addresses = source.addresses;
+        states.copy(source.states);
     }
 
     int addColumn(String name) {

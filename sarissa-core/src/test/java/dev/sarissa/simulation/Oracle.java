@@ -8,9 +8,11 @@ import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
 import dev.sarissa.Version;
 import dev.sarissa.internal.commit.RootLog;
+import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.engine.EngineTable;
 import dev.sarissa.internal.metadata.JobRecord;
 import dev.sarissa.internal.metadata.Root;
+import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.tree.Difference;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -31,6 +33,7 @@ final class Oracle {
     private final Map<Long, Long> rowIds = new HashMap<>();
     private final List<ModelJob> jobs = new ArrayList<>();
     private Sighting lastSeen;
+    private RootContent previousContent;
     private long floor = 1;
     private long cutoffMillis;
     private long lastCleanup;
@@ -42,6 +45,7 @@ final class Oracle {
         ModelTable first = new ModelTable(1);
         columns.forEach(first::addColumn);
         versions.add(first);
+        previousContent = content(1);
     }
 
     Table table() {
@@ -72,7 +76,9 @@ final class Oracle {
 
     /** The table lists the model's open jobs and no other, and no two of them share a name. */
     void checkOpenJobs() {
-        List<Job> listed = table.jobs();
+        List<Job> listed = table.jobs().stream()
+                .filter(job -> !ModelFunction.isOne(job.description()))
+                .toList();
         List<String> found = listed.stream().map(Job::description).sorted().toList();
         List<String> open = jobs.stream()
                 .filter(job -> job.isOpenAt(latest().version))
@@ -167,11 +173,14 @@ final class Oracle {
             journal.count("cleanup: completed by a job's caller", intent.operation.equals(operation) ? 0 : 1);
             generationFloorRaised(version);
         } else if (!operation.equals("reserve")) {
-            check(operation.equals(intent.operation), () -> "A " + intent.operation + " landed as " + operation);
+            check(
+                    List.of(intent.operation.split(" or ", -1)).contains(operation),
+                    () -> "A " + intent.operation + " landed as " + operation);
             check(!intent.refused, () -> "A refused " + operation + " has landed");
             check(intent.version == 0 || intent.repeats, () -> "The " + operation + " has landed twice");
             intent.version = version;
             intent.rows = intent.rule.apply(next, lastSeen);
+            next.states.follow(latest());
         }
         lastSeen.addresses().forEach((key, address) -> {
             Long before = next.addresses.get(key);
@@ -183,6 +192,18 @@ final class Oracle {
         next.addresses = lastSeen.addresses();
         versions.add(next);
         compare(next, lastSeen);
+        next.states.compare(table.version(version), rowIds::get);
+        previousContent = content(version);
+    }
+
+    RootContent content(long version) {
+        TableContext context = ((EngineTable) table).context();
+        return context.content(context.log().read(version));
+    }
+
+    /** The metadata of the version before the one that is being stored. */
+    RootContent previousContent() {
+        return previousContent;
     }
 
     /** A change that was acknowledged is in the version named, or had nothing to do there. */
@@ -224,6 +245,7 @@ final class Oracle {
     /** A version reads the same as when it was made. */
     void compare(Snapshot snapshot) {
         compare(at(snapshot.version()), Sighting.of(snapshot));
+        at(snapshot.version()).states.compare(snapshot, rowIds::get);
     }
 
     private void compare(ModelTable model, Sighting seen) {

@@ -52,6 +52,20 @@ record Profile(
         }
     }
 
+    /** The same with jobs that leave definitions, and more steps, since staleness needs a column that is filled. */
+    Profile withComputedColumns() {
+        List<Action> computing = new ArrayList<>(List.of(Action.BACKFILL, Action.BACKFILL, Action.UPDATE));
+        for (Action action : deck) {
+            computing.add(
+                    switch (action) {
+                        case BEGIN, WORK, REFRESH, RETIRE, VIEW -> Action.BACKFILL;
+                        case PUBLISH, ABORT -> Action.PUBLISH_BACKFILLS;
+                        default -> action;
+                    });
+        }
+        return new Profile(size, actors, steps + 2, computing, pauseChance, faultChance, skewMillis);
+    }
+
     static Profile draw(Size size, Dice dice) {
         if (size == Size.CHURNING) {
             List<Action> deck = List.of(Action.BEGIN, Action.RETIRE, Action.RETIRE, Action.CLEANUP);

@@ -187,8 +187,9 @@ class RegressionTest extends ScriptedHistory {
     @Test
     void valuesAreStaleIfARivalOverwritesTheUpstreamJob() {
         append(1, 2);
-        Job upstream = table.job("lender").reads("id").writes("x").begin();
-        Job rival = table.job("rival").reads("y").writes("x").recompute().begin();
+        Job upstream = table.job("lender").reads("id").writes("x").oneOff().begin();
+        Job rival =
+                table.job("rival").reads("y").writes("x").recompute().oneOff().begin();
         upstream.run(copyTo("x"));
         Job downstream =
                 table.job("borrower").after(upstream).reads("x").writes("y").begin();

@@ -44,6 +44,9 @@ final class Simulation {
     /** Whether the data files lack block checksums, as those of the first release do. */
     final boolean uncheckedFiles;
 
+    /** Whether its jobs leave definitions. In other histories they are one-offs, whose every result the model follows. */
+    private final boolean hasComputedColumns;
+
     Oracle oracle;
 
     private final Set<ByteBuffer> definitions = new HashSet<>();
@@ -65,7 +68,12 @@ final class Simulation {
         realFiles = hasRealFiles(seed);
         uncheckedFiles = seed % 20 == 9;
         dice = new Dice(seed);
-        profile = Profile.draw(Profile.Size.of(seed), dice);
+        Profile drawn = Profile.draw(Profile.Size.of(seed), dice);
+        hasComputedColumns = seed % 3 == 0
+                && setting != Setting.COORDINATOR
+                && drawn.size().pace == 1
+                && drawn.size() != Profile.Size.CHURNING;
+        profile = hasComputedColumns ? drawn.withComputedColumns() : drawn;
     }
 
     /** One small history in twenty has them, and one long one in eight. They take several times as long. */
@@ -87,6 +95,7 @@ final class Simulation {
     private void run() {
         journal.count("histories: " + profile.size().name().toLowerCase(Locale.ROOT));
         journal.count("histories: with Lance files and nested types", realFiles ? 1 : 0);
+        journal.count("histories: with computed columns", hasComputedColumns ? 1 : 0);
         try (Session observer = new Machine(this, 0, true).session()) {
             TableOptions options = TableOptions.defaults()
                     .withMaxNodeBytes(dice.pick(List.of(256, 256, 1024)))
@@ -192,6 +201,9 @@ final class Simulation {
             boolean cleansFirst = dice.chance(0.3);
             if (cleansFirst) {
                 examiner.step(actor -> new TableActions(actor).cleanup(0));
+            }
+            if (hasComputedColumns) {
+                examiner.step(actor -> new BackfillActions(actor).examine());
             }
             oracle.checkOpenJobs();
             for (ModelJob job : oracle.jobs()) {

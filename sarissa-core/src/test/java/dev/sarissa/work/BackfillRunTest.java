@@ -67,7 +67,7 @@ class BackfillRunTest {
         BackfillReport report = job.backfill(USUAL).compute(function, ONE_THREAD);
 
         assertThat(report)
-                .isEqualTo(new BackfillReport(13, 12, 0, table.latest().version(), true));
+                .isEqualTo(new BackfillReport(13, 12, 0, 0, 0, table.latest().version(), true));
         assertThat(byId(table.latest(), "y")).isEqualTo(expected(12, id -> id == 2 ? 1000 : 10 * id));
     }
 
@@ -78,7 +78,8 @@ class BackfillRunTest {
 
         BackfillReport report = begin(table).backfill(USUAL).compute(function, ONE_THREAD);
 
-        assertThat(report).isEqualTo(new BackfillReport(20, 0, 1, table.latest().version(), false));
+        assertThat(report)
+                .isEqualTo(new BackfillReport(20, 0, 1, 0, 0, table.latest().version(), false));
     }
 
     @Test
@@ -87,7 +88,7 @@ class BackfillRunTest {
 
         BackfillReport report = begin(table).backfill(USUAL).compute(tenTimes(x -> {}), ONE_THREAD.withMaxFragments(2));
 
-        assertThat(report).isEqualTo(new BackfillReport(8, 8, 4, 2, false));
+        assertThat(report).isEqualTo(new BackfillReport(8, 8, 4, 0, 0, 2, false));
     }
 
     @Test
@@ -100,7 +101,7 @@ class BackfillRunTest {
             }
         });
 
-        assertThat(run.compute(function, ONE_THREAD)).isEqualTo(new BackfillReport(12, 12, 0, 3, true));
+        assertThat(run.compute(function, ONE_THREAD)).isEqualTo(new BackfillReport(12, 12, 0, 0, 0, 3, true));
         assertThat(byId(table.version(2), "y")).isEqualTo(expected(12, id -> id < 8 ? 10 * id : null));
     }
 

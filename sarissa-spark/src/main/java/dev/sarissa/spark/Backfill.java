@@ -1,11 +1,16 @@
 package dev.sarissa.spark;
 
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.JobBuilder;
 import dev.sarissa.spark.internal.backfill.BackfillRequest;
 import dev.sarissa.spark.internal.backfill.QueryBackfill;
+import dev.sarissa.spark.internal.table.Frames;
 import dev.sarissa.spark.internal.table.SarissaTable;
+import dev.sarissa.spark.internal.table.Warehouse;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -36,14 +41,41 @@ public final class Backfill {
         return new Backfill(table, request.named(job));
     }
 
-    /** Computes every row, instead of only the cells that were never written. */
+    /** Computes every row, instead of only the cells that are missing or stale. */
     public Backfill recompute() {
-        return new Backfill(table, request.recomputing(true));
+        return new Backfill(table, request.recomputing());
+    }
+
+    /** Computes only the rows that match a predicate. That is in Sarissa's own SQL, as it is recorded for every front end. */
+    public Backfill where(String predicate) {
+        return new Backfill(table, request.defining(job -> job.where(predicate)));
+    }
+
+    /** See {@link JobBuilder#functionVersion}. */
+    public Backfill functionVersion(String version) {
+        return new Backfill(table, request.defining(job -> job.functionVersion(version)));
+    }
+
+    /** See {@link JobBuilder#keepValues}. */
+    public Backfill keepValues() {
+        return new Backfill(table, request.defining(JobBuilder::keepValues));
+    }
+
+    /** Also computes the cells whose failure is recorded. */
+    public Backfill retryFailed() {
+        return new Backfill(table, request.defining(JobBuilder::retryFailed));
+    }
+
+    /** Publishes although the expressions fail on up to so many rows, and records those cells as failed. */
+    public Backfill recordErrors(long maxErrors) {
+        return new Backfill(
+                table,
+                request.running(options -> options.withRecordedErrors(true).withMaxErrors(maxErrors)));
     }
 
     /** Leaves the values staged, for a later publish. */
     public Backfill stageOnly() {
-        return new Backfill(table, request.publishing(false));
+        return new Backfill(table, request.running(options -> options.withPublish(false)));
     }
 
     /** Stores the new array columns as vectors of this size. */
@@ -62,7 +94,7 @@ public final class Backfill {
      * @throws BackfillFailedException if the Spark job fails
      */
     public BackfillResult compute(Column... columns) {
-        return run().compute(List.of(columns));
+        return run(backfill -> backfill.compute(List.of(columns)));
     }
 
     /**
@@ -71,25 +103,34 @@ public final class Backfill {
      * @throws BackfillFailedException if the Spark job fails
      */
     public BackfillResult fillFrom(Dataset<Row> values) {
-        return run().from(values, Optional.empty());
+        return run(backfill -> backfill.from(values, Optional.empty()));
     }
 
     /** As {@link #fillFrom(Dataset)}, for addresses that were read from this version earlier and saved, as in a file. */
     public BackfillResult fillFrom(Dataset<Row> values, long version) {
-        return run().from(values, Optional.of(version));
+        return run(backfill -> backfill.from(values, Optional.of(version)));
     }
 
-    private QueryBackfill run() {
+    private BackfillResult run(Function<QueryBackfill, BackfillResult> work) {
         LogicalPlan plan = table.queryExecution().analyzed();
         while (plan instanceof SubqueryAlias alias) {
             plan = alias.child();
         }
         if (plan instanceof DataSourceV2Relation relation && relation.table() instanceof SarissaTable sarissa) {
-            return new QueryBackfill(
+            BackfillResult result = work.apply(new QueryBackfill(
                     table.sparkSession(),
                     sarissa.source().settings(),
                     sarissa.source().table(),
-                    request);
+                    request));
+            if (relation.catalog().isDefined() && relation.identifier().isDefined()) {
+                Frames.recache(
+                        table.sparkSession(),
+                        Stream.concat(
+                                        Stream.of(relation.catalog().get().name()),
+                                        Warehouse.parts(relation.identifier().get()).stream())
+                                .toList());
+            }
+            return result;
         }
         throw new InvalidInputException("A backfill needs a whole Sarissa table, as spark.table or load returns it.");
     }

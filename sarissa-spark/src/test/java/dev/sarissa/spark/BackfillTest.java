@@ -64,9 +64,11 @@ class BackfillTest {
         Table table = numbers("t", 12, 4);
         registerTwice(6);
         String arguments = "column => 'y', expression => 'twice(id)'";
-        assertRefused(() -> call("backfill", "t", arguments), "The model is down. What was computed stays staged");
+        assertRefused(
+                () -> call("backfill", "t", arguments),
+                "The model is down. That was in the row with _rowid 4294967298");
         assertThat(table.latest().version()).isEqualTo(1);
-        assertThat(table.jobs().get(0).progress()).isEqualTo(new Job.Progress(0, 6, 6));
+        assertThat(table.jobs().get(0).progress()).isEqualTo(new Job.Progress(0, 11, 1));
 
         table.delete("id = 1");
         table.compaction(CompactionOptions.defaults()).run();
@@ -76,7 +78,7 @@ class BackfillTest {
         second.conf().set(Settings.PREFIX + "cache-bytes", "1m"); // Other settings make a session that knows nothing.
         second.udf().register("twice", twice(), DataTypes.LongType);
         Row result = callIn(second, "backfill", "t", arguments);
-        assertThat(result.mkString(",")).matches("backfill-y-\\w{8},7,12,6,true");
+        assertThat(result.mkString(",")).matches("backfill-y-\\w{8},2,12,6,true,0,0");
         assertThat(sql("SELECT count(*) FROM t WHERE y = 2 * id")).containsExactly("12");
         assertThat(call("backfill", "t", arguments).<Long>getAs("computed_rows"))
                 .isZero();
@@ -90,7 +92,7 @@ class BackfillTest {
         assertRefused("INSERT INTO t WITH ('omit_columns' = 'x') VALUES (3, 3)", "have values for 'x'");
         assertRefused("INSERT INTO t WITH ('omit_columns' = 'xx') VALUES (3, NULL)", "'xx'");
         call("backfill", "t", "column => 'x', expression => '-id'");
-        assertThat(sql("SELECT * FROM t")).containsExactly("0,0", "1,null", "2,-2");
+        assertThat(sql("SELECT * FROM t")).containsExactly("0,0", "1,-1", "2,-2");
     }
 
     @Test
@@ -98,6 +100,9 @@ class BackfillTest {
         Table table = numbers("t", 2, 2);
         Dataset<Row> values = SPARK.sql("SELECT _rowaddr, explode(array(id, x)) AS y FROM t");
         assertRefused(() -> Backfill.of(SPARK.table("t")).named("job").fillFrom(values), "more than one row");
+        Dataset<Row> union =
+                SPARK.sql("SELECT _rowaddr, id AS y FROM t UNION ALL SELECT _rowaddr, x AS y FROM t WHERE id = 1");
+        assertRefused(() -> Backfill.of(SPARK.table("t")).named("union").fillFrom(union), "more than one row");
         assertThat(table.latest().version()).isEqualTo(1);
     }
 
@@ -148,7 +153,7 @@ class BackfillTest {
         Table table = numbers("t", 20, 10);
         sql("CREATE OR REPLACE TEMP VIEW ranked AS SELECT rank() OVER (ORDER BY x DESC) AS r, _rowaddr FROM t");
         assertThat(call("backfill", "t", "source => 'ranked', job => 'ranks'").mkString(","))
-                .isEqualTo("ranks,20,20,2,true");
+                .isEqualTo("ranks,20,20,2,true,0,0");
         assertThat(sql("SELECT count(*) FROM t WHERE r = 20 - id")).containsExactly("20");
         assertThat(table.latest().columns().get(2).patches()).isEqualTo(2);
     }
@@ -164,9 +169,9 @@ class BackfillTest {
         sql("UPDATE t SET x = 11 WHERE id = 1");
         table.compaction(CompactionOptions.defaults()).run();
 
-        assertThat(backfill.fillFrom(some)).isEqualTo(new BackfillResult("job", 5, 4, 4, false));
+        assertThat(backfill.fillFrom(some)).isEqualTo(new BackfillResult("job", 5, 4, 4, false, 0, 0));
         assertThat(backfill.fillFrom(pending.get().selectExpr("_rowaddr", "twice(x) AS y")))
-                .isEqualTo(new BackfillResult("job", 4, 4, 5, true));
+                .isEqualTo(new BackfillResult("job", 4, 4, 5, true, 0, 0));
         assertThat(sql("SELECT count(*) FROM t WHERE y = 2 * x")).containsExactly("8");
     }
 

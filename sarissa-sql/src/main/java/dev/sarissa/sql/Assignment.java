@@ -3,6 +3,7 @@ package dev.sarissa.sql;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.sql.value.SqlTypes;
 import dev.sarissa.sql.value.Texts;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,15 @@ record Assignment(String column, String expression) {
                     Texts.quote(text) + " is not an assignment. Write one like 'total = price * 2'.");
         }
         return new Assignment(SqlTypes.unquoted(match.group(1)), match.group(2).strip());
+    }
+
+    /** As in the expression, a name that no column has exactly stands for one that has it in another case. */
+    Assignment among(List<String> columns) {
+        List<String> alike = columns.stream().filter(column::equalsIgnoreCase).toList();
+        if (alike.size() > 1 && !alike.contains(column)) {
+            throw refused("the name could mean any of %s. Spell it exactly".formatted(alike), null);
+        }
+        return alike.size() == 1 ? new Assignment(alike.get(0), expression) : this;
     }
 
     InvalidInputException refused(String reason, @Nullable Throwable cause) {

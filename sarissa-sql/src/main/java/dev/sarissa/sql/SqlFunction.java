@@ -2,7 +2,10 @@ package dev.sarissa.sql;
 
 import dev.sarissa.BatchFunction;
 import dev.sarissa.Commit;
+import dev.sarissa.ComputedColumn;
+import dev.sarissa.Formula;
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.Job;
 import dev.sarissa.JobBuilder;
 import dev.sarissa.Scan;
 import dev.sarissa.Table;
@@ -20,6 +23,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.text.ParseException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -27,6 +31,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -36,6 +41,9 @@ import org.apache.arrow.vector.types.pojo.Schema;
 
 /** Computes columns from DuckDB expressions over each row. It is thread-safe and needs no closing. */
 public final class SqlFunction implements BatchFunction {
+    /** The dialect under which a table records these expressions. */
+    public static final String DIALECT = "duckdb";
+
     private static final Pattern UNKNOWN_COLUMN =
             Pattern.compile("Referenced (?:column|table) \"?(.+?)\"? (?:was )?not found");
 
@@ -50,7 +58,11 @@ public final class SqlFunction implements BatchFunction {
     private SqlFunction(List<Assignment> assignments, Schema table, BufferAllocator allocator) {
         this.allocator = allocator;
         this.assignments = assignments;
-        this.inputs = findInputs(assignments, table);
+        this.inputs = columnsNamed(
+                assignments.stream()
+                        .flatMap(assignment -> syntax(assignment).columnNames().stream())
+                        .toList(),
+                Fields.names(table));
         this.sandbox = new SqlSandbox(
                 inputs.stream().map(table::findField).map(DuckTypes::input).toList(), allocator);
         List<Field> fields = new ArrayList<>();
@@ -76,7 +88,30 @@ public final class SqlFunction implements BatchFunction {
      * @throws InvalidInputException unless each gives a column one scalar expression over those columns
      */
     public static SqlFunction compile(List<String> assignments, Schema table, BufferAllocator allocator) {
-        return new SqlFunction(assignments.stream().map(Assignment::parse).toList(), table, allocator);
+        return new SqlFunction(
+                assignments.stream()
+                        .map(text -> Assignment.parse(text).among(Fields.names(table)))
+                        .toList(),
+                table,
+                allocator);
+    }
+
+    /** Whether a column is computed by an expression of this dialect, which {@link #refreshing} can run. */
+    public static boolean computes(ComputedColumn column) {
+        return column.dialect().equals(DIALECT);
+    }
+
+    /** The recorded expression of a column, for the job that {@link Table#refreshing} has begun for it. */
+    public static SqlFunction refreshing(ComputedColumn column, Job job, BufferAllocator allocator) {
+        if (!computes(column)) {
+            throw new InvalidInputException(
+                    "'%s' is not computed by DuckDB's SQL. Give its function.".formatted(column.name()));
+        }
+        Field output = job.outputs().getFields().get(0);
+        Schema columns = new Schema(Stream.concat(job.inputs().getFields().stream(), Stream.of(output))
+                .toList());
+        return new SqlFunction(
+                List.of(new Assignment(output.getName(), column.sql().orElseThrow())), columns, allocator);
     }
 
     /** The columns that the expressions read, in the table's order. */
@@ -99,20 +134,26 @@ public final class SqlFunction implements BatchFunction {
         return table.update(rows.select(inputs), Fields.names(outputs), this);
     }
 
-    /** Describes a job that reads and writes this function's columns. Other expressions cannot resume it. */
+    /** Describes a job that computes this function's columns, and records each one's expression and inputs with it. */
     public JobBuilder job(Table table, String name) {
-        return table.job(name)
+        JobBuilder job = table.job(name)
                 .reads(inputs.toArray(String[]::new))
                 .writes(outputs.getFields().toArray(Field[]::new))
                 .describedAs(description());
+        for (Assignment assignment : assignments) {
+            ExpressionSyntax syntax = syntax(assignment);
+            List<String> read = columnsNamed(syntax.columnNames(), inputs);
+            String fingerprint = syntax.fingerprint(column -> columnsNamed(Set.of(column), read).stream()
+                    .mapToInt(read::indexOf)
+                    .findFirst()
+                    .orElse(-1));
+            job = job.computes(new Formula(assignment.column(), read, DIALECT, assignment.expression(), fingerprint));
+        }
+        return job;
     }
 
     /** A name stands for the column that it spells exactly, or else for each that it spells in another case. */
-    private static List<String> findInputs(List<Assignment> assignments, Schema table) {
-        List<String> columns = Fields.names(table);
-        List<String> names = assignments.stream()
-                .flatMap(assignment -> columnNames(assignment).stream())
-                .toList();
+    private static List<String> columnsNamed(Collection<String> names, List<String> columns) {
         return columns.stream()
                 .filter(column -> names.stream()
                         .anyMatch(name ->
@@ -120,9 +161,9 @@ public final class SqlFunction implements BatchFunction {
                 .toList();
     }
 
-    private static Set<String> columnNames(Assignment assignment) {
+    private static ExpressionSyntax syntax(Assignment assignment) {
         try {
-            return ExpressionSyntax.parse(assignment.expression()).columnNames();
+            return ExpressionSyntax.parse(assignment.expression());
         } catch (ParseException | SQLException | IOException e) {
             throw assignment.refused(DuckDb.reason(e), e);
         }

@@ -9,20 +9,25 @@ import dev.sarissa.internal.metadata.JobRecord;
 import dev.sarissa.internal.metadata.KeyRecord;
 import dev.sarissa.internal.metadata.Rewrite;
 import dev.sarissa.internal.metadata.SchemaRef;
+import dev.sarissa.internal.metadata.Settled;
 import dev.sarissa.internal.metadata.State;
 import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.metadata.Tag;
+import dev.sarissa.internal.metadata.model.CellMarks;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.Patch;
 import dev.sarissa.internal.metadata.model.RowSet;
 import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.internal.metadata.tree.Entry;
+import dev.sarissa.internal.metadata.tree.Totals;
 import dev.sarissa.internal.metadata.tree.Tree;
 import dev.sarissa.internal.metadata.tree.TreeWriter;
 import dev.sarissa.internal.storage.object.ObjectId;
 import java.util.List;
+import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -143,6 +148,14 @@ public final class Draft implements Content {
         footprint.everything = true;
     }
 
+    /**
+     * Makes the change depend on there being no further append with values of a column, if the change is small. A large one
+     * counts as having come before them.
+     */
+    public void noteAppends(int fieldId) {
+        footprint.appends |= fieldId < base.header().nextFieldId();
+    }
+
     /** Sets a fragment, or removes it if null. */
     public void setFragment(long fragmentId, @Nullable Fragment fragment) {
         footprint.add(fragmentId);
@@ -176,6 +189,39 @@ public final class Draft implements Content {
         manifest(fieldId).setPatches(fragmentId, patches);
     }
 
+    @Override
+    public @Nullable CellMarks marks(int fieldId, long fragmentId) {
+        footprint.add(fragmentId);
+        return manifest(fieldId).marks().get(fragmentId);
+    }
+
+    /** Sets a fragment's marks in one column, or removes them if null. */
+    public void setMarks(int fieldId, long fragmentId, @Nullable CellMarks marks) {
+        if (!Objects.equals(marks(fieldId, fragmentId), marks)) {
+            manifest(fieldId).marks().set(fragmentId, marks);
+        }
+    }
+
+    @Override
+    public Stream<Long> marked(int fieldId, long firstId, long belowId, Predicate<Totals> wanted) {
+        footprint.searchedFields.add(fieldId);
+        return Content.marked(manifest(fieldId).marks().tree(), firstId, belowId, wanted);
+    }
+
+    @Override
+    public Settled settled(int fieldId) {
+        return manifest(fieldId).settled();
+    }
+
+    public void setSettledBelow(int fieldId, long fragmentId) {
+        manifest(fieldId).setSettled(Settled.at(fragmentId, header));
+    }
+
+    /** No fragment of the draft's base has this id or a higher one. A lower one that is new was reserved. */
+    public long firstUnusedId() {
+        return base.nextFragmentId();
+    }
+
     /** Raises a column's version, and returns it as the stamp for new patches. */
     public long newStamp(int fieldId) {
         long stamp = manifest(fieldId).raiseVersion(header.stampBase());
@@ -206,8 +252,7 @@ public final class Draft implements Content {
         ManifestDraft manifest = manifests.get(fieldId);
         if (manifest == null) {
             footprint.fields.add(fieldId);
-            manifest = new ManifestDraft(
-                    storage, columns.get(fieldId), header.config().manifestShape(fieldId), ids);
+            manifest = new ManifestDraft(storage, columns.get(fieldId), header.config(), fieldId, ids);
             manifests.put(fieldId, manifest);
         }
         return manifest;

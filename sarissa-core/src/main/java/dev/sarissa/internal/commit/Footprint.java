@@ -11,8 +11,15 @@ final class Footprint {
 
     final RoaringBitmap fragments = new RoaringBitmap();
     final Set<Integer> fields = new TreeSet<>();
+
+    /** The columns whose marks it has searched, and so depends on in every fragment. */
+    final Set<Integer> searchedFields = new TreeSet<>();
+
     final Set<Long> jobs = new TreeSet<>();
     boolean allFields;
+
+    /** Whether a small change should be applied again after an append. A large one is not worth that. */
+    boolean appends;
 
     /** Whether the change must simply be applied again if anything else has happened. */
     boolean everything;

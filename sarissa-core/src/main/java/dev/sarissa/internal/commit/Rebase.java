@@ -63,7 +63,8 @@ final class Rebase {
         }
         if (footprint.everything
                 || !current.header().equals(base.header())
-                || (idsTaken() > 0 && current.nextFragmentId() != base.nextFragmentId())
+                || ((idsTaken() > 0 || (footprint.appends && !isLarge()))
+                        && current.nextFragmentId() != base.nextFragmentId())
                 || !footprint.jobs.stream()
                         .allMatch(key -> Objects.equals(
                                 base.jobs().get(key), current.jobs().get(key)))
@@ -95,8 +96,10 @@ final class Rebase {
             ColumnPointer now = current.columns().get(fieldId);
             return Objects.equals(before, now)
                     || (Objects.equals(before, result.columns().get(fieldId))
+                            && !footprint.searchedFields.contains(fieldId)
                             && sameWhereTouched(
-                                    storage.manifest(before), storage.manifest(now), ColumnPointer.SLOT_BITS));
+                                    storage.manifest(before), storage.manifest(now), ColumnPointer.SLOT_BITS)
+                            && sameWhereTouched(storage.marks(before), storage.marks(now), 0));
         });
     }
 

@@ -27,6 +27,7 @@ import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.ChangeKey;
 import dev.sarissa.internal.commit.Handover;
 import dev.sarissa.internal.commit.Operation;
+import dev.sarissa.internal.commit.Outcome;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.interchange.ExportPins;
 import dev.sarissa.internal.job.JobRequest;
@@ -136,12 +137,15 @@ public record EngineTable(
 
     /** Prepares a change and commits it, unless the caller's key shows that it has been done. */
     Commit commit(Operation operation, Supplier<Change> prepare) {
-        if (key == null) {
-            return context.committer().commit(prepare.get()).toCommit();
-        }
-        return key.outcomeIn(context.log().latest().state(), operation)
-                .orElseGet(() -> context.committer().commit(prepare.get(), key))
-                .toCommit();
+        Outcome outcome = key == null
+                ? context.committer().commit(prepare.get())
+                : key.outcomeIn(context.log().latest().state(), operation)
+                        .orElseGet(() -> context.committer().commit(prepare.get(), key));
+        boolean assigns = operation == Operation.UPDATE || operation == Operation.MERGE;
+        return new Commit(
+                outcome.version(),
+                outcome.effect().rows(),
+                assigns ? outcome.effect().count() : 0);
     }
 
     @Override
@@ -258,6 +262,11 @@ public record EngineTable(
     @Override
     public JobBuilder job(String name) {
         return JobRequest.named(context, name);
+    }
+
+    @Override
+    public JobBuilder refreshing(String column) {
+        return JobRequest.refreshing(context, column);
     }
 
     @Override

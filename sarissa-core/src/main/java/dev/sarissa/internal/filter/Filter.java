@@ -2,6 +2,7 @@ package dev.sarissa.internal.filter;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.metadata.model.StateTest;
 import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.spi.FilterProvider;
 import java.io.Serializable;
@@ -14,6 +15,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.FieldVector;
 import org.roaringbitmap.BitSetUtil;
 import org.roaringbitmap.RoaringBitmap;
@@ -44,7 +46,12 @@ public final class Filter implements Serializable {
      *     compares unlike types
      */
     public static Filter parse(String sql, List<Column> columns) {
-        return of(Parser.parse(sql, columns), columns);
+        Stream<Column> tests = columns.stream()
+                .filter(Column::isComputed)
+                .flatMap(column -> Arrays.stream(StateTest.values()).map(test -> test.on(column)));
+        return of(
+                Parser.parse(sql, columns),
+                Stream.concat(columns.stream(), tests).toList());
     }
 
     /** Whether an integer column has one of these values. Unlike a predicate's text, they can be of any number. */
@@ -53,6 +60,10 @@ public final class Filter implements Serializable {
                 .<Literal>mapToObj(value -> new Literal.Numeric(BigDecimal.valueOf(value), false))
                 .toList();
         return of(Expressions.in(Reference.to(column, List.of()), literals), List.of(column));
+    }
+
+    public static Filter isNull(Column column) {
+        return of(Expressions.isNull(Reference.to(column, List.of())), List.of(column));
     }
 
     /** Binds an expression over some of these columns. */

@@ -4,10 +4,12 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.filter.Lexer.Kind;
 import dev.sarissa.internal.filter.Lexer.Token;
 import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.metadata.model.StateTest;
 import dev.sarissa.types.NearNames;
 import java.math.BigDecimal;
 import java.text.ParseException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
@@ -68,7 +70,7 @@ final class OperandParser {
                     "Expected a column or a value. Put a keyword in double quotes to name one.", token.start());
         }
         if (lexer.peek().is("(")) {
-            throw new ParseException("The core cannot call functions.", token.start());
+            return stateTest(token);
         }
         if (lexer.peek().kind() == Kind.STRING && isTypeName(token)) {
             return cast(lexer.take(), token);
@@ -78,6 +80,25 @@ final class OperandParser {
             column(token);
         }
         return reference(token);
+    }
+
+    private Unbound<Operand> stateTest(Token function) throws ParseException {
+        StateTest test = Arrays.stream(StateTest.values())
+                .filter(known -> function.is(known.name()))
+                .findFirst()
+                .orElseThrow(() -> new ParseException("The core cannot call functions.", function.start()));
+        lexer.take();
+        Token name = lexer.take();
+        if (!name.isName() || !lexer.accept(")")) {
+            throw lexer.error(name.start(), "Expected the name of a computed column, and then ).");
+        }
+        Column column = column(name);
+        if (!column.isComputed()) {
+            throw lexer.error(
+                    name.start(),
+                    "'%s' is not a computed column: no backfill has written it.".formatted(column.name()));
+        }
+        return () -> Reference.to(test.on(column), List.of());
     }
 
     private static boolean isTypeName(Token token) {

@@ -22,6 +22,8 @@ import java.util.List;
 import java.util.Map;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Stages values for the addresses of one version. It carries what a task would have been told of each fragment, in 16
@@ -37,6 +39,9 @@ final class AddressStager implements JobStager {
     private final long notBeforeMillis;
     private final int maxNodeBytes;
     private final int maxChildren;
+    /** Only if computed columns read the outputs does a worker read anything, to compare its values with the old ones. */
+    private final boolean hasReaders;
+
     private final long[] fragmentIds;
     private final int[] fragmentRows;
     private final int[] stampIndexes;
@@ -49,6 +54,7 @@ final class AddressStager implements JobStager {
         version = read.root().version();
         definition = job.write(new Encoder()).toByteArray();
         outputs = planner.outputs();
+        hasReaders = ValueComparison.hasReaders(read, job);
         notBeforeMillis = job.notBeforeMillis(read.header());
         maxNodeBytes = read.header().config().maxNodeBytes();
         maxChildren = read.header().config().maxChildren();
@@ -78,6 +84,17 @@ final class AddressStager implements JobStager {
         return new Output(table.in(session), JobDefinition.read(new Decoder(definition)));
     }
 
+    /** A task in which the position of each row is its offset. */
+    TaskToken wholeFragment(long jobKey, long fragmentId) {
+        check(new long[] {Fragment.address(fragmentId, 0)});
+        int index = Arrays.binarySearch(fragmentIds, fragmentId);
+        return new TaskToken(
+                jobKey,
+                fragmentId,
+                distinctStamps.get(stampIndexes[index]),
+                RoaringBitmap.bitmapOfRange(0, fragmentRows[index]));
+    }
+
     /** Refuses a row that the version lacks. */
     private void check(long[] addresses) {
         Addresses.byFragment(addresses).forEach((id, offsets) -> {
@@ -90,11 +107,13 @@ final class AddressStager implements JobStager {
         private final StagingArea area;
         private final CellWriter cells;
         private final StagingPace pace;
+        private final @Nullable ValueComparison comparison;
 
         Output(TableContext context, JobDefinition job) {
             area = new StagingArea(context.storage(), job);
             cells = ValueTask.writer(context, job.id(), notBeforeMillis, outputs);
             pace = new StagingPace(context.environment());
+            comparison = hasReaders ? new ValueComparison(context, job) : null;
         }
 
         @Override
@@ -127,10 +146,14 @@ final class AddressStager implements JobStager {
                 return;
             }
             Config shape = new Config(maxNodeBytes, maxChildren, List.of(), List.of(), Map.of());
-            TreeWriter<List<StagedFile>> receipt = area.writer(area.nothing(), shape, notBeforeMillis);
+            TreeWriter<List<StagedItem>> receipt = area.writer(area.nothing(), shape, notBeforeMillis);
             for (WrittenCells run : runs) {
                 ReadStamps read = distinctStamps.get(stampIndexes[Arrays.binarySearch(fragmentIds, run.fragmentId())]);
-                StagingArea.add(receipt, run.fragmentId(), List.of(new StagedFile(run, read)));
+                StagedFile file = new StagedFile(run, read);
+                StagingArea.add(
+                        receipt,
+                        run.fragmentId(),
+                        List.of(comparison == null ? file : comparison.of(run.fragmentId(), file)));
             }
             area.writeReceipt(receipt.tree());
         }

@@ -6,27 +6,31 @@ import dev.sarissa.CommitUnknownException;
 import dev.sarissa.ExpiredTaskException;
 import dev.sarissa.FunctionFailedException;
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.Job;
+import dev.sarissa.JobStager;
 import dev.sarissa.OnConflict;
 import dev.sarissa.RunOptions;
 import dev.sarissa.SarissaException;
 import dev.sarissa.StorageException;
+import dev.sarissa.internal.context.Handles;
 import dev.sarissa.internal.metadata.RootContent;
+import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
 import dev.sarissa.internal.storage.object.MalformedException;
 import dev.sarissa.work.BackfillOptions;
 import dev.sarissa.work.BackfillReport;
 import dev.sarissa.work.BackfillRun;
+import dev.sarissa.work.RowFailure;
 import java.time.Duration;
 import java.util.Base64;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,22 +39,20 @@ import org.slf4j.LoggerFactory;
 final class BackfillPolicy implements BackfillRun {
     private static final Logger LOG = LoggerFactory.getLogger(BackfillPolicy.class);
 
-    /** A function that fails this often in a row is taken to be broken, rather than its input to be bad. */
-    private static final int FAILURES_IN_A_ROW_MAX = 16;
-
     /** Bounds each race with other processes: inputs that keep changing, and cleanups that keep expiring the tasks. */
     private static final int PASSES_MAX = 20;
 
     private static final long LOOK_EVERY_MILLIS = 5_000;
     private static final long SHORT_PASS_MILLIS = 10_000;
-    private static final int FORMAT = 1;
+    private static final int FORMAT = 2;
 
     private final TableJob job;
     private final BackfillOptions options;
-    private final Set<Long> failed = new ConcurrentSkipListSet<>();
+    private final RunFailures failures;
     private final SortedMap<Long, Long> lossesByFragment = new TreeMap<>();
-    private @Nullable FunctionFailedException firstFailure;
-    private long failuresInARow;
+    private long startMillis;
+    private @Nullable Heartbeat lastBeat;
+    private long waitingRows;
 
     private long computedRows;
     private long publishedRows;
@@ -84,7 +86,9 @@ final class BackfillPolicy implements BackfillRun {
     BackfillPolicy(TableJob job, BackfillOptions options) {
         this.job = job;
         this.options = options;
-        passStartMillis = now();
+        failures = new RunFailures(job, options);
+        startMillis = now();
+        passStartMillis = startMillis;
         nextLookMillis = passStartMillis + LOOK_EVERY_MILLIS;
         schedulePublish();
     }
@@ -109,7 +113,7 @@ final class BackfillPolicy implements BackfillRun {
 
     @Override
     public synchronized boolean goesOn() {
-        if (interrupted || isBroken()) {
+        if (interrupted || failures.isBroken()) {
             return false;
         }
         if (now() >= nextLookMillis) {
@@ -130,6 +134,7 @@ final class BackfillPolicy implements BackfillRun {
         try {
             finished = job.definition().hasFinishedIn(job.table().latest());
             job.combineStagersReceipts();
+            beat();
         } catch (StorageException e) {
             LOG.warn("Could not look at {}.", job, e);
         }
@@ -140,10 +145,17 @@ final class BackfillPolicy implements BackfillRun {
         publishedRows += commit.rows();
         version = commit.version();
         hasUnpublished = false;
+        failures.published();
     }
 
-    private boolean isBroken() {
-        return failuresInARow >= FAILURES_IN_A_ROW_MAX;
+    private void beat() {
+        Heartbeat next = new Heartbeat(startMillis, now(), computedRows, failures.rows());
+        job.area().beat(lastBeat, next);
+        lastBeat = next;
+    }
+
+    boolean recordsErrors() {
+        return options.recordsErrors();
     }
 
     @Override
@@ -153,7 +165,7 @@ final class BackfillPolicy implements BackfillRun {
 
     @Override
     public Set<Long> failedFragments() {
-        return Collections.unmodifiableSet(failed);
+        return failures.fragments();
     }
 
     @Override
@@ -165,7 +177,7 @@ final class BackfillPolicy implements BackfillRun {
     public synchronized void staged(long rows) {
         if (rows > 0) {
             computedRows += rows;
-            failuresInARow = 0;
+            failures.succeeded();
             hasUnpublished = true;
             achieved = true;
         }
@@ -173,11 +185,35 @@ final class BackfillPolicy implements BackfillRun {
 
     @Override
     public synchronized void failed(FunctionFailedException failure) {
-        achieved |= failed.add(failure.fragmentId());
-        failuresInARow++;
-        if (firstFailure == null || failure.fragmentId() < firstFailure.fragmentId()) {
-            firstFailure = failure;
-        }
+        achieved |= failures.add(failure);
+    }
+
+    @Override
+    public synchronized long errorsLeft() {
+        return options.maxErrors() - failures.rows();
+    }
+
+    @Override
+    public void failedRows(String token, List<RowFailure> rows, boolean fruitless) {
+        failedRows(new RemoteTasks(job).checked(token), rows, fruitless, null);
+    }
+
+    @Override
+    public void failedAddresses(JobStager stager, List<RowFailure> rows) {
+        rows.stream()
+                .collect(Collectors.groupingBy(row -> Fragment.idOf(row.row()), TreeMap::new, Collectors.toList()))
+                .forEach((fragmentId, inFragment) -> failedRows(
+                        Handles.unwrap(stager, AddressStager.class)
+                                .wholeFragment(job.definition().key(), fragmentId),
+                        inFragment.stream()
+                                .map(row -> new RowFailure(Fragment.offsetOf(row.row()), row.type(), row.message()))
+                                .toList(),
+                        false,
+                        null));
+    }
+
+    synchronized void failedRows(TaskToken task, List<RowFailure> rows, boolean fruitless, @Nullable Throwable cause) {
+        hasUnpublished |= failures.add(task, rows, fruitless, cause);
     }
 
     /** Compactions give a fragment's rows new ids, and so a new count of losses. Fruitless passes bound that too. */
@@ -211,31 +247,22 @@ final class BackfillPolicy implements BackfillRun {
 
     /** Ends a pass, and tells whether it was cut short and is to be made again. It throws if the function has failed. */
     synchronized boolean repeatsPass() {
-        boolean repeats = (interrupted || lostWorker) && !isBroken();
+        boolean repeats = (interrupted || lostWorker) && !failures.isBroken();
         fruitlessPasses = achieved || !repeats ? 0 : fruitlessPasses + 1;
         shortPasses = interrupted && now() - passStartMillis < SHORT_PASS_MILLIS ? shortPasses + 1 : 0;
         passStartMillis = now();
         achieved = false;
         lostWorker = false;
         interrupted = false;
-        if (!repeats && firstFailure != null) {
-            throw summary(firstFailure);
+        if (repeats) {
+            failures.beginPass();
+        } else {
+            failures.error(computedRows).ifPresent(error -> {
+                beat();
+                throw error;
+            });
         }
         return repeats;
-    }
-
-    private FunctionFailedException summary(FunctionFailedException first) {
-        String reason = String.valueOf(first.getMessage());
-        return new FunctionFailedException(
-                "%s%s%s What was computed for other fragments (rows: %d) stays staged; run job '%s' again to do the rest."
-                        .formatted(
-                                reason,
-                                reason.endsWith(".") ? "" : ".",
-                                failed.size() > 1 ? " It failed on " + (failed.size() - 1) + " more." : "",
-                                computedRows,
-                                job.name()),
-                first.fragmentId(),
-                first.getCause());
     }
 
     @Override
@@ -249,16 +276,25 @@ final class BackfillPolicy implements BackfillRun {
         RootContent latest = job.table().latest();
         version = options.publishes() ? version : latest.root().version();
         finished = job.definition().hasFinishedIn(latest);
-        pendingRows = finished ? 0 : job.progress().pendingRows();
+        Job.Progress left = finished ? new Job.Progress(0, 0, 0, job.waitingRows(latest), 0) : job.progress();
+        pendingRows = left.pendingRows();
+        waitingRows = left.waitingRows();
         // If a whole pass computed nothing, the rows that are left wait for an upstream job.
         boolean computedSome = computedRows > rowsAtWholePass;
         rowsAtWholePass = computedRows;
-        return pendingRows > 0 && computedSome && !options.givenValues() && ++wholePasses < PASSES_MAX;
+        boolean again = pendingRows > 0 && computedSome && !options.givenValues() && ++wholePasses < PASSES_MAX;
+        if (again) {
+            failures.beginPass();
+        } else if (!finished) {
+            beat();
+        }
+        return again;
     }
 
     @Override
     public synchronized BackfillReport report() {
-        return new BackfillReport(computedRows, publishedRows, pendingRows, version, finished);
+        return new BackfillReport(
+                computedRows, publishedRows, pendingRows, failures.rows(), waitingRows, version, finished);
     }
 
     @Override
@@ -268,15 +304,20 @@ final class BackfillPolicy implements BackfillRun {
                 .optional(options.publishEvery().orElse(null), every -> out.number(every.toMillis()))
                 .text(options.onConflict().name())
                 .number(options.retries())
-                .flag(options.givenValues());
-        out.numbers(failed)
-                .list(
-                        lossesByFragment.entrySet(),
-                        losses -> out.number(losses.getKey()).number(losses.getValue()))
+                .flag(options.givenValues())
+                .flag(options.recordsErrors())
+                .number(options.maxErrors());
+        failures.write(out);
+        out.list(
+                lossesByFragment.entrySet(),
+                losses -> out.number(losses.getKey()).number(losses.getValue()));
+        out.number(startMillis)
                 .optional(
-                        firstFailure,
-                        first -> out.text(String.valueOf(first.getMessage())).number(first.fragmentId()));
-        out.number(failuresInARow).number(fruitlessPasses).number(wholePasses).number(rowsAtWholePass);
+                        lastBeat,
+                        beat -> out.number(beat.millis())
+                                .number(beat.computedRows())
+                                .number(beat.failedRows()));
+        out.number(waitingRows).number(fruitlessPasses).number(wholePasses).number(rowsAtWholePass);
         out.number(computedRows).number(publishedRows).number(pendingRows).number(version);
         out.number(nextPublishMillis).number(nextLookMillis).number(shortPasses).number(passStartMillis);
         out.flag(finished).flag(hasUnpublished).flag(achieved).flag(lostWorker).flag(interrupted);
@@ -295,7 +336,9 @@ final class BackfillPolicy implements BackfillRun {
                     Optional.ofNullable(in.optional(() -> Duration.ofMillis(in.number()))),
                     OnConflict.valueOf(in.text()),
                     in.count(),
-                    in.flag());
+                    in.flag(),
+                    in.flag(),
+                    in.number());
             return new BackfillPolicy(job, options).read(in);
         } catch (MalformedException | IllegalArgumentException e) {
             throw new InvalidInputException(
@@ -304,11 +347,12 @@ final class BackfillPolicy implements BackfillRun {
     }
 
     private BackfillPolicy read(Decoder in) {
-        failed.addAll(in.list(in::number));
+        failures.read(in);
         in.list(() -> Map.entry(in.number(), in.number()))
                 .forEach(losses -> lossesByFragment.put(losses.getKey(), losses.getValue()));
-        firstFailure = in.optional(() -> new FunctionFailedException(in.text(), in.number(), null));
-        failuresInARow = in.number();
+        startMillis = in.number();
+        lastBeat = in.optional(() -> new Heartbeat(startMillis, in.number(), in.number(), in.number()));
+        waitingRows = in.number();
         fruitlessPasses = in.number();
         wholePasses = in.number();
         rowsAtWholePass = in.number();

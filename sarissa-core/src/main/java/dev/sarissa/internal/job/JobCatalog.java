@@ -64,12 +64,20 @@ public final class JobCatalog {
                 .mapToObj(generation -> directory + "/" + generation);
     }
 
+    /** The first open job among the definitions of one name, as it was last amended. */
     static Optional<JobDefinition> firstOpen(List<JobDefinition> definitions, Content content) {
-        return definitions.stream().filter(job -> job.isOpenIn(content)).findFirst();
+        return definitions.stream()
+                .filter(job -> job.isOpenIn(content))
+                .findFirst()
+                .flatMap(first -> lastOf(definitions, first.id()));
     }
 
-    Optional<JobDefinition> find(String name, long generation, ObjectId id) {
-        return read(path(name, generation)).filter(job -> job.id().equals(id));
+    private static Optional<JobDefinition> lastOf(List<JobDefinition> definitions, ObjectId id) {
+        return definitions.stream().filter(job -> job.id().equals(id)).reduce((earlier, later) -> later);
+    }
+
+    Optional<JobDefinition> find(String name, ObjectId id) {
+        return lastOf(named(name), id);
     }
 
     private Optional<JobDefinition> read(String path) {

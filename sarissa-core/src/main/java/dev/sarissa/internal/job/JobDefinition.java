@@ -11,6 +11,8 @@ import dev.sarissa.internal.metadata.RootId;
 import dev.sarissa.internal.metadata.StoredSchema;
 import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.internal.metadata.proto.TaggedProtos.JobFields;
+import dev.sarissa.internal.metadata.proto.TaggedProtos.NamedField;
+import dev.sarissa.internal.metadata.proto.TaggedProtos.OutputFields;
 import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
 import dev.sarissa.internal.storage.object.MalformedException;
@@ -20,7 +22,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a job computes. It is written once, and claims the job's name.
+ * What a job computes. It is written once, and claims the job's name. A later one with the same id amends it.
  *
  * @param id the job's files have its owner bits
  * @param generation tells apart the jobs that have had this name
@@ -39,7 +41,8 @@ public record JobDefinition(
         long nonce,
         TableSchema inputs,
         TableSchema outputs,
-        List<UpstreamInput> upstreamInputs) {
+        List<UpstreamInput> upstreamInputs,
+        JobFields fields) {
     public static final int NEW = -2;
 
     /** An input that is an output of another job. */
@@ -68,12 +71,47 @@ public record JobDefinition(
                 in.number(),
                 StoredSchema.readColumns(in),
                 StoredSchema.readColumns(in),
-                in.list(() -> new UpstreamInput(in.count(), in.id(), in.text(), in.number(), in.count())));
-        in.tagged(JobFields.parser()); // A definition is never rewritten, so unknown fields need not be kept.
+                in.list(() -> new UpstreamInput(in.count(), in.id(), in.text(), in.number(), in.count())),
+                in.tagged(JobFields.parser()));
         if (job.outputCount() == 0 || job.upstreamInputs.stream().anyMatch(link -> link.input() >= job.inputCount())) {
             throw new MalformedException("it has no output, or takes from another job an input that it lacks");
         }
+        if (!job.fieldsFit()) {
+            throw new MalformedException("its functions have other columns than it has");
+        }
         return job;
+    }
+
+    private boolean fieldsFit() {
+        return (fields.getOutputsCount() == 0 || fields.getOutputsCount() == outputCount())
+                && fields.getOutputsList().stream()
+                        .map(OutputFields::getFunction)
+                        .allMatch(function -> areBelow(function.getInputsList(), inputCount())
+                                && areBelow(function.getOutputsList(), outputCount()));
+    }
+
+    private static boolean areBelow(List<NamedField> positions, int count) {
+        return positions.stream().allMatch(position -> position.getId() >= 0 && position.getId() < count);
+    }
+
+    /** Whether it leaves a definition on its outputs. */
+    boolean defines() {
+        return fields.getOutputsCount() > 0 && !fields.getOneOff();
+    }
+
+    JobDefinition amended(long newGeneration, String newDescription, JobFields newFields) {
+        return new JobDefinition(
+                id,
+                name,
+                newGeneration,
+                newDescription,
+                recompute,
+                start,
+                nonce,
+                inputs,
+                outputs,
+                upstreamInputs,
+                newFields);
     }
 
     Encoder write(Encoder out) {
@@ -81,12 +119,13 @@ public record JobDefinition(
         inputs.writeColumns(out.number(nonce));
         outputs.writeColumns(out);
         return out.list(
-                upstreamInputs,
-                link -> out.number(link.input())
-                        .id(link.jobId())
-                        .text(link.jobName())
-                        .number(link.generation())
-                        .number(link.output()));
+                        upstreamInputs,
+                        link -> out.number(link.input())
+                                .id(link.jobId())
+                                .text(link.jobName())
+                                .number(link.generation())
+                                .number(link.output()))
+                .tagged(fields);
     }
 
     /** The job's key in the root, and in its patches. It is never 0. */

@@ -35,15 +35,18 @@ final class JobLineage {
      * @param scope the rows that descend from the pinned version. It stays empty for a job that covers every row
      * @param settled by output, the rows that the job has published, or that an update has written since it began
      */
-    record FragmentProgress(RoaringBitmap scope, List<RoaringBitmap> settled, List<StagedValues> staged)
+    record FragmentProgress(
+            RoaringBitmap scope, List<RoaringBitmap> settled, List<StagedValues> staged, List<Finding.Found> findings)
             implements Cargo<FragmentProgress> {
         @Override
         public FragmentProgress forward(Hop hop) {
-            FragmentProgress moved = new FragmentProgress(hop.forward(scope), new ArrayList<>(), new ArrayList<>());
+            FragmentProgress moved =
+                    new FragmentProgress(hop.forward(scope), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
             settled.forEach(rows -> moved.settled.add(hop.forward(rows)));
             for (StagedValues values : staged) {
                 Optional.ofNullable(values.forward(hop)).ifPresent(moved.staged::add);
             }
+            findings.forEach(found -> Optional.ofNullable(found.forward(hop)).ifPresent(moved.findings::add));
             return moved;
         }
 
@@ -53,6 +56,7 @@ final class JobLineage {
                 settled.get(output).or(other.settled.get(output));
             }
             staged.addAll(other.staged);
+            findings.addAll(other.findings);
         }
     }
 
@@ -71,6 +75,7 @@ final class JobLineage {
         FragmentProgress progress = new FragmentProgress(
                 new RoaringBitmap(),
                 Stream.generate(RoaringBitmap::new).limit(job.outputCount()).toList(),
+                new ArrayList<>(),
                 new ArrayList<>());
         inherited.forEach(progress::add);
         Fragment pinned = state.coversEveryRow(content)
@@ -79,12 +84,17 @@ final class JobLineage {
         if (pinned != null) {
             progress.scope().add(0L, pinned.rows());
         }
-        for (StagedFile file :
-                Objects.requireNonNullElse(state.staged().files().get(fragmentId), List.<StagedFile>of())) {
-            if (!hasLostInputs(fragmentId, file.readStamps())) {
-                progress.staged().add(StagedValues.of(fragmentId, file, content.storage()));
+        for (StagedItem item :
+                Objects.requireNonNullElse(state.staged().items().get(fragmentId), List.<StagedItem>of())) {
+            if (item instanceof Attempt attempt && !hasLostInputs(fragmentId, attempt.readStamps())) {
+                progress.staged().add(StagedValues.of(fragmentId, attempt, content));
+            } else if (item instanceof Finding finding
+                    && finding.epoch() == content.header().epoch()) {
+                progress.findings()
+                        .add(new Finding.Found(finding, content.storage().load(finding.rows())));
             }
         }
+        progress.findings().replaceAll(found -> found.in(content, fragmentId));
         for (int output = 0; output < job.outputCount(); output++) {
             checkOutput(progress, fragmentId, output);
         }
@@ -116,18 +126,25 @@ final class JobLineage {
                 progress.staged(),
                 history,
                 job.inputCount() + output,
-                (values, change) -> change.patch().cause() == Patch.Cause.PUBLISH
-                        ? values.afterRivalPublish(output, change)
-                        : values);
+                (values, change) -> values.afterOutputChange(
+                        output, change, change.patch().cause() == Patch.Cause.PUBLISH && !isOwn(change)));
     }
 
     private void checkInput(List<StagedValues> staged, long fragmentId, int input) {
         CellHistory history = new CellHistory(content, columns.inputs().get(input), fragmentId);
-        confront(staged, history, input, (values, change) -> values.afterInputChange(input, change));
+        confront(
+                staged,
+                history,
+                input,
+                (values, change) -> isOwn(change) ? values : values.afterInputChange(input, change));
+    }
+
+    private boolean isOwn(CellWrite change) {
+        return change.patch().job() == job.key();
     }
 
     /**
-     * Shows each staged file what others have written in its rows since its task read them.
+     * Shows each attempt what has been written in its rows since its task read them.
      *
      * @param column the place of the history's column in {@link ReadStamps#stamps}
      */
@@ -139,8 +156,8 @@ final class JobLineage {
         staged.replaceAll(values -> {
             StagedValues after = values;
             for (CellWrite change : history.changesSince(
-                    values.file().readStamps().seen(column), values.placement().rows())) {
-                after = change.patch().job() == job.key() ? after : takeIn.apply(after, change);
+                    values.readStamps().seen(column), values.placement().rows())) {
+                after = takeIn.apply(after, change);
             }
             return after;
         });

@@ -1,288 +1,318 @@
 package dev.sarissa.internal.job;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.sarissa.ConflictException;
+import dev.sarissa.Formula;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Job;
 import dev.sarissa.JobBuilder;
 import dev.sarissa.Snapshot;
-import dev.sarissa.internal.context.ReadVersions;
+import dev.sarissa.internal.computed.Definitions;
+import dev.sarissa.internal.computed.RowFilters;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.metadata.Content;
-import dev.sarissa.internal.metadata.JobRecord;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.TableSchema;
-import dev.sarissa.internal.storage.object.ObjectId;
+import dev.sarissa.internal.metadata.proto.TaggedProtos.ColumnDefinition;
+import dev.sarissa.internal.metadata.proto.TaggedProtos.FilterFields;
+import dev.sarissa.internal.metadata.proto.TaggedProtos.FunctionFields;
+import dev.sarissa.internal.metadata.proto.TaggedProtos.NamedField;
 import dev.sarissa.internal.write.CommittedReads;
-import dev.sarissa.types.Casts;
-import dev.sarissa.types.ColumnTypes;
 import dev.sarissa.types.Names;
 import dev.sarissa.types.PlainTypes;
-import java.util.ArrayList;
+import dev.sarissa.work.BackfillReport;
+import dev.sarissa.work.BackfillRun;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
-/** A job as its author describes it, by column names. */
-public record JobRequest(
-        TableContext table,
-        String name,
-        String description,
-        boolean recomputes,
-        List<String> inputs,
-        List<Output> outputs,
-        List<TableJob> upstreams,
-        @Nullable RootContent start)
-        implements JobBuilder {
+/** A job as its author describes it, by column names. It is immutable: each method changes a copy. */
+public final class JobRequest implements JobBuilder {
     private static final int DESCRIPTION_LENGTH_MAX = 1 << 20;
-    private static final int CLAIMS_MAX = 20;
-    private static final int OWNERS = (1 << 24) - 1;
+
+    final TableContext table;
+    String name;
+    String description = "";
+    String fingerprint = "";
+    String version = "";
+    String predicate = "";
+    Set<Flag> flags = Set.of();
+    List<String> inputs = List.of();
+    List<Output> outputs = List.of();
+    List<Formula> formulas = List.of();
+    List<TableJob> upstreams = List.of();
+
+    @Nullable
+    RootContent start;
+
+    /** The definition that a refresh follows. Its names go before the table's, and its filter before none. */
+    ColumnDefinition recorded = ColumnDefinition.getDefaultInstance();
+
+    enum Flag {
+        RECOMPUTE,
+        KEEP_VALUES,
+        RETRY_FAILED,
+        ONE_OFF
+    }
 
     /** An output column, with its type unless the table is to supply that. */
     record Output(String name, @Nullable Field field) {}
 
-    public static JobRequest named(TableContext table, String name) {
-        return new JobRequest(table, Names.check("job", name), "", false, List.of(), List.of(), List.of(), null);
+    private JobRequest(TableContext table, String name) {
+        this.table = table;
+        this.name = name;
     }
 
-    private static <T> List<T> plus(List<T> items, Stream<T> more) {
+    public static JobRequest named(TableContext table, String name) {
+        return new JobRequest(table, Names.check("job", name));
+    }
+
+    /** It takes the name of an open job that does the same, so that what that has staged is not computed again. */
+    public static JobRequest refreshing(TableContext table, String columnName) {
+        RootContent latest = table.latest();
+        Column column = latest.schema().requireComputed(columnName);
+        ColumnDefinition definition = column.definition();
+        List<String> dropped = Definitions.dropped(latest.schema(), definition);
+        if (!dropped.isEmpty()) {
+            throw new InvalidInputException(
+                    "'%s' can no longer be refreshed, since %s has been dropped. Restore that, or backfill it with another function."
+                            .formatted(column.name(), dropped));
+        }
+        FunctionFields function = definition.getFunction();
+        List<String> written = Definitions.siblings(latest.schema(), column).stream()
+                .map(NamedField::getName)
+                .toList();
+        JobRequest request = new JobRequest(table, BackfillRun.jobName(written));
+        request.recorded = definition;
+        request.description = function.getDescription();
+        request.fingerprint = function.getFingerprint();
+        request.version = definition.getVersion();
+        request.inputs =
+                function.getInputsList().stream().map(NamedField::getName).toList();
+        request.outputs =
+                written.stream().map(output -> new Output(output, null)).toList();
+        if (!function.getSql().isEmpty()) {
+            request.formulas = List.of(new Formula(
+                    written.get(0),
+                    request.inputs,
+                    function.getDialect(),
+                    function.getSql(),
+                    function.getFingerprint()));
+        }
+        Jobs.openDefinitions(new JobCatalog(table.storage()), latest).stream()
+                .filter(open -> new JobMatch(request, open, latest).isTheSameWork())
+                .findFirst()
+                .ifPresent(open -> request.name = open.name());
+        return request;
+    }
+
+    private JobRequest with(Consumer<JobRequest> change) {
+        JobRequest copy = new JobRequest(table, name);
+        copy.description = description;
+        copy.fingerprint = fingerprint;
+        copy.version = version;
+        copy.predicate = predicate;
+        copy.flags = flags;
+        copy.inputs = inputs;
+        copy.outputs = outputs;
+        copy.formulas = formulas;
+        copy.upstreams = upstreams;
+        copy.start = start;
+        copy.recorded = recorded;
+        change.accept(copy);
+        return copy;
+    }
+
+    private JobRequest with(Flag flag) {
+        return with(copy -> copy.flags = Set.copyOf(plus(flags, Stream.of(flag))));
+    }
+
+    boolean has(Flag flag) {
+        return flags.contains(flag);
+    }
+
+    private static <T> List<T> plus(Collection<T> items, Stream<T> more) {
         return Stream.concat(items.stream(), more).toList();
     }
 
     @Override
     public JobBuilder reads(String... columns) {
-        return new JobRequest(
-                table, name, description, recomputes, plus(inputs, Stream.of(columns)), outputs, upstreams, start);
+        return with(copy -> copy.inputs = plus(inputs, Stream.of(columns)));
     }
 
     @Override
     public JobBuilder after(Job... upstream) {
-        List<TableJob> all = plus(upstreams, Stream.of(upstream).map(job -> TableJob.of(table, job)));
-        return new JobRequest(table, name, description, recomputes, inputs, outputs, all, start);
+        return with(copy -> copy.upstreams = plus(upstreams, Stream.of(upstream).map(job -> TableJob.of(table, job))));
     }
 
     @Override
     public JobBuilder writes(Field... columns) {
-        return writing(Stream.of(columns).map(field -> new Output(field.getName(), PlainTypes.of(field))));
+        return with(copy -> copy.outputs =
+                plus(outputs, Stream.of(columns).map(field -> new Output(field.getName(), PlainTypes.of(field)))));
     }
 
     @Override
     public JobBuilder writes(String... columns) {
-        return writing(Stream.of(columns).map(column -> new Output(column, null)));
-    }
-
-    private JobBuilder writing(Stream<Output> more) {
-        return new JobRequest(table, name, description, recomputes, inputs, plus(outputs, more), upstreams, start);
+        return with(copy -> copy.outputs = plus(outputs, Stream.of(columns).map(column -> new Output(column, null))));
     }
 
     @Override
     public JobBuilder recompute() {
-        return new JobRequest(table, name, description, true, inputs, outputs, upstreams, start);
+        return with(Flag.RECOMPUTE);
+    }
+
+    @Override
+    public JobBuilder where(String text) {
+        if (text.isBlank()) {
+            throw new InvalidInputException("A job's filter is empty. Give a predicate, or none.");
+        }
+        return with(copy -> copy.predicate = checkLength("filter", text));
     }
 
     @Override
     public JobBuilder describedAs(String text) {
+        return with(copy -> copy.description = checkLength("description", text));
+    }
+
+    private static String checkLength(String what, String text) {
         if (text.length() > DESCRIPTION_LENGTH_MAX) {
             throw new InvalidInputException(
-                    "A job's description can have at most %d characters.".formatted(DESCRIPTION_LENGTH_MAX));
+                    "A job's %s can have at most %d characters.".formatted(what, DESCRIPTION_LENGTH_MAX));
         }
-        return new JobRequest(table, name, text, recomputes, inputs, outputs, upstreams, start);
+        return text;
     }
 
     @Override
-    public JobBuilder on(Snapshot version) {
-        RootContent content = CommittedReads.content(table, version);
-        return new JobRequest(table, name, description, recomputes, inputs, outputs, upstreams, content);
+    public JobBuilder fingerprint(String digest) {
+        if (!recorded.getFunction().getSql().isEmpty()) {
+            throw new InvalidInputException(
+                    "'%s' is computed by SQL, which a refresh runs itself. Give no function for it."
+                            .formatted(outputs.get(0).name()));
+        }
+        return with(copy -> copy.fingerprint = digest.isEmpty() ? "" : Names.check("fingerprint", digest));
+    }
+
+    @Override
+    public JobBuilder computes(Formula formula) {
+        checkLength("SQL", formula.sql());
+        return with(copy -> copy.formulas = plus(formulas, Stream.of(formula)));
+    }
+
+    @Override
+    public JobBuilder functionVersion(String text) {
+        return with(copy -> copy.version = Names.check("function version", text));
+    }
+
+    @Override
+    public JobBuilder keepValues() {
+        return with(Flag.KEEP_VALUES);
+    }
+
+    @Override
+    public JobBuilder retryFailed() {
+        return with(Flag.RETRY_FAILED);
+    }
+
+    @Override
+    public JobBuilder oneOff() {
+        return with(Flag.ONE_OFF);
+    }
+
+    @Override
+    public JobBuilder on(Snapshot snapshot) {
+        return with(copy -> copy.start = CommittedReads.content(table, snapshot));
+    }
+
+    @Override
+    public Optional<BackfillReport> upToDate() {
+        return new JobAdmission(checked()).upToDate();
     }
 
     @Override
     public Job begin() {
+        return new JobAdmission(checked()).begin();
+    }
+
+    private JobRequest checked() {
         if (outputs.isEmpty()) {
             throw new InvalidInputException("Job '%s' writes no column. Name at least one.".formatted(name));
         }
         Names.checkDistinct(inputs);
-        Names.checkDistinct(outputs.stream().map(Output::name).toList());
-        JobCatalog catalog = new JobCatalog(table.storage());
-        long knownGeneration = -1;
-        boolean hasClaimed = false;
-        for (int claims = 0; claims < CLAIMS_MAX; claims++) {
-            RootContent latest = GenerationFloor.settle(table, table.latest());
-            latest.root().features().checkWritable(table.storage().location());
-            List<JobDefinition> earlier = catalog.named(name);
-            JobDefinition open = JobCatalog.firstOpen(earlier, latest).orElse(null);
-            if (open != null) {
-                // Only a root that was read after the definition shows that no cleanup has shut out a new job.
-                if (open.generation() == knownGeneration || latest.job(open.key()) != null) {
-                    return resume(open, hasClaimed, latest);
-                }
-                knownGeneration = open.generation();
-                continue;
+        Names.checkDistinct(outputNames());
+        for (Formula formula : formulas) {
+            if (!outputNames().contains(formula.column()) || !inputs.containsAll(formula.inputs())) {
+                throw new InvalidInputException(
+                        "The formula for '%s' has a column that job '%s' lacks.".formatted(formula.column(), name));
             }
-            if (start != null
-                    && start.root().version() < latest.root().retention().floor()) {
-                throw new ConflictException(
-                        "Job '%s' cannot begin on version %d, which cleanup has expired. Read a later one."
-                                .formatted(name, start.root().version()));
-            }
-            knownGeneration = JobCatalog.nextGeneration(earlier, latest.header());
-            catalog.claim(
-                    define(latest, knownGeneration),
-                    table.committer().coordination(),
-                    latest.root().coordinator());
-            hasClaimed = true;
         }
-        throw new ConflictException(
-                "Jobs named '%s' keep ending as this one begins. Use another name.".formatted(name));
+        return this;
     }
 
-    private Job resume(JobDefinition open, boolean hasClaimed, RootContent latest) {
-        if (!matches(open, latest)) {
-            throw new InvalidInputException(
-                    "Job '%s' is open with another definition: it %s %s from %s in that order, after %s%s. Resume it as it was begun, abort it, or use another name."
-                            .formatted(
-                                    name,
-                                    open.recompute() ? "recomputes" : "fills",
-                                    open.outputs().columns().stream()
-                                            .map(column -> column.name() + " " + ColumnTypes.describe(column.field()))
-                                            .toList(),
-                                    open.inputs().columns().stream()
-                                            .map(Column::name)
-                                            .toList(),
-                                    open.upstreamInputs().isEmpty()
-                                            ? "no other job"
-                                            : open.upstreamInputs().stream()
-                                                    .map(JobDefinition.UpstreamInput::jobName)
-                                                    .distinct()
-                                                    .toList(),
-                                    open.description().isEmpty() ? "" : ", described as " + open.description()));
-        }
-        TableJob job = new TableJob(table, open);
-        if (hasClaimed && latest.root().retention().floor() > open.start().version()) {
-            // A cleanup expired the job's first version while the claim was on its way, and may not have seen the job.
-            job.refresh(true);
-        }
-        return job;
+    List<String> outputNames() {
+        return outputs.stream().map(Output::name).toList();
     }
 
-    private boolean matches(JobDefinition open, Content latest) {
-        return open.recompute() == recomputes
-                && open.description().equals(description)
-                && open.inputCount() == inputs.size()
-                && open.outputCount() == outputs.size()
-                && IntStream.range(0, inputs.size()).allMatch(input -> readsAlike(open, input, latest))
-                && outputs.stream().allMatch(output -> {
-                    Column column = findOutput(open, output.name(), latest);
-                    Field field = output.field();
-                    return column != null && (field == null || suits(field, column));
-                });
+    boolean isOneOff() {
+        return has(Flag.ONE_OFF) || !Collections.disjoint(inputs, outputNames());
     }
 
-    /** Values are cast to a column that the table has. A new column has the type that the job gave it. */
-    private static boolean suits(Field field, Column column) {
-        return column.id() == JobDefinition.NEW
-                ? ColumnTypes.sameType(field, column.field())
-                : Casts.isPossible(field, column.field());
+    Definitions.Claim claim() {
+        return new Definitions.Claim(version, has(Flag.KEEP_VALUES), has(Flag.RECOMPUTE));
     }
 
-    /** A function may take its inputs by position, and gets them under the names that the job began with. */
-    private boolean readsAlike(JobDefinition open, int position, Content latest) {
-        String input = inputs.get(position);
-        Column begun = open.inputs().find(input);
-        Column column = begun != null ? begun : find(open.inputs(), input, latest);
-        JobDefinition.UpstreamInput link = open.upstreamInput(position);
-        return open.inputs().columns().get(position).equals(column)
-                && upstream(input, latest)
-                        .map(upstream -> link != null && link.jobName().equals(upstream.name()))
-                        .orElse(true);
-    }
-
-    /** The first open job, of those that this one comes after, that writes a column. */
-    private Optional<JobDefinition> upstream(String input, Content latest) {
-        return upstreams.stream()
-                .filter(upstream -> findOutput(upstream.definition(), input, latest) != null
-                        && upstream.definition().isOpenIn(latest))
-                .map(TableJob::definition)
-                .findFirst();
-    }
-
-    /** A job's column, by the name that it began with or by the one that it has now. */
-    private static @Nullable Column find(TableSchema columns, String name, Content latest) {
-        Column now = latest.schema().find(name);
-        Column renamed = now == null ? null : columns.find(now.id());
-        return renamed == null ? columns.find(name) : renamed;
-    }
-
-    /** A new column has an id, and so can be renamed, from its first publish. */
-    private static @Nullable Column findOutput(JobDefinition job, String name, Content latest) {
-        JobRecord record = latest.job(job.key());
-        Column now = latest.schema().find(name);
-        int output = record == null || now == null ? -1 : record.fieldIds().indexOf(now.id());
-        return output < 0
-                ? find(job.outputs(), name, latest)
-                : job.outputs().columns().get(output);
-    }
-
-    private JobDefinition define(RootContent latest, long generation) {
-        RootContent begun = start == null ? latest : start;
-        List<JobDefinition.UpstreamInput> upstreamInputs = new ArrayList<>();
-        List<Column> read = new ArrayList<>();
-        for (String input : inputs) {
-            read.add(input(begun, latest, input, read.size(), upstreamInputs));
-        }
-        int owner = 1 + Math.floorMod(table.environment().randomLong(), OWNERS);
-        return new JobDefinition(
-                ObjectId.next(table.environment(), owner, 0),
-                name,
-                generation,
-                description,
-                recomputes,
-                ReadVersions.of(begun.root()),
-                begun.root().nonce(),
-                new TableSchema(read),
-                new TableSchema(
-                        outputs.stream().map(output -> output(begun, output)).toList()),
-                upstreamInputs);
-    }
-
-    /** A job that was open in {@code begun} cannot be named once it is forgotten, so the table's column stands in. */
-    private Column input(
-            Content begun, Content latest, String input, int index, List<JobDefinition.UpstreamInput> upstreamInputs) {
-        JobDefinition job = upstream(input, begun)
-                .filter(found -> !found.isForgottenIn(latest))
+    /** The table's column that a name of this request stands for. */
+    @Nullable
+    Column find(Content content, String column) {
+        FunctionFields function = recorded.getFunction();
+        TableSchema schema = content.schema().withRowColumns();
+        return Stream.concat(function.getInputsList().stream(), function.getOutputsList().stream())
+                .filter(field -> field.getName().equals(column))
+                .findFirst()
+                .map(field -> Optional.ofNullable(schema.find(field.getId())).map(found -> found.named(column)))
+                .orElseGet(() -> Optional.ofNullable(schema.find(column)))
                 .orElse(null);
-        if (job == null) {
-            return begun.schema().withRowColumns().require(input);
-        }
-        Column column = requireNonNull(findOutput(job, input, begun));
-        upstreamInputs.add(new JobDefinition.UpstreamInput(
-                index,
-                job.id(),
-                job.name(),
-                job.generation(),
-                job.outputs().columns().indexOf(column)));
-        return column.named(input);
     }
 
-    private static Column output(Content latest, Output output) {
-        Field field = output.field();
-        if (field != null && latest.schema().find(output.name()) == null) {
-            Names.checkAdded(field);
-            return new Column(JobDefinition.NEW, field);
-        }
-        Column column = latest.schema()
-                .require(output.name())
-                .checkAssignable(latest.header().config().clusterFields());
-        if (field != null && !suits(field, column)) {
-            throw new InvalidInputException(
-                    "The column '%s' is %s, but the job would write %s. Cast the values, or use a new column."
-                            .formatted(
-                                    output.name(), ColumnTypes.describe(column.field()), ColumnTypes.describe(field)));
-        }
-        return column;
+    /** The default instance if it has none. */
+    FilterFields filter(Content content) {
+        return predicate.isEmpty() ? recorded.getFilter() : RowFilters.record(predicate, content.schema());
+    }
+
+    /**
+     * The function of one output, with positions for ids.
+     *
+     * @param written the names of the outputs, in the job's order
+     */
+    FunctionFields function(String output, List<String> written) {
+        Formula formula = formulas.stream()
+                .filter(one -> one.column().equals(output))
+                .findFirst()
+                .orElse(null);
+        FunctionFields.Builder function = FunctionFields.newBuilder()
+                .addAllInputs(positions(formula == null ? inputs : formula.inputs(), inputs))
+                .addAllOutputs(positions(formula == null ? written : List.of(output), written));
+        return formula == null
+                ? function.setDescription(description)
+                        .setFingerprint(fingerprint)
+                        .build()
+                : function.setDescription(formula.sql())
+                        .setSql(formula.sql())
+                        .setDialect(formula.dialect())
+                        .setFingerprint(formula.fingerprint())
+                        .build();
+    }
+
+    private static List<NamedField> positions(List<String> names, List<String> all) {
+        return names.stream()
+                .map(name -> NamedField.newBuilder()
+                        .setId(all.indexOf(name))
+                        .setName(name)
+                        .build())
+                .toList();
     }
 }

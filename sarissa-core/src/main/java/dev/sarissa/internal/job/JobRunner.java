@@ -93,6 +93,7 @@ final class JobRunner {
     private final class Worker implements AutoCloseable {
         private final CellWriter cells;
         private final StagingPace pace = new StagingPace(job.table().environment());
+        private final BadRowSearch search = new BadRowSearch(job.table(), function, policy.recordsErrors());
         private final List<ValueTask> unstaged = new ArrayList<>();
 
         Worker(CellWriter cells) {
@@ -100,15 +101,25 @@ final class JobRunner {
         }
 
         void compute(ValueTask task) {
+            BadRowSearch.Outcome outcome;
             try {
-                task.compute(job.table(), cells, function);
+                outcome = search.compute(task, cells, policy.errorsLeft());
             } catch (FunctionFailedException e) {
                 stage(); // Otherwise failures with successes between them would count as in a row.
                 policy.failed(e);
                 return;
             }
-            unstaged.add(task);
-            if (pace.isDue(cells)) {
+            if (outcome.hasValues()) {
+                unstaged.add(task);
+            }
+            if (!outcome.failures().isEmpty()) {
+                stage();
+                policy.failedRows(
+                        task.token(job.table(), job.definition().key()),
+                        outcome.failures(),
+                        !outcome.hasValues(),
+                        outcome.cause());
+            } else if (pace.isDue(cells)) {
                 stage();
             }
         }

@@ -9,6 +9,7 @@ import dev.sarissa.Snapshot;
 import dev.sarissa.internal.commit.ChangeKey;
 import dev.sarissa.internal.commit.Outcome;
 import dev.sarissa.internal.context.TableContext;
+import dev.sarissa.internal.metadata.Content;
 import dev.sarissa.internal.metadata.JobRecord;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.scan.TableSnapshot;
@@ -55,10 +56,17 @@ public final class Jobs {
 
     public List<Job> list() {
         RootContent latest = table.latest();
-        return catalog.all().stream()
-                .filter(job -> job.isOpenIn(latest))
-                .sorted(Comparator.comparing(JobDefinition::name))
+        return openDefinitions(catalog, latest).stream()
                 .<Job>map(job -> new TableJob(table, job))
+                .toList();
+    }
+
+    /** The open jobs by name, each as it was last amended. */
+    static List<JobDefinition> openDefinitions(JobCatalog catalog, Content latest) {
+        Map<ObjectId, JobDefinition> open = new LinkedHashMap<>();
+        catalog.all().stream().filter(job -> job.isOpenIn(latest)).forEach(job -> open.put(job.id(), job));
+        return open.values().stream()
+                .sorted(Comparator.comparing(JobDefinition::name))
                 .toList();
     }
 

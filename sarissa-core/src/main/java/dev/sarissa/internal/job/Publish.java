@@ -1,22 +1,16 @@
 package dev.sarissa.internal.job;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sarissa.ConflictException;
 import dev.sarissa.OnConflict;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Draft;
 import dev.sarissa.internal.commit.Operation;
-import dev.sarissa.internal.job.FragmentWork.ChosenValues;
-import dev.sarissa.internal.lineage.Placement;
+import dev.sarissa.internal.computed.Settler;
+import dev.sarissa.internal.computed.StateWriter;
 import dev.sarissa.internal.metadata.Effect;
 import dev.sarissa.internal.metadata.JobRecord;
 import dev.sarissa.internal.metadata.model.Column;
-import dev.sarissa.internal.metadata.model.Fragment;
-import dev.sarissa.internal.metadata.model.Patch;
-import dev.sarissa.internal.metadata.model.Values;
 import dev.sarissa.internal.metadata.tree.Entry;
-import dev.sarissa.internal.write.Patches;
 import dev.sarissa.internal.write.SchemaChanges;
 import dev.sarissa.types.ColumnTypes;
 import java.util.ArrayList;
@@ -24,15 +18,17 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.LongSupplier;
+import java.util.function.IntToLongFunction;
 import java.util.stream.Collectors;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Makes staged work visible: merges it into the column manifests, and records the jobs' progress. The {@link Effect#count
- * count} of its effect is that of the fragments whose staged work it could not publish yet.
+ * Makes staged work visible: records the jobs' definitions, merges their values into the column manifests, and records
+ * their progress. The {@link Effect#count count} of its effect is that of the fragments whose staged work it could not
+ * publish yet.
  */
 final class Publish implements Change {
     private final List<JobState> jobs;
@@ -71,27 +67,43 @@ final class Publish implements Change {
 
     private Effect publish(Draft draft, JobState state) {
         JobDefinition job = state.job();
+        if (job.defines() && JobColumns.in(draft, job).inputs().contains(JobDefinition.NEW)) {
+            // A definition names its inputs by id, so not even the column can come before them.
+            if (new Resolver(draft, state).stagedFragments(() -> {}).isEmpty()) {
+                return Effect.NONE;
+            }
+            throw comesFirst(job);
+        }
         enterColumns(draft, job);
-        Resolver resolver = new Resolver(draft, state);
         Map<Integer, Long> stamps = new HashMap<>();
-        RoaringBitmap completed = new RoaringBitmap();
+        IntToLongFunction stampOfField = fieldId -> stamps.computeIfAbsent(fieldId, draft::newStamp);
+        if (job.defines()) {
+            define(draft, job, stampOfField);
+        }
+        Resolver resolver = new Resolver(draft, state);
+        StateWriter states = new StateWriter(draft);
+        FragmentPublisher publisher = new FragmentPublisher(draft, resolver, states, onConflict, stampOfField);
         Effect effect = Effect.NONE;
         AtomicLong stranded = new AtomicLong();
         for (int id : resolver.stagedFragments(stranded::incrementAndGet)) {
-            effect = effect.plus(publishFragment(draft, resolver, stamps, Integer.toUnsignedLong(id), completed));
+            effect = effect.plus(publisher.publish(Integer.toUnsignedLong(id)));
         }
         if (effect.rows() == 0 && leftWorkStaged(effect)) {
-            throw new ConflictException(
-                    "Cannot publish %s: it was computed from staged values of job '%s'. Publish that job first, or both together."
-                            .formatted(
-                                    job.title(),
-                                    job.upstreamInputs().stream()
-                                            .map(JobDefinition.UpstreamInput::jobName)
-                                            .distinct()
-                                            .collect(Collectors.joining("' or '"))));
+            throw comesFirst(job);
         }
-        recordProgress(draft, state, resolver, completed);
+        recordProgress(draft, state, resolver, states, publisher.completed());
         return effect.plus(new Effect(0, 0, 0, stranded.get()));
+    }
+
+    private static ConflictException comesFirst(JobDefinition job) {
+        return new ConflictException(
+                "Cannot publish %s: it was computed from staged values of job '%s'. Publish that job first, or both together."
+                        .formatted(
+                                job.title(),
+                                job.upstreamInputs().stream()
+                                        .map(JobDefinition.UpstreamInput::jobName)
+                                        .distinct()
+                                        .collect(Collectors.joining("' or '"))));
     }
 
     /** Adds the job's new columns to the schema, and records the ids of all its outputs. */
@@ -126,88 +138,61 @@ final class Publish implements Change {
         return taken.checkAssignable(draft.header().config().clusterFields()).id();
     }
 
-    /** Adds the fragment to {@code completed} if this plainly leaves the job nothing to do in it. */
-    private Effect publishFragment(
-            Draft draft, Resolver resolver, Map<Integer, Long> stamps, long fragmentId, RoaringBitmap completed) {
-        JobDefinition job = resolver.job();
-        Fragment fragment = requireNonNull(draft.fragment(fragmentId));
-        FragmentWork work = resolver.resolve(fragmentId, fragment);
-        RoaringBitmap published = new RoaringBitmap();
-        boolean whole = true;
-        boolean waits = false;
-        for (int output = 0; output < job.outputCount(); output++) {
-            int fieldId = resolver.columns().outputs().get(output);
-            LongSupplier stamp = () -> stamps.computeIfAbsent(fieldId, draft::newStamp);
-            List<Patch> patches = new ArrayList<>(1);
-            for (ChosenValues choice : work.choices().get(output)) {
-                waits |= !choice.waiting().isEmpty();
-                Placement placement = choice.placement().without(choice.waiting());
-                RoaringBitmap kept = settle(draft, job, output, choice, placement);
-                if (!kept.isEmpty()) {
-                    patches.add(Patch.keep(stamp.getAsLong(), job.key(), draft.store(kept)));
-                    placement = placement.without(kept);
-                }
-                if (!placement.isEmpty()) {
-                    patches.add(Patch.publish(
-                            stamp.getAsLong(), job.key(), values(draft, choice.file(), output, placement)));
-                    published.or(placement.rows());
-                }
-            }
-            if (!patches.isEmpty()) {
-                Patches.add(draft, fieldId, fragmentId, fragment, patches);
-            }
-            // An output's patches share no row, and have no deleted one.
-            whole &= patches.stream().mapToInt(patch -> patch.rows().count()).sum() == fragment.liveRows();
+    /** If another function has taken an output meanwhile, the one whose values are kept keeps the column too. */
+    private void define(Draft draft, JobDefinition job, IntToLongFunction stampOfField) {
+        JobOutputs outputs = new JobOutputs(draft, job, JobColumns.in(draft, job));
+        OptionalInt overtaken = outputs.overtaken();
+        if (overtaken.isPresent() && onConflict == OnConflict.FAIL) {
+            throw new ConflictException(
+                    "Cannot publish %s: another job has published '%s' with another function since it began. Nothing was changed. Abort it, or publish again, saying whose values to keep."
+                            .formatted(
+                                    job.title(),
+                                    job.outputs()
+                                            .columns()
+                                            .get(overtaken.getAsInt())
+                                            .name()));
         }
-        if (whole) {
-            completed.add((int) fragmentId);
-        }
-        return new Effect(published.getCardinality(), published.isEmpty() ? 0 : 1, 0, waits ? 1 : 0);
-    }
-
-    private static Values values(Draft draft, StagedFile file, int output, Placement placement) {
-        return placement.toValues(file.content().column(output), rows -> draft.store(rows, file.rows()));
-    }
-
-    /** The contested rows that keep the other job's values. */
-    private RoaringBitmap settle(Draft draft, JobDefinition job, int output, ChosenValues choice, Placement placement) {
-        RoaringBitmap contested = RoaringBitmap.and(choice.contested(), placement.rows());
-        if (contested.isEmpty()) {
-            return contested;
-        }
-        return switch (onConflict) {
-            case KEEP_EXISTING -> contested;
-            case OVERWRITE -> new RoaringBitmap();
-            case FAIL ->
-                throw new ConflictException(
-                        "Cannot publish %s: %s has written '%s' in %d of the same rows of fragment %d since they were read. Nothing was changed. Publish again, saying whose values to keep."
-                                .formatted(
-                                        job.title(),
-                                        Patches.author(draft, requireNonNull(choice.rival())),
-                                        job.outputs().columns().get(output).name(),
-                                        contested.getCardinality(),
-                                        placement.fragmentId()));
-        };
+        outputs.record(draft, onConflict == OnConflict.OVERWRITE, stampOfField);
     }
 
     /**
-     * Finishes the job if no row is left to do. Done rows stay done, and compaction moves rows only to higher ids, so
-     * each search starts where the last one stopped.
+     * Finishes the job if no row is left that it can do. Compaction moves rows only to higher ids, so each search starts
+     * where the last one stopped. But a cell that a fill has passed may be stale again, so its last search starts over. By
+     * then the outputs are settled, and that costs only their marks.
      */
-    private static void recordProgress(Draft draft, JobState state, Resolver resolver, RoaringBitmap completed) {
+    private static void recordProgress(
+            Draft draft, JobState state, Resolver resolver, StateWriter states, RoaringBitmap completed) {
         JobRecord record = state.job().recordIn(draft);
         long scope = state.staged().pin().scope();
-        Optional<Long> undone = draft.fragmentsFrom(record.scopeVersion() == scope ? record.doneBelow() : 0)
+        long firstId = record.scopeVersion() == scope ? record.doneBelow() : 0;
+        Optional<Long> undone = firstUndone(resolver, firstId, completed);
+        List<Settler> settlers = resolver.rule().outputs().stream()
+                .map(output -> new Settler(draft, output, states))
+                .toList();
+        for (Settler settler : settlers) {
+            settler.advance(undone.orElse(Long.MAX_VALUE), completed);
+        }
+        if (undone.isEmpty() && firstId > 0 && resolver.rule().kind() == JobRule.Kind.FILL) {
+            undone = firstUndone(resolver, 0, completed);
+        }
+        if (undone.isEmpty()) {
+            settlers.forEach(Settler::tidy);
+            if (state.coversEveryRow(draft)) {
+                draft.noteLastFragment();
+            }
+        }
+        JobRecord.Status status = undone.isEmpty() ? JobRecord.Status.FINISHED : JobRecord.Status.OPEN;
+        draft.setJob(
+                state.job().key(), record.withScope(scope, undone.orElse(0L)).withStatus(status));
+    }
+
+    private static Optional<Long> firstUndone(Resolver resolver, long firstId, RoaringBitmap completed) {
+        return resolver.withWork(firstId)
+                .fragments()
                 .filter(entry -> !completed.contains((int) entry.key()))
                 .filter(entry ->
                         !resolver.resolve(entry.key(), entry.value()).undone().isEmpty())
                 .map(Entry::key)
                 .findFirst();
-        if (undone.isEmpty() && state.coversEveryRow(draft)) {
-            draft.noteLastFragment();
-        }
-        JobRecord.Status status = undone.isEmpty() ? JobRecord.Status.FINISHED : JobRecord.Status.OPEN;
-        draft.setJob(
-                state.job().key(), record.withScope(scope, undone.orElse(0L)).withStatus(status));
     }
 }

@@ -24,7 +24,7 @@ record RemainingView(RootContent content, Resolver resolver) implements RowSourc
     @Override
     public FragmentSlice slice(long fragmentId, Fragment fragment, List<Column> columns) {
         FragmentWork work = resolver.resolve(fragmentId, fragment);
-        RoaringBitmap hidden = RoaringBitmap.andNot(work.scope(), work.pending());
+        RoaringBitmap hidden = RoaringBitmap.andNot(work.scope(), work.toCompute());
         FragmentSlice slice = new RowSource.Committed(content).slice(fragmentId, fragment, columns);
         if (hidden.isEmpty()) {
             return slice;

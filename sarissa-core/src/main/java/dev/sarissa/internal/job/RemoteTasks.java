@@ -63,7 +63,7 @@ final class RemoteTasks implements RemoteJob {
 
     @Override
     public String id() {
-        return job.id().toString();
+        return job.id() + "-" + job.generation();
     }
 
     @Override
@@ -165,9 +165,17 @@ final class RemoteTasks implements RemoteJob {
     /** This looks up no input, so values hold even if an upstream job has published theirs since they were read. */
     @Override
     public long stage(List<String> texts, ArrowReader values) {
-        List<TaskToken> tokens = parse(texts);
+        return stage(parse(texts), values, false);
+    }
+
+    @Override
+    public long stageFirstRows(String token, ArrowReader values) {
+        return stage(parse(List.of(token)), values, true);
+    }
+
+    private long stage(List<TaskToken> tokens, ArrowReader values, boolean mayEndEarly) {
         try {
-            List<JobResult> results = write(tokens, values);
+            List<JobResult> results = write(tokens, values, mayEndEarly);
             handle.stage(results);
             return results.stream().mapToLong(JobResult::rows).sum();
         } catch (CorruptTableException e) {
@@ -175,7 +183,7 @@ final class RemoteTasks implements RemoteJob {
         }
     }
 
-    private List<JobResult> write(List<TaskToken> tokens, ArrowReader values) {
+    private List<JobResult> write(List<TaskToken> tokens, ArrowReader values, boolean mayEndEarly) {
         List<CellWriter.Run> runs = new ArrayList<>(tokens.size());
         for (TaskToken token : tokens) {
             fragment(plan(token), token);
@@ -185,7 +193,11 @@ final class RemoteTasks implements RemoteJob {
                 tokens, Comparator.comparingLong(token -> token.readStamps().version())));
         long notBeforeMillis = job.notBeforeMillis(newest.content().header());
         try (CellWriter cells = ValueTask.writer(table, job.id(), notBeforeMillis, newest.outputs())) {
-            cells.copy(runs, values);
+            if (mayEndEarly) {
+                cells.copyFirstRows(runs.get(0), values);
+            } else {
+                cells.copy(runs, values);
+            }
             List<JobResult> results = new ArrayList<>(tokens.size());
             for (WrittenCells written : cells.finish()) {
                 results.add(new ValueTask.Result(
@@ -193,6 +205,13 @@ final class RemoteTasks implements RemoteJob {
             }
             return results;
         }
+    }
+
+    /** Accepts any text, and refuses what is no task of the job. */
+    TaskToken checked(String text) {
+        TaskToken token = parse(List.of(text)).get(0);
+        fragment(plan(token), token);
+        return token;
     }
 
     /** Refuses a token that would record something that no task could have. */

@@ -1,6 +1,7 @@
 package dev.sarissa.internal.job;
 
 import dev.sarissa.ConflictException;
+import dev.sarissa.internal.computed.FragmentSearch;
 import dev.sarissa.internal.job.FragmentWork.ChosenValues;
 import dev.sarissa.internal.lineage.CellHistory;
 import dev.sarissa.internal.lineage.Lineage;
@@ -13,8 +14,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Decides, a fragment at a time, what a job has done, staged and pending in one state of the table. */
@@ -24,7 +27,43 @@ final class Resolver {
     private final JobDefinition job;
     private final JobColumns columns;
     private final JobLineage lineage;
+    private final JobRule rule;
     private final Map<Integer, Resolver> upstreams = new HashMap<>();
+
+    /** Where the open job that one input comes from stands in a fragment. */
+    record Upstream(FragmentWork work, int output, boolean recordsExclusions) {
+        List<ChosenValues> choices() {
+            return work.choices().get(output);
+        }
+
+        RoaringBitmap changing() {
+            return work.changing(output);
+        }
+
+        /**
+         * The rows that would keep a reader of the column waiting even once that job has finished.
+         *
+         * @param inTable those that do so now
+         */
+        RoaringBitmap blocking(Supplier<RoaringBitmap> inTable) {
+            Needs needs = work.needs();
+            RoaringBitmap rows = needs.states().isEmpty()
+                    ? inTable.get().clone()
+                    : RoaringBitmap.or(
+                            needs.states().get(output).toCompute(),
+                            needs.states().get(output).failed(),
+                            work.failed());
+            if (recordsExclusions) {
+                rows.andNot(RoaringBitmap.andNot(
+                        needs.excluded(), needs.states().get(output).failed()));
+            }
+            rows.andNot(work.pending());
+            choices().forEach(choice -> rows.andNot(choice.placement().rows()));
+            rows.or(needs.waiting());
+            rows.and(work.scope());
+            return rows;
+        }
+    }
 
     Resolver(Content content, JobState loaded) {
         this.content = content;
@@ -32,6 +71,7 @@ final class Resolver {
         job = state.job();
         columns = JobColumns.in(content, job);
         lineage = new JobLineage(content, state, columns);
+        rule = new JobRule(content, job, columns);
         for (JobDefinition.UpstreamInput link : job.upstreamInputs()) {
             JobState upstream = state.upstreams().get(link.jobKey());
             if (upstream != null && JobRecord.isOpen(content.job(link.jobKey()))) {
@@ -56,98 +96,154 @@ final class Resolver {
         return columns;
     }
 
+    JobRule rule() {
+        return rule;
+    }
+
+    boolean dependsOnValues() {
+        return rule.dependsOnValues();
+    }
+
+    /** The fragments from an id on that can have undone rows. */
+    FragmentSearch withWork(long firstId) {
+        FragmentSearch search = rule.withWork(firstId);
+        upstreams.values().forEach(upstream -> search.with(upstream.stagedFragments(() -> {})));
+        return search;
+    }
+
     /**
      * The live fragments that hold rows for which something is staged.
      *
      * @param onStranded runs if something is staged for a fragment that a restore or an overwrite has taken away
      */
     RoaringBitmap stagedFragments(Runnable onStranded) {
-        return Lineage.descendants(content, state.staged().files().scan().map(Entry::key), onStranded);
+        return Lineage.descendants(content, state.staged().items().scan().map(Entry::key), onStranded);
     }
 
     FragmentWork resolve(long fragmentId, Fragment fragment) {
+        return resolve(fragmentId, fragment, null);
+    }
+
+    /** With a reading, it looks at the values about which it has no finding. */
+    FragmentWork resolve(long fragmentId, Fragment fragment, Survey.@Nullable Reading reading) {
         JobLineage.FragmentProgress progress = lineage.of(fragmentId);
-        RoaringBitmap deleted = content.storage().load(fragment.deleted());
-        List<StagedValues> candidates = withValidUpstreamInputs(progress.staged(), fragmentId, fragment);
+        Map<Integer, Upstream> upstream = upstreamWork(fragmentId, fragment);
+        List<StagedValues> candidates = withValidUpstreamInputs(progress.staged(), upstream);
         RoaringBitmap scope =
                 state.coversEveryRow(content) ? RoaringBitmap.bitmapOfRange(0, fragment.rows()) : progress.scope();
         // After a restore the job covers every row, and tasks go out for them. A racing refresh may then pin a version
         // that lacks some. What was staged for those rows is still wanted, so they count as covered.
         candidates.forEach(candidate -> scope.or(candidate.placement().rows()));
-        scope.andNot(deleted);
-        RoaringBitmap undone = new RoaringBitmap();
+        scope.andNot(content.storage().load(fragment.deleted()));
+        Needs needs = rule.needs(
+                fragmentId,
+                fragment,
+                scope,
+                progress.settled(),
+                upstream,
+                new KnownCells(job, progress.findings(), reading));
         List<List<ChosenValues>> choices = new ArrayList<>(job.outputCount());
         for (int output = 0; output < job.outputCount(); output++) {
-            RoaringBitmap open = RoaringBitmap.andNot(scope, progress.settled().get(output));
-            RoaringBitmap needed = open.clone();
-            if (!job.recompute()) {
-                layers(columns.outputs().get(output), fragmentId, fragment)
-                        .forEach(layer -> needed.andNot(content.storage().load(layer.rows())));
-            }
-            undone.or(needed);
-            choices.add(choose(candidates, output, open, needed));
+            choices.add(choose(
+                    candidates,
+                    output,
+                    RoaringBitmap.andNot(scope, progress.settled().get(output)),
+                    needs.wanted().get(output)));
         }
-        return new FragmentWork(scope, undone, choices);
+        FragmentWork work = new FragmentWork(scope, needs, choices, new ArrayList<>(0));
+        chooseFailures(candidates, work);
+        return work;
     }
 
     /**
-     * Gives each open row to the best candidate that has it. A fill needs no cell that is written. But if a rival job
-     * published the cell after the task read it, it is chosen as contested, so that the caller says whose value stays.
+     * Gives each wanted cell to the best candidate that has it. If a rival job published a cell after the task read it, the
+     * cell is chosen even if it is not wanted, as contested, so that the caller says whose value stays.
      */
     private static List<ChosenValues> choose(
-            List<StagedValues> candidates, int output, RoaringBitmap open, RoaringBitmap needed) {
+            List<StagedValues> candidates, int output, RoaringBitmap unsettled, RoaringBitmap wanted) {
         List<ChosenValues> choices = new ArrayList<>(candidates.size());
+        RoaringBitmap open = RoaringBitmap.or(unsettled, wanted);
         for (StagedValues candidate : candidates) {
-            RoaringBitmap rows = RoaringBitmap.and(candidate.placement().rows(), open);
-            open.andNot(rows);
-            RoaringBitmap contested = RoaringBitmap.and(candidate.contestedRows(output), rows);
-            rows.and(needed);
-            rows.or(contested);
-            if (!rows.isEmpty()) {
-                RoaringBitmap waiting = new RoaringBitmap();
-                candidate
-                        .awaited()
-                        .values()
-                        .forEach(fileRows -> waiting.or(candidate.placement().rowsOf(fileRows)));
-                waiting.and(rows);
-                choices.add(new ChosenValues(
-                        candidate.file(), candidate.placement().within(rows), waiting, contested, candidate.rival()));
+            if (candidate.attempt() instanceof StagedFile file) {
+                RoaringBitmap rows = RoaringBitmap.and(candidate.placement().rows(), open);
+                open.andNot(rows);
+                RoaringBitmap contested = RoaringBitmap.and(candidate.rows(candidate.contested(), output), rows);
+                contested.and(unsettled);
+                rows.and(wanted);
+                rows.or(contested);
+                if (!rows.isEmpty()) {
+                    choices.add(new ChosenValues(
+                            file,
+                            candidate.placement().within(rows),
+                            RoaringBitmap.and(candidate.awaitingRows(), rows),
+                            contested,
+                            candidate.rows(candidate.unchanged(), output),
+                            candidate.rival()));
+                }
             }
         }
         return choices;
     }
 
-    /** Orders the candidates, and takes out rows whose upstream input is neither published nor still staged. */
-    private List<StagedValues> withValidUpstreamInputs(
-            List<StagedValues> candidates, long fragmentId, Fragment fragment) {
+    private void chooseFailures(List<StagedValues> candidates, FragmentWork work) {
+        RoaringBitmap open = null;
+        for (StagedValues candidate : rule.outputs().isEmpty() ? List.<StagedValues>of() : candidates) {
+            if (candidate.attempt() instanceof StagedFailure failure) {
+                open = open == null ? work.toCompute() : open;
+                RoaringBitmap rows = RoaringBitmap.and(candidate.placement().rows(), open);
+                open.andNot(rows);
+                if (!rows.isEmpty()) {
+                    work.failures()
+                            .add(new FragmentWork.ChosenFailure(
+                                    failure.error(), rows, RoaringBitmap.and(candidate.awaitingRows(), rows)));
+                }
+            }
+        }
+    }
+
+    /**
+     * Orders the candidates, and takes out rows whose upstream input is neither published nor still staged. A fill also
+     * loses the rows for which the upstream job has since staged another value than the one that it read.
+     */
+    private List<StagedValues> withValidUpstreamInputs(List<StagedValues> candidates, Map<Integer, Upstream> upstream) {
         candidates.sort(StagedValues.PREFERENCE);
         for (JobDefinition.UpstreamInput link :
                 candidates.isEmpty() ? List.<JobDefinition.UpstreamInput>of() : job.upstreamInputs()) {
+            Upstream source = upstream.get(link.input());
             Map<Long, RoaringBitmap> offered = new HashMap<>();
-            upstreamWork(link, fragmentId, fragment)
-                    .ifPresent(work -> work.choices()
-                            .get(link.output())
-                            .forEach(choice -> offered.merge(
-                                    choice.file().source(),
-                                    choice.placement().rows(),
-                                    (a, b) -> RoaringBitmap.or(a, b))));
+            for (ChosenValues choice : source == null ? List.<ChosenValues>of() : source.choices()) {
+                offered.merge(choice.file().source(), choice.placement().rows(), (a, b) -> RoaringBitmap.or(a, b));
+            }
+            RoaringBitmap changing =
+                    source != null && rule.kind() == JobRule.Kind.FILL ? source.changing() : new RoaringBitmap();
             candidates.replaceAll(candidate -> {
-                RoaringBitmap awaited = candidate.awaited().get(link.input());
-                if (awaited == null) {
-                    return candidate;
-                }
-                RoaringBitmap broken = candidate.placement().rowsOf(awaited);
-                broken.andNot(offered.getOrDefault(
-                        candidate.file().readStamps().upstreamFiles().get(link.input()), new RoaringBitmap()));
-                return candidate.at(candidate.placement().without(broken));
+                RoaringBitmap awaited = candidate.rows(candidate.awaited(), link.input());
+                RoaringBitmap stillOffered = offered.getOrDefault(
+                        candidate.readStamps().upstreamFiles().get(link.input()), new RoaringBitmap());
+                return candidate.at(candidate
+                        .placement()
+                        .without(RoaringBitmap.or(
+                                RoaringBitmap.andNot(awaited, stillOffered), RoaringBitmap.andNot(changing, awaited))));
             });
         }
         return candidates;
     }
 
-    /** Where the upstream job of an input stands, unless it has ended. */
-    Optional<FragmentWork> upstreamWork(JobDefinition.UpstreamInput link, long fragmentId, Fragment fragment) {
-        return Optional.ofNullable(upstreams.get(link.input())).map(upstream -> upstream.resolve(fragmentId, fragment));
+    /** By input, where the job stands that it comes from. An input whose job has ended is left out. */
+    Map<Integer, Upstream> upstreamWork(long fragmentId, Fragment fragment) {
+        Map<Integer, Upstream> work = new TreeMap<>();
+        for (JobDefinition.UpstreamInput link : job.upstreamInputs()) {
+            Resolver upstream = upstreams.get(link.input());
+            if (upstream != null) {
+                work.put(
+                        link.input(),
+                        new Upstream(
+                                upstream.resolve(fragmentId, fragment),
+                                link.output(),
+                                upstream.rule.recordsExclusions()));
+            }
+        }
+        return work;
     }
 
     List<Values> layers(int fieldId, long fragmentId, Fragment fragment) {

@@ -4,6 +4,7 @@ import dev.sarissa.internal.lineage.Cargo;
 import dev.sarissa.internal.lineage.CellWrite;
 import dev.sarissa.internal.lineage.Hop;
 import dev.sarissa.internal.lineage.Placement;
+import dev.sarissa.internal.metadata.Content;
 import dev.sarissa.internal.metadata.model.Patch;
 import dev.sarissa.internal.metadata.model.RowSets;
 import java.util.Comparator;
@@ -15,32 +16,46 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * A staged file as it stands in one fragment, after the rows that went stale on the way there were taken out.
+ * An attempt as it stands in one fragment, after the rows that went stale on the way there were taken out. A failure has
+ * no file, so its rows are numbered as if it had one.
  *
  * @param awaited by input, the file rows that were computed from an upstream job's value which is not in the table yet
  * @param contested by output, the file rows that another job has published since they were read
+ * @param unchanged by output, the file rows that are known to equal the cells that they would replace
  * @param rival a patch that contests some row, to name in an error
  */
 record StagedValues(
-        StagedFile file,
+        Attempt attempt,
         Placement placement,
         Map<Integer, RoaringBitmap> awaited,
         Map<Integer, RoaringBitmap> contested,
+        Map<Integer, RoaringBitmap> unchanged,
         @Nullable Patch rival)
         implements Cargo<StagedValues> {
     /** Of two results for the same rows, the one that read later is kept. */
     static final Comparator<StagedValues> PREFERENCE = Comparator.<StagedValues>comparingLong(
-                    values -> -values.file.readStamps().version())
-            .thenComparingLong(values -> values.file.source());
+                    values -> -values.readStamps().version())
+            .thenComparingLong(values -> values.attempt instanceof StagedFile file ? file.source() : 0);
 
-    static StagedValues of(long fragmentId, StagedFile file, RowSets rowSets) {
-        Placement placement = Placement.of(fragmentId, rowSets.load(file.rows()), file.firstRow());
+    static StagedValues of(long fragmentId, Attempt attempt, Content content) {
+        RowSets rowSets = content.storage();
+        Placement placement = Placement.of(
+                fragmentId, rowSets.load(attempt.rows()), attempt instanceof StagedFile file ? file.firstRow() : 0);
         Map<Integer, RoaringBitmap> awaited = new HashMap<>();
-        List<Long> upstreamFiles = file.readStamps().upstreamFiles();
+        List<Long> upstreamFiles = attempt.readStamps().upstreamFiles();
         IntStream.range(0, upstreamFiles.size())
                 .filter(input -> upstreamFiles.get(input) != 0)
                 .forEach(input -> awaited.put(input, placement.fileRows()));
-        return new StagedValues(file, placement, awaited, Map.of(), null);
+        Map<Integer, RoaringBitmap> unchanged = new HashMap<>();
+        if (attempt instanceof StagedFile file
+                && file.readStamps().epoch() == content.header().epoch()) {
+            file.unchanged().forEach(rows -> unchanged.put(unchanged.size(), rowSets.load(rows)));
+        }
+        return new StagedValues(attempt, placement, awaited, Map.of(), unchanged, null);
+    }
+
+    ReadStamps readStamps() {
+        return attempt.readStamps();
     }
 
     @Override
@@ -50,7 +65,7 @@ record StagedValues(
     }
 
     StagedValues at(Placement moved) {
-        return new StagedValues(file, moved, awaited, contested, rival);
+        return new StagedValues(attempt, moved, awaited, contested, unchanged, rival);
     }
 
     /**
@@ -71,21 +86,34 @@ record StagedValues(
         Map<Integer, RoaringBitmap> next = new HashMap<>(awaited);
         RoaringBitmap fileRows = placement.fileRowsOf(change.rows());
         boolean isTheFileRead =
-                change.patch().source() == file.readStamps().upstreamFiles().get(input);
+                change.patch().source() == readStamps().upstreamFiles().get(input);
         next.put(input, isTheFileRead ? RoaringBitmap.andNot(waiting, fileRows) : RoaringBitmap.or(waiting, fileRows));
-        return new StagedValues(file, placement, next, contested, rival);
+        return new StagedValues(attempt, placement, next, contested, unchanged, rival);
     }
 
-    /** Takes in a patch that another job has published on an output since it was read. */
-    StagedValues afterRivalPublish(int output, CellWrite change) {
+    /** Takes in a write to an output since it was read. Only another job's publish contests the cells. */
+    StagedValues afterOutputChange(int output, CellWrite change, boolean contests) {
         RoaringBitmap fileRows = placement.fileRowsOf(change.rows());
-        Map<Integer, RoaringBitmap> next = new HashMap<>(contested);
-        next.merge(output, fileRows, (a, b) -> RoaringBitmap.or(a, b));
-        return new StagedValues(file, placement, awaited, next, change.patch());
+        Map<Integer, RoaringBitmap> stillUnchanged = new HashMap<>(unchanged);
+        stillUnchanged.computeIfPresent(output, (any, rows) -> RoaringBitmap.andNot(rows, fileRows));
+        Map<Integer, RoaringBitmap> nowContested = new HashMap<>(contested);
+        if (contests) {
+            nowContested.merge(output, fileRows, (a, b) -> RoaringBitmap.or(a, b));
+        }
+        return new StagedValues(
+                attempt, placement, awaited, nowContested, stillUnchanged, contests ? change.patch() : rival);
     }
 
-    RoaringBitmap contestedRows(int output) {
-        RoaringBitmap fileRows = contested.get(output);
-        return fileRows == null ? new RoaringBitmap() : placement.rowsOf(fileRows);
+    /** The rows of the fragment that one of the three maps has for a column. */
+    RoaringBitmap rows(Map<Integer, RoaringBitmap> fileRows, int column) {
+        RoaringBitmap found = fileRows.get(column);
+        return found == null ? new RoaringBitmap() : placement.rowsOf(found);
+    }
+
+    /** The rows that await any input. */
+    RoaringBitmap awaitingRows() {
+        return awaited.isEmpty()
+                ? new RoaringBitmap()
+                : placement.rowsOf(RoaringBitmap.or(awaited.values().iterator()));
     }
 }

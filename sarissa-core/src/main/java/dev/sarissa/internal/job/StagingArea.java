@@ -1,5 +1,6 @@
 package dev.sarissa.internal.job;
 
+import dev.sarissa.Job;
 import dev.sarissa.StorageException;
 import dev.sarissa.internal.metadata.Config;
 import dev.sarissa.internal.metadata.Header;
@@ -21,12 +22,13 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * A job's directory of receipts, and of marker files that pin the version which its tasks read. Every write to it is
- * unconditional and uniquely named, so writers never contend. A receipt is the top of a tree of staged files, and the job has
+ * unconditional and uniquely named, so writers never contend. A receipt is the top of a tree of staged items, and the job has
  * staged the union of its receipts. Combining writes that union as one receipt and then deletes the others, which any number
  * of processes may do at once.
  */
@@ -45,23 +47,27 @@ public final class StagingArea {
 
     private final TableStorage storage;
     private final JobDefinition job;
-    private final NodeStore<List<StagedFile>> nodes;
+    private final NodeStore<List<StagedItem>> nodes;
 
     /** What a job has staged at one moment, and the receipts that this was read from. */
-    public record Staged(Pin pin, Tree<List<StagedFile>> files, List<String> receipts) {
-        Staged(Pin pin, Tree<List<StagedFile>> files) {
-            this(pin, files, List.of());
+    public record Staged(Pin pin, Tree<List<StagedItem>> items, List<String> receipts) {
+        Staged(Pin pin, Tree<List<StagedItem>> items) {
+            this(pin, items, List.of());
         }
 
         Staged with(Pin newPin) {
-            return new Staged(newPin, files, receipts);
+            return new Staged(newPin, items, receipts);
+        }
+
+        Staged with(Tree<List<StagedItem>> more) {
+            return new Staged(pin, more, receipts);
         }
     }
 
     public StagingArea(TableStorage storage, JobDefinition job) {
         this.storage = storage;
         this.job = job;
-        nodes = new NodeStore<>(storage.objects(), new JobFilesCodec(job.inputCount(), job.outputCount()));
+        nodes = new NodeStore<>(storage.objects(), new StagedItemsCodec(job.inputCount(), job.outputCount()));
     }
 
     public static String directory(Layout layout, ObjectId jobId) {
@@ -91,34 +97,53 @@ public final class StagingArea {
                 .toList());
     }
 
-    /** A writer of a tree of staged files. Its nodes belong to the job. */
-    TreeWriter<List<StagedFile>> writer(Tree<List<StagedFile>> base, Config config, long notBeforeMillis) {
+    /** Replaces a run's last heartbeat. It cannot fail the run. */
+    void beat(@Nullable Heartbeat last, Heartbeat next) {
+        try {
+            storage.objects().writeMarker(directory() + "/" + next.name());
+            delete(last == null || last.equals(next) ? List.of() : List.of(last.name()));
+        } catch (StorageException e) {
+            LOG.debug("Could not leave a sign of life for {}.", job.title(), e);
+        }
+    }
+
+    Job.Activity activity() {
+        List<String> names = storage.objects().names(directory());
+        long lastMillis = names.stream()
+                .flatMap(name -> id(name).stream())
+                .mapToLong(ObjectId::millis)
+                .reduce(job.id().millis(), Math::max);
+        return Heartbeat.activity(names, lastMillis);
+    }
+
+    /** A writer of a tree of staged items. Its nodes belong to the job. */
+    TreeWriter<List<StagedItem>> writer(Tree<List<StagedItem>> base, Config config, long notBeforeMillis) {
         return new TreeWriter<>(
                 base, config.stagingShape(), storage.ids(job.id().owner(), notBeforeMillis));
     }
 
-    Tree<List<StagedFile>> nothing() {
+    Tree<List<StagedItem>> nothing() {
         return Tree.empty(nodes);
     }
 
-    static void add(TreeWriter<List<StagedFile>> writer, long fragmentId, List<StagedFile> files) {
-        List<StagedFile> existing = writer.get(fragmentId);
+    static void add(TreeWriter<List<StagedItem>> writer, long fragmentId, List<StagedItem> items) {
+        List<StagedItem> existing = writer.get(fragmentId);
         writer.set(
                 fragmentId,
                 existing == null
-                        ? files
-                        : Stream.concat(existing.stream(), files.stream())
+                        ? items
+                        : Stream.concat(existing.stream(), items.stream())
                                 .distinct()
                                 .toList());
     }
 
-    void writeReceipt(Tree<List<StagedFile>> files) {
-        write(RECEIPT, files);
+    void writeReceipt(Tree<List<StagedItem>> items) {
+        write(RECEIPT, items);
     }
 
     /** Writes one receipt, and now and then combines them. */
-    void stage(Tree<List<StagedFile>> files, Header header) {
-        writeReceipt(files);
+    void stage(Tree<List<StagedItem>> items, Header header) {
+        writeReceipt(items);
         if (Math.floorMod(storage.environment().randomLong(), COMBINE_EVERY) == 0) {
             storage.inBackground(() -> {
                 try {
@@ -130,12 +155,12 @@ public final class StagingArea {
         }
     }
 
-    private void write(String prefix, Tree<List<StagedFile>> files) {
-        new NodeBatch().add(files).write(storage.environment().executor());
+    private void write(String prefix, Tree<List<StagedItem>> items) {
+        new NodeBatch().add(items).write(storage.environment().executor());
         ObjectId id = ObjectId.next(storage.environment(), job.id().owner(), 0);
         Encoder payload = new Encoder();
-        files.writeInline(payload);
-        storage.objects().write(id, directory() + "/" + prefix + id, ObjectKind.RECEIPT, payload, files);
+        items.writeInline(payload);
+        storage.objects().write(id, directory() + "/" + prefix + id, ObjectKind.RECEIPT, payload, items);
     }
 
     /** Loads the state, and combines the receipts if they are many and the store allows it. */
@@ -143,7 +168,7 @@ public final class StagingArea {
         Staged staged = load(header);
         if (staged.receipts().size() >= COMBINE_ON_READ_FROM) {
             try {
-                write(COMBINED, staged.files());
+                write(COMBINED, staged.items());
                 delete(staged.receipts());
             } catch (StorageException e) {
                 LOG.debug("Could not combine the receipts of {}; a later call will.", job.title(), e);
@@ -159,7 +184,7 @@ public final class StagingArea {
      */
     public Staged load(Header header) {
         Set<String> read = new LinkedHashSet<>();
-        TreeWriter<List<StagedFile>> union =
+        TreeWriter<List<StagedItem>> union =
                 writer(nothing(), header.config(), header.retention().cutoffMillis());
         boolean complete = false;
         List<String> names = storage.objects().names(directory());
@@ -178,7 +203,7 @@ public final class StagingArea {
                     : null;
             for (int start = 0; start < unread.size(); start += READ_BATCH) {
                 List<String> batch = unread.subList(start, Math.min(unread.size(), start + READ_BATCH));
-                for (Optional<Tree<List<StagedFile>>> receipt :
+                for (Optional<Tree<List<StagedItem>>> receipt :
                         Parallel.map(storage.environment().executor(), batch, this::read)) {
                     complete &= receipt.isPresent();
                     union = receipt.isPresent() ? unite(union, receipt.get(), header) : union;
@@ -192,26 +217,26 @@ public final class StagingArea {
     }
 
     /** Adds the smaller tree to the larger. Combined receipts come first in a listing, and usually differ little. */
-    private TreeWriter<List<StagedFile>> unite(
-            TreeWriter<List<StagedFile>> union, Tree<List<StagedFile>> receipt, Header header) {
+    private TreeWriter<List<StagedItem>> unite(
+            TreeWriter<List<StagedItem>> union, Tree<List<StagedItem>> receipt, Header header) {
         if (receipt.totals().entries() <= READ_BATCH
                 || receipt.totals().entries() <= union.tree().totals().entries()) {
             receipt.scan().forEach(entry -> add(union, entry.key(), entry.value()));
             return union;
         }
-        TreeWriter<List<StagedFile>> larger =
+        TreeWriter<List<StagedItem>> larger =
                 writer(receipt, header.config(), header.retention().cutoffMillis());
         receipt.diff(union.tree()).forEach(difference -> {
-            List<StagedFile> files = difference.after();
-            if (files != null) {
-                add(larger, difference.key(), files);
+            List<StagedItem> items = difference.after();
+            if (items != null) {
+                add(larger, difference.key(), items);
             }
         });
         return larger;
     }
 
     @SuppressWarnings("unchecked") // A receipt's id names nothing else.
-    private Optional<Tree<List<StagedFile>>> read(String name) {
+    private Optional<Tree<List<StagedItem>>> read(String name) {
         return storage.objects()
                 .find(
                         id(name).orElseThrow(),
@@ -219,7 +244,7 @@ public final class StagingArea {
                         ObjectKind.RECEIPT,
                         Tree.class,
                         in -> Tree.readInline(nodes, in))
-                .map(tree -> (Tree<List<StagedFile>>) tree);
+                .map(tree -> (Tree<List<StagedItem>>) tree);
     }
 
     private static Optional<ObjectId> id(String name) {

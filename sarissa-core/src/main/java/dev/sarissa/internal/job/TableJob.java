@@ -13,6 +13,7 @@ import dev.sarissa.RunOptions;
 import dev.sarissa.Snapshot;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Operation;
+import dev.sarissa.internal.computed.StatusReader;
 import dev.sarissa.internal.context.Handles;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.metadata.Content;
@@ -22,21 +23,30 @@ import dev.sarissa.internal.metadata.JobRecord;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.RootId;
 import dev.sarissa.internal.metadata.State;
+import dev.sarissa.internal.metadata.model.RowError;
 import dev.sarissa.internal.metadata.tree.TreeWriter;
 import dev.sarissa.internal.scan.TableSnapshot;
+import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.write.CommittedReads;
 import dev.sarissa.work.BackfillOptions;
 import dev.sarissa.work.BackfillRun;
 import dev.sarissa.work.RemoteJob;
+import dev.sarissa.work.RowFailure;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /** A handle on a job. */
 public final class TableJob implements Job {
@@ -96,6 +106,11 @@ public final class TableJob implements Job {
     @Override
     public boolean recomputes() {
         return job.recompute();
+    }
+
+    @Override
+    public Optional<String> filter() {
+        return Optional.of(job.fields().getFilter().getPredicate()).filter(text -> !text.isEmpty());
     }
 
     @Override
@@ -191,7 +206,7 @@ public final class TableJob implements Job {
         if (job.hasFinishedIn(pinned)) {
             return Stream.empty();
         }
-        TaskPlanner planner = new TaskPlanner(table.address(), pinned, state);
+        TaskPlanner planner = new TaskPlanner(table.address(), pinned, new Survey(table, pinned, state).run(area));
         return planner.shares().map(share -> form.apply(planner, share));
     }
 
@@ -200,7 +215,8 @@ public final class TableJob implements Job {
         JobState state = load(true);
         RootContent latest = latestForWork();
         checkOpen(latest);
-        return new TableSnapshot(table, new RemainingView(latest, new Resolver(latest, state)));
+        return new TableSnapshot(
+                table, new RemainingView(latest, new Resolver(latest, new Survey(table, latest, state).run(area))));
     }
 
     @Override
@@ -253,7 +269,7 @@ public final class TableJob implements Job {
         for (JobDefinition.UpstreamInput link : job.upstreamInputs()) {
             if (!upstreams.containsKey(link.jobKey())
                     && onKnownVersion(content -> JobRecord.isOpen(content.job(link.jobKey())))) {
-                catalog.find(link.jobName(), link.generation(), link.jobId())
+                catalog.find(link.jobName(), link.jobId())
                         .ifPresent(
                                 upstream -> upstreams.put(link.jobKey(), new TableJob(table, upstream).load(combine)));
             }
@@ -301,17 +317,38 @@ public final class TableJob implements Job {
         if (results.isEmpty() || onKnownVersion(job::hasFinishedIn)) {
             return;
         }
-        Header header = table.log().known().header();
-        TreeWriter<List<StagedFile>> receipt =
-                area.writer(area.nothing(), header.config(), header.retention().cutoffMillis());
-        for (JobResult handle : results) {
-            ValueTask.Result result = Handles.unwrap(handle, ValueTask.Result.class);
-            if (!result.jobId().equals(job.id())) {
-                throw new InvalidInputException("The result for fragment %d belongs to another job than this %s."
-                        .formatted(result.fragmentId(), job.title()));
+        ValueComparison comparison = new ValueComparison(table, job);
+        stage(receipt -> {
+            for (JobResult handle : results) {
+                ValueTask.Result result = Handles.unwrap(handle, ValueTask.Result.class);
+                if (!result.jobId().equals(job.id())) {
+                    throw new InvalidInputException("The result for fragment %d belongs to another job than this %s."
+                            .formatted(result.fragmentId(), job.title()));
+                }
+                StagingArea.add(
+                        receipt, result.fragmentId(), List.of(comparison.of(result.fragmentId(), result.file())));
             }
-            StagingArea.add(receipt, result.fragmentId(), List.of(result.file()));
-        }
+        });
+    }
+
+    void stageFailures(TaskToken task, List<RowFailure> failures) {
+        Map<RowError, RoaringBitmap> byError = new LinkedHashMap<>();
+        failures.forEach(failure -> byError.computeIfAbsent(
+                        new RowError(failure.type(), failure.message()), any -> new RoaringBitmap())
+                .add(task.rows().select((int) failure.row())));
+        Supplier<ObjectId> ids = table.storage()
+                .ids(job.id().owner(), job.notBeforeMillis(table.log().known().header()));
+        List<StagedItem> items = new ArrayList<>();
+        byError.forEach((error, rows) ->
+                items.add(new StagedFailure(table.storage().store(rows, ids), error, task.readStamps())));
+        stage(receipt -> StagingArea.add(receipt, task.fragmentId(), items));
+    }
+
+    private void stage(Consumer<TreeWriter<List<StagedItem>>> fill) {
+        Header header = table.log().known().header();
+        TreeWriter<List<StagedItem>> receipt =
+                area.writer(area.nothing(), header.config(), header.retention().cutoffMillis());
+        fill.accept(receipt);
         table.committer().upgrade();
         area.stage(receipt.tree(), header);
     }
@@ -324,6 +361,11 @@ public final class TableJob implements Job {
 
     @Override
     public BackfillRun backfill(BackfillOptions options) {
+        if (options.recordsErrors() && !job.defines()) {
+            throw new InvalidInputException(
+                    "The %s is a one-off, which leaves no definition, so it has nowhere to record errors. Write a new column."
+                            .formatted(job.title()));
+        }
         if (!options.givenValues()) {
             refresh();
         }
@@ -351,20 +393,20 @@ public final class TableJob implements Job {
                     0,
                     0);
         }
-        Resolver resolver = new Resolver(latest, state);
-        return latest.fragmentsFrom(0)
-                .map(entry -> {
-                    FragmentWork work = resolver.resolve(entry.key(), entry.value());
-                    long staged = work.staged().getCardinality();
-                    long pending = work.pending().getCardinality();
-                    return new Progress(work.scope().getCardinality() - staged - pending, staged, pending);
-                })
-                .reduce(
-                        new Progress(0, 0, 0),
-                        (a, b) -> new Progress(
-                                a.doneRows() + b.doneRows(),
-                                a.stagedRows() + b.stagedRows(),
-                                a.pendingRows() + b.pendingRows()));
+        return ProgressCount.of(latest, state);
+    }
+
+    /** The rows of a version in which its function would have to wait. */
+    long waitingRows(RootContent content) {
+        return job.defines()
+                ? new StatusReader(content, table.reader())
+                        .waitingRows(JobColumns.in(content, job).inputs())
+                : 0;
+    }
+
+    @Override
+    public Activity activity() {
+        return area.activity();
     }
 
     @Override

@@ -18,7 +18,6 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
@@ -67,7 +66,7 @@ final class TaskPlanner {
 
     /** A fragment has one share, unless an upstream job has staged its inputs in several files. */
     Stream<Share> shares() {
-        Iterator<Entry<Fragment>> fragments = content.fragmentsFrom(0).iterator();
+        Iterator<Entry<Fragment>> fragments = resolver.withWork(0).fragments().iterator();
         Deque<Share> ready = new ArrayDeque<>();
         return Pull.stream(() -> {
             while (ready.isEmpty() && fragments.hasNext()) {
@@ -79,30 +78,29 @@ final class TaskPlanner {
     }
 
     private List<Share> shares(long fragmentId, Fragment fragment) {
-        RoaringBitmap pending = resolver.resolve(fragmentId, fragment).pending();
+        RoaringBitmap pending = resolver.resolve(fragmentId, fragment).toCompute();
         if (pending.isEmpty()) {
             return List.of();
         }
         List<Share> shares = List.of(new Share(fragmentId, fragment, pending, Map.of()));
-        for (JobDefinition.UpstreamInput link : job.upstreamInputs()) {
-            Optional<FragmentWork> upstream = resolver.upstreamWork(link, fragmentId, fragment);
-            if (upstream.isPresent()) {
-                shares = shares.stream()
-                        .flatMap(share -> divide(share, link, upstream.get()))
-                        .toList();
-            }
+        for (Map.Entry<Integer, Resolver.Upstream> upstream :
+                resolver.upstreamWork(fragmentId, fragment).entrySet()) {
+            shares = shares.stream()
+                    .flatMap(share -> divide(share, upstream.getKey(), upstream.getValue()))
+                    .toList();
         }
         return shares;
     }
 
     /** Rows that the upstream job has done are read from the table. Those that it has yet to stage or to cover must wait. */
-    private static Stream<Share> divide(Share share, JobDefinition.UpstreamInput link, FragmentWork upstream) {
+    private static Stream<Share> divide(Share share, int input, Resolver.Upstream upstream) {
         List<Share> parts = new ArrayList<>();
-        RoaringBitmap fromTable = RoaringBitmap.and(share.rows(), upstream.scope());
-        fromTable.andNot(upstream.pending());
-        for (ChosenValues choice : upstream.choices().get(link.output())) {
+        RoaringBitmap fromTable =
+                RoaringBitmap.and(share.rows(), upstream.work().scope());
+        fromTable.andNot(upstream.work().toCompute());
+        for (ChosenValues choice : upstream.choices()) {
             Map<Integer, UpstreamValues> upstreamValues = new HashMap<>(share.upstreamValues());
-            upstreamValues.put(link.input(), new UpstreamValues(choice, link.output()));
+            upstreamValues.put(input, new UpstreamValues(choice, upstream.output()));
             parts.add(share.with(
                     RoaringBitmap.and(share.rows(), choice.placement().rows()), upstreamValues));
             fromTable.andNot(choice.placement().rows());

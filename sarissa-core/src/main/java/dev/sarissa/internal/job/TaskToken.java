@@ -2,10 +2,12 @@ package dev.sarissa.internal.job;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.metadata.model.Fragment;
+import dev.sarissa.internal.metadata.model.Ranks;
 import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
 import dev.sarissa.internal.storage.object.MalformedException;
 import java.util.Base64;
+import java.util.List;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -19,7 +21,8 @@ public record TaskToken(long jobKey, long fragmentId, ReadStamps readStamps, Roa
     /** Accepts any text, and refuses what {@link #text} cannot have made. */
     public static TaskToken parse(String text) {
         try {
-            Decoder in = new Decoder(Base64.getUrlDecoder().decode(text));
+            List<String> parts = List.of(text.split(":", -1));
+            Decoder in = new Decoder(Base64.getUrlDecoder().decode(parts.get(0)));
             require(in.number() == FORMAT);
             TaskToken token = new TaskToken(in.fixed64(), in.number(), ReadStamps.read(in), new RoaringBitmap());
             require(token.fragmentId >= 0 && token.fragmentId <= Fragment.MAX_ID && token.readStamps.version() > 0);
@@ -30,10 +33,24 @@ public record TaskToken(long jobKey, long fragmentId, ReadStamps readStamps, Roa
                 token.rows.add(start, end);
             }
             require(!token.rows.isEmpty());
-            return token;
+            return parts.size() == 1 ? token : token.part(parts.subList(1, parts.size()));
         } catch (MalformedException | IllegalArgumentException e) {
             throw malformed();
         }
+    }
+
+    /** The rows at some ranges of positions, each written as its start, a hyphen and its end. */
+    private TaskToken part(List<String> ranges) {
+        RoaringBitmap positions = new RoaringBitmap();
+        for (String range : ranges) {
+            String[] ends = range.split("-", -1);
+            require(ends.length == 2);
+            long start = Long.parseLong(ends[0]);
+            long end = Long.parseLong(ends[1]);
+            require(start < end && end <= rows.getLongCardinality());
+            positions.add(start, end);
+        }
+        return with(Ranks.select(rows, positions));
     }
 
     private static void require(boolean holds) {

@@ -19,7 +19,9 @@ import dev.sarissa.types.Batches;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
 /**
@@ -108,20 +110,28 @@ public record ValueTask(
     public JobResult run(Session session, BatchFunction function) {
         TableContext context = table.in(session);
         try (CellWriter cells = writer(context)) {
-            compute(context, cells, new FunctionBatches(function, outputs.fields()));
+            FunctionBatches batches = new FunctionBatches(function, outputs.fields());
+            compute(context, cells, inputs -> {
+                cells.compute(inputs, batches);
+                return true;
+            });
             return result(cells.finish().get(0));
         }
     }
 
-    /** If it fails, the writer keeps what it had before. */
-    void compute(TableContext context, CellWriter cells, FunctionBatches function) {
+    /** Begins its run, and hands on its inputs for as long as they are wanted. If that fails, the run is abandoned. */
+    void compute(TableContext context, CellWriter cells, Predicate<VectorSchemaRoot> wantsMore) {
         cells.begin(asRun(context));
         try {
-            Batches.drain(read(context), batch -> cells.compute(batch, function));
+            Batches.drainWhile(read(context), wantsMore);
         } catch (RuntimeException | Error e) {
             cells.abandon();
             throw e;
         }
+    }
+
+    TaskToken token(TableContext context, long jobKey) {
+        return new TaskToken(jobKey, fragmentId(), readStamps, slice.visible(context.storage()));
     }
 
     private CellWriter.Run asRun(TableContext context) {

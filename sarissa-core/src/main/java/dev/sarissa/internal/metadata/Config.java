@@ -80,6 +80,10 @@ public record Config(
         return new TreeShape(Math.min(maxNodeBytes, MINOR_NODE_BYTES), maxChildren, MINOR_TOP_BYTES, List.of());
     }
 
+    public TreeShape marksShape() {
+        return stagingShape();
+    }
+
     public TreeShape stagingShape() {
         return new TreeShape(maxNodeBytes, maxChildren, MANIFEST_TOP_BYTES, List.of());
     }

@@ -3,7 +3,7 @@ package dev.sarissa.internal.metadata;
 /**
  * The size of a change, as its caller is told and its key remembers.
  *
- * @param count the tasks of a compaction, the fragments that a publish left staged, or the first id of a reservation
+ * @param count the tasks of a compaction, the fragments that a publish left staged, the cells that an update made stale, or the first id of a reservation
  */
 public record Effect(long rows, long fragments, long fragmentsRemoved, long count) {
     public static final Effect NONE = new Effect(0, 0);

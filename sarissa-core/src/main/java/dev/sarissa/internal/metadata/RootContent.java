@@ -1,12 +1,16 @@
 package dev.sarissa.internal.metadata;
 
+import dev.sarissa.internal.metadata.model.CellMarks;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.Patch;
 import dev.sarissa.internal.metadata.tree.Entry;
+import dev.sarissa.internal.metadata.tree.Totals;
 import dev.sarissa.internal.metadata.tree.Tree;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +19,7 @@ public final class RootContent implements Content {
     private final TableStorage storage;
     private final Root root;
     private final Map<Integer, Tree<Patch>> manifests = new ConcurrentHashMap<>();
+    private final Map<Integer, Tree<CellMarks>> marks = new ConcurrentHashMap<>();
 
     public RootContent(TableStorage storage, Root root) {
         this.storage = storage;
@@ -54,6 +59,22 @@ public final class RootContent implements Content {
     }
 
     @Override
+    public @Nullable CellMarks marks(int fieldId, long fragmentId) {
+        return opened(marks, fieldId, storage::marks).get(fragmentId);
+    }
+
+    @Override
+    public Stream<Long> marked(int fieldId, long firstId, long belowId, Predicate<Totals> wanted) {
+        return Content.marked(opened(marks, fieldId, storage::marks), firstId, belowId, wanted);
+    }
+
+    @Override
+    public Settled settled(int fieldId) {
+        ColumnPointer pointer = pointer(fieldId);
+        return pointer == null ? Settled.NOTHING : pointer.settled();
+    }
+
+    @Override
     public @Nullable Rewrite successor(long fragmentId) {
         return root.state().rewrites().get(Rewrite.sourceKey(fragmentId));
     }
@@ -78,11 +99,17 @@ public final class RootContent implements Content {
     }
 
     public Tree<Patch> manifest(int fieldId) {
-        Tree<Patch> manifest = manifests.get(fieldId);
-        if (manifest == null) {
-            manifest = storage.manifest(pointer(fieldId));
-            manifests.put(fieldId, manifest);
+        return opened(manifests, fieldId, storage::manifest);
+    }
+
+    /** It holds no lock while it reads. */
+    private <V> Tree<V> opened(
+            Map<Integer, Tree<V>> trees, int fieldId, Function<@Nullable ColumnPointer, Tree<V>> open) {
+        Tree<V> tree = trees.get(fieldId);
+        if (tree == null) {
+            tree = open.apply(pointer(fieldId));
+            trees.put(fieldId, tree);
         }
-        return manifest;
+        return tree;
     }
 }

@@ -1,12 +1,14 @@
 package dev.sarissa.internal.metadata;
 
 import dev.sarissa.CorruptTableException;
+import dev.sarissa.internal.metadata.model.CellMarks;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.Patch;
 import dev.sarissa.internal.metadata.model.Ranks;
 import dev.sarissa.internal.metadata.model.RowSet;
 import dev.sarissa.internal.metadata.model.RowSets;
 import dev.sarissa.internal.metadata.tree.NodeStore;
+import dev.sarissa.internal.metadata.tree.Subtree;
 import dev.sarissa.internal.metadata.tree.Tree;
 import dev.sarissa.internal.storage.object.Encoder;
 import dev.sarissa.internal.storage.object.Envelope;
@@ -34,6 +36,7 @@ public final class TableStorage implements RowSets {
     final NodeStore<List<Tag>> tagNodes;
     final NodeStore<List<KeyRecord>> keyNodes;
     final NodeStore<Patch> patchNodes;
+    private final NodeStore<CellMarks> markNodes;
     private final Layout layout;
     private final MetadataStore objects;
 
@@ -47,6 +50,7 @@ public final class TableStorage implements RowSets {
         tagNodes = new NodeStore<>(objects, Tag.CODEC);
         keyNodes = new NodeStore<>(objects, KeyRecord.CODEC);
         patchNodes = new NodeStore<>(objects, PatchCodec.INSTANCE);
+        markNodes = new NodeStore<>(objects, MarksCodec.INSTANCE);
     }
 
     public Layout layout() {
@@ -111,6 +115,12 @@ public final class TableStorage implements RowSets {
     /** A column's patches, keyed as {@link ColumnPointer} says. */
     public Tree<Patch> manifest(@Nullable ColumnPointer pointer) {
         return pointer == null ? Tree.empty(patchNodes) : Tree.open(patchNodes, pointer.manifest());
+    }
+
+    /** A computed column's marks, by fragment id. */
+    public Tree<CellMarks> marks(@Nullable ColumnPointer pointer) {
+        Subtree<CellMarks> top = pointer == null ? null : pointer.marks();
+        return top == null ? Tree.empty(markNodes) : Tree.open(markNodes, top);
     }
 
     /** The map of a forwarding entry. Its outputs come after its sources, so following rows always comes to an end. */

@@ -9,6 +9,7 @@ import dev.sarissa.internal.metadata.ColumnPointer;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.FileColumn;
 import dev.sarissa.internal.metadata.model.Fragment;
+import dev.sarissa.internal.metadata.model.StateTest;
 import dev.sarissa.internal.metadata.model.Values;
 import dev.sarissa.internal.metadata.tree.Summary;
 import dev.sarissa.internal.storage.object.Bounds;
@@ -29,14 +30,14 @@ final class Pruner {
     private final PruningRule pruningRule;
     private final Map<Integer, ColumnPointer> pointers = new HashMap<>();
 
-    /** Neither tree describes staged values, so a comparison of these columns may hold anywhere. */
+    /** Neither tree describes staged values or states, so a comparison of these columns may hold anywhere. */
     private final Set<Integer> staged = new HashSet<>();
 
     Pruner(RowSource source, Filter filter) {
         this.source = source;
         pruningRule = filter.pruningRule();
         for (Column column : filter.columns()) {
-            if (source.isStaged(column.id())) {
+            if (source.isStaged(column.id()) || StateTest.of(column.id()) != null) {
                 staged.add(column.id());
             }
             ColumnPointer pointer =

@@ -3,11 +3,15 @@ package dev.sarissa.internal.scan;
 import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.ScanPlan;
+import dev.sarissa.internal.computed.CellReads;
+import dev.sarissa.internal.computed.ColumnGraph;
 import dev.sarissa.internal.filter.Filter;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.FragmentSlice;
 import dev.sarissa.internal.metadata.model.RowSet;
+import dev.sarissa.internal.metadata.model.StateTest;
+import dev.sarissa.internal.metadata.model.Values;
 import dev.sarissa.internal.metadata.tree.Entry;
 import dev.sarissa.internal.metadata.tree.Tree;
 import dev.sarissa.internal.storage.runtime.Ahead;
@@ -17,6 +21,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -33,6 +38,7 @@ final class ScanPlanner {
     private final List<Column> columns;
     private final @Nullable Pruner pruner;
     private final @Nullable SlicePruner slicePruner;
+    private final @Nullable CellReads stateReads;
     private final long firstId;
     private final long lastId;
     private long entriesRead;
@@ -52,6 +58,9 @@ final class ScanPlanner {
         this.scan = scan;
         this.columns = columns;
         source = scan.source();
+        stateReads = columns.stream().anyMatch(ScanPlanner::isStateTest)
+                ? new CellReads(source.content(), scan.table().reader())
+                : null;
         Filter filter = scan.filter();
         pruner = filter == null ? null : new Pruner(source, filter);
         slicePruner = filter == null ? null : new SlicePruner(scan.table().storage(), filter, columns);
@@ -102,13 +111,31 @@ final class ScanPlanner {
     }
 
     private FragmentSlice slice(Entry<Fragment> entry) {
-        FragmentSlice slice = source.slice(entry.key(), entry.value(), columns);
+        FragmentSlice slice = withStates(source.slice(entry.key(), entry.value(), columns), entry.value());
         SortedMap<Long, RoaringBitmap> addressed = scan.addressed();
         return addressed == null
                 ? slice
                 : slice.showing(RoaringBitmap.andNot(
                         requireNonNull(addressed.get(entry.key())),
                         scan.table().storage().load(slice.hidden())));
+    }
+
+    /** Works out the columns that {@code is_fresh} and {@code is_stale} read. */
+    private FragmentSlice withStates(FragmentSlice slice, Fragment fragment) {
+        if (stateReads == null) {
+            return slice;
+        }
+        ColumnGraph.InFragment states = new ColumnGraph(source.content()).in(slice.fragmentId(), fragment, stateReads);
+        List<List<Values>> layers = IntStream.range(0, columns.size())
+                .mapToObj(i -> isStateTest(columns.get(i))
+                        ? states.layers(columns.get(i).id())
+                        : slice.layers().get(i))
+                .toList();
+        return new FragmentSlice(slice.fragmentId(), slice.rows(), slice.listed(), slice.listsVisible(), layers);
+    }
+
+    private static boolean isStateTest(Column column) {
+        return StateTest.of(column.id()) != null;
     }
 
     /** A candidate with the rows hidden that indexes exclude. Any thread may call it. */

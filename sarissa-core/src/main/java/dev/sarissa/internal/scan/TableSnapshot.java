@@ -3,12 +3,16 @@ package dev.sarissa.internal.scan;
 import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.ColumnInfo;
+import dev.sarissa.ColumnStatus;
 import dev.sarissa.ColumnUsage;
+import dev.sarissa.ComputedColumn;
 import dev.sarissa.FragmentCursor;
 import dev.sarissa.FragmentInfo;
 import dev.sarissa.Scan;
 import dev.sarissa.Snapshot;
 import dev.sarissa.TreeReport;
+import dev.sarissa.internal.computed.ErrorRows;
+import dev.sarissa.internal.computed.StatusReader;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.metadata.ColumnPointer;
 import dev.sarissa.internal.metadata.Root;
@@ -22,6 +26,7 @@ import dev.sarissa.internal.metadata.tree.TreeInspector;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /** A snapshot of one row source. */
@@ -101,6 +106,31 @@ public record TableSnapshot(TableContext table, RowSource source) implements Sna
                             column.id(), column.field(), version, totals.files(), totals.bytes(), column.indexes());
                 })
                 .toList();
+    }
+
+    private StatusReader states() {
+        return new StatusReader(source.content(), table.reader());
+    }
+
+    @Override
+    public List<ComputedColumn> computedColumns() {
+        return states().definitions();
+    }
+
+    @Override
+    public List<ComputedColumn> computedColumns(List<String> columns) {
+        return states().definitions(columns);
+    }
+
+    @Override
+    public List<ColumnStatus> status() {
+        return states().status();
+    }
+
+    @Override
+    public ArrowReader errors(String column) {
+        return new ErrorRows(
+                source.content(), table.reader(), column, table.files().allocator());
     }
 
     @Override

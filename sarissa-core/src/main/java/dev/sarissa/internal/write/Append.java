@@ -7,6 +7,7 @@ import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.metadata.Effect;
 import dev.sarissa.internal.metadata.RootContent;
+import dev.sarissa.internal.metadata.Settled;
 import dev.sarissa.internal.metadata.State;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.RowSet;
@@ -49,6 +50,9 @@ public record Append(Operation operation, long epoch, long startMillis, long cou
             draft.replaceContent(State.empty(draft.header(), draft.storage()));
         }
         long id = draft.newFragmentIds(count);
+        if (id < draft.firstUnusedId()) {
+            draft.setHeader(Settled.afterLateAppend(draft.header(), id));
+        }
         long rows = 0;
         for (Fragment fragment : fragments) {
             draft.setFragment(id++, fragment);

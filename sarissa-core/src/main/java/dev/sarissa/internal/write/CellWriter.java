@@ -8,6 +8,7 @@ import dev.sarissa.internal.file.BoundsCollector;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.IndexFile;
+import dev.sarissa.internal.metadata.model.Ranks;
 import dev.sarissa.internal.metadata.model.RowSet;
 import dev.sarissa.internal.metadata.model.WrittenCells;
 import dev.sarissa.internal.metadata.model.WrittenFile;
@@ -100,11 +101,30 @@ public final class CellWriter implements AutoCloseable {
 
     /** Writes what a function makes of the inputs of the run's next rows. */
     public void compute(VectorSchemaRoot inputs, FunctionBatches function) {
-        OpenFile file = requireNonNull(open);
-        FileRun run = file.last();
-        function.apply(inputs, run.fragmentId, run.written, table.files().allocator(), values -> {
-            file.write(values, 0, values.getRowCount());
-        });
+        FileRun run = requireNonNull(open).last();
+        function.apply(inputs, run.fragmentId, run.written, table.files().allocator(), this::write);
+    }
+
+    /** Writes values, which must have the columns' own types, for the run's next rows. */
+    public void write(VectorSchemaRoot values) {
+        requireNonNull(open).write(values, 0, values.getRowCount());
+    }
+
+    /** Leaves the run's next rows without values. */
+    public void skip(int count) {
+        FileRun run = requireNonNull(open).last();
+        run.rows.andNot(Ranks.select(run.rows, RoaringBitmap.bitmapOfRange(run.written, (long) run.written + count)));
+    }
+
+    /** Ends the run after the rows that have values, and tells whether there are any. If not, it is abandoned. */
+    public boolean endRun() {
+        FileRun run = requireNonNull(open).last();
+        if (run.written == 0) {
+            abandon();
+            return false;
+        }
+        skip(run.rows.getCardinality() - run.written);
+        return true;
     }
 
     /** Gives up the run that was begun last. If its file has failed, the other runs in that file are lost with it. */
@@ -119,12 +139,26 @@ public final class CellWriter implements AutoCloseable {
 
     /** Writes one value for each row of the runs, in turn. The batches need not end where runs do. */
     public void copy(List<Run> runs, ArrowReader values) {
+        deal(runs, values).checkComplete();
+    }
+
+    /** Writes values for as many of a run's rows as there are. */
+    public void copyFirstRows(Run run, ArrowReader values) {
+        Copy copy = deal(List.of(run), values);
+        if (copy.given > copy.wanted) {
+            copy.checkComplete();
+        } else if (copy.given > 0) {
+            endRun();
+        }
+    }
+
+    private Copy deal(List<Run> runs, ArrowReader values) {
         ColumnMatcher matcher = ColumnMatcher.all(Batches.schema(values), values, fields);
         Copy copy = new Copy(runs);
         Batches.forEach(
                 values,
                 batch -> matcher.arrange(batch, copy.given, table.files().allocator(), copy::write));
-        copy.checkComplete();
+        return copy;
     }
 
     /** Deals the rows of one stream out to runs. */

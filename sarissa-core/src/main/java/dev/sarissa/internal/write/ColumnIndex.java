@@ -56,10 +56,7 @@ public record ColumnIndex(Column column, IndexType type) {
         if (isDeclared(draft) != declared) {
             Column changed = now.withIndexes(
                     other -> other == type ? declared : now.indexes().contains(other));
-            List<Column> columns = schema.columns().stream()
-                    .map(other -> other.id() == column.id() ? changed : other)
-                    .toList();
-            draft.setSchema(schema.withColumns(columns), draft.header().nextFieldId());
+            draft.setSchema(schema.with(changed), draft.header().nextFieldId());
         }
         return Effect.NONE;
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sarissa.ConflictException;
 import dev.sarissa.internal.commit.Draft;
 import dev.sarissa.internal.commit.Operation;
+import dev.sarissa.internal.computed.StateWriter;
 import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.lineage.Cargo;
 import dev.sarissa.internal.lineage.CellHistory;
@@ -48,6 +49,7 @@ final class EditFollower implements Lineage.Follower<EditFollower.EditedRows> {
     private final List<Column> changedColumns = new ArrayList<>();
 
     private final Map<Integer, Long> stamps = new HashMap<>();
+    private final StateWriter states;
     private long deletionsArrived;
     private Effect effect = Effect.NONE;
 
@@ -74,6 +76,7 @@ final class EditFollower implements Lineage.Follower<EditFollower.EditedRows> {
         this.edit = edit;
         this.draft = draft;
         read = edit.readVersions();
+        states = new StateWriter(draft);
         noun = edit.operation() == Operation.PUBLISH
                 ? "column replacement"
                 : edit.operation().label();
@@ -175,6 +178,7 @@ final class EditFollower implements Lineage.Follower<EditFollower.EditedRows> {
 
     private void assign(long fragmentId, Fragment fragment, List<EditedRows> live) {
         Map<Integer, List<Patch>> patches = new TreeMap<>();
+        Map<Integer, RoaringBitmap> written = new HashMap<>();
         RoaringBitmap assigned = new RoaringBitmap();
         for (EditedRows rows : live) {
             Edit.AssignedCells assignment = rows.action().assignment();
@@ -194,6 +198,8 @@ final class EditFollower implements Lineage.Follower<EditFollower.EditedRows> {
                             set -> draft.store(set, rows.action().rows()));
             for (int position = 0; position < assignment.columns().size(); position++) {
                 int fieldId = assignment.columns().get(position).id();
+                written.computeIfAbsent(fieldId, id -> new RoaringBitmap())
+                        .or(rows.placement().rows());
                 long stamp = stamps.computeIfAbsent(fieldId, draft::newStamp);
                 Values values = new Values(file.column(position), first.fileRows(), first.rows());
                 patches.computeIfAbsent(fieldId, id -> new ArrayList<>(1))
@@ -204,7 +210,13 @@ final class EditFollower implements Lineage.Follower<EditFollower.EditedRows> {
             }
             assigned.or(rows.placement().rows());
         }
-        patches.forEach((fieldId, added) -> Patches.add(draft, fieldId, fragmentId, fragment, added));
+        effect = effect.plus(new Effect(0, 0, 0, states.inputsWritten(fragmentId, fragment, written, written)));
+        patches.forEach((fieldId, added) -> states.edit(
+                fieldId,
+                fragmentId,
+                fragment,
+                () -> Patches.add(draft, fieldId, fragmentId, fragment, added),
+                cells -> cells.correct(requireNonNull(written.get(fieldId)))));
         count(assigned);
     }
 

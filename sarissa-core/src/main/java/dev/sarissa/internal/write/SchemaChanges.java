@@ -47,11 +47,7 @@ public final class SchemaChanges {
         return Change.of(Operation.RENAME_COLUMN, name + " to " + newName, draft -> {
             Column renamed = current(draft, read, id, name).named(newName);
             checkFree(draft, newName, wasFree);
-            setColumns(
-                    draft,
-                    draft.schema().columns().stream()
-                            .map(column -> column.id() == id ? renamed : column)
-                            .toList());
+            draft.setSchema(draft.schema().with(renamed), draft.header().nextFieldId());
             return Effect.NONE;
         });
     }

@@ -10,6 +10,7 @@ import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.engine.EngineTable;
 import dev.sarissa.internal.metadata.ColumnPointer;
 import dev.sarissa.internal.metadata.Effect;
+import dev.sarissa.internal.metadata.Settled;
 import dev.sarissa.internal.metadata.model.Patch;
 import dev.sarissa.internal.metadata.tree.TreeShape;
 import dev.sarissa.internal.metadata.tree.TreeWriter;
@@ -64,7 +65,11 @@ class IdLimitsTest {
         manifest.set(value("Writes to a column of one fragment") - 1, patches.get(0));
 
         ManifestDraft draft = new ManifestDraft(
-                context.storage(), new ColumnPointer(1, manifest.tree().toSubtree(ids.get(), shape)), shape, ids);
+                context.storage(),
+                new ColumnPointer(1, manifest.tree().toSubtree(ids.get(), shape), null, Settled.NOTHING),
+                context.latest().header().config(),
+                1,
+                ids);
 
         assertThat(draft.patches(0)).containsExactly(patches.get(0));
         assertRefused("no more patches", () -> draft.setPatches(0, patches));

@@ -51,16 +51,16 @@ class JobFuzzTest {
     @Test
     void receipts() throws Exception {
         MetadataStore objects = SampleTable.storage().objects();
-        Map<String, NodeStore<List<StagedFile>>> nodesByJob = new HashMap<>();
+        Map<String, NodeStore<List<StagedItem>>> nodesByJob = new HashMap<>();
         for (SampleTable.Stored stored : SampleTable.objects(ObjectKind.JOB)) {
             JobDefinition job = stored.open(JobDefinition::read);
             nodesByJob.put(
                     job.id().toString(),
-                    new NodeStore<>(objects, new JobFilesCodec(job.inputCount(), job.outputCount())));
+                    new NodeStore<>(objects, new StagedItemsCodec(job.inputCount(), job.outputCount())));
         }
         Fuzz.run(1500, mutator -> {
             SampleTable.Stored receipt = mutator.pick(SampleTable.objects(ObjectKind.RECEIPT));
-            NodeStore<List<StagedFile>> nodes = nodesByJob.get(
+            NodeStore<List<StagedItem>> nodes = nodesByJob.get(
                     Path.of(receipt.path()).getParent().getFileName().toString());
             receipt.fuzz(mutator, in -> Tree.readInline(nodes, in), Tree::writeInline);
         });

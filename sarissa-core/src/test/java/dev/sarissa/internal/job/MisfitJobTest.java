@@ -10,6 +10,7 @@ import dev.sarissa.fuzz.SampleTable.Stored;
 import dev.sarissa.fuzz.Sandbox;
 import dev.sarissa.internal.job.JobDefinition.UpstreamInput;
 import dev.sarissa.internal.metadata.model.TableSchema;
+import dev.sarissa.internal.metadata.proto.TaggedProtos.JobFields;
 import dev.sarissa.internal.storage.object.Encoder;
 import dev.sarissa.internal.storage.object.ObjectKind;
 import java.util.List;
@@ -51,7 +52,8 @@ class MisfitJobTest {
                 job.nonce(),
                 inputs,
                 job.outputs(),
-                upstreamInputs);
+                upstreamInputs,
+                JobFields.getDefaultInstance());
     }
 
     private static void assertRefused(String name, UnaryOperator<JobDefinition> edit, String reason) throws Exception {

@@ -88,7 +88,7 @@ class SharedFileTest {
     }
 
     @Test
-    void aLongRunSharesFilesAndAFailureLosesNoOtherFragment() {
+    void aLongRunSharesFilesAndAFailureLosesNoOtherRow() {
         Table table = fixture.create(4 * 40);
         Job job = begin(table).job();
         BatchFunction function = fixture.function(x -> x == 4 * 30 ? 1 / (x - 4 * 30) : 10 * x, "y");
@@ -99,7 +99,7 @@ class SharedFileTest {
         table.publish(job);
 
         assertThat(files).isEqualTo(16 + 2);
-        assertThat(byId(table.latest(), "y")).isEqualTo(expected(4 * 40, id -> id / 4 == 30 ? null : 10 * id));
+        assertThat(byId(table.latest(), "y")).isEqualTo(expected(4 * 40, id -> id == 4 * 30 ? null : 10 * id));
         assertThat(table.latest().scan().where("y = 1000").explain().fragmentsScanned())
                 .isEqualTo(1);
         assertThat(table.verify().problems()).isEmpty();

@@ -34,6 +34,7 @@ final class Actions {
     Actions(Catalog catalog, Limits limits) {
         this.catalog = catalog;
         Backfills backfills = new Backfills(catalog);
+        ComputedColumns computed = new ComputedColumns(catalog);
         add("hello", "Gives the protocol's number and the server's limits.", request -> hello(limits));
         add("tables", "Lists the tables.", this::tables);
         add("describe", "Gives a version's schema and sizes.", this::describe);
@@ -48,6 +49,9 @@ final class Actions {
         add("job.abort", "Ends a job and gives up its unpublished work.", this::abort);
         add("backfill.begin", "Begins or resumes a job, and starts a run of it.", backfills::beginBackfill);
         add("backfill.step", "Takes what a run's workers have done, and says what follows.", backfills::step);
+        add("computed", "Lists computed columns, each after its inputs.", computed::definitions);
+        add("status", "Counts the cells of the computed columns by their state.", computed::status);
+        add("refresh", "Brings a column that SQL computes up to date.", computed::refresh);
         add("publish", "Makes the staged work of jobs visible, in one version.", this::publish);
     }
 
@@ -143,7 +147,9 @@ final class Actions {
         return Json.object()
                 .put("done_rows", progress.doneRows())
                 .put("staged_rows", progress.stagedRows())
-                .put("pending_rows", progress.pendingRows());
+                .put("pending_rows", progress.pendingRows())
+                .put("waiting_rows", progress.waitingRows())
+                .put("failed_rows", progress.failedRows());
     }
 
     private ObjectNode refresh(Request request) {

@@ -159,7 +159,8 @@ public final class Catalog {
         RemoteJob job = table.openJob(name).remote();
         if (!id.isEmpty() && !id.equals(job.id())) {
             throw new ConflictException(
-                    "Job '%s' has ended, and another has its name now. Begin or open it again.".formatted(name));
+                    "Job '%s' has ended and another has its name now, or it has got another function or filter. Begin or open it again."
+                            .formatted(name));
         }
         return job;
     }

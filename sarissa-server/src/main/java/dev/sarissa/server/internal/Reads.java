@@ -16,13 +16,18 @@ record Reads(Catalog catalog, BufferAllocator allocator) {
                 out.send(RequestedScan.of(
                                 catalog, request.allow(RequestedScan.FIELDS, "op", "positions", "row_ids", "addresses"))
                         .take());
+            case "errors" ->
+                out.send(RequestedScan.of(catalog, request.allow("op", "table", "version", "tag", "column"))
+                        .snapshot()
+                        .errors(request.text("column")));
             case "pending" -> pending(request.allow(Actions.JOB_FIELDS, "op", "task_rows"), out);
             case "inputs" ->
                 out.send(catalog.recentJob(request.allow(Actions.JOB_FIELDS, "op", "tasks"))
                         .read(request.texts("tasks")));
             default ->
                 throw new InvalidInputException(
-                        "The op of a ticket must be scan, take, pending or inputs, but is '%s'.".formatted(operation));
+                        "The op of a ticket must be scan, take, errors, pending or inputs, but is '%s'."
+                                .formatted(operation));
         }
     }
 

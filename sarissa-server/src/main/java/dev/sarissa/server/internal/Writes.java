@@ -8,6 +8,7 @@ import dev.sarissa.TableOptions;
 import dev.sarissa.WriteOptions;
 import dev.sarissa.types.Batches;
 import dev.sarissa.types.ColumnMatcher;
+import dev.sarissa.work.RemoteJob;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -25,7 +26,7 @@ record Writes(Catalog catalog, BufferAllocator allocator) {
         return switch (operation) {
             case "create" -> create(request.allow("op", "table", "rows_per_fragment", "cluster_by"), rows);
             case "append" -> Json.of(append(request.allow("op", "table", "rows_per_fragment", "key"), rows));
-            case "stage" -> stage(request.allow(Actions.JOB_FIELDS, "op", "tasks"), rows);
+            case "stage" -> stage(request.allow(Actions.JOB_FIELDS, "op", "tasks", "first_rows"), rows);
             case "check" -> check(request.allow(Actions.JOB_FIELDS, "op"), rows);
             default ->
                 throw new InvalidInputException(
@@ -70,7 +71,14 @@ record Writes(Catalog catalog, BufferAllocator allocator) {
     private ObjectNode stage(Request request, UploadedRows upload) {
         upload.takeEnclosed();
         try (upload) {
-            return Json.object().put("rows", catalog.recentJob(request).stage(request.texts("tasks"), upload));
+            RemoteJob job = catalog.recentJob(request);
+            List<String> tasks = request.texts("tasks");
+            return Json.object()
+                    .put(
+                            "rows",
+                            request.flag("first_rows") && tasks.size() == 1
+                                    ? job.stageFirstRows(tasks.get(0), upload)
+                                    : job.stage(tasks, upload));
         }
     }
 

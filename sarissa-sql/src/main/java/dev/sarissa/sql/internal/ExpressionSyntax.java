@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -15,6 +16,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
+import java.util.function.ToIntFunction;
 
 /** Text that DuckDB's own parser has found to be one expression over one row, and what it names. */
 public final class ExpressionSyntax {
@@ -31,7 +34,11 @@ public final class ExpressionSyntax {
     private final Set<String> names = new LinkedHashSet<>();
     private final List<FunctionCall> calls = new ArrayList<>();
 
-    private ExpressionSyntax() {}
+    private final JsonNode expression;
+
+    private ExpressionSyntax(JsonNode expression) {
+        this.expression = expression;
+    }
 
     /**
      * Reads a user's text.
@@ -57,7 +64,7 @@ public final class ExpressionSyntax {
                 || !withoutPlaces(parsed).equals(withoutPlaces(plainest))) {
             throw new ParseException(NOT_ONE, end(text));
         }
-        ExpressionSyntax syntax = new ExpressionSyntax();
+        ExpressionSyntax syntax = new ExpressionSyntax(selected);
         syntax.visit(selected, Set.of());
         for (FunctionCall call : syntax.calls) {
             call.checkSealed();
@@ -68,6 +75,22 @@ public final class ExpressionSyntax {
     /** The names in it that can only be columns. */
     public Set<String> columnNames() {
         return names;
+    }
+
+    /**
+     * A digest that ignores comments, layout, the case of keywords, and what the columns are called.
+     *
+     * @param position gives a column's place among the inputs, or -1 for a name of none
+     */
+    public String fingerprint(ToIntFunction<String> position) {
+        JsonNode plain = withoutPlaces(expression.deepCopy());
+        for (JsonNode path : plain.findValues("column_names")) {
+            int input = position.applyAsInt(path.path(0).asText());
+            if (input >= 0 && path instanceof ArrayNode names) {
+                names.set(0, input);
+            }
+        }
+        return UUID.nameUUIDFromBytes(plain.toString().getBytes(UTF_8)).toString();
     }
 
     List<FunctionCall> calls() {

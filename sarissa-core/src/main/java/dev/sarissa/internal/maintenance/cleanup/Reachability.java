@@ -6,6 +6,7 @@ import dev.sarissa.CorruptTableException;
 import dev.sarissa.internal.file.index.Indexes;
 import dev.sarissa.internal.job.JobDefinition;
 import dev.sarissa.internal.job.StagedFile;
+import dev.sarissa.internal.job.StagedItem;
 import dev.sarissa.internal.job.StagingArea;
 import dev.sarissa.internal.metadata.ColumnPointer;
 import dev.sarissa.internal.metadata.Header;
@@ -15,6 +16,7 @@ import dev.sarissa.internal.metadata.SchemaRef;
 import dev.sarissa.internal.metadata.State;
 import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.metadata.model.BirthFile;
+import dev.sarissa.internal.metadata.model.CellMarks;
 import dev.sarissa.internal.metadata.model.DataFile;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.IndexFile;
@@ -23,6 +25,7 @@ import dev.sarissa.internal.metadata.model.RowSet;
 import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.internal.metadata.model.Values;
 import dev.sarissa.internal.metadata.tree.Difference;
+import dev.sarissa.internal.metadata.tree.Subtree;
 import dev.sarissa.internal.metadata.tree.Tree;
 import dev.sarissa.internal.metadata.tree.TreeDelta;
 import dev.sarissa.internal.storage.object.ObjectId;
@@ -80,12 +83,15 @@ final class Reachability {
     /** Cleanup has no need of this: it knows an open job's files by their ids, staged or not. */
     void visitStaged(JobDefinition job, Header header) {
         guarded(() -> {
-            Tree<List<StagedFile>> staged =
-                    new StagingArea(storage, job).load(header).files();
+            Tree<List<StagedItem>> staged =
+                    new StagingArea(storage, job).load(header).items();
             visitor.tree(staged);
-            staged.scan().flatMap(entry -> entry.value().stream()).forEach(file -> {
-                rows(file.rows());
-                file(file.content().file(), file.content().indexes());
+            staged.scan().flatMap(entry -> entry.value().stream()).forEach(item -> {
+                rows(item.rows());
+                if (item instanceof StagedFile file) {
+                    file(file.content().file(), file.content().indexes());
+                    file.unchanged().forEach(this::rows);
+                }
             });
         });
     }
@@ -129,6 +135,16 @@ final class Reachability {
         Tree<Patch> manifest = storage.manifest(pointer);
         visitor.tree(manifest);
         TreeDelta.follow(storage.manifest(change.before()), manifest, this::patch);
+        Subtree<CellMarks> marksTop = pointer.marks();
+        if (marksTop != null) {
+            visitor.object(marksTop.id(), () -> {});
+            Tree<CellMarks> marks = storage.marks(pointer);
+            visitor.tree(marks);
+            TreeDelta.follow(
+                    storage.marks(change.before()),
+                    marks,
+                    (id, cells) -> cells.rowSets().forEach(this::rows));
+        }
     }
 
     private void patch(long key, Patch patch) {

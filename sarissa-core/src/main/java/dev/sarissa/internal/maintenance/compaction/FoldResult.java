@@ -1,9 +1,11 @@
 package dev.sarissa.internal.maintenance.compaction;
 
 import dev.sarissa.internal.commit.Draft;
+import dev.sarissa.internal.computed.StateWriter;
 import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.context.TableAddress;
 import dev.sarissa.internal.metadata.Effect;
+import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.Patch;
 import dev.sarissa.internal.metadata.model.Values;
 import java.util.ArrayList;
@@ -21,12 +23,14 @@ record FoldResult(
         implements CompactionResult {
     @Override
     public Effect applyTo(Draft draft, SortedMap<Integer, Long> columnVersions) {
-        if (draft.fragment(fragmentId) == null) {
+        Fragment fragment = draft.fragment(fragmentId);
+        if (fragment == null) {
             return Effect.NONE;
         }
         int rows = 0;
         for (Map.Entry<Integer, Values> column : folded.entrySet()) {
-            if (columnVersions.containsKey(column.getKey()) && replace(draft, column.getKey(), column.getValue())) {
+            if (columnVersions.containsKey(column.getKey())
+                    && replace(draft, fragment, column.getKey(), column.getValue())) {
                 rows = Math.max(rows, column.getValue().rows().count());
             }
         }
@@ -37,7 +41,7 @@ record FoldResult(
      * The patches that the task read become traces. An update may have landed while the task ran, and the fold has the
      * older value of that cell, so the fold goes beneath every patch that the task did not read.
      */
-    private boolean replace(Draft draft, int fieldId, Values values) {
+    private boolean replace(Draft draft, Fragment fragment, int fieldId, Values values) {
         long read = readVersions.columnVersion(fieldId);
         long newestReplaced = -1;
         List<Patch> patches = new ArrayList<>();
@@ -53,7 +57,8 @@ record FoldResult(
             return false; // Later writes have covered all that the task read, or another fold took in later ones too.
         }
         patches.add(0, Patch.fold(newestReplaced, values));
-        draft.setPatches(fieldId, fragmentId, patches);
+        new StateWriter(draft)
+                .edit(fieldId, fragmentId, fragment, () -> draft.setPatches(fieldId, fragmentId, patches), same -> {});
         return true;
     }
 }

@@ -3,6 +3,7 @@ package dev.sarissa.internal.maintenance.compaction;
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.commit.Draft;
+import dev.sarissa.internal.computed.StateWriter;
 import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.context.TableAddress;
 import dev.sarissa.internal.lineage.Hop;
@@ -41,12 +42,14 @@ public record RewriteResult(
     @Override
     public Effect applyTo(Draft draft, SortedMap<Integer, Long> columnVersions) {
         RewriteMap map = rowMap(draft.storage());
+        Map<Long, Fragment> sources = new HashMap<>();
         Map<Long, RowSet> deletedSince = new HashMap<>();
         for (RewriteMap.Source source : map.sources()) {
             Fragment now = draft.fragment(source.fragmentId());
             if (now == null) {
                 return Effect.NONE;
             }
+            sources.put(source.fragmentId(), now);
             if (now.deleted().count() > source.deleted().count()) {
                 deletedSince.put(source.fragmentId(), now.deleted());
             }
@@ -58,6 +61,7 @@ public record RewriteResult(
             draft.rewrites().set(Rewrite.sourceKey(source.fragmentId()), rewrite);
         }
         Set<Integer> fieldIds = patchedColumns(draft, columnVersions);
+        StateWriter states = new StateWriter(draft);
         long rows = 0;
         for (int i = 0; i < outputs.size(); i++) {
             OutputFragment output = outputs.get(i);
@@ -66,13 +70,16 @@ public record RewriteResult(
             for (Hop hop : hops) {
                 deleted.or(hop.forward(draft.storage().load(deletedSince.getOrDefault(hop.sourceId(), RowSet.EMPTY))));
             }
-            draft.setFragment(firstId + i, output.fragment().withDeleted(draft.store(deleted)));
+            Fragment fragment = output.fragment().withDeleted(draft.store(deleted));
+            draft.setFragment(firstId + i, fragment);
             draft.rewrites().set(Rewrite.outputKey(firstId + i), rewrite);
             for (int fieldId : fieldIds) {
                 draft.setPatches(fieldId, firstId + i, patches(draft, output, hops, fieldId));
             }
-            rows += output.fragment().rows();
+            states.carry(sources, hops, firstId + i, fragment, firstId < draft.firstUnusedId());
+            rows += fragment.rows();
         }
+        sources.keySet().forEach(states::forget);
         return new Effect(rows, outputs.size(), map.sources().size(), 1);
     }
 

@@ -3,6 +3,7 @@ package dev.sarissa.internal.metadata.model;
 import dev.sarissa.IndexType;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Scan;
+import dev.sarissa.internal.metadata.proto.TaggedProtos.ColumnDefinition;
 import dev.sarissa.internal.metadata.proto.TaggedProtos.ColumnFields;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -71,6 +72,20 @@ public record Column(
                 .setZoneMap(wanted.test(IndexType.ZONE_MAP))
                 .setBloomFilter(wanted.test(IndexType.BLOOM));
         return new Column(id, field, next.build());
+    }
+
+    public boolean isComputed() {
+        return tagged.hasDefinition();
+    }
+
+    /** The default instance, if it is not computed. */
+    public ColumnDefinition definition() {
+        return tagged.getDefinition();
+    }
+
+    public Column withDefinition(ColumnDefinition definition) {
+        return new Column(
+                id, field, tagged.toBuilder().setDefinition(definition).build());
     }
 
     /** Returns this column, and refuses it if rows may not be given new values of it. */

@@ -31,6 +31,7 @@ public final class TableSchema implements Serializable {
     /** The schema's own tagged fields. Those of the columns are in the columns. */
     private final transient SchemaFields tagged;
 
+    private final transient List<Column> computed;
     private final transient Map<String, Column> byName = new HashMap<>();
     private final transient Map<Integer, Column> byId = new HashMap<>();
 
@@ -46,6 +47,7 @@ public final class TableSchema implements Serializable {
         this.columns = List.copyOf(columns);
         this.metadata = metadata;
         this.tagged = tagged;
+        computed = columns.stream().filter(Column::isComputed).toList();
         for (Column column : columns) {
             byName.put(column.name(), column);
             byId.put(column.id(), column);
@@ -111,6 +113,26 @@ public final class TableSchema implements Serializable {
 
     public List<Column> columns() {
         return columns;
+    }
+
+    public List<Column> computedColumns() {
+        return computed;
+    }
+
+    public Column requireComputed(String name) {
+        Column column = require(name);
+        if (!column.isComputed()) {
+            throw new InvalidInputException(
+                    "'%s' is not a computed column: no backfill has written it.".formatted(name));
+        }
+        return column;
+    }
+
+    /** The same schema with one column changed. */
+    public TableSchema with(Column changed) {
+        return withColumns(columns.stream()
+                .map(column -> column.id() == changed.id() ? changed : column)
+                .toList());
     }
 
     public List<Field> fields() {

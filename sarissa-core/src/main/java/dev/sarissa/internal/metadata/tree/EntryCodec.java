@@ -3,7 +3,7 @@ package dev.sarissa.internal.metadata.tree;
 import dev.sarissa.internal.storage.object.BlockReader;
 import dev.sarissa.internal.storage.object.BlockWriter;
 import dev.sarissa.internal.storage.object.Bounds;
-import org.jspecify.annotations.Nullable;
+import java.util.List;
 
 /** How a tree stores, weighs and sums its values. Values are immutable, and equal when their content is. */
 public interface EntryCodec<V> {
@@ -24,8 +24,8 @@ public interface EntryCodec<V> {
         return Bounds.UNKNOWN;
     }
 
-    /** The subtree that a value points at, if any, so that it is written no later than the value. */
-    default @Nullable Subtree<?> nested(V value) {
-        return null;
+    /** The subtrees that a value points at, so that they are written no later than the value. */
+    default List<Subtree<?>> nested(V value) {
+        return List.of();
     }
 }

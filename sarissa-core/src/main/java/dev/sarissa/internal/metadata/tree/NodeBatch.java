@@ -65,9 +65,8 @@ public final class NodeBatch {
         }
         for (Message<V> message : node.messages()) {
             V value = message.value();
-            Subtree<?> nested = value == null ? null : codec.nested(value);
-            if (nested != null) {
-                addSubtree(nested);
+            if (value != null) {
+                codec.nested(value).forEach(this::addSubtree);
             }
         }
     }

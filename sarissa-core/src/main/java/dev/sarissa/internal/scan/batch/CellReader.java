@@ -13,6 +13,7 @@ import dev.sarissa.internal.metadata.model.FragmentSlice;
 import dev.sarissa.internal.metadata.model.Ranks;
 import dev.sarissa.internal.metadata.model.RowSet;
 import dev.sarissa.internal.metadata.model.RowSets;
+import dev.sarissa.internal.metadata.model.StateTest;
 import dev.sarissa.internal.metadata.model.Values;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.storage.runtime.Parallel;
@@ -25,6 +26,7 @@ import java.util.Map;
 import java.util.concurrent.Executor;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.BigIntVector;
+import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.FieldVector;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -120,7 +122,11 @@ final class CellReader {
             for (int i = 0; i < wanted.size(); i++) {
                 Column column = columns.get(wanted.get(i));
                 FieldVector vector = batch.add(column.field());
-                merge(slice, column, rows, pieces.get(i), vector);
+                if (StateTest.of(column.id()) == null) {
+                    merge(slice, column, rows, pieces.get(i), vector);
+                } else {
+                    fillFlags(StateTest.passing(slice.layers().get(wanted.get(i))), rows, (BitVector) vector);
+                }
             }
             return batch;
         } catch (RuntimeException | Error e) {
@@ -137,6 +143,9 @@ final class CellReader {
     /** Shares the rows out among the layers, newest first, so that a hidden layer is never opened. */
     private List<Piece> plan(
             int column, List<Values> layers, RoaringBitmap rows, Map<ObjectId, List<FileRead>> readsByFile) {
+        if (StateTest.of(columns.get(column).id()) != null) {
+            return List.of();
+        }
         List<Piece> pieces = new ArrayList<>(1);
         RoaringBitmap open = rows;
         for (int i = layers.size() - 1; i >= 0 && !open.isEmpty(); i--) {
@@ -249,6 +258,16 @@ final class CellReader {
             runs.add(sources[position], indexes[position], 1);
         }
         return runs;
+    }
+
+    private void fillFlags(RowSet passing, RoaringBitmap rows, BitVector target) {
+        int count = rows.getCardinality();
+        target.allocateNew(count);
+        target.getValidityBuffer().setOne(0L, (count + 7L) / Byte.SIZE);
+        for (int position : Ranks.rank(rows, rowSets.load(passing))) {
+            target.set(position, 1);
+        }
+        target.setValueCount(count);
     }
 
     private static void fillAddresses(FragmentSlice slice, RoaringBitmap rows, BigIntVector target) {

@@ -20,6 +20,11 @@ public final class BlockReader {
         return columns[index];
     }
 
+    /** Whether a column has more to read. One that the block's writer did not know has not. */
+    public boolean hasMore(int index) {
+        return index < columns.length && columns[index].remaining() > 0;
+    }
+
     /** Reads what {@link BlockWriter#shared} wrote. A column must always be read as the same type. */
     @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
     public <T> T shared(int index, Function<Decoder, T> read) {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.sarissa.BatchFunction;
 import dev.sarissa.FunctionFailedException;
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.SarissaException;
 import dev.sarissa.types.Batches;
 import dev.sarissa.types.ColumnMatcher;
 import dev.sarissa.types.ColumnTypes;
@@ -13,7 +12,9 @@ import dev.sarissa.types.MisfitException;
 import dev.sarissa.types.PlainTypes;
 import dev.sarissa.types.RowBytes;
 import dev.sarissa.types.RowCopier;
+import dev.sarissa.work.RowFailure;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -21,7 +22,6 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Field;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A function, and how many rows to give it at once so that its results stay within a batch's bytes. Results of a varying
@@ -57,42 +57,59 @@ public final class FunctionBatches {
             BufferAllocator allocator,
             Consumer<VectorSchemaRoot> results) {
         for (int start = 0, count; start < inputs.getRowCount(); start += count) {
-            count = Math.min(inputs.getRowCount() - start, rowsMax.get());
-            if (count == inputs.getRowCount()) {
-                applyWhole(inputs, fragmentId, firstRow, allocator, results);
-                return;
-            }
-            try (VectorSchemaRoot part = RowCopier.newBatch(inputs.getSchema(), allocator)) {
-                RowCopier.copy(inputs, start, count, part, 0);
-                part.setRowCount(count);
-                applyWhole(part, fragmentId, firstRow + start, allocator, results);
+            count = Math.min(inputs.getRowCount() - start, rowsMax());
+            try {
+                call(inputs, start, count, firstRow + start, allocator, results);
+            } catch (CallFailure failure) {
+                throw failure.onFragment(fragmentId);
             }
         }
     }
 
-    private void applyWhole(
+    public int rowsMax() {
+        return rowsMax.get();
+    }
+
+    /** Makes one call of the function, for some rows of a batch. Results for the first of them may precede a failure. */
+    public void call(
             VectorSchemaRoot inputs,
-            long fragmentId,
+            int start,
+            int count,
             int firstRow,
             BufferAllocator allocator,
-            Consumer<VectorSchemaRoot> results) {
+            Consumer<VectorSchemaRoot> results)
+            throws CallFailure {
+        if (count == inputs.getRowCount()) {
+            applyWhole(inputs, firstRow, allocator, results);
+            return;
+        }
+        try (VectorSchemaRoot part = RowCopier.newBatch(inputs.getSchema(), allocator)) {
+            RowCopier.copy(inputs, start, count, part, 0);
+            part.setRowCount(count);
+            applyWhole(part, firstRow, allocator, results);
+        }
+    }
+
+    private void applyWhole(
+            VectorSchemaRoot inputs, int firstRow, BufferAllocator allocator, Consumer<VectorSchemaRoot> results)
+            throws CallFailure {
         int rows = inputs.getRowCount();
         AtomicLong bytes = new AtomicLong();
-        try (VectorSchemaRoot output = call(inputs, fragmentId, firstRow)) {
-            checkRowCount(output, rows, fragmentId);
+        try (VectorSchemaRoot output = invoke(inputs, firstRow)) {
+            checkRowCount(output, rows);
             ColumnMatcher.all(output.getSchema(), PlainTypes.NO_DICTIONARIES, outputs)
                     .arrange(output, firstRow, allocator, piece -> {
                         bytes.addAndGet(Batches.bytes(piece));
                         results.accept(piece);
                     });
         } catch (InvalidInputException e) {
-            throw failed(fragmentId, e.getMessage(), e);
+            throw new CallFailure(RowFailure.WRONG_RESULT, String.valueOf(e.getMessage()), e);
         }
         int fitting = rowsWithin(bytes.get() / rows);
         rowsMax.updateAndGet(before -> (int) Math.min(fitting, Math.max(before, (long) GROWTH_MAX * rows)));
     }
 
-    private VectorSchemaRoot call(VectorSchemaRoot inputs, long fragmentId, int firstRow) {
+    private VectorSchemaRoot invoke(VectorSchemaRoot inputs, int firstRow) throws CallFailure {
         try {
             return requireNonNull(function.apply(inputs), "it returned null");
         } catch (Exception e) {
@@ -103,24 +120,21 @@ public final class FunctionBatches {
             String row = MisfitException.behind(e)
                     .map(misfit -> " The value is in " + misfit.place(firstRow) + ".")
                     .orElse("");
-            throw failed(fragmentId, (e instanceof SarissaException ? e.getMessage() : e.toString()) + row, e);
+            throw new CallFailure(
+                    e.getClass().getSimpleName(), Objects.requireNonNullElse(e.getMessage(), "") + row, e);
         }
     }
 
-    private static void checkRowCount(VectorSchemaRoot output, int rows, long fragmentId) {
+    private static void checkRowCount(VectorSchemaRoot output, int rows) throws CallFailure {
         int returned = output.getFieldVectors().stream()
                 .mapToInt(FieldVector::getValueCount)
                 .filter(count -> count != rows)
                 .findFirst()
                 .orElse(output.getRowCount());
         if (returned != rows) {
-            throw failed(fragmentId, "it returned %d rows for a batch of %d.".formatted(returned, rows), null);
+            throw new CallFailure(
+                    RowFailure.WRONG_RESULT, "it returned %d rows for a batch of %d.".formatted(returned, rows), null);
         }
-    }
-
-    private static FunctionFailedException failed(long fragmentId, @Nullable String reason, @Nullable Throwable cause) {
-        return new FunctionFailedException(
-                "The function failed on fragment %d: %s".formatted(fragmentId, reason), fragmentId, cause);
     }
 
     private static int rowsWithin(long rowBytes) {

@@ -1,5 +1,9 @@
 package dev.sarissa.spark.internal.backfill;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sarissa.ComputedColumn;
+import dev.sarissa.Formula;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Job;
 import dev.sarissa.JobBuilder;
@@ -22,7 +26,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.Column;
@@ -37,34 +45,98 @@ import org.apache.spark.sql.types.StructField;
 
 /** Begins or resumes a job, stages a query's values into it, and publishes them. */
 public record QueryBackfill(SparkSession spark, Settings settings, Table table, BackfillRequest request) {
+    private static final String DIALECT = "spark";
+
     /** A query of row addresses and values, with the columns that the values are for. */
     private record Query(Dataset<Row> rows, List<Field> outputs) {}
 
-    /** The expressions are first planned over the whole table, to learn their types and the columns that they read. */
+    /** Columns may call any code, so they are recorded only by what Spark calls them. */
     public BackfillResult compute(List<Column> columns) {
-        Source latest = Source.of(settings, table, table.latest());
-        Query whole = query(latest, computed(latest, columns));
-        String description = "Spark: " + columns.stream().map(Column::toString).collect(Collectors.joining("; "));
-        String name = request.job().isEmpty()
-                ? BackfillRun.jobName(table, whole.outputs().get(0).getName(), description, request.recompute())
-                : request.job();
-        Job job = begin(name, description, latest, whole, inputs(scans(latest, whole)));
-        BackfillRun run = job.backfill(request.options());
-        do {
-            Source remaining = latest.showing(job.remaining());
-            new Staging(remaining, job, run)
-                    .pass(query(latest, computed(remaining, columns)).rows());
-        } while (run.endPass());
-        return result(job, run.report());
+        return compute(columns, Optional.empty());
     }
 
-    private Dataset<Row> computed(Source source, List<Column> columns) {
+    /** An expression is recorded as its text, so that a refresh can run it. */
+    public BackfillResult compute(String column, String expression) {
+        return compute(List.of(functions.expr(expression).as(column)), Optional.of(expression));
+    }
+
+    /** The expressions are first planned over the whole table, to learn their types and the columns that they read. */
+    private BackfillResult compute(List<Column> columns, Optional<String> sql) {
+        Source latest = Source.of(settings, table, table.latest());
+        Function<Dataset<Row>, Query> plan = rows -> query(latest, withAddress(rows, columns.stream()));
+        Query whole = plan.apply(read(latest));
+        String first = whole.outputs().get(0).getName();
+        String description = "Spark: " + columns.stream().map(Column::toString).collect(Collectors.joining("; "));
+        String name = request.job().isEmpty()
+                ? BackfillRun.jobName(table, first, description, request.recompute())
+                : request.job();
+        String[] inputs = inputs(scans(latest, whole));
+        JobBuilder described = describe(name, description, latest, whole, inputs);
+        JobBuilder builder = sql.map(text ->
+                        described.computes(new Formula(first, List.of(inputs), DIALECT, text, fingerprint(text))))
+                .orElse(described);
+        return result(
+                name,
+                (request.options().publishes() ? builder.upToDate() : Optional.<BackfillReport>empty())
+                        .orElseGet(() -> run(
+                                builder.begin(),
+                                latest,
+                                rows -> plan.apply(rows).rows())));
+    }
+
+    private String fingerprint(String expression) {
+        return UUID.nameUUIDFromBytes(Plans.normalized(spark, expression).getBytes(UTF_8))
+                .toString();
+    }
+
+    /** Empty if the column is out of date, and Spark's SQL does not compute it. */
+    public Optional<BackfillReport> refresh(ComputedColumn column) {
+        JobBuilder builder = request.definition().apply(table.refreshing(column.name()));
+        Optional<BackfillReport> upToDate = builder.upToDate();
+        if (upToDate.isPresent() || !column.dialect().equals(DIALECT)) {
+            return upToDate;
+        }
+        Job job = builder.begin();
+        List<Field> known = job.inputs().getFields();
+        Field output = job.outputs().getFields().get(0);
+        return Optional.of(run(job, Source.of(settings, table, table.latest()), rows -> {
+            // The expression knows its inputs by the names that they had.
+            Dataset<Row> inputs = withAddress(
+                    rows,
+                    IntStream.range(0, known.size())
+                            .filter(i -> !known.get(i).getName().equals(Scan.ROW_ADDRESS))
+                            .mapToObj(i -> column(column.inputs().get(i))
+                                    .as(known.get(i).getName())));
+            return withAddress(
+                    inputs, Stream.of(castTo(output, functions.expr(column.sql().orElseThrow()))));
+        }));
+    }
+
+    private BackfillReport run(Job job, Source latest, UnaryOperator<Dataset<Row>> values) {
+        BackfillRun run = job.backfill(request.options());
+        Staging staging;
+        do {
+            Source remaining = latest.showing(job.remaining());
+            staging = new Staging(remaining, job, run);
+            staging.compute(values.apply(read(remaining)));
+        } while (staging.endPass());
+        return run.report();
+    }
+
+    private Dataset<Row> read(Source source) {
         return Frames.read(
-                        spark,
-                        new SarissaTable(table.location(), source),
-                        Map.of(SarissaTable.SPLIT_ROWS, Integer.toString(request.taskRows())))
-                .select(Stream.concat(Stream.of(column(Scan.ROW_ADDRESS)), columns.stream())
-                        .toArray(Column[]::new));
+                spark,
+                new SarissaTable(table.location(), source),
+                Map.of(SarissaTable.SPLIT_ROWS, Integer.toString(request.taskRows())));
+    }
+
+    private static Dataset<Row> withAddress(Dataset<Row> rows, Stream<Column> columns) {
+        return rows.select(
+                Stream.concat(Stream.of(column(Scan.ROW_ADDRESS)), columns).toArray(Column[]::new));
+    }
+
+    private static Column castTo(Field output, Column values) {
+        return values.cast(SparkTypes.require(output).dataType().asNullable()).as(output.getName());
     }
 
     /** Unless a version is given, the addresses are those of the version that the query reads. */
@@ -92,11 +164,17 @@ public record QueryBackfill(SparkSession spark, Settings settings, Table table, 
         }
         Source read =
                 Source.of(settings, table, table.version(versions.iterator().next()));
-        Job job = begin(request.job(), "Spark: values by row address", read, query, inputs(scans));
+        Job job = describe(request.job(), "Spark: values by row address", read, query, inputs(scans))
+                .oneOff()
+                .begin();
+        if (job.filter().isPresent()) {
+            job.abort();
+            throw new InvalidInputException("Values by row address take no filter. Filter their query.");
+        }
         BackfillRun run = job.backfill(request.options().withGivenValues(true));
-        new Staging(read, job, run).pass(query.rows());
+        new Staging(read, job, run).stage(query.rows());
         run.endPass();
-        return result(job, run.report());
+        return result(job.name(), run.report());
     }
 
     private static List<BatchScan> scans(Source source, Query query) {
@@ -129,9 +207,7 @@ public record QueryBackfill(SparkSession spark, Settings settings, Table table, 
             if (!given.name().equals(Scan.ROW_ADDRESS)) {
                 Field output = existing(source, given.name()).orElseGet(() -> added(given));
                 outputs.add(output);
-                columns.add(column(given.name())
-                        .cast(SparkTypes.require(output).dataType().asNullable())
-                        .as(output.getName()));
+                columns.add(castTo(output, column(given.name())));
             }
         }
         return new Query(values.select(columns.toArray(Column[]::new)), outputs);
@@ -155,17 +231,23 @@ public record QueryBackfill(SparkSession spark, Settings settings, Table table, 
         return functions.col(QuotingUtils.quoteIdentifier(name));
     }
 
-    private Job begin(String name, String description, Source read, Query query, String[] inputs) {
+    private JobBuilder describe(String name, String description, Source read, Query query, String[] inputs) {
         JobBuilder builder = table.job(name)
                 .on(read.snapshot())
                 .describedAs(description)
                 .reads(inputs)
                 .writes(query.outputs().toArray(Field[]::new));
-        return (request.recompute() ? builder.recompute() : builder).begin();
+        return request.definition().apply(builder);
     }
 
-    private static BackfillResult result(Job job, BackfillReport report) {
+    private static BackfillResult result(String job, BackfillReport report) {
         return new BackfillResult(
-                job.name(), report.computedRows(), report.publishedRows(), report.version(), report.finished());
+                job,
+                report.computedRows(),
+                report.publishedRows(),
+                report.version(),
+                report.finished(),
+                report.failedRows(),
+                report.waitingRows());
     }
 }

@@ -4,13 +4,17 @@ import static dev.sarissa.spark.internal.procedure.Signature.optional;
 import static dev.sarissa.spark.internal.procedure.Signature.required;
 
 import dev.sarissa.Commit;
+import dev.sarissa.ComputedColumn;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Job;
 import dev.sarissa.OnConflict;
+import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
 import dev.sarissa.spark.BackfillResult;
 import dev.sarissa.spark.internal.backfill.BackfillRequest;
 import dev.sarissa.spark.internal.backfill.QueryBackfill;
+import dev.sarissa.work.BackfillReport;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,7 +22,6 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.functions;
 
 /** Backfilling, publishing and aborting. */
 final class JobProcedures {
@@ -31,7 +34,7 @@ final class JobProcedures {
             Signature.of(
                     "backfill",
                     "Computes a column from an expression, or columns from a view keyed by _rowaddr, as a job.",
-                    "job STRING, computed_rows BIGINT, published_rows BIGINT, version BIGINT, finished BOOLEAN",
+                    "job STRING, computed_rows BIGINT, published_rows BIGINT, version BIGINT, finished BOOLEAN, failed_rows BIGINT, waiting_rows BIGINT",
                     JobProcedures::backfill,
                     optional("column", "STRING"),
                     optional("expression", "STRING"),
@@ -41,7 +44,23 @@ final class JobProcedures {
                     optional("recompute", "BOOLEAN", "false"),
                     optional("publish", "BOOLEAN", "true"),
                     optional("vector_size", "INT"),
-                    optional("task_rows", "INT")),
+                    optional("task_rows", "INT"),
+                    optional("filter", "STRING"),
+                    optional("function_version", "STRING"),
+                    optional("keep_values", "BOOLEAN", "false"),
+                    optional("on_error", "STRING", "'fail'"),
+                    optional("max_errors", "BIGINT"),
+                    optional("retry_failed", "BOOLEAN", "false")),
+            Signature.of(
+                    "refresh",
+                    "Brings the columns that Spark's SQL computes up to date, each after its inputs.",
+                    "computed_rows BIGINT, failed_rows BIGINT, version BIGINT, skipped ARRAY<STRING>",
+                    JobProcedures::refresh,
+                    optional("columns", "ARRAY<STRING>"),
+                    optional("task_rows", "INT"),
+                    optional("on_error", "STRING", "'fail'"),
+                    optional("max_errors", "BIGINT"),
+                    optional("retry_failed", "BOOLEAN", "false")),
             Signature.of(
                     "publish",
                     "Makes what some jobs have staged visible, in one version.",
@@ -71,20 +90,67 @@ final class JobProcedures {
             throw new InvalidInputException(
                     "Give either 'column' and 'expression', or 'source' with 'job' and perhaps 'version'.");
         }
-        BackfillRequest request = new BackfillRequest(
-                arguments.optionalText("job").orElse(""),
-                arguments.flag("recompute"),
-                arguments.flag("publish"),
-                arguments.count("vector_size", 0),
-                arguments.count("task_rows", BackfillRequest.DEFAULT.taskRows()));
-        SparkSession spark = SparkSession.active();
-        QueryBackfill run = new QueryBackfill(spark, arguments.warehouse().settings(), arguments.table(), request);
+        BackfillRequest request = request(arguments)
+                .named(arguments.optionalText("job").orElse(""))
+                .withVectorSize(arguments.count("vector_size", 0))
+                .running(options -> options.withPublish(arguments.flag("publish")))
+                .defining(
+                        job -> arguments.optionalText("filter").map(job::where).orElse(job))
+                .defining(job -> arguments
+                        .optionalText("function_version")
+                        .map(job::functionVersion)
+                        .orElse(job))
+                .defining(job -> arguments.flag("keep_values") ? job.keepValues() : job);
+        QueryBackfill run = backfill(arguments, arguments.flag("recompute") ? request.recomputing() : request);
         BackfillResult result = source.isPresent()
-                ? run.from(spark.table(source.get()), version)
-                : run.compute(
-                        List.of(functions.expr(arguments.text("expression")).as(arguments.text("column"))));
+                ? run.from(run.spark().table(source.get()), version)
+                : run.compute(arguments.text("column"), arguments.text("expression"));
         return RowFactory.create(
-                result.job(), result.computedRows(), result.publishedRows(), result.version(), result.finished());
+                result.job(),
+                result.computedRows(),
+                result.publishedRows(),
+                result.version(),
+                result.finished(),
+                result.failedRows(),
+                result.waitingRows());
+    }
+
+    private static QueryBackfill backfill(Arguments arguments, BackfillRequest request) {
+        return new QueryBackfill(SparkSession.active(), arguments.warehouse().settings(), arguments.table(), request);
+    }
+
+    /** What a backfill and a refresh both take. */
+    private static BackfillRequest request(Arguments arguments) {
+        return BackfillRequest.DEFAULT
+                .withTaskRows(arguments.count("task_rows", BackfillRequest.DEFAULT.taskRows()))
+                .defining(job -> arguments.flag("retry_failed") ? job.retryFailed() : job)
+                .running(options -> options.withRecordedErrors(
+                                arguments.choice("on_error", Map.of("fail", false, "record", true)))
+                        .withMaxErrors(arguments.number("max_errors", options.maxErrors())));
+    }
+
+    private static Row refresh(Arguments arguments) {
+        QueryBackfill run = backfill(arguments, request(arguments));
+        Snapshot snapshot = run.table().latest();
+        List<String> named = arguments.texts("columns");
+        List<BackfillReport> reports = new ArrayList<>();
+        List<String> skipped = new ArrayList<>();
+        for (ComputedColumn column : named.isEmpty() ? snapshot.computedColumns() : snapshot.computedColumns(named)) {
+            boolean isNamed = named.contains(column.name());
+            Optional<BackfillReport> report =
+                    column.droppedInputs().isEmpty() || isNamed ? run.refresh(column) : Optional.empty();
+            if (report.isEmpty() && isNamed) {
+                throw new InvalidInputException(
+                        "'%s' is out of date, and is not computed by Spark's SQL. Run its own backfill."
+                                .formatted(column.name()));
+            }
+            report.ifPresentOrElse(reports::add, () -> skipped.add(column.name()));
+        }
+        return RowFactory.create(
+                reports.stream().mapToLong(BackfillReport::computedRows).sum(),
+                reports.stream().mapToLong(BackfillReport::failedRows).sum(),
+                run.table().latest().version(),
+                skipped);
     }
 
     private static Row publish(Arguments arguments) {

@@ -1,6 +1,7 @@
 package dev.sarissa.spark.internal.procedure;
 
 import dev.sarissa.spark.internal.read.LocalRows;
+import dev.sarissa.spark.internal.table.Frames;
 import dev.sarissa.spark.internal.table.Warehouse;
 import java.util.Iterator;
 import java.util.List;
@@ -8,6 +9,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.catalog.procedures.BoundProcedure;
 import org.apache.spark.sql.connector.catalog.procedures.ProcedureParameter;
@@ -103,7 +105,12 @@ record Signature(
 
         @Override
         public Iterator<Scan> call(InternalRow input) {
-            Row row = signature.body.apply(new Arguments(warehouse, signature.parameters, input));
+            Arguments arguments = new Arguments(warehouse, signature.parameters, input);
+            Row row = signature.body.apply(arguments);
+            Frames.recache(
+                    SparkSession.active(),
+                    Stream.concat(Stream.of(warehouse.catalog()), arguments.tableName().stream())
+                            .toList());
             return List.<Scan>of(new LocalRows(StructType.fromDDL(signature.result), Stream.of(row)))
                     .iterator();
         }

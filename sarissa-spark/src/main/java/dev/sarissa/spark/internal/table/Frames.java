@@ -1,6 +1,7 @@
 package dev.sarissa.spark.internal.table;
 
 import dev.sarissa.InvalidInputException;
+import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -36,6 +37,14 @@ public final class Frames {
                 rows.queryExecution().analyzed(),
                 scala.collection.immutable.Map.from(CollectionConverters.asScala(options)));
         org.apache.spark.sql.classic.Dataset.ofRows(classic(rows.sparkSession()), write);
+    }
+
+    /** Has Spark read a table again if it has cached it, which it does by itself only after its own writes. */
+    public static void recache(SparkSession spark, List<String> name) {
+        org.apache.spark.sql.classic.SparkSession session = classic(spark);
+        session.sharedState()
+                .cacheManager()
+                .recacheTableOrView(session, CollectionConverters.asScala(name).toSeq(), false);
     }
 
     private static DataSourceV2Relation relation(

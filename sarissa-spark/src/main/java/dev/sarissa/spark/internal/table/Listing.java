@@ -1,16 +1,20 @@
 package dev.sarissa.spark.internal.table;
 
+import dev.sarissa.ColumnStatus;
+import dev.sarissa.ComputedColumn;
 import dev.sarissa.Job;
 import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
 import dev.sarissa.Version;
 import dev.sarissa.spark.internal.read.FragmentScan;
 import dev.sarissa.spark.internal.read.LocalRows;
+import dev.sarissa.types.Batches;
 import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
@@ -23,7 +27,7 @@ import org.apache.spark.sql.connector.read.SupportsPushDownLimit;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
-/** A table's history, fragments, jobs or tags, as a table. */
+/** A table's history, fragments, jobs, tags, or the status or errors of its computed columns, as a table. */
 public record Listing(String name, StructType readSchema, Supplier<ScanBuilder> scans) implements SupportsRead {
 
     /** The listing of this kind, if there is such a kind. */
@@ -38,8 +42,18 @@ public record Listing(String name, StructType readSchema, Supplier<ScanBuilder> 
                     case "jobs" ->
                         local(
                                 name,
-                                "name STRING, description STRING, done_rows BIGINT, staged_rows BIGINT, pending_rows BIGINT",
+                                "name STRING, description STRING, done_rows BIGINT, staged_rows BIGINT, pending_rows BIGINT, waiting_rows BIGINT, failed_rows BIGINT, rows_per_second DOUBLE, last_seen TIMESTAMP",
                                 () -> table.jobs().stream().map(Listing::job));
+                    case "status" ->
+                        local(
+                                name,
+                                "name STRING, inputs ARRAY<STRING>, function_version STRING, description STRING, filter STRING, fresh BIGINT, missing BIGINT, stale BIGINT, waiting BIGINT, failed BIGINT, excluded BIGINT, dropped_inputs ARRAY<STRING>",
+                                () -> version.get().status().stream().map(Listing::status));
+                    case "errors" ->
+                        local(
+                                name,
+                                "name STRING, _rowid BIGINT, type STRING, message STRING",
+                                () -> errors(version.get()));
                     case "tags" ->
                         local(
                                 name,
@@ -67,8 +81,49 @@ public record Listing(String name, StructType readSchema, Supplier<ScanBuilder> 
 
     private static Row job(Job job) {
         Job.Progress progress = job.progress();
+        Job.Activity activity = job.activity();
         return RowFactory.create(
-                job.name(), job.description(), progress.doneRows(), progress.stagedRows(), progress.pendingRows());
+                job.name(),
+                job.description(),
+                progress.doneRows(),
+                progress.stagedRows(),
+                progress.pendingRows(),
+                progress.waitingRows(),
+                Math.max(progress.failedRows(), activity.failedRows()),
+                activity.rowsPerSecond(),
+                activity.lastSeen());
+    }
+
+    private static Row status(ColumnStatus status) {
+        ComputedColumn column = status.column();
+        return RowFactory.create(
+                column.name(),
+                column.inputs(),
+                column.functionVersion(),
+                column.description(),
+                column.filter().orElse(null),
+                status.fresh(),
+                status.missing(),
+                status.stale(),
+                status.waiting(),
+                status.failed(),
+                status.excluded(),
+                column.droppedInputs());
+    }
+
+    private static Stream<Row> errors(Snapshot version) {
+        return version.computedColumns().stream().flatMap(column -> {
+            Stream.Builder<Row> rows = Stream.builder();
+            Batches.drain(
+                    version.errors(column.name()),
+                    batch -> IntStream.range(0, batch.getRowCount())
+                            .forEach(row -> rows.add(RowFactory.create(
+                                    column.name(),
+                                    batch.getVector(0).getObject(row),
+                                    batch.getVector(1).getObject(row).toString(),
+                                    batch.getVector(2).getObject(row).toString()))));
+            return rows.build();
+        });
     }
 
     /** A limit is pushed down, since each version of the history costs a request. */

@@ -1,0 +1,149 @@
+"""Begins jobs and backfills: checks a call, and finds the types of its new columns."""
+
+import contextlib
+import math
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import pyarrow as pa
+
+from ._backfill import Backfill, BackfillResult, RunSettings, function_error, infer_outputs, result_of
+from ._batches import BatchLimits
+from ._channel import Channel, Request, decode_schema, encode_schema
+from ._errors import InvalidInputError
+from ._executors import Ray, Threads, positive
+from ._failures import Failure
+from ._fingerprint import fingerprint
+from ._job import EndedJob, Job, OnConflict, Progress
+from ._pool import WorkerPool
+from ._progress import ProgressLine
+
+_YEAR_SECONDS = 365 * 24 * 3600
+
+Columns: TypeAlias = str | pa.Field | pa.Schema | Iterable[str | pa.Field]
+OnError = Literal["fail", "record"]
+
+
+def begin_job(channel: Channel, request: Request, columns: Columns) -> Job:
+    listed = _listed(columns)
+    definition = channel.action("job.begin", {**request, **_outputs(listed)})
+    if "known" in definition:
+        unknown = [column for column, kind in _types(listed, definition).items() if kind is None]
+        raise InvalidInputError(f"The table has no columns {unknown}. Give each as pyarrow.field(name, type).")
+    return Job(channel, request["table"], definition)
+
+
+@dataclass(frozen=True)
+class BackfillCall:
+    """The arguments of `Table.backfill` that say how it runs."""
+
+    executor: Threads | Ray | None
+    batch_size: int
+    batch_bytes: int
+    task_rows: int | None
+    retries: int
+    progress: bool | Callable[[Progress], None] | None
+    on_error: OnError
+    max_errors: int
+    retry_failed: bool
+    publish: bool = True
+    publish_every: float | None = None
+    on_conflict: OnConflict = "fail"
+
+    def __post_init__(self) -> None:
+        """Finds what would otherwise show only after a model has loaded."""
+        for name in ("batch_size", "batch_bytes", "task_rows", "publish_every"):
+            positive(name, getattr(self, name))
+        for name in ("retries", "max_errors"):
+            if getattr(self, name) < 0:
+                raise InvalidInputError(f"{name} cannot be negative, but is {getattr(self, name)}.")
+        if self.publish_every is not None and not self.publish:
+            raise InvalidInputError("publish_every needs publish=True.")
+
+    @property
+    def error_fields(self) -> Request:
+        return {"on_error": self.on_error, "max_errors": self.max_errors, "retry_failed": self.retry_failed}
+
+    def run(self, channel: Channel, definition: Request, columns: Columns, fn: Callable[..., Any]) -> BackfillResult:
+        if not callable(fn):
+            raise InvalidInputError(f"fn must be a function or a class, but is a {type(fn).__name__}.")
+        request = {
+            **definition,
+            **self.error_fields,
+            "fingerprint": fingerprint(fn),
+            "publish": bool(self.publish),
+            "publish_every_millis": self.publish_every and math.ceil(min(self.publish_every, _YEAR_SECONDS) * 1000),
+            "on_conflict": self.on_conflict,
+            "retries": self.retries,
+        }
+        limits = BatchLimits(self.batch_size, self.batch_bytes)
+        with contextlib.closing(WorkerPool(self.executor or Threads(), fn, limits, self.retries)) as pool:
+            try:
+                return self._run(channel, request, _listed(columns), pool)
+            except Failure as failure:
+                error = function_error(failure, "What was staged is kept.")
+        raise error
+
+    def _run(
+        self, channel: Channel, request: Request, listed: list[str | pa.Field], pool: WorkerPool
+    ) -> BackfillResult:
+        table = request["table"]
+        begun = channel.action("backfill.begin", {**request, **_outputs(listed)})
+        if "known" in begun:
+            first = {
+                "table": table,
+                "staged": request["after"] or None,
+                "where": begun["sample_where"],
+                "limit": min(self.batch_size, self.task_rows or 1 << 31),
+            }
+            found = infer_outputs(pool, channel, first, request["inputs"], _types(listed, begun), self.retries)
+            typed = [found.field(column) if isinstance(column, str) else column for column in listed]
+            begun = channel.action("backfill.begin", {**request, **_outputs(typed)})
+        if not begun["job_id"]:
+            return result_of(EndedJob(channel, table, begun), begun)
+        job = Job(channel, table, begun)
+        if "refreshes" not in request:
+            _check_resumed(job, list(map(_name, listed)), request["inputs"])
+        guessed = [column for column in listed if isinstance(column, str) and column in begun["new_columns"]]
+        settings = RunSettings(self.task_rows, self.retries, self.on_error == "record", guessed)
+        with contextlib.ExitStack() as stack:
+            progress = self.progress
+            if progress is True or (progress is None and sys.stderr is not None and sys.stderr.isatty()):
+                progress = stack.enter_context(contextlib.closing(ProgressLine(job.name)))
+            return Backfill(job, begun, pool, settings, progress or None).run(self.publish)
+
+
+def _outputs(columns: list[str | pa.Field]) -> Request:
+    """The server supplies the type of a column that has only a name, from the table or from the open job."""
+    given = list(map(_name, columns))
+    if not given or len(set(given)) != len(given):
+        raise InvalidInputError(f"Name at least one column, and none twice. These are {given}.")
+    typed = pa.schema([column for column in columns if not isinstance(column, str)])
+    return {"columns": given, "outputs": encode_schema(typed)}
+
+
+def _types(columns: list[str | pa.Field], reply: Request) -> dict[str, pa.DataType | None]:
+    known = {column.name: column.type for column in decode_schema(reply["known"])}
+    return {_name(column): known.get(column) if isinstance(column, str) else column.type for column in columns}
+
+
+def _listed(columns: Columns) -> list[str | pa.Field]:
+    listed = [columns] if isinstance(columns, str | pa.Field | dict) else list(columns)
+    if not all(isinstance(column, str | pa.Field) for column in listed):
+        raise InvalidInputError("Give each column as a name, or as pyarrow.field(name, type).")
+    return listed
+
+
+def _name(column: str | pa.Field) -> str:
+    return column if isinstance(column, str) else column.name
+
+
+def _check_resumed(job: Job, columns: list[str], inputs: list[str]) -> None:
+    """The function's batches and tuples follow the job's definition, which may be older than this call."""
+    if job.inputs.names != inputs or (len(columns) > 1 and job.outputs.names != columns):
+        raise InvalidInputError(
+            f"Job '{job.name}' was begun with the columns {job.outputs.names} and the inputs {job.inputs.names}. "
+            "Resume it with those names in that order, abort it, or use another name."
+        )

@@ -1,0 +1,96 @@
+"""Tells one function from another by its source."""
+
+import ast
+import dis
+import functools
+import hashlib
+import inspect
+from collections.abc import Iterator
+from types import CodeType
+from typing import Any
+
+# Fields that say nothing of what the code does, or that only some releases of Python have.
+_IGNORED_FIELDS = {"ctx", "kind", "type_comment", "annotation", "returns"}
+
+_LOADS_OF_METHODS = {"LOAD_ATTR", "LOAD_METHOD", "PUSH_NULL"}
+
+_Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+
+
+def fingerprint(function: Any) -> str:
+    """A digest of the code that ignores comments, docstrings and layout. It is empty if there is no source to read.
+
+    It covers the function's own text, or the methods of a class, and neither what they call nor any variable's value.
+    """
+    words = [word for code in _codes(function) for node in _definitions(code) for word in _words(node)]
+    return hashlib.sha256("\0".join(words).encode(errors="backslashreplace")).hexdigest()[:32] if words else ""
+
+
+def _codes(function: Any) -> Iterator[CodeType]:
+    function = inspect.unwrap(function)
+    if isinstance(function, functools.partial):
+        yield from _codes(function.func)
+    elif inspect.isroutine(function):
+        if isinstance(code := getattr(function, "__code__", None), CodeType):
+            yield code
+    else:
+        kind = function if isinstance(function, type) else type(function)
+        # A library's base classes change with its releases.
+        for own in (base for base in kind.__mro__ if base.__module__ == kind.__module__):
+            for _, member in sorted(vars(own).items()):
+                if inspect.isroutine(member):
+                    yield from _codes(member)
+
+
+def _definitions(code: CodeType) -> list[_Function]:
+    """The definition that the code came from. If several lambdas on its line cannot be told apart, it is all."""
+    try:
+        tree = _parse("".join(inspect.findsource(code)[0]))
+    except (OSError, SyntaxError):
+        return []
+    found = [node for node in ast.walk(tree) if isinstance(node, _Function) and _begins(node, code)]
+    return found if len(found) < 2 else [node for node in found if _compiles_to(node, code)][:1] or found
+
+
+@functools.lru_cache(maxsize=8)
+def _parse(source: str) -> ast.Module:
+    return ast.parse(source)
+
+
+def _begins(node: _Function, code: CodeType) -> bool:
+    first_line = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
+    return first_line == code.co_firstlineno and getattr(node, "name", "<lambda>") == code.co_name
+
+
+def _compiles_to(node: _Function, code: CodeType) -> bool:
+    """It is compiled, and never run, inside a function that has its free variables."""
+    scope = compile(f"lambda {', '.join(code.co_freevars)}: {ast.unparse(node)}", "", "eval")
+    return _shape(code) in _shape(scope.co_consts[0])[2]
+
+
+def _shape(code: CodeType) -> tuple[list[str], tuple[str, ...], list[Any]]:
+    """What code does, apart from where it stands. How it loads a method depends on that too."""
+    steps = [step for step in dis.get_instructions(code) if step.opname not in _LOADS_OF_METHODS]
+    constants = [value for value in code.co_consts if not (isinstance(value, str) and "<locals>" in value)]
+    return (
+        [step.opname + (step.argrepr if step.opname.endswith("_OP") else "") for step in steps],
+        code.co_names + code.co_varnames,
+        [_shape(value) if isinstance(value, CodeType) else repr(value) for value in constants],
+    )
+
+
+def _words(node: Any, is_top: bool = True) -> Iterator[str]:
+    """The tree in a form that does not depend on the release of Python, as that of `ast.dump` does."""
+    if isinstance(node, list):
+        for item in node:
+            if not (isinstance(item, ast.Expr) and isinstance(item.value, ast.Constant)):
+                yield from _words(item, False)
+    elif isinstance(node, ast.AST):
+        yield type(node).__name__
+        for name, value in sorted(ast.iter_fields(node)):
+            if name not in _IGNORED_FIELDS and value not in (None, []) and not (is_top and name == "name"):
+                yield name
+                yield from _words(value, False)
+        yield ")"
+    else:
+        yield repr(node)

@@ -1,0 +1,230 @@
+"""Computed columns: their states, their functions, and bad rows."""
+
+import functools
+import importlib.util
+import subprocess
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pytest
+from conftest import LAUNCHER
+
+import sarissa
+from sarissa._fingerprint import fingerprint
+
+ONE = sarissa.Threads(1)
+NUMBER = pa.field("n", pa.int64())
+
+
+def length(batch):
+    return pc.utf8_length(batch["text"])
+
+
+def parity(batch):
+    return [n % 2 for n in batch["n"].to_pylist()]
+
+
+def states(table, column):
+    status = table.status()[column]
+    names = ("fresh", "missing", "stale", "waiting", "failed", "excluded")
+    return {name: getattr(status, name) for name in names if getattr(status, name)}
+
+
+@pytest.fixture
+def command(server):
+    def run(name, table, *arguments):
+        subprocess.run([LAUNCHER, name, server.root / table.name, *arguments], check=True, capture_output=True)
+
+    return run
+
+
+def test_a_refresh_follows_the_graph_runs_sql_itself_and_stops_at_equal_values(make_table, command):
+    table = make_table(20)
+    table.backfill("n", length, inputs=["text"])
+    table.backfill("odd", parity, inputs=["n"])
+    command("backfill", table, "--set", "word = if(odd = 1, 'odd', 'even')")
+    command("update", table, "--set", "text = if(id = 1, 'seven..', 'four')", "--where", "id IN (1, 2)")
+    table.compact()
+    assert [states(table, name) for name in ("n", "word")] == [{"fresh": 18, "stale": 2}, {"fresh": 18, "waiting": 2}]
+
+    results = table.refresh({"odd": parity, "n": length})
+
+    assert {name: result.computed_rows for name, result in results.items()} == {"n": 2, "odd": 2, "word": 1}
+    assert table.take([1, 2], columns=["word"])["word"].to_pylist() == ["odd", "even"]
+    assert table.count("is_fresh(word)") == 20
+    assert table.status()["odd"].inputs == ["n"]
+
+
+def test_a_refresh_says_which_function_it_lacks_and_refuses_another(make_table):
+    table = make_table(10)
+    table.backfill("n", length, inputs=["text"])
+    assert table.refresh()["n"].computed_rows == 0
+    table.append({"id": [10], "text": ["x"]})
+
+    with pytest.warns(UserWarning, match="'n' is out of date"):
+        assert table.refresh() == {}
+    with pytest.raises(sarissa.InvalidInputError, match="no function"):
+        table.refresh(columns=["n"])
+    with pytest.raises(sarissa.InvalidInputError, match="another function"):
+        table.refresh({"n": parity})
+    with pytest.raises(sarissa.InvalidInputError, match="not a computed column"):
+        table.refresh({"text": length})
+
+
+def test_a_column_waits_for_its_input_and_appended_nulls_are_filled(make_table):
+    table = make_table(10)
+    table.backfill("n", length, inputs=["text"])
+    table.backfill("odd", parity, inputs=["n"])
+    table.append(pa.Table.from_pylist([{"id": 10, "text": "abc"}], schema=table.schema))
+
+    assert table.backfill("odd", parity, inputs=["n"]).waiting_rows == 1
+    assert table.backfill("more", parity, inputs=["n"]).waiting_rows == 1
+    table.backfill("n", length, inputs=["text"])
+    table.backfill("odd", parity, inputs=["n"])
+
+    assert table.take([10], columns=["n", "odd"]).to_pylist() == [{"n": 3, "odd": 1}]
+    assert table.jobs() == []
+
+
+def test_with_nothing_to_do_there_is_no_version_and_the_job_acts_as_finished(make_table):
+    table = make_table(10)
+    version = table.backfill("n", length, inputs=["text"]).version
+
+    result = table.backfill("n", length, inputs=["text"])
+
+    assert (result.computed_rows, result.version, table.version) == (0, version, version)
+    assert (result.job.is_open(), result.job.progress()) == (False, sarissa.Progress(10, 0, 0))
+    assert result.job.publish() == sarissa.Commit(version, 0)
+    assert table.backfill("odd", parity, inputs=["n"], after=result.job).published_rows == 10
+
+
+def test_a_filter_keeps_other_rows_from_the_function(make_table):
+    table, seen = make_table(), []
+
+    def fn(batch):
+        seen.extend(batch["id"].to_pylist())
+        return batch["id"]
+
+    table.backfill("n", fn, inputs=["id"], where="id % 20 = 19", executor=ONE)
+    assert states(table, "n") == {"fresh": 2, "excluded": 48}
+    table.backfill("n", fn, inputs=["id"], where="id % 10 = 9", executor=ONE)
+
+    assert seen == [19, 39, 9, 29, 49]
+    assert table.status()["n"].where == "id % 10 = 9"
+
+
+@pytest.mark.parametrize(("way_on", "computed"), [({"keep_values": True}, 2), ({"function_version": 2}, 50)])
+def test_an_edited_function_is_refused_until_the_caller_says_what_it_means(make_table, way_on, computed):
+    table = make_table()
+    with pytest.raises(sarissa.FunctionFailedError):
+        table.backfill("n", lambda batch: [7 // (i % 30) for i in batch["id"].to_pylist()], inputs=["id"], retries=0)
+
+    def mended(batch):
+        return [7 // (i % 30 or 1) for i in batch["id"].to_pylist()]
+
+    with pytest.raises(sarissa.InvalidInputError, match="keep_values.*function_version"):
+        table.backfill("n", mended, inputs=["id"])
+    assert table.backfill("n", mended, inputs=["id"], **way_on).computed_rows == computed
+    assert states(table, "n") == {"fresh": 50}
+
+
+def test_ten_bad_rows_cost_little_and_are_recorded(make_table):
+    table, seen = make_table(1_000_000, 400_000), []
+    bad = pa.array(range(7, 1_000_000, 100_003))
+
+    def fn(batch):
+        seen.append(batch.num_rows)
+        if pc.any(pc.is_in(batch["id"], bad)).as_py() and broken:
+            raise ValueError("no good")
+        return batch["id"]
+
+    broken = True
+    result = table.backfill("n", fn, inputs=["id"], on_error="record", retries=0)
+
+    assert (result.published_rows, result.failed_rows, result.pending_rows) == (999_990, 10, 0)
+    assert sum(seen) < 1_050_000
+    errors = table.errors("n")
+    assert table.take(row_ids=errors["_rowid"], columns=["id"])["id"].to_pylist() == bad.to_pylist()
+    assert errors.select(["type", "message"]).to_pylist() == [{"type": "ValueError", "message": "no good"}] * 10
+    assert table.count("n = id") == 999_990
+    broken = False
+    assert table.backfill("n", fn, inputs=["id"]).computed_rows == 0
+    assert table.backfill("n", fn, inputs=["id"], retry_failed=True).computed_rows == 10
+
+
+def test_the_error_names_a_row_and_the_budget_ends_a_run(make_table):
+    table = make_table()
+
+    def fn(batch):
+        return [1 // (i % 10 != 3) for i in batch["id"].to_pylist()]
+
+    with pytest.raises(sarissa.FunctionFailedError, match="_rowid 3. It failed on 4 more") as raised:
+        table.backfill("n", fn, inputs=["id"], retries=0)
+    assert (raised.value.row_id, type(raised.value.__cause__)) == (3, ZeroDivisionError)
+    with pytest.raises(sarissa.FunctionFailedError, match="limit of 4"):
+        table.backfill("n", fn, inputs=["id"], retries=0, on_error="record", max_errors=4)
+    assert table.version == 1
+
+
+def test_a_vector_of_the_wrong_length_costs_its_row(make_table):
+    table = make_table(200, 100)
+
+    def fn(batch):
+        return pa.array([[1.0] * (3 if i == 170 else 2) for i in batch["id"].to_pylist()], pa.list_(pa.float32()))
+
+    result = table.backfill(pa.field("v", pa.list_(pa.float32(), 2)), fn, inputs=["id"], on_error="record")
+
+    assert (result.published_rows, result.failed_rows) == (199, 1)
+    assert table.errors("v").select(["_rowid", "type"]).to_pylist() == [{"_rowid": 1 << 32 | 70, "type": "WrongResult"}]
+
+
+def test_a_type_that_was_guessed_too_narrow_gets_the_advice_to_give_it(make_table):
+    def fn(batch):
+        return [0 if i < 10 else 0.5 for i in batch["id"].to_pylist()]
+
+    with pytest.raises(sarissa.FunctionFailedError, match=r"first values.*give the column's type.*pyarrow.field\('n'"):
+        make_table().backfill("n", fn, inputs=["id"])
+
+
+def test_one_value_for_a_whole_batch_is_an_error_even_if_errors_are_recorded(make_table):
+    with pytest.raises(sarissa.FunctionFailedError, match="returned 1 values"):
+        make_table().backfill(NUMBER, lambda batch: [pc.sum(batch["id"]).as_py()], inputs=["id"], on_error="record")
+
+
+@pytest.fixture
+def loaded(tmp_path):
+    def load(source):
+        path = tmp_path / f"m{len(list(tmp_path.glob('*.py')))}.py"
+        path.write_text(source)
+        spec = importlib.util.spec_from_file_location(path.stem, path)
+        module = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        return fingerprint(module.f)
+
+    return load
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_same"),
+    [
+        ("def f(b): return b + 1", '\n\ndef f(b: int):\n    """Adds."""\n    # One.\n    return (b\n+ 1)', True),
+        ("K = 1\ndef f(b): return b + K", "K = 2\ndef f(b): return b + K", True),
+        ("def f(b): return b + 1", "def g(b): return b + 1\nf = g", True),
+        ("def f(b): return b + 1", "def f(b): return b + 2", False),
+        ("def f(b): return b + 0", "def f(b): return b + 0.0", False),
+        ("f = lambda b: b + 1", "g, f = 5, (\n  lambda b: b+1)", True),
+        ("g, f = lambda b: b + 1, lambda b: b + 2", "f, g = lambda b: b + 1, lambda b: b + 2", False),
+        ("f = lambda b: [i - 1 for i in b]", "g, f = lambda b: [i + 1 for i in b], lambda b: [i - 1 for i in b]", True),
+        ("f = lambda b: b + k", "def m(k): return lambda b: b * k, lambda b: b + k\nf = m(1)[1]", True),
+        ("class f:\n def __call__(s, b): return 1", "class f:\n def __call__(s, b): return 2", False),
+        ("class f:\n def __call__(s, b): return 1", "class M:\n def __call__(s, b): return 1\nf = M()", True),
+    ],
+)
+def test_a_fingerprint_follows_the_code_alone(loaded, first, second, is_same):
+    assert loaded(first) != ""
+    assert (loaded(first) == loaded(second)) == is_same
+
+
+def test_a_partial_has_its_functions_fingerprint_and_code_with_no_source_has_none():
+    assert fingerprint(functools.partial(length)) == fingerprint(length)
+    assert fingerprint(eval("lambda batch: 1")) == fingerprint(len) == ""

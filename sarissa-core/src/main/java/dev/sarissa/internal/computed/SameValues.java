@@ -1,0 +1,47 @@
+package dev.sarissa.internal.computed;
+
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.BitVector;
+import org.apache.arrow.vector.ElementAddressableVector;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.complex.BaseListVector;
+import org.apache.arrow.vector.complex.LargeListVector;
+import org.apache.arrow.vector.complex.StructVector;
+
+/** Compares two values of one type bit for bit, so that NaN equals itself and -0.0 differs from 0.0. */
+final class SameValues {
+    private SameValues() {}
+
+    static boolean at(FieldVector left, int leftRow, FieldVector right, int rightRow) {
+        if (left.isNull(leftRow) || right.isNull(rightRow)) {
+            return left.isNull(leftRow) && right.isNull(rightRow);
+        }
+        if (left instanceof BitVector bits) {
+            return bits.get(leftRow) == ((BitVector) right).get(rightRow);
+        }
+        if (left instanceof ElementAddressableVector values) {
+            return values.getDataPointer(leftRow).equals(((ElementAddressableVector) right).getDataPointer(rightRow));
+        }
+        if (left instanceof BaseListVector || left instanceof LargeListVector) {
+            int from = start(left, leftRow);
+            int to = start(right, rightRow);
+            int count = start(left, leftRow + 1) - from;
+            FieldVector leftItems = left.getChildrenFromFields().get(0);
+            FieldVector rightItems = right.getChildrenFromFields().get(0);
+            return count == start(right, rightRow + 1) - to
+                    && IntStream.range(0, count).allMatch(i -> at(leftItems, from + i, rightItems, to + i));
+        }
+        List<FieldVector> leftFields = left.getChildrenFromFields();
+        List<FieldVector> rightFields = right.getChildrenFromFields();
+        return left instanceof StructVector
+                && IntStream.range(0, leftFields.size())
+                        .allMatch(i -> at(leftFields.get(i), leftRow, rightFields.get(i), rightRow));
+    }
+
+    private static int start(FieldVector list, int row) {
+        return list instanceof LargeListVector large
+                ? Math.toIntExact(large.getElementStartIndex(row))
+                : ((BaseListVector) list).getElementStartIndex(row);
+    }
+}

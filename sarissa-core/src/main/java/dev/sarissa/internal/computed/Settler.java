@@ -1,0 +1,63 @@
+package dev.sarissa.internal.computed;
+
+import dev.sarissa.internal.commit.Draft;
+import dev.sarissa.internal.metadata.model.Fragment;
+import dev.sarissa.internal.metadata.tree.Entry;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Raises the {@link Settled} mark of a computed column, so that later searches for work start further on. */
+public final class Settler {
+    /** A fragment with work needs marks to lie below the mark, and one commit writes at most so many. */
+    private static final int PINNED_MAX = 1024;
+
+    private final Draft draft;
+    private final ColumnCells column;
+    private final StateWriter states;
+
+    public Settler(Draft draft, ColumnCells column, StateWriter states) {
+        this.draft = draft;
+        this.column = column;
+        this.states = states;
+    }
+
+    /**
+     * Moves the mark past the last fragment with no work that lies below an id.
+     *
+     * @param fresh fragments that are known to have none
+     */
+    public void advance(long belowId, RoaringBitmap fresh) {
+        long mark = column.settledBelow();
+        List<Entry<Fragment>> withWork = new ArrayList<>();
+        int pinned = 0;
+        Iterator<Entry<Fragment>> fragments = draft.fragmentsFrom(mark)
+                .takeWhile(entry -> entry.key() < belowId)
+                .iterator();
+        while (pinned + withWork.size() <= PINNED_MAX && fragments.hasNext()) {
+            Entry<Fragment> next = fragments.next();
+            if (!fresh.contains((int) next.key())
+                    && column.states(next.key(), next.value()).hasWork()) {
+                withWork.add(next);
+            } else {
+                withWork.forEach(entry -> states.settle(column, entry.key(), entry.value()));
+                pinned += withWork.size();
+                withWork.clear();
+                mark = next.key() + 1;
+            }
+        }
+        draft.setSettledBelow(column.fieldId(), mark);
+    }
+
+    /** Clears the marks that show work in rows which have since been deleted. */
+    public void tidy() {
+        long mark = column.settledBelow();
+        new FragmentSearch(draft, 0)
+                .withWork(column, false)
+                .fragments()
+                .takeWhile(entry -> entry.key() < mark)
+                .filter(entry -> !column.states(entry.key(), entry.value()).hasWork())
+                .forEach(entry -> states.settle(column, entry.key(), entry.value()));
+    }
+}

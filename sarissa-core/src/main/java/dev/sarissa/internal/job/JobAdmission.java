@@ -1,0 +1,109 @@
+package dev.sarissa.internal.job;
+
+import dev.sarissa.ConflictException;
+import dev.sarissa.Job;
+import dev.sarissa.internal.context.TableContext;
+import dev.sarissa.internal.metadata.RootContent;
+import dev.sarissa.work.BackfillReport;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** Gets a request its job: the open one of its name, or a new one for which it claims that name. */
+final class JobAdmission {
+    private static final int CLAIMS_MAX = 20;
+
+    private final JobRequest request;
+    private final TableContext table;
+    private final JobCatalog catalog;
+
+    JobAdmission(JobRequest request) {
+        this.request = request;
+        table = request.table;
+        catalog = new JobCatalog(table.storage());
+    }
+
+    Job begin() {
+        long knownGeneration = -1;
+        boolean hasClaimed = false;
+        for (int claims = 0; claims < CLAIMS_MAX; claims++) {
+            RootContent latest = GenerationFloor.settle(table, table.latest());
+            latest.root().features().checkWritable(table.storage().location());
+            List<JobDefinition> earlier = catalog.named(request.name);
+            JobDefinition open = JobCatalog.firstOpen(earlier, latest).orElse(null);
+            long generation = JobCatalog.nextGeneration(earlier, latest.header());
+            if (open == null) {
+                checkStart(latest);
+                claim(new JobDefiner(request, latest).define(generation), latest);
+                knownGeneration = generation;
+                hasClaimed = true;
+                continue;
+            }
+            // Only a root that was read after the definition shows that no cleanup has shut out a new job.
+            if (open.generation() != knownGeneration && latest.job(open.key()) == null) {
+                knownGeneration = open.generation();
+                continue;
+            }
+            JobMatch match = new JobMatch(request, open, latest);
+            switch (match.verdict()) {
+                case RESUME -> {
+                    return resume(open, hasClaimed, latest);
+                }
+                case AMEND -> claim(match.amended(generation), latest);
+                case REPLACE -> {
+                    new JobDefiner(request, latest).define(generation); // What it refuses must not cost the open job.
+                    new TableJob(table, open).abort();
+                }
+            }
+        }
+        throw new ConflictException("Jobs named '%s' keep ending or changing as this one begins. Use another name."
+                .formatted(request.name));
+    }
+
+    private void checkStart(RootContent latest) {
+        RootContent start = request.start;
+        if (start != null && start.root().version() < latest.root().retention().floor()) {
+            throw new ConflictException(
+                    "Job '%s' cannot begin on version %d, which cleanup has expired. Read a later one."
+                            .formatted(request.name, start.root().version()));
+        }
+    }
+
+    private void claim(JobDefinition job, RootContent latest) {
+        table.committer().upgrade();
+        catalog.claim(job, table.committer().coordination(), latest.root().coordinator());
+    }
+
+    private Job resume(JobDefinition open, boolean hasClaimed, RootContent latest) {
+        TableJob job = new TableJob(table, open);
+        if (hasClaimed && latest.root().retention().floor() > open.start().version()) {
+            // A cleanup expired the job's first version while the claim was on its way, and may not have seen the job.
+            job.refresh(true);
+        }
+        return job;
+    }
+
+    /** Plans the job without storing it. */
+    Optional<BackfillReport> upToDate() {
+        RootContent latest = table.latest();
+        if (!request.upstreams.isEmpty()
+                || JobCatalog.firstOpen(catalog.named(request.name), latest).isPresent()) {
+            return Optional.empty();
+        }
+        JobDefinition job = new JobDefiner(request, latest, latest).define(0);
+        JobColumns columns = JobColumns.in(latest, job);
+        JobOutputs outputs = new JobOutputs(latest, job, columns);
+        if (columns.outputs().contains(JobDefinition.NEW)
+                || (job.defines() && IntStream.range(0, job.outputCount()).anyMatch(outputs::changes))) {
+            return Optional.empty();
+        }
+        TableJob planned = new TableJob(table, job);
+        JobState state = new JobState(
+                job, new StagingArea.Staged(job.firstPin(), planned.area().nothing()), latest, Map.of());
+        return new Survey(table, latest, state).findsNothing()
+                ? Optional.of(new BackfillReport(
+                        0, 0, 0, 0, planned.waitingRows(latest), latest.root().version(), true))
+                : Optional.empty();
+    }
+}
