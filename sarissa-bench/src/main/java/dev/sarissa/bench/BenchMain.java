@@ -40,6 +40,7 @@ public final class BenchMain implements Callable<Integer> {
             ColumnFill.SUITE,
             Commits.SUITE,
             Maintenance.SUITE,
+            Refreshes.SUITE,
             ReadProbes.SUITE,
             CorpusSuite.SUITE,
             Shapes.SUITE,

@@ -1,14 +1,13 @@
 package dev.sarissa.bench.corpus;
 
+import dev.sarissa.bench.fixture.LanceDb;
 import dev.sarissa.bench.harness.Bench;
 import dev.sarissa.bench.harness.Check;
 import dev.sarissa.bench.harness.Disk;
-import dev.sarissa.bench.harness.Host;
 import dev.sarissa.bench.harness.Line;
 import dev.sarissa.bench.harness.Measured;
 import dev.sarissa.bench.harness.Text;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -116,17 +115,7 @@ final class Sizes {
 
     private static long writeLanceDb(Path arrow, int rows) {
         String database = arrow + ".lancedb";
-        try {
-            String installed = Host.output(
-                    new ProcessBuilder(Host.HOME.resolve("scripts/lancedb-env").toString()));
-            String script = Host.HOME.resolve("sarissa-bench/node/write.cjs").toString();
-            ProcessBuilder node = new ProcessBuilder(installed + "/node", script, arrow.toString(), database);
-            node.environment().put("NODE_PATH", installed + "/node_modules");
-            node.environment().remove("LANCE_LOG");
-            Check.equal("Rows", Long.parseLong(Host.output(node)), rows);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Check.equal("Rows", Long.parseLong(LanceDb.run("write.cjs", arrow, database)), rows);
         return Disk.size(database);
     }
 }
