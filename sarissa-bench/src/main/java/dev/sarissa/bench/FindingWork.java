@@ -11,6 +11,7 @@ import dev.sarissa.bench.fixture.UnsyncedStore;
 import dev.sarissa.bench.harness.Bench;
 import dev.sarissa.bench.harness.Check;
 import dev.sarissa.bench.harness.Line;
+import dev.sarissa.bench.harness.Stopwatch;
 import dev.sarissa.bench.harness.Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +24,8 @@ final class FindingWork {
     private static final List<String> STEPS = List.of(
             "bring a column up to date after one append",
             "`status` of two columns, after that append",
-            "`job list` of a job on that column, and of one on a new column");
+            "`job list` of a job on that column, and of one on a new column",
+            "both, once the job on the new column has published ten fragments");
 
     private FindingWork() {}
 
@@ -94,7 +96,18 @@ final class FindingWork {
                                     .mapToLong(job -> job.progress().pendingRows())
                                     .sum(),
                             (fragments + 2L) * Synthetic.ROWS));
-            return List.of(refresh, status, list);
+            bytesRead(location, table -> {
+                Job begun = job(table, 3).begin();
+                Workload.backfill(
+                        table, begun, begun.pending().limit(Workload.BATCH).toList(), new Stopwatch());
+            });
+            long both = bytesRead(
+                    location,
+                    table -> Check.equal(
+                            "Missing cells",
+                            table.latest().status().get(2).missing(),
+                            table.openJob(Synthetic.column(3)).progress().pendingRows()));
+            return List.of(refresh, status, list, both);
         });
     }
 

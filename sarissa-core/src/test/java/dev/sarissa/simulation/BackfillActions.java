@@ -8,9 +8,12 @@ import dev.sarissa.ExpiredTaskException;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Job;
 import dev.sarissa.JobBuilder;
+import dev.sarissa.JobTask;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.OnConflict;
+import dev.sarissa.internal.job.JobCatalog;
 import dev.sarissa.internal.job.ReadStamps;
+import dev.sarissa.internal.job.TableJob;
 import dev.sarissa.internal.job.TaskToken;
 import dev.sarissa.simulation.ModelTable.Col;
 import dev.sarissa.work.BackfillOptions;
@@ -256,6 +259,7 @@ final class BackfillActions {
     /** With nobody else at work: a refresh computes exactly the cells that are due, and a repeat of it nothing. */
     void examine() {
         actor.machine().intent = Intent.unseen("abort or refresh");
+        actor.table().jobs().forEach(this::checkProgress);
         actor.table().jobs().forEach(Job::abort);
         if (!oracle.latest().states.hasEveryFilter()) {
             return;
@@ -264,6 +268,22 @@ final class BackfillActions {
             if (column.droppedInputs().isEmpty() && column.outputs().size() == 1) {
                 refresh(column.name());
             }
+        }
+    }
+
+    /** The counts that totals give are those of the rows that the job hands out. */
+    private void checkProgress(Job job) {
+        try {
+            long handedOut = job.pending().mapToLong(JobTask::rows).sum();
+            Job.Progress progress = job.progress();
+            boolean isLinked = new JobCatalog(((TableJob) job).table().storage())
+                    .named(job.name()).stream()
+                            .anyMatch(named -> !named.upstreamInputs().isEmpty());
+            check(
+                    isLinked || progress.pendingRows() + progress.failedRows() == handedOut,
+                    () -> job + " hands out " + handedOut + " rows, and has " + progress);
+        } catch (ConflictException stuck) {
+            actor.journal.count("computed: jobs that lost a column or their upstream job");
         }
     }
 

@@ -39,11 +39,20 @@ public final class FragmentSearch {
     }
 
     public FragmentSearch with(RoaringBitmap fragmentIds) {
-        advance(fragmentIds.stream()
-                .mapToObj(Integer::toUnsignedLong)
-                .filter(id -> id >= firstId)
-                .iterator());
+        return with(fragmentIds.stream().mapToObj(Integer::toUnsignedLong));
+    }
+
+    /** The ids must not descend. */
+    FragmentSearch with(Stream<Long> fragmentIds) {
+        advance(fragmentIds.filter(id -> id >= firstId).iterator());
         return this;
+    }
+
+    /** Takes back {@link #from}, for a caller that can count those fragments. It returns the id that it had. */
+    public long leaveOutRest() {
+        long first = Math.min(firstOfRest, Fragment.MAX_ID);
+        firstOfRest = Long.MAX_VALUE;
+        return first;
     }
 
     /** Adds the fragments in which a backfill may have cells of a column to compute, or in which some have failed too. */

@@ -4,6 +4,7 @@ import dev.sarissa.ColumnStatus;
 import dev.sarissa.ComputedColumn;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.internal.metadata.proto.TaggedProtos.ColumnDefinition;
 import dev.sarissa.internal.metadata.proto.TaggedProtos.FunctionFields;
@@ -76,11 +77,16 @@ public final class StatusReader {
     private ColumnStatus count(Column column) {
         ColumnCells cells = new ColumnCells(content, column.id(), column.definition());
         long[] counts = new long[5];
-        new FragmentSearch(content, 0)
-                .withAnyMarks(cells)
+        FragmentSearch search = new FragmentSearch(content, 0).withAnyMarks(cells);
+        // Which rows a filter leaves out, only their values can tell.
+        UnwrittenRows unwritten =
+                new UnwrittenRows(content, column.definition().hasFilter() ? Fragment.MAX_ID : search.leaveOutRest());
+        unwritten
+                .addWritten(search, column.id())
                 .withBlocking(ColumnGraph.ids(column.definition().getFunction().getInputsList()))
                 .fragments()
                 .forEach(entry -> {
+                    unwritten.visited(entry);
                     ColumnGraph.Partition rows =
                             graph.in(entry.key(), entry.value(), reads).partition(cells);
                     List<RoaringBitmap> sets =
@@ -88,6 +94,7 @@ public final class StatusReader {
                     Arrays.setAll(
                             counts, state -> counts[state] + sets.get(state).getLongCardinality());
                 });
+        counts[0] += unwritten.rows();
         long fresh = content.root().state().fragments().totals().rows()
                 - Arrays.stream(counts).sum();
         return new ColumnStatus(describe(column), fresh, counts[0], counts[1], counts[2], counts[3], counts[4]);

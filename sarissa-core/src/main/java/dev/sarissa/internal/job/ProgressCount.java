@@ -2,6 +2,7 @@ package dev.sarissa.internal.job;
 
 import dev.sarissa.Job;
 import dev.sarissa.internal.computed.FragmentSearch;
+import dev.sarissa.internal.computed.UnwrittenRows;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.Settled;
 import dev.sarissa.internal.metadata.model.Fragment;
@@ -16,10 +17,11 @@ final class ProgressCount {
     static Job.Progress of(RootContent latest, JobState loaded) {
         JobState state = loaded.in(latest);
         Resolver resolver = new Resolver(latest, state);
-        boolean restIsPending = state.upstreams().isEmpty()
-                && resolver.columns().outputs().stream().allMatch(id -> id == JobDefinition.NEW);
-        FragmentSearch search = (restIsPending ? new FragmentSearch(latest, 0) : resolver.withWork(0))
-                .with(resolver.stagedFragments(() -> {}));
+        FragmentSearch search = resolver.withWork(0);
+        UnwrittenRows unwritten = new UnwrittenRows(
+                latest, isUnwrittenPending(state, resolver) ? search.leaveOutRest() : Fragment.MAX_ID);
+        resolver.columns().outputs().forEach(fieldId -> unwritten.addWritten(search, fieldId));
+        search.with(resolver.stagedFragments(() -> {}));
         if (state.job().defines()) {
             search.withBlocking(resolver.columns().inputs());
         }
@@ -40,13 +42,21 @@ final class ProgressCount {
             FragmentWork work = resolver.resolve(next.key(), next.value());
             RoaringBitmap stagedRows = work.staged();
             rest -= next.value().liveRows();
+            unwritten.visited(next);
             covered += work.scope().getCardinality();
             staged += stagedRows.getCardinality();
             pending += work.pending().getCardinality();
             waiting += RoaringBitmap.andNotCardinality(work.needs().waiting(), stagedRows);
             failed += work.failed().getCardinality();
         }
-        pending += restIsPending ? rest : 0;
+        pending += unwritten.rows();
         return new Job.Progress(covered + rest - staged - pending - waiting - failed, staged, pending, waiting, failed);
+    }
+
+    /** Whether a fragment that has never had a value of any output is all pending, if nothing is staged or waits there. */
+    private static boolean isUnwrittenPending(JobState state, Resolver resolver) {
+        return state.upstreams().isEmpty()
+                && (resolver.rule().recordsExclusions()
+                        || resolver.columns().outputs().stream().allMatch(id -> id == JobDefinition.NEW));
     }
 }

@@ -53,8 +53,7 @@ public final class DuckFilters implements FilterProvider {
 
     @Override
     public BitSet matches(String condition, VectorSchemaRoot rows) {
-        // DuckDB gets the rows' own buffers only if both sides have the same root allocator. A column of nulls has
-        // none.
+        // DuckDB gets the rows' own buffers only if both sides have one root allocator. A column of nulls has none.
         Optional<BufferAllocator> theirs = rows.getFieldVectors().stream()
                 .map(FieldVector::getAllocator)
                 .filter(Objects::nonNull)

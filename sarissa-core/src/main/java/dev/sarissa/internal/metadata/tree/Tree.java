@@ -57,6 +57,28 @@ public final class Tree<V> {
         return store.totals(top);
     }
 
+    /** The rows of the entries from a key on. It reads only the nodes on the way to that key. */
+    public long rowsFrom(long key) {
+        long rows = 0;
+        for (Node<V> node = top; ; ) {
+            for (Message<V> message : node.messages()
+                    .subList(
+                            Message.lowerBound(node.messages(), key),
+                            node.messages().size())) {
+                rows += message.effect(store.codec()).rows();
+            }
+            if (node.isLeaf()) {
+                return rows;
+            }
+            int child = node.route(key);
+            for (Node.Child<V> later :
+                    node.children().subList(child + 1, node.children().size())) {
+                rows += later.subtree().summary().totals().rows();
+            }
+            node = load(node.children().get(child).subtree());
+        }
+    }
+
     /** No key is above this. It reads no node. */
     public long keyBound() {
         List<Message<V>> messages = top.messages();
