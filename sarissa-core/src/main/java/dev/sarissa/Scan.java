@@ -39,7 +39,10 @@ public interface Scan {
     /** The columns that {@link #read} returns. */
     Schema schema();
 
-    /** The table's own columns that it returns or filters on. These are the inputs of an edit that it feeds. */
+    /**
+     * The table's own columns that it returns or filters on. These are the inputs of an edit that it feeds. A test of a
+     * cell's state reads its column, and all that this is computed from.
+     */
     List<String> columnsRead();
 
     /** Streams the rows in fragment id order. The caller closes the reader. */

@@ -148,7 +148,10 @@ public interface Table {
      */
     Commit publish(List<Job> jobs, OnConflict onConflict);
 
-    /** The rows of the jobs' pinned version, with everything that they have staged. It can be read, not changed. */
+    /**
+     * The rows of the jobs' pinned version, with everything that they have staged. It can be read, not changed. The states of
+     * its computed cells are those of the published values.
+     */
     Snapshot staged(Job... jobs);
 
     /**

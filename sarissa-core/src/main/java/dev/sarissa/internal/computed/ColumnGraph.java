@@ -71,6 +71,26 @@ public final class ColumnGraph {
                                         .contains(fieldId));
     }
 
+    /** The table's columns behind those that a scan reads. A state depends on all that its column reads, at any remove. */
+    public List<Column> behind(List<Column> read) {
+        return read.stream()
+                .flatMap(column -> StateTest.of(column.id()) == null
+                        ? Stream.of(column)
+                        : upstreamFirst(List.of(StateTest.subjectOf(column.id()))).stream()
+                                .flatMap(this::withSources))
+                .distinct()
+                .toList();
+    }
+
+    private Stream<Column> withSources(Column column) {
+        ColumnDefinition definition = column.definition();
+        Stream<Column> sources = Stream.concat(
+                        definition.getFunction().getInputsList().stream(),
+                        definition.getFilter().getColumnsList().stream())
+                .flatMap(field -> Stream.ofNullable(content.schema().find(field.getId())));
+        return Stream.concat(Stream.of(column), sources);
+    }
+
     /** The states of one fragment. It remembers them, and is for one thread. */
     public InFragment in(long fragmentId, Fragment fragment, Examiner examiner) {
         return new InFragment(fragmentId, fragment, examiner);

@@ -5,6 +5,7 @@ import dev.sarissa.Scan;
 import dev.sarissa.ScanPlan;
 import dev.sarissa.ScanTask;
 import dev.sarissa.SplitPlan;
+import dev.sarissa.internal.computed.ColumnGraph;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.filter.Filter;
 import dev.sarissa.internal.metadata.model.Addresses;
@@ -106,7 +107,7 @@ public record TableScan(
 
     @Override
     public List<String> columnsRead() {
-        return columns().stream()
+        return inputs().stream()
                 .filter(column -> column.id() > Column.ROW_ID.id())
                 .map(column -> column.stored().getName())
                 .distinct()
@@ -221,6 +222,11 @@ public record TableScan(
                 : Stream.concat(outputColumns().stream(), filter.columns().stream())
                         .distinct()
                         .toList();
+    }
+
+    /** The columns in which a later write conflicts with an edit that it feeds. */
+    public List<Column> inputs() {
+        return new ColumnGraph(source.content()).behind(columns());
     }
 
     /** The selected rows of each fragment that has any. Their slices describe {@link #columns}. */

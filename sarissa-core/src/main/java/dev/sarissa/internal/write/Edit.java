@@ -72,7 +72,7 @@ public record Edit(
         List<Entry<RowSet>> found = new ArrayList<>();
         scan.forEachMatch(
                 match -> found.add(new Entry<>(match.slice().fragmentId(), storage.store(match.rows(), ids))));
-        return new Edit(Operation.DELETE, scan.predicate(), read, startMillis, scan.columns(), found, List.of(), null);
+        return new Edit(Operation.DELETE, scan.predicate(), read, startMillis, scan.inputs(), found, List.of(), null);
     }
 
     /** Writes a value for each live row of some fragments. If it fails, it removes the files that it wrote. */

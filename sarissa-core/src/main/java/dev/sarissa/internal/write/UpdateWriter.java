@@ -59,7 +59,7 @@ public final class UpdateWriter {
         long startMillis = readVersions.startMillis(scan.table().environment());
         List<WrittenCells> cells = new UpdateWriter(scan, outputs, function, startMillis).writeAll();
         return Edit.assigning(
-                readVersions, startMillis, scan.columns(), new Edit.AssignedCells(outputs, Patch.Cause.UPDATE, cells));
+                readVersions, startMillis, scan.inputs(), new Edit.AssignedCells(outputs, Patch.Cause.UPDATE, cells));
     }
 
     private List<WrittenCells> writeAll() {
