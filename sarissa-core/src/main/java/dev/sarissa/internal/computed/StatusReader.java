@@ -9,10 +9,21 @@ import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.internal.metadata.proto.TaggedProtos.ColumnDefinition;
 import dev.sarissa.internal.metadata.proto.TaggedProtos.FunctionFields;
 import dev.sarissa.internal.metadata.proto.TaggedProtos.NamedField;
+import dev.sarissa.internal.metadata.tree.Entry;
 import dev.sarissa.internal.scan.batch.SliceReader;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
@@ -70,34 +81,84 @@ public final class StatusReader {
                 Definitions.dropped(content.schema(), definition));
     }
 
+    /** It goes through the fragments once for all columns, so that a column with many readers is examined once. */
     public List<ColumnStatus> status() {
-        return columns().map(this::count).toList();
+        Map<Integer, Tally> tallies = new LinkedHashMap<>();
+        columns().forEach(column -> tallies.put(column.id(), new Tally(column)));
+        PriorityQueue<Visit> visits = new PriorityQueue<>(
+                Comparator.comparingLong(visit -> visit.fragment().key()));
+        for (Tally tally : tallies.values()) {
+            ColumnGraph.ids(tally.cells.definition().getFunction().getInputsList()).stream()
+                    .flatMap(input -> Stream.ofNullable(tallies.get(input)))
+                    .forEach(input -> input.readers.add(tally));
+            tally.nextVisit().ifPresent(visits::add);
+        }
+        while (!visits.isEmpty()) {
+            Entry<Fragment> fragment = visits.element().fragment();
+            Deque<Tally> due = new ArrayDeque<>();
+            while (!visits.isEmpty() && visits.element().fragment().key() == fragment.key()) {
+                due.add(visits.remove().tally());
+                due.getLast().nextVisit().ifPresent(visits::add);
+            }
+            count(fragment, due);
+        }
+        return tallies.values().stream().map(Tally::toStatus).toList();
     }
 
-    private ColumnStatus count(Column column) {
-        ColumnCells cells = new ColumnCells(content, column.id(), column.definition());
-        long[] counts = new long[5];
-        FragmentSearch search = new FragmentSearch(content, 0).withAnyMarks(cells);
-        // Which rows a filter leaves out, only their values can tell.
-        UnwrittenRows unwritten =
-                new UnwrittenRows(content, column.definition().hasFilter() ? Fragment.MAX_ID : search.leaveOutRest());
-        unwritten
-                .addWritten(search, column.id())
-                .withBlocking(ColumnGraph.ids(column.definition().getFunction().getInputsList()))
-                .fragments()
-                .forEach(entry -> {
-                    unwritten.visited(entry);
-                    ColumnGraph.Partition rows =
-                            graph.in(entry.key(), entry.value(), reads).partition(cells);
-                    List<RoaringBitmap> sets =
-                            List.of(rows.missing(), rows.stale(), rows.waiting(), rows.failed(), rows.excluded());
-                    Arrays.setAll(
-                            counts, state -> counts[state] + sets.get(state).getLongCardinality());
-                });
-        counts[0] += unwritten.rows();
-        long fresh = content.root().state().fragments().totals().rows()
-                - Arrays.stream(counts).sum();
-        return new ColumnStatus(describe(column), fresh, counts[0], counts[1], counts[2], counts[3], counts[4]);
+    /** Counts these columns in one fragment, and those that they keep waiting there. */
+    private void count(Entry<Fragment> fragment, Deque<Tally> due) {
+        ColumnGraph.InFragment states = graph.in(fragment.key(), fragment.value(), reads);
+        Set<Tally> seen = new HashSet<>(due);
+        while (!due.isEmpty()) {
+            Tally tally = due.remove();
+            tally.add(states.partition(tally.cells));
+            tally.unwritten.visited(fragment);
+            if (!tally.readers.isEmpty()
+                    && !states.blocking(tally.cells.fieldId()).isEmpty()) {
+                tally.readers.stream().filter(seen::add).forEach(due::add);
+            }
+        }
+    }
+
+    private record Visit(Entry<Fragment> fragment, Tally tally) {}
+
+    /** The cells of one column that are not fresh, in the fragments visited so far. */
+    private final class Tally {
+        private final Column column;
+        private final ColumnCells cells;
+        private final Iterator<Entry<Fragment>> fragments;
+        private final List<Tally> readers = new ArrayList<>();
+        private final UnwrittenRows unwritten;
+        private final long[] counts = new long[5];
+
+        Tally(Column column) {
+            this.column = column;
+            cells = new ColumnCells(content, column.id(), column.definition());
+            FragmentSearch search = new FragmentSearch(content, 0).withAnyMarks(cells);
+            // The cells that a filter leaves out, or that this column keeps waiting, take a visit to count.
+            boolean visitsAll = column.definition().hasFilter()
+                    || graph.readers(column.id()).findAny().isPresent();
+            unwritten = new UnwrittenRows(content, visitsAll ? Fragment.MAX_ID : search.leaveOutRest());
+            fragments = unwritten.addWritten(search, column.id()).fragments().iterator();
+        }
+
+        Optional<Visit> nextVisit() {
+            return fragments.hasNext() ? Optional.of(new Visit(fragments.next(), this)) : Optional.empty();
+        }
+
+        void add(ColumnGraph.Partition rows) {
+            List<RoaringBitmap> sets =
+                    List.of(rows.missing(), rows.stale(), rows.waiting(), rows.failed(), rows.excluded());
+            Arrays.setAll(counts, state -> counts[state] + sets.get(state).getLongCardinality());
+        }
+
+        ColumnStatus toStatus() {
+            long fresh = content.root().state().fragments().totals().rows()
+                    - Arrays.stream(counts).sum()
+                    - unwritten.rows();
+            return new ColumnStatus(
+                    describe(column), fresh, counts[0] + unwritten.rows(), counts[1], counts[2], counts[3], counts[4]);
+        }
     }
 
     /** The rows in which a function of these columns has to wait. */

@@ -27,10 +27,11 @@ record FoldResult(
         if (fragment == null) {
             return Effect.NONE;
         }
+        StateWriter states = new StateWriter(draft);
         int rows = 0;
         for (Map.Entry<Integer, Values> column : folded.entrySet()) {
             if (columnVersions.containsKey(column.getKey())
-                    && replace(draft, fragment, column.getKey(), column.getValue())) {
+                    && replace(draft, states, fragment, column.getKey(), column.getValue())) {
                 rows = Math.max(rows, column.getValue().rows().count());
             }
         }
@@ -41,7 +42,7 @@ record FoldResult(
      * The patches that the task read become traces. An update may have landed while the task ran, and the fold has the
      * older value of that cell, so the fold goes beneath every patch that the task did not read.
      */
-    private boolean replace(Draft draft, Fragment fragment, int fieldId, Values values) {
+    private boolean replace(Draft draft, StateWriter states, Fragment fragment, int fieldId, Values values) {
         long read = readVersions.columnVersion(fieldId);
         long newestReplaced = -1;
         List<Patch> patches = new ArrayList<>();
@@ -57,8 +58,7 @@ record FoldResult(
             return false; // Later writes have covered all that the task read, or another fold took in later ones too.
         }
         patches.add(0, Patch.fold(newestReplaced, values));
-        new StateWriter(draft)
-                .edit(fieldId, fragmentId, fragment, () -> draft.setPatches(fieldId, fragmentId, patches), same -> {});
+        states.edit(fieldId, fragmentId, fragment, () -> draft.setPatches(fieldId, fragmentId, patches), same -> {});
         return true;
     }
 }
