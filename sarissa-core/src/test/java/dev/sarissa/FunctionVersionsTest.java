@@ -9,8 +9,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sarissa.testing.Fills;
+import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.TableFixture;
 import dev.sarissa.work.BackfillReport;
+import dev.sarissa.work.BackfillRun;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -153,5 +155,59 @@ class FunctionVersionsTest {
 
         assertThat(states(table, "y")).isEqualTo(states);
         assertThat(table.latest().computedColumns().get(0).functionVersion()).isEqualTo(version);
+    }
+
+    @Test
+    void ofTwoJobsThatEachGiveAColumnItsFirstFingerprintTheSecondIsRefused() {
+        Table table = fixture.create(4);
+        backfill(job(table, "y", "x"), x -> 10 * x);
+        table.append(fixture.rows(4, 4));
+        Job first = table.job("first").reads("x").writes("y").fingerprint("a").begin();
+        first.run(fixture.function(x -> 10 * x, "y"), ONE_THREAD);
+        Job second = table.job("second").reads("x").writes("y").fingerprint("b").begin();
+        table.publish(first);
+        table.append(fixture.rows(8, 4));
+        second.refresh();
+        second.run(fixture.function(x -> -x, "y"), ONE_THREAD);
+
+        assertThatThrownBy(() -> table.publish(second))
+                .isInstanceOf(ConflictException.class)
+                .hasMessageContaining("another function");
+    }
+
+    @Test
+    void anAmendedJobStillMakesStaleWhatAnotherHasKeptMeanwhile() {
+        Table table = filledByA();
+        JobBuilder next = table.job("next").reads("x").writes("y").functionVersion("2");
+        next.fingerprint("new").begin();
+        backfill(by(table, "a, edited").keepValues(), x -> 10 * x);
+
+        backfill(next.fingerprint("new, edited").keepValues(), x -> -x);
+
+        assertThat(byId(table.latest(), "y")).isEqualTo(expected(8, id -> -id));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"old, y", "1, y", "old, before", "1, before"})
+    void theRefreshOfARenamedColumnLeavesAloneAJobOnItsFormerName(String version, String jobName) {
+        Table table = fixture.create(8);
+        backfill(job(table, "y", "x").functionVersion(version), x -> 10 * x);
+        table.renameColumn("y", "before");
+        fixture.set(table, "x", 100, "id = 1");
+        Job successor = table.job(BackfillRun.jobName(List.of(jobName)))
+                .reads("x")
+                .writes(Longs.field("y"))
+                .begin();
+        successor.run(fixture.function(x -> -x, "y"), ONE_THREAD.withMaxFragments(1));
+
+        if (jobName.equals("before")) {
+            assertRefused(table.refreshing("before"), "another definition");
+        } else {
+            assertThat(backfill(table.refreshing("before"), x -> 10 * x).computedRows())
+                    .isEqualTo(1);
+            assertThat(byId(table.latest(), "before")).containsEntry(1L, 1000L);
+        }
+        assertThat(successor.isOpen()).isTrue();
+        assertThat(successor.progress()).isEqualTo(new Job.Progress(0, 4, 4));
     }
 }

@@ -153,6 +153,10 @@ public final class Definitions {
             }
         } else if (saysMore(function, recorded.getFunction())) {
             next.setFunction(function);
+            if (recorded.getFunction().getFingerprint().isEmpty()
+                    && !function.getFingerprint().isEmpty()) {
+                next.setFunctionRevision(now.getStamp()); // The open jobs were not checked against this fingerprint.
+            }
         }
         if (filter != null && !filter.equals(recorded.getFilter())) {
             next.setFilter(filter).setFilterRevision(now.getStamp());

@@ -121,10 +121,19 @@ record JobMatch(JobRequest request, JobDefinition open, Content latest) {
                     output,
                     planned.toBuilder()
                             .setFunction(function)
-                            .setOutdates(
-                                    before.getOutdates() && before.getSeenRevision() == planned.getSeenRevision()));
+                            .setOutdates(before.getOutdates()
+                                    && (before.getSeenRevision() == planned.getSeenRevision()
+                                            || hasYetToRecord(before, column, columns))));
         }
         return open.amended(generation, request.description, fields.build());
+    }
+
+    /** Whether a column's definition, however it has changed, has not taken the function that the job planned for it. */
+    private boolean hasYetToRecord(OutputFields planned, @Nullable Column column, JobColumns columns) {
+        return open.recordIn(latest).fieldIds().isEmpty()
+                && column != null
+                && !Definitions.isOf(
+                        column.definition(), JobOutputs.withIds(planned.getFunction(), columns), planned.getVersion());
     }
 
     private boolean isAlike() {
@@ -250,11 +259,11 @@ record JobMatch(JobRequest request, JobDefinition open, Content latest) {
                 .findFirst();
     }
 
-    /** A job's column, by the name that it began with or by the one that it has now. */
+    /** A job's column, by the name that it began with or by the one that it has now. A refresh finds it only by its id. */
     private static @Nullable Column find(JobRequest request, TableSchema columns, String name, Content content) {
         Column now = request.find(content, name);
         Column renamed = now == null ? null : columns.find(now.id());
-        return renamed == null ? columns.find(name) : renamed;
+        return renamed == null && request.recordedAs(name).isEmpty() ? columns.find(name) : renamed;
     }
 
     /** A new column has an id, and so can be renamed, from its first publish. */

@@ -1,5 +1,7 @@
 package dev.sarissa.internal.job;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sarissa.Formula;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Job;
@@ -84,10 +86,13 @@ public final class JobRequest implements JobBuilder {
                             .formatted(column.name(), dropped));
         }
         FunctionFields function = definition.getFunction();
-        List<String> written = Definitions.siblings(latest.schema(), column).stream()
-                .map(NamedField::getName)
+        List<NamedField> siblings = Definitions.siblings(latest.schema(), column);
+        List<String> written = siblings.stream().map(NamedField::getName).toList();
+        List<String> presentNames = siblings.stream()
+                .map(output ->
+                        requireNonNull(latest.schema().find(output.getId())).name())
                 .toList();
-        JobRequest request = new JobRequest(table, BackfillRun.jobName(written));
+        JobRequest request = new JobRequest(table, BackfillRun.jobName(presentNames));
         request.recorded = definition;
         request.description = function.getDescription();
         request.fingerprint = function.getFingerprint();
@@ -265,14 +270,19 @@ public final class JobRequest implements JobBuilder {
         return new Definitions.Claim(version, has(Flag.KEEP_VALUES), has(Flag.RECOMPUTE));
     }
 
+    /** The column that a refresh means by a name, whichever has that name now. */
+    Optional<NamedField> recordedAs(String column) {
+        FunctionFields function = recorded.getFunction();
+        return Stream.concat(function.getInputsList().stream(), function.getOutputsList().stream())
+                .filter(field -> field.getName().equals(column))
+                .findFirst();
+    }
+
     /** The table's column that a name of this request stands for. */
     @Nullable
     Column find(Content content, String column) {
-        FunctionFields function = recorded.getFunction();
         TableSchema schema = content.schema().withRowColumns();
-        return Stream.concat(function.getInputsList().stream(), function.getOutputsList().stream())
-                .filter(field -> field.getName().equals(column))
-                .findFirst()
+        return recordedAs(column)
                 .map(field -> Optional.ofNullable(schema.find(field.getId())).map(found -> found.named(column)))
                 .orElseGet(() -> Optional.ofNullable(schema.find(column)))
                 .orElse(null);
