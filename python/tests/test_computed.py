@@ -191,6 +191,26 @@ def test_one_value_for_a_whole_batch_is_an_error_even_if_errors_are_recorded(mak
         make_table().backfill(NUMBER, lambda batch: [pc.sum(batch["id"]).as_py()], inputs=["id"], on_error="record")
 
 
+def test_messages_escape_control_characters_and_the_table_keeps_them(make_table):
+    table, hostile, shown = make_table(10), "a\x1b[2J\r\x9b", r"a\\u001b\[2J\\u000d\\u009b"
+
+    def fn(batch):
+        if 3 in batch["id"].to_pylist():
+            raise ValueError(hostile)
+        return batch["id"]
+
+    options = {"inputs": ["id"], "retries": 0, "job": "j"}
+    with pytest.raises(sarissa.FunctionFailedError, match=shown):
+        table.backfill(hostile, fn, description=hostile, **options)
+    table.backfill(hostile, fn, description=hostile, on_error="record", **options)
+    assert table.errors(hostile)["message"].to_pylist() == [hostile]
+    with pytest.raises(sarissa.InvalidInputError, match=f"{shown}.*{shown}"):
+        table.backfill(hostile, fn, **options)
+    table.append({"id": [10]})
+    with pytest.warns(UserWarning, match=shown):
+        table.refresh()
+
+
 @pytest.fixture
 def loaded(tmp_path):
     def load(source):

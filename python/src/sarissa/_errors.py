@@ -3,12 +3,22 @@
 import json
 import re
 
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """Escapes what a terminal would obey, since messages quote names, values and the errors of functions."""
+    return _CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
 
 class SarissaError(Exception):
     """The root of Sarissa's errors. Each message gives the cause and the next step.
 
     The classes are API, and the words of the messages are not.
     """
+
+    def __str__(self) -> str:
+        return printable(super().__str__())
 
 
 class InvalidInputError(SarissaError, ValueError):

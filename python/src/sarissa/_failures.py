@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
+from ._errors import printable
+
 # The types that the core gives to failures which are no exception of the function's.
 WRONG_RESULT = "WrongResult"
 LOST_WORKER = "LostWorker"
@@ -33,7 +35,7 @@ class Failure(Exception):
 
     @property
     def cause(self) -> BaseException | None:
-        return self.__cause__ or (_WorkerTraceback(self.trace) if self.trace else None)
+        return self.__cause__ or (_WorkerTraceback(printable(self.trace)) if self.trace else None)
 
 
 class _WorkerTraceback(Exception):

@@ -13,7 +13,7 @@ from ._backfill import BackfillResult, reported_error, result_of
 from ._begin import BackfillCall, Columns, OnError, begin_job
 from ._channel import Channel, Request, decode_schema
 from ._computed import ColumnStatus, column_status
-from ._errors import InvalidInputError
+from ._errors import InvalidInputError, printable
 from ._executors import Ray, Threads
 from ._job import Commit, EndedJob, Job, OnConflict, Progress, job_names, names
 
@@ -355,7 +355,7 @@ class Table:
             problem = f"'{column['name']}' is out of date, and refresh was given no function for it."
         if is_named:
             raise InvalidInputError(problem)
-        warnings.warn(problem, stacklevel=3)
+        warnings.warn(printable(problem), stacklevel=3)
         return None
 
     def status(self, *, version: int | str | None = None) -> dict[str, ColumnStatus]:
