@@ -213,15 +213,38 @@ def test_messages_escape_control_characters_and_the_table_keeps_them(make_table)
 
 @pytest.fixture
 def loaded(tmp_path):
-    def load(source):
+    def load(source, edited=None):
         path = tmp_path / f"m{len(list(tmp_path.glob('*.py')))}.py"
         path.write_text(source)
         spec = importlib.util.spec_from_file_location(path.stem, path)
         module = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(module)
+        path.write_text(edited or source)
         return fingerprint(module.f)
 
     return load
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "def d(g): return lambda b: g(b)\n@d\n@d\ndef f(b): return {}",
+        "class D:\n def __init__(s, g): s.g = g\n def __call__(s, b): return s.g(b)\n@D\ndef f(b): return {}",
+        "def d(g): return lambda s, b: g(s, b)\nclass f:\n @d\n def __call__(s, b): return {}",
+        "class f:\n @property\n def k(s): return {}\n def __call__(s, b): return s.k",
+        "import functools\nclass f:\n @functools.cached_property\n def k(s): return {}",
+    ],
+)
+def test_a_fingerprint_sees_through_decorators(loaded, template):
+    assert loaded(template.format(1)) == loaded("# Moved.\n" + template.format(1)) != loaded(template.format(2))
+
+
+def test_a_file_that_was_edited_after_it_was_loaded_does_not_vouch_for_the_old_code(loaded):
+    old, new = "def f(a, b): return a - b", "def f(a, b): return b - a"
+
+    assert loaded(old, edited="# Moved.\n" + old) == loaded(old)
+    for edited in (new, "\n" + new, "def f("):
+        assert loaded(old, edited=edited) not in (loaded(new), "")
 
 
 @pytest.mark.parametrize(

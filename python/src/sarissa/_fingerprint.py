@@ -1,10 +1,14 @@
 """Tells one function from another by its source."""
 
+import __future__
+
 import ast
+import contextlib
 import dis
 import functools
 import hashlib
 import inspect
+import linecache
 from collections.abc import Iterator
 from types import CodeType
 from typing import Any
@@ -22,44 +26,88 @@ def fingerprint(function: Any) -> str:
 
     It covers the function's own text, or the methods of a class, and neither what they call nor any variable's value.
     """
-    words = [word for code in _codes(function) for node in _definitions(code) for word in _words(node)]
+    words = [word for code in _codes(function) for word in _source_words(code)]
     return hashlib.sha256("\0".join(words).encode(errors="backslashreplace")).hexdigest()[:32] if words else ""
 
 
 def _codes(function: Any) -> Iterator[CodeType]:
     function = inspect.unwrap(function)
-    if isinstance(function, functools.partial):
+    if isinstance(function, functools.partial | functools.partialmethod | functools.cached_property):
         yield from _codes(function.func)
+    elif isinstance(function, property):
+        yield from _codes(function.fget) if function.fget else ()
     elif inspect.isroutine(function):
         if isinstance(code := getattr(function, "__code__", None), CodeType):
             yield code
+            yield from _decorated(function, set())
     else:
         kind = function if isinstance(function, type) else type(function)
         # A library's base classes change with its releases.
         for own in (base for base in kind.__mro__ if base.__module__ == kind.__module__):
             for _, member in sorted(vars(own).items()):
-                if inspect.isroutine(member):
+                if inspect.isroutine(member) or isinstance(member, property):
                     yield from _codes(member)
+        if function is not kind:
+            yield from _decorated(function, set())
+
+
+def _decorated(wrapper: Any, seen: set[int]) -> Iterator[CodeType]:
+    """The functions inside a decorator's wrapper, which has no `__wrapped__` unless it used `functools.wraps`."""
+    held = list(getattr(wrapper, "__dict__", {}).values())
+    for cell in getattr(wrapper, "__closure__", None) or ():
+        with contextlib.suppress(ValueError):  # The variable has no value yet.
+            held.append(cell.cell_contents)
+    for inner in held:
+        if inspect.isfunction(inner) and id(inner) not in seen:
+            seen.add(id(inner))
+            if any(getattr(node, "decorator_list", None) for node in _definitions(inner.__code__)):
+                yield inner.__code__
+            else:
+                yield from _decorated(inner, seen)
+
+
+def _source_words(code: CodeType) -> list[str]:
+    if not _source(code):
+        return []
+    # With no definition, the file has been edited since it was loaded. Its text must not vouch for the old code.
+    return [word for node in _definitions(code) for word in _words(node)] or [repr(_shape(code))]
+
+
+def _source(code: CodeType) -> str:
+    linecache.checkcache(code.co_filename)
+    return "".join(linecache.getlines(code.co_filename, getattr(inspect.getmodule(code), "__dict__", None)))
 
 
 def _definitions(code: CodeType) -> list[_Function]:
-    """The definition that the code came from. If several lambdas on its line cannot be told apart, it is all."""
+    """The definition that compiles to the code. If several lambdas on its line cannot be told apart, it is all."""
     try:
-        tree = _parse("".join(inspect.findsource(code)[0]))
-    except (OSError, SyntaxError):
+        tree, module = _parse(_source(code), code.co_flags & __future__.annotations.compiler_flag)
+    except (SyntaxError, ValueError):
         return []
-    found = [node for node in ast.walk(tree) if isinstance(node, _Function) and _begins(node, code)]
+    shape = _shape(code)
+    lines = [own.co_firstlineno for own in _nested(module) if own.co_name == code.co_name and _shape(own) == shape]
+    line = min(lines, key=lambda line: abs(line - code.co_firstlineno), default=0)
+    found = [node for node in ast.walk(tree) if isinstance(node, _Function) and _begins(node, code.co_name, line)]
     return found if len(found) < 2 else [node for node in found if _compiles_to(node, code)][:1] or found
 
 
 @functools.lru_cache(maxsize=8)
-def _parse(source: str) -> ast.Module:
-    return ast.parse(source)
+def _parse(source: str, flags: int) -> tuple[ast.Module, CodeType]:
+    """The source is compiled, and never run."""
+    tree = ast.parse(source)
+    return tree, compile(tree, "", "exec", flags | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
 
 
-def _begins(node: _Function, code: CodeType) -> bool:
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    for value in code.co_consts:
+        if isinstance(value, CodeType):
+            yield value
+            yield from _nested(value)
+
+
+def _begins(node: _Function, name: str, line: int) -> bool:
     first_line = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
-    return first_line == code.co_firstlineno and getattr(node, "name", "<lambda>") == code.co_name
+    return first_line == line and getattr(node, "name", "<lambda>") == name
 
 
 def _compiles_to(node: _Function, code: CodeType) -> bool:
@@ -73,7 +121,10 @@ def _shape(code: CodeType) -> tuple[list[str], tuple[str, ...], list[Any]]:
     steps = [step for step in dis.get_instructions(code) if step.opname not in _LOADS_OF_METHODS]
     constants = [value for value in code.co_consts if not (isinstance(value, str) and "<locals>" in value)]
     return (
-        [step.opname + (step.argrepr if step.opname.endswith("_OP") else "") for step in steps],
+        [
+            step.opname + (step.argrepr if step.opname.endswith("_OP") or step.opcode in dis.haslocal else "")
+            for step in steps
+        ],
         code.co_names + code.co_varnames,
         [_shape(value) if isinstance(value, CodeType) else repr(value) for value in constants],
     )
