@@ -191,6 +191,18 @@ def test_one_value_for_a_whole_batch_is_an_error_even_if_errors_are_recorded(mak
         make_table().backfill(NUMBER, lambda batch: [pc.sum(batch["id"]).as_py()], inputs=["id"], on_error="record")
 
 
+def test_the_search_for_a_new_columns_type_says_why_it_failed(make_table):
+    table = make_table(20)
+
+    with pytest.raises(sarissa.FunctionFailedError, match="_rowid 2. No job.*pyarrow.field") as raised:
+        table.backfill("n", lambda batch: 1 // 0, inputs=["id"], where="id > 1", retries=0)
+    assert raised.value.row_id == 2
+    with pytest.raises(sarissa.InvalidInputError, match="none passes the filter"):
+        table.backfill("n", length, inputs=["text"], where="id < 0")
+    with pytest.raises(sarissa.InvalidInputError, match="at character 1: There is no column 'nope'"):
+        table.backfill("n", length, inputs=["text"], where="nope > 1")
+
+
 def test_messages_escape_control_characters_and_the_table_keeps_them(make_table):
     table, hostile, shown = make_table(10), "a\x1b[2J\r\x9b", r"a\\u001b\[2J\\u000d\\u009b"
 

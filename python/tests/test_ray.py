@@ -51,6 +51,22 @@ def test_an_actor_finds_the_token_that_the_server_made(on_path, tmp_path):
         assert table.scan().read_all()["n"].to_pylist() == [-1, -2]
 
 
+def test_a_first_row_that_kills_its_worker_does_not_hide_a_new_columns_type(make_table):
+    table = make_table(4)
+
+    def fn(batch):
+        if 0 in batch["id"].to_pylist():
+            os._exit(1)
+        return batch["id"]
+
+    options = {"inputs": ["id"], "executor": sarissa.Ray(1), "retries": 0, "batch_size": 4, "on_error": "record"}
+    with pytest.raises(sarissa.FunctionFailedError, match="fragment 0: it lost its worker") as raised:
+        table.backfill("n", fn, where="id = 0", **options)
+    assert raised.value.row_id == 0
+    result = table.backfill("n", fn, **options)
+    assert (result.published_rows, result.failed_rows) == (3, 1)
+
+
 def test_rows_that_raise_or_kill_their_worker_are_named_and_cost_no_other_row(make_table):
     table = make_table()
 

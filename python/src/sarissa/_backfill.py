@@ -19,7 +19,7 @@ from ._job import Job, Progress, Task
 from ._pool import Report, WorkerPool
 from ._staging import BadRows
 from ._values import Types
-from ._worker import ErrorRules
+from ._worker import ErrorRules, fragment_of
 
 _POLL_SECONDS = 0.5
 _CALL_SECONDS = 0.5
@@ -29,6 +29,8 @@ _REASON_LENGTH_MAX = 4096
 _STEP_BAD_ROWS_MAX = 128
 # Enough to halve the largest task down to a row. A function that loses more workers in a row loses them anywhere.
 _HALVINGS_IN_A_ROW_MAX = 24
+# While types are sought, so many rows that kill their worker are passed over.
+_FATAL_SAMPLES_MAX = 4
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,10 @@ def reported_error(reply: Request) -> FunctionFailedError:
 
 
 def function_error(failure: Failure, more: str) -> FunctionFailedError:
-    error = FunctionFailedError(f"{failure.message} {more}", fragment_id=failure.fragment_id)
+    row = "" if failure.row_id is None else f" That was in the row with _rowid {failure.row_id}."
+    error = FunctionFailedError(
+        f"{failure.message}{row} {more}", fragment_id=failure.fragment_id, row_id=failure.row_id
+    )
     error.__cause__ = failure.cause
     return error
 
@@ -75,28 +80,50 @@ def infer_outputs(
     pool: WorkerPool, channel: Channel, scan: Request, inputs: list[str], types: Types, retries: int
 ) -> pa.Schema:
     """A job must state its types before it has tasks, so a worker first tries the function on one batch."""
-    for _ in range(max(retries, 2) + 1):
+    typed = "each column as pyarrow.field(name, type)."
+    failures: list[Failure] = []
+    limit, tries = scan["limit"], 0
+    while len(failures) < _FATAL_SAMPLES_MAX:
         while not pool.has_idle():
             pool.wait(_POLL_SECONDS)
-        pool.submit([], "probe", channel, scan, inputs, types)
+        pool.submit([], "probe", channel, {**scan, "limit": limit}, inputs, types)
         while not (reports := pool.wait(_POLL_SECONDS)):
             pass
         outcome = reports[0].outcome
-        if outcome is None:
+        if outcome is not None:
+            if outcome.error is not None:
+                raise outcome.error
+            if outcome.schema is not None:
+                return outcome.schema
+            if failures := failures + outcome.failures:
+                break
+            if _first_row(channel, scan) is None:
+                raise InvalidInputError(
+                    f"There is no row on which to find the types of {list(types)}: none passes the filter and has "
+                    f"fresh inputs. Give {typed}"
+                )
+            raise InvalidInputError(f"The first rows of the table do not show the types of {list(types)}. Give {typed}")
+        tries += 1
+        if limit > 1 or tries <= retries:
             # Fewer rows may leave out one that kills its worker.
-            scan = {**scan, "limit": max(1, scan["limit"] // 32)}
+            limit = max(1, limit // 32)
             continue
-        if outcome.error is not None:
-            raise outcome.error
-        if outcome.failures:
-            raise function_error(outcome.failures[0], "No job was begun.")
-        if outcome.schema is None:
-            raise InvalidInputError(
-                f"The first rows of the table do not show the types of {list(types)}. "
-                "Give each column as pyarrow.field(name, type)."
-            )
-        return outcome.schema
-    raise Failure(None, LOST_WORKER, f"it lost its worker on the first row: {reports[0].loss}")
+        loss = f"it lost its worker: {reports[0].loss}"
+        if (row := _first_row(channel, scan)) is None:
+            raise Failure(None, LOST_WORKER, loss)
+        failures.append(Failure(fragment_of(row["_rowaddr"]), LOST_WORKER, loss))
+        failures[-1].row_id = row["_rowid"]
+        others = f"_rowid <> {row['_rowid']}"
+        scan = {**scan, "where": f"{scan['where']} AND {others}" if scan["where"] else others}
+        limit, tries = scan["limit"], 0
+    raise function_error(
+        failures[0], f"No job was begun, as no row that was tried gave the types. To go past such rows, give {typed}"
+    )
+
+
+def _first_row(channel: Channel, scan: Request) -> Request | None:
+    rows = channel.reader({**scan, "columns": ["_rowaddr", "_rowid"], "limit": 1}).read_all().to_pylist()
+    return next(iter(rows), None)
 
 
 @dataclass(frozen=True)

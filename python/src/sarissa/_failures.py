@@ -26,6 +26,8 @@ class Failure(Exception):
         self.kind = kind
         self.text = text
         self.trace = trace
+        # Only while there is no job, whose run would find it.
+        self.row_id: int | None = None
 
     @property
     def message(self) -> str:

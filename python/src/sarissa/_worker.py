@@ -85,11 +85,10 @@ class Worker:
                         break
                     fragment_id = _fragment_ids(first)[0]
                     first_id = fragment_id + 1
-                    rows = Rows(_of_fragment(itertools.chain([first], stream), fragment_id, inputs))
+                    rows = Rows(_of_fragment(itertools.chain([first], stream), fragment_id))
                     try:
-                        schema = self._infer(rows, fragment_id, types)
+                        schema = self._infer(rows, inputs, fragment_id, types)
                     except Failure as failure:
-                        failure.text = f"{failure.text.rstrip('.')}. The first row has _rowid {first['_rowid'][0]}"
                         outcome.failures.append(failure)
                         continue
                 if schema is not None:
@@ -98,9 +97,10 @@ class Worker:
             outcome.error = error
         return outcome
 
-    def _infer(self, rows: Rows, fragment_id: int, types: _values.Types) -> pa.Schema | None:
-        while (batch := rows.next(self._limits.rows, self._limits.bytes)) is not None:
-            result, is_whole = self._sample(batch, fragment_id, types)
+    def _infer(self, rows: Rows, inputs: list[str], fragment_id: int, types: _values.Types) -> pa.Schema | None:
+        while (read := rows.next(self._limits.rows, self._limits.bytes)) is not None:
+            batch = read.select(inputs)
+            result, is_whole = self._sample(batch, read["_rowid"][0].as_py(), fragment_id, types)
             if all(kind is not None or _values.is_settled(result[name].type) for name, kind in types.items()):
                 self._probed = (fragment_id, batch.slice(0, result.num_rows), result) if is_whole else None
                 found = decoded_schema(result.schema)
@@ -109,7 +109,9 @@ class Worker:
                 )
         return None
 
-    def _sample(self, batch: pa.RecordBatch, fragment_id: int, types: _values.Types) -> tuple[pa.Table, bool]:
+    def _sample(
+        self, batch: pa.RecordBatch, first_row_id: int, fragment_id: int, types: _values.Types
+    ) -> tuple[pa.Table, bool]:
         """The results for as much of a batch as their size allows, since its first rows may show too narrow a type.
 
         It leaves out bad rows, and says whether it met none.
@@ -130,7 +132,9 @@ class Worker:
                     # A function may write its next result into the same memory.
                     parts += [pa.concat_batches([plain]) for plain in self._measured(result)]
         if not parts:
-            raise next(gap.failure for gap in gaps if gap.failure is not None)
+            failure = next(gap.failure for gap in gaps if gap.failure is not None)
+            failure.row_id = first_row_id if failure is gaps[0].failure else None
+            raise failure
         try:
             tables = [pa.Table.from_batches([part]) for part in parts]
             return pa.concat_tables(tables, promote_options="permissive"), not gaps
@@ -261,14 +265,18 @@ def _refusal(job: Job, task: Task, error: InvalidInputError, rules: ErrorRules) 
     return Failure(task.fragment_id, WRONG_RESULT, text)
 
 
+def fragment_of(address: int) -> int:
+    return address >> 32 & _LAST_FRAGMENT_ID
+
+
 def _fragment_ids(batch: pa.RecordBatch) -> list[int]:
-    return [address >> 32 & _LAST_FRAGMENT_ID for address in batch["_rowaddr"].to_pylist()]
+    return [fragment_of(address) for address in batch["_rowaddr"].to_pylist()]
 
 
-def _of_fragment(batches: Iterator[pa.RecordBatch], fragment_id: int, columns: list[str]) -> Iterator[pa.RecordBatch]:
+def _of_fragment(batches: Iterator[pa.RecordBatch], fragment_id: int) -> Iterator[pa.RecordBatch]:
     """The rows with which a scan begins, for as long as they are of one fragment."""
     for batch in batches:
         count = _fragment_ids(batch).count(fragment_id)
-        yield batch.slice(0, count).select(columns)
+        yield batch.slice(0, count)
         if count < batch.num_rows:
             return

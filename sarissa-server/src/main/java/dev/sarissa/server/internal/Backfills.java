@@ -162,6 +162,8 @@ record Backfills(Catalog catalog) {
 
     /** The rows on which a function may be tried, to find its types: those that its job would give it. */
     private static @Nullable String sampleFilter(Table table, Request request) {
+        // An error must quote the filter as it was given.
+        request.optionalText("where").ifPresent(table.latest().scan()::where);
         Stream<String> ready = table.latest().computedColumns().stream()
                 .map(ComputedColumn::name)
                 .filter(name -> request.texts("inputs").contains(name)
