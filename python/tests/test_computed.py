@@ -71,6 +71,28 @@ def test_a_refresh_says_which_function_it_lacks_and_refuses_another(make_table):
         table.refresh({"text": length})
 
 
+def test_a_refresh_checks_its_functions_and_outlives_a_dropped_output(make_table, server):
+    def both(batch):
+        return {"n": batch["id"], "m": pc.negate(batch["id"])}
+
+    table = make_table(10)
+    table.backfill(["n", "m"], both, inputs=["id"])
+    table.append({"id": [10]})
+
+    for wrong in (both, ["n"], {"n": None}):
+        with pytest.raises(sarissa.InvalidInputError, match="a function or a class for each column"):
+            table.refresh(wrong)
+    with pytest.raises(sarissa.InvalidInputError, match="different ones"):
+        table.refresh({"n": both, "m": parity})
+    with pytest.raises(sarissa.InvalidInputError, match="arguments of backfill"):
+        table.refresh({"n": parity})
+    with pytest.raises(sarissa.InvalidInputError, match="max_errors must be a whole number"):
+        table.refresh({"n": both}, max_errors=None)
+    subprocess.run([LAUNCHER, "column", "drop", server.root / table.name, "n"], check=True, capture_output=True)
+    assert table.refresh({"m": both})["m"].computed_rows == 1
+    assert table.count("m = -id") == 11
+
+
 def test_a_column_waits_for_its_input_and_appended_nulls_are_filled(make_table):
     table = make_table(10)
     table.backfill("n", length, inputs=["text"])

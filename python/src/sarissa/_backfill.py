@@ -128,12 +128,13 @@ def _first_row(channel: Channel, scan: Request) -> Request | None:
 
 @dataclass(frozen=True)
 class RunSettings:
-    """What the side that hands out tasks has to know. `guessed` is as in `ErrorRules`."""
+    """What the side that hands out tasks has to know. `guessed` and `refreshes` are as in `ErrorRules`."""
 
     task_rows: int | None
     retries: int
     records_errors: bool
     guessed: list[str]
+    refreshes: bool
 
 
 class Backfill:
@@ -219,7 +220,8 @@ class Backfill:
             return False
         while queue.head and self._pool.has_idle():
             tasks = queue.take(self._call_rows, self._suspects)
-            rules = ErrorRules(self._settings.records_errors, self._run["errors_left"], self._settings.guessed)
+            settings = self._settings
+            rules = ErrorRules(settings.records_errors, self._run["errors_left"], settings.guessed, settings.refreshes)
             self._pool.submit(tasks, "run", self._job, tasks, rules)
         if queue.error is not None and not queue.head:
             raise queue.error

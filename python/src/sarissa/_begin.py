@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import numbers
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -57,8 +58,11 @@ class BackfillCall:
         for name in ("batch_size", "batch_bytes", "task_rows", "publish_every"):
             positive(name, getattr(self, name))
         for name in ("retries", "max_errors"):
-            if getattr(self, name) < 0:
-                raise InvalidInputError(f"{name} cannot be negative, but is {getattr(self, name)}.")
+            value = getattr(self, name)
+            if not isinstance(value, numbers.Integral):
+                raise InvalidInputError(f"{name} must be a whole number, but is {value!r}.")
+            if value < 0:
+                raise InvalidInputError(f"{name} cannot be negative, but is {value}.")
         if self.publish_every is not None and not self.publish:
             raise InvalidInputError("publish_every needs publish=True.")
 
@@ -107,7 +111,7 @@ class BackfillCall:
         if "refreshes" not in request:
             _check_resumed(job, list(map(_name, listed)), request["inputs"])
         guessed = [column for column in listed if isinstance(column, str) and column in begun["new_columns"]]
-        settings = RunSettings(self.task_rows, self.retries, self.on_error == "record", guessed)
+        settings = RunSettings(self.task_rows, self.retries, self.on_error == "record", guessed, "refreshes" in request)
         with contextlib.ExitStack() as stack:
             progress = self.progress
             if progress is True or (progress is None and sys.stderr is not None and sys.stderr.isatty()):

@@ -15,6 +15,7 @@ from ._channel import Channel, Request, decode_schema
 from ._computed import ColumnStatus, column_status
 from ._errors import InvalidInputError, printable
 from ._executors import Ray, Threads
+from ._fingerprint import fingerprint
 from ._job import Commit, EndedJob, Job, OnConflict, Progress, job_names, names
 
 Jobs: TypeAlias = str | Job | Iterable[str | Job]
@@ -328,24 +329,35 @@ class Table:
         call = BackfillCall(
             executor, batch_size, batch_bytes, task_rows, retries, progress, on_error, max_errors, retry_failed
         )
-        functions = dict(functions or {})
+        functions = {} if functions is None else functions
+        if not isinstance(functions, Mapping) or not all(map(callable, functions.values())):
+            raise InvalidInputError("Give a function or a class for each column, as in refresh({'size': size}).")
         named = [*functions, *names(columns or ())]
         wanted = self._action("computed", columns=named)["columns"]
         results: dict[str, BackfillResult] = {}
-        for column in self._action("computed")["columns"] if columns is None else wanted:
+        listed = self._action("computed")["columns"] if columns is None else wanted
+        for column, function in [(column, _function_of(column["outputs"], functions)) for column in listed]:
             name, outputs = column["name"], column["outputs"]
-            function = next((functions[output] for output in outputs if output in functions), None)
             if name in results:
                 continue
             if function is not None:
-                request = {"table": self.name, "refreshes": name, "inputs": column["inputs"]}
-                results |= dict.fromkeys(outputs, call.run(self._channel, request, outputs, function))
+                results |= dict.fromkeys(outputs, self._refresh_with(function, column, call))
             elif (result := self._refresh_on_server(column, name in named, call)) is not None:
                 results |= dict.fromkeys(outputs, result)
         return results
 
+    def _refresh_with(self, function: Callable[..., Any], column: Request, call: BackfillCall) -> BackfillResult:
+        request = {"table": self.name, "refreshes": column["name"], "inputs": column["inputs"]}
+        try:
+            return call.run(self._channel, request, column["outputs"], function)
+        except InvalidInputError as error:
+            if "keep_values" in str(error):
+                raise InvalidInputError(f"{error} Those are arguments of backfill, not of refresh.") from None
+            raise
+
     def _refresh_on_server(self, column: Request, is_named: bool, call: BackfillCall) -> BackfillResult | None:
-        problem = f"'{column['name']}' can no longer be refreshed, since {column['dropped_inputs']} has been dropped."
+        dropped = ", ".join(f"'{name}'" for name in column["dropped_inputs"])
+        problem = f"'{column['name']}' can no longer be refreshed, since the table no longer has {dropped}."
         if not column["dropped_inputs"]:
             reply = self._action("refresh", column=column["name"], **call.error_fields)
             if "failure" in reply:
@@ -366,6 +378,13 @@ class Table:
     def errors(self, column: str, *, version: int | str | None = None) -> pa.Table:
         """The `_rowid` of each failed cell of a computed column, with the `type` and `message` of its error."""
         return self._channel.reader({**self._query(None, None, version), "op": "errors", "column": column}).read_all()
+
+
+def _function_of(outputs: list[str], functions: Mapping[str, Callable[..., Any]]) -> Callable[..., Any] | None:
+    given = [functions[output] for output in outputs if output in functions]
+    if len(set(map(fingerprint, given))) > 1:
+        raise InvalidInputError(f"One function computes {outputs}, but refresh was given different ones for them.")
+    return given[0] if given else None
 
 
 def _definition(

@@ -15,10 +15,10 @@ class WrongValues(Exception):
     """The message says what was given, to follow a word such as "returned"."""
 
 
-def to_table(result: Any, types: Types, rows: int) -> pa.Table:
+def to_table(result: Any, types: Types, rows: int, ignores_others: bool = False) -> pa.Table:
     """The columns in the order of `types`, which guide only the conversion of Python's own objects."""
     columns = _by_name(result, types)
-    if columns.keys() != types.keys():
+    if not (columns.keys() >= types.keys() if ignores_others else columns.keys() == types.keys()):
         raise WrongValues(f"the columns {list(columns)}, but the job writes {list(types)}")
     for name in types:
         _check_order(name, columns[name])

@@ -37,11 +37,17 @@ class _Stopped(Exception):
 
 @dataclass(frozen=True)
 class ErrorRules:
-    """What a call does about bad rows. `guessed` are the new columns whose types the caller has not given."""
+    """What a call does about bad rows.
+
+    Attributes:
+        guessed: The new columns whose types the caller has not given.
+        refreshes: Whether the function may still return columns that have been dropped since its backfill.
+    """
 
     records: bool
     errors_left: int
     guessed: list[str]
+    refreshes: bool
 
 
 class Worker:
@@ -210,7 +216,7 @@ class Worker:
             if probed is not None and probed[0] == task.fragment_id and probed[1].equals(batch):
                 result = probed[2]
             else:
-                result = self._call(task.fragment_id, types, batch, retries)
+                result = self._call(task.fragment_id, types, batch, retries, rules.refreshes)
             self._check(job, task, result, rules)
             return result
 
@@ -232,11 +238,13 @@ class Worker:
                 raise _refusal(job, task, error, rules) from None
             self._accepted.append(schema)
 
-    def _call(self, fragment_id: int, types: _values.Types, batch: pa.RecordBatch, retries: bool) -> pa.Table:
+    def _call(
+        self, fragment_id: int, types: _values.Types, batch: pa.RecordBatch, retries: bool, ignores_others: bool = False
+    ) -> pa.Table:
         attempt = 0
         while not self._stopped:
             try:
-                result = _values.to_table(self._function(batch), types, batch.num_rows)
+                result = _values.to_table(self._function(batch), types, batch.num_rows, ignores_others)
             except _values.WrongValues as wrong:
                 raise Failure(fragment_id, WRONG_RESULT, f"it returned {wrong}") from None
             except Exception as error:
