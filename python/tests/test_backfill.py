@@ -135,7 +135,7 @@ def test_a_class_that_cannot_load_fails_at_once(make_table):
         (lambda rows: 1 / 0, "raised ZeroDivisionError"),
         (lambda rows: [1] * (rows - 1), "returned 0 values of 'n' for a batch of 1 rows"),
         (lambda rows: pa.array(["1"] * rows), "returned .* 'n' is int64, but the data has string"),
-        (lambda rows: [0.5] * rows, r"returned .* cannot hold 0.5 exactly, in row 0"),
+        (lambda rows: [0.5] * rows, r"returned .* cannot hold 0.5 exactly\. Correct the value"),
         (lambda rows: None, "returned NoneType"),
         (lambda rows: {"m": [1] * rows}, r"returned the columns \['m'\]"),
     ],

@@ -204,8 +204,12 @@ def test_a_type_that_was_guessed_too_narrow_gets_the_advice_to_give_it(make_tabl
     def fn(batch):
         return [0 if i < 10 else 0.5 for i in batch["id"].to_pylist()]
 
+    table = make_table()
     with pytest.raises(sarissa.FunctionFailedError, match=r"first values.*give the column's type.*pyarrow.field\('n'"):
-        make_table().backfill("n", fn, inputs=["id"])
+        table.backfill("n", fn, inputs=["id"])
+    table.backfill("m", fn, inputs=["id"], on_error="record")
+    message = table.errors("m")["message"][0].as_py()
+    assert "drop the column" in message and "in row 0" not in message
 
 
 def test_one_value_for_a_whole_batch_is_an_error_even_if_errors_are_recorded(make_table):

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import itertools
+import re
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -262,12 +263,14 @@ class Worker:
 
 
 def _refusal(job: Job, task: Task, error: InvalidInputError, rules: ErrorRules) -> Failure:
-    text = f"it returned values that the table refuses: {error}"
+    # The position is in one call to the server, and the run names the row itself.
+    text = re.sub(r", in row [\d,]+ \(counting from 0\)", "", f"it returned values that the table refuses: {error}")
     for name in rules.guessed:
         if f"Column '{name}" in text:
+            undo = f"Abort job '{job.name}'" + (" or drop the column if it is published" if rules.records else "")
             text = (
                 f"{text.removesuffix(' Correct the value, or cast it first.')} That type was taken from the first "
-                f"values. Abort job '{job.name}', and give the column's type, as in "
+                f"values. {undo}, and give the column's type, as in "
                 f"pyarrow.field('{name}', pyarrow.float64())"
             )
     return Failure(task.fragment_id, WRONG_RESULT, text)
