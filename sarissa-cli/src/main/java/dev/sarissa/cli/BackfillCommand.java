@@ -1,5 +1,7 @@
 package dev.sarissa.cli;
 
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.Job;
 import dev.sarissa.JobBuilder;
 import dev.sarissa.RunOptions;
 import dev.sarissa.Table;
@@ -13,6 +15,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -68,10 +72,43 @@ final class BackfillCommand extends TableAction {
         SqlFunction function = SqlFunction.compile(
                 assignments, table.latest().schema(), context.session().allocator());
         String job = name != null ? name : defaultName(table, function);
+        Optional<Job> earlier =
+                name != null || recompute ? Optional.empty() : resumeEarlier(context, table, function, job);
+        if (earlier.isPresent()) {
+            report(context, earlier.get().name(), RunFlags.compute(context, earlier.get(), function, options, threads));
+            return;
+        }
         JobBuilder builder = describe(function.job(table, job));
         BackfillReport report = (noPublish ? Optional.<BackfillReport>empty() : builder.upToDate())
                 .orElseGet(() -> RunFlags.compute(context, builder.begin(), function, options, threads));
         report(context, job, report);
+    }
+
+    /**
+     * A default name ends in a digest of the expressions' text, so an edit would lose sight of the open job and its staged
+     * work. This takes over such a job if the table allows that, and otherwise warns of it.
+     */
+    private Optional<Job> resumeEarlier(Context context, Table table, SqlFunction function, String own) {
+        Pattern alike = Pattern.compile(Pattern.quote(own.substring(0, own.lastIndexOf('-'))) + "-[0-9a-f]{8}");
+        List<Job> open = table.jobs();
+        if (open.stream().anyMatch(job -> job.name().equals(own))) {
+            return Optional.empty();
+        }
+        Set<String> outputs = Set.copyOf(Fields.names(function.outputs()));
+        for (Job job : open) {
+            if (alike.matcher(job.name()).matches()
+                    && !job.recomputes()
+                    && outputs.equals(Set.copyOf(Fields.names(job.outputs())))) {
+                try {
+                    return Optional.of(describe(function.job(table, job.name())).begin());
+                } catch (InvalidInputException otherWork) {
+                    context.warn(
+                            "Job '%s' computes %s, and stays open. Its staged values are not used. 'sarissa job abort' gives it up."
+                                    .formatted(job.name(), Texts.shorten(job.description(), 200)));
+                }
+            }
+        }
+        return Optional.empty();
     }
 
     private JobBuilder describe(JobBuilder plain) {

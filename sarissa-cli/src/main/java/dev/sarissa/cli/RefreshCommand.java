@@ -63,8 +63,7 @@ final class RefreshCommand extends TableAction {
     private Optional<BackfillReport> refresh(Context context, Table table, ComputedColumn column) {
         boolean isNamed = names.contains(column.name());
         if (!column.droppedInputs().isEmpty() && !isNamed) {
-            context.warn("'%s' can no longer be refreshed, since %s has been dropped."
-                    .formatted(column.name(), column.droppedInputs()));
+            context.warn(StatusCommand.droppedInputs(column));
             return Optional.empty();
         }
         JobBuilder builder = flags.applyTo(table.refreshing(column.name()));

@@ -71,10 +71,14 @@ final class StatusCommand extends TableAction {
                     .ifPresent(filter -> context.say(
                             "'%s' is computed where %s.".formatted(column.name(), Texts.shorten(filter, 200))));
             if (!column.droppedInputs().isEmpty()) {
-                context.say("'%s' can no longer be refreshed, since %s has been dropped."
-                        .formatted(column.name(), column.droppedInputs()));
+                context.say(droppedInputs(column));
             }
         }
+    }
+
+    static String droppedInputs(ComputedColumn column) {
+        return "'%s' can no longer be refreshed, since the table no longer has '%s'."
+                .formatted(column.name(), String.join("', '", column.droppedInputs()));
     }
 
     private static long[] counts(ColumnStatus status) {

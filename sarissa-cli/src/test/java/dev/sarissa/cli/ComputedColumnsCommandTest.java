@@ -106,6 +106,37 @@ class ComputedColumnsCommandTest {
     }
 
     @Test
+    void anEditedExpressionFindsTheJobThatItsFirstFormLeftOpen() throws IOException {
+        String counts = "computed_rows published_rows";
+        error(2, "backfill", table, "--set", "a = if(id = 5, error('no good'), id)");
+        assertThat(fields(counts, "backfill", table, "--set", "a = if(id = 5, 0, id)", "--keep-values"))
+                .isEqualTo("computed_rows=1 published_rows=10");
+        text("backfill", table, "--set", "b = id + 1", "--max-fragments", 1, "--no-publish");
+        assertThat(fields(counts, "backfill", table, "--set", "b = ID+1 -- the same"))
+                .isEqualTo("computed_rows=6 published_rows=10");
+        text("backfill", table, "--set", "c = id + 1", "--max-fragments", 1, "--no-publish");
+        assertThat(fields(counts, "backfill", table, "--set", "c = id + 2", "--function-version", "2"))
+                .isEqualTo("computed_rows=10 published_rows=10");
+        assertThat(json("status", table).get("jobs")).isEmpty();
+
+        text("backfill", table, "--set", "d = id + 1", "--max-fragments", 1, "--no-publish");
+        assertThat(Run.of("backfill", table, "--set", "d = id + 2").err()).contains("id + 1", "stays open");
+        assertThat(fields("rows", "count", table, "--where", "c = id + 2 AND d = c"))
+                .isEqualTo("rows=10");
+    }
+
+    @Test
+    void droppedInputsAreNamed() {
+        text("backfill", table, "--set", "n = length(name) + id");
+        text("column", "drop", table, "name");
+        text("column", "drop", table, "id");
+
+        String notice = "'n' can no longer be refreshed, since the table no longer has 'id', 'name'.";
+        assertThat(text("status", table)).contains(notice);
+        assertThat(Run.of("refresh", table).err()).contains(notice);
+    }
+
+    @Test
     void aBarShowsEveryStateThatHasACell() {
         assertThat(StatusCommand.bar(1_000_000_000, 1, 0, 0, 1, 0)).isEqualTo("[##################s!]");
         assertThat(StatusCommand.bar(0, 0, 0, 0, 0, 0)).isEqualTo("[]");
