@@ -48,7 +48,7 @@ public final class Backfill {
 
     /** Computes only the rows that match a predicate. That is in Sarissa's own SQL, as it is recorded for every front end. */
     public Backfill where(String predicate) {
-        return new Backfill(table, request.defining(job -> job.where(predicate)));
+        return new Backfill(table, request.where(predicate));
     }
 
     /** See {@link JobBuilder#functionVersion}. */

@@ -48,6 +48,30 @@ class ComputedColumnsSparkTest {
     }
 
     @Test
+    void anEditInsideASubqueryOrATextIsAnotherFunction() {
+        numbers("t", 2, 2);
+        String arguments = "column => 'y', expression => \"concat(x + (SELECT %s(id) FROM range(3)), '%s')\"";
+        call("backfill", "t", arguments.formatted("max", "a -- b"));
+
+        assertThat(call("backfill", "t", arguments.formatted("/* top */ MAX", "a -- b"))
+                        .<Long>getAs("computed_rows"))
+                .isZero();
+        assertRefused(() -> call("backfill", "t", arguments.formatted("min", "a -- b")), "function_version");
+        assertRefused(() -> call("backfill", "t", arguments.formatted("max", "a -- B")), "function_version");
+    }
+
+    @Test
+    void aFilterOnGivenValuesIsRefusedAndLeavesTheirJobAlone() {
+        Table table = numbers("t", 4, 2);
+        sql("CREATE OR REPLACE TEMPORARY VIEW given AS SELECT _rowaddr, id AS y FROM t");
+        call("backfill", "t", "source => 'given', job => 'j', publish => false");
+
+        assertRefused(() -> call("backfill", "t", "source => 'given', job => 'j', filter => 'id > 0'"), "no filter");
+
+        assertThat(table.openJob("j").progress().stagedRows()).isEqualTo(4);
+    }
+
+    @Test
     void badRowsAreRecordedWithinABudget() {
         numbers("t", 12, 4);
         String arguments = "column => 'y', expression => '100 div (id % 5)', on_error => 'record', max_errors => ";

@@ -17,37 +17,50 @@ import java.util.function.UnaryOperator;
 public record BackfillRequest(
         String job,
         boolean recompute,
+        boolean filters,
         Function<JobBuilder, JobBuilder> definition,
         BackfillOptions options,
         int vectorSize,
         int taskRows) {
     public static final BackfillRequest DEFAULT =
-            new BackfillRequest("", false, Function.identity(), BackfillOptions.defaults(), 0, 1 << 20);
+            new BackfillRequest("", false, false, Function.identity(), BackfillOptions.defaults(), 0, 1 << 20);
 
     public BackfillRequest named(String name) {
-        return new BackfillRequest(name, recompute, definition, options, vectorSize, taskRows);
+        return new BackfillRequest(name, recompute, filters, definition, options, vectorSize, taskRows);
     }
 
     public BackfillRequest recomputing() {
-        return new BackfillRequest(job, true, definition.andThen(JobBuilder::recompute), options, vectorSize, taskRows);
+        return new BackfillRequest(
+                job, true, filters, definition.andThen(JobBuilder::recompute), options, vectorSize, taskRows);
+    }
+
+    public BackfillRequest where(String predicate) {
+        return new BackfillRequest(
+                job,
+                recompute,
+                true,
+                definition.andThen(builder -> builder.where(predicate)),
+                options,
+                vectorSize,
+                taskRows);
     }
 
     public BackfillRequest defining(UnaryOperator<JobBuilder> more) {
-        return new BackfillRequest(job, recompute, definition.andThen(more), options, vectorSize, taskRows);
+        return new BackfillRequest(job, recompute, filters, definition.andThen(more), options, vectorSize, taskRows);
     }
 
     public BackfillRequest running(UnaryOperator<BackfillOptions> change) {
-        return new BackfillRequest(job, recompute, definition, change.apply(options), vectorSize, taskRows);
+        return new BackfillRequest(job, recompute, filters, definition, change.apply(options), vectorSize, taskRows);
     }
 
     public BackfillRequest withVectorSize(int size) {
-        return new BackfillRequest(job, recompute, definition, options, size, taskRows);
+        return new BackfillRequest(job, recompute, filters, definition, options, size, taskRows);
     }
 
     public BackfillRequest withTaskRows(int rows) {
         if (rows < 1) {
             throw new InvalidInputException("The rows of a task must be above 0, but are %d.".formatted(rows));
         }
-        return new BackfillRequest(job, recompute, definition, options, vectorSize, rows);
+        return new BackfillRequest(job, recompute, filters, definition, options, vectorSize, rows);
     }
 }

@@ -1,12 +1,8 @@
 package dev.sarissa.spark.internal.backfill;
 
-import dev.sarissa.InvalidInputException;
 import dev.sarissa.spark.internal.read.BatchScan;
-import dev.sarissa.spark.internal.table.Frames;
 import java.util.List;
 import java.util.stream.Stream;
-import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -48,18 +44,5 @@ final class Plans {
                 // The inputs of a union have tasks of their own, so no task would see an address that two of them have.
                 && streamed.size() == 1
                 && keepsScanOrder(tableId, streamed.get(0));
-    }
-
-    /** An expression as Spark's parser would write it, with no comment and one layout. */
-    static String normalized(SparkSession spark, String expression) {
-        try {
-            return Frames.classic(spark)
-                    .sessionState()
-                    .sqlParser()
-                    .parseExpression(expression)
-                    .sql();
-        } catch (ParseException e) {
-            throw new InvalidInputException(String.valueOf(e.getMessage()), e);
-        }
     }
 }

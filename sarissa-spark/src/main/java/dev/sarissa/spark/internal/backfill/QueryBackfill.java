@@ -84,8 +84,8 @@ public record QueryBackfill(SparkSession spark, Settings settings, Table table, 
                                 rows -> plan.apply(rows).rows())));
     }
 
-    private String fingerprint(String expression) {
-        return UUID.nameUUIDFromBytes(Plans.normalized(spark, expression).getBytes(UTF_8))
+    private static String fingerprint(String expression) {
+        return UUID.nameUUIDFromBytes(SqlText.normalized(expression).getBytes(UTF_8))
                 .toString();
     }
 
@@ -141,6 +141,9 @@ public record QueryBackfill(SparkSession spark, Settings settings, Table table, 
 
     /** Unless a version is given, the addresses are those of the version that the query reads. */
     public BackfillResult from(Dataset<Row> values, Optional<Long> version) {
+        if (request.filters()) {
+            throw new InvalidInputException("Values by row address take no filter. Filter their query.");
+        }
         if (request.job().isEmpty()) {
             throw new InvalidInputException("Name the job, so that a later run can resume it.");
         }
@@ -167,10 +170,6 @@ public record QueryBackfill(SparkSession spark, Settings settings, Table table, 
         Job job = describe(request.job(), "Spark: values by row address", read, query, inputs(scans))
                 .oneOff()
                 .begin();
-        if (job.filter().isPresent()) {
-            job.abort();
-            throw new InvalidInputException("Values by row address take no filter. Filter their query.");
-        }
         BackfillRun run = job.backfill(request.options().withGivenValues(true));
         new Staging(read, job, run).stage(query.rows());
         run.endPass();

@@ -90,17 +90,17 @@ final class JobProcedures {
             throw new InvalidInputException(
                     "Give either 'column' and 'expression', or 'source' with 'job' and perhaps 'version'.");
         }
-        BackfillRequest request = request(arguments)
+        BackfillRequest whole = request(arguments)
                 .named(arguments.optionalText("job").orElse(""))
                 .withVectorSize(arguments.count("vector_size", 0))
                 .running(options -> options.withPublish(arguments.flag("publish")))
-                .defining(
-                        job -> arguments.optionalText("filter").map(job::where).orElse(job))
                 .defining(job -> arguments
                         .optionalText("function_version")
                         .map(job::functionVersion)
                         .orElse(job))
                 .defining(job -> arguments.flag("keep_values") ? job.keepValues() : job);
+        BackfillRequest request =
+                arguments.optionalText("filter").map(whole::where).orElse(whole);
         QueryBackfill run = backfill(arguments, arguments.flag("recompute") ? request.recomputing() : request);
         BackfillResult result = source.isPresent()
                 ? run.from(run.spark().table(source.get()), version)
