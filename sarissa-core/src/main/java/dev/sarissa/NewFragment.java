@@ -6,4 +6,10 @@ import java.io.Serializable;
 public interface NewFragment extends Serializable {
     /** The rows that it adds. */
     long rows();
+
+    /**
+     * The same fragment, said to hold rows that an edit deletes elsewhere and inserts again. Their computed values are then
+     * stale, where those of new rows would count as corrections.
+     */
+    NewFragment moved();
 }

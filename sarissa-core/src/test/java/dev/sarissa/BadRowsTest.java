@@ -158,4 +158,18 @@ class BadRowsTest {
                 .allMatch(error -> error.contains("IllegalStateException") && error.length() < 540);
         assertThat(errors).filteredOn(error -> error.contains("!")).hasSize(1000);
     }
+
+    @Test
+    void aRetryThatFailsDoesNotBindTheNextRun() {
+        Table table = create(10);
+        backfill(fixture, job(table, "y", "x"), RECORDING, failingOn(x -> x == 3));
+        assertThatThrownBy(() -> backfill(fixture, table.refreshing("y").retryFailed(), failingOn(x -> x == 3)))
+                .isInstanceOf(FunctionFailedException.class);
+        table.append(fixture.rows(10, 2));
+
+        assertThat(backfill(fixture, table.refreshing("y"), failingOn(x -> x == 3))
+                        .publishedRows())
+                .isEqualTo(2);
+        assertThat(table.jobs()).isEmpty();
+    }
 }

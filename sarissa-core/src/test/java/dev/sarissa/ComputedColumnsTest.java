@@ -268,4 +268,17 @@ class ComputedColumnsTest {
                 .isEqualTo(1);
         assertThat(cold.io().reads()).isLessThan(60);
     }
+
+    @Test
+    void afterACompactionAndACleanupAStatusStillReadsLittle() {
+        Table table = fixture.create(2000, TableFixture.TINY_NODES);
+        backfill(job(table, "y", "x"), x -> 10 * x);
+        fixture.set(table, "x", 1, "id = 700");
+        TableFixture.compact(table, 8);
+        table.cleanup(Duration.ofDays(7));
+        Session cold = fixture.session();
+
+        assertThat(states(cold.open(TableFixture.LOCATION), "y")).isEqualTo("1999 fresh, 1 stale");
+        assertThat(cold.io().reads()).isLessThan(30);
+    }
 }

@@ -210,4 +210,16 @@ class FunctionVersionsTest {
         assertThat(successor.isOpen()).isTrue();
         assertThat(successor.progress()).isEqualTo(new Job.Progress(0, 4, 4));
     }
+
+    @Test
+    void codeWhoseOutputsAreGivenInAnotherOrderIsAnotherFunction() {
+        Table table = fixture.create(4);
+        JobBuilder both = table.job("both").reads("x").fingerprint("a");
+        Job job = both.writes(Longs.field("p"), Longs.field("q")).begin();
+        job.run(fixture.function(x -> x, "p", "q"));
+        table.publish(job);
+
+        assertRefused(both.writes("q", "p"), "it wrote [p, q] in that order");
+        assertThat(both.writes("p", "q").upToDate()).isPresent();
+    }
 }

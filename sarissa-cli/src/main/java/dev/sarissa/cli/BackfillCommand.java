@@ -15,8 +15,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -84,28 +82,15 @@ final class BackfillCommand extends TableAction {
         report(context, job, report);
     }
 
-    /**
-     * A default name ends in a digest of the expressions' text, so an edit would lose sight of the open job and its staged
-     * work. This takes over such a job if the table allows that, and otherwise warns of it.
-     */
+    /** Takes over the job that another expression left open, if the call allows that, and otherwise warns of it. */
     private Optional<Job> resumeEarlier(Context context, Table table, SqlFunction function, String own) {
-        Pattern alike = Pattern.compile(Pattern.quote(own.substring(0, own.lastIndexOf('-'))) + "-[0-9a-f]{8}");
-        List<Job> open = table.jobs();
-        if (open.stream().anyMatch(job -> job.name().equals(own))) {
-            return Optional.empty();
-        }
-        Set<String> outputs = Set.copyOf(Fields.names(function.outputs()));
-        for (Job job : open) {
-            if (alike.matcher(job.name()).matches()
-                    && !job.recomputes()
-                    && outputs.equals(Set.copyOf(Fields.names(job.outputs())))) {
-                try {
-                    return Optional.of(describe(function.job(table, job.name())).begin());
-                } catch (InvalidInputException otherWork) {
-                    context.warn(
-                            "Job '%s' computes %s, and stays open. Its staged values are not used. 'sarissa job abort' gives it up."
-                                    .formatted(job.name(), Texts.shorten(job.description(), 200)));
-                }
+        for (Job job : BackfillRun.earlierJobs(table, own, Fields.names(function.outputs()))) {
+            try {
+                return Optional.of(describe(function.job(table, job.name())).begin());
+            } catch (InvalidInputException otherWork) {
+                context.warn(
+                        "Job '%s' computes %s, and stays open. Its staged values are not used. 'sarissa job abort' gives it up."
+                                .formatted(job.name(), Texts.shorten(job.description(), 200)));
             }
         }
         return Optional.empty();

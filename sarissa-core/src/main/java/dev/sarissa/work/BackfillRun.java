@@ -14,6 +14,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.arrow.vector.types.pojo.Field;
 
 /**
  * One run of a job, from {@link Job#backfill} to its last publish. It decides when to plan again, to publish and to give
@@ -57,6 +60,23 @@ public interface BackfillRun {
                 .filter(open -> open.startsWith("backfill-") && open.endsWith("-" + digest))
                 .findFirst()
                 .orElse(name);
+    }
+
+    /**
+     * The open fills of some columns that other expressions began under their default names. Such a name ends in a digest of
+     * the text, so an edit would otherwise lose sight of their staged work. It is empty if the job of this name is open.
+     */
+    static List<Job> earlierJobs(Table table, String defaultName, List<String> columns) {
+        Pattern alike =
+                Pattern.compile(Pattern.quote(defaultName.substring(0, defaultName.lastIndexOf('-'))) + "-[0-9a-f]{8}");
+        List<Job> found = table.jobs().stream()
+                .filter(job -> alike.matcher(job.name()).matches() && !job.recomputes())
+                .filter(job -> job.outputs().getFields().stream()
+                        .map(Field::getName)
+                        .collect(Collectors.toSet())
+                        .equals(Set.copyOf(columns)))
+                .toList();
+        return found.stream().anyMatch(job -> job.name().equals(defaultName)) ? List.of() : found;
     }
 
     /** Makes all the passes on threads of this process. It fails as {@link #endPass} does. */

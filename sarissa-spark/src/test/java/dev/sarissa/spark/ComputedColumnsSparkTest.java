@@ -102,4 +102,28 @@ class ComputedColumnsSparkTest {
         assertThat(sql("SELECT x FROM t")).containsExactly("5", "6");
         sql("UNCACHE TABLE t");
     }
+
+    @Test
+    void aRowThatMovesToAnotherClusterHasStaleValuesAndNotCorrections() {
+        sql("CREATE TABLE t (id BIGINT, part BIGINT) PARTITIONED BY (part)");
+        sql("INSERT INTO t VALUES (1, 1), (2, 1)");
+        call("backfill", "t", "column => 'y', expression => 'part * 10'");
+
+        sql("UPDATE t SET part = 2 WHERE id = 2");
+
+        assertThat(status()).containsExactly("y,1,0,1,0,0,0");
+        call("refresh", "t", "task_rows => 2");
+        assertThat(sql("SELECT id, y FROM t")).containsExactly("1,10", "2,20");
+    }
+
+    @Test
+    void anEditedExpressionKeepsTheStagedWorkIfToldTo() {
+        Table table = numbers("t", 4, 2);
+        assertRefused(() -> call("backfill", "t", "column => 'y', expression => '12 div id'"), "_rowid 0");
+
+        assertThat(call("backfill", "t", "column => 'y', expression => '12 div greatest(id, 1)', keep_values => true")
+                        .<Long>getAs("computed_rows"))
+                .isEqualTo(1);
+        assertThat(table.jobs()).isEmpty();
+    }
 }

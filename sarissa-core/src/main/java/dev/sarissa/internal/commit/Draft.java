@@ -56,6 +56,7 @@ public final class Draft implements Content {
     private long nextFragmentId;
     private long maxStamp;
     private IdRange reserved;
+    private boolean drains;
 
     /** Fragment ids that an earlier commit has set aside for one change. */
     record IdRange(long first, long count) {
@@ -302,6 +303,18 @@ public final class Draft implements Content {
         return keys;
     }
 
+    /**
+     * Says that the columns and jobs which the change writes will now rest. On a wide table their entries then leave the root,
+     * where every later commit would copy them.
+     */
+    public void drain() {
+        drains = true;
+    }
+
+    private <V> Tree<V> resting(TreeWriter<V> writer) {
+        return drains ? writer.tree().drained(header.config().minorShape(), ids) : writer.tree();
+    }
+
     /** Applies a change, and returns what it made of the base. */
     Rebase apply(Change change) {
         Effect effect = change.applyTo(this);
@@ -311,9 +324,9 @@ public final class Draft implements Content {
                 nextFragmentId,
                 maxStamp,
                 fragments.tree(),
-                columns.tree(),
+                resting(columns),
                 rewrites.tree(),
-                jobs.tree(),
+                resting(jobs),
                 tags.tree(),
                 keys.tree());
         return new Rebase(storage, base, result, effect, footprint);

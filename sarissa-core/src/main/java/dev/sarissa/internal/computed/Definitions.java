@@ -12,6 +12,7 @@ import dev.sarissa.internal.metadata.proto.TaggedProtos.NamedField;
 import dev.sarissa.internal.metadata.proto.TaggedProtos.OutputFields;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +46,9 @@ public final class Definitions {
                 && !hasSameSql(recorded, given)) {
             differences.add(recorded.getSql().isEmpty() ? "its code was another" : "its SQL was " + recorded.getSql());
         }
+        if (!recorded.getFingerprint().isEmpty() && hasMovedAnOutput(recorded, given)) {
+            differences.add("it wrote %s in that order".formatted(names(recorded.getOutputsList())));
+        }
         if (!recorded.getDescription().equals(given.getDescription())
                 && !(describesItself(recorded) && describesItself(given))) {
             differences.add(
@@ -53,6 +57,16 @@ public final class Definitions {
                             : "it was described as '%s'".formatted(recorded.getDescription()));
         }
         return differences;
+    }
+
+    /** Code may return its outputs by position. With another number of them, it could not. */
+    private static boolean hasMovedAnOutput(FunctionFields recorded, FunctionFields given) {
+        List<Integer> before = ColumnGraph.ids(recorded.getOutputsList());
+        List<Integer> now = ColumnGraph.ids(given.getOutputsList());
+        return before.size() == now.size()
+                && IntStream.range(0, now.size())
+                        .anyMatch(i ->
+                                before.contains(now.get(i)) && !before.get(i).equals(now.get(i)));
     }
 
     /** Another release of an SQL parser may give the same text another fingerprint. */

@@ -13,6 +13,8 @@ public final class Settler {
     /** A fragment with work needs marks to lie below the mark, and one commit writes at most so many. */
     private static final int PINNED_MAX = 1024;
 
+    private static final int BEHIND_FROM = 64;
+
     private final Draft draft;
     private final ColumnCells column;
     private final StateWriter states;
@@ -48,6 +50,18 @@ public final class Settler {
             }
         }
         draft.setSettledBelow(column.fieldId(), mark);
+    }
+
+    /** Whether so many fragments with no work lie just above a column's mark, as after a compaction, that it is worth a commit. */
+    public static boolean isBehind(ColumnCells column) {
+        return column.content()
+                        .fragmentsFrom(column.settledBelow())
+                        .limit(PINNED_MAX)
+                        .filter(entry ->
+                                !column.states(entry.key(), entry.value()).hasWork())
+                        .limit(BEHIND_FROM)
+                        .count()
+                == BEHIND_FROM;
     }
 
     /** Clears the marks that show work in rows which have since been deleted. */

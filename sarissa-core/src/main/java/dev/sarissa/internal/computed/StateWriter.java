@@ -142,6 +142,15 @@ public final class StateWriter {
         }
     }
 
+    /** Says that none of a fragment's computed values can be trusted. */
+    public void makeStale(long fragmentId, Fragment fragment) {
+        for (ColumnCells column : computed) {
+            CellStates states = column.states(fragmentId, fragment);
+            states.inputChanged(RoaringBitmap.bitmapOfRange(0, fragment.rows()));
+            store(column, fragmentId, fragment, states, false);
+        }
+    }
+
     /** Removes the marks of a fragment that is gone. */
     public void forget(long fragmentId) {
         computed.forEach(column -> draft.setMarks(column.fieldId(), fragmentId, null));

@@ -46,9 +46,9 @@ record JobMatch(JobRequest request, JobDefinition open, Content latest) {
             if (!isAlike() || (recomputes && !hasSameFilter())) {
                 throw otherWork();
             }
-            boolean retriesMore =
-                    request.has(JobRequest.Flag.RETRY_FAILED) && !open.fields().getRetriesFailed();
-            return hasSameFilter() && !retriesMore ? Verdict.RESUME : Verdict.AMEND;
+            boolean retriesAlike =
+                    request.has(JobRequest.Flag.RETRY_FAILED) == open.fields().getRetriesFailed();
+            return hasSameFilter() && retriesAlike ? Verdict.RESUME : Verdict.AMEND;
         }
         if (request.has(JobRequest.Flag.KEEP_VALUES)) {
             if (isAlike() && (!recomputes || hasSameFilter())) {
@@ -100,7 +100,7 @@ record JobMatch(JobRequest request, JobDefinition open, Content latest) {
         JobFields.Builder fields = open.fields().toBuilder()
                 .clearFilter()
                 .setKeepsNulls(open.fields().getKeepsNulls() || request.has(JobRequest.Flag.KEEP_VALUES))
-                .setRetriesFailed(open.fields().getRetriesFailed() || request.has(JobRequest.Flag.RETRY_FAILED));
+                .setRetriesFailed(request.has(JobRequest.Flag.RETRY_FAILED));
         if (hasSameFilter()
                 ? open.fields().hasFilter()
                 : !request.filter(latest).getPredicate().isEmpty()) {

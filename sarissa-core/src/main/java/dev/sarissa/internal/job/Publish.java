@@ -177,6 +177,7 @@ final class Publish implements Change {
         }
         if (undone.isEmpty()) {
             settlers.forEach(Settler::tidy);
+            draft.drain();
             if (state.coversEveryRow(draft)) {
                 draft.noteLastFragment();
             }

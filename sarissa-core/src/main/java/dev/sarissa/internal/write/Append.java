@@ -4,6 +4,7 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Draft;
 import dev.sarissa.internal.commit.Operation;
+import dev.sarissa.internal.computed.StateWriter;
 import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.metadata.Effect;
 import dev.sarissa.internal.metadata.RootContent;
@@ -14,6 +15,7 @@ import dev.sarissa.internal.metadata.model.RowSet;
 import dev.sarissa.types.ColumnMatcher;
 import dev.sarissa.types.PlainTypes;
 import java.util.List;
+import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
 import org.apache.arrow.vector.types.pojo.Schema;
 
@@ -22,9 +24,19 @@ import org.apache.arrow.vector.types.pojo.Schema;
  *
  * @param startMillis the time of the oldest new file
  * @param fragments gives the same {@code count} fragments each time, so that a large change need not hold them
+ * @param isMoved by position, whether a fragment is {@linkplain dev.sarissa.NewFragment#moved moved}
  */
-public record Append(Operation operation, long epoch, long startMillis, long count, Iterable<Fragment> fragments)
+public record Append(
+        Operation operation,
+        long epoch,
+        long startMillis,
+        long count,
+        Iterable<Fragment> fragments,
+        LongPredicate isMoved)
         implements Change {
+    public Append(Operation operation, long epoch, long startMillis, long count, Iterable<Fragment> fragments) {
+        this(operation, epoch, startMillis, count, fragments, position -> false);
+    }
     /** Adds fragments that have rows but no files. */
     public static Append empty(RootContent read, long rows, int rowsPerFragment) {
         if (rows < 0) {
@@ -49,13 +61,18 @@ public record Append(Operation operation, long epoch, long startMillis, long cou
         if (operation == Operation.OVERWRITE) {
             draft.replaceContent(State.empty(draft.header(), draft.storage()));
         }
-        long id = draft.newFragmentIds(count);
-        if (id < draft.firstUnusedId()) {
-            draft.setHeader(Settled.afterLateAppend(draft.header(), id));
+        long firstId = draft.newFragmentIds(count);
+        if (firstId < draft.firstUnusedId()) {
+            draft.setHeader(Settled.afterLateAppend(draft.header(), firstId));
         }
+        long id = firstId;
         long rows = 0;
         for (Fragment fragment : fragments) {
-            draft.setFragment(id++, fragment);
+            draft.setFragment(id, fragment);
+            if (isMoved.test(id - firstId)) {
+                new StateWriter(draft).makeStale(id, fragment);
+            }
+            id++;
             rows += fragment.rows();
         }
         return new Effect(rows, count);

@@ -12,7 +12,17 @@ import java.util.Collection;
 import java.util.List;
 
 /** A fragment whose files are durable, for the table and epoch that its writer knew. */
-public record WrittenFragment(TableAddress table, long epoch, Fragment fragment) implements NewFragment {
+public record WrittenFragment(TableAddress table, long epoch, Fragment fragment, boolean isMoved)
+        implements NewFragment {
+    public WrittenFragment(TableAddress table, long epoch, Fragment fragment) {
+        this(table, epoch, fragment, false);
+    }
+
+    @Override
+    public NewFragment moved() {
+        return new WrittenFragment(table, epoch, fragment, true);
+    }
+
     @Override
     public long rows() {
         return fragment.rows();
@@ -50,6 +60,7 @@ public record WrittenFragment(TableAddress table, long epoch, Fragment fragment)
                         .min()
                         .orElse(Long.MAX_VALUE),
                 fragments.size(),
-                fragments.stream().map(WrittenFragment::fragment).toList());
+                fragments.stream().map(WrittenFragment::fragment).toList(),
+                position -> fragments.get(Math.toIntExact(position)).isMoved());
     }
 }

@@ -1,8 +1,13 @@
 package dev.sarissa.internal.maintenance.cleanup;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Draft;
 import dev.sarissa.internal.commit.Operation;
+import dev.sarissa.internal.computed.ColumnCells;
+import dev.sarissa.internal.computed.Settler;
+import dev.sarissa.internal.computed.StateWriter;
 import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.metadata.ColumnPointer;
@@ -12,6 +17,7 @@ import dev.sarissa.internal.metadata.Rewrite;
 import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.State;
+import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.Patch;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,6 +25,7 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Removes entries that no change, job or kept version can need any more, in bounded commits. */
 final class EntrySweeper {
@@ -61,7 +68,19 @@ final class EntrySweeper {
                 .scan()
                 .filter(entry -> entry.value().stream().anyMatch(this::isExpired))
                 .forEach(entry -> add(draft -> sweepKeys(draft, entry.key())));
+        latest.schema().computedColumns().stream()
+                .map(Column::id)
+                .filter(fieldId -> Settler.isBehind(requireNonNull(ColumnCells.of(latest, fieldId))))
+                .forEach(fieldId -> add(draft -> settle(draft, fieldId)));
         commit();
+    }
+
+    /** Otherwise only a publish raises the mark, and a column that has nothing to do gets none. */
+    private static void settle(Draft draft, int fieldId) {
+        ColumnCells column = ColumnCells.of(draft, fieldId);
+        if (column != null) {
+            new Settler(draft, column, new StateWriter(draft)).advance(Long.MAX_VALUE, new RoaringBitmap());
+        }
     }
 
     private void sweepPatches(int fieldId, long rewrites) {

@@ -9,6 +9,7 @@ import dev.sarissa.internal.storage.runtime.Pull;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -212,6 +213,14 @@ public final class Tree<V> {
         return edits.size() > room
                 ? after
                 : new Tree<>(store, new Node<>(top.level(), top.children(), Message.merge(top.messages(), edits)));
+    }
+
+    /** The same content with nothing in the top's buffer, unless the top is the only node. */
+    public Tree<V> drained(TreeShape shape, Supplier<ObjectId> ids) {
+        TreeShape unbuffered = new TreeShape(shape.maxNodeBytes(), shape.maxChildren(), 1, shape.summarized());
+        return top.isLeaf() || top.messages().isEmpty()
+                ? this
+                : new Tree<>(store, new Rewriter<>(store, unbuffered, ids).apply(top, List.of()));
     }
 
     Cursor<V> cursor(long from, long to, Predicate<Subtree<V>> wanted) {

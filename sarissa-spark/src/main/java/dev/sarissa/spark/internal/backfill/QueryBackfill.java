@@ -42,9 +42,12 @@ import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Begins or resumes a job, stages a query's values into it, and publishes them. */
 public record QueryBackfill(SparkSession spark, Settings settings, Table table, BackfillRequest request) {
+    private static final Logger LOG = LoggerFactory.getLogger(QueryBackfill.class);
     private static final String DIALECT = "spark";
 
     /** A query of row addresses and values, with the columns that the values are for. */
@@ -71,17 +74,36 @@ public record QueryBackfill(SparkSession spark, Settings settings, Table table, 
                 ? BackfillRun.jobName(table, first, description, request.recompute())
                 : request.job();
         String[] inputs = inputs(scans(latest, whole));
-        JobBuilder described = describe(name, description, latest, whole, inputs);
-        JobBuilder builder = sql.map(text ->
-                        described.computes(new Formula(first, List.of(inputs), DIALECT, text, fingerprint(text))))
-                .orElse(described);
-        return result(
-                name,
-                (request.options().publishes() ? builder.upToDate() : Optional.<BackfillReport>empty())
-                        .orElseGet(() -> run(
-                                builder.begin(),
-                                latest,
-                                rows -> plan.apply(rows).rows())));
+        Function<String, JobBuilder> named = job -> {
+            JobBuilder described = describe(job, description, latest, whole, inputs);
+            return sql.map(text ->
+                            described.computes(new Formula(first, List.of(inputs), DIALECT, text, fingerprint(text))))
+                    .orElse(described);
+        };
+        Optional<Job> earlier =
+                request.job().isEmpty() && !request.recompute() ? resumeEarlier(name, whole, named) : Optional.empty();
+        Optional<BackfillReport> upToDate =
+                earlier.isEmpty() && request.options().publishes()
+                        ? named.apply(name).upToDate()
+                        : Optional.empty();
+        if (upToDate.isPresent()) {
+            return result(name, upToDate.get());
+        }
+        Job job = earlier.orElseGet(() -> named.apply(name).begin());
+        return result(job.name(), run(job, latest, rows -> plan.apply(rows).rows()));
+    }
+
+    /** Takes over the job that another expression left open, if the call allows that. */
+    private Optional<Job> resumeEarlier(String name, Query query, Function<String, JobBuilder> named) {
+        for (Job job : BackfillRun.earlierJobs(
+                table, name, query.outputs().stream().map(Field::getName).toList())) {
+            try {
+                return Optional.of(named.apply(job.name()).begin());
+            } catch (InvalidInputException otherWork) {
+                LOG.warn("Job '{}' computes another expression, and stays open. abort_job gives it up.", job.name());
+            }
+        }
+        return Optional.empty();
     }
 
     private static String fingerprint(String expression) {

@@ -1,6 +1,7 @@
 package dev.sarissa.spark.internal.write;
 
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.NewFragment;
 import dev.sarissa.Session;
 import dev.sarissa.spark.internal.types.Cells;
 import dev.sarissa.spark.internal.types.RowBuffer;
@@ -40,6 +41,7 @@ record EditWriters(RowEditor editor, RowWriters inserts, List<String> clusterCol
         private final RowBuffer[] changed;
         private long bufferedBytes;
         private RowWriters.@Nullable Task inserts;
+        private RowWriters.@Nullable Task moves;
 
         Task(EditWriters factory, Session session, Supplier<RowWriters.Task> startInserts) {
             this.factory = factory;
@@ -85,7 +87,10 @@ record EditWriters(RowEditor editor, RowWriters inserts, List<String> clusterCol
                         "Cannot change a cluster column: the row would move, and lose the columns that Spark cannot hold.");
             }
             delete(metadata, id);
-            insert(row);
+            if (moves == null) {
+                moves = startInserts.get();
+            }
+            moves.write(row);
         }
 
         @Override
@@ -106,7 +111,14 @@ record EditWriters(RowEditor editor, RowWriters inserts, List<String> clusterCol
         @Override
         public Written commit() {
             flush();
-            return new Written(inserts == null ? List.of() : inserts.commit().fragments(), edits.finish());
+            return new Written(
+                    Stream.concat(fragments(inserts), fragments(moves).map(NewFragment::moved))
+                            .toList(),
+                    edits.finish());
+        }
+
+        private static Stream<NewFragment> fragments(RowWriters.@Nullable Task writer) {
+            return writer == null ? Stream.empty() : writer.commit().fragments().stream();
         }
 
         @Override
@@ -117,8 +129,10 @@ record EditWriters(RowEditor editor, RowWriters inserts, List<String> clusterCol
         @Override
         public void close() {
             RowWriters.Task rows = inserts;
+            RowWriters.Task moved = moves;
             try (edits;
-                    rows) {
+                    rows;
+                    moved) {
                 Stream.of(changed).forEach(RowBuffer::close);
             }
         }
