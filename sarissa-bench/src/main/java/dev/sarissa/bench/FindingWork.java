@@ -50,7 +50,7 @@ final class FindingWork {
     }
 
     static List<Line> run(Bench bench) {
-        int large = bench.scaled(1_000_000, 200);
+        int large = bench.scaled(1_000_000, 2000);
         int small = large / 100;
         List<Long> onSmall = bytesRead(bench, small);
         List<Long> onLarge = bytesRead(bench, large);

@@ -42,7 +42,7 @@ class ServerCompatibilityTest {
             for (String op : List.of("create", "append", "stage")) {
                 request("DoPut " + op, () -> served.put(with(UNKNOWN, "op", op), served.batch("id", 1, 0)));
             }
-            for (String op : List.of("scan", "take", "pending", "inputs")) {
+            for (String op : List.of("scan", "take", "pending", "inputs", "errors")) {
                 request("DoGet " + op, () -> served.get(with(UNKNOWN, "op", op)));
             }
             request("GetFlightInfo", () -> served.client.getInfo(FlightDescriptor.command(json(UNKNOWN))));
@@ -71,6 +71,8 @@ class ServerCompatibilityTest {
                 "backfill.step",
                 with(job, "job_id", id, "state", run.get("state").asText(), "end_pass", true));
         action(served, "job.abort", job);
+        List.of("computed", "status").forEach(type -> action(served, type, TABLE));
+        action(served, "refresh", with(TABLE, "column", "x"));
         assertThat(served.client.listActions())
                 .as("actions, each of which this test must call")
                 .allMatch(action -> lines.contains("DoAction " + action.getType()));
