@@ -46,7 +46,8 @@ public interface Table {
 
     /**
      * A view of this table whose change carries an idempotency key. The first change with a key applies. A repeat, from
-     * any process, changes nothing and returns the first one's result, until cleanup expires the version it made.
+     * any process, changes nothing and returns the first one's result, until cleanup expires the version it made. That result
+     * says that it is {@linkplain Commit#repeated repeated}. If a restore has undone the first change, a repeat is refused.
      */
     Table withKey(String key);
 
@@ -177,6 +178,16 @@ public interface Table {
      */
     Commit update(Scan rows, List<String> columns, BatchFunction function);
 
+    /**
+     * Joins rows to the table by key, and updates, deletes or inserts them, in one commit. Only cells that differ are written,
+     * and a null leaves a computed cell as it is. Every row of the table that has a given key matches. If another change gets in
+     * its way, it joins again, so racing merges leave one row for a key.
+     *
+     * @param rows the key columns and any others, which are cast as in an append. They may be larger than memory
+     * @throws InvalidInputException naming the row, if a key is null or repeated or a value does not fit. Nothing is changed
+     */
+    MergeReport merge(ArrowReader rows, MergeOptions options);
+
     /** An editor of the rows of a version. It can be sent to other machines. */
     RowEditor editor(Snapshot read);
 
@@ -192,6 +203,17 @@ public interface Table {
      */
     Commit edit(
             Snapshot read, List<String> inputs, Collection<RowEditor.Result> edits, Collection<NewFragment> inserted);
+
+    /**
+     * The same for a join on key columns. It also conflicts if a row with the key of an inserted one has come since {@code read},
+     * so racing joins leave one row for a key.
+     */
+    Commit edit(
+            Snapshot read,
+            List<String> inputs,
+            Collection<RowEditor.Result> edits,
+            Collection<NewFragment> inserted,
+            List<String> keys);
 
     /** Compacts the table on this machine, with default options. */
     default CompactionReport compact() {
@@ -224,6 +246,27 @@ public interface Table {
 
     /** Commits a new version with the schema and rows of an earlier one. */
     Commit restore(long version);
+
+    /**
+     * Takes the values, definitions and states of some columns back to an earlier version, and leaves all else alone. No data is
+     * written. Rows that came later keep their values. A column that has been dropped since comes back as a new one.
+     */
+    Commit restore(long version, List<String> columns);
+
+    /** What has changed after a version, up to the latest. */
+    Changes changes(long since);
+
+    /** What has changed after one version, up to another. */
+    Changes changes(long since, long until);
+
+    /**
+     * Erases deleted rows, overwritten cells and dropped columns. It rewrites each file that holds any, removes them from the
+     * metadata, and cleans up. It looks at every file's entry. The report names whatever may still hold them.
+     */
+    PurgeReport purge(PurgeOptions options);
+
+    /** The same, with the files rewritten by other machines. */
+    PurgeReport purge(PurgeOptions options, WorkerPool workers);
 
     /**
      * Expires the versions that were replaced more than {@code olderThan} ago, and deletes the files that nothing

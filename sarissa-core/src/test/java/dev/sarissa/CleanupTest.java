@@ -47,7 +47,8 @@ class CleanupTest {
                         3,
                         2,
                         sizes.size(),
-                        sizes.values().stream().mapToLong(size -> size).sum()));
+                        sizes.values().stream().mapToLong(size -> size).sum(),
+                        List.of()));
         assertThat(fixture.paths(".lance")).hasSize(1);
         assertThat(byId(fixture.open().latest(), "a")).isEqualTo(expected(40, id -> 10 * id));
         assertThat(table.latest().columnTree("a").entries()).as("dead entries").isZero();

@@ -101,7 +101,8 @@ class CommitTest {
         table.cleanup(Duration.ZERO);
         List<String> files = fixture.paths("");
 
-        assertThat(fixture.open().withKey("load-1").append(fixture.rows(4, 4))).isEqualTo(first);
+        assertThat(fixture.open().withKey("load-1").append(fixture.rows(4, 4)))
+                .isEqualTo(new Commit(first.version(), first.rows(), 0, true));
         assertThat(fixture.paths("")).isEqualTo(files);
         assertThatThrownBy(() -> table.withKey("load-1").dropColumn("x"))
                 .hasMessageContaining("belongs to the append in version 2");
@@ -143,7 +144,7 @@ class CommitTest {
 
         assertThat(store.deliverLate()).isTrue();
         assertThat(fixture.open().withKey(unknown.key()).append(fixture.rows(4, 4)))
-                .isEqualTo(new Commit(2, 4));
+                .isEqualTo(new Commit(2, 4, 0, true));
         assertThat(byId(table.latest(), "x")).isEqualTo(expected(8, id -> id));
     }
 

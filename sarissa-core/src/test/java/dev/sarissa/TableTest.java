@@ -122,7 +122,7 @@ class TableTest {
 
         assertThat(table.append(fragments)).isEqualTo(new Commit(3, 8));
         assertThat(fixture.open().append(List.of(fragments.get(1), fragments.get(0))))
-                .isEqualTo(new Commit(3, 8));
+                .isEqualTo(new Commit(3, 8, 0, true));
         assertThat(byId(table.latest(), "y")).isEqualTo(expected(12, id -> id));
         assertThatThrownBy(() -> table.append(List.of(fragments.get(0), fragments.get(0))))
                 .hasMessageContaining("twice");

@@ -1,6 +1,7 @@
 package dev.sarissa.types;
 
 import dev.sarissa.InvalidInputException;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -45,6 +46,8 @@ public final class Casts {
         /** It becomes the nearest one, unless that is infinite. */
         ROUNDED
     }
+
+    private static final int SHOWN_LENGTH_MAX = 200;
 
     private Casts() {}
 
@@ -207,5 +210,19 @@ public final class Casts {
 
     static boolean hasZone(ArrowType.Timestamp type) {
         return type.getTimezone() != null && !type.getTimezone().isEmpty();
+    }
+
+    /** A scalar that is not null, in a few words for a message. */
+    public static String show(FieldVector vector, int slot) {
+        return switch (vector.getField().getType().getTypeID()) {
+            case Bool -> String.valueOf(vector.getObject(slot));
+            case Utf8, LargeUtf8 -> {
+                String text = String.valueOf(vector.getObject(slot));
+                yield text.length() > SHOWN_LENGTH_MAX
+                        ? "a text of %d characters".formatted(text.length())
+                        : "'" + text + "'";
+            }
+            default -> ScalarCasts.show(vector, slot);
+        };
     }
 }

@@ -16,6 +16,7 @@ import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
 import org.jspecify.annotations.Nullable;
 
 /** Which Arrow types a column may have, and when two are the same. */
@@ -289,5 +290,13 @@ public final class ColumnTypes {
             }
         }
         return null;
+    }
+
+    /** The same column, which may hold nulls. */
+    public static Field nullable(Field field) {
+        return new Field(
+                field.getName(),
+                new FieldType(true, field.getType(), field.getDictionary(), field.getMetadata()),
+                field.getChildren());
     }
 }

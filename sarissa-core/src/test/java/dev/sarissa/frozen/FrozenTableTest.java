@@ -132,7 +132,7 @@ class FrozenTableTest {
 
         try (ArrowReader repeated = row(600);
                 ArrowReader added = row(601)) {
-            assertThat(table.withKey("second load").append(repeated)).isEqualTo(new Commit(991, 460));
+            assertThat(table.withKey("second load").append(repeated)).isEqualTo(new Commit(991, 460, 0, true));
             table.append(added);
         }
         table.update(table.latest().scan().where("id = 7").select("id"), List.of("x"), compute("x", id -> 70));

@@ -126,6 +126,22 @@ public final class ArrowIpcFormat implements DataFormat {
         }
 
         @Override
+        public int columnCount(DataFile file) {
+            ByteArrayOutputStream content = new ByteArrayOutputStream();
+            Checksums.readChecked(store, file, Runnable::run, content::writeBytes);
+            ReadChannel in = new ReadChannel(Channels.newChannel(new ByteArrayInputStream(content.toByteArray())));
+            int columns = 0;
+            for (; in.bytesRead() < content.size() - padding; columns++) {
+                try {
+                    MessageSerializer.deserializeRecordBatch(in, allocator()).close();
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+            }
+            return columns;
+        }
+
+        @Override
         public boolean isDistant(DataFile file) {
             return store.isDistant();
         }

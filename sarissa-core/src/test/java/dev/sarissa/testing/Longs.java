@@ -69,6 +69,20 @@ public final class Longs {
         return new ArrowStreamReader(new ByteArrayInputStream(bytes.toByteArray()), allocator);
     }
 
+    /** A reader of rows that are given one by one. */
+    public static ArrowReader reader(BufferAllocator allocator, List<String> names, List<Long[]> rows) {
+        VectorSchemaRoot batch = VectorSchemaRoot.create(schema(names.toArray(String[]::new)), allocator);
+        for (int row = 0; row < rows.size(); row++) {
+            for (int column = 0; column < names.size(); column++) {
+                if (rows.get(row)[column] != null) {
+                    ((BigIntVector) batch.getVector(column)).setSafe(row, rows.get(row)[column]);
+                }
+            }
+        }
+        batch.setRowCount(rows.size());
+        return reader(batch, allocator);
+    }
+
     /** The values of a scan's first column. */
     public static List<Long> values(Scan scan) {
         return rows(scan).stream().map(row -> (Long) row.get(0)).toList();

@@ -106,6 +106,16 @@ public final class TableFixture implements AfterEachCallback {
         return keep(Longs.reader(Longs.batch(allocator, rows, value, names), allocator));
     }
 
+    /** Rows in the form {@code "id, x", "1, 10", "2, null"}. */
+    public ArrowReader given(String names, String... rows) {
+        List<Long[]> values = Stream.of(rows)
+                .map(row -> Stream.of(row.split(", "))
+                        .map(cell -> cell.equals("null") ? null : Long.valueOf(cell))
+                        .toArray(Long[]::new))
+                .toList();
+        return keep(Longs.reader(allocator, List.of(names.split(", ")), values));
+    }
+
     /** A function of the first input column, which gives the same value to each output. */
     public BatchFunction function(UnaryOperator<Long> compute, String... outputs) {
         return input -> {
@@ -178,6 +188,13 @@ public final class TableFixture implements AfterEachCallback {
                 .flatMap(this::below)
                 .filter(path -> path.contains(containing))
                 .sorted()
+                .toList();
+    }
+
+    /** The paths of all stored objects that hold a number in any form. */
+    public List<String> pathsHolding(long value) {
+        return paths("").stream()
+                .filter(path -> StoredBytes.has(store.read(path).orElseThrow(), value))
                 .toList();
     }
 

@@ -52,8 +52,27 @@ public record ChangeKey(String text, long slot, long check, boolean generated) {
         return generated(ObjectId.next(environment, ObjectId.NO_OWNER, 0));
     }
 
-    /** The result of the change that had this key, if the table remembers one. */
+    /**
+     * The result of an earlier call with this key, if the table remembers one. If a restore has undone that, neither answer
+     * would be true: the change is not in the table, and applying it again would defeat the restore. So the call is refused.
+     */
     public Optional<Outcome> outcomeIn(State state, Operation operation) {
+        return find(state, operation).map(record -> {
+            if (operation.isUndoneByRestore() && record.isUndoneIn(state.header())) {
+                throw new InvalidInputException(
+                        "The key '%s' belongs to the %s in version %d, which a restore has undone. Nothing was changed. To make the change again, give it a new key."
+                                .formatted(text, record.operation(), record.version()));
+            }
+            return new Outcome(record.version(), record.effect(), true);
+        });
+    }
+
+    /** The result of the present call, if a root that it sent has landed. */
+    Optional<Outcome> landedIn(State state, Operation operation) {
+        return find(state, operation).map(record -> new Outcome(record.version(), record.effect()));
+    }
+
+    private Optional<KeyRecord> find(State state, Operation operation) {
         for (KeyRecord record : bucket(state)) {
             if (record.check() == check) {
                 if (!record.operation().equals(operation.label())) {
@@ -61,7 +80,7 @@ public record ChangeKey(String text, long slot, long check, boolean generated) {
                             "The key '%s' belongs to the %s in version %d. Give each change a key of its own."
                                     .formatted(text, record.operation(), record.version()));
                 }
-                return Optional.of(new Outcome(record.version(), record.effect()));
+                return Optional.of(record);
             }
         }
         return Optional.empty();
@@ -69,7 +88,13 @@ public record ChangeKey(String text, long slot, long check, boolean generated) {
 
     State recordIn(State state, Operation operation, Outcome outcome, long timeMillis, Supplier<ObjectId> ids) {
         List<KeyRecord> records = new ArrayList<>(bucket(state));
-        records.add(new KeyRecord(check, operation.label(), outcome.version(), timeMillis, outcome.effect()));
+        records.add(new KeyRecord(
+                check,
+                operation.label(),
+                outcome.version(),
+                timeMillis,
+                outcome.effect(),
+                state.header().epoch()));
         TreeWriter<List<KeyRecord>> keys =
                 new TreeWriter<>(state.keys(), state.header().config().minorShape(), ids);
         keys.set(slot, List.copyOf(records));

@@ -175,8 +175,11 @@ final class CommitLoop {
      * that was sent, and does not hold the key.
      */
     private static @Nullable Outcome recall(PendingChange pending, Root base, State state) {
-        Outcome earlier =
-                pending.key.outcomeIn(state, pending.change.operation()).orElse(null);
+        Operation operation = pending.change.operation();
+        Outcome earlier = (pending.inDoubtSinceMillis == 0
+                        ? pending.key.outcomeIn(state, operation)
+                        : pending.key.landedIn(state, operation))
+                .orElse(null);
         if (earlier == null && pending.inDoubtSinceMillis != 0) {
             if (base.timeMillis() - pending.inDoubtSinceMillis >= KeyRecord.WINDOW.toMillis()) {
                 throw new StorageException("The writer stalled for longer than keys are kept; check the table first.");

@@ -23,6 +23,7 @@ import dev.sarissa.internal.metadata.tree.Totals;
 import dev.sarissa.internal.metadata.tree.Tree;
 import dev.sarissa.internal.metadata.tree.TreeWriter;
 import dev.sarissa.internal.storage.object.ObjectId;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.SortedMap;
@@ -57,6 +58,7 @@ public final class Draft implements Content {
     private long maxStamp;
     private IdRange reserved;
     private boolean drains;
+    private @Nullable List<Integer> scrubbed;
 
     /** Fragment ids that an earlier commit has set aside for one change. */
     record IdRange(long first, long count) {
@@ -237,6 +239,28 @@ public final class Draft implements Content {
         return pointer == null ? 0 : pointer.version();
     }
 
+    /** A column's pointer before this change, which from now on depends on all of that column. */
+    public @Nullable ColumnPointer pointer(int fieldId) {
+        footprint.fields.add(fieldId);
+        footprint.searchedFields.add(fieldId);
+        return columns.get(fieldId);
+    }
+
+    /** Removes all that is recorded of a column's states. */
+    public void dropMarks(int fieldId) {
+        footprint.searchedFields.add(fieldId);
+        manifest(fieldId).dropMarks();
+    }
+
+    /**
+     * Has the change end by {@linkplain TreeWriter#scrub scrubbing} the trees that can hold values: that of the fragments, that of
+     * the columns, and the manifests and marks of these columns.
+     */
+    public void scrub(Collection<Integer> fieldIds) {
+        footprint.everything = true;
+        scrubbed = List.copyOf(fieldIds);
+    }
+
     /** The version of each column that has a manifest, before this change. */
     public SortedMap<Integer, Long> columnVersions() {
         footprint.allFields = true;
@@ -318,7 +342,14 @@ public final class Draft implements Content {
     /** Applies a change, and returns what it made of the base. */
     Rebase apply(Change change) {
         Effect effect = change.applyTo(this);
+        if (scrubbed != null) {
+            scrubbed.forEach(fieldId -> manifest(fieldId).scrub());
+        }
         manifests.forEach((fieldId, manifest) -> manifest.finish().ifPresent(pointer -> columns.set(fieldId, pointer)));
+        if (scrubbed != null) {
+            fragments.scrub();
+            columns.scrub();
+        }
         State result = new State(
                 header,
                 nextFragmentId,

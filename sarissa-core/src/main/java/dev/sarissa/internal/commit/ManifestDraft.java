@@ -62,6 +62,17 @@ final class ManifestDraft {
         return marks;
     }
 
+    void dropMarks() {
+        marks();
+        marks = new TreeWriter<>(storage.marks(null), marksShape, ids);
+        settled = Settled.NOTHING;
+    }
+
+    void scrub() {
+        writer().scrub();
+        marks().scrub();
+    }
+
     Settled settled() {
         return settled;
     }

@@ -1,6 +1,7 @@
 package dev.sarissa.internal.commit;
 
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** The kinds of change, as history and keys name them. */
 public enum Operation {
@@ -26,7 +27,23 @@ public enum Operation {
     COORDINATOR,
     MERGE,
     CHECKSUM,
-    UPGRADE;
+    UPGRADE,
+    RESTORE_COLUMNS,
+    PURGE;
+
+    /** Whether it changes what a restore replaces: the schema, the rows or their files. */
+    boolean isUndoneByRestore() {
+        return switch (this) {
+            case CREATE, ABORT, REFRESH, TAG, DELETE_TAG, CLEANUP, RESERVE, COORDINATOR, UPGRADE, PURGE -> false;
+            default -> true;
+        };
+    }
+
+    /** Whether it is known to leave every row, every cell and the state of each as they are. */
+    public static boolean keepsRows(String label) {
+        return Stream.of(COMPACT, CLEANUP, PURGE, INDEX, DROP_INDEX, CHECKSUM, TAG, DELETE_TAG, RESERVE)
+                .anyMatch(operation -> operation.label().equals(label));
+    }
 
     public String label() {
         return name().toLowerCase(Locale.ROOT).replace('_', ' ');

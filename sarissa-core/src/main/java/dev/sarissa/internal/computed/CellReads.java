@@ -100,10 +100,30 @@ public final class CellReads implements Examiner {
 
     /** The rows in which new values of a column are exactly the ones that it has. */
     public RoaringBitmap unchanged(int fieldId, long fragmentId, Fragment fragment, Values values) {
+        return unchanged(
+                fieldId,
+                fragmentId,
+                fragment,
+                List.of(values),
+                content.storage().load(values.rows()));
+    }
+
+    /** Those of some rows in which other layers of a column give exactly the values that it has. */
+    public RoaringBitmap unchanged(
+            int fieldId, long fragmentId, Fragment fragment, List<Values> others, RoaringBitmap rows) {
+        List<Values> own = content.layers(fieldId, fragmentId, fragment);
+        if (rows.isEmpty()
+                || (others.isEmpty()
+                        && own.stream()
+                                .noneMatch(layer -> layer.column().bounds().mayHaveNull()))) {
+            RoaringBitmap unwritten = rows.clone();
+            own.forEach(layer -> unwritten.andNot(content.storage().load(layer.rows())));
+            return unwritten;
+        }
         Field field = requireNonNull(content.schema().find(fieldId)).field();
-        RoaringBitmap rows = content.storage().load(values.rows());
+
         List<Column> both = List.of(new Column(1, field).named("old"), new Column(2, field).named("new"));
-        List<List<Values>> layers = List.of(content.layers(fieldId, fragmentId, fragment), List.of(values));
+        List<List<Values>> layers = List.of(own, others);
         RoaringBitmap same = new RoaringBitmap();
         IntIterator offsets = rows.getIntIterator();
         Batches.drain(

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -61,6 +62,11 @@ public final class CellStates implements Cargo<CellStates> {
 
     public Map<RowError, RoaringBitmap> failures() {
         return Collections.unmodifiableMap(failures);
+    }
+
+    /** How many cells have a value that is out of date, whether or not they wait or have failed since. */
+    public long staleCount() {
+        return stale.getLongCardinality();
     }
 
     public RoaringBitmap excluded() {
@@ -174,10 +180,15 @@ public final class CellStates implements Cargo<CellStates> {
 
     @Override
     public CellStates forward(Hop hop) {
+        return moved(hop::forward);
+    }
+
+    /** The same states in other rows. */
+    CellStates moved(UnaryOperator<RoaringBitmap> move) {
         CellStates moved = new CellStates();
         Iterator<RoaringBitmap> targets = moved.sets().iterator();
-        sets().forEach(rows -> targets.next().or(hop.forward(rows)));
-        failures.forEach((error, rows) -> moved.fail(error, hop.forward(rows)));
+        sets().forEach(rows -> targets.next().or(move.apply(rows)));
+        failures.forEach((error, rows) -> moved.fail(error, move.apply(rows)));
         return moved;
     }
 

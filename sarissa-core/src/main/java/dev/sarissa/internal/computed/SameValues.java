@@ -10,10 +10,10 @@ import org.apache.arrow.vector.complex.LargeListVector;
 import org.apache.arrow.vector.complex.StructVector;
 
 /** Compares two values of one type bit for bit, so that NaN equals itself and -0.0 differs from 0.0. */
-final class SameValues {
+public final class SameValues {
     private SameValues() {}
 
-    static boolean at(FieldVector left, int leftRow, FieldVector right, int rightRow) {
+    public static boolean at(FieldVector left, int leftRow, FieldVector right, int rightRow) {
         if (left.isNull(leftRow) || right.isNull(rightRow)) {
             return left.isNull(leftRow) && right.isNull(rightRow);
         }

@@ -29,8 +29,14 @@ public final class StateWriter {
 
     /** It keeps the definitions that the draft has now. */
     public StateWriter(Draft draft) {
+        this(draft, Set.of());
+    }
+
+    /** One that leaves some columns out of what follows from a write, since the change {@linkplain #replace replaces} their states. */
+    public StateWriter(Draft draft, Set<Integer> exempt) {
         this.draft = draft;
         computed = draft.schema().computedColumns().stream()
+                .filter(column -> !exempt.contains(column.id()))
                 .map(column -> new ColumnCells(draft, column.id(), column.definition()))
                 .toList();
         for (ColumnCells column : computed) {
@@ -54,6 +60,11 @@ public final class StateWriter {
         patches.run();
         edit.accept(states);
         store(column, fragmentId, fragment, states, false);
+    }
+
+    /** Gives a fragment's cells in a computed column these states. It must have its patches. */
+    public void replace(int fieldId, long fragmentId, Fragment fragment, CellMarks states) {
+        store(requireNonNull(find(fieldId)), fragmentId, fragment, CellStates.load(states, draft.storage()), false);
     }
 
     /** Marks are kept only if they say more than the patches do, or if a search would miss the work without them. */

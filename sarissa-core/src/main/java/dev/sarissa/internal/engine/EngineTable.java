@@ -1,6 +1,7 @@
 package dev.sarissa.internal.engine;
 
 import dev.sarissa.BatchFunction;
+import dev.sarissa.Changes;
 import dev.sarissa.ChecksumOptions;
 import dev.sarissa.ChecksumReport;
 import dev.sarissa.CleanupReport;
@@ -12,9 +13,13 @@ import dev.sarissa.ExportReport;
 import dev.sarissa.IndexType;
 import dev.sarissa.Job;
 import dev.sarissa.JobBuilder;
+import dev.sarissa.MergeOptions;
+import dev.sarissa.MergeReport;
 import dev.sarissa.NewFragment;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.OnConflict;
+import dev.sarissa.PurgeOptions;
+import dev.sarissa.PurgeReport;
 import dev.sarissa.RowMap;
 import dev.sarissa.Scan;
 import dev.sarissa.Snapshot;
@@ -23,25 +28,27 @@ import dev.sarissa.TableOptions;
 import dev.sarissa.VerifyReport;
 import dev.sarissa.Version;
 import dev.sarissa.WriteOptions;
-import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.ChangeKey;
 import dev.sarissa.internal.commit.Handover;
 import dev.sarissa.internal.commit.Operation;
-import dev.sarissa.internal.commit.Outcome;
 import dev.sarissa.internal.context.TableContext;
+import dev.sarissa.internal.history.ColumnRestore;
+import dev.sarissa.internal.history.TableChanges;
 import dev.sarissa.internal.interchange.ExportPins;
 import dev.sarissa.internal.job.JobRequest;
 import dev.sarissa.internal.job.Jobs;
 import dev.sarissa.internal.lineage.AddressMap;
 import dev.sarissa.internal.maintenance.cleanup.BesideFiles;
 import dev.sarissa.internal.maintenance.cleanup.Cleanup;
+import dev.sarissa.internal.maintenance.cleanup.Purge;
 import dev.sarissa.internal.maintenance.cleanup.Verification;
 import dev.sarissa.internal.maintenance.compaction.TableCompaction;
+import dev.sarissa.internal.merge.KeyGuard;
+import dev.sarissa.internal.merge.Merge;
 import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.Tag;
 import dev.sarissa.internal.scan.TableSnapshot;
-import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.write.Append;
 import dev.sarissa.internal.write.BlindAppend;
 import dev.sarissa.internal.write.Checksummer;
@@ -67,7 +74,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -135,17 +141,8 @@ public record EngineTable(
         return new EngineTable(session, context, ChangeKey.of(text));
     }
 
-    /** Prepares a change and commits it, unless the caller's key shows that it has been done. */
-    Commit commit(Operation operation, Supplier<Change> prepare) {
-        Outcome outcome = key == null
-                ? context.committer().commit(prepare.get())
-                : key.outcomeIn(context.log().latest().state(), operation)
-                        .orElseGet(() -> context.committer().commit(prepare.get(), key));
-        boolean assigns = operation == Operation.UPDATE || operation == Operation.MERGE;
-        return new Commit(
-                outcome.version(),
-                outcome.effect().rows(),
-                assigns ? outcome.effect().count() : 0);
+    KeyedCommits commits() {
+        return new KeyedCommits(context, key);
     }
 
     @Override
@@ -155,7 +152,7 @@ public record EngineTable(
 
     @Override
     public Optional<Commit> tryAppend(ArrowReader rows, WriteOptions options) {
-        return BlindAppend.attempt(context, rows, options, key == null ? ChangeKey.random(context.environment()) : key);
+        return BlindAppend.attempt(context, rows, options, commits().nextKey());
     }
 
     @Override
@@ -164,7 +161,7 @@ public record EngineTable(
     }
 
     private Commit write(Operation operation, ArrowReader rows, WriteOptions options) {
-        return commit(operation, () -> {
+        return commits().commit(operation, () -> {
             RowWriter writer = writer(options);
             return WrittenFragment.change(operation, writer.write(context, rows), writer.epoch());
         });
@@ -172,40 +169,18 @@ public record EngineTable(
 
     @Override
     public Commit append(Collection<NewFragment> fragments) {
-        return commitWritten(Operation.APPEND, fragments);
+        return commits().commitWritten(Operation.APPEND, fragments);
     }
 
     @Override
     public Commit overwrite(Collection<NewFragment> fragments) {
-        return commitWritten(Operation.OVERWRITE, fragments);
-    }
-
-    /** Without a caller's key, the fragments' own ids make one, whatever their order. */
-    private Commit commitWritten(Operation operation, Collection<NewFragment> handles) {
-        List<WrittenFragment> fragments = WrittenFragment.of(context, handles);
-        if (fragments.isEmpty()) {
-            return commit(
-                    operation,
-                    () -> WrittenFragment.change(
-                            operation,
-                            fragments,
-                            context.log().latest().header().epoch()));
-        }
-
-        ObjectId combined = fragments.stream()
-                .map(WrittenFragment::id)
-                .reduce((a, b) -> new ObjectId(Math.min(a.high(), b.high()), a.low() + b.low()))
-                .orElseThrow();
-        return context.committer()
-                .commit(
-                        WrittenFragment.change(operation, fragments, 0),
-                        key == null ? ChangeKey.generated(combined) : key)
-                .toCommit();
+        return commits().commitWritten(Operation.OVERWRITE, fragments);
     }
 
     @Override
     public Commit appendEmpty(long rows, WriteOptions options) {
-        return commit(Operation.APPEND, () -> Append.empty(context.latest(), rows, options.rowsPerFragment()));
+        return commits()
+                .commit(Operation.APPEND, () -> Append.empty(context.latest(), rows, options.rowsPerFragment()));
     }
 
     @Override
@@ -222,17 +197,17 @@ public record EngineTable(
 
     @Override
     public Commit addColumn(Field field) {
-        return commit(Operation.ADD_COLUMN, () -> SchemaChanges.add(context.latest(), field));
+        return commits().commit(Operation.ADD_COLUMN, () -> SchemaChanges.add(context.latest(), field));
     }
 
     @Override
     public Commit renameColumn(String name, String newName) {
-        return commit(Operation.RENAME_COLUMN, () -> SchemaChanges.rename(context.latest(), name, newName));
+        return commits().commit(Operation.RENAME_COLUMN, () -> SchemaChanges.rename(context.latest(), name, newName));
     }
 
     @Override
     public Commit dropColumn(String name) {
-        return commit(Operation.DROP_COLUMN, () -> SchemaChanges.drop(context.latest(), name));
+        return commits().commit(Operation.DROP_COLUMN, () -> SchemaChanges.drop(context.latest(), name));
     }
 
     @Override
@@ -243,7 +218,7 @@ public record EngineTable(
     @Override
     public Commit createIndex(String column, IndexType type, WorkerPool workers) {
         ColumnIndex index = ColumnIndex.of(context.latest(), column, type);
-        Commit declared = commit(Operation.INDEX, index::declare);
+        Commit declared = commits().commit(Operation.INDEX, index::declare);
         // A repeat under a key must not bring back, or fail on, an index that has been dropped since.
         return key != null && !index.isDeclared(context.latest())
                 ? declared
@@ -256,7 +231,10 @@ public record EngineTable(
         ColumnIndex index = ColumnIndex.of(latest, column, type);
         return index.detach(
                 context,
-                commit(Operation.DROP_INDEX, () -> index.requireIn(latest).undeclare()));
+                commits()
+                        .commit(
+                                Operation.DROP_INDEX,
+                                () -> index.requireIn(latest).undeclare()));
     }
 
     @Override
@@ -291,20 +269,23 @@ public record EngineTable(
 
     @Override
     public Commit replaceColumn(Snapshot read, String column, Map<Long, ArrowReader> values) {
-        return commit(
-                Operation.PUBLISH,
-                () -> Edit.replacing(context, CommittedReads.content(context, read), column, values));
+        return commits()
+                .commit(
+                        Operation.PUBLISH,
+                        () -> Edit.replacing(context, CommittedReads.content(context, read), column, values));
     }
 
     @Override
     public Commit delete(Scan rows) {
-        return commit(Operation.DELETE, () -> Edit.deleting(CommittedReads.scan(context, rows)));
+        return commits().commit(Operation.DELETE, () -> Edit.deleting(CommittedReads.scan(context, rows)));
     }
 
     @Override
     public Commit update(Scan rows, List<String> columns, BatchFunction function) {
-        return commit(
-                Operation.UPDATE, () -> UpdateWriter.write(CommittedReads.scan(context, rows), columns, function));
+        return commits()
+                .commit(
+                        Operation.UPDATE,
+                        () -> UpdateWriter.write(CommittedReads.scan(context, rows), columns, function));
     }
 
     @Override
@@ -315,9 +296,28 @@ public record EngineTable(
     @Override
     public Commit edit(
             Snapshot read, List<String> inputs, Collection<RowEditor.Result> edits, Collection<NewFragment> inserted) {
-        Edit edit = EditShare.combine(
-                context, CommittedReads.content(context, read), inputs, edits, WrittenFragment.of(context, inserted));
-        return commit(edit.operation(), () -> edit);
+        return edit(read, inputs, edits, inserted, List.of());
+    }
+
+    @Override
+    public Commit edit(
+            Snapshot read,
+            List<String> inputs,
+            Collection<RowEditor.Result> edits,
+            Collection<NewFragment> inserted,
+            List<String> keys) {
+        RootContent content = CommittedReads.content(context, read);
+        List<WrittenFragment> fragments = WrittenFragment.of(context, inserted);
+        Edit edit = EditShare.combine(context, content, content.schema(), inputs, edits, fragments);
+        KeyGuard guard = new KeyGuard(
+                context, content, keys.stream().map(content.schema()::require).toList(), fragments);
+        return commits().once(edit.operation(), changeKey -> guard.commit(edit, changeKey));
+    }
+
+    @Override
+    public MergeReport merge(ArrowReader rows, MergeOptions options) {
+        return Merge.report(
+                commits().outcome(Operation.MERGE, changeKey -> Merge.run(session, context, rows, options, changeKey)));
     }
 
     @Override
@@ -339,16 +339,17 @@ public record EngineTable(
 
     @Override
     public Commit tag(String name, long version) {
-        return commit(
-                Operation.TAG,
-                () -> VersionChanges.tag(
-                        ExportPins.checkNotPin(name),
-                        context.version(version).root().version()));
+        return commits()
+                .commit(
+                        Operation.TAG,
+                        () -> VersionChanges.tag(
+                                ExportPins.checkNotPin(name),
+                                context.version(version).root().version()));
     }
 
     @Override
     public Commit deleteTag(String name) {
-        return commit(Operation.DELETE_TAG, () -> VersionChanges.deleteTag(name));
+        return commits().commit(Operation.DELETE_TAG, () -> VersionChanges.deleteTag(name));
     }
 
     @Override
@@ -358,16 +359,46 @@ public record EngineTable(
 
     @Override
     public Commit unpinExport(String dataset) {
-        return commit(
-                Operation.DELETE_TAG,
-                () -> ExportPins.removeAll(session.store(dataset).location()));
+        return commits()
+                .commit(
+                        Operation.DELETE_TAG,
+                        () -> ExportPins.removeAll(session.store(dataset).location()));
     }
 
     @Override
     public Commit restore(long version) {
-        return commit(
-                Operation.RESTORE,
-                () -> VersionChanges.restore(context.version(version).root()));
+        return commits()
+                .commit(
+                        Operation.RESTORE,
+                        () -> VersionChanges.restore(context.version(version).root()));
+    }
+
+    @Override
+    public Commit restore(long version, List<String> columns) {
+        return commits()
+                .once(
+                        Operation.RESTORE_COLUMNS,
+                        changeKey -> new ColumnRestore(context, context.version(version), columns).run(changeKey));
+    }
+
+    @Override
+    public Changes changes(long since) {
+        return TableChanges.between(context, context.version(since), context.latest());
+    }
+
+    @Override
+    public Changes changes(long since, long until) {
+        return TableChanges.between(context, context.version(since), context.version(until));
+    }
+
+    @Override
+    public PurgeReport purge(PurgeOptions options) {
+        return new Purge(context, session::store, Compaction::run).run(options);
+    }
+
+    @Override
+    public PurgeReport purge(PurgeOptions options, WorkerPool workers) {
+        return new Purge(context, session::store, compaction -> compaction.run(workers)).run(options);
     }
 
     @Override
@@ -378,7 +409,7 @@ public record EngineTable(
     @Override
     public Commit switchCoordinator(String coordinator) {
         return new Handover(context.storage(), context.log(), context.committer())
-                .to(coordinator, key == null ? ChangeKey.random(context.environment()) : key)
+                .to(coordinator, commits().nextKey())
                 .toCommit();
     }
 

@@ -30,6 +30,7 @@ record Replacement(EngineTable table, SchemaOverwrite change) implements NewTabl
 
     @Override
     public Commit commit(Collection<NewFragment> fragments) {
-        return table.commit(Operation.OVERWRITE, () -> change.with(WrittenFragment.of(table.context(), fragments)));
+        return table.commits()
+                .commit(Operation.OVERWRITE, () -> change.with(WrittenFragment.of(table.context(), fragments)));
     }
 }

@@ -45,6 +45,11 @@ public abstract class ForwardingFiles implements DataFiles {
     }
 
     @Override
+    public int columnCount(DataFile file) {
+        return files.columnCount(file);
+    }
+
+    @Override
     public boolean isDistant(DataFile file) {
         return files.isDistant(file);
     }

@@ -10,6 +10,7 @@ import dev.sarissa.internal.storage.runtime.Environment;
 import dev.sarissa.internal.write.VersionChanges;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 
 /** The tags that keep exported versions from cleanup. Each export has its own: {@code export:LOCATION#RANDOM}. */
 public final class ExportPins {
@@ -25,6 +26,14 @@ public final class ExportPins {
                     "Tags that start with '%s' are the pins of exports. Choose another name.".formatted(PREFIX));
         }
         return tag;
+    }
+
+    /** The location of the export that a tag pins, if it is such a pin. */
+    public static Optional<String> datasetOf(String tag) {
+        int end = tag.lastIndexOf('#');
+        return tag.startsWith(PREFIX) && end >= PREFIX.length()
+                ? Optional.of(tag.substring(PREFIX.length(), end))
+                : Optional.empty();
     }
 
     static String next(String dataset, Environment environment) {

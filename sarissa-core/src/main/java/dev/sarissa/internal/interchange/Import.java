@@ -33,9 +33,12 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -144,11 +147,16 @@ public final class Import {
             long firstId = draft.newFragmentIds(source.fragmentIdLimit());
             long rows = 0;
             long count = 0;
+            Map<String, Long> imported = new TreeMap<>();
             for (Numbered next : fragments) {
                 draft.setFragment(firstId + next.id(), next.fragment());
                 rows += next.fragment().liveRows();
                 count++;
+                next.fragment().files().stream()
+                        .flatMap(birth -> Stream.ofNullable(birth.file().foreign()))
+                        .forEach(file -> imported.merge(file.base(), 1L, Long::sum));
             }
+            draft.setHeader(draft.header().withImports(imported));
             built = true;
             return new Effect(rows, count);
         });

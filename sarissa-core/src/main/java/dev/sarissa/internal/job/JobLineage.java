@@ -117,7 +117,7 @@ final class JobLineage {
         CellHistory history = new CellHistory(content, fieldId, fragmentId);
         for (Patch patch : history.patches()) {
             if (patch.job() == job.key()
-                    || (patch.cause() == Patch.Cause.UPDATE
+                    || (patch.cause().isCorrection()
                             && history.isChange(patch, job.start().seen(fieldId)))) {
                 progress.settled().get(output).or(content.storage().load(patch.rows()));
             }

@@ -59,6 +59,14 @@ public final class CellHistory {
                 && patches.stream().noneMatch(patch -> patch.stamp() == seen.stamp());
     }
 
+    /**
+     * Whether a restore has made cells unwritten since a stamp. A copy of the column from before that has values in them, and no
+     * patch could hide those.
+     */
+    public boolean isClearedSince(long stamp) {
+        return patches.stream().anyMatch(patch -> patch.cause() == Patch.Cause.CLEAR && patch.stamp() > stamp);
+    }
+
     /** The writes that have changed any of these rows since, oldest first. */
     public List<CellWrite> changesSince(Seen seen, RoaringBitmap rows) {
         if (newestStamp <= seen.stamp()) {
@@ -83,7 +91,7 @@ public final class CellHistory {
     public boolean isChange(Patch patch, Seen seen) {
         return patch.stamp() > seen.stamp()
                 && switch (patch.cause()) {
-                    case UPDATE, PUBLISH -> true;
+                    case UPDATE, PUBLISH, CLEAR -> true;
                     case FOLD -> isRestoredSince(seen);
                     case KEEP -> false;
                 };

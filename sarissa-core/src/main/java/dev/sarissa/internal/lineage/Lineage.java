@@ -127,6 +127,16 @@ public final class Lineage<T extends Cargo<T>> {
         return found;
     }
 
+    /** The fragments that one was made from at any remove, and that one. {@code rewrites} is as in {@link #gather}. */
+    public static RoaringBitmap ancestors(Content content, long fragmentId, long rewrites) {
+        RoaringBitmap found = new RoaringBitmap();
+        Lineage.<AnyRow>gather(content, fragmentId, rewrites, (id, inherited) -> {
+            found.add((int) id);
+            return AnyRow.INSTANCE;
+        });
+        return found;
+    }
+
     /** Takes every hop. */
     private enum AnyRow implements Cargo<AnyRow> {
         INSTANCE;

@@ -12,7 +12,7 @@ public record FormatFeatures(List<String> reader, List<String> writer) {
 
     private static final String COORDINATOR = "coordinator";
     /** What this release may write anywhere, and so lists in every root that it commits. */
-    private static final List<String> ALWAYS = List.of("block-checksums", "tagged-fields", "cell-states");
+    private static final List<String> ALWAYS = List.of("block-checksums", "tagged-fields", "cell-states", "undo");
 
     static FormatFeatures read(Decoder in) {
         return new FormatFeatures(in.list(in::text), in.list(in::text));

@@ -1,8 +1,11 @@
 package dev.sarissa.internal.metadata;
 
+import dev.sarissa.internal.metadata.proto.TaggedProtos.ImportSource;
 import dev.sarissa.internal.metadata.proto.TaggedProtos.RootFields;
 import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,6 +73,16 @@ public record Header(
 
     public Header withCoordinator(@Nullable CoordinatorConfig coordinator) {
         return withConfig(config.withCoordinator(coordinator));
+    }
+
+    /** Notes how many files the table has from each directory of another dataset, unless it has noted that directory. */
+    public Header withImports(Map<String, Long> files) {
+        Map<String, Long> unnoted = new TreeMap<>(files);
+        tagged.getImportsList().forEach(source -> unnoted.remove(source.getDirectory()));
+        RootFields.Builder fields = tagged.toBuilder();
+        unnoted.forEach((directory, count) -> fields.addImports(
+                ImportSource.newBuilder().setDirectory(directory).setFiles(count)));
+        return withTagged(fields.build());
     }
 
     public Header withTagged(RootFields fields) {

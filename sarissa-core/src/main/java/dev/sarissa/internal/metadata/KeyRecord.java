@@ -12,10 +12,13 @@ import java.util.List;
  * A change that has been applied, kept so that a repeat changes nothing.
  *
  * @param check the bits of the key's digest that its place in the tree does not use
+ * @param epoch the table's once the change was applied, or 0 in format 1. It orders a change and a restore in one version
  */
-public record KeyRecord(long check, String operation, long version, long timeMillis, Effect effect) {
+public record KeyRecord(long check, String operation, long version, long timeMillis, Effect effect, long epoch) {
     /** A key is kept for this long, and for as long as its version is retained. */
     public static final Duration WINDOW = Duration.ofDays(7);
+
+    private static final int LATER_FIELDS = 6;
 
     static final EntryCodec<List<KeyRecord>> CODEC = new EntryCodec<>() {
         @Override
@@ -28,22 +31,29 @@ public record KeyRecord(long check, String operation, long version, long timeMil
                 Effect effect = record.effect;
                 out.column(5).number(effect.rows()).number(effect.fragments());
                 out.column(5).number(effect.fragmentsRemoved()).number(effect.count());
+                out.column(LATER_FIELDS).delta(record.epoch).list(effect.details(), out.column(LATER_FIELDS)::number);
             });
         }
 
         @Override
         public List<KeyRecord> read(BlockReader in) {
-            return in.column(0)
-                    .list(() -> new KeyRecord(
-                            in.column(1).fixed64(),
-                            in.shared(2, Decoder::text),
-                            in.column(3).delta(),
-                            in.column(4).delta(),
-                            readEffect(in.column(5))));
+            return in.column(0).list(() -> readRecord(in));
         }
 
-        private Effect readEffect(Decoder in) {
-            return new Effect(in.number(), in.number(), in.number(), in.number());
+        private KeyRecord readRecord(BlockReader in) {
+            long check = in.column(1).fixed64();
+            String operation = in.shared(2, Decoder::text);
+            long version = in.column(3).delta();
+            long timeMillis = in.column(4).delta();
+            Decoder sizes = in.column(5);
+            Effect effect = new Effect(sizes.number(), sizes.number(), sizes.number(), sizes.number());
+            if (!in.hasMore(LATER_FIELDS)) {
+                return new KeyRecord(check, operation, version, timeMillis, effect, 0);
+            }
+            Decoder later = in.column(LATER_FIELDS);
+            long epoch = later.delta();
+            return new KeyRecord(
+                    check, operation, version, timeMillis, effect.withDetails(later.list(later::number)), epoch);
         }
 
         @Override
@@ -51,4 +61,10 @@ public record KeyRecord(long check, String operation, long version, long timeMil
             return 24 * records.size();
         }
     };
+
+    /** Whether a restore has taken the table back to before it, and none has brought it back. */
+    public boolean isUndoneIn(Header header) {
+        return header.tagged().getUndoneList().stream()
+                .anyMatch(undone -> version > undone.getAfterVersion() && epoch < undone.getBelowEpoch());
+    }
 }

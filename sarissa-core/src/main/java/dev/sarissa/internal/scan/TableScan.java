@@ -8,6 +8,7 @@ import dev.sarissa.SplitPlan;
 import dev.sarissa.internal.computed.ColumnGraph;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.filter.Filter;
+import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.model.Addresses;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.FragmentSlice;
@@ -15,6 +16,7 @@ import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.internal.storage.runtime.Pull;
 import dev.sarissa.types.Batches;
 import dev.sarissa.types.Names;
+import java.util.Iterator;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -133,6 +135,12 @@ public record TableScan(
                         outputPositions(),
                         filter,
                         maxRows);
+    }
+
+    /** The rows that bounds and indexes cannot tell from those that pass a filter. Their slices describe {@code columns}. */
+    public static Iterator<FragmentSlice> candidates(
+            TableContext table, RootContent content, List<Column> columns, Filter filter) {
+        return new ScanPlanner(all(table, new RowSource.Committed(content)).where(filter, ""), columns).slices();
     }
 
     /** Where the returned columns are among {@link #columns}. */

@@ -15,8 +15,10 @@ import dev.sarissa.internal.metadata.model.RowSet;
 import dev.sarissa.types.ColumnMatcher;
 import dev.sarissa.types.PlainTypes;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
+import java.util.stream.StreamSupport;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /**
@@ -53,6 +55,13 @@ public record Append(
                         (int) Math.min(rowsPerFragment, rows - i * rowsPerFragment), List.of(), RowSet.EMPTY, ""))
                 .iterator();
         return new Append(Operation.APPEND, read.header().epoch(), Long.MAX_VALUE, count, fragments);
+    }
+
+    Append withFieldIds(IntUnaryOperator newId) {
+        Iterable<Fragment> renumbered = () -> StreamSupport.stream(fragments.spliterator(), false)
+                .map(fragment -> fragment.withFieldIds(newId))
+                .iterator();
+        return new Append(operation, epoch, startMillis, count, renumbered, isMoved);
     }
 
     @Override

@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -90,7 +91,7 @@ public record Edit(
                     throw new InvalidInputException(
                             "Version %d has no rows in a fragment %d.".formatted(read.version(), fragmentId));
                 }
-                RoaringBitmap live = RoaringBitmap.flip(table.storage().load(fragment.deleted()), 0L, fragment.rows());
+                RoaringBitmap live = fragment.live(table.storage());
                 cells.copy(List.of(new CellWriter.Run(read.version(), fragmentId, live)), reader);
             });
             return assigning(
@@ -109,6 +110,22 @@ public record Edit(
                 .flatMap(values -> values.columns().stream())
                 .map(Column::name)
                 .collect(Collectors.joining(", "));
+    }
+
+    /** The same edit with other ids for some of the columns that it writes, which were not in the table when it was made. */
+    public Edit withFieldIds(Map<Integer, Integer> newIds) {
+        IntUnaryOperator newId = id -> newIds.getOrDefault(id, id);
+        List<AssignedCells> cells = assigned.stream()
+                .map(values -> new AssignedCells(
+                        values.columns().stream()
+                                .map(column -> new Column(newId.applyAsInt(column.id()), column.field()))
+                                .toList(),
+                        values.cause(),
+                        values.cells()))
+                .toList();
+        Insertion rows =
+                inserted == null ? null : new Insertion(inserted.rows().withFieldIds(newId), inserted.nextFieldId());
+        return new Edit(operation, detail, readVersions, startMillis, inputs, deleted, cells, rows);
     }
 
     @Override

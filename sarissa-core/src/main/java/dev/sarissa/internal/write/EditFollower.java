@@ -151,7 +151,7 @@ final class EditFollower implements Lineage.Follower<EditFollower.EditedRows> {
         for (CellWrite change : history.changesSince(read.seen(column.id()), placement.rows())) {
             if (assignment == null || assignment.cause() == Patch.Cause.UPDATE) {
                 throw conflict(column, change.patch(), placement.fragmentId());
-            } else if (change.patch().cause() == Patch.Cause.UPDATE) {
+            } else if (change.patch().cause().isCorrection()) {
                 placement = placement.without(change.rows());
             } else {
                 contests.add(new Contest(placement.fileRowsOf(change.rows()), column, change.patch()));

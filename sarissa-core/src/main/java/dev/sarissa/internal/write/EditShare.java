@@ -12,6 +12,7 @@ import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.model.Addresses;
 import dev.sarissa.internal.metadata.model.Patch;
 import dev.sarissa.internal.metadata.model.RowSet;
+import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.internal.metadata.model.WrittenCells;
 import dev.sarissa.internal.metadata.tree.Entry;
 import dev.sarissa.work.RowEditor;
@@ -38,10 +39,15 @@ public record EditShare(
         Map<Integer, List<WrittenCells>> assigned)
         implements RowEditor.Result {
 
-    /** Refuses shares that were made for another table or version, or that name rows which the version lacks. */
+    /**
+     * Refuses shares that were made for another table or version, or that name rows which the version lacks.
+     *
+     * @param schema the editor's
+     */
     public static Edit combine(
             TableContext table,
             RootContent read,
+            TableSchema schema,
             List<String> inputs,
             Collection<RowEditor.Result> results,
             List<WrittenFragment> inserted) {
@@ -58,20 +64,25 @@ public record EditShare(
                     cells.computeIfAbsent(fieldId, id -> new ArrayList<>()).addAll(written));
         }
         List<Edit.AssignedCells> assigned = new ArrayList<>();
-        cells.forEach((fieldId, written) -> assigned.add(new Edit.AssignedCells(
-                List.of(requireNonNull(read.schema().find(fieldId))), Patch.Cause.UPDATE, written)));
+        cells.forEach((fieldId, written) -> assigned.add(
+                new Edit.AssignedCells(List.of(requireNonNull(schema.find(fieldId))), Patch.Cause.UPDATE, written)));
         Append rows = WrittenFragment.change(Operation.APPEND, inserted, versions.epoch());
         return new Edit(
                 operation(!deleted.isEmpty(), !assigned.isEmpty(), !inserted.isEmpty()),
                 Edit.columnNames(assigned),
                 versions,
                 startMillis,
-                inputs.stream().map(read.schema().withRowColumns()::require).toList(),
+                inputs.stream().map(schema.withRowColumns()::require).toList(),
                 deleted,
                 assigned,
                 inserted.isEmpty()
                         ? null
                         : new Edit.Insertion(rows, read.header().nextFieldId()));
+    }
+
+    /** Removes the files of a share that will never be committed. */
+    public void discard(TableContext context) {
+        assigned.values().forEach(cells -> CellWriter.discard(context, cells));
     }
 
     private void checkFits(TableContext context, RootContent read) {

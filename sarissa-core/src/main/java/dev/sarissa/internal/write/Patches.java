@@ -1,8 +1,10 @@
 package dev.sarissa.internal.write;
 
 import dev.sarissa.internal.commit.Draft;
+import dev.sarissa.internal.lineage.Placement;
 import dev.sarissa.internal.metadata.Content;
 import dev.sarissa.internal.metadata.JobRecord;
+import dev.sarissa.internal.metadata.model.BirthFile;
 import dev.sarissa.internal.metadata.model.FileColumn;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.Patch;
@@ -47,6 +49,35 @@ public final class Patches {
         draft.setPatches(fieldId, fragmentId, patches);
     }
 
+    /**
+     * Makes some cells unwritten again, with no file of nulls: every layer gives up those rows. A birth file cannot, so its
+     * column becomes a patch first. Returns the fragment as it is then.
+     */
+    public static Fragment clear(Draft draft, int fieldId, long fragmentId, Fragment fragment, Patch clearing) {
+        RoaringBitmap rows = draft.storage().load(clearing.rows());
+        List<Patch> existing = new ArrayList<>(draft.patches(fieldId, fragmentId));
+        FileColumn birth = fragment.birthColumn(fieldId);
+        Fragment after = fragment.withFieldIds(id -> id == fieldId ? BirthFile.UNUSED : id);
+        if (birth != null) {
+            existing.add(0, Patch.fold(0, Values.whole(birth)));
+            draft.setFragment(fragmentId, after);
+        }
+        List<Patch> patches = new ArrayList<>();
+        for (Patch patch : existing) {
+            Placement whole = Placement.of(fragmentId, patch, draft.storage());
+            if (patch.values() == null || !RoaringBitmap.intersects(whole.rows(), rows)) {
+                patches.add(patch);
+            } else if (rows.contains(whole.rows())) {
+                patch.trace().ifPresent(patches::add);
+            } else {
+                patches.add(whole.without(rows).toPatch(patch, draft::store));
+            }
+        }
+        patches.add(clearing);
+        draft.setPatches(fieldId, fragmentId, patches);
+        return after;
+    }
+
     /** Changes what a fragment's patches in one column say of their files. Their rows, stamps and order stay. */
     static void editFiles(Draft draft, int fieldId, long fragmentId, UnaryOperator<FileColumn> edit) {
         List<Patch> patches = draft.patches(fieldId, fragmentId);
@@ -65,8 +96,8 @@ public final class Patches {
 
     /** Names the change that wrote a patch, for an error. */
     public static String author(Content content, Patch patch) {
-        if (patch.cause() == Patch.Cause.UPDATE) {
-            return "an update";
+        if (patch.cause().isCorrection()) {
+            return patch.cause() == Patch.Cause.CLEAR ? "a restore" : "an update";
         }
         JobRecord job = content.job(patch.job());
         return job == null ? "a column replacement" : "the publish of job '" + job.name() + "'";

@@ -37,13 +37,18 @@ public record TableEditor(
         implements RowEditor {
 
     public static TableEditor of(TableContext table, RootContent read) {
+        return of(table, read, read.schema());
+    }
+
+    /** An editor for a schema with columns that the version does not have yet. */
+    public static TableEditor of(TableContext table, RootContent read, TableSchema schema) {
         Header header = read.header();
         return new TableEditor(
                 table.address(),
                 read.root().version(),
                 header.epoch(),
                 header.retention().cutoffMillis(),
-                read.schema(),
+                schema,
                 header.config().clusterFields());
     }
 

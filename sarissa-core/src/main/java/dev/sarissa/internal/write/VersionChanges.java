@@ -9,6 +9,7 @@ import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.metadata.Effect;
 import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.Tag;
+import dev.sarissa.internal.metadata.proto.TaggedProtos.UndoneChanges;
 import dev.sarissa.internal.metadata.tree.Totals;
 import dev.sarissa.internal.metadata.tree.Tree;
 import dev.sarissa.types.Names;
@@ -80,6 +81,14 @@ public final class VersionChanges {
             draft.setHeader(SchemaOverwrite.withColumnRoles(
                     draft.header(), target.header().config()));
             draft.replaceContent(target.state());
+            draft.setHeader(draft.header()
+                    .withTagged(draft.header().tagged().toBuilder()
+                            .clearUndone()
+                            .addAllUndone(target.header().tagged().getUndoneList())
+                            .addUndone(UndoneChanges.newBuilder()
+                                    .setAfterVersion(target.version())
+                                    .setBelowEpoch(draft.header().epoch()))
+                            .build()));
             Totals totals = target.state().fragments().totals();
             return new Effect(totals.rows(), totals.entries());
         });

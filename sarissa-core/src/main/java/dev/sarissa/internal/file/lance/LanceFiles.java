@@ -121,6 +121,11 @@ final class LanceFiles implements DataFiles {
     }
 
     @Override
+    public int columnCount(DataFile file) {
+        return use(file, OpenFile::columnCount);
+    }
+
+    @Override
     public boolean isDistant(DataFile file) {
         return stores(file).data().isDistant();
     }

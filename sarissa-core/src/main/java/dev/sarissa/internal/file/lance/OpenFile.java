@@ -101,6 +101,10 @@ final class OpenFile {
         }
     }
 
+    int columnCount() {
+        return metadata.fields().size();
+    }
+
     private static List<Integer> byPosition(List<Integer> positions) {
         return positions.size() == 1
                 ? List.of(0)

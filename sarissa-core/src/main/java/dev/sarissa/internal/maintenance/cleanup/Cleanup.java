@@ -3,6 +3,7 @@ package dev.sarissa.internal.maintenance.cleanup;
 import dev.sarissa.CleanupReport;
 import dev.sarissa.ConflictException;
 import dev.sarissa.CorruptTableException;
+import dev.sarissa.Holder;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Expiry;
@@ -19,8 +20,6 @@ import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.metadata.model.DataFile;
-import dev.sarissa.internal.metadata.tree.Tree;
-import dev.sarissa.internal.metadata.tree.TreeInspector;
 import dev.sarissa.internal.storage.object.ObjectId;
 import java.time.Duration;
 import java.time.Instant;
@@ -100,7 +99,11 @@ public final class Cleanup {
         // would seem to belong to no job.
         List<String> stagingDirectories = storage.objects().names(layout.staging());
         Retained retained = Retained.find(table, catalog.all(), latestFloor -> retention.floor());
-        IdSet reachable = reachable(retained);
+        IdSet unexpired = Reachability.ids(storage, retained, retained.unexpired(), file -> {});
+        IdSet held = Reachability.ids(storage, retained, retained.keptVersions(), file -> {});
+        List<Holder> holders = new Holders(
+                        table, retained, table.log().read(retained.floor()).state(), unexpired::contains)
+                .below(retained.floor(), version -> true);
         Set<Long> kept = Set.copyOf(retained.kept());
         sweeper.delete(table.log()
                 .storedBelow(retention.floor())
@@ -109,8 +112,10 @@ public final class Cleanup {
         long versionsRemoved = sweeper.files();
         Set<Integer> openOwners =
                 retained.openJobs().stream().map(job -> job.id().owner()).collect(Collectors.toSet());
-        Predicate<ObjectId> unwanted = id ->
-                id.millis() < retention.cutoffMillis() && !reachable.contains(id) && !openOwners.contains(id.owner());
+        Predicate<ObjectId> unwanted = id -> id.millis() < retention.cutoffMillis()
+                && !unexpired.contains(id)
+                && !held.contains(id)
+                && !openOwners.contains(id.owner());
         Set<ObjectId> open = retained.openJobIds();
         stagingDirectories.stream()
                 .flatMap(name -> ObjectId.parse(name.replace("/", "")).stream())
@@ -131,34 +136,7 @@ public final class Cleanup {
             storage.store().tidy(Layout.DIRECTORY, retention.cutoffMillis(), needed);
             storage.store().tidy(DataFile.DIRECTORY, retention.cutoffMillis(), needed);
         }
-        return new CleanupReport(retention.floor(), versionsRemoved, sweeper.files(), sweeper.bytes());
-    }
-
-    private IdSet reachable(Retained retained) {
-        IdSet reachable = new IdSet();
-        new Reachability(storage, new Reachability.Visitor() {
-                    @Override
-                    public void tree(Tree<?> tree) {
-                        TreeInspector.visitNodes(tree, reachable::add);
-                    }
-
-                    @Override
-                    public void object(ObjectId id, Runnable read) {
-                        reachable.add(id);
-                    }
-
-                    @Override
-                    public void dataFile(DataFile file) {
-                        reachable.add(file.id());
-                    }
-
-                    @Override
-                    public void damaged(CorruptTableException damage) {
-                        throw damage;
-                    }
-                })
-                .visitVersions(retained);
-        return reachable;
+        return new CleanupReport(retention.floor(), versionsRemoved, sweeper.files(), sweeper.bytes(), holders);
     }
 
     /** A creation that failed, or a writer of a dropped table, leaves metadata under another table id. */

@@ -19,6 +19,7 @@ import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.State;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.Patch;
+import dev.sarissa.internal.metadata.proto.TaggedProtos.UndoneChanges;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -68,11 +69,36 @@ final class EntrySweeper {
                 .scan()
                 .filter(entry -> entry.value().stream().anyMatch(this::isExpired))
                 .forEach(entry -> add(draft -> sweepKeys(draft, entry.key())));
+        forgetRestores(state);
         latest.schema().computedColumns().stream()
                 .map(Column::id)
                 .filter(fieldId -> Settler.isBehind(requireNonNull(ColumnCells.of(latest, fieldId))))
                 .forEach(fieldId -> add(draft -> settle(draft, fieldId)));
         commit();
+    }
+
+    /** A restore is remembered only while the key of a change that it undid is. */
+    private void forgetRestores(State state) {
+        List<UndoneChanges> undone = state.header().tagged().getUndoneList();
+        long lowestEpoch = undone.isEmpty()
+                ? 0
+                : state.keys()
+                        .scan()
+                        .flatMap(entry -> entry.value().stream())
+                        .filter(record -> !isExpired(record))
+                        .mapToLong(KeyRecord::epoch)
+                        .min()
+                        .orElse(Long.MAX_VALUE);
+        List<UndoneChanges> needed = undone.stream()
+                .filter(changes -> changes.getBelowEpoch() > lowestEpoch)
+                .toList();
+        if (needed.size() < undone.size()) {
+            add(draft -> draft.setHeader(draft.header()
+                    .withTagged(draft.header().tagged().toBuilder()
+                            .clearUndone()
+                            .addAllUndone(needed)
+                            .build())));
+        }
     }
 
     /** Otherwise only a publish raises the mark, and a column that has nothing to do gets none. */

@@ -1,11 +1,15 @@
 package dev.sarissa.internal.maintenance.cleanup;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.metadata.model.DataFile;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.storage.runtime.Parallel;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -29,6 +33,37 @@ final class FileSweeper {
     }
 
     long bytes() {
+        return bytes;
+    }
+
+    /** The size of the data files whose ids pass a test. */
+    static long dataBytes(TableStorage storage, Predicate<ObjectId> counted) {
+        FileSweeper counter = new FileSweeper(storage, true);
+        counter.sweepData(counted);
+        return counter.bytes();
+    }
+
+    /** The size of the data files whose ids pass a test, by the owners in those. */
+    static Map<Integer, Long> dataBytesByOwner(TableStorage storage, Predicate<ObjectId> counted) {
+        Map<Integer, FileSweeper> counters = new HashMap<>();
+        Map<Integer, List<String>> batches = new HashMap<>();
+        try (Stream<String> names = storage.store().list(DataFile.DIRECTORY)) {
+            names.map(name -> DataFile.DIRECTORY + "/" + name)
+                    .forEach(path -> DataFile.idOf(path).filter(counted).ifPresent(id -> {
+                        FileSweeper counter =
+                                counters.computeIfAbsent(id.owner(), any -> new FileSweeper(storage, true));
+                        List<String> batch = batches.computeIfAbsent(id.owner(), any -> new ArrayList<>());
+                        batch.add(path);
+                        if (batch.size() == BATCH) {
+                            counter.deleteBatch(batch);
+                        }
+                    }));
+        }
+        Map<Integer, Long> bytes = new HashMap<>();
+        counters.forEach((owner, counter) -> {
+            counter.deleteBatch(requireNonNull(batches.get(owner)));
+            bytes.put(owner, counter.bytes());
+        });
         return bytes;
     }
 

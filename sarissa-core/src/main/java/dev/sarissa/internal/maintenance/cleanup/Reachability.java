@@ -28,9 +28,12 @@ import dev.sarissa.internal.metadata.tree.Difference;
 import dev.sarissa.internal.metadata.tree.Subtree;
 import dev.sarissa.internal.metadata.tree.Tree;
 import dev.sarissa.internal.metadata.tree.TreeDelta;
+import dev.sarissa.internal.metadata.tree.TreeInspector;
 import dev.sarissa.internal.storage.object.ObjectId;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -69,15 +72,49 @@ final class Reachability {
     }
 
     void visitVersions(Retained retained) {
-        retained.versions()
-                .forEach(version -> guarded(() -> {
-                    Optional<Root> root = storage.findRoot(version);
-                    if (root.isPresent()) {
-                        visit(root.get());
-                    } else if (version >= retained.floor() || retained.isTagged(version)) {
-                        throw storage.objects().missing(storage.layout().root(version));
+        visitVersions(retained, retained.versions());
+    }
+
+    /** Visits some of the retained versions, which must ascend. */
+    void visitVersions(Retained retained, LongStream versions) {
+        versions.forEach(version -> guarded(() -> {
+            Optional<Root> root = storage.findRoot(version);
+            if (root.isPresent()) {
+                visit(root.get());
+            } else if (version >= retained.floor() || retained.isTagged(version)) {
+                throw storage.objects().missing(storage.layout().root(version));
+            }
+        }));
+    }
+
+    /** The ids of all that some of the retained versions reach. It throws if one of them is damaged. */
+    static IdSet ids(TableStorage storage, Retained retained, LongStream versions, Consumer<DataFile> eachFile) {
+        IdSet reachable = new IdSet();
+        new Reachability(storage, new Visitor() {
+                    @Override
+                    public void tree(Tree<?> tree) {
+                        TreeInspector.visitNodes(tree, reachable::add);
                     }
-                }));
+
+                    @Override
+                    public void object(ObjectId id, Runnable read) {
+                        reachable.add(id);
+                    }
+
+                    @Override
+                    public void dataFile(DataFile file) {
+                        if (reachable.add(file.id())) {
+                            eachFile.accept(file);
+                        }
+                    }
+
+                    @Override
+                    public void damaged(CorruptTableException damage) {
+                        throw damage;
+                    }
+                })
+                .visitVersions(retained, versions);
+        return reachable;
     }
 
     /** Cleanup has no need of this: it knows an open job's files by their ids, staged or not. */

@@ -27,9 +27,15 @@ import java.util.stream.Stream;
  * @param latest read after the jobs were listed. In the other order, a job could publish, finish and be forgotten in between,
  *     and neither this version nor an open job would keep its files
  * @param kept the versions below the floor that tags and open jobs keep, in order
+ * @param pins of the open jobs, by their keys
  */
 record Retained(
-        RootContent latest, long floor, List<Long> kept, List<JobDefinition> openJobs, List<JobDefinition> endedJobs) {
+        RootContent latest,
+        long floor,
+        List<Long> kept,
+        List<JobDefinition> openJobs,
+        List<JobDefinition> endedJobs,
+        Map<Long, Pin> pins) {
     /** The jobs must have been listed just before the call. */
     static Retained find(TableContext table, List<JobDefinition> jobs, LongUnaryOperator floorFor) {
         RootContent known = table.content(table.log().known());
@@ -42,8 +48,9 @@ record Retained(
                 .collect(Collectors.partitioningBy(job -> pins.containsKey(job.key()) && job.isOpenIn(latest)));
         List<JobDefinition> open = requireNonNull(byOpen.get(true));
         long floor = floorFor.applyAsLong(latest.root().retention().floor());
+        pins.replaceAll((key, pin) -> pin.with(latest.job(key)));
         Stream<Long> jobVersions = open.stream()
-                .map(job -> requireNonNull(pins.get(job.key())).with(latest.job(job.key())))
+                .map(job -> requireNonNull(pins.get(job.key())))
                 .flatMap(pin -> Stream.of(pin.scopeRoot(), pin.readRoot()))
                 .distinct()
                 .filter(id -> id.version() < floor && mayBeStored(table, id))
@@ -53,7 +60,7 @@ record Retained(
                 .distinct()
                 .sorted()
                 .toList();
-        return new Retained(latest, floor, kept, open, requireNonNull(byOpen.get(false)));
+        return new Retained(latest, floor, kept, open, requireNonNull(byOpen.get(false)), pins);
     }
 
     /** A root that cannot be read is kept, and is reported when it is visited. */
@@ -66,9 +73,25 @@ record Retained(
     }
 
     LongStream versions() {
-        return LongStream.concat(
-                kept.stream().mapToLong(Long::longValue),
-                LongStream.rangeClosed(floor, latest.root().version()));
+        return LongStream.concat(keptVersions(), unexpired());
+    }
+
+    LongStream keptVersions() {
+        return kept.stream().mapToLong(Long::longValue);
+    }
+
+    LongStream unexpired() {
+        return LongStream.rangeClosed(floor, latest.root().version());
+    }
+
+    /** The retained versions that an open job reads. */
+    List<Long> versionsOf(JobDefinition job) {
+        Pin pin = requireNonNull(pins.get(job.key()));
+        return Stream.of(pin.scopeRoot(), pin.readRoot())
+                .map(RootId::version)
+                .filter(version -> version >= floor || kept.contains(version))
+                .distinct()
+                .toList();
     }
 
     /** Whether a cleanup may since have deleted some of this. */

@@ -1,5 +1,7 @@
 package dev.sarissa.internal.maintenance.compaction;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sarissa.Compaction;
 import dev.sarissa.CompactionOptions;
 import dev.sarissa.internal.context.ReadVersions;
@@ -21,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Streams the fragment tree and packs small fragments into tasks, in bounded memory. Fragments that lack the same
@@ -71,6 +74,26 @@ final class CompactionPlanner {
             }
         }
         return ready.remove();
+    }
+
+    /**
+     * The tasks for given fragments and columns, whatever they gain. A fold would hide what the birth file has of a column behind
+     * a copy, so a fragment whose birth file has any is rewritten instead.
+     */
+    Stream<Compaction.Task> given(RoaringBitmap rewritten, Map<Integer, RoaringBitmap> folded) {
+        RoaringBitmap all =
+                RoaringBitmap.or(rewritten, RoaringBitmap.or(folded.values().iterator()));
+        return all.stream().mapToObj(id -> {
+            SourceFragment source =
+                    source(Integer.toUnsignedLong(id), requireNonNull(content.fragment(Integer.toUnsignedLong(id))));
+            List<Integer> fieldIds = folded.entrySet().stream()
+                    .filter(column -> column.getValue().contains(id))
+                    .map(Map.Entry::getKey)
+                    .toList();
+            return rewritten.contains(id) || fieldIds.stream().anyMatch(source::isBornWithValues)
+                    ? new RewriteTask(context, List.of(source), new Bin(source).outputRows(options))
+                    : new FoldTask(context, source, fieldIds);
+        });
     }
 
     private void consider(Entry<Fragment> entry) {

@@ -16,7 +16,7 @@ interface CompactionResult extends Compaction.Result {
     long startMillis();
 
     /**
-     * Applies the result, or does nothing if another compaction has made it pointless.
+     * Applies the result, or does nothing if another compaction or a restore has made it pointless.
      *
      * @param columnVersions the version that each patched column has now
      */

@@ -4,6 +4,7 @@ import dev.sarissa.internal.commit.Draft;
 import dev.sarissa.internal.computed.StateWriter;
 import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.context.TableAddress;
+import dev.sarissa.internal.lineage.CellHistory;
 import dev.sarissa.internal.metadata.Effect;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.Patch;
@@ -44,6 +45,9 @@ record FoldResult(
      */
     private boolean replace(Draft draft, StateWriter states, Fragment fragment, int fieldId, Values values) {
         long read = readVersions.columnVersion(fieldId);
+        if (new CellHistory(draft, fieldId, fragmentId).isClearedSince(read)) {
+            return false;
+        }
         long newestReplaced = -1;
         List<Patch> patches = new ArrayList<>();
         for (Patch patch : draft.patches(fieldId, fragmentId)) {

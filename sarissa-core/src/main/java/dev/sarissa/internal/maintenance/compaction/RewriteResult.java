@@ -6,6 +6,7 @@ import dev.sarissa.internal.commit.Draft;
 import dev.sarissa.internal.computed.StateWriter;
 import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.context.TableAddress;
+import dev.sarissa.internal.lineage.CellHistory;
 import dev.sarissa.internal.lineage.Hop;
 import dev.sarissa.internal.lineage.Placement;
 import dev.sarissa.internal.metadata.Effect;
@@ -31,7 +32,8 @@ import org.roaringbitmap.RoaringBitmap;
  * New fragments, and the row map that leads to them. They get their ids when they are committed.
  *
  * <p>Others go on deleting and writing in the sources while the task copies them. The commit takes what they did over
- * the hops of the row map, so a compaction conflicts with none of them.
+ * the hops of the row map, so a compaction conflicts with none of them. Only a restore that makes cells unwritten cannot be
+ * taken over, and the task is then dropped.
  */
 public record RewriteResult(
         TableAddress table, ReadVersions readVersions, long startMillis, ObjectId mapId, List<OutputFragment> outputs)
@@ -54,13 +56,19 @@ public record RewriteResult(
                 deletedSince.put(source.fragmentId(), now.deleted());
             }
         }
+        Set<Integer> fieldIds = patchedColumns(draft, columnVersions);
+        if (fieldIds.stream()
+                .anyMatch(fieldId -> sources.keySet().stream()
+                        .anyMatch(id -> new CellHistory(draft, fieldId, id)
+                                .isClearedSince(readVersions.columnVersion(fieldId))))) {
+            return Effect.NONE;
+        }
         long firstId = draft.newFragmentIds(outputs.size());
         Rewrite rewrite = new Rewrite(mapId, draft.newRewriteSequence(), firstId);
         for (RewriteMap.Source source : map.sources()) {
             draft.setFragment(source.fragmentId(), null);
             draft.rewrites().set(Rewrite.sourceKey(source.fragmentId()), rewrite);
         }
-        Set<Integer> fieldIds = patchedColumns(draft, columnVersions);
         StateWriter states = new StateWriter(draft);
         long rows = 0;
         for (int i = 0; i < outputs.size(); i++) {

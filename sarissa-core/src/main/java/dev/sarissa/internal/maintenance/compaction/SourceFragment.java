@@ -48,6 +48,16 @@ record SourceFragment(long id, Fragment fragment, Map<Integer, List<Values>> pat
         return rows;
     }
 
+    boolean isBornWithValues(int fieldId) {
+        return layers(fieldId).stream()
+                .map(Values::column)
+                .filter(column ->
+                        column.bounds().mayHaveValue() || column.bounds().mayHaveNan())
+                .anyMatch(column -> fragment.files().stream()
+                        .anyMatch(
+                                birth -> birth.file().id().equals(column.file().id())));
+    }
+
     boolean isWhollyWritten(int fieldId) {
         List<Values> layers = layers(fieldId);
         return !layers.isEmpty() && layers.get(0).rows().count() == fragment.rows();

@@ -21,30 +21,64 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * A compaction of one version.
  *
  * @param key the caller's key, which makes a single commit of all results
+ * @param planner gives the tasks
  */
 public record TableCompaction(
         TableContext table,
         RootContent content,
         CompactionOptions options,
-        @Nullable ChangeKey key) implements Compaction {
+        @Nullable ChangeKey key,
+        Supplier<Stream<Task>> planner)
+        implements Compaction {
     private static final int GROUP_TASKS_MAX = 10_000;
     private static final long GROUP_FRAGMENTS_MAX = 200_000;
 
+    /** One that plans what is worth doing. */
+    public TableCompaction(
+            TableContext table, RootContent content, CompactionOptions options, @Nullable ChangeKey key) {
+        this(
+                table,
+                content,
+                options,
+                key,
+                () -> Pull.stream(new CompactionPlanner(table.address(), content, options)::next));
+    }
+
+    /**
+     * One that is told what to do, and commits as it goes.
+     *
+     * @param rewritten the fragments to rewrite, each by itself
+     * @param folded by field id, the fragments in which to fold a column
+     */
+    public static TableCompaction of(
+            TableContext table, RootContent content, RoaringBitmap rewritten, Map<Integer, RoaringBitmap> folded) {
+        CompactionOptions options = CompactionOptions.defaults().withTasksPerCommit(GROUP_TASKS_MAX / 10);
+        return new TableCompaction(
+                table,
+                content,
+                options,
+                null,
+                () -> new CompactionPlanner(table.address(), content, options).given(rewritten, folded));
+    }
+
     @Override
     public Stream<Task> plan() {
-        return Pull.stream(new CompactionPlanner(table.address(), content, options)::next);
+        return planner.get();
     }
 
     @Override

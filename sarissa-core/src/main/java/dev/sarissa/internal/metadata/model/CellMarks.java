@@ -32,4 +32,12 @@ public record CellMarks(
                 Stream.of(missing, stale, unexamined, corrected, excluded),
                 failures.stream().map(FailedRows::rows));
     }
+
+    /** The same marks, whose errors have only their types. */
+    public CellMarks withoutMessages() {
+        List<FailedRows> typed = failures.stream()
+                .map(failed -> new FailedRows(new RowError(failed.error().type(), ""), failed.rows()))
+                .toList();
+        return new CellMarks(revision, hasWork, missing, stale, unexamined, corrected, excluded, typed);
+    }
 }

@@ -88,6 +88,10 @@ public record Column(
                 id, field, tagged.toBuilder().setDefinition(definition).build());
     }
 
+    public Column withoutDefinition() {
+        return new Column(id, field, tagged.toBuilder().clearDefinition().build());
+    }
+
     /** Returns this column, and refuses it if rows may not be given new values of it. */
     public Column checkAssignable(List<Integer> clusterFields) {
         if (clusterFields.contains(id)) {

@@ -2,8 +2,10 @@ package dev.sarissa.internal.metadata.model;
 
 import java.io.Serializable;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * A fixed run of rows, as the fragment tree holds it under its id.
@@ -38,6 +40,11 @@ public record Fragment(int rows, List<BirthFile> files, RowSet deleted, String c
         return rows - deleted.count();
     }
 
+    /** The rows that are not deleted, in a bitmap that is the caller's to change. */
+    public RoaringBitmap live(RowSets rowSets) {
+        return RoaringBitmap.andNot(RoaringBitmap.bitmapOfRange(0, rows), rowSets.load(deleted));
+    }
+
     public long bytes() {
         long bytes = 0;
         for (BirthFile file : files) {
@@ -62,6 +69,16 @@ public record Fragment(int rows, List<BirthFile> files, RowSet deleted, String c
 
     public Fragment withDeleted(RowSet rowSet) {
         return new Fragment(rows, files, rowSet, cluster, mergedBytes);
+    }
+
+    /** The same fragment, whose birth files hold columns under other ids. */
+    public Fragment withFieldIds(IntUnaryOperator newId) {
+        List<BirthFile> edited = files.stream()
+                .map(birth -> new BirthFile(
+                        birth.content(),
+                        birth.fieldIds().stream().map(newId::applyAsInt).toList()))
+                .toList();
+        return new Fragment(rows, edited, deleted, cluster, mergedBytes);
     }
 
     /** The same fragment with its birth files described anew. */

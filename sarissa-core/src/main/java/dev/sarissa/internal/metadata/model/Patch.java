@@ -28,7 +28,14 @@ public record Patch(
         /** Compaction stored the same values anew. */
         FOLD,
         /** A job chose to keep another job's values. It is always a trace. */
-        KEEP
+        KEEP,
+        /** A restore made the cells unwritten again, and took them out of the layers below. It is always a trace. */
+        CLEAR;
+
+        /** Whether a user chose the cells' values, so that a job which read them earlier leaves them alone. */
+        public boolean isCorrection() {
+            return this == UPDATE || this == CLEAR;
+        }
     }
 
     public static Patch update(long stamp, Values values) {
@@ -45,6 +52,10 @@ public record Patch(
 
     public static Patch keep(long stamp, long job, RowSet rows) {
         return new Patch(Cause.KEEP, stamp, job, 0, rows, null);
+    }
+
+    public static Patch clear(long stamp, RowSet rows) {
+        return new Patch(Cause.CLEAR, stamp, NO_JOB, 0, rows, null);
     }
 
     /** Identifies a file without keeping it from cleanup. */

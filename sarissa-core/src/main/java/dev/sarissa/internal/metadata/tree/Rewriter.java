@@ -13,12 +13,19 @@ final class Rewriter<V> {
     private final EntryCodec<V> codec;
     private final TreeShape shape;
     private final Supplier<ObjectId> ids;
+    private long flushedKey = -1;
 
     Rewriter(NodeStore<V> store, TreeShape shape, Supplier<ObjectId> ids) {
         this.store = store;
         this.codec = store.codec();
         this.shape = shape;
         this.ids = ids;
+    }
+
+    /** Makes it empty every buffer on the way to a key of all that goes that way. */
+    Rewriter<V> flushing(long key) {
+        flushedKey = key;
+        return this;
     }
 
     /** The new top node, after sorted messages that are newer than all in the tree. */
@@ -81,7 +88,8 @@ final class Rewriter<V> {
         for (int i = 0; i < weights.length; i++) {
             Child<V> child = node.children().get(i);
             if (2 * entriesAfter(child, runs.get(i))
-                    < child.subtree().summary().totals().entries()) {
+                            < child.subtree().summary().totals().entries()
+                    || (flushedKey >= 0 && i == node.route(flushedKey))) {
                 due.set(i);
             } else {
                 weights[i] = Message.weight(runs.get(i), codec);

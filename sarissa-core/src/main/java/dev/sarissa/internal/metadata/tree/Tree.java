@@ -6,8 +6,11 @@ import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.storage.runtime.Pull;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -221,6 +224,41 @@ public final class Tree<V> {
         return top.isLeaf() || top.messages().isEmpty()
                 ? this
                 : new Tree<>(store, new Rewriter<>(store, unbuffered, ids).apply(top, List.of()));
+    }
+
+    /** Whether its nodes still hold a replaced or removed entry whose totals pass a test. It reads no leaf. */
+    public boolean holdsReplaced(Predicate<Totals> wanted) {
+        return replacements().map(Message::displaced).anyMatch(wanted);
+    }
+
+    boolean holdsReplaced(long key) {
+        for (Node<V> node = top;
+                !node.isLeaf();
+                node = load(node.children().get(node.route(key)).subtree())) {
+            int index = Message.lowerBound(node.messages(), key);
+            if (index < node.messages().size()
+                    && node.messages().get(index).key() == key
+                    && node.messages().get(index).displaced().entries() > 0) {
+                return true;
+            }
+            if (node.level() == 1) {
+                break;
+            }
+        }
+        return false;
+    }
+
+    /** The buffered messages that have an older entry below them. */
+    Stream<Message<V>> replacements() {
+        Deque<Subtree<V>> unvisited = new ArrayDeque<>();
+        return Stream.iterate(top, Objects::nonNull, node -> {
+                    if (node.level() > 1) {
+                        node.children().forEach(child -> unvisited.push(child.subtree()));
+                    }
+                    return unvisited.isEmpty() ? null : store.load(unvisited.pop());
+                })
+                .flatMap(node -> node.messages().stream())
+                .filter(message -> message.displaced().entries() > 0);
     }
 
     Cursor<V> cursor(long from, long to, Predicate<Subtree<V>> wanted) {

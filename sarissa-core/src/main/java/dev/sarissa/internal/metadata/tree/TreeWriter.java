@@ -2,6 +2,7 @@ package dev.sarissa.internal.metadata.tree;
 
 import dev.sarissa.internal.storage.object.ObjectId;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Objects;
@@ -42,9 +43,30 @@ public final class TreeWriter<V> {
         edits.put(key, new Message<>(key, value, Totals.ZERO, weight));
         editBytes += 16 + weight;
         if (editBytes > Math.min(CHUNK_BYTES_MAX, (long) CHUNK_NODES * shape.maxNodeBytes())) {
-            new NodeBatch()
-                    .add(tree())
-                    .write(tree.store().objects().environment().executor());
+            writeNodes();
+        }
+    }
+
+    private void writeNodes() {
+        new NodeBatch().add(tree()).write(tree.store().objects().environment().executor());
+    }
+
+    /**
+     * Leaves no node with an entry that has been replaced or removed. A message waits in a buffer, and until it reaches its leaf
+     * the old entry stays there, and in the bounds of the nodes above. Only the paths to such entries are rewritten.
+     */
+    public void scrub() {
+        Iterator<Long> keys = tree().replacements().map(Message::key).iterator();
+        for (int paths = 0; keys.hasNext(); ) {
+            long key = keys.next();
+            if (tree.holdsReplaced(key)) {
+                tree = new Tree<>(
+                        tree.store(),
+                        new Rewriter<>(tree.store(), shape, ids).flushing(key).apply(tree.top(), List.of()));
+                if (++paths % CHUNK_NODES == 0) {
+                    writeNodes();
+                }
+            }
         }
     }
 

@@ -32,7 +32,7 @@ final class Partitioner implements AutoCloseable {
     private final FragmentCutter cutter;
     private final ClusterValue value;
     private final long bufferBytesMax;
-    private final SpillFile spill = new SpillFile();
+    private final ClusterSpill spill = new ClusterSpill();
 
     /** Each waiting value's rows in the buffer. */
     private final Map<String, RoaringBitmap> waiting = new LinkedHashMap<>();

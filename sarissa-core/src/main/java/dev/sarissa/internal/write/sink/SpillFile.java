@@ -10,13 +10,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.Set;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.apache.arrow.vector.VectorLoader;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.VectorUnloader;
@@ -29,55 +22,74 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Batches set aside by cluster value in one temporary file, which is made on first use. Each batch follows the offset of
- * its value's previous one, so memory holds one offset for a value however much is spilled.
+ * A temporary file of batches and blocks of bytes, each known by its offset. It is made on first use, and has no name, so nothing
+ * is left of it however the process ends. It is for one thread.
  */
-final class SpillFile implements AutoCloseable {
+public final class SpillFile implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SpillFile.class);
-    private static final long NONE = -1;
 
-    private final Map<String, Long> lastOffsets = new LinkedHashMap<>();
+    private final String purpose;
     private @Nullable FileChannel file;
 
-    /** The values with spilled rows, in the order first spilled. */
-    Set<String> clusters() {
-        return lastOffsets.keySet();
+    /** An error says that the rows were set aside for {@code purpose}. */
+    public SpillFile(String purpose) {
+        this.purpose = purpose;
     }
 
-    /** Adds a batch. No batch may be added after the first replay. */
-    void append(String cluster, VectorSchemaRoot batch) {
+    private FileChannel open() throws IOException {
+        if (file == null) {
+            file = FileChannel.open(Files.createTempFile("sarissa-spill-", ""), READ, WRITE, DELETE_ON_CLOSE);
+        }
+        return file;
+    }
+
+    public long write(VectorSchemaRoot batch) {
         try (ArrowRecordBatch message = new VectorUnloader(batch).getRecordBatch()) {
-            if (file == null) {
-                file = FileChannel.open(Files.createTempFile("sarissa-spill-", ""), READ, WRITE, DELETE_ON_CLOSE);
-            }
-            long previous = lastOffsets.getOrDefault(cluster, NONE);
-            lastOffsets.put(cluster, file.position());
-            WriteChannel out = new WriteChannel(file);
-            out.write(ByteBuffer.allocate(Long.BYTES).putLong(0, previous));
-            MessageSerializer.serialize(out, message);
+            long offset = open().size();
+            MessageSerializer.serialize(new WriteChannel(open().position(offset)), message);
+            return offset;
         } catch (IOException e) {
             throw failure("write", e);
         }
     }
 
-    /** Passes on a value's batches in the order they were added. */
-    void replay(String cluster, Supplier<VectorSchemaRoot> newBatch, Consumer<VectorSchemaRoot> consumer) {
-        if (file == null) {
-            return;
-        }
+    public long write(ByteBuffer bytes) {
         try {
-            for (long offset : offsets(file, cluster)) {
-                ReadChannel in = new ReadChannel(file.position(offset + Long.BYTES));
-                try (VectorSchemaRoot batch = newBatch.get();
-                        ArrowRecordBatch message = MessageSerializer.deserializeRecordBatch(
-                                in, batch.getVector(0).getAllocator())) {
-                    new VectorLoader(batch).load(message);
-                    consumer.accept(batch);
-                }
-            }
+            long offset = open().size();
+            WriteChannel out = new WriteChannel(open().position(offset));
+            out.write(ByteBuffer.allocate(Integer.BYTES).putInt(0, bytes.remaining()));
+            out.write(bytes);
+            return offset;
+        } catch (IOException e) {
+            throw failure("write", e);
+        }
+    }
+
+    /** Replaces the content of a batch with that of one which had the same schema. */
+    public void read(long offset, VectorSchemaRoot into) {
+        try (ArrowRecordBatch message = MessageSerializer.deserializeRecordBatch(
+                new ReadChannel(open().position(offset)), into.getVector(0).getAllocator())) {
+            new VectorLoader(into).load(message);
         } catch (IOException e) {
             throw failure("read", e);
         }
+    }
+
+    public ByteBuffer read(long offset) {
+        try {
+            ReadChannel in = new ReadChannel(open().position(offset));
+            return read(in, read(in, Integer.BYTES).getInt());
+        } catch (IOException e) {
+            throw failure("read", e);
+        }
+    }
+
+    private static ByteBuffer read(ReadChannel in, int length) throws IOException {
+        ByteBuffer bytes = ByteBuffer.allocate(length);
+        if (in.readFully(bytes) != length) {
+            throw new IOException("it ends early");
+        }
+        return bytes.flip();
     }
 
     @Override
@@ -92,22 +104,10 @@ final class SpillFile implements AutoCloseable {
         }
     }
 
-    private Deque<Long> offsets(FileChannel channel, String cluster) throws IOException {
-        Deque<Long> offsets = new ArrayDeque<>();
-        long offset = lastOffsets.getOrDefault(cluster, NONE);
-        while (offset != NONE) {
-            offsets.addFirst(offset);
-            ByteBuffer previous = ByteBuffer.allocate(Long.BYTES);
-            if (new ReadChannel(channel.position(offset)).readFully(previous) != Long.BYTES) {
-                throw new IOException("it ends early");
-            }
-            offset = previous.getLong(0);
-        }
-        return offsets;
-    }
-
-    private static StorageException failure(String action, IOException cause) {
+    private StorageException failure(String action, IOException cause) {
         return FileErrors.cannot(
-                action, "the rows set aside for clustering in " + System.getProperty("java.io.tmpdir"), cause);
+                action,
+                "the rows set aside for %s in %s".formatted(purpose, System.getProperty("java.io.tmpdir")),
+                cause);
     }
 }

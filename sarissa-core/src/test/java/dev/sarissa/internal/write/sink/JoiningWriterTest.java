@@ -117,6 +117,11 @@ class JoiningWriterTest {
         }
 
         @Override
+        public int columnCount(DataFile file) {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
         public boolean isDistant(DataFile file) {
             return false;
         }

@@ -1,0 +1,282 @@
+package dev.sarissa.internal.maintenance.cleanup;
+
+import dev.sarissa.CleanupReport;
+import dev.sarissa.Compaction;
+import dev.sarissa.ConflictException;
+import dev.sarissa.CorruptTableException;
+import dev.sarissa.Holder;
+import dev.sarissa.NotFoundException;
+import dev.sarissa.PurgeOptions;
+import dev.sarissa.PurgeReport;
+import dev.sarissa.SarissaException;
+import dev.sarissa.internal.commit.Change;
+import dev.sarissa.internal.commit.Expiry;
+import dev.sarissa.internal.commit.Operation;
+import dev.sarissa.internal.computed.CellStates;
+import dev.sarissa.internal.computed.ColumnCells;
+import dev.sarissa.internal.context.TableContext;
+import dev.sarissa.internal.job.JobCatalog;
+import dev.sarissa.internal.metadata.Effect;
+import dev.sarissa.internal.metadata.Header;
+import dev.sarissa.internal.metadata.RootContent;
+import dev.sarissa.internal.metadata.State;
+import dev.sarissa.internal.metadata.TableStorage;
+import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.storage.object.ObjectId;
+import dev.sarissa.spi.ObjectStore;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongUnaryOperator;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/**
+ * Erases what the latest version no longer shows. It rewrites the {@linkplain DeadBytes files} that hold any, removes the {@link
+ * Residue} from the metadata, cleans up, and names what has kept anything from that. Each step is an ordinary commit, so it is safe
+ * beside any writer, and a purge that is killed can be run again.
+ */
+public final class Purge {
+    /** A rewrite leaves copies of live values behind in files that other fragments share, and may lose a race. Further rounds take those. */
+    private static final int ROUNDS_MAX = 4;
+
+    private final TableContext table;
+    private final TableStorage storage;
+    private final Function<String, ObjectStore> stores;
+    private final Consumer<Compaction> runner;
+
+    public Purge(TableContext table, Function<String, ObjectStore> stores, Consumer<Compaction> runner) {
+        this.table = table;
+        this.stores = stores;
+        this.runner = runner;
+        storage = table.storage();
+    }
+
+    public PurgeReport run(PurgeOptions options) {
+        RootContent first = table.latest();
+        table.committer().checkWritable(first.root());
+        return options.dryRun() ? reading(first, () -> foresee(first, options)) : erase(first, options);
+    }
+
+    private <T> T reading(RootContent version, Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (CorruptTableException e) {
+            if (Expiry.ofVersion(version.root().version()).explains(e, table.log())) {
+                throw new ConflictException(
+                        "A cleanup has expired a version that the purge was reading. Run it again.");
+            }
+            throw e;
+        }
+    }
+
+    /**
+     * What the steps before the cleanup have done.
+     *
+     * @param found what there was to erase
+     * @param left what is dirty after them, since others have written meanwhile
+     * @param cleanVersion no version from this one on holds anything that was erased before the purge began
+     */
+    private record Rewriting(DeadBytes found, DeadBytes left, long files, long bytes, long cleanVersion) {}
+
+    private PurgeReport erase(RootContent first, PurgeOptions options) {
+        Rewriting done = reading(first, () -> rewrite(first));
+        // Cleanup spares what was made in the very millisecond of its cutoff.
+        table.environment().sleep(2);
+        CleanupReport cleanup = new Cleanup(table, false).run(options.olderThan());
+        Retained retained = retained(floor -> floor);
+        try {
+            return new PurgeReport(
+                    retained.latest().root().version(),
+                    done.files(),
+                    done.bytes(),
+                    cleanup.bytesFreed(),
+                    holders(retained, done));
+        } catch (CorruptTableException | NotFoundException e) {
+            if (retained.mayHaveLostFiles(retained(floor -> floor))) {
+                throw new ConflictException(
+                        "A cleanup has removed versions while the purge looked for what they hold. Run it again.");
+            }
+            throw e;
+        }
+    }
+
+    private Rewriting rewrite(RootContent first) {
+        DeadBytes found = new DeadBytes(table, first);
+        if (!first.header().withImports(found.imported()).equals(first.header())) {
+            // Format 1 did not note them, and once their files are rewritten nothing else would.
+            table.committer().commit(Change.of(Operation.PURGE, "", draft -> {
+                draft.setHeader(draft.header().withImports(found.imported()));
+                return Effect.NONE;
+            }));
+        }
+        DeadBytes left = found;
+        long files = 0;
+        long bytes = 0;
+        for (int round = 0; round < ROUNDS_MAX && !left.isEmpty(); round++) {
+            files += left.files();
+            bytes += left.bytes();
+            runner.accept(left.rewriting());
+            left = new DeadBytes(table, table.latest());
+        }
+        RootContent rewritten = table.latest();
+        Residue residue = new Residue(rewritten);
+        return new Rewriting(
+                found,
+                left,
+                files,
+                bytes,
+                residue.exists() ? residue.remove(table) : rewritten.root().version());
+    }
+
+    private List<Holder> holders(Retained retained, Rewriting done) {
+        LongStream clean = retained.unexpired().filter(version -> version >= done.cleanVersion());
+        IdSet needed = Reachability.ids(storage, retained, clean, file -> {
+            if (done.found().isDirty(file.id())) {
+                throw new ConflictException(
+                        "Other changes have kept the purge from replacing %s, or have brought it back. Run it again."
+                                .formatted(file.path()));
+            }
+        });
+        return holders(
+                retained,
+                done.cleanVersion(),
+                retained.latest().root().state(),
+                needed::contains,
+                done.left(),
+                id -> false);
+    }
+
+    /** If anything is to be rewritten, the latest version will be replaced, and is then as young as can be. */
+    private PurgeReport foresee(RootContent first, PurgeOptions options) {
+        DeadBytes found = new DeadBytes(table, first);
+        CleanupReport cleanup = new Cleanup(table, true).run(options.olderThan());
+        long cleanVersion = first.root().version() + (found.isEmpty() && !new Residue(first).exists() ? 0 : 1);
+        Retained retained = retained(floor -> options.olderThan().isZero() ? cleanVersion : cleanup.oldestVersion());
+        IdSet shown = Reachability.ids(
+                storage, retained, LongStream.of(retained.latest().root().version()), file -> {});
+        long cutoffMillis =
+                table.environment().nowMillis() - Math.min(options.olderThan().toSeconds(), Integer.MAX_VALUE) * 1000;
+        List<Holder> holders = holders(
+                retained,
+                cleanVersion,
+                State.empty(first.header(), storage),
+                id -> shown.contains(id) && !found.isDirty(id),
+                found,
+                id -> id.millis() <= cutoffMillis);
+        boolean frees = holders.stream().allMatch(holder -> holder.bytes() == 0);
+        long freed = cleanup.bytesFreed() + (frees ? FileSweeper.dataBytes(storage, found::isDirty) : 0);
+        return new PurgeReport(first.root().version(), found.files(), found.bytes(), freed, holders);
+    }
+
+    private Retained retained(LongUnaryOperator floorFor) {
+        return Retained.find(table, new JobCatalog(storage).all(), floorFor);
+    }
+
+    /**
+     * A file that only an earlier version has may be a mere copy, which a compaction replaced. Telling would take reading it, so it counts.
+     *
+     * @param swept the files that a cleanup has yet to delete, unless something keeps them
+     */
+    private List<Holder> holders(
+            Retained retained,
+            long cleanVersion,
+            State base,
+            Predicate<ObjectId> needed,
+            DeadBytes dead,
+            Predicate<ObjectId> swept) {
+        List<Holder> holders = new ArrayList<>(new Holders(table, retained, base, needed)
+                .below(cleanVersion, version -> new Residue(version).exists()));
+        AtomicLong youngBytes = new AtomicLong();
+        IdSet young = Reachability.ids(
+                storage,
+                retained,
+                LongStream.range(retained.floor(), cleanVersion),
+                file -> youngBytes.addAndGet(needed.test(file.id()) || file.foreign() != null ? 0 : file.bytes()));
+        if (youngBytes.get() > 0
+                || (retained.floor() < cleanVersion && new Residue(table.version(retained.floor())).exists())) {
+            holders.add(
+                    0,
+                    new Holder(
+                            Holder.Kind.VERSIONS,
+                            "",
+                            youngBytes.get(),
+                            "Versions %d to %d are too young to expire. Purge again when they are older, or give a shorter age."
+                                    .formatted(retained.floor(), cleanVersion - 1)));
+        }
+        IdSet kept = Reachability.ids(storage, retained, retained.keptVersions(), file -> {});
+        Set<Integer> owners =
+                retained.openJobs().stream().map(job -> job.id().owner()).collect(Collectors.toSet());
+        long strayBytes = FileSweeper.dataBytes(
+                storage,
+                needed.or(young::contains)
+                        .or(kept::contains)
+                        .or(swept)
+                        .or(id -> owners.contains(id.owner()))
+                        .negate());
+        if (strayBytes > 0) {
+            holders.add(
+                    new Holder(
+                            Holder.Kind.UNCOMMITTED_FILES,
+                            "",
+                            strayBytes,
+                            "Files of writes that failed, or that are still under way, are too young to delete. Purge again when they are older, or give a shorter age."));
+        }
+        sources(retained.latest().header(), dead).forEach(holders::add);
+        retained.latest()
+                .schema()
+                .computedColumns()
+                .forEach(column -> staleCells(retained.latest(), column).ifPresent(holders::add));
+        return holders;
+    }
+
+    private Stream<Holder> sources(Header header, DeadBytes dead) {
+        return header.withImports(dead.imported()).tagged().getImportsList().stream()
+                .filter(source -> dead.cleanImported(source.getDirectory()) < source.getFiles()
+                        && hasFiles(source.getDirectory()))
+                .map(
+                        source -> new Holder(
+                                Holder.Kind.IMPORT,
+                                source.getDirectory(),
+                                0,
+                                "The table was imported from %s, and Sarissa never deletes those files. %s"
+                                        .formatted(
+                                                source.getDirectory(),
+                                                dead.cleanImported(source.getDirectory()) == 0
+                                                        ? "Once it is purged, the latest version needs none of them, so delete that dataset."
+                                                        : "The table still reads some of them, so copy it to a new table before you delete that dataset.")));
+    }
+
+    /** A directory that cannot be reached may well have them. */
+    private boolean hasFiles(String directory) {
+        try (Stream<String> names = stores.apply(directory).list("")) {
+            return names.findAny().isPresent();
+        } catch (SarissaException unreachable) {
+            return true;
+        }
+    }
+
+    /** A cell that is stale since an input changed is in its fragment's marks. */
+    private static Optional<Holder> staleCells(RootContent latest, Column column) {
+        ColumnCells cells = new ColumnCells(latest, column.id(), column.definition());
+        long stale = latest.marked(column.id(), 0, Long.MAX_VALUE, any -> true)
+                .flatMap(id -> Stream.ofNullable(latest.fragment(id)).map(fragment -> cells.states(id, fragment)))
+                .mapToLong(CellStates::staleCount)
+                .sum();
+        return stale == 0
+                ? Optional.empty()
+                : Optional.of(new Holder(
+                        Holder.Kind.STALE_CELLS,
+                        column.name(),
+                        0,
+                        "The column '%s' has stale cells (%d), which may have been computed from overwritten values. Refresh it, and purge again."
+                                .formatted(column.name(), stale)));
+    }
+}

@@ -1,0 +1,62 @@
+package dev.sarissa.internal.merge;
+
+/** A hash table from keys to their payloads, which are not negative. It places them by the high half of their hashes. */
+final class KeyIndex {
+    static final long ABSENT = -1;
+
+    private final KeyList keys;
+
+    /** One more than the place of a key in the list, or 0. At most half are used. */
+    private int[] slots;
+
+    KeyIndex(int capacity) {
+        keys = new KeyList(capacity);
+        slots = new int[2 * Math.max(1, capacity) + 1];
+    }
+
+    /** Adds a key and returns {@link #ABSENT}, or else returns the payload that the key has. */
+    long putIfAbsent(long hash, long payload, byte[] key, int start, int length) {
+        if (2L * keys.size() >= slots.length) {
+            grow();
+        }
+        int slot = slotOf(hash, key, start, length);
+        if (slots[slot] != 0) {
+            return keys.payload(slots[slot] - 1);
+        }
+        keys.accept(hash, payload, key, start, length);
+        slots[slot] = keys.size();
+        return ABSENT;
+    }
+
+    long get(long hash, byte[] key, int start, int length) {
+        int found = slots[slotOf(hash, key, start, length)];
+        return found == 0 ? ABSENT : keys.payload(found - 1);
+    }
+
+    private int slotOf(long hash, byte[] key, int start, int length) {
+        int slot = home(hash);
+        while (slots[slot] != 0 && !keys.is(slots[slot] - 1, hash, key, start, length)) {
+            slot = next(slot);
+        }
+        return slot;
+    }
+
+    private int home(long hash) {
+        return (int) (((hash >>> Integer.SIZE) * slots.length) >>> Integer.SIZE);
+    }
+
+    private int next(int slot) {
+        return slot + 1 == slots.length ? 0 : slot + 1;
+    }
+
+    private void grow() {
+        slots = new int[Math.multiplyExact(2, slots.length)];
+        for (int i = 0; i < keys.size(); i++) {
+            int slot = home(keys.hash(i));
+            while (slots[slot] != 0) {
+                slot = next(slot);
+            }
+            slots[slot] = i + 1;
+        }
+    }
+}
