@@ -32,6 +32,10 @@ public abstract class Example {
     Job job;
     Job embed;
     JobTask task;
+    long lastWeek;
+    ArrowReader recrawl;
+    ArrowReader labels;
+    ArrowReader duplicates;
 
     abstract void example() throws Exception;
 
@@ -54,17 +58,20 @@ public abstract class Example {
         return VectorSchemaRoot.of(values);
     }
 
-    /** The page on reading finds the columns filled. The others find the job that fills the first one staged in part. */
+    /** The pages on reading and history find the columns filled. The others find the job that fills the first one staged in part. */
     private void prepare(String page) {
         table = session.importTable(location, "corpus.lance", ImportOptions.defaults()).table();
         scan = table.latest().scan();
+        recrawl = scan.read();
+        labels = scan.select("id", "lang").read();
+        duplicates = scan.select("id").limit(1).read();
         job = table.job("embed-v2").reads("text").writes(embeddingField).begin();
         embed = job;
         JobTask first = job.pending().findFirst().orElseThrow();
         job.stage(first.run(session, function));
-        if (page.startsWith("reading.md")) {
+        if (page.startsWith("reading.md") || page.startsWith("history.md")) {
             job.run(function);
-            table.publish(job);
+            lastWeek = table.publish(job).version();
             Job scores = table.job("score").reads("text").writes(scoreField).begin();
             scores.run(scorer);
             table.publish(scores);
@@ -76,6 +83,9 @@ public abstract class Example {
                 Session worker = example.workerSession) {
             example.prepare(name);
             example.example();
+            for (ArrowReader given : List.of(example.recrawl, example.labels, example.duplicates)) {
+                given.close();
+            }
             VerifyReport report = example.table.verify();
             if (!report.isSound()) {
                 throw new IllegalStateException(report.toString());

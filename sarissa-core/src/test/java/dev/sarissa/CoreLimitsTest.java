@@ -217,6 +217,22 @@ class CoreLimitsTest {
     }
 
     @Test
+    void joins() {
+        Table rival = fixture.create(1);
+        Table loser = fixture.open((operation, path) -> {
+            if (operation == Operation.PUT && path.startsWith("data/")) {
+                fixture.set(rival, "x", rival.latest().version(), "id = 0");
+            }
+            return Fault.NONE;
+        });
+        assertThatThrownBy(() -> loser.merge(fixture.given("id, x", "0, -1"), MergeOptions.on("id")))
+                .isInstanceOf(ConflictException.class);
+        long max = value("Joins of a merge that rivals keep overtaking");
+        assertThat(rival.latest().version()).isEqualTo(1 + max);
+        assertThat(fixture.paths("data/")).hasSize(1 + (int) max);
+    }
+
+    @Test
     void unansweredCommit() {
         fixture.create(1);
         AtomicLong sends = new AtomicLong();

@@ -41,6 +41,7 @@ public final class BenchMain implements Callable<Integer> {
             Commits.SUITE,
             Maintenance.SUITE,
             Refreshes.SUITE,
+            Histories.SUITE,
             ReadProbes.SUITE,
             CorpusSuite.SUITE,
             Shapes.SUITE,

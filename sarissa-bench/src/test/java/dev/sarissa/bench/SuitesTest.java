@@ -35,7 +35,17 @@ class SuitesTest {
     /** Each row checks its own results. Targets that rest on time mean nothing at this scale. */
     @ParameterizedTest
     @ValueSource(
-            strings = {"backfill", "commits", "maintenance", "computed", "reads", "shapes", "interchange", "width"})
+            strings = {
+                "backfill",
+                "commits",
+                "maintenance",
+                "computed",
+                "keys",
+                "reads",
+                "shapes",
+                "interchange",
+                "width"
+            })
     void rowsRunAndLeaveNothing(String name) throws IOException {
         ByteArrayOutputStream progress = new ByteArrayOutputStream();
         Runner runner = new Runner(
