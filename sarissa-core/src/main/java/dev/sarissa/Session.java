@@ -61,7 +61,7 @@ public interface Session extends AutoCloseable {
      */
     ImportReport importTable(String location, String dataset, ImportOptions options);
 
-    /** Deletes a table with all its versions and jobs. Its remaining writers are refused. */
+    /** Deletes a table with all its versions and jobs, even if it is damaged. Its remaining writers are refused. */
     void dropTable(String location);
 
     /**

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.engine.EngineTable;
 import dev.sarissa.internal.metadata.FormatFeatures;
+import dev.sarissa.internal.metadata.Layout;
 import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.State;
 import dev.sarissa.internal.metadata.TableStorage;
@@ -183,6 +184,19 @@ class CommitTest {
                 .hasMessageContaining("dropped");
         assertThatThrownBy(() -> successor.append(fragments)).hasMessageContaining("another table");
         assertThat(fixture.open().latest().version()).isEqualTo(1);
+    }
+
+    @Test
+    void aTableWhoseIdentityIsDamagedOrLostCanBeDropped() {
+        fixture.create(4);
+        fixture.store.put(Layout.IDENTITY, new byte[] {1});
+        fixture.session().dropTable(LOCATION);
+        assertThat(fixture.paths("")).isEmpty();
+
+        fixture.create(4);
+        fixture.store.delete(List.of(Layout.IDENTITY));
+        fixture.session().dropTable(LOCATION);
+        assertThat(fixture.paths("")).isEmpty();
     }
 
     @Test

@@ -39,6 +39,7 @@ import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.types.Batches;
 import dev.sarissa.types.PlainTypes;
 import dev.sarissa.work.NewTable;
+import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -192,7 +193,19 @@ public final class Engine implements Session, TableAddress.TableFinder {
 
     @Override
     public void dropTable(String location) {
-        TableContext table = find(location);
+        TableContext table;
+        try {
+            table = find(location);
+        } catch (CorruptTableException identityIsLost) {
+            ObjectStore store = counted(store(location));
+            LostTables.ids(store).forEach(id -> drop(resolve(new TableAddress(store.location(), id))));
+            store.delete(List.of(Layout.IDENTITY));
+            return;
+        }
+        drop(table);
+    }
+
+    private static void drop(TableContext table) {
         CoordinatorConfig coordinator = lastCoordinator(table);
         Drop.run(table.storage());
         table.committer().coordination().retire(coordinator, Long.MAX_VALUE);

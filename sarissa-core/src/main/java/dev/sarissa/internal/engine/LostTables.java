@@ -34,14 +34,17 @@ final class LostTables {
                 "There is no table at %s. Check the path, or create one.".formatted(store.location()));
     }
 
-    /** Refuses a location that was just seen to have no identity, if it has the rest of a table. */
-    static void check(ObjectStore store) {
-        List<ObjectId> ids;
+    /** The tables that have metadata at a location, whatever its identity says. */
+    static List<ObjectId> ids(ObjectStore store) {
         try (Stream<String> names = store.list(Layout.DIRECTORY)) {
-            ids = names.flatMap(name -> ObjectId.parse(name.replace("/", "")).stream())
+            return names.flatMap(name -> ObjectId.parse(name.replace("/", "")).stream())
                     .toList();
         }
-        for (ObjectId id : ids) {
+    }
+
+    /** Refuses a location that was just seen to have no identity, if it has the rest of a table. */
+    static void check(ObjectStore store) {
+        for (ObjectId id : ids(store)) {
             if (store.size(new Layout(id).created()).isPresent()
                     && store.size(Layout.IDENTITY).isEmpty()) {
                 throw new CorruptTableException(
