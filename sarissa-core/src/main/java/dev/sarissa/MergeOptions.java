@@ -96,6 +96,11 @@ public final class MergeOptions implements Serializable {
                 : WhenNotMatched.INSERT;
     }
 
+    /** Whether it updates or inserts. If not, it ignores every given column but the keys. */
+    public boolean usesValues() {
+        return whenMatched == WhenMatched.UPDATE || whenNotMatched() == WhenNotMatched.INSERT;
+    }
+
     /** See {@link #withAddColumns}. */
     public boolean addColumns() {
         return addColumns;

@@ -65,6 +65,12 @@ public interface Session extends AutoCloseable {
     void dropTable(String location);
 
     /**
+     * A new {@linkplain Table#withKey key}, for a caller that only needs to retry after a lost reply. Unlike a key of the
+     * caller's own, it makes no version for a change that changes nothing.
+     */
+    String newKey();
+
+    /**
      * The objects under a location, reached with this session's clients. A catalog lists its tables through it. What
      * lies under a table's own location is the table's to change.
      */

@@ -72,6 +72,18 @@ class MergeTest {
     }
 
     @Test
+    void aKeyFromTheSessionAppliesOnceAndMakesNoVersionForNothing() {
+        Table table = fixture.create(8);
+        Table keyed = table.withKey(fixture.session().newKey());
+        long version = keyed.merge(fixture.given("x, id", "70, 7"), BY_ID).version();
+
+        assertThat(keyed.merge(fixture.given("x, id", "70, 7"), BY_ID).repeated())
+                .isTrue();
+        table.withKey(fixture.session().newKey()).merge(fixture.given("x, id", "70, 7"), BY_ID);
+        assertThat(table.latest().version()).isEqualTo(version);
+    }
+
+    @Test
     void aNullLeavesAComputedCellAndAValueCorrectsIt() {
         Table table = fixture.create(4);
         Fills.backfill(fixture, job(table, "y", "x"), x -> 10 * x);

@@ -14,6 +14,7 @@ import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
 import dev.sarissa.UnsupportedFeatureException;
 import dev.sarissa.WriteOptions;
+import dev.sarissa.internal.commit.ChangeKey;
 import dev.sarissa.internal.commit.Coordinators;
 import dev.sarissa.internal.context.TableAddress;
 import dev.sarissa.internal.context.TableContext;
@@ -209,6 +210,11 @@ public final class Engine implements Session, TableAddress.TableFinder {
         CoordinatorConfig coordinator = lastCoordinator(table);
         Drop.run(table.storage());
         table.committer().coordination().retire(coordinator, Long.MAX_VALUE);
+    }
+
+    @Override
+    public String newKey() {
+        return ChangeKey.random(environment).text();
     }
 
     /** A table that is damaged or half dropped can still be dropped. */

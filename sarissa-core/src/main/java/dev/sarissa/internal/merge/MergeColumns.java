@@ -3,7 +3,6 @@ package dev.sarissa.internal.merge;
 import dev.sarissa.ConflictException;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.MergeOptions;
-import dev.sarissa.MergeOptions.WhenMatched;
 import dev.sarissa.MergeOptions.WhenNotMatched;
 import dev.sarissa.Scan;
 import dev.sarissa.internal.metadata.Content;
@@ -33,7 +32,7 @@ record MergeColumns(List<Column> columns, int keyCount, List<Integer> sources) {
     static MergeColumns of(TableSchema table, ArrowReader rows, MergeOptions options) {
         Names.checkDistinct(options.keys());
         boolean inserts = options.whenNotMatched() == WhenNotMatched.INSERT;
-        boolean usesValues = inserts || options.whenMatched() == WhenMatched.UPDATE;
+        boolean usesValues = options.usesValues();
         if (options.addColumns() && !usesValues) {
             throw new InvalidInputException(
                     "A merge that neither updates nor inserts rows has no values to add columns for.");
