@@ -44,11 +44,11 @@ launch_command() {
   # Commands that read a little metadata end before the optimizing compiler would pay for itself.
   compiler=
   case " $* " in
-    *' --where'* | *' --full '*) ;;
+    *' --where'* | *' --full '* | *' --columns'*) ;;
     *) for word; do
       case $word in
         -*) continue ;;
-        info | history | count | column | job | tag | restore) compiler=-XX:TieredStopAtLevel=1 ;;
+        info | history | count | column | job | tag | restore | drop) compiler=-XX:TieredStopAtLevel=1 ;;
       esac
       break
     done ;;

@@ -34,5 +34,6 @@ final class CleanupCommand extends TableAction {
                         Texts.count(report.versionsRemoved(), "version"),
                         Texts.count(report.filesRemoved(), "file"),
                         Units.bytes(report.bytesFreed())));
+        Reports.holders(context, "These keep more, and may share files:", report.heldBy());
     }
 }

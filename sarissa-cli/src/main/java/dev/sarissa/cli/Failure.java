@@ -22,6 +22,8 @@ record Failure(int status, String message) {
     static final int STORAGE = 1;
     static final int BAD_INPUT = 2;
     static final int CONFLICT = 3;
+    /** For a purge, this and a conflict both mean that it must be run again. */
+    static final int STILL_HELD = 3;
 
     /** The end of a predicate's error: a line of its text, and a caret under the place. */
     private static final Pattern EXCERPT = Pattern.compile("\\n(  [^\\n]*)\\n( +)\\^\\z");
@@ -37,10 +39,12 @@ record Failure(int status, String message) {
             return new Failure(BAD_INPUT, message);
         } else if (error instanceof ConflictException) {
             return new Failure(CONFLICT, message);
+        } else if (error instanceof PurgeCommand.StillHeldException) {
+            return new Failure(STILL_HELD, message);
         } else if (error instanceof CommitUnknownException unknown) {
             return new Failure(
                     STORAGE,
-                    "%s 'sarissa history' shows whether it has landed; an append can be repeated safely with --key %s."
+                    "%s 'sarissa history' shows whether it has landed; an append or a merge can be repeated safely with --key %s."
                             .formatted(message, unknown.key()));
         } else if (error instanceof SarissaException) {
             return new Failure(STORAGE, message);

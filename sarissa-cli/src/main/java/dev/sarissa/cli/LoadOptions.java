@@ -1,6 +1,7 @@
 package dev.sarissa.cli;
 
 import dev.sarissa.WriteOptions;
+import dev.sarissa.sql.input.Destination;
 import dev.sarissa.sql.input.Inputs;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -44,10 +45,14 @@ final class LoadOptions {
 
     /** Opens the files as rows for a table with this schema, or for a new table if it is null. */
     ArrowReader open(Context context, @Nullable Schema table) throws IOException {
+        return openFor(context, Destination.rowsOf(table));
+    }
+
+    ArrowReader openFor(Context context, Destination destination) throws IOException {
         return Inputs.open(
                 files,
                 input.options(),
-                table,
+                destination,
                 context.console().in(),
                 context::warn,
                 context.session().allocator());

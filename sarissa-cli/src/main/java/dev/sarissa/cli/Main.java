@@ -23,7 +23,8 @@ import picocli.CommandLine.ScopeType;
         footer = {
             "",
             "Try 'sarissa demo'. 'sarissa COMMAND --help' describes a command.",
-            "Exit status: 0 done; 1 a storage failure or damaged table; 2 a wrong call or bad input; 3 a conflict."
+            "Exit status: 0 done; 1 a storage failure or damaged table; 2 a wrong call or bad input; 3 a conflict,",
+            "or a purge that is not complete."
         })
 public final class Main {
     static final List<Class<?>> COMMANDS = List.of(
@@ -31,7 +32,9 @@ public final class Main {
             CreateCommand.class,
             AppendCommand.class,
             OverwriteCommand.class,
+            MergeCommand.class,
             ScanCommand.class,
+            ChangesCommand.class,
             CountCommand.class,
             ExplainCommand.class,
             BackfillCommand.class,
@@ -54,6 +57,8 @@ public final class Main {
             CoordinatorCommand.class,
             ServeCommand.class,
             CleanupCommand.class,
+            PurgeCommand.class,
+            DropCommand.class,
             ChecksumCommand.class,
             VerifyCommand.class);
 

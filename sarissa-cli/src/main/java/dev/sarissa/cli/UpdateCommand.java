@@ -43,14 +43,9 @@ final class UpdateCommand extends TableAction {
             }
         }
         Commit commit = function.update(table, snapshot.scan().where(predicate));
-        context.field("version", commit.version())
-                .field("rows", commit.rows())
-                .field("stale_cells", commit.staleCells());
+        context.field("version", commit.version()).field("rows", commit.rows());
         context.say("Updated %s. The table is at version %d."
                 .formatted(Texts.count(commit.rows(), "row"), commit.version()));
-        if (commit.staleCells() > 0) {
-            context.say("That made %s stale. 'sarissa refresh' computes them again."
-                    .formatted(Texts.count(commit.staleCells(), "computed cell")));
-        }
+        Reports.staleCells(context, commit.staleCells());
     }
 }

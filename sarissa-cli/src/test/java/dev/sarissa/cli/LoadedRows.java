@@ -2,6 +2,7 @@ package dev.sarissa.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sarissa.sql.input.Destination;
 import dev.sarissa.sql.input.Inputs;
 import dev.sarissa.sql.value.JsonValues;
 import dev.sarissa.sql.value.SqlTypes;
@@ -34,7 +35,8 @@ record LoadedRows(String types, List<String> rows, List<String> warnings) {
                 .unmatched();
         List<String> warnings = new ArrayList<>();
         try (BufferAllocator allocator = new RootAllocator();
-                ArrowReader reader = Inputs.open(files, flags.options(), table, stdin, warnings::add, allocator)) {
+                ArrowReader reader = Inputs.open(
+                        files, flags.options(), Destination.rowsOf(table), stdin, warnings::add, allocator)) {
             VectorSchemaRoot batch = reader.getVectorSchemaRoot();
             List<String> rows = new ArrayList<>();
             while (reader.loadNextBatch()) {

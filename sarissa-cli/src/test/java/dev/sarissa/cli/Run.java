@@ -20,10 +20,14 @@ import java.util.stream.Stream;
 /** The outcome of one command line, run in this process. */
 record Run(int status, String out, String err) {
     static Run of(Object... arguments) {
+        return fed(InputStream.nullInputStream(), false, arguments);
+    }
+
+    /** The same with standard input, and perhaps with a terminal for standard error. */
+    static Run fed(InputStream in, boolean watched, Object... arguments) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         ByteArrayOutputStream err = new ByteArrayOutputStream();
-        Console console =
-                new Console(InputStream.nullInputStream(), out, new PrintStream(err, true, UTF_8), false, false);
+        Console console = new Console(in, out, new PrintStream(err, true, UTF_8), false, watched);
         int status = Main.run(console, strings(arguments));
         return new Run(status, out.toString(UTF_8), err.toString(UTF_8));
     }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.sql.input.Destination;
 import dev.sarissa.sql.input.Inputs;
 import dev.sarissa.sql.output.OutputFormat;
 import dev.sarissa.sql.output.RowOutput;
@@ -58,7 +59,7 @@ class TypedInputTest {
                 ArrowReader rows = Inputs.open(
                         List.of("-"),
                         new InputFlags().options(),
-                        LoadedRows.schema(columns),
+                        Destination.rowsOf(LoadedRows.schema(columns)),
                         content,
                         warning -> {},
                         allocator)) {

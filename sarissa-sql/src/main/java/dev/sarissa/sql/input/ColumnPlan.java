@@ -11,12 +11,14 @@ import dev.sarissa.sql.value.SqlTypes;
 import dev.sarissa.sql.value.Texts;
 import dev.sarissa.types.NearNames;
 import java.text.Normalizer;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -26,56 +28,65 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides which column, of which type, each column of each file goes to. */
 final class ColumnPlan {
-    private final boolean tableExists;
+    private static final String WOULD_ERASE =
+            "so a merge would overwrite its cells with null. Merge rows with other columns separately, or allow that with --absent-is-null";
+
+    private final Destination destination;
     private final Map<String, Column> columns = new LinkedHashMap<>();
-    private final Map<InputSource, List<Column>> bySource = new HashMap<>();
+    /** The columns that each file gives, with their positions in it. */
+    private final Map<InputSource, Map<Column, Integer>> bySource = new HashMap<>();
 
     private static final class Column {
+        /** Whether it is the table's, and so has its type already. */
+        private final boolean exists;
+
         private Field field;
         private int files;
         private boolean declared;
         private boolean typed;
 
-        Column(Field field) {
+        Column(Field field, boolean exists) {
             this.field = field;
+            this.exists = exists;
         }
     }
 
-    /** Plans for an existing table's schema, or for a new table if that is null. */
-    ColumnPlan(List<InputSource> sources, @Nullable Schema table, List<Field> declared) {
-        this.tableExists = table != null;
-        if (table != null) {
-            table.getFields().forEach(field -> columns.put(field.getName(), new Column(field)));
-        }
+    ColumnPlan(List<InputSource> sources, Destination destination, List<Field> declared) {
+        this.destination = destination;
+        destination.columns().forEach(field -> columns.put(field.getName(), new Column(field, true)));
         sources.forEach(this::match);
         declared.forEach(this::declare);
         for (InputSource source : sources) {
             List<Field> fields = source.fields();
-            for (int i = 0; i < fields.size(); i++) {
-                settleType(source, fields.get(i), columnsOf(source).get(i));
-            }
+            columnsOf(source).forEach((column, position) -> settleType(source, fields.get(position), column));
         }
         for (Column column : columns.values()) {
-            Field field = column.field;
-            if (column.files < sources.size() && !field.isNullable()) {
-                if (tableExists) {
-                    InputSource lacking = sources.stream()
-                            .filter(source -> !columnsOf(source).contains(column))
-                            .findFirst()
-                            .orElseThrow();
-                    throw lacking.file()
-                            .error("it has no column '%s', which allows no nulls. Add the column"
-                                    .formatted(field.getName()));
-                }
-                column.field = Fields.withNulls(field, true);
+            if (column.files < sources.size()) {
+                InputSource lacking = sources.stream()
+                        .filter(source -> !columnsOf(source).containsKey(column))
+                        .findFirst()
+                        .orElseThrow();
+                allowAbsence(lacking, column);
             }
-            if (!tableExists && !column.typed) {
+            if (!column.exists && !column.typed) {
                 column.field = Fields.rewrite(
                         column.field,
                         part -> Kind.of(part) == Kind.NULL
                                 ? Field.nullable(part.getName(), ArrowType.Utf8.INSTANCE)
                                 : part);
             }
+        }
+    }
+
+    private void allowAbsence(InputSource lacking, Column column) {
+        String name = column.field.getName();
+        if (!column.exists) {
+            column.field = Fields.withNulls(column.field, true);
+        } else if (column.files > 0 && !destination.absentIsNull()) {
+            throw lacking.file()
+                    .error("it has no column '%s', which another file has, %s".formatted(name, WOULD_ERASE));
+        } else if (!column.field.isNullable() && (column.files > 0 || !destination.isMerge())) {
+            throw lacking.file().error("it has no column '%s', which allows no nulls. Add the column".formatted(name));
         }
     }
 
@@ -88,16 +99,18 @@ final class ColumnPlan {
     }
 
     List<Target> targets(InputSource source, VectorSchemaRoot root) {
-        return columnsOf(source).stream()
-                .map(column -> new Target(
+        List<Target> targets = new ArrayList<>();
+        columnsOf(source)
+                .forEach((column, position) -> targets.add(new Target(
+                        position,
                         column.field,
                         root.getVector(column.field.getName()),
-                        !tableExists && !column.declared,
-                        column.declared))
-                .toList();
+                        !column.exists && !column.declared,
+                        column.declared)));
+        return targets;
     }
 
-    private List<Column> columnsOf(InputSource source) {
+    private Map<Column, Integer> columnsOf(InputSource source) {
         return requireNonNull(bySource.get(source));
     }
 
@@ -109,28 +122,72 @@ final class ColumnPlan {
                 throw source.file().error("it has two columns named '%s'. Rename one".formatted(name));
             }
         }
-        Map<Column, String> matched = new LinkedHashMap<>();
-        for (String name : names) {
-            Column column = find(name, tableExists ? Set.of() : own);
-            if (column == null && tableExists) {
-                throw source.file()
-                        .error(
-                                "the table has no column '%s'.%s Rename or remove it in the file, or add it with 'sarissa column add'"
-                                        .formatted(name, NearNames.suggest(name, columns.keySet())));
+        Map<Column, Integer> matched = new LinkedHashMap<>();
+        for (int position = 0; position < names.size(); position++) {
+            String name = names.get(position);
+            Column known = find(name, destination.takesNewColumns() ? own : Set.of());
+            if (isIgnored(known)) {
+                continue;
             }
-            if (column == null) {
-                column = new Column(Field.nullable(name, ArrowType.Null.INSTANCE));
-                columns.put(name, column);
-            }
-            String rival = matched.put(column, name);
+            Column column = known == null ? add(source, name) : checked(source, name, known);
+            Integer rival = matched.put(column, position);
             if (rival != null) {
                 throw source.file()
                         .error("both '%s' and '%s' stand for column '%s'. Rename one"
-                                .formatted(rival, name, column.field.getName()));
+                                .formatted(names.get(rival), name, column.field.getName()));
             }
             column.files++;
         }
-        bySource.put(source, List.copyOf(matched.keySet()));
+        for (String key : destination.keys()) {
+            if (!matched.containsKey(columns.get(key))) {
+                throw source.file()
+                        .error("it has no key column '%s'.%s Name it in the header, or give another with --on"
+                                .formatted(key, NearNames.suggest(key, names)));
+            }
+        }
+        bySource.put(source, matched);
+    }
+
+    private boolean isIgnored(@Nullable Column column) {
+        return destination.takesOnlyKeys() && (column == null || !isKey(column));
+    }
+
+    private boolean isKey(Column column) {
+        return destination.keys().contains(column.field.getName());
+    }
+
+    private Column add(InputSource source, String name) {
+        if (!destination.takesNewColumns()) {
+            throw source.file()
+                    .error("the table has no column '%s'.%s Rename or remove it in the file, or add it with %s"
+                            .formatted(
+                                    name,
+                                    NearNames.suggest(name, columns.keySet()),
+                                    destination.isMerge() ? "--add-columns" : "'sarissa column add'"));
+        }
+        Column column = new Column(Field.nullable(name, ArrowType.Null.INSTANCE), false);
+        columns.put(name, column);
+        return column;
+    }
+
+    /** Refuses a file's column that would overwrite cells which its author may not have meant. */
+    private Column checked(InputSource source, String name, Column column) {
+        if (!column.exists || isKey(column)) {
+            return column;
+        }
+        if (destination.takesNewColumns() && !name.equals(column.field.getName())) {
+            throw source.file()
+                    .error("'%s' could be a new column, or the table's '%s'. Rename it, or leave out --add-columns"
+                            .formatted(name, column.field.getName()));
+        }
+        OptionalLong gap = source.lineWithout(name);
+        if (gap.isPresent() && !destination.absentIsNull()) {
+            throw source.file()
+                    .error(
+                            gap.getAsLong(),
+                            "the object has no '%s', which others have, %s".formatted(name, WOULD_ERASE));
+        }
+        return column;
     }
 
     /** The column of this name, or else the only one not {@code taken} that differs just in case or spacing. */
@@ -153,11 +210,14 @@ final class ColumnPlan {
 
     private void declare(Field type) {
         Column column = find(type.getName(), Set.of());
+        if (isIgnored(column)) {
+            return;
+        }
         if (column == null || column.files == 0) {
             throw new InvalidInputException("--type names the column '%s', which no file has.%s"
                     .formatted(type.getName(), NearNames.suggest(type.getName(), columns.keySet())));
         }
-        if (!tableExists) {
+        if (!column.exists) {
             column.field = Fields.named(column.field.getName(), type);
         } else if (!SqlTypes.name(type).equals(SqlTypes.name(column.field))) {
             throw new InvalidInputException(
@@ -172,7 +232,7 @@ final class ColumnPlan {
         if (column.declared) {
             return;
         }
-        if (tableExists) {
+        if (column.exists) {
             if (source.isTyped() && !Conversions.isPlausible(field, column.field)) {
                 throw source.file()
                         .error(

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -30,14 +31,14 @@ final class CsvSource implements InputSource {
     private record Column(int position, String name, TextProfile profile) {}
 
     /**
-     * Reads the whole file to learn its columns. Without a header, they take {@code defaultNames} in order.
+     * Reads the whole file to learn its columns. Without a header, they take {@code namesByWidth} in order.
      *
      * @param omissions takes the warnings about rows that are left out
      */
     CsvSource(
             TextFile text,
             boolean tabs,
-            List<String> defaultNames,
+            IntFunction<List<String>> namesByWidth,
             InputOptions options,
             Consumer<String> warnings,
             Consumer<String> omissions)
@@ -47,6 +48,7 @@ final class CsvSource implements InputSource {
         this.options = options;
         this.warnings = warnings;
         List<TextProfile> profiles = profile(omissions);
+        List<String> defaultNames = namesByWidth.apply(profiles.size());
         for (int i = 0; i < profiles.size(); i++) {
             String name = layout.names().get(i);
             if (layout.headerLine() == 0 && i < defaultNames.size()) {
@@ -124,18 +126,18 @@ final class CsvSource implements InputSource {
     @Override
     public Pass open(List<Target> targets) throws IOException {
         List<ValueSetter> writers = new ArrayList<>();
-        for (int i = 0; i < targets.size(); i++) {
-            writers.add(columns.get(i).profile().writer(file(), targets.get(i), hint, warnings));
+        for (Target target : targets) {
+            writers.add(columns.get(target.source()).profile().writer(file(), target, hint, warnings));
         }
         return new TextBatches<>(new CsvRows(text, layout, options), Row::chars, (row, index) -> {
             for (int i = 0; i < targets.size(); i++) {
-                write(row, columns.get(i), writers.get(i), targets.get(i), index);
+                write(row, writers.get(i), targets.get(i), index);
             }
         });
     }
 
-    private void write(Row row, Column column, ValueSetter writer, Target target, int index) {
-        String field = field(row, column.position());
+    private void write(Row row, ValueSetter writer, Target target, int index) {
+        String field = field(row, columns.get(target.source()).position());
         if (field != null && TextProfile.isMissing(Texts.strip(field)) && Kind.of(target.field()) != Kind.TEXT) {
             field = null;
         }

@@ -7,6 +7,7 @@ import dev.sarissa.sql.value.SqlTypes;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
+import java.util.OptionalLong;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.Field;
 
@@ -20,7 +21,12 @@ interface InputSource {
     /** Whether the types are the file's own, rather than inferred from text. */
     boolean isTyped();
 
-    /** Starts reading, with one target for each of {@link #fields}. */
+    /** The line of the first row that does not mention one of the {@link #fields}, not even as null. */
+    default OptionalLong lineWithout(String field) {
+        return OptionalLong.empty();
+    }
+
+    /** Starts reading those of the {@link #fields} that have a target. */
     Pass open(List<Target> targets) throws IOException;
 
     /** A pass over the file. */
@@ -32,10 +38,11 @@ interface InputSource {
     /**
      * Where a column goes.
      *
+     * @param source its position among the file's {@link InputSource#fields}
      * @param inferred whether the type comes from the input, rather than from the table or the user
      * @param declared whether the user asked for the type
      */
-    record Target(Field field, FieldVector vector, boolean inferred, boolean declared) {
+    record Target(int source, Field field, FieldVector vector, boolean inferred, boolean declared) {
         /** Words a value's failure to fit, with the way out. */
         String explain(BadValueException failure) {
             String next = inferred

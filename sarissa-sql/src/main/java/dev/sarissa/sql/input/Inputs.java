@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.SarissaException;
 import dev.sarissa.sql.internal.ParquetFiles;
-import dev.sarissa.sql.value.Fields;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayDeque;
@@ -48,12 +47,11 @@ public final class Inputs extends ArrowReader {
      * Finds the files and learns their columns.
      *
      * @param arguments files, folders, globs, or {@code -} for {@code stdin}
-     * @param table the schema that the rows must fit, or null to infer one
      */
     public static Inputs open(
             List<String> arguments,
             InputOptions options,
-            @Nullable Schema table,
+            Destination destination,
             InputStream stdin,
             Consumer<String> warnings,
             BufferAllocator allocator)
@@ -66,9 +64,9 @@ public final class Inputs extends ArrowReader {
                 files.addAll(inputs.paths.expand(argument, options.format() != null));
             }
             for (InputFile file : files) {
-                inputs.remaining.add(reading(file, () -> inputs.source(file, table)));
+                inputs.remaining.add(reading(file, () -> inputs.source(file, destination)));
             }
-            inputs.plan = new ColumnPlan(List.copyOf(inputs.remaining), table, declared);
+            inputs.plan = new ColumnPlan(List.copyOf(inputs.remaining), destination, declared);
             return inputs;
         } catch (IOException | RuntimeException e) {
             inputs.close();
@@ -76,7 +74,7 @@ public final class Inputs extends ArrowReader {
         }
     }
 
-    private InputSource source(InputFile file, @Nullable Schema table) throws IOException {
+    private InputSource source(InputFile file, Destination destination) throws IOException {
         InputFormat found = file.format();
         InputFormat format = options.format() != null ? options.format() : found;
         if (format == InputFormat.PARQUET) {
@@ -89,13 +87,7 @@ public final class Inputs extends ArrowReader {
         if (format == InputFormat.JSONL || (format == null && text.looksLikeJson())) {
             return new JsonSource(text, options, this::warn);
         }
-        return new CsvSource(
-                text,
-                format == InputFormat.TSV,
-                table == null ? List.of() : Fields.names(table),
-                options,
-                this::warn,
-                warnings);
+        return new CsvSource(text, format == InputFormat.TSV, destination::namesInOrder, options, this::warn, warnings);
     }
 
     private InputFile seekable(InputFile file) throws IOException {

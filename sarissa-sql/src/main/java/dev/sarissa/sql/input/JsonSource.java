@@ -1,5 +1,7 @@
 package dev.sarissa.sql.input;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -9,8 +11,10 @@ import dev.sarissa.sql.value.JsonValues;
 import dev.sarissa.sql.value.ValueSetter;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +25,9 @@ final class JsonSource implements InputSource {
     private final JsonShape shape;
     private final Consumer<String> warnings;
 
+    /** By column, the line of the first object that lacks it. */
+    private final Map<String, Long> gaps = new HashMap<>();
+
     /** An object, the line on which it starts, and roughly its size. */
     private record Row(long line, Map<?, ?> members, long chars) {}
 
@@ -30,8 +37,10 @@ final class JsonSource implements InputSource {
         this.shape = new JsonShape(options);
         this.warnings = warnings;
         try (ParsedAhead<Row> rows = new ParsedAhead<>(new Records(), Row::chars)) {
-            for (Row row = rows.next(); row != null; row = rows.next()) {
+            Row first = rows.next();
+            for (Row row = first; row != null; row = rows.next()) {
                 shape.observe(row.members(), row.line());
+                noteGaps(requireNonNull(first), row);
                 if (shape.hasTooManyMembers()) {
                     throw file().error(
                                     row.line(),
@@ -42,6 +51,29 @@ final class JsonSource implements InputSource {
         if (shape.members().isEmpty()) {
             throw file().error("it has no columns. Give a file with one JSON object for each row");
         }
+    }
+
+    private void noteGaps(Row first, Row row) {
+        if (row.members().size() == shape.members().size()
+                && first.members().size() == shape.members().size()) {
+            return;
+        }
+        for (Object name : first.members().keySet()) {
+            if (!row.members().containsKey(name)) {
+                gaps.putIfAbsent((String) name, row.line());
+            }
+        }
+        for (Object name : row.members().keySet()) {
+            if (!first.members().containsKey(name)) {
+                gaps.putIfAbsent((String) name, first.line());
+            }
+        }
+    }
+
+    @Override
+    public OptionalLong lineWithout(String field) {
+        Long line = gaps.get(field);
+        return line == null ? OptionalLong.empty() : OptionalLong.of(line);
     }
 
     @Override
@@ -65,8 +97,9 @@ final class JsonSource implements InputSource {
     public Pass open(List<Target> targets) throws IOException {
         List<String> keys = List.copyOf(shape.members().keySet());
         List<ValueSetter> writers = new ArrayList<>();
-        for (JsonShape column : shape.members().values()) {
-            Target target = targets.get(writers.size());
+        List<JsonShape> columns = List.copyOf(shape.members().values());
+        for (Target target : targets) {
+            JsonShape column = columns.get(target.source());
             column.forEachNumeric(target.field(), strings -> strings.checkDecimalMark(file(), target, MarkHint.NONE));
             writers.add(column.strings().writer(file(), target, MarkHint.NONE, warnings));
             ExampleField misfit = column.misfit();
@@ -89,7 +122,7 @@ final class JsonSource implements InputSource {
                                     target.vector(),
                                     target.field(),
                                     index,
-                                    row.members().get(keys.get(i)));
+                                    row.members().get(keys.get(target.source())));
                 } catch (BadValueException e) {
                     throw file().error(row.line(), target.explain(e));
                 }

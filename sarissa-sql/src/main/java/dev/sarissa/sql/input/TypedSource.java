@@ -88,7 +88,7 @@ final class TypedSource implements InputSource {
             public int next() throws IOException {
                 int rows = pieces.next();
                 for (int i = 0; rows > 0 && i < targets.size(); i++) {
-                    copy(pieces, i, targets.get(i));
+                    copy(pieces, targets.get(i));
                 }
                 return rows;
             }
@@ -100,9 +100,9 @@ final class TypedSource implements InputSource {
         };
     }
 
-    private void copy(Pieces pieces, int column, Target target) throws IOException {
+    private void copy(Pieces pieces, Target target) throws IOException {
         try {
-            pieces.copy(column, target.vector(), new ValueSetter(spelling, target.declared()));
+            pieces.copy(target.source(), target.vector(), new ValueSetter(spelling, target.declared()));
         } catch (BadValueException e) {
             throw file.error("in row %d (counting from 0), %s".formatted(pieces.rowOf(e), target.explain(e)));
         }

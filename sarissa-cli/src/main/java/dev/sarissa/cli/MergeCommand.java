@@ -1,0 +1,97 @@
+package dev.sarissa.cli;
+
+import dev.sarissa.MergeOptions;
+import dev.sarissa.MergeOptions.WhenMatched;
+import dev.sarissa.MergeOptions.WhenNotMatched;
+import dev.sarissa.MergeReport;
+import dev.sarissa.Snapshot;
+import dev.sarissa.Table;
+import dev.sarissa.sql.input.Destination;
+import dev.sarissa.sql.value.Fields;
+import dev.sarissa.sql.value.Texts;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "merge", description = "Update, insert or delete rows by key, or attach columns, from files.")
+final class MergeCommand implements Subcommand {
+    @Mixin
+    private LoadOptions load = new LoadOptions();
+
+    @Option(
+            names = "--on",
+            required = true,
+            paramLabel = "A,B",
+            description = "The key columns. In the files, no key may be null or come twice.")
+    private List<String> keys = new ArrayList<>();
+
+    @Option(
+            names = "--when-matched",
+            paramLabel = "ACTION",
+            description = "For a row whose key is in the files: update, delete or ignore. Default: update.")
+    private WhenMatched whenMatched = WhenMatched.UPDATE;
+
+    @Option(
+            names = "--when-not-matched",
+            paramLabel = "ACTION",
+            description =
+                    "For a key that the table lacks: insert or ignore. Default: insert, but ignore with delete or --add-columns.")
+    private @Nullable WhenNotMatched whenNotMatched;
+
+    @Option(names = "--add-columns", description = "Add the columns that the table lacks.")
+    private boolean addColumns;
+
+    @Option(
+            names = "--absent-is-null",
+            description = "Write null where a file or a JSON object lacks a column that others have.")
+    private boolean absentIsNull;
+
+    @Mixin
+    private KeyOption key = new KeyOption();
+
+    @Override
+    public void run(Context context) throws IOException {
+        Table table = context.session().open(load.location());
+        Snapshot before = table.latest();
+        MergeOptions options = options(before);
+        MergeReport report;
+        try (ArrowReader rows = load.openFor(context, Destination.mergeInto(before, options, absentIsNull))) {
+            report = key.applyTo(table).merge(rows, options);
+        }
+        context.field("version", Math.max(report.version(), before.version()))
+                .field("updated", report.updated())
+                .field("inserted", report.inserted())
+                .field("deleted", report.deleted())
+                .field("unchanged", report.unchanged())
+                .field("unmatched", report.unmatched())
+                .field("repeated", report.repeated());
+        String counts = "%s updated, %s inserted, %s deleted, %s unchanged"
+                .formatted(
+                        Texts.count(report.updated(), "row"),
+                        Units.number(report.inserted()),
+                        Units.number(report.deleted()),
+                        Units.number(report.unchanged()));
+        context.say((report.repeated()
+                        ? "Nothing changed: this key made the merge of version %2$d, with %1$s."
+                        : "Merged: %s. The table is at version %d.")
+                .formatted(counts, report.version()));
+        if (report.unmatched() > 0) {
+            context.say(
+                    "Left out %s with a key that the table lacks.".formatted(Texts.count(report.unmatched(), "row")));
+        }
+        Reports.staleCells(context, report.staleCells());
+    }
+
+    private MergeOptions options(Snapshot table) {
+        MergeOptions options = MergeOptions.on(ColumnLists.names(keys, Fields.names(table.schema())))
+                .withWhenMatched(whenMatched)
+                .withAddColumns(addColumns)
+                .withWriteOptions(load.writeOptions());
+        return whenNotMatched == null ? options : options.withWhenNotMatched(whenNotMatched);
+    }
+}
