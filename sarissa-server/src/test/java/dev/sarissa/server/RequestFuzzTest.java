@@ -36,7 +36,7 @@ class RequestFuzzTest {
     private static final List<String> WORDS =
             List.of(("null true [ ] { } , : \" [] {} \"\" [[1]] -0 0.5 1e400 9223372036854775808 \\u0000"
                             + " \\ud800 .. / id _rowid _rowaddr take scan inputs pending limit version tag staged where columns"
-                            + " fragments positions row_ids addresses")
+                            + " fragments positions row_ids addresses changes since until merge on delete ignore")
                     .split(" "));
     private static final Set<String> REFUSALS = Set.of("invalid_input", "not_found", "expired_task", "conflict");
     private static final Map<String, Object> TABLE = Map.of("table", "docs");
@@ -70,6 +70,7 @@ class RequestFuzzTest {
 
     @Test
     void tickets() throws Exception {
+        served.action("delete", with(TABLE, "where", "id = 20"));
         Map<String, Object> job = with(
                 JOB, "job_id", served.action("job.describe", JOB).path("job_id").asText());
         String task = served.get(with(job, "op", "pending")).get(1).get(0).toString();
@@ -77,9 +78,10 @@ class RequestFuzzTest {
                 with(TABLE, "columns", List.of("id"), "where", "id IN (3, 12)", "limit", 5, "version", 1),
                 with(TABLE, "tag", "first", "fragments", List.of(1, 2)),
                 with(TABLE, "staged", List.of("fill"), "columns", List.of("n", "_rowid")),
-                with(TABLE, "op", "take", "positions", List.of(0, 39, 7)),
+                with(TABLE, "op", "take", "positions", List.of(0, 38, 7)),
                 with(TABLE, "op", "take", "row_ids", List.of(0, 1L << 32)),
                 with(TABLE, "op", "take", "addresses", List.of(3, 3L << 32)),
+                with(TABLE, "op", "changes", "since", 1, "columns", List.of("id"), "changed_in", List.of("id")),
                 with(job, "op", "pending", "task_rows", 3),
                 with(job, "op", "inputs", "tasks", List.of(task)));
         for (Map<String, Object> ticket : tickets) {
@@ -156,10 +158,17 @@ class RequestFuzzTest {
                         "backfill.begin",
                         with(begin, "outputs", outputs, "columns", List.of("k", "id", "m"), "publish_every_millis", 5)),
                 Map.entry("job.progress", JOB),
+                Map.entry("restore", with(TABLE, "version", 1, "key", "once")),
+                Map.entry("restore", with(TABLE, "version", 1, "columns", List.of("id"))),
+                Map.entry("cleanup", with(TABLE, "older_than_millis", 0, "dry_run", false)),
+                Map.entry("purge", with(TABLE, "older_than_millis", 0, "dry_run", false)),
+                Map.entry("purge", with(TABLE, "older_than_millis", 5, "dry_run", true)),
+                Map.entry("identify", TABLE),
+                Map.entry("drop", with(TABLE, "table_id", "another")),
                 Map.entry(
                         "publish",
                         with(TABLE, "jobs", List.of("fill"), "job_ids", List.of(""), "on_conflict", "fail")));
-        Fuzz.run(100, mutator -> {
+        Fuzz.run(200, mutator -> {
             Map.Entry<String, Map<String, Object>> sound = mutator.pick(actions);
             Action action = mutator.oneIn(4)
                     ? new Action(
@@ -170,11 +179,30 @@ class RequestFuzzTest {
                 served.client.doAction(action).forEachRemaining(result -> Served.parse(result.getBody()));
                 return action;
             });
-            String location = directory.resolve("docs").toString();
+            verifyAndRenew(action.getType().equals("drop"));
+        });
+    }
+
+    @Test
+    void merges() {
+        Map<String, Object> merge = with(TABLE, "op", "merge", "on", List.of("id"));
+        List<Map<String, Object>> commands = List.of(
+                with(merge, "when_matched", "delete", "key", "once"),
+                with(merge, "when_not_matched", "insert", "add_columns", true, "rows_per_fragment", 2));
+        Fuzz.run(100, mutator -> {
+            byte[] command = edit(mutator.pick(commands), mutator);
+            call(() -> served.put(command, served.batch("id", 5, ROWS - 2), "end"));
+            verifyAndRenew(false);
+        });
+    }
+
+    private void verifyAndRenew(boolean mayBeGone) {
+        String location = directory.resolve("docs").toString();
+        if (!mayBeGone || served.session.exists(location)) {
             assertThat(served.session.open(location).verify().problems()).isEmpty();
             served.session.dropTable(location);
-            prepare();
-        });
+        }
+        prepare();
     }
 
     private static byte[] edit(Map<String, Object> request, Mutator mutator) {

@@ -165,9 +165,13 @@ final class Served implements AutoCloseable {
     }
 
     JsonNode put(Map<String, ?> command, VectorSchemaRoot batch, String metadata) throws Exception {
+        return put(json(command), batch, metadata);
+    }
+
+    JsonNode put(byte[] command, VectorSchemaRoot batch, String metadata) throws Exception {
         try (batch;
                 SyncPutListener replies = new SyncPutListener()) {
-            ClientStreamListener stream = client.startPut(FlightDescriptor.command(json(command)), batch, replies);
+            ClientStreamListener stream = client.startPut(FlightDescriptor.command(command), batch, replies);
             ArrowBuf mark = allocator.buffer(metadata.length());
             mark.writeBytes(metadata.getBytes(UTF_8));
             stream.putNext(mark);

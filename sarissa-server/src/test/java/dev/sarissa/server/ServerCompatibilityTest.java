@@ -39,10 +39,11 @@ class ServerCompatibilityTest {
         try (Served served = new Served(root)) {
             reply("DoPut create", served.put(with(TABLE, "op", "create"), served.batch("id", 3, 0)));
             reply("DoPut append", served.put(with(TABLE, "op", "append"), served.batch("id", 3, 3)));
-            for (String op : List.of("create", "append", "stage")) {
+            reply("DoPut merge", served.put(with(TABLE, "op", "merge", "on", List.of("id")), served.batch("id", 3, 4)));
+            for (String op : List.of("create", "append", "merge", "stage")) {
                 request("DoPut " + op, () -> served.put(with(UNKNOWN, "op", op), served.batch("id", 1, 0)));
             }
-            for (String op : List.of("scan", "take", "pending", "inputs", "errors")) {
+            for (String op : List.of("scan", "take", "pending", "inputs", "errors", "changes")) {
                 request("DoGet " + op, () -> served.get(with(UNKNOWN, "op", op)));
             }
             request("GetFlightInfo", () -> served.client.getInfo(FlightDescriptor.command(json(UNKNOWN))));
@@ -73,6 +74,15 @@ class ServerCompatibilityTest {
         action(served, "job.abort", job);
         List.of("computed", "status").forEach(type -> action(served, type, TABLE));
         action(served, "refresh", with(TABLE, "column", "x"));
+        action(served, "key", Map.of());
+        action(served, "restore", with(TABLE, "version", 1));
+        reply(
+                "DoAction restore took_back",
+                served.action("restore", with(TABLE, "version", 2)).get("took_back"));
+        reply(
+                "DoAction purge held_by",
+                served.action("purge", TABLE).get("held_by").get(0));
+        List.of("cleanup", "purge", "identify", "drop").forEach(type -> action(served, type, TABLE));
         assertThat(served.client.listActions())
                 .as("actions, each of which this test must call")
                 .allMatch(action -> lines.contains("DoAction " + action.getType()));

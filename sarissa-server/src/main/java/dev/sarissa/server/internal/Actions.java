@@ -10,10 +10,8 @@ import dev.sarissa.OnConflict;
 import dev.sarissa.Table;
 import dev.sarissa.types.NearNames;
 import dev.sarissa.work.RemoteJob;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -35,11 +33,18 @@ final class Actions {
         this.catalog = catalog;
         Backfills backfills = new Backfills(catalog);
         ComputedColumns computed = new ComputedColumns(catalog);
+        History history = new History(catalog);
         add("hello", "Gives the protocol's number and the server's limits.", request -> hello(limits));
         add("tables", "Lists the tables.", this::tables);
         add("describe", "Gives a version's schema and sizes.", this::describe);
         add("count", "Counts the rows of a scan.", this::count);
         add("delete", "Deletes the rows that match a predicate.", this::delete);
+        add("key", "Makes a key, under which a change can be tried again.", this::key);
+        add("restore", "Takes a table, or some columns, back to an earlier version.", history::restore);
+        add("cleanup", "Expires old versions, and deletes the files that nothing needs.", history::cleanup);
+        add("purge", "Erases deleted rows, overwritten cells and dropped columns.", history::purge);
+        add("identify", "Gives a table's id, without reading a version.", this::identify);
+        add("drop", "Deletes a table, with all its versions.", this::drop);
         add("compact", "Merges fragments, drops deleted rows and folds patches.", this::compact);
         add("jobs", "Lists a table's open jobs.", this::jobs);
         add("job.begin", "Begins a job, or resumes the open one of its name.", backfills::begin);
@@ -104,12 +109,29 @@ final class Actions {
     }
 
     private ObjectNode delete(Request request) {
-        return Json.of(keyed(request.allow("table", "where", "key")).delete(request.text("where")));
+        return Json.of(catalog.keyed(request.allow("table", "where", "key")).delete(request.text("where")));
     }
 
-    private Table keyed(Request request) {
-        Table table = catalog.open(request.text("table"));
-        return request.optionalText("key").map(table::withKey).orElse(table);
+    private ObjectNode key(Request request) {
+        request.allow();
+        return Json.object().put("key", catalog.session().newKey());
+    }
+
+    private ObjectNode identify(Request request) {
+        return Json.object()
+                .put(
+                        "table_id",
+                        catalog.open(request.allow("table").text("table")).id());
+    }
+
+    private ObjectNode drop(Request request) {
+        request.allow("table", "table_id");
+        return Json.object()
+                .put(
+                        "dropped",
+                        catalog.drop(
+                                request.text("table"),
+                                request.optionalText("table_id").orElse("")));
     }
 
     private ObjectNode compact(Request request) {
@@ -178,11 +200,6 @@ final class Actions {
     }
 
     static OnConflict onConflict(Request request) {
-        String rule = request.optionalText("on_conflict").orElse("fail");
-        return Arrays.stream(OnConflict.values())
-                .filter(value -> value.name().toLowerCase(Locale.ROOT).equals(rule))
-                .findFirst()
-                .orElseThrow(() -> new InvalidInputException(
-                        "on_conflict must be fail, keep_existing or overwrite, but is '%s'.".formatted(rule)));
+        return request.choice("on_conflict", OnConflict.class).orElse(OnConflict.FAIL);
     }
 }

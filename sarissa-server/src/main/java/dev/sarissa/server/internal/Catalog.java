@@ -125,6 +125,31 @@ public final class Catalog {
         }
     }
 
+    /** The table that a request names, under its {@code key} if it has one. */
+    Table keyed(Request request) {
+        Table table = open(request.text("table"));
+        return request.optionalText("key").map(table::withKey).orElse(table);
+    }
+
+    /**
+     * Returns false if there is no such table. The id lets a repeat spare a new table of the same name, and an empty one stands
+     * for whichever has the name.
+     */
+    boolean drop(String name, String id) {
+        try {
+            if (!id.isEmpty() && !open(name).id().equals(id)) {
+                return false;
+            }
+            session.dropTable(location(name));
+            return true;
+        } catch (NotFoundException gone) {
+            return false;
+        } finally {
+            tables.invalidate(name);
+            jobs.asMap().keySet().removeIf(key -> key.get(0).equals(name));
+        }
+    }
+
     void remember(String name, Table table) {
         tables.put(name, table);
     }

@@ -34,7 +34,9 @@ final class Json {
     }
 
     static ObjectNode of(Commit commit) {
-        return object().put("version", commit.version()).put("rows", commit.rows());
+        return object().put("version", commit.version())
+                .put("rows", commit.rows())
+                .put("repeated", commit.repeated());
     }
 
     static byte[] bytes(JsonNode node) {

@@ -20,13 +20,14 @@ record Reads(Catalog catalog, BufferAllocator allocator) {
                 out.send(RequestedScan.of(catalog, request.allow("op", "table", "version", "tag", "column"))
                         .snapshot()
                         .errors(request.text("column")));
+            case "changes" -> out.send(new History(catalog).changes(request));
             case "pending" -> pending(request.allow(Actions.JOB_FIELDS, "op", "task_rows"), out);
             case "inputs" ->
                 out.send(catalog.recentJob(request.allow(Actions.JOB_FIELDS, "op", "tasks"))
                         .read(request.texts("tasks")));
             default ->
                 throw new InvalidInputException(
-                        "The op of a ticket must be scan, take, errors, pending or inputs, but is '%s'."
+                        "The op of a ticket must be scan, take, errors, changes, pending or inputs, but is '%s'."
                                 .formatted(operation));
         }
     }

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -85,6 +86,26 @@ final class Request {
 
     long number(String name, long otherwise) {
         return number(name).orElse(otherwise);
+    }
+
+    long requiredNumber(String name) {
+        return number(name).orElseThrow(() -> missing(name));
+    }
+
+    /** A constant, by its name in lower case. */
+    <E extends Enum<E>> Optional<E> choice(String name, Class<E> type) {
+        List<E> values = List.of(type.getEnumConstants());
+        List<String> words = values.stream()
+                .map(value -> value.name().toLowerCase(Locale.ROOT))
+                .toList();
+        return optionalText(name).map(word -> {
+            if (!words.contains(word)) {
+                int last = words.size() - 1;
+                throw new InvalidInputException("%s must be %s or %s, but is '%s'."
+                        .formatted(name, String.join(", ", words.subList(0, last)), words.get(last), word));
+            }
+            return values.get(words.indexOf(word));
+        });
     }
 
     Optional<Long> positive(String name) {

@@ -124,6 +124,13 @@ final class UploadedRows extends RowStream {
         return false;
     }
 
+    /** Waits for the stream's end, and discards what comes before it. */
+    void skipRest() {
+        do {
+            waiting = advance();
+        } while (waiting);
+    }
+
     private boolean advance() {
         try {
             boolean more = stream.next();

@@ -3,6 +3,8 @@ package dev.sarissa.server.internal;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sarissa.Commit;
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.MergeOptions;
+import dev.sarissa.MergeReport;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
 import dev.sarissa.WriteOptions;
@@ -23,15 +25,22 @@ record Writes(Catalog catalog, BufferAllocator allocator) {
         if (rows.descriptor().isCommand() && !operation.equals("stage") && !operation.equals("check")) {
             rows.requireEnd();
         }
-        return switch (operation) {
+        ObjectNode reply = switch (operation) {
             case "create" -> create(request.allow("op", "table", "rows_per_fragment", "cluster_by"), rows);
             case "append" -> Json.of(append(request.allow("op", "table", "rows_per_fragment", "key"), rows));
+            case "merge" -> merge(request, rows);
             case "stage" -> stage(request.allow(Actions.JOB_FIELDS, "op", "tasks", "first_rows"), rows);
             case "check" -> check(request.allow(Actions.JOB_FIELDS, "op"), rows);
             default ->
                 throw new InvalidInputException(
-                        "The op of a put must be create, append, stage or check, but is '%s'.".formatted(operation));
+                        "The op of a put must be create, append, merge, stage or check, but is '%s'."
+                                .formatted(operation));
         };
+        // A repeat needs no rows, but a client that is still sending would take the reply for a broken connection.
+        if (reply.path("repeated").asBoolean()) {
+            rows.skipRest();
+        }
+        return reply;
     }
 
     private static WriteOptions options(Request request) {
@@ -66,6 +75,30 @@ record Writes(Catalog catalog, BufferAllocator allocator) {
             }
             return catalog.open(name).withKey(key).append(rows, options);
         }
+    }
+
+    private ObjectNode merge(Request request, UploadedRows rows) {
+        request.allow(
+                "op", "table", "on", "when_matched", "when_not_matched", "add_columns", "rows_per_fragment", "key");
+        MergeOptions options = MergeOptions.on(request.texts("on"))
+                .withAddColumns(request.flag("add_columns"))
+                .withWriteOptions(options(request));
+        options = request.choice("when_matched", MergeOptions.WhenMatched.class)
+                .map(options::withWhenMatched)
+                .orElse(options);
+        options = request.choice("when_not_matched", MergeOptions.WhenNotMatched.class)
+                .map(options::withWhenNotMatched)
+                .orElse(options);
+        MergeReport report = catalog.keyed(request).merge(rows, options);
+        return Json.object()
+                .put("version", report.version())
+                .put("updated", report.updated())
+                .put("inserted", report.inserted())
+                .put("deleted", report.deleted())
+                .put("unchanged", report.unchanged())
+                .put("unmatched", report.unmatched())
+                .put("stale_cells", report.staleCells())
+                .put("repeated", report.repeated());
     }
 
     private ObjectNode stage(Request request, UploadedRows upload) {
