@@ -235,7 +235,7 @@ def test_a_change_whose_reply_is_lost_names_the_key_that_makes_a_repeat_safe(
         run(argument)
 
     assert not isinstance(raised.value, sarissa.StorageError | sarissa.UnavailableError)
-    assert run(argument, key=raised.value.key) == sarissa.Commit(2, 1)
+    assert run(argument, key=raised.value.key) == sarissa.Commit(2, 1, repeated=True)
     assert table.version == 2
 
 
@@ -273,7 +273,8 @@ def test_concurrent_appends_land_once_each(make_table):
     with ThreadPoolExecutor(16) as threads:
         commits = list(threads.map(lambda i: table.append({"id": [1 + i // 2]}, key=f"k{i // 2}"), range(40)))
 
-    assert commits[::2] == commits[1::2]
+    for one, other in zip(commits[::2], commits[1::2], strict=True):
+        assert (one.version, one.rows, one.repeated) == (other.version, other.rows, not other.repeated)
     assert sorted(ids(table.scan())) == list(range(21))
 
 

@@ -29,12 +29,14 @@ from ._errors import (
 )
 from ._executors import Ray, Threads
 from ._job import Commit, Job, OnConflict, Progress, Task
+from ._reports import CleanupReport, Holder, MergeReport, PurgeReport, RestoreReport, TakenBack
 from ._table import CompactionReport, ScanPart, Table
 
 __all__ = [
     "AuthenticationError",
     "BackfillResult",
     "BusyError",
+    "CleanupReport",
     "ColumnStatus",
     "Commit",
     "CommitUnknownError",
@@ -44,16 +46,21 @@ __all__ = [
     "CorruptTableError",
     "ExpiredTaskError",
     "FunctionFailedError",
+    "Holder",
     "InvalidInputError",
     "Job",
+    "MergeReport",
     "NotFoundError",
     "OnConflict",
     "Progress",
+    "PurgeReport",
     "Ray",
+    "RestoreReport",
     "SarissaError",
     "ScanPart",
     "StorageError",
     "Table",
+    "TakenBack",
     "Task",
     "Threads",
     "UnavailableError",

@@ -1,8 +1,6 @@
 """What a table knows of its computed columns."""
 
-from dataclasses import dataclass, fields
-
-from ._channel import Request
+from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,3 @@ class ColumnStatus:
     excluded: int
     where: str | None
     dropped_inputs: list[str]
-
-
-def column_status(reply: Request) -> ColumnStatus:
-    return ColumnStatus(**{field.name: reply[field.name] for field in fields(ColumnStatus)})

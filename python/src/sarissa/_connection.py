@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from . import _rows
 from ._channel import Channel
-from ._errors import AuthenticationError, InvalidInputError
+from ._errors import AuthenticationError, CorruptTableError, InvalidInputError
 from ._job import names
 from ._local import LocalServer
 from ._table import Table
@@ -149,6 +149,19 @@ class Connection:
         request = {"op": "create", "table": name, "rows_per_fragment": rows_per_fragment}
         self._channel.put({**request, "cluster_by": names(cluster_by)}, schema, batches)
         return Table(self._channel, name)
+
+    def drop_table(self, name: str) -> None:
+        """Deletes a table for good, with all its versions and jobs, even if it is damaged. It does not ask.
+
+        Raises:
+            NotFoundError: If there is no such table.
+        """
+        try:
+            # With the id, a retry spares a table that has been made under the name meanwhile.
+            table_id = self._channel.action("identify", {"table": name})["table_id"]
+        except CorruptTableError:
+            table_id = None
+        self._channel.action("drop", {"table": name, "table_id": table_id})
 
     def close(self) -> None:
         """Ends the connection, and stops the server if `connect` started it."""

@@ -61,7 +61,7 @@ class CommitUnknownError(SarissaError):
     It is no `StorageError`, since a repeat without the key could apply the change twice.
 
     Attributes:
-        key: That of an append or a delete, whether it was given or made. Other calls need none.
+        key: That of an append, delete, merge or restore, whether it was given or made. Other calls need none.
     """
 
     def __init__(self, message: str, *, key: str | None = None) -> None:

@@ -21,10 +21,12 @@ class Commit:
     Attributes:
         version: The version that holds it.
         rows: The rows that it added, deleted or published.
+        repeated: Whether the change had been made under its `key` before, so that this call made none.
     """
 
     version: int
     rows: int
+    repeated: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Turns what a caller gives as rows into record batches."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -25,6 +26,20 @@ def source(data: Any, target: Callable[[], pa.Schema]) -> Source:
             f"Cannot read rows from this {type(data).__name__}: {error}. "
             "Give an Arrow table, batch or reader, a data frame, a dict of columns or a list of dicts."
         ) from error
+
+
+def check_no_gaps(data: Any, target: Callable[[], pa.Schema]) -> None:
+    """Refuses a list of dicts of which only some have a column of the table, since the others would get null there."""
+    if not (isinstance(data, list) and all(isinstance(row, Mapping) for row in data)):
+        return
+    counts = Counter(name for row in data for name in row)
+    if partial := {name for name, count in counts.items() if count < len(data)}:
+        for name in filter(partial.__contains__, target().names):
+            position = next(i for i, row in enumerate(data) if name not in row)
+            raise InvalidInputError(
+                f"Row {position} has no '{name}', which others have, so a merge would overwrite its cell with null. "
+                "Merge rows with other columns separately, or give None there."
+            )
 
 
 def _given(data: Any, target: Callable[[], pa.Schema]) -> Source:

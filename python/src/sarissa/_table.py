@@ -4,7 +4,8 @@ import uuid
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from datetime import timedelta
+from typing import Any, Literal, TypeAlias, TypeVar
 
 import pyarrow as pa
 
@@ -12,13 +13,24 @@ from . import _job, _rows
 from ._backfill import BackfillResult, reported_error, result_of
 from ._begin import BackfillCall, Columns, OnError, begin_job
 from ._channel import Channel, Request, decode_schema
-from ._computed import ColumnStatus, column_status
+from ._computed import ColumnStatus
 from ._errors import InvalidInputError, printable
 from ._executors import Ray, Threads
 from ._fingerprint import fingerprint
 from ._job import Commit, EndedJob, Job, OnConflict, Progress, job_names, names
+from ._reports import (
+    CleanupReport,
+    MergeReport,
+    PurgeReport,
+    RestoreReport,
+    TakenBack,
+    age_millis,
+    report,
+    with_holders,
+)
 
 Jobs: TypeAlias = str | Job | Iterable[str | Job]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -81,7 +93,7 @@ class Table:
 
     def _query(self, columns: Sequence[str] | None, where: str | None, version: int | str | None) -> Request:
         which = {"tag": version} if isinstance(version, str) else {"version": version}
-        return {"table": self.name, "columns": None if columns is None else names(columns), "where": where, **which}
+        return {"table": self.name, "columns": _names(columns), "where": where, **which}
 
     def scan(
         self,
@@ -155,12 +167,110 @@ class Table:
         """
         request = {"op": "append", "table": self.name, "rows_per_fragment": rows_per_fragment}
         reply = self._channel.put({**request, "key": _key(key)}, *_rows.source(data, lambda: self.schema))
-        return Commit(reply["version"], reply["rows"])
+        return _keyed(Commit, reply, key)
 
     def delete(self, where: str, *, key: str | None = None) -> Commit:
         """Deletes the rows that match an SQL predicate. A repeat with the same `key` changes nothing."""
         reply = self._action("delete", where=where, key=_key(key))
-        return Commit(reply["version"], reply["rows"])
+        return _keyed(Commit, reply, key)
+
+    def merge(
+        self,
+        data: Any,
+        on: str | Sequence[str],
+        *,
+        when_matched: Literal["update", "delete", "ignore"] = "update",
+        when_not_matched: Literal["insert", "ignore"] | None = None,
+        add_columns: bool = False,
+        key: str | None = None,
+        rows_per_fragment: int | None = None,
+    ) -> MergeReport:
+        """Joins rows to the table by key, and updates, deletes or inserts them, all or none.
+
+        Only cells that differ are written. A null overwrites a value, except in a computed column.
+
+        Args:
+            data: Rows as `append` takes them, with the key columns and any others. In a list of dicts, a column of the
+                table that is to be updated must be in all or in none.
+            on: The key columns, or `_rowid`. In `data`, no key may be null or come twice.
+            when_matched: What happens to each row of the table that has a given key.
+            when_not_matched: What happens to a given row whose key the table lacks. By default it is inserted, but
+                ignored with "delete", `add_columns` or `_rowid`.
+            add_columns: Whether to add the columns that the table lacks, rather than refuse them.
+            key: A repeat with the same key, from any process, changes nothing and gives the first one's counts.
+            rows_per_fragment: The most rows in a fragment of inserted rows. By default, 1,048,576.
+        """
+        if when_matched == "update":
+            _rows.check_no_gaps(data, lambda: self.schema)
+        request = {
+            "op": "merge",
+            "table": self.name,
+            "on": names(on),
+            "when_matched": when_matched,
+            "when_not_matched": when_not_matched,
+            "add_columns": add_columns,
+            "rows_per_fragment": rows_per_fragment,
+            "key": self._retry_key(key),
+        }
+        return _keyed(MergeReport, self._channel.put(request, *_rows.source(data, lambda: self.schema)), key)
+
+    def _retry_key(self, key: str | None) -> str:
+        """Under a key that the server has made, a change that changes nothing makes no version."""
+        return str(self._channel.action("key", {})["key"]) if key is None else key
+
+    def changes(
+        self,
+        since: int,
+        until: int | None = None,
+        *,
+        columns: Sequence[str] | None = None,
+        changed_in: Sequence[str] | None = None,
+    ) -> pa.RecordBatchReader:
+        """Streams the net changes between two versions, with `_rowid` and `_change`: "insert", "update" or "delete".
+
+        Deleted rows come first, with their old values. The others have their new ones.
+
+        Args:
+            since: The version after which the changes begin.
+            until: The last version to cover, by default the latest. To follow a table, give its `version` here, and
+                the same as the next `since`.
+            columns: The columns to return, by default all. The rows stay the same.
+            changed_in: Counts a row as updated only if one of these columns has changed.
+        """
+        request = {"op": "changes", "table": self.name, "since": since, "until": until}
+        return self._channel.reader({**request, "columns": _names(columns), "changed_in": _names(changed_in)})
+
+    def restore(self, version: int, columns: Sequence[str] | None = None, *, key: str | None = None) -> RestoreReport:
+        """Takes the table, or some columns, back to an earlier version, as a new version.
+
+        Args:
+            version: The number of a retained version.
+            columns: Takes back only their values, definitions and states. Without it, everyone's changes since are
+                taken back, and the result says what those were.
+            key: A repeat with the same key, from any process, changes nothing.
+        """
+        reply = self._action("restore", version=version, columns=_names(columns), key=self._retry_key(key))
+        took_back = report(TakenBack, reply["took_back"]) if "took_back" in reply else None
+        return _keyed(RestoreReport, {**reply, "took_back": took_back}, key)
+
+    def cleanup(self, older_than: timedelta | str | None = None, *, dry_run: bool = False) -> CleanupReport:
+        """Expires old versions, and deletes the files that nothing needs. Tags, open jobs and exports keep theirs.
+
+        Args:
+            older_than: Keeps what was current within this time, such as "12h": by default, seven days. Other writes
+                that began before that are refused.
+            dry_run: Whether only to report.
+        """
+        reply = self._action("cleanup", older_than_millis=age_millis(older_than), dry_run=dry_run)
+        return with_holders(CleanupReport, reply)
+
+    def purge(self, older_than: timedelta | str | None = None, *, dry_run: bool = False) -> PurgeReport:
+        """Erases deleted rows, overwritten cells and dropped columns from the files, and cleans up.
+
+        They are gone only if the result is `complete`. The arguments are those of `cleanup`.
+        """
+        reply = self._action("purge", older_than_millis=age_millis(older_than), dry_run=dry_run)
+        return with_holders(PurgeReport, reply)
 
     def compact(
         self,
@@ -373,7 +483,7 @@ class Table:
     def status(self, *, version: int | str | None = None) -> dict[str, ColumnStatus]:
         """The computed columns by name, each after its inputs. `version` is a number or a tag."""
         reply = self._channel.action("status", self._query(None, None, version))
-        return {column["name"]: column_status(column) for column in reply["columns"]}
+        return {column["name"]: report(ColumnStatus, column) for column in reply["columns"]}
 
     def errors(self, column: str, *, version: int | str | None = None) -> pa.Table:
         """The `_rowid` of each failed cell of a computed column, with the `type` and `message` of its error."""
@@ -411,6 +521,15 @@ def _definition(
 
 def _key(key: str | None) -> str:
     return uuid.uuid4().hex if key is None else key
+
+
+def _keyed(kind: type[T], reply: Request, key: str | None) -> T:
+    """If the caller gave no key, what the server takes for a repeat is this call's own retry."""
+    return report(kind, reply, repeated=key is not None and reply.get("repeated", False))
+
+
+def _names(columns: Sequence[str] | None) -> list[str] | None:
+    return None if columns is None else names(columns)
 
 
 def _numbers(values: Any) -> list[int] | None:
