@@ -6,12 +6,18 @@ import static dev.sarissa.spark.SparkFixture.call;
 import static dev.sarissa.spark.SparkFixture.numbers;
 import static dev.sarissa.spark.SparkFixture.path;
 import static dev.sarissa.spark.SparkFixture.sql;
+import static dev.sarissa.spark.SparkFixture.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sarissa.IoStats;
 import dev.sarissa.Table;
+import dev.sarissa.testing.StoredBytes;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -41,6 +47,71 @@ class ProcedureTest {
                 .isPositive();
         assertThat(Path.of(path("t"), "data").toFile().list()).hasSize(3);
         assertThat(table.verify().problems()).isEmpty();
+    }
+
+    @Test
+    void restoresColumnsAndSaysWhatAWholeRestoreTookBack() {
+        numbers("t", 2, 2);
+        sql("UPDATE t SET x = -1, id = id + 5");
+        sql("INSERT INTO t VALUES (9, 90)");
+        assertThat(call("restore", "t", "version => 1, columns => array('x')").json())
+                .contains("\"version\":4,", "\"columns_written\":[\"x\"]");
+        assertThat(sql("SELECT * FROM t")).containsExactly("5,0", "6,10", "9,90");
+        assertRefused(() -> call("restore", "t", "version => 1, columns => array()"), "column");
+        assertRefused(() -> call("restore", "t", "version => 1, columns => array('y')"), "'y'");
+
+        sql("ALTER TABLE t RENAME COLUMN id TO key");
+        sql("ALTER TABLE t ADD COLUMN y INT");
+        assertThat(call("restore", "t", "version => 4, columns => array('x')").json())
+                .contains("\"columns_added\":[]");
+        assertThat(call("restore", "t", "version => 1").json())
+                .contains(
+                        "\"rows_before\":3,\"rows_after\":2,\"columns_added\":[],\"columns_removed\":[\"y\"],\"columns_renamed\":{\"key\":\"id\"}");
+        assertThat(sql("SELECT * FROM t")).containsExactly("0,0", "1,10");
+    }
+
+    @Test
+    void purgesOnExecutorsAndNamesWhatHoldsTheRest() throws IOException {
+        long secret = 0x5ec2e75ec2e7123L;
+        sql("CREATE TABLE t AS FROM VALUES (1, 5L), (2, %dL) v(id, x) SELECT /*+ COALESCE(1) */ *".formatted(secret));
+        call("tag", "t", "name => 'old'");
+        sql("DELETE FROM t WHERE id = 2");
+        String now = "older_than => INTERVAL '0' SECOND";
+
+        Row planned = call("purge", "t", now + ", dry_run => true");
+        assertThat(planned.<Long>getAs("files_rewritten")).isEqualTo(1);
+        assertThat(table("t").latest().version()).isEqualTo(3);
+
+        IoStats before = SETTINGS.taskSession().io();
+        assertThat(call("purge", "t", now).json()).contains("\"complete\":false", "{\"kind\":\"tag\",\"name\":\"old\"");
+        assertThat(SETTINGS.taskSession().io().since(before).writes()).isPositive();
+        Row holder = call("cleanup", "t", now).<Row>getList(4).get(0);
+        assertThat(holder.mkString(",")).matches("tag,old,[1-9]\\d*,.+");
+        assertThat(isStored(secret)).isTrue();
+
+        call("delete_tag", "t", "name => 'old'");
+        assertThat(call("purge", "t", now).json()).endsWith("\"complete\":true,\"held_by\":[]}");
+        assertThat(isStored(secret)).isFalse();
+        assertThat(sql("SELECT * FROM t")).containsExactly("1,5");
+
+        sql("DROP TABLE t PURGE");
+        assertThat(files()).isEmpty();
+    }
+
+    private static List<Path> files() throws IOException {
+        try (Stream<Path> paths = Files.walk(Path.of(path("")))) {
+            return paths.filter(file -> file.startsWith(path("t")) && Files.isRegularFile(file))
+                    .toList();
+        }
+    }
+
+    private static boolean isStored(long value) throws IOException {
+        for (Path file : files()) {
+            if (StoredBytes.has(Files.readAllBytes(file), value)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     @Test

@@ -5,23 +5,36 @@ import static dev.sarissa.spark.internal.procedure.JobProcedures.row;
 import static dev.sarissa.spark.internal.procedure.Signature.optional;
 import static dev.sarissa.spark.internal.procedure.Signature.required;
 
+import dev.sarissa.Changes;
 import dev.sarissa.ChecksumOptions;
 import dev.sarissa.ChecksumReport;
 import dev.sarissa.CleanupReport;
+import dev.sarissa.Commit;
 import dev.sarissa.CompactionOptions;
 import dev.sarissa.CompactionReport;
+import dev.sarissa.Holder;
 import dev.sarissa.IndexType;
+import dev.sarissa.PurgeOptions;
+import dev.sarissa.PurgeReport;
 import dev.sarissa.Table;
 import dev.sarissa.spark.internal.session.ExecutorPool;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.connector.catalog.procedures.ProcedureParameter;
 
-/** Compaction, indexes, checksums, tags, restores and cleanup. */
+/** Compaction, indexes, checksums, tags, restores, cleanup and purges. */
 final class MaintenanceProcedures {
+    private static final String HELD_BY =
+            "held_by ARRAY<STRUCT<kind STRING, name STRING, bytes BIGINT, advice STRING>>";
+    private static final ProcedureParameter OLDER_THAN =
+            optional("older_than", "INTERVAL DAY TO SECOND", "INTERVAL '7' DAY");
+    private static final ProcedureParameter DRY_RUN = optional("dry_run", "BOOLEAN", "false");
+
     static final List<Signature> ALL = List.of(
             Signature.of(
                     "compact",
@@ -76,17 +89,29 @@ final class MaintenanceProcedures {
                     required("name", "STRING")),
             Signature.of(
                     "restore",
-                    "Commits a new version with the schema and rows of an earlier one.",
-                    COMMIT,
-                    arguments -> row(arguments.table().restore(arguments.number("version"))),
-                    required("version", "BIGINT")),
+                    "Takes the table, or some of its columns, back to an earlier version.",
+                    COMMIT
+                            + ", rows_before BIGINT, rows_after BIGINT, columns_added ARRAY<STRING>, columns_removed ARRAY<STRING>,"
+                            + " columns_renamed MAP<STRING, STRING>, columns_written ARRAY<STRING>",
+                    MaintenanceProcedures::restore,
+                    required("version", "BIGINT"),
+                    optional("columns", "ARRAY<STRING>")),
             Signature.of(
                     "cleanup",
                     "Expires old versions, and deletes the files that nothing needs.",
-                    "oldest_version BIGINT, versions_removed BIGINT, files_removed BIGINT, bytes_freed BIGINT",
+                    "oldest_version BIGINT, versions_removed BIGINT, files_removed BIGINT, bytes_freed BIGINT, "
+                            + HELD_BY,
                     MaintenanceProcedures::cleanup,
-                    optional("older_than", "INTERVAL DAY TO SECOND", "INTERVAL '7' DAY"),
-                    optional("dry_run", "BOOLEAN", "false")));
+                    OLDER_THAN,
+                    DRY_RUN),
+            Signature.of(
+                    "purge",
+                    "Erases deleted rows, overwritten cells and dropped columns, on executors.",
+                    "version BIGINT, files_rewritten BIGINT, bytes_rewritten BIGINT, bytes_freed BIGINT, complete BOOLEAN, "
+                            + HELD_BY,
+                    MaintenanceProcedures::purge,
+                    OLDER_THAN,
+                    DRY_RUN));
 
     private MaintenanceProcedures() {}
 
@@ -129,11 +154,61 @@ final class MaintenanceProcedures {
         return row(table.tag(arguments.text("name"), version));
     }
 
+    private static Row restore(Arguments arguments) {
+        Table table = arguments.table();
+        long version = arguments.number("version");
+        long latest = table.latest().version();
+        Commit commit =
+                arguments.has("columns") ? table.restore(version, arguments.texts("columns")) : table.restore(version);
+        // With nothing to restore there is no new version, and the latest is another's work.
+        Changes.Summary undone = table.changes(Math.max(latest, commit.version() - 1), commit.version())
+                .summary();
+        return RowFactory.create(
+                commit.version(),
+                commit.rows(),
+                undone.rowsBefore(),
+                undone.rowsAfter(),
+                undone.columnsAdded(),
+                undone.columnsRemoved(),
+                undone.columnsRenamed(),
+                undone.columnsWritten());
+    }
+
+    private static Duration age(Arguments arguments) {
+        return Duration.of(arguments.number("older_than"), ChronoUnit.MICROS);
+    }
+
+    private static List<Row> rows(List<Holder> holders) {
+        return holders.stream()
+                .map(holder -> RowFactory.create(
+                        holder.kind().name().toLowerCase(Locale.ROOT), holder.name(), holder.bytes(), holder.advice()))
+                .toList();
+    }
+
+    private static Row purge(Arguments arguments) {
+        PurgeReport report = arguments
+                .table()
+                .purge(
+                        new PurgeOptions(age(arguments), arguments.flag("dry_run")),
+                        new ExecutorPool(arguments.warehouse().settings(), true));
+        return RowFactory.create(
+                report.version(),
+                report.filesRewritten(),
+                report.bytesRewritten(),
+                report.bytesFreed(),
+                report.isComplete(),
+                rows(report.heldBy()));
+    }
+
     private static Row cleanup(Arguments arguments) {
-        Duration age = Duration.of(arguments.number("older_than"), ChronoUnit.MICROS);
+        Duration age = age(arguments);
         Table table = arguments.table();
         CleanupReport report = arguments.flag("dry_run") ? table.cleanupDryRun(age) : table.cleanup(age);
         return RowFactory.create(
-                report.oldestVersion(), report.versionsRemoved(), report.filesRemoved(), report.bytesFreed());
+                report.oldestVersion(),
+                report.versionsRemoved(),
+                report.filesRemoved(),
+                report.bytesFreed(),
+                rows(report.heldBy()));
     }
 }
