@@ -7,6 +7,7 @@ import dev.sarissa.spark.internal.procedure.Procedures;
 import dev.sarissa.spark.internal.read.Source;
 import dev.sarissa.spark.internal.session.Settings;
 import dev.sarissa.spark.internal.table.Alterations;
+import dev.sarissa.spark.internal.table.ChangesTable;
 import dev.sarissa.spark.internal.table.Definition;
 import dev.sarissa.spark.internal.table.Listing;
 import dev.sarissa.spark.internal.table.PreparedTable;
@@ -17,6 +18,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -115,6 +117,11 @@ public final class SarissaCatalog implements StagingTableCatalog, SupportsNamesp
             throw new NoSuchTableException(identifier);
         }
         Table table = warehouse.session().open(warehouse.location(owner));
+        Optional<String> since = ChangesTable.sinceIn(identifier.name());
+        if (since.isPresent()) {
+            return ChangesTable.of(
+                    title(identifier), Source.of(warehouse.settings(), table, version.apply(table)), since.get());
+        }
         return Listing.of(title(identifier), identifier.name(), table, () -> version.apply(table))
                 .orElseThrow(() -> new NoSuchTableException(identifier));
     }

@@ -8,6 +8,7 @@ import dev.sarissa.spark.internal.read.Source;
 import dev.sarissa.spark.internal.session.Options;
 import dev.sarissa.spark.internal.session.Settings;
 import dev.sarissa.spark.internal.table.AbsentTable;
+import dev.sarissa.spark.internal.table.ChangesTable;
 import dev.sarissa.spark.internal.table.Definition;
 import dev.sarissa.spark.internal.table.Frames;
 import dev.sarissa.spark.internal.table.PreparedTable;
@@ -22,7 +23,8 @@ import org.apache.spark.sql.SQLContext;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
-import org.apache.spark.sql.connector.catalog.SupportsWrite;
+import org.apache.spark.sql.connector.catalog.CatalogV2Util;
+import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.TableProvider;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.execution.datasources.DataSourceUtils;
@@ -54,11 +56,12 @@ public final class SarissaSource implements TableProvider, DataSourceRegister, C
 
     @Override
     public StructType inferSchema(CaseInsensitiveStringMap options) {
-        return load(new Options(options)).source().schema();
+        return CatalogV2Util.v2ColumnsToStructType(load(new Options(options)).columns());
     }
 
     @Override
-    public SupportsWrite getTable(StructType schema, Transform[] partitioning, Map<String, String> properties) {
+    public org.apache.spark.sql.connector.catalog.Table getTable(
+            StructType schema, Transform[] partitioning, Map<String, String> properties) {
         Options options = new Options(properties);
         Settings settings = Settings.current(Map.of());
         return settings.driverSession().exists(path(options))
@@ -73,21 +76,25 @@ public final class SarissaSource implements TableProvider, DataSourceRegister, C
                                 "Give the location of one table, as in load(path) or save(path). To name tables, use a SarissaCatalog."));
     }
 
-    private static SarissaTable load(Options options) {
+    private static SupportsRead load(Options options) {
         Settings settings = Settings.current(Map.of());
         Table table = settings.driverSession().open(path(options));
         List<Snapshot> asked = new ArrayList<>();
         options.text("versionAsOf").ifPresent(version -> asked.add(SarissaTable.versionOrTag(table, version)));
+        options.text(ChangesTable.UNTIL).ifPresent(version -> asked.add(SarissaTable.versionOrTag(table, version)));
         options.text("timestampAsOf").ifPresent(time -> asked.add(table.asOf(instant(time))));
         if (options.text("staged").isPresent()) {
             asked.add(table.staged(
                     options.names("staged").stream().map(table::openJob).toArray(Job[]::new)));
         }
         if (asked.size() > 1) {
-            throw new InvalidInputException("Give only one of versionAsOf, timestampAsOf and staged.");
+            throw new InvalidInputException("Give only one of versionAsOf, timestampAsOf, changes_until and staged.");
         }
         Snapshot version = asked.isEmpty() ? table.latest() : asked.get(0);
-        return new SarissaTable(table.location(), Source.of(settings, table, version));
+        Source source = Source.of(settings, table, version);
+        return options.text(ChangesTable.SINCE)
+                .<SupportsRead>map(since -> ChangesTable.of(table.location(), source, since))
+                .orElseGet(() -> new SarissaTable(table.location(), source));
     }
 
     private static Instant instant(String time) {

@@ -43,6 +43,10 @@ public final class ClusterApplication {
                 .create();
         spark.sql("CALL lake.system.backfill('t', 'y', 'square(id)', task_rows => %d)".formatted(FRAGMENT_ROWS));
         spark.sql("UPDATE lake.t SET y = -1 WHERE id = 7");
+        String update = spark.sql("EXPLAIN UPDATE lake.t SET y = 0").first().getString(0);
+        if (update.matches("(?s).*BatchScan[^\\]]*v#.*")) {
+            throw new IllegalStateException("The extension has not loaded itself: " + update);
+        }
         spark.sql("CALL lake.system.compact('t')");
         String result = spark.sql("SELECT count_if(y = id * id AND v[0] = id), min(y) FROM lake.t")
                 .first()

@@ -34,6 +34,8 @@ class PySparkIT {
             with open("result", "w") as out:
                 print(sorted(map(tuple, spark.table("lake.docs").collect())), file=out)
                 print(spark.table("lake.docs.jobs").count(), "open jobs", file=out)
+            plan = spark.sql("EXPLAIN UPDATE lake.docs SET id = 0").first()[0]
+            assert "text#" not in plan.split("BatchScan")[1], "The extension has not loaded itself: " + plan
             spark.stop()
             """;
 

@@ -1,12 +1,12 @@
 package dev.sarissa.spark;
 
-import static dev.sarissa.spark.SparkFixture.SPARK;
+import static dev.sarissa.spark.Rivals.assign;
+import static dev.sarissa.spark.Rivals.meanwhile;
 import static dev.sarissa.spark.SparkFixture.assertRefused;
 import static dev.sarissa.spark.SparkFixture.call;
 import static dev.sarissa.spark.SparkFixture.name;
 import static dev.sarissa.spark.SparkFixture.numbers;
 import static dev.sarissa.spark.SparkFixture.path;
-import static dev.sarissa.spark.SparkFixture.session;
 import static dev.sarissa.spark.SparkFixture.sql;
 import static dev.sarissa.spark.SparkFixture.table;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,34 +19,12 @@ import dev.sarissa.internal.scan.TableScan;
 import dev.sarissa.testing.Longs;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.apache.arrow.vector.BigIntVector;
-import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.spark.sql.api.java.UDF1;
-import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 class RowChangeTest {
-    /** What the function {@code meanwhile} does once, in the middle of a statement. */
-    private static volatile Runnable rival = () -> {};
-
     @RegisterExtension
     final SparkFixture fixture = new SparkFixture();
-
-    private static void meanwhile(Runnable change) {
-        AtomicBoolean done = new AtomicBoolean();
-        rival = () -> {
-            if (!done.getAndSet(true)) {
-                change.run();
-            }
-        };
-        UDF1<Long, Long> function = value -> {
-            rival.run();
-            return value;
-        };
-        SPARK.udf().register("meanwhile", function, DataTypes.LongType);
-    }
 
     private static List<String> patchedRows(Table table, String column) {
         return ((TableScan) table.latest().scan().select(column))
@@ -116,7 +94,7 @@ class RowChangeTest {
         meanwhile(() -> {
             Table table = table("t");
             table.addColumn(Longs.schema("x").findField("x"));
-            table.update(table.latest().scan().where("id = 3"), List.of("x"), input -> seven(input.getRowCount()));
+            assign(table, "id = 3", "x", 7);
         });
         assertRefused("UPDATE t SET part = meanwhile(id) WHERE id = 3", "has since written 'x'");
     }
@@ -131,17 +109,8 @@ class RowChangeTest {
         sql("UPDATE t SET x = meanwhile(-id) WHERE id < 4");
         assertThat(sql("SELECT * FROM t")).containsExactly("1,-1", "2,-2", "3,-3", "4,40", "5,50");
 
-        meanwhile(() ->
-                table.update(table.latest().scan().where("id = 4"), List.of("x"), input -> seven(input.getRowCount())));
+        meanwhile(() -> assign(table, "id = 4", "x", 7));
         assertRefused("DELETE FROM t WHERE x > 0 AND meanwhile(id) = 4", "has since written 'x'");
         assertThat(sql("SELECT x FROM t WHERE id = 4")).containsExactly("7");
-    }
-
-    private static VectorSchemaRoot seven(int rows) {
-        VectorSchemaRoot batch =
-                VectorSchemaRoot.create(Longs.schema("x"), session().allocator());
-        ((BigIntVector) batch.getVector(0)).setSafe(0, 7);
-        batch.setRowCount(rows);
-        return batch;
     }
 }

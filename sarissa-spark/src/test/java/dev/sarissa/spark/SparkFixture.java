@@ -23,12 +23,14 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
+import scala.Option;
 
 /** One local Spark for all tests. Each test gets a namespace of its own, and fails if its tasks leak memory. */
 final class SparkFixture implements BeforeEachCallback, AfterEachCallback {
@@ -49,6 +51,20 @@ final class SparkFixture implements BeforeEachCallback, AfterEachCallback {
 
     private static final AtomicInteger NAMESPACES = new AtomicInteger();
     private static String namespace = "";
+
+    /** A session that started without the extension, in the test's namespace. */
+    static SparkSession withoutExtension() {
+        scala.collection.immutable.Map<String, String> none = scala.collection.immutable.Map$.MODULE$.empty();
+        SparkSession plain = new org.apache.spark.sql.classic.SparkSession(
+                SPARK.sparkContext(),
+                Option.apply(SPARK.sharedState()),
+                Option.empty(),
+                new SparkSessionExtensions(),
+                none,
+                none);
+        plain.sql("USE lake." + namespace);
+        return plain;
+    }
 
     private static Path temporaryDirectory() {
         try {

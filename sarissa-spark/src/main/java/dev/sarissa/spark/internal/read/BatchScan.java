@@ -81,13 +81,19 @@ public final class BatchScan implements SupportsReportStatistics, Batch {
 
     @Override
     public InputPartition[] planInputPartitions() {
-        return plan().splits().stream().map(SplitReaders.Partition::new).toArray(InputPartition[]::new);
+        return plan().splits().stream().map(Partition::new).toArray(InputPartition[]::new);
     }
 
     @Override
     public PartitionReaderFactory createReaderFactory() {
-        return new SplitReaders(source.settings(), plan().reader(), projection);
+        SplitPlan.Reader reader = plan().reader();
+        return new SplitReaders(
+                source.settings(),
+                (session, partition) -> reader.read(session, ((Partition) partition).split()),
+                projection);
     }
+
+    private record Partition(SplitPlan.Split split) implements InputPartition {}
 
     /** Spark guesses that a string or an array is short, which could have it broadcast gigabytes of them. */
     @Override

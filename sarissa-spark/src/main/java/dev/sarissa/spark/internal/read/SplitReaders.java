@@ -1,8 +1,9 @@
 package dev.sarissa.spark.internal.read;
 
-import dev.sarissa.SplitPlan;
+import dev.sarissa.Session;
 import dev.sarissa.spark.internal.session.Settings;
 import java.io.IOException;
+import java.io.Serializable;
 import java.io.UncheckedIOException;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -12,9 +13,11 @@ import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /** Reads splits on executors. */
-record SplitReaders(Settings settings, SplitPlan.Reader reader, Projection projection)
-        implements PartitionReaderFactory {
-    record Partition(SplitPlan.Split split) implements InputPartition {}
+record SplitReaders(Settings settings, Opener opener, Projection projection) implements PartitionReaderFactory {
+    /** Starts to read a partition's rows. */
+    interface Opener extends Serializable {
+        ArrowReader open(Session session, InputPartition partition);
+    }
 
     @Override
     public boolean supportColumnarReads(InputPartition partition) {
@@ -28,7 +31,7 @@ record SplitReaders(Settings settings, SplitPlan.Reader reader, Projection proje
 
     @Override
     public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition partition) {
-        ArrowReader rows = reader.read(settings.taskSession(), ((Partition) partition).split());
+        ArrowReader rows = opener.open(settings.taskSession(), partition);
         return new PartitionReader<>() {
             @Override
             public boolean next() throws IOException {

@@ -5,6 +5,7 @@ import dev.sarissa.Table;
 import dev.sarissa.spark.internal.read.Source;
 import dev.sarissa.spark.internal.session.Options;
 import dev.sarissa.spark.internal.session.Settings;
+import dev.sarissa.spark.internal.write.EditTerms;
 import dev.sarissa.spark.internal.write.WriteModes;
 import dev.sarissa.spark.internal.write.WriteSettings;
 import java.util.EnumSet;
@@ -43,6 +44,6 @@ public record AbsentTable(String name, Settings settings, StructType rows, List<
             session.createTable(name, definition.schema(), definition.options());
         }
         Table table = session.open(name);
-        return new WriteModes(Source.of(settings, table, table.latest()), info, options);
+        return new WriteModes(Source.of(settings, table, table.latest()), info, options, EditTerms.UNKNOWN);
     }
 }

@@ -41,9 +41,15 @@ public final class Alterations {
                     table.dropColumn(name);
                 }
             };
+        } else if (change instanceof TableChange.UpdateColumnType retype) {
+            throw new InvalidInputException(
+                    "Cannot change the type of '%s' to %s. Backfill a new column instead, or in a merge cast the source's column to the table's type."
+                            .formatted(
+                                    String.join(".", retype.fieldNames()),
+                                    retype.newDataType().sql()));
         }
         throw new InvalidInputException(
-                "A table can add, rename and drop columns, but cannot %s. To change a type, backfill a new column; for the rest, use REPLACE TABLE."
+                "A table can add, rename and drop columns, but cannot %s. Use REPLACE TABLE instead."
                         .formatted(change.getClass()
                                 .getSimpleName()
                                 .replaceAll("(?<=.)(?=[A-Z])", " ")

@@ -36,7 +36,11 @@ public final class Frames {
                 relation(table, Map.of()),
                 rows.queryExecution().analyzed(),
                 scala.collection.immutable.Map.from(CollectionConverters.asScala(options)));
-        org.apache.spark.sql.classic.Dataset.ofRows(classic(rows.sparkSession()), write);
+        run(rows.sparkSession(), write);
+    }
+
+    public static void run(SparkSession spark, LogicalPlan command) {
+        org.apache.spark.sql.classic.Dataset.ofRows(classic(spark), command);
     }
 
     /** Has Spark read a table again if it has cached it, which it does by itself only after its own writes. */

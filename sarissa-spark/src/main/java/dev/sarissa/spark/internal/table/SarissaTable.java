@@ -9,6 +9,7 @@ import dev.sarissa.spark.internal.read.Source;
 import dev.sarissa.spark.internal.read.SplitLimits;
 import dev.sarissa.spark.internal.session.Options;
 import dev.sarissa.spark.internal.types.SparkTypes;
+import dev.sarissa.spark.internal.write.EditTerms;
 import dev.sarissa.spark.internal.write.RowChange;
 import dev.sarissa.spark.internal.write.WriteModes;
 import dev.sarissa.spark.internal.write.WriteSettings;
@@ -54,15 +55,30 @@ public final class SarissaTable
                     WriteSettings.NAMES.stream(), Definition.PROPERTIES.stream())
             .toList();
 
-    private static final List<String> READ_OPTIONS =
-            List.of("versionAsOf", "timestampAsOf", "staged", "pending", "split_bytes", SPLIT_ROWS);
+    private static final List<String> READ_OPTIONS = List.of(
+            "versionAsOf",
+            "timestampAsOf",
+            "staged",
+            "pending",
+            "split_bytes",
+            SPLIT_ROWS,
+            ChangesTable.SINCE,
+            ChangesTable.UNTIL,
+            ChangesTable.CHANGED_IN);
 
     private final String name;
     private final Source source;
+    private final EditTerms terms;
 
     public SarissaTable(String name, Source source) {
+        this(name, source, EditTerms.UNKNOWN);
+    }
+
+    /** The table as the target of one statement. */
+    public SarissaTable(String name, Source source, EditTerms terms) {
         this.name = name;
         this.source = source;
+        this.terms = terms;
     }
 
     /** The version that a number or a tag names. */
@@ -86,6 +102,10 @@ public final class SarissaTable
 
     public Source source() {
         return source;
+    }
+
+    public EditTerms terms() {
+        return terms;
     }
 
     @Override
@@ -139,7 +159,8 @@ public final class SarissaTable
                 TableCapability.BATCH_WRITE,
                 TableCapability.STREAMING_WRITE,
                 TableCapability.TRUNCATE,
-                TableCapability.OVERWRITE_BY_FILTER);
+                TableCapability.OVERWRITE_BY_FILTER,
+                TableCapability.AUTOMATIC_SCHEMA_EVOLUTION);
     }
 
     @Override
@@ -163,6 +184,12 @@ public final class SarissaTable
     @Override
     public ScanBuilder newScanBuilder(CaseInsensitiveStringMap given) {
         Options options = new Options(given).only("read option", READ_OPTIONS);
+        if (Stream.of(ChangesTable.SINCE, ChangesTable.UNTIL, ChangesTable.CHANGED_IN)
+                .anyMatch(given::containsKey)) {
+            throw new InvalidInputException(
+                    "To read changes, name the table TABLE.changes_since_VERSION, or give the option"
+                            + " 'changes_since' to format(\"sarissa\").load(path).");
+        }
         if (options.text("staged").isPresent() && source.snapshot().isCommitted()) {
             throw new InvalidInputException("The option 'staged' changes a table's columns, so it needs"
                     + " format(\"sarissa\").load(path) rather than a catalog's name.");
@@ -187,12 +214,12 @@ public final class SarissaTable
 
     @Override
     public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
-        return new WriteModes(source, info, writeSettings(info.options()));
+        return new WriteModes(source, info, writeSettings(info.options()), terms);
     }
 
     @Override
     public RowLevelOperationBuilder newRowLevelOperationBuilder(RowLevelOperationInfo info) {
-        return () -> new RowChange(source, info.command());
+        return () -> new RowChange(source, info.command(), terms);
     }
 
     @Override

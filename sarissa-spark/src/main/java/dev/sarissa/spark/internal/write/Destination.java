@@ -51,6 +51,21 @@ public interface Destination {
         }
     }
 
+    /** Adds the rows of a merge that only inserts. */
+    record Unmatched(Source source, EditTerms terms) implements Destination {
+        @Override
+        public FragmentWriter writer(WriteOptions options) {
+            return source.table().editor(source.snapshot()).writer(options);
+        }
+
+        @Override
+        public void commit(List<NewFragment> fragments) {
+            if (!fragments.isEmpty()) {
+                terms.commit(source, List.of(), List.of(), fragments);
+            }
+        }
+    }
+
     /** Replaces the rows of a scan, which executors find. */
     record Matching(Source source, Scan rows) implements Destination {
         @Override

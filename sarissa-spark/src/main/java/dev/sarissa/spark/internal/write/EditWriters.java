@@ -14,6 +14,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.connector.write.DeltaWriter;
 import org.apache.spark.sql.connector.write.DeltaWriterFactory;
 import org.apache.spark.sql.types.DataType;
@@ -22,9 +23,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * Makes each task's writer of deletions, changed cells and new rows.
  *
+ * @param keptOnNull the columns in which a new null means that the statement has no value, and leaves the cell as it is
  * @param hidesColumns whether the table has columns that Spark's rows lack
  */
-record EditWriters(RowEditor editor, RowWriters inserts, List<String> clusterColumns, boolean hidesColumns)
+record EditWriters(
+        RowEditor editor,
+        RowWriters inserts,
+        List<String> clusterColumns,
+        List<String> keptOnNull,
+        boolean hidesColumns)
         implements DeltaWriterFactory {
 
     @Override
@@ -38,6 +45,7 @@ record EditWriters(RowEditor editor, RowWriters inserts, List<String> clusterCol
         private final Supplier<RowWriters.Task> startInserts;
         private final DataType[] types;
         private final int[] clusterOrdinals;
+        private final boolean[] keptOnNull;
         private final RowBuffer[] changed;
         private long bufferedBytes;
         private RowWriters.@Nullable Task inserts;
@@ -52,6 +60,10 @@ record EditWriters(RowEditor editor, RowWriters inserts, List<String> clusterCol
             clusterOrdinals = IntStream.range(0, fields.size())
                     .filter(i -> factory.clusterColumns.contains(fields.get(i).getName()))
                     .toArray();
+            keptOnNull = new boolean[fields.size()];
+            for (int i = 0; i < keptOnNull.length; i++) {
+                keptOnNull[i] = factory.keptOnNull.contains(fields.get(i).getName());
+            }
             changed = new RowBuffer[fields.size()];
             Arrays.setAll(changed, i -> new RowBuffer(List.of(fields.get(i)), i, session.allocator()));
         }
@@ -66,18 +78,33 @@ record EditWriters(RowEditor editor, RowWriters inserts, List<String> clusterCol
             InternalRow original = metadata.getStruct(0, types.length);
             for (int ordinal : clusterOrdinals) {
                 if (!Cells.same(types[ordinal], original, row, ordinal)) {
-                    move(metadata, id, row);
+                    move(metadata, id, withKeptCells(row, original));
                     return;
                 }
             }
             for (int i = 0; i < types.length; i++) {
-                if (!Cells.same(types[i], original, row, i)) {
+                if (!isKept(row, i) && !Cells.same(types[i], original, row, i)) {
                     bufferedBytes += changed[i].add(id.getLong(0), row);
                 }
             }
             if (bufferedBytes >= factory.inserts.bufferBytes()) {
                 flush();
             }
+        }
+
+        private boolean isKept(InternalRow row, int ordinal) {
+            return keptOnNull[ordinal] && row.isNullAt(ordinal);
+        }
+
+        private InternalRow withKeptCells(InternalRow row, InternalRow original) {
+            InternalRow whole = new GenericInternalRow(types.length);
+            for (int i = 0; i < types.length; i++) {
+                InternalRow from = isKept(row, i) ? original : row;
+                if (!from.isNullAt(i)) {
+                    whole.update(i, from.get(i, types[i]));
+                }
+            }
+            return whole;
         }
 
         /** A row that changes its cluster value belongs in another fragment. */

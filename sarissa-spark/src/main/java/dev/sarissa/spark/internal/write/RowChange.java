@@ -1,5 +1,6 @@
 package dev.sarissa.spark.internal.write;
 
+import dev.sarissa.ComputedColumn;
 import dev.sarissa.Scan;
 import dev.sarissa.spark.internal.read.Pushdown;
 import dev.sarissa.spark.internal.read.Source;
@@ -24,16 +25,18 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /**
  * A {@code DELETE}, {@code UPDATE} or {@code MERGE INTO}. Spark hands over whole rows, so the scan repeats each row in a
- * metadata column, and tasks write the cells that differ from it.
+ * metadata column, and tasks write the cells that differ from it. The session extension blanks, in both, the columns that are not assigned.
  */
 public final class RowChange implements SupportsDelta {
     private final Source source;
     private final Command command;
+    private final EditTerms terms;
     private final Set<String> inputs = ConcurrentHashMap.newKeySet();
 
-    public RowChange(Source source, Command command) {
+    public RowChange(Source source, Command command, EditTerms terms) {
         this.source = source;
         this.command = command;
+        this.terms = terms;
     }
 
     @Override
@@ -94,12 +97,7 @@ public final class RowChange implements SupportsDelta {
 
                 @Override
                 public void commit(WriterCommitMessage[] messages) {
-                    source.table()
-                            .edit(
-                                    source.snapshot(),
-                                    List.copyOf(inputs),
-                                    Written.edits(messages),
-                                    Written.fragments(messages));
+                    terms.commit(source, inputs, Written.edits(messages), Written.fragments(messages));
                 }
 
                 /** The files are left to cleanup. */
@@ -119,6 +117,11 @@ public final class RowChange implements SupportsDelta {
                     editor,
                     RowWriters.of(source.settings(), editor.writer(options.fragments()), rows, options),
                     source.snapshot().clusterColumns(),
+                    command == Command.MERGE
+                            ? source.snapshot().computedColumns().stream()
+                                    .map(ComputedColumn::name)
+                                    .toList()
+                            : List.of(),
                     source.schema().size()
                             < source.snapshot().schema().getFields().size());
         }

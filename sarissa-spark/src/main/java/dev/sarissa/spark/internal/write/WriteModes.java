@@ -21,11 +21,13 @@ public final class WriteModes implements SupportsOverwriteV2 {
     private final WriteSettings options;
     private Destination destination;
 
-    public WriteModes(Source source, LogicalWriteInfo info, WriteSettings options) {
+    public WriteModes(Source source, LogicalWriteInfo info, WriteSettings options, EditTerms terms) {
         this.source = source;
         this.info = info;
         this.options = options;
-        destination = new Destination.Whole(source.table(), false);
+        destination = terms.areKnown()
+                ? new Destination.Unmatched(source, terms)
+                : new Destination.Whole(source.table(), false);
     }
 
     @Override
