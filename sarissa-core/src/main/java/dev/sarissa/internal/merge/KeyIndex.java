@@ -4,14 +4,23 @@ package dev.sarissa.internal.merge;
 final class KeyIndex {
     static final long ABSENT = -1;
 
+    private static final int FILTERED_KEYS_MAX = 1 << 20;
+
     private final KeyList keys;
 
     /** One more than the place of a key in the list, or 0. At most half are used. */
     private int[] slots;
 
+    /**
+     * A bit for each key's hash, among many that are clear. Most look-ups of an upsert find nothing, and this tells so from the
+     * processor's cache. A large index has one word, whose bits are soon all set.
+     */
+    private final long[] seen;
+
     KeyIndex(int capacity) {
         keys = new KeyList(capacity);
         slots = new int[2 * Math.max(1, capacity) + 1];
+        seen = new long[capacity > FILTERED_KEYS_MAX ? 1 : Integer.highestOneBit(Math.max(1, capacity))];
     }
 
     /** Adds a key and returns {@link #ABSENT}, or else returns the payload that the key has. */
@@ -25,11 +34,12 @@ final class KeyIndex {
         }
         keys.accept(hash, payload, key, start, length);
         slots[slot] = keys.size();
+        seen[wordOf(hash)] |= 1L << hash;
         return ABSENT;
     }
 
     long get(long hash, byte[] key, int start, int length) {
-        int found = slots[slotOf(hash, key, start, length)];
+        int found = (seen[wordOf(hash)] & (1L << hash)) == 0 ? 0 : slots[slotOf(hash, key, start, length)];
         return found == 0 ? ABSENT : keys.payload(found - 1);
     }
 
@@ -39,6 +49,10 @@ final class KeyIndex {
             slot = next(slot);
         }
         return slot;
+    }
+
+    private int wordOf(long hash) {
+        return (int) (hash >>> Integer.SIZE) & (seen.length - 1);
     }
 
     private int home(long hash) {
