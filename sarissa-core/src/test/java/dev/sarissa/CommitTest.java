@@ -117,7 +117,7 @@ class CommitTest {
     void twoProcessesThatRaceWithOneKeyApplyItOnce() {
         Table rival = fixture.create(4);
         Table table = fixture.open(racedBy(1, () -> rival.withKey("k").append(fixture.rows(4, 4))));
-        assertThat(table.withKey("k").append(fixture.rows(4, 4))).isEqualTo(new Commit(2, 4));
+        assertThat(table.withKey("k").append(fixture.rows(4, 4))).isEqualTo(new Commit(2, 4, 0, true));
         assertThat(byId(table.latest(), "x")).isEqualTo(expected(8, id -> id));
     }
 

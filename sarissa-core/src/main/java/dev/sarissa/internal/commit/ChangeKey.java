@@ -67,12 +67,7 @@ public record ChangeKey(String text, long slot, long check, boolean generated) {
         });
     }
 
-    /** The result of the present call, if a root that it sent has landed. */
-    Optional<Outcome> landedIn(State state, Operation operation) {
-        return find(state, operation).map(record -> new Outcome(record.version(), record.effect()));
-    }
-
-    private Optional<KeyRecord> find(State state, Operation operation) {
+    Optional<KeyRecord> find(State state, Operation operation) {
         for (KeyRecord record : bucket(state)) {
             if (record.check() == check) {
                 if (!record.operation().equals(operation.label())) {

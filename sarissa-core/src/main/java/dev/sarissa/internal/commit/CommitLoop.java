@@ -15,6 +15,7 @@ import dev.sarissa.spi.PutResult;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -104,6 +105,7 @@ final class CommitLoop {
         for (PendingChange pending : group) {
             if (pending.outcome != null && pending.outcome.version() == next.version()) {
                 pending.inDoubtSinceMillis = Math.max(1, next.timeMillis());
+                pending.sent.put(next.version(), new PendingChange.Sent(next.id(), next.timeMillis()));
             }
         }
         return switch (sent) {
@@ -174,12 +176,15 @@ final class CommitLoop {
      * The change's earlier result, if it has landed before. Otherwise any doubt is over: the base is past every root
      * that was sent, and does not hold the key.
      */
-    private static @Nullable Outcome recall(PendingChange pending, Root base, State state) {
+    private @Nullable Outcome recall(PendingChange pending, Root base, State state) {
         Operation operation = pending.change.operation();
-        Outcome earlier = (pending.inDoubtSinceMillis == 0
-                        ? pending.key.outcomeIn(state, operation)
-                        : pending.key.landedIn(state, operation))
-                .orElse(null);
+        Optional<KeyRecord> own = pending.sent.isEmpty()
+                ? Optional.empty()
+                : pending.key.find(state, operation).filter(record -> isOwn(pending, record));
+        if (own.isPresent()) {
+            return new Outcome(own.get().version(), own.get().effect());
+        }
+        Outcome earlier = pending.key.outcomeIn(state, operation).orElse(null);
         if (earlier == null && pending.inDoubtSinceMillis != 0) {
             if (base.timeMillis() - pending.inDoubtSinceMillis >= KeyRecord.WINDOW.toMillis()) {
                 throw new StorageException("The writer stalled for longer than keys are kept; check the table first.");
@@ -187,6 +192,16 @@ final class CommitLoop {
             pending.inDoubtSinceMillis = 0;
         }
         return earlier;
+    }
+
+    /** Whether this call's root recorded the key, and not an earlier call's. Where the store lacks that root, its time decides. */
+    private boolean isOwn(PendingChange pending, KeyRecord record) {
+        PendingChange.Sent sent = pending.sent.get(record.version());
+        return sent != null
+                && sent.timeMillis() == record.timeMillis()
+                && storage.findRoot(record.version())
+                        .map(root -> root.id().equals(sent.id()))
+                        .orElse(true);
     }
 
     private static Version.Change summary(Change change, Effect effect) {

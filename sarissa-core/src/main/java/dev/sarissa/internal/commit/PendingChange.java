@@ -4,8 +4,11 @@ import dev.sarissa.CommitUnknownException;
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.internal.commit.Draft.IdRange;
+import dev.sarissa.internal.metadata.RootId;
 import dev.sarissa.internal.metadata.State;
 import dev.sarissa.internal.metadata.TableStorage;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A change on its way through the commit loop. Its caller and the group's leader use it in turn, never at once. */
@@ -27,6 +30,9 @@ final class PendingChange {
     /** When a root that holds the change was first sent with an unclear result; 0 if none was. */
     long inDoubtSinceMillis;
 
+    /** The roots that were sent with the change, by version. */
+    final Map<Long, Sent> sent = new HashMap<>();
+
     /** What the current attempt makes of the change. With neither of them, its caller has to draft it again. */
     @Nullable
     Outcome outcome;
@@ -36,6 +42,8 @@ final class PendingChange {
 
     /** Whether the leader is done with it. The committer's lock guards this. */
     boolean settled;
+
+    record Sent(RootId id, long timeMillis) {}
 
     PendingChange(Change change, ChangeKey key) {
         this.change = change;
