@@ -130,4 +130,58 @@ class ColumnRestoreTest {
 
         assertThat(byId(table.latest(), "x")).isEqualTo(expected(8, id -> id == 6 ? 100 : id, 0));
     }
+
+    @Test
+    void aDroppedColumnComesBackAsFreshAsItWasUnderASecondFunction() {
+        Table table = fixture.create(4);
+        fill(table, "y", "x", "1", x -> 10 * x);
+        fill(table, "y", "x", "2", x -> -x);
+        long good = table.latest().version();
+        table.dropColumn("y");
+
+        table.restore(good, List.of("y"));
+
+        assertThat(states(table, "y")).isEqualTo("4 fresh");
+    }
+
+    @Test
+    void anInputThatComesBackLeavesItsReaderStaleInTheRowsThatCameLater() {
+        Table table = fixture.create(4);
+        fill(table, "y", "x", "1", x -> 10 * x);
+        long good = table.latest().version();
+        table.append(fixture.rows(4, 1));
+        fill(table, "y", "x", "1", x -> 10 * x);
+        table.dropColumn("x");
+
+        table.restore(good, List.of("x", "y"));
+
+        assertThat(byId(table.latest(), "x")).containsEntry(4L, null);
+        assertThat(states(table, "y")).isEqualTo("4 fresh, 1 stale");
+    }
+
+    @Test
+    void aFilterFollowsItsColumnBackFromADrop() {
+        Table table = fixture.create(4);
+        Fills.backfill(fixture, job(table, "y", "id").where("x < 2"), id -> 10 * id);
+        long good = table.latest().version();
+        table.dropColumn("x");
+
+        table.restore(good, List.of("x", "y"));
+
+        assertThat(table.latest().computedColumns().get(0).droppedInputs()).isEmpty();
+    }
+
+    @Test
+    void cellsAreStaleIfTheirVersionHadLostAnInputThatTheTableHasAgain() {
+        Table table = fixture.create(4);
+        fixture.set(table, "x", 7, "id >= 0");
+        fill(table, "y", "x", "1", x -> 10 * x);
+        long withoutInput = table.dropColumn("x").version();
+        table.restore(1);
+        table.update(table.latest().scan().select("id"), List.of("x"), fixture.function(id -> null, "x"));
+
+        table.restore(withoutInput, List.of("y"));
+
+        assertThat(states(table, "y")).isEqualTo("4 stale");
+    }
 }

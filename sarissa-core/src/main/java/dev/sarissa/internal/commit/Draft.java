@@ -227,7 +227,12 @@ public final class Draft implements Content {
 
     /** Raises a column's version, and returns it as the stamp for new patches. */
     public long newStamp(int fieldId) {
-        long stamp = manifest(fieldId).raiseVersion(header.stampBase());
+        return newStampAbove(fieldId, 0);
+    }
+
+    /** The same, for a column that carries on from the stamps of another. */
+    public long newStampAbove(int fieldId, long used) {
+        long stamp = manifest(fieldId).raiseVersion(Math.max(used, header.stampBase()));
         maxStamp = Math.max(maxStamp, stamp);
         return stamp;
     }

@@ -9,8 +9,10 @@ import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.RowSet;
 import dev.sarissa.internal.metadata.proto.TaggedProtos.ColumnDefinition;
 import dev.sarissa.internal.metadata.proto.TaggedProtos.NamedField;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.roaringbitmap.RoaringBitmap;
@@ -68,18 +70,21 @@ public final class RestoredStates {
      * @param kin the rows that the earlier version had. The others keep their states, unless another function computed them
      * @param inputsChanged those of them in which an input has another value than then
      * @param filterWritten those in which a column of the filter has been written since
+     * @param returning the dropped columns that come back in the same change, with no values in the other rows
      */
     public CellMarks of(
             long fragmentId,
             Fragment fragment,
             List<Kin> kin,
             RoaringBitmap inputsChanged,
-            RoaringBitmap filterWritten) {
+            RoaringBitmap filterWritten,
+            Set<Integer> returning) {
         CellStates states = later.states(fragmentId, fragment);
-        if (!meansTheSame()) {
+        if (!meansTheSame() || !Collections.disjoint(returning, inputs())) {
             states.outdate(fragment.rows());
         }
-        if (!current.getFilter().equals(earlier.definition().getFilter())) {
+        if (!current.getFilter().equals(earlier.definition().getFilter())
+                || !Collections.disjoint(returning, filterColumns())) {
             states.excluded.clear();
         }
         for (Kin rows : kin) {

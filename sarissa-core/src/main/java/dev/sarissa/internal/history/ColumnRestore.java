@@ -21,7 +21,9 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -76,6 +78,7 @@ public final class ColumnRestore {
         private final RootContent latest;
         private final Map<Integer, RestoredColumn> columns = new LinkedHashMap<>();
         private final Pairing pairing;
+        private final Set<Integer> returning;
 
         /** The restored columns and their sources, as far as the table has them. */
         private final List<Integer> fieldIds;
@@ -86,6 +89,10 @@ public final class ColumnRestore {
                     .map(name -> RestoredColumn.named(name, earlier, latest))
                     .forEach(column -> columns.put(column.id(), column));
             pairing = Pairing.of(table, earlier, latest);
+            returning = columns.values().stream()
+                    .filter(RestoredColumn::isDropped)
+                    .map(RestoredColumn::id)
+                    .collect(Collectors.toSet());
             fieldIds = Stream.concat(
                             columns.keySet().stream(), columns.values().stream().flatMap(RestoredColumn::sources))
                     .filter(id -> latest.schema().find(id) != null)
@@ -100,7 +107,7 @@ public final class ColumnRestore {
 
         /** Under one definition, a write to an input shows in the column's own marks. */
         private Stream<Entry<Fragment>> fragments() {
-            if (columns.values().stream().anyMatch(RestoredColumn::isDropped)) {
+            if (!returning.isEmpty() || fieldIds.stream().anyMatch(this::wasDropped)) {
                 return latest.fragmentsFrom(0);
             }
             boolean redefines = columns.values().stream()
@@ -148,7 +155,13 @@ public final class ColumnRestore {
                                             .iterator()),
                                     RoaringBitmap.or(staying(states.filterColumns())
                                             .map(descent::written)
-                                            .iterator())));
+                                            .iterator()),
+                                    returning));
+        }
+
+        /** Whether the earlier version had lost a source that a restore of the table has brought back. It may have had any values. */
+        private boolean wasDropped(int fieldId) {
+            return earlier.schema().find(fieldId) == null && latest.schema().find(fieldId) != null;
         }
 
         private Stream<Integer> staying(List<Integer> sources) {
@@ -158,7 +171,7 @@ public final class ColumnRestore {
         /** The rows in which a column has another value than it had. Only those make a cell stale, which is worth reading them for. */
         private RoaringBitmap changed(int fieldId, Entry<Fragment> entry, Descent descent) {
             RoaringBitmap written = descent.written(fieldId);
-            if (written.isEmpty()) {
+            if (written.isEmpty() || wasDropped(fieldId)) {
                 return written;
             }
             RowSet same = unchanged.computeIfAbsent(

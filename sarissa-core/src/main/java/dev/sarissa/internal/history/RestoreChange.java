@@ -117,6 +117,8 @@ record RestoreChange(
     /** It gets a new id. Under its old one, the values that fragments were born with would show again where patches had replaced them. */
     private static int bringBack(Draft draft, Column column) {
         int id = SchemaChanges.add(draft, ColumnTypes.nullable(column.field()));
+        // Its definition has stamps of the old column, and what is written from now on has to come after those.
+        draft.newStampAbove(id, column.definition().getRevision());
         Column added = requireNonNull(draft.schema().find(id));
         draft.setSchema(
                 draft.schema().with(added.withIndexes(column.indexes()::contains)),
@@ -134,7 +136,7 @@ record RestoreChange(
                     draft.schema().with(now.withoutDefinition()), draft.header().nextFieldId());
         } else if (states != null
                 && (states.changesDefinition()
-                        || states.inputs().stream()
+                        || column.sources()
                                 .anyMatch(id -> !ids.getOrDefault(id, id).equals(id)))) {
             draft.setSettledBelow(now.id(), 0);
             draft.setSchema(
@@ -177,7 +179,9 @@ record RestoreChange(
                 states.replace(targets.get(i), id, fragment, cells.states());
             }
         }
-        int rows = RoaringBitmap.or(written.values().iterator()).getCardinality();
+        // Rows may have been deleted since the plan.
+        int rows = RoaringBitmap.andNotCardinality(
+                RoaringBitmap.or(written.values().iterator()), draft.storage().load(fragment.deleted()));
         return new Effect(rows, rows == 0 ? 0 : 1, 0, staleCells);
     }
 
