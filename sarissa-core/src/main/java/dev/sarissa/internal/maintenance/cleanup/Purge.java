@@ -92,13 +92,19 @@ public final class Purge {
         table.environment().sleep(2);
         CleanupReport cleanup = new Cleanup(table, false).run(options.olderThan());
         Retained retained = retained(floor -> floor);
+        return whileKept(
+                retained,
+                () -> new PurgeReport(
+                        retained.latest().root().version(),
+                        done.files(),
+                        done.bytes(),
+                        cleanup.bytesFreed(),
+                        holders(retained, done)));
+    }
+
+    private PurgeReport whileKept(Retained retained, Supplier<PurgeReport> report) {
         try {
-            return new PurgeReport(
-                    retained.latest().root().version(),
-                    done.files(),
-                    done.bytes(),
-                    cleanup.bytesFreed(),
-                    holders(retained, done));
+            return report.get();
         } catch (CorruptTableException | NotFoundException e) {
             if (retained.mayHaveLostFiles(retained(floor -> floor))) {
                 throw new ConflictException(
@@ -159,7 +165,18 @@ public final class Purge {
         DeadBytes found = new DeadBytes(table, first);
         CleanupReport cleanup = new Cleanup(table, true).run(options.olderThan());
         long cleanVersion = first.root().version() + (found.isEmpty() && !new Residue(first).exists() ? 0 : 1);
-        Retained retained = retained(floor -> options.olderThan().isZero() ? cleanVersion : cleanup.oldestVersion());
+        Retained retained = retained(
+                floor -> Math.max(floor, options.olderThan().isZero() ? cleanVersion : cleanup.oldestVersion()));
+        return whileKept(retained, () -> foresee(first, options, found, cleanup, cleanVersion, retained));
+    }
+
+    private PurgeReport foresee(
+            RootContent first,
+            PurgeOptions options,
+            DeadBytes found,
+            CleanupReport cleanup,
+            long cleanVersion,
+            Retained retained) {
         IdSet shown = Reachability.ids(
                 storage, retained, LongStream.of(retained.latest().root().version()), file -> {});
         long cutoffMillis =
