@@ -9,6 +9,7 @@ enum Action {
     DELETE(5, actor -> new RowActions(actor).delete()),
     UPDATE(7, actor -> new RowActions(actor).update()),
     REPLACE(2, actor -> new RowActions(actor).replaceColumn()),
+    MERGE(3, actor -> new MergeActions(actor).merge()),
     BEGIN(4, actor -> new JobActions(actor).begin()),
     WORK(14, actor -> new JobActions(actor).work()),
     REFRESH(2, actor -> new JobActions(actor).refresh()),
@@ -23,10 +24,13 @@ enum Action {
     ALTER(2, actor -> new TableActions(actor).alter()),
     TAG(2, actor -> new TableActions(actor).tag()),
     RESTORE(1, actor -> new TableActions(actor).restore()),
+    RESTORE_COLUMNS(2, actor -> new RestoreActions(actor).restore()),
     CLEANUP(4, actor -> new TableActions(actor).cleanup()),
+    PURGE(1, actor -> new PurgeActions(actor).purge()),
     /** It has work only in a history with unchecked files, which adds it to the deck. */
     CHECKSUM(0, actor -> new TableActions(actor).checksum()),
     READ(2, actor -> new TableActions(actor).read()),
+    CHANGES(2, actor -> new ChangesActions(actor).read()),
     TRANSLATE(1, actor -> new TableActions(actor).translate()),
     VERIFY(1, actor -> new TableActions(actor).verify());
 

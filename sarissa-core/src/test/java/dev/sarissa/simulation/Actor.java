@@ -6,6 +6,7 @@ import dev.sarissa.Commit;
 import dev.sarissa.CommitUnknownException;
 import dev.sarissa.ConflictException;
 import dev.sarissa.CorruptTableException;
+import dev.sarissa.InvalidInputException;
 import dev.sarissa.Job;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.SarissaException;
@@ -104,6 +105,7 @@ final class Actor implements AutoCloseable {
         startVersion = oracle.latest().version;
         startMillis = machine.nowMillis();
         faultsBefore = machine.faults;
+        machine.touched.clear();
         needs(startVersion);
         try {
             body.accept(this);
@@ -116,6 +118,11 @@ final class Actor implements AutoCloseable {
     /** Allows the step to fail with exactly this type of error, if the reason holds by then. */
     void allow(Class<? extends SarissaException> type, BooleanSupplier reason) {
         excuses.add(error -> error.getClass() == type && reason.getAsBoolean());
+    }
+
+    /** The step copes by itself with a cleanup that expires what it reads. */
+    void allowNoExpiry() {
+        excuses.clear();
     }
 
     /** The step reads a version, whose files are gone if cleanup expires it meanwhile. */
@@ -158,12 +165,16 @@ final class Actor implements AutoCloseable {
     void commit(Intent intent, Function<Table, Commit> call) {
         String key = dice.chance(0.3) ? "key-" + simulation.serial() : null;
         boolean inDoubt = false;
+        intent.keyed = key != null;
         for (int tries = 1; tries <= TRIES_MAX; tries++) {
             machine.intent = intent;
+            long began = oracle.latest().version;
+            boolean isRepeat = tries > 1;
             try {
                 Commit commit = call.apply(key == null ? table : table.withKey(key));
                 tell("  " + commit);
                 oracle.acknowledged(intent, commit);
+                checkRepeat(intent, commit, isRepeat, began);
                 journal.count("keys: changes repeated under their key", tries > 1 ? 1 : 0);
                 if (key == null || intent.version == 0 || dice.chance(0.7)) {
                     return;
@@ -174,6 +185,14 @@ final class Actor implements AutoCloseable {
                 key = e.key();
                 inDoubt = true;
             } catch (SarissaException e) {
+                if (e instanceof InvalidInputException && e.getMessage().contains("a restore has undone")) {
+                    tell("  " + e.getMessage());
+                    check(
+                            isRepeat && oracle.since(began).anyMatch(model -> oracle.isUndone(intent, model)),
+                            () -> "No restore explains " + e);
+                    journal.count("keys: repeats refused after a restore");
+                    return;
+                }
                 explain(e);
                 if (!inDoubt) {
                     check(intent.version == 0, () -> "The " + intent.operation + " landed, yet failed with " + e);
@@ -189,6 +208,19 @@ final class Actor implements AutoCloseable {
             restartIfCrashed();
             maybePause();
         }
+    }
+
+    /** A repeat of a change that had landed says so, and succeeds only while the table has that change. */
+    private void checkRepeat(Intent intent, Commit commit, boolean isRepeat, long began) {
+        boolean hadLanded = intent.version != 0 && intent.version <= began;
+        // Once its root is gone, a repeat that has sent one of the same number and time cannot tell the two apart.
+        boolean mayPassForOwn = !commit.repeated() && intent.version < oracle.floor();
+        check(
+                commit.repeated() ? isRepeat : !hadLanded || mayPassForOwn,
+                () -> commit + " is wrong about being a repeat");
+        check(
+                !hadLanded || mayPassForOwn || !oracle.since(began).allMatch(model -> oracle.isUndone(intent, model)),
+                () -> "A restore has undone the " + intent.operation + ", and its repeat was acknowledged");
     }
 
     @Override

@@ -11,6 +11,7 @@ import dev.sarissa.JobBuilder;
 import dev.sarissa.JobTask;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.OnConflict;
+import dev.sarissa.internal.engine.EngineTable;
 import dev.sarissa.internal.job.JobCatalog;
 import dev.sarissa.internal.job.ReadStamps;
 import dev.sarissa.internal.job.TableJob;
@@ -191,6 +192,7 @@ final class BackfillActions {
         ModelStates states = read.states;
         List<Integer> own = states.definitions.keySet().stream()
                 .filter(id -> states.definitions.get(id).description().equals(job.description()))
+                .filter(id -> !returnedUnder(job, id))
                 .toList();
         boolean isPlain = !job.recomputes()
                 && states.hasEveryFilter()
@@ -207,6 +209,15 @@ final class BackfillActions {
                     () -> job + " computes the fresh row " + key + " of v" + read.version);
             actor.journal.count("computed: rows handed out under a recorded function");
         }
+    }
+
+    /** A column that has come back since a job began is another than the one that the job writes. */
+    private boolean returnedUnder(Job job, int fieldId) {
+        return actor.simulation.returnedFieldIds.contains(fieldId)
+                && new JobCatalog(((EngineTable) oracle.table()).context().storage())
+                        .named(job.name()).stream()
+                                .allMatch(named ->
+                                        fieldId >= oracle.at(named.start().version()).nextFieldId);
     }
 
     void publish() {

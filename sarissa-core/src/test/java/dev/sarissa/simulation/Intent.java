@@ -16,6 +16,9 @@ final class Intent {
     long rows;
     boolean refused;
 
+    /** Whether it was sent under a key of the caller, which makes a version even of a change that does nothing. */
+    boolean keyed;
+
     /** Whether it may land more than once, as the groups of a compaction do. */
     boolean repeats;
 

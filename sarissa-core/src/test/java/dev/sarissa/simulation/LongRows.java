@@ -45,7 +45,11 @@ public final class LongRows {
 
     /** A reader of one batch. It frees its memory when it is closed. */
     public static Source reader(BufferAllocator allocator, List<String> columns, List<Long[]> rows) {
-        return new Source(allocator, schema(columns), rows);
+        return reader(allocator, columns, rows, Integer.MAX_VALUE);
+    }
+
+    static Source reader(BufferAllocator allocator, List<String> columns, List<Long[]> rows, int batchRows) {
+        return new Source(allocator, schema(columns), rows, batchRows);
     }
 
     public static List<Long[]> of(VectorSchemaRoot batch) {
@@ -76,21 +80,25 @@ public final class LongRows {
 
     /** A reader whose closing throws no checked exception. */
     public static final class Source extends KnownSchemaReader {
-        private final List<Long[]> rows;
+        private final int batchRows;
+        private List<Long[]> left;
         private boolean loaded;
 
-        private Source(BufferAllocator allocator, Schema schema, List<Long[]> rows) {
+        private Source(BufferAllocator allocator, Schema schema, List<Long[]> rows, int batchRows) {
             super(allocator, schema);
-            this.rows = rows;
+            this.batchRows = batchRows;
+            left = rows;
         }
 
         @Override
         public boolean loadNextBatch() throws IOException {
-            if (loaded) {
+            if (loaded && left.isEmpty()) {
                 return false;
             }
             loaded = true;
-            fill(getVectorSchemaRoot(), rows);
+            int count = Math.min(batchRows, left.size());
+            fill(getVectorSchemaRoot(), left.subList(0, count));
+            left = left.subList(count, left.size());
             return true;
         }
 

@@ -15,8 +15,10 @@ import dev.sarissa.testing.ArrowIpcFormat;
 import dev.sarissa.testing.DistantStore;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.apache.arrow.memory.BufferAllocator;
@@ -41,6 +43,9 @@ final class Machine implements Environment {
 
     /** The faults that it has met so far. */
     long faults;
+
+    /** The objects that it has put or deleted in this step, other than by a conditional put. */
+    final Set<String> touched = new HashSet<>();
 
     private boolean troubled;
     private boolean crashed;
@@ -97,6 +102,9 @@ final class Machine implements Environment {
     }
 
     private Fault choose(Operation operation, String path) {
+        if (operation == Operation.PUT || operation == Operation.DELETE) {
+            touched.add(path);
+        }
         if (!troubled) {
             return Fault.NONE;
         }
@@ -173,7 +181,9 @@ final class Machine implements Environment {
 
     @Override
     public void sleep(long millis) {
-        if (troubled && !crashed) {
+        if (!troubled) {
+            simulation.scheduler.advance(millis);
+        } else if (!crashed) {
             simulation.scheduler.sleep(millis);
         }
     }

@@ -14,7 +14,6 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.LongUnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -23,6 +22,9 @@ import java.util.stream.Stream;
 final class ModelStates {
     /** By field id. */
     final SortedMap<Integer, Definition> definitions = new TreeMap<>();
+
+    /** By field id, the version in which a column was first defined, or its values were last outdated. */
+    final Map<Integer, Long> generations = new HashMap<>();
 
     private final Map<List<Long>, Mark> marks = new HashMap<>();
     private final ModelTable table;
@@ -61,6 +63,8 @@ final class ModelStates {
     void copy(ModelStates source) {
         definitions.clear();
         definitions.putAll(source.definitions);
+        generations.clear();
+        generations.putAll(source.generations);
         marks.clear();
         marks.putAll(source.marks);
     }
@@ -71,6 +75,11 @@ final class ModelStates {
 
     void mark(long key, int fieldId, Mark mark) {
         marks.put(List.of(key, (long) fieldId), mark);
+    }
+
+    /** A new row has the key. */
+    void forget(long key) {
+        marks.keySet().removeIf(cell -> cell.get(0) == key);
     }
 
     List<Long> inputs(long key, int fieldId) {
@@ -151,7 +160,7 @@ final class ModelStates {
     }
 
     /** The table counts and selects every state as the model does, and a fresh cell holds its function's value. */
-    void compare(Snapshot snapshot, LongUnaryOperator rowIdOfKey) {
+    void compare(Snapshot snapshot) {
         if (definitions.isEmpty() || !hasEveryFilter()) {
             return;
         }
@@ -194,7 +203,7 @@ final class ModelStates {
                                         row -> ids.add((Long) batch.getVector(0).getObject(row))));
                 check(
                         ids.equals(keys(fieldId, State.FAILED).stream()
-                                .map(rowIdOfKey::applyAsLong)
+                                .map(table.rowIds::get)
                                 .collect(Collectors.toSet())),
                         () -> name + " has errors in " + ids);
             }

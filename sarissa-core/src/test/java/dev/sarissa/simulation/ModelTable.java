@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
@@ -28,6 +29,15 @@ final class ModelTable {
 
     /** Where each row was found when the version was made. */
     Map<Long, Long> addresses = Map.of();
+
+    /** By key. A key that is deleted and inserted again has another. */
+    Map<Long, Long> rowIds = Map.of();
+
+    /** The version whose content this one builds on: the one before it, or the one that it restores. */
+    long parent;
+
+    /** What history calls the change that made it. */
+    String operation = "";
 
     /** The version of the last restore or overwrite. */
     long epoch;
@@ -60,6 +70,8 @@ final class ModelTable {
         rows.clear();
         rows.putAll(source.rows);
         addresses = source.addresses;
+        rowIds = source.rowIds;
+        parent = source.version;
         states.copy(source.states);
     }
 
@@ -77,7 +89,21 @@ final class ModelTable {
     }
 
     boolean has(int fieldId) {
-        return columns.stream().anyMatch(column -> column.id() == fieldId);
+        return column(fieldId) != null;
+    }
+
+    Col column(int fieldId) {
+        return columns.stream()
+                .filter(column -> column.id() == fieldId)
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** Whether it has the very row that another version has under a key. */
+    boolean hasRow(ModelTable other, long key) {
+        return rows.containsKey(key)
+                && other.rows.containsKey(key)
+                && Objects.equals(rowIds.get(key), other.rowIds.get(key));
     }
 
     /** All columns but the key. */

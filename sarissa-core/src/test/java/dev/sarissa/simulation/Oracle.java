@@ -8,18 +8,24 @@ import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
 import dev.sarissa.Version;
 import dev.sarissa.internal.commit.RootLog;
+import dev.sarissa.internal.computed.CellReads;
+import dev.sarissa.internal.computed.CellStates;
+import dev.sarissa.internal.computed.ColumnCells;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.engine.EngineTable;
 import dev.sarissa.internal.metadata.JobRecord;
 import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.RootContent;
+import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.tree.Difference;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -30,7 +36,7 @@ final class Oracle {
     private final Journal journal;
     private final Table table;
     private final List<ModelTable> versions = new ArrayList<>();
-    private final Map<Long, Long> rowIds = new HashMap<>();
+    private final Set<Long> usedRowIds = new HashSet<>();
     private final List<ModelJob> jobs = new ArrayList<>();
     private Sighting lastSeen;
     private RootContent previousContent;
@@ -168,6 +174,7 @@ final class Oracle {
         String operation = entry.changes().get(0).operation();
         journal.tell("    v" + version + " = " + operation);
         journal.count("commits: " + operation);
+        next.operation = operation;
         lastSeen = Sighting.of(table.version(version));
         if (entry.changes().get(0).detail().equals("ended jobs")) {
             journal.count("cleanup: completed by a job's caller", intent.operation.equals(operation) ? 0 : 1);
@@ -182,17 +189,20 @@ final class Oracle {
             intent.rows = intent.rule.apply(next, lastSeen);
             next.states.follow(latest());
         }
+        Map<Long, Long> rowIds = new HashMap<>();
         lastSeen.addresses().forEach((key, address) -> {
             Long before = next.addresses.get(key);
-            rowIds.putIfAbsent(key, address);
+            check(before != null || usedRowIds.add(address), () -> "The new row " + key + " has a used id");
+            rowIds.put(key, next.rowIds.getOrDefault(key, address));
             check(
                     before == null || before.equals(address) || operation.equals("compact"),
                     () -> "Row " + key + " was moved by " + operation);
         });
         next.addresses = lastSeen.addresses();
+        next.rowIds = rowIds;
         versions.add(next);
         compare(next, lastSeen);
-        next.states.compare(table.version(version), rowIds::get);
+        next.states.compare(table.version(version));
         previousContent = content(version);
     }
 
@@ -204,6 +214,32 @@ final class Oracle {
     /** The metadata of the version before the one that is being stored. */
     RootContent previousContent() {
         return previousContent;
+    }
+
+    /** Whether the version that is being stored has written a cell, which no reader can tell if its value is the same. */
+    boolean wrote(RootContent stored, int fieldId, long address) {
+        return stored.patches(fieldId, Fragment.idOf(address)).stream()
+                .filter(patch -> patch.stamp() > previousContent.columnVersion(fieldId))
+                .anyMatch(patch -> stored.storage().load(patch.rows()).contains(Fragment.offsetOf(address)));
+    }
+
+    /** The states that a version records in the fragment of an address. */
+    CellStates recordedStates(RootContent content, int fieldId, long address) {
+        long fragmentId = Fragment.idOf(address);
+        ColumnCells column = ColumnCells.of(content, fieldId);
+        CellStates states = column.states(fragmentId, content.fragment(fragmentId));
+        new CellReads(content, ((EngineTable) table).context().reader())
+                .examine(column, fragmentId, content.fragment(fragmentId), states);
+        return states;
+    }
+
+    /** Whether a change has landed, and restores have left it out of a version's content. Tags are no part of that. */
+    boolean isUndone(Intent intent, ModelTable model) {
+        long version = model.version;
+        while (intent.version != 0 && version > intent.version) {
+            version = at(version).parent;
+        }
+        return version < intent.version && model.version > intent.version && !intent.operation.endsWith("tag");
     }
 
     /** A change that was acknowledged is in the version named, or had nothing to do there. */
@@ -245,7 +281,7 @@ final class Oracle {
     /** A version reads the same as when it was made. */
     void compare(Snapshot snapshot) {
         compare(at(snapshot.version()), Sighting.of(snapshot));
-        at(snapshot.version()).states.compare(snapshot, rowIds::get);
+        at(snapshot.version()).states.compare(snapshot);
     }
 
     private void compare(ModelTable model, Sighting seen) {
@@ -254,7 +290,9 @@ final class Oracle {
         });
         check(seen.addresses().equals(model.addresses), () -> "Addresses have changed in version " + model.version);
         for (long key : model.rows.keySet()) {
-            check(seen.rowId(key) == rowIds.get(key), () -> "Row " + key + " has a new id in version " + model.version);
+            check(
+                    seen.rowId(key) == model.rowIds.get(key),
+                    () -> "Row " + key + " has a new id in version " + model.version);
         }
     }
 }

@@ -54,7 +54,8 @@ record Profile(
 
     /** The same with jobs that leave definitions, and more steps, since staleness needs a column that is filled. */
     Profile withComputedColumns() {
-        List<Action> computing = new ArrayList<>(List.of(Action.BACKFILL, Action.BACKFILL, Action.UPDATE));
+        List<Action> computing =
+                new ArrayList<>(List.of(Action.BACKFILL, Action.BACKFILL, Action.UPDATE, Action.RESTORE_COLUMNS));
         for (Action action : deck) {
             computing.add(
                     switch (action) {
@@ -64,6 +65,28 @@ record Profile(
                     });
         }
         return new Profile(size, actors, steps + 2, computing, pauseChance, faultChance, skewMillis);
+    }
+
+    /** The same size with computed columns that are often dropped and restored, in enough steps to have a past. */
+    Profile withRestoredColumns(Dice dice) {
+        List<Action> restoring =
+                new ArrayList<>(List.of(Action.APPEND, Action.MERGE, Action.UPDATE, Action.ALTER, Action.COMPACT));
+        restoring.addAll(Collections.nCopies(3, Action.RESTORE_COLUMNS));
+        restoring.addAll(Collections.nCopies(5, Action.BACKFILL));
+        restoring.addAll(dice.some(
+                List.of(Action.RESTORE, Action.CLEANUP, Action.PURGE, Action.DELETE, Action.ALTER, Action.CHANGES), 3));
+        return new Profile(size, 2, steps + 10, restoring, pauseChance, faultChance, skewMillis);
+    }
+
+    /** The same with merges in place of the one-off jobs, so that they often race. */
+    Profile withRacingMerges() {
+        List<Action> merging = deck.stream()
+                .map(action -> switch (action) {
+                    case BEGIN, WORK, REFRESH, PUBLISH, ABORT, RETIRE, VIEW -> Action.MERGE;
+                    default -> action;
+                })
+                .toList();
+        return new Profile(size, actors, steps, merging, pauseChance, faultChance, skewMillis);
     }
 
     static Profile draw(Size size, Dice dice) {

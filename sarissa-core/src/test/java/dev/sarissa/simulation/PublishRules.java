@@ -4,11 +4,8 @@ import static dev.sarissa.simulation.Journal.check;
 
 import dev.sarissa.Job;
 import dev.sarissa.OnConflict;
-import dev.sarissa.internal.computed.CellReads;
 import dev.sarissa.internal.computed.CellStates;
-import dev.sarissa.internal.computed.ColumnCells;
 import dev.sarissa.internal.computed.ColumnGraph;
-import dev.sarissa.internal.engine.EngineTable;
 import dev.sarissa.internal.metadata.JobRecord;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.model.Column;
@@ -109,6 +106,9 @@ final class PublishRules implements Intent.Rule {
                         || was == null
                         || !was.description().equals(now.description()),
                 () -> column.name() + " was outdated for nothing");
+        if (was == null || outdates) {
+            states.generations.put(column.id(), next.version);
+        }
         journal.count("computed: "
                 + (was == null ? "first definitions" : outdates ? "new functions" : "new filters or spellings"));
         for (long key : next.rows.keySet()) {
@@ -171,12 +171,7 @@ final class PublishRules implements Intent.Rule {
     }
 
     private CellStates observed(int fieldId, long address) {
-        long fragmentId = Fragment.idOf(address);
-        ColumnCells column = ColumnCells.of(after, fieldId);
-        CellStates states = column.states(fragmentId, after.fragment(fragmentId));
-        new CellReads(after, ((EngineTable) oracle.table()).context().reader())
-                .examine(column, fragmentId, after.fragment(fragmentId), states);
-        return states;
+        return oracle.recordedStates(after, fieldId, address);
     }
 
     /** The job that has written a cell in this version, if one has. */

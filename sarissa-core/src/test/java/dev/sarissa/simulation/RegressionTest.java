@@ -2,13 +2,16 @@ package dev.sarissa.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.sarissa.Commit;
 import dev.sarissa.CompactionOptions;
 import dev.sarissa.ConflictException;
 import dev.sarissa.Job;
 import dev.sarissa.JobResult;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.OnConflict;
+import dev.sarissa.PurgeOptions;
 import dev.sarissa.Scan;
 import dev.sarissa.Session;
 import dev.sarissa.Table;
@@ -20,6 +23,7 @@ import dev.sarissa.internal.storage.Faults;
 import dev.sarissa.spi.PutResult;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
@@ -290,5 +294,58 @@ class RegressionTest extends ScriptedHistory {
 
         assertThat(table.latest().schema().getFields().stream().map(field -> field.getName()))
                 .containsExactly("id", "x", "y", "a", "b", "c");
+    }
+
+    @Test
+    void aRepeatFromASessionThatIsBehindIsKnownAsOne() {
+        append(1);
+        Job job = table.job("copy").reads("id").writes("y").begin();
+        job.run(copyTo("y"));
+        List<Commit> commits = new ArrayList<>();
+        race(
+                Faults.Operation.PUT_IF_ABSENT,
+                "/versions/",
+                other -> commits.add(other.withKey("k").publish(other.openJob("copy"))),
+                () -> commits.add(table.withKey("k").publish(job)));
+
+        assertThat(commits).extracting(Commit::repeated).containsExactly(false, true);
+    }
+
+    @Test
+    void aRestoreCountsNoRowThatWasDeletedSinceItsPlan() {
+        append(1, 2);
+        long before = table.latest().version();
+        setXToId("id > 0");
+        race(
+                Faults.Operation.PUT_IF_ABSENT,
+                "/versions/",
+                other -> assertThat(other.restore(before, List.of("x")).rows()).isEqualTo(1),
+                () -> table.delete("id = 1"));
+    }
+
+    @Test
+    void aDryRunOfAPurgeThatACleanupOvertakesIsAConflict() {
+        append(1, 2);
+        table.delete("id = 1");
+        for (int call = 1; ; call++) {
+            cleanUpLater(table);
+            setXToId("id = 2");
+            int[] callsLeft = {call};
+            try (Session other = session((operation, path) -> {
+                if (--callsLeft[0] == 0) {
+                    cleanUpLater(table);
+                }
+                return Faults.Fault.NONE;
+            })) {
+                Throwable error = catchThrowable(() -> other.open(Simulation.LOCATION)
+                        .purge(PurgeOptions.defaults().withDryRun(true)));
+                assertThat(error == null || error instanceof ConflictException)
+                        .as("%s", error)
+                        .isTrue();
+            }
+            if (callsLeft[0] > 0) {
+                return;
+            }
+        }
     }
 }

@@ -216,11 +216,12 @@ final class RowActions {
                 () -> oracle.since(read.version).anyMatch(now -> clash(read, now, keys, used)));
     }
 
-    private static boolean clash(ModelTable read, ModelTable now, List<Long> keys, List<Col> used) {
+    /** Whether a column that a change used is gone, or has been written since in one of its rows. */
+    static boolean clash(ModelTable read, ModelTable now, List<Long> keys, List<Col> used) {
         return used.stream()
                 .anyMatch(column -> !now.has(column.id())
                         || keys.stream()
-                                .filter(now.rows::containsKey)
+                                .filter(key -> now.hasRow(read, key))
                                 .anyMatch(key -> now.cell(key, column.id())
                                                 .lastWriteBesides(null)
                                                 .version()
@@ -231,7 +232,7 @@ final class RowActions {
     private List<Long> survivors(ModelTable read, ModelTable next, List<Long> keys, List<Col> used) {
         check(next.epoch == read.epoch, () -> "A change from before a restore or overwrite has landed");
         check(!clash(read, next, keys, used), () -> "A change has landed over a write to cells that it used");
-        List<Long> live = keys.stream().filter(next.rows::containsKey).toList();
+        List<Long> live = keys.stream().filter(key -> next.hasRow(read, key)).toList();
         actor.journal.count(
                 "carried: deleted or updated rows, over a compaction",
                 live.stream()

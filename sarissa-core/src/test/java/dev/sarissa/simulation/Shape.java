@@ -31,6 +31,8 @@ import org.apache.arrow.vector.util.Text;
  */
 enum Shape {
     NUMBER,
+    /** A number so large that a search of the stored bytes can tell it from all else. */
+    MARKED,
     /** Sorts as its number does. Some values are long enough for another page layout. */
     TEXT,
     VECTOR,
@@ -39,13 +41,16 @@ enum Shape {
     /** A struct with a list of strings, which may be empty or null. */
     STRUCT;
 
+    /** What {@link #MARKED} adds to a number. */
+    static final long MARK = 6_492_871_530_000_000_000L;
+
     private static final int DIGITS = 9;
     private static final int VECTOR_FLOATS = 4;
 
     private final String suffix = ordinal() == 0 ? "" : "_" + name().toLowerCase(Locale.ROOT);
 
     static Shape of(String column) {
-        for (Shape shape : List.of(TEXT, VECTOR, LISTS, STRUCT)) {
+        for (Shape shape : List.of(MARKED, TEXT, VECTOR, LISTS, STRUCT)) {
             if (column.endsWith(shape.suffix)) {
                 return shape;
             }
@@ -63,7 +68,7 @@ enum Shape {
         ArrowType int64 = new ArrowType.Int(64, true);
         Field floats = field("item", new ArrowType.FloatingPoint(FloatingPointPrecision.SINGLE));
         return switch (this) {
-            case NUMBER -> field(name, int64);
+            case NUMBER, MARKED -> field(name, int64);
             case TEXT -> field(name, ArrowType.Utf8.INSTANCE);
             case VECTOR -> field(name, new ArrowType.FixedSizeList(VECTOR_FLOATS), floats);
             case LISTS -> field(name, list, field("item", list, floats));
@@ -82,12 +87,12 @@ enum Shape {
 
     /** Whether a predicate can compare the column with a {@link #literal}. */
     boolean isOrdered() {
-        return this == NUMBER || this == TEXT;
+        return this == NUMBER || this == MARKED || this == TEXT;
     }
 
     /** A bound that lies above the values of all smaller numbers, and above no other. */
     String literal(long number) {
-        return this == TEXT ? "'" + digits(number) + "'" : Long.toString(number);
+        return this == TEXT ? "'" + digits(number) + "'" : spell(number).toString();
     }
 
     private static String digits(long number) {
@@ -98,6 +103,7 @@ enum Shape {
     private Object spell(long number) {
         return switch (this) {
             case NUMBER -> number;
+            case MARKED -> MARK + number;
             case TEXT -> new Text(digits(number) + "é".repeat((int) (number % 11 == 0 ? 900 : number % 7)));
             case VECTOR -> floats(number, VECTOR_FLOATS);
             case LISTS -> {
@@ -163,6 +169,7 @@ enum Shape {
         }
         long number = switch (this) {
             case NUMBER -> (Long) value;
+            case MARKED -> (Long) value - MARK;
             case TEXT -> Long.parseLong(value.toString().substring(0, DIGITS));
             case VECTOR -> ((Float) first(value)).longValue();
             case LISTS -> ((Float) first(first(value))).longValue();

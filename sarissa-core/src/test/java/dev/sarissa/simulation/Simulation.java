@@ -11,6 +11,7 @@ import dev.sarissa.internal.commit.MemoryCoordinator;
 import dev.sarissa.internal.storage.MemoryStore;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -47,6 +48,21 @@ final class Simulation {
     /** Whether its jobs leave definitions. In other histories they are one-offs, whose every result the model follows. */
     private final boolean hasComputedColumns;
 
+    /** Whether a key may come back as another row. The model of one-off jobs knows a row by its key, so it rules that out. */
+    final boolean reusesKeys;
+
+    /** The keys that racing merges insert. */
+    final List<Long> contestedKeys = new ArrayList<>();
+
+    /** The values that a merge has sent again. A write under way may hold them, whatever the table has erased. */
+    final Set<Long> resentValues = new HashSet<>();
+
+    /** The new ids of the dropped columns that restores have brought back. */
+    final Set<Integer> returnedFieldIds = new HashSet<>();
+
+    /** The paths that conditional puts have created, in order. A stalled writer may create a root again. */
+    final List<String> createdPaths = new ArrayList<>();
+
     Oracle oracle;
 
     private final Set<ByteBuffer> definitions = new HashSet<>();
@@ -73,7 +89,13 @@ final class Simulation {
                 && setting != Setting.COORDINATOR
                 && drawn.size().pace == 1
                 && drawn.size() != Profile.Size.CHURNING;
-        profile = hasComputedColumns ? drawn.withComputedColumns() : drawn;
+        boolean mergesRace = !hasComputedColumns && (seed % 20 == 11 || seed % 100 == 47);
+        reusesKeys = hasComputedColumns || mergesRace;
+        if (hasComputedColumns) {
+            profile = seed % 15 == 0 ? drawn.withRestoredColumns(dice) : drawn.withComputedColumns();
+        } else {
+            profile = mergesRace ? drawn.withRacingMerges() : drawn;
+        }
     }
 
     /** One small history in twenty has them, and one long one in eight. They take several times as long. */
@@ -154,12 +176,13 @@ final class Simulation {
 
     /** Gives a name its shape, which is always the same within a history. */
     String columnName(String stem) {
-        List<Shape> shapes = realFiles ? List.of(Shape.values()) : List.of(Shape.NUMBER);
+        List<Shape> shapes = realFiles ? List.of(Shape.values()) : List.of(Shape.MARKED);
         return new Dice(31 * seed + stem.hashCode()).pick(shapes).column(stem);
     }
 
     /** Is told the moment that a conditional put takes effect, however late that is. */
     void created(String path, ByteBuffer content, Intent intent) {
+        createdPaths.add(path);
         journal.guard(() -> {
             if (path.contains("/versions/")) {
                 rootStored(Long.parseLong(path.substring(path.lastIndexOf('/') + 1)), intent);
@@ -196,6 +219,7 @@ final class Simulation {
             check(table.tags().equals(oracle.latest().tags), () -> "The tags are " + table.tags());
             oracle.latest().tags.keySet().forEach(tag -> oracle.compare(table.tagged(tag)));
             oracle.compare(table.version(dice.between((int) oracle.floor(), (int) oracle.latest().version)));
+            examiner.step(Action.CHANGES.body);
             VerifyReport report = table.verify();
             check(report.isSound(), () -> "Verify found " + report.problems());
             boolean cleansFirst = dice.chance(0.3);
@@ -215,6 +239,9 @@ final class Simulation {
             if (!cleansFirst && dice.chance(0.3)) {
                 scheduler.advance(PAST_EVERY_WINDOW_MILLIS);
                 examiner.step(actor -> new TableActions(actor).cleanup(0));
+                examiner.step(Action.VERIFY.body);
+            } else if (dice.chance(0.15)) {
+                examiner.step(actor -> new PurgeActions(actor).examine());
                 examiner.step(Action.VERIFY.body);
             }
             oracle.compare(table.latest());

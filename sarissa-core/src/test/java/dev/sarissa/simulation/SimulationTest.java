@@ -19,8 +19,11 @@ class SimulationTest {
                         "carried: deleted or updated rows, over a compaction",
                         "carried: staged values, over a compaction",
                         "carried: staged values, over a restore",
+                        "changes: across a restore or an overwrite",
+                        "changes: from a tag below the floor",
                         "cleanup: completed by a job's caller",
                         "cleanup: files removed",
+                        "cleanup: tags named as holders",
                         "commits: checksum",
                         "compaction: folds",
                         "computed: cells left fresh by an equal input",
@@ -40,7 +43,16 @@ class SimulationTest {
                         "jobs: receipt folds",
                         "jobs: rival's values kept",
                         "jobs: values published from another job's staged values",
-                        "keys: changes repeated under their key");
+                        "keys: changes repeated under their key",
+                        "keys: repeats refused after a restore",
+                        "merges: columns attached",
+                        "merges: keys matched that a rival inserted meanwhile",
+                        "merges: rows deleted",
+                        "purges: complete beside others",
+                        "purges: erased values searched for",
+                        "restores: cells made unwritten again",
+                        "restores: dropped columns brought back",
+                        "restores: other definitions");
     }
 
     @Test

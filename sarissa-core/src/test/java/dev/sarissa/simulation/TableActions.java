@@ -9,6 +9,7 @@ import dev.sarissa.Compaction;
 import dev.sarissa.CompactionOptions;
 import dev.sarissa.CompactionReport;
 import dev.sarissa.ConflictException;
+import dev.sarissa.Holder;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.RowMap;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** Compaction, schema changes, tags, restores, cleanup and reading. */
 final class TableActions {
@@ -71,11 +73,14 @@ final class TableActions {
                 "compaction: folds",
                 tasks.stream().filter(task -> !task.movesRows()).count());
         actor.maybePause();
-        actor.commit(new Intent("compact", (next, seen) -> Intent.ANY_ROWS), table -> {
+        Intent intent = new Intent("compact", (next, seen) -> Intent.ANY_ROWS);
+        actor.commit(intent, table -> {
+            boolean hadLanded = intent.version != 0;
             CompactionReport summary =
                     table.compaction(CompactionOptions.defaults()).commit(results);
             actor.journal.count("compaction: tasks dropped for a rival's", tasks.size() - summary.tasks());
-            return new Commit(summary.version(), 0);
+            // Its report does not say whether it is a repeat.
+            return new Commit(summary.version(), 0, 0, hadLanded);
         });
     }
 
@@ -121,7 +126,7 @@ final class TableActions {
     }
 
     /** A tagged version, or one from just below the floor to the latest. */
-    private long someVersion() {
+    long someVersion() {
         ModelTable latest = oracle.latest();
         long version = !latest.tags.isEmpty() && dice.chance(0.4)
                 ? dice.pick(List.copyOf(latest.tags.values()))
@@ -131,7 +136,7 @@ final class TableActions {
         return version;
     }
 
-    private void checkRetained(ModelTable model, long version) {
+    void checkRetained(ModelTable model, long version) {
         check(
                 version >= oracle.floor() || model.tags.containsValue(version),
                 () -> "The expired version " + version + " was used");
@@ -140,10 +145,7 @@ final class TableActions {
     void tag() {
         Set<String> tags = oracle.latest().tags.keySet();
         if (!tags.isEmpty() && dice.chance(0.3)) {
-            String name = dice.pick(List.copyOf(tags));
-            actor.tell("delete tag " + name);
-            actor.allow(NotFoundException.class, () -> !oracle.latest().tags.containsKey(name));
-            change("delete tag", next -> next.tags.remove(name), table -> table.deleteTag(name));
+            deleteTag(dice.pick(List.copyOf(tags)));
             return;
         }
         String name = "t" + actor.simulation.serial();
@@ -156,6 +158,12 @@ final class TableActions {
                     next.tags.put(name, version);
                 },
                 table -> table.tag(name, version));
+    }
+
+    void deleteTag(String name) {
+        actor.tell("delete tag " + name);
+        actor.allow(NotFoundException.class, () -> !oracle.latest().tags.containsKey(name));
+        change("delete tag", next -> next.tags.remove(name), table -> table.deleteTag(name));
     }
 
     void restore() {
@@ -191,8 +199,24 @@ final class TableActions {
                 () -> oracle.lastCleanup() > (commits.isEmpty() ? actor.startVersion() : commits.get(0)));
         CleanupReport report = actor.table().cleanup(Duration.ofMillis(ageMillis));
         actor.tell("  " + report);
+        checkHolders(report);
         actor.journal.count("cleanup: versions removed", report.versionsRemoved());
         actor.journal.count("cleanup: files removed", report.filesRemoved());
+    }
+
+    /** A cleanup names the tags of expired versions, and no other. */
+    private void checkHolders(CleanupReport report) {
+        Set<String> named = report.heldBy().stream()
+                .filter(holder -> holder.kind() == Holder.Kind.TAG)
+                .map(Holder::name)
+                .collect(Collectors.toSet());
+        check(
+                oracle.since(actor.startVersion())
+                        .anyMatch(model -> named.equals(model.tags.keySet().stream()
+                                .filter(tag -> model.tags.get(tag) < report.oldestVersion())
+                                .collect(Collectors.toSet()))),
+                () -> "Cleanup is held by the tags " + named);
+        actor.journal.count("cleanup: tags named as holders", named.size());
     }
 
     void checksum() {
@@ -225,7 +249,7 @@ final class TableActions {
         RowMap map = actor.table().rowMap(source.version);
         ModelTable target = oracle.at(map.targetVersion());
         long[] expected = source.addresses.keySet().stream()
-                .mapToLong(key -> target.addresses.getOrDefault(key, RowMap.DELETED))
+                .mapToLong(key -> target.hasRow(source, key) ? target.addresses.get(key) : RowMap.DELETED)
                 .toArray();
         long[] found = map.translate(
                 source.addresses.values().stream().mapToLong(address -> address).toArray());

@@ -18,14 +18,19 @@ public final class StoredBytes {
         return new String(bytes, StandardCharsets.ISO_8859_1);
     }
 
+    /** A file's bytes, one to a character. */
+    public static String content(byte[] file) {
+        String content = text(file);
+        if (!content.startsWith(METADATA) || content.charAt(6) != 1) {
+            return content;
+        }
+        int frame = content.indexOf(ZSTD_FRAME);
+        return text(Zstd.decompress(Arrays.copyOfRange(file, frame, file.length - Integer.BYTES), 1 << 22));
+    }
+
     /** Whether a file has some bytes. */
     public static boolean has(byte[] file, byte[] wanted) {
-        String content = text(file);
-        int frame = content.indexOf(ZSTD_FRAME);
-        if (content.startsWith(METADATA) && content.charAt(6) == 1) {
-            content = text(Zstd.decompress(Arrays.copyOfRange(file, frame, file.length - Integer.BYTES), 1 << 22));
-        }
-        return content.contains(text(wanted));
+        return content(file).contains(text(wanted));
     }
 
     /** Whether a file has a number as data, as a bound or as text. */
