@@ -66,7 +66,7 @@ public final class MergeOptions implements Serializable {
         return with(next -> next.addColumns = add);
     }
 
-    /** How much of the given rows is held in memory, 512 MiB by default. The rest waits in temporary files. */
+    /** How much of the given rows is held in memory: 512 MiB by default, and never over a quarter of the JVM's heap size. The rest waits in temporary files. */
     public MergeOptions withMemoryBytes(long bytes) {
         return with(next -> next.memoryBytes = Require.positive("memory_bytes", bytes));
     }

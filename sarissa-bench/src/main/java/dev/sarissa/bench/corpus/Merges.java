@@ -58,6 +58,7 @@ public final class Merges {
             new Schema(List.of(CorpusColumn.ID.field(), Field.nullable("label", new ArrowType.Int(64, true))));
     private static final MergeOptions UPSERT = MergeOptions.on("id");
     private static final int HEAP_MIB = 512;
+    private static final int RUNS = 7;
 
     private Merges() {}
 
@@ -114,12 +115,12 @@ public final class Merges {
             String file = bench.scratch();
             bench.prepare(2048, () -> writeSource(table, source, rows, file));
             List<String> copies = Stream.generate(() -> Disk.link(table, bench.scratch()))
-                    .limit(3)
+                    .limit(RUNS)
                     .toList();
             Cost cost = bench.measure(HEAP_MIB, () -> median(copies, copy -> upsert(copy, file, source, rows / 100)));
             Measured<Cost> lance = dataset(bench).then(shared -> {
                 List<String> datasets = Stream.generate(() -> Disk.link(shared, bench.scratch()))
-                        .limit(3)
+                        .limit(RUNS)
                         .toList();
                 return bench.peer(300, () -> median(datasets, copy -> upsertInLance(copy, file)));
             });
@@ -227,7 +228,7 @@ public final class Merges {
         long size = Disk.size(location);
         double seconds = bench.measure(HEAP_MIB, () -> {
             Stopwatch clock = new Stopwatch();
-            for (int run = 0; run < 3; run++) {
+            for (int run = 0; run < RUNS; run++) {
                 try (Session session = Session.create();
                         ArrowReader rows = open(file, session.allocator())) {
                     clock.run(() -> session.open(location).merge(rows, UPSERT));
@@ -247,7 +248,7 @@ public final class Merges {
         bench.prepare(2048, () -> writeLabels(rows, file));
         String table = table(bench);
         List<String> copies = Stream.generate(() -> Disk.link(table, bench.scratch()))
-                .limit(3)
+                .limit(RUNS)
                 .toList();
         Cost cost = bench.measure(HEAP_MIB, () -> median(copies, copy -> attach(copy, file, rows)));
         Measured<Double> lance = dataset(bench)
@@ -257,10 +258,10 @@ public final class Merges {
                             Check.equal("Labelled rows", result.get("labelled").asLong(), (long) rows);
                             return result.get("seconds").asDouble();
                         })
-                        .limit(3)
+                        .limit(RUNS)
                         .sorted()
                         .toList()
-                        .get(1));
+                        .get(RUNS / 2));
 
         String large = bench.scratch();
         bench.prepare(2048, () -> {

@@ -1,6 +1,5 @@
 package dev.sarissa.internal.computed;
 
-import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.ElementAddressableVector;
@@ -32,11 +31,13 @@ public final class SameValues {
             return count == start(right, rightRow + 1) - to
                     && IntStream.range(0, count).allMatch(i -> at(leftItems, from + i, rightItems, to + i));
         }
-        List<FieldVector> leftFields = left.getChildrenFromFields();
-        List<FieldVector> rightFields = right.getChildrenFromFields();
-        return left instanceof StructVector
-                && IntStream.range(0, leftFields.size())
-                        .allMatch(i -> at(leftFields.get(i), leftRow, rightFields.get(i), rightRow));
+        return left instanceof StructVector fields
+                && IntStream.range(0, fields.size())
+                        .allMatch(i -> at(child(fields, i), leftRow, child((StructVector) right, i), rightRow));
+    }
+
+    private static FieldVector child(StructVector struct, int index) {
+        return (FieldVector) struct.getChildByOrdinal(index);
     }
 
     private static int start(FieldVector list, int row) {

@@ -5,7 +5,9 @@ import dev.sarissa.types.RowBytes;
 import dev.sarissa.types.RowCopier;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Schema;
 
@@ -66,11 +68,12 @@ final class GivenRows implements AutoCloseable {
         RowBytes sizes = new RowBytes(batch);
         long pieceBytes = Math.min(PIECE_BYTES_MAX, chunkBytes / 4);
         for (int start = 0; start < places.length; ) {
-            if (held.isEmpty() || openBytes >= pieceBytes || openRows() == 1 << ROW_BITS) {
+            if (held.isEmpty() || openBytes + sizes.of(start, 1) > pieceBytes || openRows() == 1 << ROW_BITS) {
                 startPiece();
             }
             int at = openRows();
-            int count = sizes.rowsWithin(start, Math.min(places.length - start, (1 << ROW_BITS) - at), pieceBytes);
+            int count = sizes.rowsWithin(
+                    start, Math.min(places.length - start, (1 << ROW_BITS) - at), pieceBytes - openBytes);
             RowCopier.copy(batch, start, count, held.get(held.size() - 1), at);
             for (int i = 0; i < count; i++) {
                 places[start + i] = (long) (pieces.size() - 1) << ROW_BITS | (at + i);
@@ -101,9 +104,22 @@ final class GivenRows implements AutoCloseable {
     void endPiece() {
         if (!held.isEmpty()) {
             held.get(held.size() - 1).setRowCount(openRows());
-            heldBytes += openBytes;
+            heldBytes += held.get(held.size() - 1).getFieldVectors().stream()
+                    .mapToLong(GivenRows::capacity)
+                    .sum();
             openBytes = 0;
         }
+    }
+
+    private static long capacity(FieldVector vector) {
+        return vector.getFieldBuffers().stream().mapToLong(ArrowBuf::capacity).sum()
+                + vector.getChildrenFromFields().stream()
+                        .mapToLong(GivenRows::capacity)
+                        .sum();
+    }
+
+    long chunkBytes() {
+        return chunkBytes;
     }
 
     long count() {

@@ -176,7 +176,7 @@ public final class KeyGuard {
     /** Fills indexes, and passes on each that is full. */
     private static final class Indexer implements KeyEncoder.Sink {
         /** An index that grows by doubling takes up to three times its weight. */
-        private final long weightMax = KeyJoin.indexBytes(Long.MAX_VALUE) / 2;
+        private final long weightMax = Merge.memoryBytes(KeyIndex.WEIGHT_MAX) / 2;
 
         private final Consumer<KeyIndex> action;
         private KeyIndex index = new KeyIndex(1);

@@ -4,6 +4,9 @@ package dev.sarissa.internal.merge;
 final class KeyIndex {
     static final long ABSENT = -1;
 
+    /** Keeps its arrays well within the size that an array can have. */
+    static final long WEIGHT_MAX = 1 << 30;
+
     private static final int FILTERED_KEYS_MAX = 1 << 20;
 
     private final KeyList keys;

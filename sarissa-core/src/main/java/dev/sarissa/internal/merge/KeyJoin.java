@@ -50,15 +50,10 @@ final class KeyJoin implements AutoCloseable {
     KeyJoin(List<Column> keys, GivenRows given, long memoryBytes) {
         this.keys = keys;
         this.given = given;
-        indexBytes = indexBytes(memoryBytes);
+        indexBytes = Math.min(memoryBytes, KeyIndex.WEIGHT_MAX);
         encoder = new KeyEncoder(keys);
         gathered = new KeyFilter(keys);
         partitions = KeyQueue.many(1, file, indexBytes);
-    }
-
-    /** An index is on the heap, where the given rows are not. */
-    static long indexBytes(long memoryBytes) {
-        return Math.min(memoryBytes, Math.min(Runtime.getRuntime().maxMemory() / 4, 1 << 30));
     }
 
     /** Takes the keys of a batch, whose rows have these places. */

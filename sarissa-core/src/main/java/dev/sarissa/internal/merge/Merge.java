@@ -38,9 +38,10 @@ public final class Merge {
         RootContent first = table.latest();
         table.committer().checkWritable(first.root());
         MergeColumns columns = MergeColumns.of(first.schema(), rows, options);
+        long memoryBytes = memoryBytes(options.memoryBytes());
         try (GivenRows given = new GivenRows(
-                        new Schema(columns.fields()), table.files().allocator(), options.memoryBytes());
-                KeyJoin join = new KeyJoin(columns.keys(), given, options.memoryBytes())) {
+                        new Schema(columns.fields()), table.files().allocator(), memoryBytes);
+                KeyJoin join = new KeyJoin(columns.keys(), given, memoryBytes)) {
             take(rows, columns, table.files().allocator(), batch -> join.add(batch, given.add(batch)));
             given.endPiece();
             join.endKeys();
@@ -60,6 +61,14 @@ public final class Merge {
                 backOff(table.environment(), attempt, table.environment().nowMillis() - start);
             }
         }
+    }
+
+    /**
+     * What the given rows may take, and an index of keys as much again. The index is on the heap, and the JVM allows Arrow's buffers
+     * as much as the heap by default.
+     */
+    static long memoryBytes(long wanted) {
+        return Math.min(wanted, Runtime.getRuntime().maxMemory() / 4);
     }
 
     /** Rivals that all start again at once would mostly lose again. */

@@ -83,7 +83,7 @@ final class MergeAttempt implements AutoCloseable {
                                 .toList()));
         edits = editor.open(session);
         comparer = new CellComparer(table, read, values, edits);
-        batchBytes = Math.min(BATCH_BYTES_MAX, options.memoryBytes() / 4);
+        batchBytes = Math.min(BATCH_BYTES_MAX, given.chunkBytes() / 4);
     }
 
     private List<Column> keys() {
@@ -125,7 +125,7 @@ final class MergeAttempt implements AutoCloseable {
                 options.keys().size(),
                 schema(values),
                 table.files().allocator(),
-                Math.min(batchBytes, options.memoryBytes() / given.chunks()),
+                Math.min(batchBytes, given.chunkBytes() / given.chunks()),
                 given.chunks() == 1 ? comparer::accept : (addresses, batch) -> runs.add(chunk, addresses, batch));
         int firstPiece = given.firstPiece(chunk);
         matches.forEach(chunk, (address, place) -> {
