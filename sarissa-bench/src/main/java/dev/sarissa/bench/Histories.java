@@ -22,14 +22,18 @@ import dev.sarissa.bench.harness.Line;
 import dev.sarissa.bench.harness.Stopwatch;
 import dev.sarissa.bench.harness.Suite;
 import dev.sarissa.bench.harness.Text;
+import dev.sarissa.internal.metadata.model.BirthFile;
 import dev.sarissa.internal.metadata.model.Fragment;
+import dev.sarissa.internal.metadata.model.RowSet;
+import dev.sarissa.internal.metadata.model.WrittenFile;
+import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.work.BackfillOptions;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -63,7 +67,7 @@ final class Histories {
                     long few = changesRead(bench, small, scattered);
                     long many = changesRead(bench, large, scattered);
                     return new Line(
-                                    "%s fragments that share one file: `changes` after %d rows were updated in %s fragments, and all were compacted"
+                                    "%s fragments, metadata only: `changes` after %d rows were updated in %s fragments, and all were compacted"
                                             .formatted(
                                                     Text.number(large),
                                                     UPDATED,
@@ -91,16 +95,13 @@ final class Histories {
             try (Session session = UnsyncedStore.session();
                     Rows rows = new Rows(session.allocator(), Synthetic.schema(1), 0, FRAGMENT_ROWS)) {
                 Table table = session.createTable(location, rows, options, WriteOptions.defaults());
-                Synthetic.append(
-                        table,
-                        fragments - 1L,
-                        Collections.nCopies(
-                                fragments - 1,
-                                requireNonNull(Synthetic.context(table).latest().fragment(0))));
-                Snapshot before = table.latest();
                 long[] updated = LongStream.range(0, UPDATED)
                         .map(i -> scattered ? i * (fragments / UPDATED) : (fragments - UPDATED) / 2 + i)
                         .toArray();
+                Set<Long> real =
+                        Arrays.stream(updated).map(id -> id / MERGED).boxed().collect(Collectors.toSet());
+                load(table, fragments, real);
+                Snapshot before = table.latest();
                 table.update(
                         before.scan()
                                 .atAddresses(Arrays.stream(updated)
@@ -109,10 +110,7 @@ final class Histories {
                                 .select(),
                         List.of(Synthetic.column(1)),
                         constant(session, -1));
-                compact(
-                        session,
-                        table,
-                        Arrays.stream(updated).map(id -> id / MERGED).boxed().collect(Collectors.toSet()));
+                compact(session, table, real);
                 return before.version();
             }
         });
@@ -125,6 +123,27 @@ final class Histories {
                 return session.io().bytesRead();
             }
         });
+    }
+
+    /** The fragments of the tasks at these places in the plan share the first one's file. The others are metadata only. */
+    private static void load(Table table, int fragments, Set<Long> real) {
+        Fragment first = requireNonNull(Synthetic.context(table).latest().fragment(0));
+        long now = System.currentTimeMillis();
+        Synthetic.append(table, fragments - 1L, () -> {
+            Supplier<ObjectId> ids = Synthetic.pastIds(1, now, fragments);
+            return LongStream.range(1, fragments)
+                    .mapToObj(id -> real.contains(id / MERGED) ? first : like(first, ids.get(), id))
+                    .iterator();
+        });
+    }
+
+    private static Fragment like(Fragment real, ObjectId fileId, long index) {
+        WrittenFile file = Synthetic.file(
+                fileId,
+                FRAGMENT_ROWS,
+                List.of(Synthetic.idBounds(index, FRAGMENT_ROWS), Synthetic.valueBounds(fileId)));
+        return new Fragment(
+                FRAGMENT_ROWS, List.of(new BirthFile(file, real.files().get(0).fieldIds())), RowSet.EMPTY, "");
     }
 
     /** Only the tasks at these places in the plan write real files. */
