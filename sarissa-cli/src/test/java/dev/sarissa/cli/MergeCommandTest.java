@@ -122,6 +122,23 @@ class MergeCommandTest {
     }
 
     @Test
+    void aScannedFieldOrRowIdDoesNotBecomeAColumn() throws IOException {
+        text("backfill", table, "--set", "meta = {'lang': name, 'at': {'x': n}}");
+        for (String field : List.of("meta.lang", "meta.at.x")) {
+            Path edited = file("edited.csv", text("scan", table, "--columns", "n," + field, "--format", "csv"));
+            assertThat(error(2, "merge", table, edited, "--on", "n"))
+                    .contains("field of the struct 'meta'")
+                    .doesNotContain("--add-columns");
+            assertThat(error(2, "merge", table, edited, "--on", "n", "--add-columns"))
+                    .contains("field of the struct 'meta'");
+        }
+        assertThat(error(2, "merge", table, file("ids.csv", "_rowid,n\n0,1\n"), "--on", "n"))
+                .contains("--on _rowid")
+                .doesNotContain("--add-columns");
+        text("merge", table, file("dots.csv", "n,meta.other,name.x\n1,a,b\n"), "--on", "n", "--add-columns");
+    }
+
+    @Test
     void refusesBadKeysAndValues() throws IOException {
         assertThat(error(2, "merge", table, file("a.csv", "n,name\n1,a\n"), "--on", "cod"))
                 .contains("'code'");

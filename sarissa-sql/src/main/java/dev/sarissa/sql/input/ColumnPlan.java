@@ -3,6 +3,7 @@ package dev.sarissa.sql.input;
 import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.Scan;
 import dev.sarissa.sql.input.InputSource.Target;
 import dev.sarissa.sql.value.Conversions;
 import dev.sarissa.sql.value.Fields;
@@ -157,6 +158,18 @@ final class ColumnPlan {
     }
 
     private Column add(InputSource source, String name) {
+        if (destination.isMerge() && Scan.ROW_ID.equals(name)) {
+            throw source.file().error("'_rowid' cannot be written. Remove it from the file, or merge with --on _rowid");
+        }
+        for (Field column : destination.columns()) {
+            // A column of that name would hide the field from --columns, but not from --where.
+            if (hasField(column, name)) {
+                throw source.file()
+                        .error(
+                                "'%s' is a field of the struct '%s', which is written whole. Give all of '%2$s', or rename this column"
+                                        .formatted(name, column.getName()));
+            }
+        }
         if (!destination.takesNewColumns()) {
             throw source.file()
                     .error("the table has no column '%s'.%s Rename or remove it in the file, or add it with %s"
@@ -168,6 +181,15 @@ final class ColumnPlan {
         Column column = new Column(Field.nullable(name, ArrowType.Null.INSTANCE), false);
         columns.put(name, column);
         return column;
+    }
+
+    /** Whether a path such as {@code meta.lang} starts at this struct and leads to a field within it. */
+    private static boolean hasField(Field struct, String path) {
+        if (Kind.of(struct) != Kind.STRUCT || !path.startsWith(struct.getName() + ".")) {
+            return false;
+        }
+        String rest = path.substring(struct.getName().length() + 1);
+        return struct.getChildren().stream().anyMatch(field -> rest.equals(field.getName()) || hasField(field, rest));
     }
 
     /** Refuses a file's column that would overwrite cells which its author may not have meant. */
