@@ -48,7 +48,7 @@ final class LoadOptions {
         return openFor(context, Destination.rowsOf(table));
     }
 
-    ArrowReader openFor(Context context, Destination destination) throws IOException {
+    Inputs openFor(Context context, Destination destination) throws IOException {
         return Inputs.open(
                 files,
                 input.options(),

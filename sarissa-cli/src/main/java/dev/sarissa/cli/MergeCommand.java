@@ -1,5 +1,6 @@
 package dev.sarissa.cli;
 
+import dev.sarissa.InvalidInputException;
 import dev.sarissa.MergeOptions;
 import dev.sarissa.MergeOptions.WhenMatched;
 import dev.sarissa.MergeOptions.WhenNotMatched;
@@ -7,12 +8,14 @@ import dev.sarissa.MergeReport;
 import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
 import dev.sarissa.sql.input.Destination;
+import dev.sarissa.sql.input.Inputs;
 import dev.sarissa.sql.value.Fields;
 import dev.sarissa.sql.value.Texts;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.arrow.vector.ipc.ArrowReader;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -20,6 +23,11 @@ import picocli.CommandLine.Option;
 
 @Command(name = "merge", description = "Update, insert or delete rows by key, or attach columns, from files.")
 final class MergeCommand implements Subcommand {
+    private static final Pattern REPEATED_KEY =
+            Pattern.compile("^Rows (\\d+) and (\\d+) of the data \\(counting from 0\\)");
+    private static final Pattern NULL_KEY =
+            Pattern.compile("(?<= is null in )row (\\d+) of the data \\(counting from 0\\)");
+
     @Mixin
     private LoadOptions load = new LoadOptions();
 
@@ -60,8 +68,8 @@ final class MergeCommand implements Subcommand {
         Snapshot before = table.latest();
         MergeOptions options = options(before);
         MergeReport report;
-        try (ArrowReader rows = load.openFor(context, Destination.mergeInto(before, options, absentIsNull))) {
-            report = key.applyTo(table).merge(rows, options);
+        try (Inputs rows = load.openFor(context, Destination.mergeInto(before, options, absentIsNull))) {
+            report = merge(table, rows, options);
         }
         context.field("version", Math.max(report.version(), before.version()))
                 .field("updated", report.updated())
@@ -85,6 +93,30 @@ final class MergeCommand implements Subcommand {
                     "Left out %s with a key that the table lacks.".formatted(Texts.count(report.unmatched(), "row")));
         }
         Reports.staleCells(context, report.staleCells());
+    }
+
+    /** The table numbers the rows of all files together, so its refusals of keys are given the file and line. */
+    private MergeReport merge(Table table, Inputs rows, MergeOptions options) {
+        try {
+            return key.applyTo(table).merge(rows, options);
+        } catch (InvalidInputException e) {
+            String message = String.valueOf(e.getMessage());
+            Matcher repeated = REPEATED_KEY.matcher(message);
+            if (repeated.find()) {
+                String both = "The rows at %s and at %s".formatted(place(rows, repeated, 1), place(rows, repeated, 2));
+                throw new InvalidInputException(repeated.replaceFirst(Matcher.quoteReplacement(both)), e);
+            }
+            Matcher absent = NULL_KEY.matcher(message);
+            if (message.startsWith("The key ") && absent.find()) {
+                throw new InvalidInputException(
+                        absent.replaceFirst(Matcher.quoteReplacement(place(rows, absent, 1))), e);
+            }
+            throw e;
+        }
+    }
+
+    private static String place(Inputs rows, Matcher match, int group) {
+        return rows.placeOf(Long.parseLong(match.group(group)));
     }
 
     private MergeOptions options(Snapshot table) {

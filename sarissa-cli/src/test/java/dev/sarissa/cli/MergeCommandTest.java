@@ -139,6 +139,21 @@ class MergeCommandTest {
     }
 
     @Test
+    void aBadKeyIsNamedByItsFileAndLine() throws IOException {
+        Path parquet = dir.resolve("a.parquet");
+        text("scan", table, "--columns", "n,name", "--output", parquet);
+        Path empty = file("b.csv", "n,name\n");
+        Path csv = file("c$1.csv", "n,name\n7,\"two\nlines\"\n\n8,x\n");
+        Path json = file("d.jsonl", "{\"n\": 9, \"name\": null}\n\n{\"n\": 8, \"name\": null}\n");
+        assertThat(error(2, "merge", table, parquet, empty, csv, json, "--on", "n"))
+                .contains("c$1.csv, line 5 and at ", "d.jsonl, line 3 have the same key, n = 8");
+        assertThat(error(2, "merge", table, file("e.csv", "n,name\n2,x\n"), parquet, "--on", "n"))
+                .contains("e.csv, line 2", "a.parquet, row 1 (counting from 0)");
+        assertThat(error(2, "merge", table, csv, file("f.csv", "n,name\n1,x\n,y\n"), "--on", "n"))
+                .containsPattern("'n' is null in .*f.csv, line 3\\. Nothing was changed");
+    }
+
+    @Test
     void refusesBadKeysAndValues() throws IOException {
         assertThat(error(2, "merge", table, file("a.csv", "n,name\n1,a\n"), "--on", "cod"))
                 .contains("'code'");

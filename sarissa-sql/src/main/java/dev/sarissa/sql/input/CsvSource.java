@@ -124,6 +124,12 @@ final class CsvSource implements InputSource {
     }
 
     @Override
+    public String placeOf(long row) throws IOException {
+        return "line "
+                + ParsedAhead.recordAt(new CsvRows(text, layout, options), row).line();
+    }
+
+    @Override
     public Pass open(List<Target> targets) throws IOException {
         List<ValueSetter> writers = new ArrayList<>();
         for (Target target : targets) {

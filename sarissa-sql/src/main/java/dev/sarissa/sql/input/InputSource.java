@@ -26,6 +26,11 @@ interface InputSource {
         return OptionalLong.empty();
     }
 
+    /** Words where in the file a row is, given the number of rows before it. It may read the file again. */
+    default String placeOf(long row) throws IOException {
+        return "row %d (counting from 0)".formatted(row);
+    }
+
     /** Starts reading those of the {@link #fields} that have a target. */
     Pass open(List<Target> targets) throws IOException;
 

@@ -10,6 +10,9 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import org.apache.arrow.memory.BufferAllocator;
@@ -30,10 +33,12 @@ public final class Inputs extends ArrowReader {
     private final Consumer<String> warnings;
     private final InputPaths paths;
     private final Deque<InputSource> remaining = new ArrayDeque<>();
+    private final NavigableMap<Long, InputSource> byFirstRow = new TreeMap<>();
     private @Nullable ColumnPlan plan;
     private @Nullable ParquetFiles parquet;
     private InputSource.@Nullable Pass batches;
     private List<InputSource.Target> targets = List.of();
+    private long rowsRead;
     private int warned;
 
     private Inputs(InputOptions options, InputStream stdin, Consumer<String> warnings, BufferAllocator allocator) {
@@ -107,6 +112,7 @@ public final class Inputs extends ArrowReader {
             int rows = reading(remaining.element().file(), () -> fill(remaining.element(), root));
             if (rows > 0) {
                 root.setRowCount(rows);
+                rowsRead += rows;
                 return true;
             }
             closeBatches();
@@ -115,10 +121,18 @@ public final class Inputs extends ArrowReader {
         return false;
     }
 
+    /** Words the file and line of a row that has been read, given the number of rows before it in all the files. */
+    public String placeOf(long row) {
+        Map.Entry<Long, InputSource> start = requireNonNull(byFirstRow.floorEntry(row));
+        InputSource source = start.getValue();
+        return source.file().name() + ", " + reading(source.file(), () -> source.placeOf(row - start.getKey()));
+    }
+
     private int fill(InputSource source, VectorSchemaRoot root) throws IOException {
         if (batches == null) {
             targets = requireNonNull(plan).targets(source, root);
             batches = source.open(targets);
+            byFirstRow.put(rowsRead, source);
         }
         // A column that this file lacks stays as allocated: all null.
         if (!source.isTyped() || targets.size() < root.getFieldVectors().size()) {

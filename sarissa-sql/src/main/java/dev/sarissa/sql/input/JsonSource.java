@@ -94,6 +94,11 @@ final class JsonSource implements InputSource {
     }
 
     @Override
+    public String placeOf(long row) throws IOException {
+        return "line " + ParsedAhead.recordAt(new Records(), row).line();
+    }
+
+    @Override
     public Pass open(List<Target> targets) throws IOException {
         List<String> keys = List.copyOf(shape.members().keySet());
         List<ValueSetter> writers = new ArrayList<>();

@@ -46,6 +46,19 @@ final class ParsedAhead<T> implements Closeable {
         this.chars = chars;
     }
 
+    /** Returns the record that has {@code index} before it, and closes the parser. */
+    static <T> T recordAt(Parser<T> parser, long index) throws IOException {
+        try (parser) {
+            long before = 0;
+            for (T record = parser.next(); record != null; record = parser.next()) {
+                if (before++ == index) {
+                    return record;
+                }
+            }
+            throw new IOException("it has changed while it was read");
+        }
+    }
+
     /** Returns null at the end. */
     @Nullable
     T next() throws IOException {
