@@ -5,17 +5,20 @@ import dev.sarissa.MergeOptions;
 import dev.sarissa.MergeOptions.WhenMatched;
 import dev.sarissa.MergeOptions.WhenNotMatched;
 import dev.sarissa.MergeReport;
+import dev.sarissa.Scan;
 import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
 import dev.sarissa.sql.input.Destination;
 import dev.sarissa.sql.input.Inputs;
 import dev.sarissa.sql.value.Fields;
+import dev.sarissa.sql.value.SqlTypes;
 import dev.sarissa.sql.value.Texts;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -68,7 +71,9 @@ final class MergeCommand implements Subcommand {
         Snapshot before = table.latest();
         MergeOptions options = options(before);
         MergeReport report;
+        List<Field> given;
         try (Inputs rows = load.openFor(context, Destination.mergeInto(before, options, absentIsNull))) {
+            given = rows.getVectorSchemaRoot().getSchema().getFields();
             report = merge(table, rows, options);
         }
         context.field("version", Math.max(report.version(), before.version()))
@@ -88,11 +93,23 @@ final class MergeCommand implements Subcommand {
                         ? "Nothing changed: this key made the merge of version %2$d, with %1$s."
                         : "Merged: %s. The table is at version %d.")
                 .formatted(counts, report.version()));
+        reportColumns(context, report.repeated() ? List.of() : given, before);
         if (report.unmatched() > 0) {
             context.say(
                     "Left out %s with a key that the table lacks.".formatted(Texts.count(report.unmatched(), "row")));
         }
         Reports.staleCells(context, report.staleCells());
+    }
+
+    private static void reportColumns(Context context, List<Field> given, Snapshot before) {
+        List<String> known = Fields.names(before.schema());
+        List<Field> added = given.stream()
+                .filter(field -> !known.contains(field.getName()) && !Scan.ROW_ID.equals(field.getName()))
+                .toList();
+        context.field("columns_added", added.stream().map(Field::getName).toList());
+        for (Field field : added) {
+            context.say("Added column '%s', of type %s.".formatted(field.getName(), SqlTypes.name(field)));
+        }
     }
 
     /** The table numbers the rows of all files together, so its refusals of keys are given the file and line. */

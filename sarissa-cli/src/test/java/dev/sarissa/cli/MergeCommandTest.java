@@ -154,6 +154,17 @@ class MergeCommandTest {
     }
 
     @Test
+    void saysWhichColumnsItAdded() throws IOException {
+        assertThat(text("merge", table, file("none.csv", "n,score\n9,0.5\n"), "--on", "n", "--add-columns"))
+                .contains("0 rows updated", "Added column 'score', of type DOUBLE.");
+        Path labels = file("labels.csv", "_rowid,score,label\n0,1,good\n");
+        assertThat(fields("columns_added", "merge", table, labels, "--on", "_rowid", "--add-columns"))
+                .isEqualTo("columns_added=[\"label\"]");
+        assertThat(fields("columns_added", "merge", table, labels, "--on", "_rowid", "--add-columns"))
+                .isEqualTo("columns_added=[]");
+    }
+
+    @Test
     void refusesBadKeysAndValues() throws IOException {
         assertThat(error(2, "merge", table, file("a.csv", "n,name\n1,a\n"), "--on", "cod"))
                 .contains("'code'");
