@@ -206,7 +206,7 @@ public interface Table {
 
     /**
      * The same for a join on key columns. It also conflicts if a row with the key of an inserted one has come since {@code read},
-     * so racing joins leave one row for a key.
+     * so racing joins leave one row for a key, and if an edited row has been replaced by another with its key.
      */
     Commit edit(
             Snapshot read,

@@ -13,6 +13,7 @@ import dev.sarissa.internal.storage.Faults;
 import dev.sarissa.testing.Fills;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.TableFixture;
+import dev.sarissa.work.RowEditor;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -176,6 +177,76 @@ class MergeTest {
             assertThat(byId(table.latest(), "x")).containsEntry(10L + i, 5L);
         }
         assertThat(fixture.paths("data/")).hasSize(1 + 5 + 4);
+    }
+
+    /** Deletes a row and appends its values in one commit, as Spark does to change a cluster value. */
+    private void move(Table table, long id) {
+        Snapshot read = table.latest();
+        long address = Longs.values(read.scan().where("id = " + id).select(Scan.ROW_ADDRESS))
+                .get(0);
+        try (RowEditor.Sink edits = table.editor(read).open(fixture.session())) {
+            edits.delete(address);
+            table.edit(read, List.of("id", "x"), List.of(edits.finish()), written(table, id));
+        }
+    }
+
+    private List<NewFragment> written(Table table, long id) {
+        return table.writer(WriteOptions.defaults()).write(fixture.session(), fixture.rows(id, 1));
+    }
+
+    @Test
+    void aRowThatIsReplacedMeanwhileIsJoinedAgain() {
+        Table table = fixture.create(4);
+
+        racing(() -> move(table, 1)).merge(fixture.given("id, x", "1, 10"), BY_ID);
+        racing(() -> {
+                    move(table, 2);
+                    table.compact();
+                })
+                .merge(fixture.given("id, x", "2, 20", "4, 40"), BY_ID);
+
+        assertThat(byId(table.latest(), "x").values()).containsExactly(0L, 10L, 20L, 3L, 40L);
+    }
+
+    @Test
+    void aJoinThatDeletesAReplacedRowConflicts() {
+        Table table = fixture.create(4);
+        Snapshot read = table.latest();
+        move(table, 1);
+
+        try (RowEditor.Sink edits = table.editor(read).open(fixture.session())) {
+            edits.delete(Longs.values(read.scan().select(Scan.ROW_ADDRESS)).get(1));
+            List<RowEditor.Result> results = List.of(edits.finish());
+            assertThatThrownBy(() -> table.edit(read, List.of("id"), results, List.of(), List.of("id")))
+                    .isInstanceOf(ConflictException.class)
+                    .hasMessageContaining("has been replaced");
+        }
+    }
+
+    @Test
+    void aRowThatIsOnlyDeletedMeanwhileCostsNoSecondJoin() {
+        Table table = fixture.create(4);
+
+        MergeReport report = racing(() -> {
+                    table.delete("id = 1");
+                    table.append(fixture.rows(9, 1));
+                })
+                .merge(fixture.given("id, x", "1, 10", "2, 20"), BY_ID);
+
+        assertThat(counts(report)).startsWith("2 updated, 0 inserted");
+        assertThat(byId(table.latest(), "x").values()).containsExactly(0L, 20L, 3L, 9L);
+    }
+
+    @Test
+    void aJoinWhoseKeyIsDroppedMeanwhileConflicts() {
+        Table table = fixture.create(4);
+        Snapshot read = table.latest();
+        List<NewFragment> rows = written(table, 9);
+        table.dropColumn("id");
+
+        assertThatThrownBy(() -> table.edit(read, List.of(), List.of(), rows, List.of("id")))
+                .isInstanceOf(ConflictException.class)
+                .hasMessageContaining("'id', which was dropped");
     }
 
     @Test

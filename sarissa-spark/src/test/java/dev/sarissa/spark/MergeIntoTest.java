@@ -192,6 +192,21 @@ class MergeIntoTest {
         assertThat(sql("SELECT * FROM t")).containsExactly("0,0", "9," + parts[0]);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"UPDATE SET x = s.x | 9,99", "DELETE | "})
+    void runsAgainIfAMatchedRowIsReplaced(String clauseAndResult) {
+        String[] parts = clauseAndResult.split(" \\| ", -1);
+        Table table = numbers("t", 10, 1);
+        meanwhile(() -> {
+            table.delete("id = 9");
+            append(table, 9, 7);
+        });
+
+        sql("MERGE INTO t USING %s ON t.id = s.id WHEN MATCHED THEN %s".formatted(NINE, parts[0]));
+
+        assertThat(String.join("", sql("SELECT * FROM t WHERE id = 9"))).isEqualTo(parts[1]);
+    }
+
     @Test
     void mergesADataFrameByAddressOnlyOnce() {
         Table table = numbers("t", 3, 2);

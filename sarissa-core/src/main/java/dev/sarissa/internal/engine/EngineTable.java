@@ -310,7 +310,7 @@ public record EngineTable(
         List<WrittenFragment> fragments = WrittenFragment.of(context, inserted);
         Edit edit = EditShare.combine(context, content, content.schema(), inputs, edits, fragments);
         KeyGuard guard = new KeyGuard(
-                context, content, keys.stream().map(content.schema()::require).toList(), fragments);
+                context, content, keys.stream().map(content.schema()::require).toList(), edit, fragments);
         return commits().once(edit.operation(), changeKey -> guard.commit(edit, changeKey));
     }
 

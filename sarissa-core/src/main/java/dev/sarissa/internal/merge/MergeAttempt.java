@@ -107,10 +107,11 @@ final class MergeAttempt implements AutoCloseable {
         }
         share = (EditShare) edits.finish();
         inserted = insertions == null ? List.of() : WrittenFragment.of(table, insertions.finish());
-        Change change = change(share);
+        Edit edit = edit(share);
+        Change change = change(edit);
         mayHaveLanded = true;
         try {
-            return new KeyGuard(table, read, keys(), inserted).commit(change, key);
+            return new KeyGuard(table, read, keys(), edit, inserted).commit(change, key);
         } catch (ConflictException e) {
             mayHaveLanded = false;
             throw e;
@@ -174,12 +175,15 @@ final class MergeAttempt implements AutoCloseable {
     }
 
     /** A row conflicts in every cell that was compared. Otherwise two merges could each write half of it, and leave one that neither gave. */
-    private Change change(EditShare written) {
+    private Edit edit(EditShare written) {
         List<String> inputs = Stream.concat(keys().stream(), values.stream())
                 .filter(column -> !added.contains(column))
                 .map(Column::name)
                 .toList();
-        Edit edit = EditShare.combine(table, read, editor.schema(), inputs, List.of(written), inserted);
+        return EditShare.combine(table, read, editor.schema(), inputs, List.of(written), inserted);
+    }
+
+    private Change change(Edit edit) {
         long deleted = options.whenMatched() == WhenMatched.DELETE ? matched : 0;
         long insertedRows = inserted.stream().mapToLong(WrittenFragment::rows).sum();
         List<Long> counts = List.of(

@@ -20,10 +20,12 @@ import dev.sarissa.internal.storage.object.ObjectId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -110,6 +112,19 @@ public record Edit(
                 .flatMap(values -> values.columns().stream())
                 .map(Column::name)
                 .collect(Collectors.joining(", "));
+    }
+
+    /** The rows that it deletes or assigns, by fragment id. */
+    public SortedMap<Long, RoaringBitmap> rows(TableStorage storage) {
+        SortedMap<Long, RoaringBitmap> rows = new TreeMap<>();
+        Stream.concat(
+                        deleted.stream(),
+                        assigned.stream()
+                                .flatMap(values -> values.cells().stream())
+                                .map(cells -> new Entry<>(cells.fragmentId(), cells.rows())))
+                .forEach(some -> rows.computeIfAbsent(some.key(), id -> new RoaringBitmap())
+                        .or(storage.load(some.value())));
+        return rows;
     }
 
     /** The same edit with other ids for some of the columns that it writes, which were not in the table when it was made. */
