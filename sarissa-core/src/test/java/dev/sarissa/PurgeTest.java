@@ -186,6 +186,53 @@ class PurgeTest {
     }
 
     @Test
+    void aYoungVersionWhosePredicateQuotesAValueIsNamed() {
+        Table table = withSecret();
+        table.delete("x = " + SECRET);
+        assertErases(table);
+        table.withKey("asked again").delete("x = " + SECRET);
+        table.append(fixture.rows(900, 1));
+
+        assertThat(holders(table.purge(PurgeOptions.defaults().withDryRun(true)).heldBy()))
+                .containsExactly("VERSIONS");
+        assertThat(holders(table.purge(PurgeOptions.defaults()).heldBy())).containsExactly("VERSIONS");
+        assertErases(table);
+    }
+
+    @Test
+    void aClusterValueGoesWithItsRows() {
+        Table table = fixture.create(40, TableFixture.TINY_NODES.withClusterColumns(List.of("x")));
+        table.append(fixture.given("id, x", "500, " + SECRET));
+        table.append(fixture.rows(600, 40));
+        table.delete("id = 500");
+        assertErases(table);
+    }
+
+    @Test
+    void tagsAndYoungVersionsThatReadAnImportsSourceAreNamed(@TempDir Path directory) {
+        try (Session session = Session.create()) {
+            String source = directory.resolve("source").toString();
+            session.createTable(
+                            directory.resolve("t").toString(),
+                            fixture.rows(0, 8),
+                            TableOptions.defaults(),
+                            WriteOptions.defaults())
+                    .export(source, ExportOptions.defaults().withCopy(true));
+            Table table = session.importTable(directory.resolve("i").toString(), source, ImportOptions.defaults())
+                    .table();
+            table.tag("first", table.latest().version());
+            table.dropColumn("x");
+
+            for (boolean dryRun : List.of(true, false)) {
+                assertThat(holders(table.purge(PurgeOptions.defaults().withDryRun(dryRun))
+                                .heldBy()))
+                        .containsExactly("VERSIONS", "TAG first", "IMPORT " + source + "/data");
+            }
+            assertThat(holders(table.purge(NOW).heldBy())).containsExactly("TAG first", "IMPORT " + source + "/data");
+        }
+    }
+
+    @Test
     void realFilesLoseAnIncompressibleValueAndAnImportsSourceIsNamed(@TempDir Path directory) throws IOException {
         Random random = new Random(1);
         List<byte[]> blobs = Stream.generate(() -> new byte[2000]).limit(100).toList();

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -93,21 +94,26 @@ final class Holders {
                                 .formatted(tag.name(), tag.version())));
     }
 
-    /** The size of the table's own files in some versions, or nothing if no version has any or counts. */
+    /** The size of the table's own files in some versions, or nothing if no version has a file or counts. */
     private OptionalLong bytes(List<Long> versions, Predicate<ObjectId> leftOut, Predicate<RootContent> counts) {
         List<RootContent> contents = versions.stream()
                 .flatMap(version -> table.storage().findRoot(version).stream())
                 .map(table::content)
                 .toList();
         IdSet seen = new IdSet();
-        long bytes = 0;
-        for (RootContent content : contents) {
-            bytes += files(content)
-                    .filter(file -> file.foreign() == null && !leftOut.test(file.id()) && seen.add(file.id()))
-                    .mapToLong(DataFile::bytes)
-                    .sum();
-        }
-        return bytes > 0 || contents.stream().anyMatch(counts) ? OptionalLong.of(bytes) : OptionalLong.empty();
+        LongSummaryStatistics files = contents.stream()
+                .flatMap(this::files)
+                .filter(file -> !leftOut.test(file.id()) && seen.add(file.id()))
+                .mapToLong(Holders::ownBytes)
+                .summaryStatistics();
+        return files.getCount() > 0 || contents.stream().anyMatch(counts)
+                ? OptionalLong.of(files.getSum())
+                : OptionalLong.empty();
+    }
+
+    /** An imported file takes none of the table's space, though a version that has it still shows its values. */
+    static long ownBytes(DataFile file) {
+        return file.foreign() == null ? file.bytes() : 0;
     }
 
     private Stream<DataFile> files(RootContent version) {

@@ -26,9 +26,9 @@ import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.spi.ObjectStore;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongUnaryOperator;
@@ -211,20 +211,19 @@ public final class Purge {
             Predicate<ObjectId> swept) {
         List<Holder> holders = new ArrayList<>(new Holders(table, retained, base, needed)
                 .below(cleanVersion, version -> new Residue(version).exists()));
-        AtomicLong youngBytes = new AtomicLong();
-        IdSet young = Reachability.ids(
-                storage,
-                retained,
-                LongStream.range(retained.floor(), cleanVersion),
-                file -> youngBytes.addAndGet(needed.test(file.id()) || file.foreign() != null ? 0 : file.bytes()));
-        if (youngBytes.get() > 0
-                || (retained.floor() < cleanVersion && new Residue(table.version(retained.floor())).exists())) {
+        LongSummaryStatistics youngFiles = new LongSummaryStatistics();
+        IdSet young = Reachability.ids(storage, retained, LongStream.range(retained.floor(), cleanVersion), file -> {
+            if (!needed.test(file.id())) {
+                youngFiles.accept(Holders.ownBytes(file));
+            }
+        });
+        if (youngFiles.getCount() > 0 || haveResidue(retained.floor(), cleanVersion)) {
             holders.add(
                     0,
                     new Holder(
                             Holder.Kind.VERSIONS,
                             "",
-                            youngBytes.get(),
+                            youngFiles.getSum(),
                             "Versions %d to %d are too young to expire. Purge again when they are older, or give a shorter age."
                                     .formatted(retained.floor(), cleanVersion - 1)));
         }
@@ -254,6 +253,15 @@ public final class Purge {
         return holders;
     }
 
+    /** A predicate is in one root alone. Any other residue that begins after the first version came from a file that was dropped with it. */
+    private boolean haveResidue(long first, long end) {
+        return first < end
+                && (new Residue(table.version(first)).exists()
+                        || LongStream.range(first + 1, end)
+                                .mapToObj(table.log()::read)
+                                .anyMatch(Residue::hasPredicate));
+    }
+
     private Stream<Holder> sources(Header header, DeadBytes dead) {
         return header.withImports(dead.imported()).tagged().getImportsList().stream()
                 .filter(source -> dead.cleanImported(source.getDirectory()) < source.getFiles()
@@ -267,7 +275,7 @@ public final class Purge {
                                         .formatted(
                                                 source.getDirectory(),
                                                 dead.cleanImported(source.getDirectory()) == 0
-                                                        ? "Once it is purged, the latest version needs none of them, so delete that dataset."
+                                                        ? "Once it is purged, the latest version needs none of them. Delete that dataset when you no longer need the earlier versions."
                                                         : "The table still reads some of them, so copy it to a new table before you delete that dataset.")));
     }
 

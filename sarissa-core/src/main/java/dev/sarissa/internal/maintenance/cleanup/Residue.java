@@ -10,6 +10,7 @@ import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.metadata.ColumnPointer;
 import dev.sarissa.internal.metadata.Effect;
 import dev.sarissa.internal.metadata.Rewrite;
+import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.State;
 import dev.sarissa.internal.metadata.TableStorage;
@@ -42,12 +43,16 @@ final class Residue {
 
     boolean exists() {
         State state = content.root().state();
-        return content.root().changes().stream()
-                        .anyMatch(change -> change.operation().equals(Operation.DELETE.label())
-                                && !change.detail().isEmpty())
+        return hasPredicate(content.root())
                 || state.fragments().holdsReplaced(any -> true)
                 || state.columns().holdsReplaced(any -> true)
                 || columns().findAny().isPresent();
+    }
+
+    static boolean hasPredicate(Root root) {
+        return root.changes().stream()
+                .anyMatch(change -> change.operation().equals(Operation.DELETE.label())
+                        && !change.detail().isEmpty());
     }
 
     private Stream<Integer> columns() {
