@@ -200,6 +200,32 @@ class PurgeTest {
     }
 
     @Test
+    void anErrorOfAnEarlierFunctionGoes() {
+        Table table = fixture.create(8);
+        table.addColumn(Longs.field("s"));
+        fixture.set(table, "s", SECRET, "id = 7");
+        Fills.backfill(fixture, job(table, "y", "s"), BackfillOptions.defaults().withRecordedErrors(true), s -> {
+            if (s != null) {
+                throw new IllegalStateException("bad value " + s);
+            }
+            return 0L;
+        });
+        Job other = table.job("other")
+                .reads("x")
+                .writes(Longs.field("y"))
+                .recompute()
+                .begin();
+        other.run(fixture.function(x -> x, "y"), Fills.ONE_THREAD.withMaxFragments(1));
+        table.publish(other);
+        other.abort();
+        table.dropColumn("s");
+
+        table.purge(NOW);
+
+        assertThat(fixture.pathsHolding(SECRET)).isEmpty();
+    }
+
+    @Test
     void aClusterValueGoesWithItsRows() {
         Table table = fixture.create(40, TableFixture.TINY_NODES.withClusterColumns(List.of("x")));
         table.append(fixture.given("id, x", "500, " + SECRET));

@@ -14,6 +14,7 @@ import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.State;
 import dev.sarissa.internal.metadata.TableStorage;
+import dev.sarissa.internal.metadata.model.CellMarks;
 import dev.sarissa.internal.metadata.model.Column;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +27,7 @@ import java.util.stream.Stream;
  * <ul>
  *   <li>Replaced entries, with their bounds or error messages, that lie in a tree below the messages which replace them.
  *   <li>The bounds in the patches of rewritten fragments. Only their rows and stamps are needed, so they become traces.
- *   <li>The error messages of a function whose input has been dropped, which may quote it.
+ *   <li>The error messages of a function that has been replaced, or whose input has been dropped. They may quote that input.
  *   <li>The predicate of a delete, in the root's history. Any later root lacks it.
  * </ul>
  */
@@ -60,7 +61,7 @@ final class Residue {
                 .filter(fieldId -> content.manifest(fieldId).holdsReplaced(replaced -> replaced.files() > 0)
                         || storage.marks(content.pointer(fieldId)).holdsReplaced(replaced -> replaced.rows() > 0)
                         || rewrittenWithValues(fieldId).findAny().isPresent()
-                        || quotingDropped(fieldId).findAny().isPresent());
+                        || withDeadMessages(fieldId).findAny().isPresent());
     }
 
     /** Cleanup removes a fragment's patches no later than its forwarding entry. */
@@ -74,16 +75,22 @@ final class Residue {
                 .filter(id -> content.patches(fieldId, id).stream().anyMatch(patch -> patch.values() != null));
     }
 
-    private Stream<Long> quotingDropped(int fieldId) {
+    private Stream<Long> withDeadMessages(int fieldId) {
         Column column = content.schema().find(fieldId);
-        return column == null
-                        || Definitions.dropped(content.schema(), column.definition())
-                                .isEmpty()
-                ? Stream.empty()
-                : content.marked(fieldId, 0, Long.MAX_VALUE, totals -> totals.rows() > 0)
-                        .filter(id -> !requireNonNull(content.marks(fieldId, id))
-                                .equals(requireNonNull(content.marks(fieldId, id))
-                                        .withoutMessages()));
+        if (column == null) {
+            return Stream.empty();
+        }
+        // Marks from before a new function keep the old one's errors, which no longer show. Its inputs are not known
+        // any more.
+        long deadBelow =
+                Definitions.dropped(content.schema(), column.definition()).isEmpty()
+                        ? column.definition().getOutdated().getStamp()
+                        : Long.MAX_VALUE;
+        return content.marked(fieldId, 0, Long.MAX_VALUE, totals -> totals.rows() > 0)
+                .filter(id -> {
+                    CellMarks marks = requireNonNull(content.marks(fieldId, id));
+                    return marks.revision() < deadBelow && !marks.equals(marks.withoutMessages());
+                });
     }
 
     /** Removes it from the latest version, and returns the version that is free of it. */
@@ -113,7 +120,7 @@ final class Residue {
                                 draft.patches(fieldId, id).stream()
                                         .map(patch -> patch.moved(patch.rows(), null))
                                         .toList()));
-                quotingDropped(fieldId)
+                withDeadMessages(fieldId)
                         .forEach(id -> Optional.ofNullable(draft.marks(fieldId, id))
                                 .ifPresent(marks -> draft.setMarks(fieldId, id, marks.withoutMessages())));
             }
