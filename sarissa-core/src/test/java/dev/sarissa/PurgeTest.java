@@ -226,6 +226,23 @@ class PurgeTest {
     }
 
     @Test
+    void cellsThatAnEarlierFunctionComputedFromAnOverwrittenValueAreNamed() {
+        Table table = fixture.create(8);
+        table.addColumn(Longs.field("s"));
+        fixture.set(table, "s", SECRET, "id = 7");
+        Fills.backfill(fixture, job(table, "y", "s"), s -> s);
+        Job other = job(table, "y", "x").recompute().begin();
+        other.run(fixture.function(x -> x, "y"), Fills.ONE_THREAD.withMaxFragments(1));
+        table.publish(other);
+        other.abort();
+        fixture.set(table, "s", 0, "id = 7");
+
+        assertThat(holders(table.purge(NOW).heldBy())).containsExactly("STALE_CELLS y");
+        Fills.backfill(fixture, job(table, "y", "x"), x -> x);
+        assertErases(table);
+    }
+
+    @Test
     void aClusterValueGoesWithItsRows() {
         Table table = fixture.create(40, TableFixture.TINY_NODES.withClusterColumns(List.of("x")));
         table.append(fixture.given("id, x", "500, " + SECRET));

@@ -288,11 +288,11 @@ public final class Purge {
         }
     }
 
-    /** A cell that is stale since an input changed is in its fragment's marks. */
+    /** A cell of a replaced function counts too, marked or not: its inputs are no longer known, so a write to them leaves no sign. */
     private static Optional<Holder> staleCells(RootContent latest, Column column) {
         ColumnCells cells = new ColumnCells(latest, column.id(), column.definition());
-        long stale = latest.marked(column.id(), 0, Long.MAX_VALUE, any -> true)
-                .flatMap(id -> Stream.ofNullable(latest.fragment(id)).map(fragment -> cells.states(id, fragment)))
+        long stale = latest.fragmentsFrom(0)
+                .map(entry -> cells.states(entry.key(), entry.value()))
                 .mapToLong(CellStates::staleCount)
                 .sum();
         return stale == 0
@@ -301,7 +301,7 @@ public final class Purge {
                         Holder.Kind.STALE_CELLS,
                         column.name(),
                         0,
-                        "The column '%s' has stale cells (%d), which may have been computed from overwritten values. Refresh it, and purge again."
+                        "The column '%s' has stale cells (%d), which may have been computed from overwritten values. Refresh it, or update those cells if its filter leaves them out, and purge again."
                                 .formatted(column.name(), stale)));
     }
 }
