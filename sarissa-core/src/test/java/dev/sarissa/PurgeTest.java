@@ -243,6 +243,25 @@ class PurgeTest {
     }
 
     @Test
+    void anErrorGoesThoughKeptValuesHaveSwappedItsInput() {
+        Table table = fixture.create(8);
+        table.addColumn(Longs.field("s"));
+        fixture.set(table, "s", SECRET, "id IN (3, 7)");
+        Fills.backfill(fixture, job(table, "y", "s"), BackfillOptions.defaults().withRecordedErrors(true), s -> {
+            if (s != null) {
+                throw new IllegalStateException("bad value " + s);
+            }
+            return 0L;
+        });
+        Fills.backfill(fixture, job(table, "y", "x").keepValues(), x -> 0L);
+        fixture.set(table, "y", 1, "id = 6"); // It stores that fragment's marks anew, under the new definition.
+        table.dropColumn("s");
+
+        assertErases(table);
+        assertThat(states(table, "y")).isEqualTo("6 fresh, 2 failed");
+    }
+
+    @Test
     void aClusterValueGoesWithItsRows() {
         Table table = fixture.create(40, TableFixture.TINY_NODES.withClusterColumns(List.of("x")));
         table.append(fixture.given("id, x", "500, " + SECRET));

@@ -189,6 +189,16 @@ public final class Definitions {
                 || !given.getOutputsList().equals(recorded.getOutputsList());
     }
 
+    /**
+     * Whether a new definition keeps the errors of a function, but not all its inputs. Their messages may quote such an input, and
+     * neither a write to it nor its drop would remove them any more.
+     */
+    public static boolean orphansErrors(ColumnDefinition recorded, ColumnDefinition next) {
+        return recorded.getOutdated().equals(next.getOutdated())
+                && !ColumnGraph.ids(next.getFunction().getInputsList())
+                        .containsAll(ColumnGraph.ids(recorded.getFunction().getInputsList()));
+    }
+
     /** The columns that are still computed by the same call as this one. */
     public static List<NamedField> siblings(TableSchema schema, Column column) {
         ColumnDefinition definition = column.definition();

@@ -129,8 +129,20 @@ record JobOutputs(Content content, JobDefinition job, JobColumns columns) {
                     .build();
             ColumnCells next = new ColumnCells(draft, fieldId, definition(output, now));
             draft.setSettledBelow(fieldId, next.settledBelow());
+            if (Definitions.orphansErrors(recorded(output), next.definition())) {
+                dropMessages(draft, fieldId);
+            }
             schema = schema.with(requireNonNull(schema.find(fieldId)).withDefinition(next.definition()));
         }
         draft.setSchema(schema, draft.header().nextFieldId());
+    }
+
+    /** The cells stay failed, and their errors keep their types. */
+    private static void dropMessages(Draft draft, int fieldId) {
+        List<Long> failed = draft.marked(fieldId, 0, Long.MAX_VALUE, totals -> totals.rows() > 0)
+                .toList();
+        for (long id : failed) {
+            draft.setMarks(fieldId, id, requireNonNull(draft.marks(fieldId, id)).withoutMessages());
+        }
     }
 }
