@@ -114,4 +114,20 @@ class ChangesTest {
 
         assertThat(reads.get(1)).isLessThanOrEqualTo(reads.get(0) + 4);
     }
+
+    @Test
+    void aMergeDoesNotWriteItsKey() {
+        Table table = fixture.create(8);
+        long patched = fixture.set(table, "id", 70, "id = 7").version();
+        long merged = table.merge(fixture.given("id, x", "1, 10", "9, 9"), MergeOptions.on("id"))
+                .version();
+        assertThat(table.changes(patched).summary().columnsWritten()).containsExactly("x");
+        table.compact();
+        assertThat(table.changes(patched).summary().columnsWritten()).containsExactly("x");
+
+        table.restore(patched);
+        assertThat(table.changes(merged).summary().columnsWritten()).containsExactly("x");
+        fixture.set(table, "id", 60, "id = 6");
+        assertThat(table.changes(merged).summary().columnsWritten()).containsExactly("id", "x");
+    }
 }

@@ -184,4 +184,16 @@ class ColumnRestoreTest {
 
         assertThat(states(table, "y")).isEqualTo("4 stale");
     }
+
+    @Test
+    void historyHasThePresentNameOfARenamedColumn() {
+        Table table = fixture.create(4);
+        fixture.set(table, "x", 9, "id = 1");
+        table.renameColumn("x", "body");
+
+        table.restore(1, List.of("body"));
+
+        assertThat(table.history().findFirst().orElseThrow().changes().get(0).detail())
+                .isEqualTo("body from version 1");
+    }
 }

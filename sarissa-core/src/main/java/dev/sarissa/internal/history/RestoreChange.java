@@ -75,7 +75,11 @@ record RestoreChange(
     public String detail() {
         return "%s from version %d"
                 .formatted(
-                        columns.stream().map(column -> column.earlier().name()).collect(Collectors.joining(", ")),
+                        columns.stream()
+                                .map(column -> Objects.requireNonNullElse(
+                                                planned.schema().find(column.id()), column.earlier())
+                                        .name())
+                                .collect(Collectors.joining(", ")),
                         version);
     }
 

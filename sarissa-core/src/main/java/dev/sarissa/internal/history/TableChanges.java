@@ -9,6 +9,7 @@ import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.metadata.Content;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.metadata.model.Patch;
 import dev.sarissa.internal.metadata.model.Ranks;
 import dev.sarissa.types.ColumnTypes;
 import dev.sarissa.types.Names;
@@ -22,6 +23,7 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -157,7 +159,7 @@ public record TableChanges(
             if (before != null && !before.name().equals(column.name())) {
                 renamed.put(before.name(), column.name());
             }
-            if (before != null && lastWrite(earlier, column.id()) != lastWrite(later, column.id())) {
+            if (before != null && isWritten(column.id())) {
                 written.add(column.name());
             }
         }
@@ -165,9 +167,24 @@ public record TableChanges(
                 rows(earlier), rows(later), onlyIn(later, earlier), onlyIn(earlier, later), renamed, written);
     }
 
-    /** A merge raises the version of its key columns without writing them. */
-    private static long lastWrite(RootContent content, int fieldId) {
-        return content.manifest(fieldId).totals().entries() == 0 ? 0 : content.columnVersion(fieldId);
+    /**
+     * A column's version alone does not tell. A merge raises that of its key columns, and a move that of a cluster column, without
+     * writing them. Within an epoch, a patch that the earlier version could have had differs only through maintenance.
+     */
+    private boolean isWritten(int fieldId) {
+        if (earlier.columnVersion(fieldId) == later.columnVersion(fieldId)
+                || later.header().config().clusterFields().contains(fieldId)) {
+            return false;
+        }
+        long shared = earlier.header().epoch() == later.header().epoch() ? earlier.columnVersion(fieldId) : 0;
+        return earlier.manifest(fieldId)
+                .diff(later.manifest(fieldId))
+                .anyMatch(patch -> stamp(patch.before()) != stamp(patch.after())
+                        && Math.max(stamp(patch.before()), stamp(patch.after())) > shared);
+    }
+
+    private static long stamp(@Nullable Patch patch) {
+        return patch == null ? 0 : patch.stamp();
     }
 
     private static long rows(RootContent content) {
