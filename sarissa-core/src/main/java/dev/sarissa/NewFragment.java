@@ -9,7 +9,8 @@ public interface NewFragment extends Serializable {
 
     /**
      * The same fragment, said to hold rows that an edit deletes elsewhere and inserts again. Their computed values are then
-     * stale, where those of new rows would count as corrections.
+     * stale, where those of new rows would count as corrections. In a clustered table, an update or a delete that read the
+     * edit's deleted rows before it then conflicts, where it would leave them out.
      */
     NewFragment moved();
 }

@@ -10,15 +10,26 @@ import static dev.sarissa.spark.SparkFixture.path;
 import static dev.sarissa.spark.SparkFixture.sql;
 import static dev.sarissa.spark.SparkFixture.table;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sarissa.CompactionOptions;
+import dev.sarissa.ConflictException;
+import dev.sarissa.NewFragment;
+import dev.sarissa.Scan;
+import dev.sarissa.Session;
+import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
 import dev.sarissa.Version;
+import dev.sarissa.WriteOptions;
 import dev.sarissa.internal.scan.SliceTask;
 import dev.sarissa.internal.scan.TableScan;
 import dev.sarissa.testing.Longs;
+import dev.sarissa.work.RowEditor;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.arrow.vector.ipc.ArrowReader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -97,6 +108,40 @@ class RowChangeTest {
             assign(table, "id = 3", "x", 7);
         });
         assertRefused("UPDATE t SET part = meanwhile(id) WHERE id = 3", "has since written 'x'");
+    }
+
+    @Test
+    void conflictsWithAMoveOfItsRow() {
+        sql("CREATE TABLE t PARTITIONED BY (part) AS SELECT id, id % 2 AS part, 0L AS x FROM range(4)");
+        Table table = table("t");
+        Snapshot read = table.latest();
+        sql("UPDATE t SET part = 5 WHERE id = 0");
+        assertThatThrownBy(() -> table.delete(read.scan().where("id = 0"))).isInstanceOf(ConflictException.class);
+
+        meanwhile(() -> move(table, 1));
+        assertRefused("UPDATE t SET x = meanwhile(id) WHERE id = 1", "another cluster");
+        meanwhile(() -> move(table, 2));
+        assertRefused("DELETE FROM t WHERE meanwhile(id) = 2", "another cluster");
+        assertThat(sql("SELECT * FROM t")).containsExactly("0,5,0", "1,9,0", "2,9,0", "3,1,0");
+    }
+
+    /** As an {@code UPDATE} of the cluster column does, which cannot run inside another's task. */
+    private static void move(Table table, long id) {
+        Snapshot read = table.latest();
+        Session session = SparkFixture.session();
+        try (RowEditor.Sink edits = table.editor(read).open(session);
+                ArrowReader row = Longs.reader(
+                        session.allocator(), List.of("id", "part", "x"), List.<Long[]>of(new Long[] {id, 9L, 0L}))) {
+            Longs.values(read.scan().where("id = " + id).select(Scan.ROW_ADDRESS))
+                    .forEach(edits::delete);
+            NewFragment moved = table.writer(WriteOptions.defaults())
+                    .write(session, row)
+                    .get(0)
+                    .moved();
+            table.edit(read, List.of(), List.of(edits.finish()), List.of(moved));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     @Test

@@ -57,6 +57,10 @@ public record Append(
         return new Append(Operation.APPEND, read.header().epoch(), Long.MAX_VALUE, count, fragments);
     }
 
+    boolean hasMovedRows() {
+        return LongStream.range(0, count).anyMatch(isMoved);
+    }
+
     Append withFieldIds(IntUnaryOperator newId) {
         Iterable<Fragment> renumbered = () -> StreamSupport.stream(fragments.spliterator(), false)
                 .map(fragment -> fragment.withFieldIds(newId))

@@ -37,6 +37,9 @@ import org.roaringbitmap.RoaringBitmap;
  * Follows an edit's rows to where they are in a draft, and deletes or assigns them there. On the way it holds the
  * conflict rule: no one else has since written, in these rows, a column that the edit reads or writes.
  *
+ * <p>A row that was deleted since is left out, unless it may live on in another cluster. To tell, an edit that moves rows leaves a
+ * trace on those that it deletes, in the first cluster column. Nothing else can write that column.
+ *
  * <p>A fragment is visited once, and checked before it is written, so the edit never meets its own patches.
  */
 final class EditFollower implements Lineage.Follower<EditFollower.EditedRows> {
@@ -48,6 +51,11 @@ final class EditFollower implements Lineage.Follower<EditFollower.EditedRows> {
     /** The columns that can conflict, less those that nobody has written anywhere since. It is usually empty. */
     private final List<Column> changedColumns = new ArrayList<>();
 
+    /** The column with the traces of moves, or null if the table has no cluster columns. */
+    private final @Nullable Integer moveFieldId;
+
+    private final boolean movesRows;
+    private final boolean mayMeetMoves;
     private final Map<Integer, Long> stamps = new HashMap<>();
     private final StateWriter states;
     private long deletionsArrived;
@@ -80,6 +88,13 @@ final class EditFollower implements Lineage.Follower<EditFollower.EditedRows> {
         noun = edit.operation() == Operation.PUBLISH
                 ? "column replacement"
                 : edit.operation().label();
+        moveFieldId =
+                draft.header().config().clusterFields().stream().findFirst().orElse(null);
+        movesRows = edit.inserted() != null && edit.inserted().rows().hasMovedRows();
+        // A column replacement gives way to a move, as to any update.
+        mayMeetMoves = moveFieldId != null
+                && edit.operation() != Operation.PUBLISH
+                && draft.columnVersion(moveFieldId) > read.columnVersion(moveFieldId);
         Set<Column> used = new LinkedHashSet<>(edit.inputs());
         edit.assigned().forEach(values -> used.addAll(values.columns()));
         if (edit.inserted() != null) {
@@ -132,6 +147,26 @@ final class EditFollower implements Lineage.Follower<EditFollower.EditedRows> {
 
     @Override
     public List<EditedRows> pass(long fragmentId, List<EditedRows> cargo) {
+        checkNotMoved(fragmentId, cargo);
+        return checkCells(fragmentId, cargo);
+    }
+
+    private void checkNotMoved(long fragmentId, List<EditedRows> cargo) {
+        if (moveFieldId == null || !mayMeetMoves) {
+            return;
+        }
+        CellHistory moves = new CellHistory(draft, moveFieldId, fragmentId);
+        for (EditedRows rows : cargo) {
+            if (!moves.changesSince(read.seen(moveFieldId), rows.placement().rows())
+                    .isEmpty()) {
+                throw new ConflictException(
+                        "The %s read version %d, and some of its rows in fragment %d may since have moved to another cluster. Nothing was changed; run it again on the latest version."
+                                .formatted(noun, read.version(), fragmentId));
+            }
+        }
+    }
+
+    private List<EditedRows> checkCells(long fragmentId, List<EditedRows> cargo) {
         for (Column column : changedColumns) {
             CellHistory history = new CellHistory(draft, column.id(), fragmentId);
             cargo.replaceAll(
@@ -168,9 +203,10 @@ final class EditFollower implements Lineage.Follower<EditFollower.EditedRows> {
 
     @Override
     public void arrive(long fragmentId, Fragment fragment, List<EditedRows> cargo) {
+        checkNotMoved(fragmentId, cargo);
         RoaringBitmap deleted = draft.storage().load(fragment.deleted());
         cargo.replaceAll(rows -> new EditedRows(rows.action(), rows.placement().without(deleted), rows.contests()));
-        List<EditedRows> live = pass(fragmentId, cargo);
+        List<EditedRows> live = checkCells(fragmentId, cargo);
         live.removeIf(rows -> rows.placement().isEmpty());
         assign(fragmentId, fragment, live);
         delete(fragmentId, fragment, live);
@@ -232,9 +268,19 @@ final class EditFollower implements Lineage.Follower<EditFollower.EditedRows> {
         }
         count(deleted);
         if (!deleted.isEmpty()) {
+            if (movesRows && moveFieldId != null) {
+                traceMove(moveFieldId, fragmentId, draft.store(deleted.clone(), stored));
+            }
             deleted.or(draft.storage().load(fragment.deleted()));
             draft.setFragment(fragmentId, fragment.withDeleted(draft.store(deleted, stored)));
         }
+    }
+
+    /** {@link Patches#add} would remove the traces of earlier moves, since all their rows are deleted. */
+    private void traceMove(int fieldId, long fragmentId, RowSet rows) {
+        List<Patch> patches = new ArrayList<>(draft.patches(fieldId, fragmentId));
+        patches.add(Patch.move(stamps.computeIfAbsent(fieldId, draft::newStamp), rows));
+        draft.setPatches(fieldId, fragmentId, patches);
     }
 
     private void count(RoaringBitmap rowsOfOneFragment) {

@@ -54,6 +54,11 @@ public record Patch(
         return new Patch(Cause.KEEP, stamp, job, 0, rows, null);
     }
 
+    /** The trace of an update of a cluster column, whose values went into new rows. */
+    public static Patch move(long stamp, RowSet rows) {
+        return new Patch(Cause.UPDATE, stamp, NO_JOB, 0, rows, null);
+    }
+
     public static Patch clear(long stamp, RowSet rows) {
         return new Patch(Cause.CLEAR, stamp, NO_JOB, 0, rows, null);
     }
