@@ -20,6 +20,7 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -119,5 +120,68 @@ class NestedSelectionTest {
         assertThatThrownBy(() -> table.update(
                         before.select("s.f0"), List.of("x"), input -> random(3, input.getRowCount(), Longs.field("x"))))
                 .isInstanceOf(ConflictException.class);
+    }
+
+    private static void assertHides(ThrowingCallable change) {
+        assertThatThrownBy(change)
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContaining("field of the struct 'meta'");
+    }
+
+    private void attach(Table table, Field... fields) throws IOException {
+        try (ArrowReader rows = Longs.reader(random(1, 1, fields), session.allocator())) {
+            table.merge(rows, MergeOptions.on("id").withAddColumns(true));
+        }
+    }
+
+    @Test
+    void noNewColumnHidesAField() throws IOException {
+        Field id = Field.notNullable("id", SampleFields.LONG);
+        Field meta = named("meta", struct(LONG, struct(LONG)));
+        Table table = create(0, 4, id, meta);
+
+        for (String path : List.of("meta.f0", "meta.f1.f0")) {
+            assertHides(() -> table.addColumn(Longs.field(path)));
+            assertHides(() -> table.renameColumn("id", path));
+            assertHides(() -> attach(table, id, Longs.field(path)));
+            assertHides(
+                    () -> table.job("j").reads("id").writes(Longs.field(path)).begin());
+        }
+        table.addColumn(Longs.field("meta.other"));
+        table.renameColumn("meta", "meta.f0");
+    }
+
+    @Test
+    void noNewStructHasAHiddenField() throws IOException {
+        Field id = Field.notNullable("id", SampleFields.LONG);
+        Field meta = named("meta", struct(LONG));
+        Table table = create(0, 4, id, named("other", meta));
+
+        assertHides(() -> attach(table, id, meta, Longs.field("meta.f0")));
+        assertHides(() -> table.job("both")
+                .reads("id")
+                .writes(Longs.field("meta.f0"), meta)
+                .begin());
+        Job open = table.job("j").reads("id").writes(meta).begin();
+        open.run(input -> random(1, input.getRowCount(), meta));
+        table.addColumn(Longs.field("meta.f0"));
+        assertHides(() -> table.addColumn(meta));
+        assertHides(() -> table.renameColumn("other", "meta"));
+        assertHides(() -> table.publish(open));
+    }
+
+    @Test
+    void aTableThatHasBothStillWorks() throws IOException {
+        Field id = Field.notNullable("id", SampleFields.LONG);
+        Table table = create(0, 4, id, named("meta", struct(LONG)), Longs.field("meta.f0"));
+        long both = table.latest().version();
+
+        table.addColumn(Longs.field("more"));
+        attach(table, id, Longs.field("meta.f0"), Longs.field("label"));
+        table.job("j").reads("id").writes(Longs.field("meta.f0")).begin().abort();
+        table.dropColumn("meta.f0");
+        table.restore(both, List.of("meta.f0"));
+
+        assertThat(table.latest().schema().findField("meta.f0")).isNotNull();
     }
 }

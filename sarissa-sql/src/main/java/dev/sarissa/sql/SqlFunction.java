@@ -19,6 +19,7 @@ import dev.sarissa.sql.value.Fields;
 import dev.sarissa.sql.value.Kind;
 import dev.sarissa.sql.value.SqlTypes;
 import dev.sarissa.sql.value.Texts;
+import dev.sarissa.work.StructPaths;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.text.ParseException;
@@ -186,11 +187,7 @@ public final class SqlFunction implements BatchFunction {
 
     private static Field outputField(Assignment assignment, Field computed, Schema table) {
         if (!Fields.names(table).contains(assignment.column())) {
-            if (table.getFields().stream().anyMatch(column -> isFieldOf(column, assignment.column()))) {
-                throw assignment.refused(
-                        "that names a field of a struct. Assign its whole column, as in s = struct_update(s, a := 1)",
-                        null);
-            }
+            StructPaths.checkBeside(table.getFields(), computed);
             if (Fields.contains(computed, Kind.NULL)) {
                 throw assignment.refused("NULL has no type. Cast it, as in NULL::BIGINT", null);
             }
@@ -207,14 +204,6 @@ public final class SqlFunction implements BatchFunction {
                     null);
         }
         return column;
-    }
-
-    /** A new column that was named like a field's path would hide that field from every selection. */
-    private static boolean isFieldOf(Field struct, String path) {
-        return Kind.of(struct) == Kind.STRUCT
-                && struct.getChildren().stream()
-                        .map(child -> Fields.named(struct.getName() + "." + child.getName(), child))
-                        .anyMatch(child -> child.getName().equals(path) || isFieldOf(child, path));
     }
 
     @Override

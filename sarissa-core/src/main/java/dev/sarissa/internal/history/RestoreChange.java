@@ -120,7 +120,7 @@ record RestoreChange(
 
     /** It gets a new id. Under its old one, the values that fragments were born with would show again where patches had replaced them. */
     private static int bringBack(Draft draft, Column column) {
-        int id = SchemaChanges.add(draft, ColumnTypes.nullable(column.field()));
+        int id = SchemaChanges.addBack(draft, ColumnTypes.nullable(column.field()));
         // Its definition has stamps of the old column, and what is written from now on has to come after those.
         draft.newStampAbove(id, column.definition().getRevision());
         Column added = requireNonNull(draft.schema().find(id));

@@ -15,10 +15,12 @@ import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.storage.runtime.Environment;
 import dev.sarissa.types.ColumnTypes;
 import dev.sarissa.types.Names;
+import dev.sarissa.work.StructPaths;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /**
@@ -124,6 +126,9 @@ record JobDefiner(JobRequest request, RootContent begun, RootContent latest) {
                 return begun.schema().require(output.name());
             }
             Names.checkAdded(field);
+            Stream<Field> siblings = request.outputs.stream().flatMap(other -> Stream.ofNullable(other.field()));
+            StructPaths.checkBeside(
+                    Stream.concat(begun.schema().fields().stream(), siblings).toList(), field);
             return new Column(JobDefinition.NEW, field);
         }
         column.checkAssignable(begun.header().config().clusterFields());

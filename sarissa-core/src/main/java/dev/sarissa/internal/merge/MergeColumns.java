@@ -13,6 +13,7 @@ import dev.sarissa.types.ColumnTypes;
 import dev.sarissa.types.Names;
 import dev.sarissa.types.NearNames;
 import dev.sarissa.types.PlainTypes;
+import dev.sarissa.work.StructPaths;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -71,6 +72,9 @@ record MergeColumns(List<Column> columns, int keyCount, List<Integer> sources) {
 
     private static Column added(TableSchema table, Field given, MergeOptions options) {
         String name = Objects.toString(given.getName(), "");
+        Field field = ColumnTypes.nullable(given);
+        // Without add_columns too, since the advice below would lead here.
+        StructPaths.checkBeside(table.fields(), new Field(name, field.getFieldType(), field.getChildren()));
         if (!options.addColumns()) {
             throw new InvalidInputException(
                     "The table has no column '%s'.%s To add it, say add_columns (--add-columns)."
@@ -82,7 +86,6 @@ record MergeColumns(List<Column> columns, int keyCount, List<Integer> sources) {
                                                     .map(Column::name)
                                                     .toList())));
         }
-        Field field = ColumnTypes.nullable(given);
         Names.checkAdded(field);
         return new Column(NEW, field);
     }

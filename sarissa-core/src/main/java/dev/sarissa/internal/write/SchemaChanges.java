@@ -11,6 +11,7 @@ import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.types.Names;
 import dev.sarissa.types.PlainTypes;
+import dev.sarissa.work.StructPaths;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -32,6 +33,12 @@ public final class SchemaChanges {
 
     /** Adds a column whose name is free, and returns its id. */
     public static int add(Draft draft, Field field) {
+        StructPaths.checkBeside(draft.schema().fields(), field);
+        return addBack(draft, field);
+    }
+
+    /** The same for a column that the table once had, which may have stood beside a struct's field of the same name. */
+    public static int addBack(Draft draft, Field field) {
         TableSchema schema = draft.schema();
         int id = draft.header().nextFieldId();
         List<Column> columns = new ArrayList<>(schema.columns());
@@ -47,6 +54,12 @@ public final class SchemaChanges {
         return Change.of(Operation.RENAME_COLUMN, name + " to " + newName, draft -> {
             Column renamed = current(draft, read, id, name).named(newName);
             checkFree(draft, newName, wasFree);
+            StructPaths.checkBeside(
+                    draft.schema().columns().stream()
+                            .filter(column -> column.id() != id)
+                            .map(Column::field)
+                            .toList(),
+                    renamed.field());
             draft.setSchema(draft.schema().with(renamed), draft.header().nextFieldId());
             return Effect.NONE;
         });

@@ -11,6 +11,7 @@ import dev.sarissa.sql.value.Kind;
 import dev.sarissa.sql.value.SqlTypes;
 import dev.sarissa.sql.value.Texts;
 import dev.sarissa.types.NearNames;
+import dev.sarissa.work.StructPaths;
 import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -161,16 +162,14 @@ final class ColumnPlan {
         if (destination.isMerge() && Scan.ROW_ID.equals(name)) {
             throw source.file().error("'_rowid' cannot be written. Remove it from the file, or merge with --on _rowid");
         }
-        for (Field column : destination.columns()) {
-            // A column of that name would hide the field from --columns, but not from --where.
-            if (hasField(column, name)) {
+        if (!destination.takesNewColumns()) {
+            // The advice to add it would lead only to the table's refusal.
+            StructPaths.structOf(destination.columns(), name).ifPresent(struct -> {
                 throw source.file()
                         .error(
                                 "'%s' is a field of the struct '%s', which is written whole. Give all of '%2$s', or rename this column"
-                                        .formatted(name, column.getName()));
-            }
-        }
-        if (!destination.takesNewColumns()) {
+                                        .formatted(name, struct));
+            });
             throw source.file()
                     .error("the table has no column '%s'.%s Rename or remove it in the file, or add it with %s"
                             .formatted(
@@ -181,15 +180,6 @@ final class ColumnPlan {
         Column column = new Column(Field.nullable(name, ArrowType.Null.INSTANCE), false);
         columns.put(name, column);
         return column;
-    }
-
-    /** Whether a path such as {@code meta.lang} starts at this struct and leads to a field within it. */
-    private static boolean hasField(Field struct, String path) {
-        if (Kind.of(struct) != Kind.STRUCT || !path.startsWith(struct.getName() + ".")) {
-            return false;
-        }
-        String rest = path.substring(struct.getName().length() + 1);
-        return struct.getChildren().stream().anyMatch(field -> rest.equals(field.getName()) || hasField(field, rest));
     }
 
     /** Refuses a file's column that would overwrite cells which its author may not have meant. */
