@@ -110,6 +110,8 @@ public interface Table {
     /**
      * Declares an index, which every new file of the column then gets, and builds it for the files that lack it. The
      * build takes several commits, and the same call resumes it. Other writers and open jobs are not disturbed.
+     *
+     * @return the rows that it was built for now. A small file needs no zone map, so its rows do not count
      */
     Commit createIndex(String column, IndexType type);
 

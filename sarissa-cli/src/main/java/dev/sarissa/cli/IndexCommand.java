@@ -45,8 +45,14 @@ final class IndexCommand extends TableAction {
         }
         Commit commit = table.createIndex(column, type());
         context.field("version", commit.version()).field("rows", commit.rows());
-        context.say("'%s' has a %s index, built now for %s. The table is at version %d."
-                .formatted(column, name(type()), Texts.count(commit.rows(), "row"), commit.version()));
+        String built = commit.rows() == 0
+                ? ". No file needed it built"
+                : ", built now for " + Texts.count(commit.rows(), "row");
+        context.say("'%s' has a %s index%s. The table is at version %d."
+                .formatted(column, name(type()), built, commit.version()));
+        if (type() == IndexType.ZONE_MAP && commit.rows() < table.latest().rowCount()) {
+            context.say("Small files need no zone map: their own bounds serve as well.");
+        }
     }
 
     private IndexType type() {

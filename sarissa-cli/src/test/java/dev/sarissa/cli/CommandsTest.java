@@ -75,7 +75,9 @@ class CommandsTest {
         assertThat(Run.error(2, "index", table, "name", "--type", "btree")).contains("--type zonemap");
         assertThat(Run.error(2, "index", table, "name")).contains("needs a type");
         assertThat(Run.error(2, "index", table, "nme", "--drop")).contains("Did you mean 'name'");
-        text("index", table, "name", "--type", "zonemap");
+        assertThat(text("index", table, "name", "--type", "zonemap"))
+                .contains("No file needed it built", "Small files need no zone map")
+                .doesNotContain("0 rows");
         assertThat(text("index", table, "name", "--drop"))
                 .contains("Dropped the bloom index", "Dropped the zonemap index");
         assertThat(Run.error(2, "index", table, "name", "--drop")).contains("no index");
