@@ -4,8 +4,8 @@ import dev.sarissa.FragmentWriter;
 import dev.sarissa.NewFragment;
 import dev.sarissa.WriteOptions;
 import dev.sarissa.spark.internal.session.Settings;
-import dev.sarissa.spark.internal.write.Destination;
 import dev.sarissa.spark.internal.write.RowsWrite;
+import dev.sarissa.spark.internal.write.WriteTarget;
 import dev.sarissa.work.NewTable;
 import java.util.EnumSet;
 import java.util.List;
@@ -21,7 +21,7 @@ import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriteBuilder;
 
 /** A table that a statement creates or replaces. Nothing changes until all its rows are written. */
-public final class PreparedTable implements StagedTable, SupportsWrite, Destination {
+public final class PreparedTable implements StagedTable, SupportsWrite, WriteTarget {
     private final String name;
     private final Settings settings;
     private final Definition definition;

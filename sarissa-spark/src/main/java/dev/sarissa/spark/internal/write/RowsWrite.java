@@ -14,14 +14,14 @@ import org.jspecify.annotations.Nullable;
 /** A write of new rows: one commit for a batch, or one for each epoch of a stream. */
 public final class RowsWrite implements Arrangement.Required {
     private final Settings settings;
-    private final Destination destination;
+    private final WriteTarget destination;
     private final LogicalWriteInfo info;
     private final WriteSettings options;
     private final Arrangement arrangement;
 
     public RowsWrite(
             Settings settings,
-            Destination destination,
+            WriteTarget destination,
             List<String> clusterColumns,
             LogicalWriteInfo info,
             WriteSettings options) {

@@ -19,15 +19,15 @@ public final class WriteModes implements SupportsOverwriteV2 {
     private final Source source;
     private final LogicalWriteInfo info;
     private final WriteSettings options;
-    private Destination destination;
+    private WriteTarget destination;
 
     public WriteModes(Source source, LogicalWriteInfo info, WriteSettings options, EditTerms terms) {
         this.source = source;
         this.info = info;
         this.options = options;
         destination = terms.areKnown()
-                ? new Destination.Unmatched(source, terms)
-                : new Destination.Whole(source.table(), false);
+                ? new WriteTarget.Unmatched(source, terms)
+                : new WriteTarget.Whole(source.table(), false);
     }
 
     @Override
@@ -40,7 +40,7 @@ public final class WriteModes implements SupportsOverwriteV2 {
                     "There is no dynamic partition overwrite. Use writeTo(table).overwrite(condition), or set %s to static to replace all rows."
                             .formatted(OVERWRITE_MODE));
         }
-        destination = new Destination.Whole(source.table(), true);
+        destination = new WriteTarget.Whole(source.table(), true);
         return this;
     }
 
@@ -57,7 +57,7 @@ public final class WriteModes implements SupportsOverwriteV2 {
                                 .formatted(predicate));
             }
         }
-        destination = new Destination.Matching(
+        destination = new WriteTarget.Matching(
                 source, translator.apply(source.snapshot().scan(), List.of(predicates)));
         return this;
     }

@@ -18,7 +18,7 @@ import java.util.List;
 import org.apache.arrow.vector.BigIntVector;
 
 /** Where a write's new fragments go. */
-public interface Destination {
+public interface WriteTarget {
     FragmentWriter writer(WriteOptions options);
 
     /** Commits a batch write. */
@@ -30,7 +30,7 @@ public interface Destination {
     }
 
     /** Adds rows to a table, or replaces all of them. */
-    record Whole(Table table, boolean overwrites) implements Destination {
+    record Whole(Table table, boolean overwrites) implements WriteTarget {
         @Override
         public FragmentWriter writer(WriteOptions options) {
             return table.writer(options);
@@ -52,7 +52,7 @@ public interface Destination {
     }
 
     /** Adds the rows of a merge that only inserts. */
-    record Unmatched(Source source, EditTerms terms) implements Destination {
+    record Unmatched(Source source, EditTerms terms) implements WriteTarget {
         @Override
         public FragmentWriter writer(WriteOptions options) {
             return source.table().editor(source.snapshot()).writer(options);
@@ -67,7 +67,7 @@ public interface Destination {
     }
 
     /** Replaces the rows of a scan, which executors find. */
-    record Matching(Source source, Scan rows) implements Destination {
+    record Matching(Source source, Scan rows) implements WriteTarget {
         @Override
         public FragmentWriter writer(WriteOptions options) {
             return source.table().writer(options);
