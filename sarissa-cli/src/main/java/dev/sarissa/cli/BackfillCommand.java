@@ -1,5 +1,6 @@
 package dev.sarissa.cli;
 
+import dev.sarissa.ComputedColumn;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Job;
 import dev.sarissa.JobBuilder;
@@ -73,12 +74,38 @@ final class BackfillCommand extends TableAction {
         Optional<Job> earlier =
                 name != null || recompute ? Optional.empty() : resumeEarlier(context, table, function, job);
         if (earlier.isPresent()) {
-            report(context, earlier.get().name(), RunFlags.compute(context, earlier.get(), function, options, threads));
+            finish(
+                    context,
+                    table,
+                    function,
+                    earlier.get().name(),
+                    RunFlags.compute(context, earlier.get(), function, options, threads));
             return;
         }
         JobBuilder builder = describe(function.job(table, job));
         BackfillReport report = (noPublish ? Optional.<BackfillReport>empty() : builder.upToDate())
                 .orElseGet(() -> RunFlags.compute(context, builder.begin(), function, options, threads));
+        finish(context, table, function, job, report);
+    }
+
+    /** A row on which one of several expressions has failed is tried again with each alone, so that the others get their values. */
+    private void finish(Context context, Table table, SqlFunction function, String job, BackfillReport report) {
+        List<String> outputs = Fields.names(function.outputs());
+        if (outputs.size() > 1 && report.failedRows() > 0 && report.pendingRows() == 0 && !noPublish) {
+            for (ComputedColumn column : table.latest().computedColumns(outputs)) {
+                if (outputs.contains(column.name())) {
+                    Job alone = table.refreshing(column.name()).retryFailed().begin();
+                    SqlFunction expression = SqlFunction.refreshing(
+                            column, alone, context.session().allocator());
+                    RunFlags.compute(
+                            context,
+                            alone,
+                            expression,
+                            flags.backfillOptions().withRecordedErrors(true).withMaxErrors(Long.MAX_VALUE),
+                            flags.runOptions());
+                }
+            }
+        }
         report(context, job, report);
     }
 

@@ -106,6 +106,32 @@ class ComputedColumnsCommandTest {
     }
 
     @Test
+    void anExpressionThatFailsCostsTheOthersNothingAndTheyKeepNoneOfItsMessage() throws IOException {
+        String failing = "a = if(name = 'n5', error(name), 1)";
+        text("backfill", table, "--set", failing, "--set", "b = id * 2", "--on-error", "record");
+        assertThat(text("errors", table, "a")).contains("n5");
+        assertThat(json("errors", table, "b").get("data")).isEmpty();
+        assertThat(fields("rows", "count", table, "--where", "b = id * 2")).isEqualTo("rows=10");
+
+        text(
+                "backfill",
+                table,
+                "--set",
+                "c" + failing,
+                "--set",
+                "d = id",
+                "--on-error",
+                "record",
+                "--job",
+                "j",
+                "--no-publish");
+        text("publish", table, "j");
+        assertThat(text("errors", table, "d"))
+                .contains("One of several expressions")
+                .doesNotContain("n5");
+    }
+
+    @Test
     void anEditedExpressionFindsTheJobThatItsFirstFormLeftOpen() throws IOException {
         String counts = "computed_rows published_rows";
         error(2, "backfill", table, "--set", "a = if(id = 5, error('no good'), id)");

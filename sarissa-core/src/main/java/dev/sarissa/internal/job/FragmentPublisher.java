@@ -120,10 +120,25 @@ final class FragmentPublisher {
             RoaringBitmap rows =
                     RoaringBitmap.and(failure.rows(), work.needs().undone().get(output));
             rows.andNot(failure.awaiting());
-            failures.merge(failure.error(), rows, (a, b) -> RoaringBitmap.or(a, b));
+            failures.merge(recorded(failure.error()), rows, (a, b) -> RoaringBitmap.or(a, b));
             if (job.recompute() || job.fields().getRetriesFailed()) {
                 passed.or(rows);
             }
+        }
+
+        /**
+         * A job with several formulas cannot tell which has failed. The message may quote another formula's input, and would then outlive
+         * an update or a purge of that value.
+         */
+        private RowError recorded(RowError error) {
+            boolean readsAll = resolver.rule().outputs().isEmpty()
+                    || job.fields().getOutputs(output).getFunction().getInputsCount()
+                            == resolver.columns().inputs().size();
+            return readsAll
+                    ? error
+                    : new RowError(
+                            error.type(),
+                            "One of several expressions of its job failed. Retry this column's failed cells alone to see which.");
         }
 
         /** The contested rows that keep the other job's values. */
