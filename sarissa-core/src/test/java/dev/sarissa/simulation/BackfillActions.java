@@ -11,8 +11,10 @@ import dev.sarissa.JobBuilder;
 import dev.sarissa.JobTask;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.OnConflict;
+import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.engine.EngineTable;
 import dev.sarissa.internal.job.JobCatalog;
+import dev.sarissa.internal.job.JobDefinition;
 import dev.sarissa.internal.job.ReadStamps;
 import dev.sarissa.internal.job.TableJob;
 import dev.sarissa.internal.job.TaskToken;
@@ -24,6 +26,7 @@ import dev.sarissa.work.RowFailure;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -192,7 +195,7 @@ final class BackfillActions {
         ModelStates states = read.states;
         List<Integer> own = states.definitions.keySet().stream()
                 .filter(id -> states.definitions.get(id).description().equals(job.description()))
-                .filter(id -> !returnedUnder(job, id))
+                .filter(id -> !returnedUnder(job, id) && !hasPublishedAnother(job, id, read.version))
                 .toList();
         boolean isPlain = !job.recomputes()
                 && states.hasEveryFilter()
@@ -335,5 +338,18 @@ final class BackfillActions {
         return latest.rows.keySet().stream()
                 .filter(key -> latest.states.isDue(key, fieldId))
                 .collect(Collectors.toSet());
+    }
+
+    /** One restore can take a job's new column away, so that it makes it again, and another bring the first one back. */
+    private boolean hasPublishedAnother(Job job, int fieldId, long version) {
+        TableContext table = ((EngineTable) oracle.table()).context();
+        return new JobCatalog(table.storage())
+                .named(job.name()).stream()
+                        .filter(named -> named.start().version() <= version)
+                        .max(Comparator.comparingLong(JobDefinition::generation))
+                        .map(named -> table.latest().job(named.key()))
+                        .filter(record -> !record.fieldIds().isEmpty()
+                                && !record.fieldIds().contains(fieldId))
+                        .isPresent();
     }
 }
