@@ -1,9 +1,12 @@
 """Runs the sarissa command as a user would, and one server and one Ray for the tests to share."""
 
+import gc
 import json
 import os
+import shutil
 import socket
 import subprocess
+import time
 import uuid
 from pathlib import Path
 
@@ -11,7 +14,8 @@ import pyarrow as pa
 import pytest
 from writers import LanceDb
 
-from sarissa import connect
+from sarissa import _engine, connect
+from sarissa._jvm import jvm
 
 LAUNCHER = Path(__file__).resolve().parents[2] / "sarissa"
 SOURCES = Path(__file__).resolve().parents[1] / "src"
@@ -94,10 +98,48 @@ def on_path(monkeypatch):
     monkeypatch.setenv("SARISSA_JAVA_OPTS", Server.environment["SARISSA_JAVA_OPTS"])
 
 
-@pytest.fixture
-def connection(server):
-    with connect(server.uri, token=TOKEN) as connected:
-        yield connected
+@pytest.fixture(scope="session")
+def engine():
+    """Starts the JVM of this process."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", f"{LAUNCHER.parent}{os.pathsep}{os.environ['PATH']}")
+        patch.setenv("SARISSA_JAVA_OPTS", Server.environment["SARISSA_JAVA_OPTS"])
+        return jvm()
+
+
+def unreleased_bytes():
+    """The Arrow memory of the engine's session, once Python and the engine's threads have let go of what they can."""
+    for _ in range(100):
+        if not (held := _engine._session((), _engine._store_variables()).allocator().getAllocatedMemory()):
+            break
+        gc.collect()
+        time.sleep(0.02)
+    return held
+
+
+@pytest.fixture(params=["engine", "flight"])
+def connection(request, server):
+    """The server's root, by each transport. A test that is marked `flight` or `engine` gets only that one."""
+    before = set(server.root.iterdir())
+    if request.param == "flight":
+        with connect(server.uri, token=TOKEN) as connected:
+            yield connected
+    else:
+        request.getfixturevalue("engine")
+        with connect(server.root) as connected:
+            yield connected
+        assert request.session.testsfailed or unreleased_bytes() == 0
+    # The other transport is to use the same names.
+    for made in set(server.root.iterdir()) - before:
+        shutil.rmtree(made, ignore_errors=True)
+
+
+def pytest_collection_modifyitems(items):
+    def is_wanted(item):
+        marked = [name for name in ("engine", "flight") if item.get_closest_marker(name)]
+        return not marked or item.callspec.params["connection"] in marked
+
+    items[:] = filter(is_wanted, items)
 
 
 @pytest.fixture

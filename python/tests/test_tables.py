@@ -280,7 +280,7 @@ def test_concurrent_appends_land_once_each(make_table):
 
 def test_errors_are_typed_and_carry_the_servers_message(connection, make_table):
     table = make_table(1)
-    with pytest.raises(sarissa.NotFoundError, match=r"^The server has no table 'absent'\.$"):
+    with pytest.raises(sarissa.NotFoundError, match=r"^There is no table 'absent'\.$"):
         connection.table("absent")
     with pytest.raises(sarissa.NotFoundError, match="has no version 9"):
         table.scan(version=9)

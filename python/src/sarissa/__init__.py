@@ -1,12 +1,12 @@
-"""Read, append to and backfill very large Lance tables through a Sarissa server.
+"""Load, compute, correct and train on very large Lance tables.
 
 with sarissa.connect("corpus") as connection:
     docs = connection.table("docs")
     docs.backfill("embedding", embed, inputs=["text"], job="embed-v2")
     rows = docs.scan(columns=["id", "embedding"], where="lang = 'de'").read_all()
 
-The names in `__all__` are the API. Only the package makes connections, tables, jobs, tasks and results, so their
-constructors are no part of it, and results may gain attributes.
+The names in `__all__` are the API. Only the package makes connections, tables, jobs, tasks, loaders and results, so
+their constructors are no part of it, and results may gain attributes.
 """
 
 from ._backfill import BackfillResult
@@ -29,13 +29,29 @@ from ._errors import (
 )
 from ._executors import Ray, Threads
 from ._job import Commit, Job, OnConflict, Progress, Task
-from ._reports import CleanupReport, Holder, MergeReport, PurgeReport, RestoreReport, TakenBack
-from ._table import CompactionReport, ScanPart, Table
+from ._loader import Loader
+from ._reading import ScanPart
+from ._reports import (
+    ChecksumReport,
+    CleanupReport,
+    CompactionReport,
+    ExportReport,
+    Holder,
+    MergeReport,
+    PurgeReport,
+    RestoreReport,
+    ScanPlan,
+    TableInfo,
+    TakenBack,
+    VerifyReport,
+)
+from ._table import Table
 
 __all__ = [
     "AuthenticationError",
     "BackfillResult",
     "BusyError",
+    "ChecksumReport",
     "CleanupReport",
     "ColumnStatus",
     "Commit",
@@ -45,10 +61,12 @@ __all__ = [
     "Connection",
     "CorruptTableError",
     "ExpiredTaskError",
+    "ExportReport",
     "FunctionFailedError",
     "Holder",
     "InvalidInputError",
     "Job",
+    "Loader",
     "MergeReport",
     "NotFoundError",
     "OnConflict",
@@ -58,13 +76,16 @@ __all__ = [
     "RestoreReport",
     "SarissaError",
     "ScanPart",
+    "ScanPlan",
     "StorageError",
     "Table",
+    "TableInfo",
     "TakenBack",
     "Task",
     "Threads",
     "UnavailableError",
     "UnsupportedFeatureError",
+    "VerifyReport",
     "connect",
 ]
 

@@ -44,8 +44,13 @@ def messages(batches: Iterable[pa.RecordBatch], limit: int) -> Iterator[pa.Recor
             if held and (size + piece_size > target or not _can_join(held[0], piece)):
                 yield join(held)
                 held, size = [], 0
-            held.append(piece)
             size += piece_size
+            if size > target // 2:
+                yield join([*held, piece])
+                held, size = [], 0
+            else:
+                # A generator may write its next batch into the same memory.
+                held.append(piece if isinstance(batches, list) else pa.concat_batches([piece]))
     if held:
         yield join(held)
 

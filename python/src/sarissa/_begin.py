@@ -3,7 +3,6 @@
 import contextlib
 import math
 import numbers
-import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
@@ -19,7 +18,7 @@ from ._failures import Failure
 from ._fingerprint import fingerprint
 from ._job import EndedJob, Job, OnConflict, Progress
 from ._pool import WorkerPool
-from ._progress import ProgressLine
+from ._progress import job_bar
 
 _YEAR_SECONDS = 365 * 24 * 3600
 
@@ -112,11 +111,8 @@ class BackfillCall:
             _check_resumed(job, list(map(_name, listed)), request["inputs"])
         guessed = [column for column in listed if isinstance(column, str) and column in begun["new_columns"]]
         settings = RunSettings(self.task_rows, self.retries, self.on_error == "record", guessed, "refreshes" in request)
-        with contextlib.ExitStack() as stack:
-            progress = self.progress
-            if progress is True or (progress is None and sys.stderr is not None and sys.stderr.isatty()):
-                progress = stack.enter_context(contextlib.closing(ProgressLine(job.name)))
-            return Backfill(job, begun, pool, settings, progress or None).run(self.publish)
+        with job_bar(job.name, self.progress) as show:
+            return Backfill(job, begun, pool, settings, show).run(self.publish)
 
 
 def _outputs(columns: list[str | pa.Field]) -> Request:

@@ -2,6 +2,17 @@
 
 from dataclasses import dataclass
 
+from . import _html
+
+_STATE_COLOURS = {
+    "fresh": "#2e9e5b",
+    "stale": "#e0a526",
+    "missing": "#9aa0a6",
+    "waiting": "#4c8bf5",
+    "failed": "#d93025",
+    "excluded": "#dadce0",
+}
+
 
 @dataclass(frozen=True)
 class ColumnStatus:
@@ -32,3 +43,17 @@ class ColumnStatus:
     excluded: int
     where: str | None
     dropped_inputs: list[str]
+
+
+class Status(dict[str, ColumnStatus]):
+    """A dict that a notebook shows as a table."""
+
+    def _repr_html_(self) -> str:
+        if not self:
+            return _html.paragraph("The table has no computed column.")
+        rows = []
+        for name, column in self.items():
+            counts = {state: getattr(column, state) for state in _STATE_COLOURS}
+            bar = _html.bar((_STATE_COLOURS[state], count) for state, count in counts.items())
+            rows.append([name, ", ".join(column.inputs), column.function_version, bar, *counts.values()])
+        return _html.table(["column", "inputs", "version", "", *_STATE_COLOURS], rows)

@@ -1,9 +1,9 @@
-"""Connections to a server."""
+"""Connections to a root, or to its server."""
 
-import atexit
 import os
 import re
-from collections.abc import Sequence
+import warnings
+from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -11,9 +11,10 @@ import pyarrow as pa
 
 from . import _rows
 from ._channel import Channel
-from ._errors import AuthenticationError, CorruptTableError, InvalidInputError
+from ._engine import EngineChannel
+from ._errors import AuthenticationError, CorruptTableError, InvalidInputError, printable
 from ._job import names
-from ._local import LocalServer
+from ._progress import counted, waiting
 from ._table import Table
 from ._tokens import MadeToken
 
@@ -26,40 +27,47 @@ def connect(
     token: str | None = None,
     tls_root_certs: bytes | None = None,
     retry_for: float = 60.0,
+    properties: Mapping[str, str] | None = None,
 ) -> "Connection":
-    """Reaches a server, or starts one.
+    """Opens the tables under a root, or reaches a server.
 
     Args:
-        uri: `grpc://host:port` or `grpc+tls://host:port`. Anything else is a root, such as a directory, for which the
-            `sarissa` command on PATH is started. That server stops when the connection is closed or Python exits.
+        uri: A directory or `s3://bucket/prefix`, which the engine then reads and writes from within this process. Or a
+            server's `grpc://host:port` or `grpc+tls://host:port`.
         token: The server's token. By default, the one that it made for itself, if this user runs it on this machine,
             and otherwise the variable SARISSA_TOKEN.
         tls_root_certs: PEM certificates to trust instead of the system's.
         retry_for: For how many seconds a call is repeated while the server is away or busy.
+        properties: For a root, settings such as "s3.endpoint" that come before the usual environment variables.
     """
     location = os.fspath(uri)
     if not location:
         raise InvalidInputError("The address is empty. Give grpc://host:port, or a directory of tables.")
     if re.match(r"(grpc[+\w]*|https?)://", location):
-        _check_address(location)
-        _check_certificates(location, tls_root_certs)
-        connection = Connection(Channel(location, _choose_token(location, token), tls_root_certs, retry_for), None)
-    else:
-        if re.fullmatch(r"([\w.-]+|\[[\w:]+\]):\d+", location) and not os.path.isdir(location):
-            raise InvalidInputError(f"For a server, write grpc://{location}. For a new directory, write ./{location}.")
-        is_uri = re.match(r"[A-Za-z][\w+.-]*://", location)
-        server = LocalServer(location if is_uri else os.path.abspath(os.path.expanduser(location)))
-        connection = Connection(Channel(server.uri, server.token, None, retry_for), server)
+        if properties:
+            raise InvalidInputError("A server has its own properties. Give them only with a directory or s3:// root.")
+        return Connection(_reach_server(location, token, tls_root_certs, retry_for))
+    if re.fullmatch(r"([\w.-]+|\[[\w:]+\]):\d+", location) and not os.path.isdir(location):
+        raise InvalidInputError(f"For a server, write grpc://{location}. For a new directory, write ./{location}.")
+    return Connection(EngineChannel.open(location, properties or {}, retry_for))
+
+
+def _reach_server(uri: str, token: str | None, tls_root_certs: bytes | None, retry_for: float) -> Channel:
+    _check_address(uri)
+    _check_certificates(uri, tls_root_certs)
+    # Not every build of pyarrow has Flight, and the engine needs none.
+    from ._flight import FlightChannel
+
+    channel = FlightChannel(uri, _choose_token(uri, token), tls_root_certs, retry_for)
     try:
-        connection._channel.greet()
+        channel.greet()
     except BaseException as error:
-        connection.close()
+        channel.close()
         # A server listens a moment before it writes its token, and a script may be polling for it.
-        if isinstance(error, AuthenticationError) and token is None and not connection._channel.finds_token:
-            if MadeToken.find(location):
-                return connect(location, tls_root_certs=tls_root_certs, retry_for=retry_for)
+        if isinstance(error, AuthenticationError) and token is None and not channel.finds_token and MadeToken.find(uri):
+            return _reach_server(uri, None, tls_root_certs, retry_for)
         raise
-    return connection
+    return channel
 
 
 def _choose_token(uri: str, given: str | None) -> str | MadeToken | None:
@@ -91,23 +99,18 @@ def _check_certificates(uri: str, certificates: object) -> None:
 
 
 class Connection:
-    """A server's tables, from `connect`. Leaving a `with` block closes it.
+    """The tables under a root, from `connect`. Leaving a `with` block closes it.
 
-    It, its tables and its jobs are thread-safe, and can be pickled for workers. A token that was given goes with them.
-    One that the server made does not: a worker of the same user finds it on its own machine.
+    It, its tables and its jobs are thread-safe, and can be pickled for workers, each of which then opens the root or
+    reaches the server itself. Properties and a token that were given go with them. Environment variables do not, nor
+    does a token that the server made: a worker of the same user finds that on its own machine.
     """
 
-    def __init__(self, channel: Channel, server: LocalServer | None) -> None:
+    def __init__(self, channel: Channel) -> None:
         self._channel = channel
-        self._server = server
-        if server is not None:
-            atexit.register(server.stop)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Connection, (self._channel, None)
 
     def __repr__(self) -> str:
-        return f"Connection({self.uri!r})"
+        return f"Connection({self._channel.place!r})"
 
     def __enter__(self) -> "Connection":
         return self
@@ -117,7 +120,7 @@ class Connection:
 
     @property
     def uri(self) -> str:
-        """The server's address."""
+        """The server's address. For a root, asking starts one in this process, on loopback, until `close`."""
         return self._channel.uri
 
     @property
@@ -140,14 +143,51 @@ class Connection:
         """Makes a table.
 
         Args:
-            name: Its directory under the server's root, which must not hold a table yet.
+            name: Its directory under the root, which must not hold a table yet.
             data: Rows as `Table.append` takes them, or a `pyarrow.Schema` for an empty table.
             rows_per_fragment: The most rows in a fragment of `data`. By default, 1,048,576.
             cluster_by: Columns of which each fragment is to hold one value.
         """
         schema, batches = (data, []) if isinstance(data, pa.Schema) else _rows.source(data, lambda: pa.schema([]))
         request = {"op": "create", "table": name, "rows_per_fragment": rows_per_fragment}
-        self._channel.put({**request, "cluster_by": names(cluster_by)}, schema, batches)
+        with counted(name, batches) as shown:
+            self._channel.put({**request, "cluster_by": names(cluster_by)}, schema, shown)
+        return Table(self._channel, name)
+
+    def import_table(
+        self,
+        name: str,
+        dataset: str | os.PathLike[str],
+        *,
+        version: int | str | None = None,
+        columns: Sequence[str] | None = None,
+        copy: bool = False,
+        max_checksum_bytes: int | None = None,
+    ) -> Table:
+        """Makes a table from a Lance dataset, and warns of whatever it does not carry over as it was.
+
+        Unless it is a copy, the table reads the dataset's files. Keep the dataset, and the tag that this adds to it.
+
+        Args:
+            name: The new table's.
+            dataset: A path or URI. A server takes only the name of a directory under its root.
+            version: A number or a tag of the dataset. By default, its latest version.
+            columns: The columns to import, by default all.
+            copy: Whether to write the rows into files of the table's own. The dataset is then only read, and may go.
+            max_checksum_bytes: Above this size, by default 16 GiB, checksums are left to `Table.checksum`.
+        """
+        request = {
+            "table": name,
+            "dataset": self._channel.location(os.fspath(dataset)),
+            "tag" if isinstance(version, str) else "version": version,
+            "columns": None if columns is None else names(columns),
+            "copy": copy,
+            "max_checksum_bytes": max_checksum_bytes,
+        }
+        with waiting(f"Importing {name}"):
+            reply = self._channel.action("import", request)
+        for warning in reply["warnings"]:
+            warnings.warn(printable(warning), stacklevel=2)
         return Table(self._channel, name)
 
     def drop_table(self, name: str) -> None:
@@ -164,8 +204,5 @@ class Connection:
         self._channel.action("drop", {"table": name, "table_id": table_id})
 
     def close(self) -> None:
-        """Ends the connection, and stops the server if `connect` started it."""
+        """Ends the connection. Rows that it has returned stay valid."""
         self._channel.close()
-        if self._server is not None:
-            self._server.stop()
-            atexit.unregister(self._server.stop)

@@ -1,4 +1,4 @@
-"""The exceptions, and how they are read from a Flight error."""
+"""The exceptions, and how they are read from the service's errors."""
 
 import json
 import re
@@ -52,7 +52,7 @@ class ConflictError(SarissaError):
 
 
 class StorageError(SarissaError):
-    """The server's store failed or refused a request. The call may succeed once the cause is gone."""
+    """The store failed or refused a request. The call may succeed once the cause is gone."""
 
 
 class CommitUnknownError(SarissaError):
@@ -61,7 +61,7 @@ class CommitUnknownError(SarissaError):
     It is no `StorageError`, since a repeat without the key could apply the change twice.
 
     Attributes:
-        key: That of an append, delete, merge or restore, whether it was given or made. Other calls need none.
+        key: That of the change, whether it was given or made. A call that takes no `key` needs none.
     """
 
     def __init__(self, message: str, *, key: str | None = None) -> None:
@@ -74,7 +74,7 @@ class CorruptTableError(StorageError):
 
 
 class UnsupportedFeatureError(SarissaError):
-    """The table, or this client, needs another release of the server."""
+    """The table, or this client, needs another release."""
 
 
 class AuthenticationError(SarissaError):
@@ -82,11 +82,11 @@ class AuthenticationError(SarissaError):
 
 
 class UnavailableError(SarissaError, ConnectionError):
-    """The server could not be reached, or went away during the call."""
+    """The server could not be reached or went away during the call, or the engine could not be started."""
 
 
 class BusyError(UnavailableError):
-    """The server is at its limit of streams or of memory."""
+    """The server is at its limit of streams, or it or the engine is out of memory."""
 
 
 class NotSentError(UnavailableError):
@@ -114,13 +114,18 @@ def kind_of(error: SarissaError) -> str:
     return next((kind for kind, known in _KINDS.items() if type(error) is known), "internal")
 
 
+def from_report(text: str, start: int = 0) -> SarissaError:
+    """The service's error, from the JSON object at a position of a text."""
+    report, _ = json.JSONDecoder().raw_decode(text, start)
+    return _KINDS.get(report["error"], SarissaError)(report["message"])
+
+
 def from_flight(error: Exception, uri: str) -> SarissaError:
     """The server's own error, which pyarrow wraps in words of its own, or else a failure of the connection."""
     text = str(error.args[0]) if len(error.args) == 1 else str(error)
     start = text.find('{"error":')
     if start >= 0:
-        report, _ = json.JSONDecoder().raw_decode(text, start)
-        return _KINDS.get(report["error"], SarissaError)(report["message"])
+        return from_report(text, start)
     reason = re.sub(r"^Flight returned .*? with message: |\. (gRPC client debug context|Detail): .*", "", text)
     tls = "that tls_root_certs has its authority" if uri.startswith("grpc+tls") else "that it does not need grpc+tls://"
     return UnavailableError(

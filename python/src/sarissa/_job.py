@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import pyarrow as pa
 
@@ -22,11 +22,13 @@ class Commit:
         version: The version that holds it.
         rows: The rows that it added, deleted or published.
         repeated: Whether the change had been made under its `key` before, so that this call made none.
+        stale_cells: For an update, the cells of computed columns that it made stale.
     """
 
     version: int
     rows: int
     repeated: bool = False
+    stale_cells: int = 0
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class Progress:
 
 @dataclass(frozen=True)
 class Task:
-    """Pending rows of one fragment. It can be pickled, names no file, and works on every server of the same root.
+    """Pending rows of one fragment. It can be pickled, names no file, and works on every connection to the same root.
 
     Attributes:
         fragment_id: The fragment that holds the rows.
@@ -181,6 +183,9 @@ class Job:
     def abort(self) -> None:
         """Ends the job, and gives up its unpublished work."""
         self._channel.action("job.abort", self._request)
+
+
+Jobs: TypeAlias = str | Job | Iterable[str | Job]
 
 
 class EndedJob(Job):

@@ -1,9 +1,11 @@
-"""The results of merges, restores, cleanups and purges."""
+"""The results of a table's methods."""
 
 import re
 from dataclasses import dataclass, fields
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any, TypeVar
+
+import pyarrow as pa
 
 from ._channel import Request
 from ._errors import InvalidInputError
@@ -135,6 +137,126 @@ class PurgeReport:
     bytes_freed: int
     complete: bool
     held_by: list[Holder]
+
+
+@dataclass(frozen=True)
+class CompactionReport:
+    """What one call of `Table.compact` did.
+
+    Attributes:
+        version: The table's version afterwards.
+        fragments_removed: The fragments that it replaced.
+        fragments_added: The fragments that it wrote in their place.
+    """
+
+    version: int
+    fragments_removed: int
+    fragments_added: int
+
+
+@dataclass(frozen=True)
+class ScanPlan:
+    """What a scan would read, from `Table.explain`. Each fragment is either scanned or skipped for one reason.
+
+    Attributes:
+        version: The version that it would read.
+        fragments_total: All of its fragments.
+        fragments_skipped_by_summaries: Those whose entries need not even be read, as a whole subtree cannot match.
+        fragments_skipped_by_bounds: Those that the bounds of their files exclude.
+        fragments_skipped_by_indexes: Those of which indexes exclude every row.
+        fragments_scanned: The others.
+        rows_total: All of its rows.
+        rows_skipped_by_indexes: Those that indexes exclude, in skipped and scanned fragments alike.
+        rows_scanned: Those on which the filter would be evaluated.
+    """
+
+    version: int
+    fragments_total: int
+    fragments_skipped_by_summaries: int
+    fragments_skipped_by_bounds: int
+    fragments_skipped_by_indexes: int
+    fragments_scanned: int
+    rows_total: int
+    rows_skipped_by_indexes: int
+    rows_scanned: int
+
+
+@dataclass(frozen=True)
+class VerifyReport:
+    """What `Table.verify` checked and found.
+
+    Attributes:
+        ok: Whether nothing was found wrong.
+        versions: The versions that were checked.
+        files: The files that were read.
+        bytes: Their size.
+        problems: A sentence for each of the first 1,000 faults, naming its file.
+    """
+
+    ok: bool
+    versions: int
+    files: int
+    bytes: int
+    problems: list[str]
+
+
+@dataclass(frozen=True)
+class ChecksumReport:
+    """What one call of `Table.checksum` did.
+
+    Attributes:
+        version: A version in which every file that it met has block checksums.
+        files: The data files that it read.
+        bytes: Their size.
+    """
+
+    version: int
+    files: int
+    bytes: int
+
+
+@dataclass(frozen=True)
+class ExportReport:
+    """What `Table.export` wrote.
+
+    Attributes:
+        version: The version of the table that was exported.
+        lance_version: The version that it is in the dataset.
+        rows: Its rows.
+        files_written: The data files that were written into the dataset. The rest stay where they are.
+        bytes_written: Their size.
+        pin: The tag that keeps the version from cleanup, or None after a copy.
+    """
+
+    version: int
+    lance_version: int
+    rows: int
+    files_written: int
+    bytes_written: int
+    pin: str | None
+
+
+@dataclass(frozen=True)
+class TableInfo:
+    """One version of a table, from `Table.info`.
+
+    Attributes:
+        version: Its number.
+        time: When it was committed.
+        rows: Its rows.
+        fragments: Its fragments.
+        schema: Its columns.
+        cluster_by: The columns of which each fragment holds one value.
+        indexes: The types of index that a column has, for each that has any.
+    """
+
+    version: int
+    time: datetime
+    rows: int
+    fragments: int
+    schema: pa.Schema
+    cluster_by: list[str]
+    indexes: dict[str, list[str]]
 
 
 def report(kind: type[T], reply: Request, **given: Any) -> T:

@@ -11,11 +11,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import urlsplit
 
-DIRECTORY_VARIABLE = "SARISSA_TOKEN_DIR"
+_DIRECTORY_VARIABLE = "SARISSA_TOKEN_DIR"
+
+# The tokens of the servers within this process, by port. Testing such a server's lock from here would release it.
+served_here: dict[int, str] = {}
 
 
 def default_directory() -> str:
-    return os.path.abspath(os.environ.get(DIRECTORY_VARIABLE) or os.path.expanduser("~/.sarissa/tokens"))
+    return os.path.abspath(os.environ.get(_DIRECTORY_VARIABLE) or os.path.expanduser("~/.sarissa/tokens"))
 
 
 def is_usable(directory: str) -> bool:
@@ -59,6 +62,8 @@ class MadeToken:
 
     def read(self) -> str | None:
         """None unless the server is running: the port of one that has died may be anyone's by now."""
+        if self.address == "127.0.0.1" and self.port in served_here:
+            return served_here[self.port]
         name = f"{'ipv6' if ':' in self.address else self.address}-{self.port}-{_loopback_id()}"
         for directory in dict.fromkeys((self.directory, default_directory())):
             with contextlib.suppress(OSError, UnicodeError):

@@ -25,17 +25,34 @@ search_path() {
   done <"$build/$1"
 }
 
-# Becomes a JVM with the build's libraries. Arrow's memory rests on Unsafe, of which newer JDKs would warn at every start.
-launch_java() {
+# Runs a command on the java program, the options for the build's libraries, and any further arguments.
+# Arrow's memory rests on Unsafe, of which newer JDKs would warn at every start.
+with_java() {
   search_path librarypath
   librarypath=$paths
   search_path classpath
-  exec "$java" --add-opens=java.base/java.nio=ALL-UNNAMED --enable-native-access=ALL-UNNAMED \
+  run=$1
+  shift
+  "$run" "$java" --add-opens=java.base/java.nio=ALL-UNNAMED --enable-native-access=ALL-UNNAMED \
     -Dsun.misc.unsafe.memory.access=allow -Xlog:disable -XX:+DisplayVMOutputToStderr -XX:-UsePerfData \
-    -Duser.language=en -Dfile.encoding=UTF-8 -Djava.library.path="$librarypath" -cp "$paths" "$@"
+    -Duser.language=en -Dfile.encoding=UTF-8 -Djava.library.path="$librarypath" -Djava.class.path="$paths" "$@"
 }
 
+launch_java() { with_java exec "$@"; }
+
+print_words() { printf '%s\0' "$@"; }
+
 launch_command() {
+  # Naming an archive of classes that is not there would turn off the JDK's own.
+  archive=
+  [ ! -e "$build/classes.jsa" ] || archive=-XX:SharedArchiveFile=$build/classes.jsa
+
+  # The Python package asks this, and starts such a JVM in its own process.
+  if [ "$*" = --print-jvm ]; then
+    with_java print_words ${archive:+"$archive"}
+    exit
+  fi
+
   terminals=
   [ ! -t 1 ] || terminals=out
   [ ! -t 2 ] || terminals=$terminals,err
@@ -56,8 +73,5 @@ launch_command() {
 
   # The options are split into words, but are no globs.
   set -f
-  set -- -Dsarissa.terminals="$terminals" $compiler ${SARISSA_JAVA_OPTS:-} dev.sarissa.cli.Main "$@"
-  # Naming an archive of classes that is not there would turn off the JDK's own.
-  [ ! -e "$build/classes.jsa" ] || set -- -XX:SharedArchiveFile="$build/classes.jsa" "$@"
-  launch_java "$@"
+  launch_java ${archive:+"$archive"} -Dsarissa.terminals="$terminals" $compiler ${SARISSA_JAVA_OPTS:-} dev.sarissa.cli.Main "$@"
 }

@@ -93,4 +93,7 @@ public interface Scan {
      * order. One seed always gives the same rows of a version, and a larger sample starts with the smaller one.
      */
     ArrowReader sample(long rows, long seed);
+
+    /** Prepares to read the rows in shuffled epochs. A scan with a filter is run first, and its matches are kept as bitmaps. */
+    Shuffle shuffle();
 }

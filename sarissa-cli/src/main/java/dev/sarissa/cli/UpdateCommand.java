@@ -1,13 +1,10 @@
 package dev.sarissa.cli;
 
 import dev.sarissa.Commit;
-import dev.sarissa.InvalidInputException;
 import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
 import dev.sarissa.sql.SqlFunction;
-import dev.sarissa.sql.value.Fields;
 import dev.sarissa.sql.value.Texts;
-import dev.sarissa.types.NearNames;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -34,14 +31,7 @@ final class UpdateCommand extends TableAction {
         Snapshot snapshot = table.latest();
         SqlFunction function = SqlFunction.compile(
                 assignments, snapshot.schema(), context.session().allocator());
-        List<String> known = Fields.names(snapshot.schema());
-        for (String column : Fields.names(function.outputs())) {
-            if (!known.contains(column)) {
-                throw new InvalidInputException(
-                        "The table has no column '%s'.%s 'sarissa backfill' computes a new column."
-                                .formatted(column, NearNames.suggest(column, known)));
-            }
-        }
+
         Commit commit = function.update(table, snapshot.scan().where(predicate));
         context.field("version", commit.version()).field("rows", commit.rows());
         context.say("Updated %s. The table is at version %d."

@@ -52,7 +52,7 @@ record S3Settings(@Nullable URI endpoint, String region, boolean pathStyle, AwsC
         if (!pathStyle.equals("true") && !pathStyle.equals("false")) {
             throw new InvalidInputException("%s must be true or false, but is '%s'.".formatted(PATH_STYLE, pathStyle));
         }
-        return new S3Settings(endpoint, region, Boolean.parseBoolean(pathStyle), credentials(properties));
+        return new S3Settings(endpoint, region, Boolean.parseBoolean(pathStyle), credentials(properties, variables));
     }
 
     private static Optional<String> first(@Nullable String... values) {
@@ -93,12 +93,18 @@ record S3Settings(@Nullable URI endpoint, String region, boolean pathStyle, AwsC
         }
     }
 
-    private static AwsCredentialsProvider credentials(Map<String, String> properties) {
+    private static AwsCredentialsProvider credentials(Map<String, String> properties, Map<String, String> variables) {
         String key = properties.getOrDefault(KEY, "");
         String secret = properties.getOrDefault(SECRET, "");
         String token = properties.getOrDefault(TOKEN, "");
         if (key.isBlank() && secret.isBlank() && token.isBlank()) {
-            return DefaultCredentialsProvider.builder().build();
+            // The SDK would read the variables for each request, and they can change in a JVM that Python holds.
+            key = variables.getOrDefault("AWS_ACCESS_KEY_ID", "").strip();
+            secret = variables.getOrDefault("AWS_SECRET_ACCESS_KEY", "").strip();
+            token = variables.getOrDefault("AWS_SESSION_TOKEN", "").strip();
+            if (key.isEmpty() || secret.isEmpty() || System.getProperty("aws.accessKeyId") != null) {
+                return DefaultCredentialsProvider.builder().build();
+            }
         }
         if (key.isBlank() || secret.isBlank()) {
             throw new InvalidInputException("Give both %s and %s, or neither.".formatted(KEY, SECRET));

@@ -5,14 +5,14 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Session;
-import dev.sarissa.server.internal.Catalog;
-import dev.sarissa.server.internal.DeltaDictionaries;
-import dev.sarissa.server.internal.DirectWrites;
-import dev.sarissa.server.internal.FlightCalls;
-import dev.sarissa.server.internal.KeyPairCheck;
-import dev.sarissa.server.internal.Limits;
-import dev.sarissa.server.internal.TokenCheck;
-import dev.sarissa.server.internal.TokenFile;
+import dev.sarissa.server.internal.flight.DeltaDictionaries;
+import dev.sarissa.server.internal.flight.DirectWrites;
+import dev.sarissa.server.internal.flight.FlightCalls;
+import dev.sarissa.server.internal.flight.KeyPairCheck;
+import dev.sarissa.server.internal.flight.Limits;
+import dev.sarissa.server.internal.flight.TokenCheck;
+import dev.sarissa.server.internal.flight.TokenFile;
+import dev.sarissa.server.internal.service.Service;
 import io.grpc.Server;
 import io.grpc.ServerInterceptors;
 import io.grpc.netty.NettyServerBuilder;
@@ -61,8 +61,9 @@ public final class SarissaServer implements AutoCloseable {
     private final @Nullable TokenFile tokenFile;
     private boolean closed;
 
-    private SarissaServer(Session session, Catalog catalog, InetAddress address, ServerOptions options) {
+    private SarissaServer(Session session, String root, InetAddress address, ServerOptions options) {
         this.options = options;
+        Service tables = new Service(session, root, Service.Reach.ROOT, session.allocator());
         token = Objects.requireNonNullElseGet(options.token(), TokenFile::newToken);
         NettyServerBuilder builder = NettyServerBuilder.forAddress(new InetSocketAddress(address, options.port()))
                 .maxInboundMessageSize(options.maxMessageBytes())
@@ -75,7 +76,7 @@ public final class SarissaServer implements AutoCloseable {
         // The limit on streams is what bounds these threads.
         threads = Executors.newCachedThreadPool(SarissaServer::daemon);
         FlightCalls service = new FlightCalls(
-                catalog, allocator, threads, new Limits(options.maxMessageBytes(), options.maxStreams()));
+                tables, allocator, threads, new Limits(options.maxMessageBytes(), options.maxStreams()));
         sockets = new NioEventLoopGroup(0, new DefaultThreadFactory("sarissa-socket", true));
         server = builder.executor(threads)
                 .channelFactory(DirectWrites::listener)
@@ -127,7 +128,7 @@ public final class SarissaServer implements AutoCloseable {
                                 .formatted(options.host()));
             }
         }
-        return new SarissaServer(session, new Catalog(session, root), address, options);
+        return new SarissaServer(session, root, address, options);
     }
 
     private static InetAddress resolve(String host) {

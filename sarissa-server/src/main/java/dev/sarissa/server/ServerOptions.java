@@ -1,7 +1,7 @@
 package dev.sarissa.server;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.server.internal.TokenFile;
+import dev.sarissa.server.internal.flight.TokenFile;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.function.Consumer;

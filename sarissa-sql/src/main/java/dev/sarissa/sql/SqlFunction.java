@@ -20,6 +20,7 @@ import dev.sarissa.sql.value.Kind;
 import dev.sarissa.sql.value.SqlTypes;
 import dev.sarissa.sql.value.Texts;
 import dev.sarissa.work.StructPaths;
+import dev.sarissa.types.NearNames;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.text.ParseException;
@@ -132,6 +133,13 @@ public final class SqlFunction implements BatchFunction {
 
     /** Assigns the columns, which the table must have, in the rows of a scan. */
     public Commit update(Table table, Scan rows) {
+        List<String> known = Fields.names(table.latest().schema());
+        for (String column : Fields.names(outputs)) {
+            if (!known.contains(column)) {
+                throw new InvalidInputException("The table has no column '%s'.%s A backfill computes a new column."
+                        .formatted(column, NearNames.suggest(column, known)));
+            }
+        }
         return table.update(rows.select(inputs), Fields.names(outputs), this);
     }
 

@@ -10,7 +10,7 @@ record Permutation(long size, long seed) {
     /** With narrower halves, some orders of a few rows would be much likelier than others. */
     private static final int HALF_BITS_MIN = 4;
 
-    private static final long GOLDEN_RATIO = 0x9e3779b97f4a7c15L;
+    static final long GOLDEN_RATIO = 0x9e3779b97f4a7c15L;
 
     /** The number at an index below {@code size}. */
     long at(long index) {
@@ -32,7 +32,7 @@ record Permutation(long size, long seed) {
     }
 
     /** The finalizer of SplitMix64. */
-    private static long mix(long value) {
+    static long mix(long value) {
         long mixed = (value ^ value >>> 30) * 0xbf58476d1ce4e5b9L;
         mixed = (mixed ^ mixed >>> 27) * 0x94d049bb133111ebL;
         return mixed ^ mixed >>> 31;

@@ -4,6 +4,7 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.Scan;
 import dev.sarissa.ScanPlan;
 import dev.sarissa.ScanTask;
+import dev.sarissa.Shuffle;
 import dev.sarissa.SplitPlan;
 import dev.sarissa.internal.computed.ColumnGraph;
 import dev.sarissa.internal.context.TableContext;
@@ -212,6 +213,11 @@ public record TableScan(
     @Override
     public ArrowReader sample(long rows, long seed) {
         return new Lookup(this).sample(rows, seed);
+    }
+
+    @Override
+    public Shuffle shuffle() {
+        return new ScanShuffle(this, Positions.of(this));
     }
 
     /** Whether it has every row of a version, its limit aside. */

@@ -1,5 +1,6 @@
 package dev.sarissa.internal.scan.batch;
 
+import dev.sarissa.StorageException;
 import dev.sarissa.internal.metadata.model.FragmentSlice;
 import dev.sarissa.internal.storage.runtime.Ahead;
 import dev.sarissa.internal.storage.runtime.Parallel;
@@ -84,6 +85,10 @@ final class ReadAhead implements BatchSource {
             return found.batch();
         }
         while (true) {
+            // Steps run on other threads, so nothing else would notice while a filter passes over many rows.
+            if (Thread.currentThread().isInterrupted()) {
+                throw new StorageException("Interrupted while reading.");
+            }
             boolean more = true;
             while (more && reading.hasRoom()) {
                 more = startReading();

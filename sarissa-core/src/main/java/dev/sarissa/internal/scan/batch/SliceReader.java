@@ -81,6 +81,12 @@ public final class SliceReader {
         return new BatchStream(cells.allocator(), schema, new Take(wanted, cells, executor, limits));
     }
 
+    /** Streams rows in the order given, with far fewer reads than a take if they lie in clusters. None may come twice in a load. */
+    public ArrowReader rearrange(ScatteredRows wanted, Schema schema) {
+        return new BatchStream(
+                files.allocator(), schema, new Rearrangement(wanted, schema, files.allocator(), executor));
+    }
+
     /** The offsets of the slice's visible rows that match. Reads only the filter's columns, and no file without one. */
     public RoaringBitmap matching(FragmentSlice slice, List<Column> columns, @Nullable Filter filter) {
         if (filter == null) {

@@ -1,0 +1,194 @@
+package dev.sarissa.internal.scan.batch;
+
+import dev.sarissa.internal.file.Gather;
+import dev.sarissa.internal.file.Runs;
+import dev.sarissa.internal.storage.runtime.Parallel;
+import dev.sarissa.internal.storage.runtime.Workers;
+import dev.sarissa.types.Batches;
+import dev.sarissa.types.Casts;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Hands out the rows of one load in the order asked, while the next load is read in the background. */
+final class Rearrangement implements BatchSource {
+    private static final long BATCH_BYTES = 4 << 20;
+    private static final long BATCH_BYTES_MAX = 64 << 20;
+
+    private final ScatteredRows wanted;
+    private final Schema schema;
+    private final BufferAllocator allocator;
+    private final Executor executor;
+    private @Nullable Load current;
+    private @Nullable CompletableFuture<Load> ahead;
+    private int next;
+    private long rowsGiven;
+    private volatile boolean closed;
+
+    Rearrangement(ScatteredRows wanted, Schema schema, BufferAllocator allocator, Executor executor) {
+        this.wanted = wanted;
+        this.schema = schema;
+        this.allocator = allocator;
+        this.executor = executor;
+    }
+
+    @Override
+    public @Nullable Batch next() {
+        if (closed) {
+            return null;
+        }
+        Load load = current != null && next < current.rows() ? current : advance();
+        if (load.rows() == 0) {
+            return null;
+        }
+        long steps = Math.max(1, BATCH_BYTES / load.rowBytes / wanted.stepRows());
+        long toStepEnd = steps * wanted.stepRows() - rowsGiven % wanted.stepRows();
+        int count =
+                (int) Math.min(Math.min(toStepEnd, Math.max(1, BATCH_BYTES_MAX / load.rowBytes)), load.rows() - next);
+        Batch batch = load.gather(next, count);
+        next += count;
+        rowsGiven += count;
+        return batch;
+    }
+
+    private Load advance() {
+        if (current != null) {
+            current.close();
+        }
+        Load load = ahead == null ? load(0) : Parallel.join(ahead);
+        current = load;
+        next = 0;
+        ahead = load.rows() == 0 ? null : CompletableFuture.supplyAsync(() -> load(load.rowBytes), executor);
+        return load;
+    }
+
+    private Load load(long lastRowBytes) {
+        Load load = new Load(wanted.loads().apply(lastRowBytes));
+        try {
+            load.read();
+            return load;
+        } catch (RuntimeException | Error e) {
+            load.close();
+            throw e;
+        }
+    }
+
+    /** Waits for the reads in progress, so that no buffer outlives the reader. */
+    @Override
+    public void close() {
+        closed = true;
+        if (current != null) {
+            current.close();
+        }
+        if (ahead != null) {
+            ahead.thenAccept(Load::close).exceptionally(unwanted -> null).join();
+        }
+    }
+
+    private final class Load implements AutoCloseable {
+        private final long[] positions;
+        private final long[] sorted;
+
+        /** By the index in {@link #sorted} of its first row. */
+        private final SortedMap<Integer, Batch> batches = new ConcurrentSkipListMap<>();
+
+        /** For each row in the order asked, its batch and its index there. */
+        private final int[] sources;
+
+        private final int[] indexes;
+        private long rowBytes = 1;
+
+        Load(long[] positions) {
+            this.positions = positions;
+            sorted = positions.clone();
+            Arrays.sort(sorted);
+            sources = new int[positions.length];
+            indexes = new int[positions.length];
+        }
+
+        int rows() {
+            return positions.length;
+        }
+
+        void read() {
+            List<int[]> clusters = clusters();
+            Workers.run(
+                    executor,
+                    Math.max(1, Math.min(wanted.threads(), clusters.size())),
+                    clusters.iterator(),
+                    range -> read(range[0], range[1]));
+            int[] starts = batches.keySet().stream().mapToInt(start -> start).toArray();
+            for (int row = 0; row < rows() && !closed; row++) {
+                int rank = Arrays.binarySearch(sorted, positions[row]);
+                int found = Arrays.binarySearch(starts, rank);
+                sources[row] = found >= 0 ? found : -found - 2;
+                indexes[row] = rank - starts[sources[row]];
+            }
+            rowBytes = Math.max(
+                    1, batches.values().stream().mapToLong(Batch::bytes).sum() / Math.max(1, rows()));
+        }
+
+        /** Ranges of {@link #sorted} that end at a gap. Where clusters touch, a few are read together. */
+        private List<int[]> clusters() {
+            List<int[]> ranges = new ArrayList<>();
+            for (int start = 0, end = 1; end <= rows(); end++) {
+                if (end == rows()
+                        || sorted[end] - sorted[end - 1] > wanted.clusterRows()
+                        || end - start == 4 * wanted.clusterRows()) {
+                    ranges.add(new int[] {start, end});
+                    start = end;
+                }
+            }
+            return ranges;
+        }
+
+        private void read(int start, int end) {
+            if (closed) {
+                return;
+            }
+            AtomicInteger first = new AtomicInteger(start);
+            Batches.drain(wanted.reader().apply(Arrays.copyOfRange(sorted, start, end)), rows -> {
+                Batch kept = new Batch(allocator, rows.getRowCount());
+                batches.put(first.getAndAdd(kept.rows()), kept);
+                rows.getFieldVectors().forEach(vector -> Casts.share(vector, kept.add(vector.getField())));
+            });
+        }
+
+        Batch gather(int start, int count) {
+            Runs runs = new Runs();
+            for (int row = start; row < start + count; row++) {
+                runs.add(sources[row], indexes[row], 1);
+            }
+            Batch batch = new Batch(allocator, count);
+            try {
+                for (Field field : schema.getFields()) {
+                    int column = batch.vectors().size();
+                    Gather.copy(
+                            batches.values().stream()
+                                    .map(source -> source.vectors().get(column))
+                                    .toList(),
+                            runs,
+                            batch.add(field));
+                }
+                return batch;
+            } catch (RuntimeException | Error e) {
+                batch.close();
+                throw e;
+            }
+        }
+
+        @Override
+        public void close() {
+            batches.values().forEach(Batch::close);
+        }
+    }
+}

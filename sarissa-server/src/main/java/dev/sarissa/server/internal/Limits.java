@@ -1,9 +1,0 @@
-package dev.sarissa.server.internal;
-
-/**
- * What the server refuses to go beyond.
- *
- * @param messageBytes the size of one message from a client
- * @param streams the calls at once
- */
-public record Limits(int messageBytes, int streams) {}

@@ -1,0 +1,42 @@
+package dev.sarissa.server.internal.flight;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sarissa.server.internal.service.ErrorKind;
+import io.grpc.Metadata;
+import io.grpc.ServerCall;
+import io.grpc.ServerCallHandler;
+import io.grpc.ServerInterceptor;
+import java.security.MessageDigest;
+import java.util.Objects;
+
+/** Lets a call in if it has the token, before any of its messages is read. */
+public final class TokenCheck implements ServerInterceptor {
+    private static final Metadata.Key<String> AUTHORIZATION =
+            Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER);
+
+    /** A stream takes its next batch once less than this is unsent. */
+    private static final int UNSENT_BYTES_MAX = 4 << 20;
+
+    private static final String ADVICE =
+            "Give the one that the server was started with. If it had none, it named a file with its own, which only its user can read.";
+
+    private final byte[] expected;
+
+    public TokenCheck(String token) {
+        expected = ("Bearer " + token).getBytes(UTF_8);
+    }
+
+    @Override
+    public <Q, R> ServerCall.Listener<Q> interceptCall(
+            ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+        String given = Objects.requireNonNullElse(headers.get(AUTHORIZATION), "");
+        if (!MessageDigest.isEqual(given.getBytes(UTF_8), expected)) {
+            String message = given.isEmpty() ? "This server needs a token. " + ADVICE : "The token is wrong. " + ADVICE;
+            call.close(Statuses.of(ErrorKind.UNAUTHENTICATED, message), new Metadata());
+            return new ServerCall.Listener<>() {};
+        }
+        call.setOnReadyThreshold(UNSENT_BYTES_MAX);
+        return next.startCall(call, headers);
+    }
+}

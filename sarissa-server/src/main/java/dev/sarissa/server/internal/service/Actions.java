@@ -1,0 +1,204 @@
+package dev.sarissa.server.internal.service;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.Job;
+import dev.sarissa.OnConflict;
+import dev.sarissa.Scan;
+import dev.sarissa.Snapshot;
+import dev.sarissa.Table;
+import dev.sarissa.sql.SqlFunction;
+import dev.sarissa.sql.value.SqlTypes;
+import dev.sarissa.types.NearNames;
+import dev.sarissa.work.RemoteJob;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** The calls that move no rows. Each takes one JSON object and returns one. */
+final class Actions {
+    static final List<String> JOB_FIELDS = List.of("table", "job", "job_id");
+
+    private final Catalog catalog;
+    private final Map<String, Handler> handlers = new LinkedHashMap<>();
+
+    private record Handler(String description, Function<Request, ObjectNode> run) {}
+
+    Actions(Catalog catalog) {
+        this.catalog = catalog;
+        Backfills backfills = new Backfills(catalog);
+        ComputedColumns computed = new ComputedColumns(catalog);
+        History history = new History(catalog);
+        Columns columns = new Columns(catalog);
+        Maintenance maintenance = new Maintenance(catalog);
+        Queries queries = new Queries(catalog);
+        LanceDatasets datasets = new LanceDatasets(catalog);
+        add("tables", "Lists the tables.", this::tables);
+        add("describe", "Gives a version's schema and sizes.", queries::describe);
+        add("info", "Describes a version and each of its columns.", queries::info);
+        add("count", "Counts the rows of a scan.", queries::count);
+        add("plan", "Cuts a scan into tickets.", queries::plan);
+        add("explain", "Says what a scan would read, and what prunes the rest.", queries::explain);
+        add(
+                "shuffle",
+                "Gives the rows and the block size of a scan's epochs.",
+                request -> Epochs.describe(catalog, request));
+        add("delete", "Deletes the rows that match a predicate.", this::delete);
+        add("update", "Assigns SQL expressions to columns, in the rows that match a predicate.", this::update);
+        add("column.add", "Adds a column that reads as null.", columns::add);
+        add("column.rename", "Renames a column.", columns::rename);
+        add("column.drop", "Drops a column.", columns::drop);
+        add("index.create", "Declares an index, and builds it for the files that lack it.", columns::createIndex);
+        add("index.drop", "Drops an index.", columns::dropIndex);
+        add("tags", "Lists the tags.", history::tags);
+        add("tag", "Names a version, and keeps it from cleanup.", history::tag);
+        add("tag.delete", "Removes a tag.", history::deleteTag);
+        add("key", "Makes a key, under which a change can be tried again.", this::key);
+        add("restore", "Takes a table, or some columns, back to an earlier version.", history::restore);
+        add("cleanup", "Expires old versions, and deletes the files that nothing needs.", history::cleanup);
+        add("purge", "Erases deleted rows, overwritten cells and dropped columns.", history::purge);
+        add("identify", "Gives a table's id, without reading a version.", this::identify);
+        add("drop", "Deletes a table, with all its versions.", this::drop);
+        add("compact", "Merges fragments, drops deleted rows and folds patches.", maintenance::compact);
+        add("verify", "Checks every structure and checksum of the retained versions.", maintenance::verify);
+        add("checksum", "Records block checksums for imported and old files.", maintenance::checksum);
+        add("coordinator", "Shows or switches what orders a table's commits.", maintenance::coordinator);
+        add("import", "Makes a table from a Lance dataset.", datasets::importTable);
+        add("export", "Writes a version as a Lance dataset.", datasets::export);
+        add("export.unpin", "Lets cleanup delete what only an export needs.", datasets::unpin);
+        add("jobs", "Lists a table's open jobs.", this::jobs);
+        add("job.begin", "Begins a job, or resumes the open one of its name.", backfills::begin);
+        add("job.describe", "Gives a job's definition.", request -> Backfills.definition(job(request)));
+        add("job.progress", "Counts a job's rows by their state.", this::progress);
+        add("job.refresh", "Brings the rows appended since it began into a job.", this::refresh);
+        add("job.abort", "Ends a job and gives up its unpublished work.", this::abort);
+        add("backfill.begin", "Begins or resumes a job, and starts a run of it.", backfills::beginBackfill);
+        add("backfill.step", "Takes what a run's workers have done, and says what follows.", backfills::step);
+        add("computed", "Lists computed columns, each after its inputs.", computed::definitions);
+        add("status", "Counts the cells of the computed columns by their state.", computed::status);
+        add("refresh", "Brings a column that SQL computes up to date.", computed::refresh);
+        add("publish", "Makes the staged work of jobs visible, in one version.", this::publish);
+    }
+
+    private void add(String type, String description, Function<Request, ObjectNode> run) {
+        handlers.put(type, new Handler(description, run));
+    }
+
+    Map<String, String> descriptions() {
+        Map<String, String> descriptions = new LinkedHashMap<>();
+        handlers.forEach((type, handler) -> descriptions.put(type, handler.description()));
+        return descriptions;
+    }
+
+    ObjectNode run(String type, Request request) {
+        Handler handler = handlers.get(type);
+        if (handler == null) {
+            throw new InvalidInputException(
+                    "There is no action '%s'.%s".formatted(type, NearNames.suggest(type, handlers.keySet())));
+        }
+        return handler.run().apply(request);
+    }
+
+    private ObjectNode tables(Request request) {
+        request.allow();
+        ObjectNode reply = Json.object();
+        catalog.names().forEach(reply.putArray("tables")::add);
+        return reply;
+    }
+
+    private ObjectNode delete(Request request) {
+        return Json.of(catalog.keyed(request.allow("table", "where", "key")).delete(request.text("where")));
+    }
+
+    private ObjectNode update(Request request) {
+        Table table = catalog.keyed(request.allow("table", "set", "where", "key"));
+        Snapshot latest = table.latest();
+        List<String> assignments = request.textsByName("set").entrySet().stream()
+                .map(entry -> SqlTypes.identifier(entry.getKey()) + " = " + entry.getValue())
+                .toList();
+        if (assignments.isEmpty()) {
+            throw new InvalidInputException("An update must assign at least one column.");
+        }
+        Scan rows = request.optionalText("where").map(latest.scan()::where).orElseGet(latest::scan);
+        return Json.of(SqlFunction.compile(
+                        assignments, latest.schema(), catalog.session().allocator())
+                .update(table, rows));
+    }
+
+    private ObjectNode key(Request request) {
+        request.allow();
+        return Json.object().put("key", catalog.session().newKey());
+    }
+
+    private ObjectNode identify(Request request) {
+        return Json.object()
+                .put(
+                        "table_id",
+                        catalog.open(request.allow("table").text("table")).id());
+    }
+
+    private ObjectNode drop(Request request) {
+        request.allow("table", "table_id");
+        return Json.object()
+                .put(
+                        "dropped",
+                        catalog.drop(
+                                request.text("table"),
+                                request.optionalText("table_id").orElse("")));
+    }
+
+    private ObjectNode jobs(Request request) {
+        ObjectNode reply = Json.object();
+        ArrayNode jobs = reply.putArray("jobs");
+        catalog.open(request.allow("table").text("table"))
+                .jobs()
+                .forEach(job -> jobs.add(Backfills.definition(job.remote())));
+        return reply;
+    }
+
+    private RemoteJob job(Request request) {
+        return catalog.job(request.allow(JOB_FIELDS));
+    }
+
+    private ObjectNode progress(Request request) {
+        Job.Progress progress = job(request).job().progress();
+        return Json.object()
+                .put("done_rows", progress.doneRows())
+                .put("staged_rows", progress.stagedRows())
+                .put("pending_rows", progress.pendingRows())
+                .put("waiting_rows", progress.waitingRows())
+                .put("failed_rows", progress.failedRows());
+    }
+
+    private ObjectNode refresh(Request request) {
+        Job job = job(request).job();
+        job.refresh();
+        return Json.object().put("version", job.pinnedVersion());
+    }
+
+    private ObjectNode abort(Request request) {
+        return Json.of(job(request).job().abort());
+    }
+
+    private ObjectNode publish(Request request) {
+        request.allow("table", "jobs", "job_ids", "on_conflict");
+        Table table = catalog.open(request.text("table"));
+        List<String> names = request.texts("jobs");
+        List<String> ids = request.texts("job_ids");
+        if (!ids.isEmpty() && ids.size() != names.size()) {
+            throw new InvalidInputException("The field 'job_ids' must have one entry for each job.");
+        }
+        List<Job> jobs = IntStream.range(0, names.size())
+                .mapToObj(i -> Catalog.job(table, names.get(i), ids.isEmpty() ? "" : ids.get(i))
+                        .job())
+                .toList();
+        return Json.of(table.publish(jobs, onConflict(request)));
+    }
+
+    static OnConflict onConflict(Request request) {
+        return request.choice("on_conflict", OnConflict.class).orElse(OnConflict.FAIL);
+    }
+}

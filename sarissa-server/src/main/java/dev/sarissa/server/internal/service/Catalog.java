@@ -1,0 +1,215 @@
+package dev.sarissa.server.internal.service;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sarissa.ConflictException;
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.Job;
+import dev.sarissa.NotFoundException;
+import dev.sarissa.Session;
+import dev.sarissa.Table;
+import dev.sarissa.spi.ObjectStore;
+import dev.sarissa.types.NearNames;
+import dev.sarissa.work.RemoteJob;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The tables under the root. This is the only place where a client's text becomes a location. */
+final class Catalog {
+    /** One directory's name, which means the same in a path and in a URI. */
+    private static final Pattern NAME = Pattern.compile("[^._\\p{C}/\\\\%?#][^\\p{C}/\\\\%?#]*");
+
+    private static final int NAME_BYTES_MAX = 255;
+    private static final int HANDLES_MAX = 1024;
+    private static final Duration TABLE_IDLE_MAX = Duration.ofSeconds(30);
+
+    /** How long a job may go on taking work here after another process has aborted it. */
+    private static final Duration JOB_LIFETIME = Duration.ofSeconds(2);
+
+    private final Session session;
+    private final ObjectStore root;
+    private final boolean isLocal;
+    private final Service.Reach reach;
+
+    /** A session remembers a table's latest version for as long as some handle on it lives. */
+    private final Cache<String, Table> tables = Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumSize(HANDLES_MAX)
+            .expireAfterAccess(TABLE_IDLE_MAX)
+            .build();
+
+    private final Cache<List<String>, RemoteJob> jobs = Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumSize(HANDLES_MAX)
+            .expireAfterWrite(JOB_LIFETIME)
+            .build();
+
+    Catalog(Session session, String location, Service.Reach reach) {
+        this.reach = reach;
+        this.session = session;
+        root = session.store(location);
+        isLocal = !root.location().contains("://");
+        if (isLocal && Files.isRegularFile(Path.of(root.location()))) {
+            throw new InvalidInputException("The root %s is a file. Give a directory.".formatted(root.location()));
+        }
+        if (session.exists(root.location())) {
+            throw new InvalidInputException(
+                    "%s is a table. Give the directory that holds it.".formatted(root.location()));
+        }
+    }
+
+    Session session() {
+        return session;
+    }
+
+    /** The names of the tables, in order. */
+    List<String> names() {
+        return directories().stream()
+                .filter(name -> session.exists(location(name)))
+                .toList();
+    }
+
+    private List<String> directories() {
+        try (Stream<String> entries = root.list("")) {
+            return entries.filter(entry -> entry.endsWith("/"))
+                    .map(entry -> entry.substring(0, entry.length() - 1))
+                    .filter(name -> isName(name) && !isLink(name))
+                    .sorted()
+                    .toList();
+        }
+    }
+
+    String location(String name) {
+        if (!isName(name)) {
+            throw new InvalidInputException(
+                    "'%s' is not a table's name. That is the name of one directory under the root: 1 to %d bytes, with none of / \\ %% ? # and no . or _ at its start."
+                            .formatted(name.replaceAll("\\p{C}", "?"), NAME_BYTES_MAX));
+        }
+        if (isLink(name)) {
+            throw new InvalidInputException(
+                    "'%s' is a symbolic link, which is not followed. Make the directory that holds the table the root."
+                            .formatted(name));
+        }
+        return root.location().replaceFirst("/$", "") + "/" + name;
+    }
+
+    /** Where a Lance dataset is. A name stands for a directory under the root, as a table's does. */
+    String dataset(String given) {
+        if (isName(given)) {
+            return location(given);
+        }
+        requireReach("'%s' is not a directory under the root".formatted(given));
+        return given;
+    }
+
+    void requireReach(String reason) {
+        if (reach != Service.Reach.ANYWHERE) {
+            throw new InvalidInputException(
+                    "%s, and a server reaches no other place for a client. Use the sarissa command, or connect to the root itself."
+                            .formatted(reason));
+        }
+    }
+
+    private static boolean isName(String name) {
+        return name.getBytes(UTF_8).length <= NAME_BYTES_MAX
+                && NAME.matcher(name).matches();
+    }
+
+    private boolean isLink(String name) {
+        return isLocal && Files.isSymbolicLink(Path.of(root.location(), name));
+    }
+
+    /** The table that has this name now. */
+    Table open(String name) {
+        try {
+            Table table = session.open(location(name));
+            remember(name, table);
+            return table;
+        } catch (NotFoundException e) {
+            tables.invalidate(name);
+            throw new NotFoundException("There is no table '%s'.%s"
+                    .formatted(
+                            name,
+                            NearNames.suggest(
+                                    name,
+                                    directories().stream()
+                                            .filter(other -> !other.equals(name))
+                                            .toList())));
+        }
+    }
+
+    /** The table that a request names, under its {@code key} if it has one. */
+    Table keyed(Request request) {
+        Table table = open(request.text("table"));
+        return request.optionalText("key").map(table::withKey).orElse(table);
+    }
+
+    /**
+     * Returns false if there is no such table. The id lets a repeat spare a new table of the same name, and an empty one stands
+     * for whichever has the name.
+     */
+    boolean drop(String name, String id) {
+        try {
+            if (!id.isEmpty() && !open(name).id().equals(id)) {
+                return false;
+            }
+            session.dropTable(location(name));
+            return true;
+        } catch (NotFoundException gone) {
+            return false;
+        } finally {
+            tables.invalidate(name);
+            jobs.asMap().keySet().removeIf(key -> key.get(0).equals(name));
+        }
+    }
+
+    void remember(String name, Table table) {
+        tables.put(name, table);
+    }
+
+    /** The table that last had this name, with no request. It may have been dropped since. */
+    Table remembered(String name) {
+        Table table = tables.getIfPresent(name);
+        return table == null || isLink(name) ? open(name) : table;
+    }
+
+    /** The job that a request names by {@code table}, {@code job} and, if it is given, {@code job_id}. */
+    RemoteJob job(Request request) {
+        return job(
+                open(request.text("table")),
+                request.text("job"),
+                request.optionalText("job_id").orElse(""));
+    }
+
+    /** The same for the many calls of workers, which share one handle for a short while. */
+    RemoteJob recentJob(Request request) {
+        List<String> key = List.of(request.text("table"), request.text("job"), request.text("job_id"));
+        RemoteJob job = jobs.getIfPresent(key);
+        if (job == null) {
+            job = job(request);
+            jobs.put(key, job);
+        }
+        return job;
+    }
+
+    /** An empty id stands for whichever job has the name. */
+    static RemoteJob job(Table table, String name, String id) {
+        RemoteJob job = table.openJob(name).remote();
+        if (!id.isEmpty() && !id.equals(job.id())) {
+            throw new ConflictException(
+                    "Job '%s' has ended and another has its name now, or it has got another function or filter. Begin or open it again."
+                            .formatted(name));
+        }
+        return job;
+    }
+
+    static Job[] jobs(Table table, List<String> names) {
+        return names.stream().map(table::openJob).toArray(Job[]::new);
+    }
+}

@@ -1,0 +1,71 @@
+package dev.sarissa.server.internal.service;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sarissa.IndexType;
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.Table;
+import dev.sarissa.types.PlainTypes;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Field;
+
+/** The actions that change a table's columns and their indexes. */
+record Columns(Catalog catalog) {
+    /** The types of index, as the command spells them. */
+    enum IndexName {
+        ZONEMAP(IndexType.ZONE_MAP),
+        BLOOM(IndexType.BLOOM);
+
+        private final IndexType type;
+
+        IndexName(IndexType type) {
+            this.type = type;
+        }
+
+        static String of(IndexType type) {
+            return Stream.of(values())
+                    .filter(name -> name.type == type)
+                    .findFirst()
+                    .orElseThrow()
+                    .name()
+                    .toLowerCase(Locale.ROOT);
+        }
+    }
+
+    ObjectNode add(Request request) {
+        Table table = catalog.keyed(request.allow("table", "schema", "key"));
+        List<Field> fields = request.schema("schema")
+                .orElseThrow(() -> Request.missing("schema"))
+                .getFields();
+        if (fields.size() != 1 || fields.get(0).getName() == null) {
+            throw new InvalidInputException("The field 'schema' must have one column, with a name.");
+        }
+        return Json.of(table.addColumn(PlainTypes.ofSerialized(fields.get(0))));
+    }
+
+    ObjectNode rename(Request request) {
+        Table table = catalog.keyed(request.allow("table", "column", "name", "key"));
+        return Json.of(table.renameColumn(request.text("column"), request.text("name")));
+    }
+
+    ObjectNode drop(Request request) {
+        return Json.of(catalog.keyed(request.allow("table", "column", "key")).dropColumn(request.text("column")));
+    }
+
+    ObjectNode createIndex(Request request) {
+        return Json.of(indexed(request).createIndex(request.text("column"), type(request)));
+    }
+
+    ObjectNode dropIndex(Request request) {
+        return Json.of(indexed(request).dropIndex(request.text("column"), type(request)));
+    }
+
+    private Table indexed(Request request) {
+        return catalog.open(request.allow("table", "column", "type").text("table"));
+    }
+
+    private static IndexType type(Request request) {
+        return request.choice("type", IndexName.class).orElseThrow(() -> Request.missing("type")).type;
+    }
+}

@@ -1,0 +1,56 @@
+package dev.sarissa.server.internal.service;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sarissa.ExportOptions;
+import dev.sarissa.ExportReport;
+import dev.sarissa.ImportOptions;
+import dev.sarissa.ImportReport;
+
+/** The actions that make tables from Lance datasets, and the reverse. */
+record LanceDatasets(Catalog catalog) {
+    ObjectNode importTable(Request request) {
+        request.allow("table", "dataset", "version", "tag", "columns", "copy", "max_checksum_bytes")
+                .atMostOne("version", "tag");
+        ImportOptions options = ImportOptions.defaults().withCopy(request.flag("copy"));
+        options = request.number("version").map(options::withVersion).orElse(options);
+        options = request.optionalText("tag").map(options::withTag).orElse(options);
+        options = request.number("max_checksum_bytes")
+                .map(options::withMaxChecksumBytes)
+                .orElse(options);
+        options = request.has("columns") ? options.withColumns(request.texts("columns")) : options;
+        ImportReport report =
+                catalog.session().importTable(catalog.location(request.text("table")), dataset(request), options);
+        catalog.remember(request.text("table"), report.table());
+        ObjectNode reply = Json.object()
+                .put("lance_version", report.lanceVersion())
+                .put("lance_tag", report.lanceTag().orElse(null));
+        report.warnings().forEach(reply.putArray("warnings")::add);
+        return reply;
+    }
+
+    ObjectNode export(Request request) {
+        RequestedScan query = RequestedScan.of(catalog, request.allow(RequestedScan.VERSION_FIELDS, "dataset", "copy"));
+        ExportOptions options = ExportOptions.defaults()
+                .withCopy(request.flag("copy"))
+                .withVersion(query.snapshot().version());
+        ExportReport report = query.table().export(dataset(request), options);
+        ObjectNode reply = Json.object()
+                .put("version", report.version())
+                .put("lance_version", report.lanceVersion())
+                .put("rows", report.rows())
+                .put("files_written", report.filesWritten())
+                .put("bytes_written", report.bytesWritten())
+                .put("pin", report.pin().orElse(null));
+        report.warnings().forEach(reply.putArray("warnings")::add);
+        return reply;
+    }
+
+    ObjectNode unpin(Request request) {
+        return Json.of(
+                catalog.open(request.allow("table", "dataset").text("table")).unpinExport(dataset(request)));
+    }
+
+    private String dataset(Request request) {
+        return catalog.dataset(request.text("dataset"));
+    }
+}

@@ -1,0 +1,67 @@
+package dev.sarissa.server.internal.service;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sarissa.ChecksumOptions;
+import dev.sarissa.ChecksumReport;
+import dev.sarissa.CompactionOptions;
+import dev.sarissa.CompactionReport;
+import dev.sarissa.Table;
+import dev.sarissa.VerifyReport;
+
+/** The actions that keep a table fast and sound, and change none of its values. */
+record Maintenance(Catalog catalog) {
+    ObjectNode compact(Request request) {
+        request.allow(
+                "table",
+                "target_rows",
+                "target_bytes",
+                "max_source_fragments",
+                "max_source_rows",
+                "max_source_bytes",
+                "min_deleted_share",
+                "fold_columns");
+        CompactionOptions usual = CompactionOptions.defaults();
+        CompactionOptions options = usual.withTargetRows(request.number("target_rows", usual.targetRows()))
+                .withTargetBytes(request.number("target_bytes", usual.targetBytes()))
+                .withMaxSourceFragments(request.number("max_source_fragments", usual.maxSourceFragments()))
+                .withMaxSourceRows(request.number("max_source_rows", usual.maxSourceRows()))
+                .withMaxSourceBytes(request.number("max_source_bytes", usual.maxSourceBytes()))
+                .withMinDeletedShare(request.fraction("min_deleted_share").orElse(usual.minDeletedShare()))
+                .withFoldColumns(request.texts("fold_columns"));
+        CompactionReport report =
+                catalog.open(request.text("table")).compaction(options).run();
+        return Json.object()
+                .put("version", report.version())
+                .put("fragments_removed", report.fragmentsRemoved())
+                .put("fragments_added", report.fragmentsAdded());
+    }
+
+    ObjectNode verify(Request request) {
+        VerifyReport report = catalog.open(request.allow("table").text("table")).verify();
+        ObjectNode reply = Json.object()
+                .put("ok", report.isSound())
+                .put("versions", report.versions())
+                .put("files", report.files())
+                .put("bytes", report.bytes());
+        report.problems().forEach(reply.putArray("problems")::add);
+        return reply;
+    }
+
+    ObjectNode checksum(Request request) {
+        ChecksumReport report = catalog.open(request.allow("table", "repair").text("table"))
+                .checksum(ChecksumOptions.defaults().withRepair(request.flag("repair")));
+        return Json.object()
+                .put("version", report.version())
+                .put("files", report.files())
+                .put("bytes", report.bytes());
+    }
+
+    ObjectNode coordinator(Request request) {
+        Table table = catalog.open(request.allow("table", "switch_to").text("table"));
+        request.optionalText("switch_to").ifPresent(target -> {
+            catalog.requireReach("A coordinator lies outside the root");
+            table.switchCoordinator(target);
+        });
+        return Json.object().put("coordinator", table.coordinator());
+    }
+}

@@ -1,0 +1,123 @@
+package dev.sarissa.server.internal.service;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.NotFoundException;
+import dev.sarissa.Scan;
+import dev.sarissa.ScanTask;
+import dev.sarissa.Snapshot;
+import dev.sarissa.Table;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.ipc.ArrowReader;
+
+/** The rows that a request selects. Its version is resolved once. */
+record RequestedScan(Request request, Table table, Snapshot snapshot, Scan scan) {
+    static final List<String> VERSION_FIELDS = List.of("table", "version", "tag", "as_of_millis");
+    static final List<String> FIELDS = with(VERSION_FIELDS, "table_id", "staged", "columns", "where", "limit");
+    static final List<String> READ_FIELDS = with(FIELDS, "op");
+
+    private static final long PART_ROWS = 1 << 20;
+
+    /** A plan is one message, so its parts grow with the table and their number does not. */
+    private static final int PARTS_MAX = 4096;
+
+    private static List<String> with(List<String> fields, String... more) {
+        return Stream.concat(fields.stream(), Stream.of(more)).toList();
+    }
+
+    static RequestedScan planned(Catalog catalog, Request request) {
+        return of(catalog, request.allow(FIELDS, "part_rows"));
+    }
+
+    static RequestedScan of(Catalog catalog, Request request) {
+        Table table = catalog.open(request.text("table"));
+        if (!request.optionalText("table_id").orElse(table.id()).equals(table.id())) {
+            throw new NotFoundException(
+                    "The ticket is another table's, or '%s' has been dropped and made anew. Plan the scan again."
+                            .formatted(request.text("table")));
+        }
+        Snapshot snapshot = snapshot(table, request);
+        Scan scan = snapshot.scan();
+        scan = request.has("columns") ? scan.select(request.texts("columns")) : scan;
+        scan = request.optionalText("where").map(scan::where).orElse(scan);
+        scan = request.number("limit").map(scan::limit).orElse(scan);
+        return new RequestedScan(request, table, snapshot, scan);
+    }
+
+    private static Snapshot snapshot(Table table, Request request) {
+        request.atMostOne("version", "tag", "as_of_millis", "staged");
+        if (request.has("staged")) {
+            return table.staged(Catalog.jobs(table, request.texts("staged")));
+        }
+        return request.number("version")
+                .map(table::version)
+                .or(() -> request.optionalText("tag").map(table::tagged))
+                .or(() -> request.number("as_of_millis")
+                        .map(Instant::ofEpochMilli)
+                        .map(table::asOf))
+                .orElseGet(table::latest);
+    }
+
+    ArrowReader read() {
+        if (!request.has("fragments")) {
+            return scan.read();
+        }
+        long[] ids = request.numbers("fragments");
+        if (ids.length != 2 || ids[0] < 0 || ids[0] > ids[1]) {
+            throw new InvalidInputException("The field 'fragments' must be the first and the last id of a range.");
+        }
+        return scan.readFragments(ids[0], ids[1]);
+    }
+
+    ArrowReader take() {
+        request.atMostOne("positions", "row_ids", "addresses");
+        if (request.has("row_ids")) {
+            return scan.takeById(request.numbers("row_ids"));
+        } else if (request.has("addresses")) {
+            return scan.takeByAddress(request.numbers("addresses"));
+        } else if (request.has("positions")) {
+            return scan.take(request.numbers("positions"));
+        }
+        throw new InvalidInputException("A take needs positions, row_ids or addresses.");
+    }
+
+    /** Tickets that together read the rows in order. A limit or a staged view cannot be shared out, and has one. */
+    Service.Plan plan() {
+        if (request.has("staged") || request.has("limit")) {
+            return whole();
+        }
+        long partRows =
+                Math.max(request.positive("part_rows").orElse(PART_ROWS), (snapshot.rowCount() - 1) / PARTS_MAX + 1);
+        List<ObjectNode> parts = new ArrayList<>();
+        for (Iterator<ScanTask> tasks = scan.tasks().iterator(); tasks.hasNext(); ) {
+            ScanTask first = tasks.next();
+            ScanTask last = first;
+            for (long rows = first.rows(); rows < partRows && tasks.hasNext(); rows += last.rows()) {
+                last = tasks.next();
+            }
+            ObjectNode ticket = ticket();
+            ticket.putArray("fragments").add(first.fragmentId()).add(last.fragmentId());
+            parts.add(ticket);
+        }
+        return plan(parts);
+    }
+
+    Service.Plan whole() {
+        return plan(List.of(ticket()));
+    }
+
+    private ObjectNode ticket() {
+        ObjectNode ticket = request.copy().put("table_id", table.id());
+        ticket.remove(List.of("tag", "as_of_millis", "part_rows"));
+        return request.has("staged") ? ticket : ticket.put("version", snapshot.version());
+    }
+
+    private Service.Plan plan(List<ObjectNode> tickets) {
+        boolean countIsFree = !request.has("where") && !request.has("staged");
+        return new Service.Plan(scan.schema(), countIsFree ? scan.count() : -1, tickets);
+    }
+}

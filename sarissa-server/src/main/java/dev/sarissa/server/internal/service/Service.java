@@ -1,0 +1,75 @@
+package dev.sarissa.server.internal.service;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sarissa.Session;
+import java.util.List;
+import java.util.Map;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/** The calls on the tables under one root. It is thread-safe, and all its state is in the store. */
+public final class Service {
+    private final Catalog catalog;
+    private final BufferAllocator allocator;
+    private final Actions actions;
+
+    /** Where a request may point, besides at a table. */
+    public enum Reach {
+        /** At directories under the root. The caller need not be allowed all that this process is. */
+        ROOT,
+        /** At any path, URI or coordinator. The caller is this process. */
+        ANYWHERE
+    }
+
+    /**
+     * A scan, cut into parts.
+     *
+     * @param rows their number, or -1 if counting them would take a read
+     * @param tickets requests that together read the rows, in order
+     */
+    public record Plan(Schema schema, long rows, List<ObjectNode> tickets) {}
+
+    public Service(Session session, String root, Reach reach, BufferAllocator allocator) {
+        this.allocator = allocator;
+        catalog = new Catalog(session, root, reach);
+        actions = new Actions(catalog);
+    }
+
+    /** The description of each action, by its type. */
+    public Map<String, String> actions() {
+        return actions.descriptions();
+    }
+
+    /** A call that moves no rows. */
+    public ObjectNode act(String type, Request request) {
+        return actions.run(type, request);
+    }
+
+    /** A call that returns rows. The reader never writes to the buffers of a batch that it has passed on. */
+    public ArrowReader read(Request request) {
+        return new Reads(catalog, allocator).open(request);
+    }
+
+    /** A call that takes rows. */
+    public ObjectNode write(Request request, Upload rows) {
+        return new Writes(catalog, allocator).run(request, rows);
+    }
+
+    public List<String> tables() {
+        return catalog.names();
+    }
+
+    public Plan plan(Request request) {
+        return RequestedScan.planned(catalog, request).plan();
+    }
+
+    /** The whole scan as one part, which takes no planning. */
+    public Plan whole(Request request) {
+        return RequestedScan.planned(catalog, request).whole();
+    }
+
+    public Schema schema(Request request) {
+        return RequestedScan.planned(catalog, request).scan().schema();
+    }
+}

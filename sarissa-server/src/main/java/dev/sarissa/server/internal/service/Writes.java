@@ -1,0 +1,131 @@
+package dev.sarissa.server.internal.service;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sarissa.Commit;
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.MergeOptions;
+import dev.sarissa.MergeReport;
+import dev.sarissa.Table;
+import dev.sarissa.TableOptions;
+import dev.sarissa.WriteOptions;
+import dev.sarissa.types.Batches;
+import dev.sarissa.types.ColumnMatcher;
+import dev.sarissa.work.RemoteJob;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.types.pojo.Field;
+
+/** The calls that take rows. */
+record Writes(Catalog catalog, BufferAllocator allocator) {
+    ObjectNode run(Request request, Upload rows) {
+        String operation = request.optionalText("op").orElse("append");
+        if (!operation.equals("stage") && !operation.equals("check")) {
+            rows.requireEnd();
+        }
+        ObjectNode reply = switch (operation) {
+            case "create" -> create(request.allow("op", "table", "rows_per_fragment", "cluster_by"), rows);
+            case "append" -> Json.of(append(request.allow("op", "table", "rows_per_fragment", "key"), rows));
+            case "overwrite" ->
+                Json.of(catalog.keyed(request.allow("op", "table", "rows_per_fragment", "key"))
+                        .overwrite(rows, options(request)));
+            case "merge" -> merge(request, rows);
+            case "stage" -> stage(request.allow(Actions.JOB_FIELDS, "op", "tasks", "first_rows"), rows);
+            case "check" -> check(request.allow(Actions.JOB_FIELDS, "op"), rows);
+            default ->
+                throw new InvalidInputException(
+                        "The op of a put must be create, append, overwrite, merge, stage or check, but is '%s'."
+                                .formatted(operation));
+        };
+
+        if (reply.path("repeated").asBoolean()) {
+            rows.skipRest();
+        }
+        return reply;
+    }
+
+    private static WriteOptions options(Request request) {
+        WriteOptions usual = WriteOptions.defaults();
+        return usual.withRowsPerFragment(request.number("rows_per_fragment", usual.rowsPerFragment()));
+    }
+
+    private ObjectNode create(Request request, Upload rows) {
+        Table table = catalog.session()
+                .createTable(
+                        catalog.location(request.text("table")),
+                        rows,
+                        TableOptions.defaults().withClusterColumns(request.texts("cluster_by")),
+                        options(request));
+        catalog.remember(request.text("table"), table);
+        return Json.of(new Commit(1, table.version(1).rowCount()));
+    }
+
+    /** A short append goes by what the server last saw of the table, and looks again only if that is refused. */
+    private Commit append(Request request, Upload upload) {
+        String name = request.text("table");
+        WriteOptions options = options(request);
+        String key =
+                request.optionalText("key").orElseGet(() -> UUID.randomUUID().toString());
+        try (Rewindable rows = new Rewindable(upload, allocator)) {
+            if (rows.holdWhole()) {
+                Optional<Commit> commit = catalog.remembered(name).withKey(key).tryAppend(rows, options);
+                if (commit.isPresent()) {
+                    return commit.get();
+                }
+                rows.rewind();
+            }
+            return catalog.open(name).withKey(key).append(rows, options);
+        }
+    }
+
+    private ObjectNode merge(Request request, Upload rows) {
+        request.allow(
+                "op", "table", "on", "when_matched", "when_not_matched", "add_columns", "rows_per_fragment", "key");
+        MergeOptions options = MergeOptions.on(request.texts("on"))
+                .withAddColumns(request.flag("add_columns"))
+                .withWriteOptions(options(request));
+        options = request.choice("when_matched", MergeOptions.WhenMatched.class)
+                .map(options::withWhenMatched)
+                .orElse(options);
+        options = request.choice("when_not_matched", MergeOptions.WhenNotMatched.class)
+                .map(options::withWhenNotMatched)
+                .orElse(options);
+        MergeReport report = catalog.keyed(request).merge(rows, options);
+        return Json.object()
+                .put("version", report.version())
+                .put("updated", report.updated())
+                .put("inserted", report.inserted())
+                .put("deleted", report.deleted())
+                .put("unchanged", report.unchanged())
+                .put("unmatched", report.unmatched())
+                .put("stale_cells", report.staleCells())
+                .put("repeated", report.repeated());
+    }
+
+    private ObjectNode stage(Request request, Upload upload) {
+        upload.allowOtherTypes();
+        try (upload) {
+            RemoteJob job = catalog.recentJob(request);
+            List<String> tasks = request.texts("tasks");
+            return Json.object()
+                    .put(
+                            "rows",
+                            request.flag("first_rows") && tasks.size() == 1
+                                    ? job.stageFirstRows(tasks.get(0), upload)
+                                    : job.stage(tasks, upload));
+        }
+    }
+
+    /** Lets a worker learn from its first values, rather than at the end of a long task, that they would be refused. */
+    private ObjectNode check(Request request, Upload values) {
+        List<Field> outputs = catalog.recentJob(request).job().outputs().getFields();
+        ColumnMatcher matcher = ColumnMatcher.all(Batches.schema(values), values, outputs);
+        long rows = 0;
+        while (values.loadNextBatch()) {
+            matcher.arrange(values.getVectorSchemaRoot(), rows, allocator, piece -> {});
+            rows += values.getVectorSchemaRoot().getRowCount();
+        }
+        return Json.object().put("rows", rows);
+    }
+}
