@@ -169,7 +169,10 @@ def cluster():
         pytest.skip("Ray contacts outside addresses, so it is started only under scripts/offline.")
     import ray
 
+    # Its workers start engines of their own.
     os.environ["PYTHONPATH"] = str(SOURCES)
+    os.environ["PATH"] = f"{LAUNCHER.parent}{os.pathsep}{os.environ['PATH']}"
+    os.environ["SARISSA_JAVA_OPTS"] = Server.environment["SARISSA_JAVA_OPTS"]
     ray.init(
         address="local",
         include_dashboard=False,

@@ -11,7 +11,7 @@ CLASSES = [exported for name in sarissa.__all__ if isinstance(exported := getatt
 MEMBERS = {
     f"{owner.__name__}.{name}": member
     for owner in CLASSES
-    for name, member in vars(owner).items()
+    for name, member in inspect.getmembers(owner)
     if not name.startswith("_") and (inspect.isfunction(member) or isinstance(member, property))
 }
 CALLS = {"connect": sarissa.connect, "Ray": sarissa.Ray, "Threads": sarissa.Threads, **MEMBERS}

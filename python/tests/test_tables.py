@@ -157,7 +157,7 @@ def test_append_takes_rows_in_many_shapes(connection):
         ({"id": [1], "text": []}, "Cannot read rows"),
         (pa.table({"id": [True]}), "Column 'id' is int64"),
         (pa.table({"text": pa.array([b"\xff"]).view(pa.string())}), "not valid Arrow data"),
-        (pa.table({"text": ["x" * (5 << 20)]}), "--max-message-bytes"),
+        pytest.param(pa.table({"text": ["x" * (5 << 20)]}), "--max-message-bytes", marks=pytest.mark.flight),
         (7, "Cannot read rows from this int"),
     ],
 )
