@@ -6,6 +6,8 @@ import os
 import shutil
 import socket
 import subprocess
+import sys
+import textwrap
 import time
 import uuid
 from pathlib import Path
@@ -151,6 +153,20 @@ def make_table(connection):
         return connection.create_table(uuid.uuid4().hex, data, rows_per_fragment=rows_per_fragment)
 
     return make
+
+
+@pytest.fixture
+def python(on_path, tmp_path):
+    """Runs a script in a new Python, and gives what it has printed. It must end well, and print no error."""
+
+    def run(script, *arguments, **variables):
+        environment = {**os.environ, "PYTHONPATH": str(SOURCES), **variables}
+        command = [sys.executable, "-c", textwrap.dedent(script), *map(str, arguments)]
+        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=300)
+        assert done.returncode == 0 and not done.stderr, done.stderr
+        return done.stdout
+
+    return run
 
 
 @pytest.fixture(scope="session")

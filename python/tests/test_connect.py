@@ -1,9 +1,7 @@
-"""Starting servers, reaching them, and installing the package."""
+"""Starting servers, and reaching them."""
 
 import os
-import pickle
 import shutil
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -14,51 +12,9 @@ from conftest import SOURCES, TOKEN, Server
 from sarissa import AuthenticationError, InvalidInputError, UnavailableError, connect
 
 
-def test_a_local_root_gets_a_server_that_comes_back_and_stops_on_close(on_path, server, make_table):
-    name = make_table(3).name
-    with connect(server.root) as connection:
-        table = connection.table(name)
-        with pytest.raises(AuthenticationError):
-            connect(connection.uri, token=TOKEN)
-        copy = pickle.loads(pickle.dumps(table))
-        connection._server._process.kill()
-        assert table.count() == copy.count() == 3
-
-    assert connection._server._process.returncode == 0
-    with pytest.raises(InvalidInputError, match="closed"):
-        table.count()
-    with pytest.raises(UnavailableError, match="Cannot reach the server"):
-        connect(connection.uri)
-
-
-def test_an_installed_package_serves_a_root_until_its_process_is_killed(on_path, tmp_path):
-    project = tmp_path / "project"
-    shutil.copytree(SOURCES, project / "src")
-    shutil.copy(SOURCES.parent / "pyproject.toml", project)
-    install = ["install", "--quiet", "--no-index", "--no-deps", "--no-build-isolation", "--target", tmp_path / "site"]
-    subprocess.run([sys.executable, "-m", "pip", *install, project], check=True, capture_output=True)
-    assert (tmp_path / "site/sarissa/py.typed").exists()
-    # The server is given the output too, so that it ends only when both processes have.
-    script = """if True:
-        import os, subprocess, sys, functools, sarissa
-        os.set_inheritable(held := os.dup(1), True)
-        subprocess.Popen = functools.partial(subprocess.Popen, pass_fds=[held])
-        print(sarissa.connect("root").tables(), "ray" in sys.modules, sarissa.__file__, flush=True)
-        os.kill(os.getpid(), 9)"""
-
-    # It has nowhere to keep a token, as in a container with no home directory.
-    homeless = {"SARISSA_TOKEN_DIR": str(project / "pyproject.toml/tokens"), "TMPDIR": str(tmp_path)}
-    environment = {**os.environ, **homeless, "PYTHONPATH": str(tmp_path / "site")}
-    done = subprocess.run(
-        [sys.executable, "-c", script], cwd=tmp_path, env=environment, stdout=subprocess.PIPE, text=True, timeout=120
-    )
-
-    assert done.returncode == -signal.SIGKILL
-    assert done.stdout.startswith(f"[] False {tmp_path / 'site'}")
-
-
-def test_roots_and_addresses_that_cannot_be_served_are_explained(on_path, server, make_table, monkeypatch):
-    with pytest.raises(InvalidInputError, match="is a table. Serve the directory that holds it"):
+@pytest.mark.engine
+def test_roots_and_addresses_that_cannot_be_reached_are_explained(server, make_table):
+    with pytest.raises(InvalidInputError, match="is a table. Give the directory that holds it"):
         connect(server.root / make_table(1).name)
     for address in ("grpc://127.0.0.1", "grpc://127.0.0.1:x", "http://127.0.0.1:1", ""):
         with pytest.raises(InvalidInputError, match="grpc://host:port"):
@@ -69,9 +25,8 @@ def test_roots_and_addresses_that_cannot_be_served_are_explained(on_path, server
         connect(server.uri, token=TOKEN, tls_root_certs=b"-----BEGIN CERTIFICATE-----")
     with pytest.raises(InvalidInputError, match="bytes of a PEM file"):
         connect(server.uri.replace("grpc", "grpc+tls"), tls_root_certs="authority.pem")
-    monkeypatch.setenv("PATH", "")
-    with pytest.raises(UnavailableError, match="must be on PATH"):
-        connect(server.root)
+    with pytest.raises(InvalidInputError, match="its own properties"):
+        connect(server.uri, properties={"s3.region": "eu-west-1"})
 
 
 def test_a_forked_child_is_refused_rather_than_left_to_hang(server):

@@ -1,12 +1,15 @@
 """Backfills on real Ray actors, and the examples. Functions are local, so that Ray sends them by value."""
 
+import json
 import os
 import runpy
 import signal
+import subprocess
 import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -44,13 +47,14 @@ def test_an_actor_gets_its_gpu_and_loads_its_model_once(make_table):
         table.backfill("other", Model, executor=sarissa.Ray(num_gpus=2))
 
 
-def test_an_actor_finds_the_token_that_the_server_made(on_path, tmp_path):
-    with sarissa.connect(tmp_path) as connection:
+def test_an_actor_finds_the_token_that_the_server_made(engine, tmp_path):
+    with sarissa.connect(tmp_path) as root, sarissa.connect(root.uri) as connection:
         table = connection.create_table("t", pa.table({"id": [1, 2]}))
         table.backfill("n", lambda batch: pc.negate(batch["id"]), inputs=["id"], executor=sarissa.Ray(1))
         assert table.scan().read_all()["n"].to_pylist() == [-1, -2]
 
 
+@pytest.mark.flight
 def test_a_first_row_that_kills_its_worker_does_not_hide_a_new_columns_type(make_table):
     table = make_table(4)
 
@@ -67,6 +71,7 @@ def test_a_first_row_that_kills_its_worker_does_not_hide_a_new_columns_type(make
     assert (result.published_rows, result.failed_rows) == (3, 1)
 
 
+@pytest.mark.flight
 def test_rows_that_raise_or_kill_their_worker_are_named_and_cost_no_other_row(make_table):
     table = make_table()
 
@@ -89,6 +94,7 @@ def test_rows_that_raise_or_kill_their_worker_are_named_and_cost_no_other_row(ma
     }
 
 
+@pytest.mark.flight
 def test_killing_a_worker_and_the_server_during_a_compaction_redoes_only_unstaged_work(server, make_table, tmp_path):
     table = make_table(1200)
     log, gate = tmp_path / "log", tmp_path / "gate"
@@ -128,17 +134,31 @@ def test_killing_a_worker_and_the_server_during_a_compaction_redoes_only_unstage
     assert max(computed.values()) <= 2
 
 
+def test_actors_on_two_nodes_write_the_store_themselves_and_one_node_may_die(tmp_path):
+    script = Path(__file__).with_name("two_nodes.py")
+    done = subprocess.run([sys.executable, script, tmp_path], capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stderr
+    result = json.loads(done.stdout.splitlines()[-1])
+    calls = [json.loads(line) for line in (tmp_path / "log").read_text().splitlines()]
+
+    assert (result["pending"], result["n"]) == (0, list(range(0, 2000, 2)))
+    assert all(call["has_engine"] for call in calls) and len({call["pid"] for call in calls}) == 2
+    computed = Counter(call["first"] for call in calls)
+    assert result["staged"] and {computed[i // 10 * 10] for i in result["staged"]} == {1}
+
+
 @pytest.fixture
-def example(server, monkeypatch, capsys):
+def example(connection, monkeypatch, capsys):
     def run(name):
         monkeypatch.setenv("SARISSA_TOKEN", TOKEN)
-        monkeypatch.setattr(sys, "argv", [name, server.uri])
+        monkeypatch.setattr(sys, "argv", [name, connection._channel.place])
         runpy.run_path(str(SOURCES.parent / "examples" / name), run_name="__main__")
         return capsys.readouterr().out
 
     return run
 
 
+@pytest.mark.flight
 def test_ten_columns(example, connection):
     assert example("ten_columns.py").count("is readable") == 10
 
@@ -148,6 +168,7 @@ def test_ten_columns(example, connection):
     assert (rows.num_rows, table.jobs()) == (10_000, [])
 
 
+@pytest.mark.engine
 def test_two_stages(example, connection):
     assert "Readable: ['text', 'embedding', 'vowels']. Still running: ['label']." in example("two_stages.py")
 

@@ -40,10 +40,11 @@ class ServerCompatibilityTest {
             reply("DoPut create", served.put(with(TABLE, "op", "create"), served.batch("id", 3, 0)));
             reply("DoPut append", served.put(with(TABLE, "op", "append"), served.batch("id", 3, 3)));
             reply("DoPut merge", served.put(with(TABLE, "op", "merge", "on", List.of("id")), served.batch("id", 3, 4)));
-            for (String op : List.of("create", "append", "merge", "stage")) {
+            for (String op : List.of("create", "append", "overwrite", "merge", "stage")) {
                 request("DoPut " + op, () -> served.put(with(UNKNOWN, "op", op), served.batch("id", 1, 0)));
             }
-            for (String op : List.of("scan", "take", "pending", "inputs", "errors", "changes")) {
+            for (String op :
+                    List.of("scan", "take", "pending", "inputs", "errors", "changes", "sample", "epoch", "history")) {
                 request("DoGet " + op, () -> served.get(with(UNKNOWN, "op", op)));
             }
             request("GetFlightInfo", () -> served.client.getInfo(FlightDescriptor.command(json(UNKNOWN))));
@@ -75,6 +76,7 @@ class ServerCompatibilityTest {
         List.of("computed", "status").forEach(type -> action(served, type, TABLE));
         action(served, "refresh", with(TABLE, "column", "x"));
         action(served, "key", Map.of());
+        tableActions(served);
         action(served, "restore", with(TABLE, "version", 1));
         reply(
                 "DoAction restore took_back",
@@ -86,6 +88,21 @@ class ServerCompatibilityTest {
         assertThat(served.client.listActions())
                 .as("actions, each of which this test must call")
                 .allMatch(action -> lines.contains("DoAction " + action.getType()));
+    }
+
+    private void tableActions(Served served) {
+        List.of("info", "plan", "explain", "shuffle", "tags", "verify", "checksum", "coordinator")
+                .forEach(type -> action(served, type, TABLE));
+        action(served, "update", with(TABLE, "set", Map.of("id", "id + 1")));
+        action(served, "column.add", with(TABLE, "schema", Longs.schema("y").serializeAsMessage()));
+        List.of("index.create", "index.drop")
+                .forEach(type -> action(served, type, with(TABLE, "column", "id", "type", "bloom")));
+        action(served, "column.rename", with(TABLE, "column", "y", "name", "z"));
+        action(served, "column.drop", with(TABLE, "column", "z"));
+        List.of("tag", "tag.delete").forEach(type -> action(served, type, with(TABLE, "name", "v")));
+        action(served, "export", with(TABLE, "dataset", "t.lance"));
+        action(served, "import", Map.of("table", "u", "dataset", "t.lance", "copy", true));
+        action(served, "export.unpin", with(TABLE, "dataset", "t.lance"));
     }
 
     private void action(Served served, String type, Map<String, Object> fields) {

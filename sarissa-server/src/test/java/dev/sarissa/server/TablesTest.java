@@ -132,7 +132,7 @@ class TablesTest {
 
         for (int repeat = 0; repeat < 2; repeat++) {
             assertThat(served.put(with(DOCS, "key", "k"), served.batch("id", 2, 40)))
-                    .hasToString("{\"version\":2,\"rows\":2,\"repeated\":%s}".formatted(repeat > 0));
+                    .hasToString("{\"version\":2,\"rows\":2,\"stale_cells\":0,\"repeated\":%s}".formatted(repeat > 0));
         }
         served.put(DOCS, served.batch("id", 300_000, 42));
 

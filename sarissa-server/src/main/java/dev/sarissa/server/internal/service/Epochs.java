@@ -18,7 +18,9 @@ final class Epochs {
                 .put("version", query.snapshot().version())
                 .put("schema", query.scan().schema().serializeAsMessage())
                 .put("rows", shuffle.rows())
-                .put("block_rows", request.number("block_rows").orElseGet(() -> (long) shuffle.blockRows()));
+                .put(
+                        "block_rows",
+                        given(request, EpochOptions.of(0, 1)).blockRows().orElseGet(shuffle::blockRows));
     }
 
     static ArrowReader read(Catalog catalog, Request request) {
@@ -28,9 +30,10 @@ final class Epochs {
                 .withEpoch(request.number("epoch", 0))
                 .withRank(request.number("rank", 0), request.number("world_size", 1))
                 .withStart(request.number("start", 0));
-        return RequestedScan.of(catalog, request)
-                .scan()
-                .shuffle()
-                .read(request.number("block_rows").map(options::withBlockRows).orElse(options));
+        return RequestedScan.of(catalog, request).scan().shuffle().read(given(request, options));
+    }
+
+    private static EpochOptions given(Request request, EpochOptions options) {
+        return request.number("block_rows").map(options::withBlockRows).orElse(options);
     }
 }
