@@ -12,6 +12,7 @@ import pyarrow as pa
 from ._backfill import Backfill, BackfillResult, RunSettings, function_error, infer_outputs, result_of
 from ._batches import BatchLimits
 from ._channel import Channel, Request, decode_schema, encode_schema
+from ._encodings import decoded_schema
 from ._errors import InvalidInputError
 from ._executors import Ray, Threads, positive
 from ._failures import Failure
@@ -121,7 +122,7 @@ def _outputs(columns: list[str | pa.Field]) -> Request:
     if not given or len(set(given)) != len(given):
         raise InvalidInputError(f"Name at least one column, and none twice. These are {given}.")
     typed = pa.schema([column for column in columns if not isinstance(column, str)])
-    return {"columns": given, "outputs": encode_schema(typed)}
+    return {"columns": given, "outputs": encode_schema(decoded_schema(typed))}
 
 
 def _types(columns: list[str | pa.Field], reply: Request) -> dict[str, pa.DataType | None]:

@@ -1,6 +1,6 @@
-"""Decodes dictionaries and views of strings before they are sent.
+"""Decodes dictionaries and views of strings, and widens narrow decimals, before they are sent.
 
-The server takes them too. But a slice of one carries all of its values, so they cannot be cut into messages.
+The server takes the first two. But a slice of one carries all of its values, so they cannot be cut into messages.
 """
 
 from collections.abc import Iterator
@@ -40,6 +40,8 @@ def _decoded_type(kind: pa.DataType) -> pa.DataType:
         return pa.string()
     if pa.types.is_binary_view(kind):
         return pa.binary()
+    if pa.types.is_decimal(kind) and kind.bit_width < 128:
+        return pa.decimal128(kind.precision, kind.scale)
     if pa.types.is_struct(kind):
         return pa.struct(list(map(_decoded_field, kind)))
     if pa.types.is_map(kind):
@@ -100,6 +102,8 @@ def _decoded_bytes(array: pa.Array) -> int:
         return int(pc.sum(lengths.take(array.indices), min_count=0).as_py())
     if _is_view(array.type):
         return int(pc.sum(_lengths(array), min_count=0).as_py())
+    if pa.types.is_decimal(array.type):
+        return len(array) * int(_decoded_type(array.type).byte_width)
     if pa.types.is_struct(array.type):
         return sum(_decoded_bytes(array.field(i)) for i in range(array.type.num_fields))
     return _decoded_bytes(_items(array))

@@ -146,7 +146,10 @@ class Job:
 
         `values` are rows as `Table.append` takes them.
         """
-        self._stage(_tokens(tasks), *_rows.source(values, lambda: self.outputs))
+        rows = _rows.source(
+            values, lambda: self.outputs, adds_columns=False, inputs=lambda: self.read(tasks).read_all()
+        )
+        self._stage(_tokens(tasks), *rows)
 
     def _stage(
         self, tokens: list[str], schema: pa.Schema, batches: Iterable[pa.RecordBatch], may_end_early: bool = False

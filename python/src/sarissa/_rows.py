@@ -1,66 +1,108 @@
 """Turns what a caller gives as rows into record batches."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+import functools
+import itertools
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import pyarrow as pa
 
+from . import _hugging_face, _pieces, _row_dicts, _streams, _values
 from ._errors import InvalidInputError
-from ._values import WrongValues, frame_columns, to_array
+from ._frames import Inputs
+from ._optional import is_a
+from ._pieces import Target
 
 Source = tuple[pa.Schema, Iterable[pa.RecordBatch]]
 
+_ROWS = "Give an Arrow table, reader or dataset, a data frame, a dict of columns, a list of dicts or a generator."
 
-def source(data: Any, target: Callable[[], pa.Schema]) -> Source:
+
+def source(
+    data: Any,
+    target: Callable[[], pa.Schema],
+    *,
+    adds_columns: bool = True,
+    fills_gaps: bool = False,
+    inputs: Inputs | None = None,
+) -> Source:
     """The rows' schema and batches, which are a list if they can be read again.
 
-    `target` is asked for the columns' types only if the rows are not Arrow's already.
+    Args:
+        target: Gives the columns' types. It is asked at most once, and before this returns.
+        adds_columns: Whether a column that `target` lacks may be made, so that its values must show its type.
+        fills_gaps: Whether an item of a stream that lacks a column of `target` gets null there, as it may in an
+            append. In a merge that would overwrite a value.
+        inputs: Gives the rows to which these go by position, so that a pandas index can be checked against them.
     """
     try:
-        return _given(data, target)
-    except WrongValues as wrong:
+        return _given(data, Target(target, adds_columns, fills_gaps, inputs and functools.cache(inputs)))
+    except _values.WrongValues as wrong:
         raise InvalidInputError(f"The rows have {wrong}.") from None
-    except (pa.ArrowException, TypeError) as error:
-        raise InvalidInputError(
-            f"Cannot read rows from this {type(data).__name__}: {error}. "
-            "Give an Arrow table, batch or reader, a data frame, a dict of columns or a list of dicts."
-        ) from error
 
 
 def check_no_gaps(data: Any, target: Callable[[], pa.Schema]) -> None:
     """Refuses a list of dicts of which only some have a column of the table, since the others would get null there."""
-    if not (isinstance(data, list) and all(isinstance(row, Mapping) for row in data)):
-        return
-    counts = Counter(name for row in data for name in row)
-    if partial := {name for name, count in counts.items() if count < len(data)}:
-        for name in filter(partial.__contains__, target().names):
-            position = next(i for i, row in enumerate(data) if name not in row)
-            raise InvalidInputError(
-                f"Row {position} has no '{name}', which others have, so a merge would overwrite its cell with null. "
-                "Merge rows with other columns separately, or give None there."
-            )
+    if _pieces.is_row_list(data) and (gap := _pieces.first_gap(data, Target(target))):
+        raise InvalidInputError(
+            f"Row {gap[0]} has no '{gap[1]}', which others have, so a merge would overwrite its cell with null. "
+            "Merge rows with other columns separately, or give None there."
+        )
 
 
-def _given(data: Any, target: Callable[[], pa.Schema]) -> Source:
+def _given(data: Any, target: Target) -> Source:
     if isinstance(data, pa.RecordBatch):
-        return data.schema, [data]
-    if isinstance(data, pa.RecordBatchReader):
-        return data.schema, data
+        return _table(pa.Table.from_batches([data]), target)
     if isinstance(data, pa.Table):
-        return data.schema, data.to_batches()
-    if isinstance(data, list) and all(isinstance(row, Mapping) for row in data):
-        # pyarrow would take the columns from the first row alone, and drop the others unseen.
-        names = dict.fromkeys(name for row in data for name in row) if data else target().names
-        data = {name: [row.get(name) for row in data] for name in names}
-    elif hasattr(data, "iloc") or hasattr(data, "get_column"):
-        # A frame of pandas or of Polars. An index that has no name only numbers the rows.
-        frame = data.reset_index() if hasattr(data, "iloc") and any(data.index.names) else data
-        data = frame_columns(frame)
-    if isinstance(data, Mapping):
-        types = {field.name: field.type for field in target()}
-        columns = {name: to_array(name, values, types.get(name), None) for name, values in data.items()}
-        return _given(pa.table(columns), target)
-    if isinstance(data, list):
-        return _given(pa.Table.from_batches(data), target)
-    return _given(pa.RecordBatchReader.from_stream(data), target)
+        return _table(data, target)
+    if isinstance(data, pa.RecordBatchReader):
+        return data.schema, itertools.chain.from_iterable(map(_streams.copied, data))
+    if is_a(data, "pyarrow.dataset", "Dataset"):
+        data = data.scanner(batch_readahead=2, fragment_readahead=1)
+    if is_a(data, "pyarrow.dataset", "Scanner"):
+        reader = data.to_reader()
+        return reader.schema, reader
+    if is_a(data, "polars", "LazyFrame"):
+        return _streams.stream(itertools.chain([data.clear().collect()], data.collect_batches()), target)
+    if is_a(data, "datasets", "Dataset", "IterableDataset"):
+        return _streams.stream(_hugging_face.items(data, target), target)
+    if is_a(data, "datasets", "DatasetDict", "IterableDatasetDict"):
+        raise _unreadable(data, f"Give one of its splits: {list(data)}.")
+    if (columns := _pieces.columns_of(data)) is not None:
+        table = _pieces.to_table(columns or dict.fromkeys(target.types, ()), target, is_whole=True)
+        for name, values in columns.items():
+            if not isinstance(values, pa.Array | pa.ChunkedArray):
+                target.check_settled(name, table[name].type)
+        return table.schema, table.to_batches()
+    return _others(data, target)
+
+
+def _table(table: pa.Table, target: Target) -> Source:
+    for i, field in enumerate(table.schema):
+        # A column with no values has whatever type its library gives by default.
+        if _values.is_blank(table.column(i)) and target.types.get(field.name, field.type) != field.type:
+            table = table.set_column(i, field.name, pa.nulls(table.num_rows))
+    return table.schema, table.to_batches()
+
+
+def _others(data: Any, target: Target) -> Source:
+    if hasattr(data, "__arrow_c_stream__"):
+        try:
+            reader = pa.RecordBatchReader.from_stream(data)
+        except pa.ArrowException as error:
+            raise _unreadable(data, f"{error}. {_ROWS}") from error
+        return reader.schema, reader
+    if is_a(data, "numpy", "ndarray") and data.dtype.kind != "O":
+        raise _unreadable(data, "It has no column names. Give a dict such as {'vector': array}, or a structured array.")
+    if not isinstance(data, Iterable) or isinstance(data, str | bytes):
+        raise _unreadable(data, _ROWS)
+    if not isinstance(data, list | tuple):
+        return _streams.stream(_row_dicts.grouped(data, target), target)
+    if all(isinstance(item, pa.RecordBatch) and item.schema.equals(data[0].schema) for item in data):
+        return _table(pa.Table.from_batches(data), target)
+    schema, batches = _streams.stream(_row_dicts.grouped(data, target), target)
+    return schema, list(batches)
+
+
+def _unreadable(data: Any, advice: str) -> InvalidInputError:
+    return InvalidInputError(f"Cannot read rows from this {type(data).__name__}. {advice}")

@@ -142,12 +142,10 @@ class Worker:
             failure = next(gap.failure for gap in gaps if gap.failure is not None)
             failure.row_id = first_row_id if failure is gaps[0].failure else None
             raise failure
-        try:
-            tables = [pa.Table.from_batches([part]) for part in parts]
-            return pa.concat_tables(tables, promote_options="permissive"), not gaps
-        except pa.ArrowException:
-            # Arrow can infer one type from Python's objects in more cases than it can join two types.
-            return call(batch.slice(0, rows), True), True
+        if (joined := _values.joined(parts)) is not None:
+            return joined, not gaps
+        # One type can be found for Python's objects in more cases than Arrow can join two types.
+        return call(batch.slice(0, rows), True), True
 
     def _measured(self, result: pa.Table) -> Iterator[pa.RecordBatch]:
         """The plain values of a result. Their size sets the rows of the next batch."""
@@ -245,7 +243,7 @@ class Worker:
         attempt = 0
         while not self._stopped:
             try:
-                result = _values.to_table(self._function(batch), types, batch.num_rows, ignores_others)
+                result = _values.to_table(self._function(batch), types, batch, ignores_others)
             except _values.WrongValues as wrong:
                 raise Failure(fragment_id, WRONG_RESULT, f"it returned {wrong}") from None
             except Exception as error:
