@@ -70,6 +70,8 @@ def comparable(value):
         return {key: comparable(member) for key, member in value.items()}
     if isinstance(value, list | tuple):
         return list(map(comparable, value))
-    if isinstance(value, bool) or (isinstance(value, float | np.floating) and (value != value or str(value) == "-0.0")):
+    if isinstance(value, bool | np.bool_) or (
+        isinstance(value, float | np.floating) and (value != value or str(value) == "-0.0")
+    ):
         return ("special", str(value))
     return value

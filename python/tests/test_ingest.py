@@ -3,6 +3,7 @@
 import json
 import os
 import socket
+import time
 import uuid
 from decimal import Decimal
 
@@ -11,6 +12,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pyarrow.dataset as ds
+import pyarrow.parquet as pq
 import pytest
 from random_values import comparable, random_columns
 
@@ -70,6 +72,19 @@ def test_a_dataset_brings_its_partition_columns(connection, tmp_path):
     table.append(dataset.scanner(columns=["lang"], filter=ds.field("id") == 2))
 
     assert table.scan().read_all().sort_by("id").to_pylist() == [*rows.to_pylist(), {"id": None, "lang": "en"}]
+    assert read(dataset.filter(ds.field("id") == 2)).to_pylist() == [{"id": 2, "lang": "en"}]
+
+
+def test_a_dataset_is_not_read_far_ahead_of_a_slow_writer(tmp_path):
+    rows = pa.table({"x": pa.repeat("x" * 10_000, 6400)})
+    pq.write_table(rows, tmp_path / "a.parquet", row_group_size=100)
+    before = pa.total_allocated_bytes()
+    batches = iter(_rows.source(ds.dataset(tmp_path), lambda: rows.schema)[1])
+    first = next(batches)
+    time.sleep(0.3)
+
+    assert pa.total_allocated_bytes() - before < 8 << 20
+    assert pa.Table.from_batches([first, *batches]).equals(rows)
 
 
 def test_a_lazy_frame_keeps_its_order_and_with_no_rows_its_types():
@@ -232,10 +247,10 @@ def test_hugging_face_features_are_stored_as_their_data(connection, datasets, tm
     dataset = datasets.Dataset(pa.table(rows, datasets.Features(features).arrow_schema))
     table = create(connection, dataset)
     table.append(dataset.to_iterable_dataset())
-    table.append(dataset.to_iterable_dataset().take(3))
+    table.append(dataset.to_iterable_dataset().take(2))
 
     images[1]["bytes"] = b"on disk"
-    assert table.scan().read_all().to_pydict() == {name: values * 3 for name, values in rows.items()}
+    assert table.scan().read_all().to_pydict() == {name: values * 2 + values[:2] for name, values in rows.items()}
     assert json.loads(table.schema.metadata[b"huggingface"])["info"]["features"]["label"]["names"] == ["cat", "dog"]
 
 

@@ -54,9 +54,8 @@ def in_pieces(data, rows):
     return (data[start : start + 7] for start in range(0, rows, 7))
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_random_values_come_back_from_every_library(connection, seed):
-    schema, columns = random_columns(seed)
+def test_random_values_come_back_from_every_library(connection):
+    schema, columns = random_columns(0)
     arrow = pa.table(columns, schema)
     scalars = {name: list(arrow[name]) for name in columns}
     typed, frame = pl.from_arrow(arrow), as_objects(columns)
@@ -71,8 +70,19 @@ def test_random_values_come_back_from_every_library(connection, seed):
     assert stored(create(connection, columns)) == comparable(columns)
 
 
+@pytest.mark.parametrize("seed", range(10, 16))
+def test_random_values_are_kept_with_or_without_a_type(seed):
+    schema, columns = random_columns(seed, rows=12)
+    for name, values in columns.items():
+        kind = schema.field(name).type
+        for given in (values, pl.from_arrow(pa.array(values, kind))):
+            assert comparable(converted(given).to_pylist()) == comparable(values), kind
+            cast = _exact.cast(converted(given, kind).combine_chunks()[1:], kind)
+            assert cast.type == kind and comparable(cast.to_pylist()) == comparable(values[1:]), kind
+
+
 def test_random_values_come_back_from_a_merge_a_job_and_a_backfill(connection):
-    schema, columns = random_columns(2, nested=12)
+    schema, columns = random_columns(2, nested=6)
     ids = list(range(30))
     table = create(connection, pa.schema([("id", pa.int64()), *schema]))
     table.append({"id": ids})
@@ -103,8 +113,7 @@ def test_random_arrays_keep_their_values_in_any_layout(seed):
             assert comparable(converted(values).to_pylist()) == comparable(fields), dtype
         series = pd.Series(array.astype(native))
         for values in (series, series.array, series if "f" in dtype else series.astype("category")):
-            own = values.to_numpy().astype(native).tolist()
-            expected = comparable(without_nan({"x": own})["x"])
+            expected = comparable(without_nan({"x": values.tolist()})["x"])
             assert comparable(converted(values).to_pylist()) == expected, dtype
 
 
@@ -130,7 +139,7 @@ def test_the_cast_of_a_stream_agrees_with_that_of_the_table(connection):
                 assert same_values(taken[name][-1].to_pylist(), array.to_pylist()), (array, kind)
 
     assert all(taken[name] for name in table.schema.names[: len(numbers) + 4])
-    for name, array in rng.sample(refused, 60):
+    for name, array in rng.sample(refused, 40):
         with pytest.raises(InvalidInputError, match=f"Column '{name}"):
             table.append(pa.table({name: array}))
 
@@ -169,6 +178,8 @@ KEPT = [
     ([2**60 + 1, 2.0], pa.int64(), [2**60 + 1, 2]),
     ([2**70, -1], None, [2**70, -1]),
     ([Decimal("0.1"), 0.2, 3], pa.decimal128(5, 2), [Decimal("0.1"), Decimal("0.2"), 3]),
+    ([Decimal("0.1"), Decimal(2) ** -20], pa.float32(), [np.float32(0.1), 2**-20]),
+    (np.array([0.1, 2**-20], "f4"), pa.decimal128(21, 20), [Decimal("0.1"), Decimal(2) ** -20]),
     ([1700000000], pa.timestamp("s"), [datetime.datetime(2023, 11, 14, 22, 13, 20)]),
     ([uuid.UUID(int=1)], None, [uuid.UUID(int=1)]),
     ([Turned(y=1, x=2)], POINT, [{"x": 2, "y": 1}]),

@@ -5,6 +5,8 @@ first get a type that holds them as they are, and leave it only by `cast`, by `n
 """
 
 import decimal
+import math
+import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,7 +15,7 @@ import pyarrow.compute as pc
 
 from . import _layouts
 
-REFUSALS = (pa.ArrowException, TypeError, ValueError, ArithmeticError)
+REFUSALS = (pa.ArrowException, TypeError, ValueError, ArithmeticError, NotImplementedError)
 
 
 def checked(numbers: Sequence[Any], array: pa.Array) -> pa.Array:
@@ -108,12 +110,7 @@ def _cast_numbers(array: pa.Array, kind: pa.DataType) -> pa.Array:
     if pa.types.is_integer(array.type) and pa.types.is_integer(kind):
         return array.cast(kind)
     if pa.types.is_decimal(array.type) or pa.types.is_decimal(kind):
-        # Arrow's casts of decimals miss the nearest float, and refuse by the types rather than by the values.
-        numbers = _numbers(array)
-        convert = as_decimal if pa.types.is_decimal(kind) else float if pa.types.is_floating(kind) else int
-        via = pa.float64() if pa.types.is_floating(kind) else kind
-        result = pa.array([None if number is None else convert(number) for number in numbers], via)
-        return checked(numbers, result.cast(kind))
+        return _cast_decimals(array, kind)
     wide = array.cast(pa.float64(), safe=False)
     result = wide.cast(kind, safe=False)
     # A float64 holds every float, and every integer below 2^53.
@@ -121,6 +118,30 @@ def _cast_numbers(array: pa.Array, kind: pa.DataType) -> pa.Array:
     doubtful = pc.invert(is_kept)
     checked(_numbers(array.filter(doubtful)), result.filter(doubtful))
     return result
+
+
+def _cast_decimals(array: pa.Array, kind: pa.DataType) -> pa.Array:
+    """Arrow's casts to and from decimals miss the nearest float, and refuse by the types rather than by the values."""
+    numbers = _numbers(array)
+    if pa.types.is_floating(kind):
+        result = pa.array([None if number is None else float(number) for number in numbers], pa.float64()).cast(kind)
+        checked(numbers, pc.if_else(_are_equal(numbers, result), result.cast(pa.float64()), _spelled(result)))
+        return result
+    if pa.types.is_floating(array.type):
+        fits = [x is None or not math.isfinite(x) or x.as_integer_ratio()[1] <= 2**kind.scale for x in numbers]
+        spelled = _numbers(_spelled(array))
+        numbers = [decimal.Decimal(x) if x and fit else y for x, y, fit in zip(numbers, spelled, fits, strict=True)]
+    convert = as_decimal if pa.types.is_decimal(kind) else int
+    return checked(numbers, pa.array([None if number is None else convert(number) for number in numbers], kind))
+
+
+def _are_equal(numbers: list[Any], array: pa.Array) -> pa.Array:
+    return pa.array(map(operator.eq, numbers, _numbers(array)), pa.bool_())
+
+
+def _spelled(floats: pa.Array) -> pa.Array:
+    """The float64 of each float's shortest spelling, which Arrow knows only for a float32."""
+    return (floats.cast(pa.string()) if floats.type == pa.float32() else floats).cast(pa.float64())
 
 
 def _cast_structs(array: pa.Array, kind: pa.StructType) -> pa.Array:

@@ -1,6 +1,5 @@
 """Reads the datasets of Hugging Face as the items of a stream."""
 
-import copy
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -39,7 +38,7 @@ def items(dataset: Any, target: Target) -> Iterator[Any]:
 
 def _examples(dataset: Any, target: Target) -> Iterator[list[dict[str, Any]]]:
     """Lists of rows as they are made. To apply a format or features, the library would trust pyarrow's conversion."""
-    bare = copy.copy(dataset)
+    bare = dataset.with_format(None)  # A copy, whereas copy.copy() would share the attributes.
     bare._info, bare._formatting = type(dataset.info)(), None
     return _row_dicts.grouped(bare, target, are_rows=True)
 

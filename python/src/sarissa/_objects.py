@@ -70,6 +70,8 @@ def _may_wrap(kind: type) -> bool:
 
 def _unwrapped(value: Any) -> Any:
     """None for any library's missing value, the content of a scalar or record, and NumPy's array for another's."""
+    if type(value).__name__ == "ndarray" and value.ndim:
+        return value
     if isinstance(value, pa.Scalar):
         return _content(value)
     if type(value).__name__ in ("NAType", "NaTType", "MaskedConstant"):

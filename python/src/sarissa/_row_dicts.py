@@ -22,7 +22,7 @@ def grouped(items: Iterable[Any], target: Target, are_rows: bool | None = None) 
     for item in items:
         if isinstance(item, Mapping) and are_rows is None:
             are_rows = _is_row(item, target)
-        is_row = is_a(item, "numpy", "void") or (are_rows and isinstance(item, Mapping))
+        is_row = are_rows if isinstance(item, Mapping) else is_a(item, "numpy", "void") and item.dtype.names
         if is_row:
             row, row_size = _copy(item if isinstance(item, Mapping) else dict(zip(item.dtype.names, item, strict=True)))
             rows.append(row)
