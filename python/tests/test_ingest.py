@@ -75,6 +75,19 @@ def test_a_dataset_brings_its_partition_columns(connection, tmp_path):
     assert read(dataset.filter(ds.field("id") == 2)).to_pylist() == [{"id": 2, "lang": "en"}]
 
 
+def test_a_later_file_of_a_dataset_is_not_changed_to_fit_the_first(tmp_path):
+    pq.write_table(pa.table({"x": np.ones(1, "f4"), "word": pa.array(["a"]).dictionary_encode()}), tmp_path / "a")
+    pq.write_table(pa.table({"x": [0.5], "word": ["b"]}), tmp_path / "b")
+    assert read(ds.dataset(tmp_path)).to_pydict() == {"x": [1, 0.5], "word": ["a", "b"]}
+    for later, message in [({"x": [0.1]}, "'x' that float cannot hold"), ({"y": [1]}, "further column 'y'")]:
+        pq.write_table(pa.table(later), tmp_path / "b")
+        with pytest.raises(InvalidInputError, match=message):
+            read(ds.dataset(tmp_path))
+
+    whole = ds.dataset(tmp_path, pa.schema({"x": pa.float64(), "y": pa.int8()}))
+    assert read(whole).to_pydict() == {"x": [1, None], "y": [None, 1]}
+
+
 def test_a_dataset_is_not_read_far_ahead_of_a_slow_writer(tmp_path):
     rows = pa.table({"x": pa.repeat("x" * 10_000, 6400)})
     pq.write_table(rows, tmp_path / "a.parquet", row_group_size=100)

@@ -77,6 +77,8 @@ def cast(array: pa.Array, kind: pa.DataType) -> pa.Array:
         return cast(array.storage, kind)
     if array.null_count == len(array):
         return pa.nulls(len(array), kind)
+    if pa.types.is_dictionary(kind):
+        return cast(array, kind.value_type).dictionary_encode().cast(kind)
     if _family(given) != _family(kind):
         raise ValueError(f"no {given} is cast to {kind}")
     if pa.types.is_struct(kind):

@@ -2,12 +2,12 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import pyarrow as pa
 
-from . import _hugging_face, _pieces, _row_dicts, _streams, _values
+from . import _datasets, _hugging_face, _pieces, _row_dicts, _streams, _values
 from ._errors import InvalidInputError
 from ._frames import Inputs
 from ._optional import is_a
@@ -58,7 +58,7 @@ def _given(data: Any, target: Target) -> Source:
     if isinstance(data, pa.RecordBatchReader):
         return data.schema, itertools.chain.from_iterable(map(_streams.copied, data))
     if is_a(data, "pyarrow.dataset", "Dataset"):
-        return data.schema, _scanned(data)
+        return data.schema, _datasets.batches(data)
     if is_a(data, "pyarrow.dataset", "Scanner"):
         reader = data.to_reader()
         return reader.schema, reader
@@ -83,21 +83,6 @@ def _table(table: pa.Table, target: Target) -> Source:
         if _values.is_blank(table.column(i)) and target.types.get(field.name, field.type) != field.type:
             table = table.set_column(i, field.name, pa.nulls(table.num_rows))
     return table.schema, table.to_batches()
-
-
-def _scanned(dataset: Any) -> Iterator[pa.RecordBatch]:
-    """A file or a row group at a time, since one scan of them all runs ahead of a slow writer without bound."""
-    options = {"batch_readahead": 2, "fragment_readahead": 1}
-    try:
-        files = dataset.get_fragments() if is_a(dataset, "pyarrow.dataset", "FileSystemDataset") else None
-    except ValueError:
-        files = None  # A filtered dataset does not give them.
-    if files is None:
-        yield from dataset.scanner(**options).to_reader()
-        return
-    for file in files:
-        for part in file.split_by_row_group() if hasattr(file, "split_by_row_group") else [file]:
-            yield from part.to_batches(schema=dataset.schema, **options)
 
 
 def _others(data: Any, target: Target) -> Source:
