@@ -49,8 +49,7 @@ def messages(batches: Iterable[pa.RecordBatch], limit: int) -> Iterator[pa.Recor
                 yield join([*held, piece])
                 held, size = [], 0
             else:
-                # A generator may write its next batch into the same memory.
-                held.append(piece if isinstance(batches, list) else pa.concat_batches([piece]))
+                held.append(piece)
     if held:
         yield join(held)
 

@@ -17,7 +17,8 @@ from ._reports import MergeReport
 
 class Writing(Handle):
     def _put(self, request: Request, data: Any) -> Request:
-        schema, batches = _rows.source(data, lambda: self.schema)
+        adds, fills = bool(request.get("add_columns")), request["op"] != "merge"
+        schema, batches = _rows.source(data, lambda: self.schema, adds_columns=adds, fills_gaps=fills)
         with counted(self.name, batches) as shown:
             return self._channel.put({**request, "table": self.name}, schema, shown)
 
