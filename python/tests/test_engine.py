@@ -102,10 +102,11 @@ def test_ctrl_c_a_fork_other_signal_handlers_and_the_exit_leave_the_process_soun
             except KeyboardInterrupt:
                 return "interrupted"
 
-        slow = "sha256(repeat(id::VARCHAR, 2000)) = ''"
+        slow = "sha256(repeat(id::VARCHAR, 1000)) = ''"
         batch = pa.record_batch({"id": range(10)})
         endless = pa.RecordBatchReader.from_batches(batch.schema, itertools.repeat(batch))
         print(interrupted(lambda: table.count(slow)), interrupted(lambda: table.append(endless)), table.version)
+        assert table.count("id % 2 = 0") == 1_000_000
 
         kept, unfinished = table.scan().read_all(), table.scan()
         if os.fork() == 0:

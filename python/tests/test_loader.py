@@ -95,7 +95,9 @@ def test_large_rows_keep_their_values(connection):
 
 def test_wrong_arguments_and_states_are_refused(make_table):
     table = make_table(20)
-    for options in ({"batch_size": 0}, {"rank": 2, "world_size": 2}, {"seed": 1.5}, {"block_rows": 0}):
+    table.loader(batch_size=1 << 24, world_size=1 << 20, block_rows=1 << 16)
+    beyond = [{"batch_size": (1 << 24) + 1}, {"world_size": (1 << 20) + 1}, {"block_rows": (1 << 16) + 1}]
+    for options in ({"batch_size": 0}, {"rank": 2, "world_size": 2}, {"seed": 1.5}, *beyond):
         with pytest.raises(sarissa.InvalidInputError):
             table.loader(**{"batch_size": 4, **options})
     state = table.loader(batch_size=4).state_dict()

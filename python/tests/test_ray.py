@@ -136,9 +136,14 @@ def test_killing_a_worker_and_the_server_during_a_compaction_redoes_only_unstage
 
 def test_actors_on_two_nodes_write_the_store_themselves_and_one_node_may_die(tmp_path):
     script = Path(__file__).with_name("two_nodes.py")
-    done = subprocess.run([sys.executable, script, tmp_path], capture_output=True, text=True, timeout=300)
-    assert done.returncode == 0, done.stderr
-    result = json.loads(done.stdout.splitlines()[-1])
+    with subprocess.Popen([sys.executable, script, tmp_path], stdout=subprocess.PIPE) as process:
+        try:
+            printed, _ = process.communicate(timeout=240)
+        finally:
+            # On an interrupt it stops its cluster.
+            process.send_signal(signal.SIGINT)
+    assert process.returncode == 0
+    result = json.loads(printed.splitlines()[-1])
     calls = [json.loads(line) for line in (tmp_path / "log").read_text().splitlines()]
 
     assert (result["pending"], result["n"]) == (0, list(range(0, 2000, 2)))

@@ -1,6 +1,5 @@
 """Runs a backfill on two Ray nodes, kills one midway, and prints what was computed where. The argument is a folder."""
 
-import faulthandler
 import json
 import os
 import sys
@@ -14,7 +13,6 @@ from ray.cluster_utils import Cluster
 
 import sarissa
 
-faulthandler.dump_traceback_later(200, exit=True)
 folder = Path(sys.argv[1])
 log, gate = folder / "log", folder / "gate"
 
