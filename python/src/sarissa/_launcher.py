@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sysconfig
 from pathlib import Path
 
 from ._errors import UnavailableError
@@ -12,7 +13,9 @@ _BUNDLED = Path(__file__).parent / "_bundle" / "bin" / "sarissa"
 
 def jvm_command() -> list[str]:
     """The java program that the command would run, and the options that give it the engine's libraries."""
-    command = ["/bin/sh", str(_BUNDLED)] if _BUNDLED.exists() else [shutil.which("sarissa") or ""]
+    # An editable install has put its command among the scripts, which are on PATH only in an activated environment.
+    path = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    command = ["/bin/sh", str(_BUNDLED)] if _BUNDLED.exists() else [shutil.which("sarissa", path=path) or ""]
     if not command[0]:
         raise UnavailableError(
             "To open a root, this package must have been installed with its engine, or the sarissa command must be on "
