@@ -144,7 +144,10 @@ def _start() -> Any:
         import jpype
         import jpype.config
     except ImportError:
-        raise UnavailableError("To open a root, JPype is needed. Install JPype1, or connect to a server.") from None
+        raise UnavailableError(
+            "To open a root, the engine and JPype are needed. Install sarissa in place of sarissa-client, or connect "
+            "to a grpc:// address."
+        ) from None
     if jpype.isJVMStarted():
         raise UnavailableError(
             "This process has started a JVM of its own, which lacks the engine. Call sarissa.connect() first, or run "
