@@ -186,6 +186,16 @@
 
   <build>
     <finalName>sarissa-bench</finalName>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <sarissa.home>${project.basedir}/..</sarissa.home>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>

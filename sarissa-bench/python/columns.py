@@ -1,6 +1,7 @@
 """Ten Ray actors fill a column each: they read ten fragments, write their values, commit, and go on.
 
-Arguments: sarissa or lance, a directory, the number of fragments, and the seconds after which no commit is begun.
+Arguments: the side, a directory, the number of fragments, and the seconds after which no commit is begun. The side is
+sarissa (through a server), engines (one in each actor) or lance. Run it only under scripts/offline.
 """
 
 import contextlib
@@ -36,14 +37,28 @@ class SarissaWorker:
         self.table, self.number = table, number
 
     def fill(self, deadline: float) -> tuple[int, int]:
-        """The fragments that it committed, and its failed commits. Here one would raise."""
+        """The fragments that it committed, and its failed commits, whose values go with the next one."""
+        import sarissa
+
         job = self.table.begin_job(f"job {self.number}", field(self.number), inputs=["id"])
-        files = 0
+        files = failures = 0
         with contextlib.closing(job.pending()) as pending:
             while time.time() < deadline and (tasks := list(itertools.islice(pending, FRAGMENTS_PER_COMMIT))):
                 job.stage(tasks, compute(job.read(tasks).read_all(), self.number))
-                files += job.publish().rows // FRAGMENT_ROWS
-        return files, 0
+                try:
+                    files += job.publish().rows // FRAGMENT_ROWS
+                except sarissa.SarissaError as error:
+                    print(error, file=sys.stderr)
+                    failures += 1
+        return files, failures
+
+
+class EngineWorker(SarissaWorker):
+    """Its first call starts its engine, before the clock."""
+
+    def __init__(self, table: Any, number: int) -> None:
+        super().__init__(table, number)
+        table.count()
 
 
 class LanceWorker:
@@ -99,6 +114,15 @@ def sarissa_side(directory: str, rows: pa.Table) -> Iterator[tuple[type, Any, An
 
 
 @contextlib.contextmanager
+def engines_side(directory: str, rows: pa.Table) -> Iterator[tuple[type, Any, Any]]:
+    import sarissa
+
+    with sarissa.connect(directory, retry_for=0) as connection:
+        table = connection.create_table("table", rows, rows_per_fragment=FRAGMENT_ROWS)
+        yield EngineWorker, table, lambda name, limit: table.scan([name], limit=limit).read_all()
+
+
+@contextlib.contextmanager
 def lance_side(directory: str, rows: pa.Table) -> Iterator[tuple[type, Any, Any]]:
     import lance
 
@@ -110,7 +134,8 @@ def lance_side(directory: str, rows: pa.Table) -> Iterator[tuple[type, Any, Any]
 def main(side: str, directory: str, fragments: int, limit_seconds: int) -> None:
     rows = pa.table({"id": range(fragments * FRAGMENT_ROWS)})
     ray.init(address="local", include_dashboard=False, _node_ip_address="127.0.0.1", logging_level="error")
-    with {"sarissa": sarissa_side, "lance": lance_side}[side](directory, rows) as (worker, target, read):
+    sides = {"sarissa": sarissa_side, "engines": engines_side, "lance": lance_side}
+    with sides[side](directory, rows) as (worker, target, read):
         actors = [ray.remote(num_cpus=0)(worker).remote(target, number) for number in range(1, WORKERS + 1)]
         ray.get([actor.__ray_ready__.remote() for actor in actors])
         os.sync()

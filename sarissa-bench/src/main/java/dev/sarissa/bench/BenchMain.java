@@ -6,6 +6,8 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.SarissaException;
 import dev.sarissa.TableOptions;
 import dev.sarissa.bench.corpus.CorpusSuite;
+import dev.sarissa.bench.corpus.PythonData;
+import dev.sarissa.bench.corpus.PythonSuite;
 import dev.sarissa.bench.harness.Host;
 import dev.sarissa.bench.harness.Runner;
 import dev.sarissa.bench.harness.Suite;
@@ -33,7 +35,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "scripts/bench",
         description = "Runs Sarissa, Lance and Iceberg on the same work, and prints the figures as Markdown.",
-        subcommands = Generate.class,
+        subcommands = {Generate.class, PythonData.Make.class},
         sortOptions = false)
 public final class BenchMain implements Callable<Integer> {
     static final List<Suite> SUITES = List.of(
@@ -50,6 +52,7 @@ public final class BenchMain implements Callable<Integer> {
             DistantWriters.SUITE,
             SparkSuite.SUITE,
             ServerSuite.SUITE,
+            PythonSuite.SUITE,
             WideTable.SUITE);
 
     @Parameters(paramLabel = "SUITE|ROW", description = "What to run. Default: every suite.")
@@ -68,7 +71,8 @@ public final class BenchMain implements Callable<Integer> {
             names = "--corpus-columns",
             paramLabel = "NAME",
             split = ",",
-            description = "The columns that 'corpus' measures. Default: text,tokens,embedding,multivector,meta,image.")
+            description =
+                    "The columns that 'corpus' and 'python' measure. Default: text,tokens,embedding,multivector,meta,image.")
     List<CorpusColumn> corpusColumns = new ArrayList<>();
 
     @Option(names = "--dir", paramLabel = "DIR", description = "Where to put the data. Default: ${DEFAULT-VALUE}.")

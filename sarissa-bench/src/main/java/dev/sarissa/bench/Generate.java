@@ -3,22 +3,13 @@ package dev.sarissa.bench;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Session;
 import dev.sarissa.Table;
-import dev.sarissa.bench.fixture.Rows;
+import dev.sarissa.bench.fixture.SharedFiles;
 import dev.sarissa.bench.fixture.Synthetic;
 import dev.sarissa.bench.harness.Stopwatch;
 import dev.sarissa.bench.harness.Text;
-import dev.sarissa.internal.context.TableContext;
-import dev.sarissa.internal.file.DataFileWriter;
-import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.WrittenFile;
-import dev.sarissa.internal.storage.object.ObjectId;
-import dev.sarissa.types.Batches;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.arrow.vector.types.pojo.Schema;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -30,8 +21,6 @@ import picocli.CommandLine.Parameters;
         description = "Makes a large table to try things on. Its fragments share a few real files, so values repeat.",
         sortOptions = false)
 final class Generate implements Runnable {
-    private static final int FILES_PER_COLUMN = 8;
-
     @Parameters(paramLabel = "TABLE", description = "Where to create it.")
     String location = "";
 
@@ -75,36 +64,10 @@ final class Generate implements Runnable {
     /** Column {@code cN} holds {@code id + N}. */
     private void populate(Table table) {
         List<Field> fields = Synthetic.schema(columns).getFields();
-        List<Fragment> born =
-                files(table, fields.get(0), 0).stream().map(Synthetic::fragment).toList();
-        Synthetic.append(
-                table,
-                fragments,
-                () -> IntStream.range(0, fragments)
-                        .mapToObj(id -> born.get(id % born.size()))
-                        .iterator());
+        SharedFiles.append(table, fragments, SharedFiles.counting(table, fields.get(0), 0, fragments, rows));
         for (int column = 1; column <= columns; column++) {
-            List<WrittenFile> files = files(table, fields.get(column), column);
+            List<WrittenFile> files = SharedFiles.counting(table, fields.get(column), column, fragments, rows);
             Synthetic.fill(table, Synthetic.column(column), fragments, id -> files.get((int) (id % files.size())));
         }
-    }
-
-    private List<WrittenFile> files(Table table, Field field, int firstValue) {
-        TableContext context = Synthetic.context(table);
-        Supplier<ObjectId> ids = context.storage().ids(ObjectId.NO_OWNER, 0);
-        List<WrittenFile> files = new ArrayList<>();
-        for (long index = 0; index < Math.min(fragments, FILES_PER_COLUMN); index++) {
-            try (DataFileWriter file = context.files().create(ids.get(), List.of(field))) {
-                Batches.drain(
-                        new Rows(
-                                context.files().allocator(),
-                                new Schema(List.of(field)),
-                                firstValue + index * rows,
-                                rows),
-                        file::write);
-                files.add(file.finish());
-            }
-        }
-        return files;
     }
 }

@@ -20,56 +20,13 @@ final class ServerSuite {
             "server",
             4L << 30,
             List.of(
-                    new Suite.Row("ray-columns", ServerSuite::columns),
+                    new Suite.Row("ray-columns", RayColumns::run),
                     new Suite.Row("flight-scan", ServerSuite::scan),
                     new Suite.Row("flight-append", ServerSuite::append)));
 
-    private static final int SARISSA_SECONDS = 60;
-    private static final int LANCE_SECONDS = 30;
     private static final List<Payload> PAYLOADS = List.of(Payload.IDS, Payload.TEXT, Payload.VECTORS);
 
     private ServerSuite() {}
-
-    /** How far ten workers got. Each fills a column, so there are ten files to write for each fragment. */
-    private record Filled(long files, long filesWanted, double seconds, long failures) {
-        static Filled by(String side, Bench bench, int fragments, int limitSeconds) {
-            JsonNode result =
-                    PythonScript.run(bench.scratch(), "columns.py", side, bench.scratch(), fragments, limitSeconds);
-            return new Filled(
-                    result.path("files").asLong(),
-                    10L * fragments,
-                    result.path("seconds").asDouble(),
-                    result.path("failures").asLong());
-        }
-
-        double rate() {
-            return files / seconds;
-        }
-
-        @Override
-        public String toString() {
-            String time = files == filesWanted
-                    ? Text.seconds(seconds)
-                    : "over %s (%s%% done)".formatted(Text.seconds(seconds), Text.number(100.0 * files / filesWanted));
-            return "%s, %s fragments/s, %d failed commits".formatted(time, Text.number(rate()), failures);
-        }
-    }
-
-    private static List<Line> columns(Bench bench) {
-        int fragments = bench.scaled(1000, 2) * 10;
-        Filled sarissa = Filled.by("sarissa", bench, fragments, SARISSA_SECONDS);
-        Line line = new Line("10 Ray workers, a column each, %s fragments, committing every 10"
-                        .formatted(Text.number(fragments)))
-                .sarissa(sarissa)
-                .target("no failed commit", sarissa.failures() == 0);
-        if (!bench.hasPeers()) {
-            return List.of(line);
-        }
-        Filled lance = Filled.by("lance", bench, fragments, LANCE_SECONDS);
-        return List.of(line.lance(lance)
-                .ratio(Text.times(sarissa.rate() / lance.rate()) + " pylance's speed")
-                .target("≥ 10× pylance's speed", sarissa.rate() >= 10 * lance.rate()));
-    }
 
     private static List<Line> scan(Bench bench) {
         int samples = bench.scaled(15, 1);

@@ -3,6 +3,7 @@ package dev.sarissa.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.sarissa.Job;
 import dev.sarissa.Session;
@@ -10,6 +11,7 @@ import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
 import dev.sarissa.bench.fixture.Rows;
 import dev.sarissa.bench.fixture.Synthetic;
+import dev.sarissa.bench.harness.Host;
 import dev.sarissa.bench.harness.Line;
 import dev.sarissa.bench.harness.Runner;
 import dev.sarissa.bench.harness.Suite;
@@ -17,6 +19,8 @@ import dev.sarissa.bench.harness.SuiteSettings;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -79,6 +83,43 @@ class SuitesTest {
 
         assertThat(runner.failures()).as(progress.toString(UTF_8)).isEmpty();
         assertThat(lines).hasSize(6 * 5);
+    }
+
+    /** Each script starts a JVM, so the suite's other rows take too long. */
+    @Test
+    void readsAndWritesRunFromPython() throws IOException {
+        assumeTrue(launcherIsBuilt(), "Run ./sarissa first, which would otherwise rebuild the jars that are in use.");
+        ByteArrayOutputStream progress = new ByteArrayOutputStream();
+        PrintStream out = new PrintStream(progress, true, UTF_8);
+        Runner runner = new Runner(
+                new SuiteSettings(
+                        0.0005, 2, List.of(), directory, null, TableOptions.defaults(), false, false, List.of()),
+                out);
+
+        List<Line> lines = runner.run(BenchMain.select(List.of("py-reads", "py-writes")), out);
+
+        assertThat(runner.failures()).as(progress.toString(UTF_8)).isEmpty();
+        assertThat(lines).hasSize(6 * 4 + 1);
+        assertThat(directory).isEmptyDirectory();
+    }
+
+    private static boolean launcherIsBuilt() {
+        long sources = Stream.of("cli", "core", "postgres", "s3", "server", "sql")
+                .flatMap(module -> Stream.of("sarissa-" + module + "/pom.xml", "sarissa-" + module + "/src/main"))
+                .mapToLong(SuitesTest::lastChange)
+                .reduce(Math.max(lastChange("sarissa"), lastChange("pom.xml")), Math::max);
+        return lastChange(".launcher") > sources;
+    }
+
+    private static long lastChange(String path) {
+        if (!Files.exists(Host.HOME.resolve(path))) {
+            return 0;
+        }
+        try (Stream<Path> paths = Files.walk(Host.HOME.resolve(path))) {
+            return paths.mapToLong(each -> each.toFile().lastModified()).max().orElse(0);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     @Test

@@ -45,7 +45,7 @@ record CorpusSample(Corpus corpus, List<CorpusColumn> columns, int rows) impleme
                 .toList();
     }
 
-    private static int fullRows(CorpusColumn column) {
+    static int fullRows(CorpusColumn column) {
         return switch (column) {
             case ID, META, TITLE, WORDS, SCORE, HELD_OUT -> 250_000;
             case TEXT, TOKENS -> 100_000;

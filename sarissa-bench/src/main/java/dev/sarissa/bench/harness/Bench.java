@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** What a row works with: sizes, scratch directories and child JVMs. Closing it ends the JVMs and deletes the data. */
 public final class Bench implements AutoCloseable {
@@ -32,6 +33,11 @@ public final class Bench implements AutoCloseable {
     Bench(SuiteSettings settings, Path root) {
         this.settings = settings;
         this.root = root;
+    }
+
+    /** What every size is multiplied by. */
+    public double scale() {
+        return settings.scale();
     }
 
     /** A size at this run's scale. */
@@ -131,6 +137,11 @@ public final class Bench implements AutoCloseable {
         }
         Disk.sync();
         return start(settings.jvmOptions(), PEER_HEAP_MIB, limitSeconds, probe).outcome();
+    }
+
+    /** Measures a peer that runs outside a JVM, unless peers are left out. */
+    public <T> Measured<T> peer(Supplier<T> measurement) {
+        return settings.peers() ? Measured.of(measurement.get()) : Measured.missing("not run");
     }
 
     /** Starts a probe in a JVM that runs beside others, until it returns or the row ends. */

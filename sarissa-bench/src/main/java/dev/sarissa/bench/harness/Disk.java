@@ -103,7 +103,7 @@ public final class Disk {
     }
 
     /** Flushes what earlier work left unsynced, so that the next measurement does not pay for it. */
-    static void sync() {
+    public static void sync() {
         try {
             new ProcessBuilder("sync").inheritIO().start().onExit().join();
         } catch (IOException e) {
