@@ -78,7 +78,7 @@ def prepare(page, request):
     names = {"sarissa": package, "Embedder": Embedder}
     pq.write_table(DOCS[:2], "part-0.parquet")
     pq.write_table(DOCS[2:], "part-1.parquet")
-    if any("sarissa.Ray(" in block.code for block in blocks(page)):
+    if any("sarissa.Ray(" in block.code or "import ray" in block.code for block in blocks(page)):
         request.getfixturevalue("cluster")
     match page.name:
         case "README.md":

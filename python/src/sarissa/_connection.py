@@ -13,6 +13,7 @@ from . import _rows
 from ._channel import Channel
 from ._engine import EngineChannel
 from ._errors import AuthenticationError, CorruptTableError, InvalidInputError, printable
+from ._integrations import is_ray_dataset, write_on_ray
 from ._job import names
 from ._progress import counted, waiting
 from ._table import Table
@@ -148,6 +149,10 @@ class Connection:
             rows_per_fragment: The most rows in a fragment of `data`. By default, 1,048,576.
             cluster_by: Columns of which each fragment is to hold one value.
         """
+        if is_ray_dataset(data):
+            options = {"rows_per_fragment": rows_per_fragment, "cluster_by": names(cluster_by)}
+            write_on_ray(self._channel, {"op": "create", "table": name, **options}, data)
+            return Table(self._channel, name)
         schema, batches = (data, []) if isinstance(data, pa.Schema) else _rows.source(data, lambda: pa.schema([]))
         request = {"op": "create", "table": name, "rows_per_fragment": rows_per_fragment}
         with counted(name, batches) as shown:

@@ -71,12 +71,15 @@ class Reading(Handle):
         where: str | None = None,
         version: Version = None,
         part_rows: int | None = None,
+        part_bytes: int | None = None,
     ) -> list[ScanPart]:
-        """Cuts a scan of one version into at most 4,096 parts of whole fragments, for workers to `read`.
+        """Cuts a scan of one version into at most 4,096 parts, for workers to `read`.
 
-        A part has `part_rows` rows or more: by default, 1,048,576. The other arguments are those of `scan`.
+        A part takes fragments until it has `part_rows` rows or `part_bytes` of files: by default, 1,048,576 or 256 MiB.
+        A fragment of over `part_bytes` is cut into several. The other arguments are those of `scan`.
         """
-        plan = self._channel.action("plan", {**self._query(columns, where, version), "part_rows": part_rows})
+        sizes = {"part_rows": part_rows, "part_bytes": part_bytes}
+        plan = self._channel.action("plan", {**self._query(columns, where, version), **sizes})
         return [ScanPart(ticket) for ticket in plan["tickets"]]
 
     def read(self, part: ScanPart) -> pa.RecordBatchReader:

@@ -7,6 +7,7 @@ from ._channel import decode_schema
 from ._computing import Computing
 from ._handle import EPOCH, Version, version_fields
 from ._history import History
+from ._integrations import Integrations
 from ._maintenance import Maintenance
 from ._reading import Reading
 from ._reports import TableInfo, report
@@ -15,7 +16,7 @@ from ._writing import Writing
 _COLUMNS_SHOWN_MAX = 200
 
 
-class Table(Reading, Writing, Computing, History, Maintenance):
+class Table(Reading, Writing, Computing, History, Maintenance, Integrations):
     """A handle on the table of one name, from `Connection.table`, `create_table` or `import_table`.
 
     It holds no version, so each call sees the latest unless it is told otherwise.

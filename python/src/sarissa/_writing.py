@@ -10,6 +10,7 @@ from . import _rows
 from ._channel import Request, encode_schema
 from ._errors import InvalidInputError
 from ._handle import Handle, keyed
+from ._integrations import is_ray_dataset, write_on_ray
 from ._job import Commit, names
 from ._progress import counted
 from ._reports import MergeReport
@@ -17,6 +18,8 @@ from ._reports import MergeReport
 
 class Writing(Handle):
     def _put(self, request: Request, data: Any) -> Request:
+        if is_ray_dataset(data):
+            return write_on_ray(self._channel, {**request, "table": self.name}, data)
         adds, fills = bool(request.get("add_columns")), request["op"] != "merge"
         schema, batches = _rows.source(data, lambda: self.schema, adds_columns=adds, fills_gaps=fills)
         with counted(self.name, batches) as shown:
@@ -28,7 +31,7 @@ class Writing(Handle):
         Args:
             data: An Arrow table, batch, reader or dataset, a data frame, a Hugging Face dataset, a dict of columns, a
                 list of dicts, or a generator of those. Rows that are in memory are sent again if a server goes away,
-                and are still added only once. The others are streamed.
+                and are still added only once. The others are streamed. A Ray dataset is written by its own tasks.
             key: A repeat with the same key, from any process, changes nothing.
             rows_per_fragment: The most rows in a fragment. By default, 1,048,576.
         """

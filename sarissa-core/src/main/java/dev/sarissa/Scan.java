@@ -54,6 +54,12 @@ public interface Scan {
      */
     ArrowReader readFragments(long firstId, long lastId);
 
+    /**
+     * Like {@link #read}, for one of {@code count} equal shares of a fragment's physical rows. In the order of their
+     * {@code index}, from 0, the shares read what the fragment does.
+     */
+    ArrowReader readShare(long fragmentId, long index, long count);
+
     /** Counts the rows. */
     long count();
 

@@ -3,6 +3,8 @@ package dev.sarissa;
 import dev.sarissa.internal.engine.Engine;
 import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.work.NewTable;
+import dev.sarissa.work.RemoteWrite;
+import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -52,6 +54,12 @@ public interface Session extends AutoCloseable {
 
     /** Prepares a table whose first rows other machines write. The location must not hold one. */
     NewTable prepareTable(String location, Schema schema, TableOptions options);
+
+    /** Begins a table whose first rows a service takes from many clients. The location must not hold one. */
+    RemoteWrite remoteCreate(String location, Schema schema, List<String> clusterColumns, WriteOptions options);
+
+    /** The write at a location that has this {@linkplain RemoteWrite#token token}, which may be any text. */
+    RemoteWrite remoteWrite(String location, String token);
 
     /**
      * Creates a table from a version of a Lance dataset. Unless it is a copy, the table refers to the dataset's files

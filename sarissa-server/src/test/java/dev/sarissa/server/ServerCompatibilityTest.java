@@ -85,6 +85,7 @@ class ServerCompatibilityTest {
                 "DoAction purge held_by",
                 served.action("purge", TABLE).get("held_by").get(0));
         List.of("cleanup", "purge", "identify", "drop").forEach(type -> action(served, type, TABLE));
+        sharedWrite(served);
         assertThat(served.client.listActions())
                 .as("actions, each of which this test must call")
                 .allMatch(action -> lines.contains("DoAction " + action.getType()));
@@ -103,6 +104,23 @@ class ServerCompatibilityTest {
         action(served, "export", with(TABLE, "dataset", "t.lance"));
         action(served, "import", Map.of("table", "u", "dataset", "t.lance", "copy", true));
         action(served, "export.unpin", with(TABLE, "dataset", "t.lance"));
+    }
+
+    private void sharedWrite(Served served) {
+        Map<String, Object> table = Map.of("table", "shared");
+        Map<String, Object> begin =
+                with(table, "op", "create", "schema", Longs.schema("id").serializeAsMessage());
+        action(served, "write.begin", begin);
+        Map<String, Object> write = with(
+                table, "write", served.action("write.begin", begin).get("write").asText());
+        request("DoPut part", () -> served.put(with(UNKNOWN, "op", "part"), served.batch("id", 1, 0)));
+        JsonNode part = served.put(with(write, "op", "part"), served.batch("id", 3, 0));
+        reply("DoPut part", part);
+        action(
+                served,
+                "write.commit",
+                with(write, "parts", List.of(part.get("part").asText())));
+        action(served, "write.begin", table);
     }
 
     private void action(Served served, String type, Map<String, Object> fields) {

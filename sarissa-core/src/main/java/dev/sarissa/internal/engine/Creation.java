@@ -168,6 +168,12 @@ final class Creation implements NewTable {
         return new Commit(1, written.stream().mapToLong(WrittenFragment::rows).sum());
     }
 
+    /** Commits fragments that were written for the same columns under another id, and keeps them if it fails. */
+    Commit adopt(List<WrittenFragment> fragments) {
+        commit(new FirstVersion("", WrittenFragment.change(Operation.CREATE, fragments, 0)::applyTo), List.of());
+        return new Commit(1, fragments.stream().mapToLong(WrittenFragment::rows).sum());
+    }
+
     ImportReport imported(Import source, long checksumBytesMax, Function<TableContext, Table> handle) {
         List<Column> columns = header.schema().load(storage.objects()).columns();
         ImportChecksums checksums = new ImportChecksums(table, checksumBytesMax);

@@ -28,6 +28,7 @@ import dev.sarissa.internal.metadata.CoordinatorConfig;
 import dev.sarissa.internal.metadata.Identity;
 import dev.sarissa.internal.metadata.Layout;
 import dev.sarissa.internal.metadata.TableStorage;
+import dev.sarissa.internal.metadata.WriteRecord;
 import dev.sarissa.internal.storage.CountingStore;
 import dev.sarissa.internal.storage.IoCounters;
 import dev.sarissa.internal.storage.Stores;
@@ -40,6 +41,7 @@ import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.types.Batches;
 import dev.sarissa.types.PlainTypes;
 import dev.sarissa.work.NewTable;
+import dev.sarissa.work.RemoteWrite;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -177,6 +179,19 @@ public final class Engine implements Session, TableAddress.TableFinder {
     }
 
     @Override
+    public RemoteWrite remoteCreate(
+            String location, Schema schema, List<String> clusterColumns, WriteOptions writeOptions) {
+        Creation creation = creation(location, schema, TableOptions.defaults().withClusterColumns(clusterColumns));
+        return StoredWrite.begin(
+                this, WriteRecord.Kind.CREATE, creation.writer(writeOptions), ChangeKey.random(environment));
+    }
+
+    @Override
+    public RemoteWrite remoteWrite(String location, String token) {
+        return StoredWrite.open(this, location, token);
+    }
+
+    @Override
     public ImportReport importTable(String location, String dataset, ImportOptions importOptions) {
         Import source = new Import(this::store, location, dataset, importOptions);
         return creation(location, source.schema(), importOptions.tableOptions())
@@ -187,7 +202,7 @@ public final class Engine implements Session, TableAddress.TableFinder {
         return new Export(table, this::store, format, dataset, exportOptions).run();
     }
 
-    private Creation creation(String location, Schema schema, TableOptions tableOptions) {
+    Creation creation(String location, Schema schema, TableOptions tableOptions) {
         ObjectId id = ObjectId.next(environment, ObjectId.NO_OWNER, 0);
         return new Creation(resolve(new TableAddress(store(location).location(), id)), schema, tableOptions);
     }

@@ -17,6 +17,7 @@ import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.internal.storage.runtime.Pull;
 import dev.sarissa.types.Batches;
 import dev.sarissa.types.Names;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.SortedMap;
@@ -136,6 +137,23 @@ public record TableScan(
                         outputPositions(),
                         filter,
                         maxRows);
+    }
+
+    @Override
+    public ArrowReader readShare(long fragmentId, long index, long count) {
+        if (fragmentId < 0 || index < 0 || index >= count || count > Integer.MAX_VALUE) {
+            throw new InvalidInputException(
+                    "There is no share %d of %d in fragment %d.".formatted(index, count, fragmentId));
+        }
+        List<Column> columns = columns();
+        Iterator<FragmentSlice> whole = new ScanPlanner(this, columns, fragmentId, fragmentId).slices();
+        List<FragmentSlice> share = new ArrayList<>();
+        whole.forEachRemaining(slice -> {
+            RoaringBitmap rows =
+                    RoaringBitmap.bitmapOfRange(slice.rows() * index / count, slice.rows() * (index + 1) / count);
+            share.add(slice.showing(RoaringBitmap.and(rows, slice.visible(table.storage()))));
+        });
+        return table.reader().read(share.iterator(), columns, outputPositions(), filter, maxRows);
     }
 
     /** The rows that bounds and indexes cannot tell from those that pass a filter. Their slices describe {@code columns}. */

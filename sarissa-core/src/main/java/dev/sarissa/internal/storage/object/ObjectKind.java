@@ -11,6 +11,8 @@ public enum ObjectKind {
     JOB('J'),
     RECEIPT('C'),
     ZONE_MAP('Z'),
+    WRITE('W'),
+    WRITE_PART('P'),
     /** An object whose name is its message. */
     MARKER('K');
 
@@ -31,6 +33,7 @@ public enum ObjectKind {
             case ROOT ->
                 "Restore it from a backup. If it is the newest version, moving it away while no writer runs takes the table back to the one before.";
             case NODE, SCHEMA, BITMAP, ROW_MAP, ZONE_MAP -> "Restore it from a backup, or read an earlier version.";
+            case WRITE, WRITE_PART -> "Run the write again.";
             case JOB -> "Restore it from a backup, or delete it to give up the job's unpublished work.";
             case RECEIPT -> "Restore it from a backup, or delete it: only its rows become pending again.";
         };

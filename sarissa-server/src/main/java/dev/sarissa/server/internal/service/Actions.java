@@ -48,6 +48,8 @@ final class Actions {
                 request -> Epochs.describe(catalog, request));
         add("delete", "Deletes the rows that match a predicate.", this::delete);
         add("update", "Assigns SQL expressions to columns, in the rows that match a predicate.", this::update);
+        add("write.begin", "Begins a write whose parts many clients send.", new SharedWrites(catalog)::begin);
+        add("write.commit", "Commits such a write's parts, in one version.", new SharedWrites(catalog)::commit);
         add("column.add", "Adds a column that reads as null.", columns::add);
         add("column.rename", "Renames a column.", columns::rename);
         add("column.drop", "Drops a column.", columns::drop);

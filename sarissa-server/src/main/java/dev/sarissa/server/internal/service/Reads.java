@@ -9,7 +9,7 @@ record Reads(Catalog catalog, BufferAllocator allocator) {
     ArrowReader open(Request request) {
         String operation = request.optionalText("op").orElse("scan");
         return switch (operation) {
-            case "scan" -> scan(request, "fragments").read();
+            case "scan" -> scan(request, "fragments", "share").read();
             case "take" -> scan(request, "positions", "row_ids", "addresses").take();
             case "sample" ->
                 scan(request, "rows", "seed")

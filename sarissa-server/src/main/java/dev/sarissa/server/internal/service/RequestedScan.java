@@ -4,12 +4,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.Scan;
-import dev.sarissa.ScanTask;
 import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -20,17 +18,12 @@ record RequestedScan(Request request, Table table, Snapshot snapshot, Scan scan)
     static final List<String> FIELDS = with(VERSION_FIELDS, "table_id", "staged", "columns", "where", "limit");
     static final List<String> READ_FIELDS = with(FIELDS, "op");
 
-    private static final long PART_ROWS = 1 << 20;
-
-    /** A plan is one message, so its parts grow with the table and their number does not. */
-    private static final int PARTS_MAX = 4096;
-
     private static List<String> with(List<String> fields, String... more) {
         return Stream.concat(fields.stream(), Stream.of(more)).toList();
     }
 
     static RequestedScan planned(Catalog catalog, Request request) {
-        return of(catalog, request.allow(FIELDS, "part_rows"));
+        return of(catalog, request.allow(FIELDS, "part_rows", "part_bytes"));
     }
 
     static RequestedScan of(Catalog catalog, Request request) {
@@ -63,14 +56,22 @@ record RequestedScan(Request request, Table table, Snapshot snapshot, Scan scan)
     }
 
     ArrowReader read() {
-        if (!request.has("fragments")) {
+        if (!request.has("fragments") && !request.has("share")) {
             return scan.read();
         }
         long[] ids = request.numbers("fragments");
         if (ids.length != 2 || ids[0] < 0 || ids[0] > ids[1]) {
             throw new InvalidInputException("The field 'fragments' must be the first and the last id of a range.");
         }
-        return scan.readFragments(ids[0], ids[1]);
+        if (!request.has("share")) {
+            return scan.readFragments(ids[0], ids[1]);
+        }
+        long[] share = request.numbers("share");
+        if (share.length != 2 || ids[0] != ids[1]) {
+            throw new InvalidInputException(
+                    "The field 'share' must be an index and a count, for a range of one fragment.");
+        }
+        return scan.readShare(ids[0], share[0], share[1]);
     }
 
     ArrowReader take() {
@@ -90,18 +91,23 @@ record RequestedScan(Request request, Table table, Snapshot snapshot, Scan scan)
         if (request.has("staged") || request.has("limit")) {
             return whole();
         }
-        long partRows =
-                Math.max(request.positive("part_rows").orElse(PART_ROWS), (snapshot.rowCount() - 1) / PARTS_MAX + 1);
+        PartCutter cutter = new PartCutter(
+                Math.max(
+                        request.positive("part_rows").orElse(PartCutter.PART_ROWS),
+                        (snapshot.rowCount() - 1) / PartCutter.PARTS_MAX + 1),
+                request.positive("part_bytes").orElse(PartCutter.PART_BYTES));
+        scan.tasks().forEachOrdered(task -> cutter.add(task.fragmentId(), task.rows(), task.bytes()));
         List<ObjectNode> parts = new ArrayList<>();
-        for (Iterator<ScanTask> tasks = scan.tasks().iterator(); tasks.hasNext(); ) {
-            ScanTask first = tasks.next();
-            ScanTask last = first;
-            for (long rows = first.rows(); rows < partRows && tasks.hasNext(); rows += last.rows()) {
-                last = tasks.next();
+        for (PartCutter.Run run : cutter.runs()) {
+            long shares = cutter.shares(run);
+            for (long index = 0; index < shares; index++) {
+                ObjectNode ticket = ticket();
+                ticket.putArray("fragments").add(run.firstId()).add(run.lastId());
+                if (shares > 1) {
+                    ticket.putArray("share").add(index).add(shares);
+                }
+                parts.add(ticket);
             }
-            ObjectNode ticket = ticket();
-            ticket.putArray("fragments").add(first.fragmentId()).add(last.fragmentId());
-            parts.add(ticket);
         }
         return plan(parts);
     }
@@ -112,7 +118,7 @@ record RequestedScan(Request request, Table table, Snapshot snapshot, Scan scan)
 
     private ObjectNode ticket() {
         ObjectNode ticket = request.copy().put("table_id", table.id());
-        ticket.remove(List.of("tag", "as_of_millis", "part_rows"));
+        ticket.remove(List.of("tag", "as_of_millis", "part_rows", "part_bytes"));
         return request.has("staged") ? ticket : ticket.put("version", snapshot.version());
     }
 

@@ -31,11 +31,12 @@ record Writes(Catalog catalog, BufferAllocator allocator) {
                 Json.of(catalog.keyed(request.allow("op", "table", "rows_per_fragment", "key"))
                         .overwrite(rows, options(request)));
             case "merge" -> merge(request, rows);
+            case "part" -> new SharedWrites(catalog).part(request, rows);
             case "stage" -> stage(request.allow(Actions.JOB_FIELDS, "op", "tasks", "first_rows"), rows);
             case "check" -> check(request.allow(Actions.JOB_FIELDS, "op"), rows);
             default ->
                 throw new InvalidInputException(
-                        "The op of a put must be create, append, overwrite, merge, stage or check, but is '%s'."
+                        "The op of a put must be create, append, overwrite, merge, part, stage or check, but is '%s'."
                                 .formatted(operation));
         };
 
@@ -45,7 +46,7 @@ record Writes(Catalog catalog, BufferAllocator allocator) {
         return reply;
     }
 
-    private static WriteOptions options(Request request) {
+    static WriteOptions options(Request request) {
         WriteOptions usual = WriteOptions.defaults();
         return usual.withRowsPerFragment(request.number("rows_per_fragment", usual.rowsPerFragment()));
     }

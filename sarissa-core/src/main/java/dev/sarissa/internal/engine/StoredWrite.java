@@ -1,0 +1,221 @@
+package dev.sarissa.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sarissa.Commit;
+import dev.sarissa.ConflictException;
+import dev.sarissa.CorruptTableException;
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.StorageException;
+import dev.sarissa.TableOptions;
+import dev.sarissa.WriteOptions;
+import dev.sarissa.internal.commit.ChangeKey;
+import dev.sarissa.internal.commit.Operation;
+import dev.sarissa.internal.commit.Outcome;
+import dev.sarissa.internal.context.TableAddress;
+import dev.sarissa.internal.context.TableContext;
+import dev.sarissa.internal.metadata.Layout;
+import dev.sarissa.internal.metadata.SchemaRef;
+import dev.sarissa.internal.metadata.TableStorage;
+import dev.sarissa.internal.metadata.WriteRecord;
+import dev.sarissa.internal.metadata.WriteRecord.Kind;
+import dev.sarissa.internal.metadata.WriteRecord.Part;
+import dev.sarissa.internal.metadata.model.Fragment;
+import dev.sarissa.internal.metadata.model.TableSchema;
+import dev.sarissa.internal.storage.object.Decoder;
+import dev.sarissa.internal.storage.object.Encoder;
+import dev.sarissa.internal.storage.object.MetadataStore;
+import dev.sarissa.internal.storage.object.ObjectId;
+import dev.sarissa.internal.storage.object.ObjectKind;
+import dev.sarissa.internal.storage.runtime.Parallel;
+import dev.sarissa.internal.write.RowWriter;
+import dev.sarissa.internal.write.WrittenFragment;
+import dev.sarissa.work.RemoteWrite;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A remote write, whose records lie among the table's objects. A token holds only ids, so it can name nothing but those.
+ * It never deletes a data file, since a caller may repeat any call, and a commit may have the file by then.
+ *
+ * @param table for a creation, a table that never comes to exist. Each attempt to commit makes one with an id of its own,
+ *     so that none can overwrite another's first version
+ */
+record StoredWrite(Engine session, TableContext table, ObjectId id, WriteRecord record) implements RemoteWrite {
+    private static final Logger LOG = LoggerFactory.getLogger(StoredWrite.class);
+
+    static StoredWrite begin(Engine session, Kind kind, RowWriter writer, ChangeKey key) {
+        TableContext table = writer.table().in(session);
+        MetadataStore objects = table.storage().objects();
+        ObjectId id = newId(table, writer.cutoffMillis());
+        WriteRecord record = new WriteRecord(
+                kind,
+                key.text(),
+                SchemaRef.store(writer.schema(), newId(table, writer.cutoffMillis()), objects),
+                writer.clusterFields(),
+                writer.epoch(),
+                writer.cutoffMillis(),
+                writer.options().rowsPerFragment(),
+                writer.options().bytesPerFragment());
+        objects.put(objects.path(id), ObjectKind.WRITE, record.write(new Encoder()));
+        return new StoredWrite(session, table, id, record);
+    }
+
+    static StoredWrite open(Engine session, String location, String token) {
+        List<String> ids = List.of(token.split("-", -1));
+        if (ids.size() != 2) {
+            throw malformed();
+        }
+        TableContext table = new TableAddress(session.store(location).location(), parse(ids.get(0))).in(session);
+        ObjectId id = parse(ids.get(1));
+        return new StoredWrite(session, table, id, load(table, id, ObjectKind.WRITE, WriteRecord::read));
+    }
+
+    private static ObjectId newId(TableContext table, long cutoffMillis) {
+        return table.storage().ids(ObjectId.NO_OWNER, cutoffMillis).get();
+    }
+
+    private static ObjectId parse(String text) {
+        return ObjectId.parse(text).orElseThrow(StoredWrite::malformed);
+    }
+
+    private static InvalidInputException malformed() {
+        return new InvalidInputException(
+                "A token is not one of this write's. Pass tokens on exactly as they were given.");
+    }
+
+    private static <T> T load(TableContext table, ObjectId id, ObjectKind kind, Function<Decoder, T> parse) {
+        MetadataStore objects = table.storage().objects();
+        try {
+            return objects.find(objects.path(id), kind, parse).orElseThrow(StoredWrite::gone);
+        } catch (CorruptTableException e) {
+            throw new InvalidInputException(
+                    "A token names something other than an intact record of this write. Run the write again.", e);
+        }
+    }
+
+    private static ConflictException gone() {
+        return new ConflictException(
+                "The write is not known here. It is another table's, it has made its table already, or a drop or a cleanup has deleted what it wrote. Check the table before you run it again.");
+    }
+
+    @Override
+    public String token() {
+        return table.address().id() + "-" + id;
+    }
+
+    @Override
+    public String key() {
+        return record.key();
+    }
+
+    private TableSchema columns() {
+        return record.schema().load(table.storage().objects());
+    }
+
+    @Override
+    public Schema schema() {
+        return columns().arrow();
+    }
+
+    private Operation operation() {
+        return record.kind() == Kind.APPEND ? Operation.APPEND : Operation.OVERWRITE;
+    }
+
+    @Override
+    public Optional<Commit> committed() {
+        return record.kind() == Kind.CREATE
+                ? Optional.empty()
+                : ChangeKey.of(key())
+                        .outcomeIn(table.log().latest().state(), operation())
+                        .map(Outcome::toCommit);
+    }
+
+    @Override
+    public String write(ArrowReader rows) {
+        WriteOptions options = WriteOptions.defaults()
+                .withRowsPerFragment(record.rowsPerFragment())
+                .withBytesPerFragment(record.bytesPerFragment());
+        RowWriter writer = new RowWriter(
+                table.address(), columns(), record.clusterFields(), record.epoch(), record.cutoffMillis(), options);
+        Part part = new Part(
+                id,
+                writer.write(table, rows).stream()
+                        .map(WrittenFragment::fragment)
+                        .toList());
+        MetadataStore objects = table.storage().objects();
+        ObjectId partId = newId(table, record.cutoffMillis());
+        objects.put(objects.path(partId), ObjectKind.WRITE_PART, part.write(new Encoder()));
+        return partId.toString();
+    }
+
+    @Override
+    public Commit commit(List<String> parts) {
+        return record.kind() == Kind.CREATE
+                ? create(fragments(parts))
+                : new KeyedCommits(table, ChangeKey.of(key()))
+                        .commit(
+                                operation(),
+                                () -> WrittenFragment.change(operation(), fragments(parts), record.epoch()));
+    }
+
+    private List<WrittenFragment> fragments(List<String> tokens) {
+        List<ObjectId> ids = tokens.stream().map(StoredWrite::parse).toList();
+        if (ids.stream().distinct().count() != ids.size()) {
+            throw new InvalidInputException("A part is given twice. Commit each one once.");
+        }
+        List<Part> parts = Parallel.map(
+                table.environment().executor(), ids, part -> load(table, part, ObjectKind.WRITE_PART, Part::read));
+        if (!parts.stream().allMatch(part -> part.write().equals(id))) {
+            throw malformed();
+        }
+        return parts.stream()
+                .flatMap(part -> part.fragments().stream())
+                .map(fragment -> new WrittenFragment(table.address(), record.epoch(), fragment))
+                .toList();
+    }
+
+    private Commit create(List<WrittenFragment> fragments) {
+        TableSchema columns = columns();
+        List<String> cluster = record.clusterFields().stream()
+                .map(field -> requireNonNull(columns.find(field)).name())
+                .toList();
+        Creation creation = session.creation(
+                table.storage().location(),
+                columns.arrow(),
+                TableOptions.defaults().withClusterColumns(cluster));
+        Parallel.forEach(table.environment().executor(), fragments, written -> checkPresent(written.fragment()));
+        Commit commit = creation.adopt(fragments);
+        forget();
+        return commit;
+    }
+
+    /** Another table may have come and gone at the location, and taken every data file with it. */
+    private void checkPresent(Fragment fragment) {
+        if (fragment.files().stream()
+                .anyMatch(birth ->
+                        table.storage().store().size(birth.file().path()).isEmpty())) {
+            throw gone();
+        }
+    }
+
+    /** The records hold bounds of values, and lie where a drop of the new table would not look. */
+    private void forget() {
+        TableStorage storage = table.storage();
+        Layout layout = storage.layout();
+        try {
+            storage.store()
+                    .delete(storage.objects().names(layout.objects()).stream()
+                            .map(name -> layout.objects() + "/" + name)
+                            .toList());
+            storage.store().tidy(layout.directory(), Long.MAX_VALUE, path -> false);
+        } catch (StorageException e) {
+            LOG.debug("The table at {} exists, and cleanup will delete its write's records.", storage.location(), e);
+        }
+    }
+}

@@ -1,0 +1,70 @@
+package dev.sarissa.internal.metadata;
+
+import dev.sarissa.internal.metadata.model.Fragment;
+import dev.sarissa.internal.storage.object.BlockReader;
+import dev.sarissa.internal.storage.object.BlockWriter;
+import dev.sarissa.internal.storage.object.Decoder;
+import dev.sarissa.internal.storage.object.Encoder;
+import dev.sarissa.internal.storage.object.ObjectId;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What every part of a {@link dev.sarissa.work.RemoteWrite} is written by. No version refers to it. */
+public record WriteRecord(
+        Kind kind,
+        String key,
+        SchemaRef schema,
+        List<Integer> clusterFields,
+        long epoch,
+        long cutoffMillis,
+        int rowsPerFragment,
+        long bytesPerFragment) {
+    /** It is stored by its position. */
+    public enum Kind {
+        APPEND,
+        OVERWRITE,
+        CREATE
+    }
+
+    public static WriteRecord read(Decoder in) {
+        return new WriteRecord(
+                in.oneOf(List.of(Kind.values())),
+                in.text(),
+                SchemaRef.read(in),
+                in.list(in::count),
+                in.number(),
+                in.number(),
+                in.count(),
+                in.number());
+    }
+
+    public Encoder write(Encoder out) {
+        schema.write(out.number(kind.ordinal()).text(key));
+        return out.numbers(clusterFields)
+                .number(epoch)
+                .number(cutoffMillis)
+                .number(rowsPerFragment)
+                .number(bytesPerFragment);
+    }
+
+    /** Fragments that are durable, and the write that they were made for. */
+    public record Part(ObjectId write, List<Fragment> fragments) {
+        public static Part read(Decoder in) {
+            ObjectId write = in.id();
+            int count = in.count();
+            BlockReader block = new BlockReader(in);
+            List<Fragment> fragments = new ArrayList<>();
+            for (int i = 0; i < count; i++) {
+                fragments.add(FragmentCodec.INSTANCE.read(block));
+            }
+            return new Part(write, fragments);
+        }
+
+        public Encoder write(Encoder out) {
+            BlockWriter block = new BlockWriter();
+            fragments.forEach(fragment -> FragmentCodec.INSTANCE.write(fragment, block));
+            block.writeTo(out.id(write).number(fragments.size()));
+            return out;
+        }
+    }
+}
