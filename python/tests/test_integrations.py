@@ -23,7 +23,6 @@ from conftest import SOURCES
 from sarissa import ConflictError, InvalidInputError, NotFoundError, UnsupportedFeatureError
 from sarissa._channel import Channel, encode_schema
 
-SCALE = int(os.environ.get("SCALE", 1))
 NAN, INF = float("nan"), float("inf")
 MOMENTS = [
     dt.datetime(1969, 12, 31, 23, 59, 59, 999000),
@@ -161,7 +160,7 @@ def test_pyarrow_filters_give_what_they_give_in_memory(table, requests):
         except pa.ArrowException:
             return column.is_valid()
 
-    predicates = [random_predicate(rng, pc.field, is_in, extras, i % 4) for i in range(SCALE * 300)]
+    predicates = [random_predicate(rng, pc.field, is_in, extras, i % 4) for i in range(300)]
     share = agreeing(
         requests,
         predicates,
@@ -196,7 +195,7 @@ def test_polars_filters_give_what_they_give_in_memory(table, requests):
         except TypeError:
             return column.is_not_null()
 
-    predicates = [random_predicate(rng, pl.col, is_in, extras, i % 4) for i in range(SCALE * 200)]
+    predicates = [random_predicate(rng, pl.col, is_in, extras, i % 4) for i in range(200)]
     share = agreeing(
         requests,
         predicates,
@@ -223,7 +222,7 @@ def test_duckdb_filters_give_what_they_give_in_memory(table, requests):
         text, values = " AND ".join(text for text, _ in conditions), sum((values for _, values in conditions), [])
         return database.execute(f"SELECT id FROM {source} WHERE {text} ORDER BY id", values).fetchall()
 
-    predicates = [[condition() for _ in range(1 + i % 2)] for i in range(SCALE * 100)]
+    predicates = [[condition() for _ in range(1 + i % 2)] for i in range(100)]
     share = agreeing(requests, predicates, lambda p: query("memory", p), lambda p: query("stored", p), duckdb.Error)
     assert share > 0.5
 
@@ -384,7 +383,7 @@ def test_ray_filters_give_what_they_give_in_memory(table, requests, cluster):
     def read(predicate):
         return [i for task in source.apply_predicate(predicate).get_read_tasks(2) for rows in task() for i in ids(rows)]
 
-    predicates = [random_predicate(rng, col, is_in, extras, i % 4) for i in range(SCALE * 150)]
+    predicates = [random_predicate(rng, col, is_in, extras, i % 4) for i in range(150)]
     memory = BlockAccessor.for_block(ROWS)
     assert agreeing(requests, predicates, lambda p: ids(memory.filter(p)), read, pa.ArrowException) > 0.5
 
@@ -404,6 +403,8 @@ def test_ray_tasks_read_one_version(make_table, requests, cluster):
     assert asked(requests[-1])[0] == ["id"]
     assert all("fragments" not in request for request in requests), "The driver has read rows."
     assert dataset.filter(expr=col("id") > 99).count() == 0
+    copied = dataset.with_column("copy", col("id")).select_columns(["copy", "id"])
+    assert copied.take_all() == [{"copy": i, "id": i} for i in range(10, 50)]
 
 
 def test_ray_tasks_write_in_one_commit(connection, cluster):
@@ -427,6 +428,22 @@ def test_ray_tasks_write_in_one_commit(connection, cluster):
     assert table.overwrite(table.to_ray(where="id < 3")).version == 3
     assert sorted(ids(table.scan().read_all())) == [0, 1, 2]
     assert table.verify().problems == []
+
+
+@pytest.mark.parametrize("shape", [(2,), (2, 3)])
+def test_rays_tensors_become_arrows_from_either_kind_of_block(shape, cluster):
+    from ray.air.util.tensor_extensions.pandas import TensorArray
+
+    from sarissa._ray_sink import _source
+
+    values = np.arange(3 * np.prod(shape)).reshape(3, *shape)
+    frame = pd.DataFrame({"x": TensorArray(values), "id": [0, 1, 2]})
+    kind = pa.list_(pa.int64(), 2) if len(shape) == 1 else pa.fixed_shape_tensor(pa.int64(), shape)
+
+    for block in (frame[2:], pa.Table.from_pandas(frame).slice(2)):
+        schema, batches = _source(block, pa.schema([]))
+        assert schema.types == [kind, pa.int64()]
+        assert pa.Table.from_batches(batches).to_pydict() == {"x": [values[2].ravel().tolist()], "id": [2]}
 
 
 @pytest.mark.flight

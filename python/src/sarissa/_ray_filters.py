@@ -35,6 +35,20 @@ def columns(expression: Any) -> set[str] | None:
     return found
 
 
+def copies_a_column(projection: list[Any]) -> bool:
+    """Whether it gives a column another name other than by a plain rename."""
+    sources = []
+    for output in projection:
+        source = output
+        while isinstance(source, AliasExpr):
+            source = source.expr
+        if isinstance(source, ColumnExpr):
+            if source is not output and not getattr(output, "_is_rename", False):
+                return True
+            sources.append(source.name)
+    return len(set(sources)) < len(sources)
+
+
 def _condition(node: Any, schema: pa.Schema) -> Condition:
     if isinstance(node, BinaryExpr):
         if node.op.name == "AND":

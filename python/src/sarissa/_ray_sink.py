@@ -71,8 +71,14 @@ def _source(block: Any, target: pa.Schema) -> _rows.Source:
                 block = block.set_column(position, field.with_type(column.type), column)
     else:
         # Ray wraps NumPy's arrays in a type of its own, and ignores a frame's index.
+        block = block.reset_index(drop=True)
         tensors = [name for name, kind in block.dtypes.items() if type(kind).__name__ == "TensorDtype"]
-        block = block.reset_index(drop=True).assign(**{name: list(block[name].to_numpy()) for name in tensors})
+        if tensors:
+            arrays = {name: block[name].array.__arrow_array__() for name in tensors}
+            if len(tensors) < len(block.columns):
+                schema, batches = _rows.source(block.drop(columns=tensors), lambda: target)
+                arrays.update(zip(schema.names, pa.Table.from_batches(batches, schema).columns, strict=True))
+            return _source(pa.table({name: arrays[name] for name in block.columns}), target)
     return _rows.source(block, lambda: target)
 
 

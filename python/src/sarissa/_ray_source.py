@@ -1,6 +1,7 @@
 """A version of a table as a Ray dataset. The driver plans, and each task reads its own parts."""
 
 import functools
+import inspect
 from collections.abc import Iterator
 from typing import Any
 
@@ -34,7 +35,19 @@ class SarissaDatasource(ray.data.Datasource):  # type: ignore[misc]
         self._predicate = predicate
 
     def supports_projection_pushdown(self) -> bool:
-        return True
+        """Ray 2.52 takes `with_column("copy", col("a"))` for a mere selection, and would lose the copy.
+
+        It does not pass the projection that it asks about, so that is found in its frames. Otherwise the answer is no.
+        """
+        frame = inspect.currentframe()
+        for _ in range(3):
+            frame = frame and frame.f_back
+            for value in list(frame.f_locals.values()) if frame else ():
+                if type(value).__name__ == "Project" and hasattr(value, "exprs"):
+                    from . import _ray_filters
+
+                    return not _ray_filters.copies_a_column(value.exprs)
+        return False
 
     def get_projection_map(self) -> dict[str, str]:
         return dict(self._outputs)

@@ -55,7 +55,13 @@ public interface Session extends AutoCloseable {
     /** Prepares a table whose first rows other machines write. The location must not hold one. */
     NewTable prepareTable(String location, Schema schema, TableOptions options);
 
-    /** Begins a table whose first rows a service takes from many clients. The location must not hold one. */
+    /** Begins an append whose rows a service takes from many clients, under the table's key if it has one. */
+    RemoteWrite remoteAppend(Table table, WriteOptions options);
+
+    /** The same for an overwrite. */
+    RemoteWrite remoteOverwrite(Table table, WriteOptions options);
+
+    /** The same for a new table's first rows. The location must not hold one. */
     RemoteWrite remoteCreate(String location, Schema schema, List<String> clusterColumns, WriteOptions options);
 
     /** The write at a location that has this {@linkplain RemoteWrite#token token}, which may be any text. */

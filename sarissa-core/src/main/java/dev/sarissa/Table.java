@@ -1,7 +1,6 @@
 package dev.sarissa;
 
 import dev.sarissa.work.NewTable;
-import dev.sarissa.work.RemoteWrite;
 import dev.sarissa.work.RowEditor;
 import dev.sarissa.work.WorkerPool;
 import java.time.Duration;
@@ -92,12 +91,6 @@ public interface Table {
 
     /** A writer of fragments for the latest schema. It can be sent to other machines. */
     FragmentWriter writer(WriteOptions options);
-
-    /** Begins an append whose rows a service takes from many clients. */
-    RemoteWrite remoteAppend(WriteOptions options);
-
-    /** The same for an overwrite. */
-    RemoteWrite remoteOverwrite(WriteOptions options);
 
     /**
      * Prepares an overwrite that also replaces the schema, and the cluster and summary columns. All its columns are new

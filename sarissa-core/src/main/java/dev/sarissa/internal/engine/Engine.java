@@ -16,6 +16,7 @@ import dev.sarissa.UnsupportedFeatureException;
 import dev.sarissa.WriteOptions;
 import dev.sarissa.internal.commit.ChangeKey;
 import dev.sarissa.internal.commit.Coordinators;
+import dev.sarissa.internal.context.Handles;
 import dev.sarissa.internal.context.TableAddress;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.file.DataFiles;
@@ -176,6 +177,16 @@ public final class Engine implements Session, TableAddress.TableFinder {
     @Override
     public NewTable prepareTable(String location, Schema schema, TableOptions tableOptions) {
         return creation(location, schema, tableOptions);
+    }
+
+    @Override
+    public RemoteWrite remoteAppend(Table table, WriteOptions writeOptions) {
+        return StoredWrite.begin(Handles.unwrap(table, EngineTable.class), WriteRecord.Kind.APPEND, writeOptions);
+    }
+
+    @Override
+    public RemoteWrite remoteOverwrite(Table table, WriteOptions writeOptions) {
+        return StoredWrite.begin(Handles.unwrap(table, EngineTable.class), WriteRecord.Kind.OVERWRITE, writeOptions);
     }
 
     @Override

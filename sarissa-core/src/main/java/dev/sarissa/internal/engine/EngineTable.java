@@ -48,7 +48,6 @@ import dev.sarissa.internal.merge.Merge;
 import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.Tag;
-import dev.sarissa.internal.metadata.WriteRecord;
 import dev.sarissa.internal.scan.TableSnapshot;
 import dev.sarissa.internal.write.Append;
 import dev.sarissa.internal.write.BlindAppend;
@@ -65,7 +64,6 @@ import dev.sarissa.internal.write.UpdateWriter;
 import dev.sarissa.internal.write.VersionChanges;
 import dev.sarissa.internal.write.WrittenFragment;
 import dev.sarissa.work.NewTable;
-import dev.sarissa.work.RemoteWrite;
 import dev.sarissa.work.RowEditor;
 import dev.sarissa.work.WorkerPool;
 import java.time.Duration;
@@ -190,18 +188,6 @@ public record EngineTable(
         Root latest = context.log().latest();
         context.committer().checkWritable(latest);
         return RowWriter.of(context, latest.header(), options);
-    }
-
-    @Override
-    public RemoteWrite remoteAppend(WriteOptions options) {
-        return StoredWrite.begin(
-                session, WriteRecord.Kind.APPEND, writer(options), commits().nextKey());
-    }
-
-    @Override
-    public RemoteWrite remoteOverwrite(WriteOptions options) {
-        return StoredWrite.begin(
-                session, WriteRecord.Kind.OVERWRITE, writer(options), commits().nextKey());
     }
 
     @Override

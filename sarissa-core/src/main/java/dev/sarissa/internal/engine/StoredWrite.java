@@ -49,6 +49,11 @@ import org.slf4j.LoggerFactory;
 record StoredWrite(Engine session, TableContext table, ObjectId id, WriteRecord record) implements RemoteWrite {
     private static final Logger LOG = LoggerFactory.getLogger(StoredWrite.class);
 
+    static StoredWrite begin(EngineTable table, Kind kind, WriteOptions options) {
+        return begin(
+                table.session(), kind, table.writer(options), table.commits().nextKey());
+    }
+
     static StoredWrite begin(Engine session, Kind kind, RowWriter writer, ChangeKey key) {
         TableContext table = writer.table().in(session);
         MetadataStore objects = table.storage().objects();

@@ -19,7 +19,10 @@ public record WriteRecord(
         long cutoffMillis,
         int rowsPerFragment,
         long bytesPerFragment) {
-    /** It is stored by its position. */
+    /** A kind is stored as its position here. */
+    private static final List<Kind> KINDS = List.of(Kind.APPEND, Kind.OVERWRITE, Kind.CREATE);
+
+    /** What the commit does. */
     public enum Kind {
         APPEND,
         OVERWRITE,
@@ -28,7 +31,7 @@ public record WriteRecord(
 
     public static WriteRecord read(Decoder in) {
         return new WriteRecord(
-                in.oneOf(List.of(Kind.values())),
+                in.oneOf(KINDS),
                 in.text(),
                 SchemaRef.read(in),
                 in.list(in::count),
@@ -39,7 +42,7 @@ public record WriteRecord(
     }
 
     public Encoder write(Encoder out) {
-        schema.write(out.number(kind.ordinal()).text(key));
+        schema.write(out.number(KINDS.indexOf(kind)).text(key));
         return out.numbers(clusterFields)
                 .number(epoch)
                 .number(cutoffMillis)

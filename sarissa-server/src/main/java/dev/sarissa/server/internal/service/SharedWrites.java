@@ -17,9 +17,12 @@ record SharedWrites(Catalog catalog) {
 
     ObjectNode begin(Request request) {
         RemoteWrite write = switch (request.choice("op", Op.class).orElse(Op.APPEND)) {
-            case APPEND -> catalog.keyed(request.allow(BEGIN_FIELDS, "key")).remoteAppend(Writes.options(request));
+            case APPEND ->
+                catalog.session()
+                        .remoteAppend(catalog.keyed(request.allow(BEGIN_FIELDS, "key")), Writes.options(request));
             case OVERWRITE ->
-                catalog.keyed(request.allow(BEGIN_FIELDS, "key")).remoteOverwrite(Writes.options(request));
+                catalog.session()
+                        .remoteOverwrite(catalog.keyed(request.allow(BEGIN_FIELDS, "key")), Writes.options(request));
             case CREATE -> create(request.allow(BEGIN_FIELDS, "schema", "cluster_by"));
         };
         ObjectNode reply = Json.object()
