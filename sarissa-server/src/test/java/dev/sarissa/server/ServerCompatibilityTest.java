@@ -54,7 +54,7 @@ class ServerCompatibilityTest {
         Baseline.checkLines("flight", lines);
     }
 
-    private void actions(Served served) {
+    private void actions(Served served) throws Exception {
         Map<String, Object> job = with(TABLE, "job", "j");
         Map<String, Object> begin = with(job, "outputs", Longs.schema("x").serializeAsMessage());
         reply("DoAction hello", served.action("hello", Map.of()));
@@ -106,7 +106,7 @@ class ServerCompatibilityTest {
         action(served, "export.unpin", with(TABLE, "dataset", "t.lance"));
     }
 
-    private void sharedWrite(Served served) {
+    private void sharedWrite(Served served) throws Exception {
         Map<String, Object> table = Map.of("table", "shared");
         Map<String, Object> begin =
                 with(table, "op", "create", "schema", Longs.schema("id").serializeAsMessage());

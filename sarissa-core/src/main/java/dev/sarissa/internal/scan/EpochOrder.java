@@ -64,7 +64,7 @@ final class EpochOrder {
         long key = random(laneKey, place / LANES);
         int node = 1;
         for (int bit = 0; bit < LANE_BITS; bit++) {
-            node = node << 1 | (int) (place >> bit ^ random(key, node)) & 1;
+            node = (node << 1) | ((int) (place >> bit ^ random(key, node)) & 1);
         }
         return node - LANES;
     }
