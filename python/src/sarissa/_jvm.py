@@ -26,6 +26,10 @@ _OPTIONS = [
     "-Xmx2g",
     "-XX:MaxNewSize=128m",
     "-XX:MaxDirectMemorySize=1024t",
+    # Less inlining gets the decoders compiled sooner, which a script feels more than the last of their speed.
+    "-XX:MaxInlineLevel=6",
+    "-XX:FreqInlineSize=100",
+    "-XX:InlineSmallCode=1000",
     # For Host.adopt.
     "--add-opens=java.base/java.util=ALL-UNNAMED",
 ]

@@ -2,7 +2,9 @@ package dev.sarissa.internal.file;
 
 import dev.sarissa.types.Casts;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.BaseFixedWidthVector;
@@ -17,6 +19,7 @@ import org.apache.arrow.vector.complex.LargeListVector;
 import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Fills a vector with runs of other vectors of its type.
@@ -26,18 +29,51 @@ import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
  */
 public final class Gather {
     private final FieldVector target;
+    private final Sources from;
     private final List<FieldVector> sources;
     private final Runs runs;
     private final List<ArrowBuf> buffers = new ArrayList<>();
 
-    private Gather(FieldVector target, List<FieldVector> sources, Runs runs) {
+    private Gather(FieldVector target, Sources from, Runs runs) {
         this.target = target;
-        this.sources = sources;
+        this.from = from;
+        this.sources = from.vectors;
         this.runs = runs;
+    }
+
+    /** Vectors of one type that no longer change. What copies learn of them is kept for the next. It is for one thread at a time. */
+    public static final class Sources {
+        private final List<FieldVector> vectors;
+        private final Map<Integer, Sources> children = new HashMap<>();
+        private @Nullable Boolean hasNoNull;
+
+        public Sources(List<FieldVector> vectors) {
+            this.vectors = vectors;
+        }
+
+        private boolean hasNoNull() {
+            if (hasNoNull == null) {
+                hasNoNull = vectors.stream().allMatch(Gather::hasNoNull);
+            }
+            return hasNoNull;
+        }
+
+        private Sources child(int index) {
+            return children.computeIfAbsent(
+                    index,
+                    unused -> new Sources(vectors.stream()
+                            .map(vector -> vector.getChildrenFromFields().get(index))
+                            .toList()));
+        }
     }
 
     /** Replaces the content of {@code target} with a copy of these runs. */
     public static void copy(List<FieldVector> sources, Runs runs, FieldVector target) {
+        copy(new Sources(sources), runs, target);
+    }
+
+    /** The same, for many copies from the same vectors. */
+    public static void copy(Sources sources, Runs runs, FieldVector target) {
         Gather gather = new Gather(target, sources, runs);
         try {
             gather.fill();
@@ -105,11 +141,7 @@ public final class Gather {
         target.loadFieldBuffers(new ArrowFieldNode(runs.values(), 0), buffers);
         List<FieldVector> children = target.getChildrenFromFields();
         for (int i = 0; i < children.size(); i++) {
-            List<FieldVector> childSources = new ArrayList<>(sources.size());
-            for (FieldVector source : sources) {
-                childSources.add(source.getChildrenFromFields().get(i));
-            }
-            copy(childSources, childRuns, children.get(i));
+            copy(from.child(i), childRuns, children.get(i));
         }
     }
 
@@ -124,7 +156,7 @@ public final class Gather {
         for (int run = 0; dense && run < runs.size(); run++) {
             dense = runs.source(run) != Runs.NULLS;
         }
-        if (dense && sources.stream().allMatch(Gather::hasNoNull)) {
+        if (dense && from.hasNoNull()) {
             int bytes = BitVectorHelper.getValidityBufferSize(runs.values());
             allocate(bytes).setOne(0L, bytes);
         } else {

@@ -1,8 +1,6 @@
 package dev.sarissa.internal.scan;
 
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.Map;
 
 /**
  * Which of a scan's rows stands at each place of an epoch. Saved states rely on it, so it must not change. It is for one thread.
@@ -26,7 +24,7 @@ final class EpochOrder {
     private long window = -1;
 
     private final long[] laneStarts = new long[LANES + 1];
-    private final Map<Integer, long[]> laneRows = new HashMap<>();
+    private final long[][] laneRows = new long[LANES][];
 
     EpochOrder(long rows, int blockRowsMax, long seed, long epoch) {
         this.rows = rows;
@@ -85,12 +83,16 @@ final class EpochOrder {
         if (windowOf(place) != window) {
             enter(windowOf(place));
         }
-        return laneRows.computeIfAbsent(laneOf(place), this::shuffledRows)[(int) (place / LANES % blockRows)];
+        int lane = laneOf(place);
+        if (laneRows[lane].length == 0) {
+            laneRows[lane] = shuffledRows(lane);
+        }
+        return laneRows[lane][(int) (place / LANES % blockRows)];
     }
 
     private void enter(long next) {
         window = next;
-        laneRows.clear();
+        Arrays.fill(laneRows, new long[0]);
         long start = window * LANES * blockRows;
         long end = Math.min(rows, start + (long) LANES * blockRows);
         Arrays.fill(laneStarts, (end - start) / LANES);

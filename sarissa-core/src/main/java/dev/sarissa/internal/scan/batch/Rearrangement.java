@@ -9,12 +9,14 @@ import dev.sarissa.types.Casts;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
@@ -95,7 +97,7 @@ final class Rearrangement implements BatchSource {
     }
 
     private final class Load implements AutoCloseable {
-        private final long[] positions;
+        private final Ordering ordering;
         private final long[] sorted;
 
         /** By the index in {@link #sorted} of its first row. */
@@ -105,18 +107,18 @@ final class Rearrangement implements BatchSource {
         private final int[] sources;
 
         private final int[] indexes;
+        private final List<Gather.Sources> columns = new ArrayList<>();
         private long rowBytes = 1;
 
         Load(long[] positions) {
-            this.positions = positions;
-            sorted = positions.clone();
-            Arrays.sort(sorted);
+            ordering = Ordering.of(positions);
+            sorted = ordering.sorted();
             sources = new int[positions.length];
             indexes = new int[positions.length];
         }
 
         int rows() {
-            return positions.length;
+            return sorted.length;
         }
 
         void read() {
@@ -126,12 +128,23 @@ final class Rearrangement implements BatchSource {
                     Math.max(1, Math.min(wanted.threads(), clusters.size())),
                     clusters.iterator(),
                     range -> read(range[0], range[1]));
-            int[] starts = batches.keySet().stream().mapToInt(start -> start).toArray();
-            for (int row = 0; row < rows() && !closed; row++) {
-                int rank = Arrays.binarySearch(sorted, positions[row]);
-                int found = Arrays.binarySearch(starts, rank);
-                sources[row] = found >= 0 ? found : -found - 2;
-                indexes[row] = rank - starts[sources[row]];
+            int source = 0;
+            for (Map.Entry<Integer, Batch> entry : batches.entrySet()) {
+                int[] origins = ordering.origins();
+                for (int index = 0, first = entry.getKey();
+                        index < entry.getValue().rows();
+                        index++) {
+                    sources[origins[first + index]] = source;
+                    indexes[origins[first + index]] = index;
+                }
+                source++;
+            }
+            for (int column = 0; column < schema.getFields().size(); column++) {
+                List<FieldVector> vectors = new ArrayList<>(batches.size());
+                for (Batch batch : batches.values()) {
+                    vectors.add(batch.vectors().get(column));
+                }
+                columns.add(new Gather.Sources(vectors));
             }
             rowBytes = Math.max(
                     1, batches.values().stream().mapToLong(Batch::bytes).sum() / Math.max(1, rows()));
@@ -171,13 +184,7 @@ final class Rearrangement implements BatchSource {
             Batch batch = new Batch(allocator, count);
             try {
                 for (Field field : schema.getFields()) {
-                    int column = batch.vectors().size();
-                    Gather.copy(
-                            batches.values().stream()
-                                    .map(source -> source.vectors().get(column))
-                                    .toList(),
-                            runs,
-                            batch.add(field));
+                    Gather.copy(columns.get(batch.vectors().size()), runs, batch.add(field));
                 }
                 return batch;
             } catch (RuntimeException | Error e) {
