@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.sarissa.Commit;
 import dev.sarissa.CompactionOptions;
 import dev.sarissa.ConflictException;
+import dev.sarissa.InvalidInputException;
 import dev.sarissa.Job;
 import dev.sarissa.JobResult;
 import dev.sarissa.NotFoundException;
@@ -73,6 +74,22 @@ class RegressionTest extends ScriptedHistory {
         table.publish(job);
 
         assertThat(column("y")).containsExactly(1L, 2L);
+    }
+
+    @Test
+    void aRepeatThatLosesItsRaceToTheFirstCallAndARestoreIsRefusedWithNoDoubt() {
+        append(1, 2);
+        long before = table.latest().version();
+        assertThatThrownBy(() -> race(
+                        Faults.Operation.PUT_IF_ABSENT,
+                        "/versions/",
+                        other -> other.withKey("k").delete("id = 1"),
+                        () -> {
+                            table.withKey("k").delete("id = 1");
+                            table.restore(before);
+                        }))
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContaining("a restore has undone");
     }
 
     @Test

@@ -66,6 +66,14 @@ class SimulationTest {
         assertThat(happened).contains("histories: large", "commits: reserve");
     }
 
+    /** In the last, a stalled writer puts a root under the number of one that has landed and expired. */
+    @Test
+    void seedsThatOnceFailedPass() {
+        for (long seed : new long[] {24_228, 26_409, 27_503, 29_428}) {
+            assertThat(Simulation.run(seed).failure()).as("seed %d", seed).isEmpty();
+        }
+    }
+
     @Test
     void aSeedReplaysItsHistoryExactly() {
         Set<Long> fingerprints = new HashSet<>();

@@ -223,8 +223,12 @@ final class TableActions {
         actor.tell("record block checksums");
         actor.machine().intent = Intent.unseen("checksum");
         ChecksumReport report = actor.table().checksum();
-        boolean undisturbed =
-                oracle.latest().version <= actor.startVersion() + 1 && report.version() == oracle.latest().version;
+        // Another actor's version may have brought a new file that lacks them.
+        boolean undisturbed = report.version() == oracle.latest().version
+                && (report.version() == actor.startVersion()
+                        || (report.version() == actor.startVersion() + 1
+                                && oracle.table().history().findFirst().orElseThrow().changes().stream()
+                                        .allMatch(change -> change.operation().equals("checksum"))));
         check(
                 !undisturbed || oracle.table().latest().uncheckedBytes() == 0,
                 () -> "Files are unchecked after " + report);

@@ -1,5 +1,6 @@
 package dev.sarissa.internal.commit;
 
+import dev.sarissa.InvalidInputException;
 import dev.sarissa.StorageException;
 import dev.sarissa.Version;
 import dev.sarissa.internal.metadata.CoordinatorConfig;
@@ -180,11 +181,17 @@ final class CommitLoop {
         Operation operation = pending.change.operation();
         Optional<KeyRecord> own = pending.sent.isEmpty()
                 ? Optional.empty()
-                : pending.key.find(state, operation).filter(record -> isOwn(pending, record));
+                : pending.key.find(state, operation).filter(record -> isOwn(pending, record, base));
         if (own.isPresent()) {
             return new Outcome(own.get().version(), own.get().effect());
         }
-        Outcome earlier = pending.key.outcomeIn(state, operation).orElse(null);
+        Outcome earlier;
+        try {
+            earlier = pending.key.outcomeIn(state, operation).orElse(null);
+        } catch (InvalidInputException undone) {
+            pending.inDoubtSinceMillis = 0; // An earlier call holds the key, so this one has not landed.
+            throw undone;
+        }
         if (earlier == null && pending.inDoubtSinceMillis != 0) {
             if (base.timeMillis() - pending.inDoubtSinceMillis >= KeyRecord.WINDOW.toMillis()) {
                 throw new StorageException("The writer stalled for longer than keys are kept; check the table first.");
@@ -194,14 +201,18 @@ final class CommitLoop {
         return earlier;
     }
 
-    /** Whether this call's root recorded the key, and not an earlier call's. Where the store lacks that root, its time decides. */
-    private boolean isOwn(PendingChange pending, KeyRecord record) {
+    /**
+     * Whether this call's root recorded the key, and not an earlier call's. Where cleanup has expired that root, its time decides: a
+     * stalled writer may have put another under the same number since.
+     */
+    private boolean isOwn(PendingChange pending, KeyRecord record, Root base) {
         PendingChange.Sent sent = pending.sent.get(record.version());
         return sent != null
                 && sent.timeMillis() == record.timeMillis()
-                && storage.findRoot(record.version())
-                        .map(root -> root.id().equals(sent.id()))
-                        .orElse(true);
+                && (record.version() < base.retention().floor()
+                        || storage.findRoot(record.version())
+                                .map(root -> root.id().equals(sent.id()))
+                                .orElse(true));
     }
 
     private static Version.Change summary(Change change, Effect effect) {
