@@ -288,3 +288,14 @@ def test_a_streamed_hugging_face_dataset_changes_no_value(datasets):
     assert read(stream.take(1).cast_column("label", datasets.ClassLabel(names=["cat", "dog"])))["label"][0].as_py() == 1
     with pytest.raises(InvalidInputError, match="'n' that its feature cannot hold"):
         read(stream.take(1).cast_column("n", datasets.Value("int8")))
+
+
+def test_a_table_is_copied_by_its_scan_dataset_or_lazy_frame(connection, make_table):
+    table = make_table(25)
+    for rows in (table.scan(), table.dataset(), table.to_polars()):
+        assert create(connection, rows).scan().read_all().to_pydict() == table.scan().read_all().to_pydict()
+    with pytest.raises(InvalidInputError, match=r"Give its scan\(\)"):
+        create(connection, table)
+    with pytest.raises(InvalidInputError, match=r"pyarrow.dataset.dataset\(path\)"):
+        table.append("rows.parquet")
+    assert table.overwrite(table.dataset().filter(ds.field("id") < 2)).rows == 2

@@ -15,8 +15,9 @@ _ADVICE = "The dataset has the schema of its first file. Open it with a schema= 
 
 def batches(dataset: Any) -> Iterator[pa.RecordBatch]:
     """A file or a row group at a time, since one scan of them all runs ahead of a slow writer without bound."""
+    has_files = is_a(dataset, "pyarrow.dataset", "FileSystemDataset")
     try:
-        files = dataset.get_fragments() if is_a(dataset, "pyarrow.dataset", "FileSystemDataset") else None
+        files = dataset.get_fragments() if has_files and not is_a(dataset, "sarissa._dataset", "TableDataset") else None
     except ValueError:
         files = None  # A filtered dataset does not give them.
     if files is None:

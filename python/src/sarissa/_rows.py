@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import os
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -55,6 +56,10 @@ def _given(data: Any, target: Target) -> Source:
         return _table(pa.Table.from_batches([data]), target)
     if isinstance(data, pa.Table):
         return _table(data, target)
+    if is_a(data, "sarissa", "Table"):
+        raise _unreadable(data, "Give its scan().")
+    if isinstance(data, str | os.PathLike):
+        raise _unreadable(data, f"{_ROWS} For files, give pyarrow.dataset.dataset(path).")
     if isinstance(data, pa.RecordBatchReader):
         return data.schema, itertools.chain.from_iterable(map(_streams.copied, data))
     if is_a(data, "pyarrow.dataset", "Dataset"):
@@ -94,7 +99,7 @@ def _others(data: Any, target: Target) -> Source:
         return reader.schema, reader
     if is_a(data, "numpy", "ndarray") and data.dtype.kind != "O":
         raise _unreadable(data, "It has no column names. Give a dict such as {'vector': array}, or a structured array.")
-    if not isinstance(data, Iterable) or isinstance(data, str | bytes):
+    if not isinstance(data, Iterable) or isinstance(data, bytes):
         raise _unreadable(data, _ROWS)
     if not isinstance(data, list | tuple):
         return _streams.stream(_row_dicts.grouped(data, target), target)
