@@ -315,3 +315,14 @@ def test_a_stock_flight_client_needs_only_a_tables_name(server, make_table):
 
     assert info.total_records == 4
     assert ids(client.do_get(info.endpoints[0].ticket, options).read_all()) == [0, 1, 2, 3]
+
+
+def test_take_refuses_a_mask_of_pytorch_and_a_single_number(make_table):
+    import torch
+
+    table = make_table(3)
+    assert table.take(torch.tensor([2, 0]))["id"].to_pylist() == [2, 0]
+    mask = torch.tensor([False, False, True])
+    for wrong in (mask, list(mask), 1, np.array(1), slice(2)):
+        with pytest.raises(sarissa.InvalidInputError, match="whole numbers"):
+            table.take(wrong)

@@ -8,9 +8,11 @@ from typing import Any
 import pyarrow as pa
 
 from ._channel import Request
+from ._errors import InvalidInputError
 from ._handle import Handle, Version, optional_names
 from ._job import Jobs, job_names
 from ._loader import Loader
+from ._optional import classes_of
 from ._reports import ScanPlan, report
 
 
@@ -162,8 +164,15 @@ class Reading(Handle):
 
 
 def _numbers(values: Any) -> list[int] | None:
+    if values is None:
+        return None
     if isinstance(values, pa.Array | pa.ChunkedArray):
         return list(values.to_pylist())
+    if not isinstance(values, Iterable) or getattr(values, "ndim", 1) != 1:
+        raise InvalidInputError("take needs a list of whole numbers, as in take([7]) or take(range(10)).")
     if hasattr(values, "tolist") and getattr(getattr(values, "dtype", None), "kind", "") in ("i", "u"):
         return list(values.tolist())
-    return None if values is None else list(values)
+    listed = list(values)
+    # PyTorch's truth values pass for 0 and 1, so a mask would be taken for positions.
+    tensors = classes_of("torch", "Tensor")
+    return [value.tolist() if isinstance(value, tensors) else value for value in listed] if tensors else listed
