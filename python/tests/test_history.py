@@ -1,7 +1,7 @@
 """Merges, changes, restores, purges and drops."""
 
 import shutil
-from datetime import timedelta
+from datetime import datetime, timedelta, timezone
 
 import pandas as pd
 import pyarrow as pa
@@ -205,3 +205,16 @@ def test_a_damaged_table_can_be_dropped(server, connection, make_table):
         file.write_bytes(b"damage")
     connection.drop_table("damaged")
     assert [path for path in damaged.rglob("*") if path.is_file()] == []
+
+
+def test_a_tag_or_a_time_names_the_version_of_a_restore_of_changes_and_of_a_tag(make_table):
+    table = make_table(5)
+    table.tag("good")
+    table.delete("id < 2")
+    table.tag("bad", datetime.now(timezone.utc) + timedelta(minutes=1))
+    table.delete("id = 2")
+
+    assert table.changes("good", "bad").read_all()["id"].to_pylist() == [0, 1]
+    assert table.restore("good").took_back.rows_after == 5
+    with pytest.raises(NotFoundError, match="no tag 'other'"):
+        table.restore("other")

@@ -51,6 +51,12 @@ class Handle:
     def _query(self, columns: Sequence[str] | None, where: str | None, version: Version) -> Request:
         return {"table": self._name, "columns": optional_names(columns), "where": where, **version_fields(version)}
 
+    def _number(self, version: Version) -> int | None:
+        """For the calls that the service takes only with a version's number."""
+        if not isinstance(version, str | datetime):
+            return version
+        return int(self._action("describe", columns=[], **version_fields(version))["version"])
+
     def _retry_key(self, key: str | None) -> str:
         """Under a key that the service has made, a change that changes nothing makes no version."""
         return str(self._channel.action("key", {})["key"]) if key is None else key

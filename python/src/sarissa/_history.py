@@ -1,11 +1,11 @@
 """A table's methods that list, name, restore and expire its versions."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import pyarrow as pa
 
-from ._handle import Handle, keyed, optional_names
+from ._handle import Handle, Version, keyed, optional_names
 from ._job import Commit
 from ._progress import waiting
 from ._reports import CleanupReport, PurgeReport, RestoreReport, TakenBack, age_millis, report, with_holders
@@ -23,24 +23,27 @@ class History(Handle):
         """The version that each tag names."""
         return dict(self._action("tags")["tags"])
 
-    def tag(self, name: str, version: int | None = None, *, key: str | None = None) -> Commit:
+    def tag(self, name: str, version: Version = None, *, key: str | None = None) -> Commit:
         """Names a version, by default the latest, and keeps it from cleanup. That is itself a new version."""
-        return self._change(Commit, "tag", key, name=name, version=version)
+        return self._change(Commit, "tag", key, name=name, version=self._number(version))
 
     def delete_tag(self, name: str, *, key: str | None = None) -> Commit:
         """Removes a tag."""
         return self._change(Commit, "tag.delete", key, name=name)
 
-    def restore(self, version: int, columns: Sequence[str] | None = None, *, key: str | None = None) -> RestoreReport:
+    def restore(
+        self, version: int | str | datetime, columns: Sequence[str] | None = None, *, key: str | None = None
+    ) -> RestoreReport:
         """Takes the table, or some columns, back to an earlier version, as a new version.
 
         Args:
-            version: The number of a retained version.
+            version: A retained version's number, a tag, or a datetime for the version that was current then.
             columns: Takes back only their values, definitions and states. Without it, everyone's changes since are
                 taken back, and the result says what those were.
             key: A repeat with the same key, from any process, changes nothing.
         """
-        reply = self._action("restore", version=version, columns=optional_names(columns), key=self._retry_key(key))
+        number = self._number(version)
+        reply = self._action("restore", version=number, columns=optional_names(columns), key=self._retry_key(key))
         took_back = report(TakenBack, reply["took_back"]) if "took_back" in reply else None
         return keyed(RestoreReport, {**reply, "took_back": took_back}, key)
 

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 import pyarrow as pa
@@ -140,8 +141,8 @@ class Reading(Handle):
 
     def changes(
         self,
-        since: int,
-        until: int | None = None,
+        since: int | str | datetime,
+        until: Version = None,
         *,
         columns: Sequence[str] | None = None,
         changed_in: Sequence[str] | None = None,
@@ -151,13 +152,13 @@ class Reading(Handle):
         Deleted rows come first, with their old values. The others have their new ones.
 
         Args:
-            since: The version after which the changes begin.
+            since: The version after which the changes begin: a number, a tag or a datetime, as in `scan`.
             until: The last version to cover, by default the latest. To follow a table, give its `version` here, and
                 the same as the next `since`.
             columns: The columns to return, by default all. The rows stay the same.
             changed_in: Counts a row as updated only if one of these columns has changed.
         """
-        request = {"op": "changes", "table": self.name, "since": since, "until": until}
+        request = {"op": "changes", "table": self.name, "since": self._number(since), "until": self._number(until)}
         return self._channel.reader(
             {**request, "columns": optional_names(columns), "changed_in": optional_names(changed_in)}
         )
