@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.flight as flight
 import pytest
 from conftest import TOKEN
@@ -326,3 +327,16 @@ def test_take_refuses_a_mask_of_pytorch_and_a_single_number(make_table):
     for wrong in (mask, list(mask), 1, np.array(1), slice(2)):
         with pytest.raises(sarissa.InvalidInputError, match="whole numbers"):
             table.take(wrong)
+
+
+def test_common_slips_are_told_their_remedy(make_table):
+    table = make_table(1)
+    with pytest.raises(sarissa.InvalidInputError, match=r"as \[row\]"):
+        table.append({"id": 1, "text": "one"})
+    with pytest.raises(sarissa.InvalidInputError, match="where takes SQL"):
+        table.scan(where=pc.field("id") > 3)
+    with pytest.raises(sarissa.InvalidInputError, match="executor must be"):
+        table.backfill("copy", lambda batch: batch["id"], inputs=["id"], executor=4)
+    with pytest.raises(sarissa.FunctionFailedError, match="in inputs="):
+        table.backfill("copy", lambda batch: batch["id"])
+    assert "1 row in 1 fragment<" in table._repr_html_()

@@ -116,9 +116,10 @@ def infer_outputs(
         others = f"_rowid <> {row['_rowid']}"
         scan = {**scan, "where": f"{scan['where']} AND {others}" if scan["where"] else others}
         limit, tries = scan["limit"], 0
-    raise function_error(
-        failures[0], f"No job was begun, as no row that was tried gave the types. To go past such rows, give {typed}"
-    )
+    advice = f"No job was begun, as no row that was tried gave the types. To go past such rows, give {typed}"
+    if not inputs and isinstance(failures[0].cause, LookupError):
+        advice = "Its batches have no columns. Name those that it reads in inputs=."
+    raise function_error(failures[0], advice)
 
 
 def _first_row(channel: Channel, scan: Request) -> Request | None:

@@ -49,6 +49,11 @@ class Handle:
         return int(self._action("describe", columns=[])["fragments"])
 
     def _query(self, columns: Sequence[str] | None, where: str | None, version: Version) -> Request:
+        if not isinstance(where, str | None):
+            raise InvalidInputError(
+                f"where takes SQL, such as 'id > 3', not this {type(where).__name__}. "
+                "For a filter of pyarrow or Polars, use table.dataset() or table.to_polars()."
+            )
         return {"table": self._name, "columns": optional_names(columns), "where": where, **version_fields(version)}
 
     def _number(self, version: Version) -> int | None:

@@ -41,10 +41,15 @@ class Table(Reading, Writing, Computing, History, Maintenance, Integrations):
             ]
             for field in list(info.schema)[:_COLUMNS_SHOWN_MAX]
         ]
-        summary = f"{self.name}, version {info.version}: {info.rows:,} rows in {info.fragments:,} fragments"
+        size = f"{_counted(info.rows, 'row')} in {_counted(info.fragments, 'fragment')}"
+        summary = f"{self.name}, version {info.version}: {size}"
         more = len(info.schema) - len(rows)
         return (
             _html.paragraph(summary)
             + _html.table(["column", "type", "computed from", "indexes"], rows)
-            + (_html.paragraph(f"And {more:,} more columns.") if more else "")
+            + (_html.paragraph(f"And {_counted(more, 'more column')}.") if more else "")
         )
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,6 +1,7 @@
 """Turns what a function returns, or a caller gives, into columns. The server casts them to the table's types."""
 
 from collections.abc import Iterator, Mapping
+from numbers import Number
 from typing import Any, TypeAlias
 
 import pyarrow as pa
@@ -72,9 +73,10 @@ def distinct(names: list[str]) -> list[str]:
 
 
 def to_array(name: str, values: Any, wanted: pa.DataType | None, rows: int | None) -> Column:
-    is_scalar = values is None or getattr(values, "ndim", 1) == 0
+    is_scalar = values is None or getattr(values, "ndim", 1) == 0 or isinstance(values, Number)
     if is_scalar or isinstance(values, str | bytes | bytearray | Mapping | set | frozenset):
-        raise WrongValues(f"{type(values).__name__} for '{name}', which takes an array")
+        advice = ". Give a single row in a list, as [row]" if rows is None else ""
+        raise WrongValues(f"{type(values).__name__} for '{name}', which takes an array{advice}")
     if isinstance(values, Iterator):
         values = list(values)  # What it raises is the caller's own error.
     try:
