@@ -56,9 +56,7 @@ class BackfillCall:
     def __post_init__(self) -> None:
         """Finds what would otherwise show only after a model has loaded."""
         if not isinstance(self.executor, Threads | Ray | None):
-            raise InvalidInputError(
-                f"executor must be sarissa.Threads(...) or sarissa.Ray(...), not {self.executor!r}."
-            )
+            raise InvalidInputError(f"executor must be Threads(...) or Ray(...), but is {self.executor!r}.")
         for name in ("batch_size", "batch_bytes", "task_rows", "publish_every"):
             positive(name, getattr(self, name))
         for name in ("retries", "max_errors"):

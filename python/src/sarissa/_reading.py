@@ -13,7 +13,7 @@ from ._errors import InvalidInputError
 from ._handle import Handle, Version, optional_names
 from ._job import Jobs, job_names
 from ._loader import Loader
-from ._optional import classes_of
+from ._optional import is_a
 from ._reports import ScanPlan, report
 
 
@@ -173,7 +173,8 @@ def _numbers(values: Any) -> list[int] | None:
         raise InvalidInputError("take needs a list of whole numbers, as in take([7]) or take(range(10)).")
     if hasattr(values, "tolist") and getattr(getattr(values, "dtype", None), "kind", "") in ("i", "u"):
         return list(values.tolist())
-    listed = list(values)
+    listed: list[Any] = list(values)
+    if set(map(type, listed)) <= {int}:
+        return listed
     # PyTorch's truth values pass for 0 and 1, so a mask would be taken for positions.
-    tensors = classes_of("torch", "Tensor")
-    return [value.tolist() if isinstance(value, tensors) else value for value in listed] if tensors else listed
+    return [value.tolist() if is_a(value, "torch", "Tensor") else value for value in listed]
