@@ -142,3 +142,20 @@ def test_long_work_has_a_bar_only_where_someone_watches(make_table, monkeypatch,
     assert work() == ""
     monkeypatch.setitem(sys.modules, "ipykernel", sys)
     assert "1,234 rows" in (shown := work()) and "Compacting: 00:0" in shown
+
+
+@pytest.mark.engine
+def test_a_write_shows_its_time_while_it_reads_the_first_rows(connection, monkeypatch, capsys):
+    monkeypatch.setattr(_progress, "_DELAY_SECONDS", 0)
+    monkeypatch.setitem(sys.modules, "ipykernel", sys)
+
+    def slow():
+        deadline = time.monotonic() + 10
+        while "slow: 00:0" not in capsys.readouterr().err:
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+        yield {"id": 1}
+
+    table = connection.create_table("slow", slow())
+    capsys.readouterr()
+    assert table.append(slow()).rows == 1

@@ -153,7 +153,8 @@ class Connection:
             options = {"rows_per_fragment": rows_per_fragment, "cluster_by": names(cluster_by)}
             write_on_ray(self._channel, {"op": "create", "table": name, **options}, data)
             return Table(self._channel, name)
-        schema, batches = (data, []) if isinstance(data, pa.Schema) else _rows.source(data, lambda: pa.schema([]))
+        with waiting(name):
+            schema, batches = (data, []) if isinstance(data, pa.Schema) else _rows.source(data, lambda: pa.schema([]))
         request = {"op": "create", "table": name, "rows_per_fragment": rows_per_fragment}
         with counted(name, batches) as shown:
             self._channel.put({**request, "cluster_by": names(cluster_by)}, schema, shown)

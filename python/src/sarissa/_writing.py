@@ -12,7 +12,7 @@ from ._errors import InvalidInputError
 from ._handle import Handle, keyed
 from ._integrations import is_ray_dataset, write_on_ray
 from ._job import Commit, names
-from ._progress import counted
+from ._progress import counted, waiting
 from ._reports import MergeReport
 
 
@@ -21,7 +21,8 @@ class Writing(Handle):
         if is_ray_dataset(data):
             return write_on_ray(self._channel, {**request, "table": self.name}, data)
         adds, fills = bool(request.get("add_columns")), request["op"] != "merge"
-        schema, batches = _rows.source(data, lambda: self.schema, adds_columns=adds, fills_gaps=fills)
+        with waiting(self.name):
+            schema, batches = _rows.source(data, lambda: self.schema, adds_columns=adds, fills_gaps=fills)
         with counted(self.name, batches) as shown:
             return self._channel.put({**request, "table": self.name}, schema, shown)
 
