@@ -86,7 +86,10 @@ def prepare(page, request):
         case "lance.md":
             lance.write_dataset(DOCS, "corpus.lance")
         case "python.md":
-            names["table"] = request.getfixturevalue("make_table")()
+            rows = {"id": range(50), "text": [f"row {i}" for i in range(50)]}
+            connection = package.connect("tables")
+            request.addfinalizer(connection.close)
+            names["table"] = connection.create_table("table", rows, rows_per_fragment=10)
         case "reading.md":
             ids = range(200_000)
             sessions = [hashlib.md5(str(i).encode()).hexdigest()[:8] for i in ids]
