@@ -25,6 +25,13 @@ def test_columns_are_added_renamed_and_dropped(make_table):
         table.add_column("x", "float")
 
 
+def test_every_read_has_the_metadata_of_the_schema(connection):
+    table = connection.create_table("described", pa.table({"a": [1]}).replace_schema_metadata({"labels": "x"}))
+    reads = [table, table.scan(), table.scan(where="a > 0"), table.read(table.plan()[0]), table.take([0])]
+
+    assert [read.schema.metadata for read in reads] == [{b"labels": b"x"}] * 5
+
+
 def test_an_update_assigns_sql_and_says_what_it_made_stale(make_table):
     table = make_table(5)
     table.backfill("size", lambda batch: [len(text) for text in batch["text"].to_pylist()], inputs=["text"])

@@ -306,6 +306,8 @@ def test_a_fingerprint_follows_the_code_alone(loaded, first, second, is_same):
     assert (loaded(first) == loaded(second)) == is_same
 
 
-def test_a_partial_has_its_functions_fingerprint_and_code_with_no_source_has_none():
+def test_a_partial_has_its_functions_fingerprint_and_code_with_no_source_has_that_of_its_bytecode():
     assert fingerprint(functools.partial(length)) == fingerprint(length)
-    assert fingerprint(eval("lambda batch: 1")) == fingerprint(len) == ""
+    one, again, two = (fingerprint(eval(f"lambda batch: {value}")) for value in ("1", " (1)", "2"))
+    assert one == again != two
+    assert fingerprint(len) == ""

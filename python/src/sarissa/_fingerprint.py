@@ -1,4 +1,4 @@
-"""Tells one function from another by its source."""
+"""Tells one function from another by its source, or else by its bytecode."""
 
 import __future__
 
@@ -22,11 +22,13 @@ _Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
 
 def fingerprint(function: Any) -> str:
-    """A digest of the code that ignores comments, docstrings and layout. It is empty if there is no source to read.
+    """A digest of the code that ignores comments, docstrings and layout. It is empty for a function that is not Python's.
 
     It covers the function's own text, or the methods of a class, and neither what they call nor any variable's value.
     """
-    words = [word for code in _codes(function) for word in _source_words(code)]
+    codes = list(_codes(function))
+    # Bytecode changes with the release of Python, so it counts only where there is no source, as under python -c.
+    words = [word for code in codes for word in _source_words(code)] or [repr(_shape(code)) for code in codes]
     return hashlib.sha256("\0".join(words).encode(errors="backslashreplace")).hexdigest()[:32] if words else ""
 
 
@@ -126,8 +128,13 @@ def _shape(code: CodeType) -> tuple[list[str], tuple[str, ...], list[Any]]:
             for step in steps
         ],
         code.co_names + code.co_varnames,
-        [_shape(value) if isinstance(value, CodeType) else repr(value) for value in constants],
+        [_shape(value) if isinstance(value, CodeType) else _spelling(value) for value in constants],
     )
+
+
+def _spelling(constant: Any) -> str:
+    """A set's order differs between processes."""
+    return repr(sorted(map(repr, constant))) if isinstance(constant, frozenset) else repr(constant)
 
 
 def _words(node: Any, is_top: bool = True) -> Iterator[str]:

@@ -123,6 +123,10 @@ public record TableScan(
         return readFragments(0, Long.MAX_VALUE);
     }
 
+    private ArrowReader read(Iterator<FragmentSlice> slices) {
+        return table.reader().read(slices, columns(), outputPositions(), filter, maxRows, schema().getCustomMetadata());
+    }
+
     @Override
     public ArrowReader readFragments(long firstId, long lastId) {
         if (firstId < 0 || firstId > lastId) {
@@ -130,13 +134,7 @@ public record TableScan(
                     "%d and %d are not the first and the last id of a range of fragments.".formatted(firstId, lastId));
         }
         List<Column> columns = columns();
-        return table.reader()
-                .read(
-                        new ScanPlanner(this, columns, firstId, lastId).slices(),
-                        columns,
-                        outputPositions(),
-                        filter,
-                        maxRows);
+        return read(new ScanPlanner(this, columns, firstId, lastId).slices());
     }
 
     @Override
@@ -153,7 +151,7 @@ public record TableScan(
                     RoaringBitmap.bitmapOfRange(slice.rows() * index / count, slice.rows() * (index + 1) / count);
             share.add(slice.showing(RoaringBitmap.and(rows, slice.visible(table.storage()))));
         });
-        return table.reader().read(share.iterator(), columns, outputPositions(), filter, maxRows);
+        return read(share.iterator());
     }
 
     /** The rows that bounds and indexes cannot tell from those that pass a filter. Their slices describe {@code columns}. */

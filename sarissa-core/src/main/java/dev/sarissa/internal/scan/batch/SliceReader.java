@@ -10,6 +10,7 @@ import dev.sarissa.internal.metadata.model.FragmentSlice;
 import dev.sarissa.internal.metadata.model.RowSets;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -52,12 +53,25 @@ public final class SliceReader {
             List<Integer> output,
             @Nullable Filter filter,
             long limit) {
+        return read(slices, columns, output, filter, limit, Map.of());
+    }
+
+    /** The same, under a schema that has this metadata. */
+    public ArrowReader read(
+            Iterator<FragmentSlice> slices,
+            List<Column> columns,
+            List<Integer> output,
+            @Nullable Filter filter,
+            long limit,
+            Map<String, String> metadata) {
         if (limit < 0) {
             throw new InvalidInputException("A limit cannot be negative, but it is " + limit + ".");
         }
         Query query = query(columns, output, filter);
         return new BatchStream(
-                query.allocator(), query.schema(), new ReadAhead(slices, query, limit, executor, limits));
+                query.allocator(),
+                new Schema(query.schema().getFields(), metadata),
+                new ReadAhead(slices, query, limit, executor, limits));
     }
 
     /** Streams every column of all visible rows. */
