@@ -148,13 +148,13 @@ record StoredWrite(Engine session, TableContext table, ObjectId id, WriteRecord 
                 .withBytesPerFragment(record.bytesPerFragment());
         RowWriter writer = new RowWriter(
                 table.address(), columns(), record.clusterFields(), record.epoch(), record.cutoffMillis(), options);
-        Part part = new Part(
-                id,
-                writer.write(table, rows).stream()
-                        .map(WrittenFragment::fragment)
-                        .toList());
+        List<WrittenFragment> written = writer.write(table, rows);
+        Part part = new Part(id, written.stream().map(WrittenFragment::fragment).toList());
         MetadataStore objects = table.storage().objects();
-        ObjectId partId = newId(table, record.cutoffMillis());
+        ObjectId fresh = newId(table, record.cutoffMillis());
+        // The record holds bounds of values, and a purge looks only for data files, so it must not outlive any of them.
+        ObjectId partId = fresh.at(
+                written.stream().mapToLong(fragment -> fragment.id().millis()).reduce(fresh.millis(), Math::min));
         objects.put(objects.path(partId), ObjectKind.WRITE_PART, part.write(new Encoder()));
         return partId.toString();
     }

@@ -27,6 +27,11 @@ public record ObjectId(long high, long low) implements Serializable {
         return new ObjectId(millis << OWNER_BITS_IN_HIGH | owner >>> 4, random << 4 | (owner & 0xf));
     }
 
+    /** The same id with another time, by which cleanup will judge it. */
+    public ObjectId at(long millis) {
+        return new ObjectId(millis << OWNER_BITS_IN_HIGH | (high & ((1 << OWNER_BITS_IN_HIGH) - 1)), low);
+    }
+
     /** The id that {@link #toString} gave this name, if any did. */
     public static Optional<ObjectId> parse(String name) {
         if (!NAME.matcher(name).matches()) {
