@@ -186,3 +186,20 @@ def test_two_processes_train_and_one_resumes(server, connection, on_path, tmp_pa
     assert first["state"] == second["state"]
     rest = itertools.chain(*steps(table, 1, 64, first["state"]))
     assert sorted([*first["seen"], *second["seen"], *rest]) == list(range(1001))
+
+
+def test_rows_far_larger_than_their_blocks_suggest_are_not_loaded_all_at_once(python):
+    """A state brings the block size of its own columns, and a sample may miss the large rows."""
+    script = """
+        import pyarrow as pa, sarissa
+        from sarissa import _engine
+
+        page = pa.array([bytes(1 << 18)] * 64, pa.large_binary())
+        batches = (pa.record_batch({"id": range(i, i + 64), "page": page}) for i in range(0, 2560, 64))
+        table = sarissa.connect("root").create_table("t", batches)
+        narrow, wide = (table.loader(columns, batch_size=16) for columns in (["id"], None))
+        wide.load_state_dict(narrow.state_dict())
+        assert [batch["id"].to_pylist() for batch in wide] == [batch["id"].to_pylist() for batch in narrow]
+        print(_engine._session((), _engine._store_variables()).allocator().getPeakMemoryAllocation() >> 20)
+    """
+    assert int(python(script)) < 600, "The table has 640 MiB."

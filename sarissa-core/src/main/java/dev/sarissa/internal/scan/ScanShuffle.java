@@ -21,9 +21,6 @@ record ScanShuffle(TableScan scan, Positions positions) implements Shuffle {
     /** A rank that has few lanes loads several windows at once, so that it has requests to overlap. */
     private static final int LOAD_BLOCKS_MIN = 32;
 
-    /** A load of rows that are far larger than those sampled is cut to this size, at the cost of reading blocks again. */
-    private static final long LOAD_BYTES_MAX = 2 * EpochOrder.LANES * BLOCK_BYTES;
-
     /** Where a row is a block, nothing bounds its size, so the first load has only so many. */
     private static final int FIRST_LARGE_ROWS = 8;
 
@@ -68,9 +65,7 @@ record ScanShuffle(TableScan scan, Positions positions) implements Shuffle {
 
     /** A load ends with a window, so that no block is read twice. */
     private static long[] nextLoad(EpochOrder order, RankPlaces places, int blockRows, long rowBytes) {
-        long rowsMax = rowBytes > 0
-                ? Math.max(1, LOAD_BYTES_MAX / rowBytes)
-                : blockRows == 1 ? FIRST_LARGE_ROWS : Long.MAX_VALUE;
+        long rowsMax = rowBytes == 0 && blockRows == 1 ? FIRST_LARGE_ROWS : Long.MAX_VALUE;
         LongStream.Builder rows = LongStream.builder();
         long window = -1;
         for (long count = 0; count < rowsMax && places.hasNext(); count++) {

@@ -15,6 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -26,12 +27,23 @@ final class Rearrangement implements BatchSource {
     private static final long BATCH_BYTES = 4 << 20;
     private static final long BATCH_BYTES_MAX = 64 << 20;
 
+    /** A load of rows that are far larger than foreseen is cut to this size, at the cost of reading blocks again. */
+    private static final long LOAD_BYTES = 256 << 20;
+
+    /** A load that grows beyond this is given up, and begun again with fewer rows. */
+    private static final long LOAD_BYTES_MAX = 384 << 20;
+
     private final ScatteredRows wanted;
     private final Schema schema;
     private final BufferAllocator allocator;
     private final Executor executor;
     private @Nullable Load current;
     private @Nullable CompletableFuture<Load> ahead;
+
+    /** The positions that have been asked for, and the first of them that is in no load yet. One load at a time uses these. */
+    private long[] asked = {};
+
+    private int unloaded;
     private int next;
     private long rowsGiven;
     private volatile boolean closed;
@@ -74,14 +86,30 @@ final class Rearrangement implements BatchSource {
     }
 
     private Load load(long lastRowBytes) {
-        Load load = new Load(wanted.loads().apply(lastRowBytes));
-        try {
-            load.read();
-            return load;
-        } catch (RuntimeException | Error e) {
-            load.close();
-            throw e;
+        if (unloaded == asked.length) {
+            asked = wanted.loads().apply(lastRowBytes);
+            unloaded = 0;
         }
+        int rows = rowsWithin(asked.length - unloaded, lastRowBytes);
+        while (true) {
+            Load load = new Load(Arrays.copyOfRange(asked, unloaded, unloaded + rows));
+            try {
+                load.read();
+            } catch (RuntimeException | Error e) {
+                load.close();
+                throw e;
+            }
+            if (!load.isTooLarge()) {
+                unloaded += rows;
+                return load;
+            }
+            load.close();
+            rows = rowsWithin(rows / 2, load.rowBytes);
+        }
+    }
+
+    private static int rowsWithin(int rowsMax, long rowBytes) {
+        return rowBytes == 0 ? rowsMax : (int) Math.min(rowsMax, Math.max(1, LOAD_BYTES / rowBytes));
     }
 
     /** Waits for the reads in progress, so that no buffer outlives the reader. */
@@ -108,6 +136,7 @@ final class Rearrangement implements BatchSource {
 
         private final int[] indexes;
         private final List<Gather.Sources> columns = new ArrayList<>();
+        private final AtomicLong bytes = new AtomicLong();
         private long rowBytes = 1;
 
         Load(long[] positions) {
@@ -121,6 +150,14 @@ final class Rearrangement implements BatchSource {
             return sorted.length;
         }
 
+        boolean isTooLarge() {
+            return rows() > 1 && bytes.get() > LOAD_BYTES_MAX;
+        }
+
+        private boolean isWanted() {
+            return !closed && !isTooLarge();
+        }
+
         void read() {
             List<int[]> clusters = clusters();
             Workers.run(
@@ -128,6 +165,11 @@ final class Rearrangement implements BatchSource {
                     Math.max(1, Math.min(wanted.threads(), clusters.size())),
                     clusters.iterator(),
                     range -> read(range[0], range[1]));
+            long rowsRead = batches.values().stream().mapToLong(Batch::rows).sum();
+            rowBytes = Math.max(1, bytes.get() / Math.max(1, rowsRead));
+            if (!isWanted()) {
+                return;
+            }
             int source = 0;
             for (Map.Entry<Integer, Batch> entry : batches.entrySet()) {
                 int[] origins = ordering.origins();
@@ -146,8 +188,6 @@ final class Rearrangement implements BatchSource {
                 }
                 columns.add(new Gather.Sources(vectors));
             }
-            rowBytes = Math.max(
-                    1, batches.values().stream().mapToLong(Batch::bytes).sum() / Math.max(1, rows()));
         }
 
         /** Ranges of {@link #sorted} that end at a gap. Where clusters touch, a few are read together. */
@@ -165,14 +205,16 @@ final class Rearrangement implements BatchSource {
         }
 
         private void read(int start, int end) {
-            if (closed) {
+            if (!isWanted()) {
                 return;
             }
             AtomicInteger first = new AtomicInteger(start);
-            Batches.drain(wanted.reader().apply(Arrays.copyOfRange(sorted, start, end)), rows -> {
+            Batches.drainWhile(wanted.reader().apply(Arrays.copyOfRange(sorted, start, end)), rows -> {
                 Batch kept = new Batch(allocator, rows.getRowCount());
                 batches.put(first.getAndAdd(kept.rows()), kept);
                 rows.getFieldVectors().forEach(vector -> Casts.share(vector, kept.add(vector.getField())));
+                bytes.addAndGet(kept.bytes());
+                return isWanted();
             });
         }
 
