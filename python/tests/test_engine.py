@@ -3,11 +3,13 @@
 import gc
 import os
 import pickle
+import signal
 import socket
 import subprocess
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import jpype
 import numpy as np
@@ -16,7 +18,7 @@ import pyarrow.flight as flight
 import pytest
 from conftest import LAUNCHER, TOKEN, unreleased_bytes
 
-from sarissa import AuthenticationError, InvalidInputError, StorageError, UnavailableError, connect
+from sarissa import AuthenticationError, InvalidInputError, StorageError, UnavailableError, _engine, connect
 
 
 @pytest.mark.engine
@@ -132,6 +134,51 @@ def test_ctrl_c_a_fork_other_signal_handlers_and_the_exit_leave_the_process_soun
 
     assert printed == "interrupted interrupted 1\nTrue 5\n"
     assert os.listdir(tmp_path / "temporary") == []
+
+
+def test_a_ctrl_c_while_the_engine_starts_leaves_it_usable(python):
+    script = """
+        import signal, jpype, sarissa
+
+        def start(*arguments, start=jpype.startJVM, **options):
+            start(*arguments, **options)
+            signal.raise_signal(signal.SIGINT)
+
+        jpype.startJVM = start
+        try:
+            sarissa.connect("root")
+        except KeyboardInterrupt:
+            print(sarissa.connect("root").tables(), signal.getsignal(signal.SIGINT) is signal.default_int_handler)
+    """
+    assert python(script) == "[] True\n"
+
+
+@pytest.mark.engine
+def test_a_ctrl_c_as_a_write_begins_leaves_no_thread_waiting(make_table, monkeypatch):
+    table, call = make_table(), _engine._call
+
+    def interrupted(method, *arguments):
+        result = call(method, *arguments)
+        if getattr(method, "__name__", "") == "write":
+            signal.raise_signal(signal.SIGINT)
+        return result
+
+    monkeypatch.setattr(_engine, "_call", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        table.append({"id": [50]})
+    time.sleep(0.2)
+    stacks = jpype.java.lang.Thread.getAllStackTraces().values()
+    assert not any(str(frame.getClassName()).endswith(".Pipe") for stack in stacks for frame in stack)
+    assert table.version == 1
+
+
+@pytest.mark.engine
+def test_a_ctrl_c_as_a_batch_is_handed_over_leaves_no_memory(make_table, monkeypatch):
+    table = make_table()
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(pa, "RecordBatch", Mock(_import_from_c=Mock(side_effect=KeyboardInterrupt)))
+        table.take([1])
+    assert unreleased_bytes() == 0
 
 
 def test_an_engine_that_cannot_start_is_explained(python):

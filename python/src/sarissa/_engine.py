@@ -27,6 +27,7 @@ _STOP_MILLIS = 10_000
 # A local take of so many rows ends too soon to be worth another thread.
 _QUICK_TAKE_ROWS_MAX = 1024
 _ARROW_ARRAY_BYTES = 80
+_ARROW_ARRAY_RELEASE = slice(64, 72)
 _STORE_VARIABLES = ("AWS_", "PG", "SARISSA_COORDINATOR")
 
 _WRITABLE = 0x200
@@ -91,9 +92,9 @@ class EngineChannel(Channel):
 
     def _send(self, body: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Request:
         service = self._opened()
-        pipe = _call(service.pipe)
-        call = _call(service.write, body, pipe)
+        pipe, call = _call(service.pipe), None
         try:
+            call = _call(service.write, body, pipe)
             _pass(pipe, schema, [])
             for batch in batches:
                 if _call(pipe.isClosed):
@@ -103,12 +104,14 @@ class EngineChannel(Channel):
         except Exception:
             _release(pipe.end, False)
             # The rows that a task's function has returned so far are still staged.
-            with contextlib.suppress(_errors.SarissaError):
-                _result(call)
+            if call is not None:
+                with contextlib.suppress(_errors.SarissaError):
+                    _result(call)
             raise
         except BaseException:
             _release(pipe.end, False)
-            _stop(call)
+            if call is not None:
+                _stop(call)
             raise
         return _reply(call)
 
@@ -240,6 +243,9 @@ def _read(export: Any, schema: pa.Schema, inline: bool) -> Batches:
         if ahead is not None:
             _release(ahead.cancel)
         _release(export.close)
+        if any(array.raw[_ARROW_ARRAY_RELEASE]):
+            # A Ctrl-C came between a batch's export and its import. Only dropping it frees its memory.
+            pa.Array._import_from_c(address, pa.struct(schema))
 
 
 def _pass(pipe: Any, schema: pa.Schema, batches: list[pa.RecordBatch]) -> None:

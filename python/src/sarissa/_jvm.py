@@ -45,7 +45,7 @@ def jvm() -> "Jvm":
     """The JVM, which this starts if it has to."""
     global _started
     if _started is None:
-        with _lock:
+        with _lock, _ctrl_c_deferred():
             _started = _started or Jvm()
     return _started
 
@@ -172,6 +172,23 @@ def _start() -> Any:
     # JPype would answer Python's collections with full ones of Java's.
     gc.callbacks[:] = callbacks
     return jpype
+
+
+@contextlib.contextmanager
+def _ctrl_c_deferred() -> Iterator[None]:
+    """A process can start only one JVM, so a start that was cut short could never be made good."""
+    usual = signal.getsignal(signal.SIGINT)
+    if not (is_main_thread() and callable(usual)):
+        yield
+        return
+    caught = []
+    signal.signal(signal.SIGINT, lambda *arguments: caught.append(arguments))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+        if caught:
+            usual(*caught[0])
 
 
 @contextlib.contextmanager
