@@ -283,6 +283,18 @@ def test_a_selected_field_can_be_filtered(connection):
 
 
 @pytest.mark.engine
+def test_no_rows_of_a_nested_extension_type_can_be_made(connection, cluster):
+    nested = pa.StructArray.from_arrays([pa.array([bytes(16)], pa.uuid())], ["uuid"])
+    table = connection.create_table("t", pa.table({"id": [1], "nested": nested}))
+    (task,) = table.to_ray(where="id = 0")._logical_plan.dag._datasource.get_read_tasks(1)
+    loader = table.loader(batch_size=1, rank=1, world_size=2)
+
+    for rows in (*task(), *loader, table.dataset().take([])):
+        assert (rows.num_rows, rows.schema) == (0, table.schema)
+    assert table.to_polars().select("id").collect()["id"].to_list() == [1]
+
+
+@pytest.mark.engine
 def test_what_bypasses_python_is_refused(make_table, tmp_path):
     dataset, other = make_table().dataset(), ds.dataset(pa.table({"id": [1]}))
 

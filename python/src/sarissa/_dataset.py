@@ -10,6 +10,7 @@ import pyarrow.fs
 from . import _arrow_filters
 from ._errors import InvalidInputError, UnsupportedFeatureError
 from ._pinned import PinnedScan
+from ._streams import empty
 
 _ADVICE = "Only its own methods can read a Sarissa dataset. Give this call its scanner().to_reader() or its to_table()"
 
@@ -126,7 +127,7 @@ class TableScanner:
     def take(self, indices: Any) -> pa.Table:
         positions = (indices if isinstance(indices, pa.Array | pa.ChunkedArray) else pa.array(indices)).to_pylist()
         if not positions:
-            return self.projected_schema.empty_table()
+            return pa.table(empty(self.projected_schema))
         if self._filter is None:
             return self._apply(self._scan.take(self._read, positions))
         return self.head(max(positions) + 1).take(positions)

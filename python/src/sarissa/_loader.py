@@ -12,6 +12,7 @@ import pyarrow as pa
 from ._batches import Rows
 from ._channel import Channel, Request, decode_schema
 from ._errors import InvalidInputError, NotFoundError
+from ._streams import empty
 
 _NUMBERS = ("version", "rows", "block_rows", "seed", "epoch", "position")
 
@@ -103,7 +104,7 @@ class Loader:
             for _ in range(self._steps(position)):
                 batch = rows.next(self._batch_size, sys.maxsize)
                 self._position = position = min(self._rows, position + self._step_rows)
-                yield pa.RecordBatch.from_pylist([], self._schema) if batch is None else batch
+                yield empty(self._schema) if batch is None else batch
 
     def set_epoch(self, epoch: int) -> None:
         """Chooses the order of the next iteration. Naming the epoch of a loaded state keeps its place."""

@@ -8,10 +8,11 @@ from polars.io.plugins import register_io_source
 
 from . import _polars_filters
 from ._pinned import PinnedScan
+from ._streams import empty
 
 
 def lazy_frame(scan: PinnedScan) -> Any:
-    schema = pl.from_arrow(scan.schema.empty_table()).schema
+    schema = pl.from_arrow(empty(scan.schema)).schema
 
     def read(columns: list[str] | None, predicate: Any, limit: int | None, _batch_rows: int | None) -> Iterator[Any]:
         outputs = scan.schema.names if columns is None else columns

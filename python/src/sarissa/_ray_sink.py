@@ -14,6 +14,7 @@ from . import _rows
 from ._channel import Channel, Request, decode_schema, encode_schema
 from ._encodings import decoded_schema
 from ._errors import InvalidInputError
+from ._streams import empty
 
 _RAY_TENSORS = ("ray.data.arrow_tensor", "ray.data.arrow_tensor_v2")
 _SAMPLE_ROWS = 1024
@@ -58,7 +59,7 @@ def _schema_of(data: Any) -> pa.Schema:
     if known is None:
         raise InvalidInputError("The Ray dataset has no columns. Make the table from a pyarrow.Schema.")
     first = (
-        known.empty_table() if isinstance(known, pa.Schema) else data.take_batch(_SAMPLE_ROWS, batch_format="pandas")
+        pa.table(empty(known)) if isinstance(known, pa.Schema) else data.take_batch(_SAMPLE_ROWS, batch_format="pandas")
     )
     return _source(first, pa.schema([]))[0]
 

@@ -12,6 +12,7 @@ from ray.data.block import BlockAccessor, BlockMetadata
 from ._channel import Request
 from ._errors import InvalidInputError
 from ._pinned import PinnedScan
+from ._streams import empty
 
 
 def dataset(scan: PinnedScan, options: dict[str, Any]) -> Any:
@@ -94,7 +95,7 @@ class SarissaDatasource(ray.data.Datasource):  # type: ignore[misc]
         """There is always one, so that an empty dataset has its columns."""
         tickets = self.tickets
         count = max(1, min(parallelism, len(tickets)))
-        schema = _shaped(self._scan.schema.empty_table(), self._outputs).schema
+        schema = _shaped(pa.table(empty(self._scan.schema)), self._outputs).schema
         unknown = {"num_rows": None, "size_bytes": None, "input_files": None, "exec_stats": None}
         # Ray has moved the schema from a block's metadata to its task.
         in_metadata = "schema" in BlockMetadata.__dataclass_fields__
@@ -118,7 +119,7 @@ class SarissaDatasource(ray.data.Datasource):  # type: ignore[misc]
                         is_empty = False
                         yield _shaped(rows, outputs)
             if is_empty:
-                yield _shaped(scan.schema.empty_table(), outputs)
+                yield _shaped(pa.table(empty(scan.schema)), outputs)
 
         return read
 
