@@ -22,7 +22,7 @@ _Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
 
 def fingerprint(function: Any) -> str:
-    """A digest of the code that ignores comments, docstrings and layout. It is empty for a function that is not Python's.
+    """A digest of the code that ignores comments, docstrings and layout. It is empty for a native function.
 
     It covers the function's own text, or the methods of a class, and neither what they call nor any variable's value.
     """
