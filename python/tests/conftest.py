@@ -4,6 +4,7 @@ import gc
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -48,6 +49,12 @@ def token_directory(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SARISSA_TOKEN_DIR", str(directory := tmp_path_factory.mktemp("tokens")))
         yield directory
+
+
+@pytest.fixture(scope="session", autouse=True)
+def interruptible():
+    """A shell ignores Ctrl-C in a command that it runs in the background, and so would Python and its children."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """Backfills on real Ray actors, and the examples. Functions are local, so that Ray sends them by value."""
 
+import contextlib
 import json
 import os
 import runpy
@@ -142,6 +143,9 @@ def test_actors_on_two_nodes_write_the_store_themselves_and_one_node_may_die(tmp
         finally:
             # On an interrupt it stops its cluster.
             process.send_signal(signal.SIGINT)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(20)
+            process.kill()
     assert process.returncode == 0
     result = json.loads(printed.splitlines()[-1])
     calls = [json.loads(line) for line in (tmp_path / "log").read_text().splitlines()]

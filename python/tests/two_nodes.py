@@ -38,8 +38,9 @@ table.add_column("n", table.schema.field("id").type)
 node = {"num_cpus": 1, "object_store_memory": 80 << 20, "node_ip_address": "127.0.0.1"}
 cluster = Cluster(initialize_head=True, head_node_args={**node, "include_dashboard": False})
 try:
-    second = cluster.add_node(**node)
+    # The driver joins before there is a second node, which it might otherwise take for its own.
     ray.init(address=cluster.address, _node_ip_address="127.0.0.1", log_to_driver=False)
+    second = cluster.add_node(**node)
     with ThreadPoolExecutor() as threads:
         backfill = threads.submit(table.backfill, "n", double, inputs=["id"], job="j", executor=sarissa.Ray(2))
         try:

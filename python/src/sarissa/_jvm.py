@@ -30,7 +30,7 @@ _OPTIONS = [
     "-XX:MaxInlineLevel=6",
     "-XX:FreqInlineSize=100",
     "-XX:InlineSmallCode=1000",
-    # For Host.adopt.
+    # For PythonHost.adopt.
     "--add-opens=java.base/java.util=ALL-UNNAMED",
 ]
 # More than any system's `struct sigaction` takes.
@@ -62,7 +62,7 @@ class Jvm:
         # It has an item for each block that is open.
         self._calls: list[None] = []
         self._exiting = False
-        self.host = jpype.JClass(f"{_PACKAGE}.Host")
+        self.host = jpype.JClass(f"{_PACKAGE}.PythonHost")
         self.embedded = jpype.JClass(f"{_PACKAGE}.Embedded")
         with tempfile.TemporaryDirectory(prefix="sarissa-") as scratch:
             self.host.start(scratch)

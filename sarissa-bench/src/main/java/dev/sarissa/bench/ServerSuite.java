@@ -3,6 +3,7 @@ package dev.sarissa.bench;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sarissa.Scan;
 import dev.sarissa.Session;
+import dev.sarissa.bench.corpus.RayColumns;
 import dev.sarissa.bench.fixture.Payload;
 import dev.sarissa.bench.fixture.PythonScript;
 import dev.sarissa.bench.harness.Bench;

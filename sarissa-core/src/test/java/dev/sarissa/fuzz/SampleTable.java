@@ -53,7 +53,7 @@ public final class SampleTable {
 
     private static final String FOLDER = "table/";
     private static final int KIND_AT = 5;
-    private static final String KIND_CODES = "IRNSBMJCZK";
+    private static final String KIND_CODES = "IRNSBMJCZWPK";
     private static final Map<ObjectKind, List<Stored>> OBJECTS = FILES.keySet().stream()
             .filter(name -> name.startsWith(FOLDER + Layout.DIRECTORY) && FILES.get(name)[3] == 'A')
             .map(Stored::of)
@@ -181,6 +181,9 @@ public final class SampleTable {
             }
             table.appendEmpty(80, SMALL_FRAGMENTS);
             change(session, table);
+            try (ArrowReader uncommitted = rows(session, 6000, 2)) {
+                session.remoteAppend(table, SMALL_FRAGMENTS).write(uncommitted);
+            }
             return Collections.unmodifiableSortedMap(sandbox.files());
         } catch (IOException e) {
             throw new UncheckedIOException(e);

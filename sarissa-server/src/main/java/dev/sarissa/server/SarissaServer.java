@@ -12,7 +12,7 @@ import dev.sarissa.server.internal.flight.KeyPairCheck;
 import dev.sarissa.server.internal.flight.Limits;
 import dev.sarissa.server.internal.flight.TokenCheck;
 import dev.sarissa.server.internal.flight.TokenFile;
-import dev.sarissa.server.internal.service.Service;
+import dev.sarissa.server.internal.service.TableService;
 import io.grpc.Server;
 import io.grpc.ServerInterceptors;
 import io.grpc.netty.NettyServerBuilder;
@@ -63,7 +63,7 @@ public final class SarissaServer implements AutoCloseable {
 
     private SarissaServer(Session session, String root, InetAddress address, ServerOptions options) {
         this.options = options;
-        Service tables = new Service(session, root, Service.Reach.ROOT, session.allocator());
+        TableService tables = new TableService(session, root, TableService.Reach.ROOT, session.allocator());
         token = Objects.requireNonNullElseGet(options.token(), TokenFile::newToken);
         NettyServerBuilder builder = NettyServerBuilder.forAddress(new InetSocketAddress(address, options.port()))
                 .maxInboundMessageSize(options.maxMessageBytes())

@@ -1,7 +1,6 @@
 package dev.sarissa.bench.corpus;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.sarissa.bench.RayColumns;
 import dev.sarissa.bench.harness.Bench;
 import dev.sarissa.bench.harness.Line;
 import dev.sarissa.bench.harness.Suite;

@@ -88,7 +88,7 @@ public final class Call<T> {
     }
 
     private void discard() {
-        if (result instanceof Export rows) {
+        if (result instanceof ExportedRows rows) {
             rows.close();
         }
         result = null;

@@ -6,7 +6,7 @@ import dev.sarissa.Session;
 import dev.sarissa.server.SarissaServer;
 import dev.sarissa.server.ServerOptions;
 import dev.sarissa.server.internal.service.Request;
-import dev.sarissa.server.internal.service.Service;
+import dev.sarissa.server.internal.service.TableService;
 import java.nio.file.Path;
 import java.time.Duration;
 
@@ -14,12 +14,12 @@ import java.time.Duration;
 public final class Embedded {
     private final Session session;
     private final String root;
-    private final Service service;
+    private final TableService service;
 
     private Embedded(Session session, String root) {
         this.session = session;
         this.root = root;
-        service = new Service(session, root, Service.Reach.ANYWHERE, session.allocator());
+        service = new TableService(session, root, TableService.Reach.ANYWHERE, session.allocator());
     }
 
     public static Call<Embedded> open(Session session, String root) {
@@ -30,8 +30,8 @@ public final class Embedded {
         return new Call<>(() -> service.act(type, parse(request)).toString(), inline);
     }
 
-    public Call<Export> read(String request, boolean inline) {
-        return new Call<>(() -> new Export(service.read(parse(request)), session.allocator()), inline);
+    public Call<ExportedRows> read(String request, boolean inline) {
+        return new Call<>(() -> new ExportedRows(service.read(parse(request)), session.allocator()), inline);
     }
 
     public Pipe pipe() {

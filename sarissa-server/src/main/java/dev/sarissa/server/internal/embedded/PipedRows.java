@@ -1,6 +1,6 @@
 package dev.sarissa.server.internal.embedded;
 
-import dev.sarissa.server.internal.service.Upload;
+import dev.sarissa.server.internal.service.IncomingRows;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.apache.arrow.memory.ArrowBuf;
@@ -11,7 +11,7 @@ import org.apache.arrow.vector.dictionary.Dictionary;
 import org.jspecify.annotations.Nullable;
 
 /** The rows in a pipe. Its first IPC stream has only the schema, and each further one a batch with its dictionaries. */
-final class PipedRows extends Upload {
+final class PipedRows extends IncomingRows {
     private final Pipe pipe;
     private final BufferStream first;
     private final VectorSchemaRoot root;

@@ -1,6 +1,6 @@
 package dev.sarissa.server.internal.flight;
 
-import dev.sarissa.server.internal.service.Upload;
+import dev.sarissa.server.internal.service.IncomingRows;
 import dev.sarissa.types.SchemaMessage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -46,7 +46,7 @@ final class EnclosedBatch {
             if (batch != null) {
                 batch.close();
             }
-            throw Upload.invalid(e);
+            throw IncomingRows.invalid(e);
         }
     }
 

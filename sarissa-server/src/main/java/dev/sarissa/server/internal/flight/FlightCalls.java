@@ -6,7 +6,7 @@ import dev.sarissa.SarissaException;
 import dev.sarissa.server.internal.service.ErrorKind;
 import dev.sarissa.server.internal.service.Json;
 import dev.sarissa.server.internal.service.Request;
-import dev.sarissa.server.internal.service.Service;
+import dev.sarissa.server.internal.service.TableService;
 import java.lang.System.Logger;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -37,13 +37,13 @@ public final class FlightCalls implements FlightProducer {
 
     private static final String HELLO = "hello";
 
-    private final Service service;
+    private final TableService service;
     private final BufferAllocator allocator;
     private final Executor threads;
     private final Limits limits;
     private final Semaphore places;
 
-    public FlightCalls(Service service, BufferAllocator allocator, Executor threads, Limits limits) {
+    public FlightCalls(TableService service, BufferAllocator allocator, Executor threads, Limits limits) {
         this.service = service;
         this.allocator = allocator;
         this.threads = threads;
@@ -160,7 +160,7 @@ public final class FlightCalls implements FlightProducer {
         return Request.forTable(descriptor.getPath().get(0));
     }
 
-    private static FlightInfo info(FlightDescriptor descriptor, Service.Plan plan) {
+    private static FlightInfo info(FlightDescriptor descriptor, TableService.Plan plan) {
         List<FlightEndpoint> endpoints = plan.tickets().stream()
                 .map(ticket -> new FlightEndpoint(new Ticket(Json.bytes(ticket))))
                 .toList();

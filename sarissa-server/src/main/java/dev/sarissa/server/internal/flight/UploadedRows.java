@@ -3,7 +3,7 @@ package dev.sarissa.server.internal.flight;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.server.internal.service.Upload;
+import dev.sarissa.server.internal.service.IncomingRows;
 import io.grpc.Context;
 import java.nio.ByteBuffer;
 import org.apache.arrow.flight.FlightDescriptor;
@@ -17,7 +17,7 @@ import org.apache.arrow.vector.dictionary.Dictionary;
 import org.jspecify.annotations.Nullable;
 
 /** The messages of a {@code DoPut}. */
-final class UploadedRows extends Upload {
+final class UploadedRows extends IncomingRows {
     private static final ByteBuffer END = ByteBuffer.wrap("end".getBytes(UTF_8));
 
     private final FlightStream stream;

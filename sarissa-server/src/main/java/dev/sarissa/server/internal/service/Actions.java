@@ -32,8 +32,8 @@ final class Actions {
         Backfills backfills = new Backfills(catalog);
         ComputedColumns computed = new ComputedColumns(catalog);
         History history = new History(catalog);
-        Columns columns = new Columns(catalog);
-        Maintenance maintenance = new Maintenance(catalog);
+        ColumnActions columns = new ColumnActions(catalog);
+        MaintenanceActions maintenance = new MaintenanceActions(catalog);
         Queries queries = new Queries(catalog);
         LanceDatasets datasets = new LanceDatasets(catalog);
         add("tables", "Lists the tables.", this::tables);

@@ -35,7 +35,7 @@ final class Catalog {
     private final Session session;
     private final ObjectStore root;
     private final boolean isLocal;
-    private final Service.Reach reach;
+    private final TableService.Reach reach;
 
     /** A session remembers a table's latest version for as long as some handle on it lives. */
     private final Cache<String, Table> tables = Caffeine.newBuilder()
@@ -50,7 +50,7 @@ final class Catalog {
             .expireAfterWrite(JOB_LIFETIME)
             .build();
 
-    Catalog(Session session, String location, Service.Reach reach) {
+    Catalog(Session session, String location, TableService.Reach reach) {
         this.reach = reach;
         this.session = session;
         root = session.store(location);
@@ -109,7 +109,7 @@ final class Catalog {
     }
 
     void requireReach(String reason) {
-        if (reach != Service.Reach.ANYWHERE) {
+        if (reach != TableService.Reach.ANYWHERE) {
             throw new InvalidInputException(
                     "%s, and a server reaches no other place for a client. Use the sarissa command, or connect to the root itself."
                             .formatted(reason));

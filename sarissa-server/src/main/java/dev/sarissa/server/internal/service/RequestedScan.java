@@ -87,7 +87,7 @@ record RequestedScan(Request request, Table table, Snapshot snapshot, Scan scan)
     }
 
     /** Tickets that together read the rows in order. A limit or a staged view cannot be shared out, and has one. */
-    Service.Plan plan() {
+    TableService.Plan plan() {
         if (request.has("staged") || request.has("limit")) {
             return whole();
         }
@@ -112,7 +112,7 @@ record RequestedScan(Request request, Table table, Snapshot snapshot, Scan scan)
         return plan(parts);
     }
 
-    Service.Plan whole() {
+    TableService.Plan whole() {
         return plan(List.of(ticket()));
     }
 
@@ -122,8 +122,8 @@ record RequestedScan(Request request, Table table, Snapshot snapshot, Scan scan)
         return request.has("staged") ? ticket : ticket.put("version", snapshot.version());
     }
 
-    private Service.Plan plan(List<ObjectNode> tickets) {
+    private TableService.Plan plan(List<ObjectNode> tickets) {
         boolean countIsFree = !request.has("where") && !request.has("staged");
-        return new Service.Plan(scan.schema(), countIsFree ? scan.count() : -1, tickets);
+        return new TableService.Plan(scan.schema(), countIsFree ? scan.count() : -1, tickets);
     }
 }

@@ -41,7 +41,7 @@ record SharedWrites(Catalog catalog) {
                         Writes.options(request));
     }
 
-    ObjectNode part(Request request, Upload rows) {
+    ObjectNode part(Request request, IncomingRows rows) {
         return Json.object()
                 .put("part", open(request.allow("op", "table", "write")).write(rows));
     }

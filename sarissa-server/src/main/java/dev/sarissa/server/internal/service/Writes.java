@@ -19,7 +19,7 @@ import org.apache.arrow.vector.types.pojo.Field;
 
 /** The calls that take rows. */
 record Writes(Catalog catalog, BufferAllocator allocator) {
-    ObjectNode run(Request request, Upload rows) {
+    ObjectNode run(Request request, IncomingRows rows) {
         String operation = request.optionalText("op").orElse("append");
         if (!operation.equals("stage") && !operation.equals("check")) {
             rows.requireEnd();
@@ -51,7 +51,7 @@ record Writes(Catalog catalog, BufferAllocator allocator) {
         return usual.withRowsPerFragment(request.number("rows_per_fragment", usual.rowsPerFragment()));
     }
 
-    private ObjectNode create(Request request, Upload rows) {
+    private ObjectNode create(Request request, IncomingRows rows) {
         Table table = catalog.session()
                 .createTable(
                         catalog.location(request.text("table")),
@@ -63,7 +63,7 @@ record Writes(Catalog catalog, BufferAllocator allocator) {
     }
 
     /** A short append goes by what the server last saw of the table, and looks again only if that is refused. */
-    private Commit append(Request request, Upload upload) {
+    private Commit append(Request request, IncomingRows upload) {
         String name = request.text("table");
         WriteOptions options = options(request);
         String key =
@@ -80,7 +80,7 @@ record Writes(Catalog catalog, BufferAllocator allocator) {
         }
     }
 
-    private ObjectNode merge(Request request, Upload rows) {
+    private ObjectNode merge(Request request, IncomingRows rows) {
         request.allow(
                 "op", "table", "on", "when_matched", "when_not_matched", "add_columns", "rows_per_fragment", "key");
         MergeOptions options = MergeOptions.on(request.texts("on"))
@@ -104,7 +104,7 @@ record Writes(Catalog catalog, BufferAllocator allocator) {
                 .put("repeated", report.repeated());
     }
 
-    private ObjectNode stage(Request request, Upload upload) {
+    private ObjectNode stage(Request request, IncomingRows upload) {
         upload.allowOtherTypes();
         try (upload) {
             RemoteJob job = catalog.recentJob(request);
@@ -119,7 +119,7 @@ record Writes(Catalog catalog, BufferAllocator allocator) {
     }
 
     /** Lets a worker learn from its first values, rather than at the end of a long task, that they would be refused. */
-    private ObjectNode check(Request request, Upload values) {
+    private ObjectNode check(Request request, IncomingRows values) {
         List<Field> outputs = catalog.recentJob(request).job().outputs().getFields();
         ColumnMatcher matcher = ColumnMatcher.all(Batches.schema(values), values, outputs);
         long rows = 0;

@@ -8,13 +8,13 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
 /** Hands a reader's batches to Python by Arrow's C data interface. Their memory is not copied, and lives until Python drops it. */
-public final class Export implements AutoCloseable {
+public final class ExportedRows implements AutoCloseable {
     private final ArrowReader reader;
     private final BufferAllocator allocator;
     private boolean loading;
     private boolean closed;
 
-    Export(ArrowReader reader, BufferAllocator allocator) {
+    ExportedRows(ArrowReader reader, BufferAllocator allocator) {
         this.reader = reader;
         this.allocator = allocator;
     }

@@ -9,7 +9,7 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /** The calls on the tables under one root. It is thread-safe, and all its state is in the store. */
-public final class Service {
+public final class TableService {
     private final Catalog catalog;
     private final BufferAllocator allocator;
     private final Actions actions;
@@ -30,7 +30,7 @@ public final class Service {
      */
     public record Plan(Schema schema, long rows, List<ObjectNode> tickets) {}
 
-    public Service(Session session, String root, Reach reach, BufferAllocator allocator) {
+    public TableService(Session session, String root, Reach reach, BufferAllocator allocator) {
         this.allocator = allocator;
         catalog = new Catalog(session, root, reach);
         actions = new Actions(catalog);
@@ -52,7 +52,7 @@ public final class Service {
     }
 
     /** A call that takes rows. */
-    public ObjectNode write(Request request, Upload rows) {
+    public ObjectNode write(Request request, IncomingRows rows) {
         return new Writes(catalog, allocator).run(request, rows);
     }
 

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /** The actions that change a table's columns and their indexes. */
-record Columns(Catalog catalog) {
+record ColumnActions(Catalog catalog) {
     /** The types of index, as the command spells them. */
     enum IndexName {
         ZONEMAP(IndexType.ZONE_MAP),

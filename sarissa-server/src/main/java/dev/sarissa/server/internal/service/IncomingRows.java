@@ -4,8 +4,8 @@ import dev.sarissa.InvalidInputException;
 import org.apache.arrow.memory.BufferAllocator;
 
 /** The batches that a client sends, which the core checks before it writes them. */
-public abstract class Upload extends RowStream {
-    protected Upload(BufferAllocator allocator) {
+public abstract class IncomingRows extends RowStream {
+    protected IncomingRows(BufferAllocator allocator) {
         super(allocator);
     }
 

@@ -11,11 +11,11 @@ import java.util.stream.Stream;
 import org.apache.arrow.c.jni.JniWrapper;
 
 /** Fits this JVM to the Python process that holds it. */
-public final class Host {
+public final class PythonHost {
     /** gRPC and Netty warn, with a stack trace, of every stream that a client leaves early. */
     private static final Logger TRANSPORT = Logger.getLogger("io");
 
-    private Host() {}
+    private PythonHost() {}
 
     /**
      * Arrow copies its native library to a temporary file, which it leaves to the JVM's shutdown. This JVM has none, so the
@@ -68,7 +68,8 @@ public final class Host {
             trigger.setAccessible(true);
             trigger.set(queue.getMethod("getInstance").invoke(null), null);
         } catch (ReflectiveOperationException e) {
-            Logger.getLogger(Host.class.getName()).log(Level.FINE, "This release of JPype has no such trigger.", e);
+            Logger.getLogger(PythonHost.class.getName())
+                    .log(Level.FINE, "This release of JPype has no such trigger.", e);
         }
     }
 }

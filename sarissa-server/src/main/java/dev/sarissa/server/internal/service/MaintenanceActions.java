@@ -9,7 +9,7 @@ import dev.sarissa.Table;
 import dev.sarissa.VerifyReport;
 
 /** The actions that keep a table fast and sound, and change none of its values. */
-record Maintenance(Catalog catalog) {
+record MaintenanceActions(Catalog catalog) {
     ObjectNode compact(Request request) {
         request.allow(
                 "table",

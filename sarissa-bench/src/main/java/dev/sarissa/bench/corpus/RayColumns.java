@@ -1,4 +1,4 @@
-package dev.sarissa.bench;
+package dev.sarissa.bench.corpus;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sarissa.bench.fixture.PythonScript;
@@ -44,7 +44,7 @@ public final class RayColumns {
         return bench.scaled(1000, 2) * 10;
     }
 
-    static List<Line> run(Bench bench) {
+    public static List<Line> run(Bench bench) {
         return List.of(
                 line(bench, "through a server", Filled.by("sarissa", bench, SARISSA_SECONDS), 10), inProcess(bench));
     }
