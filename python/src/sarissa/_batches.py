@@ -9,8 +9,6 @@ import pyarrow as pa
 from ._encodings import decoded
 from ._errors import InvalidInputError
 
-_MESSAGE_BYTES = 2 << 20
-
 
 def join(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
     return batches[0] if len(batches) == 1 else pa.concat_batches(batches)
@@ -34,9 +32,9 @@ def _can_join(first: pa.RecordBatch, second: pa.RecordBatch) -> bool:
     return bool(first.schema.equals(second.schema)) and not any(map(_has_runs, first.schema.types))
 
 
-def messages(batches: Iterable[pa.RecordBatch], limit: int) -> Iterator[pa.RecordBatch]:
-    """The same rows in batches of a size that travels well, and that a server with this limit accepts."""
-    target = min(_MESSAGE_BYTES, limit // 4)
+def messages(batches: Iterable[pa.RecordBatch], size_wanted: int, limit: int) -> Iterator[pa.RecordBatch]:
+    """The same rows in batches of about a size, which a server with this limit accepts."""
+    target = min(size_wanted, limit // 4)
     held: list[pa.RecordBatch] = []
     size = 0
     for batch in (plain for given in batches for plain in decoded(given)):

@@ -75,6 +75,9 @@ class Channel(ABC):
         place: The root, or its server's address.
     """
 
+    # The size of batch that travels best.
+    _message_bytes: int
+
     def __init__(self, place: str, retry_for: float) -> None:
         self.place = place
         self._retry_for = retry_for
@@ -138,7 +141,7 @@ class Channel(ABC):
         body, sent = self._encode(request), _checked(decoded_schema(schema))
 
         def messages() -> Batches:
-            for batch in _batches.messages(batches, self._message_bytes_max()):
+            for batch in _batches.messages(batches, self._message_bytes, self._message_bytes_max()):
                 # A function may return integers for one batch of a task, and floats for the next.
                 if request["op"] != "stage" and not batch.schema.equals(sent):
                     raise InvalidInputError("A batch has other columns than its stream. Give every batch the same.")

@@ -41,6 +41,8 @@ Pairs = tuple[tuple[str, str], ...]
 class EngineChannel(Channel):
     """One root. All channels with the same settings share a session, and so its caches and its grouped commits."""
 
+    _message_bytes = 8 << 20
+
     def __init__(self, root: str, properties: Pairs, retry_for: float) -> None:
         super().__init__(root, retry_for)
         self._properties = properties

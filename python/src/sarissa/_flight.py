@@ -55,6 +55,8 @@ _forks = _Forks()
 class FlightChannel(Channel):
     """A client of one server."""
 
+    _message_bytes = 2 << 20
+
     def __init__(self, uri: str, token: str | MadeToken | None, tls_root_certs: bytes | None, retry_for: float) -> None:
         super().__init__(uri, retry_for)
         self._token = token
