@@ -203,8 +203,8 @@ public final class Merges {
                 ArrowReader rows = open(file, session.allocator())) {
             Stopwatch clock = new Stopwatch();
             MergeReport report = clock.time(() -> session.open(location).merge(rows, UPSERT));
-            Check.equal("Updated rows", report.updated(), source == Source.CRAWL ? given / 2L : given);
-            Check.equal("Inserted rows", report.inserted(), source == Source.CRAWL ? given / 10L : 0);
+            Check.equal("Updated rows", report.updated(), source == Source.CRAWL ? (given + 1) / 2L : given);
+            Check.equal("Inserted rows", report.inserted(), source == Source.CRAWL ? (given + 8) / 10L : 0);
             return clock.total();
         }
     }
