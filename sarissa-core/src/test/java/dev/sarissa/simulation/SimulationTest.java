@@ -69,7 +69,7 @@ class SimulationTest {
     /** In the last, a stalled writer puts a root under the number of one that has landed and expired. */
     @Test
     void seedsThatOnceFailedPass() {
-        for (long seed : new long[] {24_228, 26_409, 27_503, 29_428}) {
+        for (long seed : new long[] {24_228, 26_409, 27_503, 40_269, 61_040, 29_428}) {
             assertThat(Simulation.run(seed).failure()).as("seed %d", seed).isEmpty();
         }
     }

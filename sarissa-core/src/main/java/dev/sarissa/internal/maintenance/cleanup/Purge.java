@@ -230,14 +230,13 @@ public final class Purge {
         IdSet kept = Reachability.ids(storage, retained, retained.keptVersions(), file -> {});
         Set<Integer> owners =
                 retained.openJobs().stream().map(job -> job.id().owner()).collect(Collectors.toSet());
-        long strayBytes = FileSweeper.dataBytes(
-                storage,
-                needed.or(young::contains)
-                        .or(kept::contains)
-                        .or(swept)
-                        .or(id -> owners.contains(id.owner()))
-                        .negate());
-        if (strayBytes > 0) {
+        Predicate<ObjectId> stray = needed.or(young::contains)
+                .or(kept::contains)
+                .or(swept)
+                .or(id -> owners.contains(id.owner()))
+                .negate();
+        long strayBytes = FileSweeper.dataBytes(storage, stray);
+        if (strayBytes > 0 || hasObject(stray.and(id -> id.owner() == ObjectId.NO_OWNER))) {
             holders.add(
                     new Holder(
                             Holder.Kind.UNCOMMITTED_FILES,
@@ -251,6 +250,13 @@ public final class Purge {
                 .computedColumns()
                 .forEach(column -> staleCells(retained.latest(), column).ifPresent(holders::add));
         return holders;
+    }
+
+    /** A commit that has failed leaves its nodes, with the bounds of values that may have been erased since. */
+    private boolean hasObject(Predicate<ObjectId> test) {
+        try (Stream<String> names = storage.store().list(storage.layout().objects())) {
+            return names.flatMap(name -> ObjectId.parse(name).stream()).anyMatch(test);
+        }
     }
 
     /** A predicate is in one root alone. Any other residue that begins after the first version came from a file that was dropped with it. */
