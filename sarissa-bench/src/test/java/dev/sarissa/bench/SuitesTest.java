@@ -71,17 +71,8 @@ class SuitesTest {
     /** The suite's other rows need an S3 server, or a JVM for each measurement. */
     @Test
     void localRowsOfTheCorpusRunForEachColumn() throws IOException {
-        ByteArrayOutputStream progress = new ByteArrayOutputStream();
-        PrintStream out = new PrintStream(progress, true, UTF_8);
-        Runner runner = new Runner(
-                new SuiteSettings(
-                        0.0005, 2, List.of(), directory, null, TableOptions.defaults(), false, false, List.of()),
-                out);
+        List<Line> lines = runWithoutFailure("corpus-scan", "corpus-take", "corpus-size", "corpus-append");
 
-        List<Line> lines = runner.run(
-                BenchMain.select(List.of("corpus-scan", "corpus-take", "corpus-size", "corpus-append")), out);
-
-        assertThat(runner.failures()).as(progress.toString(UTF_8)).isEmpty();
         assertThat(lines).hasSize(6 * 5);
     }
 
@@ -89,16 +80,8 @@ class SuitesTest {
     @Test
     void readsAndWritesRunFromPython() throws IOException {
         assumeTrue(launcherIsBuilt(), "Run ./sarissa first, which would otherwise rebuild the jars that are in use.");
-        ByteArrayOutputStream progress = new ByteArrayOutputStream();
-        PrintStream out = new PrintStream(progress, true, UTF_8);
-        Runner runner = new Runner(
-                new SuiteSettings(
-                        0.0005, 2, List.of(), directory, null, TableOptions.defaults(), false, false, List.of()),
-                out);
+        List<Line> lines = runWithoutFailure("py-reads", "py-writes");
 
-        List<Line> lines = runner.run(BenchMain.select(List.of("py-reads", "py-writes")), out);
-
-        assertThat(runner.failures()).as(progress.toString(UTF_8)).isEmpty();
         assertThat(lines).hasSize(6 * 4 + 1);
         assertThat(directory).isEmptyDirectory();
     }
@@ -169,5 +152,19 @@ class SuitesTest {
                     .isEqualTo(3);
             assertThat(table.verify().problems()).isEmpty();
         }
+    }
+
+    private List<Line> runWithoutFailure(String... rows) throws IOException {
+        ByteArrayOutputStream progress = new ByteArrayOutputStream();
+        PrintStream out = new PrintStream(progress, true, UTF_8);
+        Runner runner = new Runner(
+                new SuiteSettings(
+                        0.0005, 2, List.of(), directory, null, TableOptions.defaults(), false, false, List.of()),
+                out);
+
+        List<Line> lines = runner.run(BenchMain.select(List.of(rows)), out);
+
+        assertThat(runner.failures()).as(progress.toString(UTF_8)).isEmpty();
+        return lines;
     }
 }
