@@ -25,8 +25,13 @@ class Maintenance(Handle):
         max_source_bytes: int | None = None,
         min_deleted_share: float | None = None,
         fold_columns: Sequence[str] | None = None,
+        tasks_per_commit: int | None = None,
+        threads: int | None = None,
+        dry_run: bool = False,
     ) -> CompactionReport:
-        """Merges small fragments, drops deleted rows and folds patches. Running jobs lose nothing.
+        """Merges small fragments, frees the space of deleted rows and dropped columns, and folds patches.
+
+        Running jobs lose nothing. A long run commits its finished work once a minute.
 
         Args:
             target_rows: The most rows in a new fragment. By default, 1,048,576.
@@ -36,6 +41,9 @@ class Maintenance(Handle):
             max_source_bytes: The most bytes to rewrite.
             min_deleted_share: Rewrites a large fragment only once this share of its rows is deleted.
             fold_columns: Folds the patches of these columns alone. No row moves, and no other column is rewritten.
+            tasks_per_commit: Commits after every so many tasks too.
+            threads: How many tasks run at once. By default, one for each processor.
+            dry_run: Reports what it would do, and changes nothing.
         """
         with waiting(f"Compacting {self.name}"):
             reply = self._action(
@@ -47,6 +55,9 @@ class Maintenance(Handle):
                 max_source_bytes=max_source_bytes,
                 min_deleted_share=min_deleted_share,
                 fold_columns=optional_names(fold_columns),
+                tasks_per_commit=tasks_per_commit,
+                threads=threads,
+                dry_run=dry_run,
             )
         return report(CompactionReport, reply)
 

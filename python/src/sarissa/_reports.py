@@ -147,11 +147,13 @@ class CompactionReport:
         version: The table's version afterwards.
         fragments_removed: The fragments that it replaced.
         fragments_added: The fragments that it wrote in their place.
+        tasks: The groups of fragments that it rewrote, and the fragments in which it folded patches.
     """
 
     version: int
     fragments_removed: int
     fragments_added: int
+    tasks: int
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ import java.util.Collection;
 import java.util.stream.Stream;
 
 /**
- * Merges small fragments, drops deleted rows and folds patches. It is safe beside every other operation: deletes,
- * updates and staged work follow their rows to the new fragments.
+ * Merges small fragments of like size, frees the space of deleted rows and dropped columns, and folds patches. It is safe beside
+ * every other operation: deletes, updates and staged work follow their rows to the new fragments.
  */
 public interface Compaction {
     /** Streams the tasks. Planning reserves and changes nothing. */
@@ -15,13 +15,13 @@ public interface Compaction {
     /** Commits results in one version. A result whose fragments another compaction has rewritten is dropped. */
     CompactionReport commit(Collection<Result> results);
 
-    /** Plans, executes on a thread pool, and commits. */
+    /** The totals of the plan, at the version that it reads. */
+    CompactionReport dryRun();
+
+    /** Plans and executes on a thread pool. It commits the finished tasks once a minute, at the end, and before it reports a failure. */
     CompactionReport run();
 
-    /**
-     * The same on other machines. They get at most 10,000 tasks or 200,000 source fragments at once, unless {@link
-     * CompactionOptions#withTasksPerCommit} gives another number of tasks, and each such group is one commit.
-     */
+    /** The same on other machines, which get about a minute of work at once, and at most 10,000 tasks or 200,000 source fragments. */
     CompactionReport run(WorkerPool workers);
 
     /** Fragments to rewrite together. A task carries all that a worker needs, so it reads no manifest. */

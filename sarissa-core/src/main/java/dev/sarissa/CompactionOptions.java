@@ -20,7 +20,7 @@ public final class CompactionOptions implements Serializable {
 
     private CompactionOptions() {}
 
-    /** Targets of 1,048,576 rows and 4 GiB, no limits, a thread for each processor, and one commit. */
+    /** Targets of 1,048,576 rows and 4 GiB, no limits, and a thread for each processor. */
     public static CompactionOptions defaults() {
         return new CompactionOptions();
     }
@@ -63,7 +63,7 @@ public final class CompactionOptions implements Serializable {
         return with(next -> next.threads = (int) Require.between("Threads", count, 1, 4096));
     }
 
-    /** Makes {@link Compaction#run} commit after every so many tasks, so that a killed run keeps its finished work. */
+    /** Makes {@link Compaction#run} commit after every so many tasks, as well as once a minute. */
     public CompactionOptions withTasksPerCommit(int tasks) {
         return with(next -> next.tasksPerCommit = (int) Require.positive("Tasks per commit", tasks));
     }

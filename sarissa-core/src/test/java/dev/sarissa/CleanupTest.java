@@ -11,6 +11,9 @@ import dev.sarissa.internal.storage.Faults;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.TableFixture;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -185,5 +188,58 @@ class CleanupTest {
                 .cleanup(Duration.ofDays(1));
         assertThat(reads).hasSizeGreaterThan(100);
         assertThat(reads.values()).containsOnly(1);
+    }
+
+    @Test
+    void aTagKeepsNoDeadEntriesAndStillServesAsABase() {
+        Table table = fixture.create(8);
+        table.tag("first", 1);
+        long address = Longs.byId(table.latest(), Scan.ROW_ADDRESS).get(5L);
+        fixture.set(table, "x", -1, "id = 2");
+        table.delete("id = 3");
+        List<Long> sizes = new ArrayList<>();
+        for (int round = 0; round < 60; round++) {
+            table.append(fixture.rows(8 + round, 1));
+            table.publish(fixture.stageTenTimesX(table, "y"));
+            TableFixture.compact(table, 1000);
+            fixture.advance(Duration.ofDays(1));
+            table.cleanup(Duration.ZERO);
+            sizes.add(fixture.paths("_sarissa").stream()
+                    .mapToLong(path -> fixture.store.size(path).orElseThrow())
+                    .sum());
+        }
+        assertThat(Collections.max(sizes.subList(45, 60))).isLessThan(Collections.max(sizes.subList(10, 25)) * 5 / 4);
+
+        assertThat(table.rowMap(1).translate(new long[] {address, 3}))
+                .containsExactly(Longs.byId(table.latest(), Scan.ROW_ADDRESS).get(5L), RowMap.DELETED);
+        assertThat(table.changes(1).summary().columnsWritten()).containsExactly("x");
+        table.restore(1, List.of("x"));
+        assertThat(Longs.byId(table.latest(), "x")).isEqualTo(Longs.expected(68, id -> id, 3));
+    }
+
+    @Test
+    void oneCommitFromAClockThatIsAMonthAheadStopsNoCleanup() {
+        Table table = fixture.create(4);
+        fixture.advance(Duration.ofDays(30));
+        table.append(fixture.rows(4, 1));
+        fixture.advance(Duration.ofDays(-30));
+        for (int day = 0; day < 10; day++) {
+            table.append(fixture.rows(5 + day, 1));
+            fixture.advance(Duration.ofDays(1));
+        }
+        Instant third = table.version(3).time();
+        assertThat(Duration.between(table.version(1).time(), third)).isLessThan(Duration.ofMinutes(1));
+        assertThat(table.asOf(third.plus(Duration.ofHours(25))).version()).isEqualTo(4);
+        assertThat(table.cleanup(Duration.ofDays(7)).oldestVersion()).isEqualTo(6);
+    }
+
+    @Test
+    void aCommitFromAClockThatIsAMonthBehindExpiresNothingEarly() {
+        Table table = fixture.create(4);
+        table.append(fixture.rows(4, 1));
+        fixture.advance(Duration.ofDays(-30));
+        table.append(fixture.rows(5, 1));
+        fixture.advance(Duration.ofDays(30));
+        assertThat(table.cleanup(Duration.ofDays(7)).oldestVersion()).isEqualTo(1);
     }
 }

@@ -247,16 +247,16 @@ class CommitTest {
         List<List<String>> marks = new ArrayList<>();
         Table starved = fixture.open(onRootPut(put -> {
             marks.add(fixture.paths("/turn-"));
-            if (put <= 3) {
+            if (put <= 2) {
                 rival.appendEmpty(1, ONE_ROW);
             }
             return Fault.NONE;
         }));
         starved.addColumn(Longs.field("a"));
-        assertThat(marks).extracting(List::size).containsExactly(0, 0, 0, 1);
+        assertThat(marks).extracting(List::size).containsExactly(0, 0, 1);
         assertThat(fixture.paths("/turn-")).isEmpty();
 
-        fixture.store.put(marks.get(3).get(0), new byte[0]);
+        fixture.store.put(marks.get(2).get(0), new byte[0]);
         Instant before = rival.latest().time();
         rival.appendEmpty(1, ONE_ROW);
         assertThat(rival.latest().time()).as("the lease of a dead writer").isAfter(before.plusSeconds(1));

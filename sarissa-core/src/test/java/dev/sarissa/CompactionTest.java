@@ -16,6 +16,7 @@ import dev.sarissa.internal.storage.object.Bounds;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.TableFixture;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -151,16 +152,41 @@ class CompactionTest {
     }
 
     @Test
-    void aKilledRunKeepsTheGroupsThatItCommitted() {
+    void aRunThatMeetsAStoreErrorCommitsItsFinishedTasks() {
         fixture.create(80);
         AtomicInteger files = new AtomicInteger();
-        Table dying = fixture.open(
+        Table failing = fixture.open(
                 (call, path) -> call == Faults.Operation.PUT && path.endsWith(".lance") && files.incrementAndGet() > 3
                         ? Faults.Fault.FAIL
                         : Faults.Fault.NONE);
+        assertThatThrownBy(failing.compaction(TO_SIXTEEN.withThreads(1))::run).isInstanceOf(StorageException.class);
+        assertThat(compact(fixture.open(), 16)).isEqualTo(new CompactionReport(3, 2, 8, 2));
+    }
+
+    @Test
+    void aKilledRunKeepsTheGroupsThatItCommitted() {
+        fixture.create(80);
+        AtomicInteger files = new AtomicInteger();
+        Table dying = fixture.open((call, path) -> {
+            files.addAndGet(call == Faults.Operation.PUT && path.endsWith(".lance") ? 1 : 0);
+            return files.get() > 3 ? Faults.Fault.FAIL : Faults.Fault.NONE;
+        });
         assertThatThrownBy(dying.compaction(TO_SIXTEEN.withThreads(1).withTasksPerCommit(2))::run)
                 .isInstanceOf(StorageException.class);
         assertThat(compact(fixture.open(), 16)).isEqualTo(new CompactionReport(3, 3, 12, 3));
+    }
+
+    @Test
+    void aLongRunCommitsOnceAMinute() {
+        fixture.create(160);
+        Table slow = fixture.open((call, path) -> {
+            fixture.advance(Duration.ofSeconds(call == Faults.Operation.PUT && path.endsWith(".lance") ? 25 : 0));
+            return Faults.Fault.NONE;
+        });
+        Compaction compaction = slow.compaction(TO_SIXTEEN.withThreads(1));
+        assertThat(compaction.dryRun()).isEqualTo(new CompactionReport(1, 10, 40, 10));
+        assertThat(compaction.run()).isEqualTo(new CompactionReport(5, 10, 40, 10));
+        assertThat(Longs.values(slow.latest().scan())).isSorted();
     }
 
     @Test

@@ -42,6 +42,7 @@ public final class BenchMain implements Callable<Integer> {
             ColumnFill.SUITE,
             Commits.SUITE,
             Maintenance.SUITE,
+            Upkeep.SUITE,
             Refreshes.SUITE,
             Histories.SUITE,
             ReadProbes.SUITE,

@@ -47,6 +47,7 @@ final class DistantWriters {
                     new Suite.Row("threads", DistantWriters::threads),
                     new Suite.Row("staging", DistantWriters::staging),
                     new Suite.Row("publishers", DistantWriters::publishers),
+                    new Suite.Row("appenders", DistantWriters::independentAppenders),
                     new Suite.Row("postgres", DistantWriters::postgres),
                     new Suite.Row("depth", DistantWriters::depth),
                     new Suite.Row("s3", LoopbackS3::run)));
@@ -71,9 +72,14 @@ final class DistantWriters {
     }
 
     /** What some writers did: all their steps, and the sum of their rates once they were warm. */
-    private record Tally(long steps, double rate, long fewest) implements Serializable {
+    private record Tally(long steps, double rate, double worstSeconds) implements Serializable {
+        @Override
+        public String toString() {
+            return "%s changes/s, worst wait %s, no failure".formatted(Text.number(rate), Text.seconds(worstSeconds));
+        }
+
         Tally plus(Tally other) {
-            return new Tally(steps + other.steps, rate + other.rate, Math.min(fewest, other.fewest));
+            return new Tally(steps + other.steps, rate + other.rate, Math.max(worstSeconds, other.worstSeconds));
         }
     }
 
@@ -83,12 +89,13 @@ final class DistantWriters {
         Workers.run(writers.size(), writers.iterator(), step -> {
             long steps = 0;
             long counted = 0;
+            Stopwatch waits = new Stopwatch();
             for (long now = 0; now < toMillis; steps++) {
-                step.run();
+                waits.run(step);
                 now = System.currentTimeMillis();
                 counted += now >= fromMillis && now < toMillis ? 1 : 0;
             }
-            tallies.add(new Tally(steps, counted * 1000.0 / (toMillis - fromMillis), counted));
+            tallies.add(new Tally(steps, counted * 1000.0 / (toMillis - fromMillis), waits.max()));
         });
         return tallies.stream().reduce(Tally::plus).orElseThrow();
     }
@@ -136,9 +143,32 @@ final class DistantWriters {
         int millis = bench.scaled(24_000, 15_000);
         Tally tally = bench.measure(HEAP_MIB, () -> jobWriters(10, millis, true));
         return List.of(new Line(SIMULATED + "ten independent writers, a column each, publishing")
-                .sarissa("%s commits/s, no failure; the slowest writer made %d in %d s"
-                        .formatted(Text.number(tally.rate()), tally.fewest(), millis / 1000))
-                .target("each makes progress", tally.fewest() > 0));
+                .sarissa(tally)
+                .target("≥ 6 changes/s", tally.rate() >= 6)
+                .target("worst wait ≤ 5 s", tally.worstSeconds() <= 5));
+    }
+
+    private static List<Line> independentAppenders(Bench bench) {
+        int millis = bench.scaled(18_000, 9000);
+        int writers = bench.scaled(100, 10);
+        Tally tally = bench.measure(HEAP_MIB, () -> {
+            MemoryStore store = new MemoryStore(LOCATION);
+            List<Session> sessions =
+                    Stream.generate(() -> distant(store)).limit(writers).toList();
+            try (Session near = session(any -> store)) {
+                Table table = near.createTable(LOCATION, Synthetic.schema(1));
+                Queue<Runnable> steps = new ConcurrentLinkedQueue<>();
+                Workers.run(writers, sessions.iterator(), own -> steps.addAll(appenders(own.open(LOCATION), 1)));
+                Tally done = repeatAfterWarmUp(List.copyOf(steps), millis);
+                Check.equal("Fragments", table.latest().fragmentCount(), done.steps());
+                return done;
+            } finally {
+                sessions.forEach(Session::close);
+            }
+        });
+        return List.of(new Line(SIMULATED + writers + " independent writers, appending")
+                .sarissa(tally)
+                .target("≥ 40 changes/s", tally.rate() >= 40));
     }
 
     /** Each writer has a session of its own. They stage results of one job, or each publishes those of its own. */

@@ -62,7 +62,7 @@ final class ParallelColumns {
                         .target("worst wait < 1 s", shared.worstSeconds() < 1),
                 new Line("the same with a session for each thread, as separate processes have")
                         .sarissa(apart)
-                        .speed("Lance", lanceSeconds, 1 / apart.perSecond()));
+                        .speed("Lance", lanceSeconds, 1 / apart.perSecond(), 40));
     }
 
     private static Rate sarissa(Bench bench, int sessions, int fragmentsEach) {

@@ -43,6 +43,7 @@ class SuitesTest {
                 "backfill",
                 "commits",
                 "maintenance",
+                "upkeep",
                 "computed",
                 "keys",
                 "reads",
@@ -63,7 +64,7 @@ class SuitesTest {
         assertThat(runner.failures()).as(progress.toString(UTF_8)).isEmpty();
         assertThat(lines).hasSizeGreaterThanOrEqualTo(suite.rows().size());
         assertThat(lines.stream().flatMap(line -> line.missed().stream()))
-                .allMatch(target -> target.matches(".*(the time|the bytes|worst wait|the heap).*"))
+                .allMatch(target -> target.matches(".*(the time|the bytes|worst wait|the heap|CPU).*"))
                 .doesNotContain("≤ 3× the bytes");
         assertThat(directory).isEmptyDirectory();
     }

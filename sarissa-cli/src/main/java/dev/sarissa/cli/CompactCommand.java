@@ -6,9 +6,7 @@ import dev.sarissa.CompactionReport;
 import dev.sarissa.Table;
 import dev.sarissa.sql.value.Texts;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -28,6 +26,12 @@ final class CompactCommand extends TableAction {
             converter = Units.Size.class,
             description = "The most bytes in a new fragment. Default: 4GiB.")
     private long targetBytes = DEFAULTS.targetBytes();
+
+    @Option(
+            names = "--min-deleted-share",
+            paramLabel = "SHARE",
+            description = "Rewrite a fragment for its deleted rows only from this share on, from 0 to 1. Default: 0.")
+    private double minDeletedShare = DEFAULTS.minDeletedShare();
 
     @Option(names = "--max-source-fragments", paramLabel = "N", description = "Rewrite at most N fragments.")
     private long maxSourceFragments = DEFAULTS.maxSourceFragments();
@@ -51,7 +55,7 @@ final class CompactCommand extends TableAction {
     @Option(
             names = "--tasks-per-commit",
             paramLabel = "N",
-            description = "Commit after every N tasks, so that a killed run keeps its work.")
+            description = "Commit after every N tasks, as well as once a minute.")
     private int tasksPerCommit = DEFAULTS.tasksPerCommit();
 
     @Option(names = "--threads", paramLabel = "N", description = "Default: one for each processor.")
@@ -64,13 +68,14 @@ final class CompactCommand extends TableAction {
     void run(Context context, Table table) {
         Compaction compaction = table.compaction(DEFAULTS.withTargetRows(targetRows)
                 .withTargetBytes(targetBytes)
+                .withMinDeletedShare(minDeletedShare)
                 .withMaxSourceFragments(maxSourceFragments)
                 .withMaxSourceRows(maxSourceRows)
                 .withMaxSourceBytes(maxSourceBytes)
                 .withFoldColumns(foldColumns)
                 .withTasksPerCommit(tasksPerCommit)
                 .withThreads(threads));
-        CompactionReport summary = dryRun ? planned(compaction, table.latest().version()) : compaction.run();
+        CompactionReport summary = dryRun ? compaction.dryRun() : compaction.run();
         context.field("version", summary.version())
                 .field("tasks", summary.tasks())
                 .field("fragments_removed", summary.fragmentsRemoved())
@@ -86,19 +91,5 @@ final class CompactCommand extends TableAction {
                                         Units.number(summary.fragmentsAdded()),
                                         Texts.count(summary.tasks(), "task"),
                                         summary.version()));
-    }
-
-    private static CompactionReport planned(Compaction compaction, long version) {
-        long tasks = 0;
-        long removed = 0;
-        long added = 0;
-        try (Stream<Compaction.Task> plan = compaction.plan()) {
-            for (Iterator<Compaction.Task> each = plan.iterator(); each.hasNext(); tasks++) {
-                Compaction.Task task = each.next();
-                removed += task.movesRows() ? task.sourceFragments() : 0;
-                added += task.newFragments();
-            }
-        }
-        return new CompactionReport(version, tasks, removed, added);
     }
 }

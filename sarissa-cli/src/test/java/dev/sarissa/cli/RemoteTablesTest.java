@@ -5,8 +5,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.luben.zstd.Zstd;
-import dev.sarissa.internal.metadata.Identity;
-import dev.sarissa.internal.metadata.Layout;
 import dev.sarissa.internal.storage.Stores;
 import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.testing.Service;
@@ -166,24 +164,6 @@ class RemoteTablesTest {
         String text = new String(object, ISO_8859_1);
         int frame = text.indexOf("(\u00b5/\u00fd");
         return frame < 0 ? text : text + new String(Zstd.decompressFrame(object, frame), ISO_8859_1);
-    }
-
-    @Test
-    void aLongQueueOfOtherProcessesBringsAdviceOnce() throws IOException {
-        String table = "s3://tables/busy";
-        text("create", table, csv(dir, 0, 1));
-        assertThat(shell.run("column", "add", table, "a", "BIGINT").err()).isEmpty();
-        ObjectStore store = stores.open(table);
-        String marks = new Layout(Identity.read(store).orElseThrow()).markers();
-        for (int ticket = 0; ticket < 6; ticket++) {
-            store.put(marks + "/turn-" + ticket + "-1-1", new byte[1]);
-        }
-        Run run = shell.run("delete", table, "--where", "id = 0");
-        assertThat(run.status()).isZero();
-        assertThat(run.err())
-                .startsWith("warning: Commits to " + table)
-                .contains("sarissa coordinator")
-                .hasLineCount(1);
     }
 
     @Test

@@ -53,7 +53,7 @@ public final class SampleTable {
 
     private static final String FOLDER = "table/";
     private static final int KIND_AT = 5;
-    private static final String KIND_CODES = "IRNSBMJCZWPK";
+    private static final String KIND_CODES = "IRNSBMJCZWPTK";
     private static final Map<ObjectKind, List<Stored>> OBJECTS = FILES.keySet().stream()
             .filter(name -> name.startsWith(FOLDER + Layout.DIRECTORY) && FILES.get(name)[3] == 'A')
             .map(Stored::of)

@@ -9,6 +9,7 @@ import dev.sarissa.internal.file.lance.LanceFormat;
 import dev.sarissa.internal.storage.Faults.Fault;
 import dev.sarissa.internal.storage.Faults.Operation;
 import dev.sarissa.internal.storage.FaultyStore;
+import dev.sarissa.internal.storage.StoreWrapper;
 import dev.sarissa.internal.storage.runtime.Environment;
 import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.testing.ArrowIpcFormat;
@@ -18,6 +19,7 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
@@ -56,7 +58,8 @@ final class Machine implements Environment {
         this.skewMillis = skewMillis;
         dice = simulation.dice;
         store = new FaultyStore(new WatchedStore(simulation.store, (path, content) -> {}, this::created), this::choose);
-        ObjectStore watched = new WatchedStore(store, this::sending, (path, content) -> {});
+        ObjectStore watched = new WatchedStore(
+                simulation.shared == null ? new UnreadTickets(store) : store, this::sending, (path, content) -> {});
         ObjectStore reached = simulation.setting == Simulation.Setting.NEAR_STORE ? watched : new DistantStore(watched);
         coordinator = new MemoryCoordinator(simulation.coordinator, this::choose, content -> sending("", content));
         long cacheBytes = caches ? CACHE_BYTES : 0;
@@ -64,6 +67,14 @@ final class Machine implements Environment {
                 SessionOptions.defaults().withCacheBytes(cacheBytes),
                 new Engine.Parts(
                         this, ignored -> reached, allocator -> format(allocator, cacheBytes), List.of(coordinator)));
+    }
+
+    /** The oracle follows one change in a version. So its writers offer their changes, and withdraw them, but find none to take. */
+    private record UnreadTickets(ObjectStore delegate) implements StoreWrapper {
+        @Override
+        public Optional<byte[]> read(String path) {
+            return path.contains("/turn-") ? Optional.empty() : delegate.read(path);
+        }
     }
 
     private DataFormat format(Supplier<BufferAllocator> allocator, long cacheBytes) {
@@ -111,6 +122,9 @@ final class Machine implements Environment {
         Profile profile = simulation.profile;
         simulation.journal.trace(path.hashCode() + operation.ordinal());
         simulation.scheduler.advance(1);
+        if (simulation.shared != null) {
+            sleep(dice.between(1, 8)); // Writers collide only if others act during each request.
+        }
         // Conditional puts are few, and are where races and doubts begin.
         boolean decisive = operation == Operation.PUT_IF_ABSENT;
         int boost = decisive ? 6 * profile.size().pace : 1;

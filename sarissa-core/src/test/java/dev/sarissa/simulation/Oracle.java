@@ -179,7 +179,7 @@ final class Oracle {
         if (entry.changes().get(0).detail().equals("ended jobs")) {
             journal.count("cleanup: completed by a job's caller", intent.operation.equals(operation) ? 0 : 1);
             generationFloorRaised(version);
-        } else if (!operation.equals("reserve")) {
+        } else if (!operation.equals("reserve") && !operation.equals("withdraw")) {
             check(
                     List.of(intent.operation.split(" or ", -1)).contains(operation),
                     () -> "A " + intent.operation + " landed as " + operation);

@@ -89,6 +89,12 @@ record Profile(
         return new Profile(size, actors, steps, merging, pauseChance, faultChance, skewMillis);
     }
 
+    /** The same faults among so many writers that they mostly queue. */
+    Profile withCrowd(Dice dice) {
+        return new Profile(
+                size, dice.between(5, 8), steps, List.of(), Math.max(0.04, pauseChance), faultChance, skewMillis);
+    }
+
     static Profile draw(Size size, Dice dice) {
         if (size == Size.CHURNING) {
             List<Action> deck = List.of(Action.BEGIN, Action.RETIRE, Action.RETIRE, Action.CLEANUP);

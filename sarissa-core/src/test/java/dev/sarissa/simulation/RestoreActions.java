@@ -161,7 +161,10 @@ final class RestoreActions {
                 continue;
             }
             check(
-                    id != target || then.epoch != next.epoch || isWrittenSince(next, key, id),
+                    id != target
+                            || then.epoch != next.epoch
+                            || then.version < oracle.floor()
+                            || isWrittenSince(next, key, id),
                     () -> "A restore wrote row " + key + ", which nobody had written");
             next.write(key, target, Cause.UPDATE, earlier.serial(), null);
             written.add(key);

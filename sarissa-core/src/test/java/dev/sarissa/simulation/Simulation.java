@@ -65,6 +65,9 @@ final class Simulation {
 
     Oracle oracle;
 
+    /** Is set in the histories in which writers land one another's changes. Those have no oracle. */
+    final SharedCommits shared;
+
     private final Set<ByteBuffer> definitions = new HashSet<>();
     private final Map<Long, Intent> aboveGap = new HashMap<>();
     private final long seed;
@@ -86,12 +89,16 @@ final class Simulation {
         dice = new Dice(seed);
         Profile drawn = Profile.draw(Profile.Size.of(seed), dice);
         hasComputedColumns = seed % 3 == 0
+                && seed % 20 != 15
                 && setting != Setting.COORDINATOR
                 && drawn.size().pace == 1
                 && drawn.size() != Profile.Size.CHURNING;
         boolean mergesRace = !hasComputedColumns && (seed % 20 == 11 || seed % 100 == 47);
         reusesKeys = hasComputedColumns || mergesRace;
-        if (hasComputedColumns) {
+        shared = seed % 20 == 15 && setting != Setting.COORDINATOR ? new SharedCommits(this) : null;
+        if (shared != null) {
+            profile = drawn.withCrowd(dice);
+        } else if (hasComputedColumns) {
             profile = seed % 15 == 0 ? drawn.withRestoredColumns(dice) : drawn.withComputedColumns();
         } else {
             profile = mergesRace ? drawn.withRacingMerges() : drawn;
@@ -119,6 +126,10 @@ final class Simulation {
         journal.count("histories: with Lance files and nested types", realFiles ? 1 : 0);
         journal.count("histories: with computed columns", hasComputedColumns ? 1 : 0);
         try (Session observer = new Machine(this, 0, true).session()) {
+            if (shared != null) {
+                shared.run(observer);
+                return;
+            }
             TableOptions options = TableOptions.defaults()
                     .withMaxNodeBytes(dice.pick(List.of(256, 256, 1024)))
                     .withMaxChildrenPerNode(4);
@@ -184,7 +195,11 @@ final class Simulation {
     void created(String path, ByteBuffer content, Intent intent) {
         createdPaths.add(path);
         journal.guard(() -> {
-            if (path.contains("/versions/")) {
+            if (shared != null) {
+                if (path.contains("/versions/")) {
+                    shared.rootStored(Long.parseLong(path.substring(path.lastIndexOf('/') + 1)));
+                }
+            } else if (path.contains("/versions/")) {
                 rootStored(Long.parseLong(path.substring(path.lastIndexOf('/') + 1)), intent);
             } else if (path.contains("/jobs/") && definitions.add(content)) {
                 intent.onDefined.get().ifPresent(oracle::begun);

@@ -52,7 +52,9 @@ class SimulationTest {
                         "purges: erased values searched for",
                         "restores: cells made unwritten again",
                         "restores: dropped columns brought back",
-                        "restores: other definitions");
+                        "restores: other definitions",
+                        "shared: changes beside another writer's",
+                        "shared: offers withdrawn");
     }
 
     @Test

@@ -20,6 +20,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -126,14 +127,16 @@ public final class ArrowIpcFormat implements DataFormat {
         }
 
         @Override
-        public int columnCount(DataFile file) {
+        public List<Long> columnBytes(DataFile file) {
             ByteArrayOutputStream content = new ByteArrayOutputStream();
             Checksums.readChecked(store, file, Runnable::run, content::writeBytes);
             ReadChannel in = new ReadChannel(Channels.newChannel(new ByteArrayInputStream(content.toByteArray())));
-            int columns = 0;
-            for (; in.bytesRead() < content.size() - padding; columns++) {
+            List<Long> columns = new ArrayList<>();
+            while (in.bytesRead() < content.size() - padding) {
                 try {
+                    long start = in.bytesRead();
                     MessageSerializer.deserializeRecordBatch(in, allocator()).close();
+                    columns.add(in.bytesRead() - start);
                 } catch (IOException e) {
                     throw new UncheckedIOException(e);
                 }

@@ -1,7 +1,10 @@
 package dev.sarissa.internal.commit;
 
 import dev.sarissa.internal.metadata.Effect;
+import dev.sarissa.internal.metadata.TableStorage;
+import dev.sarissa.internal.storage.object.Encoder;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An intent with preconditions. It may be applied many times, to different states and on any thread. So it reaches the store
@@ -17,6 +20,11 @@ public interface Change {
 
     /** Checks the preconditions against the draft and edits it. If it throws, the draft is discarded. */
     Effect applyTo(Draft draft);
+
+    /** The change in the form in which a {@link ChangeReader} of another process takes it, or null if it has none. */
+    default @Nullable Encoder encode(TableStorage storage) {
+        return null;
+    }
 
     /** A change that needs no class of its own. */
     static Change of(Operation operation, String detail, Function<Draft, Effect> edit) {

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * The identity of a change. The table remembers it with the result, which is how a writer recognises its own commit
@@ -68,20 +69,23 @@ public record ChangeKey(String text, long slot, long check, boolean generated) {
     }
 
     Optional<KeyRecord> find(State state, Operation operation) {
-        for (KeyRecord record : bucket(state)) {
-            if (record.check() == check) {
-                if (!record.operation().equals(operation.label())) {
-                    throw new InvalidInputException(
-                            "The key '%s' belongs to the %s in version %d. Give each change a key of its own."
-                                    .formatted(text, record.operation(), record.version()));
-                }
-                return Optional.of(record);
+        return records(state).findFirst().map(record -> {
+            if (!record.operation().equals(operation.label())) {
+                throw new InvalidInputException(
+                        "The key '%s' belongs to the %s in version %d. Give each change a key of its own."
+                                .formatted(text, record.operation(), record.version()));
             }
-        }
-        return Optional.empty();
+            return record;
+        });
     }
 
-    State recordIn(State state, Operation operation, Outcome outcome, long timeMillis, Supplier<ObjectId> ids) {
+    /** Its record, if there is one. */
+    Stream<KeyRecord> records(State state) {
+        return bucket(state).stream().filter(record -> record.check() == check);
+    }
+
+    State recordIn(
+            State state, Operation operation, Outcome outcome, long timeMillis, long offer, Supplier<ObjectId> ids) {
         List<KeyRecord> records = new ArrayList<>(bucket(state));
         records.add(new KeyRecord(
                 check,
@@ -89,7 +93,8 @@ public record ChangeKey(String text, long slot, long check, boolean generated) {
                 outcome.version(),
                 timeMillis,
                 outcome.effect(),
-                state.header().epoch()));
+                state.header().epoch(),
+                offer));
         TreeWriter<List<KeyRecord>> keys =
                 new TreeWriter<>(state.keys(), state.header().config().minorShape(), ids);
         keys.set(slot, List.copyOf(records));

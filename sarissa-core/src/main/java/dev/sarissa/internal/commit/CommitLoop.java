@@ -1,43 +1,43 @@
 package dev.sarissa.internal.commit;
 
-import dev.sarissa.InvalidInputException;
+import dev.sarissa.CorruptTableException;
 import dev.sarissa.StorageException;
-import dev.sarissa.Version;
+import dev.sarissa.internal.commit.Markers.Ticket;
 import dev.sarissa.internal.metadata.CoordinatorConfig;
-import dev.sarissa.internal.metadata.Effect;
-import dev.sarissa.internal.metadata.FormatFeatures;
-import dev.sarissa.internal.metadata.KeyRecord;
 import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.State;
 import dev.sarissa.internal.metadata.TableStorage;
-import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.storage.runtime.Environment;
+import dev.sarissa.internal.storage.runtime.Parallel;
 import dev.sarissa.spi.PutResult;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
-/** Lands a group of changes as one version: validate against the latest root, build the next, put it if absent. */
+/** Lands a group of changes as one version: validate against the latest root, build the next, put it if absent. Writers that
+ * keep losing queue, and the first in the queue lands the changes that the others' tickets carry beside its own. */
 final class CommitLoop {
     private static final int ATTEMPTS_MAX = 200;
-    private static final int LOSSES_BEFORE_TICKET = 3;
-    private static final int DETAIL_LENGTH_MAX = 200;
+    private static final int LOSSES_BEFORE_TICKET = 2;
+    private static final int GUEST_TICKETS_MAX = 256;
 
     private final TableStorage storage;
     private final Environment environment;
     private final RootLog log;
     private final Coordination coordination;
     private final StoreProtocol store;
+    private final TicketContent content;
     private TicketQueue tickets;
     private long attemptMillis;
 
-    CommitLoop(TableStorage storage, RootLog log, Coordination coordination) {
+    CommitLoop(TableStorage storage, RootLog log, Coordination coordination, TicketContent content) {
         this.storage = storage;
         this.log = log;
         this.coordination = coordination;
+        this.content = content;
         environment = storage.environment();
         store = new StoreProtocol(storage, log);
         tickets = new TicketQueue(store, environment);
@@ -54,13 +54,18 @@ final class CommitLoop {
             for (int attempt = 0; attempt < ATTEMPTS_MAX; attempt++) {
                 followProtocol();
                 boolean queued = attempt >= LOSSES_BEFORE_TICKET
-                        || tickets.othersAreWaiting()
+                        || tickets.isBusy()
                         || group.stream().anyMatch(PendingChange::needsTicket);
                 if (queued) {
-                    tickets.await(attemptMillis
-                            + group.stream()
-                                    .mapToLong(pending -> pending.draftMillis)
-                                    .sum());
+                    tickets.await(
+                            attemptMillis
+                                    + group.stream()
+                                            .mapToLong(pending -> pending.draftMillis)
+                                            .sum(),
+                            () -> tickets.protocol() == store ? content.offer(group) : null);
+                    if (haveBeenTaken(group)) {
+                        return;
+                    }
                 }
                 if (attempt(group, queued || attempt > 0)) {
                     return;
@@ -69,9 +74,29 @@ final class CommitLoop {
             throw new StorageException("The commit to %s lost %d races to writers that take no tickets."
                     .formatted(storage.location(), ATTEMPTS_MAX));
         } catch (RuntimeException e) {
-            group.forEach(pending -> pending.fail(e));
+            for (PendingChange pending : group) {
+                pending.isOfferOver = false;
+                pending.fail(e);
+            }
         } finally {
-            tickets.release();
+            tickets.release(List.of());
+        }
+    }
+
+    /** Whether another writer has landed them all, as far as the known root shows. */
+    private boolean haveBeenTaken(List<PendingChange> group) {
+        State state = log.known().state();
+        try {
+            for (PendingChange pending : group) {
+                pending.failure = null;
+                pending.outcome = pending.takenIn(state).orElse(null);
+                if (pending.outcome == null) {
+                    return false;
+                }
+            }
+            return true;
+        } catch (CorruptTableException e) {
+            return false; // Cleanup may have swept that root. Real damage shows again on the latest.
         }
     }
 
@@ -80,7 +105,7 @@ final class CommitLoop {
         CoordinatorConfig config = log.known().coordinator();
         if (!Objects.equals(
                 config, tickets.protocol() instanceof CoordinatorProtocol ledger ? ledger.coordinator() : null)) {
-            tickets.release();
+            tickets.release(List.of());
             tickets = new TicketQueue(
                     config == null ? store : new CoordinatorProtocol(storage, log, config, coordination.open(config)),
                     environment);
@@ -91,17 +116,21 @@ final class CommitLoop {
     private boolean attempt(List<PendingChange> group, boolean fresh) {
         CommitProtocol protocol = tickets.protocol();
         long start = environment.nowMillis();
+        CompletableFuture<Map<Ticket, List<PendingChange>>> reading = readGuests();
         Root base = protocol.base(fresh);
+        Map<Ticket, List<PendingChange>> guests = Parallel.join(reading);
         if (base == null) {
             return false;
         }
-        Root next = build(base, group);
+        List<PendingChange> all = Stream.concat(
+                        group.stream(), guests.values().stream().flatMap(List::stream))
+                .toList();
+        Root next = NextRoot.build(storage, base, all);
         if (next.changes().isEmpty()) {
             return protocol.standBy(fresh) && !wasSwept(base, group);
         }
         coordination.enroll(next);
-        PutResult sent = protocol.send(
-                base, next, group.stream().noneMatch(pending -> pending.draft != null && pending.draft.isLarge()));
+        PutResult sent = protocol.send(base, next, all.stream().noneMatch(PendingChange::isLarge));
         attemptMillis = environment.nowMillis() - start;
         for (PendingChange pending : group) {
             if (pending.outcome != null && pending.outcome.version() == next.version()) {
@@ -111,13 +140,36 @@ final class CommitLoop {
         }
         return switch (sent) {
             case CREATED -> {
-                tickets.release();
+                guests.values().removeIf(changes -> changes.stream().anyMatch(guest -> guest.outcome == null));
+                tickets.release(List.copyOf(guests.keySet()));
                 yield protocol.confirm();
             }
             case EXISTS -> false;
             case UNKNOWN ->
                 throw new StorageException("The write of version " + next.version() + " was never answered.");
         };
+    }
+
+    /** Reads and drafts, side by side and in the background, as many of the waiting writers' changes as a version takes. */
+    private CompletableFuture<Map<Ticket, List<PendingChange>>> readGuests() {
+        List<Ticket> offering =
+                tickets.offering().stream().limit(GUEST_TICKETS_MAX).toList();
+        Root likely = likelyBase();
+        return CompletableFuture.supplyAsync(
+                () -> {
+                    List<List<PendingChange>> read = Parallel.map(
+                            environment.executor(), offering, ticket -> content.guests(log.path(ticket), likely));
+                    Map<Ticket, List<PendingChange>> guests = new LinkedHashMap<>();
+                    for (int i = 0, count = 0; i < read.size() && count < Committer.GROUP_SIZE_MAX; i++) {
+                        List<PendingChange> changes = read.get(i);
+                        if (!changes.isEmpty() && changes.stream().noneMatch(PendingChange::isLarge)) {
+                            guests.put(offering.get(i), changes);
+                            count += changes.size();
+                        }
+                    }
+                    return guests;
+                },
+                offering.isEmpty() ? Runnable::run : environment.executor());
     }
 
     /**
@@ -127,99 +179,5 @@ final class CommitLoop {
     private boolean wasSwept(Root base, List<PendingChange> group) {
         return group.stream().anyMatch(PendingChange::missedAFile)
                 && Expiry.since(base.retention()).showsIn(log.latest());
-    }
-
-    /** The root after each change that can be applied. One that cannot fails alone. */
-    Root build(Root base, List<PendingChange> group) {
-        base.features().checkWritable(storage.location());
-        long version = base.version() + 1;
-        long timeMillis = Math.max(environment.nowMillis(), base.timeMillis());
-        FormatFeatures features = base.features().upgraded();
-        State state = base.state();
-        List<Version.Change> changes = new ArrayList<>();
-        for (PendingChange pending : group) {
-            Operation operation = pending.change.operation();
-            pending.failure = null;
-            try {
-                pending.outcome = recall(pending, base, state);
-                Rebase applied = pending.outcome == null ? pending.applyTo(storage, state) : null;
-                boolean upgrades = operation == Operation.UPGRADE && !features.equals(base.features());
-                if (applied != null && applied.changesNothing() && pending.key.generated() && !upgrades) {
-                    pending.outcome = new Outcome(changes.isEmpty() ? base.version() : version, applied.effect());
-                } else if (applied != null) {
-                    Outcome outcome = new Outcome(version, applied.effect());
-                    Supplier<ObjectId> ids = storage.ids(
-                            ObjectId.NO_OWNER, state.header().retention().cutoffMillis());
-                    state = pending.key.recordIn(applied.result(), operation, outcome, timeMillis, ids);
-                    pending.outcome = outcome;
-                    changes.add(summary(pending.change, applied.effect()));
-                }
-            } catch (RuntimeException e) {
-                pending.fail(e);
-            }
-        }
-        CoordinatorConfig config = state.header().config().coordinator();
-        if (config != null && config.since() == 0) {
-            state = state.withHeader(state.header()
-                    .withCoordinator(new CoordinatorConfig(
-                            config.address(), config.location(), version, environment.randomLong())));
-        }
-        return new Root(
-                version,
-                environment.randomLong() >>> Byte.SIZE,
-                timeMillis,
-                List.copyOf(changes),
-                features.withCoordinator(config != null),
-                state);
-    }
-
-    /**
-     * The change's earlier result, if it has landed before. Otherwise any doubt is over: the base is past every root
-     * that was sent, and does not hold the key.
-     */
-    private @Nullable Outcome recall(PendingChange pending, Root base, State state) {
-        Operation operation = pending.change.operation();
-        Optional<KeyRecord> own = pending.sent.isEmpty()
-                ? Optional.empty()
-                : pending.key.find(state, operation).filter(record -> isOwn(pending, record, base));
-        if (own.isPresent()) {
-            return new Outcome(own.get().version(), own.get().effect());
-        }
-        Outcome earlier;
-        try {
-            earlier = pending.key.outcomeIn(state, operation).orElse(null);
-        } catch (InvalidInputException undone) {
-            pending.inDoubtSinceMillis = 0; // An earlier call holds the key, so this one has not landed.
-            throw undone;
-        }
-        if (earlier == null && pending.inDoubtSinceMillis != 0) {
-            if (base.timeMillis() - pending.inDoubtSinceMillis >= KeyRecord.WINDOW.toMillis()) {
-                throw new StorageException("The writer stalled for longer than keys are kept; check the table first.");
-            }
-            pending.inDoubtSinceMillis = 0;
-        }
-        return earlier;
-    }
-
-    /**
-     * Whether this call's root recorded the key, and not an earlier call's. Where cleanup has expired that root, its time decides: a
-     * stalled writer may have put another under the same number since.
-     */
-    private boolean isOwn(PendingChange pending, KeyRecord record, Root base) {
-        PendingChange.Sent sent = pending.sent.get(record.version());
-        return sent != null
-                && sent.timeMillis() == record.timeMillis()
-                && (record.version() < base.retention().floor()
-                        || storage.findRoot(record.version())
-                                .map(root -> root.id().equals(sent.id()))
-                                .orElse(true));
-    }
-
-    private static Version.Change summary(Change change, Effect effect) {
-        String detail = change.detail();
-        if (detail.codePointCount(0, detail.length()) > DETAIL_LENGTH_MAX) {
-            detail = detail.substring(0, detail.offsetByCodePoints(0, DETAIL_LENGTH_MAX - 1)) + "…";
-        }
-        return new Version.Change(change.operation().label(), detail, effect.rows(), effect.fragments());
     }
 }

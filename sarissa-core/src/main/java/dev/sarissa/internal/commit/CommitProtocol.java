@@ -1,6 +1,7 @@
 package dev.sarissa.internal.commit;
 
 import dev.sarissa.internal.metadata.Root;
+import dev.sarissa.internal.storage.object.Encoder;
 import dev.sarissa.spi.PutResult;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -28,13 +29,15 @@ sealed interface CommitProtocol permits StoreProtocol, CoordinatorProtocol {
     /** Whether the root that was just created has landed, for every reader to see. */
     boolean confirm();
 
-    /** The queue of starved writers, as it is now. */
+    /** The queue of waiting writers, as it is now. */
     List<Markers.Ticket> tickets();
 
     /** The queue as it was last seen. It costs no request. */
     List<Markers.Ticket> lastTickets();
 
-    void addTicket(Markers.Ticket ticket);
+    /** Only the store's tickets can carry changes. */
+    void addTicket(Markers.Ticket ticket, @Nullable Encoder changes);
 
-    void removeTicket(Markers.Ticket ticket);
+    /** It cannot fail: other writers remove a ticket that stays, when its lease ends. */
+    void removeTickets(List<Markers.Ticket> tickets);
 }

@@ -25,7 +25,7 @@ import java.util.concurrent.locks.ReentrantLock;
  */
 public final class Committer {
     /** Bounds a root's summary of its changes. */
-    private static final int GROUP_SIZE_MAX = 1024;
+    static final int GROUP_SIZE_MAX = 1024;
 
     private static final int GATHER_SHARE = 8;
     private static final long GATHER_MILLIS_MAX = 50;
@@ -48,11 +48,11 @@ public final class Committer {
 
     private long gatherUntilMillis;
 
-    public Committer(TableStorage storage, RootLog log, Coordinators coordinators) {
+    public Committer(TableStorage storage, RootLog log, Coordinators coordinators, ChangeReader reader) {
         this.storage = storage;
         this.log = log;
         coordination = new Coordination(storage, coordinators);
-        loop = new CommitLoop(storage, log, coordination);
+        loop = new CommitLoop(storage, log, coordination, new TicketContent(storage, reader));
     }
 
     public Coordination coordination() {
@@ -85,7 +85,7 @@ public final class Committer {
     /** A version that is ready for its caller to store. */
     Root rootAfter(Root base, Change change) {
         PendingChange pending = new PendingChange(change, ChangeKey.random(storage.environment()));
-        Root root = loop.build(base, List.of(pending));
+        Root root = NextRoot.build(storage, base, List.of(pending));
         if (pending.failure != null) {
             throw pending.failure;
         }
@@ -116,16 +116,16 @@ public final class Committer {
 
     /** Does a change's reading and a large one's writing on its own thread, where it holds up nobody. */
     private void draftAhead(PendingChange pending, Root base) {
+        pending.draftAhead(storage, base);
         try {
-            if (pending.key.outcomeIn(base.state(), pending.change.operation()).isEmpty()
-                    && pending.draftOn(storage, base.state()).isLarge()) {
+            if (pending.isLarge()) {
                 requireNonNull(pending.draft)
                         .result()
                         .writeNodes(storage.environment().executor());
                 log.latest();
             }
         } catch (RuntimeException e) {
-            pending.draft = null; // The base may be stale. The leader applies the change again, and has the last word.
+            pending.draft = null; // The leader tries again, and has the last word.
         }
     }
 

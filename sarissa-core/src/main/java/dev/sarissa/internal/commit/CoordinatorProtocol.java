@@ -6,6 +6,7 @@ import dev.sarissa.StorageException;
 import dev.sarissa.internal.metadata.CoordinatorConfig;
 import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.TableStorage;
+import dev.sarissa.internal.storage.object.Encoder;
 import dev.sarissa.internal.storage.runtime.Parallel;
 import dev.sarissa.spi.Coordinator;
 import dev.sarissa.spi.Coordinator.Entry;
@@ -169,18 +170,18 @@ final class CoordinatorProtocol implements CommitProtocol {
     }
 
     @Override
-    public void addTicket(Markers.Ticket ticket) {
+    public void addTicket(Markers.Ticket ticket, @Nullable Encoder changes) {
         coordinator.addTicket(term, ticket.name());
     }
 
     @Override
-    public void removeTicket(Markers.Ticket ticket) {
+    public void removeTickets(List<Markers.Ticket> tickets) {
         lastTickets =
-                lastTickets.stream().filter(other -> !other.equals(ticket)).toList();
+                lastTickets.stream().filter(other -> !tickets.contains(other)).toList();
         try {
-            coordinator.removeTicket(term, ticket.name());
+            tickets.forEach(ticket -> coordinator.removeTicket(term, ticket.name()));
         } catch (StorageException e) {
-            LOG.debug("Could not remove {}; other writers will when its lease ends.", ticket.name(), e);
+            LOG.debug("Could not remove {}.", tickets, e);
         }
     }
 }

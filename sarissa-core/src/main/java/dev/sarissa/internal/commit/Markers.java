@@ -42,12 +42,13 @@ record Markers(long floor, List<Ticket> tickets) {
      * A writer's place in the queue.
      *
      * @param leaseMillis how long the others wait for it once it is first
+     * @param hasChanges whether it has {@link TicketContent}, and is no bare marker
      */
-    record Ticket(long number, long writer, long leaseMillis) {
+    record Ticket(long number, long writer, long leaseMillis, boolean hasChanges) {
         static final Comparator<Ticket> ORDER =
                 Comparator.comparingLong(Ticket::number).thenComparingLong(Ticket::writer);
 
-        private static final Pattern NAME = Pattern.compile("turn-(\\d{1,18})-(\\d{1,18})-(\\d{1,9})");
+        private static final Pattern NAME = Pattern.compile("turn-(\\d{1,18})-(\\d{1,18})-(\\d{1,9})(-changes)?");
 
         static Optional<Ticket> parse(String name) {
             Matcher parts = NAME.matcher(name);
@@ -55,11 +56,14 @@ record Markers(long floor, List<Ticket> tickets) {
                 return Optional.empty();
             }
             return Optional.of(new Ticket(
-                    Long.parseLong(parts.group(1)), Long.parseLong(parts.group(2)), Long.parseLong(parts.group(3))));
+                    Long.parseLong(parts.group(1)),
+                    Long.parseLong(parts.group(2)),
+                    Long.parseLong(parts.group(3)),
+                    parts.group(4) != null));
         }
 
         String name() {
-            return "turn-" + number + "-" + writer + "-" + leaseMillis;
+            return "turn-" + number + "-" + writer + "-" + leaseMillis + (hasChanges ? "-changes" : "");
         }
     }
 }

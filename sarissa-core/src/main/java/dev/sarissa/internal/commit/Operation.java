@@ -29,19 +29,21 @@ public enum Operation {
     CHECKSUM,
     UPGRADE,
     RESTORE_COLUMNS,
-    PURGE;
+    PURGE,
+    WITHDRAW;
 
     /** Whether it changes what a restore replaces: the schema, the rows or their files. */
     boolean isUndoneByRestore() {
         return switch (this) {
-            case CREATE, ABORT, REFRESH, TAG, DELETE_TAG, CLEANUP, RESERVE, COORDINATOR, UPGRADE, PURGE -> false;
+            case CREATE, ABORT, REFRESH, TAG, DELETE_TAG, CLEANUP, RESERVE, COORDINATOR, UPGRADE, PURGE, WITHDRAW ->
+                false;
             default -> true;
         };
     }
 
     /** Whether it is known to leave every row, every cell and the state of each as they are. */
     public static boolean keepsRows(String label) {
-        return Stream.of(COMPACT, CLEANUP, PURGE, INDEX, DROP_INDEX, CHECKSUM, TAG, DELETE_TAG, RESERVE)
+        return Stream.of(COMPACT, CLEANUP, PURGE, INDEX, DROP_INDEX, CHECKSUM, TAG, DELETE_TAG, RESERVE, WITHDRAW)
                 .anyMatch(operation -> operation.label().equals(label));
     }
 

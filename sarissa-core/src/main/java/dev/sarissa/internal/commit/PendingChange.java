@@ -4,11 +4,13 @@ import dev.sarissa.CommitUnknownException;
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.internal.commit.Draft.IdRange;
+import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.RootId;
 import dev.sarissa.internal.metadata.State;
 import dev.sarissa.internal.metadata.TableStorage;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A change on its way through the commit loop. Its caller and the group's leader use it in turn, never at once. */
@@ -18,7 +20,21 @@ final class PendingChange {
 
     final Change change;
     final ChangeKey key;
+    /** Whether it is another writer's, from a commit ticket. That writer hears nothing of a failure here. */
+    final boolean isGuest;
+
     IdRange reserved = IdRange.NONE;
+
+    /** Is set from the moment that another writer may land the change. */
+    @Nullable
+    Offer offer;
+
+    /** Whether the root of the current attempt leaves no way for another writer to land it. */
+    boolean isOfferOver;
+
+    /** The last root that was seen to lack its key. */
+    @Nullable
+    Root absentFrom;
 
     /** The change as last applied. */
     @Nullable
@@ -46,11 +62,58 @@ final class PendingChange {
     record Sent(RootId id, long timeMillis) {}
 
     PendingChange(Change change, ChangeKey key) {
-        this.change = change;
-        this.key = key;
+        this(change, key, false);
     }
 
-    Rebase draftOn(TableStorage storage, State state) {
+    private PendingChange(Change change, ChangeKey key, boolean isGuest) {
+        this.change = change;
+        this.key = key;
+        this.isGuest = isGuest;
+    }
+
+    static PendingChange guest(Change change, ChangeKey key, Offer offer) {
+        PendingChange guest = new PendingChange(change, key, true);
+        guest.offer = offer;
+        return guest;
+    }
+
+    /** Does the change's reading where it holds up no other change. */
+    void draftAhead(TableStorage storage, Root base) {
+        try {
+            if (key.outcomeIn(base.state(), change.operation()).isEmpty()) {
+                absentFrom = base;
+                draftOn(storage, base.state());
+            }
+        } catch (RuntimeException e) {
+            draft = null; // The base may be stale. The leader applies the change again, and has the last word.
+        }
+    }
+
+    boolean isLarge() {
+        return draft != null && draft.isLarge();
+    }
+
+    /** A writer of an earlier release could misread the change, unless the table's features already shut it out. */
+    boolean isWorthOffering() {
+        return draft != null
+                && !draft.isLarge()
+                && !draft.changesNothing()
+                && absentFrom != null
+                && absentFrom.features().equals(absentFrom.features().upgraded());
+    }
+
+    /** Its result, if the offer has been taken in a state. */
+    Optional<Outcome> takenIn(State state) {
+        Offer made = offer;
+        return made == null
+                ? Optional.empty()
+                : key.records(state)
+                        .filter(record -> record.offer() == made.mark())
+                        .findFirst()
+                        .map(record -> new Outcome(record.version(), record.effect()));
+    }
+
+    private Rebase draftOn(TableStorage storage, State state) {
         long start = storage.environment().nowMillis();
         draft = null;
         Rebase applied = new Draft(storage, state, reserved).apply(change);
@@ -68,7 +131,7 @@ final class PendingChange {
             draft = moved;
             return moved;
         }
-        return last != null && last.isLarge() && !needsTicket() ? null : draftOn(storage, state);
+        return isLarge() && (isGuest || !needsTicket()) ? null : draftOn(storage, state);
     }
 
     private static @Nullable Rebase tryRebase(Rebase last, State state) {
@@ -84,15 +147,15 @@ final class PendingChange {
                 || (failure != null && failure.getCause() instanceof CorruptTableException);
     }
 
+    /** Whether it must be settled in the commit loop, and may not go back to its caller. */
     boolean needsTicket() {
-        return redrafts >= REDRAFTS_MAX;
+        return redrafts >= REDRAFTS_MAX || offer != null;
     }
 
     void fail(RuntimeException cause) {
         outcome = null;
-        failure = inDoubtSinceMillis == 0 || cause instanceof NotFoundException
-                ? cause
-                : unknown(cause.getMessage(), cause);
+        boolean mayLand = inDoubtSinceMillis != 0 || (offer != null && !isOfferOver);
+        failure = !mayLand || cause instanceof NotFoundException ? cause : unknown(cause.getMessage(), cause);
     }
 
     CommitUnknownException unknown(@Nullable String reason, @Nullable Throwable cause) {

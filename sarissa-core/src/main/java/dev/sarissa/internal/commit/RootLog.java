@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -74,6 +75,13 @@ public final class RootLog {
         }
         throw new CorruptTableException("The table at %s has no root under %s/. Restore its metadata from a backup."
                 .formatted(storage.location(), layout.versions()));
+    }
+
+    /** Takes in the root after the known one, if there is one, and lists the markers. */
+    void step() {
+        Optional<Root> next = storage.findRoot(known().version() + 1);
+        long floor = markers().floor();
+        next.filter(root -> root.version() >= floor).ifPresent(this::advance);
     }
 
     private Optional<Root> newestAfter(Root known) {
@@ -224,18 +232,24 @@ public final class RootLog {
         return storage.findRoot(version).orElseThrow(() -> storage.objects().missing(layout.root(version)));
     }
 
-    /** The newest retained root at or before a time, if there is one. */
-    public Optional<Root> asOf(Root latest, long timeMillis) {
-        if (latest.timeMillis() <= timeMillis) {
+    /** The newest retained root at or before a time, if there is one. Times are judged {@linkplain Root#timeBy by a clock}. */
+    public Optional<Root> asOf(Root latest, long timeMillis, long nowMillis) {
+        Predicate<Root> isOldEnough =
+                root -> (root.isUndated(nowMillis) ? nowMillis : root.timeBy(nowMillis)) <= timeMillis;
+        if (isOldEnough.test(latest)) {
             return Optional.of(latest);
         }
         Root best = null;
         for (long low = latest.retention().floor(), high = latest.version() - 1; low <= high; ) {
             long middle = (low + high) >>> 1;
             Root root = read(middle);
-            if (root.timeMillis() <= timeMillis) {
+            // One root of unknown age would hide all after it, so a later one stands in for it.
+            for (long step = 1; root.isUndated(nowMillis) && middle + step <= high; step *= 2) {
+                root = read(middle + step);
+            }
+            if (isOldEnough.test(root)) {
                 best = root;
-                low = middle + 1;
+                low = root.version() + 1;
             } else {
                 high = middle - 1;
             }
@@ -276,6 +290,19 @@ public final class RootLog {
 
     private String floorPath(long floor) {
         return layout.markers() + "/" + Markers.FLOOR_PREFIX + floor;
+    }
+
+    String path(Markers.Ticket ticket) {
+        return layout.markers() + "/" + ticket.name();
+    }
+
+    /** Deletes the tickets that carry changes, since those hold bounds of values. Their writers, if they live, queue again. */
+    public void removeOfferedChanges() {
+        storage.store()
+                .delete(markers().tickets().stream()
+                        .filter(Markers.Ticket::hasChanges)
+                        .map(this::path)
+                        .toList());
     }
 
     Markers markers() {

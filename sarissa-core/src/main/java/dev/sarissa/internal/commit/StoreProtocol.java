@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.sarissa.StorageException;
 import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.TableStorage;
+import dev.sarissa.internal.storage.object.Encoder;
+import dev.sarissa.internal.storage.object.ObjectKind;
 import dev.sarissa.spi.PutResult;
 import java.util.HashSet;
 import java.util.List;
@@ -24,10 +26,6 @@ import org.slf4j.LoggerFactory;
 final class StoreProtocol implements CommitProtocol {
     private static final Logger LOG = LoggerFactory.getLogger(StoreProtocol.class);
     private static final int BUFFERED_MAX = 2048;
-    private static final int LOSSES_BEFORE_ADVICE = 20;
-
-    /** A process that commits once sees lasting contention only as a long queue. */
-    private static final int QUEUE_BEFORE_ADVICE = 4;
 
     private final TableStorage storage;
     private final RootLog log;
@@ -35,8 +33,6 @@ final class StoreProtocol implements CommitProtocol {
     private volatile @Nullable Flush flush;
     private @Nullable Root sent;
     private long landedVersion;
-    private int contention;
-    private boolean advised;
 
     /** A stored root, and its twin with the same content in flushed trees. The twin is of use once it is written. */
     private record Flush(Root stored, Root twin, CompletableFuture<Void> written) {}
@@ -89,27 +85,7 @@ final class StoreProtocol implements CommitProtocol {
         }
         Root root = buffered == null ? next : buffered;
         sent = root;
-        PutResult result = log.send(root);
-        noteContention(result);
-        return result;
-    }
-
-    /** Contention builds up with each lost race or wait in the queue, and drains with each quiet commit. */
-    private void noteContention(PutResult result) {
-        boolean contended = result == PutResult.EXISTS || !lastTickets().isEmpty();
-        contention = contended ? Math.min(LOSSES_BEFORE_ADVICE, contention + 1) : Math.max(0, contention - 1);
-        if (contention == LOSSES_BEFORE_ADVICE) {
-            advise();
-        }
-    }
-
-    private void advise() {
-        if (!advised && storage.store().isDistant()) {
-            advised = true;
-            LOG.warn(
-                    "Commits to {} keep waiting for other processes. Commit from one session, which groups them, or run: sarissa coordinator TABLE postgresql://host:port/database",
-                    storage.location());
-        }
+        return log.send(root);
     }
 
     @Override
@@ -120,14 +96,11 @@ final class StoreProtocol implements CommitProtocol {
         return landed;
     }
 
+    /** A writer that waits keeps up with the roots, so that it has the latest when its change has landed or its turn comes. */
     @Override
     public List<Markers.Ticket> tickets() {
-        log.markers();
-        List<Markers.Ticket> queue = lastTickets();
-        if (queue.size() >= QUEUE_BEFORE_ADVICE) {
-            advise();
-        }
-        return queue;
+        log.step();
+        return lastTickets();
     }
 
     @Override
@@ -138,25 +111,25 @@ final class StoreProtocol implements CommitProtocol {
     }
 
     @Override
-    public void addTicket(Markers.Ticket ticket) {
-        storage.objects().writeMarker(path(ticket));
+    public void addTicket(Markers.Ticket ticket, @Nullable Encoder changes) {
+        if (changes == null) {
+            storage.objects().writeMarker(log.path(ticket));
+        } else {
+            storage.objects().put(log.path(ticket), ObjectKind.TICKET, changes);
+        }
     }
 
-    /** On a distant store the ticket is deleted in the background, so listings may show it for a little longer. */
+    /** On a distant store they are deleted in the background, so listings may show them for a little longer. */
     @Override
-    public void removeTicket(Markers.Ticket ticket) {
-        left.retainAll(log.lastMarkers().tickets());
-        left.add(ticket);
+    public void removeTickets(List<Markers.Ticket> tickets) {
+        left.retainAll(Set.copyOf(log.lastMarkers().tickets()));
+        left.addAll(tickets);
         storage.inBackground(() -> {
             try {
-                storage.store().delete(List.of(path(ticket)));
+                storage.store().delete(tickets.stream().map(log::path).toList());
             } catch (StorageException e) {
-                LOG.debug("Could not remove {}; other writers will when its lease ends.", path(ticket), e);
+                LOG.debug("Could not remove {}.", tickets, e);
             }
         });
-    }
-
-    private String path(Markers.Ticket ticket) {
-        return storage.layout().markers() + "/" + ticket.name();
     }
 }

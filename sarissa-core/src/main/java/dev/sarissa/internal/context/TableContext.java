@@ -2,6 +2,7 @@ package dev.sarissa.internal.context;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.NotFoundException;
+import dev.sarissa.internal.commit.ChangeReader;
 import dev.sarissa.internal.commit.Committer;
 import dev.sarissa.internal.commit.Coordinators;
 import dev.sarissa.internal.commit.RootLog;
@@ -19,12 +20,13 @@ import java.util.List;
 
 /** One table in one session. All handles on the table share it, which is what groups their commits. */
 public record TableContext(TableStorage storage, RootLog log, Committer committer, DataFiles files) {
-    public static TableContext of(TableStorage storage, DataFiles files, Coordinators coordinators) {
+    public static TableContext of(
+            TableStorage storage, DataFiles files, Coordinators coordinators, ChangeReader reader) {
         RootLog log = new RootLog(storage);
         return new TableContext(
                 storage,
                 log,
-                new Committer(storage, log, coordinators),
+                new Committer(storage, log, coordinators, reader),
                 new CutoffFiles(new IndexingFiles(files, storage.objects()), log));
     }
 

@@ -14,8 +14,10 @@ import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
 import dev.sarissa.UnsupportedFeatureException;
 import dev.sarissa.WriteOptions;
+import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.ChangeKey;
 import dev.sarissa.internal.commit.Coordinators;
+import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.context.Handles;
 import dev.sarissa.internal.context.TableAddress;
 import dev.sarissa.internal.context.TableContext;
@@ -24,6 +26,7 @@ import dev.sarissa.internal.file.DataFormat;
 import dev.sarissa.internal.file.lance.LanceFormat;
 import dev.sarissa.internal.interchange.Export;
 import dev.sarissa.internal.interchange.Import;
+import dev.sarissa.internal.job.Publish;
 import dev.sarissa.internal.maintenance.cleanup.Drop;
 import dev.sarissa.internal.metadata.CoordinatorConfig;
 import dev.sarissa.internal.metadata.Identity;
@@ -33,10 +36,13 @@ import dev.sarissa.internal.metadata.WriteRecord;
 import dev.sarissa.internal.storage.CountingStore;
 import dev.sarissa.internal.storage.IoCounters;
 import dev.sarissa.internal.storage.Stores;
+import dev.sarissa.internal.storage.object.Decoder;
+import dev.sarissa.internal.storage.object.MalformedException;
 import dev.sarissa.internal.storage.object.ObjectCache;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.storage.runtime.Environment;
 import dev.sarissa.internal.storage.runtime.SystemEnvironment;
+import dev.sarissa.internal.write.Append;
 import dev.sarissa.spi.CoordinatorProvider;
 import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.types.Batches;
@@ -147,7 +153,19 @@ public final class Engine implements Session, TableAddress.TableFinder {
         ObjectStore store = store(address.location());
         DataFiles files = format.files(store, this::store);
         return TableContext.of(
-                new TableStorage(counted(store), address.id(), objects, environment), files, coordinators);
+                new TableStorage(counted(store), address.id(), objects, environment),
+                files,
+                coordinators,
+                Engine::readChange);
+    }
+
+    /** The changes that a commit ticket can carry. */
+    private static Change readChange(Operation operation, Decoder in, TableStorage storage) {
+        return switch (operation) {
+            case APPEND -> Append.read(in);
+            case PUBLISH -> Publish.read(in, storage);
+            default -> throw new MalformedException("it carries a change of another kind than an append or a publish");
+        };
     }
 
     @Override

@@ -33,11 +33,11 @@ import dev.sarissa.internal.commit.Handover;
 import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.history.ColumnRestore;
+import dev.sarissa.internal.history.Pairing;
 import dev.sarissa.internal.history.TableChanges;
 import dev.sarissa.internal.interchange.ExportPins;
 import dev.sarissa.internal.job.JobRequest;
 import dev.sarissa.internal.job.Jobs;
-import dev.sarissa.internal.lineage.AddressMap;
 import dev.sarissa.internal.maintenance.cleanup.BesideFiles;
 import dev.sarissa.internal.maintenance.cleanup.Cleanup;
 import dev.sarissa.internal.maintenance.cleanup.Purge;
@@ -113,11 +113,12 @@ public record EngineTable(
         long millis = time.isAfter(Instant.ofEpochMilli(latest.timeMillis()))
                 ? latest.timeMillis()
                 : time.isBefore(Instant.EPOCH) ? -1 : time.toEpochMilli();
-        Root root = context.log().asOf(latest, millis).orElseThrow(() -> {
+        long now = context.environment().nowMillis();
+        Root root = context.log().asOf(latest, millis, now).orElseThrow(() -> {
             Root oldest = context.log().read(latest.retention().floor());
             return new NotFoundException(
                     "The table has no version from %s or earlier. Its oldest, version %d, is from %s."
-                            .formatted(time, oldest.version(), Instant.ofEpochMilli(oldest.timeMillis())));
+                            .formatted(time, oldest.version(), Instant.ofEpochMilli(oldest.timeBy(now))));
         });
         return TableSnapshot.of(context, context.stillRetained(root));
     }
@@ -131,9 +132,10 @@ public record EngineTable(
 
     @Override
     public Stream<Version> history() {
+        long now = context.environment().nowMillis();
         return context.log()
                 .history()
-                .map(root -> new Version(root.version(), Instant.ofEpochMilli(root.timeMillis()), root.changes()));
+                .map(root -> new Version(root.version(), Instant.ofEpochMilli(root.timeBy(now)), root.changes()));
     }
 
     @Override
@@ -327,7 +329,7 @@ public record EngineTable(
 
     @Override
     public RowMap rowMap(long version) {
-        return new AddressMap(context.version(version), context.latest());
+        return Pairing.rowMap(context, context.version(version), context.latest());
     }
 
     @Override

@@ -43,8 +43,8 @@ public interface DataFiles {
     /** What {@link #read} would give, in bytes, as far as the file's indexes tell. It fetches no values. */
     long measure(DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows);
 
-    /** How many top-level columns one of the table's own files has. It reads the file's metadata. */
-    int columnCount(DataFile file);
+    /** The stored size of each top-level column of one of the table's own files. It reads the file's metadata. */
+    List<Long> columnBytes(DataFile file);
 
     /** Whether a file is in a {@linkplain ObjectStore#isDistant distant} store. */
     boolean isDistant(DataFile file);

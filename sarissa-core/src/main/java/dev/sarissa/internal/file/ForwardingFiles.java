@@ -45,8 +45,8 @@ public abstract class ForwardingFiles implements DataFiles {
     }
 
     @Override
-    public int columnCount(DataFile file) {
-        return files.columnCount(file);
+    public List<Long> columnBytes(DataFile file) {
+        return files.columnBytes(file);
     }
 
     @Override

@@ -24,6 +24,21 @@ public final class Runs {
             runs[last * INTS_PER_RUN + 2] += length;
             return;
         }
+        append(source, start, length);
+    }
+
+    /** Appends values as a run of their own. */
+    public void addApart(int source, int start, int length) {
+        values = Math.addExact(values, length);
+        append(source, start, length);
+    }
+
+    /** Appends a run of another recipe. */
+    public void addFrom(Runs other, int run) {
+        add(other.source(run), other.start(run), other.length(run));
+    }
+
+    private void append(int source, int start, int length) {
         int at = size++ * INTS_PER_RUN;
         if (at == runs.length) {
             runs = Arrays.copyOf(runs, 2 * at);

@@ -17,7 +17,7 @@ import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Pairs two versions of one epoch, by the row maps and patches that the later one keeps for as long as the earlier is retained. */
+/** Pairs two versions of one epoch, by the row maps and patches that the later one keeps until cleanup expires the earlier. */
 final class LineagePairing implements Pairing {
     private final TableContext table;
     private final RootContent earlier;

@@ -22,7 +22,7 @@ import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Pairs two versions with a restore or an overwrite between them. Neither then knows how its fragments relate to the other's, so
+ * Pairs two versions with a restore, an overwrite or the retention floor between them. Neither then knows how its fragments relate to the other's, so
  * a fragment that both have pairs with itself, and the rest pair by their row ids. It holds a few bitmaps for each compacted fragment
  * that only one of them has.
  */
@@ -101,6 +101,16 @@ final class RowIdPairing implements Pairing {
         RoaringBitmap lost = fragment.live(earlier.content.storage());
         earlier.kinIn(later, fragmentId, fragment).forEach(kept -> lost.andNot(kept.rows()));
         return lost;
+    }
+
+    /** Where the later version has some rows of the earlier one. */
+    synchronized Stream<Placement> whereabouts(Placement rows) {
+        long id = rows.fragmentId();
+        return earlier.kinIn(later, id, requireNonNull(earlier.content.fragment(id))).stream()
+                .map(kin -> {
+                    RoaringBitmap kept = RoaringBitmap.and(rows.rows(), kin.rows());
+                    return new Placement(kin.earlierId(), kin.placement().fileRowsOf(kept), rows.fileRowsOf(kept));
+                });
     }
 
     /** One of the two versions. */

@@ -176,6 +176,9 @@ public record TableChanges(
                 || later.header().config().clusterFields().contains(fieldId)) {
             return false;
         }
+        if (earlier.header().epoch() == later.header().epoch() && !Pairing.hasLineage(earlier, later)) {
+            return true; // The patches that would tell may have been compacted and swept.
+        }
         long shared = earlier.header().epoch() == later.header().epoch() ? earlier.columnVersion(fieldId) : 0;
         return earlier.manifest(fieldId)
                 .diff(later.manifest(fieldId))

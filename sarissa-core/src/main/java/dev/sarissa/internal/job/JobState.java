@@ -5,7 +5,11 @@ import dev.sarissa.internal.metadata.JobRecord;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.RootId;
 import dev.sarissa.internal.metadata.TableStorage;
+import dev.sarissa.internal.storage.object.Decoder;
+import dev.sarissa.internal.storage.object.Encoder;
+import dev.sarissa.internal.storage.object.MalformedException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,6 +26,33 @@ record JobState(
         StagingArea.Staged staged,
         @Nullable RootContent scope,
         Map<Long, JobState> upstreams) {
+    /** Jobs that lie further upstream of one another than this are taken for damage. */
+    private static final int DEPTH_MAX = 1000;
+
+    /** Reads a state that another process has loaded, with no request. It names no receipts. */
+    static JobState read(Decoder in, TableStorage storage) {
+        return read(in, storage, 0);
+    }
+
+    private static JobState read(Decoder in, TableStorage storage, int depth) {
+        if (depth > DEPTH_MAX) {
+            throw new MalformedException("its jobs are nested too deep");
+        }
+        JobDefinition job = JobDefinition.read(in.nested());
+        StagingArea.Staged staged = new StagingArea(storage, job).readInline(in);
+        RootContent scope = in.optional(
+                () -> new RootContent(storage, storage.openRoot(staged.pin().scope(), in.bytes())));
+        Map<Long, JobState> upstreams = new HashMap<>();
+        in.list(() -> read(in, storage, depth + 1)).forEach(upstream -> upstreams.put(upstream.job.key(), upstream));
+        return new JobState(job, staged, scope, upstreams);
+    }
+
+    void write(Encoder out, TableStorage storage) {
+        new StagingArea(storage, job).writeInline(staged, out.nested(job.write(new Encoder())));
+        out.optional(scope, content -> out.bytes(storage.seal(content.root())));
+        out.list(upstreams.values(), upstream -> upstream.write(out, storage));
+    }
+
     /** The newest version that any of these jobs' results may have read. */
     static RootId newestRead(List<JobState> jobs) {
         return jobs.stream().map(JobState::readRoot).reduce(RootId::later).orElseThrow();

@@ -9,8 +9,11 @@ import dev.sarissa.internal.computed.Settler;
 import dev.sarissa.internal.computed.StateWriter;
 import dev.sarissa.internal.metadata.Effect;
 import dev.sarissa.internal.metadata.JobRecord;
+import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.tree.Entry;
+import dev.sarissa.internal.storage.object.Decoder;
+import dev.sarissa.internal.storage.object.Encoder;
 import dev.sarissa.internal.write.SchemaChanges;
 import dev.sarissa.types.ColumnTypes;
 import java.util.ArrayList;
@@ -30,7 +33,11 @@ import org.roaringbitmap.RoaringBitmap;
  * their progress. The {@link Effect#count count} of its effect is that of the fragments whose staged work it could not
  * publish yet.
  */
-final class Publish implements Change {
+public final class Publish implements Change {
+    /** A choice is stored as its position here. */
+    private static final List<OnConflict> CHOICES =
+            List.of(OnConflict.FAIL, OnConflict.OVERWRITE, OnConflict.KEEP_EXISTING);
+
     private final List<JobState> jobs;
     private final OnConflict onConflict;
 
@@ -47,6 +54,17 @@ final class Publish implements Change {
     @Override
     public String detail() {
         return jobs.stream().map(JobState::job).map(JobDefinition::name).collect(Collectors.joining(", "));
+    }
+
+    /** Reads what {@link #encode} has written. */
+    public static Change read(Decoder in, TableStorage storage) {
+        return new Publish(in.list(() -> JobState.read(in, storage)), in.oneOf(CHOICES));
+    }
+
+    @Override
+    public Encoder encode(TableStorage storage) {
+        Encoder out = new Encoder();
+        return out.list(jobs, job -> job.write(out, storage)).number(CHOICES.indexOf(onConflict));
     }
 
     /** Whether the receipts are still needed. Otherwise all that they hold is now published or stale. */

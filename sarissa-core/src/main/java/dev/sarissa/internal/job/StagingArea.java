@@ -11,6 +11,7 @@ import dev.sarissa.internal.metadata.tree.NodeBatch;
 import dev.sarissa.internal.metadata.tree.NodeStore;
 import dev.sarissa.internal.metadata.tree.Tree;
 import dev.sarissa.internal.metadata.tree.TreeWriter;
+import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.storage.object.ObjectKind;
@@ -161,6 +162,20 @@ public final class StagingArea {
         Encoder payload = new Encoder();
         items.writeInline(payload);
         storage.objects().write(id, directory() + "/" + prefix + id, ObjectKind.RECEIPT, payload, items);
+    }
+
+    /** Writes what is staged into another object, once the nodes below its top are durable. */
+    void writeInline(Staged staged, Encoder out) {
+        new NodeBatch().add(staged.items()).write(storage.environment().executor());
+        for (RootId root : List.of(staged.pin().scopeRoot(), staged.pin().readRoot())) {
+            out.number(root.version()).signed(root.nonce());
+        }
+        staged.items().writeInline(out);
+    }
+
+    Staged readInline(Decoder in) {
+        Supplier<RootId> root = () -> new RootId(in.number(), in.signed());
+        return new Staged(new Pin(root.get(), root.get()), Tree.readInline(nodes, in));
     }
 
     /** Loads the state, and combines the receipts if they are many and the store allows it. */

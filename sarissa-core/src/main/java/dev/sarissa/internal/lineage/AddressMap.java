@@ -10,6 +10,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -17,8 +21,10 @@ import org.roaringbitmap.RoaringBitmap;
 public final class AddressMap implements RowMap {
     private final RootContent source;
     private final RootContent target;
+    private final @Nullable Function<Placement, Stream<Placement>> search;
 
-    public AddressMap(RootContent source, RootContent target) {
+    /** {@code search} finds the live rows of a placement in the target, and is null if the row maps lead there. */
+    public AddressMap(RootContent source, RootContent target, @Nullable Function<Placement, Stream<Placement>> search) {
         if (source.header().epoch() != target.header().epoch()) {
             throw new ConflictException(
                     "The table was restored or overwritten after version %d, so its addresses cannot be translated. Rebuild the index."
@@ -26,6 +32,7 @@ public final class AddressMap implements RowMap {
         }
         this.source = source;
         this.target = target;
+        this.search = search;
     }
 
     @Override
@@ -55,16 +62,20 @@ public final class AddressMap implements RowMap {
         }
         long[] translated = new long[count];
         Arrays.fill(translated, DELETED);
-        Lineage.follow(target, starts.stream(), (id, fragment, arrivals) -> {
-            RoaringBitmap deleted = target.storage().load(fragment.deleted());
-            for (Placement arrival : arrivals) {
-                Placement live = arrival.without(deleted);
-                IntIterator positions = live.fileRows().getIntIterator();
-                for (int offset : live.rows()) {
-                    translated[positions.next()] = Fragment.address(id, offset);
-                }
+        Consumer<Placement> arrive = live -> {
+            IntIterator positions = live.fileRows().getIntIterator();
+            for (int offset : live.rows()) {
+                translated[positions.next()] = Fragment.address(live.fragmentId(), offset);
             }
-        });
+        };
+        if (search != null) {
+            starts.stream().map(Entry::value).flatMap(search).forEach(arrive);
+        } else {
+            Lineage.follow(target, starts.stream(), (id, fragment, arrivals) -> {
+                RoaringBitmap deleted = target.storage().load(fragment.deleted());
+                arrivals.forEach(arrival -> arrive.accept(arrival.without(deleted)));
+            });
+        }
         return Arrays.stream(rowAddresses)
                 .map(address -> translated[Arrays.binarySearch(sorted, 0, translated.length, signed(address))])
                 .toArray();

@@ -14,10 +14,11 @@ import dev.sarissa.internal.storage.object.Bounds;
 import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
 import dev.sarissa.internal.storage.object.MalformedException;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Entries of the fragment tree. Its totals count birth files, rows that are not deleted, and birth bytes. */
-final class FragmentCodec implements EntryCodec<Fragment> {
+public final class FragmentCodec implements EntryCodec<Fragment> {
     static final FragmentCodec INSTANCE = new FragmentCodec();
 
     static final int ROWS = FileCodec.FIRST_FREE_COLUMN;
@@ -27,6 +28,24 @@ final class FragmentCodec implements EntryCodec<Fragment> {
     private static final int MERGED_BYTES = ROWS + 4;
 
     private FragmentCodec() {}
+
+    /** Reads fragments that lie outside a tree. */
+    public static List<Fragment> readAll(Decoder in) {
+        int count = in.count();
+        BlockReader block = new BlockReader(in);
+        List<Fragment> fragments = new ArrayList<>();
+        for (int i = 0; i < count; i++) {
+            fragments.add(INSTANCE.read(block));
+        }
+        return fragments;
+    }
+
+    public static Encoder writeAll(List<Fragment> fragments, Encoder out) {
+        BlockWriter block = new BlockWriter();
+        fragments.forEach(fragment -> INSTANCE.write(fragment, block));
+        block.writeTo(out.number(fragments.size()));
+        return out;
+    }
 
     @Override
     public void write(Fragment fragment, BlockWriter out) {

@@ -13,8 +13,10 @@ import java.util.List;
  *
  * @param check the bits of the key's digest that its place in the tree does not use
  * @param epoch the table's once the change was applied, or 0 in format 1. It orders a change and a restore in one version
+ * @param offer marks the call that made it, if that call offered it to other writers, and is 0 otherwise
  */
-public record KeyRecord(long check, String operation, long version, long timeMillis, Effect effect, long epoch) {
+public record KeyRecord(
+        long check, String operation, long version, long timeMillis, Effect effect, long epoch, long offer) {
     /** A key is kept for this long, and for as long as its version is retained. */
     public static final Duration WINDOW = Duration.ofDays(7);
 
@@ -32,6 +34,7 @@ public record KeyRecord(long check, String operation, long version, long timeMil
                 out.column(5).number(effect.rows()).number(effect.fragments());
                 out.column(5).number(effect.fragmentsRemoved()).number(effect.count());
                 out.column(LATER_FIELDS).delta(record.epoch).list(effect.details(), out.column(LATER_FIELDS)::number);
+                out.column(LATER_FIELDS).number(record.offer);
             });
         }
 
@@ -48,12 +51,18 @@ public record KeyRecord(long check, String operation, long version, long timeMil
             Decoder sizes = in.column(5);
             Effect effect = new Effect(sizes.number(), sizes.number(), sizes.number(), sizes.number());
             if (!in.hasMore(LATER_FIELDS)) {
-                return new KeyRecord(check, operation, version, timeMillis, effect, 0);
+                return new KeyRecord(check, operation, version, timeMillis, effect, 0, 0);
             }
             Decoder later = in.column(LATER_FIELDS);
             long epoch = later.delta();
             return new KeyRecord(
-                    check, operation, version, timeMillis, effect.withDetails(later.list(later::number)), epoch);
+                    check,
+                    operation,
+                    version,
+                    timeMillis,
+                    effect.withDetails(later.list(later::number)),
+                    epoch,
+                    later.number());
         }
 
         @Override

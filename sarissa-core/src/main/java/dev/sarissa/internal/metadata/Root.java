@@ -1,6 +1,7 @@
 package dev.sarissa.internal.metadata;
 
 import dev.sarissa.Version;
+import dev.sarissa.internal.metadata.proto.TaggedProtos.RootFields;
 import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
 import java.util.List;
@@ -11,20 +12,51 @@ import org.jspecify.annotations.Nullable;
  *
  * @param nonce random, and not negative
  * @param timeMillis never earlier than the previous version's
+ * @param clockMillis what its writer's clock said, if the time was far ahead of that, and otherwise 0
  * @param changes a bounded summary, for history
  */
 public record Root(
-        long version, long nonce, long timeMillis, List<Version.Change> changes, FormatFeatures features, State state) {
+        long version,
+        long nonce,
+        long timeMillis,
+        long clockMillis,
+        List<Version.Change> changes,
+        FormatFeatures features,
+        State state) {
+    /** Clocks that differ by no more than this are taken to agree. */
+    private static final long SKEW_MILLIS = 60_000;
+
+    public Root(
+            long version,
+            long nonce,
+            long timeMillis,
+            List<Version.Change> changes,
+            FormatFeatures features,
+            State state) {
+        this(version, nonce, timeMillis, 0, changes, features, state);
+    }
+
     static Root read(Decoder in, TableStorage storage) {
         FormatFeatures features = FormatFeatures.read(in);
         features.checkReadable(storage.location());
-        return new Root(
-                in.number(),
-                in.number(),
-                in.number(),
-                in.list(() -> new Version.Change(in.text(), in.text(), in.number(), in.number())),
-                features,
-                State.read(in, storage));
+        long version = in.number();
+        long nonce = in.number();
+        long timeMillis = in.number();
+        List<Version.Change> changes =
+                in.list(() -> new Version.Change(in.text(), in.text(), in.number(), in.number()));
+        State state = State.read(in, storage);
+        long clockMillis = state.header().tagged().getClockMillis();
+        return new Root(version, nonce, timeMillis, clockMillis, changes, features, withClock(state, 0));
+    }
+
+    /** It is stored among the header's fields, but kept out of the header, a change of which makes every draft start again. */
+    private static State withClock(State state, long clockMillis) {
+        RootFields fields = state.header().tagged();
+        return fields.getClockMillis() == clockMillis
+                ? state
+                : state.withHeader(state.header()
+                        .withTagged(
+                                fields.toBuilder().setClockMillis(clockMillis).build()));
     }
 
     Encoder write(Encoder out) {
@@ -36,12 +68,35 @@ public record Root(
                         .text(change.detail())
                         .number(change.rows())
                         .number(change.fragments()));
-        state.write(out);
+        withClock(state, clockMillis).write(out);
         return out;
     }
 
     public RootId id() {
         return new RootId(version, nonce);
+    }
+
+    /** The {@link #clockMillis} of the next root, whose writer's clock says this. */
+    public long nextClockMillis(long nowMillis) {
+        return isAheadOf(nowMillis) ? Math.max(nowMillis, clockMillis) : 0;
+    }
+
+    private boolean isAheadOf(long nowMillis) {
+        return timeMillis - nowMillis > SKEW_MILLIS;
+    }
+
+    /**
+     * When it was committed. Times never fall, or a slow clock would make new versions look old enough to expire. So one commit
+     * from a clock that is a month ahead dates a month of versions. A time that lies in the caller's future gives way to the
+     * clock of the version's own writer.
+     */
+    public long timeBy(long nowMillis) {
+        return isAheadOf(nowMillis) && clockMillis != 0 ? clockMillis : timeMillis;
+    }
+
+    /** Whether its own writer's clock was in the caller's future. */
+    public boolean isUndated(long nowMillis) {
+        return timeBy(nowMillis) - nowMillis > SKEW_MILLIS;
     }
 
     public Header header() {
@@ -68,6 +123,8 @@ public record Root(
         State lean = state.withTrees(
                 base.state.fragments().buffering(state.fragments(), buffered),
                 base.state.keys().buffering(state.keys(), buffered));
-        return lean.unwritten().isEmpty() ? new Root(version, nonce, timeMillis, changes, features, lean) : null;
+        return lean.unwritten().isEmpty()
+                ? new Root(version, nonce, timeMillis, clockMillis, changes, features, lean)
+                : null;
     }
 }

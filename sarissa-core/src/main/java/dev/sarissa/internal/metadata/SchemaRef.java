@@ -44,6 +44,10 @@ public final class SchemaRef {
                 : objects.parseInline(id, inline, TableSchema.class, StoredSchema::readTable);
     }
 
+    public ObjectId id() {
+        return id;
+    }
+
     /** The object that holds the schema, unless it is inline. */
     public Optional<ObjectId> object() {
         return inline == null ? Optional.of(id) : Optional.empty();

@@ -1,12 +1,9 @@
 package dev.sarissa.internal.metadata;
 
 import dev.sarissa.internal.metadata.model.Fragment;
-import dev.sarissa.internal.storage.object.BlockReader;
-import dev.sarissa.internal.storage.object.BlockWriter;
 import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
 import dev.sarissa.internal.storage.object.ObjectId;
-import java.util.ArrayList;
 import java.util.List;
 
 /** What every part of a {@link dev.sarissa.work.RemoteWrite} is written by. No version refers to it. */
@@ -53,21 +50,11 @@ public record WriteRecord(
     /** Fragments that are durable, and the write that they were made for. */
     public record Part(ObjectId write, List<Fragment> fragments) {
         public static Part read(Decoder in) {
-            ObjectId write = in.id();
-            int count = in.count();
-            BlockReader block = new BlockReader(in);
-            List<Fragment> fragments = new ArrayList<>();
-            for (int i = 0; i < count; i++) {
-                fragments.add(FragmentCodec.INSTANCE.read(block));
-            }
-            return new Part(write, fragments);
+            return new Part(in.id(), FragmentCodec.readAll(in));
         }
 
         public Encoder write(Encoder out) {
-            BlockWriter block = new BlockWriter();
-            fragments.forEach(fragment -> FragmentCodec.INSTANCE.write(fragment, block));
-            block.writeTo(out.id(write).number(fragments.size()));
-            return out;
+            return FragmentCodec.writeAll(fragments, out.id(write));
         }
     }
 }

@@ -46,7 +46,7 @@ public record TableSnapshot(TableContext table, RowSource source) implements Sna
 
     @Override
     public Instant time() {
-        return Instant.ofEpochMilli(root().timeMillis());
+        return Instant.ofEpochMilli(root().timeBy(table.environment().nowMillis()));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.sarissa.internal.write;
 
+import dev.sarissa.ConflictException;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Draft;
@@ -7,11 +8,16 @@ import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.computed.StateWriter;
 import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.metadata.Effect;
+import dev.sarissa.internal.metadata.FragmentCodec;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.Settled;
 import dev.sarissa.internal.metadata.State;
+import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.RowSet;
+import dev.sarissa.internal.storage.object.Decoder;
+import dev.sarissa.internal.storage.object.Encoder;
+import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.types.ColumnMatcher;
 import dev.sarissa.types.PlainTypes;
 import java.util.List;
@@ -20,6 +26,7 @@ import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
 import java.util.stream.StreamSupport;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Adds fragments, after removing all rows if the operation is an overwrite.
@@ -57,6 +64,31 @@ public record Append(
         return new Append(Operation.APPEND, read.header().epoch(), Long.MAX_VALUE, count, fragments);
     }
 
+    /** Reads what {@link #encode} has written, here or in {@link ForSchema}. */
+    public static Change read(Decoder in) {
+        ObjectId schema = in.optional(in::id);
+        long epoch = in.number();
+        long startMillis = in.number();
+        List<Fragment> fragments = FragmentCodec.readAll(in);
+        Append append = new Append(Operation.APPEND, epoch, startMillis, fragments.size(), fragments);
+        return schema == null ? append : new ForSchema(schema, append);
+    }
+
+    @Override
+    public @Nullable Encoder encode(TableStorage storage) {
+        return write(null);
+    }
+
+    private @Nullable Encoder write(@Nullable ObjectId schema) {
+        if (operation != Operation.APPEND || hasMovedRows()) {
+            return null;
+        }
+        Encoder out = new Encoder();
+        out.optional(schema, out::id).number(epoch).number(startMillis);
+        return FragmentCodec.writeAll(
+                StreamSupport.stream(fragments.spliterator(), false).toList(), out);
+    }
+
     boolean hasMovedRows() {
         return LongStream.range(0, count).anyMatch(isMoved);
     }
@@ -89,5 +121,26 @@ public record Append(
             rows += fragment.rows();
         }
         return new Effect(rows, count);
+    }
+
+    /** An append that is refused unless the table still has the schema of this id. */
+    record ForSchema(ObjectId schema, Append append) implements Change {
+        @Override
+        public Operation operation() {
+            return Operation.APPEND;
+        }
+
+        @Override
+        public Effect applyTo(Draft draft) {
+            if (!draft.header().schema().id().equals(schema)) {
+                throw new ConflictException("The schema changed while rows were appended. Append them again.");
+            }
+            return append.applyTo(draft);
+        }
+
+        @Override
+        public @Nullable Encoder encode(TableStorage storage) {
+            return append.write(schema);
+        }
     }
 }

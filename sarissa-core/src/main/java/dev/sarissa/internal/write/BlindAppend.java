@@ -6,7 +6,6 @@ import dev.sarissa.CorruptTableException;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Table;
 import dev.sarissa.WriteOptions;
-import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.ChangeKey;
 import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.commit.Outcome;
@@ -39,12 +38,6 @@ public final class BlindAppend {
         Header header = known.header();
         Append append = WrittenFragment.change(
                 Operation.APPEND, RowWriter.of(table, header, options).write(table, rows), header.epoch());
-        Change checked = Change.of(Operation.APPEND, "", draft -> {
-            if (!draft.header().schema().equals(header.schema())) {
-                throw new ConflictException("The schema changed while rows were appended. Append them again.");
-            }
-            return append.applyTo(draft);
-        });
-        return table.committer().commit(checked, key);
+        return table.committer().commit(new Append.ForSchema(header.schema().id(), append), key);
     }
 }

@@ -15,7 +15,7 @@ class CommitFuzzTest {
     /** A name is read as the turn that it spells, or is passed over. */
     @Test
     void tickets() {
-        String sound = new Markers.Ticket(70_000, 999_999_999_999_999_999L, 250).name();
+        String sound = new Markers.Ticket(70_000, 999_999_999_999_999_999L, 250, true).name();
         Fuzz.run(500, mutator -> {
             String name = mutator.edit(sound, List.of("turn", "-", "007", "9999999999999999999", "/"));
             Markers.Ticket.parse(name)

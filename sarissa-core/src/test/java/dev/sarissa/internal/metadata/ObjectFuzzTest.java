@@ -26,6 +26,7 @@ import dev.sarissa.internal.storage.object.ObjectKind;
 import dev.sarissa.internal.storage.object.RawPayloads;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
@@ -42,7 +43,9 @@ class ObjectFuzzTest {
     @Test
     void envelopes() {
         Fuzz.run(2000, mutator -> {
-            Stored object = mutator.pick(SampleTable.objects(mutator.pick(List.of(ObjectKind.values()))));
+            // A table at rest has no ticket. SharedCommitTest edits those.
+            ObjectKind kind = mutator.pick(List.copyOf(EnumSet.complementOf(EnumSet.of(ObjectKind.TICKET))));
+            Stored object = mutator.pick(SampleTable.objects(kind));
             byte[] sound = object.sealed();
             byte[] body = Arrays.copyOf(sound, sound.length - Integer.BYTES);
             byte[] edited = mutator.oneIn(10)

@@ -121,8 +121,8 @@ final class LanceFiles implements DataFiles {
     }
 
     @Override
-    public int columnCount(DataFile file) {
-        return use(file, OpenFile::columnCount);
+    public List<Long> columnBytes(DataFile file) {
+        return use(file, OpenFile::columnBytes);
     }
 
     @Override

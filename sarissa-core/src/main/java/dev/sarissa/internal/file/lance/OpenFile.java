@@ -101,8 +101,14 @@ final class OpenFile {
         }
     }
 
-    int columnCount() {
-        return metadata.fields().size();
+    List<Long> columnBytes() {
+        return metadata.fields().stream()
+                .map(field -> IntStream.range(field.column(), field.column() + field.columns())
+                        .boxed()
+                        .flatMap(number -> metadata.column(number).getPagesList().stream())
+                        .flatMap(page -> page.getBufferSizesList().stream())
+                        .reduce(0L, Long::sum))
+                .toList();
     }
 
     private static List<Integer> byPosition(List<Integer> positions) {

@@ -61,7 +61,7 @@ public final class Cleanup {
             long now = storage.environment().nowMillis();
             long cutoffMillis = olderThan.compareTo(Duration.ofMillis(now)) > 0 ? 0 : now - olderThan.toMillis();
             long floor = table.log()
-                    .asOf(latest.root(), cutoffMillis)
+                    .asOf(latest.root(), cutoffMillis, now)
                     .map(Root::version)
                     .orElse(0L);
             Retention wanted = latest.header().withCleanup(floor, cutoffMillis).retention();

@@ -183,7 +183,9 @@ final class DeadBytes {
 
     private void checkFooters() {
         List<Integer> columns = Parallel.map(
-                table.environment().executor(), whole, shown -> table.files().columnCount(shown.file));
+                table.environment().executor(),
+                whole,
+                shown -> table.files().columnBytes(shown.file).size());
         IntStream.range(0, whole.size())
                 .filter(i -> whole.get(i).rows.size() < columns.get(i))
                 .mapToObj(whole::get)

@@ -28,7 +28,8 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Removes entries that no change, job or kept version can need any more, in bounded commits. */
+/** Removes entries that no change or job can need any more, in bounded commits. A tag keeps none: it may stand for years, and its
+ * readers can pair rows by their ids. */
 final class EntrySweeper {
     private static final int ENTRIES_PER_COMMIT = 1000;
 
@@ -36,6 +37,9 @@ final class EntrySweeper {
     private final Retained retained;
     private final RootContent latest;
     private final Root oldest;
+
+    /** One clock that is ahead, this one or that of any commit, must not end the keys' window early. */
+    private final long nowMillis;
 
     /** Every intent that can still commit read one of these versions or a later one. */
     private final List<ReadVersions> horizon = new ArrayList<>();
@@ -46,9 +50,8 @@ final class EntrySweeper {
         this.table = table;
         this.retained = retained;
         latest = retained.latest();
-        retained.kept()
-                .forEach(version ->
-                        table.storage().findRoot(version).map(ReadVersions::of).ifPresent(horizon::add));
+        nowMillis = Math.min(latest.root().timeMillis(), table.environment().nowMillis());
+
         retained.openJobs().forEach(job -> horizon.add(job.start()));
         oldest = table.log().read(retained.floor());
         horizon.add(ReadVersions.of(oldest));
@@ -137,8 +140,7 @@ final class EntrySweeper {
     }
 
     private boolean isExpired(KeyRecord record) {
-        return record.version() < retained.floor()
-                && latest.root().timeMillis() - record.timeMillis() > KeyRecord.WINDOW.toMillis();
+        return record.version() < retained.floor() && nowMillis - record.timeMillis() > KeyRecord.WINDOW.toMillis();
     }
 
     private void sweepKeys(Draft draft, long slot) {

@@ -88,6 +88,7 @@ public final class Purge {
 
     private PurgeReport erase(RootContent first, PurgeOptions options) {
         Rewriting done = reading(first, () -> rewrite(first));
+        table.log().removeOfferedChanges();
         // Cleanup spares what was made in the very millisecond of its cutoff.
         table.environment().sleep(2);
         CleanupReport cleanup = new Cleanup(table, false).run(options.olderThan());

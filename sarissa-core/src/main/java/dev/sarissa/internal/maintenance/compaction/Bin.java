@@ -9,6 +9,9 @@ final class Bin {
     /** Bounds the size of a task and of its row map. */
     private static final int WEIGHT_MAX = 1 << 17;
 
+    /** So that a rewritten byte ends in a fragment at least half as large again, and is rewritten a logarithmic number of times. */
+    private static final int LIKE_SIZE_FACTOR = 2;
+
     final List<SourceFragment> sources = new ArrayList<>();
     long rows;
     long bytes;
@@ -38,6 +41,11 @@ final class Bin {
      */
     boolean isSmall(CompactionOptions options) {
         return liveRows <= options.targetRows() / 2 && liveBytes <= options.targetBytes() / 2;
+    }
+
+    /** Whether joining the other is worth this one's rewrite. That costs nothing more if it is to be rewritten anyway. */
+    boolean gainsFrom(Bin other) {
+        return worthwhile || liveBytes <= LIKE_SIZE_FACTOR * other.liveBytes;
     }
 
     boolean canTake(Bin other, CompactionOptions options) {

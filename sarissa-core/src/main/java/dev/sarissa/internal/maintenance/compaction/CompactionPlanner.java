@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sarissa.Compaction;
 import dev.sarissa.CompactionOptions;
 import dev.sarissa.internal.context.ReadVersions;
-import dev.sarissa.internal.context.TableAddress;
+import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.model.BirthFile;
 import dev.sarissa.internal.metadata.model.Column;
@@ -13,6 +13,7 @@ import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.Values;
 import dev.sarissa.internal.metadata.tree.Entry;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.Deque;
@@ -21,17 +22,21 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Streams the fragment tree and packs small fragments into tasks, in bounded memory. Fragments that lack the same
+ * Streams the fragment tree and packs small fragments of like size into tasks, in bounded memory. Fragments that lack the same
  * columns are packed first, and what is left over of one cluster value is then packed together.
  */
 final class CompactionPlanner {
     /** Beyond this {@link SourceFragment#weight} in open bins, the oldest bin is closed. */
     private static final int HELD_WEIGHT_MAX = 1 << 18;
+
+    /** A table of up to this size costs so little to rewrite that fragments of any sizes are merged. */
+    private static final long SMALL_TABLE_BYTES = 32 << 20;
 
     private final PlanContext context;
     private final RootContent content;
@@ -39,17 +44,22 @@ final class CompactionPlanner {
     private final Budget budget;
     private final List<Column> foldable;
     private final Iterator<Entry<Fragment>> fragments;
-    private final Map<Object, Bin> alike = new LinkedHashMap<>();
-    private final Map<Object, Bin> leftovers = new LinkedHashMap<>();
+    private final boolean isSmallTable;
+    private final DeadColumns deadColumns;
+
+    /** The open bins of each group. No two of a group are of like size, so they are few. */
+    private final Map<Object, List<Bin>> alike = new LinkedHashMap<>();
+
+    private final Map<Object, List<Bin>> leftovers = new LinkedHashMap<>();
     private final Deque<Compaction.Task> ready = new ArrayDeque<>();
     private long heldWeight;
 
     private record Likeness(String cluster, BitSet whollyWritten) {}
 
-    CompactionPlanner(TableAddress table, RootContent content, CompactionOptions options) {
+    CompactionPlanner(TableContext table, RootContent content, CompactionOptions options) {
         this.content = content;
         this.options = options;
-        context = new PlanContext(table, ReadVersions.of(content.root()), content.schema());
+        context = new PlanContext(table.address(), ReadVersions.of(content.root()), content.schema());
         budget = new Budget(options);
         Stream<Column> columns = options.foldColumns().isEmpty()
                 ? context.schema().columns().stream()
@@ -57,6 +67,15 @@ final class CompactionPlanner {
         foldable =
                 columns.filter(column -> content.pointer(column.id()) != null).toList();
         fragments = content.fragmentsFrom(0).iterator();
+        deadColumns = new DeadColumns(table.files());
+        isSmallTable = foldable.stream()
+                        .mapToLong(column -> requireNonNull(content.pointer(column.id()))
+                                .manifest()
+                                .summary()
+                                .totals()
+                                .bytes())
+                        .reduce(content.root().state().fragments().totals().bytes(), Long::sum)
+                <= SMALL_TABLE_BYTES;
     }
 
     /** The next task, or null at the end. */
@@ -65,10 +84,9 @@ final class CompactionPlanner {
             if (heldWeight <= HELD_WEIGHT_MAX && !budget.isSpent() && fragments.hasNext()) {
                 consider(fragments.next());
             } else if (!alike.isEmpty()) {
-                Bin bin = removeOldest(alike);
-                pack(leftovers, bin.cluster(), bin);
+                removeOldest(alike).forEach(bin -> pack(leftovers, bin.cluster(), bin));
             } else if (!leftovers.isEmpty()) {
-                close(removeOldest(leftovers));
+                removeOldest(leftovers).forEach(this::close);
             } else {
                 return null;
             }
@@ -104,8 +122,13 @@ final class CompactionPlanner {
         }
         Fragment fragment = source.fragment();
         int deleted = fragment.deleted().count();
-        Bin bin = new Bin(source);
-        if (deleted > 0 && deleted >= options.minDeletedShare() * fragment.rows()) {
+        long deadBytes = deadColumns.inBirthFiles(
+                source,
+                id -> id == Column.ROW_ID.id()
+                        || (context.schema().find(id) != null
+                                && source.layers(id).size() == 1));
+        Bin bin = new Bin(new SourceFragment(source.id(), fragment, source.patched(), deadBytes));
+        if (deadBytes > 0 || (deleted > 0 && deleted >= options.minDeletedShare() * fragment.rows())) {
             bin.worthwhile = budget.take(bin);
             if (!bin.worthwhile) {
                 return;
@@ -119,7 +142,7 @@ final class CompactionPlanner {
         for (Column column : foldable) {
             patched.put(column.id(), content.layers(column.id(), id, fragment));
         }
-        return new SourceFragment(id, fragment, patched);
+        return new SourceFragment(id, fragment, patched, 0);
     }
 
     private Likeness likeness(SourceFragment source) {
@@ -139,39 +162,50 @@ final class CompactionPlanner {
         return new Likeness(source.fragment().cluster(), written);
     }
 
-    /** Adds a small bin to the open one of its group. A bin that is not small is complete as it is. */
-    private void pack(Map<Object, Bin> open, Object group, Bin bin) {
-        if (!bin.isSmall(options)) {
-            close(bin);
+    /** Joins a small bin with the open ones of its group for as long as both sides gain. A bin that is not small is complete as it is. */
+    private void pack(Map<Object, List<Bin>> open, Object group, Bin arrived) {
+        if (!arrived.isSmall(options)) {
+            close(arrived);
             return;
         }
-        Bin current = open.get(group);
-        if (current != null && current.canTake(bin, options)) {
-            if (budget.take(current, bin)) {
-                current.take(bin);
-                heldWeight += bin.weight;
-                return;
-            }
-            // The limits do not allow both. The one that is paid for, or else the cheaper, stays open.
-            if (current.worthwhile || (!bin.worthwhile && current.bytes <= bin.bytes)) {
+        List<Bin> bins = open.computeIfAbsent(group, any -> new ArrayList<>(1));
+        Bin bin = arrived;
+        for (Bin other = takePartner(bins, bin); other != null; other = takePartner(bins, bin)) {
+            boolean fit = other.canTake(bin, options);
+            if (fit && budget.take(other, bin)) {
+                other.take(bin);
+                bin = other;
+            } else if (fit
+                    ? other.worthwhile || (!bin.worthwhile && other.bytes <= bin.bytes)
+                    : !bin.isSmall(options)) {
+                // If the limits do not allow both, the one that is paid for, or else the cheaper, stays open.
                 close(bin);
-                return;
+                bin = other;
+            } else {
+                close(other);
+                open.remove(group);
+                open.put(group, bins);
             }
         }
-        if (current != null) {
-            heldWeight -= current.weight;
-            open.remove(group);
-            close(current);
-        }
-        open.put(group, bin);
+        bins.add(bin);
         heldWeight += bin.weight;
     }
 
-    private Bin removeOldest(Map<Object, Bin> open) {
-        Iterator<Bin> bins = open.values().iterator();
-        Bin oldest = bins.next();
-        bins.remove();
-        heldWeight -= oldest.weight;
+    private @Nullable Bin takePartner(List<Bin> bins, Bin bin) {
+        for (int i = 0; i < bins.size(); i++) {
+            if (isSmallTable || (bin.gainsFrom(bins.get(i)) && bins.get(i).gainsFrom(bin))) {
+                heldWeight -= bins.get(i).weight;
+                return bins.remove(i);
+            }
+        }
+        return null;
+    }
+
+    private List<Bin> removeOldest(Map<Object, List<Bin>> open) {
+        Iterator<List<Bin>> groups = open.values().iterator();
+        List<Bin> oldest = groups.next();
+        groups.remove();
+        oldest.forEach(bin -> heldWeight -= bin.weight);
         return oldest;
     }
 
@@ -185,9 +219,11 @@ final class CompactionPlanner {
     }
 
     private void fold(SourceFragment source) {
+        // With chosen columns, the source does not show which others a file still serves.
+        Set<Integer> keeping = options.foldColumns().isEmpty() ? deadColumns.keepingPatchFiles(source) : Set.of();
         List<Integer> fieldIds = foldable.stream()
                 .map(Column::id)
-                .filter(id -> source.layers(id).size() > 1)
+                .filter(id -> source.layers(id).size() > 1 || keeping.contains(id))
                 .toList();
         if (!fieldIds.isEmpty()) {
             FoldTask task = new FoldTask(context, source, fieldIds);

@@ -2,6 +2,7 @@ package dev.sarissa.internal.maintenance.compaction;
 
 import dev.sarissa.internal.metadata.model.BirthFile;
 import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.metadata.model.DataFile;
 import dev.sarissa.internal.metadata.model.FileColumn;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.FragmentSlice;
@@ -19,8 +20,10 @@ import org.roaringbitmap.RoaringBitmap;
  * A fragment as the planner read it.
  *
  * @param patched the layers of each column that has patches in it, by field id
+ * @param deadBytes those of dropped and overwritten columns, if it is rewritten for their sake
  */
-record SourceFragment(long id, Fragment fragment, Map<Integer, List<Values>> patched) implements Serializable {
+record SourceFragment(long id, Fragment fragment, Map<Integer, List<Values>> patched, long deadBytes)
+        implements Serializable {
     List<Values> layers(int fieldId) {
         List<Values> layers = patched.get(fieldId);
         if (layers != null) {
@@ -53,9 +56,11 @@ record SourceFragment(long id, Fragment fragment, Map<Integer, List<Values>> pat
                 .map(Values::column)
                 .filter(column ->
                         column.bounds().mayHaveValue() || column.bounds().mayHaveNan())
-                .anyMatch(column -> fragment.files().stream()
-                        .anyMatch(
-                                birth -> birth.file().id().equals(column.file().id())));
+                .anyMatch(column -> isBornWith(column.file()));
+    }
+
+    boolean isBornWith(DataFile file) {
+        return fragment.files().stream().anyMatch(birth -> birth.file().id().equals(file.id()));
     }
 
     boolean isWhollyWritten(int fieldId) {
@@ -91,6 +96,7 @@ record SourceFragment(long id, Fragment fragment, Map<Integer, List<Values>> pat
 
     /** The bytes that it counts for against the target. */
     long liveBytes() {
-        return (long) ((double) Math.max(bytes(), fragment.mergedBytes()) * fragment.liveRows() / fragment.rows());
+        long bytes = deadBytes > 0 ? Math.max(0, bytes() - deadBytes) : Math.max(bytes(), fragment.mergedBytes());
+        return (long) ((double) bytes * fragment.liveRows() / fragment.rows());
     }
 }

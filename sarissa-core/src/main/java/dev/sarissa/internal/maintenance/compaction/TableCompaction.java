@@ -3,8 +3,8 @@ package dev.sarissa.internal.maintenance.compaction;
 import dev.sarissa.Compaction;
 import dev.sarissa.CompactionOptions;
 import dev.sarissa.CompactionReport;
-import dev.sarissa.CorruptTableException;
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.SarissaException;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.ChangeKey;
 import dev.sarissa.internal.commit.Operation;
@@ -19,10 +19,12 @@ import dev.sarissa.internal.storage.runtime.Workers;
 import dev.sarissa.work.WorkerPool;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -48,15 +50,18 @@ public record TableCompaction(
     private static final int GROUP_TASKS_MAX = 10_000;
     private static final long GROUP_FRAGMENTS_MAX = 200_000;
 
+    /** Other machines get about a minute of work at once: this much for each task that they can run side by side. */
+    private static final long GROUP_BYTES_PER_WORKER = 4L << 30;
+
+    /** Fewer tasks than this for each would leave many of them idle while the last ones run. */
+    private static final int GROUP_TASKS_PER_WORKER = 4;
+
+    private static final long COMMIT_EVERY_MILLIS = 60_000;
+
     /** One that plans what is worth doing. */
     public TableCompaction(
             TableContext table, RootContent content, CompactionOptions options, @Nullable ChangeKey key) {
-        this(
-                table,
-                content,
-                options,
-                key,
-                () -> Pull.stream(new CompactionPlanner(table.address(), content, options)::next));
+        this(table, content, options, key, () -> Pull.stream(new CompactionPlanner(table, content, options)::next));
     }
 
     /**
@@ -73,7 +78,7 @@ public record TableCompaction(
                 content,
                 options,
                 null,
-                () -> new CompactionPlanner(table.address(), content, options).given(rewritten, folded));
+                () -> new CompactionPlanner(table, content, options).given(rewritten, folded));
     }
 
     @Override
@@ -105,16 +110,28 @@ public record TableCompaction(
     }
 
     @Override
+    public CompactionReport dryRun() {
+        try (Stream<Task> tasks = plan()) {
+            long version = content.root().version();
+            return tasks.map(task -> new CompactionReport(
+                            version, 1, task.movesRows() ? task.sourceFragments() : 0, task.newFragments()))
+                    .reduce(new CompactionReport(version, 0, 0, 0), CompactionReport::plus);
+        }
+    }
+
+    @Override
     public CompactionReport run() {
-        return run((tasks, run) -> Workers.run(
-                options.threads(), tasks, task -> run.add(task.key(), ((CompactionTask) task.value()).execute(table))));
+        return run((tasks, run) -> Workers.run(options.threads(), tasks, task -> {
+            run.add(task.key(), ((CompactionTask) task.value()).execute(table));
+            run.commitIfDue();
+        }));
     }
 
     @Override
     public CompactionReport run(WorkerPool workers) {
         return run((tasks, run) -> {
             while (tasks.hasNext()) {
-                List<Entry<Task>> group = nextGroup(tasks);
+                List<Entry<Task>> group = nextGroup(tasks, workers.parallelism());
                 List<WorkerPool.Result> results = workers.execute(
                         group.stream().<WorkerPool.Task>map(Entry::value).toList());
                 if (results.size() != group.size()) {
@@ -124,21 +141,26 @@ public record TableCompaction(
                 for (int i = 0; i < group.size(); i++) {
                     run.add(group.get(i).key(), Handles.unwrap(results.get(i), Result.class));
                 }
-                if (key == null) {
-                    run.finish();
-                }
+                run.commitIfDue();
             }
         });
     }
 
     /** The driver holds a group's tasks and results in memory, and a failure of the workers loses all of them. */
-    private List<Entry<Task>> nextGroup(Iterator<Entry<Task>> tasks) {
-        int tasksMax = options.tasksPerCommit() == Integer.MAX_VALUE ? GROUP_TASKS_MAX : options.tasksPerCommit();
+    private List<Entry<Task>> nextGroup(Iterator<Entry<Task>> tasks, long workers) {
+        int tasksMax = Math.min(GROUP_TASKS_MAX, options.tasksPerCommit());
         List<Entry<Task>> group = new ArrayList<>();
-        for (long fragments = 0; group.size() < tasksMax && fragments < GROUP_FRAGMENTS_MAX && tasks.hasNext(); ) {
+        long fragments = 0;
+        long bytes = 0;
+        while (group.size() < tasksMax
+                && fragments < GROUP_FRAGMENTS_MAX
+                && (group.size() < GROUP_TASKS_PER_WORKER * Math.max(1, workers)
+                        || bytes < GROUP_BYTES_PER_WORKER * workers)
+                && tasks.hasNext()) {
             Entry<Task> task = tasks.next();
             group.add(task);
             fragments += task.value().sourceFragments();
+            bytes += task.value().sourceBytes();
         }
         return group;
     }
@@ -150,48 +172,72 @@ public record TableCompaction(
         if (earlier.isPresent()) {
             return summary(earlier.get());
         }
-        CommitBatches run = new CommitBatches(key == null ? options.tasksPerCommit() : Integer.MAX_VALUE);
+        CommitBatches run = new CommitBatches();
         AtomicLong order = new AtomicLong();
         try {
             execute.accept(
                     plan().map(task -> new Entry<>(order.getAndIncrement(), task))
                             .iterator(),
                     run);
-        } catch (CorruptTableException damage) {
-            // Every run would fail on the same damaged source, so without this no other task would ever be committed.
-            if (key == null) {
-                run.finish();
-            }
-            throw damage;
+        } catch (RuntimeException failure) {
+            run.salvage(failure);
+            throw failure;
         }
         return run.finish();
     }
 
-    /** Gathers results, and commits them in plan order, so that rows keep their order however the threads ran. */
+    /**
+     * Gathers results, and commits them in plan order, so that rows keep their order however the threads ran. Under a caller's key
+     * it commits only at the end.
+     */
     private final class CommitBatches {
-        private final int tasksPerCommit;
         private final SortedMap<Long, Result> uncommitted = new TreeMap<>();
-        private @Nullable CompactionReport total;
 
-        CommitBatches(int tasksPerCommit) {
-            this.tasksPerCommit = tasksPerCommit;
-        }
+        /** The results that have come before one that is earlier in the plan. */
+        private final Set<Long> early = new HashSet<>();
+
+        private long firstRunning;
+        private long lastMillis = table.environment().nowMillis();
+        private @Nullable CompactionReport total;
 
         synchronized void add(long order, Result result) {
             uncommitted.put(order, result);
-            if (uncommitted.size() >= tasksPerCommit) {
-                commitAll();
+            early.add(order);
+            while (early.remove(firstRunning)) {
+                firstRunning++;
+            }
+            if (key == null && uncommitted.size() >= options.tasksPerCommit()) {
+                commitSome(uncommitted);
+            }
+        }
+
+        synchronized void commitIfDue() {
+            SortedMap<Long, Result> due = uncommitted.headMap(firstRunning);
+            if (key == null && !due.isEmpty() && table.environment().nowMillis() - lastMillis >= COMMIT_EVERY_MILLIS) {
+                commitSome(due);
+            }
+        }
+
+        /** Keeps the finished work of a run that has failed. If the cause is a damaged source, no run would ever commit it. */
+        synchronized void salvage(RuntimeException failure) {
+            try {
+                if (key == null && !uncommitted.isEmpty()) {
+                    commitSome(uncommitted);
+                }
+            } catch (SarissaException again) {
+                failure.addSuppressed(again);
             }
         }
 
         synchronized CompactionReport finish() {
-            return total == null || !uncommitted.isEmpty() ? commitAll() : total;
+            return total == null || !uncommitted.isEmpty() ? commitSome(uncommitted) : total;
         }
 
-        private CompactionReport commitAll() {
-            List<Result> results = List.copyOf(uncommitted.values());
-            uncommitted.clear();
+        private CompactionReport commitSome(SortedMap<Long, Result> some) {
+            List<Result> results = List.copyOf(some.values());
+            some.clear();
             CompactionReport last = commit(results);
+            lastMillis = table.environment().nowMillis();
             total = total == null ? last : total.plus(last);
             return total;
         }

@@ -19,7 +19,6 @@ import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.storage.runtime.Parallel;
 import dev.sarissa.types.Casts;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,13 +31,19 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** Reads chosen rows and columns of a slice, taking each cell from the last layer that covers it. Thread-safe. */
 final class CellReader {
+    /** A local file of up to this size is read sooner than another thread could take it over. */
+    private static final long QUICK_FILE_BYTES_MAX = 64 << 10;
+
     private final DataFiles files;
     private final RowSets rowSets;
     private final Executor executor;
     private final List<Column> columns;
 
-    /** What one layer gives to a batch: the cells of {@code rows}, in a column of a request. */
-    private record Piece(RoaringBitmap rows, FileRead read, int index) {}
+    /** A column of a request. */
+    private record Part(FileRead read, int index) {}
+
+    /** A column's layers, and where each of their sources is read. */
+    private record Plan(Overlay overlay, List<Part> parts) {}
 
     CellReader(DataFiles files, RowSets rowSets, Executor executor, List<Column> columns) {
         this.files = files;
@@ -110,20 +115,20 @@ final class CellReader {
     /** One vector for each wanted column, with the cells of {@code rows}, which must not be empty. */
     Batch read(FragmentSlice slice, List<Integer> wanted, RoaringBitmap rows, ByteBudget budget) {
         Map<ObjectId, List<FileRead>> readsByFile = new LinkedHashMap<>();
-        List<List<Piece>> pieces = new ArrayList<>(wanted.size());
+        List<Plan> plans = new ArrayList<>(wanted.size());
         for (int column : wanted) {
-            pieces.add(plan(column, slice.layers().get(column), rows, readsByFile));
+            plans.add(plan(column, slice.layers().get(column), rows, readsByFile));
         }
         List<FileRead> reads = new ArrayList<>();
         readsByFile.values().forEach(reads::addAll);
         Batch batch = new Batch(files.allocator(), rows.getCardinality());
         try {
-            Parallel.forEach(executor, reads, read -> read.run(files, budget));
+            Parallel.forEach(executor, turns(reads), turn -> turn.forEach(read -> read.run(files, budget)));
             for (int i = 0; i < wanted.size(); i++) {
                 Column column = columns.get(wanted.get(i));
                 FieldVector vector = batch.add(column.field());
                 if (StateTest.of(column.id()) == null) {
-                    merge(slice, column, rows, pieces.get(i), vector);
+                    merge(slice, column, rows, plans.get(i), vector);
                 } else {
                     fillFlags(StateTest.passing(slice.layers().get(wanted.get(i))), rows, (BitVector) vector);
                 }
@@ -140,32 +145,36 @@ final class CellReader {
         }
     }
 
-    /** Shares the rows out among the layers, newest first, so that a hidden layer is never opened. */
-    private List<Piece> plan(
-            int column, List<Values> layers, RoaringBitmap rows, Map<ObjectId, List<FileRead>> readsByFile) {
-        if (StateTest.of(columns.get(column).id()) != null) {
-            return List.of();
-        }
-        List<Piece> pieces = new ArrayList<>(1);
-        RoaringBitmap open = rows;
-        for (int i = layers.size() - 1; i >= 0 && !open.isEmpty(); i--) {
-            Values layer = layers.get(i);
-            RoaringBitmap covered = covered(layer.rows(), open);
-            if (covered.isEmpty()) {
-                continue;
+    /** Gives each read a thread, but the quick ones one together. */
+    private List<List<FileRead>> turns(List<FileRead> reads) {
+        List<List<FileRead>> turns = new ArrayList<>();
+        List<FileRead> quick = new ArrayList<>();
+        for (FileRead read : reads) {
+            if (read.file().bytes() <= QUICK_FILE_BYTES_MAX && !files.isDistant(read.file())) {
+                quick.add(read);
+            } else {
+                turns.add(List.of(read));
             }
-            open = covered.getCardinality() == open.getCardinality()
-                    ? new RoaringBitmap()
-                    : RoaringBitmap.andNot(open, covered);
-            FileColumn source = layer.column();
-            FileRead read = request(
-                    readsByFile.computeIfAbsent(source.file().id(), id -> new ArrayList<>(1)),
-                    source,
-                    fileRows(layer, covered));
-            int index = read.add(source.position(), columns.get(column).stored());
-            pieces.add(new Piece(covered, read, index));
         }
-        return pieces;
+        if (!quick.isEmpty()) {
+            turns.add(quick);
+        }
+        return turns;
+    }
+
+    private Plan plan(int column, List<Values> layers, RoaringBitmap rows, Map<ObjectId, List<FileRead>> readsByFile) {
+        Overlay overlay =
+                new Overlay(StateTest.of(columns.get(column).id()) == null ? layers : List.of(), rows, rowSets);
+        List<Part> parts = new ArrayList<>(overlay.sources().size());
+        for (Overlay.Source source : overlay.sources()) {
+            FileRead read = request(
+                    readsByFile.computeIfAbsent(source.column.file().id(), id -> new ArrayList<>(1)),
+                    source.column,
+                    source.fileRows());
+            parts.add(new Part(
+                    read, read.add(source.column.position(), columns.get(column).stored())));
+        }
+        return new Plan(overlay, parts);
     }
 
     private static FileRead request(List<FileRead> readsOfFile, FileColumn source, RoaringBitmap fileRows) {
@@ -179,85 +188,24 @@ final class CellReader {
         return read;
     }
 
-    private RoaringBitmap covered(RowSet layerRows, RoaringBitmap rows) {
-        if (layerRows instanceof RowSet.Range range
-                && range.start() <= rows.first()
-                && rows.last() - range.start() < range.count()) {
-            return rows;
-        }
-        return RoaringBitmap.and(rows, rowSets.load(layerRows));
-    }
-
-    private RoaringBitmap fileRows(Values layer, RoaringBitmap rows) {
-        DataFile file = layer.column().file();
-        if (layer.rows().count() != layer.fileRows().count()) {
-            throw misfit(
-                    file,
-                    layer.fileRows().count() + " of its rows to " + layer.rows().count() + " of a fragment");
-        }
-        RoaringBitmap fileRows = layer.rows().equals(layer.fileRows())
-                ? rows
-                : Ranks.translate(rows, rowSets.load(layer.rows()), rowSets.load(layer.fileRows()));
-        if (fileRows.last() >= file.rows()) {
-            throw misfit(file, "its row " + fileRows.last() + " to a fragment, but it has " + file.rows() + " rows");
-        }
-        return fileRows;
-    }
-
-    private static CorruptTableException misfit(DataFile file, String mapping) {
-        return new CorruptTableException("The metadata of the data file " + file.path() + " maps " + mapping
-                + ". Run verify, and restore an earlier version.");
-    }
-
-    private void merge(FragmentSlice slice, Column column, RoaringBitmap rows, List<Piece> pieces, FieldVector target) {
-        int count = rows.getCardinality();
-        List<FieldVector> sources = new ArrayList<>(pieces.size());
-        int covered = 0;
-        for (Piece piece : pieces) {
-            sources.add(piece.read().vector(piece.index()));
-            covered += piece.rows().getCardinality();
-        }
-        if (covered == count && pieces.size() == 1) {
-            Casts.share(sources.get(0), target);
-            return;
-        }
+    private void merge(FragmentSlice slice, Column column, RoaringBitmap rows, Plan plan, FieldVector target) {
+        Overlay overlay = plan.overlay();
+        List<FieldVector> sources = new ArrayList<>(plan.parts().size() + 1);
+        plan.parts().forEach(part -> sources.add(part.read().vector(part.index())));
         boolean addresses = column.id() == Column.ROW_ID.id() || column.id() == Column.ROW_ADDRESS.id();
-        if (!addresses || covered == count) {
-            Gather.copy(sources, runs(rows, pieces, Runs.NULLS), target);
-        } else if (pieces.isEmpty()) {
+        if (overlay.isOnePiece()) {
+            Casts.share(sources.get(0), target);
+        } else if (!addresses || overlay.coversAll()) {
+            Gather.copy(sources, overlay.runs(Runs.NULLS), target);
+        } else if (sources.isEmpty()) {
             fillAddresses(slice, rows, (BigIntVector) target);
         } else {
             try (BigIntVector fallback = new BigIntVector(column.field(), files.allocator())) {
                 fillAddresses(slice, rows, fallback);
                 sources.add(fallback);
-                Gather.copy(sources, runs(rows, pieces, pieces.size()), target);
+                Gather.copy(sources, overlay.runs(sources.size() - 1), target);
             }
         }
-    }
-
-    /** Where each row's cell is. A row in no piece comes from the same position of {@code fallbackSource}. */
-    private static Runs runs(RoaringBitmap rows, List<Piece> pieces, int fallbackSource) {
-        int count = rows.getCardinality();
-        Runs runs = new Runs();
-        if (pieces.isEmpty()) {
-            runs.add(fallbackSource, 0, count);
-            return runs;
-        }
-        int[] sources = new int[count];
-        int[] indexes = new int[count];
-        Arrays.fill(sources, fallbackSource);
-        Arrays.setAll(indexes, position -> position);
-        for (int source = 0; source < pieces.size(); source++) {
-            int[] positions = Ranks.rank(rows, pieces.get(source).rows()).toArray();
-            for (int i = 0; i < positions.length; i++) {
-                sources[positions[i]] = source;
-                indexes[positions[i]] = i;
-            }
-        }
-        for (int position = 0; position < count; position++) {
-            runs.add(sources[position], indexes[position], 1);
-        }
-        return runs;
     }
 
     private void fillFlags(RowSet passing, RoaringBitmap rows, BitVector target) {

@@ -13,6 +13,7 @@ public enum ObjectKind {
     ZONE_MAP('Z'),
     WRITE('W'),
     WRITE_PART('P'),
+    TICKET('T'),
     /** An object whose name is its message. */
     MARKER('K');
 
@@ -34,6 +35,7 @@ public enum ObjectKind {
                 "Restore it from a backup. If it is the newest version, moving it away while no writer runs takes the table back to the one before.";
             case NODE, SCHEMA, BITMAP, ROW_MAP, ZONE_MAP -> "Restore it from a backup, or read an earlier version.";
             case WRITE, WRITE_PART -> "Run the write again.";
+            case TICKET -> "Delete it.";
             case JOB -> "Restore it from a backup, or delete it to give up the job's unpublished work.";
             case RECEIPT -> "Restore it from a backup, or delete it: only its rows become pending again.";
         };

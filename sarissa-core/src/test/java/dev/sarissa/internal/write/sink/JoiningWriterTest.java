@@ -117,7 +117,7 @@ class JoiningWriterTest {
         }
 
         @Override
-        public int columnCount(DataFile file) {
+        public List<Long> columnBytes(DataFile file) {
             throw new UnsupportedOperationException();
         }
 

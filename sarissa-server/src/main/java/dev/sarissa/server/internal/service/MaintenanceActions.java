@@ -3,6 +3,7 @@ package dev.sarissa.server.internal.service;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sarissa.ChecksumOptions;
 import dev.sarissa.ChecksumReport;
+import dev.sarissa.Compaction;
 import dev.sarissa.CompactionOptions;
 import dev.sarissa.CompactionReport;
 import dev.sarissa.Table;
@@ -19,7 +20,10 @@ record MaintenanceActions(Catalog catalog) {
                 "max_source_rows",
                 "max_source_bytes",
                 "min_deleted_share",
-                "fold_columns");
+                "fold_columns",
+                "tasks_per_commit",
+                "threads",
+                "dry_run");
         CompactionOptions usual = CompactionOptions.defaults();
         CompactionOptions options = usual.withTargetRows(request.number("target_rows", usual.targetRows()))
                 .withTargetBytes(request.number("target_bytes", usual.targetBytes()))
@@ -27,13 +31,20 @@ record MaintenanceActions(Catalog catalog) {
                 .withMaxSourceRows(request.number("max_source_rows", usual.maxSourceRows()))
                 .withMaxSourceBytes(request.number("max_source_bytes", usual.maxSourceBytes()))
                 .withMinDeletedShare(request.fraction("min_deleted_share").orElse(usual.minDeletedShare()))
-                .withFoldColumns(request.texts("fold_columns"));
-        CompactionReport report =
-                catalog.open(request.text("table")).compaction(options).run();
+                .withFoldColumns(request.texts("fold_columns"))
+                .withTasksPerCommit(count(request, "tasks_per_commit", usual.tasksPerCommit()))
+                .withThreads(count(request, "threads", usual.threads()));
+        Compaction compaction = catalog.open(request.text("table")).compaction(options);
+        CompactionReport report = request.flag("dry_run") ? compaction.dryRun() : compaction.run();
         return Json.object()
                 .put("version", report.version())
+                .put("tasks", report.tasks())
                 .put("fragments_removed", report.fragmentsRemoved())
                 .put("fragments_added", report.fragmentsAdded());
+    }
+
+    private static int count(Request request, String name, int usual) {
+        return (int) Math.max(0, Math.min(Integer.MAX_VALUE, request.number(name, usual)));
     }
 
     ObjectNode verify(Request request) {

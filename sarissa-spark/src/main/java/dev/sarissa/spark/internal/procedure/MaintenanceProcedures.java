@@ -10,6 +10,7 @@ import dev.sarissa.ChecksumOptions;
 import dev.sarissa.ChecksumReport;
 import dev.sarissa.CleanupReport;
 import dev.sarissa.Commit;
+import dev.sarissa.Compaction;
 import dev.sarissa.CompactionOptions;
 import dev.sarissa.CompactionReport;
 import dev.sarissa.Holder;
@@ -48,7 +49,8 @@ final class MaintenanceProcedures {
                     optional("max_source_rows", "BIGINT"),
                     optional("max_source_bytes", "BIGINT"),
                     optional("fold_columns", "ARRAY<STRING>"),
-                    optional("tasks_per_commit", "INT")),
+                    optional("tasks_per_commit", "INT"),
+                    DRY_RUN),
             Signature.of(
                     "index",
                     "Declares an index, and builds it on executors.",
@@ -129,10 +131,10 @@ final class MaintenanceProcedures {
                 .withMaxSourceBytes(arguments.number("max_source_bytes", usual.maxSourceBytes()))
                 .withFoldColumns(arguments.texts("fold_columns"))
                 .withTasksPerCommit(arguments.count("tasks_per_commit", usual.tasksPerCommit()));
-        CompactionReport summary = arguments
-                .table()
-                .compaction(options)
-                .run(new ExecutorPool(arguments.warehouse().settings(), true));
+        Compaction compaction = arguments.table().compaction(options);
+        CompactionReport summary = arguments.flag("dry_run")
+                ? compaction.dryRun()
+                : compaction.run(new ExecutorPool(arguments.warehouse().settings(), true));
         return RowFactory.create(
                 summary.version(), summary.tasks(), summary.fragmentsRemoved(), summary.fragmentsAdded());
     }

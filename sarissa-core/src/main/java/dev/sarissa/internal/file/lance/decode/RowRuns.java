@@ -2,8 +2,10 @@ package dev.sarissa.internal.file.lance.decode;
 
 import dev.sarissa.internal.metadata.model.Ranks;
 import java.util.Arrays;
-import org.roaringbitmap.BatchIterator;
+import org.roaringbitmap.ContainerBatchIterator;
+import org.roaringbitmap.ContainerPointer;
 import org.roaringbitmap.RoaringBitmap;
+import org.roaringbitmap.RunContainer;
 
 /** Ascending runs of rows that do not touch. */
 public final class RowRuns {
@@ -17,10 +19,19 @@ public final class RowRuns {
         }
         RowRuns runs = new RowRuns();
         int[] some = new int[Math.min(256, set.getCardinality())];
-        for (BatchIterator each = set.getBatchIterator(); each.hasNext(); ) {
-            int count = each.nextBatch(some);
-            for (int i = 0; i < count; i++) {
-                runs.add(some[i], some[i] + 1);
+        for (ContainerPointer part = set.getContainerPointer(); part.getContainer() != null; part.advance()) {
+            int base = part.key() << Character.SIZE;
+            if (part.getContainer() instanceof RunContainer whole) {
+                for (int run = 0; run < whole.numberOfRuns(); run++) {
+                    runs.add(base + whole.getValue(run), base + whole.getValue(run) + whole.getLength(run) + 1);
+                }
+                continue;
+            }
+            for (ContainerBatchIterator each = part.getContainer().getBatchIterator(); each.hasNext(); ) {
+                int count = each.next(base, some);
+                for (int i = 0; i < count; i++) {
+                    runs.add(some[i], some[i] + 1);
+                }
             }
         }
         return runs;

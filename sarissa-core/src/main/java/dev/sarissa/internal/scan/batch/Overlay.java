@@ -1,0 +1,167 @@
+package dev.sarissa.internal.scan.batch;
+
+import dev.sarissa.CorruptTableException;
+import dev.sarissa.internal.file.Runs;
+import dev.sarissa.internal.file.lance.decode.RowRuns;
+import dev.sarissa.internal.metadata.model.DataFile;
+import dev.sarissa.internal.metadata.model.FileColumn;
+import dev.sarissa.internal.metadata.model.Ranks;
+import dev.sarissa.internal.metadata.model.RowSet;
+import dev.sarissa.internal.metadata.model.RowSets;
+import dev.sarissa.internal.metadata.model.Values;
+import dev.sarissa.internal.storage.object.ObjectId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Which layers hold the cells of one column of a batch, and how to lay what is read of them side by side. */
+final class Overlay {
+    private final RoaringBitmap rows;
+    private final List<Source> sources = new ArrayList<>(1);
+    private int covered;
+
+    /** What one layer gives: the k-th of {@code rows} has the value in the k-th of {@code fileRows}. */
+    private record Piece(RoaringBitmap rows, RoaringBitmap fileRows) {}
+
+    /** A column of a file. Many layers can lie in one, as a backfill's do after a compaction, and one read serves them all. */
+    static final class Source {
+        final FileColumn column;
+        private final List<Piece> pieces = new ArrayList<>(1);
+        private @Nullable RoaringBitmap fileRows;
+
+        private Source(FileColumn column) {
+            this.column = column;
+        }
+
+        RoaringBitmap fileRows() {
+            if (fileRows == null) {
+                fileRows = pieces.size() == 1
+                        ? pieces.get(0).fileRows()
+                        : RoaringBitmap.or(pieces.stream().map(Piece::fileRows).iterator());
+            }
+            return fileRows;
+        }
+    }
+
+    private record Place(ObjectId file, int position) {}
+
+    /** Shares the rows out among the layers, newest first, so that a hidden layer is never opened. */
+    Overlay(List<Values> layers, RoaringBitmap rows, RowSets rowSets) {
+        this.rows = rows;
+        Map<Place, Source> byPlace = new HashMap<>();
+        int count = rows.getCardinality();
+        int first = rows.first();
+        int last = rows.last();
+        RoaringBitmap open = layers.size() == 1 ? rows : rows.clone();
+        for (int i = layers.size() - 1; i >= 0 && covered < count; i--) {
+            Values layer = layers.get(i);
+            RoaringBitmap taken;
+            if (layer.rows() instanceof RowSet.Range range
+                    && (range.start() > last || first - range.start() >= range.count())) {
+                continue;
+            } else if (layer.rows() instanceof RowSet.Range range
+                    && range.start() <= first
+                    && last - range.start() < range.count()) {
+                taken = open;
+            } else {
+                taken = RoaringBitmap.and(open, rowSets.load(layer.rows()));
+            }
+            if (taken.isEmpty()) {
+                continue;
+            }
+            covered += taken.getCardinality();
+            if (covered < count && i > 0) {
+                open.andNot(taken);
+            }
+            FileColumn column = layer.column();
+            byPlace.computeIfAbsent(new Place(column.file().id(), column.position()), any -> {
+                        sources.add(new Source(column));
+                        return sources.get(sources.size() - 1);
+                    })
+                    .pieces
+                    .add(new Piece(taken, fileRows(layer, taken, rowSets)));
+        }
+    }
+
+    private static RoaringBitmap fileRows(Values layer, RoaringBitmap rows, RowSets rowSets) {
+        DataFile file = layer.column().file();
+        if (layer.rows().count() != layer.fileRows().count()) {
+            throw misfit(
+                    file,
+                    layer.fileRows().count() + " of its rows to " + layer.rows().count() + " of a fragment");
+        }
+        RoaringBitmap fileRows = layer.rows().equals(layer.fileRows())
+                ? rows
+                : layer.rows().count() == rows.getCardinality()
+                        ? rowSets.load(layer.fileRows())
+                        : Ranks.translate(rows, rowSets.load(layer.rows()), rowSets.load(layer.fileRows()));
+        if (fileRows.last() >= file.rows()) {
+            throw misfit(file, "its row " + fileRows.last() + " to a fragment, but it has " + file.rows() + " rows");
+        }
+        return fileRows;
+    }
+
+    private static CorruptTableException misfit(DataFile file, String mapping) {
+        return new CorruptTableException("The metadata of the data file " + file.path() + " maps " + mapping
+                + ". Run verify, and restore an earlier version.");
+    }
+
+    List<Source> sources() {
+        return sources;
+    }
+
+    boolean coversAll() {
+        return covered == rows.getCardinality();
+    }
+
+    /** Whether what is read of the one source is the column as it stands. */
+    boolean isOnePiece() {
+        return coversAll() && sources.size() == 1 && sources.get(0).pieces.size() == 1;
+    }
+
+    /** Where each cell is among the vectors of the sources. One in no layer comes from the same position of {@code fallback}. */
+    Runs runs(int fallback) {
+        Runs pieces = new Runs();
+        // Each run's position in the batch, above its number.
+        LongStream.Builder order = LongStream.builder();
+        for (int source = 0; source < sources.size(); source++) {
+            Source from = sources.get(source);
+            for (Piece piece : from.pieces) {
+                RowRuns positions = RowRuns.of(Ranks.rank(rows, piece.rows()));
+                RowRuns indexes = from.pieces.size() == 1
+                        ? RowRuns.range(0, positions.rows())
+                        : RowRuns.of(Ranks.rank(from.fileRows(), piece.fileRows()));
+                zip(source, positions, indexes, pieces, order);
+            }
+        }
+        Runs runs = new Runs();
+        for (long next : order.build().sorted().toArray()) {
+            runs.add(fallback, runs.values(), (int) (next >>> Integer.SIZE) - runs.values());
+            runs.addFrom(pieces, (int) next);
+        }
+        runs.add(fallback, runs.values(), rows.getCardinality() - runs.values());
+        return runs;
+    }
+
+    /** Cuts a piece wherever it has a gap, in the batch or in its source. */
+    private static void zip(int source, RowRuns positions, RowRuns indexes, Runs pieces, LongStream.Builder order) {
+        int run = 0;
+        int index = indexes.start(0);
+        for (int i = 0; i < positions.count(); i++) {
+            for (int position = positions.start(i); position < positions.end(i); ) {
+                if (index == indexes.end(run)) {
+                    index = indexes.start(++run);
+                }
+                int length = Math.min(positions.end(i) - position, indexes.end(run) - index);
+                order.add((long) position << Integer.SIZE | pieces.size());
+                pieces.addApart(source, index, length);
+                position += length;
+                index += length;
+            }
+        }
+    }
+}
