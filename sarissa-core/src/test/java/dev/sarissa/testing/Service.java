@@ -10,6 +10,7 @@ import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -20,12 +21,23 @@ public final class Service implements AutoCloseable {
     public static final String SECRET = "sarissa-test-secret";
 
     private final String kind;
+    private final List<String> moreArguments;
     private final Path directory;
     private final int port = closedPort();
     private Process process;
 
     public Service(String kind) {
+        this(kind, List.of());
+    }
+
+    /** A {@code standby} of a PostgreSQL server, or a {@code pgbouncer} in front of it. */
+    public Service(String kind, Service primary) {
+        this(kind, List.of(Integer.toString(primary.port)));
+    }
+
+    private Service(String kind, List<String> moreArguments) {
         this.kind = kind;
+        this.moreArguments = moreArguments;
         try {
             directory = Files.createTempDirectory("sarissa-" + kind);
         } catch (IOException e) {
@@ -45,6 +57,10 @@ public final class Service implements AutoCloseable {
 
     public static boolean hasMinio() {
         return script("minio").onExit().join().exitValue() == 0;
+    }
+
+    public static boolean hasPgBouncer() {
+        return script("pgbouncer").onExit().join().exitValue() == 0;
     }
 
     private static Process script(String... arguments) {
@@ -69,7 +85,9 @@ public final class Service implements AutoCloseable {
 
     /** Starts the server on the data that it had, and returns when it takes requests. */
     public void start() {
-        process = script(kind, directory.toString(), Integer.toString(port));
+        process = script(
+                Stream.concat(Stream.of(kind, directory.toString(), Integer.toString(port)), moreArguments.stream())
+                        .toArray(String[]::new));
         long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(5);
         try {
             while (!isReady()) {
@@ -84,10 +102,13 @@ public final class Service implements AutoCloseable {
 
     private boolean isReady() {
         try {
-            if (kind.equals("postgres")) {
+            if (kind.equals("postgres") || kind.equals("standby")) {
                 return process.getInputStream().available() > 0;
             }
             try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+                if (kind.equals("pgbouncer")) {
+                    return true;
+                }
                 socket.getOutputStream().write("GET /tables HTTP/1.0\r\nHost: localhost\r\n\r\n".getBytes(UTF_8));
                 return new String(socket.getInputStream().readNBytes(12), UTF_8).matches("HTTP/1.. [24]..");
             }
