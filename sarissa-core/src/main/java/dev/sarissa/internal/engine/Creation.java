@@ -25,6 +25,7 @@ import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.internal.metadata.proto.TaggedProtos.RootFields;
+import dev.sarissa.internal.storage.LocalStore;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.write.RowWriter;
 import dev.sarissa.internal.write.WrittenFragment;
@@ -63,6 +64,7 @@ final class Creation implements NewTable {
         TableSchema schema = numbered(arrow, 1);
         Config config = config(schema, options);
         checkVacant();
+        LocalStore.beneath(storage.store()).ifPresent(LocalStore::checkLinks);
         coordination = table.committer().coordination();
         CoordinatorConfig coordinator = coordination.choose(options.coordinator());
         coordination.reach(coordinator);

@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
+import dev.sarissa.StorageException;
 import dev.sarissa.internal.storage.runtime.Pull;
 import dev.sarissa.spi.ObjectPaths;
 import dev.sarissa.spi.ObjectStore;
@@ -39,7 +40,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A directory of a local file system that has hard links.
+ * A directory of a file system that has hard links, on this machine or on NFS.
  *
  * <p>An object is written under a hidden name and synced. A link or a rename then gives it its real name, and the
  * directory is synced. So a crash leaves the whole object or a hidden file, which {@link #tidy} removes.
@@ -74,6 +75,11 @@ public final class LocalStore implements ObjectStore {
         return store instanceof LocalStore local ? Optional.of(local) : Optional.empty();
     }
 
+    /** Refuses a file system on which nothing could be committed. */
+    public void checkLinks() {
+        Mount.checkLinks(root);
+    }
+
     /** The file that holds an object. */
     public Path resolve(String path) {
         return root.resolve(ObjectPaths.object(path));
@@ -87,7 +93,7 @@ public final class LocalStore implements ObjectStore {
     @Override
     public Optional<byte[]> read(String path) {
         Path file = resolve(path);
-        try (FileChannel channel = FileChannel.open(file, READ)) {
+        try (FileChannel channel = Mount.open(file)) {
             long size = channel.size();
             if (size >= Integer.MAX_VALUE - Long.BYTES) {
                 throw new IOException("its " + size + " bytes are too many to read at once");
@@ -103,7 +109,7 @@ public final class LocalStore implements ObjectStore {
     @Override
     public byte[] read(String path, long offset, int length) {
         Path file = resolve(path);
-        try (FileChannel channel = FileChannel.open(file, READ)) {
+        try (FileChannel channel = Mount.open(file)) {
             return readFully(channel, offset, length);
         } catch (IOException e) {
             throw FileErrors.cannot("read", file, e);
@@ -114,7 +120,7 @@ public final class LocalStore implements ObjectStore {
     public OptionalLong size(String path) {
         Path file = resolve(path);
         try {
-            BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
+            BasicFileAttributes attributes = Mount.attributes(file);
             return attributes.isDirectory() ? OptionalLong.empty() : OptionalLong.of(attributes.size());
         } catch (NoSuchFileException absent) {
             return OptionalLong.empty();
@@ -189,7 +195,8 @@ public final class LocalStore implements ObjectStore {
         Path folder = root.resolve(ObjectPaths.prefix(directory));
         DirectoryStream<Path> entries;
         try {
-            entries = Files.newDirectoryStream(folder, entry -> !PartialWrites.isHidden(entry));
+            entries = Mount.lookUp(
+                    folder, path -> Files.newDirectoryStream(path, entry -> !PartialWrites.isHidden(entry)));
         } catch (NoSuchFileException absent) {
             return Stream.empty();
         } catch (IOException e) {
@@ -340,13 +347,15 @@ public final class LocalStore implements ObjectStore {
             return false;
         } catch (IOException e) {
             // A network file system can make the link and lose the reply. The caller then finds its own bytes.
-            if (Files.exists(file)) {
+            if (Mount.exists(file)) {
                 return false;
             }
             if (e instanceof NoSuchFileException tidied) {
                 throw tidied;
             }
-            throw FileErrors.cannot("make the hard link", file, e);
+            throw Mount.lacksLinks(e)
+                    ? new StorageException(Mount.noLinks(parent(file)), e)
+                    : FileErrors.cannot("make the hard link", file, e);
         } finally {
             discard(hidden);
         }
