@@ -75,6 +75,14 @@ public interface ObjectStore {
      */
     Stream<String> list(String directory);
 
+    /**
+     * The same entries as {@link #list}, with the sizes that come at no further cost. The default knows none, so cleanup
+     * asks for the {@link #size} of each object that it deletes.
+     */
+    default Stream<ListedName> listWithSizes(String directory) {
+        return list(directory).map(name -> new ListedName(name, OptionalLong.empty()));
+    }
+
     /** Deletes objects, and ignores absent ones. A failure may leave some of them. */
     void delete(Collection<String> paths);
 

@@ -9,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CyclicBarrier;
@@ -115,6 +116,22 @@ public abstract class ObjectStoreContract {
         assertThat(names(store, "d")).containsExactlyInAnyOrder("a", "sub/", "sub.x", "sub0", "語 #%?'");
         assertThat(names(store, "d/sub/")).containsExactlyInAnyOrder("1", "deep/");
         assertThat(names(store, "")).containsExactlyInAnyOrder("top", "d/", "d0", "d.x/");
+    }
+
+    @Test
+    public void aListingGivesTrueSizesOrNone() {
+        ObjectStore store = newStore();
+        store.put("d/a", new byte[3]);
+        store.put("d/empty", new byte[0]);
+        store.put("d/sub/b", new byte[5]);
+
+        try (Stream<ListedName> listing = store.listWithSizes("d")) {
+            List<ListedName> entries = listing.toList();
+            assertThat(entries).extracting(ListedName::name).containsExactlyInAnyOrder("a", "empty", "sub/");
+            assertThat(entries)
+                    .filteredOn(entry -> entry.size().isPresent())
+                    .isSubsetOf(new ListedName("a", OptionalLong.of(3)), new ListedName("empty", OptionalLong.of(0)));
+        }
     }
 
     @Test

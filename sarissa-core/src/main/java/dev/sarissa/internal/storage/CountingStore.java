@@ -1,5 +1,6 @@
 package dev.sarissa.internal.storage;
 
+import dev.sarissa.spi.ListedName;
 import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.spi.PutResult;
 import java.nio.ByteBuffer;
@@ -58,6 +59,12 @@ public record CountingStore(ObjectStore delegate, IoCounters counters) implement
     public Stream<String> list(String directory) {
         counters.lists.increment();
         return delegate.list(directory);
+    }
+
+    @Override
+    public Stream<ListedName> listWithSizes(String directory) {
+        counters.lists.increment();
+        return delegate.listWithSizes(directory);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.sarissa.internal.storage;
 
+import dev.sarissa.spi.ListedName;
 import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.spi.PutResult;
 import java.nio.file.Path;
@@ -61,6 +62,12 @@ public interface StoreWrapper extends ObjectStore {
     @Override
     default Stream<String> list(String directory) {
         return request().list(directory);
+    }
+
+    /** A wrapper that overrides {@link #list} must override this too. */
+    @Override
+    default Stream<ListedName> listWithSizes(String directory) {
+        return request().listWithSizes(directory);
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.sarissa.internal.storage;
 import dev.sarissa.StorageException;
 import dev.sarissa.internal.storage.Faults.Fault;
 import dev.sarissa.internal.storage.Faults.Operation;
+import dev.sarissa.spi.ListedName;
 import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.spi.PutResult;
 import java.io.IOException;
@@ -99,6 +100,12 @@ public final class FaultyStore implements StoreWrapper {
     public Stream<String> list(String directory) {
         admit(Operation.LIST, directory);
         return delegate.list(directory);
+    }
+
+    @Override
+    public Stream<ListedName> listWithSizes(String directory) {
+        admit(Operation.LIST, directory);
+        return delegate.listWithSizes(directory);
     }
 
     @Override

@@ -7,12 +7,15 @@ import dev.sarissa.IoStats;
 import dev.sarissa.StorageException;
 import dev.sarissa.internal.storage.Faults.Fault;
 import dev.sarissa.internal.storage.Faults.Operation;
+import dev.sarissa.spi.ListedName;
 import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.spi.ObjectStoreContract;
 import dev.sarissa.spi.PutResult;
 import dev.sarissa.testing.DistantStore;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -94,5 +97,24 @@ class StoreWrappersTest extends ObjectStoreContract {
                 (operation, path) -> operation == Operation.DELETE && path.equals("b") ? Fault.FAIL : Fault.NONE);
         assertThatThrownBy(() -> store.delete(List.of("a", "b"))).isInstanceOf(StorageException.class);
         assertThat(names(store, "")).containsExactly("b");
+    }
+
+    @Test
+    void theSizesOfAListingPassThroughAsOneRequest() {
+        ListedName sized = new ListedName("a", OptionalLong.of(7));
+        ObjectStore sizing = new StoreWrapper() {
+            @Override
+            public ObjectStore delegate() {
+                return memory;
+            }
+
+            @Override
+            public Stream<ListedName> listWithSizes(String directory) {
+                return Stream.of(sized);
+            }
+        };
+        IoCounters counters = new IoCounters();
+        assertThat(new CountingStore(wrap(sizing), counters).listWithSizes("")).containsExactly(sized);
+        assertThat(counters.snapshot()).isEqualTo(new IoStats(0, 1, 0, 0, 0, 0));
     }
 }

@@ -11,6 +11,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -22,6 +24,9 @@ final class FileSweeper {
     private final boolean dryRun;
     private long files;
     private long bytes;
+
+    /** A file, with its size if a listing gave it. */
+    private record Found(String path, OptionalLong size) {}
 
     FileSweeper(TableStorage storage, boolean dryRun) {
         this.storage = storage;
@@ -46,18 +51,17 @@ final class FileSweeper {
     /** The size of the data files whose ids pass a test, by the owners in those. */
     static Map<Integer, Long> dataBytesByOwner(TableStorage storage, Predicate<ObjectId> counted) {
         Map<Integer, FileSweeper> counters = new HashMap<>();
-        Map<Integer, List<String>> batches = new HashMap<>();
-        try (Stream<String> names = storage.store().list(DataFile.DIRECTORY)) {
-            names.map(name -> DataFile.DIRECTORY + "/" + name)
-                    .forEach(path -> DataFile.idOf(path).filter(counted).ifPresent(id -> {
-                        FileSweeper counter =
-                                counters.computeIfAbsent(id.owner(), any -> new FileSweeper(storage, true));
-                        List<String> batch = batches.computeIfAbsent(id.owner(), any -> new ArrayList<>());
-                        batch.add(path);
-                        if (batch.size() == BATCH) {
-                            counter.deleteBatch(batch);
-                        }
-                    }));
+        Map<Integer, List<Found>> batches = new HashMap<>();
+        try (Stream<Found> found = find(storage, DataFile.DIRECTORY, name -> true)) {
+            found.forEach(file -> DataFile.idOf(file.path()).filter(counted).ifPresent(id -> {
+                FileSweeper counter = counters.computeIfAbsent(id.owner(), any -> new FileSweeper(storage, true));
+                List<Found> batch = batches.computeIfAbsent(id.owner(), any -> new ArrayList<>());
+                batch.add(file);
+                if (batch.size() == BATCH) {
+                    counter.deleteBatch(batch);
+                    batch.clear();
+                }
+            }));
         }
         Map<Integer, Long> bytes = new HashMap<>();
         counters.forEach((owner, counter) -> {
@@ -69,10 +73,16 @@ final class FileSweeper {
 
     /** Deletes the files in a directory whose names are {@code unwanted}. */
     void sweep(String directory, Predicate<String> unwanted) {
-        try (Stream<String> names = storage.store().list(directory)) {
-            delete(names.filter(name -> !name.endsWith("/") && unwanted.test(name))
-                    .map(name -> directory + "/" + name));
+        try (Stream<Found> found = find(storage, directory, unwanted)) {
+            inBatches(found, this::deleteBatch);
         }
+    }
+
+    private static Stream<Found> find(TableStorage storage, String directory, Predicate<String> names) {
+        return storage.store()
+                .listWithSizes(directory)
+                .filter(entry -> !entry.name().endsWith("/") && names.test(entry.name()))
+                .map(entry -> new Found(directory + "/" + entry.name(), entry.size()));
     }
 
     /**
@@ -97,25 +107,58 @@ final class FileSweeper {
         sweep(directory, name -> true);
     }
 
+    /** Deletes files of small directories, such as roots. On a distant store each batch lists those for the sizes. */
     void delete(Stream<String> paths) {
-        List<String> batch = new ArrayList<>();
-        paths.forEach(path -> {
-            batch.add(path);
-            if (batch.size() == BATCH) {
-                deleteBatch(batch);
-            }
-        });
-        deleteBatch(batch);
+        inBatches(paths, batch -> deleteBatch(storage.store().isDistant() ? listed(batch) : unlisted(batch)));
     }
 
-    private void deleteBatch(List<String> batch) {
-        for (OptionalLong size : Parallel.map(storage.environment().executor(), batch, storage.store()::size)) {
-            files += size.isPresent() ? 1 : 0;
-            bytes += size.orElse(0);
-        }
+    private static List<Found> unlisted(List<String> paths) {
+        return paths.stream().map(path -> new Found(path, OptionalLong.empty())).toList();
+    }
+
+    /** Leaves out the files that are gone. */
+    private List<Found> listed(List<String> paths) {
+        Set<String> wanted = Set.copyOf(paths);
+        List<Found> listed = new ArrayList<>();
+        paths.stream()
+                .map(path -> path.substring(0, path.lastIndexOf('/')))
+                .distinct()
+                .forEach(directory -> {
+                    try (Stream<Found> found =
+                            find(storage, directory, name -> wanted.contains(directory + "/" + name))) {
+                        found.forEach(listed::add);
+                    }
+                });
+        return listed;
+    }
+
+    private static <T> void inBatches(Stream<T> items, Consumer<List<T>> action) {
+        List<T> batch = new ArrayList<>();
+        items.forEach(item -> {
+            batch.add(item);
+            if (batch.size() == BATCH) {
+                action.accept(batch);
+                batch.clear();
+            }
+        });
+        action.accept(batch);
+    }
+
+    private void deleteBatch(List<Found> batch) {
+        List<String> unsized = batch.stream()
+                .filter(file -> file.size().isEmpty())
+                .map(Found::path)
+                .toList();
+        batch.forEach(file -> file.size().ifPresent(this::count));
+        Parallel.map(storage.environment().executor(), unsized, storage.store()::size)
+                .forEach(size -> size.ifPresent(this::count));
         if (!dryRun && !batch.isEmpty()) {
-            storage.store().delete(batch);
+            storage.store().delete(batch.stream().map(Found::path).toList());
         }
-        batch.clear();
+    }
+
+    private void count(long size) {
+        files++;
+        bytes += size;
     }
 }
