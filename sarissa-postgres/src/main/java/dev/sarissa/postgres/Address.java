@@ -12,34 +12,57 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
  * A database, and how to log in to it.
  *
+ * @param servers those that may be its primary, in the order in which they are tried
  * @param settings by the driver's names. They hold the password, and are never shown
  * @param explicit whether the URL itself gave any of them
  */
-record Address(String host, int port, String database, Map<String, String> settings, boolean explicit) {
-    private static final Pattern URL = Pattern.compile(
-            "(?i:postgres(?:ql)?)://(?:([^:@/]*)(?::([^@/]*))?@)?([\\w.-]+|\\[[0-9A-Fa-f:.]+])(?::(\\d{1,5}))?/([^/?#@]+)(?:\\?(.*))?");
+record Address(List<HostPort> servers, String database, Map<String, String> settings, boolean explicit) {
+    private static final Pattern URL =
+            Pattern.compile("(?i:postgres(?:ql)?)://(?:([^:@/]*)(?::([^@/]*))?@)?([^/?#@]+)/([^/?#@]+)(?:\\?(.*))?");
+    private static final Pattern SERVER = Pattern.compile("([\\w.-]+|\\[[0-9A-Fa-f:.]+])(?::(\\d{1,5}))?");
+
+    /** Other clients are told so to find the primary, which Sarissa always does. */
+    private static final List<String> IMPLIED =
+            List.of("target_session_attrs=read-write", "target_session_attrs=primary", "targetServerType=primary");
+
     private static final List<String> SETTINGS =
             List.of("user", "password", "sslmode", "sslrootcert", "sslcert", "sslkey");
     private static final int DEFAULT_PORT = 5432;
     private static final int PORT_MAX = 65_535;
 
+    record HostPort(String host, int port) {
+        static HostPort parse(String text) {
+            Matcher parts = SERVER.matcher(text);
+            int port = !parts.matches() ? 0 : parts.group(2) == null ? DEFAULT_PORT : Integer.parseInt(parts.group(2));
+            if (port < 1 || port > PORT_MAX) {
+                throw malformed();
+            }
+            return new HostPort(parts.group(1), port);
+        }
+    }
+
     /** The URL comes first, then {@code postgres.*} properties, then {@code PG*} variables. */
     static Address parse(String url, Map<String, String> properties, Map<String, String> variables) {
         Matcher parts = URL.matcher(url);
-        int port = !parts.matches() ? 0 : parts.group(4) == null ? DEFAULT_PORT : Integer.parseInt(parts.group(4));
-        if (port < 1 || port > PORT_MAX) {
+        if (!parts.matches()) {
             throw malformed();
         }
+        List<HostPort> servers =
+                Stream.of(parts.group(3).split(",", -1)).map(HostPort::parse).toList();
         Map<String, String> given = new HashMap<>();
         Optional.ofNullable(parts.group(1)).ifPresent(user -> given.put("user", decode(user)));
         Optional.ofNullable(parts.group(2)).ifPresent(password -> given.put("password", decode(password)));
         for (String parameter :
-                parts.group(6) == null ? new String[0] : parts.group(6).split("&", -1)) {
+                parts.group(5) == null ? new String[0] : parts.group(5).split("&", -1)) {
+            if (IMPLIED.contains(parameter)) {
+                continue;
+            }
             String[] pair = parameter.split("=", 2);
             if (pair.length != 2 || !SETTINGS.contains(pair[0])) {
                 throw malformed();
@@ -56,7 +79,7 @@ record Address(String host, int port, String database, Map<String, String> setti
                     .findFirst()
                     .ifPresent(value -> settings.put(name, value));
         }
-        return new Address(parts.group(3), port, decode(parts.group(5)), settings, !given.isEmpty());
+        return new Address(servers, decode(parts.group(4)), settings, !given.isEmpty());
     }
 
     private static String decode(String text) {
@@ -70,14 +93,17 @@ record Address(String host, int port, String database, Map<String, String> setti
     /** The URL may hold a password, so it stays out of the message. */
     private static InvalidInputException malformed() {
         return new InvalidInputException(
-                "A coordinator's URL is postgresql://host:port/database. Its only parameters are %s, and special characters are written as %%XX."
+                "A coordinator's URL is postgresql://host:port/database, with commas between several hosts. Its only parameters are %s, and special characters are written as %%XX."
                         .formatted(String.join(", ", SETTINGS)));
     }
 
     /** The form that a table records. */
     @Override
     public String toString() {
-        return "postgresql://%s:%s/%s"
-                .formatted(host, port, URLEncoder.encode(database, UTF_8).replace("+", "%20"));
+        String hosts = servers.stream()
+                .map(server -> server.host() + ":" + server.port())
+                .collect(Collectors.joining(","));
+        return "postgresql://%s/%s"
+                .formatted(hosts, URLEncoder.encode(database, UTF_8).replace("+", "%20"));
     }
 }

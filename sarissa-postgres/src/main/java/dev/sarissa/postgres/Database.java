@@ -16,11 +16,26 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.ds.PGSimpleDataSource;
 
-/** Runs single statements, each its own transaction, on a small pool of connections. */
+/**
+ * Runs single statements, each its own transaction, on a small pool of connections to the primary.
+ *
+ * <p>A pooler such as PgBouncer may give each transaction another server session. So nothing is set or prepared in a
+ * session: each transaction brings its settings, in the same round trip as its statement.
+ */
 final class Database implements AutoCloseable {
     private static final int CONNECTIONS_MAX = 4;
     private static final int CONNECT_SECONDS = 3;
     private static final int ANSWER_SECONDS = 30;
+
+    private static final String READ_ONLY = "25006";
+
+    /** A ratified version must survive a crash, and racing swaps must wait for each other, whatever the defaults. */
+    private static final String BEGIN = """
+            BEGIN ISOLATION LEVEL READ COMMITTED;
+            SELECT current_setting('transaction_read_only')::boolean,
+              set_config('search_path', coalesce(?, current_setting('search_path')), true),
+              CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END;
+            """;
 
     private volatile Address address;
     private @Nullable HikariDataSource pool;
@@ -58,37 +73,80 @@ final class Database implements AutoCloseable {
             throw new StorageException(explain(other, e), e);
         }
         address = other;
-        evictIdle();
+        evictAll();
     }
 
-    /** Returns no rows for a statement that has none. */
+    /** Runs a statement on the role's own search path. */
     <T> List<T> run(String sql, Row<T> reader, Object... values) {
-        try (Connection connection = connect();
-                PreparedStatement statement = connection.prepareStatement(sql)) {
-            for (int i = 0; i < values.length; i++) {
-                statement.setObject(i + 1, values[i]);
+        return runIn(null, sql, reader, values);
+    }
+
+    /**
+     * Returns no rows for a statement that has none.
+     *
+     * @param schema the quoted name of the schema that has the statement's tables
+     */
+    <T> List<T> runIn(@Nullable String schema, String sql, Row<T> reader, Object... values) {
+        try {
+            return runOnce(schema, sql, reader, values);
+        } catch (StorageException e) {
+            if (!hasState(e, READ_ONLY)) {
+                throw e;
             }
-            List<T> rows = new ArrayList<>();
-            if (statement.execute()) {
-                try (ResultSet result = statement.getResultSet()) {
-                    while (result.next()) {
-                        rows.add(reader.read(result));
-                    }
+            // The server was demoted, and did nothing. A new connection finds its successor.
+            return runOnce(schema, sql, reader, values);
+        }
+    }
+
+    private <T> List<T> runOnce(@Nullable String schema, String sql, Row<T> reader, Object[] values) {
+        try (Connection connection = connect()) {
+            try (PreparedStatement statement = connection.prepareStatement(BEGIN + sql + "; COMMIT")) {
+                statement.setString(1, schema);
+                for (int i = 0; i < values.length; i++) {
+                    statement.setObject(i + 2, values[i]);
                 }
+                return execute(statement, reader);
+            } catch (SQLException | RuntimeException e) {
+                // This connection may be left in its transaction, so it must be marked before the pool has it back.
+                evictAll();
+                throw e;
             }
-            return rows;
         } catch (SQLException e) {
             // Only an error in the statement itself proves that its transaction was rolled back.
             if (List.of("22", "23", "25", "40", "42").stream().noneMatch(state(e)::startsWith)) {
-                evictIdle();
                 throw new NoAnswerException(explain(address, e), e);
             }
             throw new StorageException(explain(address, e), e);
         }
     }
 
+    /** The results are those of BEGIN, the settings, the statement and COMMIT. */
+    private static <T> List<T> execute(PreparedStatement statement, Row<T> reader) throws SQLException {
+        statement.execute();
+        statement.getMoreResults();
+        try (ResultSet settings = statement.getResultSet()) {
+            // A write has failed by itself. A read has not, and its rows may be old.
+            if (settings.next() && settings.getBoolean(1)) {
+                throw new SQLException("the server is read-only", READ_ONLY);
+            }
+        }
+        List<T> rows = new ArrayList<>();
+        if (statement.getMoreResults()) {
+            try (ResultSet result = statement.getResultSet()) {
+                while (result.next()) {
+                    rows.add(reader.read(result));
+                }
+            }
+        }
+        return rows;
+    }
+
     static boolean lacksTables(StorageException failure) {
-        return failure.getCause() instanceof SQLException cause && state(cause).equals("42P01");
+        return hasState(failure, "42P01");
+    }
+
+    private static boolean hasState(StorageException failure, String state) {
+        return failure.getCause() instanceof SQLException cause && state(cause).equals(state);
     }
 
     private Connection connect() {
@@ -100,8 +158,8 @@ final class Database implements AutoCloseable {
         }
     }
 
-    /** A server that dropped one connection has usually dropped them all. */
-    private synchronized void evictIdle() {
+    /** What broke one connection has usually broken them all. One that is in use goes when it is given back. */
+    private synchronized void evictAll() {
         if (pool != null) {
             pool.getHikariPoolMXBean().softEvictConnections();
         }
@@ -115,12 +173,8 @@ final class Database implements AutoCloseable {
             config.setMaximumPoolSize(CONNECTIONS_MAX);
             config.setMinimumIdle(1);
             config.setIdleTimeout(TimeUnit.SECONDS.toMillis(10));
-            config.setConnectionTimeout(TimeUnit.SECONDS.toMillis(CONNECT_SECONDS));
+            config.setConnectionTimeout(TimeUnit.SECONDS.toMillis(loginSeconds(address)));
             config.setValidationTimeout(TimeUnit.SECONDS.toMillis(1));
-            config.setTransactionIsolation("TRANSACTION_READ_COMMITTED");
-            // A ratified version must survive a crash, whatever the server's default.
-            config.setConnectionInitSql(
-                    "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'");
             pool = new HikariDataSource(config);
         }
         return pool;
@@ -128,17 +182,32 @@ final class Database implements AutoCloseable {
 
     private static Connection open(Address address) throws SQLException {
         PGSimpleDataSource source = new PGSimpleDataSource();
-        source.setServerNames(new String[] {address.host()});
-        source.setPortNumbers(new int[] {address.port()});
+        source.setServerNames(
+                address.servers().stream().map(Address.HostPort::host).toArray(String[]::new));
+        source.setPortNumbers(
+                address.servers().stream().mapToInt(Address.HostPort::port).toArray());
+        if (address.servers().size() > 1) {
+            source.setTargetServerType("primary");
+            source.setHostRecheckSeconds(0); // The driver would pass over a standby that has just been promoted.
+        }
+        source.setPrepareThreshold(0);
+        source.setTcpKeepAlive(true);
         source.setDatabaseName(address.database());
         source.setApplicationName("sarissa");
         source.setConnectTimeout(CONNECT_SECONDS);
-        source.setLoginTimeout(CONNECT_SECONDS);
-        source.setSocketTimeout(ANSWER_SECONDS);
+        source.setLoginTimeout(loginSeconds(address));
+        source.setSocketTimeout(CONNECT_SECONDS); // A silent host must leave time for the next.
         for (Map.Entry<String, String> setting : address.settings().entrySet()) {
             source.setProperty(setting.getKey(), setting.getValue());
         }
-        return source.getConnection();
+        Connection connection = source.getConnection();
+        connection.setNetworkTimeout(Runnable::run, (int) TimeUnit.SECONDS.toMillis(ANSWER_SECONDS));
+        return connection;
+    }
+
+    /** Each host before the last may be silent twice: with TLS, and then without. */
+    private static int loginSeconds(Address address) {
+        return CONNECT_SECONDS * (2 * address.servers().size() - 1);
     }
 
     /** Gives the pool each new connection with the login of that moment. */
@@ -166,7 +235,10 @@ final class Database implements AutoCloseable {
         } else if (state.equals("3D000")) {
             advice = "Check the database's name, or create it.";
         } else if (state.equals("42501")) {
-            advice = "Grant the user CREATE on the schema, and access to its sarissa_* tables.";
+            advice =
+                    "Grant the user SELECT, INSERT, UPDATE and DELETE on the sarissa_* tables and USAGE on their schema, or CREATE on a schema if there are none yet.";
+        } else if (state.equals(READ_ONLY)) {
+            advice = "Writes need the primary. Name it in the URL, or name every host that can become it.";
         } else {
             advice = "Writes fail until the database answers; reads do not need it.";
         }

@@ -7,27 +7,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Keeps a row for each term, and one for each of its recent versions. Every call is one atomic statement. */
-record PostgresCoordinator(Database database) implements Coordinator {
-    /** The lock keeps two first users from racing in the catalog. */
-    private static final String CREATE = """
-            DO $$ BEGIN
-              PERFORM pg_advisory_xact_lock(hashtext('sarissa_terms'));
-              CREATE TABLE IF NOT EXISTS sarissa_terms (
-                id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-                location text NOT NULL, table_id text NOT NULL, since bigint NOT NULL, token bigint NOT NULL,
-                version bigint NOT NULL, turns text[] NOT NULL DEFAULT '{}',
-                UNIQUE (table_id, since, token, location));
-              CREATE TABLE IF NOT EXISTS sarissa_versions (
-                term bigint REFERENCES sarissa_terms ON DELETE CASCADE, version bigint,
-                mirrored boolean NOT NULL DEFAULT false, root bytea NOT NULL, nodes bytea NOT NULL,
-                PRIMARY KEY (term, version));
-              CREATE TABLE IF NOT EXISTS sarissa_claims (
-                name text PRIMARY KEY, content bytea NOT NULL, claimed timestamptz NOT NULL DEFAULT now());
-            END $$""";
-
+record PostgresCoordinator(Database database, TableSets sets) implements Coordinator {
     /** The first four parameters of every statement about a term. */
     private static final String TERM =
             "WITH term AS (SELECT * FROM sarissa_terms WHERE location = ? AND table_id = ? AND since = ? AND token = ?) ";
@@ -71,6 +55,7 @@ record PostgresCoordinator(Database database) implements Coordinator {
     @Override
     public void enroll(Term term) {
         run(
+                term,
                 "INSERT INTO sarissa_terms (location, table_id, since, token, version) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
                 ANY,
                 about(term, term.since()));
@@ -80,6 +65,7 @@ record PostgresCoordinator(Database database) implements Coordinator {
     public Optional<Ledger> read(Term term, long after) {
         List<Entry> entries = new ArrayList<>();
         return run(
+                        term,
                         READ,
                         row -> {
                             if (row.getObject(3) != null) {
@@ -99,8 +85,10 @@ record PostgresCoordinator(Database database) implements Coordinator {
 
     @Override
     public PutResult ratify(Term term, Entry entry) {
+        String schema = repeating(() -> sets.ofTerm(about(term)));
         try {
-            return database.run(
+            return database.runIn(
+                                    schema,
                                     RATIFY,
                                     ANY,
                                     about(term, entry.version() - 1, MIRRORED_KEPT, entry.root(), entry.nodes()))
@@ -115,7 +103,7 @@ record PostgresCoordinator(Database database) implements Coordinator {
     @Override
     public OptionalLong markMirrored(Term term, List<Long> versions) {
         long[] numbers = versions.stream().mapToLong(Long::longValue).toArray();
-        return run(MARK, row -> row.getLong(1), about(term, numbers, numbers)).stream()
+        return run(term, MARK, row -> row.getLong(1), about(term, numbers, numbers)).stream()
                 .mapToLong(Long::longValue)
                 .findFirst();
     }
@@ -123,6 +111,7 @@ record PostgresCoordinator(Database database) implements Coordinator {
     @Override
     public void addTicket(Term term, String ticket) {
         run(
+                term,
                 TERM
                         + "UPDATE sarissa_terms t SET turns = array_append(array_remove(t.turns, ?::text), ?::text) FROM term WHERE t.id = term.id",
                 ANY,
@@ -132,6 +121,7 @@ record PostgresCoordinator(Database database) implements Coordinator {
     @Override
     public void removeTicket(Term term, String ticket) {
         run(
+                term,
                 TERM
                         + "UPDATE sarissa_terms t SET turns = array_remove(t.turns, ?::text) FROM term WHERE t.id = term.id",
                 ANY,
@@ -140,19 +130,23 @@ record PostgresCoordinator(Database database) implements Coordinator {
 
     @Override
     public void retire(String location, String tableId, long before) {
-        run(
-                "DELETE FROM sarissa_terms WHERE location = ? AND table_id = ? AND since < ?",
-                ANY,
-                location,
-                tableId,
-                before);
-        run(EXPIRE_CLAIMS, ANY);
+        for (String schema : repeating(sets::schemas)) {
+            run(
+                    () -> schema,
+                    "DELETE FROM sarissa_terms WHERE location = ? AND table_id = ? AND since < ?",
+                    ANY,
+                    location,
+                    tableId,
+                    before);
+            run(() -> schema, EXPIRE_CLAIMS, ANY);
+        }
     }
 
     @Override
     public byte[] claim(String name, byte[] content) {
-        run(EXPIRE_CLAIMS, ANY);
+        run(() -> sets.ofClaim(name), EXPIRE_CLAIMS, ANY);
         return run(
+                        () -> sets.ofClaim(name),
                         "INSERT INTO sarissa_claims VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET claimed = now() RETURNING content",
                         row -> row.getBytes(1),
                         name,
@@ -162,7 +156,7 @@ record PostgresCoordinator(Database database) implements Coordinator {
 
     @Override
     public void release(String name, byte[] content) {
-        run("DELETE FROM sarissa_claims WHERE name = ? AND content = ?", ANY, name, content);
+        run(() -> sets.ofClaim(name), "DELETE FROM sarissa_claims WHERE name = ? AND content = ?", ANY, name, content);
     }
 
     private static Object[] about(Term term, Object... more) {
@@ -170,17 +164,26 @@ record PostgresCoordinator(Database database) implements Coordinator {
                 .toArray();
     }
 
-    /** Runs a statement that is safe to repeat. It is repeated once, on a new connection or after making the tables. */
-    private <T> List<T> run(String sql, Database.Row<T> reader, Object... values) {
+    private <T> List<T> run(Term term, String sql, Database.Row<T> reader, Object... values) {
+        return run(() -> sets.ofTerm(about(term)), sql, reader, values);
+    }
+
+    private <T> List<T> run(Supplier<String> schema, String sql, Database.Row<T> reader, Object... values) {
+        return repeating(() -> database.runIn(schema.get(), sql, reader, values));
+    }
+
+    /** Runs statements that are safe to repeat. They are repeated once, on a new connection or after making the tables. */
+    private <T> T repeating(Supplier<T> statements) {
         try {
-            return database.run(sql, reader, values);
+            return statements.get();
         } catch (StorageException e) {
+            sets.forget();
             if (Database.lacksTables(e)) {
-                database.run(CREATE, ANY);
+                sets.repair();
             } else if (!(e instanceof Database.NoAnswerException)) {
                 throw e;
             }
-            return database.run(sql, reader, values);
+            return statements.get();
         }
     }
 }

@@ -7,7 +7,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Opens {@code postgresql://host:port/database}, with one pool of connections for each database. */
 public final class PostgresProvider implements CoordinatorProvider {
-    private final Map<String, Database> databases = new ConcurrentHashMap<>();
+    private final Map<String, PostgresCoordinator> coordinators = new ConcurrentHashMap<>();
 
     @Override
     public boolean handles(String scheme) {
@@ -18,17 +18,20 @@ public final class PostgresProvider implements CoordinatorProvider {
     @Override
     public Coordinator open(String url, Map<String, String> properties) {
         Address address = Address.parse(url, properties, System.getenv());
-        Database database = databases.computeIfAbsent(
-                address.toString(), bare -> new Database(Address.parse(bare, properties, System.getenv())));
+        PostgresCoordinator coordinator = coordinators.computeIfAbsent(address.toString(), bare -> {
+            Database database = new Database(Address.parse(bare, properties, System.getenv()));
+            return new PostgresCoordinator(database, new TableSets(database));
+        });
         if (address.explicit()) {
-            database.logIn(address);
+            coordinator.database().logIn(address);
+            coordinator.sets().forget();
         }
-        return new PostgresCoordinator(database);
+        return coordinator;
     }
 
     @Override
     public void close() {
-        databases.values().forEach(Database::close);
-        databases.clear();
+        coordinators.values().forEach(coordinator -> coordinator.database().close());
+        coordinators.clear();
     }
 }

@@ -1,0 +1,245 @@
+package dev.sarissa.postgres;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.StorageException;
+import dev.sarissa.spi.Coordinator;
+import dev.sarissa.spi.Coordinator.Entry;
+import dev.sarissa.spi.Coordinator.Term;
+import dev.sarissa.spi.PutResult;
+import dev.sarissa.testing.Service;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Databases with several roles, and with several hosts. */
+class PostgresSetupsTest {
+    private static final String SETS = "SELECT schemaname FROM pg_tables WHERE tablename = 'sarissa_terms' ORDER BY 1";
+    private static final Term TERM = new Term("s3://tables/a", "a", 1, 1);
+    private static final Term OTHER = new Term("s3://tables/b", "b", 1, 1);
+
+    private static Service postgres;
+
+    private final List<PostgresProvider> providers = new CopyOnWriteArrayList<>();
+
+    @BeforeAll
+    static void start() {
+        postgres = new Service("postgres");
+        sql("CREATE ROLE ann LOGIN PASSWORD 'other'; CREATE ROLE \"Bo$$b\" LOGIN PASSWORD 'other'");
+    }
+
+    @AfterAll
+    static void stop() throws IOException {
+        postgres.close();
+    }
+
+    @BeforeEach
+    void giveEachRoleASchema() {
+        sql(
+                "DROP SCHEMA IF EXISTS ann, \"Bo$$b\", backup CASCADE; CREATE SCHEMA AUTHORIZATION ann; CREATE SCHEMA AUTHORIZATION \"Bo$$b\"");
+    }
+
+    @AfterEach
+    void closeProviders() {
+        providers.forEach(PostgresProvider::close);
+    }
+
+    private static List<String> sql(String... statements) {
+        return PlainClient.sql(postgres, "postgres", statements);
+    }
+
+    private Coordinator open(String url, Map<String, String> login) {
+        PostgresProvider provider = new PostgresProvider();
+        providers.add(provider);
+        return provider.open(url, login);
+    }
+
+    private Coordinator as(String role) {
+        return open(
+                PlainClient.url("postgres", postgres.port()),
+                Map.of("postgres.user", role, "postgres.password", "other"));
+    }
+
+    private static Entry entry(long version) {
+        return new Entry(version, false, new byte[1], new byte[1]);
+    }
+
+    private static void share(String schema) {
+        sql("GRANT USAGE ON SCHEMA %1$s TO PUBLIC; GRANT ALL ON ALL TABLES IN SCHEMA %1$s TO PUBLIC".formatted(schema));
+    }
+
+    @Test
+    void allRolesUseTheTablesOfTheFirst() {
+        as("ann").enroll(TERM);
+        Coordinator bob = as("Bo$$b");
+        String refusal = catchThrowableOfType(StorageException.class, () -> bob.read(TERM, 0))
+                .getMessage();
+        assertThat(refusal).contains("permission denied", "schema ann");
+
+        sql(refusal.substring(refusal.indexOf("GRANT")));
+
+        assertThat(bob.ratify(TERM, entry(2))).isEqualTo(PutResult.CREATED);
+        bob.enroll(OTHER);
+        assertThat(bob.claim("name", new byte[] {1})).containsExactly(1);
+        Coordinator ann = as("ann");
+        assertThat(ann.ratify(TERM, entry(2))).isEqualTo(PutResult.EXISTS);
+        assertThat(ann.read(OTHER, 0)).isPresent();
+        assertThat(ann.claim("name", new byte[] {2})).containsExactly(1);
+        assertThat(sql(SETS)).containsExactly("ann");
+    }
+
+    @Test
+    void twoFirstUsersMakeOneSet() throws Exception {
+        try (Connection holder = DriverManager.getConnection(
+                        "jdbc:" + PlainClient.url("postgres", postgres.port()), Service.USER, Service.SECRET);
+                Statement lock = holder.createStatement()) {
+            lock.execute("SELECT pg_advisory_lock(hashtext('sarissa_terms'))");
+            List<Thread> users = Stream.of("ann", "Bo$$b")
+                    .map(role ->
+                            new Thread(() -> catchThrowableOfType(StorageException.class, () -> as(role).enroll(TERM))))
+                    .toList();
+            users.forEach(Thread::start);
+            PlainClient.await(postgres, "SELECT count(*) = 2 FROM pg_locks WHERE NOT granted");
+            lock.execute("SELECT pg_advisory_unlock_all()");
+            for (Thread user : users) {
+                user.join();
+            }
+        }
+        assertThat(sql(SETS)).hasSize(1);
+    }
+
+    /** Gives each role the set that an earlier release would have made, with one term in it. */
+    private void makeTwoSets() {
+        as("ann").enroll(TERM);
+        sql("ALTER TABLE ann.sarissa_terms RENAME TO hidden");
+        as("Bo$$b").enroll(OTHER);
+        sql("ALTER TABLE ann.hidden RENAME TO sarissa_terms");
+        assertThat(sql(SETS)).hasSize(2);
+    }
+
+    @Test
+    void rolesThatAreKeptApartKeepTheirOwnSets() {
+        makeTwoSets();
+        assertThat(as("ann").ratify(TERM, entry(2))).isEqualTo(PutResult.CREATED);
+        assertThat(as("Bo$$b").ratify(OTHER, entry(2))).isEqualTo(PutResult.CREATED);
+    }
+
+    @Test
+    void aTermStaysInItsSetAndNewOnesGoToTheOldest() {
+        makeTwoSets();
+        Coordinator apart = as("Bo$$b");
+        apart.claim(OTHER.location() + "/job", new byte[] {1});
+        share("ann");
+        share("\"Bo$$b\"");
+        Coordinator ann = as("ann");
+        Coordinator bob = as("Bo$$b");
+
+        for (Term term : List.of(TERM, OTHER)) {
+            assertThat(bob.ratify(term, entry(2))).isEqualTo(PutResult.CREATED);
+            assertThat(ann.ratify(term, entry(2))).isEqualTo(PutResult.EXISTS);
+            assertThat(ann.read(term, 0).orElseThrow().version()).isEqualTo(2);
+        }
+        assertThat(ann.claim(OTHER.location() + "/job", new byte[] {2})).containsExactly(1);
+        bob.enroll(new Term("s3://tables/c", "c", 1, 1));
+        assertThat(sql("SELECT table_id FROM ann.sarissa_terms")).containsExactlyInAnyOrder("a", "c");
+        ann.retire(OTHER.location(), OTHER.tableId(), 2);
+        assertThat(bob.read(OTHER, 0)).isEmpty();
+    }
+
+    @Test
+    void aCopyOfTheTablesIsNeverChosenByChance() {
+        as("ann").enroll(TERM);
+        sql("CREATE SCHEMA backup; CREATE TABLE backup.sarissa_terms AS TABLE ann.sarissa_terms");
+        share("ann");
+        share("backup");
+        assertThat(as("ann").ratify(TERM, entry(2))).isEqualTo(PutResult.CREATED);
+        assertThatThrownBy(() -> as("Bo$$b").ratify(TERM, entry(2))).hasMessageContaining("[ann, backup] have copies");
+    }
+
+    @Test
+    void tablesThatMoveAreFoundAndOneThatIsDroppedIsMadeAgain() {
+        Coordinator ann = as("ann");
+        ann.enroll(TERM);
+        sql("ALTER SCHEMA ann RENAME TO backup");
+        assertThat(ann.read(TERM, 0)).isPresent();
+        sql("DROP TABLE backup.sarissa_claims");
+        assertThat(ann.claim("name", new byte[] {1})).containsExactly(1);
+    }
+
+    @Test
+    void aUrlMayNameSeveralHosts() {
+        assertThat(Address.parse(
+                        "postgres://me:secret@a,b:6432,[::1]/db?target_session_attrs=read-write", Map.of(), Map.of()))
+                .hasToString("postgresql://a:5432,b:6432,[::1]:5432/db");
+        for (String hosts : List.of("a,", ",a", "a:0,b", "a,b:65536", "a,me:secret")) {
+            assertThatThrownBy(() -> Address.parse("postgresql://" + hosts + "/db", Map.of(), Map.of()))
+                    .isInstanceOf(InvalidInputException.class)
+                    .hasMessageNotContaining("secret");
+        }
+    }
+
+    @Test
+    void aHostThatIsSilentIsPassedOver() throws IOException {
+        try (ServerSocket silent = new ServerSocket(0, 8, InetAddress.getLoopbackAddress())) {
+            String url = PlainClient.url("postgres", silent.getLocalPort(), postgres.port()) + "?sslmode=disable";
+            try (Database database = new Database(Address.parse(url, PlainClient.LOGIN, Map.of()))) {
+                assertThat(database.run("SELECT inet_server_port()", row -> row.getInt(1)))
+                        .containsExactly(postgres.port());
+            }
+        }
+    }
+
+    @Test
+    void deadConnectionsAreDropped() {
+        Coordinator ann = as("ann");
+        ann.enroll(TERM);
+        IntStream.range(0, 16).parallel().forEach(any -> ann.read(TERM, 0));
+        sql("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = 'ann'");
+        assertThat(ann.read(TERM, 0)).isPresent();
+        assertThat(ann.ratify(TERM, entry(2))).isEqualTo(PutResult.CREATED);
+    }
+
+    @Test
+    void writersFollowThePrimary() throws Exception {
+        as("ann").enroll(TERM);
+        try (Service standby = new Service("standby", postgres)) {
+            String url = PlainClient.url("postgres", Service.closedPort(), standby.port(), postgres.port());
+            Coordinator writer = open(url, PlainClient.LOGIN);
+            Coordinator reader = open(url, PlainClient.LOGIN);
+            assertThat(writer.address()).isEqualTo(url);
+            assertThat(writer.ratify(TERM, entry(2))).isEqualTo(PutResult.CREATED);
+            assertThat(reader.read(TERM, 0).orElseThrow().version()).isEqualTo(2);
+            Coordinator mistaken = open(PlainClient.url("postgres", standby.port()), PlainClient.LOGIN);
+            assertThatThrownBy(() -> mistaken.read(TERM, 0)).hasMessageContaining("Writes need the primary");
+
+            // The old primary keeps its connections, and would go on answering reads.
+            PlainClient.await(standby, "SELECT version = 2 FROM ann.sarissa_terms");
+            sql("ALTER SYSTEM SET default_transaction_read_only = on", "SELECT pg_reload_conf()");
+            PlainClient.await(postgres, "SELECT current_setting('transaction_read_only') = 'on'");
+            PlainClient.await(standby, "SELECT pg_promote()");
+
+            assertThat(writer.ratify(TERM, entry(3))).isEqualTo(PutResult.CREATED);
+            assertThat(reader.read(TERM, 0).orElseThrow().version()).isEqualTo(3);
+            assertThat(mistaken.read(TERM, 0)).isPresent();
+        } finally {
+            sql("SET default_transaction_read_only = off", "ALTER SYSTEM RESET ALL", "SELECT pg_reload_conf()");
+            PlainClient.await(postgres, "SELECT current_setting('transaction_read_only') = 'off'");
+        }
+    }
+}
