@@ -21,6 +21,12 @@ final class S3Errors {
                 : Objects.requireNonNullElse(failure.awsErrorDetails().errorCode(), "");
     }
 
+    /** Whether the server asks for fewer requests. A reply to HEAD has no body, so its status has to tell. */
+    static boolean isThrottling(Throwable failure) {
+        return failure instanceof AwsServiceException reply
+                && (reply.statusCode() == 503 || reply.isThrottlingException());
+    }
+
     /** Whether a request failed before any of it left this machine. */
     static boolean neverSent(Throwable failure) {
         return causes(failure)
@@ -55,6 +61,10 @@ final class S3Errors {
                             .formatted(settings.server(), reason);
         }
         String code = code(reply);
+        if (isThrottling(reply)) {
+            return "the server keeps throttling requests (%s). Try again later, or with fewer workers."
+                    .formatted((reply.statusCode() + " " + code).strip());
+        }
         String region =
                 reply.awsErrorDetails() == null || reply.awsErrorDetails().sdkHttpResponse() == null
                         ? settings.region()
@@ -76,7 +86,6 @@ final class S3Errors {
                 "the session token is invalid or has expired. Renew the credentials.";
             case "AccessDenied" -> "access is denied. Check the credentials and the bucket's policy.";
             case "RequestTimeTooSkewed" -> "this machine's clock is too far from the server's. Set it.";
-            case "SlowDown" -> "the server keeps throttling requests. Try again with fewer workers.";
             default ->
                 "%s answered %d%s."
                         .formatted(
@@ -91,7 +100,7 @@ final class S3Errors {
         };
     }
 
-    private static Stream<Throwable> causes(Throwable failure) {
+    static Stream<Throwable> causes(Throwable failure) {
         return Stream.iterate(failure, Objects::nonNull, Throwable::getCause);
     }
 }

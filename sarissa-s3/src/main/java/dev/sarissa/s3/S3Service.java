@@ -5,18 +5,16 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
-import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.http.SdkHttpClient;
 import software.amazon.awssdk.http.apache.ApacheHttpClient;
 import software.amazon.awssdk.regions.Region;
-import software.amazon.awssdk.retries.api.BackoffStrategy;
-import software.amazon.awssdk.retries.api.RetryStrategy;
 import software.amazon.awssdk.services.s3.LegacyMd5Plugin;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3ClientBuilder;
@@ -25,23 +23,23 @@ import software.amazon.awssdk.utils.SdkAutoCloseable;
 /** One session's connections to S3. */
 final class S3Service implements AutoCloseable {
     private static final int CONNECTIONS_MAX = 256;
-    private static final int ATTEMPTS_MAX = 6;
     private static final Duration FIRST_ANSWER = Duration.ofSeconds(8);
 
     private final S3Settings settings;
+    private final S3Retries retries;
     private final SdkHttpClient http;
     private final S3Client client;
     private final Set<String> bucketsSeen = ConcurrentHashMap.newKeySet();
-    private @Nullable S3Client singleShot;
     private volatile @Nullable AwsCredentials lastCredentials;
 
     S3Service(S3Settings settings) {
-        this(settings, FIRST_ANSWER);
+        this(settings, FIRST_ANSWER, new S3Retries(UnaryOperator.identity()));
     }
 
     @SuppressWarnings("deprecation") // The newer Apache client clashes with the version that Lance brings.
-    S3Service(S3Settings settings, Duration firstAnswer) {
+    S3Service(S3Settings settings, Duration firstAnswer, S3Retries retries) {
         this.settings = settings;
+        this.retries = retries;
         SdkHttpClient apache = ApacheHttpClient.builder()
                 .maxConnections(CONNECTIONS_MAX)
                 .connectionTimeout(Duration.ofMillis(1500))
@@ -50,17 +48,11 @@ final class S3Service implements AutoCloseable {
                 .expectContinueEnabled(false)
                 .build();
         http = new FirstContact(apache, firstAnswer);
-        client = build(AwsRetryStrategy.standardRetryStrategy().toBuilder()
-                .maxAttempts(ATTEMPTS_MAX)
-                .backoffStrategy(BackoffStrategy.exponentialDelay(Duration.ofMillis(25), Duration.ofMillis(400)))
-                .throttlingBackoffStrategy(
-                        BackoffStrategy.exponentialDelayHalfJitter(Duration.ofMillis(250), Duration.ofSeconds(8)))
-                .circuitBreakerEnabled(false)
-                .build());
+        client = build();
     }
 
-    private S3Client build(RetryStrategy retries) {
-        // Many servers do not take trailing checksums. TLS, or else the signature, covers each body.
+    private S3Client build() {
+        // Many servers do not take trailing checksums. A put carries its MD5 in a header instead.
         S3ClientBuilder builder = S3Client.builder()
                 .httpClient(http)
                 .region(Region.of(settings.region()))
@@ -69,7 +61,8 @@ final class S3Service implements AutoCloseable {
                 .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
                 .serviceConfiguration(
                         s3 -> s3.chunkedEncodingEnabled(false).pathStyleAccessEnabled(settings.pathStyle()))
-                .overrideConfiguration(configuration -> configuration.retryStrategy(retries));
+                .overrideConfiguration(configuration ->
+                        configuration.retryStrategy(retries).addExecutionInterceptor(new WholeReplies()));
         if (settings.endpoint() != null) {
             builder.endpointOverride(settings.endpoint()).addPlugin(LegacyMd5Plugin.create());
         }
@@ -85,12 +78,8 @@ final class S3Service implements AutoCloseable {
         return client;
     }
 
-    /** Sends each request once, so that the caller knows whether a refused one can have had an effect. */
-    synchronized S3Client singleShot() {
-        if (singleShot == null) {
-            singleShot = build(AwsRetryStrategy.doNotRetry());
-        }
-        return singleShot;
+    S3Retries retries() {
+        return retries;
     }
 
     /** The buckets that are known to exist. */
@@ -124,11 +113,8 @@ final class S3Service implements AutoCloseable {
     }
 
     @Override
-    public synchronized void close() {
+    public void close() {
         client.close();
-        if (singleShot != null) {
-            singleShot.close();
-        }
         http.close();
         if (settings.credentials() instanceof SdkAutoCloseable provider) {
             provider.close();

@@ -2,6 +2,7 @@ package dev.sarissa.s3;
 
 import dev.sarissa.StorageException;
 import dev.sarissa.UnsupportedFeatureException;
+import dev.sarissa.spi.ListedName;
 import dev.sarissa.spi.ObjectPaths;
 import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.spi.PutResult;
@@ -12,38 +13,38 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import software.amazon.awssdk.awscore.exception.AwsErrorDetails;
 import software.amazon.awssdk.core.exception.RetryableException;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
-import software.amazon.awssdk.services.s3.model.CommonPrefix;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.MultipartUpload;
 import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
 import software.amazon.awssdk.services.s3.model.S3Error;
 import software.amazon.awssdk.services.s3.model.S3Exception;
-import software.amazon.awssdk.services.s3.model.S3Object;
 
 /** The objects under one prefix of a bucket. */
 final class S3Store implements ObjectStore {
     private static final Logger LOG = LoggerFactory.getLogger(S3Store.class);
     private static final int KEYS_PER_DELETE = 1000;
     private static final int STAGE_BYTES = 128 << 10;
-    private static final int SENDS_MAX = 6;
-    private static final long FIRST_PAUSE_MILLIS = 25;
-    private static final Set<String> PASSING_CODES = Set.of("InternalError", "SlowDown", "ServiceUnavailable");
+
+    /** The codes in a bulk delete's reply that stand for a passing fault, with the status that each would have alone. */
+    private static final Map<String, Integer> PASSING_STATUSES =
+            Map.of("InternalError", 500, "SlowDown", 503, "ServiceUnavailable", 503);
 
     private final S3Service service;
     private final String location;
@@ -154,6 +155,7 @@ final class S3Store implements ObjectStore {
                     .contentLength());
         } catch (S3Exception e) {
             if (e.statusCode() < 500
+                    && !S3Errors.isThrottling(e)
                     && (e.statusCode() != 404 || !service.bucketsSeen().contains(bucket))) {
                 // A reply to HEAD has no body, and so does not say what is wrong.
                 get(path, "bytes=0-0", true, (length, in) -> true);
@@ -171,73 +173,58 @@ final class S3Store implements ObjectStore {
     public void put(String path, byte[] content) {
         String key = key(path);
         try {
-            service.client().putObject(put -> put.bucket(bucket).key(key), RequestBody.fromBytes(content));
+            service.client()
+                    .putObject(
+                            put -> put.bucket(bucket).key(key).contentMD5(ContentMd5.of(bucket, content)),
+                            RequestBody.fromBytes(content));
         } catch (SdkException e) {
             throw cannot("write", path, e);
         }
     }
 
-    /** A 409 or a 429 decides nothing, and is sent again. So is a 503, but that one may have had its effect. */
     @Override
     public PutResult putIfAbsent(String path, byte[] content) {
         String key = key(path);
-        boolean inDoubt = false;
-        for (int sends = 1; ; sends++) {
-            try {
-                service.singleShot()
-                        .putObject(put -> put.bucket(bucket).key(key).ifNoneMatch("*"), RequestBody.fromBytes(content));
-                return PutResult.CREATED;
-            } catch (SdkException e) {
-                int status = e instanceof S3Exception reply ? reply.statusCode() : 0;
-                if (status == 412) {
-                    return PutResult.EXISTS;
-                }
-                if (status == 501 && !inDoubt) {
-                    throw new UnsupportedFeatureException(
-                            "The store at %s has no conditional put. Give the table a coordinator."
-                                    .formatted(location));
-                }
-                inDoubt |= status >= 500 || (status == 0 && !S3Errors.neverSent(e));
-                if (sends < SENDS_MAX && isWorthResending(e, status) && pause(sends)) {
-                    continue;
-                }
-                StorageException failure = cannot("write", path, e);
-                if (!inDoubt) {
-                    throw failure;
+        String md5 = ContentMd5.of(bucket, content);
+        SendWatch sends = new SendWatch(service.retries());
+        try {
+            service.client()
+                    .putObject(
+                            put -> put.bucket(bucket)
+                                    .key(key)
+                                    .ifNoneMatch("*")
+                                    .contentMD5(md5)
+                                    .overrideConfiguration(request -> request.addPlugin(sends)),
+                            RequestBody.fromBytes(content));
+            return PutResult.CREATED;
+        } catch (RuntimeException e) {
+            int status = e instanceof S3Exception reply ? reply.statusCode() : 0;
+            if (status == 412) {
+                return PutResult.EXISTS;
+            }
+            StorageException failure = e instanceof StorageException own ? own : cannot("write", path, e);
+            if (sends.isInDoubtAfter(e)) {
+                if (S3Errors.isThrottling(e)) {
+                    LOG.warn("{}", failure.getMessage()); // The result cannot carry the reason for so long a wait.
                 }
                 LOG.debug("A conditional put had no clear answer.", failure);
                 return PutResult.UNKNOWN;
-            } catch (StorageException e) {
-                if (inDoubt) {
-                    return PutResult.UNKNOWN;
-                }
-                throw e;
             }
-        }
-    }
-
-    private static boolean isWorthResending(SdkException failure, int status) {
-        return status == 409
-                || status == 429
-                || status == 503
-                || S3Errors.neverSent(failure)
-                || (failure instanceof S3Exception reply && S3Errors.code(reply).equals("RequestTimeout"));
-    }
-
-    /** Returns false if the thread was interrupted. */
-    private static boolean pause(int sends) {
-        long limit = FIRST_PAUSE_MILLIS << sends;
-        try {
-            Thread.sleep(ThreadLocalRandom.current().nextLong(limit / 2, limit));
-            return true;
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            return false;
+            if (status == 501) {
+                throw new UnsupportedFeatureException(
+                        "The store at %s has no conditional put. Give the table a coordinator.".formatted(location));
+            }
+            throw failure;
         }
     }
 
     @Override
     public Stream<String> list(String directory) {
+        return listWithSizes(directory).map(ListedName::name);
+    }
+
+    @Override
+    public Stream<ListedName> listWithSizes(String directory) {
         String start = prefix + ObjectPaths.prefix(directory);
         Iterator<ListObjectsV2Response> pages = service.client()
                 .listObjectsV2Paginator(
@@ -253,10 +240,14 @@ final class S3Store implements ObjectStore {
         return Stream.generate(next)
                 .takeWhile(Objects::nonNull)
                 .flatMap(page -> Stream.concat(
-                        page.contents().stream().map(S3Object::key),
-                        page.commonPrefixes().stream().map(CommonPrefix::prefix)))
-                .map(key -> key.substring(start.length()))
-                .filter(name -> !name.isEmpty()); // Consoles mark a folder with an object of its name.
+                        page.contents().stream().map(object -> entry(start, object.key(), object.size())),
+                        page.commonPrefixes().stream().map(folder -> entry(start, folder.prefix(), null))))
+                .filter(entry -> !entry.name().isEmpty()); // Consoles mark a folder with an object of its name.
+    }
+
+    private static ListedName entry(String start, String key, @Nullable Long size) {
+        return new ListedName(
+                key.substring(start.length()), size == null ? OptionalLong.empty() : OptionalLong.of(size));
     }
 
     @Override
@@ -272,14 +263,15 @@ final class S3Store implements ObjectStore {
         }
     }
 
-    /** A bulk delete answers for each key. Those that met a passing fault are sent again. */
+    /** A bulk delete answers for each key, in a reply that the SDK takes for a success. Only failed keys are sent again. */
     private void deleteKeys(List<String> keys) {
         if (keys.size() == 1) {
             service.client().deleteObject(delete -> delete.bucket(bucket).key(keys.get(0)));
             return;
         }
         List<String> left = keys;
-        for (int sends = 1; !left.isEmpty(); sends++) {
+        S3Retries.Attempts attempts = service.retries().begin();
+        while (!left.isEmpty()) {
             List<ObjectIdentifier> objects = left.stream()
                     .map(key -> ObjectIdentifier.builder().key(key).build())
                     .toList();
@@ -291,19 +283,35 @@ final class S3Store implements ObjectStore {
                     .stream()
                     .filter(error -> !"NoSuchKey".equals(error.code()))
                     .toList();
-            boolean passing = errors.stream().allMatch(error -> PASSING_CODES.contains(String.valueOf(error.code())));
-            if (!errors.isEmpty() && !(passing && sends < SENDS_MAX && pause(sends))) {
+            // An error that will not pass decides, and is the one to report.
+            S3Error worst = errors.stream()
+                    .min(Comparator.comparingInt(S3Store::status))
+                    .orElse(null);
+            if (worst != null && !attempts.pauseAfter(asFailure(worst))) {
                 throw new StorageException(
-                        "Cannot delete %d of %d objects, such as s3://%s/%s: %s. The others are deleted."
+                        "Cannot delete %d of %d objects, such as s3://%s/%s: %s%s. The others are deleted."
                                 .formatted(
                                         errors.size(),
                                         keys.size(),
                                         bucket,
-                                        errors.get(0).key(),
-                                        errors.get(0).code()));
+                                        worst.key(),
+                                        worst.code(),
+                                        status(worst) == 503 ? ", as the server keeps throttling requests" : ""));
             }
             left = errors.stream().map(S3Error::key).toList();
         }
+    }
+
+    private static Throwable asFailure(S3Error error) {
+        return S3Exception.builder()
+                .statusCode(status(error))
+                .awsErrorDetails(
+                        AwsErrorDetails.builder().errorCode(error.code()).build())
+                .build();
+    }
+
+    private static int status(S3Error error) {
+        return PASSING_STATUSES.getOrDefault(String.valueOf(error.code()), 400);
     }
 
     /** Abandoned multipart uploads are billed until they are aborted. A role that may not list them leaves them. */

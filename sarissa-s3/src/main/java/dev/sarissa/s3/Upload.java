@@ -35,7 +35,8 @@ record Upload(S3Client client, String bucket, String key, Path file) {
     void run() throws IOException {
         long size = Files.size(file);
         if (size <= PART_BYTES_MIN) {
-            client.putObject(put -> put.bucket(bucket).key(key), RequestBody.fromFile(file));
+            String md5 = ContentMd5.of(bucket, file, 0, size);
+            client.putObject(put -> put.bucket(bucket).key(key).contentMD5(md5), RequestBody.fromFile(file));
             return;
         }
         String id = client.createMultipartUpload(create -> create.bucket(bucket).key(key))
@@ -89,11 +90,18 @@ record Upload(S3Client client, String bucket, String key, Path file) {
             }
         };
         try {
+            String md5 = ContentMd5.of(bucket, file, offset, length);
             String tag = client.uploadPart(
-                            part -> part.bucket(bucket).key(key).uploadId(id).partNumber(number),
+                            part -> part.bucket(bucket)
+                                    .key(key)
+                                    .uploadId(id)
+                                    .partNumber(number)
+                                    .contentMD5(md5),
                             RequestBody.fromContentProvider(content, length, "application/octet-stream"))
                     .eTag();
             return CompletedPart.builder().partNumber(number).eTag(tag).build();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         } finally {
             opened.forEach(part -> IoUtils.closeQuietlyV2(part, null));
         }

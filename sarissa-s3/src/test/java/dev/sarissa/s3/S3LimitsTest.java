@@ -11,6 +11,7 @@ import dev.sarissa.testing.LimitsPage;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -20,6 +21,8 @@ import org.junit.jupiter.api.Test;
 class S3LimitsTest {
     private final S3StoreProvider provider = new S3StoreProvider();
     private final AtomicLong requests = new AtomicLong();
+    private volatile int status = 500;
+    private volatile String reply = "<Error><Code>InternalError</Code></Error>";
     private HttpServer server;
 
     @BeforeEach
@@ -28,8 +31,9 @@ class S3LimitsTest {
         server.createContext("/", exchange -> {
             try (exchange) {
                 requests.incrementAndGet();
-                byte[] body = "<Error><Code>InternalError</Code></Error>".getBytes(UTF_8);
-                exchange.sendResponseHeaders(500, body.length);
+                exchange.getRequestBody().readAllBytes();
+                byte[] body = reply.getBytes(UTF_8);
+                exchange.sendResponseHeaders(status, body.length);
                 exchange.getResponseBody().write(body);
             }
         });
@@ -53,6 +57,23 @@ class S3LimitsTest {
                 .isInstanceOf(StorageException.class)
                 .hasMessageContaining("InternalError");
         assertThat(requests).hasValue(LimitsPage.value("Attempts at an S3 request"));
+    }
+
+    @Test
+    void throttledAttempts() {
+        status = 503;
+        reply = "<Error><Code>SlowDown</Code></Error>";
+        try (PauselessS3 s3 = new PauselessS3(server.getAddress().getPort())) {
+            ObjectStore store = s3.open("tables");
+            assertThatThrownBy(() -> store.read("a")).hasMessageContaining("throttling requests (503 SlowDown)");
+            assertThat(requests).hasValue(LimitsPage.value("Attempts at a throttled S3 request"));
+            assertThat(s3.paused().toSeconds()).isBetween(66L, 133L);
+
+            status = 200;
+            reply = "<DeleteResult><Error><Key>t/b</Key><Code>SlowDown</Code></Error></DeleteResult>";
+            assertThatThrownBy(() -> store.delete(List.of("a", "b"))).hasMessageContaining("throttling");
+            assertThat(s3.paused().toSeconds()).isBetween(66L, 133L);
+        }
     }
 
     private ObjectStore open(String prefix) {

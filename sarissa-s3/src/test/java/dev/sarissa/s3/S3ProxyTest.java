@@ -33,7 +33,7 @@ class S3ProxyTest extends S3ServerContract {
         System.setProperty("aws.accessKeyId", Service.USER);
         System.setProperty("aws.secretAccessKey", Service.SECRET);
         System.setProperty("aws.sessionToken", "first");
-        try (TokenGate gate = new TokenGate(server.port());
+        try (FaultyProxy gate = new FaultyProxy(server.port());
                 Session session = Session.create(SessionOptions.defaults()
                         .withProperty("s3.endpoint", "http://127.0.0.1:" + gate.port())
                         .withProperty("s3.region", "us-east-1"));
@@ -48,7 +48,9 @@ class S3ProxyTest extends S3ServerContract {
                                 .where("x = " + noise(count - 1))
                                 .count())
                         .isEqualTo(1);
-                assertThat(gate.seen).containsExactly(token);
+                assertThat(gate.seen)
+                        .extracting(sent -> sent.header("x-amz-security-token"))
+                        .containsOnly(token);
             }
         } finally {
             List.of("aws.accessKeyId", "aws.secretAccessKey", "aws.sessionToken")

@@ -85,6 +85,8 @@ class S3RepliesTest {
         "409 412, EXISTS",
         "500, UNKNOWN",
         "0, UNKNOWN",
+        "429 500, UNKNOWN",
+        "503 501, UNKNOWN",
         "503 403, UNKNOWN"
     })
     void aConditionalPutKnowsWhatEachReplyMeans(String statuses, PutResult expected) {
@@ -195,7 +197,8 @@ class S3RepliesTest {
                 S3Service service = new S3Service(
                         S3Settings.of(
                                 S3ServerContract.options(silent.getLocalPort()).properties(), Map.of()),
-                        Duration.ofSeconds(1))) {
+                        Duration.ofSeconds(1),
+                        new S3Retries(pause -> pause))) {
             assertThatThrownBy(() -> new S3Store(service, "s3://tables/t", "tables", "t/").size("a"))
                     .hasMessageContaining("did not answer (it was silent for 1 s")
                     .hasMessageContaining("AWS_ENDPOINT_URL");
@@ -203,5 +206,21 @@ class S3RepliesTest {
             silent.accept().close();
             assertThatThrownBy(silent::accept).isInstanceOf(SocketTimeoutException.class);
         }
+    }
+
+    @Test
+    void aListingThatIsTruncatedAndDoesNotSayWhereIsAskedForAgain() {
+        String page =
+                "<ListBucketResult><IsTruncated>%s</IsTruncated><Contents><Key>t/%s</Key></Contents></ListBucketResult>";
+        script.add(new Reply(200, page.formatted(true, "a")));
+        script.add(new Reply(200, page.formatted(false, "b")));
+        assertThat(store.list("")).containsExactly("b");
+    }
+
+    @Test
+    void aPutThatWasDamagedOnItsWayIsSentAgain() {
+        script.add(new Reply(400, "<Error><Code>BadDigest</Code></Error>"));
+        script.add(new Reply(200, ""));
+        assertThat(store.putIfAbsent("a", new byte[1])).isEqualTo(PutResult.CREATED);
     }
 }
