@@ -75,24 +75,62 @@ def test_a_dataset_brings_its_partition_columns(connection, tmp_path):
     assert read(dataset.filter(ds.field("id") == 2)).to_pylist() == [{"id": 2, "lang": "en"}]
 
 
-def test_a_later_file_of_a_dataset_is_not_changed_to_fit_the_first(tmp_path):
+DATASETS = {
+    "whole": lambda dataset: dataset,
+    "filtered": lambda dataset: dataset.filter(ds.field("x").is_null() | (ds.field("x") < 5)),
+    "union": lambda dataset: ds.dataset([dataset]),
+    "scanner": lambda dataset: dataset.scanner(),
+}
+
+
+@pytest.mark.parametrize("form", DATASETS.values(), ids=DATASETS)
+def test_a_later_file_of_a_dataset_is_not_changed_to_fit_the_first(tmp_path, form):
     pq.write_table(pa.table({"x": np.ones(1, "f4"), "word": pa.array(["a"]).dictionary_encode()}), tmp_path / "a")
     pq.write_table(pa.table({"x": [0.5], "word": ["b"]}), tmp_path / "b")
-    assert read(ds.dataset(tmp_path)).to_pydict() == {"x": [1, 0.5], "word": ["a", "b"]}
+    assert read(form(ds.dataset(tmp_path))).to_pydict() == {"x": [1, 0.5], "word": ["a", "b"]}
     for later, message in [({"x": [0.1]}, "'x' that float cannot hold"), ({"y": [1]}, "further column 'y'")]:
         pq.write_table(pa.table(later), tmp_path / "b")
         with pytest.raises(InvalidInputError, match=message):
-            read(ds.dataset(tmp_path))
+            read(form(ds.dataset(tmp_path)))
 
     whole = ds.dataset(tmp_path, pa.schema({"x": pa.float64(), "y": pa.int8()}))
-    assert read(whole).to_pydict() == {"x": [1, None], "y": [None, 1]}
+    if form is DATASETS["scanner"]:
+        with pytest.raises(InvalidInputError, match="further column 'word'.*in place of the scanner"):
+            read(form(whole))
+    else:
+        assert read(form(whole)).to_pydict() == {"x": [1, None], "y": [None, 1]}
 
 
-def test_a_dataset_is_not_read_far_ahead_of_a_slow_writer(tmp_path):
+@pytest.mark.parametrize("form", DATASETS.values(), ids=DATASETS)
+def test_a_later_text_file_loses_no_column(tmp_path, form):
+    (tmp_path / "a").write_text("x\n0.5\n")
+    (tmp_path / "b").write_text("x\n2\n")
+    assert read(form(ds.dataset(tmp_path, format="csv"))).to_pydict() == {"x": [0.5, 2]}
+    (tmp_path / "b").write_text("x,y\n2,3\n")
+    with pytest.raises(InvalidInputError, match="further column 'y'"):
+        read(form(ds.dataset(tmp_path, format="csv")))
+
+
+def test_what_a_filter_or_a_scanner_leaves_out_is_not_missed(tmp_path):
+    for part, rows in enumerate([{"x": np.ones(1, "f4")}, {"x": [0.5, 2], "y": [1, 2]}, {"x": [0.1]}]):
+        (tmp_path / f"part={part}").mkdir()
+        pq.write_table(pa.table(rows), tmp_path / f"part={part}" / "rows")
+    dataset, part = ds.dataset(tmp_path, partitioning="hive"), ds.field("part")
+
+    assert read(dataset.filter(part == 0)).to_pydict() == {"x": [1], "part": [0]}
+    assert read(dataset.scanner(["x"], part < 2)).to_pydict() == {"x": [1, 0.5, 2]}
+    assert read(dataset.scanner(["part"])).to_pydict() == {"part": [0, 1, 1, 2]}
+    for rows in (dataset.filter(part == 2), dataset.scanner({"twice": ds.field("x") * 2}, part == 2)):
+        with pytest.raises(InvalidInputError, match="'x' that float cannot hold"):
+            read(rows)
+
+
+@pytest.mark.parametrize("form", [lambda d: d, lambda d: ds.dataset([d]).filter(ds.field("x") != "")])
+def test_a_dataset_is_not_read_far_ahead_of_a_slow_writer(tmp_path, form):
     rows = pa.table({"x": pa.repeat("x" * 10_000, 6400)})
     pq.write_table(rows, tmp_path / "a.parquet", row_group_size=100)
     before = pa.total_allocated_bytes()
-    batches = iter(_rows.source(ds.dataset(tmp_path), lambda: rows.schema)[1])
+    batches = iter(_rows.source(form(ds.dataset(tmp_path)), lambda: rows.schema)[1])
     first = next(batches)
     time.sleep(0.3)
 
@@ -107,7 +145,7 @@ def test_a_lazy_frame_keeps_its_order_and_with_no_rows_its_types():
 
 
 @pytest.mark.parametrize("target", [(), [("x", pa.binary())]])
-@pytest.mark.parametrize("form", [lambda x: {"x": x}, lambda x: {"x": [x]}, lambda x: pa.table({"x": [x]})])
+@pytest.mark.parametrize("form", [lambda x: {"x": x}, lambda x: {"x": pa.array([x])}, lambda x: pa.table({"x": [x]})])
 def test_a_generator_is_read_only_a_little_ahead(form, target):
     made = sent = 0
 
@@ -150,11 +188,23 @@ def test_the_types_of_the_table_tell_a_row_from_columns():
     assert read(iter([row]), tokens).to_pylist() == expected
     assert read(iter([{name: [value] for name, value in row.items()}]), tokens).to_pylist() == expected
     assert read(iter([[row]])).to_pylist() == read([row]).to_pylist() == expected
-    assert read(iter([row])).to_pydict() == {"ids": [1, 2], "v": [1, 1]}
+    assert read(iter([row]), {"ids": pa.int8()}).to_pydict() == {"ids": [1, 2], "v": [1, 1]}
+
+
+def test_a_dict_that_may_be_a_row_or_columns_is_refused_with_both_ways_on(connection):
+    tokens = {"ids": [1, 2], "mask": [1, 1]}
+    for item in (tokens, {"ids": [1]}, {"ids": np.ones((2, 3))}):
+        with pytest.raises(InvalidInputError, match=r"ambiguous.*yield \[row\].*yield pyarrow.table\(columns\)"):
+            connection.create_table("tokens", iter([item]))
+    assert "tokens" not in connection.tables()
+
+    assert create(connection, iter([[tokens]])).scan().read_all().to_pylist() == [tokens]
+    for columns in (pa.table(tokens), {**tokens, "ids": pa.array([1, 2])}, dict(pd.DataFrame(tokens))):
+        assert read(iter([columns])).to_pydict() == tokens
 
 
 def test_the_first_items_together_give_the_types_of_a_new_table():
-    items = [{"x": [None], "v": [[]]}, {"x": [1], "v": [["a"]], "late": [True]}, {"x": [0.5]}]
+    items = [{"x": pa.nulls(1), "v": [[]]}, {"x": [1], "v": [["a"]], "late": [True]}, {"x": [0.5]}]
     assert read(iter(items)).to_pydict() == {"x": [None, 1, 0.5], "v": [[], ["a"], None], "late": [None, True, None]}
 
 
@@ -174,8 +224,9 @@ def test_the_first_items_together_give_the_types_of_a_new_table():
     ],
 )
 def test_a_later_item_is_never_changed_to_fit(first, later, message):
+    early = {"x": read({"x": first}, adds_columns=False)["x"]}
     with pytest.raises(InvalidInputError, match=message):
-        read(iter([pa.table({"x": read({"x": first}, adds_columns=False)["x"]})] * 1024 + [{"x": later}]))
+        read(iter([early] * 1024 + [{"x": later}]))
 
 
 def test_a_stream_that_is_refused_or_raises_commits_nothing(connection, make_table):

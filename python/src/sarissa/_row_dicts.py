@@ -7,6 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from . import _layouts
+from ._errors import InvalidInputError
 from ._optional import is_a
 from ._pieces import Target
 
@@ -37,11 +38,24 @@ def grouped(items: Iterable[Any], target: Target, are_rows: bool | None = None) 
 
 
 def _is_row(item: Mapping[str, Any], target: Target) -> bool:
-    """Arrays of one length are columns, as in a dict that is given alone, unless the table's types say otherwise."""
+    """Arrays of one length may be columns, or the lists of one row. The table's types tell, or else their kind."""
     if not all(map(_is_array, item.values())) or len(set(map(len, item.values()))) != 1:
         return True
     known = [(values, target.types[name]) for name, values in item.items() if name in target.types]
-    return bool(known) and all(_may_be_one(values, kind) for values, kind in known)
+    if known:
+        return all(_may_be_one(values, kind) for values, kind in known)
+    if target.adds_columns and not any(map(_is_column, item.values())):
+        raise InvalidInputError(
+            f"The first dict is ambiguous: its values for {list(item)} are lists of one length, so it may be one row "
+            "or several. For one row, yield [row]. For several, yield pyarrow.table(columns). Or make the table from "
+            "a schema, and append to it."
+        )
+    return False
+
+
+def _is_column(value: Any) -> bool:
+    is_series = is_a(value, "pandas", "Series") or is_a(value, "polars", "Series")
+    return is_series or isinstance(value, pa.Array | pa.ChunkedArray)
 
 
 def _is_array(value: Any) -> bool:

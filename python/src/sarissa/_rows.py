@@ -65,8 +65,7 @@ def _given(data: Any, target: Target) -> Source:
     if is_a(data, "pyarrow.dataset", "Dataset"):
         return data.schema, _datasets.batches(data)
     if is_a(data, "pyarrow.dataset", "Scanner"):
-        reader = data.to_reader()
-        return reader.schema, reader
+        return data.projected_schema, _datasets.scanned_batches(data)
     if is_a(data, "polars", "LazyFrame"):
         return _streams.stream(itertools.chain([data.clear().collect()], data.collect_batches()), target)
     if is_a(data, "datasets", "Dataset", "IterableDataset"):
