@@ -18,6 +18,7 @@ import pytest
 from writers import LanceDb
 
 from sarissa import _engine, connect
+from sarissa._channel import Channel
 from sarissa._jvm import jvm
 
 LAUNCHER = Path(__file__).resolve().parents[2] / "sarissa"
@@ -27,7 +28,8 @@ TOKEN = "the-token-of-the-tests"
 
 class Command:
     def run(self, *arguments, status=0):
-        done = subprocess.run([LAUNCHER, *map(str, arguments)], capture_output=True, check=False)
+        environment = {**os.environ, "SARISSA_JAVA_OPTS": Server.environment["SARISSA_JAVA_OPTS"]}
+        done = subprocess.run([LAUNCHER, *map(str, arguments)], capture_output=True, check=False, env=environment)
         assert status in (None, done.returncode), done.stderr.decode()
         return done
 
@@ -143,6 +145,13 @@ def connection(request, server):
         shutil.rmtree(made, ignore_errors=True)
 
 
+@pytest.fixture
+def remote(server):
+    """With the mark `engine`, it lets a test try both transports on what is costly to prepare."""
+    with connect(server.uri, token=TOKEN) as connected:
+        yield connected
+
+
 def pytest_collection_modifyitems(items):
     def is_wanted(item):
         marked = [name for name in ("engine", "flight") if item.get_closest_marker(name)]
@@ -160,6 +169,20 @@ def make_table(connection):
         return connection.create_table(uuid.uuid4().hex, data, rows_per_fragment=rows_per_fragment)
 
     return make
+
+
+@pytest.fixture
+def requests(monkeypatch):
+    """The reads and plans that this process asks for."""
+    seen, get, action = [], Channel.get, Channel.action
+
+    def noting_action(self, name, request):
+        seen.extend([request] if name == "plan" else [])
+        return action(self, name, request)
+
+    monkeypatch.setattr(Channel, "get", lambda self, request: seen.append(request) or get(self, request))
+    monkeypatch.setattr(Channel, "action", noting_action)
+    return seen
 
 
 @pytest.fixture

@@ -14,11 +14,11 @@ import pyarrow as pa
 
 from ._conditions import MIRRORED, UNKNOWN, Column, Condition
 
-_COMPARISONS = {"equal": "=", "not_equal": "!=", "less": "<", "less_equal": "<=", "greater": ">", "greater_equal": ">="}
+COMPARISONS = {"equal": "=", "not_equal": "!=", "less": "<", "less_equal": "<=", "greater": ">", "greater_equal": ">="}
 
 
 @dataclass(frozen=True)
-class _Call:
+class Call:
     function: str
     arguments: list[Any]
     options: Any
@@ -26,21 +26,21 @@ class _Call:
 
 def condition(expression: Any, schema: pa.Schema) -> Condition:
     try:
-        return _condition(_parse(expression), schema)
+        return _condition(parse(expression), schema)
     except (LookupError, RecursionError):
         return UNKNOWN
 
 
 def columns(expression: Any) -> set[str] | None:
     """The columns that an expression reads, or None if that is not known."""
-    found, nodes = set(), [_parse(expression)]
+    found, nodes = set(), [parse(expression)]
     while nodes:
         node = nodes.pop()
         if node is None:
             return None
         if isinstance(node, tuple):
             found.add(node[0])
-        elif isinstance(node, _Call):
+        elif isinstance(node, Call):
             nodes += node.arguments
     return found
 
@@ -48,7 +48,7 @@ def columns(expression: Any) -> set[str] | None:
 def _condition(node: Any, schema: pa.Schema) -> Condition:
     if isinstance(node, tuple):
         return column.is_true() if (column := Column.find(schema, node)) else UNKNOWN
-    if not isinstance(node, _Call):
+    if not isinstance(node, Call):
         return UNKNOWN
     match node.function, node.arguments:
         case "and_kleene" | "and", [left, right]:
@@ -57,21 +57,19 @@ def _condition(node: Any, schema: pa.Schema) -> Condition:
             return _condition(left, schema) | _condition(right, schema)
         case "invert", [operand]:
             return ~_condition(operand, schema)
-        case name, [pa.Scalar() as value, tuple() as path] if name in _COMPARISONS:
+        case name, [pa.Scalar() as value, tuple() as path] if name in COMPARISONS:
             return (
-                column.compare(MIRRORED[_COMPARISONS[name]], value)
-                if (column := Column.find(schema, path))
-                else UNKNOWN
+                column.compare(MIRRORED[COMPARISONS[name]], value) if (column := Column.find(schema, path)) else UNKNOWN
             )
         case _, [tuple() as path, *_] if column := Column.find(schema, path):
             return _on_column(node, column)
     return UNKNOWN
 
 
-def _on_column(call: _Call, column: Column) -> Condition:
+def _on_column(call: Call, column: Column) -> Condition:
     match call.function, call.arguments[1:]:
-        case name, [pa.Scalar() as value] if name in _COMPARISONS:
-            return column.compare(_COMPARISONS[name], value)
+        case name, [pa.Scalar() as value] if name in COMPARISONS:
+            return column.compare(COMPARISONS[name], value)
         case "is_in", [] if call.options is not None:
             return column.is_in(call.options["value_set"].values)
         case "is_valid", []:
@@ -85,8 +83,8 @@ def _on_column(call: _Call, column: Column) -> Condition:
     return UNKNOWN
 
 
-def _parse(expression: Any) -> Any:
-    """A `_Call`, a scalar or a tuple of names. It is None if the expression has no such form."""
+def parse(expression: Any) -> Any:
+    """A `Call`, a scalar or a tuple of names. It is None if the expression has no such form."""
     try:
         file = pa.ipc.open_file(expression.__reduce__()[1][0])
         entries = _metadata(file.schema)
@@ -111,7 +109,7 @@ def _node(entry: tuple[str, str], rest: Iterator[tuple[str, str]], values: pa.Re
             options = values.column(int(entry[1]))[0]
         else:
             arguments.append(_node(entry, rest, values))
-    return _Call(text, arguments, options)
+    return Call(text, arguments, options)
 
 
 def _metadata(schema: pa.Schema) -> Iterator[tuple[str, str]]:

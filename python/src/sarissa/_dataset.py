@@ -1,6 +1,6 @@
 """A version of a table as a pyarrow dataset, which is also how DuckDB reads it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
 import pyarrow as pa
@@ -8,11 +8,23 @@ import pyarrow.dataset as ds
 import pyarrow.fs
 
 from . import _arrow_filters
+from ._duckdb_filters import DuckDbFilter
 from ._errors import InvalidInputError, UnsupportedFeatureError
 from ._pinned import PinnedScan
 from ._streams import empty
 
 _ADVICE = "Only its own methods can read a Sarissa dataset. Give this call its scanner().to_reader() or its to_table()"
+
+
+class _ByCaller:
+    """The method `scanner`, which knows whose rules its filter follows.
+
+    DuckDB's filters look like anyone's. But it takes this method from the class, as in
+    `type(dataset).scanner(dataset, …)`, and others take it from the dataset.
+    """
+
+    def __get__(self, dataset: "TableDataset | None", owner: "type[TableDataset]") -> Callable[..., "TableScanner"]:
+        return owner._duckdb_scanner if dataset is None else dataset._scanner
 
 
 class TableDataset(ds.FileSystemDataset):  # type: ignore[misc]
@@ -42,7 +54,17 @@ class TableDataset(ds.FileSystemDataset):  # type: ignore[misc]
     def filter(self, expression: Any) -> "TableDataset":
         return TableDataset(self._scan, self._and(expression))
 
-    def scanner(
+    scanner = _ByCaller()
+
+    def _duckdb_scanner(self, columns: Any = None, filter: Any = None, *others: Any, **tuning: Any) -> "TableScanner":
+        if filter is None:
+            return self._scanner(columns, None, *others, **tuning)
+        meant = DuckDbFilter(filter, map(self.schema.field, columns or self.schema.names))
+        scanner = self._scanner(columns, meant.expression, *others, **tuning)
+        scanner._check = meant.check
+        return scanner
+
+    def _scanner(
         self, columns: Any = None, filter: Any = None, batch_size: int | None = None, *_: Any, **tuning: Any
     ) -> "TableScanner":
         """pyarrow's options for threads and reading ahead have no effect."""
@@ -96,9 +118,12 @@ class TableScanner:
         self.projected_schema = ds.InMemoryDataset([], scan.schema).scanner(**self._options).projected_schema
         self._where = None if filter is None else _arrow_filters.condition(filter, scan.filterable).sql
         self._read = _columns_read(scan, columns, filter)
+        self._check: Callable[[pa.Table], None] = lambda kept: None
 
     def _apply(self, rows: pa.RecordBatch | pa.Table) -> pa.Table:
-        return ds.InMemoryDataset(rows).to_table(**self._options)
+        kept = ds.InMemoryDataset(rows).to_table(**self._options)
+        self._check(kept)
+        return kept
 
     def _batches(self, limit: int | None = None) -> Iterator[pa.RecordBatch]:
         for batch in self._scan.batches(self._read, self._where, limit):
