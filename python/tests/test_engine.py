@@ -104,7 +104,7 @@ def test_ctrl_c_a_fork_other_signal_handlers_and_the_exit_leave_the_process_soun
             except KeyboardInterrupt:
                 return "interrupted"
 
-        slow = "sha256(repeat(id::VARCHAR, 1000)) = ''"
+        slow = "sha256(repeat(id::VARCHAR, 200)) = ''"
         batch = pa.record_batch({"id": range(10)})
         endless = pa.RecordBatchReader.from_batches(batch.schema, itertools.repeat(batch))
         print(interrupted(lambda: table.count(slow)), interrupted(lambda: table.append(endless)), table.version)
@@ -134,6 +134,52 @@ def test_ctrl_c_a_fork_other_signal_handlers_and_the_exit_leave_the_process_soun
 
     assert printed == "interrupted interrupted 1\nTrue 5\n"
     assert os.listdir(tmp_path / "temporary") == []
+
+
+def test_a_forked_child_drops_what_it_has_inherited_while_java_is_paused(python):
+    """A collection stops every thread that enters Java until it is over, and in a child it never is."""
+    script = """
+        import gc, os, signal, threading, time, jpype, sarissa
+
+        table = sarissa.connect("root").create_table("t", {"id": range(200)}, rows_per_fragment=100)
+        rows, unfinished = [table.take([i]) for i in range(200)], table.scan()
+        unfinished.read_next_batch()
+        done = threading.Event()
+
+        def collect():
+            while not done.is_set():
+                jpype.java.lang.System.gc()
+
+        (collector := threading.Thread(target=collect)).start()
+        statuses = set()
+        for _ in range(5):
+            time.sleep(0.02)
+            if os.fork() == 0:
+                signal.alarm(10)
+                last = rows[-1]
+                del rows, unfinished, table
+                gc.collect()
+                os._exit(last["id"][0].as_py() - 199)
+            statuses.add(os.wait()[1])
+        done.set()
+        collector.join()
+        print(statuses, rows[7]["id"][0], unfinished.read_all().num_rows)
+    """
+    assert python(script, PYTHONWARNINGS="ignore::DeprecationWarning") == "{0} 7 100\n"
+
+
+def test_a_collection_of_javas_never_enters_python(engine):
+    """That would stall a large program, and abort one that is exiting."""
+    threads = []
+    gc.callbacks.append(note := lambda *_: threads.append(threading.get_native_id()))
+    try:
+        for _ in range(2):
+            time.sleep(0.3)
+            jpype.java.lang.System.gc()
+        time.sleep(0.1)
+    finally:
+        gc.callbacks.remove(note)
+    assert set(threads) <= {thread.native_id for thread in threading.enumerate()}
 
 
 def test_a_ctrl_c_while_the_engine_starts_leaves_it_usable(python):

@@ -11,6 +11,7 @@ import shutil
 import sys
 import tempfile
 import threading
+import weakref
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -20,14 +21,13 @@ from . import _errors, _tokens
 from ._channel import Batches, Channel, Request
 from ._errors import InvalidInputError
 from ._jvm import is_main_thread, jvm
+from ._lent import Importer
 
 # How long Python may take to notice a Ctrl-C, and how long it then waits for the call to stop.
 _POLL_MILLIS = 50
 _STOP_MILLIS = 10_000
 # A local take of so many rows ends too soon to be worth another thread.
 _QUICK_TAKE_ROWS_MAX = 1024
-_ARROW_ARRAY_BYTES = 80
-_ARROW_ARRAY_RELEASE = slice(64, 72)
 _STORE_VARIABLES = ("AWS_", "PG", "SARISSA_COORDINATOR")
 
 _WRITABLE = 0x200
@@ -49,6 +49,7 @@ class EngineChannel(Channel):
         self._service: Any = None
         self._server: _Server | None = None
         self._lock = threading.Lock()
+        _channels.add(self)
 
     @staticmethod
     def open(root: str, properties: Mapping[str, str], retry_for: float) -> "EngineChannel":
@@ -136,6 +137,19 @@ class EngineChannel(Channel):
             super().close()
             if self._server is not None:
                 self._server.close()
+
+
+_channels: "weakref.WeakSet[EngineChannel]" = weakref.WeakSet()
+
+
+def _keep_channels() -> None:
+    for channel in _channels:
+        if channel._service is not None:
+            jvm().keep_if_forked(channel._service, channel._server)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_keep_channels)
 
 
 class _Server:
@@ -231,23 +245,22 @@ def _stop(call: Any) -> None:
 
 def _read(export: Any, schema: pa.Schema, inline: bool) -> Batches:
     """Unless it is `inline`, each batch is loaded while the caller works on the one before."""
-    array = ctypes.create_string_buffer(_ARROW_ARRAY_BYTES)
-    address = ctypes.addressof(array)
+    importer = Importer(schema)
     ahead = None
     try:
         yield None
         while _result(ahead or _call(export.next, inline)):
             with jvm():
-                export.exportTo(address)
+                export.exportTo(importer.next_address())
                 ahead = None if inline else export.next(False)
-            yield pa.RecordBatch._import_from_c(address, schema)
+            yield importer.take()
     finally:
         if ahead is not None:
             _release(ahead.cancel)
         _release(export.close)
-        if any(array.raw[_ARROW_ARRAY_RELEASE]):
-            # A Ctrl-C came between a batch's export and its import. Only dropping it frees its memory.
-            pa.Array._import_from_c(address, pa.struct(schema))
+        if jvm().is_usable:
+            importer.close()
+        jvm().keep_if_forked(export, ahead)
 
 
 def _pass(pipe: Any, schema: pa.Schema, batches: list[pa.RecordBatch]) -> None:

@@ -91,6 +91,11 @@ class Jvm:
     def __exit__(self, *_: object) -> None:
         self._calls.pop()
 
+    def keep_if_forked(self, *references: Any) -> None:
+        """Freeing a reference to a Java object calls the JVM too, so a forked child holds these for good."""
+        if os.getpid() != self._process:
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(references))
+
     def detach(self) -> None:
         if self.is_usable:
             self._java_thread.detach()

@@ -2,6 +2,7 @@ package dev.sarissa.server.internal.embedded;
 
 import dev.sarissa.Session;
 import dev.sarissa.SessionOptions;
+import java.lang.ref.PhantomReference;
 import java.lang.reflect.Field;
 import java.util.Map;
 import java.util.logging.Level;
@@ -66,7 +67,8 @@ public final class PythonHost {
             Class<?> queue = Class.forName("org.jpype.ref.JPypeReferenceQueue");
             Field trigger = queue.getDeclaredField("sentinel");
             trigger.setAccessible(true);
-            trigger.set(queue.getMethod("getInstance").invoke(null), null);
+            // This one has no queue, so it never fires. Null would equal what the queue gives whenever it is idle.
+            trigger.set(queue.getMethod("getInstance").invoke(null), new PhantomReference<>(new Object(), null));
         } catch (ReflectiveOperationException e) {
             Logger.getLogger(PythonHost.class.getName())
                     .log(Level.FINE, "This release of JPype has no such trigger.", e);
