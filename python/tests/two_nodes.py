@@ -1,4 +1,7 @@
-"""Runs a backfill on two Ray nodes, kills one midway, and prints what was computed where. The argument is a folder."""
+"""Runs a backfill on two Ray nodes, kills one midway, and prints what was computed where. The argument is a folder.
+
+It then shuts Ray down under another backfill.
+"""
 
 import json
 import os
@@ -32,6 +35,12 @@ def double(batch):
     return pc.multiply(batch["id"], 2)
 
 
+class Endless:
+    def __init__(self):
+        (folder / "loading").touch()
+        time.sleep(600)
+
+
 # The engine starts first, so Ray must not take over its signals.
 table = sarissa.connect(folder / "root").create_table("t", {"id": range(1000)}, rows_per_fragment=10)
 table.add_column("n", table.schema.field("id").type)
@@ -51,6 +60,12 @@ try:
         finally:
             gate.touch()
         result = backfill.result()
+        abandoned = threads.submit(table.backfill, "m", Endless, executor=sarissa.Ray(1))
+        while not abandoned.done() and not (folder / "loading").exists():
+            time.sleep(0.02)
+        ray.shutdown()
+        assert isinstance(abandoned.exception(), sarissa.UnavailableError), abandoned.exception()
+        assert "Ray was shut down" in str(abandoned.exception()) and not ray.is_initialized()
 finally:
     ray.shutdown()
     cluster.shutdown()

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Protocol
 
-from ._errors import InvalidInputError
+from ._errors import InvalidInputError, UnavailableError
 from ._staging import Outcome
 from ._worker import Worker
 
@@ -15,6 +15,9 @@ class WorkerHandle(Protocol):
     """One worker, which does one call at a time."""
 
     def call(self, method: str, *arguments: Any) -> Future[Outcome]: ...
+
+    def check(self) -> None:
+        """Raises if what runs the workers has ended, so that no call ever will."""
 
     def close(self) -> None: ...
 
@@ -50,6 +53,9 @@ class _Thread:
 
     def call(self, method: str, *arguments: Any) -> Future[Outcome]:
         return self._thread.submit(getattr(self._worker, method), *arguments)
+
+    def check(self) -> None:
+        pass
 
     def close(self) -> None:
         """A batch that is being computed is not waited for."""
@@ -92,6 +98,7 @@ class Ray:
 
     def _start(self, *arguments: Any) -> WorkerHandle:
         try:
+            _ray()
             return _Actor(_actor_class().options(**self._options).remote(*arguments))
         except (TypeError, ValueError) as error:
             raise InvalidInputError(f"Ray cannot start a worker: {error}") from error
@@ -112,13 +119,39 @@ def _actor_class() -> Any:
     return _ray().remote(Worker)
 
 
+def _ray_session() -> tuple[str, str] | None:
+    """It differs after each `ray.init`, and is None after a shutdown."""
+    import ray
+
+    # Most of Ray's calls would start it anew.
+    if not ray.is_initialized():
+        return None
+    try:
+        context = ray.get_runtime_context()
+        return context.get_node_id(), context.get_job_id()
+    except (AssertionError, AttributeError):
+        return None  # Another thread is stopping or starting it.
+
+
 class _Actor:
     def __init__(self, handle: Any) -> None:
         self._handle = handle
+        self._session = _ray_session()
+
+    def _is_reachable(self) -> bool:
+        return self._session is not None and self._session == _ray_session()
+
+    def check(self) -> None:
+        if not self._is_reachable():
+            raise UnavailableError(
+                "Ray was shut down during the backfill. What was staged is kept: call ray.init(), and repeat the call."
+            )
 
     def call(self, method: str, *arguments: Any) -> Future[Outcome]:
+        self.check()
         future: Future[Outcome] = getattr(self._handle, method).remote(*arguments).future()
         return future
 
     def close(self) -> None:
-        _ray().kill(self._handle)
+        if self._is_reachable():
+            _ray().kill(self._handle)

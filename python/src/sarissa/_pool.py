@@ -53,6 +53,9 @@ class WorkerPool:
     def wait(self, seconds: float) -> list[Report]:
         """Waits for a worker to load or a call to end. It raises `Failure` if the function cannot be loaded."""
         done, _ = wait([*self._loading, *self._working], seconds, FIRST_COMPLETED)
+        # This comes first, since a call that a shutdown has broken is no fault of its rows.
+        for worker in self._workers()[:1]:
+            worker.check()
         for future in done & self._loading.keys():
             self._loaded(self._end(future, self._loading.pop(future), []))
         return [self._end(future, *self._working.pop(future)) for future in done & self._working.keys()]
@@ -74,6 +77,9 @@ class WorkerPool:
         elif report.outcome.failures:
             raise report.outcome.failures[0]
 
+    def _workers(self) -> list[WorkerHandle]:
+        return [*self._idle, *self._loading.values(), *(worker for worker, _ in self._working.values())]
+
     def close(self) -> None:
-        for worker in [*self._idle, *self._loading.values(), *(worker for worker, _ in self._working.values())]:
+        for worker in self._workers():
             worker.close()
