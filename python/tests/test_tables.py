@@ -228,7 +228,9 @@ def test_a_change_whose_reply_is_lost_names_the_key_that_makes_a_repeat_safe(
     argument = pa.table({"id": [7]}) if change == "append" else "id = 1"
 
     def lose_reply(*arguments):
-        real(*arguments)
+        reply = real(*arguments)
+        if arguments[0] == "key":
+            return reply
         raise sarissa.UnavailableError("Socket closed")
 
     with monkeypatch.context() as patch, pytest.raises(sarissa.CommitUnknownError, match="key=") as raised:
@@ -238,6 +240,11 @@ def test_a_change_whose_reply_is_lost_names_the_key_that_makes_a_repeat_safe(
     assert not isinstance(raised.value, sarissa.StorageError | sarissa.UnavailableError)
     assert run(argument, key=raised.value.key) == sarissa.Commit(2, 1, repeated=True)
     assert table.version == 2
+
+
+def test_a_delete_that_matches_nothing_makes_no_version(make_table):
+    table = make_table(1)
+    assert (table.delete("id = 7"), table.version) == (sarissa.Commit(1, 0), 1)
 
 
 def test_batches_that_wait_for_a_slow_reader_keep_their_values(connection):

@@ -1,6 +1,5 @@
 """A table's methods that change its rows and columns."""
 
-import uuid
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
@@ -36,12 +35,12 @@ class Writing(Handle):
             key: A repeat with the same key, from any process, changes nothing.
             rows_per_fragment: The most rows in a fragment. By default, 1,048,576.
         """
-        request = {"op": "append", "rows_per_fragment": rows_per_fragment, "key": _key(key)}
+        request = {"op": "append", "rows_per_fragment": rows_per_fragment, "key": self._retry_key(key)}
         return keyed(Commit, self._put(request, data), key)
 
     def overwrite(self, data: Any, *, key: str | None = None, rows_per_fragment: int | None = None) -> Commit:
         """Replaces all rows, and keeps the columns and the history. The arguments are those of `append`."""
-        request = {"op": "overwrite", "rows_per_fragment": rows_per_fragment, "key": _key(key)}
+        request = {"op": "overwrite", "rows_per_fragment": rows_per_fragment, "key": self._retry_key(key)}
         return keyed(Commit, self._put(request, data), key)
 
     def update(self, values: Mapping[str, str], where: str | None = None, *, key: str | None = None) -> Commit:
@@ -58,8 +57,7 @@ class Writing(Handle):
 
     def delete(self, where: str, *, key: str | None = None) -> Commit:
         """Deletes the rows that match an SQL predicate. A repeat with the same `key` changes nothing."""
-        reply = self._action("delete", where=where, key=_key(key))
-        return keyed(Commit, reply, key)
+        return self._change(Commit, "delete", key, where=where)
 
     def merge(
         self,
@@ -116,7 +114,3 @@ class Writing(Handle):
     def drop_column(self, name: str, *, key: str | None = None) -> Commit:
         """Drops a column. Earlier versions keep it, until `cleanup` or `purge`."""
         return self._change(Commit, "column.drop", key, column=name)
-
-
-def _key(key: str | None) -> str:
-    return uuid.uuid4().hex if key is None else key
