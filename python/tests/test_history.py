@@ -167,9 +167,9 @@ def test_a_restore_that_is_retried_spares_what_came_after_it(make_table, monkeyp
     assert table.count() == 6
 
 
-def test_cleanup_and_purge_name_what_holds_data(server, make_table, sarissa):
+def test_cleanup_and_purge_name_what_holds_data(make_table):
     table = make_table(3)
-    sarissa("tag", server.root / table.name, "old")
+    table.tag("old")
     table.delete("id = 1")
     for age in (7, True, "7", "-1s", timedelta(seconds=-1)):
         with pytest.raises(InvalidInputError):
@@ -182,7 +182,7 @@ def test_cleanup_and_purge_name_what_holds_data(server, make_table, sarissa):
     (tag,) = table.purge(older_than=timedelta(0)).held_by
     assert (tag.kind, tag.name, tag.bytes > 0) == ("tag", "old", True)
     assert table.cleanup(older_than=0).held_by == [tag]
-    sarissa("tag", server.root / table.name, "old", "--delete")
+    table.delete_tag("old")
     report = table.purge(older_than="0s")
     assert report.complete and report.bytes_freed >= tag.bytes
     assert cells(table) == {0: "row 0", 2: "row 2"}

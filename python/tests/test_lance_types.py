@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 from random_columns import BLOB_V1, BLOB_V2, BLOB_V2_TYPE, PACKED, Column, blobs_v2, given_table, plain
 
-from sarissa import SarissaError
+from sarissa import SarissaError, connect
 
 VECTOR = pa.list_(pa.float32(), 2)
 MAP = pa.map_(pa.string(), pa.int32())
@@ -45,9 +45,13 @@ def location(server):
 
 
 @pytest.fixture
-def imported(sarissa, connection, location, source):
+def imported(sarissa, engine, connection, location, source):
     def run(*options):
-        sarissa("import", location, source, *options)
+        if options:
+            sarissa("import", location, source, *options)
+        else:
+            with connect(location.parent) as local:
+                local.import_table(location.name, source)
         return connection.table(location.name)
 
     return run

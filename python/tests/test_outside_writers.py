@@ -106,9 +106,10 @@ def fault(table, name, expected, random):
     return None
 
 
+@pytest.mark.engine
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_random_dataset_reads_as_it_was_written_and_exports_as_it_is(
-    sarissa, server, connection, lancedb, tmp_path, seed
+    sarissa, server, connection, remote, lancedb, tmp_path, seed
 ):
     library, version = WRITERS[seed % len(WRITERS)]
     writer = lancedb if library == "lancedb" else Pylance()
@@ -127,14 +128,14 @@ def test_a_random_dataset_reads_as_it_was_written_and_exports_as_it_is(
     report = sarissa("export", origin, out)
 
     assert (report["files_written"], report["warnings"]) == (0, [])
-    table, faults = connection.table(name), []
+    tables, faults = [connection.table(name), remote.table(name)], []
     for name, column in columns.items():
         expected = pa.chunked_array([column.expected])
         original = read_outside(writer, source, name, column)
         if original is not None and name in shared:
             exported = read_outside(writer, out, name, column)
             assert exported is not None and exported.equals(original), f"The export of {name} differs"
-        if found := fault(table, name, expected, np.random.default_rng(seed)):
+        for found in filter(None, (fault(table, name, expected, np.random.default_rng(seed)) for table in tables)):
             if is_same(original, expected) or has_blobs(column.field(name)):
                 faults.append(found)
             else:
@@ -143,19 +144,22 @@ def test_a_random_dataset_reads_as_it_was_written_and_exports_as_it_is(
     shutil.rmtree(source)
 
 
+@pytest.mark.engine
 @pytest.mark.parametrize("seed", SEEDS)
-def test_lancedb_reads_the_export_of_a_random_table(sarissa, server, connection, lancedb, tmp_path, seed):
+def test_lancedb_reads_the_export_of_a_random_table(sarissa, server, connection, remote, lancedb, tmp_path, seed):
     generator = RandomColumns(seed, "2.2")
     rows = pa.table({f"c{i}": generator.column(200, 400).expected for i in range(3 * COLUMNS)})
     table = connection.create_table(name := uuid.uuid4().hex, rows, rows_per_fragment=120)
+    sent = remote.create_table(uuid.uuid4().hex, rows, rows_per_fragment=120)
 
     while (done := sarissa.run("export", server.root / name, tmp_path / "out.lance", status=None)).returncode:
         refusal = re.search(r"Column '(\w+)' has .*(null structs?|all null)", done.stderr.decode())
         assert refusal, done.stderr.decode()
-        sarissa("column", "drop", server.root / name, refusal[1])
+        table.drop_column(refusal[1])
 
     for column in table.schema.names:
-        assert not difference(table.scan([column]).read_all()[column], rows[column])
+        for each in (table, sent):
+            assert not difference(each.scan([column]).read_all()[column], rows[column])
         exported = lancedb.read(tmp_path / "out.lance", column)
         assert not difference(exported, rows[column].cast(exported.type)), f"{column} of {exported.type}"
         assert exported.type == rows[column].type or f"Column '{column}'" in done.stderr.decode()
