@@ -2,12 +2,11 @@
 
 import functools
 import importlib.util
-import subprocess
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
-from conftest import LAUNCHER
+from conftest import Command
 
 import sarissa
 from sarissa._fingerprint import fingerprint
@@ -32,10 +31,53 @@ def states(table, column):
 
 @pytest.fixture
 def command(server):
-    def run(name, table, *arguments):
-        subprocess.run([LAUNCHER, name, server.root / table.name, *arguments], check=True, capture_output=True)
+    return lambda name, table, *arguments: Command().run(name, server.root / table.name, *arguments)
 
-    return run
+
+def test_a_backfill_by_sql_is_recorded_and_follows_the_rules_of_functions(make_table):
+    table, chars = make_table(12), {"chars": "length(text)"}
+
+    first = table.backfill(chars, where="id < 11", executor=ONE)
+    assert (first.computed_rows, first.published_rows, first.version) == (11, 11, table.version)
+    assert table.scan(["chars"]).read_all()["chars"].to_pylist() == [5] * 10 + [6, None]
+    assert (table.backfill(chars, where="id < 11").computed_rows, table.version) == (0, first.version)
+    table.update({"text": "'x'"}, where="id = 0")
+    assert table.refresh()["chars"].computed_rows == 1
+    assert (table.count("chars = 1"), table.status()["chars"].inputs) == (1, ["text"])
+
+    with pytest.raises(sarissa.InvalidInputError, match="keep_values"):
+        table.backfill({"chars": "-id"})
+    staged = table.backfill({"chars": "-id"}, function_version=2, publish=False)
+    assert (staged.version, staged.job.is_open(), table.count("chars < 0")) == (None, True, 0)
+    table.publish(staged.job)
+    assert table.count("chars = -id") == 12
+    for columns, options, message in [
+        ({"a": "absent"}, {}, "no column 'absent'"),
+        ({"a": 1}, {}, "an SQL expression"),
+        ({}, {}, "at least one column"),
+        ({"a": "id"}, {"executor": sarissa.Ray()}, "does not take Ray"),
+        ("a", {}, "For SQL, give only a dict"),
+    ]:
+        with pytest.raises(sarissa.InvalidInputError, match=message):
+            table.backfill(columns, **options)
+
+
+def test_a_row_on_which_sql_fails_costs_only_that_cell(make_table):
+    table, both = make_table(4), {"a b": "if(id = 2, error('bad'), id)", "twice": "id * 2"}
+    with pytest.raises(sarissa.FunctionFailedError, match="bad") as raised:
+        table.backfill(both)
+    assert raised.value.row_id == 2
+
+    result = table.backfill(both, on_error="record")
+    assert (result.failed_rows, table.jobs()) == (1, [])
+    assert table.scan(list(both)).read_all().to_pydict() == {"a b": [0, 1, None, 3], "twice": [0, 2, 4, 6]}
+
+
+@pytest.mark.engine
+def test_a_backfill_by_sql_resumes_that_of_the_command(make_table, command):
+    table = make_table(30)
+    command("backfill", table, "--set", "n = id + 1", "--max-fragments", 1)
+    assert (table.backfill({"n": "id + 1"}).computed_rows, table.count("n = id + 1"), table.jobs()) == (20, 30, [])
 
 
 def test_a_refresh_follows_the_graph_runs_sql_itself_and_stops_at_equal_values(make_table, command):
@@ -43,7 +85,7 @@ def test_a_refresh_follows_the_graph_runs_sql_itself_and_stops_at_equal_values(m
     table.backfill("n", length, inputs=["text"])
     table.backfill("odd", parity, inputs=["n"])
     command("backfill", table, "--set", "word = if(odd = 1, 'odd', 'even')")
-    command("update", table, "--set", "text = if(id = 1, 'seven..', 'four')", "--where", "id IN (1, 2)")
+    table.update({"text": "if(id = 1, 'seven..', 'four')"}, where="id IN (1, 2)")
     table.compact()
     assert [states(table, name) for name in ("n", "word")] == [{"fresh": 18, "stale": 2}, {"fresh": 18, "waiting": 2}]
 
@@ -71,7 +113,7 @@ def test_a_refresh_says_which_function_it_lacks_and_refuses_another(make_table):
         table.refresh({"text": length})
 
 
-def test_a_refresh_checks_its_functions_and_outlives_a_dropped_output(make_table, server):
+def test_a_refresh_checks_its_functions_and_outlives_a_dropped_output(make_table):
     def both(batch):
         return {"n": batch["id"], "m": pc.negate(batch["id"])}
 
@@ -88,7 +130,7 @@ def test_a_refresh_checks_its_functions_and_outlives_a_dropped_output(make_table
         table.refresh({"n": parity})
     with pytest.raises(sarissa.InvalidInputError, match="max_errors must be a whole number"):
         table.refresh({"n": both}, max_errors=None)
-    subprocess.run([LAUNCHER, "column", "drop", server.root / table.name, "n"], check=True, capture_output=True)
+    table.drop_column("n")
     assert table.refresh({"m": both})["m"].computed_rows == 1
     assert table.count("m = -id") == 11
 

@@ -3,13 +3,13 @@
 import contextlib
 import math
 import numbers
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 import pyarrow as pa
 
-from ._backfill import Backfill, BackfillResult, RunSettings, function_error, infer_outputs, result_of
+from ._backfill import Backfill, BackfillResult, RunSettings, function_error, infer_outputs, reported_error, result_of
 from ._batches import BatchLimits
 from ._channel import Channel, Request, decode_schema, encode_schema
 from ._encodings import decoded_schema
@@ -19,8 +19,10 @@ from ._failures import Failure
 from ._fingerprint import fingerprint
 from ._job import EndedJob, Job, OnConflict, Progress
 from ._pool import WorkerPool
-from ._progress import job_bar
+from ._progress import job_bar, waiting
 
+BATCH_SIZE = 1024
+BATCH_BYTES = 64 << 20
 _YEAR_SECONDS = 365 * 24 * 3600
 
 Columns: TypeAlias = str | pa.Field | pa.Schema | Iterable[str | pa.Field]
@@ -72,18 +74,49 @@ class BackfillCall:
     def error_fields(self) -> Request:
         return {"on_error": self.on_error, "max_errors": self.max_errors, "retry_failed": self.retry_failed}
 
-    def run(self, channel: Channel, definition: Request, columns: Columns, fn: Callable[..., Any]) -> BackfillResult:
-        if not callable(fn):
-            raise InvalidInputError(f"fn must be a function or a class, but is a {type(fn).__name__}.")
-        request = {
-            **definition,
+    @property
+    def _run_fields(self) -> Request:
+        return {
             **self.error_fields,
-            "fingerprint": fingerprint(fn),
             "publish": bool(self.publish),
             "publish_every_millis": self.publish_every and math.ceil(min(self.publish_every, _YEAR_SECONDS) * 1000),
             "on_conflict": self.on_conflict,
             "retries": self.retries,
         }
+
+    def run_sql(self, channel: Channel, definition: Request, expressions: Mapping[str, str]) -> BackfillResult:
+        """The engine does all the work, in one call."""
+        if not all(isinstance(text, str) for text in [*expressions, *expressions.values()]):
+            raise InvalidInputError("Give each column an SQL expression, as in backfill({'chars': 'length(text)'}).")
+        unused = {name: definition[name] for name in ("inputs", "after", "description")}
+        request = {name: value for name, value in definition.items() if name not in unused}
+        unused |= {
+            "Ray": isinstance(self.executor, Ray),
+            "batch_size": self.batch_size != BATCH_SIZE,
+            "batch_bytes": self.batch_bytes != BATCH_BYTES,
+            "task_rows": self.task_rows,
+            "a progress function": callable(self.progress),
+        }
+        if given := [name for name, value in unused.items() if value]:
+            raise InvalidInputError(
+                f"A backfill by SQL runs in the engine, and does not take {given[0]}. Omit it, or give a function."
+            )
+        threads = self.executor and self.executor._workers
+        with waiting(", ".join(expressions), self.progress):
+            reply = channel.action(
+                "backfill.sql", {**request, **self._run_fields, "set": dict(expressions), "threads": threads}
+            )
+        if "failure" in reply:
+            raise reported_error(reply)
+        return result_of((Job if reply["job_id"] else EndedJob)(channel, request["table"], reply), reply, self.publish)
+
+    def run(self, channel: Channel, definition: Request, columns: Columns, fn: Any) -> BackfillResult:
+        if not callable(fn):
+            raise InvalidInputError(
+                f"fn must be a function or a class, but is a {type(fn).__name__}. "
+                "For SQL, give only a dict, as in backfill({'chars': 'length(text)'})."
+            )
+        request = {**definition, **self._run_fields, "fingerprint": fingerprint(fn)}
         limits = BatchLimits(self.batch_size, self.batch_bytes)
         with contextlib.closing(WorkerPool(self.executor or Threads(), fn, limits, self.retries)) as pool:
             try:

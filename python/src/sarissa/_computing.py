@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from . import _job
 from ._backfill import BackfillResult, reported_error, result_of
-from ._begin import BackfillCall, Columns, OnError, begin_job
+from ._begin import BATCH_BYTES, BATCH_SIZE, BackfillCall, Columns, OnError, begin_job
 from ._channel import Request
 from ._computed import ColumnStatus, Status
 from ._errors import InvalidInputError, printable
@@ -57,14 +57,14 @@ class Computing(Handle):
 
     def backfill(
         self,
-        columns: Columns,
-        fn: Callable[..., Any],
+        columns: Columns | Mapping[str, str],
+        fn: Callable[..., Any] | None = None,
         *,
         inputs: Sequence[str] = (),
         job: str | None = None,
         executor: Threads | Ray | None = None,
-        batch_size: int = 1024,
-        batch_bytes: int = 64 << 20,
+        batch_size: int = BATCH_SIZE,
+        batch_bytes: int = BATCH_BYTES,
         task_rows: int | None = None,
         retries: int = 2,
         publish: bool = True,
@@ -87,7 +87,8 @@ class Computing(Handle):
 
         Args:
             columns: What to write: one or several names, or `pyarrow.field`s. A new column that has only a name takes
-                the type of the first values.
+                the type of the first values. Or, with no `fn`, a DuckDB expression by column, such as
+                `{"chars": "length(text)"}`, which the engine runs and `refresh` can run again.
             fn: Maps a `pyarrow.RecordBatch` of `inputs` to an array, or to several columns as a dict, batch or tuple.
                 A class is called once by each worker with no arguments, and its instance with each batch.
             inputs: The columns that `fn` reads. A cell is stale once one of them changes in its row.
@@ -131,6 +132,8 @@ class Computing(Handle):
             on_conflict,
         )
         request = _definition(job, inputs, after, recompute, description, where, function_version, keep_values)
+        if isinstance(columns, Mapping) and fn is None:
+            return call.run_sql(self._channel, {**request, "table": self.name}, columns)
         return call.run(self._channel, {**request, "table": self.name}, columns, fn)
 
     def refresh(
@@ -139,8 +142,8 @@ class Computing(Handle):
         *,
         columns: Sequence[str] | None = None,
         executor: Threads | Ray | None = None,
-        batch_size: int = 1024,
-        batch_bytes: int = 64 << 20,
+        batch_size: int = BATCH_SIZE,
+        batch_bytes: int = BATCH_BYTES,
         task_rows: int | None = None,
         retries: int = 2,
         progress: bool | Callable[[Progress], None] | None = None,
@@ -150,7 +153,7 @@ class Computing(Handle):
     ) -> dict[str, BackfillResult]:
         """Brings computed columns up to date, each after its inputs, and returns a result for each.
 
-        It runs the SQL that `sarissa backfill` has recorded. Any other column that is out of date needs its
+        It runs the SQL that a backfill has recorded. Any other column that is out of date needs its
         function, and without it is left out with a warning. The other arguments are those of `backfill`.
 
         Args:

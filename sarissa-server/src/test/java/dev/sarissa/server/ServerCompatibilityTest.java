@@ -75,6 +75,7 @@ class ServerCompatibilityTest {
         action(served, "job.abort", job);
         List.of("computed", "status").forEach(type -> action(served, type, TABLE));
         action(served, "refresh", with(TABLE, "column", "x"));
+        action(served, "backfill.sql", with(TABLE, "set", Map.of("twice", "id * 2")));
         action(served, "key", Map.of());
         tableActions(served);
         action(served, "restore", with(TABLE, "version", 1));

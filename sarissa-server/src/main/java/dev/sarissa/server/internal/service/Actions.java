@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.pojo.Schema;
 
 /** The calls that move no rows. Each takes one JSON object and returns one. */
 final class Actions {
@@ -79,6 +80,7 @@ final class Actions {
         add("job.abort", "Ends a job and gives up its unpublished work.", this::abort);
         add("backfill.begin", "Begins or resumes a job, and starts a run of it.", backfills::beginBackfill);
         add("backfill.step", "Takes what a run's workers have done, and says what follows.", backfills::step);
+        add("backfill.sql", "Computes columns by SQL expressions, as a job.", new SqlBackfills(catalog)::run);
         add("computed", "Lists computed columns, each after its inputs.", computed::definitions);
         add("status", "Counts the cells of the computed columns by their state.", computed::status);
         add("refresh", "Brings a column that SQL computes up to date.", computed::refresh);
@@ -118,16 +120,20 @@ final class Actions {
     private ObjectNode update(Request request) {
         Table table = catalog.keyed(request.allow("table", "set", "where", "key"));
         Snapshot latest = table.latest();
+        SqlFunction function = assignments(catalog, latest.schema(), request, "An update");
+        Scan rows = request.optionalText("where").map(latest.scan()::where).orElseGet(latest::scan);
+        return Json.of(function.update(table, rows));
+    }
+
+    /** The expressions in the field {@code set}. {@code call} names the call in an error. */
+    static SqlFunction assignments(Catalog catalog, Schema schema, Request request, String call) {
         List<String> assignments = request.textsByName("set").entrySet().stream()
                 .map(entry -> SqlTypes.identifier(entry.getKey()) + " = " + entry.getValue())
                 .toList();
         if (assignments.isEmpty()) {
-            throw new InvalidInputException("An update must assign at least one column.");
+            throw new InvalidInputException(call + " must assign at least one column.");
         }
-        Scan rows = request.optionalText("where").map(latest.scan()::where).orElseGet(latest::scan);
-        return Json.of(SqlFunction.compile(
-                        assignments, latest.schema(), catalog.session().allocator())
-                .update(table, rows));
+        return SqlFunction.compile(assignments, schema, catalog.session().allocator());
     }
 
     private ObjectNode key(Request request) {

@@ -125,7 +125,9 @@ record Backfills(Catalog catalog) {
         List<String> columns = columns(request);
         String name = request.optionalText("job").orElseGet(() -> BackfillRun.jobName(columns));
         if (request.has("refreshes")) {
-            return then.apply(name, withFunction(table.refreshing(request.text("refreshes")), request));
+            JobBuilder recorded = table.refreshing(request.text("refreshes"));
+            return then.apply(
+                    name, withFunction(request.flag("retry_failed") ? recorded.retryFailed() : recorded, request));
         }
         List<Field> typed = typed(request);
         List<String> given = typed.stream().map(Field::getName).toList();
@@ -148,16 +150,20 @@ record Backfills(Catalog catalog) {
             builder = builder.writes(
                     position < 0 ? requireNonNull(known.get(column)) : PlainTypes.ofSerialized(typed.get(position)));
         }
-        builder = request.flag("recompute") ? builder.recompute() : builder;
+        return then.apply(name, withFunction(scoped(builder, request), request));
+    }
+
+    /** With the fields that say which cells a job computes. */
+    static JobBuilder scoped(JobBuilder plain, Request request) {
+        JobBuilder builder = request.flag("recompute") ? plain.recompute() : plain;
+        builder = request.flag("retry_failed") ? builder.retryFailed() : builder;
         builder = request.flag("keep_values") ? builder.keepValues() : builder;
         builder = request.has("where") ? builder.where(request.text("where")) : builder;
-        builder = request.has("function_version") ? builder.functionVersion(request.text("function_version")) : builder;
-        return then.apply(name, withFunction(builder, request));
+        return request.has("function_version") ? builder.functionVersion(request.text("function_version")) : builder;
     }
 
     private static JobBuilder withFunction(JobBuilder builder, Request request) {
-        return (request.flag("retry_failed") ? builder.retryFailed() : builder)
-                .fingerprint(request.optionalText("fingerprint").orElse(""));
+        return builder.fingerprint(request.optionalText("fingerprint").orElse(""));
     }
 
     /** The rows on which a function may be tried, to find its types: those that its job would give it. */
@@ -293,7 +299,7 @@ record Backfills(Catalog catalog) {
         return describe(run.report(), reply);
     }
 
-    private static ObjectNode describe(BackfillReport report, ObjectNode reply) {
+    static ObjectNode describe(BackfillReport report, ObjectNode reply) {
         return reply.put("computed_rows", report.computedRows())
                 .put("published_rows", report.publishedRows())
                 .put("pending_rows", report.pendingRows())
