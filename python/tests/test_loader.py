@@ -142,8 +142,12 @@ def test_columns_become_tensors_by_their_type(connection):
     assert [(batch["image"].shape, batch["tokens"]) for batch in empty] == [((0, 3, 4, 2), [])]
     with pytest.raises(sarissa.InvalidInputError, match="'score' has a null"):
         list(table.loader(["score"], batch_size=2).to_torch())
+    batches = iter(torch.utils.data.DataLoader(dataset, batch_size=None, num_workers=1))
     with pytest.raises(sarissa.InvalidInputError, match="num_workers=0"):
-        list(torch.utils.data.DataLoader(dataset, batch_size=None, num_workers=1))
+        list(batches)
+    # The error's traceback would keep the worker, which has inherited the pipe whose end stops the server.
+    batches._shutdown_workers()
+    assert [worker.exitcode for worker in batches._workers] == [0]
 
 
 TRAINING = """
