@@ -91,7 +91,7 @@ def test_a_compaction_keeps_to_its_limits(make_table, limits, removed, added):
 def test_take_by_position_and_by_row_id(make_table):
     table = make_table()
     row_ids = table.take([40, 2], columns=["_rowid"])["_rowid"]
-    assert table.compact() == sarissa.CompactionReport(2, 5, 1)
+    assert table.compact() == sarissa.CompactionReport(2, 5, 1, 1)
 
     assert ids(table.take(np.array([7, 49, 7]))) == [7, 49, 7]
     assert ids(table.take(row_ids=row_ids)) == [40, 2]

@@ -1,4 +1,6 @@
 package dev.sarissa;
+import dev.sarissa.work.BackfillOptions;
+import dev.sarissa.work.BackfillStart;
 
 import dev.sarissa.work.BackfillReport;
 import java.util.Optional;
@@ -73,4 +75,10 @@ public interface JobBuilder {
      * @throws InvalidInputException if the function is another than the recorded one, and the job does not say what of that
      */
     Job begin();
+
+    /**
+     * Asks {@link #upToDate} if the run is to publish, and otherwise or failing that calls {@link #begin} and {@link Job#backfill}.
+     * It makes fewer requests than the three.
+     */
+    BackfillStart start(BackfillOptions options);
 }

@@ -1,4 +1,6 @@
 package dev.sarissa.bench.corpus;
+import dev.sarissa.bench.fixture.PythonScript;
+import dev.sarissa.bench.fixture.Server;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sarissa.bench.harness.Bench;
@@ -20,7 +22,8 @@ public final class PythonSuite {
                     new Suite.Row("py-epoch", PythonEpochs::run),
                     new Suite.Row("py-start", PythonSuite::start),
                     new Suite.Row("py-memory", PythonSuite::memory),
-                    new Suite.Row("py-ray", bench -> List.of(RayColumns.inProcess(bench)))));
+                    new Suite.Row("py-requests", PythonSuite::requests),
+ new Suite.Row("py-ray", bench -> List.of(RayColumns.inProcess(bench)))));
 
     private PythonSuite() {}
 
@@ -65,6 +68,19 @@ public final class PythonSuite {
         }
         lines.add(race("backfill a column from " + data.sample("text"), results, "/backfill", 1.3));
         return lines;
+    }
+
+    private static List<Line> requests(Bench bench) {
+        try (Server server = new Server("s3proxy")) {
+            JsonNode counts = PythonScript.runOnHostNetwork("count_requests.py", server.port());
+            return List.of(
+                    requestsLine("a warm take of one row", counts.required("take").size(), 3),
+                    requestsLine("a backfill after one appended row", counts.required("backfill").size(), 25));
+        }
+    }
+
+    private static Line requestsLine(String work, int count, int most) {
+        return new Line("requests to S3: " + work).sarissa(count).target("≤ " + most, count <= most);
     }
 
     private static List<Line> start(Bench bench) {

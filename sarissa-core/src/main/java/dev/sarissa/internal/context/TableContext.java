@@ -58,7 +58,7 @@ public record TableContext(TableStorage storage, RootLog log, Committer committe
                     .formatted(storage.location(), version, latest.version()));
         }
         checkRetained(version, latest.header(), latest.state().tags());
-        return stillRetained(log.read(version));
+        return version == latest.version() ? content(latest) : stillRetained(log.read(version));
     }
 
     /**

@@ -1,4 +1,5 @@
 package dev.sarissa.internal.job;
+import dev.sarissa.CorruptTableException;
 
 import dev.sarissa.BatchFunction;
 import dev.sarissa.Commit;
@@ -273,7 +274,9 @@ final class BackfillPolicy implements BackfillRun {
         if (options.publishes()) {
             publish();
         }
-        RootContent latest = job.table().latest();
+        // If the publish has finished the job, no later version has more to tell.
+        RootContent known = job.table().content(job.table().log().known());
+        RootContent latest = isFinishedIn(known) ? known : job.table().latest();
         version = options.publishes() ? version : latest.root().version();
         finished = job.definition().hasFinishedIn(latest);
         Job.Progress left = finished ? new Job.Progress(0, 0, 0, job.waitingRows(latest), 0) : job.progress();
@@ -289,6 +292,14 @@ final class BackfillPolicy implements BackfillRun {
             beat();
         }
         return again;
+    }
+
+    private boolean isFinishedIn(RootContent known) {
+        try {
+            return options.publishes() && job.definition().hasFinishedIn(known);
+        } catch (CorruptTableException swept) {
+            return false;
+        }
     }
 
     @Override

@@ -1,4 +1,6 @@
 package dev.sarissa.internal.job;
+import dev.sarissa.work.BackfillOptions;
+import dev.sarissa.work.BackfillStart;
 
 import dev.sarissa.ConflictException;
 import dev.sarissa.Job;
@@ -18,24 +20,53 @@ final class JobAdmission {
     private final TableContext table;
     private final JobCatalog catalog;
 
+    /** The last look at the table, and the definitions of the name that were listed after it. */
+    private RootContent latest;
+
+    private List<JobDefinition> earlier;
+
+    /** Whether the job was made here, on the rows of this call's own look. */
+    private boolean isNew;
+
     JobAdmission(JobRequest request) {
         this.request = request;
         table = request.table;
         catalog = new JobCatalog(table.storage());
+ latest = table.latest();
+ earlier = catalog.named(request.name);
     }
 
-    Job begin() {
+    BackfillStart start(BackfillOptions options) {
+        Optional<BackfillReport> report = options.publishes() ? upToDate() : Optional.empty();
+        if (report.isPresent()) {
+            return new BackfillStart.UpToDate(report.get());
+        }
+        TableJob job = begin();
+        return new BackfillStart.Running(job, job.backfill(options, isNew && request.start == null));
+    }
+
+    TableJob begin() {
         long knownGeneration = -1;
         boolean hasClaimed = false;
         for (int claims = 0; claims < CLAIMS_MAX; claims++) {
-            RootContent latest = GenerationFloor.settle(table, table.latest());
+            RootContent settled = GenerationFloor.settle(table, claims == 0 ? latest : table.latest());
+            if (claims > 0 || !settled.root().id().equals(latest.root().id())) {
+                earlier = catalog.named(request.name);
+            }
+            latest = settled;
             latest.root().features().checkWritable(table.storage().location());
-            List<JobDefinition> earlier = catalog.named(request.name);
             JobDefinition open = JobCatalog.firstOpen(earlier, latest).orElse(null);
             long generation = JobCatalog.nextGeneration(earlier, latest.header());
             if (open == null) {
-                checkStart(latest);
-                claim(new JobDefiner(request, latest).define(generation), latest);
+                checkStart();
+                JobDefinition job = new JobDefiner(request, latest).define(generation);
+                if (claim(job)) {
+                    RootContent after = GenerationFloor.settle(table, table.latest());
+                    isNew = job.isOpenIn(after) && after.header().equals(latest.header());
+                    if (isNew) {
+                        return new TableJob(table, job, latest);
+                    }
+                }
                 knownGeneration = generation;
                 hasClaimed = true;
                 continue;
@@ -48,9 +79,9 @@ final class JobAdmission {
             JobMatch match = new JobMatch(request, open, latest);
             switch (match.verdict()) {
                 case RESUME -> {
-                    return resume(open, hasClaimed, latest);
+                    return resume(open, hasClaimed);
                 }
-                case AMEND -> claim(match.amended(generation), latest);
+                case AMEND -> claim(match.amended(generation));
                 case REPLACE -> {
                     new JobDefiner(request, latest).define(generation); // What it refuses must not cost the open job.
                     new TableJob(table, open).abort();
@@ -61,7 +92,7 @@ final class JobAdmission {
                 .formatted(request.name));
     }
 
-    private void checkStart(RootContent latest) {
+    private void checkStart() {
         RootContent start = request.start;
         if (start != null && start.root().version() < latest.root().retention().floor()) {
             throw new ConflictException(
@@ -70,12 +101,12 @@ final class JobAdmission {
         }
     }
 
-    private void claim(JobDefinition job, RootContent latest) {
+    private boolean claim(JobDefinition job) {
         table.committer().upgrade();
-        catalog.claim(job, table.committer().coordination(), latest.root().coordinator());
+        return catalog.claim(job, table.committer().coordination(), latest.root().coordinator());
     }
 
-    private Job resume(JobDefinition open, boolean hasClaimed, RootContent latest) {
+    private TableJob resume(JobDefinition open, boolean hasClaimed) {
         TableJob job = new TableJob(table, open);
         if (hasClaimed && latest.root().retention().floor() > open.start().version()) {
             // A cleanup expired the job's first version while the claim was on its way, and may not have seen the job.
@@ -86,9 +117,8 @@ final class JobAdmission {
 
     /** Plans the job without storing it. */
     Optional<BackfillReport> upToDate() {
-        RootContent latest = table.latest();
         if (!request.upstreams.isEmpty()
-                || JobCatalog.firstOpen(catalog.named(request.name), latest).isPresent()) {
+                || JobCatalog.firstOpen(earlier, latest).isPresent()) {
             return Optional.empty();
         }
         JobDefinition job = new JobDefiner(request, latest, latest).define(0);

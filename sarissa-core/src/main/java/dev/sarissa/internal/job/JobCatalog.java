@@ -1,4 +1,5 @@
 package dev.sarissa.internal.job;
+import java.util.function.Predicate;
 
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.StorageException;
@@ -52,9 +53,21 @@ public final class JobCatalog {
         return found;
     }
 
-    /** The definitions that have had a name, oldest first. */
+    /**
+     * The last definitions of a name, oldest first: all that can be open. A definition shows that no earlier job of its name is,
+     * unless it is of format 1, whose writers could race.
+     */
     public List<JobDefinition> named(String name) {
-        return paths(directory(name)).map(this::read).flatMap(Optional::stream).toList();
+        return newestUntil(name, job -> job.fields().getSerializedSize() > 0);
+    }
+
+    private List<JobDefinition> newestUntil(String name, Predicate<JobDefinition> isEnough) {
+        List<String> paths = paths(directory(name)).toList();
+        List<JobDefinition> found = new ArrayList<>();
+        for (int i = paths.size() - 1; i >= 0 && (found.isEmpty() || !isEnough.test(found.get(0))); i--) {
+            read(paths.get(i)).ifPresent(job -> found.add(0, job));
+        }
+        return found;
     }
 
     private Stream<String> paths(String directory) {
@@ -77,7 +90,7 @@ public final class JobCatalog {
     }
 
     Optional<JobDefinition> find(String name, ObjectId id) {
-        return lastOf(named(name), id);
+        return lastOf(newestUntil(name, job -> job.id().equals(id)), id);
     }
 
     private Optional<JobDefinition> read(String path) {
@@ -90,14 +103,16 @@ public final class JobCatalog {
         return Math.max(next, header.generationFloor());
     }
 
-    /** Stores a definition unless its generation is taken. The caller lists the name again to see who has it. */
-    void claim(JobDefinition job, Coordination coordination, @Nullable CoordinatorConfig coordinator) {
+    /** Stores a definition unless its generation is taken. If it returns false, the caller lists the name again to see who has it. */
+    boolean claim(JobDefinition job, Coordination coordination, @Nullable CoordinatorConfig coordinator) {
         String path = path(job);
         byte[] content = Envelope.seal(path, ObjectKind.JOB, job.write(new Encoder()));
-        if (coordination.putIfAbsent(coordinator, path, content, rival -> true) == PutResult.UNKNOWN) {
+        PutResult result = coordination.putIfAbsent(coordinator, path, content, rival -> true);
+        if (result == PutResult.UNKNOWN) {
             throw new StorageException(
                     "The store never answered while %s was begun. Begin it again.".formatted(job.title()));
         }
+        return result == PutResult.CREATED;
     }
 
     public String path(JobDefinition job) {

@@ -1,4 +1,6 @@
 package dev.sarissa.internal.job;
+import dev.sarissa.work.BackfillOptions;
+import dev.sarissa.work.BackfillStart;
 
 import static java.util.Objects.requireNonNull;
 
@@ -241,6 +243,11 @@ public final class JobRequest implements JobBuilder {
     @Override
     public Job begin() {
         return new JobAdmission(checked()).begin();
+    }
+
+    @Override
+    public BackfillStart start(BackfillOptions options) {
+        return new JobAdmission(checked()).start(options);
     }
 
     private JobRequest checked() {

@@ -65,6 +65,12 @@ public final class TableJob implements Job {
         area = new StagingArea(table.storage(), job);
     }
 
+    /** One whose maker has a version at hand that is likely to be its scope. */
+    TableJob(TableContext table, JobDefinition job, RootContent scope) {
+        this(table, job);
+        lastScope = scope;
+    }
+
     static TableJob of(TableContext table, Job handle) {
         TableJob job = Handles.unwrap(handle, TableJob.class);
         table.checkOwns(job.table.address(), job.job.title());
@@ -361,12 +367,16 @@ public final class TableJob implements Job {
 
     @Override
     public BackfillRun backfill(BackfillOptions options) {
+        return backfill(options, false);
+    }
+
+    BackfillRun backfill(BackfillOptions options, boolean coversLatest) {
         if (options.recordsErrors() && !job.defines()) {
             throw new InvalidInputException(
                     "The %s is a one-off, which leaves no definition, so it has nowhere to record errors. Write a new column."
                             .formatted(job.title()));
         }
-        if (!options.givenValues()) {
+        if (!options.givenValues() && !coversLatest) {
             refresh();
         }
         return new BackfillPolicy(this, options);

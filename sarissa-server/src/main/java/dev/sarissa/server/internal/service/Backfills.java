@@ -1,4 +1,6 @@
 package dev.sarissa.server.internal.service;
+import dev.sarissa.work.BackfillStart;
+import java.util.function.Predicate;
 
 import static java.util.Objects.requireNonNull;
 
@@ -54,10 +56,8 @@ record Backfills(Catalog catalog) {
             "refreshes");
 
     ObjectNode begin(Request request) {
-        return begin(
-                catalog.open(request.allow(DEFINITION_FIELDS).text("table")),
-                request,
-                (name, builder) -> definition(builder.begin().remote()));
+        Table table = catalog.open(request.allow(DEFINITION_FIELDS).text("table"));
+        return begin(table, table.latest(), request, (name, builder) -> definition(builder.begin().remote()));
     }
 
     /** With nothing to do, it begins no job, and replies as {@link #ended} does. */
@@ -71,21 +71,21 @@ record Backfills(Catalog catalog) {
                 "on_error",
                 "max_errors");
         BackfillOptions options = options(request);
-        Table table = catalog.open(request.text("table"));
-        return begin(
-                table,
-                request,
-                (name, builder) -> (options.publishes() ? builder.upToDate() : Optional.<BackfillReport>empty())
-                        .map(report -> ended(table, name, request.texts("inputs"), columns(request), report))
-                        .orElseGet(() -> {
-                            Job job = builder.begin();
-                            ObjectNode reply = definition(job.remote());
-                            List<String> present = Fields.names(table.latest().schema());
-                            Fields.names(job.outputs()).stream()
-                                    .filter(column -> !present.contains(column))
-                                    .forEach(reply.putArray("new_columns")::add);
-                            return describe(job.backfill(options), reply);
-                        }));
+        return catalog.onLatest(request.text("table"), table -> {
+            Snapshot latest = table.latest();
+            return begin(table, latest, request, (name, builder) -> {
+                BackfillStart start = builder.start(options);
+                if (start instanceof BackfillStart.UpToDate done) {
+                    return ended(table, name, request.texts("inputs"), columns(request), done.report());
+                }
+                BackfillStart.Running running = (BackfillStart.Running) start;
+                ObjectNode reply = definition(catalog.remember(request.text("table"), running.job().remote()), true);
+                Fields.names(running.job().outputs()).stream()
+                        .filter(Predicate.not(Fields.names(latest.schema())::contains))
+                        .forEach(reply.putArray("new_columns")::add);
+                return describe(running.run(), reply);
+            });
+        });
     }
 
     static BackfillOptions options(Request request) {
@@ -121,7 +121,7 @@ record Backfills(Catalog catalog) {
     }
 
     /** If a column's type is not known, it begins nothing, and tells the client those that are. */
-    private static ObjectNode begin(Table table, Request request, BiFunction<String, JobBuilder, ObjectNode> then) {
+    private static ObjectNode begin(Table table, Snapshot latest, Request request, BiFunction<String, JobBuilder, ObjectNode> then) {
         List<String> columns = columns(request);
         String name = request.optionalText("job").orElseGet(() -> BackfillRun.jobName(columns));
         if (request.has("refreshes")) {
@@ -134,11 +134,11 @@ record Backfills(Catalog catalog) {
         if (!columns.containsAll(given)) {
             throw new InvalidInputException("The field 'columns' must name each of the outputs.");
         }
-        Map<String, Field> known = given.containsAll(columns) ? Map.of() : knownColumns(table, name, columns);
+        Map<String, Field> known = given.containsAll(columns) ? Map.of() : knownColumns(table, latest, name, columns);
         if (!columns.stream().allMatch(column -> given.contains(column) || known.containsKey(column))) {
             return Json.object()
                     .put("known", new Schema(known.values()).serializeAsMessage())
-                    .put("sample_where", sampleFilter(table, request));
+                    .put("sample_where", sampleFilter(latest, request));
         }
         JobBuilder builder = table.job(name)
                 .after(Catalog.jobs(table, request.texts("after")))
@@ -167,10 +167,10 @@ record Backfills(Catalog catalog) {
     }
 
     /** The rows on which a function may be tried, to find its types: those that its job would give it. */
-    private static @Nullable String sampleFilter(Table table, Request request) {
+    private static @Nullable String sampleFilter(Snapshot latest, Request request) {
         // An error must quote the filter as it was given.
-        request.optionalText("where").ifPresent(table.latest().scan()::where);
-        Stream<String> ready = table.latest().computedColumns().stream()
+        request.optionalText("where").ifPresent(latest.scan()::where);
+        Stream<String> ready = latest.computedColumns().stream()
                 .map(ComputedColumn::name)
                 .filter(name -> request.texts("inputs").contains(name)
                         && request.texts("after").isEmpty())
@@ -197,22 +197,26 @@ record Backfills(Catalog catalog) {
     }
 
     /** Those of the columns that the table has, or else the open job of this name. */
-    private static Map<String, Field> knownColumns(Table table, String name, List<String> columns) {
+    private static Map<String, Field> knownColumns(Table table, Snapshot latest, String name, List<String> columns) {
         Map<String, Field> known = new LinkedHashMap<>();
+        latest.schema().getFields().forEach(field -> known.put(field.getName(), field));
         try {
-            Job job = table.openJob(name);
-            if (job.isOpen()) {
-                job.outputs().getFields().forEach(field -> known.put(field.getName(), field));
+            Job job = known.keySet().containsAll(columns) ? null : table.openJob(name);
+            if (job != null && job.isOpen()) {
+                job.outputs().getFields().forEach(field -> known.putIfAbsent(field.getName(), field));
             }
         } catch (NotFoundException none) {
             // The job is yet to begin.
         }
-        table.latest().schema().getFields().forEach(field -> known.put(field.getName(), field));
         known.keySet().retainAll(Set.copyOf(columns));
         return known;
     }
 
     static ObjectNode definition(RemoteJob remote) {
+        return definition(remote, remote.job().isOpen());
+    }
+
+    private static ObjectNode definition(RemoteJob remote, boolean isOpen) {
         Job job = remote.job();
         return Json.object()
                 .put("job", job.name())
@@ -221,7 +225,7 @@ record Backfills(Catalog catalog) {
                 .put("outputs", job.outputs().serializeAsMessage())
                 .put("recompute", job.recomputes())
                 .put("description", job.description())
-                .put("open", job.isOpen());
+                .put("open", isOpen);
     }
 
     /** The client keeps the run's state, so any server can make the next step, and a repeated one counts nothing twice. */

@@ -1,4 +1,5 @@
 package dev.sarissa.server.internal.service;
+import java.util.function.Function;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -144,6 +145,23 @@ final class Catalog {
         }
     }
 
+    /**
+     * Does work on the table that has this name now, and mostly without the request that finds it. The work must begin by asking
+     * for the latest version, which tells if the remembered table has been dropped.
+     */
+    <T> T onLatest(String name, Function<Table, T> work) {
+        Table known = remembered(name);
+        try {
+            return work.apply(known);
+        } catch (NotFoundException e) {
+            Table now = open(name);
+            if (now.id().equals(known.id())) {
+                throw e;
+            }
+            return work.apply(now);
+        }
+    }
+
     /** The table that a request names, under its {@code key} if it has one. */
     Table keyed(Request request) {
         Table table = open(request.text("table"));
@@ -195,6 +213,12 @@ final class Catalog {
             job = job(request);
             jobs.put(key, job);
         }
+        return job;
+    }
+
+    /** Spares the first calls on a job that has just begun the search for it. */
+    RemoteJob remember(String table, RemoteJob job) {
+        jobs.put(List.of(table, job.job().name(), job.id()), job);
         return job;
     }
 

@@ -1,4 +1,5 @@
 package dev.sarissa.server.internal.service;
+import dev.sarissa.work.RemoteJob;
 
 import dev.sarissa.InvalidInputException;
 import org.apache.arrow.memory.BufferAllocator;
@@ -39,6 +40,7 @@ record Reads(Catalog catalog, BufferAllocator allocator) {
 
     private ArrowReader pending(Request request) {
         long maxRows = Math.min(Integer.MAX_VALUE, request.positive("task_rows").orElse(Long.MAX_VALUE));
-        return new TaskRows(catalog.job(request).pending((int) maxRows).iterator(), allocator);
+        RemoteJob job = request.has("job_id") ? catalog.recentJob(request) : catalog.job(request);
+ return new TaskRows(job.pending((int) maxRows).iterator(), allocator);
     }
 }

@@ -27,7 +27,10 @@ record RequestedScan(Request request, Table table, Snapshot snapshot, Scan scan)
     }
 
     static RequestedScan of(Catalog catalog, Request request) {
-        Table table = catalog.open(request.text("table"));
+        return catalog.onLatest(request.text("table"), table -> of(table, request));
+    }
+
+    private static RequestedScan of(Table table, Request request) {
         if (!request.optionalText("table_id").orElse(table.id()).equals(table.id())) {
             throw new NotFoundException(
                     "The ticket is another table's, or '%s' has been dropped and made anew. Plan the scan again."
