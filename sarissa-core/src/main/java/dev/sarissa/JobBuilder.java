@@ -1,8 +1,8 @@
 package dev.sarissa;
-import dev.sarissa.work.BackfillOptions;
-import dev.sarissa.work.BackfillStart;
 
+import dev.sarissa.work.BackfillOptions;
 import dev.sarissa.work.BackfillReport;
+import dev.sarissa.work.BackfillStart;
 import java.util.Optional;
 import org.apache.arrow.vector.types.pojo.Field;
 

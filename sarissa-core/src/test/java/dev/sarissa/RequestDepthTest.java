@@ -12,6 +12,9 @@ import dev.sarissa.testing.ArrowIpcFormat;
 import dev.sarissa.testing.DistantStore;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.TableFixture;
+import dev.sarissa.work.BackfillOptions;
+import dev.sarissa.work.BackfillReport;
+import dev.sarissa.work.BackfillStart;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -115,6 +118,28 @@ class RequestDepthTest {
 
             assertThat(awaited).hasSizeLessThanOrEqualTo(5);
             assertThat(job.isOpen()).isFalse();
+        }
+    }
+
+    @Test
+    void aBackfillAfterOneAppendedRowMakesFewRequestsHoweverManyCameBefore() {
+        fixture.create(40, TableOptions.defaults());
+        try (Session session = session()) {
+            Table table = session.open(TableFixture.LOCATION);
+            for (int round = 0; round < 10; round++) {
+                table.append(fixture.rows(40 + round, 1));
+                IoStats before = session.io();
+                BackfillStart start =
+                        table.job("y").reads("x").writes(Longs.field("y")).start(BackfillOptions.defaults());
+                BackfillReport report = ((BackfillStart.Running) start)
+                        .run()
+                        .compute(
+                                fixture.function(x -> x, "y"),
+                                RunOptions.defaults().withThreads(1));
+                assertThat(report.publishedRows()).isEqualTo(round == 0 ? 41 : 1);
+                IoStats made = session.io().since(before);
+                assertThat(made.reads() + made.writes() + made.lists()).isLessThanOrEqualTo(20);
+            }
         }
     }
 }

@@ -1,4 +1,5 @@
 package dev.sarissa.work;
+
 import dev.sarissa.Job;
 import dev.sarissa.JobBuilder;
 

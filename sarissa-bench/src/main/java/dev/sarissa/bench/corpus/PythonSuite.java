@@ -1,8 +1,8 @@
 package dev.sarissa.bench.corpus;
-import dev.sarissa.bench.fixture.PythonScript;
-import dev.sarissa.bench.fixture.Server;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.sarissa.bench.fixture.PythonScript;
+import dev.sarissa.bench.fixture.Server;
 import dev.sarissa.bench.harness.Bench;
 import dev.sarissa.bench.harness.Line;
 import dev.sarissa.bench.harness.Suite;
@@ -23,7 +23,7 @@ public final class PythonSuite {
                     new Suite.Row("py-start", PythonSuite::start),
                     new Suite.Row("py-memory", PythonSuite::memory),
                     new Suite.Row("py-requests", PythonSuite::requests),
- new Suite.Row("py-ray", bench -> List.of(RayColumns.inProcess(bench)))));
+                    new Suite.Row("py-ray", bench -> List.of(RayColumns.inProcess(bench)))));
 
     private PythonSuite() {}
 
@@ -74,8 +74,12 @@ public final class PythonSuite {
         try (Server server = new Server("s3proxy")) {
             JsonNode counts = PythonScript.runOnHostNetwork("count_requests.py", server.port());
             return List.of(
-                    requestsLine("a warm take of one row", counts.required("take").size(), 3),
-                    requestsLine("a backfill after one appended row", counts.required("backfill").size(), 25));
+                    requestsLine(
+                            "a warm take of one row", counts.required("take").size(), 3),
+                    requestsLine(
+                            "a backfill after one appended row",
+                            counts.required("backfill").size(),
+                            25));
         }
     }
 

@@ -12,6 +12,9 @@ public final class ConditionalPut {
     private static final int SENDS_MAX = 8;
     private static final long FIRST_PAUSE_MILLIS = 10;
 
+    /** A store may retry each send for a minute by itself. */
+    private static final long RESEND_MILLIS_MAX = 120_000;
+
     private ConditionalPut() {}
 
     /** If it throws, nothing was created and nothing will be. {@code EXISTS} may be an earlier send of our own. */
@@ -44,8 +47,12 @@ public final class ConditionalPut {
     }
 
     static PutResult send(Environment environment, int sendsMax, Supplier<PutResult> put) {
+        long start = environment.nowMillis();
         PutResult result = put.get();
         for (int sends = 1; result == PutResult.UNKNOWN && sends < sendsMax; sends++) {
+            if (sends > 1 && environment.nowMillis() - start > RESEND_MILLIS_MAX) {
+                break;
+            }
             try {
                 environment.sleep(FIRST_PAUSE_MILLIS << (sends - 1));
                 result = put.get();

@@ -1,9 +1,9 @@
 package dev.sarissa.internal.job;
-import dev.sarissa.CorruptTableException;
 
 import dev.sarissa.BatchFunction;
 import dev.sarissa.Commit;
 import dev.sarissa.CommitUnknownException;
+import dev.sarissa.CorruptTableException;
 import dev.sarissa.ExpiredTaskException;
 import dev.sarissa.FunctionFailedException;
 import dev.sarissa.InvalidInputException;

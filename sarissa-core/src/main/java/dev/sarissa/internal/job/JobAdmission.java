@@ -1,12 +1,11 @@
 package dev.sarissa.internal.job;
-import dev.sarissa.work.BackfillOptions;
-import dev.sarissa.work.BackfillStart;
 
 import dev.sarissa.ConflictException;
-import dev.sarissa.Job;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.metadata.RootContent;
+import dev.sarissa.work.BackfillOptions;
 import dev.sarissa.work.BackfillReport;
+import dev.sarissa.work.BackfillStart;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,8 +31,8 @@ final class JobAdmission {
         this.request = request;
         table = request.table;
         catalog = new JobCatalog(table.storage());
- latest = table.latest();
- earlier = catalog.named(request.name);
+        latest = table.latest();
+        earlier = catalog.named(request.name);
     }
 
     BackfillStart start(BackfillOptions options) {
@@ -103,7 +102,8 @@ final class JobAdmission {
 
     private boolean claim(JobDefinition job) {
         table.committer().upgrade();
-        return catalog.claim(job, table.committer().coordination(), latest.root().coordinator());
+        return catalog.claim(
+                job, table.committer().coordination(), latest.root().coordinator());
     }
 
     private TableJob resume(JobDefinition open, boolean hasClaimed) {

@@ -1,5 +1,4 @@
 package dev.sarissa.internal.job;
-import java.util.function.Predicate;
 
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.StorageException;
@@ -19,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,4 @@
 package dev.sarissa.internal.job;
-import dev.sarissa.work.BackfillOptions;
-import dev.sarissa.work.BackfillStart;
 
 import static java.util.Objects.requireNonNull;
 
@@ -23,8 +21,10 @@ import dev.sarissa.internal.metadata.proto.TaggedProtos.NamedField;
 import dev.sarissa.internal.write.CommittedReads;
 import dev.sarissa.types.Names;
 import dev.sarissa.types.PlainTypes;
+import dev.sarissa.work.BackfillOptions;
 import dev.sarissa.work.BackfillReport;
 import dev.sarissa.work.BackfillRun;
+import dev.sarissa.work.BackfillStart;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;

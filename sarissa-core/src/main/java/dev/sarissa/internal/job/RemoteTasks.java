@@ -239,8 +239,12 @@ final class RemoteTasks implements RemoteJob {
         Plan plan = lastPlan;
         if (plan == null || plan.content().root().version() != version) {
             Root known = table.log().known();
-            Root root = known.version() == version ? known : table.storage().findRoot(version).orElse(null);
-            if (root == null || (known.version() != version && Expiry.ofVersion(version).showsIn(table.log().latest())
+            Root root = known.version() == version
+                    ? known
+                    : table.storage().findRoot(version).orElse(null);
+            if (root == null
+                    || (known.version() != version
+                            && Expiry.ofVersion(version).showsIn(table.log().latest())
                             && version < handle.area().pin().read())) {
                 throw token.readStamps().expired(token.fragmentId(), null);
             }

@@ -1,6 +1,4 @@
 package dev.sarissa.server.internal.service;
-import dev.sarissa.work.BackfillStart;
-import java.util.function.Predicate;
 
 import static java.util.Objects.requireNonNull;
 
@@ -21,6 +19,7 @@ import dev.sarissa.types.PlainTypes;
 import dev.sarissa.work.BackfillOptions;
 import dev.sarissa.work.BackfillReport;
 import dev.sarissa.work.BackfillRun;
+import dev.sarissa.work.BackfillStart;
 import dev.sarissa.work.RemoteJob;
 import dev.sarissa.work.RowFailure;
 import java.time.Duration;
@@ -28,9 +27,9 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -57,7 +56,11 @@ record Backfills(Catalog catalog) {
 
     ObjectNode begin(Request request) {
         Table table = catalog.open(request.allow(DEFINITION_FIELDS).text("table"));
-        return begin(table, table.latest(), request, (name, builder) -> definition(builder.begin().remote()));
+        return begin(
+                table,
+                table.latest(),
+                request,
+                (name, builder) -> definition(builder.begin().remote()));
     }
 
     /** With nothing to do, it begins no job, and replies as {@link #ended} does. */
@@ -79,7 +82,8 @@ record Backfills(Catalog catalog) {
                     return ended(table, name, request.texts("inputs"), columns(request), done.report());
                 }
                 BackfillStart.Running running = (BackfillStart.Running) start;
-                ObjectNode reply = definition(catalog.remember(request.text("table"), running.job().remote()), true);
+                ObjectNode reply = definition(
+                        catalog.remember(request.text("table"), running.job().remote()), true);
                 Fields.names(running.job().outputs()).stream()
                         .filter(Predicate.not(Fields.names(latest.schema())::contains))
                         .forEach(reply.putArray("new_columns")::add);
@@ -121,7 +125,8 @@ record Backfills(Catalog catalog) {
     }
 
     /** If a column's type is not known, it begins nothing, and tells the client those that are. */
-    private static ObjectNode begin(Table table, Snapshot latest, Request request, BiFunction<String, JobBuilder, ObjectNode> then) {
+    private static ObjectNode begin(
+            Table table, Snapshot latest, Request request, BiFunction<String, JobBuilder, ObjectNode> then) {
         List<String> columns = columns(request);
         String name = request.optionalText("job").orElseGet(() -> BackfillRun.jobName(columns));
         if (request.has("refreshes")) {

@@ -1,7 +1,7 @@
 package dev.sarissa.server.internal.service;
-import dev.sarissa.work.RemoteJob;
 
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.work.RemoteJob;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
@@ -41,6 +41,6 @@ record Reads(Catalog catalog, BufferAllocator allocator) {
     private ArrowReader pending(Request request) {
         long maxRows = Math.min(Integer.MAX_VALUE, request.positive("task_rows").orElse(Long.MAX_VALUE));
         RemoteJob job = request.has("job_id") ? catalog.recentJob(request) : catalog.job(request);
- return new TaskRows(job.pending((int) maxRows).iterator(), allocator);
+        return new TaskRows(job.pending((int) maxRows).iterator(), allocator);
     }
 }
