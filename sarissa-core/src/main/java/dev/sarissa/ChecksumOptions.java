@@ -4,18 +4,14 @@ import dev.sarissa.work.WorkerPool;
 import java.util.Optional;
 import java.util.function.LongConsumer;
 
-/** Immutable settings of {@link Table#checksum}. */
-public final class ChecksumOptions {
-    private final boolean repair;
-    private final Optional<WorkerPool> workers;
-    private final LongConsumer listener;
-
-    private ChecksumOptions(boolean repair, Optional<WorkerPool> workers, LongConsumer listener) {
-        this.repair = repair;
-        this.workers = workers;
-        this.listener = listener;
-    }
-
+/**
+ * Immutable settings of {@link Table#checksum}.
+ *
+ * @param repair see {@link #withRepair}
+ * @param workers see {@link #withWorkers}
+ * @param listener see {@link #withListener}
+ */
+public record ChecksumOptions(boolean repair, Optional<WorkerPool> workers, LongConsumer listener) {
     /** No repair, on the threads of this process. */
     public static ChecksumOptions defaults() {
         return new ChecksumOptions(false, Optional.empty(), bytes -> {});
@@ -40,20 +36,5 @@ public final class ChecksumOptions {
      */
     public ChecksumOptions withListener(LongConsumer doneBytes) {
         return new ChecksumOptions(repair, workers, doneBytes);
-    }
-
-    /** See {@link #withRepair}. */
-    public boolean repair() {
-        return repair;
-    }
-
-    /** See {@link #withWorkers}. */
-    public Optional<WorkerPool> workers() {
-        return workers;
-    }
-
-    /** See {@link #withListener}. */
-    public LongConsumer listener() {
-        return listener;
     }
 }

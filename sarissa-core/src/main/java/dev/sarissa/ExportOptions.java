@@ -2,14 +2,16 @@ package dev.sarissa;
 
 import java.util.OptionalLong;
 
-/** Immutable settings for {@link Table#export}. */
-public final class ExportOptions {
-    private final OptionalLong version;
-    private final boolean copy;
-
-    private ExportOptions(OptionalLong version, boolean copy) {
-        this.version = version;
-        this.copy = copy;
+/**
+ * Immutable settings for {@link Table#export}.
+ *
+ * @param version see {@link #withVersion}
+ * @param copy see {@link #withCopy}
+ */
+public record ExportOptions(OptionalLong version, boolean copy) {
+    /** Refuses a version that no table has. */
+    public ExportOptions {
+        version.ifPresent(number -> Require.positive("The version", number));
     }
 
     /** The latest version, with no data copied that can be pointed at. */
@@ -19,21 +21,11 @@ public final class ExportOptions {
 
     /** Exports this version of the table. */
     public ExportOptions withVersion(long number) {
-        return new ExportOptions(OptionalLong.of(Require.positive("The version", number)), copy);
+        return new ExportOptions(OptionalLong.of(number), copy);
     }
 
     /** Whether to write all rows into the dataset, which then needs neither the table nor a pin. */
     public ExportOptions withCopy(boolean copies) {
         return new ExportOptions(version, copies);
-    }
-
-    /** See {@link #withVersion}. */
-    public OptionalLong version() {
-        return version;
-    }
-
-    /** See {@link #withCopy}. */
-    public boolean copy() {
-        return copy;
     }
 }

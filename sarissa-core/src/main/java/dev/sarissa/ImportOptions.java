@@ -5,28 +5,32 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** Immutable settings for {@link Session#importTable}. */
-public final class ImportOptions {
-    private final OptionalLong version;
-    private final Optional<String> tag;
-    private final List<String> columns;
-    private final boolean copy;
-    private final TableOptions tableOptions;
-    private final long maxChecksumBytes;
-
-    private ImportOptions(
-            OptionalLong version,
-            Optional<String> tag,
-            List<String> columns,
-            boolean copy,
-            TableOptions tableOptions,
-            long maxChecksumBytes) {
-        this.version = version;
-        this.tag = tag;
-        this.columns = columns;
-        this.copy = copy;
-        this.tableOptions = tableOptions;
-        this.maxChecksumBytes = maxChecksumBytes;
+/**
+ * Immutable settings for {@link Session#importTable}.
+ *
+ * @param version see {@link #withVersion}
+ * @param tag see {@link #withTag}
+ * @param columns see {@link #withColumns}. It is empty for all columns
+ * @param copy see {@link #withCopy}
+ * @param tableOptions see {@link #withTableOptions}
+ * @param maxChecksumBytes see {@link #withMaxChecksumBytes}
+ */
+public record ImportOptions(
+        OptionalLong version,
+        Optional<String> tag,
+        List<String> columns,
+        boolean copy,
+        TableOptions tableOptions,
+        long maxChecksumBytes) {
+    /** Refuses settings that no import can have. */
+    public ImportOptions {
+        version.ifPresent(number -> Require.positive("The version", number));
+        Require.between("The bytes to checksum", maxChecksumBytes, 0, Long.MAX_VALUE);
+        if (!tableOptions.clusterColumns().isEmpty()) {
+            throw new InvalidInputException(
+                    "An imported table keeps the dataset's fragments, so it cannot have cluster columns.");
+        }
+        columns = List.copyOf(columns);
     }
 
     /** All columns of the dataset's latest version, with no data copied, and block checksums for up to 16 GiB. */
@@ -38,12 +42,7 @@ public final class ImportOptions {
     /** Imports this version of the dataset, in place of any tag. */
     public ImportOptions withVersion(long number) {
         return new ImportOptions(
-                OptionalLong.of(Require.positive("The version", number)),
-                Optional.empty(),
-                columns,
-                copy,
-                tableOptions,
-                maxChecksumBytes);
+                OptionalLong.of(number), Optional.empty(), columns, copy, tableOptions, maxChecksumBytes);
     }
 
     /** Imports the version that a tag of the dataset names, in place of any number. */
@@ -58,7 +57,7 @@ public final class ImportOptions {
             throw new InvalidInputException(
                     "Cannot import the columns %s. Name at least one, and each only once.".formatted(names));
         }
-        return new ImportOptions(version, tag, List.copyOf(names), copy, tableOptions, maxChecksumBytes);
+        return new ImportOptions(version, tag, names, copy, tableOptions, maxChecksumBytes);
     }
 
     /**
@@ -71,10 +70,6 @@ public final class ImportOptions {
 
     /** The settings of the new table, which cannot have cluster columns. */
     public ImportOptions withTableOptions(TableOptions options) {
-        if (!options.clusterColumns().isEmpty()) {
-            throw new InvalidInputException(
-                    "An imported table keeps the dataset's fragments, so it cannot have cluster columns.");
-        }
         return new ImportOptions(version, tag, columns, copy, options, maxChecksumBytes);
     }
 
@@ -83,37 +78,6 @@ public final class ImportOptions {
      * Otherwise it reads none, and warns that {@link Table#checksum} is still to do.
      */
     public ImportOptions withMaxChecksumBytes(long bytes) {
-        long checked = Require.between("The bytes to checksum", bytes, 0, Long.MAX_VALUE);
-        return new ImportOptions(version, tag, columns, copy, tableOptions, checked);
-    }
-
-    /** See {@link #withVersion}. */
-    public OptionalLong version() {
-        return version;
-    }
-
-    /** See {@link #withTag}. */
-    public Optional<String> tag() {
-        return tag;
-    }
-
-    /** See {@link #withColumns}. It is empty for all columns. */
-    public List<String> columns() {
-        return columns;
-    }
-
-    /** See {@link #withCopy}. */
-    public boolean copy() {
-        return copy;
-    }
-
-    /** See {@link #withTableOptions}. */
-    public TableOptions tableOptions() {
-        return tableOptions;
-    }
-
-    /** See {@link #withMaxChecksumBytes}. */
-    public long maxChecksumBytes() {
-        return maxChecksumBytes;
+        return new ImportOptions(version, tag, columns, copy, tableOptions, bytes);
     }
 }

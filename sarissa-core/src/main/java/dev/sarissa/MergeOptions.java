@@ -2,20 +2,26 @@ package dev.sarissa;
 
 import java.io.Serializable;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Immutable settings of a {@linkplain Table#merge merge}. */
-public final class MergeOptions implements Serializable {
-    private static final long serialVersionUID = 1;
-
-    private final List<String> keys;
-    private WhenMatched whenMatched = WhenMatched.UPDATE;
-    private @Nullable WhenNotMatched whenNotMatched;
-    private boolean addColumns;
-    private long memoryBytes = 512 << 20;
-    private WriteOptions writeOptions = WriteOptions.defaults();
-
+/**
+ * Immutable settings of a {@linkplain Table#merge merge}.
+ *
+ * @param keys see {@link #on}
+ * @param whenMatched see {@link #withWhenMatched}
+ * @param ifAbsent what {@link #withWhenNotMatched} was given, or null for the default
+ * @param addColumns see {@link #withAddColumns}
+ * @param memoryBytes see {@link #withMemoryBytes}
+ * @param writeOptions see {@link #withWriteOptions}
+ */
+public record MergeOptions(
+        List<String> keys,
+        WhenMatched whenMatched,
+        @Nullable WhenNotMatched ifAbsent,
+        boolean addColumns,
+        long memoryBytes,
+        WriteOptions writeOptions)
+        implements Serializable {
     /** What happens to a row of the table whose key is among the given rows. */
     public enum WhenMatched {
         /** It gets the given values. */
@@ -34,8 +40,13 @@ public final class MergeOptions implements Serializable {
         IGNORE
     }
 
-    private MergeOptions(List<String> keys) {
-        this.keys = keys;
+    /** Refuses settings that no merge can have. */
+    public MergeOptions {
+        if (keys.isEmpty()) {
+            throw new InvalidInputException("A merge needs at least one key column.");
+        }
+        Require.positive("memory_bytes", memoryBytes);
+        keys = List.copyOf(keys);
     }
 
     /** An upsert by these columns. */
@@ -45,51 +56,38 @@ public final class MergeOptions implements Serializable {
 
     /** An upsert by these columns. {@link Scan#ROW_ID} may be the key of a merge that inserts nothing. */
     public static MergeOptions on(List<String> keys) {
-        if (keys.isEmpty()) {
-            throw new InvalidInputException("A merge needs at least one key column.");
-        }
-        return new MergeOptions(List.copyOf(keys));
+        return new MergeOptions(keys, WhenMatched.UPDATE, null, false, 512 << 20, WriteOptions.defaults());
     }
 
     /** The default is to update. */
     public MergeOptions withWhenMatched(WhenMatched action) {
-        return with(next -> next.whenMatched = action);
+        return new MergeOptions(keys, action, ifAbsent, addColumns, memoryBytes, writeOptions);
     }
 
     /** The default is to insert, unless the merge deletes, adds columns or joins by row id. */
     public MergeOptions withWhenNotMatched(WhenNotMatched action) {
-        return with(next -> next.whenNotMatched = action);
+        return new MergeOptions(keys, whenMatched, action, addColumns, memoryBytes, writeOptions);
     }
 
     /** Adds the given columns that the table lacks, where they would otherwise be refused. */
     public MergeOptions withAddColumns(boolean add) {
-        return with(next -> next.addColumns = add);
+        return new MergeOptions(keys, whenMatched, ifAbsent, add, memoryBytes, writeOptions);
     }
 
     /** How much of the given rows is held in memory: 512 MiB by default, and never over a quarter of the JVM's heap size. The rest waits in temporary files. */
     public MergeOptions withMemoryBytes(long bytes) {
-        return with(next -> next.memoryBytes = Require.positive("memory_bytes", bytes));
+        return new MergeOptions(keys, whenMatched, ifAbsent, addColumns, bytes, writeOptions);
     }
 
     /** How inserted rows are cut into fragments. */
     public MergeOptions withWriteOptions(WriteOptions options) {
-        return with(next -> next.writeOptions = options);
-    }
-
-    /** See {@link #on}. */
-    public List<String> keys() {
-        return keys;
-    }
-
-    /** See {@link #withWhenMatched}. */
-    public WhenMatched whenMatched() {
-        return whenMatched;
+        return new MergeOptions(keys, whenMatched, ifAbsent, addColumns, memoryBytes, options);
     }
 
     /** See {@link #withWhenNotMatched}. */
     public WhenNotMatched whenNotMatched() {
-        if (whenNotMatched != null) {
-            return whenNotMatched;
+        if (ifAbsent != null) {
+            return ifAbsent;
         }
         return whenMatched == WhenMatched.DELETE || addColumns || keys.contains(Scan.ROW_ID)
                 ? WhenNotMatched.IGNORE
@@ -99,31 +97,5 @@ public final class MergeOptions implements Serializable {
     /** Whether it updates or inserts. If not, it ignores every given column but the keys. */
     public boolean usesValues() {
         return whenMatched == WhenMatched.UPDATE || whenNotMatched() == WhenNotMatched.INSERT;
-    }
-
-    /** See {@link #withAddColumns}. */
-    public boolean addColumns() {
-        return addColumns;
-    }
-
-    /** See {@link #withMemoryBytes}. */
-    public long memoryBytes() {
-        return memoryBytes;
-    }
-
-    /** See {@link #withWriteOptions}. */
-    public WriteOptions writeOptions() {
-        return writeOptions;
-    }
-
-    private MergeOptions with(Consumer<MergeOptions> edit) {
-        MergeOptions next = new MergeOptions(keys);
-        next.whenMatched = whenMatched;
-        next.whenNotMatched = whenNotMatched;
-        next.addColumns = addColumns;
-        next.memoryBytes = memoryBytes;
-        next.writeOptions = writeOptions;
-        edit.accept(next);
-        return next;
     }
 }

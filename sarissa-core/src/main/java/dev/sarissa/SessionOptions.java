@@ -4,18 +4,19 @@ import java.io.Serializable;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Immutable settings of a {@link Session}. */
-public final class SessionOptions implements Serializable {
-    private static final long serialVersionUID = 1;
-
-    private final long cacheBytes;
-    private final int ioThreads;
-    private final Map<String, String> properties;
-
-    private SessionOptions(long cacheBytes, int ioThreads, Map<String, String> properties) {
-        this.cacheBytes = cacheBytes;
-        this.ioThreads = ioThreads;
-        this.properties = Map.copyOf(properties);
+/**
+ * Immutable settings of a {@link Session}.
+ *
+ * @param cacheBytes see {@link #withCacheBytes}
+ * @param ioThreads see {@link #withIoThreads}
+ * @param properties see {@link #withProperty}
+ */
+public record SessionOptions(long cacheBytes, int ioThreads, Map<String, String> properties) implements Serializable {
+    /** Refuses settings that no session can have. */
+    public SessionOptions {
+        Require.between("The cache size", cacheBytes, 0, Long.MAX_VALUE);
+        Require.between("I/O threads", ioThreads, 1, 4096);
+        properties = Map.copyOf(properties);
     }
 
     /** A metadata cache of an eighth of the heap, at most 512 MiB, and 128 I/O threads. */
@@ -25,12 +26,12 @@ public final class SessionOptions implements Serializable {
 
     /** Bounds the heap that cached table metadata takes, and apart from it that of data files' footers and indexes. */
     public SessionOptions withCacheBytes(long bytes) {
-        return new SessionOptions(Require.between("The cache size", bytes, 0, Long.MAX_VALUE), ioThreads, properties);
+        return new SessionOptions(bytes, ioThreads, properties);
     }
 
     /** Bounds the background threads that overlap independent requests. */
     public SessionOptions withIoThreads(int threads) {
-        return new SessionOptions(cacheBytes, (int) Require.between("I/O threads", threads, 1, 4096), properties);
+        return new SessionOptions(cacheBytes, threads, properties);
     }
 
     /** Sets a property of a store or coordinator, such as an endpoint. Properties are never stored in a table. */
@@ -40,18 +41,9 @@ public final class SessionOptions implements Serializable {
         return new SessionOptions(cacheBytes, ioThreads, next);
     }
 
-    /** See {@link #withCacheBytes}. */
-    public long cacheBytes() {
-        return cacheBytes;
-    }
-
-    /** See {@link #withIoThreads}. */
-    public int ioThreads() {
-        return ioThreads;
-    }
-
-    /** See {@link #withProperty}. */
-    public Map<String, String> properties() {
-        return properties;
+    /** Names the properties without their values, which may be secrets. */
+    @Override
+    public String toString() {
+        return "session options with " + properties.keySet();
     }
 }

@@ -2,16 +2,17 @@ package dev.sarissa;
 
 import java.io.Serializable;
 
-/** Immutable settings for writing rows. A fragment ends at whichever limit it reaches first. */
-public final class WriteOptions implements Serializable {
-    private static final long serialVersionUID = 1;
-
-    private final int rowsPerFragment;
-    private final long bytesPerFragment;
-
-    private WriteOptions(int rowsPerFragment, long bytesPerFragment) {
-        this.rowsPerFragment = rowsPerFragment;
-        this.bytesPerFragment = bytesPerFragment;
+/**
+ * Immutable settings for writing rows. A fragment ends at whichever limit it reaches first.
+ *
+ * @param rowsPerFragment see {@link #withRowsPerFragment}
+ * @param bytesPerFragment see {@link #withBytesPerFragment}
+ */
+public record WriteOptions(int rowsPerFragment, long bytesPerFragment) implements Serializable {
+    /** Refuses limits that no fragment can keep to. */
+    public WriteOptions {
+        Require.positive("Rows per fragment", rowsPerFragment);
+        Require.positive("Bytes per fragment", bytesPerFragment);
     }
 
     /** Fragments of 1,048,576 rows or 4 GiB. */
@@ -27,16 +28,6 @@ public final class WriteOptions implements Serializable {
 
     /** The size of a fragment's values in memory after which it takes no further batch. */
     public WriteOptions withBytesPerFragment(long bytes) {
-        return new WriteOptions(rowsPerFragment, Require.positive("Bytes per fragment", bytes));
-    }
-
-    /** See {@link #withRowsPerFragment}. */
-    public int rowsPerFragment() {
-        return rowsPerFragment;
-    }
-
-    /** See {@link #withBytesPerFragment}. */
-    public long bytesPerFragment() {
-        return bytesPerFragment;
+        return new WriteOptions(rowsPerFragment, bytes);
     }
 }

@@ -6,7 +6,7 @@
  * <ul>
  *   <li>Interfaces may gain methods. Implement only {@link dev.sarissa.BatchFunction} and {@link
  *       dev.sarissa.work.WorkerPool}.
- *   <li>Records are results, and may gain components. Read them through their accessors.
+ *   <li>Records may gain components. Read them through their accessors, and make options from their factories.
  *   <li>Enums may gain constants, and exceptions subclasses.
  *   <li>What is {@link java.io.Serializable} travels between processes of one release. It is no storage format.
  *   <li>All Sarissa jars on a class path are of one release. Packages named {@code internal} are no API.

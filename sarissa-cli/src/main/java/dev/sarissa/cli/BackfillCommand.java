@@ -1,7 +1,6 @@
 package dev.sarissa.cli;
 
 import dev.sarissa.ComputedColumn;
-import dev.sarissa.InvalidInputException;
 import dev.sarissa.Job;
 import dev.sarissa.JobBuilder;
 import dev.sarissa.RunOptions;
@@ -16,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -71,21 +71,18 @@ final class BackfillCommand extends TableAction {
         SqlFunction function = SqlFunction.compile(
                 assignments, table.latest().schema(), context.session().allocator());
         String job = name != null ? name : defaultName(table, function);
-        Optional<Job> earlier =
-                name != null || recompute ? Optional.empty() : resumeEarlier(context, table, function, job);
-        if (earlier.isPresent()) {
-            finish(
-                    context,
-                    table,
-                    function,
-                    earlier.get().name(),
-                    RunFlags.compute(context, earlier.get(), function, options, threads));
-            return;
-        }
-        JobBuilder builder = describe(function.job(table, job));
-        BackfillReport report = (noPublish ? Optional.<BackfillReport>empty() : builder.upToDate())
-                .orElseGet(() -> RunFlags.compute(context, builder.begin(), function, options, threads));
-        finish(context, table, function, job, report);
+        Function<String, JobBuilder> named = any -> describe(function.job(table, any));
+        Optional<Job> earlier = name != null || recompute
+                ? Optional.empty()
+                : BackfillRun.resumeEarlier(
+                        table, job, Fields.names(function.outputs()), named, open -> warnLeftOpen(context, open));
+        JobBuilder builder = named.apply(job);
+        BackfillReport report = (noPublish || earlier.isPresent()
+                        ? Optional.<BackfillReport>empty()
+                        : builder.upToDate())
+                .orElseGet(
+                        () -> RunFlags.compute(context, earlier.orElseGet(builder::begin), function, options, threads));
+        finish(context, table, function, earlier.map(Job::name).orElse(job), report);
     }
 
     /** A row on which one of several expressions has failed is tried again with each alone, so that the others get their values. */
@@ -109,18 +106,10 @@ final class BackfillCommand extends TableAction {
         report(context, job, report);
     }
 
-    /** Takes over the job that another expression left open, if the call allows that, and otherwise warns of it. */
-    private Optional<Job> resumeEarlier(Context context, Table table, SqlFunction function, String own) {
-        for (Job job : BackfillRun.earlierJobs(table, own, Fields.names(function.outputs()))) {
-            try {
-                return Optional.of(describe(function.job(table, job.name())).begin());
-            } catch (InvalidInputException otherWork) {
-                context.warn(
-                        "Job '%s' computes %s, and stays open. Its staged values are not used. 'sarissa job abort' gives it up."
-                                .formatted(job.name(), Texts.shorten(job.description(), 200)));
-            }
-        }
-        return Optional.empty();
+    private static void warnLeftOpen(Context context, Job job) {
+        context.warn(
+                "Job '%s' computes %s, and stays open. Its staged values are not used. 'sarissa job abort' gives it up."
+                        .formatted(job.name(), Texts.shorten(job.description(), 200)));
     }
 
     private JobBuilder describe(JobBuilder plain) {

@@ -23,9 +23,7 @@ final class ChecksumCommand extends TableAction {
             report =
                     table.checksum(ChecksumOptions.defaults().withRepair(repair).withListener(bar::advance));
         }
-        context.field("version", report.version())
-                .field("files", report.files())
-                .field("bytes", report.bytes());
+        context.fields(report);
         context.say("Read %s (%s). Every file can now be checked as it is read. The table is at version %d."
                 .formatted(Texts.count(report.files(), "file"), Units.bytes(report.bytes()), report.version()));
     }

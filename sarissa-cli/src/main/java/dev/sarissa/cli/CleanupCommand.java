@@ -12,7 +12,6 @@ final class CleanupCommand extends TableAction {
     @Option(
             names = "--older-than",
             paramLabel = "AGE",
-            converter = Units.Span.class,
             description = "Keep what was current within this time. Default: 7d.")
     private Duration olderThan = Duration.ofDays(7);
 
@@ -22,12 +21,7 @@ final class CleanupCommand extends TableAction {
     @Override
     void run(Context context, Table table) {
         CleanupReport report = dryRun ? table.cleanupDryRun(olderThan) : table.cleanup(olderThan);
-        context.field("version", table.latest().version())
-                .field("oldest_version", report.oldestVersion())
-                .field("versions_removed", report.versionsRemoved())
-                .field("files_removed", report.filesRemoved())
-                .field("bytes_freed", report.bytesFreed())
-                .field("dry_run", dryRun);
+        context.field("version", table.latest().version()).fields(report).field("dry_run", dryRun);
         context.say("%s %s and %s, freeing %s."
                 .formatted(
                         dryRun ? "Would remove" : "Removed",

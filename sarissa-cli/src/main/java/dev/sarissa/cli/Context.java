@@ -3,7 +3,6 @@ package dev.sarissa.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import dev.sarissa.IoStats;
 import dev.sarissa.Session;
 import dev.sarissa.sql.output.Grid;
 import dev.sarissa.sql.value.JsonValues;
@@ -13,7 +12,9 @@ import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.UncheckedIOException;
 import java.io.Writer;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What a command works with: its session, and its output as either text or one JSON object. */
@@ -21,7 +22,7 @@ final class Context implements AutoCloseable {
     private final Console console;
     private final boolean isJson;
     private final Writer out;
-    private final JsonObject fields = new JsonObject();
+    private final Map<String, @Nullable Object> fields = new LinkedHashMap<>();
     private @Nullable JsonGenerator json;
     private @Nullable Session session;
     private boolean finished;
@@ -50,6 +51,12 @@ final class Context implements AutoCloseable {
     /** Sets a field of the JSON result. */
     Context field(String name, Object value) {
         fields.put(name, value);
+        return this;
+    }
+
+    /** Sets a field for each component of a report. */
+    Context fields(Record report) {
+        fields.putAll(JsonValues.members(report));
         return this;
     }
 
@@ -88,16 +95,7 @@ final class Context implements AutoCloseable {
     void finish() throws IOException {
         if (isJson && !finished) {
             finished = true;
-            IoStats io = session().io();
-            fields.put(
-                    "io",
-                    new JsonObject()
-                            .with("reads", io.reads())
-                            .with("writes", io.writes())
-                            .with("bytes_read", io.bytesRead())
-                            .with("bytes_written", io.bytesWritten())
-                            .with("lists", io.lists())
-                            .with("deletes", io.deletes()));
+            fields.put("io", JsonValues.members(session().io()));
             JsonValues.writeMembers(json(), fields);
             json().writeEndObject();
             json().writeRaw('\n');

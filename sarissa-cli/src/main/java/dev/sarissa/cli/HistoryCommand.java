@@ -41,13 +41,8 @@ final class HistoryCommand extends TableAction {
         json.writeArrayFieldStart("versions");
         while (versions.hasNext()) {
             Version version = versions.next();
-            List<JsonObject> changes = version.changes().stream()
-                    .map(change -> new JsonObject()
-                            .with("operation", change.operation())
-                            .with("detail", change.detail())
-                            .with("rows", change.rows())
-                            .with("fragments", change.fragments()))
-                    .toList();
+            List<?> changes =
+                    version.changes().stream().map(JsonValues::members).toList();
             JsonValues.write(
                     json,
                     new JsonObject()

@@ -26,13 +26,6 @@ final class IndexCommand extends TableAction {
     @Option(names = "--drop", description = "Drop the index, or without --type all indexes of the column.")
     private boolean drop;
 
-    static String name(IndexType type) {
-        return switch (type) {
-            case ZONE_MAP -> "zonemap";
-            case BLOOM -> "bloom";
-        };
-    }
-
     @Override
     void run(Context context, Table table) {
         if (drop) {
@@ -49,7 +42,7 @@ final class IndexCommand extends TableAction {
                 ? ". No file needed it built"
                 : ", built now for " + Texts.count(commit.rows(), "row");
         context.say("'%s' has a %s index%s. The table is at version %d."
-                .formatted(column, name(type()), built, commit.version()));
+                .formatted(column, type().word(), built, commit.version()));
         if (type() == IndexType.ZONE_MAP && commit.rows() < table.latest().rowCount()) {
             context.say("Small files need no zone map: their own bounds serve as well.");
         }
@@ -57,7 +50,7 @@ final class IndexCommand extends TableAction {
 
     private IndexType type() {
         return Stream.of(IndexType.values())
-                .filter(type -> name(type).equalsIgnoreCase(typeName))
+                .filter(type -> type.word().equalsIgnoreCase(typeName))
                 .findFirst()
                 .orElseThrow(() -> new InvalidInputException((typeName == null
                                 ? "An index needs a type."
@@ -69,7 +62,7 @@ final class IndexCommand extends TableAction {
         Commit commit = table.dropIndex(column, type);
         context.field("version", commit.version());
         context.say("Dropped the %s index of '%s'. The table is at version %d."
-                .formatted(name(type), column, commit.version()));
+                .formatted(type.word(), column, commit.version()));
     }
 
     /** Every type is tried, since an interrupted drop leaves files of an index that is no longer declared. */

@@ -2,11 +2,13 @@ package dev.sarissa.cli;
 
 import dev.sarissa.ColumnInfo;
 import dev.sarissa.ColumnUsage;
-import dev.sarissa.FragmentInfo;
+import dev.sarissa.FragmentCursor;
+import dev.sarissa.IndexType;
 import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
 import dev.sarissa.TreeReport;
 import dev.sarissa.sql.output.Grid;
+import dev.sarissa.sql.value.JsonValues;
 import dev.sarissa.sql.value.SqlTypes;
 import dev.sarissa.sql.value.Texts;
 import java.io.IOException;
@@ -16,7 +18,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -77,12 +78,9 @@ final class InfoCommand extends TableAction {
         long bytes =
                 snapshot.columns().stream().mapToLong(ColumnInfo::patchBytes).sum();
         long deleted = 0;
-        try (Stream<FragmentInfo> fragments = snapshot.fragments()) {
-            for (Iterator<FragmentInfo> each = fragments.iterator(); each.hasNext(); ) {
-                FragmentInfo fragment = each.next();
-                bytes += fragment.bytes();
-                deleted += fragment.deletedRows();
-            }
+        for (FragmentCursor fragment = snapshot.fragmentCursor(); fragment.next(); ) {
+            bytes += fragment.bytes();
+            deleted += fragment.deletedRows();
         }
         TreeReport tree = snapshot.fragmentTree();
         context.field("deleted_rows", deleted).field("data_bytes", bytes).field("tree", describe(tree));
@@ -126,7 +124,7 @@ final class InfoCommand extends TableAction {
         for (ColumnInfo column : infos) {
             ColumnUsage usage = usages.hasNext() ? usages.next() : null;
             List<String> indexes =
-                    column.indexes().stream().map(IndexCommand::name).toList();
+                    column.indexes().stream().map(IndexType::word).toList();
             Field field = column.field();
             JsonObject entry = new JsonObject()
                     .with("name", field.getName())
@@ -181,19 +179,11 @@ final class InfoCommand extends TableAction {
     }
 
     private static JsonObject describe(TreeReport tree) {
-        List<JsonObject> levels = tree.levels().stream()
-                .map(level -> new JsonObject()
-                        .with("nodes", level.nodes())
-                        .with("bytes", level.bytes())
-                        .with("min_node_bytes", level.minNodeBytes())
-                        .with("max_node_bytes", level.maxNodeBytes())
-                        .with("buffered_messages", level.bufferedMessages()))
-                .toList();
         return new JsonObject()
                 .with("entries", tree.entries())
                 .with("height", tree.height())
                 .with("bytes", tree.bytes())
                 .with("flush_depth", tree.flushDepth())
-                .with("levels", levels);
+                .with("levels", tree.levels().stream().map(JsonValues::members).toList());
     }
 }

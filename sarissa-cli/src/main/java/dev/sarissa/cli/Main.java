@@ -6,6 +6,8 @@ import dev.sarissa.sql.value.Texts;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -152,7 +154,9 @@ public final class Main {
                 .toList();
         CommandLine parser = new CommandLine(this);
         (named.isEmpty() ? COMMANDS : named).forEach(parser::addSubcommand);
-        return parser.setExpandAtFiles(false)
+        return parser.registerConverter(Duration.class, Units::span)
+                .registerConverter(Instant.class, Units::time)
+                .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setUsageHelpWidth(110)
                 .setUsageHelpLongOptionsMaxWidth(32);

@@ -76,13 +76,7 @@ final class MergeCommand implements Subcommand {
             given = rows.getVectorSchemaRoot().getSchema().getFields();
             report = merge(table, rows, options);
         }
-        context.field("version", Math.max(report.version(), before.version()))
-                .field("updated", report.updated())
-                .field("inserted", report.inserted())
-                .field("deleted", report.deleted())
-                .field("unchanged", report.unchanged())
-                .field("unmatched", report.unmatched())
-                .field("repeated", report.repeated());
+        context.fields(report).field("version", Math.max(report.version(), before.version()));
         String counts = "%s updated, %s inserted, %s deleted, %s unchanged"
                 .formatted(
                         Texts.count(report.updated(), "row"),

@@ -17,7 +17,6 @@ final class PurgeCommand extends TableAction {
     @Option(
             names = "--older-than",
             paramLabel = "AGE",
-            converter = Units.Span.class,
             description =
                     "Keep the versions that were current within this time. 0s keeps none, and refuses writes under way. Default: 7d.")
     private Duration olderThan = PurgeOptions.defaults().olderThan();
@@ -55,12 +54,7 @@ final class PurgeCommand extends TableAction {
     }
 
     private void print(Context context, PurgeReport report) {
-        context.field("version", report.version())
-                .field("files_rewritten", report.filesRewritten())
-                .field("bytes_rewritten", report.bytesRewritten())
-                .field("bytes_freed", report.bytesFreed())
-                .field("complete", report.isComplete())
-                .field("dry_run", dryRun);
+        context.fields(report).field("complete", report.isComplete()).field("dry_run", dryRun);
         context.say((dryRun ? "Would rewrite %s (%s), and free %s." : "Rewrote %s (%s), and freed %s.")
                 .formatted(
                         Texts.count(report.filesRewritten(), "file"),

@@ -3,7 +3,6 @@ package dev.sarissa.cli;
 import dev.sarissa.Holder;
 import dev.sarissa.sql.value.Texts;
 import java.util.List;
-import java.util.Locale;
 
 /** The parts of a result that several commands have. */
 final class Reports {
@@ -18,15 +17,6 @@ final class Reports {
     }
 
     static void holders(Context context, String heading, List<Holder> holders) {
-        context.field(
-                "held_by",
-                holders.stream()
-                        .map(holder -> new JsonObject()
-                                .with("kind", holder.kind().name().toLowerCase(Locale.ROOT))
-                                .with("name", holder.name())
-                                .with("bytes", holder.bytes())
-                                .with("advice", holder.advice()))
-                        .toList());
         if (!holders.isEmpty()) {
             context.say(heading);
         }

@@ -68,7 +68,6 @@ final class ServeCommand implements Subcommand {
     @Option(
             names = "--grace",
             paramLabel = "TIME",
-            converter = Units.Span.class,
             description = "How long running calls may go on at shutdown. Default: 10s.")
     private @Nullable Duration grace;
 

@@ -70,38 +70,30 @@ final class Units {
     }
 
     /** Reads durations such as {@code 7d} or {@code 0s}. */
-    static final class Span implements ITypeConverter<Duration> {
-        @Override
-        public Duration convert(String text) {
-            Matcher match = SPAN.matcher(text);
-            if (!match.matches()) {
-                throw new TypeConversionException(Texts.quote(text) + " is not a duration such as 7d, 12h, 30m or 0s");
-            }
-            ChronoUnit unit = switch (match.group(2)) {
-                case "ms" -> ChronoUnit.MILLIS;
-                case "s" -> ChronoUnit.SECONDS;
-                case "m" -> ChronoUnit.MINUTES;
-                case "h" -> ChronoUnit.HOURS;
-                case "d" -> ChronoUnit.DAYS;
-                default -> ChronoUnit.WEEKS;
-            };
-            return unit.getDuration().multipliedBy(Long.parseLong(match.group(1)));
+    static Duration span(String text) {
+        Matcher match = SPAN.matcher(text);
+        if (!match.matches()) {
+            throw new TypeConversionException(Texts.quote(text) + " is not a duration such as 7d, 12h, 30m or 0s");
         }
+        ChronoUnit unit = switch (match.group(2)) {
+            case "ms" -> ChronoUnit.MILLIS;
+            case "s" -> ChronoUnit.SECONDS;
+            case "m" -> ChronoUnit.MINUTES;
+            case "h" -> ChronoUnit.HOURS;
+            case "d" -> ChronoUnit.DAYS;
+            default -> ChronoUnit.WEEKS;
+        };
+        return unit.getDuration().multipliedBy(Long.parseLong(match.group(1)));
     }
 
     /** Reads a date or a time, which is in UTC unless it has an offset. */
-    static final class Time implements ITypeConverter<Instant> {
-        @Override
-        public Instant convert(String text) {
-            TimeText.Reading time = TimeText.parse(text, DateOrder.DMY);
-            if (time == null || time.ordered() || time.shortYear()) {
-                throw new TypeConversionException(Texts.quote(text) + " is not a time such as 2026-01-31T12:00:00Z");
-            } else if (time.value() instanceof LocalDate date) {
-                return date.atStartOfDay().toInstant(ZoneOffset.UTC);
-            }
-            return time.value() instanceof LocalDateTime local
-                    ? local.toInstant(ZoneOffset.UTC)
-                    : (Instant) time.value();
+    static Instant time(String text) {
+        TimeText.Reading time = TimeText.parse(text, DateOrder.DMY);
+        if (time == null || time.ordered() || time.shortYear()) {
+            throw new TypeConversionException(Texts.quote(text) + " is not a time such as 2026-01-31T12:00:00Z");
+        } else if (time.value() instanceof LocalDate date) {
+            return date.atStartOfDay().toInstant(ZoneOffset.UTC);
         }
+        return time.value() instanceof LocalDateTime local ? local.toInstant(ZoneOffset.UTC) : (Instant) time.value();
     }
 }

@@ -12,11 +12,7 @@ final class VerifyCommand extends TableAction {
     @Override
     void run(Context context, Table table) throws IOException {
         VerifyReport report = table.verify();
-        context.field("ok", report.isSound())
-                .field("versions", report.versions())
-                .field("files", report.files())
-                .field("bytes", report.bytes())
-                .field("problems", report.problems());
+        context.field("ok", report.isSound()).fields(report);
         for (String problem : report.problems()) {
             context.say(problem);
         }

@@ -23,7 +23,6 @@ final class VersionOptions {
     @Option(
             names = "--as-of",
             paramLabel = "TIME",
-            converter = Units.Time.class,
             description = "Read the version of this time, which is in UTC unless it has an offset.")
     private @Nullable Instant time;
 

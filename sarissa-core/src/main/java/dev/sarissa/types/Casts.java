@@ -1,6 +1,7 @@
 package dev.sarissa.types;
 
 import dev.sarissa.InvalidInputException;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -53,12 +54,12 @@ public final class Casts {
 
     /** Whether only a look at each value can rule out a cast between two {@linkplain PlainTypes plain} types. */
     public static boolean isPossible(Field from, Field to) {
-        return obstacle(from, to, to.getName()) == null;
+        return obstacle(from, to, to.getName(), false) == null;
     }
 
     /** Refuses a pair of plain types between which no cast is possible. */
     static void checkPossible(Field from, Field to) {
-        String obstacle = obstacle(from, to, to.getName());
+        String obstacle = obstacle(from, to, to.getName(), false);
         if (obstacle != null) {
             throw new InvalidInputException(obstacle);
         }
@@ -100,6 +101,18 @@ public final class Casts {
         }
     }
 
+    /** Sets a slot of a numeric vector, or returns false if that would change the number. */
+    public static boolean set(BaseFixedWidthVector to, int slot, BigDecimal value) {
+        return NumberCasts.putDecimal(to, to.getField().getType(), slot, value, false);
+    }
+
+    /** The same for an integer. */
+    public static boolean set(BaseFixedWidthVector to, int slot, long value) {
+        return to.getField().getType() instanceof ArrowType.Int type
+                ? NumberCasts.putInteger(to, type, slot, value)
+                : set(to, slot, BigDecimal.valueOf(value));
+    }
+
     /** Whether a vector has a field's type, and no null, even a hidden one, where the field allows none. */
     static boolean fitsAsItIs(FieldVector vector, Field field) {
         List<FieldVector> children = vector.getChildrenFromFields();
@@ -131,10 +144,6 @@ public final class Casts {
         return wanted.stream()
                 .mapToInt(name -> positions.getOrDefault(name, -1))
                 .toArray();
-    }
-
-    private static @Nullable String obstacle(Field from, Field to, String path) {
-        return obstacle(from, to, path, false);
     }
 
     private static @Nullable String obstacle(Field from, Field to, String path, boolean isMapEntry) {
@@ -185,7 +194,7 @@ public final class Casts {
             Field child = to.getChildren().get(i);
             String childPath = path + "." + child.getName();
             if (sources[i] >= 0) {
-                obstacle = obstacle(from.getChildren().get(sources[i]), child, childPath);
+                obstacle = obstacle(from.getChildren().get(sources[i]), child, childPath, false);
             } else if (!child.isNullable()) {
                 obstacle = "The data lacks the field '%s', which is NOT NULL. Add it.".formatted(childPath);
             }

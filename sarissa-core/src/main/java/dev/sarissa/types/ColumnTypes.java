@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Which Arrow types a column may have, and when two are the same. */
 public final class ColumnTypes {
+    static final long NANOS_PER_DAY = 86_400_000_000_000L;
     private static final int NESTING_MAX = 32;
     /** Arrow counts a fixed width in bits, in an int, and even a null takes the whole width in memory. */
     private static final long FIXED_BYTES_MAX = 64 << 20;
@@ -156,7 +157,28 @@ public final class ColumnTypes {
         };
     }
 
-    private static String unit(TimeUnit unit) {
+    /** The nanoseconds for which a stored 1 stands in a date, a time, a timestamp or a duration. */
+    public static long tickNanos(ArrowType type) {
+        if (type instanceof ArrowType.Date date) {
+            return date.getUnit() == DateUnit.DAY ? NANOS_PER_DAY : tickNanos(TimeUnit.MILLISECOND);
+        } else if (type instanceof ArrowType.Time time) {
+            return tickNanos(time.getUnit());
+        }
+        return tickNanos(
+                type instanceof ArrowType.Timestamp stamp ? stamp.getUnit() : ((ArrowType.Duration) type).getUnit());
+    }
+
+    private static long tickNanos(TimeUnit unit) {
+        return switch (unit) {
+            case SECOND -> 1_000_000_000;
+            case MILLISECOND -> 1_000_000;
+            case MICROSECOND -> 1_000;
+            case NANOSECOND -> 1;
+        };
+    }
+
+    /** A unit's symbol, as Arrow and Lance spell it. */
+    public static String unit(TimeUnit unit) {
         return switch (unit) {
             case SECOND -> "s";
             case MILLISECOND -> "ms";

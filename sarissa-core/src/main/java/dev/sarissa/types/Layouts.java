@@ -2,6 +2,7 @@ package dev.sarissa.types;
 
 import dev.sarissa.InvalidInputException;
 import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.BaseLargeVariableWidthVector;
 import org.apache.arrow.vector.BaseVariableWidthVector;
@@ -18,8 +19,8 @@ import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a slot's values in each of Arrow's layouts, for which its own vectors share no interface. */
-final class Layouts {
+/** Finds and sets a slot's values in each of Arrow's layouts, for which its own vectors share no interface. */
+public final class Layouts {
     private Layouts() {}
 
     /** The vector that holds the values of an extension type, or else the vector itself. */
@@ -54,14 +55,15 @@ final class Layouts {
     }
 
     /** Whether a vector is a list of any kind, or a map. */
-    static boolean isList(FieldVector vector) {
+    public static boolean isList(FieldVector vector) {
         return vector instanceof ListVector
                 || vector instanceof LargeListVector
                 || vector instanceof FixedSizeListVector
                 || isListView(vector);
     }
 
-    static FieldVector items(FieldVector list) {
+    /** The items of all the slots of a list, or the entries of a map. */
+    public static FieldVector items(FieldVector list) {
         return list.getChildrenFromFields().get(0);
     }
 
@@ -70,7 +72,7 @@ final class Layouts {
     }
 
     /** Whether a vector has strings or binaries one after another, with offsets. */
-    static boolean isPackedBytes(FieldVector vector) {
+    public static boolean isPackedBytes(FieldVector vector) {
         return vector instanceof BaseVariableWidthVector || vector instanceof BaseLargeVariableWidthVector;
     }
 
@@ -81,15 +83,18 @@ final class Layouts {
         return large ? Long.BYTES : Integer.BYTES;
     }
 
-    /** Where a slot's items or packed bytes start. */
-    static long start(FieldVector vector, int slot) {
+    /** Where a slot's items or bytes start. The slot after the last gives their end. */
+    public static long start(FieldVector vector, long slot) {
+        if (vector instanceof BaseFixedWidthVector fixed) {
+            return slot * fixed.getTypeWidth();
+        }
         return vector instanceof FixedSizeListVector list
-                ? (long) slot * list.getListSize()
+                ? slot * list.getListSize()
                 : number(vector.getOffsetBuffer(), slot, offsetBytes(vector));
     }
 
-    /** How many items or packed bytes a slot has. */
-    static long length(FieldVector vector, int slot) {
+    /** How many items or bytes a slot has. */
+    public static long length(FieldVector vector, int slot) {
         return isListView(vector)
                 ? number(sizes(vector), slot, offsetBytes(vector))
                 : start(vector, slot + 1) - start(vector, slot);
@@ -107,12 +112,45 @@ final class Layouts {
     }
 
     /** One of a buffer's signed numbers of 1, 2, 4 or 8 bytes. */
-    static long number(ArrowBuf buffer, long index, int bytes) {
+    public static long number(ArrowBuf buffer, long index, int bytes) {
         return switch (bytes) {
             case Byte.BYTES -> buffer.getByte(index);
             case Short.BYTES -> buffer.getShort(index * bytes);
             case Integer.BYTES -> buffer.getInt(index * bytes);
             default -> buffer.getLong(index * bytes);
         };
+    }
+
+    /** A slot of 1, 2, 4 or 8 bytes as a signed number. */
+    public static long number(BaseFixedWidthVector vector, int slot) {
+        return number(vector.getDataBuffer(), slot, vector.getTypeWidth());
+    }
+
+    /** Sets such a slot to the low bytes of a number. */
+    public static void setNumber(BaseFixedWidthVector vector, int slot, long bits) {
+        vector.setIndexDefined(slot);
+        ArrowBuf data = vector.getDataBuffer();
+        long at = (long) slot * vector.getTypeWidth();
+        switch (vector.getTypeWidth()) {
+            case Byte.BYTES -> data.setByte(at, (int) bits);
+            case Short.BYTES -> data.setShort(at, (int) bits);
+            case Integer.BYTES -> data.setInt(at, (int) bits);
+            default -> data.setLong(at, bits);
+        }
+    }
+
+    /** Gives a list its length, and returns the slot of its first item. Slots must be set in ascending order. */
+    public static int addList(FieldVector vector, int slot, int length) {
+        if (vector instanceof FixedSizeListVector fixed) {
+            return fixed.startNewValue(slot);
+        } else if (vector instanceof LargeListVector large) {
+            int first = Math.toIntExact(large.startNewValue(slot));
+            large.endValue(slot, length);
+            return first;
+        }
+        ListVector list = (ListVector) vector;
+        int first = list.startNewValue(slot);
+        list.endValue(slot, length);
+        return first;
     }
 }

@@ -3,7 +3,6 @@ package dev.sarissa.types;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
-import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.util.Float16;
 import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.Decimal256Vector;
@@ -53,22 +52,9 @@ final class NumberCasts {
         };
     }
 
-    /** A slot of 1, 2, 4 or 8 bytes as a signed number. */
-    static long bits(BaseFixedWidthVector vector, int slot) {
-        return Layouts.number(vector.getDataBuffer(), slot, vector.getTypeWidth());
-    }
-
-    /** Sets a slot of 1, 2, 4 or 8 bytes, and returns true. */
+    /** Sets a slot, and returns true. */
     static boolean put(BaseFixedWidthVector vector, int slot, long bits) {
-        vector.setIndexDefined(slot);
-        ArrowBuf data = vector.getDataBuffer();
-        long at = (long) slot * vector.getTypeWidth();
-        switch (vector.getTypeWidth()) {
-            case Byte.BYTES -> data.setByte(at, (int) bits);
-            case Short.BYTES -> data.setShort(at, (int) bits);
-            case Integer.BYTES -> data.setInt(at, (int) bits);
-            default -> data.setLong(at, bits);
-        }
+        Layouts.setNumber(vector, slot, bits);
         return true;
     }
 
@@ -82,13 +68,11 @@ final class NumberCasts {
 
     /** A uint64 beyond a long is negative. */
     private static long integer(BaseFixedWidthVector vector, ArrowType.Int type, int slot) {
-        return type.getIsSigned()
-                ? bits(vector, slot)
-                : bits(vector, slot) & (-1L >>> (Long.SIZE - type.getBitWidth()));
+        return Layouts.number(vector, slot) & (type.getIsSigned() ? -1L : -1L >>> (Long.SIZE - type.getBitWidth()));
     }
 
     private static double real(BaseFixedWidthVector vector, int slot) {
-        long bits = bits(vector, slot);
+        long bits = Layouts.number(vector, slot);
         return switch (vector.getTypeWidth()) {
             case Short.BYTES -> Float16.toFloat((short) bits);
             case Integer.BYTES -> Float.intBitsToFloat((int) bits);
@@ -130,7 +114,7 @@ final class NumberCasts {
         };
     }
 
-    private static boolean putInteger(BaseFixedWidthVector to, ArrowType.Int type, int at, long value) {
+    static boolean putInteger(BaseFixedWidthVector to, ArrowType.Int type, int at, long value) {
         int unused = Long.SIZE - type.getBitWidth();
         boolean fits = type.getIsSigned()
                 ? (value << unused) >> unused == value
@@ -151,8 +135,7 @@ final class NumberCasts {
         return put(to, at, bits);
     }
 
-    private static boolean putDecimal(
-            BaseFixedWidthVector to, ArrowType type, int at, BigDecimal value, boolean rounds) {
+    static boolean putDecimal(BaseFixedWidthVector to, ArrowType type, int at, BigDecimal value, boolean rounds) {
         if (type instanceof ArrowType.FloatingPoint) {
             double held = nearest(to, value.doubleValue());
             int places = Math.max(0, value.stripTrailingZeros().scale());

@@ -57,13 +57,33 @@ public final class PlainTypes {
         return new PlainTypes(field.getName(), null).plain(field, 0);
     }
 
+    /**
+     * Arrow parses a field into an extension type if the JVM has registered the one that its metadata names. This undoes
+     * that alone, so a stored schema means the same in every process.
+     */
+    static Schema withoutExtensions(Schema schema) {
+        return new Schema(withoutExtensions(schema.getFields()), schema.getCustomMetadata());
+    }
+
+    private static List<Field> withoutExtensions(List<Field> fields) {
+        return fields.stream()
+                .map(field -> new Field(
+                        field.getName(),
+                        new FieldType(
+                                field.isNullable(), storageType(field), field.getDictionary(), field.getMetadata()),
+                        withoutExtensions(field.getChildren())))
+                .toList();
+    }
+
+    private static ArrowType storageType(Field field) {
+        return field.getType() instanceof ArrowType.ExtensionType extension ? extension.storageType() : field.getType();
+    }
+
     private Field plain(Field field, int depth) {
         if (depth > DEPTH_MAX) {
             throw ColumnTypes.tooDeep(column);
         }
-        ArrowType type = field.getType() instanceof ArrowType.ExtensionType extension
-                ? extension.storageType()
-                : field.getType();
+        ArrowType type = storageType(field);
         if (dictionaries != null && Layouts.isIndices(field)) {
             return holding(field, plain(dictionaryField(field, dictionaries), depth + 1));
         }

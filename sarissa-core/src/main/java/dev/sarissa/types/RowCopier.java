@@ -126,10 +126,9 @@ public final class RowCopier {
     private static void copyStructs(StructVector from, int start, int count, StructVector to, int at) {
         int done = 0;
         while (done < count) {
-            int run = 0;
-            while (done + run < count && !from.isNull(start + done + run)) {
-                to.setIndexDefined(at + done + run);
-                run++;
+            int run = validRun(from, start + done, count - done);
+            for (int i = 0; i < run; i++) {
+                to.setIndexDefined(at + done + i);
             }
             for (int i = 0; i < to.size(); i++) {
                 copy(child(from, i), start + done, run, child(to, i), at + done);
@@ -181,25 +180,10 @@ public final class RowCopier {
             }
             int first = Math.toIntExact(Layouts.start(from, start + done));
             int items = Math.toIntExact(Layouts.start(from, start + done + run) - first);
-            copy(Layouts.items(from), first, items, Layouts.items(to), addList(to, at + done, 0));
+            copy(Layouts.items(from), first, items, Layouts.items(to), Layouts.addList(to, at + done, 0));
             for (int end = done + run; done < end; done++) {
-                addList(to, at + done, (int) Layouts.length(from, start + done));
+                Layouts.addList(to, at + done, (int) Layouts.length(from, start + done));
             }
         }
-    }
-
-    /** Gives a list its length, and returns the slot of its first item. */
-    static int addList(FieldVector vector, int slot, int length) {
-        if (vector instanceof FixedSizeListVector fixed) {
-            return fixed.startNewValue(slot);
-        } else if (vector instanceof LargeListVector large) {
-            int first = Math.toIntExact(large.startNewValue(slot));
-            large.endValue(slot, length);
-            return first;
-        }
-        ListVector list = (ListVector) vector;
-        int first = list.startNewValue(slot);
-        list.endValue(slot, length);
-        return first;
     }
 }

@@ -12,14 +12,10 @@ import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.FixedSizeBinaryVector;
 import org.apache.arrow.vector.VariableWidthFieldVector;
-import org.apache.arrow.vector.types.DateUnit;
-import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /** Exact casts of strings, binaries and times. {@link NumberCasts} has those of numbers. */
 final class ScalarCasts {
-    private static final long NANOS_PER_SECOND = 1_000_000_000;
-    private static final long NANOS_PER_DAY = 86_400 * NANOS_PER_SECOND;
     private static final int SHOWN_BYTES_MAX = 24;
 
     /** Copies a value that is not null, or returns false if that would change it. */
@@ -72,37 +68,18 @@ final class ScalarCasts {
     }
 
     private static Cast times(BaseFixedWidthVector from, BaseFixedWidthVector to) {
-        long fromTick = tickNanos(from.getField().getType());
-        long toTick = tickNanos(to.getField().getType());
+        long fromTick = ColumnTypes.tickNanos(from.getField().getType());
+        long toTick = ColumnTypes.tickNanos(to.getField().getType());
         // A date in milliseconds still holds only whole days.
-        long finest = to.getField().getType() instanceof ArrowType.Date ? NANOS_PER_DAY : toTick;
+        long finest = to.getField().getType() instanceof ArrowType.Date ? ColumnTypes.NANOS_PER_DAY : toTick;
         long divisor = Math.max(1, finest / fromTick);
         long factor = Math.max(fromTick, finest) / toTick;
         long max = (to.getTypeWidth() == Integer.BYTES ? Integer.MAX_VALUE : Long.MAX_VALUE) / factor;
         long min = (to.getTypeWidth() == Integer.BYTES ? Integer.MIN_VALUE : Long.MIN_VALUE) / factor;
         return (slot, at) -> {
-            long ticks = NumberCasts.bits(from, slot);
+            long ticks = Layouts.number(from, slot);
             long whole = ticks / divisor;
             return whole * divisor == ticks && whole >= min && whole <= max && NumberCasts.put(to, at, whole * factor);
-        };
-    }
-
-    private static long tickNanos(ArrowType type) {
-        if (type instanceof ArrowType.Date date) {
-            return date.getUnit() == DateUnit.DAY ? NANOS_PER_DAY : tickNanos(TimeUnit.MILLISECOND);
-        } else if (type instanceof ArrowType.Time time) {
-            return tickNanos(time.getUnit());
-        }
-        return tickNanos(
-                type instanceof ArrowType.Timestamp stamp ? stamp.getUnit() : ((ArrowType.Duration) type).getUnit());
-    }
-
-    private static long tickNanos(TimeUnit unit) {
-        return switch (unit) {
-            case SECOND -> NANOS_PER_SECOND;
-            case MILLISECOND -> 1_000_000;
-            case MICROSECOND -> 1_000;
-            case NANOSECOND -> 1;
         };
     }
 
@@ -111,7 +88,7 @@ final class ScalarCasts {
         return switch (vector.getField().getType().getTypeID()) {
             case Int, FloatingPoint, Decimal -> NumberCasts.show((BaseFixedWidthVector) vector, slot);
             case Date, Time, Timestamp, Duration ->
-                showTime(vector.getField().getType(), NumberCasts.bits((BaseFixedWidthVector) vector, slot));
+                showTime(vector.getField().getType(), Layouts.number((BaseFixedWidthVector) vector, slot));
             default -> showBytes(vector, slot);
         };
     }
@@ -125,7 +102,7 @@ final class ScalarCasts {
 
     private static String showTime(ArrowType type, long ticks) {
         try {
-            Duration time = Duration.ofNanos(tickNanos(type)).multipliedBy(ticks);
+            Duration time = Duration.ofNanos(ColumnTypes.tickNanos(type)).multipliedBy(ticks);
             if (type instanceof ArrowType.Duration) {
                 return time.toString();
             } else if (type instanceof ArrowType.Time) {

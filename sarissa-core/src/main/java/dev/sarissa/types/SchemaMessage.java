@@ -57,7 +57,7 @@ public final class SchemaMessage {
                 throw new InvalidInputException("its schema is another kind of Arrow message");
             }
             new SchemaMessage(bytes.length).walk(schema);
-            return StorageTypes.of(org.apache.arrow.vector.types.pojo.Schema.convertSchema(schema));
+            return PlainTypes.withoutExtensions(org.apache.arrow.vector.types.pojo.Schema.convertSchema(schema));
         } catch (InvalidInputException e) {
             throw e;
         } catch (RuntimeException e) {

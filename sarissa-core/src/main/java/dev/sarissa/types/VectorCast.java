@@ -16,10 +16,7 @@ import org.apache.arrow.vector.util.OversizedAllocationException;
 import org.jspecify.annotations.Nullable;
 
 /** Copies values into a vector of another type or layout. What a null hides is neither copied nor checked. */
-final class VectorCast {
-    private final DictionaryProvider dictionaries;
-    private final Casts.Floats floats;
-
+record VectorCast(DictionaryProvider dictionaries, Casts.Floats floats) {
     /** Copies a run of slots. Targets come in ascending order, and one that is skipped stays null. */
     private interface Copier {
         void copy(int start, int count, int at);
@@ -38,11 +35,6 @@ final class VectorCast {
         MisfitException misfit(@Nullable String value, int slot) {
             return new MisfitException(path, field, value, slot);
         }
-    }
-
-    VectorCast(DictionaryProvider dictionaries, Casts.Floats floats) {
-        this.dictionaries = dictionaries;
-        this.floats = floats;
     }
 
     /** Fills a new vector of a field's type, and sets its value count. */
@@ -166,7 +158,7 @@ final class VectorCast {
                         items,
                         (int) Layouts.start(from, slot),
                         length,
-                        RowCopier.addList(to.vector, at + i, length));
+                        Layouts.addList(to.vector, at + i, length));
             }
         };
     }

@@ -11,7 +11,7 @@ import java.util.function.Predicate;
  *
  * @param publishes see {@link #withPublish}
  * @param publishEvery see {@link #withPublishEvery}
- * @param onConflict see {@link #withOnConflict}
+ * @param onConflict what a publish does with cells that another job has published meanwhile
  * @param retries see {@link #withRetries}
  * @param givenValues see {@link #withGivenValues}
  * @param recordsErrors see {@link #withRecordedErrors}
@@ -55,11 +55,6 @@ public record BackfillOptions(
     public BackfillOptions withPublishEvery(Duration interval) {
         return new BackfillOptions(
                 publishes, Optional.of(interval), onConflict, retries, givenValues, recordsErrors, maxErrors);
-    }
-
-    /** What a publish does with cells that another job has published meanwhile. */
-    public BackfillOptions withOnConflict(OnConflict rule) {
-        return new BackfillOptions(publishes, publishEvery, rule, retries, givenValues, recordsErrors, maxErrors);
     }
 
     /** Further tries of a task whose worker is lost, and of a pass that the store fails before it achieves anything. */

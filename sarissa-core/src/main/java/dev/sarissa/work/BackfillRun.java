@@ -5,15 +5,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sarissa.BatchFunction;
 import dev.sarissa.ConflictException;
 import dev.sarissa.FunctionFailedException;
+import dev.sarissa.InvalidInputException;
 import dev.sarissa.Job;
+import dev.sarissa.JobBuilder;
 import dev.sarissa.JobStager;
 import dev.sarissa.RunOptions;
 import dev.sarissa.SarissaException;
 import dev.sarissa.Table;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -63,10 +68,19 @@ public interface BackfillRun {
     }
 
     /**
-     * The open fills of some columns that other expressions began under their default names. Such a name ends in a digest of
-     * the text, so an edit would otherwise lose sight of their staged work. It is empty if the job of this name is open.
+     * Takes over an open fill of some columns that other expressions began under their default name. Such a name ends in
+     * a digest of the text, so an edit would otherwise lose sight of their staged work. It is empty if the job of this
+     * name is open.
+     *
+     * @param described describes the caller's work under a job's name
+     * @param leftOpen is told of each job that refuses this work as another function's
      */
-    static List<Job> earlierJobs(Table table, String defaultName, List<String> columns) {
+    static Optional<Job> resumeEarlier(
+            Table table,
+            String defaultName,
+            List<String> columns,
+            Function<String, JobBuilder> described,
+            Consumer<Job> leftOpen) {
         Pattern alike =
                 Pattern.compile(Pattern.quote(defaultName.substring(0, defaultName.lastIndexOf('-'))) + "-[0-9a-f]{8}");
         List<Job> found = table.jobs().stream()
@@ -76,7 +90,14 @@ public interface BackfillRun {
                         .collect(Collectors.toSet())
                         .equals(Set.copyOf(columns)))
                 .toList();
-        return found.stream().anyMatch(job -> job.name().equals(defaultName)) ? List.of() : found;
+        for (Job job : found.stream().map(Job::name).anyMatch(defaultName::equals) ? List.<Job>of() : found) {
+            try {
+                return Optional.of(described.apply(job.name()).begin());
+            } catch (InvalidInputException otherWork) {
+                leftOpen.accept(job);
+            }
+        }
+        return Optional.empty();
     }
 
     /** Makes all the passes on threads of this process. It fails as {@link #endPass} does. */

@@ -64,19 +64,19 @@ public final class SarissaServer implements AutoCloseable {
     private SarissaServer(Session session, String root, InetAddress address, ServerOptions options) {
         this.options = options;
         TableService tables = new TableService(session, root, TableService.Reach.ROOT, session.allocator());
-        token = Objects.requireNonNullElseGet(options.token(), TokenFile::newToken);
-        NettyServerBuilder builder = NettyServerBuilder.forAddress(new InetSocketAddress(address, options.port()))
-                .maxInboundMessageSize(options.maxMessageBytes())
+        token = Objects.requireNonNullElseGet(options.token, TokenFile::newToken);
+        NettyServerBuilder builder = NettyServerBuilder.forAddress(new InetSocketAddress(address, options.port))
+                .maxInboundMessageSize(options.maxMessageBytes)
                 .withChildOption(ChannelOption.WRITE_BUFFER_WATER_MARK, SOCKET_WRITES)
                 .keepAliveTime(KEEPALIVE_SECONDS, SECONDS)
                 .keepAliveTimeout(KEEPALIVE_SECONDS, SECONDS)
                 .permitKeepAliveTime(KEEPALIVE_SECONDS / 6, SECONDS);
-        secure(builder, options.tls());
+        secure(builder, options.tls);
         allocator = session.allocator().newChildAllocator("flight", 0, Long.MAX_VALUE);
         // The limit on streams is what bounds these threads.
         threads = Executors.newCachedThreadPool(SarissaServer::daemon);
-        FlightCalls service = new FlightCalls(
-                tables, allocator, threads, new Limits(options.maxMessageBytes(), options.maxStreams()));
+        FlightCalls service =
+                new FlightCalls(tables, allocator, threads, new Limits(options.maxMessageBytes, options.maxStreams));
         sockets = new NioEventLoopGroup(0, new DefaultThreadFactory("sarissa-socket", true));
         server = builder.executor(threads)
                 .channelFactory(DirectWrites::listener)
@@ -87,19 +87,19 @@ public final class SarissaServer implements AutoCloseable {
                         new DeltaDictionaries(),
                         new TokenCheck(token)))
                 .build();
-        String host = options.host().matches("[^\\[]*:.*") ? "[" + options.host() + "]" : options.host();
+        String host = options.host.matches("[^\\[]*:.*") ? "[" + options.host + "]" : options.host;
         try {
             server.start();
         } catch (IOException e) {
             close();
             throw new InvalidInputException(
                     "Cannot listen on %s:%d: %s. Choose another address or port."
-                            .formatted(host, options.port(), reason(e)),
+                            .formatted(host, options.port, reason(e)),
                     e);
         }
-        uri = "%s://%s:%d".formatted(options.tls() == null ? "grpc" : "grpc+tls", host, server.getPort());
+        uri = "%s://%s:%d".formatted(options.tls == null ? "grpc" : "grpc+tls", host, server.getPort());
         try {
-            tokenFile = options.token() == null
+            tokenFile = options.token == null
                     ? TokenFile.write(options.tokenDirectory(), address, server.getPort(), token)
                     : null;
         } catch (RuntimeException e) {
@@ -115,17 +115,17 @@ public final class SarissaServer implements AutoCloseable {
      * @throws InvalidInputException if the options would expose the tables, the address cannot be had, or a token that the server made cannot be kept from other users
      */
     public static SarissaServer start(Session session, String root, ServerOptions options) {
-        InetAddress address = resolve(options.host());
+        InetAddress address = resolve(options.host);
         if (!address.isLoopbackAddress()) {
-            if (options.token() == null) {
+            if (options.token == null) {
                 throw new InvalidInputException(
                         "Other machines can reach %s, so it needs a token that their clients know. Give one, or listen on loopback."
-                                .formatted(options.host()));
+                                .formatted(options.host));
             }
-            if (options.tls() == null && !options.plaintextAllowed()) {
+            if (options.tls == null && !options.plaintextAllowed) {
                 throw new InvalidInputException(
                         "Other machines can reach %s, so it needs TLS. Give a certificate and its key, or allow plain text on a network that you trust."
-                                .formatted(options.host()));
+                                .formatted(options.host));
             }
         }
         return new SarissaServer(session, root, address, options);
@@ -197,7 +197,7 @@ public final class SarissaServer implements AutoCloseable {
             tokenFile.close();
         }
         try {
-            server.shutdown().awaitTermination(options.grace().toMillis(), MILLISECONDS);
+            server.shutdown().awaitTermination(options.grace.toMillis(), MILLISECONDS);
             server.shutdownNow().awaitTermination(CANCELLED_CALLS_SECONDS, SECONDS);
             // Calls are not interrupted: one that is committing goes on to a known result.
             threads.shutdown();

@@ -15,15 +15,22 @@ public final class ServerOptions {
     private static final int TOKEN_LENGTH_MIN = 16;
     private static final int TOKEN_LENGTH_MAX = 1024;
 
-    private String host = "127.0.0.1";
-    private int port = DEFAULT_PORT;
-    private @Nullable String token;
+    // The server reads these. Only a copy that nobody has seen yet is ever written.
+    String host = "127.0.0.1";
+    int port = DEFAULT_PORT;
+
+    @Nullable
+    String token;
+
     private @Nullable Path tokenDirectory;
-    private @Nullable Tls tls;
-    private boolean plaintextAllowed;
-    private int maxMessageBytes = 64 << 20;
-    private int maxStreams = 256;
-    private Duration grace = Duration.ofSeconds(10);
+
+    @Nullable
+    Tls tls;
+
+    boolean plaintextAllowed;
+    int maxMessageBytes = 64 << 20;
+    int maxStreams = 256;
+    Duration grace = Duration.ofSeconds(10);
 
     record Tls(Path certificates, Path key) {}
 
@@ -96,42 +103,8 @@ public final class ServerOptions {
         return with(next -> next.grace = time);
     }
 
-    String host() {
-        return host;
-    }
-
-    int port() {
-        return port;
-    }
-
-    @Nullable
-    String token() {
-        return token;
-    }
-
     Path tokenDirectory() {
         return tokenDirectory == null ? TokenFile.defaultDirectory() : tokenDirectory;
-    }
-
-    @Nullable
-    Tls tls() {
-        return tls;
-    }
-
-    boolean plaintextAllowed() {
-        return plaintextAllowed;
-    }
-
-    int maxMessageBytes() {
-        return maxMessageBytes;
-    }
-
-    int maxStreams() {
-        return maxStreams;
-    }
-
-    Duration grace() {
-        return grace;
     }
 
     private static int between(String name, long value, int min, int max) {

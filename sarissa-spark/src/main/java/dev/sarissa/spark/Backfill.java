@@ -10,7 +10,6 @@ import dev.sarissa.spark.internal.table.Warehouse;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -125,10 +124,8 @@ public final class Backfill {
             if (relation.catalog().isDefined() && relation.identifier().isDefined()) {
                 Frames.recache(
                         table.sparkSession(),
-                        Stream.concat(
-                                        Stream.of(relation.catalog().get().name()),
-                                        Warehouse.parts(relation.identifier().get()).stream())
-                                .toList());
+                        relation.catalog().get().name(),
+                        Warehouse.parts(relation.identifier().get()));
             }
             return result;
         }

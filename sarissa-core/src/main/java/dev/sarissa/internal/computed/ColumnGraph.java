@@ -18,13 +18,7 @@ import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
 /** The computed columns of one state of the table, and what each of them reads. It is thread-safe if the content is. */
-public final class ColumnGraph {
-    private final Content content;
-
-    public ColumnGraph(Content content) {
-        this.content = content;
-    }
-
+public record ColumnGraph(Content content) {
     public static List<Integer> ids(List<NamedField> fields) {
         return fields.stream().map(NamedField::getId).toList();
     }

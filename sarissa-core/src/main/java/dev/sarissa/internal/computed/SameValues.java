@@ -1,11 +1,10 @@
 package dev.sarissa.internal.computed;
 
+import dev.sarissa.types.Layouts;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.ElementAddressableVector;
 import org.apache.arrow.vector.FieldVector;
-import org.apache.arrow.vector.complex.BaseListVector;
-import org.apache.arrow.vector.complex.LargeListVector;
 import org.apache.arrow.vector.complex.StructVector;
 
 /** Compares two values of one type bit for bit, so that NaN equals itself and -0.0 differs from 0.0. */
@@ -22,13 +21,13 @@ public final class SameValues {
         if (left instanceof ElementAddressableVector values) {
             return values.getDataPointer(leftRow).equals(((ElementAddressableVector) right).getDataPointer(rightRow));
         }
-        if (left instanceof BaseListVector || left instanceof LargeListVector) {
-            int from = start(left, leftRow);
-            int to = start(right, rightRow);
-            int count = start(left, leftRow + 1) - from;
-            FieldVector leftItems = left.getChildrenFromFields().get(0);
-            FieldVector rightItems = right.getChildrenFromFields().get(0);
-            return count == start(right, rightRow + 1) - to
+        if (Layouts.isList(left)) {
+            int from = Math.toIntExact(Layouts.start(left, leftRow));
+            int to = Math.toIntExact(Layouts.start(right, rightRow));
+            int count = Math.toIntExact(Layouts.length(left, leftRow));
+            FieldVector leftItems = Layouts.items(left);
+            FieldVector rightItems = Layouts.items(right);
+            return count == Layouts.length(right, rightRow)
                     && IntStream.range(0, count).allMatch(i -> at(leftItems, from + i, rightItems, to + i));
         }
         return left instanceof StructVector fields
@@ -38,11 +37,5 @@ public final class SameValues {
 
     private static FieldVector child(StructVector struct, int index) {
         return (FieldVector) struct.getChildByOrdinal(index);
-    }
-
-    private static int start(FieldVector list, int row) {
-        return list instanceof LargeListVector large
-                ? Math.toIntExact(large.getElementStartIndex(row))
-                : ((BaseListVector) list).getElementStartIndex(row);
     }
 }

@@ -9,21 +9,11 @@ import java.util.List;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Raises the {@link Settled} mark of a computed column, so that later searches for work start further on. */
-public final class Settler {
+public record Settler(Draft draft, ColumnCells column, StateWriter states) {
     /** A fragment with work needs marks to lie below the mark, and one commit writes at most so many. */
     private static final int PINNED_MAX = 1024;
 
     private static final int BEHIND_FROM = 64;
-
-    private final Draft draft;
-    private final ColumnCells column;
-    private final StateWriter states;
-
-    public Settler(Draft draft, ColumnCells column, StateWriter states) {
-        this.draft = draft;
-        this.column = column;
-        this.states = states;
-    }
 
     /**
      * Moves the mark past the last fragment with no work that lies below an id.

@@ -5,12 +5,14 @@ import dev.sarissa.ComputedColumn;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.Fragment;
+import dev.sarissa.internal.metadata.model.RowError;
 import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.internal.metadata.proto.TaggedProtos.ColumnDefinition;
 import dev.sarissa.internal.metadata.proto.TaggedProtos.FunctionFields;
 import dev.sarissa.internal.metadata.proto.TaggedProtos.NamedField;
 import dev.sarissa.internal.metadata.tree.Entry;
 import dev.sarissa.internal.scan.batch.SliceReader;
+import dev.sarissa.types.ValueRows;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,14 +24,28 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.PrimitiveIterator;
 import java.util.PriorityQueue;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Describes the computed columns of a version. It visits only the fragments that can have a cell which is not fresh. */
 public final class StatusReader {
+    private static final int ERRORS_PER_BATCH = 4096;
+    private static final Schema ERRORS = new Schema(List.of(
+            Column.ROW_ID.field(),
+            Field.notNullable("type", ArrowType.Utf8.INSTANCE),
+            Field.notNullable("message", ArrowType.Utf8.INSTANCE)));
+
     private final RootContent content;
     private final CellReads reads;
     private final ColumnGraph graph;
@@ -153,9 +169,8 @@ public final class StatusReader {
         }
 
         ColumnStatus toStatus() {
-            long fresh = content.root().state().fragments().totals().rows()
-                    - Arrays.stream(counts).sum()
-                    - unwritten.rows();
+            long fresh =
+                    content.fragments().totals().rows() - Arrays.stream(counts).sum() - unwritten.rows();
             return new ColumnStatus(
                     describe(column), fresh, counts[0] + unwritten.rows(), counts[1], counts[2], counts[3], counts[4]);
         }
@@ -170,5 +185,28 @@ public final class StatusReader {
                         .blocking(inputs)
                         .getLongCardinality())
                 .sum();
+    }
+
+    /** The failed cells of a column, read a fragment at a time. */
+    public ArrowReader errors(String name, BufferAllocator allocator) {
+        Column computed = content.schema().requireComputed(name);
+        ColumnCells cells = new ColumnCells(content, computed.id(), computed.definition());
+        Stream<Entry<Fragment>> fragments =
+                new FragmentSearch(content, 0).withFailures(computed.id()).fragments();
+        return new ValueRows(ERRORS, fragments.flatMap(entry -> errors(cells, entry)), ERRORS_PER_BATCH, allocator);
+    }
+
+    private Stream<List<?>> errors(ColumnCells column, Entry<Fragment> entry) {
+        ColumnGraph.InFragment states = graph.in(entry.key(), entry.value(), reads);
+        RoaringBitmap failed = states.partition(column).failed();
+        SortedMap<Integer, RowError> byRow = new TreeMap<>();
+        states.states(column).failures().forEach((error, rows) -> {
+            for (int row : RoaringBitmap.and(rows, failed)) {
+                byRow.put(row, error);
+            }
+        });
+        PrimitiveIterator.OfLong ids =
+                Arrays.stream(reads.rowIds(entry.key(), entry.value(), failed)).iterator();
+        return byRow.values().stream().map(error -> List.of(ids.nextLong(), error.type(), error.message()));
     }
 }

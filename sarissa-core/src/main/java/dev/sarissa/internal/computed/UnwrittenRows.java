@@ -21,7 +21,7 @@ public final class UnwrittenRows {
     public UnwrittenRows(RootContent content, long firstId) {
         this.content = content;
         this.firstId = firstId;
-        rows = content.root().state().fragments().rowsFrom(firstId);
+        rows = content.fragments().rowsFrom(firstId);
     }
 
     /** Makes a search find every fragment from the id on that has a birth file, a patch or marks in a column. */
@@ -29,9 +29,7 @@ public final class UnwrittenRows {
         if (fieldId < 0) {
             return search;
         }
-        Stream<Entry<Fragment>> born = content.root()
-                .state()
-                .fragments()
+        Stream<Entry<Fragment>> born = content.fragments()
                 .scan(
                         firstId,
                         Long.MAX_VALUE,

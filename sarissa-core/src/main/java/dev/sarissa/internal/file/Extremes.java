@@ -2,6 +2,7 @@ package dev.sarissa.internal.file;
 
 import dev.sarissa.internal.storage.object.Bounds;
 import dev.sarissa.types.ColumnTypes;
+import dev.sarissa.types.Layouts;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -11,7 +12,6 @@ import org.apache.arrow.memory.util.Float16;
 import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.FieldVector;
-import org.apache.arrow.vector.FixedSizeBinaryVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
@@ -79,13 +79,7 @@ interface Extremes {
             long mask = unsigned ? -1L >>> (Long.SIZE - width * Byte.SIZE) : -1L;
             ArrowBuf data = vector.getDataBuffer();
             for (long row = start; row < end; row++) {
-                long signed = switch (width) {
-                    case Long.BYTES -> data.getLong(row * Long.BYTES);
-                    case Integer.BYTES -> data.getInt(row * Integer.BYTES);
-                    case Short.BYTES -> data.getShort(row * Short.BYTES);
-                    default -> data.getByte(row);
-                };
-                long value = (signed & mask) ^ flip;
+                long value = (Layouts.number(data, row, width) & mask) ^ flip;
                 min = Math.min(min, value);
                 max = Math.max(max, value);
             }
@@ -206,10 +200,9 @@ interface Extremes {
         @Override
         public void add(FieldVector vector, int start, int end) {
             ArrowBuf data = vector.getDataBuffer();
-            int width = vector instanceof FixedSizeBinaryVector fixed ? fixed.getByteWidth() : 0;
-            long from = offset(vector, width, start);
+            long from = Layouts.start(vector, start);
             for (int row = start; row < end; row++) {
-                long to = offset(vector, width, row + 1L);
+                long to = Layouts.start(vector, row + 1L);
                 value.load(data, from, to - from);
                 if (!seen || value.compareTo(min) < 0) {
                     min.set(value);
@@ -225,10 +218,6 @@ interface Extremes {
         @Override
         public Bounds bounds() {
             return seen ? between(SortKeys.lowerBound(min.bytes()), SortKeys.upperBound(max.bytes())) : Bounds.NOTHING;
-        }
-
-        private static long offset(FieldVector vector, int fixedWidth, long row) {
-            return fixedWidth > 0 ? row * fixedWidth : ValueSizes.offset(vector, row);
         }
     }
 

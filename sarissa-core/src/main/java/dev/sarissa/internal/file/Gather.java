@@ -1,6 +1,7 @@
 package dev.sarissa.internal.file;
 
 import dev.sarissa.types.Casts;
+import dev.sarissa.types.Layouts;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -249,12 +250,12 @@ public final class Gather {
             }
             ArrowBuf from = sources.get(runs.source(run)).getOffsetBuffer();
             long start = runs.start(run);
-            long first = offset(from, width, start);
+            long first = Layouts.number(from, start, width);
             for (int i = 1; i <= length; i++) {
-                setOffset(offsets, width, at++, end + offset(from, width, start + i) - first);
+                setOffset(offsets, width, at++, end + Layouts.number(from, start + i, width) - first);
             }
             spans[2 * run] = first;
-            spans[2 * run + 1] = offset(from, width, start + length) - first;
+            spans[2 * run + 1] = Layouts.number(from, start + length, width) - first;
             end += spans[2 * run + 1];
         }
         return spans;
@@ -269,10 +270,6 @@ public final class Gather {
                     Math.multiplyExact(runs.length(run), itemsPerValue));
         }
         return items;
-    }
-
-    private static long offset(ArrowBuf offsets, int width, long index) {
-        return width == Integer.BYTES ? offsets.getInt(index * width) : offsets.getLong(index * width);
     }
 
     private static void setOffset(ArrowBuf offsets, int width, long index, long offset) {

@@ -79,10 +79,12 @@ public final class SortKeys {
 
     /** A short key that is not below a string or binary value, or null if there is none. */
     public static byte @Nullable [] upperBound(byte[] value) {
-        if (value.length <= BOUND_BYTES_MAX) {
-            return value.clone();
-        }
-        for (int last = BOUND_BYTES_MAX - 1; last >= 0; last--) {
+        return value.length <= BOUND_BYTES_MAX ? value.clone() : afterPrefix(value, BOUND_BYTES_MAX);
+    }
+
+    /** The lowest key above all that start with a value's first bytes, or null if there is none. */
+    public static byte @Nullable [] afterPrefix(byte[] value, int length) {
+        for (int last = length - 1; last >= 0; last--) {
             if (value[last] != (byte) 0xff) {
                 byte[] key = Arrays.copyOf(value, last + 1);
                 key[last]++;

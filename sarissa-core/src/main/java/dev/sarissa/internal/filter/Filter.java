@@ -29,14 +29,14 @@ import org.roaringbitmap.RoaringBitmap;
 public final class Filter implements Serializable {
     private static final long serialVersionUID = 1;
 
-    private final transient Expression expression;
-    private final transient List<Column> columns;
-    private final transient PruningRule pruningRule;
+    private final Expression expression;
+
+    /** Arrow's fields are not serializable, so the columns are held as a schema. */
+    private final TableSchema schema;
 
     private Filter(Expression expression, List<Column> columns) {
         this.expression = expression;
-        this.columns = columns;
-        this.pruningRule = expression.pruningRule(true);
+        schema = new TableSchema(columns);
     }
 
     /**
@@ -79,14 +79,14 @@ public final class Filter implements Serializable {
     }
 
     public Filter and(Filter other) {
-        List<Column> both = new ArrayList<>(columns);
-        both.addAll(other.columns);
+        List<Column> both = new ArrayList<>(columns());
+        both.addAll(other.columns());
         return of(Expressions.and(List.of(expression, other.expression)), both);
     }
 
     /** The distinct columns that it reads. */
     public List<Column> columns() {
-        return columns;
+        return schema.columns();
     }
 
     /** The rows for which it is TRUE, given a vector for each of {@link #columns}. */
@@ -94,7 +94,7 @@ public final class Filter implements Serializable {
         if (rows == 0) {
             return new RoaringBitmap();
         }
-        FilterBatch batch = new FilterBatch(columns, vectors, rows);
+        FilterBatch batch = new FilterBatch(columns(), vectors, rows);
         BitSet selected = new BitSet(rows);
         selected.set(0, rows);
         expression.keep(true, batch, selected);
@@ -105,17 +105,6 @@ public final class Filter implements Serializable {
 
     /** What statistics can check of it. */
     public PruningRule pruningRule() {
-        return pruningRule;
-    }
-
-    private Object writeReplace() {
-        return new Serialized(expression, new TableSchema(columns));
-    }
-
-    /** Arrow's fields are not serializable, so the columns travel as a schema. */
-    private record Serialized(Expression expression, TableSchema schema) implements Serializable {
-        private Object readResolve() {
-            return new Filter(expression, schema.columns());
-        }
+        return expression.pruningRule(true);
     }
 }

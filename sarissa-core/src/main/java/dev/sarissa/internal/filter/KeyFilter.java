@@ -1,5 +1,6 @@
 package dev.sarissa.internal.filter;
 
+import dev.sarissa.internal.file.SortKeys;
 import dev.sarissa.internal.metadata.model.Column;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -12,7 +13,6 @@ import java.util.function.BiFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.FieldVector;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Gathers the values of some columns, and makes a filter that admits at least those, for bounds and indexes to prune by. It lists
@@ -117,24 +117,14 @@ public final class KeyFilter {
                 } else {
                     edges.add(value);
                 }
-                byte[] end = value.length < VALUE_BYTES_MAX ? KeySet.successor(value) : afterAllStartingWith(value);
+                byte[] end = value.length < VALUE_BYTES_MAX
+                        ? KeySet.successor(value)
+                        : SortKeys.afterPrefix(value, value.length);
                 if (end != null) {
                     edges.add(end);
                 }
             }
             return new InKeySet(column, new KeySet(edges));
-        }
-
-        /** Null if there is no such string. */
-        private static byte @Nullable [] afterAllStartingWith(byte[] prefix) {
-            for (int length = prefix.length; length > 0; length--) {
-                if (prefix[length - 1] != -1) {
-                    byte[] end = Arrays.copyOf(prefix, length);
-                    end[length - 1]++;
-                    return end;
-                }
-            }
-            return null;
         }
     }
 }

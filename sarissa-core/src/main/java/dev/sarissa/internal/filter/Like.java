@@ -1,9 +1,9 @@
 package dev.sarissa.internal.filter;
 
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.internal.file.SortKeys;
 import dev.sarissa.internal.storage.object.Bounds;
 import java.io.ByteArrayOutputStream;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -32,12 +32,8 @@ record Like(Reference column, byte[] pattern, KeySet candidates) implements Expr
         if (plain == pattern.length) {
             return new InKeySet(column, new KeySet(List.of(prefix, KeySet.successor(prefix))));
         }
-        List<byte[]> edges = new ArrayList<>(List.of(prefix));
-        if (plain > 0) {
-            byte[] beyond = prefix.clone();
-            beyond[plain - 1]++;
-            edges.add(beyond);
-        }
+        byte[] beyond = SortKeys.afterPrefix(prefix, plain);
+        List<byte[]> edges = beyond == null ? List.of(prefix) : List.of(prefix, beyond);
         boolean prefixDecides = plain == pattern.length - 1 && pattern[plain] == ANY_RUN;
         return prefixDecides ? new InKeySet(column, new KeySet(edges)) : new Like(column, pattern, new KeySet(edges));
     }

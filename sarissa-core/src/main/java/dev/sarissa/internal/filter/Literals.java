@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Fits literals to the types of columns. */
 final class Literals {
-    private static final int NANO_DIGITS = 9;
+    static final int NANO_DIGITS = 9;
 
     private Literals() {}
 

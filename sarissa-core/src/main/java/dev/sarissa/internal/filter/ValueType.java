@@ -1,10 +1,10 @@
 package dev.sarissa.internal.filter;
 
+import dev.sarissa.types.ColumnTypes;
 import java.io.Serializable;
 import java.math.BigDecimal;
-import org.apache.arrow.vector.types.DateUnit;
+import java.time.Duration;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
-import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /**
@@ -14,7 +14,6 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
  */
 record ValueType(Family family, Layout layout, BigDecimal unit) implements Serializable {
     private static final int LONG_DIGITS = 18;
-    private static final BigDecimal SECONDS_PER_DAY = BigDecimal.valueOf(86_400);
 
     /** Types can be compared with each other if they are of one family. */
     enum Family {
@@ -79,19 +78,13 @@ record ValueType(Family family, Layout layout, BigDecimal unit) implements Seria
         } else if (type instanceof ArrowType.Decimal decimal) {
             Layout layout = decimal.getPrecision() <= LONG_DIGITS ? Layout.SIGNED : Layout.WIDE_DECIMAL;
             return new ValueType(Family.NUMBER, layout, BigDecimal.valueOf(1, decimal.getScale()));
-        } else if (type instanceof ArrowType.Date date) {
-            return date.getUnit() == DateUnit.DAY
-                    ? new ValueType(Family.DATE, Layout.SIGNED, SECONDS_PER_DAY)
-                    : timed(Family.DATE, TimeUnit.MILLISECOND);
         } else if (type instanceof ArrowType.Timestamp timestamp) {
-            return timed(
-                    timestamp.getTimezone() == null ? Family.TIMESTAMP : Family.ZONED_TIMESTAMP, timestamp.getUnit());
-        } else if (type instanceof ArrowType.Time time) {
-            return timed(Family.TIME, time.getUnit());
-        } else if (type instanceof ArrowType.Duration duration) {
-            return timed(Family.DURATION, duration.getUnit());
+            return timed(timestamp.getTimezone() == null ? Family.TIMESTAMP : Family.ZONED_TIMESTAMP, type);
         }
         return switch (type.getTypeID()) {
+            case Date -> timed(Family.DATE, type);
+            case Time -> timed(Family.TIME, type);
+            case Duration -> timed(Family.DURATION, type);
             case Bool -> plain(Family.BOOLEAN, Layout.BIT);
             case Utf8, LargeUtf8 -> plain(Family.TEXT, Layout.BYTES);
             case Binary, LargeBinary, FixedSizeBinary -> plain(Family.BINARY, Layout.BYTES);
@@ -104,14 +97,9 @@ record ValueType(Family family, Layout layout, BigDecimal unit) implements Seria
         return new ValueType(family, layout, BigDecimal.ONE);
     }
 
-    private static ValueType timed(Family family, TimeUnit unit) {
-        int digits = switch (unit) {
-            case SECOND -> 0;
-            case MILLISECOND -> 3;
-            case MICROSECOND -> 6;
-            case NANOSECOND -> 9;
-        };
-        return new ValueType(family, Layout.SIGNED, BigDecimal.valueOf(1, digits));
+    private static ValueType timed(Family family, ArrowType type) {
+        BigDecimal seconds = BigDecimal.valueOf(ColumnTypes.tickNanos(type), Literals.NANO_DIGITS);
+        return new ValueType(family, Layout.SIGNED, seconds.stripTrailingZeros());
     }
 
     boolean isFloat() {

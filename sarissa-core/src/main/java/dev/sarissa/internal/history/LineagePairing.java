@@ -17,20 +17,13 @@ import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Pairs two versions of one epoch, by the row maps and patches that the later one keeps until cleanup expires the earlier. */
-final class LineagePairing implements Pairing {
-    private final TableContext table;
-    private final RootContent earlier;
-    private final RootContent later;
-    private final ReadVersions seen;
-
-    LineagePairing(TableContext table, RootContent earlier, RootContent later) {
-        this.table = table;
-        this.earlier = earlier;
-        this.later = later;
-        seen = ReadVersions.of(earlier.root());
-    }
-
+/**
+ * Pairs two versions of one epoch, by the row maps and patches that the later one keeps until cleanup expires the earlier.
+ *
+ * @param seen those of the earlier version
+ */
+record LineagePairing(TableContext table, RootContent earlier, RootContent later, ReadVersions seen)
+        implements Pairing {
     @Override
     public TouchedFragments touched(Collection<Integer> fieldIds) {
         TouchedFragments onTheWay = TouchedFragments.byChanges(table, earlier.root(), later.root(), fieldIds);

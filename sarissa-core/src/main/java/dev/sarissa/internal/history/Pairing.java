@@ -1,6 +1,7 @@
 package dev.sarissa.internal.history;
 
 import dev.sarissa.RowMap;
+import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.lineage.AddressMap;
 import dev.sarissa.internal.metadata.RootContent;
@@ -13,7 +14,7 @@ public interface Pairing {
     /** Both versions must be retained. */
     static Pairing of(TableContext table, RootContent earlier, RootContent later) {
         return hasLineage(earlier, later)
-                ? new LineagePairing(table, earlier, later)
+                ? new LineagePairing(table, earlier, later, ReadVersions.of(earlier.root()))
                 : new RowIdPairing(table, earlier, later);
     }
 

@@ -158,10 +158,8 @@ final class RowIdPairing implements Pairing {
                 return cohorts(birthId, unmoved);
             }
             if (compacted == null) {
-                compacted = other.root()
-                        .state()
-                        .fragments()
-                        .diff(content.root().state().fragments())
+                compacted = other.fragments()
+                        .diff(content.fragments())
                         .filter(entry -> entry.before() == null && hasMovedRows(requireNonNull(entry.after())))
                         .flatMap(entry -> cohorts(entry.key(), requireNonNull(entry.after())).stream())
                         .collect(Collectors.groupingBy(Cohort::birthId));

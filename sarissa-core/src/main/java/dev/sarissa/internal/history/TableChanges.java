@@ -191,7 +191,7 @@ public record TableChanges(
     }
 
     private static long rows(RootContent content) {
-        return content.root().state().fragments().totals().rows();
+        return content.fragments().totals().rows();
     }
 
     private static List<String> onlyIn(Content one, Content other) {

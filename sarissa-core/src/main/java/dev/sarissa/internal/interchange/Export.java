@@ -114,7 +114,7 @@ public final class Export {
         return new ExportReport(
                 version,
                 target.nextVersion(),
-                content.root().state().fragments().totals().rows(),
+                content.fragments().totals().rows(),
                 fragments.filesWritten(),
                 fragments.bytesWritten(),
                 Optional.ofNullable(pin),

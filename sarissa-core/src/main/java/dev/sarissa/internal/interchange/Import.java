@@ -97,7 +97,7 @@ public final class Import {
         List<Numbered> copies = new ArrayList<>();
         try (LegacyCopier legacy = new LegacyCopier(source, table, columns)) {
             fragments(table, columns).forEachRemaining(fragment -> copies.add(copy(table, columns, fragment)));
-            source.fragments().forEachRemaining(listed -> {
+            source.manifestFile().fragments().forEachRemaining(listed -> {
                 if (LegacyFooter.isLegacy(listed)) {
                     legacy.copy(listed).ifPresent(file -> addLegacy(table, listed, file, copies));
                 }
@@ -164,7 +164,7 @@ public final class Import {
 
     /** The fragments that have rows left, referring to the dataset's files. Legacy ones are left out. */
     private Iterator<Numbered> fragments(TableContext table, List<Column> columns) {
-        Iterator<LanceFragment> listed = source.fragments();
+        Iterator<LanceFragment> listed = source.manifestFile().fragments();
         Deque<Numbered> ready = new ArrayDeque<>();
         return Pull.iterator(() -> {
             while (ready.isEmpty() && listed.hasNext()) {

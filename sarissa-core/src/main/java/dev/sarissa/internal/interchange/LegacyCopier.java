@@ -126,7 +126,7 @@ final class LegacyCopier implements AutoCloseable {
         original.manifest().getFieldsList().stream()
                 .filter(field -> chosen.contains(field.getId()))
                 .forEach(out::addFields);
-        source.fragments().forEachRemaining(fragment -> {
+        source.manifestFile().fragments().forEachRemaining(fragment -> {
             if (LegacyFooter.isLegacy(fragment)) {
                 LanceFragment.Builder bare = LanceFragment.newBuilder().setId(fragment.getId());
                 fragment.getFilesList()

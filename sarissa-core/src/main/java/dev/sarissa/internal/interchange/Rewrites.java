@@ -8,9 +8,8 @@ import dev.sarissa.internal.metadata.model.FragmentSlice;
 import dev.sarissa.internal.metadata.model.WrittenFile;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.types.Batches;
+import dev.sarissa.types.ColumnTypes;
 import java.util.List;
-import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.arrow.vector.types.pojo.FieldType;
 
 /** Writes rows anew where a file cannot be shared. */
 final class Rewrites {
@@ -28,8 +27,6 @@ final class Rewrites {
 
     /** A deleted row may be null in a column that became NOT NULL later. */
     static Column nullable(Column column) {
-        Field field = column.field();
-        FieldType type = new FieldType(true, field.getType(), null, field.getMetadata());
-        return new Column(column.id(), new Field(column.name(), type, field.getChildren()));
+        return new Column(column.id(), ColumnTypes.nullable(column.field()));
     }
 }

@@ -17,7 +17,6 @@ import dev.sarissa.internal.storage.object.MalformedException;
 import dev.sarissa.spi.ObjectPaths;
 import dev.sarissa.spi.ObjectStore;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -141,10 +140,6 @@ final class SourceVersion {
 
     ImportedSchema schema() {
         return schema;
-    }
-
-    Iterator<LanceFragment> fragments() {
-        return file.fragments();
     }
 
     /** The id after the highest that a fragment has. */

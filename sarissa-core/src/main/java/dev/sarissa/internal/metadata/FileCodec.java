@@ -10,7 +10,6 @@ import dev.sarissa.internal.storage.object.Bitmaps;
 import dev.sarissa.internal.storage.object.BlockReader;
 import dev.sarissa.internal.storage.object.BlockWriter;
 import dev.sarissa.internal.storage.object.Bounds;
-import dev.sarissa.internal.storage.object.BoundsCodec;
 import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
 import dev.sarissa.internal.storage.object.MalformedException;
@@ -151,13 +150,13 @@ public final class FileCodec {
     public static void writeWritten(WrittenFile written, BlockWriter out) {
         writeFile(written.file(), written.indexes(), out);
         Encoder bounds = out.column(BOUNDS);
-        bounds.list(written.bounds(), column -> BoundsCodec.write(column, bounds));
+        bounds.list(written.bounds(), column -> column.write(bounds));
     }
 
     public static WrittenFile readWritten(BlockReader in) {
         Decoder extras = in.column(FLAGS);
         int flags = extras.count();
-        List<Bounds> bounds = in.column(BOUNDS).list(() -> BoundsCodec.read(in.column(BOUNDS)));
+        List<Bounds> bounds = in.column(BOUNDS).list(() -> Bounds.read(in.column(BOUNDS)));
         List<IndexFile> indexes = readIndexes(flags, extras);
         for (IndexFile index : indexes) {
             if (index.position() >= bounds.size()) {
@@ -170,7 +169,7 @@ public final class FileCodec {
 
     public static void writeColumn(FileColumn column, BlockWriter out) {
         writeFile(column.file(), column.indexes(), out);
-        BoundsCodec.write(column.bounds(), out.column(BOUNDS).number(column.position()));
+        column.bounds().write(out.column(BOUNDS).number(column.position()));
     }
 
     public static FileColumn readColumn(BlockReader in) {
@@ -178,8 +177,7 @@ public final class FileCodec {
         int flags = extras.count();
         List<IndexFile> indexes = readIndexes(flags, extras);
         skipWidths(flags, extras, 1);
-        return new FileColumn(
-                readFile(flags, in), in.column(BOUNDS).count(), BoundsCodec.read(in.column(BOUNDS)), indexes);
+        return new FileColumn(readFile(flags, in), in.column(BOUNDS).count(), Bounds.read(in.column(BOUNDS)), indexes);
     }
 
     private static void writeShape(Encoder out, DataFile.Shape shape) {

@@ -6,6 +6,7 @@ import dev.sarissa.internal.metadata.model.RowSet;
 import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
 import dev.sarissa.internal.storage.object.MalformedException;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -115,10 +116,11 @@ public final class RewriteMap {
 
     /** The indexes of the fragments that have any of the rows from {@code start} to before {@code end}. */
     private static IntStream overlapping(long[] starts, long start, long end) {
-        return start == end
-                ? IntStream.empty()
-                : IntStream.rangeClosed(lastAtMost(starts, start), lastAtMost(starts, end - 1))
-                        .filter(index -> starts[index] < starts[index + 1]);
+        // An empty fragment starts where the next one does, and a search may find either.
+        int first = Arrays.binarySearch(starts, start);
+        int after = Arrays.binarySearch(starts, end);
+        return IntStream.range(first >= 0 ? first : -first - 2, after >= 0 ? after : -after - 1)
+                .filter(index -> Math.max(start, starts[index]) < Math.min(end, starts[index + 1]));
     }
 
     private int indexOf(long fragmentId) {
@@ -129,19 +131,5 @@ public final class RewriteMap {
                     "Fragment %d is forwarded to a row map that lacks it.".formatted(fragmentId));
         }
         return index;
-    }
-
-    private static int lastAtMost(long[] sorted, long value) {
-        int low = 0;
-        int high = sorted.length - 1;
-        while (low < high) {
-            int middle = (low + high + 1) >>> 1;
-            if (sorted[middle] <= value) {
-                low = middle;
-            } else {
-                high = middle - 1;
-            }
-        }
-        return low;
     }
 }

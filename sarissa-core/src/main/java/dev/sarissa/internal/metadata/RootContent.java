@@ -30,6 +30,10 @@ public final class RootContent implements Content {
         return root;
     }
 
+    public Tree<Fragment> fragments() {
+        return root.state().fragments();
+    }
+
     @Override
     public TableStorage storage() {
         return storage;
@@ -42,12 +46,12 @@ public final class RootContent implements Content {
 
     @Override
     public @Nullable Fragment fragment(long fragmentId) {
-        return root.state().fragments().get(fragmentId);
+        return fragments().get(fragmentId);
     }
 
     @Override
     public Stream<Entry<Fragment>> fragmentsFrom(long fragmentId) {
-        return root.state().fragments().scan(fragmentId, Long.MAX_VALUE, summary -> true);
+        return fragments().scan(fragmentId, Long.MAX_VALUE, summary -> true);
     }
 
     @Override

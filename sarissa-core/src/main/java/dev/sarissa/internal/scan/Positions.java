@@ -47,7 +47,7 @@ sealed interface Positions {
             Arrays.sort(sorted);
             long[] found = new long[sorted.length];
             RowSearch.locate(
-                    scan.source().content().root().state().fragments(),
+                    scan.source().content().fragments(),
                     sorted,
                     (index, id, fragment, rank) -> found[index] = Fragment.address(id, liveRow(fragment, (int) rank)));
             long[] addresses = new long[positions.length];

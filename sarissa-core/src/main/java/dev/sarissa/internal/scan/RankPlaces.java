@@ -25,7 +25,7 @@ final class RankPlaces {
 
     boolean hasNext() {
         while (next == places.length && stepStart < order.rows()) {
-            long end = stepStart + Math.min(order.rows() - stepStart, (long) options.batchRows() * options.worldSize());
+            long end = stepStart + Math.min(order.rows() - stepStart, options.batchRows() * options.worldSize());
             places = options.worldSize() == 1 ? LongStream.range(stepStart, end).toArray() : share(stepStart, end);
             next = 0;
             stepStart = end;

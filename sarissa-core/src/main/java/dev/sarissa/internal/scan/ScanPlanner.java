@@ -103,7 +103,7 @@ final class ScanPlanner {
     }
 
     private Stream<Entry<Fragment>> entries() {
-        Tree<Fragment> fragments = source.content().root().state().fragments();
+        Tree<Fragment> fragments = source.content().fragments();
         SortedMap<Long, RoaringBitmap> addressed = scan.addressed();
         return addressed == null
                 ? fragments.scan(firstId, lastId, subtree -> pruner == null || pruner.mayMatch(subtree))
@@ -170,7 +170,7 @@ final class ScanPlanner {
             scanned += next.slice().visibleRows() > 0 ? 1 : 0;
             scannedRows += next.slice().visibleRows();
         }
-        long fragments = source.content().root().state().fragments().totals().entries();
+        long fragments = source.content().fragments().totals().entries();
         return new ScanPlan(
                 fragments,
                 fragments - entriesRead,

@@ -51,7 +51,7 @@ record ScanShuffle(TableScan scan, Positions positions) implements Shuffle {
             throw new InvalidInputException(
                     "An epoch of %d rows cannot start after %d.".formatted(rows(), options.start()));
         }
-        int blockRows = options.blockRows().orElseGet(this::blockRows);
+        int blockRows = (int) options.blockRows().orElseGet(this::blockRows);
         EpochOrder order = new EpochOrder(rows(), blockRows, options.seed(), options.epoch());
         RankPlaces places = new RankPlaces(order, options);
         ScatteredRows wanted = new ScatteredRows(

@@ -66,8 +66,7 @@ final class SplitPlanner {
         if (first.size() < LOOK_AHEAD) {
             return Math.min(usual, Math.max(SPLIT_BYTES_MIN, seen / workers + 1));
         }
-        long fragments =
-                scan.source().content().root().state().fragments().totals().entries();
+        long fragments = scan.source().content().fragments().totals().entries();
         return Math.max(usual, (long) ((double) seen / LOOK_AHEAD * fragments / SPLITS_MAX));
     }
 

@@ -168,9 +168,7 @@ public record TableScan(
     @Override
     public long count() {
         if (isWholeVersion()) {
-            return Math.min(
-                    maxRows,
-                    source.content().root().state().fragments().totals().rows());
+            return Math.min(maxRows, source.content().fragments().totals().rows());
         }
         if (filter == null) {
             return Math.min(

@@ -11,7 +11,6 @@ import dev.sarissa.FragmentInfo;
 import dev.sarissa.Scan;
 import dev.sarissa.Snapshot;
 import dev.sarissa.TreeReport;
-import dev.sarissa.internal.computed.ErrorRows;
 import dev.sarissa.internal.computed.StatusReader;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.metadata.ColumnPointer;
@@ -129,8 +128,7 @@ public record TableSnapshot(TableContext table, RowSource source) implements Sna
 
     @Override
     public ArrowReader errors(String column) {
-        return new ErrorRows(
-                source.content(), table.reader(), column, table.files().allocator());
+        return states().errors(column, table.files().allocator());
     }
 
     @Override

@@ -30,6 +30,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -66,7 +67,7 @@ public final class Checksummer implements Attachment<ChecksumTask.Built> {
         this.table = table;
         listener = options.listener();
         workers = options.workers()
-                .<WorkerPool>map(CountingWorkers::new)
+                .<WorkerPool>map(machines -> new CountingWorkers(machines, this::count))
                 .orElseGet(() -> new FileTask.Local(table, this::count));
     }
 
@@ -224,13 +225,7 @@ public final class Checksummer implements Attachment<ChecksumTask.Built> {
     }
 
     /** Other machines, whose results are counted when they return. */
-    private final class CountingWorkers implements WorkerPool {
-        private final WorkerPool machines;
-
-        CountingWorkers(WorkerPool machines) {
-            this.machines = machines;
-        }
-
+    private record CountingWorkers(WorkerPool machines, Consumer<WorkerPool.Result> listener) implements WorkerPool {
         @Override
         public int parallelism() {
             return machines.parallelism();
@@ -239,7 +234,7 @@ public final class Checksummer implements Attachment<ChecksumTask.Built> {
         @Override
         public List<Result> execute(List<Task> tasks) {
             List<Result> results = machines.execute(tasks);
-            results.forEach(Checksummer.this::count);
+            results.forEach(listener);
             return results;
         }
     }

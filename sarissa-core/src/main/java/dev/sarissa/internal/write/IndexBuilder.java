@@ -17,20 +17,9 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 
 /** Builds a declared index for the files that lack it. */
-public final class IndexBuilder implements Attachment<IndexTask.Built> {
+public record IndexBuilder(TableContext table, ColumnIndex index, WorkerPool workers)
+        implements Attachment<IndexTask.Built> {
     private static final double GROUP_ROWS = 64L << 20;
-
-    private final TableContext table;
-    private final ColumnIndex index;
-    private final TableSchema column;
-    private final WorkerPool workers;
-
-    public IndexBuilder(TableContext table, ColumnIndex index, WorkerPool workers) {
-        this.table = table;
-        this.index = index;
-        this.workers = workers;
-        column = new TableSchema(List.of(index.column()));
-    }
 
     /** The threads of this process, as workers. */
     public static WorkerPool threadsOf(TableContext table) {
@@ -63,6 +52,7 @@ public final class IndexBuilder implements Attachment<IndexTask.Built> {
     @Override
     public List<Need> needs(Content content, long fragmentId, Fragment fragment) {
         int fieldId = index.column().id();
+        TableSchema column = new TableSchema(List.of(index.column()));
         long cutoffMillis = content.header().retention().cutoffMillis();
         return content.layers(fieldId, fragmentId, fragment).stream()
                 .filter(layer -> layer.column().lacks(index.type()))

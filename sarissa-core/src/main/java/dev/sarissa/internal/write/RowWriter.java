@@ -88,10 +88,7 @@ public record RowWriter(
         }
         Supplier<ObjectId> ids = context.storage().ids(ObjectId.NO_OWNER, cutoffMillis);
         return new Output(
-                this,
-                matcher,
-                context.files(),
-                new FragmentSink(context.files(), columns, clusterFields, options, ids));
+                matcher, context.files(), new FragmentSink(context.files(), columns, clusterFields, options, ids));
     }
 
     @Override
@@ -100,15 +97,13 @@ public record RowWriter(
         WrittenFragment.of(context, fragments).forEach(fragment -> fragment.discard(context));
     }
 
-    private static final class Output implements Sink {
-        private final RowWriter writer;
+    private final class Output implements Sink {
         private final ColumnMatcher matcher;
         private final DataFiles files;
         private final FragmentSink sink;
         private long rows;
 
-        Output(RowWriter writer, ColumnMatcher matcher, DataFiles files, FragmentSink sink) {
-            this.writer = writer;
+        Output(ColumnMatcher matcher, DataFiles files, FragmentSink sink) {
             this.matcher = matcher;
             this.files = files;
             this.sink = sink;
@@ -137,7 +132,7 @@ public record RowWriter(
 
         List<WrittenFragment> written() {
             return sink.finish().stream()
-                    .map(fragment -> new WrittenFragment(writer.table, writer.epoch, fragment))
+                    .map(fragment -> new WrittenFragment(table, epoch, fragment))
                     .toList();
         }
 

@@ -54,12 +54,7 @@ public final class SchemaChanges {
         return Change.of(Operation.RENAME_COLUMN, name + " to " + newName, draft -> {
             Column renamed = current(draft, read, id, name).named(newName);
             checkFree(draft, newName, wasFree);
-            StructPaths.checkBeside(
-                    draft.schema().columns().stream()
-                            .filter(column -> column.id() != id)
-                            .map(Column::field)
-                            .toList(),
-                    renamed.field());
+            StructPaths.checkBeside(without(draft, id).fields(), renamed.field());
             draft.setSchema(draft.schema().with(renamed), draft.header().nextFieldId());
             return Effect.NONE;
         });
@@ -75,18 +70,17 @@ public final class SchemaChanges {
             if (draft.schema().columns().size() == 1) {
                 throw new InvalidInputException("'%s' is the table's only column. Add another first.".formatted(name));
             }
-            setColumns(
-                    draft,
-                    draft.schema().columns().stream()
-                            .filter(column -> column.id() != id)
-                            .toList());
+            draft.setSchema(without(draft, id), draft.header().nextFieldId());
             draft.dropManifest(id);
             return Effect.NONE;
         });
     }
 
-    private static void setColumns(Draft draft, List<Column> columns) {
-        draft.setSchema(draft.schema().withColumns(columns), draft.header().nextFieldId());
+    private static TableSchema without(Draft draft, int fieldId) {
+        TableSchema schema = draft.schema();
+        return schema.withColumns(schema.columns().stream()
+                .filter(column -> column.id() != fieldId)
+                .toList());
     }
 
     /** The column that the caller meant, if it still has the name that they called it by. */

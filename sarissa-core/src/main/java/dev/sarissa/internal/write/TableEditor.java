@@ -59,11 +59,10 @@ public record TableEditor(
 
     @Override
     public Sink open(Session session) {
-        return new Output(this, table.in(session));
+        return new Output(table.in(session));
     }
 
-    private static final class Output implements Sink {
-        private final TableEditor editor;
+    private final class Output implements Sink {
         private final TableContext table;
         private final long startMillis;
         private final Supplier<ObjectId> ids;
@@ -73,10 +72,9 @@ public record TableEditor(
         private boolean open = true;
         private boolean finished;
 
-        Output(TableEditor editor, TableContext table) {
-            this.editor = editor;
+        Output(TableContext table) {
             this.table = table;
-            startMillis = Math.max(table.environment().nowMillis(), editor.cutoffMillis);
+            startMillis = Math.max(table.environment().nowMillis(), cutoffMillis);
             ids = table.storage().ids(ObjectId.NO_OWNER, startMillis);
         }
 
@@ -90,7 +88,7 @@ public record TableEditor(
         /** No fragment has such a row, and no row set can hold it until the commit checks the rest. */
         private void checkOffset(long address) {
             if (Fragment.offsetOf(address) < 0) {
-                throw Addresses.noRow(editor.version, Fragment.idOf(address), Fragment.offsetOf(address));
+                throw Addresses.noRow(version, Fragment.idOf(address), Fragment.offsetOf(address));
             }
         }
 
@@ -104,13 +102,13 @@ public record TableEditor(
         public void assign(long[] rowAddresses, FieldVector values) {
             checkOpen();
             Arrays.stream(rowAddresses).forEach(this::checkOffset);
-            Column column = editor.schema.require(values.getName()).checkAssignable(editor.clusterFields);
+            Column column = schema.require(values.getName()).checkAssignable(clusterFields);
             if (CellWriter.checkCount(rowAddresses, values.getValueCount()) > 0) {
                 open = false; // A failure may leave values without their addresses, so nothing can follow it.
                 columns.computeIfAbsent(
                                 column.id(),
                                 id -> new CellWriter(table, List.of(column), ids, CellWriter.Sharing.UPDATES))
-                        .write(editor.version, rowAddresses, asBatch(values));
+                        .write(version, rowAddresses, asBatch(values));
                 open = true;
             }
         }
@@ -131,7 +129,7 @@ public record TableEditor(
             deleted.forEach(
                     (fragmentId, rows) -> stored.put(fragmentId, table.storage().store(rows, ids)));
             finished = true;
-            return new EditShare(editor.table, editor.version, startMillis, stored, assigned);
+            return new EditShare(TableEditor.this.table, version, startMillis, stored, assigned);
         }
 
         @Override

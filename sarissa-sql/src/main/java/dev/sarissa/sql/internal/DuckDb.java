@@ -21,13 +21,7 @@ import org.duckdb.DuckDBDriver;
 import org.duckdb.DuckDBResultSet;
 
 /** A connection to a private in-memory DuckDB that never fetches extensions. One thread may use it at a time. */
-public final class DuckDb implements AutoCloseable {
-    private final DuckDBConnection connection;
-
-    private DuckDb(DuckDBConnection connection) {
-        this.connection = connection;
-    }
-
+public record DuckDb(DuckDBConnection connection) implements AutoCloseable {
     /** A database that can read and write local files, for statements of our own. */
     static DuckDb withFileAccess() {
         Properties settings = new Properties();

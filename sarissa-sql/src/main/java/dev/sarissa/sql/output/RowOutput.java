@@ -39,21 +39,9 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /** Streams a reader's rows in one of the output formats. Each method returns the number of rows. */
-public final class RowOutput {
+public record RowOutput(ArrowReader rows, BufferAllocator allocator, boolean toTerminal, boolean defusesFormulas) {
     private static final int TERMINAL_CELL_MAX = 60;
     private static final String FORMULA_STARTS = "=+-@\t\r";
-
-    private final ArrowReader rows;
-    private final BufferAllocator allocator;
-    private final boolean toTerminal;
-    private final boolean defusesFormulas;
-
-    public RowOutput(ArrowReader rows, BufferAllocator allocator, boolean toTerminal, boolean defusesFormulas) {
-        this.rows = rows;
-        this.allocator = allocator;
-        this.toTerminal = toTerminal;
-        this.defusesFormulas = defusesFormulas;
-    }
 
     /** Writes a file that appears whole or not at all. A device or pipe is written in place. */
     public long toFile(OutputFormat format, Path file) throws IOException {

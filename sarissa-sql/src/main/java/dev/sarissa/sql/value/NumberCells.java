@@ -1,62 +1,34 @@
 package dev.sarissa.sql.value;
 
+import dev.sarissa.types.Casts;
 import java.math.BigDecimal;
-import java.math.BigInteger;
-import java.math.RoundingMode;
 import org.apache.arrow.memory.util.Float16;
-import org.apache.arrow.vector.BaseIntVector;
-import org.apache.arrow.vector.Decimal256Vector;
-import org.apache.arrow.vector.DecimalVector;
+import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.Float2Vector;
 import org.apache.arrow.vector.Float4Vector;
 import org.apache.arrow.vector.Float8Vector;
-import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.FloatingPointVector;
 
 /** Writes numbers into numeric vectors, and throws ArithmeticException rather than change one. */
 final class NumberCells {
     private NumberCells() {}
 
     /** Returns false if the value is no number. */
-    static boolean write(FieldVector vector, ArrowType type, int row, Object value, boolean rounds) {
+    static boolean write(BaseFixedWidthVector vector, int row, Object value, boolean rounds) {
         if (!(value instanceof Number || value instanceof Numeral)) {
             return false;
         }
-        if (type instanceof ArrowType.Int integer) {
-            ((BaseIntVector) vector).setWithPossibleTruncate(row, integerBits(value, integer));
-        } else if (type instanceof ArrowType.Decimal decimal) {
-            BigDecimal scaled = exact(value).setScale(decimal.getScale(), RoundingMode.UNNECESSARY);
-            require(scaled.precision() <= decimal.getPrecision());
-            if (vector instanceof DecimalVector narrow) {
-                narrow.setSafe(row, scaled);
-            } else {
-                ((Decimal256Vector) vector).setSafe(row, scaled);
-            }
-        } else {
+        if (vector instanceof FloatingPointVector) {
             writeFloat(vector, row, value, rounds);
+        } else if (value instanceof Long integer) {
+            require(Casts.set(vector, row, integer));
+        } else if (value instanceof Numeral numeral && numeral.fitsLong()) {
+            require(Casts.set(vector, row, Long.parseLong(numeral.text())));
+        } else {
+            require(Casts.set(vector, row, exact(value)));
         }
         return true;
-    }
-
-    private static long integerBits(Object value, ArrowType.Int type) {
-        long bits;
-        if (value instanceof Long integer) {
-            bits = integer;
-        } else if (value instanceof Numeral numeral && numeral.fitsLong()) {
-            bits = Long.parseLong(numeral.text());
-        } else {
-            BigInteger integer = exact(value).toBigIntegerExact();
-            if (integer.signum() > 0 && integer.bitLength() == 64 && type.getBitWidth() == 64 && !type.getIsSigned()) {
-                return integer.longValue();
-            }
-            bits = integer.longValueExact();
-        }
-        int unused = 64 - type.getBitWidth();
-        require(
-                type.getIsSigned()
-                        ? (bits << unused) >> unused == bits
-                        : bits >= 0 && (bits << unused) >>> unused == bits);
-        return bits;
     }
 
     /**
@@ -95,8 +67,6 @@ final class NumberCells {
             return decimal;
         } else if (value instanceof Numeral numeral) {
             return numeral.exact();
-        } else if (value instanceof Long integer) {
-            return BigDecimal.valueOf(integer);
         }
         double number = ((Number) value).doubleValue();
         require(Double.isFinite(number));

@@ -1,6 +1,7 @@
 package dev.sarissa.sql.value;
 
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.types.ColumnTypes;
 import dev.sarissa.types.Extensions;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -68,12 +69,7 @@ public final class SqlTypes {
     }
 
     private static String suffix(TimeUnit unit) {
-        return switch (unit) {
-            case SECOND -> "_S";
-            case MILLISECOND -> "_MS";
-            case MICROSECOND -> "";
-            case NANOSECOND -> "_NS";
-        };
+        return unit == TimeUnit.MICROSECOND ? "" : "_" + ColumnTypes.unit(unit).toUpperCase(Locale.ROOT);
     }
 
     /** Returns a nullable field of the type that {@code type} names. */

@@ -3,6 +3,8 @@ package dev.sarissa.sql.value;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.sarissa.types.ColumnTypes;
+import dev.sarissa.types.Layouts;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -16,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.DateDayVector;
 import org.apache.arrow.vector.DateMilliVector;
@@ -25,12 +28,8 @@ import org.apache.arrow.vector.Float2Vector;
 import org.apache.arrow.vector.TimeStampVector;
 import org.apache.arrow.vector.UInt8Vector;
 import org.apache.arrow.vector.VariableWidthFieldVector;
-import org.apache.arrow.vector.complex.FixedSizeListVector;
-import org.apache.arrow.vector.complex.LargeListVector;
-import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.complex.MapVector;
 import org.apache.arrow.vector.complex.StructVector;
-import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.jspecify.annotations.Nullable;
 
@@ -54,14 +53,10 @@ public final class ValueGetter {
             return new UUID(id.getLong(), id.getLong());
         } else if (vector instanceof MapVector map) {
             return entries(map, row);
-        } else if (vector instanceof ListVector list) {
-            return items(list.getDataVector(), list.getElementStartIndex(row), list.getElementEndIndex(row));
-        } else if (vector instanceof LargeListVector list) {
-            return items(list.getDataVector(), list.getElementStartIndex(row), list.getElementEndIndex(row));
-        } else if (vector instanceof FixedSizeListVector list) {
-            return items(list.getDataVector(), list.getElementStartIndex(row), list.getElementEndIndex(row));
         } else if (vector instanceof StructVector struct) {
             return members(struct.getChildrenFromFields(), row);
+        } else if (Layouts.isList(vector)) {
+            return items(vector, row);
         }
         return timeOrObject(vector, row);
     }
@@ -103,9 +98,10 @@ public final class ValueGetter {
         return value;
     }
 
-    private static List<@Nullable Object> items(FieldVector items, long start, long end) {
+    private static List<@Nullable Object> items(FieldVector list, int row) {
         List<@Nullable Object> values = new ArrayList<>();
-        for (long i = start; i < end; i++) {
+        FieldVector items = Layouts.items(list);
+        for (long i = Layouts.start(list, row), end = Layouts.start(list, row + 1L); i < end; i++) {
             values.add(get(items, Math.toIntExact(i)));
         }
         return values;
@@ -114,20 +110,16 @@ public final class ValueGetter {
     private static Object timeOrObject(FieldVector vector, int row) {
         if (vector instanceof TimeStampVector times) {
             ArrowType.Timestamp type = (ArrowType.Timestamp) vector.getField().getType();
-            long perSecond = ticksPerSecond(type.getUnit());
-            Instant time = Instant.ofEpochSecond(
-                    Math.floorDiv(times.get(row), perSecond),
-                    Math.floorMod(times.get(row), perSecond) * (NANOS_PER_SECOND / perSecond));
+            long perSecond = NANOS_PER_SECOND / ColumnTypes.tickNanos(type);
+            long nanos = Math.floorMod(times.get(row), perSecond) * (NANOS_PER_SECOND / perSecond);
+            Instant time = Instant.ofEpochSecond(Math.floorDiv(times.get(row), perSecond), nanos);
             return type.getTimezone() == null ? LocalDateTime.ofInstant(time, ZoneOffset.UTC) : time;
         } else if (vector instanceof DateDayVector days) {
             return LocalDate.ofEpochDay(days.get(row));
         } else if (vector instanceof DateMilliVector millis) {
             return millis.getObject(row).toLocalDate();
         } else if (vector.getField().getType() instanceof ArrowType.Time time) {
-            long ticks = time.getBitWidth() == Integer.SIZE
-                    ? vector.getDataBuffer().getInt((long) row * Integer.BYTES)
-                    : vector.getDataBuffer().getLong((long) row * Long.BYTES);
-            return timeOfDay(ticks * (NANOS_PER_SECOND / ticksPerSecond(time.getUnit())));
+            return timeOfDay(Layouts.number((BaseFixedWidthVector) vector, row) * ColumnTypes.tickNanos(time));
         }
         return vector.getObject(row);
     }
@@ -137,14 +129,5 @@ public final class ValueGetter {
         return nanos >= 0 && nanos <= LocalTime.MAX.toNanoOfDay()
                 ? LocalTime.ofNanoOfDay(nanos)
                 : Duration.ofNanos(nanos);
-    }
-
-    static long ticksPerSecond(TimeUnit unit) {
-        return switch (unit) {
-            case SECOND -> 1;
-            case MILLISECOND -> 1_000;
-            case MICROSECOND -> 1_000_000;
-            case NANOSECOND -> NANOS_PER_SECOND;
-        };
     }
 }

@@ -3,7 +3,9 @@ package dev.sarissa.sql.value;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sarissa.types.Casts;
+import dev.sarissa.types.ColumnTypes;
 import dev.sarissa.types.Extensions;
+import dev.sarissa.types.Layouts;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,33 +24,24 @@ import java.util.UUID;
 import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.DateDayVector;
-import org.apache.arrow.vector.DurationVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.FixedSizeBinaryVector;
 import org.apache.arrow.vector.PeriodDuration;
 import org.apache.arrow.vector.VariableWidthFieldVector;
 import org.apache.arrow.vector.complex.FixedSizeListVector;
-import org.apache.arrow.vector.complex.LargeListVector;
-import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.complex.MapVector;
 import org.apache.arrow.vector.complex.StructVector;
-import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
-/** Writes values into Arrow vectors of any type that holds them exactly. Rows must be written in order. */
-public final class ValueSetter {
+/**
+ * Writes values into Arrow vectors of any type that holds them exactly. Rows must be written in order.
+ *
+ * @param rounds whether a number may be rounded to a floating-point type, or lose a leading zero or plus
+ */
+public record ValueSetter(Spelling spelling, boolean rounds) {
     private static final long NANOS_PER_SECOND = 1_000_000_000;
-
-    private final Spelling spelling;
-    private final boolean rounds;
-
-    /** Only if {@code rounds} may a number be rounded to a floating-point type, or lose a leading zero or plus. */
-    public ValueSetter(Spelling spelling, boolean rounds) {
-        this.spelling = spelling;
-        this.rounds = rounds;
-    }
 
     Casts.Floats floats() {
         return rounds ? Casts.Floats.ROUNDED : Casts.Floats.EXACT;
@@ -91,53 +84,28 @@ public final class ValueSetter {
 
     /** Returns false for a value of another kind, and throws ArithmeticException for one that would change. */
     private boolean write(FieldVector vector, Field field, Kind kind, int row, Object value) {
-        switch (kind) {
-            case INTEGER, FLOAT, DECIMAL -> {
-                return NumberCells.write(vector, field.getType(), row, value, rounds);
-            }
-            case TEXT -> ((VariableWidthFieldVector) vector).setSafe(row, utf8(Texts.of(value)));
+        return switch (kind) {
+            case INTEGER, FLOAT, DECIMAL -> NumberCells.write((BaseFixedWidthVector) vector, row, value, rounds);
+            case TEXT -> writeBytes(vector, row, utf8(Texts.of(value)));
             case BOOLEAN -> {
-                if (!(value instanceof Boolean flag)) {
-                    return false;
+                if (value instanceof Boolean flag) {
+                    ((BitVector) vector).setSafe(row, flag ? 1 : 0);
                 }
-                ((BitVector) vector).setSafe(row, flag ? 1 : 0);
+                yield value instanceof Boolean;
             }
             case BINARY, UUID -> {
                 Object stored = value instanceof UUID id ? Extensions.uuidBytes(id.toString()) : value;
-                return stored instanceof byte[] bytes && writeBytes(vector, row, bytes);
+                yield stored instanceof byte[] bytes && writeBytes(vector, row, bytes);
             }
-            case DATE, TIMESTAMP -> {
-                return writeMoment(vector, field.getType(), row, value);
-            }
-            case TIME -> {
-                if (!(value instanceof LocalTime time)) {
-                    return false;
-                }
-                writeTicks(vector, row, ticks(0, time.toNanoOfDay(), ((ArrowType.Time) field.getType()).getUnit()));
-            }
-            case DURATION -> {
-                return writeDuration((DurationVector) vector, row, value);
-            }
-            case LIST -> {
-                if (!(value instanceof List<?> items)) {
-                    return false;
-                }
-                writeList(vector, field, row, items);
-            }
-            case MAP -> {
-                return writeMap((MapVector) vector, field, row, value);
-            }
-            case STRUCT -> {
-                if (!(value instanceof Map<?, ?> members)) {
-                    return false;
-                }
-                writeStruct((StructVector) vector, field, row, members);
-            }
-            case NULL, OTHER -> {
-                return false;
-            }
-        }
-        return true;
+            case DATE, TIMESTAMP -> writeMoment(vector, field.getType(), row, value);
+            case TIME ->
+                value instanceof LocalTime time && writeDuration(vector, row, Duration.ofNanos(time.toNanoOfDay()));
+            case DURATION -> writeDuration(vector, row, value);
+            case LIST -> writeList(vector, field, row, value);
+            case MAP -> writeMap((MapVector) vector, field, row, value);
+            case STRUCT -> writeStruct((StructVector) vector, field, row, value);
+            case NULL, OTHER -> false;
+        };
     }
 
     /** Encoding would turn half of a surrogate pair, which a JSON escape can spell, into a question mark. */
@@ -182,15 +150,14 @@ public final class ValueSetter {
         } else {
             return false;
         }
-        if (type instanceof ArrowType.Timestamp timestamp) {
-            writeTicks(vector, row, ticks(time.getEpochSecond(), time.getNano(), timestamp.getUnit()));
+        if (type instanceof ArrowType.Timestamp) {
+            writeTicks(vector, row, time.getEpochSecond(), time.getNano());
         } else if (time.getNano() != 0 || time.getEpochSecond() % 86_400 != 0) {
             throw new ArithmeticException();
+        } else if (vector instanceof DateDayVector days) {
+            days.setSafe(row, Math.toIntExact(time.getEpochSecond() / 86_400));
         } else {
-            writeTicks(
-                    vector,
-                    row,
-                    vector instanceof DateDayVector ? time.getEpochSecond() / 86_400 : time.toEpochMilli());
+            writeTicks(vector, row, time.getEpochSecond(), 0);
         }
         return true;
     }
@@ -216,18 +183,17 @@ public final class ValueSetter {
         return offsets.get(0);
     }
 
-    /** A date, a time and a timestamp are each a count of ticks in 4 or 8 bytes. */
-    private static void writeTicks(FieldVector vector, int row, long ticks) {
-        BaseFixedWidthVector fixed = (BaseFixedWidthVector) vector;
-        fixed.setIndexDefined(row);
-        if (fixed.getTypeWidth() == Integer.BYTES) {
-            fixed.getDataBuffer().setInt((long) row * Integer.BYTES, Math.toIntExact(ticks));
-        } else {
-            fixed.getDataBuffer().setLong((long) row * Long.BYTES, ticks);
+    /** Sets a slot that counts seconds, or a finer unit. */
+    private static void writeTicks(FieldVector vector, int row, long seconds, long nanos) {
+        long tickNanos = ColumnTypes.tickNanos(vector.getField().getType());
+        if (nanos % tickNanos != 0) {
+            throw new ArithmeticException();
         }
+        long ticks = Math.addExact(Math.multiplyExact(seconds, NANOS_PER_SECOND / tickNanos), nanos / tickNanos);
+        Layouts.setNumber((BaseFixedWidthVector) vector, row, ticks);
     }
 
-    private static boolean writeDuration(DurationVector vector, int row, Object value) {
+    private static boolean writeDuration(FieldVector vector, int row, Object value) {
         Object length =
                 value instanceof PeriodDuration interval && interval.getPeriod().toTotalMonths() == 0
                         ? interval.getDuration().plusDays(interval.getPeriod().get(ChronoUnit.DAYS))
@@ -235,35 +201,24 @@ public final class ValueSetter {
         if (!(length instanceof Duration duration)) {
             return false;
         }
-        vector.setSafe(row, ticks(duration.toSeconds(), duration.toNanosPart(), vector.getUnit()));
+        writeTicks(vector, row, duration.toSeconds(), duration.toNanosPart());
         return true;
     }
 
-    private static long ticks(long seconds, long nanos, TimeUnit unit) {
-        long perSecond = ValueGetter.ticksPerSecond(unit);
-        long nanosPerTick = NANOS_PER_SECOND / perSecond;
-        if (nanos % nanosPerTick != 0) {
-            throw new ArithmeticException();
+    private boolean writeList(FieldVector vector, Field field, int row, Object value) {
+        if (!(value instanceof List<?> items)) {
+            return false;
         }
-        return Math.addExact(Math.multiplyExact(seconds, perSecond), nanos / nanosPerTick);
-    }
-
-    private void writeList(FieldVector vector, Field field, int row, List<?> items) {
-        Field item = field.getChildren().get(0);
-        if (vector instanceof FixedSizeListVector list) {
-            if (items.size() != list.getListSize()) {
-                throw new BadValueException("a list of %s is not of type %s"
-                        .formatted(Texts.count(items.size(), "item"), SqlTypes.name(field)));
-            }
-            writeItems(list.getDataVector(), item, list.startNewValue(row), items);
-        } else if (vector instanceof LargeListVector list) {
-            writeItems(list.getDataVector(), item, Math.toIntExact(list.startNewValue(row)), items);
-            list.endValue(row, items.size());
-        } else {
-            ListVector list = (ListVector) vector;
-            writeItems(list.getDataVector(), item, list.startNewValue(row), items);
-            list.endValue(row, items.size());
+        if (vector instanceof FixedSizeListVector list && items.size() != list.getListSize()) {
+            throw new BadValueException("a list of %s is not of type %s"
+                    .formatted(Texts.count(items.size(), "item"), SqlTypes.name(field)));
         }
+        FieldVector values = Layouts.items(vector);
+        int start = Layouts.addList(vector, row, items.size());
+        for (int i = 0; i < items.size(); i++) {
+            set(values, field.getChildren().get(0), start + i, items.get(i));
+        }
+        return true;
     }
 
     /** Takes an object, or a list of objects that each have a key and a value. */
@@ -283,8 +238,7 @@ public final class ValueSetter {
         } else {
             return false;
         }
-        writeList(vector, field, row, entries);
-        return true;
+        return writeList(vector, field, row, entries);
     }
 
     private static Object entry(List<Field> parts, @Nullable Object key, @Nullable Object value) {
@@ -294,13 +248,10 @@ public final class ValueSetter {
         return entry;
     }
 
-    private void writeItems(FieldVector vector, Field item, int start, List<?> items) {
-        for (int i = 0; i < items.size(); i++) {
-            set(vector, item, start + i, items.get(i));
+    private boolean writeStruct(StructVector vector, Field field, int row, Object value) {
+        if (!(value instanceof Map<?, ?> members)) {
+            return false;
         }
-    }
-
-    private void writeStruct(StructVector vector, Field field, int row, Map<?, ?> members) {
         vector.setIndexDefined(row);
         List<Field> children = field.getChildren();
         int used = 0;
@@ -313,5 +264,6 @@ public final class ValueSetter {
             throw new BadValueException(
                     "%s has a field that %s lacks".formatted(Texts.quote(members), SqlTypes.name(field)));
         }
+        return true;
     }
 }

@@ -1,5 +1,6 @@
 package dev.sarissa.cli.internal.corpus;
 
+import dev.sarissa.types.Batches;
 import dev.sarissa.types.KnownSchemaReader;
 import java.io.IOException;
 import java.io.Serializable;
@@ -44,7 +45,7 @@ public record Corpus(Passages passages) implements Serializable {
     private int fill(VectorSchemaRoot batch, List<CorpusColumn> columns, long first, int rowsMax) {
         batch.allocateNew();
         int rows = 0;
-        while (rows < rowsMax && bytes(batch) < BATCH_BYTES) {
+        while (rows < rowsMax && Batches.bytes(batch) < BATCH_BYTES) {
             for (int end = Math.min(rowsMax, rows + ROWS_PER_STEP); rows < end; rows++) {
                 for (int i = 0; i < columns.size(); i++) {
                     CorpusValues.set(batch.getVector(i), rows, value(columns.get(i), first + rows));
@@ -53,12 +54,6 @@ public record Corpus(Passages passages) implements Serializable {
             batch.setRowCount(rows);
         }
         return rows;
-    }
-
-    private static long bytes(VectorSchemaRoot batch) {
-        return batch.getFieldVectors().stream()
-                .mapToLong(FieldVector::getBufferSize)
-                .sum();
     }
 
     /** Computes a column from a batch that holds its input, as a job's function does. */

@@ -2,6 +2,7 @@ package dev.sarissa.cli.internal.corpus;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sarissa.types.Layouts;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.arrow.vector.BigIntVector;
@@ -77,11 +78,9 @@ final class CorpusValues {
         if (vector.isNull(row)) {
             return null;
         }
-        if (vector instanceof ListVector list) {
-            return items(list.getDataVector(), list.getElementStartIndex(row), list.getElementEndIndex(row));
-        }
-        if (vector instanceof FixedSizeListVector list) {
-            return items(list.getDataVector(), list.getElementStartIndex(row), list.getElementEndIndex(row));
+        if (Layouts.isList(vector)) {
+            return items(
+                    Layouts.items(vector), (int) Layouts.start(vector, row), (int) Layouts.start(vector, row + 1L));
         }
         if (vector instanceof StructVector struct) {
             return struct.getChildrenFromFields().stream()

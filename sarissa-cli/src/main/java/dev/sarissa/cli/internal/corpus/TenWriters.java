@@ -32,7 +32,7 @@ import org.apache.arrow.vector.ipc.ArrowReader;
  * Sarissa's main job, end to end: ten writers fill ten columns of a {@link Corpus} through a compaction, and every
  * value is checked.
  */
-public final class TenWriters {
+public record TenWriters(Corpus corpus, SessionOptions options, Listener listener) {
     private static final int FRAGMENTS = 40;
     private static final int ROWS_PER_FRAGMENT_MIN = 25;
 
@@ -45,16 +45,6 @@ public final class TenWriters {
 
         /** A writer has published the last of its column. */
         default void published(CorpusColumn column, Commit commit, Duration time, long metadataBytes) {}
-    }
-
-    private final Corpus corpus;
-    private final SessionOptions options;
-    private final Listener listener;
-
-    public TenWriters(Corpus corpus, SessionOptions options, Listener listener) {
-        this.corpus = corpus;
-        this.options = options;
-        this.listener = listener;
     }
 
     /** Makes a table of ids, texts and images, in many fragments. */

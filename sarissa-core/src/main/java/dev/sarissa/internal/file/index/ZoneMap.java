@@ -3,7 +3,6 @@ package dev.sarissa.internal.file.index;
 import dev.sarissa.internal.file.BoundsCollector;
 import dev.sarissa.internal.filter.ColumnProbe;
 import dev.sarissa.internal.storage.object.Bounds;
-import dev.sarissa.internal.storage.object.BoundsCodec;
 import dev.sarissa.internal.storage.object.Encoder;
 import dev.sarissa.internal.storage.object.MalformedException;
 import dev.sarissa.internal.storage.object.MetadataStore;
@@ -18,7 +17,7 @@ import org.apache.arrow.vector.FieldVector;
 record ZoneMap(List<Bounds> zones) {
     static ZoneMap load(MetadataStore objects, ObjectId id, int zoneCount) {
         return objects.read(id, ObjectKind.ZONE_MAP, ZoneMap.class, in -> {
-            List<Bounds> zones = in.list(() -> BoundsCodec.read(in));
+            List<Bounds> zones = in.list(() -> Bounds.read(in));
             if (zones.size() != zoneCount) {
                 throw new MalformedException("it has %d zones, not %d".formatted(zones.size(), zoneCount));
             }
@@ -52,7 +51,7 @@ record ZoneMap(List<Bounds> zones) {
         @Override
         public void writePart(MetadataStore objects, ObjectId id) {
             Encoder out = new Encoder();
-            out.list(zones, zone -> BoundsCodec.write(zone, out));
+            out.list(zones, zone -> zone.write(out));
             objects.put(objects.path(id), ObjectKind.ZONE_MAP, out);
             zones.clear();
         }

@@ -1,7 +1,7 @@
 package dev.sarissa.internal.file.lance;
 
 import com.github.luben.zstd.Zstd;
-import dev.sarissa.internal.file.ValueSizes;
+import dev.sarissa.types.Layouts;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -26,7 +26,7 @@ final class EncodingHints {
 
     /** A stored field, with hints on each string and binary in it. */
     static Field apply(Field stored, FieldVector first) {
-        if (ValueSizes.hasOffsets(first)) {
+        if (Layouts.isPackedBytes(first)) {
             Map<String, String> hints = hints(stored.getType(), first);
             return hints.isEmpty() ? stored : StoredFields.with(stored, hints);
         }
@@ -40,8 +40,8 @@ final class EncodingHints {
 
     private static Map<String, String> hints(ArrowType type, FieldVector values) {
         int count = values.getValueCount();
-        long start = count == 0 ? 0 : ValueSizes.offset(values, 0);
-        long bytes = count == 0 ? 0 : ValueSizes.offset(values, count) - start;
+        long start = count == 0 ? 0 : Layouts.start(values, 0);
+        long bytes = count == 0 ? 0 : Layouts.start(values, count) - start;
         Map<String, String> hints = new HashMap<>();
         // Lance would run zstd over every long binary. For images and audio that saves nothing, and slows each read.
         boolean isBinary = type instanceof ArrowType.Binary || type instanceof ArrowType.LargeBinary;

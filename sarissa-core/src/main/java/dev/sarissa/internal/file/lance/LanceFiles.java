@@ -24,24 +24,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A table's own Lance files, and those that it has imported. Java reads them, and Lance's library writes them. */
-final class LanceFiles implements DataFiles {
+record LanceFiles(LanceFormat format, ObjectStore store, Function<String, ObjectStore> bases, FileStyle style)
+        implements DataFiles {
     private static final Logger LOG = LoggerFactory.getLogger(LanceFiles.class);
-
-    private final LanceFormat format;
-    private final ObjectStore store;
-    private final Function<String, ObjectStore> bases;
-    private final FileStyle style;
 
     /** The cache's entry for a file. Reads that find it unopened wait for the one that opens it. */
     private static final class Slot {
         private @Nullable OpenFile file;
-    }
-
-    LanceFiles(LanceFormat format, ObjectStore store, Function<String, ObjectStore> bases, FileStyle style) {
-        this.format = format;
-        this.store = store;
-        this.bases = bases;
-        this.style = style;
     }
 
     @Override

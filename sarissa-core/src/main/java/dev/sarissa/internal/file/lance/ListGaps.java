@@ -1,6 +1,6 @@
 package dev.sarissa.internal.file.lance;
 
-import dev.sarissa.internal.file.ValueSizes;
+import dev.sarissa.types.Layouts;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -56,8 +56,8 @@ final class ListGaps {
             return childrenOverflow(vector, start, end);
         }
         for (long slot = start; slot < end; slot++) {
-            long first = ValueSizes.offset(vector, slot);
-            long last = vector.isNull((int) slot) ? first : ValueSizes.offset(vector, slot + 1);
+            long first = Layouts.start(vector, slot);
+            long last = vector.isNull((int) slot) ? first : Layouts.start(vector, slot + 1);
             items += last - first;
             if (first == last ? addGap() : childrenOverflow(vector, first, last)) {
                 return true;

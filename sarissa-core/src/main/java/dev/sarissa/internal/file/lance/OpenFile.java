@@ -4,7 +4,7 @@ import dev.sarissa.CorruptTableException;
 import dev.sarissa.UnsupportedFeatureException;
 import dev.sarissa.internal.file.ByteBudget;
 import dev.sarissa.internal.file.StoredFile;
-import dev.sarissa.internal.file.lance.array.ArrayColumn;
+import dev.sarissa.internal.file.lance.array.ArrayDecoders;
 import dev.sarissa.internal.file.lance.decode.ColumnDecoder;
 import dev.sarissa.internal.file.lance.decode.Decoding;
 import dev.sarissa.internal.file.lance.decode.FileMetadata;
@@ -166,7 +166,7 @@ final class OpenFile {
         return JsonColumn.around(
                 column,
                 metadata.minorVersion() == 0
-                        ? new ArrayColumn(column, metadata, cache)
+                        ? new ArrayDecoders(metadata, cache).part(column, metadata.rows())
                         : new LeveledColumn(column, metadata, cache, sidecars));
     }
 

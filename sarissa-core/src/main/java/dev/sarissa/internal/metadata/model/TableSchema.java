@@ -216,17 +216,8 @@ public final class TableSchema implements Serializable {
     }
 
     /** Arrow's fields are not serializable, so a schema travels in its stored form. */
-    private static final class Serialized implements Serializable {
-        private static final long serialVersionUID = 1;
-
-        private final byte[] bytes;
-        private final List<List<String>> paths;
-
-        Serialized(byte[] bytes, List<List<String>> paths) {
-            this.bytes = bytes;
-            this.paths = paths;
-        }
-
+    @SuppressWarnings("ArrayRecordComponent") // Never changed or compared.
+    private record Serialized(byte[] bytes, List<List<String>> paths) implements Serializable {
         private Object readResolve() {
             TableSchema whole = read(new Decoder(bytes));
             return whole.withColumns(IntStream.range(0, paths.size())

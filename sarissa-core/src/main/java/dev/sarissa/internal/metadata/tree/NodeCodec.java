@@ -18,7 +18,7 @@ final class NodeCodec {
 
     private NodeCodec() {}
 
-    static <V> void write(Node<V> node, EntryCodec<V> codec, Encoder out) {
+    static <V> Encoder write(Node<V> node, EntryCodec<V> codec, Encoder out) {
         out.number(node.level());
         out.list(node.children(), child -> child.subtree().write(out.number(child.separator())));
         Encoder keys = new Encoder();
@@ -39,6 +39,7 @@ final class NodeCodec {
             }
         }
         values.writeTo(out.nested(keys).nested(actions));
+        return out;
     }
 
     static <V> Node<V> read(Decoder in, EntryCodec<V> codec) {

@@ -16,23 +16,7 @@ import java.util.function.Function;
 import java.util.function.IntToLongFunction;
 
 /** Loads, summarizes and writes the nodes of one kind of tree. */
-public final class NodeStore<V> {
-    private final MetadataStore objects;
-    private final EntryCodec<V> codec;
-
-    public NodeStore(MetadataStore objects, EntryCodec<V> codec) {
-        this.objects = objects;
-        this.codec = codec;
-    }
-
-    EntryCodec<V> codec() {
-        return codec;
-    }
-
-    MetadataStore objects() {
-        return objects;
-    }
-
+public record NodeStore<V>(MetadataStore objects, EntryCodec<V> codec) {
     Node<V> load(Subtree<V> subtree) {
         return load(subtree, true);
     }
@@ -108,15 +92,11 @@ public final class NodeStore<V> {
     }
 
     void write(ObjectId id, Node<V> node) {
-        Encoder payload = new Encoder();
-        NodeCodec.write(node, codec, payload);
-        objects.write(id, ObjectKind.NODE, payload, new Cached(codec, node));
+        objects.write(id, ObjectKind.NODE, NodeCodec.write(node, codec, new Encoder()), new Cached(codec, node));
     }
 
     byte[] seal(ObjectId id, Node<V> node) {
-        Encoder payload = new Encoder();
-        NodeCodec.write(node, codec, payload);
-        return objects.seal(id, ObjectKind.NODE, payload, new Cached(codec, node));
+        return objects.seal(id, ObjectKind.NODE, NodeCodec.write(node, codec, new Encoder()), new Cached(codec, node));
     }
 
     Totals totals(Node<V> node) {

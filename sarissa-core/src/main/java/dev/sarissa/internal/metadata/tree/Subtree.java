@@ -1,7 +1,6 @@
 package dev.sarissa.internal.metadata.tree;
 
 import dev.sarissa.internal.storage.object.Bounds;
-import dev.sarissa.internal.storage.object.BoundsCodec;
 import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
 import dev.sarissa.internal.storage.object.ObjectId;
@@ -34,7 +33,7 @@ public final class Subtree<V> {
         long lastKey = firstKey + in.number();
         Map<Integer, Bounds> bounds = new TreeMap<>();
         for (int remaining = in.count(); remaining > 0; remaining--) {
-            bounds.put(in.count(), BoundsCodec.read(in));
+            bounds.put(in.count(), Bounds.read(in));
         }
         return new Subtree<>(id, level, fill, new Summary(totals, firstKey, lastKey, bounds), null);
     }
@@ -43,7 +42,7 @@ public final class Subtree<V> {
         out.id(id).number(level).number(fill);
         NodeCodec.writeTotals(summary.totals(), out);
         out.number(summary.firstKey()).number(summary.lastKey() - summary.firstKey());
-        out.list(summary.bounds().entrySet(), field -> BoundsCodec.write(field.getValue(), out.number(field.getKey())));
+        out.list(summary.bounds().entrySet(), field -> field.getValue().write(out.number(field.getKey())));
     }
 
     public ObjectId id() {

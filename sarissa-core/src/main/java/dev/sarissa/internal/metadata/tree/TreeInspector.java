@@ -19,13 +19,9 @@ public final class TreeInspector {
 
     /** Offers each node below the top to {@code firstVisit}, and descends where it says yes. It reads no leaf. */
     public static <V> void visitNodes(Tree<V> tree, Predicate<ObjectId> firstVisit) {
-        visitBelow(tree.store(), tree.top(), firstVisit);
-    }
-
-    private static <V> void visitBelow(NodeStore<V> store, Node<V> node, Predicate<ObjectId> firstVisit) {
-        for (Child<V> child : node.children()) {
-            if (firstVisit.test(child.subtree().id()) && node.level() > 1) {
-                visitBelow(store, store.load(child.subtree()), firstVisit);
+        for (Child<V> child : tree.top().children()) {
+            if (firstVisit.test(child.subtree().id()) && tree.top().level() > 1) {
+                visitNodes(Tree.open(tree.store(), child.subtree()), firstVisit);
             }
         }
     }
@@ -33,14 +29,8 @@ public final class TreeInspector {
     /** Reads each node that {@code firstVisit} accepts, and checks it against its parent's account of it. */
     public static <V> void check(
             Tree<V> tree, Predicate<ObjectId> firstVisit, Consumer<CorruptTableException> problems) {
-        checkBelow(tree.store(), tree.top(), firstVisit, problems);
-    }
-
-    private static <V> void checkBelow(
-            NodeStore<V> store,
-            Node<V> node,
-            Predicate<ObjectId> firstVisit,
-            Consumer<CorruptTableException> problems) {
+        NodeStore<V> store = tree.store();
+        Node<V> node = tree.top();
         for (int i = 0; i < node.children().size(); i++) {
             Subtree<V> subtree = node.children().get(i).subtree();
             Summary claimed = subtree.summary();
@@ -54,7 +44,7 @@ public final class TreeInspector {
                             store.summarize(child, List.copyOf(claimed.bounds().keySet())))) {
                         throw store.damaged(subtree, "it does not match its parent's summary of it");
                     }
-                    checkBelow(store, child, firstVisit, problems);
+                    check(new Tree<>(store, child), firstVisit, problems);
                 }
             } catch (CorruptTableException e) {
                 problems.accept(e);
@@ -73,8 +63,7 @@ public final class TreeInspector {
         if (depth == tallies.size()) {
             tallies.add(new Tally());
         }
-        Encoder payload = new Encoder();
-        NodeCodec.write(node, store.codec(), payload);
+        Encoder payload = NodeCodec.write(node, store.codec(), new Encoder());
         tallies.get(depth).sizes.accept(Envelope.seal("", ObjectKind.NODE, payload).length);
         tallies.get(depth).buffered += node.isLeaf() ? 0 : node.messages().size();
         for (Child<V> child : node.children()) {

@@ -150,15 +150,15 @@ final class Overlay {
     /** Cuts a piece wherever it has a gap, in the batch or in its source. */
     private static void zip(int source, RowRuns positions, RowRuns indexes, Runs pieces, LongStream.Builder order) {
         int run = 0;
-        int index = indexes.start(0);
+        long index = indexes.start(0);
         for (int i = 0; i < positions.count(); i++) {
-            for (int position = positions.start(i); position < positions.end(i); ) {
+            for (long position = positions.start(i); position < positions.end(i); ) {
                 if (index == indexes.end(run)) {
                     index = indexes.start(++run);
                 }
-                int length = Math.min(positions.end(i) - position, indexes.end(run) - index);
-                order.add((long) position << Integer.SIZE | pieces.size());
-                pieces.addApart(source, index, length);
+                int length = (int) Math.min(positions.end(i) - position, indexes.end(run) - index);
+                order.add(position << Integer.SIZE | pieces.size());
+                pieces.addApart(source, (int) index, length);
                 position += length;
                 index += length;
             }

@@ -10,7 +10,6 @@ import dev.sarissa.internal.metadata.model.Ranks;
 import dev.sarissa.types.Casts;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.IntIterator;
@@ -126,23 +125,16 @@ final class Query {
         for (int i = 0; i < rest.rows(); i++) {
             kept.add(0, position.next(), 1);
         }
-        Batch batch = new Batch(cells.allocator(), rest.rows());
-        try {
-            for (int column : outputColumns) {
-                FieldVector target = batch.add(cells.columns().get(column).field());
-                int index = filterColumns.indexOf(column);
-                if (index < 0) {
-                    Casts.share(rest.vectors().get(otherColumns.indexOf(column)), target);
-                } else if (rest.rows() == values.rows()) {
-                    Casts.share(values.vectors().get(index), target);
-                } else {
-                    Gather.copy(List.of(values.vectors().get(index)), kept, target);
-                }
+        return Batch.of(cells.allocator(), rest.rows(), schema().getFields(), (target, place) -> {
+            int column = outputColumns.get(place);
+            int index = filterColumns.indexOf(column);
+            if (index < 0) {
+                Casts.share(rest.vectors().get(otherColumns.indexOf(column)), target);
+            } else if (rest.rows() == values.rows()) {
+                Casts.share(values.vectors().get(index), target);
+            } else {
+                Gather.copy(List.of(values.vectors().get(index)), kept, target);
             }
-            return batch;
-        } catch (RuntimeException | Error e) {
-            batch.close();
-            throw e;
-        }
+        });
     }
 }

@@ -17,8 +17,6 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.vector.FieldVector;
-import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -182,11 +180,7 @@ final class Rearrangement implements BatchSource {
                 source++;
             }
             for (int column = 0; column < schema.getFields().size(); column++) {
-                List<FieldVector> vectors = new ArrayList<>(batches.size());
-                for (Batch batch : batches.values()) {
-                    vectors.add(batch.vectors().get(column));
-                }
-                columns.add(new Gather.Sources(vectors));
+                columns.add(new Gather.Sources(Batch.column(batches.values(), column)));
             }
         }
 
@@ -223,16 +217,11 @@ final class Rearrangement implements BatchSource {
             for (int row = start; row < start + count; row++) {
                 runs.add(sources[row], indexes[row], 1);
             }
-            Batch batch = new Batch(allocator, count);
-            try {
-                for (Field field : schema.getFields()) {
-                    Gather.copy(columns.get(batch.vectors().size()), runs, batch.add(field));
-                }
-                return batch;
-            } catch (RuntimeException | Error e) {
-                batch.close();
-                throw e;
-            }
+            return Batch.of(
+                    allocator,
+                    count,
+                    schema.getFields(),
+                    (target, column) -> Gather.copy(columns.get(column), runs, target));
         }
 
         @Override

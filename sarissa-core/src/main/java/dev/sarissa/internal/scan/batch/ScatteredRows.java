@@ -15,4 +15,8 @@ import org.apache.arrow.vector.ipc.ArrowReader;
  * @param stepRows batches end at multiples of this where they can
  */
 public record ScatteredRows(
-        LongFunction<long[]> loads, Function<long[], ArrowReader> reader, int clusterRows, int threads, int stepRows) {}
+        LongFunction<long[]> loads,
+        Function<long[], ArrowReader> reader,
+        int clusterRows,
+        int threads,
+        long stepRows) {}

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sarissa.internal.file.ByteBudget;
 import dev.sarissa.internal.file.Gather;
 import dev.sarissa.internal.file.Runs;
+import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.FragmentSlice;
 import dev.sarissa.internal.storage.runtime.Workers;
@@ -12,7 +13,6 @@ import dev.sarissa.types.Casts;
 import dev.sarissa.types.ColumnTypes;
 import dev.sarissa.types.PlainTypes;
 import dev.sarissa.types.RowBytes;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -22,7 +22,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
-import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -173,24 +173,16 @@ final class Take implements BatchSource {
         for (int i = 0; i < shareOfRow.length; i++) {
             runs.add(shareOfRow[i].index, shareOfRow[i].rowOf(wanted.addresses()[next + i]), 1);
         }
-        Batch batch = new Batch(cells.allocator(), runs.values());
-        try {
-            for (int column : allColumns) {
-                List<FieldVector> sources = new ArrayList<>(shares.size());
-                shares.forEach(share ->
-                        sources.add(requireNonNull(share.batch).vectors().get(column)));
-                FieldVector target = batch.add(cells.columns().get(column).field());
-                if (runs.size() == 1) {
-                    Casts.share(sources.get(0), target);
-                } else {
-                    Gather.copy(sources, runs, target);
-                }
+        List<Batch> read =
+                shares.stream().map(share -> requireNonNull(share.batch)).toList();
+        List<Field> fields = cells.columns().stream().map(Column::field).toList();
+        return Batch.of(cells.allocator(), runs.values(), fields, (target, column) -> {
+            if (runs.size() == 1) {
+                Casts.share(read.get(0).vectors().get(column), target);
+            } else {
+                Gather.copy(Batch.column(read, column), runs, target);
             }
-            return batch;
-        } catch (RuntimeException | Error e) {
-            batch.close();
-            throw e;
-        }
+        });
     }
 
     @Override

@@ -22,6 +22,32 @@ public record Bounds(boolean mayHaveNull, boolean mayHaveNan, boolean mayHaveVal
     public static final Bounds ALL_NULL = new Bounds(true, false, false, new byte[0], null);
     public static final Bounds NOTHING = new Bounds(false, false, false, new byte[0], null);
 
+    private static final int NULL = 1;
+    private static final int NAN = 2;
+    private static final int VALUE = 4;
+    private static final int MAX = 8;
+
+    public static Bounds read(Decoder in) {
+        int flags = in.count();
+        byte[] min = (flags & VALUE) != 0 ? in.bytes() : NOTHING.min;
+        byte[] max = (flags & MAX) != 0 ? in.bytes() : null;
+        if (flags == (NULL | NAN | VALUE) && min.length == 0) {
+            return UNKNOWN;
+        }
+        return new Bounds((flags & NULL) != 0, (flags & NAN) != 0, (flags & VALUE) != 0, min, max);
+    }
+
+    public void write(Encoder out) {
+        int flags = (mayHaveNull ? NULL : 0) | (mayHaveNan ? NAN : 0);
+        if (!mayHaveValue) {
+            out.number(flags);
+        } else if (max == null) {
+            out.number(flags | VALUE).bytes(min);
+        } else {
+            out.number(flags | VALUE | MAX).bytes(min).bytes(max);
+        }
+    }
+
     /** Bounds that admit whatever either side admits. */
     public Bounds union(Bounds other) {
         boolean nulls = mayHaveNull || other.mayHaveNull;

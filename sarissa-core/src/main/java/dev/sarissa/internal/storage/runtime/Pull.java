@@ -1,11 +1,9 @@
 package dev.sarissa.internal.storage.runtime;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.Iterator;
-import java.util.NoSuchElementException;
 import java.util.Spliterator;
 import java.util.Spliterators;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
@@ -16,32 +14,26 @@ public final class Pull {
     private Pull() {}
 
     public static <T> Iterator<T> iterator(Supplier<@Nullable T> source) {
-        return new Iterator<>() {
-            private @Nullable T next;
-            private boolean ended;
-
-            @Override
-            public boolean hasNext() {
-                if (next == null && !ended) {
-                    next = source.get();
-                    ended = next == null;
-                }
-                return !ended;
-            }
-
-            @Override
-            public T next() {
-                if (!hasNext()) {
-                    throw new NoSuchElementException();
-                }
-                T item = requireNonNull(next);
-                next = null;
-                return item;
-            }
-        };
+        return Spliterators.iterator(spliterator(source));
     }
 
     public static <T> Stream<T> stream(Supplier<@Nullable T> source) {
-        return StreamSupport.stream(Spliterators.spliteratorUnknownSize(iterator(source), Spliterator.ORDERED), false);
+        return StreamSupport.stream(spliterator(source), false);
+    }
+
+    private static <T> Spliterator<T> spliterator(Supplier<@Nullable T> source) {
+        return new Spliterators.AbstractSpliterator<>(Long.MAX_VALUE, Spliterator.ORDERED) {
+            private boolean ended;
+
+            @Override
+            public boolean tryAdvance(Consumer<? super T> action) {
+                T item = ended ? null : source.get();
+                ended = item == null;
+                if (item != null) {
+                    action.accept(item);
+                }
+                return item != null;
+            }
+        };
     }
 }

@@ -3,6 +3,7 @@ package dev.sarissa.internal.write.sink;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.types.ColumnTypes;
+import dev.sarissa.types.Layouts;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -10,8 +11,6 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import org.apache.arrow.vector.BaseFixedWidthVector;
-import org.apache.arrow.vector.BaseLargeVariableWidthVector;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -75,14 +74,14 @@ final class ClusterValue {
         return digest;
     }
 
-    private void append(int fieldId, FieldVector vector, long row) {
+    private void append(int fieldId, FieldVector vector, int row) {
         if (vector instanceof BitVector bits) {
             start(fieldId, 1);
-            encoded.put((byte) bits.get((int) row));
+            encoded.put((byte) bits.get(row));
             return;
         }
-        long from = offset(vector, row);
-        int length = Math.toIntExact(offset(vector, row + 1) - from);
+        long from = Layouts.start(vector, row);
+        int length = Math.toIntExact(Layouts.length(vector, row));
         start(fieldId, length);
         vector.getDataBuffer().getBytes(from, encoded.slice().limit(length));
         encoded.position(encoded.position() + length);
@@ -95,14 +94,5 @@ final class ClusterValue {
                     .put(encoded.flip());
         }
         encoded.putInt(fieldId).putInt(length);
-    }
-
-    private static long offset(FieldVector vector, long row) {
-        if (vector instanceof BaseFixedWidthVector fixed) {
-            return row * fixed.getTypeWidth();
-        }
-        return vector instanceof BaseLargeVariableWidthVector
-                ? vector.getOffsetBuffer().getLong(row * Long.BYTES)
-                : vector.getOffsetBuffer().getInt(row * Integer.BYTES);
     }
 }

@@ -89,9 +89,8 @@ class PageFuzzTest {
     private static byte[] edit(byte[] file, Mutator mutator) throws IOException {
         FileFooter footer = FileFooter.parse(ByteBuffer.wrap(file), file.length);
         int entry = (int) footer.columnTable() + mutator.random().nextInt(footer.columns()) * FileFooter.ENTRY_BYTES;
-        int start = Words.getInt(file, entry, Long.BYTES);
-        byte[] description =
-                Arrays.copyOfRange(file, start, start + Words.getInt(file, entry + Long.BYTES, Long.BYTES));
+        int start = (int) Words.getLong(file, entry);
+        byte[] description = Arrays.copyOfRange(file, start, start + (int) Words.getLong(file, entry + Long.BYTES));
         List<Long> buffers = ColumnMetadata.parseFrom(description).getPagesList().stream()
                 .flatMap(page -> page.getBufferOffsetsList().stream())
                 .toList();

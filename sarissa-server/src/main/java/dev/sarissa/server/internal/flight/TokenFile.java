@@ -32,19 +32,11 @@ import org.slf4j.LoggerFactory;
  * killed server left, whose port anyone may have taken since. The lock has a file of its own because a process loses its
  * locks on a file whenever it closes that file anywhere, as it would after reading the token.
  */
-public final class TokenFile implements AutoCloseable {
+public record TokenFile(Path path, FileChannel lock) implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(TokenFile.class);
 
     private static final String DIRECTORY_VARIABLE = "SARISSA_TOKEN_DIR";
     private static final int TOKEN_BYTES = 16;
-
-    private final Path path;
-    private final FileChannel lock;
-
-    private TokenFile(Path path, FileChannel lock) {
-        this.path = path;
-        this.lock = lock;
-    }
 
     public static String newToken() {
         byte[] secret = new byte[TOKEN_BYTES];
@@ -146,10 +138,6 @@ public final class TokenFile implements AutoCloseable {
 
     private static Path lockPath(Path path) {
         return path.resolveSibling(path.getFileName() + ".lock");
-    }
-
-    public Path path() {
-        return path;
     }
 
     /** Must come before the server gives up its port, after which these names may be another server's. */

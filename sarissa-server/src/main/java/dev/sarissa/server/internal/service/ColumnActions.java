@@ -6,33 +6,10 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.Table;
 import dev.sarissa.types.PlainTypes;
 import java.util.List;
-import java.util.Locale;
-import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /** The actions that change a table's columns and their indexes. */
 record ColumnActions(Catalog catalog) {
-    /** The types of index, as the command spells them. */
-    enum IndexName {
-        ZONEMAP(IndexType.ZONE_MAP),
-        BLOOM(IndexType.BLOOM);
-
-        private final IndexType type;
-
-        IndexName(IndexType type) {
-            this.type = type;
-        }
-
-        static String of(IndexType type) {
-            return Stream.of(values())
-                    .filter(name -> name.type == type)
-                    .findFirst()
-                    .orElseThrow()
-                    .name()
-                    .toLowerCase(Locale.ROOT);
-        }
-    }
-
     ObjectNode add(Request request) {
         Table table = catalog.keyed(request.allow("table", "schema", "key"));
         List<Field> fields = request.schema("schema")
@@ -66,6 +43,7 @@ record ColumnActions(Catalog catalog) {
     }
 
     private static IndexType type(Request request) {
-        return request.choice("type", IndexName.class).orElseThrow(() -> Request.missing("type")).type;
+        return request.choice("type", List.of(IndexType.values()), IndexType::word)
+                .orElseThrow(() -> Request.missing("type"));
     }
 }

@@ -1,26 +1,36 @@
 package dev.sarissa.server.internal.service;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sarissa.Changes;
-import dev.sarissa.CleanupReport;
 import dev.sarissa.Commit;
-import dev.sarissa.Holder;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.PurgeOptions;
 import dev.sarissa.PurgeReport;
 import dev.sarissa.Table;
 import dev.sarissa.Version;
+import dev.sarissa.sql.value.Fields;
+import dev.sarissa.types.ValueRows;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.TimeUnit;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
 
 /** The calls that list, name, read, restore and erase earlier versions. */
 record History(Catalog catalog) {
     private static final List<String> EXPIRY_FIELDS = List.of("table", "older_than_millis", "dry_run");
+    private static final int VERSIONS_PER_BATCH = 256;
+    private static final Schema VERSIONS = new Schema(List.of(
+            Field.notNullable("version", Fields.BIGINT),
+            Field.notNullable("time", new ArrowType.Timestamp(TimeUnit.MILLISECOND, Fields.UTC)),
+            Field.notNullable("operation", ArrowType.Utf8.INSTANCE),
+            Field.notNullable("rows", Fields.BIGINT),
+            Field.notNullable("fragments", Fields.BIGINT),
+            Field.notNullable("detail", ArrowType.Utf8.INSTANCE)));
 
     ArrowReader changes(Request request) {
         request.allow("op", "table", "since", "until", "columns", "changed_in");
@@ -37,7 +47,21 @@ record History(Catalog catalog) {
     ArrowReader versions(Request request, BufferAllocator allocator) {
         request.allow("op", "table", "limit");
         Stream<Version> versions = catalog.open(request.text("table")).history();
-        return new VersionRows(versions.limit(request.positive("limit").orElse(Long.MAX_VALUE)), allocator);
+        long limit = request.positive("limit").orElse(Long.MAX_VALUE);
+        return new ValueRows(VERSIONS, versions.limit(limit).flatMap(History::rows), VERSIONS_PER_BATCH, allocator);
+    }
+
+    /** A version has a row for each of its changes. */
+    private static Stream<List<?>> rows(Version version) {
+        long time = version.time().toEpochMilli();
+        return version.changes().stream()
+                .map(change -> List.of(
+                        version.number(),
+                        time,
+                        change.operation(),
+                        change.rows(),
+                        change.fragments(),
+                        change.detail()));
     }
 
     ObjectNode tag(Request request) {
@@ -86,40 +110,18 @@ record History(Catalog catalog) {
 
     ObjectNode cleanup(Request request) {
         Table table = catalog.open(request.allow(EXPIRY_FIELDS).text("table"));
-        CleanupReport report =
-                request.flag("dry_run") ? table.cleanupDryRun(age(request)) : table.cleanup(age(request));
-        return heldBy(report.heldBy())
-                .put("oldest_version", report.oldestVersion())
-                .put("versions_removed", report.versionsRemoved())
-                .put("files_removed", report.filesRemoved())
-                .put("bytes_freed", report.bytesFreed());
+        return Json.of(request.flag("dry_run") ? table.cleanupDryRun(age(request)) : table.cleanup(age(request)));
     }
 
     ObjectNode purge(Request request) {
         PurgeReport report = catalog.open(request.allow(EXPIRY_FIELDS).text("table"))
                 .purge(new PurgeOptions(age(request), request.flag("dry_run")));
-        return heldBy(report.heldBy())
-                .put("version", report.version())
-                .put("files_rewritten", report.filesRewritten())
-                .put("bytes_rewritten", report.bytesRewritten())
-                .put("bytes_freed", report.bytesFreed())
-                .put("complete", report.isComplete());
+        return Json.of(report).put("complete", report.isComplete());
     }
 
     private static Duration age(Request request) {
         return request.number("older_than_millis")
                 .map(Duration::ofMillis)
                 .orElse(PurgeOptions.defaults().olderThan());
-    }
-
-    private static ObjectNode heldBy(List<Holder> holders) {
-        ObjectNode reply = Json.object();
-        ArrayNode list = reply.putArray("held_by");
-        holders.forEach(holder -> list.addObject()
-                .put("kind", holder.kind().name().toLowerCase(Locale.ROOT))
-                .put("name", holder.name())
-                .put("bytes", holder.bytes())
-                .put("advice", holder.advice()));
-        return reply;
     }
 }

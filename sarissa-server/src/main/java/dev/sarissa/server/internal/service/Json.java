@@ -10,8 +10,8 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.sarissa.Commit;
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.sql.value.JsonValues;
 import java.io.IOException;
 
 /** Requests and replies as trees. No class is ever chosen by what a client sends. */
@@ -33,11 +33,8 @@ public final class Json {
         return MAPPER.createObjectNode();
     }
 
-    static ObjectNode of(Commit commit) {
-        return object().put("version", commit.version())
-                .put("rows", commit.rows())
-                .put("stale_cells", commit.staleCells())
-                .put("repeated", commit.repeated());
+    static ObjectNode of(Record report) {
+        return MAPPER.valueToTree(JsonValues.members(report));
     }
 
     public static byte[] bytes(JsonNode node) {

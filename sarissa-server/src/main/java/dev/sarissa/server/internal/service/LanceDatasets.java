@@ -2,7 +2,6 @@ package dev.sarissa.server.internal.service;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sarissa.ExportOptions;
-import dev.sarissa.ExportReport;
 import dev.sarissa.ImportOptions;
 import dev.sarissa.ImportReport;
 
@@ -33,16 +32,7 @@ record LanceDatasets(Catalog catalog) {
         ExportOptions options = ExportOptions.defaults()
                 .withCopy(request.flag("copy"))
                 .withVersion(query.snapshot().version());
-        ExportReport report = query.table().export(dataset(request), options);
-        ObjectNode reply = Json.object()
-                .put("version", report.version())
-                .put("lance_version", report.lanceVersion())
-                .put("rows", report.rows())
-                .put("files_written", report.filesWritten())
-                .put("bytes_written", report.bytesWritten())
-                .put("pin", report.pin().orElse(null));
-        report.warnings().forEach(reply.putArray("warnings")::add);
-        return reply;
+        return Json.of(query.table().export(dataset(request), options));
     }
 
     ObjectNode unpin(Request request) {

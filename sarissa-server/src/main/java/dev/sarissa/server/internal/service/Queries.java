@@ -42,7 +42,7 @@ record Queries(Catalog catalog) {
             column.indexes().stream()
                     .sorted()
                     .forEach(type ->
-                            indexes.withArrayProperty(column.field().getName()).add(ColumnActions.IndexName.of(type)));
+                            indexes.withArrayProperty(column.field().getName()).add(type.word()));
         }
         return reply;
     }

@@ -1,12 +1,25 @@
 package dev.sarissa.server.internal.service;
-import dev.sarissa.work.RemoteJob;
 
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.sql.value.Fields;
+import dev.sarissa.types.ValueRows;
+import dev.sarissa.work.RemoteJob;
+import java.util.List;
+import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
 
 /** The calls that return rows. */
 record Reads(Catalog catalog, BufferAllocator allocator) {
+    private static final int TASKS_PER_BATCH = 512;
+    private static final Schema TASKS = new Schema(List.of(
+            Field.notNullable("task", ArrowType.Utf8.INSTANCE),
+            Field.notNullable("fragment_id", Fields.BIGINT),
+            Field.notNullable("rows", Fields.BIGINT)));
+
     ArrowReader open(Request request) {
         String operation = request.optionalText("op").orElse("scan");
         return switch (operation) {
@@ -41,6 +54,8 @@ record Reads(Catalog catalog, BufferAllocator allocator) {
     private ArrowReader pending(Request request) {
         long maxRows = Math.min(Integer.MAX_VALUE, request.positive("task_rows").orElse(Long.MAX_VALUE));
         RemoteJob job = request.has("job_id") ? catalog.recentJob(request) : catalog.job(request);
- return new TaskRows(job.pending((int) maxRows).iterator(), allocator);
+        Stream<List<?>> tasks =
+                job.pending((int) maxRows).map(task -> List.of(task.token(), task.fragmentId(), task.rows()));
+        return new ValueRows(TASKS, tasks, TASKS_PER_BATCH, allocator);
     }
 }

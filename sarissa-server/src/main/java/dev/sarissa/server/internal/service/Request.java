@@ -19,13 +19,7 @@ import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /** The fields of a request. A null field is an absent one. */
-public final class Request {
-    private final ObjectNode fields;
-
-    private Request(ObjectNode fields) {
-        this.fields = fields;
-    }
-
+public record Request(ObjectNode fields) {
     public static Request parse(byte[] body) {
         return new Request(Json.parse(body));
     }
@@ -89,10 +83,12 @@ public final class Request {
 
     /** A constant, by its name in lower case. */
     <E extends Enum<E>> Optional<E> choice(String name, Class<E> type) {
-        List<E> values = List.of(type.getEnumConstants());
-        List<String> words = values.stream()
-                .map(value -> value.name().toLowerCase(Locale.ROOT))
-                .toList();
+        return choice(
+                name, List.of(type.getEnumConstants()), value -> value.name().toLowerCase(Locale.ROOT));
+    }
+
+    <E> Optional<E> choice(String name, List<E> values, Function<E, String> spelling) {
+        List<String> words = values.stream().map(spelling).toList();
         return optionalText(name).map(word -> {
             if (!words.contains(word)) {
                 int last = words.size() - 1;

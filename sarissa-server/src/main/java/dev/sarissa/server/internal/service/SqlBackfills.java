@@ -3,7 +3,6 @@ package dev.sarissa.server.internal.service;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sarissa.ComputedColumn;
 import dev.sarissa.FunctionFailedException;
-import dev.sarissa.InvalidInputException;
 import dev.sarissa.Job;
 import dev.sarissa.JobBuilder;
 import dev.sarissa.RunOptions;
@@ -81,15 +80,13 @@ record SqlBackfills(Catalog catalog) {
         if (request.has("job") || request.flag("recompute")) {
             return Optional.empty();
         }
-        for (Job job : BackfillRun.earlierJobs(table, name, Fields.names(function.outputs()))) {
-            try {
-                return Optional.of(Backfills.scoped(function.job(table, job.name()), request)
-                        .begin());
-            } catch (InvalidInputException otherWork) {
-                // It stays open, and its staged values are not used.
-            }
-        }
-        return Optional.empty();
+        // One that refuses stays open, and its staged values are not used.
+        return BackfillRun.resumeEarlier(
+                table,
+                name,
+                Fields.names(function.outputs()),
+                job -> Backfills.scoped(function.job(table, job), request),
+                leftOpen -> {});
     }
 
     /** Where one of several expressions has failed, this gives the others their values. */

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sarissa.Commit;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.MergeOptions;
-import dev.sarissa.MergeReport;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
 import dev.sarissa.WriteOptions;
@@ -92,16 +91,7 @@ record Writes(Catalog catalog, BufferAllocator allocator) {
         options = request.choice("when_not_matched", MergeOptions.WhenNotMatched.class)
                 .map(options::withWhenNotMatched)
                 .orElse(options);
-        MergeReport report = catalog.keyed(request).merge(rows, options);
-        return Json.object()
-                .put("version", report.version())
-                .put("updated", report.updated())
-                .put("inserted", report.inserted())
-                .put("deleted", report.deleted())
-                .put("unchanged", report.unchanged())
-                .put("unmatched", report.unmatched())
-                .put("stale_cells", report.staleCells())
-                .put("repeated", report.repeated());
+        return Json.of(catalog.keyed(request).merge(rows, options));
     }
 
     private ObjectNode stage(Request request, IncomingRows upload) {

@@ -68,7 +68,8 @@ public record QueryBackfill(SparkSession spark, Settings settings, Table table, 
         Source latest = Source.of(settings, table, table.latest());
         Function<Dataset<Row>, Query> plan = rows -> query(latest, withAddress(rows, columns.stream()));
         Query whole = plan.apply(read(latest));
-        String first = whole.outputs().get(0).getName();
+        List<String> outputs = whole.outputs().stream().map(Field::getName).toList();
+        String first = outputs.get(0);
         String description = "Spark: " + columns.stream().map(Column::toString).collect(Collectors.joining("; "));
         String name = request.job().isEmpty()
                 ? BackfillRun.jobName(table, first, description, request.recompute())
@@ -80,8 +81,16 @@ public record QueryBackfill(SparkSession spark, Settings settings, Table table, 
                             described.computes(new Formula(first, List.of(inputs), DIALECT, text, fingerprint(text))))
                     .orElse(described);
         };
-        Optional<Job> earlier =
-                request.job().isEmpty() && !request.recompute() ? resumeEarlier(name, whole, named) : Optional.empty();
+        Optional<Job> earlier = request.job().isEmpty() && !request.recompute()
+                ? BackfillRun.resumeEarlier(
+                        table,
+                        name,
+                        outputs,
+                        named,
+                        job -> LOG.warn(
+                                "Job '{}' computes another expression, and stays open. abort_job gives it up.",
+                                job.name()))
+                : Optional.empty();
         Optional<BackfillReport> upToDate =
                 earlier.isEmpty() && request.options().publishes()
                         ? named.apply(name).upToDate()
@@ -91,19 +100,6 @@ public record QueryBackfill(SparkSession spark, Settings settings, Table table, 
         }
         Job job = earlier.orElseGet(() -> named.apply(name).begin());
         return result(job.name(), run(job, latest, rows -> plan.apply(rows).rows()));
-    }
-
-    /** Takes over the job that another expression left open, if the call allows that. */
-    private Optional<Job> resumeEarlier(String name, Query query, Function<String, JobBuilder> named) {
-        for (Job job : BackfillRun.earlierJobs(
-                table, name, query.outputs().stream().map(Field::getName).toList())) {
-            try {
-                return Optional.of(named.apply(job.name()).begin());
-            } catch (InvalidInputException otherWork) {
-                LOG.warn("Job '{}' computes another expression, and stays open. abort_job gives it up.", job.name());
-            }
-        }
-        return Optional.empty();
     }
 
     private static String fingerprint(String expression) {

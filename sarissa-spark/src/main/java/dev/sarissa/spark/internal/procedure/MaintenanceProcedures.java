@@ -4,6 +4,7 @@ import static dev.sarissa.spark.internal.procedure.JobProcedures.COMMIT;
 import static dev.sarissa.spark.internal.procedure.JobProcedures.row;
 import static dev.sarissa.spark.internal.procedure.Signature.optional;
 import static dev.sarissa.spark.internal.procedure.Signature.required;
+import static java.util.stream.Collectors.toMap;
 
 import dev.sarissa.Changes;
 import dev.sarissa.ChecksumOptions;
@@ -23,7 +24,7 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.connector.catalog.procedures.ProcedureParameter;
@@ -118,7 +119,7 @@ final class MaintenanceProcedures {
     private MaintenanceProcedures() {}
 
     private static IndexType indexType(Arguments arguments) {
-        return arguments.choice("type", Map.of("zonemap", IndexType.ZONE_MAP, "bloom", IndexType.BLOOM));
+        return arguments.choice("type", Stream.of(IndexType.values()).collect(toMap(IndexType::word, type -> type)));
     }
 
     private static Row compact(Arguments arguments) {

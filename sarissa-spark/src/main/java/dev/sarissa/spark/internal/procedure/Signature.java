@@ -107,11 +107,8 @@ record Signature(
         public Iterator<Scan> call(InternalRow input) {
             Arguments arguments = new Arguments(warehouse, signature.parameters, input);
             Row row = signature.body.apply(arguments);
-            Frames.recache(
-                    SparkSession.active(),
-                    Stream.concat(Stream.of(warehouse.catalog()), arguments.tableName().stream())
-                            .toList());
-            return List.<Scan>of(new LocalRows(StructType.fromDDL(signature.result), Stream.of(row)))
+            Frames.recache(SparkSession.active(), warehouse.catalog(), arguments.tableName());
+            return List.<Scan>of(LocalRows.of(StructType.fromDDL(signature.result), Stream.of(row)))
                     .iterator();
         }
     }

@@ -101,7 +101,7 @@ public final class Pushdown
             Arrays.setAll(fields, i -> DataTypes.createStructField("count" + i, DataTypes.LongType, false));
             Object[] values =
                     Collections.nCopies(counts, source.snapshot().rowCount()).toArray();
-            return new LocalRows(new StructType(fields), Stream.of(RowFactory.create(values)));
+            return LocalRows.of(new StructType(fields), Stream.of(RowFactory.create(values)));
         }
         BatchScan scan = new BatchScan(
                 source,

@@ -54,14 +54,9 @@ public record ChangesTable(String name, Source source, Changes changes) implemen
                 : Optional.empty();
     }
 
-    private StructType wholeSchema() {
-        return new StructType(
-                changes.schema().getFields().stream().map(SparkTypes::require).toArray(StructField[]::new));
-    }
-
     @Override
     public Column[] columns() {
-        return SarissaTable.columns(wholeSchema());
+        return SarissaTable.columns(SparkTypes.require(changes.schema()));
     }
 
     @Override
@@ -76,7 +71,7 @@ public record ChangesTable(String name, Source source, Changes changes) implemen
         Changes watched = options.text(CHANGED_IN).isPresent() ? changes.changedIn(options.names(CHANGED_IN)) : changes;
         int splitRows =
                 options.count(SarissaTable.SPLIT_ROWS, WriteOptions.defaults().rowsPerFragment());
-        StructType whole = wholeSchema();
+        StructType whole = SparkTypes.require(changes.schema());
         return new SupportsPushDownRequiredColumns() {
             private StructType schema = whole;
 

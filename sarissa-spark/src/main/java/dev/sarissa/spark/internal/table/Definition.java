@@ -71,8 +71,7 @@ public record Definition(StructType columns, Schema schema, TableOptions options
                 .withMaxNodeBytes(given.count("max_node_bytes", usual.maxNodeBytes()))
                 .withMaxChildrenPerNode(given.count("max_children_per_node", usual.maxChildrenPerNode()));
         return new Definition(
-                new StructType(
-                        schema.getFields().stream().map(SparkTypes::require).toArray(StructField[]::new)),
+                SparkTypes.require(schema),
                 schema,
                 given.text("coordinator").map(options::withCoordinator).orElse(options));
     }

@@ -3,6 +3,7 @@ package dev.sarissa.spark.internal.table;
 import dev.sarissa.InvalidInputException;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -44,7 +45,8 @@ public final class Frames {
     }
 
     /** Has Spark read a table again if it has cached it, which it does by itself only after its own writes. */
-    public static void recache(SparkSession spark, List<String> name) {
+    public static void recache(SparkSession spark, String catalog, List<String> table) {
+        List<String> name = Stream.concat(Stream.of(catalog), table.stream()).toList();
         org.apache.spark.sql.classic.SparkSession session = classic(spark);
         session.sharedState()
                 .cacheManager()

@@ -140,7 +140,7 @@ public record Listing(String name, StructType readSchema, Supplier<ScanBuilder> 
 
             @Override
             public LocalScan build() {
-                return new LocalRows(schema, rows.get().limit(limit));
+                return LocalRows.of(schema, rows.get().limit(limit));
             }
         });
     }

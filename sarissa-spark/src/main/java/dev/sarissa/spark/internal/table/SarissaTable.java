@@ -44,8 +44,12 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 
-/** One version of a table. Every task of a query reads this version, whatever is committed meanwhile. */
-public final class SarissaTable
+/**
+ * One version of a table. Every task of a query reads this version, whatever is committed meanwhile.
+ *
+ * @param terms those of the one statement whose target it is
+ */
+public record SarissaTable(String name, Source source, EditTerms terms)
         implements SupportsRead, SupportsWrite, SupportsRowLevelOperations, SupportsMetadataColumns, TruncatableTable {
     public static final String FORMAT = "sarissa";
     public static final String SPLIT_ROWS = "split_rows";
@@ -66,19 +70,8 @@ public final class SarissaTable
             ChangesTable.UNTIL,
             ChangesTable.CHANGED_IN);
 
-    private final String name;
-    private final Source source;
-    private final EditTerms terms;
-
     public SarissaTable(String name, Source source) {
         this(name, source, EditTerms.UNKNOWN);
-    }
-
-    /** The table as the target of one statement. */
-    public SarissaTable(String name, Source source, EditTerms terms) {
-        this.name = name;
-        this.source = source;
-        this.terms = terms;
     }
 
     /** The version that a number or a tag names. */
@@ -98,19 +91,6 @@ public final class SarissaTable
 
     static Column[] columns(StructType schema) {
         return CatalogV2Util.structTypeToV2Columns(schema);
-    }
-
-    public Source source() {
-        return source;
-    }
-
-    public EditTerms terms() {
-        return terms;
-    }
-
-    @Override
-    public String name() {
-        return name;
     }
 
     @Override

@@ -14,35 +14,38 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.spark.sql.types.ArrayType;
-import org.apache.spark.sql.types.BinaryType;
-import org.apache.spark.sql.types.BooleanType;
-import org.apache.spark.sql.types.ByteType;
 import org.apache.spark.sql.types.CharType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.DayTimeIntervalType;
 import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.types.DoubleType;
-import org.apache.spark.sql.types.FloatType;
-import org.apache.spark.sql.types.IntegerType;
-import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.MetadataBuilder;
-import org.apache.spark.sql.types.NullType;
-import org.apache.spark.sql.types.ShortType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.types.TimestampNTZType;
-import org.apache.spark.sql.types.TimestampType;
 import org.apache.spark.sql.types.VarcharType;
 import org.apache.spark.sql.types.YearMonthIntervalType;
 import org.jspecify.annotations.Nullable;
 
 /** The Arrow types in which new Spark columns are stored. */
 public final class ArrowTypes {
+    /** The types that have no parameters. */
+    private static final Map<DataType, ArrowType> PLAIN = Map.ofEntries(
+            Map.entry(DataTypes.NullType, ArrowType.Null.INSTANCE),
+            Map.entry(DataTypes.BooleanType, ArrowType.Bool.INSTANCE),
+            Map.entry(DataTypes.ByteType, new ArrowType.Int(Byte.SIZE, true)),
+            Map.entry(DataTypes.ShortType, new ArrowType.Int(Short.SIZE, true)),
+            Map.entry(DataTypes.IntegerType, new ArrowType.Int(Integer.SIZE, true)),
+            Map.entry(DataTypes.LongType, new ArrowType.Int(Long.SIZE, true)),
+            Map.entry(DataTypes.FloatType, new ArrowType.FloatingPoint(FloatingPointPrecision.SINGLE)),
+            Map.entry(DataTypes.DoubleType, new ArrowType.FloatingPoint(FloatingPointPrecision.DOUBLE)),
+            Map.entry(DataTypes.BinaryType, ArrowType.Binary.INSTANCE),
+            Map.entry(DataTypes.DateType, new ArrowType.Date(DateUnit.DAY)),
+            Map.entry(DataTypes.TimestampType, new ArrowType.Timestamp(TimeUnit.MICROSECOND, "UTC")),
+            Map.entry(DataTypes.TimestampNTZType, new ArrowType.Timestamp(TimeUnit.MICROSECOND, null)));
+
     private ArrowTypes() {}
 
     /** Refuses a column that a table cannot store. */
@@ -129,31 +132,13 @@ public final class ArrowTypes {
     }
 
     static @Nullable ArrowType scalar(DataType type) {
-        if (type instanceof BooleanType) {
-            return ArrowType.Bool.INSTANCE;
-        } else if (type instanceof ByteType
-                || type instanceof ShortType
-                || type instanceof IntegerType
-                || type instanceof LongType
-                || type instanceof YearMonthIntervalType) {
-            return new ArrowType.Int(type.defaultSize() * Byte.SIZE, true);
-        } else if (type instanceof FloatType) {
-            return new ArrowType.FloatingPoint(FloatingPointPrecision.SINGLE);
-        } else if (type instanceof DoubleType) {
-            return new ArrowType.FloatingPoint(FloatingPointPrecision.DOUBLE);
-        } else if (type instanceof DecimalType decimal && decimal.scale() >= 0) {
+        if (type instanceof DecimalType decimal && decimal.scale() >= 0) {
             return new ArrowType.Decimal(decimal.precision(), decimal.scale(), 128);
         } else if (type instanceof StringType) {
             return ArrowType.Utf8.INSTANCE;
-        } else if (type instanceof BinaryType) {
-            return ArrowType.Binary.INSTANCE;
-        } else if (type instanceof DateType) {
-            return new ArrowType.Date(DateUnit.DAY);
-        } else if (type instanceof TimestampType || type instanceof TimestampNTZType) {
-            return new ArrowType.Timestamp(TimeUnit.MICROSECOND, type instanceof TimestampType ? "UTC" : null);
-        } else if (type instanceof DayTimeIntervalType) {
-            return new ArrowType.Duration(TimeUnit.MICROSECOND);
+        } else if (type instanceof YearMonthIntervalType) {
+            return PLAIN.get(DataTypes.IntegerType);
         }
-        return type instanceof NullType ? ArrowType.Null.INSTANCE : null;
+        return type instanceof DayTimeIntervalType ? new ArrowType.Duration(TimeUnit.MICROSECOND) : PLAIN.get(type);
     }
 }

@@ -1,5 +1,6 @@
 package dev.sarissa.spark.internal.types;
 
+import dev.sarissa.types.ColumnTypes;
 import java.math.BigDecimal;
 import java.util.function.IntFunction;
 import java.util.function.IntToLongFunction;
@@ -40,6 +41,7 @@ import org.jspecify.annotations.Nullable;
 /** Shows Arrow vectors to Spark without copying them. */
 public final class Columns {
     private static final long MILLIS_PER_DAY = 86_400_000;
+    private static final long NANOS_PER_MICRO = 1_000;
 
     private Columns() {}
 
@@ -67,8 +69,8 @@ public final class Columns {
         if (vector instanceof DateMilliVector) {
             return new Widened(type, vector, row -> Math.toIntExact(Math.floorDiv(plain.getLong(row), MILLIS_PER_DAY)));
         }
-        long micros =
-                vector instanceof TimeStampVector || vector instanceof DurationVector ? SparkTypes.micros(arrow) : 1;
+        boolean isTimed = vector instanceof TimeStampVector || vector instanceof DurationVector;
+        long micros = isTimed ? ColumnTypes.tickNanos(arrow) / NANOS_PER_MICRO : 1;
         return micros == 1 ? plain : new Widened(type, vector, row -> Math.multiplyExact(plain.getLong(row), micros));
     }
 

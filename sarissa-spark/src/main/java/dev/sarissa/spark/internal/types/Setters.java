@@ -1,23 +1,18 @@
 package dev.sarissa.spark.internal.types;
 
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.types.Layouts;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.util.Float16;
 import org.apache.arrow.vector.BaseFixedWidthVector;
-import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.BitVector;
-import org.apache.arrow.vector.DateDayVector;
 import org.apache.arrow.vector.DecimalVector;
-import org.apache.arrow.vector.DurationVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.Float2Vector;
 import org.apache.arrow.vector.Float4Vector;
 import org.apache.arrow.vector.Float8Vector;
 import org.apache.arrow.vector.NullVector;
-import org.apache.arrow.vector.TimeStampVector;
 import org.apache.arrow.vector.VariableWidthFieldVector;
-import org.apache.arrow.vector.complex.LargeListVector;
-import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.complex.StructVector;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
@@ -85,7 +80,7 @@ final class Setters {
             Setter item = of(array.elementType(), vector.getChildrenFromFields().get(0));
             return (slot, row, ordinal) -> {
                 ArrayData items = row.getArray(ordinal);
-                return setItems(item, startList(vector, slot, items.numElements()), items);
+                return setItems(item, Layouts.addList(vector, slot, items.numElements()), items);
             };
         } else if (type instanceof MapType map) {
             return map(map, vector);
@@ -106,7 +101,7 @@ final class Setters {
         Setter value = of(map.valueType(), (FieldVector) entries.getChildByOrdinal(1));
         return (slot, row, ordinal) -> {
             MapData pairs = row.getMap(ordinal);
-            int start = startList(vector, slot, pairs.numElements());
+            int start = Layouts.addList(vector, slot, pairs.numElements());
             for (int i = 0; i < pairs.numElements(); i++) {
                 entries.setIndexDefined(start + i);
             }
@@ -120,18 +115,6 @@ final class Setters {
             bytes += item.set(start + i, items, i);
         }
         return bytes;
-    }
-
-    /** Gives a list its length, and returns the slot of its first item. */
-    private static int startList(FieldVector vector, int slot, int length) {
-        if (vector instanceof LargeListVector large) {
-            int start = Math.toIntExact(large.startNewValue(slot));
-            large.endValue(slot, length);
-            return start;
-        }
-        int start = ((ListVector) vector).startNewValue(slot);
-        ((ListVector) vector).endValue(slot, length);
-        return start;
     }
 
     private Setter text(VariableWidthFieldVector vector) {
@@ -170,17 +153,12 @@ final class Setters {
                             row.getDecimal(i, decimal.precision(), decimal.scale())
                                     .toJavaBigDecimal()
                                     .setScale(decimal.scale()));
-        } else if (vector instanceof BaseIntVector integers) {
-            return integer(type, integers);
-        } else if (vector instanceof DateDayVector days) {
-            return (slot, row, i) -> days.setSafe(slot, row.getInt(i));
         }
-        return vector instanceof TimeStampVector stamps
-                ? (slot, row, i) -> stamps.setSafe(slot, row.getLong(i))
-                : (slot, row, i) -> ((DurationVector) vector).setSafe(slot, row.getLong(i));
+        return integer(type, (BaseFixedWidthVector) vector);
     }
 
-    private static Fixed integer(DataType type, BaseIntVector vector) {
+    /** Dates, timestamps and durations are integers too, to Spark as to Arrow. */
+    private static Fixed integer(DataType type, BaseFixedWidthVector vector) {
         int width = type.defaultSize();
         return (slot, row, i) -> {
             long value = switch (width) {
@@ -189,7 +167,7 @@ final class Setters {
                 case Integer.BYTES -> row.getInt(i);
                 default -> row.getLong(i);
             };
-            vector.setWithPossibleTruncate(slot, value);
+            Layouts.setNumber(vector, slot, value);
         };
     }
 

@@ -4,11 +4,13 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.spark.internal.session.Settings;
 import dev.sarissa.types.ColumnTypes;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -53,6 +55,11 @@ public final class SparkTypes {
     /** The types of columns that Spark must be able to hold. */
     public static DataType[] requireAll(List<Field> fields) {
         return fields.stream().map(field -> require(field).dataType()).toArray(DataType[]::new);
+    }
+
+    public static StructType require(Schema schema) {
+        return new StructType(
+                schema.getFields().stream().map(SparkTypes::require).toArray(StructField[]::new));
     }
 
     public static StructField require(Field field) {
@@ -121,18 +128,6 @@ public final class SparkTypes {
             case Utf8, LargeUtf8 -> DataTypes.StringType;
             case Binary, LargeBinary, FixedSizeBinary -> DataTypes.BinaryType;
             default -> null;
-        };
-    }
-
-    /** The microseconds in one unit of a timestamp or a duration. */
-    static long micros(ArrowType type) {
-        return switch (type instanceof ArrowType.Timestamp stamp
-                ? stamp.getUnit()
-                : ((ArrowType.Duration) type).getUnit()) {
-            case SECOND -> 1_000_000;
-            case MILLISECOND -> 1_000;
-            case MICROSECOND -> 1;
-            case NANOSECOND -> throw new IllegalArgumentException("Spark has no nanoseconds");
         };
     }
 }

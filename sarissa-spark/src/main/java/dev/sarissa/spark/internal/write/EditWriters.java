@@ -36,33 +36,31 @@ record EditWriters(
 
     @Override
     public DeltaWriter<InternalRow> createWriter(int partitionId, long taskId) {
-        return new Task(this, inserts.settings().taskSession(), () -> inserts.createWriter(partitionId, taskId));
+        return new Task(inserts.settings().taskSession(), () -> inserts.createWriter(partitionId, taskId));
     }
 
-    private static final class Task implements DeltaWriter<InternalRow> {
-        private final EditWriters factory;
+    private final class Task implements DeltaWriter<InternalRow> {
         private final RowEditor.Sink edits;
         private final Supplier<RowWriters.Task> startInserts;
         private final DataType[] types;
         private final int[] clusterOrdinals;
-        private final boolean[] keptOnNull;
+        private final boolean[] isKeptOnNull;
         private final RowBuffer[] changed;
         private long bufferedBytes;
-        private RowWriters.@Nullable Task inserts;
+        private RowWriters.@Nullable Task inserted;
         private RowWriters.@Nullable Task moves;
 
-        Task(EditWriters factory, Session session, Supplier<RowWriters.Task> startInserts) {
-            this.factory = factory;
+        Task(Session session, Supplier<RowWriters.Task> startInserts) {
             this.startInserts = startInserts;
-            edits = factory.editor.open(session);
-            List<Field> fields = factory.inserts.fields();
+            edits = editor.open(session);
+            List<Field> fields = inserts.fields();
             types = SparkTypes.requireAll(fields);
             clusterOrdinals = IntStream.range(0, fields.size())
-                    .filter(i -> factory.clusterColumns.contains(fields.get(i).getName()))
+                    .filter(i -> clusterColumns.contains(fields.get(i).getName()))
                     .toArray();
-            keptOnNull = new boolean[fields.size()];
-            for (int i = 0; i < keptOnNull.length; i++) {
-                keptOnNull[i] = factory.keptOnNull.contains(fields.get(i).getName());
+            isKeptOnNull = new boolean[fields.size()];
+            for (int i = 0; i < isKeptOnNull.length; i++) {
+                isKeptOnNull[i] = keptOnNull.contains(fields.get(i).getName());
             }
             changed = new RowBuffer[fields.size()];
             Arrays.setAll(changed, i -> new RowBuffer(List.of(fields.get(i)), i, session.allocator()));
@@ -87,13 +85,13 @@ record EditWriters(
                     bufferedBytes += changed[i].add(id.getLong(0), row);
                 }
             }
-            if (bufferedBytes >= factory.inserts.bufferBytes()) {
+            if (bufferedBytes >= inserts.bufferBytes()) {
                 flush();
             }
         }
 
         private boolean isKept(InternalRow row, int ordinal) {
-            return keptOnNull[ordinal] && row.isNullAt(ordinal);
+            return isKeptOnNull[ordinal] && row.isNullAt(ordinal);
         }
 
         private InternalRow withKeptCells(InternalRow row, InternalRow original) {
@@ -109,7 +107,7 @@ record EditWriters(
 
         /** A row that changes its cluster value belongs in another fragment. */
         private void move(InternalRow metadata, InternalRow id, InternalRow row) {
-            if (factory.hidesColumns) {
+            if (hidesColumns) {
                 throw new InvalidInputException(
                         "Cannot change a cluster column: the row would move, and lose the columns that Spark cannot hold.");
             }
@@ -122,10 +120,10 @@ record EditWriters(
 
         @Override
         public void insert(InternalRow row) {
-            if (inserts == null) {
-                inserts = startInserts.get();
+            if (inserted == null) {
+                inserted = startInserts.get();
             }
-            inserts.write(row);
+            inserted.write(row);
         }
 
         private void flush() {
@@ -139,7 +137,7 @@ record EditWriters(
         public Written commit() {
             flush();
             return new Written(
-                    Stream.concat(fragments(inserts), fragments(moves).map(NewFragment::moved))
+                    Stream.concat(fragments(inserted), fragments(moves).map(NewFragment::moved))
                             .toList(),
                     edits.finish());
         }
@@ -155,7 +153,7 @@ record EditWriters(
 
         @Override
         public void close() {
-            RowWriters.Task rows = inserts;
+            RowWriters.Task rows = inserted;
             RowWriters.Task moved = moves;
             try (edits;
                     rows;

@@ -73,7 +73,7 @@ public final class RowChange implements SupportsDelta {
         };
     }
 
-    private final class Edits implements DeltaWrite, Arrangement.Required {
+    private final class Edits implements DeltaWrite, DeltaBatchWrite, Arrangement.Required {
         private final StructType rows;
         private final WriteSettings options;
 
@@ -89,29 +89,25 @@ public final class RowChange implements SupportsDelta {
 
         @Override
         public DeltaBatchWrite toBatch() {
-            return new DeltaBatchWrite() {
-                @Override
-                public DeltaWriterFactory createBatchWriterFactory(PhysicalWriteInfo physical) {
-                    return writers();
-                }
-
-                @Override
-                public void commit(WriterCommitMessage[] messages) {
-                    terms.commit(source, inputs, Written.edits(messages), Written.fragments(messages));
-                }
-
-                /** The files are left to cleanup. */
-                @Override
-                public void abort(WriterCommitMessage[] messages) {}
-
-                @Override
-                public boolean useCommitCoordinator() {
-                    return false;
-                }
-            };
+            return this;
         }
 
-        private EditWriters writers() {
+        @Override
+        public void commit(WriterCommitMessage[] messages) {
+            terms.commit(source, inputs, Written.edits(messages), Written.fragments(messages));
+        }
+
+        /** The files are left to cleanup. */
+        @Override
+        public void abort(WriterCommitMessage[] messages) {}
+
+        @Override
+        public boolean useCommitCoordinator() {
+            return false;
+        }
+
+        @Override
+        public DeltaWriterFactory createBatchWriterFactory(PhysicalWriteInfo physical) {
             RowEditor editor = source.table().editor(source.snapshot());
             return new EditWriters(
                     editor,

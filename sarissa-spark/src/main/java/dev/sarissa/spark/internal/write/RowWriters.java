@@ -52,7 +52,7 @@ record RowWriters(
 
     @Override
     public Task createWriter(int partitionId, long taskId) {
-        return new Task(this, settings.taskSession());
+        return new Task(settings.taskSession());
     }
 
     @Override
@@ -61,20 +61,17 @@ record RowWriters(
     }
 
     /** Writes one attempt's rows, to files whose names no other attempt has. */
-    static final class Task implements DataWriter<InternalRow> {
-        private final long bufferBytes;
-        private final List<String> omitted;
+    final class Task implements DataWriter<InternalRow> {
         private final RowBuffer buffer;
         private final FragmentWriter.Sink sink;
 
-        private Task(RowWriters factory, Session session) {
-            bufferBytes = factory.bufferBytes;
-            buffer = new RowBuffer(factory.fields(), 0, session.allocator());
-            omitted = factory.omitted;
-            List<Field> written = factory.fields().stream()
+        private Task(Session session) {
+            buffer = new RowBuffer(fields(), 0, session.allocator());
+
+            List<Field> written = fields().stream()
                     .filter(field -> !omitted.contains(field.getName()))
                     .toList();
-            sink = factory.writer.open(session, new Schema(written));
+            sink = writer.open(session, new Schema(written));
         }
 
         @Override

@@ -2,11 +2,12 @@ package dev.sarissa.internal.file.lance.array;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sarissa.internal.file.lance.decode.ColumnDecoder;
 import dev.sarissa.internal.file.lance.decode.Decoding;
+import dev.sarissa.internal.file.lance.decode.RowRuns;
 import dev.sarissa.internal.file.lance.decode.ValueShape;
 import dev.sarissa.internal.file.lance.decode.ValueSink;
 import dev.sarissa.internal.file.lance.decode.Words;
-import dev.sarissa.internal.file.lance.range.Rounds;
 import dev.sarissa.internal.storage.object.ObjectCache;
 import java.util.BitSet;
 import java.util.List;
@@ -18,12 +19,12 @@ import org.apache.arrow.vector.FieldVector;
 
 /** A leaf, read in a round for the indexes that are not cached, if it has any, and one for the values. */
 record LeafPart(PhysicalColumn column, ValueShape shape, Function<PageArrays, EncodedArray> open, ObjectCache cache)
-        implements Part {
+        implements ColumnDecoder {
     /** The size of compressed values is an estimate, and growing a buffer copies it. */
     private static final double SLACK = 1.1;
 
     @Override
-    public Consumer<FieldVector> read(Spans rows, Decoding decoding) {
+    public Consumer<FieldVector> read(RowRuns rows, Decoding decoding) {
         decoding.budget().foresee(fixedBytes(rows));
         int count = Words.size(rows.rows());
         Fetch fetch = new Fetch(decoding.rounds(), cache);
@@ -45,17 +46,17 @@ record LeafPart(PhysicalColumn column, ValueShape shape, Function<PageArrays, En
     }
 
     @Override
-    public void measure(Spans rows, Rounds rounds, LongConsumer bytes) {
+    public void measure(RowRuns rows, Decoding decoding, LongConsumer bytes) {
         bytes.accept(fixedBytes(rows));
         if (shape.varies()) {
-            Fetch fetch = new Fetch(rounds, cache);
+            Fetch fetch = new Fetch(decoding.rounds(), cache);
             List<PhysicalColumn.Run<EncodedArray>> runs = locate(rows, fetch);
             locate(column.ahead(rows, fetch), fetch);
             fetch.whenLoaded(() -> bytes.accept((long) varyingBytes(runs)));
         }
     }
 
-    private List<PhysicalColumn.Run<EncodedArray>> locate(Spans rows, Fetch fetch) {
+    private List<PhysicalColumn.Run<EncodedArray>> locate(RowRuns rows, Fetch fetch) {
         List<PhysicalColumn.Run<EncodedArray>> runs =
                 column.runs(rows, page -> open.apply(new PageArrays(page, fetch)));
         runs.forEach(run -> run.page().locate(run.from(), run.to()));
@@ -63,7 +64,7 @@ record LeafPart(PhysicalColumn column, ValueShape shape, Function<PageArrays, En
     }
 
     /** Even a leaf of the type null takes a bit for each row while it is read. */
-    private long fixedBytes(Spans rows) {
+    private long fixedBytes(RowRuns rows) {
         return Math.max(rows.rows() / Byte.SIZE, Math.multiplyExact(rows.rows(), shape.fixedBytes()));
     }
 

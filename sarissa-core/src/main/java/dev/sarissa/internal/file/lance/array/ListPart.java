@@ -3,9 +3,10 @@ package dev.sarissa.internal.file.lance.array;
 import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.internal.file.lance.decode.BufferSink;
+import dev.sarissa.internal.file.lance.decode.ColumnDecoder;
 import dev.sarissa.internal.file.lance.decode.Decoding;
+import dev.sarissa.internal.file.lance.decode.RowRuns;
 import dev.sarissa.internal.file.lance.decode.Words;
-import dev.sarissa.internal.file.lance.range.Rounds;
 import dev.sarissa.internal.storage.object.ObjectCache;
 import java.util.BitSet;
 import java.util.List;
@@ -17,7 +18,7 @@ import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
 
 /** A list. Its items are read once its ends have told which they are. */
-final class ListPart implements Part {
+final class ListPart implements ColumnDecoder {
     private final PhysicalColumn column;
     private final int offsetBytes;
     private final ObjectCache cache;
@@ -25,12 +26,12 @@ final class ListPart implements Part {
     /** By page, and then in all: how many items the pages before it have. */
     private final long[] firstItems;
 
-    private final Part items;
+    private final ColumnDecoder items;
 
     private record Lists(Ends ends, long firstItem) {}
 
     /** {@code items} makes the part for the items, given how many there are. */
-    ListPart(PhysicalColumn column, int offsetBytes, LongFunction<Part> items, ObjectCache cache) {
+    ListPart(PhysicalColumn column, int offsetBytes, LongFunction<ColumnDecoder> items, ObjectCache cache) {
         this.column = column;
         this.offsetBytes = offsetBytes;
         this.cache = cache;
@@ -43,7 +44,7 @@ final class ListPart implements Part {
     }
 
     @Override
-    public Consumer<FieldVector> read(Spans rows, Decoding decoding) {
+    public Consumer<FieldVector> read(RowRuns rows, Decoding decoding) {
         decoding.budget().foresee(rows.rows() * offsetBytes);
         int count = Words.size(rows.rows());
         Fetch fetch = new Fetch(decoding.rounds(), cache);
@@ -64,29 +65,29 @@ final class ListPart implements Part {
     }
 
     @Override
-    public void measure(Spans rows, Rounds rounds, LongConsumer bytes) {
+    public void measure(RowRuns rows, Decoding decoding, LongConsumer bytes) {
         bytes.accept(rows.rows() * offsetBytes);
-        Fetch fetch = new Fetch(rounds, cache);
+        Fetch fetch = new Fetch(decoding.rounds(), cache);
         List<PhysicalColumn.Run<Lists>> runs = locate(rows, fetch);
         locate(column.ahead(rows, fetch), fetch);
-        fetch.whenLoaded(() -> items.measure(itemsOf(runs), rounds, bytes));
+        fetch.whenLoaded(() -> items.measure(itemsOf(runs), decoding, bytes));
     }
 
-    private List<PhysicalColumn.Run<Lists>> locate(Spans rows, Fetch fetch) {
+    private List<PhysicalColumn.Run<Lists>> locate(RowRuns rows, Fetch fetch) {
         List<PhysicalColumn.Run<Lists>> runs =
                 column.runs(rows, page -> new Lists(new PageArrays(page, fetch).listEnds(), firstItems[page.number()]));
         runs.forEach(run -> run.page().ends().want(run.from(), run.to()));
         return runs;
     }
 
-    private static Spans itemsOf(List<PhysicalColumn.Run<Lists>> runs) {
-        Spans spans = new Spans();
+    private static RowRuns itemsOf(List<PhysicalColumn.Run<Lists>> runs) {
+        RowRuns items = new RowRuns();
         for (PhysicalColumn.Run<Lists> run : runs) {
             Ends ends = run.page().ends();
             long start = run.page().firstItem() + ends.start(run.from());
-            spans.add(start, start + ends.length(run.from(), run.to()));
+            items.add(start, start + ends.length(run.from(), run.to()));
         }
-        return spans;
+        return items;
     }
 
     private void putOffsets(List<PhysicalColumn.Run<Lists>> runs, BufferSink offsets, BitSet nulls) {

@@ -18,14 +18,13 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Checks the encoding of a page against what its column should hold, and makes its arrays for one read. */
-final class PageArrays {
-    private final PhysicalColumn.Page page;
-    private final Fetch fetch;
-
-    /** Collects the buffers of a dictionary's items, if those are being made. */
-    private final @Nullable List<PageBytes> dictionary;
-
+/**
+ * Checks the encoding of a page against what its column should hold, and makes its arrays for one read.
+ *
+ * @param dictionary collects the buffers of a dictionary's items, if those are being made
+ */
+record PageArrays(
+        PhysicalColumn.Page page, Fetch fetch, @Nullable List<PageBytes> dictionary) {
     /** How a read uses a buffer. */
     private enum Use {
         VALUES,
@@ -40,12 +39,6 @@ final class PageArrays {
 
     PageArrays(PhysicalColumn.Page page, Fetch fetch) {
         this(page, fetch, null);
-    }
-
-    private PageArrays(PhysicalColumn.Page page, Fetch fetch, @Nullable List<PageBytes> dictionary) {
-        this.page = page;
-        this.fetch = fetch;
-        this.dictionary = dictionary;
     }
 
     /** {@code hasDictionaryType} tells whether the file's own type of the leaf is a dictionary. */

@@ -5,6 +5,7 @@ import static dev.sarissa.internal.file.lance.decode.UnknownEncodingException.kn
 import dev.sarissa.internal.file.lance.decode.FileFooter;
 import dev.sarissa.internal.file.lance.decode.FileMetadata;
 import dev.sarissa.internal.file.lance.decode.PageList;
+import dev.sarissa.internal.file.lance.decode.RowRuns;
 import dev.sarissa.internal.file.lance.decode.UnknownEncodingException;
 import dev.sarissa.internal.file.lance.proto.ArrayProtos;
 import dev.sarissa.internal.file.lance.proto.ArrayProtos.ArrayEncoding;
@@ -13,7 +14,6 @@ import dev.sarissa.internal.file.lance.proto.FileProtos.ColumnMetadata;
 import dev.sarissa.internal.file.lance.proto.FileProtos.PageMetadata;
 import dev.sarissa.internal.storage.object.MalformedException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Function;
@@ -27,7 +27,7 @@ final class PhysicalColumn {
 
     private final PageList described;
     private final AtomicReferenceArray<Page> pages;
-    private final long[] firstRows;
+
     private final long fileBytes;
     private final boolean hasBlobs;
 
@@ -87,10 +87,7 @@ final class PhysicalColumn {
         ColumnMetadata column = file.column(number);
         described = new PageList(column);
         pages = new AtomicReferenceArray<>(described.count());
-        firstRows = new long[described.count() + 1];
-        for (int page = 0; page < described.count(); page++) {
-            firstRows[page + 1] = firstRows[page] + described.get(page).getRows();
-        }
+
         fileBytes = file.source().file().bytes();
         hasBlobs = hasBlobs(FileMetadata.encoding(column.getEncoding(), ColumnEncoding.parser()));
     }
@@ -134,28 +131,20 @@ final class PhysicalColumn {
     }
 
     /** Cuts rows, which the column must have, at the edges of pages. It opens each page that they lie in once. */
-    <T> List<Run<T>> runs(Spans rows, Function<Page, T> open) {
+    <T> List<Run<T>> runs(RowRuns rows, Function<Page, T> open) {
         List<Run<T>> runs = new ArrayList<>(rows.count());
-        int page = -1;
-        T opened = null;
-        for (int span = 0; span < rows.count(); span++) {
-            for (long row = rows.start(span); row < rows.end(span); ) {
-                if (opened == null || row >= firstRows[page + 1]) {
-                    int found = Arrays.binarySearch(firstRows, row);
-                    page = found >= 0 ? found : -found - 2;
-                    opened = open.apply(page(page));
-                }
-                long stop = Math.min(rows.end(span), firstRows[page + 1]);
-                runs.add(new Run<>(opened, row - firstRows[page], stop - firstRows[page]));
-                row = stop;
+        for (PageList.Share share : described.share(rows, 1)) {
+            T opened = open.apply(page(share.page()));
+            for (int run = 0; run < share.rows().count(); run++) {
+                runs.add(new Run<>(opened, share.rows().start(run), share.rows().end(run)));
             }
         }
         return runs;
     }
 
     /** The rows whose index is best fetched along with that of these. Scattered rows are no scan, and have none. */
-    Spans ahead(Spans rows, Fetch fetch) {
-        Spans ahead = new Spans();
+    RowRuns ahead(RowRuns rows, Fetch fetch) {
+        RowRuns ahead = new RowRuns();
         if (fetch.isWaiting() && fetch.rounds().isDistant() && rows.rows() > 1) {
             long end = rows.end(rows.count() - 1);
             if (end - rows.start(0) <= 2 * rows.rows()) {

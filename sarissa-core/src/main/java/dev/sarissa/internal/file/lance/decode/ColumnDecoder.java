@@ -4,7 +4,7 @@ import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.apache.arrow.vector.FieldVector;
 
-/** Reads one column of one file. It is thread-safe, and is kept for as long as the file's metadata is. */
+/** Reads one column of one file, or a part of one. It is thread-safe, and is kept for as long as the file's metadata is. */
 public interface ColumnDecoder {
     /**
      * Starts to read some rows.

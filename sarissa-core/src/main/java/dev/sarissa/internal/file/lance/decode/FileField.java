@@ -44,10 +44,11 @@ public record FileField(SchemaField declared, int column, int columns, List<File
             SchemaField field = rest.remove();
             int own = minorVersion == 0 ? 1 : 0;
             List<FileField> children = siblings(rest, field.getId(), next + own, minorVersion, depth + 1);
-            int columns = children.isEmpty() || isPacked(field) || isBlob(field)
+            FileField whole = new FileField(field, next, 1, children);
+            int columns = whole.isOneColumn()
                     ? 1
                     : own + children.stream().mapToInt(FileField::columns).sum();
-            siblings.add(new FileField(field, next, columns, children));
+            siblings.add(columns == 1 ? whole : new FileField(field, next, columns, children));
             next += columns;
         }
         return siblings;
@@ -86,11 +87,15 @@ public record FileField(SchemaField declared, int column, int columns, List<File
 
     /** Whether it is a struct whose fields lie side by side in one column. */
     public boolean isPacked() {
-        return isPacked(declared);
+        return declared.getMetadataCount() > 0
+                && type().equals(TypeNames.STRUCT)
+                && (isSet("packed") || isSet("lance-encoding:packed"));
     }
 
     public boolean isBlob() {
-        return isBlob(declared);
+        return declared.getMetadataCount() > 0
+                && (metadata("lance-encoding:blob") != null
+                        || "lance.blob.v2".equals(metadata("ARROW:extension:name")));
     }
 
     /** Whether it is a blob of the second version, which is stored as a struct that describes it. */
@@ -102,25 +107,13 @@ public record FileField(SchemaField declared, int column, int columns, List<File
         return column <= number && number < column + columns;
     }
 
-    private static boolean isPacked(SchemaField field) {
-        return field.getMetadataCount() > 0
-                && field.getLogicalType().equals(TypeNames.STRUCT)
-                && (isSet(field, "packed") || isSet(field, "lance-encoding:packed"));
-    }
-
-    private static boolean isBlob(SchemaField field) {
-        return field.getMetadataCount() > 0
-                && (metadata(field, "lance-encoding:blob") != null
-                        || "lance.blob.v2".equals(metadata(field, "ARROW:extension:name")));
-    }
-
-    private static boolean isSet(SchemaField field, String key) {
-        String value = metadata(field, key);
+    private boolean isSet(String key) {
+        String value = metadata(key);
         return value != null && Set.of("true", "1", "yes").contains(value.toLowerCase(Locale.ROOT));
     }
 
-    private static @Nullable String metadata(SchemaField field, String key) {
-        for (MetadataEntry entry : field.getMetadataList()) {
+    private @Nullable String metadata(String key) {
+        for (MetadataEntry entry : declared.getMetadataList()) {
             if (entry.getKey().equals(key)) {
                 return entry.getValue().toStringUtf8();
             }

@@ -59,7 +59,7 @@ public final class PageList {
                     shares.add(new Share(page, open));
                 }
                 long stop = Math.min(end, firstRows[page + 1]);
-                open.add((int) (row - firstRows[page]), (int) (stop - firstRows[page]));
+                open.add(row - firstRows[page], stop - firstRows[page]);
                 row = stop;
             }
         }

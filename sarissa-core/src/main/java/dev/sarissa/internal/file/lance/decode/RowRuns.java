@@ -1,17 +1,18 @@
 package dev.sarissa.internal.file.lance.decode;
 
 import dev.sarissa.internal.metadata.model.Ranks;
+import dev.sarissa.internal.storage.object.MalformedException;
 import java.util.Arrays;
 import org.roaringbitmap.ContainerBatchIterator;
 import org.roaringbitmap.ContainerPointer;
 import org.roaringbitmap.RoaringBitmap;
 import org.roaringbitmap.RunContainer;
 
-/** Ascending runs of rows that do not touch. */
+/** Ascending runs of rows that do not touch. Within lists, a file may have more rows than an int can number, but no page has. */
 public final class RowRuns {
-    private int[] edges = new int[2];
+    private long[] edges = new long[2];
     private int size;
-    private int rows;
+    private long rows;
 
     public static RowRuns of(RoaringBitmap set) {
         if (!set.isEmpty() && Ranks.isRange(set)) {
@@ -37,14 +38,17 @@ public final class RowRuns {
         return runs;
     }
 
-    public static RowRuns range(int start, int end) {
+    public static RowRuns range(long start, long end) {
         RowRuns runs = new RowRuns();
         runs.add(start, end);
         return runs;
     }
 
     /** Appends rows that follow all so far. */
-    public void add(int start, int end) {
+    public void add(long start, long end) {
+        if (size > 0 && start < edges[size - 1]) {
+            throw new MalformedException("the lists of a column overlap");
+        }
         if (start == end) {
             return;
         }
@@ -57,7 +61,7 @@ public final class RowRuns {
         rows += end - start;
     }
 
-    public int rows() {
+    public long rows() {
         return rows;
     }
 
@@ -65,11 +69,11 @@ public final class RowRuns {
         return size / 2;
     }
 
-    public int start(int run) {
+    public long start(int run) {
         return edges[2 * run];
     }
 
-    public int end(int run) {
+    public long end(int run) {
         return edges[2 * run + 1];
     }
 }

@@ -2,6 +2,7 @@ package dev.sarissa.internal.file.lance.decode;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sarissa.types.ColumnTypes;
 import dev.sarissa.types.Extensions;
 import java.util.HashMap;
 import java.util.List;
@@ -29,7 +30,7 @@ public final class TypeNames {
     private static final String NO_ZONE = "-";
 
     private static final Map<String, TimeUnit> UNITS =
-            Stream.of(TimeUnit.values()).collect(Collectors.toMap(TypeNames::name, unit -> unit));
+            Stream.of(TimeUnit.values()).collect(Collectors.toMap(ColumnTypes::unit, unit -> unit));
 
     private static final Pattern FIXED_LIST = Pattern.compile("fixed_size_list:(.+):(\\d{1,9})");
     private static final Pattern FIXED_BINARY = Pattern.compile("fixed_size_binary:(\\d{1,9})");
@@ -65,8 +66,8 @@ public final class TypeNames {
         names.put(new ArrowType.Date(DateUnit.MILLISECOND), "date64:ms");
         for (TimeUnit unit : TimeUnit.values()) {
             int bits = unit == TimeUnit.SECOND || unit == TimeUnit.MILLISECOND ? Integer.SIZE : Long.SIZE;
-            names.put(new ArrowType.Time(unit, bits), "time" + bits + ":" + name(unit));
-            names.put(new ArrowType.Duration(unit), "duration:" + name(unit));
+            names.put(new ArrowType.Time(unit, bits), "time" + bits + ":" + ColumnTypes.unit(unit));
+            names.put(new ArrowType.Duration(unit), "duration:" + ColumnTypes.unit(unit));
         }
         names.put(ArrowType.Struct.INSTANCE, STRUCT);
         names.put(new ArrowType.Map(false), "map");
@@ -123,7 +124,7 @@ public final class TypeNames {
         } else if (type instanceof ArrowType.Decimal decimal) {
             return "decimal:" + decimal.getBitWidth() + ":" + decimal.getPrecision() + ":" + decimal.getScale();
         } else if (type instanceof ArrowType.Timestamp stamp) {
-            return "timestamp:" + name(stamp.getUnit()) + ":"
+            return "timestamp:" + ColumnTypes.unit(stamp.getUnit()) + ":"
                     + Objects.requireNonNullElse(stamp.getTimezone(), NO_ZONE);
         }
         return requireNonNull(NAMES.get(type));
@@ -149,14 +150,5 @@ public final class TypeNames {
                 && (field.getChildren().isEmpty()
                         || isAlike(
                                 stored.getChildren().get(0), field.getChildren().get(0)));
-    }
-
-    private static String name(TimeUnit unit) {
-        return switch (unit) {
-            case SECOND -> "s";
-            case MILLISECOND -> "ms";
-            case MICROSECOND -> "us";
-            case NANOSECOND -> "ns";
-        };
     }
 }

@@ -30,11 +30,6 @@ public final class Words {
                 : Byte.toUnsignedLong(bytes[at]);
     }
 
-    /** A size or an offset. */
-    public static int getInt(byte[] bytes, int at, int width) {
-        return size(get(bytes, at, width));
-    }
-
     /** A size or a count that comes from a file, and must be one that an array can have. */
     public static int size(long value) {
         if (value < 0 || value > Integer.MAX_VALUE - Long.BYTES) {

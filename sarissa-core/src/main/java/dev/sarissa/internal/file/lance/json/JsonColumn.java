@@ -10,23 +10,15 @@ import dev.sarissa.internal.file.lance.decode.StoredPart;
 import dev.sarissa.internal.file.lance.decode.TypeNames;
 import dev.sarissa.internal.file.lance.decode.ValueShape;
 import dev.sarissa.internal.file.lance.decode.ValueSink;
+import dev.sarissa.types.Layouts;
 import java.util.BitSet;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
-import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /** A column with JSON among its leaves. Another decoder reads their bytes, which are then replaced by text. */
-public final class JsonColumn implements ColumnDecoder {
-    private final StoredPart column;
-    private final ColumnDecoder stored;
-
-    private JsonColumn(StoredPart column, ColumnDecoder stored) {
-        this.column = column;
-        this.stored = stored;
-    }
-
+public record JsonColumn(StoredPart column, ColumnDecoder stored) implements ColumnDecoder {
     /** The decoder itself, unless the table wants text where the file has JSONB. */
     public static ColumnDecoder around(StoredPart column, ColumnDecoder stored) {
         return hasText(column) ? new JsonColumn(column, stored) : stored;
@@ -65,27 +57,20 @@ public final class JsonColumn implements ColumnDecoder {
 
     private static void convertLeaf(FieldVector vector, ValueShape shape, Decoding decoding) {
         int count = vector.getValueCount();
-        ValueSink text = new ValueSink(shape, count, offset(vector, shape, count), decoding);
+        ValueSink text = new ValueSink(shape, count, Layouts.start(vector, count), decoding);
         BitSet nulls = new BitSet(0);
         for (int slot = 0; slot < count; slot++) {
             if (vector.isNull(slot)) {
                 nulls.set(slot);
             } else {
-                long start = offset(vector, shape, slot);
+                long start = Layouts.start(vector, slot);
                 decoding.scratch().reset();
-                Slice jsonb = decoding.scratch().take(offset(vector, shape, slot + 1) - start);
+                Slice jsonb = decoding.scratch().take(Layouts.length(vector, slot));
                 vector.getDataBuffer().getBytes(start, jsonb.bytes(), jsonb.start(), jsonb.length());
                 Jsonb.print(jsonb, text.data());
             }
             text.endValue();
         }
         text.loadInto(vector, count, decoding.allBut(nulls, count));
-    }
-
-    private static long offset(FieldVector vector, ValueShape shape, long slot) {
-        ArrowBuf offsets = vector.getOffsetBuffer();
-        return shape.offsetBytes() == Long.BYTES
-                ? offsets.getLong(slot * Long.BYTES)
-                : offsets.getInt(slot * Integer.BYTES);
     }
 }

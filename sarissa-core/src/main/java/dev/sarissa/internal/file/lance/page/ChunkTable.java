@@ -78,7 +78,7 @@ final class ChunkTable {
     }
 
     /** The chunk in which a row begins, which is known not to be before some chunk. */
-    int startOf(int row, int notBefore) {
+    int startOf(long row, int notBefore) {
         int low = notBefore;
         if (firstRows[low + 1] > row) {
             return low;
@@ -95,7 +95,7 @@ final class ChunkTable {
     }
 
     /** The chunk in which the row before {@code end} ends. */
-    int endOf(int end, int notBefore) {
+    int endOf(long end, int notBefore) {
         if (end == firstRows[firstRows.length - 1]) {
             return firstRows.length - 2;
         }

@@ -19,20 +19,14 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the codec that a page describes, and refuses a description that does not give the values that are expected. */
-final class Codecs {
+/**
+ * Makes the codec that a page describes, and refuses a description that does not give the values that are expected.
+ *
+ * @param isWhole whether the values are a dictionary or levels, which lie in one buffer, rather than a chunk's
+ */
+record Codecs(ValueShape shape, boolean isWhole) {
     /** The size of general compression's output is not recorded. This is typical of it. */
     static final double GENERAL_EXPANSION = 2;
-
-    private final ValueShape shape;
-
-    /** Whether the values are a dictionary or levels, which lie in one buffer, rather than a chunk's. */
-    private final boolean isWhole;
-
-    private Codecs(ValueShape shape, boolean isWhole) {
-        this.shape = shape;
-        this.isWhole = isWhole;
-    }
 
     /** The codec of a chunk's values. */
     static Codec chunk(Compression compression, ValueShape shape, int packedField) {

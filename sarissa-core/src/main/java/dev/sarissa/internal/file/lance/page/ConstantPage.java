@@ -168,9 +168,10 @@ final class ConstantPage implements Page {
         @Override
         public void decode(RowRuns rows, FileBytes in, Nesting nesting, ValueSink out, Scratch scratch) {
             for (int run = 0; run < rows.count(); run++) {
-                int count = rows.end(run) - rows.start(run);
+                int from = (int) rows.start(run);
+                int count = (int) rows.end(run) - from;
                 if (levels != null) {
-                    count = nesting.add(levels, start(rows.start(run)), start(rows.end(run)));
+                    count = nesting.add(levels, start(from), start(from + count));
                 } else if (value != null) {
                     nesting.addValues(count);
                 } else {

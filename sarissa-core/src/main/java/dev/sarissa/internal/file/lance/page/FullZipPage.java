@@ -94,9 +94,9 @@ final class FullZipPage implements Page {
             }
         }
 
-        private long offset(int row) {
+        private long offset(long row) {
             return buffers.offset(ENTRIES)
-                    + (width == 0 ? row * (levelBytes + valueBytes) : Words.get(offsets, row * width, width));
+                    + (width == 0 ? row * (levelBytes + valueBytes) : Words.get(offsets, (int) row * width, width));
         }
 
         @Override
@@ -123,12 +123,12 @@ final class FullZipPage implements Page {
         @Override
         public void decode(RowRuns rows, FileBytes in, Nesting nesting, ValueSink out, Scratch scratch) {
             for (int run = 0; run < rows.count(); run++) {
-                int count = rows.end(run) - rows.start(run);
+                int count = (int) (rows.end(run) - rows.start(run));
                 if (levelBytes == 0 && value instanceof ZippedValue.Verbatim verbatim) {
                     nesting.addValues(count);
                     out.putScalars(in, offset(rows.start(run)), count * verbatim.scalars());
                 } else {
-                    for (int row = rows.start(run); row < rows.end(run); row++) {
+                    for (long row = rows.start(run); row < rows.end(run); row++) {
                         decodeRow(offset(row), offset(row + 1), in, nesting, out, scratch);
                     }
                 }

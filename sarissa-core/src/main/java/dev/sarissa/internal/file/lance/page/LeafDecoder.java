@@ -91,7 +91,7 @@ final class LeafDecoder implements LeafReader {
         Rounds rounds = decoding.rounds();
         List<Part> parts = parts(rows);
         Decoded decoded = new Decoded();
-        Consumer<FileBytes> decode = in -> decode(parts, rows.rows(), in, decoding, decoded);
+        Consumer<FileBytes> decode = in -> decode(parts, (int) rows.rows(), in, decoding, decoded);
         if (parts.stream().allMatch(part -> part.index != null || part.needsNoRoundForIndex(rounds))) {
             want(parts, decoding);
             rounds.then(decode);
@@ -216,12 +216,12 @@ final class LeafDecoder implements LeafReader {
                 return whole.times((double) rows.rows() / page.buffers().rows());
             }
             if (size == null && rows.count() > MEASURED_RUNS_MAX) {
-                int end = rows.end(rows.count() - 1);
-                size = index.size(rows.start(0), end).times((double) rows.rows() / (end - rows.start(0)));
+                int end = (int) rows.end(rows.count() - 1);
+                size = index.size((int) rows.start(0), end).times((double) rows.rows() / (end - rows.start(0)));
             } else if (size == null) {
                 size = Page.Size.NONE;
                 for (int run = 0; run < rows.count(); run++) {
-                    size = size.plus(index.size(rows.start(run), rows.end(run)));
+                    size = size.plus(index.size((int) rows.start(run), (int) rows.end(run)));
                 }
             }
             return size;

@@ -95,7 +95,7 @@ public final class LeveledColumn implements ColumnDecoder {
     public Consumer<FieldVector> read(RowRuns rows, Decoding decoding) {
         List<LeafDecoder.Decoded> decoded = new ArrayList<>(leaves.size());
         leaves.forEach(leaf -> decoded.add(leaf.read(rows, decoding)));
-        return target -> new Assembly(decoded, decoding).fill(root, rows.rows(), target);
+        return target -> new Assembly(decoded, decoding).fill(root, (int) rows.rows(), target);
     }
 
     /** Hands the buffers of one read to its vectors. */

@@ -146,7 +146,7 @@ final class MiniBlockPage implements Page {
                 int last = chunks.endOf(rows.end(run), first);
                 for (int number = first; number <= last; number++) {
                     chunk = chunk != null && chunk.number == number ? chunk : new Chunk(number, in, scratch);
-                    chunk.put(rows.start(run), rows.end(run), nesting, out);
+                    chunk.put((int) rows.start(run), (int) rows.end(run), nesting, out);
                 }
             }
         }

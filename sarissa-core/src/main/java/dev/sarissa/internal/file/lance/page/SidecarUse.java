@@ -40,7 +40,7 @@ public record SidecarUse(long number, long bytes, boolean isDedicated) {
         for (Leaf leaf : blobLeaves(file.fields(), List.of(), columns).toList()) {
             BlobDescriptions descriptions = new BlobDescriptions(leaf, file, cache);
             for (long row = 0; row < file.rows(); row += BATCH_ROWS) {
-                RowRuns rows = RowRuns.range((int) row, (int) Math.min(file.rows(), row + BATCH_ROWS));
+                RowRuns rows = RowRuns.range(row, Math.min(file.rows(), row + BATCH_ROWS));
                 try (Decoding decoding = new Decoding(new Rounds(file.source()), allocator, ByteBudget.unlimited())) {
                     descriptions.read(rows, decoding, (nesting, blobs) -> blobs.forEach(blob -> note(blob, uses)));
                     decoding.rounds().run();

@@ -91,7 +91,13 @@ interface ZippedValue {
         if (compression.hasGeneral()) {
             PageProtos.General general = known(known(compression).getGeneral());
             Codecs.offsetBytes(general.getValues());
-            return new Compressed(Codecs.decompressor(general));
+            Decompressor decompressor = Codecs.decompressor(general);
+            // Lance compresses long values in this way, and those are often compressed already, so they hardly expand.
+            return (in, offset, length, out, scratch) -> {
+                scratch.reset();
+                decompressor.append(in, offset, length, out.data(), scratch);
+                out.endValue();
+            };
         }
         PageProtos.Fsst fsst = known(known(compression).getFsst());
         Codecs.offsetBytes(compression.hasFsst() ? fsst.getValues() : compression);
@@ -118,16 +124,6 @@ interface ZippedValue {
         @Override
         public double expansion() {
             return symbols.expansion();
-        }
-    }
-
-    /** Lance compresses long values in this way, and those are often compressed already. */
-    record Compressed(Decompressor decompressor) implements ZippedValue {
-        @Override
-        public void put(FileBytes in, long offset, long length, ValueSink out, Scratch scratch) {
-            scratch.reset();
-            decompressor.append(in, offset, length, out.data(), scratch);
-            out.endValue();
         }
     }
 

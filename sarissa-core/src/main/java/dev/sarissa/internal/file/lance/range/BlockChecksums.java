@@ -19,27 +19,17 @@ import java.util.zip.CRC32C;
  *
  * <p>The table has no checksum of its own. Damage to it fails the blocks that it describes, and so can never pass a
  * wrong value. That lets a read fetch just the part that it needs, beside the blocks themselves.
+ *
+ * @param coveredBytes how many of the file's first bytes it describes
  */
-public final class BlockChecksums {
+public record BlockChecksums(
+        long coveredBytes, int pageBytes, IntFunction<byte[]> cachedPages, IntFunction<byte[]> pages) {
     public static final int BLOCK_BYTES = 4 << 10;
 
     private static final int NEAR_PAGE_BYTES = 4 << 10;
     private static final int DISTANT_PAGE_BYTES = 32 << 10;
 
-    private final long coveredBytes;
-    private final int pageBytes;
-    private final IntFunction<byte[]> cachedPages;
-    private final IntFunction<byte[]> pages;
-
     private record PageKey(Object table, int page) {}
-
-    private BlockChecksums(
-            long coveredBytes, int pageBytes, IntFunction<byte[]> cachedPages, IntFunction<byte[]> pages) {
-        this.coveredBytes = coveredBytes;
-        this.pageBytes = pageBytes;
-        this.cachedPages = cachedPages;
-        this.pages = pages;
-    }
 
     /** A table that is at hand. */
     public static BlockChecksums held(long coveredBytes, byte[] table) {
@@ -78,11 +68,6 @@ public final class BlockChecksums {
         return offset & -BLOCK_BYTES;
     }
 
-    /** How many of the file's first bytes it describes. */
-    long coveredBytes() {
-        return coveredBytes;
-    }
-
     /** Makes the table of a file's bytes, which it is given in order. */
     public static final class Builder {
         private final ByteArrayOutputStream table = new ByteArrayOutputStream();
@@ -118,19 +103,17 @@ public final class BlockChecksums {
     }
 
     Checker checker(StoredFile file) {
-        return new Checker(this, file);
+        return new Checker(file);
     }
 
     /** Checks the blocks of one fetch. It holds the pages of the table that it has used, whatever the cache drops. */
-    static final class Checker {
+    final class Checker {
         private static final byte[] ABSENT = {};
 
-        private final BlockChecksums table;
         private final StoredFile file;
         private final Map<Integer, byte[]> held = new ConcurrentHashMap<>(2);
 
-        private Checker(BlockChecksums table, StoredFile file) {
-            this.table = table;
+        private Checker(StoredFile file) {
             this.file = file;
         }
 
@@ -141,11 +124,11 @@ public final class BlockChecksums {
             for (int i = 0; i < blocks.count(); i++) {
                 for (next = Math.max(next, pageOf(blocks.start(i))); next <= pageOf(blocks.end(i) - 1); next++) {
                     int page = next;
-                    byte[] cached = table.cachedPages.apply(page);
+                    byte[] cached = cachedPages.apply(page);
                     if (cached.length > 0) {
                         held.put(page, cached);
                     } else {
-                        requests.add(() -> held.put(page, table.pages.apply(page)));
+                        requests.add(() -> held.put(page, pages.apply(page)));
                     }
                 }
             }
@@ -153,7 +136,7 @@ public final class BlockChecksums {
         }
 
         private int pageOf(long offset) {
-            return (int) (offset / BLOCK_BYTES * Integer.BYTES / table.pageBytes);
+            return (int) (offset / BLOCK_BYTES * Integer.BYTES / pageBytes);
         }
 
         /** Checks the remaining bytes of a buffer, which are whole blocks from {@code offset} on. */
@@ -165,7 +148,7 @@ public final class BlockChecksums {
                 if (!expected.hasRemaining()) {
                     expected = ByteBuffer.wrap(page(pageOf(at)))
                             .order(LITTLE_ENDIAN)
-                            .position((int) (at / BLOCK_BYTES * Integer.BYTES % table.pageBytes));
+                            .position((int) (at / BLOCK_BYTES * Integer.BYTES % pageBytes));
                 }
                 crc.reset();
                 crc.update(block.limit(Math.min(bytes.limit(), block.position() + BLOCK_BYTES)));
@@ -178,8 +161,8 @@ public final class BlockChecksums {
         private byte[] page(int page) {
             byte[] bytes = held.get(page);
             if (bytes == null) {
-                bytes = table.cachedPages.apply(page);
-                bytes = bytes.length > 0 ? bytes : table.pages.apply(page);
+                bytes = cachedPages.apply(page);
+                bytes = bytes.length > 0 ? bytes : pages.apply(page);
                 held.put(page, bytes);
             }
             return bytes;

@@ -1,5 +1,6 @@
 package dev.sarissa.internal.file.lance.array;
 
+import dev.sarissa.internal.file.Gather;
 import dev.sarissa.internal.file.lance.decode.ColumnDecoder;
 import dev.sarissa.internal.file.lance.decode.Decoding;
 import dev.sarissa.internal.file.lance.decode.FileField;
@@ -8,32 +9,26 @@ import dev.sarissa.internal.file.lance.decode.RowRuns;
 import dev.sarissa.internal.file.lance.decode.StoredPart;
 import dev.sarissa.internal.file.lance.decode.UnknownEncodingException;
 import dev.sarissa.internal.file.lance.decode.ValueShape;
+import dev.sarissa.internal.file.lance.decode.Words;
 import dev.sarissa.internal.storage.object.MalformedException;
 import dev.sarissa.internal.storage.object.ObjectCache;
 import dev.sarissa.types.ColumnTypes;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 
-/** A column of a 2.0 file. */
-public final class ArrayColumn implements ColumnDecoder {
-    private final FileMetadata file;
-    private final ObjectCache cache;
-    private final Part root;
-
-    public ArrayColumn(StoredPart column, FileMetadata file, ObjectCache cache) {
-        this.file = file;
-        this.cache = cache;
-        root = part(column, file.rows());
-    }
-
-    private Part part(StoredPart part, long rows) {
+/** Makes the decoders of a 2.0 file. Each part of a column, such as the items of a list, has its own. */
+public record ArrayDecoders(FileMetadata file, ObjectCache cache) {
+    /** The decoder of a part that has so many rows in the file. */
+    public ColumnDecoder part(StoredPart part, long rows) {
         FileField stored = part.stored();
         if (stored == null) {
-            return new Part.Absent(ColumnTypes.fixedBytes(part.field()));
+            return new Absent(ColumnTypes.fixedBytes(part.field()));
         }
         ValueShape shape = ValueShape.of(part.field());
         ArrowType type = part.field().getType();
@@ -51,19 +46,19 @@ public final class ArrayColumn implements ColumnDecoder {
         } else if (stored.isPacked()) {
             return packed(part.children(), column(stored, rows));
         }
-        return new Part.Struct(
+        return new Struct(
                 part.children().stream().map(child -> part(child, rows)).toList());
     }
 
-    private Part leaf(FileField stored, ValueShape shape, long rows) {
+    private ColumnDecoder leaf(FileField stored, ValueShape shape, long rows) {
         PhysicalColumn column = column(stored, rows);
         boolean isDictionary = stored.type().contains("dict:");
         return new LeafPart(
                 column, shape, column.hasBlobs() ? PageArrays::blobs : page -> page.leaf(shape, isDictionary), cache);
     }
 
-    private Part packed(List<StoredPart> fields, PhysicalColumn column) {
-        List<Part> parts = new ArrayList<>();
+    private ColumnDecoder packed(List<StoredPart> fields, PhysicalColumn column) {
+        List<ColumnDecoder> parts = new ArrayList<>();
         for (StoredPart field : fields) {
             ValueShape shape = ValueShape.of(field.field());
             if (shape == null) {
@@ -72,7 +67,7 @@ public final class ArrayColumn implements ColumnDecoder {
             int place = parts.size();
             parts.add(new LeafPart(column, shape, page -> page.packedField(shape, place, fields.size()), cache));
         }
-        return new Part.Struct(parts);
+        return new Struct(parts);
     }
 
     private PhysicalColumn column(FileField stored, long rows) {
@@ -84,13 +79,39 @@ public final class ArrayColumn implements ColumnDecoder {
         return column;
     }
 
-    @Override
-    public Consumer<FieldVector> read(RowRuns rows, Decoding decoding) {
-        return root.read(Spans.of(rows), decoding);
+    /** A part that the file was written without. */
+    private record Absent(long rowBytes) implements ColumnDecoder {
+        @Override
+        public Consumer<FieldVector> read(RowRuns rows, Decoding decoding) {
+            decoding.budget().spend(Math.multiplyExact(rows.rows(), rowBytes));
+            return target -> Gather.nulls(Words.size(rows.rows()), target);
+        }
+
+        @Override
+        public void measure(RowRuns rows, Decoding decoding, LongConsumer bytes) {
+            bytes.accept(Math.multiplyExact(rows.rows(), rowBytes));
+        }
     }
 
-    @Override
-    public void measure(RowRuns rows, Decoding decoding, LongConsumer bytes) {
-        root.measure(Spans.of(rows), decoding.rounds(), bytes);
+    /** A struct, which is never null in this version. */
+    private record Struct(List<ColumnDecoder> fields) implements ColumnDecoder {
+        @Override
+        public Consumer<FieldVector> read(RowRuns rows, Decoding decoding) {
+            List<Consumer<FieldVector>> fills = new ArrayList<>(fields.size());
+            fields.forEach(field -> fills.add(field.read(rows, decoding)));
+            return target -> {
+                int count = Words.size(rows.rows());
+                target.loadFieldBuffers(new ArrowFieldNode(count, 0), List.of(decoding.allBut(new BitSet(0), count)));
+                List<FieldVector> children = target.getChildrenFromFields();
+                for (int i = 0; i < fills.size(); i++) {
+                    fills.get(i).accept(children.get(i));
+                }
+            };
+        }
+
+        @Override
+        public void measure(RowRuns rows, Decoding decoding, LongConsumer bytes) {
+            fields.forEach(field -> field.measure(rows, decoding, bytes));
+        }
     }
 }
