@@ -13,7 +13,6 @@ import dev.sarissa.WriteOptions;
 import dev.sarissa.bench.fixture.Payload;
 import dev.sarissa.bench.fixture.Rows;
 import dev.sarissa.bench.fixture.Synthetic;
-import dev.sarissa.bench.fixture.UnsyncedStore;
 import dev.sarissa.bench.harness.Bench;
 import dev.sarissa.bench.harness.Check;
 import dev.sarissa.bench.harness.Disk;
@@ -74,7 +73,7 @@ final class Upkeep {
         int appends = bench.scaled(1000, 20);
         int parts = bench.scaled(20, 1);
         List<Long> figures = bench.measure(HEAP_MIB, () -> {
-            try (Session session = UnsyncedStore.session()) {
+            try (Session session = Session.create()) {
                 Table table = session.createTable(location, Payload.VECTORS.schema());
                 for (int part = 0; part < parts; part++) {
                     append(table, Payload.VECTORS.open(session.allocator(), 100_000), WriteOptions.defaults());
@@ -143,7 +142,7 @@ final class Upkeep {
     }
 
     private static List<Double> afterUpdates(String location, int updates) {
-        try (Session session = UnsyncedStore.session()) {
+        try (Session session = Session.create()) {
             Table table = session.createTable(location, IDS);
             append(
                     table,
@@ -158,7 +157,7 @@ final class Upkeep {
     }
 
     private static List<Double> afterCarrying(String location, int fragments) {
-        try (Session session = UnsyncedStore.session()) {
+        try (Session session = Session.create()) {
             Table table = session.createTable(location, IDS);
             append(
                     table,
@@ -186,7 +185,7 @@ final class Upkeep {
         });
         Check.equal("Rows", next.get(), table.latest().rowCount());
         double[] least = {Double.MAX_VALUE, Double.MAX_VALUE};
-        for (int round = 0; round < 12; round++) {
+        for (int round = 0; round < 10; round++) {
             least[round % 2] =
                     Math.min(least[round % 2], cpuSeconds(round % 2 == 0 ? patched : folded, next.get() / 1_000_000.0));
         }
@@ -244,7 +243,7 @@ final class Upkeep {
                 .sarissa("at most %s in the first quarter, and %s in the last"
                         .formatted(Text.bytes(early), Text.bytes(late)))
                 .ratio(Text.times((double) late / early))
-                .target("≤ 1.25× the bytes", late <= 1.25 * early));
+                .target("≤ 1.25× the bytes", 4 * late <= 5 * early));
     }
 
     /** A clock that is some days ahead. */

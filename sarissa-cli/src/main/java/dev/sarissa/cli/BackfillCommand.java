@@ -1,21 +1,18 @@
 package dev.sarissa.cli;
 
-import dev.sarissa.ComputedColumn;
+import dev.sarissa.BatchFunction;
 import dev.sarissa.Job;
 import dev.sarissa.JobBuilder;
 import dev.sarissa.RunOptions;
 import dev.sarissa.Table;
+import dev.sarissa.sql.SqlBackfill;
 import dev.sarissa.sql.SqlFunction;
-import dev.sarissa.sql.value.Fields;
 import dev.sarissa.sql.value.Texts;
 import dev.sarissa.work.BackfillOptions;
 import dev.sarissa.work.BackfillReport;
-import dev.sarissa.work.BackfillRun;
+import dev.sarissa.work.BackfillStart;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -70,54 +67,9 @@ final class BackfillCommand extends TableAction {
         BackfillOptions options = flags.backfillOptions().withPublish(!noPublish);
         SqlFunction function = SqlFunction.compile(
                 assignments, table.latest().schema(), context.session().allocator());
-        String job = name != null ? name : defaultName(table, function);
-        Function<String, JobBuilder> named = any -> describe(function.job(table, any));
-        Optional<Job> earlier = name != null || recompute
-                ? Optional.empty()
-                : BackfillRun.resumeEarlier(
-                        table, job, Fields.names(function.outputs()), named, open -> warnLeftOpen(context, open));
-        JobBuilder builder = named.apply(job);
-        BackfillReport report = (noPublish || earlier.isPresent()
-                        ? Optional.<BackfillReport>empty()
-                        : builder.upToDate())
-                .orElseGet(
-                        () -> RunFlags.compute(context, earlier.orElseGet(builder::begin), function, options, threads));
-        finish(context, table, function, earlier.map(Job::name).orElse(job), report);
-    }
-
-    /** A row on which one of several expressions has failed is tried again with each alone, so that the others get their values. */
-    private void finish(Context context, Table table, SqlFunction function, String job, BackfillReport report) {
-        List<String> outputs = Fields.names(function.outputs());
-        if (outputs.size() > 1 && report.failedRows() > 0 && report.pendingRows() == 0 && !noPublish) {
-            for (ComputedColumn column : table.latest().computedColumns(outputs)) {
-                if (outputs.contains(column.name())) {
-                    Job alone = table.refreshing(column.name()).retryFailed().begin();
-                    SqlFunction expression = SqlFunction.refreshing(
-                            column, alone, context.session().allocator());
-                    RunFlags.compute(
-                            context,
-                            alone,
-                            expression,
-                            flags.backfillOptions().withRecordedErrors(true).withMaxErrors(Long.MAX_VALUE),
-                            flags.runOptions());
-                }
-            }
-        }
-        report(context, job, report);
-    }
-
-    private static void warnLeftOpen(Context context, Job job) {
-        context.warn(
-                "Job '%s' computes %s, and stays open. Its staged values are not used. 'sarissa job abort' gives it up."
-                        .formatted(job.name(), Texts.shorten(job.description(), 200)));
-    }
-
-    private JobBuilder describe(JobBuilder plain) {
-        JobBuilder job = flags.applyTo(plain);
-        job = recompute ? job.recompute() : job;
-        job = keepValues ? job.keepValues() : job;
-        job = predicate == null ? job : job.where(predicate);
-        return functionVersion == null ? job : job.functionVersion(functionVersion);
+        SqlBackfill.Done done = new SqlBackfill(table, function, name, recompute, predicate)
+                .run(new Terminal(context), options, threads, context.session().allocator());
+        report(context, done.name(), done.report());
     }
 
     private void report(Context context, String job, BackfillReport report) {
@@ -151,12 +103,32 @@ final class BackfillCommand extends TableAction {
         }
     }
 
-    private String defaultName(Table table, SqlFunction function) {
-        String first = Collections.min(Fields.names(function.outputs()));
-        return BackfillRun.jobName(
-                table,
-                first,
-                function.description() + (recompute && predicate != null ? " where " + predicate : ""),
-                recompute);
+    private final class Terminal implements SqlBackfill.Driver {
+        private final Context context;
+
+        Terminal(Context context) {
+            this.context = context;
+        }
+
+        @Override
+        public JobBuilder describe(JobBuilder plain) {
+            JobBuilder job = flags.applyTo(plain);
+            job = recompute ? job.recompute() : job;
+            job = keepValues ? job.keepValues() : job;
+            job = predicate == null ? job : job.where(predicate);
+            return functionVersion == null ? job : job.functionVersion(functionVersion);
+        }
+
+        @Override
+        public BackfillReport compute(BackfillStart.Running started, BatchFunction function, RunOptions threads) {
+            return RunFlags.compute(context, started.job(), started.run(), function, threads);
+        }
+
+        @Override
+        public void leftOpen(Job job) {
+            context.warn(
+                    "Job '%s' computes %s, and stays open. Its staged values are not used. 'sarissa job abort' gives it up."
+                            .formatted(job.name(), Texts.shorten(job.description(), 200)));
+        }
     }
 }

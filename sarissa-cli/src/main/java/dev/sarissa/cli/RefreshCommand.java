@@ -87,6 +87,7 @@ final class RefreshCommand extends TableAction {
         Job job = builder.begin();
         SqlFunction function =
                 SqlFunction.refreshing(column, job, context.session().allocator());
-        return Optional.of(RunFlags.compute(context, job, function, flags.backfillOptions(), flags.runOptions()));
+        return Optional.of(
+                RunFlags.compute(context, job, job.backfill(flags.backfillOptions()), function, flags.runOptions()));
     }
 }

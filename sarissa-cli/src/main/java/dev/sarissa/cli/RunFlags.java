@@ -53,8 +53,7 @@ final class RunFlags {
 
     /** Runs a job, with a progress bar on a terminal. */
     static BackfillReport compute(
-            Context context, Job job, BatchFunction function, BackfillOptions options, RunOptions threads) {
-        BackfillRun run = job.backfill(options);
+            Context context, Job job, BackfillRun run, BatchFunction function, RunOptions threads) {
         AtomicLong staged = new AtomicLong();
         try (ProgressBar bar =
                 new ProgressBar(context.console(), () -> job.progress().pendingRows() + staged.get())) {

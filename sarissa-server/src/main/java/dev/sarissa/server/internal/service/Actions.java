@@ -2,6 +2,7 @@ package dev.sarissa.server.internal.service;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sarissa.Commit;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Job;
 import dev.sarissa.OnConflict;
@@ -188,7 +189,9 @@ final class Actions {
     }
 
     private ObjectNode abort(Request request) {
-        return Json.of(job(request).job().abort());
+        Commit commit = job(request).job().abort();
+        catalog.forgetJobs(request.text("table"), request.text("job"));
+        return Json.of(commit);
     }
 
     private ObjectNode publish(Request request) {

@@ -60,7 +60,8 @@ record Backfills(Catalog catalog) {
                 table,
                 table.latest(),
                 request,
-                (name, builder) -> definition(builder.begin().remote()));
+                (name, builder) -> definition(
+                        catalog.remember(request.text("table"), builder.begin().remote())));
     }
 
     /** With nothing to do, it begins no job, and replies as {@link #ended} does. */

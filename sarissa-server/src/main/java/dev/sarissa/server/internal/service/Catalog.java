@@ -218,8 +218,14 @@ final class Catalog {
 
     /** Spares the first calls on a job that has just begun the search for it. */
     RemoteJob remember(String table, RemoteJob job) {
+        forgetJobs(table, job.job().name());
         jobs.put(List.of(table, job.job().name(), job.id()), job);
         return job;
+    }
+
+    /** Is for a name whose job has been ended or replaced here, which workers then notice at once. */
+    void forgetJobs(String table, String name) {
+        jobs.asMap().keySet().removeIf(key -> key.subList(0, 2).equals(List.of(table, name)));
     }
 
     /** An empty id stands for whichever job has the name. */
