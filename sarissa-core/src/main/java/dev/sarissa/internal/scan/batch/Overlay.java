@@ -21,14 +21,15 @@ import org.roaringbitmap.RoaringBitmap;
 /** Which layers hold the cells of one column of a batch, and how to lay what is read of them side by side. */
 final class Overlay {
     private final RoaringBitmap rows;
+    private final RowSets rowSets;
     private final List<Source> sources = new ArrayList<>(1);
     private int covered;
 
     /** What one layer gives: the k-th of {@code rows} has the value in the k-th of {@code fileRows}. */
-    private record Piece(RoaringBitmap rows, RoaringBitmap fileRows) {}
+    private record Piece(RowSet rows, RowSet fileRows) {}
 
     /** A column of a file. Many layers can lie in one, as a backfill's do after a compaction, and one read serves them all. */
-    static final class Source {
+    final class Source {
         final FileColumn column;
         private final List<Piece> pieces = new ArrayList<>(1);
         private @Nullable RoaringBitmap fileRows;
@@ -39,43 +40,49 @@ final class Overlay {
 
         RoaringBitmap fileRows() {
             if (fileRows == null) {
-                fileRows = pieces.size() == 1
-                        ? pieces.get(0).fileRows()
-                        : RoaringBitmap.or(pieces.stream().map(Piece::fileRows).iterator());
+                fileRows = pieces.size() == 1 ? rowSets.load(pieces.get(0).fileRows()) : union();
             }
             return fileRows;
+        }
+
+        private RoaringBitmap union() {
+            RoaringBitmap all = new RoaringBitmap();
+            for (Piece piece : pieces) {
+                if (piece.fileRows() instanceof RowSet.Range range) {
+                    all.add(range.start(), end(range));
+                } else {
+                    all.or(rowSets.load(piece.fileRows()));
+                }
+            }
+            return all;
         }
     }
 
     private record Place(ObjectId file, int position) {}
 
-    /** Shares the rows out among the layers, newest first, so that a hidden layer is never opened. */
+    /**
+     * Shares the rows out among the layers, newest first, so that a hidden layer is never opened. Most of a thousand patches are
+     * ranges, and those are handled without bitmaps.
+     */
     Overlay(List<Values> layers, RoaringBitmap rows, RowSets rowSets) {
         this.rows = rows;
+        this.rowSets = rowSets;
         Map<Place, Source> byPlace = new HashMap<>();
         int count = rows.getCardinality();
         int first = rows.first();
-        int last = rows.last();
+        long end = rows.last() + 1L;
         RoaringBitmap open = layers.size() == 1 ? rows : rows.clone();
         for (int i = layers.size() - 1; i >= 0 && covered < count; i--) {
             Values layer = layers.get(i);
-            RoaringBitmap taken;
-            if (layer.rows() instanceof RowSet.Range range
-                    && (range.start() > last || first - range.start() >= range.count())) {
-                continue;
-            } else if (layer.rows() instanceof RowSet.Range range
-                    && range.start() <= first
-                    && last - range.start() < range.count()) {
-                taken = open;
-            } else {
-                taken = RoaringBitmap.and(open, rowSets.load(layer.rows()));
-            }
-            if (taken.isEmpty()) {
+            RowSet taken = layer.rows() instanceof RowSet.Range range
+                    ? within(open, Math.max(first, range.start()), Math.min(end, end(range)), end - first)
+                    : RowSet.of(RoaringBitmap.and(open, rowSets.load(layer.rows())));
+            if (taken.count() == 0) {
                 continue;
             }
-            covered += taken.getCardinality();
+            covered += taken.count();
             if (covered < count && i > 0) {
-                open.andNot(taken);
+                remove(taken, open);
             }
             FileColumn column = layer.column();
             byPlace.computeIfAbsent(new Place(column.file().id(), column.position()), any -> {
@@ -83,24 +90,51 @@ final class Overlay {
                         return sources.get(sources.size() - 1);
                     })
                     .pieces
-                    .add(new Piece(taken, fileRows(layer, taken, rowSets)));
+                    .add(new Piece(taken, fileRows(layer, taken)));
         }
     }
 
-    private static RoaringBitmap fileRows(Values layer, RoaringBitmap rows, RowSets rowSets) {
+    private static long end(RowSet.Range range) {
+        return (long) range.start() + range.count();
+    }
+
+    private void remove(RowSet taken, RoaringBitmap open) {
+        if (taken instanceof RowSet.Range range) {
+            open.remove(range.start(), end(range));
+        } else {
+            open.andNot(rowSets.load(taken));
+        }
+    }
+
+    /** The open rows in a part of the batch's span. */
+    private static RowSet within(RoaringBitmap open, int start, long end, long span) {
+        if (start >= end) {
+            return RowSet.EMPTY;
+        }
+        if (open.contains(start, end)) {
+            return new RowSet.Range(start, (int) (end - start));
+        }
+        return RowSet.of(end - start == span ? open : RoaringBitmap.and(open, RoaringBitmap.bitmapOfRange(start, end)));
+    }
+
+    private RowSet fileRows(Values layer, RowSet taken) {
         DataFile file = layer.column().file();
         if (layer.rows().count() != layer.fileRows().count()) {
             throw misfit(
                     file,
                     layer.fileRows().count() + " of its rows to " + layer.rows().count() + " of a fragment");
         }
-        RoaringBitmap fileRows = layer.rows().equals(layer.fileRows())
-                ? rows
-                : layer.rows().count() == rows.getCardinality()
-                        ? rowSets.load(layer.fileRows())
-                        : Ranks.translate(rows, rowSets.load(layer.rows()), rowSets.load(layer.fileRows()));
-        if (fileRows.last() >= file.rows()) {
-            throw misfit(file, "its row " + fileRows.last() + " to a fragment, but it has " + file.rows() + " rows");
+        RowSet fileRows = layer.rows().equals(layer.fileRows())
+                ? taken
+                : layer.rows().count() == taken.count()
+                        ? layer.fileRows()
+                        : RowSet.of(Ranks.translate(
+                                rowSets.load(taken), rowSets.load(layer.rows()), rowSets.load(layer.fileRows())));
+        long last = fileRows instanceof RowSet.Range range
+                ? end(range) - 1
+                : rowSets.load(fileRows).last();
+        if (last >= file.rows()) {
+            throw misfit(file, "its row " + last + " to a fragment, but it has " + file.rows() + " rows");
         }
         return fileRows;
     }
@@ -131,10 +165,10 @@ final class Overlay {
         for (int source = 0; source < sources.size(); source++) {
             Source from = sources.get(source);
             for (Piece piece : from.pieces) {
-                RowRuns positions = RowRuns.of(Ranks.rank(rows, piece.rows()));
+                RowRuns positions = ranks(rows, piece.rows());
                 RowRuns indexes = from.pieces.size() == 1
                         ? RowRuns.range(0, positions.rows())
-                        : RowRuns.of(Ranks.rank(from.fileRows(), piece.fileRows()));
+                        : ranks(from.fileRows(), piece.fileRows());
                 zip(source, positions, indexes, pieces, order);
             }
         }
@@ -145,6 +179,15 @@ final class Overlay {
         }
         runs.add(fallback, runs.values(), rows.getCardinality() - runs.values());
         return runs;
+    }
+
+    /** The positions that some members have in their set. */
+    private RowRuns ranks(RoaringBitmap set, RowSet members) {
+        if (members instanceof RowSet.Range range) {
+            int first = set.rank(range.start()) - 1;
+            return RowRuns.range(first, first + range.count());
+        }
+        return RowRuns.of(Ranks.rank(set, rowSets.load(members)));
     }
 
     /** Cuts a piece wherever it has a gap, in the batch or in its source. */
