@@ -154,7 +154,12 @@ TRAINING = """
 import json, sys, torch, torch.distributed as distributed, sarissa
 root, name, rendezvous, rank = *sys.argv[1:4], int(sys.argv[4])
 distributed.init_process_group("gloo", init_method=f"file://{rendezvous}", rank=rank, world_size=2)
-loader = sarissa.connect(root).table(name).loader(["id", "x"], batch_size=10, rank=rank, world_size=2)
+table = sarissa.connect(root).table(name)
+for turn in (0, 1):
+    if turn == rank:
+        loader = table.loader(["id", "x"], batch_size=10, rank=rank, world_size=2)
+        table.append({"id": [2000 + rank]})
+    distributed.barrier()
 torch.manual_seed(0)
 model = torch.nn.parallel.DistributedDataParallel(torch.nn.Linear(1, 1, bias=False))
 optimizer = torch.optim.SGD(model.parameters(), 0.5)

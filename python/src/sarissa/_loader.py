@@ -12,6 +12,7 @@ import pyarrow as pa
 from ._batches import Rows
 from ._channel import Channel, Request, decode_schema
 from ._errors import InvalidInputError, NotFoundError
+from ._ranks import agreed_version
 from ._streams import empty
 
 _NUMBERS = ("version", "rows", "block_rows", "seed", "epoch", "position")
@@ -48,6 +49,10 @@ class Loader:
         self._position = 0
         self._start = 0
         self._pin({**query, "block_rows": block_rows})
+        if all(query.get(name) is None for name in ("version", "tag", "as_of_millis")):
+            agreed = agreed_version(self._pinned["table_id"], self.version, self._rank, self._world_size)
+            if agreed != self.version:
+                self._pin({**query, "block_rows": block_rows, "version": agreed})
 
     def _pin(self, query: Request) -> None:
         reply = self._channel.action("shuffle", query)

@@ -131,7 +131,7 @@ class Reading(Handle):
             rank: Which of the `world_size` readers this is, from 0.
             world_size: How many readers share each epoch.
             where: An SQL condition on the rows to load.
-            version: As in `scan`. If the table may change while the ranks start, give them all the same one.
+            version: As in `scan`. The ranks of `torch.distributed` agree on the latest. Give other ranks the same one.
             drop_last: Whether to leave out a last step that is short.
             block_rows: How many neighbouring rows are read together. Fewer shuffle better, and take more requests. By
                 default, those that take about 512 KiB, and at most 4,096.

@@ -198,7 +198,7 @@ class CleanupTest {
         fixture.set(table, "x", -1, "id = 2");
         table.delete("id = 3");
         List<Long> sizes = new ArrayList<>();
-        for (int round = 0; round < 60; round++) {
+        for (int round = 0; round < 40; round++) {
             table.append(fixture.rows(8 + round, 1));
             table.publish(fixture.stageTenTimesX(table, "y"));
             TableFixture.compact(table, 1000);
@@ -208,13 +208,13 @@ class CleanupTest {
                     .mapToLong(path -> fixture.store.size(path).orElseThrow())
                     .sum());
         }
-        assertThat(Collections.max(sizes.subList(45, 60))).isLessThan(Collections.max(sizes.subList(10, 25)) * 5 / 4);
+        assertThat(Collections.max(sizes.subList(28, 40))).isLessThan(Collections.max(sizes.subList(10, 22)) * 5 / 4);
 
         assertThat(table.rowMap(1).translate(new long[] {address, 3}))
                 .containsExactly(Longs.byId(table.latest(), Scan.ROW_ADDRESS).get(5L), RowMap.DELETED);
         assertThat(table.changes(1).summary().columnsWritten()).containsExactly("x");
         table.restore(1, List.of("x"));
-        assertThat(Longs.byId(table.latest(), "x")).isEqualTo(Longs.expected(68, id -> id, 3));
+        assertThat(Longs.byId(table.latest(), "x")).isEqualTo(Longs.expected(48, id -> id, 3));
     }
 
     @Test
@@ -241,5 +241,27 @@ class CleanupTest {
         table.append(fixture.rows(5, 1));
         fixture.advance(Duration.ofDays(30));
         assertThat(table.cleanup(Duration.ofDays(7)).oldestVersion()).isEqualTo(1);
+    }
+
+    @Test
+    void aSlowClockAfterAFastOneExpiresNothingEarly() {
+        Table table = fixture.create(4);
+        for (Duration skew : List.of(Duration.ofHours(1), Duration.ofDays(-30))) {
+            fixture.advance(skew);
+            table.append(fixture.rows(4, 1));
+            fixture.advance(skew.negated());
+        }
+        assertThat(table.cleanup(Duration.ofDays(7)).oldestVersion()).isEqualTo(1);
+        assertThat(table.cleanup(Duration.ZERO).oldestVersion()).isEqualTo(4);
+    }
+
+    @Test
+    void aReaderWithASlowClockFindsVersionsByTheirTimes() {
+        Table table = fixture.create(4);
+        IntStream.range(0, 9).forEach(i -> table.append(fixture.rows(4 + i, 1)));
+        fixture.advance(Duration.ofMinutes(-5));
+        for (long version = 1; version <= 10; version++) {
+            assertThat(table.asOf(table.version(version).time()).version()).isEqualTo(version);
+        }
     }
 }

@@ -233,4 +233,15 @@ class CompactionTest {
                 .hasMessageContaining("lacks its row map");
         assertThat(table.latest().version()).isEqualTo(1);
     }
+
+    @Test
+    void aStoreErrorInTheCommitCostsNoTask() {
+        fixture.create(80);
+        AtomicInteger puts = new AtomicInteger();
+        Table failing =
+                fixture.open((call, path) -> call == Faults.Operation.PUT_IF_ABSENT && puts.incrementAndGet() == 1
+                        ? Faults.Fault.FAIL
+                        : Faults.Fault.NONE);
+        assertThat(compact(failing, 16)).isEqualTo(new CompactionReport(2, 5, 20, 5));
+    }
 }

@@ -161,4 +161,30 @@ class SharedCommitTest {
             assertThat(holderAppends(table.latest().rowCount()).rows()).isEqualTo(1);
         });
     }
+
+    @Test
+    void aHolderThatLagsFinishesNoJobEarly() {
+        Table table = fixture.create(4);
+        AtomicBoolean armed = new AtomicBoolean();
+        Table holder = fixture.open((call, path) -> {
+            if (call == Operation.PUT && path.contains("/turn-") && armed.getAndSet(false)) {
+                fixture.store.put(ticketPath, tickets.get(0));
+            }
+            return Fault.NONE;
+        });
+        fixture.store.put(marks() + "turn-0-0-1", new byte[0]);
+        List<NewFragment> row =
+                holder.writer(TableFixture.SMALL_FRAGMENTS).write(fixture.session(), fixture.rows(24, 1));
+        IntStream.range(1, 6).forEach(i -> table.append(fixture.rows(4 * i, 4)));
+        Job job = fixture.stageTenTimesX(table, "y", 1);
+        Table writer = waiting(() -> {
+            noteTicket();
+            fixture.store.delete(fixture.paths("/turn-"));
+            armed.set(true);
+            holder.append(row);
+        });
+        assertThat(writer.publish(writer.openJob("y")).rows()).isEqualTo(4);
+        assertThat(operations(table)).containsExactly("append", "publish");
+        assertThat(job.progress().pendingRows()).isEqualTo(20);
+    }
 }

@@ -181,4 +181,22 @@ class UpkeepTest {
             assertThat(cold.io().reads()).isLessThan(20);
         }
     }
+
+    @Test
+    void anUpdatedCellDoesNotMakeItsFragmentLookSmall() {
+        Table table = create(1, 25_000);
+        IntStream.range(1, 4).forEach(i -> append(table, ROWS, 1, 25_000));
+        table.update(
+                table.latest()
+                        .scan()
+                        .atAddresses(0, 1L << 32, 2L << 32, 3L << 32)
+                        .select(),
+                List.of("large"),
+                input -> batch(input.getRowCount(), List.of("large"), 1));
+        table.compaction(CompactionOptions.defaults().withTargetBytes(1_200_000))
+                .run();
+        assertThat(table.latest().fragments().map(FragmentInfo::bytes))
+                .hasSize(4)
+                .allMatch(bytes -> bytes < 1_200_000);
+    }
 }

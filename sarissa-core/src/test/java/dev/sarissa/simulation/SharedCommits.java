@@ -55,6 +55,9 @@ final class SharedCommits {
     private static final class Call {
         final String operation;
         final List<Long> ids;
+        /** Rows that its job covers, if it is a publish. */
+        Set<Long> covered = Set.of();
+
         long landedIn;
         boolean refused;
 
@@ -134,6 +137,10 @@ final class SharedCommits {
                         .map(id -> call.ids.contains(id) ? id : null)
                         .toList();
                 check(column(change.detail()).equals(expected), () -> change + " has not published " + expected);
+                boolean hasWork = call.covered.stream().anyMatch(id -> rows.contains(id) && !call.ids.contains(id));
+                check(
+                        !hasWork || observed.openJob(change.detail()).isOpen(),
+                        () -> change + " has finished its job early");
             }
         }
     }
@@ -234,8 +241,10 @@ final class SharedCommits {
         /** Each job has a new column of its own name, which it fills with the ids. */
         private void publish() {
             String name = "c" + simulation.serial();
+            Set<Long> covered = Set.copyOf(rows);
             Job job = table.job(name).reads(ID).writes(LongRows.field(name)).begin();
             Call call = new Call("publish", new ArrayList<>());
+            call.covered = covered;
             byJob.put(name, call);
             BatchFunction copy = batch -> {
                 LongRows.of(batch).forEach(row -> call.ids.add(row[0]));

@@ -122,6 +122,13 @@ final class CommitLoop {
         if (base == null) {
             return false;
         }
+        Parallel.forEach(
+                environment.executor(),
+                guests.values().stream()
+                        .filter(changes -> changes.get(0).absentFrom == null)
+                        .toList(),
+                changes -> content.draft(changes, base));
+        guests.values().removeIf(changes -> changes.stream().anyMatch(PendingChange::isLarge));
         List<PendingChange> all = Stream.concat(
                         group.stream(), guests.values().stream().flatMap(List::stream))
                 .toList();
@@ -162,7 +169,7 @@ final class CommitLoop {
                     Map<Ticket, List<PendingChange>> guests = new LinkedHashMap<>();
                     for (int i = 0, count = 0; i < read.size() && count < Committer.GROUP_SIZE_MAX; i++) {
                         List<PendingChange> changes = read.get(i);
-                        if (!changes.isEmpty() && changes.stream().noneMatch(PendingChange::isLarge)) {
+                        if (!changes.isEmpty()) {
                             guests.put(offering.get(i), changes);
                             count += changes.size();
                         }

@@ -234,8 +234,20 @@ public final class RootLog {
 
     /** The newest retained root at or before a time, if there is one. Times are judged {@linkplain Root#timeBy by a clock}. */
     public Optional<Root> asOf(Root latest, long timeMillis, long nowMillis) {
-        Predicate<Root> isOldEnough =
-                root -> (root.isUndated(nowMillis) ? nowMillis : root.timeBy(nowMillis)) <= timeMillis;
+        // Among the roots that a fast clock has dated, a writer's own clock is believed only if it has not gone back.
+        long trustedMillis = latest.isAheadOf(nowMillis)
+                ? newest(latest, root -> !root.isAheadOf(nowMillis), root -> false)
+                        .map(Root::timeMillis)
+                        .orElse(0L)
+                : 0;
+        Predicate<Root> isSlow = root -> root.isAheadOf(nowMillis) && root.timeBy(nowMillis) < trustedMillis;
+        return newest(
+                latest,
+                root -> !isSlow.test(root) && root.timeBy(nowMillis) <= timeMillis,
+                isSlow.or(root -> root.isUndated(nowMillis)));
+    }
+
+    private Optional<Root> newest(Root latest, Predicate<Root> isOldEnough, Predicate<Root> isUndated) {
         if (isOldEnough.test(latest)) {
             return Optional.of(latest);
         }
@@ -244,7 +256,7 @@ public final class RootLog {
             long middle = (low + high) >>> 1;
             Root root = read(middle);
             // One root of unknown age would hide all after it, so a later one stands in for it.
-            for (long step = 1; root.isUndated(nowMillis) && middle + step <= high; step *= 2) {
+            for (long step = 1; !isOldEnough.test(root) && isUndated.test(root) && middle + step <= high; step *= 2) {
                 root = read(middle + step);
             }
             if (isOldEnough.test(root)) {

@@ -56,12 +56,23 @@ record TicketContent(TableStorage storage, ChangeReader reader) {
             List<PendingChange> guests = storage.objects()
                     .find(path, ObjectKind.TICKET, in -> in.list(() -> guest(in)))
                     .orElse(List.of());
-            guests.forEach(guest -> guest.draftAhead(storage, base));
+            draft(guests, base);
             return guests;
         } catch (SarissaException e) {
             LOG.debug("Passed over the commit ticket {}.", path, e);
             return List.of();
         }
+    }
+
+    /**
+     * Drafts those that have no draft yet, unless the root is older than their writer's. A publish would miss its job's later
+     * fragments there, and finish the job.
+     */
+    void draft(List<PendingChange> guests, Root base) {
+        guests.stream()
+                .filter(guest ->
+                        guest.absentFrom == null && requireNonNull(guest.offer).version() <= base.version())
+                .forEach(guest -> guest.draftAhead(storage, base));
     }
 
     private PendingChange guest(Decoder in) {

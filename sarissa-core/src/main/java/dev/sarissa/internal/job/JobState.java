@@ -4,6 +4,7 @@ import dev.sarissa.internal.metadata.Content;
 import dev.sarissa.internal.metadata.JobRecord;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.RootId;
+import dev.sarissa.internal.metadata.State;
 import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
@@ -104,5 +105,14 @@ record JobState(
     private boolean isDownstreamOf(JobState other) {
         return upstreams.containsKey(other.job.key())
                 || upstreams.values().stream().anyMatch(upstream -> upstream.isDownstreamOf(other));
+    }
+
+    static boolean hasNewFragments(RootContent scope, RootContent latest) {
+        State before = scope.root().state();
+        State now = latest.root().state();
+        // A large append may land with ids that it reserved earlier, so the counter alone does not tell.
+        return before.header().epoch() != now.header().epoch()
+                || before.nextFragmentId() != now.nextFragmentId()
+                || before.fragments().diff(now.fragments()).anyMatch(change -> change.before() == null);
     }
 }

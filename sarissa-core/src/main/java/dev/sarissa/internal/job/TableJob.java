@@ -22,7 +22,6 @@ import dev.sarissa.internal.metadata.Header;
 import dev.sarissa.internal.metadata.JobRecord;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.RootId;
-import dev.sarissa.internal.metadata.State;
 import dev.sarissa.internal.metadata.model.RowError;
 import dev.sarissa.internal.metadata.tree.TreeWriter;
 import dev.sarissa.internal.scan.TableSnapshot;
@@ -142,7 +141,7 @@ public final class TableJob implements Job {
             checkOpen(latest);
             long version = latest.root().version();
             RootContent scope = scope(markers.with(latest.job(job.key())).scopeRoot());
-            if (!always && scope != null && !hasNewFragments(scope, latest)) {
+            if (!always && scope != null && !JobState.hasNewFragments(scope, latest)) {
                 return;
             }
             table.committer().commit(Change.of(Operation.REFRESH, job.name(), draft -> {
@@ -159,15 +158,6 @@ public final class TableJob implements Job {
             }
         }
         throw keepsExpiring();
-    }
-
-    private static boolean hasNewFragments(RootContent scope, RootContent latest) {
-        State before = scope.root().state();
-        State now = latest.root().state();
-        // A large append may land with ids that it reserved earlier, so the counter alone does not tell.
-        return before.header().epoch() != now.header().epoch()
-                || before.nextFragmentId() != now.nextFragmentId()
-                || before.fragments().diff(now.fragments()).anyMatch(change -> change.before() == null);
     }
 
     /**

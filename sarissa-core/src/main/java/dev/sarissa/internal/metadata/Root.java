@@ -81,7 +81,7 @@ public record Root(
         return isAheadOf(nowMillis) ? Math.max(nowMillis, clockMillis) : 0;
     }
 
-    private boolean isAheadOf(long nowMillis) {
+    public boolean isAheadOf(long nowMillis) {
         return timeMillis - nowMillis > SKEW_MILLIS;
     }
 

@@ -60,10 +60,13 @@ public final class Cleanup {
         try {
             long now = storage.environment().nowMillis();
             long cutoffMillis = olderThan.compareTo(Duration.ofMillis(now)) > 0 ? 0 : now - olderThan.toMillis();
-            long floor = table.log()
-                    .asOf(latest.root(), cutoffMillis, now)
-                    .map(Root::version)
-                    .orElse(0L);
+            // Whatever a clock has said, every version was committed before now.
+            long floor = olderThan.isZero() && latest.root().isAheadOf(now)
+                    ? latest.root().version()
+                    : table.log()
+                            .asOf(latest.root(), cutoffMillis, now)
+                            .map(Root::version)
+                            .orElse(0L);
             Retention wanted = latest.header().withCleanup(floor, cutoffMillis).retention();
             Set<Long> forgettable = GenerationFloor.forgettable(latest, catalog.all(), wanted.cutoffMillis());
             if (dryRun) {

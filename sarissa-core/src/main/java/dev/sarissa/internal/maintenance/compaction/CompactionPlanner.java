@@ -127,7 +127,9 @@ final class CompactionPlanner {
                 id -> id == Column.ROW_ID.id()
                         || (context.schema().find(id) != null
                                 && source.layers(id).size() == 1));
-        Bin bin = new Bin(new SourceFragment(source.id(), fragment, source.patched(), deadBytes));
+        // A fold would leave its column dead in the birth file, so that counts above. But a rewrite copies it.
+        boolean folds = source.patched().values().stream().anyMatch(layers -> layers.size() > 1);
+        Bin bin = new Bin(new SourceFragment(source.id(), fragment, source.patched(), folds ? 0 : deadBytes));
         if (deadBytes > 0 || (deleted > 0 && deleted >= options.minDeletedShare() * fragment.rows())) {
             bin.worthwhile = budget.take(bin);
             if (!bin.worthwhile) {

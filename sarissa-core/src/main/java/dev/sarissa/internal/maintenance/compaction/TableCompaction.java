@@ -1,10 +1,12 @@
 package dev.sarissa.internal.maintenance.compaction;
 
+import dev.sarissa.CommitUnknownException;
 import dev.sarissa.Compaction;
 import dev.sarissa.CompactionOptions;
 import dev.sarissa.CompactionReport;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.SarissaException;
+import dev.sarissa.StorageException;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.ChangeKey;
 import dev.sarissa.internal.commit.Operation;
@@ -88,6 +90,14 @@ public record TableCompaction(
 
     @Override
     public CompactionReport commit(Collection<Result> handles) {
+        return commit(handles, nextKey());
+    }
+
+    private ChangeKey nextKey() {
+        return key == null ? ChangeKey.random(table.environment()) : key;
+    }
+
+    private CompactionReport commit(Collection<Result> handles, ChangeKey changeKey) {
         List<CompactionResult> results = handles.stream()
                 .map(handle -> Handles.unwrap(handle, CompactionResult.class))
                 .toList();
@@ -101,7 +111,7 @@ public record TableCompaction(
             }
             return effect;
         });
-        return summary(table.committer().commit(change, key == null ? ChangeKey.random(table.environment()) : key));
+        return summary(table.committer().commit(change, changeKey));
     }
 
     private static CompactionReport summary(Outcome outcome) {
@@ -233,10 +243,17 @@ public record TableCompaction(
             return total == null || !uncommitted.isEmpty() ? commitSome(uncommitted) : total;
         }
 
+        /** It tries twice, since a passing failure of the store would cost all their work. */
         private CompactionReport commitSome(SortedMap<Long, Result> some) {
             List<Result> results = List.copyOf(some.values());
             some.clear();
-            CompactionReport last = commit(results);
+            ChangeKey changeKey = nextKey();
+            CompactionReport last;
+            try {
+                last = commit(results, changeKey);
+            } catch (StorageException | CommitUnknownException passing) {
+                last = commit(results, changeKey);
+            }
             lastMillis = table.environment().nowMillis();
             total = total == null ? last : total.plus(last);
             return total;
