@@ -347,3 +347,19 @@ def test_common_slips_are_told_their_remedy(make_table):
     with pytest.raises(sarissa.FunctionFailedError, match="in inputs="):
         table.backfill("copy", lambda batch: batch["id"])
     assert "1 row in 1 fragment<" in table._repr_html_()
+
+
+def test_compaction_takes_every_option_and_a_dry_run_changes_nothing(make_table):
+    table = make_table(50)
+    assert table.compact(target_rows=20, dry_run=True) == sarissa.CompactionReport(1, 4, 2, 2)
+    assert table.compact(target_rows=20, tasks_per_commit=1, threads=1) == sarissa.CompactionReport(3, 4, 2, 2)
+    with pytest.raises(sarissa.InvalidInputError, match="but is -1"):
+        table.compact(threads=-1)
+    with pytest.raises(sarissa.InvalidInputError, match="NaN"):
+        table.compact(min_deleted_share=float("nan"))
+
+
+def test_an_error_of_an_expression_quotes_its_value_whole(connection):
+    table = connection.create_table("emoji", {"text": ["é😀"]})
+    with pytest.raises(sarissa.SarissaError, match="'é😀'"):
+        table.count("text::INT > 0")

@@ -65,7 +65,7 @@ def _plain(value: Any) -> Any:
     raise InvalidInputError(f"Expected a string or a whole number, but got {value!r}.")
 
 
-_ENCODER = json.JSONEncoder(default=_plain)
+_ENCODER = json.JSONEncoder(default=_plain, allow_nan=False)
 
 
 class Channel(ABC):
@@ -152,7 +152,10 @@ class Channel(ABC):
         return self._retrying(lambda: self._send(body, sent, messages()), repeated, request.get("key"))
 
     def _encode(self, request: Request) -> str:
-        body = _ENCODER.encode({name: value for name, value in request.items() if value is not None})
+        try:
+            body = _ENCODER.encode({name: value for name, value in request.items() if value is not None})
+        except ValueError as error:
+            raise InvalidInputError(f"An argument is NaN, infinite or circular: {error}.") from None
         if len(body) + 1024 > self._message_bytes_max():
             raise InvalidInputError(
                 f"The request takes {len(body):,} bytes, and the server accepts {self._message_bytes_max():,}. "

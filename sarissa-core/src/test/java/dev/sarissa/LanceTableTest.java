@@ -121,7 +121,8 @@ class LanceTableTest {
             }
         });
         assertThat(session.open(location()).latest().columns()).hasSize(11);
-        assertThat(session.open(location()).latest().version()).isEqualTo(51);
+        assertThat(session.open(location()).history().flatMap(version -> version.changes().stream()))
+                .hasSize(51);
     }
 
     @Test

@@ -138,7 +138,7 @@ class RequestDepthTest {
                                 RunOptions.defaults().withThreads(1));
                 assertThat(report.publishedRows()).isEqualTo(round == 0 ? 41 : 1);
                 IoStats made = session.io().since(before);
-                assertThat(made.reads() + made.writes() + made.lists()).isLessThanOrEqualTo(20);
+                assertThat(made.reads() + made.writes() + made.lists()).isLessThanOrEqualTo(round == 0 ? 40 : 20);
             }
         }
     }

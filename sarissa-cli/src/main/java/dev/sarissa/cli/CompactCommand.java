@@ -4,6 +4,7 @@ import dev.sarissa.Compaction;
 import dev.sarissa.CompactionOptions;
 import dev.sarissa.CompactionReport;
 import dev.sarissa.Table;
+import dev.sarissa.sql.value.Fields;
 import dev.sarissa.sql.value.Texts;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,8 +49,8 @@ final class CompactCommand extends TableAction {
 
     @Option(
             names = "--fold",
-            paramLabel = "COL",
-            description = "Only fold this column's patches, moving no row. Can be repeated.")
+            paramLabel = "COL,...",
+            description = "Only fold these columns' patches, moving no row. Can be repeated.")
     private List<String> foldColumns = new ArrayList<>();
 
     @Option(
@@ -72,7 +73,8 @@ final class CompactCommand extends TableAction {
                 .withMaxSourceFragments(maxSourceFragments)
                 .withMaxSourceRows(maxSourceRows)
                 .withMaxSourceBytes(maxSourceBytes)
-                .withFoldColumns(foldColumns)
+                .withFoldColumns(ColumnLists.names(
+                        foldColumns, Fields.names(table.latest().schema())))
                 .withTasksPerCommit(tasksPerCommit)
                 .withThreads(threads));
         CompactionReport summary = dryRun ? compaction.dryRun() : compaction.run();
@@ -81,15 +83,24 @@ final class CompactCommand extends TableAction {
                 .field("fragments_removed", summary.fragmentsRemoved())
                 .field("fragments_added", summary.fragmentsAdded())
                 .field("dry_run", dryRun);
-        context.say(
-                summary.tasks() == 0
-                        ? "There is nothing to compact."
-                        : "%s %s with %s, in %s. The table is at version %d."
-                                .formatted(
-                                        dryRun ? "Would replace" : "Replaced",
-                                        Texts.count(summary.fragmentsRemoved(), "fragment"),
-                                        Units.number(summary.fragmentsAdded()),
-                                        Texts.count(summary.tasks(), "task"),
-                                        summary.version()));
+        context.say(summary.tasks() == 0 ? nothing() : describe(summary));
+    }
+
+    private String nothing() {
+        boolean isLimited = Math.min(maxSourceFragments, Math.min(maxSourceRows, maxSourceBytes)) < Long.MAX_VALUE;
+        return isLimited ? "There is nothing to compact within those limits." : "There is nothing to compact.";
+    }
+
+    private String describe(CompactionReport report) {
+        String work = report.fragmentsRemoved() == 0
+                ? "%s columns of %s"
+                        .formatted(dryRun ? "Would fold" : "Folded", Texts.count(report.tasks(), "fragment"))
+                : "%s %s with %s, in %s"
+                        .formatted(
+                                dryRun ? "Would replace" : "Replaced",
+                                Texts.count(report.fragmentsRemoved(), "fragment"),
+                                Units.number(report.fragmentsAdded()),
+                                Texts.count(report.tasks(), "task"));
+        return "%s. The table is at version %d.".formatted(work, report.version());
     }
 }

@@ -37,6 +37,7 @@ import org.apache.arrow.vector.types.pojo.FieldType;
 /**
  * Builds a table with few files, but some of every kind, all of them needed. Sarissa decodes its columns itself, except
  * {@code words}. The open jobs {@code a} and {@code b} copy {@code id}, and {@code b} borrows it from {@code a}.
+ * The job {@code c} began before the compaction, so cleanup keeps the row maps.
  */
 final class DamageSample {
     static final String TAG = "old";
@@ -87,6 +88,7 @@ final class DamageSample {
         append(table, 500, 3);
         table.appendEmpty(7, WriteOptions.defaults().withRowsPerFragment(1));
         table.update(table.latest().scan().where("id IS NULL").select("id"), List.of("x"), copyTo("x"));
+        table.openJob("c").refresh();
         upstream.refresh();
         table.tag("late", old);
         table.cleanup(Duration.ZERO);
@@ -135,6 +137,8 @@ final class DamageSample {
                 UNCOMPACTED,
                 table.appendEmpty(40, WriteOptions.defaults().withRowsPerFragment(1))
                         .version());
+        Job early = table.job("c").reads("id").writes(Longs.field("c")).begin();
+        early.stage(early.pending().skip(1).findFirst().orElseThrow().run(session, copyTo("c")));
         table.compaction(CompactionOptions.defaults().withTargetRows(20)).run();
     }
 

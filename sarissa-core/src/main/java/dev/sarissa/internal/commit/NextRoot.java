@@ -114,7 +114,7 @@ final class NextRoot {
                         Operation.WITHDRAW,
                         nothing,
                         0,
-                        "a refused " + pending.change.operation().label());
+                        "an attempt to " + pending.change.operation().label());
             }
             pending.isOfferOver = true;
         }

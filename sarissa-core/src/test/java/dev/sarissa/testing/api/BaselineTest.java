@@ -69,7 +69,8 @@ class BaselineTest {
         assertThat(JavaChanges.breaking(listing, listing)).isEmpty();
         List<String> classes = new ArrayList<>(listing);
         // To remove a method that is inherited from Object or ArrowReader breaks nothing.
-        String inherited = ".* (equals|hashCode|toString|final long bytesRead|readSchema|closeReadSource)\\(.*";
+        String inherited =
+                ".* (equals|hashCode|toString|final long bytesRead|readSchema|loadNextBatch|closeReadSource)\\(.*";
         classes.removeIf(line -> line.startsWith(" ") && !line.matches(inherited));
         assertThat(JavaChanges.breaking(listing, classes))
                 .filteredOn(found -> found.endsWith("_REMOVED"))

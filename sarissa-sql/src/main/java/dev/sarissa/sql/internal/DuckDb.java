@@ -1,5 +1,8 @@
 package dev.sarissa.sql.internal;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sarissa.types.KnownSchemaReader;
 import java.io.IOException;
 import java.sql.ResultSet;
@@ -110,7 +113,8 @@ public record DuckDb(DuckDBConnection connection) implements AutoCloseable {
 
     /** The gist of an error, without the statement that DuckDB appends. */
     public static String reason(Exception error) {
-        String message = String.valueOf(error.getMessage());
+        String message = MISREAD.matcher(String.valueOf(error.getMessage()))
+                .replaceAll(bytes -> new String(bytes.group().getBytes(ISO_8859_1), UTF_8));
         int start = message.lastIndexOf(" Error: ", Math.max(0, message.indexOf("LINE 1")) + 200);
         // Only the first line and a suggestion are kept. Advice to change a setting cannot be followed here.
         List<String> lines = message.substring(start < 0 ? 0 : start + " Error: ".length())

@@ -44,7 +44,7 @@ record MaintenanceActions(Catalog catalog) {
     }
 
     private static int count(Request request, String name, int usual) {
-        return (int) Math.max(0, Math.min(Integer.MAX_VALUE, request.number(name, usual)));
+        return (int) Math.max(Integer.MIN_VALUE, Math.min(Integer.MAX_VALUE, request.number(name, usual)));
     }
 
     ObjectNode verify(Request request) {
