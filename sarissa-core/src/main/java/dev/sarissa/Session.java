@@ -33,6 +33,12 @@ public interface Session extends AutoCloseable {
      */
     Table open(String location);
 
+    /**
+     * A view of this session whose changes {@linkplain Version.Change#author history} records under a name. It shares all else,
+     * so the commits of several authors are still grouped. It needs no closing, and ends with this session.
+     */
+    Session withAuthor(String name);
+
     /** Whether there is a table at the location. */
     boolean exists(String location);
 

@@ -18,6 +18,12 @@ public record Version(long number, Instant time, List<Change> changes) {
      * @param detail the names involved, cut to a bounded length
      * @param rows the rows added, deleted, updated, published or rewritten
      * @param fragments the fragments that were added or changed
+     * @param author the {@linkplain Session#withAuthor name} under which it was made, such as that of a server's token, or empty
      */
-    public record Change(String operation, String detail, long rows, long fragments) {}
+    public record Change(String operation, String detail, long rows, long fragments, String author) {
+        /** A change with no author. */
+        public Change(String operation, String detail, long rows, long fragments) {
+            this(operation, detail, rows, fragments, "");
+        }
+    }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sarissa.fuzz.Fuzz;
+import dev.sarissa.internal.engine.EngineTable;
 import dev.sarissa.internal.storage.Faults.Fault;
 import dev.sarissa.internal.storage.Faults.Operation;
 import dev.sarissa.internal.storage.object.Envelope;
@@ -88,6 +89,24 @@ class SharedCommitTest {
         assertThat(operations(table)).containsExactly("append");
         assertThat(Longs.byId(table.latest(), "x")).isEqualTo(Longs.expected(7, id -> id));
         assertThat(fixture.paths("/turn-")).isEmpty();
+    }
+
+    @Test
+    void aChangeKeepsItsAuthorInAnotherWritersVersionAndNoLaterOne() {
+        Table table = fixture.create(4);
+        EngineTable writer = (EngineTable) waiting(() -> {
+            noteTicket();
+            holderAppends(5);
+        });
+        try (Session ann = writer.session().withAuthor("ann")) {
+            ann.open(LOCATION).append(fixture.rows(4, 1));
+        }
+        writer.append(fixture.rows(6, 1));
+        assertThat(table.history()
+                        .map(version -> version.changes().stream()
+                                .map(Version.Change::author)
+                                .toList()))
+                .containsExactly(List.of(""), List.of("", "ann"), List.of(""));
     }
 
     @Test

@@ -30,7 +30,7 @@ final class HistoryCommand extends TableAction {
                 writeJson(context.json(), versions);
             } else {
                 writeText(
-                        context.grid("version", "time", "operation", "rows", "fragments", "detail")
+                        context.grid("version", "time", "operation", "rows", "fragments", "author", "detail")
                                 .alignRight(0, 3, 4),
                         versions);
             }
@@ -63,6 +63,7 @@ final class HistoryCommand extends TableAction {
                         change.operation(),
                         Units.number(change.rows()),
                         Units.number(change.fragments()),
+                        change.author(),
                         change.detail());
             }
         }

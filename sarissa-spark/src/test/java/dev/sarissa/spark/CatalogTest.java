@@ -70,6 +70,8 @@ class CatalogTest {
         String t = "lake." + name("t");
         assertThat(sql("SELECT version, operation, rows FROM %s.history".formatted(t)))
                 .containsExactly("1,create,5", "2,delete,1");
+        assertThat(sql("SELECT count(*) FROM %s.history WHERE author = ''".formatted(t)))
+                .containsExactly("2");
         assertThat(sql("SELECT id, physical_rows, deleted_rows FROM lake.`%s`.fragments".formatted(path("t"))))
                 .containsExactly("0,3,0", "1,2,1");
         assertThat(sql("SELECT sum(deleted_rows) FROM %s.fragments VERSION AS OF 1".formatted(t)))

@@ -34,6 +34,11 @@ public final class Committer {
     private final RootLog log;
     private final Coordination coordination;
     private final CommitLoop loop;
+    private final String author;
+
+    /** The committer whose queue this one's changes join: itself, unless it was made by {@link #by}. */
+    private final Committer shared;
+
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition groupEnded = lock.newCondition();
     private final Condition gathered = lock.newCondition();
@@ -53,6 +58,22 @@ public final class Committer {
         this.log = log;
         coordination = new Coordination(storage, coordinators);
         loop = new CommitLoop(storage, log, coordination, new TicketContent(storage, reader));
+        author = "";
+        shared = this;
+    }
+
+    private Committer(Committer shared, String author) {
+        storage = shared.storage;
+        log = shared.log;
+        coordination = shared.coordination;
+        loop = shared.loop;
+        this.author = author;
+        this.shared = shared;
+    }
+
+    /** Commits in the same groups, under an author's name. */
+    public Committer by(String name) {
+        return new Committer(shared, name);
     }
 
     public Coordination coordination() {
@@ -84,7 +105,7 @@ public final class Committer {
 
     /** A version that is ready for its caller to store. */
     Root rootAfter(Root base, Change change) {
-        PendingChange pending = new PendingChange(change, ChangeKey.random(storage.environment()));
+        PendingChange pending = new PendingChange(change, ChangeKey.random(storage.environment()), author);
         Root root = NextRoot.build(storage, base, List.of(pending));
         if (pending.failure != null) {
             throw pending.failure;
@@ -100,10 +121,10 @@ public final class Committer {
     }
 
     public Outcome commit(Change change, ChangeKey key) {
-        PendingChange pending = new PendingChange(change, key);
+        PendingChange pending = new PendingChange(change, key, author);
         draftAhead(pending, loop.likelyBase());
         while (true) {
-            takePart(pending);
+            shared.takePart(pending);
             if (pending.failure != null) {
                 throw pending.failure;
             }

@@ -90,7 +90,8 @@ final class NextRoot {
                 operation,
                 outcome,
                 offer == null ? 0 : offer.mark(),
-                pending.change.detail());
+                pending.change.detail(),
+                pending.author);
         pending.outcome = outcome;
     }
 
@@ -114,13 +115,21 @@ final class NextRoot {
                         Operation.WITHDRAW,
                         nothing,
                         0,
-                        "a refused " + pending.change.operation().label());
+                        "a refused " + pending.change.operation().label(),
+                        pending.author);
             }
             pending.isOfferOver = true;
         }
     }
 
-    private void record(State result, ChangeKey key, Operation operation, Outcome outcome, long offer, String detail) {
+    private void record(
+            State result,
+            ChangeKey key,
+            Operation operation,
+            Outcome outcome,
+            long offer,
+            String detail,
+            String author) {
         Supplier<ObjectId> ids =
                 storage.ids(ObjectId.NO_OWNER, state.header().retention().cutoffMillis());
         state = key.recordIn(result, operation, outcome, timeMillis, offer, ids);
@@ -131,7 +140,8 @@ final class NextRoot {
                 operation.label(),
                 cut,
                 outcome.effect().rows(),
-                outcome.effect().fragments()));
+                outcome.effect().fragments(),
+                author));
     }
 
     private Root finish(long clockMillis) {

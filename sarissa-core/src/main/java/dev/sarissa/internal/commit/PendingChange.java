@@ -20,6 +20,7 @@ final class PendingChange {
 
     final Change change;
     final ChangeKey key;
+    final String author;
     /** Whether it is another writer's, from a commit ticket. That writer hears nothing of a failure here. */
     final boolean isGuest;
 
@@ -61,18 +62,19 @@ final class PendingChange {
 
     record Sent(RootId id, long timeMillis) {}
 
-    PendingChange(Change change, ChangeKey key) {
-        this(change, key, false);
+    PendingChange(Change change, ChangeKey key, String author) {
+        this(change, key, author, false);
     }
 
-    private PendingChange(Change change, ChangeKey key, boolean isGuest) {
+    private PendingChange(Change change, ChangeKey key, String author, boolean isGuest) {
         this.change = change;
         this.key = key;
+        this.author = author;
         this.isGuest = isGuest;
     }
 
-    static PendingChange guest(Change change, ChangeKey key, Offer offer) {
-        PendingChange guest = new PendingChange(change, key, true);
+    static PendingChange guest(Change change, ChangeKey key, String author, Offer offer) {
+        PendingChange guest = new PendingChange(change, key, author, true);
         guest.offer = offer;
         return guest;
     }

@@ -41,7 +41,7 @@ record TicketContent(TableStorage storage, ChangeReader reader) {
                             ObjectId.next(storage.environment(), ObjectId.NO_OWNER, 0),
                             requireNonNull(pending.absentFrom).version());
             offers.add(offer);
-            out.id(offer.id()).number(offer.version()).text(pending.key.text());
+            out.id(offer.id()).number(offer.version()).text(pending.key.text()).text(pending.author);
             out.text(pending.change.operation().label()).nested(change);
         }
         for (int i = 0; i < group.size(); i++) {
@@ -67,11 +67,12 @@ record TicketContent(TableStorage storage, ChangeReader reader) {
     private PendingChange guest(Decoder in) {
         Offer offer = new Offer(in.id(), in.number());
         ChangeKey key = ChangeKey.of(in.text());
+        String author = in.text();
         String label = in.text();
         Operation operation = Stream.of(Operation.values())
                 .filter(known -> known.label().equals(label))
                 .findFirst()
                 .orElseThrow(() -> new MalformedException("its operation is unknown"));
-        return PendingChange.guest(reader.read(operation, in.nested(), storage), key, offer);
+        return PendingChange.guest(reader.read(operation, in.nested(), storage), key, author, offer);
     }
 }

@@ -17,9 +17,19 @@ import dev.sarissa.internal.metadata.tree.Tree;
 import dev.sarissa.internal.scan.batch.SliceReader;
 import dev.sarissa.internal.storage.runtime.Environment;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** One table in one session. All handles on the table share it, which is what groups their commits. */
-public record TableContext(TableStorage storage, RootLog log, Committer committer, DataFiles files) {
+/**
+ * One table in one session. All handles on the table share it, which is what groups their commits.
+ *
+ * @param origin the shared one, if this is an author's view of it. The session forgets a table that nothing refers to
+ */
+public record TableContext(
+        TableStorage storage,
+        RootLog log,
+        Committer committer,
+        DataFiles files,
+        @Nullable TableContext origin) {
     public static TableContext of(
             TableStorage storage, DataFiles files, Coordinators coordinators, ChangeReader reader) {
         RootLog log = new RootLog(storage);
@@ -27,7 +37,12 @@ public record TableContext(TableStorage storage, RootLog log, Committer committe
                 storage,
                 log,
                 new Committer(storage, log, coordinators, reader),
-                new CutoffFiles(new IndexingFiles(files, storage.objects()), log));
+                new CutoffFiles(new IndexingFiles(files, storage.objects()), log),
+                null);
+    }
+
+    public TableContext by(String author) {
+        return author.isEmpty() ? this : new TableContext(storage, log, committer.by(author), files, this);
     }
 
     public TableAddress address() {

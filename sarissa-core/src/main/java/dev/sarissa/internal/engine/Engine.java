@@ -46,6 +46,7 @@ import dev.sarissa.internal.write.Append;
 import dev.sarissa.spi.CoordinatorProvider;
 import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.types.Batches;
+import dev.sarissa.types.Names;
 import dev.sarissa.types.PlainTypes;
 import dev.sarissa.work.NewTable;
 import dev.sarissa.work.RemoteWrite;
@@ -68,11 +69,14 @@ public final class Engine implements Session, TableAddress.TableFinder {
     private final UnaryOperator<ObjectStore> decorator;
     private final DataFormat format;
     private final ObjectCache cache;
-    private final IoCounters counters = new IoCounters();
+    private final IoCounters counters;
+    private final String author;
+
+    /** The session that holds the allocator and can be closed: this one, unless it is an author's view. */
+    private final Engine owner;
 
     /** A table stays here for as long as some handle on it does. */
-    private final Cache<TableAddress, TableContext> tables =
-            Caffeine.newBuilder().executor(Runnable::run).weakValues().build();
+    private final Cache<TableAddress, TableContext> tables;
 
     private @Nullable BufferAllocator allocator;
     private volatile boolean closed;
@@ -112,6 +116,24 @@ public final class Engine implements Session, TableAddress.TableFinder {
         decorator = parts.stores();
         format = parts.format().apply(this::allocator);
         cache = new ObjectCache(options.cacheBytes());
+        counters = new IoCounters();
+        tables = Caffeine.newBuilder().executor(Runnable::run).weakValues().build();
+        author = "";
+        owner = this;
+    }
+
+    private Engine(Engine owner, String author) {
+        options = owner.options;
+        environment = owner.environment;
+        stores = owner.stores;
+        coordinators = owner.coordinators;
+        decorator = owner.decorator;
+        format = owner.format;
+        cache = owner.cache;
+        counters = owner.counters;
+        tables = owner.tables;
+        this.author = author;
+        this.owner = owner;
     }
 
     public static Engine create(SessionOptions options, Parts parts) {
@@ -128,6 +150,11 @@ public final class Engine implements Session, TableAddress.TableFinder {
     }
 
     @Override
+    public Session withAuthor(String name) {
+        return new Engine(owner, Names.check("change's author", name));
+    }
+
+    @Override
     public boolean exists(String location) {
         return counted(store(location)).size(Layout.IDENTITY).isPresent();
     }
@@ -141,7 +168,7 @@ public final class Engine implements Session, TableAddress.TableFinder {
     @Override
     public TableContext resolve(TableAddress address) {
         checkOpen();
-        return tables.get(address, key -> context(key, cache));
+        return tables.get(address, key -> context(key, cache)).by(author);
     }
 
     /** The table with a cache of its own, so that everything is really read. */
@@ -272,7 +299,11 @@ public final class Engine implements Session, TableAddress.TableFinder {
 
     /** Made on first use, since metadata work needs none and Arrow is slow to load. */
     @Override
-    public synchronized BufferAllocator allocator() {
+    public BufferAllocator allocator() {
+        return owner.ownAllocator();
+    }
+
+    private synchronized BufferAllocator ownAllocator() {
         checkOpen();
         if (allocator == null) {
             allocator = new RootAllocator();
@@ -286,7 +317,7 @@ public final class Engine implements Session, TableAddress.TableFinder {
     }
 
     private void checkOpen() {
-        if (closed) {
+        if (owner.closed) {
             throw new IllegalStateException("The session is closed.");
         }
     }
@@ -295,7 +326,7 @@ public final class Engine implements Session, TableAddress.TableFinder {
     public void close() {
         BufferAllocator memory;
         synchronized (this) {
-            if (closed) {
+            if (closed || !author.isEmpty()) {
                 return;
             }
             closed = true;

@@ -4,7 +4,9 @@ import dev.sarissa.Version;
 import dev.sarissa.internal.metadata.proto.TaggedProtos.RootFields;
 import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
+import dev.sarissa.internal.storage.object.MalformedException;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,18 +47,44 @@ public record Root(
         List<Version.Change> changes =
                 in.list(() -> new Version.Change(in.text(), in.text(), in.number(), in.number()));
         State state = State.read(in, storage);
-        long clockMillis = state.header().tagged().getClockMillis();
-        return new Root(version, nonce, timeMillis, clockMillis, changes, features, withClock(state, 0));
+        RootFields fields = state.header().tagged();
+        return new Root(
+                version,
+                nonce,
+                timeMillis,
+                fields.getClockMillis(),
+                signed(changes, fields.getAuthorsList()),
+                features,
+                withOwnFields(state, 0, List.of()));
     }
 
-    /** It is stored among the header's fields, but kept out of the header, a change of which makes every draft start again. */
-    private static State withClock(State state, long clockMillis) {
+    private static List<Version.Change> signed(List<Version.Change> changes, List<String> authors) {
+        if (authors.isEmpty()) {
+            return changes;
+        }
+        if (authors.size() != changes.size()) {
+            throw new MalformedException("it has another number of authors than of changes");
+        }
+        return IntStream.range(0, changes.size())
+                .mapToObj(i -> {
+                    Version.Change change = changes.get(i);
+                    return new Version.Change(
+                            change.operation(), change.detail(), change.rows(), change.fragments(), authors.get(i));
+                })
+                .toList();
+    }
+
+    /** These are stored among the header's fields, but kept out of the header, a change of which makes every draft start again. */
+    private static State withOwnFields(State state, long clockMillis, List<String> authors) {
         RootFields fields = state.header().tagged();
-        return fields.getClockMillis() == clockMillis
+        return fields.getClockMillis() == clockMillis && fields.getAuthorsList().equals(authors)
                 ? state
                 : state.withHeader(state.header()
-                        .withTagged(
-                                fields.toBuilder().setClockMillis(clockMillis).build()));
+                        .withTagged(fields.toBuilder()
+                                .setClockMillis(clockMillis)
+                                .clearAuthors()
+                                .addAllAuthors(authors)
+                                .build()));
     }
 
     Encoder write(Encoder out) {
@@ -68,7 +96,9 @@ public record Root(
                         .text(change.detail())
                         .number(change.rows())
                         .number(change.fragments()));
-        withClock(state, clockMillis).write(out);
+        List<String> authors = changes.stream().map(Version.Change::author).toList();
+        withOwnFields(state, clockMillis, authors.stream().allMatch(String::isEmpty) ? List.of() : authors)
+                .write(out);
         return out;
     }
 

@@ -37,7 +37,7 @@ public record Listing(String name, StructType readSchema, Supplier<ScanBuilder> 
                     case "history" ->
                         local(
                                 name,
-                                "version BIGINT, time TIMESTAMP, operation STRING, detail STRING, rows BIGINT, fragments BIGINT",
+                                "version BIGINT, time TIMESTAMP, operation STRING, detail STRING, rows BIGINT, fragments BIGINT, author STRING",
                                 () -> table.history().flatMap(Listing::changes));
                     case "jobs" ->
                         local(
@@ -76,7 +76,8 @@ public record Listing(String name, StructType readSchema, Supplier<ScanBuilder> 
                         change.operation(),
                         change.detail(),
                         change.rows(),
-                        change.fragments()));
+                        change.fragments(),
+                        change.author()));
     }
 
     private static Row job(Job job) {
