@@ -17,6 +17,7 @@ MODULES = [
     "java.naming",
     "java.security.jgss",
     "java.sql",
+    "jdk.httpserver",
     "jdk.jfr",
     "jdk.management",
     "jdk.net",

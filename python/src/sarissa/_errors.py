@@ -81,6 +81,10 @@ class AuthenticationError(SarissaError):
     """The server wants a token, or another one."""
 
 
+class PermissionDeniedError(SarissaError):
+    """The server knows the token, which does not allow this call. Nothing was changed."""
+
+
 class UnavailableError(SarissaError, ConnectionError):
     """The server could not be reached or went away during the call, or the engine could not be started."""
 
@@ -103,6 +107,7 @@ _KINDS: dict[str, type[SarissaError]] = {
     "corrupt_table": CorruptTableError,
     "unsupported": UnsupportedFeatureError,
     "unauthenticated": AuthenticationError,
+    "permission_denied": PermissionDeniedError,
     "busy": BusyError,
 }
 

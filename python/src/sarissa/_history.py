@@ -15,7 +15,8 @@ class History(Handle):
     def history(self, limit: int | None = None) -> pa.Table:
         """The retained versions, or the newest `limit`, newest first.
 
-        Each change has a row: `version`, `time`, `operation`, `rows`, `fragments` and `detail`.
+        Each change has a row: `version`, `time`, `operation`, `rows`, `fragments`, `detail` and `author`, which is the
+        name of the server's token that made it, or empty.
         """
         return self._channel.read_all({"op": "history", "table": self.name, "limit": limit})
 

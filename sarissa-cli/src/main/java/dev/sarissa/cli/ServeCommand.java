@@ -1,6 +1,9 @@
 package dev.sarissa.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.server.NamedToken;
 import dev.sarissa.server.SarissaServer;
 import dev.sarissa.server.ServerOptions;
 import java.io.IOException;
@@ -46,6 +49,13 @@ final class ServeCommand implements Subcommand {
                     + ", or else a random one, in a file that only you can read and that your Python finds.")
     private @Nullable Path tokenFile;
 
+    @Option(
+            names = "--tokens",
+            paramLabel = "FILE",
+            description = "Holds tokens with names and limits, as JSON. The server then makes none, and ignores "
+                    + TOKEN_VARIABLE + ".")
+    private @Nullable Path namedTokens;
+
     @Option(names = "--tls-cert", paramLabel = "FILE", description = "Serve TLS with this PEM certificate chain.")
     private @Nullable Path certificates;
 
@@ -72,6 +82,18 @@ final class ServeCommand implements Subcommand {
     private @Nullable Duration grace;
 
     @Option(
+            names = "--metrics-host",
+            paramLabel = "HOST",
+            description = "The address of /metrics and /health, which take no token. Default: 127.0.0.1.")
+    private @Nullable String metricsHost;
+
+    @Option(names = "--metrics-port", paramLabel = "N", description = "Their port. Default: any that is free.")
+    private int metricsPort;
+
+    @Option(names = "--no-log", description = "Do not write a line to standard error for each call.")
+    private boolean noLog;
+
+    @Option(
             names = "--until-stdin-closes",
             description = "Also stop at the end of standard input, and so never outlive the process that holds it.")
     private boolean untilInputCloses;
@@ -81,11 +103,14 @@ final class ServeCommand implements Subcommand {
         // gRPC and Netty warn, with a stack trace, of every stream that a client leaves early.
         Logger transport = Logger.getLogger("io");
         transport.setLevel(Level.SEVERE);
-        SarissaServer server = SarissaServer.start(context.session(), root, options());
+        SarissaServer server = SarissaServer.start(context.session(), root, options(context));
         Thread hook = new Thread(() -> stop(server, context));
         Runtime.getRuntime().addShutdownHook(hook);
         try (server) {
             context.say("Serving %s at %s".formatted(Failure.withoutSecrets(root), server.uri()));
+            String metrics = server.metricsUri().orElseThrow();
+            context.say("Metrics are at %s/metrics, and the health check at %s/health".formatted(metrics, metrics));
+            context.field("metrics_uri", metrics);
             Optional<Path> made = server.tokenFile();
             if (made.isPresent()) {
                 context.say("Clients need the token in %s. This user's Python finds it there.".formatted(made.get()));
@@ -123,7 +148,7 @@ final class ServeCommand implements Subcommand {
         Runtime.getRuntime().halt(0);
     }
 
-    private ServerOptions options() throws IOException {
+    private ServerOptions options(Context context) throws IOException {
         if ((certificates == null) != (key == null)) {
             throw new InvalidInputException("Give --tls-cert and --tls-key together.");
         }
@@ -131,6 +156,10 @@ final class ServeCommand implements Subcommand {
         ServerOptions options = ServerOptions.defaults().withPort(port);
         options = host == null ? options : options.withHost(host);
         options = token == null ? options : options.withToken(token);
+        options = namedTokens == null ? options : options.withNamedTokens(NamedToken.parse(read(namedTokens)));
+        options =
+                metricsHost == null ? options.withMetrics(metricsPort) : options.withMetrics(metricsHost, metricsPort);
+        options = noLog ? options : options.withLog(context.console().err()::println);
         options = certificates == null || key == null ? options : options.withTls(certificates, key);
         options = allowPlaintext ? options.withPlaintextAllowed() : options;
         options = maxMessageBytes == null ? options : options.withMaxMessageBytes(maxMessageBytes);
@@ -140,12 +169,17 @@ final class ServeCommand implements Subcommand {
 
     /** It is never an argument, which other users of the machine could read. */
     private @Nullable String token() throws IOException {
-        if (tokenFile == null) {
-            return System.getenv(TOKEN_VARIABLE);
+        if (tokenFile != null) {
+            return new String(read(tokenFile), UTF_8).strip();
         }
-        if (!Files.isReadable(tokenFile) || Files.isDirectory(tokenFile)) {
-            throw new InvalidInputException("Cannot read the token file '%s'. Check the path.".formatted(tokenFile));
+        // Beside named tokens, the variable may be meant for a client, which must not get all access by it.
+        return namedTokens == null ? System.getenv(TOKEN_VARIABLE) : null;
+    }
+
+    private static byte[] read(Path file) throws IOException {
+        if (!Files.isReadable(file) || Files.isDirectory(file)) {
+            throw new InvalidInputException("Cannot read the token file '%s'. Check the path.".formatted(file));
         }
-        return Files.readString(tokenFile).strip();
+        return Files.readAllBytes(file);
     }
 }

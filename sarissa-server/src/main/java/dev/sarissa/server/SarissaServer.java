@@ -5,6 +5,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Session;
+import dev.sarissa.server.internal.flight.CallRecord;
+import dev.sarissa.server.internal.flight.CallTracker;
 import dev.sarissa.server.internal.flight.DeltaDictionaries;
 import dev.sarissa.server.internal.flight.DirectWrites;
 import dev.sarissa.server.internal.flight.FlightCalls;
@@ -12,6 +14,9 @@ import dev.sarissa.server.internal.flight.KeyPairCheck;
 import dev.sarissa.server.internal.flight.Limits;
 import dev.sarissa.server.internal.flight.TokenCheck;
 import dev.sarissa.server.internal.flight.TokenFile;
+import dev.sarissa.server.internal.monitor.CallLog;
+import dev.sarissa.server.internal.monitor.MetricsEndpoint;
+import dev.sarissa.server.internal.service.Grant;
 import dev.sarissa.server.internal.service.TableService;
 import io.grpc.Server;
 import io.grpc.ServerInterceptors;
@@ -29,10 +34,14 @@ import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.InvalidKeyException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.BiConsumer;
 import org.apache.arrow.flight.FlightGrpcUtils;
 import org.apache.arrow.flight.auth.ServerAuthHandler;
 import org.apache.arrow.memory.BufferAllocator;
@@ -57,14 +66,17 @@ public final class SarissaServer implements AutoCloseable {
     private final EventLoopGroup sockets;
     private final Server server;
     private final String uri;
-    private final String token;
+    private final @Nullable String token;
+    private final CallLog log;
+    private final @Nullable MetricsEndpoint metrics;
     private final @Nullable TokenFile tokenFile;
     private boolean closed;
 
     private SarissaServer(Session session, String root, InetAddress address, ServerOptions options) {
         this.options = options;
-        TableService tables = new TableService(session, root, TableService.Reach.ROOT, session.allocator());
-        token = Objects.requireNonNullElseGet(options.token, TokenFile::newToken);
+        boolean makesToken = options.token == null && options.namedTokens.isEmpty();
+        token = makesToken ? TokenFile.newToken() : options.token;
+        TokenCheck tokens = new TokenCheck(services(session, root, token, options.namedTokens));
         NettyServerBuilder builder = NettyServerBuilder.forAddress(new InetSocketAddress(address, options.port))
                 .maxInboundMessageSize(options.maxMessageBytes)
                 .withChildOption(ChannelOption.WRITE_BUFFER_WATER_MARK, SOCKET_WRITES)
@@ -72,11 +84,13 @@ public final class SarissaServer implements AutoCloseable {
                 .keepAliveTimeout(KEEPALIVE_SECONDS, SECONDS)
                 .permitKeepAliveTime(KEEPALIVE_SECONDS / 6, SECONDS);
         secure(builder, options.tls);
+        metrics = options.metrics == null ? null : listen(options.metrics);
+        log = new CallLog(options.log, SarissaServer::daemon);
         allocator = session.allocator().newChildAllocator("flight", 0, Long.MAX_VALUE);
         // The limit on streams is what bounds these threads.
         threads = Executors.newCachedThreadPool(SarissaServer::daemon);
-        FlightCalls service =
-                new FlightCalls(tables, allocator, threads, new Limits(options.maxMessageBytes, options.maxStreams));
+        Limits limits = new Limits(options.maxMessageBytes, options.maxStreams);
+        FlightCalls service = new FlightCalls(allocator, threads, limits);
         sockets = new NioEventLoopGroup(0, new DefaultThreadFactory("sarissa-socket", true));
         server = builder.executor(threads)
                 .channelFactory(DirectWrites::listener)
@@ -85,26 +99,74 @@ public final class SarissaServer implements AutoCloseable {
                 .addService(ServerInterceptors.intercept(
                         FlightGrpcUtils.createFlightService(allocator, service, ServerAuthHandler.NO_OP, threads),
                         new DeltaDictionaries(),
-                        new TokenCheck(token)))
+                        tokens,
+                        new CallTracker(this::report)))
                 .build();
-        String host = options.host.matches("[^\\[]*:.*") ? "[" + options.host + "]" : options.host;
+
         try {
             server.start();
         } catch (IOException e) {
             close();
-            throw new InvalidInputException(
-                    "Cannot listen on %s:%d: %s. Choose another address or port."
-                            .formatted(host, options.port, reason(e)),
-                    e);
+            throw cannotListen(options.host, options.port, e);
         }
-        uri = "%s://%s:%d".formatted(options.tls == null ? "grpc" : "grpc+tls", host, server.getPort());
+        uri = "%s://%s:%d".formatted(options.tls == null ? "grpc" : "grpc+tls", inUri(options.host), server.getPort());
         try {
-            tokenFile = options.token == null
-                    ? TokenFile.write(options.tokenDirectory(), address, server.getPort(), token)
-                    : null;
+            tokenFile =
+                    makesToken ? TokenFile.write(options.tokenDirectory(), address, server.getPort(), token()) : null;
         } catch (RuntimeException e) {
             close();
             throw e;
+        }
+        if (metrics != null) {
+            metrics.watch(session, service, limits, log);
+            metrics.setHealthy(true);
+        }
+    }
+
+    /** The service behind each secret. They share the session, and so their caches and their commits. */
+    private static Map<String, TableService> services(
+            Session session, String root, @Nullable String unnamed, List<NamedToken> named) {
+        Map<String, TableService> services = new HashMap<>();
+        BiConsumer<String, Grant> add = (secret, grant) -> {
+            if (services.put(
+                            secret,
+                            new TableService(session, root, TableService.Reach.ROOT, grant, session.allocator()))
+                    != null) {
+                throw new InvalidInputException(
+                        "The token '%s' has the same secret as another. Give each its own.".formatted(grant.name()));
+            }
+        };
+        if (unnamed != null) {
+            add.accept(unnamed, Grant.EVERYTHING);
+        }
+        named.forEach(token -> add.accept(token.secret, token.grant));
+        return services;
+    }
+
+    private static MetricsEndpoint listen(InetSocketAddress at) {
+        try {
+            return new MetricsEndpoint(
+                    new InetSocketAddress(resolve(at.getHostString()), at.getPort()), SarissaServer::daemon);
+        } catch (IOException e) {
+            throw cannotListen(at.getHostString(), at.getPort(), e);
+        }
+    }
+
+    private static InvalidInputException cannotListen(String host, int port, IOException cause) {
+        return new InvalidInputException(
+                "Cannot listen on %s:%d: %s. Choose another address or port."
+                        .formatted(inUri(host), port, reason(cause)),
+                cause);
+    }
+
+    private static String inUri(String host) {
+        return host.matches("[^\\[]*:.*") ? "[" + host + "]" : host;
+    }
+
+    private void report(CallRecord call) {
+        log.add(call);
+        if (metrics != null) {
+            metrics.add(call);
         }
     }
 
@@ -117,7 +179,7 @@ public final class SarissaServer implements AutoCloseable {
     public static SarissaServer start(Session session, String root, ServerOptions options) {
         InetAddress address = resolve(options.host);
         if (!address.isLoopbackAddress()) {
-            if (options.token == null) {
+            if (options.token == null && options.namedTokens.isEmpty()) {
                 throw new InvalidInputException(
                         "Other machines can reach %s, so it needs a token that their clients know. Give one, or listen on loopback."
                                 .formatted(options.host));
@@ -173,8 +235,22 @@ public final class SarissaServer implements AutoCloseable {
         return uri;
     }
 
-    /** The secret that every call must carry: the one in the options, or else one that was made for this server. */
+    /** Where it serves {@code /metrics} and {@code /health}, if it does, such as {@code http://127.0.0.1:9815}. */
+    public Optional<String> metricsUri() {
+        return metrics == null || options.metrics == null
+                ? Optional.empty()
+                : Optional.of("http://%s:%d".formatted(inUri(options.metrics.getHostString()), metrics.port()));
+    }
+
+    /**
+     * The secret that gives all access: the one in the options, or else one that was made for this server.
+     *
+     * @throws IllegalStateException if the server has only named tokens
+     */
     public String token() {
+        if (token == null) {
+            throw new IllegalStateException("The server has only named tokens.");
+        }
         return token;
     }
 
@@ -196,7 +272,11 @@ public final class SarissaServer implements AutoCloseable {
         if (tokenFile != null) {
             tokenFile.close();
         }
-        try {
+        if (metrics != null) {
+            metrics.setHealthy(false);
+        }
+        try (metrics;
+                log) {
             server.shutdown().awaitTermination(options.grace.toMillis(), MILLISECONDS);
             server.shutdownNow().awaitTermination(CANCELLED_CALLS_SECONDS, SECONDS);
             // Calls are not interrupted: one that is committing goes on to a known result.

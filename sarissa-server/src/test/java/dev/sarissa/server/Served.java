@@ -56,6 +56,9 @@ final class Served implements AutoCloseable {
     final BufferAllocator allocator = new RootAllocator();
     final FlightClient client;
 
+    /** What the client's calls carry, unless it is null. */
+    volatile String token;
+
     Served(Path root) {
         this(root, ServerOptions.defaults(), UnaryOperator.identity());
     }
@@ -64,15 +67,15 @@ final class Served implements AutoCloseable {
         this(root, options.withToken(TOKEN), stores, TOKEN);
     }
 
-    /** The client's calls carry {@code token}, unless it is null. */
     Served(Path root, ServerOptions options, UnaryOperator<ObjectStore> stores, String token) {
         this.root = root;
+        this.token = token;
         SessionOptions defaults = SessionOptions.defaults();
         session = TestSessions.through(defaults, stores);
         server = SarissaServer.start(session, root.toString(), options.withPort(0));
         URI uri = URI.create(server.uri());
         client = FlightClient.builder(allocator, Location.forGrpcInsecure(uri.getHost(), uri.getPort()))
-                .intercept(call -> new Bearer(token))
+                .intercept(call -> new Bearer(this.token))
                 .build();
     }
 

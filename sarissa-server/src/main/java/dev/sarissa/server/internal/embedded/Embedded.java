@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sarissa.Session;
 import dev.sarissa.server.SarissaServer;
 import dev.sarissa.server.ServerOptions;
+import dev.sarissa.server.internal.service.Grant;
 import dev.sarissa.server.internal.service.Request;
 import dev.sarissa.server.internal.service.TableService;
 import java.nio.file.Path;
@@ -19,7 +20,7 @@ public final class Embedded {
     private Embedded(Session session, String root) {
         this.session = session;
         this.root = root;
-        service = new TableService(session, root, TableService.Reach.ANYWHERE, session.allocator());
+        service = new TableService(session, root, TableService.Reach.ANYWHERE, Grant.EVERYTHING, session.allocator());
     }
 
     public static Call<Embedded> open(Session session, String root) {

@@ -3,6 +3,7 @@ package dev.sarissa.server.internal.flight;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.SarissaException;
+import dev.sarissa.server.internal.service.CallError;
 import dev.sarissa.server.internal.service.ErrorKind;
 import dev.sarissa.server.internal.service.Json;
 import dev.sarissa.server.internal.service.Request;
@@ -37,18 +38,22 @@ public final class FlightCalls implements FlightProducer {
 
     private static final String HELLO = "hello";
 
-    private final TableService service;
     private final BufferAllocator allocator;
     private final Executor threads;
     private final Limits limits;
     private final Semaphore places;
 
-    public FlightCalls(TableService service, BufferAllocator allocator, Executor threads, Limits limits) {
-        this.service = service;
+    public FlightCalls(BufferAllocator allocator, Executor threads, Limits limits) {
+
         this.allocator = allocator;
         this.threads = threads;
         this.limits = limits;
         places = new Semaphore(limits.streams());
+    }
+
+    /** The calls that hold a place now. */
+    public int running() {
+        return limits.streams() - places.availablePermits();
     }
 
     /** A call's place is free again before its client hears of its end. */
@@ -72,10 +77,13 @@ public final class FlightCalls implements FlightProducer {
     @Override
     public void getStream(CallContext context, Ticket ticket, ServerStreamListener listener) {
         Download out = new Download(listener, allocator);
+        TrackedCall call = TrackedCall.current();
         threads.execute(() -> {
             try {
                 admit(() -> {
-                    out.send(service.read(Request.parse(ticket.getBytes())));
+                    Request request = call.about(Request.parse(ticket.getBytes()));
+                    call.name(TableService.readCall(request));
+                    out.send(call.service().read(request));
                     return out;
                 });
                 listener.completed();
@@ -90,7 +98,10 @@ public final class FlightCalls implements FlightProducer {
         return () -> {
             byte[] reply = Json.bytes(admit(() -> {
                 UploadedRows rows = new UploadedRows(stream, allocator);
-                return service.write(request(rows.descriptor()), rows);
+                TrackedCall call = TrackedCall.current();
+                Request request = call.about(request(rows.descriptor()));
+                call.name(TableService.writeCall(request));
+                return call.service().write(request, rows);
             }));
             try (ArrowBuf metadata = allocator.buffer(reply.length)) {
                 metadata.writeBytes(reply);
@@ -102,12 +113,18 @@ public final class FlightCalls implements FlightProducer {
 
     @Override
     public void doAction(CallContext context, Action action, StreamListener<Result> listener) {
-        Result result = new Result(Json.bytes(admit(() -> act(action.getType(), Request.parse(action.getBody())))));
+        TrackedCall call = TrackedCall.current();
+        String type = action.getType();
+        if (type.equals(HELLO) || call.service().hasAction(type)) {
+            call.name(type);
+        }
+        Result result = new Result(Json.bytes(
+                admit(() -> act(call.service(), type, call.about(Request.parse(action.getBody()))))));
         listener.onNext(result);
         listener.onCompleted();
     }
 
-    private ObjectNode act(String type, Request request) {
+    private ObjectNode act(TableService service, String type, Request request) {
         return type.equals(HELLO)
                 ? Json.object()
                         .put("protocol", PROTOCOL)
@@ -119,19 +136,27 @@ public final class FlightCalls implements FlightProducer {
     @Override
     public void listActions(CallContext context, StreamListener<ActionType> listener) {
         listener.onNext(new ActionType(HELLO, "Gives the protocol's number and the server's limits."));
-        service.actions().forEach((type, description) -> listener.onNext(new ActionType(type, description)));
+        TrackedCall.current()
+                .service()
+                .actions()
+                .forEach((type, description) -> listener.onNext(new ActionType(type, description)));
         listener.onCompleted();
     }
 
     @Override
     public void listFlights(CallContext context, Criteria criteria, StreamListener<FlightInfo> listener) {
+        TableService service = TrackedCall.current().service();
         admit(() -> {
             for (String name : service.tables()) {
                 FlightDescriptor path = FlightDescriptor.path(name);
                 try {
                     listener.onNext(info(path, service.whole(request(path))));
                 } catch (SarissaException e) {
-                    LOG.log(Logger.Level.WARNING, "The table {0} is not listed: {1}", name, e.getMessage());
+                    LOG.log(
+                            Logger.Level.WARNING,
+                            "The table {0} is not listed: {1}",
+                            name,
+                            CallError.of(e).kind().word());
                 }
             }
             return listener;
@@ -141,12 +166,14 @@ public final class FlightCalls implements FlightProducer {
 
     @Override
     public FlightInfo getFlightInfo(CallContext context, FlightDescriptor descriptor) {
-        return admit(() -> info(descriptor, service.plan(request(descriptor))));
+        TrackedCall call = TrackedCall.current();
+        return admit(() -> info(descriptor, call.service().plan(call.about(request(descriptor)))));
     }
 
     @Override
     public SchemaResult getSchema(CallContext context, FlightDescriptor descriptor) {
-        return admit(() -> new SchemaResult(service.schema(request(descriptor))));
+        TrackedCall call = TrackedCall.current();
+        return admit(() -> new SchemaResult(call.service().schema(call.about(request(descriptor)))));
     }
 
     /** A command, or a path that is just a table's name. */

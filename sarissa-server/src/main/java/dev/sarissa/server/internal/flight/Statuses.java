@@ -6,6 +6,9 @@ import dev.sarissa.server.internal.service.CallError;
 import dev.sarissa.server.internal.service.ErrorKind;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.arrow.flight.FlightRuntimeException;
 
 /** Errors as gRPC statuses. Flight's clients drop most of a status, so its description holds the kind too. */
@@ -34,6 +37,16 @@ final class Statuses {
         return of(error.kind(), error.message()).asRuntimeException();
     }
 
+    /** How a call ended, in one of a fixed set of words: an error's kind, or else gRPC's code, such as {@code ok}. */
+    static String outcome(Status status) {
+        String description = Objects.toString(status.getDescription(), "");
+        return Stream.of(ErrorKind.values())
+                .map(ErrorKind::word)
+                .filter(word -> description.startsWith("{\"error\":\"" + word + '"'))
+                .findFirst()
+                .orElseGet(() -> status.getCode().name().toLowerCase(Locale.ROOT));
+    }
+
     private static Status plain(ErrorKind kind) {
         return switch (kind) {
             case INVALID_INPUT -> Status.INVALID_ARGUMENT;
@@ -45,6 +58,7 @@ final class Statuses {
             case CORRUPT_TABLE -> Status.DATA_LOSS;
             case UNSUPPORTED -> Status.UNIMPLEMENTED;
             case UNAUTHENTICATED -> Status.UNAUTHENTICATED;
+            case PERMISSION_DENIED -> Status.PERMISSION_DENIED;
             case BUSY -> Status.RESOURCE_EXHAUSTED;
         };
     }

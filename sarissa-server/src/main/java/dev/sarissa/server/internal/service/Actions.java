@@ -10,6 +10,7 @@ import dev.sarissa.Scan;
 import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
 import dev.sarissa.sql.SqlFunction;
+import dev.sarissa.sql.value.Fields;
 import dev.sarissa.sql.value.SqlTypes;
 import dev.sarissa.types.NearNames;
 import dev.sarissa.work.RemoteJob;
@@ -98,12 +99,17 @@ final class Actions {
         return descriptions;
     }
 
+    boolean has(String type) {
+        return handlers.containsKey(type);
+    }
+
     ObjectNode run(String type, Request request) {
         Handler handler = handlers.get(type);
         if (handler == null) {
             throw new InvalidInputException(
                     "There is no action '%s'.%s".formatted(type, NearNames.suggest(type, handlers.keySet())));
         }
+        catalog.grant().admit(type);
         return handler.run().apply(request);
     }
 
@@ -126,7 +132,7 @@ final class Actions {
         return Json.of(function.update(table, rows));
     }
 
-    /** The expressions in the field {@code set}. {@code call} names the call in an error. */
+    /** The expressions in the field {@code set}, whose columns the caller may write. {@code call} names the call in an error. */
     static SqlFunction assignments(Catalog catalog, Schema schema, Request request, String call) {
         List<String> assignments = request.textsByName("set").entrySet().stream()
                 .map(entry -> SqlTypes.identifier(entry.getKey()) + " = " + entry.getValue())
@@ -134,7 +140,11 @@ final class Actions {
         if (assignments.isEmpty()) {
             throw new InvalidInputException(call + " must assign at least one column.");
         }
-        return SqlFunction.compile(assignments, schema, catalog.session().allocator());
+        SqlFunction function =
+                SqlFunction.compile(assignments, schema, catalog.session().allocator());
+        // SQL ignores case, so a name in the request need not be that of the column which it assigns.
+        catalog.grant().requireColumns(Fields.names(function.outputs()));
+        return function;
     }
 
     private ObjectNode key(Request request) {
@@ -183,13 +193,13 @@ final class Actions {
     }
 
     private ObjectNode refresh(Request request) {
-        Job job = job(request).job();
+        Job job = catalog.ownJob(request.allow(JOB_FIELDS)).job();
         job.refresh();
         return Json.object().put("version", job.pinnedVersion());
     }
 
     private ObjectNode abort(Request request) {
-        Commit commit = job(request).job().abort();
+        Commit commit = catalog.ownJob(request.allow(JOB_FIELDS)).job().abort();
         catalog.forgetJobs(request.text("table"), request.text("job"));
         return Json.of(commit);
     }
@@ -203,7 +213,7 @@ final class Actions {
             throw new InvalidInputException("The field 'job_ids' must have one entry for each job.");
         }
         List<Job> jobs = IntStream.range(0, names.size())
-                .mapToObj(i -> Catalog.job(table, names.get(i), ids.isEmpty() ? "" : ids.get(i))
+                .mapToObj(i -> catalog.owned(Catalog.job(table, names.get(i), ids.isEmpty() ? "" : ids.get(i)))
                         .job())
                 .toList();
         return Json.of(table.publish(jobs, onConflict(request)));

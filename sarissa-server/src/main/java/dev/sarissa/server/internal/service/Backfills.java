@@ -126,15 +126,20 @@ record Backfills(Catalog catalog) {
     }
 
     /** If a column's type is not known, it begins nothing, and tells the client those that are. */
-    private static ObjectNode begin(
+    private ObjectNode begin(
             Table table, Snapshot latest, Request request, BiFunction<String, JobBuilder, ObjectNode> then) {
         List<String> columns = columns(request);
         String name = request.optionalText("job").orElseGet(() -> BackfillRun.jobName(columns));
         if (request.has("refreshes")) {
             JobBuilder recorded = table.refreshing(request.text("refreshes"));
+            catalog.grant()
+                    .requireColumns(ComputedColumns.named(latest, request.text("refreshes"))
+                            .outputs());
             return then.apply(
                     name, withFunction(request.flag("retry_failed") ? recorded.retryFailed() : recorded, request));
         }
+        // An open job of this name that writes other columns is safe: the core neither resumes nor replaces it.
+        catalog.grant().requireColumns(columns);
         List<Field> typed = typed(request);
         List<String> given = typed.stream().map(Field::getName).toList();
         if (!columns.containsAll(given)) {

@@ -11,6 +11,7 @@ import dev.sarissa.NotFoundException;
 import dev.sarissa.Session;
 import dev.sarissa.Table;
 import dev.sarissa.spi.ObjectStore;
+import dev.sarissa.sql.value.Fields;
 import dev.sarissa.types.NearNames;
 import dev.sarissa.work.RemoteJob;
 import java.nio.file.Files;
@@ -21,7 +22,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The tables under the root. This is the only place where a client's text becomes a location. */
+/** The tables under the root that one caller reaches. This is the only place where a client's text becomes a location. */
 final class Catalog {
     /** One directory's name, which means the same in a path and in a URI. */
     private static final Pattern NAME = Pattern.compile("[^._\\p{C}/\\\\%?#][^\\p{C}/\\\\%?#]*");
@@ -37,6 +38,7 @@ final class Catalog {
     private final ObjectStore root;
     private final boolean isLocal;
     private final TableService.Reach reach;
+    private final Grant grant;
 
     /** A session remembers a table's latest version for as long as some handle on it lives. */
     private final Cache<String, Table> tables = Caffeine.newBuilder()
@@ -51,8 +53,9 @@ final class Catalog {
             .expireAfterWrite(JOB_LIFETIME)
             .build();
 
-    Catalog(Session session, String location, TableService.Reach reach) {
+    Catalog(Session session, String location, TableService.Reach reach, Grant grant) {
         this.reach = reach;
+        this.grant = grant;
         this.session = session;
         root = session.store(location);
         isLocal = !root.location().contains("://");
@@ -69,6 +72,10 @@ final class Catalog {
         return session;
     }
 
+    Grant grant() {
+        return grant;
+    }
+
     /** The names of the tables, in order. */
     List<String> names() {
         return directories().stream()
@@ -80,7 +87,7 @@ final class Catalog {
         try (Stream<String> entries = root.list("")) {
             return entries.filter(entry -> entry.endsWith("/"))
                     .map(entry -> entry.substring(0, entry.length() - 1))
-                    .filter(name -> isName(name) && !isLink(name))
+                    .filter(name -> isName(name) && grant.reaches(name) && !isLink(name))
                     .sorted()
                     .toList();
         }
@@ -92,6 +99,7 @@ final class Catalog {
                     "'%s' is not a table's name. That is the name of one directory under the root: 1 to %d bytes, with none of / \\ %% ? # and no . or _ at its start."
                             .formatted(name.replaceAll("\\p{C}", "?"), NAME_BYTES_MAX));
         }
+        grant.requireTable(name);
         if (isLink(name)) {
             throw new InvalidInputException(
                     "'%s' is a symbolic link, which is not followed. Make the directory that holds the table the root."
@@ -205,7 +213,18 @@ final class Catalog {
                 request.optionalText("job_id").orElse(""));
     }
 
-    /** The same for the many calls of workers, which share one handle for a short while. */
+    /** The same for a call that works on the job, or ends it. */
+    RemoteJob ownJob(Request request) {
+        return owned(job(request));
+    }
+
+    /** A job belongs to whoever may write all of its columns. */
+    RemoteJob owned(RemoteJob job) {
+        grant.requireColumns(Fields.names(job.job().outputs()));
+        return job;
+    }
+
+    /** As {@link #ownJob}, for the many calls of workers, which share one handle for a short while. */
     RemoteJob recentJob(Request request) {
         List<String> key = List.of(request.text("table"), request.text("job"), request.text("job_id"));
         RemoteJob job = jobs.getIfPresent(key);
@@ -213,7 +232,7 @@ final class Catalog {
             job = job(request);
             jobs.put(key, job);
         }
-        return job;
+        return owned(job);
     }
 
     /** Spares the first calls on a job that has just begun the search for it. */

@@ -58,12 +58,16 @@ record ComputedColumns(Catalog catalog) {
         return fields;
     }
 
+    static ComputedColumn named(Snapshot snapshot, String name) {
+        List<ComputedColumn> needed = snapshot.computedColumns(List.of(name));
+        return needed.get(needed.size() - 1);
+    }
+
     /** Refreshes one column. If that takes a function which the server lacks, it replies only {@code needs_function}. */
     ObjectNode refresh(Request request) {
         Table table = catalog.open(request.allow("table", "column", "on_error", "max_errors", "retry_failed")
                 .text("table"));
-        List<ComputedColumn> needed = table.latest().computedColumns(List.of(request.text("column")));
-        ComputedColumn column = needed.get(needed.size() - 1);
+        ComputedColumn column = named(table.latest(), request.text("column"));
         BackfillOptions options = Backfills.options(request);
         JobBuilder recorded = table.refreshing(column.name());
         JobBuilder builder = request.flag("retry_failed") ? recorded.retryFailed() : recorded;
@@ -73,6 +77,9 @@ record ComputedColumns(Catalog catalog) {
         }
         try {
             if (report == null) {
+                // A client refreshes a column's inputs first, and those may be another owner's. That is allowed if
+                // there is nothing to do.
+                catalog.grant().requireColumns(column.outputs());
                 Job job = builder.begin();
                 report = job.backfill(options)
                         .compute(

@@ -10,6 +10,7 @@ import dev.sarissa.NotFoundException;
 import dev.sarissa.SarissaException;
 import dev.sarissa.StorageException;
 import dev.sarissa.UnsupportedFeatureException;
+import java.util.Locale;
 
 /** The kinds of error that a client is told of. */
 public enum ErrorKind {
@@ -22,8 +23,14 @@ public enum ErrorKind {
     CORRUPT_TABLE,
     UNSUPPORTED,
     UNAUTHENTICATED,
+    PERMISSION_DENIED,
     BUSY,
     INTERNAL;
+
+    /** Its spelling on the wire, in the log and in metrics. */
+    public String word() {
+        return name().toLowerCase(Locale.ROOT);
+    }
 
     static ErrorKind of(SarissaException error) {
         if (error instanceof ExpiredTaskException) {

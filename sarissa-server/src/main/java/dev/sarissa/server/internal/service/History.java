@@ -2,6 +2,7 @@ package dev.sarissa.server.internal.service;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sarissa.Changes;
+import dev.sarissa.ColumnInfo;
 import dev.sarissa.Commit;
 import dev.sarissa.NotFoundException;
 import dev.sarissa.PurgeOptions;
@@ -12,6 +13,8 @@ import dev.sarissa.sql.value.Fields;
 import dev.sarissa.types.ValueRows;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -30,7 +33,8 @@ record History(Catalog catalog) {
             Field.notNullable("operation", ArrowType.Utf8.INSTANCE),
             Field.notNullable("rows", Fields.BIGINT),
             Field.notNullable("fragments", Fields.BIGINT),
-            Field.notNullable("detail", ArrowType.Utf8.INSTANCE)));
+            Field.notNullable("detail", ArrowType.Utf8.INSTANCE),
+            Field.notNullable("author", ArrowType.Utf8.INSTANCE)));
 
     ArrowReader changes(Request request) {
         request.allow("op", "table", "since", "until", "columns", "changed_in");
@@ -61,7 +65,8 @@ record History(Catalog catalog) {
                         change.operation(),
                         change.rows(),
                         change.fragments(),
-                        change.detail()));
+                        change.detail(),
+                        change.author()));
     }
 
     ObjectNode tag(Request request) {
@@ -84,8 +89,14 @@ record History(Catalog catalog) {
         Table table = catalog.keyed(request.allow("table", "version", "columns", "key"));
         long version = request.requiredNumber("version");
         if (request.has("columns")) {
-            return Json.of(table.restore(version, request.texts("columns")));
+            List<String> columns = request.texts("columns");
+            if (catalog.grant().columns() != null) {
+                catalog.grant().requireColumns(columns);
+                catalog.grant().requireColumns(renamedSince(table, version, columns));
+            }
+            return Json.of(table.restore(version, columns));
         }
+        catalog.grant().requireAllWrites("restore a whole table");
         Commit commit = table.restore(version);
         try {
             return Json.of(commit).set("took_back", tookBack(table.changes(commit.version() - 1, commit.version())));
@@ -93,6 +104,18 @@ record History(Catalog catalog) {
             // The restore has landed, though a cleanup has taken the version that it replaced.
             return Json.of(commit);
         }
+    }
+
+    /** A restore also finds a column by the name that it had. These are the present names of such columns. */
+    private static List<String> renamedSince(Table table, long version, List<String> names) {
+        Map<Integer, String> now = table.latest().columns().stream()
+                .collect(Collectors.toMap(
+                        ColumnInfo::fieldId, column -> column.field().getName()));
+        return table.version(version).columns().stream()
+                .filter(column -> names.contains(column.field().getName())
+                        && !now.containsValue(column.field().getName()))
+                .map(column -> now.getOrDefault(column.fieldId(), column.field().getName()))
+                .toList();
     }
 
     private static ObjectNode tookBack(Changes changes) {

@@ -42,7 +42,7 @@ public final class Json {
     }
 
     /** An empty body is an object with no fields. */
-    static ObjectNode parse(byte[] body) {
+    public static ObjectNode parse(byte[] body) {
         try {
             if ((body.length == 0 ? object() : MAPPER.readTree(body)) instanceof ObjectNode object) {
                 return object;

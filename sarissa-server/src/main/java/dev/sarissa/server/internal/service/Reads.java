@@ -1,10 +1,10 @@
 package dev.sarissa.server.internal.service;
 
-import dev.sarissa.InvalidInputException;
 import dev.sarissa.sql.value.Fields;
 import dev.sarissa.types.ValueRows;
 import dev.sarissa.work.RemoteJob;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -20,30 +20,46 @@ record Reads(Catalog catalog, BufferAllocator allocator) {
             Field.notNullable("fragment_id", Fields.BIGINT),
             Field.notNullable("rows", Fields.BIGINT)));
 
+    private enum Op {
+        SCAN,
+        TAKE,
+        SAMPLE,
+        EPOCH,
+        ERRORS,
+        CHANGES,
+        HISTORY,
+        PENDING,
+        INPUTS
+    }
+
+    private static Op op(Request request) {
+        return request.choice("op", Op.class).orElse(Op.SCAN);
+    }
+
+    static String call(Request request) {
+        return "get." + op(request).name().toLowerCase(Locale.ROOT);
+    }
+
     ArrowReader open(Request request) {
-        String operation = request.optionalText("op").orElse("scan");
-        return switch (operation) {
-            case "scan" -> scan(request, "fragments", "share").read();
-            case "take" -> scan(request, "positions", "row_ids", "addresses").take();
-            case "sample" ->
+        catalog.grant().admit(call(request));
+        return switch (op(request)) {
+            case SCAN -> scan(request, "fragments", "share").read();
+            case TAKE -> scan(request, "positions", "row_ids", "addresses").take();
+            case SAMPLE ->
                 scan(request, "rows", "seed")
                         .scan()
                         .sample(request.requiredNumber("rows"), request.requiredNumber("seed"));
-            case "epoch" -> Epochs.read(catalog, request);
-            case "errors" ->
+            case EPOCH -> Epochs.read(catalog, request);
+            case ERRORS ->
                 RequestedScan.of(catalog, request.allow(RequestedScan.VERSION_FIELDS, "op", "column"))
                         .snapshot()
                         .errors(request.text("column"));
-            case "changes" -> new History(catalog).changes(request);
-            case "history" -> new History(catalog).versions(request, allocator);
-            case "pending" -> pending(request.allow(Actions.JOB_FIELDS, "op", "task_rows"));
-            case "inputs" ->
+            case CHANGES -> new History(catalog).changes(request);
+            case HISTORY -> new History(catalog).versions(request, allocator);
+            case PENDING -> pending(request.allow(Actions.JOB_FIELDS, "op", "task_rows"));
+            case INPUTS ->
                 catalog.recentJob(request.allow(Actions.JOB_FIELDS, "op", "tasks"))
                         .read(request.texts("tasks"));
-            default ->
-                throw new InvalidInputException(
-                        "The op of a ticket must be scan, take, sample, epoch, errors, changes, history, pending or inputs, but is '%s'."
-                                .formatted(operation));
         };
     }
 
@@ -53,7 +69,7 @@ record Reads(Catalog catalog, BufferAllocator allocator) {
 
     private ArrowReader pending(Request request) {
         long maxRows = Math.min(Integer.MAX_VALUE, request.positive("task_rows").orElse(Long.MAX_VALUE));
-        RemoteJob job = request.has("job_id") ? catalog.recentJob(request) : catalog.job(request);
+        RemoteJob job = request.has("job_id") ? catalog.recentJob(request) : catalog.ownJob(request);
         Stream<List<?>> tasks =
                 job.pending((int) maxRows).map(task -> List.of(task.token(), task.fragmentId(), task.rows()));
         return new ValueRows(TASKS, tasks, TASKS_PER_BATCH, allocator);

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -51,6 +52,11 @@ public record Request(ObjectNode fields) {
         if (given.size() > 1) {
             throw new InvalidInputException("Give only one of %s.".formatted(String.join(" and ", given)));
         }
+    }
+
+    /** The table that it names, for the log. It is empty if there is none. */
+    public String table() {
+        return Objects.toString(fields.path("table").textValue(), "");
     }
 
     ObjectNode copy() {

@@ -8,7 +8,7 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
 
-/** The calls on the tables under one root. It is thread-safe, and all its state is in the store. */
+/** The calls of one caller on the tables under one root. It is thread-safe, and all its state is in the store. */
 public final class TableService {
     private final Catalog catalog;
     private final BufferAllocator allocator;
@@ -30,15 +30,33 @@ public final class TableService {
      */
     public record Plan(Schema schema, long rows, List<ObjectNode> tickets) {}
 
-    public TableService(Session session, String root, Reach reach, BufferAllocator allocator) {
+    public TableService(Session session, String root, Reach reach, Grant grant, BufferAllocator allocator) {
         this.allocator = allocator;
-        catalog = new Catalog(session, root, reach);
+        catalog = new Catalog(grant.name().isEmpty() ? session : session.withAuthor(grant.name()), root, reach, grant);
         actions = new Actions(catalog);
     }
 
     /** The description of each action, by its type. */
     public Map<String, String> actions() {
         return actions.descriptions();
+    }
+
+    public Grant grant() {
+        return catalog.grant();
+    }
+
+    public boolean hasAction(String type) {
+        return actions.has(type);
+    }
+
+    /** The name of a call that returns rows, such as {@code get.scan}. It refuses an unknown one. */
+    public static String readCall(Request request) {
+        return Reads.call(request);
+    }
+
+    /** The same for one that takes rows, such as {@code put.append}. */
+    public static String writeCall(Request request) {
+        return Writes.call(request);
     }
 
     /** A call that moves no rows. */

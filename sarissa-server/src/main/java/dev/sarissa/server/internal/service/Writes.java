@@ -2,7 +2,6 @@ package dev.sarissa.server.internal.service;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sarissa.Commit;
-import dev.sarissa.InvalidInputException;
 import dev.sarissa.MergeOptions;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
@@ -11,6 +10,8 @@ import dev.sarissa.types.Batches;
 import dev.sarissa.types.ColumnMatcher;
 import dev.sarissa.work.RemoteJob;
 import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import org.apache.arrow.memory.BufferAllocator;
@@ -18,25 +19,40 @@ import org.apache.arrow.vector.types.pojo.Field;
 
 /** The calls that take rows. */
 record Writes(Catalog catalog, BufferAllocator allocator) {
+    private enum Op {
+        CREATE,
+        APPEND,
+        OVERWRITE,
+        MERGE,
+        PART,
+        STAGE,
+        CHECK
+    }
+
+    private static Op op(Request request) {
+        return request.choice("op", Op.class).orElse(Op.APPEND);
+    }
+
+    static String call(Request request) {
+        return "put." + op(request).name().toLowerCase(Locale.ROOT);
+    }
+
     ObjectNode run(Request request, IncomingRows rows) {
-        String operation = request.optionalText("op").orElse("append");
-        if (!operation.equals("stage") && !operation.equals("check")) {
+        catalog.grant().admit(call(request));
+        Op operation = op(request);
+        if (operation != Op.STAGE && operation != Op.CHECK) {
             rows.requireEnd();
         }
         ObjectNode reply = switch (operation) {
-            case "create" -> create(request.allow("op", "table", "rows_per_fragment", "cluster_by"), rows);
-            case "append" -> Json.of(append(request.allow("op", "table", "rows_per_fragment", "key"), rows));
-            case "overwrite" ->
+            case CREATE -> create(request.allow("op", "table", "rows_per_fragment", "cluster_by"), rows);
+            case APPEND -> Json.of(append(request.allow("op", "table", "rows_per_fragment", "key"), rows));
+            case OVERWRITE ->
                 Json.of(catalog.keyed(request.allow("op", "table", "rows_per_fragment", "key"))
                         .overwrite(rows, options(request)));
-            case "merge" -> merge(request, rows);
-            case "part" -> new SharedWrites(catalog).part(request, rows);
-            case "stage" -> stage(request.allow(Actions.JOB_FIELDS, "op", "tasks", "first_rows"), rows);
-            case "check" -> check(request.allow(Actions.JOB_FIELDS, "op"), rows);
-            default ->
-                throw new InvalidInputException(
-                        "The op of a put must be create, append, overwrite, merge, part, stage or check, but is '%s'."
-                                .formatted(operation));
+            case MERGE -> merge(request, rows);
+            case PART -> new SharedWrites(catalog).part(request, rows);
+            case STAGE -> stage(request.allow(Actions.JOB_FIELDS, "op", "tasks", "first_rows"), rows);
+            case CHECK -> check(request.allow(Actions.JOB_FIELDS, "op"), rows);
         };
 
         if (reply.path("repeated").asBoolean()) {
@@ -91,7 +107,22 @@ record Writes(Catalog catalog, BufferAllocator allocator) {
         options = request.choice("when_not_matched", MergeOptions.WhenNotMatched.class)
                 .map(options::withWhenNotMatched)
                 .orElse(options);
+        checkAllowed(options, rows);
         return Json.of(catalog.keyed(request).merge(rows, options));
+    }
+
+    private void checkAllowed(MergeOptions options, IncomingRows rows) {
+        Grant grant = catalog.grant();
+        if (options.whenMatched() == MergeOptions.WhenMatched.DELETE) {
+            grant.requireAllWrites("delete rows");
+        }
+        if (options.whenNotMatched() == MergeOptions.WhenNotMatched.INSERT) {
+            grant.requireAllWrites("insert rows, as a merge does unless when_not_matched is 'ignore'");
+        }
+        grant.requireColumns(Batches.schema(rows).getFields().stream()
+                .map(field -> Objects.toString(field.getName(), ""))
+                .filter(name -> !options.keys().contains(name))
+                .toList());
     }
 
     private ObjectNode stage(Request request, IncomingRows upload) {

@@ -1,0 +1,59 @@
+"""Tokens with names and limits, and what an operator sees of their calls."""
+
+import json
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
+
+import pyarrow.compute as pc
+import pytest
+from conftest import TOKEN, Server
+
+from sarissa import AuthenticationError, PermissionDeniedError, connect
+
+RIGHTS = {"admin": {"write": "all"}, "ann": {"tables": ["docs"], "write": ["double"]}, "bob": {"write": ["label"]}}
+
+
+def secret(name):
+    return f"the-secret-token-of-{name}"
+
+
+def double(batch):
+    return pc.multiply(batch["id"], 2)
+
+
+def test_owners_write_their_own_columns_under_their_names(tmp_path, capfd, sarissa):
+    tokens = tmp_path / "tokens.json"
+    tokens.write_text(json.dumps({name: {"token": secret(name), **rights} for name, rights in RIGHTS.items()}))
+    server = Server(tmp_path / "root", "--tokens", tokens)
+    try:
+        with pytest.raises(AuthenticationError):
+            connect(server.uri, token=TOKEN)  # The server has this one in its environment.
+        with (
+            connect(server.uri, token=secret("admin")) as admin,
+            connect(server.uri, token=secret("ann")) as ann,
+            connect(server.uri, token=secret("bob")) as bob,
+        ):
+            table = admin.create_table("docs", {"id": [1, 2, 3]})
+            anns, bobs = ann.open_table("docs"), bob.open_table("docs")
+            anns.backfill("double", double, inputs=["id"])
+            bobs.merge({"id": [1], "label": ["private"]}, on="id", add_columns=True)
+            for refused in (
+                lambda: bobs.backfill("double", double, inputs=["id"], recompute=True),
+                lambda: bobs.append({"id": range(1_000_000)}),
+                lambda: anns.delete("label = 'private'"),
+                lambda: ann.open_table("other"),
+            ):
+                with pytest.raises(PermissionDeniedError, match="may not"):
+                    refused()
+            assert table.history()["author"].to_pylist() == ["bob", "ann", "admin"]
+        assert b"ann" in sarissa.run("history", tmp_path / "root" / "docs").stdout.split()
+        metrics = HTTPConnection(urlsplit(server.announcement["metrics_uri"]).netloc)
+        metrics.request("GET", "/metrics")
+        assert b'call="delete",outcome="permission_denied"' in metrics.getresponse().read()
+        metrics.close()
+    finally:
+        server.stop()
+    log = capfd.readouterr().err
+    assert "private" not in log and "secret" not in log
+    calls = [(call["token"], call["call"], call["outcome"]) for call in map(json.loads, log.splitlines())]
+    assert ("bob", "put.merge", "ok") in calls

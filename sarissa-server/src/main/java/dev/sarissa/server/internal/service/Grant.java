@@ -1,0 +1,110 @@
+package dev.sarissa.server.internal.service;
+
+import java.util.Collection;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a caller may do. A call that is listed nowhere here takes the right to every write, so a new one is refused to limited
+ * tokens until someone has thought about it.
+ *
+ * @param name the token's, or empty if it has none
+ * @param tables the directories under the root that it reaches, or null for all
+ * @param columns the columns that it may write, which are none for a reader, or null if it may make any change
+ */
+public record Grant(
+        String name, @Nullable Set<String> tables, @Nullable Set<String> columns) {
+    public static final Grant EVERYTHING = new Grant("", null, null);
+
+    /** These store nothing. A job's pending rows are no read, since a search for them stages its filter's verdicts. */
+    private static final Set<String> READS = Set.of(
+            "tables",
+            "describe",
+            "info",
+            "count",
+            "plan",
+            "explain",
+            "shuffle",
+            "tags",
+            "key",
+            "identify",
+            "verify",
+            "coordinator",
+            "jobs",
+            "job.describe",
+            "job.progress",
+            "computed",
+            "status",
+            "get.scan",
+            "get.take",
+            "get.sample",
+            "get.epoch",
+            "get.errors",
+            "get.changes",
+            "get.history");
+
+    /** Each of these gives {@link #requireColumns} all that it would write, once it has resolved the names and before it writes. */
+    private static final Set<String> COLUMN_WRITES = Set.of(
+            "update",
+            "restore",
+            "column.add",
+            "column.rename",
+            "column.drop",
+            "index.create",
+            "index.drop",
+            "job.begin",
+            "job.refresh",
+            "job.abort",
+            "backfill.begin",
+            "backfill.step",
+            "backfill.sql",
+            "refresh",
+            "publish",
+            "get.pending",
+            "get.inputs",
+            "put.merge",
+            "put.stage",
+            "put.check");
+
+    void admit(String call) {
+        if (!READS.contains(call) && (readsOnly() || !COLUMN_WRITES.contains(call))) {
+            requireAllWrites("call '%s'".formatted(call));
+        }
+    }
+
+    private boolean readsOnly() {
+        return columns != null && columns.isEmpty();
+    }
+
+    boolean reaches(String table) {
+        return tables == null || tables.contains(table);
+    }
+
+    /** The answer is the same whether or not the table exists. */
+    void requireTable(String table) {
+        if (!reaches(table)) {
+            throw denied("use '%s'".formatted(table), "reaches only " + new TreeSet<>(tables));
+        }
+    }
+
+    void requireColumns(Collection<String> written) {
+        for (String column : written) {
+            if (columns != null && !columns.contains(column)) {
+                requireAllWrites("write the column '%s'".formatted(column));
+            }
+        }
+    }
+
+    /** Refuses a limited token. {@code deed} ends the sentence "It may not". */
+    void requireAllWrites(String deed) {
+        if (columns != null) {
+            throw denied(deed, readsOnly() ? "is read-only" : "writes only the columns " + new TreeSet<>(columns));
+        }
+    }
+
+    private DeniedException denied(String deed, String limit) {
+        return new DeniedException("The token '%s' may not %s: it %s. Ask the server's operator for one that may."
+                .formatted(name, deed, limit));
+    }
+}
