@@ -34,14 +34,14 @@ def test_owners_write_their_own_columns_under_their_names(tmp_path, capfd, saris
             connect(server.uri, token=secret("bob")) as bob,
         ):
             table = admin.create_table("docs", {"id": [1, 2, 3]})
-            anns, bobs = ann.open_table("docs"), bob.open_table("docs")
+            anns, bobs = ann.table("docs"), bob.table("docs")
             anns.backfill("double", double, inputs=["id"])
             bobs.merge({"id": [1], "label": ["private"]}, on="id", add_columns=True)
             for refused in (
                 lambda: bobs.backfill("double", double, inputs=["id"], recompute=True),
                 lambda: bobs.append({"id": range(1_000_000)}),
                 lambda: anns.delete("label = 'private'"),
-                lambda: ann.open_table("other"),
+                lambda: ann.table("other"),
             ):
                 with pytest.raises(PermissionDeniedError, match="may not"):
                     refused()

@@ -99,6 +99,25 @@ class AccessTest {
     private <T> T check(String call, Need need, Callable<T> attempt) throws Exception {
         covered.add(call);
         long version = docs.latest().version();
+        // What the others get does not depend on the actor, so one round of them is enough.
+        if (actor.equals("owner")) {
+            tryOthers(call, need, attempt);
+            assertThat(docs.latest().version()).as(call).isEqualTo(version);
+        }
+        String author = actor.isEmpty() || need.holders.contains(actor) ? actor : "keeper";
+        as(author);
+        T reply = attempt.call();
+        if (!call.equals("drop")) {
+            assertThat(docs.history()
+                            .takeWhile(made -> made.number() > version)
+                            .flatMap(made -> made.changes().stream()))
+                    .as(call)
+                    .allMatch(change -> change.author().equals(author));
+        }
+        return reply;
+    }
+
+    private void tryOthers(String call, Need need, Callable<?> attempt) throws Exception {
         served.token = "a-token-that-nobody-has";
         assertRefused("unauthenticated", "wrong", attempt::call);
         for (NamedToken token : TOKENS) {
@@ -111,18 +130,6 @@ class AccessTest {
                 attempt.call();
             }
         }
-        assertThat(docs.latest().version()).as(call).isEqualTo(version);
-        String author = actor.isEmpty() || need.holders.contains(actor) ? actor : "keeper";
-        as(author);
-        T reply = attempt.call();
-        if (!call.equals("drop")) {
-            assertThat(docs.history()
-                            .takeWhile(made -> made.number() > version)
-                            .flatMap(made -> made.changes().stream()))
-                    .as(call)
-                    .allMatch(change -> change.author().equals(author));
-        }
-        return reply;
     }
 
     private JsonNode act(String type, Need need, Map<String, ?> request) throws Exception {
