@@ -67,7 +67,7 @@ final class InputFlags {
     @Option(
             names = "--encoding",
             paramLabel = "NAME",
-            description = "The character set of text files. Default: UTF-8, UTF-16 or Windows-1252.")
+            description = "The character set of text files that have no byte order mark. Default: UTF-8.")
     private @Nullable Charset encoding;
 
     InputOptions options() {

@@ -58,21 +58,47 @@ class CsvInputTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
-    void readsUnicodeWithAndWithoutAMark(String charset) throws IOException {
-        assertIsClean(LoadedRows.bytes(CLEAN.getBytes(charset)));
-        assertIsClean(LoadedRows.bytes(("\ufeff" + CLEAN).getBytes(charset)));
+    @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"})
+    void readsTheCharacterSetOfTheMarkOrElseOfTheOption(String charset) throws IOException {
+        byte[] marked = ("\ufeff" + CLEAN).getBytes(charset);
+        assertIsClean(LoadedRows.bytes(marked));
+        assertIsClean(LoadedRows.bytes(marked, "--encoding", "windows-1252"));
+        assertIsClean(LoadedRows.bytes(CLEAN.getBytes(charset), "--encoding", charset));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"windows-1251, Привет, 5002", "windows-1252, Zoë, 5002", "UTF-16LE, x, 1", "UTF-16BE, x, 1"})
+    void guessesNoCharacterSet(String charset, String word, int line) throws IOException {
+        byte[] text = ("word\r\n" + "abc\r\n".repeat(5000) + word).getBytes(charset);
+        assertThatThrownBy(() -> LoadedRows.bytes(text)).hasMessageContainingAll("line " + line + ":", "--encoding");
+        assertThat(LoadedRows.bytes(text, "--encoding", charset).rows()).last().isEqualTo("['" + word + "']");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            land,2019,2020/de,1,2       | land VARCHAR, 2019 BIGINT, 2020 BIGINT | ['de',1,2]
+            Sales/land;2020;2019/de;1;2 | land VARCHAR, 2020 BIGINT, 2019 BIGINT | ['de',1,2]
+            word,n/mean,3/sum,12        | word VARCHAR, n BIGINT                 | ['mean',3] ['sum',12]
+            tags/a;b/c;d                | tags VARCHAR                           | ['a;b'] ['c;d']
+            ids/1;2/3;4                 | ids VARCHAR                            | ['1;2'] ['3;4']
+            my tags/a;b/c;d;e/f;g       | my tags VARCHAR                        | ['a;b'] ['c;d;e'] ['f;g']
+            Sales/a;b/x;1               | a VARCHAR, b BIGINT                    | ['x',1]
+            name,//alice,x              | name VARCHAR, column2 VARCHAR          | ['alice','x']
+            name,//alice,1/bob,2        | name VARCHAR, column2 BIGINT           | ['alice',1] ['bob',2]
+            Sales,//name,n/bob,2        | name VARCHAR, n BIGINT                 | ['bob',2]
+            a,b/"x" , "y, z"            | a VARCHAR, b VARCHAR                   | ['x','y, z']
+            code/1234/12E3              | code VARCHAR                           | ['1234'] ['12E3']
+            x/12E3/1.10/1.1             | x DOUBLE                               | [12000.0] [1.1] [1.1]
+            """)
+    void tellsDataFromWhatSurroundsIt(String lines, String types, String rows) throws IOException {
+        LoadedRows loaded = LoadedRows.text(lines.replace('/', '\n'));
+        assertThat(loaded.types()).isEqualTo(types);
+        assertThat(String.join(" ", loaded.rows())).isEqualTo(rows);
     }
 
     @Test
-    void fallsBackToWindows1252OnlyIfNoUtf8CameBefore() throws IOException {
-        LoadedRows loaded = LoadedRows.bytes(CLEAN.getBytes("windows-1252"));
-        assertIsClean(loaded);
-        assertThat(loaded.warnings()).singleElement().asString().contains("Windows-1252");
-
-        byte[] mixed = (CLEAN + "3,?,1,\n").getBytes(UTF_8);
-        mixed[mixed.length - 5] = (byte) 0xe9;
-        assertThatThrownBy(() -> LoadedRows.bytes(mixed)).hasMessageContainingAll("line 4", "--encoding");
+    void quotesCanBeOrdinaryCharacters() throws IOException {
+        assertThat(LoadedRows.text("a,b\n\"x,🏿", "--no-quoting").rows()).containsExactly("['\\'x','🏿']");
     }
 
     @Test
@@ -131,6 +157,13 @@ class CsvInputTest {
                 arguments("a,b\nx,\"1,5\"\n", 2, "--type", "b=VARCHAR", "['x','1,5']"),
                 arguments("Who,,Sum,\na,b,c,d\nx,y,1,2\n", 1, "--header-line", "2", "['x','y',1,2]"),
                 arguments("Name;Preis, EUR\nApfel;1,50\nBirne;2,25\n", 1, "--delimiter", ";", "['Apfel',1.5]"),
+                arguments("a\tb\nx\t12.500\ny\t3.250\nz\t980\n", 2, "--decimal", ",", "['x',12500]"),
+                arguments("a\n12.500\n980\n", 2, "--decimal", ".", "[12.5]"),
+                arguments("ann,1990,2010\nbob,1985,2005\n", 1, "--header-line", "0", "['ann',1990,2010]"),
+                arguments("name,\n\nann,x\nbob,y\n", 1, "--header-line", "1", "['ann','x']"),
+                arguments("Our staff\nname;city\nann;Rome\n", 2, "--header-line", "2", "['ann','Rome']"),
+                arguments("a;b\nx;0,5\ny;2\nsum;2,5\n", 4, "--skip-footer", "1", "['x',0.5]"),
+                arguments("a,b\n1,5\n2,6\nsum,99\n", 4, "--skip-footer", "1", "[1,5]"),
                 arguments("1,2\n3,4\n", 1, "--header-line", "0", "[1,2]"),
                 arguments("a,b\nx,1\nTotal,1\n", 3, "--skip-footer", "1", "['x',1]"),
                 arguments(

@@ -14,8 +14,8 @@ import dev.sarissa.types.NearNames;
 import dev.sarissa.work.StructPaths;
 import java.text.Normalizer;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -36,7 +36,7 @@ final class ColumnPlan {
     private final Destination destination;
     private final Map<String, Column> columns = new LinkedHashMap<>();
     /** The columns that each file gives, with their positions in it. */
-    private final Map<InputSource, Map<Column, Integer>> bySource = new HashMap<>();
+    private final Map<InputSource, Map<Column, Integer>> bySource = new IdentityHashMap<>();
 
     private static final class Column {
         /** Whether it is the table's, and so has its type already. */
@@ -60,7 +60,9 @@ final class ColumnPlan {
         declared.forEach(this::declare);
         for (InputSource source : sources) {
             List<Field> fields = source.fields();
-            columnsOf(source).forEach((column, position) -> settleType(source, fields.get(position), column));
+            columnsOf(source)
+                    .forEach((column, position) ->
+                            settleType(source, fields.get(position), source.isTyped(position), column));
         }
         for (Column column : columns.values()) {
             if (column.files < sources.size()) {
@@ -239,13 +241,13 @@ final class ColumnPlan {
         column.declared = true;
     }
 
-    private void settleType(InputSource source, Field field, Column column) {
+    private void settleType(InputSource source, Field field, boolean typed, Column column) {
         String name = column.field.getName();
         if (column.declared) {
             return;
         }
         if (column.exists) {
-            if (source.isTyped() && !Conversions.isPlausible(field, column.field)) {
+            if (typed && !Conversions.isPlausible(field, column.field)) {
                 throw source.file()
                         .error(
                                 "column '%s' is %s here, but %s in the table. Change the file, or convert each value with --type '%1$s=%3$s'"
@@ -255,7 +257,7 @@ final class ColumnPlan {
         }
         boolean first = Kind.of(column.field) == Kind.NULL && !column.typed;
         Field united = first ? Fields.named(name, field) : TypeUnion.of(column.field, field);
-        column.typed |= source.isTyped();
+        column.typed |= typed;
         if (united == null && column.typed) {
             throw source.file()
                     .error("column '%s' is %s here, but %s in an earlier file. Choose one with --type '%1$s=TYPE'"

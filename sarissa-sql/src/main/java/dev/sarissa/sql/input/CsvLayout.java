@@ -14,7 +14,9 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Objects;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -31,12 +33,14 @@ import org.jspecify.annotations.Nullable;
  */
 record CsvLayout(Dialect dialect, long headerLine, List<String> names) {
     private static final int SAMPLE_ROWS = 200;
+    private static final Pattern WORD = Pattern.compile("\\p{L}[\\p{L}\\d_.-]*");
+    private static final Pattern YEAR = Pattern.compile("(1[89]|20)\\d\\d");
     private static final Pattern EXCEL_HINT = Pattern.compile("\"?sep=(.)\"?\\s*", Pattern.CASE_INSENSITIVE);
 
     static CsvLayout detect(TextFile text, boolean tabs, InputOptions options, Consumer<String> warnings)
             throws IOException {
         Matcher hint;
-        try (BufferedReader lines = new BufferedReader(text.open())) {
+        try (BufferedReader lines = text.open()) {
             hint = EXCEL_HINT.matcher(Objects.requireNonNullElse(lines.readLine(), ""));
         }
         Integer given = options.headerLine();
@@ -54,6 +58,13 @@ record CsvLayout(Dialect dialect, long headerLine, List<String> names) {
         if (given != null && given == 0) {
             return new CsvLayout(sample.dialect(), 0, Collections.nCopies(sample.width(), ""));
         }
+        if (given == null && samples.size() > 1 && samples.get(0).isOneColumn() && isColumnOfLists(sample)) {
+            Row name = sample.rows().get(0);
+            warnings.accept(
+                    "%s is read as one column, %s. If line %d is a title, give the header's line with --header-line."
+                            .formatted(text.file().name(), Texts.quote(name.stripped(0)), name.line()));
+            return new CsvLayout(samples.get(0).dialect(), name.line(), name.stripped());
+        }
         Row header = given != null ? sample.rows().get(0) : findHeader(text.file(), sample, warnings);
         Dialect dialect = sample.dialect();
         if (header.fields().size() > 1
@@ -61,12 +72,7 @@ record CsvLayout(Dialect dialect, long headerLine, List<String> names) {
             dialect = new Dialect(dialect.delimiter(), dialect.quoting(), true);
             header = Sample.take(text, dialect, header.line()).rows().get(0);
         }
-        return new CsvLayout(
-                dialect,
-                header.line(),
-                IntStream.range(0, header.fields().size())
-                        .mapToObj(header::stripped)
-                        .toList());
+        return new CsvLayout(dialect, header.line(), header.stripped());
     }
 
     /** Of delimiters that split the rows equally well, only a tab in a TSV file is taken unasked. */
@@ -90,6 +96,30 @@ record CsvLayout(Dialect dialect, long headerLine, List<String> names) {
         throw file.error(row.line(), "the delimiter could be %s. Name it with --delimiter".formatted(delimiters));
     }
 
+    /**
+     * Whether semicolons or bars belong to the values of one column. They do if its name stands right above them, and
+     * the first row that they split cannot be told for a header.
+     */
+    private static boolean isColumnOfLists(Sample split) {
+        List<Row> rows = split.rows();
+        int first =
+                (int) rows.stream().takeWhile(row -> row.fields().size() == 1).count();
+        if (first == 0
+                || first == rows.size()
+                || rows.get(first).line() != rows.get(0).line() + first
+                || rows.get(0).stripped(0).startsWith("#")
+                || holdsValues(rows.get(0))
+                || ";|".indexOf(split.dialect().delimiter()) < 0) {
+            return false;
+        }
+        List<Row> lists = rows.subList(first, rows.size());
+        int width = split.width();
+        boolean ragged =
+                4 * lists.stream().filter(row -> row.fields().size() != width).count() > lists.size();
+        return (isData(lists) || lists.stream().noneMatch(CsvLayout::holdsValues))
+                && (ragged || rows.stream().limit(first).allMatch(CsvLayout::startsWithWord));
+    }
+
     /** The header is the first row that is about as wide as the data. What stands above it must clearly be no data. */
     private static Row findHeader(InputFile file, Sample sample, Consumer<String> warnings) {
         List<Row> rows = sample.rows();
@@ -98,8 +128,19 @@ record CsvLayout(Dialect dialect, long headerLine, List<String> names) {
             index++;
         }
         index = index == rows.size() ? 0 : index;
+        // "name," is a title padded to the table's width, or a header that lacks a name.
+        Row top = rows.get(0);
+        if (index == 1 && top.fields().size() == 2 && sample.usedWidth() == 2 && startsWithWord(top)) {
+            if (rows.size() == 2 || isData(rows.subList(1, rows.size()))) {
+                return top;
+            } else if (rows.stream().noneMatch(CsvLayout::holdsValues)) {
+                throw file.error(
+                        top.line(),
+                        "this row could be a title or the header. Give the header's line with --header-line");
+            }
+        }
         Row header = rows.get(index);
-        boolean hasValues = holdsValues(header);
+        boolean hasValues = isData(rows.subList(index, rows.size()));
         boolean valuesBelow = rows.stream().skip(index + 1L).anyMatch(CsvLayout::holdsValues);
         if (valuesBelow && header.filled() < sample.usedWidth() - 1 && !holdsValues(rows.get(index + 1))) {
             throw file.error(
@@ -154,8 +195,33 @@ record CsvLayout(Dialect dialect, long headerLine, List<String> names) {
                 && (row.filled() == 1 || (row.filled() == 2 && gapBelow));
     }
 
+    private static boolean startsWithWord(Row row) {
+        return WORD.matcher(row.stripped(0)).matches();
+    }
+
+    /** Whether the first of some rows holds values, other than a series of years above other things than years. */
+    private static boolean isData(List<Row> rows) {
+        Row first = rows.get(0);
+        List<Integer> places = IntStream.range(0, first.fields().size())
+                .filter(i -> isValue(first.stripped(i)))
+                .boxed()
+                .toList();
+        List<String> values = places.stream().map(first::stripped).toList();
+        NavigableSet<String> series = new TreeSet<>(values);
+        long yearsBelow = rows.stream()
+                .skip(1)
+                .flatMap(row -> places.stream().map(row::stripped))
+                .filter(YEAR.asMatchPredicate())
+                .count();
+        boolean years = values.size() > 1
+                && values.stream().allMatch(YEAR.asMatchPredicate())
+                && (values.equals(List.copyOf(series)) || values.equals(List.copyOf(series.descendingSet())))
+                && 2 * yearsBelow < (rows.size() - 1L) * values.size();
+        return !values.isEmpty() && !years;
+    }
+
     private static boolean holdsValues(Row row) {
-        return IntStream.range(0, row.fields().size()).anyMatch(i -> isValue(row.stripped(i)));
+        return row.stripped().stream().anyMatch(CsvLayout::isValue);
     }
 
     private static boolean isValue(String text) {
@@ -174,8 +240,7 @@ record CsvLayout(Dialect dialect, long headerLine, List<String> names) {
             Dialect dialect, List<Row> rows, @Nullable InvalidInputException failure) {
         static Sample take(TextFile text, Dialect dialect, long start) throws IOException {
             List<Row> rows = new ArrayList<>();
-            try (CsvRecords records = new CsvRecords(text, dialect)) {
-                records.skipTo(start);
+            try (CsvRecords records = new CsvRecords(text, dialect, start)) {
                 for (Row row = records.next(); row != null && rows.size() < SAMPLE_ROWS; row = records.next()) {
                     if (!row.isBlank()) {
                         rows.add(row);
@@ -195,20 +260,17 @@ record CsvLayout(Dialect dialect, long headerLine, List<String> names) {
             }
         }
 
+        boolean isOneColumn() {
+            return failure == null && rows.stream().allMatch(row -> row.fields().size() == 1);
+        }
+
         /** The commonest number of fields; of equals, the one that comes first. */
         int width() {
             return commonest(rows.stream().map(row -> row.fields().size()));
         }
 
-        /** The commonest number of fields up to the last that is filled. */
         int usedWidth() {
-            return commonest(rows.stream().map(row -> {
-                int used = row.fields().size();
-                while (row.stripped(used - 1).isEmpty()) {
-                    used--;
-                }
-                return used;
-            }));
+            return commonest(rows.stream().map(Row::usedWidth));
         }
 
         private static int commonest(Stream<Integer> numbers) {

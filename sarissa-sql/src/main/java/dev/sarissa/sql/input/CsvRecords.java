@@ -1,30 +1,29 @@
 package dev.sarissa.sql.input;
 
+import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
+import de.siegmar.fastcsv.reader.CloseableIterator;
+import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import dev.sarissa.sql.value.Texts;
+import java.io.BufferedReader;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.Reader;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Splits text into records as RFC 4180 does, with any line ending. Unlike the common libraries it tells an empty field
- * from an empty string, and refuses a quote that is never closed.
- */
-final class CsvRecords implements Closeable {
-    private static final int END = -1;
+/** The records of a CSV file from some line on, as FastCSV splits them. */
+final class CsvRecords extends AbstractBaseCsvCallbackHandler<CsvRecords.Row> implements Closeable {
     private static final int FIELD_CHARS_MAX = 256 << 20;
 
     private final InputFile file;
-    private final Reader text;
     private final Dialect dialect;
-    private final char[] buffer = new char[1 << 15];
-    private final StringBuilder field = new StringBuilder();
-    private int position;
-    private int limit;
-    private long line = 1;
+    private final CloseableIterator<Row> rows;
+    private long linesSkipped;
+    private Row row = new Row(0, List.of());
 
     /**
      * How fields are written.
@@ -41,11 +40,22 @@ final class CsvRecords implements Closeable {
             return text == null ? "" : Texts.strip(text);
         }
 
+        List<String> stripped() {
+            return IntStream.range(0, fields.size()).mapToObj(this::stripped).toList();
+        }
+
         /** The number of fields that hold more than space. */
         int filled() {
-            return (int) IntStream.range(0, fields.size())
-                    .filter(i -> !stripped(i).isEmpty())
-                    .count();
+            return fields.size() - Collections.frequency(stripped(), "");
+        }
+
+        /** The number of fields up to the last that is filled. */
+        int usedWidth() {
+            int used = fields.size();
+            while (used > 0 && stripped(used - 1).isEmpty()) {
+                used--;
+            }
+            return used;
         }
 
         /** Roughly the size that its cells take. */
@@ -62,137 +72,72 @@ final class CsvRecords implements Closeable {
         }
     }
 
-    CsvRecords(TextFile source, Dialect dialect) throws IOException {
+    /** Quotes before {@code firstLine} mean nothing. */
+    CsvRecords(TextFile source, Dialect dialect, long firstLine) throws IOException {
         this.file = source.file();
-        this.text = source.open();
         this.dialect = dialect;
-    }
-
-    /** Skips to the start of a line, whatever quotes come before it. */
-    void skipTo(long target) throws IOException {
-        while (line < target && peek() != END) {
-            endLine(read());
+        BufferedReader text = source.open();
+        while (linesSkipped + 1 < firstLine && text.readLine() != null) {
+            linesSkipped++;
         }
+        this.rows = CsvReader.builder()
+                .fieldSeparator(dialect.delimiter())
+                .quoteCharacter(dialect.quoting() ? '"' : TextFile.NO_CHARACTER)
+                .trimWhitespacesAroundQuotes(true)
+                .allowUnclosedQuote(false)
+                .skipEmptyLines(false)
+                .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
+                .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
+                .maxBufferSize(FIELD_CHARS_MAX)
+                .build(this, text)
+                .iterator();
     }
 
     @Nullable
-    Row next() throws IOException {
-        if (peek() == END) {
-            return null;
-        }
-        Row row = new Row(line, new ArrayList<>());
-        while (true) {
-            row.fields().add(dialect.quoting() && peek() == '"' ? quotedField() : plainField());
-            int c = read();
-            if (c != dialect.delimiter()) {
-                endLine(c);
-                return row;
-            }
-            if (dialect.spaced() && peek() == ' ') {
-                read();
-            }
-        }
-    }
-
-    private @Nullable String plainField() throws IOException {
-        field.setLength(0);
-        while (peek() != END) {
-            int start = position;
-            position = find(dialect.delimiter());
-            if (position < limit && field.isEmpty()) {
-                return position == start ? null : new String(buffer, start, position - start);
-            }
-            field.append(buffer, start, position - start);
-            checkLength(line);
-            if (position < limit) {
-                break;
-            }
-        }
-        return field.isEmpty() ? null : field.toString();
-    }
-
-    private String quotedField() throws IOException {
-        long start = line;
-        field.setLength(0);
-        read();
-        for (int c = readPastText(); c != '"' || peek() == '"'; c = readPastText()) {
-            if (c == END) {
-                throw file.error(
-                        start, "a quote opens here and is never closed. Complete the line, or give --no-quoting");
-            } else if (c == '"') {
-                read();
-            } else if (c == '\n' || (c == '\r' && peek() != '\n')) {
-                line++;
-            }
-            field.append((char) c);
-            checkLength(start);
-        }
-        checkLength(start);
-        while (peek() == ' ' && dialect.delimiter() != ' ') {
-            read();
-        }
-        if (peek() != END && !endsField(peek())) {
-            throw file.error(
-                    start,
-                    "text follows the closing quote of a field. Double each quote inside a field, or give --no-quoting");
-        }
-        return field.toString();
-    }
-
-    /** Adds the buffer's next run of ordinary characters to a quoted field, and reads what follows it. */
-    private int readPastText() throws IOException {
-        int end = find('"');
-        field.append(buffer, position, end - position);
-        position = end;
-        return read();
-    }
-
-    /** The position of the next such mark or line ending in the buffer, or else its limit. */
-    private int find(char mark) {
-        for (int i = position; i < limit; i++) {
-            char c = buffer[i];
-            if (c == mark || c == '\n' || c == '\r') {
-                return i;
-            }
-        }
-        return limit;
-    }
-
-    private void checkLength(long start) {
-        if (field.length() > FIELD_CHARS_MAX) {
-            throw file.error(start, "a field is longer than 256 MiB. Look for a quote that is never closed");
+    Row next() {
+        try {
+            return rows.hasNext() ? rows.next() : null;
+        } catch (CsvParseException e) {
+            // The library tells its failures apart only by their words.
+            throw switch (String.valueOf(e.getMessage()).split(" ", 2)[0]) {
+                case "Unclosed" ->
+                    file.error(
+                            row.line(),
+                            "a quote opens here and is never closed. Complete the line, or give --no-quoting");
+                case "Unexpected" ->
+                    file.error(
+                            row.line(),
+                            "text follows the closing quote of a field. Double each quote inside a field, or give --no-quoting");
+                case "The" ->
+                    file.error(row.line(), "a field is longer than 256 MiB. Look for a quote that is never closed");
+                default -> e;
+            };
         }
     }
 
-    private boolean endsField(int c) {
-        return c == dialect.delimiter() || c == '\n' || c == '\r';
+    @Override
+    protected void handleBegin(long line) {
+        row = new Row(linesSkipped + line, new ArrayList<>(row.fields().size()));
     }
 
-    private void endLine(int c) throws IOException {
-        if (c == '\r' && peek() == '\n') {
-            read();
-        }
-        if (c == '\r' || c == '\n') {
-            line++;
-        }
+    @Override
+    protected void handleField(int index, char[] text, int start, int length, boolean quoted) {
+        int space = dialect.spaced() && !quoted && length > 0 && text[start] == ' ' && index > 0 ? 1 : 0;
+        row.fields().add(length == space && !quoted ? null : new String(text, start + space, length - space));
     }
 
-    private int peek() throws IOException {
-        if (position == limit) {
-            position = 0;
-            limit = Math.max(0, text.read(buffer));
-        }
-        return position < limit ? buffer[position] : END;
+    @Override
+    protected void handleEmpty() {
+        row.fields().add(null);
     }
 
-    private int read() throws IOException {
-        int c = peek();
-        position += c == END ? 0 : 1;
-        return c;
+    @Override
+    protected Row buildRecord() {
+        return row;
     }
 
     @Override
     public void close() throws IOException {
-        text.close();
+        rows.close();
     }
 }

@@ -10,6 +10,12 @@ record ExampleField(String text, long line) {
         return kept != null ? kept : new ExampleField(text, line);
     }
 
+    /** Words a warning about it. */
+    String note(InputFile file, InputSource.Target target, String remark) {
+        return "%s, line %d: in column '%s', %s %s."
+                .formatted(file.name(), line, target.field().getName(), quoted(), remark);
+    }
+
     String quoted() {
         return Texts.quote(text);
     }

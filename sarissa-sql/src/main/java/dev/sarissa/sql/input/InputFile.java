@@ -10,6 +10,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
@@ -19,8 +20,9 @@ import org.jspecify.annotations.Nullable;
  * A file that can be read any number of times.
  *
  * @param name what the user calls it
+ * @param folders the names of the folders between the one that the user gave and the file
  */
-record InputFile(String name, Path path) {
+record InputFile(String name, Path path, List<String> folders) {
     private static final int BUFFER_BYTES = 1 << 16;
     private static final String GZIP = "1f8b";
     private static final String ZSTD = "28b52ffd";
@@ -30,6 +32,15 @@ record InputFile(String name, Path path) {
             "d0cf11e0", "an Excel workbook. Save the sheet as CSV",
             "fd377a58", "compressed with xz. Pipe it in: xz -dc FILE | sarissa … -",
             "425a6839", "compressed with bzip2. Pipe it in: bzip2 -dc FILE | sarissa … -");
+
+    InputFile(String name, Path path) {
+        this(name, path, List.of());
+    }
+
+    static InputFile under(Path folder, Path file) {
+        List<String> names = List.of(folder.relativize(file).toString().split("/"));
+        return new InputFile(file.toString(), file, names.subList(0, names.size() - 1));
+    }
 
     /** Opens the content, decompressed. */
     InputStream open() throws IOException {

@@ -73,7 +73,7 @@ final class InputPaths implements AutoCloseable {
             boolean known = InputFormat.ofName(name) != null;
             boolean marker = folder.relativize(file).toString().matches("(?s)(.*/)?_.*");
             if (!marker && (known || formatIsGiven)) {
-                files.add(new InputFile(file.toString(), file));
+                files.add(InputFile.under(folder, file));
             } else if (known || !marker) {
                 skipped.add(file);
             }
@@ -87,10 +87,7 @@ final class InputPaths implements AutoCloseable {
             warnings.accept("Left out %s in %s, such as %s. Name a file to load it."
                     .formatted(Texts.count(skipped.size(), "file"), folder, skipped.get(0)));
         }
-        if (files.stream()
-                .anyMatch(file -> folder.relativize(file.path()).toString().matches("(?s).*=.*/.*"))) {
-            warnings.accept("The key=value names of the folders in %s do not become columns.".formatted(folder));
-        }
+
         return files;
     }
 
@@ -115,7 +112,7 @@ final class InputPaths implements AutoCloseable {
         Path root = base;
         return walk(root, rest.contains("**") ? Integer.MAX_VALUE : pattern.getNameCount() - fixed).stream()
                 .filter(file -> matcher.matches(root.relativize(file)))
-                .map(file -> new InputFile(file.toString(), file))
+                .map(file -> InputFile.under(root, file))
                 .toList();
     }
 

@@ -4,12 +4,15 @@ import dev.sarissa.sql.value.BadValueException;
 import dev.sarissa.sql.value.Fields;
 import dev.sarissa.sql.value.Kind;
 import dev.sarissa.sql.value.SqlTypes;
+import dev.sarissa.sql.value.ValueSetter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.OptionalLong;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.commons.io.function.IOSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** One input file whose columns are known. */
 interface InputSource {
@@ -18,8 +21,10 @@ interface InputSource {
     /** The file's columns. One that holds no value has the null type. */
     List<Field> fields();
 
-    /** Whether the types are the file's own, rather than inferred from text. */
-    boolean isTyped();
+    /** Whether the type of one of the {@link #fields} is the file's own, rather than inferred from text. */
+    default boolean isTyped(int column) {
+        return false;
+    }
 
     /** The line of the first row that does not mention one of the {@link #fields}, not even as null. */
     default OptionalLong lineWithout(String field) {
@@ -34,11 +39,12 @@ interface InputSource {
     /** Starts reading those of the {@link #fields} that have a target. */
     Pass open(List<Target> targets) throws IOException;
 
-    /** A pass over the file. */
-    interface Pass extends Closeable {
-        /** Fills the targets' vectors, which are empty, and returns the number of rows: 0 at the end. */
-        int next() throws IOException;
-    }
+    /**
+     * A pass over the file.
+     *
+     * @param next fills the targets' vectors, which are empty, and gives the number of rows: 0 at the end
+     */
+    record Pass(IOSupplier<Integer> next, Closeable reader) {}
 
     /**
      * Where a column goes.
@@ -48,6 +54,15 @@ interface InputSource {
      * @param declared whether the user asked for the type
      */
     record Target(int source, Field field, FieldVector vector, boolean inferred, boolean declared) {
+        /** Writes a value that stands on a line of a text file. */
+        void set(ValueSetter writer, int row, @Nullable Object value, InputFile file, long line) {
+            try {
+                writer.set(vector, field, row, value);
+            } catch (BadValueException e) {
+                throw file.error(line, explain(e));
+            }
+        }
+
         /** Words a value's failure to fit, with the way out. */
         String explain(BadValueException failure) {
             String next = inferred

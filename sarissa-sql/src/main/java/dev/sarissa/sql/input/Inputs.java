@@ -69,7 +69,8 @@ public final class Inputs extends ArrowReader {
                 files.addAll(inputs.paths.expand(argument, options.format() != null));
             }
             for (InputFile file : files) {
-                inputs.remaining.add(reading(file, () -> inputs.source(file, destination)));
+                InputSource content = reading(file, () -> inputs.source(file, destination));
+                inputs.remaining.add(PartitionedSource.of(content, file.folders(), options.spelling()));
             }
             inputs.plan = new ColumnPlan(List.copyOf(inputs.remaining), destination, declared);
             return inputs;
@@ -88,7 +89,7 @@ public final class Inputs extends ArrowReader {
         } else if (format == InputFormat.ARROW) {
             return TypedSource.arrow(seekable(file), allocator, options.spelling());
         }
-        TextFile text = TextFile.of(file, options.encoding(), this::warn);
+        TextFile text = TextFile.of(file, options.encoding());
         if (format == InputFormat.JSONL || (format == null && text.looksLikeJson())) {
             return new JsonSource(text, options, this::warn);
         }
@@ -135,10 +136,11 @@ public final class Inputs extends ArrowReader {
             byFirstRow.put(rowsRead, source);
         }
         // A column that this file lacks stays as allocated: all null.
-        if (!source.isTyped() || targets.size() < root.getFieldVectors().size()) {
+        if (targets.size() < root.getFieldVectors().size()
+                || !targets.stream().allMatch(target -> source.isTyped(target.source()))) {
             root.allocateNew();
         }
-        return batches.next();
+        return batches.next().get();
     }
 
     /** Arrow's readers meet damage with unchecked exceptions of many types. */
@@ -163,7 +165,7 @@ public final class Inputs extends ArrowReader {
 
     private void closeBatches() throws IOException {
         if (batches != null) {
-            batches.close();
+            batches.reader().close();
             batches = null;
         }
     }

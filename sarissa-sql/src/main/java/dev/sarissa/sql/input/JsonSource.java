@@ -6,7 +6,6 @@ import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import dev.sarissa.sql.value.BadValueException;
 import dev.sarissa.sql.value.JsonValues;
 import dev.sarissa.sql.value.ValueSetter;
 import java.io.IOException;
@@ -89,11 +88,6 @@ final class JsonSource implements InputSource {
     }
 
     @Override
-    public boolean isTyped() {
-        return false;
-    }
-
-    @Override
     public String placeOf(long row) throws IOException {
         return "line " + ParsedAhead.recordAt(new Records(), row).line();
     }
@@ -110,27 +104,13 @@ final class JsonSource implements InputSource {
             ExampleField misfit = column.misfit();
             if (misfit != null && target.inferred()) {
                 warnings.accept(
-                        "%s, line %d: in column '%s', %s is unlike the values before it, so they are all kept as text."
-                                .formatted(
-                                        file().name(),
-                                        misfit.line(),
-                                        target.field().getName(),
-                                        misfit.quoted()));
+                        misfit.note(file(), target, "is unlike the values before it, so they are all kept as text"));
             }
         }
-        return new TextBatches<>(new Records(), Row::chars, (row, index) -> {
+        return new ParsedAhead<>(new Records(), Row::chars).batches((row, index) -> {
             for (int i = 0; i < targets.size(); i++) {
                 Target target = targets.get(i);
-                try {
-                    writers.get(i)
-                            .set(
-                                    target.vector(),
-                                    target.field(),
-                                    index,
-                                    row.members().get(keys.get(target.source())));
-                } catch (BadValueException e) {
-                    throw file().error(row.line(), target.explain(e));
-                }
+                target.set(writers.get(i), index, row.members().get(keys.get(target.source())), file(), row.line());
             }
         });
     }

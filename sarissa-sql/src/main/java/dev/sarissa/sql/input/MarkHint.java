@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param proven the mark that some column must have and no column contradicts
  */
-record MarkHint(char delimiter, @Nullable Character proven) {
+record MarkHint(char delimiter, boolean oneColumn, @Nullable Character proven) {
     /** For text that is not delimited. */
-    static final MarkHint NONE = new MarkHint(',', null);
+    static final MarkHint NONE = new MarkHint(',', false, null);
 
     static MarkHint of(char delimiter, List<NumberProfile> columns) {
         Set<Character> marks = new HashSet<>();
@@ -22,6 +22,9 @@ record MarkHint(char delimiter, @Nullable Character proven) {
                 marks.add(mark);
             }
         }
-        return new MarkHint(delimiter, marks.size() == 1 ? marks.iterator().next() : null);
+        return new MarkHint(
+                delimiter,
+                columns.size() == 1,
+                marks.size() == 1 ? marks.iterator().next() : null);
     }
 }

@@ -3,14 +3,20 @@ package dev.sarissa.sql.input;
 import dev.sarissa.sql.value.NumberText;
 import dev.sarissa.sql.value.Numeral;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a column's numbers with both decimal marks, to learn which one it uses. */
 final class NumberProfile {
+    private static final Pattern CODE = Pattern.compile("\\d+E\\d+");
+
     private final Reading point = new Reading('.');
     private final Reading comma = new Reading(',');
     private final @Nullable Character given;
     private @Nullable ExampleField twoWays;
+    private @Nullable ExampleField code;
+    private boolean integers;
+    private boolean fractions;
 
     NumberProfile(@Nullable Character given) {
         this.given = given;
@@ -50,6 +56,13 @@ final class NumberProfile {
     /** Returns false if the text is no number. */
     boolean observe(String text, long line) {
         Numeral withPoint = NumberText.parse(text, '.');
+        if (withPoint != null && withPoint.isInteger()) {
+            integers = true;
+        } else if (withPoint != null && !fractions && CODE.matcher(text).matches()) {
+            code = ExampleField.first(code, text, line);
+        } else {
+            fractions = true;
+        }
         if (withPoint != null && comma.refused != null) {
             point.observe(withPoint, text, line);
             return true;
@@ -71,6 +84,12 @@ final class NumberProfile {
             twoWays = ExampleField.first(twoWays, text, line);
         }
         return true;
+    }
+
+    /** The first field such as 12E3, if only integers stand beside such, so that it is likelier a code than a number. */
+    @Nullable
+    ExampleField code() {
+        return fractions ? null : code;
     }
 
     /** The one mark that reads every number, if the other does not. */
@@ -102,6 +121,8 @@ final class NumberProfile {
         } else if (twoWays == null || hint.proven() != null) {
             return null;
         }
-        return twoWays.text().contains(".") && hint.delimiter() != ';' ? null : twoWays;
+        // Commas between fields imply a decimal point. One column has none, and 12.500 beside 980 may be 12500.
+        boolean pointImplied = hint.delimiter() == ',' && !(hint.oneColumn() && integers);
+        return twoWays.text().contains(".") && pointImplied ? null : twoWays;
     }
 }

@@ -7,7 +7,9 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.function.ObjIntConsumer;
 import java.util.function.ToLongFunction;
+import org.apache.commons.io.function.Erase;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +19,10 @@ import org.jspecify.annotations.Nullable;
 final class ParsedAhead<T> implements Closeable {
     /** Two chunks are held at a time. Each ends with the record that takes it beyond this. */
     static final long CHUNK_CHARS = 1 << 17;
+
+    private static final int BATCH_ROWS_MAX = 16_384;
+    /** The number of characters after which a batch takes no further row. */
+    private static final long BATCH_CHARS_MAX = 16 << 20;
 
     private static final Executor THREADS = Executors.newCachedThreadPool(work -> {
         Thread thread = new Thread(work, "sarissa-parser");
@@ -63,8 +69,9 @@ final class ParsedAhead<T> implements Closeable {
     @Nullable
     T next() throws IOException {
         while (position == chunk.records().size()) {
-            if (chunk.last()) {
-                throwAny(chunk.failure());
+            if (chunk.failure() != null) {
+                throw Erase.rethrow(chunk.failure());
+            } else if (chunk.last()) {
                 return null;
             }
             // The first chunk is parsed here, so a small file takes no thread.
@@ -73,6 +80,24 @@ final class ParsedAhead<T> implements Closeable {
             following = chunk.last() ? null : CompletableFuture.supplyAsync(this::parse, THREADS);
         }
         return chunk.records().get(position++);
+    }
+
+    /** Cuts the records into batches. {@code writer} puts a record in a row of the batch. */
+    InputSource.Pass batches(ObjIntConsumer<T> writer) {
+        return new InputSource.Pass(() -> fill(writer), this);
+    }
+
+    private int fill(ObjIntConsumer<T> writer) throws IOException {
+        int count = 0;
+        for (long size = 0; count < BATCH_ROWS_MAX && size < BATCH_CHARS_MAX; count++) {
+            T record = next();
+            if (record == null) {
+                break;
+            }
+            writer.accept(record, count);
+            size += chars.applyAsLong(record);
+        }
+        return count;
     }
 
     private Chunk<T> parse() {
@@ -89,16 +114,6 @@ final class ParsedAhead<T> implements Closeable {
             return new Chunk<>(records, false, null);
         } catch (IOException | RuntimeException | Error e) {
             return new Chunk<>(records, true, e);
-        }
-    }
-
-    private static void throwAny(@Nullable Throwable failure) throws IOException {
-        if (failure instanceof IOException e) {
-            throw e;
-        } else if (failure instanceof RuntimeException e) {
-            throw e;
-        } else if (failure instanceof Error e) {
-            throw e;
         }
     }
 

@@ -1,107 +1,90 @@
 package dev.sarissa.sql.input;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.commons.io.ByteOrderMark.UTF_16BE;
+import static org.apache.commons.io.ByteOrderMark.UTF_16LE;
+import static org.apache.commons.io.ByteOrderMark.UTF_32BE;
+import static org.apache.commons.io.ByteOrderMark.UTF_32LE;
 
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
-import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
+import java.io.Writer;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.CharsetDecoder;
-import java.nio.charset.CoderResult;
-import java.nio.charset.StandardCharsets;
-import java.util.HexFormat;
-import java.util.function.Consumer;
+import java.nio.charset.CodingErrorAction;
+import java.util.Objects;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A file of text whose every byte is known to decode. */
 record TextFile(InputFile file, Charset charset) {
-    private static final Charset WINDOWS_1252 = Charset.forName("windows-1252");
-    private static final int BUFFER_LENGTH = 1 << 16;
+    /** Half of a surrogate pair, which no decoded text holds on its own. */
+    static final char NO_CHARACTER = Character.MAX_LOW_SURROGATE;
 
-    /** Finds the character set, unless it is given, and checks the whole file against it. */
-    static TextFile of(InputFile file, @Nullable Charset given, Consumer<String> warnings) throws IOException {
-        Charset charset = given != null ? given : byFirstBytes(file);
-        if (decodes(file, charset, chars -> {})) {
-            return new TextFile(file, charset);
+    /** Checks the whole file against the character set of its byte order mark, or else the given one, or else UTF-8. */
+    static TextFile of(InputFile file, @Nullable Charset given) throws IOException {
+        Charset charset;
+        try (BOMInputStream bytes = afterMark(file)) {
+            charset = bytes.hasBOM()
+                    ? Charset.forName(bytes.getBOMCharsetName())
+                    : Objects.requireNonNullElse(given, UTF_8);
         }
-        Fault fault = new Fault();
-        decodes(file, charset, fault::pass);
-        if (given == null && charset.equals(UTF_8) && fault.asciiBefore && decodes(file, WINDOWS_1252, chars -> {})) {
-            warnings.accept(
-                    "%s is not UTF-8 (line %d), so it is read as Windows-1252. --encoding names another character set."
-                            .formatted(file.name(), fault.line));
-            return new TextFile(file, WINDOWS_1252);
+        TextFile text = new TextFile(file, charset);
+        try (Reader all = text.open()) {
+            all.transferTo(Writer.nullWriter());
+        } catch (CharacterCodingException e) {
+            throw file.error(
+                    text.firstBadLine(),
+                    "it is not valid %s. Repair the line, or name the character set with --encoding"
+                            .formatted(charset));
         }
-        throw file.error(
-                fault.line,
-                "it is not valid %s. Repair the line, or name the character set with --encoding".formatted(charset));
-    }
-
-    /** Opens the text, after any byte-order mark. */
-    Reader open() throws IOException {
-        Reader text = new BufferedReader(new InputStreamReader(file.open(), charset.newDecoder()), BUFFER_LENGTH);
-        text.mark(1);
-        if (text.read() != 0xfeff) {
-            text.reset();
+        // UTF-16 with no mark can be valid UTF-8 too.
+        if (given == null && text.start().matches("(?s)[^\\n]*\\x00.*")) {
+            throw file.error(1, "it holds zero bytes, as UTF-16 does. Name the character set with --encoding");
         }
         return text;
     }
 
+    BufferedReader open() throws IOException {
+        return open(charset.newDecoder());
+    }
+
+    private BufferedReader open(CharsetDecoder decoder) throws IOException {
+        return new BufferedReader(new InputStreamReader(afterMark(file), decoder));
+    }
+
     boolean looksLikeJson() throws IOException {
+        return start().replaceAll("\\s", "").matches("(?s)\\[?\\{[\"}].*");
+    }
+
+    private String start() throws IOException {
         try (Reader text = open()) {
             char[] start = new char[1024];
-            return new String(start, 0, Math.max(0, text.read(start)))
-                    .replaceAll("\\s", "")
-                    .matches("(?s)\\[?\\{[\"}].*");
+            return new String(start, 0, IOUtils.read(text, start));
         }
     }
 
-    private static Charset byFirstBytes(InputFile file) throws IOException {
-        try (InputStream content = file.open()) {
-            String head = HexFormat.of().formatHex(content.readNBytes(4));
-            if (head.equals("fffe0000") || head.equals("0000feff")) {
-                return Charset.forName("UTF-32");
-            } else if (head.startsWith("fffe") || head.matches("..00..00")) {
-                return StandardCharsets.UTF_16LE;
-            }
-            return head.startsWith("feff") || head.matches("00..00..") ? StandardCharsets.UTF_16BE : UTF_8;
+    private long firstBadLine() throws IOException {
+        try (BufferedReader text = open(charset.newDecoder()
+                .onMalformedInput(CodingErrorAction.REPLACE)
+                .onUnmappableCharacter(CodingErrorAction.REPLACE)
+                .replaceWith(String.valueOf(NO_CHARACTER)))) {
+            return 1
+                    + text.lines()
+                            .takeWhile(line -> line.codePoints().noneMatch(c -> c == NO_CHARACTER))
+                            .count();
         }
     }
 
-    /** Whether all of the file decodes. {@code text} is shown what does, up to the first fault. */
-    private static boolean decodes(InputFile file, Charset charset, Consumer<CharBuffer> text) throws IOException {
-        CharsetDecoder decoder = charset.newDecoder();
-        ByteBuffer bytes = ByteBuffer.allocate(BUFFER_LENGTH);
-        CharBuffer chars = CharBuffer.allocate(2 * BUFFER_LENGTH);
-        try (InputStream content = file.open()) {
-            for (int read = 0; read >= 0; bytes.compact()) {
-                read = content.read(bytes.array(), bytes.position(), bytes.remaining());
-                bytes.position(bytes.position() + Math.max(0, read)).flip();
-                CoderResult result = decoder.decode(bytes, chars.clear(), read < 0);
-                text.accept(chars.flip());
-                if (result.isError()) {
-                    return false;
-                }
-            }
-        }
-        return true;
-    }
-
-    /** Where decoding stopped. */
-    private static final class Fault {
-        private long line = 1;
-        private boolean asciiBefore = true;
-
-        void pass(CharBuffer text) {
-            while (text.hasRemaining()) {
-                char c = text.get();
-                line += c == '\n' ? 1 : 0;
-                asciiBefore &= c < 0x80;
-            }
-        }
+    private static BOMInputStream afterMark(InputFile file) throws IOException {
+        return BOMInputStream.builder()
+                .setInputStream(file.open())
+                .setByteOrderMarks(ByteOrderMark.UTF_8, UTF_16LE, UTF_16BE, UTF_32LE, UTF_32BE)
+                .get();
     }
 }

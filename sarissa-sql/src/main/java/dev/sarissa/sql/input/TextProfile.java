@@ -101,6 +101,10 @@ final class TextProfile {
                 .getKey();
     }
 
+    boolean isMostlyValues() {
+        return !tallies.isEmpty() && commonest() != Sort.WORDS;
+    }
+
     boolean isEmpty() {
         return tallies.isEmpty() && markers.count == 0;
     }
@@ -119,7 +123,7 @@ final class TextProfile {
         }
         return switch (commonest()) {
             case NUMBER ->
-                numbers.reading(hint).refused == null
+                numbers.reading(hint).refused == null && numbers.code() == null
                         ? numbers.reading(hint).range.type()
                         : ArrowType.Utf8.INSTANCE;
             case DATE -> dates.type();
@@ -132,8 +136,7 @@ final class TextProfile {
     ValueSetter writer(InputFile file, Target target, MarkHint hint, Consumer<String> warnings) {
         String name = target.field().getName();
         Kind kind = Kind.of(target.field());
-        BiConsumer<ExampleField, String> warn = (cell, note) -> warnings.accept(
-                "%s, line %d: in column '%s', %s %s.".formatted(file.name(), cell.line(), name, cell.quoted(), note));
+        BiConsumer<ExampleField, String> warn = (cell, remark) -> warnings.accept(cell.note(file, target, remark));
         String asText = target.inferred() ? ", or keep the text with --type '%s=VARCHAR'".formatted(name) : "";
         NumberProfile.Reading reading = numbers.reading(hint);
         if (kind.isNumber()) {
@@ -158,7 +161,9 @@ final class TextProfile {
         }
         ExampleField odd = kind == Kind.TEXT && target.inferred() ? oddOneOut(reading) : null;
         if (odd != null) {
-            warn.accept(odd, "is unlike most values, so the column is text. Correct it, or name it with --null");
+            warn.accept(
+                    odd,
+                    "is unlike most values, so the column is text. Correct it, name it with --null, or give --type");
         }
         DateOrder order = kind.hasDate() ? dates.order() : options.dateOrder();
         return new ValueSetter(new Spelling(reading.mark, order, options.zone()), target.declared());
@@ -189,7 +194,7 @@ final class TextProfile {
                 return entry.getValue().first;
             }
         }
-        return reading.refused;
+        return reading.refused != null ? reading.refused : numbers.code();
     }
 
     private static final class Tally {

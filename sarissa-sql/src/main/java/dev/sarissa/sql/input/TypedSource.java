@@ -16,32 +16,22 @@ import org.apache.arrow.vector.ipc.ArrowFileReader;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.ipc.ArrowStreamReader;
 import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.commons.io.function.IOSupplier;
 
 /** A Parquet or Arrow file. */
-final class TypedSource implements InputSource {
-    private final InputFile file;
-    private final List<Field> fields;
-    private final Opener opener;
-    private final Spelling spelling;
-
-    private TypedSource(InputFile file, List<Field> fields, Opener opener, Spelling spelling) {
-        this.file = file;
-        this.fields = fields;
-        this.opener = opener;
-        this.spelling = spelling;
-    }
+record TypedSource(InputFile file, List<Field> fields, IOSupplier<ArrowReader> opener, Spelling spelling)
+        implements InputSource {
 
     static TypedSource parquet(InputFile file, ParquetFiles parquet, Spelling spelling) throws IOException {
-        Schema schema = parquet.schema(file.path());
-        return new TypedSource(file, schema.getFields(), () -> parquet.read(file.path(), schema), spelling);
+        ParquetFiles.Contents contents = parquet.inspect(file.path());
+        return new TypedSource(file, contents.schema().getFields(), () -> parquet.read(contents), spelling);
     }
 
     static TypedSource arrow(InputFile file, BufferAllocator allocator, Spelling spelling) throws IOException {
-        Opener opener = () -> file.isArrowFile()
+        IOSupplier<ArrowReader> opener = () -> file.isArrowFile()
                 ? new ArrowFileReader(FileChannel.open(file.path()), allocator, new ArrowCodecs())
                 : new ArrowStreamReader(file.open(), allocator, new ArrowCodecs());
-        try (ArrowReader reader = opener.open()) {
+        try (ArrowReader reader = opener.get()) {
             List<Field> fields = reader.getVectorSchemaRoot().getSchema().getFields().stream()
                     .map(field -> PlainTypes.of(field, reader))
                     .toList();
@@ -65,50 +55,26 @@ final class TypedSource implements InputSource {
     }
 
     @Override
-    public InputFile file() {
-        return file;
-    }
-
-    @Override
-    public List<Field> fields() {
-        return fields;
-    }
-
-    @Override
-    public boolean isTyped() {
+    public boolean isTyped(int column) {
         return true;
     }
 
     @Override
     public Pass open(List<Target> targets) throws IOException {
-        ArrowReader reader = opener.open();
+        ArrowReader reader = opener.get();
         Pieces pieces = new Pieces(reader);
-        return new Pass() {
-            @Override
-            public int next() throws IOException {
-                int rows = pieces.next();
-                for (int i = 0; rows > 0 && i < targets.size(); i++) {
-                    copy(pieces, targets.get(i));
-                }
-                return rows;
-            }
-
-            @Override
-            public void close() throws IOException {
-                reader.close();
-            }
-        };
+        return new Pass(() -> copy(pieces, targets), reader);
     }
 
-    private void copy(Pieces pieces, Target target) throws IOException {
-        try {
-            pieces.copy(target.source(), target.vector(), new ValueSetter(spelling, target.declared()));
-        } catch (BadValueException e) {
-            throw file.error("in row %d (counting from 0), %s".formatted(pieces.rowOf(e), target.explain(e)));
+    private int copy(Pieces pieces, List<Target> targets) throws IOException {
+        int rows = pieces.next();
+        for (Target target : rows == 0 ? List.<Target>of() : targets) {
+            try {
+                pieces.copy(target.source(), target.vector(), new ValueSetter(spelling, target.declared()));
+            } catch (BadValueException e) {
+                throw file.error("in row %d (counting from 0), %s".formatted(pieces.rowOf(e), target.explain(e)));
+            }
         }
-    }
-
-    private interface Opener {
-        ArrowReader open() throws IOException;
+        return rows;
     }
 }

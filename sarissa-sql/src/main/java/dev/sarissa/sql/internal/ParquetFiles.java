@@ -8,24 +8,31 @@ import dev.sarissa.sql.value.Pieces;
 import dev.sarissa.types.Casts;
 import dev.sarissa.types.KnownSchemaReader;
 import dev.sarissa.types.PlainTypes;
-import dev.sarissa.types.SchemaMessage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.function.BiPredicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.DateDayVector;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.TimeNanoVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and writes Parquet files. Their Arrow types travel in the footer, where Arrow's own writers put them. */
 public final class ParquetFiles implements AutoCloseable {
-    private static final String SCHEMA_KEY = "ARROW:schema";
+    /** Nanoseconds since 1970 fit a long on every day that is nearer to it than this. */
+    private static final int NANOSECOND_DAYS = 106_751;
+
     private static final int BATCH_ROWS_MAX = 65_536;
     private static final long BATCH_BYTES = 16 << 20;
 
@@ -36,47 +43,104 @@ public final class ParquetFiles implements AutoCloseable {
         this.allocator = allocator;
     }
 
-    /** The types that the file's columns had when it was written, as far as it tells. */
-    public Schema schema(Path file) throws IOException {
+    /**
+     * How to read a file.
+     *
+     * @param schema the types that its columns had when it was written, as far as it tells
+     */
+    public record Contents(Schema schema, String query, long rows, long batchRows) {}
+
+    public Contents inspect(Path file) throws IOException {
+        ParquetFooter footer = ParquetFooter.read(file);
+        Field names = footer.names();
         try {
-            List<String> wide = db.strings("SELECT name FROM parquet_schema(%s) WHERE precision > %d"
-                    .formatted(pattern(file), Fields.DECIMAL_DIGITS_MAX));
-            if (!wide.isEmpty()) {
-                throw new IOException(
-                        "column '%s' has decimals of over 38 digits, which only an Arrow file can bring in"
-                                .formatted(wide.get(0)));
-            }
-            List<Field> found;
-            try (DuckDb.Result result = db.query(select(file) + " LIMIT 0", allocator, 1)) {
-                found = result.rows().getVectorSchemaRoot().getSchema().getFields().stream()
-                        .map(field -> DuckTypes.output(field, result.rows()))
-                        .toList();
-            }
-            List<Field> recorded = recordedFields(file);
-            if (recorded.size() != found.size()) {
-                return new Schema(found);
-            }
-            return new Schema(IntStream.range(0, found.size())
-                    .mapToObj(i -> restored(found.get(i), recorded.get(i)))
-                    .toList());
+            long batchRows = Math.max(1, Math.min(BATCH_ROWS_MAX, BATCH_BYTES / (footer.rowBytes() + 1)));
+            String query = "FROM "
+                    + scan(file, footer.hasInt96() && hasNanoseconds(file, batchRows) ? "timestamp_ns" : "timestamp");
+            List<Field> found = namedLike(row(fields(query)), names).getChildren();
+            List<Field> recorded = footer.recordedFields();
+            List<Field> fields = IntStream.range(0, found.size())
+                    .mapToObj(i ->
+                            recorded.size() == found.size() ? restored(found.get(i), recorded.get(i)) : found.get(i))
+                    .toList();
+            return new Contents(new Schema(fields), query, footer.metadata().getNum_rows(), batchRows);
         } catch (SQLException e) {
             throw new IOException(DuckDb.reason(e), e);
         }
     }
 
-    private List<Field> recordedFields(Path file) throws SQLException {
-        List<String> values = db.strings("SELECT decode(value) FROM parquet_kv_metadata(%s) WHERE key = %s::BLOB"
-                .formatted(pattern(file), DuckDb.literal(SCHEMA_KEY)));
-        if (values.isEmpty()) {
-            return List.of();
+    private List<Field> fields(String query) throws IOException, SQLException {
+        try (DuckDb.Result result = db.query(query + " LIMIT 0", allocator, 1)) {
+            return result.rows().getVectorSchemaRoot().getSchema().getFields().stream()
+                    .map(field -> DuckTypes.output(field, result.rows()))
+                    .toList();
         }
-        try {
-            return SchemaMessage.parse(Base64.getMimeDecoder().decode(values.get(0)))
-                    .getFields();
-        } catch (IllegalArgumentException | InvalidInputException unreadable) {
-            // The record is only a hint: the Parquet types hold every value.
-            return List.of();
+    }
+
+    /** An INT96 holds both nanoseconds and any year, and no Arrow type does, so the values decide the unit. */
+    private boolean hasNanoseconds(Path file, long batchRows) throws IOException, SQLException {
+        String exact = "FROM " + scan(file, "struct");
+        List<Field> split = fields(exact);
+        List<Field> whole = fields("FROM " + scan(file, "timestamp"));
+        String columns = IntStream.range(0, split.size())
+                .filter(i -> !split.get(i).equals(whole.get(i)))
+                .mapToObj(i -> "#" + (i + 1))
+                .collect(Collectors.joining(", "));
+        String fine = null;
+        String far = null;
+        try (DuckDb.Result result = db.query("SELECT %s %s".formatted(columns, exact), allocator, batchRows)) {
+            while (result.rows().loadNextBatch()) {
+                for (FieldVector column : result.rows().getVectorSchemaRoot().getFieldVectors()) {
+                    fine = hasAny(column, TimeNanoVector.class, (times, i) -> times.get(i) % 1000 != 0)
+                            ? column.getName()
+                            : fine;
+                    far = hasAny(column, DateDayVector.class, (days, i) -> Math.abs(days.get(i)) >= NANOSECOND_DAYS)
+                            ? column.getName()
+                            : far;
+                }
+            }
         }
+        if (fine != null && far != null) {
+            throw new IOException(
+                    "column '%s' has INT96 times with nanoseconds, and '%s' has some outside the years 1678 to 2261, which no one unit holds"
+                            .formatted(fine, far));
+        }
+        return fine != null;
+    }
+
+    private static <V extends FieldVector> boolean hasAny(
+            FieldVector vector, Class<V> type, BiPredicate<V, Integer> test) {
+        return type.isInstance(vector)
+                ? IntStream.range(0, vector.getValueCount())
+                        .anyMatch(i -> !vector.isNull(i) && test.test(type.cast(vector), i))
+                : vector.getChildrenFromFields().stream().anyMatch(child -> hasAny(child, type, test));
+    }
+
+    /**
+     * DuckDB adds a suffix such as {@code _1} to a name that differs from another only in case. This adds or removes
+     * those within a field as a model has them. The two may differ in wrappers of one child, such as those of a list.
+     */
+    private static Field namedLike(Field field, Field model) {
+        List<Field> children = new ArrayList<>(field.getChildren());
+        List<Field> models = model.getChildren();
+        while (models.size() == 1) {
+            models = models.get(0).getChildren();
+        }
+        if (children.size() == 1) {
+            children.set(0, namedLike(children.get(0), model));
+        } else if (children.size() == models.size()) {
+            for (int i = 0; i < children.size(); i++) {
+                String own = children.get(i).getName();
+                String other = models.get(i).getName();
+                String name = own.startsWith(other + "_") || other.startsWith(own + "_") ? other : own;
+                children.set(i, Fields.named(name, namedLike(children.get(i), models.get(i))));
+            }
+        }
+        return new Field(field.getName(), field.getFieldType(), children);
+    }
+
+    private static Field row(List<Field> columns) {
+        return Fields.of("", ArrowType.Struct.INSTANCE, columns);
     }
 
     private static Field restored(Field found, Field recorded) {
@@ -87,20 +151,10 @@ public final class ParquetFiles implements AutoCloseable {
                 : Fields.named(recorded.getName(), found);
     }
 
-    /** Streams the file's rows under its {@link #schema}. One reader may be open at a time. */
-    public ArrowReader read(Path file, Schema schema) throws IOException {
+    /** Streams a file's rows. One reader may be open at a time. */
+    public ArrowReader read(Contents file) throws IOException {
         try {
-            String rows = db.strings("SELECT num_rows FROM parquet_file_metadata(%s)".formatted(pattern(file)))
-                    .get(0);
-            // Dictionaries make a file much smaller than its values, so each value counts for at least 8 bytes.
-            String widest = """
-                    SELECT coalesce(max(bytes), 0)::BIGINT FROM (
-                      SELECT sum(greatest(total_uncompressed_size, 8 * num_values)) // max(row_group_num_rows) AS bytes
-                      FROM parquet_metadata(%s) GROUP BY row_group_id)""";
-            long rowBytes =
-                    Long.parseLong(db.strings(widest.formatted(pattern(file))).get(0)) + 1;
-            long batchRows = Math.max(1, Math.min(BATCH_ROWS_MAX, BATCH_BYTES / rowBytes));
-            return new Rows(db.query(select(file), allocator, batchRows), schema, Long.parseLong(rows), allocator);
+            return new Rows(db.query(file.query(), allocator, file.batchRows()), file.schema(), file.rows(), allocator);
         } catch (SQLException e) {
             throw new IOException(DuckDb.reason(e), e);
         }
@@ -118,7 +172,7 @@ public final class ParquetFiles implements AutoCloseable {
                 "COPY (FROM source) TO %s (FORMAT parquet, COMPRESSION zstd, USE_TMP_FILE false, KV_METADATA {%s: %s})"
                         .formatted(
                                 DuckDb.literal(file.toAbsolutePath().toString()),
-                                DuckDb.literal(SCHEMA_KEY),
+                                DuckDb.literal(ParquetFooter.SCHEMA_KEY),
                                 DuckDb.literal(Base64.getEncoder().encodeToString(schema.serializeAsMessage())));
         Export export = new Export(rows);
         DuckDb.View view = db.view(
@@ -140,13 +194,11 @@ public final class ParquetFiles implements AutoCloseable {
         }
     }
 
-    private static String select(Path file) {
-        return "SELECT * FROM read_parquet(%s, hive_partitioning = false)".formatted(pattern(file));
-    }
-
     /** DuckDB reads every path as a glob, so wildcards in a name are put in brackets. */
-    private static String pattern(Path file) {
-        return DuckDb.literal(file.toAbsolutePath().toString().replaceAll("[*?\\[]", "[$0]"));
+    private static String scan(Path file, String int96Type) {
+        String pattern = file.toAbsolutePath().toString().replaceAll("[*?\\[]", "[$0]");
+        return "read_parquet(%s, hive_partitioning = false, int96_as = '%s')"
+                .formatted(DuckDb.literal(pattern), int96Type);
     }
 
     @Override
@@ -209,8 +261,11 @@ public final class ParquetFiles implements AutoCloseable {
             int rows = advance();
             if (rows > 0) {
                 for (int i = 0; i < schema.getFields().size(); i++) {
-                    try (FieldVector ticks =
-                            DuckTypes.withTicks(schema.getFields().get(i)).createVector(allocator)) {
+                    Field found =
+                            result.rows().getVectorSchemaRoot().getVector(i).getField();
+                    try (FieldVector ticks = namedLike(
+                                    DuckTypes.withTicks(schema.getFields().get(i)), found)
+                            .createVector(allocator)) {
                         pieces.copy(i, ticks, DuckTypes.WRITER);
                         Casts.share(ticks, getVectorSchemaRoot().getVector(i));
                     }

@@ -1,0 +1,126 @@
+package dev.sarissa.sql.internal;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.sarissa.InvalidInputException;
+import dev.sarissa.sql.value.Fields;
+import dev.sarissa.types.SchemaMessage;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.ConvertedType;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.SchemaElement;
+import org.apache.parquet.format.Type;
+import org.apache.parquet.format.Util;
+
+/** What a Parquet file says of itself. */
+record ParquetFooter(FileMetaData metadata) {
+    static final String SCHEMA_KEY = "ARROW:schema";
+    private static final int TAIL_BYTES = 8;
+
+    static ParquetFooter read(Path file) throws IOException {
+        try (FileChannel channel = FileChannel.open(file)) {
+            long end = channel.size() - TAIL_BYTES;
+            ByteBuffer tail = ByteBuffer.allocate(TAIL_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+            channel.read(tail, Math.max(0, end));
+            int length = tail.getInt(0);
+            if (length <= 0 || length > end || !new String(tail.array(), ISO_8859_1).endsWith("PAR1")) {
+                throw new IOException("it does not end in a Parquet footer, so it is cut short or encrypted");
+            }
+            return new ParquetFooter(Util.readFileMetaData(
+                    new BufferedInputStream(Channels.newInputStream(channel.position(end - length)))));
+        }
+    }
+
+    /**
+     * The tree of the file's names, in fields of no type.
+     *
+     * @throws IOException for a column that DuckDB cannot read exactly
+     */
+    Field names() throws IOException {
+        for (ColumnMetaData chunk :
+                metadata.getRow_groups().stream().flatMap(ParquetFooter::chunks).toList()) {
+            if (chunk.getType() == Type.FIXED_LEN_BYTE_ARRAY
+                    && chunk.getEncodings().contains(Encoding.BYTE_STREAM_SPLIT)) {
+                throw unreadable(
+                        chunk.getPath_in_schema().get(0),
+                        "float16 or other fixed-length values in the encoding BYTE_STREAM_SPLIT");
+            }
+        }
+        return names(metadata.getSchemaIterator(), List.of());
+    }
+
+    private static Field names(Iterator<SchemaElement> elements, List<String> above) throws IOException {
+        SchemaElement element = elements.next();
+        List<String> path =
+                Stream.concat(above.stream(), Stream.of(element.getName())).toList();
+        List<Field> children = new ArrayList<>();
+        while (children.size() < element.getNum_children()) {
+            children.add(names(elements, path));
+        }
+        if (element.getPrecision() > Fields.DECIMAL_DIGITS_MAX) {
+            throw unreadable(path.get(1), "decimals of over 38 digits");
+        } else if (element.getConverted_type() == ConvertedType.MAP
+                && children.size() == 1
+                && children.get(0).getChildren().size() == 1) {
+            throw unreadable(path.get(1), "a map with keys but no values");
+        }
+        return Fields.of(element.getName(), ArrowType.Null.INSTANCE, children);
+    }
+
+    private static IOException unreadable(String column, String content) {
+        return new IOException("column '%s' has %s, which only an Arrow file can bring in".formatted(column, content));
+    }
+
+    boolean hasInt96() {
+        return metadata.getSchema().stream().anyMatch(element -> element.getType() == Type.INT96);
+    }
+
+    /** The Arrow types that its writer recorded, if any. */
+    List<Field> recordedFields() {
+        try {
+            return Stream.ofNullable(metadata.getKey_value_metadata())
+                    .flatMap(List::stream)
+                    .filter(entry -> entry.getKey().equals(SCHEMA_KEY) && entry.isSetValue())
+                    .findFirst()
+                    .map(entry -> SchemaMessage.parse(Base64.getMimeDecoder().decode(entry.getValue()))
+                            .getFields())
+                    .orElse(List.of());
+        } catch (IllegalArgumentException | InvalidInputException unreadable) {
+            // The record is only a hint: the Parquet types hold every value.
+            return List.of();
+        }
+    }
+
+    /** The mean size of a row in the widest row group. Dictionaries hide sizes, so a value counts for at least 8 bytes. */
+    long rowBytes() {
+        return metadata.getRow_groups().stream()
+                .mapToLong(group -> chunks(group)
+                                .mapToLong(chunk -> Math.max(
+                                        chunk.getTotal_uncompressed_size(), Long.BYTES * chunk.getNum_values()))
+                                .sum()
+                        / Math.max(1, group.getNum_rows()))
+                .max()
+                .orElse(0);
+    }
+
+    private static Stream<ColumnMetaData> chunks(RowGroup group) {
+        return group.getColumns().stream().filter(ColumnChunk::isSetMeta_data).map(ColumnChunk::getMeta_data);
+    }
+}
