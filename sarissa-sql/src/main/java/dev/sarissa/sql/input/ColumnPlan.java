@@ -36,7 +36,7 @@ final class ColumnPlan {
     private final Destination destination;
     private final Map<String, Column> columns = new LinkedHashMap<>();
     /** The columns that each file gives, with their positions in it. */
-    private final Map<InputSource, Map<Column, Integer>> bySource = new IdentityHashMap<>();
+    private final IdentityHashMap<InputSource, Map<Column, Integer>> bySource = new IdentityHashMap<>();
 
     private static final class Column {
         /** Whether it is the table's, and so has its type already. */

@@ -63,7 +63,7 @@ record TypedSource(InputFile file, List<Field> fields, IOSupplier<ArrowReader> o
     public Pass open(List<Target> targets) throws IOException {
         ArrowReader reader = opener.get();
         Pieces pieces = new Pieces(reader);
-        return new Pass(() -> copy(pieces, targets), reader);
+        return new Pass(() -> copy(pieces, targets), reader::close);
     }
 
     private int copy(Pieces pieces, List<Target> targets) throws IOException {
