@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.parquet.format.ConvertedType;
@@ -47,6 +48,13 @@ class ForeignInputTest {
     void aRefusalNamesTheColumnAndTheCause(String name, String column, String cause) {
         assertThatThrownBy(() -> LoadedRows.files(FILES.resolve(name + ".parquet")))
                 .hasMessageContainingAll("'" + column + "'", cause);
+    }
+
+    @Test
+    void aDamagedFirstPageIsRefusedWithItsCause() throws IOException {
+        byte[] file = Files.readAllBytes(FILES.resolve("case-twins.parquet"));
+        Arrays.fill(file, 5, 20, (byte) -1);
+        assertThatThrownBy(() -> LoadedRows.bytes(file)).hasMessageContaining("int over 10 bytes");
     }
 
     @Test

@@ -37,8 +37,6 @@ public record DuckDb(DuckDBConnection connection) implements AutoCloseable {
         settings.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "false");
         settings.setProperty("memory_limit", queries + "GiB");
         settings.setProperty("async_threads", "0");
-        // Otherwise, once one user's expression had met a bug in DuckDB, every later one in the process would fail.
-        settings.setProperty("disable_database_invalidation", "true");
         return open(settings, "SET enable_external_access = false");
     }
 
@@ -48,6 +46,8 @@ public record DuckDb(DuckDBConnection connection) implements AutoCloseable {
         // Each query runs on its caller's thread, which keeps rows in order and memory flat.
         settings.setProperty("threads", "1");
         settings.setProperty("temp_directory", "");
+        // Otherwise, once an expression or a file had met a bug in DuckDB, every later statement would fail.
+        settings.setProperty("disable_database_invalidation", "true");
         try {
             DuckDb db = new DuckDb((DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", settings));
             // Both would otherwise follow the machine.
@@ -92,6 +92,10 @@ public record DuckDb(DuckDBConnection connection) implements AutoCloseable {
             return new Result(statement, (ArrowReader) result.arrowExportStream(allocator, batchRows));
         } catch (SQLException | RuntimeException e) {
             statement.close();
+            if (String.valueOf(e.getMessage()).endsWith("Invalid result set")) {
+                // The driver loses the error of a stream's first rows. A statement that streams nothing throws it.
+                execute("EXPLAIN ANALYZE " + sql);
+            }
             throw e;
         }
     }

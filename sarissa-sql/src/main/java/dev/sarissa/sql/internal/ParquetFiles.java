@@ -99,6 +99,8 @@ public final class ParquetFiles implements AutoCloseable {
                             : far;
                 }
             }
+        } catch (SQLException e) {
+            throw new IOException("its INT96 times are damaged or out of range: " + DuckDb.reason(e), e);
         }
         if (fine != null && far != null) {
             throw new IOException(
