@@ -241,7 +241,7 @@ final class Upkeep {
                         "metadata in %d daily rounds (simulated clock) of append, backfill, compact and cleanup, with a tag on version 1"
                                 .formatted(rounds))
                 .sarissa("at most %s in the first quarter, and %s in the last"
-                        .formatted(Text.bytes(early), Text.bytes(late)))
+                        .formatted(Text.bytes((double) early), Text.bytes((double) late)))
                 .ratio(Text.times((double) late / early))
                 .target("≤ 1.25× the bytes", 4 * late <= 5 * early));
     }

@@ -11,6 +11,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.arrow.c.ArrowArrayStream;
@@ -25,6 +26,9 @@ import org.duckdb.DuckDBResultSet;
 
 /** A connection to a private in-memory DuckDB that never fetches extensions. One thread may use it at a time. */
 public record DuckDb(DuckDBConnection connection) implements AutoCloseable {
+    /** The driver passes a message as JNI's modified UTF-8, which makes four characters of one such as an emoji. */
+    private static final Pattern MISREAD = Pattern.compile("[\\xf0-\\xf4][\\x80-\\xbf]{3}");
+
     /** A database that can read and write local files, for statements of our own. */
     static DuckDb withFileAccess() {
         Properties settings = new Properties();
