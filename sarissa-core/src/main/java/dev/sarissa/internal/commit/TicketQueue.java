@@ -29,6 +29,8 @@ final class TicketQueue {
     private @Nullable Ticket held;
     private List<Ticket> queue = List.of();
     private long seenMillis;
+    private long lookMillis;
+    private long lastWaitMillis;
     private boolean hadCompany;
 
     TicketQueue(CommitProtocol protocol, Environment environment) {
@@ -56,6 +58,7 @@ final class TicketQueue {
      */
     void await(long attemptMillis, Supplier<@Nullable Encoder> changes) {
         Ticket ours = held != null ? held : join(attemptMillis, changes);
+        long start = environment.nowMillis();
         look();
         hadCompany = ours.hasChanges() && !queue.equals(List.of(ours));
         // Writers die together, as when a cluster stops. So each lease that ends in a row takes twice as many tickets
@@ -71,6 +74,7 @@ final class TicketQueue {
             }
         }
         held = queue.contains(ours) ? ours : null;
+        lastWaitMillis = seenMillis - start;
     }
 
     /** Numbers follow the clock, so that a writer need not look again before it joins, and is still behind those that came meanwhile. */
@@ -90,15 +94,18 @@ final class TicketQueue {
     }
 
     private void look() {
+        long start = environment.nowMillis();
         queue = protocol.tickets();
         seenMillis = environment.nowMillis();
+        lookMillis = seenMillis - start;
     }
 
     /** Waits for either ticket to go, and returns false if the first one's lease ends before that. */
     private boolean outlast(Ticket first, Ticket ours) {
         long waited = 0;
         for (int polls = 0; polls < POLLS_MIN || waited < Math.min(first.leaseMillis(), LEASE_MILLIS_MAX); polls++) {
-            long pause = Math.min(POLL_MILLIS_MAX, 1 + waited / 8);
+            // A few looks in each wait are enough. More would take the processors from the writer that has the turn.
+            long pause = Math.min(POLL_MILLIS_MAX, 1 + Math.max(waited / 8, lastWaitMillis / 8 - lookMillis));
             long start = environment.nowMillis();
             environment.sleep(pause);
             look();
