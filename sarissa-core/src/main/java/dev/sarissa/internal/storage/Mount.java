@@ -46,16 +46,19 @@ final class Mount {
         try {
             return lookup.at(path);
         } catch (NoSuchFileException perhapsStale) {
-            Path directory = path.getParent();
-            if (directory == null) {
-                throw perhapsStale;
-            }
-            try {
-                open(directory).close();
-            } catch (AccessDeniedException e) {
-                LOG.trace("{} can be searched but not opened", directory, e);
-            }
+            reopenDirectory(path);
             return lookup.at(path);
+        }
+    }
+
+    private static void reopenDirectory(Path path) throws IOException {
+        Path directory = path.getParent();
+        try {
+            if (directory != null) {
+                open(directory).close();
+            }
+        } catch (AccessDeniedException e) {
+            LOG.trace("{} can be searched but not opened", directory, e);
         }
     }
 
@@ -63,8 +66,12 @@ final class Mount {
         return lookUp(path, found -> FileChannel.open(found, READ));
     }
 
+    /** Every read of a table asks for a next root that is absent, so this spares the first of the two exceptions. */
     static BasicFileAttributes attributes(Path path) throws IOException {
-        return lookUp(path, found -> Files.readAttributes(found, BasicFileAttributes.class));
+        if (!Files.exists(path)) {
+            reopenDirectory(path);
+        }
+        return Files.readAttributes(path, BasicFileAttributes.class);
     }
 
     /** Like {@link Files#exists}, it is false if the file system cannot say. */
