@@ -58,8 +58,8 @@ public abstract class Example {
         return VectorSchemaRoot.of(values);
     }
 
-    /** The pages on reading and history find the columns filled. The others find the job that fills the first one staged in part. */
-    private void prepare(String page) {
+    /** A fragment that reads the computed columns finds them filled. The others find the job that fills the first one staged in part. */
+    private void prepare(boolean filled) {
         table = session.importTable(location, "corpus.lance", ImportOptions.defaults()).table();
         scan = table.latest().scan();
         recrawl = scan.read();
@@ -69,7 +69,7 @@ public abstract class Example {
         embed = job;
         JobTask first = job.pending().findFirst().orElseThrow();
         job.stage(first.run(session, function));
-        if (page.startsWith("reading.md") || page.startsWith("history.md")) {
+        if (filled) {
             job.run(function);
             lastWeek = table.publish(job).version();
             Job scores = table.job("score").reads("text").writes(scoreField).begin();
@@ -78,10 +78,10 @@ public abstract class Example {
         }
     }
 
-    static void run(String name, Example example) throws IOException {
+    static void run(String name, boolean filled, Example example) throws IOException {
         try (Session session = example.session;
                 Session worker = example.workerSession) {
-            example.prepare(name);
+            example.prepare(filled);
             example.example();
             for (ArrowReader given : List.of(example.recrawl, example.labels, example.duplicates)) {
                 given.close();

@@ -5,7 +5,9 @@ import hashlib
 import io
 import os
 import re
+import runpy
 import subprocess
+import sys
 from pathlib import Path
 
 import lance
@@ -69,41 +71,33 @@ def folder(tmp_path, monkeypatch):
 
 
 def prepare(page, request):
-    """Makes the files and tables that a page speaks of, and returns the names that its Python takes for granted."""
-
-    class Embedder:
-        def __call__(self, batch):
-            return pa.array([[len(text), 1] for text in batch["text"].to_pylist()], pa.list_(pa.float32(), 2))
-
-    names = {"sarissa": package, "Embedder": Embedder}
+    """Makes the files and tables that a page speaks of."""
     pq.write_table(DOCS[:2], "part-0.parquet")
     pq.write_table(DOCS[2:], "part-1.parquet")
     if any("sarissa.Ray(" in block.code or "import ray" in block.code for block in blocks(page)):
         request.getfixturevalue("cluster")
     match page.name:
-        case "README.md":
-            run_shell("sarissa create corpus/docs part-*.parquet")
         case "lance.md":
             lance.write_dataset(DOCS, "corpus.lance")
-        case "python.md":
-            rows = {"id": range(50), "text": [f"row {i}" for i in range(50)]}
-            connection = package.connect("tables")
-            request.addfinalizer(connection.close)
-            names["table"] = connection.create_table("table", rows, rows_per_fragment=10)
+        case "loading.md":
+            urls = [f"example.org/{name}" for name in "abc"]
+            pages = {"url": urls, "lang": ["de", "en", "en"], "text": ["Guten Tag", "Hello", "See you soon"]}
+            Path("crawl").mkdir()
+            pq.write_table(pa.table(pages), "crawl/part-0.parquet")
         case "reading.md":
             ids = range(200_000)
             sessions = [hashlib.md5(str(i).encode()).hexdigest()[:8] for i in ids]
             pq.write_table(pa.table({"id": ids, "session": sessions}), "events.parquet")
             run_shell("sarissa create events events.parquet --rows-per-fragment 20000")
             run_shell("sarissa index events session --type bloom")
-    return names
 
 
 @pytest.mark.parametrize(
     "page", sorted({block.page for block in BLOCKS if runner(block) == "page"}), ids=lambda page: page.name
 )
 def test_a_page_runs_from_top_to_bottom(page, folder, request):
-    names = prepare(page, request)
+    prepare(page, request)
+    names = {"__name__": "__main__"}
     for block in blocks(page):
         if runner(block) == "page":
             print("Running", block)
@@ -114,13 +108,35 @@ def test_a_page_runs_from_top_to_bottom(page, folder, request):
             assert block.output in (None, output), output
 
 
+def test_the_pipeline_computes_only_what_changed_and_its_model_learns(folder, monkeypatch, capsys):
+    # Once the tokenizer has used its threads, it would print a warning in every child that a later test forks.
+    monkeypatch.setenv("TOKENIZERS_PARALLELISM", "false")
+    monkeypatch.setattr(sys, "argv", ["pipeline.py", "corpus"])
+    runpy.run_path(str(ROOT / "python/examples/pipeline.py"), run_name="__main__")
+
+    output = capsys.readouterr().out
+    assert re.findall(r"Rows of (\w+) computed again: (\d+)", output) == [
+        ("clean", "2"),
+        ("tokens", "1"),
+        ("token_count", "1"),
+    ]
+    first, last = map(float, re.search(r"In 20 steps, the loss went from (\S+) to (\S+)\.\n", output).groups())
+    assert last < first - 0.3
+    with package.connect("corpus") as connection:
+        table = connection.table("pipeline")
+        assert table.count("is_fresh(token_count) AND token_count = len(tokens)", version="train-1") == table.count()
+
+
 def test_java_fragments_run(folder):
     fragments = [block for block in BLOCKS if runner(block) == "fragments"]
     assert all(block.output is None for block in fragments), "Only a whole program's output is compared."
     lance.write_dataset(DOCS, "corpus.lance", max_rows_per_file=1)
-    calls = "".join(
-        f'run("{b}", new Example() {{ void example() throws Exception {{\n{b.code}}} }});\n' for b in fragments
-    )
+
+    def call(block):
+        filled = str(block.page.name == "reading.md" or "lastWeek" in block.code).lower()
+        return f'run("{block}", {filled}, new Example() {{ void example() throws Exception {{\n{block.code}}} }});\n'
+
+    calls = "".join(map(call, fragments))
     source = Path(__file__).with_name("Example.java").read_text().replace("// FRAGMENTS", calls)
     assert run_java(source).split() == [str(block) for block in fragments]
 

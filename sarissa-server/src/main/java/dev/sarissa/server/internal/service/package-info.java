@@ -1,4 +1,4 @@
-/** The calls that docs/server.md specifies, whichever transport carries them. */
+/** The calls that docs/flight.md specifies, whichever transport carries them. */
 @NullMarked
 package dev.sarissa.server.internal.service;
 
