@@ -95,6 +95,37 @@ class CommitTest {
     }
 
     @Test
+    void theLastEpochOfAStreamOutlivesItsKey() {
+        Table table = fixture.create(4);
+        String stream = "spark:00000000-0000-0000-0000-000000000001:";
+        table.withKey(stream + 0).append(fixture.rows(4, 1));
+        Commit last = table.withKey(stream + 1).append(fixture.rows(5, 2));
+        table.withKey("spark:00000000-0000-0000-0000-000000000002:7").append(fixture.rows(7, 1));
+        expireKeys(table);
+
+        assertThat(fixture.open().withKey(stream + 1).append(fixture.rows(5, 2)))
+                .isEqualTo(new Commit(last.version(), 2, 0, true));
+        assertThatThrownBy(() -> table.withKey(stream + 0).append(fixture.rows(4, 1)))
+                .hasMessageContaining("has already written epoch 1");
+
+        long before = table.latest().version();
+        assertThat(table.withKey(stream + 2).append(fixture.rows(8, 1)).repeated())
+                .isFalse();
+        table.restore(before);
+        expireKeys(table);
+
+        assertThatThrownBy(() -> table.withKey(stream + 2).append(fixture.rows(8, 1)))
+                .hasMessageContaining("a restore has undone");
+        assertThat(table.latest().rowCount()).isEqualTo(8);
+        assertThat(table.verify().problems()).isEmpty();
+    }
+
+    private void expireKeys(Table table) {
+        fixture.advance(Duration.ofDays(8));
+        table.cleanup(Duration.ZERO);
+    }
+
+    @Test
     void aRepeatedKeyChangesNothingFromAnyProcess() {
         Table table = fixture.create(4);
         Commit first = table.withKey("load-1").append(fixture.rows(4, 4));

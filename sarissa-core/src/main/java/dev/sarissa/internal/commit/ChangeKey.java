@@ -69,7 +69,9 @@ public record ChangeKey(String text, long slot, long check, boolean generated) {
     }
 
     Optional<KeyRecord> find(State state, Operation operation) {
-        return records(state).findFirst().map(record -> {
+        Optional<KeyRecord> found =
+                records(state).findFirst().or(() -> StreamBatch.of(text).flatMap(batch -> batch.findIn(state)));
+        return found.map(record -> {
             if (!record.operation().equals(operation.label())) {
                 throw new InvalidInputException(
                         "The key '%s' belongs to the %s in version %d. Give each change a key of its own."
@@ -81,27 +83,29 @@ public record ChangeKey(String text, long slot, long check, boolean generated) {
 
     /** Its record, if there is one. */
     Stream<KeyRecord> records(State state) {
-        return bucket(state).stream().filter(record -> record.check() == check);
+        return bucket(state).stream().filter(record -> record.check() == check && !record.isLastOfStream());
     }
 
     State recordIn(
             State state, Operation operation, Outcome outcome, long timeMillis, long offer, Supplier<ObjectId> ids) {
-        List<KeyRecord> records = new ArrayList<>(bucket(state));
-        records.add(new KeyRecord(
+        KeyRecord record = new KeyRecord(
                 check,
                 operation.label(),
                 outcome.version(),
                 timeMillis,
                 outcome.effect(),
                 state.header().epoch(),
-                offer));
+                offer);
+        List<KeyRecord> records = new ArrayList<>(bucket(state));
+        records.add(record);
         TreeWriter<List<KeyRecord>> keys =
                 new TreeWriter<>(state.keys(), state.header().config().minorShape(), ids);
         keys.set(slot, List.copyOf(records));
+        StreamBatch.of(text).ifPresent(batch -> batch.recordIn(keys, record));
         return state.withKeys(keys.tree());
     }
 
-    private List<KeyRecord> bucket(State state) {
+    List<KeyRecord> bucket(State state) {
         return Objects.requireNonNullElse(state.keys().get(slot), List.of());
     }
 }

@@ -1,5 +1,6 @@
 package dev.sarissa.internal.metadata;
 
+import dev.sarissa.internal.metadata.proto.TaggedProtos.UndoneChanges;
 import dev.sarissa.internal.metadata.tree.EntryCodec;
 import dev.sarissa.internal.storage.object.BlockReader;
 import dev.sarissa.internal.storage.object.BlockWriter;
@@ -19,6 +20,9 @@ public record KeyRecord(
         long check, String operation, long version, long timeMillis, Effect effect, long epoch, long offer) {
     /** A key is kept for this long, and for as long as its version is retained. */
     public static final Duration WINDOW = Duration.ofDays(7);
+
+    /** The time of a stream's record is this plus its batch's number. No release's cleanup finds that old. */
+    private static final long NEVER_MILLIS = 1L << 62;
 
     private static final int LATER_FIELDS = 6;
 
@@ -71,9 +75,26 @@ public record KeyRecord(
         }
     };
 
+    /** The copy by which a stream remembers this change as its last batch, under the check of the stream's name. */
+    public KeyRecord asLastOfStream(long streamCheck, long batch) {
+        return new KeyRecord(streamCheck, operation, version, NEVER_MILLIS + batch, effect, epoch, 0);
+    }
+
+    public boolean isLastOfStream() {
+        return timeMillis >= NEVER_MILLIS;
+    }
+
+    /** The number of the batch, if it is the last of a stream. */
+    public long batch() {
+        return timeMillis - NEVER_MILLIS;
+    }
+
     /** Whether a restore has taken the table back to before it, and none has brought it back. */
     public boolean isUndoneIn(Header header) {
-        return header.tagged().getUndoneList().stream()
-                .anyMatch(undone -> version > undone.getAfterVersion() && epoch < undone.getBelowEpoch());
+        return header.tagged().getUndoneList().stream().anyMatch(this::isAmong);
+    }
+
+    public boolean isAmong(UndoneChanges undone) {
+        return version > undone.getAfterVersion() && epoch < undone.getBelowEpoch();
     }
 }

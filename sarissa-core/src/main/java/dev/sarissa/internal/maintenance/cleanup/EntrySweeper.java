@@ -23,9 +23,11 @@ import dev.sarissa.internal.metadata.proto.TaggedProtos.UndoneChanges;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Removes entries that no change or job can need any more, in bounded commits. A tag keeps none: it may stand for years, and its
@@ -83,18 +85,15 @@ final class EntrySweeper {
     /** A restore is remembered only while the key of a change that it undid is. */
     private void forgetRestores(State state) {
         List<UndoneChanges> undone = state.header().tagged().getUndoneList();
-        long lowestEpoch = undone.isEmpty()
-                ? 0
+        Set<UndoneChanges> inUse = undone.isEmpty()
+                ? Set.of()
                 : state.keys()
                         .scan()
                         .flatMap(entry -> entry.value().stream())
                         .filter(record -> !isExpired(record))
-                        .mapToLong(KeyRecord::epoch)
-                        .min()
-                        .orElse(Long.MAX_VALUE);
-        List<UndoneChanges> needed = undone.stream()
-                .filter(changes -> changes.getBelowEpoch() > lowestEpoch)
-                .toList();
+                        .flatMap(record -> undone.stream().filter(record::isAmong))
+                        .collect(Collectors.toSet());
+        List<UndoneChanges> needed = undone.stream().filter(inUse::contains).toList();
         if (needed.size() < undone.size()) {
             add(draft -> draft.setHeader(draft.header()
                     .withTagged(draft.header().tagged().toBuilder()
