@@ -96,6 +96,29 @@ class BackfillTest {
     }
 
     @Test
+    void givenValuesFillWhatAnyStatementLeftOut() throws Exception {
+        sql("CREATE TABLE t (id BIGINT, part INT, `a,b` BIGINT) PARTITIONED BY (part)");
+        String merge =
+                "MERGE INTO t USING (SELECT * FROM VALUES %s v(id)) s ON t.id = s.id %s WHEN NOT MATCHED THEN INSERT (id) VALUES (s.id)";
+        sql("INSERT OVERWRITE t (id) VALUES (1)");
+        sql("INSERT INTO t VALUES (0, 0, 100)");
+        sql("INSERT INTO t (part, id) VALUES (1, 2)");
+        SPARK.range(3, 4).writeTo("t").append();
+        SPARK.range(4, 5).write().format("sarissa").mode("append").save(path("t"));
+        sql(merge.formatted("(5)", ""));
+        sql(merge.formatted("(6)", "WHEN NOT MATCHED AND s.id < 0 THEN INSERT (part) VALUES (1)"));
+        sql(merge.formatted("(0), (7)", "WHEN MATCHED THEN UPDATE SET part = 9"));
+        sql(merge.formatted("(8)", "WHEN NOT MATCHED AND s.id = 8 THEN INSERT (id, `a,b`) VALUES (8, 800)"));
+        sql("INSERT INTO t VALUES (9, 0, NULL)");
+        sql("CREATE OR REPLACE TEMP VIEW given AS SELECT _rowaddr, -id AS `a,b` FROM t");
+
+        call("backfill", "t", "source => 'given', job => 'j'");
+
+        assertThat(sql("SELECT id, `a,b` FROM t"))
+                .containsExactly("0,100", "1,-1", "2,-2", "3,-3", "4,-4", "5,-5", "6,-6", "7,-7", "8,800", "9,null");
+    }
+
+    @Test
     void refusesTwoValuesForOneRow() {
         Table table = numbers("t", 2, 2);
         Dataset<Row> values = SPARK.sql("SELECT _rowaddr, explode(array(id, x)) AS y FROM t");

@@ -11,9 +11,15 @@ import static dev.sarissa.spark.SparkFixture.session;
 import static dev.sarissa.spark.SparkFixture.sql;
 import static dev.sarissa.spark.SparkFixture.table;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.sarissa.Table;
+import java.util.List;
 import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.util.Utils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -94,5 +100,37 @@ class CatalogTest {
         assertRefused("ALTER TABLE t ALTER COLUMN x COMMENT 'c'", "cannot update column comment");
         assertRefused("CALL lake.system.compress('t')", "There is no procedure");
         assertThat(table.latest().version()).isEqualTo(1);
+    }
+
+    @Test
+    void noPlanListingOrErrorShowsASecret() {
+        numbers("t", 2, 2);
+        SparkSession spark = SPARK.newSession();
+        spark.conf().set("spark.sarissa.s3.secret-access-key", "hush-1");
+        spark.conf().set("spark.sql.catalog.lake.s3.session-token", "hush-2");
+        spark.conf().set("spark.sarissa.postgres.password", "hush-3");
+        String table = "lake." + name("t");
+
+        for (String statement : List.of(
+                "SET",
+                "SHOW TBLPROPERTIES %s",
+                "SHOW CREATE TABLE %s",
+                "DESCRIBE EXTENDED %s",
+                "EXPLAIN EXTENDED FROM %s.changes_since_1",
+                "EXPLAIN FORMATTED FROM %s.history",
+                "EXPLAIN FORMATTED SELECT x FROM %s WHERE id = 1",
+                "INSERT INTO %s VALUES (2, 20)",
+                "REPLACE TABLE %1$s AS FROM %1$s",
+                "EXPLAIN FORMATTED INSERT OVERWRITE %s VALUES (2, 20)",
+                "EXPLAIN EXTENDED UPDATE %s SET x = 1",
+                "EXPLAIN FORMATTED DELETE FROM %s WHERE id = 1",
+                "EXPLAIN EXTENDED CALL lake.system.compact('%s')")) {
+            Dataset<Row> result = spark.sql(statement.formatted(table));
+            assertThat(rows(result) + result.queryExecution().toString())
+                    .as(statement)
+                    .doesNotContain("hush", "Error occurred");
+        }
+        Throwable failure = catchThrowable(() -> spark.sql("UPDATE %s SET x = 1 div (id - id)".formatted(table)));
+        assertThat(Utils.exceptionString(failure)).contains("DIVIDE_BY_ZERO").doesNotContain("hush");
     }
 }

@@ -2,6 +2,7 @@ package dev.sarissa.spark;
 
 import static dev.sarissa.spark.SparkFixture.SPARK;
 import static dev.sarissa.spark.SparkFixture.assertRefused;
+import static dev.sarissa.spark.SparkFixture.call;
 import static dev.sarissa.spark.SparkFixture.name;
 import static dev.sarissa.spark.SparkFixture.numbers;
 import static dev.sarissa.spark.SparkFixture.path;
@@ -88,5 +89,23 @@ class ChangesReadTest {
         assertRefused("SELECT * FROM t WITH (changes_since = 1)", "TABLE.changes_since_VERSION");
         assertRefused("SELECT * FROM %s WITH (changes_until = 1)".formatted(named(1)), "'changes_until'");
         assertRefused("DELETE FROM " + named(1), "does not support");
+    }
+
+    @Test
+    void eachMentionOfANameKeepsItsOwnOptions() {
+        numbers("t", 2, 2);
+        sql("UPDATE t SET x = -1 WHERE id = 1");
+        String all = "SELECT id FROM " + named(1);
+        String none = all + " WITH (changed_in = 'id')";
+
+        assertThat(sql(all + " UNION ALL " + none)).containsExactly("1");
+        assertThat(sql(none + " UNION ALL " + all)).containsExactly("1");
+        assertThat(sql("WITH c AS (%s) %s WHERE id NOT IN (FROM c)".formatted(none, all)))
+                .containsExactly("1");
+        assertThat(sql("%s WHERE id NOT IN (%s)".formatted(all, none))).containsExactly("1");
+
+        call("backfill", "t", "column => 'y', expression => 'x', job => 'j', publish => false");
+        assertThat(sql("SELECT id FROM t WITH (pending = 'j') UNION ALL SELECT id FROM t"))
+                .containsExactly("0", "1");
     }
 }

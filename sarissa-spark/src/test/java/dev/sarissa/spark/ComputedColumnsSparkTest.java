@@ -104,6 +104,20 @@ class ComputedColumnsSparkTest {
     }
 
     @Test
+    void aCachedTableShowsWhatAFailedProcedureHasPublished() {
+        numbers("t", 1, 1);
+        call("backfill", "t", "column => 'y', expression => 'x + 1'");
+        call("backfill", "t", "column => 'z', expression => '1 div y'");
+        sql("UPDATE t SET x = -1");
+        sql("CACHE TABLE t");
+
+        assertRefused(() -> call("refresh", "t", ""), "DIVIDE_BY_ZERO");
+
+        assertThat(sql("SELECT y FROM t")).containsExactly("0");
+        sql("UNCACHE TABLE t");
+    }
+
+    @Test
     void aRowThatMovesToAnotherClusterHasStaleValuesAndNotCorrections() {
         sql("CREATE TABLE t (id BIGINT, part BIGINT) PARTITIONED BY (part)");
         sql("INSERT INTO t VALUES (1, 1), (2, 1)");

@@ -277,4 +277,31 @@ class MergeIntoTest {
                 () -> spark.sql(merge.formatted("1 AS id, 1 AS other", "*")), "Cannot change the type of 'id' to INT");
         assertThat(table.latest().version()).isEqualTo(5);
     }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void explainingAMergeAddsNoColumn(boolean extended) {
+        Table table = numbers("t", 1, 1);
+        String explain =
+                "EXPLAIN MERGE WITH SCHEMA EVOLUTION INTO t USING (SELECT 0L AS id, 1L AS %s) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET *";
+
+        String adding =
+                spark(extended).sql(explain.formatted("y")).collectAsList().toString();
+
+        assertThat(table.latest().version()).isEqualTo(1);
+        assertThat(adding).contains("EXPLAIN changes no table", "[y]");
+        assertThat(spark(extended).sql(explain.formatted("x")).first().getString(0))
+                .contains("WriteDelta");
+    }
+
+    @Test
+    void aRacedMergeMayLeaveOutItsKey() {
+        Table table = numbers("t", 1, 1);
+        Rivals.meanwhile(() -> Rivals.append(table, 7, 70));
+
+        sql(
+                "MERGE INTO t USING (SELECT meanwhile(id) AS id FROM range(5, 6)) s ON t.id = s.id WHEN NOT MATCHED THEN INSERT (x) VALUES (s.id)");
+
+        assertThat(sql("SELECT * FROM t")).containsExactly("0,0", "7,70", "null,5");
+    }
 }

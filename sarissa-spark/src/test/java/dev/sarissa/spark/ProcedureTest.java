@@ -83,7 +83,10 @@ class ProcedureTest {
         assertThat(table("t").latest().version()).isEqualTo(3);
 
         IoStats before = SETTINGS.taskSession().io();
-        assertThat(call("purge", "t", now).json()).contains("\"complete\":false", "{\"kind\":\"tag\",\"name\":\"old\"");
+        assertRefused(() -> call("purge", "t", now), "The purge is not complete");
+        assertRefused(() -> call("purge", "t", now), "'old'");
+        assertThat(call("purge", "t", now + ", allow_incomplete => true").json())
+                .contains("\"complete\":false", "{\"kind\":\"tag\",\"name\":\"old\"");
         assertThat(SETTINGS.taskSession().io().since(before).writes()).isPositive();
         Row holder = call("cleanup", "t", now).<Row>getList(4).get(0);
         assertThat(holder.mkString(",")).matches("tag,old,[1-9]\\d*,.+");

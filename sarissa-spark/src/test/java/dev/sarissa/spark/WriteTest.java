@@ -9,14 +9,21 @@ import static dev.sarissa.spark.SparkFixture.sql;
 import static dev.sarissa.spark.SparkFixture.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sarissa.Session;
+import dev.sarissa.SessionOptions;
 import dev.sarissa.Table;
+import dev.sarissa.internal.engine.Engine;
 import dev.sarissa.spark.internal.read.Source;
 import dev.sarissa.spark.internal.table.SarissaTable;
+import dev.sarissa.testing.ArrowIpcFormat;
 import dev.sarissa.testing.Longs;
+import dev.sarissa.testing.SeededEnvironment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Optional;
+import java.util.Random;
 import java.util.stream.LongStream;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.Dataset;
@@ -209,6 +216,28 @@ class WriteTest {
         stream(input, checkpoint);
         assertThat(sql("SELECT * FROM t")).containsExactly("a", "b", "c");
         assertThat(table("t").latest().version()).isEqualTo(3);
+    }
+
+    @Test
+    void aStreamThatWasStoppedForLongerThanKeysLastWritesItsEpochOnce(@TempDir Path directory) throws Exception {
+        Path input = Files.createDirectory(directory.resolve("input"));
+        Path checkpoint = directory.resolve("checkpoint");
+        Files.writeString(input.resolve("1"), "a");
+        stream(input, checkpoint);
+        Files.delete(checkpoint.resolve("commits/0"));
+        Files.deleteIfExists(checkpoint.resolve("commits/.0.crc"));
+        long later = System.currentTimeMillis() + Duration.ofDays(8).toMillis();
+        Engine.Parts parts =
+                new Engine.Parts(new SeededEnvironment(new Random(7), later), store -> store, ArrowIpcFormat::new);
+        try (Session nextWeek = Engine.create(SessionOptions.defaults(), parts)) {
+            nextWeek.open(path("t")).addColumn(Longs.field("x"));
+            nextWeek.open(path("t")).cleanup(Duration.ZERO);
+        }
+        Files.writeString(input.resolve("2"), "b");
+
+        stream(input, checkpoint);
+
+        assertThat(sql("SELECT value FROM t")).containsExactly("a", "b");
     }
 
     @Test

@@ -10,7 +10,7 @@ import org.apache.spark.sql.catalyst.rules.Rule;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Gives an {@code UPDATE} or a {@code MERGE INTO} its terms, once Spark has resolved it. Other plans stay as they are. */
+/** Gives an {@code UPDATE} or a {@code MERGE INTO} its terms, and an insert its omitted columns, once Spark has resolved it. */
 public final class EditRule extends Rule<LogicalPlan> {
     private static final Logger LOG = LoggerFactory.getLogger(EditRule.class);
 
@@ -27,7 +27,7 @@ public final class EditRule extends Rule<LogicalPlan> {
     public LogicalPlan apply(LogicalPlan plan) {
         return Statement.in(plan)
                 .map(statement -> planOf(statement, statement.target().source(), 1))
-                .orElse(plan);
+                .orElseGet(() -> OmittedColumns.leftUnwritten(plan));
     }
 
     private LogicalPlan planOf(Statement statement, Source read, int run) {

@@ -18,6 +18,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MergeRows;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.catalyst.plans.logical.WriteDelta;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.write.RowLevelOperation.Command;
@@ -116,10 +117,11 @@ record Statement(LogicalPlan write, SarissaTable target, DataSourceV2Relation re
 
     /** The plan that reads this version of the target, and commits on these terms. */
     LogicalPlan plan(Source version, EditTerms terms) {
-        SarissaTable table = new SarissaTable(target.name(), version, terms);
+        List<String> omitted = OmittedColumns.of(((V2WriteCommand) write).query(), version);
+        SarissaTable table = new SarissaTable(target.name(), version, terms, omitted);
         if (write instanceof WriteDelta delta) {
             RowLevelOperationTable edited = new RowLevelOperationTable(
-                    table, new RowChange(version, delta.operation().command(), terms));
+                    table, new RowChange(version, delta.operation().command(), terms, omitted));
             return delta.copy(
                     Trees.withTable((DataSourceV2Relation) delta.table(), edited),
                     delta.condition(),

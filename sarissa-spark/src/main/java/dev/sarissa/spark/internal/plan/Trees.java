@@ -4,6 +4,8 @@ import dev.sarissa.spark.internal.table.SarissaTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.write.RowLevelOperationTable;
@@ -38,6 +40,10 @@ final class Trees {
     /** Replaces leaves, but none in subqueries. */
     static LogicalPlan mapLeaves(LogicalPlan plan, UnaryOperator<LogicalPlan> change) {
         return plan.children().isEmpty() ? change.apply(plan) : plan.mapChildren(child -> mapLeaves(child, change));
+    }
+
+    static Expression withoutAlias(Expression value) {
+        return value instanceof Alias alias ? withoutAlias(alias.child()) : value;
     }
 
     /** The table of ours that a node reads or writes, if there is one. */

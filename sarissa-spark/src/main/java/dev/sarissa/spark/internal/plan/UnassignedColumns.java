@@ -102,11 +102,7 @@ final class UnassignedColumns {
     }
 
     private boolean isAssigned(List<Expression> row, int column) {
-        Expression value = row.get(places.get(column));
-        while (value instanceof Alias alias) {
-            value = alias.child();
-        }
-        return !(value instanceof Attribute same
+        return !(Trees.withoutAlias(row.get(places.get(column))) instanceof Attribute same
                 && same.exprId().equals(columns.get(column).exprId()));
     }
 

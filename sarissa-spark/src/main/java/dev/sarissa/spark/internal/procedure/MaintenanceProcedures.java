@@ -114,7 +114,8 @@ final class MaintenanceProcedures {
                             + HELD_BY,
                     MaintenanceProcedures::purge,
                     OLDER_THAN,
-                    DRY_RUN));
+                    DRY_RUN,
+                    optional("allow_incomplete", "BOOLEAN", "false")));
 
     private MaintenanceProcedures() {}
 
@@ -194,6 +195,10 @@ final class MaintenanceProcedures {
                 .purge(
                         new PurgeOptions(age(arguments), arguments.flag("dry_run")),
                         new ExecutorPool(arguments.warehouse().settings(), true));
+        // A script reads no result, and would take the values for erased.
+        if (!report.isComplete() && !arguments.flag("dry_run") && !arguments.flag("allow_incomplete")) {
+            throw new IncompletePurgeException(report.heldBy());
+        }
         return RowFactory.create(
                 report.version(),
                 report.filesRewritten(),

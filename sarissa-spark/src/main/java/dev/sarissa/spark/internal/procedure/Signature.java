@@ -106,8 +106,13 @@ record Signature(
         @Override
         public Iterator<Scan> call(InternalRow input) {
             Arguments arguments = new Arguments(warehouse, signature.parameters, input);
-            Row row = signature.body.apply(arguments);
-            Frames.recache(SparkSession.active(), warehouse.catalog(), arguments.tableName());
+            List<String> table = arguments.tableName();
+            Row row;
+            try {
+                row = signature.body.apply(arguments);
+            } finally { // One that fails may have made some of its commits.
+                Frames.recache(SparkSession.active(), warehouse.catalog(), table);
+            }
             return List.<Scan>of(LocalRows.of(StructType.fromDDL(signature.result), Stream.of(row)))
                     .iterator();
         }

@@ -9,6 +9,7 @@ import java.util.Locale;
 import java.util.function.Consumer;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.execution.command.ExplainCommand;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 
@@ -17,7 +18,21 @@ public final class Alterations {
     private Alterations() {}
 
     public static void apply(Table table, List<TableChange> changes) {
-        changes.stream().map(Alterations::prepare).toList().forEach(step -> step.accept(table));
+        List<Consumer<Table>> steps = changes.stream().map(Alterations::prepare).toList();
+        if (isExplaining()) {
+            throw new InvalidInputException(
+                    "EXPLAIN changes no table, and Spark cannot plan this merge without the columns %s. Add them first."
+                            .formatted(changes.stream()
+                                    .map(change -> name((TableChange.ColumnChange) change))
+                                    .toList()));
+        }
+        steps.forEach(step -> step.accept(table));
+    }
+
+    /** Spark evolves a merge's schema while it analyses the statement, and does not tell a catalog that it will not run it. */
+    private static boolean isExplaining() {
+        return StackWalker.getInstance()
+                .walk(frames -> frames.anyMatch(frame -> frame.getClassName().equals(ExplainCommand.class.getName())));
     }
 
     private static Consumer<Table> prepare(TableChange change) {

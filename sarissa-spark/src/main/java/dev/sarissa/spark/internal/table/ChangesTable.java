@@ -29,7 +29,7 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 public record ChangesTable(String name, Source source, Changes changes) implements SupportsRead {
     public static final String SINCE = "changes_since";
     public static final String UNTIL = "changes_until";
-    static final String CHANGED_IN = "changed_in";
+    public static final String CHANGED_IN = "changed_in";
 
     private static final String NAME_PREFIX = SINCE + "_";
     private static final List<String> NAMED_OPTIONS =

@@ -48,10 +48,12 @@ import org.jspecify.annotations.Nullable;
  * One version of a table. Every task of a query reads this version, whatever is committed meanwhile.
  *
  * @param terms those of the one statement whose target it is
+ * @param omitted the columns that the new rows of that statement leave out
  */
-public record SarissaTable(String name, Source source, EditTerms terms)
+public record SarissaTable(String name, Source source, EditTerms terms, List<String> omitted)
         implements SupportsRead, SupportsWrite, SupportsRowLevelOperations, SupportsMetadataColumns, TruncatableTable {
     public static final String FORMAT = "sarissa";
+    public static final String PENDING = "pending";
     public static final String SPLIT_ROWS = "split_rows";
 
     /** A write may be the one that creates its table, so the same code can name that table's properties every time. */
@@ -63,7 +65,7 @@ public record SarissaTable(String name, Source source, EditTerms terms)
             "versionAsOf",
             "timestampAsOf",
             "staged",
-            "pending",
+            PENDING,
             "split_bytes",
             SPLIT_ROWS,
             ChangesTable.SINCE,
@@ -71,7 +73,7 @@ public record SarissaTable(String name, Source source, EditTerms terms)
             ChangesTable.CHANGED_IN);
 
     public SarissaTable(String name, Source source) {
-        this(name, source, EditTerms.UNKNOWN);
+        this(name, source, EditTerms.UNKNOWN, List.of());
     }
 
     /** The version that a number or a tag names. */
@@ -174,12 +176,12 @@ public record SarissaTable(String name, Source source, EditTerms terms)
             throw new InvalidInputException("The option 'staged' changes a table's columns, so it needs"
                     + " format(\"sarissa\").load(path) rather than a catalog's name.");
         }
-        if (options.text("pending").isPresent()
+        if (options.text(PENDING).isPresent()
                 && Stream.of("versionAsOf", "timestampAsOf", "staged")
                         .anyMatch(other -> options.text(other).isPresent())) {
             throw new InvalidInputException("The option 'pending' reads the latest version. Give no other with it.");
         }
-        Source rows = options.text("pending")
+        Source rows = options.text(PENDING)
                 .flatMap(job -> source.table().jobs().stream()
                         .filter(open -> open.name().equals(job))
                         .findFirst())
@@ -194,12 +196,12 @@ public record SarissaTable(String name, Source source, EditTerms terms)
 
     @Override
     public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
-        return new WriteModes(source, info, writeSettings(info.options()), terms);
+        return new WriteModes(source, info, writeSettings(info.options()).omitting(omitted), terms);
     }
 
     @Override
     public RowLevelOperationBuilder newRowLevelOperationBuilder(RowLevelOperationInfo info) {
-        return () -> new RowChange(source, info.command(), terms);
+        return () -> new RowChange(source, info.command(), terms, omitted);
     }
 
     @Override

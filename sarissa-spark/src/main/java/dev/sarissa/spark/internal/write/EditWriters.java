@@ -9,7 +9,6 @@ import dev.sarissa.spark.internal.types.SparkTypes;
 import dev.sarissa.work.RowEditor;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -36,12 +35,11 @@ record EditWriters(
 
     @Override
     public DeltaWriter<InternalRow> createWriter(int partitionId, long taskId) {
-        return new Task(inserts.settings().taskSession(), () -> inserts.createWriter(partitionId, taskId));
+        return new Task(inserts.settings().taskSession());
     }
 
     private final class Task implements DeltaWriter<InternalRow> {
         private final RowEditor.Sink edits;
-        private final Supplier<RowWriters.Task> startInserts;
         private final DataType[] types;
         private final int[] clusterOrdinals;
         private final boolean[] isKeptOnNull;
@@ -50,8 +48,7 @@ record EditWriters(
         private RowWriters.@Nullable Task inserted;
         private RowWriters.@Nullable Task moves;
 
-        Task(Session session, Supplier<RowWriters.Task> startInserts) {
-            this.startInserts = startInserts;
+        Task(Session session) {
             edits = editor.open(session);
             List<Field> fields = inserts.fields();
             types = SparkTypes.requireAll(fields);
@@ -113,7 +110,7 @@ record EditWriters(
             }
             delete(metadata, id);
             if (moves == null) {
-                moves = startInserts.get();
+                moves = inserts.omittingNothing().open();
             }
             moves.write(row);
         }
@@ -121,7 +118,7 @@ record EditWriters(
         @Override
         public void insert(InternalRow row) {
             if (inserted == null) {
-                inserted = startInserts.get();
+                inserted = inserts.open();
             }
             inserted.write(row);
         }

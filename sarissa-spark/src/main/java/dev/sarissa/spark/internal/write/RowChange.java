@@ -31,12 +31,14 @@ public final class RowChange implements SupportsDelta {
     private final Source source;
     private final Command command;
     private final EditTerms terms;
+    private final List<String> omitted;
     private final Set<String> inputs = ConcurrentHashMap.newKeySet();
 
-    public RowChange(Source source, Command command, EditTerms terms) {
+    public RowChange(Source source, Command command, EditTerms terms, List<String> omitted) {
         this.source = source;
         this.command = command;
         this.terms = terms;
+        this.omitted = omitted;
     }
 
     @Override
@@ -64,7 +66,8 @@ public final class RowChange implements SupportsDelta {
 
     @Override
     public DeltaWriteBuilder newWriteBuilder(LogicalWriteInfo info) {
-        WriteSettings options = WriteSettings.of(new Options(info.options()).only("write option", WriteSettings.NAMES));
+        WriteSettings options = WriteSettings.of(new Options(info.options()).only("write option", WriteSettings.NAMES))
+                .omitting(omitted);
         return new DeltaWriteBuilder() {
             @Override
             public DeltaWrite build() {

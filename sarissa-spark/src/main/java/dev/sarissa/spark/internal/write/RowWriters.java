@@ -46,18 +46,26 @@ record RowWriters(
         return new RowWriters(settings, writer, columns, options.omitted(), options.bufferBytes());
     }
 
+    RowWriters omittingNothing() {
+        return new RowWriters(settings, writer, columns, List.of(), bufferBytes);
+    }
+
     List<Field> fields() {
         return writer.schema(columns).getFields();
     }
 
-    @Override
-    public Task createWriter(int partitionId, long taskId) {
+    Task open() {
         return new Task(settings.taskSession());
     }
 
     @Override
+    public Task createWriter(int partitionId, long taskId) {
+        return open();
+    }
+
+    @Override
     public Task createWriter(int partitionId, long taskId, long epochId) {
-        return createWriter(partitionId, taskId);
+        return open();
     }
 
     /** Writes one attempt's rows, to files whose names no other attempt has. */

@@ -82,7 +82,10 @@ public final class RowsWrite implements Arrangement.Required {
                 return writers();
             }
 
-            /** A query keeps its id in its checkpoint, so an epoch that is replayed has the same key. */
+            /**
+             * A query keeps its id in its checkpoint, so an epoch that is replayed has the same key. The table knows keys of this
+             * form, and never forgets a query's last one.
+             */
             @Override
             public void commit(long epochId, WriterCommitMessage[] messages) {
                 destination.commitOnce("spark:" + info.queryId() + ":" + epochId, Written.fragments(messages));

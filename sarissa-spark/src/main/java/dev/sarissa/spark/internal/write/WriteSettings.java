@@ -3,6 +3,7 @@ package dev.sarissa.spark.internal.write;
 import dev.sarissa.WriteOptions;
 import dev.sarissa.spark.internal.session.Options;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * A write's options.
@@ -29,5 +30,14 @@ public record WriteSettings(
                 Math.min(BUFFER_BYTES_MAX, options.bytes("write_buffer_bytes", BUFFER_BYTES)),
                 usual.withRowsPerFragment(options.count("rows_per_fragment", usual.rowsPerFragment()))
                         .withBytesPerFragment(options.bytes("bytes_per_fragment", usual.bytesPerFragment())));
+    }
+
+    public WriteSettings omitting(List<String> more) {
+        return new WriteSettings(
+                tasks,
+                sortBy,
+                Stream.concat(omitted.stream(), more.stream()).distinct().toList(),
+                bufferBytes,
+                fragments);
     }
 }
