@@ -116,7 +116,7 @@ public final class SarissaCatalog implements StagingTableCatalog, SupportsNamesp
         if (!warehouse.hasTable(owner)) {
             throw new NoSuchTableException(identifier);
         }
-        Table table = warehouse.session().open(warehouse.location(owner));
+        Table table = warehouse.open(owner);
         Optional<String> since = ChangesTable.sinceIn(identifier.name());
         if (since.isPresent()) {
             return ChangesTable.of(
@@ -127,15 +127,13 @@ public final class SarissaCatalog implements StagingTableCatalog, SupportsNamesp
     }
 
     private Table open(Identifier table) {
-        Warehouse warehouse = warehouse();
-        return warehouse.session().open(warehouse.location(Warehouse.parts(table)));
+        return warehouse().open(Warehouse.parts(table));
     }
 
     @Override
     public SupportsRead createTable(Identifier table, TableInfo info) throws TableAlreadyExistsException {
         stageCreate(table, info).commitStagedChanges();
-        Table created = open(table);
-        return new SarissaTable(title(table), Source.of(warehouse().settings(), created, created.latest()));
+        return new SarissaTable(title(table), Source.latest(warehouse().settings(), open(table)));
     }
 
     @Override

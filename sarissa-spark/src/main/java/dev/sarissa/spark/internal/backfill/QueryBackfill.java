@@ -65,7 +65,7 @@ public record QueryBackfill(SparkSession spark, Settings settings, Table table, 
 
     /** The expressions are first planned over the whole table, to learn their types and the columns that they read. */
     private BackfillResult compute(List<Column> columns, Optional<String> sql) {
-        Source latest = Source.of(settings, table, table.latest());
+        Source latest = Source.latest(settings, table);
         Function<Dataset<Row>, Query> plan = rows -> query(latest, withAddress(rows, columns.stream()));
         Query whole = plan.apply(read(latest));
         List<String> outputs = whole.outputs().stream().map(Field::getName).toList();
@@ -117,7 +117,7 @@ public record QueryBackfill(SparkSession spark, Settings settings, Table table, 
         Job job = builder.begin();
         List<Field> known = job.inputs().getFields();
         Field output = job.outputs().getFields().get(0);
-        return Optional.of(run(job, Source.of(settings, table, table.latest()), rows -> {
+        return Optional.of(run(job, Source.latest(settings, table), rows -> {
             // The expression knows its inputs by the names that they had.
             Dataset<Row> inputs = withAddress(
                     rows,
@@ -165,7 +165,7 @@ public record QueryBackfill(SparkSession spark, Settings settings, Table table, 
         if (request.job().isEmpty()) {
             throw new InvalidInputException("Name the job, so that a later run can resume it.");
         }
-        Source latest = Source.of(settings, table, table.latest());
+        Source latest = Source.latest(settings, table);
         Query query = query(latest, values);
         List<BatchScan> scans = scans(latest, query);
         Set<Long> versions = new TreeSet<>();

@@ -104,6 +104,6 @@ record Arguments(Warehouse warehouse, List<ProcedureParameter> parameters, Inter
     }
 
     Table table() {
-        return warehouse.session().open(warehouse.location(tableName()));
+        return warehouse.open(tableName());
     }
 }

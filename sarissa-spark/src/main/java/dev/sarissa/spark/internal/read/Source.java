@@ -24,6 +24,10 @@ public record Source(Settings settings, Table table, Snapshot snapshot, StructTy
         return new Source(settings, table, snapshot, new StructType(visible.toArray(StructField[]::new)));
     }
 
+    public static Source latest(Settings settings, Table table) {
+        return of(settings, table, table.latest());
+    }
+
     /** Another view of the table, in which the columns that Spark has resolved must be the same. */
     public Source showing(Snapshot view) {
         if (!view.schema().getFields().containsAll(snapshot.schema().getFields())) {

@@ -44,6 +44,6 @@ public record AbsentTable(String name, Settings settings, StructType rows, List<
             session.createTable(name, definition.schema(), definition.options());
         }
         Table table = session.open(name);
-        return new WriteModes(Source.of(settings, table, table.latest()), info, options, EditTerms.UNKNOWN);
+        return new WriteModes(Source.latest(settings, table), info, options, EditTerms.UNKNOWN);
     }
 }

@@ -2,6 +2,7 @@ package dev.sarissa.spark.internal.table;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Session;
+import dev.sarissa.Table;
 import dev.sarissa.spark.internal.session.Settings;
 import dev.sarissa.spi.ObjectStore;
 import java.util.List;
@@ -60,6 +61,10 @@ public record Warehouse(String catalog, @Nullable String root, Settings settings
         }
         return Stream.concat(Stream.of(root.replaceFirst("(?<=[^/])/+$", "")), names.stream())
                 .collect(Collectors.joining("/"));
+    }
+
+    public Table open(List<String> names) {
+        return session().open(location(names));
     }
 
     public boolean hasTable(List<String> names) {
