@@ -105,6 +105,10 @@ class ChangesReadTest {
         assertThat(sql("%s WHERE id NOT IN (%s)".formatted(all, none))).containsExactly("1");
 
         call("backfill", "t", "column => 'y', expression => 'x', job => 'j', publish => false");
+        assertThat(rows(SPARK.read().option("pending", "j").table("t").select("_rowaddr")))
+                .isEmpty();
+        assertThat(rows(SPARK.read().option("pending", "new").table("t").select("_rowaddr")))
+                .containsExactly("0", "1");
         assertThat(sql("SELECT id FROM t WITH (pending = 'j') UNION ALL SELECT id FROM t"))
                 .containsExactly("0", "1");
     }
