@@ -1,9 +1,9 @@
 package dev.sarissa.frozen;
 
+import static dev.sarissa.frozen.FrozenTable.lines;
 import static dev.sarissa.testing.Longs.byId;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sarissa.BatchFunction;
 import dev.sarissa.Commit;
 import dev.sarissa.Job;
 import dev.sarissa.Scan;
@@ -16,11 +16,9 @@ import dev.sarissa.testing.Longs;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
-import java.util.function.LongUnaryOperator;
 import java.util.stream.LongStream;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.junit.jupiter.api.AfterEach;
@@ -29,7 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A table that the first release wrote opens whole, and can be worked on. */
-class FrozenTableTest {
+class FirstReleaseTest {
     private static final long FLOOR = 989;
     private static final long LATEST = 1009;
     private static final int ROWS = 347;
@@ -39,7 +37,7 @@ class FrozenTableTest {
 
     @BeforeEach
     void open(@TempDir Path directory) throws Exception {
-        frozen = new FrozenTable(directory);
+        frozen = new FrozenTable(FrozenTable.Release.FIRST, directory);
         table = frozen.table;
     }
 
@@ -83,8 +81,8 @@ class FrozenTableTest {
         assertThat(stagedAhead).isPositive();
         table.cleanup(Duration.ZERO);
 
-        assertThat(upstream.run(compute("b", id -> 10 * id))).isEqualTo(ROWS - 156);
-        assertThat(downstream.run(compute("c", b -> b + 1))).isEqualTo(ROWS - stagedAhead);
+        assertThat(upstream.run(frozen.compute("b", id -> 10 * id))).isEqualTo(ROWS - 156);
+        assertThat(downstream.run(frozen.compute("c", b -> b + 1))).isEqualTo(ROWS - stagedAhead);
         table.publish(upstream, downstream);
 
         assertThat(byId(table.latest(), "b"))
@@ -103,7 +101,7 @@ class FrozenTableTest {
         assertThat(job.pending()).hasSizeGreaterThan(1);
         assertThat(log.latest().features().reader()).doesNotContain("block-checksums");
 
-        job.run(compute("b", id -> 10 * id));
+        job.run(frozen.compute("b", id -> 10 * id));
 
         assertThat(log.latest().version()).isEqualTo(LATEST + 1);
         assertThat(log.latest().features().reader()).contains("block-checksums");
@@ -130,12 +128,12 @@ class FrozenTableTest {
         long rowId = Longs.values(table.latest().scan().where("id = 5").select(Scan.ROW_ID))
                 .get(0);
 
-        try (ArrowReader repeated = row(600);
-                ArrowReader added = row(601)) {
+        try (ArrowReader repeated = frozen.row(600);
+                ArrowReader added = frozen.row(601)) {
             assertThat(table.withKey("second load").append(repeated)).isEqualTo(new Commit(991, 460, 0, true));
             table.append(added);
         }
-        table.update(table.latest().scan().where("id = 7").select("id"), List.of("x"), compute("x", id -> 70));
+        table.update(table.latest().scan().where("id = 7").select("id"), List.of("x"), frozen.compute("x", id -> 70));
         table.delete("id = 100");
         table.addColumn(Longs.field("added"));
         table.compact();
@@ -168,27 +166,5 @@ class FrozenTableTest {
 
     private void assertUnchanged(Snapshot version) throws IOException {
         assertThat(lines(version)).as("version %d", version.version()).isEqualTo(frozen.expected(version.version()));
-    }
-
-    /** The names of the columns, and then each row, with the bytes of its values in hexadecimal. */
-    private static List<String> lines(Snapshot version) {
-        List<String> columns = new ArrayList<>(List.of(Scan.ROW_ID, Scan.ROW_ADDRESS));
-        version.schema().getFields().forEach(field -> columns.add(field.getName()));
-        List<String> lines = new ArrayList<>(List.of(columns.toString()));
-        Longs.exactRows(version.scan().select(columns)).forEach(row -> lines.add(row.toString()));
-        return lines;
-    }
-
-    private ArrowReader row(long id) {
-        return Longs.reader(
-                Longs.batch(frozen.session.allocator(), 1, row -> id, "id", "x"), frozen.session.allocator());
-    }
-
-    private BatchFunction compute(String output, LongUnaryOperator function) {
-        return input -> Longs.batch(
-                frozen.session.allocator(),
-                input.getRowCount(),
-                row -> function.applyAsLong((Long) input.getVector(0).getObject(row)),
-                output);
     }
 }
