@@ -1,7 +1,5 @@
 package dev.sarissa.sql.input;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Scan;
 import dev.sarissa.sql.input.InputSource.Target;
@@ -20,7 +18,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.OptionalLong;
 import java.util.Set;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -35,15 +32,15 @@ final class ColumnPlan {
 
     private final Destination destination;
     private final Map<String, Column> columns = new LinkedHashMap<>();
-    /** The columns that each file gives, with their positions in it. */
-    private final IdentityHashMap<InputSource, Map<Column, Integer>> bySource = new IdentityHashMap<>();
 
     private static final class Column {
         /** Whether it is the table's, and so has its type already. */
         private final boolean exists;
 
+        /** What each file that has it gives for it. */
+        private final IdentityHashMap<InputSource, InputSource.Column> given = new IdentityHashMap<>();
+
         private Field field;
-        private int files;
         private boolean declared;
         private boolean typed;
 
@@ -58,20 +55,17 @@ final class ColumnPlan {
         destination.columns().forEach(field -> columns.put(field.getName(), new Column(field, true)));
         sources.forEach(this::match);
         declared.forEach(this::declare);
-        for (InputSource source : sources) {
-            List<Field> fields = source.fields();
-            columnsOf(source)
-                    .forEach((column, position) ->
-                            settleType(source, fields.get(position), source.isTyped(position), column));
-        }
         for (Column column : columns.values()) {
-            if (column.files < sources.size()) {
-                InputSource lacking = sources.stream()
-                        .filter(source -> !columnsOf(source).containsKey(column))
-                        .findFirst()
-                        .orElseThrow();
-                allowAbsence(lacking, column);
+            for (InputSource source : sources) {
+                InputSource.Column given = column.given.get(source);
+                if (given != null && !column.declared) {
+                    settleType(source, given, column);
+                }
             }
+            sources.stream()
+                    .filter(source -> !column.given.containsKey(source))
+                    .findFirst()
+                    .ifPresent(lacking -> allowAbsence(lacking, column));
             if (!column.exists && !column.typed) {
                 column.field = Fields.rewrite(
                         column.field,
@@ -86,10 +80,10 @@ final class ColumnPlan {
         String name = column.field.getName();
         if (!column.exists) {
             column.field = Fields.withNulls(column.field, true);
-        } else if (column.files > 0 && !destination.absentIsNull()) {
+        } else if (!column.given.isEmpty() && !destination.absentIsNull()) {
             throw lacking.file()
                     .error("it has no column '%s', which another file has, %s".formatted(name, WOULD_ERASE));
-        } else if (!column.field.isNullable() && (column.files > 0 || !destination.isMerge())) {
+        } else if (!column.field.isNullable() && (!column.given.isEmpty() || !destination.isMerge())) {
             throw lacking.file().error("it has no column '%s', which allows no nulls. Add the column".formatted(name));
         }
     }
@@ -97,59 +91,53 @@ final class ColumnPlan {
     /** The columns that some file has. The others stay unwritten, so that a backfill can fill them. */
     Schema schema() {
         return new Schema(columns.values().stream()
-                .filter(column -> column.files > 0)
+                .filter(column -> !column.given.isEmpty())
                 .map(column -> column.field)
                 .toList());
     }
 
     List<Target> targets(InputSource source, VectorSchemaRoot root) {
         List<Target> targets = new ArrayList<>();
-        columnsOf(source)
-                .forEach((column, position) -> targets.add(new Target(
-                        position,
-                        column.field,
-                        root.getVector(column.field.getName()),
-                        !column.exists && !column.declared,
-                        column.declared)));
+        columns.forEach((name, column) -> {
+            InputSource.Column given = column.given.get(source);
+            if (given != null) {
+                boolean inferred = !column.exists && !column.declared;
+                targets.add(new Target(given, column.field, root.getVector(name), inferred, column.declared));
+            }
+        });
         return targets;
     }
 
-    private Map<Column, Integer> columnsOf(InputSource source) {
-        return requireNonNull(bySource.get(source));
-    }
-
     private void match(InputSource source) {
-        List<String> names = source.fields().stream().map(Field::getName).toList();
+        List<InputSource.Column> all = source.file().partition().addTo(source.columns());
+        List<String> names = all.stream().map(InputSource.Column::name).toList();
         Set<String> own = new HashSet<>();
         for (String name : names) {
             if (!own.add(name)) {
                 throw source.file().error("it has two columns named '%s'. Rename one".formatted(name));
             }
         }
-        Map<Column, Integer> matched = new LinkedHashMap<>();
-        for (int position = 0; position < names.size(); position++) {
-            String name = names.get(position);
+        for (InputSource.Column given : all) {
+            String name = given.name();
             Column known = find(name, destination.takesNewColumns() ? own : Set.of());
             if (isIgnored(known)) {
                 continue;
             }
-            Column column = known == null ? add(source, name) : checked(source, name, known);
-            Integer rival = matched.put(column, position);
+            Column column = known == null ? add(source, name) : checked(source, given, known);
+            InputSource.Column rival = column.given.put(source, given);
             if (rival != null) {
                 throw source.file()
                         .error("both '%s' and '%s' stand for column '%s'. Rename one"
-                                .formatted(names.get(rival), name, column.field.getName()));
+                                .formatted(rival.name(), name, column.field.getName()));
             }
-            column.files++;
         }
         for (String key : destination.keys()) {
-            if (!matched.containsKey(columns.get(key))) {
+            if (!columns.containsKey(key) || !columns.get(key).given.containsKey(source)) {
                 throw source.file()
                         .error("it has no key column '%s'.%s Name it in the header, or give another with --on"
                                 .formatted(key, NearNames.suggest(key, names)));
             }
         }
-        bySource.put(source, matched);
     }
 
     private boolean isIgnored(@Nullable Column column) {
@@ -185,7 +173,8 @@ final class ColumnPlan {
     }
 
     /** Refuses a file's column that would overwrite cells which its author may not have meant. */
-    private Column checked(InputSource source, String name, Column column) {
+    private Column checked(InputSource source, InputSource.Column given, Column column) {
+        String name = given.name();
         if (!column.exists || isKey(column)) {
             return column;
         }
@@ -194,11 +183,10 @@ final class ColumnPlan {
                     .error("'%s' could be a new column, or the table's '%s'. Rename it, or leave out --add-columns"
                             .formatted(name, column.field.getName()));
         }
-        OptionalLong gap = source.lineWithout(name);
-        if (gap.isPresent() && !destination.absentIsNull()) {
+        if (given.lineWithout() > 0 && !destination.absentIsNull()) {
             throw source.file()
                     .error(
-                            gap.getAsLong(),
+                            given.lineWithout(),
                             "the object has no '%s', which others have, %s".formatted(name, WOULD_ERASE));
         }
         return column;
@@ -227,7 +215,7 @@ final class ColumnPlan {
         if (isIgnored(column)) {
             return;
         }
-        if (column == null || column.files == 0) {
+        if (column == null || column.given.isEmpty()) {
             throw new InvalidInputException("--type names the column '%s', which no file has.%s"
                     .formatted(type.getName(), NearNames.suggest(type.getName(), columns.keySet())));
         }
@@ -241,13 +229,11 @@ final class ColumnPlan {
         column.declared = true;
     }
 
-    private void settleType(InputSource source, Field field, boolean typed, Column column) {
+    private void settleType(InputSource source, InputSource.Column given, Column column) {
         String name = column.field.getName();
-        if (column.declared) {
-            return;
-        }
+        Field field = given.field();
         if (column.exists) {
-            if (typed && !Conversions.isPlausible(field, column.field)) {
+            if (given.isTyped() && !Conversions.isPlausible(field, column.field)) {
                 throw source.file()
                         .error(
                                 "column '%s' is %s here, but %s in the table. Change the file, or convert each value with --type '%1$s=%3$s'"
@@ -257,7 +243,7 @@ final class ColumnPlan {
         }
         boolean first = Kind.of(column.field) == Kind.NULL && !column.typed;
         Field united = first ? Fields.named(name, field) : TypeUnion.of(column.field, field);
-        column.typed |= typed;
+        column.typed |= given.isTyped();
         if (united == null && column.typed) {
             throw source.file()
                     .error("column '%s' is %s here, but %s in an earlier file. Choose one with --type '%1$s=TYPE'"

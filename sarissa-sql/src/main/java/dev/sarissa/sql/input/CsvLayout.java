@@ -7,7 +7,6 @@ import dev.sarissa.sql.value.DateOrder;
 import dev.sarissa.sql.value.NumberText;
 import dev.sarissa.sql.value.Texts;
 import dev.sarissa.sql.value.TimeText;
-import java.io.BufferedReader;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -15,7 +14,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
-import java.util.Objects;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
@@ -28,10 +26,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where the table is in a CSV file, and how it is delimited.
  *
- * @param headerLine the line of the header; 0 if there is none
- * @param names the header's fields, of which some may be empty
+ * @param header its line is 0 if the file has none
  */
-record CsvLayout(Dialect dialect, long headerLine, List<String> names) {
+record CsvLayout(TextFile text, Dialect dialect, Row header) {
     private static final int SAMPLE_ROWS = 200;
     private static final Pattern WORD = Pattern.compile("\\p{L}[\\p{L}\\d_.-]*");
     private static final Pattern YEAR = Pattern.compile("(1[89]|20)\\d\\d");
@@ -39,10 +36,7 @@ record CsvLayout(Dialect dialect, long headerLine, List<String> names) {
 
     static CsvLayout detect(TextFile text, boolean tabs, InputOptions options, Consumer<String> warnings)
             throws IOException {
-        Matcher hint;
-        try (BufferedReader lines = text.open()) {
-            hint = EXCEL_HINT.matcher(Objects.requireNonNullElse(lines.readLine(), ""));
-        }
+        Matcher hint = EXCEL_HINT.matcher(text.start().lines().findFirst().orElse(""));
         Integer given = options.headerLine();
         long start = given != null && given > 0 ? given : hint.matches() ? 2 : 1;
         String candidates = tabs ? "\t,;|" : ",;\t|";
@@ -54,25 +48,25 @@ record CsvLayout(Dialect dialect, long headerLine, List<String> names) {
             samples.add(Sample.take(text, new Dialect(candidates.charAt(i), !options.noQuoting(), false), start));
         }
         Sample sample = best(text.file(), samples, tabs);
-        sample.checkNotEmpty(text.file());
+        if (sample.rows().isEmpty()) {
+            throw sample.failure() != null
+                    ? sample.failure()
+                    : text.file().error("it has no header. Give a file whose first line names the columns");
+        }
         if (given != null && given == 0) {
-            return new CsvLayout(sample.dialect(), 0, Collections.nCopies(sample.width(), ""));
+            return new CsvLayout(text, sample.dialect(), new Row(0, Collections.nCopies(sample.width(), null)));
         }
         if (given == null && samples.size() > 1 && samples.get(0).isOneColumn() && isColumnOfLists(sample)) {
             Row name = sample.rows().get(0);
             warnings.accept(
                     "%s is read as one column, %s. If line %d is a title, give the header's line with --header-line."
                             .formatted(text.file().name(), Texts.quote(name.stripped(0)), name.line()));
-            return new CsvLayout(samples.get(0).dialect(), name.line(), name.stripped());
+            return new CsvLayout(text, samples.get(0).dialect(), name);
         }
         Row header = given != null ? sample.rows().get(0) : findHeader(text.file(), sample, warnings);
-        Dialect dialect = sample.dialect();
-        if (header.fields().size() > 1
-                && header.fields().stream().skip(1).allMatch(name -> name != null && name.matches(" \\S(.*\\S)?"))) {
-            dialect = new Dialect(dialect.delimiter(), dialect.quoting(), true);
-            header = Sample.take(text, dialect, header.line()).rows().get(0);
-        }
-        return new CsvLayout(dialect, header.line(), header.stripped());
+        boolean spaced = header.fields().size() > 1
+                && header.fields().stream().skip(1).allMatch(name -> name != null && name.matches(" \\S(.*\\S)?"));
+        return new CsvLayout(text, new Dialect(sample.dialect().delimiter(), !options.noQuoting(), spaced), header);
     }
 
     /** Of delimiters that split the rows equally well, only a tab in a TSV file is taken unasked. */
@@ -84,16 +78,13 @@ record CsvLayout(Dialect dialect, long headerLine, List<String> names) {
         if (top == 0 || tied.size() == 1 || (tabs && first.dialect().delimiter() == '\t')) {
             return first;
         }
-        int width = first.width();
-        Row row = first.rows().stream()
-                .filter(split -> split.fields().size() == width)
-                .findFirst()
-                .orElseThrow();
         String delimiters = tied.stream()
                 .map(sample -> sample.dialect().delimiter())
                 .map(delimiter -> delimiter == '\t' ? "a tab" : "'" + delimiter + "'")
                 .collect(Collectors.joining(" or "));
-        throw file.error(row.line(), "the delimiter could be %s. Name it with --delimiter".formatted(delimiters));
+        throw file.error(
+                first.alike().get(0).line(),
+                "the delimiter could be %s. Name it with --delimiter".formatted(delimiters));
     }
 
     /**
@@ -113,9 +104,7 @@ record CsvLayout(Dialect dialect, long headerLine, List<String> names) {
             return false;
         }
         List<Row> lists = rows.subList(first, rows.size());
-        int width = split.width();
-        boolean ragged =
-                4 * lists.stream().filter(row -> row.fields().size() != width).count() > lists.size();
+        boolean ragged = 4 * (lists.size() - split.alike().size()) > lists.size();
         return (isData(lists) || lists.stream().noneMatch(CsvLayout::holdsValues))
                 && (ragged || rows.stream().limit(first).allMatch(CsvLayout::startsWithWord));
     }
@@ -225,8 +214,7 @@ record CsvLayout(Dialect dialect, long headerLine, List<String> names) {
     }
 
     private static boolean isValue(String text) {
-        return NumberText.parse(text, '.') != null
-                || NumberText.parse(text, ',') != null
+        return NumberText.isNumber(text)
                 || TimeText.parse(text, DateOrder.DMY) != null
                 || TimeText.parse(text, DateOrder.MDY) != null;
     }
@@ -252,14 +240,6 @@ record CsvLayout(Dialect dialect, long headerLine, List<String> names) {
             }
         }
 
-        void checkNotEmpty(InputFile file) {
-            if (rows.isEmpty()) {
-                throw failure != null
-                        ? failure
-                        : file.error("it has no header. Give a file whose first line names the columns");
-            }
-        }
-
         boolean isOneColumn() {
             return failure == null && rows.stream().allMatch(row -> row.fields().size() == 1);
         }
@@ -282,12 +262,15 @@ record CsvLayout(Dialect dialect, long headerLine, List<String> names) {
                     .orElse(0);
         }
 
+        /** The rows of the commonest width. */
+        List<Row> alike() {
+            int width = width();
+            return rows.stream().filter(row -> row.fields().size() == width).toList();
+        }
+
         /** Ranks a delimiter by the rows that it splits alike, and then by their width. */
         double score() {
-            int width = width();
-            long alike =
-                    rows.stream().filter(row -> row.fields().size() == width).count();
-            return width < 2 ? 0 : alike + 1 - 1.0 / width;
+            return width() < 2 ? 0 : alike().size() + 1 - 1.0 / width();
         }
     }
 }

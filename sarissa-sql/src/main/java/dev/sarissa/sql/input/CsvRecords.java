@@ -9,6 +9,7 @@ import dev.sarissa.sql.value.Texts;
 import java.io.BufferedReader;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -33,10 +34,20 @@ final class CsvRecords extends AbstractBaseCsvCallbackHandler<CsvRecords.Row> im
     record Dialect(char delimiter, boolean quoting, boolean spaced) {}
 
     /** A record and the line on which it starts. A field that is empty and not quoted is null. */
-    record Row(long line, List<@Nullable String> fields) {
+    record Row(long line, List<@Nullable String> fields) implements TextSource.Row {
+        @Nullable
+        String field(int index) {
+            return index < fields.size() ? fields.get(index) : null;
+        }
+
+        @Override
+        public @Nullable String value(InputSource.Column column) {
+            return field(column.position());
+        }
+
         /** A field without the space around it; empty if it is null or absent. */
         String stripped(int index) {
-            String text = index < fields.size() ? fields.get(index) : null;
+            String text = field(index);
             return text == null ? "" : Texts.strip(text);
         }
 
@@ -58,8 +69,8 @@ final class CsvRecords extends AbstractBaseCsvCallbackHandler<CsvRecords.Row> im
             return used;
         }
 
-        /** Roughly the size that its cells take. */
-        long chars() {
+        @Override
+        public long chars() {
             long chars = (long) Long.BYTES * fields.size();
             for (String field : fields) {
                 chars += field == null ? 0 : field.length();
@@ -94,24 +105,21 @@ final class CsvRecords extends AbstractBaseCsvCallbackHandler<CsvRecords.Row> im
     }
 
     @Nullable
-    Row next() {
+    Row next() throws IOException {
         try {
             return rows.hasNext() ? rows.next() : null;
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
         } catch (CsvParseException e) {
             // The library tells its failures apart only by their words.
-            throw switch (String.valueOf(e.getMessage()).split(" ", 2)[0]) {
-                case "Unclosed" ->
-                    file.error(
-                            row.line(),
-                            "a quote opens here and is never closed. Complete the line, or give --no-quoting");
+            String problem = switch (String.valueOf(e.getMessage()).split(" ", 2)[0]) {
+                case "Unclosed" -> "a quote opens here and is never closed. Complete the line, or give --no-quoting";
                 case "Unexpected" ->
-                    file.error(
-                            row.line(),
-                            "text follows the closing quote of a field. Double each quote inside a field, or give --no-quoting");
-                case "The" ->
-                    file.error(row.line(), "a field is longer than 256 MiB. Look for a quote that is never closed");
-                default -> e;
+                    "text follows the closing quote of a field. Double each quote inside a field, or give --no-quoting";
+                case "The" -> "a field is longer than 256 MiB. Look for a quote that is never closed";
+                default -> throw e;
             };
+            throw file.error(row.line(), problem);
         }
     }
 

@@ -10,28 +10,18 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** What the rows of input files are for, which decides the columns that the files must and may have. */
-public final class Destination {
-    private final @Nullable Schema table;
-    private final @Nullable MergeOptions merge;
-    private final boolean absentIsNull;
-
-    private Destination(@Nullable Schema table, @Nullable MergeOptions merge, boolean absentIsNull) {
-        this.table = table;
-        this.merge = merge;
-        this.absentIsNull = absentIsNull;
-    }
-
+/**
+ * What the rows of input files are for, which decides the columns that the files must and may have.
+ *
+ * @param absentIsNull whether a row may lack an existing column that another file or JSON object has
+ */
+public record Destination(@Nullable Schema table, @Nullable MergeOptions merge, boolean absentIsNull) {
     /** New rows of a table with this schema, or of a new table if it is null. */
     public static Destination rowsOf(@Nullable Schema table) {
         return new Destination(table, null, true);
     }
 
-    /**
-     * The rows of a merge into a version.
-     *
-     * @param absentIsNull whether a column that only some files or JSON objects have is null in the others, rather than refused
-     */
+    /** The rows of a merge into a version. */
     public static Destination mergeInto(Snapshot table, MergeOptions merge, boolean absentIsNull) {
         Stream<Field> rowId = table.scan().select(merge.keys()).schema().getFields().stream()
                 .filter(key -> Scan.ROW_ID.equals(key.getName()));
@@ -62,11 +52,6 @@ public final class Destination {
 
     boolean takesOnlyKeys() {
         return merge != null && !merge.usesValues();
-    }
-
-    /** Whether a row may lack an existing column that another row has. */
-    boolean absentIsNull() {
-        return absentIsNull;
     }
 
     /** The names of the columns of a file that has no header. */

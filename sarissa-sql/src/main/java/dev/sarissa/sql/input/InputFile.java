@@ -10,9 +10,9 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,9 +20,8 @@ import org.jspecify.annotations.Nullable;
  * A file that can be read any number of times.
  *
  * @param name what the user calls it
- * @param folders the names of the folders between the one that the user gave and the file
  */
-record InputFile(String name, Path path, List<String> folders) {
+record InputFile(String name, Path path, Partition partition) {
     private static final int BUFFER_BYTES = 1 << 16;
     private static final String GZIP = "1f8b";
     private static final String ZSTD = "28b52ffd";
@@ -33,18 +32,13 @@ record InputFile(String name, Path path, List<String> folders) {
             "fd377a58", "compressed with xz. Pipe it in: xz -dc FILE | sarissa … -",
             "425a6839", "compressed with bzip2. Pipe it in: bzip2 -dc FILE | sarissa … -");
 
-    InputFile(String name, Path path) {
-        this(name, path, List.of());
-    }
-
     static InputFile under(Path folder, Path file) {
-        List<String> names = List.of(folder.relativize(file).toString().split("/"));
-        return new InputFile(file.toString(), file, names.subList(0, names.size() - 1));
+        return new InputFile(file.toString(), file, Partition.of(folder.relativize(file)));
     }
 
     /** Opens the content, decompressed. */
     InputStream open() throws IOException {
-        String head = rawHead();
+        String head = head(Files.newInputStream(path));
         InputStream raw = new BufferedInputStream(Files.newInputStream(path), BUFFER_BYTES);
         try {
             // Unlike the JDK's reader, this one refuses what follows a damaged member, rather than ignore it.
@@ -58,18 +52,17 @@ record InputFile(String name, Path path, List<String> folders) {
     }
 
     boolean isCompressed() throws IOException {
-        String head = rawHead();
-        return head.startsWith(GZIP) || head.startsWith(ZSTD);
+        return Stream.of(GZIP, ZSTD).anyMatch(head(Files.newInputStream(path))::startsWith);
     }
 
     boolean isArrowFile() throws IOException {
-        return hexHead(open()).startsWith(ARROW_FILE);
+        return head(open()).startsWith(ARROW_FILE);
     }
 
     /** The format by the first bytes or else by the name; null for text that may be either JSON or CSV. */
     @Nullable
     InputFormat format() throws IOException {
-        String head = hexHead(open());
+        String head = head(open());
         if (head.isEmpty()) {
             throw error("it is empty. Give a file that has at least a header");
         } else if (head.startsWith("5041523115") || head.startsWith("5041523119")) {
@@ -84,11 +77,8 @@ record InputFile(String name, Path path, List<String> folders) {
         return InputFormat.ofName(name);
     }
 
-    private String rawHead() throws IOException {
-        return hexHead(Files.newInputStream(path));
-    }
-
-    private static String hexHead(InputStream content) throws IOException {
+    /** The first bytes, in hexadecimal. */
+    private static String head(InputStream content) throws IOException {
         try (content) {
             return HexFormat.of().formatHex(content.readNBytes(8));
         }

@@ -14,8 +14,10 @@ import java.nio.file.PathMatcher;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.input.CloseShieldInputStream;
 
 /** Turns arguments into files: folders and globs are expanded, and pipes are copied to disk. */
 final class InputPaths implements AutoCloseable {
@@ -32,19 +34,17 @@ final class InputPaths implements AutoCloseable {
 
     List<InputFile> expand(String argument, boolean formatIsGiven) throws IOException {
         if (argument.equals("-")) {
-            return List.of(copy("standard input", stdin));
+            return List.of(new InputFile("standard input", copy(CloseShieldInputStream.wrap(stdin)), Partition.NONE));
         }
         Path path = Path.of(argument);
         if (Files.isRegularFile(path)) {
-            return List.of(new InputFile(argument, path));
+            return List.of(new InputFile(argument, path, Partition.NONE));
         } else if (Files.isDirectory(path) && !argument.isEmpty()) {
             return folder(path, formatIsGiven);
         } else if (Files.exists(path) && !argument.isEmpty()) {
-            try (InputStream pipe = Files.newInputStream(path)) {
-                return List.of(copy(argument, pipe));
-            }
+            return List.of(new InputFile(argument, copy(Files.newInputStream(path)), Partition.NONE));
         }
-        List<InputFile> matches = glob(path);
+        List<InputFile> matches = glob(path.toString());
         if (matches.isEmpty()) {
             String next = argument.contains("://")
                     ? "Input files must be local: download it, or pipe it in as '-'."
@@ -54,15 +54,23 @@ final class InputPaths implements AutoCloseable {
         return matches;
     }
 
-    /** Copies a stream to a temporary file that lasts until this is closed. */
-    InputFile copy(String name, InputStream content) throws IOException {
-        Path copy = Files.createTempFile("sarissa-", ".input");
-        copy.toFile().deleteOnExit();
-        copies.add(copy);
-        try (OutputStream out = Files.newOutputStream(copy)) {
-            content.transferTo(out);
+    /** The file itself, or a copy that is not compressed. */
+    InputFile seekable(InputFile file) throws IOException {
+        return file.isCompressed() ? new InputFile(file.name(), copy(file.open()), file.partition()) : file;
+    }
+
+    /** Moves a stream into a temporary file that lasts until this is closed. */
+    private Path copy(InputStream content) throws IOException {
+        try (content) {
+            Path copy = Files.createTempFile("sarissa-", ".input");
+            copy.toFile().deleteOnExit();
+            copies.add(copy);
+            // Files.copy would replace the file by one that others may read.
+            try (OutputStream out = Files.newOutputStream(copy)) {
+                content.transferTo(out);
+            }
+            return copy;
         }
-        return new InputFile(name, copy);
     }
 
     private List<InputFile> folder(Path folder, boolean formatIsGiven) throws IOException {
@@ -87,21 +95,17 @@ final class InputPaths implements AutoCloseable {
             warnings.accept("Left out %s in %s, such as %s. Name a file to load it."
                     .formatted(Texts.count(skipped.size(), "file"), folder, skipped.get(0)));
         }
-
         return files;
     }
 
-    private static List<InputFile> glob(Path pattern) throws IOException {
-        Path base = pattern.isAbsolute() ? pattern.getRoot() : Path.of("");
-        int fixed = 0;
-        while (fixed < pattern.getNameCount()
-                && !WILDCARD.matcher(pattern.getName(fixed).toString()).find()) {
-            base = base.resolve(pattern.getName(fixed++));
-        }
-        if (fixed == pattern.getNameCount() || !Files.isDirectory(base)) {
+    private static List<InputFile> glob(String pattern) throws IOException {
+        Matcher wildcard = WILDCARD.matcher(pattern);
+        int fixed = wildcard.find() ? pattern.lastIndexOf('/', wildcard.start()) + 1 : 0;
+        Path root = Path.of(pattern.substring(0, fixed));
+        String rest = pattern.substring(fixed);
+        if (!wildcard.find(0) || !Files.isDirectory(root)) {
             return List.of();
         }
-        String rest = pattern.subpath(fixed, pattern.getNameCount()).toString();
         PathMatcher matcher;
         try {
             // As in a shell, "**/" also matches no folder at all.
@@ -109,8 +113,10 @@ final class InputPaths implements AutoCloseable {
         } catch (IllegalArgumentException notAGlob) {
             return List.of();
         }
-        Path root = base;
-        return walk(root, rest.contains("**") ? Integer.MAX_VALUE : pattern.getNameCount() - fixed).stream()
+        return walk(
+                        root,
+                        rest.contains("**") ? Integer.MAX_VALUE : Path.of(rest).getNameCount())
+                .stream()
                 .filter(file -> matcher.matches(root.relativize(file)))
                 .map(file -> InputFile.under(root, file))
                 .toList();

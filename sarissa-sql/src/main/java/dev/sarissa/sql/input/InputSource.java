@@ -4,11 +4,9 @@ import dev.sarissa.sql.value.BadValueException;
 import dev.sarissa.sql.value.Fields;
 import dev.sarissa.sql.value.Kind;
 import dev.sarissa.sql.value.SqlTypes;
-import dev.sarissa.sql.value.ValueSetter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
-import java.util.OptionalLong;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.commons.io.function.IOSupplier;
@@ -18,26 +16,36 @@ import org.jspecify.annotations.Nullable;
 interface InputSource {
     InputFile file();
 
-    /** The file's columns. One that holds no value has the null type. */
-    List<Field> fields();
-
-    /** Whether the type of one of the {@link #fields} is the file's own, rather than inferred from text. */
-    default boolean isTyped(int column) {
-        return false;
-    }
-
-    /** The line of the first row that does not mention one of the {@link #fields}, not even as null. */
-    default OptionalLong lineWithout(String field) {
-        return OptionalLong.empty();
-    }
+    List<Column> columns();
 
     /** Words where in the file a row is, given the number of rows before it. It may read the file again. */
-    default String placeOf(long row) throws IOException {
-        return "row %d (counting from 0)".formatted(row);
-    }
+    String placeOf(long row) throws IOException;
 
-    /** Starts reading those of the {@link #fields} that have a target. */
+    /** Starts reading those of the {@link #columns} that have a target. */
     Pass open(List<Target> targets) throws IOException;
+
+    /**
+     * A column of a file.
+     *
+     * @param field has the null type if the column holds no value
+     * @param position its place in the file's rows, or -1 if it comes from the name of a folder
+     * @param profile what its values say of it, in a text file
+     * @param lineWithout the line of the first row that does not mention it, not even as null, or else 0
+     */
+    record Column(Field field, int position, @Nullable ValueProfile profile, long lineWithout) {
+        String name() {
+            return field.getName();
+        }
+
+        boolean isOfFolder() {
+            return position < 0;
+        }
+
+        /** Whether its type is the file's own, rather than inferred from text. */
+        boolean isTyped() {
+            return profile == null && !isOfFolder();
+        }
+    }
 
     /**
      * A pass over the file.
@@ -49,34 +57,22 @@ interface InputSource {
     /**
      * Where a column goes.
      *
-     * @param source its position among the file's {@link InputSource#fields}
      * @param inferred whether the type comes from the input, rather than from the table or the user
      * @param declared whether the user asked for the type
      */
-    record Target(int source, Field field, FieldVector vector, boolean inferred, boolean declared) {
-        /** Writes a value that stands on a line of a text file. */
-        void set(ValueSetter writer, int row, @Nullable Object value, InputFile file, long line) {
-            try {
-                writer.set(vector, field, row, value);
-            } catch (BadValueException e) {
-                throw file.error(line, explain(e));
-            }
-        }
-
+    record Target(Column source, Field field, FieldVector vector, boolean inferred, boolean declared) {
         /** Words a value's failure to fit, with the way out. */
         String explain(BadValueException failure) {
-            String next = inferred
-                    ? "Correct it, or choose the column's type, as in --type '%s=VARCHAR'".formatted(field.getName())
-                    : "Correct the value";
-            if (!declared
-                    && !inferred
+            String option = "--type '%s=%s'".formatted(field.getName(), inferred ? "VARCHAR" : SqlTypes.name(field));
+            String next = "Correct the value";
+            if (inferred) {
+                next = "Correct it, or choose the column's type, as in " + option;
+            } else if (failure.isIdentifier()) {
+                next = "Load it into a text column, or allow that with " + option;
+            } else if (!declared
                     && Fields.contains(field, Kind.FLOAT)
                     && String.valueOf(failure.getMessage()).endsWith("exactly")) {
-                next += ", or allow rounding with --type '%s=%s'".formatted(field.getName(), SqlTypes.name(field));
-            }
-            if (!inferred && failure.isIdentifier()) {
-                next = "Load it into a text column, or allow that with --type '%s=%s'"
-                        .formatted(field.getName(), SqlTypes.name(field));
+                next += ", or allow rounding with " + option;
             }
             return "in column '%s', %s. %s".formatted(field.getName(), failure.getMessage(), next);
         }

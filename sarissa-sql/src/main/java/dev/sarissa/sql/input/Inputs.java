@@ -3,9 +3,13 @@ package dev.sarissa.sql.input;
 import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.SarissaException;
+import dev.sarissa.sql.input.InputSource.Target;
 import dev.sarissa.sql.internal.ParquetFiles;
+import dev.sarissa.sql.value.BadValueException;
+import dev.sarissa.sql.value.ValueSetter;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.CharacterCodingException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -37,7 +41,7 @@ public final class Inputs extends ArrowReader {
     private @Nullable ColumnPlan plan;
     private @Nullable ParquetFiles parquet;
     private InputSource.@Nullable Pass batches;
-    private List<InputSource.Target> targets = List.of();
+    private List<Target> targets = List.of();
     private long rowsRead;
     private int warned;
 
@@ -69,8 +73,7 @@ public final class Inputs extends ArrowReader {
                 files.addAll(inputs.paths.expand(argument, options.format() != null));
             }
             for (InputFile file : files) {
-                InputSource content = reading(file, () -> inputs.source(file, destination));
-                inputs.remaining.add(PartitionedSource.of(content, file.folders(), options.spelling()));
+                inputs.remaining.add(reading(file, () -> inputs.source(file, destination)));
             }
             inputs.plan = new ColumnPlan(List.copyOf(inputs.remaining), destination, declared);
             return inputs;
@@ -85,23 +88,19 @@ public final class Inputs extends ArrowReader {
         InputFormat format = options.format() != null ? options.format() : found;
         if (format == InputFormat.PARQUET) {
             parquet = parquet != null ? parquet : new ParquetFiles(allocator);
-            return TypedSource.parquet(seekable(file), parquet, options.spelling());
+            return TypedSource.parquet(paths.seekable(file), parquet, options.spelling());
         } else if (format == InputFormat.ARROW) {
-            return TypedSource.arrow(seekable(file), allocator, options.spelling());
+            return TypedSource.arrow(paths.seekable(file), allocator, options.spelling());
         }
         TextFile text = TextFile.of(file, options.encoding());
-        if (format == InputFormat.JSONL || (format == null && text.looksLikeJson())) {
-            return new JsonSource(text, options, this::warn);
-        }
-        return new CsvSource(text, format == InputFormat.TSV, destination::namesInOrder, options, this::warn, warnings);
-    }
-
-    private InputFile seekable(InputFile file) throws IOException {
-        if (!file.isCompressed()) {
-            return file;
-        }
-        try (InputStream content = file.open()) {
-            return paths.copy(file.name(), content);
+        try {
+            if (format == InputFormat.JSONL || (format == null && text.looksLikeJson())) {
+                return JsonRows.source(text, options, this::warn);
+            }
+            CsvLayout layout = CsvLayout.detect(text, format == InputFormat.TSV, options, warnings);
+            return CsvRows.source(layout, options, destination, this::warn, warnings);
+        } catch (CharacterCodingException e) {
+            throw text.undecodable();
         }
     }
 
@@ -132,15 +131,33 @@ public final class Inputs extends ArrowReader {
     private int fill(InputSource source, VectorSchemaRoot root) throws IOException {
         if (batches == null) {
             targets = requireNonNull(plan).targets(source, root);
-            batches = source.open(targets);
+            batches = source.open(targets.stream()
+                    .filter(target -> !target.source().isOfFolder())
+                    .toList());
             byFirstRow.put(rowsRead, source);
         }
         // A column that this file lacks stays as allocated: all null.
         if (targets.size() < root.getFieldVectors().size()
-                || !targets.stream().allMatch(target -> source.isTyped(target.source()))) {
+                || !targets.stream().allMatch(target -> target.source().isTyped())) {
             root.allocateNew();
         }
-        return batches.next().get();
+        int rows = batches.next().get();
+        targets.stream()
+                .filter(target -> target.source().isOfFolder())
+                .forEach(target -> fillFromFolder(source.file(), target, rows));
+        return rows;
+    }
+
+    private void fillFromFolder(InputFile file, Target target, int rows) {
+        String value = file.partition().values().get(target.source().name());
+        ValueSetter writer = new ValueSetter(options.spelling(), target.declared());
+        try {
+            for (int row = 0; row < rows; row++) {
+                writer.set(target.vector(), target.field(), row, value);
+            }
+        } catch (BadValueException e) {
+            throw file.error("by the name of its folder, " + target.explain(e));
+        }
     }
 
     /** Arrow's readers meet damage with unchecked exceptions of many types. */

@@ -2,8 +2,12 @@ package dev.sarissa.sql.input;
 
 import dev.sarissa.sql.value.NumberText;
 import dev.sarissa.sql.value.Numeral;
+import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a column's numbers with both decimal marks, to learn which one it uses. */
@@ -17,6 +21,11 @@ final class NumberProfile {
     private @Nullable ExampleField code;
     private boolean integers;
     private boolean fractions;
+
+    // What the file as a whole says. Text that is not delimited counts as separated by commas.
+    private boolean betweenCommas = true;
+    private boolean onlyColumn;
+    private @Nullable Character proven;
 
     NumberProfile(@Nullable Character given) {
         this.given = given;
@@ -86,15 +95,31 @@ final class NumberProfile {
         return true;
     }
 
-    /** The first field such as 12E3, if only integers stand beside such, so that it is likelier a code than a number. */
+    /** Tells each column of a file its delimiter, and the mark that some column must have and none contradicts. */
+    static void shareMark(List<NumberProfile> columns, char delimiter) {
+        Set<Character> marks = columns.stream()
+                .map(NumberProfile::onlyMark)
+                .filter(mark -> mark != null && mark != delimiter)
+                .collect(Collectors.toSet());
+        for (NumberProfile column : columns) {
+            column.betweenCommas = delimiter == ',';
+            column.onlyColumn = columns.size() == 1;
+            column.proven = marks.size() == 1 ? marks.iterator().next() : null;
+        }
+    }
+
+    ArrowType type() {
+        return oddOneOut() == null ? reading().range.type() : ArrowType.Utf8.INSTANCE;
+    }
+
+    /** The first number with another mark, or else one such as 12E3, which is likelier a code if only integers stand beside it. */
     @Nullable
-    ExampleField code() {
-        return fractions ? null : code;
+    ExampleField oddOneOut() {
+        return reading().refused != null || fractions ? reading().refused : code;
     }
 
     /** The one mark that reads every number, if the other does not. */
-    @Nullable
-    Character onlyMark() {
+    private @Nullable Character onlyMark() {
         if ((point.refused == null) == (comma.refused == null)) {
             return null;
         }
@@ -102,27 +127,27 @@ final class NumberProfile {
     }
 
     /** The likeliest reading, which may be a guess: see {@link #ambiguity}. */
-    Reading reading(MarkHint hint) {
+    Reading reading() {
         Character mark = given != null ? given : onlyMark();
         if (mark == null && point.refused != null && comma.refused != null) {
             mark = point.refused.line() > comma.refused.line() ? '.' : ',';
         }
-        return Objects.equals(mark != null ? mark : hint.proven(), ',') ? comma : point;
+        return Objects.equals(mark != null ? mark : proven, ',') ? comma : point;
     }
 
     /** A number whose meaning the file does not settle. */
     @Nullable
-    ExampleField ambiguity(MarkHint hint) {
+    ExampleField ambiguity() {
         if (given != null || comma.refused != null) {
             return null;
         } else if (point.refused != null) {
             // Between commas, "1,5" is as likely to be a list.
-            return hint.delimiter() == ',' ? point.refused : null;
-        } else if (twoWays == null || hint.proven() != null) {
+            return betweenCommas ? point.refused : null;
+        } else if (twoWays == null || proven != null) {
             return null;
         }
         // Commas between fields imply a decimal point. One column has none, and 12.500 beside 980 may be 12500.
-        boolean pointImplied = hint.delimiter() == ',' && !(hint.oneColumn() && integers);
+        boolean pointImplied = betweenCommas && !(onlyColumn && integers);
         return twoWays.text().contains(".") && pointImplied ? null : twoWays;
     }
 }

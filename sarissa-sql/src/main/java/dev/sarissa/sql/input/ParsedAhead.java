@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
-import java.util.function.ObjIntConsumer;
 import java.util.function.ToLongFunction;
 import org.apache.commons.io.function.Erase;
 import org.jspecify.annotations.Nullable;
@@ -19,10 +18,6 @@ import org.jspecify.annotations.Nullable;
 final class ParsedAhead<T> implements Closeable {
     /** Two chunks are held at a time. Each ends with the record that takes it beyond this. */
     static final long CHUNK_CHARS = 1 << 17;
-
-    private static final int BATCH_ROWS_MAX = 16_384;
-    /** The number of characters after which a batch takes no further row. */
-    private static final long BATCH_CHARS_MAX = 16 << 20;
 
     private static final Executor THREADS = Executors.newCachedThreadPool(work -> {
         Thread thread = new Thread(work, "sarissa-parser");
@@ -52,19 +47,6 @@ final class ParsedAhead<T> implements Closeable {
         this.chars = chars;
     }
 
-    /** Returns the record that has {@code index} before it, and closes the parser. */
-    static <T> T recordAt(Parser<T> parser, long index) throws IOException {
-        try (parser) {
-            long before = 0;
-            for (T record = parser.next(); record != null; record = parser.next()) {
-                if (before++ == index) {
-                    return record;
-                }
-            }
-            throw new IOException("it has changed while it was read");
-        }
-    }
-
     /** Returns null at the end. */
     @Nullable
     T next() throws IOException {
@@ -80,24 +62,6 @@ final class ParsedAhead<T> implements Closeable {
             following = chunk.last() ? null : CompletableFuture.supplyAsync(this::parse, THREADS);
         }
         return chunk.records().get(position++);
-    }
-
-    /** Cuts the records into batches. {@code writer} puts a record in a row of the batch. */
-    InputSource.Pass batches(ObjIntConsumer<T> writer) {
-        return new InputSource.Pass(() -> fill(writer), this);
-    }
-
-    private int fill(ObjIntConsumer<T> writer) throws IOException {
-        int count = 0;
-        for (long size = 0; count < BATCH_ROWS_MAX && size < BATCH_CHARS_MAX; count++) {
-            T record = next();
-            if (record == null) {
-                break;
-            }
-            writer.accept(record, count);
-            size += chars.applyAsLong(record);
-        }
-        return count;
     }
 
     private Chunk<T> parse() {

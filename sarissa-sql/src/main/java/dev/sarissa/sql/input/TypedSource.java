@@ -7,10 +7,10 @@ import dev.sarissa.sql.value.Spelling;
 import dev.sarissa.sql.value.ValueSetter;
 import dev.sarissa.types.PlainTypes;
 import java.io.IOException;
-import java.nio.ByteBuffer;
+import java.io.RandomAccessFile;
 import java.nio.channels.FileChannel;
-import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowFileReader;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -44,19 +44,24 @@ record TypedSource(InputFile file, List<Field> fields, IOSupplier<ArrowReader> o
 
     /** Arrow's reader takes a stream that is cut between two messages for a whole one. */
     private static void checkEnd(InputFile file) throws IOException {
-        byte[] marker = {-1, -1, -1, -1, 0, 0, 0, 0};
-        try (FileChannel channel = FileChannel.open(file.path())) {
-            ByteBuffer end = ByteBuffer.allocate(marker.length);
-            channel.read(end, Math.max(0, channel.size() - marker.length));
-            if (!Arrays.equals(end.array(), marker)) {
+        try (RandomAccessFile stream = new RandomAccessFile(file.path().toFile(), "r")) {
+            stream.seek(stream.length() - Long.BYTES);
+            if (stream.readLong() != 0xffffffff_00000000L) {
                 throw new IOException("the Arrow stream has no end marker, so its writer did not finish");
             }
         }
     }
 
     @Override
-    public boolean isTyped(int column) {
-        return true;
+    public List<Column> columns() {
+        return IntStream.range(0, fields.size())
+                .mapToObj(i -> new Column(fields.get(i), i, null, 0))
+                .toList();
+    }
+
+    @Override
+    public String placeOf(long row) {
+        return "row %d (counting from 0)".formatted(row);
     }
 
     @Override
@@ -70,9 +75,9 @@ record TypedSource(InputFile file, List<Field> fields, IOSupplier<ArrowReader> o
         int rows = pieces.next();
         for (Target target : rows == 0 ? List.<Target>of() : targets) {
             try {
-                pieces.copy(target.source(), target.vector(), new ValueSetter(spelling, target.declared()));
+                pieces.copy(target.source().position(), target.vector(), new ValueSetter(spelling, target.declared()));
             } catch (BadValueException e) {
-                throw file.error("in row %d (counting from 0), %s".formatted(pieces.rowOf(e), target.explain(e)));
+                throw file.error("in %s, %s".formatted(placeOf(pieces.rowOf(e)), target.explain(e)));
             }
         }
         return rows;

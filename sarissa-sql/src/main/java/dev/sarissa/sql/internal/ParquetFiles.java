@@ -156,7 +156,7 @@ public final class ParquetFiles implements AutoCloseable {
     /** Streams a file's rows. One reader may be open at a time. */
     public ArrowReader read(Contents file) throws IOException {
         try {
-            return new Rows(db.query(file.query(), allocator, file.batchRows()), file.schema(), file.rows(), allocator);
+            return new Rows(db.query(file.query(), allocator, file.batchRows()), file, allocator);
         } catch (SQLException e) {
             throw new IOException(DuckDb.reason(e), e);
         }
@@ -247,47 +247,38 @@ public final class ParquetFiles implements AutoCloseable {
     private static final class Rows extends KnownSchemaReader {
         private final DuckDb.Result result;
         private final Pieces pieces;
-        private final Schema schema;
         private long remaining;
 
-        Rows(DuckDb.Result result, Schema schema, long rows, BufferAllocator allocator) {
-            super(allocator, schema);
+        Rows(DuckDb.Result result, Contents file, BufferAllocator allocator) {
+            super(allocator, file.schema());
             this.result = result;
             this.pieces = new Pieces(result.rows());
-            this.schema = schema;
-            this.remaining = rows;
+            this.remaining = file.rows();
         }
 
         @Override
         public boolean loadNextBatch() throws IOException {
-            int rows = advance();
-            if (rows > 0) {
-                for (int i = 0; i < schema.getFields().size(); i++) {
-                    Field found =
-                            result.rows().getVectorSchemaRoot().getVector(i).getField();
-                    try (FieldVector ticks = namedLike(
-                                    DuckTypes.withTicks(schema.getFields().get(i)), found)
-                            .createVector(allocator)) {
-                        pieces.copy(i, ticks, DuckTypes.WRITER);
-                        Casts.share(ticks, getVectorSchemaRoot().getVector(i));
-                    }
-                }
-                getVectorSchemaRoot().setRowCount(rows);
-                remaining -= rows;
-                return true;
-            }
-            if (remaining != 0) {
-                throw new IOException("it does not hold the number of rows that its footer gives");
-            }
-            return false;
-        }
-
-        private int advance() throws IOException {
+            int rows;
             try {
-                return pieces.next();
+                rows = pieces.next();
             } catch (IOException e) {
                 throw new IOException(DuckDb.reason(e).replaceFirst("}$", ""), e);
             }
+            if (rows == 0 && remaining != 0) {
+                throw new IOException("it does not hold the number of rows that its footer gives");
+            }
+            VectorSchemaRoot root = getVectorSchemaRoot();
+            for (int i = 0; rows > 0 && i < root.getFieldVectors().size(); i++) {
+                Field stored = DuckTypes.withTicks(root.getSchema().getFields().get(i));
+                Field found = result.rows().getVectorSchemaRoot().getVector(i).getField();
+                try (FieldVector ticks = namedLike(stored, found).createVector(allocator)) {
+                    pieces.copy(i, ticks, DuckTypes.WRITER);
+                    Casts.share(ticks, root.getVector(i));
+                }
+            }
+            root.setRowCount(rows);
+            remaining -= rows;
+            return rows > 0;
         }
 
         @Override

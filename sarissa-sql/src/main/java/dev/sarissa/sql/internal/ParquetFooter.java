@@ -1,16 +1,12 @@
 package dev.sarissa.sql.internal;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.sql.value.Fields;
 import dev.sarissa.types.SchemaMessage;
 import java.io.BufferedInputStream;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import java.io.RandomAccessFile;
 import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -33,18 +29,18 @@ import org.apache.parquet.format.Util;
 record ParquetFooter(FileMetaData metadata) {
     static final String SCHEMA_KEY = "ARROW:schema";
     private static final int TAIL_BYTES = 8;
+    private static final int PAR1 = 0x50415231;
 
-    static ParquetFooter read(Path file) throws IOException {
-        try (FileChannel channel = FileChannel.open(file)) {
-            long end = channel.size() - TAIL_BYTES;
-            ByteBuffer tail = ByteBuffer.allocate(TAIL_BYTES).order(ByteOrder.LITTLE_ENDIAN);
-            channel.read(tail, Math.max(0, end));
-            int length = tail.getInt(0);
-            if (length <= 0 || length > end || !new String(tail.array(), ISO_8859_1).endsWith("PAR1")) {
+    static ParquetFooter read(Path path) throws IOException {
+        try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r")) {
+            long end = file.length() - TAIL_BYTES;
+            file.seek(Math.max(0, end));
+            int length = end > 0 ? Integer.reverseBytes(file.readInt()) : 0;
+            if (length <= 0 || length > end || file.readInt() != PAR1) {
                 throw new IOException("it does not end in a Parquet footer, so it is cut short or encrypted");
             }
-            return new ParquetFooter(Util.readFileMetaData(
-                    new BufferedInputStream(Channels.newInputStream(channel.position(end - length)))));
+            return new ParquetFooter(Util.readFileMetaData(new BufferedInputStream(
+                    Channels.newInputStream(file.getChannel().position(end - length)))));
         }
     }
 

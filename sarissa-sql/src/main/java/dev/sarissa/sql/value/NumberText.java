@@ -59,6 +59,11 @@ public final class NumberText {
         return new Numeral(plain.toString());
     }
 
+    /** Whether stripped text is a number with either decimal mark. */
+    public static boolean isNumber(String text) {
+        return parse(text, '.') != null || parse(text, ',') != null;
+    }
+
     /** Returns the value of a spelling of NaN or infinity, or null for other text. */
     public static @Nullable Double parseNonFinite(String text) {
         if (text.length() < 3 || text.length() > 9 || isDigit(text.charAt(1))) {
