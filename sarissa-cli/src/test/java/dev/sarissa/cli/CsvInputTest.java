@@ -102,6 +102,15 @@ class CsvInputTest {
     }
 
     @Test
+    void aQuoteAfterASpaceIsTextUnlessTheFileNeedsItToOpenAField() throws IOException {
+        assertThat(LoadedRows.text("a\tb\n1\t \"Hi\" she said\n2\t \"No\"").rows())
+                .containsExactly("[1,' \\'Hi\\' she said']", "[2,' \\'No\\'']");
+        LoadedRows padded = LoadedRows.text("Title\n\na,b\n" + "1,x\n".repeat(300) + "2, \"y, z\" ");
+        assertThat(padded.rows()).last().isEqualTo("[2,'y, z']");
+        assertThat(padded.warnings()).hasSize(1);
+    }
+
+    @Test
     void decompressesAndRefusesATruncatedArchive() throws IOException {
         ByteArrayOutputStream gzip = new ByteArrayOutputStream();
         try (OutputStream out = new GZIPOutputStream(gzip)) {

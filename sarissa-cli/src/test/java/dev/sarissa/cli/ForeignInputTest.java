@@ -105,6 +105,12 @@ class ForeignInputTest {
                 .isEqualTo("[null,'own','7','2']");
     }
 
+    @Test
+    void theDeepestOfTwoFoldersWithOneKeyGivesTheValue() throws IOException {
+        Files.writeString(folder("run=1/run=2").resolve("a.csv"), "word\nx\n");
+        assertThat(LoadedRows.files(dir).rows()).containsExactly("['x',2]");
+    }
+
     private Path folder(String name) throws IOException {
         return Files.createDirectories(dir.resolve(name));
     }

@@ -49,6 +49,14 @@ class JsonInputTest {
         assertThat(loaded.warnings()).singleElement().asString().contains("line 2");
     }
 
+    @Test
+    void theStringNaNIsANumberOnlyAmongNumbers() throws IOException {
+        assertThat(LoadedRows.text(
+                                "{\"a\": \"NaN\", \"b\": \"NaN\", \"c\": \"NaN\"}\n{\"a\": 1, \"b\": [1], \"c\": true}")
+                        .types())
+                .isEqualTo("a DOUBLE, b VARCHAR, c VARCHAR");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"{\"a\": \"x", "{\"a\": \"x\", \"a\": \"y\"}", "7", "oops", "{\"a\": \"\\ud800\"}"})
     void refusesABadLastLine(String line) {

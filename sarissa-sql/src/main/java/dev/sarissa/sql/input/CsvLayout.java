@@ -34,7 +34,8 @@ record CsvLayout(TextFile text, Dialect dialect, Row header) {
     private static final Pattern YEAR = Pattern.compile("(1[89]|20)\\d\\d");
     private static final Pattern EXCEL_HINT = Pattern.compile("\"?sep=(.)\"?\\s*", Pattern.CASE_INSENSITIVE);
 
-    static CsvLayout detect(TextFile text, boolean tabs, InputOptions options, Consumer<String> warnings)
+    static CsvLayout detect(
+            TextFile text, boolean tabs, boolean padded, InputOptions options, Consumer<String> warnings)
             throws IOException {
         Matcher hint = EXCEL_HINT.matcher(text.start().lines().findFirst().orElse(""));
         Integer given = options.headerLine();
@@ -45,7 +46,8 @@ record CsvLayout(TextFile text, Dialect dialect, Row header) {
         }
         List<Sample> samples = new ArrayList<>();
         for (int i = 0; i < candidates.length(); i++) {
-            samples.add(Sample.take(text, new Dialect(candidates.charAt(i), !options.noQuoting(), false), start));
+            samples.add(
+                    Sample.take(text, new Dialect(candidates.charAt(i), !options.noQuoting(), padded, false), start));
         }
         Sample sample = best(text.file(), samples, tabs);
         if (sample.rows().isEmpty()) {
@@ -66,7 +68,8 @@ record CsvLayout(TextFile text, Dialect dialect, Row header) {
         Row header = given != null ? sample.rows().get(0) : findHeader(text.file(), sample, warnings);
         boolean spaced = header.fields().size() > 1
                 && header.fields().stream().skip(1).allMatch(name -> name != null && name.matches(" \\S(.*\\S)?"));
-        return new CsvLayout(text, new Dialect(sample.dialect().delimiter(), !options.noQuoting(), spaced), header);
+        return new CsvLayout(
+                text, new Dialect(sample.dialect().delimiter(), !options.noQuoting(), padded, spaced), header);
     }
 
     /** Of delimiters that split the rows equally well, only a tab in a TSV file is taken unasked. */

@@ -29,9 +29,10 @@ final class CsvRecords extends AbstractBaseCsvCallbackHandler<CsvRecords.Row> im
     /**
      * How fields are written.
      *
+     * @param padded whether space may stand around a quoted field
      * @param spaced whether a space follows each delimiter
      */
-    record Dialect(char delimiter, boolean quoting, boolean spaced) {}
+    record Dialect(char delimiter, boolean quoting, boolean padded, boolean spaced) {}
 
     /** A record and the line on which it starts. A field that is empty and not quoted is null. */
     record Row(long line, List<@Nullable String> fields) implements TextSource.Row {
@@ -94,7 +95,7 @@ final class CsvRecords extends AbstractBaseCsvCallbackHandler<CsvRecords.Row> im
         this.rows = CsvReader.builder()
                 .fieldSeparator(dialect.delimiter())
                 .quoteCharacter(dialect.quoting() ? '"' : TextFile.NO_CHARACTER)
-                .trimWhitespacesAroundQuotes(true)
+                .trimWhitespacesAroundQuotes(dialect.padded() || dialect.spaced())
                 .allowUnclosedQuote(false)
                 .skipEmptyLines(false)
                 .extraFieldStrategy(FieldMismatchStrategy.IGNORE)

@@ -1,5 +1,6 @@
 package dev.sarissa.sql.input;
 
+import dev.sarissa.InvalidInputException;
 import dev.sarissa.sql.input.CsvRecords.Row;
 import dev.sarissa.sql.input.InputSource.Column;
 import dev.sarissa.sql.value.NumberText;
@@ -42,19 +43,38 @@ final class CsvRows implements ParsedAhead.Parser<Row> {
     }
 
     /**
-     * Reads the whole file to learn its columns.
+     * Reads the whole file to learn its columns. By RFC 4180, a quote after a space is text. Only in a file that cannot
+     * be read so does it open a field.
      *
      * @param omissions takes the warnings about rows that are left out
      */
     static InputSource source(
-            CsvLayout layout,
+            TextFile text,
+            boolean tabs,
             InputOptions options,
             Destination destination,
             Consumer<String> warnings,
             Consumer<String> omissions)
             throws IOException {
+        InvalidInputException first = null;
+        for (boolean padded = false; ; padded = true) {
+            List<String> omitted = new ArrayList<>();
+            try {
+                CsvLayout layout = CsvLayout.detect(text, tabs, padded, options, omitted::add);
+                List<Column> columns = columns(layout, new CsvRows(layout, options).profile(omitted::add), destination);
+                omitted.forEach(omissions);
+                return new TextSource(text.file(), columns, () -> new CsvRows(layout, options), warnings);
+            } catch (InvalidInputException e) {
+                if (first != null) {
+                    throw first;
+                }
+                first = e;
+            }
+        }
+    }
+
+    private static List<Column> columns(CsvLayout layout, List<ValueProfile> profiles, Destination destination) {
         Row header = layout.header();
-        List<ValueProfile> profiles = new CsvRows(layout, options).profile(omissions);
         NumberProfile.shareMark(
                 profiles.stream().map(profile -> profile.spelledNumbers).toList(),
                 layout.dialect().delimiter());
@@ -67,7 +87,7 @@ final class CsvRows implements ParsedAhead.Parser<Row> {
                 columns.add(new Column(profile.field(named ? names.get(i) : "column" + (i + 1), true), i, profile, 0));
             }
         }
-        return new TextSource(layout.text().file(), columns, () -> new CsvRows(layout, options), warnings);
+        return columns;
     }
 
     private List<ValueProfile> profile(Consumer<String> omissions) throws IOException {

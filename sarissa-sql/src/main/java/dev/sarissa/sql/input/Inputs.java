@@ -2,6 +2,7 @@ package dev.sarissa.sql.input;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sarissa.InvalidInputException;
 import dev.sarissa.SarissaException;
 import dev.sarissa.sql.input.InputSource.Target;
 import dev.sarissa.sql.internal.ParquetFiles;
@@ -97,8 +98,7 @@ public final class Inputs extends ArrowReader {
             if (format == InputFormat.JSONL || (format == null && text.looksLikeJson())) {
                 return JsonRows.source(text, options, this::warn);
             }
-            CsvLayout layout = CsvLayout.detect(text, format == InputFormat.TSV, options, warnings);
-            return CsvRows.source(layout, options, destination, this::warn, warnings);
+            return CsvRows.source(text, format == InputFormat.TSV, options, destination, this::warn, warnings);
         } catch (CharacterCodingException e) {
             throw text.undecodable();
         }

@@ -179,12 +179,12 @@ final class ValueProfile {
     ValueSetter writer(InputFile file, Target target, Consumer<String> warnings) {
         String name = target.field().getName();
         Kind kind = Kind.of(target.field());
-        String asText = target.inferred() ? " or keep the text with --type '%s=VARCHAR'".formatted(name) : "";
+        String asText = target.inferred() ? ". To keep the text, give --type '%s=VARCHAR'".formatted(name) : "";
         ExampleField number = unclearNumber(target.field());
         if (number != null) {
             throw file.error(
                     number.line(),
-                    "in column '%s', %s can be read in two ways. Name the decimal mark with --decimal . or --decimal ,%s"
+                    "in column '%s', %s can be read in two ways. Name the decimal mark with --decimal '.' or --decimal ','%s"
                             .formatted(name, number.quoted(), asText));
         }
         ExampleField date = kind.hasDate() ? dates.ambiguity() : null;
@@ -192,12 +192,12 @@ final class ValueProfile {
             throw file.error(
                     date.line(),
                     "in column '%s', the order of day, month and year in %s is not clear. Give --date-order dmy or mdy%s"
-                            .formatted(name, date.quoted(), asText.replace(" or keep", ", or keep")));
+                            .formatted(name, date.quoted(), asText));
         }
         NumberProfile.Reading reading = spelledNumbers.reading();
         if (kind.isNumber() && reading.respelled != null && options.decimalMark() == null) {
             String remark = "is read as the number " + NumberText.parse(reading.respelled.text(), reading.mark);
-            warnings.accept(reading.respelled.note(file, name, remark + asText.replace(" or keep", "; you can keep")));
+            warnings.accept(reading.respelled.note(file, name, remark + asText));
         }
         if (!json && kind != Kind.TEXT && markers.first != null) {
             String remark = "is read as null (%s in all)".formatted(Texts.count(markers.count, "such field"));

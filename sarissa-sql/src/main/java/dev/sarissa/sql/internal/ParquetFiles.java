@@ -53,42 +53,37 @@ public final class ParquetFiles implements AutoCloseable {
     public Contents inspect(Path file) throws IOException {
         ParquetFooter footer = ParquetFooter.read(file);
         Field names = footer.names();
-        try {
-            long batchRows = Math.max(1, Math.min(BATCH_ROWS_MAX, BATCH_BYTES / (footer.rowBytes() + 1)));
-            String query = "FROM "
-                    + scan(file, footer.hasInt96() && hasNanoseconds(file, batchRows) ? "timestamp_ns" : "timestamp");
-            List<Field> found = namedLike(row(fields(query)), names).getChildren();
+        long batchRows = Math.max(1, Math.min(BATCH_ROWS_MAX, BATCH_BYTES / (footer.rowBytes() + 1)));
+        String query = from(file, hasNanoseconds(file, names.getChildren(), batchRows) ? "timestamp_ns" : "timestamp");
+        try (DuckDb.Result result = db.query(query + " LIMIT 0", allocator, 1)) {
+            Field row = Fields.of(
+                    "",
+                    ArrowType.Struct.INSTANCE,
+                    result.rows().getVectorSchemaRoot().getSchema().getFields());
+            List<Field> fields = new ArrayList<>(
+                    namedLike(DuckTypes.output(row, result.rows()), names).getChildren());
             List<Field> recorded = footer.recordedFields();
-            List<Field> fields = IntStream.range(0, found.size())
-                    .mapToObj(i ->
-                            recorded.size() == found.size() ? restored(found.get(i), recorded.get(i)) : found.get(i))
-                    .toList();
+            for (int i = 0; recorded.size() == fields.size() && i < fields.size(); i++) {
+                fields.set(i, restored(fields.get(i), recorded.get(i)));
+            }
             return new Contents(new Schema(fields), query, footer.metadata().getNum_rows(), batchRows);
         } catch (SQLException e) {
             throw new IOException(DuckDb.reason(e), e);
         }
     }
 
-    private List<Field> fields(String query) throws IOException, SQLException {
-        try (DuckDb.Result result = db.query(query + " LIMIT 0", allocator, 1)) {
-            return result.rows().getVectorSchemaRoot().getSchema().getFields().stream()
-                    .map(field -> DuckTypes.output(field, result.rows()))
-                    .toList();
-        }
-    }
-
     /** An INT96 holds both nanoseconds and any year, and no Arrow type does, so the values decide the unit. */
-    private boolean hasNanoseconds(Path file, long batchRows) throws IOException, SQLException {
-        String exact = "FROM " + scan(file, "struct");
-        List<Field> split = fields(exact);
-        List<Field> whole = fields("FROM " + scan(file, "timestamp"));
-        String columns = IntStream.range(0, split.size())
-                .filter(i -> !split.get(i).equals(whole.get(i)))
+    private boolean hasNanoseconds(Path file, List<Field> names, long batchRows) throws IOException {
+        String columns = IntStream.range(0, names.size())
+                .filter(i -> Fields.contains(names.get(i), Kind.TIMESTAMP))
                 .mapToObj(i -> "#" + (i + 1))
                 .collect(Collectors.joining(", "));
+        if (columns.isEmpty()) {
+            return false;
+        }
         String fine = null;
         String far = null;
-        try (DuckDb.Result result = db.query("SELECT %s %s".formatted(columns, exact), allocator, batchRows)) {
+        try (DuckDb.Result result = db.query("SELECT " + columns + from(file, "struct"), allocator, batchRows)) {
             while (result.rows().loadNextBatch()) {
                 for (FieldVector column : result.rows().getVectorSchemaRoot().getFieldVectors()) {
                     fine = hasAny(column, TimeNanoVector.class, (times, i) -> times.get(i) % 1000 != 0)
@@ -139,10 +134,6 @@ public final class ParquetFiles implements AutoCloseable {
             }
         }
         return new Field(field.getName(), field.getFieldType(), children);
-    }
-
-    private static Field row(List<Field> columns) {
-        return Fields.of("", ArrowType.Struct.INSTANCE, columns);
     }
 
     private static Field restored(Field found, Field recorded) {
@@ -197,9 +188,9 @@ public final class ParquetFiles implements AutoCloseable {
     }
 
     /** DuckDB reads every path as a glob, so wildcards in a name are put in brackets. */
-    private static String scan(Path file, String int96Type) {
+    private static String from(Path file, String int96Type) {
         String pattern = file.toAbsolutePath().toString().replaceAll("[*?\\[]", "[$0]");
-        return "read_parquet(%s, hive_partitioning = false, int96_as = '%s')"
+        return " FROM read_parquet(%s, hive_partitioning = false, int96_as = '%s')"
                 .formatted(DuckDb.literal(pattern), int96Type);
     }
 

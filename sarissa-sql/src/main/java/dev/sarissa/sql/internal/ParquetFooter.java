@@ -13,6 +13,7 @@ import java.util.Base64;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.parquet.format.ColumnChunk;
@@ -45,7 +46,7 @@ record ParquetFooter(FileMetaData metadata) {
     }
 
     /**
-     * The tree of the file's names, in fields of no type.
+     * The tree of the file's names, in fields of no type, but for INT96 times, which are timestamps.
      *
      * @throws IOException for a column that DuckDB cannot read exactly
      */
@@ -77,15 +78,14 @@ record ParquetFooter(FileMetaData metadata) {
                 && children.get(0).getChildren().size() == 1) {
             throw unreadable(path.get(1), "a map with keys but no values");
         }
-        return Fields.of(element.getName(), ArrowType.Null.INSTANCE, children);
+        ArrowType type = element.getType() == Type.INT96
+                ? new ArrowType.Timestamp(TimeUnit.NANOSECOND, null)
+                : ArrowType.Null.INSTANCE;
+        return Fields.of(element.getName(), type, children);
     }
 
     private static IOException unreadable(String column, String content) {
         return new IOException("column '%s' has %s, which only an Arrow file can bring in".formatted(column, content));
-    }
-
-    boolean hasInt96() {
-        return metadata.getSchema().stream().anyMatch(element -> element.getType() == Type.INT96);
     }
 
     /** The Arrow types that its writer recorded, if any. */
