@@ -160,13 +160,7 @@ final class Actions {
     }
 
     private ObjectNode drop(Request request) {
-        request.allow("table", "table_id");
-        return Json.object()
-                .put(
-                        "dropped",
-                        catalog.drop(
-                                request.text("table"),
-                                request.optionalText("table_id").orElse("")));
+        return Json.object().put("dropped", catalog.drop(request.allow("table").text("table")));
     }
 
     private ObjectNode jobs(Request request) {

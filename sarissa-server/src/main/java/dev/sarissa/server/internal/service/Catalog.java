@@ -41,22 +41,28 @@ final class Catalog {
     private final Grant grant;
 
     /** A session remembers a table's latest version for as long as some handle on it lives. */
-    private final Cache<String, Table> tables = Caffeine.newBuilder()
-            .executor(Runnable::run)
-            .maximumSize(HANDLES_MAX)
-            .expireAfterAccess(TABLE_IDLE_MAX)
-            .build();
+    private final Cache<String, Table> tables;
 
-    private final Cache<List<String>, RemoteJob> jobs = Caffeine.newBuilder()
-            .executor(Runnable::run)
-            .maximumSize(HANDLES_MAX)
-            .expireAfterWrite(JOB_LIFETIME)
-            .build();
+    private final Cache<List<String>, RemoteJob> jobs;
+
+    /** The id of the only table that it opens, or empty for whichever has a name. */
+    private final String tableId;
 
     Catalog(Session session, String location, TableService.Reach reach, Grant grant) {
         this.reach = reach;
         this.grant = grant;
         this.session = session;
+        tableId = "";
+        tables = Caffeine.newBuilder()
+                .executor(Runnable::run)
+                .maximumSize(HANDLES_MAX)
+                .expireAfterAccess(TABLE_IDLE_MAX)
+                .build();
+        jobs = Caffeine.newBuilder()
+                .executor(Runnable::run)
+                .maximumSize(HANDLES_MAX)
+                .expireAfterWrite(JOB_LIFETIME)
+                .build();
         root = session.store(location);
         isLocal = !root.location().contains("://");
         if (isLocal && Files.isRegularFile(Path.of(root.location()))) {
@@ -66,6 +72,26 @@ final class Catalog {
             throw new InvalidInputException(
                     "%s is a table. Give the directory that holds it.".formatted(root.location()));
         }
+    }
+
+    private Catalog(Catalog all, String tableId) {
+        session = all.session;
+        root = all.root;
+        isLocal = all.isLocal;
+        reach = all.reach;
+        grant = all.grant;
+        tables = all.tables;
+        jobs = all.jobs;
+        this.tableId = tableId;
+    }
+
+    /** The catalog for one request. If that has a {@code table_id}, it finds no other table, whatever has the name by now. */
+    Catalog boundTo(Request request) {
+        return request.optionalText("table_id").map(id -> new Catalog(this, id)).orElse(this);
+    }
+
+    private boolean isMeant(Table table) {
+        return tableId.isEmpty() || tableId.equals(table.id());
     }
 
     Session session() {
@@ -108,6 +134,14 @@ final class Catalog {
         return root.location().replaceFirst("/$", "") + "/" + name;
     }
 
+    /** Where a table of this name is to be made. */
+    String newLocation(String name) {
+        if (!tableId.isEmpty()) {
+            throw new InvalidInputException("A new table gets an id of its own. Leave out 'table_id'.");
+        }
+        return location(name);
+    }
+
     /** Where a Lance dataset is. A name stands for a directory under the root, as a table's does. */
     String dataset(String given) {
         if (isName(given)) {
@@ -136,6 +170,16 @@ final class Catalog {
 
     /** The table that has this name now. */
     Table open(String name) {
+        Table table = find(name);
+        if (!isMeant(table)) {
+            throw new NotFoundException(
+                    "The table '%s' has been dropped and made anew, or the call is for another table. To use the new one, open it by its name."
+                            .formatted(name));
+        }
+        return table;
+    }
+
+    private Table find(String name) {
         try {
             Table table = session.open(location(name));
             remember(name, table);
@@ -176,13 +220,10 @@ final class Catalog {
         return request.optionalText("key").map(table::withKey).orElse(table);
     }
 
-    /**
-     * Returns false if there is no such table. The id lets a repeat spare a new table of the same name, and an empty one stands
-     * for whichever has the name.
-     */
-    boolean drop(String name, String id) {
+    /** Returns false if there is no such table. With an id, a repeat spares a new table of the same name. */
+    boolean drop(String name) {
         try {
-            if (!id.isEmpty() && !open(name).id().equals(id)) {
+            if (!tableId.isEmpty() && !isMeant(find(name))) {
                 return false;
             }
             session.dropTable(location(name));
@@ -202,7 +243,7 @@ final class Catalog {
     /** The table that last had this name, with no request. It may have been dropped since. */
     Table remembered(String name) {
         Table table = tables.getIfPresent(name);
-        return table == null || isLink(name) ? open(name) : table;
+        return table == null || !isMeant(table) || isLink(name) ? open(name) : table;
     }
 
     /** The job that a request names by {@code table}, {@code job} and, if it is given, {@code job_id}. */

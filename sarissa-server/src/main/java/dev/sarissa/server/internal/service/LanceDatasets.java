@@ -18,9 +18,10 @@ record LanceDatasets(Catalog catalog) {
                 .orElse(options);
         options = request.has("columns") ? options.withColumns(request.texts("columns")) : options;
         ImportReport report =
-                catalog.session().importTable(catalog.location(request.text("table")), dataset(request), options);
+                catalog.session().importTable(catalog.newLocation(request.text("table")), dataset(request), options);
         catalog.remember(request.text("table"), report.table());
         ObjectNode reply = Json.object()
+                .put("table_id", report.table().id())
                 .put("lance_version", report.lanceVersion())
                 .put("lance_tag", report.lanceTag().orElse(null));
         report.warnings().forEach(reply.putArray("warnings")::add);

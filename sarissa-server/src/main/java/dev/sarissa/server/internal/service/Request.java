@@ -30,9 +30,11 @@ public record Request(ObjectNode fields) {
         return new Request(Json.object().put("table", name));
     }
 
-    /** Refuses any other field, since one that is misspelt and ignored could widen a delete. */
+    /** Refuses any other field, since one that is misspelt and ignored could widen a delete. A table's id goes with its name. */
     Request allow(List<String> shared, String... own) {
-        List<String> known = Stream.concat(shared.stream(), Arrays.stream(own)).toList();
+        List<String> known = Stream.concat(shared.stream(), Arrays.stream(own))
+                .flatMap(name -> name.equals("table") ? Stream.of(name, "table_id") : Stream.of(name))
+                .toList();
         fields.properties().forEach(field -> {
             if (!known.contains(field.getKey()) && !field.getValue().isNull()) {
                 throw new InvalidInputException("The request has an unknown field '%s'. This call takes %s.%s"

@@ -2,7 +2,6 @@ package dev.sarissa.server.internal.service;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.NotFoundException;
 import dev.sarissa.Scan;
 import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
@@ -15,7 +14,7 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 /** The rows that a request selects. Its version is resolved once. */
 record RequestedScan(Request request, Table table, Snapshot snapshot, Scan scan) {
     static final List<String> VERSION_FIELDS = List.of("table", "version", "tag", "as_of_millis");
-    static final List<String> FIELDS = with(VERSION_FIELDS, "table_id", "staged", "columns", "where", "limit");
+    static final List<String> FIELDS = with(VERSION_FIELDS, "staged", "columns", "where", "limit");
     static final List<String> READ_FIELDS = with(FIELDS, "op");
 
     private static List<String> with(List<String> fields, String... more) {
@@ -31,11 +30,6 @@ record RequestedScan(Request request, Table table, Snapshot snapshot, Scan scan)
     }
 
     private static RequestedScan of(Table table, Request request) {
-        if (!request.optionalText("table_id").orElse(table.id()).equals(table.id())) {
-            throw new NotFoundException(
-                    "The ticket is another table's, or '%s' has been dropped and made anew. Plan the scan again."
-                            .formatted(request.text("table")));
-        }
         Snapshot snapshot = snapshot(table, request);
         Scan scan = snapshot.scan();
         scan = request.has("columns") ? scan.select(request.texts("columns")) : scan;

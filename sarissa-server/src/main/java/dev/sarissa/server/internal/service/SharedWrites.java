@@ -35,7 +35,7 @@ record SharedWrites(Catalog catalog) {
     private RemoteWrite create(Request request) {
         return catalog.session()
                 .remoteCreate(
-                        catalog.location(request.text("table")),
+                        catalog.newLocation(request.text("table")),
                         request.schema("schema").orElseThrow(() -> Request.missing("schema")),
                         request.texts("cluster_by"),
                         Writes.options(request));

@@ -61,17 +61,17 @@ public final class TableService {
 
     /** A call that moves no rows. */
     public ObjectNode act(String type, Request request) {
-        return actions.run(type, request);
+        return new Actions(catalog.boundTo(request)).run(type, request);
     }
 
     /** A call that returns rows. The reader never writes to the buffers of a batch that it has passed on. */
     public ArrowReader read(Request request) {
-        return new Reads(catalog, allocator).open(request);
+        return new Reads(catalog.boundTo(request), allocator).open(request);
     }
 
     /** A call that takes rows. */
     public ObjectNode write(Request request, IncomingRows rows) {
-        return new Writes(catalog, allocator).run(request, rows);
+        return new Writes(catalog.boundTo(request), allocator).run(request, rows);
     }
 
     public List<String> tables() {
@@ -79,15 +79,15 @@ public final class TableService {
     }
 
     public Plan plan(Request request) {
-        return RequestedScan.planned(catalog, request).plan();
+        return RequestedScan.planned(catalog.boundTo(request), request).plan();
     }
 
     /** The whole scan as one part, which takes no planning. */
     public Plan whole(Request request) {
-        return RequestedScan.planned(catalog, request).whole();
+        return RequestedScan.planned(catalog.boundTo(request), request).whole();
     }
 
     public Schema schema(Request request) {
-        return RequestedScan.planned(catalog, request).scan().schema();
+        return RequestedScan.planned(catalog.boundTo(request), request).scan().schema();
     }
 }

@@ -69,12 +69,12 @@ record Writes(Catalog catalog, BufferAllocator allocator) {
     private ObjectNode create(Request request, IncomingRows rows) {
         Table table = catalog.session()
                 .createTable(
-                        catalog.location(request.text("table")),
+                        catalog.newLocation(request.text("table")),
                         rows,
                         TableOptions.defaults().withClusterColumns(request.texts("cluster_by")),
                         options(request));
         catalog.remember(request.text("table"), table);
-        return Json.of(new Commit(1, table.version(1).rowCount()));
+        return Json.of(new Commit(1, table.version(1).rowCount())).put("table_id", table.id());
     }
 
     /** A short append goes by what the server last saw of the table, and looks again only if that is refused. */
