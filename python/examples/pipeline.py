@@ -65,7 +65,7 @@ def main(uri: str) -> None:
         def tokenize(batch: pa.RecordBatch) -> list[list[int]]:
             return [encoding.ids for encoding in tokenizer.encode_batch(batch["clean"].to_pylist())]
 
-        # The function's source does not show which vocabulary it uses, so the description does.
+        # The function's fingerprint cannot see the tokenizer's vocabulary, so the description names it.
         description = f"BPE {hashlib.sha256(tokenizer.to_str().encode()).hexdigest()[:12]}"
         docs.backfill(pa.field("tokens", pa.list_(pa.int32())), tokenize, inputs=["clean"], description=description)
         docs.backfill({"token_count": "len(tokens)"})

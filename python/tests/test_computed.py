@@ -1,15 +1,11 @@
 """Computed columns: their states, their functions, and bad rows."""
 
-import functools
-import importlib.util
-
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
 from conftest import Command
 
 import sarissa
-from sarissa._fingerprint import fingerprint
 
 ONE = sarissa.Threads(1)
 NUMBER = pa.field("n", pa.int64())
@@ -202,7 +198,7 @@ def test_ten_bad_rows_cost_little_and_are_recorded(make_table):
             raise ValueError("no good")
         return batch["id"]
 
-    broken = True
+    broken = [True]
     result = table.backfill("n", fn, inputs=["id"], on_error="record", retries=0)
 
     assert (result.published_rows, result.failed_rows, result.pending_rows) == (999_990, 10, 0)
@@ -211,7 +207,7 @@ def test_ten_bad_rows_cost_little_and_are_recorded(make_table):
     assert table.take(row_ids=errors["_rowid"], columns=["id"])["id"].to_pylist() == bad.to_pylist()
     assert errors.select(["type", "message"]).to_pylist() == [{"type": "ValueError", "message": "no good"}] * 10
     assert table.count("n = id") == 999_990
-    broken = False
+    broken.clear()
     assert table.backfill("n", fn, inputs=["id"]).computed_rows == 0
     assert table.backfill("n", fn, inputs=["id"], retry_failed=True).computed_rows == 10
 
@@ -289,67 +285,3 @@ def test_messages_escape_control_characters_and_the_table_keeps_them(make_table)
     table.append({"id": [10]})
     with pytest.warns(UserWarning, match=shown):
         table.refresh()
-
-
-@pytest.fixture
-def loaded(tmp_path):
-    def load(source, edited=None):
-        path = tmp_path / f"m{len(list(tmp_path.glob('*.py')))}.py"
-        path.write_text(source)
-        spec = importlib.util.spec_from_file_location(path.stem, path)
-        module = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(module)
-        path.write_text(edited or source)
-        return fingerprint(module.f)
-
-    return load
-
-
-@pytest.mark.parametrize(
-    "template",
-    [
-        "def d(g): return lambda b: g(b)\n@d\n@d\ndef f(b): return {}",
-        "class D:\n def __init__(s, g): s.g = g\n def __call__(s, b): return s.g(b)\n@D\ndef f(b): return {}",
-        "def d(g): return lambda s, b: g(s, b)\nclass f:\n @d\n def __call__(s, b): return {}",
-        "class f:\n @property\n def k(s): return {}\n def __call__(s, b): return s.k",
-        "import functools\nclass f:\n @functools.cached_property\n def k(s): return {}",
-    ],
-)
-def test_a_fingerprint_sees_through_decorators(loaded, template):
-    assert loaded(template.format(1)) == loaded("# Moved.\n" + template.format(1)) != loaded(template.format(2))
-
-
-def test_a_file_that_was_edited_after_it_was_loaded_does_not_vouch_for_the_old_code(loaded):
-    old, new = "def f(a, b): return a - b", "def f(a, b): return b - a"
-
-    assert loaded(old, edited="# Moved.\n" + old) == loaded(old)
-    for edited in (new, "\n" + new, "def f("):
-        assert loaded(old, edited=edited) not in (loaded(new), "")
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "is_same"),
-    [
-        ("def f(b): return b + 1", '\n\ndef f(b: int):\n    """Adds."""\n    # One.\n    return (b\n+ 1)', True),
-        ("K = 1\ndef f(b): return b + K", "K = 2\ndef f(b): return b + K", True),
-        ("def f(b): return b + 1", "def g(b): return b + 1\nf = g", True),
-        ("def f(b): return b + 1", "def f(b): return b + 2", False),
-        ("def f(b): return b + 0", "def f(b): return b + 0.0", False),
-        ("f = lambda b: b + 1", "g, f = 5, (\n  lambda b: b+1)", True),
-        ("g, f = lambda b: b + 1, lambda b: b + 2", "f, g = lambda b: b + 1, lambda b: b + 2", False),
-        ("f = lambda b: [i - 1 for i in b]", "g, f = lambda b: [i + 1 for i in b], lambda b: [i - 1 for i in b]", True),
-        ("f = lambda b: b + k", "def m(k): return lambda b: b * k, lambda b: b + k\nf = m(1)[1]", True),
-        ("class f:\n def __call__(s, b): return 1", "class f:\n def __call__(s, b): return 2", False),
-        ("class f:\n def __call__(s, b): return 1", "class M:\n def __call__(s, b): return 1\nf = M()", True),
-    ],
-)
-def test_a_fingerprint_follows_the_code_alone(loaded, first, second, is_same):
-    assert loaded(first) != ""
-    assert (loaded(first) == loaded(second)) == is_same
-
-
-def test_a_partial_has_its_functions_fingerprint_and_code_with_no_source_has_that_of_its_bytecode():
-    assert fingerprint(functools.partial(length)) == fingerprint(length)
-    one, again, two = (fingerprint(eval(f"lambda batch: {value}")) for value in ("1", " (1)", "2"))
-    assert one == again != two
-    assert fingerprint(len) == ""

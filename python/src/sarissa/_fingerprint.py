@@ -1,154 +1,270 @@
-"""Tells one function from another by its source, or else by its bytecode."""
+"""Tells one function from another by its code, the settings that it reads, and the user's helpers that it names."""
 
-import __future__
-
+import argparse
 import ast
 import contextlib
+import dataclasses
+import datetime
 import dis
+import enum
 import functools
 import hashlib
 import inspect
-import linecache
-from collections.abc import Iterator
-from types import CodeType
-from typing import Any
+import numbers
+import re
+import sys
+from collections import deque
+from collections.abc import Iterable, Iterator
+from pathlib import PurePath
+from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
+from typing import Any, NamedTuple
 
-# Fields that say nothing of what the code does, or that only some releases of Python have.
-_IGNORED_FIELDS = {"ctx", "kind", "type_comment", "annotation", "returns"}
+from ._code import code_words, definitions, nested
+from ._modules import Namespace, is_library, is_own
+from ._origins import Origins
+from ._scopes import Scope, Variable
 
-_LOADS_OF_METHODS = {"LOAD_ATTR", "LOAD_METHOD", "PUSH_NULL"}
-
-_Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+_OBJECTS_MAX = 1000
+_NESTING_MAX = 16
+_METHODS = (FunctionType, staticmethod, classmethod, property, functools.cached_property, functools.partialmethod)
 
 
 def fingerprint(function: Any) -> str:
-    """A digest of the code that ignores comments, docstrings and layout. It is empty for a native function.
+    """A digest that is the same in every run of a script, and ignores comments, docstrings and layout.
 
-    It covers the function's own text, or the methods of a class, and neither what they call nor any variable's value.
+    It is empty for a native function. It leaves out libraries, mutable containers, and variables that are no settings.
     """
-    codes = list(_codes(function))
-    # Bytecode changes with the release of Python, so it counts only where there is no source, as under python -c.
-    words = [word for code in codes for word in _source_words(code)] or [repr(_shape(code)) for code in codes]
+    callers = {id(frame.f_globals): frame.f_globals for frame in _frames()}
+    words = _Walk(Origins(caller for caller in callers.values() if not is_library(caller))).words(function)
     return hashlib.sha256("\0".join(words).encode(errors="backslashreplace")).hexdigest()[:32] if words else ""
 
 
-def _codes(function: Any) -> Iterator[CodeType]:
-    function = inspect.unwrap(function)
-    if isinstance(function, functools.partial | functools.partialmethod | functools.cached_property):
-        yield from _codes(function.func)
-    elif isinstance(function, property):
-        yield from _codes(function.fget) if function.fget else ()
-    elif inspect.isroutine(function):
-        if isinstance(code := getattr(function, "__code__", None), CodeType):
-            yield code
-            yield from _decorated(function, set())
-    else:
-        kind = function if isinstance(function, type) else type(function)
-        # A library's base classes change with its releases.
-        for own in (base for base in kind.__mro__ if base.__module__ == kind.__module__):
-            for _, member in sorted(vars(own).items()):
-                if inspect.isroutine(member) or isinstance(member, property):
-                    yield from _codes(member)
-        if function is not kind:
-            yield from _decorated(function, set())
+def _frames() -> Iterator[Any]:
+    frame = inspect.currentframe()
+    while frame := frame and frame.f_back:
+        yield frame
 
 
-def _decorated(wrapper: Any, seen: set[int]) -> Iterator[CodeType]:
-    """The functions inside a decorator's wrapper, which has no `__wrapped__` unless it used `functools.wraps`."""
-    held = list(getattr(wrapper, "__dict__", {}).values())
-    for cell in getattr(wrapper, "__closure__", None) or ():
-        with contextlib.suppress(ValueError):  # The variable has no value yet.
-            held.append(cell.cell_contents)
-    for inner in held:
-        if inspect.isfunction(inner) and id(inner) not in seen:
-            seen.add(id(inner))
-            if any(getattr(node, "decorator_list", None) for node in _definitions(inner.__code__)):
-                yield inner.__code__
-            else:
-                yield from _decorated(inner, seen)
+class _Use(NamedTuple):
+    """A value, with the variables that it has come through.
+
+    Attributes:
+        user: The module that names it, or None for what the backfill was given.
+        is_given: Whether it was handed over, as an argument is. It may then be of any module that is no library.
+    """
+
+    label: str
+    value: Any
+    variables: list[Variable]
+    user: Namespace | None
+    is_given: bool = True
 
 
-def _source_words(code: CodeType) -> list[str]:
-    if not _source(code):
-        return []
-    # With no definition, the file has been edited since it was loaded. Its text must not vouch for the old code.
-    return [word for node in _definitions(code) for word in _words(node)] or [repr(_shape(code))]
+class _Walk:
+    """Goes breadth first and by name, so that its order and its bound are the same in every process."""
+
+    def __init__(self, origins: Origins) -> None:
+        self._origins = origins
+        self._words: list[str] = []
+        self._queue: deque[_Use] = deque()
+        self._seen: dict[int, Any] = {}
+        # An attribute counts once some code names it.
+        self._names: set[str] = set()
+        self._attributes: list[_Use] = []
+
+    def words(self, function: Any) -> list[str]:
+        self._queue.append(_Use("", function, [], None))
+        while self._queue:
+            while self._queue:
+                self._visit(self._queue.popleft())
+            self._queue.extend(use for use in self._attributes if use.label in self._names)
+            self._attributes = [use for use in self._attributes if use.label not in self._names]
+        return self._words
+
+    def _visit(self, use: _Use) -> None:
+        value, kind = use.value, type(use.value)
+        if not all(map(self._origins.is_fixed, use.variables)):
+            return
+        if (text := _spelling(value)) is not None:
+            self._note(use, text)
+        elif issubclass(kind, staticmethod | classmethod | MethodType):
+            self._queue.append(use._replace(value=value.__func__))
+            if kind is MethodType:
+                self._object(use._replace(value=value.__self__), is_called=False)
+        elif issubclass(kind, property | functools.cached_property):
+            self._queue.append(use._replace(value=value.fget if issubclass(kind, property) else value.func))
+        elif id(value) not in self._seen and len(self._seen) < _OBJECTS_MAX:
+            self._seen[id(value)] = value
+            self._enter(use)
+
+    def _note(self, use: _Use, text: str) -> None:
+        if all(self._origins.holds_setting(variable, use.value) for variable in use.variables):
+            self._words += [use.label, text]
+
+    def _enter(self, use: _Use) -> None:
+        value, kind = use.value, type(use.value)
+        wrapped = _fields(value).get("__wrapped__")
+        if wrapped is not None:
+            self._queue.append(use._replace(value=wrapped))
+            # A library's decorator is no part of the function, even of the one that the backfill was given.
+            use = use._replace(user=use.user or getattr(wrapped, "__globals__", {}))
+        if issubclass(kind, functools.partial | functools.partialmethod):
+            self._partial(use)
+        elif kind is tuple:
+            self._queue.extend(use._replace(value=item) for item in value[:_OBJECTS_MAX])
+        elif kind is FunctionType and _follows(use, value.__globals__):
+            self._function(value, use.label)
+        elif kind in (FunctionType, BuiltinFunctionType):
+            if use.user is not None and use.is_given and wrapped is None:
+                self._note(use, value.__name__)
+        elif kind in (argparse.Namespace, SimpleNamespace):
+            for name, item in sorted(vars(value).items()):
+                assigned = self._origins.attribute(use.user or {}, [""], name)
+                self._attributes.append(_Use(name, item, use.variables + assigned, use.user))
+        elif issubclass(kind, ModuleType):
+            if use.user is not None and is_own(vars(value), use.user):
+                self._attributes += self._globals(vars(value), vars(value))
+        else:
+            self._object(use, is_called=use.user is None)
+
+    def _partial(self, use: _Use) -> None:
+        bound = use.value
+        self._queue.append(use._replace(value=bound.func))
+        callee, home = getattr(bound.func, "__name__", ""), getattr(bound.func, "__globals__", use.user or {})
+        for key, value in [*enumerate(bound.args), *sorted(bound.keywords.items())]:
+            place = (key, None) if isinstance(key, int) else (None, key)
+            self._queue.append(_Use(str(key), value, [self._origins.arguments(home, callee, *place)], home))
+
+    def _globals(self, namespace: Namespace, names: Iterable[str]) -> list[_Use]:
+        module, uses = self._origins.module(namespace), []
+        for name in sorted(names):
+            if name in namespace and not name.startswith("__"):
+                from_outside = self._origins.attribute(namespace, [f"module {namespace.get('__name__')}"], name)
+                variables = [self._origins.variable(module, name), *from_outside]
+                uses.append(_Use(name, namespace[name], list(filter(None, variables)), namespace, is_given=False))
+        return uses
+
+    def _function(self, function: FunctionType, label: str) -> None:
+        code, namespace = function.__code__, function.__globals__
+        self._words += [label, *code_words(code)]
+        steps = _steps(code)
+        self._names |= {step.argval for step in steps if step.opname in ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR")}
+        named = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
+        module = self._origins.module(namespace)
+        scope = _scope(module, code)
+        # Without source, only the bytecode shows what is assigned.
+        others = [] if scope else [other.__code__ for other in list(namespace.values()) if type(other) is FunctionType]
+        steps += [step for other in others for step in _steps(other)]
+        named -= {step.argval for step in steps if step.opname == "STORE_GLOBAL"}
+        self._queue.extend(self._globals(namespace, named))
+        assigned = set() if scope else {step.argval for step in _steps(code) if step.opname == "STORE_DEREF"}
+        for name, cell in sorted(zip(code.co_freevars, function.__closure__ or (), strict=True)):
+            if name not in assigned and name != "__class__":
+                variable = scope and self._origins.variable(scope, name)
+                with contextlib.suppress(ValueError):  # The variable has no value yet.
+                    self._queue.append(_Use(name, cell.cell_contents, [variable] if variable else [], namespace))
+        positional = zip(code.co_varnames[: code.co_argcount][::-1], (function.__defaults__ or ())[::-1], strict=False)
+        for name, value in sorted({**dict(positional), **(function.__kwdefaults__ or {})}.items()):
+            self._queue.append(_Use(name, value, [scope.default(name)] if scope else [], namespace))
+
+    def _object(self, use: _Use, is_called: bool) -> None:
+        """A class or an instance. All methods count if the backfill calls it, or if a library's base class may."""
+        value = use.value
+        kind = value if issubclass(type(value), type) else type(value)
+        home = _namespace(kind)
+        if kind.__module__ == "builtins" or not _follows(use, home):
+            return
+        bases = [base for base in kind.__mro__[:-1] if base is kind or is_own(_namespace(base), home)]
+        owners = ["", *(base.__name__ for base in bases)]
+        is_called = is_called or len(bases) < len(kind.__mro__) - 1
+        fields = _declared_fields(kind)
+        for base in bases:
+            namespace = _namespace(base)
+            for name, member in sorted({**vars(base), **vars(base).get("_member_map_", {})}.items()):
+                is_method = issubclass(type(member), _METHODS)
+                if name.startswith("__") and (not is_method or _is_generated(base, name, member)):
+                    continue
+                variables = self._origins.member(namespace, base.__name__, name)
+                if is_method or variables:
+                    variables += self._origins.attribute(namespace, owners, name)
+                    is_needed = is_method and (is_called or name.startswith("__"))
+                    use = _Use(name, member, variables, namespace, is_given=False)
+                    (self._queue if is_needed else self._attributes).append(use)
+        for name, item in sorted(_fields(value).items()) if value is not kind else ():
+            variables = [one for base in bases for one in self._origins.attribute(_namespace(base), owners, name)]
+            if name in fields:
+                variables.append(self._origins.arguments(home, kind.__name__, fields.index(name), name))
+                variables += [one for owner in owners for one in self._origins.member(home, owner, name)]
+            # What the user's code never assigns is a library's, or a cache.
+            if variables:
+                self._attributes.append(_Use(name, item, variables, home))
 
 
-def _source(code: CodeType) -> str:
-    linecache.checkcache(code.co_filename)
-    return "".join(linecache.getlines(code.co_filename, getattr(inspect.getmodule(code), "__dict__", None)))
+def _follows(use: _Use, namespace: Namespace) -> bool:
+    return use.user is None or is_own(namespace, use.user) or (use.is_given and not is_library(namespace))
 
 
-def _definitions(code: CodeType) -> list[_Function]:
-    """The definition that compiles to the code. If several lambdas on its line cannot be told apart, it is all."""
-    try:
-        tree, module = _parse(_source(code), code.co_flags & __future__.annotations.compiler_flag)
-    except (SyntaxError, ValueError):
-        return []
-    shape = _shape(code)
-    lines = [own.co_firstlineno for own in _nested(module) if own.co_name == code.co_name and _shape(own) == shape]
-    line = min(lines, key=lambda line: abs(line - code.co_firstlineno), default=0)
-    found = [node for node in ast.walk(tree) if isinstance(node, _Function) and _begins(node, code.co_name, line)]
-    return found if len(found) < 2 else [node for node in found if _compiles_to(node, code)][:1] or found
+def _steps(code: CodeType) -> list[dis.Instruction]:
+    return [step for part in [code, *nested(code)] for step in dis.get_instructions(part)]
 
 
-@functools.lru_cache(maxsize=8)
-def _parse(source: str, flags: int) -> tuple[ast.Module, CodeType]:
-    """The source is compiled, and never run."""
-    tree = ast.parse(source)
-    return tree, compile(tree, "", "exec", flags | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+def _scope(module: Scope, code: CodeType) -> Scope | None:
+    place = [(node.lineno, ast.dump(node)) for node in definitions(code)[:1]]
+    for line, text in place:
+        for node, scope in reversed(module.inner.items()):
+            # The module's tree may have been parsed apart from the function's.
+            if getattr(node, "lineno", 0) == line and ast.dump(node) == text:
+                return scope
+    return None
 
 
-def _nested(code: CodeType) -> Iterator[CodeType]:
-    for value in code.co_consts:
-        if isinstance(value, CodeType):
-            yield value
-            yield from _nested(value)
+def _namespace(kind: type) -> Namespace:
+    for member in vars(kind).values():
+        if type(member) is FunctionType and member.__globals__.get("__name__") == kind.__module__:
+            return member.__globals__
+    return getattr(sys.modules.get(kind.__module__), "__dict__", {"__name__": kind.__module__})
 
 
-def _begins(node: _Function, name: str, line: int) -> bool:
-    first_line = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
-    return first_line == line and getattr(node, "name", "<lambda>") == name
+def _is_generated(kind: type, name: str, member: Any) -> bool:
+    """What Python writes for a class differs between its releases."""
+    code = getattr(getattr(member, "__func__", member), "__code__", None)
+    is_written = name in ("__call__", "__post_init__") or bool(code and definitions(code) and name != "__repr__")
+    return name.startswith("__annotate") or (bool(_declared_fields(kind)) and not is_written)
 
 
-def _compiles_to(node: _Function, code: CodeType) -> bool:
-    """It is compiled, and never run, inside a function that has its free variables."""
-    scope = compile(f"lambda {', '.join(code.co_freevars)}: {ast.unparse(node)}", "", "eval")
-    return _shape(code) in _shape(scope.co_consts[0])[2]
+def _declared_fields(kind: type) -> list[str]:
+    if dataclasses.is_dataclass(kind):
+        return [field.name for field in dataclasses.fields(kind)]
+    return list(getattr(kind, "_fields", ())) if issubclass(kind, tuple) else []
 
 
-def _shape(code: CodeType) -> tuple[list[str], tuple[str, ...], list[Any]]:
-    """What code does, apart from where it stands. How it loads a method depends on that too."""
-    steps = [step for step in dis.get_instructions(code) if step.opname not in _LOADS_OF_METHODS]
-    constants = [value for value in code.co_consts if not (isinstance(value, str) and "<locals>" in value)]
-    return (
-        [
-            step.opname + (step.argrepr if step.opname.endswith("_OP") or step.opcode in dis.haslocal else "")
-            for step in steps
-        ],
-        code.co_names + code.co_varnames,
-        [_shape(value) if isinstance(value, CodeType) else _spelling(value) for value in constants],
-    )
+def _fields(value: Any) -> dict[str, Any]:
+    """An object's attributes, read without running any of its code."""
+    kind, found = type(value), {}
+    with contextlib.suppress(AttributeError, TypeError):
+        found = {name: item for name, item in object.__getattribute__(value, "__dict__").items() if type(name) is str}
+    for base in kind.__mro__:
+        for name, slot in vars(base).items() if "__slots__" in vars(base) else ():
+            with contextlib.suppress(AttributeError):
+                found |= {name: slot.__get__(value)} if inspect.ismemberdescriptor(slot) else {}
+    return found | dict(zip(_declared_fields(kind), value, strict=False)) if issubclass(kind, tuple) else found
 
 
-def _spelling(constant: Any) -> str:
-    """A set's order differs between processes."""
-    return repr(sorted(map(repr, constant))) if isinstance(constant, frozenset) else repr(constant)
-
-
-def _words(node: Any, is_top: bool = True) -> Iterator[str]:
-    """The tree in a form that does not depend on the release of Python, as that of `ast.dump` does."""
-    if isinstance(node, list):
-        for item in node:
-            if not (isinstance(item, ast.Expr) and isinstance(item.value, ast.Constant)):
-                yield from _words(item, False)
-    elif isinstance(node, ast.AST):
-        yield type(node).__name__
-        for name, value in sorted(ast.iter_fields(node)):
-            if name not in _IGNORED_FIELDS and value not in (None, []) and not (is_top and name == "name"):
-                yield name
-                yield from _words(value, False)
-        yield ")"
-    else:
-        yield repr(node)
+def _spelling(value: Any, depth: int = 0) -> str | None:
+    """None unless it is plain and immutable. The text is the same in every release of Python."""
+    kind = type(value)
+    if kind is int:
+        return hex(value)
+    if value is None or kind in (bool, float, complex, str, bytes, range):
+        return ascii(value)
+    if issubclass(kind, enum.Enum):
+        # A combination of flags has a name only in some releases.
+        return f"{'' if issubclass(kind, enum.Flag) else value.name} {_spelling(value.value, depth + 1)}"
+    if issubclass(kind, numbers.Number | PurePath | datetime.date | datetime.time | datetime.timedelta):
+        return ascii(str(value))
+    if kind is re.Pattern:
+        return f"{value.pattern!a} {value.flags}"
+    if kind in (tuple, frozenset) and depth < _NESTING_MAX:
+        items = [text for item in value if (text := _spelling(item, depth + 1)) is not None]
+        return f"({','.join(items if kind is tuple else sorted(items))})" if len(items) == len(value) else None
+    return None

@@ -1,0 +1,176 @@
+"""Lists what a module's source assigns to each of its variables and attributes, and what it gives to each call."""
+
+import ast
+from collections import defaultdict
+from types import ModuleType
+from typing import TypeAlias
+
+from ._modules import Namespace
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+
+_CONSTRUCTORS = ("__init__", "__post_init__")
+
+# Where a value comes from: an expression, an import, a parameter or a definition. None stands for anywhere.
+_Origin: TypeAlias = tuple[ast.AST | None, "Scope"]
+Call: TypeAlias = tuple[list[ast.expr], list[ast.keyword], "Scope"]
+
+
+class Variable:
+    """`is_state` says that running code assigns it, as it does a counter or a model that is loaded on first use."""
+
+    def __init__(self) -> None:
+        self.origins: list[_Origin] = []
+        self.conditions: list[_Origin] = []
+        self.assignments = 0
+        self.is_state = False
+
+
+class Scope:
+    """The variables of a module, a class or a function. Only a module's has the attributes below.
+
+    Attributes:
+        attributes: By owner and name. The owner is the class whose method assigns it, "module M", or else empty.
+        calls: By the last name of what is called.
+        heirs: By the name of a class, those that derive from it and have no `__init__`.
+        inner: Each scope within it, by its definition.
+    """
+
+    def __init__(self, node: ast.AST, parent: "Scope | None", namespace: Namespace) -> None:
+        self.node, self.parent, self.namespace = node, parent, namespace
+        self.module: Scope = parent.module if parent else self
+        self.variables: defaultdict[str, Variable] = defaultdict(Variable)
+        self.attributes: defaultdict[tuple[str, str], Variable] = defaultdict(Variable)
+        self.calls: defaultdict[str, list[Call]] = defaultdict(list)
+        self.heirs: defaultdict[str, list[str]] = defaultdict(list)
+        self.inner: dict[ast.AST, Scope] = {}
+        # The names that it declares global, and as False those that it declares nonlocal.
+        self.shared: dict[str, bool] = {}
+        self.parameters = [*node.args.posonlyargs, *node.args.args] if isinstance(node, Function) else []
+        self.owner = parent.node.name if parent and isinstance(parent.node, ast.ClassDef) else ""
+
+    def find(self, name: str) -> Variable | None:
+        if name in self.variables and name not in self.shared:
+            return self.variables[name]
+        outer = self.module if self.shared.get(name) else self.parent
+        while outer and isinstance(outer.node, ast.ClassDef):
+            outer = outer.parent
+        return outer.find(name) if outer and outer is not self else None
+
+    def default(self, parameter: str) -> Variable:
+        """The default of one of this function's parameters."""
+        assert isinstance(self.node, Function) and self.parent
+        signature, variable = self.node.args, Variable()
+        positional = zip(reversed(self.parameters), reversed(signature.defaults), strict=False)
+        pairs = [*positional, *zip(signature.kwonlyargs, signature.kw_defaults, strict=True)]
+        variable.origins = [(value, self.parent) for name, value in pairs if name.arg == parameter and value]
+        return variable
+
+    def read(self, node: ast.AST, conditions: tuple[ast.AST | None, ...] = ()) -> None:
+        if isinstance(node, Function | ast.ClassDef):
+            self._define(node, conditions)
+            return
+        if isinstance(node, ast.Global | ast.Nonlocal) and self.parent:
+            self.shared |= dict.fromkeys(node.names, isinstance(node, ast.Global))
+        elif isinstance(node, ast.Import | ast.ImportFrom):
+            for alias in node.names:
+                self._bind(ast.Name(alias.asname or alias.name.partition(".")[0]), node, conditions)
+        elif isinstance(node, ast.Assign):
+            for target in node.targets:
+                self._bind(target, node.value, conditions)
+        elif isinstance(node, ast.AnnAssign | ast.NamedExpr) and node.value:
+            self._bind(node.target, node.value, conditions)
+        elif isinstance(node, ast.AugAssign):
+            is_text = isinstance(node.value, ast.JoinedStr) or isinstance(getattr(node.value, "value", None), str)
+            self._bind(node.target, node.value if is_text else None, conditions)
+        elif isinstance(node, ast.For | ast.AsyncFor | ast.comprehension):
+            has_try = any(isinstance(step, ast.Try) for step in getattr(node, "body", ()))
+            counts_tries = has_try and isinstance(node.iter, ast.Call) and last_name(node.iter.func) == "range"
+            self._bind(node.target, None if counts_tries else node.iter, conditions)
+        elif isinstance(node, ast.withitem) and node.optional_vars:
+            self._bind(node.optional_vars, node.context_expr, conditions)
+        elif isinstance(node, ast.MatchAs) and node.name:
+            self._bind(ast.Name(node.name), None, conditions)
+        elif isinstance(node, ast.Return | ast.Yield | ast.YieldFrom) and node.value:
+            self._bind(ast.Name("return"), node.value, conditions)
+        elif isinstance(node, ast.Call):
+            self._note_call(node)
+        if isinstance(node, ast.If | ast.While | ast.Match | ast.ExceptHandler):
+            conditions = (*conditions, getattr(node, "test", getattr(node, "subject", None)))
+        for child in ast.iter_child_nodes(node):
+            self.read(child, conditions)
+
+    def _define(self, node: Function | ast.ClassDef, conditions: tuple[ast.AST | None, ...]) -> None:
+        inner = self.module.inner[node] = Scope(node, self, self.namespace)
+        if not isinstance(node, ast.Lambda):
+            self._bind(ast.Name(node.name), node, conditions)
+        if not isinstance(node, ast.ClassDef):
+            others = [*node.args.kwonlyargs, node.args.vararg, node.args.kwarg]
+            for parameter in filter(None, [*inner.parameters, *others]):
+                inner._bind(ast.Name(parameter.arg), parameter, ())
+        for step in node.body if isinstance(node.body, list) else [ast.Return(node.body)]:
+            inner.read(step)
+        if isinstance(node, ast.ClassDef) and "__init__" not in inner.variables:
+            for base in node.bases:
+                self.module.heirs[last_name(base)].append(node.name)
+
+    def _note_call(self, call: ast.Call) -> None:
+        name, arguments = last_name(call.func), call.args
+        if name in ("partial", "partialmethod") and arguments:
+            name, arguments = last_name(arguments[0]), arguments[1:]
+        callees = [name]
+        if name == "__init__" and isinstance(call.func, ast.Attribute):
+            if isinstance(call.func.value, ast.Call):  # It is super().
+                callees = [last_name(base) for base in getattr(self.parent and self.parent.node, "bases", ())]
+            else:
+                callees, arguments = [last_name(call.func.value)], arguments[1:]
+        elif name == "remote" and isinstance(call.func, ast.Attribute):  # It is a task of Ray.
+            callees = [last_name(call.func.value)]
+        for callee in callees:
+            self.module.calls[callee].append((arguments, call.keywords, self))
+        given = {keyword.arg: keyword.value for keyword in call.keywords}
+        if name == "add_argument" and "default" in given:
+            for option in [*arguments, given.get("dest")]:
+                attribute = str(getattr(option, "value", "")).lstrip("-").replace("-", "_")
+                self.module.attributes["", attribute].origins.append((given["default"], self))
+
+    def _bind(self, target: ast.AST, origin: ast.AST | None, conditions: tuple[ast.AST | None, ...]) -> None:
+        if isinstance(target, ast.Tuple | ast.List):
+            items = origin.elts if isinstance(origin, ast.Tuple) else []
+            for position, part in enumerate(target.elts):
+                self._bind(part, items[position] if len(items) == len(target.elts) else origin, conditions)
+            return
+        if isinstance(target, ast.Starred | ast.Subscript):
+            # Filling a container from within a function does not make it a local variable.
+            if isinstance(target, ast.Starred) or last_name(target.value) in self.variables:
+                self._bind(target.value, origin, conditions)
+            return
+        if isinstance(target, ast.Name):
+            variable = self.variables[target.id]
+        elif isinstance(target, ast.Attribute):
+            is_own = self.owner and self.parameters and last_name(target.value) == self.parameters[0].arg
+            module = module_named(target.value, self.namespace)
+            owner = self.owner if is_own else f"module {module.__name__}" if module else ""
+            variable = self.module.attributes[owner, target.attr]
+            variable.is_state |= bool(self.parent) and not (is_own and getattr(self.node, "name", "") in _CONSTRUCTORS)
+        else:
+            return
+        variable.origins.append((origin, self))
+        variable.conditions += [(condition, self) for condition in conditions]
+        variable.assignments += 1
+
+    def mark_state(self) -> None:
+        for scope in self.inner.values():
+            for name in scope.shared.keys() & scope.variables.keys():
+                (scope.find(name) or self.variables[name]).is_state = True
+
+
+def last_name(node: ast.AST) -> str:
+    return node.attr if isinstance(node, ast.Attribute) else getattr(node, "id", "")
+
+
+def module_named(node: ast.AST, namespace: Namespace) -> ModuleType | None:
+    if isinstance(node, ast.Attribute):
+        namespace = getattr(module_named(node.value, namespace), "__dict__", {})
+    found = namespace.get(last_name(node))
+    return found if issubclass(type(found), ModuleType) else None

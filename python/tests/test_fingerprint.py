@@ -1,0 +1,248 @@
+"""What makes a function another one, and what must never do so."""
+
+import functools
+import importlib.util
+import os
+import subprocess
+import sys
+
+import pytest
+from conftest import SOURCES
+
+import sarissa
+from sarissa._fingerprint import fingerprint
+
+IMPORTS = "import argparse, dataclasses, enum, functools, json, os, re, sys, time, typing, uuid\n"
+
+
+def make_scorer(threshold):
+    return lambda batch: [i / 10 > threshold for i in batch["id"].to_pylist()]
+
+
+@pytest.fixture
+def loaded(tmp_path, monkeypatch):
+    def load(source, edited=None, then=lambda module: None):
+        path = tmp_path / f"m{len(list(tmp_path.glob('*.py')))}.py"
+        source = source if edited else IMPORTS + source
+        path.write_text(source)
+        spec = importlib.util.spec_from_file_location(path.stem, path)
+        module = importlib.util.module_from_spec(spec)
+        monkeypatch.setitem(sys.modules, path.stem, module)
+        spec.loader.exec_module(module)
+        path.write_text(edited or source)
+        then(module)
+        return fingerprint(module.f)
+
+    return load
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "def d(g): return lambda b: g(b)\n@d\n@d\ndef f(b): return {}",
+        "class D:\n def __init__(s, g): s.g = g\n def __call__(s, b): return s.g(b)\n@D\ndef f(b): return {}",
+        "def d(g): return lambda s, b: g(s, b)\nclass f:\n @d\n def __call__(s, b): return {}",
+        "class f:\n @property\n def k(s): return {}\n def __call__(s, b): return s.k",
+        "import functools\nclass f:\n @functools.cached_property\n def k(s): return {}",
+    ],
+)
+def test_a_fingerprint_sees_through_decorators(loaded, template):
+    assert loaded(template.format(1)) == loaded("# Moved.\n" + template.format(1)) != loaded(template.format(2))
+
+
+def test_a_file_that_was_edited_after_it_was_loaded_does_not_vouch_for_the_old_code(loaded):
+    old, new = "def f(a, b): return a - b", "def f(a, b): return b - a"
+
+    assert loaded(old, edited="# Moved.\n" + old) == loaded(old)
+    for edited in (new, "\n" + new, "def f("):
+        assert loaded(old, edited=edited) not in (loaded(new), "")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_same"),
+    [
+        ("def f(b): return b + 1", '\n\ndef f(b: int):\n    """Adds."""\n    # One.\n    return (b\n+ 1)', True),
+        ("def f(b): return b + 1", "def g(b): return b + 1\nf = g", True),
+        ("def f(b): return b + 1", "def f(b): return b + 2", False),
+        ("def f(b): return b + 0", "def f(b): return b + 0.0", False),
+        ("f = lambda b: b + 1", "g, f = 5, (\n  lambda b: b+1)", True),
+        ("g, f = lambda b: b + 1, lambda b: b + 2", "f, g = lambda b: b + 1, lambda b: b + 2", False),
+        ("f = lambda b: [i - 1 for i in b]", "g, f = lambda b: [i + 1 for i in b], lambda b: [i - 1 for i in b]", True),
+        ("k = 1\nf = lambda b: b + k", "def m(k): return lambda b: b * k, lambda b: b + k\nf = m(1)[1]", True),
+        ("class f:\n def __call__(s, b): return 1", "class f:\n def __call__(s, b): return 2", False),
+        ("class f:\n def __call__(s, b): return 1", "class M:\n def __call__(s, b): return 1\nf = M()", True),
+    ],
+)
+def test_a_fingerprint_follows_the_code_and_not_its_layout(loaded, first, second, is_same):
+    assert loaded(first) != ""
+    assert (loaded(first) == loaded(second)) == is_same
+
+
+def test_a_partial_has_its_functions_fingerprint_and_code_with_no_source_has_that_of_its_bytecode():
+    assert fingerprint(functools.partial(make_scorer)) == fingerprint(make_scorer)
+    one, again, two = (fingerprint(eval(f"lambda batch: {value}")) for value in ("1", " (1)", "2"))
+    assert one == again != two
+    assert fingerprint(len) == ""
+
+
+READS_K = "\ndef f(b): return b + K"
+CALLS = "\n def __call__(s, b): return b + s.k"
+SETTINGS = [
+    "K = @" + READS_K,
+    "J = @\nK = f'v{J * 2}'.upper()" + READS_K,
+    "K = (0, frozenset, (@,))[2]" + READS_K,
+    "K = frozenset({'a', 'b', @})" + READS_K,
+    "K = re.compile('|'.join(sorted({'a', '@'})))" + READS_K,
+    "K = json.loads('{\"k\": @}')['k']" + READS_K,
+    "def read(): return @\nK = read()" + READS_K,
+    "for K in [@]: pass" + READS_K,
+    "class E(enum.Enum): A = 1; B = 2\nK = E(@)" + READS_K,
+    "K = @\ndef f(b): return [i + K for i in b]",
+    "K = @\ndef f(b, k=K): return b + k",
+    "K = @\ndef f(b, *, k=K): return b + k",
+    "def m(k): return lambda b: b + k\nf = m(@)",
+    "def m(k): return lambda b: b + k\nf, other = m(@), m(time.time())",
+    "class E(enum.Enum): A = @\ndef f(b): return E.A",
+    "def m(k, t):\n k = float(k)\n return lambda b: b + k + t\nf = m(@, time.time())",
+    "def m(k): return lambda b: b + k\ng = m(@)\ndef f(b): return g(b)",
+    "def m(g): return lambda b: g(b)\nf = m([min, max][@ - 1])",
+    "def g(k, b): return b + k\nf = functools.partial(g, @)",
+    "def g(b, k): return b + k\nf = functools.partial(g, k=@)",
+    "def h(b): return f(b) + @\ndef g(b): return h(b)\ndef f(b): return g(b)",
+    "def g(): return @\nSTEPS = (g, len)\ndef f(b): return [s() for s in STEPS]",
+    "§functools.lru_cache\ndef g(): return @\ndef f(b): return g()",
+    "def d(k): return lambda g: functools.wraps(g)(lambda b: g(b) * k)\nK = @\n§d(K)\ndef f(b): return b",
+    "class C:\n def __init__(s, k): s.k = k" + CALLS + "\nf = C(@)",
+    "class C:\n __slots__ = ('k',)\n def __init__(s, k): s.k = k" + CALLS + "\nf = C(@)",
+    "class C:\n def __init__(s, k): s.k = k\n def score(s, b): return s.k\nf = C(@).score",
+    "class C:\n def __init__(s): s.k = 0" + CALLS + "\nf = C()\nf.k = @",
+    "class f:\n k = @" + CALLS,
+    "K = @\nclass f:\n def __init__(s): s.k = K" + CALLS,
+    "class C:\n def g(s): return @\ndef f(b): return C().g()",
+    "§dataclasses.dataclass\nclass C:\n k: int" + CALLS + "\nf = C(@)",
+    "class C(typing.NamedTuple):\n k: int\nc = C(k=@)\ndef f(b): return c.k",
+    "p = argparse.ArgumentParser()\np.add_argument('-k')\na = p.parse_args(['-k@'])\ndef f(b): return a.k",
+]
+
+
+def written(template, value=1):
+    return template.replace("@", str(value)).replace("§", "@")
+
+
+@pytest.mark.parametrize("template", SETTINGS)
+def test_a_fingerprint_follows_settings_and_helpers(loaded, template):
+    assert loaded(written(template)) == loaded("# Moved.\n" + written(template)) != loaded(written(template, 2))
+
+
+NOW = "time.perf_counter_ns()"
+STATE = [
+    "n = 0\ndef f(b):\n global n\n n += 1",
+    "n = 0\ndef g():\n global n\n n = 1\ndef f(b): return n, g()",
+    "class M:\n def g(s): pass\nm = None\ndef f(b):\n global m\n m = m or M()\n m.g()",
+    "def m():\n n = 0\n def g():\n  nonlocal n\n  n = 1\n return lambda b: (n, g())\nf = m()",
+    "seen, cache = [], {}\ndef f(b, own=[]):\n seen.append(b), own.append(b)\n cache[b] = 1",
+    "def f(b): f.n += 1\nf.n = 0",
+    "class C:\n def __init__(s): s.n, s.m = 0, None\n def __call__(s, b): s.n += 1; s.m = s.m or 'x'\nf = C()",
+    "class C:\n n = 0\n def __call__(s, b): C.n += 1\nf = C()",
+    "class C:\n §functools.cached_property\n def k(s): return 1" + CALLS + "\nf = C()",
+    "§dataclasses.dataclass\nclass C:\n n: int = 0\nc = C()\ndef f(b): c.n = c.n + b",
+    "a = argparse.Namespace(n=0)\ndef f(b): a.n += 1",
+    f"K = {NOW}" + READS_K,
+    f"J = {NOW}\nK = int(J) + 1" + READS_K,
+    f"def now(): return {NOW}\nK = now()" + READS_K,
+    f"c = {{'a': 1}}\nc['t'] = {NOW}\nK = c['t']" + READS_K,
+    "K = uuid.uuid4().hex\ndef f(b): return K, __file__, __name__",
+    "K = os.path.join(__file__, 'x')\ndef f(b): return K",
+    "K = os.environ.get('RUN')\ndef f(b): return K",
+    "K = 1\nif os.environ['RUN'] == '2': K = 2" + READS_K,
+    "try: K = [1][int(os.environ['RUN']) - 1]\nexcept IndexError: K = 2" + READS_K,
+    "for K in range(2):\n try: 1 / (K + 1 - int(os.environ['RUN']) + 1) ; break\n except Exception: pass" + READS_K,
+    f"def f(b, t={NOW}): return t",
+    f"def m(t): return lambda b: t\nf = m({NOW})",
+    f"def m(t): return lambda b: t\ndef main(u): return m(t=u)\nf = main({NOW})",
+    f"def m():\n t = {NOW}\n return lambda b: t\nf = m()",
+    f"def g(b, t): return t\nf = functools.partial(g, t={NOW})",
+    f"class C:\n def __init__(s): s.k = {NOW}" + CALLS + "\nf = C()",
+    "class C:\n def __init__(s, k): s.k = k" + CALLS + f"\nf = C({NOW})",
+    "class B:\n def __init__(s, k): s.k = k\nclass C(B):" + CALLS + f"\nf = C({NOW})",
+    f"class B:\n def __init__(s, k): s.k = k\nclass f(B):\n def __init__(s): super().__init__({NOW}){CALLS}\nf = f()",
+    "class C:\n def g(s): pass\nc = C() if os.environ['RUN'] == '1' else None\ndef f(b): return c and c.g()",
+    "§dataclasses.dataclass\nclass C:\n k: int = dataclasses.field(default_factory=time.time)" + CALLS + "\nf = C()",
+    f"p = argparse.ArgumentParser()\np.add_argument('--k', default={NOW})\na = p.parse_args([])\ndef f(b): return a.k",
+]
+
+
+@pytest.mark.parametrize("source", STATE)
+def test_a_fingerprint_is_the_same_in_each_run_and_after_calls(loaded, monkeypatch, source):
+    monkeypatch.setenv("RUN", "1")
+    first = loaded(written(source))
+    monkeypatch.setenv("RUN", "2")
+    assert loaded(written(source), then=lambda module: module.f(1)) == first != ""
+
+
+SCRIPT = """
+import re, sys, time, helpers
+from helpers import STARTED, tidy
+from sarissa._fingerprint import fingerprint
+WORDS = frozenset("abcdefgh")
+PATTERN = re.compile("|".join(WORDS))
+LIMIT = float(sys.argv[1])
+inner = helpers.make(time.time())
+def f(b): return tidy(b), helpers.MODEL, WORDS, PATTERN, LIMIT, STARTED, inner
+print(fingerprint(f))
+"""
+HELPERS = """
+import time
+MODEL, STARTED, UNUSED = "v1", time.time(), "u1"
+def tidy(b): return b.lower()
+def make(t): return lambda: t
+"""
+
+
+@pytest.mark.parametrize("start", [["main.py"], ["-c", SCRIPT]])
+def test_a_fingerprint_covers_the_modules_beside_a_script_wherever_it_runs(tmp_path, start):
+    def run(limit="0.5", old="", new=""):
+        (home := tmp_path / (seed := str(len(list(tmp_path.iterdir()))))).mkdir()
+        (home / "main.py").write_text(SCRIPT)
+        (home / "helpers.py").write_text(HELPERS.replace(old, new))
+        environment = {**os.environ, "PYTHONPATH": str(SOURCES), "PYTHONHASHSEED": seed}
+        return subprocess.check_output([sys.executable, *start, limit], cwd=home, env=environment)
+
+    first = run()
+    assert run(old="u1", new="u2") == first
+    assert first not in (run("0.9"), run(old="v1", new="v2"), run(old="lower", new="upper"))
+
+
+def test_in_a_notebook_the_last_cell_to_assign_a_variable_decides():
+    def run(*cells):
+        namespace = {"__name__": "__main__", "_ih": [IMPORTS, *cells, READS_K]}
+        for cell in namespace["_ih"]:
+            exec(cell, namespace)
+        return fingerprint(namespace["f"])
+
+    assert run(f"K = {NOW}") == run("K = 1", f"K = {NOW}")
+    assert run(f"K = {NOW}", "K = 1") == run("K = 1") != run("K = 2")
+
+
+def test_a_fingerprint_is_the_same_in_every_release_of_python(loaded):
+    source = "§dataclasses.dataclass\nclass C:\n k: tuple\n def __call__(s, b): return [g(i, s.k) for i in b]\n"
+    source += "K = 'é'\ndef g(i, k, n=1): return f'{i}{K}', k\nf = C((0.5, None))"
+    assert loaded(written(source)) == "bf57954264914934acf15bb1c860ba0b"
+
+
+def test_a_long_chain_of_helpers_is_cut_off(loaded):
+    source = "class N:\n def __init__(s, n): s.n = n\n def __call__(s, b): return s.n(b)\nf = None\n"
+    assert loaded(source + "for _ in range(5000): f = N(f)") == loaded(source + "for _ in range(6000): f = N(f)")
+
+
+def test_another_setting_is_refused_and_a_description_needs_no_repeating(make_table):
+    table = make_table(10)
+    table.backfill("good", make_scorer(0.5), inputs=["id"], description="A scorer")
+    table.append({"id": [7]})
+
+    with pytest.raises(sarissa.InvalidInputError, match="another function"):
+        table.backfill("good", make_scorer(0.9), inputs=["id"], description="A scorer")
+    with pytest.raises(sarissa.InvalidInputError, match="another function"):
+        table.refresh({"good": make_scorer(0.9)})
+    assert table.refresh({"good": make_scorer(0.5)})["good"].computed_rows == 1
+    assert (table.count("good"), table.status()["good"].description) == (5, "A scorer")
