@@ -1,5 +1,6 @@
 """What the command can do to a table, from Python."""
 
+import pickle
 import sys
 import time
 from datetime import datetime, timezone
@@ -9,7 +10,7 @@ import pyarrow as pa
 import pytest
 
 import sarissa
-from sarissa import _progress
+from sarissa import CorruptTableError, _progress
 
 
 def test_columns_are_added_renamed_and_dropped(make_table):
@@ -95,7 +96,9 @@ def test_verify_names_a_damaged_file(server, make_table):
     file = next((server.root / table.name / "data").rglob("*.lance"))
     file.write_bytes(bytes([file.read_bytes()[0] ^ 1]) + file.read_bytes()[1:])
 
-    report = table.verify()
+    with pytest.raises(CorruptTableError, match=file.name) as raised:
+        table.verify()
+    report = pickle.loads(pickle.dumps(raised.value)).report
     assert not report.ok and file.name in report.problems[0]
 
 

@@ -1,5 +1,6 @@
 """Merges, changes, restores, purges and drops."""
 
+import pickle
 import shutil
 from datetime import datetime, timedelta, timezone
 
@@ -9,7 +10,17 @@ import pyarrow.compute as pc
 import pytest
 from conftest import TOKEN
 
-from sarissa import Commit, CommitUnknownError, InvalidInputError, NotFoundError, TakenBack, UnavailableError, connect
+from sarissa import (
+    Commit,
+    CommitUnknownError,
+    IncompletePurgeError,
+    InvalidInputError,
+    NotFoundError,
+    TakenBack,
+    Threads,
+    UnavailableError,
+    connect,
+)
 
 
 def counts(report):
@@ -178,8 +189,12 @@ def test_cleanup_and_purge_name_what_holds_data(make_table):
     assert not table.purge("0s", dry_run=True).complete
     assert table.cleanup(timedelta(0), dry_run=True).versions_removed > 0
     assert table.version == version
-    assert "versions" in [holder.kind for holder in table.purge().held_by]
-    (tag,) = table.purge(older_than=timedelta(0)).held_by
+    with pytest.raises(IncompletePurgeError) as raised:
+        table.purge()
+    assert "versions" in [holder.kind for holder in raised.value.report.held_by]
+    with pytest.raises(IncompletePurgeError, match="not complete.*'old'") as raised:
+        table.purge(older_than=timedelta(0))
+    (tag,) = pickle.loads(pickle.dumps(raised.value)).report.held_by
     assert (tag.kind, tag.name, tag.bytes > 0) == ("tag", "old", True)
     assert table.cleanup(older_than=0).held_by == [tag]
     table.delete_tag("old")
@@ -197,6 +212,66 @@ def test_a_drop_that_is_retried_spares_a_new_table_of_the_name(connection, make_
     assert name not in connection.tables()
     with pytest.raises(NotFoundError):
         connection.drop_table(name)
+
+
+@pytest.mark.engine
+@pytest.mark.parametrize("is_remote", [False, True])
+def test_a_handle_never_reaches_a_later_table_of_its_name(connection, remote, is_remote):
+    """The other transport makes the new table, so what this one remembers is out of date."""
+    own, other = (remote, connection) if is_remote else (connection, remote)
+    old = own.create_table("again", {"id": [1]})
+    job = old.begin_job("j", pa.field("n", pa.int64()), inputs=["id"])
+    calls = [
+        lambda table: table.append(pa.table({"id": [2]})),
+        lambda table: table.count(),
+        lambda table: table.scan(),
+        lambda table: table.info(),
+        lambda table: table.history(),
+        lambda table: table.changes(1),
+        lambda table: table.status(),
+        lambda table: table.dataset(),
+        lambda table: table.loader(batch_size=1),
+        lambda table: table.read(new.plan()[0]),
+        lambda table: table.overwrite(pa.table({"id": [2]})),
+        lambda table: table.merge(pa.table({"id": [2]}), on="id"),
+        lambda table: table.delete("true"),
+        lambda table: table.tag("t"),
+        lambda table: table.add_column("n", pa.int64()),
+        lambda table: table.backfill({"n": "id"}),
+        lambda table: table.backfill("n", lambda batch: batch["id"], inputs=["id"]),
+        lambda table: table.refresh(),
+        lambda table: table.publish("j"),
+        lambda table: table.purge("0s"),
+        lambda table: table.compact(),
+        lambda table: job.progress(),
+        lambda table: job.publish(),
+    ]
+    handles = [old, pickle.loads(pickle.dumps(own.table("again")))]
+    for call in calls:
+        own.table("again")
+        other.drop_table("again")
+        new = other.create_table("again", {"id": [7]})
+        for table in handles:
+            with pytest.raises(NotFoundError, match="has been dropped|another table"):
+                call(table)
+        assert (new.version, new.jobs()) == (1, [])
+    assert own.table("again").count("id = 7") == 1
+    handles[1]._channel.close()
+
+
+@pytest.mark.parametrize("column", ["n", pa.field("n", pa.int64())])
+def test_a_running_backfill_ends_when_its_table_is_made_anew(connection, column):
+    table, made = connection.create_table("anew", {"id": range(30)}, rows_per_fragment=10), []
+
+    def fn(batch):
+        if not made:
+            connection.drop_table("anew")
+            made.append(connection.create_table("anew", {"id": [7]}))
+        return batch["id"]
+
+    with pytest.raises(NotFoundError, match="has been dropped"):
+        table.backfill(column, fn, inputs=["id"], executor=Threads(1))
+    assert (made[0].version, made[0].jobs(), made[0].verify().ok) == (1, [], True)
 
 
 def test_a_damaged_table_can_be_dropped(server, connection, make_table):

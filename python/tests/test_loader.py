@@ -22,7 +22,8 @@ def steps(table, world_size, batch_size, state=None, **options):
     """The rows of each step, over all ranks."""
     ranks = []
     for rank in range(world_size):
-        loader = table.loader(["id"], batch_size=batch_size, seed=7, rank=rank, world_size=world_size, **options)
+        place = {"rank": rank, "world_size": world_size, "version": table.version}
+        loader = table.loader(["id"], batch_size=batch_size, seed=7, **place, **options)
         if state is not None:
             loader.load_state_dict(json.loads(json.dumps(state)))
         ranks.append(ids(loader))
@@ -43,7 +44,8 @@ def test_a_step_has_the_same_rows_at_any_world_size(make_table):
 def test_a_state_resumes_its_version_on_other_ranks(make_table):
     table = make_table(3000, 700)
     where = "id % 3 > 0"
-    loaders = [table.loader(["id"], batch_size=16, seed=1, rank=r, world_size=2, where=where) for r in (0, 1)]
+    options = {"batch_size": 16, "seed": 1, "world_size": 2, "where": where, "version": 1}
+    loaders = [table.loader(["id"], rank=rank, **options) for rank in (0, 1)]
     seen = []
     for loader in loaders:
         loader.set_epoch(4)
@@ -95,11 +97,11 @@ def test_large_rows_keep_their_values(connection):
 
 def test_wrong_arguments_and_states_are_refused(make_table):
     table = make_table(20)
-    table.loader(batch_size=1 << 24, world_size=1 << 20, block_rows=1 << 16)
+    table.loader(batch_size=1 << 24, world_size=1 << 20, block_rows=1 << 16, version=1)
     beyond = [{"batch_size": (1 << 24) + 1}, {"world_size": (1 << 20) + 1}, {"block_rows": (1 << 16) + 1}]
     for options in ({"batch_size": 0}, {"rank": 2, "world_size": 2}, {"seed": 1.5}, *beyond):
         with pytest.raises(sarissa.InvalidInputError):
-            table.loader(**{"batch_size": 4, **options})
+            table.loader(**{"batch_size": 4, "version": 1, **options})
     state = table.loader(batch_size=4).state_dict()
     table.append({"id": [20]})
     table.cleanup(0)
@@ -112,6 +114,39 @@ def test_wrong_arguments_and_states_are_refused(make_table):
         with pytest.raises(sarissa.InvalidInputError, match=message):
             loader.load_state_dict(given)
     assert ids(table.loader(batch_size=4, where="id < 0")) == []
+
+
+def test_ranks_that_cannot_agree_must_be_given_a_version(make_table):
+    table = make_table(20)
+    with pytest.raises(sarissa.InvalidInputError, match="cannot agree on a version.*tag"):
+        table.loader(batch_size=4, rank=0, world_size=2)
+
+    table.tag("run-1")
+    seen = []
+    for rank in (0, 1):
+        seen += itertools.chain(*ids(table.loader(batch_size=4, rank=rank, world_size=2, version="run-1")))
+        table.append({"id": [20 + rank]})
+    assert sorted(seen) == list(range(20))
+
+
+@pytest.mark.engine
+@pytest.mark.parametrize("is_dropped", [False, True])
+def test_a_running_loader_says_what_has_taken_its_version(connection, is_dropped):
+    """Through a server, so small an epoch would have been sent whole before the change."""
+    table = connection.create_table("running", {"id": range(6000)}, rows_per_fragment=20)
+    loader = table.loader(batch_size=100, block_rows=1)
+    running = iter(loader)
+    next(running)
+    if is_dropped:
+        connection.drop_table("running")
+        connection.create_table("running", {"id": [1]})
+    else:
+        table.overwrite({"id": [1]})
+        table.cleanup(0)
+
+    for batches in (running, loader):
+        with pytest.raises(sarissa.NotFoundError, match="dropped" if is_dropped else "version 1.*A tag keeps"):
+            list(batches)
 
 
 @pytest.mark.engine
@@ -138,7 +173,7 @@ def test_columns_become_tensors_by_their_type(connection):
     assert torch.equal(second["image"][0], torch.from_numpy(images[1]))
     assert (first["meta"]["lang"], first["meta"]["kept"].tolist()) == (["de"], [True])
     assert dataset.state_dict()["position"] == 2
-    empty = table.loader(list(rows)[:-1], batch_size=1, rank=2, world_size=3).to_torch()
+    empty = table.loader(list(rows)[:-1], batch_size=1, rank=2, world_size=3, version=1).to_torch()
     assert [(batch["image"].shape, batch["tokens"]) for batch in empty] == [((0, 3, 4, 2), [])]
     with pytest.raises(sarissa.InvalidInputError, match="'score' has a null"):
         list(table.loader(["score"], batch_size=2).to_torch())

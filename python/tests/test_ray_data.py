@@ -23,7 +23,7 @@ def test_no_rows_of_a_nested_extension_type_can_be_made(connection, cluster):
     nested = pa.StructArray.from_arrays([pa.array([bytes(16)], pa.uuid())], ["uuid"])
     table = connection.create_table("t", pa.table({"id": [1], "nested": nested}))
     (task,) = table.to_ray(where="id = 0")._logical_plan.dag._datasource.get_read_tasks(1)
-    loader = table.loader(batch_size=1, rank=1, world_size=2)
+    loader = table.loader(batch_size=1, rank=1, world_size=2, version=1)
 
     for rows in (*task(), *loader, table.dataset().take([])):
         assert (rows.num_rows, rows.schema) == (0, table.schema)

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from ._backfill import Backfill, BackfillResult, RunSettings, function_error, infer_outputs, reported_error, result_of
 from ._batches import BatchLimits
-from ._channel import Channel, Request, decode_schema, encode_schema
+from ._channel import Channel, Request, decode_schema, encode_schema, table_of
 from ._encodings import decoded_schema
 from ._errors import InvalidInputError
 from ._executors import Ray, Threads, positive
@@ -35,7 +35,7 @@ def begin_job(channel: Channel, request: Request, columns: Columns) -> Job:
     if "known" in definition:
         unknown = [column for column, kind in _types(listed, definition).items() if kind is None]
         raise InvalidInputError(f"The table has no columns {unknown}. Give each as pyarrow.field(name, type).")
-    return Job(channel, request["table"], definition)
+    return Job(channel, table_of(request), definition)
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ class BackfillCall:
             )
         if "failure" in reply:
             raise reported_error(reply)
-        return result_of((Job if reply["job_id"] else EndedJob)(channel, request["table"], reply), reply, self.publish)
+        return result_of((Job if reply["job_id"] else EndedJob)(channel, table_of(request), reply), reply, self.publish)
 
     def run(self, channel: Channel, definition: Request, columns: Columns, fn: Any) -> BackfillResult:
         if not callable(fn):
@@ -128,11 +128,11 @@ class BackfillCall:
     def _run(
         self, channel: Channel, request: Request, listed: list[str | pa.Field], pool: WorkerPool
     ) -> BackfillResult:
-        table = request["table"]
+        table = table_of(request)
         begun = channel.action("backfill.begin", {**request, **_outputs(listed)})
         if "known" in begun:
             first = {
-                "table": table,
+                **table,
                 "staged": request["after"] or None,
                 "where": begun["sample_where"],
                 "limit": min(self.batch_size, self.task_rows or 1 << 31),

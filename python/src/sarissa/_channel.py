@@ -57,6 +57,11 @@ def decode_schema(text: str) -> pa.Schema:
     return pa.ipc.read_schema(pa.py_buffer(base64.b64decode(text)))
 
 
+def table_of(request: Request) -> Request:
+    """The fields that name a table. With its id, a request never reaches a later table of the same name."""
+    return {name: request[name] for name in ("table", "table_id")}
+
+
 def _plain(value: Any) -> Any:
     """Numbers of NumPy and Arrow, which JSON does not know."""
     # NumPy's truth values pass for 0 and 1, so a mask would be taken for positions.

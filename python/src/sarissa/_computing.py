@@ -23,11 +23,11 @@ from ._reports import report
 class Computing(Handle):
     def jobs(self) -> list[Job]:
         """The open jobs, by name."""
-        return [Job(self._channel, self.name, definition) for definition in self._action("jobs")["jobs"]]
+        return [Job(self._channel, self._table, definition) for definition in self._action("jobs")["jobs"]]
 
     def job(self, name: str) -> Job:
         """The open job of this name, or the one that last finished under it."""
-        return Job(self._channel, self.name, self._action("job.describe", job=name))
+        return Job(self._channel, self._table, self._action("job.describe", job=name))
 
     def begin_job(
         self,
@@ -45,7 +45,7 @@ class Computing(Handle):
     ) -> Job:
         """Begins a job, or resumes the open one of this name. The other arguments are those of `backfill`."""
         request = _definition(name, inputs, after, recompute, description, where, function_version, keep_values)
-        return begin_job(self._channel, {**request, "table": self.name, "retry_failed": retry_failed}, columns)
+        return begin_job(self._channel, {**request, **self._table, "retry_failed": retry_failed}, columns)
 
     def publish(self, *jobs: Jobs, on_conflict: OnConflict = "fail") -> Commit:
         """Makes what the jobs have staged so far visible, in one version, all or nothing.
@@ -53,7 +53,7 @@ class Computing(Handle):
         `on_conflict` says what to do with cells that another job has published meanwhile.
         """
         listed = [job for given in jobs for job in _job.listed_jobs(given)]
-        return _job.publish(self._channel, self.name, listed, on_conflict)
+        return _job.publish(self._channel, self._table, listed, on_conflict)
 
     def backfill(
         self,
@@ -114,8 +114,8 @@ class Computing(Handle):
 
         Raises:
             FunctionFailedError: After the other rows are staged, if `fn` failed on some and that is not recorded.
-            InvalidInputError: If the source of `fn`, the description or the inputs differ from the recorded ones, and
-                the call has no new `function_version`, `keep_values` or `recompute`.
+            InvalidInputError: If `fn`, its helpers or settings, the description or the inputs differ from the recorded
+                ones, and the call has no new `function_version`, `keep_values` or `recompute`.
         """
         call = BackfillCall(
             executor,
@@ -133,8 +133,8 @@ class Computing(Handle):
         )
         request = _definition(job, inputs, after, recompute, description, where, function_version, keep_values)
         if isinstance(columns, Mapping) and fn is None:
-            return call.run_sql(self._channel, {**request, "table": self.name}, columns)
-        return call.run(self._channel, {**request, "table": self.name}, columns, fn)
+            return call.run_sql(self._channel, {**request, **self._table}, columns)
+        return call.run(self._channel, {**request, **self._table}, columns, fn)
 
     def refresh(
         self,
@@ -158,6 +158,7 @@ class Computing(Handle):
 
         Args:
             functions: By column, the function that its backfill had. It gets its inputs under the names that it knew.
+                The recorded description and filter stay.
             columns: The columns to refresh, with those that they read. By default, all.
         """
         call = BackfillCall(
@@ -181,7 +182,7 @@ class Computing(Handle):
         return results
 
     def _refresh_with(self, function: Callable[..., Any], column: Request, call: BackfillCall) -> BackfillResult:
-        request = {"table": self.name, "refreshes": column["name"], "inputs": column["inputs"]}
+        request = {**self._table, "refreshes": column["name"], "inputs": column["inputs"]}
         try:
             return call.run(self._channel, request, column["outputs"], function)
         except InvalidInputError as error:
@@ -198,7 +199,7 @@ class Computing(Handle):
             if "failure" in reply:
                 raise reported_error(reply)
             if "needs_function" not in reply:
-                return result_of(EndedJob(self._channel, self.name, reply), reply)
+                return result_of(EndedJob(self._channel, self._table, reply), reply)
             problem = f"'{column['name']}' is out of date, and refresh was given no function for it."
         if is_named:
             raise InvalidInputError(problem)

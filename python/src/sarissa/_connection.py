@@ -135,8 +135,7 @@ class Connection:
 
     def table(self, name: str) -> Table:
         """Opens a table, or raises `NotFoundError`."""
-        self._channel.action("describe", {"table": name, "columns": []})
-        return Table(self._channel, name)
+        return Table(self._channel, name, self._channel.action("describe", {"table": name, "columns": []}))
 
     def create_table(
         self, name: str, data: Any, *, rows_per_fragment: int | None = None, cluster_by: Sequence[str] = ()
@@ -152,13 +151,13 @@ class Connection:
         if is_ray_dataset(data):
             options = {"rows_per_fragment": rows_per_fragment, "cluster_by": names(cluster_by)}
             write_on_ray(self._channel, {"op": "create", "table": name, **options}, data)
-            return Table(self._channel, name)
+            return self.table(name)
         with waiting(name):
             schema, batches = (data, []) if isinstance(data, pa.Schema) else _rows.source(data, lambda: pa.schema([]))
         request = {"op": "create", "table": name, "rows_per_fragment": rows_per_fragment}
         with counted(name, batches) as shown:
-            self._channel.put({**request, "cluster_by": names(cluster_by)}, schema, shown)
-        return Table(self._channel, name)
+            reply = self._channel.put({**request, "cluster_by": names(cluster_by)}, schema, shown)
+        return Table(self._channel, name, reply)
 
     def import_table(
         self,
@@ -194,7 +193,7 @@ class Connection:
             reply = self._channel.action("import", request)
         for warning in reply["warnings"]:
             warnings.warn(printable(warning), stacklevel=2)
-        return Table(self._channel, name)
+        return Table(self._channel, name, reply)
 
     def drop_table(self, name: str) -> None:
         """Deletes a table for good, with all its versions and jobs, even if it is damaged. It does not ask.

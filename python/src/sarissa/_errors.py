@@ -2,6 +2,10 @@
 
 import json
 import re
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ._reports import PurgeReport, VerifyReport
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -9,6 +13,11 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
 def printable(text: str) -> str:
     """Escapes what a terminal would obey, since messages quote names, values and the errors of functions."""
     return _CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def summary(sentences: list[str], most: int = 5) -> str:
+    """The first findings of a report, for the message of the error that carries it."""
+    return " ".join(sentences[:most]) + (" The error's report has more." if len(sentences) > most else "")
 
 
 class SarissaError(Exception):
@@ -70,7 +79,25 @@ class CommitUnknownError(SarissaError):
 
 
 class CorruptTableError(StorageError):
-    """A file of the table is missing or damaged. The message names it."""
+    """A file of the table is missing or damaged. The message names it.
+
+    Attributes:
+        report: All that `Table.verify` has found, or None if another call met the damage.
+    """
+
+    def __init__(self, message: str, *, report: "VerifyReport | None" = None) -> None:
+        super().__init__(message)
+        self.report = report
+
+
+class IncompletePurgeError(SarissaError):
+    """A purge has erased what it could, and something may still hold the rest.
+
+    Attributes:
+        report: What it did. Its `held_by` says what to let go of before the next purge.
+    """
+
+    report: "PurgeReport"
 
 
 class UnsupportedFeatureError(SarissaError):

@@ -18,15 +18,17 @@ EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 
 
 class Handle:
-    def __init__(self, channel: Channel, name: str) -> None:
+    def __init__(self, channel: Channel, name: str, found: Request) -> None:
+        """`found` is the reply that has found or made the table."""
         self._name = name
+        self._table = {"table": name, "table_id": found.get("table_id")}
         self._channel = channel
 
     def __repr__(self) -> str:
         return f"Table({self.name!r}, {self._channel.place!r})"
 
     def _action(self, action: str, **fields: Any) -> Request:
-        return self._channel.action(action, {"table": self.name, **fields})
+        return self._channel.action(action, {**self._table, **fields})
 
     @property
     def name(self) -> str:
@@ -54,7 +56,7 @@ class Handle:
                 f"where takes SQL, such as 'id > 3', not this {type(where).__name__}. "
                 "For a filter of pyarrow or Polars, use table.dataset() or table.to_polars()."
             )
-        return {"table": self._name, "columns": optional_names(columns), "where": where, **version_fields(version)}
+        return {**self._table, "columns": optional_names(columns), "where": where, **version_fields(version)}
 
     def _number(self, version: Version) -> int | None:
         """For the calls that the service takes only with a version's number."""

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 import pyarrow as pa
 
+from ._errors import IncompletePurgeError, summary
 from ._handle import Handle, Version, keyed, optional_names
 from ._job import Commit
 from ._progress import waiting
@@ -18,7 +19,7 @@ class History(Handle):
         Each change has a row: `version`, `time`, `operation`, `rows`, `fragments`, `detail` and `author`, which is the
         name of the server's token that made it, or empty.
         """
-        return self._channel.read_all({"op": "history", "table": self.name, "limit": limit})
+        return self._channel.read_all({"op": "history", **self._table, "limit": limit})
 
     def tags(self) -> dict[str, int]:
         """The version that each tag names."""
@@ -63,8 +64,17 @@ class History(Handle):
     def purge(self, older_than: timedelta | str | None = None, *, dry_run: bool = False) -> PurgeReport:
         """Erases deleted rows, overwritten cells and dropped columns from the files, and cleans up.
 
-        They are gone only if the result is `complete`. The arguments are those of `cleanup`.
+        The arguments are those of `cleanup`. A dry run only reports whether the purge would be `complete`.
+
+        Raises:
+            IncompletePurgeError: If something may still hold those values, such as a tag or a recent version.
         """
         with waiting(f"Purging {self.name}"):
             reply = self._action("purge", older_than_millis=age_millis(older_than), dry_run=dry_run)
-        return with_holders(PurgeReport, reply)
+        done = with_holders(PurgeReport, reply)
+        if done.complete or dry_run:
+            return done
+        advice = summary([holder.advice for holder in done.held_by])
+        error = IncompletePurgeError(f"The purge of '{self.name}' is not complete. {advice}")
+        error.report = done
+        raise error

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 import pyarrow as pa
 
 from . import _rows
-from ._channel import Channel, Request, decode_schema
+from ._channel import Channel, Request, decode_schema, table_of
 from ._errors import InvalidInputError
 
 OnConflict = Literal["fail", "keep_existing", "overwrite"]
@@ -95,14 +95,14 @@ class Job:
     It comes from `Table.begin_job`, `Table.job` or `Table.jobs`.
     """
 
-    def __init__(self, channel: Channel, table: str, definition: Request) -> None:
+    def __init__(self, channel: Channel, table: Request, definition: Request) -> None:
         self._name: str = definition["job"]
         self._id: str = definition["job_id"]
         self._description: str = definition["description"]
         self._input_schema = decode_schema(definition["inputs"])
         self._output_schema = decode_schema(definition["outputs"])
         self._channel = channel
-        self._request = {"table": table, "job": self._name, "job_id": self._id}
+        self._request = {**table, "job": self._name, "job_id": self._id}
 
     def __repr__(self) -> str:
         return f"Job({self.name!r})"
@@ -181,7 +181,7 @@ class Job:
 
         `on_conflict` says what to do with cells that another job has published meanwhile.
         """
-        return publish(self._channel, self._request["table"], [self], on_conflict)
+        return publish(self._channel, table_of(self._request), [self], on_conflict)
 
     def abort(self) -> None:
         """Ends the job, and gives up its unpublished work."""
@@ -194,7 +194,7 @@ Jobs: TypeAlias = str | Job | Iterable[str | Job]
 class EndedJob(Job):
     """The job of a backfill that had nothing to do, and so began none. It acts as one that has finished."""
 
-    def __init__(self, channel: Channel, table: str, definition: Request) -> None:
+    def __init__(self, channel: Channel, table: Request, definition: Request) -> None:
         super().__init__(channel, table, definition)
         self._rows: int = definition["rows"]
 
@@ -234,10 +234,10 @@ def _name(job: str | Job) -> str:
     return job if isinstance(job, str) else job.name
 
 
-def publish(channel: Channel, table: str, jobs: Sequence[str | Job], on_conflict: OnConflict) -> Commit:
+def publish(channel: Channel, table: Request, jobs: Sequence[str | Job], on_conflict: OnConflict) -> Commit:
     if jobs and not (jobs := [job for job in jobs if not isinstance(job, EndedJob)]):
-        return Commit(channel.action("describe", {"table": table, "columns": []})["version"], 0)
+        return Commit(channel.action("describe", {**table, "columns": []})["version"], 0)
     ids = ["" if isinstance(job, str) else job._id for job in jobs]
-    request = {"table": table, "jobs": list(map(_name, jobs)), "job_ids": ids, "on_conflict": on_conflict}
+    request = {**table, "jobs": list(map(_name, jobs)), "job_ids": ids, "on_conflict": on_conflict}
     reply = channel.action("publish", request)
     return Commit(reply["version"], reply["rows"])

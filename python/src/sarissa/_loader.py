@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from ._batches import Rows
 from ._channel import Channel, Request, decode_schema
-from ._errors import InvalidInputError, NotFoundError
+from ._errors import CorruptTableError, InvalidInputError, NotFoundError
 from ._ranks import agreed_version
 from ._streams import empty
 
@@ -103,13 +103,29 @@ class Loader:
 
     def _batches(self, request: Request) -> Iterator[pa.RecordBatch]:
         position = request["start"]
-        _, stream = self._channel.get(request)
-        with contextlib.closing(stream):
-            rows = Rows(stream)
-            for _ in range(self._steps(position)):
-                batch = rows.next(self._batch_size, sys.maxsize)
-                self._position = position = min(self._rows, position + self._step_rows)
-                yield empty(self._schema) if batch is None else batch
+        try:
+            _, stream = self._channel.get(request)
+            with contextlib.closing(stream):
+                rows = Rows(stream)
+                for _ in range(self._steps(position)):
+                    batch = rows.next(self._batch_size, sys.maxsize)
+                    self._position = position = min(self._rows, position + self._step_rows)
+                    yield empty(self._schema) if batch is None else batch
+        except (CorruptTableError, NotFoundError):
+            self._check_retained(request["version"])
+            raise
+
+    def _check_retained(self, version: int) -> None:
+        """To a read that is under way, a cleanup or a drop looks like damage."""
+        query = {"table": self._query["table"], "table_id": self._pinned["table_id"], "columns": []}
+        self._channel.action("describe", query)
+        try:
+            self._channel.action("describe", {**query, "version": version})
+        except NotFoundError as error:
+            raise NotFoundError(
+                f"The loader cannot go on with version {version}: {error} A tag keeps a version from cleanup, so "
+                "call table.tag('run-1') before the next training, and give version='run-1'."
+            ) from None
 
     def set_epoch(self, epoch: int) -> None:
         """Chooses the order of the next iteration. Naming the epoch of a loaded state keeps its place."""
@@ -149,8 +165,9 @@ class Loader:
         if (version, block_rows) != (self.version, self._pinned["block_rows"]):
             try:
                 self._pin({**self._query, "table_id": state["table_id"], "version": version, "block_rows": block_rows})
-            except NotFoundError as error:
-                raise NotFoundError(f"Cannot resume: {error} A tag keeps a loader's version from cleanup.") from None
+            except NotFoundError:
+                self._check_retained(version)
+                raise
         self._seed, self._epoch, self._position, self._start = seed, epoch, position, position
 
     def to_torch(self) -> Any:

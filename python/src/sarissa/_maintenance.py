@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Sequence
 from typing import Literal
 
-from ._errors import printable
+from ._errors import CorruptTableError, printable, summary
 from ._handle import Handle, Version, optional_names, version_fields
 from ._job import Commit
 from ._progress import waiting
@@ -74,9 +74,16 @@ class Maintenance(Handle):
         return report(Commit, self._action("index.drop", column=column, type=type))
 
     def verify(self) -> VerifyReport:
-        """Reads every retained file, and checks every structure and checksum. Damage raises no error, so check `ok`."""
+        """Reads every retained file, and checks every structure and checksum.
+
+        Raises:
+            CorruptTableError: If it finds damage. The error's `report` lists it.
+        """
         with waiting(f"Verifying {self.name}"):
-            return report(VerifyReport, self._action("verify"))
+            found = report(VerifyReport, self._action("verify"))
+        if not found.ok:
+            raise CorruptTableError(f"The table '{self.name}' is damaged. {summary(found.problems)}", report=found)
+        return found
 
     def checksum(self, *, repair: bool = False) -> ChecksumReport:
         """Records block checksums for imported and old files, so that reads check them. A second call resumes it.

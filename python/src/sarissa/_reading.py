@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from ._channel import Request
-from ._errors import InvalidInputError
+from ._errors import InvalidInputError, NotFoundError
 from ._handle import Handle, Version, optional_names
 from ._job import Jobs, job_names
 from ._loader import Loader
@@ -87,7 +87,9 @@ class Reading(Handle):
 
     def read(self, part: ScanPart) -> pa.RecordBatchReader:
         """Streams a part of a planned scan."""
-        return self._channel.reader({**part._ticket, "table": self.name})
+        if part._ticket.get("table_id") != self._table["table_id"]:
+            raise NotFoundError(f"The part is of another table than this '{self.name}'. Plan the scan again.")
+        return self._channel.reader({**part._ticket, **self._table})
 
     def sample(
         self,
@@ -131,7 +133,7 @@ class Reading(Handle):
             rank: Which of the `world_size` readers this is, from 0.
             world_size: How many readers share each epoch.
             where: An SQL condition on the rows to load.
-            version: As in `scan`. The ranks of `torch.distributed` agree on the latest. Give other ranks the same one.
+            version: As in `scan`. The ranks of `torch.distributed` agree on the latest. Other ranks must be given one.
             drop_last: Whether to leave out a last step that is short.
             block_rows: How many neighbouring rows are read together. Fewer shuffle better, and take more requests. By
                 default, those that take about 512 KiB, and at most 4,096.
@@ -158,7 +160,7 @@ class Reading(Handle):
             columns: The columns to return, by default all. The rows stay the same.
             changed_in: Counts a row as updated only if one of these columns has changed.
         """
-        request = {"op": "changes", "table": self.name, "since": self._number(since), "until": self._number(until)}
+        request = {"op": "changes", **self._table, "since": self._number(since), "until": self._number(until)}
         return self._channel.reader(
             {**request, "columns": optional_names(columns), "changed_in": optional_names(changed_in)}
         )

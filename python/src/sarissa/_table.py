@@ -17,9 +17,10 @@ _COLUMNS_SHOWN_MAX = 200
 
 
 class Table(Reading, Writing, Computing, History, Maintenance, Integrations):
-    """A handle on the table of one name, from `Connection.table`, `create_table` or `import_table`.
+    """A handle on one table, from `Connection.table`, `create_table` or `import_table`.
 
-    It holds no version, so each call sees the latest unless it is told otherwise.
+    It holds no version, so each call sees the latest unless it is told otherwise. Once the table is dropped, each call
+    raises `NotFoundError`, even if another table has taken its name.
     """
 
     def info(self, *, version: Version = None) -> TableInfo:

@@ -18,12 +18,12 @@ from ._reports import MergeReport
 class Writing(Handle):
     def _put(self, request: Request, data: Any) -> Request:
         if is_ray_dataset(data):
-            return write_on_ray(self._channel, {**request, "table": self.name}, data)
+            return write_on_ray(self._channel, {**request, **self._table}, data)
         adds, fills = bool(request.get("add_columns")), request["op"] != "merge"
         with waiting(self.name):
             schema, batches = _rows.source(data, lambda: self.schema, adds_columns=adds, fills_gaps=fills)
         with counted(self.name, batches) as shown:
-            return self._channel.put({**request, "table": self.name}, schema, shown)
+            return self._channel.put({**request, **self._table}, schema, shown)
 
     def append(self, data: Any, *, key: str | None = None, rows_per_fragment: int | None = None) -> Commit:
         """Adds rows, all or none. Columns match by name, and nullable ones may be left out.
