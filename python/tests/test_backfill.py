@@ -193,7 +193,7 @@ def test_large_results_are_streamed(make_table, monkeypatch):
     with pytest.raises(sarissa.FunctionFailedError, match="fragment 1"):
         table.backfill("n", Doubler(lambda ids: 1 / (ids[0] - 150)), inputs=["id"], batch_size=10, retries=0)
 
-    assert table.backfill("n", Doubler(), inputs=["id"], batch_size=10).computed_rows == 1
+    assert table.backfill("n", Doubler(), inputs=["id"], batch_size=10, keep_values=True).computed_rows == 1
     assert column(table, "n") == doubled(range(300))
 
 
@@ -242,7 +242,7 @@ def test_task_rows_stage_a_fragment_in_parts_around_its_deleted_rows(make_table)
     with pytest.raises(sarissa.FunctionFailedError):
         table.backfill("n", Doubler(lambda ids: 1 / (29 not in ids)), inputs=["id"], task_rows=10, retries=0)
 
-    assert table.backfill("n", Doubler(), inputs=["id"]).computed_rows == 1
+    assert table.backfill("n", Doubler(), inputs=["id"], keep_values=True).computed_rows == 1
     assert column(table, "n") == doubled(set(range(30)) - {0, 7, 8})
 
 

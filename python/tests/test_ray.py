@@ -135,7 +135,7 @@ def test_killing_a_worker_and_the_server_during_a_compaction_redoes_only_unstage
     assert max(computed.values()) <= 2
 
 
-def test_actors_on_two_nodes_write_the_store_themselves_one_may_die_and_a_shutdown_raises(tmp_path):
+def test_actors_on_two_nodes_write_the_store_themselves_one_may_die_and_a_shutdown_raises(tmp_path, on_path):
     script = Path(__file__).with_name("two_nodes.py")
     with subprocess.Popen([sys.executable, script, tmp_path], stdout=subprocess.PIPE) as process:
         try:
