@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.sarissa</groupId>
     <artifactId>sarissa-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>sarissa-s3</artifactId>
