@@ -26,6 +26,8 @@ public record Holder(Kind kind, String name, long bytes, String advice) implemen
         /** The dataset that the table was imported from, whose files Sarissa never deletes. */
         IMPORT,
         /** A column with stale cells, which were computed from values that have been overwritten since. */
-        STALE_CELLS
+        STALE_CELLS,
+        /** The old versions that a bucket keeps of deleted files, which Sarissa never deletes. */
+        BUCKET_VERSIONS
     }
 }

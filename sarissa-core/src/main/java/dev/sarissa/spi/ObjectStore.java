@@ -86,6 +86,19 @@ public interface ObjectStore {
     /** Deletes objects, and ignores absent ones. A failure may leave some of them. */
     void delete(Collection<String> paths);
 
+    /** Whether the service may keep what is deleted or overwritten, as a bucket does once it has had versioning. */
+    default boolean keepsOldVersions() {
+        return false;
+    }
+
+    /**
+     * The size of all that the service keeps of deleted and overwritten objects at any depth under a directory, or
+     * nothing if there is none. It is asked only if {@link #keepsOldVersions}.
+     */
+    default OptionalLong oldVersionBytes(String directory) {
+        return OptionalLong.empty();
+    }
+
     /**
      * Removes what is left of a directory whose objects are deleted, and partial writes older than the cutoff. It fails
      * no put, and no other write of an object that is needed.

@@ -314,6 +314,45 @@ final class S3Store implements ObjectStore {
         return PASSING_STATUSES.getOrDefault(String.valueOf(error.code()), 400);
     }
 
+    /** A suspended versioning keeps the versions from before, and Object Lock implies versioning. If it is not known, a listing decides. */
+    @Override
+    public boolean keepsOldVersions() {
+        try {
+            return service.client()
+                            .getBucketVersioning(get -> get.bucket(bucket))
+                            .status()
+                    != null;
+        } catch (SdkException e) {
+            LOG.debug("The bucket may have versioning.", cannot("ask about the versioning of", "", e));
+            return !isNotImplemented(e);
+        }
+    }
+
+    /** Delete markers hold nothing, and are listed apart. */
+    @Override
+    public OptionalLong oldVersionBytes(String directory) {
+        String start = prefix + ObjectPaths.prefix(directory);
+        try {
+            return service
+                    .client()
+                    .listObjectVersionsPaginator(list -> list.bucket(bucket).prefix(start))
+                    .versions()
+                    .stream()
+                    .filter(version -> !Boolean.TRUE.equals(version.isLatest()))
+                    .mapToLong(version -> Objects.requireNonNullElse(version.size(), 0L))
+                    .reduce(Long::sum);
+        } catch (SdkException e) {
+            if (isNotImplemented(e)) {
+                return OptionalLong.empty();
+            }
+            throw cannot("list old versions, which takes the permission ListBucketVersions, in", directory, e);
+        }
+    }
+
+    private static boolean isNotImplemented(SdkException failure) {
+        return failure instanceof S3Exception reply && reply.statusCode() == 501;
+    }
+
     /** Abandoned multipart uploads are billed until they are aborted. A role that may not list them leaves them. */
     @Override
     public void tidy(String directory, long cutoffMillis, Predicate<String> needed) {

@@ -8,6 +8,7 @@ import dev.sarissa.ExportReport;
 import dev.sarissa.ImportOptions;
 import dev.sarissa.Job;
 import dev.sarissa.OnConflict;
+import dev.sarissa.PurgeOptions;
 import dev.sarissa.SarissaException;
 import dev.sarissa.Session;
 import dev.sarissa.SessionOptions;
@@ -101,6 +102,9 @@ abstract class S3ServerContract extends ObjectStoreContract {
             assertThat(table.cleanup(Duration.ZERO).versionsRemoved()).isPositive();
             assertThat(table.verify().problems()).isEmpty();
             assertThat(Longs.byId(table.latest(), "y")).isEqualTo(Longs.expected(12, id -> 10 * id, 3));
+            assertThat(table.purge(PurgeOptions.defaults().withOlderThan(Duration.ZERO))
+                            .heldBy())
+                    .isEmpty();
             session.dropTable(location);
             assertThat(session.exists(location)).isFalse();
         }

@@ -76,6 +76,16 @@ public interface StoreWrapper extends ObjectStore {
     }
 
     @Override
+    default boolean keepsOldVersions() {
+        return delegate().keepsOldVersions();
+    }
+
+    @Override
+    default OptionalLong oldVersionBytes(String directory) {
+        return request().oldVersionBytes(directory);
+    }
+
+    @Override
     default void tidy(String directory, long cutoffMillis, Predicate<String> needed) {
         request().tidy(directory, cutoffMillis, needed);
     }

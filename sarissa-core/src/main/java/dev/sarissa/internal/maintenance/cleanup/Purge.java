@@ -91,19 +91,31 @@ public final class Purge {
         table.log().removeOfferedChanges();
         // Cleanup spares what was made in the very millisecond of its cutoff.
         table.environment().sleep(2);
+        boolean bucketMayHold = bucketMayHold(done);
         CleanupReport cleanup = new Cleanup(table, false).run(options.olderThan());
         Retained retained = retained(floor -> floor);
-        return whileKept(
-                retained,
-                () -> new PurgeReport(
-                        retained.latest().root().version(),
-                        done.files(),
-                        done.bytes(),
-                        cleanup.bytesFreed(),
-                        holders(retained, done)));
+        List<Holder> holders = whileKept(retained, () -> holders(retained, done));
+        if (bucketMayHold) {
+            BucketVersions.ofTable(storage.store()).ifPresent(holders::add);
+        }
+        return new PurgeReport(
+                retained.latest().root().version(), done.files(), done.bytes(), cleanup.bytesFreed(), holders);
     }
 
-    private PurgeReport whileKept(Retained retained, Supplier<PurgeReport> report) {
+    /**
+     * Is asked before the cleanup, which always deletes some metadata, and so would never let a purge be complete. If nothing holds an
+     * erased value by now, then neither can what that deletes. The bucket is listed last, in case another cleanup moves a value there.
+     */
+    private boolean bucketMayHold(Rewriting done) {
+        if (!storage.store().keepsOldVersions()) {
+            return false;
+        }
+        Retained retained = retained(floor -> floor);
+        return !whileKept(retained, () -> holders(retained, done)).isEmpty()
+                || BucketVersions.ofTable(storage.store()).isPresent();
+    }
+
+    private <T> T whileKept(Retained retained, Supplier<T> report) {
         try {
             return report.get();
         } catch (CorruptTableException | NotFoundException e) {
@@ -191,6 +203,12 @@ public final class Purge {
                 id -> id.millis() <= cutoffMillis);
         boolean frees = holders.stream().allMatch(holder -> holder.bytes() == 0);
         long freed = cleanup.bytesFreed() + (frees ? FileSweeper.dataBytes(storage, found::isDirty) : 0);
+        ObjectStore store = storage.store();
+        if (cleanVersion > first.root().version()
+                ? store.keepsOldVersions()
+                : bucketMayHold(new Rewriting(found, found, 0, 0, cleanVersion))) {
+            holders.add(BucketVersions.ofTable(store).orElseGet(() -> BucketVersions.holder(store, 0)));
+        }
         return new PurgeReport(first.root().version(), found.files(), found.bytes(), freed, holders);
     }
 
@@ -271,19 +289,24 @@ public final class Purge {
 
     private Stream<Holder> sources(Header header, DeadBytes dead) {
         return header.withImports(dead.imported()).tagged().getImportsList().stream()
-                .filter(source -> dead.cleanImported(source.getDirectory()) < source.getFiles()
-                        && hasFiles(source.getDirectory()))
-                .map(
-                        source -> new Holder(
-                                Holder.Kind.IMPORT,
-                                source.getDirectory(),
-                                0,
-                                "The table was imported from %s, and Sarissa never deletes those files. %s"
-                                        .formatted(
-                                                source.getDirectory(),
-                                                dead.cleanImported(source.getDirectory()) == 0
-                                                        ? "Once it is purged, the latest version needs none of them. Delete that dataset when you no longer need the earlier versions."
-                                                        : "The table still reads some of them, so copy it to a new table before you delete that dataset.")));
+                .filter(source -> dead.cleanImported(source.getDirectory()) < source.getFiles())
+                .map(source -> source.getDirectory())
+                .flatMap(directory -> hasFiles(directory)
+                        ? Stream.of(source(directory, dead))
+                        : BucketVersions.under(stores.apply(directory), "").stream());
+    }
+
+    private static Holder source(String directory, DeadBytes dead) {
+        return new Holder(
+                Holder.Kind.IMPORT,
+                directory,
+                0,
+                "The table was imported from %s, and Sarissa never deletes those files. %s"
+                        .formatted(
+                                directory,
+                                dead.cleanImported(directory) == 0
+                                        ? "Once it is purged, the latest version needs none of them. Delete that dataset when you no longer need the earlier versions."
+                                        : "The table still reads some of them, so copy it to a new table before you delete that dataset."));
     }
 
     /** A directory that cannot be reached may well have them. */
