@@ -61,7 +61,12 @@ final class DistantWriters {
     private DistantWriters() {}
 
     private static Session session(UnaryOperator<ObjectStore> stores) {
+        return WrappedStores.session(SessionOptions.defaults(), stores);
+    }
+
+    private static Session session(String coordinator, UnaryOperator<ObjectStore> stores) {
         SessionOptions options = SessionOptions.defaults()
+                .withProperty("coordinator", coordinator)
                 .withProperty("postgres.user", Server.USER)
                 .withProperty("postgres.password", Server.SECRET);
         return WrappedStores.session(options, stores);
@@ -221,18 +226,21 @@ final class DistantWriters {
         }
     }
 
+    private static String url(Server postgres) {
+        return "postgresql://127.0.0.1:" + postgres.port() + "/postgres";
+    }
+
     private static List<Line> postgres(Bench bench) {
         String location = bench.scratch();
         int millis = bench.scaled(10_000, 5000);
         try (Server server = new Server("postgres");
-                Session session = session(UnaryOperator.identity())) {
+                Session session = session(url(server), UnaryOperator.identity())) {
+            String url = url(server);
             Table table = session.createTable(
-                    location,
-                    Synthetic.schema(1),
-                    TableOptions.defaults().withCoordinator("postgresql://127.0.0.1:" + server.port() + "/postgres"));
+                    location, Synthetic.schema(1), TableOptions.defaults().withCoordinator(url));
             long from = System.currentTimeMillis() + 2L * millis;
             BenchProbe<Tally> process = () -> {
-                try (Session own = session(store -> new LatencyStore(store, LATENCY))) {
+                try (Session own = session(url, store -> new LatencyStore(store, LATENCY))) {
                     return repeat(appenders(own.open(location), 16), from, from + millis);
                 }
             };

@@ -6,10 +6,12 @@ import dev.sarissa.InvalidInputException;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -21,8 +23,10 @@ import java.util.stream.Stream;
  * @param servers those that may be its primary, in the order in which they are tried
  * @param settings by the driver's names. They hold the password, and are never shown
  * @param explicit whether the URL itself gave any of them
+ * @param withheld whether the session has a password that these servers may not have
  */
-record Address(List<HostPort> servers, String database, Map<String, String> settings, boolean explicit) {
+record Address(
+        List<HostPort> servers, String database, Map<String, String> settings, boolean explicit, boolean withheld) {
     private static final Pattern URL =
             Pattern.compile("(?i:postgres(?:ql)?)://(?:([^:@/]*)(?::([^@/]*))?@)?([^/?#@]+)/([^/?#@]+)(?:\\?(.*))?");
     private static final Pattern SERVER = Pattern.compile("([\\w.-]+|\\[[0-9A-Fa-f:.]+])(?::(\\d{1,5}))?");
@@ -44,6 +48,15 @@ record Address(List<HostPort> servers, String database, Map<String, String> sett
                 throw malformed();
             }
             return new HostPort(parts.group(1), port);
+        }
+
+        /** The form in which servers are compared. A URL has brackets around an IPv6 address, and libpq's lists have none. */
+        String text() {
+            return text(host, String.valueOf(port));
+        }
+
+        static String text(String host, String port) {
+            return host.replace("[", "").replace("]", "").toLowerCase(Locale.ROOT) + " " + port;
         }
     }
 
@@ -79,7 +92,60 @@ record Address(List<HostPort> servers, String database, Map<String, String> sett
                     .findFirst()
                     .ifPresent(value -> settings.put(name, value));
         }
-        return new Address(servers, decode(parts.group(4)), settings, !given.isEmpty());
+        return new Address(servers, decode(parts.group(4)), settings, !given.isEmpty(), false);
+    }
+
+    /** An address that a table gave. It gets the password only if the session's own settings name each of its servers. */
+    static Address recorded(String url, Map<String, String> properties, Map<String, String> variables) {
+        Address address = parse(url, properties, variables);
+        if (address.explicit) {
+            // They could turn off TLS, or replace the session's login.
+            throw new InvalidInputException(
+                    "The table names its coordinator, %s, with login settings. Sarissa never records those, so it will not write to this table."
+                            .formatted(address));
+        }
+        Map<String, String> settings = new HashMap<>(address.settings);
+        return settings.remove("password") == null
+                        || named(properties, variables)
+                                .containsAll(address.servers.stream()
+                                        .map(HostPort::text)
+                                        .toList())
+                ? address
+                : new Address(address.servers, address.database, settings, false, true);
+    }
+
+    /** As in libpq, hosts and ports are lists, and a single port serves every host. */
+    private static Set<String> named(Map<String, String> properties, Map<String, String> variables) {
+        String[] hosts = properties
+                .getOrDefault("postgres.host", variables.getOrDefault("PGHOST", ""))
+                .split(",", -1);
+        String[] ports = properties
+                .getOrDefault("postgres.port", variables.getOrDefault("PGPORT", ""))
+                .split(",", -1);
+        Set<String> named = new HashSet<>();
+        for (int i = 0; i < hosts.length; i++) {
+            String port = ports[Math.min(i, ports.length - 1)].strip();
+            named.add(HostPort.text(hosts[i].strip(), port.isEmpty() ? String.valueOf(DEFAULT_PORT) : port));
+        }
+        Matcher fallback =
+                URL.matcher(properties.getOrDefault("coordinator", variables.getOrDefault("SARISSA_COORDINATOR", "")));
+        if (fallback.matches()) {
+            Stream.of(fallback.group(3).split(",", -1))
+                    .map(HostPort::parse)
+                    .map(HostPort::text)
+                    .forEach(named::add);
+        }
+        return named;
+    }
+
+    /** The variables that would name its servers. */
+    String asVariables() {
+        return "PGHOST=%s PGPORT=%s"
+                .formatted(
+                        servers.stream().map(HostPort::host).collect(Collectors.joining(",")),
+                        servers.stream()
+                                .map(server -> String.valueOf(server.port()))
+                                .collect(Collectors.joining(",")));
     }
 
     private static String decode(String text) {

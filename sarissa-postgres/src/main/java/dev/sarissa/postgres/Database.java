@@ -62,6 +62,13 @@ final class Database implements AutoCloseable {
         return address;
     }
 
+    /** Takes up the login that has the password, now that the caller has named the database. */
+    synchronized void stopWithholding(Address whole) {
+        if (address.withheld()) {
+            address = whole;
+        }
+    }
+
     /** Takes up another login if it works, and otherwise throws and keeps the one that it had. */
     void logIn(Address other) {
         if (other.equals(address)) {
@@ -228,7 +235,12 @@ final class Database implements AutoCloseable {
         String state = state(failure);
         String reason = String.valueOf(failure.getMessage()).lines().findFirst().orElse("");
         String advice;
-        if (state.startsWith("28") || state.equals("08004")) {
+        boolean refused = state.startsWith("28") || state.equals("08004");
+        if (refused && address.withheld()) {
+            advice =
+                    "Only the table names this server, so it was not sent your password. If you trust it, set %s, or the properties postgres.host and postgres.port."
+                            .formatted(address.asVariables());
+        } else if (refused) {
             advice = address.explicit()
                     ? "Check the login in the URL, or leave it out and set PGUSER and PGPASSWORD."
                     : "Check PGUSER and PGPASSWORD.";

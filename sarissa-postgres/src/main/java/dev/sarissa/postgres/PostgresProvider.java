@@ -18,15 +18,26 @@ public final class PostgresProvider implements CoordinatorProvider {
     @Override
     public Coordinator open(String url, Map<String, String> properties) {
         Address address = Address.parse(url, properties, System.getenv());
-        PostgresCoordinator coordinator = coordinators.computeIfAbsent(address.toString(), bare -> {
-            Database database = new Database(Address.parse(bare, properties, System.getenv()));
-            return new PostgresCoordinator(database, new TableSets(database));
-        });
+        Address bare = Address.parse(address.toString(), properties, System.getenv());
+        PostgresCoordinator coordinator = coordinator(bare);
+        coordinator.database().stopWithholding(bare);
         if (address.explicit()) {
             coordinator.database().logIn(address);
             coordinator.sets().forget();
         }
         return coordinator;
+    }
+
+    @Override
+    public Coordinator openRecorded(String address, Map<String, String> properties) {
+        return coordinator(Address.recorded(address, properties, System.getenv()));
+    }
+
+    private PostgresCoordinator coordinator(Address address) {
+        return coordinators.computeIfAbsent(address.toString(), bare -> {
+            Database database = new Database(address);
+            return new PostgresCoordinator(database, new TableSets(database));
+        });
     }
 
     @Override

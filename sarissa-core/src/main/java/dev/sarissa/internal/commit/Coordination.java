@@ -91,7 +91,7 @@ public final class Coordination {
                     "The table at %s is a copy of the one at %s, which commits through %s, so it is read-only. To make it a table of its own, run: sarissa coordinator TABLE storage (or a URL)."
                             .formatted(storage.location(), config.location(), config.address()));
         }
-        return coordinators.open(config.address());
+        return coordinators.openRecorded(config.address());
     }
 
     static InvalidInputException forgotten(TableStorage storage, CoordinatorConfig config) {

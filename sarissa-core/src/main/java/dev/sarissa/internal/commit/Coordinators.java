@@ -38,16 +38,24 @@ public final class Coordinators implements AutoCloseable {
                 .filter(url -> !url.isBlank());
     }
 
-    /** A URL may hold a password, so no message repeats it. */
+    /** Opens a URL that the caller gave. */
     public Coordinator open(String url) {
+        return providerOf(url).open(url, properties);
+    }
+
+    /** Opens an address that a table gave. */
+    Coordinator openRecorded(String address) {
+        return providerOf(address).openRecorded(address, properties);
+    }
+
+    /** A URL may hold a password, so no message repeats it. */
+    private CoordinatorProvider providerOf(String url) {
         Matcher scheme = SCHEME.matcher(url);
         if (!scheme.lookingAt()) {
             throw new InvalidInputException(
                     "A coordinator is 'storage' or a URL such as postgresql://host:5432/database.");
         }
-        return providers
-                .computeIfAbsent(scheme.group(1).toLowerCase(Locale.ROOT), this::provider)
-                .open(url, properties);
+        return providers.computeIfAbsent(scheme.group(1).toLowerCase(Locale.ROOT), this::provider);
     }
 
     private CoordinatorProvider provider(String scheme) {
