@@ -81,7 +81,11 @@ public interface Session extends AutoCloseable {
      */
     ImportReport importTable(String location, String dataset, ImportOptions options);
 
-    /** Deletes a table with all its versions and jobs, even if it is damaged. Its remaining writers are refused. */
+    /**
+     * Deletes a table with all its versions and jobs, even if it is damaged. Its remaining writers are refused.
+     *
+     * @throws InvalidInputException while an export points at its files, until that is {@linkplain Table#unpinExport unpinned}
+     */
     void dropTable(String location);
 
     /**

@@ -36,7 +36,7 @@ final class DropCommand implements Subcommand {
         try {
             Table table = context.session().open(location);
             Snapshot latest = table.latest();
-            return "%s in %s, %s, %s and every version up to %d. Exports that are not copies lose their data"
+            return "%s in %s, %s, %s and every version up to %d"
                     .formatted(
                             Texts.count(latest.rowCount(), "row"),
                             Texts.count(latest.schema().getFields().size(), "column"),

@@ -274,6 +274,7 @@ public final class Engine implements Session, TableAddress.TableFinder {
             store.delete(List.of(Layout.IDENTITY));
             return;
         }
+        Drop.checkNoExports(table);
         drop(table);
     }
 

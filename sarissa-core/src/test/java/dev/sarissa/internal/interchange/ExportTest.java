@@ -10,6 +10,7 @@ import dev.sarissa.ImportOptions;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Job;
 import dev.sarissa.NotFoundException;
+import dev.sarissa.Session;
 import dev.sarissa.Table;
 import dev.sarissa.WriteOptions;
 import dev.sarissa.internal.engine.Engine;
@@ -29,6 +30,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.complex.FixedSizeListVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -135,6 +137,53 @@ class ExportTest {
         assertThatThrownBy(() -> table.unpinExport(out().toString())).isInstanceOf(NotFoundException.class);
         assertThatThrownBy(() -> table.tag("export:mine", table.latest().version()))
                 .isInstanceOf(InvalidInputException.class);
+    }
+
+    @Test
+    void aTableIsNotDroppedUnderItsExport() throws IOException {
+        Table table = create(stock.longs(30, "id"));
+        export(table);
+
+        assertThatThrownBy(() -> stock.session.dropTable(table.location()))
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContainingAll(out().toString(), "--unpin");
+        assertThat(Stock.rows(stock.open(out()))).isEqualTo(Stock.rows(table.latest()));
+
+        table.unpinExport(out().toString());
+        stock.session.dropTable(table.location());
+        assertThat(stock.session.exists(table.location())).isFalse();
+    }
+
+    @Test
+    void noDamageLeavesAPinThatCanNeitherBeRemovedNorPassed() throws IOException {
+        Path original = directory.resolve("original");
+        Table table = stock.session.createTable(original.toString(), Longs.schema("id"), TableFixture.TINY_NODES);
+        for (int i = 0; i < 12; i++) {
+            table.appendEmpty(1, WriteOptions.defaults());
+        }
+        table.export(out().toString(), ExportOptions.defaults());
+        List<Path> files;
+        try (Stream<Path> all = Files.walk(original.resolve("_sarissa"))) {
+            files = all.filter(Files::isRegularFile).map(original::relativize).toList();
+        }
+        for (Path damaged : files) {
+            Path copy = directory.resolve("copy" + files.indexOf(damaged));
+            for (Path file : files) {
+                Files.createDirectories(copy.resolve(file).getParent());
+                Files.write(
+                        copy.resolve(file),
+                        file.equals(damaged) ? new byte[9] : Files.readAllBytes(original.resolve(file)));
+            }
+            try (Session session = Session.create()) {
+                try {
+                    session.dropTable(copy.toString());
+                } catch (InvalidInputException pinned) {
+                    session.open(copy.toString()).unpinExport(out().toString());
+                    session.dropTable(copy.toString());
+                }
+                assertThat(session.exists(copy.toString())).isFalse();
+            }
+        }
     }
 
     @Test
