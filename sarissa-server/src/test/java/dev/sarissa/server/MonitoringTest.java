@@ -10,9 +10,12 @@ import dev.sarissa.InvalidInputException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
+import java.net.InetAddress;
 import java.net.Proxy;
+import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -134,6 +137,28 @@ class MonitoringTest {
             await(served, "/health", "503 unavailable");
             upload.completed();
             stopped.join();
+        }
+    }
+
+    @Test
+    @Timeout(60)
+    void clientsThatStallDoNotEndTheHealthCheck() throws Exception {
+        List<Socket> stalled = new ArrayList<>();
+        try (Served served = new Served(root, ServerOptions.defaults().withMetrics(0), UnaryOperator.identity())) {
+            int port = URI.create(served.server.metricsUri().orElseThrow()).getPort();
+            for (int i = 0; i < 4; i++) {
+                stalled.add(new Socket(InetAddress.getLoopbackAddress(), port));
+                stalled.get(i).getOutputStream().write('G');
+            }
+            for (Socket socket : stalled) {
+                socket.setSoTimeout(30_000);
+                assertThat(socket.getInputStream().read()).isEqualTo(-1);
+            }
+            assertThat(fetch(served, "/health")).contains("200 ok");
+        } finally {
+            for (Socket socket : stalled) {
+                socket.close();
+            }
         }
     }
 

@@ -23,9 +23,12 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.LongStream;
@@ -36,6 +39,7 @@ import java.util.stream.LongStream;
  */
 public final class MetricsEndpoint implements AutoCloseable {
     private static final int THREADS = 4;
+    private static final int EXCHANGE_SECONDS = 5;
     private static final Duration[] BUCKETS = LongStream.of(5, 25, 100, 500, 2_500, 10_000, 60_000, 600_000)
             .mapToObj(Duration::ofMillis)
             .toArray(Duration[]::new);
@@ -49,9 +53,17 @@ public final class MetricsEndpoint implements AutoCloseable {
     public MetricsEndpoint(InetSocketAddress address, ThreadFactory factory) throws IOException {
         http = HttpServer.create(address, 0);
         threads = Executors.newFixedThreadPool(THREADS, factory);
-        http.setExecutor(threads);
+        http.setExecutor(exchange -> threads.execute(() -> runBriefly(exchange)));
         http.createContext("/", this::answer);
         http.start();
+    }
+
+    /** The JDK would wait for ever for the rest of a request, so a few stalled clients would fail every health check. An interrupt hangs up. */
+    private static void runBriefly(Runnable exchange) {
+        FutureTask<Boolean> task = new FutureTask<>(exchange, true);
+        CompletableFuture.delayedExecutor(EXCHANGE_SECONDS, TimeUnit.SECONDS, Runnable::run)
+                .execute(() -> task.cancel(true));
+        task.run();
     }
 
     public void watch(Session session, FlightCalls calls, Limits limits, CallLog log) {
