@@ -17,7 +17,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.apache.arrow.flight.AsyncPutListener;
 import org.apache.arrow.flight.Criteria;
+import org.apache.arrow.flight.FlightClient.ClientStreamListener;
 import org.apache.arrow.flight.FlightDescriptor;
 import org.apache.arrow.flight.FlightEndpoint;
 import org.apache.arrow.flight.FlightInfo;
@@ -124,6 +126,19 @@ class TablesTest {
 
         assertThat(served.get(new Ticket(json(Map.of("table", "types"))), RandomBatches::rows))
                 .isEqualTo(expected);
+    }
+
+    /** A client whose input fails closes its stream just so. */
+    @Test
+    void anAppendByPathNeedsItsEndToo() {
+        try (VectorSchemaRoot batch = served.batch("id", 2, 40)) {
+            ClientStreamListener stream =
+                    served.client.startPut(FlightDescriptor.path("docs"), batch, new AsyncPutListener());
+            stream.putNext();
+            stream.completed();
+            assertRefused("invalid_input", "nothing was committed", stream::getResult);
+        }
+        assertThat(served.action("count", DOCS).get("rows").asLong()).isEqualTo(40);
     }
 
     @Test

@@ -70,11 +70,11 @@ final class UploadedRows extends IncomingRows {
 
     /**
      * The last message must have the metadata {@code end}. Most Flight clients close a stream in the ordinary way when
-     * their own input fails, which would commit half of it. A put by path is for clients that know nothing of that.
+     * their own input fails, which would commit half of it.
      */
     @Override
     protected void requireEnd() {
-        needsEnd = descriptor.isCommand();
+        needsEnd = true;
     }
 
     /** Such a batch is an {@link EnclosedBatch}, in a message with no rows. */

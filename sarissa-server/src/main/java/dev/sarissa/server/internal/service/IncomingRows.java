@@ -25,6 +25,6 @@ public abstract class IncomingRows extends RowStream {
 
     protected static InvalidInputException unfinished() {
         return new InvalidInputException(
-                "The stream closed before a message with the metadata 'end', so nothing was committed.");
+                "The stream closed before a message with the metadata 'end', so nothing was committed. Send that with the last batch, or with an empty one after it: in pyarrow, writer.write_with_metadata(batch, b'end').");
     }
 }
