@@ -70,8 +70,9 @@ public interface Table {
     Optional<Commit> tryAppend(ArrowReader rows, WriteOptions options);
 
     /**
-     * Appends fragments that {@link #writer} wrote. Committing the same set again changes nothing. A fragment must not
-     * be part of two different sets, or its rows may be added twice.
+     * Appends fragments that {@link #writer} wrote. Committing the same set again changes nothing.
+     *
+     * @throws InvalidInputException if one of them has been appended in another set, or under another key
      */
     Commit append(Collection<NewFragment> fragments);
 

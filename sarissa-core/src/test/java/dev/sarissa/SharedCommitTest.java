@@ -92,6 +92,20 @@ class SharedCommitTest {
     }
 
     @Test
+    void fragmentsThatAHolderHasLandedCannotBeAppendedAgain() {
+        Table table = fixture.create(4);
+        List<NewFragment> fragments =
+                table.writer(TableFixture.SMALL_FRAGMENTS).write(fixture.session(), fixture.rows(4, 12));
+        waiting(() -> {
+                    noteTicket();
+                    holderAppends(16);
+                })
+                .append(fragments.subList(0, 2));
+        assertThat(operations(table)).containsExactly("append", "append");
+        assertThatThrownBy(() -> table.append(fragments.subList(1, 3))).hasMessageContaining("appended before");
+    }
+
+    @Test
     void aChangeKeepsItsAuthorInAnotherWritersVersionAndNoLaterOne() {
         Table table = fixture.create(4);
         EngineTable writer = (EngineTable) waiting(() -> {

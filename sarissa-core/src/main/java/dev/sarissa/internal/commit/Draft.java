@@ -333,6 +333,27 @@ public final class Draft implements Content {
     }
 
     /**
+     * Notes that a file is being appended, and returns false if it has been before. The claim lies where the key that the file's id
+     * makes would, and that key counts as one too. The change must take fragment ids, so that it is applied anew after a rival.
+     *
+     * @param keep false if the change has that very key
+     */
+    public boolean claim(ObjectId file, boolean keep) {
+        ChangeKey key = ChangeKey.generated(file);
+        List<KeyRecord> records = Objects.requireNonNullElse(keys.get(key.slot()), List.of());
+        KeyRecord claim = KeyRecord.claim(key.check(), file.millis(), header.epoch());
+        if (records.stream().anyMatch(record -> record.check() == key.check() || record.check() == claim.check())) {
+            return false;
+        }
+        if (keep) {
+            keys.set(
+                    key.slot(),
+                    Stream.concat(records.stream(), Stream.of(claim)).toList());
+        }
+        return true;
+    }
+
+    /**
      * Says that the columns and jobs which the change writes will now rest. On a wide table their entries then leave the root,
      * where every later commit would copy them.
      */

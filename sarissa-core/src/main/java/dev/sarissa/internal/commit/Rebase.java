@@ -69,7 +69,8 @@ final class Rebase {
                         .allMatch(key -> Objects.equals(
                                 base.jobs().get(key), current.jobs().get(key)))
                 || !sameWhereTouched(base.fragments(), current.fragments(), 0)
-                || !columnsAllow(current)) {
+                || !columnsAllow(current)
+                || !claimsAllow(current)) {
             return null;
         }
         Config config = base.header().config();
@@ -82,8 +83,17 @@ final class Rebase {
                 merge(State::rewrites, current, config.minorShape()),
                 merge(State::jobs, current, config.minorShape()),
                 current.tags(),
-                current.keys());
+                merge(State::keys, current, config.minorShape()));
         return new Rebase(storage, current, merged, effect, footprint);
+    }
+
+    /** Nobody else may have written where the change has {@linkplain Draft#claim claimed} a file. */
+    private boolean claimsAllow(State current) {
+        return result.keys().equals(base.keys())
+                || base.keys()
+                        .diff(current.keys())
+                        .allMatch(other ->
+                                Objects.equals(other.before(), result.keys().get(other.key())));
     }
 
     /** A column that the change wrote must be as it was, since its stamps follow the column's version. */

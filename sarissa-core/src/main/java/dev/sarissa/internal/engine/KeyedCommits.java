@@ -8,6 +8,8 @@ import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.commit.Outcome;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.storage.object.ObjectId;
+import dev.sarissa.internal.write.Append;
+import dev.sarissa.internal.write.ClaimedAppend;
 import dev.sarissa.internal.write.WrittenFragment;
 import java.util.Collection;
 import java.util.List;
@@ -66,10 +68,12 @@ record KeyedCommits(TableContext context, @Nullable ChangeKey key) {
                 .map(WrittenFragment::id)
                 .reduce((a, b) -> new ObjectId(Math.min(a.high(), b.high()), a.low() + b.low()))
                 .orElseThrow();
+        Append rows = WrittenFragment.change(operation, fragments, 0);
+        // An overwrite begins an epoch, which refuses every fragment that was written before.
+        Change change =
+                operation == Operation.APPEND ? new ClaimedAppend(rows, key == null && fragments.size() == 1) : rows;
         return context.committer()
-                .commit(
-                        WrittenFragment.change(operation, fragments, 0),
-                        key == null ? ChangeKey.generated(combined) : key)
+                .commit(change, key == null ? ChangeKey.generated(combined) : key)
                 .toCommit();
     }
 }

@@ -20,6 +20,7 @@ public record KeyRecord(
     /** A key is kept for this long, and for as long as its version is retained. */
     public static final Duration WINDOW = Duration.ofDays(7);
 
+    private static final String CLAIM = "claim";
     private static final int LATER_FIELDS = 6;
 
     static final EntryCodec<List<KeyRecord>> CODEC = new EntryCodec<>() {
@@ -70,6 +71,16 @@ public record KeyRecord(
             return 24 * records.size();
         }
     };
+
+    /** The record that a file has been appended. It has the file's time, and is made before its version is known. */
+    public static KeyRecord claim(long keyCheck, long fileMillis, long epoch) {
+        return new KeyRecord(~keyCheck, CLAIM, 0, fileMillis, Effect.NONE, epoch, 0);
+    }
+
+    /** Whether it is a claim of a file that could still be appended. Cleanup's cutoff refuses all others. */
+    public boolean claimsFileFrom(long cutoffMillis) {
+        return operation.equals(CLAIM) && timeMillis >= cutoffMillis;
+    }
 
     /** Whether a restore has taken the table back to before it, and none has brought it back. */
     public boolean isUndoneIn(Header header) {

@@ -64,14 +64,14 @@ public record Append(
         return new Append(Operation.APPEND, read.header().epoch(), Long.MAX_VALUE, count, fragments);
     }
 
-    /** Reads what {@link #encode} has written, here or in {@link ForSchema}. */
+    /** Reads what {@link #encode} has written, here or in {@link ForSchema}. That does not say whether a caller holds the fragments. */
     public static Change read(Decoder in) {
         ObjectId schema = in.optional(in::id);
         long epoch = in.number();
         long startMillis = in.number();
         List<Fragment> fragments = FragmentCodec.readAll(in);
         Append append = new Append(Operation.APPEND, epoch, startMillis, fragments.size(), fragments);
-        return schema == null ? append : new ForSchema(schema, append);
+        return schema == null ? new ClaimedAppend(append, false) : new ForSchema(schema, append);
     }
 
     @Override

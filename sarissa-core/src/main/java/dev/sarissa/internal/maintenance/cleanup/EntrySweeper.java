@@ -140,7 +140,9 @@ final class EntrySweeper {
     }
 
     private boolean isExpired(KeyRecord record) {
-        return record.version() < retained.floor() && nowMillis - record.timeMillis() > KeyRecord.WINDOW.toMillis();
+        return record.version() < retained.floor()
+                && nowMillis - record.timeMillis() > KeyRecord.WINDOW.toMillis()
+                && !record.claimsFileFrom(latest.header().retention().cutoffMillis());
     }
 
     private void sweepKeys(Draft draft, long slot) {
