@@ -317,8 +317,12 @@ def test_a_stock_flight_client_needs_only_a_tables_name(server, make_table):
     path = flight.FlightDescriptor.for_path(table.name)
 
     writer, _ = client.do_put(path, table.schema, options)
+    with pytest.raises(pa.ArrowInvalid, match="nothing was committed"), writer:
+        writer.write_table(pa.table({"id": [9], "text": ["half of the input"]}))
+        raise OSError("The rest of the input cannot be read.")
+    writer, _ = client.do_put(path, table.schema, options)
     with writer:
-        writer.write_table(pa.table({"id": [3], "text": ["row 3"]}))
+        writer.write_with_metadata(pa.record_batch({"id": [3], "text": ["row 3"]}), b"end")
     info = client.get_flight_info(path, options)
 
     assert info.total_records == 4

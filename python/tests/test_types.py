@@ -130,7 +130,7 @@ def test_any_flight_client_may_send_dictionaries_and_replace_them(server, connec
     with flight.connect(server.uri) as client:
         writer, replies = client.do_put(flight.FlightDescriptor.for_path(table.name), given.schema, options)
         writer.write_table(given)
-        writer.write_table(second)
+        writer.write_with_metadata(second.combine_chunks().to_batches()[0], b"end")
         writer.done_writing()
         replies.read()
         writer.close()

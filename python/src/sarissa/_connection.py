@@ -200,6 +200,7 @@ class Connection:
 
         Raises:
             NotFoundError: If there is no such table.
+            InvalidInputError: If an export points at its files.
         """
         try:
             # With the id, a retry spares a table that has been made under the name meanwhile.

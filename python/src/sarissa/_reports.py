@@ -87,7 +87,8 @@ class Holder:
     """Something that keeps data which the table no longer shows.
 
     Attributes:
-        kind: "tag", "job" or "export". A purge also knows "versions", "uncommitted_files", "import" and "stale_cells".
+        kind: "tag", "job" or "export". A purge also knows "versions", "uncommitted_files", "import", "stale_cells"
+            and "bucket_versions".
         name: The tag, job, location or column. It is empty if there is only one of the kind.
         bytes: The size of the data files that it keeps. Two holders may keep the same files.
         advice: What it is, and how to let go of it.

@@ -24,6 +24,7 @@ public record KeyRecord(
     /** The time of a stream's record is this plus its batch's number. No release's cleanup finds that old. */
     private static final long NEVER_MILLIS = 1L << 62;
 
+    private static final String CLAIM = "claim";
     private static final int LATER_FIELDS = 6;
 
     static final EntryCodec<List<KeyRecord>> CODEC = new EntryCodec<>() {
@@ -87,6 +88,16 @@ public record KeyRecord(
     /** The number of the batch, if it is the last of a stream. */
     public long batch() {
         return timeMillis - NEVER_MILLIS;
+    }
+
+    /** The record that a file has been appended. It has the file's time, and is made before its version is known. */
+    public static KeyRecord claim(long keyCheck, long fileMillis, long epoch) {
+        return new KeyRecord(~keyCheck, CLAIM, 0, fileMillis, Effect.NONE, epoch, 0);
+    }
+
+    /** Whether it is a claim of a file that could still be appended. Cleanup's cutoff refuses all others. */
+    public boolean claimsFileFrom(long cutoffMillis) {
+        return operation.equals(CLAIM) && timeMillis >= cutoffMillis;
     }
 
     /** Whether a restore has taken the table back to before it, and none has brought it back. */
