@@ -10,7 +10,6 @@ import dev.sarissa.internal.job.JobDefinition;
 import dev.sarissa.internal.job.StagedFile;
 import dev.sarissa.internal.job.StagedItem;
 import dev.sarissa.internal.job.StagingArea;
-import dev.sarissa.internal.metadata.KeyRecord;
 import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.model.BirthFile;
@@ -47,7 +46,7 @@ class FrozenFeaturesTest {
 
     private static final List<String> SECOND = List.of(
             ("tagged-fields, block-checksums, cell-states, undo, kind T, kind W, kind P, beat, INSIDE, BESIDE, CLEAR trace, "
-                            + "generation_floor, announced_generation_floor, late_appends, late_from, undone, imports, clock, author, stream, "
+                            + "generation_floor, announced_generation_floor, late_appends, late_from, undone, imports, clock, author, stream, claim, "
                             + "zone_map, bloom_filter, definition, earlier_versions, filter, filter_revision, function_revision, adopted, "
                             + "keeps_nulls, outdated, description, fingerprint, sql, dialect, one_off, seen_revision, amended job, "
                             + "settled, missing, stale, corrected, excluded, failures, compared file, StagedFailure, Finding")
@@ -158,10 +157,10 @@ class FrozenFeaturesTest {
                 .filter(name -> !name.equals("coordinator"))
                 .toList());
         look(root.header().tagged());
-        root.state()
-                .keys()
-                .scan()
-                .forEach(keys -> note("stream", keys.value().stream().anyMatch(KeyRecord::isLastOfStream)));
+        root.state().keys().scan().flatMap(keys -> keys.value().stream()).forEach(key -> {
+            note("stream", key.isLastOfStream());
+            note("claim", key.claimsFileFrom(0));
+        });
         note("clock", root.clockMillis() != 0);
         note(
                 "author",

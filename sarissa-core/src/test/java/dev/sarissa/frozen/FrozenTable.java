@@ -39,7 +39,7 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 final class FrozenTable implements AutoCloseable {
     enum Release {
         FIRST("format-1.zip", "ef25ea40adf9e1e19e60019e09d75cf4774b81d8f80663728ef433eec4ad26e7"),
-        SECOND("release-0.2.0.zip", "cf504395eafbe9bb9e62a79abebaf59cbe1c52d2e8b6d19b65cc8f433ca85921");
+        SECOND("release-0.2.0.zip", "16ef252f378b21d5778b52a2a251e9501f15c1bdea23587ae3cc3e2e1c883e9a");
 
         private final String archive;
         private final String sha256;
