@@ -34,6 +34,7 @@ public final class TableSchema implements Serializable {
     private final transient List<Column> computed;
     private final transient Map<String, Column> byName = new HashMap<>();
     private final transient Map<Integer, Column> byId = new HashMap<>();
+    private transient volatile @Nullable TableSchema withRowColumns;
 
     public TableSchema(List<Column> columns) {
         this(columns, Map.of());
@@ -200,10 +201,15 @@ public final class TableSchema implements Serializable {
         return new TableSchema(newColumns, metadata, tagged);
     }
 
-    /** These columns, then row ids and row addresses. */
+    /** These columns, then row ids and row addresses. It is made once, or each take from a wide table would pay for every column. */
     public TableSchema withRowColumns() {
-        return withColumns(Stream.concat(columns.stream(), Stream.of(Column.ROW_ID, Column.ROW_ADDRESS))
-                .toList());
+        TableSchema made = withRowColumns;
+        if (made == null) {
+            made = withColumns(Stream.concat(columns.stream(), Stream.of(Column.ROW_ID, Column.ROW_ADDRESS))
+                    .toList());
+            withRowColumns = made;
+        }
+        return made;
     }
 
     private Object writeReplace() {
