@@ -12,7 +12,7 @@ from conftest import SOURCES
 import sarissa
 from sarissa._fingerprint import fingerprint
 
-IMPORTS = "import argparse, dataclasses, enum, functools, json, os, re, sys, time, typing, uuid\n"
+IMPORTS = "import argparse, dataclasses, enum, functools, json, os, pathlib, re, sys, time, typing, uuid\n"
 
 
 def make_scorer(threshold):
@@ -87,7 +87,26 @@ def test_a_partial_has_its_functions_fingerprint_and_code_with_no_source_has_tha
 
 READS_K = "\ndef f(b): return b + K"
 CALLS = "\n def __call__(s, b): return b + s.k"
+MAKE = "def m(k): return lambda b: k\n"
+PARSE = "def parse():\n p = argparse.ArgumentParser()\n p.add_argument('-k')\n return p.parse_args(['-k@'])\n"
+LOADS_K = "class C:\n def __init__(s, n): s.n, s.k = n, None\n def __call__(s, b): s.k = s.n\n"
+BESIDE = "p = pathlib.Path(__file__).with_name('k')\np.write_text('@')\n"
+# Click and typer pass the values of options to a function in this way.
+COMMAND = "option = Option = lambda *a, **k: lambda g: g\nrun = lambda g, k: g(k)\n"
 SETTINGS = [
+    PARSE + LOADS_K + "def main(a): return C(a.k)\nf = main(parse())",
+    PARSE + "§dataclasses.dataclass\nclass C:\n k: str" + CALLS + "\nf = C(**vars(parse()))",
+    COMMAND + "def main(k=Option(0, help='')): return lambda b: k\nf = run(main, @)",
+    COMMAND + "§option('--k', default=0)\ndef main(k): return lambda b: k\nf = run(main, @)",
+    BESIDE + "K = p.read_text()" + READS_K,
+    BESIDE + "with open(p) as file: K = json.load(file)" + READS_K,
+    BESIDE + "with p.open() as file: K = json.load(file)" + READS_K,
+    "K = {'k': @}.get('j', {}).get('k', @)" + READS_K,
+    "path = @\nif not path: sys.path.append(__file__)\ndef f(b): return path",
+    "K = re.compile('@', re.I | re.M)" + READS_K,
+    MAKE + "§dataclasses.dataclass\nclass C:\n k: int\n §classmethod\n def of(cls): return cls(@)\nf = m(C.of().k)",
+    "§dataclasses.dataclass\nclass C:\n k: int = dataclasses.field(default=0)" + CALLS + "\nf = C(@)",
+    pytest.param("def f(b):\n if b: return @\n" + " elif b: return 0\n" * 400, id="elif"),
     "K = @" + READS_K,
     "J = @\nK = f'v{J * 2}'.upper()" + READS_K,
     "K = (0, frozenset, (@,))[2]" + READS_K,
@@ -135,7 +154,19 @@ def test_a_fingerprint_follows_settings_and_helpers(loaded, template):
 
 
 NOW = "time.perf_counter_ns()"
+RUN = "os.environ['RUN']"
 STATE = [
+    f"p = argparse.ArgumentParser()\np.add_argument('--rank')\na = p.parse_args(['--rank', {RUN}])\n"
+    "K = f'cuda:{a.rank}'\ndef f(b): return K, a.rank",
+    f"def m(device): return lambda b: device\nif {RUN} == '1': f = m('cuda')\nelse: f = m('cpu')",
+    f"p = pathlib.Path(__file__ + 'k')\np.write_text({RUN})\nAPI_KEY = p.read_text()\ndef f(b): return API_KEY",
+    COMMAND + f"§option('--k', envvar='RUN')\ndef main(k): return lambda b: k\nf = run(main, {RUN})",
+    COMMAND + f"§option('-x', 'k', default=lambda: {NOW})\ndef main(k): return lambda b: k\nf = run(main, {NOW})",
+    COMMAND + f"def main(k: typing.Annotated[str, Option(envvar='RUN')]): return lambda b: k\nf = run(main, {RUN})",
+    MAKE + f"import concurrent.futures as c\nwith c.ThreadPoolExecutor() as e: f = e.submit(m, {NOW}).result()",
+    f"class C:\n def __init__(s, k): s.k = k\n §classmethod\n def of(cls): return cls({NOW}){CALLS}\nf = C.of()",
+    f"class C:\n def __init__(s): s.k = {NOW}\ndef g(c): return c.k\nK = g(C())" + READS_K,
+    f"c = {{'a': 1}}\nc.update(t={NOW})\nK = c['t']" + READS_K,
     "n = 0\ndef f(b):\n global n\n n += 1",
     "n = 0\ndef g():\n global n\n n = 1\ndef f(b): return n, g()",
     "class M:\n def g(s): pass\nm = None\ndef f(b):\n global m\n m = m or M()\n m.g()",
@@ -182,13 +213,13 @@ def test_a_fingerprint_is_the_same_in_each_run_and_after_calls(loaded, monkeypat
 
 SCRIPT = """
 import re, sys, time, helpers
-from helpers import STARTED, tidy
+from helpers import STARTED, tidy, make as alias
 from sarissa._fingerprint import fingerprint
 WORDS = frozenset("abcdefgh")
 PATTERN = re.compile("|".join(WORDS))
 LIMIT = float(sys.argv[1])
-inner = helpers.make(time.time())
-def f(b): return tidy(b), helpers.MODEL, WORDS, PATTERN, LIMIT, STARTED, inner
+inner, MODE = alias(time.time()), helpers.mode()
+def f(b): return tidy(b), helpers.MODEL, WORDS, PATTERN, LIMIT, STARTED, inner, MODE
 print(fingerprint(f))
 """
 HELPERS = """
@@ -196,6 +227,7 @@ import time
 MODEL, STARTED, UNUSED = "v1", time.time(), "u1"
 def tidy(b): return b.lower()
 def make(t): return lambda: t
+def mode(): return "fast"
 """
 
 
@@ -211,6 +243,26 @@ def test_a_fingerprint_covers_the_modules_beside_a_script_wherever_it_runs(tmp_p
     first = run()
     assert run(old="u1", new="u2") == first
     assert first not in (run("0.9"), run(old="v1", new="v2"), run(old="lower", new="upper"))
+    assert run(old="fast", new="slow") != first
+
+
+def test_a_function_is_the_same_in_its_script_and_in_one_that_imports_it(tmp_path):
+    show = "from sarissa._fingerprint import fingerprint\nprint(fingerprint(f))"
+    (package := tmp_path / "jobs").mkdir()
+    (package / "__init__.py").write_text("def tidy(b): return b")
+    source = f"import argparse, jobs\n{written(PARSE)}{LOADS_K} def g(s): return jobs.tidy(s)\n"
+    (package / "job.py").write_text(f"{source}if __name__ == '__main__':\n f = C(parse().k)\n exec({show!r})")
+    (tmp_path / "refresh.py").write_text(f"from jobs.job import C\nf = C('1')\n{show}")
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join([str(SOURCES), str(tmp_path)])}
+
+    starts = (["jobs/job.py"], ["-m", "jobs.job"], ["refresh.py"])
+    assert len({subprocess.check_output([sys.executable, *s], cwd=tmp_path, env=environment) for s in starts}) == 1
+
+
+def test_a_class_of_attrs_is_known_by_its_fields(loaded):
+    pytest.importorskip("attrs")
+    source = "import attrs\n§attrs.frozen\nclass C:\n k: int" + CALLS + "\nf = C(@)"
+    assert loaded(written(source)) == loaded(written(source)) != loaded(written(source, 2))
 
 
 def test_in_a_notebook_the_last_cell_to_assign_a_variable_decides():

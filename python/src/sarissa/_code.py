@@ -25,7 +25,7 @@ def code_words(code: CodeType) -> list[str]:
 
     It does too if the file has been edited since it was loaded, since that text must not vouch for the old code.
     """
-    return [word for node in definitions(code) for word in _words(node)] or [repr(_shape(code))]
+    return [word for node in definitions(code) for word in tree_words(node)] or [repr(_shape(code))]
 
 
 def _source(code: CodeType) -> str:
@@ -37,7 +37,7 @@ def definitions(code: CodeType) -> list[Function]:
     """The definition that compiles to the code. If several lambdas on its line cannot be told apart, it is all."""
     try:
         functions, module = _parse(_source(code), code.co_flags & __future__.annotations.compiler_flag)
-    except (SyntaxError, ValueError):
+    except (SyntaxError, ValueError, RecursionError):
         return []
     shape = _shape(code)
     lines = [own.co_firstlineno for own in nested(module) if own.co_name == code.co_name and _shape(own) == shape]
@@ -91,18 +91,24 @@ def _spelling(constant: Any) -> str:
     return repr(sorted(map(repr, constant))) if isinstance(constant, frozenset) else repr(constant)
 
 
-def _words(node: Any, is_top: bool = True) -> Iterator[str]:
-    """The tree in a form that does not depend on the release of Python, as that of `ast.dump` does."""
-    if isinstance(node, list):
-        for item in node:
-            if not (isinstance(item, ast.Expr) and isinstance(item.value, ast.Constant)):
-                yield from _words(item, False)
-    elif isinstance(node, ast.AST):
-        yield type(node).__name__
-        for name, value in sorted(ast.iter_fields(node)):
-            if name not in _IGNORED_FIELDS and value not in (None, []) and not (is_top and name == "name"):
-                yield name
-                yield from _words(value, False)
-        yield ")"
-    else:
-        yield ascii(node)
+def tree_words(top: ast.AST) -> Iterator[str]:
+    """The tree in a form that does not depend on the release of Python, as that of `ast.dump` does.
+
+    It does not recurse, since a long chain of `elif` is a deep tree.
+    """
+    stack: list[tuple[str, Any]] = [("", top)]
+    while stack:
+        word, node = stack.pop()
+        if word:
+            yield word
+        if isinstance(node, list):
+            steps = [item for item in node if not (isinstance(item, ast.Expr) and isinstance(item.value, ast.Constant))]
+            stack += [("", step) for step in reversed(steps)]
+        elif isinstance(node, ast.AST):
+            yield type(node).__name__
+            stack.append((")", []))
+            for name, value in sorted(ast.iter_fields(node), reverse=True):
+                if name not in _IGNORED_FIELDS and value not in (None, []) and not (node is top and name == "name"):
+                    stack.append((name, value))
+        else:
+            yield ascii(node)

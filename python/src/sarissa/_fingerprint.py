@@ -1,7 +1,6 @@
 """Tells one function from another by its code, the settings that it reads, and the user's helpers that it names."""
 
 import argparse
-import ast
 import contextlib
 import dataclasses
 import datetime
@@ -19,9 +18,9 @@ from pathlib import PurePath
 from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
-from ._code import code_words, definitions, nested
+from ._code import code_words, definitions, nested, tree_words
 from ._modules import Namespace, is_library, is_own
-from ._origins import Origins
+from ._origins import Origins, is_circumstance
 from ._scopes import Scope, Variable
 
 _OBJECTS_MAX = 1000
@@ -98,6 +97,8 @@ class _Walk:
             self._enter(use)
 
     def _note(self, use: _Use, text: str) -> None:
+        if is_circumstance(use.label):
+            return
         if all(self._origins.holds_setting(variable, use.value) for variable in use.variables):
             self._words += [use.label, text]
 
@@ -209,11 +210,11 @@ def _steps(code: CodeType) -> list[dis.Instruction]:
 
 
 def _scope(module: Scope, code: CodeType) -> Scope | None:
-    place = [(node.lineno, ast.dump(node)) for node in definitions(code)[:1]]
+    place = [(node.lineno, list(tree_words(node))) for node in definitions(code)[:1]]
     for line, text in place:
         for node, scope in reversed(module.inner.items()):
             # The module's tree may have been parsed apart from the function's.
-            if getattr(node, "lineno", 0) == line and ast.dump(node) == text:
+            if getattr(node, "lineno", 0) == line and list(tree_words(node)) == text:
                 return scope
     return None
 
@@ -226,8 +227,10 @@ def _namespace(kind: type) -> Namespace:
 
 
 def _is_generated(kind: type, name: str, member: Any) -> bool:
-    """What Python writes for a class differs between its releases."""
+    """What Python writes for a class differs between its releases, and what attrs writes between processes."""
     code = getattr(getattr(member, "__func__", member), "__code__", None)
+    if code and code.co_filename.startswith("<attrs"):
+        return True
     is_written = name in ("__call__", "__post_init__") or bool(code and definitions(code) and name != "__repr__")
     return name.startswith("__annotate") or (bool(_declared_fields(kind)) and not is_written)
 
@@ -235,7 +238,9 @@ def _is_generated(kind: type, name: str, member: Any) -> bool:
 def _declared_fields(kind: type) -> list[str]:
     if dataclasses.is_dataclass(kind):
         return [field.name for field in dataclasses.fields(kind)]
-    return list(getattr(kind, "_fields", ())) if issubclass(kind, tuple) else []
+    if issubclass(kind, tuple):
+        return list(getattr(kind, "_fields", ()))
+    return [field.name for field in getattr(kind, "__attrs_attrs__", ())]
 
 
 def _fields(value: Any) -> dict[str, Any]:

@@ -26,9 +26,11 @@ def _is_site(directory: str) -> bool:
 
 
 def _home(namespace: Namespace) -> Path:
-    """The directory that holds a script, or a module's outermost package."""
+    """The directory that holds a script, or the outermost package of a module, even of one that is run as a script."""
     directory = Path(os.path.abspath(str(namespace.get("__file__") or "notebook"))).parent
     for _ in filter(None, str(namespace.get("__package__") or "").split(".")):
+        directory = directory.parent
+    while os.path.isfile(directory / "__init__.py") and directory != directory.parent:
         directory = directory.parent
     return directory
 

@@ -10,18 +10,19 @@ import contextlib
 import functools
 import importlib.util
 import linecache
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ._modules import Namespace, is_own
-from ._scopes import Call, Function, Scope, Variable, last_name, module_named
+from ._scopes import Call, Function, Scope, Variable, fallbacks, last_name, module_named
 
 # Their results depend on their arguments alone. Those of the first kind do not depend on the order of a set either.
 _ORDERLESS = {"sorted", "len", "min", "max", "any", "all"}
 _PURE = _ORDERLESS | {
-    *"bool int float complex str bytes tuple list dict range abs round sum pow zip enumerate".split(),
+    *"bool int float complex str bytes tuple list dict range abs round sum pow zip enumerate vars".split(),
     *"compile escape dedent join sqrt log exp float32 float64 Path Decimal Fraction date datetime timedelta".split(),
     *"Namespace SimpleNamespace open load loads safe_load".split(),
 }
@@ -30,7 +31,20 @@ _PURE_METHODS = {
     *"lower upper casefold replace encode decode startswith endswith removeprefix removesuffix".split(),
 }
 _SETS = ("set", "frozenset")
+_MODULES_OF_CONSTANTS = ("math", "re", "string", "yaml")
+_PARSERS = ("parse_args", "parse_known_args")
 _DEPTH_MAX = 48
+
+# These say where and as whom a function runs. They differ between the processes of one job, wherever they come from.
+_CIRCUMSTANCE = re.compile(
+    r"_*((num_)?(device|gpu|worker|thread)s?(_ids?)?|(local_|global_|node_)?rank|world_size"
+    r"|(\w+_)?(api_key|password|secret)|(access|api|auth|hf)_token)",
+    re.IGNORECASE,
+)
+
+
+def is_circumstance(name: str) -> bool:
+    return bool(_CIRCUMSTANCE.fullmatch(name))
 
 
 class Origins:
@@ -80,7 +94,7 @@ class Origins:
         return given
 
     def _calls(self, namespace: Namespace, callee: str) -> list[Call]:
-        """Those of a class include the calls of the classes that inherit its constructor."""
+        """They include the calls under another name, and those of the classes that inherit a constructor."""
         modules, names = self._modules(namespace), [callee]
         for name in names:
             names += [heir for module in modules for heir in module.heirs.get(name, ()) if heir not in names]
@@ -123,6 +137,8 @@ class Origins:
     def _judge(self, node: ast.AST, scope: Scope, is_ordered: bool) -> bool:
         if isinstance(node, Function | ast.ClassDef):
             return True
+        if is_circumstance(last_name(node)):
+            return False
         if isinstance(node, ast.arg):
             return self.is_setting(self._parameter(node, scope), is_ordered)
         if isinstance(node, ast.Name):
@@ -134,7 +150,7 @@ class Origins:
             return self._is_steady_call(node, scope, is_ordered)
         if isinstance(node, ast.Import | ast.ImportFrom) or (is_ordered and isinstance(node, ast.Set | ast.SetComp)):
             return False
-        if isinstance(node, ast.List | ast.Dict) and not (node.elts if isinstance(node, ast.List) else node.keys):
+        if _is_empty(node):
             return False  # It is there to be filled.
         return all(self._is_steady(child, scope, is_ordered) for child in ast.iter_child_nodes(node))
 
@@ -168,7 +184,7 @@ class Origins:
         position = scope.parameters.index(parameter) - bool(scope.owner) if parameter in scope.parameters else None
         callee = scope.owner if name == "__init__" else name
         given = self.arguments(scope.namespace, callee, position, parameter.arg)
-        given.origins += scope.default(parameter.arg).origins
+        given.origins += scope.default(parameter.arg).origins + scope.options(parameter)
         if parameter in (signature.vararg, signature.kwarg):
             for arguments, keywords, caller in self._calls(scope.namespace, callee):
                 given.origins += [(argument, caller) for argument in [*arguments, *keywords]]
@@ -179,11 +195,13 @@ class Origins:
             if module is sys:
                 return node.attr == "argv"
             if not is_own(vars(module), scope.namespace):
-                return False
+                return vars(module).get("__name__") in _MODULES_OF_CONSTANTS
             return self._is_named_setting(self.module(vars(module)), node.attr, is_ordered)
-        owners = [owner for module in self._modules(scope.namespace) for owner, _ in module.attributes]
+        # A class that has `self.model` says nothing of `args.model`.
+        modules = [] if self._is_given(node.value, scope, set()) else self._modules(scope.namespace)
+        owners = ["", *(owner for module in modules for owner, _ in module.attributes)]
         assigned = self.attribute(scope.namespace, dict.fromkeys(owners), node.attr)
-        for inner in [inner for module in self._modules(scope.namespace) for inner in module.inner.values()]:
+        for inner in [inner for module in modules for inner in module.inner.values()]:
             if isinstance(inner.node, ast.ClassDef) and (member := inner.variables.get(node.attr)):
                 if any(isinstance(origin, Function) for origin, _ in member.origins):
                     return False  # A property can give anything.
@@ -191,20 +209,66 @@ class Origins:
         is_assigned_settings = all(self.is_setting(variable, is_ordered) for variable in assigned)
         return is_assigned_settings and self._is_steady(node.value, scope, is_ordered)
 
+    def _is_given(self, node: ast.AST | None, scope: Scope, seen: set[ast.AST | None]) -> bool:
+        """Whether it comes from the command line or from a framework, and so is of no class of the user's."""
+        if node in seen or (isinstance(node, ast.Call) and last_name(node.func) in _PARSERS):
+            return True
+        seen.add(node)
+        if isinstance(node, ast.Attribute):
+            return self._is_given(node.value, scope, seen)
+        variable = None
+        if isinstance(node, ast.Name):
+            variable = self.variable(scope, node.id)
+        elif isinstance(node, ast.arg) and not (scope.owner and node in scope.parameters[:1]):
+            variable = self._parameter(node, scope)
+        elif isinstance(node, ast.Call) and (callee := self._definition(node.func, scope)):
+            variable = callee.variables.get("return")
+        if variable is None or len(seen) > _DEPTH_MAX:
+            return False
+        return all(self._is_given(*origin, seen) for origin in variable.origins)
+
+    def _definition(self, node: ast.AST, scope: Scope) -> Scope | None:
+        """The user's function or class that `name`, `module.name` or `Class.name` stands for."""
+        variable = None
+        if isinstance(node, ast.Name):
+            variable = self.variable(scope, scope.owner if node.id == "cls" else node.id)
+        elif isinstance(node, ast.Attribute):
+            if (module := module_named(node.value, scope.namespace)) and is_own(vars(module), scope.namespace):
+                variable = self.variable(self.module(vars(module)), node.attr)
+            elif owner := self._definition(node.value, scope):
+                variable = owner.variables.get(node.attr)
+        found, home = variable.origins[-1] if variable and variable.origins else (None, scope)
+        return home.module.inner[found] if isinstance(found, ast.FunctionDef | ast.ClassDef) else None
+
     def _is_steady_call(self, call: ast.Call, scope: Scope, is_ordered: bool) -> bool:
         name, callee = last_name(call.func), call.func
-        if name in ("parse_args", "parse_known_args"):
+        defined = self._definition(callee, scope)
+        if name in _PARSERS or (not defined and _reads_file(call)):
             return True
-        defined = self.variable(scope, name) if isinstance(callee, ast.Name) else None
-        node, home = defined.origins[-1] if defined and defined.origins else (None, scope)
-        if isinstance(node, ast.FunctionDef):
-            return self.is_setting(home.module.inner[node].variables["return"], is_ordered)
-        if isinstance(callee, ast.Attribute) and module_named(callee.value, scope.namespace) is None:
+        if defined and isinstance(defined.node, ast.FunctionDef):
+            return self.is_setting(defined.variables["return"], is_ordered)
+        given: list[ast.AST | None] = [*call.args, *call.keywords]
+        if name in ("field", "Option", "Argument") and not defined:
+            is_pure, given = True, [*call.args[:1], *fallbacks(call)]
+        elif isinstance(callee, ast.Attribute) and module_named(callee.value, scope.namespace) is None:
             is_pure = name in _PURE_METHODS and self._is_steady(callee.value, scope, is_ordered)
+            given = [argument for argument in given if not _is_empty(argument)]
         else:
-            is_pure = name in _PURE or isinstance(node, ast.ClassDef) or (name in _SETS and not is_ordered)
+            is_pure = name in _PURE or bool(defined) or (name in _SETS and not is_ordered)
         is_ordered = is_ordered and name not in _ORDERLESS
-        return is_pure and all(self._is_steady(given, scope, is_ordered) for given in [*call.args, *call.keywords])
+        return is_pure and all(self._is_steady(argument, scope, is_ordered) for argument in given)
+
+
+def _is_empty(node: ast.AST | None) -> bool:
+    return (isinstance(node, ast.List) and not node.elts) or (isinstance(node, ast.Dict) and not node.keys)
+
+
+def _reads_file(call: ast.Call) -> bool:
+    """What a file holds is a setting wherever it lies, as beside `__file__`. A path's `open` takes only a mode."""
+    if isinstance(call.func, ast.Name):
+        return call.func.id == "open"
+    has_mode_only = all(getattr(argument, "value", None) in ("r", "rb", "rt") for argument in call.args)
+    return last_name(call.func) == "read_text" or (last_name(call.func) == "open" and has_mode_only)
 
 
 @functools.lru_cache(maxsize=32)

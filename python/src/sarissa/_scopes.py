@@ -10,6 +10,7 @@ from ._modules import Namespace
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
 _CONSTRUCTORS = ("__init__", "__post_init__")
+_FILLERS = ("add", "append", "extend", "insert", "setdefault", "update")
 
 # Where a value comes from: an expression, an import, a parameter or a definition. None stands for anywhere.
 _Origin: TypeAlias = tuple[ast.AST | None, "Scope"]
@@ -32,7 +33,7 @@ class Scope:
     Attributes:
         attributes: By owner and name. The owner is the class whose method assigns it, "module M", or else empty.
         calls: By the last name of what is called.
-        heirs: By the name of a class, those that derive from it and have no `__init__`.
+        heirs: By a name, those that it is imported as, and the classes that derive from it and have no `__init__`.
         inner: Each scope within it, by its definition.
     """
 
@@ -66,6 +67,13 @@ class Scope:
         variable.origins = [(value, self.parent) for name, value in pairs if name.arg == parameter and value]
         return variable
 
+    def options(self, parameter: ast.arg) -> list[_Origin]:
+        """What click's decorators or typer's annotation give a parameter that the command line leaves out."""
+        calls = [part for part in ast.walk(parameter) if isinstance(part, ast.Call)]
+        decorators = getattr(self.node, "decorator_list", ())
+        calls += [call for call in decorators if isinstance(call, ast.Call) and parameter.arg in _option_names(call)]
+        return [(origin, self.parent or self) for call in calls for origin in fallbacks(call)]
+
     def read(self, node: ast.AST, conditions: tuple[ast.AST | None, ...] = ()) -> None:
         if isinstance(node, Function | ast.ClassDef):
             self._define(node, conditions)
@@ -75,6 +83,7 @@ class Scope:
         elif isinstance(node, ast.Import | ast.ImportFrom):
             for alias in node.names:
                 self._bind(ast.Name(alias.asname or alias.name.partition(".")[0]), node, conditions)
+                self.module.heirs[alias.name] += [alias.asname] if alias.asname else []
         elif isinstance(node, ast.Assign):
             for target in node.targets:
                 self._bind(target, node.value, conditions)
@@ -116,9 +125,15 @@ class Scope:
 
     def _note_call(self, call: ast.Call) -> None:
         name, arguments = last_name(call.func), call.args
-        if name in ("partial", "partialmethod") and arguments:
+        given = {keyword.arg: keyword.value for keyword in call.keywords}
+        receiver = getattr(call.func, "value", None)
+        if name in _FILLERS and isinstance(receiver, ast.Name) and (filled := self.variables.get(receiver.id)):
+            filled.origins += [(item, self) for item in [*arguments, *call.keywords]]
+        if name in ("partial", "partialmethod", "submit") and arguments:
             name, arguments = last_name(arguments[0]), arguments[1:]
-        callees = [name]
+        elif "target" in given and isinstance(given.get("args"), ast.Tuple):  # It is a thread or a process.
+            name, arguments = last_name(given["target"]), getattr(given["args"], "elts", [])
+        callees = [self.owner if name == "cls" else name]
         if name == "__init__" and isinstance(call.func, ast.Attribute):
             if isinstance(call.func.value, ast.Call):  # It is super().
                 callees = [last_name(base) for base in getattr(self.parent and self.parent.node, "bases", ())]
@@ -128,11 +143,9 @@ class Scope:
             callees = [last_name(call.func.value)]
         for callee in callees:
             self.module.calls[callee].append((arguments, call.keywords, self))
-        given = {keyword.arg: keyword.value for keyword in call.keywords}
         if name == "add_argument" and "default" in given:
-            for option in [*arguments, given.get("dest")]:
-                attribute = str(getattr(option, "value", "")).lstrip("-").replace("-", "_")
-                self.module.attributes["", attribute].origins.append((given["default"], self))
+            for attribute in _option_names(call):
+                self.module.attributes["", attribute].origins += [(origin, self) for origin in fallbacks(call)]
 
     def _bind(self, target: ast.AST, origin: ast.AST | None, conditions: tuple[ast.AST | None, ...]) -> None:
         if isinstance(target, ast.Tuple | ast.List):
@@ -163,6 +176,17 @@ class Scope:
         for scope in self.inner.values():
             for name in scope.shared.keys() & scope.variables.keys():
                 (scope.find(name) or self.variables[name]).is_state = True
+
+
+def _option_names(call: ast.Call) -> list[str]:
+    options = [*call.args, *(keyword.value for keyword in call.keywords if keyword.arg == "dest")]
+    return [str(getattr(option, "value", "")).partition("/")[0].lstrip("-").replace("-", "_") for option in options]
+
+
+def fallbacks(call: ast.Call) -> list[ast.AST | None]:
+    """Where the option or the field that a call declares has its value from, if it is given none."""
+    keywords = [word for word in call.keywords if word.arg in ("default", "default_factory", "factory", "envvar")]
+    return [word.value if word.arg == "default" and type(word.value) is not ast.Lambda else None for word in keywords]
 
 
 def last_name(node: ast.AST) -> str:
