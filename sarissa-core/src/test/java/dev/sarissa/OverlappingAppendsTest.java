@@ -7,8 +7,12 @@ import dev.sarissa.internal.engine.EngineTable;
 import dev.sarissa.internal.storage.Faults;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.TableFixture;
+import dev.sarissa.work.NewTable;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -73,6 +77,51 @@ class OverlappingAppendsTest {
                         .flatMap(entry -> entry.value().stream()))
                 .noneMatch(record -> record.claimsFileFrom(0));
         assertThat(table.verify().problems()).isEmpty();
+    }
+
+    @Test
+    void theFragmentsOfANewTableAreClaimed() {
+        Session session = fixture.session();
+        session.dropTable(TableFixture.LOCATION);
+        NewTable made = session.prepareTable(TableFixture.LOCATION, Longs.schema("id", "x"), TableOptions.defaults());
+        List<NewFragment> fragments = made.writer(TableFixture.SMALL_FRAGMENTS).write(session, fixture.rows(0, 8));
+        made.commit(fragments);
+
+        assertRefused(fixture.open(), fragments);
+        assertRefused(fixture.open(), fragments.subList(1, 2));
+    }
+
+    /** The large set lands with ids that it has reserved, so nothing but its claim shows that the lone fragment has a rival. */
+    @Test
+    void aLoneFragmentIsCheckedAgainstALargeSetThatOvertakesIt() {
+        List<NewFragment> fragments = write(1100);
+        CompletableFuture<Void> loneIsDrafted = new CompletableFuture<>();
+        CompletableFuture<Void> setHasLanded = new CompletableFuture<>();
+        Table lone = fixture.open((call, path) -> {
+            if (call == Faults.Operation.PUT_IF_ABSENT && loneIsDrafted.complete(null)) {
+                setHasLanded.orTimeout(1, TimeUnit.MINUTES).join();
+            }
+            return Faults.Fault.NONE;
+        });
+        AtomicInteger puts = new AtomicInteger();
+        List<CompletableFuture<Void>> refused = new ArrayList<>();
+        Table raced = fixture.open((call, path) -> {
+            int put =
+                    call == Faults.Operation.PUT_IF_ABSENT && path.contains("/versions/") ? puts.incrementAndGet() : 0;
+            if (put == 1) {
+                table.appendEmpty(1, WriteOptions.defaults());
+            } else if (put == 3) {
+                refused.add(CompletableFuture.runAsync(() -> assertRefused(lone, fragments.subList(7, 8))));
+                loneIsDrafted.orTimeout(1, TimeUnit.MINUTES).join();
+            }
+            return Faults.Fault.NONE;
+        });
+
+        raced.append(fragments);
+        setHasLanded.complete(null);
+
+        refused.get(0).join();
+        assertThat(table.latest().rowCount()).isEqualTo(1101);
     }
 
     /** It loses its first root, reserves ids with the second, and is then moved past the rival of its third. */

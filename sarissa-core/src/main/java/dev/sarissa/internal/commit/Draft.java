@@ -334,7 +334,7 @@ public final class Draft implements Content {
 
     /**
      * Notes that a file is being appended, and returns false if it has been before. The claim lies where the key that the file's id
-     * makes would, and that key counts as one too. The change must take fragment ids, so that it is applied anew after a rival.
+     * makes would, and that key counts as one too.
      *
      * @param keep false if the change has that very key
      */
@@ -349,6 +349,8 @@ public final class Draft implements Content {
             keys.set(
                     key.slot(),
                     Stream.concat(records.stream(), Stream.of(claim)).toList());
+        } else {
+            footprint.unclaimedSlots.add(key.slot());
         }
         return true;
     }

@@ -16,6 +16,10 @@ final class Footprint {
     final Set<Integer> searchedFields = new TreeSet<>();
 
     final Set<Long> jobs = new TreeSet<>();
+
+    /** The slots of keys in which it has found no claim, and has left none. */
+    final Set<Long> unclaimedSlots = new TreeSet<>();
+
     boolean allFields;
 
     /** Whether a small change should be applied again after an append. A large one is not worth that. */

@@ -89,11 +89,14 @@ final class Rebase {
 
     /** Nobody else may have written where the change has {@linkplain Draft#claim claimed} a file. */
     private boolean claimsAllow(State current) {
-        return result.keys().equals(base.keys())
-                || base.keys()
-                        .diff(current.keys())
-                        .allMatch(other ->
-                                Objects.equals(other.before(), result.keys().get(other.key())));
+        return footprint.unclaimedSlots.stream()
+                        .allMatch(slot -> Objects.equals(
+                                base.keys().get(slot), current.keys().get(slot)))
+                && (result.keys().equals(base.keys())
+                        || base.keys()
+                                .diff(current.keys())
+                                .allMatch(other -> Objects.equals(
+                                        other.before(), result.keys().get(other.key()))));
     }
 
     /** A column that the change wrote must be as it was, since its stamps follow the column's version. */

@@ -8,6 +8,7 @@ import dev.sarissa.StorageException;
 import dev.sarissa.Table;
 import dev.sarissa.TableOptions;
 import dev.sarissa.WriteOptions;
+import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Coordination;
 import dev.sarissa.internal.commit.FirstVersion;
 import dev.sarissa.internal.commit.Operation;
@@ -27,6 +28,7 @@ import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.internal.metadata.proto.TaggedProtos.RootFields;
 import dev.sarissa.internal.storage.LocalStore;
 import dev.sarissa.internal.storage.object.ObjectId;
+import dev.sarissa.internal.write.ClaimedAppend;
 import dev.sarissa.internal.write.RowWriter;
 import dev.sarissa.internal.write.WrittenFragment;
 import dev.sarissa.spi.ObjectStore;
@@ -166,7 +168,9 @@ final class Creation implements NewTable {
         if (attempted.getAndSet(true)) {
             throw new InvalidInputException("A new table can be committed once. Open it, or prepare it again.");
         }
-        create(written);
+        // A caller that is unsure whether it made the table may go on to append the same fragments.
+        Change claiming = new ClaimedAppend(WrittenFragment.change(Operation.CREATE, written, 0), false);
+        commit(new FirstVersion("", claiming::applyTo), written);
         return new Commit(1, written.stream().mapToLong(WrittenFragment::rows).sum());
     }
 

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public record ClaimedAppend(Append append, boolean isOwnKey) implements Change {
     @Override
     public Operation operation() {
-        return Operation.APPEND;
+        return append.operation();
     }
 
     @Override
