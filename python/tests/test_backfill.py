@@ -246,6 +246,21 @@ def test_task_rows_stage_a_fragment_in_parts_around_its_deleted_rows(make_table)
     assert column(table, "n") == doubled(set(range(30)) - {0, 7, 8})
 
 
+def test_workers_share_a_single_large_fragment(make_table):
+    table = make_table(30_000, 30_000)
+    all_at_work = threading.Barrier(3, timeout=60)
+
+    def meet(ids):
+        if ids[0] % 10_000 == 0:
+            all_at_work.wait()
+
+    function = Doubler(meet)
+    result = table.backfill(NUMBER, function, inputs=["id"], executor=sarissa.Threads(3), retries=0)
+
+    assert result.computed_rows == 30_000
+    assert column(table, "n") == doubled(range(30_000))
+
+
 def test_intervals_publish_while_the_rest_is_computed(make_table):
     table, published = make_table(20), threading.Event()
 

@@ -196,7 +196,8 @@ class Backfill:
     def _pass(self) -> list[Exception]:
         """Returns the errors that cut it short, once the calls that were running have staged their work."""
         errors: list[Exception] = []
-        with contextlib.closing(self._job.pending(task_rows=self._settings.task_rows)) as pending:
+        pending = self._job.pending(task_rows=self._settings.task_rows, workers=self._pool.size)
+        with contextlib.closing(pending):
             queue = _Queue(task for task in pending if task.fragment_id not in self._failed)
             # Only now has the job tested its filter.
             if self._listener is not None:

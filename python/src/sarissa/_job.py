@@ -127,9 +127,12 @@ class Job:
         """The columns that `stage` takes."""
         return self._output_schema
 
-    def pending(self, *, task_rows: int | None = None) -> Generator[Task, None, None]:
-        """Streams tasks for the rows that are neither staged nor done: one a fragment, or cut to `task_rows` rows."""
-        _, batches = self._channel.get({**self._request, "op": "pending", "task_rows": task_rows})
+    def pending(self, *, task_rows: int | None = None, workers: int = 1) -> Generator[Task, None, None]:
+        """Streams tasks for the rows that are neither staged nor done: one a fragment, or cut to `task_rows` rows.
+
+        If the `workers` that are to share them would outnumber them, large ones are cut further.
+        """
+        _, batches = self._channel.get({**self._request, "op": "pending", "task_rows": task_rows, "workers": workers})
         with contextlib.closing(batches):
             for batch in batches:
                 yield from map(Task, *(column.to_pylist() for column in batch.columns))
@@ -198,7 +201,7 @@ class EndedJob(Job):
         super().__init__(channel, table, definition)
         self._rows: int = definition["rows"]
 
-    def pending(self, *, task_rows: int | None = None) -> Generator[Task, None, None]:
+    def pending(self, *, task_rows: int | None = None, workers: int = 1) -> Generator[Task, None, None]:
         yield from ()
 
     def progress(self) -> Progress:

@@ -29,8 +29,8 @@ class WorkerPool:
     ) -> None:
         self._executor = executor
         self._arguments = (function, limits, retries)
-        self._size = executor._count(function)
-        self._lost_loads_max = self._size * retries
+        self.size = executor._count(function)
+        self._lost_loads_max = self.size * retries
         self._lost_loads = 0
         self._idle: list[WorkerHandle] = []
         self._loading: dict[Future[Outcome], WorkerHandle] = {}
@@ -40,7 +40,7 @@ class WorkerPool:
         return bool(self._working)
 
     def has_idle(self) -> bool:
-        while len(self._idle) + len(self._loading) + len(self._working) < self._size:
+        while len(self._idle) + len(self._loading) + len(self._working) < self.size:
             worker = self._executor._start(*self._arguments)
             self._loading[worker.call("load")] = worker
         return bool(self._idle)

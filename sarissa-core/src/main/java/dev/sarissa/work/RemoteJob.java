@@ -21,7 +21,12 @@ public interface RemoteJob {
     String id();
 
     /** Streams the pending tasks, cut to at most {@code maxRows} rows each. */
-    Stream<Task> pending(int maxRows);
+    default Stream<Task> pending(int maxRows) {
+        return pending(maxRows, 1);
+    }
+
+    /** The same for some workers. If they would outnumber the tasks, large ones are cut further. */
+    Stream<Task> pending(int maxRows, int workers);
 
     /** Streams the inputs of 1 to 1,024 tasks in turn. A batch may hold rows of several. The caller closes the reader. */
     ArrowReader read(List<String> tokens);

@@ -3,7 +3,6 @@ package dev.sarissa.internal.job;
 import dev.sarissa.BatchFunction;
 import dev.sarissa.FunctionFailedException;
 import dev.sarissa.JobResult;
-import dev.sarissa.JobTask;
 import dev.sarissa.RunOptions;
 import dev.sarissa.SarissaException;
 import dev.sarissa.internal.metadata.model.WrittenCells;
@@ -43,7 +42,8 @@ final class JobRunner {
             lastFragmentId = -1;
             hasError = false;
             try {
-                Iterator<JobTask> tasks = job.pending().iterator();
+                Iterator<ValueTask> tasks =
+                        job.pending(options.threads(), TaskPlanner::task).iterator();
                 Workers.run(
                         options.threads(),
                         Collections.nCopies(options.threads(), tasks).iterator(),
@@ -61,20 +61,20 @@ final class JobRunner {
         return fragments >= options.maxFragments();
     }
 
-    private synchronized @Nullable ValueTask next(Iterator<JobTask> tasks) {
+    private synchronized @Nullable ValueTask next(Iterator<ValueTask> tasks) {
         while (!hasError && fragments <= options.maxFragments() && tasks.hasNext() && policy.goesOn()) {
-            JobTask task = tasks.next();
+            ValueTask task = tasks.next();
             if (!policy.failedFragments().contains(task.fragmentId())) {
                 fragments += task.fragmentId() == lastFragmentId ? 0 : 1;
                 lastFragmentId = task.fragmentId();
-                return fragments <= options.maxFragments() ? (ValueTask) task : null;
+                return fragments <= options.maxFragments() ? task : null;
             }
         }
         return null;
     }
 
     /** One thread's part of a pass. Tasks are taken one at a time, so slow ones are spread evenly however small. */
-    private void work(Iterator<JobTask> tasks) {
+    private void work(Iterator<ValueTask> tasks) {
         try {
             ValueTask task = next(tasks);
             if (task != null) {

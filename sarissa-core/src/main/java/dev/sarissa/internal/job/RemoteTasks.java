@@ -42,6 +42,9 @@ final class RemoteTasks implements RemoteJob {
     /** A few bytes of a token can name many rows, and their set takes memory. */
     private static final long TASK_ROWS_MAX = 1L << 32;
 
+    /** To learn whether each worker has a task, that many are planned and held at once. */
+    private static final int WORKERS_MAX = 4096;
+
     private final TableJob handle;
     private final TableContext table;
     private final JobDefinition job;
@@ -72,11 +75,12 @@ final class RemoteTasks implements RemoteJob {
     }
 
     @Override
-    public Stream<Task> pending(int maxRows) {
+    public Stream<Task> pending(int maxRows, int workers) {
         if (maxRows < 1) {
             throw new InvalidInputException("The rows of a task must be above 0, but are %d.".formatted(maxRows));
         }
-        Iterator<TaskToken> wholes = handle.pending(TaskPlanner::token).iterator();
+        Iterator<TaskToken> wholes = handle.pending(Math.min(workers, WORKERS_MAX), TaskPlanner::token)
+                .iterator();
         Deque<TaskToken> rest = new ArrayDeque<>(1);
         return Pull.stream(() -> {
             if (rest.isEmpty() && !wholes.hasNext()) {

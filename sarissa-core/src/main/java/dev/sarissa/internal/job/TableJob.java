@@ -193,17 +193,17 @@ public final class TableJob implements Job {
 
     @Override
     public Stream<JobTask> pending() {
-        return pending(TaskPlanner::task);
+        return pending(1, TaskPlanner::task);
     }
 
-    <T> Stream<T> pending(BiFunction<TaskPlanner, TaskPlanner.Share, T> form) {
+    <T> Stream<T> pending(int workers, BiFunction<TaskPlanner, TaskPlanner.Share, T> form) {
         JobState state = load(true);
         RootContent pinned = pinLatest(state.staged().pin());
         if (job.hasFinishedIn(pinned)) {
             return Stream.empty();
         }
         TaskPlanner planner = new TaskPlanner(table.address(), pinned, new Survey(table, pinned, state).run(area));
-        return planner.shares().map(share -> form.apply(planner, share));
+        return planner.shares(workers).map(share -> form.apply(planner, share));
     }
 
     @Override

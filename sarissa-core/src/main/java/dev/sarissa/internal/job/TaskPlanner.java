@@ -6,6 +6,7 @@ import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.FragmentSlice;
+import dev.sarissa.internal.metadata.model.Ranks;
 import dev.sarissa.internal.metadata.model.RowSet;
 import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.internal.metadata.model.Values;
@@ -18,12 +19,17 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Turns a job's pending rows into tasks. */
 final class TaskPlanner {
+    /** Each part of a share becomes a file, which every later scan has to open. */
+    private static final int PART_ROWS_MIN = 8192;
+
     private final TableAddress table;
     private final RootContent content;
     private final Resolver resolver;
@@ -64,17 +70,40 @@ final class TaskPlanner {
                 .toList());
     }
 
-    /** A fragment has one share, unless an upstream job has staged its inputs in several files. */
-    Stream<Share> shares() {
+    /**
+     * A fragment has one share, unless an upstream job has staged its inputs in several files. If that gives fewer shares than
+     * workers, the large ones are cut, so that a table of one fragment keeps them all busy too.
+     */
+    Stream<Share> shares(int workers) {
         Iterator<Entry<Fragment>> fragments = resolver.withWork(0).fragments().iterator();
         Deque<Share> ready = new ArrayDeque<>();
-        return Pull.stream(() -> {
-            while (ready.isEmpty() && fragments.hasNext()) {
+        IntConsumer fill = count -> {
+            while (ready.size() < count && fragments.hasNext()) {
                 Entry<Fragment> next = fragments.next();
                 ready.addAll(shares(next.key(), next.value()));
             }
+        };
+        if (workers > 1) {
+            fill.accept(workers);
+            if (ready.size() < workers) {
+                long rows = ready.stream()
+                        .mapToLong(share -> share.rows().getLongCardinality())
+                        .sum();
+                return ready.stream().flatMap(share -> cut(share, (double) rows / workers));
+            }
+        }
+        return Pull.stream(() -> {
+            fill.accept(1);
             return ready.poll();
         });
+    }
+
+    private static Stream<Share> cut(Share share, double partRows) {
+        long rows = share.rows().getLongCardinality();
+        long parts = Math.max(1, Math.min(Math.round(rows / partRows), rows / PART_ROWS_MIN));
+        return LongStream.range(0, parts)
+                .mapToObj(part -> RoaringBitmap.bitmapOfRange(rows * part / parts, rows * (part + 1) / parts))
+                .map(positions -> share.with(Ranks.select(share.rows(), positions), share.upstreamValues()));
     }
 
     private List<Share> shares(long fragmentId, Fragment fragment) {

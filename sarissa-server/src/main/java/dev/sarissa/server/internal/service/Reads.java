@@ -56,7 +56,7 @@ record Reads(Catalog catalog, BufferAllocator allocator) {
                         .errors(request.text("column"));
             case CHANGES -> new History(catalog).changes(request);
             case HISTORY -> new History(catalog).versions(request, allocator);
-            case PENDING -> pending(request.allow(Actions.JOB_FIELDS, "op", "task_rows"));
+            case PENDING -> pending(request.allow(Actions.JOB_FIELDS, "op", "task_rows", "workers"));
             case INPUTS ->
                 catalog.recentJob(request.allow(Actions.JOB_FIELDS, "op", "tasks"))
                         .read(request.texts("tasks"));
@@ -69,9 +69,10 @@ record Reads(Catalog catalog, BufferAllocator allocator) {
 
     private ArrowReader pending(Request request) {
         long maxRows = Math.min(Integer.MAX_VALUE, request.positive("task_rows").orElse(Long.MAX_VALUE));
+        long workers = Math.min(Integer.MAX_VALUE, request.positive("workers").orElse(1L));
         RemoteJob job = request.has("job_id") ? catalog.recentJob(request) : catalog.ownJob(request);
-        Stream<List<?>> tasks =
-                job.pending((int) maxRows).map(task -> List.of(task.token(), task.fragmentId(), task.rows()));
+        Stream<List<?>> tasks = job.pending((int) maxRows, (int) workers)
+                .map(task -> List.of(task.token(), task.fragmentId(), task.rows()));
         return new ValueRows(TASKS, tasks, TASKS_PER_BATCH, allocator);
     }
 }
