@@ -15,6 +15,7 @@ import dev.sarissa.CorruptTableException;
 import dev.sarissa.ExportOptions;
 import dev.sarissa.IndexType;
 import dev.sarissa.Job;
+import dev.sarissa.RunOptions;
 import dev.sarissa.Scan;
 import dev.sarissa.Session;
 import dev.sarissa.SessionOptions;
@@ -23,6 +24,7 @@ import dev.sarissa.TableOptions;
 import dev.sarissa.WriteOptions;
 import dev.sarissa.internal.file.lance.decode.FileFooter;
 import dev.sarissa.testing.DistantStore;
+import dev.sarissa.testing.Fills;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.RandomBatches;
 import dev.sarissa.testing.TestSessions;
@@ -139,12 +141,15 @@ class LargeFileDamageTest {
         assertRefused(table::compact);
         assertRefused(() -> table.update(one, List.of("y"), copyTo("y")));
         assertRefused(() -> table.delete("x = 7"));
-        assertRefused(() -> job.run(copyTo("z")));
+        assertRefused(() -> job.run(copyTo("z"), Fills.ONE_THREAD));
         assertRefused(() -> table.export(
                 directory.resolve("copy").toString(), ExportOptions.defaults().withCopy(true)));
         assertThat(table.latest().version()).isEqualTo(version);
         assertThat(job.progress().stagedRows()).isZero();
         assertRefused(() -> table.createIndex("x", IndexType.BLOOM));
+        // Several threads cut the fragment, and stage the parts that are sound.
+        assertRefused(() -> job.run(copyTo("z"), RunOptions.defaults().withThreads(2)));
+        assertThat(job.progress().pendingRows()).isBetween((long) DAMAGED_ROW, ROWS / 2L);
 
         Files.write(file, sound);
         job.run(copyTo("z"));
