@@ -45,7 +45,7 @@ final class JobAdmission {
     }
 
     TableJob begin() {
-        long knownGeneration = -1;
+        JobDefinition seen = null;
         boolean hasClaimed = false;
         for (int claims = 0; claims < CLAIMS_MAX; claims++) {
             RootContent settled = GenerationFloor.settle(table, claims == 0 ? latest : table.latest());
@@ -60,19 +60,21 @@ final class JobAdmission {
                 checkStart();
                 JobDefinition job = new JobDefiner(request, latest).define(generation);
                 if (claim(job)) {
+                    seen = job;
                     RootContent after = GenerationFloor.settle(table, table.latest());
                     isNew = job.isOpenIn(after) && after.header().equals(latest.header());
                     if (isNew) {
                         return new TableJob(table, job, latest);
                     }
                 }
-                knownGeneration = generation;
                 hasClaimed = true;
                 continue;
             }
-            // Only a root that was read after the definition shows that no cleanup has shut out a new job.
-            if (open.generation() != knownGeneration && latest.job(open.key()) == null) {
-                knownGeneration = open.generation();
+            // Only a root that was read after the definition shows that no cleanup has shut out a new job. Its
+            // generation does not identify it: a delayed put can fill the place of one that cleanup has removed.
+            boolean wasSeen = seen != null && seen.id().equals(open.id()) && seen.generation() == open.generation();
+            if (!wasSeen && latest.job(open.key()) == null) {
+                seen = open;
                 continue;
             }
             JobMatch match = new JobMatch(request, open, latest);
