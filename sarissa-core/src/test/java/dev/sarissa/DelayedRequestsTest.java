@@ -2,12 +2,6 @@ package dev.sarissa;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sarissa.internal.commit.Change;
-import dev.sarissa.internal.commit.ChangeKey;
-import dev.sarissa.internal.commit.Operation;
-import dev.sarissa.internal.context.TableContext;
-import dev.sarissa.internal.engine.EngineTable;
-import dev.sarissa.internal.metadata.Effect;
 import dev.sarissa.internal.storage.StoreWrapper;
 import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.spi.PutResult;
@@ -67,17 +61,5 @@ class DelayedRequestsTest {
 
         assertThat(table.jobs()).hasSize(1);
         assertThat(job.isOpen()).isTrue();
-    }
-
-    @Test
-    void aCompactionsOwnRetryFindsItsCommitAfterARestore() {
-        TableContext context = ((EngineTable) table).context();
-        ChangeKey key = ChangeKey.random(context.environment());
-        Change change = Change.of(Operation.COMPACT, "", draft -> new Effect(0, 0, 0, draft.newFragmentIds(1)));
-        long version = context.committer().commit(change, key).version();
-        table.restore(version - 1);
-
-        assertThat(context.committer().commit(change, key).version()).isEqualTo(version);
-        assertThat(table.latest().version()).isEqualTo(version + 1);
     }
 }

@@ -59,9 +59,7 @@ public record ChangeKey(String text, long slot, long check, boolean generated) {
      */
     public Optional<Outcome> outcomeIn(State state, Operation operation) {
         return find(state, operation).map(record -> {
-            // A run of compaction repeats its own commit after a lost reply, and only asks whether that has landed.
-            boolean isOwnRetry = generated && operation == Operation.COMPACT;
-            if (!isOwnRetry && operation.isUndoneByRestore() && record.isUndoneIn(state.header())) {
+            if (operation.isUndoneByRestore() && record.isUndoneIn(state.header())) {
                 throw new InvalidInputException(
                         "The key '%s' belongs to the %s in version %d, which a restore has undone. Nothing was changed. To make the change again, give it a new key."
                                 .formatted(text, record.operation(), record.version()));
