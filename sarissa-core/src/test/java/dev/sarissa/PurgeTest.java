@@ -3,7 +3,9 @@ package dev.sarissa;
 import static dev.sarissa.testing.Fills.job;
 import static dev.sarissa.testing.Fills.states;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sarissa.internal.storage.Faults;
 import dev.sarissa.testing.Fills;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.StoredBytes;
@@ -17,6 +19,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
@@ -30,6 +33,8 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The fixture's data files are not compressed, so a search finds whatever they hold. */
 class PurgeTest {
@@ -183,6 +188,48 @@ class PurgeTest {
         assertThat(before - dataBytes.getAsLong()).isEqualTo(kept.get(0).bytes());
         Fills.backfill(fixture, job(table, "y", "x"), x -> x);
         assertErases(table);
+    }
+
+    /** The change lands after the purge has found nothing to rewrite, and before its cleanup. */
+    private void assertConflictsWith(Runnable change) {
+        assertThat(fixture.open().purge(NOW).isComplete()).isFalse();
+        AtomicBoolean isDue = new AtomicBoolean(true);
+        Table purging = fixture.open((operation, path) -> {
+            if (operation == Faults.Operation.LIST && path.contains("/objects") && isDue.getAndSet(false)) {
+                change.run();
+            }
+            return Faults.Fault.NONE;
+        });
+
+        assertThatThrownBy(() -> purging.purge(NOW))
+                .isInstanceOf(ConflictException.class)
+                .hasMessageContaining("Run it again");
+        assertErases(fixture.open());
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aRestoreThatBringsBackADeletedRowsFileIsNoticed(boolean wholeTable) {
+        Table table = withSecret();
+        long tagged = table.delete("id = 500").version();
+        table.tag("before", tagged);
+        fixture.set(table, "x", 2, "id = 501");
+
+        assertConflictsWith(() -> {
+            Commit restore = wholeTable ? table.restore(tagged) : table.restore(tagged, List.of("x"));
+            assertThat(restore.version()).isGreaterThan(tagged);
+            table.deleteTag("before");
+        });
+    }
+
+    @Test
+    void aPublishWithAValueForADeletedRowIsNoticed() {
+        Table table = withSecret();
+        Job copy = job(table, "y", "x").begin();
+        copy.run(fixture.function(x -> x, "y"));
+        table.delete("id = 500");
+
+        assertConflictsWith(() -> table.publish(copy));
     }
 
     @Test

@@ -50,6 +50,7 @@ final class DeadBytes {
 
     private final RoaringBitmap rewritten = new RoaringBitmap();
     private final Map<Integer, RoaringBitmap> folded = new TreeMap<>();
+    private final IdSet all = new IdSet();
     private final IdSet dirty = new IdSet();
     private final Map<String, Long> imported = new TreeMap<>();
     private final Map<String, Long> dirtyImported = new TreeMap<>();
@@ -91,6 +92,7 @@ final class DeadBytes {
     private void visit(long fragmentId, Fragment fragment) {
         Map<ObjectId, Shown> births = new HashMap<>();
         fragment.files().forEach(birth -> births.put(birth.file().id(), new Shown(birth.file())));
+        births.keySet().forEach(all::add);
         Set<Integer> patched = new HashSet<>();
         Set<Shown> others = new LinkedHashSet<>();
         for (int fieldId : patchedColumns) {
@@ -145,6 +147,7 @@ final class DeadBytes {
             if (shown == null) {
                 shown = unsettled.computeIfAbsent(file.id(), id -> new Shown(file));
                 others.add(shown);
+                all.add(file.id());
             }
             RoaringBitmap covered = table.storage().load(layer.rows());
             shown.rows
@@ -208,6 +211,18 @@ final class DeadBytes {
 
     boolean isEmpty() {
         return rewritten.isEmpty() && folded.isEmpty();
+    }
+
+    long epoch() {
+        return content.header().epoch();
+    }
+
+    boolean has(ObjectId file) {
+        return all.contains(file);
+    }
+
+    boolean isClean(ObjectId file) {
+        return has(file) && !isDirty(file);
     }
 
     boolean isDirty(ObjectId file) {

@@ -1,5 +1,7 @@
 package dev.sarissa.internal.maintenance.cleanup;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sarissa.CleanupReport;
 import dev.sarissa.Compaction;
 import dev.sarissa.ConflictException;
@@ -29,6 +31,7 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongUnaryOperator;
@@ -37,6 +40,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Erases what the latest version no longer shows. It rewrites the {@linkplain DeadBytes files} that hold any, removes the {@link
@@ -80,11 +84,13 @@ public final class Purge {
     /**
      * What the steps before the cleanup have done.
      *
+     * @param startMillis when the purge began
      * @param found what there was to erase
      * @param left what is dirty after them, since others have written meanwhile
      * @param cleanVersion no version from this one on holds anything that was erased before the purge began
      */
-    private record Rewriting(DeadBytes found, DeadBytes left, long files, long bytes, long cleanVersion) {}
+    private record Rewriting(
+            long startMillis, DeadBytes found, DeadBytes left, long files, long bytes, long cleanVersion) {}
 
     private PurgeReport erase(RootContent first, PurgeOptions options) {
         Rewriting done = reading(first, () -> rewrite(first));
@@ -92,9 +98,15 @@ public final class Purge {
         // Cleanup spares what was made in the very millisecond of its cutoff.
         table.environment().sleep(2);
         boolean bucketMayHold = bucketMayHold(done);
+        // The cleanup's own commits may write nodes and then replace them. They come from a clean version, and do not
+        // count.
+        IdSet earlier = new IdSet();
+        try (Stream<ObjectId> objects = objects()) {
+            objects.forEach(earlier::add);
+        }
         CleanupReport cleanup = new Cleanup(table, false).run(options.olderThan());
         Retained retained = retained(floor -> floor);
-        List<Holder> holders = whileKept(retained, () -> holders(retained, done));
+        List<Holder> holders = whileKept(retained, () -> holders(retained, done, earlier::contains));
         if (bucketMayHold) {
             BucketVersions.ofTable(storage.store()).ifPresent(holders::add);
         }
@@ -111,7 +123,7 @@ public final class Purge {
             return false;
         }
         Retained retained = retained(floor -> floor);
-        return !whileKept(retained, () -> holders(retained, done)).isEmpty()
+        return !whileKept(retained, () -> holders(retained, done, id -> true)).isEmpty()
                 || BucketVersions.ofTable(storage.store()).isPresent();
     }
 
@@ -128,6 +140,8 @@ public final class Purge {
     }
 
     private Rewriting rewrite(RootContent first) {
+        long startMillis =
+                Math.max(table.environment().nowMillis(), first.root().timeMillis());
         DeadBytes found = new DeadBytes(table, first);
         if (!first.header().withImports(found.imported()).equals(first.header())) {
             // Format 1 did not note them, and once their files are rewritten nothing else would.
@@ -148,6 +162,7 @@ public final class Purge {
         RootContent rewritten = table.latest();
         Residue residue = new Residue(rewritten);
         return new Rewriting(
+                startMillis,
                 found,
                 left,
                 files,
@@ -155,22 +170,42 @@ public final class Purge {
                 residue.exists() ? residue.remove(table) : rewritten.root().version());
     }
 
-    private List<Holder> holders(Retained retained, Rewriting done) {
-        LongStream clean = retained.unexpired().filter(version -> version >= done.cleanVersion());
-        IdSet needed = Reachability.ids(storage, retained, clean, file -> {
-            if (done.found().isDirty(file.id())) {
-                throw new ConflictException(
-                        "Other changes have kept the purge from replacing %s, or have brought it back. Run it again."
-                                .formatted(file.path()));
-            }
-        });
+    private List<Holder> holders(Retained retained, Rewriting done, Predicate<ObjectId> objects) {
+        IdSet needed = cleanIds(retained, done);
         return holders(
                 retained,
                 done.cleanVersion(),
                 retained.latest().root().state(),
                 needed::contains,
                 done.left(),
-                id -> false);
+                id -> false,
+                objects);
+    }
+
+    /**
+     * The ids of all that the clean versions reach, after a check that they are clean. A restore beside the purge may have brought
+     * back a tagged version's files, and a write that began before a row was deleted may have landed with a value for it. The purge
+     * has not judged such files. Those that were written after it began are left to the next one.
+     */
+    private IdSet cleanIds(Retained retained, Rewriting done) {
+        if (retained.latest().header().epoch() != done.found().epoch()) {
+            throw new ConflictException("The table was restored or overwritten after this purge began. Run it again.");
+        }
+        AtomicReference<@Nullable DeadBytes> latest = new AtomicReference<>();
+        LongStream clean = retained.unexpired().filter(version -> version >= done.cleanVersion());
+        return Reachability.ids(storage, retained, clean, file -> {
+            ObjectId id = file.id();
+            boolean isLate = !done.found().has(id) && id.millis() <= done.startMillis();
+            if (isLate && latest.get() == null) {
+                latest.set(new DeadBytes(table, retained.latest()));
+            }
+            if (done.found().isDirty(id)
+                    || (isLate && !requireNonNull(latest.get()).isClean(id))) {
+                throw new ConflictException(
+                        "Other changes have kept the purge from replacing %s, or have brought it back. Run it again."
+                                .formatted(file.path()));
+            }
+        });
     }
 
     /** If anything is to be rewritten, the latest version will be replaced, and is then as young as can be. */
@@ -200,13 +235,14 @@ public final class Purge {
                 State.empty(first.header(), storage),
                 id -> shown.contains(id) && !found.isDirty(id),
                 found,
-                id -> id.millis() <= cutoffMillis);
+                id -> id.millis() <= cutoffMillis,
+                id -> true);
         boolean frees = holders.stream().allMatch(holder -> holder.bytes() == 0);
         long freed = cleanup.bytesFreed() + (frees ? FileSweeper.dataBytes(storage, found::isDirty) : 0);
         ObjectStore store = storage.store();
         if (cleanVersion > first.root().version()
                 ? store.keepsOldVersions()
-                : bucketMayHold(new Rewriting(found, found, 0, 0, cleanVersion))) {
+                : bucketMayHold(new Rewriting(0, found, found, 0, 0, cleanVersion))) {
             holders.add(BucketVersions.ofTable(store).orElseGet(() -> BucketVersions.holder(store, 0)));
         }
         return new PurgeReport(first.root().version(), found.files(), found.bytes(), freed, holders);
@@ -220,6 +256,7 @@ public final class Purge {
      * A file that only an earlier version has may be a mere copy, which a compaction replaced. Telling would take reading it, so it counts.
      *
      * @param swept the files that a cleanup has yet to delete, unless something keeps them
+     * @param objects the metadata objects that count if no version has them
      */
     private List<Holder> holders(
             Retained retained,
@@ -227,7 +264,8 @@ public final class Purge {
             State base,
             Predicate<ObjectId> needed,
             DeadBytes dead,
-            Predicate<ObjectId> swept) {
+            Predicate<ObjectId> swept,
+            Predicate<ObjectId> objects) {
         List<Holder> holders = new ArrayList<>(new Holders(table, retained, base, needed)
                 .below(cleanVersion, version -> new Residue(version).exists()));
         LongSummaryStatistics youngFiles = new LongSummaryStatistics();
@@ -255,7 +293,7 @@ public final class Purge {
                 .or(id -> owners.contains(id.owner()))
                 .negate();
         long strayBytes = FileSweeper.dataBytes(storage, stray);
-        if (strayBytes > 0 || hasObject(stray.and(id -> id.owner() == ObjectId.NO_OWNER))) {
+        if (strayBytes > 0 || hasObject(stray.and(objects).and(id -> id.owner() == ObjectId.NO_OWNER))) {
             holders.add(
                     new Holder(
                             Holder.Kind.UNCOMMITTED_FILES,
@@ -273,9 +311,13 @@ public final class Purge {
 
     /** A commit that has failed leaves its nodes, with the bounds of values that may have been erased since. */
     private boolean hasObject(Predicate<ObjectId> test) {
-        try (Stream<String> names = storage.store().list(storage.layout().objects())) {
-            return names.flatMap(name -> ObjectId.parse(name).stream()).anyMatch(test);
+        try (Stream<ObjectId> objects = objects()) {
+            return objects.anyMatch(test);
         }
+    }
+
+    private Stream<ObjectId> objects() {
+        return storage.store().list(storage.layout().objects()).flatMap(name -> ObjectId.parse(name).stream());
     }
 
     /** A predicate is in one root alone. Any other residue that begins after the first version came from a file that was dropped with it. */

@@ -12,6 +12,7 @@ import dev.sarissa.internal.commit.ChangeKey;
 import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.commit.Outcome;
 import dev.sarissa.internal.context.Handles;
+import dev.sarissa.internal.context.ReadVersions;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.metadata.Effect;
 import dev.sarissa.internal.metadata.RootContent;
@@ -252,11 +253,27 @@ public record TableCompaction(
             try {
                 last = commit(results, changeKey);
             } catch (StorageException | CommitUnknownException passing) {
-                last = commit(results, changeKey);
+                last = repeat(results, changeKey);
             }
             lastMillis = table.environment().nowMillis();
             total = total == null ? last : total.plus(last);
             return total;
+        }
+
+        /** The first try may have landed, and a restore have undone it. The caller then needs no advice on a key that it never gave. */
+        private CompactionReport repeat(List<Result> results, ChangeKey changeKey) {
+            try {
+                return commit(results, changeKey);
+            } catch (InvalidInputException refused) {
+                if (key == null) {
+                    ReadVersions.checkFiles(
+                            table.latest().header(),
+                            Operation.COMPACT,
+                            content.header().epoch(),
+                            Long.MAX_VALUE);
+                }
+                throw refused;
+            }
         }
     }
 }
