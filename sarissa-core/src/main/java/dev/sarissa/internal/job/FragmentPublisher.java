@@ -57,7 +57,9 @@ final class FragmentPublisher {
                 .toList();
         Map<Integer, RoaringBitmap> written = new HashMap<>();
         Map<Integer, RoaringBitmap> changed = new HashMap<>();
+        RoaringBitmap anyWritten = new RoaringBitmap();
         for (OutputWrite write : writes) {
+            anyWritten = union(anyWritten, write.written);
             written.put(write.fieldId, write.written);
             changed.put(write.fieldId, write.changed);
         }
@@ -66,8 +68,13 @@ final class FragmentPublisher {
         if (writes.stream().allMatch(write -> write.isWhole(fragment))) {
             completed.add((int) fragmentId);
         }
-        int rows = RoaringBitmap.or(written.values().iterator()).getCardinality();
+        int rows = anyWritten.getCardinality();
         return new Effect(rows, rows == 0 ? 0 : 1, 0, writes.stream().anyMatch(write -> write.awaits) ? 1 : 0);
+    }
+
+    /** Most fragments have one file for one output, whose rows then need no copy. So nobody may change the result. */
+    private static RoaringBitmap union(RoaringBitmap some, RoaringBitmap more) {
+        return some.isEmpty() ? more : RoaringBitmap.or(some, more);
     }
 
     /** What the publish does to one output in one fragment. */
@@ -76,13 +83,13 @@ final class FragmentPublisher {
         private final int output;
         private final int fieldId;
         private final List<Patch> patches = new ArrayList<>(1);
-        private final RoaringBitmap written = new RoaringBitmap();
-        private final RoaringBitmap changed = new RoaringBitmap();
         private final Map<RowError, RoaringBitmap> failures = new LinkedHashMap<>();
 
         /** The cells that the job is done with and does not write. A trace tells it so later. */
         private final RoaringBitmap passed = new RoaringBitmap();
 
+        private RoaringBitmap written = new RoaringBitmap();
+        private RoaringBitmap changed = new RoaringBitmap();
         private boolean awaits;
 
         OutputWrite(FragmentWork work, int output) {
@@ -91,7 +98,7 @@ final class FragmentPublisher {
             fieldId = resolver.columns().outputs().get(output);
             work.choices().get(output).forEach(this::add);
             work.failures().forEach(this::add);
-            if (!resolver.rule().recordsExclusions()) {
+            if (!work.needs().excluded().isEmpty() && !resolver.rule().recordsExclusions()) {
                 passed.or(RoaringBitmap.andNot(work.needs().excluded(), work.staged()));
             }
             if (!passed.isEmpty()) {
@@ -110,8 +117,8 @@ final class FragmentPublisher {
                 Values values =
                         placement.toValues(file.content().column(output), rows -> draft.store(rows, file.rows()));
                 patches.add(Patch.publish(stampOfField.applyAsLong(fieldId), job.key(), values));
-                written.or(placement.rows());
-                changed.or(RoaringBitmap.andNot(placement.rows(), choice.unchanged()));
+                written = union(written, placement.rows());
+                changed = union(changed, placement.without(choice.unchanged()).rows());
             }
         }
 

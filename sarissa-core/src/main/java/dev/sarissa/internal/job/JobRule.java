@@ -104,16 +104,16 @@ final class JobRule {
         List<RoaringBitmap> undone = new ArrayList<>(job.outputCount());
         List<CellStates> states = new ArrayList<>(outputs.size());
         for (int output = 0; output < job.outputCount(); output++) {
-            RoaringBitmap open = RoaringBitmap.andNot(scope, settled.get(output));
             if (!outputs.isEmpty()) {
                 states.add(outputs.get(output).states(fragmentId, fragment));
             }
             if (kind == Kind.FILL) {
                 CellStates cells = withStagedInputs(states.get(output), output, upstream, known);
-                wanted.add(RoaringBitmap.and(cells.wanting(), scope));
-                undone.add(toFill(cells, recordsExclusions() ? scope : open, open));
+                wanted.add(within(cells.wanting(), scope));
+                undone.add(toFill(cells, scope, settled.get(output)));
                 continue;
             }
+            RoaringBitmap open = RoaringBitmap.andNot(scope, settled.get(output));
             int fieldId = columns.outputs().get(output);
             if ((kind == Kind.OVERTAKEN || !job.recompute()) && fieldId != JobDefinition.NEW) {
                 content.layers(fieldId, fragmentId, fragment)
@@ -127,7 +127,10 @@ final class JobRule {
                 : RoaringBitmap.and(waiting(fragmentId, fragment, upstream, known), scope);
         RoaringBitmap excluded =
                 job.fields().hasFilter() ? known.excluded(RoaringBitmap.or(undone.iterator())) : new RoaringBitmap();
-        undone.forEach(rows -> rows.andNot(RoaringBitmap.or(waiting, excluded)));
+        for (RoaringBitmap rows : undone) {
+            rows.andNot(waiting);
+            rows.andNot(excluded);
+        }
         return new Needs(wanted, undone, waiting, excluded, states, known);
     }
 
@@ -145,12 +148,21 @@ final class JobRule {
     }
 
     /** A job tries a failed cell once: the publish of a second failure settles it. */
-    private RoaringBitmap toFill(CellStates states, RoaringBitmap scope, RoaringBitmap unsettled) {
-        RoaringBitmap rows = RoaringBitmap.and(RoaringBitmap.or(states.toCompute(), states.toExamine()), scope);
-        if (job.fields().getRetriesFailed()) {
-            rows.or(RoaringBitmap.and(RoaringBitmap.andNot(states.failed(), states.excluded()), unsettled));
+    private RoaringBitmap toFill(CellStates states, RoaringBitmap scope, RoaringBitmap settled) {
+        RoaringBitmap rows = states.toCompute();
+        rows.or(states.toExamine());
+        if (!recordsExclusions()) {
+            rows.andNot(settled);
         }
-        return rows;
+        if (job.fields().getRetriesFailed()) {
+            rows.or(RoaringBitmap.andNot(states.failed(), RoaringBitmap.or(states.excluded(), settled)));
+        }
+        return within(rows, scope);
+    }
+
+    /** The scope is nearly always the whole fragment, and then nothing is copied. */
+    private static RoaringBitmap within(RoaringBitmap rows, RoaringBitmap scope) {
+        return scope.contains(rows) ? rows : RoaringBitmap.and(rows, scope);
     }
 
     /** Rows that an upstream job has yet to stage do not wait in this sense: they keep this job open. */

@@ -5,6 +5,7 @@ import dev.sarissa.internal.computed.FragmentSearch;
 import dev.sarissa.internal.job.FragmentWork.ChosenValues;
 import dev.sarissa.internal.lineage.CellHistory;
 import dev.sarissa.internal.lineage.Lineage;
+import dev.sarissa.internal.lineage.Placement;
 import dev.sarissa.internal.metadata.Content;
 import dev.sarissa.internal.metadata.JobRecord;
 import dev.sarissa.internal.metadata.model.Fragment;
@@ -12,6 +13,7 @@ import dev.sarissa.internal.metadata.model.Values;
 import dev.sarissa.internal.metadata.tree.Entry;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -147,7 +149,8 @@ final class Resolver {
             choices.add(choose(
                     candidates,
                     output,
-                    RoaringBitmap.andNot(scope, progress.settled().get(output)),
+                    scope,
+                    progress.settled().get(output),
                     needs.wanted().get(output)));
         }
         FragmentWork work = new FragmentWork(scope, needs, choices, new ArrayList<>(0));
@@ -160,22 +163,31 @@ final class Resolver {
      * cell is chosen even if it is not wanted, as contested, so that the caller says whose value stays.
      */
     private static List<ChosenValues> choose(
-            List<StagedValues> candidates, int output, RoaringBitmap unsettled, RoaringBitmap wanted) {
+            List<StagedValues> candidates,
+            int output,
+            RoaringBitmap scope,
+            RoaringBitmap settled,
+            RoaringBitmap wanted) {
         List<ChosenValues> choices = new ArrayList<>(candidates.size());
-        RoaringBitmap open = RoaringBitmap.or(unsettled, wanted);
-        for (StagedValues candidate : candidates) {
+        RoaringBitmap taken = new RoaringBitmap();
+        for (Iterator<StagedValues> rest = candidates.iterator(); rest.hasNext(); ) {
+            StagedValues candidate = rest.next();
             if (candidate.attempt() instanceof StagedFile file) {
-                RoaringBitmap rows = RoaringBitmap.and(candidate.placement().rows(), open);
-                open.andNot(rows);
-                RoaringBitmap contested = RoaringBitmap.and(candidate.rows(candidate.contested(), output), rows);
-                contested.and(unsettled);
-                rows.and(wanted);
-                rows.or(contested);
-                if (!rows.isEmpty()) {
+                RoaringBitmap contested = RoaringBitmap.and(candidate.rows(candidate.contested(), output), scope);
+                contested.andNot(settled);
+                contested.andNot(taken);
+                Placement chosen = candidate
+                        .placement()
+                        .without(taken)
+                        .within(contested.isEmpty() ? wanted : RoaringBitmap.or(wanted, contested));
+                if (rest.hasNext()) {
+                    taken.or(candidate.placement().rows());
+                }
+                if (!chosen.isEmpty()) {
                     choices.add(new ChosenValues(
                             file,
-                            candidate.placement().within(rows),
-                            RoaringBitmap.and(candidate.awaitingRows(), rows),
+                            chosen,
+                            RoaringBitmap.and(candidate.awaitingRows(), chosen.rows()),
                             contested,
                             candidate.rows(candidate.unchanged(), output),
                             candidate.rival()));
