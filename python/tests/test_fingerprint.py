@@ -93,6 +93,22 @@ LOADS_K = "class C:\n def __init__(s, n): s.n, s.k = n, None\n def __call__(s, b
 BESIDE = "p = pathlib.Path(__file__).with_name('k')\np.write_text('@')\n"
 # Click and typer pass the values of options to a function in this way.
 COMMAND = "option = Option = lambda *a, **k: lambda g: g\nrun = lambda g, k: g(k)\n"
+JSON = BESIDE.replace("'@'", """'{"device": "cpu", "m": {"a": [@]}}'""")
+FIELD = "§dataclasses.dataclass\nclass C:\n k: list = dataclasses.field(default_factory="
+CONTAINERS = [
+    "['a', '@']",
+    "{'a', '@'}",
+    "set('a @'.split()) | {'b'}",
+    "{'max_length': @}",
+    "{0: 'a', @: 'b'}",
+    "{'m': {'k': [@], 's': {'a', 'b'}}}",
+    "([@], 0)",
+    "[{'k': @}]",
+    "{'k': @, 'device': os.environ.get('CUDA_DEVICE'), 't': time.time()}",
+    "dict(k=@, t=time.time())",
+    "{str(i): i // 4999 * @ for i in range(5000)}",
+    "{'rank': @}",
+]
 SETTINGS = [
     PARSE + LOADS_K + "def main(a): return C(a.k)\nf = main(parse())",
     PARSE + "§dataclasses.dataclass\nclass C:\n k: str" + CALLS + "\nf = C(**vars(parse()))",
@@ -141,6 +157,39 @@ SETTINGS = [
     "§dataclasses.dataclass\nclass C:\n k: int" + CALLS + "\nf = C(@)",
     "class C(typing.NamedTuple):\n k: int\nc = C(k=@)\ndef f(b): return c.k",
     "p = argparse.ArgumentParser()\np.add_argument('-k')\na = p.parse_args(['-k@'])\ndef f(b): return a.k",
+    *(f"K = {value}" + READS_K for value in CONTAINERS),
+    BESIDE + "K = [line.strip() for line in open(p).readlines()]" + READS_K,
+    JSON + "K = json.loads(p.read_text())" + READS_K,
+    JSON + "K = json.load(open(p))['m']" + READS_K,
+    JSON + "K = json.load(open(p))\nK['t'] = time.time()" + READS_K,
+    BESIDE + "def load():\n w = []\n for l in open(p): w.append(l)\n return set(w)\nK = load()" + READS_K,
+    "K = {}\nfor i, w in enumerate(['a', '@']): K[w] = i" + READS_K,
+    "K = {w: i for i, w in enumerate(['a', '@'])}\nfor i in [time.time()]: pass" + READS_K,
+    "K = {'k': 0}\ndef main(): K.update(k=@)\nmain()" + READS_K,
+    "K = {'k': @}\nK.update({'t': time.time()}, u=time.time())" + READS_K,
+    "C = {'k': @, 't': time.time()}\nK = C['k']" + READS_K,
+    "K = {'k': @, 'model': None}\ndef f(b): K['model'] = K['model'] or b",
+    "K = [@]\ndef f(b):\n out, own = [], K[:]\n out.append(K[0]), own.append(b)\n row = {'k': K}\n row['b'] = b",
+    "K = {'k': @}\ndef f(b):\n own = dict(K)\n own['k'] = b",
+    "def g(): return @\nK = [g, len]" + READS_K,
+    "def g(): return @\nK = {'g': g}" + READS_K,
+    MAKE + "f = m(['@'])",
+    "def f(b, k=['@']): return k",
+    "def g(b, k): return k\nf = functools.partial(g, k={'k': @})",
+    "class f:\n k = ['@']" + CALLS,
+    "class C:\n def __init__(s, k): s.k = k" + CALLS + "\nf = C({'k': @, 't': time.time()})",
+    "class C:\n def __init__(s):\n  s.k = {}\n  s.k['a'] = @" + CALLS + "\nf = C()",
+    "§dataclasses.dataclass\nclass C:\n k: list" + CALLS + "\nf = C([@])",
+    "p = argparse.ArgumentParser()\np.add_argument('-k', nargs='+')\na = p.parse_args(['-k@'])\ndef f(b): return a.k",
+    FIELD + "lambda: [@])" + CALLS + "\nf = C()",
+    FIELD + "list)" + CALLS + "\nf = C([@])",
+    "K = [@]\nclass C:\n def __init__(s): s.k, s.cache = K, {}\n def __call__(s, b): s.cache[b] = s.k\nf = C()",
+    COMMAND + "def main(k): return lambda b: k\nf = run(main, [@])",
+    "stopwords = argparse.Namespace(words=str.split)\nK = set(stopwords.words('a')) | {'@'}" + READS_K,
+    "RANK = @\ndef f(b): return RANK",
+    "rank = @\nK = rank * 2" + READS_K,
+    "class C:\n def __init__(s, rank): s.rank = rank\n def __call__(s, b): return s.rank\nf = C(rank=@)",
+    "DEVICES = ['phone', 'tv@']\ndef f(b): return DEVICES",
 ]
 
 
@@ -155,6 +204,25 @@ def test_a_fingerprint_follows_settings_and_helpers(loaded, template):
 
 NOW = "time.perf_counter_ns()"
 RUN = "os.environ['RUN']"
+RETURNS_K = "\ndef f(b): return K"
+COUNTS = "K = {'n': 0, 'm': {'n': 0}}\n"
+CHANGES = [
+    "def f(b): K['n'] += 1",
+    "def f(b): K['m']['n'] = b",
+    "def f(b): K[b] = b",
+    "def f(b): del K['n']",
+    "def f(b): K.pop('n')",
+    "def f(b): K.setdefault('l', []).append(b)",
+    "def f(b):\n k = K\n k['n'] = b",
+    "def f(b):\n k = K.get('m')\n k['j'] = b",
+    "def g(k): k['n'] += 1\ndef f(b): g(K)",
+    "def g(k): k['n'] += 1\ndef f(b): g(K['m'])",
+    "def g(): K['n'] = 1\nG = [g]\ndef f(b): return K, G[0]()",
+    "J = {'k': K}\ndef f(b): return J, K.clear()",
+    "J = {'k': K}\ndef f(b): return K, J['k'].clear()",
+    "J = K['m']\ndef f(b): return J, K['m'].clear()",
+    "class C:\n def __init__(s, k): s.k = k\n def __call__(s, b): s.k['n'] = len(K)\nf = C(K)",
+]
 STATE = [
     f"p = argparse.ArgumentParser()\np.add_argument('--rank')\na = p.parse_args(['--rank', {RUN}])\n"
     "K = f'cuda:{a.rank}'\ndef f(b): return K, a.rank",
@@ -200,15 +268,71 @@ STATE = [
     "class C:\n def g(s): pass\nc = C() if os.environ['RUN'] == '1' else None\ndef f(b): return c and c.g()",
     "§dataclasses.dataclass\nclass C:\n k: int = dataclasses.field(default_factory=time.time)" + CALLS + "\nf = C()",
     f"p = argparse.ArgumentParser()\np.add_argument('--k', default={NOW})\na = p.parse_args([])\ndef f(b): return a.k",
+    *(COUNTS + change for change in CHANGES),
+    "K = ['a']\ndef f(b): K.append(b)",
+    "K = {'a'}\nf = lambda b: K.add(b)",
+    "K = [0]\ndef f(b): K[0] += 1",
+    "K = ([0],)\ndef f(b): K[0].append(b)",
+    "K = [{'n': 0}]\ndef f(b):\n for k in K: k['n'] += 1",
+    "import heapq\nK = [0]\ndef f(b): heapq.heappush(K, b)",
+    "import random\nK = list(range(99))\nrandom.shuffle(K)" + RETURNS_K,
+    "import collections\nK = collections.defaultdict(int)\ndef f(b): return K[b]",
+    "import collections\nK = collections.Counter()\ndef f(b): K.update([b])",
+    "class M:\n def __call__(s): pass\nK = {}\ndef f(b):\n if 'm' not in K: K['m'] = M()",
+    "K = {}\ndef g(): return K\ndef f(b): g()[b] = 1",
+    "def f(b, own={'n': 0}): own['n'] += 1",
+    "def m():\n n = [0]\n def g(b): n[0] += 1\n return g\nf = m()",
+    "def g(b, k): k.append(b)\nf = functools.partial(g, k=[0])",
+    "class C:\n def __init__(s): s.k = {'n': 0}\n def __call__(s, b): s.k['n'] += 1\nf = C()",
+    "class C:\n k = [0]\n def __call__(s, b): s.k.append(b)\nf = C()",
+    "§dataclasses.dataclass\nclass C:\n k: list\n def __call__(s, b): s.k.append(b)\nf = C([0])",
+    "§dataclasses.dataclass\nclass C:\n k: list\nK = [0]\nc = C(K)\ndef f(b): return K, c.k.append(b)",
+    "a = argparse.Namespace(k=[0])\ndef f(b): a.k.append(b)",
+    FIELD + "list)\n def __call__(s, b): s.k.append(b)\nf = C()",
+    "K = {}\ndef fill(**k): k['into'][1] = 1\ndef f(b): fill(into=K)",
+    "def cached(g):\n c = {'n': 0}\n def h(b): c[b] = g(b)\n return h\n§cached\ndef f(b): return b",
+    "class M:\n def __call__(s): pass\nK = {'m': None}\ndef f(b): K['m'] = M()",
+    "def f(b): os.environ['MODEL'] = os.environ.get('MODEL', '') + 'x'",
+    f"K = [{NOW}]" + RETURNS_K,
+    f"K = {{'k': 1}}\ndef main(): K['t'] = {NOW}\nmain()" + RETURNS_K,
+    f"K = []\nfor i in 'ab':\n if {RUN} == '1': K.append(i)" + RETURNS_K,
+    JSON.replace("cpu", f"' + {RUN} + '") + "K = [json.load(open(p))]" + RETURNS_K,
+    f"K = {{'k': 1, 'rank': int({RUN})}}" + RETURNS_K,
+    f"def m(rank): return lambda b: rank\nfs = m(0), m(1)\nf = fs[int({RUN}) - 1]",
+    f"def m(rank): return lambda b: rank\nf = list(map(m, [int({RUN})]))[0]",
+    f"def f(b): return {RUN}",
 ]
 
 
 @pytest.mark.parametrize("source", STATE)
 def test_a_fingerprint_is_the_same_in_each_run_and_after_calls(loaded, monkeypatch, source):
     monkeypatch.setenv("RUN", "1")
+    monkeypatch.setenv("MODEL", "")
     first = loaded(written(source))
     monkeypatch.setenv("RUN", "2")
     assert loaded(written(source), then=lambda module: module.f(1)) == first != ""
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "K = int(os.environ['@'])" + READS_K,
+        "K = [os.getenv('@', '')]" + READS_K,
+        "def f(b): return os.environ.get('@')",
+    ],
+)
+@pytest.mark.parametrize("name", ["MAX_TOKENS", "MODEL_ID", "LOCAL_RANK", "SLURM_JOB_ID", "OPENAI_API_KEY", "HF_TOKEN"])
+def test_the_environment_counts_unless_it_tells_where_a_function_runs(loaded, monkeypatch, template, name):
+    monkeypatch.setenv(name, "1")
+    first = loaded(written(template, name))
+    monkeypatch.setenv(name, "2")
+    assert (loaded(written(template, name)) != first) == (name in ("MAX_TOKENS", "MODEL_ID"))
+
+
+@pytest.mark.parametrize("setting", ["device = 'cuda:@'", "devices = [0, @]", "local_rank = @", "api_key = 'k@'"])
+def test_a_literal_device_or_secret_is_no_setting(loaded, setting):
+    template = f"{setting}\ndef f(b): return {setting.split()[0]}"
+    assert loaded(written(template)) == loaded(written(template, 2))
 
 
 SCRIPT = """
@@ -216,10 +340,11 @@ import re, sys, time, helpers
 from helpers import STARTED, tidy, make as alias
 from sarissa._fingerprint import fingerprint
 WORDS = frozenset("abcdefgh")
+STOP, UNORDERED = {"k": set("abcdefgh")}, list(WORDS)
 PATTERN = re.compile("|".join(WORDS))
 LIMIT = float(sys.argv[1])
 inner, MODE = alias(time.time()), helpers.mode()
-def f(b): return tidy(b), helpers.MODEL, WORDS, PATTERN, LIMIT, STARTED, inner, MODE
+def f(b): return tidy(b), helpers.MODEL, WORDS, PATTERN, LIMIT, STARTED, inner, MODE, STOP, UNORDERED
 print(fingerprint(f))
 """
 HELPERS = """
@@ -285,6 +410,18 @@ def test_a_fingerprint_is_the_same_in_every_release_of_python(loaded):
 def test_a_long_chain_of_helpers_is_cut_off(loaded):
     source = "class N:\n def __init__(s, n): s.n = n\n def __call__(s, b): return s.n(b)\nf = None\n"
     assert loaded(source + "for _ in range(5000): f = N(f)") == loaded(source + "for _ in range(6000): f = N(f)")
+
+
+def test_another_list_of_stop_words_is_refused(make_table):
+    def without(words):
+        return lambda batch: [str(i) not in words for i in batch["id"].to_pylist()]
+
+    table = make_table(10)
+    table.backfill("kept", without(["1"]), inputs=["id"])
+
+    with pytest.raises(sarissa.InvalidInputError, match="another function"):
+        table.backfill("kept", without(["1", "2"]), inputs=["id"])
+    assert table.backfill("kept", without(["1"]), inputs=["id"]).computed_rows == 0
 
 
 def test_another_setting_is_refused_and_a_description_needs_no_repeating(make_table):

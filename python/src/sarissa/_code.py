@@ -11,8 +11,7 @@ from collections.abc import Iterator
 from types import CodeType
 from typing import Any
 
-from ._origins import parse
-from ._scopes import Function
+from ._scopes import Function, parse
 
 # Fields that say nothing of what the code does, or that only some releases of Python have.
 _IGNORED_FIELDS = {"ctx", "kind", "type_comment", "annotation", "returns"}
@@ -20,12 +19,12 @@ _IGNORED_FIELDS = {"ctx", "kind", "type_comment", "annotation", "returns"}
 _LOADS_OF_METHODS = {"LOAD_ATTR", "LOAD_METHOD", "PUSH_NULL"}
 
 
-def code_words(code: CodeType) -> list[str]:
+def code_words(code: CodeType, nodes: list[Function]) -> list[str]:
     """Bytecode changes with the release of Python, so it counts only where there is no source, as under python -c.
 
     It does too if the file has been edited since it was loaded, since that text must not vouch for the old code.
     """
-    return [word for node in definitions(code) for word in tree_words(node)] or [repr(_shape(code))]
+    return [word for node in nodes for word in tree_words(node)] or [repr(_shape(code))]
 
 
 def _source(code: CodeType) -> str:

@@ -12,36 +12,36 @@ import inspect
 import numbers
 import re
 import sys
-from collections import deque
-from collections.abc import Iterable, Iterator
+import traceback
+from collections import Counter, OrderedDict, deque
+from collections.abc import Iterable
 from pathlib import PurePath
-from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
+from types import BuiltinFunctionType, CodeType, FunctionType, MappingProxyType, MethodType, ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
 from ._code import code_words, definitions, nested, tree_words
 from ._modules import Namespace, is_library, is_own
-from ._origins import Origins, is_circumstance
-from ._scopes import Scope, Variable
+from ._origins import Origins, may_be_circumstance
+from ._scopes import Function, Scope, Variable
 
 _OBJECTS_MAX = 1000
 _NESTING_MAX = 16
+# A defaultdict is not among them, since a mere look-up changes it.
+_DICTS = (dict, OrderedDict, Counter, MappingProxyType)
 _METHODS = (FunctionType, staticmethod, classmethod, property, functools.cached_property, functools.partialmethod)
 
 
 def fingerprint(function: Any) -> str:
     """A digest that is the same in every run of a script, and ignores comments, docstrings and layout.
 
-    It is empty for a native function. It leaves out libraries, mutable containers, and variables that are no settings.
+    It is empty for a native function. It leaves out libraries, caches, and variables that are no settings.
     """
-    callers = {id(frame.f_globals): frame.f_globals for frame in _frames()}
-    words = _Walk(Origins(caller for caller in callers.values() if not is_library(caller))).words(function)
+    callers = {id(frame.f_globals): frame.f_globals for frame, _ in traceback.walk_stack(inspect.currentframe())}
+    origins = Origins(caller for caller in callers.values() if not is_library(caller))
+    words = (walk := _Walk(origins)).words(function)
+    if walk.has_containers:  # Only now are all the functions known that may change one.
+        words = _Walk(origins).words(function)
     return hashlib.sha256("\0".join(words).encode(errors="backslashreplace")).hexdigest()[:32] if words else ""
-
-
-def _frames() -> Iterator[Any]:
-    frame = inspect.currentframe()
-    while frame := frame and frame.f_back:
-        yield frame
 
 
 class _Use(NamedTuple):
@@ -64,6 +64,7 @@ class _Walk:
 
     def __init__(self, origins: Origins) -> None:
         self._origins = origins
+        self.has_containers = False
         self._words: list[str] = []
         self._queue: deque[_Use] = deque()
         self._seen: dict[int, Any] = {}
@@ -97,7 +98,7 @@ class _Walk:
             self._enter(use)
 
     def _note(self, use: _Use, text: str) -> None:
-        if is_circumstance(use.label):
+        if self._origins.is_circumstance(use.label, use.variables):
             return
         if all(self._origins.holds_setting(variable, use.value) for variable in use.variables):
             self._words += [use.label, text]
@@ -113,6 +114,8 @@ class _Walk:
             self._partial(use)
         elif kind is tuple:
             self._queue.extend(use._replace(value=item) for item in value[:_OBJECTS_MAX])
+        elif kind in (list, set, *_DICTS):
+            self._container(use)
         elif kind is FunctionType and _follows(use, value.__globals__):
             self._function(value, use.label)
         elif kind in (FunctionType, BuiltinFunctionType):
@@ -127,6 +130,28 @@ class _Walk:
                 self._attributes += self._globals(vars(value), vars(value))
         else:
             self._object(use, is_called=use.user is None)
+
+    def _container(self, use: _Use) -> None:
+        """A dict counts entry by entry, so that a device or a loaded model in it does not hide the others."""
+        self.has_containers = True
+        value, contents = use.value, self._origins.contents(use.variables)
+        if not contents.origins or self._origins.is_circumstance(use.label, use.variables):
+            return
+        if type(value) in _DICTS:
+            keyed, contents = contents.entries()
+            pairs, value = list(value.items()), []
+            for key, item in pairs:
+                if key in keyed or may_be_circumstance(key):
+                    entry = keyed.get(key, contents)
+                    if type(item) in _DICTS or self._origins.holds_setting(entry, item):
+                        self._queue.append(_Use(str(key), item, [entry], use.user))
+                else:
+                    value.append((key, item))
+        if value and contents.origins and self._origins.holds_setting(contents, value):
+            if text := _spelling(value, is_mutable=True):
+                self._words += [use.label, text]
+            elif type(value) is list:
+                self._queue.extend(_Use(use.label, item, [contents], use.user) for item in value[:_OBJECTS_MAX])
 
     def _partial(self, use: _Use) -> None:
         bound = use.value
@@ -147,18 +172,18 @@ class _Walk:
 
     def _function(self, function: FunctionType, label: str) -> None:
         code, namespace = function.__code__, function.__globals__
-        self._words += [label, *code_words(code)]
-        steps = _steps(code)
-        self._names |= {step.argval for step in steps if step.opname in ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR")}
-        named = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
-        module = self._origins.module(namespace)
-        scope = _scope(module, code)
-        # Without source, only the bytecode shows what is assigned.
-        others = [] if scope else [other.__code__ for other in list(namespace.values()) if type(other) is FunctionType]
-        steps += [step for other in others for step in _steps(other)]
-        named -= {step.argval for step in steps if step.opname == "STORE_GLOBAL"}
+        steps, nodes = _steps(code), definitions(code)
+        self._origins.running |= {part.co_name for part in [code, *nested(code)]}
+        self._words += [label, *code_words(code, nodes), *self._origins.environment(nodes, namespace)]
+        self._names |= _named(steps, "LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR")
+        named, assigned = _named(steps, "LOAD_GLOBAL", "LOAD_NAME"), set()
+        scope = _scope(self._origins.module(namespace), nodes[0]) if nodes else None
+        if not scope:  # Without source, only the bytecode shows what is assigned.
+            others = [other.__code__ for other in list(namespace.values()) if type(other) is FunctionType]
+            named -= _named([step for other in others for step in _steps(other)], "STORE_GLOBAL")
+            assigned = _named(steps, "STORE_DEREF")
+        named -= _named(steps, "STORE_GLOBAL")
         self._queue.extend(self._globals(namespace, named))
-        assigned = set() if scope else {step.argval for step in _steps(code) if step.opname == "STORE_DEREF"}
         for name, cell in sorted(zip(code.co_freevars, function.__closure__ or (), strict=True)):
             if name not in assigned and name != "__class__":
                 variable = scope and self._origins.variable(scope, name)
@@ -209,13 +234,15 @@ def _steps(code: CodeType) -> list[dis.Instruction]:
     return [step for part in [code, *nested(code)] for step in dis.get_instructions(part)]
 
 
-def _scope(module: Scope, code: CodeType) -> Scope | None:
-    place = [(node.lineno, list(tree_words(node))) for node in definitions(code)[:1]]
-    for line, text in place:
-        for node, scope in reversed(module.inner.items()):
-            # The module's tree may have been parsed apart from the function's.
-            if getattr(node, "lineno", 0) == line and list(tree_words(node)) == text:
-                return scope
+def _named(steps: list[dis.Instruction], *operations: str) -> set[str]:
+    return {step.argval for step in steps if step.opname in operations}
+
+
+def _scope(module: Scope, definition: Function) -> Scope | None:
+    """The module's tree may have been parsed apart from the function's, as a notebook's is."""
+    for node, scope in reversed(module.inner.items()):
+        if getattr(node, "lineno", 0) == definition.lineno and list(tree_words(node)) == list(tree_words(definition)):
+            return scope
     return None
 
 
@@ -255,8 +282,8 @@ def _fields(value: Any) -> dict[str, Any]:
     return found | dict(zip(_declared_fields(kind), value, strict=False)) if issubclass(kind, tuple) else found
 
 
-def _spelling(value: Any, depth: int = 0) -> str | None:
-    """None unless it is plain and immutable. The text is the same in every release of Python."""
+def _spelling(value: Any, depth: int = 0, is_mutable: bool = False) -> str | None:
+    """None unless it is plain, and immutable if it has to be. The text is the same in every release of Python."""
     kind = type(value)
     if kind is int:
         return hex(value)
@@ -269,7 +296,9 @@ def _spelling(value: Any, depth: int = 0) -> str | None:
         return ascii(str(value))
     if kind is re.Pattern:
         return f"{value.pattern!a} {value.flags}"
-    if kind in (tuple, frozenset) and depth < _NESTING_MAX:
-        items = [text for item in value if (text := _spelling(item, depth + 1)) is not None]
-        return f"({','.join(items if kind is tuple else sorted(items))})" if len(items) == len(value) else None
+    if is_mutable and kind in _DICTS and not any(map(may_be_circumstance, value)):
+        return _spelling(list(value.items()), depth + 1, is_mutable)
+    if (kind in (tuple, frozenset) or (is_mutable and kind in (list, set))) and depth < _NESTING_MAX:
+        items = [text for item in value if (text := _spelling(item, depth + 1, is_mutable)) is not None]
+        return f"({','.join(items if kind in (tuple, list) else sorted(items))})" if len(items) == len(value) else None
     return None

@@ -14,15 +14,11 @@ def _package(namespace: Namespace) -> str:
 
 
 def is_library(namespace: Namespace) -> bool:
-    parts = Path(str(namespace.get("__file__"))).parts
+    is_installed = not {"site-packages", "dist-packages"}.isdisjoint(Path(str(namespace.get("__file__"))).parts)
     is_standard = _package(namespace) in sys.stdlib_module_names and (
         "__file__" not in namespace or str(namespace["__file__"]).startswith(os.path.dirname(os.__file__))
     )
-    return not namespace or is_standard or _package(namespace) == __package__ or any(map(_is_site, parts))
-
-
-def _is_site(directory: str) -> bool:
-    return directory in ("site-packages", "dist-packages")
+    return not namespace or is_standard or _package(namespace) == __package__ or is_installed
 
 
 def _home(namespace: Namespace) -> Path:

@@ -1,15 +1,15 @@
 """Reads from a program's source which of its variables are settings, and so have the same value in every run.
 
-A setting is made of literals, the command line and files of settings. Whatever else a value may come from, such as the
-clock, the environment or a library, could differ when the same script is run again. Nothing here runs the user's code.
+A setting is made of literals, the command line, the environment and files. Whatever else a value may come from, such as
+the clock or a library, could differ when the same script is run again. Nothing here runs the user's code.
 """
 
 import ast
 import builtins
 import contextlib
-import functools
 import importlib.util
 import linecache
+import os
 import re
 import sys
 from collections import defaultdict
@@ -17,19 +17,34 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ._modules import Namespace, is_own
-from ._scopes import Call, Function, Scope, Variable, fallbacks, last_name, module_named
+from ._scopes import (
+    Call,
+    Function,
+    Origin,
+    Scope,
+    Variable,
+    fallbacks,
+    filling,
+    last_name,
+    module_named,
+    parse,
+    setting_in_environment,
+)
 
 # Their results depend on their arguments alone. Those of the first kind do not depend on the order of a set either.
 _ORDERLESS = {"sorted", "len", "min", "max", "any", "all"}
 _PURE = _ORDERLESS | {
     *"bool int float complex str bytes tuple list dict range abs round sum pow zip enumerate vars".split(),
     *"compile escape dedent join sqrt log exp float32 float64 Path Decimal Fraction date datetime timedelta".split(),
-    *"Namespace SimpleNamespace open load loads safe_load".split(),
+    *"Namespace SimpleNamespace open load loads safe_load reader DictReader map filter reversed".split(),
+    *"OrderedDict Counter MappingProxyType deepcopy".split(),
 }
 _PURE_METHODS = {
     *"get items keys values read read_text format join split splitlines strip lstrip rstrip".split(),
     *"lower upper casefold replace encode decode startswith endswith removeprefix removesuffix".split(),
+    *"readlines copy fromkeys union difference intersection tolist to_list to_dict".split(),
 }
+_GETTERS = ("get", "setdefault", "values", "items")
 _SETS = ("set", "frozenset")
 _MODULES_OF_CONSTANTS = ("math", "re", "string", "yaml")
 _PARSERS = ("parse_args", "parse_known_args")
@@ -41,10 +56,11 @@ _CIRCUMSTANCE = re.compile(
     r"|(\w+_)?(api_key|password|secret)|(access|api|auth|hf)_token)",
     re.IGNORECASE,
 )
+_HARDWARE = re.compile(r"\b(cuda|[cgthnx]pu|mps|xla|auto|meta)\d*\b|^(None|[\W\d]*)$", re.IGNORECASE)
 
 
-def is_circumstance(name: str) -> bool:
-    return bool(_CIRCUMSTANCE.fullmatch(name))
+def may_be_circumstance(name: object) -> bool:
+    return isinstance(name, str) and bool(_CIRCUMSTANCE.fullmatch(name))
 
 
 class Origins:
@@ -55,11 +71,13 @@ class Origins:
         self._callers = list(callers)
         self._verdicts: dict[tuple[ast.AST, bool], bool] = {}
         self._depth = 0
+        # The names of the functions that a backfill runs. What they change is a cache or a counter.
+        self.running: set[str] = set()
 
     def module(self, namespace: Namespace) -> Scope:
         if id(namespace) not in self._scopes:
             scope = self._scopes[id(namespace)] = Scope(ast.Module([], []), None, namespace)
-            for source in _sources(namespace):
+            for source in _texts(namespace):
                 # In a notebook, the last cell to assign a variable decides.
                 earlier, scope.variables = scope.variables, defaultdict(Variable)
                 with contextlib.suppress(SyntaxError, ValueError, RecursionError):
@@ -78,8 +96,7 @@ class Origins:
 
     def member(self, namespace: Namespace, owner: str, name: str) -> list[Variable]:
         """What the body of a class assigns to a name."""
-        scopes = self.module(namespace).inner.items()
-        bodies = [scope for node, scope in scopes if isinstance(node, ast.ClassDef) and node.name == owner]
+        bodies = [body for kind, body in _classes([self.module(namespace)]) if kind.name == owner]
         return [body.variables[name] for body in bodies if name in body.variables]
 
     def arguments(self, namespace: Namespace, callee: str, position: int | None, name: str | None) -> Variable:
@@ -100,6 +117,106 @@ class Origins:
             names += [heir for module in modules for heir in module.heirs.get(name, ()) if heir not in names]
         return [call for module in modules for name in names for call in module.calls.get(name, ())]
 
+    def is_circumstance(self, name: str, variables: list[Variable]) -> bool:
+        """Only literals show that a name means something else, as in `rank = 8` or `DEVICES = ["phone"]`."""
+        if not may_be_circumstance(name):
+            return False
+        try:
+            values = [ast.literal_eval(node) for node, _ in self._sources(variables)]  # type: ignore[arg-type]
+        except (ValueError, TypeError):
+            return True
+        if name.strip("_").lower() == "rank":
+            return not values or not all(type(value) is int and value > 0 for value in values)
+        is_device = name.strip("_").lower() in ("device", "devices")
+        return not (is_device and values) or any(_HARDWARE.search(str(value)) for value in values)
+
+    def _behind(self, node: ast.AST | None, scope: Scope) -> list[Variable]:
+        """The variables whose value an expression only passes on."""
+        if isinstance(node, ast.arg):
+            return [self._parameter(node, scope)]
+        if isinstance(node, ast.Name):
+            return list(filter(None, [self.variable(scope, node.id)]))
+        if isinstance(node, ast.Call) and (callee := self._definition(node.func, scope)):
+            return [callee.variables["return"]] if isinstance(callee.node, Function) else []
+        if isinstance(node, ast.Attribute) and (module := module_named(node.value, scope.namespace)):
+            is_readable = is_own(vars(module), scope.namespace)
+            return self._behind(ast.Name(node.attr), self.module(vars(module))) if is_readable else []
+        return self._assigned(node, scope) if isinstance(node, ast.Attribute) else []
+
+    def _sources(self, variables: list[Variable]) -> list[Origin]:
+        """The expressions that make the value of these variables, through whichever names it has come."""
+        found: list[Origin] = []
+        seen, queue = set(), list(variables)
+        for variable in queue:
+            for node, scope in variable.origins:
+                if node not in seen:
+                    seen.add(node)
+                    behind = self._behind(node, scope)
+                    # An attribute may also be a field or an option, which is given and not assigned.
+                    is_given = isinstance(node, ast.Attribute) and not scope.is_self(node.value)
+                    if is_given or not any(variable.origins for variable in behind):
+                        found.append((node, scope))
+                    elif all(map(self.is_fixed, behind)):
+                        queue += behind
+                    else:
+                        found.append((None, scope))
+        return found
+
+    def _aliases(self, origins: list[Origin], depth: int) -> dict[ast.AST | None, int]:
+        """The expressions that may give the same container, or hold it at some depth."""
+        found: dict[ast.AST | None, int] = {}
+        queue: list[tuple[Any, Scope, int]] = [(*origin, depth) for origin in origins]
+        for node, scope, depth in queue:
+            if node in found or not isinstance(node, ast.expr | ast.arg) or type(node) is ast.Constant:
+                continue
+            found[node] = depth
+            behind = self._behind(node, scope) + (self._field(node.attr, scope) if type(node) is ast.Attribute else [])
+            queue += [(*origin, depth) for variable in behind for origin in variable.origins]
+            if isinstance(node, ast.Subscript) and not isinstance(node.slice, ast.Slice):
+                queue.append((node.value, scope, depth + 1))
+            elif isinstance(node, ast.Attribute) and not behind:
+                queue.append((node.value, scope, depth + 1))
+            elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr in _GETTERS:
+                queue.append((node.func.value, scope, depth + 1))
+            elif isinstance(node, ast.IfExp | ast.BoolOp):
+                queue += [(part, scope, depth) for part in ast.iter_child_nodes(node)]
+            elif depth and isinstance(node, ast.Dict | ast.List | ast.Tuple):
+                queue += [(part, scope, depth - 1) for part in ast.iter_child_nodes(node)]
+        return found
+
+    def _field(self, name: str, scope: Scope) -> list[Variable]:
+        """What is given for the fields of this name, as of a dataclass."""
+        found = []
+        for kind, _ in _classes(self._modules(scope.namespace)):
+            fields = [last_name(step.target) for step in kind.body if isinstance(step, ast.AnnAssign)]
+            if name in fields:
+                found.append(self.arguments(scope.namespace, kind.name, fields.index(name), name))
+        return found
+
+    def environment(self, functions: list[Function], namespace: Namespace) -> list[str]:
+        """The settings that functions read from the environment as they run, but for those that functions set."""
+        names = {setting_in_environment(part) for function in functions for part in ast.walk(function)}
+        changes = [one for one in self.module(namespace).changes if last_name(one.container) == "environ"]
+        names -= {getattr(one.key, "value", None) for one in changes if self._is_running(one.scope)}
+        return [f"{name}={os.environ[name]}" for name in sorted(filter(None, names)) if name in os.environ]
+
+    def _is_running(self, scope: Scope) -> bool:
+        return isinstance(scope.node, Function) and getattr(scope.node, "name", "<lambda>") in self.running
+
+    def contents(self, variables: list[Variable]) -> Variable:
+        """All that a container is made of or changed by. A running function could put anything into it."""
+        origins = [origin for variable in variables for origin in variable.origins]
+        same, within = self._aliases(origins, 0), self._aliases(origins, _DEPTH_MAX)
+        found = self._sources(variables)
+        for container, depth, key, causes, scope in [one for top in self._scopes.values() for one in top.changes]:
+            changed = self._aliases([(container, scope)], depth)
+            if shared := changed.keys() & within.keys():
+                # The key is one of this container only if neither lies within the other.
+                is_same = all(changed[node] == depth and same.get(node) == 0 for node in shared)
+                causes = (None,) if self._is_running(scope) and not scope.constructs(container) else causes
+                found.append((filling(key if is_same else None, causes), scope))
+        return Variable(found)
+
     def holds_setting(self, variable: Variable, value: Any) -> bool:
         """A parameter that some call gives this very literal has it from there, whatever other calls give."""
         given = variable
@@ -107,7 +224,7 @@ class Origins:
             given = self._parameter(parameter, variable.origins[0][1])
         literals = [node.value for node, _ in given.origins if isinstance(node, ast.Constant) and not given.assignments]
         is_literal = any(type(literal) is type(value) and literal == value for literal in literals)
-        return is_literal or self.is_setting(variable, type(value) is not frozenset)
+        return is_literal or self.is_setting(variable, type(value) not in (set, frozenset))
 
     def is_fixed(self, variable: Variable) -> bool:
         """Whether the same assignment is the last in every run, whatever it assigns."""
@@ -117,7 +234,9 @@ class Origins:
 
     def is_setting(self, variable: Variable, is_ordered: bool = True) -> bool:
         """The order of a set differs between processes, so only a value that has no order may be made of one."""
-        return self.is_fixed(variable) and all(self._is_steady(*origin, is_ordered) for origin in variable.origins)
+        # An empty container is there to be filled, so it takes the source to show with what.
+        origins = [origin for origin in variable.origins if not _is_empty(origin[0])] or variable.origins
+        return self.is_fixed(variable) and all(self._is_steady(*origin, is_ordered) for origin in origins)
 
     def _is_steady(self, node: ast.AST | None, scope: Scope, is_ordered: bool) -> bool:
         if node is None or self._depth > _DEPTH_MAX:
@@ -137,26 +256,32 @@ class Origins:
     def _judge(self, node: ast.AST, scope: Scope, is_ordered: bool) -> bool:
         if isinstance(node, Function | ast.ClassDef):
             return True
-        if is_circumstance(last_name(node)):
+        if may_be_circumstance(last_name(node)) and self.is_circumstance(last_name(node), [Variable([(node, scope)])]):
             return False
+        if setting_in_environment(node):
+            return all(self._is_steady(default, scope, is_ordered) for default in getattr(node, "args", ()))
+        if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Constant):
+            keyed, _ = Variable(self._sources([Variable([(node.value, scope)])])).entries()
+            if node.slice.value in keyed and not may_be_circumstance(last_name(node.value)):
+                return self.is_setting(keyed[node.slice.value], is_ordered)
         if isinstance(node, ast.arg):
-            return self.is_setting(self._parameter(node, scope), is_ordered)
+            return self._passes_setting(node, scope, is_ordered)
         if isinstance(node, ast.Name):
             is_builtin = node.id not in scope.namespace and not scope.find(node.id) and hasattr(builtins, node.id)
-            return is_builtin or node.id == "__name__" or self._is_named_setting(scope, node.id, is_ordered)
+            return is_builtin or node.id == "__name__" or self._passes_setting(node, scope, is_ordered)
         if isinstance(node, ast.Attribute):
             return self._is_steady_attribute(node, scope, is_ordered)
         if isinstance(node, ast.Call):
             return self._is_steady_call(node, scope, is_ordered)
         if isinstance(node, ast.Import | ast.ImportFrom) or (is_ordered and isinstance(node, ast.Set | ast.SetComp)):
             return False
-        if _is_empty(node):
-            return False  # It is there to be filled.
-        return all(self._is_steady(child, scope, is_ordered) for child in ast.iter_child_nodes(node))
+        scope = scope.module.inner.get(node, scope)
+        parts = node.elts if isinstance(node, ast.Tuple) else ast.iter_child_nodes(node)  # A filling may hold None.
+        return not _is_empty(node) and all(self._is_steady(part, scope, is_ordered) for part in parts)
 
-    def _is_named_setting(self, scope: Scope, name: str, is_ordered: bool) -> bool:
-        variable = self.variable(scope, name)
-        return variable is not None and self.is_setting(variable, is_ordered)
+    def _passes_setting(self, node: ast.AST, scope: Scope, is_ordered: bool) -> bool:
+        variables = self._behind(node, scope)
+        return bool(variables) and all(self.is_setting(variable, is_ordered) for variable in variables)
 
     def variable(self, scope: Scope, name: str) -> Variable | None:
         """The variable that a name stands for, which may have been imported from another of the user's modules."""
@@ -196,18 +321,19 @@ class Origins:
                 return node.attr == "argv"
             if not is_own(vars(module), scope.namespace):
                 return vars(module).get("__name__") in _MODULES_OF_CONSTANTS
-            return self._is_named_setting(self.module(vars(module)), node.attr, is_ordered)
+            return self._passes_setting(node, scope, is_ordered)
+        assigned = self._assigned(node, scope)
+        if any(isinstance(origin, Function) for variable in assigned for origin, _ in variable.origins):
+            return False  # A property can give anything.
+        is_assigned_settings = all(self.is_setting(variable, is_ordered) for variable in assigned)
+        return is_assigned_settings and self._is_steady(node.value, scope, is_ordered)
+
+    def _assigned(self, node: ast.Attribute, scope: Scope) -> list[Variable]:
         # A class that has `self.model` says nothing of `args.model`.
         modules = [] if self._is_given(node.value, scope, set()) else self._modules(scope.namespace)
         owners = ["", *(owner for module in modules for owner, _ in module.attributes)]
-        assigned = self.attribute(scope.namespace, dict.fromkeys(owners), node.attr)
-        for inner in [inner for module in modules for inner in module.inner.values()]:
-            if isinstance(inner.node, ast.ClassDef) and (member := inner.variables.get(node.attr)):
-                if any(isinstance(origin, Function) for origin, _ in member.origins):
-                    return False  # A property can give anything.
-                assigned.append(member)
-        is_assigned_settings = all(self.is_setting(variable, is_ordered) for variable in assigned)
-        return is_assigned_settings and self._is_steady(node.value, scope, is_ordered)
+        members = [body.variables[node.attr] for _, body in _classes(modules) if node.attr in body.variables]
+        return self.attribute(scope.namespace, dict.fromkeys(owners), node.attr) + members
 
     def _is_given(self, node: ast.AST | None, scope: Scope, seen: set[ast.AST | None]) -> bool:
         """Whether it comes from the command line or from a framework, and so is of no class of the user's."""
@@ -216,27 +342,19 @@ class Origins:
         seen.add(node)
         if isinstance(node, ast.Attribute):
             return self._is_given(node.value, scope, seen)
-        variable = None
-        if isinstance(node, ast.Name):
-            variable = self.variable(scope, node.id)
-        elif isinstance(node, ast.arg) and not (scope.owner and node in scope.parameters[:1]):
-            variable = self._parameter(node, scope)
-        elif isinstance(node, ast.Call) and (callee := self._definition(node.func, scope)):
-            variable = callee.variables.get("return")
-        if variable is None or len(seen) > _DEPTH_MAX:
-            return False
-        return all(self._is_given(*origin, seen) for origin in variable.origins)
+        is_self = isinstance(node, ast.arg) and scope.owner and node in scope.parameters[:1]
+        variables = [] if is_self or len(seen) > _DEPTH_MAX else self._behind(node, scope)
+        return bool(variables) and all(self._is_given(*origin, seen) for origin in variables[0].origins)
 
     def _definition(self, node: ast.AST, scope: Scope) -> Scope | None:
         """The user's function or class that `name`, `module.name` or `Class.name` stands for."""
         variable = None
         if isinstance(node, ast.Name):
             variable = self.variable(scope, scope.owner if node.id == "cls" else node.id)
-        elif isinstance(node, ast.Attribute):
-            if (module := module_named(node.value, scope.namespace)) and is_own(vars(module), scope.namespace):
-                variable = self.variable(self.module(vars(module)), node.attr)
-            elif owner := self._definition(node.value, scope):
-                variable = owner.variables.get(node.attr)
+        elif isinstance(node, ast.Attribute) and module_named(node.value, scope.namespace):
+            variable = next(iter(self._behind(node, scope)), None)
+        elif isinstance(node, ast.Attribute) and (owner := self._definition(node.value, scope)):
+            variable = owner.variables.get(node.attr)
         found, home = variable.origins[-1] if variable and variable.origins else (None, scope)
         return home.module.inner[found] if isinstance(found, ast.FunctionDef | ast.ClassDef) else None
 
@@ -259,7 +377,13 @@ class Origins:
         return is_pure and all(self._is_steady(argument, scope, is_ordered) for argument in given)
 
 
+def _classes(modules: list[Scope]) -> list[tuple[ast.ClassDef, Scope]]:
+    return [(node, body) for one in modules for node, body in one.inner.items() if isinstance(node, ast.ClassDef)]
+
+
 def _is_empty(node: ast.AST | None) -> bool:
+    if isinstance(node, ast.Call) and not node.args and not node.keywords:
+        return last_name(node.func) in ("list", "dict", "set", "OrderedDict", "Counter")
     return (isinstance(node, ast.List) and not node.elts) or (isinstance(node, ast.Dict) and not node.keys)
 
 
@@ -268,15 +392,12 @@ def _reads_file(call: ast.Call) -> bool:
     if isinstance(call.func, ast.Name):
         return call.func.id == "open"
     has_mode_only = all(getattr(argument, "value", None) in ("r", "rb", "rt") for argument in call.args)
-    return last_name(call.func) == "read_text" or (last_name(call.func) == "open" and has_mode_only)
+    name = last_name(call.func)
+    is_corpus = name == "words" and last_name(getattr(call.func, "value", call)) == "stopwords"  # It is NLTK's.
+    return is_corpus or name in ("read_text", "read_bytes", "read_csv") or (name == "open" and has_mode_only)
 
 
-@functools.lru_cache(maxsize=32)
-def parse(source: str) -> ast.Module:
-    return ast.parse(source)
-
-
-def _sources(namespace: Namespace) -> Iterator[str]:
+def _texts(namespace: Namespace) -> Iterator[str]:
     if isinstance(cells := namespace.get("_ih"), list):  # IPython's history.
         yield from cells
     elif isinstance(file := namespace.get("__file__"), str):
