@@ -1,5 +1,7 @@
 """Computed columns: their states, their functions, and bad rows."""
 
+import threading
+
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
@@ -194,11 +196,11 @@ def test_ten_bad_rows_cost_little_and_are_recorded(make_table):
 
     def fn(batch):
         seen.append(batch.num_rows)
-        if pc.any(pc.is_in(batch["id"], bad)).as_py() and broken:
+        if pc.any(pc.is_in(batch["id"], bad)).as_py() and not mended.is_set():
             raise ValueError("no good")
         return batch["id"]
 
-    broken = [True]
+    mended = threading.Event()
     result = table.backfill("n", fn, inputs=["id"], on_error="record", retries=0)
 
     assert (result.published_rows, result.failed_rows, result.pending_rows) == (999_990, 10, 0)
@@ -207,7 +209,7 @@ def test_ten_bad_rows_cost_little_and_are_recorded(make_table):
     assert table.take(row_ids=errors["_rowid"], columns=["id"])["id"].to_pylist() == bad.to_pylist()
     assert errors.select(["type", "message"]).to_pylist() == [{"type": "ValueError", "message": "no good"}] * 10
     assert table.count("n = id") == 999_990
-    broken.clear()
+    mended.set()
     assert table.backfill("n", fn, inputs=["id"]).computed_rows == 0
     assert table.backfill("n", fn, inputs=["id"], retry_failed=True).computed_rows == 10
 
