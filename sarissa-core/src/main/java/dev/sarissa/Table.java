@@ -209,14 +209,31 @@ public interface Table {
 
     /**
      * The same for a join on key columns. It also conflicts if a row with the key of an inserted one has come since {@code read},
-     * so racing joins leave one row for a key, and if an edited row has been replaced by another with its key.
+     * so racing joins leave one row for a key, and if an edited row has been replaced by another with its key. A null equals a null.
+     */
+    default Commit edit(
+            Snapshot read,
+            List<String> inputs,
+            Collection<RowEditor.Result> edits,
+            Collection<NewFragment> inserted,
+            List<String> keys) {
+        return edit(read, inputs, edits, inserted, keys, List.of());
+    }
+
+    /**
+     * The same for a join on any condition. A row that has come since {@code read}, or whose joined columns have been written, counts
+     * as a match unless it differs in a key. So with no keys, every such row does.
+     *
+     * @param keys columns in which two rows that match the same source row are sure to be equal
+     * @param joined the other columns of the condition, of any type
      */
     Commit edit(
             Snapshot read,
             List<String> inputs,
             Collection<RowEditor.Result> edits,
             Collection<NewFragment> inserted,
-            List<String> keys);
+            List<String> keys,
+            List<String> joined);
 
     /** Compacts the table on this machine, with default options. */
     default CompactionReport compact() {

@@ -23,6 +23,9 @@ import dev.sarissa.testing.Longs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -42,6 +45,9 @@ class MergeIntoTest {
 
     /** A source of one row that the optimizer cannot evaluate, so that its rival commits after the target is planned. */
     private static final String NINE = "(SELECT meanwhile(id) AS id, 99L AS x FROM range(9, 10, 1, 1)) s";
+
+    /** A task's own thread cannot run a statement. */
+    private static final Executor RIVAL = work -> new Thread(null, work, "rival", 0, false).start();
 
     @RegisterExtension
     final SparkFixture fixture = new SparkFixture();
@@ -190,6 +196,77 @@ class MergeIntoTest {
         sql("WITH unused AS (SELECT 1) MERGE INTO t USING %s ON %s".formatted(NINE, parts[1]));
 
         assertThat(sql("SELECT * FROM t")).containsExactly("0,0", "9," + parts[0]);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "t.m.id = s.m.id",
+                "t.m = s.m",
+                "t.absent <=> s.absent",
+                "t.id = s.id AND t.absent <=> s.absent",
+                "t.id = s.id OR t.name = s.name",
+                "t.id BETWEEN s.id - 1 AND s.id + 1",
+                "t.id = 9",
+                "lower(t.name) = lower(s.name)",
+                "t.id = s.id AND t.name COLLATE UTF8_LCASE = s.name",
+                "INT(t.score) = INT(s.score)"
+            })
+    void racingMergesOnAnyConditionLeaveOneRow(String on) {
+        sql("CREATE TABLE t (id BIGINT, m STRUCT<id: BIGINT>, absent BIGINT, name STRING, score DOUBLE)");
+        String merge = """
+            MERGE INTO %s t USING (SELECT %s AS id, struct(id) AS m, BIGINT(NULL) AS absent, '%s' AS name, %s AS score
+              FROM range(9, 10, 1, 1)) s ON %s %s WHEN NOT MATCHED THEN INSERT *""";
+        String target = "lake." + name("t");
+        for (String matched : List.of("", "WHEN MATCHED THEN UPDATE SET score = 2")) {
+            sql("DELETE FROM t");
+            meanwhile(() -> CompletableFuture.runAsync(
+                            () -> SPARK.sql(merge.formatted(target, "id", "ann", "1.25D", on, matched)), RIVAL)
+                    .join());
+
+            sql(merge.formatted(target, "meanwhile(id)", "Ann", "1.5D", on, matched));
+
+            assertThat(sql("SELECT name, score FROM t")).containsExactly(matched.isEmpty() ? "ann,1.25" : "ann,2.0");
+        }
+    }
+
+    @Test
+    void aMergeByAddressHasNoRivalAmongNewRows() {
+        Table table = numbers("t", 2, 1);
+        always(() -> {
+            table.delete("id = 1");
+            append(table, 7, 7);
+        });
+
+        sql("""
+            MERGE INTO t USING (SELECT _rowaddr AS row FROM t) s ON t._rowaddr = s.row AND t.x >= 0
+            WHEN MATCHED THEN UPDATE SET x = meanwhile(t.id + 5)""");
+
+        assertThat(sql("SELECT * FROM t WHERE id < 7")).containsExactly("0,5");
+    }
+
+    @Test
+    void runsAgainIfARowThatItMatchedWithoutAKeyIsReplaced() {
+        Table table = numbers("t", 10, 1);
+        meanwhile(() -> {
+            table.delete("id = 9");
+            append(table, 9, 7);
+        });
+
+        sql("MERGE INTO t USING %s ON abs(t.id) = s.id WHEN MATCHED THEN UPDATE SET x = s.x".formatted(NINE));
+
+        assertThat(sql("SELECT * FROM t WHERE id = 9")).containsExactly("9,99");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"DECIMAL(s.id) <=> t.id AND abs(t.x) = s.x", "false"})
+    void aRivalThatCannotMatchIsNoConflict(String on) {
+        Table table = numbers("t", 1, 1);
+        always(() -> append(table, 7, 7));
+
+        sql("MERGE INTO t USING %s ON %s WHEN NOT MATCHED THEN INSERT *".formatted(NINE, on));
+
+        assertThat(sql("SELECT * FROM t WHERE x = 99")).containsExactly("9,99");
     }
 
     @ParameterizedTest

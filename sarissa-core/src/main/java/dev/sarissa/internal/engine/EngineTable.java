@@ -48,6 +48,7 @@ import dev.sarissa.internal.merge.Merge;
 import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.Tag;
+import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.scan.TableSnapshot;
 import dev.sarissa.internal.write.Append;
 import dev.sarissa.internal.write.BlindAppend;
@@ -307,12 +308,14 @@ public record EngineTable(
             List<String> inputs,
             Collection<RowEditor.Result> edits,
             Collection<NewFragment> inserted,
-            List<String> keys) {
+            List<String> keys,
+            List<String> joined) {
         RootContent content = CommittedReads.content(context, read);
         List<WrittenFragment> fragments = WrittenFragment.of(context, inserted);
         Edit edit = EditShare.combine(context, content, content.schema(), inputs, edits, fragments);
-        KeyGuard guard = new KeyGuard(
-                context, content, keys.stream().map(content.schema()::require).toList(), edit, fragments);
+        List<Column> keyColumns = keys.stream().map(content.schema()::require).toList();
+        List<Column> others = joined.stream().map(content.schema()::require).toList();
+        KeyGuard guard = new KeyGuard(context, content, keyColumns, others, edit, fragments);
         return commits().once(edit.operation(), changeKey -> guard.commit(edit, changeKey));
     }
 

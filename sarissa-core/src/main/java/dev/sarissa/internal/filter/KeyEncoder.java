@@ -14,6 +14,8 @@ import org.apache.arrow.vector.FieldVector;
  * bytes. One value of up to 64 bits needs no bytes, since no two have the same hash.
  */
 public final class KeyEncoder {
+    private static final int NULL_LENGTH = -1;
+
     private final List<Column> columns;
     private final List<Reference> references;
     private ByteBuffer key = ByteBuffer.allocate(64);
@@ -39,14 +41,26 @@ public final class KeyEncoder {
 
     /** Passes on the key of each row that has no null in it, in order. The vectors start with one for each column. */
     public void encode(List<FieldVector> vectors, int rows, IntToLongFunction payloadOfRow, Sink sink) {
-        FilterBatch batch = new FilterBatch(columns, vectors, rows);
+        encode(new FilterBatch(columns, vectors, rows), rows, false, payloadOfRow, sink);
+    }
+
+    /** Passes on the key of every row, with no payload. A null equals a null, and in rare cases keys with nulls equal others. */
+    public void encodeAll(List<FieldVector> vectors, int rows, Sink sink) {
+        encode(new FilterBatch(columns, vectors, rows), rows, true, row -> 0, sink);
+    }
+
+    private void encode(FilterBatch batch, int rows, boolean withNulls, IntToLongFunction payloadOfRow, Sink sink) {
+        BitSet[] valid = new BitSet[references.size()];
         BitSet present = new BitSet();
         present.set(0, rows);
         long[][] longs = new long[references.size()][];
         ByteKeys[] bytes = new ByteKeys[references.size()];
         for (int i = 0; i < references.size(); i++) {
             Reference column = references.get(i);
-            present.and(batch.present(column));
+            valid[i] = batch.present(column);
+            if (!withNulls) {
+                present.and(valid[i]);
+            }
             if (column.type().hasLongKeys()) {
                 longs[i] = batch.longs(column);
             } else {
@@ -54,10 +68,10 @@ public final class KeyEncoder {
             }
         }
         for (int row = present.nextSetBit(0); row >= 0; row = present.nextSetBit(row + 1)) {
-            if (longs.length == 1 && longs[0] != null) {
+            if (longs.length == 1 && longs[0] != null && valid[0].get(row)) {
                 sink.accept(scatter(longs[0][row]), payloadOfRow.applyAsLong(row), key.array(), 0, 0);
             } else {
-                int length = spell(longs, bytes, row);
+                int length = spell(valid, longs, bytes, row);
                 sink.accept(XxHash64.of(key.array(), length), payloadOfRow.applyAsLong(row), key.array(), 0, length);
             }
         }
@@ -70,15 +84,18 @@ public final class KeyEncoder {
         return mixed ^ mixed >>> 32;
     }
 
-    private int spell(long[][] longs, ByteKeys[] bytes, int row) {
+    private int spell(BitSet[] valid, long[][] longs, ByteKeys[] bytes, int row) {
         key.clear();
         for (int i = 0; i < longs.length; i++) {
-            int length = longs[i] == null ? bytes[i].load(row, Integer.MAX_VALUE) : 0;
+            boolean isNull = !valid[i].get(row);
+            int length = longs[i] == null && !isNull ? bytes[i].load(row, Integer.MAX_VALUE) : 0;
             if (key.remaining() < Long.BYTES + length) {
                 key = ByteBuffer.allocate(Math.addExact(key.capacity(), Math.max(key.capacity(), Long.BYTES + length)))
                         .put(key.flip());
             }
-            if (longs[i] == null) {
+            if (isNull) {
+                key.putInt(NULL_LENGTH);
+            } else if (longs[i] == null) {
                 key.putInt(length).put(bytes[i].bytes(), 0, length);
             } else {
                 key.putLong(longs[i][row]);

@@ -49,10 +49,16 @@ import org.roaringbitmap.RoaringBitmap;
  */
 public final class KeyGuard {
     private static final int CHECKS_MAX = 1000;
+    private static final String NO_KEY =
+            "a row has come since that may match. It cannot tell, because its condition equates no plain column with the source";
 
     private final TableContext table;
     private final RootContent read;
     private final List<Column> keys;
+
+    /** The keys and the join's other columns. A row counts as new when one of them is written. */
+    private final List<Column> watched;
+
     private final List<Integer> fieldIds;
     private final Edit edit;
     private final List<WrittenFragment> inserted;
@@ -60,20 +66,32 @@ public final class KeyGuard {
     /** All inserted keys, once they are known to fit one index. */
     private @Nullable KeyIndex allKeys;
 
-    /** With no keys it checks nothing. Nor does it with row ids, which no new row can have. */
+    /**
+     * With no columns it checks nothing. Nor does it with row ids, which no new row can have.
+     *
+     * @param others the join's further columns, whose values it takes to match. With no keys, all rows then have the same key
+     */
     public KeyGuard(
-            TableContext table, RootContent read, List<Column> keys, Edit edit, List<WrittenFragment> inserted) {
+            TableContext table,
+            RootContent read,
+            List<Column> keys,
+            List<Column> others,
+            Edit edit,
+            List<WrittenFragment> inserted) {
         this.table = table;
         this.read = read;
-        this.keys = keys.contains(Column.ROW_ID) ? List.of() : keys;
+        this.keys = keys;
+        watched = keys.contains(Column.ROW_ID)
+                ? List.of()
+                : Stream.concat(keys.stream(), others.stream()).toList();
         this.edit = edit;
         this.inserted = inserted;
-        fieldIds = keys.stream().map(Column::id).toList();
+        fieldIds = watched.stream().map(Column::id).toList();
     }
 
     /** The change must apply the edit, and have its effect. */
     public Outcome commit(Change change, Supplier<ChangeKey> key) {
-        if (keys.isEmpty()) {
+        if (watched.isEmpty()) {
             return table.committer().commit(change, key.get());
         }
         SortedMap<Long, RoaringBitmap> edited = edit.rows(table.storage());
@@ -134,7 +152,7 @@ public final class KeyGuard {
     }
 
     private void checkKeyColumns(Content content) {
-        for (Column column : keys) {
+        for (Column column : watched) {
             if (content.schema().find(column.id()) == null) {
                 throw new ConflictException(
                         "The merge joins on the column '%s', which was dropped after version %d. Nothing was changed."
@@ -223,7 +241,7 @@ public final class KeyGuard {
             if (index.get(hash, bytes, start, length) != KeyIndex.ABSENT) {
                 throw new ConflictException(
                         "The merge read version %d, and %s. Nothing was changed; run it again on the latest version."
-                                .formatted(read.root().version(), finding));
+                                .formatted(read.root().version(), keys.isEmpty() ? NO_KEY : finding));
             }
         });
     }
@@ -235,8 +253,8 @@ public final class KeyGuard {
                         0,
                         fragment.rows(),
                         RowSet.EMPTY,
-                        fieldIds.stream()
-                                .map(id -> Stream.ofNullable(fragment.birthColumn(id))
+                        keys.stream()
+                                .map(key -> Stream.ofNullable(fragment.birthColumn(key.id()))
                                         .map(Values::whole)
                                         .toList())
                                 .toList()))
@@ -255,7 +273,7 @@ public final class KeyGuard {
         KeyEncoder own = new KeyEncoder(keys);
         Batches.drain(
                 table.reader().readAll(rows, keys),
-                batch -> own.encode(batch.getFieldVectors(), batch.getRowCount(), row -> 0, sink));
+                batch -> own.encodeAll(batch.getFieldVectors(), batch.getRowCount(), sink));
     }
 
     /** Fills indexes, and passes on each that is full. */

@@ -111,7 +111,7 @@ final class MergeAttempt implements AutoCloseable {
         Change change = change(edit);
         mayHaveLanded = true;
         try {
-            return new KeyGuard(table, read, keys(), edit, inserted).commit(change, key);
+            return new KeyGuard(table, read, keys(), List.of(), edit, inserted).commit(change, key);
         } catch (ConflictException e) {
             mayHaveLanded = false;
             throw e;

@@ -31,10 +31,14 @@ public final class EditRule extends Rule<LogicalPlan> {
     }
 
     private LogicalPlan planOf(Statement statement, Source read, int run) {
+        MergeKeys join = statement.keys();
         return statement.plan(
                 read,
                 new EditTerms(
-                        statement.keys(), statement.otherInputs(), conflict -> runAgain(statement, run, conflict)));
+                        join.keys(),
+                        join.others(),
+                        statement.otherInputs(),
+                        conflict -> runAgain(statement, run, conflict)));
     }
 
     /** A merge then does what it would have done if it had been sent later. */

@@ -2,6 +2,7 @@ package dev.sarissa.spark.internal.plan;
 
 import static dev.sarissa.spark.internal.plan.Trees.list;
 
+import dev.sarissa.Scan;
 import dev.sarissa.spark.internal.read.Source;
 import dev.sarissa.types.ColumnTypes;
 import java.util.List;
@@ -11,34 +12,46 @@ import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
+import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.IntegralType;
 
 /**
- * Finds a merge's key in its {@code ON} clause. The rest of that clause is left out, which can make a merge run again for
- * nothing, but hides no rival.
+ * The target's columns in a merge's {@code ON} clause. Only the keys tell rivals' rows from its own, which can make a merge run again
+ * for nothing, but hides no rival.
+ *
+ * @param keys those that it equates with the source or with a constant. A function of a column is no key: {@code lower(name)} matches
+ *     rows whose names differ
  */
-final class MergeKeys {
-    private MergeKeys() {}
+record MergeKeys(List<String> keys, List<String> others) {
+    static final MergeKeys NONE = new MergeKeys(List.of(), List.of());
 
-    /** One side of an equality uses these columns of the target alone, and the other none. */
-    private record Equated(AttributeSet columns, boolean isConstant) {}
-
-    /** The target's columns that it equates with the source, and with those the ones that it equates with constants. */
-    static List<String> of(Expression on, AttributeSet target, Source source) {
-        List<String> comparable = source.snapshot().schema().getFields().stream()
-                .filter(ColumnTypes::isComparable)
-                .map(Field::getName)
-                .toList();
-        List<Equated> found = equalities(on)
+    static MergeKeys of(Expression on, AttributeSet target, Source source) {
+        List<String> equated = equalities(on)
                 .flatMap(test -> Stream.concat(
                         equated(test.left(), test.right(), target), equated(test.right(), test.left(), target)))
-                .filter(equated -> names(equated).allMatch(comparable::contains))
                 .toList();
-        return found.stream().allMatch(Equated::isConstant)
-                ? List.of()
-                : found.stream().flatMap(MergeKeys::names).distinct().toList();
+        if (equated.contains(Scan.ROW_ID) || equated.contains(Scan.ROW_ADDRESS)) {
+            // These name rows that exist, so no new row can match.
+            return NONE;
+        }
+        List<String> mentioned = names(on, target);
+        List<Field> columns = source.snapshot().schema().getFields();
+        List<String> keys = columns.stream()
+                .filter(ColumnTypes::isComparable)
+                .map(Field::getName)
+                .filter(equated::contains)
+                .toList();
+        return new MergeKeys(
+                keys,
+                columns.stream()
+                        .map(Field::getName)
+                        .filter(name -> mentioned.contains(name) && !keys.contains(name))
+                        .toList());
     }
 
     private static Stream<BinaryComparison> equalities(Expression condition) {
@@ -50,17 +63,27 @@ final class MergeKeys {
                 : Stream.empty();
     }
 
-    private static Stream<Equated> equated(Expression side, Expression other, AttributeSet target) {
-        return side.references().nonEmpty()
-                        && side.references().subsetOf(target)
-                        && other.references().intersect(target).isEmpty()
-                ? Stream.of(new Equated(
-                        target.filter(side.references()::contains),
-                        other.references().isEmpty()))
+    private static Stream<String> equated(Expression side, Expression other, AttributeSet target) {
+        if (side instanceof Cast cast && keepsValuesApart(cast.child().dataType(), cast.dataType())) {
+            return equated(cast.child(), other, target);
+        }
+        return side instanceof Attribute && other.references().intersect(target).isEmpty()
+                ? names(side, target).stream()
                 : Stream.empty();
     }
 
-    private static Stream<String> names(Equated equated) {
-        return list(equated.columns.toSeq()).stream().map(Attribute::name);
+    /** The target's columns in an expression, as the table spells them. */
+    private static List<String> names(Expression expression, AttributeSet target) {
+        return list(target.filter(expression.references()::contains).toSeq()).stream()
+                .map(Attribute::name)
+                .toList();
+    }
+
+    /** Spark also counts a cast from a long to a float as one upwards. */
+    private static boolean keepsValuesApart(DataType from, DataType to) {
+        return from.equals(to)
+                || (Cast.canUpCast(from, to)
+                        && Stream.of(from, to)
+                                .allMatch(type -> type instanceof IntegralType || type instanceof DecimalType));
     }
 }

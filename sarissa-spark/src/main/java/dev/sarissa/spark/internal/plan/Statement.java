@@ -87,8 +87,8 @@ record Statement(LogicalPlan write, SarissaTable target, DataSourceV2Relation re
         return !(write instanceof WriteDelta delta) || delta.query() instanceof MergeRows;
     }
 
-    List<String> keys() {
-        return isMerge() ? MergeKeys.of(condition, read.outputSet(), target.source()) : List.of();
+    MergeKeys keys() {
+        return isMerge() ? MergeKeys.of(condition, read.outputSet(), target.source()) : MergeKeys.NONE;
     }
 
     /** The target's columns that its source and its subqueries mention. */

@@ -13,12 +13,14 @@ import java.util.stream.Stream;
  * What a statement's commit needs from its plan, which Spark does not show to a connector.
  *
  * @param keys the columns by which a merge has found that its new rows are absent
+ * @param joined the other columns of its {@code ON} clause
  * @param otherInputs the table's columns that it reads in its source or in subqueries
  * @param onConflict throws the conflict, or does the statement's work again
  */
-public record EditTerms(List<String> keys, List<String> otherInputs, Consumer<ConflictException> onConflict) {
+public record EditTerms(
+        List<String> keys, List<String> joined, List<String> otherInputs, Consumer<ConflictException> onConflict) {
     /** The terms of a statement whose plan the session extension has not seen. */
-    public static final EditTerms UNKNOWN = new EditTerms(List.of(), List.of(), conflict -> {
+    public static final EditTerms UNKNOWN = new EditTerms(List.of(), List.of(), List.of(), conflict -> {
         throw conflict;
     });
 
@@ -30,7 +32,7 @@ public record EditTerms(List<String> keys, List<String> otherInputs, Consumer<Co
         List<String> allInputs =
                 Stream.concat(inputs.stream(), otherInputs.stream()).distinct().toList();
         try {
-            read.table().edit(read.snapshot(), allInputs, edits, inserted, keys);
+            read.table().edit(read.snapshot(), allInputs, edits, inserted, keys, joined);
         } catch (ConflictException e) {
             onConflict.accept(e);
         }
