@@ -3,6 +3,7 @@
 import os
 import random
 import uuid
+from datetime import timedelta
 
 import numpy as np
 import pandas as pd
@@ -114,6 +115,29 @@ def test_rays_tensors_become_arrows_from_either_kind_of_block(shape, cluster):
         schema, batches = _source(block, pa.schema([]))
         assert schema.types == [kind, pa.int64()]
         assert pa.Table.from_batches(batches).to_pydict() == {"x": [values[2].ravel().tolist()], "id": [2]}
+
+
+@pytest.mark.flight
+def test_a_failed_create_can_be_repeated_and_cleanup_deletes_its_files(connection, server, cluster, monkeypatch):
+    from sarissa import _ray_sink
+
+    class Failing(_ray_sink.SarissaDatasink):
+        def on_write_complete(self, write_result):
+            raise OSError("after every task has written")
+
+    rows = cluster.data.range(20, override_num_blocks=2)
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="after every task"):
+        patch.setattr(_ray_sink, "SarissaDatasink", Failing)
+        connection.create_table("t", rows)
+    left = [path for path in (server.root / "t").rglob("*") if path.is_file()]
+    assert any(path.suffix == ".lance" for path in left)
+    assert "t" not in connection.tables()
+
+    table = connection.create_table("t", rows)
+    table.cleanup(older_than=timedelta(0))
+
+    assert [path for path in left if path.exists()] == []
+    assert (sorted(ids(table.scan().read_all())), table.verify().problems) == (list(range(20)), [])
 
 
 @pytest.mark.flight
