@@ -9,10 +9,10 @@ import dev.sarissa.internal.metadata.State;
 import dev.sarissa.internal.metadata.tree.TreeWriter;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.storage.runtime.Environment;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -96,13 +96,23 @@ public record ChangeKey(String text, long slot, long check, boolean generated) {
                 outcome.effect(),
                 state.header().epoch(),
                 offer);
-        List<KeyRecord> records = new ArrayList<>(bucket(state));
-        records.add(record);
         TreeWriter<List<KeyRecord>> keys =
                 new TreeWriter<>(state.keys(), state.header().config().minorShape(), ids);
-        keys.set(slot, List.copyOf(records));
+        addTo(keys, record, replaced -> false);
         StreamBatch.of(text).ifPresent(batch -> batch.recordIn(keys, record));
         return state.withKeys(keys.tree());
+    }
+
+    /** Adds a record to this key's slot, which other keys may share. */
+    void addTo(TreeWriter<List<KeyRecord>> keys, KeyRecord record, Predicate<KeyRecord> replaced) {
+        keys.set(
+                slot,
+                Stream.concat(bucket(keys).stream().filter(replaced.negate()), Stream.of(record))
+                        .toList());
+    }
+
+    List<KeyRecord> bucket(TreeWriter<List<KeyRecord>> keys) {
+        return Objects.requireNonNullElse(keys.get(slot), List.of());
     }
 
     List<KeyRecord> bucket(State state) {

@@ -340,15 +340,13 @@ public final class Draft implements Content {
      */
     public boolean claim(ObjectId file, boolean keep) {
         ChangeKey key = ChangeKey.generated(file);
-        List<KeyRecord> records = Objects.requireNonNullElse(keys.get(key.slot()), List.of());
         KeyRecord claim = KeyRecord.claim(key.check(), file.millis(), header.epoch());
-        if (records.stream().anyMatch(record -> record.check() == key.check() || record.check() == claim.check())) {
+        if (key.bucket(keys).stream()
+                .anyMatch(record -> record.check() == key.check() || record.check() == claim.check())) {
             return false;
         }
         if (keep) {
-            keys.set(
-                    key.slot(),
-                    Stream.concat(records.stream(), Stream.of(claim)).toList());
+            key.addTo(keys, claim, replaced -> false);
         } else {
             footprint.unclaimedSlots.add(key.slot());
         }

@@ -4,9 +4,7 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.metadata.KeyRecord;
 import dev.sarissa.internal.metadata.State;
 import dev.sarissa.internal.metadata.tree.TreeWriter;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -41,10 +39,7 @@ record StreamBatch(ChangeKey stream, long number) {
     }
 
     void recordIn(TreeWriter<List<KeyRecord>> keys, KeyRecord change) {
-        List<KeyRecord> records = new ArrayList<>(Objects.requireNonNullElse(keys.get(stream.slot()), List.of()));
-        records.removeIf(this::isLast);
-        records.add(change.asLastOfStream(stream.check(), number));
-        keys.set(stream.slot(), List.copyOf(records));
+        stream.addTo(keys, change.asLastOfStream(stream.check(), number), this::isLast);
     }
 
     private boolean isLast(KeyRecord record) {
