@@ -103,19 +103,11 @@ class OverlappingAppendsTest {
             }
             return Faults.Fault.NONE;
         });
-        AtomicInteger puts = new AtomicInteger();
         List<CompletableFuture<Void>> refused = new ArrayList<>();
-        Table raced = fixture.open((call, path) -> {
-            int put =
-                    call == Faults.Operation.PUT_IF_ABSENT && path.contains("/versions/") ? puts.incrementAndGet() : 0;
-            if (put == 1) {
-                table.appendEmpty(1, WriteOptions.defaults());
-            } else if (put == 3) {
+        Table raced = racedAfterItsReservation(() -> {
                 refused.add(CompletableFuture.runAsync(() -> assertRefused(lone, fragments.subList(7, 8))));
                 loneIsDrafted.orTimeout(1, TimeUnit.MINUTES).join();
-            }
-            return Faults.Fault.NONE;
-        });
+});
 
         raced.append(fragments);
         setHasLanded.complete(null);
@@ -129,17 +121,9 @@ class OverlappingAppendsTest {
     @ValueSource(booleans = {false, true})
     void aLargeSetIsCheckedAgainstItsRivals(boolean overlaps) {
         List<NewFragment> fragments = write(1101);
-        AtomicInteger puts = new AtomicInteger();
-        Table raced = fixture.open((call, path) -> {
-            int put =
-                    call == Faults.Operation.PUT_IF_ABSENT && path.contains("/versions/") ? puts.incrementAndGet() : 0;
-            if (put == 1) {
-                table.appendEmpty(1, WriteOptions.defaults());
-            } else if (put == 3) {
+        Table raced = racedAfterItsReservation(() -> {
                 table.withKey("rival").append(List.of(fragments.get(overlaps ? 7 : 1100)));
-            }
-            return Faults.Fault.NONE;
-        });
+});
         if (overlaps) {
             assertRefused(raced, fragments.subList(0, 1100));
         } else {
@@ -148,5 +132,19 @@ class OverlappingAppendsTest {
             assertRefused(table, fragments.subList(1100, 1101));
         }
         assertThat(table.latest().rowCount()).isEqualTo(overlaps ? 2 : 1102);
+    }
+
+    /** A large append through it loses its first put, reserves its ids with the second, and meets the rival just before the third. */
+    private Table racedAfterItsReservation(Runnable rival) {
+        AtomicInteger puts = new AtomicInteger();
+        return fixture.open((call, path) -> {
+            int put = call == Faults.Operation.PUT_IF_ABSENT && path.contains("/versions/") ? puts.incrementAndGet() : 0;
+            if (put == 1) {
+                table.appendEmpty(1, WriteOptions.defaults());
+            } else if (put == 3) {
+                rival.run();
+            }
+            return Faults.Fault.NONE;
+        });
     }
 }
