@@ -56,6 +56,8 @@ def train_model(docs: sarissa.Table, version: str) -> list[float]:
 
 def main(uri: str) -> None:
     with sarissa.connect(uri) as connection:
+        if "pipeline" in connection.tables():
+            sys.exit(f"{uri} already has a table named 'pipeline'. Drop it, or give another directory.")
         docs = connection.create_table("pipeline", paragraphs(), rows_per_fragment=1000)
         print(f"Loaded {docs.count():,} paragraphs.")
 
@@ -82,4 +84,6 @@ def main(uri: str) -> None:
 
 
 if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit("Usage: python pipeline.py ROOT_OR_ADDRESS")
     main(sys.argv[1])

@@ -47,6 +47,8 @@ def test_an_update_assigns_sql_and_says_what_it_made_stale(make_table):
     for values, message in [({"txt": "'a'"}, "no column 'txt'"), ({"id": 1}, "SQL expression"), ({}, "at least one")]:
         with pytest.raises(sarissa.InvalidInputError, match=message):
             table.update(values)
+    with pytest.raises(sarissa.InvalidInputError, match="no column 'fr'.*single quotes"):
+        table.update({"text": "fr"})
 
 
 def test_an_overwrite_keeps_the_history_and_its_tags(make_table):

@@ -257,12 +257,46 @@ def test_one_value_for_a_whole_batch_is_an_error_even_if_errors_are_recorded(mak
         make_table().backfill(NUMBER, lambda batch: [pc.sum(batch["id"]).as_py()], inputs=["id"], on_error="record")
 
 
+def test_a_field_as_an_input_gets_the_advice_to_name_its_column(make_table):
+    table = make_table()
+    table.backfill({"meta": "{'source': {'host': text}}"})
+    with pytest.raises(sarissa.InvalidInputError, match="top-level column .* 'meta'"):
+        table.backfill(NUMBER, length, inputs=["meta.source.host"])
+
+
+@pytest.mark.parametrize("by_sql", [True, False])
+def test_the_advice_for_a_dropped_input_works(make_table, by_sql):
+    def size(batch):
+        return pc.utf8_length(batch["clean"])
+
+    def fill(**options):
+        if by_sql:
+            return table.backfill({"n": "len(clean)"}, **options)
+        return table.backfill("n", size, inputs=["clean"], **options)
+
+    functions = {} if by_sql else {"n": size}
+    table = make_table()
+    table.backfill({"clean": "trim(text)"})
+    fill()
+    table.tag("before")
+    table.drop_column("clean")
+    table.restore("before", columns=["clean"])
+    with pytest.raises(sarissa.InvalidInputError, match="backfill 'n' with keep_values"):
+        table.refresh(functions, columns=["n"])
+
+    assert fill(keep_values=True).computed_rows == 0
+    table.update({"text": "'other'"}, where="id = 1")
+    assert table.refresh(functions)["n"].computed_rows == 1
+
+
 def test_the_search_for_a_new_columns_type_says_why_it_failed(make_table):
     table = make_table(20)
 
-    with pytest.raises(sarissa.FunctionFailedError, match="_rowid 2. No job.*pyarrow.field") as raised:
+    with pytest.raises(sarissa.FunctionFailedError, match="_rowid 2. No job.*Correct the.*pyarrow.field") as raised:
         table.backfill("n", lambda batch: 1 // 0, inputs=["id"], where="id > 1", retries=0)
     assert raised.value.row_id == 2
+    with pytest.raises(sarissa.FunctionFailedError, match=r"only the columns \['id'\].*inputs=\.$"):
+        table.backfill("n", length, inputs=["id"], retries=0)
     with pytest.raises(sarissa.InvalidInputError, match="none passes the filter"):
         table.backfill("n", length, inputs=["text"], where="id < 0")
     with pytest.raises(sarissa.InvalidInputError, match="at character 1: There is no column 'nope'"):

@@ -293,3 +293,6 @@ def test_a_tag_or_a_time_names_the_version_of_a_restore_of_changes_and_of_a_tag(
     assert table.restore("good").took_back.rows_after == 5
     with pytest.raises(NotFoundError, match="no tag 'other'"):
         table.restore("other")
+    for text in ("5", "2026-05-04T09:30:00Z"):
+        with pytest.raises(NotFoundError, match="an int or a datetime"):
+            table.restore(text)

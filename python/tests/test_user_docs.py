@@ -112,7 +112,12 @@ def test_the_pipeline_computes_only_what_changed_and_its_model_learns(folder, mo
     # Once the tokenizer has used its threads, it would print a warning in every child that a later test forks.
     monkeypatch.setenv("TOKENIZERS_PARALLELISM", "false")
     monkeypatch.setattr(sys, "argv", ["pipeline.py", "corpus"])
-    runpy.run_path(str(ROOT / "python/examples/pipeline.py"), run_name="__main__")
+    script = str(ROOT / "python/examples/pipeline.py")
+    runpy.run_path(script, run_name="__main__")
+    for arguments, refusal in [(["corpus"], "already has a table"), ([], "Usage")]:
+        monkeypatch.setattr(sys, "argv", ["pipeline.py", *arguments])
+        with pytest.raises(SystemExit, match=refusal):
+            runpy.run_path(script, run_name="__main__")
 
     output = capsys.readouterr().out
     assert re.findall(r"Rows of (\w+) computed again: (\d+)", output) == [

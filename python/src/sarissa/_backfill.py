@@ -116,9 +116,14 @@ def infer_outputs(
         others = f"_rowid <> {row['_rowid']}"
         scan = {**scan, "where": f"{scan['where']} AND {others}" if scan["where"] else others}
         limit, tries = scan["limit"], 0
-    advice = f"No job was begun, as no row that was tried gave the types. To go past such rows, give {typed}"
+    advice = (
+        "No job was begun, as no row that was tried gave the types. Correct the function. "
+        f"If only those rows are bad, give {typed}"
+    )
     if not inputs and isinstance(failures[0].cause, LookupError):
         advice = "Its batches have no columns. Name those that it reads in inputs=."
+    elif failures[0].kind == "KeyError":
+        advice = f"No job was begun. Its batches have only the columns {inputs}. Name all that it reads in inputs=."
     raise function_error(failures[0], advice)
 
 

@@ -186,13 +186,16 @@ class Computing(Handle):
         try:
             return call.run(self._channel, request, column["outputs"], function)
         except InvalidInputError as error:
-            if "keep_values" in str(error):
+            if "keep_values" in str(error) and not column["dropped_inputs"]:
                 raise InvalidInputError(f"{error} Those are arguments of backfill, not of refresh.") from None
             raise
 
     def _refresh_by_sql(self, column: Request, is_named: bool, call: BackfillCall) -> BackfillResult | None:
         dropped = ", ".join(f"'{name}'" for name in column["dropped_inputs"])
-        problem = f"'{column['name']}' can no longer be refreshed, since the table no longer has {dropped}."
+        problem = (
+            f"'{column['name']}' can no longer be refreshed, since the table no longer has {dropped}. "
+            f"Once that is restored, backfill '{column['name']}' with keep_values to read it again."
+        )
         if not column["dropped_inputs"]:
             with waiting(column["name"], call.progress):
                 reply = self._action("refresh", column=column["name"], **call.error_fields)

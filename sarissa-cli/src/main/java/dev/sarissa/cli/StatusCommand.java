@@ -77,7 +77,7 @@ final class StatusCommand extends TableAction {
     }
 
     static String droppedInputs(ComputedColumn column) {
-        return "'%s' can no longer be refreshed, since the table no longer has '%s'."
+        return "'%s' can no longer be refreshed, since the table no longer has '%s'. Once that is restored, backfill '%1$s' with --keep-values to read it again."
                 .formatted(column.name(), String.join("', '", column.droppedInputs()));
     }
 

@@ -68,7 +68,7 @@ class JsonInputTest {
     @Test
     void refusesAFieldThatTheTablesStructLacks() {
         assertThatThrownBy(() -> LoadedRows.into("s STRUCT(x INTEGER)", "{\"s\": {\"x\": 1, \"y\": 2}}"))
-                .hasMessageContaining("lacks");
+                .hasMessageContainingAll("the field 'y'", "lacks");
     }
 
     @Test

@@ -28,7 +28,7 @@ public final class NamedToken {
      * @param secret as for {@link ServerOptions#withToken}
      */
     public static NamedToken of(String name, String secret) {
-        return new NamedToken(ServerOptions.checkSecret(secret), new Grant(checkName(name), null, Set.of()));
+        return new NamedToken(ServerOptions.checkSecret(secret, "A token"), new Grant(checkName(name), null, Set.of()));
     }
 
     private static String checkName(String name) {
@@ -79,7 +79,8 @@ public final class NamedToken {
                     "The token '%s' must be an object with the string 'token', and no other fields than 'tables' and 'write'."
                             .formatted(name));
         }
-        NamedToken token = of(name, fields.get("token").textValue());
+        String secret = fields.get("token").textValue();
+        NamedToken token = of(name, ServerOptions.checkSecret(secret, "The secret of the token '%s'".formatted(name)));
         if (fields.has("tables")) {
             token = token.withTables(names(
                     fields.get("tables"),

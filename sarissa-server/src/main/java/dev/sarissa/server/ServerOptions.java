@@ -72,14 +72,14 @@ public final class ServerOptions {
 
     /** A secret that gives all access to all tables, as a bearer token: 16 to 1,024 visible ASCII characters. It has no name. */
     public ServerOptions withToken(String secret) {
-        return with(next -> next.token = checkSecret(secret));
+        return with(next -> next.token = checkSecret(secret, "A token"));
     }
 
-    static String checkSecret(String secret) {
+    static String checkSecret(String secret, String subject) {
         if (!secret.matches("[!-~]{%d,%d}".formatted(TOKEN_LENGTH_MIN, TOKEN_LENGTH_MAX))) {
             throw new InvalidInputException(
-                    "A token must have %d to %d ASCII characters and no space. 'openssl rand -hex 16' makes one."
-                            .formatted(TOKEN_LENGTH_MIN, TOKEN_LENGTH_MAX));
+                    "%s must have %d to %d ASCII characters and no space. 'openssl rand -hex 16' makes one."
+                            .formatted(subject, TOKEN_LENGTH_MIN, TOKEN_LENGTH_MAX));
         }
         return secret;
     }

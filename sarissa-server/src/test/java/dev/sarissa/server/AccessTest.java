@@ -383,6 +383,9 @@ class AccessTest {
                     .hasNoCause()
                     .hasMessageNotContaining("long_secret");
         }
+        assertThatThrownBy(() -> parse("{'ann': {'token': 'tiny'}}"))
+                .hasMessageContainingAll("'ann'", "16 to")
+                .hasMessageNotContaining("tiny");
     }
 
     private static List<NamedToken> parse(String file) {

@@ -186,7 +186,7 @@ public final class SqlFunction implements BatchFunction {
             String reason = DuckDb.reason(e);
             Matcher unknown = UNKNOWN_COLUMN.matcher(reason);
             if (unknown.find()) {
-                reason = "the table has no column '%s'. Its columns are %s"
+                reason = "the table has no column '%s'. Its columns are %s. If it is a string, put it in single quotes"
                         .formatted(unknown.group(1), Texts.shorten(String.join(", ", Fields.names(table)), 300));
             }
             throw assignment.refused(reason, e);

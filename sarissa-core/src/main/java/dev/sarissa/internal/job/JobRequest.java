@@ -84,7 +84,7 @@ public final class JobRequest implements JobBuilder {
         List<String> dropped = Definitions.dropped(latest.schema(), definition);
         if (!dropped.isEmpty()) {
             throw new InvalidInputException(
-                    "'%s' can no longer be refreshed, since %s has been dropped. Restore that, or backfill it with another function."
+                    "'%s' can no longer be refreshed, since %s has been dropped. Once that is restored, backfill '%1$s' with keep_values (--keep-values) to read it again. Or backfill it with another function."
                             .formatted(column.name(), dropped));
         }
         FunctionFields function = definition.getFunction();

@@ -66,10 +66,13 @@ public final class Stores implements AutoCloseable {
             }
             known.add(provider.scheme());
         }
+        String server = scheme.startsWith("grpc")
+                ? " The command, Java and Spark do not talk to a server. Python's sarissa.connect and other Flight clients do."
+                : "";
         // The rest of a URI may hold a password, so it stays out of the message.
         throw new InvalidInputException(
-                "No store handles '%s://' locations. Use a directory or one of these schemes: %s."
-                        .formatted(scheme, String.join(", ", known)));
+                "No store handles '%s://' locations.%s Use a directory or one of these schemes: %s."
+                        .formatted(scheme, server, String.join(", ", known)));
     }
 
     private static Path plainPath(String location) {

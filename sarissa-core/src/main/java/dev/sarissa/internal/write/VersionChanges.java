@@ -71,7 +71,11 @@ public final class VersionChanges {
 
     private static NotFoundException noTag(String name, Tree<List<Tag>> tags) {
         List<String> known = Tag.all(tags).map(Tag::name).limit(1000).toList();
-        return new NotFoundException("The table has no tag '%s'.%s".formatted(name, NearNames.suggest(name, known)));
+        String advice = NearNames.suggest(name, known);
+        if (name.matches("\\d+|\\d{4}-\\d\\d-\\d\\d.*")) {
+            advice += " If it is a version's number or a time, give it as one: in Python, an int or a datetime.";
+        }
+        return new NotFoundException("The table has no tag '%s'.%s".formatted(name, advice));
     }
 
     public static Change restore(Root target) {

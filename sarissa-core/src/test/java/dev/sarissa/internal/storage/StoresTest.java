@@ -50,6 +50,7 @@ class StoresTest {
                 .isInstanceOf(InvalidInputException.class)
                 .hasMessageContainingAll("'nothing://'", "file, memory")
                 .hasMessageNotContaining("secret");
+        assertThatThrownBy(() -> stores.open("grpc://127.0.0.1:1/t")).hasMessageContaining("do not talk to a server");
     }
 
     @ParameterizedTest

@@ -261,8 +261,13 @@ public record ValueSetter(Spelling spelling, boolean rounds) {
             set((FieldVector) vector.getChildByOrdinal(i), child, row, members.get(child.getName()));
         }
         if (used < members.size()) {
-            throw new BadValueException(
-                    "%s has a field that %s lacks".formatted(Texts.quote(members), SqlTypes.name(field)));
+            Object extra = members.keySet().stream()
+                    .filter(name ->
+                            children.stream().noneMatch(child -> child.getName().equals(name)))
+                    .findFirst()
+                    .orElseThrow();
+            throw new BadValueException("%s has the field %s, which %s lacks"
+                    .formatted(Texts.quote(members), Texts.quote(extra), SqlTypes.name(field)));
         }
         return true;
     }

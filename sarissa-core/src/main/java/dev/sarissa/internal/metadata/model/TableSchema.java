@@ -161,8 +161,13 @@ public final class TableSchema implements Serializable {
         Column column = byName.get(name);
         if (column == null) {
             List<String> names = columns.stream().map(Column::name).toList();
-            throw new InvalidInputException(
-                    "The table has no column '%s'.%s".formatted(name, NearNames.suggest(name, names)));
+            String near = NearNames.suggest(name, names);
+            String advice = names.stream()
+                    .filter(whole -> near.isEmpty() && name.startsWith(whole + "."))
+                    .findFirst()
+                    .map(" Only a top-level column will do here, such as '%s'."::formatted)
+                    .orElse(near);
+            throw new InvalidInputException("The table has no column '%s'.%s".formatted(name, advice));
         }
         return column;
     }
