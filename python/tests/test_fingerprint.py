@@ -407,6 +407,35 @@ def test_a_fingerprint_is_the_same_in_every_release_of_python(loaded):
     assert loaded(written(source)) == "bf57954264914934acf15bb1c860ba0b"
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        f"p = argparse.ArgumentParser()\np.add_argument('--name', default=str({NOW}))\np.add_argument('-k')\n"
+        "K = vars(p.parse_args(['-k@']))" + READS_K,
+        f"os.environ['WORK'] = str({NOW})\nK = @\ndef f(b): return os.environ['WORK'], K",
+        f"os.environ['WORK'] = str({NOW})\nW, K = os.environ['WORK'], @\ndef f(b): return W, K",
+        "os.environ['WORK'] = '@'\ndef f(b): return os.environ['WORK']",
+        "W, K = sorted(set('abcdefgh'), key=len), @\ndef f(b): return W, K",
+        "A = dict.fromkeys('abcdefgh', 0)\nW, K = {k: 0 for k in A.keys() & A.keys()}, @\ndef f(b): return W, K",
+    ],
+)
+def test_what_differs_between_runs_is_told_from_the_setting_beside_it(tmp_path, source):
+    def run(seed, value):
+        script = tmp_path / "main.py"
+        show = "\nfrom sarissa._fingerprint import fingerprint\nprint(fingerprint(f))"
+        script.write_text(IMPORTS + written(source, value) + show)
+        environment = {**os.environ, "PYTHONPATH": str(SOURCES), "PYTHONHASHSEED": seed}
+        return subprocess.check_output([sys.executable, script], env=environment)
+
+    assert run("1", 1) == run("2", 1) != run("1", 2)
+
+
+def test_containers_that_hold_one_another_are_cut_off(loaded):
+    source = "K = [{'up': None, 'down': []} for i in range(1000)]\nfor i in range(1, 1000):\n"
+    source += " K[i]['up'] = K[i // 30]\n K[i // 30]['down'].append(K[i])" + READS_K
+    assert loaded(source) == loaded(source)
+
+
 def test_a_long_chain_of_helpers_is_cut_off(loaded):
     source = "class N:\n def __init__(s, n): s.n = n\n def __call__(s, b): return s.n(b)\nf = None\n"
     assert loaded(source + "for _ in range(5000): f = N(f)") == loaded(source + "for _ in range(6000): f = N(f)")

@@ -299,6 +299,11 @@ def _spelling(value: Any, depth: int = 0, is_mutable: bool = False) -> str | Non
     if is_mutable and kind in _DICTS and not any(map(may_be_circumstance, value)):
         return _spelling(list(value.items()), depth + 1, is_mutable)
     if (kind in (tuple, frozenset) or (is_mutable and kind in (list, set))) and depth < _NESTING_MAX:
-        items = [text for item in value if (text := _spelling(item, depth + 1, is_mutable)) is not None]
-        return f"({','.join(items if kind in (tuple, list) else sorted(items))})" if len(items) == len(value) else None
+        items = []
+        for item in value:
+            # To go on would follow every path through a container that holds itself.
+            if (text := _spelling(item, depth + 1, is_mutable)) is None:
+                return None
+            items.append(text)
+        return f"({','.join(items if kind in (tuple, list) else sorted(items))})"
     return None

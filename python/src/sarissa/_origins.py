@@ -194,11 +194,19 @@ class Origins:
         return found
 
     def environment(self, functions: list[Function], namespace: Namespace) -> list[str]:
-        """The settings that functions read from the environment as they run, but for those that functions set."""
-        names = {setting_in_environment(part) for function in functions for part in ast.walk(function)}
-        changes = [one for one in self.module(namespace).changes if last_name(one.container) == "environ"]
-        names -= {getattr(one.key, "value", None) for one in changes if self._is_running(one.scope)}
-        return [f"{name}={os.environ[name]}" for name in sorted(filter(None, names)) if name in os.environ]
+        """The settings that functions read from the environment as they run."""
+        read = {setting_in_environment(part) for function in functions for part in ast.walk(function)}
+        names = sorted(name for name in read if name and name in os.environ and self._keeps(name, namespace))
+        return [f"{name}={os.environ[name]}" for name in names]
+
+    def _keeps(self, name: str, namespace: Namespace) -> bool:
+        """Whether the program leaves a variable of the environment alone, or gives it a setting before a backfill."""
+        changes = [one for module in self._modules(namespace) for one in module.changes]
+        return all(
+            not self._is_running(one.scope) and all(self._is_steady(cause, one.scope, True) for cause in one.causes)
+            for one in changes
+            if last_name(one.container) == "environ" and getattr(one.key, "value", None) == name
+        )
 
     def _is_running(self, scope: Scope) -> bool:
         return isinstance(scope.node, Function) and getattr(scope.node, "name", "<lambda>") in self.running
@@ -208,6 +216,15 @@ class Origins:
         origins = [origin for variable in variables for origin in variable.origins]
         same, within = self._aliases(origins, 0), self._aliases(origins, _DEPTH_MAX)
         found = self._sources(variables)
+        for node, scope in list(found):
+            # The entries of `vars(args)` have the defaults of its options.
+            if isinstance(node, ast.Call) and last_name(node.func) == "vars":
+                found += [
+                    (filling(ast.Constant(name), (default,)), home)
+                    for module in self._modules(scope.namespace)
+                    for (owner, name), option in module.attributes.items()
+                    for default, home in (() if owner else option.origins)
+                ]
         for container, depth, key, causes, scope in [one for top in self._scopes.values() for one in top.changes]:
             changed = self._aliases([(container, scope)], depth)
             if shared := changed.keys() & within.keys():
@@ -258,8 +275,9 @@ class Origins:
             return True
         if may_be_circumstance(last_name(node)) and self.is_circumstance(last_name(node), [Variable([(node, scope)])]):
             return False
-        if setting_in_environment(node):
-            return all(self._is_steady(default, scope, is_ordered) for default in getattr(node, "args", ()))
+        if name := setting_in_environment(node):
+            defaults = getattr(node, "args", ())
+            return self._keeps(name, scope.namespace) and all(self._is_steady(d, scope, is_ordered) for d in defaults)
         if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Constant):
             keyed, _ = Variable(self._sources([Variable([(node.value, scope)])])).entries()
             if node.slice.value in keyed and not may_be_circumstance(last_name(node.value)):
@@ -273,7 +291,7 @@ class Origins:
             return self._is_steady_attribute(node, scope, is_ordered)
         if isinstance(node, ast.Call):
             return self._is_steady_call(node, scope, is_ordered)
-        if isinstance(node, ast.Import | ast.ImportFrom) or (is_ordered and isinstance(node, ast.Set | ast.SetComp)):
+        if isinstance(node, ast.Import | ast.ImportFrom) or (is_ordered and _is_set(node)):
             return False
         scope = scope.module.inner.get(node, scope)
         parts = node.elts if isinstance(node, ast.Tuple) else ast.iter_child_nodes(node)  # A filling may hold None.
@@ -373,12 +391,20 @@ class Origins:
             given = [argument for argument in given if not _is_empty(argument)]
         else:
             is_pure = name in _PURE or bool(defined) or (name in _SETS and not is_ordered)
-        is_ordered = is_ordered and name not in _ORDERLESS
+        has_ties = any(keyword.arg == "key" for keyword in call.keywords)  # They keep the order that they had.
+        is_ordered = is_ordered and (name not in _ORDERLESS or has_ties)
         return is_pure and all(self._is_steady(argument, scope, is_ordered) for argument in given)
 
 
 def _classes(modules: list[Scope]) -> list[tuple[ast.ClassDef, Scope]]:
     return [(node, body) for one in modules for node, body in one.inner.items() if isinstance(node, ast.ClassDef)]
+
+
+def _is_set(node: ast.AST) -> bool:
+    """An operator makes one of a dict's views, as in `a.keys() & b.keys()`."""
+    operands = (node.left, node.right) if isinstance(node, ast.BinOp) else ()
+    has_view = any(isinstance(one, ast.Call) and last_name(one.func) in ("keys", "items") for one in operands)
+    return has_view or isinstance(node, ast.Set | ast.SetComp)
 
 
 def _is_empty(node: ast.AST | None) -> bool:

@@ -105,9 +105,9 @@ class OverlappingAppendsTest {
         });
         List<CompletableFuture<Void>> refused = new ArrayList<>();
         Table raced = racedAfterItsReservation(() -> {
-                refused.add(CompletableFuture.runAsync(() -> assertRefused(lone, fragments.subList(7, 8))));
-                loneIsDrafted.orTimeout(1, TimeUnit.MINUTES).join();
-});
+            refused.add(CompletableFuture.runAsync(() -> assertRefused(lone, fragments.subList(7, 8))));
+            loneIsDrafted.orTimeout(1, TimeUnit.MINUTES).join();
+        });
 
         raced.append(fragments);
         setHasLanded.complete(null);
@@ -122,8 +122,8 @@ class OverlappingAppendsTest {
     void aLargeSetIsCheckedAgainstItsRivals(boolean overlaps) {
         List<NewFragment> fragments = write(1101);
         Table raced = racedAfterItsReservation(() -> {
-                table.withKey("rival").append(List.of(fragments.get(overlaps ? 7 : 1100)));
-});
+            table.withKey("rival").append(List.of(fragments.get(overlaps ? 7 : 1100)));
+        });
         if (overlaps) {
             assertRefused(raced, fragments.subList(0, 1100));
         } else {
@@ -138,7 +138,8 @@ class OverlappingAppendsTest {
     private Table racedAfterItsReservation(Runnable rival) {
         AtomicInteger puts = new AtomicInteger();
         return fixture.open((call, path) -> {
-            int put = call == Faults.Operation.PUT_IF_ABSENT && path.contains("/versions/") ? puts.incrementAndGet() : 0;
+            int put =
+                    call == Faults.Operation.PUT_IF_ABSENT && path.contains("/versions/") ? puts.incrementAndGet() : 0;
             if (put == 1) {
                 table.appendEmpty(1, WriteOptions.defaults());
             } else if (put == 3) {

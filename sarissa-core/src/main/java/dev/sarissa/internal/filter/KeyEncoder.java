@@ -16,6 +16,9 @@ import org.apache.arrow.vector.FieldVector;
 public final class KeyEncoder {
     private static final int NULL_LENGTH = -1;
 
+    /** Stands for a null among keys that have no bytes. A row with this very value then counts as a match, which is the safe error. */
+    private static final long NULL_VALUE = 0x9e37_79b9_7f4a_7c15L;
+
     private final List<Column> columns;
     private final List<Reference> references;
     private ByteBuffer key = ByteBuffer.allocate(64);
@@ -68,8 +71,9 @@ public final class KeyEncoder {
             }
         }
         for (int row = present.nextSetBit(0); row >= 0; row = present.nextSetBit(row + 1)) {
-            if (longs.length == 1 && longs[0] != null && valid[0].get(row)) {
-                sink.accept(scatter(longs[0][row]), payloadOfRow.applyAsLong(row), key.array(), 0, 0);
+            if (longs.length == 1 && longs[0] != null) {
+                long value = valid[0].get(row) ? longs[0][row] : NULL_VALUE;
+                sink.accept(scatter(value), payloadOfRow.applyAsLong(row), key.array(), 0, 0);
             } else {
                 int length = spell(valid, longs, bytes, row);
                 sink.accept(XxHash64.of(key.array(), length), payloadOfRow.applyAsLong(row), key.array(), 0, length);
