@@ -211,14 +211,12 @@ public interface Table {
      * The same for a join on key columns. It also conflicts if a row with the key of an inserted one has come since {@code read},
      * so racing joins leave one row for a key, and if an edited row has been replaced by another with its key. A null equals a null.
      */
-    default Commit edit(
+    Commit edit(
             Snapshot read,
             List<String> inputs,
             Collection<RowEditor.Result> edits,
             Collection<NewFragment> inserted,
-            List<String> keys) {
-        return edit(read, inputs, edits, inserted, keys, List.of());
-    }
+            List<String> keys);
 
     /**
      * The same for a join on any condition. A row that has come since {@code read}, or whose joined columns have been written, counts

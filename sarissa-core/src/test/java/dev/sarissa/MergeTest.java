@@ -119,6 +119,16 @@ class MergeTest {
         assertThat(Longs.values(table.latest().scan().select("x"))).containsExactly(0L, 1L, 22L, 3L, 2L);
     }
 
+    /** Each row is then a chunk of its own, and each key takes many partitions, so there are a hundred million pairs of the two. */
+    @Test
+    void aMergeWithNextToNoMemoryHoldsOnlyWhatMatches() {
+        Table table = fixture.create(4);
+
+        MergeReport report = table.merge(fixture.rows(2, 2000), BY_ID.withMemoryBytes(1));
+
+        assertThat(counts(report)).isEqualTo("0 updated, 1998 inserted, 0 deleted, 2 unchanged, 0 unmatched");
+    }
+
     @Test
     void badRowsAreRefusedByNumberAndLeaveNothing() {
         Table table = fixture.create(4);

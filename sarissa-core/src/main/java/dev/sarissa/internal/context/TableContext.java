@@ -16,6 +16,7 @@ import dev.sarissa.internal.metadata.Tag;
 import dev.sarissa.internal.metadata.tree.Tree;
 import dev.sarissa.internal.scan.batch.SliceReader;
 import dev.sarissa.internal.storage.runtime.Environment;
+import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -93,6 +94,22 @@ public record TableContext(
             checkRetained(root.version(), latest.header(), latest.state().tags());
         }
         return content(root);
+    }
+
+    /** The version that was the latest at a time. */
+    public RootContent asOf(Instant time) {
+        Root latest = log().latest();
+        long millis = time.isAfter(Instant.ofEpochMilli(latest.timeMillis()))
+                ? latest.timeMillis()
+                : time.isBefore(Instant.EPOCH) ? -1 : time.toEpochMilli();
+        long now = environment().nowMillis();
+        Root root = log().asOf(latest, millis, now).orElseThrow(() -> {
+            Root oldest = log().read(latest.retention().floor());
+            return new NotFoundException(
+                    "The table has no version from %s or earlier. Its oldest, version %d, is from %s."
+                            .formatted(time, oldest.version(), Instant.ofEpochMilli(oldest.timeBy(now))));
+        });
+        return stillRetained(root);
     }
 
     public static void checkRetained(long version, Header header, Tree<List<Tag>> tags) {

@@ -16,7 +16,6 @@ import dev.sarissa.JobBuilder;
 import dev.sarissa.MergeOptions;
 import dev.sarissa.MergeReport;
 import dev.sarissa.NewFragment;
-import dev.sarissa.NotFoundException;
 import dev.sarissa.OnConflict;
 import dev.sarissa.PurgeOptions;
 import dev.sarissa.PurgeReport;
@@ -110,18 +109,7 @@ public record EngineTable(
 
     @Override
     public Snapshot asOf(Instant time) {
-        Root latest = context.log().latest();
-        long millis = time.isAfter(Instant.ofEpochMilli(latest.timeMillis()))
-                ? latest.timeMillis()
-                : time.isBefore(Instant.EPOCH) ? -1 : time.toEpochMilli();
-        long now = context.environment().nowMillis();
-        Root root = context.log().asOf(latest, millis, now).orElseThrow(() -> {
-            Root oldest = context.log().read(latest.retention().floor());
-            return new NotFoundException(
-                    "The table has no version from %s or earlier. Its oldest, version %d, is from %s."
-                            .formatted(time, oldest.version(), Instant.ofEpochMilli(oldest.timeBy(now))));
-        });
-        return TableSnapshot.of(context, context.stillRetained(root));
+        return TableSnapshot.of(context, context.asOf(time));
     }
 
     @Override
@@ -300,6 +288,16 @@ public record EngineTable(
     public Commit edit(
             Snapshot read, List<String> inputs, Collection<RowEditor.Result> edits, Collection<NewFragment> inserted) {
         return edit(read, inputs, edits, inserted, List.of());
+    }
+
+    @Override
+    public Commit edit(
+            Snapshot read,
+            List<String> inputs,
+            Collection<RowEditor.Result> edits,
+            Collection<NewFragment> inserted,
+            List<String> keys) {
+        return edit(read, inputs, edits, inserted, keys, List.of());
     }
 
     @Override

@@ -16,9 +16,12 @@ import dev.sarissa.types.Batches;
 import dev.sarissa.types.Casts;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -126,7 +129,7 @@ final class KeyJoin implements AutoCloseable {
             List<KeyQueue> stored = KeyQueue.many(partitions.size(), matches.file, indexBytes / 4);
             scan(table, read, columns, byHash(stored));
             for (int i = 0; i < stored.size(); i++) {
-                probe(i, stored.get(i)::forEach, matches).forEach(KeyQueue::spill);
+                probe(i, stored.get(i)::forEach, matches).values().forEach(KeyQueue::spill);
             }
             return matches;
         } catch (RuntimeException | Error e) {
@@ -148,20 +151,22 @@ final class KeyJoin implements AutoCloseable {
         });
     }
 
-    private List<KeyQueue> probe(int partition, Consumer<KeyEncoder.Sink> tableKeys, Matches matches) {
+    private Map<Integer, KeyQueue> probe(int partition, Consumer<KeyEncoder.Sink> tableKeys, Matches matches) {
         KeyIndex index = index(partitions.get(partition));
         // Reading a chunk's matches takes a block of each partition at once.
-        List<KeyQueue> byChunk = KeyQueue.many(
-                given.chunks(),
-                matches.file,
-                indexBytes / 4 * given.chunks() / Math.max(given.chunks(), partitions.size()));
+        long blockBytes = indexBytes / 4 / Math.max(given.chunks(), partitions.size());
+        // With little memory there are far more pairs of a partition and a chunk than matches.
+        Map<Integer, KeyQueue> byChunk = new HashMap<>();
+        Function<Integer, KeyQueue> newQueue = chunk -> new KeyQueue(matches.file, blockBytes);
         tableKeys.accept((hash, address, bytes, start, length) -> {
             long place = index.get(hash, bytes, start, length);
             if (place != KeyIndex.ABSENT) {
-                byChunk.get(byChunk.size() == 1 ? 0 : given.chunkOf(place)).accept(address, place, NO_BYTES, 0, 0);
+                byChunk.computeIfAbsent(given.chunks() == 1 ? 0 : given.chunkOf(place), newQueue)
+                        .accept(address, place, NO_BYTES, 0, 0);
             }
         });
-        matches.byPartition.add(byChunk);
+        byChunk.forEach((chunk, queue) ->
+                matches.byChunk.computeIfAbsent(chunk, any -> new ArrayList<>()).add(queue));
         return byChunk;
     }
 
@@ -173,13 +178,15 @@ final class KeyJoin implements AutoCloseable {
     /** The result of a join. A match is kept as a key whose hash is the address of the table's row, and whose payload is the given row's place. */
     static final class Matches implements AutoCloseable {
         private final SpillFile file = new SpillFile("a merge");
-        private final List<List<KeyQueue>> byPartition = new ArrayList<>();
+
+        /** A queue for each partition that has a match in the chunk. */
+        private final Map<Integer, List<KeyQueue>> byChunk = new HashMap<>();
 
         /** Gives the matches of a chunk's rows, by ascending address. */
         void forEach(int chunk, MatchSink sink) {
             AddressOrder.merge(
-                    byPartition.stream()
-                            .map(queues -> new Cursor(queues.get(chunk).blocks()))
+                    byChunk.getOrDefault(chunk, List.of()).stream()
+                            .map(queue -> new Cursor(queue.blocks()))
                             .toList(),
                     cursor -> sink.accept(cursor.address(), cursor.block.payload(cursor.index)));
         }

@@ -20,12 +20,12 @@ final class KeyQueue implements KeyEncoder.Sink {
 
     KeyQueue(SpillFile file, long blockBytes) {
         this.file = file;
-        this.blockBytes = blockBytes;
+        this.blockBytes = Math.min(1 << 20, blockBytes);
     }
 
     /** So many queues, which hold about so many bytes in memory together. */
     static List<KeyQueue> many(int count, SpillFile file, long bytes) {
-        return Stream.generate(() -> new KeyQueue(file, Math.min(1 << 20, bytes / count)))
+        return Stream.generate(() -> new KeyQueue(file, bytes / count))
                 .limit(count)
                 .toList();
     }

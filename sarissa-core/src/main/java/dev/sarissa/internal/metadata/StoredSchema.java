@@ -11,9 +11,11 @@ import dev.sarissa.types.ColumnTypes;
 public final class StoredSchema {
     private StoredSchema() {}
 
-    /** A job's inputs or outputs. */
+    /** A job's inputs or outputs. Format 1 stored their indexes too, for which only the table's schema counts. */
     public static TableSchema readColumns(Decoder in) {
-        return checkStorable(TableSchema.readColumns(in));
+        return checkStorable(new TableSchema(TableSchema.readColumns(in).columns().stream()
+                .map(column -> new Column(column.id(), column.field()))
+                .toList()));
     }
 
     /** Columns must have names, and types that a data file can hold. */

@@ -13,6 +13,7 @@ import dev.sarissa.internal.metadata.model.DataFile;
 import dev.sarissa.internal.storage.object.ObjectCache;
 import dev.sarissa.internal.storage.runtime.Parallel;
 import dev.sarissa.internal.storage.runtime.Workers;
+import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -228,8 +229,10 @@ final class FileChecks {
 
     private byte[] recordedTable(FileStores stores, String path, long coveredBytes) {
         StoredFile stored = tableFile(stores, path, coveredBytes);
-        ByteBuffer object = ByteBuffer.allocate(Math.toIntExact(stored.bytes())).order(LITTLE_ENDIAN);
-        Checksums.readAll(stored, executor, object::put);
+        // The size follows from the file's entry, which may be what is damaged, so nothing is allocated by it.
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        Checksums.readAll(stored, executor, bytes::writeBytes);
+        ByteBuffer object = ByteBuffer.wrap(bytes.toByteArray()).order(LITTLE_ENDIAN);
         byte[] table = Arrays.copyOf(object.array(), object.capacity() - Integer.BYTES);
         if (object.getInt(table.length) != Checksums.checksum(table, 0)) {
             throw stored.corrupt("is damaged: its bytes do not match its checksum");
