@@ -24,6 +24,7 @@ _OPTIONS = [
     # The heap holds metadata. Rows lie outside it, and are as many as the program keeps.
     "-Xms64m",
     "-Xmx2g",
+    "-XX:MaxNewSize=128m",
     "-XX:MaxDirectMemorySize=1024t",
     # Less inlining gets the decoders compiled sooner, which a script feels more than the last of their speed.
     "-XX:MaxInlineLevel=6",

@@ -27,7 +27,6 @@ search_path() {
 
 # Runs a command on the java program, the options for the build's libraries, and any further arguments.
 # Arrow's memory rests on Unsafe, of which newer JDKs would warn at every start.
-# Little of the heap stays live, and an unbounded young generation would grow with the length of a run.
 with_java() {
   search_path librarypath
   librarypath=$paths
@@ -36,7 +35,7 @@ with_java() {
   shift
   "$run" "$java" --add-opens=java.base/java.nio=ALL-UNNAMED --enable-native-access=ALL-UNNAMED \
     -Dsun.misc.unsafe.memory.access=allow -Xlog:disable -XX:+DisplayVMOutputToStderr -XX:-UsePerfData \
-    -XX:MaxNewSize=128m -Duser.language=en -Dfile.encoding=UTF-8 -Djava.library.path="$librarypath" -Djava.class.path="$paths" "$@"
+    -Duser.language=en -Dfile.encoding=UTF-8 -Djava.library.path="$librarypath" -Djava.class.path="$paths" "$@"
 }
 
 launch_java() { with_java exec "$@"; }
