@@ -3,7 +3,6 @@
 import os
 import random
 import uuid
-from datetime import timedelta
 
 import numpy as np
 import pandas as pd
@@ -118,25 +117,24 @@ def test_rays_tensors_become_arrows_from_either_kind_of_block(shape, cluster):
 
 
 @pytest.mark.flight
-def test_a_failed_create_can_be_repeated_and_cleanup_deletes_its_files(connection, server, cluster, monkeypatch):
+def test_a_failed_create_deletes_its_files_and_can_be_repeated(connection, server, cluster, monkeypatch):
     from sarissa import _ray_sink
+
+    directory = server.root / "t"
 
     class Failing(_ray_sink.SarissaDatasink):
         def on_write_complete(self, write_result):
+            assert len(list(directory.rglob("*.lance"))) == 2
             raise OSError("after every task has written")
 
     rows = cluster.data.range(20, override_num_blocks=2)
     with monkeypatch.context() as patch, pytest.raises(OSError, match="after every task"):
         patch.setattr(_ray_sink, "SarissaDatasink", Failing)
         connection.create_table("t", rows)
-    left = [path for path in (server.root / "t").rglob("*") if path.is_file()]
-    assert any(path.suffix == ".lance" for path in left)
+    assert [path for path in directory.rglob("*") if path.is_file()] == []
     assert "t" not in connection.tables()
 
     table = connection.create_table("t", rows)
-    table.cleanup(older_than=timedelta(0))
-
-    assert [path for path in left if path.exists()] == []
     assert (sorted(ids(table.scan().read_all())), table.verify().problems) == (list(range(20)), [])
 
 

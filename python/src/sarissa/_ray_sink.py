@@ -3,6 +3,7 @@
 Ray keeps the result of one attempt of a task. What its other attempts wrote is in no commit, and cleanup deletes it.
 """
 
+import contextlib
 import itertools
 from collections.abc import Iterable
 from typing import Any
@@ -13,7 +14,7 @@ import ray.data
 from . import _rows
 from ._channel import Channel, Request, decode_schema, encode_schema
 from ._encodings import decoded_schema
-from ._errors import InvalidInputError
+from ._errors import InvalidInputError, SarissaError
 from ._streams import empty
 
 _RAY_TENSORS = ("ray.data.arrow_tensor", "ray.data.arrow_tensor_v2")
@@ -29,9 +30,14 @@ def write(channel: Channel, request: Request, data: Any) -> Request:
         return dict(begun["commit"])
     write = {"table": request["table"], "write": begun["write"]}
     sink = SarissaDatasink(channel, write, decode_schema(begun["schema"]))
-    data.write_datasink(sink)
-    if sink.parts is None:
-        raise InvalidInputError("Ray did not report what its tasks wrote, so nothing was committed. Upgrade Ray.")
+    try:
+        data.write_datasink(sink)
+        if sink.parts is None:
+            raise InvalidInputError("Ray did not report what its tasks wrote, so nothing was committed. Upgrade Ray.")
+    except BaseException:
+        with contextlib.suppress(SarissaError):
+            channel.action("write.abort", write)
+        raise
     return channel.action("write.commit", {**write, "parts": sink.parts, "key": request.get("key")})
 
 

@@ -31,4 +31,10 @@ public interface RemoteWrite {
 
     /** Commits these parts, in this order. A write commits once: a repeat changes nothing, whichever parts it names. */
     Commit commit(List<String> parts);
+
+    /**
+     * Ends a creation and deletes its parts, since there is no table whose cleanup would. It deletes none once a commit has been tried,
+     * or a table is at the location. For an append or an overwrite it does nothing.
+     */
+    void abort();
 }

@@ -276,6 +276,7 @@ class AccessTest {
                         write,
                         "parts",
                         List.of(put("part", Need.TABLE, write, "id").get("part").asText())));
+        act("write.abort", Need.TABLE, write);
         for (String type : List.of("tag", "tag.delete")) {
             act(type, Need.TABLE, with(DOCS, "name", "v"));
         }

@@ -122,6 +122,13 @@ class ServerCompatibilityTest {
                 "write.commit",
                 with(write, "parts", List.of(part.get("part").asText())));
         action(served, "write.begin", table);
+        action(
+                served,
+                "write.abort",
+                with(
+                        table,
+                        "write",
+                        served.action("write.begin", table).get("write").asText()));
     }
 
     private void action(Served served, String type, Map<String, Object> fields) {

@@ -30,10 +30,12 @@ import dev.sarissa.internal.storage.object.ObjectKind;
 import dev.sarissa.internal.storage.runtime.Parallel;
 import dev.sarissa.internal.write.RowWriter;
 import dev.sarissa.internal.write.WrittenFragment;
+import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.work.RemoteWrite;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.slf4j.Logger;
@@ -41,13 +43,16 @@ import org.slf4j.LoggerFactory;
 
 /**
  * A remote write, whose records lie among the table's objects. A token holds only ids, so it can name nothing but those.
- * It never deletes a data file, since a caller may repeat any call, and a commit may have the file by then.
+ * A caller may repeat any call, so it deletes a data file only when no commit can have it.
  *
  * @param table for a creation, a table that never comes to exist. Each attempt to commit makes one with an id of its own,
  *     so that none can overwrite another's first version
  */
 record StoredWrite(Engine session, TableContext table, ObjectId id, WriteRecord record) implements RemoteWrite {
     private static final Logger LOG = LoggerFactory.getLogger(StoredWrite.class);
+
+    /** Begins the name of a marker that each commit of a creation puts beside its records. */
+    private static final String COMMITTING = "committing-";
 
     static StoredWrite begin(EngineTable table, Kind kind, WriteOptions options) {
         return begin(
@@ -106,7 +111,7 @@ record StoredWrite(Engine session, TableContext table, ObjectId id, WriteRecord 
 
     private static ConflictException gone() {
         return new ConflictException(
-                "The write is not known here. It is another table's, it has made its table already, or a drop or a cleanup has deleted what it wrote. Check the table before you run it again.");
+                "The write is not known here. It is another table's, it has made its table already, it was aborted, or a drop or a cleanup has deleted what it wrote. Check the table before you run it again.");
     }
 
     @Override
@@ -156,6 +161,9 @@ record StoredWrite(Engine session, TableContext table, ObjectId id, WriteRecord 
         ObjectId partId = fresh.at(
                 written.stream().mapToLong(fragment -> fragment.id().millis()).reduce(fresh.millis(), Math::min));
         objects.put(objects.path(partId), ObjectKind.WRITE_PART, part.write(new Encoder()));
+        if (record.kind() == Kind.CREATE) {
+            checkNotEnded(List.of());
+        }
         return partId.toString();
     }
 
@@ -181,8 +189,12 @@ record StoredWrite(Engine session, TableContext table, ObjectId id, WriteRecord 
         }
         return parts.stream()
                 .flatMap(part -> part.fragments().stream())
-                .map(fragment -> new WrittenFragment(table.address(), record.epoch(), fragment))
+                .map(this::written)
                 .toList();
+    }
+
+    private WrittenFragment written(Fragment fragment) {
+        return new WrittenFragment(table.address(), record.epoch(), fragment);
     }
 
     private Commit create(List<WrittenFragment> fragments) {
@@ -195,9 +207,61 @@ record StoredWrite(Engine session, TableContext table, ObjectId id, WriteRecord 
                 columns.arrow(),
                 TableOptions.defaults().withClusterColumns(cluster));
         Parallel.forEach(table.environment().executor(), fragments, written -> checkPresent(written.fragment()));
+        String marker = COMMITTING + newId(table, 0);
+        table.storage().objects().writeMarker(path(marker));
+        checkNotEnded(List.of(marker));
         Commit commit = creation.adopt(fragments);
-        forget();
+        forget(this::names);
         return commit;
+    }
+
+    /**
+     * A commit writes its marker and then looks for the write's record. An abort deletes the record and then looks for markers. So at
+     * least one of them sees the other. A commit that has gone ahead removes its marker only once there is a table, so that is asked last.
+     */
+    @Override
+    public void abort() {
+        if (record.kind() != Kind.CREATE) {
+            return;
+        }
+        MetadataStore objects = table.storage().objects();
+        objects.store().delete(List.of(objects.path(id)));
+        List<String> names = names();
+        if (names.stream().anyMatch(name -> name.startsWith(COMMITTING))
+                || objects.store().size(Layout.IDENTITY).isPresent()) {
+            return;
+        }
+        List<ObjectId> parts = names.stream()
+                .flatMap(name -> ObjectId.parse(name).stream())
+                .filter(other -> !other.equals(record.schema().id()))
+                .toList();
+        Parallel.forEach(table.environment().executor(), parts, this::discard);
+        forget(() -> names);
+    }
+
+    private void discard(ObjectId part) {
+        MetadataStore objects = table.storage().objects();
+        objects.find(objects.path(part), ObjectKind.WRITE_PART, Part::read).stream()
+                .flatMap(found -> found.fragments().stream())
+                .forEach(fragment -> written(fragment).discard(table));
+    }
+
+    /** An abort may have missed what the caller has just stored, or have given way to its marker. So the caller finishes that abort. */
+    private void checkNotEnded(List<String> ownMarkers) {
+        ObjectStore store = table.storage().store();
+        if (store.size(table.storage().objects().path(id)).isEmpty()) {
+            store.delete(ownMarkers.stream().map(this::path).toList());
+            abort();
+            throw gone();
+        }
+    }
+
+    private List<String> names() {
+        return table.storage().objects().names(table.storage().layout().objects());
+    }
+
+    private String path(String name) {
+        return table.storage().layout().objects() + "/" + name;
     }
 
     /** Another table may have come and gone at the location, and taken every data file with it. */
@@ -210,17 +274,13 @@ record StoredWrite(Engine session, TableContext table, ObjectId id, WriteRecord 
     }
 
     /** The records hold bounds of values, and lie where a drop of the new table would not look. */
-    private void forget() {
+    private void forget(Supplier<List<String>> names) {
         TableStorage storage = table.storage();
-        Layout layout = storage.layout();
         try {
-            storage.store()
-                    .delete(storage.objects().names(layout.objects()).stream()
-                            .map(name -> layout.objects() + "/" + name)
-                            .toList());
-            storage.store().tidy(layout.directory(), Long.MAX_VALUE, path -> false);
+            storage.store().delete(names.get().stream().map(this::path).toList());
+            storage.store().tidy(storage.layout().directory(), Long.MAX_VALUE, path -> false);
         } catch (StorageException e) {
-            LOG.debug("The table at {} exists, and cleanup will delete its write's records.", storage.location(), e);
+            LOG.debug("A write's records remain at {}, for a cleanup there to delete.", storage.location(), e);
         }
     }
 }

@@ -53,6 +53,7 @@ final class Actions {
         add("update", "Assigns SQL expressions to columns, in the rows that match a predicate.", this::update);
         add("write.begin", "Begins a write whose parts many clients send.", new SharedWrites(catalog)::begin);
         add("write.commit", "Commits such a write's parts, in one version.", new SharedWrites(catalog)::commit);
+        add("write.abort", "Gives up such a write, if it was to create a table.", new SharedWrites(catalog)::abort);
         add("column.add", "Adds a column that reads as null.", columns::add);
         add("column.rename", "Renames a column.", columns::rename);
         add("column.drop", "Drops a column.", columns::drop);

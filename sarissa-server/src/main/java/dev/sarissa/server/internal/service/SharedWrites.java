@@ -58,6 +58,11 @@ record SharedWrites(Catalog catalog) {
         return Json.of(write.commit(request.texts("parts")));
     }
 
+    ObjectNode abort(Request request) {
+        open(request.allow("table", "write")).abort();
+        return Json.object();
+    }
+
     private RemoteWrite open(Request request) {
         return catalog.session().remoteWrite(catalog.location(request.text("table")), request.text("write"));
     }
