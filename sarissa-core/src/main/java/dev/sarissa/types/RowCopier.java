@@ -102,21 +102,23 @@ public final class RowCopier {
         }
     }
 
-    private static void copyValidBytes(
-            BaseVariableWidthVector from, int start, int count, BaseVariableWidthVector to, int at) {
+    /** Copies strings or binaries of which none is null. The source may have offsets of either width. */
+    static void copyValidBytes(FieldVector from, int start, int count, BaseVariableWidthVector to, int at) {
         while (to.getValueCapacity() < at + count) {
             to.reallocValidityAndOffsetBuffers();
         }
         to.fillEmpties(at);
-        int first = from.getStartOffset(start);
-        int bytes = from.getStartOffset(start + count) - first;
+        ArrowBuf offsets = from.getOffsetBuffer();
+        int width = Layouts.offsetBytes(from);
+        long first = Layouts.number(offsets, start, width);
+        long bytes = Layouts.number(offsets, start + count, width) - first;
         int target = to.getStartOffset(at);
-        while (to.getDataBuffer().capacity() < (long) target + bytes) {
-            to.reallocDataBuffer();
+        if (to.getDataBuffer().capacity() < target + bytes) {
+            to.reallocDataBuffer(target + bytes);
         }
         to.getDataBuffer().setBytes(target, from.getDataBuffer(), first, bytes);
         for (int i = 1; i <= count; i++) {
-            int end = Math.addExact(target, from.getStartOffset(start + i) - first);
+            int end = Math.toIntExact(target + Layouts.number(offsets, start + i, width) - first);
             to.getOffsetBuffer().setInt((long) (at + i) * Integer.BYTES, end);
         }
         copyValidity(from, start, count, to, at);

@@ -4,6 +4,7 @@ import dev.sarissa.InvalidInputException;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.BaseIntVector;
+import org.apache.arrow.vector.BaseVariableWidthVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.NullVector;
 import org.apache.arrow.vector.complex.FixedSizeListVector;
@@ -87,6 +88,8 @@ record VectorCast(DictionaryProvider dictionaries, Casts.Floats floats) {
             return lists(from, to);
         } else if (from.getField().getType().equals(to.field.getType())) {
             return (start, count, at) -> RowCopier.copy(from, start, count, to.vector, at);
+        } else if (Layouts.isPackedBytes(from) && to.vector instanceof BaseVariableWidthVector bytes) {
+            return (start, count, at) -> RowCopier.copyValidBytes(from, start, count, bytes, at);
         }
         ScalarCasts.Cast cast = ScalarCasts.between(from, to.vector, floats);
         return (start, count, at) -> {
