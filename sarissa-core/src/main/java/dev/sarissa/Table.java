@@ -208,19 +208,9 @@ public interface Table {
             Snapshot read, List<String> inputs, Collection<RowEditor.Result> edits, Collection<NewFragment> inserted);
 
     /**
-     * The same for a join on key columns. It also conflicts if a row with the key of an inserted one has come since {@code read},
-     * so racing joins leave one row for a key, and if an edited row has been replaced by another with its key. A null equals a null.
-     */
-    Commit edit(
-            Snapshot read,
-            List<String> inputs,
-            Collection<RowEditor.Result> edits,
-            Collection<NewFragment> inserted,
-            List<String> keys);
-
-    /**
-     * The same for a join on any condition. A row that has come since {@code read}, or whose joined columns have been written, counts
-     * as a match unless it differs in a key. So with no keys, every such row does.
+     * The same for a join. It also conflicts if a row that matches an inserted one has come since {@code read}, so racing joins leave
+     * one row for a key, and if an edited row has been replaced by another that matches. A row that has come, or whose joined columns
+     * have been written, counts as a match unless it differs in a key. So with no keys, every such row does. A null equals a null.
      *
      * @param keys columns in which two rows that match the same source row are sure to be equal
      * @param joined the other columns of the condition, of any type

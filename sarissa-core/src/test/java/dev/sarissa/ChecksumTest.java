@@ -5,6 +5,11 @@ import static dev.sarissa.testing.TableFixture.copy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sarissa.internal.commit.Change;
+import dev.sarissa.internal.commit.Operation;
+import dev.sarissa.internal.engine.EngineTable;
+import dev.sarissa.internal.metadata.Effect;
+import dev.sarissa.internal.metadata.model.DataFile;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.OldFiles;
 import dev.sarissa.work.WorkerPool;
@@ -21,6 +26,7 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -179,6 +185,23 @@ class ChecksumTest {
         assertThat(table.latest().columns()).isEqualTo(columns);
         assertThat(table.checksum()).isEqualTo(new ChecksumReport(version + 1, 0, 0));
         assertSound("t", x);
+    }
+
+    @Test
+    void verifyAllocatesNothingByTheSizeInADamagedEntry() {
+        oldTable("t").checksum();
+        long bytes = 1L << 50;
+        UnaryOperator<DataFile> damage =
+                file -> new DataFile(file.id(), file.rows(), bytes, file.checksum(), file.tailChecksum())
+                        .withBlocks(file.blocks());
+        ((EngineTable) open("t")).context().committer().commit(Change.of(Operation.CHECKSUM, "", draft -> {
+            draft.setFragment(0, draft.fragment(0).withFiles(damage));
+            return Effect.NONE;
+        }));
+        // A file is checked once, by the entry of its earliest version.
+        open("t").cleanup(Duration.ZERO);
+
+        assertThat(open("t").verify().problems()).isNotEmpty();
     }
 
     @Test

@@ -227,7 +227,7 @@ class MergeTest {
         try (RowEditor.Sink edits = table.editor(read).open(fixture.session())) {
             edits.delete(Longs.values(read.scan().select(Scan.ROW_ADDRESS)).get(1));
             List<RowEditor.Result> results = List.of(edits.finish());
-            assertThatThrownBy(() -> table.edit(read, List.of("id"), results, List.of(), List.of("id")))
+            assertThatThrownBy(() -> table.edit(read, List.of("id"), results, List.of(), List.of("id"), List.of()))
                     .isInstanceOf(ConflictException.class)
                     .hasMessageContaining("has been replaced");
         }
@@ -254,7 +254,7 @@ class MergeTest {
         List<NewFragment> rows = written(table, 9);
         table.dropColumn("id");
 
-        assertThatThrownBy(() -> table.edit(read, List.of(), List.of(), rows, List.of("id")))
+        assertThatThrownBy(() -> table.edit(read, List.of(), List.of(), rows, List.of("id"), List.of()))
                 .isInstanceOf(ConflictException.class)
                 .hasMessageContaining("'id', which was dropped");
     }

@@ -84,6 +84,11 @@ class ComputedColumnsSparkTest {
         assertThat(sql("SELECT t.id FROM t JOIN " + name("t")
                         + ".errors e ON t._rowid = e._rowid WHERE message LIKE '%DIVIDE_BY_ZERO%'"))
                 .containsExactlyInAnyOrder("0", "5", "10");
+
+        Backfill.of(SPARK.table("t"))
+                .recordErrors(2)
+                .compute(functions.expr("100 div (id % 6)").as("z"));
+        assertThat(status()).containsExactly("y,9,0,0,0,3,0", "z,10,0,0,0,2,0");
     }
 
     @Test

@@ -8,7 +8,7 @@ import java.util.function.Predicate;
 
 /**
  * The one judge of whether a missing file has expired or is damage. An operation says what it counted on, and this says
- * whether cleanup has given that up:
+ * whether cleanup has given that up. A caller that only falls back to the latest root need not ask. For example:
  *
  * <ol>
  *   <li>A task is planned on version 7.

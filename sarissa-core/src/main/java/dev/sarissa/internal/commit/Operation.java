@@ -37,7 +37,21 @@ public enum Operation {
         return switch (this) {
             case CREATE, ABORT, REFRESH, TAG, DELETE_TAG, CLEANUP, RESERVE, COORDINATOR, UPGRADE, PURGE, WITHDRAW ->
                 false;
-            default -> true;
+            case APPEND,
+                    OVERWRITE,
+                    ADD_COLUMN,
+                    RENAME_COLUMN,
+                    DROP_COLUMN,
+                    PUBLISH,
+                    DELETE,
+                    UPDATE,
+                    COMPACT,
+                    RESTORE,
+                    INDEX,
+                    DROP_INDEX,
+                    MERGE,
+                    CHECKSUM,
+                    RESTORE_COLUMNS -> true;
         };
     }
 

@@ -22,7 +22,7 @@ record TicketContent(TableStorage storage, ChangeReader reader) {
     private static final Logger LOG = LoggerFactory.getLogger(TicketContent.class);
     private static final int BYTES_MAX = 1 << 20;
 
-    /** Offers all changes of a group. If one cannot travel, the writer needs a turn of its own anyway, and this offers none. */
+    /** Offers all changes of a group. If one cannot travel, the writer must commit for itself anyway, and this offers none. */
     @Nullable
     Encoder offer(List<PendingChange> group) {
         if (!group.stream().allMatch(PendingChange::isWorthOffering)) {

@@ -287,17 +287,7 @@ public record EngineTable(
     @Override
     public Commit edit(
             Snapshot read, List<String> inputs, Collection<RowEditor.Result> edits, Collection<NewFragment> inserted) {
-        return edit(read, inputs, edits, inserted, List.of());
-    }
-
-    @Override
-    public Commit edit(
-            Snapshot read,
-            List<String> inputs,
-            Collection<RowEditor.Result> edits,
-            Collection<NewFragment> inserted,
-            List<String> keys) {
-        return edit(read, inputs, edits, inserted, keys, List.of());
+        return edit(read, inputs, edits, inserted, List.of(), List.of());
     }
 
     @Override

@@ -37,8 +37,7 @@ final class LostTables {
     /** The tables that have metadata at a location, whatever its identity says. */
     static List<ObjectId> ids(ObjectStore store) {
         try (Stream<String> names = store.list(Layout.DIRECTORY)) {
-            return names.flatMap(name -> ObjectId.parse(name.replace("/", "")).stream())
-                    .toList();
+            return names.flatMap(Layout::id).toList();
         }
     }
 

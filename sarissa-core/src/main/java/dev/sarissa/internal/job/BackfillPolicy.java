@@ -298,6 +298,7 @@ final class BackfillPolicy implements BackfillRun {
         try {
             return options.publishes() && job.definition().hasFinishedIn(known);
         } catch (CorruptTableException swept) {
+            // Cleanup may have swept that root's nodes. Real damage shows again on the latest root.
             return false;
         }
     }

@@ -2,6 +2,7 @@ package dev.sarissa.internal.metadata;
 
 import dev.sarissa.internal.storage.object.ObjectId;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
 
 /**
  * The paths of one table's metadata. All but the identity lie under the table's id, so a writer of a dropped table
@@ -55,6 +56,11 @@ public record Layout(ObjectId tableId) {
     /** Holds a directory of pins and receipts for each job. */
     public String staging() {
         return directory() + "/staging";
+    }
+
+    /** The id that a directory is named by, if it is. */
+    public static Stream<ObjectId> id(String name) {
+        return ObjectId.parse(name.replace("/", "")).stream();
     }
 
     /** The number that a file or directory is named by, if it is. */

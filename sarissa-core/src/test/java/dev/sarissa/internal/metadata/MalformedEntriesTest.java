@@ -60,6 +60,16 @@ class MalformedEntriesTest {
                 new TableSchema(List.of(columns)).write(new Encoder()).toByteArray()));
     }
 
+    @Test
+    void aJobsColumnsLoseTheIndexesThatFormat1StoredInTheirIds() {
+        Encoder stored = new Encoder();
+        stored.list(List.of(7L | 2L << Integer.SIZE), stored::signed)
+                .bytes(Longs.schema("x").serializeAsMessage());
+
+        assertThat(StoredSchema.readColumns(new Decoder(stored.toByteArray())).columns())
+                .containsExactly(new Column(7, Longs.field("x")));
+    }
+
     private static void assertRefused(ThrowingCallable read) {
         assertThatThrownBy(read).isInstanceOf(MalformedException.class);
     }

@@ -135,6 +135,7 @@ public record ValueSetter(Spelling spelling, boolean rounds) {
 
     private boolean writeMoment(FieldVector vector, ArrowType type, int row, Object value) {
         if (value instanceof LocalDate date && vector instanceof DateDayVector days) {
+            // The general case gives the same, with three objects for each value.
             days.setSafe(row, Math.toIntExact(date.toEpochDay()));
             return true;
         }

@@ -26,7 +26,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 
 /**
  * Deletes what nothing needs. It first commits a floor and a cutoff. From then on a commit can only add files that are
@@ -113,15 +112,14 @@ public final class Cleanup {
                 .filter(version -> !kept.contains(version))
                 .mapToObj(layout::root));
         long versionsRemoved = sweeper.files();
-        Set<Integer> openOwners =
-                retained.openJobs().stream().map(job -> job.id().owner()).collect(Collectors.toSet());
+        Set<Integer> openOwners = retained.openOwners();
         Predicate<ObjectId> unwanted = id -> id.millis() < retention.cutoffMillis()
                 && !unexpired.contains(id)
                 && !held.contains(id)
                 && !openOwners.contains(id.owner());
         Set<ObjectId> open = retained.openJobIds();
         stagingDirectories.stream()
-                .flatMap(name -> ObjectId.parse(name.replace("/", "")).stream())
+                .flatMap(Layout::id)
                 .filter(id -> !open.contains(id))
                 .forEach(id -> sweeper.sweep(StagingArea.directory(layout, id), name -> true));
         sweeper.delete(retained.endedJobs().stream()
@@ -145,7 +143,7 @@ public final class Cleanup {
     /** A creation that failed, or a writer of a dropped table, leaves metadata under another table id. */
     private void sweepAbandonedTables(long cutoffMillis) {
         storage.objects().names(Layout.DIRECTORY).stream()
-                .flatMap(name -> ObjectId.parse(name.replace("/", "")).stream())
+                .flatMap(Layout::id)
                 .filter(id -> !id.equals(layout.tableId()) && id.millis() < cutoffMillis)
                 .forEach(id -> sweeper.sweepTree(new Layout(id).directory()));
     }

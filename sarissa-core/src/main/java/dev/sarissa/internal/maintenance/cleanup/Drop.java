@@ -11,7 +11,6 @@ import dev.sarissa.internal.metadata.State;
 import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.metadata.Tag;
 import dev.sarissa.internal.metadata.model.DataFile;
-import dev.sarissa.internal.storage.object.ObjectId;
 import java.util.List;
 
 /** Deletes a whole table. Files that Sarissa did not make are left alone. */
@@ -54,7 +53,7 @@ public final class Drop {
         sweeper.sweepTree(storage.layout().directory());
         // A creation in parts that never committed has left records, with bounds of values, under an id of its own.
         storage.objects().names(Layout.DIRECTORY).stream()
-                .flatMap(name -> ObjectId.parse(name.replace("/", "")).stream())
+                .flatMap(Layout::id)
                 .map(Layout::new)
                 .filter(other -> storage.objects().names(other.markers()).isEmpty())
                 .forEach(other -> sweeper.sweepTree(other.objects()));

@@ -21,7 +21,6 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -53,8 +52,7 @@ final class Holders {
                 .forEach(tag -> known.computeIfAbsent(
                                 List.of(tag.version()), versions -> bytes(versions, needed, counts))
                         .ifPresent(bytes -> holders.add(holder(tag, bytes))));
-        Set<Integer> owners =
-                retained.openJobs().stream().map(job -> job.id().owner()).collect(Collectors.toSet());
+        Set<Integer> owners = retained.openOwners();
         Map<Integer, Long> owned = owners.isEmpty()
                 ? Map.of()
                 : FileSweeper.dataBytesByOwner(table.storage(), id -> owners.contains(id.owner()) && !needed.test(id));

@@ -37,7 +37,6 @@ import java.util.function.Function;
 import java.util.function.LongUnaryOperator;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -285,8 +284,7 @@ public final class Purge {
                                     .formatted(retained.floor(), cleanVersion - 1)));
         }
         IdSet kept = Reachability.ids(storage, retained, retained.keptVersions(), file -> {});
-        Set<Integer> owners =
-                retained.openJobs().stream().map(job -> job.id().owner()).collect(Collectors.toSet());
+        Set<Integer> owners = retained.openOwners();
         Predicate<ObjectId> stray = needed.or(young::contains)
                 .or(kept::contains)
                 .or(swept)

@@ -106,6 +106,11 @@ record Retained(
         return openJobs.stream().map(JobDefinition::id).collect(Collectors.toSet());
     }
 
+    /** The owners in the ids of the files that open jobs keep. */
+    Set<Integer> openOwners() {
+        return openJobs.stream().map(job -> job.id().owner()).collect(Collectors.toSet());
+    }
+
     boolean isTagged(long version) {
         return Tag.all(latest.root().state().tags()).anyMatch(tag -> tag.version() == version);
     }

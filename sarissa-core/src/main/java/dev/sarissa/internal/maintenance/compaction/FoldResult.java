@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 
-/** The values that some columns of a fragment had in the basis, by field id. */
+/** The values that some columns of a fragment had in the version that the task read, by field id. */
 record FoldResult(
         TableAddress table,
         ReadVersions readVersions,

@@ -123,7 +123,7 @@ final class CellReader {
         readsByFile.values().forEach(reads::addAll);
         Batch batch = new Batch(files.allocator(), rows.getCardinality());
         try {
-            Parallel.forEach(executor, turns(reads), turn -> turn.forEach(read -> read.run(files, budget)));
+            Parallel.forEach(executor, groups(reads), group -> group.forEach(read -> read.run(files, budget)));
             for (int i = 0; i < wanted.size(); i++) {
                 Column column = columns.get(wanted.get(i));
                 FieldVector vector = batch.add(column.field());
@@ -146,20 +146,20 @@ final class CellReader {
     }
 
     /** Gives each read a thread, but the quick ones one together. */
-    private List<List<FileRead>> turns(List<FileRead> reads) {
-        List<List<FileRead>> turns = new ArrayList<>();
+    private List<List<FileRead>> groups(List<FileRead> reads) {
+        List<List<FileRead>> groups = new ArrayList<>();
         List<FileRead> quick = new ArrayList<>();
         for (FileRead read : reads) {
             if (read.file().bytes() <= QUICK_FILE_BYTES_MAX && !files.isDistant(read.file())) {
                 quick.add(read);
             } else {
-                turns.add(List.of(read));
+                groups.add(List.of(read));
             }
         }
         if (!quick.isEmpty()) {
-            turns.add(quick);
+            groups.add(quick);
         }
-        return turns;
+        return groups;
     }
 
     private Plan plan(int column, List<Values> layers, RoaringBitmap rows, Map<ObjectId, List<FileRead>> readsByFile) {

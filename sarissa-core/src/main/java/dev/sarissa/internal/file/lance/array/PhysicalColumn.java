@@ -125,9 +125,7 @@ final class PhysicalColumn {
     }
 
     void requireRows(long rows) {
-        if (described.rows() != rows) {
-            throw new MalformedException("the pages of a column do not add up to its rows");
-        }
+        described.requireRows(rows);
     }
 
     /** Cuts rows, which the column must have, at the edges of pages. It opens each page that they lie in once. */

@@ -37,6 +37,12 @@ public final class PageList {
         return firstRows[pages.size()];
     }
 
+    public void requireRows(long rows) {
+        if (rows() != rows) {
+            throw new MalformedException("the pages of a column do not add up to its rows");
+        }
+    }
+
     public PageMetadata get(int page) {
         return pages.get(page);
     }

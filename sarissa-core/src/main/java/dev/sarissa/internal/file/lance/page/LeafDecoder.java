@@ -10,7 +10,6 @@ import dev.sarissa.internal.file.lance.decode.ValueSink;
 import dev.sarissa.internal.file.lance.proto.FileProtos.ColumnMetadata;
 import dev.sarissa.internal.file.lance.range.FileBytes;
 import dev.sarissa.internal.file.lance.range.Rounds;
-import dev.sarissa.internal.storage.object.MalformedException;
 import dev.sarissa.internal.storage.object.ObjectCache;
 import java.util.ArrayList;
 import java.util.List;
@@ -74,9 +73,7 @@ final class LeafDecoder implements LeafReader {
                 .anyMatch(layer -> leaf.isList(layer) && leaf.entriesPerSlot(layer) > 1)) {
             throw new UnknownEncodingException("a fixed-size list of structs within a list");
         }
-        if (described.rows() != rows * entriesPerRow) {
-            throw new MalformedException("the pages of a column do not add up to its rows");
-        }
+        described.requireRows(rows * entriesPerRow);
     }
 
     private Page page(int number) {
