@@ -8,6 +8,8 @@ import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.types.Casts;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteOrder;
+import java.nio.IntBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -15,7 +17,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
+import org.apache.arrow.vector.DateDayVector;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.IntVector;
 import org.apache.arrow.vector.NullVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -103,6 +107,35 @@ final class FilterBatch {
         for (int start = 0; start < rows; start += keys.length) {
             keys = rows - start < keys.length ? new long[rows - start] : keys;
             test.apply(LongKeys.read(vector, column.type(), start, keys), words, start / Long.SIZE);
+        }
+        return BitSet.valueOf(words);
+    }
+
+    /** Whether a column's keys are its stored values, as signed numbers of 32 bits. */
+    boolean hasInts(Reference column) {
+        FieldVector vector = leaf(column);
+        return vector instanceof IntVector || vector instanceof DateDayVector;
+    }
+
+    /** The rows of such a column whose keys are from {@code low} to {@code high}. They are tested where they lie, with no branch. */
+    BitSet intsBetween(Reference column, long low, long high) {
+        // Cut to just beyond the values' range, the differences below cannot overflow.
+        long first = Math.max(Integer.MIN_VALUE, Math.min(low, Integer.MAX_VALUE + 1L));
+        long last = Math.min(Integer.MAX_VALUE, Math.max(high, Integer.MIN_VALUE - 1L));
+        IntBuffer values = leaf(column)
+                .getDataBuffer()
+                .nioBuffer(0, Math.multiplyExact(rows, Integer.BYTES))
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .asIntBuffer();
+        long[] words = new long[(rows + Long.SIZE - 1) / Long.SIZE];
+        int[] block = new int[Long.SIZE];
+        for (int word = 0; word < words.length; word++) {
+            values.get(block, 0, Math.min(Long.SIZE, values.remaining()));
+            long outside = 0;
+            for (int value : block) {
+                outside = outside >>> 1 | (((value - first) | (last - value)) & Long.MIN_VALUE);
+            }
+            words[word] = ~outside;
         }
         return BitSet.valueOf(words);
     }

@@ -30,7 +30,9 @@ record InLongSet(Reference column, long[] edges, KeySet sortKeys) implements Exp
             FilterBatch.retain(rows, row -> contains(keys[row]) == truth);
             return;
         }
-        BitSet members = batch.test(column, this::between);
+        BitSet members = batch.hasInts(column)
+                ? batch.intsBetween(column, edges[0], highest())
+                : batch.test(column, this::between);
         if (truth) {
             rows.and(members);
         } else {
@@ -44,7 +46,7 @@ record InLongSet(Reference column, long[] edges, KeySet sortKeys) implements Exp
      */
     private void between(long[] keys, long[] words, int firstWord) {
         long low = edges[0];
-        long width = (edges.length == 2 ? edges[1] - 1 : Long.MAX_VALUE) - low;
+        long width = highest() - low;
         for (int start = 0; start < keys.length; start += Long.SIZE) {
             long outside = 0;
             int end = Math.min(keys.length, start + Long.SIZE);
@@ -55,6 +57,11 @@ record InLongSet(Reference column, long[] edges, KeySet sortKeys) implements Exp
             }
             words[firstWord + start / Long.SIZE] = ~outside;
         }
+    }
+
+    /** The last key of the only range. */
+    private long highest() {
+        return edges.length == 2 ? edges[1] - 1 : Long.MAX_VALUE;
     }
 
     private boolean contains(long key) {

@@ -24,12 +24,14 @@ import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.FixedSizeBinaryVector;
 import org.apache.arrow.vector.Float2Vector;
+import org.apache.arrow.vector.IntVector;
 import org.apache.arrow.vector.VariableWidthFieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.roaringbitmap.RoaringBitmap;
@@ -68,6 +70,30 @@ class FilterTypesTest {
                     }
                 }
             });
+        }
+    }
+
+    @Test
+    void comparesIntsWithBoundsAtTheEndsOfTheirRangeAndBeyond() {
+        int[] values = {Integer.MIN_VALUE, Integer.MIN_VALUE + 1, -1, 0, Integer.MAX_VALUE - 1, Integer.MAX_VALUE};
+        long[] bounds = {
+            Long.MIN_VALUE,
+            Integer.MIN_VALUE - 1L,
+            Integer.MIN_VALUE,
+            0,
+            Integer.MAX_VALUE,
+            Integer.MAX_VALUE + 1L,
+            Long.MAX_VALUE
+        };
+        try (BufferAllocator allocator = new RootAllocator();
+                IntVector x = new IntVector("x", allocator)) {
+            IntStream.range(0, ROWS).forEach(row -> x.setSafe(row, values[row % values.length]));
+            x.setValueCount(ROWS);
+            FilterSample sample = new FilterSample(VectorSchemaRoot.of(x), allocator);
+            for (long bound : bounds) {
+                OPERATORS.forEach((operator, holds) -> sample.check(
+                        "x " + operator + " " + bound, rows(row -> holds.test(Long.compare(x.get(row), bound)))));
+            }
         }
     }
 
