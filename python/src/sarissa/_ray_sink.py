@@ -35,8 +35,9 @@ def write(channel: Channel, request: Request, data: Any) -> Request:
         if sink.parts is None:
             raise InvalidInputError("Ray did not report what its tasks wrote, so nothing was committed. Upgrade Ray.")
     except BaseException:
-        with contextlib.suppress(SarissaError):
-            channel.action("write.abort", write)
+        if request["op"] == "create":
+            with contextlib.suppress(SarissaError):
+                channel.action("write.abort", write)
         raise
     return channel.action("write.commit", {**write, "parts": sink.parts, "key": request.get("key")})
 
