@@ -325,8 +325,11 @@ final class BackfillActions {
             for (int reader : Objects.equals(before.value(key, fieldId), after.value(key, fieldId))
                     ? after.states.readers(fieldId)
                     : List.<Integer>of()) {
+                Mark was = before.states.mark(key, reader);
+                Mark is = after.states.mark(key, reader);
+                // A cell that has no value and no failure has nothing to lose, so its input is not compared.
                 check(
-                        after.states.mark(key, reader).equals(before.states.mark(key, reader)),
+                        is.equals(was) || (!was.hasValue() && !was.failed() && is.equals(Mark.MISSING)),
                         () -> "An equal value of " + column + " made row " + key + " stale");
             }
         }

@@ -41,8 +41,12 @@ public final class ColumnRestore {
     /** The cells that were written since, and have their earlier values all the same. */
     private final Map<Cells, RowSet> unchanged = new HashMap<>();
 
-    /** A column of a fragment, as long as nobody writes it. */
-    private record Cells(int fieldId, long fragmentId, long epoch, long stamp) {}
+    /**
+     * Some cells of a column of a fragment, as long as nobody writes it.
+     *
+     * @param rows those that were compared. A fold keeps the stamp, and can make more rows seem written
+     */
+    private record Cells(int fieldId, long fragmentId, long epoch, long stamp, RoaringBitmap rows) {}
 
     public ColumnRestore(TableContext table, RootContent earlier, List<String> names) {
         if (names.isEmpty()) {
@@ -179,7 +183,8 @@ public final class ColumnRestore {
                             fieldId,
                             entry.key(),
                             latest.header().epoch(),
-                            new CellHistory(latest, fieldId, entry.key()).newestStamp()),
+                            new CellHistory(latest, fieldId, entry.key()).newestStamp(),
+                            written.clone()),
                     cells -> RowSet.of(new CellReads(latest, table.reader())
                             .unchanged(
                                     fieldId,
