@@ -6,8 +6,6 @@ import dev.sarissa.internal.engine.Engine;
 import dev.sarissa.internal.file.DataFileWriter;
 import dev.sarissa.internal.file.DataFiles;
 import dev.sarissa.internal.file.DataFormat;
-import dev.sarissa.internal.file.ForwardingFiles;
-import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.WrittenFile;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.storage.runtime.Environment;
@@ -16,6 +14,7 @@ import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.pojo.Field;
 
 /** Real files, which a step of the test's finishes. */
 public record FinishingFormat(DataFormat format, BiFunction<ObjectStore, DataFileWriter, WrittenFile> finish)
@@ -36,8 +35,8 @@ public record FinishingFormat(DataFormat format, BiFunction<ObjectStore, DataFil
     public DataFiles files(ObjectStore store, Function<String, ObjectStore> bases) {
         return new ForwardingFiles(format.files(store, bases)) {
             @Override
-            public DataFileWriter createFor(ObjectId id, List<Column> columns) {
-                return new Writer(super.createFor(id, columns), store, finish);
+            public DataFileWriter create(ObjectId id, List<Field> fields) {
+                return new Writer(super.create(id, fields), store, finish);
             }
         };
     }

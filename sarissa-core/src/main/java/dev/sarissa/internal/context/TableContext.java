@@ -1,13 +1,17 @@
 package dev.sarissa.internal.context;
 
+import dev.sarissa.ConflictException;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.NotFoundException;
+import dev.sarissa.SarissaException;
+import dev.sarissa.StorageException;
 import dev.sarissa.internal.commit.ChangeReader;
 import dev.sarissa.internal.commit.Committer;
 import dev.sarissa.internal.commit.Coordinators;
+import dev.sarissa.internal.commit.Expiry;
 import dev.sarissa.internal.commit.RootLog;
 import dev.sarissa.internal.file.DataFiles;
-import dev.sarissa.internal.file.index.IndexingFiles;
+import dev.sarissa.internal.file.index.NewFiles;
 import dev.sarissa.internal.metadata.Header;
 import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.RootContent;
@@ -15,6 +19,7 @@ import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.metadata.Tag;
 import dev.sarissa.internal.metadata.tree.Tree;
 import dev.sarissa.internal.scan.batch.SliceReader;
+import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.storage.runtime.Environment;
 import java.time.Instant;
 import java.util.List;
@@ -34,12 +39,7 @@ public record TableContext(
     public static TableContext of(
             TableStorage storage, DataFiles files, Coordinators coordinators, ChangeReader reader) {
         RootLog log = new RootLog(storage);
-        return new TableContext(
-                storage,
-                log,
-                new Committer(storage, log, coordinators, reader),
-                new CutoffFiles(new IndexingFiles(files, storage.objects()), log),
-                null);
+        return new TableContext(storage, log, new Committer(storage, log, coordinators, reader), files, null);
     }
 
     public TableContext by(String author) {
@@ -56,6 +56,31 @@ public record TableContext(
 
     public SliceReader reader() {
         return new SliceReader(files, storage, environment().executor());
+    }
+
+    public NewFiles newFiles() {
+        return new NewFiles(files, storage.objects(), this::explain);
+    }
+
+    /**
+     * Explains the failure of a file's writer, if a cleanup has caused it:
+     *
+     * <ol>
+     *   <li>An append starts to write a file, which no version and no job names yet.
+     *   <li>A cleanup with a short age deletes the unfinished file, since it began before the cutoff.
+     *   <li>The store fails the next write, and says only that a temporary file or an upload has vanished.
+     * </ol>
+     *
+     * <p>The append's commit would have been refused for that same cutoff, so the writer reports the commit's conflict.
+     */
+    private SarissaException explain(ObjectId file, StorageException failure) {
+        if (file.owner() != ObjectId.NO_OWNER
+                || !Expiry.ofFilesFrom(file.millis()).explains(failure, log)) {
+            return failure;
+        }
+        ConflictException conflict = ReadVersions.beganBeforeCutoff("write");
+        conflict.addSuppressed(failure);
+        return conflict;
     }
 
     public RootContent latest() {

@@ -1,9 +1,7 @@
 package dev.sarissa.internal.file;
 
 import dev.sarissa.CorruptTableException;
-import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.DataFile;
-import dev.sarissa.internal.metadata.model.WrittenFile;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.types.ColumnTypes;
@@ -20,11 +18,6 @@ public interface DataFiles {
 
     /** Starts a file with these columns, whose types must be {@linkplain ColumnTypes#checkStorable storable}. */
     DataFileWriter create(ObjectId id, List<Field> fields);
-
-    /** Starts a file of a table's columns. A table's files write the columns' indexes too; a bare format's do not. */
-    default DataFileWriter createFor(ObjectId id, List<Column> columns) {
-        return create(id, columns.stream().map(Column::field).toList());
-    }
 
     /**
      * Reads some rows of some columns as one batch. Every byte is checked before it is decoded, if the file has
@@ -75,9 +68,4 @@ public interface DataFiles {
 
     /** Tries to remove a file that was never committed, unless it is imported. Cleanup takes what this leaves. */
     void discard(DataFile file);
-
-    /** Tries to remove all that a writer made. */
-    default void discardWithIndexes(WrittenFile written) {
-        discard(written.file());
-    }
 }

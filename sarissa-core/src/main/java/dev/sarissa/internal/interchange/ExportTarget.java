@@ -3,7 +3,6 @@ package dev.sarissa.internal.interchange;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.commit.ConditionalPut;
 import dev.sarissa.internal.context.TableAddress;
-import dev.sarissa.internal.file.DataFiles;
 import dev.sarissa.internal.file.DataFormat;
 import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceManifest;
 import dev.sarissa.internal.metadata.Layout;
@@ -54,11 +53,6 @@ record ExportTarget(
                             .formatted(store.location()));
         }
         return new ExportTarget(store, format, tableData, file.version() + 1, file.isInverted(), latest);
-    }
-
-    /** Writes data files of version 2.x into the dataset. */
-    DataFiles files(int minorVersion) {
-        return format.exportedFiles(store, minorVersion);
     }
 
     /**

@@ -1,7 +1,7 @@
 package dev.sarissa.internal.interchange;
 
 import dev.sarissa.internal.context.TableContext;
-import dev.sarissa.internal.file.DataFiles;
+import dev.sarissa.internal.file.index.NewFiles;
 import dev.sarissa.internal.file.lance.proto.ManifestProtos.BasePath;
 import dev.sarissa.internal.file.lance.proto.ManifestProtos.DeletionFile;
 import dev.sarissa.internal.file.lance.proto.ManifestProtos.LanceDataFile;
@@ -33,7 +33,7 @@ final class FragmentExporter {
     private final ImportedFiles importedFiles;
     private final OwnFiles ownFiles;
     private final ObjectStore dataset;
-    private final DataFiles datasetFiles;
+    private final NewFiles datasetFiles;
     private final long readVersion;
     private final boolean isCopy;
 
@@ -56,7 +56,10 @@ final class FragmentExporter {
         this.importedFiles = importedFiles;
         this.ownFiles = new OwnFiles(target.tableData(), columns);
         this.dataset = target.store();
-        this.datasetFiles = target.files(plan.writtenVersion());
+        this.datasetFiles = new NewFiles(
+                target.format().exportedFiles(dataset, plan.writtenVersion()),
+                table.storage().objects(),
+                (id, failure) -> failure);
         this.readVersion = target.nextVersion() - 1;
         this.isCopy = isCopy;
     }

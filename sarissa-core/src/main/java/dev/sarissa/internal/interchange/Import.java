@@ -259,7 +259,7 @@ public final class Import {
         }
         FragmentSlice slice = new FragmentSlice(original.id(), fragment.rows(), RowSet.EMPTY, layers);
         BirthFile file = new BirthFile(
-                Rewrites.write(table, slice, present, table.files()),
+                Rewrites.write(table, slice, present, table.newFiles()),
                 present.stream().map(Column::id).toList());
         return new Numbered(original.id(), new Fragment(fragment.rows(), List.of(file), fragment.deleted(), ""));
     }

@@ -55,7 +55,7 @@ final class LegacyCopier implements AutoCloseable {
     Optional<BirthFile> copy(LanceFragment fragment) {
         List<Path> staged = new ArrayList<>();
         ObjectId id = ObjectId.next(table.environment(), ObjectId.NO_OWNER, 0);
-        try (DataFileWriter writer = table.files().createFor(id, columns)) {
+        try (DataFileWriter writer = table.newFiles().create(id, columns)) {
             long bytes = 0;
             int rows = 0;
             for (LanceDataFile file : fragment.getFilesList()) {

@@ -288,7 +288,7 @@ public final class CellWriter implements AutoCloseable {
         cells.stream()
                 .map(WrittenCells::file)
                 .filter(file -> seen.add(file.file().id()))
-                .forEach(table.files()::discardWithIndexes);
+                .forEach(table.newFiles()::discard);
     }
 
     /** A run in its file. A short one gets bounds of its own, so that a scan can still skip its fragment. */
@@ -321,7 +321,7 @@ public final class CellWriter implements AutoCloseable {
     }
 
     private final class OpenFile {
-        private final JoiningWriter writer = new JoiningWriter(table.files(), ids.get(), columns);
+        private final JoiningWriter writer = new JoiningWriter(table.newFiles(), ids.get(), columns);
         private final List<FileRun> runs = new ArrayList<>();
         private final Map<Long, RoaringBitmap> rowsByFragment = new HashMap<>();
         private final long version;
@@ -390,7 +390,7 @@ public final class CellWriter implements AutoCloseable {
             try {
                 return runs.stream().map(run -> run.in(file)).toList();
             } catch (RuntimeException e) {
-                table.files().discardWithIndexes(file);
+                table.newFiles().discard(file);
                 throw e;
             }
         }

@@ -35,7 +35,7 @@ public record WrittenFragment(TableAddress table, long epoch, Fragment fragment,
 
     /** Removes its files, which no commit may ever have named. */
     public void discard(TableContext context) {
-        fragment.files().forEach(birth -> context.files().discardWithIndexes(birth.content()));
+        fragment.files().forEach(birth -> context.newFiles().discard(birth.content()));
     }
 
     /** The fragments behind a caller's handles, which must have been written for this table. */

@@ -1,8 +1,9 @@
 package dev.sarissa.internal.file.index;
 
+import dev.sarissa.IndexType;
 import dev.sarissa.internal.metadata.model.IndexFile;
 import dev.sarissa.internal.storage.object.MetadataStore;
-import java.util.Optional;
+import dev.sarissa.internal.storage.object.ObjectId;
 import org.apache.arrow.vector.FieldVector;
 
 /** Writes one index of one column as the column's values pass. It holds at most one part. */
@@ -13,10 +14,12 @@ final class IndexWriter {
     private int rows;
     private int partsStarted;
 
-    IndexWriter(MetadataStore objects, IndexFile index) {
+    /** An index has its data file's owner and is no older, so cleanup spares it whenever it spares a new data file. */
+    IndexWriter(MetadataStore objects, ObjectId dataFile, int position, IndexType type, long notBeforeMillis) {
         this.objects = objects;
-        this.index = index;
-        builder = PartBuilder.of(index.type());
+        long millis = Math.max(dataFile.millis(), notBeforeMillis);
+        index = new IndexFile(position, type, ObjectId.next(objects.environment(), dataFile.owner(), millis));
+        builder = PartBuilder.of(type);
     }
 
     int position() {
@@ -44,13 +47,13 @@ final class IndexWriter {
         }
     }
 
-    /** The index, which is durable, unless the file is too small to need one. */
-    Optional<IndexFile> finish() {
-        return IndexFile.isWorthwhile(index.type(), rows) ? Optional.of(complete()) : Optional.empty();
+    /** Whether the file so far is large enough to need the index. */
+    boolean isWorthwhile() {
+        return IndexFile.isWorthwhile(index.type(), rows);
     }
 
     /** The index, which is durable, however small the file. */
-    IndexFile complete() {
+    IndexFile finish() {
         if (rows % IndexFile.ZONE_ROWS != 0) {
             builder.endZone(rows % IndexFile.ZONE_ROWS);
         }

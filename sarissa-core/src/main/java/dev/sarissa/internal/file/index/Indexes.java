@@ -33,17 +33,9 @@ public final class Indexes {
             IndexType type,
             long notBeforeMillis,
             Consumer<Consumer<VectorSchemaRoot>> values) {
-        IndexWriter writer = writer(objects, column.file().id(), column.position(), type, notBeforeMillis);
+        IndexWriter writer = new IndexWriter(objects, column.file().id(), column.position(), type, notBeforeMillis);
         values.accept(batch -> writer.add(batch.getVector(0), batch.getRowCount()));
-        return writer.complete();
-    }
-
-    /** An index has its data file's owner and is no older, so cleanup spares it whenever it spares a new data file. */
-    static IndexWriter writer(
-            MetadataStore objects, ObjectId dataFile, int position, IndexType type, long notBeforeMillis) {
-        ObjectId id =
-                ObjectId.next(objects.environment(), dataFile.owner(), Math.max(dataFile.millis(), notBeforeMillis));
-        return new IndexWriter(objects, new IndexFile(position, type, id));
+        return writer.finish();
     }
 
     /** Names each object of an index, with a way to read and check all of it. */

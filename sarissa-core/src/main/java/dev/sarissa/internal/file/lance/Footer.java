@@ -14,9 +14,8 @@ public final class Footer {
     private Footer() {}
 
     /** Checks a file's size, and the form of its footer. That of one of the table's own files has a checksum too. */
-    static FileFooter read(ObjectStore store, DataFile file) {
-        StoredFile stored = StoredFile.of(store, file);
-        return OpenFile.naming(stored, () -> FileFooter.parse(ByteBuffer.wrap(tail(stored, file)), file.bytes()));
+    static void check(StoredFile stored, DataFile file) {
+        OpenFile.naming(stored, () -> FileFooter.parse(ByteBuffer.wrap(tail(stored, file)), file.bytes()));
     }
 
     /** The file's fields and its number of rows, which the caller need not know yet. */

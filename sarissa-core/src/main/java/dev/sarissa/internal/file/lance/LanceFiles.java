@@ -6,10 +6,9 @@ import dev.sarissa.UnsupportedFeatureException;
 import dev.sarissa.internal.file.ByteBudget;
 import dev.sarissa.internal.file.DataFileWriter;
 import dev.sarissa.internal.file.DataFiles;
+import dev.sarissa.internal.file.StoredFile;
 import dev.sarissa.internal.file.lance.decode.RowRuns;
-import dev.sarissa.internal.file.lance.decode.Sidecars;
 import dev.sarissa.internal.metadata.model.DataFile;
-import dev.sarissa.internal.storage.object.ObjectCache;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.types.ColumnTypes;
@@ -44,9 +43,7 @@ record LanceFiles(LanceFormat format, ObjectStore store, Function<String, Object
             throw new IllegalArgumentException("A data file needs a column");
         }
         fields.forEach(ColumnTypes::checkStorable);
-        BufferAllocator memory = allocator();
-        NativeLibraries.loadLance();
-        return new LanceWriter(FileDestination.of(store, format.spool()), id, fields, style, memory, format.executor());
+        return new LanceWriter(format, store, id, fields, style);
     }
 
     @Override
@@ -73,37 +70,33 @@ record LanceFiles(LanceFormat format, ObjectStore store, Function<String, Object
         return RowRuns.of(rows);
     }
 
-    private FileStores stores(DataFile file) {
-        DataFile.Foreign foreign = file.foreign();
-        return new FileStores(foreign == null ? store : bases.apply(foreign.base()), store);
+    private CheckedFile checked(DataFile file) {
+        return new CheckedFile(format, store, StoredFile.of(storeOf(file), file), file);
+    }
+
+    private ObjectStore storeOf(DataFile file) {
+        return file.foreign() == null ? store : bases.apply(file.foreign().base());
     }
 
     private <T> T use(DataFile file, Function<OpenFile, T> use) {
-        FileStores stores = stores(file);
-        Object key = stores.key(file);
+        CheckedFile checked = checked(file);
         try {
-            return OpenFile.naming(stores.stored(file), () -> use.apply(open(key, stores, file)));
+            return OpenFile.naming(checked.stored(), () -> use.apply(open(checked)));
         } catch (CorruptTableException | UnsupportedFeatureException e) {
             // What is cached of it may be damaged, and must not outlast a file that is then restored.
-            format.cache().remove(key);
-            format.checks().blameRecord(stores, file);
+            format.cache().remove(checked.key());
+            checked.blameRecord();
             throw e;
         }
     }
 
-    private OpenFile open(Object key, FileStores stores, DataFile file) {
-        ObjectCache cache = format.cache();
-        Slot slot = cache.get(key, Slot.class, Slot::new);
+    private OpenFile open(CheckedFile checked) {
+        Object key = checked.key();
+        Slot slot = format.cache().get(key, Slot.class, Slot::new);
         synchronized (slot) {
             if (slot.file == null) {
-                DataFile.Foreign foreign = file.foreign();
-                slot.file = new OpenFile(
-                        format.checks().open(stores, file),
-                        file.rows(),
-                        foreign == null ? null : foreign.shape(),
-                        cache,
-                        foreign == null ? Sidecars.NONE : format.checks().sidecars(stores, file));
-                cache.put(key, slot, slot.file.heldBytes() + FileChecks.heldBytes(file));
+                slot.file = checked.open();
+                format.cache().put(key, slot, slot.file.heldBytes() + checked.heldBytes());
             }
             return slot.file;
         }
@@ -116,28 +109,28 @@ record LanceFiles(LanceFormat format, ObjectStore store, Function<String, Object
 
     @Override
     public boolean isDistant(DataFile file) {
-        return stores(file).data().isDistant();
+        return storeOf(file).isDistant();
     }
 
     @Override
     public void verify(DataFile file) {
         try {
-            format.checks().verify(stores(file), file);
+            checked(file).verify();
         } catch (CorruptTableException e) {
-            format.cache().remove(stores(file).key(file));
+            format.cache().remove(checked(file).key());
             throw e;
         }
     }
 
     @Override
     public DataFile recordChecksums(DataFile file) {
-        format.checks().record(stores(file), file);
+        checked(file).record();
         return file.withBlocks(DataFile.Blocks.BESIDE);
     }
 
     @Override
     public boolean hasChecksumsBeside(DataFile file) {
-        return format.checks().hasRecord(stores(file), file);
+        return checked(file).hasRecord();
     }
 
     @Override
@@ -145,7 +138,7 @@ record LanceFiles(LanceFormat format, ObjectStore store, Function<String, Object
         if (file.foreign() != null) {
             return;
         }
-        format.cache().remove(stores(file).key(file));
+        format.cache().remove(checked(file).key());
         try {
             store.delete(List.of(file.path()));
         } catch (StorageException e) {

@@ -5,6 +5,7 @@ import dev.sarissa.internal.file.DataFormat;
 import dev.sarissa.internal.storage.object.ObjectCache;
 import dev.sarissa.spi.ObjectStore;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.arrow.memory.BufferAllocator;
@@ -14,14 +15,21 @@ import org.apache.arrow.memory.BufferAllocator;
  * or written, and Lance's native library not until they are written.
  */
 public final class LanceFormat implements DataFormat {
+    /** The tables that stand in for those that old files lack describe a thousand times this. */
+    private static final long COMPUTED_BYTES_MIN = 64 << 20;
+
     private final Supplier<BufferAllocator> allocator;
 
     /** Footers, page indexes and checksums, but no open file. */
     private final ObjectCache cache;
 
-    private final FileChecks checks;
-    private final Executor executor;
-    private final Spool spool = new Spool();
+    final Executor executor;
+    final Spool spool = new Spool();
+    final ComputedTables computed;
+
+    /** Whether the user has been told of files that lack block checksums. */
+    final AtomicBoolean hasWarned = new AtomicBoolean();
+
     private volatile boolean closed;
 
     /**
@@ -35,7 +43,7 @@ public final class LanceFormat implements DataFormat {
         this.allocator = allocator;
         cache = new ObjectCache(cacheBytes);
         this.executor = executor;
-        checks = new FileChecks(cache, cacheBytes, executor, this::allocator);
+        computed = new ComputedTables(Math.max(COMPUTED_BYTES_MIN, cacheBytes));
     }
 
     @Override
@@ -58,18 +66,6 @@ public final class LanceFormat implements DataFormat {
             throw new IllegalStateException("The session is closed");
         }
         return cache;
-    }
-
-    Executor executor() {
-        return executor;
-    }
-
-    FileChecks checks() {
-        return checks;
-    }
-
-    Spool spool() {
-        return spool;
     }
 
     @Override

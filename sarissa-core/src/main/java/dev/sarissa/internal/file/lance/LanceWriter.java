@@ -11,6 +11,7 @@ import dev.sarissa.internal.storage.FileErrors;
 import dev.sarissa.internal.storage.object.Bounds;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.storage.runtime.Parallel;
+import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.types.Batches;
 import dev.sarissa.types.ColumnTypes;
 import dev.sarissa.types.RowCopier;
@@ -46,21 +47,16 @@ final class LanceWriter implements DataFileWriter {
     private long bytesInMemory;
     private boolean closed;
 
-    LanceWriter(
-            FileDestination destination,
-            ObjectId id,
-            List<Field> fields,
-            FileStyle style,
-            BufferAllocator allocator,
-            Executor executor) {
-        this.executor = executor;
-        this.destination = destination;
+    LanceWriter(LanceFormat format, ObjectStore store, ObjectId id, List<Field> fields, FileStyle style) {
+        this.executor = format.executor;
+        this.destination = FileDestination.of(store, format.spool);
         this.id = id;
         this.fields = fields;
         this.flags = !style.isExported();
         this.stored = StoredFields.of(fields, !style.isExported());
-        this.allocator = allocator;
+        this.allocator = format.allocator();
         this.bounds = new BoundsCollector(fields);
+        NativeLibraries.loadLance();
         try {
             this.staged = new UnfinishedFile(() -> destination.stage(id), stored, style, allocator);
         } catch (IOException | IllegalArgumentException e) {

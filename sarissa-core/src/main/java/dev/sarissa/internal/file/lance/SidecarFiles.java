@@ -4,34 +4,27 @@ import dev.sarissa.internal.file.StoredFile;
 import dev.sarissa.internal.file.lance.decode.Sidecars;
 import dev.sarissa.internal.file.lance.page.SidecarUse;
 import dev.sarissa.internal.file.lance.range.RangeSource;
-import dev.sarissa.internal.storage.object.ObjectCache;
 import java.util.OptionalLong;
-import java.util.function.BiFunction;
 
 /** The sidecar files of one imported data file. They lie in the directory that is named like it. */
 final class SidecarFiles implements Sidecars {
     private static final int HELD_BYTES = 1 << 10;
 
-    private final StoredFile file;
-    private final ObjectCache cache;
-    private final BiFunction<Long, StoredFile, RangeSource> checked;
+    private final CheckedFile parent;
 
     private record Key(SidecarFiles owner, long number, OptionalLong bytes) {}
 
-    /** {@code checked} gives the source of a sidecar, given its number. */
-    SidecarFiles(StoredFile file, ObjectCache cache, BiFunction<Long, StoredFile, RangeSource> checked) {
-        this.file = file;
-        this.cache = cache;
-        this.checked = checked;
+    SidecarFiles(CheckedFile parent) {
+        this.parent = parent;
     }
 
     @Override
     public RangeSource open(long number, OptionalLong bytes) {
         Key key = new Key(this, number, bytes);
-        RangeSource source = cache.get(key, RangeSource.class);
+        RangeSource source = parent.format().cache().get(key, RangeSource.class);
         if (source == null) {
-            source = checked.apply(number, bytes.isPresent() ? sized(number, bytes.getAsLong()) : found(number));
-            cache.put(key, source, HELD_BYTES);
+            source = parent.source(number, bytes.isPresent() ? sized(number, bytes.getAsLong()) : found(number));
+            parent.format().cache().put(key, source, HELD_BYTES);
         }
         return source;
     }
@@ -46,19 +39,20 @@ final class SidecarFiles implements Sidecars {
     }
 
     private StoredFile found(long number) {
-        OptionalLong bytes = file.store().size(path(number));
+        OptionalLong bytes = parent.stored().store().size(path(number));
         StoredFile sidecar = sized(number, bytes.orElse(0));
         sidecar.checkSize(bytes);
         return sidecar;
     }
 
     private StoredFile sized(long number, long bytes) {
+        StoredFile file = parent.stored();
         return new StoredFile(file.store(), path(number), bytes, file.ifMissing(), file.ifDamaged());
     }
 
     /** Lance spells a number's 32 bits from the lowest, so that names spread over a store's partitions. */
     private String path(long number) {
-        StringBuilder path = new StringBuilder(file.path().replaceFirst("\\.lance$", "")).append('/');
+        StringBuilder path = new StringBuilder(parent.stored().path().replaceFirst("\\.lance$", "")).append('/');
         for (int bit = 0; bit < Integer.SIZE; bit++) {
             path.append(number >>> bit & 1);
         }

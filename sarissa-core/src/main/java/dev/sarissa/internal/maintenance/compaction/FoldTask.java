@@ -52,7 +52,7 @@ record FoldTask(PlanContext context, SourceFragment source, List<Integer> fieldI
             RoaringBitmap rows = source.written(fieldId, table.storage());
             FragmentSlice slice = source.slice(column, RowSet.EMPTY).showing(rows);
             int count = rows.getCardinality();
-            try (OutputWriter writer = new OutputWriter(table.files(), ids, column, List.of(count))) {
+            try (OutputWriter writer = new OutputWriter(table.newFiles(), ids, column, List.of(count))) {
                 Batches.drain(table.reader().readAll(List.of(slice).iterator(), column), writer::write);
                 folded.put(
                         fieldId,

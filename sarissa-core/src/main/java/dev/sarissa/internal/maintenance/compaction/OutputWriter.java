@@ -1,6 +1,6 @@
 package dev.sarissa.internal.maintenance.compaction;
 
-import dev.sarissa.internal.file.DataFiles;
+import dev.sarissa.internal.file.index.NewFiles;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.WrittenFile;
 import dev.sarissa.internal.storage.object.ObjectId;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes a stream of batches into files of given sizes. */
 final class OutputWriter implements AutoCloseable {
-    private final DataFiles files;
+    private final NewFiles files;
     private final Supplier<ObjectId> ids;
     private final List<Column> columns;
     private final List<Integer> sizes;
@@ -21,7 +21,7 @@ final class OutputWriter implements AutoCloseable {
     private @Nullable JoiningWriter file;
     private boolean handedOver;
 
-    OutputWriter(DataFiles files, Supplier<ObjectId> ids, List<Column> columns, List<Integer> sizes) {
+    OutputWriter(NewFiles files, Supplier<ObjectId> ids, List<Column> columns, List<Integer> sizes) {
         this.files = files;
         this.ids = ids;
         this.columns = columns;
@@ -62,7 +62,7 @@ final class OutputWriter implements AutoCloseable {
             file.close();
         }
         if (!handedOver) {
-            finished.forEach(files::discardWithIndexes);
+            finished.forEach(files::discard);
         }
     }
 }

@@ -71,7 +71,7 @@ public record RewriteTask(PlanContext context, List<SourceFragment> sources, Lis
             return result(table, startMillis, List.of());
         }
         try (OutputWriter writer = new OutputWriter(
-                table.files(), table.storage().ids(ObjectId.NO_OWNER, startMillis), columns, outputRows)) {
+                table.newFiles(), table.storage().ids(ObjectId.NO_OWNER, startMillis), columns, outputRows)) {
             Iterator<FragmentSlice> slices = sources.stream()
                     .filter(source -> source.fragment().liveRows() > 0)
                     .map(source -> source.slice(columns, source.fragment().deleted()))

@@ -2,7 +2,7 @@ package dev.sarissa.internal.write.sink;
 
 import dev.sarissa.WriteOptions;
 import dev.sarissa.internal.file.DataFileWriter;
-import dev.sarissa.internal.file.DataFiles;
+import dev.sarissa.internal.file.index.NewFiles;
 import dev.sarissa.internal.metadata.model.BirthFile;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.Fragment;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes one file at a time, and starts the next when it is full or the cluster value changes. */
 final class FragmentCutter {
-    private final DataFiles files;
+    private final NewFiles files;
     private final List<Column> columns;
     private final Schema schema;
     private final List<Integer> fieldIds;
@@ -28,7 +28,7 @@ final class FragmentCutter {
     private @Nullable JoiningWriter writer;
     private String cluster = "";
 
-    FragmentCutter(DataFiles files, List<Column> columns, WriteOptions options, Supplier<ObjectId> ids) {
+    FragmentCutter(NewFiles files, List<Column> columns, WriteOptions options, Supplier<ObjectId> ids) {
         this.files = files;
         this.columns = columns;
         this.schema = new Schema(columns.stream().map(Column::field).toList());
@@ -77,7 +77,7 @@ final class FragmentCutter {
             writer.close();
             writer = null;
         }
-        fragments.forEach(fragment -> fragment.files().forEach(birth -> files.discardWithIndexes(birth.content())));
+        fragments.forEach(fragment -> fragment.files().forEach(birth -> files.discard(birth.content())));
         fragments.clear();
     }
 

@@ -2,7 +2,7 @@ package dev.sarissa.internal.write.sink;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.WriteOptions;
-import dev.sarissa.internal.file.DataFiles;
+import dev.sarissa.internal.file.index.NewFiles;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.storage.object.ObjectId;
@@ -31,7 +31,7 @@ public final class FragmentSink implements AutoCloseable {
      * @param ids names each new file
      */
     public FragmentSink(
-            DataFiles files,
+            NewFiles files,
             List<Column> columns,
             List<Integer> clusterFieldIds,
             WriteOptions options,
@@ -40,7 +40,7 @@ public final class FragmentSink implements AutoCloseable {
     }
 
     FragmentSink(
-            DataFiles files,
+            NewFiles files,
             List<Column> columns,
             List<Integer> clusterFieldIds,
             WriteOptions options,

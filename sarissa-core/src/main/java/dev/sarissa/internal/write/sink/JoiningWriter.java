@@ -1,7 +1,7 @@
 package dev.sarissa.internal.write.sink;
 
 import dev.sarissa.internal.file.DataFileWriter;
-import dev.sarissa.internal.file.DataFiles;
+import dev.sarissa.internal.file.index.NewFiles;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.WrittenFile;
 import dev.sarissa.internal.storage.object.ObjectId;
@@ -21,7 +21,7 @@ public final class JoiningWriter implements DataFileWriter {
     private static final int JOINED_ROWS = 8192;
     private static final long JOINED_BYTES = 4 << 20;
 
-    private final DataFiles files;
+    private final NewFiles files;
     private final Schema schema;
     private final DataFileWriter file;
     private @Nullable VectorSchemaRoot joined;
@@ -29,10 +29,10 @@ public final class JoiningWriter implements DataFileWriter {
     private long joinedBytes;
     private boolean closed;
 
-    public JoiningWriter(DataFiles files, ObjectId id, List<Column> columns) {
+    public JoiningWriter(NewFiles files, ObjectId id, List<Column> columns) {
         this.files = files;
         schema = new Schema(columns.stream().map(Column::field).toList());
-        file = files.createFor(id, columns);
+        file = files.create(id, columns);
     }
 
     @Override

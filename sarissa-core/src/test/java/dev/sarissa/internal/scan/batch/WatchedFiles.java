@@ -2,8 +2,8 @@ package dev.sarissa.internal.scan.batch;
 
 import dev.sarissa.internal.file.ByteBudget;
 import dev.sarissa.internal.file.DataFiles;
-import dev.sarissa.internal.file.ForwardingFiles;
 import dev.sarissa.internal.metadata.model.DataFile;
+import dev.sarissa.testing.ForwardingFiles;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;

@@ -11,6 +11,7 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.StorageException;
 import dev.sarissa.WriteOptions;
 import dev.sarissa.internal.file.DataFiles;
+import dev.sarissa.internal.file.index.NewFiles;
 import dev.sarissa.internal.metadata.model.BirthFile;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.DataFile;
@@ -225,7 +226,13 @@ class FragmentSinkTest {
     }
 
     private FragmentSink sink(List<Column> columns, List<Integer> cluster, WriteOptions options, long bufferBytes) {
-        return new FragmentSink(files, columns, cluster, options, () -> new ObjectId(1, ids++), bufferBytes);
+        return new FragmentSink(
+                new NewFiles(files, null, (id, failure) -> failure),
+                columns,
+                cluster,
+                options,
+                () -> new ObjectId(1, ids++),
+                bufferBytes);
     }
 
     /** Writes rows with these values in the first column, where 0 stands for null. */

@@ -7,6 +7,7 @@ import dev.sarissa.StorageException;
 import dev.sarissa.internal.file.ByteBudget;
 import dev.sarissa.internal.file.DataFileWriter;
 import dev.sarissa.internal.file.DataFiles;
+import dev.sarissa.internal.file.index.NewFiles;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.DataFile;
 import dev.sarissa.internal.metadata.model.WrittenFile;
@@ -88,7 +89,7 @@ class JoiningWriterTest {
 
     private JoiningWriter writer(List<Field> fields) {
         return new JoiningWriter(
-                new Files(),
+                new NewFiles(new Files(), null, (id, failure) -> failure),
                 ID,
                 fields.stream().map(field -> new Column(1, field)).toList());
     }

@@ -36,17 +36,8 @@ public record BlockChecksums(
         return new BlockChecksums(coveredBytes, Math.max(Integer.BYTES, table.length), page -> table, page -> table);
     }
 
-    /** A table in the file that it describes. It follows the bytes that it covers. */
-    public static BlockChecksums inside(StoredFile file, long coveredBytes, ObjectCache cache) {
-        return stored(coveredBytes, file, coveredBytes, cache);
-    }
-
-    /** A table that is an object of its own. */
-    public static BlockChecksums beside(long coveredBytes, StoredFile table, ObjectCache cache) {
-        return stored(coveredBytes, table, 0, cache);
-    }
-
-    private static BlockChecksums stored(long coveredBytes, StoredFile holder, long offset, ObjectCache cache) {
+    /** A table from some offset of an object on, which may be the file that it describes. */
+    public static BlockChecksums stored(long coveredBytes, StoredFile holder, long offset, ObjectCache cache) {
         int pageBytes = holder.store().isDistant() ? DISTANT_PAGE_BYTES : NEAR_PAGE_BYTES;
         Object table = new Object();
         IntFunction<byte[]> fetch = page -> {

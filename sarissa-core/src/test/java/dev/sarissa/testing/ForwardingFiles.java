@@ -1,8 +1,9 @@
-package dev.sarissa.internal.file;
+package dev.sarissa.testing;
 
-import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.file.ByteBudget;
+import dev.sarissa.internal.file.DataFileWriter;
+import dev.sarissa.internal.file.DataFiles;
 import dev.sarissa.internal.metadata.model.DataFile;
-import dev.sarissa.internal.metadata.model.WrittenFile;
 import dev.sarissa.internal.storage.object.ObjectId;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
@@ -26,11 +27,6 @@ public abstract class ForwardingFiles implements DataFiles {
     @Override
     public DataFileWriter create(ObjectId id, List<Field> fields) {
         return files.create(id, fields);
-    }
-
-    @Override
-    public DataFileWriter createFor(ObjectId id, List<Column> columns) {
-        return files.createFor(id, columns);
     }
 
     @Override
@@ -72,10 +68,5 @@ public abstract class ForwardingFiles implements DataFiles {
     @Override
     public void discard(DataFile file) {
         files.discard(file);
-    }
-
-    @Override
-    public void discardWithIndexes(WrittenFile written) {
-        files.discardWithIndexes(written);
     }
 }
