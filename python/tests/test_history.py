@@ -21,6 +21,7 @@ from sarissa import (
     UnavailableError,
     connect,
 )
+from sarissa._channel import encode_schema
 
 
 def counts(report):
@@ -212,6 +213,21 @@ def test_a_drop_that_is_retried_spares_a_new_table_of_the_name(connection, make_
     assert name not in connection.tables()
     with pytest.raises(NotFoundError):
         connection.drop_table(name)
+
+
+@pytest.mark.flight
+def test_a_drop_deletes_what_a_killed_create_has_left(connection, server):
+    rows = pa.table({"id": [1, 2]})
+    request = {"table": "killed", "op": "create", "schema": encode_schema(rows.schema)}
+    write = {"table": "killed", "write": connection._channel.action("write.begin", request)["write"]}
+    connection._channel.put({**write, "op": "part"}, rows.schema, rows.to_batches())
+    assert list((server.root / "killed").rglob("*.lance"))
+
+    connection.drop_table("killed")
+
+    assert [path for path in (server.root / "killed").rglob("*") if path.is_file()] == []
+    with pytest.raises(NotFoundError):
+        connection.drop_table("killed")
 
 
 @pytest.mark.engine

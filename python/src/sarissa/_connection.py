@@ -12,7 +12,7 @@ import pyarrow as pa
 from . import _rows
 from ._channel import Channel
 from ._engine import EngineChannel
-from ._errors import AuthenticationError, CorruptTableError, InvalidInputError, printable
+from ._errors import AuthenticationError, CorruptTableError, InvalidInputError, NotFoundError, printable
 from ._integrations import is_ray_dataset, write_on_ray
 from ._job import names
 from ._progress import counted, waiting
@@ -198,8 +198,10 @@ class Connection:
     def drop_table(self, name: str) -> None:
         """Deletes a table for good, with all its versions and jobs, even if it is damaged. It does not ask.
 
+        Where there is no table, it deletes what an unfinished `create_table` has written.
+
         Raises:
-            NotFoundError: If there is no such table.
+            NotFoundError: If there is neither.
             InvalidInputError: If an export points at its files.
         """
         try:
@@ -207,6 +209,10 @@ class Connection:
             table_id = self._channel.action("identify", {"table": name})["table_id"]
         except CorruptTableError:
             table_id = None
+        except NotFoundError:
+            if self._channel.action("drop", {"table": name})["dropped"]:
+                return
+            raise
         self._channel.action("drop", {"table": name, "table_id": table_id})
 
     def close(self) -> None:

@@ -34,12 +34,12 @@ def write(channel: Channel, request: Request, data: Any) -> Request:
         data.write_datasink(sink)
         if sink.parts is None:
             raise InvalidInputError("Ray did not report what its tasks wrote, so nothing was committed. Upgrade Ray.")
+        return channel.action("write.commit", {**write, "parts": sink.parts, "key": request.get("key")})
     except BaseException:
         if request["op"] == "create":
             with contextlib.suppress(SarissaError):
                 channel.action("write.abort", write)
         raise
-    return channel.action("write.commit", {**write, "parts": sink.parts, "key": request.get("key")})
 
 
 class SarissaDatasink(ray.data.Datasink):  # type: ignore[misc]

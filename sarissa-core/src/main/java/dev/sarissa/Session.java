@@ -82,7 +82,8 @@ public interface Session extends AutoCloseable {
     ImportReport importTable(String location, String dataset, ImportOptions options);
 
     /**
-     * Deletes a table with all its versions and jobs, even if it is damaged. Its remaining writers are refused.
+     * Deletes a table with all its versions and jobs, even if it is damaged. Its remaining writers are refused. Where there is no
+     * table, it deletes what a creation has written that was killed, or that still runs and will now fail.
      *
      * @throws InvalidInputException while an export points at its files, until that is {@linkplain Table#unpinExport unpinned}
      */

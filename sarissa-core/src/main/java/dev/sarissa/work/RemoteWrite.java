@@ -34,7 +34,7 @@ public interface RemoteWrite {
 
     /**
      * Ends a creation and deletes its parts, since there is no table whose cleanup would. It deletes none once a commit has been tried,
-     * or a table is at the location. For an append or an overwrite it does nothing.
+     * or a table is at the location: {@link dev.sarissa.Session#dropTable} does. For an append or an overwrite it does nothing.
      */
     void abort();
 }

@@ -1,6 +1,7 @@
 package dev.sarissa.internal.engine;
 
 import dev.sarissa.Commit;
+import dev.sarissa.ConflictException;
 import dev.sarissa.ImportReport;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.NewFragment;
@@ -14,6 +15,7 @@ import dev.sarissa.internal.commit.FirstVersion;
 import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.interchange.Import;
+import dev.sarissa.internal.maintenance.cleanup.Drop;
 import dev.sarissa.internal.metadata.Config;
 import dev.sarissa.internal.metadata.CoordinatorConfig;
 import dev.sarissa.internal.metadata.Header;
@@ -24,10 +26,12 @@ import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.SchemaRef;
 import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.internal.metadata.proto.TaggedProtos.RootFields;
 import dev.sarissa.internal.storage.LocalStore;
 import dev.sarissa.internal.storage.object.ObjectId;
+import dev.sarissa.internal.storage.runtime.Parallel;
 import dev.sarissa.internal.write.ClaimedAppend;
 import dev.sarissa.internal.write.RowWriter;
 import dev.sarissa.internal.write.WrittenFragment;
@@ -170,39 +174,59 @@ final class Creation implements NewTable {
         }
         // A caller that is unsure whether it made the table may go on to append the same fragments.
         Change claiming = new ClaimedAppend(WrittenFragment.change(Operation.CREATE, written, 0), false);
-        commit(new FirstVersion("", claiming::applyTo), written);
-        return new Commit(1, written.stream().mapToLong(WrittenFragment::rows).sum());
+        return commit(claiming, written, true);
     }
 
     /** Commits fragments that were written for the same columns under another id, and keeps them if it fails. */
     Commit adopt(List<WrittenFragment> fragments) {
-        commit(new FirstVersion("", WrittenFragment.change(Operation.CREATE, fragments, 0)::applyTo), List.of());
-        return new Commit(1, fragments.stream().mapToLong(WrittenFragment::rows).sum());
+        return commit(WrittenFragment.change(Operation.CREATE, fragments, 0), fragments, false);
     }
 
     ImportReport imported(Import source, long checksumBytesMax, Function<TableContext, Table> handle) {
         List<Column> columns = header.schema().load(storage.objects()).columns();
         ImportChecksums checksums = new ImportChecksums(table, checksumBytesMax);
-        return checksums.addTo(
-                source.run(table, columns, first -> handle.apply(commit(checksums.addTo(first), List.of()))));
+        return checksums.addTo(source.run(table, columns, (first, copies) -> {
+            make(checksums.addTo(first), copies, () -> {});
+            return handle.apply(table);
+        }));
     }
 
     private TableContext create(List<WrittenFragment> fragments) {
-        return commit(new FirstVersion("", WrittenFragment.change(Operation.CREATE, fragments, 0)::applyTo), fragments);
+        commit(WrittenFragment.change(Operation.CREATE, fragments, 0), fragments, true);
+        return table;
     }
 
-    /** If no table is made, the written fragments are discarded. */
-    private TableContext commit(FirstVersion first, List<WrittenFragment> fragments) {
+    /** @param ownsFiles whether the fragments are discarded if no table is made */
+    private Commit commit(Change change, List<WrittenFragment> written, boolean ownsFiles) {
+        make(
+                new FirstVersion("", change::applyTo),
+                written.stream().map(WrittenFragment::fragment).toList(),
+                () -> written.stream().filter(any -> ownsFiles).forEach(fragment -> fragment.discard(table)));
+        return new Commit(1, written.stream().mapToLong(WrittenFragment::rows).sum());
+    }
+
+    /**
+     * A drop at the location deletes every data file there, and then the marks of every table id. So the mark is written before the
+     * files are looked for, and looked for last: if both are there, no drop has come and gone since the files were written.
+     *
+     * @param written the fragments whose files lie at the location
+     * @param onFailure runs if no table is made
+     */
+    private void make(FirstVersion first, List<Fragment> written, Runnable onFailure) {
         ObjectStore store = storage.store();
         ObjectId id = storage.layout().tableId();
         PutResult result;
         try {
+            table.log().markFloor(1);
+            Parallel.forEach(table.environment().executor(), written, this::checkPresent);
             Root root = table.committer().firstRoot(header, first);
             store.put(storage.layout().root(root.version()), storage.seal(root));
-            table.log().markFloor(root.version());
+            if (!isMarked(id)) {
+                throw dropped();
+            }
             result = coordination.putIfAbsent(root.coordinator(), Layout.IDENTITY, Identity.seal(id), this::isWhole);
         } catch (RuntimeException e) {
-            discard(fragments);
+            discard(onFailure);
             throw e;
         }
         if (result == PutResult.UNKNOWN) {
@@ -211,22 +235,37 @@ final class Creation implements NewTable {
                             .formatted(storage.location()));
         }
         if (result == PutResult.EXISTS && !Identity.read(store).equals(Optional.of(id))) {
-            discard(fragments);
+            discard(onFailure);
             throw exists();
         }
         LostTables.markCreated(storage);
-        return table;
+    }
+
+    private void checkPresent(Fragment fragment) {
+        if (fragment.files().stream()
+                .anyMatch(birth -> storage.store().size(birth.file().path()).isEmpty())) {
+            throw dropped();
+        }
+    }
+
+    private ConflictException dropped() {
+        return new ConflictException(
+                "No table was made at %s, since a drop or a cleanup there has deleted what was written for it. Write it again."
+                        .formatted(storage.location()));
     }
 
     /** A coordinator may still hold the claim of a table that has since been dropped. */
     private boolean isWhole(byte[] identity) {
-        return !storage.objects()
-                .names(new Layout(Identity.open(storage.location(), identity)).markers())
-                .isEmpty();
+        return isMarked(Identity.open(storage.location(), identity));
     }
 
-    private void discard(List<WrittenFragment> fragments) {
+    private boolean isMarked(ObjectId tableId) {
+        return !storage.objects().names(new Layout(tableId).markers()).isEmpty();
+    }
+
+    private void discard(Runnable files) {
         coordination.retire(header.config().coordinator(), Long.MAX_VALUE);
-        fragments.forEach(written -> written.discard(table));
+        files.run();
+        Drop.abandon(storage);
     }
 }

@@ -7,7 +7,9 @@ import dev.sarissa.ExportOptions;
 import dev.sarissa.ExportReport;
 import dev.sarissa.ImportOptions;
 import dev.sarissa.ImportReport;
+import dev.sarissa.InvalidInputException;
 import dev.sarissa.IoStats;
+import dev.sarissa.NotFoundException;
 import dev.sarissa.Session;
 import dev.sarissa.SessionOptions;
 import dev.sarissa.Table;
@@ -51,12 +53,15 @@ import dev.sarissa.types.PlainTypes;
 import dev.sarissa.work.NewTable;
 import dev.sarissa.work.RemoteWrite;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -270,12 +275,28 @@ public final class Engine implements Session, TableAddress.TableFinder {
             table = find(location);
         } catch (CorruptTableException identityIsLost) {
             ObjectStore store = counted(store(location));
-            LostTables.ids(store).forEach(id -> drop(resolve(new TableAddress(store.location(), id))));
+            Layout.tableIds(store).forEach(id -> drop(resolve(new TableAddress(store.location(), id))));
             store.delete(List.of(Layout.IDENTITY));
+            return;
+        } catch (NotFoundException absent) {
+            drop(claimLeftovers(location).orElseThrow(() -> absent));
             return;
         }
         Drop.checkNoExports(table);
         drop(table);
+    }
+
+    /** Makes an empty table over what a creation has left, so that no other can be made of those files while they are deleted. */
+    private Optional<TableContext> claimLeftovers(String location) {
+        if (!LostTables.hasLeftovers(counted(store(location)))) {
+            return Optional.empty();
+        }
+        try {
+            Schema any = new Schema(List.of(Field.nullable("dropped", ArrowType.Bool.INSTANCE)));
+            return Optional.of(creation(location, any, TableOptions.defaults()).empty());
+        } catch (InvalidInputException takenByTableOrLanceDataset) {
+            return Optional.empty();
+        }
     }
 
     private static void drop(TableContext table) {
@@ -293,7 +314,7 @@ public final class Engine implements Session, TableAddress.TableFinder {
     private static @Nullable CoordinatorConfig lastCoordinator(TableContext table) {
         try {
             return table.log().latest().coordinator();
-        } catch (CorruptTableException | UnsupportedFeatureException e) {
+        } catch (CorruptTableException | UnsupportedFeatureException | NotFoundException e) {
             return null;
         }
     }

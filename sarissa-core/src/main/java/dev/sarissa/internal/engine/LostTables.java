@@ -5,9 +5,9 @@ import dev.sarissa.NotFoundException;
 import dev.sarissa.StorageException;
 import dev.sarissa.internal.metadata.Layout;
 import dev.sarissa.internal.metadata.TableStorage;
+import dev.sarissa.internal.metadata.model.DataFile;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.spi.ObjectStore;
-import java.util.List;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,16 +34,18 @@ final class LostTables {
                 "There is no table at %s. Check the path, or create one.".formatted(store.location()));
     }
 
-    /** The tables that have metadata at a location, whatever its identity says. */
-    static List<ObjectId> ids(ObjectStore store) {
-        try (Stream<String> names = store.list(Layout.DIRECTORY)) {
-            return names.flatMap(Layout::id).toList();
+    /** Whether a creation has left anything at a location that has no table. */
+    static boolean hasLeftovers(ObjectStore store) {
+        try (Stream<String> names = store.list(DataFile.DIRECTORY)) {
+            return !Layout.tableIds(store).isEmpty()
+                    || names.anyMatch(name ->
+                            DataFile.idOf(DataFile.DIRECTORY + "/" + name).isPresent());
         }
     }
 
     /** Refuses a location that was just seen to have no identity, if it has the rest of a table. */
     static void check(ObjectStore store) {
-        for (ObjectId id : ids(store)) {
+        for (ObjectId id : Layout.tableIds(store)) {
             if (store.size(new Layout(id).created()).isPresent()
                     && store.size(Layout.IDENTITY).isEmpty()) {
                 throw new CorruptTableException(

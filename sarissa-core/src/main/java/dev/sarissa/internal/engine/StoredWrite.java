@@ -6,7 +6,6 @@ import dev.sarissa.Commit;
 import dev.sarissa.ConflictException;
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.StorageException;
 import dev.sarissa.TableOptions;
 import dev.sarissa.WriteOptions;
 import dev.sarissa.internal.commit.ChangeKey;
@@ -14,9 +13,9 @@ import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.commit.Outcome;
 import dev.sarissa.internal.context.TableAddress;
 import dev.sarissa.internal.context.TableContext;
+import dev.sarissa.internal.maintenance.cleanup.Drop;
 import dev.sarissa.internal.metadata.Layout;
 import dev.sarissa.internal.metadata.SchemaRef;
-import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.metadata.WriteRecord;
 import dev.sarissa.internal.metadata.WriteRecord.Kind;
 import dev.sarissa.internal.metadata.WriteRecord.Part;
@@ -35,11 +34,8 @@ import dev.sarissa.work.RemoteWrite;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * A remote write, whose records lie among the table's objects. A token holds only ids, so it can name nothing but those.
@@ -49,8 +45,6 @@ import org.slf4j.LoggerFactory;
  *     so that none can overwrite another's first version
  */
 record StoredWrite(Engine session, TableContext table, ObjectId id, WriteRecord record) implements RemoteWrite {
-    private static final Logger LOG = LoggerFactory.getLogger(StoredWrite.class);
-
     /** Begins the name of a marker that each commit of a creation puts beside its records. */
     private static final String COMMITTING = "committing-";
 
@@ -206,12 +200,12 @@ record StoredWrite(Engine session, TableContext table, ObjectId id, WriteRecord 
                 table.storage().location(),
                 columns.arrow(),
                 TableOptions.defaults().withClusterColumns(cluster));
-        Parallel.forEach(table.environment().executor(), fragments, written -> checkPresent(written.fragment()));
         String marker = COMMITTING + newId(table, 0);
         table.storage().objects().writeMarker(path(marker));
         checkNotEnded(List.of(marker));
         Commit commit = creation.adopt(fragments);
-        forget(this::names);
+        // The records hold bounds of values, which a purge of the new table would not find here.
+        Drop.abandon(table.storage());
         return commit;
     }
 
@@ -226,7 +220,7 @@ record StoredWrite(Engine session, TableContext table, ObjectId id, WriteRecord 
         }
         MetadataStore objects = table.storage().objects();
         objects.store().delete(List.of(objects.path(id)));
-        List<String> names = names();
+        List<String> names = objects.names(table.storage().layout().objects());
         if (names.stream().anyMatch(name -> name.startsWith(COMMITTING))
                 || objects.store().size(Layout.IDENTITY).isPresent()) {
             return;
@@ -236,7 +230,9 @@ record StoredWrite(Engine session, TableContext table, ObjectId id, WriteRecord 
                 .filter(other -> !other.equals(record.schema().id()))
                 .toList();
         Parallel.forEach(table.environment().executor(), parts, this::discard);
-        forget(() -> names);
+        // What was stored after the listing stays, so that its writer can find it and finish this abort.
+        objects.store().delete(names.stream().map(this::path).toList());
+        objects.store().tidy(table.storage().layout().directory(), Long.MAX_VALUE, path -> false);
     }
 
     private void discard(ObjectId part) {
@@ -256,31 +252,7 @@ record StoredWrite(Engine session, TableContext table, ObjectId id, WriteRecord 
         }
     }
 
-    private List<String> names() {
-        return table.storage().objects().names(table.storage().layout().objects());
-    }
-
     private String path(String name) {
         return table.storage().layout().objects() + "/" + name;
-    }
-
-    /** Another table may have come and gone at the location, and taken every data file with it. */
-    private void checkPresent(Fragment fragment) {
-        if (fragment.files().stream()
-                .anyMatch(birth ->
-                        table.storage().store().size(birth.file().path()).isEmpty())) {
-            throw gone();
-        }
-    }
-
-    /** The records hold bounds of values, and lie where a drop of the new table would not look. */
-    private void forget(Supplier<List<String>> names) {
-        TableStorage storage = table.storage();
-        try {
-            storage.store().delete(names.get().stream().map(this::path).toList());
-            storage.store().tidy(storage.layout().directory(), Long.MAX_VALUE, path -> false);
-        } catch (StorageException e) {
-            LOG.debug("A write's records remain at {}, for a cleanup there to delete.", storage.location(), e);
-        }
     }
 }

@@ -1,5 +1,6 @@
 package dev.sarissa.internal.interchange;
 
+import dev.sarissa.ConflictException;
 import dev.sarissa.ImportOptions;
 import dev.sarissa.ImportReport;
 import dev.sarissa.InvalidInputException;
@@ -36,6 +37,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -75,9 +77,10 @@ public final class Import {
      * Makes the table.
      *
      * @param columns the table's columns, in the order of {@link #schema}
-     * @param create stores the table's first version
+     * @param create stores the table's first version, and is told the fragments that were copied for it
      */
-    public ImportReport run(TableContext table, List<Column> columns, Function<FirstVersion, Table> create) {
+    public ImportReport run(
+            TableContext table, List<Column> columns, BiFunction<FirstVersion, List<Fragment>, Table> create) {
         List<String> warnings = source.warnings();
         if (isCopy) {
             return new ImportReport(copy(table, columns, create), source.version(), Optional.empty(), warnings);
@@ -85,7 +88,7 @@ public final class Import {
         String tag = "sarissa-" + table.address().id();
         try {
             source.tag(tag);
-            Table made = create.apply(firstVersion(() -> fragments(table, columns)));
+            Table made = create.apply(firstVersion(() -> fragments(table, columns)), List.of());
             return new ImportReport(made, source.version(), Optional.of(tag), warnings);
         } catch (RuntimeException e) {
             undo(e, () -> source.tags().delete(tag));
@@ -93,7 +96,8 @@ public final class Import {
         }
     }
 
-    private Table copy(TableContext table, List<Column> columns, Function<FirstVersion, Table> create) {
+    private Table copy(
+            TableContext table, List<Column> columns, BiFunction<FirstVersion, List<Fragment>, Table> create) {
         List<Numbered> copies = new ArrayList<>();
         try (LegacyCopier legacy = new LegacyCopier(source, table, columns)) {
             fragments(table, columns).forEachRemaining(fragment -> copies.add(copy(table, columns, fragment)));
@@ -102,7 +106,9 @@ public final class Import {
                     legacy.copy(listed).ifPresent(file -> addLegacy(table, listed, file, copies));
                 }
             });
-            return create.apply(firstVersion(copies));
+            return create.apply(
+                    firstVersion(copies),
+                    copies.stream().map(Numbered::fragment).toList());
         } catch (RuntimeException e) {
             undo(
                     e,
@@ -131,7 +137,7 @@ public final class Import {
     /** Takes back what was done for a table, unless that may exist after all. */
     private void undo(RuntimeException failure, Runnable step) {
         try {
-            if (!built || failure instanceof InvalidInputException) {
+            if (!built || failure instanceof InvalidInputException || failure instanceof ConflictException) {
                 step.run();
             }
         } catch (StorageException e) {

@@ -1,6 +1,8 @@
 package dev.sarissa.internal.metadata;
 
 import dev.sarissa.internal.storage.object.ObjectId;
+import dev.sarissa.spi.ObjectStore;
+import java.util.List;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
 
@@ -56,6 +58,13 @@ public record Layout(ObjectId tableId) {
     /** Holds a directory of pins and receipts for each job. */
     public String staging() {
         return directory() + "/staging";
+    }
+
+    /** The tables that have metadata at a location, whatever its identity says. */
+    public static List<ObjectId> tableIds(ObjectStore store) {
+        try (Stream<String> names = store.list(DIRECTORY)) {
+            return names.flatMap(Layout::id).toList();
+        }
     }
 
     /** The id that a directory is named by, if it is. */

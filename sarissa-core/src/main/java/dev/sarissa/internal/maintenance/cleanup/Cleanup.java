@@ -142,8 +142,7 @@ public final class Cleanup {
 
     /** A creation that failed, or a writer of a dropped table, leaves metadata under another table id. */
     private void sweepAbandonedTables(long cutoffMillis) {
-        storage.objects().names(Layout.DIRECTORY).stream()
-                .flatMap(Layout::id)
+        Layout.tableIds(storage.store()).stream()
                 .filter(id -> !id.equals(layout.tableId()) && id.millis() < cutoffMillis)
                 .forEach(id -> sweeper.sweepTree(new Layout(id).directory()));
     }

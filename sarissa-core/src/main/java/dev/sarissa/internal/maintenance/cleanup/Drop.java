@@ -3,6 +3,7 @@ package dev.sarissa.internal.maintenance.cleanup;
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.NotFoundException;
+import dev.sarissa.StorageException;
 import dev.sarissa.UnsupportedFeatureException;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.interchange.ExportPins;
@@ -11,10 +12,14 @@ import dev.sarissa.internal.metadata.State;
 import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.metadata.Tag;
 import dev.sarissa.internal.metadata.model.DataFile;
+import dev.sarissa.internal.storage.object.ObjectId;
 import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Deletes a whole table. Files that Sarissa did not make are left alone. */
 public final class Drop {
+    private static final Logger LOG = LoggerFactory.getLogger(Drop.class);
     private static final int NAMED_MAX = 10;
 
     private Drop() {}
@@ -50,15 +55,24 @@ public final class Drop {
         FileSweeper sweeper = new FileSweeper(storage, false);
         sweeper.sweepTree(storage.layout().markers());
         sweeper.sweepData(id -> true);
-        sweeper.sweepTree(storage.layout().directory());
-        // A creation in parts that never committed has left records, with bounds of values, under an id of its own.
-        storage.objects().names(Layout.DIRECTORY).stream()
-                .flatMap(Layout::id)
-                .map(Layout::new)
-                .filter(other -> storage.objects().names(other.markers()).isEmpty())
-                .forEach(other -> sweeper.sweepTree(other.objects()));
+        for (ObjectId id : Layout.tableIds(storage.store())) {
+            // Other ids are creations that have not committed. One that still runs learns of the drop from its marks,
+            // so they go last.
+            sweeper.sweepTree(new Layout(id).directory());
+            sweeper.sweepTree(new Layout(id).markers());
+        }
         storage.store().delete(List.of(Layout.IDENTITY));
         storage.store().tidy(Layout.DIRECTORY, Long.MAX_VALUE, path -> false);
         storage.store().tidy(DataFile.DIRECTORY, Long.MAX_VALUE, path -> false);
+    }
+
+    /** Deletes the metadata under an id that will never have a table, as far as the store allows. */
+    public static void abandon(TableStorage storage) {
+        try {
+            new FileSweeper(storage, false).sweepTree(storage.layout().directory());
+            storage.store().tidy(storage.layout().directory(), Long.MAX_VALUE, path -> false);
+        } catch (StorageException e) {
+            LOG.debug("A creation's metadata remains at {}, for a drop or a cleanup there.", storage.location(), e);
+        }
     }
 }
