@@ -1,11 +1,15 @@
 package dev.sarissa.internal.computed;
 
+import static dev.sarissa.internal.metadata.model.SharedRows.union;
+import static dev.sarissa.internal.metadata.model.SharedRows.without;
+
 import dev.sarissa.internal.lineage.Cargo;
 import dev.sarissa.internal.lineage.Hop;
 import dev.sarissa.internal.metadata.model.CellMarks;
 import dev.sarissa.internal.metadata.model.RowError;
 import dev.sarissa.internal.metadata.model.RowSet;
 import dev.sarissa.internal.metadata.model.RowSets;
+import dev.sarissa.internal.metadata.model.SharedRows;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -57,7 +61,9 @@ public final class CellStates implements Cargo<CellStates> {
     }
 
     public RoaringBitmap failed() {
-        return RoaringBitmap.or(failures.values().iterator());
+        return failures.isEmpty()
+                ? new RoaringBitmap()
+                : RoaringBitmap.or(failures.values().iterator());
     }
 
     public Map<RowError, RoaringBitmap> failures() {
@@ -77,17 +83,12 @@ public final class CellStates implements Cargo<CellStates> {
         return unexamined.clone();
     }
 
-    /** The cells that may be missing or not, and that a backfill has to look at. */
-    public RoaringBitmap toExamine() {
-        return lessSetAside(unexamined.clone());
-    }
-
-    /** The cells that are known not to be fresh. A value that was computed for one of them is wanted. */
+    /**
+     * The cells that are known not to be fresh. A value that was computed for one of them is wanted. The result is {@linkplain SharedRows
+     * shared}.
+     */
     public RoaringBitmap wanting() {
-        RoaringBitmap rows = RoaringBitmap.or(missing, stale);
-        rows.andNot(unexamined);
-        rows.or(failed());
-        return rows;
+        return union(without(union(missing, stale), unexamined), failed());
     }
 
     /** The cells that a backfill is to compute, once their inputs are ready. */
@@ -95,14 +96,17 @@ public final class CellStates implements Cargo<CellStates> {
         return lessSetAside(RoaringBitmap.or(missing, stale));
     }
 
+    /** Those, and the cells that it has to look at since they may be missing or not. The result is {@linkplain SharedRows shared}. */
+    public RoaringBitmap toComputeOrExamine() {
+        return lessSetAside(union(union(missing, stale), unexamined));
+    }
+
     private RoaringBitmap lessSetAside(RoaringBitmap rows) {
-        rows.andNot(excluded);
-        failures.values().forEach(rows::andNot);
-        return rows;
+        return without(without(rows, excluded), failed());
     }
 
     public boolean hasWork() {
-        return !toCompute().isEmpty() || !toExamine().isEmpty();
+        return !toComputeOrExamine().isEmpty();
     }
 
     /** The function has given these cells a value from their current inputs. */
@@ -167,8 +171,10 @@ public final class CellStates implements Cargo<CellStates> {
 
     /** Takes these rows out of every set. */
     void forget(RoaringBitmap rows) {
-        sets().forEach(set -> set.andNot(rows));
-        forgetFailures(rows);
+        if (!rows.isEmpty()) {
+            sets().forEach(set -> set.andNot(rows));
+            forgetFailures(rows);
+        }
     }
 
     private void forgetFailures(RoaringBitmap rows) {

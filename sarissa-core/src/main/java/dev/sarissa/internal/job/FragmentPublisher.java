@@ -1,5 +1,6 @@
 package dev.sarissa.internal.job;
 
+import static dev.sarissa.internal.metadata.model.SharedRows.union;
 import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.ConflictException;
@@ -21,7 +22,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntToLongFunction;
-import java.util.stream.IntStream;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Writes one job's staged work into a draft, a fragment at a time: its values, and the states that follow from them. */
@@ -52,29 +52,28 @@ final class FragmentPublisher {
     Effect publish(long fragmentId) {
         Fragment fragment = requireNonNull(draft.fragment(fragmentId));
         FragmentWork work = resolver.resolve(fragmentId, fragment);
-        List<OutputWrite> writes = IntStream.range(0, job.outputCount())
-                .mapToObj(output -> new OutputWrite(work, output))
-                .toList();
+        List<OutputWrite> writes = new ArrayList<>(job.outputCount());
         Map<Integer, RoaringBitmap> written = new HashMap<>();
         Map<Integer, RoaringBitmap> changed = new HashMap<>();
         RoaringBitmap anyWritten = new RoaringBitmap();
-        for (OutputWrite write : writes) {
-            anyWritten = union(anyWritten, write.written);
+        boolean allWhole = true;
+        boolean awaits = false;
+        for (int output = 0; output < job.outputCount(); output++) {
+            OutputWrite write = new OutputWrite(work, output);
+            writes.add(write);
             written.put(write.fieldId, write.written);
             changed.put(write.fieldId, write.changed);
+            anyWritten = union(anyWritten, write.written);
+            allWhole &= write.isWhole(fragment);
+            awaits |= write.awaits;
         }
         states.inputsWritten(fragmentId, fragment, written, changed);
         writes.forEach(write -> write.apply(fragmentId, fragment));
-        if (writes.stream().allMatch(write -> write.isWhole(fragment))) {
+        if (allWhole) {
             completed.add((int) fragmentId);
         }
         int rows = anyWritten.getCardinality();
-        return new Effect(rows, rows == 0 ? 0 : 1, 0, writes.stream().anyMatch(write -> write.awaits) ? 1 : 0);
-    }
-
-    /** Most fragments have one file for one output, whose rows then need no copy. So nobody may change the result. */
-    private static RoaringBitmap union(RoaringBitmap some, RoaringBitmap more) {
-        return some.isEmpty() ? more : RoaringBitmap.or(some, more);
+        return new Effect(rows, rows == 0 ? 0 : 1, 0, awaits ? 1 : 0);
     }
 
     /** What the publish does to one output in one fragment. */

@@ -16,7 +16,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -38,10 +37,13 @@ final class JobLineage {
     record FragmentProgress(
             RoaringBitmap scope, List<RoaringBitmap> settled, List<StagedValues> staged, List<Finding.Found> findings)
             implements Cargo<FragmentProgress> {
+        private static FragmentProgress of(RoaringBitmap scope) {
+            return new FragmentProgress(scope, new ArrayList<>(1), new ArrayList<>(1), new ArrayList<>(0));
+        }
+
         @Override
         public FragmentProgress forward(Hop hop) {
-            FragmentProgress moved =
-                    new FragmentProgress(hop.forward(scope), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+            FragmentProgress moved = of(hop.forward(scope));
             settled.forEach(rows -> moved.settled.add(hop.forward(rows)));
             for (StagedValues values : staged) {
                 Optional.ofNullable(values.forward(hop)).ifPresent(moved.staged::add);
@@ -72,11 +74,10 @@ final class JobLineage {
     }
 
     private FragmentProgress visit(long fragmentId, List<FragmentProgress> inherited) {
-        FragmentProgress progress = new FragmentProgress(
-                new RoaringBitmap(),
-                Stream.generate(RoaringBitmap::new).limit(job.outputCount()).toList(),
-                new ArrayList<>(),
-                new ArrayList<>());
+        FragmentProgress progress = FragmentProgress.of(new RoaringBitmap());
+        for (int output = 0; output < job.outputCount(); output++) {
+            progress.settled().add(new RoaringBitmap());
+        }
         inherited.forEach(progress::add);
         Fragment pinned = state.coversEveryRow(content)
                 ? null

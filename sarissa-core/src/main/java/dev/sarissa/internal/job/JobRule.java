@@ -1,5 +1,9 @@
 package dev.sarissa.internal.job;
 
+import static dev.sarissa.internal.metadata.model.SharedRows.union;
+import static dev.sarissa.internal.metadata.model.SharedRows.within;
+import static dev.sarissa.internal.metadata.model.SharedRows.without;
+
 import dev.sarissa.internal.computed.CellStates;
 import dev.sarissa.internal.computed.ColumnCells;
 import dev.sarissa.internal.computed.ColumnGraph;
@@ -21,6 +25,7 @@ final class JobRule {
     private final Kind kind;
     private final JobOutputs definitions;
     private final List<ColumnCells> outputs;
+    private final boolean readsComputed;
 
     enum Kind {
         /** The cells that are missing or stale. */
@@ -46,6 +51,8 @@ final class JobRule {
             kind = job.recompute() ? Kind.RECOMPUTE : Kind.FILL;
         }
         outputs = kind == Kind.FILL || kind == Kind.RECOMPUTE ? definitions.cells() : List.of();
+        readsComputed =
+                !new ColumnGraph(content).upstreamFirst(columns.inputs()).isEmpty();
     }
 
     Kind kind() {
@@ -81,10 +88,7 @@ final class JobRule {
     boolean dependsOnValues() {
         return job.fields().hasFilter()
                 || (kind == Kind.FILL && outputs.stream().anyMatch(output -> output.fieldId() != JobDefinition.NEW))
-                || (!outputs.isEmpty()
-                        && !new ColumnGraph(content)
-                                .upstreamFirst(columns.inputs())
-                                .isEmpty());
+                || (!outputs.isEmpty() && readsComputed);
     }
 
     /**
@@ -120,17 +124,15 @@ final class JobRule {
                         .forEach(layer -> open.andNot(content.storage().load(layer.rows())));
             }
             wanted.add(open);
-            undone.add(open.clone());
+            undone.add(open);
         }
-        RoaringBitmap waiting = outputs.isEmpty()
+        boolean canWait = !outputs.isEmpty() && (readsComputed || !upstream.isEmpty());
+        RoaringBitmap waiting = !canWait
                 ? new RoaringBitmap()
                 : RoaringBitmap.and(waiting(fragmentId, fragment, upstream, known), scope);
         RoaringBitmap excluded =
                 job.fields().hasFilter() ? known.excluded(RoaringBitmap.or(undone.iterator())) : new RoaringBitmap();
-        for (RoaringBitmap rows : undone) {
-            rows.andNot(waiting);
-            rows.andNot(excluded);
-        }
+        undone.replaceAll(rows -> without(without(rows, waiting), excluded));
         return new Needs(wanted, undone, waiting, excluded, states, known);
     }
 
@@ -149,20 +151,14 @@ final class JobRule {
 
     /** A job tries a failed cell once: the publish of a second failure settles it. */
     private RoaringBitmap toFill(CellStates states, RoaringBitmap scope, RoaringBitmap settled) {
-        RoaringBitmap rows = states.toCompute();
-        rows.or(states.toExamine());
+        RoaringBitmap rows = states.toComputeOrExamine();
         if (!recordsExclusions()) {
-            rows.andNot(settled);
+            rows = without(rows, settled);
         }
         if (job.fields().getRetriesFailed()) {
-            rows.or(RoaringBitmap.andNot(states.failed(), RoaringBitmap.or(states.excluded(), settled)));
+            rows = union(rows, without(states.failed(), union(states.excluded(), settled)));
         }
         return within(rows, scope);
-    }
-
-    /** The scope is nearly always the whole fragment, and then nothing is copied. */
-    private static RoaringBitmap within(RoaringBitmap rows, RoaringBitmap scope) {
-        return scope.contains(rows) ? rows : RoaringBitmap.and(rows, scope);
     }
 
     /** Rows that an upstream job has yet to stage do not wait in this sense: they keep this job open. */

@@ -5,7 +5,7 @@ import java.util.List;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * What a job's outputs lack in one fragment, whatever the job has staged.
+ * What a job's outputs lack in one fragment, whatever the job has staged. Its sets may be shared, so nobody changes them.
  *
  * @param wanted by output, the cells that take a value if the job has one
  * @param undone by output, those that the job has to compute before it can finish

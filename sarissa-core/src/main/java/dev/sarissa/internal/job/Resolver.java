@@ -1,5 +1,9 @@
 package dev.sarissa.internal.job;
 
+import static dev.sarissa.internal.metadata.model.SharedRows.union;
+import static dev.sarissa.internal.metadata.model.SharedRows.within;
+import static dev.sarissa.internal.metadata.model.SharedRows.without;
+
 import dev.sarissa.ConflictException;
 import dev.sarissa.internal.computed.FragmentSearch;
 import dev.sarissa.internal.job.FragmentWork.ChosenValues;
@@ -132,11 +136,7 @@ final class Resolver {
         Map<Integer, Upstream> upstream = upstreamWork(fragmentId, fragment);
         List<StagedValues> candidates = withValidUpstreamInputs(progress.staged(), upstream);
         RoaringBitmap scope =
-                state.coversEveryRow(content) ? RoaringBitmap.bitmapOfRange(0, fragment.rows()) : progress.scope();
-        // After a restore the job covers every row, and tasks go out for them. A racing refresh may then pin a version
-        // that lacks some. What was staged for those rows is still wanted, so they count as covered.
-        candidates.forEach(candidate -> scope.or(candidate.placement().rows()));
-        scope.andNot(content.storage().load(fragment.deleted()));
+                without(scope(fragment, progress, candidates), content.storage().load(fragment.deleted()));
         Needs needs = rule.needs(
                 fragmentId,
                 fragment,
@@ -158,6 +158,18 @@ final class Resolver {
         return work;
     }
 
+    private RoaringBitmap scope(
+            Fragment fragment, JobLineage.FragmentProgress progress, List<StagedValues> candidates) {
+        if (state.coversEveryRow(content)) {
+            return RoaringBitmap.bitmapOfRange(0, fragment.rows());
+        }
+        // After a restore the job covers every row, and tasks go out for them. A racing refresh may then pin a version
+        // that lacks some. What was staged for those rows is still wanted, so they count as covered.
+        RoaringBitmap scope = progress.scope();
+        candidates.forEach(candidate -> scope.or(candidate.placement().rows()));
+        return scope;
+    }
+
     /**
      * Gives each wanted cell to the best candidate that has it. If a rival job published a cell after the task read it, the
      * cell is chosen even if it is not wanted, as contested, so that the caller says whose value stays.
@@ -173,13 +185,9 @@ final class Resolver {
         for (Iterator<StagedValues> rest = candidates.iterator(); rest.hasNext(); ) {
             StagedValues candidate = rest.next();
             if (candidate.attempt() instanceof StagedFile file) {
-                RoaringBitmap contested = RoaringBitmap.and(candidate.rows(candidate.contested(), output), scope);
-                contested.andNot(settled);
-                contested.andNot(taken);
-                Placement chosen = candidate
-                        .placement()
-                        .without(taken)
-                        .within(contested.isEmpty() ? wanted : RoaringBitmap.or(wanted, contested));
+                RoaringBitmap contested =
+                        without(without(within(candidate.rows(candidate.contested(), output), scope), settled), taken);
+                Placement chosen = candidate.placement().without(taken).within(union(wanted, contested));
                 if (rest.hasNext()) {
                     taken.or(candidate.placement().rows());
                 }
@@ -187,7 +195,7 @@ final class Resolver {
                     choices.add(new ChosenValues(
                             file,
                             chosen,
-                            RoaringBitmap.and(candidate.awaitingRows(), chosen.rows()),
+                            within(candidate.awaitingRows(), chosen.rows()),
                             contested,
                             candidate.rows(candidate.unchanged(), output),
                             candidate.rival()));

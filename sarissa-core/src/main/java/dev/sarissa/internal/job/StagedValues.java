@@ -11,7 +11,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -43,9 +42,11 @@ record StagedValues(
                 fragmentId, rowSets.load(attempt.rows()), attempt instanceof StagedFile file ? file.firstRow() : 0);
         Map<Integer, RoaringBitmap> awaited = new HashMap<>();
         List<Long> upstreamFiles = attempt.readStamps().upstreamFiles();
-        IntStream.range(0, upstreamFiles.size())
-                .filter(input -> upstreamFiles.get(input) != 0)
-                .forEach(input -> awaited.put(input, placement.fileRows()));
+        for (int input = 0; input < upstreamFiles.size(); input++) {
+            if (upstreamFiles.get(input) != 0) {
+                awaited.put(input, placement.fileRows());
+            }
+        }
         Map<Integer, RoaringBitmap> unchanged = new HashMap<>();
         if (attempt instanceof StagedFile file
                 && file.readStamps().epoch() == content.header().epoch()) {

@@ -83,6 +83,9 @@ public final class Lineage<T extends Cargo<T>> {
      * @param rewrites the table's count of compactions at some version. The walk goes back no further than that
      */
     public static <T extends Cargo<T>> T gather(Content content, long fragmentId, long rewrites, Gatherer<T> gatherer) {
+        if (content.header().rewrites() <= rewrites) {
+            return gatherer.visit(fragmentId, List.of());
+        }
         Lineage<T> walk = new Lineage<>();
         Map<Long, List<Hop>> exits = new HashMap<>();
         for (Long id = fragmentId; id != null; id = walk.waiting.lowerKey(id)) {

@@ -5,6 +5,7 @@ import dev.sarissa.internal.metadata.model.Patch;
 import dev.sarissa.internal.metadata.model.Ranks;
 import dev.sarissa.internal.metadata.model.RowSet;
 import dev.sarissa.internal.metadata.model.RowSets;
+import dev.sarissa.internal.metadata.model.SharedRows;
 import dev.sarissa.internal.metadata.model.Values;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -17,8 +18,11 @@ import org.roaringbitmap.RoaringBitmap;
 public record Placement(long fragmentId, RoaringBitmap rows, RoaringBitmap fileRows) implements Cargo<Placement> {
     /** Rows whose values lie side by side in their file. */
     public static Placement of(long fragmentId, RoaringBitmap rows, int firstFileRow) {
+        boolean inPlace = !rows.isEmpty() && rows.first() == firstFileRow && Ranks.isRange(rows);
         return new Placement(
-                fragmentId, rows, RoaringBitmap.bitmapOfRange(firstFileRow, firstFileRow + rows.getLongCardinality()));
+                fragmentId,
+                rows,
+                inPlace ? rows : RoaringBitmap.bitmapOfRange(firstFileRow, firstFileRow + rows.getLongCardinality()));
     }
 
     /** The rows of a patch. A trace has no file, so its rows stand for themselves. */
@@ -34,10 +38,10 @@ public record Placement(long fragmentId, RoaringBitmap rows, RoaringBitmap fileR
 
     /** The part that lies in these rows of the fragment. */
     public Placement within(RoaringBitmap fragmentRows) {
-        if (fragmentRows.contains(rows)) {
-            return this;
-        }
-        return new Placement(fragmentId, RoaringBitmap.and(rows, fragmentRows), fileRowsOf(fragmentRows));
+        RoaringBitmap kept = SharedRows.within(rows, fragmentRows);
+        return kept.getCardinality() == rows.getCardinality()
+                ? this
+                : new Placement(fragmentId, kept, fileRowsOf(kept));
     }
 
     public Placement without(RoaringBitmap fragmentRows) {
