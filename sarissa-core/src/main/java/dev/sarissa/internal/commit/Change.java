@@ -4,6 +4,7 @@ import dev.sarissa.internal.metadata.Effect;
 import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.storage.object.Encoder;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +29,18 @@ public interface Change {
 
     /** A change that needs no class of its own. */
     static Change of(Operation operation, String detail, Function<Draft, Effect> edit) {
+        return of(operation, detail, () -> null, edit);
+    }
+
+    /** The same for one that has an {@linkplain #encode encoded} form. */
+    static Change of(
+            Operation operation, String detail, Supplier<@Nullable Encoder> form, Function<Draft, Effect> edit) {
         return new Change() {
+            @Override
+            public @Nullable Encoder encode(TableStorage storage) {
+                return form.get();
+            }
+
             @Override
             public Operation operation() {
                 return operation;

@@ -22,19 +22,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What a table's coordinator does outside the commit loop: terms, and the claiming of names. */
-public final class Coordination {
+public record Coordination(TableStorage storage, Coordinators coordinators) {
     /** Stands for no coordinator, where an address is expected. */
     public static final String STORAGE = "storage";
 
     private static final Logger LOG = LoggerFactory.getLogger(Coordination.class);
-
-    private final TableStorage storage;
-    private final Coordinators coordinators;
-
-    public Coordination(TableStorage storage, Coordinators coordinators) {
-        this.storage = storage;
-        this.coordinators = coordinators;
-    }
 
     /** The coordinator of a new table: the one asked for, or else none if the store can do without. */
     public @Nullable CoordinatorConfig choose(Optional<String> asked) {

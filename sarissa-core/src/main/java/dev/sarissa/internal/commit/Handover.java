@@ -13,23 +13,12 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a table another coordinator. */
-public final class Handover {
+public record Handover(TableStorage storage, RootLog log, Committer committer) {
     private static final int ADOPTIONS_MAX = 20;
-
-    private final TableStorage storage;
-    private final RootLog log;
-    private final Committer committer;
-    private final Coordination coordination;
-
-    public Handover(TableStorage storage, RootLog log, Committer committer) {
-        this.storage = storage;
-        this.log = log;
-        this.committer = committer;
-        coordination = committer.coordination();
-    }
 
     /** The switch is a commit through the old coordinator, so every writer sees it before any later version. */
     public Outcome to(String url, ChangeKey key) {
+        Coordination coordination = committer.coordination();
         CoordinatorConfig target = coordination.draft(url);
         coordination.reach(target);
         Root latest = log.latest();
@@ -74,10 +63,10 @@ public final class Handover {
         if (!old.equals(base.coordinator())) {
             return;
         }
-        coordination.retire(old, old.since() + 1);
+        committer.coordination().retire(old, old.since() + 1);
         Root next = committer.rootAfter(base, change(target, true));
         String path = storage.layout().root(next.version());
-        if (coordination.putIfAbsent(next.coordinator(), path, storage.seal(next), rival -> true)
+        if (committer.coordination().putIfAbsent(next.coordinator(), path, storage.seal(next), rival -> true)
                 == PutResult.UNKNOWN) {
             throw new StorageException("It is not known whether the table at %s has its new coordinator. Set it again."
                     .formatted(storage.location()));

@@ -19,28 +19,7 @@ import org.jspecify.annotations.Nullable;
  * A change as applied to one state. If a later state is the same in all that the change touched, the two are merged,
  * and the nodes that the change wrote are used as they are.
  */
-final class Rebase {
-    private final TableStorage storage;
-    private final State base;
-    private final State result;
-    private final Effect effect;
-    private final Footprint footprint;
-
-    Rebase(TableStorage storage, State base, State result, Effect effect, Footprint footprint) {
-        this.storage = storage;
-        this.base = base;
-        this.result = result;
-        this.effect = effect;
-        this.footprint = footprint;
-    }
-
-    State result() {
-        return result;
-    }
-
-    Effect effect() {
-        return effect;
-    }
+record Rebase(TableStorage storage, State base, State result, Effect effect, Footprint footprint) {
 
     boolean changesNothing() {
         return result.equals(base);

@@ -32,7 +32,6 @@ import dev.sarissa.internal.metadata.proto.TaggedProtos.RootFields;
 import dev.sarissa.internal.storage.LocalStore;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.storage.runtime.Parallel;
-import dev.sarissa.internal.write.ClaimedAppend;
 import dev.sarissa.internal.write.RowWriter;
 import dev.sarissa.internal.write.WrittenFragment;
 import dev.sarissa.spi.ObjectStore;
@@ -173,7 +172,7 @@ final class Creation implements NewTable {
             throw new InvalidInputException("A new table can be committed once. Open it, or prepare it again.");
         }
         // A caller that is unsure whether it made the table may go on to append the same fragments.
-        Change claiming = new ClaimedAppend(WrittenFragment.change(Operation.CREATE, written, 0), false);
+        Change claiming = WrittenFragment.change(Operation.CREATE, written, 0).claiming(false);
         return commit(claiming, written, true);
     }
 

@@ -203,17 +203,17 @@ public record EngineTable(
 
     @Override
     public Commit createIndex(String column, IndexType type) {
-        return createIndex(column, type, IndexBuilder.threadsOf(context));
+        return createIndex(column, type, null);
     }
 
     @Override
-    public Commit createIndex(String column, IndexType type, WorkerPool workers) {
+    public Commit createIndex(String column, IndexType type, @Nullable WorkerPool workers) {
         ColumnIndex index = ColumnIndex.of(context.latest(), column, type);
         Commit declared = commits().commit(Operation.INDEX, index::declare);
         // A repeat under a key must not bring back, or fail on, an index that has been dropped since.
         return key != null && !index.isDeclared(context.latest())
                 ? declared
-                : new IndexBuilder(context, index, workers).run(declared);
+                : new IndexBuilder(context, index).run(declared, workers);
     }
 
     @Override

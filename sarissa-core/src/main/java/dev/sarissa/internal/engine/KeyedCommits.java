@@ -9,7 +9,6 @@ import dev.sarissa.internal.commit.Outcome;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.write.Append;
-import dev.sarissa.internal.write.ClaimedAppend;
 import dev.sarissa.internal.write.WrittenFragment;
 import java.util.Collection;
 import java.util.List;
@@ -70,8 +69,7 @@ record KeyedCommits(TableContext context, @Nullable ChangeKey key) {
                 .orElseThrow();
         Append rows = WrittenFragment.change(operation, fragments, 0);
         // An overwrite begins an epoch, which refuses every fragment that was written before.
-        Change change =
-                operation == Operation.APPEND ? new ClaimedAppend(rows, key == null && fragments.size() == 1) : rows;
+        Change change = operation == Operation.APPEND ? rows.claiming(key == null && fragments.size() == 1) : rows;
         return context.committer()
                 .commit(change, key == null ? ChangeKey.generated(combined) : key)
                 .toCommit();

@@ -48,13 +48,7 @@ final class CellComparer {
         int[] done = {0};
         Batches.drain(table.reader().readAll(slices, columns), stored -> {
             for (int i = 0; i < columns.size(); i++) {
-                compare(
-                        columns.get(i),
-                        stored.getVector(i),
-                        stored.getRowCount(),
-                        values.getVector(i),
-                        done[0],
-                        differing.get(i));
+                compare(columns.get(i), stored.getVector(i), values.getVector(i), done[0], differing.get(i));
             }
             done[0] += stored.getRowCount();
         });
@@ -75,10 +69,9 @@ final class CellComparer {
     }
 
     /** A null for a computed cell means that the sender has no value, and not that the cell should have none. */
-    private static void compare(
-            Column column, FieldVector stored, int rows, FieldVector given, int first, BitSet differing) {
+    private static void compare(Column column, FieldVector stored, FieldVector given, int first, BitSet differing) {
         boolean skipsNulls = column.isComputed();
-        for (int row = 0; row < rows; row++) {
+        for (int row = 0, rows = stored.getValueCount(); row < rows; row++) {
             if (!(skipsNulls && given.isNull(first + row)) && !SameValues.at(stored, row, given, first + row)) {
                 differing.set(first + row);
             }

@@ -64,14 +64,14 @@ public record Append(
         return new Append(Operation.APPEND, read.header().epoch(), Long.MAX_VALUE, count, fragments);
     }
 
-    /** Reads what {@link #encode} has written, here or in {@link ForSchema}. That does not say whether a caller holds the fragments. */
+    /** Reads what {@link #encode} has written, here or in {@link #forSchema}. That does not say whether a caller holds the fragments. */
     public static Change read(Decoder in) {
         ObjectId schema = in.optional(in::id);
         long epoch = in.number();
         long startMillis = in.number();
         List<Fragment> fragments = FragmentCodec.readAll(in);
         Append append = new Append(Operation.APPEND, epoch, startMillis, fragments.size(), fragments);
-        return schema == null ? new ClaimedAppend(append, false) : new ForSchema(schema, append);
+        return schema == null ? append.claiming(false) : append.forSchema(schema);
     }
 
     @Override
@@ -123,24 +123,35 @@ public record Append(
         return new Effect(rows, count);
     }
 
-    /** An append that is refused unless the table still has the schema of this id. */
-    record ForSchema(ObjectId schema, Append append) implements Change {
-        @Override
-        public Operation operation() {
-            return Operation.APPEND;
-        }
-
-        @Override
-        public Effect applyTo(Draft draft) {
+    /** The same append, which is refused unless the table still has the schema of this id. */
+    Change forSchema(ObjectId schema) {
+        return Change.of(operation, "", () -> write(schema), draft -> {
             if (!draft.header().schema().id().equals(schema)) {
                 throw new ConflictException("The schema changed while rows were appended. Append them again.");
             }
-            return append.applyTo(draft);
-        }
+            return applyTo(draft);
+        });
+    }
 
-        @Override
-        public @Nullable Encoder encode(TableStorage storage) {
-            return append.write(schema);
-        }
+    /**
+     * The same for fragments that a caller holds, and so could give again in another set. It {@linkplain Draft#claim claims} the file of each.
+     *
+     * @param isOwnKey whether it has one fragment, whose file's id makes the change's key. The record of that key is then the claim
+     */
+    public Change claiming(boolean isOwnKey) {
+        return Change.of(operation, "", () -> write(null), draft -> {
+            Effect effect = applyTo(draft);
+            long position = 0;
+            for (Fragment fragment : fragments) {
+                if (!fragment.files().isEmpty()
+                        && !draft.claim(fragment.files().get(0).file().id(), !isOwnKey)) {
+                    throw new InvalidInputException(
+                            "The fragment at position %d has been appended before, in another set or under another key. Nothing was added. Repeat a commit exactly as it was, and append the other fragments by themselves."
+                                    .formatted(position));
+                }
+                position++;
+            }
+            return effect;
+        });
     }
 }

@@ -23,15 +23,15 @@ interface Attachment<R extends FileTask.Built> {
     /** Its name in a sentence. */
     String detail();
 
-    Class<R> resultType();
-
     /** Is shown the latest version before each group and after the last, and throws if the pass should stop. */
     void review(Content content);
 
     List<Need> needs(Content content, long fragmentId, Fragment fragment);
 
     /** Whether an earlier result can still be committed to this content. */
-    boolean isUsable(R built, Content content);
+    default boolean isUsable(R built, Content content) {
+        return true;
+    }
 
     /** The change that notes the results in those entries, found in {@code read}, that still name the same files. */
     Change attach(Content read, List<Need> needs, Map<FileTask.Target, R> built);

@@ -38,6 +38,6 @@ public final class BlindAppend {
         Header header = known.header();
         Append append = WrittenFragment.change(
                 Operation.APPEND, RowWriter.of(table, header, options).write(table, rows), header.epoch());
-        return table.committer().commit(new Append.ForSchema(header.schema().id(), append), key);
+        return table.committer().commit(append.forSchema(header.schema().id()), key);
     }
 }

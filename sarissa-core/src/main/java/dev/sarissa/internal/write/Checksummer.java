@@ -9,7 +9,6 @@ import dev.sarissa.CorruptTableException;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Draft;
 import dev.sarissa.internal.commit.Operation;
-import dev.sarissa.internal.context.Handles;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.metadata.Content;
 import dev.sarissa.internal.metadata.Effect;
@@ -19,7 +18,6 @@ import dev.sarissa.internal.metadata.model.BirthFile;
 import dev.sarissa.internal.metadata.model.DataFile;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.storage.object.ObjectId;
-import dev.sarissa.work.WorkerPool;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -30,7 +28,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -50,7 +47,7 @@ public final class Checksummer implements Attachment<ChecksumTask.Built> {
 
     private final TableContext table;
     private final LongConsumer listener;
-    private final WorkerPool workers;
+    private final FileWorkers<ChecksumTask.Built> workers;
 
     /** The files that tasks could not read, with the fragments that named them. */
     private final Map<ObjectId, Suspect> suspects = new LinkedHashMap<>();
@@ -66,9 +63,7 @@ public final class Checksummer implements Attachment<ChecksumTask.Built> {
     public Checksummer(TableContext table, ChecksumOptions options) {
         this.table = table;
         listener = options.listener();
-        workers = options.workers()
-                .<WorkerPool>map(machines -> new CountingWorkers(machines, this::count))
-                .orElseGet(() -> new FileTask.Local(table, this::count));
+        workers = new FileWorkers<>(table, options.workers().orElse(null), ChecksumTask.Built.class, this::count);
     }
 
     /** Does every file of the latest version, and then throws if any that it has met was damaged. */
@@ -100,7 +95,7 @@ public final class Checksummer implements Attachment<ChecksumTask.Built> {
         List<ChecksumTask> tasks = files.stream()
                 .map(file -> new ChecksumTask(table.address(), file))
                 .toList();
-        FileTask.executeAll(workers, tasks, resultType(), detail()).values().stream()
+        workers.execute(tasks, detail()).values().stream()
                 .flatMap(result -> Stream.ofNullable(result.damage()))
                 .limit(DAMAGED_FILES_MAX - unrepaired.size())
                 .forEach(unrepaired::add);
@@ -110,11 +105,6 @@ public final class Checksummer implements Attachment<ChecksumTask.Built> {
     @Override
     public String detail() {
         return "block checksums";
-    }
-
-    @Override
-    public Class<ChecksumTask.Built> resultType() {
-        return ChecksumTask.Built.class;
     }
 
     /**
@@ -152,11 +142,6 @@ public final class Checksummer implements Attachment<ChecksumTask.Built> {
                         new ChecksumTask(table.address(), use.file()),
                         use.file().bytes() / GROUP_BYTES))
                 .toList();
-    }
-
-    @Override
-    public boolean isUsable(ChecksumTask.Built built, Content content) {
-        return true;
     }
 
     @Override
@@ -206,8 +191,7 @@ public final class Checksummer implements Attachment<ChecksumTask.Built> {
         }
     }
 
-    private void count(WorkerPool.Result handle) {
-        ChecksumTask.Built result = Handles.unwrap(handle, resultType());
+    private void count(ChecksumTask.Built result) {
         DataFile file = result.file();
         if (result.wasRead()) {
             synchronized (this) {
@@ -222,20 +206,5 @@ public final class Checksummer implements Attachment<ChecksumTask.Built> {
 
     private synchronized ChecksumReport report(long version) {
         return new ChecksumReport(version, filesRead, bytesRead);
-    }
-
-    /** Other machines, whose results are counted when they return. */
-    private record CountingWorkers(WorkerPool machines, Consumer<WorkerPool.Result> listener) implements WorkerPool {
-        @Override
-        public int parallelism() {
-            return machines.parallelism();
-        }
-
-        @Override
-        public List<Result> execute(List<Task> tasks) {
-            List<Result> results = machines.execute(tasks);
-            results.forEach(listener);
-            return results;
-        }
     }
 }

@@ -13,7 +13,6 @@ import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.tree.Entry;
 import dev.sarissa.internal.write.Attachment.Need;
 import dev.sarissa.internal.write.FileTask.Target;
-import dev.sarissa.work.WorkerPool;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -38,7 +37,7 @@ final class FilePass<R extends FileTask.Built> {
     private static final int SETBACKS_MAX = 3;
 
     private final Attachment<R> attachment;
-    private final WorkerPool workers;
+    private final FileWorkers<R> workers;
     private final int groupScale;
 
     /** The last group's results. A file that serves many fragments serves near ones, and is so read only once. */
@@ -46,7 +45,7 @@ final class FilePass<R extends FileTask.Built> {
 
     private long nextFragmentId;
 
-    FilePass(Attachment<R> attachment, WorkerPool workers) {
+    FilePass(Attachment<R> attachment, FileWorkers<R> workers) {
         this.attachment = attachment;
         this.workers = workers;
         groupScale = Math.max(1, Math.min(GROUP_SCALE_MAX, workers.parallelism() / WORKERS_PER_GROUP));
@@ -120,7 +119,7 @@ final class FilePass<R extends FileTask.Built> {
                 left.add(task);
             }
         });
-        results.putAll(FileTask.executeAll(workers, left, attachment.resultType(), attachment.detail()));
+        results.putAll(workers.execute(left, attachment.detail()));
         return results;
     }
 }

@@ -15,30 +15,21 @@ import dev.sarissa.work.WorkerPool;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Builds a declared index for the files that lack it. */
-public record IndexBuilder(TableContext table, ColumnIndex index, WorkerPool workers)
-        implements Attachment<IndexTask.Built> {
+public record IndexBuilder(TableContext table, ColumnIndex index) implements Attachment<IndexTask.Built> {
     private static final double GROUP_ROWS = 64L << 20;
 
-    /** The threads of this process, as workers. */
-    public static WorkerPool threadsOf(TableContext table) {
-        return new FileTask.Local(table, result -> {});
-    }
-
-    /** Returns the last commit's version, and the rows that were indexed. */
-    public Commit run(Commit declared) {
+    /** Returns the last commit's version, and the rows that were indexed. With no machines it uses the threads of this process. */
+    public Commit run(Commit declared, @Nullable WorkerPool machines) {
+        FileWorkers<IndexTask.Built> workers = new FileWorkers<>(table, machines, IndexTask.Built.class, result -> {});
         return new FilePass<>(this, workers).run(table, declared);
     }
 
     @Override
     public String detail() {
         return index.detail();
-    }
-
-    @Override
-    public Class<IndexTask.Built> resultType() {
-        return IndexTask.Built.class;
     }
 
     @Override

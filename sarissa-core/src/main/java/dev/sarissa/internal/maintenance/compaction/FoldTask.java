@@ -7,8 +7,8 @@ import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.FragmentSlice;
 import dev.sarissa.internal.metadata.model.RowSet;
 import dev.sarissa.internal.metadata.model.Values;
+import dev.sarissa.internal.metadata.model.WrittenFile;
 import dev.sarissa.internal.storage.object.ObjectId;
-import dev.sarissa.types.Batches;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -18,18 +18,8 @@ import org.roaringbitmap.RoaringBitmap;
 /** Rewrites some columns of one fragment, each as a single patch. No row moves. */
 record FoldTask(PlanContext context, SourceFragment source, List<Integer> fieldIds) implements CompactionTask {
     @Override
-    public int sourceFragments() {
-        return 1;
-    }
-
-    @Override
-    public long sourceRows() {
-        return source.fragment().rows();
-    }
-
-    @Override
-    public long sourceBytes() {
-        return source.bytes();
+    public List<SourceFragment> sources() {
+        return List.of(source);
     }
 
     @Override
@@ -52,15 +42,14 @@ record FoldTask(PlanContext context, SourceFragment source, List<Integer> fieldI
             RoaringBitmap rows = source.written(fieldId, table.storage());
             FragmentSlice slice = source.slice(column, RowSet.EMPTY).showing(rows);
             int count = rows.getCardinality();
-            try (OutputWriter writer = new OutputWriter(table.newFiles(), ids, column, List.of(count))) {
-                Batches.drain(table.reader().readAll(List.of(slice).iterator(), column), writer::write);
-                folded.put(
-                        fieldId,
-                        new Values(
-                                writer.finish().get(0).column(0),
-                                RowSet.all(count),
-                                table.storage().store(rows, ids)));
-            }
+            List<WrittenFile> files =
+                    CompactionTask.copy(table, List.of(slice).iterator(), column, List.of(count), ids);
+            folded.put(
+                    fieldId,
+                    new Values(
+                            files.get(0).column(0),
+                            RowSet.all(count),
+                            table.storage().store(rows, ids)));
         }
         return new FoldResult(context.table(), context.readVersions(), startMillis, source.id(), folded);
     }

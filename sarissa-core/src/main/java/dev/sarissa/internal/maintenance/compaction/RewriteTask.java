@@ -13,7 +13,6 @@ import dev.sarissa.internal.metadata.model.RowSets;
 import dev.sarissa.internal.metadata.model.Values;
 import dev.sarissa.internal.metadata.model.WrittenFile;
 import dev.sarissa.internal.storage.object.ObjectId;
-import dev.sarissa.types.Batches;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -30,20 +29,6 @@ import org.roaringbitmap.RoaringBitmap;
  */
 public record RewriteTask(PlanContext context, List<SourceFragment> sources, List<Integer> outputRows)
         implements CompactionTask {
-    @Override
-    public int sourceFragments() {
-        return sources.size();
-    }
-
-    @Override
-    public long sourceRows() {
-        return sources.stream().mapToLong(source -> source.fragment().rows()).sum();
-    }
-
-    @Override
-    public long sourceBytes() {
-        return sources.stream().mapToLong(SourceFragment::bytes).sum();
-    }
 
     @Override
     public int newFragments() {
@@ -70,15 +55,12 @@ public record RewriteTask(PlanContext context, List<SourceFragment> sources, Lis
         if (outputRows.isEmpty()) {
             return result(table, startMillis, List.of());
         }
-        try (OutputWriter writer = new OutputWriter(
-                table.newFiles(), table.storage().ids(ObjectId.NO_OWNER, startMillis), columns, outputRows)) {
-            Iterator<FragmentSlice> slices = sources.stream()
-                    .filter(source -> source.fragment().liveRows() > 0)
-                    .map(source -> source.slice(columns, source.fragment().deleted()))
-                    .iterator();
-            Batches.drain(table.reader().readAll(slices, columns), writer::write);
-            return result(table, startMillis, writer.finish());
-        }
+        Supplier<ObjectId> ids = table.storage().ids(ObjectId.NO_OWNER, startMillis);
+        Iterator<FragmentSlice> slices = sources.stream()
+                .filter(source -> source.fragment().liveRows() > 0)
+                .map(source -> source.slice(columns, source.fragment().deleted()))
+                .iterator();
+        return result(table, startMillis, CompactionTask.copy(table, slices, columns, outputRows, ids));
     }
 
     /** Writes the row map, and describes the files that hold {@link #columns} for each new fragment. */

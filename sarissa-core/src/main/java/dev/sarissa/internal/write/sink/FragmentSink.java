@@ -22,7 +22,6 @@ public final class FragmentSink implements AutoCloseable {
     private final FragmentCutter cutter;
     private final @Nullable Partitioner partitioner;
     private boolean open = true;
-    private boolean finished;
 
     /**
      * Makes a sink that holds nothing yet.
@@ -50,7 +49,8 @@ public final class FragmentSink implements AutoCloseable {
             throw new InvalidInputException("The data has no columns. Give at least one.");
         }
         columns.forEach(column -> ColumnTypes.checkStorable(column.field()));
-        cutter = new FragmentCutter(files, columns, options, ids);
+        cutter = new FragmentCutter(
+                files, columns, position -> options.rowsPerFragment(), options.bytesPerFragment(), ids);
         partitioner = clusterFieldIds.isEmpty()
                 ? null
                 : new Partitioner(cutter, new ClusterValue(columns, clusterFieldIds), bufferBytes);
@@ -75,9 +75,7 @@ public final class FragmentSink implements AutoCloseable {
         if (partitioner != null) {
             partitioner.finish();
         }
-        List<Fragment> fragments = cutter.finish();
-        finished = true;
-        return fragments;
+        return cutter.finish();
     }
 
     /** Discards every file unless the sink was finished. */
@@ -85,9 +83,7 @@ public final class FragmentSink implements AutoCloseable {
     public void close() {
         open = false;
         try (partitioner) {
-            if (!finished) {
-                cutter.discard();
-            }
+            cutter.close();
         }
     }
 

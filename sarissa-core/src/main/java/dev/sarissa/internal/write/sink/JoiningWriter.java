@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Writes one data file, joining small batches first: a call into Lance costs as much as copying thousands of values.
  * Batches must already have been checked against the columns.
  */
-public final class JoiningWriter implements DataFileWriter {
+public final class JoiningWriter implements AutoCloseable {
     private static final int JOIN_BELOW_ROWS = 1024;
     private static final int JOINED_ROWS = 8192;
     private static final long JOINED_BYTES = 4 << 20;
@@ -33,11 +33,6 @@ public final class JoiningWriter implements DataFileWriter {
         this.files = files;
         schema = new Schema(columns.stream().map(Column::field).toList());
         file = files.create(id, columns);
-    }
-
-    @Override
-    public void write(VectorSchemaRoot batch) {
-        write(batch, 0, batch.getRowCount());
     }
 
     /** Appends some rows of a batch. A failure closes the writer, as it may have lost rows of earlier calls. */
@@ -86,17 +81,14 @@ public final class JoiningWriter implements DataFileWriter {
         joinedBytes = 0;
     }
 
-    @Override
     public int rows() {
         return Math.addExact(file.rows(), joinedRows);
     }
 
-    @Override
     public long bytesInMemory() {
         return file.bytesInMemory() + joinedBytes;
     }
 
-    @Override
     public WrittenFile finish() {
         checkOpen();
         try (this) {

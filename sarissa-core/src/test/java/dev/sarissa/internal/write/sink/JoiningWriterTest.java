@@ -97,7 +97,7 @@ class JoiningWriterTest {
     private void write(JoiningWriter writer, List<Field> fields, int rows) {
         try (VectorSchemaRoot batch = random.next(fields, rows, allocator)) {
             given.addAll(RandomBatches.rows(batch));
-            writer.write(batch);
+            writer.write(batch, 0, batch.getRowCount());
         }
     }
 
