@@ -8,7 +8,6 @@ import dev.sarissa.bench.harness.Stopwatch;
 import dev.sarissa.bench.harness.Text;
 import dev.sarissa.cli.internal.corpus.Corpus;
 import dev.sarissa.cli.internal.corpus.CorpusColumn;
-import dev.sarissa.cli.internal.corpus.Passages;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
@@ -31,7 +30,7 @@ record CorpusSample(Corpus corpus, List<CorpusColumn> columns, int rows) impleme
 
     /** The text is read once and sent to every JVM, so that an edit of the checkout cannot disturb a run. */
     static Corpus corpus(Bench bench) {
-        return bench.shared("corpus", unused -> new Corpus(Passages.ofCheckout(Host.HOME)));
+        return bench.shared("corpus", unused -> new Corpus(Checkout.passages(Host.HOME)));
     }
 
     static List<CorpusColumn> chosen(Bench bench) {

@@ -9,7 +9,6 @@ import dev.sarissa.bench.harness.Disk;
 import dev.sarissa.bench.harness.Host;
 import dev.sarissa.cli.internal.corpus.Corpus;
 import dev.sarissa.cli.internal.corpus.CorpusColumn;
-import dev.sarissa.cli.internal.corpus.Passages;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.channels.FileChannel;
@@ -120,7 +119,7 @@ public record PythonData(String directory, Corpus corpus, double scale) implemen
                 throw new InvalidInputException("Give a new directory, and a scale above 0 and at most 100.");
             }
             Stream<String> columns = CorpusSample.MEASURED.stream().map(CorpusColumn::columnName);
-            new PythonData(directory, new Corpus(Passages.ofCheckout(Host.HOME)), scale)
+            new PythonData(directory, new Corpus(Checkout.passages(Host.HOME)), scale)
                     .make(Stream.concat(columns, Stream.of(EPOCH, SMALL, LARGE, STREAM))
                             .toList());
             return 0;

@@ -6,18 +6,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
-import java.nio.file.FileVisitResult;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.SimpleFileVisitor;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Random;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -48,7 +41,7 @@ public final class Passages implements Serializable {
     private final List<Cut> cuts = new ArrayList<>();
 
     /** Indentation and repeated lines, such as imports, are left out: they would flatter every compressor. */
-    private Passages(Stream<String> documents) {
+    public Passages(Stream<String> documents) {
         String text = documents
                 .flatMap(String::lines)
                 .map(String::strip)
@@ -80,37 +73,7 @@ public final class Passages implements Serializable {
         }));
     }
 
-    /** From the Markdown, Java and Python files of a checkout, hidden folders and build output aside. */
-    public static Passages ofCheckout(Path root) {
-        SortedMap<Path, String> documents = new TreeMap<>();
-        try {
-            Files.walkFileTree(root, new SimpleFileVisitor<>() {
-                @Override
-                public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
-                    return !folder.equals(root) && hasName(folder, "\\..*|target|node_modules")
-                            ? FileVisitResult.SKIP_SUBTREE
-                            : FileVisitResult.CONTINUE;
-                }
-
-                @Override
-                public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) throws IOException {
-                    if (hasName(file, ".*\\.(md|java|py)")) {
-                        documents.put(file, Files.readString(file));
-                    }
-                    return FileVisitResult.CONTINUE;
-                }
-            });
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return new Passages(documents.values().stream());
-    }
-
-    private static boolean hasName(Path path, String pattern) {
-        return String.valueOf(path.getFileName()).matches(pattern);
-    }
-
-    String get(long number) {
+    public String get(long number) {
         Cut cut = cuts.get((int) (number % cuts.size()));
         int start = (int) ((cut.start() + number / cuts.size() * SHIFT_CHARS) % length);
         return ring.substring(start, start + cut.length());

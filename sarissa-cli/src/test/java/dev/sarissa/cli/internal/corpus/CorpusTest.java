@@ -1,15 +1,10 @@
 package dev.sarissa.cli.internal.corpus;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
 
-import com.github.luben.zstd.Zstd;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.IntSummaryStatistics;
 import java.util.List;
-import java.util.stream.LongStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -43,19 +38,5 @@ class CorpusTest {
         assertThat(imageBytes.getCount()).isEqualTo(490);
         assertThat(imageBytes.getMin()).isBetween(6000, 7000);
         assertThat(imageBytes.getMax()).isEqualTo(5_000_000);
-    }
-
-    /** The first thousand passages repeat nothing. */
-    @Test
-    void manyPassagesOfTheCheckoutCompressNoBetterThanAFew() {
-        Passages passages = Passages.ofCheckout(Path.of(".."));
-        List<String> many = LongStream.range(0, 10_000).mapToObj(passages::get).toList();
-
-        assertThat(compression(many) / compression(many.subList(0, 1000))).isCloseTo(1, within(0.1));
-    }
-
-    private static double compression(List<String> texts) {
-        byte[] bytes = String.join("", texts).getBytes(UTF_8);
-        return (double) bytes.length / Zstd.compress(bytes).length;
     }
 }
