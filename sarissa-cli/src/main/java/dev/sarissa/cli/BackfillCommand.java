@@ -11,6 +11,7 @@ import dev.sarissa.sql.value.Texts;
 import dev.sarissa.work.BackfillOptions;
 import dev.sarissa.work.BackfillReport;
 import dev.sarissa.work.BackfillStart;
+import dev.sarissa.work.ReportFields;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -68,7 +69,7 @@ final class BackfillCommand extends TableAction {
         SqlFunction function = SqlFunction.compile(
                 assignments, table.latest().schema(), context.session().allocator());
         SqlBackfill.Done done = new SqlBackfill(table, function, name, recompute, predicate)
-                .run(new Terminal(context), options, threads, context.session().allocator());
+                .run(terminal(context), options, threads, context.session().allocator());
         report(context, done.name(), done.report());
     }
 
@@ -77,11 +78,7 @@ final class BackfillCommand extends TableAction {
         long pending = report.pendingRows();
         context.field("version", report.version())
                 .field("job", job)
-                .field("computed_rows", computed)
-                .field("published_rows", report.publishedRows())
-                .field("pending_rows", pending)
-                .field("failed_rows", report.failedRows())
-                .field("waiting_rows", report.waitingRows());
+                .fields(ReportFields.of(report).without("finished"));
         context.say(
                 noPublish
                         ? "Computed and staged %s in job '%s'. 'sarissa publish' makes them visible."
@@ -103,32 +100,29 @@ final class BackfillCommand extends TableAction {
         }
     }
 
-    private final class Terminal implements SqlBackfill.Driver {
-        private final Context context;
+    private SqlBackfill.Driver terminal(Context context) {
+        return new SqlBackfill.Driver() {
 
-        Terminal(Context context) {
-            this.context = context;
-        }
+            @Override
+            public JobBuilder describe(JobBuilder plain) {
+                JobBuilder job = flags.applyTo(plain);
+                job = recompute ? job.recompute() : job;
+                job = keepValues ? job.keepValues() : job;
+                job = predicate == null ? job : job.where(predicate);
+                return functionVersion == null ? job : job.functionVersion(functionVersion);
+            }
 
-        @Override
-        public JobBuilder describe(JobBuilder plain) {
-            JobBuilder job = flags.applyTo(plain);
-            job = recompute ? job.recompute() : job;
-            job = keepValues ? job.keepValues() : job;
-            job = predicate == null ? job : job.where(predicate);
-            return functionVersion == null ? job : job.functionVersion(functionVersion);
-        }
+            @Override
+            public BackfillReport compute(BackfillStart.Running started, BatchFunction function, RunOptions threads) {
+                return RunFlags.compute(context, started.job(), started.run(), function, threads);
+            }
 
-        @Override
-        public BackfillReport compute(BackfillStart.Running started, BatchFunction function, RunOptions threads) {
-            return RunFlags.compute(context, started.job(), started.run(), function, threads);
-        }
-
-        @Override
-        public void leftOpen(Job job) {
-            context.warn(
-                    "Job '%s' computes %s, and stays open. Its staged values are not used. 'sarissa job abort' gives it up."
-                            .formatted(job.name(), Texts.shorten(job.description(), 200)));
-        }
+            @Override
+            public void leftOpen(Job job) {
+                context.warn(
+                        "Job '%s' computes %s, and stays open. Its staged values are not used. 'sarissa job abort' gives it up."
+                                .formatted(job.name(), Texts.shorten(job.description(), 200)));
+            }
+        };
     }
 }

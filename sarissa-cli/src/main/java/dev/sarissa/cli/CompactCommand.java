@@ -78,11 +78,7 @@ final class CompactCommand extends TableAction {
                 .withTasksPerCommit(tasksPerCommit)
                 .withThreads(threads));
         CompactionReport summary = dryRun ? compaction.dryRun() : compaction.run();
-        context.field("version", summary.version())
-                .field("tasks", summary.tasks())
-                .field("fragments_removed", summary.fragmentsRemoved())
-                .field("fragments_added", summary.fragmentsAdded())
-                .field("dry_run", dryRun);
+        context.fields(summary).field("dry_run", dryRun);
         context.say(summary.tasks() == 0 ? nothing() : describe(summary));
     }
 

@@ -7,14 +7,13 @@ import dev.sarissa.Session;
 import dev.sarissa.sql.output.Grid;
 import dev.sarissa.sql.value.JsonValues;
 import dev.sarissa.sql.value.Texts;
+import dev.sarissa.work.ReportFields;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.UncheckedIOException;
 import java.io.Writer;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What a command works with: its session, and its output as either text or one JSON object. */
@@ -22,7 +21,7 @@ final class Context implements AutoCloseable {
     private final Console console;
     private final boolean isJson;
     private final Writer out;
-    private final Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+    private final ReportFields fields = ReportFields.of();
     private @Nullable JsonGenerator json;
     private @Nullable Session session;
     private boolean finished;
@@ -50,13 +49,18 @@ final class Context implements AutoCloseable {
 
     /** Sets a field of the JSON result. */
     Context field(String name, Object value) {
-        fields.put(name, value);
+        fields.with(name, value);
         return this;
     }
 
     /** Sets a field for each component of a report. */
     Context fields(Record report) {
-        fields.putAll(JsonValues.members(report));
+        fields.and(report);
+        return this;
+    }
+
+    Context fields(ReportFields more) {
+        fields.putAll(more);
         return this;
     }
 
@@ -95,7 +99,7 @@ final class Context implements AutoCloseable {
     void finish() throws IOException {
         if (isJson && !finished) {
             finished = true;
-            fields.put("io", JsonValues.members(session().io()));
+            field("io", session().io());
             JsonValues.writeMembers(json(), fields);
             json().writeEndObject();
             json().writeRaw('\n');

@@ -4,6 +4,7 @@ import dev.sarissa.ScanPlan;
 import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
 import dev.sarissa.sql.output.Grid;
+import dev.sarissa.work.ReportFields;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -22,15 +23,7 @@ final class ExplainCommand extends TableAction {
     void run(Context context, Table table) throws IOException {
         Snapshot snapshot = version.snapshot(table);
         ScanPlan plan = (predicate == null ? snapshot.scan() : snapshot.scan().where(predicate)).explain();
-        context.field("version", snapshot.version())
-                .field("fragments_total", plan.fragments())
-                .field("fragments_skipped_by_summaries", plan.skippedBySummaries())
-                .field("fragments_skipped_by_bounds", plan.skippedByBounds())
-                .field("fragments_skipped_by_indexes", plan.skippedByIndexes())
-                .field("fragments_scanned", plan.fragmentsScanned())
-                .field("rows_total", plan.rows())
-                .field("rows_skipped_by_indexes", plan.rowsSkippedByIndexes())
-                .field("rows_scanned", plan.rowsScanned());
+        context.fields(ReportFields.explaining(snapshot.version(), plan));
         Grid grid = context.grid("version " + snapshot.version(), "fragments", "rows")
                 .alignRight(1, 2);
         row(grid, "in the table", plan.fragments(), plan.rows());

@@ -5,6 +5,7 @@ import dev.sarissa.ExportReport;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Table;
 import dev.sarissa.sql.value.Texts;
+import dev.sarissa.work.ReportFields;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -35,12 +36,9 @@ final class ExportCommand extends TableAction {
         }
         ExportReport report = table.export(dataset, options(table));
         context.field("version", table.latest().version())
-                .field("rows", report.rows())
-                .field("exported_version", report.version())
-                .field("lance_version", report.lanceVersion())
-                .field("files_written", report.filesWritten())
-                .field("bytes_written", report.bytesWritten())
-                .field("warnings", report.warnings());
+                .fields(ReportFields.of(report)
+                        .renamed("version", "exported_version")
+                        .without("pin"));
         report.pin().ifPresent(pin -> context.field("pin", pin));
         report.warnings().forEach(context::warn);
         context.say("Exported version %d as version %d of %s: %s, with %s written."

@@ -6,9 +6,9 @@ import dev.sarissa.Table;
 import dev.sarissa.Version;
 import dev.sarissa.sql.output.Grid;
 import dev.sarissa.sql.value.JsonValues;
+import dev.sarissa.work.ReportFields;
 import java.io.IOException;
 import java.util.Iterator;
-import java.util.List;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -41,14 +41,12 @@ final class HistoryCommand extends TableAction {
         json.writeArrayFieldStart("versions");
         while (versions.hasNext()) {
             Version version = versions.next();
-            List<?> changes =
-                    version.changes().stream().map(JsonValues::members).toList();
             JsonValues.write(
                     json,
-                    new JsonObject()
+                    ReportFields.of()
                             .with("version", version.number())
                             .with("time", version.time())
-                            .with("changes", changes));
+                            .with("changes", version.changes()));
         }
         json.writeEndArray();
     }

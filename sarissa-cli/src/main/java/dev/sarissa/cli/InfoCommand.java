@@ -8,9 +8,9 @@ import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
 import dev.sarissa.TreeReport;
 import dev.sarissa.sql.output.Grid;
-import dev.sarissa.sql.value.JsonValues;
 import dev.sarissa.sql.value.SqlTypes;
 import dev.sarissa.sql.value.Texts;
+import dev.sarissa.work.ReportFields;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -103,7 +103,7 @@ final class InfoCommand extends TableAction {
     }
 
     private void columns(Context context, Snapshot snapshot) throws IOException {
-        List<JsonObject> columns = new ArrayList<>();
+        List<ReportFields> columns = new ArrayList<>();
         List<ColumnInfo> infos = snapshot.columns();
         Iterator<ColumnUsage> usages = full || areManifestsAffordable(snapshot)
                 ? snapshot.columnUsage().iterator()
@@ -126,19 +126,15 @@ final class InfoCommand extends TableAction {
             List<String> indexes =
                     column.indexes().stream().map(IndexType::word).toList();
             Field field = column.field();
-            JsonObject entry = new JsonObject()
+            ReportFields entry = ReportFields.of()
                     .with("name", field.getName())
                     .with("type", SqlTypes.name(field))
                     .with("nullable", field.isNullable())
-                    .with("field_id", column.fieldId())
-                    .with("version", column.version())
-                    .with("patches", column.patches())
-                    .with("patch_bytes", column.patchBytes())
+                    .and(column)
+                    .without("field")
                     .with("indexes", indexes);
             if (usage != null) {
-                entry.with("written_rows", usage.writtenRows())
-                        .with("file_bytes", usage.fileBytes())
-                        .with("unindexed_rows", usage.unindexedRows());
+                entry.and(usage);
             }
             String manifest = "";
             if (full && column.patches() > 0) {
@@ -178,12 +174,10 @@ final class InfoCommand extends TableAction {
                 .formatted(Units.bytes(tree.bytes()), tree.height(), nodes, tree.flushDepth());
     }
 
-    private static JsonObject describe(TreeReport tree) {
-        return new JsonObject()
-                .with("entries", tree.entries())
+    private static ReportFields describe(TreeReport tree) {
+        return ReportFields.of(tree)
                 .with("height", tree.height())
                 .with("bytes", tree.bytes())
-                .with("flush_depth", tree.flushDepth())
-                .with("levels", tree.levels().stream().map(JsonValues::members).toList());
+                .with("flush_depth", tree.flushDepth());
     }
 }

@@ -9,6 +9,7 @@ import dev.sarissa.sql.output.Grid;
 import dev.sarissa.sql.value.Fields;
 import dev.sarissa.sql.value.SqlTypes;
 import dev.sarissa.sql.value.Texts;
+import dev.sarissa.work.ReportFields;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,21 +22,17 @@ import picocli.CommandLine.Parameters;
         description = "List, show or abort jobs.",
         subcommands = {JobCommand.ListAll.class, JobCommand.Show.class, JobCommand.Abort.class})
 final class JobCommand {
-    private static JsonObject describe(Job job, Job.Progress progress, Job.Activity activity) {
-        return new JsonObject()
+    private static ReportFields describe(Job job, Job.Progress progress, Job.Activity activity) {
+        return ReportFields.of()
                 .with("name", job.name())
                 .with("description", job.description())
                 .with("inputs", Fields.names(job.inputs()))
                 .with("outputs", Fields.names(job.outputs()))
                 .with("recompute", job.recomputes())
                 .with("pinned_version", job.pinnedVersion())
-                .with("done_rows", progress.doneRows())
-                .with("staged_rows", progress.stagedRows())
-                .with("pending_rows", progress.pendingRows())
-                .with("waiting_rows", progress.waitingRows())
+                .and(progress, activity)
                 .with("failed_rows", failedRows(progress, activity))
-                .with("rows_per_second", Math.round(activity.rowsPerSecond()))
-                .with("last_seen", activity.lastSeen().toString());
+                .with("rows_per_second", Math.round(activity.rowsPerSecond()));
     }
 
     /** A run that does not record its failures leaves only their number. */
@@ -45,7 +42,7 @@ final class JobCommand {
 
     /** Shows the open jobs, and sets the field {@code jobs}. */
     static void list(Context context, Table table) throws IOException {
-        List<JsonObject> jobs = new ArrayList<>();
+        List<ReportFields> jobs = new ArrayList<>();
         Grid grid = context.grid(
                         "job", "writes", "version", "done", "staged", "pending", "failed", "rows/s", "last seen")
                 .alignRight(2, 3, 4, 5, 6, 7);
@@ -57,7 +54,7 @@ final class JobCommand {
             } catch (ConflictException | CorruptTableException e) {
                 // A job that is stuck must not hide the others.
                 context.warn(String.valueOf(e.getMessage()));
-                jobs.add(new JsonObject().with("name", job.name()).with("error", String.valueOf(e.getMessage())));
+                jobs.add(ReportFields.of().with("name", job.name()).with("error", String.valueOf(e.getMessage())));
                 grid.row(job.name(), writes, "?", "?", "?", "?", "?", "?", "?");
                 continue;
             }
@@ -102,7 +99,7 @@ final class JobCommand {
             Job.Progress progress = job.progress();
             context.field("version", table.latest().version());
             Job.Activity activity = job.activity();
-            describe(job, progress, activity).forEach(context::field);
+            context.fields(describe(job, progress, activity));
             Grid grid = context.grid("job", job.name());
             grid.row("computes", job.description());
             grid.row("reads", String.join(", ", Fields.names(job.inputs())));

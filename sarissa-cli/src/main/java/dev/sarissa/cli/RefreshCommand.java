@@ -9,6 +9,7 @@ import dev.sarissa.Table;
 import dev.sarissa.sql.SqlFunction;
 import dev.sarissa.sql.value.Texts;
 import dev.sarissa.work.BackfillReport;
+import dev.sarissa.work.ReportFields;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -31,7 +32,7 @@ final class RefreshCommand extends TableAction {
     void run(Context context, Table table) {
         Snapshot snapshot = table.latest();
         List<ComputedColumn> columns = names.isEmpty() ? snapshot.computedColumns() : snapshot.computedColumns(names);
-        List<JsonObject> results = new ArrayList<>();
+        List<ReportFields> results = new ArrayList<>();
         List<String> skipped = new ArrayList<>();
         long computed = 0;
         for (ComputedColumn column : columns) {
@@ -41,12 +42,10 @@ final class RefreshCommand extends TableAction {
                 continue;
             }
             computed += report.computedRows();
-            results.add(new JsonObject()
+            results.add(ReportFields.of()
                     .with("name", column.name())
-                    .with("computed_rows", report.computedRows())
-                    .with("pending_rows", report.pendingRows())
-                    .with("failed_rows", report.failedRows())
-                    .with("waiting_rows", report.waitingRows()));
+                    .and(report)
+                    .without("published_rows", "version", "finished"));
             context.say("%s: computed %s.".formatted(column.name(), Texts.count(report.computedRows(), "row")));
             RunFlags.sayLeftOut(context, report);
         }

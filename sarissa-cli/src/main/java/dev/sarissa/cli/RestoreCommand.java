@@ -6,6 +6,7 @@ import dev.sarissa.NotFoundException;
 import dev.sarissa.Table;
 import dev.sarissa.sql.value.Fields;
 import dev.sarissa.sql.value.Texts;
+import dev.sarissa.work.ReportFields;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -55,13 +56,7 @@ final class RestoreCommand extends TableAction {
                     .formatted(replaced));
             return;
         }
-        context.field("rows_before", summary.rowsBefore())
-                .field("rows_after", summary.rowsAfter())
-                .field("columns_removed", summary.columnsRemoved())
-                .field("columns_brought_back", summary.columnsAdded())
-                .field("columns_renamed", summary.columnsRenamed())
-                .field("columns_rewritten", summary.columnsWritten())
-                .field("undo_version", replaced);
+        context.fields(ReportFields.tookBack(replaced, summary));
         context.say("The table had %s, and now has %s."
                 .formatted(Texts.count(summary.rowsBefore(), "row"), Units.number(summary.rowsAfter())));
         list(context, "Columns removed", summary.columnsRemoved());

@@ -6,6 +6,7 @@ import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
 import dev.sarissa.sql.output.Grid;
 import dev.sarissa.sql.value.Texts;
+import dev.sarissa.work.ReportFields;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -103,20 +104,9 @@ final class StatusCommand extends TableAction {
                 .collect(Collectors.joining("", "[", "]"));
     }
 
-    private static JsonObject describe(ColumnStatus status) {
+    private static ReportFields describe(ColumnStatus status) {
         ComputedColumn column = status.column();
-        JsonObject fields = new JsonObject()
-                .with("name", column.name())
-                .with("inputs", column.inputs())
-                .with("function_version", column.functionVersion())
-                .with("description", column.description())
-                .with("fresh", status.fresh())
-                .with("missing", status.missing())
-                .with("stale", status.stale())
-                .with("waiting", status.waiting())
-                .with("failed", status.failed())
-                .with("excluded", status.excluded())
-                .with("dropped_inputs", column.droppedInputs());
+        ReportFields fields = ReportFields.of(column, status).without("column", "outputs", "filter", "sql", "dialect");
         column.filter().ifPresent(filter -> fields.with("where", filter));
         column.sql().ifPresent(sql -> fields.with("sql", sql).with("dialect", column.dialect()));
         return fields;

@@ -17,19 +17,14 @@ import java.io.Reader;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.io.Writer;
-import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Values to and from JSON. Numbers keep their digits, and what is written is safe for a terminal. */
 public final class JsonValues {
-    private static final Pattern CAPITAL = Pattern.compile("[A-Z]");
     private static final JsonFactory FACTORY = new JsonFactoryBuilder()
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .enable(JsonReadFeature.ALLOW_TRAILING_COMMA)
@@ -135,31 +130,6 @@ public final class JsonValues {
             json.writeFieldName(String.valueOf(member.getKey()));
             write(json, member.getValue());
         }
-    }
-
-    /** A report's components under their names in snake case. The command and the service both give it in this form. */
-    public static Map<String, @Nullable Object> members(Record report) {
-        Map<String, @Nullable Object> members = new LinkedHashMap<>();
-        for (RecordComponent component : report.getClass().getRecordComponents()) {
-            String name = CAPITAL.matcher(component.getName()).replaceAll("_$0").toLowerCase(Locale.ROOT);
-            try {
-                members.put(name, plain(component.getAccessor().invoke(report)));
-            } catch (ReflectiveOperationException e) {
-                throw new LinkageError("Cannot read " + component, e);
-            }
-        }
-        return members;
-    }
-
-    private static @Nullable Object plain(Object value) {
-        if (value instanceof List<?> items) {
-            return items.stream().map(JsonValues::plain).toList();
-        } else if (value instanceof Optional<?> optional) {
-            return optional.orElse(null);
-        } else if (value instanceof Enum<?> constant) {
-            return constant.name().toLowerCase(Locale.ROOT);
-        }
-        return value instanceof Record report ? members(report) : value;
     }
 
     public static String text(Object value) {

@@ -1,5 +1,9 @@
 package dev.sarissa.server.internal.service;
 
+import static dev.sarissa.server.internal.service.Grant.Need.ALL;
+import static dev.sarissa.server.internal.service.Grant.Need.COLUMNS;
+import static dev.sarissa.server.internal.service.Grant.Need.READ;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sarissa.Commit;
@@ -14,6 +18,7 @@ import dev.sarissa.sql.value.Fields;
 import dev.sarissa.sql.value.SqlTypes;
 import dev.sarissa.types.NearNames;
 import dev.sarissa.work.RemoteJob;
+import dev.sarissa.work.ReportFields;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +33,7 @@ final class Actions {
     private final Catalog catalog;
     private final Map<String, Handler> handlers = new LinkedHashMap<>();
 
-    private record Handler(String description, Function<Request, ObjectNode> run) {}
+    private record Handler(Grant.Need need, String description, Function<Request, ObjectNode> run) {}
 
     Actions(Catalog catalog) {
         this.catalog = catalog;
@@ -37,61 +42,63 @@ final class Actions {
         History history = new History(catalog);
         ColumnActions columns = new ColumnActions(catalog);
         MaintenanceActions maintenance = new MaintenanceActions(catalog);
+        SharedWrites writes = new SharedWrites(catalog);
         Queries queries = new Queries(catalog);
         LanceDatasets datasets = new LanceDatasets(catalog);
-        add("tables", "Lists the tables.", this::tables);
-        add("describe", "Gives a version's schema and sizes.", queries::describe);
-        add("info", "Describes a version and each of its columns.", queries::info);
-        add("count", "Counts the rows of a scan.", queries::count);
-        add("plan", "Cuts a scan into tickets.", queries::plan);
-        add("explain", "Says what a scan would read, and what prunes the rest.", queries::explain);
+        add("tables", READ, "Lists the tables.", this::tables);
+        add("describe", READ, "Gives a version's schema and sizes.", queries::describe);
+        add("info", READ, "Describes a version and each of its columns.", queries::info);
+        add("count", READ, "Counts the rows of a scan.", queries::count);
+        add("plan", READ, "Cuts a scan into tickets.", queries::plan);
+        add("explain", READ, "Says what a scan would read, and what prunes the rest.", queries::explain);
+        add("shuffle", READ, "Gives the rows and the block size of a scan's epochs.", new Epochs(catalog)::describe);
+        add("delete", ALL, "Deletes the rows that match a predicate.", this::delete);
+        add("update", COLUMNS, "Assigns SQL expressions to columns, in the rows that match a predicate.", this::update);
+        add("write.begin", ALL, "Begins a write whose parts many clients send.", writes::begin);
+        add("write.commit", ALL, "Commits such a write's parts, in one version.", writes::commit);
+        add("write.abort", ALL, "Gives up such a write, if it was to create a table.", writes::abort);
+        add("column.add", COLUMNS, "Adds a column that reads as null.", columns::add);
+        add("column.rename", COLUMNS, "Renames a column.", columns::rename);
+        add("column.drop", COLUMNS, "Drops a column.", columns::drop);
         add(
-                "shuffle",
-                "Gives the rows and the block size of a scan's epochs.",
-                request -> Epochs.describe(catalog, request));
-        add("delete", "Deletes the rows that match a predicate.", this::delete);
-        add("update", "Assigns SQL expressions to columns, in the rows that match a predicate.", this::update);
-        add("write.begin", "Begins a write whose parts many clients send.", new SharedWrites(catalog)::begin);
-        add("write.commit", "Commits such a write's parts, in one version.", new SharedWrites(catalog)::commit);
-        add("write.abort", "Gives up such a write, if it was to create a table.", new SharedWrites(catalog)::abort);
-        add("column.add", "Adds a column that reads as null.", columns::add);
-        add("column.rename", "Renames a column.", columns::rename);
-        add("column.drop", "Drops a column.", columns::drop);
-        add("index.create", "Declares an index, and builds it for the files that lack it.", columns::createIndex);
-        add("index.drop", "Drops an index.", columns::dropIndex);
-        add("tags", "Lists the tags.", history::tags);
-        add("tag", "Names a version, and keeps it from cleanup.", history::tag);
-        add("tag.delete", "Removes a tag.", history::deleteTag);
-        add("key", "Makes a key, under which a change can be tried again.", this::key);
-        add("restore", "Takes a table, or some columns, back to an earlier version.", history::restore);
-        add("cleanup", "Expires old versions, and deletes the files that nothing needs.", history::cleanup);
-        add("purge", "Erases deleted rows, overwritten cells and dropped columns.", history::purge);
-        add("identify", "Gives a table's id, without reading a version.", this::identify);
-        add("drop", "Deletes a table, with all its versions.", this::drop);
-        add("compact", "Merges fragments, drops deleted rows and folds patches.", maintenance::compact);
-        add("verify", "Checks every structure and checksum of the retained versions.", maintenance::verify);
-        add("checksum", "Records block checksums for imported and old files.", maintenance::checksum);
-        add("coordinator", "Shows or switches what orders a table's commits.", maintenance::coordinator);
-        add("import", "Makes a table from a Lance dataset.", datasets::importTable);
-        add("export", "Writes a version as a Lance dataset.", datasets::export);
-        add("export.unpin", "Lets cleanup delete what only an export needs.", datasets::unpin);
-        add("jobs", "Lists a table's open jobs.", this::jobs);
-        add("job.begin", "Begins a job, or resumes the open one of its name.", backfills::begin);
-        add("job.describe", "Gives a job's definition.", request -> Backfills.definition(job(request)));
-        add("job.progress", "Counts a job's rows by their state.", this::progress);
-        add("job.refresh", "Brings the rows appended since it began into a job.", this::refresh);
-        add("job.abort", "Ends a job and gives up its unpublished work.", this::abort);
-        add("backfill.begin", "Begins or resumes a job, and starts a run of it.", backfills::beginBackfill);
-        add("backfill.step", "Takes what a run's workers have done, and says what follows.", backfills::step);
-        add("backfill.sql", "Computes columns by SQL expressions, as a job.", new SqlBackfills(catalog)::run);
-        add("computed", "Lists computed columns, each after its inputs.", computed::definitions);
-        add("status", "Counts the cells of the computed columns by their state.", computed::status);
-        add("refresh", "Brings a column that SQL computes up to date.", computed::refresh);
-        add("publish", "Makes the staged work of jobs visible, in one version.", this::publish);
+                "index.create",
+                COLUMNS,
+                "Declares an index, and builds it for the files that lack it.",
+                columns::createIndex);
+        add("index.drop", COLUMNS, "Drops an index.", columns::dropIndex);
+        add("tags", READ, "Lists the tags.", history::tags);
+        add("tag", ALL, "Names a version, and keeps it from cleanup.", history::tag);
+        add("tag.delete", ALL, "Removes a tag.", history::deleteTag);
+        add("key", READ, "Makes a key, under which a change can be tried again.", this::key);
+        add("restore", COLUMNS, "Takes a table, or some columns, back to an earlier version.", history::restore);
+        add("cleanup", ALL, "Expires old versions, and deletes the files that nothing needs.", history::cleanup);
+        add("purge", ALL, "Erases deleted rows, overwritten cells and dropped columns.", history::purge);
+        add("identify", READ, "Gives a table's id, without reading a version.", this::identify);
+        add("drop", ALL, "Deletes a table, with all its versions.", this::drop);
+        add("compact", ALL, "Merges fragments, drops deleted rows and folds patches.", maintenance::compact);
+        add("verify", READ, "Checks every structure and checksum of the retained versions.", maintenance::verify);
+        add("checksum", ALL, "Records block checksums for imported and old files.", maintenance::checksum);
+        add("coordinator", READ, "Shows or switches what orders a table's commits.", maintenance::coordinator);
+        add("import", ALL, "Makes a table from a Lance dataset.", datasets::importTable);
+        add("export", ALL, "Writes a version as a Lance dataset.", datasets::export);
+        add("export.unpin", ALL, "Lets cleanup delete what only an export needs.", datasets::unpin);
+        add("jobs", READ, "Lists a table's open jobs.", this::jobs);
+        add("job.begin", COLUMNS, "Begins a job, or resumes the open one of its name.", backfills::begin);
+        add("job.describe", READ, "Gives a job's definition.", request -> Backfills.definition(job(request)));
+        add("job.progress", READ, "Counts a job's rows by their state.", this::progress);
+        add("job.refresh", COLUMNS, "Brings the rows appended since it began into a job.", this::refresh);
+        add("job.abort", COLUMNS, "Ends a job and gives up its unpublished work.", this::abort);
+        add("backfill.begin", COLUMNS, "Begins or resumes a job, and starts a run of it.", backfills::beginBackfill);
+        add("backfill.step", COLUMNS, "Takes what a run's workers have done, and says what follows.", backfills::step);
+        add("backfill.sql", COLUMNS, "Computes columns by SQL expressions, as a job.", new SqlBackfills(catalog)::run);
+        add("computed", READ, "Lists computed columns, each after its inputs.", computed::definitions);
+        add("status", READ, "Counts the cells of the computed columns by their state.", computed::status);
+        add("refresh", COLUMNS, "Brings a column that SQL computes up to date.", computed::refresh);
+        add("publish", COLUMNS, "Makes the staged work of jobs visible, in one version.", this::publish);
     }
 
-    private void add(String type, String description, Function<Request, ObjectNode> run) {
-        handlers.put(type, new Handler(description, run));
+    private void add(String type, Grant.Need need, String description, Function<Request, ObjectNode> run) {
+        handlers.put(type, new Handler(need, description, run));
     }
 
     Map<String, String> descriptions() {
@@ -110,15 +117,13 @@ final class Actions {
             throw new InvalidInputException(
                     "There is no action '%s'.%s".formatted(type, NearNames.suggest(type, handlers.keySet())));
         }
-        catalog.grant().admit(type);
+        catalog.grant().admit(type, handler.need());
         return handler.run().apply(request);
     }
 
     private ObjectNode tables(Request request) {
         request.allow();
-        ObjectNode reply = Json.object();
-        catalog.names().forEach(reply.putArray("tables")::add);
-        return reply;
+        return Json.of(ReportFields.of().with("tables", catalog.names()));
     }
 
     private ObjectNode delete(Request request) {
@@ -155,9 +160,7 @@ final class Actions {
 
     private ObjectNode identify(Request request) {
         return Json.object()
-                .put(
-                        "table_id",
-                        catalog.open(request.allow("table").text("table")).id());
+                .put("table_id", catalog.open(request.allow("table")).id());
     }
 
     private ObjectNode drop(Request request) {
@@ -167,9 +170,7 @@ final class Actions {
     private ObjectNode jobs(Request request) {
         ObjectNode reply = Json.object();
         ArrayNode jobs = reply.putArray("jobs");
-        catalog.open(request.allow("table").text("table"))
-                .jobs()
-                .forEach(job -> jobs.add(Backfills.definition(job.remote())));
+        catalog.open(request.allow("table")).jobs().forEach(job -> jobs.add(Backfills.definition(job.remote())));
         return reply;
     }
 
@@ -178,13 +179,7 @@ final class Actions {
     }
 
     private ObjectNode progress(Request request) {
-        Job.Progress progress = job(request).job().progress();
-        return Json.object()
-                .put("done_rows", progress.doneRows())
-                .put("staged_rows", progress.stagedRows())
-                .put("pending_rows", progress.pendingRows())
-                .put("waiting_rows", progress.waitingRows())
-                .put("failed_rows", progress.failedRows());
+        return Json.of(job(request).job().progress());
     }
 
     private ObjectNode refresh(Request request) {
@@ -201,7 +196,7 @@ final class Actions {
 
     private ObjectNode publish(Request request) {
         request.allow("table", "jobs", "job_ids", "on_conflict");
-        Table table = catalog.open(request.text("table"));
+        Table table = catalog.open(request);
         List<String> names = request.texts("jobs");
         List<String> ids = request.texts("job_ids");
         if (!ids.isEmpty() && ids.size() != names.size()) {

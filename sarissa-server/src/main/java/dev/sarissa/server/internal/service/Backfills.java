@@ -21,6 +21,7 @@ import dev.sarissa.work.BackfillReport;
 import dev.sarissa.work.BackfillRun;
 import dev.sarissa.work.BackfillStart;
 import dev.sarissa.work.RemoteJob;
+import dev.sarissa.work.ReportFields;
 import dev.sarissa.work.RowFailure;
 import java.time.Duration;
 import java.util.Arrays;
@@ -55,7 +56,7 @@ record Backfills(Catalog catalog) {
             "refreshes");
 
     ObjectNode begin(Request request) {
-        Table table = catalog.open(request.allow(DEFINITION_FIELDS).text("table"));
+        Table table = catalog.open(request.allow(DEFINITION_FIELDS));
         return begin(
                 table,
                 table.latest(),
@@ -110,9 +111,8 @@ record Backfills(Catalog catalog) {
     }
 
     private static List<Field> typed(Request request) {
-        List<Field> typed = request.schema("outputs")
-                .orElseThrow(() -> Request.missing("outputs"))
-                .getFields();
+        List<Field> typed = request.schema("outputs").getFields();
+
         if (typed.stream().anyMatch(field -> field.getName() == null)) {
             throw new InvalidInputException("An output column has no name.");
         }
@@ -315,11 +315,6 @@ record Backfills(Catalog catalog) {
     }
 
     static ObjectNode describe(BackfillReport report, ObjectNode reply) {
-        return reply.put("computed_rows", report.computedRows())
-                .put("published_rows", report.publishedRows())
-                .put("pending_rows", report.pendingRows())
-                .put("failed_rows", report.failedRows())
-                .put("waiting_rows", report.waitingRows())
-                .put("version", report.version());
+        return reply.setAll(Json.of(ReportFields.of(report).without("finished")));
     }
 }

@@ -22,8 +22,20 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The tables under the root that one caller reaches. This is the only place where a client's text becomes a location. */
-final class Catalog {
+/**
+ * The tables under the root that one caller reaches. This is the only place where a client's text becomes a location.
+ *
+ * @param tables a session remembers a table's latest version for as long as some handle on it lives
+ * @param tableId the id of the only table that it opens, or empty for whichever has a name
+ */
+record Catalog(
+        Session session,
+        ObjectStore root,
+        TableService.Reach reach,
+        Grant grant,
+        Cache<String, Table> tables,
+        Cache<List<String>, RemoteJob> jobs,
+        String tableId) {
     /** One directory's name, which means the same in a path and in a URI. */
     private static final Pattern NAME = Pattern.compile("[^._\\p{C}/\\\\%?#][^\\p{C}/\\\\%?#]*");
 
@@ -34,72 +46,40 @@ final class Catalog {
     /** How long a job may go on taking work here after another process has aborted it. */
     private static final Duration JOB_LIFETIME = Duration.ofSeconds(2);
 
-    private final Session session;
-    private final ObjectStore root;
-    private final boolean isLocal;
-    private final TableService.Reach reach;
-    private final Grant grant;
-
-    /** A session remembers a table's latest version for as long as some handle on it lives. */
-    private final Cache<String, Table> tables;
-
-    private final Cache<List<String>, RemoteJob> jobs;
-
-    /** The id of the only table that it opens, or empty for whichever has a name. */
-    private final String tableId;
-
-    Catalog(Session session, String location, TableService.Reach reach, Grant grant) {
-        this.reach = reach;
-        this.grant = grant;
-        this.session = session;
-        tableId = "";
-        tables = Caffeine.newBuilder()
+    static Catalog of(Session session, String location, TableService.Reach reach, Grant grant) {
+        Cache<String, Table> tables = Caffeine.newBuilder()
                 .executor(Runnable::run)
                 .maximumSize(HANDLES_MAX)
                 .expireAfterAccess(TABLE_IDLE_MAX)
                 .build();
-        jobs = Caffeine.newBuilder()
+        Cache<List<String>, RemoteJob> jobs = Caffeine.newBuilder()
                 .executor(Runnable::run)
                 .maximumSize(HANDLES_MAX)
                 .expireAfterWrite(JOB_LIFETIME)
                 .build();
-        root = session.store(location);
-        isLocal = !root.location().contains("://");
-        if (isLocal && Files.isRegularFile(Path.of(root.location()))) {
+        ObjectStore root = session.store(location);
+        if (isLocal(root) && Files.isRegularFile(Path.of(root.location()))) {
             throw new InvalidInputException("The root %s is a file. Give a directory.".formatted(root.location()));
         }
         if (session.exists(root.location())) {
             throw new InvalidInputException(
                     "%s is a table. Give the directory that holds it.".formatted(root.location()));
         }
+        return new Catalog(session, root, reach, grant, tables, jobs, "");
     }
 
-    private Catalog(Catalog all, String tableId) {
-        session = all.session;
-        root = all.root;
-        isLocal = all.isLocal;
-        reach = all.reach;
-        grant = all.grant;
-        tables = all.tables;
-        jobs = all.jobs;
-        this.tableId = tableId;
+    private static boolean isLocal(ObjectStore root) {
+        return !root.location().contains("://");
     }
 
     /** The catalog for one request. If that has a {@code table_id}, it finds no other table, whatever has the name by now. */
     Catalog boundTo(Request request) {
-        return request.optionalText("table_id").map(id -> new Catalog(this, id)).orElse(this);
+        String id = request.optionalText("table_id").orElse("");
+        return new Catalog(session, root, reach, grant, tables, jobs, id);
     }
 
     private boolean isMeant(Table table) {
         return tableId.isEmpty() || tableId.equals(table.id());
-    }
-
-    Session session() {
-        return session;
-    }
-
-    Grant grant() {
-        return grant;
     }
 
     /** The names of the tables, in order. */
@@ -165,7 +145,12 @@ final class Catalog {
     }
 
     private boolean isLink(String name) {
-        return isLocal && Files.isSymbolicLink(Path.of(root.location(), name));
+        return isLocal(root) && Files.isSymbolicLink(Path.of(root.location(), name));
+    }
+
+    /** The table that a request names. */
+    Table open(Request request) {
+        return open(request.text("table"));
     }
 
     /** The table that has this name now. */
@@ -216,7 +201,7 @@ final class Catalog {
 
     /** The table that a request names, under its {@code key} if it has one. */
     Table keyed(Request request) {
-        Table table = open(request.text("table"));
+        Table table = open(request);
         return request.optionalText("key").map(table::withKey).orElse(table);
     }
 
@@ -249,7 +234,7 @@ final class Catalog {
     /** The job that a request names by {@code table}, {@code job} and, if it is given, {@code job_id}. */
     RemoteJob job(Request request) {
         return job(
-                open(request.text("table")),
+                open(request),
                 request.text("job"),
                 request.optionalText("job_id").orElse(""));
     }

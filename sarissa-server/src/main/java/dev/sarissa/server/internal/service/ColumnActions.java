@@ -12,9 +12,8 @@ import org.apache.arrow.vector.types.pojo.Field;
 record ColumnActions(Catalog catalog) {
     ObjectNode add(Request request) {
         Table table = catalog.keyed(request.allow("table", "schema", "key"));
-        List<Field> fields = request.schema("schema")
-                .orElseThrow(() -> Request.missing("schema"))
-                .getFields();
+        List<Field> fields = request.schema("schema").getFields();
+
         if (fields.size() != 1 || fields.get(0).getName() == null) {
             throw new InvalidInputException("The field 'schema' must have one column, with a name.");
         }
@@ -47,7 +46,7 @@ record ColumnActions(Catalog catalog) {
     }
 
     private Table indexed(Request request) {
-        return catalog.open(request.allow("table", "column", "type").text("table"));
+        return catalog.open(request.allow("table", "column", "type"));
     }
 
     private static IndexType type(Request request) {

@@ -1,8 +1,6 @@
 package dev.sarissa.server.internal.service;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.sarissa.ColumnStatus;
 import dev.sarissa.ComputedColumn;
 import dev.sarissa.FunctionFailedException;
 import dev.sarissa.Job;
@@ -14,48 +12,28 @@ import dev.sarissa.sql.SqlFunction;
 import dev.sarissa.work.BackfillOptions;
 import dev.sarissa.work.BackfillReport;
 import dev.sarissa.work.BackfillRun;
+import dev.sarissa.work.ReportFields;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The actions that describe computed columns, and refresh those that the server can compute itself. */
 record ComputedColumns(Catalog catalog) {
     ObjectNode definitions(Request request) {
-        Snapshot latest =
-                catalog.open(request.allow("table", "columns").text("table")).latest();
-        ObjectNode reply = Json.object();
-        ArrayNode columns = reply.putArray("columns");
-        (request.has("columns") ? latest.computedColumns(request.texts("columns")) : latest.computedColumns())
-                .forEach(column -> columns.add(describe(column)));
-        return reply;
+        Snapshot latest = catalog.open(request.allow("table", "columns")).latest();
+        List<ComputedColumn> columns =
+                request.has("columns") ? latest.computedColumns(request.texts("columns")) : latest.computedColumns();
+        return reply(columns.stream().map(ReportFields::of));
     }
 
     ObjectNode status(Request request) {
-        ObjectNode reply = Json.object();
-        ArrayNode columns = reply.putArray("columns");
-        for (ColumnStatus status : RequestedScan.of(catalog, request.allow(RequestedScan.VERSION_FIELDS))
-                .snapshot()
-                .status()) {
-            columns.add(describe(status.column())
-                    .put("fresh", status.fresh())
-                    .put("missing", status.missing())
-                    .put("stale", status.stale())
-                    .put("waiting", status.waiting())
-                    .put("failed", status.failed())
-                    .put("excluded", status.excluded()));
-        }
-        return reply;
+        Snapshot snapshot = RequestedScan.version(catalog, request);
+        return reply(snapshot.status().stream().map(status -> ReportFields.of(status.column(), status)));
     }
 
-    private static ObjectNode describe(ComputedColumn column) {
-        ObjectNode fields = Json.object()
-                .put("name", column.name())
-                .put("function_version", column.functionVersion())
-                .put("description", column.description())
-                .put("where", column.filter().orElse(null))
-                .put("sql", column.sql().orElse(null));
-        column.inputs().forEach(fields.putArray("inputs")::add);
-        column.outputs().forEach(fields.putArray("outputs")::add);
-        column.droppedInputs().forEach(fields.putArray("dropped_inputs")::add);
-        return fields;
+    private static ObjectNode reply(Stream<ReportFields> columns) {
+        Stream<ReportFields> shown =
+                columns.map(column -> column.without("column", "dialect").renamed("filter", "where"));
+        return Json.of(ReportFields.of().with("columns", shown.toList()));
     }
 
     static ComputedColumn named(Snapshot snapshot, String name) {
@@ -65,8 +43,7 @@ record ComputedColumns(Catalog catalog) {
 
     /** Refreshes one column. If that takes a function which the server lacks, it replies only {@code needs_function}. */
     ObjectNode refresh(Request request) {
-        Table table = catalog.open(request.allow("table", "column", "on_error", "max_errors", "retry_failed")
-                .text("table"));
+        Table table = catalog.open(request.allow("table", "column", "on_error", "max_errors", "retry_failed"));
         ComputedColumn column = named(table.latest(), request.text("column"));
         BackfillOptions options = Backfills.options(request);
         JobBuilder recorded = table.refreshing(column.name());

@@ -6,11 +6,10 @@ import dev.sarissa.Shuffle;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
 /** The calls behind a loader. Its client keeps all its state, so any process can go on from it. */
-final class Epochs {
-    private Epochs() {}
+record Epochs(Catalog catalog) {
 
     /** Settles what every rank has to agree on. */
-    static ObjectNode describe(Catalog catalog, Request request) {
+    ObjectNode describe(Request request) {
         RequestedScan query = RequestedScan.of(catalog, request.allow(RequestedScan.FIELDS, "block_rows"));
         Shuffle shuffle = query.scan().shuffle();
         return Json.object()
@@ -23,7 +22,7 @@ final class Epochs {
                         given(request, EpochOptions.of(0, 1)).blockRows().orElseGet(shuffle::blockRows));
     }
 
-    static ArrowReader read(Catalog catalog, Request request) {
+    ArrowReader read(Request request) {
         request.allow(
                 RequestedScan.READ_FIELDS, "seed", "epoch", "block_rows", "start", "batch_size", "rank", "world_size");
         EpochOptions options = EpochOptions.of(request.requiredNumber("seed"), request.requiredNumber("batch_size"))

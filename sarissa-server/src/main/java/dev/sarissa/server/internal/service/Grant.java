@@ -6,8 +6,7 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a caller may do. A call that is listed nowhere here takes the right to every write, so a new one is refused to limited
- * tokens until someone has thought about it.
+ * What a caller may do.
  *
  * @param name the token's, or empty if it has none
  * @param tables the directories under the root that it reaches, or null for all
@@ -17,58 +16,18 @@ public record Grant(
         String name, @Nullable Set<String> tables, @Nullable Set<String> columns) {
     public static final Grant EVERYTHING = new Grant("", null, null);
 
-    /** These store nothing. A job's pending rows are no read, since a search for them stages its filter's verdicts. */
-    private static final Set<String> READS = Set.of(
-            "tables",
-            "describe",
-            "info",
-            "count",
-            "plan",
-            "explain",
-            "shuffle",
-            "tags",
-            "key",
-            "identify",
-            "verify",
-            "coordinator",
-            "jobs",
-            "job.describe",
-            "job.progress",
-            "computed",
-            "status",
-            "get.scan",
-            "get.take",
-            "get.sample",
-            "get.epoch",
-            "get.errors",
-            "get.changes",
-            "get.history");
+    /** What a call needs of its caller. */
+    enum Need {
+        /** It stores nothing. */
+        READ,
+        /** It gives {@link #requireColumns} all that it would write, once it has resolved the names and before it writes. */
+        COLUMNS,
+        /** The right to every write. A new call takes this, until someone has thought about limited tokens. */
+        ALL
+    }
 
-    /** Each of these gives {@link #requireColumns} all that it would write, once it has resolved the names and before it writes. */
-    private static final Set<String> COLUMN_WRITES = Set.of(
-            "update",
-            "restore",
-            "column.add",
-            "column.rename",
-            "column.drop",
-            "index.create",
-            "index.drop",
-            "job.begin",
-            "job.refresh",
-            "job.abort",
-            "backfill.begin",
-            "backfill.step",
-            "backfill.sql",
-            "refresh",
-            "publish",
-            "get.pending",
-            "get.inputs",
-            "put.merge",
-            "put.stage",
-            "put.check");
-
-    void admit(String call) {
-        if (!READS.contains(call) && (readsOnly() || !COLUMN_WRITES.contains(call))) {
+    void admit(String call, Need need) {
+        if (need == Need.ALL || (need == Need.COLUMNS && readsOnly())) {
             requireAllWrites("call '%s'".formatted(call));
         }
     }

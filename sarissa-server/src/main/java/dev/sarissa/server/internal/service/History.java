@@ -11,6 +11,7 @@ import dev.sarissa.Table;
 import dev.sarissa.Version;
 import dev.sarissa.sql.value.Fields;
 import dev.sarissa.types.ValueRows;
+import dev.sarissa.work.ReportFields;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +39,7 @@ record History(Catalog catalog) {
 
     ArrowReader changes(Request request) {
         request.allow("op", "table", "since", "until", "columns", "changed_in");
-        Table table = catalog.open(request.text("table"));
+        Table table = catalog.open(request);
         long since = request.requiredNumber("since");
         Changes changes = request.number("until")
                 .map(until -> table.changes(since, until))
@@ -50,7 +51,7 @@ record History(Catalog catalog) {
 
     ArrowReader versions(Request request, BufferAllocator allocator) {
         request.allow("op", "table", "limit");
-        Stream<Version> versions = catalog.open(request.text("table")).history();
+        Stream<Version> versions = catalog.open(request).history();
         long limit = request.positive("limit").orElse(Long.MAX_VALUE);
         return new ValueRows(VERSIONS, versions.limit(limit).flatMap(History::rows), VERSIONS_PER_BATCH, allocator);
     }
@@ -80,9 +81,8 @@ record History(Catalog catalog) {
     }
 
     ObjectNode tags(Request request) {
-        ObjectNode reply = Json.object();
-        catalog.open(request.allow("table").text("table")).tags().forEach(reply.putObject("tags")::put);
-        return reply;
+        return Json.of(ReportFields.of()
+                .with("tags", catalog.open(request.allow("table")).tags()));
     }
 
     ObjectNode restore(Request request) {
@@ -99,7 +99,9 @@ record History(Catalog catalog) {
         catalog.grant().requireAllWrites("restore a whole table");
         Commit commit = table.restore(version);
         try {
-            return Json.of(commit).set("took_back", tookBack(table.changes(commit.version() - 1, commit.version())));
+            long replaced = commit.version() - 1;
+            Changes.Summary summary = table.changes(replaced, commit.version()).summary();
+            return Json.of(ReportFields.of(commit).with("took_back", ReportFields.tookBack(replaced, summary)));
         } catch (NotFoundException expired) {
             // The restore has landed, though a cleanup has taken the version that it replaced.
             return Json.of(commit);
@@ -118,26 +120,13 @@ record History(Catalog catalog) {
                 .toList();
     }
 
-    private static ObjectNode tookBack(Changes changes) {
-        Changes.Summary summary = changes.summary();
-        ObjectNode reply = Json.object()
-                .put("undo_version", changes.since())
-                .put("rows_before", summary.rowsBefore())
-                .put("rows_after", summary.rowsAfter());
-        summary.columnsRemoved().forEach(reply.putArray("columns_removed")::add);
-        summary.columnsAdded().forEach(reply.putArray("columns_brought_back")::add);
-        summary.columnsRenamed().forEach(reply.putObject("columns_renamed")::put);
-        summary.columnsWritten().forEach(reply.putArray("columns_rewritten")::add);
-        return reply;
-    }
-
     ObjectNode cleanup(Request request) {
-        Table table = catalog.open(request.allow(EXPIRY_FIELDS).text("table"));
+        Table table = catalog.open(request.allow(EXPIRY_FIELDS));
         return Json.of(request.flag("dry_run") ? table.cleanupDryRun(age(request)) : table.cleanup(age(request)));
     }
 
     ObjectNode purge(Request request) {
-        PurgeReport report = catalog.open(request.allow(EXPIRY_FIELDS).text("table"))
+        PurgeReport report = catalog.open(request.allow(EXPIRY_FIELDS))
                 .purge(new PurgeOptions(age(request), request.flag("dry_run")));
         return Json.of(report).put("complete", report.isComplete());
     }

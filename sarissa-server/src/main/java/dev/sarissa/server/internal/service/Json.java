@@ -11,7 +11,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sarissa.InvalidInputException;
-import dev.sarissa.sql.value.JsonValues;
+import dev.sarissa.work.ReportFields;
 import java.io.IOException;
 
 /** Requests and replies as trees. No class is ever chosen by what a client sends. */
@@ -34,7 +34,11 @@ public final class Json {
     }
 
     static ObjectNode of(Record report) {
-        return MAPPER.valueToTree(JsonValues.members(report));
+        return of(ReportFields.of(report));
+    }
+
+    static ObjectNode of(ReportFields fields) {
+        return MAPPER.valueToTree(fields);
     }
 
     public static byte[] bytes(JsonNode node) {

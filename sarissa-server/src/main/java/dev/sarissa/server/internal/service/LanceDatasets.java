@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sarissa.ExportOptions;
 import dev.sarissa.ImportOptions;
 import dev.sarissa.ImportReport;
+import dev.sarissa.work.ReportFields;
 
 /** The actions that make tables from Lance datasets, and the reverse. */
 record LanceDatasets(Catalog catalog) {
@@ -20,12 +21,11 @@ record LanceDatasets(Catalog catalog) {
         ImportReport report =
                 catalog.session().importTable(catalog.newLocation(request.text("table")), dataset(request), options);
         catalog.remember(request.text("table"), report.table());
-        ObjectNode reply = Json.object()
-                .put("table_id", report.table().id())
-                .put("lance_version", report.lanceVersion())
-                .put("lance_tag", report.lanceTag().orElse(null));
-        report.warnings().forEach(reply.putArray("warnings")::add);
-        return reply;
+        return Json.of(ReportFields.of()
+                .with("table_id", report.table().id())
+                .with("lance_version", report.lanceVersion())
+                .with("lance_tag", report.lanceTag())
+                .with("warnings", report.warnings()));
     }
 
     ObjectNode export(Request request) {
@@ -37,8 +37,7 @@ record LanceDatasets(Catalog catalog) {
     }
 
     ObjectNode unpin(Request request) {
-        return Json.of(
-                catalog.open(request.allow("table", "dataset").text("table")).unpinExport(dataset(request)));
+        return Json.of(catalog.open(request.allow("table", "dataset")).unpinExport(dataset(request)));
     }
 
     private String dataset(Request request) {

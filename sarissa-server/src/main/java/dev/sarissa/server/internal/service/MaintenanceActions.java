@@ -2,10 +2,8 @@ package dev.sarissa.server.internal.service;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sarissa.ChecksumOptions;
-import dev.sarissa.ChecksumReport;
 import dev.sarissa.Compaction;
 import dev.sarissa.CompactionOptions;
-import dev.sarissa.CompactionReport;
 import dev.sarissa.Table;
 import dev.sarissa.VerifyReport;
 
@@ -34,13 +32,8 @@ record MaintenanceActions(Catalog catalog) {
                 .withFoldColumns(request.texts("fold_columns"))
                 .withTasksPerCommit(count(request, "tasks_per_commit", usual.tasksPerCommit()))
                 .withThreads(count(request, "threads", usual.threads()));
-        Compaction compaction = catalog.open(request.text("table")).compaction(options);
-        CompactionReport report = request.flag("dry_run") ? compaction.dryRun() : compaction.run();
-        return Json.object()
-                .put("version", report.version())
-                .put("tasks", report.tasks())
-                .put("fragments_removed", report.fragmentsRemoved())
-                .put("fragments_added", report.fragmentsAdded());
+        Compaction compaction = catalog.open(request).compaction(options);
+        return Json.of(request.flag("dry_run") ? compaction.dryRun() : compaction.run());
     }
 
     private static int count(Request request, String name, int usual) {
@@ -48,27 +41,17 @@ record MaintenanceActions(Catalog catalog) {
     }
 
     ObjectNode verify(Request request) {
-        VerifyReport report = catalog.open(request.allow("table").text("table")).verify();
-        ObjectNode reply = Json.object()
-                .put("ok", report.isSound())
-                .put("versions", report.versions())
-                .put("files", report.files())
-                .put("bytes", report.bytes());
-        report.problems().forEach(reply.putArray("problems")::add);
-        return reply;
+        VerifyReport report = catalog.open(request.allow("table")).verify();
+        return Json.of(report).put("ok", report.isSound());
     }
 
     ObjectNode checksum(Request request) {
-        ChecksumReport report = catalog.open(request.allow("table", "repair").text("table"))
-                .checksum(ChecksumOptions.defaults().withRepair(request.flag("repair")));
-        return Json.object()
-                .put("version", report.version())
-                .put("files", report.files())
-                .put("bytes", report.bytes());
+        Table table = catalog.open(request.allow("table", "repair"));
+        return Json.of(table.checksum(ChecksumOptions.defaults().withRepair(request.flag("repair"))));
     }
 
     ObjectNode coordinator(Request request) {
-        Table table = catalog.open(request.allow("table", "switch_to").text("table"));
+        Table table = catalog.open(request.allow("table", "switch_to"));
         request.optionalText("switch_to").ifPresent(target -> {
             catalog.requireReach("A coordinator lies outside the root");
             table.switchCoordinator(target);

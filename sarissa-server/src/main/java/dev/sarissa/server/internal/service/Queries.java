@@ -2,8 +2,8 @@ package dev.sarissa.server.internal.service;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sarissa.ColumnInfo;
-import dev.sarissa.ScanPlan;
 import dev.sarissa.Snapshot;
+import dev.sarissa.work.ReportFields;
 
 /** The actions that describe a version or a scan, and return none of its rows. */
 record Queries(Catalog catalog) {
@@ -28,8 +28,7 @@ record Queries(Catalog catalog) {
     }
 
     ObjectNode info(Request request) {
-        Snapshot snapshot = RequestedScan.of(catalog, request.allow(RequestedScan.VERSION_FIELDS))
-                .snapshot();
+        Snapshot snapshot = RequestedScan.version(catalog, request);
         ObjectNode reply = Json.object()
                 .put("version", snapshot.version())
                 .put("time_millis", snapshot.time().toEpochMilli())
@@ -56,16 +55,7 @@ record Queries(Catalog catalog) {
 
     ObjectNode explain(Request request) {
         RequestedScan query = query(request);
-        ScanPlan plan = query.scan().explain();
-        return Json.object()
-                .put("version", query.snapshot().version())
-                .put("fragments_total", plan.fragments())
-                .put("fragments_skipped_by_summaries", plan.skippedBySummaries())
-                .put("fragments_skipped_by_bounds", plan.skippedByBounds())
-                .put("fragments_skipped_by_indexes", plan.skippedByIndexes())
-                .put("fragments_scanned", plan.fragmentsScanned())
-                .put("rows_total", plan.rows())
-                .put("rows_skipped_by_indexes", plan.rowsSkippedByIndexes())
-                .put("rows_scanned", plan.rowsScanned());
+        return Json.of(
+                ReportFields.explaining(query.snapshot().version(), query.scan().explain()));
     }
 }

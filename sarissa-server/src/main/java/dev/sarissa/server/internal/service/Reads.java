@@ -41,7 +41,12 @@ record Reads(Catalog catalog, BufferAllocator allocator) {
     }
 
     ArrowReader open(Request request) {
-        catalog.grant().admit(call(request));
+        Grant.Need need = switch (op(request)) {
+            case SCAN, TAKE, SAMPLE, EPOCH, ERRORS, CHANGES, HISTORY -> Grant.Need.READ;
+            // A search for a job's pending rows stages its filter's verdicts.
+            case PENDING, INPUTS -> Grant.Need.COLUMNS;
+        };
+        catalog.grant().admit(call(request), need);
         return switch (op(request)) {
             case SCAN -> scan(request, "fragments", "share").read();
             case TAKE -> scan(request, "positions", "row_ids", "addresses").take();
@@ -49,11 +54,9 @@ record Reads(Catalog catalog, BufferAllocator allocator) {
                 scan(request, "rows", "seed")
                         .scan()
                         .sample(request.requiredNumber("rows"), request.requiredNumber("seed"));
-            case EPOCH -> Epochs.read(catalog, request);
+            case EPOCH -> new Epochs(catalog).read(request);
             case ERRORS ->
-                RequestedScan.of(catalog, request.allow(RequestedScan.VERSION_FIELDS, "op", "column"))
-                        .snapshot()
-                        .errors(request.text("column"));
+                RequestedScan.version(catalog, request, "op", "column").errors(request.text("column"));
             case CHANGES -> new History(catalog).changes(request);
             case HISTORY -> new History(catalog).versions(request, allocator);
             case PENDING -> pending(request.allow(Actions.JOB_FIELDS, "op", "task_rows", "workers"));

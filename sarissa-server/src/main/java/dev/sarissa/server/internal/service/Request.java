@@ -145,15 +145,14 @@ public record Request(ObjectNode fields) {
     }
 
     /** A schema that is sent as an IPC message in Base64. */
-    Optional<Schema> schema(String name) {
-        return optionalText(name).map(text -> {
-            try {
-                return SchemaMessage.parse(Base64.getDecoder().decode(text));
-            } catch (IllegalArgumentException | InvalidInputException e) {
-                throw new InvalidInputException(
-                        "The field '%s' must be an Arrow IPC schema message in Base64.".formatted(name), e);
-            }
-        });
+    Schema schema(String name) {
+        String text = text(name);
+        try {
+            return SchemaMessage.parse(Base64.getDecoder().decode(text));
+        } catch (IllegalArgumentException | InvalidInputException e) {
+            throw new InvalidInputException(
+                    "The field '%s' must be an Arrow IPC schema message in Base64.".formatted(name), e);
+        }
     }
 
     private <T> List<T> list(String name, String kind, Predicate<JsonNode> fits, Function<JsonNode, T> value) {

@@ -25,6 +25,11 @@ record RequestedScan(Request request, Table table, Snapshot snapshot, Scan scan)
         return of(catalog, request.allow(FIELDS, "part_rows", "part_bytes"));
     }
 
+    /** For a call that names a version, and no rows of it. */
+    static Snapshot version(Catalog catalog, Request request, String... own) {
+        return of(catalog, request.allow(VERSION_FIELDS, own)).snapshot();
+    }
+
     static RequestedScan of(Catalog catalog, Request request) {
         return catalog.onLatest(request.text("table"), table -> of(table, request));
     }

@@ -36,7 +36,7 @@ record SharedWrites(Catalog catalog) {
         return catalog.session()
                 .remoteCreate(
                         catalog.newLocation(request.text("table")),
-                        request.schema("schema").orElseThrow(() -> Request.missing("schema")),
+                        request.schema("schema"),
                         request.texts("cluster_by"),
                         Writes.options(request));
     }

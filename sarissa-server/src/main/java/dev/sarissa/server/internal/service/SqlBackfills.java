@@ -30,7 +30,7 @@ record SqlBackfills(Catalog catalog) {
             "max_errors");
 
     ObjectNode run(Request request) {
-        Table table = catalog.open(request.allow(FIELDS).text("table"));
+        Table table = catalog.open(request.allow(FIELDS));
         BackfillOptions options = Backfills.options(request);
         SqlFunction function = Actions.assignments(catalog, table.latest().schema(), request, "A backfill");
         SqlBackfill backfill = new SqlBackfill(

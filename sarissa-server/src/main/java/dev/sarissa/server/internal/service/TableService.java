@@ -32,7 +32,7 @@ public final class TableService {
 
     public TableService(Session session, String root, Reach reach, Grant grant, BufferAllocator allocator) {
         this.allocator = allocator;
-        catalog = new Catalog(grant.name().isEmpty() ? session : session.withAuthor(grant.name()), root, reach, grant);
+        catalog = Catalog.of(grant.name().isEmpty() ? session : session.withAuthor(grant.name()), root, reach, grant);
         actions = new Actions(catalog);
     }
 

@@ -38,8 +38,12 @@ record Writes(Catalog catalog, BufferAllocator allocator) {
     }
 
     ObjectNode run(Request request, IncomingRows rows) {
-        catalog.grant().admit(call(request));
         Op operation = op(request);
+        Grant.Need need = switch (operation) {
+            case MERGE, STAGE, CHECK -> Grant.Need.COLUMNS;
+            case CREATE, APPEND, OVERWRITE, PART -> Grant.Need.ALL;
+        };
+        catalog.grant().admit(call(request), need);
         if (operation != Op.STAGE && operation != Op.CHECK) {
             rows.requireEnd();
         }

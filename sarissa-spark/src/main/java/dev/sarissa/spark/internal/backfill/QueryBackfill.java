@@ -19,6 +19,7 @@ import dev.sarissa.spark.internal.types.ArrowTypes;
 import dev.sarissa.spark.internal.types.SparkTypes;
 import dev.sarissa.work.BackfillReport;
 import dev.sarissa.work.BackfillRun;
+import dev.sarissa.work.BackfillStart;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -91,15 +92,13 @@ public record QueryBackfill(SparkSession spark, Settings settings, Table table, 
                                 "Job '{}' computes another expression, and stays open. abort_job gives it up.",
                                 job.name()))
                 : Optional.empty();
-        Optional<BackfillReport> upToDate =
-                earlier.isEmpty() && request.options().publishes()
-                        ? named.apply(name).upToDate()
-                        : Optional.empty();
-        if (upToDate.isPresent()) {
-            return result(name, upToDate.get());
-        }
-        Job job = earlier.orElseGet(() -> named.apply(name).begin());
-        return result(job.name(), run(job, latest, rows -> plan.apply(rows).rows()));
+        BackfillStart start = earlier.<BackfillStart>map(this::started)
+                .orElseGet(() -> named.apply(name).start(request.options()));
+        return start instanceof BackfillStart.Running running
+                ? result(
+                        running.job().name(),
+                        run(running, latest, rows -> plan.apply(rows).rows()))
+                : result(name, ((BackfillStart.UpToDate) start).report());
     }
 
     private static String fingerprint(String expression) {
@@ -117,7 +116,7 @@ public record QueryBackfill(SparkSession spark, Settings settings, Table table, 
         Job job = builder.begin();
         List<Field> known = job.inputs().getFields();
         Field output = job.outputs().getFields().get(0);
-        return Optional.of(run(job, Source.latest(settings, table), rows -> {
+        return Optional.of(run(started(job), Source.latest(settings, table), rows -> {
             // The expression knows its inputs by the names that they had.
             Dataset<Row> inputs = withAddress(
                     rows,
@@ -130,15 +129,18 @@ public record QueryBackfill(SparkSession spark, Settings settings, Table table, 
         }));
     }
 
-    private BackfillReport run(Job job, Source latest, UnaryOperator<Dataset<Row>> values) {
-        BackfillRun run = job.backfill(request.options());
+    private BackfillStart.Running started(Job job) {
+        return new BackfillStart.Running(job, job.backfill(request.options()));
+    }
+
+    private BackfillReport run(BackfillStart.Running started, Source latest, UnaryOperator<Dataset<Row>> values) {
         Staging staging;
         do {
-            Source remaining = latest.showing(job.remaining());
-            staging = new Staging(remaining, job, run);
+            Source remaining = latest.showing(started.job().remaining());
+            staging = new Staging(remaining, started.job(), started.run());
             staging.compute(values.apply(read(remaining)));
         } while (staging.endPass());
-        return run.report();
+        return started.run().report();
     }
 
     private Dataset<Row> read(Source source) {

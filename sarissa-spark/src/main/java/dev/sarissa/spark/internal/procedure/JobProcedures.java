@@ -3,24 +3,21 @@ package dev.sarissa.spark.internal.procedure;
 import static dev.sarissa.spark.internal.procedure.Signature.optional;
 import static dev.sarissa.spark.internal.procedure.Signature.required;
 
-import dev.sarissa.Commit;
 import dev.sarissa.ComputedColumn;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.Job;
 import dev.sarissa.OnConflict;
 import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
-import dev.sarissa.spark.BackfillResult;
 import dev.sarissa.spark.internal.backfill.BackfillRequest;
 import dev.sarissa.spark.internal.backfill.QueryBackfill;
 import dev.sarissa.work.BackfillReport;
+import dev.sarissa.work.ReportFields;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
 
 /** Backfilling, publishing and aborting. */
@@ -72,17 +69,13 @@ final class JobProcedures {
                     "abort_job",
                     "Ends a job, and gives up its unpublished work.",
                     COMMIT,
-                    arguments ->
-                            row(arguments.table().openJob(arguments.text("job")).abort()),
+                    arguments -> ReportFields.of(
+                            arguments.table().openJob(arguments.text("job")).abort()),
                     required("job", "STRING")));
 
     private JobProcedures() {}
 
-    static Row row(Commit commit) {
-        return RowFactory.create(commit.version(), commit.rows());
-    }
-
-    private static Row backfill(Arguments arguments) {
+    private static ReportFields backfill(Arguments arguments) {
         Optional<String> source = arguments.optionalText("source");
         Optional<Long> version = arguments.optionalNumber("version");
         long given = Stream.of("column", "expression").filter(arguments::has).count();
@@ -102,17 +95,10 @@ final class JobProcedures {
         BackfillRequest request =
                 arguments.optionalText("filter").map(whole::where).orElse(whole);
         QueryBackfill run = backfill(arguments, arguments.flag("recompute") ? request.recomputing() : request);
-        BackfillResult result = source.isPresent()
-                ? run.from(run.spark().table(source.get()), version)
-                : run.compute(arguments.text("column"), arguments.text("expression"));
-        return RowFactory.create(
-                result.job(),
-                result.computedRows(),
-                result.publishedRows(),
-                result.version(),
-                result.finished(),
-                result.failedRows(),
-                result.waitingRows());
+        return ReportFields.of(
+                source.isPresent()
+                        ? run.from(run.spark().table(source.get()), version)
+                        : run.compute(arguments.text("column"), arguments.text("expression")));
     }
 
     private static QueryBackfill backfill(Arguments arguments, BackfillRequest request) {
@@ -129,7 +115,7 @@ final class JobProcedures {
                         .withMaxErrors(arguments.number("max_errors", options.maxErrors())));
     }
 
-    private static Row refresh(Arguments arguments) {
+    private static ReportFields refresh(Arguments arguments) {
         QueryBackfill run = backfill(arguments, request(arguments));
         Snapshot snapshot = run.table().latest();
         List<String> named = arguments.texts("columns");
@@ -146,16 +132,20 @@ final class JobProcedures {
             }
             report.ifPresentOrElse(reports::add, () -> skipped.add(column.name()));
         }
-        return RowFactory.create(
-                reports.stream().mapToLong(BackfillReport::computedRows).sum(),
-                reports.stream().mapToLong(BackfillReport::failedRows).sum(),
-                run.table().latest().version(),
-                skipped);
+        return ReportFields.of()
+                .with(
+                        "computed_rows",
+                        reports.stream().mapToLong(BackfillReport::computedRows).sum())
+                .with(
+                        "failed_rows",
+                        reports.stream().mapToLong(BackfillReport::failedRows).sum())
+                .with("version", run.table().latest().version())
+                .with("skipped", skipped);
     }
 
-    private static Row publish(Arguments arguments) {
+    private static ReportFields publish(Arguments arguments) {
         Table table = arguments.table();
         List<Job> jobs = arguments.texts("jobs").stream().map(table::openJob).toList();
-        return row(table.publish(jobs, arguments.choice("on_conflict", RULES)));
+        return ReportFields.of(table.publish(jobs, arguments.choice("on_conflict", RULES)));
     }
 }

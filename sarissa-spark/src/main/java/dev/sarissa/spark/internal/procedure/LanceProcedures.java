@@ -7,9 +7,8 @@ import dev.sarissa.ExportOptions;
 import dev.sarissa.ExportReport;
 import dev.sarissa.ImportOptions;
 import dev.sarissa.ImportReport;
+import dev.sarissa.work.ReportFields;
 import java.util.List;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.RowFactory;
 
 /** Import from and export to Lance datasets, on the driver. */
 final class LanceProcedures {
@@ -35,7 +34,7 @@ final class LanceProcedures {
 
     private LanceProcedures() {}
 
-    private static Row importTable(Arguments arguments) {
+    private static ReportFields importTable(Arguments arguments) {
         ImportOptions usual = ImportOptions.defaults();
         ImportOptions options = usual.withCopy(arguments.flag("copy"))
                 .withMaxChecksumBytes(arguments.number("max_checksum_bytes", usual.maxChecksumBytes()));
@@ -43,23 +42,17 @@ final class LanceProcedures {
         options = arguments.has("version") ? options.withVersion(arguments.number("version")) : options;
         String location = arguments.warehouse().vacantLocation(arguments.tableName());
         ImportReport report = arguments.warehouse().session().importTable(location, arguments.text("dataset"), options);
-        return RowFactory.create(
-                report.table().latest().rowCount(),
-                report.lanceVersion(),
-                report.lanceTag().orElse(null),
-                report.warnings());
+        return ReportFields.of()
+                .with("rows", report.table().latest().rowCount())
+                .with("lance_version", report.lanceVersion())
+                .with("lance_tag", report.lanceTag())
+                .with("warnings", report.warnings());
     }
 
-    private static Row export(Arguments arguments) {
+    private static ReportFields export(Arguments arguments) {
         ExportOptions options = ExportOptions.defaults().withCopy(arguments.flag("copy"));
         options = arguments.has("version") ? options.withVersion(arguments.number("version")) : options;
         ExportReport report = arguments.table().export(arguments.text("dataset"), options);
-        return RowFactory.create(
-                report.version(),
-                report.lanceVersion(),
-                report.rows(),
-                report.filesWritten(),
-                report.pin().orElse(null),
-                report.warnings());
+        return ReportFields.of(report).renamed("version", "exported_version");
     }
 }

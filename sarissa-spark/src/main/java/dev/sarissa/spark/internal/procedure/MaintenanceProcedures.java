@@ -1,32 +1,25 @@
 package dev.sarissa.spark.internal.procedure;
 
 import static dev.sarissa.spark.internal.procedure.JobProcedures.COMMIT;
-import static dev.sarissa.spark.internal.procedure.JobProcedures.row;
 import static dev.sarissa.spark.internal.procedure.Signature.optional;
 import static dev.sarissa.spark.internal.procedure.Signature.required;
 import static java.util.stream.Collectors.toMap;
 
 import dev.sarissa.Changes;
 import dev.sarissa.ChecksumOptions;
-import dev.sarissa.ChecksumReport;
-import dev.sarissa.CleanupReport;
 import dev.sarissa.Commit;
 import dev.sarissa.Compaction;
 import dev.sarissa.CompactionOptions;
-import dev.sarissa.CompactionReport;
-import dev.sarissa.Holder;
 import dev.sarissa.IndexType;
 import dev.sarissa.PurgeOptions;
 import dev.sarissa.PurgeReport;
 import dev.sarissa.Table;
 import dev.sarissa.spark.internal.session.ExecutorPool;
+import dev.sarissa.work.ReportFields;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Stream;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.connector.catalog.procedures.ProcedureParameter;
 
 /** Compaction, indexes, checksums, tags, restores, cleanup and purges. */
@@ -56,19 +49,17 @@ final class MaintenanceProcedures {
                     "index",
                     "Declares an index, and builds it on executors.",
                     COMMIT,
-                    arguments -> row(arguments
+                    arguments -> ReportFields.of(arguments
                             .table()
-                            .createIndex(
-                                    arguments.text("column"),
-                                    indexType(arguments),
-                                    new ExecutorPool(arguments.warehouse().settings(), false))),
+                            .createIndex(arguments.text("column"), indexType(arguments), executors(arguments, false))),
                     required("column", "STRING"),
                     required("type", "STRING")),
             Signature.of(
                     "drop_index",
                     "Drops an index.",
                     COMMIT,
-                    arguments -> row(arguments.table().dropIndex(arguments.text("column"), indexType(arguments))),
+                    arguments -> ReportFields.of(
+                            arguments.table().dropIndex(arguments.text("column"), indexType(arguments))),
                     required("column", "STRING"),
                     required("type", "STRING")),
             Signature.of(
@@ -88,7 +79,7 @@ final class MaintenanceProcedures {
                     "delete_tag",
                     "Removes a tag.",
                     COMMIT,
-                    arguments -> row(arguments.table().deleteTag(arguments.text("name"))),
+                    arguments -> ReportFields.of(arguments.table().deleteTag(arguments.text("name"))),
                     required("name", "STRING")),
             Signature.of(
                     "restore",
@@ -119,11 +110,15 @@ final class MaintenanceProcedures {
 
     private MaintenanceProcedures() {}
 
+    private static ExecutorPool executors(Arguments arguments, boolean areTasksLong) {
+        return new ExecutorPool(arguments.warehouse().settings(), areTasksLong);
+    }
+
     private static IndexType indexType(Arguments arguments) {
         return arguments.choice("type", Stream.of(IndexType.values()).collect(toMap(IndexType::word, type -> type)));
     }
 
-    private static Row compact(Arguments arguments) {
+    private static ReportFields compact(Arguments arguments) {
         CompactionOptions usual = CompactionOptions.defaults();
         CompactionOptions options = usual.withTargetRows(arguments.number("target_rows", usual.targetRows()))
                 .withTargetBytes(arguments.number("target_bytes", usual.targetBytes()))
@@ -134,31 +129,24 @@ final class MaintenanceProcedures {
                 .withFoldColumns(arguments.texts("fold_columns"))
                 .withTasksPerCommit(arguments.count("tasks_per_commit", usual.tasksPerCommit()));
         Compaction compaction = arguments.table().compaction(options);
-        CompactionReport summary = arguments.flag("dry_run")
-                ? compaction.dryRun()
-                : compaction.run(new ExecutorPool(arguments.warehouse().settings(), true));
-        return RowFactory.create(
-                summary.version(), summary.tasks(), summary.fragmentsRemoved(), summary.fragmentsAdded());
+        return ReportFields.of(
+                arguments.flag("dry_run") ? compaction.dryRun() : compaction.run(executors(arguments, true)));
     }
 
-    private static Row checksum(Arguments arguments) {
-        ChecksumReport report = arguments
-                .table()
-                .checksum(ChecksumOptions.defaults()
-                        .withRepair(arguments.flag("repair"))
-                        .withWorkers(new ExecutorPool(arguments.warehouse().settings(), false)));
-        return RowFactory.create(report.version(), report.files(), report.bytes());
+    private static ReportFields checksum(Arguments arguments) {
+        ChecksumOptions options = ChecksumOptions.defaults().withRepair(arguments.flag("repair"));
+        return ReportFields.of(arguments.table().checksum(options.withWorkers(executors(arguments, false))));
     }
 
-    private static Row tag(Arguments arguments) {
+    private static ReportFields tag(Arguments arguments) {
         Table table = arguments.table();
         long version = arguments
                 .optionalNumber("version")
                 .orElseGet(() -> table.latest().version());
-        return row(table.tag(arguments.text("name"), version));
+        return ReportFields.of(table.tag(arguments.text("name"), version));
     }
 
-    private static Row restore(Arguments arguments) {
+    private static ReportFields restore(Arguments arguments) {
         Table table = arguments.table();
         long version = arguments.number("version");
         long latest = table.latest().version();
@@ -167,56 +155,26 @@ final class MaintenanceProcedures {
         // With nothing to restore there is no new version, and the latest is another's work.
         Changes.Summary undone = table.changes(Math.max(latest, commit.version() - 1), commit.version())
                 .summary();
-        return RowFactory.create(
-                commit.version(),
-                commit.rows(),
-                undone.rowsBefore(),
-                undone.rowsAfter(),
-                undone.columnsAdded(),
-                undone.columnsRemoved(),
-                undone.columnsRenamed(),
-                undone.columnsWritten());
+        return ReportFields.of(commit, undone);
     }
 
     private static Duration age(Arguments arguments) {
         return Duration.of(arguments.number("older_than"), ChronoUnit.MICROS);
     }
 
-    private static List<Row> rows(List<Holder> holders) {
-        return holders.stream()
-                .map(holder -> RowFactory.create(
-                        holder.kind().name().toLowerCase(Locale.ROOT), holder.name(), holder.bytes(), holder.advice()))
-                .toList();
-    }
-
-    private static Row purge(Arguments arguments) {
-        PurgeReport report = arguments
-                .table()
-                .purge(
-                        new PurgeOptions(age(arguments), arguments.flag("dry_run")),
-                        new ExecutorPool(arguments.warehouse().settings(), true));
+    private static ReportFields purge(Arguments arguments) {
+        PurgeOptions options = new PurgeOptions(age(arguments), arguments.flag("dry_run"));
+        PurgeReport report = arguments.table().purge(options, executors(arguments, true));
         // A script reads no result, and would take the values for erased.
         if (!report.isComplete() && !arguments.flag("dry_run") && !arguments.flag("allow_incomplete")) {
             throw new IncompletePurgeException(report.heldBy());
         }
-        return RowFactory.create(
-                report.version(),
-                report.filesRewritten(),
-                report.bytesRewritten(),
-                report.bytesFreed(),
-                report.isComplete(),
-                rows(report.heldBy()));
+        return ReportFields.of(report).with("complete", report.isComplete());
     }
 
-    private static Row cleanup(Arguments arguments) {
+    private static ReportFields cleanup(Arguments arguments) {
         Duration age = age(arguments);
         Table table = arguments.table();
-        CleanupReport report = arguments.flag("dry_run") ? table.cleanupDryRun(age) : table.cleanup(age);
-        return RowFactory.create(
-                report.oldestVersion(),
-                report.versionsRemoved(),
-                report.filesRemoved(),
-                report.bytesFreed(),
-                rows(report.heldBy()));
+        return ReportFields.of(arguments.flag("dry_run") ? table.cleanupDryRun(age) : table.cleanup(age));
     }
 }

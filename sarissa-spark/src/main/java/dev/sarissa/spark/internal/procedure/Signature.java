@@ -3,12 +3,12 @@ package dev.sarissa.spark.internal.procedure;
 import dev.sarissa.spark.internal.read.LocalRows;
 import dev.sarissa.spark.internal.table.Frames;
 import dev.sarissa.spark.internal.table.Warehouse;
+import dev.sarissa.work.ReportFields;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.catalog.procedures.BoundProcedure;
@@ -23,17 +23,21 @@ import org.apache.spark.sql.types.StructType;
 /**
  * A procedure that takes a table and returns one row.
  *
- * @param result the columns of that row, in SQL
+ * @param result the columns of that row, in SQL. The body gives a field of each name
  */
 record Signature(
         String name,
         String description,
         List<ProcedureParameter> parameters,
         String result,
-        Function<Arguments, Row> body) {
+        Function<Arguments, ReportFields> body) {
 
     static Signature of(
-            String name, String description, String result, Function<Arguments, Row> body, ProcedureParameter... rest) {
+            String name,
+            String description,
+            String result,
+            Function<Arguments, ReportFields> body,
+            ProcedureParameter... rest) {
         return new Signature(
                 name,
                 description,
@@ -107,7 +111,7 @@ record Signature(
         public Iterator<Scan> call(InternalRow input) {
             Arguments arguments = new Arguments(warehouse, signature.parameters, input);
             List<String> table = arguments.tableName();
-            Row row;
+            ReportFields row;
             try {
                 row = signature.body.apply(arguments);
             } finally { // One that fails may have made some of its commits.

@@ -6,7 +6,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.connector.expressions.aggregate.Aggregation;
 import org.apache.spark.sql.connector.expressions.aggregate.CountStar;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
@@ -101,7 +102,7 @@ public final class Pushdown
             Arrays.setAll(fields, i -> DataTypes.createStructField("count" + i, DataTypes.LongType, false));
             Object[] values =
                     Collections.nCopies(counts, source.snapshot().rowCount()).toArray();
-            return LocalRows.of(new StructType(fields), Stream.of(RowFactory.create(values)));
+            return new LocalRows(new StructType(fields), new InternalRow[] {new GenericInternalRow(values)});
         }
         BatchScan scan = new BatchScan(
                 source,

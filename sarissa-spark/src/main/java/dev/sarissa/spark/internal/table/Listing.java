@@ -1,7 +1,5 @@
 package dev.sarissa.spark.internal.table;
 
-import dev.sarissa.ColumnStatus;
-import dev.sarissa.ComputedColumn;
 import dev.sarissa.Job;
 import dev.sarissa.Snapshot;
 import dev.sarissa.Table;
@@ -9,15 +7,14 @@ import dev.sarissa.Version;
 import dev.sarissa.spark.internal.read.FragmentScan;
 import dev.sarissa.spark.internal.read.LocalRows;
 import dev.sarissa.types.Batches;
+import dev.sarissa.work.ReportFields;
 import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.RowFactory;
+import org.apache.arrow.vector.FieldVector;
 import org.apache.spark.sql.connector.catalog.Column;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.TableCapability;
@@ -48,7 +45,8 @@ public record Listing(String name, StructType readSchema, Supplier<ScanBuilder> 
                         local(
                                 name,
                                 "name STRING, inputs ARRAY<STRING>, function_version STRING, description STRING, filter STRING, fresh BIGINT, missing BIGINT, stale BIGINT, waiting BIGINT, failed BIGINT, excluded BIGINT, dropped_inputs ARRAY<STRING>",
-                                () -> version.get().status().stream().map(Listing::status));
+                                () -> version.get().status().stream()
+                                        .map(status -> ReportFields.of(status.column(), status)));
                     case "errors" ->
                         local(
                                 name,
@@ -59,7 +57,9 @@ public record Listing(String name, StructType readSchema, Supplier<ScanBuilder> 
                                 name,
                                 "name STRING, version BIGINT",
                                 () -> table.tags().entrySet().stream()
-                                        .map(tag -> RowFactory.create(tag.getKey(), tag.getValue())));
+                                        .map(tag -> ReportFields.of()
+                                                .with("name", tag.getKey())
+                                                .with("version", tag.getValue())));
                     case "fragments" -> {
                         FragmentScan scan = new FragmentScan(version.get());
                         yield new Listing(name, scan.readSchema(), () -> () -> scan);
@@ -68,67 +68,41 @@ public record Listing(String name, StructType readSchema, Supplier<ScanBuilder> 
                 });
     }
 
-    private static Stream<Row> changes(Version version) {
+    private static Stream<ReportFields> changes(Version version) {
         return version.changes().stream()
-                .map(change -> RowFactory.create(
-                        version.number(),
-                        version.time(),
-                        change.operation(),
-                        change.detail(),
-                        change.rows(),
-                        change.fragments(),
-                        change.author()));
+                .map(change -> ReportFields.of(change)
+                        .with("version", version.number())
+                        .with("time", version.time()));
     }
 
-    private static Row job(Job job) {
+    private static ReportFields job(Job job) {
         Job.Progress progress = job.progress();
         Job.Activity activity = job.activity();
-        return RowFactory.create(
-                job.name(),
-                job.description(),
-                progress.doneRows(),
-                progress.stagedRows(),
-                progress.pendingRows(),
-                progress.waitingRows(),
-                Math.max(progress.failedRows(), activity.failedRows()),
-                activity.rowsPerSecond(),
-                activity.lastSeen());
+        return ReportFields.of(progress, activity)
+                .with("name", job.name())
+                .with("description", job.description())
+                .with("failed_rows", Math.max(progress.failedRows(), activity.failedRows()));
     }
 
-    private static Row status(ColumnStatus status) {
-        ComputedColumn column = status.column();
-        return RowFactory.create(
-                column.name(),
-                column.inputs(),
-                column.functionVersion(),
-                column.description(),
-                column.filter().orElse(null),
-                status.fresh(),
-                status.missing(),
-                status.stale(),
-                status.waiting(),
-                status.failed(),
-                status.excluded(),
-                column.droppedInputs());
-    }
-
-    private static Stream<Row> errors(Snapshot version) {
+    private static Stream<ReportFields> errors(Snapshot version) {
         return version.computedColumns().stream().flatMap(column -> {
-            Stream.Builder<Row> rows = Stream.builder();
-            Batches.drain(
-                    version.errors(column.name()),
-                    batch -> IntStream.range(0, batch.getRowCount())
-                            .forEach(row -> rows.add(RowFactory.create(
-                                    column.name(),
-                                    batch.getVector(0).getObject(row),
-                                    batch.getVector(1).getObject(row).toString(),
-                                    batch.getVector(2).getObject(row).toString()))));
+            Stream.Builder<ReportFields> rows = Stream.builder();
+            Batches.drain(version.errors(column.name()), batch -> {
+                for (int row = 0; row < batch.getRowCount(); row++) {
+                    ReportFields fields = ReportFields.of().with("name", column.name());
+                    for (FieldVector cells : batch.getFieldVectors()) {
+                        Object value = cells.getObject(row);
+                        fields.with(cells.getName(), value instanceof Long ? value : value.toString());
+                    }
+                    rows.add(fields);
+                }
+            });
             return rows.build();
         });
     }
 
     /** A limit is pushed down, since each version of the history costs a request. */
-    private static Listing local(String name, String columns, Supplier<Stream<Row>> rows) {
+    private static Listing local(String name, String columns, Supplier<Stream<ReportFields>> rows) {
         StructType schema = StructType.fromDDL(columns);
         return new Listing(name, schema, () -> new SupportsPushDownLimit() {
             private long limit = Long.MAX_VALUE;

@@ -1,8 +1,6 @@
 package dev.sarissa.spark.internal.table;
 
-import dev.sarissa.FragmentWriter;
 import dev.sarissa.NewFragment;
-import dev.sarissa.WriteOptions;
 import dev.sarissa.spark.internal.session.Settings;
 import dev.sarissa.spark.internal.write.RowsWrite;
 import dev.sarissa.spark.internal.write.WriteTarget;
@@ -21,7 +19,7 @@ import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriteBuilder;
 
 /** A table that a statement creates or replaces. Nothing changes until all its rows are written. */
-public final class PreparedTable implements StagedTable, SupportsWrite, WriteTarget {
+public final class PreparedTable implements StagedTable, SupportsWrite {
     private final String name;
     private final Settings settings;
     private final Definition definition;
@@ -64,7 +62,7 @@ public final class PreparedTable implements StagedTable, SupportsWrite, WriteTar
     public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
         Write write = new RowsWrite(
                 settings,
-                this,
+                new WriteTarget(table::writer, fragments -> written = fragments),
                 definition.options().clusterColumns(),
                 info,
                 SarissaTable.writeSettings(info.options()));
@@ -79,16 +77,6 @@ public final class PreparedTable implements StagedTable, SupportsWrite, WriteTar
                 return write;
             }
         };
-    }
-
-    @Override
-    public FragmentWriter writer(WriteOptions options) {
-        return table.writer(options);
-    }
-
-    @Override
-    public void commit(List<NewFragment> fragments) {
-        written = fragments;
     }
 
     @Override

@@ -38,7 +38,7 @@ public final class RowsWrite implements Arrangement.Required {
     }
 
     private RowWriters writers() {
-        return RowWriters.of(settings, destination.writer(options.fragments()), info.schema(), options);
+        return RowWriters.of(settings, destination.writers().apply(options.fragments()), info.schema(), options);
     }
 
     @Override
@@ -56,7 +56,7 @@ public final class RowsWrite implements Arrangement.Required {
             @Override
             public void commit(WriterCommitMessage[] messages) {
                 uncommitted = null;
-                destination.commit(Written.fragments(messages));
+                destination.batches().accept(Written.fragments(messages));
             }
 
             @Override
@@ -88,7 +88,7 @@ public final class RowsWrite implements Arrangement.Required {
              */
             @Override
             public void commit(long epochId, WriterCommitMessage[] messages) {
-                destination.commitOnce("spark:" + info.queryId() + ":" + epochId, Written.fragments(messages));
+                destination.epochs().accept("spark:" + info.queryId() + ":" + epochId, Written.fragments(messages));
             }
 
             /** The files are left to cleanup. */

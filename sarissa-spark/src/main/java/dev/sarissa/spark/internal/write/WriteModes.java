@@ -25,9 +25,8 @@ public final class WriteModes implements SupportsOverwriteV2 {
         this.source = source;
         this.info = info;
         this.options = options;
-        destination = terms.areKnown()
-                ? new WriteTarget.Unmatched(source, terms)
-                : new WriteTarget.Whole(source.table(), false);
+        destination =
+                terms.areKnown() ? WriteTarget.unmatched(source, terms) : WriteTarget.whole(source.table(), false);
     }
 
     @Override
@@ -40,7 +39,7 @@ public final class WriteModes implements SupportsOverwriteV2 {
                     "There is no dynamic partition overwrite. Use writeTo(table).overwrite(condition), or set %s to static to replace all rows."
                             .formatted(OVERWRITE_MODE));
         }
-        destination = new WriteTarget.Whole(source.table(), true);
+        destination = WriteTarget.whole(source.table(), true);
         return this;
     }
 
@@ -57,8 +56,8 @@ public final class WriteModes implements SupportsOverwriteV2 {
                                 .formatted(predicate));
             }
         }
-        destination = new WriteTarget.Matching(
-                source, translator.apply(source.snapshot().scan(), List.of(predicates)));
+        destination =
+                WriteTarget.matching(source, translator.apply(source.snapshot().scan(), List.of(predicates)));
         return this;
     }
 
