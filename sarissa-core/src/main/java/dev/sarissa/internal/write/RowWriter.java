@@ -88,7 +88,9 @@ public record RowWriter(
         }
         Supplier<ObjectId> ids = context.storage().ids(ObjectId.NO_OWNER, cutoffMillis);
         return new Output(
-                matcher, context.files(), new FragmentSink(context.newFiles(), columns, clusterFields, options, ids));
+                matcher,
+                context.files(),
+                new FragmentSink(context.newFiles(), columns, clusterFields, options, ids, FragmentSink.BUFFER_BYTES));
     }
 
     @Override

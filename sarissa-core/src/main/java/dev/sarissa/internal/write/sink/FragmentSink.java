@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * sink is not thread-safe.
  */
 public final class FragmentSink implements AutoCloseable {
-    private static final long BUFFER_BYTES = 64L << 20;
+    public static final long BUFFER_BYTES = 64L << 20;
 
     private final FragmentCutter cutter;
     private final @Nullable Partitioner partitioner;
@@ -28,17 +28,9 @@ public final class FragmentSink implements AutoCloseable {
      *
      * @param clusterFieldIds the table's cluster columns; one that is not among {@code columns} is null in every row
      * @param ids names each new file
+     * @param bufferBytes how much waits in memory for rows of its cluster value
      */
     public FragmentSink(
-            NewFiles files,
-            List<Column> columns,
-            List<Integer> clusterFieldIds,
-            WriteOptions options,
-            Supplier<ObjectId> ids) {
-        this(files, columns, clusterFieldIds, options, ids, BUFFER_BYTES);
-    }
-
-    FragmentSink(
             NewFiles files,
             List<Column> columns,
             List<Integer> clusterFieldIds,

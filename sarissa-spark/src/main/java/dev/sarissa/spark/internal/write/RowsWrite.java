@@ -12,12 +12,13 @@ import org.apache.spark.sql.connector.write.streaming.StreamingWrite;
 import org.jspecify.annotations.Nullable;
 
 /** A write of new rows: one commit for a batch, or one for each epoch of a stream. */
-public final class RowsWrite implements Arrangement.Required {
-    private final Settings settings;
-    private final WriteTarget destination;
-    private final LogicalWriteInfo info;
-    private final WriteSettings options;
-    private final Arrangement arrangement;
+public record RowsWrite(
+        Settings settings,
+        WriteTarget destination,
+        LogicalWriteInfo info,
+        WriteSettings options,
+        Arrangement arrangement)
+        implements Arrangement.Required {
 
     public RowsWrite(
             Settings settings,
@@ -25,16 +26,7 @@ public final class RowsWrite implements Arrangement.Required {
             List<String> clusterColumns,
             LogicalWriteInfo info,
             WriteSettings options) {
-        this.settings = settings;
-        this.destination = destination;
-        this.info = info;
-        this.options = options;
-        arrangement = Arrangement.ofNewRows(info.schema(), clusterColumns, options);
-    }
-
-    @Override
-    public Arrangement arrangement() {
-        return arrangement;
+        this(settings, destination, info, options, Arrangement.ofNewRows(info.schema(), clusterColumns, options));
     }
 
     private RowWriters writers() {
