@@ -7,35 +7,56 @@ import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.BitSet;
+import org.apache.arrow.flatbuf.Timestamp;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.util.Float16;
 import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.NullVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
-import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
-/** The least and greatest values of one column, read straight from Arrow's buffers with no object per value. */
-interface Extremes {
-    /** Takes in the rows from {@code start} up to {@code end}: at least one, and none of them null. */
-    void add(FieldVector vector, int start, int end);
+/** Finds the least and greatest values of a column, straight from Arrow's buffers with no object per value. */
+public final class Extremes {
+    private Extremes() {}
 
-    /** Bounds of the values taken in, which say nothing of nulls. */
-    Bounds bounds();
+    /** The bounds of a vector's rows from {@code start} up to {@code end}, of which there is at least one. */
+    public static Bounds of(FieldVector vector, int start, int end) {
+        Runs present = vector instanceof NullVector ? new Runs() : present(vector, start, end);
+        if (present.values() == 0) {
+            return Bounds.ALL_NULL;
+        }
+        return ofValues(vector, present).union(present.values() < end - start ? Bounds.ALL_NULL : Bounds.NOTHING);
+    }
 
-    static Extremes of(Field field) {
-        ArrowType type = field.getType();
-        if (!ColumnTypes.isComparable(field)) {
-            return new Unordered();
+    /** The rows of a range that are not null. */
+    private static Runs present(FieldVector vector, int from, int to) {
+        int base = from - from % Byte.SIZE;
+        byte[] bytes = new byte[(to - base - 1) / Byte.SIZE + 1];
+        vector.getValidityBuffer().getBytes(base / Byte.SIZE, bytes);
+        BitSet valid = BitSet.valueOf(bytes);
+        Runs runs = new Runs();
+        for (int start = valid.nextSetBit(from - base); start >= 0 && start < to - base; ) {
+            int end = Math.min(valid.nextClearBit(start), to - base);
+            runs.add(0, base + start, end - start);
+            start = valid.nextSetBit(end);
+        }
+        return runs;
+    }
+
+    private static Bounds ofValues(FieldVector vector, Runs runs) {
+        ArrowType type = vector.getField().getType();
+        if (!ColumnTypes.isComparable(vector.getField())) {
+            return between(new byte[0], null);
         }
         return switch (type.getTypeID()) {
-            case Int -> new Integers(!((ArrowType.Int) type).getIsSigned());
-            case Date, Time, Timestamp, Duration -> new Integers(false);
-            case FloatingPoint -> new Floats();
-            case Decimal -> new Decimals(((ArrowType.Decimal) type).getBitWidth() / Long.SIZE);
-            case Bool -> new Booleans();
-            default -> new Binaries();
+            case Int -> integers((BaseFixedWidthVector) vector, runs, !((ArrowType.Int) type).getIsSigned());
+            case Date, Time, Timestamp, Duration -> integers((BaseFixedWidthVector) vector, runs, false);
+            case FloatingPoint -> floats((BaseFixedWidthVector) vector, runs);
+            case Bool -> booleans((BitVector) vector, runs);
+            default -> wide(vector, runs, type instanceof ArrowType.Decimal);
         };
     }
 
@@ -43,69 +64,34 @@ interface Extremes {
         return new Bounds(false, false, true, min, max);
     }
 
-    /** A type with no order. */
-    final class Unordered implements Extremes {
-        private boolean seen;
-
-        @Override
-        public void add(FieldVector vector, int start, int end) {
-            seen = true;
-        }
-
-        @Override
-        public Bounds bounds() {
-            return seen ? between(new byte[0], null) : Bounds.NOTHING;
-        }
-    }
-
-    /** Integers of up to 64 bits, and the types that count a unit. */
-    final class Integers implements Extremes {
-        private final boolean unsigned;
-
-        /** Flipping the top bit of unsigned values lets a signed comparison order them. */
-        private final long flip;
-
-        private long min = Long.MAX_VALUE;
-        private long max = Long.MIN_VALUE;
-
-        Integers(boolean unsigned) {
-            this.unsigned = unsigned;
-            this.flip = unsigned ? Long.MIN_VALUE : 0;
-        }
-
-        @Override
-        public void add(FieldVector vector, int start, int end) {
-            int width = ((BaseFixedWidthVector) vector).getTypeWidth();
-            long mask = unsigned ? -1L >>> (Long.SIZE - width * Byte.SIZE) : -1L;
-            ArrowBuf data = vector.getDataBuffer();
-            for (long row = start; row < end; row++) {
+    private static Bounds integers(BaseFixedWidthVector vector, Runs runs, boolean unsigned) {
+        ArrowBuf data = vector.getDataBuffer();
+        int width = vector.getTypeWidth();
+        long mask = unsigned ? -1L >>> (Long.SIZE - width * Byte.SIZE) : -1L;
+        // Flipping the top bit of unsigned values lets a signed comparison order them.
+        long flip = unsigned ? Long.MIN_VALUE : 0;
+        long min = Long.MAX_VALUE;
+        long max = Long.MIN_VALUE;
+        for (int run = 0; run < runs.size(); run++) {
+            for (long row = runs.start(run), end = row + runs.length(run); row < end; row++) {
                 long value = (Layouts.number(data, row, width) & mask) ^ flip;
                 min = Math.min(min, value);
                 max = Math.max(max, value);
             }
         }
-
-        @Override
-        public Bounds bounds() {
-            return min > max ? Bounds.NOTHING : between(key(min), key(max));
-        }
-
-        private byte[] key(long value) {
-            return unsigned ? SortKeys.ofUnsignedLong(value ^ flip) : SortKeys.ofLong(value);
-        }
+        return unsigned
+                ? between(SortKeys.ofUnsignedLong(min ^ flip), SortKeys.ofUnsignedLong(max ^ flip))
+                : between(SortKeys.ofLong(min), SortKeys.ofLong(max));
     }
 
-    /** Floats of every width. */
-    final class Floats implements Extremes {
-        private double min = Double.POSITIVE_INFINITY;
-        private double max = Double.NEGATIVE_INFINITY;
-        private boolean hasNan;
-
-        @Override
-        public void add(FieldVector vector, int start, int end) {
-            int width = ((BaseFixedWidthVector) vector).getTypeWidth();
-            ArrowBuf data = vector.getDataBuffer();
-            for (long row = start; row < end; row++) {
+    private static Bounds floats(BaseFixedWidthVector vector, Runs runs) {
+        ArrowBuf data = vector.getDataBuffer();
+        int width = vector.getTypeWidth();
+        double min = Double.POSITIVE_INFINITY;
+        double max = Double.NEGATIVE_INFINITY;
+        boolean hasNan = false;
+        for (int run = 0; run < runs.size(); run++) {
+            for (long row = runs.start(run), end = row + runs.length(run); row < end; row++) {
                 double value = switch (width) {
                     case Double.BYTES -> data.getDouble(row * Double.BYTES);
                     case Float.BYTES -> data.getFloat(row * Float.BYTES);
@@ -116,94 +102,39 @@ interface Extremes {
                 max = value > max ? value : max;
             }
         }
-
-        @Override
-        public Bounds bounds() {
-            return min > max
-                    ? new Bounds(false, hasNan, false, new byte[0], null)
-                    : new Bounds(false, hasNan, true, SortKeys.ofDouble(min), SortKeys.ofDouble(max));
-        }
+        return min > max
+                ? new Bounds(false, hasNan, false, new byte[0], null)
+                : new Bounds(false, hasNan, true, SortKeys.ofDouble(min), SortKeys.ofDouble(max));
     }
 
-    /** Decimals, as 64-bit words with the most significant first and its top bit flipped, which orders them unsigned. */
-    final class Decimals implements Extremes {
-        private final long[] value;
-        private final long[] min;
-        private final long[] max;
-
-        Decimals(int words) {
-            value = new long[words];
-            min = new long[words];
-            max = new long[words];
-            Arrays.fill(min, -1L);
-        }
-
-        @Override
-        public void add(FieldVector vector, int start, int end) {
-            ArrowBuf data = vector.getDataBuffer();
-            int words = value.length;
-            for (long row = start; row < end; row++) {
-                for (int word = 0; word < words; word++) {
-                    value[words - 1 - word] = data.getLong((row * words + word) * Long.BYTES);
-                }
-                value[0] ^= Long.MIN_VALUE;
-                if (Arrays.compareUnsigned(value, min) < 0) {
-                    System.arraycopy(value, 0, min, 0, words);
-                }
-                if (Arrays.compareUnsigned(value, max) > 0) {
-                    System.arraycopy(value, 0, max, 0, words);
+    private static Bounds booleans(BitVector vector, Runs runs) {
+        int first = vector.get(runs.start(0));
+        for (int run = 0; run < runs.size(); run++) {
+            for (int row = runs.start(run), end = row + runs.length(run); row < end; row++) {
+                if (vector.get(row) != first) {
+                    return between(SortKeys.ofBoolean(false), SortKeys.ofBoolean(true));
                 }
             }
         }
-
-        @Override
-        public Bounds bounds() {
-            return Arrays.compareUnsigned(min, max) > 0 ? Bounds.NOTHING : between(key(min), key(max));
-        }
-
-        private static byte[] key(long[] words) {
-            ByteBuffer bytes = ByteBuffer.allocate(words.length * Long.BYTES);
-            bytes.asLongBuffer().put(words).put(0, words[0] ^ Long.MIN_VALUE);
-            return SortKeys.ofBigInteger(new BigInteger(bytes.array()));
-        }
+        return between(SortKeys.ofBoolean(first != 0), SortKeys.ofBoolean(first != 0));
     }
 
-    /** Booleans. */
-    final class Booleans implements Extremes {
-        private boolean hasFalse;
-        private boolean hasTrue;
-
-        @Override
-        public void add(FieldVector vector, int start, int end) {
-            for (int row = start; row < end && !(hasFalse && hasTrue); row++) {
-                boolean value = ((BitVector) vector).get(row) != 0;
-                hasTrue |= value;
-                hasFalse |= !value;
-            }
-        }
-
-        @Override
-        public Bounds bounds() {
-            return hasFalse || hasTrue
-                    ? between(SortKeys.ofBoolean(!hasFalse), SortKeys.ofBoolean(hasTrue))
-                    : Bounds.NOTHING;
-        }
-    }
-
-    /** Strings and binaries. One byte more than a bound keeps is enough to tell whether a value must be rounded. */
-    final class Binaries implements Extremes {
-        private final Prefix value = new Prefix();
-        private final Prefix min = new Prefix();
-        private final Prefix max = new Prefix();
-        private boolean seen;
-
-        @Override
-        public void add(FieldVector vector, int start, int end) {
-            ArrowBuf data = vector.getDataBuffer();
-            long from = Layouts.start(vector, start);
-            for (int row = start; row < end; row++) {
-                long to = Layouts.start(vector, row + 1L);
-                value.load(data, from, to - from);
+    /** Decimals, strings and binaries. One byte more than a bound keeps tells whether a value must be rounded. */
+    private static Bounds wide(FieldVector vector, Runs runs, boolean isDecimal) {
+        ArrowBuf data = vector.getDataBuffer();
+        Prefix value = new Prefix();
+        Prefix min = new Prefix();
+        Prefix max = new Prefix();
+        boolean seen = false;
+        for (int run = 0; run < runs.size(); run++) {
+            long from = Layouts.start(vector, runs.start(run));
+            for (long row = runs.start(run), end = row + runs.length(run); row < end; row++) {
+                long to = Layouts.start(vector, row + 1);
+                if (isDecimal) {
+                    value.loadDecimal(data, from, (int) (to - from));
+                } else {
+                    value.load(data, from, to - from);
+                }
                 if (!seen || value.compareTo(min) < 0) {
                     min.set(value);
                 }
@@ -214,15 +145,13 @@ interface Extremes {
                 from = to;
             }
         }
-
-        @Override
-        public Bounds bounds() {
-            return seen ? between(SortKeys.lowerBound(min.bytes()), SortKeys.upperBound(max.bytes())) : Bounds.NOTHING;
-        }
+        return isDecimal
+                ? between(min.decimalKey(), max.decimalKey())
+                : between(SortKeys.lowerBound(min.bytes()), SortKeys.upperBound(max.bytes()));
     }
 
     /** The first bytes of a value as big-endian words padded with zeros, so that most comparisons take one step. */
-    final class Prefix {
+    private static final class Prefix {
         private static final int LENGTH_MAX = SortKeys.BOUND_BYTES_MAX + 1;
 
         private final long[] words = new long[LENGTH_MAX / Long.BYTES + 1];
@@ -234,6 +163,21 @@ interface Extremes {
                 int wanted = Math.min(length - i * Long.BYTES, Long.BYTES);
                 words[i] = wanted > 0 ? word(data, from + (long) i * Long.BYTES, wanted) : 0;
             }
+        }
+
+        /** With its most significant word first and its top bit flipped, a decimal is ordered as bytes are. */
+        void loadDecimal(ArrowBuf data, long from, int width) {
+            length = width;
+            for (int i = 0; i < width / Long.BYTES; i++) {
+                words[i] = data.getLong(from + width - (i + 1L) * Long.BYTES);
+            }
+            words[0] ^= Long.MIN_VALUE;
+        }
+
+        byte[] decimalKey() {
+            byte[] bytes = bytes();
+            bytes[0] ^= Byte.MIN_VALUE;
+            return SortKeys.ofBigInteger(new BigInteger(bytes));
         }
 
         private static long word(ArrowBuf data, long at, int bytes) {

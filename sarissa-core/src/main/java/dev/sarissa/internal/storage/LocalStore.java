@@ -98,7 +98,7 @@ public final class LocalStore implements ObjectStore {
             if (size >= Integer.MAX_VALUE - Long.BYTES) {
                 throw new IOException("its " + size + " bytes are too many to read at once");
             }
-            return Optional.of(readFully(channel, 0, (int) size));
+            return Optional.of(fill(channel, 0, ByteBuffer.allocate((int) size)).array());
         } catch (NoSuchFileException absent) {
             return Optional.empty();
         } catch (IOException e) {
@@ -110,7 +110,7 @@ public final class LocalStore implements ObjectStore {
     public byte[] read(String path, long offset, int length) {
         Path file = resolve(path);
         try (FileChannel channel = Mount.open(file)) {
-            return readFully(channel, offset, length);
+            return fill(channel, offset, ByteBuffer.allocate(length)).array();
         } catch (IOException e) {
             throw FileErrors.cannot("read", file, e);
         }
@@ -389,18 +389,17 @@ public final class LocalStore implements ObjectStore {
         }
     }
 
-    private static byte[] readFully(FileChannel channel, long offset, int length) throws IOException {
-        byte[] content = new byte[length];
-        int done = 0;
-        while (done < length) {
-            ByteBuffer window = ByteBuffer.wrap(content, done, Math.min(length - done, TRANSFER_BYTES_MAX));
-            int count = channel.read(window, offset + done);
-            if (count < 0) {
-                throw new EOFException("it ends before byte " + (offset + length));
+    /** Fills the remaining bytes of a buffer from an offset of a file. */
+    public static ByteBuffer fill(FileChannel channel, long offset, ByteBuffer into) throws IOException {
+        int end = into.limit();
+        long shift = offset - into.position();
+        while (into.position() < end) {
+            into.limit(into.position() + Math.min(end - into.position(), TRANSFER_BYTES_MAX));
+            if (channel.read(into, shift + into.position()) < 0) {
+                throw new EOFException("it ends before byte " + (shift + end));
             }
-            done += count;
         }
-        return content;
+        return into;
     }
 
     private static String name(Path entry) {

@@ -1,6 +1,6 @@
 package dev.sarissa.internal.file.index;
 
-import dev.sarissa.internal.file.BoundsCollector;
+import dev.sarissa.internal.file.Extremes;
 import dev.sarissa.internal.filter.ColumnProbe;
 import dev.sarissa.internal.storage.object.Bounds;
 import dev.sarissa.internal.storage.object.Encoder;
@@ -39,7 +39,7 @@ record ZoneMap(List<Bounds> zones) {
 
         @Override
         public Rows from(FieldVector vector, int rows) {
-            return (start, end) -> open = open.union(BoundsCollector.of(vector, start, end));
+            return (start, end) -> open = open.union(Extremes.of(vector, start, end));
         }
 
         @Override

@@ -7,7 +7,7 @@ import dev.sarissa.internal.file.ByteBudget;
 import dev.sarissa.internal.file.DataFileWriter;
 import dev.sarissa.internal.file.DataFiles;
 import dev.sarissa.internal.file.StoredFile;
-import dev.sarissa.internal.file.lance.decode.RowRuns;
+import dev.sarissa.internal.file.lance.range.Ranges;
 import dev.sarissa.internal.metadata.model.DataFile;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.spi.ObjectStore;
@@ -49,25 +49,25 @@ record LanceFiles(LanceFormat format, ObjectStore store, Function<String, Object
     @Override
     public List<FieldVector> read(
             DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows, ByteBudget budget) {
-        RowRuns runs = runs(file, positions, as, rows);
+        Ranges runs = runs(file, positions, as, rows);
         BufferAllocator memory = allocator();
         return use(file, open -> open.read(positions, as, runs, memory, budget));
     }
 
     @Override
     public long measure(DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows) {
-        RowRuns runs = runs(file, positions, as, rows);
+        Ranges runs = runs(file, positions, as, rows);
         return use(file, open -> open.measure(positions, as, runs, allocator()));
     }
 
-    private static RowRuns runs(DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows) {
+    private static Ranges runs(DataFile file, List<Integer> positions, List<Field> as, RoaringBitmap rows) {
         if (positions.size() != as.size()) {
             throw new IllegalArgumentException("Cannot read positions %s as %s".formatted(positions, as));
         }
         if (!rows.isEmpty() && Integer.toUnsignedLong(rows.last()) >= file.rows()) {
             throw new IllegalArgumentException(file.path() + " has no row " + rows.last());
         }
-        return RowRuns.of(rows);
+        return Ranges.of(rows);
     }
 
     private CheckedFile checked(DataFile file) {

@@ -8,7 +8,6 @@ import dev.sarissa.internal.file.lance.array.ArrayDecoders;
 import dev.sarissa.internal.file.lance.decode.ColumnDecoder;
 import dev.sarissa.internal.file.lance.decode.Decoding;
 import dev.sarissa.internal.file.lance.decode.FileMetadata;
-import dev.sarissa.internal.file.lance.decode.RowRuns;
 import dev.sarissa.internal.file.lance.decode.Sidecars;
 import dev.sarissa.internal.file.lance.decode.StoredPart;
 import dev.sarissa.internal.file.lance.decode.UnknownEncodingException;
@@ -16,6 +15,7 @@ import dev.sarissa.internal.file.lance.json.JsonColumn;
 import dev.sarissa.internal.file.lance.page.LeveledColumn;
 import dev.sarissa.internal.file.lance.page.SidecarUse;
 import dev.sarissa.internal.file.lance.range.RangeSource;
+import dev.sarissa.internal.file.lance.range.Ranges;
 import dev.sarissa.internal.file.lance.range.Rounds;
 import dev.sarissa.internal.metadata.model.DataFile;
 import dev.sarissa.internal.metadata.model.FieldPath;
@@ -77,7 +77,7 @@ final class OpenFile {
 
     /** One vector for each field, which the caller closes. */
     List<FieldVector> read(
-            List<Integer> positions, List<Field> fields, RowRuns rows, BufferAllocator allocator, ByteBudget budget) {
+            List<Integer> positions, List<Field> fields, Ranges rows, BufferAllocator allocator, ByteBudget budget) {
         Rounds rounds = new Rounds(metadata.source());
         List<FieldVector> vectors = new ArrayList<>(fields.size());
         try (Decoding decoding = new Decoding(rounds, allocator, budget)) {
@@ -103,9 +103,7 @@ final class OpenFile {
 
     List<Long> columnBytes() {
         return metadata.fields().stream()
-                .map(field -> IntStream.range(field.column(), field.column() + field.columns())
-                        .boxed()
-                        .flatMap(number -> metadata.column(number).getPagesList().stream())
+                .map(field -> metadata.pages(field)
                         .flatMap(page -> page.getBufferSizesList().stream())
                         .reduce(0L, Long::sum))
                 .toList();
@@ -120,7 +118,7 @@ final class OpenFile {
                         .toList();
     }
 
-    long measure(List<Integer> positions, List<Field> fields, RowRuns rows, BufferAllocator allocator) {
+    long measure(List<Integer> positions, List<Field> fields, Ranges rows, BufferAllocator allocator) {
         Rounds rounds = new Rounds(metadata.source());
         AtomicLong bytes = new AtomicLong();
         try (Decoding decoding = new Decoding(rounds, allocator, ByteBudget.unlimited())) {

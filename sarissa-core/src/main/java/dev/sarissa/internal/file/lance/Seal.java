@@ -6,9 +6,9 @@ import dev.sarissa.internal.file.Checksums;
 import dev.sarissa.internal.file.lance.decode.FileFooter;
 import dev.sarissa.internal.file.lance.range.BlockChecksums;
 import dev.sarissa.internal.metadata.model.DataFile;
+import dev.sarissa.internal.storage.LocalStore;
 import dev.sarissa.internal.storage.object.MalformedException;
 import dev.sarissa.internal.storage.object.ObjectId;
-import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -55,7 +55,8 @@ final class Seal {
             BlockChecksums.Builder blocks = new BlockChecksums.Builder();
             ByteBuffer window = WINDOW.get();
             for (long offset = 0; offset < covered; offset += window.limit()) {
-                fill(file, offset, window.clear().limit((int) Math.min(window.capacity(), covered - offset)));
+                LocalStore.fill(
+                        file, offset, window.clear().limit((int) Math.min(window.capacity(), covered - offset)));
                 whole.update(window.flip());
                 blocks.add(window.flip());
             }
@@ -119,16 +120,7 @@ final class Seal {
     }
 
     private static ByteBuffer read(FileChannel file, long offset, int length) throws IOException {
-        ByteBuffer bytes = ByteBuffer.allocate(length).order(LITTLE_ENDIAN);
-        fill(file, offset, bytes);
-        return bytes.flip();
-    }
-
-    private static void fill(FileChannel file, long offset, ByteBuffer bytes) throws IOException {
-        while (bytes.hasRemaining()) {
-            if (file.read(bytes, offset + bytes.position()) < 0) {
-                throw new EOFException("it is shorter than when it was written");
-            }
-        }
+        return LocalStore.fill(file, offset, ByteBuffer.allocate(length).order(LITTLE_ENDIAN))
+                .flip();
     }
 }

@@ -4,7 +4,6 @@ import dev.sarissa.internal.file.lance.decode.FileField;
 import dev.sarissa.internal.file.lance.decode.FileMetadata;
 import dev.sarissa.internal.file.lance.proto.PageProtos.Layer;
 import dev.sarissa.internal.file.lance.proto.PageProtos.PageLayout;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Finds what Lance's own readers get wrong in a sound file, and so must not be exported. */
@@ -30,9 +29,6 @@ final class StockReaders {
     }
 
     private static Stream<PageLayout> layouts(FileMetadata file, FileField column) {
-        return IntStream.range(column.column(), column.column() + column.columns())
-                .mapToObj(file::column)
-                .flatMap(pages -> pages.getPagesList().stream())
-                .map(page -> FileMetadata.encoding(page.getEncoding(), PageLayout.parser()));
+        return file.pages(column).map(page -> FileMetadata.encoding(page.getEncoding(), PageLayout.parser()));
     }
 }

@@ -8,9 +8,9 @@ import dev.sarissa.internal.file.StoredFile;
 import dev.sarissa.internal.file.lance.decode.FileField;
 import dev.sarissa.internal.file.lance.decode.FileFooter;
 import dev.sarissa.internal.file.lance.decode.FileMetadata;
-import dev.sarissa.internal.file.lance.decode.RowRuns;
 import dev.sarissa.internal.file.lance.decode.Sidecars;
 import dev.sarissa.internal.file.lance.range.RangeSource;
+import dev.sarissa.internal.file.lance.range.Ranges;
 import dev.sarissa.internal.storage.LocalStore;
 import dev.sarissa.internal.storage.object.ObjectCache;
 import dev.sarissa.types.RowCopier;
@@ -146,7 +146,7 @@ final class UnfinishedFile implements AutoCloseable {
                 Files.size(path),
                 advice,
                 advice);
-        return RangeSource.local(file, path).holding(file.bytes() - FileFooter.BYTES);
+        return new RangeSource(file, null, new byte[0], Runnable::run, path).holding(file.bytes() - FileFooter.BYTES);
     }
 
     /** Deletes whatever is still at the temporary path. */
@@ -184,16 +184,12 @@ final class UnfinishedFile implements AutoCloseable {
             while (rowsWritten < rows) {
                 int count = Math.min(rows - rowsWritten, REWRITE_BATCH_ROWS);
                 while (count > 1
-                        && file.measure(all, fields, RowRuns.range(rowsWritten, rowsWritten + count), allocator)
+                        && file.measure(all, fields, Ranges.range(rowsWritten, rowsWritten + count), allocator)
                                 > REWRITE_BATCH_BYTES) {
                     count /= 2;
                 }
                 List<FieldVector> columns = file.read(
-                        all,
-                        fields,
-                        RowRuns.range(rowsWritten, rowsWritten + count),
-                        allocator,
-                        ByteBudget.unlimited());
+                        all, fields, Ranges.range(rowsWritten, rowsWritten + count), allocator, ByteBudget.unlimited());
                 try {
                     append(columns, count);
                 } finally {

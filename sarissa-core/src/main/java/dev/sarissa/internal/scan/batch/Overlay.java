@@ -2,7 +2,7 @@ package dev.sarissa.internal.scan.batch;
 
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.internal.file.Runs;
-import dev.sarissa.internal.file.lance.decode.RowRuns;
+import dev.sarissa.internal.file.lance.range.Ranges;
 import dev.sarissa.internal.metadata.model.DataFile;
 import dev.sarissa.internal.metadata.model.FileColumn;
 import dev.sarissa.internal.metadata.model.Ranks;
@@ -165,9 +165,9 @@ final class Overlay {
         for (int source = 0; source < sources.size(); source++) {
             Source from = sources.get(source);
             for (Piece piece : from.pieces) {
-                RowRuns positions = ranks(rows, piece.rows());
-                RowRuns indexes = from.pieces.size() == 1
-                        ? RowRuns.range(0, positions.rows())
+                Ranges positions = ranks(rows, piece.rows());
+                Ranges indexes = from.pieces.size() == 1
+                        ? Ranges.range(0, positions.total())
                         : ranks(from.fileRows(), piece.fileRows());
                 zip(source, positions, indexes, pieces, order);
             }
@@ -182,16 +182,16 @@ final class Overlay {
     }
 
     /** The positions that some members have in their set. */
-    private RowRuns ranks(RoaringBitmap set, RowSet members) {
+    private Ranges ranks(RoaringBitmap set, RowSet members) {
         if (members instanceof RowSet.Range range) {
             int first = set.rank(range.start()) - 1;
-            return RowRuns.range(first, first + range.count());
+            return Ranges.range(first, first + range.count());
         }
-        return RowRuns.of(Ranks.rank(set, rowSets.load(members)));
+        return Ranges.of(Ranks.rank(set, rowSets.load(members)));
     }
 
     /** Cuts a piece wherever it has a gap, in the batch or in its source. */
-    private static void zip(int source, RowRuns positions, RowRuns indexes, Runs pieces, LongStream.Builder order) {
+    private static void zip(int source, Ranges positions, Ranges indexes, Runs pieces, LongStream.Builder order) {
         int run = 0;
         long index = indexes.start(0);
         for (int i = 0; i < positions.count(); i++) {

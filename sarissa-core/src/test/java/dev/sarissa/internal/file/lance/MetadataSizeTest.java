@@ -37,7 +37,7 @@ class MetadataSizeTest {
             channel.write(end.flip(), table);
         }
         StoredFile file = new StoredFile(new LocalStore(directory), "file", Files.size(path), "", "");
-        RangeSource source = RangeSource.local(file, path).holding(table);
+        RangeSource source = new RangeSource(file, null, new byte[0], Runnable::run, path).holding(table);
 
         assertThatThrownBy(() -> OpenFile.naming(file, () -> FileMetadata.read(source)))
                 .isInstanceOf(CorruptTableException.class)

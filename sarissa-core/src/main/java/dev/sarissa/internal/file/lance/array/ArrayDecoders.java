@@ -5,12 +5,11 @@ import dev.sarissa.internal.file.lance.decode.ColumnDecoder;
 import dev.sarissa.internal.file.lance.decode.Decoding;
 import dev.sarissa.internal.file.lance.decode.FileField;
 import dev.sarissa.internal.file.lance.decode.FileMetadata;
-import dev.sarissa.internal.file.lance.decode.RowRuns;
 import dev.sarissa.internal.file.lance.decode.StoredPart;
 import dev.sarissa.internal.file.lance.decode.UnknownEncodingException;
 import dev.sarissa.internal.file.lance.decode.ValueShape;
 import dev.sarissa.internal.file.lance.decode.Words;
-import dev.sarissa.internal.storage.object.MalformedException;
+import dev.sarissa.internal.file.lance.range.Ranges;
 import dev.sarissa.internal.storage.object.ObjectCache;
 import dev.sarissa.types.ColumnTypes;
 import java.util.ArrayList;
@@ -39,22 +38,22 @@ public record ArrayDecoders(FileMetadata file, ObjectCache cache) {
         } else if (stored.isList()) {
             int offsetBytes = type instanceof ArrowType.LargeList ? Long.BYTES : Integer.BYTES;
             return new ListPart(
-                    column(stored, rows),
+                    new PhysicalColumn(file, stored, rows),
                     offsetBytes,
                     items -> part(part.children().get(0), items),
                     cache);
         } else if (stored.isPacked()) {
-            return packed(part.children(), column(stored, rows));
+            return packed(part.children(), new PhysicalColumn(file, stored, rows));
         }
         return new Struct(
                 part.children().stream().map(child -> part(child, rows)).toList());
     }
 
     private ColumnDecoder leaf(FileField stored, ValueShape shape, long rows) {
-        PhysicalColumn column = column(stored, rows);
+        PhysicalColumn column = new PhysicalColumn(file, stored, rows);
         boolean isDictionary = stored.type().contains("dict:");
         return new LeafPart(
-                column, shape, column.hasBlobs() ? PageArrays::blobs : page -> page.leaf(shape, isDictionary), cache);
+                column, shape, column.hasBlobs ? PageArrays::blobs : page -> page.leaf(shape, isDictionary), cache);
     }
 
     private ColumnDecoder packed(List<StoredPart> fields, PhysicalColumn column) {
@@ -70,37 +69,28 @@ public record ArrayDecoders(FileMetadata file, ObjectCache cache) {
         return new Struct(parts);
     }
 
-    private PhysicalColumn column(FileField stored, long rows) {
-        PhysicalColumn column = new PhysicalColumn(file, stored.column());
-        column.requireRows(rows);
-        if (column.hasBlobs() && !stored.isBlob()) {
-            throw new MalformedException("it has blobs where '%s' should be".formatted(stored.name()));
-        }
-        return column;
-    }
-
     /** A part that the file was written without. */
     private record Absent(long rowBytes) implements ColumnDecoder {
         @Override
-        public Consumer<FieldVector> read(RowRuns rows, Decoding decoding) {
-            decoding.budget().spend(Math.multiplyExact(rows.rows(), rowBytes));
-            return target -> Gather.nulls(Words.size(rows.rows()), target);
+        public Consumer<FieldVector> read(Ranges rows, Decoding decoding) {
+            decoding.budget().spend(Math.multiplyExact(rows.total(), rowBytes));
+            return target -> Gather.nulls(Words.size(rows.total()), target);
         }
 
         @Override
-        public void measure(RowRuns rows, Decoding decoding, LongConsumer bytes) {
-            bytes.accept(Math.multiplyExact(rows.rows(), rowBytes));
+        public void measure(Ranges rows, Decoding decoding, LongConsumer bytes) {
+            bytes.accept(Math.multiplyExact(rows.total(), rowBytes));
         }
     }
 
     /** A struct, which is never null in this version. */
     private record Struct(List<ColumnDecoder> fields) implements ColumnDecoder {
         @Override
-        public Consumer<FieldVector> read(RowRuns rows, Decoding decoding) {
+        public Consumer<FieldVector> read(Ranges rows, Decoding decoding) {
             List<Consumer<FieldVector>> fills = new ArrayList<>(fields.size());
             fields.forEach(field -> fills.add(field.read(rows, decoding)));
             return target -> {
-                int count = Words.size(rows.rows());
+                int count = Words.size(rows.total());
                 target.loadFieldBuffers(new ArrowFieldNode(count, 0), List.of(decoding.allBut(new BitSet(0), count)));
                 List<FieldVector> children = target.getChildrenFromFields();
                 for (int i = 0; i < fills.size(); i++) {
@@ -110,7 +100,7 @@ public record ArrayDecoders(FileMetadata file, ObjectCache cache) {
         }
 
         @Override
-        public void measure(RowRuns rows, Decoding decoding, LongConsumer bytes) {
+        public void measure(Ranges rows, Decoding decoding, LongConsumer bytes) {
             fields.forEach(field -> field.measure(rows, decoding, bytes));
         }
     }

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.internal.file.lance.decode.ColumnDecoder;
 import dev.sarissa.internal.file.lance.decode.Decoding;
-import dev.sarissa.internal.file.lance.decode.RowRuns;
 import dev.sarissa.internal.file.lance.decode.ValueShape;
 import dev.sarissa.internal.file.lance.decode.ValueSink;
 import dev.sarissa.internal.file.lance.decode.Words;
+import dev.sarissa.internal.file.lance.range.Ranges;
 import dev.sarissa.internal.storage.object.ObjectCache;
 import java.util.BitSet;
 import java.util.List;
@@ -24,9 +24,9 @@ record LeafPart(PhysicalColumn column, ValueShape shape, Function<PageArrays, En
     private static final double SLACK = 1.1;
 
     @Override
-    public Consumer<FieldVector> read(RowRuns rows, Decoding decoding) {
+    public Consumer<FieldVector> read(Ranges rows, Decoding decoding) {
         decoding.budget().foresee(fixedBytes(rows));
-        int count = Words.size(rows.rows());
+        int count = Words.size(rows.total());
         Fetch fetch = new Fetch(decoding.rounds(), cache);
         List<PhysicalColumn.Run<EncodedArray>> runs = locate(rows, fetch);
         AtomicReference<Output> result = new AtomicReference<>();
@@ -46,7 +46,7 @@ record LeafPart(PhysicalColumn column, ValueShape shape, Function<PageArrays, En
     }
 
     @Override
-    public void measure(RowRuns rows, Decoding decoding, LongConsumer bytes) {
+    public void measure(Ranges rows, Decoding decoding, LongConsumer bytes) {
         bytes.accept(fixedBytes(rows));
         if (shape.varies()) {
             Fetch fetch = new Fetch(decoding.rounds(), cache);
@@ -56,7 +56,7 @@ record LeafPart(PhysicalColumn column, ValueShape shape, Function<PageArrays, En
         }
     }
 
-    private List<PhysicalColumn.Run<EncodedArray>> locate(RowRuns rows, Fetch fetch) {
+    private List<PhysicalColumn.Run<EncodedArray>> locate(Ranges rows, Fetch fetch) {
         List<PhysicalColumn.Run<EncodedArray>> runs =
                 column.runs(rows, page -> open.apply(new PageArrays(page, fetch)));
         runs.forEach(run -> run.page().locate(run.from(), run.to()));
@@ -64,8 +64,8 @@ record LeafPart(PhysicalColumn column, ValueShape shape, Function<PageArrays, En
     }
 
     /** Even a leaf of the type null takes a bit for each row while it is read. */
-    private long fixedBytes(RowRuns rows) {
-        return Math.max(rows.rows() / Byte.SIZE, Math.multiplyExact(rows.rows(), shape.fixedBytes()));
+    private long fixedBytes(Ranges rows) {
+        return Math.max(rows.total() / Byte.SIZE, Math.multiplyExact(rows.total(), shape.fixedBytes()));
     }
 
     private static double varyingBytes(List<PhysicalColumn.Run<EncodedArray>> runs) {

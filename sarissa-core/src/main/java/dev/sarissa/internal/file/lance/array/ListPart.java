@@ -5,8 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.sarissa.internal.file.lance.decode.BufferSink;
 import dev.sarissa.internal.file.lance.decode.ColumnDecoder;
 import dev.sarissa.internal.file.lance.decode.Decoding;
-import dev.sarissa.internal.file.lance.decode.RowRuns;
 import dev.sarissa.internal.file.lance.decode.Words;
+import dev.sarissa.internal.file.lance.range.Ranges;
+import dev.sarissa.internal.storage.object.MalformedException;
 import dev.sarissa.internal.storage.object.ObjectCache;
 import java.util.BitSet;
 import java.util.List;
@@ -44,9 +45,9 @@ final class ListPart implements ColumnDecoder {
     }
 
     @Override
-    public Consumer<FieldVector> read(RowRuns rows, Decoding decoding) {
-        decoding.budget().foresee(rows.rows() * offsetBytes);
-        int count = Words.size(rows.rows());
+    public Consumer<FieldVector> read(Ranges rows, Decoding decoding) {
+        decoding.budget().foresee(rows.total() * offsetBytes);
+        int count = Words.size(rows.total());
         Fetch fetch = new Fetch(decoding.rounds(), cache);
         List<PhysicalColumn.Run<Lists>> runs = locate(rows, fetch);
         BufferSink offsets = decoding.sink((count + 1L) * offsetBytes);
@@ -65,26 +66,29 @@ final class ListPart implements ColumnDecoder {
     }
 
     @Override
-    public void measure(RowRuns rows, Decoding decoding, LongConsumer bytes) {
-        bytes.accept(rows.rows() * offsetBytes);
+    public void measure(Ranges rows, Decoding decoding, LongConsumer bytes) {
+        bytes.accept(rows.total() * offsetBytes);
         Fetch fetch = new Fetch(decoding.rounds(), cache);
         List<PhysicalColumn.Run<Lists>> runs = locate(rows, fetch);
         locate(column.ahead(rows, fetch), fetch);
         fetch.whenLoaded(() -> items.measure(itemsOf(runs), decoding, bytes));
     }
 
-    private List<PhysicalColumn.Run<Lists>> locate(RowRuns rows, Fetch fetch) {
+    private List<PhysicalColumn.Run<Lists>> locate(Ranges rows, Fetch fetch) {
         List<PhysicalColumn.Run<Lists>> runs =
-                column.runs(rows, page -> new Lists(new PageArrays(page, fetch).listEnds(), firstItems[page.number()]));
+                column.runs(rows, page -> new Lists(new PageArrays(page, fetch).listEnds(), firstItems[page.number]));
         runs.forEach(run -> run.page().ends().want(run.from(), run.to()));
         return runs;
     }
 
-    private static RowRuns itemsOf(List<PhysicalColumn.Run<Lists>> runs) {
-        RowRuns items = new RowRuns();
+    private static Ranges itemsOf(List<PhysicalColumn.Run<Lists>> runs) {
+        Ranges items = new Ranges();
         for (PhysicalColumn.Run<Lists> run : runs) {
             Ends ends = run.page().ends();
             long start = run.page().firstItem() + ends.start(run.from());
+            if (items.count() > 0 && start < items.end(items.count() - 1)) {
+                throw new MalformedException("the lists of a column overlap");
+            }
             items.add(start, start + ends.length(run.from(), run.to()));
         }
         return items;

@@ -43,7 +43,7 @@ record PageArrays(
 
     /** {@code hasDictionaryType} tells whether the file's own type of the leaf is a dictionary. */
     EncodedArray leaf(ValueShape shape, boolean hasDictionaryType) {
-        return values(page.encoding(), shape, 0, hasDictionaryType ? 0 : 1);
+        return values(page.encoding, shape, 0, hasDictionaryType ? 0 : 1);
     }
 
     private EncodedArray values(ArrayEncoding stored, ValueShape shape, int depth, int firstIndex) {
@@ -116,7 +116,7 @@ record PageArrays(
 
     /** One of the fields of a packed struct. */
     EncodedArray packedField(ValueShape shape, int field, int fields) {
-        ArrayProtos.PackedStruct packed = known(withoutWrapper(page.encoding()).getPackedStruct());
+        ArrayProtos.PackedStruct packed = known(withoutWrapper(page.encoding).getPackedStruct());
         long[] widths = widths(packed);
         require(widths.length == fields && widths[field] * Byte.SIZE == shape.scalars() * shape.bits());
         return new EncodedArray.PackedField(
@@ -128,10 +128,10 @@ record PageArrays(
     }
 
     EncodedArray blobs() {
-        ArrayProtos.PackedStruct packed = known(withoutWrapper(page.encoding()).getPackedStruct());
+        ArrayProtos.PackedStruct packed = known(withoutWrapper(page.encoding).getPackedStruct());
         require(Arrays.equals(widths(packed), new long[] {Long.BYTES, Long.BYTES}));
         return new EncodedArray.Blobs(
-                buffer(packed.getBuffer(), Use.INDEX), new PageBytes.Direct(fetch, 0, page.fileBytes()));
+                buffer(packed.getBuffer(), Use.INDEX), new PageBytes.Direct(fetch, 0, page.fileBytes));
     }
 
     private static long[] widths(ArrayProtos.PackedStruct packed) {
@@ -151,8 +151,8 @@ record PageArrays(
 
     /** The encoding of a page of lists. */
     static ArrayProtos.Lists lists(PhysicalColumn.Page page) {
-        require(known(page.encoding()).hasList() && page.encoding().getList().getItems() >= 0);
-        return known(page.encoding().getList());
+        require(known(page.encoding).hasList() && page.encoding.getList().getItems() >= 0);
+        return known(page.encoding.getList());
     }
 
     Ends listEnds() {

@@ -2,16 +2,17 @@ package dev.sarissa.internal.file.lance.array;
 
 import static dev.sarissa.internal.file.lance.decode.UnknownEncodingException.known;
 
+import dev.sarissa.internal.file.lance.decode.FileField;
 import dev.sarissa.internal.file.lance.decode.FileFooter;
 import dev.sarissa.internal.file.lance.decode.FileMetadata;
 import dev.sarissa.internal.file.lance.decode.PageList;
-import dev.sarissa.internal.file.lance.decode.RowRuns;
 import dev.sarissa.internal.file.lance.decode.UnknownEncodingException;
 import dev.sarissa.internal.file.lance.proto.ArrayProtos;
 import dev.sarissa.internal.file.lance.proto.ArrayProtos.ArrayEncoding;
 import dev.sarissa.internal.file.lance.proto.ArrayProtos.ColumnEncoding;
 import dev.sarissa.internal.file.lance.proto.FileProtos.ColumnMetadata;
 import dev.sarissa.internal.file.lance.proto.FileProtos.PageMetadata;
+import dev.sarissa.internal.file.lance.range.Ranges;
 import dev.sarissa.internal.storage.object.MalformedException;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,13 +30,14 @@ final class PhysicalColumn {
     private final AtomicReferenceArray<Page> pages;
 
     private final long fileBytes;
-    private final boolean hasBlobs;
+    final boolean hasBlobs;
 
     /** A page. What is cached of it is keyed by its identity. */
     final class Page {
-        private final int number;
+        final int number;
+        final ArrayEncoding encoding;
+        final long fileBytes = PhysicalColumn.this.fileBytes;
         private final PageMetadata metadata;
-        private final ArrayEncoding encoding;
 
         private Page(int number) {
             this.number = number;
@@ -47,18 +49,6 @@ final class PhysicalColumn {
                     throw new MalformedException("a buffer lies outside it");
                 }
             }
-        }
-
-        int number() {
-            return number;
-        }
-
-        ArrayEncoding encoding() {
-            return encoding;
-        }
-
-        long fileBytes() {
-            return fileBytes;
         }
 
         long offset(ArrayProtos.Buffer buffer) {
@@ -83,13 +73,17 @@ final class PhysicalColumn {
     /** Consecutive rows of one page, counted from its first, and the read's view of that page. */
     record Run<T>(T page, long from, long to) {}
 
-    PhysicalColumn(FileMetadata file, int number) {
-        ColumnMetadata column = file.column(number);
+    PhysicalColumn(FileMetadata file, FileField stored, long rows) {
+        ColumnMetadata column = file.column(stored.column());
         described = new PageList(column);
         pages = new AtomicReferenceArray<>(described.count());
 
         fileBytes = file.source().file().bytes();
         hasBlobs = hasBlobs(FileMetadata.encoding(column.getEncoding(), ColumnEncoding.parser()));
+        described.requireRows(rows);
+        if (hasBlobs && !stored.isBlob()) {
+            throw new MalformedException("it has blobs where '%s' should be".formatted(stored.name()));
+        }
     }
 
     private static boolean hasBlobs(ColumnEncoding encoding) {
@@ -109,10 +103,6 @@ final class PhysicalColumn {
         };
     }
 
-    boolean hasBlobs() {
-        return hasBlobs;
-    }
-
     int pageCount() {
         return described.count();
     }
@@ -124,12 +114,8 @@ final class PhysicalColumn {
         return pages.get(number);
     }
 
-    void requireRows(long rows) {
-        described.requireRows(rows);
-    }
-
     /** Cuts rows, which the column must have, at the edges of pages. It opens each page that they lie in once. */
-    <T> List<Run<T>> runs(RowRuns rows, Function<Page, T> open) {
+    <T> List<Run<T>> runs(Ranges rows, Function<Page, T> open) {
         List<Run<T>> runs = new ArrayList<>(rows.count());
         for (PageList.Share share : described.share(rows, 1)) {
             T opened = open.apply(page(share.page()));
@@ -141,12 +127,12 @@ final class PhysicalColumn {
     }
 
     /** The rows whose index is best fetched along with that of these. Scattered rows are no scan, and have none. */
-    RowRuns ahead(RowRuns rows, Fetch fetch) {
-        RowRuns ahead = new RowRuns();
-        if (fetch.isWaiting() && fetch.rounds().isDistant() && rows.rows() > 1) {
+    Ranges ahead(Ranges rows, Fetch fetch) {
+        Ranges ahead = new Ranges();
+        if (fetch.isWaiting() && fetch.rounds().isDistant() && rows.total() > 1) {
             long end = rows.end(rows.count() - 1);
-            if (end - rows.start(0) <= 2 * rows.rows()) {
-                long count = Math.min(ROWS_AHEAD_MAX, READS_AHEAD * rows.rows());
+            if (end - rows.start(0) <= 2 * rows.total()) {
+                long count = Math.min(ROWS_AHEAD_MAX, READS_AHEAD * rows.total());
                 ahead.add(end, Math.min(described.rows(), end + count));
             }
         }

@@ -1,5 +1,6 @@
 package dev.sarissa.internal.file.lance.decode;
 
+import dev.sarissa.internal.file.lance.range.Ranges;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.apache.arrow.vector.FieldVector;
@@ -11,8 +12,8 @@ public interface ColumnDecoder {
      *
      * @return what fills an empty vector of the column's type with them, once the rounds have run
      */
-    Consumer<FieldVector> read(RowRuns rows, Decoding decoding);
+    Consumer<FieldVector> read(Ranges rows, Decoding decoding);
 
     /** Starts to find what some rows take in memory, without fetching them. It reports that in any number of parts. */
-    void measure(RowRuns rows, Decoding decoding, LongConsumer bytes);
+    void measure(Ranges rows, Decoding decoding, LongConsumer bytes);
 }

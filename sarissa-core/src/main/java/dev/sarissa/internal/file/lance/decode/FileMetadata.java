@@ -5,32 +5,32 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import dev.sarissa.internal.file.lance.proto.FileProtos;
 import dev.sarissa.internal.file.lance.proto.FileProtos.ColumnMetadata;
 import dev.sarissa.internal.file.lance.proto.FileProtos.Descriptor;
+import dev.sarissa.internal.file.lance.proto.FileProtos.PageMetadata;
 import dev.sarissa.internal.file.lance.range.RangeSource;
 import dev.sarissa.internal.storage.object.MalformedException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** What a Lance file says of itself, at its end. It is thread-safe. */
-public final class FileMetadata {
+/**
+ * What a Lance file says of itself, at its end. It is thread-safe.
+ *
+ * @param fields the top-level ones
+ */
+public record FileMetadata(RangeSource source, FileFooter footer, long rows, List<FileField> fields) {
     public static final int BYTES_MAX = 256 << 20;
 
-    private final RangeSource source;
-    private final FileFooter footer;
-    private final long rows;
-    private final List<FileField> fields;
-
-    private FileMetadata(RangeSource source, FileFooter footer) {
-        this.source = source;
-        this.footer = footer;
+    private static FileMetadata described(RangeSource source, FileFooter footer) {
         Descriptor descriptor = parse(Descriptor.parser(), entry(source, footer.bufferTable()));
-        rows = descriptor.getRows();
-        fields = FileField.tree(descriptor.getSchema().getFieldsList(), footer.minorVersion());
+        List<FileField> fields = FileField.tree(descriptor.getSchema().getFieldsList(), footer.minorVersion());
         int columns = fields.stream().mapToInt(FileField::columns).sum();
         if (columns != footer.columns()) {
             throw new MalformedException(
                     "its schema has %d columns, and its footer %d".formatted(columns, footer.columns()));
         }
+        return new FileMetadata(source, footer, descriptor.getRows(), fields);
     }
 
     /** Fetches as much more of a file's end as its metadata takes. The source must hold the footer. */
@@ -46,8 +46,7 @@ public final class FileMetadata {
         }
         long descriptorStart = source.tail().getLong((int) (footer.bufferTable() - source.tailStart()));
         checkNearEnd(end, descriptorStart);
-        return new FileMetadata(
-                descriptorStart < source.tailStart() ? source.holding(descriptorStart) : source, footer);
+        return described(descriptorStart < source.tailStart() ? source.holding(descriptorStart) : source, footer);
     }
 
     /** All that follows the offset is held on the heap, and in a file without checksums the offset may be damaged. */
@@ -85,21 +84,8 @@ public final class FileMetadata {
         return parse(parser, ByteBuffer.wrap(message.toByteArray()));
     }
 
-    public RangeSource source() {
-        return source;
-    }
-
     public int minorVersion() {
         return footer.minorVersion();
-    }
-
-    public long rows() {
-        return rows;
-    }
-
-    /** The top-level fields. */
-    public List<FileField> fields() {
-        return fields;
     }
 
     /** Parses the metadata of a physical column. */
@@ -107,5 +93,12 @@ public final class FileMetadata {
         Objects.checkIndex(number, footer.columns());
         return parse(
                 ColumnMetadata.parser(), entry(source, footer.columnTable() + (long) number * FileFooter.ENTRY_BYTES));
+    }
+
+    /** The pages of all of a field's physical columns. */
+    public Stream<PageMetadata> pages(FileField field) {
+        return IntStream.range(field.column(), field.column() + field.columns())
+                .mapToObj(this::column)
+                .flatMap(column -> column.getPagesList().stream());
     }
 }

@@ -2,6 +2,7 @@ package dev.sarissa.internal.file.lance.decode;
 
 import dev.sarissa.internal.file.lance.proto.FileProtos.ColumnMetadata;
 import dev.sarissa.internal.file.lance.proto.FileProtos.PageMetadata;
+import dev.sarissa.internal.file.lance.range.Ranges;
 import dev.sarissa.internal.storage.object.MalformedException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -13,7 +14,7 @@ public final class PageList {
     private final long[] firstRows;
 
     /** The rows of a read that lie in one page, counted from its first. */
-    public record Share(int page, RowRuns rows) {}
+    public record Share(int page, Ranges rows) {}
 
     public PageList(ColumnMetadata column) {
         pages = column.getPagesList().stream()
@@ -48,10 +49,10 @@ public final class PageList {
     }
 
     /** Shares rows out among the pages, in order. Each row stands for {@code scale} rows of the column. */
-    public List<Share> share(RowRuns rows, long scale) {
+    public List<Share> share(Ranges rows, long scale) {
         List<Share> shares = new ArrayList<>(1);
         int page = -1;
-        RowRuns open = new RowRuns();
+        Ranges open = new Ranges();
         for (int run = 0; run < rows.count(); run++) {
             long end = rows.end(run) * scale;
             if (end > rows()) {
@@ -61,7 +62,7 @@ public final class PageList {
                 if (row >= firstRows[page + 1]) {
                     int found = Arrays.binarySearch(firstRows, row);
                     page = found >= 0 ? found : -found - 2;
-                    open = new RowRuns();
+                    open = new Ranges();
                     shares.add(new Share(page, open));
                 }
                 long stop = Math.min(end, firstRows[page + 1]);

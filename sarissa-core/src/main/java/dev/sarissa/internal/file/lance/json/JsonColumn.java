@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.internal.file.lance.decode.ColumnDecoder;
 import dev.sarissa.internal.file.lance.decode.Decoding;
-import dev.sarissa.internal.file.lance.decode.RowRuns;
 import dev.sarissa.internal.file.lance.decode.Slice;
 import dev.sarissa.internal.file.lance.decode.StoredPart;
 import dev.sarissa.internal.file.lance.decode.TypeNames;
 import dev.sarissa.internal.file.lance.decode.ValueShape;
 import dev.sarissa.internal.file.lance.decode.ValueSink;
+import dev.sarissa.internal.file.lance.range.Ranges;
 import dev.sarissa.types.Layouts;
 import java.util.BitSet;
 import java.util.function.Consumer;
@@ -37,12 +37,12 @@ public record JsonColumn(StoredPart column, ColumnDecoder stored) implements Col
 
     /** A read holds the JSONB and its text at once, and they are of about one size. */
     @Override
-    public void measure(RowRuns rows, Decoding decoding, LongConsumer bytes) {
+    public void measure(Ranges rows, Decoding decoding, LongConsumer bytes) {
         stored.measure(rows, decoding, some -> bytes.accept(Math.multiplyExact(2, some)));
     }
 
     @Override
-    public Consumer<FieldVector> read(RowRuns rows, Decoding decoding) {
+    public Consumer<FieldVector> read(Ranges rows, Decoding decoding) {
         return stored.read(rows, decoding).andThen(vector -> convert(column, vector, decoding));
     }
 

@@ -6,19 +6,21 @@ import dev.sarissa.internal.file.lance.decode.Decoding;
 import dev.sarissa.internal.file.lance.decode.FileField;
 import dev.sarissa.internal.file.lance.decode.FileMetadata;
 import dev.sarissa.internal.file.lance.decode.PageList;
-import dev.sarissa.internal.file.lance.decode.RowRuns;
 import dev.sarissa.internal.file.lance.decode.StoredPart;
 import dev.sarissa.internal.file.lance.decode.UnknownEncodingException;
 import dev.sarissa.internal.file.lance.decode.ValueShape;
 import dev.sarissa.internal.file.lance.decode.Words;
+import dev.sarissa.internal.file.lance.page.LeafReader.Decoded;
 import dev.sarissa.internal.file.lance.proto.FileProtos.ColumnMetadata;
 import dev.sarissa.internal.file.lance.proto.PageProtos;
 import dev.sarissa.internal.file.lance.proto.PageProtos.PageLayout;
-import dev.sarissa.internal.file.lance.range.Rounds;
+import dev.sarissa.internal.file.lance.range.Ranges;
 import dev.sarissa.internal.storage.object.MalformedException;
 import dev.sarissa.internal.storage.object.ObjectCache;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.ArrowBuf;
@@ -98,36 +100,33 @@ final class BlobDescriptions {
     }
 
     /** Hands over the levels of some rows and a blob for each of the leaf's slots, as soon as they are fetched. */
-    void read(RowRuns rows, Decoding decoding, BiConsumer<Nesting, List<Blob>> use) {
-        List<LeafDecoder.Decoded> decoded =
-                fields.stream().map(field -> field.read(rows, decoding)).toList();
-        whenDone(decoded, decoding.rounds(), () -> {
-            List<ArrowBuf> words = decoded.stream()
-                    .map(field -> field.values().data().finish())
-                    .toList();
-            int count = Words.size(decoded.get(0).values().count());
-            if (decoded.stream().anyMatch(field -> field.values().count() != count)) {
-                throw new MalformedException("the descriptions of blobs are incomplete");
-            }
-            Nesting nesting = isFirstVersion
-                    ? nesting(rows, words, count, decoding)
-                    : decoded.get(0).nesting();
-            List<Blob> blobs = new ArrayList<>(count);
-            for (int slot = 0; slot < count; slot++) {
-                blobs.add(nesting.isNull(slot) ? Blob.NONE : blob(words, slot));
-            }
-            use.accept(nesting, blobs);
-        });
+    void read(Ranges rows, Decoding decoding, BiConsumer<Nesting, List<Blob>> use) {
+        SortedMap<Integer, Decoded> decoded = new TreeMap<>();
+        for (LeafDecoder field : fields) {
+            field.read(rows, decoding, found -> {
+                decoded.put(fields.indexOf(field), found);
+                if (decoded.size() == fields.size()) {
+                    describe(rows, List.copyOf(decoded.values()), decoding, use);
+                }
+            });
+        }
     }
 
-    private static void whenDone(List<LeafDecoder.Decoded> decoded, Rounds rounds, Runnable step) {
-        rounds.then(in -> {
-            if (decoded.stream().allMatch(LeafDecoder.Decoded::isThere)) {
-                step.run();
-            } else {
-                whenDone(decoded, rounds, step);
-            }
-        });
+    private void describe(Ranges rows, List<Decoded> decoded, Decoding decoding, BiConsumer<Nesting, List<Blob>> use) {
+        List<ArrowBuf> words =
+                decoded.stream().map(field -> field.values().data().finish()).toList();
+        int count = Words.size(decoded.get(0).values().count());
+        if (decoded.stream().anyMatch(field -> field.values().count() != count)) {
+            throw new MalformedException("the descriptions of blobs are incomplete");
+        }
+        Nesting nesting = isFirstVersion
+                ? nesting(rows, words, count, decoding)
+                : decoded.get(0).nesting();
+        List<Blob> blobs = new ArrayList<>(count);
+        for (int slot = 0; slot < count; slot++) {
+            blobs.add(nesting.isNull(slot) ? Blob.NONE : blob(words, slot));
+        }
+        use.accept(nesting, blobs);
     }
 
     private Blob blob(List<ArrowBuf> words, long slot) {
@@ -153,15 +152,15 @@ final class BlobDescriptions {
         return new Blob(kind, Integer.toUnsignedLong(words.get(3).getInt(slot * Integer.BYTES)), position, size);
     }
 
-    private Nesting nesting(RowRuns rows, List<ArrowBuf> words, int count, Decoding decoding) {
-        if (count != rows.rows()) {
+    private Nesting nesting(Ranges rows, List<ArrowBuf> words, int count, Decoding decoding) {
+        if (count != rows.total()) {
             throw new MalformedException("the descriptions of blobs are incomplete");
         }
         Nesting nesting = new Nesting(leaf, count, decoding);
         long at = 0;
         for (PageList.Share share : pages.share(rows, 1)) {
             LevelKey key = key(share.page());
-            for (int row = 0; row < share.rows().rows(); row++, at += Long.BYTES) {
+            for (int row = 0; row < share.rows().total(); row++, at += Long.BYTES) {
                 long levels = words.get(1).getLong(at) == 0 ? words.get(0).getLong(at) : 0;
                 if (levels >>> Integer.SIZE != 0) {
                     throw new MalformedException("a blob has impossible levels");

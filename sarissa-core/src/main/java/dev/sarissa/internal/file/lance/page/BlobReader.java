@@ -4,13 +4,13 @@ import dev.sarissa.UnsupportedFeatureException;
 import dev.sarissa.internal.file.StoredFile;
 import dev.sarissa.internal.file.lance.decode.Decoding;
 import dev.sarissa.internal.file.lance.decode.FileMetadata;
-import dev.sarissa.internal.file.lance.decode.RowRuns;
 import dev.sarissa.internal.file.lance.decode.Sidecars;
 import dev.sarissa.internal.file.lance.decode.ValueShape;
 import dev.sarissa.internal.file.lance.decode.ValueSink;
 import dev.sarissa.internal.file.lance.page.BlobDescriptions.Blob;
 import dev.sarissa.internal.file.lance.page.BlobDescriptions.Kind;
 import dev.sarissa.internal.file.lance.range.RangeSource;
+import dev.sarissa.internal.file.lance.range.Ranges;
 import dev.sarissa.internal.file.lance.range.Rounds;
 import dev.sarissa.internal.storage.object.MalformedException;
 import dev.sarissa.internal.storage.object.ObjectCache;
@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.apache.arrow.memory.ArrowBuf;
 
@@ -43,7 +44,7 @@ final class BlobReader implements LeafReader {
     }
 
     @Override
-    public void measure(RowRuns rows, Decoding decoding, LongConsumer bytes) {
+    public void measure(Ranges rows, Decoding decoding, LongConsumer bytes) {
         descriptions.read(rows, decoding, (nesting, blobs) -> bytes.accept(bytes(blobs)));
     }
 
@@ -59,10 +60,8 @@ final class BlobReader implements LeafReader {
     }
 
     @Override
-    public LeafDecoder.Decoded read(RowRuns rows, Decoding decoding) {
-        LeafDecoder.Decoded decoded = new LeafDecoder.Decoded();
-        descriptions.read(rows, decoding, (nesting, blobs) -> decoded.set(nesting, fetch(blobs, decoding)));
-        return decoded;
+    public void read(Ranges rows, Decoding decoding, Consumer<Decoded> use) {
+        descriptions.read(rows, decoding, (nesting, blobs) -> use.accept(new Decoded(nesting, fetch(blobs, decoding))));
     }
 
     /** Every blob is given its place first, so that the files can fill their places side by side. */

@@ -1,6 +1,5 @@
 package dev.sarissa.internal.file.lance.page;
 
-import dev.sarissa.internal.file.lance.decode.RowRuns;
 import dev.sarissa.internal.file.lance.decode.Scratch;
 import dev.sarissa.internal.file.lance.decode.Slice;
 import dev.sarissa.internal.file.lance.decode.ValueShape;
@@ -9,6 +8,7 @@ import dev.sarissa.internal.file.lance.decode.Words;
 import dev.sarissa.internal.file.lance.proto.PageProtos.Compression;
 import dev.sarissa.internal.file.lance.proto.PageProtos.ConstantLayout;
 import dev.sarissa.internal.file.lance.range.FileBytes;
+import dev.sarissa.internal.file.lance.range.Ranges;
 import dev.sarissa.internal.file.lance.range.Rounds;
 import dev.sarissa.internal.storage.object.MalformedException;
 import java.util.List;
@@ -163,10 +163,10 @@ final class ConstantPage implements Page {
         }
 
         @Override
-        public void want(RowRuns rows, Rounds rounds) {}
+        public void want(Ranges rows, Rounds rounds) {}
 
         @Override
-        public void decode(RowRuns rows, FileBytes in, Nesting nesting, ValueSink out, Scratch scratch) {
+        public void decode(Ranges rows, FileBytes in, Nesting nesting, ValueSink out, Scratch scratch) {
             for (int run = 0; run < rows.count(); run++) {
                 int from = (int) rows.start(run);
                 int count = (int) rows.end(run) - from;

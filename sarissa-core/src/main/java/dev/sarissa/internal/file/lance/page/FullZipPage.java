@@ -1,11 +1,11 @@
 package dev.sarissa.internal.file.lance.page;
 
-import dev.sarissa.internal.file.lance.decode.RowRuns;
 import dev.sarissa.internal.file.lance.decode.Scratch;
 import dev.sarissa.internal.file.lance.decode.ValueSink;
 import dev.sarissa.internal.file.lance.decode.Words;
 import dev.sarissa.internal.file.lance.proto.PageProtos.FullZipLayout;
 import dev.sarissa.internal.file.lance.range.FileBytes;
+import dev.sarissa.internal.file.lance.range.Ranges;
 import dev.sarissa.internal.file.lance.range.Rounds;
 import dev.sarissa.internal.storage.object.MalformedException;
 
@@ -113,7 +113,7 @@ final class FullZipPage implements Page {
         }
 
         @Override
-        public void want(RowRuns rows, Rounds rounds) {
+        public void want(Ranges rows, Rounds rounds) {
             for (int run = 0; run < rows.count(); run++) {
                 long start = offset(rows.start(run));
                 rounds.want(start, offset(rows.end(run)) - start);
@@ -121,7 +121,7 @@ final class FullZipPage implements Page {
         }
 
         @Override
-        public void decode(RowRuns rows, FileBytes in, Nesting nesting, ValueSink out, Scratch scratch) {
+        public void decode(Ranges rows, FileBytes in, Nesting nesting, ValueSink out, Scratch scratch) {
             for (int run = 0; run < rows.count(); run++) {
                 int count = (int) (rows.end(run) - rows.start(run));
                 if (levelBytes == 0 && value instanceof ZippedValue.Verbatim verbatim) {

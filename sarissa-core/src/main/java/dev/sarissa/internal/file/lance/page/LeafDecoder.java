@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.internal.file.lance.decode.Decoding;
 import dev.sarissa.internal.file.lance.decode.PageList;
-import dev.sarissa.internal.file.lance.decode.RowRuns;
 import dev.sarissa.internal.file.lance.decode.UnknownEncodingException;
 import dev.sarissa.internal.file.lance.decode.ValueSink;
 import dev.sarissa.internal.file.lance.proto.FileProtos.ColumnMetadata;
 import dev.sarissa.internal.file.lance.range.FileBytes;
+import dev.sarissa.internal.file.lance.range.Ranges;
 import dev.sarissa.internal.file.lance.range.Rounds;
 import dev.sarissa.internal.storage.object.ObjectCache;
 import java.util.ArrayList;
@@ -38,29 +38,6 @@ final class LeafDecoder implements LeafReader {
     private final long entriesPerRow;
     private final int lists;
 
-    /** The levels and values of a read's rows, which are there once its rounds have run. */
-    static final class Decoded {
-        private @Nullable Nesting nesting;
-        private @Nullable ValueSink values;
-
-        void set(Nesting newNesting, ValueSink newValues) {
-            nesting = newNesting;
-            values = newValues;
-        }
-
-        boolean isThere() {
-            return values != null;
-        }
-
-        Nesting nesting() {
-            return requireNonNull(nesting);
-        }
-
-        ValueSink values() {
-            return requireNonNull(values);
-        }
-    }
-
     LeafDecoder(Leaf leaf, ColumnMetadata column, long rows, ObjectCache cache) {
         this.leaf = leaf;
         this.cache = cache;
@@ -84,11 +61,10 @@ final class LeafDecoder implements LeafReader {
     }
 
     @Override
-    public Decoded read(RowRuns rows, Decoding decoding) {
+    public void read(Ranges rows, Decoding decoding, Consumer<Decoded> use) {
         Rounds rounds = decoding.rounds();
         List<Part> parts = parts(rows);
-        Decoded decoded = new Decoded();
-        Consumer<FileBytes> decode = in -> decode(parts, (int) rows.rows(), in, decoding, decoded);
+        Consumer<FileBytes> decode = in -> use.accept(decode(parts, (int) rows.total(), in, decoding));
         if (parts.stream().allMatch(part -> part.index != null || part.needsNoRoundForIndex(rounds))) {
             want(parts, decoding);
             rounds.then(decode);
@@ -99,11 +75,10 @@ final class LeafDecoder implements LeafReader {
                 rounds.then(decode);
             });
         }
-        return decoded;
     }
 
     @Override
-    public void measure(RowRuns rows, Decoding decoding, LongConsumer bytes) {
+    public void measure(Ranges rows, Decoding decoding, LongConsumer bytes) {
         Rounds rounds = decoding.rounds();
         List<Part> parts = parts(rows);
         int last = -1;
@@ -115,13 +90,13 @@ final class LeafDecoder implements LeafReader {
         }
         for (int ahead = 1; last >= 0 && rounds.isDistant() && ahead < INDEXES_AHEAD; ahead++) {
             if (last + ahead < described.count()) {
-                new Part(new PageList.Share(last + ahead, new RowRuns())).fetchIndex(rounds);
+                new Part(new PageList.Share(last + ahead, new Ranges())).fetchIndex(rounds);
             }
         }
         rounds.then(in -> bytes.accept(bytes(parts)));
     }
 
-    private List<Part> parts(RowRuns rows) {
+    private List<Part> parts(Ranges rows) {
         List<Part> parts = new ArrayList<>(1);
         described.share(rows, entriesPerRow).forEach(share -> parts.add(new Part(share)));
         return parts;
@@ -139,7 +114,7 @@ final class LeafDecoder implements LeafReader {
         Page.Size size = size(parts);
         double bytes = size.values() * leaf.shape().fixedBytes() + (leaf.shape().varies() ? size.varyingBytes() : 0);
         for (Part part : parts) {
-            bytes += (double) part.share.rows().rows() * lists * Integer.BYTES;
+            bytes += (double) part.share.rows().total() * lists * Integer.BYTES;
         }
         return (long) bytes;
     }
@@ -155,20 +130,20 @@ final class LeafDecoder implements LeafReader {
         }
     }
 
-    private void decode(List<Part> parts, int rows, FileBytes in, Decoding decoding, Decoded decoded) {
+    private Decoded decode(List<Part> parts, int rows, FileBytes in, Decoding decoding) {
         Page.Size size = size(parts);
         long values = lists == 0 ? rows * entriesPerRow : (long) (size.values() * SLACK);
-        decoded.nesting = new Nesting(leaf, rows, decoding);
-        decoded.values = new ValueSink(leaf.shape(), values, (long) (size.varyingBytes() * SLACK), decoding);
+        Nesting nesting = new Nesting(leaf, rows, decoding);
+        ValueSink out = new ValueSink(leaf.shape(), values, (long) (size.varyingBytes() * SLACK), decoding);
         for (Part part : parts) {
             if (part.index == null) {
                 PageBuffers buffers = part.page.buffers();
                 in.focus(buffers.start(), buffers.end() - buffers.start());
                 part.loadIndex(in);
             }
-            requireNonNull(part.index)
-                    .decode(part.share.rows(), in, decoded.nesting, decoded.values, decoding.scratch());
+            requireNonNull(part.index).decode(part.share.rows(), in, nesting, out, decoding.scratch());
         }
+        return new Decoded(nesting, out);
     }
 
     /** What one read wants of one page. It holds the page's index, whatever the cache drops. */
@@ -185,7 +160,7 @@ final class LeafDecoder implements LeafReader {
         }
 
         boolean isWhole() {
-            return share.rows().rows() == page.buffers().rows();
+            return share.rows().total() == page.buffers().rows();
         }
 
         /** Whether the index is best fetched along with all the page's rows. */
@@ -207,14 +182,14 @@ final class LeafDecoder implements LeafReader {
         }
 
         Page.Size size() {
-            RowRuns rows = share.rows();
+            Ranges rows = share.rows();
             if (index == null) {
                 Page.Size whole = Objects.requireNonNullElse(page.size(), Page.Size.NONE);
-                return whole.times((double) rows.rows() / page.buffers().rows());
+                return whole.times((double) rows.total() / page.buffers().rows());
             }
             if (size == null && rows.count() > MEASURED_RUNS_MAX) {
                 int end = (int) rows.end(rows.count() - 1);
-                size = index.size((int) rows.start(0), end).times((double) rows.rows() / (end - rows.start(0)));
+                size = index.size((int) rows.start(0), end).times((double) rows.total() / (end - rows.start(0)));
             } else if (size == null) {
                 size = Page.Size.NONE;
                 for (int run = 0; run < rows.count(); run++) {

@@ -8,15 +8,17 @@ import dev.sarissa.internal.file.lance.decode.ColumnDecoder;
 import dev.sarissa.internal.file.lance.decode.Decoding;
 import dev.sarissa.internal.file.lance.decode.FileField;
 import dev.sarissa.internal.file.lance.decode.FileMetadata;
-import dev.sarissa.internal.file.lance.decode.RowRuns;
 import dev.sarissa.internal.file.lance.decode.Sidecars;
 import dev.sarissa.internal.file.lance.decode.StoredPart;
 import dev.sarissa.internal.file.lance.decode.UnknownEncodingException;
 import dev.sarissa.internal.file.lance.decode.ValueShape;
+import dev.sarissa.internal.file.lance.page.LeafReader.Decoded;
+import dev.sarissa.internal.file.lance.range.Ranges;
 import dev.sarissa.internal.storage.object.MalformedException;
 import dev.sarissa.internal.storage.object.ObjectCache;
 import dev.sarissa.types.ColumnTypes;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
@@ -87,19 +89,22 @@ public final class LeveledColumn implements ColumnDecoder {
     }
 
     @Override
-    public void measure(RowRuns rows, Decoding decoding, LongConsumer bytes) {
+    public void measure(Ranges rows, Decoding decoding, LongConsumer bytes) {
         leaves.forEach(leaf -> leaf.measure(rows, decoding, bytes));
     }
 
     @Override
-    public Consumer<FieldVector> read(RowRuns rows, Decoding decoding) {
-        List<LeafDecoder.Decoded> decoded = new ArrayList<>(leaves.size());
-        leaves.forEach(leaf -> decoded.add(leaf.read(rows, decoding)));
-        return target -> new Assembly(decoded, decoding).fill(root, (int) rows.rows(), target);
+    public Consumer<FieldVector> read(Ranges rows, Decoding decoding) {
+        List<Decoded> decoded = Arrays.asList(new Decoded[leaves.size()]);
+        for (int i = 0; i < leaves.size(); i++) {
+            int leaf = i;
+            leaves.get(leaf).read(rows, decoding, found -> decoded.set(leaf, found));
+        }
+        return target -> new Assembly(decoded, decoding).fill(root, (int) rows.total(), target);
     }
 
     /** Hands the buffers of one read to its vectors. */
-    private record Assembly(List<LeafDecoder.Decoded> leaves, Decoding decoding) {
+    private record Assembly(List<Decoded> leaves, Decoding decoding) {
         void fill(Node node, int slots, FieldVector target) {
             FileField stored = node.part().stored();
             if (stored == null) {

@@ -2,7 +2,6 @@ package dev.sarissa.internal.file.lance.page;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sarissa.internal.file.lance.decode.RowRuns;
 import dev.sarissa.internal.file.lance.decode.Scratch;
 import dev.sarissa.internal.file.lance.decode.Slice;
 import dev.sarissa.internal.file.lance.decode.ValueShape;
@@ -10,6 +9,7 @@ import dev.sarissa.internal.file.lance.decode.ValueSink;
 import dev.sarissa.internal.file.lance.decode.Words;
 import dev.sarissa.internal.file.lance.proto.PageProtos.MiniBlockLayout;
 import dev.sarissa.internal.file.lance.range.FileBytes;
+import dev.sarissa.internal.file.lance.range.Ranges;
 import dev.sarissa.internal.file.lance.range.Rounds;
 import dev.sarissa.internal.storage.object.MalformedException;
 import java.util.ArrayList;
@@ -125,7 +125,7 @@ final class MiniBlockPage implements Page {
         }
 
         @Override
-        public void want(RowRuns rows, Rounds rounds) {
+        public void want(Ranges rows, Rounds rounds) {
             int last = 0;
             for (int run = 0; run < rows.count(); run++) {
                 if (run == 0 || rows.end(run) >= chunks.firstRow(last + 1)) {
@@ -139,7 +139,7 @@ final class MiniBlockPage implements Page {
         }
 
         @Override
-        public void decode(RowRuns rows, FileBytes in, Nesting nesting, ValueSink out, Scratch scratch) {
+        public void decode(Ranges rows, FileBytes in, Nesting nesting, ValueSink out, Scratch scratch) {
             Chunk chunk = null;
             for (int run = 0; run < rows.count(); run++) {
                 int first = chunks.startOf(rows.start(run), chunk == null ? 0 : chunk.number);

@@ -3,13 +3,13 @@ package dev.sarissa.internal.file.lance.page;
 import static dev.sarissa.internal.file.lance.decode.UnknownEncodingException.known;
 
 import dev.sarissa.internal.file.lance.decode.FileMetadata;
-import dev.sarissa.internal.file.lance.decode.RowRuns;
 import dev.sarissa.internal.file.lance.decode.Scratch;
 import dev.sarissa.internal.file.lance.decode.UnknownEncodingException;
 import dev.sarissa.internal.file.lance.decode.ValueSink;
 import dev.sarissa.internal.file.lance.proto.FileProtos.PageMetadata;
 import dev.sarissa.internal.file.lance.proto.PageProtos.PageLayout;
 import dev.sarissa.internal.file.lance.range.FileBytes;
+import dev.sarissa.internal.file.lance.range.Ranges;
 import dev.sarissa.internal.file.lance.range.Rounds;
 import dev.sarissa.internal.storage.object.MalformedException;
 import java.util.Locale;
@@ -63,9 +63,9 @@ interface Page {
         Size size(int from, int to);
 
         /** Asks for what {@link #decode} reads. */
-        void want(RowRuns rows, Rounds rounds);
+        void want(Ranges rows, Rounds rounds);
 
-        void decode(RowRuns rows, FileBytes in, Nesting nesting, ValueSink out, Scratch scratch);
+        void decode(Ranges rows, FileBytes in, Nesting nesting, ValueSink out, Scratch scratch);
     }
 
     /**

@@ -6,11 +6,11 @@ import dev.sarissa.internal.file.ByteBudget;
 import dev.sarissa.internal.file.lance.decode.Decoding;
 import dev.sarissa.internal.file.lance.decode.FileField;
 import dev.sarissa.internal.file.lance.decode.FileMetadata;
-import dev.sarissa.internal.file.lance.decode.RowRuns;
 import dev.sarissa.internal.file.lance.decode.StoredPart;
 import dev.sarissa.internal.file.lance.decode.TypeNames;
 import dev.sarissa.internal.file.lance.decode.UnknownEncodingException;
 import dev.sarissa.internal.file.lance.decode.ValueShape;
+import dev.sarissa.internal.file.lance.range.Ranges;
 import dev.sarissa.internal.file.lance.range.Rounds;
 import dev.sarissa.internal.storage.object.ObjectCache;
 import java.util.ArrayList;
@@ -40,7 +40,7 @@ public record SidecarUse(long number, long bytes, boolean isDedicated) {
         for (Leaf leaf : blobLeaves(file.fields(), List.of(), columns).toList()) {
             BlobDescriptions descriptions = new BlobDescriptions(leaf, file, cache);
             for (long row = 0; row < file.rows(); row += BATCH_ROWS) {
-                RowRuns rows = RowRuns.range(row, Math.min(file.rows(), row + BATCH_ROWS));
+                Ranges rows = Ranges.range(row, Math.min(file.rows(), row + BATCH_ROWS));
                 try (Decoding decoding = new Decoding(new Rounds(file.source()), allocator, ByteBudget.unlimited())) {
                     descriptions.read(rows, decoding, (nesting, blobs) -> blobs.forEach(blob -> note(blob, uses)));
                     decoding.rounds().run();

@@ -83,14 +83,14 @@ final class FetchedBytes extends FileBytes {
 
     /** The requests that fetch some ranges. */
     static Ranges parts(Ranges wanted, long limit) {
-        long needed = wanted.blocks(limit, 0).bytes();
+        long needed = wanted.blocks(limit, 0).total();
         int gap = GAP_BYTES_MAX;
         while (gap < CROWDED_GAP_BYTES_MAX && wanted.blocks(limit, gap).count() > CROWDED_REQUESTS) {
             gap *= 2;
         }
         for (; ; gap /= 2) {
             Ranges joined = wanted.blocks(limit, gap);
-            if (joined.bytes() - needed <= Math.max(needed, GAPS_BYTES_MAX)) {
+            if (joined.total() - needed <= Math.max(needed, GAPS_BYTES_MAX)) {
                 return joined.split(REQUEST_BYTES_MAX);
             }
         }

@@ -4,7 +4,7 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import dev.sarissa.internal.file.StoredFile;
 import dev.sarissa.internal.storage.FileErrors;
-import java.io.EOFException;
+import dev.sarissa.internal.storage.LocalStore;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -86,13 +86,8 @@ final class LocalBytes extends FileBytes {
     private void read(long offset, ByteBuffer target) {
         int first = target.position();
         try {
-            FileChannel open = channel != null ? channel : FileChannel.open(path);
-            channel = open;
-            while (target.hasRemaining()) {
-                if (open.read(target, offset + target.position() - first) < 0) {
-                    throw new EOFException("it is shorter than when it was written");
-                }
-            }
+            channel = channel != null ? channel : FileChannel.open(path);
+            LocalStore.fill(channel, offset, target);
         } catch (IOException e) {
             throw file.explain(FileErrors.cannot("read", path, e));
         }

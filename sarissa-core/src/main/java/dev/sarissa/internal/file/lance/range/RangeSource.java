@@ -12,46 +12,32 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A file whose bytes can be fetched and checked. It holds nothing open, and is thread-safe. */
-public final class RangeSource {
+/**
+ * A file whose bytes can be fetched and checked. It holds nothing open, and is thread-safe.
+ *
+ * @param checksums null only for a file that has none
+ * @param held the file's last bytes, which the caller has checked; they are served from memory
+ * @param local the file, if it is read straight from a directory
+ */
+@SuppressWarnings("ArrayRecordComponent") // Never changed or compared.
+public record RangeSource(
+        StoredFile file,
+        @Nullable BlockChecksums checksums,
+        byte[] held,
+        Executor executor,
+        @Nullable Path local) {
     /** The most requests that one fetch has in flight. The session's threads bound those of all fetches together. */
     static final int REQUESTS_MAX = 128;
 
-    private final StoredFile file;
-    private final @Nullable BlockChecksums checksums;
-    private final byte[] tail;
-    private final Executor executor;
-    private final @Nullable Path local;
-
-    /**
-     * Makes a source.
-     *
-     * @param checksums null only for a file that has none
-     * @param tail the file's last bytes, which the caller has checked; they are served from memory
-     */
-    public RangeSource(StoredFile file, @Nullable BlockChecksums checksums, byte[] tail, Executor executor) {
+    public RangeSource(StoredFile file, @Nullable BlockChecksums checksums, byte[] held, Executor executor) {
         this(
                 file,
                 checksums,
-                tail,
+                held,
                 executor,
-                file.store() instanceof LocalStore directory && tail.length < file.bytes()
+                file.store() instanceof LocalStore directory && held.length < file.bytes()
                         ? directory.resolve(file.path())
                         : null);
-    }
-
-    private RangeSource(
-            StoredFile file, @Nullable BlockChecksums checksums, byte[] tail, Executor executor, @Nullable Path local) {
-        this.file = file;
-        this.checksums = checksums;
-        this.tail = tail;
-        this.executor = executor;
-        this.local = local;
-    }
-
-    /** A temporary file, which has no checksums. */
-    public static RangeSource local(StoredFile file, Path path) {
-        return new RangeSource(file, null, new byte[0], Runnable::run, path);
     }
 
     /** The same file with more of its end in memory. Unless all of it is, that part starts at the edge of a block. */
@@ -60,8 +46,7 @@ public final class RangeSource {
         if (start >= tailStart()) {
             return this;
         }
-        Ranges wanted = new Ranges();
-        wanted.add(start, tailStart() - start);
+        Ranges wanted = Ranges.range(start, tailStart());
         try (FileBytes bytes = local != null
                 ? new LocalBytes(this, local, wanted)
                 : new FetchedBytes(this, wanted, FetchedBytes.parts(wanted, bodyBytes()))) {
@@ -69,21 +54,13 @@ public final class RangeSource {
         }
     }
 
-    public StoredFile file() {
-        return file;
-    }
-
-    Executor executor() {
-        return executor;
-    }
-
     public long tailStart() {
-        return file.bytes() - tail.length;
+        return file.bytes() - held.length;
     }
 
     /** The bytes from {@link #tailStart} on. They must not be changed. */
     public ByteBuffer tail() {
-        return ByteBuffer.wrap(tail).order(LITTLE_ENDIAN);
+        return ByteBuffer.wrap(held).order(LITTLE_ENDIAN);
     }
 
     /** How many of the file's first bytes can be fetched. A table of checksums may lie between them and the tail. */
@@ -109,8 +86,8 @@ public final class RangeSource {
             }
         } else {
             Ranges parts = FetchedBytes.parts(wanted, bodyBytes());
-            budget.checkFetch(parts.bytes());
-            FetchRoom.hold(parts.bytes(), () -> {
+            budget.checkFetch(parts.total());
+            FetchRoom.hold(parts.total(), () -> {
                 try (FileBytes bytes = new FetchedBytes(this, wanted, parts)) {
                     use.accept(bytes);
                 }

@@ -1,25 +1,63 @@
 package dev.sarissa.internal.file.lance.range;
 
+import dev.sarissa.internal.metadata.model.Ranks;
 import dev.sarissa.internal.storage.object.MalformedException;
 import java.util.Arrays;
+import org.roaringbitmap.ContainerBatchIterator;
+import org.roaringbitmap.ContainerPointer;
+import org.roaringbitmap.RoaringBitmap;
+import org.roaringbitmap.RunContainer;
 
-/** Ranges of a file's bytes, in any order. They may overlap. */
+/**
+ * Ranges of rows, or of a file's bytes. Those of rows ascend and do not touch. Those of bytes may come in any order and
+ * overlap, until they are made into {@link #blocks}.
+ */
 public final class Ranges {
     private long[] starts = new long[4];
     private long[] ends = new long[4];
     private int count;
+    private long total;
 
-    public void add(long offset, long length) {
-        if (offset < 0 || length < 0 || offset + length < 0) {
-            throw new MalformedException("a buffer lies outside it");
+    public static Ranges of(RoaringBitmap set) {
+        if (!set.isEmpty() && Ranks.isRange(set)) {
+            return range(set.first(), set.last() + 1);
         }
-        if (length > 0) {
-            append(offset, offset + length, 0);
+        Ranges runs = new Ranges();
+        int[] some = new int[Math.min(256, set.getCardinality())];
+        for (ContainerPointer part = set.getContainerPointer(); part.getContainer() != null; part.advance()) {
+            int base = part.key() << Character.SIZE;
+            if (part.getContainer() instanceof RunContainer whole) {
+                for (int run = 0; run < whole.numberOfRuns(); run++) {
+                    runs.add(base + whole.getValue(run), base + whole.getValue(run) + whole.getLength(run) + 1);
+                }
+                continue;
+            }
+            for (ContainerBatchIterator each = part.getContainer().getBatchIterator(); each.hasNext(); ) {
+                int count = each.next(base, some);
+                for (int i = 0; i < count; i++) {
+                    runs.add(some[i], some[i] + 1);
+                }
+            }
+        }
+        return runs;
+    }
+
+    public static Ranges range(long start, long end) {
+        Ranges runs = new Ranges();
+        runs.add(start, end);
+        return runs;
+    }
+
+    /** Adds what lies from {@code start} up to {@code end}. */
+    public void add(long start, long end) {
+        if (start < end) {
+            append(start, end, 0);
         }
     }
 
     private void append(long start, long end, long gapMax) {
         if (count > 0 && start >= starts[count - 1] && start - ends[count - 1] <= gapMax) {
+            total += Math.max(0, end - ends[count - 1]);
             ends[count - 1] = Math.max(end, ends[count - 1]);
             return;
         }
@@ -29,26 +67,24 @@ public final class Ranges {
         }
         starts[count] = start;
         ends[count++] = end;
+        total += end - start;
     }
 
-    int count() {
+    public int count() {
         return count;
     }
 
-    long start(int range) {
+    public long start(int range) {
         return starts[range];
     }
 
-    long end(int range) {
+    public long end(int range) {
         return ends[range];
     }
 
-    long bytes() {
-        long bytes = 0;
-        for (int i = 0; i < count; i++) {
-            bytes += ends[i] - starts[i];
-        }
-        return bytes;
+    /** The length of all ranges together. */
+    public long total() {
+        return total;
     }
 
     /**

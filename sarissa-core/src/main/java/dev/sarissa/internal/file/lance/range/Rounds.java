@@ -32,7 +32,7 @@ public final class Rounds {
     /** Adds a range to the next round. */
     public void want(long offset, long length) {
         RangeSource.checkHolds(source.file().bytes(), offset, length);
-        wanted.add(offset, length);
+        wanted.add(offset, offset + length);
     }
 
     /** Runs a step with the bytes of the next round, after those that were added before it. */
