@@ -100,7 +100,7 @@ public record ChangeKey(String text, long slot, long check, boolean generated) {
                 new TreeWriter<>(state.keys(), state.header().config().minorShape(), ids);
         addTo(keys, record, replaced -> false);
         StreamBatch.of(text).ifPresent(batch -> batch.recordIn(keys, record));
-        return state.withKeys(keys.tree());
+        return state.withTrees(state.fragments(), keys.tree());
     }
 
     /** Adds a record to this key's slot, which other keys may share. */

@@ -119,8 +119,7 @@ public final class StagingArea {
 
     /** A writer of a tree of staged items. Its nodes belong to the job. */
     TreeWriter<List<StagedItem>> writer(Tree<List<StagedItem>> base, Config config, long notBeforeMillis) {
-        return new TreeWriter<>(
-                base, config.stagingShape(), storage.ids(job.id().owner(), notBeforeMillis));
+        return new TreeWriter<>(base, config.marksShape(), storage.ids(job.id().owner(), notBeforeMillis));
     }
 
     Tree<List<StagedItem>> nothing() {

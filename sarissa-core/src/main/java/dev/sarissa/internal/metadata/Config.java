@@ -80,11 +80,8 @@ public record Config(
         return new TreeShape(Math.min(maxNodeBytes, MINOR_NODE_BYTES), maxChildren, MINOR_TOP_BYTES, List.of());
     }
 
+    /** The shape of a column's marks, and of what a job has staged. */
     public TreeShape marksShape() {
-        return stagingShape();
-    }
-
-    public TreeShape stagingShape() {
         return new TreeShape(maxNodeBytes, maxChildren, MANIFEST_TOP_BYTES, List.of());
     }
 }

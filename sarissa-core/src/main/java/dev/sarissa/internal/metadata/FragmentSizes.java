@@ -17,13 +17,6 @@ public final class FragmentSizes implements NumberCursor.Numbers<Fragment> {
     }
 
     @Override
-    public void of(Fragment fragment, long[] out, int at) {
-        out[at + ROWS] = fragment.rows();
-        out[at + DELETED_ROWS] = fragment.deleted().count();
-        out[at + BYTES] = fragment.bytes();
-    }
-
-    @Override
     public void read(BlockReader in, long[] out, int at, int before) {
         long rows = in.column(FragmentCodec.ROWS).delta();
         long deleted = FileCodec.readRowCount(in, before < 0 ? -1 : out[before + DELETED_ROWS]);

@@ -51,10 +51,11 @@ public record State(
                 Tree.readInline(storage.jobNodes, in),
                 Tree.readInline(storage.tagNodes, in),
                 Tree.readInline(storage.keyNodes, in));
-        if (state.fragments.keyBound() > Fragment.MAX_ID) {
+        long keyBound = state.fragments.keyBound();
+        if (keyBound > Fragment.MAX_ID) {
             throw new MalformedException("it has a fragment whose id does not fit a row address");
         }
-        if (!state.fragments.isEmpty() && state.fragments.keyBound() >= state.nextFragmentId) {
+        if (!state.fragments.isEmpty() && keyBound >= state.nextFragmentId) {
             throw new MalformedException("it would give out the id of a fragment that it has");
         }
         return state.withHeader(state.header.withTagged(in.tagged(RootFields.parser())));
@@ -87,11 +88,7 @@ public record State(
         return new State(newHeader, nextFragmentId, maxStamp, fragments, columns, rewrites, jobs, tags, keys);
     }
 
-    State withTrees(Tree<Fragment> newFragments, Tree<List<KeyRecord>> newKeys) {
+    public State withTrees(Tree<Fragment> newFragments, Tree<List<KeyRecord>> newKeys) {
         return new State(header, nextFragmentId, maxStamp, newFragments, columns, rewrites, jobs, tags, newKeys);
-    }
-
-    public State withKeys(Tree<List<KeyRecord>> newKeys) {
-        return new State(header, nextFragmentId, maxStamp, fragments, columns, rewrites, jobs, tags, newKeys);
     }
 }

@@ -21,28 +21,21 @@ final class SizeCursor implements FragmentCursor {
 
     @Override
     public long id() {
-        return current().key();
+        return sizes.key();
     }
 
     @Override
     public long physicalRows() {
-        return current().number(FragmentSizes.ROWS);
+        return sizes.number(FragmentSizes.ROWS);
     }
 
     @Override
     public long deletedRows() {
-        return current().number(FragmentSizes.DELETED_ROWS);
+        return sizes.number(FragmentSizes.DELETED_ROWS);
     }
 
     @Override
     public long bytes() {
-        return current().number(FragmentSizes.BYTES);
-    }
-
-    private NumberCursor<Fragment> current() {
-        if (!sizes.isOnEntry()) {
-            throw new IllegalStateException("The cursor is on no fragment. Call next(), and check what it returns.");
-        }
-        return sizes;
+        return sizes.number(FragmentSizes.BYTES);
     }
 }

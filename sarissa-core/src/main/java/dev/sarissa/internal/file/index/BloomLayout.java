@@ -1,9 +1,7 @@
 package dev.sarissa.internal.file.index;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.sarissa.internal.metadata.model.IndexFile;
-import java.util.zip.CRC32C;
+import dev.sarissa.internal.storage.object.Envelope;
 
 /**
  * Where things are in one part of a bloom index. Each zone has a split-block filter with the same number of blocks, so
@@ -59,9 +57,6 @@ record BloomLayout(int zones, int blocks) {
 
     /** The checksum of the stripe that starts at {@code start}. It covers the stripe's place, too. */
     int checksum(String path, int block, byte[] bytes, int start) {
-        CRC32C crc = new CRC32C();
-        crc.update((path + "#" + block).getBytes(UTF_8));
-        crc.update(bytes, start, stripeBytes() - Integer.BYTES);
-        return (int) crc.getValue();
+        return Envelope.checksum(path + "#" + block, bytes, start, stripeBytes() - Integer.BYTES);
     }
 }

@@ -1,11 +1,14 @@
 package dev.sarissa.internal.metadata.tree;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sarissa.internal.metadata.tree.Node.Child;
 import dev.sarissa.internal.storage.runtime.Parallel;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +50,16 @@ final class Cursor<V> {
         return own;
     }
 
+    /** The next key that has a value, or null at the end. */
+    @Nullable
+    Entry<V> nextEntry() {
+        Message<V> message = next();
+        while (message != null && message.value() == null) {
+            message = next();
+        }
+        return message == null ? null : new Entry<>(message.key(), requireNonNull(message.value()));
+    }
+
     private @Nullable Message<V> peekBelow() {
         while (below == null) {
             below = child == null ? null : child.next();
@@ -63,7 +76,7 @@ final class Cursor<V> {
 
     /** Reads further ahead the more leaves the scan has consumed, so that a short scan reads nothing in vain. */
     private @Nullable Node<V> loadNextChild() {
-        boolean keep = node.level() > 1 || range.leavesRead < range.leavesKept;
+        boolean keep = node.level() > 1 || range.leavesRead.get() < range.leavesKept;
         Node<V> next;
         if (readAhead.isEmpty()) {
             Subtree<V> subtree = nextWanted();
@@ -77,7 +90,7 @@ final class Cursor<V> {
         if (node.level() == 1) {
             int affordable = READ_AHEAD_BYTES_MAX
                     / Math.max(1, node.children().get(0).subtree().fill());
-            int window = Math.min(Math.min(READ_AHEAD_NODES_MAX, affordable), range.leavesRead++ / 2);
+            int window = Math.min(Math.min(READ_AHEAD_NODES_MAX, affordable), range.leavesRead.getAndIncrement() / 2);
             Executor executor = range.store.objects().environment().executor();
             while (readAhead.size() < window) {
                 Subtree<V> subtree = nextWanted();
@@ -103,22 +116,16 @@ final class Cursor<V> {
         return null;
     }
 
-    /** What the cursors of one scan share. Both ends of the range are inclusive. */
-    static final class Range<V> {
-        private final NodeStore<V> store;
-        private final long from;
-        private final long to;
-        private final Predicate<Subtree<V>> wanted;
-        private final int leavesKept;
-        private int leavesRead;
-
-        /** Only the first {@code leavesKept} leaves are added to the cache. */
-        Range(NodeStore<V> store, long from, long to, Predicate<Subtree<V>> wanted, int leavesKept) {
-            this.leavesKept = leavesKept;
-            this.store = store;
-            this.from = from;
-            this.to = to;
-            this.wanted = wanted;
-        }
-    }
+    /**
+     * What the cursors of one scan share. Both ends of the range are inclusive.
+     *
+     * @param leavesKept only so many of the first leaves are added to the cache
+     */
+    record Range<V>(
+            NodeStore<V> store,
+            long from,
+            long to,
+            Predicate<Subtree<V>> wanted,
+            int leavesKept,
+            AtomicInteger leavesRead) {}
 }

@@ -2,6 +2,7 @@ package dev.sarissa.internal.metadata.tree;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An immutable node. A leaf has level 0, no children, and its entries as messages.
@@ -30,6 +31,13 @@ record Node<V>(int level, List<Child<V>> children, List<Message<V>> messages) {
             }
         }
         return low;
+    }
+
+    /** The node's own message for a key, if it has one. */
+    @Nullable
+    Message<V> find(long key) {
+        int index = Message.lowerBound(messages, key);
+        return index < messages.size() && messages.get(index).key() == key ? messages.get(index) : null;
     }
 
     /** The messages that belong to each child. */

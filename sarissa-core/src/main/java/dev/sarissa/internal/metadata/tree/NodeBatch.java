@@ -2,6 +2,7 @@ package dev.sarissa.internal.metadata.tree;
 
 import dev.sarissa.internal.metadata.tree.Node.Child;
 import dev.sarissa.internal.metadata.tree.Subtree.Unwritten;
+import dev.sarissa.internal.storage.object.MetadataStore;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.storage.runtime.Parallel;
 import java.util.LinkedHashMap;
@@ -21,10 +22,11 @@ public final class NodeBatch {
 
     /** Returns when every node is durable. After a failure, all of them still count as unwritten. */
     public void write(Executor executor) {
-        Parallel.forEach(
-                executor,
-                List.copyOf(writes.entrySet()),
-                node -> write(node.getKey().id(), node.getValue()));
+        Parallel.forEach(executor, List.copyOf(writes.entrySet()), node -> {
+            MetadataStore objects = node.getValue().store().objects();
+            ObjectId id = node.getKey().id();
+            objects.store().put(objects.path(id), node.getValue().seal(id));
+        });
         markWritten();
     }
 
@@ -35,20 +37,12 @@ public final class NodeBatch {
     /** The nodes as the bytes to store, for a caller that stores them itself and then calls {@link #markWritten}. */
     public Map<ObjectId, byte[]> seal() {
         Map<ObjectId, byte[]> sealed = new LinkedHashMap<>();
-        writes.forEach((subtree, unwritten) -> sealed.put(subtree.id(), seal(subtree.id(), unwritten)));
+        writes.forEach((subtree, unwritten) -> sealed.put(subtree.id(), unwritten.seal(subtree.id())));
         return sealed;
     }
 
     public void markWritten() {
         writes.keySet().forEach(Subtree::markWritten);
-    }
-
-    private static <V> void write(ObjectId id, Unwritten<V> unwritten) {
-        unwritten.store().write(id, unwritten.node());
-    }
-
-    private static <V> byte[] seal(ObjectId id, Unwritten<V> unwritten) {
-        return unwritten.store().seal(id, unwritten.node());
     }
 
     private <V> void addSubtree(Subtree<V> subtree) {

@@ -14,7 +14,6 @@ final class NodeCodec {
     private static final int LEVEL_MAX = 63;
     private static final int HAS_VALUE = 1;
     private static final int DISPLACES = 2;
-    private static final int NUMBERS_IN_TOTALS = 4;
 
     private NodeCodec() {}
 
@@ -69,8 +68,8 @@ final class NodeCodec {
         for (long key = -1; keys.remaining() > 0; ) {
             key = readKey(keys, key);
             int action = level == 0 ? HAS_VALUE : actions.count();
-            for (int i = 0; (action & DISPLACES) != 0 && i < NUMBERS_IN_TOTALS; i++) {
-                actions.number();
+            if ((action & DISPLACES) != 0) {
+                readTotals(actions);
             }
             node.read(key, (action & HAS_VALUE) != 0, values);
         }
@@ -87,11 +86,6 @@ final class NodeCodec {
 
     private static <V> List<Child<V>> readChildren(Decoder in, int level) {
         List<Child<V>> children = in.list(() -> new Child<V>(in.number(), Subtree.read(in)));
-        checkChildren(level, children);
-        return children;
-    }
-
-    private static <V> void checkChildren(int level, List<Child<V>> children) {
         if ((level == 0) != children.isEmpty()) {
             throw new MalformedException("its level does not agree with its children");
         }
@@ -106,6 +100,7 @@ final class NodeCodec {
                 throw new MalformedException("its children are out of order");
             }
         }
+        return children;
     }
 
     static int readLevel(Decoder in) {

@@ -52,12 +52,18 @@ public record NodeStore<V>(MetadataStore objects, EntryCodec<V> codec) {
     NumberNode<V> loadNumbers(Subtree<V> subtree, NumberCursor.Numbers<V> numbers) {
         Unwritten<V> unwritten = subtree.unwritten();
         if (unwritten != null) {
-            return NumberNode.of(unwritten.node(), numbers);
+            return numbersOf(unwritten.node(), numbers);
         }
         NumberNode<V> node =
                 objects.readUncached(subtree.id(), ObjectKind.NODE, in -> NodeCodec.readNumbers(in, numbers));
         check(subtree, node.level(), node.children(), node.size(), node::key);
         return node;
+    }
+
+    /** The same for a node in memory. Those are few and small, so they go by way of their stored form. */
+    NumberNode<V> numbersOf(Node<V> node, NumberCursor.Numbers<V> numbers) {
+        return NodeCodec.readNumbers(
+                new Decoder(NodeCodec.write(node, codec, new Encoder()).toByteArray()), numbers);
     }
 
     /** Levels that fall and key ranges that nest keep every walk finite and in order. */
@@ -89,10 +95,6 @@ public record NodeStore<V>(MetadataStore objects, EntryCodec<V> codec) {
         return node.isLeaf()
                 ? (int) Math.min(Integer.MAX_VALUE, Message.weight(node.messages(), codec))
                 : node.children().size();
-    }
-
-    void write(ObjectId id, Node<V> node) {
-        objects.write(id, ObjectKind.NODE, NodeCodec.write(node, codec, new Encoder()), new Cached(codec, node));
     }
 
     byte[] seal(ObjectId id, Node<V> node) {

@@ -1,7 +1,5 @@
 package dev.sarissa.internal.metadata.tree;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sarissa.internal.storage.object.BlockReader;
 import dev.sarissa.internal.storage.runtime.Ahead;
 import java.util.Iterator;
@@ -24,17 +22,17 @@ public final class NumberCursor<V> {
     public interface Numbers<V> {
         int count();
 
-        /** Puts them in {@code out}, from {@code at} on. */
-        void of(V value, long[] out, int at);
-
-        /** The same for the next value of a block. Those of the value before it are at {@code before}, unless that is -1. */
+        /**
+         * Puts those of a block's next value in {@code out}, from {@code at} on. Those of the value before it are at
+         * {@code before}, unless that is -1.
+         */
         void read(BlockReader in, long[] out, int at, int before);
     }
 
     public NumberCursor(Tree<V> tree, Numbers<V> numbers) {
         this.numbers = numbers;
         store = tree.store();
-        top = new Walk(NumberNode.of(tree.top(), numbers));
+        top = new Walk(store.numbersOf(tree.top(), numbers));
     }
 
     /** Moves to the next entry, if there is one. */
@@ -45,17 +43,20 @@ public final class NumberCursor<V> {
         return current != null;
     }
 
-    public boolean isOnEntry() {
-        return current != null;
-    }
-
     public long key() {
-        return requireNonNull(current).key();
+        return current().key();
     }
 
     public long number(int which) {
-        Walk walk = requireNonNull(current);
+        Walk walk = current();
         return walk.node.number(walk.index, which);
+    }
+
+    private Walk current() {
+        if (current == null) {
+            throw new IllegalStateException("The cursor is on no fragment. Call next(), and check what it returns.");
+        }
+        return current;
     }
 
     /** Walks the newest message of each key in one node's subtree, removals included. */

@@ -24,29 +24,12 @@ final class NumberNode<V> {
         values = new long[Math.multiplyExact(messagesMax, numbers.count())];
     }
 
-    static <V> NumberNode<V> of(Node<V> node, Numbers<V> numbers) {
-        NumberNode<V> cut = new NumberNode<>(
-                node.level(), node.children(), numbers, node.messages().size());
-        for (Message<V> message : node.messages()) {
-            V value = message.value();
-            if (value != null) {
-                numbers.of(value, cut.values, cut.size * numbers.count());
-            }
-            cut.add(message.key(), value != null);
-        }
-        return cut;
-    }
-
     /** Adds a message whose value, unless it is a removal, is the next of a block. */
     void read(long key, boolean isPut, BlockReader block) {
         if (isPut) {
             int before = hasValue.length() - 1;
             numbers.read(block, values, size * numbers.count(), before < 0 ? -1 : before * numbers.count());
         }
-        add(key, isPut);
-    }
-
-    private void add(long key, boolean isPut) {
         hasValue.set(size, isPut);
         keys[size++] = key;
     }

@@ -82,5 +82,9 @@ public final class Subtree<V> {
     }
 
     /** A node that exists only in memory, and where it will be written. */
-    record Unwritten<V>(Node<V> node, NodeStore<V> store) {}
+    record Unwritten<V>(Node<V> node, NodeStore<V> store) {
+        byte[] seal(ObjectId id) {
+            return store.seal(id, node);
+        }
+    }
 }

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -85,17 +86,7 @@ public final class Tree<V> {
 
     /** No key is above this. It reads no node. */
     public long keyBound() {
-        List<Message<V>> messages = top.messages();
-        long own = messages.isEmpty() ? 0 : messages.get(messages.size() - 1).key();
-        return top.isLeaf()
-                ? own
-                : Math.max(
-                        own,
-                        top.children()
-                                .get(top.children().size() - 1)
-                                .subtree()
-                                .summary()
-                                .lastKey());
+        return store.summarize(top, List.of()).lastKey();
     }
 
     public boolean isEmpty() {
@@ -104,9 +95,9 @@ public final class Tree<V> {
 
     public @Nullable V get(long key) {
         for (Node<V> node = top; ; ) {
-            int index = Message.lowerBound(node.messages(), key);
-            if (index < node.messages().size() && node.messages().get(index).key() == key) {
-                return node.messages().get(index).value();
+            Message<V> message = node.find(key);
+            if (message != null) {
+                return message.value();
             }
             Subtree<V> subtree =
                     node.isLeaf() ? null : node.children().get(node.route(key)).subtree();
@@ -163,26 +154,14 @@ public final class Tree<V> {
 
     /** Streams an inclusive range in key order, and reads no subtree whose summary is not {@code wanted}. */
     public Stream<Entry<V>> scan(long from, long to, Predicate<Summary> wanted) {
-        Cursor<V> cursor = new Cursor<>(
-                new Cursor.Range<>(store, from, to, subtree -> wanted.test(subtree.summary()), SCANNED_LEAVES_KEPT),
-                top);
-        return Pull.stream(() -> {
-            for (Message<V> message = cursor.next(); message != null; message = cursor.next()) {
-                V value = message.value();
-                if (value != null) {
-                    return new Entry<>(message.key(), value);
-                }
-            }
-            return null;
-        });
+        return Pull.stream(cursor(from, to, subtree -> wanted.test(subtree.summary()), SCANNED_LEAVES_KEPT)::nextEntry);
     }
 
     /** Whether a value in an inclusive range passes a test. It reads no subtree whose summary is not {@code wanted}. */
     public boolean anyMatch(long from, long to, Predicate<Summary> wanted, Predicate<V> test) {
-        Cursor<V> cursor = cursor(from, to, subtree -> wanted.test(subtree.summary()));
-        for (Message<V> message = cursor.next(); message != null; message = cursor.next()) {
-            V value = message.value();
-            if (value != null && test.test(value)) {
+        Cursor<V> cursor = cursor(from, to, subtree -> wanted.test(subtree.summary()), Integer.MAX_VALUE);
+        for (Entry<V> entry = cursor.nextEntry(); entry != null; entry = cursor.nextEntry()) {
+            if (test.test(entry.value())) {
                 return true;
             }
         }
@@ -235,10 +214,8 @@ public final class Tree<V> {
         for (Node<V> node = top;
                 !node.isLeaf();
                 node = load(node.children().get(node.route(key)).subtree())) {
-            int index = Message.lowerBound(node.messages(), key);
-            if (index < node.messages().size()
-                    && node.messages().get(index).key() == key
-                    && node.messages().get(index).displaced().entries() > 0) {
+            Message<V> message = node.find(key);
+            if (message != null && message.displaced().entries() > 0) {
                 return true;
             }
             if (node.level() == 1) {
@@ -261,8 +238,8 @@ public final class Tree<V> {
                 .filter(message -> message.displaced().entries() > 0);
     }
 
-    Cursor<V> cursor(long from, long to, Predicate<Subtree<V>> wanted) {
-        return new Cursor<>(new Cursor.Range<>(store, from, to, wanted, Integer.MAX_VALUE), top);
+    Cursor<V> cursor(long from, long to, Predicate<Subtree<V>> wanted, int leavesKept) {
+        return new Cursor<>(new Cursor.Range<>(store, from, to, wanted, leavesKept, new AtomicInteger()), top);
     }
 
     NodeStore<V> store() {

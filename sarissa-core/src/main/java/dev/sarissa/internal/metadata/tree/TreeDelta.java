@@ -45,9 +45,8 @@ public final class TreeDelta<V> {
         // Only a buffered message can have hidden an entry of a shared subtree, so the old leaves have nothing to add.
         List<Subtree<V>> replaced = new ArrayList<>();
         Cursor<V> buffers = before.cursor(
-                0, Long.MAX_VALUE, node -> node.level() > 0 && !shared.contains(node) && replaced.add(node));
-        Cursor<V> changed = new Cursor<>(
-                new Cursor.Range<>(after.store(), 0, Long.MAX_VALUE, node -> !shared.contains(node), 0), after.top());
+                0, Long.MAX_VALUE, node -> node.level() > 0 && !shared.contains(node) && replaced.add(node), 0);
+        Cursor<V> changed = after.cursor(0, Long.MAX_VALUE, node -> !shared.contains(node), 0);
         new TreeDelta<>(after, shared, listener).merge(buffers, changed);
         // They were used often, so the cache would keep them in place of the nodes that later versions need.
         replaced.forEach(node -> before.store().objects().forget(node.id()));

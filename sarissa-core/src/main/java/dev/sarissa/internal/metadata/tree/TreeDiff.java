@@ -22,8 +22,8 @@ final class TreeDiff<V> {
         this.before = before;
         this.after = after;
         Set<Subtree<V>> shared = sharedSubtrees(before, after);
-        beforeCursor = before.cursor(0, Long.MAX_VALUE, subtree -> !shared.contains(subtree));
-        afterCursor = after.cursor(0, Long.MAX_VALUE, subtree -> !shared.contains(subtree));
+        beforeCursor = before.cursor(0, Long.MAX_VALUE, subtree -> !shared.contains(subtree), Integer.MAX_VALUE);
+        afterCursor = after.cursor(0, Long.MAX_VALUE, subtree -> !shared.contains(subtree), Integer.MAX_VALUE);
         nextBefore = beforeCursor.next();
         nextAfter = afterCursor.next();
     }

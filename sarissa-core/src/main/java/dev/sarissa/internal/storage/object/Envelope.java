@@ -39,7 +39,7 @@ public final class Envelope {
                 .flag(compressed)
                 .number(raw.length)
                 .raw(body, body.length);
-        return out.fixed32(checksum(path, out.toByteArray(), out.length())).toByteArray();
+        return out.fixed32(checksum(path, out.toByteArray(), 0, out.length())).toByteArray();
     }
 
     /** Checks an object and parses its payload. An error names the file under {@code location}. */
@@ -66,7 +66,7 @@ public final class Envelope {
         if (in.fixed32() != MAGIC) {
             throw new MalformedException("it is not a Sarissa file");
         }
-        if (new Decoder(bytes, end, bytes.length).fixed32() != checksum(path, bytes, end)) {
+        if (new Decoder(bytes, end, bytes.length).fixed32() != checksum(path, bytes, 0, end)) {
             throw new MalformedException("its checksum does not match, so it was changed or cut short");
         }
         long version = in.number();
@@ -86,10 +86,11 @@ public final class Envelope {
         return compressed ? new Decoder(ZstdFrames.expand(bytes, end - in.remaining(), in.remaining(), length)) : in;
     }
 
-    private static int checksum(String path, byte[] bytes, int length) {
+    /** The CRC-32C of where some bytes belong, and then of the bytes. */
+    public static int checksum(String place, byte[] bytes, int start, int length) {
         CRC32C crc = new CRC32C();
-        crc.update(path.getBytes(UTF_8));
-        crc.update(bytes, 0, length);
+        crc.update(place.getBytes(UTF_8));
+        crc.update(bytes, start, length);
         return (int) crc.getValue();
     }
 }
