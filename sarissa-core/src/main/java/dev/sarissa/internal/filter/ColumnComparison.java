@@ -75,7 +75,7 @@ record ColumnComparison(Reference left, Comparison comparison, Reference right) 
 
     @Override
     public PruningRule pruningRule(boolean truth) {
-        return new PruningRule.All(List.of(ColumnProbe.notNull(left), ColumnProbe.notNull(right)));
+        return new PruningRule.Group(true, List.of(ColumnProbe.notNull(left), ColumnProbe.notNull(right)));
     }
 
     @Override

@@ -23,7 +23,7 @@ enum Constant implements Expression {
 
     @Override
     public PruningRule pruningRule(boolean truth) {
-        return is(truth) ? new PruningRule.All(List.of()) : new PruningRule.Any(List.of());
+        return new PruningRule.Group(is(truth), List.of());
     }
 
     @Override

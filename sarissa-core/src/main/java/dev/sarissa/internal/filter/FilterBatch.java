@@ -99,35 +99,53 @@ final class FilterBatch {
         return longs.computeIfAbsent(column, key -> LongKeys.read(leaf(column), column.type(), rows));
     }
 
-    /** Tests a column's keys a block at a time, so that they stay in the processor's cache. */
-    BitSet test(Reference column, BlockTest test) {
-        long[] words = new long[(rows + Long.SIZE - 1) / Long.SIZE];
+    /**
+     * The rows whose keys are from {@code low} to {@code high}, tested with no branch to mispredict. Further bits mean
+     * nothing.
+     */
+    BitSet between(Reference column, long low, long high) {
         FieldVector vector = leaf(column);
-        long[] keys = new long[Math.min(rows, BLOCK_ROWS)];
-        for (int start = 0; start < rows; start += keys.length) {
-            keys = rows - start < keys.length ? new long[rows - start] : keys;
-            test.apply(LongKeys.read(vector, column.type(), start, keys), words, start / Long.SIZE);
+        long[] words = new long[(rows + Long.SIZE - 1) / Long.SIZE];
+        if (vector instanceof IntVector || vector instanceof DateDayVector) {
+            intsBetween(vector, low, high, words);
+        } else {
+            // A block at a time, the keys stay in the processor's cache.
+            long[] keys = new long[Math.min(rows, BLOCK_ROWS)];
+            for (int start = 0; start < rows; start += keys.length) {
+                keys = rows - start < keys.length ? new long[rows - start] : keys;
+                keysBetween(
+                        LongKeys.read(vector, column.type(), start, keys), low, high - low, words, start / Long.SIZE);
+            }
         }
         return BitSet.valueOf(words);
     }
 
-    /** Whether a column's keys are its stored values, as signed numbers of 32 bits. */
-    boolean hasInts(Reference column) {
-        FieldVector vector = leaf(column);
-        return vector instanceof IntVector || vector instanceof DateDayVector;
+    /**
+     * A key is inside if {@code key - low <= width} as unsigned numbers, which is so unless {@code width - (key - low)}
+     * borrows.
+     */
+    private static void keysBetween(long[] keys, long low, long width, long[] words, int firstWord) {
+        for (int start = 0; start < keys.length; start += Long.SIZE) {
+            long outside = 0;
+            int end = Math.min(keys.length, start + Long.SIZE);
+            for (int row = start; row < end; row++) {
+                long distance = keys[row] - low;
+                long borrow = (~width & distance) | (~(width ^ distance) & (width - distance));
+                outside |= borrow >>> (Long.SIZE - 1) << row;
+            }
+            words[firstWord + start / Long.SIZE] = ~outside;
+        }
     }
 
-    /** The rows of such a column whose keys are from {@code low} to {@code high}. They are tested where they lie, with no branch. */
-    BitSet intsBetween(Reference column, long low, long high) {
+    /** Signed values of 32 bits are their own keys, and are tested where they lie. */
+    private void intsBetween(FieldVector vector, long low, long high, long[] words) {
         // Cut to just beyond the values' range, the differences below cannot overflow.
         long first = Math.max(Integer.MIN_VALUE, Math.min(low, Integer.MAX_VALUE + 1L));
         long last = Math.min(Integer.MAX_VALUE, Math.max(high, Integer.MIN_VALUE - 1L));
-        IntBuffer values = leaf(column)
-                .getDataBuffer()
+        IntBuffer values = vector.getDataBuffer()
                 .nioBuffer(0, Math.multiplyExact(rows, Integer.BYTES))
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .asIntBuffer();
-        long[] words = new long[(rows + Long.SIZE - 1) / Long.SIZE];
         int[] block = new int[Long.SIZE];
         for (int word = 0; word < words.length; word++) {
             values.get(block, 0, Math.min(Long.SIZE, values.remaining()));
@@ -137,13 +155,6 @@ final class FilterBatch {
             }
             words[word] = ~outside;
         }
-        return BitSet.valueOf(words);
-    }
-
-    /** Sets a bit for each key that passes, in the words from {@code firstWord} on. Further bits mean nothing. */
-    @FunctionalInterface
-    interface BlockTest {
-        void apply(long[] keys, long[] words, int firstWord);
     }
 
     ByteKeys bytes(Reference column) {

@@ -30,38 +30,12 @@ record InLongSet(Reference column, long[] edges, KeySet sortKeys) implements Exp
             FilterBatch.retain(rows, row -> contains(keys[row]) == truth);
             return;
         }
-        BitSet members = batch.hasInts(column)
-                ? batch.intsBetween(column, edges[0], highest())
-                : batch.test(column, this::between);
+        BitSet members = batch.between(column, edges[0], edges.length == 2 ? edges[1] - 1 : Long.MAX_VALUE);
         if (truth) {
             rows.and(members);
         } else {
             rows.andNot(members);
         }
-    }
-
-    /**
-     * Tests one range with no branch to mispredict. A key is inside if {@code key - low <= width} as unsigned numbers, which
-     * is so unless {@code width - (key - low)} borrows.
-     */
-    private void between(long[] keys, long[] words, int firstWord) {
-        long low = edges[0];
-        long width = highest() - low;
-        for (int start = 0; start < keys.length; start += Long.SIZE) {
-            long outside = 0;
-            int end = Math.min(keys.length, start + Long.SIZE);
-            for (int row = start; row < end; row++) {
-                long distance = keys[row] - low;
-                long borrow = (~width & distance) | (~(width ^ distance) & (width - distance));
-                outside |= borrow >>> (Long.SIZE - 1) << row;
-            }
-            words[firstWord + start / Long.SIZE] = ~outside;
-        }
-    }
-
-    /** The last key of the only range. */
-    private long highest() {
-        return edges.length == 2 ? edges[1] - 1 : Long.MAX_VALUE;
     }
 
     private boolean contains(long key) {

@@ -57,7 +57,7 @@ record Junction(boolean unanimous, List<Expression> operands) implements Express
     public PruningRule pruningRule(boolean truth) {
         List<PruningRule> parts =
                 operands.stream().map(operand -> operand.pruningRule(truth)).toList();
-        return truth == unanimous ? new PruningRule.All(parts) : new PruningRule.Any(parts);
+        return new PruningRule.Group(truth == unanimous, parts);
     }
 
     @Override

@@ -9,7 +9,7 @@ import org.roaringbitmap.RoaringBitmap;
  * What statistics can check of a filter: every row that matches meets it. Negation has been pushed down to the probes,
  * so candidates are only ever intersected and united, and too many of them can never hide a row.
  */
-public sealed interface PruningRule permits PruningRule.All, PruningRule.Any, ColumnProbe {
+public sealed interface PruningRule permits PruningRule.Group, ColumnProbe {
     /** False only if no row meets it, given which probes some row may pass. */
     boolean mayHold(Predicate<ColumnProbe> mayPass);
 
@@ -20,47 +20,26 @@ public sealed interface PruningRule permits PruningRule.All, PruningRule.Any, Co
      */
     RoaringBitmap narrow(RoaringBitmap rows, BiFunction<ColumnProbe, RoaringBitmap, RoaringBitmap> mayPass);
 
-    /** Met if all its parts are, and so always if it has none. */
-    record All(List<PruningRule> parts) implements PruningRule {
+    /** Met if all its parts are, and so always if it has none; or, without {@code needsAll}, if one of them is. */
+    record Group(boolean needsAll, List<PruningRule> parts) implements PruningRule {
         @Override
         public boolean mayHold(Predicate<ColumnProbe> mayPass) {
             for (PruningRule part : parts) {
-                if (!part.mayHold(mayPass)) {
-                    return false;
+                if (part.mayHold(mayPass) != needsAll) {
+                    return !needsAll;
                 }
             }
-            return true;
+            return needsAll;
         }
 
         @Override
         public RoaringBitmap narrow(RoaringBitmap rows, BiFunction<ColumnProbe, RoaringBitmap, RoaringBitmap> mayPass) {
-            RoaringBitmap left = rows;
-            for (int i = 0; i < parts.size() && !left.isEmpty(); i++) {
-                left = parts.get(i).narrow(left, mayPass);
+            RoaringBitmap undecided = rows;
+            for (int i = 0; i < parts.size() && !undecided.isEmpty(); i++) {
+                RoaringBitmap passing = parts.get(i).narrow(undecided, mayPass);
+                undecided = needsAll ? passing : RoaringBitmap.andNot(undecided, passing);
             }
-            return left;
-        }
-    }
-
-    /** Met if one of its parts is, and so never if it has none. */
-    record Any(List<PruningRule> parts) implements PruningRule {
-        @Override
-        public boolean mayHold(Predicate<ColumnProbe> mayPass) {
-            for (PruningRule part : parts) {
-                if (part.mayHold(mayPass)) {
-                    return true;
-                }
-            }
-            return false;
-        }
-
-        @Override
-        public RoaringBitmap narrow(RoaringBitmap rows, BiFunction<ColumnProbe, RoaringBitmap, RoaringBitmap> mayPass) {
-            RoaringBitmap excluded = rows;
-            for (int i = 0; i < parts.size() && !excluded.isEmpty(); i++) {
-                excluded = RoaringBitmap.andNot(excluded, parts.get(i).narrow(excluded, mayPass));
-            }
-            return RoaringBitmap.andNot(rows, excluded);
+            return needsAll ? undecided : RoaringBitmap.andNot(rows, undecided);
         }
     }
 }

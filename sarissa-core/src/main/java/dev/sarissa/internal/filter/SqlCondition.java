@@ -76,7 +76,7 @@ record SqlCondition(String sql, List<Reference> columns) implements Expression {
 
     @Override
     public PruningRule pruningRule(boolean truth) {
-        return new PruningRule.All(List.of());
+        return new PruningRule.Group(true, List.of());
     }
 
     @Override

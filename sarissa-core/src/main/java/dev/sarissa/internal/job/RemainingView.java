@@ -11,15 +11,6 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** The rows of a version that a job has neither staged nor done. */
 record RemainingView(RootContent content, Resolver resolver) implements RowSource {
-    @Override
-    public boolean isCommitted() {
-        return false;
-    }
-
-    @Override
-    public boolean isStaged(int fieldId) {
-        return false;
-    }
 
     @Override
     public FragmentSlice slice(long fragmentId, Fragment fragment, List<Column> columns) {

@@ -58,11 +58,6 @@ final class StagedView implements RowSource {
     }
 
     @Override
-    public boolean isCommitted() {
-        return false;
-    }
-
-    @Override
     public boolean isStaged(int fieldId) {
         return outputIds.stream().anyMatch(ids -> ids.contains(fieldId));
     }

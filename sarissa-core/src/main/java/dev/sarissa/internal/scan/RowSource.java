@@ -14,10 +14,14 @@ public interface RowSource {
     RootContent content();
 
     /** Whether the rows are exactly those of the version, so that its counts hold for them. */
-    boolean isCommitted();
+    default boolean isCommitted() {
+        return this instanceof Committed;
+    }
 
     /** Whether a column may show values that the version lacks, and that its bounds therefore do not cover. */
-    boolean isStaged(int fieldId);
+    default boolean isStaged(int fieldId) {
+        return false;
+    }
 
     default TableSchema schema() {
         return content().schema();
@@ -27,15 +31,6 @@ public interface RowSource {
 
     /** A version as it was committed. */
     record Committed(RootContent content) implements RowSource {
-        @Override
-        public boolean isCommitted() {
-            return true;
-        }
-
-        @Override
-        public boolean isStaged(int fieldId) {
-            return false;
-        }
 
         @Override
         public FragmentSlice slice(long fragmentId, Fragment fragment, List<Column> columns) {

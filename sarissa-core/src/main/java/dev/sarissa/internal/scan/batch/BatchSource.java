@@ -9,5 +9,5 @@ interface BatchSource extends AutoCloseable {
     Batch next();
 
     @Override
-    void close();
+    default void close() {}
 }

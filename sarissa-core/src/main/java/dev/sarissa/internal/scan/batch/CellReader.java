@@ -30,14 +30,9 @@ import org.apache.arrow.vector.FieldVector;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Reads chosen rows and columns of a slice, taking each cell from the last layer that covers it. Thread-safe. */
-final class CellReader {
+record CellReader(DataFiles files, RowSets rowSets, Executor executor, List<Column> columns) {
     /** A local file of up to this size is read sooner than another thread could take it over. */
     private static final long QUICK_FILE_BYTES_MAX = 64 << 10;
-
-    private final DataFiles files;
-    private final RowSets rowSets;
-    private final Executor executor;
-    private final List<Column> columns;
 
     /** A column of a request. */
     private record Part(FileRead read, int index) {}
@@ -45,23 +40,8 @@ final class CellReader {
     /** A column's layers, and where each of their sources is read. */
     private record Plan(Overlay overlay, List<Part> parts) {}
 
-    CellReader(DataFiles files, RowSets rowSets, Executor executor, List<Column> columns) {
-        this.files = files;
-        this.rowSets = rowSets;
-        this.executor = executor;
-        this.columns = List.copyOf(columns);
-    }
-
     BufferAllocator allocator() {
         return files.allocator();
-    }
-
-    List<Column> columns() {
-        return columns;
-    }
-
-    RoaringBitmap visibleRows(FragmentSlice slice) {
-        return slice.visible(rowSets);
     }
 
     /** The size of the files that hold some columns of a slice. They may hold much else. */

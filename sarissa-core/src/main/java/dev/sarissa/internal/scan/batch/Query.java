@@ -9,7 +9,6 @@ import dev.sarissa.internal.metadata.model.FragmentSlice;
 import dev.sarissa.internal.metadata.model.Ranks;
 import dev.sarissa.types.Casts;
 import java.util.List;
-import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.IntIterator;
@@ -45,10 +44,6 @@ final class Query {
         others = filter == null ? output : new Batcher(cells, otherColumns, limits);
     }
 
-    BufferAllocator allocator() {
-        return cells.allocator();
-    }
-
     Schema schema() {
         return new Schema(outputColumns.stream()
                 .map(index -> cells.columns().get(index).field())
@@ -60,7 +55,7 @@ final class Query {
     }
 
     SliceRows visibleRows(FragmentSlice slice) {
-        return new SliceRows(slice, cells.visibleRows(slice));
+        return new SliceRows(slice, slice.visible(cells.rowSets()));
     }
 
     /** Reads the output of rows that are known to match. */

@@ -69,7 +69,7 @@ public final class SliceReader {
         }
         Query query = query(columns, output, filter);
         return new BatchStream(
-                query.allocator(),
+                files.allocator(),
                 new Schema(query.schema().getFields(), metadata),
                 new ReadAhead(slices, query, limit, executor, limits));
     }
@@ -86,13 +86,13 @@ public final class SliceReader {
             Function<CorruptTableException, SarissaException> explain) {
         Query query = query(columns, IntStream.range(0, columns.size()).boxed().toList(), null);
         BatchSource batches = new ReadAhead(slices, query, Long.MAX_VALUE, executor, limits);
-        return new BatchStream(query.allocator(), query.schema(), batches, explain);
+        return new BatchStream(files.allocator(), query.schema(), batches, explain);
     }
 
     /** Streams rows in the order given, under {@code schema}. Their slices describe exactly {@code columns}. */
     public ArrowReader take(Iterator<RowsToTake> wanted, Schema schema, List<Column> columns) {
         CellReader cells = new CellReader(files, rowSets, executor, columns);
-        return new BatchStream(cells.allocator(), schema, new Take(wanted, cells, executor, limits));
+        return new BatchStream(cells.allocator(), schema, new Take(wanted, cells, limits));
     }
 
     /** Streams rows in the order given, with far fewer reads than a take if they lie in clusters. None may come twice in a load. */

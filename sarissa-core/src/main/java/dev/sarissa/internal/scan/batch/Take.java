@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +41,6 @@ final class Take implements BatchSource {
 
     private final Iterator<RowsToTake> source;
     private final CellReader cells;
-    private final Executor executor;
     private final ReadLimits limits;
     private final List<Integer> allColumns;
     private RowsToTake wanted = new RowsToTake(new long[0], Map.of());
@@ -50,7 +48,6 @@ final class Take implements BatchSource {
     private long rowsToTry = FIRST_ROWS;
     private int next;
     private boolean hasOverflowed;
-    private boolean closed;
 
     /** What one fragment, or one stretch of it, gives to a batch. */
     private static final class Share {
@@ -72,10 +69,9 @@ final class Take implements BatchSource {
         }
     }
 
-    Take(Iterator<RowsToTake> source, CellReader cells, Executor executor, ReadLimits limits) {
+    Take(Iterator<RowsToTake> source, CellReader cells, ReadLimits limits) {
         this.source = source;
         this.cells = cells;
-        this.executor = executor;
         this.limits = limits;
         allColumns = IntStream.range(0, cells.columns().size()).boxed().toList();
         long rowBytes = cells.columns().stream()
@@ -86,11 +82,11 @@ final class Take implements BatchSource {
 
     @Override
     public @Nullable Batch next() {
-        while (!closed && next == wanted.addresses().length && source.hasNext()) {
+        while (next == wanted.addresses().length && source.hasNext()) {
             wanted = source.next();
             next = 0;
         }
-        if (closed || next == wanted.addresses().length) {
+        if (next == wanted.addresses().length) {
             return null;
         }
         while (true) {
@@ -117,7 +113,7 @@ final class Take implements BatchSource {
         ByteBudget budget = ReadLimits.budget(end - next, limits.takeBytes());
         try {
             Workers.run(
-                    executor,
+                    cells.executor(),
                     Math.min(shares.size(), (isDistant ? limits.distant() : limits).stepsAhead()),
                     shares.iterator(),
                     share -> share.batch = cells.read(share.slice, allColumns, share.rows, budget));
@@ -183,10 +179,5 @@ final class Take implements BatchSource {
                 Gather.copy(Batch.column(read, column), runs, target);
             }
         });
-    }
-
-    @Override
-    public void close() {
-        closed = true;
     }
 }
