@@ -1,15 +1,48 @@
 package dev.sarissa.internal.metadata;
 
+import dev.sarissa.FragmentCursor;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.tree.NumberCursor;
+import dev.sarissa.internal.metadata.tree.Tree;
 import dev.sarissa.internal.storage.object.BlockReader;
 import dev.sarissa.internal.storage.object.MalformedException;
 
-/** Reads a fragment's sizes from the few block columns that hold them, and leaves the others alone. */
-public final class FragmentSizes implements NumberCursor.Numbers<Fragment> {
-    public static final int ROWS = 0;
-    public static final int DELETED_ROWS = 1;
-    public static final int BYTES = 2;
+/** Steps through the sizes of fragments. It reads the few block columns that hold them, and leaves the others alone. */
+public final class FragmentSizes implements FragmentCursor, NumberCursor.Numbers {
+    private static final int ROWS = 0;
+    private static final int DELETED_ROWS = 1;
+    private static final int BYTES = 2;
+
+    private final NumberCursor<Fragment> cursor;
+
+    public FragmentSizes(Tree<Fragment> fragments) {
+        cursor = new NumberCursor<>(fragments, this);
+    }
+
+    @Override
+    public boolean next() {
+        return cursor.next();
+    }
+
+    @Override
+    public long id() {
+        return cursor.key();
+    }
+
+    @Override
+    public long physicalRows() {
+        return cursor.number(ROWS);
+    }
+
+    @Override
+    public long deletedRows() {
+        return cursor.number(DELETED_ROWS);
+    }
+
+    @Override
+    public long bytes() {
+        return cursor.number(BYTES);
+    }
 
     @Override
     public int count() {

@@ -14,6 +14,7 @@ import dev.sarissa.TreeReport;
 import dev.sarissa.internal.computed.StatusReader;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.metadata.ColumnPointer;
+import dev.sarissa.internal.metadata.FragmentSizes;
 import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.UncheckedFiles;
@@ -153,7 +154,7 @@ public record TableSnapshot(TableContext table, RowSource source) implements Sna
 
     @Override
     public FragmentCursor fragmentCursor() {
-        return new SizeCursor(root().state().fragments());
+        return new FragmentSizes(root().state().fragments());
     }
 
     @Override

@@ -15,7 +15,6 @@ import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.internal.metadata.tree.Entry;
 import dev.sarissa.internal.metadata.tree.NodeStore;
-import dev.sarissa.internal.metadata.tree.NumberCursor;
 import dev.sarissa.internal.metadata.tree.Tree;
 import dev.sarissa.internal.metadata.tree.TreeShape;
 import dev.sarissa.internal.storage.object.Decoder;
@@ -187,12 +186,8 @@ class ObjectFuzzTest {
 
     private static List<List<Long>> quickSizes(Tree<Fragment> tree) {
         List<List<Long>> sizes = new ArrayList<>();
-        for (NumberCursor<Fragment> cursor = new NumberCursor<>(tree, new FragmentSizes()); cursor.next(); ) {
-            sizes.add(List.of(
-                    cursor.key(),
-                    cursor.number(FragmentSizes.ROWS),
-                    cursor.number(FragmentSizes.DELETED_ROWS),
-                    cursor.number(FragmentSizes.BYTES)));
+        for (FragmentSizes cursor = new FragmentSizes(tree); cursor.next(); ) {
+            sizes.add(List.of(cursor.id(), cursor.physicalRows(), cursor.deletedRows(), cursor.bytes()));
         }
         return sizes;
     }

@@ -4,7 +4,9 @@ import dev.sarissa.internal.file.StoredFile;
 import dev.sarissa.internal.file.lance.decode.Sidecars;
 import dev.sarissa.internal.file.lance.page.SidecarUse;
 import dev.sarissa.internal.file.lance.range.RangeSource;
+import dev.sarissa.internal.storage.object.ObjectCache;
 import java.util.OptionalLong;
+import java.util.function.Supplier;
 
 /** The sidecar files of one imported data file. They lie in the directory that is named like it. */
 final class SidecarFiles implements Sidecars {
@@ -20,13 +22,10 @@ final class SidecarFiles implements Sidecars {
 
     @Override
     public RangeSource open(long number, OptionalLong bytes) {
-        Key key = new Key(this, number, bytes);
-        RangeSource source = parent.format().cache().get(key, RangeSource.class);
-        if (source == null) {
-            source = parent.source(number, bytes.isPresent() ? sized(number, bytes.getAsLong()) : found(number));
-            parent.format().cache().put(key, source, HELD_BYTES);
-        }
-        return source;
+        Supplier<RangeSource> open =
+                () -> parent.source(number, bytes.isPresent() ? sized(number, bytes.getAsLong()) : found(number));
+        ObjectCache cache = parent.format().cache();
+        return cache.load(new Key(this, number, bytes), RangeSource.class, open, source -> HELD_BYTES);
     }
 
     /** A sidecar that has been seen to be there, and to have room for its blobs. */

@@ -7,6 +7,7 @@ import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
 import dev.sarissa.internal.storage.object.MalformedException;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 
 /** The stored form of a node. */
@@ -58,22 +59,29 @@ final class NodeCodec {
     }
 
     /** Reads a node with no object made for a message. */
-    static <V> NumberNode<V> readNumbers(Decoder in, NumberCursor.Numbers<V> numbers) {
+    static <V> NumberNode<V> readNumbers(Decoder in, NumberCursor.Numbers numbers) {
         int level = readLevel(in);
         List<Child<V>> children = readChildren(in, level);
         Decoder keys = in.nested();
         Decoder actions = in.nested();
-        BlockReader values = new BlockReader(in);
-        NumberNode<V> node = new NumberNode<>(level, children, numbers, keys.remaining());
-        for (long key = -1; keys.remaining() > 0; ) {
-            key = readKey(keys, key);
+        BlockReader block = new BlockReader(in);
+        long[] found = new long[keys.remaining()];
+        long[] values = new long[Math.multiplyExact(found.length, numbers.count())];
+        BitSet hasValue = new BitSet();
+        int size = 0;
+        for (int before = -1; keys.remaining() > 0; size++) {
+            found[size] = readKey(keys, size == 0 ? -1 : found[size - 1]);
             int action = level == 0 ? HAS_VALUE : actions.count();
             if ((action & DISPLACES) != 0) {
                 readTotals(actions);
             }
-            node.read(key, (action & HAS_VALUE) != 0, values);
+            if ((action & HAS_VALUE) != 0) {
+                hasValue.set(size);
+                numbers.read(block, values, size * numbers.count(), before);
+                before = size * numbers.count();
+            }
         }
-        return node;
+        return new NumberNode<>(level, children, size, found, hasValue, values);
     }
 
     private static long readKey(Decoder keys, long last) {

@@ -49,7 +49,7 @@ public record NodeStore<V>(MetadataStore objects, EntryCodec<V> codec) {
     private record Cached(EntryCodec<?> codec, Node<?> node) {}
 
     /** A node cut down to some numbers of each value. It does not use the cache. */
-    NumberNode<V> loadNumbers(Subtree<V> subtree, NumberCursor.Numbers<V> numbers) {
+    NumberNode<V> loadNumbers(Subtree<V> subtree, NumberCursor.Numbers numbers) {
         Unwritten<V> unwritten = subtree.unwritten();
         if (unwritten != null) {
             return numbersOf(unwritten.node(), numbers);
@@ -61,7 +61,7 @@ public record NodeStore<V>(MetadataStore objects, EntryCodec<V> codec) {
     }
 
     /** The same for a node in memory. Those are few and small, so they go by way of their stored form. */
-    NumberNode<V> numbersOf(Node<V> node, NumberCursor.Numbers<V> numbers) {
+    NumberNode<V> numbersOf(Node<V> node, NumberCursor.Numbers numbers) {
         return NodeCodec.readNumbers(
                 new Decoder(NodeCodec.write(node, codec, new Encoder()).toByteArray()), numbers);
     }

@@ -14,12 +14,12 @@ public final class NumberCursor<V> {
     private static final int READ_AHEAD_BYTES_MAX = 1 << 20;
 
     private final NodeStore<V> store;
-    private final Numbers<V> numbers;
+    private final Numbers numbers;
     private final Walk top;
     private @Nullable Walk current;
 
     /** The numbers that are wanted of a value. */
-    public interface Numbers<V> {
+    public interface Numbers {
         int count();
 
         /**
@@ -29,7 +29,7 @@ public final class NumberCursor<V> {
         void read(BlockReader in, long[] out, int at, int before);
     }
 
-    public NumberCursor(Tree<V> tree, Numbers<V> numbers) {
+    public NumberCursor(Tree<V> tree, Numbers numbers) {
         this.numbers = numbers;
         store = tree.store();
         top = new Walk(store.numbersOf(tree.top(), numbers));
@@ -39,7 +39,7 @@ public final class NumberCursor<V> {
     public boolean next() {
         do {
             current = top.next();
-        } while (current != null && !current.node.hasValue(current.index));
+        } while (current != null && !current.node.hasValue().get(current.index));
         return current != null;
     }
 
@@ -49,7 +49,7 @@ public final class NumberCursor<V> {
 
     public long number(int which) {
         Walk walk = current();
-        return walk.node.number(walk.index, which);
+        return walk.node.values()[walk.index * numbers.count() + which];
     }
 
     private Walk current() {

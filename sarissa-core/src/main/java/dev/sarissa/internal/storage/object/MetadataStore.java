@@ -87,12 +87,7 @@ public final class MetadataStore {
 
     /** The part of an object that starts at {@code offset}, from the cache or else from {@code read}, which checks it. */
     public byte[] range(ObjectId id, long offset, Supplier<byte[]> read) {
-        byte[] bytes = cache.get(new Range(id, offset), byte[].class);
-        if (bytes == null) {
-            bytes = read.get();
-            cache.put(new Range(id, offset), bytes, bytes.length);
-        }
-        return bytes;
+        return cache.load(new Range(id, offset), byte[].class, read, bytes -> bytes.length);
     }
 
     /** Parses an object in another way than the cache holds it, and so from its bytes. */
@@ -115,14 +110,8 @@ public final class MetadataStore {
 
     /** The parsed form of an object that is stored inside another. */
     public <T> T parseInline(ObjectId id, byte[] payload, Class<T> type, Function<Decoder, T> parse) {
-        T cached = cache.get(id, type);
-        if (cached != null) {
-            return cached;
-        }
         try {
-            T value = parse.apply(new Decoder(payload));
-            cache.put(id, value, EXPANSION * payload.length);
-            return value;
+            return cache.load(id, type, () -> parse.apply(new Decoder(payload)), value -> EXPANSION * payload.length);
         } catch (MalformedException e) {
             throw new CorruptTableException(
                     "A root of %s is damaged: %s.".formatted(store.location(), e.getMessage()), e);

@@ -3,6 +3,7 @@ package dev.sarissa.internal.storage.object;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** What a session has read and parsed, bounded by an estimate of its size on the heap. It is thread-safe. */
@@ -30,6 +31,16 @@ public final class ObjectCache {
     /** The value of a key, which is first given a new one of no size if it has none. */
     public <T> T get(Object key, Class<T> type, Supplier<T> empty) {
         return type.cast(entries.get(key, absent -> new Entry(empty.get(), 0)).value());
+    }
+
+    /** The value of a key, which is first made if it has none of this type. No lock is held meanwhile. */
+    public <T> T load(Object key, Class<T> type, Supplier<T> make, ToLongFunction<T> bytes) {
+        T value = get(key, type);
+        if (value == null) {
+            value = make.get();
+            put(key, value, bytes.applyAsLong(value));
+        }
+        return value;
     }
 
     public void put(Object key, Object value, long bytes) {

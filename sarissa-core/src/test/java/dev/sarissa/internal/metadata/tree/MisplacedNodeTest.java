@@ -56,7 +56,7 @@ class MisplacedNodeTest {
                 .mapToObj(key -> new Message<>(key, key, Totals.ZERO))
                 .toList());
         Subtree<Long> leaf = numbers.reference(node, new ObjectId(1, keys[0]), List.of());
-        numbers.write(leaf.id(), node);
+        numbers.objects().store().put(numbers.objects().path(leaf.id()), numbers.seal(leaf.id(), node));
         leaf.markWritten();
         return leaf;
     }

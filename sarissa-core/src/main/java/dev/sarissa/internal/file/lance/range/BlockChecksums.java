@@ -3,15 +3,15 @@ package dev.sarissa.internal.file.lance.range;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import dev.sarissa.internal.file.StoredFile;
+import dev.sarissa.internal.storage.object.Encoder;
 import dev.sarissa.internal.storage.object.ObjectCache;
-import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
 import java.util.zip.CRC32C;
 
 /**
@@ -22,8 +22,7 @@ import java.util.zip.CRC32C;
  *
  * @param coveredBytes how many of the file's first bytes it describes
  */
-public record BlockChecksums(
-        long coveredBytes, int pageBytes, IntFunction<byte[]> cachedPages, IntFunction<byte[]> pages) {
+public record BlockChecksums(long coveredBytes, int pageBytes, IntPredicate isAtHand, IntFunction<byte[]> pages) {
     public static final int BLOCK_BYTES = 4 << 10;
 
     private static final int NEAR_PAGE_BYTES = 4 << 10;
@@ -33,7 +32,7 @@ public record BlockChecksums(
 
     /** A table that is at hand. */
     public static BlockChecksums held(long coveredBytes, byte[] table) {
-        return new BlockChecksums(coveredBytes, Math.max(Integer.BYTES, table.length), page -> table, page -> table);
+        return new BlockChecksums(coveredBytes, Math.max(Integer.BYTES, table.length), page -> true, page -> table);
     }
 
     /** A table from some offset of an object on, which may be the file that it describes. */
@@ -42,13 +41,14 @@ public record BlockChecksums(
         Object table = new Object();
         IntFunction<byte[]> fetch = page -> {
             long start = (long) page * pageBytes;
-            byte[] bytes = holder.read(offset + start, (int) Math.min(pageBytes, tableBytes(coveredBytes) - start));
-            cache.put(new PageKey(table, page), bytes, bytes.length);
-            return bytes;
+            return holder.read(offset + start, (int) Math.min(pageBytes, tableBytes(coveredBytes) - start));
         };
-        IntFunction<byte[]> cached =
-                page -> Objects.requireNonNullElse(cache.get(new PageKey(table, page), byte[].class), Checker.ABSENT);
-        return new BlockChecksums(coveredBytes, pageBytes, cached, fetch);
+        return new BlockChecksums(
+                coveredBytes,
+                pageBytes,
+                page -> cache.get(new PageKey(table, page), byte[].class) != null,
+                page -> cache.load(
+                        new PageKey(table, page), byte[].class, () -> fetch.apply(page), bytes -> bytes.length));
     }
 
     public static long tableBytes(long coveredBytes) {
@@ -61,8 +61,7 @@ public record BlockChecksums(
 
     /** Makes the table of a file's bytes, which it is given in order. */
     public static final class Builder {
-        private final ByteArrayOutputStream table = new ByteArrayOutputStream();
-        private final ByteBuffer word = ByteBuffer.allocate(Integer.BYTES).order(LITTLE_ENDIAN);
+        private final Encoder table = new Encoder();
         private final CRC32C block = new CRC32C();
         private int filled;
 
@@ -80,7 +79,7 @@ public record BlockChecksums(
         }
 
         private void endBlock() {
-            table.writeBytes(word.putInt(0, (int) block.getValue()).array());
+            table.fixed32((int) block.getValue());
             block.reset();
             filled = 0;
         }
@@ -99,7 +98,6 @@ public record BlockChecksums(
 
     /** Checks the blocks of one fetch. It holds the pages of the table that it has used, whatever the cache drops. */
     final class Checker {
-        private static final byte[] ABSENT = {};
 
         private final StoredFile file;
         private final Map<Integer, byte[]> held = new ConcurrentHashMap<>(2);
@@ -115,11 +113,10 @@ public record BlockChecksums(
             for (int i = 0; i < blocks.count(); i++) {
                 for (next = Math.max(next, pageOf(blocks.start(i))); next <= pageOf(blocks.end(i) - 1); next++) {
                     int page = next;
-                    byte[] cached = cachedPages.apply(page);
-                    if (cached.length > 0) {
-                        held.put(page, cached);
+                    if (isAtHand.test(page)) {
+                        page(page);
                     } else {
-                        requests.add(() -> held.put(page, pages.apply(page)));
+                        requests.add(() -> page(page));
                     }
                 }
             }
@@ -134,7 +131,7 @@ public record BlockChecksums(
         void check(long offset, ByteBuffer bytes) {
             CRC32C crc = new CRC32C();
             ByteBuffer block = bytes.duplicate();
-            ByteBuffer expected = ByteBuffer.wrap(ABSENT);
+            ByteBuffer expected = ByteBuffer.allocate(0);
             for (long at = offset; block.position() < bytes.limit(); at += BLOCK_BYTES) {
                 if (!expected.hasRemaining()) {
                     expected = ByteBuffer.wrap(page(pageOf(at)))
@@ -152,8 +149,7 @@ public record BlockChecksums(
         private byte[] page(int page) {
             byte[] bytes = held.get(page);
             if (bytes == null) {
-                bytes = cachedPages.apply(page);
-                bytes = bytes.length > 0 ? bytes : pages.apply(page);
+                bytes = pages.apply(page);
                 held.put(page, bytes);
             }
             return bytes;
