@@ -96,7 +96,7 @@ final class FilterBatch {
     }
 
     long[] longs(Reference column) {
-        return longs.computeIfAbsent(column, key -> LongKeys.read(leaf(column), column.type(), rows));
+        return longs.computeIfAbsent(column, key -> LongKeys.read(leaf(column), column.type(), 0, new long[rows]));
     }
 
     /**

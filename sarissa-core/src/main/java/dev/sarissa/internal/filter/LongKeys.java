@@ -65,12 +65,7 @@ final class LongKeys {
         };
     }
 
-    /** The key of each row. Those of null rows mean nothing. */
-    static long[] read(FieldVector vector, ValueType type, int rows) {
-        return read(vector, type, 0, new long[rows]);
-    }
-
-    /** Fills {@code keys} from the rows that begin at {@code start}, which is a multiple of 8, and returns it. */
+    /** Fills {@code keys} from the rows that begin at {@code start}, which is a multiple of 8, and returns it. Those of nulls mean nothing. */
     static long[] read(FieldVector vector, ValueType type, int start, long[] keys) {
         int rows = keys.length;
         int width = ((BaseFixedWidthVector) vector).getTypeWidth();

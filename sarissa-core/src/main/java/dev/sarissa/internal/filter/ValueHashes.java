@@ -1,10 +1,8 @@
 package dev.sarissa.internal.filter;
 
-import static java.util.Objects.requireNonNull;
-
+import java.util.function.IntToLongFunction;
 import java.util.function.LongConsumer;
 import org.apache.arrow.vector.FieldVector;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Hashes values for bloom filters, so that values which a filter takes as equal have equal hashes. The hash is XXH64 of
@@ -12,32 +10,27 @@ import org.jspecify.annotations.Nullable;
  * stored, so they can never change.
  */
 public final class ValueHashes {
-    private final FieldVector vector;
-    private final long @Nullable [] longs;
-    private final @Nullable ByteKeys bytes;
+    private ValueHashes() {}
 
-    /** Hashes the first {@code rows} values of a vector whose type has an order. */
-    public ValueHashes(FieldVector vector, int rows) {
+    /** Passes on the hash of each value from {@code start} up to {@code end} that is not null. Their type has an order. */
+    public static void forEach(FieldVector vector, int start, int end, LongConsumer action) {
         ValueType type = ValueType.of(vector.getField().getType());
-        this.vector = vector;
-        longs = type.hasLongKeys() ? LongKeys.read(vector, type, rows) : null;
-        bytes = type.hasLongKeys() ? null : new ByteKeys(vector, type);
-    }
-
-    /** Passes on the hash of each value from {@code start} up to {@code end} that is not null. */
-    public void forEach(int start, int end, LongConsumer action) {
+        IntToLongFunction hash;
+        if (type.hasLongKeys()) {
+            int base = start - start % Byte.SIZE;
+            long[] keys = LongKeys.read(vector, type, base, new long[end - base]);
+            hash = row -> XxHash64.of(keys[row - base]);
+        } else {
+            ByteKeys keys = new ByteKeys(vector, type);
+            hash = row -> {
+                int length = keys.load(row, Integer.MAX_VALUE);
+                return XxHash64.of(keys.bytes(), length);
+            };
+        }
         for (int row = start; row < end; row++) {
             if (!vector.isNull(row)) {
-                action.accept(hash(row));
+                action.accept(hash.applyAsLong(row));
             }
         }
-    }
-
-    private long hash(int row) {
-        if (bytes == null) {
-            return XxHash64.of(requireNonNull(longs)[row]);
-        }
-        int length = bytes.load(row, Integer.MAX_VALUE);
-        return XxHash64.of(bytes.bytes(), length);
     }
 }

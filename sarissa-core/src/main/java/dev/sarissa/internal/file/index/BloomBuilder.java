@@ -21,9 +21,8 @@ final class BloomBuilder implements PartBuilder {
     private int blocks;
 
     @Override
-    public Rows from(FieldVector vector, int rows) {
-        ValueHashes values = new ValueHashes(vector, rows);
-        return (start, end) -> values.forEach(start, end, hash -> hashes[hashCount++] = hash);
+    public void add(FieldVector vector, int start, int end) {
+        ValueHashes.forEach(vector, start, end, hash -> hashes[hashCount++] = hash);
     }
 
     @Override

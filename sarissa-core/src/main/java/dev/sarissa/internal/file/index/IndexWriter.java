@@ -28,14 +28,10 @@ final class IndexWriter {
 
     /** Takes in the file's next rows. */
     void add(FieldVector vector, int count) {
-        if (count == 0) {
-            return;
-        }
-        PartBuilder.Rows batch = builder.from(vector, count);
         int start = 0;
         while (start < count) {
             int run = Math.min(count - start, IndexFile.ZONE_ROWS - rows % IndexFile.ZONE_ROWS);
-            batch.add(start, start + run);
+            builder.add(vector, start, start + run);
             start += run;
             rows += run;
             if (rows % IndexFile.ZONE_ROWS == 0) {

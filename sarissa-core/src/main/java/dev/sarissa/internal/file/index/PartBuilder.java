@@ -7,11 +7,6 @@ import org.apache.arrow.vector.FieldVector;
 
 /** Gathers the parts of one index, a zone at a time. */
 interface PartBuilder {
-    /** Takes in rows of one zone. */
-    @FunctionalInterface
-    interface Rows {
-        void add(int start, int end);
-    }
 
     static PartBuilder of(IndexType type) {
         return switch (type) {
@@ -20,8 +15,8 @@ interface PartBuilder {
         };
     }
 
-    /** Adds runs of a batch's rows to whichever zone is open. */
-    Rows from(FieldVector vector, int rows);
+    /** Adds a batch's rows from {@code start} up to {@code end} to the open zone. */
+    void add(FieldVector vector, int start, int end);
 
     /** Closes the open zone, which has this many rows. */
     void endZone(int rows);

@@ -38,8 +38,8 @@ record ZoneMap(List<Bounds> zones) {
         private Bounds open = Bounds.NOTHING;
 
         @Override
-        public Rows from(FieldVector vector, int rows) {
-            return (start, end) -> open = open.union(Extremes.of(vector, start, end));
+        public void add(FieldVector vector, int start, int end) {
+            open = open.union(Extremes.of(vector, start, end));
         }
 
         @Override

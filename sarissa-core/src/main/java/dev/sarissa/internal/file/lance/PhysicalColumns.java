@@ -4,7 +4,6 @@ import dev.sarissa.internal.file.lance.decode.StoredPart;
 import dev.sarissa.internal.storage.object.Bounds;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /**
@@ -34,13 +33,7 @@ public final class PhysicalColumns {
     }
 
     private static List<Field> ownLeaves(Field column) {
-        return storedLeaves(StoredFields.of(List.of(column), true).get(0)).toList();
-    }
-
-    private static Stream<Field> storedLeaves(Field stored) {
-        return StoredPart.isLeaf(stored)
-                ? Stream.of(stored)
-                : stored.getChildren().stream().flatMap(PhysicalColumns::storedLeaves);
+        return StoredPart.leaves(StoredFields.of(List.of(column), true).get(0)).toList();
     }
 
     /** Whether only a file itself tells how it has a column, so that {@link #count} and {@link #leaves} may be wrong. */

@@ -10,21 +10,16 @@ import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /** Vectors of equal length, which it owns until it is closed. */
-final class Batch implements AutoCloseable {
-    private final BufferAllocator allocator;
-    private final int rows;
-    private final List<FieldVector> vectors = new ArrayList<>();
-
-    Batch(BufferAllocator allocator, int rows) {
-        this.allocator = allocator;
-        this.rows = rows;
-    }
+record Batch(int rows, List<FieldVector> vectors) implements AutoCloseable {
 
     /** A batch in which {@code fill} is given the empty vector of each field, and its position. A failure frees them all. */
     static Batch of(BufferAllocator allocator, int rows, List<Field> fields, ObjIntConsumer<FieldVector> fill) {
-        Batch batch = new Batch(allocator, rows);
+        Batch batch = new Batch(rows, new ArrayList<>(fields.size()));
         try {
-            fields.forEach(field -> fill.accept(batch.add(field), batch.vectors.size() - 1));
+            for (int i = 0; i < fields.size(); i++) {
+                batch.vectors.add(fields.get(i).createVector(allocator));
+                fill.accept(batch.vectors.get(i), i);
+            }
             return batch;
         } catch (RuntimeException | Error e) {
             batch.close();
@@ -37,23 +32,8 @@ final class Batch implements AutoCloseable {
         return batches.stream().map(batch -> batch.vectors.get(column)).toList();
     }
 
-    int rows() {
-        return rows;
-    }
-
-    List<FieldVector> vectors() {
-        return vectors;
-    }
-
     long bytes() {
         return vectors.stream().mapToLong(Batches::bytes).sum();
-    }
-
-    /** Adds an empty vector, for the caller to fill. */
-    FieldVector add(Field field) {
-        FieldVector vector = field.createVector(allocator);
-        vectors.add(vector);
-        return vector;
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.sarissa.internal.scan.batch;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sarissa.internal.file.ByteBudget;
 import dev.sarissa.internal.metadata.model.FragmentSlice;
 import dev.sarissa.types.ColumnTypes;
@@ -152,6 +154,15 @@ final class Batcher {
     long bytesAtMost(Cut cut) {
         long varyingBytes = (long) (cells.fileBytes(cut.slice(), varying) * expansion);
         return Math.min(batchBytes, cut.rows().getCardinality() * leastRowBytes + varyingBytes);
+    }
+
+    /** Takes the next batch's rows, and reads them. */
+    Batch next(SliceRows from) {
+        Found found = read(cut(from, Long.MAX_VALUE));
+        if (found.rest() != null) {
+            from.putBack(found.rest());
+        }
+        return requireNonNull(found.batch());
     }
 
     /** Reads a cut's rows, or as many of the first as its budget allows. */

@@ -27,6 +27,7 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Reads chosen rows and columns of a slice, taking each cell from the last layer that covers it. Thread-safe. */
@@ -101,25 +102,20 @@ record CellReader(DataFiles files, RowSets rowSets, Executor executor, List<Colu
         }
         List<FileRead> reads = new ArrayList<>();
         readsByFile.values().forEach(reads::addAll);
-        Batch batch = new Batch(files.allocator(), rows.getCardinality());
+        List<Field> fields = new ArrayList<>(wanted.size());
+        wanted.forEach(column -> fields.add(columns.get(column).field()));
         try {
             Parallel.forEach(executor, groups(reads), group -> group.forEach(read -> read.run(files, budget)));
-            for (int i = 0; i < wanted.size(); i++) {
+            return Batch.of(files.allocator(), rows.getCardinality(), fields, (vector, i) -> {
                 Column column = columns.get(wanted.get(i));
-                FieldVector vector = batch.add(column.field());
                 if (StateTest.of(column.id()) == null) {
                     merge(slice, column, rows, plans.get(i), vector);
                 } else {
                     fillFlags(StateTest.passing(slice.layers().get(wanted.get(i))), rows, (BitVector) vector);
                 }
-            }
-            return batch;
-        } catch (RuntimeException | Error e) {
-            batch.close();
-            if (e instanceof CorruptTableException damage) {
-                throw among(slice, rows, damage);
-            }
-            throw e;
+            });
+        } catch (CorruptTableException e) {
+            throw among(slice, rows, e);
         } finally {
             reads.forEach(FileRead::close);
         }

@@ -104,11 +104,7 @@ final class Query {
                 return new Batcher.Found(null, null);
             }
             SliceRows matches = new SliceRows(cut.slice(), Ranks.select(cut.rows(), positions));
-            Batcher.Found found = others.read(others.cut(matches, Long.MAX_VALUE));
-            try (Batch rest = requireNonNull(found.batch())) {
-                if (found.rest() != null) {
-                    matches.putBack(found.rest());
-                }
+            try (Batch rest = others.next(matches)) {
                 return new Batcher.Found(combine(values, positions, rest), matches);
             }
         }

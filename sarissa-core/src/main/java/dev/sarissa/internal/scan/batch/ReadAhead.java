@@ -78,11 +78,7 @@ final class ReadAhead implements BatchSource {
     @Override
     public @Nullable Batch next() {
         if (overflow != null && !overflow.isEmpty()) {
-            Batcher.Found found = query.output().read(query.output().cut(overflow, Long.MAX_VALUE));
-            if (found.rest() != null) {
-                overflow.putBack(found.rest());
-            }
-            return found.batch();
+            return query.output().next(overflow);
         }
         while (true) {
             // Steps run on other threads, so nothing else would notice while a filter passes over many rows.

@@ -204,9 +204,12 @@ final class Rearrangement implements BatchSource {
             }
             AtomicInteger first = new AtomicInteger(start);
             Batches.drainWhile(wanted.reader().apply(Arrays.copyOfRange(sorted, start, end)), rows -> {
-                Batch kept = new Batch(allocator, rows.getRowCount());
+                Batch kept = Batch.of(
+                        allocator,
+                        rows.getRowCount(),
+                        schema.getFields(),
+                        (target, i) -> Casts.share(rows.getVector(i), target));
                 batches.put(first.getAndAdd(kept.rows()), kept);
-                rows.getFieldVectors().forEach(vector -> Casts.share(vector, kept.add(vector.getField())));
                 bytes.addAndGet(kept.bytes());
                 return isWanted();
             });

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +53,7 @@ public record StoredPart(
      * @param columns the physical column of each of the field's leaves, or -1 where the file lacks it
      */
     public static StoredPart byColumns(Field field, List<Integer> columns, List<FileField> siblings) {
-        if (columns.size() != leafCount(field)) {
+        if (columns.size() != leaves(field).count()) {
             throw misfit(field);
         }
         int[] present = columns.stream().mapToInt(c -> c).filter(c -> c >= 0).toArray();
@@ -72,7 +73,7 @@ public record StoredPart(
         List<StoredPart> children = new ArrayList<>();
         int start = 0;
         for (Field child : field.getChildren()) {
-            int end = start + leafCount(child);
+            int end = start + (int) leaves(child).count();
             children.add(byColumns(child, columns.subList(start, end), stored.children()));
             start = end;
         }
@@ -101,10 +102,9 @@ public record StoredPart(
         return ValueShape.of(field) != null;
     }
 
-    private static int leafCount(Field field) {
-        return isLeaf(field)
-                ? 1
-                : field.getChildren().stream().mapToInt(StoredPart::leafCount).sum();
+    /** A field's leaves, depth first. */
+    public static Stream<Field> leaves(Field field) {
+        return isLeaf(field) ? Stream.of(field) : field.getChildren().stream().flatMap(StoredPart::leaves);
     }
 
     private static StoredPart leaf(Field field, FileField stored) {

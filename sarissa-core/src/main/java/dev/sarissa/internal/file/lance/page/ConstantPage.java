@@ -2,7 +2,6 @@ package dev.sarissa.internal.file.lance.page;
 
 import dev.sarissa.internal.file.lance.decode.Scratch;
 import dev.sarissa.internal.file.lance.decode.Slice;
-import dev.sarissa.internal.file.lance.decode.ValueShape;
 import dev.sarissa.internal.file.lance.decode.ValueSink;
 import dev.sarissa.internal.file.lance.decode.Words;
 import dev.sarissa.internal.file.lance.proto.PageProtos.Compression;
@@ -18,18 +17,13 @@ import org.jspecify.annotations.Nullable;
  * Lance's layout for values that are all null, or all the same. Its buffers are the value, unless that is in the
  * description or there is none, and then the repetition and definition levels, unless it has neither.
  */
-final class ConstantPage implements Page {
+final class ConstantPage extends Page {
     private final ConstantLayout layout;
-    private final PageBuffers buffers;
-    private final ValueShape shape;
-    private final LevelKey key;
     private final boolean hasValueBuffer;
 
     ConstantPage(ConstantLayout layout, PageBuffers buffers, Leaf leaf) {
+        super(buffers, leaf, layout.getLayersList());
         this.layout = layout;
-        this.buffers = buffers;
-        shape = leaf.shape();
-        key = new LevelKey(layout.getLayersList(), leaf);
         hasValueBuffer = buffers.count() % 2 == 1;
         boolean hasValue = hasValueBuffer || layout.hasValue();
         if (buffers.count() > 3
@@ -42,27 +36,18 @@ final class ConstantPage implements Page {
     }
 
     @Override
-    public PageBuffers buffers() {
-        return buffers;
-    }
-
-    @Override
-    public @Nullable Size size() {
+    @Nullable
+    Size size() {
         return null;
     }
 
     @Override
-    public void wantIndex(Rounds rounds) {
-        buffers.wantAll(rounds);
+    boolean isIndex(int buffer) {
+        return true;
     }
 
     @Override
-    public boolean hasIndex() {
-        return buffers.count() > 0;
-    }
-
-    @Override
-    public Index index(FileBytes in) {
+    Index index(FileBytes in) {
         Block value = layout.hasValue()
                 ? fixed(Slice.of(layout.getValue().toByteArray()))
                 : hasValueBuffer ? scalar(buffers.read(0, in)) : null;

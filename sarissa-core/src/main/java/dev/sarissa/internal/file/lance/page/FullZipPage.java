@@ -14,13 +14,11 @@ import dev.sarissa.internal.storage.object.MalformedException;
  * page has any, and then its value if it is visible. A value whose size varies follows its length, and a null has
  * neither. Unless all rows have one size, a second buffer has the offset of each.
  */
-final class FullZipPage implements Page {
+final class FullZipPage extends Page {
     private static final int ENTRIES = 0;
     private static final int OFFSETS = 1;
 
     private final FullZipLayout layout;
-    private final PageBuffers buffers;
-    private final LevelKey key;
     private final ZippedValue value;
     private final double expansion;
     private final int levelBytes;
@@ -31,15 +29,14 @@ final class FullZipPage implements Page {
     private final long valueBytes;
 
     FullZipPage(FullZipLayout layout, PageBuffers buffers, Leaf leaf) {
+        super(buffers, leaf, layout.getLayersList());
         this.layout = layout;
-        this.buffers = buffers;
-        key = new LevelKey(layout.getLayersList(), leaf);
         long levelBits =
                 Integer.toUnsignedLong(layout.getRepetitionBits()) + Integer.toUnsignedLong(layout.getDefinitionBits());
         levelBytes = levelBits <= Short.SIZE ? (int) (levelBits + Byte.SIZE - 1) / Byte.SIZE : Integer.BYTES;
         lengthBytes = layout.hasLengthBits() ? Codecs.word(layout.getLengthBits()) / Byte.SIZE : 0;
         valueBytes = Integer.toUnsignedLong(layout.getValueBits()) / Byte.SIZE;
-        value = ZippedValue.of(layout.getValues(), lengthBytes > 0 ? -1 : valueBytes, leaf.shape(), leaf.packedField());
+        value = ZippedValue.of(layout.getValues(), lengthBytes > 0 ? -1 : valueBytes, shape, leaf.packedField());
         expansion = value.expansion();
         buffers.require(hasOffsets() ? OFFSETS + 1 : ENTRIES + 1);
         boolean fits = hasOffsets()
@@ -56,29 +53,17 @@ final class FullZipPage implements Page {
     }
 
     @Override
-    public PageBuffers buffers() {
-        return buffers;
-    }
-
-    @Override
-    public Size size() {
+    Size size() {
         return new Size((double) Integer.toUnsignedLong(layout.getVisibleItems()), buffers.size(ENTRIES) * expansion);
     }
 
     @Override
-    public void wantIndex(Rounds rounds) {
-        if (hasOffsets()) {
-            buffers.want(OFFSETS, rounds);
-        }
+    boolean isIndex(int buffer) {
+        return buffer == OFFSETS;
     }
 
     @Override
-    public boolean hasIndex() {
-        return hasOffsets();
-    }
-
-    @Override
-    public Index index(FileBytes in) {
+    Index index(FileBytes in) {
         return new Indexed(hasOffsets() ? buffers.read(OFFSETS, in).bytes() : new byte[0]);
     }
 

@@ -123,7 +123,7 @@ final class LeafDecoder implements LeafReader {
         decoding.budget().foresee(bytes(parts));
         for (Part part : parts) {
             if (part.index == null) {
-                part.page.buffers().wantAll(decoding.rounds());
+                part.page.buffers.want(buffer -> true, decoding.rounds());
             } else {
                 part.index.want(part.share.rows(), decoding.rounds());
             }
@@ -137,7 +137,7 @@ final class LeafDecoder implements LeafReader {
         ValueSink out = new ValueSink(leaf.shape(), values, (long) (size.varyingBytes() * SLACK), decoding);
         for (Part part : parts) {
             if (part.index == null) {
-                PageBuffers buffers = part.page.buffers();
+                PageBuffers buffers = part.page.buffers;
                 in.focus(buffers.start(), buffers.end() - buffers.start());
                 part.loadIndex(in);
             }
@@ -160,18 +160,18 @@ final class LeafDecoder implements LeafReader {
         }
 
         boolean isWhole() {
-            return share.rows().total() == page.buffers().rows();
+            return share.rows().total() == page.buffers.rows();
         }
 
         /** Whether the index is best fetched along with all the page's rows. */
         boolean needsNoRoundForIndex(Rounds rounds) {
-            boolean isSmall = page.buffers().end() - page.buffers().start() <= FileBytes.FOCUS_BYTES_MAX;
+            boolean isSmall = page.buffers.end() - page.buffers.start() <= FileBytes.FOCUS_BYTES_MAX;
             return rounds.isDistant() ? isSmall || isWhole() : isSmall && isWhole();
         }
 
         void fetchIndex(Rounds rounds) {
             if (index == null) {
-                page.wantIndex(rounds);
+                page.buffers.want(page::isIndex, rounds);
                 rounds.then(this::loadIndex);
             }
         }
@@ -185,7 +185,7 @@ final class LeafDecoder implements LeafReader {
             Ranges rows = share.rows();
             if (index == null) {
                 Page.Size whole = Objects.requireNonNullElse(page.size(), Page.Size.NONE);
-                return whole.times((double) rows.total() / page.buffers().rows());
+                return whole.times((double) rows.total() / page.buffers.rows());
             }
             if (size == null && rows.count() > MEASURED_RUNS_MAX) {
                 int end = (int) rows.end(rows.count() - 1);

@@ -21,16 +21,13 @@ import org.jspecify.annotations.Nullable;
  * Lance's layout for narrow values: chunks of a few KiB that are each decoded as a whole. Its buffers are the table of
  * chunks, the chunks, a dictionary if it has one, and for lists the count of rows that end in each chunk.
  */
-final class MiniBlockPage implements Page {
+final class MiniBlockPage extends Page {
     private static final int TABLE = 0;
     private static final int CHUNKS = 1;
     private static final int DICTIONARY = 2;
     private static final int ALIGNMENT = 8;
 
     private final MiniBlockLayout layout;
-    private final PageBuffers buffers;
-    private final ValueShape shape;
-    private final LevelKey key;
     private final @Nullable Codec repetition;
     private final @Nullable Codec definition;
     private final Codec values;
@@ -42,10 +39,8 @@ final class MiniBlockPage implements Page {
     private final int sizeBytes;
 
     MiniBlockPage(MiniBlockLayout layout, PageBuffers buffers, Leaf leaf) {
+        super(buffers, leaf, layout.getLayersList());
         this.layout = layout;
-        this.buffers = buffers;
-        shape = leaf.shape();
-        key = new LevelKey(layout.getLayersList(), leaf);
         repetition = layout.hasRepetition() ? Codecs.levels(layout.getRepetition()) : null;
         definition = layout.hasDefinition() ? Codecs.levels(layout.getDefinition()) : null;
         if (layout.hasDictionary() && leaf.packedField() == Leaf.NOT_PACKED) {
@@ -66,28 +61,20 @@ final class MiniBlockPage implements Page {
     }
 
     @Override
-    public PageBuffers buffers() {
-        return buffers;
-    }
-
-    @Override
-    public @Nullable Size size() {
+    @Nullable
+    Size size() {
         return dictionaryCodec != null && shape.varies()
                 ? null
                 : new Size((double) layout.getItems(), buffers.size(CHUNKS) * expansion);
     }
 
     @Override
-    public void wantIndex(Rounds rounds) {
-        for (int buffer = 0; buffer < buffers.count(); buffer++) {
-            if (buffer != CHUNKS) {
-                buffers.want(buffer, rounds);
-            }
-        }
+    boolean isIndex(int buffer) {
+        return buffer != CHUNKS;
     }
 
     @Override
-    public Index index(FileBytes in) {
+    Index index(FileBytes in) {
         Slice table = buffers.read(TABLE, in);
         Dictionary dictionary = null;
         if (dictionaryCodec != null) {

@@ -5,23 +5,36 @@ import static dev.sarissa.internal.file.lance.decode.UnknownEncodingException.kn
 import dev.sarissa.internal.file.lance.decode.FileMetadata;
 import dev.sarissa.internal.file.lance.decode.Scratch;
 import dev.sarissa.internal.file.lance.decode.UnknownEncodingException;
+import dev.sarissa.internal.file.lance.decode.ValueShape;
 import dev.sarissa.internal.file.lance.decode.ValueSink;
 import dev.sarissa.internal.file.lance.proto.FileProtos.PageMetadata;
+import dev.sarissa.internal.file.lance.proto.PageProtos.Layer;
 import dev.sarissa.internal.file.lance.proto.PageProtos.PageLayout;
 import dev.sarissa.internal.file.lance.range.FileBytes;
 import dev.sarissa.internal.file.lance.range.Ranges;
 import dev.sarissa.internal.file.lance.range.Rounds;
 import dev.sarissa.internal.storage.object.MalformedException;
+import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Consecutive rows of a leaf, as the file's metadata describes them. It is immutable. */
-interface Page {
+abstract class Page {
+    final PageBuffers buffers;
+    final ValueShape shape;
+    final LevelKey key;
+
+    Page(PageBuffers buffers, Leaf leaf, List<Layer> layers) {
+        this.buffers = buffers;
+        shape = leaf.shape();
+        key = new LevelKey(layers, leaf);
+    }
+
     static Page of(PageMetadata metadata, Leaf leaf) {
         return of(FileMetadata.encoding(metadata.getEncoding(), PageLayout.parser()), metadata, leaf);
     }
 
-    static Page of(PageLayout layout, PageMetadata metadata, Leaf leaf) {
+    private static Page of(PageLayout layout, PageMetadata metadata, Leaf leaf) {
         PageBuffers buffers = new PageBuffers(metadata);
         return switch (known(layout).getLayoutCase()) {
             case MINI_BLOCK -> new MiniBlockPage(known(layout.getMiniBlock()), buffers, leaf);
@@ -39,21 +52,22 @@ interface Page {
         };
     }
 
-    PageBuffers buffers();
-
     /** The size of all its rows, or null if only its index tells. */
-    @Nullable
-    Size size();
+    abstract @Nullable Size size();
 
-    /** Whether {@link #index} reads anything. */
-    default boolean hasIndex() {
-        return true;
+    /** Whether {@link #index} reads one of the buffers. */
+    abstract boolean isIndex(int buffer);
+
+    final boolean hasIndex() {
+        for (int buffer = 0; buffer < buffers.count(); buffer++) {
+            if (isIndex(buffer)) {
+                return true;
+            }
+        }
+        return false;
     }
 
-    /** Asks for what {@link #index} reads. */
-    void wantIndex(Rounds rounds);
-
-    Index index(FileBytes in);
+    abstract Index index(FileBytes in);
 
     /** The page with what it takes to find any row in it. It is immutable, and is cached. */
     interface Index {

@@ -5,6 +5,7 @@ import dev.sarissa.internal.file.lance.proto.FileProtos.PageMetadata;
 import dev.sarissa.internal.file.lance.range.FileBytes;
 import dev.sarissa.internal.file.lance.range.Rounds;
 import dev.sarissa.internal.storage.object.MalformedException;
+import java.util.function.IntPredicate;
 
 /** A page's row count, and where its buffers lie in the file. */
 record PageBuffers(PageMetadata metadata) {
@@ -39,13 +40,11 @@ record PageBuffers(PageMetadata metadata) {
         return count() == 0 ? 0 : offset(count() - 1) + size(count() - 1);
     }
 
-    void want(int buffer, Rounds rounds) {
-        rounds.want(offset(buffer), size(buffer));
-    }
-
-    void wantAll(Rounds rounds) {
+    void want(IntPredicate wanted, Rounds rounds) {
         for (int buffer = 0; buffer < count(); buffer++) {
-            want(buffer, rounds);
+            if (wanted.test(buffer)) {
+                rounds.want(offset(buffer), size(buffer));
+            }
         }
     }
 
