@@ -37,7 +37,7 @@ import software.amazon.awssdk.services.s3.model.S3Error;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /** The objects under one prefix of a bucket. */
-final class S3Store implements ObjectStore {
+record S3Store(S3Service service, String location, String bucket, String prefix) implements ObjectStore {
     private static final Logger LOG = LoggerFactory.getLogger(S3Store.class);
     private static final int KEYS_PER_DELETE = 1000;
     private static final int STAGE_BYTES = 128 << 10;
@@ -45,23 +45,6 @@ final class S3Store implements ObjectStore {
     /** The codes in a bulk delete's reply that stand for a passing fault, with the status that each would have alone. */
     private static final Map<String, Integer> PASSING_STATUSES =
             Map.of("InternalError", 500, "SlowDown", 503, "ServiceUnavailable", 503);
-
-    private final S3Service service;
-    private final String location;
-    private final String bucket;
-    private final String prefix;
-
-    S3Store(S3Service service, String location, String bucket, String prefix) {
-        this.service = service;
-        this.location = location;
-        this.bucket = bucket;
-        this.prefix = prefix;
-    }
-
-    @Override
-    public String location() {
-        return location;
-    }
 
     @Override
     public boolean isDistant() {

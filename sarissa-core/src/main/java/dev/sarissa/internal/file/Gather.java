@@ -9,7 +9,6 @@ import java.util.Map;
 import java.util.function.Function;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.BaseFixedWidthVector;
-import org.apache.arrow.vector.BaseLargeVariableWidthVector;
 import org.apache.arrow.vector.BaseVariableWidthVector;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.BitVectorHelper;
@@ -125,11 +124,9 @@ public final class Gather {
         if (target instanceof BitVector) {
             copyBits(FieldVector::getDataBuffer);
         } else if (target instanceof BaseFixedWidthVector fixed) {
-            copyData(runs, fixed.getTypeWidth());
-        } else if (target instanceof BaseVariableWidthVector) {
-            copyData(copyOffsets(Integer.BYTES), 1);
-        } else if (target instanceof BaseLargeVariableWidthVector) {
-            copyLargeData();
+            copyFixed(fixed.getTypeWidth());
+        } else if (Layouts.isPackedBytes(target)) {
+            copyBytes(target instanceof BaseVariableWidthVector ? Integer.BYTES : Long.BYTES);
         } else if (target instanceof ListVector) {
             childRuns = copyOffsets(Integer.BYTES);
         } else if (target instanceof LargeListVector) {
@@ -190,24 +187,22 @@ public final class Gather {
         allocate(bits.length).setBytes(0, bits);
     }
 
-    private void copyData(Runs items, int width) {
-        ArrowBuf data = allocate((long) items.values() * width);
+    private void copyFixed(int width) {
+        ArrowBuf data = allocate((long) runs.values() * width);
         long at = 0;
-        for (int run = 0; run < items.size(); run++) {
-            long bytes = (long) items.length(run) * width;
-            if (items.source(run) == Runs.NULLS) {
+        for (int run = 0; run < runs.size(); run++) {
+            long bytes = (long) runs.length(run) * width;
+            if (runs.source(run) == Runs.NULLS) {
                 data.setZero(at, bytes);
             } else {
-                data.setBytes(
-                        at, sources.get(items.source(run)).getDataBuffer(), (long) items.start(run) * width, bytes);
+                data.setBytes(at, sources.get(runs.source(run)).getDataBuffer(), (long) runs.start(run) * width, bytes);
             }
             at += bytes;
         }
     }
 
-    /** Large binary values are addressed by 64-bit offsets, which a {@link Runs} cannot hold. */
-    private void copyLargeData() {
-        long[] spans = rebaseOffsets(Long.BYTES);
+    private void copyBytes(int offsetWidth) {
+        long[] spans = rebaseOffsets(offsetWidth);
         long total = 0;
         for (int run = 0; run < runs.size(); run++) {
             total += spans[2 * run + 1];
@@ -223,7 +218,7 @@ public final class Gather {
         }
     }
 
-    /** Writes the offsets, and returns the runs of bytes or list items that they refer to. */
+    /** Writes the offsets, and returns the runs of list items that they refer to. */
     private Runs copyOffsets(int width) {
         long[] spans = rebaseOffsets(width);
         Runs items = new Runs();

@@ -12,8 +12,6 @@ import org.lance.JniLoader;
 final class NativeLibraries {
     private static final Set<String> PLATFORMS = Set.of("Linux amd64", "Linux aarch64", "Mac OS X aarch64");
 
-    private static volatile boolean loaded;
-
     private NativeLibraries() {}
 
     static void checkArrow() {
@@ -24,9 +22,6 @@ final class NativeLibraries {
     }
 
     static void loadLance() {
-        if (loaded) {
-            return;
-        }
         checkPlatform(System.getProperty("os.name") + " " + System.getProperty("os.arch"));
         try {
             JniLoader.ensureLoaded();
@@ -38,7 +33,6 @@ final class NativeLibraries {
                                     Objects.requireNonNullElse(e.getCause(), e), System.getProperty("java.io.tmpdir")),
                     e);
         }
-        loaded = true;
     }
 
     static void checkPlatform(String platform) {

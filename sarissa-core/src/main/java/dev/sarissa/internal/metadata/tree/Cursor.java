@@ -23,7 +23,9 @@ final class Cursor<V> {
     private int nextMessage;
     private int nextChild;
     private @Nullable Cursor<V> child;
-    private @Nullable Message<V> below;
+
+    /** The next message, once it has been found. */
+    private @Nullable Message<V> head;
 
     Cursor(Range<V> range, Node<V> node) {
         this.range = range;
@@ -32,16 +34,40 @@ final class Cursor<V> {
         nextChild = node.route(range.from);
     }
 
-    /** The next message, or null at the end. */
+    /** The lower of two cursors' next keys, or -1 if both are at their ends. */
+    static <V> long nextKey(Cursor<V> one, Cursor<V> other) {
+        Message<V> left = one.peek();
+        Message<V> right = other.peek();
+        Message<V> first = left == null || (right != null && right.key() < left.key()) ? right : left;
+        return first == null ? -1 : first.key();
+    }
+
+    /** Takes the next message, if it has this key. */
     @Nullable
-    Message<V> next() {
+    Message<V> take(long key) {
+        Message<V> message = peek();
+        return message != null && message.key() == key ? next() : null;
+    }
+
+    private @Nullable Message<V> next() {
+        Message<V> message = peek();
+        head = null;
+        return message;
+    }
+
+    private @Nullable Message<V> peek() {
+        head = head == null ? advance() : head;
+        return head;
+    }
+
+    private @Nullable Message<V> advance() {
         Message<V> own = nextMessage < node.messages().size() ? node.messages().get(nextMessage) : null;
         if (own != null && own.key() > range.to) {
             own = null;
         }
         Message<V> older = node.isLeaf() ? null : peekBelow();
         if (older != null && (own == null || older.key() <= own.key())) {
-            below = null;
+            requireNonNull(child).next();
             if (own == null || older.key() < own.key()) {
                 return older;
             }
@@ -61,17 +87,14 @@ final class Cursor<V> {
     }
 
     private @Nullable Message<V> peekBelow() {
-        while (below == null) {
-            below = child == null ? null : child.next();
-            if (below == null) {
-                Node<V> next = loadNextChild();
-                child = next == null ? null : new Cursor<>(range, next);
-                if (child == null) {
-                    return null;
-                }
+        while (child == null || child.peek() == null) {
+            Node<V> next = loadNextChild();
+            child = next == null ? null : new Cursor<>(range, next);
+            if (child == null) {
+                return null;
             }
         }
-        return below;
+        return child.peek();
     }
 
     /** Reads further ahead the more leaves the scan has consumed, so that a short scan reads nothing in vain. */

@@ -170,7 +170,7 @@ public final class Tree<V> {
 
     /** Streams the keys on which {@code after} differs from this tree. It reads no node that they share. */
     public Stream<Difference<V>> diff(Tree<V> after) {
-        return equals(after) ? Stream.empty() : Pull.stream(new TreeDiff<>(this, after)::next);
+        return equals(after) ? Stream.empty() : TreeDiff.between(this, after);
     }
 
     /**

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Brings a listener that knows one tree up to date with another. Unlike {@link Tree#diff}, it reads no leaf of the
@@ -53,21 +52,15 @@ public final class TreeDelta<V> {
     }
 
     private void merge(Cursor<V> buffers, Cursor<V> changed) {
-        Message<V> old = buffers.next();
-        Message<V> now = changed.next();
-        while (old != null || now != null) {
-            long key = Math.min(old == null ? Long.MAX_VALUE : old.key(), now == null ? Long.MAX_VALUE : now.key());
+        for (long key = Cursor.nextKey(buffers, changed); key >= 0; key = Cursor.nextKey(buffers, changed)) {
             boolean inShared = settleBelow(key);
-            V known = null;
-            if (old != null && old.key() == key) {
-                known = old.value();
-                old = buffers.next();
-            }
-            if (now != null && now.key() == key) {
-                report(key, known, now.value());
-                now = changed.next();
-            } else {
-                report(key, known, inShared ? after.get(key) : null);
+            Message<V> old = buffers.take(key);
+            Message<V> now = changed.take(key);
+            V value = now != null ? now.value() : inShared ? after.get(key) : null;
+            if (value == null) {
+                listener.absent(key, key);
+            } else if (old == null || !value.equals(old.value())) {
+                listener.present(key, value);
             }
             if (key == Long.MAX_VALUE) {
                 return;
@@ -76,14 +69,6 @@ public final class TreeDelta<V> {
         }
         if (!settleBelow(Long.MAX_VALUE)) {
             listener.absent(Long.MAX_VALUE, Long.MAX_VALUE);
-        }
-    }
-
-    private void report(long key, @Nullable V known, @Nullable V value) {
-        if (value == null) {
-            listener.absent(key, key);
-        } else if (!value.equals(known)) {
-            listener.present(key, value);
         }
     }
 

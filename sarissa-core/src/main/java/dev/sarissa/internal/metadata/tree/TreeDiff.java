@@ -1,6 +1,7 @@
 package dev.sarissa.internal.metadata.tree;
 
 import dev.sarissa.internal.metadata.tree.Node.Child;
+import dev.sarissa.internal.storage.runtime.Pull;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Objects;
@@ -10,51 +11,24 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Compares two trees by walking only the nodes that they do not share. */
-final class TreeDiff<V> {
-    private final Tree<V> before;
-    private final Tree<V> after;
-    private final Cursor<V> beforeCursor;
-    private final Cursor<V> afterCursor;
-    private @Nullable Message<V> nextBefore;
-    private @Nullable Message<V> nextAfter;
+final class TreeDiff {
+    private TreeDiff() {}
 
-    TreeDiff(Tree<V> before, Tree<V> after) {
-        this.before = before;
-        this.after = after;
+    static <V> Stream<Difference<V>> between(Tree<V> before, Tree<V> after) {
         Set<Subtree<V>> shared = sharedSubtrees(before, after);
-        beforeCursor = before.cursor(0, Long.MAX_VALUE, subtree -> !shared.contains(subtree), Integer.MAX_VALUE);
-        afterCursor = after.cursor(0, Long.MAX_VALUE, subtree -> !shared.contains(subtree), Integer.MAX_VALUE);
-        nextBefore = beforeCursor.next();
-        nextAfter = afterCursor.next();
+        Cursor<V> left = before.cursor(0, Long.MAX_VALUE, subtree -> !shared.contains(subtree), Integer.MAX_VALUE);
+        Cursor<V> right = after.cursor(0, Long.MAX_VALUE, subtree -> !shared.contains(subtree), Integer.MAX_VALUE);
+        return Pull.stream(() -> {
+                    long key = Cursor.nextKey(left, right);
+                    return key < 0 ? null : new Difference<>(key, value(before, left, key), value(after, right, key));
+                })
+                .filter(difference -> !Objects.equals(difference.before(), difference.after()));
     }
 
-    /** The next difference, or null at the end. */
-    @Nullable
-    Difference<V> next() {
-        while (nextBefore != null || nextAfter != null) {
-            long key = Math.min(
-                    nextBefore == null ? Long.MAX_VALUE : nextBefore.key(),
-                    nextAfter == null ? Long.MAX_VALUE : nextAfter.key());
-            // A key that one walk did not meet is absent from that tree, or lies in a shared subtree.
-            V oldValue;
-            if (nextBefore != null && nextBefore.key() == key) {
-                oldValue = nextBefore.value();
-                nextBefore = beforeCursor.next();
-            } else {
-                oldValue = before.get(key);
-            }
-            V newValue;
-            if (nextAfter != null && nextAfter.key() == key) {
-                newValue = nextAfter.value();
-                nextAfter = afterCursor.next();
-            } else {
-                newValue = after.get(key);
-            }
-            if (!Objects.equals(oldValue, newValue)) {
-                return new Difference<>(key, oldValue, newValue);
-            }
-        }
-        return null;
+    /** A key that a walk does not meet is absent from its tree, or lies in a shared subtree. */
+    private static <V> @Nullable V value(Tree<V> tree, Cursor<V> walk, long key) {
+        Message<V> met = walk.take(key);
+        return met == null ? tree.get(key) : met.value();
     }
 
     /** Descends both trees level by level, and stops at each subtree that both hold. */
