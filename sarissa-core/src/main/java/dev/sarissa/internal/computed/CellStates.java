@@ -205,6 +205,16 @@ public final class CellStates implements Cargo<CellStates> {
         other.failures.forEach(this::fail);
     }
 
+    /** Whether no row is in any set, so that every cell is as the function computed it. */
+    public boolean isEmpty() {
+        return missing.isEmpty()
+                && stale.isEmpty()
+                && unexamined.isEmpty()
+                && corrected.isEmpty()
+                && excluded.isEmpty()
+                && failures.isEmpty();
+    }
+
     boolean sameAs(CellStates other) {
         return sets().equals(other.sets()) && failures.equals(other.failures);
     }

@@ -48,18 +48,15 @@ public record ColumnCells(Content content, int fieldId, ColumnDefinition definit
     /** The states that a fragment has if it has no marks. Each cell's follows from the layer that holds it. */
     CellStates unmarked(long fragmentId, Fragment fragment) {
         CellStates states = new CellStates();
-        states.missing.add(0L, fragment.rows());
-        FileColumn birth = fieldId < 0 ? null : fragment.birthColumn(fieldId);
-        if (birth != null) {
-            boolean appended = fragment.birthColumn(Column.ROW_ID.id()) == null;
-            if (appended && fragmentId >= definition.getAdopted().getFragmentId()) {
-                states.correct(states.missing.clone());
-                markNulls(states, states.corrected.clone(), birth.bounds());
-            } else {
-                lay(states, Values.whole(birth), baseline -> fragmentId < baseline.getFragmentId());
-            }
+        List<Patch> patches = fieldId < 0 ? List.of() : content.patches(fieldId, fragmentId);
+        int whole = patches.size() - 1;
+        while (whole >= 0 && !covers(patches.get(whole), fragment)) {
+            whole--;
         }
-        for (Patch patch : fieldId < 0 ? List.<Patch>of() : content.patches(fieldId, fragmentId)) {
+        if (whole < 0) {
+            layBirth(states, fragmentId, fragment);
+        }
+        for (Patch patch : patches.subList(Math.max(whole, 0), patches.size())) {
             Values values = patch.values();
             if (values != null) {
                 // A compaction gives the stamp 0 to what it copies, which is as old as its fragment.
@@ -75,13 +72,36 @@ public record ColumnCells(Content content, int fieldId, ColumnDefinition definit
         return states;
     }
 
+    private static boolean covers(Patch patch, Fragment fragment) {
+        return patch.values() != null && patch.rows().count() == fragment.rows();
+    }
+
+    private void layBirth(CellStates states, long fragmentId, Fragment fragment) {
+        FileColumn birth = fieldId < 0 ? null : fragment.birthColumn(fieldId);
+        if (birth == null) {
+            states.missing.add(0L, fragment.rows());
+        } else if (fragment.birthColumn(Column.ROW_ID.id()) == null
+                && fragmentId >= definition.getAdopted().getFragmentId()) {
+            // The values were appended with their rows, after the column had its definition.
+            states.corrected.add(0L, fragment.rows());
+            markNulls(states, states.corrected.clone(), birth.bounds());
+        } else {
+            lay(states, Values.whole(birth), baseline -> fragmentId < baseline.getFragmentId());
+        }
+    }
+
     private void lay(CellStates states, Values layer, Predicate<Baseline> isBefore) {
+        boolean outdated = isBefore.test(definition.getOutdated());
+        boolean adopted = isBefore.test(definition.getAdopted()) && !definition.getKeepsNulls();
+        if (!outdated && !adopted && states.isEmpty()) {
+            return;
+        }
         RoaringBitmap rows = content.storage().load(layer.rows());
         states.forget(rows);
-        if (isBefore.test(definition.getOutdated())) {
+        if (outdated) {
             states.stale.or(rows);
         }
-        if (isBefore.test(definition.getAdopted()) && !definition.getKeepsNulls()) {
+        if (adopted) {
             markNulls(states, rows, layer.column().bounds());
         }
     }

@@ -11,6 +11,7 @@ import dev.sarissa.internal.metadata.Effect;
 import dev.sarissa.internal.metadata.JobRecord;
 import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.metadata.model.Column;
+import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.tree.Entry;
 import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
@@ -18,6 +19,7 @@ import dev.sarissa.internal.write.SchemaChanges;
 import dev.sarissa.types.ColumnTypes;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -179,19 +181,19 @@ public final class Publish implements Change {
      * then the outputs are settled, and that costs only their marks.
      */
     private static void recordProgress(
-            Draft draft, JobState state, Resolver resolver, StateWriter states, RoaringBitmap completed) {
+            Draft draft, JobState state, Resolver resolver, StateWriter states, RoaringBitmap fresh) {
         JobRecord record = state.job().recordIn(draft);
         long scope = state.staged().pin().scope();
         long firstId = record.scopeVersion() == scope ? record.doneBelow() : 0;
-        Optional<Long> undone = firstUndone(resolver, firstId, completed);
+        Optional<Long> undone = firstUndone(resolver, firstId, fresh);
         List<Settler> settlers = resolver.rule().outputs().stream()
                 .map(output -> new Settler(draft, output, states))
                 .toList();
         for (Settler settler : settlers) {
-            settler.advance(undone.orElse(Long.MAX_VALUE), completed);
+            settler.advance(undone.orElse(Long.MAX_VALUE), fresh);
         }
         if (undone.isEmpty() && firstId > 0 && resolver.rule().kind() == JobRule.Kind.FILL) {
-            undone = firstUndone(resolver, 0, completed);
+            undone = firstUndone(resolver, 0, fresh);
         }
         if (undone.isEmpty()) {
             settlers.forEach(Settler::tidy);
@@ -205,13 +207,18 @@ public final class Publish implements Change {
                 state.job().key(), record.withScope(scope, undone.orElse(0L)).withStatus(status));
     }
 
-    private static Optional<Long> firstUndone(Resolver resolver, long firstId, RoaringBitmap completed) {
-        return resolver.withWork(firstId)
-                .fragments()
-                .filter(entry -> !completed.contains((int) entry.key()))
-                .filter(entry ->
-                        !resolver.resolve(entry.key(), entry.value()).undone().isEmpty())
-                .map(Entry::key)
-                .findFirst();
+    /** Passes over the fresh fragments, and adds those that it finds to be so, which the settlers then need not look at. */
+    private static Optional<Long> firstUndone(Resolver resolver, long firstId, RoaringBitmap fresh) {
+        Iterator<Entry<Fragment>> fragments =
+                resolver.withWork(firstId).fragments().iterator();
+        while (fragments.hasNext()) {
+            Entry<Fragment> next = fragments.next();
+            if (fresh.contains((int) next.key()) || resolver.isFresh(next.key(), next.value())) {
+                fresh.add((int) next.key());
+            } else if (!resolver.resolve(next.key(), next.value()).undone().isEmpty()) {
+                return Optional.of(next.key());
+            }
+        }
+        return Optional.empty();
     }
 }

@@ -126,6 +126,14 @@ final class Resolver {
         return Lineage.descendants(content, state.staged().items().scan().map(Entry::key), onStranded);
     }
 
+    /** Whether the outputs alone show that a fragment has no work, for this job or any other. That costs far less than to resolve it. */
+    boolean isFresh(long fragmentId, Fragment fragment) {
+        return rule.kind() == JobRule.Kind.FILL
+                && upstreams.isEmpty()
+                && rule.outputs().stream()
+                        .allMatch(output -> output.states(fragmentId, fragment).isEmpty());
+    }
+
     FragmentWork resolve(long fragmentId, Fragment fragment) {
         return resolve(fragmentId, fragment, null);
     }
