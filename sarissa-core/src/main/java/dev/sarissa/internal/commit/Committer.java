@@ -97,9 +97,11 @@ public final class Committer {
         }
     }
 
-    /** The first root of a table. Its nodes are written, and it is not. */
-    public Root firstRoot(Header header, FirstVersion first) {
-        Change change = Change.of(Operation.CREATE, first.detail(), first.build());
+    /**
+     * The first root of a table. Its nodes are written, and it is not. The change has no rival and is applied exactly once, so unlike any
+     * other it may read files as it goes, such as those of a dataset that is imported.
+     */
+    public Root firstRoot(Header header, Change change) {
         return rootAfter(new Root(0, 0, 0, List.of(), FormatFeatures.NONE, State.empty(header, storage)), change);
     }
 

@@ -98,16 +98,6 @@ public final class CellReads implements Examiner {
         return ids.build().toArray();
     }
 
-    /** The rows in which new values of a column are exactly the ones that it has. */
-    public RoaringBitmap unchanged(int fieldId, long fragmentId, Fragment fragment, Values values) {
-        return unchanged(
-                fieldId,
-                fragmentId,
-                fragment,
-                List.of(values),
-                content.storage().load(values.rows()));
-    }
-
     /** Those of some rows in which other layers of a column give exactly the values that it has. */
     public RoaringBitmap unchanged(
             int fieldId, long fragmentId, Fragment fragment, List<Values> others, RoaringBitmap rows) {

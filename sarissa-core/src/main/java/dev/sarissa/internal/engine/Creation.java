@@ -11,7 +11,6 @@ import dev.sarissa.TableOptions;
 import dev.sarissa.WriteOptions;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Coordination;
-import dev.sarissa.internal.commit.FirstVersion;
 import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.interchange.Import;
@@ -198,7 +197,7 @@ final class Creation implements NewTable {
     /** @param ownsFiles whether the fragments are discarded if no table is made */
     private Commit commit(Change change, List<WrittenFragment> written, boolean ownsFiles) {
         make(
-                new FirstVersion("", change::applyTo),
+                Change.of(Operation.CREATE, "", change::applyTo),
                 written.stream().map(WrittenFragment::fragment).toList(),
                 () -> written.stream().filter(any -> ownsFiles).forEach(fragment -> fragment.discard(table)));
         return new Commit(1, written.stream().mapToLong(WrittenFragment::rows).sum());
@@ -211,7 +210,7 @@ final class Creation implements NewTable {
      * @param written the fragments whose files lie at the location
      * @param onFailure runs if no table is made
      */
-    private void make(FirstVersion first, List<Fragment> written, Runnable onFailure) {
+    private void make(Change first, List<Fragment> written, Runnable onFailure) {
         ObjectStore store = storage.store();
         ObjectId id = storage.layout().tableId();
         PutResult result;

@@ -3,8 +3,8 @@ package dev.sarissa.internal.engine;
 import dev.sarissa.ChecksumOptions;
 import dev.sarissa.ImportReport;
 import dev.sarissa.SarissaException;
+import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Draft;
-import dev.sarissa.internal.commit.FirstVersion;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.metadata.Effect;
 import dev.sarissa.internal.metadata.UncheckedFiles;
@@ -24,9 +24,9 @@ final class ImportChecksums {
         this.bytesMax = bytesMax;
     }
 
-    FirstVersion addTo(FirstVersion first) {
-        return new FirstVersion(first.detail(), draft -> {
-            Effect effect = first.build().apply(draft);
+    Change addTo(Change first) {
+        return Change.of(first.operation(), first.detail(), draft -> {
+            Effect effect = first.applyTo(draft);
             record(draft);
             return effect;
         });

@@ -6,7 +6,8 @@ import dev.sarissa.ImportReport;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.StorageException;
 import dev.sarissa.Table;
-import dev.sarissa.internal.commit.FirstVersion;
+import dev.sarissa.internal.commit.Change;
+import dev.sarissa.internal.commit.Operation;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.file.StoredFile;
 import dev.sarissa.internal.file.lance.Footer;
@@ -80,7 +81,7 @@ public final class Import {
      * @param create stores the table's first version, and is told the fragments that were copied for it
      */
     public ImportReport run(
-            TableContext table, List<Column> columns, BiFunction<FirstVersion, List<Fragment>, Table> create) {
+            TableContext table, List<Column> columns, BiFunction<Change, List<Fragment>, Table> create) {
         List<String> warnings = source.warnings();
         if (isCopy) {
             return new ImportReport(copy(table, columns, create), source.version(), Optional.empty(), warnings);
@@ -96,8 +97,7 @@ public final class Import {
         }
     }
 
-    private Table copy(
-            TableContext table, List<Column> columns, BiFunction<FirstVersion, List<Fragment>, Table> create) {
+    private Table copy(TableContext table, List<Column> columns, BiFunction<Change, List<Fragment>, Table> create) {
         List<Numbered> copies = new ArrayList<>();
         try (LegacyCopier legacy = new LegacyCopier(source, table, columns)) {
             fragments(table, columns).forEachRemaining(fragment -> copies.add(copy(table, columns, fragment)));
@@ -147,9 +147,9 @@ public final class Import {
 
     private record Numbered(long id, Fragment fragment) {}
 
-    private FirstVersion firstVersion(Iterable<Numbered> fragments) {
+    private Change firstVersion(Iterable<Numbered> fragments) {
         String detail = "from version %d of a Lance dataset".formatted(source.version());
-        return new FirstVersion(detail, draft -> {
+        return Change.of(Operation.CREATE, detail, draft -> {
             long firstId = draft.newFragmentIds(source.fragmentIdLimit());
             long rows = 0;
             long count = 0;

@@ -100,12 +100,10 @@ public final class StagingArea {
 
     /** Replaces a run's last heartbeat. It cannot fail the run. */
     void beat(@Nullable Heartbeat last, Heartbeat next) {
-        try {
+        ifPossible("leave a sign of life for", () -> {
             storage.objects().writeMarker(directory() + "/" + next.name());
             delete(last == null || last.equals(next) ? List.of() : List.of(last.name()));
-        } catch (StorageException e) {
-            LOG.debug("Could not leave a sign of life for {}.", job.title(), e);
-        }
+        });
     }
 
     Job.Activity activity() {
@@ -145,13 +143,7 @@ public final class StagingArea {
     void stage(Tree<List<StagedItem>> items, Header header) {
         writeReceipt(items);
         if (Math.floorMod(storage.environment().randomLong(), COMBINE_EVERY) == 0) {
-            storage.inBackground(() -> {
-                try {
-                    loadAndCombine(header);
-                } catch (StorageException e) {
-                    LOG.debug("Could not combine the receipts of {}; a later call will.", job.title(), e);
-                }
-            });
+            storage.inBackground(() -> ifPossible("combine the receipts of", () -> loadAndCombine(header)));
         }
     }
 
@@ -181,12 +173,10 @@ public final class StagingArea {
     Staged loadAndCombine(Header header) {
         Staged staged = load(header);
         if (staged.receipts().size() >= COMBINE_ON_READ_FROM) {
-            try {
+            ifPossible("combine the receipts of", () -> {
                 write(COMBINED, staged.items());
                 delete(staged.receipts());
-            } catch (StorageException e) {
-                LOG.debug("Could not combine the receipts of {}; a later call will.", job.title(), e);
-            }
+            });
         }
         return staged;
     }
@@ -269,13 +259,16 @@ public final class StagingArea {
 
     /** Removes receipts that a publish has used up. It cannot fail the publish: using them again changes nothing. */
     void discard(List<String> receipts) {
-        storage.inBackground(() -> {
-            try {
-                delete(receipts);
-            } catch (StorageException e) {
-                LOG.debug("Could not remove the spent receipts of {}; a later publish will.", job.title(), e);
-            }
-        });
+        storage.inBackground(() -> ifPossible("remove the spent receipts of", () -> delete(receipts)));
+    }
+
+    /** For work that a later call does if this one cannot. */
+    private void ifPossible(String what, Runnable work) {
+        try {
+            work.run();
+        } catch (StorageException e) {
+            LOG.debug("Could not {} {}.", what, job.title(), e);
+        }
     }
 
     private void delete(List<String> names) {

@@ -13,6 +13,7 @@ import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.RowSet;
+import dev.sarissa.internal.metadata.model.Values;
 import dev.sarissa.internal.storage.object.ObjectId;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -90,13 +91,10 @@ final class ValueComparison {
             boolean matters = new CellHistory(read, fieldId, fragmentId).newestStamp()
                             == file.readStamps().seen(job.inputCount() + output).stamp()
                     && new ColumnGraph(read).isReliedOn(fieldId, fragmentId, fragment, placement.rows());
+            Values values = placement.toValues(file.content().column(output), RowSet::of);
             RoaringBitmap same = matters
                     ? new CellReads(read, table.reader())
-                            .unchanged(
-                                    fieldId,
-                                    fragmentId,
-                                    fragment,
-                                    placement.toValues(file.content().column(output), RowSet::of))
+                            .unchanged(fieldId, fragmentId, fragment, List.of(values), placement.rows())
                     : new RoaringBitmap();
             unchanged.add(table.storage().store(placement.fileRowsOf(same), ids));
         }

@@ -89,6 +89,16 @@ public record Header(
         return new Header(config, schema, nextFieldId, epoch, stampBase, rewrites, retention, fields);
     }
 
+    /** This with the cluster and summary columns of another configuration, which go with that one's schema. */
+    public Header withColumnRoles(Config roles) {
+        return withConfig(new Config(
+                config.maxNodeBytes(),
+                config.maxChildren(),
+                roles.clusterFields(),
+                roles.summaryFields(),
+                config.properties()));
+    }
+
     public Header withConfig(Config newConfig) {
         return new Header(newConfig, schema, nextFieldId, epoch, stampBase, rewrites, retention, tagged);
     }

@@ -41,7 +41,7 @@ public record RowWriter(
     }
 
     /** A writer for a schema that the header does not have yet. */
-    static RowWriter of(TableContext table, Header header, TableSchema schema, WriteOptions options) {
+    public static RowWriter of(TableContext table, Header header, TableSchema schema, WriteOptions options) {
         return new RowWriter(
                 table.address(),
                 schema,

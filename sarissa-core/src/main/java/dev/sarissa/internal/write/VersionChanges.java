@@ -82,8 +82,7 @@ public final class VersionChanges {
         return Change.of(Operation.RESTORE, "version " + target.version(), draft -> {
             TableContext.checkRetained(
                     target.version(), draft.header(), draft.tags().tree());
-            draft.setHeader(SchemaOverwrite.withColumnRoles(
-                    draft.header(), target.header().config()));
+            draft.setHeader(draft.header().withColumnRoles(target.header().config()));
             draft.replaceContent(target.state());
             draft.setHeader(draft.header()
                     .withTagged(draft.header().tagged().toBuilder()

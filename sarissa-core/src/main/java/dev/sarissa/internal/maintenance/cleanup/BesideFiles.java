@@ -3,10 +3,7 @@ package dev.sarissa.internal.maintenance.cleanup;
 import dev.sarissa.ConflictException;
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.internal.context.TableContext;
-import dev.sarissa.internal.job.JobCatalog;
 import dev.sarissa.internal.metadata.model.DataFile;
-import dev.sarissa.internal.metadata.tree.Tree;
-import dev.sarissa.internal.storage.object.ObjectId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -30,10 +27,10 @@ public final class BesideFiles implements Reachability.Visitor {
      * @param action tells whether it found the files there and whole, which they need not be after a cleanup
      */
     public static void visit(TableContext table, Predicate<List<DataFile>> action) {
-        Retained retained = retained(table);
+        Retained retained = Retained.find(table);
         BesideFiles files = new BesideFiles(action);
         try {
-            new Reachability(table.storage(), files).visitVersions(retained);
+            new Reachability(table.storage(), files).visitVersions(retained, retained.versions());
         } catch (CorruptTableException e) {
             checkStillRetained(table, retained);
             throw e;
@@ -45,13 +42,9 @@ public final class BesideFiles implements Reachability.Visitor {
     }
 
     private static void checkStillRetained(TableContext table, Retained retained) {
-        if (retained.mayHaveLostFiles(retained(table))) {
+        if (retained.mayHaveLostFiles(Retained.find(table))) {
             throw new ConflictException("A cleanup removed versions while they were repaired. Run this again.");
         }
-    }
-
-    private static Retained retained(TableContext table) {
-        return Retained.find(table, new JobCatalog(table.storage()).all(), floor -> floor);
     }
 
     private void flush() {
@@ -70,16 +63,5 @@ public final class BesideFiles implements Reachability.Visitor {
         if (batch.size() == BATCH_FILES) {
             flush();
         }
-    }
-
-    @Override
-    public void tree(Tree<?> tree) {}
-
-    @Override
-    public void object(ObjectId id, Runnable read) {}
-
-    @Override
-    public void damaged(CorruptTableException damage) {
-        throw damage;
     }
 }

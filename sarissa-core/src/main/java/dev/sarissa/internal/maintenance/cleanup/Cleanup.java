@@ -101,8 +101,8 @@ public final class Cleanup {
         // would seem to belong to no job.
         List<String> stagingDirectories = storage.objects().names(layout.staging());
         Retained retained = Retained.find(table, catalog.all(), latestFloor -> retention.floor());
-        IdSet unexpired = Reachability.ids(storage, retained, retained.unexpired(), file -> {});
-        IdSet held = Reachability.ids(storage, retained, retained.keptVersions(), file -> {});
+        IdSet unexpired = Reachability.ids(retained, retained.unexpired(), file -> {});
+        IdSet held = Reachability.ids(retained, retained.keptVersions(), file -> {});
         List<Holder> holders = new Holders(
                         table, retained, table.log().read(retained.floor()).state(), unexpired::contains)
                 .below(retained.floor(), version -> true);

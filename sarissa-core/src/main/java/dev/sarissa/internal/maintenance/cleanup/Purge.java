@@ -34,7 +34,6 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.LongUnaryOperator;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
@@ -104,7 +103,7 @@ public final class Purge {
             objects.forEach(earlier::add);
         }
         CleanupReport cleanup = new Cleanup(table, false).run(options.olderThan());
-        Retained retained = retained(floor -> floor);
+        Retained retained = Retained.find(table);
         List<Holder> holders = whileKept(retained, () -> holders(retained, done, earlier::contains));
         if (bucketMayHold) {
             BucketVersions.ofTable(storage.store()).ifPresent(holders::add);
@@ -121,7 +120,7 @@ public final class Purge {
         if (!storage.store().keepsOldVersions()) {
             return false;
         }
-        Retained retained = retained(floor -> floor);
+        Retained retained = Retained.find(table);
         return !whileKept(retained, () -> holders(retained, done, id -> true)).isEmpty()
                 || BucketVersions.ofTable(storage.store()).isPresent();
     }
@@ -130,7 +129,7 @@ public final class Purge {
         try {
             return report.get();
         } catch (CorruptTableException | NotFoundException e) {
-            if (retained.mayHaveLostFiles(retained(floor -> floor))) {
+            if (retained.mayHaveLostFiles(Retained.find(table))) {
                 throw new ConflictException(
                         "A cleanup has removed versions while the purge looked for what they hold. Run it again.");
             }
@@ -192,7 +191,7 @@ public final class Purge {
         }
         AtomicReference<@Nullable DeadBytes> latest = new AtomicReference<>();
         LongStream clean = retained.unexpired().filter(version -> version >= done.cleanVersion());
-        return Reachability.ids(storage, retained, clean, file -> {
+        return Reachability.ids(retained, clean, file -> {
             ObjectId id = file.id();
             boolean isLate = !done.found().has(id) && id.millis() <= done.startMillis();
             if (isLate && latest.get() == null) {
@@ -212,7 +211,9 @@ public final class Purge {
         DeadBytes found = new DeadBytes(table, first);
         CleanupReport cleanup = new Cleanup(table, true).run(options.olderThan());
         long cleanVersion = first.root().version() + (found.isEmpty() && !new Residue(first).exists() ? 0 : 1);
-        Retained retained = retained(
+        Retained retained = Retained.find(
+                table,
+                new JobCatalog(storage).all(),
                 floor -> Math.max(floor, options.olderThan().isZero() ? cleanVersion : cleanup.oldestVersion()));
         return whileKept(retained, () -> foresee(first, options, found, cleanup, cleanVersion, retained));
     }
@@ -225,7 +226,7 @@ public final class Purge {
             long cleanVersion,
             Retained retained) {
         IdSet shown = Reachability.ids(
-                storage, retained, LongStream.of(retained.latest().root().version()), file -> {});
+                retained, LongStream.of(retained.latest().root().version()), file -> {});
         long cutoffMillis =
                 table.environment().nowMillis() - Math.min(options.olderThan().toSeconds(), Integer.MAX_VALUE) * 1000;
         List<Holder> holders = holders(
@@ -247,10 +248,6 @@ public final class Purge {
         return new PurgeReport(first.root().version(), found.files(), found.bytes(), freed, holders);
     }
 
-    private Retained retained(LongUnaryOperator floorFor) {
-        return Retained.find(table, new JobCatalog(storage).all(), floorFor);
-    }
-
     /**
      * A file that only an earlier version has may be a mere copy, which a compaction replaced. Telling would take reading it, so it counts.
      *
@@ -268,7 +265,7 @@ public final class Purge {
         List<Holder> holders = new ArrayList<>(new Holders(table, retained, base, needed)
                 .below(cleanVersion, version -> new Residue(version).exists()));
         LongSummaryStatistics youngFiles = new LongSummaryStatistics();
-        IdSet young = Reachability.ids(storage, retained, LongStream.range(retained.floor(), cleanVersion), file -> {
+        IdSet young = Reachability.ids(retained, LongStream.range(retained.floor(), cleanVersion), file -> {
             if (!needed.test(file.id())) {
                 youngFiles.accept(Holders.ownBytes(file));
             }
@@ -283,7 +280,7 @@ public final class Purge {
                             "Versions %d to %d are too young to expire. Purge again when they are older, or give a shorter age."
                                     .formatted(retained.floor(), cleanVersion - 1)));
         }
-        IdSet kept = Reachability.ids(storage, retained, retained.keptVersions(), file -> {});
+        IdSet kept = Reachability.ids(retained, retained.keptVersions(), file -> {});
         Set<Integer> owners = retained.openOwners();
         Predicate<ObjectId> stray = needed.or(young::contains)
                 .or(kept::contains)

@@ -55,24 +55,22 @@ final class Reachability {
     /** Is told of each thing that is reachable, some more than once. */
     interface Visitor {
         /** A tree, whose nodes below the top are reachable. */
-        void tree(Tree<?> tree);
+        default void tree(Tree<?> tree) {}
 
         /** A metadata object, and how to read and check it. */
-        void object(ObjectId id, Runnable read);
+        default void object(ObjectId id, Runnable read) {}
 
         void dataFile(DataFile file);
 
         /** Something could not be read, so what lies behind it is not known. */
-        void damaged(CorruptTableException damage);
+        default void damaged(CorruptTableException damage) {
+            throw damage;
+        }
     }
 
     Reachability(TableStorage storage, Visitor visitor) {
         this.storage = storage;
         this.visitor = visitor;
-    }
-
-    void visitVersions(Retained retained) {
-        visitVersions(retained, retained.versions());
     }
 
     /** Visits some of the retained versions, which must ascend. */
@@ -88,32 +86,27 @@ final class Reachability {
     }
 
     /** The ids of all that some of the retained versions reach. It throws if one of them is damaged. */
-    static IdSet ids(TableStorage storage, Retained retained, LongStream versions, Consumer<DataFile> eachFile) {
+    static IdSet ids(Retained retained, LongStream versions, Consumer<DataFile> eachFile) {
         IdSet reachable = new IdSet();
-        new Reachability(storage, new Visitor() {
-                    @Override
-                    public void tree(Tree<?> tree) {
-                        TreeInspector.visitNodes(tree, reachable::add);
-                    }
+        Visitor collector = new Visitor() {
+            @Override
+            public void tree(Tree<?> tree) {
+                TreeInspector.visitNodes(tree, reachable::add);
+            }
 
-                    @Override
-                    public void object(ObjectId id, Runnable read) {
-                        reachable.add(id);
-                    }
+            @Override
+            public void object(ObjectId id, Runnable read) {
+                reachable.add(id);
+            }
 
-                    @Override
-                    public void dataFile(DataFile file) {
-                        if (reachable.add(file.id())) {
-                            eachFile.accept(file);
-                        }
-                    }
-
-                    @Override
-                    public void damaged(CorruptTableException damage) {
-                        throw damage;
-                    }
-                })
-                .visitVersions(retained, versions);
+            @Override
+            public void dataFile(DataFile file) {
+                if (reachable.add(file.id())) {
+                    eachFile.accept(file);
+                }
+            }
+        };
+        new Reachability(retained.latest().storage(), collector).visitVersions(retained, versions);
         return reachable;
     }
 

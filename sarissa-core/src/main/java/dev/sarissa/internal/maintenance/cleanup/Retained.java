@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sarissa.CorruptTableException;
 import dev.sarissa.internal.commit.Expiry;
 import dev.sarissa.internal.context.TableContext;
+import dev.sarissa.internal.job.JobCatalog;
 import dev.sarissa.internal.job.JobDefinition;
 import dev.sarissa.internal.job.Pin;
 import dev.sarissa.internal.job.StagingArea;
@@ -36,6 +37,10 @@ record Retained(
         List<JobDefinition> openJobs,
         List<JobDefinition> endedJobs,
         Map<Long, Pin> pins) {
+    static Retained find(TableContext table) {
+        return find(table, new JobCatalog(table.storage()).all(), floor -> floor);
+    }
+
     /** The jobs must have been listed just before the call. */
     static Retained find(TableContext table, List<JobDefinition> jobs, LongUnaryOperator floorFor) {
         RootContent known = table.content(table.log().known());

@@ -54,7 +54,7 @@ public final class Verification {
         try {
             Retained retained = retained();
             Reachability reachability = new Reachability(table.storage(), new Checker());
-            reachability.visitVersions(retained);
+            reachability.visitVersions(retained, retained.versions());
             for (JobDefinition job : retained.openJobs()) {
                 checkMarkers(StagingArea.directory(table.storage().layout(), job.id()));
                 reachability.visitStaged(job, retained.latest().header());
