@@ -8,11 +8,14 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.sarissa.internal.storage.Faults;
 import dev.sarissa.testing.Longs;
 import dev.sarissa.testing.TableFixture;
+import dev.sarissa.work.NewTable;
 import dev.sarissa.work.RemoteWrite;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.ipc.ArrowReader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,13 +25,18 @@ class UnfinishedCreationTest {
     @RegisterExtension
     final TableFixture fixture = new TableFixture();
 
+    /** So many columns that the schema is an object of its own. */
+    private static final String[] NAMES =
+            IntStream.range(0, 300).mapToObj(column -> "column_" + column).toArray(String[]::new);
+
     private void create(Session session, boolean inParts) {
+        ArrowReader rows = fixture.reader(6, row -> (long) row, NAMES);
         if (inParts) {
             RemoteWrite write =
-                    session.remoteCreate(LOCATION, Longs.schema("id", "x"), List.of(), TableFixture.SMALL_FRAGMENTS);
-            write.commit(List.of(write.write(fixture.rows(0, 6))));
+                    session.remoteCreate(LOCATION, Longs.schema(NAMES), List.of(), TableFixture.SMALL_FRAGMENTS);
+            write.commit(List.of(write.write(rows)));
         } else {
-            session.createTable(LOCATION, fixture.rows(0, 6), TableOptions.defaults(), TableFixture.SMALL_FRAGMENTS);
+            session.createTable(LOCATION, rows, TableOptions.defaults(), TableFixture.SMALL_FRAGMENTS);
         }
     }
 
@@ -78,15 +86,27 @@ class UnfinishedCreationTest {
             outcomes.add(refusal == null);
             if (refusal != null) {
                 assertThat(refusal).isInstanceOf(ConflictException.class);
-                assertThat(fixture.session().exists(LOCATION)).isFalse();
-            } else if (!fixture.paths("/versions/").isEmpty()) {
+                // A drop between the last look and the put leaves the identity, as a drop that is killed does.
+                assertThat(fixture.paths("")).as("dropped at request %d", point).isSubsetOf("_sarissa/table");
+            } else if (requestsLeft.get() > 0 || !fixture.paths("").isEmpty()) {
+                assertThat(fixture.open().verify().problems()).isEmpty();
                 assertThat(fixture.open().latest().rowCount()).isEqualTo(6);
-                assertThat(fixture.paths("data")).hasSize(2);
             }
             dropIfAnythingIsThere();
             assertThat(fixture.paths("")).as("dropped at request %d", point).isEmpty();
         }
         assertThat(outcomes).containsExactlyInAnyOrder(true, false);
+    }
+
+    @Test
+    void aCreationThatHasNoFileYetIsNamedAndCanBeDropped() {
+        NewTable prepared = fixture.session().prepareTable(LOCATION, Longs.schema("id"), TableOptions.defaults());
+        assertThatThrownBy(fixture::open).hasMessageContaining("A creation there has not finished");
+
+        fixture.session().dropTable(LOCATION);
+
+        assertThatThrownBy(() -> prepared.commit(List.of())).isInstanceOf(ConflictException.class);
+        assertThat(fixture.paths("")).isEmpty();
     }
 
     @Test

@@ -25,7 +25,6 @@ import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.SchemaRef;
 import dev.sarissa.internal.metadata.TableStorage;
 import dev.sarissa.internal.metadata.model.Column;
-import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.internal.metadata.proto.TaggedProtos.RootFields;
 import dev.sarissa.internal.storage.LocalStore;
@@ -46,12 +45,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 
-/** Makes a table. Everything is written under its new id first, and the identity then makes it exist, whole. */
+/**
+ * Makes a table. Everything is written under its new id first, and the identity then makes it exist, whole.
+ *
+ * <p>A drop at the location deletes every data file there, and then the marks of every table id. So the floor's mark is written before
+ * all else, and looked for last: while it is there, no drop has come and gone.
+ */
 final class Creation implements NewTable {
     private static final int DEFAULT_SUMMARY_COLUMNS = 4;
     private static final String FILE_VERSION = "2.1";
@@ -72,6 +77,7 @@ final class Creation implements NewTable {
         coordination = table.committer().coordination();
         CoordinatorConfig coordinator = coordination.choose(options.coordinator());
         coordination.reach(coordinator);
+        table.log().markFloor(1);
         SchemaRef stored =
                 SchemaRef.store(schema, storage.ids(ObjectId.NO_OWNER, 0).get(), storage.objects());
         header = new Header(
@@ -156,7 +162,7 @@ final class Creation implements NewTable {
     }
 
     TableContext withRows(ArrowReader rows, WriteOptions options) {
-        return create(writer(options).write(table, rows));
+        return abandonedOnFailure(() -> create(writer(options).write(table, rows)));
     }
 
     @Override
@@ -172,59 +178,68 @@ final class Creation implements NewTable {
         }
         // A caller that is unsure whether it made the table may go on to append the same fragments.
         Change claiming = WrittenFragment.change(Operation.CREATE, written, 0).claiming(false);
-        return commit(claiming, written, true);
+        make(claiming, written);
+        return firstCommit(written);
     }
 
-    /** Commits fragments that were written for the same columns under another id, and keeps them if it fails. */
-    Commit adopt(List<WrittenFragment> fragments) {
-        return commit(WrittenFragment.change(Operation.CREATE, fragments, 0), fragments, false);
+    /**
+     * Commits fragments that were written for the same columns under another id, and keeps them if it fails. They are older than the mark,
+     * so each file is looked for.
+     *
+     * @param lastCheck may refuse the commit by throwing
+     */
+    Commit adopt(List<WrittenFragment> fragments, Runnable lastCheck) {
+        return abandonedOnFailure(() -> {
+            Parallel.forEach(table.environment().executor(), fragments, this::checkPresent);
+            lastCheck.run();
+            make(WrittenFragment.change(Operation.CREATE, fragments, 0), List.of());
+            return firstCommit(fragments);
+        });
     }
 
     ImportReport imported(Import source, long checksumBytesMax, Function<TableContext, Table> handle) {
         List<Column> columns = header.schema().load(storage.objects()).columns();
         ImportChecksums checksums = new ImportChecksums(table, checksumBytesMax);
-        return checksums.addTo(source.run(table, columns, (first, copies) -> {
-            make(checksums.addTo(first), copies, () -> {});
-            return handle.apply(table);
-        }));
+        return abandonedOnFailure(() -> checksums.addTo(
+                source.run(table, columns, first -> handle.apply(make(checksums.addTo(first), List.of())))));
     }
 
     private TableContext create(List<WrittenFragment> fragments) {
-        commit(WrittenFragment.change(Operation.CREATE, fragments, 0), fragments, true);
-        return table;
+        return make(WrittenFragment.change(Operation.CREATE, fragments, 0), fragments);
     }
 
-    /** @param ownsFiles whether the fragments are discarded if no table is made */
-    private Commit commit(Change change, List<WrittenFragment> written, boolean ownsFiles) {
-        make(
-                Change.of(Operation.CREATE, "", change::applyTo),
-                written.stream().map(WrittenFragment::fragment).toList(),
-                () -> written.stream().filter(any -> ownsFiles).forEach(fragment -> fragment.discard(table)));
-        return new Commit(1, written.stream().mapToLong(WrittenFragment::rows).sum());
+    private static Commit firstCommit(List<WrittenFragment> fragments) {
+        return new Commit(1, fragments.stream().mapToLong(WrittenFragment::rows).sum());
     }
 
-    /**
-     * A drop at the location deletes every data file there, and then the marks of every table id. So the mark is written before the
-     * files are looked for, and looked for last: if both are there, no drop has come and gone since the files were written.
-     *
-     * @param written the fragments whose files lie at the location
-     * @param onFailure runs if no table is made
-     */
-    private void make(Change first, List<Fragment> written, Runnable onFailure) {
+    /** Once {@link #make} has begun, only that knows whether there may be a table. */
+    private <T> T abandonedOnFailure(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (RuntimeException e) {
+            if (!attempted.get()) {
+                Drop.abandon(storage);
+            }
+            throw e;
+        }
+    }
+
+    /** If no table is made, the written fragments are discarded. */
+    private TableContext make(Change first, List<WrittenFragment> written) {
+        attempted.set(true);
         ObjectStore store = storage.store();
         ObjectId id = storage.layout().tableId();
         PutResult result;
         try {
-            table.log().markFloor(1);
-            Parallel.forEach(table.environment().executor(), written, this::checkPresent);
-            Root root = table.committer().firstRoot(header, first);
+            Root root =
+                    table.committer().firstRoot(header, Change.of(Operation.CREATE, first.detail(), first::applyTo));
             store.put(storage.layout().root(root.version()), storage.seal(root));
             if (!isMarked(id)) {
                 throw dropped();
             }
             result = coordination.putIfAbsent(root.coordinator(), Layout.IDENTITY, Identity.seal(id), this::isWhole);
         } catch (RuntimeException e) {
-            discard(onFailure);
+            discard(written);
             throw e;
         }
         if (result == PutResult.UNKNOWN) {
@@ -233,14 +248,17 @@ final class Creation implements NewTable {
                             .formatted(storage.location()));
         }
         if (result == PutResult.EXISTS && !Identity.read(store).equals(Optional.of(id))) {
-            discard(onFailure);
+            discard(written);
             throw exists();
         }
-        LostTables.markCreated(storage);
+        if (!LostTables.markCreated(storage)) {
+            throw dropped();
+        }
+        return table;
     }
 
-    private void checkPresent(Fragment fragment) {
-        if (fragment.files().stream()
+    private void checkPresent(WrittenFragment written) {
+        if (written.fragment().files().stream()
                 .anyMatch(birth -> storage.store().size(birth.file().path()).isEmpty())) {
             throw dropped();
         }
@@ -248,7 +266,7 @@ final class Creation implements NewTable {
 
     private ConflictException dropped() {
         return new ConflictException(
-                "No table was made at %s, since a drop or a cleanup there has deleted what was written for it. Write it again."
+                "No table was made at %s, since a drop or a cleanup there has deleted what was written for it. Drop what is left there, and write it again."
                         .formatted(storage.location()));
     }
 
@@ -261,9 +279,9 @@ final class Creation implements NewTable {
         return !storage.objects().names(new Layout(tableId).markers()).isEmpty();
     }
 
-    private void discard(Runnable files) {
+    private void discard(List<WrittenFragment> fragments) {
         coordination.retire(header.config().coordinator(), Long.MAX_VALUE);
-        files.run();
+        fragments.forEach(written -> written.discard(table));
         Drop.abandon(storage);
     }
 }

@@ -200,10 +200,11 @@ record StoredWrite(Engine session, TableContext table, ObjectId id, WriteRecord 
                 table.storage().location(),
                 columns.arrow(),
                 TableOptions.defaults().withClusterColumns(cluster));
-        String marker = COMMITTING + newId(table, 0);
-        table.storage().objects().writeMarker(path(marker));
-        checkNotEnded(List.of(marker));
-        Commit commit = creation.adopt(fragments);
+        Commit commit = creation.adopt(fragments, () -> {
+            String marker = COMMITTING + newId(table, 0);
+            table.storage().objects().writeMarker(path(marker));
+            checkNotEnded(List.of(marker));
+        });
         // The records hold bounds of values, which a purge of the new table would not find here.
         Drop.abandon(table.storage());
         return commit;
@@ -232,7 +233,7 @@ record StoredWrite(Engine session, TableContext table, ObjectId id, WriteRecord 
         Parallel.forEach(table.environment().executor(), parts, this::discard);
         // What was stored after the listing stays, so that its writer can find it and finish this abort.
         objects.store().delete(names.stream().map(this::path).toList());
-        objects.store().tidy(table.storage().layout().directory(), Long.MAX_VALUE, path -> false);
+        Drop.unmark(table.storage());
     }
 
     private void discard(ObjectId part) {

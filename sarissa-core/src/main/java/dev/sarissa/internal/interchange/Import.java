@@ -38,7 +38,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -78,10 +77,9 @@ public final class Import {
      * Makes the table.
      *
      * @param columns the table's columns, in the order of {@link #schema}
-     * @param create stores the table's first version, and is told the fragments that were copied for it
+     * @param create stores the table's first version
      */
-    public ImportReport run(
-            TableContext table, List<Column> columns, BiFunction<Change, List<Fragment>, Table> create) {
+    public ImportReport run(TableContext table, List<Column> columns, Function<Change, Table> create) {
         List<String> warnings = source.warnings();
         if (isCopy) {
             return new ImportReport(copy(table, columns, create), source.version(), Optional.empty(), warnings);
@@ -89,7 +87,7 @@ public final class Import {
         String tag = "sarissa-" + table.address().id();
         try {
             source.tag(tag);
-            Table made = create.apply(firstVersion(() -> fragments(table, columns)), List.of());
+            Table made = create.apply(firstVersion(() -> fragments(table, columns)));
             return new ImportReport(made, source.version(), Optional.of(tag), warnings);
         } catch (RuntimeException e) {
             undo(e, () -> source.tags().delete(tag));
@@ -97,7 +95,7 @@ public final class Import {
         }
     }
 
-    private Table copy(TableContext table, List<Column> columns, BiFunction<Change, List<Fragment>, Table> create) {
+    private Table copy(TableContext table, List<Column> columns, Function<Change, Table> create) {
         List<Numbered> copies = new ArrayList<>();
         try (LegacyCopier legacy = new LegacyCopier(source, table, columns)) {
             fragments(table, columns).forEachRemaining(fragment -> copies.add(copy(table, columns, fragment)));
@@ -106,9 +104,7 @@ public final class Import {
                     legacy.copy(listed).ifPresent(file -> addLegacy(table, listed, file, copies));
                 }
             });
-            return create.apply(
-                    firstVersion(copies),
-                    copies.stream().map(Numbered::fragment).toList());
+            return create.apply(firstVersion(copies));
         } catch (RuntimeException e) {
             undo(
                     e,

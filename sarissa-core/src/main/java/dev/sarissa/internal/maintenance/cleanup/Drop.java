@@ -70,9 +70,15 @@ public final class Drop {
     public static void abandon(TableStorage storage) {
         try {
             new FileSweeper(storage, false).sweepTree(storage.layout().directory());
-            storage.store().tidy(storage.layout().directory(), Long.MAX_VALUE, path -> false);
+            unmark(storage);
         } catch (StorageException e) {
             LOG.debug("A creation's metadata remains at {}, for a drop or a cleanup there.", storage.location(), e);
         }
+    }
+
+    /** Deletes the marks of such an id, and its directories if that empties them. */
+    public static void unmark(TableStorage storage) {
+        new FileSweeper(storage, false).sweepTree(storage.layout().markers());
+        storage.store().tidy(storage.layout().directory(), Long.MAX_VALUE, path -> false);
     }
 }

@@ -86,7 +86,13 @@ public final class Tree<V> {
 
     /** No key is above this. It reads no node. */
     public long keyBound() {
-        return store.summarize(top, List.of()).lastKey();
+        List<Message<V>> messages = top.messages();
+        List<Node.Child<V>> children = top.children();
+        return Math.max(
+                messages.isEmpty() ? 0 : messages.get(messages.size() - 1).key(),
+                children.isEmpty()
+                        ? 0
+                        : children.get(children.size() - 1).subtree().summary().lastKey());
     }
 
     public boolean isEmpty() {
