@@ -2,7 +2,9 @@ package dev.sarissa.cli;
 
 import dev.sarissa.WriteOptions;
 import dev.sarissa.sql.input.Destination;
+import dev.sarissa.sql.input.InputOptions;
 import dev.sarissa.sql.input.Inputs;
+import dev.sarissa.sql.input.Load;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,7 +35,7 @@ final class LoadOptions {
     private long rowsPerFragment = WriteOptions.defaults().rowsPerFragment();
 
     @Mixin
-    private InputFlags input = new InputFlags();
+    private InputOptions input = new InputOptions();
 
     String location() {
         return location;
@@ -49,12 +51,8 @@ final class LoadOptions {
     }
 
     Inputs openFor(Context context, Destination destination) throws IOException {
-        return Inputs.open(
-                files,
-                input.options(),
-                destination,
-                context.console().in(),
-                context::warn,
-                context.session().allocator());
+        Load load =
+                new Load(input, destination, context::warn, context.session().allocator());
+        return Inputs.open(files, context.console().in(), load);
     }
 }

@@ -89,7 +89,7 @@ final class Units {
     /** Reads a date or a time, which is in UTC unless it has an offset. */
     static Instant time(String text) {
         TimeText.Reading time = TimeText.parse(text, DateOrder.DMY);
-        if (time == null || time.ordered() || time.shortYear()) {
+        if (time == null || time.needsOrder()) {
             throw new TypeConversionException(Texts.quote(text) + " is not a time such as 2026-01-31T12:00:00Z");
         } else if (time.value() instanceof LocalDate date) {
             return date.atStartOfDay().toInstant(ZoneOffset.UTC);

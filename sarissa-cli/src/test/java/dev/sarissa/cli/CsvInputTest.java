@@ -236,6 +236,14 @@ class CsvInputTest {
         assertThatThrownBy(() -> LoadedRows.into(table, "user_id\n3000000000\n"))
                 .hasMessageContaining("does not fit INTEGER");
         assertThatThrownBy(() -> LoadedRows.into(table, "note,Note\na,b\n")).hasMessageContaining("both");
+        assertThatThrownBy(() -> LoadedRows.text("a,a\nx,y\n")).hasMessageContaining("both");
+    }
+
+    @Test
+    void aDelimiterIsOneCharacterOrTheWordTab() throws IOException {
+        assertThat(LoadedRows.text("a,b\tc\nx,y\t1", "--delimiter", "tab").rows())
+                .containsExactly("['x,y',1]");
+        assertThatThrownBy(() -> LoadedRows.text(CLEAN, "--delimiter", ",;")).hasMessageContaining("one character");
     }
 
     @Test

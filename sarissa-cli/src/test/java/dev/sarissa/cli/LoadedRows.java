@@ -3,7 +3,9 @@ package dev.sarissa.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sarissa.sql.input.Destination;
+import dev.sarissa.sql.input.InputOptions;
 import dev.sarissa.sql.input.Inputs;
+import dev.sarissa.sql.input.Load;
 import dev.sarissa.sql.value.JsonValues;
 import dev.sarissa.sql.value.SqlTypes;
 import dev.sarissa.sql.value.ValueGetter;
@@ -27,7 +29,7 @@ import picocli.CommandLine;
 record LoadedRows(String types, List<String> rows, List<String> warnings) {
     /** Takes options and files as on a command line. */
     static LoadedRows of(@Nullable Schema table, InputStream stdin, Object... arguments) throws IOException {
-        InputFlags flags = new InputFlags();
+        InputOptions flags = new InputOptions();
         CommandLine parser =
                 new CommandLine(flags).setUnmatchedArgumentsAllowed(true).setCaseInsensitiveEnumValuesAllowed(true);
         List<String> files = parser.parseArgs(
@@ -36,7 +38,7 @@ record LoadedRows(String types, List<String> rows, List<String> warnings) {
         List<String> warnings = new ArrayList<>();
         try (BufferAllocator allocator = new RootAllocator();
                 ArrowReader reader = Inputs.open(
-                        files, flags.options(), Destination.rowsOf(table), stdin, warnings::add, allocator)) {
+                        files, stdin, new Load(flags, Destination.rowsOf(table), warnings::add, allocator))) {
             VectorSchemaRoot batch = reader.getVectorSchemaRoot();
             List<String> rows = new ArrayList<>();
             while (reader.loadNextBatch()) {

@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.sql.input.Destination;
+import dev.sarissa.sql.input.InputOptions;
 import dev.sarissa.sql.input.Inputs;
+import dev.sarissa.sql.input.Load;
 import dev.sarissa.sql.output.OutputFormat;
 import dev.sarissa.sql.output.RowOutput;
 import java.io.ByteArrayInputStream;
@@ -58,11 +60,12 @@ class TypedInputTest {
         try (BufferAllocator allocator = new RootAllocator();
                 ArrowReader rows = Inputs.open(
                         List.of("-"),
-                        new InputFlags().options(),
-                        Destination.rowsOf(LoadedRows.schema(columns)),
                         content,
-                        warning -> {},
-                        allocator)) {
+                        new Load(
+                                new InputOptions(),
+                                Destination.rowsOf(LoadedRows.schema(columns)),
+                                warning -> {},
+                                allocator))) {
             RowOutput writer = new RowOutput(rows, allocator, false, false);
             if (name.endsWith(".arrows")) {
                 try (OutputStream out = Files.newOutputStream(file)) {

@@ -113,6 +113,11 @@ public final class Casts {
                 : set(to, slot, BigDecimal.valueOf(value));
     }
 
+    /** The same for a float, and a vector of floats of any width. */
+    public static boolean set(BaseFixedWidthVector to, int slot, double value, Floats floats) {
+        return NumberCasts.putFloat(to, slot, value, floats == Floats.ROUNDED);
+    }
+
     /** Whether a vector has a field's type, and no null, even a hidden one, where the field allows none. */
     static boolean fitsAsItIs(FieldVector vector, Field field) {
         List<FieldVector> children = vector.getChildrenFromFields();

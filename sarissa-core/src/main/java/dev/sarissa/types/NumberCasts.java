@@ -122,7 +122,7 @@ final class NumberCasts {
         return fits && put(to, at, value);
     }
 
-    private static boolean putFloat(BaseFixedWidthVector to, int at, double value, boolean rounds) {
+    static boolean putFloat(BaseFixedWidthVector to, int at, double value, boolean rounds) {
         double held = nearest(to, value);
         if (held != value && !Double.isNaN(value) && !(rounds && Double.isFinite(held))) {
             return false;

@@ -52,15 +52,11 @@ final class ArrowCodecs extends CommonsCompressionFactory {
                     ArrowBuf content = allocator.buffer(length)) {
                 PointerBuffer context = stack.callocPointer(1);
                 PointerBuffer written = stack.pointers(length);
+                PointerBuffer read = stack.pointers(frame.remaining());
+                LZ4FDecompressOptions defaults = LZ4FDecompressOptions.calloc(stack);
                 ByteBuffer out = content.nioBuffer(0, length);
                 LZ4Frame.LZ4F_createDecompressionContext(context, VERSION);
-                long pending = LZ4Frame.LZ4F_decompress(
-                        context.get(0),
-                        out,
-                        written,
-                        frame,
-                        stack.pointers(frame.remaining()),
-                        LZ4FDecompressOptions.calloc(stack));
+                long pending = LZ4Frame.LZ4F_decompress(context.get(0), out, written, frame, read, defaults);
                 LZ4Frame.LZ4F_freeDecompressionContext(context.get(0));
                 if (pending != 0 || written.get(0) != length) {
                     throw new IllegalArgumentException("its LZ4 data is damaged");

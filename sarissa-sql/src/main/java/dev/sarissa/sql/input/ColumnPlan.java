@@ -8,17 +8,18 @@ import dev.sarissa.sql.value.Fields;
 import dev.sarissa.sql.value.Kind;
 import dev.sarissa.sql.value.SqlTypes;
 import dev.sarissa.sql.value.Texts;
+import dev.sarissa.types.ColumnTypes;
 import dev.sarissa.types.NearNames;
 import dev.sarissa.work.StructPaths;
 import java.text.Normalizer;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -34,6 +35,8 @@ final class ColumnPlan {
     private final Map<String, Column> columns = new LinkedHashMap<>();
 
     private static final class Column {
+        private final String name;
+
         /** Whether it is the table's, and so has its type already. */
         private final boolean exists;
 
@@ -45,6 +48,7 @@ final class ColumnPlan {
         private boolean typed;
 
         Column(Field field, boolean exists) {
+            this.name = field.getName();
             this.field = field;
             this.exists = exists;
         }
@@ -59,32 +63,30 @@ final class ColumnPlan {
             for (InputSource source : sources) {
                 InputSource.Column given = column.given.get(source);
                 if (given != null && !column.declared) {
-                    settleType(source, given, column);
+                    settleType(source.file(), given, column);
                 }
             }
             sources.stream()
                     .filter(source -> !column.given.containsKey(source))
                     .findFirst()
-                    .ifPresent(lacking -> allowAbsence(lacking, column));
+                    .ifPresent(lacking -> allowAbsence(lacking.file(), column));
             if (!column.exists && !column.typed) {
-                column.field = Fields.rewrite(
-                        column.field,
-                        part -> Kind.of(part) == Kind.NULL
-                                ? Field.nullable(part.getName(), ArrowType.Utf8.INSTANCE)
-                                : part);
+                column.field = Fields.rewrite(column.field, part -> Kind.of(part) == Kind.NULL ? text(part) : part);
             }
         }
     }
 
-    private void allowAbsence(InputSource lacking, Column column) {
-        String name = column.field.getName();
+    private static Field text(Field field) {
+        return Field.nullable(field.getName(), ArrowType.Utf8.INSTANCE);
+    }
+
+    private void allowAbsence(InputFile file, Column column) {
         if (!column.exists) {
-            column.field = Fields.withNulls(column.field, true);
+            column.field = ColumnTypes.nullable(column.field);
         } else if (!column.given.isEmpty() && !destination.absentIsNull()) {
-            throw lacking.file()
-                    .error("it has no column '%s', which another file has, %s".formatted(name, WOULD_ERASE));
+            throw file.error("it has no column '%s', which another file has, %s", column.name, WOULD_ERASE);
         } else if (!column.field.isNullable() && (!column.given.isEmpty() || !destination.isMerge())) {
-            throw lacking.file().error("it has no column '%s', which allows no nulls. Add the column".formatted(name));
+            throw file.error("it has no column '%s', which allows no nulls. Add the column", column.name);
         }
     }
 
@@ -109,85 +111,67 @@ final class ColumnPlan {
     }
 
     private void match(InputSource source) {
-        List<InputSource.Column> all = source.file().partition().addTo(source.columns());
+        InputFile file = source.file();
+        List<InputSource.Column> all = Partition.of(file.below()).addTo(source.columns());
         List<String> names = all.stream().map(InputSource.Column::name).toList();
-        Set<String> own = new HashSet<>();
-        for (String name : names) {
-            if (!own.add(name)) {
-                throw source.file().error("it has two columns named '%s'. Rename one".formatted(name));
-            }
-        }
+        Set<String> taken = destination.takesNewColumns() ? Set.copyOf(names) : Set.of();
         for (InputSource.Column given : all) {
-            String name = given.name();
-            Column known = find(name, destination.takesNewColumns() ? own : Set.of());
+            Column known = find(given.name(), taken);
             if (isIgnored(known)) {
                 continue;
             }
-            Column column = known == null ? add(source, name) : checked(source, given, known);
+            Column column = known == null ? add(file, given.name()) : checked(file, given, known);
             InputSource.Column rival = column.given.put(source, given);
             if (rival != null) {
-                throw source.file()
-                        .error("both '%s' and '%s' stand for column '%s'. Rename one"
-                                .formatted(rival.name(), name, column.field.getName()));
+                throw file.error(
+                        "two of its columns, '%s' and '%s', both stand for '%s'. Rename one",
+                        rival.name(), given.name(), column.name);
             }
         }
         for (String key : destination.keys()) {
             if (!columns.containsKey(key) || !columns.get(key).given.containsKey(source)) {
-                throw source.file()
-                        .error("it has no key column '%s'.%s Name it in the header, or give another with --on"
-                                .formatted(key, NearNames.suggest(key, names)));
+                String hint = NearNames.suggest(key, names);
+                throw file.error(
+                        "it has no key column '%s'.%s Name it in the header, or give another with --on", key, hint);
             }
         }
     }
 
     private boolean isIgnored(@Nullable Column column) {
-        return destination.takesOnlyKeys() && (column == null || !isKey(column));
+        return destination.takesOnlyKeys()
+                && (column == null || !destination.keys().contains(column.name));
     }
 
-    private boolean isKey(Column column) {
-        return destination.keys().contains(column.field.getName());
-    }
-
-    private Column add(InputSource source, String name) {
+    private Column add(InputFile file, String name) {
         if (destination.isMerge() && Scan.ROW_ID.equals(name)) {
-            throw source.file().error("'_rowid' cannot be written. Remove it from the file, or merge with --on _rowid");
+            throw file.error("'_rowid' cannot be written. Remove it from the file, or merge with --on _rowid");
+        } else if (destination.takesNewColumns()) {
+            return columns.computeIfAbsent(
+                    name, key -> new Column(Field.nullable(key, ArrowType.Null.INSTANCE), false));
         }
-        if (!destination.takesNewColumns()) {
-            // The advice to add it would lead only to the table's refusal.
-            StructPaths.structOf(destination.columns(), name).ifPresent(struct -> {
-                throw source.file()
-                        .error(
-                                "'%s' is a field of the struct '%s', which is written whole. Give all of '%2$s', or rename this column"
-                                        .formatted(name, struct));
-            });
-            throw source.file()
-                    .error("the table has no column '%s'.%s Rename or remove it in the file, or add it with %s"
-                            .formatted(
-                                    name,
-                                    NearNames.suggest(name, columns.keySet()),
-                                    destination.isMerge() ? "--add-columns" : "'sarissa column add'"));
-        }
-        Column column = new Column(Field.nullable(name, ArrowType.Null.INSTANCE), false);
-        columns.put(name, column);
-        return column;
+        // The advice to add it would lead only to the table's refusal.
+        StructPaths.structOf(destination.columns(), name).ifPresent(struct -> {
+            throw file.error(
+                    "'%s' is a field of the struct '%s', which is written whole. Give all of '%2$s', or rename this column",
+                    name, struct);
+        });
+        String hint = NearNames.suggest(name, columns.keySet());
+        String adding = destination.isMerge() ? "--add-columns" : "'sarissa column add'";
+        throw file.error(
+                "the table has no column '%s'.%s Rename or remove it in the file, or add it with %s",
+                name, hint, adding);
     }
 
     /** Refuses a file's column that would overwrite cells which its author may not have meant. */
-    private Column checked(InputSource source, InputSource.Column given, Column column) {
+    private Column checked(InputFile file, InputSource.Column given, Column column) {
         String name = given.name();
-        if (!column.exists || isKey(column)) {
-            return column;
-        }
-        if (destination.takesNewColumns() && !name.equals(column.field.getName())) {
-            throw source.file()
-                    .error("'%s' could be a new column, or the table's '%s'. Rename it, or leave out --add-columns"
-                            .formatted(name, column.field.getName()));
-        }
-        if (given.lineWithout() > 0 && !destination.absentIsNull()) {
-            throw source.file()
-                    .error(
-                            given.lineWithout(),
-                            "the object has no '%s', which others have, %s".formatted(name, WOULD_ERASE));
+        boolean overwrites = column.exists && !destination.keys().contains(column.name);
+        if (overwrites && destination.takesNewColumns() && !name.equals(column.name)) {
+            throw file.error(
+                    "'%s' could be a new column, or the table's '%s'. Rename it, or leave out --add-columns",
+                    name, column.name);
+        } else if (overwrites && given.lineWithout() > 0 && !destination.absentIsNull()) {
+            throw file.error(given.lineWithout(), "the object has no '%s', which others have, %s", name, WOULD_ERASE);
         }
         return column;
     }
@@ -198,9 +182,8 @@ final class ColumnPlan {
             return columns.get(name);
         }
         String folded = folded(name);
-        List<String> alike = columns.keySet().stream()
-                .filter(known -> !taken.contains(known) && folded(known).equals(folded))
-                .toList();
+        List<String> alike = new ArrayList<>(columns.keySet());
+        alike.removeIf(known -> taken.contains(known) || !folded(known).equals(folded));
         return alike.size() == 1 ? columns.get(alike.get(0)) : null;
     }
 
@@ -214,41 +197,35 @@ final class ColumnPlan {
         Column column = find(type.getName(), Set.of());
         if (isIgnored(column)) {
             return;
-        }
-        if (column == null || column.given.isEmpty()) {
+        } else if (column == null || column.given.isEmpty()) {
             throw new InvalidInputException("--type names the column '%s', which no file has.%s"
                     .formatted(type.getName(), NearNames.suggest(type.getName(), columns.keySet())));
-        }
-        if (!column.exists) {
-            column.field = Fields.named(column.field.getName(), type);
+        } else if (!column.exists) {
+            column.field = Fields.named(column.name, type);
         } else if (!SqlTypes.name(type).equals(SqlTypes.name(column.field))) {
             throw new InvalidInputException(
                     "Column '%s' is %s, and --type cannot change that. Give that type, or add a new column."
-                            .formatted(column.field.getName(), SqlTypes.name(column.field)));
+                            .formatted(column.name, SqlTypes.name(column.field)));
         }
         column.declared = true;
     }
 
-    private void settleType(InputSource source, InputSource.Column given, Column column) {
-        String name = column.field.getName();
-        Field field = given.field();
-        if (column.exists) {
-            if (given.isTyped() && !Conversions.isPlausible(field, column.field)) {
-                throw source.file()
-                        .error(
-                                "column '%s' is %s here, but %s in the table. Change the file, or convert each value with --type '%1$s=%3$s'"
-                                        .formatted(name, SqlTypes.name(field), SqlTypes.name(column.field)));
+    private static void settleType(InputFile file, InputSource.Column given, Column column) {
+        Field field = Fields.named(column.name, given.field());
+        Supplier<String> clash = () -> "column '%s' is %s here, but %s"
+                .formatted(column.name, SqlTypes.name(field), SqlTypes.name(column.field));
+        if (!column.exists) {
+            Field united =
+                    Kind.of(column.field) == Kind.NULL && !column.typed ? field : TypeUnion.of(column.field, field);
+            column.typed |= given.isTyped();
+            if (united == null && column.typed) {
+                throw file.error("%s in an earlier file. Choose one with --type '%s=TYPE'", clash.get(), column.name);
             }
-            return;
+            column.field = united != null ? united : text(field);
+        } else if (given.isTyped() && !Conversions.isPlausible(field, column.field)) {
+            String type = column.name + "=" + SqlTypes.name(column.field);
+            throw file.error(
+                    "%s in the table. Change the file, or convert each value with --type '%s'", clash.get(), type);
         }
-        boolean first = Kind.of(column.field) == Kind.NULL && !column.typed;
-        Field united = first ? Fields.named(name, field) : TypeUnion.of(column.field, field);
-        column.typed |= given.isTyped();
-        if (united == null && column.typed) {
-            throw source.file()
-                    .error("column '%s' is %s here, but %s in an earlier file. Choose one with --type '%1$s=TYPE'"
-                            .formatted(name, SqlTypes.name(field), SqlTypes.name(column.field)));
-        }
-        column.field = united != null ? united : Field.nullable(name, ArrowType.Utf8.INSTANCE);
     }
 }

@@ -9,10 +9,10 @@ import dev.sarissa.sql.value.Texts;
 import java.io.BufferedReader;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,11 +20,11 @@ import org.jspecify.annotations.Nullable;
 final class CsvRecords extends AbstractBaseCsvCallbackHandler<CsvRecords.Row> implements Closeable {
     private static final int FIELD_CHARS_MAX = 256 << 20;
 
-    private final InputFile file;
     private final Dialect dialect;
     private final CloseableIterator<Row> rows;
     private long linesSkipped;
-    private Row row = new Row(0, List.of());
+    private List<@Nullable String> fields = List.of();
+    private long chars;
 
     /**
      * How fields are written.
@@ -32,13 +32,12 @@ final class CsvRecords extends AbstractBaseCsvCallbackHandler<CsvRecords.Row> im
      * @param padded whether space may stand around a quoted field
      * @param spaced whether a space follows each delimiter
      */
-    record Dialect(char delimiter, boolean quoting, boolean padded, boolean spaced) {}
+    record Dialect(InputFile file, char delimiter, boolean padded, boolean spaced) {}
 
     /** A record and the line on which it starts. A field that is empty and not quoted is null. */
-    record Row(long line, List<@Nullable String> fields) implements TextSource.Row {
-        @Nullable
-        String field(int index) {
-            return index < fields.size() ? fields.get(index) : null;
+    record Row(long line, List<@Nullable String> fields, long chars) implements TextSource.Row {
+        int width() {
+            return fields.size();
         }
 
         @Override
@@ -46,10 +45,14 @@ final class CsvRecords extends AbstractBaseCsvCallbackHandler<CsvRecords.Row> im
             return field(column.position());
         }
 
+        @Nullable
+        String field(int index) {
+            return index < width() ? fields.get(index) : null;
+        }
+
         /** A field without the space around it; empty if it is null or absent. */
         String stripped(int index) {
-            String text = field(index);
-            return text == null ? "" : Texts.strip(text);
+            return Texts.strip(Objects.toString(field(index), ""));
         }
 
         List<String> stripped() {
@@ -70,31 +73,21 @@ final class CsvRecords extends AbstractBaseCsvCallbackHandler<CsvRecords.Row> im
             return used;
         }
 
-        @Override
-        public long chars() {
-            long chars = (long) Long.BYTES * fields.size();
-            for (String field : fields) {
-                chars += field == null ? 0 : field.length();
-            }
-            return chars;
-        }
-
         boolean isBlank() {
             return stripped(0).isEmpty() && filled() == 0;
         }
     }
 
     /** Quotes before {@code firstLine} mean nothing. */
-    CsvRecords(TextFile source, Dialect dialect, long firstLine) throws IOException {
-        this.file = source.file();
+    CsvRecords(Dialect dialect, long firstLine) throws IOException {
         this.dialect = dialect;
-        BufferedReader text = source.open();
+        BufferedReader text = dialect.file().text();
         while (linesSkipped + 1 < firstLine && text.readLine() != null) {
             linesSkipped++;
         }
         this.rows = CsvReader.builder()
                 .fieldSeparator(dialect.delimiter())
-                .quoteCharacter(dialect.quoting() ? '"' : TextFile.NO_CHARACTER)
+                .quoteCharacter(dialect.file().options().noQuoting ? InputFile.NO_CHARACTER : '"')
                 .trimWhitespacesAroundQuotes(dialect.padded() || dialect.spaced())
                 .allowUnclosedQuote(false)
                 .skipEmptyLines(false)
@@ -106,11 +99,9 @@ final class CsvRecords extends AbstractBaseCsvCallbackHandler<CsvRecords.Row> im
     }
 
     @Nullable
-    Row next() throws IOException {
+    Row next() {
         try {
             return rows.hasNext() ? rows.next() : null;
-        } catch (UncheckedIOException e) {
-            throw e.getCause();
         } catch (CsvParseException e) {
             // The library tells its failures apart only by their words.
             String problem = switch (String.valueOf(e.getMessage()).split(" ", 2)[0]) {
@@ -120,29 +111,31 @@ final class CsvRecords extends AbstractBaseCsvCallbackHandler<CsvRecords.Row> im
                 case "The" -> "a field is longer than 256 MiB. Look for a quote that is never closed";
                 default -> throw e;
             };
-            throw file.error(row.line(), problem);
+            throw dialect.file().error(linesSkipped + getStartingLineNumber(), "%s", problem);
         }
     }
 
     @Override
     protected void handleBegin(long line) {
-        row = new Row(linesSkipped + line, new ArrayList<>(row.fields().size()));
+        fields = new ArrayList<>(fields.size());
+        chars = 0;
     }
 
     @Override
     protected void handleField(int index, char[] text, int start, int length, boolean quoted) {
         int space = dialect.spaced() && !quoted && length > 0 && text[start] == ' ' && index > 0 ? 1 : 0;
-        row.fields().add(length == space && !quoted ? null : new String(text, start + space, length - space));
+        chars += length;
+        fields.add(length == space && !quoted ? null : new String(text, start + space, length - space));
     }
 
     @Override
     protected void handleEmpty() {
-        row.fields().add(null);
+        fields.add(null);
     }
 
     @Override
     protected Row buildRecord() {
-        return row;
+        return new Row(linesSkipped + getStartingLineNumber(), fields, chars + (long) Long.BYTES * fields.size());
     }
 
     @Override

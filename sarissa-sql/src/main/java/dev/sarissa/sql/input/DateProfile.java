@@ -8,23 +8,17 @@ import java.time.LocalDate;
 import java.time.temporal.ChronoField;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
-import org.jspecify.annotations.Nullable;
 
 /** Reads a column's dates in both orders, to learn which one it uses and how precise they are. */
 final class DateProfile {
-    private final @Nullable DateOrder given;
-    private @Nullable ExampleField notDayFirst;
-    private @Nullable ExampleField notMonthFirst;
-    private @Nullable ExampleField twoWays;
-    private @Nullable ExampleField shortYear;
-    private boolean ordered;
+    private final Sightings onlyMonthFirst = new Sightings();
+    private final Sightings onlyDayFirst = new Sightings();
+    private final Sightings twoWays = new Sightings();
+    private final Sightings shortYears = new Sightings();
     private boolean times;
     private boolean zones;
     private boolean nanos;
-
-    DateProfile(@Nullable DateOrder given) {
-        this.given = given;
-    }
+    boolean needsOrder;
 
     /** Returns false if the text is no date. */
     boolean observe(String text, long line) {
@@ -36,17 +30,13 @@ final class DateProfile {
         if (date == null || (date.shortYear() && text.length() < 8 && text.contains("."))) {
             return false;
         }
-        if (dayFirst == null) {
-            notDayFirst = ExampleField.first(notDayFirst, text, line);
-        } else if (monthFirst == null) {
-            notMonthFirst = ExampleField.first(notMonthFirst, text, line);
-        } else if (!dayFirst.equals(monthFirst)) {
-            twoWays = ExampleField.first(twoWays, text, line);
+        if (!date.equals(dayFirst) || !date.equals(monthFirst)) {
+            (dayFirst == null ? onlyMonthFirst : monthFirst == null ? onlyDayFirst : twoWays).add(text, line);
         }
         if (date.shortYear()) {
-            shortYear = ExampleField.first(shortYear, text, line);
+            shortYears.add(text, line);
         }
-        ordered |= date.ordered() || date.shortYear();
+        needsOrder |= date.needsOrder();
         zones |= date.value() instanceof Instant;
         if (!(date.value() instanceof LocalDate)) {
             times = true;
@@ -56,30 +46,19 @@ final class DateProfile {
     }
 
     ArrowType type() {
-        return times
-                ? new ArrowType.Timestamp(nanos ? TimeUnit.NANOSECOND : TimeUnit.MICROSECOND, zones ? Fields.UTC : null)
-                : Fields.DATE;
-    }
-
-    /** Whether reading the dates takes an order that the user did not give. */
-    boolean needsOrder() {
-        return ordered && given == null;
+        TimeUnit unit = nanos ? TimeUnit.NANOSECOND : TimeUnit.MICROSECOND;
+        return times ? new ArrowType.Timestamp(unit, zones ? Fields.UTC : null) : Fields.DATE;
     }
 
     DateOrder order() {
-        return given != null ? given : notDayFirst != null ? DateOrder.MDY : DateOrder.DMY;
+        return onlyMonthFirst.any() ? DateOrder.MDY : DateOrder.DMY;
     }
 
-    /** A date whose meaning the column does not settle. */
-    @Nullable
-    ExampleField ambiguity() {
-        if (given != null) {
-            return null;
-        } else if (shortYear != null) {
-            return shortYear;
-        } else if (notDayFirst != null) {
-            return notMonthFirst;
+    /** The dates whose meaning the column does not settle. */
+    Sightings ambiguous() {
+        if (shortYears.any() || onlyMonthFirst.any()) {
+            return shortYears.any() ? shortYears : onlyDayFirst;
         }
-        return notMonthFirst == null ? twoWays : null;
+        return onlyDayFirst.any() ? new Sightings() : twoWays;
     }
 }

@@ -1,11 +1,10 @@
 package dev.sarissa.sql.input;
 
 import dev.sarissa.sql.value.BadValueException;
-import dev.sarissa.sql.value.Fields;
-import dev.sarissa.sql.value.Kind;
 import dev.sarissa.sql.value.SqlTypes;
 import java.io.Closeable;
 import java.io.IOException;
+import java.sql.SQLException;
 import java.util.List;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -22,7 +21,7 @@ interface InputSource {
     String placeOf(long row) throws IOException;
 
     /** Starts reading those of the {@link #columns} that have a target. */
-    Pass open(List<Target> targets) throws IOException;
+    Pass open(List<Target> targets) throws IOException, SQLException;
 
     /**
      * A column of a file.
@@ -37,13 +36,9 @@ interface InputSource {
             return field.getName();
         }
 
-        boolean isOfFolder() {
-            return position < 0;
-        }
-
         /** Whether its type is the file's own, rather than inferred from text. */
         boolean isTyped() {
-            return profile == null && !isOfFolder();
+            return profile == null && position >= 0;
         }
     }
 
@@ -61,19 +56,15 @@ interface InputSource {
      * @param declared whether the user asked for the type
      */
     record Target(Column source, Field field, FieldVector vector, boolean inferred, boolean declared) {
+        boolean isInFile() {
+            return source.position() >= 0;
+        }
+
         /** Words a value's failure to fit, with the way out. */
         String explain(BadValueException failure) {
             String option = "--type '%s=%s'".formatted(field.getName(), inferred ? "VARCHAR" : SqlTypes.name(field));
-            String next = "Correct the value";
-            if (inferred) {
-                next = "Correct it, or choose the column's type, as in " + option;
-            } else if (failure.isIdentifier()) {
-                next = "Load it into a text column, or allow that with " + option;
-            } else if (!declared
-                    && Fields.contains(field, Kind.FLOAT)
-                    && String.valueOf(failure.getMessage()).endsWith("exactly")) {
-                next += ", or allow rounding with " + option;
-            }
+            String remedy = inferred ? "Correct it, or choose the column's type, as in " : failure.remedy();
+            String next = declared || remedy == null ? "Correct the value" : remedy + option;
             return "in column '%s', %s. %s".formatted(field.getName(), failure.getMessage(), next);
         }
     }

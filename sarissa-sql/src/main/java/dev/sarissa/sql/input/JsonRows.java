@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One pass over a file of JSON objects: one after another, or in one array. */
@@ -23,42 +22,36 @@ record JsonRows(InputFile file, JsonParser parser) implements ParsedAhead.Parser
         }
     }
 
-    private JsonRows(TextFile text) throws IOException {
-        this(text.file(), JsonValues.parser(text.open()));
+    private JsonRows(InputFile file) throws IOException {
+        this(file, JsonValues.parser(file.text()));
     }
 
     /** Reads the whole file to learn its columns. */
-    static InputSource source(TextFile text, InputOptions options, Consumer<String> warnings) throws IOException {
-        InputFile file = text.file();
-        ValueProfile objects = new ValueProfile(options, true);
-        // By each key of the first object, the line of the first object that lacks it.
+    static InputSource source(InputFile file) throws IOException {
+        ValueProfile objects = new ValueProfile(file.options(), true);
+        // By each key of the first object, the line of the first object that lacks it, or else 0.
         Map<Object, Long> gaps = new HashMap<>();
-        try (ParsedAhead<Row> rows = new ParsedAhead<>(new JsonRows(text), Row::chars)) {
-            Row first = rows.next();
-            for (Row row = first; first != null && row != null; row = rows.next()) {
-                objects.observe(row.members(), row.line());
-                if (objects.hasTooManyMembers()) {
-                    throw file.error(
-                            row.line(), "the objects have over 10,000 different keys. Each object must be one row");
-                }
-                if (row.members().size() < objects.members.size()) {
-                    for (Object key : first.members().keySet()) {
-                        if (!row.members().containsKey(key)) {
-                            gaps.putIfAbsent(key, row.line());
-                        }
-                    }
-                }
+        Sightings rows = new Sightings();
+        ParsedAhead.forEach(new JsonRows(file), row -> {
+            objects.observe(row.members(), row.line());
+            rows.add("", row.line());
+            if (rows.count == 1) {
+                row.members().keySet().forEach(key -> gaps.put(key, 0L));
+            } else if (row.members().size() < objects.members.size()) {
+                gaps.replaceAll((key, gap) -> gap > 0 || row.members().containsKey(key) ? gap : row.line());
             }
-            if (first == null || objects.members.isEmpty()) {
-                throw file.error("it has no columns. Give a file with one JSON object for each row");
+            if (objects.hasTooManyMembers()) {
+                throw file.error(
+                        row.line(), "the objects have over 10,000 different keys. Each object must be one row");
             }
-            List<Column> columns = new ArrayList<>();
-            objects.members.forEach((key, profile) -> {
-                long gap = first.members().containsKey(key) ? gaps.getOrDefault(key, 0L) : first.line();
-                columns.add(new Column(profile.field(key, true), columns.size(), profile, gap));
-            });
-            return new TextSource(file, columns, () -> new JsonRows(text), warnings);
+        });
+        if (objects.members.isEmpty()) {
+            throw file.error("it has no columns. Give a file with one JSON object for each row");
         }
+        List<Column> columns = new ArrayList<>();
+        objects.members.forEach((key, profile) -> columns.add(
+                new Column(profile.field(key, true), columns.size(), profile, gaps.getOrDefault(key, rows.line))));
+        return new TextSource(file, columns, () -> new JsonRows(file));
     }
 
     @Override
@@ -83,9 +76,8 @@ record JsonRows(InputFile file, JsonParser parser) implements ParsedAhead.Parser
         } catch (JsonProcessingException e) {
             String reason = e.getOriginalMessage()
                     .replaceFirst("(?s)(\\R|(: | \\()(was expecting|expected|start marker|for |enable)).*", "");
-            throw file.error(
-                    (start != null ? start : parser.currentLocation()).getLineNr(),
-                    "this is not valid JSON: %s. Correct or remove it".formatted(reason));
+            long line = (start != null ? start : parser.currentLocation()).getLineNr();
+            throw file.error(line, "this is not valid JSON: %s. Correct or remove it", reason);
         }
     }
 

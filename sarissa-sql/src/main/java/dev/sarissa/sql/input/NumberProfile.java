@@ -1,12 +1,10 @@
 package dev.sarissa.sql.input;
 
-import dev.sarissa.sql.value.NumberText;
+import dev.sarissa.sql.value.Fields;
 import dev.sarissa.sql.value.Numeral;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.jspecify.annotations.Nullable;
 
@@ -17,8 +15,8 @@ final class NumberProfile {
     private final Reading point = new Reading('.');
     private final Reading comma = new Reading(',');
     private final @Nullable Character given;
-    private @Nullable ExampleField twoWays;
-    private @Nullable ExampleField code;
+    private final Sightings twoWays = new Sightings();
+    private final Sightings codes = new Sightings();
     private boolean integers;
     private boolean fractions;
 
@@ -31,123 +29,133 @@ final class NumberProfile {
         this.given = given;
     }
 
-    /** The column as one mark reads it. */
+    /** Numbers as one mark reads them, and the type that holds them all unchanged. */
     static final class Reading {
         final char mark;
-        final NumberRange range = new NumberRange();
+        final Sightings refused = new Sightings();
 
-        /** The first number that this mark cannot read. */
-        @Nullable
-        ExampleField refused;
+        /** Those with grouped digits or an unusual sign. */
+        final Sightings respelled = new Sightings();
 
-        /** The first number with grouped digits or an unusual sign. */
-        @Nullable
-        ExampleField respelled;
+        private boolean longs = true;
+        private boolean integers = true;
+        private boolean doubles = true;
+        private boolean decimals = true;
+        private int wholeDigits;
+        private int scale;
 
         Reading(char mark) {
             this.mark = mark;
         }
 
-        private void observe(@Nullable Numeral number, String text, long line) {
+        void observe(@Nullable Numeral number, String text, long line) {
             if (number == null) {
-                refused = ExampleField.first(refused, text, line);
+                refused.add(text, line);
                 return;
             }
-            range.observe(number);
-            if (respelled == null
-                    && (number.text().length() != text.length() - (text.charAt(0) == '+' ? 1 : 0)
-                            || text.endsWith("-"))) {
-                respelled = new ExampleField(text, line);
+            String plain = number.text();
+            if (plain.length() != text.length() - (text.startsWith("+") ? 1 : 0) || text.endsWith("-")) {
+                respelled.add(text, line);
             }
+            int point = number.point();
+            longs = longs && number.fitsLong();
+            integers = integers && number.isInteger();
+            doubles = doubles && number.fitsDouble();
+            decimals = decimals && !number.hasExponent();
+            wholeDigits = Math.max(wholeDigits, (point < 0 ? plain.length() : point) - (plain.startsWith("-") ? 1 : 0));
+            scale = Math.max(scale, point < 0 ? 0 : plain.length() - point - 1);
+        }
+
+        void observeNonFinite() {
+            longs = false;
+            integers = false;
+            decimals = false;
+        }
+
+        /** Text, if no numeric type holds them all. */
+        ArrowType type() {
+            if (longs || (doubles && !integers)) {
+                return longs ? Fields.BIGINT : Fields.DOUBLE;
+            }
+            return decimals && wholeDigits + scale <= Fields.DECIMAL_DIGITS_MAX
+                    ? new ArrowType.Decimal(Fields.DECIMAL_DIGITS_MAX, scale, 128)
+                    : ArrowType.Utf8.INSTANCE;
         }
     }
 
     /** Returns false if the text is no number. */
     boolean observe(String text, long line) {
-        Numeral withPoint = NumberText.parse(text, '.');
+        Numeral withPoint = Numeral.parse(text, '.');
         if (withPoint != null && withPoint.isInteger()) {
             integers = true;
         } else if (withPoint != null && !fractions && CODE.matcher(text).matches()) {
-            code = ExampleField.first(code, text, line);
+            codes.add(text, line);
         } else {
             fractions = true;
         }
-        if (withPoint != null && comma.refused != null) {
+        // Once a number has ruled the comma out, the others that a point reads are not tried with it.
+        boolean tried = withPoint == null || !comma.refused.any();
+        Numeral withComma = tried ? Numeral.parse(text, ',') : null;
+        if (withPoint != null || withComma != null) {
             point.observe(withPoint, text, line);
-            return true;
-        }
-        boolean hasNoMark =
-                withPoint != null && withPoint.isInteger() && withPoint.text().equals(text);
-        Numeral withComma = hasNoMark ? withPoint : NumberText.parse(text, ',');
-        if (withPoint == null && withComma == null) {
-            if (NumberText.parseNonFinite(text) == null) {
-                return false;
+            comma.observe(withComma, text, line);
+            if (withPoint != null && withComma != null && !withPoint.equals(withComma)) {
+                twoWays.add(text, line);
             }
-            point.range.observeNonFinite();
-            comma.range.observeNonFinite();
-            return true;
-        }
-        point.observe(withPoint, text, line);
-        comma.observe(withComma, text, line);
-        if (withPoint != null && withComma != null && !withPoint.equals(withComma)) {
-            twoWays = ExampleField.first(twoWays, text, line);
+        } else if (Numeral.parseNonFinite(text) != null) {
+            point.observeNonFinite();
+            comma.observeNonFinite();
+        } else {
+            return false;
         }
         return true;
     }
 
     /** Tells each column of a file its delimiter, and the mark that some column must have and none contradicts. */
     static void shareMark(List<NumberProfile> columns, char delimiter) {
-        Set<Character> marks = columns.stream()
+        List<Character> marks = columns.stream()
                 .map(NumberProfile::onlyMark)
                 .filter(mark -> mark != null && mark != delimiter)
-                .collect(Collectors.toSet());
+                .distinct()
+                .toList();
         for (NumberProfile column : columns) {
             column.betweenCommas = delimiter == ',';
             column.onlyColumn = columns.size() == 1;
-            column.proven = marks.size() == 1 ? marks.iterator().next() : null;
+            column.proven = marks.size() == 1 ? marks.get(0) : null;
         }
     }
 
     ArrowType type() {
-        return oddOneOut() == null ? reading().range.type() : ArrowType.Utf8.INSTANCE;
+        return oddOnes().any() ? ArrowType.Utf8.INSTANCE : reading().type();
     }
 
-    /** The first number with another mark, or else one such as 12E3, which is likelier a code if only integers stand beside it. */
-    @Nullable
-    ExampleField oddOneOut() {
-        return reading().refused != null || fractions ? reading().refused : code;
+    /** The numbers with another mark, or else those such as 12E3, which are likelier codes if only integers stand beside them. */
+    Sightings oddOnes() {
+        return reading().refused.any() || fractions ? reading().refused : codes;
     }
 
     /** The one mark that reads every number, if the other does not. */
     private @Nullable Character onlyMark() {
-        if ((point.refused == null) == (comma.refused == null)) {
-            return null;
-        }
-        return point.refused == null ? '.' : ',';
+        return point.refused.any() == comma.refused.any() ? null : (point.refused.any() ? comma : point).mark;
     }
 
-    /** The likeliest reading, which may be a guess: see {@link #ambiguity}. */
+    /** The likeliest reading, which may be a guess: see {@link #ambiguous}. */
     Reading reading() {
-        Character mark = given != null ? given : onlyMark();
-        if (mark == null && point.refused != null && comma.refused != null) {
-            mark = point.refused.line() > comma.refused.line() ? '.' : ',';
+        if (given == null && point.refused.any() && comma.refused.any()) {
+            return point.refused.line > comma.refused.line ? point : comma;
         }
+        Character mark = given != null ? given : onlyMark();
         return Objects.equals(mark != null ? mark : proven, ',') ? comma : point;
     }
 
-    /** A number whose meaning the file does not settle. */
-    @Nullable
-    ExampleField ambiguity() {
-        if (given != null || comma.refused != null) {
-            return null;
-        } else if (point.refused != null) {
-            // Between commas, "1,5" is as likely to be a list.
-            return betweenCommas ? point.refused : null;
-        } else if (twoWays == null || proven != null) {
-            return null;
-        }
+    /** The numbers whose meaning the file does not settle. */
+    Sightings ambiguous() {
+        // Between commas, "1,5" is as likely to be a list.
+        boolean maybeList = point.refused.any() && betweenCommas;
         // Commas between fields imply a decimal point. One column has none, and 12.500 beside 980 may be 12500.
-        boolean pointImplied = betweenCommas && !(onlyColumn && integers);
-        return twoWays.text().contains(".") && pointImplied ? null : twoWays;
+        boolean pointImplied = betweenCommas && !(onlyColumn && integers) && twoWays.text.contains(".");
+        boolean pointSettled = !maybeList && (point.refused.any() || proven != null || pointImplied);
+        boolean settled = given != null || comma.refused.any() || pointSettled;
+        return settled ? new Sightings() : maybeList ? point.refused : twoWays;
     }
 }

@@ -5,31 +5,27 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
-import java.util.function.ToLongFunction;
+import java.util.function.Consumer;
 import org.apache.commons.io.function.Erase;
+import org.apache.commons.io.function.Uncheck;
+import org.apache.commons.lang3.concurrent.BasicThreadFactory;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Parses a file's next records on another thread while the caller works on those before them. A failure is thrown in
- * its place, after the records that came before it, so the first fault of a file is the one that is reported.
- */
-final class ParsedAhead<T> implements Closeable {
-    /** Two chunks are held at a time. Each ends with the record that takes it beyond this. */
+/** Parses a file's next chunk of rows on another thread while the caller works on the one before it. */
+final class ParsedAhead<T extends TextSource.Row> implements Closeable {
+    /** A chunk ends with the row that takes it beyond this. */
     static final long CHUNK_CHARS = 1 << 17;
 
-    private static final Executor THREADS = Executors.newCachedThreadPool(work -> {
-        Thread thread = new Thread(work, "sarissa-parser");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private static final Executor THREADS = Executors.newCachedThreadPool(BasicThreadFactory.builder()
+            .namingPattern("sarissa-parser")
+            .daemon(true)
+            .build());
 
     private final Parser<T> parser;
-    private final ToLongFunction<T> chars;
-    private Chunk<T> chunk = new Chunk<>(List.of(), false, null);
-    private int position;
-    private @Nullable CompletableFuture<Chunk<T>> following;
+    private CompletableFuture<List<T>> following;
 
     /** One pass over a file. */
     interface Parser<T> extends Closeable {
@@ -38,55 +34,48 @@ final class ParsedAhead<T> implements Closeable {
         T next() throws IOException;
     }
 
-    private record Chunk<T>(
-            List<T> records, boolean last, @Nullable Throwable failure) {}
-
-    /** It closes the parser. {@code chars} gives roughly the size of a record, and never 0. */
-    ParsedAhead(Parser<T> parser, ToLongFunction<T> chars) {
+    /** It closes the parser. */
+    ParsedAhead(Parser<T> parser) {
         this.parser = parser;
-        this.chars = chars;
+        this.following = CompletableFuture.supplyAsync(this::parse, THREADS);
     }
 
-    /** Returns null at the end. */
-    @Nullable
-    T next() throws IOException {
-        while (position == chunk.records().size()) {
-            if (chunk.failure() != null) {
-                throw Erase.rethrow(chunk.failure());
-            } else if (chunk.last()) {
-                return null;
+    /** Passes on every row, and closes the parser. */
+    static <T extends TextSource.Row> void forEach(Parser<T> parser, Consumer<T> action) throws IOException {
+        try (ParsedAhead<T> chunks = new ParsedAhead<>(parser)) {
+            for (List<T> chunk = chunks.next(); !chunk.isEmpty(); chunk = chunks.next()) {
+                chunk.forEach(action);
             }
-            // The first chunk is parsed here, so a small file takes no thread.
-            chunk = following == null ? parse() : following.join();
-            position = 0;
-            following = chunk.last() ? null : CompletableFuture.supplyAsync(this::parse, THREADS);
         }
-        return chunk.records().get(position++);
     }
 
-    private Chunk<T> parse() {
-        List<T> records = new ArrayList<>();
+    /** Returns no rows at the end, and throws what the parser threw, unchecked. */
+    List<T> next() {
         try {
-            for (long size = 0; size < CHUNK_CHARS; ) {
-                T record = parser.next();
-                if (record == null) {
-                    return new Chunk<>(records, true, null);
-                }
-                records.add(record);
-                size += chars.applyAsLong(record);
-            }
-            return new Chunk<>(records, false, null);
-        } catch (IOException | RuntimeException | Error e) {
-            return new Chunk<>(records, true, e);
+            List<T> chunk = following.join();
+            following = CompletableFuture.supplyAsync(this::parse, THREADS);
+            return chunk;
+        } catch (CompletionException e) {
+            throw Erase.<RuntimeException>rethrow(e.getCause());
         }
+    }
+
+    private List<T> parse() {
+        List<T> rows = new ArrayList<>();
+        for (long size = 0; size < CHUNK_CHARS; ) {
+            T row = Uncheck.get(parser::next);
+            if (row == null) {
+                break;
+            }
+            rows.add(row);
+            size += row.chars();
+        }
+        return rows;
     }
 
     @Override
     public void close() throws IOException {
-        try (parser) {
-            if (following != null) {
-                following.join();
-            }
-        }
+        following.exceptionally(unwanted -> List.of()).join();
+        parser.close();
     }
 }

@@ -16,17 +16,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The columns that a file gets from lying in folders such as {@code lang=de}, as Hive and Spark write them. */
 record Partition(Map<String, @Nullable String> values) {
-    static final Partition NONE = new Partition(Map.of());
-
     /** Takes the file's path below the folder that the user gave. */
     static Partition of(Path file) {
         Map<String, @Nullable String> values = new LinkedHashMap<>();
         for (int i = 0; i < file.getNameCount() - 1; i++) {
             String[] parts = file.getName(i).toString().split("=", 2);
             if (parts.length == 2 && !parts[0].isEmpty()) {
-                values.put(
-                        unescaped(parts[0]),
-                        parts[1].equals("__HIVE_DEFAULT_PARTITION__") ? null : unescaped(parts[1]));
+                boolean isNull = parts[1].equals("__HIVE_DEFAULT_PARTITION__");
+                values.put(unescaped(parts[0]), isNull ? null : unescaped(parts[1]));
             }
         }
         return new Partition(values);

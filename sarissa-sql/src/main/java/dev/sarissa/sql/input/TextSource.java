@@ -6,20 +6,15 @@ import dev.sarissa.sql.value.BadValueException;
 import dev.sarissa.sql.value.ValueSetter;
 import java.io.IOException;
 import java.util.List;
-import java.util.function.Consumer;
 import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A CSV or JSON file, which has been read once to learn its columns. */
-record TextSource(
-        InputFile file,
-        List<Column> columns,
-        IOSupplier<ParsedAhead.Parser<? extends Row>> parser,
-        Consumer<String> warnings)
+record TextSource(InputFile file, List<Column> columns, IOSupplier<ParsedAhead.Parser<? extends Row>> parser)
         implements InputSource {
-    private static final int BATCH_ROWS_MAX = 16_384;
-    /** The number of characters after which a batch takes no further row. */
-    private static final long BATCH_CHARS_MAX = 16 << 20;
+    // A batch that has reached either of these takes no further chunk.
+    private static final int BATCH_ROWS = 16_384;
+    private static final long BATCH_CHARS = 16 << 20;
 
     interface Row {
         /** The line on which it starts. */
@@ -35,37 +30,37 @@ record TextSource(
     @Override
     public String placeOf(long index) throws IOException {
         try (ParsedAhead.Parser<? extends Row> rows = parser.get()) {
-            long before = 0;
-            for (Row row = rows.next(); row != null; row = rows.next()) {
-                if (before++ == index) {
-                    return "line " + row.line();
-                }
+            for (long before = 0; before < index; before++) {
+                rows.next();
             }
-            throw new IOException("it has changed while it was read");
+            Row row = requireNonNull(rows.next(), "it has changed while it was read");
+            return "line " + row.line();
         }
     }
 
     @Override
     public Pass open(List<Target> targets) throws IOException {
         List<ValueSetter> writers = targets.stream()
-                .map(target -> requireNonNull(target.source().profile()).writer(file, target, warnings))
+                .map(target -> requireNonNull(target.source().profile()).writer(file, target))
                 .toList();
-        ParsedAhead<? extends Row> rows = new ParsedAhead<>(parser.get(), Row::chars);
-        return new Pass(() -> fill(rows, targets, writers), rows);
+        ParsedAhead<? extends Row> chunks = new ParsedAhead<>(parser.get());
+        return new Pass(() -> fill(chunks, targets, writers), chunks);
     }
 
-    private int fill(ParsedAhead<? extends Row> rows, List<Target> targets, List<ValueSetter> writers)
-            throws IOException {
+    private int fill(ParsedAhead<? extends Row> chunks, List<Target> targets, List<ValueSetter> writers) {
         int count = 0;
-        for (long size = 0; count < BATCH_ROWS_MAX && size < BATCH_CHARS_MAX; count++) {
-            Row row = rows.next();
-            if (row == null) {
+        for (long size = 0; count < BATCH_ROWS && size < BATCH_CHARS; ) {
+            List<? extends Row> chunk = chunks.next();
+            if (chunk.isEmpty()) {
                 break;
             }
-            for (int i = 0; i < targets.size(); i++) {
-                write(row, targets.get(i), writers.get(i), count);
+            for (Row row : chunk) {
+                for (int i = 0; i < targets.size(); i++) {
+                    write(row, targets.get(i), writers.get(i), count);
+                }
+                size += row.chars();
+                count++;
             }
-            size += row.chars();
         }
         return count;
     }
@@ -76,7 +71,7 @@ record TextSource(
         try {
             writer.set(target.vector(), target.field(), index, isNull ? null : value);
         } catch (BadValueException e) {
-            throw file.error(row.line(), target.explain(e));
+            throw file.error(row.line(), "%s", target.explain(e));
         }
     }
 }

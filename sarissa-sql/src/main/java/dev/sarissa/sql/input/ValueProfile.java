@@ -1,13 +1,13 @@
 package dev.sarissa.sql.input;
 
 import dev.sarissa.sql.input.InputSource.Target;
+import dev.sarissa.sql.value.DateOrder;
 import dev.sarissa.sql.value.Fields;
 import dev.sarissa.sql.value.Kind;
-import dev.sarissa.sql.value.NumberText;
 import dev.sarissa.sql.value.Numeral;
-import dev.sarissa.sql.value.Spelling;
 import dev.sarissa.sql.value.Texts;
 import dev.sarissa.sql.value.ValueSetter;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -15,7 +15,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
@@ -42,11 +43,11 @@ final class ValueProfile {
     final Map<String, ValueProfile> members = new LinkedHashMap<>();
     private final InputOptions options;
     private final boolean json;
-    private final NumberRange jsonNumbers = new NumberRange();
-    private final DateProfile dates;
-    private final Map<Sort, Tally> tallies = new EnumMap<>(Sort.class);
+    private final NumberProfile.Reading jsonNumbers = new NumberProfile.Reading('.');
+    private final DateProfile dates = new DateProfile();
+    private final Map<Sort, Sightings> sorts = new EnumMap<>(Sort.class);
     /** Text that leaves a column its type: a CSV's marks for null, and the strings that stand for NaN in JSON. */
-    private final Tally markers = new Tally();
+    private final Sightings markers = new Sightings();
 
     private @Nullable ValueProfile items;
     private boolean identifiers;
@@ -55,33 +56,30 @@ final class ValueProfile {
     ValueProfile(InputOptions options, boolean json) {
         this.options = options;
         this.json = json;
-        this.spelledNumbers = new NumberProfile(options.decimalMark());
-        this.dates = new DateProfile(options.dateOrder());
+        this.spelledNumbers = new NumberProfile(options.decimalMark);
     }
 
     /** Whether a CSV field is a mark for null. A column of text has only those that the user named. */
     boolean meansNull(@Nullable Object value, Field column) {
         return !json
                 && value instanceof String text
-                && (options.nulls().contains(text) || (isMissing(Texts.strip(text)) && Kind.of(column) != Kind.TEXT));
+                && (options.nulls.contains(text) || (Kind.of(column) != Kind.TEXT && isMissing(Texts.strip(text))));
     }
 
     private static boolean isMissing(String text) {
-        return text.length() <= 4
-                && !NumberText.startsWithDigit(text)
-                && MISSING.contains(text.toLowerCase(Locale.ROOT));
+        return text.length() <= 4 && MISSING.contains(text.toLowerCase(Locale.ROOT));
     }
 
     void observe(@Nullable Object value, long line) {
         if (value instanceof String text) {
             observeText(text, line);
         } else if (value != null && !hasTooManyMembers()) {
-            tally(absorb(value, line)).add(value, line);
+            seen(absorb(value, line)).add(value, line);
         }
     }
 
-    private Tally tally(Sort sort) {
-        return tallies.computeIfAbsent(sort, key -> new Tally());
+    private Sightings seen(Sort sort) {
+        return sorts.computeIfAbsent(sort, key -> new Sightings());
     }
 
     private void observeText(String raw, long line) {
@@ -90,33 +88,34 @@ final class ValueProfile {
             // A string makes no column numeric, but may go to one that is.
             spelledNumbers.observe(text, line);
         }
-        if (settledAsText || (!json && (text.isEmpty() || options.nulls().contains(raw)))) {
+        if (settledAsText || (!json && (text.isEmpty() || options.nulls.contains(raw)))) {
             return;
         }
         if (json ? text.equals("NaN") || text.equals("Infinity") || text.equals("-Infinity") : isMissing(text)) {
             jsonNumbers.observeNonFinite();
             markers.add(text, line);
         } else if (!json && spelledNumbers.observe(text, line)) {
-            identifiers |= NumberText.isIdentifier(text);
-            tally(Sort.NUMBER).add(text, line);
+            identifiers |= Numeral.isIdentifier(text);
+            seen(Sort.NUMBER).add(text, line);
         } else if (!json && (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false"))) {
-            tally(Sort.BOOLEAN).add(text, line);
+            seen(Sort.BOOLEAN).add(text, line);
         } else if (dates.observe(text, line)) {
-            tally(Sort.DATE).add(text, line);
+            seen(Sort.DATE).add(text, line);
         } else {
-            settledAsText = tally(Sort.WORDS).add(text, line) > WORDS_THAT_SETTLE && commonest() == Sort.WORDS;
+            seen(Sort.WORDS).add(text, line);
+            settledAsText = seen(Sort.WORDS).count > WORDS_THAT_SETTLE && !isMostlyValues();
         }
     }
 
     private Sort absorb(Object value, long line) {
         if (value instanceof Numeral number) {
-            jsonNumbers.observe(number);
+            jsonNumbers.observe(number, number.text(), line);
             return Sort.NUMBER;
         } else if (value instanceof Double) {
             jsonNumbers.observeNonFinite();
             return Sort.NUMBER;
         } else if (value instanceof Map<?, ?> object) {
-            object.forEach((name, member) -> member((String) name).observe(member, line));
+            object.forEach((name, member) -> member(name).observe(member, line));
             return Sort.OBJECT;
         } else if (value instanceof List<?> list) {
             ValueProfile profile = items != null ? items : new ValueProfile(options, true);
@@ -127,9 +126,8 @@ final class ValueProfile {
         return Sort.BOOLEAN;
     }
 
-    private ValueProfile member(String name) {
-        ValueProfile known = members.get(name);
-        return known != null ? known : members.computeIfAbsent(name, key -> new ValueProfile(options, true));
+    private ValueProfile member(Object name) {
+        return members.computeIfAbsent((String) name, key -> new ValueProfile(options, true));
     }
 
     /** Whether this is an object with more keys than a table or struct should have fields. */
@@ -138,8 +136,8 @@ final class ValueProfile {
     }
 
     private Sort commonest() {
-        return tallies.keySet().stream()
-                .max(Comparator.comparingLong(sort -> tally(sort).count))
+        return sorts.keySet().stream()
+                .max(Comparator.comparingLong(sort -> seen(sort).count))
                 .orElse(Sort.WORDS);
     }
 
@@ -148,115 +146,93 @@ final class ValueProfile {
     }
 
     boolean isEmpty() {
-        return tallies.isEmpty() && markers.count == 0;
+        return sorts.isEmpty() && !markers.any();
     }
 
     /** The field for these values. Only a whole column can have a date order inferred for it. */
     Field field(String name, boolean isColumn) {
-        Sort sort = commonest();
-        boolean strayNaN = json && markers.count > 0 && sort != Sort.NUMBER;
-        if (tallies.size() > 1 || identifiers || strayNaN || hasTooManyMembers()) {
-            return Field.nullable(name, ArrowType.Utf8.INSTANCE);
+        ArrowType text = ArrowType.Utf8.INSTANCE;
+        boolean strayNaN = json && markers.any() && commonest() != Sort.NUMBER;
+        if (sorts.size() > 1 || identifiers || strayNaN || hasTooManyMembers()) {
+            return Field.nullable(name, text);
         } else if (items != null) {
             return Fields.of(name, ArrowType.List.INSTANCE, List.of(items.field(Fields.ITEM, false)));
-        } else if (!members.isEmpty()) {
-            List<Field> children = members.entrySet().stream()
-                    .map(member -> member.getValue().field(member.getKey(), false))
-                    .toList();
-            return Fields.of(name, ArrowType.Struct.INSTANCE, children);
         }
-        return Field.nullable(
-                name,
-                switch (sort) {
-                    case NUMBER -> json ? jsonNumbers.type() : spelledNumbers.type();
-                    case DATE -> isColumn || !dates.needsOrder() ? dates.type() : ArrowType.Utf8.INSTANCE;
-                    case BOOLEAN -> ArrowType.Bool.INSTANCE;
-                    case LIST, OBJECT, WORDS -> tallies.isEmpty() ? ArrowType.Null.INSTANCE : ArrowType.Utf8.INSTANCE;
-                });
+        ArrowType type = switch (commonest()) {
+            case NUMBER -> json ? jsonNumbers.type() : spelledNumbers.type();
+            case DATE -> isColumn || !dates.needsOrder || options.dateOrder != null ? dates.type() : text;
+            case BOOLEAN -> ArrowType.Bool.INSTANCE;
+            case OBJECT -> members.isEmpty() ? text : ArrowType.Struct.INSTANCE;
+            case LIST, WORDS -> sorts.isEmpty() ? ArrowType.Null.INSTANCE : text;
+        };
+        List<Field> children = new ArrayList<>();
+        members.forEach((key, member) -> children.add(member.field(key, false)));
+        return Fields.of(name, type, children);
     }
 
     /** Returns the writer of this column's values. It refuses what is ambiguous, and warns of what may surprise. */
-    ValueSetter writer(InputFile file, Target target, Consumer<String> warnings) {
+    ValueSetter writer(InputFile file, Target target) {
         String name = target.field().getName();
         Kind kind = Kind.of(target.field());
         String asText = target.inferred() ? ". To keep the text, give --type '%s=VARCHAR'".formatted(name) : "";
-        ExampleField number = unclearNumber(target.field());
-        if (number != null) {
-            throw file.error(
-                    number.line(),
-                    "in column '%s', %s can be read in two ways. Name the decimal mark with --decimal '.' or --decimal ','%s"
-                            .formatted(name, number.quoted(), asText));
+        unclearNumbers(target.field()).filter(Sightings::any).forEach(number -> {
+            String remark = "can be read in two ways. Name the decimal mark with --decimal '.' or --decimal ','";
+            throw file.error(number.line, "in column '%s', %s %s", name, Texts.quote(number.text), remark + asText);
+        });
+        boolean infersOrder = kind.hasDate() && options.dateOrder == null;
+        Sightings date = dates.ambiguous();
+        if (infersOrder && date.any()) {
+            String problem = "the order of day, month and year in " + Texts.quote(date.text) + " is not clear";
+            throw file.error(date.line, "in column '%s', %s. Give --date-order dmy or mdy%s", name, problem, asText);
         }
-        ExampleField date = kind.hasDate() ? dates.ambiguity() : null;
-        if (date != null) {
-            throw file.error(
-                    date.line(),
-                    "in column '%s', the order of day, month and year in %s is not clear. Give --date-order dmy or mdy%s"
-                            .formatted(name, date.quoted(), asText));
-        }
+        BiConsumer<Sightings, String> warn = (first, remark) -> file.load()
+                .warn("%s, line %d: in column '%s', %s %s."
+                        .formatted(file.name(), first.line, name, Texts.quote(first.text), remark));
         NumberProfile.Reading reading = spelledNumbers.reading();
-        if (kind.isNumber() && reading.respelled != null && options.decimalMark() == null) {
-            String remark = "is read as the number " + NumberText.parse(reading.respelled.text(), reading.mark);
-            warnings.accept(reading.respelled.note(file, name, remark + asText));
+        if (kind.isNumber() && reading.respelled.any() && options.decimalMark == null) {
+            Numeral number = Numeral.parse(reading.respelled.text, reading.mark);
+            warn.accept(reading.respelled, "is read as the number " + number + asText);
         }
-        if (!json && kind != Kind.TEXT && markers.first != null) {
-            String remark = "is read as null (%s in all)".formatted(Texts.count(markers.count, "such field"));
-            warnings.accept(markers.first.note(file, name, remark));
+        if (!json && kind != Kind.TEXT && markers.any()) {
+            warn.accept(markers, "is read as null (%s in all)".formatted(Texts.count(markers.count, "such field")));
         }
-        ExampleField odd = target.inferred() ? oddOneOut() : null;
-        if (odd != null) {
-            String remark = json
-                    ? "has no type in common with the other values, so they are all kept as text"
-                    : "is unlike most values, so the column is text. Correct it, name it with --null, or give --type";
-            warnings.accept(odd.note(file, name, remark));
+        String remark = json
+                ? "has no type in common with the other values, so they are all kept as text"
+                : "is unlike most values, so the column is text. Correct it, name it with --null, or give --type";
+        if (target.inferred()) {
+            oddOnes().filter(Sightings::any).findFirst().ifPresent(odd -> warn.accept(odd, remark));
         }
-        return new ValueSetter(
-                new Spelling(reading.mark, kind.hasDate() ? dates.order() : options.dateOrder(), options.zone()),
-                target.declared());
+        DateOrder order = infersOrder ? dates.order() : options.dateOrder;
+        return new ValueSetter(reading.mark, order, options.zone, target.declared());
     }
 
-    /** The first text, here or deeper, that {@code field} reads as a number by a decimal mark that is not known. */
-    private @Nullable ExampleField unclearNumber(Field field) {
+    /** The texts, here or deeper, that {@code field} reads as numbers by a decimal mark that is not known. */
+    private Stream<Sightings> unclearNumbers(Field field) {
         Kind kind = Kind.of(field);
-        ExampleField found = kind.isNumber() ? spelledNumbers.ambiguity() : null;
+        Stream<Sightings> deeper = field.getChildren().stream().flatMap(child -> {
+            ValueProfile part = kind == Kind.STRUCT ? members.get(child.getName()) : items;
+            return part == null ? Stream.empty() : part.unclearNumbers(child);
+        });
         if (kind == Kind.MAP) {
             Field value = field.getChildren().get(0).getChildren().get(1);
-            for (ValueProfile member : members.values()) {
-                found = found != null ? found : member.unclearNumber(value);
-            }
+            return Stream.concat(members.values().stream().flatMap(member -> member.unclearNumbers(value)), deeper);
         }
-        for (Field child : field.getChildren()) {
-            ValueProfile part = kind == Kind.STRUCT ? members.get(child.getName()) : items;
-            found = found != null || part == null ? found : part.unclearNumber(child);
-        }
-        return found;
+        return kind.isNumber() ? Stream.of(spelledNumbers.ambiguous()) : deeper;
     }
 
-    /** The first value, here or deeper, that keeps a place from having the type of most of its values. */
-    private @Nullable ExampleField oddOneOut() {
+    /** The values, here or deeper, that keep a place from having the type of most of its values. */
+    private Stream<Sightings> oddOnes() {
         Sort usual = commonest();
-        for (Sort sort : identifiers ? Set.<Sort>of() : tallies.keySet()) {
+        for (Sort sort : identifiers ? Set.<Sort>of() : sorts.keySet()) {
             // Among words, text that merely looks like a value is no surprise.
             boolean expected = usual == Sort.WORDS && (!json || sort == Sort.DATE);
             if ((sort != usual && !expected) || hasTooManyMembers()) {
-                return tally(sort).first;
+                return Stream.of(seen(sort));
             }
         }
-        ExampleField found = usual == Sort.NUMBER && !json && !identifiers ? spelledNumbers.oddOneOut() : null;
-        found = items == null ? found : items.oddOneOut();
-        for (ValueProfile member : members.values()) {
-            found = found != null ? found : member.oddOneOut();
-        }
-        return found;
-    }
-
-    private static final class Tally {
-        private long count;
-        private @Nullable ExampleField first;
-
-        long add(Object value, long line) {
-            first = ExampleField.first(first, value, line);
-            return ++count;
-        }
+        return usual == Sort.NUMBER && !json && !identifiers
+                ? Stream.of(spelledNumbers.oddOnes())
+                : Stream.concat(Stream.ofNullable(items), members.values().stream())
+                        .flatMap(ValueProfile::oddOnes);
     }
 }

@@ -152,7 +152,8 @@ public record DuckDb(DuckDBConnection connection) implements AutoCloseable {
         boolean next(VectorSchemaRoot root) throws IOException;
     }
 
-    record Result(Statement statement, ArrowReader rows) implements AutoCloseable {
+    /** A query's rows, as they stream. */
+    public record Result(Statement statement, ArrowReader rows) implements AutoCloseable {
         @Override
         public void close() throws IOException {
             try (statement) {

@@ -2,8 +2,8 @@ package dev.sarissa.sql.internal;
 
 import dev.sarissa.sql.value.Fields;
 import dev.sarissa.sql.value.Kind;
-import dev.sarissa.sql.value.Spelling;
 import dev.sarissa.sql.value.ValueSetter;
+import dev.sarissa.types.ColumnTypes;
 import dev.sarissa.types.PlainTypes;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -16,7 +16,7 @@ import org.apache.arrow.vector.types.pojo.FieldType;
 /** Bridges the differences between a table's Arrow types and those that DuckDB takes and gives. */
 public final class DuckTypes {
     /** Expressions run in UTC, so that a result does not depend on the machine. */
-    public static final ValueSetter WRITER = new ValueSetter(new Spelling('.', null, ZoneOffset.UTC), false);
+    public static final ValueSetter WRITER = new ValueSetter('.', null, ZoneOffset.UTC, false);
 
     private DuckTypes() {}
 
@@ -33,7 +33,7 @@ public final class DuckTypes {
     private static Field input(Field field, boolean keepsUuids) {
         return Fields.rewrite(field, part -> {
             if (keepsUuids && Kind.of(part) == Kind.UUID) {
-                return Fields.withNulls(part, true);
+                return ColumnTypes.nullable(part);
             }
             ArrowType type = part.getType();
             if (type instanceof ArrowType.FloatingPoint number
@@ -54,7 +54,7 @@ public final class DuckTypes {
     /** Parquet has no durations, so Arrow's tools store their ticks as integers. */
     static Field withTicks(Field field) {
         return Fields.rewrite(
-                field, part -> Kind.of(part) == Kind.DURATION ? Fields.retyped(part, Fields.BIGINT, List.of()) : part);
+                field, part -> Kind.of(part) == Kind.DURATION ? Fields.retyped(part, Fields.BIGINT) : part);
     }
 
     /** The type in which a table keeps a column that DuckDB gave, with the item names that Arrow's tools use. */

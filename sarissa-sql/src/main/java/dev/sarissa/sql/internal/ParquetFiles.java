@@ -4,29 +4,29 @@ import dev.sarissa.InvalidInputException;
 import dev.sarissa.sql.value.Conversions;
 import dev.sarissa.sql.value.Fields;
 import dev.sarissa.sql.value.Kind;
-import dev.sarissa.sql.value.Pieces;
 import dev.sarissa.types.Casts;
-import dev.sarissa.types.KnownSchemaReader;
+import dev.sarissa.types.Layouts;
 import dev.sarissa.types.PlainTypes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
-import java.util.function.BiPredicate;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.vector.DateDayVector;
+import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.FieldVector;
-import org.apache.arrow.vector.TimeNanoVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.Types.MinorType;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
-import org.jspecify.annotations.Nullable;
 
 /** Reads and writes Parquet files. Their Arrow types travel in the footer, where Arrow's own writers put them. */
 public final class ParquetFiles implements AutoCloseable {
@@ -46,36 +46,31 @@ public final class ParquetFiles implements AutoCloseable {
     /**
      * How to read a file.
      *
-     * @param schema the types that its columns had when it was written, as far as it tells
+     * @param fields the types that its columns had when it was written, as far as it tells
      */
-    public record Contents(Schema schema, String query, long rows, long batchRows) {}
+    public record Contents(List<Field> fields, long rows, String query, long batchRows) {}
 
-    public Contents inspect(Path file) throws IOException {
+    public Contents inspect(Path file) throws IOException, SQLException {
         ParquetFooter footer = ParquetFooter.read(file);
         Field names = footer.names();
         long batchRows = Math.max(1, Math.min(BATCH_ROWS_MAX, BATCH_BYTES / (footer.rowBytes() + 1)));
         String query = from(file, hasNanoseconds(file, names.getChildren(), batchRows) ? "timestamp_ns" : "timestamp");
         try (DuckDb.Result result = db.query(query + " LIMIT 0", allocator, 1)) {
-            Field row = Fields.of(
-                    "",
-                    ArrowType.Struct.INSTANCE,
-                    result.rows().getVectorSchemaRoot().getSchema().getFields());
-            List<Field> fields = new ArrayList<>(
-                    namedLike(DuckTypes.output(row, result.rows()), names).getChildren());
-            List<Field> recorded = footer.recordedFields();
+            List<Field> found = result.rows().getVectorSchemaRoot().getSchema().getFields();
+            Field row = DuckTypes.output(Fields.of("", ArrowType.Struct.INSTANCE, found), result.rows());
+            List<Field> fields = new ArrayList<>(namedLike(row, names).getChildren());
+            List<Field> recorded = footer.recorded();
             for (int i = 0; recorded.size() == fields.size() && i < fields.size(); i++) {
                 fields.set(i, restored(fields.get(i), recorded.get(i)));
             }
-            return new Contents(new Schema(fields), query, footer.metadata().getNum_rows(), batchRows);
-        } catch (SQLException e) {
-            throw new IOException(DuckDb.reason(e), e);
+            return new Contents(fields, footer.rows(), query, batchRows);
         }
     }
 
     /** An INT96 holds both nanoseconds and any year, and no Arrow type does, so the values decide the unit. */
     private boolean hasNanoseconds(Path file, List<Field> names, long batchRows) throws IOException {
         String columns = IntStream.range(0, names.size())
-                .filter(i -> Fields.contains(names.get(i), Kind.TIMESTAMP))
+                .filter(i -> Fields.contains(names.get(i), Kind.DATE))
                 .mapToObj(i -> "#" + (i + 1))
                 .collect(Collectors.joining(", "));
         if (columns.isEmpty()) {
@@ -86,12 +81,9 @@ public final class ParquetFiles implements AutoCloseable {
         try (DuckDb.Result result = db.query("SELECT " + columns + from(file, "struct"), allocator, batchRows)) {
             while (result.rows().loadNextBatch()) {
                 for (FieldVector column : result.rows().getVectorSchemaRoot().getFieldVectors()) {
-                    fine = hasAny(column, TimeNanoVector.class, (times, i) -> times.get(i) % 1000 != 0)
-                            ? column.getName()
-                            : fine;
-                    far = hasAny(column, DateDayVector.class, (days, i) -> Math.abs(days.get(i)) >= NANOSECOND_DAYS)
-                            ? column.getName()
-                            : far;
+                    String name = column.getName();
+                    fine = hasAny(column, MinorType.TIMENANO, nanos -> nanos % 1000 != 0) ? name : fine;
+                    far = hasAny(column, MinorType.DATEDAY, days -> Math.abs(days) >= NANOSECOND_DAYS) ? name : far;
                 }
             }
         } catch (SQLException e) {
@@ -105,12 +97,12 @@ public final class ParquetFiles implements AutoCloseable {
         return fine != null;
     }
 
-    private static <V extends FieldVector> boolean hasAny(
-            FieldVector vector, Class<V> type, BiPredicate<V, Integer> test) {
-        return type.isInstance(vector)
-                ? IntStream.range(0, vector.getValueCount())
-                        .anyMatch(i -> !vector.isNull(i) && test.test(type.cast(vector), i))
-                : vector.getChildrenFromFields().stream().anyMatch(child -> hasAny(child, type, test));
+    private static boolean hasAny(FieldVector vector, MinorType type, LongPredicate test) {
+        if (vector.getMinorType() != type) {
+            return vector.getChildrenFromFields().stream().anyMatch(child -> hasAny(child, type, test));
+        }
+        return IntStream.range(0, vector.getValueCount())
+                .anyMatch(i -> !vector.isNull(i) && test.test(Layouts.number((BaseFixedWidthVector) vector, i)));
     }
 
     /**
@@ -138,18 +130,24 @@ public final class ParquetFiles implements AutoCloseable {
 
     private static Field restored(Field found, Field recorded) {
         Field plain = PlainTypes.ofSerialized(recorded);
-        return Conversions.isPlausible(found, DuckTypes.withTicks(plain))
-                        || (Kind.of(found) == Kind.TEXT && Kind.of(plain) == Kind.UUID)
-                ? plain
-                : Fields.named(recorded.getName(), found);
+        boolean spelledUuid = Kind.of(found) == Kind.TEXT && Kind.of(plain) == Kind.UUID;
+        boolean suits = spelledUuid || Conversions.isPlausible(found, DuckTypes.withTicks(plain));
+        return suits ? plain : Fields.named(recorded.getName(), found);
     }
 
-    /** Streams a file's rows. One reader may be open at a time. */
-    public ArrowReader read(Contents file) throws IOException {
-        try {
-            return new Rows(db.query(file.query(), allocator, file.batchRows()), file, allocator);
-        } catch (SQLException e) {
-            throw new IOException(DuckDb.reason(e), e);
+    /** Streams a file's rows in DuckDB's types. One result may be open at a time. */
+    public DuckDb.Result read(Contents file) throws SQLException {
+        return db.query(file.query(), allocator, file.batchRows());
+    }
+
+    /** Gives some values of a column that DuckDB has read the type of its field among the {@link Contents}. */
+    public FieldVector restore(FieldVector found, int start, int count, Field field) {
+        try (FieldVector ticks =
+                namedLike(DuckTypes.withTicks(field), found.getField()).createVector(allocator)) {
+            Conversions.copy(found, start, count, PlainTypes.NO_DICTIONARIES, ticks, DuckTypes.WRITER);
+            FieldVector restored = field.createVector(allocator);
+            Casts.share(ticks, restored);
+            return restored;
         }
     }
 
@@ -161,30 +159,44 @@ public final class ParquetFiles implements AutoCloseable {
                     "Cannot write Parquet: the name of column '%s' differs from another only in case. Rename one, or use --format arrow."
                             .formatted(name));
         });
+        String types = Base64.getEncoder().encodeToString(schema.serializeAsMessage());
         String sql =
-                "COPY (FROM source) TO %s (FORMAT parquet, COMPRESSION zstd, USE_TMP_FILE false, KV_METADATA {%s: %s})"
-                        .formatted(
-                                DuckDb.literal(file.toAbsolutePath().toString()),
-                                DuckDb.literal(ParquetFooter.SCHEMA_KEY),
-                                DuckDb.literal(Base64.getEncoder().encodeToString(schema.serializeAsMessage())));
-        Export export = new Export(rows);
-        DuckDb.View view = db.view(
-                "source",
-                new Schema(schema.getFields().stream()
-                        .map(DuckTypes::withTicks)
-                        .map(DuckTypes::input)
-                        .toList()),
-                allocator,
-                export);
-        try (view) {
-            db.execute(sql);
-            return export.rows;
+                "COPY (FROM source) TO %s (FORMAT parquet, COMPRESSION zstd, USE_TMP_FILE false, KV_METADATA {'%s': '%s'})"
+                        .formatted(DuckDb.literal(file.toAbsolutePath().toString()), ParquetFooter.SCHEMA_KEY, types);
+        Schema offered = new Schema(schema.getFields().stream()
+                .map(field -> DuckTypes.input(DuckTypes.withTicks(field)))
+                .toList());
+        // A failure of the reader would come back from DuckDB as mere text.
+        AtomicReference<RuntimeException> failure = new AtomicReference<>();
+        DuckDb.View view = db.view("source", offered, allocator, root -> {
+            try {
+                return rows.loadNextBatch() && offer(rows.getVectorSchemaRoot(), root);
+            } catch (RuntimeException e) {
+                failure.set(e);
+                throw e;
+            }
+        });
+        try (view;
+                Statement statement = db.connection().createStatement()) {
+            return statement.executeLargeUpdate(sql);
         } catch (SQLException e) {
-            if (export.failure != null) {
-                throw export.failure;
+            if (failure.get() != null) {
+                throw failure.get();
             }
             throw new IOException(DuckDb.reason(e), e);
         }
+    }
+
+    private static boolean offer(VectorSchemaRoot batch, VectorSchemaRoot root) {
+        for (int i = 0; i < batch.getFieldVectors().size(); i++) {
+            FieldVector column = batch.getVector(i);
+            try (FieldVector ticks = DuckTypes.withTicks(column.getField()).createVector(column.getAllocator())) {
+                Casts.share(column, ticks);
+                Conversions.copy(ticks, root.getVector(i), DuckTypes.WRITER);
+            }
+        }
+        root.setRowCount(batch.getRowCount());
+        return true;
     }
 
     /** DuckDB reads every path as a glob, so wildcards in a name are put in brackets. */
@@ -197,84 +209,5 @@ public final class ParquetFiles implements AutoCloseable {
     @Override
     public void close() {
         db.close();
-    }
-
-    /** Feeds a reader to DuckDB, and keeps its failure, which would come back as mere text. */
-    private static final class Export implements DuckDb.BatchLoader {
-        private final ArrowReader source;
-        private long rows;
-        private @Nullable RuntimeException failure;
-
-        Export(ArrowReader source) {
-            this.source = source;
-        }
-
-        @Override
-        public boolean next(VectorSchemaRoot root) throws IOException {
-            try {
-                if (!source.loadNextBatch()) {
-                    return false;
-                }
-                VectorSchemaRoot batch = source.getVectorSchemaRoot();
-                for (int i = 0; i < batch.getFieldVectors().size(); i++) {
-                    FieldVector column = batch.getVector(i);
-                    try (FieldVector ticks =
-                            DuckTypes.withTicks(column.getField()).createVector(column.getAllocator())) {
-                        Casts.share(column, ticks);
-                        Conversions.copy(ticks, root.getVector(i), DuckTypes.WRITER);
-                    }
-                }
-                root.setRowCount(batch.getRowCount());
-                rows += batch.getRowCount();
-                return true;
-            } catch (RuntimeException e) {
-                failure = e;
-                throw e;
-            }
-        }
-    }
-
-    /** A query's rows, checked against the count in the file's footer. */
-    private static final class Rows extends KnownSchemaReader {
-        private final DuckDb.Result result;
-        private final Pieces pieces;
-        private long remaining;
-
-        Rows(DuckDb.Result result, Contents file, BufferAllocator allocator) {
-            super(allocator, file.schema());
-            this.result = result;
-            this.pieces = new Pieces(result.rows());
-            this.remaining = file.rows();
-        }
-
-        @Override
-        public boolean loadNextBatch() throws IOException {
-            int rows;
-            try {
-                rows = pieces.next();
-            } catch (IOException e) {
-                throw new IOException(DuckDb.reason(e).replaceFirst("}$", ""), e);
-            }
-            if (rows == 0 && remaining != 0) {
-                throw new IOException("it does not hold the number of rows that its footer gives");
-            }
-            VectorSchemaRoot root = getVectorSchemaRoot();
-            for (int i = 0; rows > 0 && i < root.getFieldVectors().size(); i++) {
-                Field stored = DuckTypes.withTicks(root.getSchema().getFields().get(i));
-                Field found = result.rows().getVectorSchemaRoot().getVector(i).getField();
-                try (FieldVector ticks = namedLike(stored, found).createVector(allocator)) {
-                    pieces.copy(i, ticks, DuckTypes.WRITER);
-                    Casts.share(ticks, root.getVector(i));
-                }
-            }
-            root.setRowCount(rows);
-            remaining -= rows;
-            return rows > 0;
-        }
-
-        @Override
-        protected void closeReadSource() throws IOException {
-            result.close();
-        }
     }
 }

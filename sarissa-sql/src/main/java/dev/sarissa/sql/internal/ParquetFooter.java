@@ -12,8 +12,6 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Iterator;
 import java.util.List;
-import java.util.stream.Stream;
-import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.parquet.format.ColumnChunk;
@@ -21,17 +19,25 @@ import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Type;
 import org.apache.parquet.format.Util;
 
-/** What a Parquet file says of itself. */
-record ParquetFooter(FileMetaData metadata) {
+/**
+ * What a Parquet file says of itself.
+ *
+ * @param names the tree of its names, in fields of no type, but for INT96 times, which are dates
+ * @param recorded the Arrow types that its writer recorded, if any
+ * @param rowBytes the mean size of a row in the widest row group
+ */
+record ParquetFooter(Field names, List<Field> recorded, long rows, long rowBytes) {
     static final String SCHEMA_KEY = "ARROW:schema";
     private static final int TAIL_BYTES = 8;
     private static final int PAR1 = 0x50415231;
 
+    /** Throws an IOException also for a column that DuckDB cannot read exactly. */
     static ParquetFooter read(Path path) throws IOException {
         try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r")) {
             long end = file.length() - TAIL_BYTES;
@@ -40,47 +46,47 @@ record ParquetFooter(FileMetaData metadata) {
             if (length <= 0 || length > end || file.readInt() != PAR1) {
                 throw new IOException("it does not end in a Parquet footer, so it is cut short or encrypted");
             }
-            return new ParquetFooter(Util.readFileMetaData(new BufferedInputStream(
-                    Channels.newInputStream(file.getChannel().position(end - length)))));
+            file.seek(end - length);
+            FileMetaData footer =
+                    Util.readFileMetaData(new BufferedInputStream(Channels.newInputStream(file.getChannel())));
+            long rowBytes = 0;
+            for (RowGroup group : footer.getRow_groups()) {
+                rowBytes = Math.max(rowBytes, bytes(group) / Math.max(1, group.getNum_rows()));
+            }
+            return new ParquetFooter(
+                    names(footer.getSchemaIterator(), 0, ""), recorded(footer), footer.getNum_rows(), rowBytes);
         }
     }
 
-    /**
-     * The tree of the file's names, in fields of no type, but for INT96 times, which are timestamps.
-     *
-     * @throws IOException for a column that DuckDB cannot read exactly
-     */
-    Field names() throws IOException {
-        for (ColumnMetaData chunk :
-                metadata.getRow_groups().stream().flatMap(ParquetFooter::chunks).toList()) {
+    /** Dictionaries hide sizes, so a value counts for at least 8 bytes. */
+    private static long bytes(RowGroup group) throws IOException {
+        long bytes = 0;
+        for (ColumnChunk column : group.getColumns()) {
+            ColumnMetaData chunk = column.isSetMeta_data() ? column.getMeta_data() : new ColumnMetaData();
             if (chunk.getType() == Type.FIXED_LEN_BYTE_ARRAY
                     && chunk.getEncodings().contains(Encoding.BYTE_STREAM_SPLIT)) {
-                throw unreadable(
-                        chunk.getPath_in_schema().get(0),
-                        "float16 or other fixed-length values in the encoding BYTE_STREAM_SPLIT");
+                String values = "float16 or other fixed-length values in the encoding BYTE_STREAM_SPLIT";
+                throw unreadable(chunk.getPath_in_schema().get(0), values);
             }
+            bytes += Math.max(chunk.getTotal_uncompressed_size(), Long.BYTES * chunk.getNum_values());
         }
-        return names(metadata.getSchemaIterator(), List.of());
+        return bytes;
     }
 
-    private static Field names(Iterator<SchemaElement> elements, List<String> above) throws IOException {
+    private static Field names(Iterator<SchemaElement> elements, int depth, String above) throws IOException {
         SchemaElement element = elements.next();
-        List<String> path =
-                Stream.concat(above.stream(), Stream.of(element.getName())).toList();
+        String column = depth == 1 ? element.getName() : above;
         List<Field> children = new ArrayList<>();
         while (children.size() < element.getNum_children()) {
-            children.add(names(elements, path));
+            children.add(names(elements, depth + 1, column));
         }
+        boolean isMap = element.getConverted_type() == ConvertedType.MAP && children.size() == 1;
         if (element.getPrecision() > Fields.DECIMAL_DIGITS_MAX) {
-            throw unreadable(path.get(1), "decimals of over 38 digits");
-        } else if (element.getConverted_type() == ConvertedType.MAP
-                && children.size() == 1
-                && children.get(0).getChildren().size() == 1) {
-            throw unreadable(path.get(1), "a map with keys but no values");
+            throw unreadable(column, "decimals of over 38 digits");
+        } else if (isMap && children.get(0).getChildren().size() == 1) {
+            throw unreadable(column, "a map with keys but no values");
         }
-        ArrowType type = element.getType() == Type.INT96
-                ? new ArrowType.Timestamp(TimeUnit.NANOSECOND, null)
-                : ArrowType.Null.INSTANCE;
+        ArrowType type = element.getType() == Type.INT96 ? Fields.DATE : ArrowType.Null.INSTANCE;
         return Fields.of(element.getName(), type, children);
     }
 
@@ -88,35 +94,18 @@ record ParquetFooter(FileMetaData metadata) {
         return new IOException("column '%s' has %s, which only an Arrow file can bring in".formatted(column, content));
     }
 
-    /** The Arrow types that its writer recorded, if any. */
-    List<Field> recordedFields() {
+    private static List<Field> recorded(FileMetaData footer) {
         try {
-            return Stream.ofNullable(metadata.getKey_value_metadata())
-                    .flatMap(List::stream)
-                    .filter(entry -> entry.getKey().equals(SCHEMA_KEY) && entry.isSetValue())
-                    .findFirst()
-                    .map(entry -> SchemaMessage.parse(Base64.getMimeDecoder().decode(entry.getValue()))
-                            .getFields())
-                    .orElse(List.of());
+            for (KeyValue entry :
+                    footer.isSetKey_value_metadata() ? footer.getKey_value_metadata() : List.<KeyValue>of()) {
+                if (entry.getKey().equals(SCHEMA_KEY) && entry.isSetValue()) {
+                    return SchemaMessage.parse(Base64.getMimeDecoder().decode(entry.getValue()))
+                            .getFields();
+                }
+            }
         } catch (IllegalArgumentException | InvalidInputException unreadable) {
             // The record is only a hint: the Parquet types hold every value.
-            return List.of();
         }
-    }
-
-    /** The mean size of a row in the widest row group. Dictionaries hide sizes, so a value counts for at least 8 bytes. */
-    long rowBytes() {
-        return metadata.getRow_groups().stream()
-                .mapToLong(group -> chunks(group)
-                                .mapToLong(chunk -> Math.max(
-                                        chunk.getTotal_uncompressed_size(), Long.BYTES * chunk.getNum_values()))
-                                .sum()
-                        / Math.max(1, group.getNum_rows()))
-                .max()
-                .orElse(0);
-    }
-
-    private static Stream<ColumnMetaData> chunks(RowGroup group) {
-        return group.getColumns().stream().filter(ColumnChunk::isSetMeta_data).map(ColumnChunk::getMeta_data);
+        return List.of();
     }
 }

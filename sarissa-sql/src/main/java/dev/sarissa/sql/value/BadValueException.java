@@ -1,43 +1,44 @@
 package dev.sarissa.sql.value;
 
 import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
 
 /** A value that its column cannot hold. The message is a clause, to which the caller adds the place and the remedy. */
 public final class BadValueException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    private final boolean isIdentifier;
+    private final @Nullable String remedy;
     private int row;
 
-    public BadValueException(String clause) {
-        this(clause, false);
+    BadValueException(String clause) {
+        this(clause, null);
     }
 
-    BadValueException(String clause, boolean isIdentifier) {
+    BadValueException(String clause, @Nullable String remedy) {
         super(clause);
-        this.isIdentifier = isIdentifier;
+        this.remedy = remedy;
     }
 
-    /** Whether the value is a number but for its leading zero or plus. */
-    public boolean isIdentifier() {
-        return isIdentifier;
+    /** If a setter that rounds would take the value, the advice on that, up to the option that makes it round. */
+    public @Nullable String remedy() {
+        return remedy;
     }
 
-    static BadValueException missing() {
-        return new BadValueException("a value is missing, and the column allows no nulls");
+    /** The value's place among those that {@link Conversions} was to copy. */
+    public int row() {
+        return row;
     }
 
-    static BadValueException inexact(String value, Field type) {
-        return new BadValueException("%s does not fit %s exactly".formatted(value, SqlTypes.name(type)));
-    }
-
-    BadValueException at(int rowInBatch) {
-        row = rowInBatch;
+    BadValueException at(int place) {
+        row = place;
         return this;
     }
 
-    /** The value's row in its batch, if it was met in {@link Conversions}. */
-    int row() {
-        return row;
+    static BadValueException misfit(@Nullable String value, Field type) {
+        return value == null
+                ? new BadValueException("a value is missing, and the column allows no nulls")
+                : new BadValueException(
+                        "%s does not fit %s exactly".formatted(value, SqlTypes.name(type)),
+                        Kind.of(type) == Kind.FLOAT ? "Correct the value, or allow rounding with " : null);
     }
 }

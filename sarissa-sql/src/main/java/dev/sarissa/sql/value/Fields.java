@@ -36,9 +36,9 @@ public final class Fields {
         return new Field(name, field.getFieldType(), field.getChildren());
     }
 
-    /** The same field with another type. */
-    public static Field retyped(Field field, ArrowType type, List<Field> children) {
-        return new Field(field.getName(), new FieldType(field.isNullable(), type, null, field.getMetadata()), children);
+    /** The same field with another type, which has no children. */
+    public static Field retyped(Field field, ArrowType type) {
+        return new Field(field.getName(), new FieldType(field.isNullable(), type, null, field.getMetadata()), null);
     }
 
     /** Applies {@code rule} to a field and to each of its descendants, children first. */
@@ -55,7 +55,8 @@ public final class Fields {
 
     /** A nullable map, with the names and nullability that Arrow asks of its parts. */
     public static Field map(String name, Field key, Field value) {
-        List<Field> parts = List.of(withNulls(named(KEY, key), false), named(VALUE, value));
+        FieldType keys = new FieldType(false, key.getType(), null, key.getMetadata());
+        List<Field> parts = List.of(new Field(KEY, keys, key.getChildren()), named(VALUE, value));
         Field entries = new Field("entries", FieldType.notNullable(ArrowType.Struct.INSTANCE), parts);
         return of(name, new ArrowType.Map(false), List.of(entries));
     }
@@ -64,13 +65,6 @@ public final class Fields {
     public static Field mapLike(Field map) {
         List<Field> parts = map.getChildren().get(0).getChildren();
         return map(map.getName(), parts.get(0), parts.get(1));
-    }
-
-    public static Field withNulls(Field field, boolean nullable) {
-        return new Field(
-                field.getName(),
-                new FieldType(nullable, field.getType(), null, field.getMetadata()),
-                field.getChildren());
     }
 
     /** The first name among some fields that SQL cannot tell from an earlier one, as it ignores case. */

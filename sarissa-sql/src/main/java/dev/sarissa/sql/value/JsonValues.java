@@ -3,11 +3,11 @@ package dev.sarissa.sql.value;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.SerializableString;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.io.CharacterEscapes;
 import com.fasterxml.jackson.core.io.SerializedString;
@@ -29,6 +29,7 @@ public final class JsonValues {
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .enable(JsonReadFeature.ALLOW_TRAILING_COMMA)
             .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS)
+            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
             .disable(StreamWriteFeature.AUTO_CLOSE_CONTENT)
             .streamReadConstraints(StreamReadConstraints.builder()
@@ -52,43 +53,28 @@ public final class JsonValues {
 
     /** Reads the value that starts at the parser's current token. */
     public static @Nullable Object read(JsonParser parser) throws IOException {
-        switch (parser.currentToken()) {
+        return switch (parser.currentToken()) {
             case START_OBJECT -> {
                 Map<String, @Nullable Object> members = new LinkedHashMap<>();
-                while (parser.nextToken() == JsonToken.FIELD_NAME) {
-                    String name = parser.currentName();
+                for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
                     parser.nextToken();
-                    int before = members.size();
                     members.put(name, read(parser));
-                    // The parser's own check would build a second set of the names.
-                    if (members.size() == before) {
-                        throw new JsonParseException(parser, "Duplicate field '%s'".formatted(name));
-                    }
                 }
-                return members;
+                yield members;
             }
             case START_ARRAY -> {
                 List<@Nullable Object> items = new ArrayList<>();
                 while (parser.nextToken() != JsonToken.END_ARRAY) {
                     items.add(read(parser));
                 }
-                return items;
+                yield items;
             }
-            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> {
-                String text = parser.getText();
-                Double nonFinite = NumberText.parseNonFinite(text);
-                return nonFinite != null ? nonFinite : new Numeral(text);
-            }
-            case VALUE_TRUE, VALUE_FALSE -> {
-                return parser.getBooleanValue();
-            }
-            case VALUE_NULL -> {
-                return null;
-            }
-            default -> {
-                return parser.getText();
-            }
-        }
+            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT ->
+                parser.isNaN() ? parser.getNumberValue() : new Numeral(parser.getText());
+            case VALUE_TRUE, VALUE_FALSE -> parser.getBooleanValue();
+            case VALUE_NULL -> null;
+            default -> parser.getText();
+        };
     }
 
     /** Returns the one value in {@code text}, or null if it holds anything else. */
@@ -103,10 +89,8 @@ public final class JsonValues {
 
     /** Writes a value. JSON has no NaN or infinity, so these become strings. */
     public static void write(JsonGenerator json, @Nullable Object value) throws IOException {
-        if (value == null) {
-            json.writeNull();
-        } else if (value instanceof Boolean flag) {
-            json.writeBoolean(flag);
+        if (value == null || value instanceof Boolean) {
+            json.writeObject(value);
         } else if (value instanceof Numeral || (value instanceof Number n && Double.isFinite(n.doubleValue()))) {
             json.writeNumber(Texts.of(value));
         } else if (value instanceof List<?> items) {

@@ -1,10 +1,6 @@
 package dev.sarissa.sql.value;
 
 import dev.sarissa.types.Extensions;
-import java.time.Duration;
-import java.util.List;
-import java.util.Map;
-import java.util.UUID;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /** Families of Arrow types that hold the same sort of value. */

@@ -1,16 +1,18 @@
 package dev.sarissa.sql.value;
 
+import static java.lang.Integer.parseInt;
+
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.types.ColumnTypes;
 import dev.sarissa.types.Extensions;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Pattern;
+import java.util.NoSuchElementException;
+import java.util.Optional;
+import java.util.Scanner;
 import java.util.stream.Collectors;
 import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
@@ -21,8 +23,10 @@ import org.apache.arrow.vector.types.pojo.FieldType;
 
 /** SQL names for Arrow types, spelled as in DuckDB where it has the type. Loads no native library. */
 public final class SqlTypes {
-    private static final Map<String, ArrowType> BY_NAME = new LinkedHashMap<>();
-    private static final Pattern TOKEN = Pattern.compile("\\s*(\"(?:[^\"]|\"\")++\"|[\\p{L}\\p{N}_]+|\\S)");
+    private static final Map<String, ArrowType> BY_NAME = new HashMap<>();
+    private static final Map<ArrowType, String> NAMES = new HashMap<>();
+    private static final String SIZE = "0*[1-9]\\d{0,8}";
+    private static final String MEMBER = "\"(?:[^\"]|\"\")++\"|[\\p{L}\\p{N}_]+|\\S";
 
     static {
         define(ArrowType.Bool.INSTANCE, "BOOLEAN", "BOOL");
@@ -54,17 +58,12 @@ public final class SqlTypes {
         define(new ArrowType.Timestamp(TimeUnit.MICROSECOND, Fields.UTC), "TIMESTAMP WITH TIME ZONE");
     }
 
-    private final String text;
-    private final Deque<String> tokens = new ArrayDeque<>();
-
-    private SqlTypes(String text) {
-        this.text = text;
-        TOKEN.matcher(text).results().forEach(token -> tokens.add(token.group(1)));
-    }
+    private SqlTypes() {}
 
     private static void define(ArrowType type, String... names) {
         for (String name : names) {
             BY_NAME.put(name, type);
+            NAMES.putIfAbsent(type, name);
         }
     }
 
@@ -74,10 +73,15 @@ public final class SqlTypes {
 
     /** Returns a nullable field of the type that {@code type} names. */
     public static Field parse(String name, String type) {
-        SqlTypes parser = new SqlTypes(type);
-        Field field = parser.field(name);
-        parser.require(parser.tokens.isEmpty());
-        return field;
+        try (Scanner text = new Scanner(type)) {
+            Field field = field(name, text);
+            next(text, "\\z");
+            return field;
+        } catch (NoSuchElementException malformed) {
+            throw new InvalidInputException(
+                    Texts.quote(type) + " is not a column type. Use one such as BOOLEAN, INTEGER, BIGINT, DOUBLE, "
+                            + "DECIMAL(18,2), VARCHAR, BLOB, DATE, TIMESTAMP, TIMESTAMPTZ, VARCHAR[], FLOAT[768], MAP(VARCHAR, INTEGER) or STRUCT(a INTEGER).");
+        }
     }
 
     /** The SQL name of a field's type. */
@@ -106,11 +110,7 @@ public final class SqlTypes {
                             + " " + name(child))
                     .collect(Collectors.joining(", ", "STRUCT(", ")"));
         }
-        return BY_NAME.entrySet().stream()
-                .filter(entry -> entry.getValue().equals(type))
-                .map(Map.Entry::getKey)
-                .findFirst()
-                .orElse(type.getTypeID().name().toUpperCase(Locale.ROOT));
+        return NAMES.getOrDefault(type, type.getTypeID().name().toUpperCase(Locale.ROOT));
     }
 
     /** A name in double quotes. */
@@ -125,95 +125,59 @@ public final class SqlTypes {
                 : identifier;
     }
 
-    private Field field(String name) {
-        Field field = element();
-        while (take("[")) {
-            ArrowType list =
-                    "]".equals(tokens.peek()) ? ArrowType.List.INSTANCE : new ArrowType.FixedSizeList(number(1));
-            require(take("]"));
+    /** Takes a token, and throws NoSuchElementException if another comes next. */
+    private static String next(Scanner text, String regex) {
+        return text.skip("\\s*+(" + regex + ")").match().group(1);
+    }
+
+    private static Field field(String name, Scanner text) {
+        String word = next(text, "[\\w\\s]+").strip().replaceAll("\\s+", " ").toUpperCase(Locale.ROOT);
+        Field field;
+        if (!next(text, "\\(?").isEmpty()) {
+            field = withArguments(word, text);
+            next(text, "\\)");
+        } else if (word.equals("UUID")) {
+            FieldType uuid = new FieldType(true, Extensions.UUID_STORAGE, null, Extensions.metadata(Extensions.UUID));
+            field = new Field(Fields.ITEM, uuid, List.of());
+        } else {
+            field = Field.nullable(
+                    Fields.ITEM, Optional.ofNullable(BY_NAME.get(word)).orElseThrow());
+        }
+        while (!next(text, "\\[?").isEmpty()) {
+            String size = next(text, SIZE + "|");
+            next(text, "]");
+            ArrowType list = size.isEmpty() ? ArrowType.List.INSTANCE : new ArrowType.FixedSizeList(parseInt(size));
             field = Fields.of(Fields.ITEM, list, List.of(field));
         }
         return Fields.named(name, field);
     }
 
-    private Field element() {
-        List<String> words = new ArrayList<>();
-        while (!tokens.isEmpty() && Character.isLetter(tokens.element().charAt(0))) {
-            words.add(tokens.remove().toUpperCase(Locale.ROOT));
+    private static Field withArguments(String word, Scanner text) {
+        if (word.equals("MAP")) {
+            Field key = field(Fields.KEY, text);
+            next(text, ",");
+            return Fields.map(Fields.ITEM, key, field(Fields.VALUE, text));
+        } else if (word.equals("STRUCT")) {
+            List<Field> members = new ArrayList<>();
+            do {
+                members.add(field(unquoted(next(text, MEMBER)), text));
+            } while (!next(text, ",?").isEmpty());
+            return Fields.of(Fields.ITEM, ArrowType.Struct.INSTANCE, members);
         }
-        String name = String.join(" ", words);
-        if (name.equals("UUID")) {
-            return new Field(
-                    Fields.ITEM,
-                    new FieldType(true, Extensions.UUID_STORAGE, null, Extensions.metadata(Extensions.UUID)),
-                    List.of());
-        } else if (name.equals("MAP")) {
-            return map();
-        }
-        List<Field> children = new ArrayList<>();
-        ArrowType type = BY_NAME.get(name);
-        if (take("(")) {
-            type = switch (name) {
-                case "DECIMAL", "NUMERIC" -> decimal();
-                case "BLOB", "BINARY" -> new ArrowType.FixedSizeBinary(number(1));
-                case "VARCHAR", "CHAR" -> {
-                    // As in DuckDB, a length limits nothing.
-                    number(1);
-                    yield ArrowType.Utf8.INSTANCE;
+        int size = parseInt(next(text, SIZE));
+        ArrowType type = switch (word) {
+            case "DECIMAL", "NUMERIC" -> {
+                int scale = next(text, ",?").isEmpty() ? 0 : parseInt(next(text, "\\d{1,9}"));
+                if (scale > size || size > 2 * Fields.DECIMAL_DIGITS_MAX) {
+                    throw new NoSuchElementException();
                 }
-                case "STRUCT" -> {
-                    do {
-                        require(!tokens.isEmpty());
-                        children.add(field(unquoted(tokens.remove())));
-                    } while (take(","));
-                    yield ArrowType.Struct.INSTANCE;
-                }
-                default -> throw unknown();
-            };
-            require(take(")"));
-        }
-        if (type == null) {
-            throw unknown();
-        }
-        return Fields.of(Fields.ITEM, type, children);
-    }
-
-    private Field map() {
-        require(take("("));
-        Field key = field(Fields.KEY);
-        require(take(","));
-        Field value = field(Fields.VALUE);
-        require(take(")"));
-        return Fields.map(Fields.ITEM, key, value);
-    }
-
-    private ArrowType decimal() {
-        int precision = number(1);
-        int scale = take(",") ? number(0) : 0;
-        require(scale <= precision && precision <= 2 * Fields.DECIMAL_DIGITS_MAX);
-        return new ArrowType.Decimal(precision, scale, precision <= Fields.DECIMAL_DIGITS_MAX ? 128 : 256);
-    }
-
-    private int number(int min) {
-        require(!tokens.isEmpty() && tokens.element().matches("[0-9]{1,9}"));
-        int number = Integer.parseInt(tokens.remove());
-        require(number >= min);
-        return number;
-    }
-
-    private boolean take(String token) {
-        return token.equals(tokens.peek()) && tokens.poll() != null;
-    }
-
-    private void require(boolean wellFormed) {
-        if (!wellFormed) {
-            throw unknown();
-        }
-    }
-
-    private InvalidInputException unknown() {
-        return new InvalidInputException(
-                Texts.quote(text) + " is not a column type. Use one such as BOOLEAN, INTEGER, BIGINT, DOUBLE, "
-                        + "DECIMAL(18,2), VARCHAR, BLOB, DATE, TIMESTAMP, TIMESTAMPTZ, VARCHAR[], FLOAT[768], MAP(VARCHAR, INTEGER) or STRUCT(a INTEGER).");
+                yield new ArrowType.Decimal(size, scale, size <= Fields.DECIMAL_DIGITS_MAX ? 128 : 256);
+            }
+            case "BLOB", "BINARY" -> new ArrowType.FixedSizeBinary(size);
+            // As in DuckDB, a length limits nothing.
+            case "VARCHAR", "CHAR" -> ArrowType.Utf8.INSTANCE;
+            default -> throw new NoSuchElementException();
+        };
+        return Field.nullable(Fields.ITEM, type);
     }
 }

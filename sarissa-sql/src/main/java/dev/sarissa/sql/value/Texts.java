@@ -6,10 +6,10 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.format.DateTimeFormatter;
 import java.util.Base64;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.apache.commons.lang3.CharUtils;
 
 /** Values as text, and text made safe for a terminal. */
 public final class Texts {
@@ -19,8 +19,8 @@ public final class Texts {
 
     /** Spells a value so that reading the text back into the same type gives the same value. */
     public static String of(Object value) {
-        if (value instanceof String text) {
-            return text;
+        if (value instanceof String || value instanceof Numeral) {
+            return value.toString();
         } else if (value instanceof Double number) {
             return withoutNeedlessExponent(NumberOutput.toString(number, true));
         } else if (value instanceof Float number) {
@@ -41,11 +41,8 @@ public final class Texts {
 
     private static String withoutNeedlessExponent(String number) {
         int mark = number.indexOf('E');
-        if (mark < 0) {
-            return number;
-        }
-        int exponent = Integer.parseInt(number.substring(mark + 1));
-        if (exponent < -6 || exponent > 14) {
+        int exponent = mark < 0 ? 0 : Integer.parseInt(number.substring(mark + 1));
+        if (mark < 0 || exponent < -6 || exponent > 14) {
             return number;
         }
         String plain = new BigDecimal(number).stripTrailingZeros().toPlainString();
@@ -74,13 +71,7 @@ public final class Texts {
                 case '\n' -> safe.append("\\n");
                 case '\r' -> safe.append("\\r");
                 case '\t' -> safe.append("\\t");
-                default -> {
-                    if (isControl(c)) {
-                        safe.append("\\u").append(HexFormat.of().toHexDigits(c));
-                    } else {
-                        safe.append(c);
-                    }
-                }
+                default -> safe.append(isControl(c) ? CharUtils.unicodeEscaped(c) : CharUtils.toString(c));
             }
         }
         return safe.toString();

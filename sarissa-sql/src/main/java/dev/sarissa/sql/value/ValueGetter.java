@@ -20,12 +20,9 @@ import java.util.Map;
 import java.util.UUID;
 import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.BaseIntVector;
-import org.apache.arrow.vector.DateDayVector;
-import org.apache.arrow.vector.DateMilliVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.FixedSizeBinaryVector;
 import org.apache.arrow.vector.Float2Vector;
-import org.apache.arrow.vector.TimeStampVector;
 import org.apache.arrow.vector.UInt8Vector;
 import org.apache.arrow.vector.VariableWidthFieldVector;
 import org.apache.arrow.vector.complex.MapVector;
@@ -36,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads values out of Arrow vectors of plain types. */
 public final class ValueGetter {
     private static final long NANOS_PER_SECOND = 1_000_000_000;
+    private static final long NANOS_PER_DAY = 86_400 * NANOS_PER_SECOND;
 
     private ValueGetter() {}
 
@@ -43,7 +41,10 @@ public final class ValueGetter {
         if (vector.isNull(row)) {
             return null;
         } else if (vector instanceof BaseIntVector integers) {
-            return integer(integers, row);
+            long value = integers.getValueAsLong(row);
+            return value < 0 && vector instanceof UInt8Vector
+                    ? new BigDecimal(Long.toUnsignedString(value))
+                    : (Object) value;
         } else if (vector instanceof VariableWidthFieldVector bytes) {
             return Kind.of(vector.getField()) == Kind.TEXT ? new String(bytes.get(row), UTF_8) : bytes.get(row);
         } else if (vector instanceof Float2Vector halves) {
@@ -79,23 +80,18 @@ public final class ValueGetter {
             Object key = requireNonNull(get(parts.get(0), i));
             Object value = get(parts.get(1), i);
             object.put(Texts.of(key), value);
-            Map<String, @Nullable Object> pair = new LinkedHashMap<>();
-            pair.put(Fields.KEY, key);
-            pair.put(Fields.VALUE, value);
-            pairs.add(pair);
+            pairs.add(pair(key, value));
         }
-        return object.size() == pairs.size()
-                        && parts.get(0).getChildrenFromFields().isEmpty()
-                ? object
-                : pairs;
+        boolean plainKeys = parts.get(0).getChildrenFromFields().isEmpty();
+        return plainKeys && object.size() == pairs.size() ? object : pairs;
     }
 
-    private static Object integer(BaseIntVector vector, int row) {
-        long value = vector.getValueAsLong(row);
-        if (value < 0 && vector instanceof UInt8Vector) {
-            return new BigDecimal(Long.toUnsignedString(value));
-        }
-        return value;
+    /** An entry of a map, in the form that a list of them has. */
+    static Map<String, @Nullable Object> pair(Object key, @Nullable Object value) {
+        Map<String, @Nullable Object> pair = new LinkedHashMap<>();
+        pair.put(Fields.KEY, key);
+        pair.put(Fields.VALUE, value);
+        return pair;
     }
 
     private static List<@Nullable Object> items(FieldVector list, int row) {
@@ -108,26 +104,22 @@ public final class ValueGetter {
     }
 
     private static Object timeOrObject(FieldVector vector, int row) {
-        if (vector instanceof TimeStampVector times) {
-            ArrowType.Timestamp type = (ArrowType.Timestamp) vector.getField().getType();
-            long perSecond = NANOS_PER_SECOND / ColumnTypes.tickNanos(type);
-            long nanos = Math.floorMod(times.get(row), perSecond) * (NANOS_PER_SECOND / perSecond);
-            Instant time = Instant.ofEpochSecond(Math.floorDiv(times.get(row), perSecond), nanos);
-            return type.getTimezone() == null ? LocalDateTime.ofInstant(time, ZoneOffset.UTC) : time;
-        } else if (vector instanceof DateDayVector days) {
-            return LocalDate.ofEpochDay(days.get(row));
-        } else if (vector instanceof DateMilliVector millis) {
-            return millis.getObject(row).toLocalDate();
-        } else if (vector.getField().getType() instanceof ArrowType.Time time) {
-            return timeOfDay(Layouts.number((BaseFixedWidthVector) vector, row) * ColumnTypes.tickNanos(time));
+        Kind kind = Kind.of(vector.getField());
+        if (!kind.hasDate() && kind != Kind.TIME) {
+            return vector.getObject(row);
         }
-        return vector.getObject(row);
-    }
-
-    /** SQL allows 24:00:00, which is no LocalTime. */
-    private static Object timeOfDay(long nanos) {
-        return nanos >= 0 && nanos <= LocalTime.MAX.toNanoOfDay()
-                ? LocalTime.ofNanoOfDay(nanos)
-                : Duration.ofNanos(nanos);
+        ArrowType type = vector.getField().getType();
+        long ticks = Layouts.number((BaseFixedWidthVector) vector, row);
+        long tickNanos = ColumnTypes.tickNanos(type);
+        if (type instanceof ArrowType.Timestamp stamp) {
+            long perSecond = NANOS_PER_SECOND / tickNanos;
+            Instant time = Instant.ofEpochSecond(ticks / perSecond, ticks % perSecond * tickNanos);
+            return stamp.getTimezone() == null ? LocalDateTime.ofInstant(time, ZoneOffset.UTC) : time;
+        } else if (kind == Kind.DATE) {
+            return LocalDate.ofEpochDay(Math.floorDiv(ticks, NANOS_PER_DAY / tickNanos));
+        }
+        // SQL allows 24:00:00, which is no LocalTime.
+        long nanos = ticks * tickNanos;
+        return nanos >= 0 && nanos < NANOS_PER_DAY ? LocalTime.ofNanoOfDay(nanos) : Duration.ofNanos(nanos);
     }
 }

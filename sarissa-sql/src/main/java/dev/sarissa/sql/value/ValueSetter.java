@@ -6,6 +6,7 @@ import dev.sarissa.types.Casts;
 import dev.sarissa.types.ColumnTypes;
 import dev.sarissa.types.Extensions;
 import dev.sarissa.types.Layouts;
+import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -16,31 +17,37 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
 import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.DateDayVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.FixedSizeBinaryVector;
+import org.apache.arrow.vector.FloatingPointVector;
 import org.apache.arrow.vector.PeriodDuration;
 import org.apache.arrow.vector.VariableWidthFieldVector;
 import org.apache.arrow.vector.complex.FixedSizeListVector;
-import org.apache.arrow.vector.complex.MapVector;
 import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.commons.lang3.BooleanUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes values into Arrow vectors of any type that holds them exactly. Rows must be written in order.
+ * Writes values, or text that spells them, into Arrow vectors of any type that holds them exactly. Rows must be written
+ * in order.
  *
+ * @param zone the zone of times that name none, or null if it is not known
  * @param rounds whether a number may be rounded to a floating-point type, or lose a leading zero or plus
  */
-public record ValueSetter(Spelling spelling, boolean rounds) {
+public record ValueSetter(
+        char decimalMark,
+        @Nullable DateOrder dateOrder,
+        @Nullable ZoneId zone,
+        boolean rounds) {
     private static final long NANOS_PER_SECOND = 1_000_000_000;
 
     Casts.Floats floats() {
@@ -55,37 +62,60 @@ public record ValueSetter(Spelling spelling, boolean rounds) {
     public void set(FieldVector vector, Field field, int row, @Nullable Object value) {
         if (value == null) {
             if (!field.isNullable()) {
-                throw BadValueException.missing();
+                throw BadValueException.misfit(null, field);
             }
             vector.setNull(row);
             return;
         }
         Kind kind = Kind.of(field);
-        Object parsed = value instanceof String text ? spelling.parse(text, kind) : value;
-        if (!rounds
-                && kind.isNumber()
-                && parsed != null
-                && value instanceof String text
-                && NumberText.isIdentifier(Texts.strip(text))) {
-            throw new BadValueException(
-                    "%s would lose its leading zero or plus as %s".formatted(Texts.quote(value), SqlTypes.name(field)),
-                    true);
-        }
-        boolean written;
+        Object parsed = value instanceof String text && kind != Kind.TEXT ? parse(Texts.strip(text), field) : value;
         try {
-            written = parsed != null && write(vector, field, kind, row, parsed);
-        } catch (ArithmeticException | DateTimeException inexact) {
-            throw BadValueException.inexact(Texts.quote(value), field);
+            if (parsed == null || !write(vector, field, kind, row, parsed)) {
+                throw new BadValueException("%s is not of type %s".formatted(Texts.quote(value), SqlTypes.name(field)));
+            }
+        } catch (ArithmeticException | NumberFormatException | DateTimeException inexact) {
+            throw BadValueException.misfit(Texts.quote(value), field);
         }
-        if (!written) {
-            throw new BadValueException("%s is not of type %s".formatted(Texts.quote(value), SqlTypes.name(field)));
+    }
+
+    /** Returns the value of a field's kind that stripped text spells, or null if it spells none. */
+    private @Nullable Object parse(String text, Field field) {
+        try {
+            return switch (Kind.of(field)) {
+                case BOOLEAN -> BooleanUtils.toBooleanObject(text);
+                case INTEGER, DECIMAL, FLOAT -> {
+                    Numeral number = Numeral.parse(text, decimalMark);
+                    if (number != null && !rounds && Numeral.isIdentifier(text)) {
+                        String loss = " would lose its leading zero or plus as " + SqlTypes.name(field);
+                        throw new BadValueException(
+                                Texts.quote(text) + loss, "Load it into a text column, or allow that with ");
+                    }
+                    yield number != null ? number : Numeral.parseNonFinite(text);
+                }
+                case DATE, TIMESTAMP -> {
+                    TimeText.Reading date = TimeText.parse(text, dateOrder == null ? DateOrder.DMY : dateOrder);
+                    yield date == null || (dateOrder == null && date.needsOrder()) ? null : date.value();
+                }
+                case TIME -> TimeText.parseTime(text);
+                case DURATION -> Duration.parse(text);
+                case BINARY, UUID -> {
+                    byte[] id = Extensions.isUuid(field) ? Extensions.uuidBytes(text) : null;
+                    yield id != null ? id : Base64.getDecoder().decode(text);
+                }
+                case LIST, MAP, STRUCT -> JsonValues.parse(text);
+                case TEXT, NULL, OTHER -> null;
+            };
+        } catch (DateTimeException | IllegalArgumentException malformed) {
+            return null;
         }
     }
 
     /** Returns false for a value of another kind, and throws ArithmeticException for one that would change. */
     private boolean write(FieldVector vector, Field field, Kind kind, int row, Object value) {
         return switch (kind) {
-            case INTEGER, FLOAT, DECIMAL -> NumberCells.write((BaseFixedWidthVector) vector, row, value, rounds);
+            case INTEGER, DECIMAL, FLOAT ->
+                (value instanceof Numeral || value instanceof Number)
+                        && exactly(writeNumber((BaseFixedWidthVector) vector, row, value));
             case TEXT -> writeBytes(vector, row, utf8(Texts.of(value)));
             case BOOLEAN -> {
                 if (value instanceof Boolean flag) {
@@ -98,73 +128,97 @@ public record ValueSetter(Spelling spelling, boolean rounds) {
                 yield stored instanceof byte[] bytes && writeBytes(vector, row, bytes);
             }
             case DATE, TIMESTAMP -> writeMoment(vector, field.getType(), row, value);
-            case TIME ->
-                value instanceof LocalTime time && writeDuration(vector, row, Duration.ofNanos(time.toNanoOfDay()));
-            case DURATION -> writeDuration(vector, row, value);
-            case LIST -> writeList(vector, field, row, value);
-            case MAP -> writeMap((MapVector) vector, field, row, value);
-            case STRUCT -> writeStruct((StructVector) vector, field, row, value);
+            case TIME -> value instanceof LocalTime time && writeTicks(vector, row, 0, time.toNanoOfDay());
+            case DURATION -> {
+                Object length =
+                        value instanceof PeriodDuration span && span.getPeriod().toTotalMonths() == 0
+                                ? span.getDuration().plusDays(span.getPeriod().get(ChronoUnit.DAYS))
+                                : value;
+                yield length instanceof Duration time && writeTicks(vector, row, time.toSeconds(), time.toNanosPart());
+            }
+            case LIST -> value instanceof List<?> items && writeList(vector, field, row, items);
+            case MAP -> {
+                Object entries = value instanceof Map<?, ?> object ? pairs(object) : value;
+                yield entries instanceof List<?> pairs && writeList(vector, Fields.mapLike(field), row, pairs);
+            }
+            case STRUCT ->
+                value instanceof Map<?, ?> members && writeStruct((StructVector) vector, field, row, members);
             case NULL, OTHER -> false;
         };
+    }
+
+    private static boolean exactly(boolean unchanged) {
+        if (!unchanged) {
+            throw new ArithmeticException();
+        }
+        return true;
+    }
+
+    /**
+     * A written fraction such as 0.1 means the nearest float, as no float equals it, but that float must keep every
+     * digit. Integers, and values that are already binary, must be held exactly.
+     */
+    private boolean writeNumber(BaseFixedWidthVector vector, int row, Object value) {
+        if (value instanceof Double || value instanceof Float) {
+            double real = ((Number) value).doubleValue();
+            if (vector instanceof FloatingPointVector || !Double.isFinite(real)) {
+                return vector instanceof FloatingPointVector && Casts.set(vector, row, real, floats());
+            } else if (real == Math.rint(real)) {
+                return Casts.set(vector, row, new BigDecimal(real));
+            }
+        }
+        Numeral written = value instanceof Numeral numeral ? numeral : new Numeral(Texts.of(value));
+        if (vector instanceof FloatingPointVector reals) {
+            double nearest = written.nearestDouble();
+            exactly(Double.isFinite(nearest) && Casts.set(vector, row, nearest, Casts.Floats.ROUNDED));
+            double held = reals.getValueAsDouble(row);
+            return rounds || (written.fitsDouble() && (held == nearest || written.isSpellingOf((float) held)));
+        }
+        return written.fitsLong()
+                ? Casts.set(vector, row, Long.parseLong(written.text()))
+                : Casts.set(vector, row, written.exact());
     }
 
     /** Encoding would turn half of a surrogate pair, which a JSON escape can spell, into a question mark. */
     private static byte[] utf8(String text) {
         for (int i = 0; i < text.length(); i++) {
-            if (Character.isSurrogate(text.charAt(i))) {
-                if (!Character.isSupplementaryCodePoint(text.codePointAt(i))) {
-                    throw new BadValueException("the text holds half of a surrogate pair, which is not Unicode");
-                }
-                i++;
+            if (Character.isSurrogate(text.charAt(i)) && !Character.isSupplementaryCodePoint(text.codePointAt(i++))) {
+                throw new BadValueException("the text holds half of a surrogate pair, which is not Unicode");
             }
         }
         return text.getBytes(UTF_8);
     }
 
     private static boolean writeBytes(FieldVector vector, int row, byte[] bytes) {
-        if (vector instanceof FixedSizeBinaryVector fixed) {
-            if (bytes.length != fixed.getByteWidth()) {
-                return false;
-            }
+        if (vector instanceof VariableWidthFieldVector varying) {
+            varying.setSafe(row, bytes);
+        } else if (vector instanceof FixedSizeBinaryVector fixed && bytes.length == fixed.getByteWidth()) {
             fixed.setSafe(row, bytes);
         } else {
-            ((VariableWidthFieldVector) vector).setSafe(row, bytes);
+            return false;
         }
         return true;
     }
 
     private boolean writeMoment(FieldVector vector, ArrowType type, int row, Object value) {
-        if (value instanceof LocalDate date && vector instanceof DateDayVector days) {
-            // The general case gives the same, with three objects for each value.
-            days.setSafe(row, Math.toIntExact(date.toEpochDay()));
-            return true;
-        }
         Object moment = value instanceof LocalDate date ? date.atStartOfDay() : value;
         boolean zoned = type instanceof ArrowType.Timestamp timestamp && timestamp.getTimezone() != null;
-        Instant time;
-        if (moment instanceof LocalDateTime local) {
-            time = local.toInstant(zoned ? offset(local) : ZoneOffset.UTC);
-        } else if (moment instanceof Instant instant) {
-            time = zoned
-                    ? instant
-                    : LocalDateTime.ofInstant(instant, zone(instant)).toInstant(ZoneOffset.UTC);
-        } else {
+        if (moment instanceof Instant instant) {
+            moment = LocalDateTime.ofInstant(instant, zoned ? ZoneOffset.UTC : zone(instant));
+        }
+        if (!(moment instanceof LocalDateTime local)) {
             return false;
         }
-        if (type instanceof ArrowType.Timestamp) {
-            writeTicks(vector, row, time.getEpochSecond(), time.getNano());
-        } else if (time.getNano() != 0 || time.getEpochSecond() % 86_400 != 0) {
-            throw new ArithmeticException();
-        } else if (vector instanceof DateDayVector days) {
-            days.setSafe(row, Math.toIntExact(time.getEpochSecond() / 86_400));
-        } else {
-            writeTicks(vector, row, time.getEpochSecond(), 0);
+        exactly(type instanceof ArrowType.Timestamp || local.toLocalTime().equals(LocalTime.MIDNIGHT));
+        if (vector instanceof DateDayVector days) {
+            days.setSafe(row, Math.toIntExact(local.toLocalDate().toEpochDay()));
+            return true;
         }
-        return true;
+        Instant time = local.toInstant(zoned && !(value instanceof Instant) ? offset(local) : ZoneOffset.UTC);
+        return writeTicks(vector, row, time.getEpochSecond(), time.getNano());
     }
 
     private ZoneId zone(Object value) {
-        ZoneId zone = spelling.zone();
         if (zone == null) {
             String clash = value instanceof Instant
                     ? "has a time zone, but the column has none"
@@ -179,37 +233,20 @@ public record ValueSetter(Spelling spelling, boolean rounds) {
         List<ZoneOffset> offsets = zone(local).getRules().getValidOffsets(local);
         if (offsets.size() != 1) {
             throw new BadValueException("%s is skipped or repeated when the clocks change in %s, so it needs an offset"
-                    .formatted(Texts.quote(local), zone(local)));
+                    .formatted(Texts.quote(local), zone));
         }
         return offsets.get(0);
     }
 
     /** Sets a slot that counts seconds, or a finer unit. */
-    private static void writeTicks(FieldVector vector, int row, long seconds, long nanos) {
+    private static boolean writeTicks(FieldVector vector, int row, long seconds, long nanos) {
         long tickNanos = ColumnTypes.tickNanos(vector.getField().getType());
-        if (nanos % tickNanos != 0) {
-            throw new ArithmeticException();
-        }
         long ticks = Math.addExact(Math.multiplyExact(seconds, NANOS_PER_SECOND / tickNanos), nanos / tickNanos);
         Layouts.setNumber((BaseFixedWidthVector) vector, row, ticks);
+        return exactly(nanos % tickNanos == 0);
     }
 
-    private static boolean writeDuration(FieldVector vector, int row, Object value) {
-        Object length =
-                value instanceof PeriodDuration interval && interval.getPeriod().toTotalMonths() == 0
-                        ? interval.getDuration().plusDays(interval.getPeriod().get(ChronoUnit.DAYS))
-                        : value;
-        if (!(length instanceof Duration duration)) {
-            return false;
-        }
-        writeTicks(vector, row, duration.toSeconds(), duration.toNanosPart());
-        return true;
-    }
-
-    private boolean writeList(FieldVector vector, Field field, int row, Object value) {
-        if (!(value instanceof List<?> items)) {
-            return false;
-        }
+    private boolean writeList(FieldVector vector, Field field, int row, List<?> items) {
         if (vector instanceof FixedSizeListVector list && items.size() != list.getListSize()) {
             throw new BadValueException("a list of %s is not of type %s"
                     .formatted(Texts.count(items.size(), "item"), SqlTypes.name(field)));
@@ -222,37 +259,13 @@ public record ValueSetter(Spelling spelling, boolean rounds) {
         return true;
     }
 
-    /** Takes an object, or a list of objects that each have a key and a value. */
-    private boolean writeMap(MapVector vector, Field field, int row, Object value) {
-        List<Field> parts = field.getChildren().get(0).getChildren();
-        List<Object> entries = new ArrayList<>();
-        if (value instanceof Map<?, ?> object) {
-            object.forEach((key, member) -> entries.add(entry(parts, key, member)));
-        } else if (value instanceof List<?> pairs) {
-            for (Object item : pairs) {
-                if (!(item instanceof Map<?, ?> pair
-                        && Set.of(Fields.KEY, Fields.VALUE).containsAll(pair.keySet()))) {
-                    return false;
-                }
-                entries.add(entry(parts, pair.get(Fields.KEY), pair.get(Fields.VALUE)));
-            }
-        } else {
-            return false;
-        }
-        return writeList(vector, field, row, entries);
+    private static List<?> pairs(Map<?, ?> object) {
+        return object.entrySet().stream()
+                .map(member -> ValueGetter.pair(member.getKey(), member.getValue()))
+                .toList();
     }
 
-    private static Object entry(List<Field> parts, @Nullable Object key, @Nullable Object value) {
-        Map<String, @Nullable Object> entry = new HashMap<>();
-        entry.put(parts.get(0).getName(), key);
-        entry.put(parts.get(1).getName(), value);
-        return entry;
-    }
-
-    private boolean writeStruct(StructVector vector, Field field, int row, Object value) {
-        if (!(value instanceof Map<?, ?> members)) {
-            return false;
-        }
+    private boolean writeStruct(StructVector vector, Field field, int row, Map<?, ?> members) {
         vector.setIndexDefined(row);
         List<Field> children = field.getChildren();
         int used = 0;
@@ -262,13 +275,10 @@ public record ValueSetter(Spelling spelling, boolean rounds) {
             set((FieldVector) vector.getChildByOrdinal(i), child, row, members.get(child.getName()));
         }
         if (used < members.size()) {
-            Object extra = members.keySet().stream()
-                    .filter(name ->
-                            children.stream().noneMatch(child -> child.getName().equals(name)))
-                    .findFirst()
-                    .orElseThrow();
+            List<Object> extra = new ArrayList<>(members.keySet());
+            children.forEach(child -> extra.remove(child.getName()));
             throw new BadValueException("%s has the field %s, which %s lacks"
-                    .formatted(Texts.quote(members), Texts.quote(extra), SqlTypes.name(field)));
+                    .formatted(Texts.quote(members), Texts.quote(extra.get(0)), SqlTypes.name(field)));
         }
         return true;
     }
