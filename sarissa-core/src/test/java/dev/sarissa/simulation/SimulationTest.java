@@ -71,9 +71,9 @@ class SimulationTest {
     /** In 29,428, a stalled writer puts a root under the number of one that has landed and expired. */
     @Test
     void seedsThatOnceFailedPass() {
-        for (long seed :
-                new long[] {24_228, 26_409, 27_503, 40_269, 61_040, 29_428, 7_013_453, 7_020_000, 11_004_669, 11_010_756
-                }) {
+        for (long seed : new long[] {
+            24_228, 26_409, 27_503, 40_269, 61_040, 29_428, 7_013_453, 7_020_000, 11_004_669, 11_010_756, 13_002_513
+        }) {
             assertThat(Simulation.run(seed).failure()).as("seed %d", seed).isEmpty();
         }
     }

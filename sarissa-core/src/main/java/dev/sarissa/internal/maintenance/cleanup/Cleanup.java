@@ -33,6 +33,9 @@ import java.util.function.Predicate;
  * the rest are safe beside any writer and any other cleanup, and can be killed at any point.
  */
 public final class Cleanup {
+    private static final int LOOKS_MAX = 5;
+    private static final String OVERTAKEN = "Another cleanup has overtaken this one, and will finish its work.";
+
     private final TableContext table;
     private final TableStorage storage;
     private final Layout layout;
@@ -69,14 +72,14 @@ public final class Cleanup {
             Retention wanted = latest.header().withCleanup(floor, cutoffMillis).retention();
             Set<Long> forgettable = GenerationFloor.forgettable(latest, catalog.all(), wanted.cutoffMillis());
             if (dryRun) {
-                return collect(wanted, forgettable);
+                return collect(wanted, forgettable, LOOKS_MAX);
             }
             retention = expire(floor, cutoffMillis, !forgettable.isEmpty());
             GenerationFloor.settle(table, table.content(table.log().known()));
-            return collect(retention, Set.of());
+            return collect(retention, Set.of(), LOOKS_MAX);
         } catch (CorruptTableException e) {
             if (Expiry.since(retention).explains(e, table.log())) {
-                throw new ConflictException("Another cleanup has overtaken this one, and will finish its work.");
+                throw new ConflictException(OVERTAKEN);
             }
             throw e;
         }
@@ -96,16 +99,29 @@ public final class Cleanup {
     }
 
     /** A dry run forgets no job, so it is told the keys of those that a real one would. */
-    private CleanupReport collect(Retention retention, Set<Long> asIfForgotten) {
+    private CleanupReport collect(Retention retention, Set<Long> asIfForgotten, int looksLeft) {
         // These are listed before the definitions. Otherwise a job could begin and stage in between, and its directory
         // would seem to belong to no job.
         List<String> stagingDirectories = storage.objects().names(layout.staging());
         Retained retained = Retained.find(table, catalog.all(), latestFloor -> retention.floor());
         IdSet unexpired = Reachability.ids(retained, retained.unexpired(), file -> {});
-        IdSet held = Reachability.ids(retained, retained.keptVersions(), file -> {});
-        List<Holder> holders = new Holders(
-                        table, retained, table.log().read(retained.floor()).state(), unexpired::contains)
-                .below(retained.floor(), version -> true);
+        IdSet held;
+        List<Holder> holders;
+        try {
+            held = Reachability.ids(retained, retained.keptVersions(), file -> {});
+            holders = new Holders(
+                            table, retained, table.log().read(retained.floor()).state(), unexpired::contains)
+                    .below(retained.floor(), version -> true);
+        } catch (CorruptTableException e) {
+            // A tag or a job may have let its version go meanwhile, and a cleanup that committed before this one has
+            // then swept it.
+            if (!retained.mayHaveLostFiles(Retained.find(table))) {
+                throw e;
+            } else if (looksLeft == 1) {
+                throw new ConflictException(OVERTAKEN);
+            }
+            return collect(retention, asIfForgotten, looksLeft - 1);
+        }
         Set<Long> kept = Set.copyOf(retained.kept());
         sweeper.delete(table.log()
                 .storedBelow(retention.floor())
