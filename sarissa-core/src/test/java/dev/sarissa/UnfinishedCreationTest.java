@@ -110,6 +110,19 @@ class UnfinishedCreationTest {
     }
 
     @Test
+    void anAbortLeavesNothingOfAPreparedTableAndSparesACommittedOne() {
+        NewTable first = fixture.session().prepareTable(LOCATION, Longs.schema(NAMES), TableOptions.defaults());
+        first.abort();
+        assertThat(fixture.paths("")).isEmpty();
+        assertThatThrownBy(() -> first.commit(List.of())).isInstanceOf(InvalidInputException.class);
+
+        NewTable second = fixture.session().prepareTable(LOCATION, Longs.schema(NAMES), TableOptions.defaults());
+        second.commit(List.of());
+        second.abort();
+        assertThat(fixture.open().verify().problems()).isEmpty();
+    }
+
+    @Test
     void aDropLeavesFilesThatSarissaDidNotMake() {
         fixture.store.put("data/mine.lance", new byte[1]);
 

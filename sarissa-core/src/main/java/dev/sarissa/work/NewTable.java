@@ -16,4 +16,7 @@ public interface NewTable {
 
     /** Makes the table, with these fragments as its rows. It can be called once. */
     Commit commit(Collection<NewFragment> fragments);
+
+    /** Gives the table up, and removes its metadata. It leaves fragments to their writer, and does nothing once a commit has been tried. */
+    default void abort() {}
 }

@@ -213,13 +213,18 @@ final class Creation implements NewTable {
     }
 
     /** Once {@link #make} has begun, only that knows whether there may be a table. */
+    @Override
+    public void abort() {
+        if (!attempted.getAndSet(true)) {
+            Drop.abandon(storage);
+        }
+    }
+
     private <T> T abandonedOnFailure(Supplier<T> work) {
         try {
             return work.get();
         } catch (RuntimeException e) {
-            if (!attempted.get()) {
-                Drop.abandon(storage);
-            }
+            abort();
             throw e;
         }
     }
@@ -266,7 +271,7 @@ final class Creation implements NewTable {
 
     private ConflictException dropped() {
         return new ConflictException(
-                "No table was made at %s, since a drop or a cleanup there has deleted what was written for it. Drop what is left there, and write it again."
+                "No table was made at %s, since a drop or a cleanup there has deleted what was written for it. Write it again, after a drop if the location is then taken."
                         .formatted(storage.location()));
     }
 

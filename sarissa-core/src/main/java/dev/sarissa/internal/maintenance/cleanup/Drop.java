@@ -80,5 +80,6 @@ public final class Drop {
     public static void unmark(TableStorage storage) {
         new FileSweeper(storage, false).sweepTree(storage.layout().markers());
         storage.store().tidy(storage.layout().directory(), Long.MAX_VALUE, path -> false);
+        storage.store().tidy(Layout.DIRECTORY, 0, path -> true);
     }
 }

@@ -86,5 +86,7 @@ public final class PreparedTable implements StagedTable, SupportsWrite {
 
     /** A write that fails removes its own files. */
     @Override
-    public void abortStagedChanges() {}
+    public void abortStagedChanges() {
+        table.abort();
+    }
 }
