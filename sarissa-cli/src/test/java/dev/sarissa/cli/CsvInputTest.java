@@ -236,7 +236,7 @@ class CsvInputTest {
         assertThatThrownBy(() -> LoadedRows.into(table, "user_id\n3000000000\n"))
                 .hasMessageContaining("does not fit INTEGER");
         assertThatThrownBy(() -> LoadedRows.into(table, "note,Note\na,b\n")).hasMessageContaining("both");
-        assertThatThrownBy(() -> LoadedRows.text("a,a\nx,y\n")).hasMessageContaining("both");
+        assertThatThrownBy(() -> LoadedRows.text("a,a\nx,y\n")).hasMessageContaining("two columns named 'a'");
     }
 
     @Test

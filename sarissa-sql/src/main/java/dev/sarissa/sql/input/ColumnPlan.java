@@ -122,7 +122,9 @@ final class ColumnPlan {
             }
             Column column = known == null ? add(file, given.name()) : checked(file, given, known);
             InputSource.Column rival = column.given.put(source, given);
-            if (rival != null) {
+            if (rival != null && rival.name().equals(given.name())) {
+                throw file.error("it has two columns named '%s'. Rename one", given.name());
+            } else if (rival != null) {
                 throw file.error(
                         "two of its columns, '%s' and '%s', both stand for '%s'. Rename one",
                         rival.name(), given.name(), column.name);

@@ -179,7 +179,11 @@ final class CsvLayout {
     }
 
     private InvalidInputException unclear(Row row, String cause) {
-        return file.error(row.line(), "%s. Correct it, or give --header-line: the header's line, or 0 if none", cause);
+        return file.error(
+                row.line(),
+                "%s. Give --header-line %d if it is the header, another line's number, or 0 if there is none",
+                cause,
+                row.line());
     }
 
     private boolean isPreamble(int index) {

@@ -150,6 +150,7 @@ record InputFile(String name, Path path, Path below, Load load) {
             if (e instanceof CharacterCodingException) {
                 throw Uncheck.get(this::undecodable);
             }
+            // Arrow's C stream puts DuckDB's message in braces.
             String reason = e.getMessage() == null
                     ? "it ends too soon"
                     : DuckDb.reason(e).replaceFirst("\\.?}$", "");

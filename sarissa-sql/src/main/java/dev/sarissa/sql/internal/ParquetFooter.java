@@ -86,6 +86,7 @@ record ParquetFooter(Field names, List<Field> recorded, long rows, long rowBytes
         } else if (isMap && children.get(0).getChildren().size() == 1) {
             throw unreadable(column, "a map with keys but no values");
         }
+        // Only names are wanted. A date stands for an INT96, whose unit its values decide.
         ArrowType type = element.getType() == Type.INT96 ? Fields.DATE : ArrowType.Null.INSTANCE;
         return Fields.of(element.getName(), type, children);
     }

@@ -26,6 +26,7 @@ public record Numeral(String text, int point, boolean hasExponent) {
     private static final Pattern COMMA_GROUPS = groups('.', ',');
 
     public Numeral(String text) {
+        // Whatever follows the last run of digits, which begins after the point or the first character, is an exponent.
         this(text, text.indexOf('.'), skipDigits(text, Math.max(1, text.indexOf('.') + 1)) < text.length());
     }
 
@@ -57,6 +58,7 @@ public record Numeral(String text, int point, boolean hasExponent) {
         boolean grouped =
                 firstGroup > 0 && firstGroup <= 3 && groups.matcher(digits).matches();
         boolean matches = grouped || isPlain(digits, 0, mark);
+        // The mark becomes a point. The other characters have no replacement, so they go.
         return matches ? new Numeral(sign + StringUtils.replaceChars(digits, mark + ".," + SPACES, ".")) : null;
     }
 
@@ -113,6 +115,7 @@ public record Numeral(String text, int point, boolean hasExponent) {
     /** Whether it is what someone would write for a double: reading it as one loses no digit that was meant. */
     public boolean fitsDouble() {
         if ((point < 0 ? text.length() : point) <= EXACT_DOUBLE_DIGITS && text.length() < 100 && !hasExponent) {
+            // Short text has few digits. In longer text, those from the first that is not 0 count.
             int first = text.length() <= PRINTED_DOUBLE_DIGITS ? -1 : StringUtils.indexOfAny(text, "123456789");
             if (first < 0 || text.length() - first - (point > first ? 1 : 0) <= PRINTED_DOUBLE_DIGITS) {
                 return true;

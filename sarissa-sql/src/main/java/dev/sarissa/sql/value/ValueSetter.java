@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
 import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.BitVector;
@@ -139,7 +140,9 @@ public record ValueSetter(
             case LIST -> value instanceof List<?> items && writeList(vector, field, row, items);
             case MAP -> {
                 Object entries = value instanceof Map<?, ?> object ? pairs(object) : value;
-                yield entries instanceof List<?> pairs && writeList(vector, Fields.mapLike(field), row, pairs);
+                yield entries instanceof List<?> pairs
+                        && pairs.stream().allMatch(Objects::nonNull)
+                        && writeList(vector, Fields.mapLike(field), row, pairs);
             }
             case STRUCT ->
                 value instanceof Map<?, ?> members && writeStruct((StructVector) vector, field, row, members);
