@@ -176,9 +176,9 @@ def requests(monkeypatch):
     """The reads and plans that this process asks for."""
     seen, get, action = [], Channel.get, Channel.action
 
-    def noting_action(self, name, request):
+    def noting_action(self, name, request, **options):
         seen.extend([request] if name == "plan" else [])
-        return action(self, name, request)
+        return action(self, name, request, **options)
 
     monkeypatch.setattr(Channel, "get", lambda self, request: seen.append(request) or get(self, request))
     monkeypatch.setattr(Channel, "action", noting_action)

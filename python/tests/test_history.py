@@ -215,12 +215,27 @@ def test_a_drop_that_is_retried_spares_a_new_table_of_the_name(connection, make_
         connection.drop_table(name)
 
 
+def leave_a_killed_create(connection, name):
+    rows = pa.table({"id": [1, 2]})
+    request = {"table": name, "op": "create", "schema": encode_schema(rows.schema)}
+    write = {"table": name, "write": connection._channel.action("write.begin", request)["write"]}
+    connection._channel.put({**write, "op": "part"}, rows.schema, rows.to_batches())
+
+
+def test_a_drop_that_knows_no_id_is_not_retried(connection, monkeypatch):
+    leave_a_killed_create(connection, "no_id")
+    lose_first_reply(monkeypatch, connection._channel, "drop", lambda: connection.create_table("no_id", {"x": [1]}))
+
+    with pytest.raises(UnavailableError):
+        connection.drop_table("no_id")
+
+    assert connection.table("no_id").count() == 1
+    connection.drop_table("no_id")
+
+
 @pytest.mark.flight
 def test_a_drop_deletes_what_a_killed_create_has_left(connection, server):
-    rows = pa.table({"id": [1, 2]})
-    request = {"table": "killed", "op": "create", "schema": encode_schema(rows.schema)}
-    write = {"table": "killed", "write": connection._channel.action("write.begin", request)["write"]}
-    connection._channel.put({**write, "op": "part"}, rows.schema, rows.to_batches())
+    leave_a_killed_create(connection, "killed")
     assert list((server.root / "killed").rglob("*.lance"))
 
     connection.drop_table("killed")

@@ -123,9 +123,9 @@ class Channel(ABC):
         if self._closed:
             raise InvalidInputError("The connection is closed. Connect again.")
 
-    def action(self, name: str, request: Request) -> Request:
+    def action(self, name: str, request: Request, *, repeatable: bool = True) -> Request:
         body = self._encode(request)
-        return self._retrying(lambda: self._act(name, body), _TRANSIENT, request.get("key"))
+        return self._retrying(lambda: self._act(name, body), _TRANSIENT if repeatable else (), request.get("key"))
 
     def get(self, request: Request) -> tuple[pa.Schema, Batches]:
         """Starts a stream. Once it has begun it is not retried. Closing or dropping the batches cancels it."""

@@ -205,15 +205,14 @@ class Connection:
             InvalidInputError: If an export points at its files.
         """
         try:
-            # With the id, a retry spares a table that has been made under the name meanwhile.
             table_id = self._channel.action("identify", {"table": name})["table_id"]
-        except CorruptTableError:
-            table_id = None
-        except NotFoundError:
-            if self._channel.action("drop", {"table": name})["dropped"]:
-                return
-            raise
-        self._channel.action("drop", {"table": name, "table_id": table_id})
+        except (CorruptTableError, NotFoundError) as error:
+            # Without an id, a retry could drop a table that has been made under the name meanwhile.
+            dropped = self._channel.action("drop", {"table": name}, repeatable=False)["dropped"]
+            if not dropped and isinstance(error, NotFoundError):
+                raise
+        else:
+            self._channel.action("drop", {"table": name, "table_id": table_id})
 
     def close(self) -> None:
         """Ends the connection. Rows that it has returned stay valid."""
