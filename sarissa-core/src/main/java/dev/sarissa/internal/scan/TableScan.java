@@ -106,7 +106,7 @@ public record TableScan(
 
     @Override
     public Schema schema() {
-        return source.schema().withColumns(outputColumns()).arrow();
+        return source.schema().arrowOf(outputColumns());
     }
 
     @Override

@@ -146,7 +146,14 @@ public final class TableSchema implements Serializable {
     }
 
     public Schema arrow() {
-        return new Schema(fields(), metadata);
+        return arrowOf(columns);
+    }
+
+    /** The schema of some columns, with the table's metadata. */
+    public Schema arrowOf(List<Column> chosen) {
+        List<Field> fields = new ArrayList<>(chosen.size());
+        chosen.forEach(column -> fields.add(column.field()));
+        return new Schema(fields, metadata);
     }
 
     public @Nullable Column find(String name) {

@@ -9,18 +9,16 @@ import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.FragmentSlice;
 import dev.sarissa.internal.storage.runtime.Workers;
-import dev.sarissa.types.Casts;
 import dev.sarissa.types.ColumnTypes;
 import dev.sarissa.types.PlainTypes;
 import dev.sarissa.types.RowBytes;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -42,7 +40,7 @@ final class Take implements BatchSource {
     private final Iterator<RowsToTake> source;
     private final CellReader cells;
     private final ReadLimits limits;
-    private final List<Integer> allColumns;
+    private final List<Integer> allColumns = new ArrayList<>();
     private RowsToTake wanted = new RowsToTake(new long[0], Map.of());
     private final long rowsMax;
     private long rowsToTry = FIRST_ROWS;
@@ -67,16 +65,23 @@ final class Take implements BatchSource {
         int rowOf(long address) {
             return rows.rank(Fragment.offsetOf(address)) - 1;
         }
+
+        void close() {
+            if (batch != null) {
+                batch.close();
+            }
+        }
     }
 
     Take(Iterator<RowsToTake> source, CellReader cells, ReadLimits limits) {
         this.source = source;
         this.cells = cells;
         this.limits = limits;
-        allColumns = IntStream.range(0, cells.columns().size()).boxed().toList();
-        long rowBytes = cells.columns().stream()
-                .mapToLong(column -> ColumnTypes.fixedBytes(column.field()))
-                .sum();
+        long rowBytes = 0;
+        for (Column column : cells.columns()) {
+            allColumns.add(allColumns.size());
+            rowBytes += ColumnTypes.fixedBytes(column.field());
+        }
         rowsMax = Math.min(limits.batchRows(), limits.takeBytes() / Math.max(1, rowBytes));
     }
 
@@ -120,7 +125,7 @@ final class Take implements BatchSource {
             spendOnRepeats(shares, shareOfRow, budget);
             return arrange(shares, shareOfRow);
         } finally {
-            shares.stream().map(share -> share.batch).filter(Objects::nonNull).forEach(Batch::close);
+            shares.forEach(Share::close);
         }
     }
 
@@ -150,7 +155,11 @@ final class Take implements BatchSource {
 
     /** A row that is taken many times is read once, and copied each time. */
     private void spendOnRepeats(List<Share> shares, Share[] shareOfRow, ByteBudget budget) {
-        if (shares.stream().mapToInt(share -> share.rows.getCardinality()).sum() == shareOfRow.length) {
+        int distinct = 0;
+        for (Share share : shares) {
+            distinct += share.rows.getCardinality();
+        }
+        if (distinct == shareOfRow.length) {
             return;
         }
         Set<Long> seen = new HashSet<>();
@@ -169,15 +178,18 @@ final class Take implements BatchSource {
         for (int i = 0; i < shareOfRow.length; i++) {
             runs.add(shareOfRow[i].index, shareOfRow[i].rowOf(wanted.addresses()[next + i]), 1);
         }
+        if (runs.size() == 1) {
+            Batch inOrder = requireNonNull(shares.get(0).batch);
+            shares.get(0).batch = null;
+            return inOrder;
+        }
         List<Batch> read =
                 shares.stream().map(share -> requireNonNull(share.batch)).toList();
         List<Field> fields = cells.columns().stream().map(Column::field).toList();
-        return Batch.of(cells.allocator(), runs.values(), fields, (target, column) -> {
-            if (runs.size() == 1) {
-                Casts.share(read.get(0).vectors().get(column), target);
-            } else {
-                Gather.copy(Batch.column(read, column), runs, target);
-            }
-        });
+        return Batch.of(
+                cells.allocator(),
+                runs.values(),
+                fields,
+                (target, column) -> Gather.copy(Batch.column(read, column), runs, target));
     }
 }

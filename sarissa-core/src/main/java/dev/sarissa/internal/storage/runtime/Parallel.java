@@ -1,6 +1,7 @@
 package dev.sarissa.internal.storage.runtime;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -14,6 +15,9 @@ public final class Parallel {
 
     /** Applies {@code work} to every item, waits for all of them, and throws the first failure. */
     public static <T, R> List<R> map(Executor executor, List<T> items, Function<T, R> work) {
+        if (items.size() == 1) {
+            return Collections.singletonList(work.apply(items.get(0)));
+        }
         List<CompletableFuture<R>> futures = new ArrayList<>(items.size());
         for (int i = 0; i < items.size(); i++) {
             T item = items.get(i);

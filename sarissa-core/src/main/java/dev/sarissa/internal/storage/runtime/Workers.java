@@ -22,6 +22,10 @@ public final class Workers {
 
     /** The same on an executor's threads. */
     public static <T> void run(Executor executor, int threads, Iterator<T> items, Consumer<T> work) {
+        if (threads == 1) {
+            items.forEachRemaining(work);
+            return;
+        }
         AtomicBoolean failed = new AtomicBoolean();
         Supplier<@Nullable T> next = () -> {
             synchronized (failed) {
