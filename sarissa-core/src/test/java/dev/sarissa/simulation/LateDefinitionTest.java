@@ -124,6 +124,29 @@ class LateDefinitionTest extends ScriptedHistory {
         assertThat(table.publish(table.openJob("copy")).rows()).isEqualTo(1);
     }
 
+    /** Its writer has died, so nobody refreshes the job. The tag keeps the root of its scope, and no row map. */
+    @Test
+    void aLateJobCoversItsRowsThoughCleanupHasForgottenWhereTheyWent() {
+        append(1);
+        append(2);
+        table.job("copy").reads("id").writes("y").begin();
+        JobCatalog catalog = new JobCatalog(((EngineTable) table).context().storage());
+        String path = catalog.path(catalog.all().get(0));
+        byte[] delayed = store.read(path).orElseThrow();
+        store.delete(List.of(path));
+        table.tag("kept", table.latest().version());
+        table.compact();
+        cleanUpLater(table);
+        store.put(path, delayed);
+
+        Job job = table.openJob("copy");
+        assertThat(job.progress().pendingRows()).isEqualTo(2);
+        job.run(copyTo("y"));
+        table.publish(job);
+        assertThat(column("y")).containsExactly(1L, 2L);
+        assertThat(job.isOpen()).isFalse();
+    }
+
     @Test
     void aDefinitionThatArrivesAgainOpensNoJob() {
         append(1);

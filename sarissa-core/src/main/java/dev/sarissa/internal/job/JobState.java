@@ -83,9 +83,14 @@ record JobState(
                 || upstreams.values().stream().anyMatch(upstream -> upstream.anyHasPublished(content));
     }
 
-    /** After a restore or an overwrite, a job covers whatever rows the table has. */
+    /**
+     * A job covers whatever rows the table has once those of its scope cannot be followed: after a restore or an overwrite,
+     * and if its definition was stored so late that a cleanup did not see it, and removed the row maps since.
+     */
     boolean coversEveryRow(Content content) {
-        return scope == null || scope.header().epoch() != content.header().epoch();
+        return scope == null
+                || scope.header().epoch() != content.header().epoch()
+                || !content.header().hasRewritesSince(scope.header());
     }
 
     /** The jobs in the order given, except that each comes after those of them that lie upstream of it. */

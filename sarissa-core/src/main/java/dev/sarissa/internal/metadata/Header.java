@@ -50,6 +50,17 @@ public record Header(
         return tagged.getGenerationFloor();
     }
 
+    /** Whether cleanup has left the row maps of all compactions since an earlier version of this epoch. */
+    public boolean hasRewritesSince(Header earlier) {
+        return tagged.getSweptRewrites() <= earlier.rewrites;
+    }
+
+    public Header withSweptRewrite(long sequence) {
+        return sequence <= tagged.getSweptRewrites()
+                ? this
+                : withTagged(tagged.toBuilder().setSweptRewrites(sequence).build());
+    }
+
     public Header withSchema(SchemaRef newSchema, int newNextFieldId) {
         return new Header(config, newSchema, newNextFieldId, epoch, stampBase, rewrites, retention, tagged);
     }

@@ -69,7 +69,11 @@ final class EntrySweeper {
         state.rewrites()
                 .scan()
                 .filter(entry -> entry.value().sequence() <= rewrites)
-                .forEach(entry -> add(draft -> draft.rewrites().set(entry.key(), null)));
+                .forEach(entry -> add(draft -> {
+                    draft.rewrites().set(entry.key(), null);
+                    draft.setHeader(
+                            draft.header().withSweptRewrite(entry.value().sequence()));
+                }));
         state.keys()
                 .scan()
                 .filter(entry -> entry.value().stream().anyMatch(this::isExpired))
