@@ -69,6 +69,17 @@ final class JobActions {
     void allowTrouble(ModelJob job) {
         actor.allow(NotFoundException.class, () -> hasEnded(job));
         actor.allow(ConflictException.class, () -> job.aborted || atSomePoint(job::isBroken));
+        needsScope(job);
+    }
+
+    /** A call reads the version whose rows the job covers. An end or a refresh lets that go, and cleanup may take it. */
+    private void needsScope(ModelJob job) {
+        long scope = job.observed.pinnedVersion();
+        boolean wasOpen = !hasEnded(job);
+        actor.allow(
+                CorruptTableException.class,
+                () -> wasOpen && oracle.floor() > scope && (hasEnded(job) || job.observed.pinnedVersion() > scope));
+        job.upstream().ifPresent(this::needsScope);
     }
 
     private Job handle(ModelJob job) {

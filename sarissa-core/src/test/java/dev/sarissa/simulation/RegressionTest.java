@@ -340,6 +340,22 @@ class RegressionTest extends ScriptedHistory {
                 () -> table.delete("id = 1"));
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anUpdateMeetsNoConflictInARowThatIsDeleted(boolean compacted) {
+        append(1, 2);
+        append(3);
+        Scan read = table.latest().scan().select("id");
+        setXToId("id = 1");
+        table.delete("id = 1");
+        if (compacted) {
+            table.compact();
+        }
+
+        assertThat(table.update(read, List.of("x"), copyTo("x")).rows()).isEqualTo(2);
+        assertThat(column("x")).containsExactly(2L, 3L);
+    }
+
     @Test
     void aDryRunOfAPurgeThatACleanupOvertakesIsAConflict() {
         append(1, 2);

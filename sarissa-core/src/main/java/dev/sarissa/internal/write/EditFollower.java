@@ -68,7 +68,7 @@ final class EditFollower implements Lineage.Follower<EditFollower.EditedRows> {
             Edit.@Nullable AssignedCells assignment,
             @Nullable WrittenCells cells) {}
 
-    /** Another publish has written the cells whose values are in these file rows. */
+    /** Someone else has written a column in the rows that these file rows stand for. */
     private record Contest(RoaringBitmap fileRows, Column column, Patch rival) {}
 
     /** Rows of an action, where they have got to. */
@@ -176,17 +176,16 @@ final class EditFollower implements Lineage.Follower<EditFollower.EditedRows> {
     }
 
     /**
-     * Computed values give way to an update. Another publish is a conflict for them too, but not yet: further on, those
-     * rows may have been updated or deleted, and then nothing is written over it.
+     * Computed values give way to an update. Any other write is a conflict, but not yet: further on, its rows may have
+     * been deleted or have given way, and then the edit does nothing there.
      */
     private EditedRows check(EditedRows rows, Column column, CellHistory history) {
         Edit.AssignedCells assignment = rows.action().assignment();
+        boolean isComputed = assignment != null && assignment.cause() != Patch.Cause.UPDATE;
         Placement placement = rows.placement();
         List<Contest> contests = new ArrayList<>(rows.contests());
         for (CellWrite change : history.changesSince(read.seen(column.id()), placement.rows())) {
-            if (assignment == null || assignment.cause() == Patch.Cause.UPDATE) {
-                throw conflict(column, change.patch(), placement.fragmentId());
-            } else if (change.patch().cause().isCorrection()) {
+            if (isComputed && change.patch().cause().isCorrection()) {
                 placement = placement.without(change.rows());
             } else {
                 contests.add(new Contest(placement.fileRowsOf(change.rows()), column, change.patch()));
@@ -195,10 +194,19 @@ final class EditFollower implements Lineage.Follower<EditFollower.EditedRows> {
         return new EditedRows(rows.action(), placement, contests);
     }
 
-    private ConflictException conflict(Column column, Patch rival, long fragmentId) {
-        return new ConflictException(
-                "The %s read version %d, and %s has since written '%s' in the same rows of fragment %d. Nothing was changed; run it again on the latest version."
-                        .formatted(noun, read.version(), Patches.author(draft, rival), column.name(), fragmentId));
+    private void checkUncontested(EditedRows rows) {
+        for (Contest contest : rows.contests()) {
+            if (RoaringBitmap.intersects(contest.fileRows(), rows.placement().fileRows())) {
+                throw new ConflictException(
+                        "The %s read version %d, and %s has since written '%s' in the same rows of fragment %d. Nothing was changed; run it again on the latest version."
+                                .formatted(
+                                        noun,
+                                        read.version(),
+                                        Patches.author(draft, contest.rival()),
+                                        contest.column().name(),
+                                        rows.placement().fragmentId()));
+            }
+        }
     }
 
     @Override
@@ -208,6 +216,7 @@ final class EditFollower implements Lineage.Follower<EditFollower.EditedRows> {
         cargo.replaceAll(rows -> new EditedRows(rows.action(), rows.placement().without(deleted), rows.contests()));
         List<EditedRows> live = checkCells(fragmentId, cargo);
         live.removeIf(rows -> rows.placement().isEmpty());
+        live.forEach(this::checkUncontested);
         assign(fragmentId, fragment, live);
         delete(fragmentId, fragment, live);
     }
@@ -220,12 +229,6 @@ final class EditFollower implements Lineage.Follower<EditFollower.EditedRows> {
             Edit.AssignedCells assignment = rows.action().assignment();
             if (assignment == null) {
                 continue;
-            }
-            for (Contest contest : rows.contests()) {
-                if (RoaringBitmap.intersects(
-                        contest.fileRows(), rows.placement().fileRows())) {
-                    throw conflict(contest.column(), contest.rival(), fragmentId);
-                }
             }
             WrittenFile file = requireNonNull(rows.action().cells()).file();
             Values first = rows.placement()
