@@ -11,6 +11,7 @@ import dev.sarissa.types.NearNames;
 import dev.sarissa.types.SchemaMessage;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -137,7 +138,13 @@ public final class TableSchema implements Serializable {
     }
 
     public List<Field> fields() {
-        return columns.stream().map(Column::field).toList();
+        return fieldsOf(columns);
+    }
+
+    private static List<Field> fieldsOf(List<Column> chosen) {
+        List<Field> fields = new ArrayList<>(chosen.size());
+        chosen.forEach(column -> fields.add(column.field()));
+        return Collections.unmodifiableList(fields);
     }
 
     /** These columns alone, in this order. */
@@ -151,9 +158,7 @@ public final class TableSchema implements Serializable {
 
     /** The schema of some columns, with the table's metadata. */
     public Schema arrowOf(List<Column> chosen) {
-        List<Field> fields = new ArrayList<>(chosen.size());
-        chosen.forEach(column -> fields.add(column.field()));
-        return new Schema(fields, metadata);
+        return new Schema(fieldsOf(chosen), metadata);
     }
 
     public @Nullable Column find(String name) {

@@ -78,9 +78,9 @@ final class Take implements BatchSource {
         this.cells = cells;
         this.limits = limits;
         long rowBytes = 0;
-        for (Column column : cells.columns()) {
-            allColumns.add(allColumns.size());
-            rowBytes += ColumnTypes.fixedBytes(column.field());
+        for (int position = 0; position < cells.columns().size(); position++) {
+            allColumns.add(position);
+            rowBytes += ColumnTypes.fixedBytes(cells.columns().get(position).field());
         }
         rowsMax = Math.min(limits.batchRows(), limits.takeBytes() / Math.max(1, rowBytes));
     }
