@@ -42,46 +42,59 @@ final class NodeCodec {
         return out;
     }
 
-    static <V> Node<V> read(Decoder in, EntryCodec<V> codec) {
-        int level = readLevel(in);
-        List<Child<V>> children = readChildren(in, level);
-        Decoder keys = in.nested();
-        Decoder actions = in.nested();
-        BlockReader values = new BlockReader(in);
-        List<Message<V>> messages = new ArrayList<>(Math.min(keys.remaining(), 4096));
-        for (long key = -1; keys.remaining() > 0; ) {
-            key = readKey(keys, key);
-            int action = level == 0 ? HAS_VALUE : actions.count();
-            Totals displaced = (action & DISPLACES) != 0 ? readTotals(actions) : Totals.ZERO;
-            messages.add(new Message<>(key, (action & HAS_VALUE) != 0 ? codec.read(values) : null, displaced));
+    /** A stored node whose messages have yet to be read. */
+    record Parts<V>(int level, List<Child<V>> children, Decoder keys, Decoder actions, BlockReader values) {
+        static <V> Parts<V> read(Decoder in) {
+            int level = readLevel(in);
+            return new Parts<>(level, readChildren(in, level), in.nested(), in.nested(), new BlockReader(in));
         }
-        return new Node<>(level, children, messages);
+
+        /** Parts that read on from here, and leave these where they are. */
+        Parts<V> copy() {
+            return new Parts<>(level, children, keys.copy(), actions.copy(), values.copy());
+        }
+
+        /** Reads up to {@code count} more messages, which must follow those in the list. */
+        void readMessages(EntryCodec<V> codec, long count, List<Message<V>> into) {
+            long key = into.isEmpty() ? -1 : into.get(into.size() - 1).key();
+            for (long left = count; left > 0 && keys.remaining() > 0; left--) {
+                key = readKey(keys, key);
+                int action = level == 0 ? HAS_VALUE : actions.count();
+                Totals displaced = (action & DISPLACES) != 0 ? readTotals(actions) : Totals.ZERO;
+                into.add(new Message<>(key, (action & HAS_VALUE) != 0 ? codec.read(values) : null, displaced));
+            }
+        }
+    }
+
+    static <V> Node<V> read(Decoder in, EntryCodec<V> codec) {
+        Parts<V> parts = Parts.read(in);
+        List<Message<V>> messages = new ArrayList<>(Math.min(parts.keys().remaining(), 4096));
+        parts.readMessages(codec, Long.MAX_VALUE, messages);
+        return new Node<>(parts.level(), parts.children(), messages);
     }
 
     /** Reads a node with no object made for a message. */
     static <V> NumberNode<V> readNumbers(Decoder in, NumberCursor.Numbers numbers) {
-        int level = readLevel(in);
-        List<Child<V>> children = readChildren(in, level);
-        Decoder keys = in.nested();
-        Decoder actions = in.nested();
-        BlockReader block = new BlockReader(in);
+        Parts<V> parts = Parts.read(in);
+        Decoder keys = parts.keys();
+        Decoder actions = parts.actions();
         long[] found = new long[keys.remaining()];
         long[] values = new long[Math.multiplyExact(found.length, numbers.count())];
         BitSet hasValue = new BitSet();
         int size = 0;
         for (int before = -1; keys.remaining() > 0; size++) {
             found[size] = readKey(keys, size == 0 ? -1 : found[size - 1]);
-            int action = level == 0 ? HAS_VALUE : actions.count();
+            int action = parts.level() == 0 ? HAS_VALUE : actions.count();
             if ((action & DISPLACES) != 0) {
                 readTotals(actions);
             }
             if ((action & HAS_VALUE) != 0) {
                 hasValue.set(size);
-                numbers.read(block, values, size * numbers.count(), before);
+                numbers.read(parts.values(), values, size * numbers.count(), before);
                 before = size * numbers.count();
             }
         }
-        return new NumberNode<>(level, children, size, found, hasValue, values);
+        return new NumberNode<>(parts.level(), parts.children(), size, found, hasValue, values);
     }
 
     private static long readKey(Decoder keys, long last) {

@@ -9,32 +9,65 @@ import dev.sarissa.internal.storage.object.Encoder;
 import dev.sarissa.internal.storage.object.MetadataStore;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.storage.object.ObjectKind;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.function.IntToLongFunction;
+import java.util.function.LongSupplier;
 
 /** Loads, summarizes and writes the nodes of one kind of tree. */
 public record NodeStore<V>(MetadataStore objects, EntryCodec<V> codec) {
+    static final String WRONG_LEVEL = "it is not at the level that its parent expects";
+
     Node<V> load(Subtree<V> subtree) {
         return load(subtree, true);
     }
 
-    @SuppressWarnings("unchecked") // The codec decides the type.
     Node<V> load(Subtree<V> subtree, boolean keep) {
         Unwritten<V> unwritten = subtree.unwritten();
         if (unwritten != null) {
             return unwritten.node();
         }
-        Function<Decoder, Cached> parse = in -> new Cached(codec, NodeCodec.read(in, codec));
         Cached found = keep
-                ? objects.read(subtree.id(), ObjectKind.NODE, Cached.class, parse)
-                : objects.readOnce(subtree.id(), ObjectKind.NODE, Cached.class, parse);
-        if (!found.codec().equals(codec)) {
-            found = objects.readUncached(subtree.id(), ObjectKind.NODE, parse);
+                ? objects.read(subtree.id(), ObjectKind.NODE, Cached.class, this::parse)
+                : objects.readOnce(subtree.id(), ObjectKind.NODE, Cached.class, this::parse);
+        return open(subtree, found, Long.MIN_VALUE, Long.MAX_VALUE).entries();
+    }
+
+    /**
+     * At least the entries that a leaf has in a range of keys. If its tree is too large for the cache once it is parsed,
+     * the leaf is cached packed. Otherwise look-ups all over the tree would read and parse most leaves again and again.
+     */
+    LeafPart<V> lookInto(Subtree<V> leaf, long from, long to, LongSupplier treeEntries) {
+        if (leaf.unwritten() != null) {
+            return LeafPart.whole(load(leaf));
         }
-        Node<V> node = (Node<V>) found.node();
+        long size = leaf.summary().totals().entries();
+        List<Message<V>> justRead = new ArrayList<>();
+        Cached found = objects.read(
+                leaf.id(),
+                ObjectKind.NODE,
+                Cached.class,
+                in -> objects.fitsParsed((double) in.remaining() * treeEntries.getAsLong() / Math.max(1, size))
+                        ? parse(in)
+                        : new Cached(codec, new PackedLeaf<>(in, codec, size, justRead)));
+        return open(leaf, justRead.isEmpty() ? found : new Cached(codec, Node.leaf(justRead)), from, to);
+    }
+
+    private Cached parse(Decoder in) {
+        return new Cached(codec, NodeCodec.read(in, codec));
+    }
+
+    @SuppressWarnings("unchecked") // The codec decides the type.
+    private LeafPart<V> open(Subtree<V> subtree, Cached cached, long from, long to) {
+        Cached found = cached.codec().equals(codec)
+                ? cached
+                : objects.readUncached(subtree.id(), ObjectKind.NODE, this::parse);
+        LeafPart<V> part = found.node() instanceof PackedLeaf<?> packed
+                ? ((PackedLeaf<V>) packed).around(from, to)
+                : LeafPart.whole((Node<V>) found.node());
+        Node<V> node = part.entries();
         List<Message<V>> messages = node.messages();
         check(
                 subtree,
@@ -42,11 +75,20 @@ public record NodeStore<V>(MetadataStore objects, EntryCodec<V> codec) {
                 node.children(),
                 messages.size(),
                 i -> messages.get(i).key());
-        return node;
+        return part;
     }
 
-    /** A node with the codec that made its values, since a damaged reference may lead into another kind of tree. */
-    private record Cached(EntryCodec<?> codec, Node<?> node) {}
+    /**
+     * A node with the codec that made its values, since a damaged reference may lead into another kind of tree.
+     *
+     * @param node a {@link Node} or a {@link PackedLeaf}
+     */
+    private record Cached(EntryCodec<?> codec, Object node) implements MetadataStore.Sized {
+        @Override
+        public long heapBytes(long estimate) {
+            return node instanceof PackedLeaf<?> packed ? packed.heapBytes() : estimate;
+        }
+    }
 
     /** A node cut down to some numbers of each value. It does not use the cache. */
     NumberNode<V> loadNumbers(Subtree<V> subtree, NumberCursor.Numbers numbers) {
@@ -69,7 +111,7 @@ public record NodeStore<V>(MetadataStore objects, EntryCodec<V> codec) {
     /** Levels that fall and key ranges that nest keep every walk finite and in order. */
     private void check(Subtree<V> subtree, int level, List<Child<V>> children, int messages, IntToLongFunction key) {
         if (level != subtree.level()) {
-            throw damaged(subtree, "it is not at the level that its parent expects");
+            throw damaged(subtree, WRONG_LEVEL);
         }
         Summary expected = subtree.summary();
         boolean messagesFit = messages == 0 || expected.covers(key.applyAsLong(0), key.applyAsLong(messages - 1));

@@ -80,7 +80,7 @@ public final class Tree<V> {
                     node.children().subList(child + 1, node.children().size())) {
                 rows += later.subtree().summary().totals().rows();
             }
-            node = load(node.children().get(child).subtree());
+            node = load(node.children().get(child).subtree(), key, Long.MAX_VALUE);
         }
     }
 
@@ -110,7 +110,7 @@ public final class Tree<V> {
             if (subtree == null || !subtree.summary().overlaps(key, key)) {
                 return null;
             }
-            node = load(subtree);
+            node = load(subtree, key, key);
         }
     }
 
@@ -129,7 +129,7 @@ public final class Tree<V> {
         for (int i = node.route(from), last = node.route(to); !node.isLeaf() && i <= last; i++) {
             Subtree<V> subtree = node.children().get(i).subtree();
             if (subtree.summary().overlaps(from, to)) {
-                List<Message<V>> part = collect(load(subtree), from, to);
+                List<Message<V>> part = collect(load(subtree, from, to), from, to);
                 below = below.isEmpty() ? part : Message.merge(below, part);
             }
         }
@@ -141,16 +141,17 @@ public final class Tree<V> {
         return start == end ? below : Message.merge(below, node.messages().subList(start, end));
     }
 
-    private Node<V> load(Subtree<V> subtree) {
+    /** Of a leaf, it may give only the entries around a range of keys. */
+    private Node<V> load(Subtree<V> subtree, long from, long to) {
         if (subtree.level() > 0) {
             return store.load(subtree);
         }
         Finger<V> last = finger;
-        if (last == null || !last.id().equals(subtree.id())) {
-            last = new Finger<>(subtree.id(), store.load(subtree));
+        if (last == null || !last.id().equals(subtree.id()) || !last.part().covers(from, to)) {
+            last = new Finger<>(subtree.id(), store.lookInto(subtree, from, to, () -> totals().entries()));
             finger = last;
         }
-        return last.leaf();
+        return last.part().entries();
     }
 
     /** Streams every entry in key order. */
@@ -219,7 +220,7 @@ public final class Tree<V> {
     boolean holdsReplaced(long key) {
         for (Node<V> node = top;
                 !node.isLeaf();
-                node = load(node.children().get(node.route(key)).subtree())) {
+                node = store.load(node.children().get(node.route(key)).subtree())) {
             Message<V> message = node.find(key);
             if (message != null && message.displaced().entries() > 0) {
                 return true;
@@ -256,5 +257,5 @@ public final class Tree<V> {
         return top;
     }
 
-    private record Finger<V>(ObjectId id, Node<V> leaf) {}
+    private record Finger<V>(ObjectId id, LeafPart<V> part) {}
 }

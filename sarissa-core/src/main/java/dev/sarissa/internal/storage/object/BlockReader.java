@@ -1,5 +1,6 @@
 package dev.sarissa.internal.storage.object;
 
+import java.util.Arrays;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,17 @@ public final class BlockReader {
     public BlockReader(Decoder in) {
         columns = in.list(in::nested).toArray(Decoder[]::new);
         lastValues = new Object[columns.length];
+    }
+
+    private BlockReader(BlockReader other) {
+        columns = new Decoder[other.columns.length];
+        Arrays.setAll(columns, index -> other.columns[index].copy());
+        lastValues = other.lastValues.clone();
+    }
+
+    /** One that reads on from here, and leaves this one where it is. */
+    public BlockReader copy() {
+        return new BlockReader(this);
     }
 
     public Decoder column(int index) {

@@ -29,6 +29,13 @@ public final class Decoder {
         this.end = end;
     }
 
+    /** One that reads on from here, and leaves this one where it is. */
+    public Decoder copy() {
+        Decoder copy = new Decoder(bytes, position, end);
+        copy.previous = previous;
+        return copy;
+    }
+
     public long number() {
         long value = 0;
         for (int shift = 0; shift < Long.SIZE; shift += 7) {

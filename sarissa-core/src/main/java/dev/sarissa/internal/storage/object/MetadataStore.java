@@ -23,6 +23,11 @@ public final class MetadataStore {
 
     private record Range(ObjectId id, long offset) {}
 
+    /** A parsed object that may know its size on the heap better than the estimate from its payload. */
+    public interface Sized {
+        long heapBytes(long estimate);
+    }
+
     public MetadataStore(ObjectStore store, String objectDirectory, ObjectCache cache, Environment environment) {
         this.store = store;
         this.objectDirectory = objectDirectory;
@@ -70,10 +75,16 @@ public final class MetadataStore {
             int payloadBytes = in.remaining();
             T value = parse.apply(in);
             if (in.remaining() == 0) {
-                cache.put(id, value, EXPANSION * payloadBytes);
+                long estimate = EXPANSION * payloadBytes;
+                cache.put(id, value, value instanceof Sized sized ? sized.heapBytes(estimate) : estimate);
             }
             return value;
         }));
+    }
+
+    /** Whether the cache could hold objects with payloads of so many bytes, once they are parsed. */
+    public boolean fitsParsed(double payloadBytes) {
+        return EXPANSION * payloadBytes <= cache.bytesMax();
     }
 
     /** Frees the cache's room for an object that is no longer wanted. */

@@ -11,15 +11,21 @@ public final class ObjectCache {
     private static final int ENTRY_BYTES = 200;
 
     private final Cache<Object, Entry> entries;
+    private final long bytesMax;
 
     private record Entry(Object value, long bytes) {}
 
     public ObjectCache(long bytesMax) {
+        this.bytesMax = bytesMax;
         entries = Caffeine.newBuilder()
                 .executor(Runnable::run)
                 .maximumWeight(bytesMax)
                 .<Object, Entry>weigher((key, entry) -> (int) Math.min(Integer.MAX_VALUE, ENTRY_BYTES + entry.bytes()))
                 .build();
+    }
+
+    long bytesMax() {
+        return bytesMax;
     }
 
     /** The value of a key, if it has one of this type. */

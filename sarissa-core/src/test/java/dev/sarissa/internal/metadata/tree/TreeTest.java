@@ -87,10 +87,14 @@ class TreeTest {
 
     /** The tree as another process would read it. */
     private Tree<String> reopen(Tree<String> tree) {
+        return reopen(tree, 1 << 24);
+    }
+
+    private Tree<String> reopen(Tree<String> tree, long cacheBytes) {
         new NodeBatch().add(tree).write(Runnable::run);
         Encoder top = new Encoder();
         tree.writeInline(top);
-        return Tree.readInline(nodes(1 << 24), new Decoder(top.toByteArray()));
+        return Tree.readInline(nodes(cacheBytes), new Decoder(top.toByteArray()));
     }
 
     private Tree<String> load(TreeShape shape, int entries) {
@@ -127,6 +131,35 @@ class TreeTest {
                 checkShape(tree, tree.top(), shape, 0);
             }
         }
+    }
+
+    @Test
+    void aTreeThatIsTooLargeToCacheParsedIsStillReadOnce() {
+        TreeShape shape = shape(64 << 10, 16);
+        NavigableMap<Long, String> model = new TreeMap<>();
+        TreeWriter<String> writer = new TreeWriter<>(Tree.empty(nodes(1 << 24)), shape, ids);
+        LongStream.range(0, 100_000).filter(key -> key % 7 != 0).forEach(key -> model.put(key, text(random)));
+        model.forEach(writer::set);
+        Tree<String> tree = reopen(writer.tree(), 2 << 20);
+        model.forEach((key, value) -> assertThat(tree.get(key)).isEqualTo(value));
+
+        IoStats before = counters.snapshot();
+        random.longs(2000, 0, 100_100).forEach(key -> {
+            assertThat(tree.get(key)).isEqualTo(model.get(key));
+            long to = key + random.nextInt(400);
+            assertThat(Entry.values(tree.range(key, to)))
+                    .isEqualTo(List.copyOf(model.subMap(key, to + 1).values()));
+        });
+        assertThat(tree.rowsFrom(54_321))
+                .isEqualTo(model.tailMap(54_321L).values().stream()
+                        .mapToLong(String::length)
+                        .sum());
+        checkContent(tree, model, random, "packed");
+        assertThat(counters.snapshot()).isEqualTo(before);
+
+        TreeWriter<String> editor = new TreeWriter<>(tree, shape, ids);
+        random.longs(20_000, 0, 100_000).forEach(key -> editor.set(key, model.merge(key, "x", String::concat)));
+        checkContent(editor.tree(), model, random, "edited");
     }
 
     private static void edit(Random steps, BiConsumer<Long, String> set) {

@@ -1,0 +1,67 @@
+package dev.sarissa.internal.metadata.tree;
+
+import dev.sarissa.internal.storage.object.Decoder;
+import dev.sarissa.internal.storage.object.MalformedException;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A leaf that stays in its stored form, which takes a sixth of the heap that its entries would. Entries can only be read in
+ * order, so it is cut into runs, and keeps the readers as they stood at the start of each. A look-up parses one run.
+ */
+final class PackedLeaf<V> {
+    private static final int RUNS = 16;
+
+    /** About what the readers of a run take on the heap. */
+    private static final int RUN_BYTES = 700;
+
+    private final EntryCodec<V> codec;
+    private final int payloadBytes;
+    private final List<Run<V>> runs = new ArrayList<>(RUNS);
+
+    /** Its readers are only ever copied. */
+    private record Run<V>(long firstKey, int size, NodeCodec.Parts<V> readers) {}
+
+    /** Reads and checks all of a leaf that should have about {@code size} entries, and adds them to {@code entries}. */
+    PackedLeaf(Decoder in, EntryCodec<V> codec, long size, List<Message<V>> entries) {
+        this.codec = codec;
+        payloadBytes = in.remaining();
+        NodeCodec.Parts<V> parts = NodeCodec.Parts.read(in);
+        if (parts.level() != 0) {
+            throw new MalformedException(NodeStore.WRONG_LEVEL);
+        }
+        long runSize = Math.max(0, size) / RUNS + 1;
+        while (parts.keys().remaining() > 0) {
+            NodeCodec.Parts<V> readers = parts.copy();
+            int start = entries.size();
+            parts.readMessages(codec, runs.size() + 1 < RUNS ? runSize : Long.MAX_VALUE, entries);
+            runs.add(new Run<>(entries.get(start).key(), entries.size() - start, readers));
+        }
+    }
+
+    long heapBytes() {
+        return payloadBytes + (long) RUN_BYTES * runs.size();
+    }
+
+    /** The runs that could have any key of a range, whose ends are inclusive. */
+    LeafPart<V> around(long from, long to) {
+        int first = runOf(from);
+        int last = Math.max(first, runOf(to));
+        List<Message<V>> entries = new ArrayList<>();
+        for (Run<V> run : runs.subList(first, Math.min(last + 1, runs.size()))) {
+            run.readers().copy().readMessages(codec, run.size(), entries);
+        }
+        return new LeafPart<>(
+                first == 0 ? Long.MIN_VALUE : runs.get(first).firstKey(),
+                last + 1 < runs.size() ? runs.get(last + 1).firstKey() - 1 : Long.MAX_VALUE,
+                Node.leaf(entries));
+    }
+
+    private int runOf(long key) {
+        int run = 0;
+        while (run + 1 < runs.size() && runs.get(run + 1).firstKey() <= key) {
+            run++;
+        }
+        return run;
+    }
+}
