@@ -32,16 +32,16 @@ public record NodeStore<V>(MetadataStore objects, EntryCodec<V> codec) {
         Cached found = keep
                 ? objects.read(subtree.id(), ObjectKind.NODE, Cached.class, this::parse)
                 : objects.readOnce(subtree.id(), ObjectKind.NODE, Cached.class, this::parse);
-        return open(subtree, found, Long.MIN_VALUE, Long.MAX_VALUE).entries();
+        return open(subtree, found, Long.MIN_VALUE, Long.MAX_VALUE).node();
     }
 
     /**
      * At least the entries that a leaf has in a range of keys. If its tree is too large for the cache once it is parsed,
      * the leaf is cached packed. Otherwise look-ups all over the tree would read and parse most leaves again and again.
      */
-    LeafPart<V> lookInto(Subtree<V> leaf, long from, long to, LongSupplier treeEntries) {
+    NodePart<V> lookInto(Subtree<V> leaf, long from, long to, LongSupplier treeEntries) {
         if (leaf.unwritten() != null) {
-            return LeafPart.whole(load(leaf));
+            return NodePart.whole(load(leaf));
         }
         long size = leaf.summary().totals().entries();
         List<Message<V>> justRead = new ArrayList<>();
@@ -60,14 +60,14 @@ public record NodeStore<V>(MetadataStore objects, EntryCodec<V> codec) {
     }
 
     @SuppressWarnings("unchecked") // The codec decides the type.
-    private LeafPart<V> open(Subtree<V> subtree, Cached cached, long from, long to) {
+    private NodePart<V> open(Subtree<V> subtree, Cached cached, long from, long to) {
         Cached found = cached.codec().equals(codec)
                 ? cached
                 : objects.readUncached(subtree.id(), ObjectKind.NODE, this::parse);
-        LeafPart<V> part = found.node() instanceof PackedLeaf<?> packed
+        NodePart<V> part = found.node() instanceof PackedLeaf<?> packed
                 ? ((PackedLeaf<V>) packed).around(from, to)
-                : LeafPart.whole((Node<V>) found.node());
-        Node<V> node = part.entries();
+                : NodePart.whole((Node<V>) found.node());
+        Node<V> node = part.node();
         List<Message<V>> messages = node.messages();
         check(
                 subtree,

@@ -44,14 +44,14 @@ final class PackedLeaf<V> {
     }
 
     /** The runs that could have any key of a range, whose ends are inclusive. */
-    LeafPart<V> around(long from, long to) {
+    NodePart<V> around(long from, long to) {
         int first = runOf(from);
         int last = Math.max(first, runOf(to));
         List<Message<V>> entries = new ArrayList<>();
         for (Run<V> run : runs.subList(first, Math.min(last + 1, runs.size()))) {
             run.readers().copy().readMessages(codec, run.size(), entries);
         }
-        return new LeafPart<>(
+        return new NodePart<>(
                 first == 0 ? Long.MIN_VALUE : runs.get(first).firstKey(),
                 last + 1 < runs.size() ? runs.get(last + 1).firstKey() - 1 : Long.MAX_VALUE,
                 Node.leaf(entries));

@@ -151,7 +151,7 @@ public final class Tree<V> {
             last = new Finger<>(subtree.id(), store.lookInto(subtree, from, to, () -> totals().entries()));
             finger = last;
         }
-        return last.part().entries();
+        return last.part().node();
     }
 
     /** Streams every entry in key order. */
@@ -257,5 +257,5 @@ public final class Tree<V> {
         return top;
     }
 
-    private record Finger<V>(ObjectId id, LeafPart<V> part) {}
+    private record Finger<V>(ObjectId id, NodePart<V> part) {}
 }

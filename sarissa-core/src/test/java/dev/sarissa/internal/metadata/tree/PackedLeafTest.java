@@ -53,9 +53,9 @@ class PackedLeafTest {
         assertThat(leaf.heapBytes()).isLessThan(stored.length + 12_000);
         random.longs(300, 0, 3L * size + 10).forEach(from -> {
             long to = from + random.nextInt(2) * random.nextInt(200);
-            LeafPart<Value> part = leaf.around(from, to);
+            NodePart<Value> part = leaf.around(from, to);
             assertThat(part.covers(from, to)).isTrue();
-            assertThat(part.entries().messages())
+            assertThat(part.node().messages())
                     .isEqualTo(entries.stream()
                             .filter(entry -> part.covers(entry.key(), entry.key()))
                             .toList());
