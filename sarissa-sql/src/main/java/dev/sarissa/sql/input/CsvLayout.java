@@ -68,7 +68,8 @@ final class CsvLayout {
     }
 
     static Table detect(InputFile file, boolean tabs, boolean padded, Consumer<String> warnings) throws IOException {
-        Matcher hint = EXCEL_HINT.matcher(file.start().lines().findFirst().orElse(""));
+        Matcher hint =
+                EXCEL_HINT.matcher(file.text().start().lines().findFirst().orElse(""));
         Integer given = file.options().headerLine;
         long start = given != null && given > 0 ? given : hint.matches() ? 2 : 1;
         String delimiters = hint.matches() ? hint.group(1) : tabs ? "\t,;|" : ",;\t|";

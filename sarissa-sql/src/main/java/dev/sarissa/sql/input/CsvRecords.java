@@ -81,13 +81,13 @@ final class CsvRecords extends AbstractBaseCsvCallbackHandler<CsvRecords.Row> im
     /** Quotes before {@code firstLine} mean nothing. */
     CsvRecords(Dialect dialect, long firstLine) throws IOException {
         this.dialect = dialect;
-        BufferedReader text = dialect.file().text();
+        BufferedReader text = dialect.file().text().open();
         while (linesSkipped + 1 < firstLine && text.readLine() != null) {
             linesSkipped++;
         }
         this.rows = CsvReader.builder()
                 .fieldSeparator(dialect.delimiter())
-                .quoteCharacter(dialect.file().options().noQuoting ? InputFile.NO_CHARACTER : '"')
+                .quoteCharacter(dialect.file().options().noQuoting ? InputText.NO_CHARACTER : '"')
                 .trimWhitespacesAroundQuotes(dialect.padded() || dialect.spaced())
                 .allowUnclosedQuote(false)
                 .skipEmptyLines(false)

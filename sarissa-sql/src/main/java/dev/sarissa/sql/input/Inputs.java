@@ -51,7 +51,7 @@ public final class Inputs extends KnownSchemaReader {
         try {
             List<InputFile> files = new ArrayList<>();
             for (String argument : arguments) {
-                files.addAll(load.expand(argument, stdin));
+                files.addAll(new InputFinder(load).expand(argument, stdin));
             }
             List<InputSource> sources =
                     files.stream().map(file -> file.reading(() -> source(file))).toList();
@@ -69,7 +69,7 @@ public final class Inputs extends KnownSchemaReader {
         } else if (format == InputFormat.ARROW) {
             return TypedSource.arrow(file.seekable());
         }
-        boolean looksLikeJson = file.start().replaceAll("\\s", "").matches("(?s)\\[?\\{[\"}].*");
+        boolean looksLikeJson = file.text().start().replaceAll("\\s", "").matches("(?s)\\[?\\{[\"}].*");
         boolean json = format == null ? looksLikeJson : format == InputFormat.JSONL;
         return json ? JsonRows.source(file) : CsvRows.source(file, format == InputFormat.TSV);
     }

@@ -23,7 +23,7 @@ record JsonRows(InputFile file, JsonParser parser) implements ParsedAhead.Parser
     }
 
     private JsonRows(InputFile file) throws IOException {
-        this(file, JsonValues.parser(file.text()));
+        this(file, JsonValues.parser(file.text().open()));
     }
 
     /** Reads the whole file to learn its columns. */
