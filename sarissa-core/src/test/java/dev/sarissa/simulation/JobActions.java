@@ -23,7 +23,9 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -69,17 +71,19 @@ final class JobActions {
     void allowTrouble(ModelJob job) {
         actor.allow(NotFoundException.class, () -> hasEnded(job));
         actor.allow(ConflictException.class, () -> job.aborted || atSomePoint(job::isBroken));
-        needsScope(job);
     }
 
-    /** A call reads the version whose rows the job covers. An end or a refresh lets that go, and cleanup may take it. */
-    private void needsScope(ModelJob job) {
+    /** Planning reads the version whose rows a job covers. If someone ends or refreshes it meanwhile, cleanup may take that. */
+    private void needsScope(ModelJob job, BooleanSupplier isPlanning) {
         long scope = job.observed.pinnedVersion();
         boolean wasOpen = !hasEnded(job);
         actor.allow(
                 CorruptTableException.class,
-                () -> wasOpen && oracle.floor() > scope && (hasEnded(job) || job.observed.pinnedVersion() > scope));
-        job.upstream().ifPresent(this::needsScope);
+                () -> isPlanning.getAsBoolean()
+                        && wasOpen
+                        && !oracle.keptSince(scope, actor.startVersion())
+                        && (hasEnded(job) || job.observed.pinnedVersion() > scope));
+        job.upstream().ifPresent(upstream -> needsScope(upstream, isPlanning));
     }
 
     private Job handle(ModelJob job) {
@@ -204,7 +208,10 @@ final class JobActions {
         JobRules rules = new JobRules(actor, job);
         long start = oracle.latest().version;
         actor.machine().intent = Intent.unseen("refresh");
+        AtomicBoolean isPlanning = new AtomicBoolean(true);
+        needsScope(job, isPlanning::get);
         List<JobTask> tasks = handle(job).pending().toList();
+        isPlanning.set(false);
         long end = oracle.latest().version;
         Set<Long> handedOut = new HashSet<>();
         List<Computation> computations = new ArrayList<>();

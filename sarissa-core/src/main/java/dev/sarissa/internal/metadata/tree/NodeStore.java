@@ -52,7 +52,9 @@ public record NodeStore<V>(MetadataStore objects, EntryCodec<V> codec) {
                 in -> objects.fitsParsed((double) in.remaining() * treeEntries.getAsLong() / Math.max(1, size))
                         ? parse(in)
                         : new Cached(codec, new PackedLeaf<>(in, codec, size, justRead)));
-        return open(leaf, justRead.isEmpty() ? found : new Cached(codec, Node.leaf(justRead)), from, to);
+        NodePart<V> part = open(leaf, found, from, to);
+        // If this call has packed the leaf, it has parsed all of it, and a pass over its keys need not do so again.
+        return justRead.isEmpty() ? part : NodePart.whole(Node.leaf(justRead));
     }
 
     private Cached parse(Decoder in) {
@@ -64,10 +66,12 @@ public record NodeStore<V>(MetadataStore objects, EntryCodec<V> codec) {
         Cached found = cached.codec().equals(codec)
                 ? cached
                 : objects.readUncached(subtree.id(), ObjectKind.NODE, this::parse);
-        NodePart<V> part = found.node() instanceof PackedLeaf<?> packed
-                ? ((PackedLeaf<V>) packed).around(from, to)
-                : NodePart.whole((Node<V>) found.node());
-        Node<V> node = part.node();
+        if (found.node() instanceof PackedLeaf<?> packed) {
+            long[] ends = packed.endKeys();
+            check(subtree, 0, List.of(), ends.length, i -> ends[i]);
+            return ((PackedLeaf<V>) packed).around(from, to);
+        }
+        Node<V> node = (Node<V>) found.node();
         List<Message<V>> messages = node.messages();
         check(
                 subtree,
@@ -75,7 +79,7 @@ public record NodeStore<V>(MetadataStore objects, EntryCodec<V> codec) {
                 node.children(),
                 messages.size(),
                 i -> messages.get(i).key());
-        return part;
+        return NodePart.whole(node);
     }
 
     /**

@@ -6,18 +6,22 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A leaf that stays in its stored form, which takes a sixth of the heap that its entries would. Entries can only be read in
+ * A leaf that stays in its stored form, which takes far less heap than its entries would. Entries can only be read in
  * order, so it is cut into runs, and keeps the readers as they stood at the start of each. A look-up parses one run.
  */
 final class PackedLeaf<V> {
-    private static final int RUNS = 16;
+    private static final int RUNS_MAX = 16;
+
+    /** A shorter run would take more heap for its readers than it saves. */
+    private static final int RUN_PAYLOAD_BYTES_MIN = 2048;
 
     /** About what the readers of a run take on the heap. */
     private static final int RUN_BYTES = 700;
 
     private final EntryCodec<V> codec;
     private final int payloadBytes;
-    private final List<Run<V>> runs = new ArrayList<>(RUNS);
+    private final List<Run<V>> runs = new ArrayList<>();
+    private final long lastKey;
 
     /** Its readers are only ever copied. */
     private record Run<V>(long firstKey, int size, NodeCodec.Parts<V> readers) {}
@@ -30,13 +34,20 @@ final class PackedLeaf<V> {
         if (parts.level() != 0) {
             throw new MalformedException(NodeStore.WRONG_LEVEL);
         }
-        long runSize = Math.max(0, size) / RUNS + 1;
+        int wanted = Math.min(RUNS_MAX, payloadBytes / RUN_PAYLOAD_BYTES_MIN + 1);
+        long runSize = Math.max(0, size) / wanted + 1;
         while (parts.keys().remaining() > 0) {
             NodeCodec.Parts<V> readers = parts.copy();
             int start = entries.size();
-            parts.readMessages(codec, runs.size() + 1 < RUNS ? runSize : Long.MAX_VALUE, entries);
+            parts.readMessages(codec, runs.size() + 1 < wanted ? runSize : Long.MAX_VALUE, entries);
             runs.add(new Run<>(entries.get(start).key(), entries.size() - start, readers));
         }
+        lastKey = entries.isEmpty() ? 0 : entries.get(entries.size() - 1).key();
+    }
+
+    /** Its first and its last key, or none if it is empty. */
+    long[] endKeys() {
+        return runs.isEmpty() ? new long[0] : new long[] {runs.get(0).firstKey(), lastKey};
     }
 
     long heapBytes() {

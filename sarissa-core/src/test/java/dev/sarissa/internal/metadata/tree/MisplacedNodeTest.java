@@ -17,6 +17,7 @@ import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.storage.runtime.Environment;
 import dev.sarissa.internal.storage.runtime.SystemEnvironment;
 import java.util.List;
+import java.util.Map;
 import java.util.function.LongFunction;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
@@ -85,6 +86,21 @@ class MisplacedNodeTest {
         assertThatThrownBy(() -> twice.scan().toList())
                 .isInstanceOf(CorruptTableException.class)
                 .hasMessageContaining(left.id().toString());
+    }
+
+    @Test
+    void refusesAPackedLeafEachTimeThoughTheRunThatIsWantedFits() {
+        Subtree<Long> wide = leaf(LongStream.range(1000, 9000).map(i -> 2 * i).toArray());
+        objects.forget(wide.id());
+        Summary claim = new Summary(new Totals(8000, 0, 0, 0), 2001, 17_001, Map.of());
+        Subtree<Long> other = leaf(1);
+        Summary many = new Summary(new Totals(1 << 20, 0, 0, 0), 1, 1, Map.of());
+        Tree<Long> tree =
+                above(new Subtree<>(other.id(), 0, 1, many, null), 2, new Subtree<>(wide.id(), 0, 1, claim, null));
+
+        for (int attempt = 0; attempt < 3; attempt++) {
+            assertThatThrownBy(() -> tree.get(10_001)).isInstanceOf(CorruptTableException.class);
+        }
     }
 
     @Test

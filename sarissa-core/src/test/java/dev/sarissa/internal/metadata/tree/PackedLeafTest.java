@@ -36,7 +36,7 @@ class PackedLeafTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"0, 0", "1, 1", "16, 16", "17, 17", "500, 500", "500, 1", "500, -3", "500, 9000"})
+    @CsvSource({"0, 0", "1, 1", "17, 17", "500, 500", "4000, 4000", "4000, 1", "4000, -3", "4000, 90000"})
     void anyRangeReadsAsItWasWrittenWhateverSizeItsParentClaims(int size, long claimed) {
         Random random = new Random(size);
         List<Message<Value>> entries = LongStream.range(0, size)
@@ -50,8 +50,8 @@ class PackedLeafTest {
         PackedLeaf<Value> leaf = new PackedLeaf<>(new Decoder(stored), codec, claimed, justRead);
 
         assertThat(justRead).isEqualTo(entries);
-        assertThat(leaf.heapBytes()).isLessThan(stored.length + 12_000);
-        random.longs(300, 0, 3L * size + 10).forEach(from -> {
+        assertThat(leaf.heapBytes()).isLessThan(stored.length * 3L / 2 + 1000);
+        random.longs(100, 0, 3L * size + 10).forEach(from -> {
             long to = from + random.nextInt(2) * random.nextInt(200);
             NodePart<Value> part = leaf.around(from, to);
             assertThat(part.covers(from, to)).isTrue();
