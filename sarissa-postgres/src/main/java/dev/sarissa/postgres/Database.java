@@ -9,6 +9,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -180,19 +181,31 @@ final class Database implements AutoCloseable {
             config.setMaximumPoolSize(CONNECTIONS_MAX);
             config.setMinimumIdle(1);
             config.setIdleTimeout(TimeUnit.SECONDS.toMillis(10));
-            config.setConnectionTimeout(TimeUnit.SECONDS.toMillis(loginSeconds(address)));
+            config.setConnectionTimeout(TimeUnit.SECONDS.toMillis(
+                    (long) CONNECT_SECONDS * address.servers().size()));
             config.setValidationTimeout(TimeUnit.SECONDS.toMillis(1));
             pool = new HikariDataSource(config);
         }
         return pool;
     }
 
+    /** Tries the hosts in turn. The driver would give them all one timeout, which a silent host uses up. */
     private static Connection open(Address address) throws SQLException {
+        for (Iterator<Address.HostPort> rest = address.servers().iterator(); ; ) {
+            try {
+                return open(address, rest.next());
+            } catch (SQLException e) {
+                if (!rest.hasNext()) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private static Connection open(Address address, Address.HostPort server) throws SQLException {
         PGSimpleDataSource source = new PGSimpleDataSource();
-        source.setServerNames(
-                address.servers().stream().map(Address.HostPort::host).toArray(String[]::new));
-        source.setPortNumbers(
-                address.servers().stream().mapToInt(Address.HostPort::port).toArray());
+        source.setServerNames(new String[] {server.host()});
+        source.setPortNumbers(new int[] {server.port()});
         if (address.servers().size() > 1) {
             source.setTargetServerType("primary");
             source.setHostRecheckSeconds(0); // The driver would pass over a standby that has just been promoted.
@@ -202,19 +215,14 @@ final class Database implements AutoCloseable {
         source.setDatabaseName(address.database());
         source.setApplicationName("sarissa");
         source.setConnectTimeout(CONNECT_SECONDS);
-        source.setLoginTimeout(loginSeconds(address));
-        source.setSocketTimeout(CONNECT_SECONDS); // A silent host must leave time for the next.
+        source.setLoginTimeout(CONNECT_SECONDS);
+        source.setSocketTimeout(CONNECT_SECONDS); // It ends an attempt that the login timeout has abandoned.
         for (Map.Entry<String, String> setting : address.settings().entrySet()) {
             source.setProperty(setting.getKey(), setting.getValue());
         }
         Connection connection = source.getConnection();
         connection.setNetworkTimeout(Runnable::run, (int) TimeUnit.SECONDS.toMillis(ANSWER_SECONDS));
         return connection;
-    }
-
-    /** Each host before the last may be silent twice: with TLS, and then without. */
-    private static int loginSeconds(Address address) {
-        return CONNECT_SECONDS * (2 * address.servers().size() - 1);
     }
 
     /** Gives the pool each new connection with the login of that moment. */

@@ -14,12 +14,15 @@ import dev.sarissa.testing.Service;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -202,6 +205,37 @@ class PostgresSetupsTest {
                 assertThat(database.run("SELECT inet_server_port()", row -> row.getInt(1)))
                         .containsExactly(postgres.port());
             }
+        }
+    }
+
+    /** Its queue of connections is full at first, so that the handshake takes a while, as over a network. */
+    @Test
+    void theHostAfterASilentOneHasTimeToAnswer() throws IOException {
+        InetAddress loopback = InetAddress.getLoopbackAddress();
+        try (ServerSocket silent = new ServerSocket(0, 8, loopback);
+                ServerSocket distant = new ServerSocket(0, 1, loopback);
+                Socket first = new Socket(loopback, distant.getLocalPort());
+                Socket second = new Socket(loopback, distant.getLocalPort())) {
+            FutureTask<Boolean> reached = new FutureTask<>(() -> {
+                try (Socket givenUp = silent.accept()) {
+                    givenUp.getInputStream().readAllBytes();
+                }
+                Thread.sleep(200);
+                distant.accept().close();
+                distant.accept().close();
+                try (Socket client = distant.accept()) {
+                    return client.getInputStream().read() >= 0;
+                }
+            });
+            new Thread(reached).start();
+            String url = PlainClient.url("postgres", silent.getLocalPort(), distant.getLocalPort(), postgres.port());
+            try (Database database =
+                    new Database(Address.parse(url + "?sslmode=disable", PlainClient.LOGIN, Map.of()))) {
+                assertThat(database.run("SELECT inet_server_port()", row -> row.getInt(1)))
+                        .containsExactly(postgres.port());
+            }
+            assertThat(List.of(first, second)).allMatch(Socket::isConnected);
+            assertThat(reached).succeedsWithin(Duration.ofSeconds(5)).isEqualTo(true);
         }
     }
 
