@@ -2,6 +2,7 @@
 
 import threading
 from collections import Counter
+from concurrent.futures import Future
 from types import SimpleNamespace
 
 import numpy as np
@@ -116,6 +117,28 @@ def test_a_class_is_loaded_once_by_each_worker_and_not_for_no_work(make_table):
 
     assert len(loads) == len(set(loads)) == 3
     assert column(table, "n") == doubled(range(50))
+
+
+def test_a_worker_that_waits_for_a_place_is_ended_before_any_frees_one(make_table):
+    closed = []
+
+    class OnePlace(sarissa.Threads):
+        started = 0
+
+        def _start(self, *arguments):
+            self.started += 1
+            if self.started > 1:
+                return SimpleNamespace(
+                    call=lambda _: Future(), check=lambda: None, close=lambda: closed.append("waiting")
+                )
+            placed = super()._start(*arguments)
+            return SimpleNamespace(
+                call=placed.call, check=placed.check, close=lambda: (closed.append("placed"), placed.close())
+            )
+
+    make_table().backfill("n", lambda batch: batch["id"], inputs=["id"], executor=OnePlace(2))
+
+    assert closed == ["waiting", "placed"]
 
 
 def test_a_class_that_cannot_load_fails_at_once(make_table):

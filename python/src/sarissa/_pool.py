@@ -78,8 +78,12 @@ class WorkerPool:
             raise report.outcome.failures[0]
 
     def _workers(self) -> list[WorkerHandle]:
-        return [*self._idle, *self._loading.values(), *(worker for worker, _ in self._working.values())]
+        return [*self._loading.values(), *self._idle, *(worker for worker, _ in self._working.values())]
 
     def close(self) -> None:
+        """Ends first those that may still wait for a place.
+
+        Ray would give one of them what another frees, and never gets back the GPU of an actor that is killed just then.
+        """
         for worker in self._workers():
             worker.close()
