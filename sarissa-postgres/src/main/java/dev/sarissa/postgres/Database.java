@@ -9,7 +9,6 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -25,8 +24,16 @@ import org.postgresql.ds.PGSimpleDataSource;
  */
 final class Database implements AutoCloseable {
     private static final int CONNECTIONS_MAX = 4;
-    private static final int CONNECT_SECONDS = 3;
+    private static final int VALIDATION_SECONDS = 1;
     private static final int ANSWER_SECONDS = 30;
+
+    /** A login takes several round trips. A host that misses one counts as silent, and a slow one has time for all. */
+    private static final int ROUND_TRIP_SECONDS = 3;
+
+    private static final int LOGIN_SECONDS = 3 * ROUND_TRIP_SECONDS;
+
+    /** Also the state of a standby that is passed over. */
+    private static final String UNREACHABLE = "08001";
 
     private static final String READ_ONLY = "25006";
 
@@ -181,9 +188,11 @@ final class Database implements AutoCloseable {
             config.setMaximumPoolSize(CONNECTIONS_MAX);
             config.setMinimumIdle(1);
             config.setIdleTimeout(TimeUnit.SECONDS.toMillis(10));
-            config.setConnectionTimeout(TimeUnit.SECONDS.toMillis(
-                    (long) CONNECT_SECONDS * address.servers().size()));
-            config.setValidationTimeout(TimeUnit.SECONDS.toMillis(1));
+            // When the primary falls silent, the pool tests each of its connections before it makes a new one.
+            int waitSeconds =
+                    CONNECTIONS_MAX * VALIDATION_SECONDS + address.servers().size() * LOGIN_SECONDS;
+            config.setConnectionTimeout(TimeUnit.SECONDS.toMillis(waitSeconds));
+            config.setValidationTimeout(TimeUnit.SECONDS.toMillis(VALIDATION_SECONDS));
             pool = new HikariDataSource(config);
         }
         return pool;
@@ -191,15 +200,22 @@ final class Database implements AutoCloseable {
 
     /** Tries the hosts in turn. The driver would give them all one timeout, which a silent host uses up. */
     private static Connection open(Address address) throws SQLException {
-        for (Iterator<Address.HostPort> rest = address.servers().iterator(); ; ) {
+        List<SQLException> failures = new ArrayList<>();
+        for (Address.HostPort server : address.servers()) {
             try {
-                return open(address, rest.next());
+                return open(address, server);
             } catch (SQLException e) {
-                if (!rest.hasNext()) {
-                    throw e;
-                }
+                failures.add(e);
             }
         }
+        // One host's refusal of the login says more than that another is down.
+        SQLException cause = failures.stream()
+                .filter(failure -> !state(failure).equals(UNREACHABLE))
+                .findFirst()
+                .orElse(failures.get(0));
+        failures.remove(cause);
+        failures.forEach(cause::addSuppressed);
+        throw cause;
     }
 
     private static Connection open(Address address, Address.HostPort server) throws SQLException {
@@ -214,9 +230,9 @@ final class Database implements AutoCloseable {
         source.setTcpKeepAlive(true);
         source.setDatabaseName(address.database());
         source.setApplicationName("sarissa");
-        source.setConnectTimeout(CONNECT_SECONDS);
-        source.setLoginTimeout(CONNECT_SECONDS);
-        source.setSocketTimeout(CONNECT_SECONDS); // It ends an attempt that the login timeout has abandoned.
+        source.setConnectTimeout(ROUND_TRIP_SECONDS);
+        source.setSocketTimeout(ROUND_TRIP_SECONDS);
+        source.setLoginTimeout(LOGIN_SECONDS);
         for (Map.Entry<String, String> setting : address.settings().entrySet()) {
             source.setProperty(setting.getKey(), setting.getValue());
         }
@@ -244,7 +260,9 @@ final class Database implements AutoCloseable {
         String reason = String.valueOf(failure.getMessage()).lines().findFirst().orElse("");
         String advice;
         boolean refused = state.startsWith("28") || state.equals("08004");
-        if (refused && address.withheld()) {
+        if (state.equals("08004") && reason.contains("SSL")) {
+            advice = "Turn on TLS in the server, or check sslmode.";
+        } else if (refused && address.withheld()) {
             advice =
                     "Only the table names this server, so it was not sent your password. If you trust it, set %s, or the properties postgres.host and postgres.port."
                             .formatted(address.asVariables());

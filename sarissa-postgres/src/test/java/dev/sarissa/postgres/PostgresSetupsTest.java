@@ -240,6 +240,50 @@ class PostgresSetupsTest {
     }
 
     @Test
+    void aFullPoolLeavesAPrimaryThatFallsSilent() throws Exception {
+        try (Relay primary = new Relay(postgres.port(), Duration.ZERO);
+                Database database = new Database(Address.parse(
+                        PlainClient.url("postgres", primary.port(), postgres.port()), PlainClient.LOGIN, Map.of()))) {
+            List<Thread> users = Stream.generate(() -> new Thread(() -> database.run("SELECT pg_sleep(1)", row -> 0)))
+                    .limit(4)
+                    .toList();
+            users.forEach(Thread::start);
+            for (Thread user : users) {
+                user.join();
+            }
+            Thread.sleep(800); // The pool trusts a connection that it has used in the last half second.
+            primary.fallSilent();
+
+            assertThat(database.run("SELECT 1", row -> row.getInt(1))).containsExactly(1);
+        }
+    }
+
+    @Test
+    void aDistantServerHasTimeForEveryRoundTripOfALogin() throws IOException {
+        try (Relay distant = new Relay(postgres.port(), Duration.ofMillis(800));
+                Database database = new Database(
+                        Address.parse(PlainClient.url("postgres", distant.port()), PlainClient.LOGIN, Map.of()))) {
+            assertThat(database.run("SELECT 1", row -> row.getInt(1))).containsExactly(1);
+        }
+    }
+
+    @Test
+    void aHostThatIsDownDoesNotHideWhyAnotherRefused() {
+        int down = Service.closedPort();
+        for (int[] ports : List.of(new int[] {postgres.port(), down}, new int[] {down, postgres.port()})) {
+            Map<String, String> wrong = Map.of("postgres.user", "ann", "postgres.password", "wrong");
+            assertThatThrownBy(() ->
+                            open(PlainClient.url("postgres", ports), wrong).read(TERM, 0))
+                    .hasMessageContaining("password authentication failed");
+            assertThatThrownBy(() -> open(PlainClient.url("missing", ports), PlainClient.LOGIN)
+                            .read(TERM, 0))
+                    .hasMessageContaining("Check the database's name");
+            assertThatThrownBy(() -> open(PlainClient.url("postgres", ports) + "?sslmode=require", PlainClient.LOGIN))
+                    .hasMessageContaining("check sslmode");
+        }
+    }
+
+    @Test
     void deadConnectionsAreDropped() {
         Coordinator ann = as("ann");
         ann.enroll(TERM);
