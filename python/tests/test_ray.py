@@ -18,6 +18,7 @@ import pytest
 from conftest import SOURCES, TOKEN
 
 import sarissa
+from sarissa._batches import BatchLimits
 
 pytestmark = pytest.mark.usefixtures("cluster")
 
@@ -46,6 +47,18 @@ def test_an_actor_gets_its_gpu_and_loads_its_model_once(make_table):
     assert place.startswith("GPU 0,")
     with pytest.raises(sarissa.InvalidInputError, match="no room"):
         table.backfill("other", Model, executor=sarissa.Ray(num_gpus=2))
+
+
+def test_an_actor_is_not_killed_as_it_starts(tmp_path, monkeypatch):
+    monkeypatch.setattr(sarissa._executors, "_START_SECONDS", 120)
+
+    class Witness:
+        def __reduce__(self):
+            return Path.touch, (tmp_path / "started",)
+
+    sarissa.Ray(num_gpus=1)._start(Witness(), BatchLimits(1, 1), 0).close()
+
+    assert (tmp_path / "started").exists()
 
 
 def test_an_actor_finds_the_token_that_the_server_made(engine, tmp_path):

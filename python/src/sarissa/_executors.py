@@ -2,13 +2,17 @@
 
 import functools
 import os
+import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, Protocol
 
 from ._errors import InvalidInputError, UnavailableError
 from ._staging import Outcome
 from ._worker import Worker
+
+# An actor that has not started after this long is taken to be waiting for a place.
+_START_SECONDS = 5
 
 
 class WorkerHandle(Protocol):
@@ -137,6 +141,8 @@ class _Actor:
     def __init__(self, handle: Any) -> None:
         self._handle = handle
         self._session = _ray_session()
+        self._started = handle.ping.remote().future()
+        self._start_deadline = time.monotonic() + _START_SECONDS
 
     def _is_reachable(self) -> bool:
         return self._session is not None and self._session == _ray_session()
@@ -153,5 +159,8 @@ class _Actor:
         return future
 
     def close(self) -> None:
+        """Lets it start first: if it is killed just as it gets a process, Ray keeps its GPU until the driver ends."""
+        if self._is_reachable():
+            wait([self._started], max(0, self._start_deadline - time.monotonic()))
         if self._is_reachable():
             _ray().kill(self._handle)

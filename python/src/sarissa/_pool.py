@@ -81,9 +81,6 @@ class WorkerPool:
         return [*self._loading.values(), *self._idle, *(worker for worker, _ in self._working.values())]
 
     def close(self) -> None:
-        """Ends first those that may still wait for a place.
-
-        Ray would give one of them what another frees, and never gets back the GPU of an actor that is killed just then.
-        """
+        """Ends first those that may still wait for a place, or Ray would start one of them just as it is killed."""
         for worker in self._workers():
             worker.close()
