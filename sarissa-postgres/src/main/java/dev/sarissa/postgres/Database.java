@@ -32,10 +32,11 @@ final class Database implements AutoCloseable {
 
     private static final int LOGIN_SECONDS = 3 * ROUND_TRIP_SECONDS;
 
+    private static final String READ_ONLY = "25006";
+    private static final String NO_DATABASE = "3D000";
+
     /** Also the state of a standby that is passed over. */
     private static final String UNREACHABLE = "08001";
-
-    private static final String READ_ONLY = "25006";
 
     /** A ratified version must survive a crash, and racing swaps must wait for each other, whatever the defaults. */
     private static final String BEGIN = """
@@ -208,10 +209,13 @@ final class Database implements AutoCloseable {
                 failures.add(e);
             }
         }
-        // One host's refusal of the login says more than that another is down.
+        // A refused login says the most, then any other answer, such as that the server is starting, and silence least.
         SQLException cause = failures.stream()
-                .filter(failure -> !state(failure).equals(UNREACHABLE))
+                .filter(failure -> isRefusal(failure) || state(failure).equals(NO_DATABASE))
                 .findFirst()
+                .or(() -> failures.stream()
+                        .filter(failure -> !state(failure).equals(UNREACHABLE))
+                        .findFirst())
                 .orElse(failures.get(0));
         failures.remove(cause);
         failures.forEach(cause::addSuppressed);
@@ -255,11 +259,15 @@ final class Database implements AutoCloseable {
         return failure instanceof SQLException sql ? Objects.requireNonNullElse(sql.getSQLState(), "") : "";
     }
 
+    private static boolean isRefusal(Throwable failure) {
+        return state(failure).startsWith("28") || state(failure).equals("08004");
+    }
+
     private static String explain(Address address, Throwable failure) {
         String state = state(failure);
         String reason = String.valueOf(failure.getMessage()).lines().findFirst().orElse("");
         String advice;
-        boolean refused = state.startsWith("28") || state.equals("08004");
+        boolean refused = isRefusal(failure);
         if (state.equals("08004") && reason.contains("SSL")) {
             advice = "Turn on TLS in the server, or check sslmode.";
         } else if (refused && address.withheld()) {
@@ -270,7 +278,7 @@ final class Database implements AutoCloseable {
             advice = address.explicit()
                     ? "Check the login in the URL, or leave it out and set PGUSER and PGPASSWORD."
                     : "Check PGUSER and PGPASSWORD.";
-        } else if (state.equals("3D000")) {
+        } else if (state.equals(NO_DATABASE)) {
             advice = "Check the database's name, or create it.";
         } else if (state.equals("42501")) {
             advice =

@@ -1,5 +1,6 @@
 package dev.sarissa.postgres;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -280,6 +281,26 @@ class PostgresSetupsTest {
                     .hasMessageContaining("Check the database's name");
             assertThatThrownBy(() -> open(PlainClient.url("postgres", ports) + "?sslmode=require", PlainClient.LOGIN))
                     .hasMessageContaining("check sslmode");
+        }
+    }
+
+    @Test
+    void aHostThatIsStartingDoesNotHideAWrongPassword() throws IOException {
+        try (ServerSocket starting = new ServerSocket(0, 8, InetAddress.getLoopbackAddress())) {
+            FutureTask<Boolean> answered = new FutureTask<>(() -> {
+                try (Socket client = starting.accept()) {
+                    byte[] error = "SFATAL\0C57P03\0Mthe database system is starting up\0\0".getBytes(US_ASCII);
+                    client.getOutputStream().write(new byte[] {'E', 0, 0, 0, (byte) (4 + error.length)});
+                    client.getOutputStream().write(error);
+                    return client.getInputStream().readAllBytes().length > 0;
+                }
+            });
+            new Thread(answered).start();
+            String url = PlainClient.url("postgres", starting.getLocalPort(), postgres.port()) + "?sslmode=disable";
+
+            assertThatThrownBy(() -> open(url, Map.of("postgres.user", "ann", "postgres.password", "wrong")))
+                    .hasMessageContaining("password authentication failed")
+                    .hasStackTraceContaining("starting up");
         }
     }
 
