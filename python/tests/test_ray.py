@@ -19,6 +19,7 @@ from conftest import SOURCES, TOKEN
 
 import sarissa
 from sarissa._batches import BatchLimits
+from sarissa._pool import WorkerPool
 
 pytestmark = pytest.mark.usefixtures("cluster")
 
@@ -56,7 +57,9 @@ def test_an_actor_is_not_killed_as_it_starts(tmp_path, monkeypatch):
         def __reduce__(self):
             return Path.touch, (tmp_path / "started",)
 
-    sarissa.Ray(num_gpus=1)._start(Witness(), BatchLimits(1, 1), 0).close()
+    pool = WorkerPool(sarissa.Ray(num_gpus=1, max_pending_calls=1), Witness(), BatchLimits(1, 1), 0)
+    assert not pool.has_idle()
+    pool.close()
 
     assert (tmp_path / "started").exists()
 

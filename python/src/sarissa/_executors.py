@@ -23,6 +23,9 @@ class WorkerHandle(Protocol):
     def check(self) -> None:
         """Raises if what runs the workers has ended, so that no call ever will."""
 
+    def await_start(self) -> None:
+        """Waits a few seconds at most for it to be safe to close."""
+
     def close(self) -> None: ...
 
 
@@ -61,6 +64,9 @@ class _Thread:
     def check(self) -> None:
         pass
 
+    def await_start(self) -> None:
+        pass
+
     def close(self) -> None:
         """A batch that is being computed is not waited for."""
         self._worker.stop()
@@ -80,8 +86,8 @@ class Ray:
     def __init__(self, workers: int | None = None, **options: Any) -> None:
         positive("workers", workers)
         self._workers = workers
-        # The backfill replaces a lost actor itself, and knows better than Ray which of its work is left to do.
-        self._options = {"num_cpus": 1, **options, "max_restarts": 0, "max_task_retries": 0}
+        # The backfill bounds its own calls, replaces a lost actor, and knows better than Ray which work is left to do.
+        self._options = {"num_cpus": 1, **options, "max_restarts": 0, "max_task_retries": 0, "max_pending_calls": -1}
 
     def _count(self, function: Callable[..., Any]) -> int:
         cluster = _ray().cluster_resources()
@@ -158,9 +164,11 @@ class _Actor:
         future: Future[Outcome] = getattr(self._handle, method).remote(*arguments).future()
         return future
 
-    def close(self) -> None:
-        """Lets it start first: if it is killed just as it gets a process, Ray keeps its GPU until the driver ends."""
+    def await_start(self) -> None:
+        """If it is killed just as it gets a process, Ray keeps its GPU until the driver ends."""
         if self._is_reachable():
             wait([self._started], max(0, self._start_deadline - time.monotonic()))
+
+    def close(self) -> None:
         if self._is_reachable():
             _ray().kill(self._handle)

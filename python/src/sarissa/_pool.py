@@ -82,5 +82,9 @@ class WorkerPool:
 
     def close(self) -> None:
         """Ends first those that may still wait for a place, or Ray would start one of them just as it is killed."""
-        for worker in self._workers():
-            worker.close()
+        try:
+            for worker in self._loading.values():
+                worker.await_start()
+        finally:  # Ctrl-C cuts the wait short.
+            for worker in self._workers():
+                worker.close()
