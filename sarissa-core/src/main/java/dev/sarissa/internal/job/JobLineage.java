@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
-import java.util.stream.IntStream;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -106,11 +105,15 @@ final class JobLineage {
     }
 
     private boolean hasLostInputs(long fragmentId, ReadStamps read) {
-        return read.epoch() != content.header().epoch()
-                && IntStream.range(0, job.inputCount())
-                        .anyMatch(input -> new CellHistory(
-                                        content, columns.inputs().get(input), fragmentId)
-                                .hasLost(read.seen(input)));
+        boolean isRestored = read.epoch() != content.header().epoch();
+        for (int input = 0; input < job.inputCount(); input++) {
+            int fieldId = columns.inputs().get(input);
+            if (read.overlooked(input, fieldId)
+                    || (isRestored && new CellHistory(content, fieldId, fragmentId).hasLost(read.seen(input)))) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private void checkOutput(FragmentProgress progress, long fragmentId, int output) {

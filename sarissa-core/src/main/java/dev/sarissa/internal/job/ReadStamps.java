@@ -3,6 +3,7 @@ package dev.sarissa.internal.job;
 import dev.sarissa.ExpiredTaskException;
 import dev.sarissa.internal.commit.Expiry;
 import dev.sarissa.internal.lineage.CellHistory;
+import dev.sarissa.internal.metadata.Header;
 import dev.sarissa.internal.metadata.model.Patch;
 import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a task saw when it was handed out, which later decides whether its values still hold.
  *
- * @param stamps the newest stamp in the fragment of each input column and then of each output column
+ * @param stamps the newest stamp in the fragment of each input column and then of each output column, or {@link #absent}
  * @param upstreamFiles for each input, the {@link Patch#sourceOf source} of the upstream job's file that it came from, or 0
  */
 public record ReadStamps(long version, long epoch, List<Long> stamps, List<Long> upstreamFiles)
@@ -22,9 +23,22 @@ public record ReadStamps(long version, long epoch, List<Long> stamps, List<Long>
         return new ReadStamps(in.number(), in.number(), in.list(in::number), in.list(in::number));
     }
 
+    /** Stands for the stamp of an input that was read as nulls, since the upstream job had yet to make its column. */
+    static long absent(Header header) {
+        return -header.nextFieldId();
+    }
+
+    /**
+     * Whether an input was read as absent, and is now a column that the table had already. An upstream job takes over such a
+     * column if it has the name of its own. The old values may lie in no patch, so the column's history does not tell.
+     */
+    boolean overlooked(int input, int fieldId) {
+        return stamps.get(input) < 0 && fieldId != JobDefinition.NEW && fieldId < -stamps.get(input);
+    }
+
     /** How much the task saw of the column at this place in {@link #stamps}. */
     CellHistory.Seen seen(int column) {
-        return new CellHistory.Seen(epoch, stamps.get(column));
+        return new CellHistory.Seen(epoch, Math.max(0, stamps.get(column)));
     }
 
     /** The task counts on its version, and on any upstream job's files, which that job may let go in any later one. */

@@ -176,7 +176,12 @@ final class TaskPlanner {
                 .map(upstream ->
                         upstream == null ? 0L : upstream.choice().file().source())
                 .toList();
-        return new ReadStamps(
-                content.root().version(), content.header().epoch(), resolver.stamps(fragmentId), upstreamFiles);
+        List<Long> stamps = new ArrayList<>(resolver.stamps(fragmentId));
+        for (int input = 0; input < job.inputCount(); input++) {
+            if (resolver.columns().inputs().get(input) == JobDefinition.NEW && !upstreamValues.containsKey(input)) {
+                stamps.set(input, ReadStamps.absent(content.header()));
+            }
+        }
+        return new ReadStamps(content.root().version(), content.header().epoch(), stamps, upstreamFiles);
     }
 }
