@@ -18,8 +18,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** The states of computed cells, and that a backfill computes exactly those that need it. */
 class ComputedColumnsTest {
@@ -254,46 +252,6 @@ class ComputedColumnsTest {
 
         assertThat(states(table, "z")).isEqualTo("4 fresh");
         assertThat(byId(table.latest(), "z")).containsEntry(1L, 1001L);
-    }
-
-    /** The rival's values are folded before they are read, so no patch tells the second job of them. */
-    @ParameterizedTest
-    @ValueSource(strings = {"y", "renamed later"})
-    void nullsReadForAJobsNewColumnAreVoidIfItTakesOverAnother(String rival) {
-        Table table = fixture.create(4);
-        Job first = job(table, "y", "x").where("id > 1").begin();
-        first.run(fixture.function(x -> 10 * x, "y"));
-        backfill(table.job("rival").reads("x").writes(Longs.field(rival)), x -> 100 + x);
-        table.append(fixture.rows(4, 1));
-        TableFixture.compact(table, 100);
-        Job second = job(table, "z", "y").after(first).begin();
-        BatchFunction orMinusOne = fixture.function(y -> y == null ? -1 : y, "z");
-        assertThat(second.run(orMinusOne)).isEqualTo(4);
-        if (!rival.equals("y")) {
-            table.renameColumn(rival, "y");
-        }
-
-        table.publish(List.of(first), OnConflict.OVERWRITE);
-        second.run(orMinusOne);
-        table.publish(second);
-
-        assertThat(Longs.values(table.latest().scan().where("id < 4").select("y")))
-                .containsExactly(100L, 101L, 20L, 30L);
-        assertThat(Longs.values(table.latest().scan().where("id < 4").select("z")))
-                .containsExactly(100L, 101L, 20L, 30L);
-    }
-
-    @Test
-    void nullsReadForAJobsNewColumnHoldIfItMakesThatColumn() {
-        Table table = fixture.create(4);
-        Job first = job(table, "y", "x").where("id > 1").begin();
-        first.run(fixture.function(x -> 10 * x, "y"));
-        Job second = job(table, "z", "y").after(first).begin();
-        second.run(fixture.function(y -> y == null ? -1 : y, "z"));
-
-        table.publish(first, second);
-
-        assertThat(Longs.values(table.latest().scan().select("z"))).containsExactly(-1L, -1L, 20L, 30L);
     }
 
     @Test

@@ -153,6 +153,7 @@ final class FragmentPublisher {
             if (contested.isEmpty()) {
                 return contested;
             }
+            Patch rival = choice.rival();
             return switch (onConflict) {
                 case KEEP_EXISTING -> contested;
                 case OVERWRITE -> new RoaringBitmap();
@@ -161,7 +162,7 @@ final class FragmentPublisher {
                             "Cannot publish %s: %s has written '%s' in %d of the same rows of fragment %d since they were read. Nothing was changed. Publish again, saying whose values to keep."
                                     .formatted(
                                             job.title(),
-                                            Patches.author(draft, requireNonNull(choice.rival())),
+                                            rival == null ? "another job" : Patches.author(draft, rival),
                                             job.outputs().columns().get(output).name(),
                                             contested.getCardinality(),
                                             placement.fragmentId()));

@@ -11,7 +11,9 @@ import dev.sarissa.internal.metadata.Content;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.Patch;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -32,18 +34,25 @@ final class JobLineage {
      *
      * @param scope the rows that descend from the pinned version. It stays empty for a job that covers every row
      * @param settled by output, the rows that the job has published, or that an update has written since it began
+     * @param rivals by output, if that began as a new column, the rows that other jobs have published in it
      */
     record FragmentProgress(
-            RoaringBitmap scope, List<RoaringBitmap> settled, List<StagedValues> staged, List<Finding.Found> findings)
+            RoaringBitmap scope,
+            List<RoaringBitmap> settled,
+            Map<Integer, RoaringBitmap> rivals,
+            List<StagedValues> staged,
+            List<Finding.Found> findings)
             implements Cargo<FragmentProgress> {
         private static FragmentProgress of(RoaringBitmap scope) {
-            return new FragmentProgress(scope, new ArrayList<>(1), new ArrayList<>(1), new ArrayList<>(0));
+            return new FragmentProgress(
+                    scope, new ArrayList<>(1), new HashMap<>(), new ArrayList<>(1), new ArrayList<>(0));
         }
 
         @Override
         public FragmentProgress forward(Hop hop) {
             FragmentProgress moved = of(hop.forward(scope));
             settled.forEach(rows -> moved.settled.add(hop.forward(rows)));
+            rivals.forEach((output, rows) -> moved.addRivals(output, hop.forward(rows)));
             for (StagedValues values : staged) {
                 Optional.ofNullable(values.forward(hop)).ifPresent(moved.staged::add);
             }
@@ -56,8 +65,13 @@ final class JobLineage {
             for (int output = 0; output < settled.size(); output++) {
                 settled.get(output).or(other.settled.get(output));
             }
+            other.rivals.forEach(this::addRivals);
             staged.addAll(other.staged);
             findings.addAll(other.findings);
+        }
+
+        private void addRivals(int output, RoaringBitmap rows) {
+            rivals.computeIfAbsent(output, any -> new RoaringBitmap()).or(rows);
         }
     }
 
@@ -119,11 +133,15 @@ final class JobLineage {
     private void checkOutput(FragmentProgress progress, long fragmentId, int output) {
         int fieldId = columns.outputs().get(output);
         CellHistory history = new CellHistory(content, fieldId, fragmentId);
+        contestOverlooked(progress, output);
+        boolean wasNew = job.outputs().columns().get(output).id() == JobDefinition.NEW;
         for (Patch patch : history.patches()) {
             if (patch.job() == job.key()
                     || (patch.cause().isCorrection()
                             && history.isChange(patch, job.start().seen(fieldId)))) {
                 progress.settled().get(output).or(content.storage().load(patch.rows()));
+            } else if (wasNew && patch.cause() == Patch.Cause.PUBLISH) {
+                progress.addRivals(output, content.storage().load(patch.rows()));
             }
         }
         confront(
@@ -132,6 +150,18 @@ final class JobLineage {
                 job.inputCount() + output,
                 (values, change) -> values.afterOutputChange(
                         output, change, change.patch().cause() == Patch.Cause.PUBLISH && !isOwn(change)));
+    }
+
+    /** A task that took an output for a new column has not seen what other jobs published there, even before a compaction. */
+    private void contestOverlooked(FragmentProgress progress, int output) {
+        RoaringBitmap published = progress.rivals().get(output);
+        if (published != null) {
+            int fieldId = columns.outputs().get(output);
+            progress.staged()
+                    .replaceAll(values -> values.readStamps().overlooked(job.inputCount() + output, fieldId)
+                            ? values.contestedIn(output, published)
+                            : values);
+        }
     }
 
     private void checkInput(List<StagedValues> staged, long fragmentId, int input) {

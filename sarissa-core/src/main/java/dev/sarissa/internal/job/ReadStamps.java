@@ -23,17 +23,17 @@ public record ReadStamps(long version, long epoch, List<Long> stamps, List<Long>
         return new ReadStamps(in.number(), in.number(), in.list(in::number), in.list(in::number));
     }
 
-    /** Stands for the stamp of an input that was read as nulls, since the upstream job had yet to make its column. */
+    /** Stands for the stamp of a column that the job, or the one upstream, had yet to make. */
     static long absent(Header header) {
         return -header.nextFieldId();
     }
 
     /**
-     * Whether an input was read as absent, and is now a column that the table had already. An upstream job takes over such a
-     * column if it has the name of its own. The old values may lie in no patch, so the column's history does not tell.
+     * Whether the column at this place in {@link #stamps} was absent, and is now one that the table had already. A job takes
+     * over such a column if it has the name of its own. The old values may lie in no patch, so the history does not tell.
      */
-    boolean overlooked(int input, int fieldId) {
-        return stamps.get(input) < 0 && fieldId != JobDefinition.NEW && fieldId < -stamps.get(input);
+    boolean overlooked(int column, int fieldId) {
+        return stamps.get(column) < 0 && fieldId != JobDefinition.NEW && fieldId < -stamps.get(column);
     }
 
     /** How much the task saw of the column at this place in {@link #stamps}. */

@@ -182,7 +182,7 @@ final class Resolver {
      * Gives each wanted cell to the best candidate that has it. If a rival job published a cell after the task read it, the
      * cell is chosen even if it is not wanted, as contested, so that the caller says whose value stays.
      */
-    private static List<ChosenValues> choose(
+    private List<ChosenValues> choose(
             List<StagedValues> candidates,
             int output,
             RoaringBitmap scope,
@@ -190,6 +190,8 @@ final class Resolver {
             RoaringBitmap wanted) {
         List<ChosenValues> choices = new ArrayList<>(candidates.size());
         RoaringBitmap taken = new RoaringBitmap();
+        // Until the upstream job has made its column, not even the nulls of the rows that it leaves out are certain.
+        boolean allAwait = columns.inputs().contains(JobDefinition.NEW);
         for (Iterator<StagedValues> rest = candidates.iterator(); rest.hasNext(); ) {
             StagedValues candidate = rest.next();
             if (candidate.attempt() instanceof StagedFile file) {
@@ -203,7 +205,7 @@ final class Resolver {
                     choices.add(new ChosenValues(
                             file,
                             chosen,
-                            within(candidate.awaitingRows(), chosen.rows()),
+                            allAwait ? chosen.rows() : within(candidate.awaitingRows(), chosen.rows()),
                             contested,
                             candidate.rows(candidate.unchanged(), output),
                             candidate.rival()));
@@ -278,10 +280,12 @@ final class Resolver {
         return fieldId == JobDefinition.NEW ? List.of() : content.layers(fieldId, fragmentId, fragment);
     }
 
-    /** The newest stamp in a fragment of each input column, and then of each output column. */
+    /** The newest stamp in a fragment of each input column, and then of each output column, as in {@link ReadStamps}. */
     List<Long> stamps(long fragmentId) {
         return Stream.concat(columns.inputs().stream(), columns.outputs().stream())
-                .map(fieldId -> new CellHistory(content, fieldId, fragmentId).newestStamp())
+                .map(fieldId -> fieldId == JobDefinition.NEW
+                        ? ReadStamps.absent(content.header())
+                        : new CellHistory(content, fieldId, fragmentId).newestStamp())
                 .toList();
     }
 }

@@ -21,7 +21,7 @@ import org.roaringbitmap.RoaringBitmap;
  * @param awaited by input, the file rows that were computed from an upstream job's value which is not in the table yet
  * @param contested by output, the file rows that another job has published since they were read
  * @param unchanged by output, the file rows that are known to equal the cells that they would replace
- * @param rival a patch that contests some row, to name in an error
+ * @param rival a patch that contests some row, to name in an error, if one is known
  */
 record StagedValues(
         Attempt attempt,
@@ -103,6 +103,13 @@ record StagedValues(
         }
         return new StagedValues(
                 attempt, placement, awaited, nowContested, stillUnchanged, contests ? change.patch() : rival);
+    }
+
+    /** Takes in other jobs' values of an output, which came before its task and which that did not see. */
+    StagedValues contestedIn(int output, RoaringBitmap rows) {
+        Map<Integer, RoaringBitmap> nowContested = new HashMap<>(contested);
+        nowContested.merge(output, placement.fileRowsOf(rows), (a, b) -> RoaringBitmap.or(a, b));
+        return new StagedValues(attempt, placement, awaited, nowContested, unchanged, rival);
     }
 
     /** The rows of the fragment that one of the three maps has for a column. */

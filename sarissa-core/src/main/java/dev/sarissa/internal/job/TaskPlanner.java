@@ -177,11 +177,8 @@ final class TaskPlanner {
                         upstream == null ? 0L : upstream.choice().file().source())
                 .toList();
         List<Long> stamps = new ArrayList<>(resolver.stamps(fragmentId));
-        for (int input = 0; input < job.inputCount(); input++) {
-            if (resolver.columns().inputs().get(input) == JobDefinition.NEW && !upstreamValues.containsKey(input)) {
-                stamps.set(input, ReadStamps.absent(content.header()));
-            }
-        }
+        // An input that comes from a staged file was not read as absent.
+        upstreamValues.keySet().forEach(input -> stamps.set(input, Math.max(0, stamps.get(input))));
         return new ReadStamps(content.root().version(), content.header().epoch(), stamps, upstreamFiles);
     }
 }
