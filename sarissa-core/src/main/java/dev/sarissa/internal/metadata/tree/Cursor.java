@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.sarissa.internal.metadata.tree.Node.Child;
 import dev.sarissa.internal.storage.runtime.Parallel;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -23,6 +25,9 @@ final class Cursor<V> {
     private int nextMessage;
     private int nextChild;
     private @Nullable Cursor<V> child;
+
+    /** What is left of the child that is being walked. */
+    private Iterator<Node<V>> pieces = Collections.emptyIterator();
 
     /** The next message, once it has been found. */
     private @Nullable Message<V> head;
@@ -99,6 +104,9 @@ final class Cursor<V> {
 
     /** Reads further ahead the more leaves the scan has consumed, so that a short scan reads nothing in vain. */
     private @Nullable Node<V> loadNextChild() {
+        if (pieces.hasNext()) {
+            return pieces.next();
+        }
         boolean keep = node.level() > 1 || range.leavesRead.get() < range.leavesKept;
         Node<V> next;
         if (readAhead.isEmpty()) {
@@ -106,7 +114,8 @@ final class Cursor<V> {
             if (subtree == null) {
                 return null;
             }
-            next = range.store.load(subtree, keep);
+            pieces = range.store.loadInPieces(subtree, keep, range.from, range.to);
+            next = pieces.next();
         } else {
             next = Parallel.join(readAhead.remove());
         }

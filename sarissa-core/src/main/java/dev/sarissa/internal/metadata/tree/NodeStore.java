@@ -10,6 +10,7 @@ import dev.sarissa.internal.storage.object.MetadataStore;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.storage.object.ObjectKind;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -29,10 +30,35 @@ public record NodeStore<V>(MetadataStore objects, EntryCodec<V> codec) {
         if (unwritten != null) {
             return unwritten.node();
         }
-        Cached found = keep
+        return open(subtree, read(subtree, keep), Long.MIN_VALUE, Long.MAX_VALUE)
+                .node();
+    }
+
+    /** A node for a scan of a range. A packed leaf comes a run at a time, since many scans want only their first entries. */
+    @SuppressWarnings("unchecked") // The codec decides the type.
+    Iterator<Node<V>> loadInPieces(Subtree<V> subtree, boolean keep, long from, long to) {
+        if (subtree.unwritten() != null) {
+            return List.of(load(subtree)).iterator();
+        }
+        Cached found = read(subtree, keep);
+        if (found.node() instanceof PackedLeaf<?> packed
+                && packed.endKeys().length > 0
+                && found.codec().equals(codec)) {
+            checkEnds(subtree, packed);
+            return ((PackedLeaf<V>) packed).eachAround(from, to);
+        }
+        return List.of(open(subtree, found, from, to).node()).iterator();
+    }
+
+    private Cached read(Subtree<V> subtree, boolean keep) {
+        return keep
                 ? objects.read(subtree.id(), ObjectKind.NODE, Cached.class, this::parse)
                 : objects.readOnce(subtree.id(), ObjectKind.NODE, Cached.class, this::parse);
-        return open(subtree, found, Long.MIN_VALUE, Long.MAX_VALUE).node();
+    }
+
+    private void checkEnds(Subtree<V> subtree, PackedLeaf<?> packed) {
+        long[] ends = packed.endKeys();
+        check(subtree, 0, List.of(), ends.length, i -> ends[i]);
     }
 
     /**
@@ -67,8 +93,7 @@ public record NodeStore<V>(MetadataStore objects, EntryCodec<V> codec) {
                 ? cached
                 : objects.readUncached(subtree.id(), ObjectKind.NODE, this::parse);
         if (found.node() instanceof PackedLeaf<?> packed) {
-            long[] ends = packed.endKeys();
-            check(subtree, 0, List.of(), ends.length, i -> ends[i]);
+            checkEnds(subtree, packed);
             return ((PackedLeaf<V>) packed).around(from, to);
         }
         Node<V> node = (Node<V>) found.node();

@@ -3,7 +3,9 @@ package dev.sarissa.internal.metadata.tree;
 import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.MalformedException;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * A leaf that stays in its stored form, which takes far less heap than its entries would. Entries can only be read in
@@ -66,6 +68,14 @@ final class PackedLeaf<V> {
                 first == 0 ? Long.MIN_VALUE : runs.get(first).firstKey(),
                 last + 1 < runs.size() ? runs.get(last + 1).firstKey() - 1 : Long.MAX_VALUE,
                 Node.leaf(entries));
+    }
+
+    /** The same runs in order, each parsed only once it is reached. */
+    Iterator<Node<V>> eachAround(long from, long to) {
+        return IntStream.range(runOf(from), Math.min(Math.max(runOf(from), runOf(to)) + 1, runs.size()))
+                .mapToObj(run -> around(runs.get(run).firstKey(), runs.get(run).firstKey())
+                        .node())
+                .iterator();
     }
 
     private int runOf(long key) {

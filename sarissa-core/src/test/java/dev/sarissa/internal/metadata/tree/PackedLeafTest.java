@@ -59,6 +59,9 @@ class PackedLeafTest {
                     .isEqualTo(entries.stream()
                             .filter(entry -> part.covers(entry.key(), entry.key()))
                             .toList());
+            List<Message<Value>> walked = new ArrayList<>();
+            leaf.eachAround(from, to).forEachRemaining(run -> walked.addAll(run.messages()));
+            assertThat(walked).isEqualTo(part.node().messages());
         });
     }
 }
