@@ -1,6 +1,5 @@
 """Backfills on threads, and jobs by hand."""
 
-import contextlib
 import threading
 from collections import Counter
 from concurrent.futures import Future
@@ -120,13 +119,8 @@ def test_a_class_is_loaded_once_by_each_worker_and_not_for_no_work(make_table):
     assert column(table, "n") == doubled(range(50))
 
 
-@pytest.mark.parametrize("interrupted", [False, True])
-def test_a_worker_that_waits_for_a_place_is_ended_before_any_frees_one(make_table, interrupted):
+def test_a_worker_that_never_gets_a_place_is_ended_too(make_table):
     closed = []
-
-    def await_start():
-        if interrupted:
-            raise KeyboardInterrupt
 
     class OnePlace(sarissa.Threads):
         started = 0
@@ -137,7 +131,6 @@ def test_a_worker_that_waits_for_a_place_is_ended_before_any_frees_one(make_tabl
                 return SimpleNamespace(
                     call=lambda _: Future(),
                     check=lambda: None,
-                    await_start=await_start,
                     close=lambda: closed.append("waiting"),
                 )
             placed = super()._start(*arguments)
@@ -145,8 +138,7 @@ def test_a_worker_that_waits_for_a_place_is_ended_before_any_frees_one(make_tabl
                 call=placed.call, check=placed.check, close=lambda: (closed.append("placed"), placed.close())
             )
 
-    with pytest.raises(KeyboardInterrupt) if interrupted else contextlib.nullcontext():
-        make_table().backfill("n", lambda batch: batch["id"], inputs=["id"], executor=OnePlace(2))
+    make_table().backfill("n", lambda batch: batch["id"], inputs=["id"], executor=OnePlace(2))
 
     assert closed == ["waiting", "placed"]
 

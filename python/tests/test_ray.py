@@ -50,18 +50,38 @@ def test_an_actor_gets_its_gpu_and_loads_its_model_once(make_table):
         table.backfill("other", Model, executor=sarissa.Ray(num_gpus=2))
 
 
-def test_an_actor_is_not_killed_as_it_starts(tmp_path, monkeypatch):
-    monkeypatch.setattr(sarissa._executors, "_START_SECONDS", 120)
+@pytest.mark.parametrize("waits_for_a_place", [False, True])
+def test_an_actor_that_is_ended_before_it_starts_loads_nothing_and_frees_its_gpu(tmp_path, waits_for_a_place):
+    import ray
 
     class Witness:
         def __reduce__(self):
             return Path.touch, (tmp_path / "started",)
 
-    pool = WorkerPool(sarissa.Ray(num_gpus=1, max_pending_calls=1), Witness(), BatchLimits(1, 1), 0)
+    class Model:
+        witness = Witness()
+
+        def __init__(self):
+            (tmp_path / "loaded").touch()
+
+    @ray.remote(num_cpus=0, num_gpus=1)
+    class Holder:
+        def ping(self):
+            pass
+
+    if waits_for_a_place:
+        holder = Holder.remote()
+        ray.get(holder.ping.remote(), timeout=120)
+    pool = WorkerPool(sarissa.Ray(num_gpus=1, max_pending_calls=1), Model, BatchLimits(1, 1), 0)
     assert not pool.has_idle()
     pool.close()
+    del pool
+    if waits_for_a_place:
+        ray.kill(holder)
 
-    assert (tmp_path / "started").exists()
+    wait_until((tmp_path / "started").exists)
+    ray.get(Holder.remote().ping.remote(), timeout=120)
+    assert not (tmp_path / "loaded").exists()
 
 
 def test_an_actor_finds_the_token_that_the_server_made(engine, tmp_path):

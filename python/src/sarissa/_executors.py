@@ -2,17 +2,13 @@
 
 import functools
 import os
-import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Protocol
 
 from ._errors import InvalidInputError, UnavailableError
 from ._staging import Outcome
 from ._worker import Worker
-
-# An actor that has not started after this long is taken to be waiting for a place.
-_START_SECONDS = 5
 
 
 class WorkerHandle(Protocol):
@@ -22,9 +18,6 @@ class WorkerHandle(Protocol):
 
     def check(self) -> None:
         """Raises if what runs the workers has ended, so that no call ever will."""
-
-    def await_start(self) -> None:
-        """Waits a few seconds at most for it to be safe to close."""
 
     def close(self) -> None: ...
 
@@ -62,9 +55,6 @@ class _Thread:
         return self._thread.submit(getattr(self._worker, method), *arguments)
 
     def check(self) -> None:
-        pass
-
-    def await_start(self) -> None:
         pass
 
     def close(self) -> None:
@@ -147,8 +137,7 @@ class _Actor:
     def __init__(self, handle: Any) -> None:
         self._handle = handle
         self._session = _ray_session()
-        self._started = handle.ping.remote().future()
-        self._start_deadline = time.monotonic() + _START_SECONDS
+        self._first_call: Future[Outcome] | None = None
 
     def _is_reachable(self) -> bool:
         return self._session is not None and self._session == _ray_session()
@@ -162,13 +151,17 @@ class _Actor:
     def call(self, method: str, *arguments: Any) -> Future[Outcome]:
         self.check()
         future: Future[Outcome] = getattr(self._handle, method).remote(*arguments).future()
+        self._first_call = self._first_call or future
         return future
 
-    def await_start(self) -> None:
-        """If it is killed just as it gets a process, Ray keeps its GPU until the driver ends."""
-        if self._is_reachable():
-            wait([self._started], max(0, self._start_deadline - time.monotonic()))
-
     def close(self) -> None:
-        if self._is_reachable():
+        """Ray ignores a kill that comes just as an actor gets its process, and keeps its GPU until the driver ends.
+
+        So an actor that has not answered yet is told to exit, which it does as soon as it has started.
+        """
+        if not self._is_reachable():
+            return
+        if self._first_call is not None and self._first_call.done():
             _ray().kill(self._handle)
+        else:
+            self._handle.__ray_terminate__.remote()

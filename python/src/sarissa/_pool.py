@@ -33,6 +33,7 @@ class WorkerPool:
         self._lost_loads_max = self.size * retries
         self._lost_loads = 0
         self._idle: list[WorkerHandle] = []
+        self._starting: dict[Future[Outcome], WorkerHandle] = {}
         self._loading: dict[Future[Outcome], WorkerHandle] = {}
         self._working: dict[Future[Outcome], tuple[WorkerHandle, list[Task]]] = {}
 
@@ -40,9 +41,11 @@ class WorkerPool:
         return bool(self._working)
 
     def has_idle(self) -> bool:
-        while len(self._idle) + len(self._loading) + len(self._working) < self.size:
+        while len(self._starting) + len(self._loading) + len(self._idle) + len(self._working) < self.size:
             worker = self._executor._start(*self._arguments)
-            self._loading[worker.call("load")] = worker
+            # One that gets its place after the backfill has ended must not find a load waiting, and a call that is
+            # cancelled in Ray's queue blocks those behind it.
+            self._starting[worker.call("ping")] = worker
         return bool(self._idle)
 
     def submit(self, tasks: list[Task], method: str, *arguments: Any) -> None:
@@ -51,11 +54,14 @@ class WorkerPool:
         self._working[worker.call(method, *arguments)] = worker, tasks
 
     def wait(self, seconds: float) -> list[Report]:
-        """Waits for a worker to load or a call to end. It raises `Failure` if the function cannot be loaded."""
-        done, _ = wait([*self._loading, *self._working], seconds, FIRST_COMPLETED)
+        """Waits for a worker to start or load, or a call to end. It raises `Failure` if loading fails."""
+        done, _ = wait([*self._starting, *self._loading, *self._working], seconds, FIRST_COMPLETED)
         # This comes first, since a call that a shutdown has broken is no fault of its rows.
         for worker in self._workers()[:1]:
             worker.check()
+        for future in done & self._starting.keys():
+            worker = self._starting.pop(future)
+            self._loading[worker.call("load")] = worker
         for future in done & self._loading.keys():
             self._loaded(self._end(future, self._loading.pop(future), []))
         return [self._end(future, *self._working.pop(future)) for future in done & self._working.keys()]
@@ -78,13 +84,9 @@ class WorkerPool:
             raise report.outcome.failures[0]
 
     def _workers(self) -> list[WorkerHandle]:
-        return [*self._loading.values(), *self._idle, *(worker for worker, _ in self._working.values())]
+        working = (worker for worker, _ in self._working.values())
+        return [*self._starting.values(), *self._loading.values(), *self._idle, *working]
 
     def close(self) -> None:
-        """Ends first those that may still wait for a place, or Ray would start one of them just as it is killed."""
-        try:
-            for worker in self._loading.values():
-                worker.await_start()
-        finally:  # Ctrl-C cuts the wait short.
-            for worker in self._workers():
-                worker.close()
+        for worker in self._workers():
+            worker.close()

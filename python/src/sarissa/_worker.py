@@ -67,8 +67,9 @@ class Worker:
         self._checks_all = False
         self._stopped = False
 
-    def ping(self) -> None:
-        """Its answer shows that an actor has started, without the wait for a model to load."""
+    def ping(self) -> Outcome:
+        """Its answer shows that the worker has started."""
+        return Outcome()
 
     def stop(self) -> None:
         self._stopped = True
