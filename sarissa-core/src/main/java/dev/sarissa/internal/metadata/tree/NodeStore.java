@@ -35,7 +35,6 @@ public record NodeStore<V>(MetadataStore objects, EntryCodec<V> codec) {
     }
 
     /** A node for a scan of a range. A packed leaf comes a run at a time, since many scans want only their first entries. */
-    @SuppressWarnings("unchecked") // The codec decides the type.
     Iterator<Node<V>> loadInPieces(Subtree<V> subtree, boolean keep, long from, long to) {
         if (subtree.unwritten() != null) {
             return List.of(load(subtree)).iterator();
@@ -44,8 +43,7 @@ public record NodeStore<V>(MetadataStore objects, EntryCodec<V> codec) {
         if (found.node() instanceof PackedLeaf<?> packed
                 && packed.endKeys().length > 0
                 && found.codec().equals(codec)) {
-            checkEnds(subtree, packed);
-            return ((PackedLeaf<V>) packed).eachAround(from, to);
+            return checked(subtree, packed).eachAround(from, to);
         }
         return List.of(open(subtree, found, from, to).node()).iterator();
     }
@@ -56,9 +54,11 @@ public record NodeStore<V>(MetadataStore objects, EntryCodec<V> codec) {
                 : objects.readOnce(subtree.id(), ObjectKind.NODE, Cached.class, this::parse);
     }
 
-    private void checkEnds(Subtree<V> subtree, PackedLeaf<?> packed) {
+    @SuppressWarnings("unchecked") // The codec decides the type.
+    private PackedLeaf<V> checked(Subtree<V> subtree, PackedLeaf<?> packed) {
         long[] ends = packed.endKeys();
         check(subtree, 0, List.of(), ends.length, i -> ends[i]);
+        return (PackedLeaf<V>) packed;
     }
 
     /**
@@ -93,8 +93,7 @@ public record NodeStore<V>(MetadataStore objects, EntryCodec<V> codec) {
                 ? cached
                 : objects.readUncached(subtree.id(), ObjectKind.NODE, this::parse);
         if (found.node() instanceof PackedLeaf<?> packed) {
-            checkEnds(subtree, packed);
-            return ((PackedLeaf<V>) packed).around(from, to);
+            return checked(subtree, packed).around(from, to);
         }
         Node<V> node = (Node<V>) found.node();
         List<Message<V>> messages = node.messages();
