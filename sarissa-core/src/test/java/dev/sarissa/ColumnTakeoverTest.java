@@ -61,6 +61,41 @@ class ColumnTakeoverTest {
         assertThat(Longs.values(table.latest().scan().select("y"))).containsExactly(0L, 10L, 777L);
     }
 
+    @ParameterizedTest
+    @CsvSource({"false,KEEP_EXISTING,777", "true,KEEP_EXISTING,777", "false,OVERWRITE,20", "true,OVERWRITE,20"})
+    void theChoiceDecidesWhetherARecomputeKeepsValuesThatCameWithTheirRows(
+            boolean oneOff, OnConflict choice, long kept) {
+        Table table = fixture.create(2);
+        JobBuilder builder = job(table, "y", "x").recompute();
+        Job job = (oneOff ? builder.oneOff() : builder).begin();
+        table.addColumn(Longs.field("y"));
+        table.append(fixture.given("id, x, y", "2, 2, 777"));
+        job.refresh();
+        job.run(fixture.function(x -> 10 * x, "y"));
+
+        table.publish(List.of(job), choice);
+
+        assertThat(Longs.values(table.latest().scan().select("y"))).containsExactly(0L, 10L, kept);
+        assertThat(job.isOpen()).isFalse();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void valuesFromBeforeTheJobAreKeptThoughTheyWereCompactedUnderAnotherName(boolean recompute) {
+        Table table = fixture.create(2);
+        table.append(fixture.rows(2, 1));
+        backfill(table.job("rival").reads("x").writes(Longs.field("old")), x -> 100 + x);
+        table.append(fixture.rows(3, 1));
+        TableFixture.compact(table, 100);
+        Job job = (recompute ? job(table, "y", "x").recompute() : job(table, "y", "x")).begin();
+        job.run(fixture.function(x -> 10 * x, "y"));
+        table.renameColumn("old", "y");
+
+        table.publish(List.of(job), OnConflict.KEEP_EXISTING);
+
+        assertThat(Longs.values(table.latest().scan().select("y"))).containsExactly(100L, 101L, 102L, 30L);
+    }
+
     @Test
     void aLaterPublishThatMakesNoChoiceIsRefused() {
         Table table = fixture.create(4);

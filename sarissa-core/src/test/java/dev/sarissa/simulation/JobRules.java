@@ -87,7 +87,9 @@ final class JobRules {
         Cell cell = model.cell(computation.key, job.outputField(model, output));
         boolean sawColumn =
                 computation.read.epoch == model.epoch && job.outputField(computation.read, output) != ModelJob.ABSENT;
-        return sawColumn ? computation.isContested(cell) : cell.had(Cause.PUBLISH, 0);
+        return sawColumn
+                ? computation.isContested(cell)
+                : cell.had(Cause.PUBLISH, 0) || (job.spec.recompute() && cell.serial() != 0);
     }
 
     /** Applies a publish to the model, and returns the rows that it wrote. */
@@ -143,7 +145,12 @@ final class JobRules {
         check(!job.isSettled(next, cell), () -> job + " published " + source + " over " + cell);
         boolean overwrites = onConflict == OnConflict.OVERWRITE && mayContest(next, source, output);
         boolean contested = source.read.epoch == next.epoch && source.isContested(cell);
-        check(overwrites || !(contested || job.isFilled(cell)), () -> job + " published " + source + " over " + cell);
+        boolean overlooked = source.read.has(fieldId)
+                && job.outputField(source.read, output) == ModelJob.ABSENT
+                && cell.serial() != 0;
+        check(
+                overwrites || !(contested || overlooked || job.isFilled(cell)),
+                () -> job + " published " + source + " over " + cell);
         check(source.read.version >= newestSafe(next, key), () -> job + " preferred an older result: " + source);
         next.write(key, fieldId, Cause.PUBLISH, value, job);
         journal.count("jobs: values published");

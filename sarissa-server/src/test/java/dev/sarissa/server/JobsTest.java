@@ -184,7 +184,8 @@ class JobsTest {
         table.delete("id = 9");
         String task = pending(job).get(0);
         TaskToken real = TaskToken.parse(task);
-        ReadStamps shortReading = new ReadStamps(2, 0, List.of(), List.of());
+        ReadStamps shortReading =
+                new ReadStamps(2, 0, List.of(), List.of(), real.readStamps().fields());
         for (TaskToken wrong : List.of(
                 new TaskToken(real.jobKey(), 4, real.readStamps(), real.rows()),
                 new TaskToken(real.jobKey(), 0, real.readStamps(), RoaringBitmap.bitmapOf(9)),

@@ -7,6 +7,7 @@ import dev.sarissa.internal.metadata.JobRecord;
 import dev.sarissa.internal.metadata.model.Column;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,11 @@ record JobColumns(List<Integer> inputs, List<Integer> outputs) {
             outputs.add(resolve(content, job, column, record, outputs.size()));
         }
         return new JobColumns(inputs, outputs);
+    }
+
+    /** The inputs and then the outputs. */
+    List<Integer> all() {
+        return Stream.concat(inputs.stream(), outputs.stream()).toList();
     }
 
     /** A new column gets its id from the record of the job that publishes it. A restore can take it away again. */

@@ -133,7 +133,7 @@ final class JobLineage {
     private void checkOutput(FragmentProgress progress, long fragmentId, int output) {
         int fieldId = columns.outputs().get(output);
         CellHistory history = new CellHistory(content, fieldId, fragmentId);
-        contestOverlooked(progress, output);
+        contestRivals(progress, output);
         boolean wasNew = job.outputs().columns().get(output).id() == JobDefinition.NEW;
         for (Patch patch : history.patches()) {
             if (patch.job() == job.key()
@@ -152,8 +152,11 @@ final class JobLineage {
                         output, change, change.patch().cause() == Patch.Cause.PUBLISH && !isOwn(change)));
     }
 
-    /** A task that took an output for a new column has not seen what other jobs published there, even before a compaction. */
-    private void contestOverlooked(FragmentProgress progress, int output) {
+    /**
+     * A task that took an output for a new column has not seen what other jobs published there, even before a compaction. A fill
+     * has no need of those cells, so only this lets it overwrite them.
+     */
+    private void contestRivals(FragmentProgress progress, int output) {
         RoaringBitmap published = progress.rivals().get(output);
         if (published != null) {
             int fieldId = columns.outputs().get(output);

@@ -120,8 +120,7 @@ final class JobRule {
             RoaringBitmap open = RoaringBitmap.andNot(scope, settled.get(output));
             int fieldId = columns.outputs().get(output);
             if ((kind == Kind.OVERTAKEN || !job.recompute()) && fieldId != JobDefinition.NEW) {
-                content.layers(fieldId, fragmentId, fragment)
-                        .forEach(layer -> open.andNot(content.storage().load(layer.rows())));
+                open.andNot(written(fieldId, fragmentId, fragment));
             }
             wanted.add(open);
             undone.add(open);
@@ -134,6 +133,22 @@ final class JobRule {
                 job.fields().hasFilter() ? known.excluded(RoaringBitmap.or(undone.iterator())) : new RoaringBitmap();
         undone.replaceAll(rows -> without(without(rows, waiting), excluded));
         return new Needs(wanted, undone, waiting, excluded, states, known);
+    }
+
+    /** The cells of an existing column that hold a value, and would take the job's instead. */
+    RoaringBitmap replaced(int output, long fragmentId, Fragment fragment, Needs needs) {
+        return RoaringBitmap.and(
+                needs.wanted().get(output),
+                kind == Kind.FILL
+                        ? needs.states().get(output).stale()
+                        : written(columns.outputs().get(output), fragmentId, fragment));
+    }
+
+    private RoaringBitmap written(int fieldId, long fragmentId, Fragment fragment) {
+        RoaringBitmap rows = new RoaringBitmap();
+        content.layers(fieldId, fragmentId, fragment)
+                .forEach(layer -> rows.or(content.storage().load(layer.rows())));
+        return rows;
     }
 
     /** An upstream job's staged values count as written already, so the cells that read them are stale. */

@@ -3,8 +3,8 @@ package dev.sarissa.internal.job;
 import dev.sarissa.ExpiredTaskException;
 import dev.sarissa.internal.commit.Expiry;
 import dev.sarissa.internal.lineage.CellHistory;
-import dev.sarissa.internal.metadata.Header;
 import dev.sarissa.internal.metadata.model.Patch;
+import dev.sarissa.internal.metadata.proto.TaggedProtos.ReadFields;
 import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
 import java.io.Serializable;
@@ -14,18 +14,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a task saw when it was handed out, which later decides whether its values still hold.
  *
- * @param stamps the newest stamp in the fragment of each input column and then of each output column, or {@link #absent}
+ * @param stamps the newest stamp in the fragment of each input column and then of each output column
  * @param upstreamFiles for each input, the {@link Patch#sourceOf source} of the upstream job's file that it came from, or 0
+ * @param fields which of the columns did not exist yet
  */
-public record ReadStamps(long version, long epoch, List<Long> stamps, List<Long> upstreamFiles)
+public record ReadStamps(long version, long epoch, List<Long> stamps, List<Long> upstreamFiles, ReadFields fields)
         implements Serializable {
-    static ReadStamps read(Decoder in) {
-        return new ReadStamps(in.number(), in.number(), in.list(in::number), in.list(in::number));
-    }
-
-    /** Stands for the stamp of a column that the job, or the one upstream, had yet to make. */
-    static long absent(Header header) {
-        return -header.nextFieldId();
+    /** Reads what {@link #write} wrote. The tagged fields are stored apart. */
+    static ReadStamps read(Decoder in, ReadFields fields) {
+        return new ReadStamps(in.number(), in.number(), in.list(in::number), in.list(in::number), fields);
     }
 
     /**
@@ -33,12 +30,14 @@ public record ReadStamps(long version, long epoch, List<Long> stamps, List<Long>
      * over such a column if it has the name of its own. The old values may lie in no patch, so the history does not tell.
      */
     boolean overlooked(int column, int fieldId) {
-        return stamps.get(column) < 0 && fieldId != JobDefinition.NEW && fieldId < -stamps.get(column);
+        return fieldId != JobDefinition.NEW
+                && fieldId < fields.getNextFieldId()
+                && fields.getAbsentList().contains(column);
     }
 
     /** How much the task saw of the column at this place in {@link #stamps}. */
     CellHistory.Seen seen(int column) {
-        return new CellHistory.Seen(epoch, Math.max(0, stamps.get(column)));
+        return new CellHistory.Seen(epoch, stamps.get(column));
     }
 
     /** The task counts on its version, and on any upstream job's files, which that job may let go in any later one. */
@@ -57,7 +56,9 @@ public record ReadStamps(long version, long epoch, List<Long> stamps, List<Long>
     }
 
     boolean fits(int inputs, int outputs) {
-        return stamps.size() == inputs + outputs && upstreamFiles.size() == inputs;
+        return stamps.size() == inputs + outputs
+                && upstreamFiles.size() == inputs
+                && fields.getAbsentCount() <= stamps.size();
     }
 
     void write(Encoder out) {

@@ -7,7 +7,6 @@ import static dev.sarissa.internal.metadata.model.SharedRows.without;
 import dev.sarissa.ConflictException;
 import dev.sarissa.internal.computed.FragmentSearch;
 import dev.sarissa.internal.job.FragmentWork.ChosenValues;
-import dev.sarissa.internal.lineage.CellHistory;
 import dev.sarissa.internal.lineage.Lineage;
 import dev.sarissa.internal.lineage.Placement;
 import dev.sarissa.internal.metadata.Content;
@@ -21,8 +20,8 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -154,6 +153,7 @@ final class Resolver {
                 new KnownCells(job, progress.findings(), reading));
         List<List<ChosenValues>> choices = new ArrayList<>(job.outputCount());
         for (int output = 0; output < job.outputCount(); output++) {
+            contestOverlooked(candidates, output, fragmentId, fragment, needs);
             choices.add(choose(
                     candidates,
                     output,
@@ -176,6 +176,18 @@ final class Resolver {
         RoaringBitmap scope = progress.scope();
         candidates.forEach(candidate -> scope.or(candidate.placement().rows()));
         return scope;
+    }
+
+    /** A task that took an output for a new column has seen none of its values, whatever brought them there. */
+    private void contestOverlooked(
+            List<StagedValues> candidates, int output, long fragmentId, Fragment fragment, Needs needs) {
+        int fieldId = columns.outputs().get(output);
+        Predicate<StagedValues> overlooked =
+                values -> values.readStamps().overlooked(job.inputCount() + output, fieldId);
+        if (candidates.stream().anyMatch(overlooked)) {
+            RoaringBitmap replaced = rule.replaced(output, fragmentId, fragment, needs);
+            candidates.replaceAll(values -> overlooked.test(values) ? values.contestedIn(output, replaced) : values);
+        }
     }
 
     /**
@@ -278,14 +290,5 @@ final class Resolver {
 
     List<Values> layers(int fieldId, long fragmentId, Fragment fragment) {
         return fieldId == JobDefinition.NEW ? List.of() : content.layers(fieldId, fragmentId, fragment);
-    }
-
-    /** The newest stamp in a fragment of each input column, and then of each output column, as in {@link ReadStamps}. */
-    List<Long> stamps(long fragmentId) {
-        return Stream.concat(columns.inputs().stream(), columns.outputs().stream())
-                .map(fieldId -> fieldId == JobDefinition.NEW
-                        ? ReadStamps.absent(content.header())
-                        : new CellHistory(content, fieldId, fragmentId).newestStamp())
-                .toList();
     }
 }

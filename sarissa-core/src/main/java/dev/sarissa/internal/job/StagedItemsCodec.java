@@ -4,6 +4,7 @@ import dev.sarissa.internal.metadata.FileCodec;
 import dev.sarissa.internal.metadata.model.RowError;
 import dev.sarissa.internal.metadata.model.RowSet;
 import dev.sarissa.internal.metadata.model.WrittenFile;
+import dev.sarissa.internal.metadata.proto.TaggedProtos.ReadFields;
 import dev.sarissa.internal.metadata.tree.EntryCodec;
 import dev.sarissa.internal.storage.object.BlockReader;
 import dev.sarissa.internal.storage.object.BlockWriter;
@@ -23,6 +24,9 @@ record StagedItemsCodec(int inputs, int outputs) implements EntryCodec<List<Stag
 
     /** Each item's kind, and what only that kind has. Format 1 lacks it, and has only files. */
     private static final int KINDS = COUNT + 3;
+
+    /** The tagged fields of the read stamps, which format 1 lacks too. */
+    private static final int READ_FIELDS = COUNT + 4;
 
     private static final int FILE = 0;
     private static final int COMPARED_FILE = 1;
@@ -53,6 +57,7 @@ record StagedItemsCodec(int inputs, int outputs) implements EntryCodec<List<Stag
                                 read -> own.number(read.getKey()).number(read.getValue()));
             }
             if (item instanceof Attempt attempt) {
+                out.shared(READ_FIELDS, attempt.readStamps().fields(), (to, fields) -> to.bytes(fields.toByteArray()));
                 out.shared(READ_STAMPS, attempt.readStamps(), (to, readStamps) -> readStamps.write(to));
             }
         });
@@ -89,7 +94,10 @@ record StagedItemsCodec(int inputs, int outputs) implements EntryCodec<List<Stag
     }
 
     private ReadStamps readStamps(BlockReader in) {
-        ReadStamps readStamps = in.shared(READ_STAMPS, ReadStamps::read);
+        ReadFields fields = in.hasMore(READ_FIELDS)
+                ? in.shared(READ_FIELDS, from -> from.tagged(ReadFields.parser()))
+                : ReadFields.getDefaultInstance();
+        ReadStamps readStamps = in.shared(READ_STAMPS, from -> ReadStamps.read(from, fields));
         if (!readStamps.fits(inputs, outputs)) {
             throw otherColumns();
         }

@@ -97,15 +97,12 @@ record StagedValues(
         RoaringBitmap fileRows = placement.fileRowsOf(change.rows());
         Map<Integer, RoaringBitmap> stillUnchanged = new HashMap<>(unchanged);
         stillUnchanged.computeIfPresent(output, (any, rows) -> RoaringBitmap.andNot(rows, fileRows));
-        Map<Integer, RoaringBitmap> nowContested = new HashMap<>(contested);
-        if (contests) {
-            nowContested.merge(output, fileRows, (a, b) -> RoaringBitmap.or(a, b));
-        }
-        return new StagedValues(
-                attempt, placement, awaited, nowContested, stillUnchanged, contests ? change.patch() : rival);
+        StagedValues after = new StagedValues(
+                attempt, placement, awaited, contested, stillUnchanged, contests ? change.patch() : rival);
+        return contests ? after.contestedIn(output, change.rows()) : after;
     }
 
-    /** Takes in other jobs' values of an output, which came before its task and which that did not see. */
+    /** Takes in others' values of an output, which its task did not see. */
     StagedValues contestedIn(int output, RoaringBitmap rows) {
         Map<Integer, RoaringBitmap> nowContested = new HashMap<>(contested);
         nowContested.merge(output, placement.fileRowsOf(rows), (a, b) -> RoaringBitmap.or(a, b));

@@ -2,6 +2,7 @@ package dev.sarissa.internal.job;
 
 import dev.sarissa.internal.context.TableAddress;
 import dev.sarissa.internal.job.FragmentWork.ChosenValues;
+import dev.sarissa.internal.lineage.CellHistory;
 import dev.sarissa.internal.metadata.RootContent;
 import dev.sarissa.internal.metadata.model.Column;
 import dev.sarissa.internal.metadata.model.Fragment;
@@ -10,6 +11,7 @@ import dev.sarissa.internal.metadata.model.Ranks;
 import dev.sarissa.internal.metadata.model.RowSet;
 import dev.sarissa.internal.metadata.model.TableSchema;
 import dev.sarissa.internal.metadata.model.Values;
+import dev.sarissa.internal.metadata.proto.TaggedProtos.ReadFields;
 import dev.sarissa.internal.metadata.tree.Entry;
 import dev.sarissa.internal.storage.runtime.Pull;
 import java.util.ArrayDeque;
@@ -176,9 +178,16 @@ final class TaskPlanner {
                 .map(upstream ->
                         upstream == null ? 0L : upstream.choice().file().source())
                 .toList();
-        List<Long> stamps = new ArrayList<>(resolver.stamps(fragmentId));
-        // An input that comes from a staged file was not read as absent.
-        upstreamValues.keySet().forEach(input -> stamps.set(input, Math.max(0, stamps.get(input))));
-        return new ReadStamps(content.root().version(), content.header().epoch(), stamps, upstreamFiles);
+        List<Long> stamps = new ArrayList<>();
+        ReadFields.Builder fields = ReadFields.newBuilder();
+        for (int fieldId : resolver.columns().all()) {
+            int column = stamps.size();
+            if (fieldId == JobDefinition.NEW && !upstreamValues.containsKey(column)) {
+                fields.addAbsent(column).setNextFieldId(content.header().nextFieldId());
+            }
+            stamps.add(new CellHistory(content, fieldId, fragmentId).newestStamp());
+        }
+        return new ReadStamps(
+                content.root().version(), content.header().epoch(), stamps, upstreamFiles, fields.build());
     }
 }

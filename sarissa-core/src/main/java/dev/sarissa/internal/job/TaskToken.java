@@ -3,6 +3,7 @@ package dev.sarissa.internal.job;
 import dev.sarissa.InvalidInputException;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.Ranks;
+import dev.sarissa.internal.metadata.proto.TaggedProtos.ReadFields;
 import dev.sarissa.internal.storage.object.Decoder;
 import dev.sarissa.internal.storage.object.Encoder;
 import dev.sarissa.internal.storage.object.MalformedException;
@@ -16,7 +17,7 @@ import org.roaringbitmap.RoaringBitmap;
  * @param rows offsets in the fragment, which are written as runs
  */
 public record TaskToken(long jobKey, long fragmentId, ReadStamps readStamps, RoaringBitmap rows) {
-    private static final int FORMAT = 1;
+    private static final int FORMAT = 2;
 
     /** Accepts any text, and refuses what {@link #text} cannot have made. */
     public static TaskToken parse(String text) {
@@ -24,7 +25,13 @@ public record TaskToken(long jobKey, long fragmentId, ReadStamps readStamps, Roa
             List<String> parts = List.of(text.split(":", -1));
             Decoder in = new Decoder(Base64.getUrlDecoder().decode(parts.get(0)));
             require(in.number() == FORMAT);
-            TaskToken token = new TaskToken(in.fixed64(), in.number(), ReadStamps.read(in), new RoaringBitmap());
+            // These are not taken as a message, whose unknown fields would let the sender store any bytes in a receipt.
+            ReadFields fields = ReadFields.newBuilder()
+                    .addAllAbsent(in.list(in::count))
+                    .setNextFieldId(in.count())
+                    .build();
+            TaskToken token =
+                    new TaskToken(in.fixed64(), in.number(), ReadStamps.read(in, fields), new RoaringBitmap());
             require(token.fragmentId >= 0 && token.fragmentId <= Fragment.MAX_ID && token.readStamps.version() > 0);
             for (long end = 0; in.remaining() > 0; ) {
                 long start = end + in.count();
@@ -68,7 +75,10 @@ public record TaskToken(long jobKey, long fragmentId, ReadStamps readStamps, Roa
     }
 
     public String text() {
-        Encoder out = new Encoder().number(FORMAT).fixed64(jobKey).number(fragmentId);
+        Encoder out = new Encoder().number(FORMAT);
+        out.numbers(readStamps.fields().getAbsentList())
+                .number(readStamps.fields().getNextFieldId());
+        out.fixed64(jobKey).number(fragmentId);
         readStamps.write(out);
         long end = 0;
         for (long start = rows.nextValue(0); start >= 0; start = rows.nextValue((int) end)) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sarissa.fuzz.Fuzz;
 import dev.sarissa.fuzz.SampleTable;
 import dev.sarissa.internal.metadata.RootId;
+import dev.sarissa.internal.metadata.proto.TaggedProtos.ReadFields;
 import dev.sarissa.internal.metadata.tree.NodeStore;
 import dev.sarissa.internal.metadata.tree.Tree;
 import dev.sarissa.internal.storage.object.Decoder;
@@ -87,7 +88,12 @@ class JobFuzzTest {
 
     @Test
     void taskTokens() {
-        ReadStamps readStamps = new ReadStamps(300, 1, List.of(0L, 17L, 4L), List.of(0L, -5L));
+        ReadStamps readStamps = new ReadStamps(
+                300,
+                1,
+                List.of(0L, 17L, 4L),
+                List.of(0L, -5L),
+                ReadFields.newBuilder().addAbsent(2).setNextFieldId(7).build());
         TaskToken sound =
                 new TaskToken(0x1234_5678_9abcL, 70_000, readStamps, RoaringBitmap.bitmapOf(0, 1, 2, 9, 70_000));
         assertThat(TaskToken.parse(sound.text())).isEqualTo(sound);
