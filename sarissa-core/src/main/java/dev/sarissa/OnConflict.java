@@ -1,11 +1,14 @@
 package dev.sarissa;
 
-/** What a publish does with cells that another job has published since they were read. */
+/**
+ * What a publish does with values that its tasks did not see: those that another job has published since, and those of an existing
+ * column that has the name of the job's new one.
+ */
 public enum OnConflict {
     /** Publishes nothing, and throws a {@link ConflictException}. */
     FAIL,
-    /** Keeps the other job's values, and counts the cells as done. */
+    /** Keeps those values, and counts the cells as done. */
     KEEP_EXISTING,
-    /** Replaces the other job's values. */
+    /** Replaces them. */
     OVERWRITE
 }

@@ -97,6 +97,22 @@ class ColumnTakeoverTest {
     }
 
     @Test
+    void aFillThatKeepsExistingValuesComputesAStaleOneOnce() {
+        Table table = fixture.create(2);
+        Job job = job(table, "y", "x").begin();
+        backfill(rival(table), x -> 100 + x);
+        table.append(fixture.given("id, x, y", "2, 2, 777"));
+        fixture.set(table, "x", 7, "id = 2");
+        job.refresh();
+        job.run(fixture.function(x -> 10 * x, "y"));
+
+        table.publish(List.of(job), OnConflict.KEEP_EXISTING);
+
+        assertThat(Longs.values(table.latest().scan().select("y"))).containsExactly(100L, 101L, 70L);
+        assertThat(job.isOpen()).isFalse();
+    }
+
+    @Test
     void aLaterPublishThatMakesNoChoiceIsRefused() {
         Table table = fixture.create(4);
         Job job = job(table, "y", "x").oneOff().begin();
@@ -113,7 +129,8 @@ class ColumnTakeoverTest {
 
         assertThatThrownBy(() -> table.publish(job))
                 .isInstanceOf(ConflictException.class)
-                .hasMessageContaining("another job has written 'y' in 4");
+                .hasMessageContaining("another writer has written 'y' in 4")
+                .hasMessageContaining("before this job took over that column");
     }
 
     @Test

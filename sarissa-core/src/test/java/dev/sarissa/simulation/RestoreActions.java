@@ -229,9 +229,9 @@ final class RestoreActions {
             check(cell.cause() != Cause.PUBLISH, () -> "A restore made " + cell + " fresh in row " + key);
             return Mark.CORRECTED;
         }
-        long stale = recorded.stale().getLongCardinality();
+        long stale = recorded.staleCount();
         recorded.computed(RoaringBitmap.bitmapOf(Fragment.offsetOf(address)));
-        return cell.value() != null || recorded.stale().getLongCardinality() < stale ? Mark.STALE : Mark.MISSING;
+        return cell.value() != null || recorded.staleCount() < stale ? Mark.STALE : Mark.MISSING;
     }
 
     private static boolean sameStates(ModelTable one, ModelTable other) {

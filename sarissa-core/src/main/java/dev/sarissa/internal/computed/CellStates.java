@@ -70,9 +70,9 @@ public final class CellStates implements Cargo<CellStates> {
         return Collections.unmodifiableMap(failures);
     }
 
-    /** The cells whose value is out of date, whether or not they wait or have failed since. */
-    public RoaringBitmap stale() {
-        return stale.clone();
+    /** How many cells have a value that is out of date, whether or not they wait or have failed since. */
+    public long staleCount() {
+        return stale.getLongCardinality();
     }
 
     public RoaringBitmap excluded() {

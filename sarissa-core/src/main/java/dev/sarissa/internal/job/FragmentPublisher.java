@@ -159,13 +159,16 @@ final class FragmentPublisher {
                 case OVERWRITE -> new RoaringBitmap();
                 case FAIL ->
                     throw new ConflictException(
-                            "Cannot publish %s: %s has written '%s' in %d of the same rows of fragment %d since they were read. Nothing was changed. Publish again, saying whose values to keep."
+                            "Cannot publish %s: %s has written '%s' in %d of the same rows of fragment %d%s. Nothing was changed. Publish again, saying whose values to keep."
                                     .formatted(
                                             job.title(),
-                                            rival == null ? "another job" : Patches.author(draft, rival),
+                                            rival == null ? "another writer" : Patches.author(draft, rival),
                                             job.outputs().columns().get(output).name(),
                                             contested.getCardinality(),
-                                            placement.fragmentId()));
+                                            placement.fragmentId(),
+                                            rival == null
+                                                    ? ", before this job took over that column"
+                                                    : " since they were read"));
             };
         }
 

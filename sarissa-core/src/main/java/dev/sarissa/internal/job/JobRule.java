@@ -135,13 +135,12 @@ final class JobRule {
         return new Needs(wanted, undone, waiting, excluded, states, known);
     }
 
-    /** The cells of an existing column that hold a value, and would take the job's instead. */
+    /** The written cells of an existing column that a recompute would write again. Other jobs replace only what is out of date. */
     RoaringBitmap replaced(int output, long fragmentId, Fragment fragment, Needs needs) {
-        return RoaringBitmap.and(
-                needs.wanted().get(output),
-                kind == Kind.FILL
-                        ? needs.states().get(output).stale()
-                        : written(columns.outputs().get(output), fragmentId, fragment));
+        return kind == Kind.FILL
+                ? new RoaringBitmap()
+                : RoaringBitmap.and(
+                        needs.wanted().get(output), written(columns.outputs().get(output), fragmentId, fragment));
     }
 
     private RoaringBitmap written(int fieldId, long fragmentId, Fragment fragment) {

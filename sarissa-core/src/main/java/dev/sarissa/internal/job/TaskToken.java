@@ -17,19 +17,17 @@ import org.roaringbitmap.RoaringBitmap;
  * @param rows offsets in the fragment, which are written as runs
  */
 public record TaskToken(long jobKey, long fragmentId, ReadStamps readStamps, RoaringBitmap rows) {
-    private static final int FORMAT = 2;
+    /** The first number says whether the task found all of its columns, or a list of the absent ones follows. */
+    private static final int PLAIN = 1;
+
+    private static final int WITH_ABSENT = 2;
 
     /** Accepts any text, and refuses what {@link #text} cannot have made. */
     public static TaskToken parse(String text) {
         try {
             List<String> parts = List.of(text.split(":", -1));
             Decoder in = new Decoder(Base64.getUrlDecoder().decode(parts.get(0)));
-            require(in.number() == FORMAT);
-            // These are not taken as a message, whose unknown fields would let the sender store any bytes in a receipt.
-            ReadFields fields = ReadFields.newBuilder()
-                    .addAllAbsent(in.list(in::count))
-                    .setNextFieldId(in.count())
-                    .build();
+            ReadFields fields = readFields(in);
             TaskToken token =
                     new TaskToken(in.fixed64(), in.number(), ReadStamps.read(in, fields), new RoaringBitmap());
             require(token.fragmentId >= 0 && token.fragmentId <= Fragment.MAX_ID && token.readStamps.version() > 0);
@@ -44,6 +42,18 @@ public record TaskToken(long jobKey, long fragmentId, ReadStamps readStamps, Roa
         } catch (MalformedException | IllegalArgumentException e) {
             throw malformed();
         }
+    }
+
+    /** They are not sent as a message, whose unknown fields would let the sender store any bytes in a receipt. */
+    private static ReadFields readFields(Decoder in) {
+        long form = in.number();
+        require(form == PLAIN || form == WITH_ABSENT);
+        return form == PLAIN
+                ? ReadFields.getDefaultInstance()
+                : ReadFields.newBuilder()
+                        .addAllAbsent(in.list(in::count))
+                        .setNextFieldId(in.count())
+                        .build();
     }
 
     /** The rows at some ranges of positions, each written as its start, a hyphen and its end. */
@@ -75,9 +85,13 @@ public record TaskToken(long jobKey, long fragmentId, ReadStamps readStamps, Roa
     }
 
     public String text() {
-        Encoder out = new Encoder().number(FORMAT);
-        out.numbers(readStamps.fields().getAbsentList())
-                .number(readStamps.fields().getNextFieldId());
+        ReadFields fields = readStamps.fields();
+        Encoder out = fields.equals(ReadFields.getDefaultInstance())
+                ? new Encoder().number(PLAIN)
+                : new Encoder()
+                        .number(WITH_ABSENT)
+                        .numbers(fields.getAbsentList())
+                        .number(fields.getNextFieldId());
         out.fixed64(jobKey).number(fragmentId);
         readStamps.write(out);
         long end = 0;

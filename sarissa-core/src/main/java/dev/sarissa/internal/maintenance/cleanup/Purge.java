@@ -14,6 +14,7 @@ import dev.sarissa.SarissaException;
 import dev.sarissa.internal.commit.Change;
 import dev.sarissa.internal.commit.Expiry;
 import dev.sarissa.internal.commit.Operation;
+import dev.sarissa.internal.computed.CellStates;
 import dev.sarissa.internal.computed.ColumnCells;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.job.JobCatalog;
@@ -359,7 +360,7 @@ public final class Purge {
         ColumnCells cells = new ColumnCells(latest, column.id(), column.definition());
         long stale = latest.fragmentsFrom(0)
                 .map(entry -> cells.states(entry.key(), entry.value()))
-                .mapToLong(states -> states.stale().getLongCardinality())
+                .mapToLong(CellStates::staleCount)
                 .sum();
         return stale == 0
                 ? Optional.empty()
