@@ -106,9 +106,7 @@ public final class CellReads implements Examiner {
                 || (others.isEmpty()
                         && own.stream()
                                 .noneMatch(layer -> layer.column().bounds().mayHaveNull()))) {
-            RoaringBitmap unwritten = rows.clone();
-            own.forEach(layer -> unwritten.andNot(content.storage().load(layer.rows())));
-            return unwritten;
+            return RoaringBitmap.andNot(rows, content.storage().written(own));
         }
         Field field = requireNonNull(content.schema().find(fieldId)).field();
 

@@ -168,7 +168,7 @@ final class FragmentPublisher {
                                             placement.fragmentId(),
                                             rival == null
                                                     ? ", before this job took over that column"
-                                                    : " since they were read"));
+                                                    : ", unseen by the tasks of this job"));
             };
         }
 

@@ -22,7 +22,7 @@ record FragmentWork(RoaringBitmap scope, Needs needs, List<List<ChosenValues>> c
      * Values from one staged file.
      *
      * @param awaiting the rows that were computed from another job's values, which are not published yet
-     * @param contested the rows that another job has published since they were read
+     * @param contested the rows in which another writer has values that the task did not see
      * @param unchanged the rows that are known to have these values already
      */
     record ChosenValues(

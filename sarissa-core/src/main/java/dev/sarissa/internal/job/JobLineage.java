@@ -133,7 +133,6 @@ final class JobLineage {
     private void checkOutput(FragmentProgress progress, long fragmentId, int output) {
         int fieldId = columns.outputs().get(output);
         CellHistory history = new CellHistory(content, fieldId, fragmentId);
-        contestRivals(progress, output);
         boolean wasNew = job.outputs().columns().get(output).id() == JobDefinition.NEW;
         for (Patch patch : history.patches()) {
             if (patch.job() == job.key()
@@ -150,21 +149,6 @@ final class JobLineage {
                 job.inputCount() + output,
                 (values, change) -> values.afterOutputChange(
                         output, change, change.patch().cause() == Patch.Cause.PUBLISH && !isOwn(change)));
-    }
-
-    /**
-     * A task that took an output for a new column has not seen what other jobs published there, even before a compaction. A fill
-     * has no need of those cells, so only this lets it overwrite them.
-     */
-    private void contestRivals(FragmentProgress progress, int output) {
-        RoaringBitmap published = progress.rivals().get(output);
-        if (published != null) {
-            int fieldId = columns.outputs().get(output);
-            progress.staged()
-                    .replaceAll(values -> values.readStamps().overlooked(job.inputCount() + output, fieldId)
-                            ? values.contestedIn(output, published)
-                            : values);
-        }
     }
 
     private void checkInput(List<StagedValues> staged, long fragmentId, int input) {

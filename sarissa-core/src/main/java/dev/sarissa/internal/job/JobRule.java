@@ -119,7 +119,7 @@ final class JobRule {
             }
             RoaringBitmap open = RoaringBitmap.andNot(scope, settled.get(output));
             int fieldId = columns.outputs().get(output);
-            if ((kind == Kind.OVERTAKEN || !job.recompute()) && fieldId != JobDefinition.NEW) {
+            if (!recomputes() && fieldId != JobDefinition.NEW) {
                 open.andNot(written(fieldId, fragmentId, fragment));
             }
             wanted.add(open);
@@ -135,19 +135,20 @@ final class JobRule {
         return new Needs(wanted, undone, waiting, excluded, states, known);
     }
 
-    /** The written cells of an existing column that a recompute would write again. Other jobs replace only what is out of date. */
+    /** The written cells of an existing column that a recompute would write again. */
     RoaringBitmap replaced(int output, long fragmentId, Fragment fragment, Needs needs) {
-        return kind == Kind.FILL
-                ? new RoaringBitmap()
-                : RoaringBitmap.and(
-                        needs.wanted().get(output), written(columns.outputs().get(output), fragmentId, fragment));
+        return recomputes()
+                ? RoaringBitmap.and(
+                        needs.wanted().get(output), written(columns.outputs().get(output), fragmentId, fragment))
+                : new RoaringBitmap();
+    }
+
+    private boolean recomputes() {
+        return job.recompute() && kind != Kind.OVERTAKEN;
     }
 
     private RoaringBitmap written(int fieldId, long fragmentId, Fragment fragment) {
-        RoaringBitmap rows = new RoaringBitmap();
-        content.layers(fieldId, fragmentId, fragment)
-                .forEach(layer -> rows.or(content.storage().load(layer.rows())));
-        return rows;
+        return content.storage().written(content.layers(fieldId, fragmentId, fragment));
     }
 
     /** An upstream job's staged values count as written already, so the cells that read them are stale. */

@@ -153,7 +153,7 @@ final class Resolver {
                 new KnownCells(job, progress.findings(), reading));
         List<List<ChosenValues>> choices = new ArrayList<>(job.outputCount());
         for (int output = 0; output < job.outputCount(); output++) {
-            contestOverlooked(candidates, output, fragmentId, fragment, needs);
+            contestOverlooked(candidates, output, fragmentId, fragment, progress, needs);
             choices.add(choose(
                     candidates,
                     output,
@@ -178,15 +178,25 @@ final class Resolver {
         return scope;
     }
 
-    /** A task that took an output for a new column has seen none of its values, whatever brought them there. */
+    /**
+     * A task that took an output for a new column has seen none of its values. It contests those that other jobs have
+     * published there, even before a compaction, and any that a recompute would replace.
+     */
     private void contestOverlooked(
-            List<StagedValues> candidates, int output, long fragmentId, Fragment fragment, Needs needs) {
+            List<StagedValues> candidates,
+            int output,
+            long fragmentId,
+            Fragment fragment,
+            JobLineage.FragmentProgress progress,
+            Needs needs) {
         int fieldId = columns.outputs().get(output);
         Predicate<StagedValues> overlooked =
                 values -> values.readStamps().overlooked(job.inputCount() + output, fieldId);
         if (candidates.stream().anyMatch(overlooked)) {
-            RoaringBitmap replaced = rule.replaced(output, fragmentId, fragment, needs);
-            candidates.replaceAll(values -> overlooked.test(values) ? values.contestedIn(output, replaced) : values);
+            RoaringBitmap unseen = union(
+                    rule.replaced(output, fragmentId, fragment, needs),
+                    progress.rivals().getOrDefault(output, new RoaringBitmap()));
+            candidates.replaceAll(values -> overlooked.test(values) ? values.contestedIn(output, unseen) : values);
         }
     }
 

@@ -19,7 +19,7 @@ import org.roaringbitmap.RoaringBitmap;
  * no file, so its rows are numbered as if it had one.
  *
  * @param awaited by input, the file rows that were computed from an upstream job's value which is not in the table yet
- * @param contested by output, the file rows that another job has published since they were read
+ * @param contested by output, the file rows in which another writer has values that the task did not see
  * @param unchanged by output, the file rows that are known to equal the cells that they would replace
  * @param rival a patch that contests some row, to name in an error, if one is known
  */
@@ -97,16 +97,22 @@ record StagedValues(
         RoaringBitmap fileRows = placement.fileRowsOf(change.rows());
         Map<Integer, RoaringBitmap> stillUnchanged = new HashMap<>(unchanged);
         stillUnchanged.computeIfPresent(output, (any, rows) -> RoaringBitmap.andNot(rows, fileRows));
-        StagedValues after = new StagedValues(
-                attempt, placement, awaited, contested, stillUnchanged, contests ? change.patch() : rival);
-        return contests ? after.contestedIn(output, change.rows()) : after;
+        return contests
+                ? new StagedValues(
+                        attempt, placement, awaited, contestedWith(output, fileRows), stillUnchanged, change.patch())
+                : new StagedValues(attempt, placement, awaited, contested, stillUnchanged, rival);
     }
 
     /** Takes in others' values of an output, which its task did not see. */
     StagedValues contestedIn(int output, RoaringBitmap rows) {
-        Map<Integer, RoaringBitmap> nowContested = new HashMap<>(contested);
-        nowContested.merge(output, placement.fileRowsOf(rows), (a, b) -> RoaringBitmap.or(a, b));
-        return new StagedValues(attempt, placement, awaited, nowContested, unchanged, rival);
+        return new StagedValues(
+                attempt, placement, awaited, contestedWith(output, placement.fileRowsOf(rows)), unchanged, rival);
+    }
+
+    private Map<Integer, RoaringBitmap> contestedWith(int output, RoaringBitmap fileRows) {
+        Map<Integer, RoaringBitmap> more = new HashMap<>(contested);
+        more.merge(output, fileRows, (a, b) -> RoaringBitmap.or(a, b));
+        return more;
     }
 
     /** The rows of the fragment that one of the three maps has for a column. */

@@ -37,6 +37,7 @@ final class TaskPlanner {
     private final Resolver resolver;
     private final JobDefinition job;
     private final TableSchema outputs;
+    private final List<Integer> fieldIds;
 
     /**
      * Pending rows of one fragment that can be one task.
@@ -57,6 +58,7 @@ final class TaskPlanner {
         resolver = new Resolver(content, state);
         job = state.job();
         outputs = outputs(content, job, resolver.columns());
+        fieldIds = resolver.columns().all();
     }
 
     /** The output columns with the indexes that they have now, which need not be those they had when the job began. */
@@ -180,7 +182,7 @@ final class TaskPlanner {
                 .toList();
         List<Long> stamps = new ArrayList<>();
         ReadFields.Builder fields = ReadFields.newBuilder();
-        for (int fieldId : resolver.columns().all()) {
+        for (int fieldId : fieldIds) {
             int column = stamps.size();
             if (fieldId == JobDefinition.NEW && !upstreamValues.containsKey(column)) {
                 fields.addAbsent(column).setNextFieldId(content.header().nextFieldId());

@@ -33,9 +33,7 @@ final class UsageTally {
         if (whole) {
             writtenRows += slice.visibleRows();
         } else if (!layers.isEmpty()) {
-            RoaringBitmap written = new RoaringBitmap();
-            layers.forEach(layer -> written.or(rowSets.load(layer.rows())));
-            writtenRows += RoaringBitmap.andNotCardinality(written, rowSets.load(slice.hidden()));
+            writtenRows += RoaringBitmap.andNotCardinality(rowSets.written(layers), rowSets.load(slice.hidden()));
         }
     }
 

@@ -46,9 +46,7 @@ record SourceFragment(long id, Fragment fragment, Map<Integer, List<Values>> pat
      * and for one that it has yet to fill, so only this set tells a later fill which rows are left.
      */
     RoaringBitmap written(int fieldId, RowSets rowSets) {
-        RoaringBitmap rows = new RoaringBitmap();
-        layers(fieldId).forEach(layer -> rows.or(rowSets.load(layer.rows())));
-        return rows;
+        return rowSets.written(layers(fieldId));
     }
 
     boolean isBornWithValues(int fieldId) {
