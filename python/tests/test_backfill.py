@@ -123,24 +123,17 @@ def test_a_worker_that_never_gets_a_place_is_ended_too(make_table):
     closed = []
 
     class OnePlace(sarissa.Threads):
-        started = 0
-
-        def _start(self, *arguments):
-            self.started += 1
-            if self.started > 1:
-                return SimpleNamespace(
-                    call=lambda _: Future(),
-                    check=lambda: None,
-                    close=lambda: closed.append("waiting"),
-                )
-            placed = super()._start(*arguments)
-            return SimpleNamespace(
-                call=placed.call, check=placed.check, close=lambda: (closed.append("placed"), placed.close())
-            )
+        def _open(self, *arguments):
+            placed = super()._open(*arguments).start()
+            workers = [
+                SimpleNamespace(call=lambda _: Future(), close=lambda: closed.append("waiting")),
+                SimpleNamespace(call=placed.call, close=lambda: (closed.append("placed"), placed.close())),
+            ]
+            return SimpleNamespace(start=workers.pop, check=lambda: None, close=lambda: closed.append("all"))
 
     make_table().backfill("n", lambda batch: batch["id"], inputs=["id"], executor=OnePlace(2))
 
-    assert closed == ["waiting", "placed"]
+    assert closed == ["waiting", "placed", "all"]
 
 
 def test_a_class_that_cannot_load_fails_at_once(make_table):

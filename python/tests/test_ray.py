@@ -50,38 +50,88 @@ def test_an_actor_gets_its_gpu_and_loads_its_model_once(make_table):
         table.backfill("other", Model, executor=sarissa.Ray(num_gpus=2))
 
 
-@pytest.mark.parametrize("waits_for_a_place", [False, True])
-def test_an_actor_that_is_ended_before_it_starts_loads_nothing_and_frees_its_gpu(tmp_path, waits_for_a_place):
+def living_actors():
     import ray
 
-    class Witness:
-        def __reduce__(self):
-            return Path.touch, (tmp_path / "started",)
+    return {key: actor for key, actor in ray._private.state.actors().items() if actor["State"] != "DEAD"}
 
-    class Model:
-        witness = Witness()
 
-        def __init__(self):
-            (tmp_path / "loaded").touch()
-
-    @ray.remote(num_cpus=0, num_gpus=1)
+@pytest.mark.parametrize("waits_for_a_place", [False, True])
+@pytest.mark.parametrize("kill_is_ignored", [False, True])
+def test_an_actor_that_is_ended_before_it_starts_leaves_the_queue_and_frees_its_gpu(
+    cluster, monkeypatch, waits_for_a_place, kill_is_ignored
+):
+    @cluster.remote(num_cpus=0, num_gpus=1)
     class Holder:
         def ping(self):
             pass
 
     if waits_for_a_place:
         holder = Holder.remote()
-        ray.get(holder.ping.remote(), timeout=120)
-    pool = WorkerPool(sarissa.Ray(num_gpus=1, max_pending_calls=1), Model, BatchLimits(1, 1), 0)
+        cluster.get(holder.ping.remote(), timeout=120)
+    if kill_is_ignored:
+        monkeypatch.setattr("sarissa._actors._Actor.close", lambda _: None)
+    others = living_actors().keys()
+    pool = WorkerPool(sarissa.Ray(num_gpus=1, max_pending_calls=1, lifetime="detached"), len, BatchLimits(1, 1), 0)
     assert not pool.has_idle()
+    wait_until(lambda: len(living_actors().keys() - others) == 2)
     pool.close()
-    del pool
-    if waits_for_a_place:
-        ray.kill(holder)
 
-    wait_until((tmp_path / "started").exists)
-    ray.get(Holder.remote().ping.remote(), timeout=120)
-    assert not (tmp_path / "loaded").exists()
+    wait_until(lambda: living_actors().keys() <= others)
+    if waits_for_a_place:
+        cluster.kill(holder)
+    cluster.get(Holder.remote().ping.remote(), timeout=120)
+
+
+@pytest.mark.engine
+def test_a_backfill_outlives_the_owner_of_its_actors(make_table, tmp_path):
+    table, others, gate = make_table(), living_actors().keys(), tmp_path / "gate"
+
+    def fn(batch):
+        (tmp_path / "working").touch()
+        while not gate.exists():
+            time.sleep(0.02)
+        return batch["id"]
+
+    with ThreadPoolExecutor() as threads:
+        backfill = threads.submit(table.backfill, "n", fn, inputs=["id"], executor=sarissa.Ray(1))
+        try:
+            wait_until(lambda: backfill.done() or (tmp_path / "working").exists())
+            ours = {a["ActorClassName"]: key for key, a in living_actors().items() if key not in others}
+            os.kill(living_actors()[ours["_Owner"]]["Pid"], signal.SIGKILL)
+            wait_until(lambda: ours["Worker"] not in living_actors())
+        finally:
+            gate.touch()
+        assert backfill.result().pending_rows == 0
+    rows = table.scan().read_all()
+    assert rows["n"] == rows["id"]
+
+
+@pytest.mark.flight
+def test_actors_stay_in_a_placement_group_that_captures_the_backfill(cluster, make_table):
+    from ray.util import get_current_placement_group, placement_group, remove_placement_group
+    from ray.util.scheduling_strategies import PlacementGroupSchedulingStrategy
+
+    @cluster.remote(num_cpus=0)
+    def fill(table):
+        def where(batch):
+            return [get_current_placement_group().id.hex()] * batch.num_rows
+
+        table.backfill("place", where, executor=sarissa.Ray(1))
+
+    table, group = make_table(), placement_group([{"CPU": 1}])
+    try:
+        inside = PlacementGroupSchedulingStrategy(group, placement_group_capture_child_tasks=True)
+        cluster.get(fill.options(scheduling_strategy=inside).remote(table), timeout=120)
+    finally:
+        remove_placement_group(group)
+    assert table.scan().read_all()["place"].unique().to_pylist() == [group.id.hex()]
+
+
+@pytest.mark.engine
+def test_an_option_that_ray_refuses_is_named(make_table):
+    with pytest.raises(sarissa.InvalidInputError, match="^Ray cannot start a worker: Invalid option keyword gpus"):
+        make_table().backfill("n", len, executor=sarissa.Ray(1, gpus=1))
 
 
 def test_an_actor_finds_the_token_that_the_server_made(engine, tmp_path):

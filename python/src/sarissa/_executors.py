@@ -1,12 +1,12 @@
 """Where a backfill's workers run."""
 
-import functools
 import os
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Protocol
 
-from ._errors import InvalidInputError, UnavailableError
+from ._actors import Actors, running_ray
+from ._errors import InvalidInputError
 from ._staging import Outcome
 from ._worker import Worker
 
@@ -15,6 +15,14 @@ class WorkerHandle(Protocol):
     """One worker, which does one call at a time."""
 
     def call(self, method: str, *arguments: Any) -> Future[Outcome]: ...
+
+    def close(self) -> None: ...
+
+
+class Workers(Protocol):
+    """What starts the workers of one backfill."""
+
+    def start(self) -> WorkerHandle: ...
 
     def check(self) -> None:
         """Raises if what runs the workers has ended, so that no call ever will."""
@@ -42,8 +50,22 @@ class Threads:
     def _count(self, function: Callable[..., Any]) -> int:
         return self._workers or (1 if isinstance(function, type) else os.cpu_count() or 1)
 
-    def _start(self, *arguments: Any) -> WorkerHandle:
-        return _Thread(Worker(*arguments))
+    def _open(self, *arguments: Any) -> Workers:
+        return _Threads(arguments)
+
+
+class _Threads:
+    def __init__(self, arguments: tuple[Any, ...]) -> None:
+        self._arguments = arguments
+
+    def start(self) -> WorkerHandle:
+        return _Thread(Worker(*self._arguments))
+
+    def check(self) -> None:
+        pass
+
+    def close(self) -> None:
+        pass
 
 
 class _Thread:
@@ -53,9 +75,6 @@ class _Thread:
 
     def call(self, method: str, *arguments: Any) -> Future[Outcome]:
         return self._thread.submit(getattr(self._worker, method), *arguments)
-
-    def check(self) -> None:
-        pass
 
     def close(self) -> None:
         """A batch that is being computed is not waited for."""
@@ -76,11 +95,12 @@ class Ray:
     def __init__(self, workers: int | None = None, **options: Any) -> None:
         positive("workers", workers)
         self._workers = workers
-        # The backfill bounds its own calls, replaces a lost actor, and knows better than Ray which work is left to do.
-        self._options = {"num_cpus": 1, **options, "max_restarts": 0, "max_task_retries": 0, "max_pending_calls": -1}
+        # The backfill bounds its own calls, replaces and ends its actors, and knows better than Ray what is left to do.
+        fixed = {"max_restarts": 0, "max_task_retries": 0, "max_pending_calls": -1, "lifetime": None}
+        self._options = {"num_cpus": 1, **options, **fixed}
 
     def _count(self, function: Callable[..., Any]) -> int:
-        cluster = _ray().cluster_resources()
+        cluster = running_ray().cluster_resources()
         needs = {
             "CPU": self._options["num_cpus"],
             "GPU": self._options.get("num_gpus"),
@@ -96,72 +116,5 @@ class Ray:
             )
         return self._workers or min(room, default=1)
 
-    def _start(self, *arguments: Any) -> WorkerHandle:
-        try:
-            _ray()
-            return _Actor(_actor_class().options(**self._options).remote(*arguments))
-        except (TypeError, ValueError) as error:
-            raise InvalidInputError(f"Ray cannot start a worker: {error}") from error
-
-
-def _ray() -> Any:
-    try:
-        import ray
-    except ImportError as error:
-        raise InvalidInputError("Ray is not installed. Install sarissa[ray].") from error
-    if not ray.is_initialized():
-        raise InvalidInputError("Ray has not been started. Call ray.init() first.")
-    return ray
-
-
-@functools.cache
-def _actor_class() -> Any:
-    return _ray().remote(Worker)
-
-
-def _ray_session() -> tuple[str, str] | None:
-    """It differs after each `ray.init`, and is None after a shutdown."""
-    import ray
-
-    # Most of Ray's calls would start it anew.
-    if not ray.is_initialized():
-        return None
-    try:
-        context = ray.get_runtime_context()
-        return context.get_node_id(), context.get_job_id()
-    except (AssertionError, AttributeError):
-        return None  # Another thread is stopping or starting it.
-
-
-class _Actor:
-    def __init__(self, handle: Any) -> None:
-        self._handle = handle
-        self._session = _ray_session()
-        self._first_call: Future[Outcome] | None = None
-
-    def _is_reachable(self) -> bool:
-        return self._session is not None and self._session == _ray_session()
-
-    def check(self) -> None:
-        if not self._is_reachable():
-            raise UnavailableError(
-                "Ray was shut down during the backfill. What was staged is kept: call ray.init(), and repeat the call."
-            )
-
-    def call(self, method: str, *arguments: Any) -> Future[Outcome]:
-        self.check()
-        future: Future[Outcome] = getattr(self._handle, method).remote(*arguments).future()
-        self._first_call = self._first_call or future
-        return future
-
-    def close(self) -> None:
-        """Ray ignores a kill that comes just as an actor gets its process, and keeps its GPU until the driver ends.
-
-        So an actor that has not answered yet is told to exit, which it does as soon as it has started.
-        """
-        if not self._is_reachable():
-            return
-        if self._first_call is not None and self._first_call.done():
-            _ray().kill(self._handle)
-        else:
-            self._handle.__ray_terminate__.remote()
+    def _open(self, *arguments: Any) -> Workers:
+        return Actors(self._options, arguments)

@@ -27,13 +27,11 @@ class WorkerPool:
     def __init__(
         self, executor: Threads | Ray, function: Callable[..., Any], limits: BatchLimits, retries: int
     ) -> None:
-        self._executor = executor
-        self._arguments = (function, limits, retries)
         self.size = executor._count(function)
+        self._workers = executor._open(function, limits, retries)
         self._lost_loads_max = self.size * retries
         self._lost_loads = 0
         self._idle: list[WorkerHandle] = []
-        self._starting: dict[Future[Outcome], WorkerHandle] = {}
         self._loading: dict[Future[Outcome], WorkerHandle] = {}
         self._working: dict[Future[Outcome], tuple[WorkerHandle, list[Task]]] = {}
 
@@ -41,11 +39,9 @@ class WorkerPool:
         return bool(self._working)
 
     def has_idle(self) -> bool:
-        while len(self._starting) + len(self._loading) + len(self._idle) + len(self._working) < self.size:
-            worker = self._executor._start(*self._arguments)
-            # One that gets its place after the backfill has ended must not find a load waiting, and a call that is
-            # cancelled in Ray's queue blocks those behind it.
-            self._starting[worker.call("ping")] = worker
+        while len(self._loading) + len(self._idle) + len(self._working) < self.size:
+            worker = self._workers.start()
+            self._loading[worker.call("load")] = worker
         return bool(self._idle)
 
     def submit(self, tasks: list[Task], method: str, *arguments: Any) -> None:
@@ -54,14 +50,10 @@ class WorkerPool:
         self._working[worker.call(method, *arguments)] = worker, tasks
 
     def wait(self, seconds: float) -> list[Report]:
-        """Waits for a worker to start or load, or a call to end. It raises `Failure` if loading fails."""
-        done, _ = wait([*self._starting, *self._loading, *self._working], seconds, FIRST_COMPLETED)
+        """Waits for a worker to load, or a call to end. It raises `Failure` if loading fails."""
+        done, _ = wait([*self._loading, *self._working], seconds, FIRST_COMPLETED)
         # This comes first, since a call that a shutdown has broken is no fault of its rows.
-        for worker in self._workers()[:1]:
-            worker.check()
-        for future in done & self._starting.keys():
-            worker = self._starting.pop(future)
-            self._loading[worker.call("load")] = worker
+        self._workers.check()
         for future in done & self._loading.keys():
             self._loaded(self._end(future, self._loading.pop(future), []))
         return [self._end(future, *self._working.pop(future)) for future in done & self._working.keys()]
@@ -83,10 +75,9 @@ class WorkerPool:
         elif report.outcome.failures:
             raise report.outcome.failures[0]
 
-    def _workers(self) -> list[WorkerHandle]:
-        working = (worker for worker, _ in self._working.values())
-        return [*self._starting.values(), *self._loading.values(), *self._idle, *working]
-
     def close(self) -> None:
-        for worker in self._workers():
+        working = (worker for worker, _ in self._working.values())
+        # Those that wait for a place go first, so that none gets the place of another.
+        for worker in [*self._loading.values(), *self._idle, *working]:
             worker.close()
+        self._workers.close()

@@ -67,10 +67,6 @@ class Worker:
         self._checks_all = False
         self._stopped = False
 
-    def ping(self) -> Outcome:
-        """Its answer shows that the worker has started."""
-        return Outcome()
-
     def stop(self) -> None:
         self._stopped = True
 
