@@ -7,6 +7,7 @@ import runpy
 import signal
 import subprocess
 import sys
+import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -129,9 +130,19 @@ def test_actors_stay_in_a_placement_group_that_captures_the_backfill(cluster, ma
 
 
 @pytest.mark.engine
-def test_an_option_that_ray_refuses_is_named(make_table):
-    with pytest.raises(sarissa.InvalidInputError, match="^Ray cannot start a worker: Invalid option keyword gpus"):
-        make_table().backfill("n", len, executor=sarissa.Ray(1, gpus=1))
+@pytest.mark.parametrize(("option", "cause"), [(1, "Invalid option keyword gpus"), (threading.Lock(), ".*serialize")])
+def test_an_option_that_ray_refuses_is_named_and_leaves_no_actor(make_table, option, cause):
+    others = living_actors().keys()
+    with pytest.raises(sarissa.InvalidInputError, match=f"^Ray cannot start a worker: {cause}"):
+        make_table().backfill("n", len, executor=sarissa.Ray(1, gpus=option))
+    wait_until(lambda: living_actors().keys() <= others)
+
+
+@pytest.mark.engine
+def test_an_actor_gets_its_runtime_environment(make_table):
+    table, executor = make_table(), sarissa.Ray(1, runtime_env={"env_vars": {"MODEL": "large"}})
+    table.backfill("model", lambda batch: [os.environ["MODEL"]] * batch.num_rows, executor=executor)
+    assert table.scan().read_all()["model"].unique().to_pylist() == ["large"]
 
 
 def test_an_actor_finds_the_token_that_the_server_made(engine, tmp_path):

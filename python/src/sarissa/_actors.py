@@ -9,7 +9,6 @@ from ._staging import Outcome
 from ._worker import Worker
 
 _POLL_SECONDS = 0.1
-_OWNER_RESTARTS_MAX = 3
 _OWNER_START_SECONDS = 10
 
 
@@ -24,57 +23,83 @@ class Actors:
         self._options = options
         self._arguments = arguments
         self._session = _session()
+        self._request: tuple[dict[str, Any], list[Any]] | None = None
         self._owner: Any = None
         self._asked: Future[Any] | None = None
 
     def start(self) -> "_Actor":
-        self.check()
-        ray = running_ray()
+        errors = self._ray().exceptions
         try:
-            if self._owner is None:
-                self._start_owner()
-            self._asked = self._owner.start.remote(self._options, self._arguments).future()
-            while not wait([self._asked], _POLL_SECONDS).done:
-                self.check()
-            self.check()
-            return _Actor(self, self._asked.result())
+            # The owner passes the arguments on as references, so it never imports what the function needs.
+            if self._request is None:
+                self._request = _as_asked_here(self._options), [self._ray().put(value) for value in self._arguments]
+            try:
+                return self._ask_owner(*self._request)
+            except errors.RayActorError:
+                # Ray could restart the owner itself, but it kills restartable actors first when memory runs short.
+                self._owner = None
+                return self._ask_owner(*self._request)
         except (TypeError, ValueError) as error:
             raise InvalidInputError(f"Ray cannot start a worker: {getattr(error, 'cause', error)}") from error
-        except ray.exceptions.RayError as error:
+        except errors.RayError as error:
             raise UnavailableError(f"Ray cannot start a worker: {error}") from error
 
-    def _start_owner(self) -> None:
-        ray = running_ray()
-        strategies, context = ray.util.scheduling_strategies, ray.get_runtime_context()
-        # The owner passes these references on, so it never imports what the function needs.
-        self._arguments = tuple(map(ray.put, self._arguments))
-        if context.should_capture_child_tasks_in_placement_group and "placement_group" not in self._options:
-            group = ray.util.get_current_placement_group()
-            inherited = strategies.PlacementGroupSchedulingStrategy(group, placement_group_capture_child_tasks=True)
-            self._options = {"scheduling_strategy": inherited, **self._options}
-        # Beside the caller, it cannot be lost with a node that the backfill would survive.
-        beside = strategies.NodeAffinitySchedulingStrategy(context.get_node_id(), soft=True)
-        restarts = {"max_restarts": _OWNER_RESTARTS_MAX, "max_task_retries": _OWNER_RESTARTS_MAX}
-        self._owner = _remote(_Owner).options(num_cpus=0, scheduling_strategy=beside, **restarts).remote()
+    def _ask_owner(self, options: dict[str, Any], arguments: list[Any]) -> "_Actor":
+        ray = self._ray()
+        if self._owner is None:
+            # Beside the caller, it cannot be lost with a node that the backfill would survive.
+            node = ray.get_runtime_context().get_node_id()
+            beside = ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy(node, soft=True)
+            self._owner = _remote(_Owner).options(num_cpus=0, scheduling_strategy=beside).remote()
+        self._asked = self._owner.start.remote(options, arguments).future()
+        while not wait([self._asked], _POLL_SECONDS).done:
+            self.check()
+        self.check()
+        return _Actor(self, self._asked.result())
 
-    def is_reachable(self) -> bool:
+    def _ray(self) -> Any:
+        self.check()
+        return running_ray()
+
+    def _is_reachable(self) -> bool:
         return self._session is not None and self._session == _session()
 
     def check(self) -> None:
-        if not self.is_reachable():
+        if not self._is_reachable():
             raise UnavailableError(
                 "Ray was shut down during the backfill. What was staged is kept: call ray.init(), and repeat the call."
             )
 
+    def kill(self, handle: Any) -> None:
+        if handle is not None and self._is_reachable():
+            running_ray().kill(handle)
+
     def close(self) -> None:
-        if self._asked is not None and self.is_reachable():
+        try:
             # A kill could miss the owner too, if it were only starting. It needs no resources, so that is soon over.
-            wait([self._asked], _OWNER_START_SECONDS)
-            running_ray().kill(self._owner)
+            if self._asked is not None and self._is_reachable():
+                wait([self._asked], _OWNER_START_SECONDS)
+        finally:
+            self.kill(self._owner)
+
+
+def _as_asked_here(options: dict[str, Any]) -> dict[str, Any]:
+    """Fills in what Ray would take from the caller: the files that an environment names, and its placement group."""
+    ray, options = running_ray(), dict(options)
+    if options.get("runtime_env"):
+        options["runtime_env"] = dict(ray.runtime_env.RuntimeEnv(**options["runtime_env"]))
+    is_placed = options.get("scheduling_strategy") or options.get("placement_group", "default") != "default"
+    if not is_placed and ray.get_runtime_context().should_capture_child_tasks_in_placement_group:
+        options["scheduling_strategy"] = ray.util.scheduling_strategies.PlacementGroupSchedulingStrategy(
+            ray.util.get_current_placement_group(),
+            options.pop("placement_group_bundle_index", -1),
+            placement_group_capture_child_tasks=True,
+        )
+    return options
 
 
 class _Owner:
-    def start(self, options: dict[str, Any], arguments: tuple[Any, ...]) -> Any:
+    def start(self, options: dict[str, Any], arguments: list[Any]) -> Any:
         return _remote(Worker).options(**options).remote(*arguments)
 
 
@@ -89,8 +114,7 @@ class _Actor:
         return future
 
     def close(self) -> None:
-        if self._actors.is_reachable():
-            running_ray().kill(self._handle)
+        self._actors.kill(self._handle)
 
 
 def running_ray() -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -77,7 +78,7 @@ class WorkerPool:
 
     def close(self) -> None:
         working = (worker for worker, _ in self._working.values())
-        # Those that wait for a place go first, so that none gets the place of another.
-        for worker in [*self._loading.values(), *self._idle, *working]:
-            worker.close()
-        self._workers.close()
+        with closing(self._workers):
+            # Those that wait for a place go first, so that none gets the place of another.
+            for worker in [*self._loading.values(), *self._idle, *working]:
+                worker.close()
