@@ -2,6 +2,7 @@ package dev.sarissa.internal.commit;
 
 import dev.sarissa.StorageException;
 import dev.sarissa.UnsupportedFeatureException;
+import dev.sarissa.internal.storage.TwoStepStore;
 import dev.sarissa.internal.storage.runtime.Environment;
 import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.spi.PutResult;
@@ -22,8 +23,15 @@ public final class ConditionalPut {
         return send(environment, SENDS_MAX, () -> store.putIfAbsent(path, content));
     }
 
+    /** The same for an object that must not appear before {@code first} has returned. */
+    static PutResult sendAfter(
+            Runnable first, ObjectStore store, Environment environment, String path, byte[] content) {
+        PutResult result = TwoStepStore.putIfAbsentAfter(store, first, environment.executor(), path, content);
+        return resend(result, environment.nowMillis(), environment, SENDS_MAX, () -> store.putIfAbsent(path, content));
+    }
+
     /**
-     * The same, but with a plain put on a store that has no other. Some stores ignore the condition without saying so,
+     * The same as {@link #send}, but with a plain put on a store that has no other. Some stores ignore the condition without saying so,
      * and so the caller must have seen that the path is free.
      */
     public static PutResult sendOrPut(ObjectStore store, Environment environment, String path, byte[] content) {
@@ -48,7 +56,12 @@ public final class ConditionalPut {
 
     static PutResult send(Environment environment, int sendsMax, Supplier<PutResult> put) {
         long start = environment.nowMillis();
-        PutResult result = put.get();
+        return resend(put.get(), start, environment, sendsMax, put);
+    }
+
+    private static PutResult resend(
+            PutResult reply, long start, Environment environment, int sendsMax, Supplier<PutResult> put) {
+        PutResult result = reply;
         for (int sends = 1; result == PutResult.UNKNOWN && sends < sendsMax; sends++) {
             if (sends > 1 && environment.nowMillis() - start > RESEND_MILLIS_MAX) {
                 break;

@@ -10,6 +10,8 @@ import dev.sarissa.internal.metadata.Identity;
 import dev.sarissa.internal.metadata.Layout;
 import dev.sarissa.internal.metadata.Root;
 import dev.sarissa.internal.metadata.TableStorage;
+import dev.sarissa.internal.metadata.tree.NodeBatch;
+import dev.sarissa.internal.storage.runtime.Environment;
 import dev.sarissa.internal.storage.runtime.Parallel;
 import dev.sarissa.spi.PutResult;
 import java.util.Arrays;
@@ -269,10 +271,19 @@ public final class RootLog {
         return Optional.ofNullable(best);
     }
 
-    /** Sends a root whose nodes are durable. If it throws, the root is not stored and never will be. */
+    /** Makes a root's nodes durable, and sends it. If it throws, the root is not stored and never will be. */
     PutResult send(Root root) {
-        return ConditionalPut.send(
-                storage.store(), storage.environment(), layout.root(root.version()), storage.seal(root));
+        Environment environment = storage.environment();
+        String path = layout.root(root.version());
+        NodeBatch nodes = root.state().unwritten();
+        return nodes.isEmpty()
+                ? ConditionalPut.send(storage.store(), environment, path, storage.seal(root))
+                : ConditionalPut.sendAfter(
+                        () -> nodes.write(environment.executor()),
+                        storage.store(),
+                        environment,
+                        path,
+                        storage.seal(root));
     }
 
     /**

@@ -75,9 +75,7 @@ final class StoreProtocol implements CommitProtocol {
         Root buffered = small && storage.store().isDistant() && landedVersion == base.version()
                 ? next.bufferedOn(base, BUFFERED_MAX)
                 : null;
-        if (buffered == null) {
-            next.state().writeNodes(executor);
-        } else {
+        if (buffered != null) {
             flush = new Flush(
                     buffered,
                     next,

@@ -7,10 +7,11 @@ import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 
 /** Counts every request, whether or not it succeeds. */
-public record CountingStore(ObjectStore delegate, IoCounters counters) implements StoreWrapper {
+public record CountingStore(ObjectStore delegate, IoCounters counters) implements StoreWrapper, TwoStepStore {
     @Override
     public Optional<byte[]> read(String path) {
         counters.reads.increment();
@@ -43,16 +44,28 @@ public record CountingStore(ObjectStore delegate, IoCounters counters) implement
 
     @Override
     public void put(String path, byte[] content) {
-        counters.writes.increment();
-        counters.bytesWritten.add(content.length);
+        countWrite(content);
         delegate.put(path, content);
     }
 
     @Override
     public PutResult putIfAbsent(String path, byte[] content) {
+        countWrite(content);
+        return delegate.putIfAbsent(path, content);
+    }
+
+    @Override
+    public PutResult putIfAbsentAfter(Runnable first, Executor executor, String path, byte[] content) {
+        Runnable thenCount = () -> {
+            first.run();
+            countWrite(content);
+        };
+        return TwoStepStore.putIfAbsentAfter(delegate, thenCount, executor, path, content);
+    }
+
+    private void countWrite(byte[] content) {
         counters.writes.increment();
         counters.bytesWritten.add(content.length);
-        return delegate.putIfAbsent(path, content);
     }
 
     @Override

@@ -6,6 +6,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.StorageException;
+import dev.sarissa.internal.storage.runtime.Parallel;
 import dev.sarissa.internal.storage.runtime.Pull;
 import dev.sarissa.spi.ObjectPaths;
 import dev.sarissa.spi.ObjectStore;
@@ -33,6 +34,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +47,7 @@ import org.slf4j.LoggerFactory;
  * <p>An object is written under a hidden name and synced. A link or a rename then gives it its real name, and the
  * directory is synced. So a crash leaves the whole object or a hidden file, which {@link #tidy} removes.
  */
-public final class LocalStore implements ObjectStore {
+public final class LocalStore implements TwoStepStore {
     private static final Logger LOG = LoggerFactory.getLogger(LocalStore.class);
 
     /** The JDK copies through a direct buffer of the request's size, and keeps that buffer for the thread. */
@@ -131,14 +133,31 @@ public final class LocalStore implements ObjectStore {
 
     @Override
     public void put(String path, byte[] content) {
-        place(resolve(path), content, this::rename);
+        Path file = resolve(path);
+        place(writeHidden(file, content), file, content, this::rename);
     }
 
     @Override
     public PutResult putIfAbsent(String path, byte[] content) {
         Path file = resolve(path);
         // Looking first spares the loser of a race a write and a sync.
-        boolean created = !Files.exists(file) && place(file, content, LocalStore::link);
+        return settle(file, !Files.exists(file) && place(writeHidden(file, content), file, content, LocalStore::link));
+    }
+
+    @Override
+    public PutResult putIfAbsentAfter(Runnable first, Executor executor, String path, byte[] content) {
+        Path file = resolve(path);
+        Path hidden = PartialWrites.nameless(file);
+        try {
+            Parallel.forEach(executor, List.of(() -> write(hidden, file, content), first), Runnable::run);
+        } catch (RuntimeException | Error e) {
+            discard(hidden);
+            throw e;
+        }
+        return settle(file, place(hidden, file, content, LocalStore::link));
+    }
+
+    private PutResult settle(Path file, boolean created) {
         try {
             // A rival that took the path may not have synced it yet, and our caller will build on it.
             syncEntry(file);
@@ -258,12 +277,12 @@ public final class LocalStore implements ObjectStore {
     }
 
     /**
-     * Writes a hidden file and gives it its real name. Nothing tells a put's hidden file from a dead writer's, so {@link
+     * Gives a hidden file its real name. Nothing tells a put's hidden file from a dead writer's, so {@link
      * #tidy} may remove it, and then it is written again.
      */
-    private boolean place(Path file, byte[] content, Naming naming) {
+    private boolean place(Path written, Path file, byte[] content, Naming naming) {
         for (int attempt = 0; ; attempt++) {
-            Path hidden = writeHidden(file, content);
+            Path hidden = attempt == 0 ? written : writeHidden(file, content);
             try {
                 return naming.give(hidden, file);
             } catch (IOException e) {
@@ -281,7 +300,10 @@ public final class LocalStore implements ObjectStore {
     }
 
     private Path writeHidden(Path file, byte[] content) {
-        Path hidden = PartialWrites.nameless(file);
+        return write(PartialWrites.nameless(file), file, content);
+    }
+
+    private Path write(Path hidden, Path file, byte[] content) {
         try (FileChannel channel = create(hidden)) {
             int done = 0;
             while (done < content.length) {

@@ -33,6 +33,41 @@ class LocalStoreTest extends ObjectStoreContract {
     }
 
     @Test
+    void anObjectIsWrittenBesideTheWorkThatItFollowsAndNamedAfterIt() {
+        LocalStore store = newStore();
+        IoCounters counters = new IoCounters();
+        Runnable first = () -> {
+            assertThat(store.resolve("v")).isNotEmptyDirectory();
+            assertThat(names(store, "v")).isEmpty();
+            store.tidy("v", Long.MAX_VALUE, path -> false);
+        };
+        TwoStepStore counted = new CountingStore(store, counters);
+
+        assertThat(counted.putIfAbsentAfter(first, Runnable::run, "v/1", new byte[] {1}))
+                .isEqualTo(PutResult.CREATED);
+        assertThat(counted.putIfAbsentAfter(() -> {}, Runnable::run, "v/1", new byte[] {2}))
+                .isEqualTo(PutResult.EXISTS);
+
+        assertThat(store.read("v/1")).hasValue(new byte[] {1});
+        assertThat(store.resolve("v").toFile().list()).containsExactly("1");
+        assertThat(counters.writes.sum()).isEqualTo(2);
+    }
+
+    @Test
+    void nothingIsLeftOfAnObjectIfTheWorkThatItFollowsFails() {
+        LocalStore store = newStore();
+        StorageException full = new StorageException("The disk is full.");
+        Runnable first = () -> {
+            throw full;
+        };
+
+        assertThatThrownBy(() -> store.putIfAbsentAfter(first, CompletableFuture::runAsync, "v/1", new byte[1 << 22]))
+                .isSameAs(full);
+
+        assertThat(store.resolve("v")).isEmptyDirectory();
+    }
+
+    @Test
     void tidyRemovesOnlyStalePartialWrites() throws IOException {
         LocalStore store = newStore();
         Path stale = store.reserve("data/a");
