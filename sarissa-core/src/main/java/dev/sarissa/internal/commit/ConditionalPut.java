@@ -6,6 +6,7 @@ import dev.sarissa.internal.storage.TwoStepStore;
 import dev.sarissa.internal.storage.runtime.Environment;
 import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.spi.PutResult;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
 /** A put-if-absent that resolves lost replies by sending the same bytes again. */
@@ -26,13 +27,18 @@ public final class ConditionalPut {
     /** The same for an object that must not appear before {@code first} has returned. */
     static PutResult sendAfter(
             Runnable first, ObjectStore store, Environment environment, String path, byte[] content) {
-        PutResult result = TwoStepStore.putIfAbsentAfter(store, first, environment.executor(), path, content);
-        return resend(result, environment.nowMillis(), environment, SENDS_MAX, () -> store.putIfAbsent(path, content));
+        AtomicLong start = new AtomicLong();
+        Runnable thenStart = () -> {
+            first.run();
+            start.set(environment.nowMillis());
+        };
+        PutResult result = TwoStepStore.putIfAbsentAfter(store, thenStart, environment.executor(), path, content);
+        return resend(result, start.get(), environment, SENDS_MAX, () -> store.putIfAbsent(path, content));
     }
 
     /**
-     * The same as {@link #send}, but with a plain put on a store that has no other. Some stores ignore the condition without saying so,
-     * and so the caller must have seen that the path is free.
+     * A send, or a plain put on a store that has no other. Some stores ignore the condition without saying so, and
+     * so the caller must have seen that the path is free.
      */
     public static PutResult sendOrPut(ObjectStore store, Environment environment, String path, byte[] content) {
         try {

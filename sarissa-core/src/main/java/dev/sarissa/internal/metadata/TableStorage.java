@@ -107,7 +107,7 @@ public final class TableStorage implements RowSets {
         });
     }
 
-    /** A root as the bytes to store. Its nodes must be durable before these are. */
+    /** A root as the bytes to store. Its nodes must be durable before these get their name. */
     public byte[] seal(Root root) {
         return Envelope.seal(layout.root(root.version()), ObjectKind.ROOT, root.write(new Encoder()));
     }

@@ -5,7 +5,6 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
-import dev.sarissa.StorageException;
 import dev.sarissa.internal.storage.runtime.Parallel;
 import dev.sarissa.internal.storage.runtime.Pull;
 import dev.sarissa.spi.ObjectPaths;
@@ -14,6 +13,7 @@ import dev.sarissa.spi.PutResult;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryNotEmptyException;
@@ -141,20 +141,28 @@ public final class LocalStore implements TwoStepStore {
     public PutResult putIfAbsent(String path, byte[] content) {
         Path file = resolve(path);
         // Looking first spares the loser of a race a write and a sync.
-        return settle(file, !Files.exists(file) && place(writeHidden(file, content), file, content, LocalStore::link));
+        return settle(file, !Files.exists(file) && place(writeHidden(file, content), file, content, Mount::link));
     }
 
     @Override
     public PutResult putIfAbsentAfter(Runnable first, Executor executor, String path, byte[] content) {
         Path file = resolve(path);
+        if (Files.exists(file)) {
+            first.run();
+            return putIfAbsent(path, content);
+        }
         Path hidden = PartialWrites.nameless(file);
         try {
             Parallel.forEach(executor, List.of(() -> write(hidden, file, content), first), Runnable::run);
+            // An interrupted thread could still make the link, but not sync it, which would leave the put in doubt.
+            if (Thread.currentThread().isInterrupted()) {
+                throw FileErrors.cannot("write", file, new ClosedByInterruptException());
+            }
         } catch (RuntimeException | Error e) {
             discard(hidden);
             throw e;
         }
-        return settle(file, place(hidden, file, content, LocalStore::link));
+        return settle(file, place(hidden, file, content, Mount::link));
     }
 
     private PutResult settle(Path file, boolean created) {
@@ -358,29 +366,6 @@ public final class LocalStore implements TwoStepStore {
             LOG.trace("{} has already been deleted, and its directory too", file, e);
         }
         return true;
-    }
-
-    /** Whether the link was made. The hidden name is gone either way. */
-    private static boolean link(Path hidden, Path file) throws NoSuchFileException {
-        try {
-            Files.createLink(file, hidden);
-            return true;
-        } catch (FileAlreadyExistsException taken) {
-            return false;
-        } catch (IOException e) {
-            // A network file system can make the link and lose the reply. The caller then finds its own bytes.
-            if (Mount.exists(file)) {
-                return false;
-            }
-            if (e instanceof NoSuchFileException tidied) {
-                throw tidied;
-            }
-            throw Mount.lacksLinks(e)
-                    ? new StorageException(Mount.noLinks(parent(file)), e)
-                    : FileErrors.cannot("make the hard link", file, e);
-        } finally {
-            discard(hidden);
-        }
     }
 
     /** Makes the name of a file durable, and the names of the directories between it and the root. */

@@ -1,8 +1,10 @@
 package dev.sarissa.internal.storage;
 
 import static java.nio.file.StandardOpenOption.READ;
+import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.StorageException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
@@ -75,7 +77,7 @@ final class Mount {
     }
 
     /** Like {@link Files#exists}, it is false if the file system cannot say. */
-    static boolean exists(Path path) {
+    private static boolean exists(Path path) {
         try {
             attributes(path);
             return true;
@@ -114,13 +116,36 @@ final class Mount {
         }
     }
 
-    static boolean lacksLinks(IOException failureToLink) {
+    private static boolean lacksLinks(IOException failureToLink) {
         return failureToLink instanceof FileSystemException failure
                 && UNSUPPORTED.matcher(String.valueOf(failure.getReason())).find();
     }
 
-    static String noLinks(Path directory) {
+    private static String noLinks(Path directory) {
         return "The file system of %s has no hard links, which keep writers from overwriting each other's commits. Put the table on one that has them, or give a mounted bucket by its s3:// location."
                 .formatted(directory);
+    }
+
+    /** Whether the link was made. The hidden name is gone either way. */
+    static boolean link(Path hidden, Path file) throws NoSuchFileException {
+        try {
+            Files.createLink(file, hidden);
+            return true;
+        } catch (FileAlreadyExistsException taken) {
+            return false;
+        } catch (IOException e) {
+            // A network file system can make the link and lose the reply. The caller then finds its own bytes.
+            if (exists(file)) {
+                return false;
+            }
+            if (e instanceof NoSuchFileException tidied) {
+                throw tidied;
+            }
+            throw lacksLinks(e)
+                    ? new StorageException(noLinks(requireNonNull(file.getParent())), e)
+                    : FileErrors.cannot("make the hard link", file, e);
+        } finally {
+            LocalStore.discard(hidden);
+        }
     }
 }

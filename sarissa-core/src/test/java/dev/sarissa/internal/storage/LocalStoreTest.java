@@ -68,6 +68,19 @@ class LocalStoreTest extends ObjectStoreContract {
     }
 
     @Test
+    void anInterruptBeforeTheLinkCreatesNothing() {
+        LocalStore store = newStore();
+        try {
+            assertThatThrownBy(() -> store.putIfAbsentAfter(
+                            Thread.currentThread()::interrupt, Runnable::run, "v/1", new byte[1]))
+                    .isInstanceOf(StorageException.class);
+        } finally {
+            assertThat(Thread.interrupted()).isTrue();
+        }
+        assertThat(store.resolve("v")).isEmptyDirectory();
+    }
+
+    @Test
     void tidyRemovesOnlyStalePartialWrites() throws IOException {
         LocalStore store = newStore();
         Path stale = store.reserve("data/a");
