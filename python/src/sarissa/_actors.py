@@ -35,7 +35,7 @@ class Actors:
                 self._request = _as_asked_here(self._options), [self._ray().put(value) for value in self._arguments]
             try:
                 return self._ask_owner(*self._request)
-            except errors.RayActorError:
+            except (errors.RayActorError, errors.OutOfMemoryError):
                 # Ray could restart the owner itself, but it kills restartable actors first when memory runs short.
                 self._owner = None
                 return self._ask_owner(*self._request)
@@ -51,6 +51,7 @@ class Actors:
             node = ray.get_runtime_context().get_node_id()
             beside = ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy(node, soft=True)
             self._owner = _remote(_Owner).options(num_cpus=0, scheduling_strategy=beside).remote()
+            self._asked = self._owner.__ray_ready__.remote().future()
         self._asked = self._owner.start.remote(options, arguments).future()
         while not wait([self._asked], _POLL_SECONDS).done:
             self.check()
