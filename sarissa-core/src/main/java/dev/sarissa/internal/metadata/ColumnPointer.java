@@ -28,7 +28,7 @@ public record ColumnPointer(
 
     private static final int STATES = 1;
 
-    static final EntryCodec<ColumnPointer> CODEC = new EntryCodec<>() {
+    static final EntryCodec<ColumnPointer> CODEC = new EntryCodec.Nesting<>() {
         @Override
         public void write(ColumnPointer pointer, BlockWriter out) {
             pointer.manifest.write(out.column(0).number(pointer.version));

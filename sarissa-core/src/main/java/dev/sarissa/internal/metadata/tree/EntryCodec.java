@@ -24,8 +24,8 @@ public interface EntryCodec<V> {
         return Bounds.UNKNOWN;
     }
 
-    /** The subtrees that a value points at, so that they are written no later than the value. */
-    default List<Subtree<?>> nested(V value) {
-        return List.of();
+    /** The codec of values that refer to other trees, whose nodes must be written with this one's. */
+    interface Nesting<V> extends EntryCodec<V> {
+        List<Subtree<?>> nested(V value);
     }
 }

@@ -5,6 +5,8 @@ import dev.sarissa.internal.metadata.tree.Subtree.Unwritten;
 import dev.sarissa.internal.storage.object.MetadataStore;
 import dev.sarissa.internal.storage.object.ObjectId;
 import dev.sarissa.internal.storage.runtime.Parallel;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +18,11 @@ public final class NodeBatch {
 
     /** Adds everything below a tree's top node, which its owner stores inline. */
     public <V> NodeBatch add(Tree<V> tree) {
-        addBelow(tree.top(), tree.store().codec());
+        Deque<Unwritten<?>> queue = new ArrayDeque<>();
+        addBelow(tree.top(), tree.store().codec(), queue);
+        while (!queue.isEmpty()) {
+            addBelow(queue.remove(), queue);
+        }
         return this;
     }
 
@@ -45,23 +51,30 @@ public final class NodeBatch {
         writes.keySet().forEach(Subtree::markWritten);
     }
 
-    private <V> void addSubtree(Subtree<V> subtree) {
-        Unwritten<V> unwritten = subtree.unwritten();
-        if (unwritten != null) {
-            writes.put(subtree, unwritten);
-            addBelow(unwritten.node(), unwritten.store().codec());
+    /** Adds the unwritten subtrees that a node refers to directly, and queues them. */
+    private <V> void addBelow(Node<V> node, EntryCodec<V> codec, Deque<Unwritten<?>> queue) {
+        for (Child<V> child : node.children()) {
+            addSubtree(child.subtree(), queue);
+        }
+        if (codec instanceof EntryCodec.Nesting<V> nesting) {
+            for (Message<V> message : node.messages()) {
+                V value = message.value();
+                if (value != null) {
+                    nesting.nested(value).forEach(subtree -> addSubtree(subtree, queue));
+                }
+            }
         }
     }
 
-    private <V> void addBelow(Node<V> node, EntryCodec<V> codec) {
-        for (Child<V> child : node.children()) {
-            addSubtree(child.subtree());
-        }
-        for (Message<V> message : node.messages()) {
-            V value = message.value();
-            if (value != null) {
-                codec.nested(value).forEach(this::addSubtree);
-            }
+    private <V> void addBelow(Unwritten<V> unwritten, Deque<Unwritten<?>> queue) {
+        addBelow(unwritten.node(), unwritten.store().codec(), queue);
+    }
+
+    private void addSubtree(Subtree<?> subtree, Deque<Unwritten<?>> queue) {
+        Unwritten<?> unwritten = subtree.unwritten();
+        if (unwritten != null) {
+            writes.put(subtree, unwritten);
+            queue.add(unwritten);
         }
     }
 }

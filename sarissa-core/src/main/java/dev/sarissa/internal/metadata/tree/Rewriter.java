@@ -165,6 +165,9 @@ final class Rewriter<V> {
         List<Node<V>> parts = new ArrayList<>();
         List<Message<V>> entries = leaf.messages();
         long remaining = Message.weight(entries, codec);
+        if (!entries.isEmpty() && remaining <= shape.maxNodeBytes()) {
+            return List.of(leaf);
+        }
         for (int start = 0; start < entries.size(); ) {
             long target = remaining / ceilDiv(remaining, shape.maxNodeBytes());
             long weight = entries.get(start).weight(codec);
