@@ -16,13 +16,38 @@ import dev.sarissa.internal.metadata.proto.TaggedProtos.FunctionFields;
 import dev.sarissa.internal.metadata.proto.TaggedProtos.JobFields;
 import dev.sarissa.internal.metadata.proto.TaggedProtos.NamedField;
 import dev.sarissa.internal.metadata.proto.TaggedProtos.OutputFields;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 
 /** What a job does to the definitions of its outputs, in one state of the table. It is not for a one-off. */
-record JobOutputs(Content content, JobDefinition job, JobColumns columns) {
+final class JobOutputs {
+    private final Content content;
+    private final JobDefinition job;
+    private final JobColumns columns;
+    private final List<FunctionFields> functions = new ArrayList<>();
+    private final BitSet overtaken = new BitSet();
+
+    JobOutputs(Content content, JobDefinition job, JobColumns columns) {
+        this.content = content;
+        this.job = job;
+        this.columns = columns;
+        for (OutputFields planned : job.fields().getOutputsList()) {
+            int output = functions.size();
+            FunctionFields function = withIds(planned.getFunction(), columns);
+            functions.add(function);
+            ColumnDefinition recorded = recorded(output);
+            overtaken.set(
+                    output,
+                    recorded.hasFunction()
+                            && recorded.getFunctionRevision() != planned.getSeenRevision()
+                            && !Definitions.isOf(recorded, function, planned.getVersion()));
+        }
+    }
+
     /** A function of a job, with field ids for the positions of its columns. */
     static FunctionFields withIds(FunctionFields function, JobColumns columns) {
         return function.toBuilder()
@@ -39,10 +64,6 @@ record JobOutputs(Content content, JobDefinition job, JobColumns columns) {
                 .toList();
     }
 
-    private FunctionFields function(int output) {
-        return withIds(job.fields().getOutputs(output).getFunction(), columns);
-    }
-
     private ColumnDefinition recorded(int output) {
         Column column = content.schema().find(columns.outputs().get(output));
         return column == null ? ColumnDefinition.getDefaultInstance() : column.definition();
@@ -50,15 +71,11 @@ record JobOutputs(Content content, JobDefinition job, JobColumns columns) {
 
     /** The first output that has got another function than the job's since the job was checked against it. */
     OptionalInt overtaken() {
-        return IntStream.range(0, job.outputCount()).filter(this::isOvertaken).findFirst();
+        return overtaken.isEmpty() ? OptionalInt.empty() : OptionalInt.of(overtaken.nextSetBit(0));
     }
 
     boolean isOvertaken(int output) {
-        ColumnDefinition recorded = recorded(output);
-        OutputFields planned = job.fields().getOutputs(output);
-        return recorded.hasFunction()
-                && recorded.getFunctionRevision() != planned.getSeenRevision()
-                && !Definitions.isOf(recorded, function(output), planned.getVersion());
+        return overtaken.get(output);
     }
 
     /** The outputs under the definitions that a publish would record. */
@@ -78,7 +95,7 @@ record JobOutputs(Content content, JobDefinition job, JobColumns columns) {
         OutputFields planned = fields.getOutputs(output);
         return Definitions.after(
                 recorded(output),
-                function(output),
+                functions.get(output),
                 isOvertaken(output) ? planned.toBuilder().setOutdates(true).build() : planned,
                 job.recompute() ? null : fields.getFilter(),
                 fields.getKeepsNulls(),
