@@ -5,9 +5,12 @@ import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.spi.PutResult;
 import java.nio.ByteBuffer;
 import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Counts every request, whether or not it succeeds. */
@@ -44,14 +47,12 @@ public record CountingStore(ObjectStore delegate, IoCounters counters) implement
 
     @Override
     public void put(String path, byte[] content) {
-        countWrite(content);
-        delegate.put(path, content);
+        delegate.put(path, countWrite(content));
     }
 
     @Override
     public PutResult putIfAbsent(String path, byte[] content) {
-        countWrite(content);
-        return delegate.putIfAbsent(path, content);
+        return delegate.putIfAbsent(path, countWrite(content));
     }
 
     @Override
@@ -63,9 +64,17 @@ public record CountingStore(ObjectStore delegate, IoCounters counters) implement
         return TwoStepStore.putIfAbsentAfter(delegate, thenCount, executor, path, content);
     }
 
-    private void countWrite(byte[] content) {
+    @Override
+    public void putAll(Executor executor, Map<String, Supplier<byte[]>> contents) {
+        Map<String, Supplier<byte[]>> counted = new LinkedHashMap<>();
+        contents.forEach((path, content) -> counted.put(path, () -> countWrite(content.get())));
+        TwoStepStore.putAll(delegate, executor, counted);
+    }
+
+    private byte[] countWrite(byte[] content) {
         counters.writes.increment();
         counters.bytesWritten.add(content.length);
+        return content;
     }
 
     @Override

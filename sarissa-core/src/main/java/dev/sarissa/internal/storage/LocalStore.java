@@ -6,7 +6,6 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
 import dev.sarissa.internal.storage.runtime.Parallel;
-import dev.sarissa.internal.storage.runtime.Pull;
 import dev.sarissa.spi.ObjectPaths;
 import dev.sarissa.spi.ObjectStore;
 import dev.sarissa.spi.PutResult;
@@ -28,14 +27,16 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Iterator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -133,8 +134,20 @@ public final class LocalStore implements TwoStepStore {
 
     @Override
     public void put(String path, byte[] content) {
-        Path file = resolve(path);
-        place(writeHidden(file, content), file, content, this::rename);
+        putAll(Runnable::run, Map.of(path, () -> content));
+    }
+
+    /** Each directory is synced once, after all have their names. */
+    @Override
+    public void putAll(Executor executor, Map<String, Supplier<byte[]>> contents) {
+        List<Path> files = Parallel.map(executor, List.copyOf(contents.entrySet()), object -> {
+            Path file = resolve(object.getKey());
+            byte[] content = object.getValue().get();
+            place(writeHidden(file, content), file, content, LocalStore::rename);
+            return file;
+        });
+        Set<Path> synced = new HashSet<>();
+        files.stream().filter(file -> synced.add(parent(file))).forEach(this::syncRenamed);
     }
 
     @Override
@@ -205,6 +218,7 @@ public final class LocalStore implements TwoStepStore {
             discard(reserved);
             throw FileErrors.cannot("write", file, e);
         }
+        syncRenamed(file);
     }
 
     /** Syncs what a reserved file holds so far, which leaves less for {@link #publish} to wait for. */
@@ -217,26 +231,8 @@ public final class LocalStore implements TwoStepStore {
     }
 
     @Override
-    @SuppressWarnings("StreamResourceLeak") // Closing the returned stream closes the directory.
     public Stream<String> list(String directory) {
-        Path folder = root.resolve(ObjectPaths.prefix(directory));
-        DirectoryStream<Path> entries;
-        try {
-            entries = Mount.lookUp(
-                    folder, path -> Files.newDirectoryStream(path, entry -> !PartialWrites.isHidden(entry)));
-        } catch (NoSuchFileException absent) {
-            return Stream.empty();
-        } catch (IOException e) {
-            throw FileErrors.cannot("list", folder, e);
-        }
-        Iterator<Path> each = entries.iterator();
-        return Pull.stream(() -> nextName(folder, each)).onClose(() -> {
-            try {
-                entries.close();
-            } catch (IOException e) {
-                throw FileErrors.cannot("list", folder, e);
-            }
-        });
+        return LocalListing.of(root.resolve(ObjectPaths.prefix(directory)));
     }
 
     @Override
@@ -268,7 +264,7 @@ public final class LocalStore implements TwoStepStore {
                 if (PartialWrites.isHidden(entry)) {
                     hidden.add(entry);
                 } else if (Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {
-                    tidy(entry, prefix + name(entry) + "/", cutoffMillis, needed);
+                    tidy(entry, prefix + entry.getFileName() + "/", cutoffMillis, needed);
                 }
             }
             if (!hidden.isEmpty()) {
@@ -358,14 +354,19 @@ public final class LocalStore implements TwoStepStore {
         }
     }
 
-    private boolean rename(Path hidden, Path file) throws IOException {
+    private static boolean rename(Path hidden, Path file) throws IOException {
         Files.move(hidden, file, StandardCopyOption.ATOMIC_MOVE);
+        return true;
+    }
+
+    private void syncRenamed(Path file) {
         try {
             syncEntry(file);
         } catch (NoSuchFileException e) {
             LOG.trace("{} has already been deleted, and its directory too", file, e);
+        } catch (IOException e) {
+            throw FileErrors.cannot("write", file, e);
         }
-        return true;
     }
 
     /** Makes the name of a file durable, and the names of the directories between it and the root. */
@@ -409,24 +410,7 @@ public final class LocalStore implements TwoStepStore {
         return into;
     }
 
-    private static String name(Path entry) {
-        return String.valueOf(entry.getFileName());
-    }
-
     private static Path parent(Path entry) {
         return requireNonNull(entry.getParent());
-    }
-
-    /** The name of a directory's next entry, or null at the end. */
-    private static @Nullable String nextName(Path folder, Iterator<Path> entries) {
-        try {
-            if (!entries.hasNext()) {
-                return null;
-            }
-        } catch (DirectoryIteratorException e) {
-            throw FileErrors.cannot("list", folder, e);
-        }
-        Path entry = entries.next();
-        return Files.isDirectory(entry) ? name(entry) + "/" : name(entry);
     }
 }

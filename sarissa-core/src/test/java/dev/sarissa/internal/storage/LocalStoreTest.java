@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -65,6 +66,23 @@ class LocalStoreTest extends ObjectStoreContract {
                 .isSameAs(full);
 
         assertThat(store.resolve("v")).isEmptyDirectory();
+    }
+
+    @Test
+    void objectsThatArePutTogetherAreEachStoredAndCounted() {
+        LocalStore store = newStore();
+        IoCounters counters = new IoCounters();
+
+        new CountingStore(store, counters)
+                .putAll(
+                        CompletableFuture::runAsync,
+                        Map.of("a/1", () -> new byte[1], "a/2", () -> new byte[2], "b/3", () -> new byte[3]));
+
+        assertThat(List.of("a/1", "a/2", "b/3"))
+                .map(path -> store.read(path).orElseThrow().length)
+                .containsExactly(1, 2, 3);
+        assertThat(store.resolve("a").toFile().list()).containsExactlyInAnyOrder("1", "2");
+        assertThat(List.of(counters.writes.sum(), counters.bytesWritten.sum())).containsExactly(3L, 6L);
     }
 
     @Test

@@ -2,15 +2,16 @@ package dev.sarissa.internal.metadata.tree;
 
 import dev.sarissa.internal.metadata.tree.Node.Child;
 import dev.sarissa.internal.metadata.tree.Subtree.Unwritten;
+import dev.sarissa.internal.storage.TwoStepStore;
 import dev.sarissa.internal.storage.object.MetadataStore;
 import dev.sarissa.internal.storage.object.ObjectId;
-import dev.sarissa.internal.storage.runtime.Parallel;
+import dev.sarissa.spi.ObjectStore;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 
 /** Gathers the unwritten nodes that some trees still refer to, and writes them side by side. */
 public final class NodeBatch {
@@ -28,11 +29,13 @@ public final class NodeBatch {
 
     /** Returns when every node is durable. After a failure, all of them still count as unwritten. */
     public void write(Executor executor) {
-        Parallel.forEach(executor, List.copyOf(writes.entrySet()), node -> {
-            MetadataStore objects = node.getValue().store().objects();
-            ObjectId id = node.getKey().id();
-            objects.store().put(objects.path(id), node.getValue().seal(id));
+        Map<ObjectStore, Map<String, Supplier<byte[]>>> byStore = new LinkedHashMap<>();
+        writes.forEach((subtree, unwritten) -> {
+            MetadataStore objects = unwritten.store().objects();
+            byStore.computeIfAbsent(objects.store(), any -> new LinkedHashMap<>())
+                    .put(objects.path(subtree.id()), () -> unwritten.seal(subtree.id()));
         });
+        byStore.forEach((store, contents) -> TwoStepStore.putAll(store, executor, contents));
         markWritten();
     }
 
