@@ -139,6 +139,14 @@ def test_an_option_that_ray_refuses_is_named_and_leaves_no_actor(make_table, opt
 
 
 @pytest.mark.engine
+def test_a_function_that_cannot_be_pickled_is_refused_in_one_line(make_table):
+    lock = threading.Lock()
+    message = "^The function cannot be sent to Ray's actors: cannot pickle '_thread.lock' object. Give a class.*$"
+    with pytest.raises(sarissa.InvalidInputError, match=message):
+        make_table().backfill("n", lambda batch: [lock.locked()] * batch.num_rows, executor=sarissa.Ray(1))
+
+
+@pytest.mark.engine
 def test_an_actor_gets_its_runtime_environment(make_table):
     table, executor = make_table(), sarissa.Ray(1, runtime_env={"env_vars": {"MODEL": "large"}})
     table.backfill("model", lambda batch: [os.environ["MODEL"]] * batch.num_rows, executor=executor)

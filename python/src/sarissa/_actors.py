@@ -32,17 +32,28 @@ class Actors:
         try:
             # The owner passes the arguments on as references, so it never imports what the function needs.
             if self._request is None:
-                self._request = _as_asked_here(self._options), [self._ray().put(value) for value in self._arguments]
+                self._request = _as_asked_here(self._options), [self._put(value) for value in self._arguments]
             try:
                 return self._ask_owner(*self._request)
             except (errors.RayActorError, errors.OutOfMemoryError):
                 # Ray could restart the owner itself, but it kills restartable actors first when memory runs short.
                 self._owner = None
                 return self._ask_owner(*self._request)
+        except InvalidInputError:
+            raise
         except (TypeError, ValueError) as error:
             raise InvalidInputError(f"Ray cannot start a worker: {getattr(error, 'cause', error)}") from error
         except errors.RayError as error:
             raise UnavailableError(f"Ray cannot start a worker: {error}") from error
+
+    def _put(self, value: Any) -> Any:
+        try:
+            return self._ray().put(value)
+        except TypeError as error:
+            raise InvalidInputError(
+                f"The function cannot be sent to Ray's actors: {error.__cause__ or error}. "
+                "Give a class, and make what cannot be pickled in its __init__."
+            ) from error
 
     def _ask_owner(self, options: dict[str, Any], arguments: list[Any]) -> "_Actor":
         ray = self._ray()

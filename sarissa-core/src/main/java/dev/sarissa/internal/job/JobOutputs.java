@@ -23,7 +23,7 @@ import java.util.OptionalInt;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 
-/** What a job does to the definitions of its outputs, in one state of the table. It is not for a one-off. */
+/** What a job does to the definitions of its outputs, in one state of the table. A one-off records none of it. */
 final class JobOutputs {
     private final Content content;
     private final JobDefinition job;
