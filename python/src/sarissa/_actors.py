@@ -40,7 +40,7 @@ class Actors:
                 self._owner = None
                 return self._ask_owner(*self._request)
         except InvalidInputError:
-            raise
+            raise  # It is a ValueError too, and says more than the next clause would.
         except (TypeError, ValueError) as error:
             raise InvalidInputError(f"Ray cannot start a worker: {getattr(error, 'cause', error)}") from error
         except errors.RayError as error:
@@ -62,6 +62,7 @@ class Actors:
             node = ray.get_runtime_context().get_node_id()
             beside = ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy(node, soft=True)
             self._owner = _remote(_Owner).options(num_cpus=0, scheduling_strategy=beside).remote()
+            # `close` waits for the owner's start even if the next call fails, as with options that cannot be pickled.
             self._asked = self._owner.__ray_ready__.remote().future()
         self._asked = self._owner.start.remote(options, arguments).future()
         while not wait([self._asked], _POLL_SECONDS).done:

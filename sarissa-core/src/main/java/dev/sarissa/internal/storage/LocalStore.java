@@ -134,20 +134,25 @@ public final class LocalStore implements TwoStepStore {
 
     @Override
     public void put(String path, byte[] content) {
-        putAll(Runnable::run, Map.of(path, () -> content));
+        syncRenamed(replace(path, content));
     }
 
     /** Each directory is synced once, after all have their names. */
     @Override
     public void putAll(Executor executor, Map<String, Supplier<byte[]>> contents) {
-        List<Path> files = Parallel.map(executor, List.copyOf(contents.entrySet()), object -> {
-            Path file = resolve(object.getKey());
-            byte[] content = object.getValue().get();
-            place(writeHidden(file, content), file, content, LocalStore::rename);
-            return file;
-        });
+        List<Path> files = Parallel.map(
+                executor,
+                List.copyOf(contents.entrySet()),
+                object -> replace(object.getKey(), object.getValue().get()));
         Set<Path> synced = new HashSet<>();
         files.stream().filter(file -> synced.add(parent(file))).forEach(this::syncRenamed);
+    }
+
+    /** The file's bytes are durable when this returns, and its name is not yet. */
+    private Path replace(String path, byte[] content) {
+        Path file = resolve(path);
+        place(writeHidden(file, content), file, content, LocalStore::rename);
+        return file;
     }
 
     @Override

@@ -12,9 +12,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import jdk.jfr.Recording;
+import jdk.jfr.consumer.RecordedEvent;
+import jdk.jfr.consumer.RecordingFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -52,6 +57,51 @@ class LocalStoreTest extends ObjectStoreContract {
         assertThat(store.read("v/1")).hasValue(new byte[] {1});
         assertThat(store.resolve("v").toFile().list()).containsExactly("1");
         assertThat(counters.writes.sum()).isEqualTo(2);
+    }
+
+    @Test
+    void anObjectIsNamedOnlyAfterTheBytesAndNamesOfThoseThatItFollowsAreSynced() throws IOException {
+        LocalStore store = newStore();
+        store.put("a/0", new byte[1]);
+        store.put("b/0", new byte[1]);
+        store.put("v/0", new byte[1]);
+        Runnable first = () -> store.putAll(
+                Runnable::run,
+                new TreeMap<>(Map.of("a/1", () -> new byte[1], "a/2", () -> new byte[1], "b/1", () -> new byte[1])));
+
+        assertThat(syncs(() -> store.putIfAbsentAfter(first, Runnable::run, "v/1", new byte[1])))
+                .containsExactly("v/hidden", "a/hidden", "a/hidden", "b/hidden", "a", "b", "v");
+    }
+
+    @Test
+    void everyKindOfPutSyncsItsBytesThenItsNameThenThoseOfNewDirectories() throws IOException {
+        LocalStore store = newStore();
+        store.put("first", new byte[1]);
+
+        assertThat(syncs(() -> store.put("a/b/1", new byte[1]))).containsExactly("a/b/hidden", "a/b", "a", "");
+        assertThat(syncs(() -> store.putIfAbsent("a/c/1", new byte[1]))).containsExactly("a/c/hidden", "a/c", "a");
+        assertThat(syncs(() -> store.putIfAbsent("a/c/1", new byte[1]))).containsExactly("a/c");
+        assertThat(syncs(() -> store.publish(store.reserve("a/2"), "a/2"))).containsExactly("a/hidden", "a");
+    }
+
+    /** The files and directories of the store that some work syncs, in order, as the JDK itself reports them. */
+    private List<String> syncs(Runnable work) throws IOException {
+        Path events = directory.resolve("syncs.jfr");
+        try (Recording recording = new Recording()) {
+            recording.enable("jdk.FileForce").withoutThreshold();
+            recording.start();
+            work.run();
+            recording.stop();
+            recording.dump(events);
+        }
+        Path root = Path.of(newStore().location());
+        return RecordingFile.readAllEvents(events).stream()
+                .sorted(Comparator.comparing(RecordedEvent::getStartTime))
+                .map(event -> Path.of(event.getString("path")))
+                .filter(path -> path.startsWith(root))
+                .map(path -> PartialWrites.isHidden(path) ? path.resolveSibling("hidden") : path)
+                .map(path -> root.relativize(path).toString())
+                .toList();
     }
 
     @Test

@@ -5,7 +5,6 @@ import dev.sarissa.internal.metadata.tree.Subtree.Unwritten;
 import dev.sarissa.internal.storage.TwoStepStore;
 import dev.sarissa.internal.storage.object.MetadataStore;
 import dev.sarissa.internal.storage.object.ObjectId;
-import dev.sarissa.spi.ObjectStore;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
@@ -13,7 +12,7 @@ import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 
-/** Gathers the unwritten nodes that some trees still refer to, and writes them side by side. */
+/** Gathers the unwritten nodes that some trees of one table still refer to, and writes them side by side. */
 public final class NodeBatch {
     private final Map<Subtree<?>, Unwritten<?>> writes = new LinkedHashMap<>();
 
@@ -29,13 +28,14 @@ public final class NodeBatch {
 
     /** Returns when every node is durable. After a failure, all of them still count as unwritten. */
     public void write(Executor executor) {
-        Map<ObjectStore, Map<String, Supplier<byte[]>>> byStore = new LinkedHashMap<>();
-        writes.forEach((subtree, unwritten) -> {
-            MetadataStore objects = unwritten.store().objects();
-            byStore.computeIfAbsent(objects.store(), any -> new LinkedHashMap<>())
-                    .put(objects.path(subtree.id()), () -> unwritten.seal(subtree.id()));
-        });
-        byStore.forEach((store, contents) -> TwoStepStore.putAll(store, executor, contents));
+        if (isEmpty()) {
+            return;
+        }
+        MetadataStore objects = writes.values().iterator().next().store().objects();
+        Map<String, Supplier<byte[]>> contents = new LinkedHashMap<>();
+        writes.forEach(
+                (subtree, unwritten) -> contents.put(objects.path(subtree.id()), () -> unwritten.seal(subtree.id())));
+        TwoStepStore.putAll(objects.store(), executor, contents);
         markWritten();
     }
 
