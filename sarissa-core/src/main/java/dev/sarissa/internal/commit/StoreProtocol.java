@@ -10,9 +10,11 @@ import dev.sarissa.internal.storage.object.ObjectKind;
 import dev.sarissa.spi.PutResult;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,7 +32,10 @@ final class StoreProtocol implements CommitProtocol {
     private final TableStorage storage;
     private final RootLog log;
     private final Set<Markers.Ticket> left = new HashSet<>();
-    private volatile @Nullable Flush flush;
+
+    /** Of the root last sent, and of the one before, on which callers draft their changes while that is under way. */
+    private volatile List<Flush> flushes = List.of();
+
     private @Nullable Root sent;
     private long landedVersion;
 
@@ -45,22 +50,27 @@ final class StoreProtocol implements CommitProtocol {
     @Override
     public @Nullable Root base(boolean fresh) {
         Root base = fresh ? log.latest() : log.known();
-        Flush last = flush;
-        if (last != null && last.stored().version() == base.version()) {
-            last.written().exceptionally(failure -> null).join();
-        }
+        flushAt(base)
+                .ifPresent(
+                        flush -> flush.written().exceptionally(failure -> null).join());
         return base.coordinator() == null ? flushed(base) : null;
     }
 
     /** The root's twin, if it has one. Any thread may call this. */
     Root flushed(Root root) {
-        Flush last = flush;
-        return last != null
-                        && last.written().isDone()
-                        && !last.written().isCompletedExceptionally()
-                        && last.stored().equals(root)
-                ? last.twin()
-                : root;
+        return flushAt(root)
+                .filter(flush -> flush.written().isDone()
+                        && !flush.written().isCompletedExceptionally()
+                        && flush.stored().equals(root))
+                .map(Flush::twin)
+                .orElse(root);
+    }
+
+    /** The flush of the same version, which a rival's root may have taken. */
+    private Optional<Flush> flushAt(Root root) {
+        return flushes.stream()
+                .filter(flush -> flush.stored().version() == root.version())
+                .findFirst();
     }
 
     @Override
@@ -76,10 +86,11 @@ final class StoreProtocol implements CommitProtocol {
                 ? next.bufferedOn(base, BUFFERED_MAX)
                 : null;
         if (buffered != null) {
-            flush = new Flush(
+            Flush flush = new Flush(
                     buffered,
                     next,
                     CompletableFuture.runAsync(() -> next.state().writeNodes(executor), executor));
+            flushes = Stream.concat(flushAt(base).stream(), Stream.of(flush)).toList();
         }
         Root root = buffered == null ? next : buffered;
         sent = root;
