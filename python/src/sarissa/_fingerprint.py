@@ -2,45 +2,40 @@
 
 import argparse
 import contextlib
-import dataclasses
-import datetime
 import dis
-import enum
 import functools
 import hashlib
 import inspect
-import numbers
-import re
 import sys
 import traceback
-from collections import Counter, OrderedDict, deque
+from collections import deque
 from collections.abc import Iterable
-from pathlib import PurePath
-from types import BuiltinFunctionType, CodeType, FunctionType, MappingProxyType, MethodType, ModuleType, SimpleNamespace
+from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
 from ._code import code_words, definitions, nested, tree_words
+from ._configs import Configs, Reads, is_omegaconf
+from ._makings import Makings, extends_library, is_made, is_placement
 from ._modules import Namespace, is_library, is_own
 from ._origins import Origins, may_be_circumstance
+from ._plain import DICTS, attributes_of, declared_fields, pydantic_fields, spelling
 from ._scopes import Function, Scope, Variable
 
 _OBJECTS_MAX = 1000
-_NESTING_MAX = 16
-# A defaultdict is not among them, since a mere look-up changes it.
-_DICTS = (dict, OrderedDict, Counter, MappingProxyType)
 _METHODS = (FunctionType, staticmethod, classmethod, property, functools.cached_property, functools.partialmethod)
 
 
 def fingerprint(function: Any) -> str:
     """A digest that is the same in every run of a script, and ignores comments, docstrings and layout.
 
-    It is empty for a native function. It leaves out libraries, caches, and variables that are no settings.
+    It is empty for a native function. It leaves out libraries' code, caches, and variables that are no settings.
     """
-    callers = {id(frame.f_globals): frame.f_globals for frame, _ in traceback.walk_stack(inspect.currentframe())}
-    origins = Origins(caller for caller in callers.values() if not is_library(caller))
-    words = (walk := _Walk(origins)).words(function)
+    frames = [frame for frame, _ in traceback.walk_stack(inspect.currentframe()) if not is_library(frame.f_globals)]
+    origins = Origins({id(frame.f_globals): frame.f_globals for frame in frames}.values())
+    makings = Makings(origins, frames)
+    words = (walk := _Walk(origins, makings)).words(function)
     if walk.has_containers:  # Only now are all the functions known that may change one.
-        words = _Walk(origins).words(function)
+        words = _Walk(origins, makings).words(function)
     return hashlib.sha256("\0".join(words).encode(errors="backslashreplace")).hexdigest()[:32] if words else ""
 
 
@@ -50,6 +45,7 @@ class _Use(NamedTuple):
     Attributes:
         user: The module that names it, or None for what the backfill was given.
         is_given: Whether it was handed over, as an argument is. It may then be of any module that is no library.
+        holder: The label of the configuration that it is a field of.
     """
 
     label: str
@@ -57,13 +53,14 @@ class _Use(NamedTuple):
     variables: list[Variable]
     user: Namespace | None
     is_given: bool = True
+    holder: str | None = None
 
 
 class _Walk:
     """Goes breadth first and by name, so that its order and its bound are the same in every process."""
 
-    def __init__(self, origins: Origins) -> None:
-        self._origins = origins
+    def __init__(self, origins: Origins, makings: Makings) -> None:
+        self._origins, self._makings, self._configs = origins, makings, Configs(origins)
         self.has_containers = False
         self._words: list[str] = []
         self._queue: deque[_Use] = deque()
@@ -71,21 +68,31 @@ class _Walk:
         # An attribute counts once some code names it.
         self._names: set[str] = set()
         self._attributes: list[_Use] = []
+        self._reads = Reads()
+        self._made: list[_Use] = []
 
     def words(self, function: Any) -> list[str]:
         self._queue.append(_Use("", function, [], None))
         while self._queue:
             while self._queue:
                 self._visit(self._queue.popleft())
-            self._queue.extend(use for use in self._attributes if use.label in self._names)
-            self._attributes = [use for use in self._attributes if use.label not in self._names]
+            waiting, self._attributes = self._attributes, []
+            for use in waiting:
+                is_field_read = use.holder is not None and self._reads.covers(use.holder, use.label)
+                (self._queue if is_field_read or use.label in self._names else self._attributes).append(use)
+        for use in self._made:
+            variables = self._makings.holders(use.value) if use.user is None else use.variables
+            if text := self._makings.text(variables):
+                self._words += [use.label, text]
         return self._words
 
     def _visit(self, use: _Use) -> None:
         value, kind = use.value, type(use.value)
+        if _is_foreign(use) and not self._origins.is_circumstance(use.label, use.variables):
+            self._made.append(use)
         if not all(map(self._origins.is_fixed, use.variables)):
             return
-        if (text := _spelling(value)) is not None:
+        if (text := spelling(value)) is not None:
             self._note(use, text)
         elif issubclass(kind, staticmethod | classmethod | MethodType):
             self._queue.append(use._replace(value=value.__func__))
@@ -105,16 +112,18 @@ class _Walk:
 
     def _enter(self, use: _Use) -> None:
         value, kind = use.value, type(use.value)
-        wrapped = _fields(value).get("__wrapped__")
+        wrapped = attributes_of(value).get("__wrapped__")
         if wrapped is not None:
             self._queue.append(use._replace(value=wrapped))
             # A library's decorator is no part of the function, even of the one that the backfill was given.
             use = use._replace(user=use.user or getattr(wrapped, "__globals__", {}))
         if issubclass(kind, functools.partial | functools.partialmethod):
             self._partial(use)
+        elif is_omegaconf(value):
+            self._omegaconf(use)
         elif kind is tuple:
             self._queue.extend(use._replace(value=item) for item in value[:_OBJECTS_MAX])
-        elif kind in (list, set, *_DICTS):
+        elif kind in (list, set, *DICTS):
             self._container(use)
         elif kind is FunctionType and _follows(use, value.__globals__):
             self._function(value, use.label)
@@ -137,21 +146,40 @@ class _Walk:
         value, contents = use.value, self._origins.contents(use.variables)
         if not contents.origins or self._origins.is_circumstance(use.label, use.variables):
             return
-        if type(value) in _DICTS:
+        if type(value) in DICTS:
             keyed, contents = contents.entries()
             pairs, value = list(value.items()), []
             for key, item in pairs:
                 if key in keyed or may_be_circumstance(key):
                     entry = keyed.get(key, contents)
-                    if type(item) in _DICTS or self._origins.holds_setting(entry, item):
+                    if type(item) in DICTS or self._origins.holds_setting(entry, item):
                         self._queue.append(_Use(str(key), item, [entry], use.user))
+                    elif not may_be_circumstance(key):
+                        self._contained(str(key), [item], entry, use)
                 else:
                     value.append((key, item))
         if value and contents.origins and self._origins.holds_setting(contents, value):
-            if text := _spelling(value, is_mutable=True):
+            if text := spelling(value, is_mutable=True):
                 self._words += [use.label, text]
             elif type(value) is list:
                 self._queue.extend(_Use(use.label, item, [contents], use.user) for item in value[:_OBJECTS_MAX])
+        elif type(use.value) is not set:
+            self._contained(
+                use.label, [pair[1] for pair in value] if type(use.value) in DICTS else value, contents, use
+            )
+
+    def _contained(self, label: str, items: list[Any], contents: Variable, use: _Use) -> None:
+        """A library's objects in a container count, unless a running function may have put them there."""
+        if not any(None in getattr(node, "elts", ()) for node, _ in contents.origins):
+            uses = [_Use(label, item, [contents], use.user or {}) for item in items[:_OBJECTS_MAX]]
+            self._made += list(filter(_is_foreign, uses))[:1]
+
+    def _omegaconf(self, use: _Use) -> None:
+        home = use.user or {}
+        if self._origins.is_circumstance(use.label, use.variables):
+            return
+        for name, item in self._configs.entries(use.value, home):
+            self._attributes.append(_Use(name, item, self._configs.given(name, home), home, holder=use.label))
 
     def _partial(self, use: _Use) -> None:
         bound = use.value
@@ -175,6 +203,7 @@ class _Walk:
         steps, nodes = _steps(code), definitions(code)
         self._origins.running |= {part.co_name for part in [code, *nested(code)]}
         self._words += [label, *code_words(code, nodes), *self._origins.environment(nodes, namespace)]
+        self._reads.note(nodes)
         self._names |= _named(steps, "LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR")
         named, assigned = _named(steps, "LOAD_GLOBAL", "LOAD_NAME"), set()
         scope = _scope(self._origins.module(namespace), nodes[0]) if nodes else None
@@ -203,7 +232,7 @@ class _Walk:
         bases = [base for base in kind.__mro__[:-1] if base is kind or is_own(_namespace(base), home)]
         owners = ["", *(base.__name__ for base in bases)]
         is_called = is_called or len(bases) < len(kind.__mro__) - 1
-        fields = _declared_fields(kind)
+        fields = declared_fields(kind)
         for base in bases:
             namespace = _namespace(base)
             for name, member in sorted({**vars(base), **vars(base).get("_member_map_", {})}.items()):
@@ -216,14 +245,30 @@ class _Walk:
                     is_needed = is_method and (is_called or name.startswith("__"))
                     use = _Use(name, member, variables, namespace, is_given=False)
                     (self._queue if is_needed else self._attributes).append(use)
-        for name, item in sorted(_fields(value).items()) if value is not kind else ():
+        for name, item in sorted(attributes_of(value).items()) if value is not kind else ():
+            if use.user is None and is_library(home) and is_placement(name):
+                continue
             variables = [one for base in bases for one in self._origins.attribute(_namespace(base), owners, name)]
             if name in fields:
                 variables.append(self._origins.arguments(home, kind.__name__, fields.index(name), name))
                 variables += [one for owner in owners for one in self._origins.member(home, owner, name)]
+            holder = use.label if name in pydantic_fields(kind) else None
+            if holder is not None:
+                variables += self._configs.field(value, name, home)
             # What the user's code never assigns is a library's, or a cache.
             if variables:
-                self._attributes.append(_Use(name, item, variables, home))
+                self._attributes.append(_Use(name, item, variables, home, holder=holder))
+
+
+def _is_foreign(use: _Use) -> bool:
+    """Whether it is a library's object or a method of one, and so is known by the calls that made it."""
+    value = use.value.__self__ if type(use.value) in (MethodType, BuiltinFunctionType) else use.value
+    if not is_made(value):
+        return False
+    home = value.__globals__ if type(value) is FunctionType else _namespace(type(value))
+    if use.user is None:
+        return is_library(home) or extends_library(type(value))
+    return not _follows(use, home) or extends_library(type(value))
 
 
 def _follows(use: _Use, namespace: Namespace) -> bool:
@@ -259,51 +304,4 @@ def _is_generated(kind: type, name: str, member: Any) -> bool:
     if code and code.co_filename.startswith("<attrs"):
         return True
     is_written = name in ("__call__", "__post_init__") or bool(code and definitions(code) and name != "__repr__")
-    return name.startswith("__annotate") or (bool(_declared_fields(kind)) and not is_written)
-
-
-def _declared_fields(kind: type) -> list[str]:
-    if dataclasses.is_dataclass(kind):
-        return [field.name for field in dataclasses.fields(kind)]
-    if issubclass(kind, tuple):
-        return list(getattr(kind, "_fields", ()))
-    return [field.name for field in getattr(kind, "__attrs_attrs__", ())]
-
-
-def _fields(value: Any) -> dict[str, Any]:
-    """An object's attributes, read without running any of its code."""
-    kind, found = type(value), {}
-    with contextlib.suppress(AttributeError, TypeError):
-        found = {name: item for name, item in object.__getattribute__(value, "__dict__").items() if type(name) is str}
-    for base in kind.__mro__:
-        for name, slot in vars(base).items() if "__slots__" in vars(base) else ():
-            with contextlib.suppress(AttributeError):
-                found |= {name: slot.__get__(value)} if inspect.ismemberdescriptor(slot) else {}
-    return found | dict(zip(_declared_fields(kind), value, strict=False)) if issubclass(kind, tuple) else found
-
-
-def _spelling(value: Any, depth: int = 0, is_mutable: bool = False) -> str | None:
-    """None unless it is plain, and immutable if it has to be. The text is the same in every release of Python."""
-    kind = type(value)
-    if kind is int:
-        return hex(value)
-    if value is None or kind in (bool, float, complex, str, bytes, range):
-        return ascii(value)
-    if issubclass(kind, enum.Enum):
-        # A combination of flags has a name only in some releases.
-        return f"{'' if issubclass(kind, enum.Flag) else value.name} {_spelling(value.value, depth + 1)}"
-    if issubclass(kind, numbers.Number | PurePath | datetime.date | datetime.time | datetime.timedelta):
-        return ascii(str(value))
-    if kind is re.Pattern:
-        return f"{value.pattern!a} {value.flags}"
-    if is_mutable and kind in _DICTS and not any(map(may_be_circumstance, value)):
-        return _spelling(list(value.items()), depth + 1, is_mutable)
-    if (kind in (tuple, frozenset) or (is_mutable and kind in (list, set))) and depth < _NESTING_MAX:
-        items = []
-        for item in value:
-            # To go on would follow every path through a container that holds itself.
-            if (text := _spelling(item, depth + 1, is_mutable)) is None:
-                return None
-            items.append(text)
-        return f"({','.join(items if kind in (tuple, list) else sorted(items))})"
-    return None
+    return name.startswith("__annotate") or (bool(declared_fields(kind)) and not is_written)

@@ -47,7 +47,7 @@ _PURE_METHODS = {
 _GETTERS = ("get", "setdefault", "values", "items")
 _SETS = ("set", "frozenset")
 _MODULES_OF_CONSTANTS = ("math", "re", "string", "yaml")
-_PARSERS = ("parse_args", "parse_known_args")
+PARSERS = ("parse_args", "parse_known_args")
 _DEPTH_MAX = 48
 
 # These say where and as whom a function runs. They differ between the processes of one job, wherever they come from.
@@ -86,13 +86,13 @@ class Origins:
             scope.mark_state()
         return self._scopes[id(namespace)]
 
-    def _modules(self, namespace: Namespace) -> list[Scope]:
+    def modules(self, namespace: Namespace) -> list[Scope]:
         return list(dict.fromkeys(map(self.module, [namespace, *self._callers])))
 
     def attribute(self, namespace: Namespace, owners: Iterable[str], name: str) -> list[Variable]:
         """Each assignment to an attribute of this name, of these owners as `Scope.attributes` has them."""
         keys = [(owner, name) for owner in owners]
-        return [found for module in self._modules(namespace) for key in keys if (found := module.attributes.get(key))]
+        return [found for module in self.modules(namespace) for key in keys if (found := module.attributes.get(key))]
 
     def member(self, namespace: Namespace, owner: str, name: str) -> list[Variable]:
         """What the body of a class assigns to a name."""
@@ -102,7 +102,7 @@ class Origins:
     def arguments(self, namespace: Namespace, callee: str, position: int | None, name: str | None) -> Variable:
         """What the calls of a function or a class give for one parameter."""
         given = Variable()
-        for arguments, keywords, scope in self._calls(namespace, callee):
+        for arguments, keywords, scope in self.calls(namespace, callee):
             found = [keyword.value for keyword in keywords if keyword.arg in (name, None)]
             if position is not None and position >= 0:
                 is_spread = any(isinstance(argument, ast.Starred) for argument in arguments[: position + 1])
@@ -110,9 +110,9 @@ class Origins:
             given.origins += [(argument, scope) for argument in found]
         return given
 
-    def _calls(self, namespace: Namespace, callee: str) -> list[Call]:
+    def calls(self, namespace: Namespace, callee: str) -> list[Call]:
         """They include the calls under another name, and those of the classes that inherit a constructor."""
-        modules, names = self._modules(namespace), [callee]
+        modules, names = self.modules(namespace), [callee]
         for name in names:
             names += [heir for module in modules for heir in module.heirs.get(name, ()) if heir not in names]
         return [call for module in modules for name in names for call in module.calls.get(name, ())]
@@ -122,7 +122,7 @@ class Origins:
         if not may_be_circumstance(name):
             return False
         try:
-            values = [ast.literal_eval(node) for node, _ in self._sources(variables)]  # type: ignore[arg-type]
+            values = [ast.literal_eval(node) for node, _ in self.sources(variables)]  # type: ignore[arg-type]
         except (ValueError, TypeError):
             return True
         if name.strip("_").lower() == "rank":
@@ -130,20 +130,20 @@ class Origins:
         is_device = name.strip("_").lower() in ("device", "devices")
         return not (is_device and values) or any(_HARDWARE.search(str(value)) for value in values)
 
-    def _behind(self, node: ast.AST | None, scope: Scope) -> list[Variable]:
+    def behind(self, node: ast.AST | None, scope: Scope) -> list[Variable]:
         """The variables whose value an expression only passes on."""
         if isinstance(node, ast.arg):
             return [self._parameter(node, scope)]
         if isinstance(node, ast.Name):
             return list(filter(None, [self.variable(scope, node.id)]))
-        if isinstance(node, ast.Call) and (callee := self._definition(node.func, scope)):
+        if isinstance(node, ast.Call) and (callee := self.definition(node.func, scope)):
             return [callee.variables["return"]] if isinstance(callee.node, Function) else []
         if isinstance(node, ast.Attribute) and (module := module_named(node.value, scope.namespace)):
             is_readable = is_own(vars(module), scope.namespace)
-            return self._behind(ast.Name(node.attr), self.module(vars(module))) if is_readable else []
+            return self.behind(ast.Name(node.attr), self.module(vars(module))) if is_readable else []
         return self._assigned(node, scope) if isinstance(node, ast.Attribute) else []
 
-    def _sources(self, variables: list[Variable]) -> list[Origin]:
+    def sources(self, variables: list[Variable]) -> list[Origin]:
         """The expressions that make the value of these variables, through whichever names it has come."""
         found: list[Origin] = []
         seen, queue = set(), list(variables)
@@ -151,7 +151,7 @@ class Origins:
             for node, scope in variable.origins:
                 if node not in seen:
                     seen.add(node)
-                    behind = self._behind(node, scope)
+                    behind = self.behind(node, scope)
                     # An attribute may also be a field or an option, which is given and not assigned.
                     is_given = isinstance(node, ast.Attribute) and not scope.is_self(node.value)
                     if is_given or not any(variable.origins for variable in behind):
@@ -170,7 +170,7 @@ class Origins:
             if node in found or not isinstance(node, ast.expr | ast.arg) or type(node) is ast.Constant:
                 continue
             found[node] = depth
-            behind = self._behind(node, scope) + (self._field(node.attr, scope) if type(node) is ast.Attribute else [])
+            behind = self.behind(node, scope) + (self._field(node.attr, scope) if type(node) is ast.Attribute else [])
             queue += [(*origin, depth) for variable in behind for origin in variable.origins]
             if isinstance(node, ast.Subscript) and not isinstance(node.slice, ast.Slice):
                 queue.append((node.value, scope, depth + 1))
@@ -187,7 +187,7 @@ class Origins:
     def _field(self, name: str, scope: Scope) -> list[Variable]:
         """What is given for the fields of this name, as of a dataclass."""
         found = []
-        for kind, _ in _classes(self._modules(scope.namespace)):
+        for kind, _ in _classes(self.modules(scope.namespace)):
             fields = [last_name(step.target) for step in kind.body if isinstance(step, ast.AnnAssign)]
             if name in fields:
                 found.append(self.arguments(scope.namespace, kind.name, fields.index(name), name))
@@ -201,7 +201,7 @@ class Origins:
 
     def _keeps(self, name: str, namespace: Namespace) -> bool:
         """Whether the program leaves a variable of the environment alone, or gives it a setting before a backfill."""
-        changes = [one for module in self._modules(namespace) for one in module.changes]
+        changes = [one for module in self.modules(namespace) for one in module.changes]
         return all(
             not self._is_running(one.scope) and all(self._is_steady(cause, one.scope, True) for cause in one.causes)
             for one in changes
@@ -215,13 +215,13 @@ class Origins:
         """All that a container is made of or changed by. A running function could put anything into it."""
         origins = [origin for variable in variables for origin in variable.origins]
         same, within = self._aliases(origins, 0), self._aliases(origins, _DEPTH_MAX)
-        found = self._sources(variables)
+        found = self.sources(variables)
         for node, scope in list(found):
             # The entries of `vars(args)` have the defaults of its options.
             if isinstance(node, ast.Call) and last_name(node.func) == "vars":
                 found += [
                     (filling(ast.Constant(name), (default,)), home)
-                    for module in self._modules(scope.namespace)
+                    for module in self.modules(scope.namespace)
                     for (owner, name), option in module.attributes.items()
                     for default, home in (() if owner else option.origins)
                 ]
@@ -279,7 +279,7 @@ class Origins:
             defaults = getattr(node, "args", ())
             return self._keeps(name, scope.namespace) and all(self._is_steady(d, scope, is_ordered) for d in defaults)
         if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Constant):
-            keyed, _ = Variable(self._sources([Variable([(node.value, scope)])])).entries()
+            keyed, _ = Variable(self.sources([Variable([(node.value, scope)])])).entries()
             if node.slice.value in keyed and not may_be_circumstance(last_name(node.value)):
                 return self.is_setting(keyed[node.slice.value], is_ordered)
         if isinstance(node, ast.arg):
@@ -298,7 +298,7 @@ class Origins:
         return not _is_empty(node) and all(self._is_steady(part, scope, is_ordered) for part in parts)
 
     def _passes_setting(self, node: ast.AST, scope: Scope, is_ordered: bool) -> bool:
-        variables = self._behind(node, scope)
+        variables = self.behind(node, scope)
         return bool(variables) and all(self.is_setting(variable, is_ordered) for variable in variables)
 
     def variable(self, scope: Scope, name: str) -> Variable | None:
@@ -329,7 +329,7 @@ class Origins:
         given = self.arguments(scope.namespace, callee, position, parameter.arg)
         given.origins += scope.default(parameter.arg).origins + scope.options(parameter)
         if parameter in (signature.vararg, signature.kwarg):
-            for arguments, keywords, caller in self._calls(scope.namespace, callee):
+            for arguments, keywords, caller in self.calls(scope.namespace, callee):
                 given.origins += [(argument, caller) for argument in [*arguments, *keywords]]
         return given
 
@@ -348,43 +348,43 @@ class Origins:
 
     def _assigned(self, node: ast.Attribute, scope: Scope) -> list[Variable]:
         # A class that has `self.model` says nothing of `args.model`.
-        modules = [] if self._is_given(node.value, scope, set()) else self._modules(scope.namespace)
+        modules = [] if self._is_given(node.value, scope, set()) else self.modules(scope.namespace)
         owners = ["", *(owner for module in modules for owner, _ in module.attributes)]
         members = [body.variables[node.attr] for _, body in _classes(modules) if node.attr in body.variables]
         return self.attribute(scope.namespace, dict.fromkeys(owners), node.attr) + members
 
     def _is_given(self, node: ast.AST | None, scope: Scope, seen: set[ast.AST | None]) -> bool:
         """Whether it comes from the command line or from a framework, and so is of no class of the user's."""
-        if node in seen or (isinstance(node, ast.Call) and last_name(node.func) in _PARSERS):
+        if node in seen or (isinstance(node, ast.Call) and last_name(node.func) in PARSERS):
             return True
         seen.add(node)
         if isinstance(node, ast.Attribute):
             return self._is_given(node.value, scope, seen)
         is_self = isinstance(node, ast.arg) and scope.owner and node in scope.parameters[:1]
-        variables = [] if is_self or len(seen) > _DEPTH_MAX else self._behind(node, scope)
+        variables = [] if is_self or len(seen) > _DEPTH_MAX else self.behind(node, scope)
         return bool(variables) and all(self._is_given(*origin, seen) for origin in variables[0].origins)
 
-    def _definition(self, node: ast.AST, scope: Scope) -> Scope | None:
+    def definition(self, node: ast.AST, scope: Scope) -> Scope | None:
         """The user's function or class that `name`, `module.name` or `Class.name` stands for."""
         variable = None
         if isinstance(node, ast.Name):
             variable = self.variable(scope, scope.owner if node.id == "cls" else node.id)
         elif isinstance(node, ast.Attribute) and module_named(node.value, scope.namespace):
-            variable = next(iter(self._behind(node, scope)), None)
-        elif isinstance(node, ast.Attribute) and (owner := self._definition(node.value, scope)):
+            variable = next(iter(self.behind(node, scope)), None)
+        elif isinstance(node, ast.Attribute) and (owner := self.definition(node.value, scope)):
             variable = owner.variables.get(node.attr)
         found, home = variable.origins[-1] if variable and variable.origins else (None, scope)
         return home.module.inner[found] if isinstance(found, ast.FunctionDef | ast.ClassDef) else None
 
     def _is_steady_call(self, call: ast.Call, scope: Scope, is_ordered: bool) -> bool:
         name, callee = last_name(call.func), call.func
-        defined = self._definition(callee, scope)
-        if name in _PARSERS or (not defined and _reads_file(call)):
+        defined = self.definition(callee, scope)
+        if name in PARSERS or (not defined and _reads_file(call)):
             return True
         if defined and isinstance(defined.node, ast.FunctionDef):
             return self.is_setting(defined.variables["return"], is_ordered)
         given: list[ast.AST | None] = [*call.args, *call.keywords]
-        if name in ("field", "Option", "Argument") and not defined:
+        if name in ("field", "Field", "Option", "Argument") and not defined:
             is_pure, given = True, [*call.args[:1], *fallbacks(call)]
         elif isinstance(callee, ast.Attribute) and module_named(callee.value, scope.namespace) is None:
             is_pure = name in _PURE_METHODS and self._is_steady(callee.value, scope, is_ordered)

@@ -276,7 +276,11 @@ def setting_in_environment(node: ast.AST) -> str | None:
 
 def _unless_ambient(node: ast.AST) -> str | None:
     name = getattr(node, "value", None)
-    return name if isinstance(name, str) and not _AMBIENT.search(name) else None
+    return name if isinstance(name, str) and not is_ambient(name) else None
+
+
+def is_ambient(name: str) -> bool:
+    return bool(_AMBIENT.search(name))
 
 
 def _option_names(call: ast.Call) -> list[str]:
