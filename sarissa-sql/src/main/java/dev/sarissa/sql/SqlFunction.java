@@ -181,6 +181,8 @@ public final class SqlFunction implements BatchFunction {
     /** Returns the expression's type. */
     private Field bind(Assignment assignment, Schema table) {
         try {
+            DuckTypes.checkOperands(
+                    syntax(assignment), inputs.stream().map(table::findField).toList());
             return Fields.named(assignment.column(), sandbox.typeOf(assignment.expression()));
         } catch (SQLException | IOException e) {
             String reason = DuckDb.reason(e);

@@ -221,9 +221,10 @@ class SqlFilterTest {
         SplittableRandom random = new SplittableRandom(1);
         List<Field> types = new ArrayList<>(SampleFields.all());
         IntStream.range(0, 40).forEach(i -> types.add(SampleFields.random(random, 3, true)));
-        // DuckDB holds these in microseconds, which a random number of seconds or milliseconds overflows.
+        // DuckDB holds these in microseconds, which random seconds or milliseconds overflow, and random nanoseconds
+        // fall between.
         types.removeIf(type ->
-                type.toString().matches(".*(Duration\\((MILLI)?SECOND|Timestamp\\((MILLI)?SECOND, (?!null)).*"));
+                type.toString().matches(".*(Duration\\((MILLI|NANO)?SECOND|Timestamp\\((MILLI)?SECOND, (?!null)).*"));
         types.removeIf(type -> Fields.contains(type, Kind.MAP) != withMaps);
         // Longer random maps would repeat keys, which DuckDB refuses.
         RandomBatches values = new RandomBatches(1, depth -> 0.2, withMaps ? 1 : 5);

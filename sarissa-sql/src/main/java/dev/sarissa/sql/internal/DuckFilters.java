@@ -40,13 +40,14 @@ public final class DuckFilters implements FilterProvider {
     @Override
     public void checkTypes(String condition, Schema columns) {
         try (BufferAllocator allocator = new RootAllocator()) {
+            DuckTypes.checkOperands(ExpressionSyntax.parse(condition), columns.getFields());
             Field type = sandbox(columns, allocator).typeOf(condition);
             // DuckDB would take any number but 0 for TRUE, and so delete nine rows in ten for "id % 10".
             if (Kind.of(type) != Kind.BOOLEAN && Kind.of(type) != Kind.NULL) {
                 throw new InvalidInputException(
                         "This is not a boolean, but %s. Compare it with a value.".formatted(SqlTypes.name(type)));
             }
-        } catch (SQLException | IOException e) {
+        } catch (ParseException | SQLException | IOException e) {
             throw new InvalidInputException(sentence(DuckDb.reason(e)), e);
         }
     }

@@ -31,7 +31,11 @@ public final class ExpressionSyntax {
             "PARAMETER", "a parameter",
             "POSITIONAL_REFERENCE", "a column position");
 
+    /** The operations that are right on any value's text. */
+    private static final Set<String> FORM_BLIND = Set.of("OPERATOR_CAST", "OPERATOR_IS_NULL", "OPERATOR_IS_NOT_NULL");
+
     private final Set<String> names = new LinkedHashSet<>();
+    private final List<List<String>> operands = new ArrayList<>();
     private final List<FunctionCall> calls = new ArrayList<>();
 
     private final JsonNode expression;
@@ -65,7 +69,7 @@ public final class ExpressionSyntax {
             throw new ParseException(NOT_ONE, end(text));
         }
         ExpressionSyntax syntax = new ExpressionSyntax(selected);
-        syntax.visit(selected, Set.of());
+        syntax.visit(selected, Set.of(), false);
         for (FunctionCall call : syntax.calls) {
             call.checkSealed();
         }
@@ -91,6 +95,11 @@ public final class ExpressionSyntax {
             }
         }
         return UUID.nameUUIDFromBytes(plain.toString().getBytes(UTF_8)).toString();
+    }
+
+    /** The paths, such as {@code a} or {@code s.b}, that it computes with uncast. A copy, a hash or a test for null is no computing. */
+    List<List<String>> operands() {
+        return operands;
     }
 
     List<FunctionCall> calls() {
@@ -137,7 +146,7 @@ public final class ExpressionSyntax {
         return node;
     }
 
-    private void visit(JsonNode node, Set<String> parameters) throws SQLException {
+    private void visit(JsonNode node, Set<String> parameters, boolean isOperand) throws SQLException {
         String type = node.path("class").asText();
         if (REFUSED.containsKey(type)) {
             throw new SQLException(
@@ -146,7 +155,7 @@ public final class ExpressionSyntax {
         if (type.equals("LAMBDA") && node.path("syntax_type").asText().equals("LAMBDA_KEYWORD")) {
             Set<String> inner = new HashSet<>(parameters);
             node.path("lhs").findValues("column_names").forEach(name -> inner.add(folded(name.path(0))));
-            visit(node.path("expr"), inner);
+            visit(node.path("expr"), inner, true);
             return;
         }
         // The column is the first part of a.b, and also of the call a.lower().
@@ -154,14 +163,23 @@ public final class ExpressionSyntax {
         JsonNode path = isCall ? node.path("qualified_name").path("path") : node.path("column_names");
         if (path.size() > (isCall ? 1 : 0) && !parameters.contains(folded(path.get(0)))) {
             names.add(path.get(0).asText());
+            if (isOperand || isCall) {
+                operands.add(path.valueStream()
+                        .limit(path.size() - (isCall ? 1L : 0L))
+                        .map(JsonNode::asText)
+                        .toList());
+            }
         }
         if (isCall) {
             List<JsonNode> arguments = new ArrayList<>(path.size() > 1 ? List.of(path) : List.of());
             node.path("arguments").forEach(argument -> arguments.add(argument.path("expression")));
             calls.add(new FunctionCall(folded(node.path("function_name")), arguments));
         }
+        boolean isBlind = FORM_BLIND.contains(node.path("type").asText())
+                || folded(node.path("function_name")).equals("hash");
         for (JsonNode child : node) {
-            visit(child, parameters);
+            // A node with no class only holds its parent's arguments.
+            visit(child, parameters, type.isEmpty() ? isOperand : !isBlind);
         }
     }
 

@@ -1,9 +1,11 @@
 package dev.sarissa.sql.internal;
 
 import dev.sarissa.InvalidInputException;
+import dev.sarissa.sql.value.BadValueException;
 import dev.sarissa.sql.value.Conversions;
 import dev.sarissa.sql.value.Fields;
 import dev.sarissa.sql.value.SqlTypes;
+import dev.sarissa.types.Casts;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -120,8 +122,16 @@ public final class SqlSandbox {
     public <T> T select(String selected, VectorSchemaRoot rows, String clauses, ResultReader<T> reader)
             throws SQLException, IOException {
         AtomicBoolean offered = new AtomicBoolean();
-        return run(
-                selected, clauses, root -> !offered.getAndSet(true) && offer(rows, root), rows.getRowCount(), reader);
+        // An error that was thrown within DuckDB's scan would come back as mere text.
+        try (VectorSchemaRoot converted = VectorSchemaRoot.create(view, allocator)) {
+            convert(rows, converted);
+            return run(
+                    selected,
+                    clauses,
+                    root -> !offered.getAndSet(true) && share(converted, root),
+                    rows.getRowCount(),
+                    reader);
+        }
     }
 
     private <T> T run(
@@ -140,15 +150,30 @@ public final class SqlSandbox {
         }
     }
 
-    private boolean offer(VectorSchemaRoot rows, VectorSchemaRoot root) {
+    private void convert(VectorSchemaRoot rows, VectorSchemaRoot root) {
         int columns = view.getFields().size() - 1;
         for (int i = 0; i < columns; i++) {
-            Conversions.copy(rows.getVector(view.getFields().get(i).getName()), root.getVector(i), DuckTypes.WRITER);
+            String name = view.getFields().get(i).getName();
+            try {
+                Conversions.copy(rows.getVector(name), root.getVector(i), DuckTypes.WRITER);
+            } catch (BadValueException e) {
+                throw new InvalidInputException(
+                        "SQL cannot compute with column '%s' and keep its values: %s. Use a function in Python or Java."
+                                .formatted(name, e.getMessage()),
+                        e);
+            }
         }
         BigIntVector positions = (BigIntVector) root.getVector(columns);
         positions.allocateNew(rows.getRowCount());
         for (int row = 0; row < rows.getRowCount(); row++) {
             positions.set(row, row);
+        }
+        root.setRowCount(rows.getRowCount());
+    }
+
+    private static boolean share(VectorSchemaRoot rows, VectorSchemaRoot root) {
+        for (int i = 0; i < rows.getFieldVectors().size(); i++) {
+            Casts.share(rows.getVector(i), root.getVector(i));
         }
         root.setRowCount(rows.getRowCount());
         return true;
