@@ -11,7 +11,7 @@ from ._backfill import BackfillResult, reported_error, result_of
 from ._begin import BATCH_BYTES, BATCH_SIZE, BackfillCall, Columns, OnError, begin_job
 from ._channel import Request
 from ._computed import ColumnStatus, Status
-from ._errors import InvalidInputError, printable
+from ._errors import InvalidInputError, PermissionDeniedError, printable
 from ._executors import Ray, Threads
 from ._fingerprint import fingerprint
 from ._handle import Handle, Version
@@ -154,7 +154,8 @@ class Computing(Handle):
         """Brings computed columns up to date, each after its inputs, and returns a result for each.
 
         It runs the SQL that a backfill has recorded. Any other column that is out of date needs its
-        function, and without it is left out with a warning. The other arguments are those of `backfill`.
+        function, and without it is left out with a warning. So is one that the token may not write, unless the call
+        names it. The other arguments are those of `backfill`.
 
         Args:
             functions: By column, the function that its backfill had. It gets its inputs under the names that it knew.
@@ -171,14 +172,25 @@ class Computing(Handle):
         wanted = self._action("computed", columns=named)["columns"]
         results: dict[str, BackfillResult] = {}
         listed = self._action("computed")["columns"] if columns is None else wanted
+        denied: dict[str, PermissionDeniedError] = {}
         for column, function in [(column, _function_of(column["outputs"], functions)) for column in listed]:
             name, outputs = column["name"], column["outputs"]
             if name in results:
                 continue
             if function is not None:
                 results |= dict.fromkeys(outputs, self._refresh_with(function, column, call))
-            elif (result := self._refresh_by_sql(column, name in named, call)) is not None:
-                results |= dict.fromkeys(outputs, result)
+                continue
+            try:
+                if (result := self._refresh_by_sql(column, name in named, call)) is not None:
+                    results |= dict.fromkeys(outputs, result)
+            except PermissionDeniedError as error:
+                if name in named:
+                    raise
+                denied[name] = error
+        for name, refusal in denied.items():
+            if not results:
+                raise refusal
+            warnings.warn(printable(f"'{name}' is out of date, and this token may not write it."), stacklevel=2)
         return results
 
     def _refresh_with(self, function: Callable[..., Any], column: Request, call: BackfillCall) -> BackfillResult:

@@ -202,7 +202,10 @@ record Catalog(
     /** The table that a request names, under its {@code key} if it has one. */
     Table keyed(Request request) {
         Table table = open(request);
-        return request.optionalText("key").map(table::withKey).orElse(table);
+        return request.optionalText("key")
+                .map(grant()::keyFor)
+                .map(table::withKey)
+                .orElse(table);
     }
 
     /** Returns false if there is no such table. With an id, a repeat spares a new table of the same name. */

@@ -55,6 +55,15 @@ public record Grant(
         }
     }
 
+    /**
+     * The key under which its change is recorded. Two owners who both call a change "batch-1" mean different changes. A
+     * key that Sarissa has made, or has reported in this form, stays as it is, and so does the empty one, which is refused.
+     */
+    String keyFor(String key) {
+        String prefix = name + ":";
+        return columns == null || key.matches("|@[0-9a-f]+") || key.startsWith(prefix) ? key : prefix + key;
+    }
+
     /** Refuses a limited token. {@code deed} ends the sentence "It may not". */
     void requireAllWrites(String deed) {
         if (columns != null) {
