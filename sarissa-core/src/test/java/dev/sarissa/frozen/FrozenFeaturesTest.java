@@ -2,9 +2,13 @@ package dev.sarissa.frozen;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.protobuf.Descriptors.Descriptor;
+import com.google.protobuf.Descriptors.FieldDescriptor;
+import com.google.protobuf.Message;
 import dev.sarissa.Version;
 import dev.sarissa.internal.context.TableContext;
 import dev.sarissa.internal.engine.EngineTable;
+import dev.sarissa.internal.job.Attempt;
 import dev.sarissa.internal.job.JobCatalog;
 import dev.sarissa.internal.job.JobDefinition;
 import dev.sarissa.internal.job.StagedFile;
@@ -19,9 +23,9 @@ import dev.sarissa.internal.metadata.model.DataFile;
 import dev.sarissa.internal.metadata.model.Fragment;
 import dev.sarissa.internal.metadata.model.Patch;
 import dev.sarissa.internal.metadata.model.RowSet;
-import dev.sarissa.internal.metadata.proto.TaggedProtos.ColumnDefinition;
-import dev.sarissa.internal.metadata.proto.TaggedProtos.JobFields;
+import dev.sarissa.internal.metadata.proto.TaggedProtos;
 import dev.sarissa.internal.metadata.proto.TaggedProtos.RootFields;
+import dev.sarissa.internal.metadata.proto.TaggedProtos.SchemaFields;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,7 +37,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Shows that each frozen table uses every feature that its release brought, so that reading it means something. */
+/** Shows that the frozen tables of a release use every feature that it brought, so that reading them means something. */
 class FrozenFeaturesTest {
     private static final List<String> FIRST =
             List.of(("kind I, kind R, kind N, kind S, kind B, kind M, kind J, kind C, kind Z, kind K, bloom stripes, "
@@ -44,11 +48,10 @@ class FrozenFeaturesTest {
                             + "UPDATE patch, UPDATE trace, PUBLISH patch, PUBLISH trace, FOLD patch, KEEP trace, shared file")
                     .split(", "));
 
+    /** The tagged fields are not listed, since their descriptors name them. */
     private static final List<String> SECOND = List.of(
-            ("tagged-fields, block-checksums, cell-states, undo, kind T, kind W, kind P, beat, INSIDE, BESIDE, CLEAR trace, "
-                            + "generation_floor, announced_generation_floor, late_appends, late_from, undone, imports, clock, author, stream, claim, "
-                            + "zone_map, bloom_filter, definition, earlier_versions, filter, filter_revision, function_revision, adopted, "
-                            + "keeps_nulls, outdated, description, fingerprint, sql, dialect, one_off, seen_revision, amended job, "
+            ("tagged-fields, block-checksums, cell-states, undo, kind T, kind W, kind P, beat, committing, INSIDE, BESIDE, "
+                            + "CLEAR trace, stream, claim, amended job, "
                             + "settled, missing, stale, corrected, excluded, failures, compared file, StagedFailure, Finding")
                     .split(", "));
 
@@ -64,17 +67,33 @@ class FrozenFeaturesTest {
     }
 
     @Test
-    void theSecondUsesEveryLaterFeature(@TempDir Path directory) throws Exception {
-        try (FrozenTable frozen = new FrozenTable(FrozenTable.Release.SECOND, directory)) {
-            look(frozen);
+    void thoseOfTheSecondUseEveryLaterFeatureAndEveryTaggedField(@TempDir Path directory) throws Exception {
+        for (FrozenTable.Release release : List.of(FrozenTable.Release.SECOND, FrozenTable.Release.SECOND_JOBS)) {
+            try (FrozenTable frozen = new FrozenTable(release, directory.resolve(release.name()))) {
+                look(frozen);
+            }
         }
         assertThat(seen).containsAll(SECOND);
+        assertThat(fieldsOf(TaggedProtos.getDescriptor().getMessageTypes()))
+                .isNotEmpty()
+                .filteredOn(field -> !seen.contains(field))
+                .as("Tagged fields that no frozen table sets. Add a table that does")
+                .isEmpty();
+    }
+
+    private static Stream<String> fieldsOf(List<Descriptor> messages) {
+        return messages.stream()
+                .flatMap(message -> Stream.concat(
+                        message.getFields().stream().map(FieldDescriptor::getFullName),
+                        fieldsOf(message.getNestedTypes())));
     }
 
     private void look(FrozenTable frozen) throws IOException {
-        try (Stream<Path> files = Files.walk(frozen.directory.resolve("table/_sarissa"))) {
+        try (Stream<Path> files = Files.walk(frozen.directory)) {
             for (Path file : files.filter(Files::isRegularFile).toList()) {
-                look(file);
+                if (frozen.directory.relativize(file).getName(1).toString().equals("_sarissa")) {
+                    look(file);
+                }
             }
         }
         TableContext context = ((EngineTable) frozen.table).context();
@@ -97,40 +116,41 @@ class FrozenFeaturesTest {
         note(
                 "compared file",
                 item instanceof StagedFile file && !file.unchanged().isEmpty());
-    }
-
-    private void look(RootFields fields) {
-        note("generation_floor", fields.getGenerationFloor() > 0);
-        note("announced_generation_floor", fields.getAnnouncedGenerationFloor() > 0);
-        note("late_appends", fields.getLateAppends() > 0);
-        note("late_from", fields.getLateFrom() > 0);
-        note("undone", fields.getUndoneCount() > 0);
-        note("imports", fields.getImportsCount() > 0);
-    }
-
-    private void look(JobFields fields) {
-        note("one_off", fields.getOneOff());
-        fields.getOutputsList().forEach(output -> note("seen_revision", output.getSeenRevision() > 0));
-    }
-
-    private void look(Column column) {
-        note("zone_map", column.tagged().getZoneMap());
-        note("bloom_filter", column.tagged().getBloomFilter());
-        if (column.isComputed()) {
-            ColumnDefinition definition = column.definition();
-            seen.add("definition");
-            note("earlier_versions", definition.getEarlierVersionsCount() > 0);
-            note("filter", definition.hasFilter());
-            note("filter_revision", definition.getFilterRevision() > 0);
-            note("function_revision", definition.getFunctionRevision() > 0);
-            note("adopted", definition.hasAdopted());
-            note("keeps_nulls", definition.getKeepsNulls());
-            note("outdated", definition.hasOutdated());
-            note("description", !definition.getFunction().getDescription().isEmpty());
-            note("fingerprint", !definition.getFunction().getFingerprint().isEmpty());
-            note("sql", !definition.getFunction().getSql().isEmpty());
-            note("dialect", !definition.getFunction().getDialect().isEmpty());
+        if (item instanceof Attempt attempt) {
+            look(attempt.readStamps().fields());
         }
+    }
+
+    /** Sees each field that is set, at any depth. */
+    private void look(Message message) {
+        message.getAllFields().forEach((field, value) -> {
+            seen.add(field.getFullName());
+            for (Object element : value instanceof List<?> repeated ? repeated : List.of(value)) {
+                if (element instanceof Message inner) {
+                    look(inner);
+                }
+            }
+        });
+    }
+
+    /** Reading a root moves its writer's own fields out of the message. */
+    private static RootFields storedFields(Root root) {
+        RootFields.Builder fields = root.header().tagged().toBuilder().setClockMillis(root.clockMillis());
+        root.changes().stream()
+                .map(Version.Change::author)
+                .filter(author -> !author.isEmpty())
+                .forEach(fields::addAuthors);
+        return fields.build();
+    }
+
+    /** Reading a schema deals its message out to the columns. */
+    private static SchemaFields storedFields(List<Column> columns) {
+        SchemaFields.Builder fields = SchemaFields.newBuilder();
+        columns.stream()
+                .map(Column::tagged)
+                .filter(column -> column.getSerializedSize() > 0)
+                .forEach(fields::addColumns);
+        return fields.build();
     }
 
     private void look(CellMarks marks) {
@@ -156,17 +176,13 @@ class FrozenFeaturesTest {
         seen.addAll(root.features().reader().stream()
                 .filter(name -> !name.equals("coordinator"))
                 .toList());
-        look(root.header().tagged());
+        look(storedFields(root));
+        look(storedFields(content.schema().columns()));
         root.state().keys().scan().flatMap(keys -> keys.value().stream()).forEach(key -> {
             note("stream", key.isLastOfStream());
             note("claim", key.claimsFileFrom(0));
         });
-        note("clock", root.clockMillis() != 0);
-        note(
-                "author",
-                root.changes().stream().anyMatch(change -> !change.author().isEmpty()));
         for (Column column : content.schema().columns()) {
-            look(column);
             note("settled", content.settled(column.id()).below() > 0);
             content.fragmentsFrom(0).forEach(fragment -> look(content.marks(column.id(), fragment.key())));
         }

@@ -26,6 +26,7 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.LongUnaryOperator;
+import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -34,12 +35,14 @@ import org.apache.arrow.vector.ipc.ArrowReader;
  * A copy of a table that a release wrote. The archive is never changed or regenerated: it stands for the tables
  * that users have. A new format feature gets an archive of its own.
  *
- * <p>It holds the {@code table}, the Lance {@code dataset} that was imported, and what is {@code expected} of them.
+ * <p>It holds the {@code table}, any Lance {@code dataset} that was imported or {@code creation} that was killed, and what
+ * is {@code expected} of them.
  */
 final class FrozenTable implements AutoCloseable {
     enum Release {
         FIRST("format-1.zip", "ef25ea40adf9e1e19e60019e09d75cf4774b81d8f80663728ef433eec4ad26e7"),
-        SECOND("release-0.2.0.zip", "16ef252f378b21d5778b52a2a251e9501f15c1bdea23587ae3cc3e2e1c883e9a");
+        SECOND("release-0.2.0.zip", "16ef252f378b21d5778b52a2a251e9501f15c1bdea23587ae3cc3e2e1c883e9a"),
+        SECOND_JOBS("release-0.2.0-jobs.zip", "9a7a88b3a3e3d7efcc828e9588bace60481fdbd13b97c5c6525f9636068e577f");
 
         private final String archive;
         private final String sha256;
@@ -69,7 +72,8 @@ final class FrozenTable implements AutoCloseable {
         if (store.location().endsWith(DATASET_AS_IMPORTED)) {
             return new LocalStore(directory.resolve("dataset/data"));
         }
-        assertThat(store.location()).endsWith(directory.getFileName() + "/table");
+        assertThat(store.location())
+                .containsPattern(Pattern.quote(directory.getFileName() + "/") + "(table|creation)$");
         return store;
     }
 
