@@ -6,6 +6,7 @@ import dev.sarissa.sql.value.Texts;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.charset.Charset;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
@@ -156,6 +157,7 @@ public final class Main {
         (named.isEmpty() ? COMMANDS : named).forEach(parser::addSubcommand);
         return parser.registerConverter(Duration.class, Units::span)
                 .registerConverter(Instant.class, Units::time)
+                .registerConverter(Charset.class, Units::charset)
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setUsageHelpWidth(110)

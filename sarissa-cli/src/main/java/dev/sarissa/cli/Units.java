@@ -5,6 +5,7 @@ import dev.sarissa.sql.value.Texts;
 import dev.sarissa.sql.value.TimeText;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.charset.Charset;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -17,7 +18,7 @@ import java.util.regex.Pattern;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
-/** Sizes, durations and times, as options take them and as results show them. */
+/** Sizes, durations, times and character sets, as options take them and as results show them. */
 final class Units {
     private static final Pattern SIZE =
             Pattern.compile("(\\d+(?:\\.\\d+)?) ?(?:([kmgtp])(i?))?b?", Pattern.CASE_INSENSITIVE);
@@ -84,6 +85,15 @@ final class Units {
             default -> ChronoUnit.WEEKS;
         };
         return unit.getDuration().multipliedBy(Long.parseLong(match.group(1)));
+    }
+
+    static Charset charset(String name) {
+        try {
+            return Charset.forName(name);
+        } catch (IllegalArgumentException unknown) {
+            throw new TypeConversionException(
+                    Texts.quote(name) + " is not a character set name such as UTF-8, windows-1252 or UTF-16LE");
+        }
     }
 
     /** Reads a date or a time, which is in UTC unless it has an offset. */

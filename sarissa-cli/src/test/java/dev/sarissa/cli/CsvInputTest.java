@@ -96,6 +96,13 @@ class CsvInputTest {
         assertThat(String.join(" ", loaded.rows())).isEqualTo(rows);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"latin-1", "utf-8-sig", "utf 8"})
+    void anUnknownCharacterSetIsAnsweredWithValidNames(String name, @TempDir Path folder) throws IOException {
+        assertThat(Run.error(2, "create", folder.resolve("t"), Run.csv(folder, 0, 1), "--encoding", name))
+                .contains("--encoding", "'" + name + "'", "UTF-8, windows-1252");
+    }
+
     @Test
     void quotesCanBeOrdinaryCharacters() throws IOException {
         assertThat(LoadedRows.text("a,b\n\"x,🏿", "--no-quoting").rows()).containsExactly("['\\'x','🏿']");
