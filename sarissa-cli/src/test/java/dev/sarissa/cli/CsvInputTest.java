@@ -83,6 +83,19 @@ class CsvInputTest {
             ids/1;2/3;4                 | ids VARCHAR                            | ['1;2'] ['3;4']
             my tags/a;b/c;d;e/f;g       | my tags VARCHAR                        | ['a;b'] ['c;d;e'] ['f;g']
             Sales/a;b/x;1               | a VARCHAR, b BIGINT                    | ['x',1]
+            Sales, May 2024//a,b/x,y    | a VARCHAR, b VARCHAR                   | ['x','y']
+            Our sales, north//a,b/1,y   | a BIGINT, b VARCHAR                    | [1,'y']
+            Sales, May 2024/a,b/1,y     | a BIGINT, b VARCHAR                    | [1,'y']
+            Sales, May 3, 2024//a,b/x,y | a VARCHAR, b VARCHAR                   | ['x','y']
+            Q1, FY 2024/By, Al//a,b/1,y | a BIGINT, b VARCHAR                    | [1,'y']
+            Sales, May 2024//a,b//1,y   | a BIGINT, b VARCHAR                    | [1,'y']
+            a,b//x,u/y,v                | a VARCHAR, b VARCHAR                   | ['x','u'] ['y','v']
+            a,b//1,x/2,y                | a BIGINT, b VARCHAR                    | [1,'x'] [2,'y']
+            a,b//x,NA/y,2               | a VARCHAR, b BIGINT                    | ['x',null] ['y',2]
+            a,b//x,u/y,u                | a VARCHAR, b VARCHAR                   | ['x','u'] ['y','u']
+            my a,b//x,u//y,v//          | my a VARCHAR, b VARCHAR                | ['x','u'] ['y','v']
+            my a, b/x,u/y,v             | my a VARCHAR, b VARCHAR                | ['x','u'] ['y','v']
+            a,zip/x,SW1/y,123           | a VARCHAR, zip VARCHAR                 | ['x','SW1'] ['y','123']
             name,//alice,x              | name VARCHAR, column2 VARCHAR          | ['alice','x']
             name,//alice,1/bob,2        | name VARCHAR, column2 BIGINT           | ['alice',1] ['bob',2]
             Sales,//name,n/bob,2        | name VARCHAR, n BIGINT                 | ['bob',2]
@@ -168,6 +181,7 @@ class CsvInputTest {
         return Stream.of(
                 arguments("a,b\nx,01/02/2024\n", 2, "--date-order", "mdy", "['x','2024-01-02']"),
                 arguments("a,b\nx,31/01/24\n", 2, "--date-order", "dmy", "['x','2024-01-31']"),
+                arguments("a,b\nx,31-Jan-24\n", 2, "--date-order", "dmy", "['x','2024-01-31']"),
                 arguments("a;b\nx;1.234\n", 2, "--decimal", ",", "['x',1234]"),
                 arguments("a,b\nx,\"1,234\"\n", 2, "--decimal", ".", "['x',1234]"),
                 arguments("a,b\nx,\"1,5\"\n", 2, "--type", "b=VARCHAR", "['x','1,5']"),
@@ -177,6 +191,11 @@ class CsvInputTest {
                 arguments("a\n12.500\n980\n", 2, "--decimal", ".", "[12.5]"),
                 arguments("ann,1990,2010\nbob,1985,2005\n", 1, "--header-line", "0", "['ann',1990,2010]"),
                 arguments("name,\n\nann,x\nbob,y\n", 1, "--header-line", "1", "['ann','x']"),
+                arguments("Sales,May\n\nid,name\n1,ann\n", 3, "--header-line", "3", "[1,'ann']"),
+                arguments("Our sales,May\nid,name\n1,ann\n", 2, "--header-line", "2", "[1,'ann']"),
+                arguments("Sales, May 2024\nname,city\nann,Rome\n", 2, "--header-line", "2", "['ann','Rome']"),
+                arguments("Our sales, north\n\na,b\n\nx,y\n", 3, "--header-line", "3", "['x','y']"),
+                arguments("Report,Sales\nBy,Al\n\nid,name\n1,ann\n", 4, "--header-line", "4", "[1,'ann']"),
                 arguments("Our staff\nname;city\nann;Rome\n", 2, "--header-line", "2", "['ann','Rome']"),
                 arguments("a;b\nx;0,5\ny;2\nsum;2,5\n", 4, "--skip-footer", "1", "['x',0.5]"),
                 arguments("a,b\n1,5\n2,6\nsum,99\n", 4, "--skip-footer", "1", "[1,5]"),
@@ -206,6 +225,34 @@ class CsvInputTest {
         assertThatThrownBy(() -> LoadedRows.text("a,b\n1,\"two\nlines\"\n" + line))
                 .isInstanceOf(InvalidInputException.class)
                 .hasMessageContaining("line 4");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Sales report, January 2024\n\nname,city", "Our sales,May\nName,City", "name,city\n"})
+    void aTablesColumnsTellItsHeaderFromATitle(String top) throws IOException {
+        assertThat(LoadedRows.into("name VARCHAR, city VARCHAR", top + "\nBob,Rome\nEve,Oslo\n")
+                        .rows())
+                .containsExactly("['Bob','Rome']", "['Eve','Oslo']");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "31-Jan-24, two-digit year, --date-order dmy to",
+        "01/31/24, two-digit year, --date-order mdy to",
+        "01/02/24, nor is the order, --date-order dmy or mdy to",
+        "01/02/2024, order of day and month, --date-order dmy or mdy.",
+        "31/01/2024 01/31/2024, line 3 has the month first, in one order"
+    })
+    void anUnclearDateNamesItsCauseAndTheChoicesThatFit(String dates, String cause, String advice) {
+        assertThatThrownBy(() -> LoadedRows.text("d\n" + dates.replace(' ', '\n')))
+                .hasMessageContainingAll("line 2", cause, advice);
+    }
+
+    @Test
+    void suggestsTheWindowsCharacterSet() {
+        assertThatThrownBy(() -> LoadedRows.bytes("price\n5 €\n".getBytes("windows-1252")))
+                .hasMessageContaining("--encoding windows-1252");
+        assertThat(Run.text("create", "--help")).contains("windows-1252");
     }
 
     @Test

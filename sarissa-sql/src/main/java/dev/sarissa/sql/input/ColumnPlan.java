@@ -189,7 +189,7 @@ final class ColumnPlan {
         return alike.size() == 1 ? columns.get(alike.get(0)) : null;
     }
 
-    private static String folded(String name) {
+    static String folded(String name) {
         return Normalizer.normalize(Texts.strip(name), Normalizer.Form.NFKC)
                 .toLowerCase(Locale.ROOT)
                 .replaceAll("(?<=.)[ _-]+", "");

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** The first rows of a CSV file that are not blank, as one dialect splits them, and where the table is among them. */
 final class CsvLayout {
     private static final int SAMPLE_ROWS = 200;
+    private static final int TITLE_ROWS = 5;
     private static final Pattern YEAR = Pattern.compile("(1[89]|20)\\d\\d");
     private static final Pattern EXCEL_HINT = Pattern.compile("\"?sep=(.)\"?\\s*", Pattern.CASE_INSENSITIVE);
 
@@ -93,9 +94,7 @@ final class CsvLayout {
             return new Table(samples.get(0).dialect, top);
         }
         Row header = given != null ? top : best.findHeader(warnings);
-        boolean spaced = header.width() > 1
-                && header.fields().stream().skip(1).allMatch(name -> name != null && name.matches(" \\S(.*\\S)?"));
-        return new Table(new Dialect(file, best.dialect.delimiter(), padded, spaced), header);
+        return new Table(new Dialect(file, best.dialect.delimiter(), padded, isSpaced(header)), header);
     }
 
     /** Of delimiters that split the rows equally well, only a tab in a TSV file is taken unasked. */
@@ -156,6 +155,10 @@ final class CsvLayout {
                 throw unclear(top, "this row could be a title or the header");
             }
         }
+        int belowTitle = belowWideTitle(index);
+        if (belowTitle > index) {
+            return leaveOutAbove(belowTitle, warnings);
+        }
         Row header = rows.get(index);
         boolean valuesBelow = rows.stream().skip(index + 1L).anyMatch(CsvLayout::holdsValues);
         if (valuesBelow && header.filled() < usedWidth - 1 && !holdsValues(rows.get(index + 1))) {
@@ -172,6 +175,98 @@ final class CsvLayout {
             String fields = Texts.count(header.filled(), "field");
             throw unclear(header, "this row has %s, but line %d has %d".formatted(fields, top.line(), top.filled()));
         }
+        return leaveOutAbove(index, warnings);
+    }
+
+    /**
+     * A title that holds the delimiter can be as wide as the table. Returns the header's index if the row at
+     * {@code index} is clearly such a title, or {@code index} if too little says so, and refuses what lies between.
+     */
+    private int belowWideTitle(int index) {
+        Row top = rows.get(index);
+        boolean phrase = top.stripped().stream().anyMatch(field -> field.contains(" "));
+        boolean dated = YEAR.matcher(String.join(" ", top.stripped())).find();
+        boolean onlyTitles = true;
+        for (int i = index + 1; i < rows.size() && i <= index + TITLE_ROWS; i++) {
+            Row next = rows.get(i);
+            boolean prose = isSpaced(top) && !isSpaced(next);
+            boolean gap = i + 1 < rows.size() && blanksAbove(i) > blanksAbove(i + 1);
+            boolean typed = startsTypedColumn(index, i);
+            if (knownNames(next) > knownNames(top) && (prose || gap || (phrase && !holdsValues(top)))) {
+                return i;
+            } else if (knownNames(top) == 0 && couldBeHeader(i) && (onlyTitles || (gap && typed))) {
+                if (prose && phrase && (gap ? typed || dated : typed && dated)) {
+                    return i;
+                }
+                boolean titleLike = prose && phrase && (dated || blanksAbove(i) > 0);
+                // A blank line alone says nothing, since many a header has one below it.
+                if (titleLike || (typed && width > 1 && (gap || prose || phrase))) {
+                    throw unclear(top, "this row could be the header, or a title above one on line " + next.line());
+                }
+            }
+            onlyTitles &= next.filled() < usedWidth - 1 || next.width() < usedWidth || (isSpaced(next) && phrase);
+        }
+        return index;
+    }
+
+    /** Whether a row has a word of its own for each column, though the first may have none. */
+    private boolean couldBeHeader(int index) {
+        Row row = rows.get(index);
+        return row.usedWidth() >= usedWidth
+                && !isData(index)
+                && IntStream.range(row.stripped(0).isEmpty() ? 1 : 0, row.usedWidth())
+                        .allMatch(column -> {
+                            String name = row.stripped(column);
+                            return (profile(index, index + 1, column).hasWords()
+                                            || YEAR.matcher(name).matches())
+                                    && rows.stream()
+                                            .skip(index + 1L)
+                                            .noneMatch(below -> name.equals(below.stripped(column))
+                                                    && !below.fields().equals(row.fields()));
+                        });
+    }
+
+    /** Whether some column has no values from {@code top} to {@code index}, and no words below but in a footer. */
+    private boolean startsTypedColumn(int top, int index) {
+        int end = rows.size() - index > 3 ? rows.size() - 1 : rows.size();
+        return IntStream.range(0, usedWidth).anyMatch(column -> {
+            ValueProfile below = profile(index + 1, end, column);
+            return below.isMostlyValues()
+                    && index + 1 < end
+                    && !below.hasWords()
+                    && rows.subList(top + 1, index + 1).stream().noneMatch(row -> isValue(row.stripped(column)));
+        });
+    }
+
+    private ValueProfile profile(int from, int to, int column) {
+        ValueProfile profile = new ValueProfile(file.options(), false);
+        rows.subList(from, to).forEach(row -> profile.observe(row.field(column), row.line()));
+        return profile;
+    }
+
+    /** How many of the table's columns a row names. */
+    private long knownNames(Row row) {
+        List<String> names = row.stripped().stream().map(ColumnPlan::folded).toList();
+        return file.load().destination.columns().stream()
+                .filter(column -> names.contains(ColumnPlan.folded(column.getName())))
+                .count();
+    }
+
+    private long blanksAbove(int index) {
+        Row above = rows.get(index - 1);
+        return rows.get(index).line()
+                - above.line()
+                - above.fields().toString().lines().count();
+    }
+
+    private static boolean isSpaced(Row row) {
+        return row.width() > 1
+                && row.fields().stream().skip(1).allMatch(name -> name != null && name.matches(" \\S(.*\\S)?"));
+    }
+
+    private Row leaveOutAbove(int index, Consumer<String> warnings) {
+        Row top = rows.get(0);
+        Row header = rows.get(index);
         warnings.accept(
                 "%s: left out %s above the header on line %d, starting with %s. --header-line names another header."
                         .formatted(

@@ -2,6 +2,7 @@ package dev.sarissa.sql.input;
 
 import dev.sarissa.sql.value.DateOrder;
 import dev.sarissa.sql.value.Fields;
+import dev.sarissa.sql.value.Texts;
 import dev.sarissa.sql.value.TimeText;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -56,9 +57,32 @@ final class DateProfile {
 
     /** The dates whose meaning the column does not settle. */
     Sightings ambiguous() {
-        if (shortYears.any() || onlyMonthFirst.any()) {
-            return shortYears.any() ? shortYears : onlyDayFirst;
+        if (mixesOrders()) {
+            return onlyDayFirst;
         }
-        return onlyDayFirst.any() ? new Sightings() : twoWays;
+        return shortYears.any() || !lacksOrder() ? shortYears : twoWays;
+    }
+
+    /** Why the first {@link #ambiguous} date is so, and what settles it. */
+    String doubt() {
+        String date = Texts.quote(ambiguous().text);
+        if (mixesOrders()) {
+            return "%s has the day first, but %s on line %d has the month first. Write the dates in one order"
+                    .formatted(date, Texts.quote(onlyMonthFirst.text), onlyMonthFirst.line);
+        } else if (!shortYears.any()) {
+            return "the order of day and month in %s is not clear. Give --date-order dmy or mdy".formatted(date);
+        }
+        String also = lacksOrder() ? ", nor is the order of day and month" : "";
+        String orders = lacksOrder() ? "dmy or mdy" : onlyMonthFirst.any() ? "mdy" : "dmy";
+        return "%s has a two-digit year, so the century is not clear%s. ".formatted(date, also)
+                + "Give --date-order %s to read the last part as a year from 1969 to 2068".formatted(orders);
+    }
+
+    private boolean mixesOrders() {
+        return onlyDayFirst.any() && onlyMonthFirst.any();
+    }
+
+    private boolean lacksOrder() {
+        return twoWays.any() && !onlyDayFirst.any() && !onlyMonthFirst.any();
     }
 }

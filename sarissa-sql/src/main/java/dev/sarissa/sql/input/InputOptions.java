@@ -74,7 +74,8 @@ public final class InputOptions {
     @Option(
             names = "--encoding",
             paramLabel = "NAME",
-            description = "The character set of text files that have no byte order mark. Default: UTF-8.")
+            description =
+                    "The character set of text files with no byte order mark, such as windows-1252. Default: UTF-8.")
     @Nullable
     Charset encoding;
 

@@ -61,7 +61,7 @@ record InputText(InputFile file) {
             long sound = text.lines()
                     .takeWhile(line -> line.codePoints().noneMatch(c -> c == NO_CHARACTER))
                     .count();
-            String next = "Repair the line, or name the character set with --encoding";
+            String next = "Repair the line, or name the character set, as in --encoding windows-1252";
             return file.error(sound + 1, "it is not valid %s. %s", marking.charset(), next);
         }
     }

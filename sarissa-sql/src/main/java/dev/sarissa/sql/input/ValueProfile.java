@@ -149,6 +149,10 @@ final class ValueProfile {
         return sorts.isEmpty() && !markers.any();
     }
 
+    boolean hasWords() {
+        return sorts.containsKey(Sort.WORDS);
+    }
+
     /** The field for these values. Only a whole column can have a date order inferred for it. */
     Field field(String name, boolean isColumn) {
         ArrowType text = ArrowType.Utf8.INSTANCE;
@@ -182,8 +186,7 @@ final class ValueProfile {
         boolean infersOrder = kind.hasDate() && options.dateOrder == null;
         Sightings date = dates.ambiguous();
         if (infersOrder && date.any()) {
-            String problem = "the order of day, month and year in " + Texts.quote(date.text) + " is not clear";
-            throw file.error(date.line, "in column '%s', %s. Give --date-order dmy or mdy%s", name, problem, asText);
+            throw file.error(date.line, "in column '%s', %s%s", name, dates.doubt(), asText);
         }
         BiConsumer<Sightings, String> warn = (first, remark) -> file.load()
                 .warn("%s, line %d: in column '%s', %s %s."
