@@ -169,7 +169,6 @@ OMEGACONF = "from omegaconf import OmegaConf\nc = OmegaConf.create("
     ],
 )
 def test_the_fields_of_a_configuration_count_if_they_are_read_and_are_settings(run, template, counts):
-    pytest.importorskip(template.split()[1])
     first, again, other = prints(run, template)
     assert first == again
     assert (first != other) == counts
