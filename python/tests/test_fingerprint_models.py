@@ -25,6 +25,7 @@ IMPORTS = """import argparse, functools, json, logging, os, sys, threading, time
 from models import Model, pipeline
 from sarissa._fingerprint import fingerprint
 """
+FIELDS = "class C(typing.NamedTuple):\n out: str\n k: str = 'v@'\ndef load(c): return Model(c.k)\n"
 READS_M = "\ndef f(b): return m(b)"
 MAIN = "def main():\n a = parse()\n {}\n return fingerprint(lambda b: m(b))\nfound = main()"
 
@@ -83,6 +84,11 @@ MADE = [
     "def load(n): return Model(n), 0\nm, _ = load('v@')",
     "m = Model('v@').encode",
     "class M(Model): pass\nm = M('v@')",
+    "d = Model('a')\n" + "d = d.eval()\n" * 9 + "m = Model(d, name='v@')",
+    "output_dir = 'v@'\nm = Model(output_dir)",
+    "def load():\n c = {'k': 'v@'}\n return Model(c['k'])\nm = load()",
+    FIELDS + "m = load(C('a', 'v@'))",
+    FIELDS + "m = load(C('a'))",
 ]
 GIVEN = [
     "def f(b, m=Model('v@')): return m(b)",
@@ -109,6 +115,9 @@ PLACED = [
     "m = logging.getLogger('l@').info",
     "m = tqdm.tqdm(total=@, disable=True)",
     "m = threading.Semaphore(@)",
+    "m = Model('a', 'localhost:800@', '10.0.0.@:80', output_dir='/o@', local_dir='/l@')",
+    "def load():\n c = {'k': 'a', 'out': '/o@'}\n return Model(c['k'])\nm = load()",
+    FIELDS.replace("@", "") + "m = load(C('/o@', k='a'))",
     "with open(__file__ + '@', 'w') as m: pass",
     f"m = Model('a') if {RUN} == '1' else None",
 ]
@@ -136,6 +145,7 @@ def test_where_a_librarys_object_runs_does_not_count(run, template):
 
 PYDANTIC = "from pydantic import BaseModel, Field\nclass C(BaseModel):\n "
 READS_C = "\ndef f(b): return c.k"
+KEEPS_C = "\nclass F:\n def __init__(s, c): s.c = c\n def __call__(s, b): return "
 OMEGACONF = "from omegaconf import OmegaConf\nc = OmegaConf.create("
 
 
@@ -149,6 +159,10 @@ OMEGACONF = "from omegaconf import OmegaConf\nc = OmegaConf.create("
         (PYDANTIC + "k: int\nc = C(k=@)\ndef f(b): return c.model_dump()", True),
         (PYDANTIC + "k: int\nc = C.model_validate({'k': @})\nm = Model(c.k)" + READS_M, True),
         (PYDANTIC + "k: int\n j: int\nc = C(k=0, j=@)" + READS_C, False),
+        (OMEGACONF + "{'k': 0, 'j': @})\ndef g(c): return c.k\ndef f(b): return g(c)", False),
+        (OMEGACONF + "{'k': 0, 'j': @})\ndef g(c): return dict(c)\ndef f(b): return g(c)", True),
+        (OMEGACONF + "{'k': 0, 'j': @})" + KEEPS_C + "s.c.k\nf = F(c)", False),
+        (OMEGACONF + "{'k': 0, 'j': @})" + KEEPS_C + "s.c.j\nf = F(c)", True),
         (PYDANTIC + "device: str\nc = C(device='cuda:@')\ndef f(b): return c.device", False),
         (PYDANTIC + "k: float = Field(default_factory=time.time)\nc = C()" + READS_C, False),
         (PYDANTIC + "k: typing.Annotated[float, Field(default_factory=time.time)]\nc = C()" + READS_C, False),

@@ -3,6 +3,7 @@
 import ast
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -37,8 +38,12 @@ class Reads:
         self._keys: set[str] = set()
         # The names of what it uses as a whole, as in `generate(**cfg.options)`.
         self._wholes: set[str] = set()
+        # By the name of each function that is followed, its parameters; and by a variable's, the functions that get it.
+        self._parameters: defaultdict[str, set[str]] = defaultdict(set)
+        self._callees: defaultdict[str, set[str]] = defaultdict(set)
 
     def note(self, functions: list[Function]) -> None:
+        """What is handed on under the same name, as in `self.cfg = cfg`, is read only where that name is used."""
         opened: set[ast.AST] = set()
         for node in (node for function in functions for node in ast.walk(function)):
             name = last_name(node)
@@ -47,12 +52,21 @@ class Reads:
             elif access := key_read(node):
                 opened.add(access[0])
                 self._keys.add(name := str(access[1]))
+            elif isinstance(node, ast.Assign) and all(last_name(one) == last_name(node.value) for one in node.targets):
+                opened |= {node.value} if last_name(node.value) else set()
+            elif isinstance(node, ast.FunctionDef):
+                self._parameters[node.name] |= {one.arg for one in [*node.args.args, *node.args.kwonlyargs]}
+            elif isinstance(node, ast.Call):
+                for argument in filter(last_name, [*node.args, *(word.value for word in node.keywords if word.arg)]):
+                    opened.add(argument)
+                    self._callees[last_name(argument)].add(last_name(node.func))
             if name and node not in opened and not isinstance(getattr(node, "ctx", None), ast.Store):
                 self._wholes.add(name)
 
     def covers(self, holder: str, name: str) -> bool:
         """A holder that has no name, such as a partial's first argument, may be read in any way."""
-        if holder in self._wholes or holder.isdigit():
+        is_handed_away = any(holder not in self._parameters[callee] for callee in self._callees[holder])
+        if holder in self._wholes or is_handed_away or holder.isdigit():
             self._wholes.add(name)
             return True
         return name in self._keys

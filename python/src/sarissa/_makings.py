@@ -31,7 +31,12 @@ _PLACEMENT = re.compile(
 _NO_PLACEMENT = re.compile(
     r"path|temp|(?!(local|global|node)_)\w+_rank|(bos|eos|pad|unk|sep|cls|mask)_token", re.IGNORECASE
 )
-_PLACE = re.compile(r"(cuda|[cgtx]pu|mps|xla)(:\d+)?|(https?|wss?|grpc\S*|tcp|ray|redis|postgres\w*|mongodb\S*)://.*")
+_PLACE = re.compile(
+    r"(cuda|[cgtx]pu|mps|xla)(:\d+)?|(https?|wss?|grpc\S*|tcp|ray|redis|postgres\w*|mongodb\S*)://.*"
+    r"|(localhost|\d+(\.\d+){3}):\d+"
+)
+# Only a keyword says that a library writes there. A model may well be loaded from a variable `output_dir`.
+_OUTPUT = re.compile(r"(out|output|save)_(dir|path|folder)|local_dir")
 _UNKNOWN: Any = object()
 _DEPTH_MAX = 48
 _STEPS_MAX = 10_000
@@ -121,12 +126,17 @@ class Makings:
 
     def _variables(self, variables: list[Variable], bound: _Bound) -> str:
         """Of several assignments all count, with the settings that choose among them."""
-        texts = [self._expression(*origin, bound) for variable in variables for origin in variable.origins]
+        texts = [self._expression(*origin, bound) for variable in variables for origin in self._assigned(variable)]
         texts = list(dict.fromkeys(filter(None, texts)))
         if len(texts) > 1:
             tests = [test for variable in variables for test in variable.conditions if self._is_steady(*test)]
             texts += [self._expression(*test, bound) for test in tests]
         return "|".join(texts)
+
+    def _assigned(self, variable: Variable) -> list[Origin]:
+        """In `m = m.eval()` the first assignment stands for all, or else every order of them would be spelled out."""
+        is_within = any(node in self._path for node, _ in variable.origins)
+        return variable.origins[:1] if is_within else variable.origins
 
     def _is_steady(self, node: ast.AST | None, scope: Scope, is_ordered: bool = True) -> bool:
         return self._origins.is_setting(Variable([(node, scope)]), is_ordered)
@@ -158,12 +168,14 @@ class Makings:
             # A variable that is assigned again may have had another value at the call.
             earlier = [one for one in self._origins.behind(node, scope) if one.assignments > 1]
             return text + (self._variables(earlier, bound) if text and isinstance(node, ast.Name) else "")
+        if entry := self._entry(node, scope):
+            return self._variables(entry, bound)
         if isinstance(node, ast.Call):
             return self._call(node, scope, bound)
         if isinstance(node, ast.Name | ast.arg | ast.Attribute):
             return self._named(node, scope, bound)
         if isinstance(node, ast.keyword):
-            text = self._expression(node.value, scope, bound)
+            text = "" if _OUTPUT.fullmatch(node.arg or "") else self._expression(node.value, scope, bound)
             return f"{node.arg}={text}" if node.arg and text else text
         if isinstance(node, ast.Dict):
             pairs = zip(node.keys, node.values, strict=True)
@@ -171,6 +183,17 @@ class Makings:
             return self._listed([part for pair in kept for part in pair], scope, bound)
         parts = node.elts if isinstance(node, ast.Tuple) else list(ast.iter_child_nodes(node))
         return self._listed(list(parts), scope.module.inner.get(node, scope), bound)
+
+    def _entry(self, node: ast.AST, scope: Scope) -> list[Variable]:
+        """What the source gives the one entry or field that is read, of a dict or an object that is gone."""
+        holder, key = _access(node) or (None, "")
+        sources = self._origins.sources([Variable([(holder, scope)])])
+        if not isinstance(node, ast.Attribute):
+            keyed, _ = Variable(sources).entries()
+            return [keyed[key]] if key in keyed else []
+        are_own = [isinstance(one, ast.Call) and self._origins.definition(one.func, at) for one, at in sources]
+        fields = self._origins.field(key, scope) if are_own and all(are_own) else []
+        return fields + self._origins.behind(node, scope) if fields else []
 
     def _is_object(self, node: ast.AST, scope: Scope, value: Any) -> bool:
         """Such a one counts whatever its name, as a `gpu_model` or a `user_encoder` does."""
@@ -230,7 +253,7 @@ class Makings:
         home = scope.namespace
         if value is _UNKNOWN:
             return None
-        holder, key = (node.value, node.attr) if isinstance(node, ast.Attribute) else key_read(node) or (None, "")
+        holder, key = _access(node) or (None, "")
         owner = self._value(holder, scope, bound)
         if is_omegaconf(value) or pydantic_fields(type(value)):
             return _plain(self._fields(value, scope))
@@ -271,15 +294,15 @@ class Makings:
             return node.value
         if node is None or depth > _DEPTH_MAX:
             return _UNKNOWN
-        access = (node.value, node.attr) if isinstance(node, ast.Attribute) else key_read(node)
-        if access:
+        if access := _access(node):
             holder = self._value(access[0], scope, bound, depth + 1)
             if is_omegaconf(holder):
                 return dict(self._configs.entries(holder, scope.namespace)).get(access[1], _UNKNOWN)
             if isinstance(node, ast.Attribute):
                 return attributes_of(holder).get(node.attr, _UNKNOWN)
-            entries = dict(enumerate(holder)) if type(holder) in (list, tuple) else holder
-            return entries.get(access[1], _UNKNOWN) if type(entries) in DICTS else _UNKNOWN
+            if type(holder) in (list, tuple) and type(access[1]) is int and access[1] < len(holder):
+                return holder[access[1]]
+            return holder.get(access[1], _UNKNOWN) if type(holder) in DICTS else _UNKNOWN
         if not isinstance(node, ast.Name | ast.arg):
             return _UNKNOWN
         variables = self._origins.behind(node, scope)
@@ -301,6 +324,10 @@ class Makings:
             return home.namespace.get(name, _UNKNOWN)
         frames = [frame for frame in self._frames if frame.f_globals is home.namespace and self._scope(frame) is home]
         return frames[0].f_locals.get(name, _UNKNOWN) if frames else _UNKNOWN
+
+
+def _access(node: ast.AST) -> tuple[ast.expr, Any] | None:
+    return (node.value, node.attr) if isinstance(node, ast.Attribute) else key_read(node)
 
 
 def _parameters(call: ast.Call, scope: Scope, callee: Scope) -> _Bound:

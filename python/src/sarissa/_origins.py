@@ -170,7 +170,7 @@ class Origins:
             if node in found or not isinstance(node, ast.expr | ast.arg) or type(node) is ast.Constant:
                 continue
             found[node] = depth
-            behind = self.behind(node, scope) + (self._field(node.attr, scope) if type(node) is ast.Attribute else [])
+            behind = self.behind(node, scope) + (self.field(node.attr, scope) if type(node) is ast.Attribute else [])
             queue += [(*origin, depth) for variable in behind for origin in variable.origins]
             if isinstance(node, ast.Subscript) and not isinstance(node.slice, ast.Slice):
                 queue.append((node.value, scope, depth + 1))
@@ -184,7 +184,7 @@ class Origins:
                 queue += [(part, scope, depth - 1) for part in ast.iter_child_nodes(node)]
         return found
 
-    def _field(self, name: str, scope: Scope) -> list[Variable]:
+    def field(self, name: str, scope: Scope) -> list[Variable]:
         """What is given for the fields of this name, as of a dataclass."""
         found = []
         for kind, _ in _classes(self.modules(scope.namespace)):
