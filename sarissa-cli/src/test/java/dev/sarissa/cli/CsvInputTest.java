@@ -85,10 +85,9 @@ class CsvInputTest {
             Sales/a;b/x;1               | a VARCHAR, b BIGINT                    | ['x',1]
             Sales, May 2024//a,b/x,y    | a VARCHAR, b VARCHAR                   | ['x','y']
             Our sales, north//a,b/1,y   | a BIGINT, b VARCHAR                    | [1,'y']
-            Sales, May 2024/a,b/1,y     | a BIGINT, b VARCHAR                    | [1,'y']
+            my a,b/x,TBD/y,3            | my a VARCHAR, b VARCHAR                | ['x','TBD'] ['y','3']
             Sales, May 3, 2024//a,b/x,y | a VARCHAR, b VARCHAR                   | ['x','y']
             Q1, FY 2024/By, Al//a,b/1,y | a BIGINT, b VARCHAR                    | [1,'y']
-            Sales, May 2024//a,b//1,y   | a BIGINT, b VARCHAR                    | [1,'y']
             a,b//x,u/y,v                | a VARCHAR, b VARCHAR                   | ['x','u'] ['y','v']
             a,b//1,x/2,y                | a BIGINT, b VARCHAR                    | [1,'x'] [2,'y']
             a,b//x,NA/y,2               | a VARCHAR, b BIGINT                    | ['x',null] ['y',2]
@@ -191,8 +190,10 @@ class CsvInputTest {
                 arguments("a\n12.500\n980\n", 2, "--decimal", ".", "[12.5]"),
                 arguments("ann,1990,2010\nbob,1985,2005\n", 1, "--header-line", "0", "['ann',1990,2010]"),
                 arguments("name,\n\nann,x\nbob,y\n", 1, "--header-line", "1", "['ann','x']"),
+                arguments("Sales, May 2024\n\na,b\n\n1,y\n", 3, "--header-line", "3", "[1,'y']"),
                 arguments("Sales,May\n\nid,name\n1,ann\n", 3, "--header-line", "3", "[1,'ann']"),
-                arguments("Our sales,May\nid,name\n1,ann\n", 2, "--header-line", "2", "[1,'ann']"),
+                arguments("Sales, May 2024\nid,name\n1,ann\n", 2, "--header-line", "2", "[1,'ann']"),
+                arguments("My name, Status 2024\nann,open\nbob,1\n", 1, "--header-line", "1", "['ann','open']"),
                 arguments("Sales, May 2024\nname,city\nann,Rome\n", 2, "--header-line", "2", "['ann','Rome']"),
                 arguments("Our sales, north\n\na,b\n\nx,y\n", 3, "--header-line", "3", "['x','y']"),
                 arguments("Report,Sales\nBy,Al\n\nid,name\n1,ann\n", 4, "--header-line", "4", "[1,'ann']"),

@@ -195,12 +195,13 @@ final class CsvLayout {
             if (knownNames(next) > knownNames(top) && (prose || gap || (phrase && !holdsValues(top)))) {
                 return i;
             } else if (knownNames(top) == 0 && couldBeHeader(i) && (onlyTitles || (gap && typed))) {
-                if (prose && phrase && (gap ? typed || dated : typed && dated)) {
+                if (prose && phrase && gap && (typed || dated)) {
                     return i;
                 }
-                boolean titleLike = prose && phrase && (dated || blanksAbove(i) > 0);
-                // A blank line alone says nothing, since many a header has one below it.
-                if (titleLike || (typed && width > 1 && (gap || prose || phrase))) {
+                // One sign says nothing: many a header has a blank line below it, and many a first row a word for a
+                // number.
+                boolean titleLike = prose && phrase && (typed || dated || blanksAbove(i) > 0);
+                if (titleLike || (typed && gap && width > 1)) {
                     throw unclear(top, "this row could be the header, or a title above one on line " + next.line());
                 }
             }

@@ -83,7 +83,7 @@ public final class DuckTypes {
         List<String> rest = path.subList(1, path.size());
         return fields.stream()
                 .filter(field -> field.getName().equalsIgnoreCase(path.get(0)))
-                .anyMatch(field -> Kind.of(field) == Kind.STRUCT && !rest.isEmpty()
+                .anyMatch(field -> (Kind.of(field) == Kind.STRUCT && !rest.isEmpty())
                         ? leadsToText(rest, field.getChildren())
                         : isText(field));
     }
